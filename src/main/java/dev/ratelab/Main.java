@@ -1,0 +1,23 @@
+package dev.ratelab;
+
+import dev.ratelab.cli.Cli;
+import java.io.BufferedWriter;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+
+/** Joins the two front ends, which do not know each other. */
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] args) {
+        // Charts are drawn off screen, so AWT never needs a display.
+        System.setProperty("java.awt.headless", "true");
+        PrintWriter out = new PrintWriter(new BufferedWriter(
+                new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), StandardCharsets.UTF_8)));
+        PrintWriter err = new PrintWriter(new OutputStreamWriter(System.err, StandardCharsets.UTF_8), true);
+        System.exit(Cli.run((file, screenshot, dark) -> {}, out, err, args));
+    }
+}

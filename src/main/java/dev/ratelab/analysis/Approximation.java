@@ -1,0 +1,83 @@
+package dev.ratelab.analysis;
+
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.SlidingLog;
+import dev.ratelab.model.Limits;
+import dev.ratelab.model.Progress;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spec;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.sim.Flight;
+import dev.ratelab.sim.Observer;
+import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.Simulation;
+import java.util.BitSet;
+import java.util.function.Predicate;
+
+/**
+ * The requests that a policy decides differently from an exact sliding log on the same traffic.
+ *
+ * @param differing by request id, for first attempts of open-loop traffic
+ */
+public record Approximation(BitSet differing, long wronglyAllowed, long wronglyRejected) {
+    /** Whether the policy has a rule that sets out to estimate a log. */
+    public static boolean applies(Policy policy) {
+        return policy.activeRules().stream()
+                .anyMatch(rule -> rule.limiter().type().approximatesLog());
+    }
+
+    /** Against the same policy with only its sliding counters and segments made exact. */
+    public static Approximation ofEstimates(Recording recording, Progress progress) {
+        return against(recording, rule -> rule.limiter().type().approximatesLog(), progress);
+    }
+
+    /** Against the same policy with every limit that it states kept by an exact log. */
+    public static Approximation ofStatedLimits(Recording recording, Progress progress) {
+        return against(
+                recording,
+                rule -> rule.stated().isPresent() && !(rule.limiter().type() instanceof SlidingLog),
+                progress);
+    }
+
+    private static Approximation against(Recording recording, Predicate<Rule> replaced, Progress progress) {
+        Policy policy = recording.setup().policy();
+        Setup setup = recording
+                .setup()
+                .with(policy.withRules(policy.rules().stream()
+                        .map(rule -> replaced.test(rule)
+                                ? exact(rule, recording.summary().spanNanos())
+                                : rule)
+                        .toList()));
+        BitSet differing = (BitSet) recording.refusedAtFirst().clone();
+        long[] wronglyAllowed = {0};
+        Simulation simulation = new Simulation(setup);
+        simulation.observe(new Observer() {
+            @Override
+            public void decided(Flight flight, long verdict, long nowNanos) {
+                if (verdict < 0 && flight.attempt == 0 && flight.id < setup.firstClosedLoopId()) {
+                    differing.flip(flight.id);
+                    wronglyAllowed[0] += differing.get(flight.id) ? 1 : 0;
+                }
+            }
+        });
+        simulation.run(progress);
+        return new Approximation(differing, wronglyAllowed[0], differing.cardinality() - wronglyAllowed[0]);
+    }
+
+    /** A window keeps its own length. A bucket has none, so its rate is held over the peak span if that is longer. */
+    private static Rule exact(Rule rule, long spanNanos) {
+        Rate rate = rule.stated().orElseThrow();
+        long windowNanos =
+                rule.limiter().settings().find(Algorithm.WINDOW).orElse(Math.max(spanNanos, rate.periodNanos()));
+        Settings log = Settings.NONE
+                .with(Algorithm.LIMIT, Math.min(Limits.COUNT, rate.limitIn(windowNanos)))
+                .with(Algorithm.WINDOW, windowNanos);
+        return new Rule(rule.settings().without(Rule.REFUND)).with(new Spec<>(new SlidingLog(), log));
+    }
+
+    public long count() {
+        return wronglyAllowed + wronglyRejected;
+    }
+}

@@ -1,0 +1,45 @@
+package dev.ratelab.analysis;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Progress;
+import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.Simulation;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** Copies of a simulation along its run, so that reaching any point takes only a short replay. */
+public final class Checkpoints {
+    private final Setup setup;
+    private final List<Simulation> saved;
+
+    Checkpoints(Setup setup, List<Simulation> saved) {
+        this.setup = setup;
+        this.saved = List.copyOf(saved);
+    }
+
+    /** None, so every replay starts at time zero. */
+    public static Checkpoints none(Setup setup) {
+        return new Checkpoints(setup, List.of());
+    }
+
+    public Setup setup() {
+        return setup;
+    }
+
+    /** A simulation of the caller's own, from the last checkpoint that is not too far on. */
+    public Simulation from(Predicate<Simulation> early) {
+        return last(early).map(Simulation::copy).orElseGet(() -> new Simulation(setup));
+    }
+
+    /** A simulation that has met exactly this many attempts, if there are that many. */
+    public Simulation after(long arrivals, Progress progress) {
+        Simulation simulation = from(checkpoint -> checkpoint.arrivals() <= arrivals);
+        simulation.runUntil(Durations.NEVER, arrivals, progress);
+        return simulation;
+    }
+
+    Optional<Simulation> last(Predicate<Simulation> early) {
+        return saved.stream().takeWhile(early).reduce((first, second) -> second);
+    }
+}

@@ -1,0 +1,190 @@
+package dev.ratelab.analysis;
+
+import dev.ratelab.limiter.Limiter;
+import dev.ratelab.limiter.Working;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Progress;
+import dev.ratelab.policy.Gate;
+import dev.ratelab.policy.Headers;
+import dev.ratelab.policy.Layer;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.policy.Scope;
+import dev.ratelab.sim.Flight;
+import dev.ratelab.sim.Observer;
+import dev.ratelab.sim.Reply;
+import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.Simulation;
+import dev.ratelab.traffic.Traffic;
+import it.unimi.dsi.fastutil.ints.Int2LongMap;
+import it.unimi.dsi.fastutil.ints.Int2LongOpenHashMap;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Replays a policy to one attempt, and asks the real limiters for their working as it arrives. */
+public final class Explainer implements Observer {
+    /** How many attempts back a key's last request is looked for, to show what has drained or refilled since. */
+    private static final int LOOK_BACK = 40_000;
+
+    private final Gate gate;
+    private final Setup setup;
+    private final int ordinal;
+    private final List<Layer> layers;
+    private final List<Int2LongMap> lastSeen = new ArrayList<>();
+    private final Map<Integer, Working> workings = new TreeMap<>();
+    private final BitSet hadRoom = new BitSet();
+    private @Nullable Function<Reply, Explanation> decided;
+    private @Nullable Reply reply;
+    private boolean queued;
+
+    private Explainer(Simulation simulation, int ordinal) {
+        gate = simulation.gate();
+        setup = simulation.setup();
+        this.ordinal = ordinal;
+        layers = gate.layers();
+        layers.forEach(layer -> lastSeen.add(new Int2LongOpenHashMap()));
+    }
+
+    /** Explains the attempt with this ordinal, if the policy met that many. */
+    public static Optional<Explanation> ofOrdinal(Checkpoints checkpoints, int ordinal, Progress progress) {
+        Simulation simulation = checkpoints.after(Math.max(0, ordinal - LOOK_BACK), progress);
+        Explainer explainer = new Explainer(simulation, ordinal);
+        simulation.observe(explainer);
+        simulation.runUntil(Durations.NEVER, ordinal + 1L, progress);
+        simulation.runUntil(() -> explainer.decided != null && explainer.reply != null, progress);
+        Reply reply = explainer.reply;
+        return reply == null
+                ? Optional.empty()
+                : Optional.ofNullable(explainer.decided).map(rest -> rest.apply(reply));
+    }
+
+    /** Explains one attempt of a request, if the policy met it. */
+    public static Optional<Explanation> ofRequest(Checkpoints checkpoints, int id, int attempt, Progress progress) {
+        if (!checkpoints.setup().traffic().reacts()) {
+            return attempt == 0 ? ofOrdinal(checkpoints, id, progress) : Optional.empty();
+        }
+        boolean openLoop = id < checkpoints.setup().firstClosedLoopId();
+        Simulation simulation = checkpoints.from(checkpoint -> openLoop && checkpoint.nextId() <= id);
+        int[] found = {-1};
+        simulation.observe(new Observer() {
+            @Override
+            public void arriving(Flight flight) {
+                found[0] = flight.id == id && flight.attempt == attempt ? flight.ordinal : found[0];
+            }
+        });
+        simulation.runUntil(() -> found[0] >= 0, progress);
+        return found[0] < 0 ? Optional.empty() : ofOrdinal(checkpoints, found[0], progress);
+    }
+
+    @Override
+    public void arriving(Flight flight) {
+        for (int i = 0; i < layers.size() && flight.ordinal <= ordinal; i++) {
+            int slot = layers.get(i).slot(flight);
+            if (slot != Layer.OUTSIDE && flight.ordinal == ordinal) {
+                Working working = new Working(
+                        lastSeen.get(i).containsKey(slot)
+                                ? OptionalLong.of(lastSeen.get(i).get(slot))
+                                : OptionalLong.empty());
+                Limiter limiter = layers.get(i).limiter();
+                limiter.explain(slot, flight.timeNanos, flight.cost, working);
+                hadRoom.set(i, limiter.fits(slot, flight.timeNanos, flight.cost));
+                workings.put(i, working);
+            }
+            lastSeen.get(i).put(slot, flight.timeNanos);
+        }
+    }
+
+    @Override
+    public void queued(Flight flight) {
+        queued |= flight.ordinal == ordinal;
+    }
+
+    @Override
+    public void decided(Flight flight, long verdict, long nowNanos) {
+        if (flight.ordinal != ordinal) {
+            return;
+        }
+        boolean refused = verdict < 0;
+        int decider = refused ? longestWait(flight, nowNanos) : verdict > 0 ? flight.slowestRule : -1;
+        Traffic traffic = setup.traffic();
+        List<Explanation.RuleWorking> rules = workings.entrySet().stream()
+                .map(entry -> {
+                    int i = entry.getKey();
+                    Rule rule = layers.get(i).rule();
+                    return new Explanation.RuleWorking(
+                            rule.title(i),
+                            Scope.describe(rule, traffic, flight),
+                            entry.getValue().steps(),
+                            hadRoom.get(i),
+                            rule.dryRun(),
+                            i == decider);
+                })
+                .toList();
+        Explanation.Request request = new Explanation.Request(
+                flight.id,
+                flight.attempt,
+                ordinal,
+                flight.timeNanos,
+                flight.client,
+                traffic.clientName(flight.client),
+                traffic.calls().get(flight.call),
+                flight.cost,
+                setup.policy().stores() > 1 ? OptionalInt.of(flight.node) : OptionalInt.empty(),
+                flight.id < setup.firstClosedLoopId());
+        String reason = reason(flight, verdict, decider, nowNanos);
+        long waitNanos = refused ? gate.retryAfterNanos(flight, nowNanos) : 0;
+        List<Headers.Header> headers = Headers.of(gate, flight, nowNanos, refused);
+        decided = ending ->
+                new Explanation(setup.policy().name(), request, verdict, reason, rules, waitNanos, headers, ending);
+    }
+
+    @Override
+    public void replied(Flight flight, Reply ending, boolean last, long nowNanos) {
+        reply = flight.ordinal == ordinal ? ending : reply;
+    }
+
+    /** Of the enforced rules that had no room, the one that keeps the request out longest. */
+    private int longestWait(Flight flight, long nowNanos) {
+        return workings.keySet().stream()
+                .filter(i -> (flight.fullMask >>> i & 1) != 0
+                        && !layers.get(i).rule().dryRun())
+                .max(Comparator.comparingLong(
+                        i -> layers.get(i).limiter().waitNanos(layers.get(i).slot(flight), nowNanos, flight.cost)))
+                .orElseThrow();
+    }
+
+    private String reason(Flight flight, long verdict, int decider, long nowNanos) {
+        if (verdict > 0) {
+            return layers.get(decider).rule().lendsPermits()
+                    ? "it waited for a permit"
+                    : "it waits for those ahead to drain";
+        }
+        if (verdict < 0) {
+            if (queued) {
+                return "pushed out of the queue after " + Durations.brief(nowNanos - flight.timeNanos);
+            }
+            return gate.waitNanos(flight, nowNanos) == Durations.NEVER
+                    ? "it costs more than can ever fit"
+                    : Objects.requireNonNull(workings.get(decider)).shortage();
+        }
+        if (layers.isEmpty()) {
+            return "the policy is switched off";
+        }
+        if (workings.isEmpty()) {
+            return setup.bound().allowed().get(flight.caller) ? "it is on the allowlist" : "no rule matches it";
+        }
+        if (flight.fullMask != 0) {
+            return "only a dry run would refuse it";
+        }
+        return workings.size() == 1 ? "there is room" : "every rule has room";
+    }
+}

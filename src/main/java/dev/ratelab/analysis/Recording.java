@@ -1,0 +1,129 @@
+package dev.ratelab.analysis;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Exact;
+import dev.ratelab.model.Progress;
+import dev.ratelab.sim.Flight;
+import dev.ratelab.sim.Observer;
+import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.Simulation;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import it.unimi.dsi.fastutil.longs.LongList;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.OptionalInt;
+
+/**
+ * What the window keeps of one policy's run: its summary, a bit per attempt, and checkpoints to replay the rest from.
+ *
+ * @param refused by each attempt's ordinal
+ * @param refusedAtFirst by the id of each open-loop request, for its first attempt
+ * @param weights for each client, its rejections in the high half and its attempts in the low half
+ */
+public record Recording(
+        Summary summary, Checkpoints checkpoints, BitSet refused, BitSet refusedAtFirst, LongList weights) {
+    private static final int MOST_CHECKPOINTS = 128;
+    private static final int LEAST_SPACING = 4096;
+
+    /** Runs a policy, keeping at most about this many bytes of checkpoints. */
+    public static Recording of(Setup setup, long spanNanos, long budgetBytes, Progress progress) {
+        Simulation simulation = new Simulation(setup);
+        Tally tally = new Tally(setup, spanNanos);
+        long expected = setup.traffic().expected();
+        BitSet refused = new BitSet((int) Math.min(Integer.MAX_VALUE, expected + expected / 64));
+        BitSet refusedAtFirst = setup.traffic().reacts() ? new BitSet() : refused;
+        boolean apart = setup.traffic().reacts();
+        long[] weights = new long[setup.traffic().clients()];
+        simulation.observe(tally.and(new Observer() {
+            @Override
+            public void decided(Flight flight, long verdict, long nowNanos) {
+                weights[flight.client] += 1 + (verdict >>> 63 << 32);
+                if (verdict < 0) {
+                    refused.set(flight.ordinal);
+                    if (apart && flight.attempt == 0 && flight.id < setup.firstClosedLoopId()) {
+                        refusedAtFirst.set(flight.id);
+                    }
+                }
+            }
+        }));
+        List<Simulation> saved = runSaving(simulation, expected, budgetBytes, progress);
+        return new Recording(
+                tally.summary(simulation),
+                new Checkpoints(setup, saved),
+                refused,
+                refusedAtFirst,
+                LongArrayList.wrap(weights));
+    }
+
+    private static List<Simulation> runSaving(
+            Simulation simulation, long expected, long budgetBytes, Progress progress) {
+        List<Simulation> saved = new ArrayList<>();
+        long spacing = Math.max(LEAST_SPACING, expected / (MOST_CHECKPOINTS - 1) + 1);
+        while (!simulation.finished()) {
+            long bytes = simulation.heapBytes();
+            // A copy should cost well under the replay that it saves, and all should fit the budget.
+            long affordable = Math.max(bytes / 32, Exact.mulDiv(expected, bytes, Math.max(1, budgetBytes)));
+            simulation.runUntil(Durations.NEVER, simulation.arrivals() + Math.max(spacing, affordable), progress);
+            if (!simulation.finished() && simulation.heapBytes() <= budgetBytes) {
+                saved.add(simulation.copy());
+            }
+            if (saved.size() > MOST_CHECKPOINTS
+                    || saved.stream().mapToLong(Simulation::heapBytes).sum() > budgetBytes) {
+                for (int i = saved.size() - 1; i >= 0; i -= 2) {
+                    saved.remove(i);
+                }
+                spacing *= 2;
+            }
+        }
+        return saved;
+    }
+
+    public Setup setup() {
+        return checkpoints.setup();
+    }
+
+    /** The client that these policies rejected most, or failing that the busiest. */
+    public static int mostRejected(List<Recording> recordings) {
+        int best = 0;
+        long most = -1;
+        int clients = recordings.isEmpty() ? 0 : recordings.get(0).weights.size();
+        for (int client = 0; client < clients; client++) {
+            long weight = 0;
+            for (int i = 0; i < recordings.size(); i++) {
+                weight = Exact.plus(weight, recordings.get(i).weights.getLong(client));
+            }
+            if (weight > most) {
+                most = weight;
+                best = client;
+            }
+        }
+        return best;
+    }
+
+    /** The first id from this one whose first attempt any of the policies refused. */
+    public static OptionalInt nextRejection(List<Recording> recordings, int fromId) {
+        return recordings.stream()
+                .mapToInt(each -> each.refusedAtFirst.nextSetBit(fromId))
+                .filter(next -> next >= 0)
+                .min();
+    }
+
+    /** The first id from this one whose first attempt some of the policies refused and others did not. */
+    public static OptionalInt nextDisagreement(List<Recording> recordings, int fromId) {
+        int id = fromId;
+        while (true) {
+            OptionalInt refusal = nextRejection(recordings, id);
+            if (refusal.isEmpty()) {
+                return refusal;
+            }
+            id = recordings.stream()
+                    .mapToInt(each -> each.refusedAtFirst.nextClearBit(refusal.getAsInt()))
+                    .min()
+                    .orElseThrow();
+            if (id == refusal.getAsInt()) {
+                return refusal;
+            }
+        }
+    }
+}

@@ -1,0 +1,61 @@
+package dev.ratelab.analysis;
+
+import dev.ratelab.model.Progress;
+import dev.ratelab.sim.Expectation;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.sim.Setup;
+import dev.ratelab.traffic.Traffic;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Every lane's summary for one scenario, and how the scenario's expectations fared. */
+public record Results(Scenario scenario, Traffic traffic, List<Summary> lanes) {
+    /** One expectation held against one policy. */
+    public record Check(String policy, Expectation expectation, double actual) {
+        public boolean met() {
+            return expectation.holds(actual);
+        }
+
+        public String describe() {
+            return policy + ": " + expectation.describe() + " (it is "
+                    + expectation.metric().format(actual) + ")";
+        }
+    }
+
+    /** Runs every lane, on all cores. */
+    public static Results of(Scenario scenario, Traffic traffic, Progress progress) {
+        return new Results(
+                scenario,
+                traffic,
+                Heap.guard(
+                        scenario,
+                        () -> scenario.lanes().parallelStream()
+                                .map(policy -> Tally.run(
+                                        Setup.of(scenario, traffic, policy), scenario.peakSpanNanos(), progress))
+                                .toList()));
+    }
+
+    /** The scenario's own policies, without the lane that has no limiter. */
+    public List<Summary> policies() {
+        return lanes.subList(0, scenario.policies().size());
+    }
+
+    public Optional<Summary> noLimiter() {
+        return lanes.stream().skip(scenario.policies().size()).findFirst();
+    }
+
+    public List<Check> checks() {
+        return scenario.expectations().stream()
+                .flatMap(expectation -> policies().stream()
+                        .filter(summary -> expectation.covers(summary.policy()))
+                        .map(summary -> new Check(summary.name(), expectation, summary.value(expectation.metric()))))
+                .toList();
+    }
+
+    /** What the user should know about the logs and the rules. */
+    public List<String> notes() {
+        return Stream.concat(traffic.notes().stream(), lanes.stream().flatMap(lane -> lane.warnings().stream()))
+                .toList();
+    }
+}

@@ -1,0 +1,159 @@
+package dev.ratelab.analysis;
+
+import dev.ratelab.model.Outcome;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.sim.Metric;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * What one policy did with its traffic. The three outcomes count attempts; {@link Fate}s count requests.
+ *
+ * @param peak the most cost served to one client in any span
+ * @param waits over the attempts that were let through, those without a wait included
+ * @param latency from arrival to reply, where there is a backend
+ */
+public record Summary(
+        Policy policy,
+        long spanNanos,
+        long allowed,
+        long delayed,
+        long rejected,
+        long peak,
+        long peakOfAll,
+        Percentiles waits,
+        State state,
+        List<RuleCount> rules,
+        Fate fate,
+        List<Cohort> cohorts,
+        double goodputPerSecond,
+        Optional<Percentiles> latency,
+        List<Firing> alerts) {
+    /** To three significant figures, except for the maximum, which is exact. */
+    public record Percentiles(long p50Nanos, long p90Nanos, long p99Nanos, long maxNanos) {}
+
+    /** What a store must hold if it forgets no key. The bytes per key add up each rule's largest. */
+    public record State(long keys, long bytesPerKey, long totalBytes) {}
+
+    /** How many attempts a rule met, and how many it had no room for. */
+    public record RuleCount(String title, boolean dryRun, long matched, long refused) {}
+
+    /** How requests ended, after any retries. */
+    public record Fate(long served, long refused, long overloaded, long timedOut) {
+        public static final Fate NONE = new Fate(0, 0, 0, 0);
+
+        public long requests() {
+            return served + lost();
+        }
+
+        public long lost() {
+            return refused + overloaded + timedOut;
+        }
+
+        public double lostShare() {
+            return share(lost(), requests());
+        }
+
+        public Fate plus(Fate other) {
+            return new Fate(
+                    served + other.served,
+                    refused + other.refused,
+                    overloaded + other.overloaded,
+                    timedOut + other.timedOut);
+        }
+    }
+
+    /** The requests of one tier that are legitimate, or abusive. */
+    public record Cohort(String tier, boolean abusive, Fate fate) {}
+
+    /** A stretch of consecutive spans in which an alert fired. */
+    public record Firing(String alert, long fromNanos, long untilNanos) {}
+
+    public static double share(long part, long whole) {
+        return whole == 0 ? 0 : (double) part / whole;
+    }
+
+    public String name() {
+        return policy.name();
+    }
+
+    public long offered() {
+        return allowed + delayed + rejected;
+    }
+
+    public long count(Outcome outcome) {
+        return switch (outcome) {
+            case ALLOWED -> allowed;
+            case DELAYED -> delayed;
+            case REJECTED -> rejected;
+        };
+    }
+
+    public Optional<Policy.Ceiling> ceiling() {
+        return policy.ceiling(spanNanos);
+    }
+
+    /** The peak that the ceiling is about: everyone's if the ceiling is global. */
+    public long heldPeak() {
+        return ceiling().filter(Policy.Ceiling::global).isPresent() ? peakOfAll : peak;
+    }
+
+    /** The peak as a multiple of the stated limit. */
+    public Optional<Double> overshoot() {
+        return ceiling().map(ceiling -> share(heldPeak(), ceiling.limit()));
+    }
+
+    public Fate fateOf(Predicate<Cohort> which) {
+        return cohorts.stream().filter(which).map(Cohort::fate).reduce(Fate.NONE, Fate::plus);
+    }
+
+    /** Totals for legitimate and abusive traffic and for each tier, where the traffic has those. */
+    public Map<String, Fate> groups() {
+        Map<String, Fate> groups = new LinkedHashMap<>();
+        if (cohorts.stream().anyMatch(Cohort::abusive)) {
+            groups.put("legitimate", fateOf(cohort -> !cohort.abusive()));
+            groups.put("abusive", fateOf(Cohort::abusive));
+        }
+        if (cohorts.stream().anyMatch(cohort -> !cohort.tier().isEmpty())) {
+            cohorts.forEach(cohort -> groups.merge(
+                    cohort.tier().isEmpty() ? "no tier" : "tier " + cohort.tier(), cohort.fate(), Fate::plus));
+        }
+        return groups;
+    }
+
+    public double value(Metric metric) {
+        return switch (metric) {
+            case OFFERED -> (double) offered();
+            case ALLOWED -> (double) allowed;
+            case DELAYED -> (double) delayed;
+            case REJECTED -> (double) rejected;
+            case REJECTION_RATE -> share(rejected, offered());
+            case LOST -> fate.lostShare();
+            case LEGITIMATE_LOST -> fateOf(cohort -> !cohort.abusive()).lostShare();
+            case ABUSE_SERVED ->
+                share(fateOf(Cohort::abusive).served(), fateOf(Cohort::abusive).requests());
+            case AMPLIFICATION -> share(offered(), fate.requests());
+            case PEAK -> (double) peak;
+            case PEAK_OF_ALL -> (double) peakOfAll;
+            case OVERSHOOT -> overshoot().orElse(0.0);
+            case WAIT_P99 -> (double) waits.p99Nanos();
+            case WAIT_MAX -> (double) waits.maxNanos();
+            case STATE_PER_KEY -> (double) state.bytesPerKey();
+            case GOODPUT -> goodputPerSecond;
+            case LATENCY_P99 -> (double) latency.orElse(waits).p99Nanos();
+        };
+    }
+
+    /** Things that are probably not what the policy's author meant. */
+    public List<String> warnings() {
+        return rules.stream()
+                .filter(rule -> rule.matched() == 0 && offered() > 0)
+                .map(rule ->
+                        "the rule " + Words.quote(rule.title()) + " of " + Words.quote(name()) + " matches no request")
+                .toList();
+    }
+}

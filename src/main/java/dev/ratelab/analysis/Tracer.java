@@ -1,0 +1,202 @@
+package dev.ratelab.analysis;
+
+import dev.ratelab.limiter.Limiter;
+import dev.ratelab.model.Exact;
+import dev.ratelab.model.Outcome;
+import dev.ratelab.model.Progress;
+import dev.ratelab.policy.Layer;
+import dev.ratelab.policy.Scope;
+import dev.ratelab.sim.Flight;
+import dev.ratelab.sim.Observer;
+import dev.ratelab.sim.Reply;
+import dev.ratelab.sim.Simulation;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import it.unimi.dsi.fastutil.longs.LongList;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Builds a {@link Trace} by watching a replay, and by looking at the limiter at the end of each column. */
+final class Tracer implements Observer {
+    private static final int MOST_MARKS = 400;
+    private static final int COLUMNS_PER_BIN = 6;
+    private static final int COLUMNS_PER_LATENCY_BIN = 10;
+    private static final int COLUMNS_PER_EDGE = 8;
+
+    private static final int FIRST_ATTEMPTS = Outcome.values().length;
+    private static final int WRONG = FIRST_ATTEMPTS + 1;
+    private static final int GOODPUT = WRONG + 1;
+
+    private final Viewport view;
+    private final BitSet wrong;
+    private final Simulation simulation;
+    private final long binNanos;
+    private final long firstBinNanos;
+    private final long[][] counts;
+    private final List<Spread> latencies = new ArrayList<>();
+    private final List<Trace.Mark> marks = new ArrayList<>();
+    private final Series state;
+    private final Series served;
+    private final LongArrayList edges = new LongArrayList();
+    private final PeakMeter meter;
+    private final int client;
+    private final @Nullable Watched watched;
+    private int undecided;
+
+    /** The focused key: its slot on one node, and its key across all nodes. */
+    private record Watched(Limiter limiter, int slot, Scope scope, long key) {}
+
+    Tracer(Recording recording, Focus focus, BitSet wrong, Viewport view) {
+        this.view = view;
+        this.wrong = wrong;
+        Summary summary = recording.summary();
+        // What is served in view may have arrived a span and a wait before it.
+        long leadInNanos =
+                view.fromNanos() - summary.spanNanos() - summary.waits().maxNanos();
+        simulation = recording.checkpoints().from(checkpoint -> checkpoint.nowNanos() < leadInNanos);
+        boolean hasBackend = recording.setup().backend().isPresent();
+        binNanos = view.roundStepNanos(hasBackend ? COLUMNS_PER_LATENCY_BIN : COLUMNS_PER_BIN);
+        firstBinNanos = view.fromNanos() - view.fromNanos() % binNanos;
+        counts = new long[(int) Exact.mulDivUp(view.toNanos() - firstBinNanos, 1, binNanos)][GOODPUT + 1];
+        for (int i = 0; hasBackend && i < counts.length; i++) {
+            latencies.add(new Spread(2));
+        }
+        state = new Series(view);
+        served = new Series(view);
+        meter = new PeakMeter(summary.spanNanos(), 1, (nanos, only, before, after) -> {
+            if (inView(nanos)) {
+                served.add(nanos, (double) before);
+                served.add(nanos, (double) after);
+            }
+        });
+        client = focus.client();
+        watched = focus.probe()
+                .map(probe -> {
+                    Layer layer = simulation.gate().layers().get(focus.rule());
+                    Scope scope = recording.setup().bound().scopes().get(focus.rule());
+                    return new Watched(layer.limiter(), layer.slot(probe), scope, scope.key(probe));
+                })
+                .orElse(null);
+    }
+
+    Trace run(Progress progress) {
+        simulation.observe(this);
+        runTo(view.fromNanos() - 1, progress);
+        for (int column = 0; column <= view.columns(); column++) {
+            long nanos = Math.min(view.toNanos() - 1, view.nanosAt((double) column / view.columns()));
+            if (column == 0) {
+                served.add(nanos, (double) meter.trailing(0));
+            }
+            runTo(nanos, progress);
+            served.add(nanos, (double) meter.trailing(0));
+            sample(nanos);
+        }
+        // The last bin is counted whole, and queued attempts in view still need their verdicts.
+        runTo(firstBinNanos + counts.length * binNanos - 1, progress);
+        simulation.runUntil(() -> undecided == 0, progress);
+        marks.sort(Comparator.comparingInt(Trace.Mark::ordinal));
+        List<Trace.Bin> bins =
+                IntStream.range(0, counts.length).mapToObj(this::bin).toList();
+        return new Trace(
+                view,
+                binNanos,
+                bins,
+                marks.size() > MOST_MARKS ? Optional.empty() : Optional.of(marks),
+                state,
+                served,
+                edges.size() > view.columns() / COLUMNS_PER_EDGE ? LongList.of() : edges);
+    }
+
+    private void runTo(long nanos, Progress progress) {
+        simulation.runUntil(nanos, Simulation.ALL, progress);
+        meter.advanceTo(nanos);
+    }
+
+    private Trace.Bin bin(int index) {
+        long[] count = counts[index];
+        Optional<Summary.Percentiles> latency =
+                latencies.isEmpty() || latencies.get(index).isEmpty()
+                        ? Optional.empty()
+                        : Optional.of(latencies.get(index).percentiles());
+        return new Trace.Bin(
+                firstBinNanos + index * binNanos,
+                count[0],
+                count[1],
+                count[2],
+                count[FIRST_ATTEMPTS],
+                count[WRONG],
+                count[GOODPUT],
+                latency);
+    }
+
+    private boolean inView(long nanos) {
+        return nanos >= view.fromNanos() && nanos < view.toNanos();
+    }
+
+    private int binAt(long nanos) {
+        long index = nanos < firstBinNanos ? -1 : (nanos - firstBinNanos) / binNanos;
+        return index < counts.length ? (int) index : -1;
+    }
+
+    private boolean isFocused(Flight flight) {
+        return watched == null ? flight.client == client : watched.scope().key(flight) == watched.key();
+    }
+
+    private void sample(long nanos) {
+        if (watched == null || !inView(nanos)) {
+            return;
+        }
+        state.add(nanos, watched.limiter().gauge(watched.slot(), nanos));
+        long edge = watched.limiter().nextEdgeNanos(watched.slot(), nanos);
+        // A block moves the end of a window that has not come yet.
+        if (!edges.isEmpty() && edges.getLong(edges.size() - 1) > nanos) {
+            edges.popLong();
+        }
+        if (inView(edge) && edges.size() <= view.columns()) {
+            edges.add(edge);
+        }
+    }
+
+    @Override
+    public void arriving(Flight flight) {
+        undecided += binAt(flight.timeNanos) >= 0 ? 1 : 0;
+        if (isFocused(flight)) {
+            sample(flight.timeNanos);
+        }
+    }
+
+    @Override
+    public void decided(Flight flight, long verdict, long nowNanos) {
+        if (isFocused(flight)) {
+            sample(nowNanos);
+            if (verdict >= 0) {
+                meter.add(flight.timeNanos + verdict, 0, flight.cost, nowNanos);
+            }
+        }
+        int bin = binAt(flight.timeNanos);
+        if (bin < 0) {
+            return;
+        }
+        undecided--;
+        boolean differs = flight.attempt == 0 && wrong.get(flight.id);
+        counts[bin][Outcome.indexOf(verdict)]++;
+        counts[bin][FIRST_ATTEMPTS] += flight.attempt == 0 ? 1 : 0;
+        counts[bin][WRONG] += differs ? 1 : 0;
+        if (marks.size() <= MOST_MARKS && inView(flight.timeNanos)) {
+            marks.add(new Trace.Mark(flight.timeNanos, flight.ordinal, Outcome.of(verdict), differs));
+        }
+    }
+
+    @Override
+    public void replied(Flight flight, Reply reply, boolean last, long nowNanos) {
+        int bin = latencies.isEmpty() || !reply.waitedForBackend() ? -1 : binAt(nowNanos);
+        if (bin >= 0) {
+            latencies.get(bin).add(nowNanos - flight.timeNanos);
+            counts[bin][GOODPUT] += reply == Reply.SERVED ? 1 : 0;
+        }
+    }
+}

@@ -1,0 +1,41 @@
+package dev.ratelab.analysis;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Limits;
+import java.util.Arrays;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/** The stretch of time that is on screen, and how many columns it is drawn in. */
+public record Viewport(long fromNanos, long toNanos, int columns) {
+    private static final long[] ROUND_NANOS = LongStream.concat(
+                    LongStream.iterate(1, nanos -> nanos <= Durations.SECOND, nanos -> nanos * 10)
+                            .flatMap(nanos -> LongStream.of(nanos, 2 * nanos, 5 * nanos)),
+                    Stream.of(
+                                    "10s 15s 30s 1m 2m 5m 10m 15m 30m 1h 2h 3h 6h 12h 1d 2d 5d 10d 30d 60d 100d 200d 365d 730d"
+                                            .split(" ", -1))
+                            .mapToLong(Durations::parse))
+            .toArray();
+
+    public long lengthNanos() {
+        return toNanos - fromNanos;
+    }
+
+    /** From 0 at the left edge to 1 at the right. */
+    public double fraction(long nanos) {
+        return (double) (nanos - fromNanos) / lengthNanos();
+    }
+
+    public long nanosAt(double fraction) {
+        return fromNanos + (long) (fraction * lengthNanos());
+    }
+
+    /** The shortest round duration that is at least this many columns wide. */
+    public long roundStepNanos(double leastColumns) {
+        double least = leastColumns * lengthNanos() / columns;
+        return Arrays.stream(ROUND_NANOS)
+                .filter(nanos -> nanos >= least)
+                .findFirst()
+                .orElse(Limits.SIMULATED_NANOS);
+    }
+}

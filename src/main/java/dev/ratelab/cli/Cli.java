@@ -1,0 +1,128 @@
+package dev.ratelab.cli;
+
+import dev.ratelab.format.Disk;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Words;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The command line. It reaches the window only through {@link Window}, so no command loads JavaFX. */
+@Command(
+        name = "ratelab",
+        mixinStandardHelpOptions = true,
+        versionProvider = Cli.Version.class,
+        scope = CommandLine.ScopeType.INHERIT,
+        usageHelpAutoWidth = true,
+        description = "A lab for API rate limiters. Without a command, opens the window.",
+        footer = {"%nExit status: 0 done, 1 a goal or check was not met, 2 bad input or usage."})
+public final class Cli implements Callable<Integer> {
+    public static final int DONE = 0;
+    public static final int NOT_MET = 1;
+    public static final int BAD_INPUT = 2;
+
+    /** Opens the window and returns when it closes. */
+    @FunctionalInterface
+    public interface Window {
+        void open(Optional<Path> file, Optional<Path> screenshot, boolean dark);
+    }
+
+    /** Reads the version that the build wrote into the jar. */
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {
+                "RateLab "
+                        + Objects.requireNonNullElse(Cli.class.getPackage().getImplementationVersion(), "(unpackaged)")
+            };
+        }
+    }
+
+    private static final List<Class<?>> COMMANDS = List.of(
+            RunCommand.class,
+            ExplainCommand.class,
+            CompareCommand.class,
+            ClientsCommand.class,
+            ExportCommand.class,
+            PresetsCommand.class,
+            SchemaCommand.class);
+
+    @Parameters(arity = "0..1", paramLabel = "FILE", description = "A scenario, policy file, lesson or log to open.")
+    private @Nullable Path file;
+
+    @Option(
+            names = "--screenshot",
+            paramLabel = "OUT.png",
+            description = "Plays to the end, saves the window and exits.")
+    private @Nullable Path screenshot;
+
+    @Option(names = "--dark", description = "Opens in the dark theme.")
+    private boolean dark;
+
+    @CommandLine.Spec
+    private CommandLine.Model.CommandSpec spec;
+
+    private final Window window;
+
+    private Cli(Window window) {
+        this.window = window;
+    }
+
+    /** Runs one command and returns its exit status. */
+    public static int run(Window window, PrintWriter out, PrintWriter err, String... args) {
+        CommandLine line = new CommandLine(new Cli(window));
+        // Reflecting on every command would slow the start of each.
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(command -> args.length > 0
+                        && command.getAnnotation(Command.class).name().equals(args[0]))
+                .toList();
+        (named.isEmpty() ? COMMANDS : named).forEach(line::addSubcommand);
+        int status = line.setOut(out)
+                .setErr(err)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExpandAtFiles(false)
+                .setParameterExceptionHandler((problem, unused) -> {
+                    CommandLine command = problem.getCommandLine();
+                    err.println("ratelab: " + problem.getMessage());
+                    CommandLine.UnmatchedArgumentException.printSuggestions(problem, err);
+                    err.println("See " + command.getCommandSpec().qualifiedName() + " --help.");
+                    return BAD_INPUT;
+                })
+                .setExecutionExceptionHandler((problem, command, parsed) -> {
+                    if (problem instanceof InputException bad) {
+                        err.println("ratelab: " + bad.describe());
+                        return BAD_INPUT;
+                    }
+                    throw problem;
+                })
+                .execute(args);
+        if (out.checkError() && status == DONE) {
+            err.println("ratelab: standard output could not be written");
+            status = BAD_INPUT;
+        }
+        err.flush();
+        return status;
+    }
+
+    @Override
+    public Integer call() {
+        if (file != null && !Files.exists(file) && file.toString().matches("[a-z-]+")) {
+            throw Words.unknown(
+                    "command or file", file.toString(), spec.subcommands().keySet());
+        }
+        if (screenshot != null && file != null) {
+            Disk.checkNotAnInput(screenshot, List.of(file));
+        }
+        window.open(Optional.ofNullable(file), Optional.ofNullable(screenshot), dark);
+        return DONE;
+    }
+}

@@ -1,0 +1,42 @@
+package dev.ratelab.cli;
+
+import dev.ratelab.analysis.Comparison;
+import dev.ratelab.analysis.Recording;
+import dev.ratelab.format.Tables;
+import dev.ratelab.model.Progress;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.sim.Setup;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+        name = "compare",
+        description = "Measures each policy's accuracy against an exact log, burst, smoothness, added wait and memory.",
+        footer = {"%nExample:", "  ratelab compare all-algorithms --markdown"})
+final class CompareCommand implements Runnable {
+    @Mixin
+    private ScenarioInput input;
+
+    @Mixin
+    private Terminal terminal;
+
+    @Mixin
+    private TableStyle style;
+
+    @Override
+    public void run() {
+        Scenario scenario = input.scenario();
+        long spanNanos = scenario.peakSpanNanos();
+        List<Comparison> rows = input.withTraffic(scenario, traffic -> {
+            traffic.notes().forEach(terminal::note);
+            Progress progress = terminal.progress(
+                    3 * traffic.expected() * scenario.policies().size());
+            return scenario.policies().parallelStream()
+                    .map(policy -> Comparison.of(
+                            Recording.of(Setup.of(scenario, traffic, policy), spanNanos, 0, progress), progress))
+                    .toList();
+        });
+        terminal.print(style.write(Tables.comparison(rows, spanNanos)));
+    }
+}

@@ -1,0 +1,103 @@
+package dev.ratelab.cli;
+
+import dev.ratelab.analysis.Checkpoints;
+import dev.ratelab.analysis.Explainer;
+import dev.ratelab.analysis.Explanation;
+import dev.ratelab.analysis.Recording;
+import dev.ratelab.format.ExplanationText;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Progress;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.sim.Setup;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "explain",
+        description = "Says why each policy decided one request as it did.",
+        footer = {
+            "%nExamples:",
+            "  ratelab explain boundary-burst --request 21",
+            "  ratelab explain boundary-burst --next disagreement"
+        })
+final class ExplainCommand implements Runnable {
+    /** What to look for. */
+    enum Next {
+        REJECTION,
+        DISAGREEMENT
+    }
+
+    @Mixin
+    private ScenarioInput input;
+
+    @Mixin
+    private Terminal terminal;
+
+    @Option(
+            names = "--request",
+            paramLabel = "ID",
+            description = "The request's id, counted from 0 as in run --decisions.")
+    private @Nullable Integer request;
+
+    @Option(names = "--attempt", paramLabel = "N", description = "Which attempt of it, counted from 0 (the default).")
+    private int attempt;
+
+    @Option(
+            names = "--next",
+            paramLabel = "WHAT",
+            description = "Explains the first rejection or disagreement from --request on.")
+    private @Nullable Next next;
+
+    @Option(names = "--policy", paramLabel = "NAME", description = "Explains only this policy.")
+    private @Nullable String policy;
+
+    @Override
+    public void run() {
+        if (request == null && next == null) {
+            throw new InputException("give --request ID, or --next rejection or disagreement");
+        }
+        int from = Objects.requireNonNullElse(request, 0);
+        if (from < 0 || attempt < 0) {
+            throw new InputException("--request and --attempt count from 0");
+        }
+        Scenario scenario = input.scenario();
+        terminal.print(ExplanationText.write(input.withTraffic(scenario, traffic -> {
+            List<Policy> policies =
+                    policy == null ? scenario.policies() : List.of(scenario.policy(Optional.of(policy)));
+            List<Setup> setups = policies.stream()
+                    .map(each -> Setup.of(scenario, traffic, each))
+                    .toList();
+            Progress progress = terminal.progress(traffic.expected() * setups.size());
+            int id = next == null ? from : find(next, setups, from, progress);
+            List<Explanation> explanations = setups.parallelStream()
+                    .flatMap(setup -> Explainer.ofRequest(Checkpoints.none(setup), id, attempt, progress).stream())
+                    .toList();
+            if (explanations.isEmpty()) {
+                throw new InputException(
+                        "the run has no " + (attempt == 0 ? "" : "attempt " + attempt + " of ") + "request " + id
+                                + "; ids count from 0, and there are about " + Numbers.grouped(traffic.expected()));
+            }
+            return explanations;
+        })));
+    }
+
+    private static int find(Next next, List<Setup> setups, int from, Progress progress) {
+        List<Recording> recordings = setups.parallelStream()
+                .map(setup -> Recording.of(setup, 1, 0, progress))
+                .toList();
+        OptionalInt id = next == Next.REJECTION
+                ? Recording.nextRejection(recordings, from)
+                : Recording.nextDisagreement(recordings, from);
+        return id.orElseThrow(() -> new InputException(
+                "there is no " + next.name().toLowerCase(Locale.ROOT) + " from request " + from + " on"));
+    }
+}

@@ -1,0 +1,33 @@
+package dev.ratelab.cli;
+
+import dev.ratelab.format.Presets;
+import dev.ratelab.format.ScenarioFile;
+import dev.ratelab.format.Table;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "presets",
+        description = "Lists the built-in scenarios, or prints one to start your own from.",
+        footer = {"%nExample:", "  ratelab presets sudden-burst > mine.json"})
+final class PresetsCommand implements Runnable {
+    @Mixin
+    private Terminal terminal;
+
+    @Parameters(arity = "0..1", paramLabel = "NAME", description = "The preset to print.")
+    private @Nullable String name;
+
+    @Override
+    public void run() {
+        terminal.print(
+                name != null
+                        ? ScenarioFile.write(Presets.load(name))
+                        : Table.of(Presets.ids())
+                                .text("preset", id -> id)
+                                .text("title", id -> Presets.load(id).name())
+                                .build()
+                                .plain());
+    }
+}

@@ -1,0 +1,80 @@
+package dev.ratelab.cli;
+
+import dev.ratelab.analysis.Results;
+import dev.ratelab.format.DecisionsCsv;
+import dev.ratelab.format.ResultsJson;
+import dev.ratelab.format.Tables;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Words;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.traffic.Traffic;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "run",
+        description = "Runs every policy on the scenario's traffic and prints what each did.",
+        footer = {
+            "%nExits 1 if one of the scenario's expectations fails.",
+            "%nExamples:",
+            "  ratelab run boundary-burst",
+            "  ratelab run limits.json --log access.csv --json",
+            "  ratelab run presets/sudden-burst.json --chart lanes.svg"
+        })
+final class RunCommand implements Callable<Integer> {
+    @Mixin
+    private ScenarioInput input;
+
+    @Mixin
+    private Terminal terminal;
+
+    @Option(names = "--json", description = "Prints the results as JSON.")
+    private boolean json;
+
+    @Option(names = "--decisions", paramLabel = "OUT.csv", description = "Writes a row for every attempt and policy.")
+    private @Nullable Path decisions;
+
+    @Override
+    public Integer call() {
+        Scenario scenario = input.scenario();
+        input.checkOutput(scenario, decisions);
+        Results results = input.withTraffic(
+                scenario,
+                traffic -> Results.of(
+                        scenario,
+                        traffic,
+                        terminal.progress(traffic.expected() * scenario.lanes().size())));
+        Traffic traffic = results.traffic();
+        if (decisions != null) {
+            DecisionsCsv.save(
+                    decisions,
+                    scenario,
+                    traffic,
+                    terminal.progress(traffic.expected() * scenario.policies().size()));
+        }
+        results.notes().forEach(terminal::note);
+        terminal.print(json ? ResultsJson.write(results) : text(results));
+        List<Results.Check> failed =
+                results.checks().stream().filter(check -> !check.met()).toList();
+        if (json) {
+            failed.forEach(check -> terminal.note("not met: " + check.describe()));
+        }
+        return failed.isEmpty() ? Cli.DONE : Cli.NOT_MET;
+    }
+
+    private static String text(Results results) {
+        Traffic traffic = results.traffic();
+        return Words.printable(results.scenario().name()) + ": " + Words.count(traffic.clients(), "client") + " over "
+                + Durations.brief(traffic.endNanos()) + "\n"
+                + Tables.of(results).stream()
+                        .map(titled ->
+                                "\n" + titled.title() + "\n" + titled.table().plain())
+                        .collect(Collectors.joining());
+    }
+}

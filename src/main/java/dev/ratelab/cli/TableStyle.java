@@ -1,0 +1,25 @@
+package dev.ratelab.cli;
+
+import dev.ratelab.format.Table;
+import dev.ratelab.model.InputException;
+import picocli.CommandLine.Option;
+
+/** The options that choose how a table is written. */
+final class TableStyle {
+    @Option(names = "--markdown", description = "Prints the table as Markdown.")
+    private boolean markdown;
+
+    @Option(names = "--csv", description = "Prints the table as CSV.")
+    private boolean csv;
+
+    boolean plain() {
+        return !markdown && !csv;
+    }
+
+    String write(Table table) {
+        if (markdown && csv) {
+            throw new InputException("choose --markdown or --csv, not both");
+        }
+        return markdown ? table.markdown() : csv ? table.csv() : table.plain();
+    }
+}

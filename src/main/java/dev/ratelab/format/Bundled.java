@@ -1,0 +1,40 @@
+package dev.ratelab.format;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Files that ship in the jar. */
+final class Bundled {
+    private Bundled() {}
+
+    static byte[] read(String name) {
+        try (InputStream in = Objects.requireNonNull(Bundled.class.getResourceAsStream("/" + name), name)) {
+            return in.readAllBytes();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** A folder's index.txt: ids in the order that menus list them, under headings that begin with #. */
+    static Map<String, List<String>> index(String folder) {
+        Map<String, List<String>> groups = new LinkedHashMap<>();
+        List<String> group = new ArrayList<>();
+        for (String line : new String(read(folder + "/index.txt"), StandardCharsets.UTF_8)
+                .lines()
+                .toList()) {
+            if (line.startsWith("#")) {
+                group = groups.computeIfAbsent(line.substring(1).strip(), heading -> new ArrayList<>());
+            } else if (!line.isBlank()) {
+                group.add(line.strip());
+            }
+        }
+        return groups;
+    }
+}

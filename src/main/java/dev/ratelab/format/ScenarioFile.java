@@ -1,0 +1,107 @@
+package dev.ratelab.format;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Limits;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Section;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.traffic.Source;
+import java.io.File;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+
+/** Scenario and policy files. In memory a log's path is absolute; in a file it is relative to that file. */
+public final class ScenarioFile {
+    public static final int VERSION = 1;
+
+    private ScenarioFile() {}
+
+    public static Scenario read(Path file) {
+        byte[] bytes = Disk.readSmall(file);
+        return InputException.within(file.toString(), () -> parse(bytes, folderOf(file)));
+    }
+
+    public static Scenario parse(byte[] bytes, Path folder) {
+        return resolve(new Scenario(readVersioned(Json.parse(bytes), Scenario.SECTION)), folder);
+    }
+
+    /** Reads the top object of a file, after checking its version. */
+    static Settings readVersioned(JsonNode root, Section section) {
+        if (root instanceof ObjectNode object) {
+            JsonNode version = object.remove("version");
+            object.remove("$schema");
+            if (version != null && !version.asText().equals(Integer.toString(VERSION))) {
+                throw new InputException(
+                                "this release reads version " + VERSION + ", not " + Words.quote(version.asText()))
+                        .at("version");
+            }
+        }
+        return SettingsJson.read(root, section, "");
+    }
+
+    /** Makes log paths absolute, from the folder of the file that gave them. */
+    static Scenario resolve(Scenario scenario, Path folder) {
+        return withLogs(
+                scenario,
+                log -> folder.resolve(log).toAbsolutePath().normalize().toString());
+    }
+
+    public static void save(Scenario scenario, Path file) {
+        Path folder = folderOf(file);
+        Disk.checkNotAnInput(file, logsOf(scenario));
+        String text = write(withLogs(
+                scenario,
+                log -> Objects.equals(log.getRoot(), folder.getRoot())
+                        ? folder.relativize(log).toString().replace(File.separatorChar, '/')
+                        : log.toString()));
+        if (text.getBytes(StandardCharsets.UTF_8).length > Limits.SCENARIO_BYTES) {
+            throw new InputException("would be larger than the limit of " + Numbers.bytes(Limits.SCENARIO_BYTES)
+                            + ", and so could not be opened again")
+                    .at(file.toString());
+        }
+        Disk.save(file, text);
+    }
+
+    public static String write(Scenario scenario) {
+        return Json.write(SettingsJson.write(
+                scenario.settings(), Scenario.SECTION.fields(), Json.object().put("version", VERSION)));
+    }
+
+    /** A policy file that holds this policy alone. */
+    public static String writePolicy(Policy policy) {
+        return write(Scenario.of(List.of(new Policy(policy.settings().without(Policy.HIDDEN)))));
+    }
+
+    public static List<Path> logsOf(Scenario scenario) {
+        return scenario.sources().stream()
+                .flatMap(source -> source.settings().find(Source.LOG).stream())
+                .map(Path::of)
+                .toList();
+    }
+
+    static Path folderOf(Path file) {
+        return Objects.requireNonNullElse(file.toAbsolutePath().normalize().getParent(), file.toAbsolutePath());
+    }
+
+    private static Scenario withLogs(Scenario scenario, Function<Path, String> rewrite) {
+        try {
+            return scenario.withSources(scenario.sources().stream()
+                    .map(source -> source.settings()
+                            .find(Source.LOG)
+                            .map(log -> new Source(source.settings().with(Source.LOG, rewrite.apply(Path.of(log)))))
+                            .orElse(source))
+                    .toList());
+        } catch (InvalidPathException e) {
+            throw new InputException(Words.quote(e.getInput()) + " is not a path: " + e.getReason()).at("traffic");
+        }
+    }
+}

@@ -1,0 +1,126 @@
+package dev.ratelab.limiter;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Outcome;
+import java.util.Arrays;
+
+/**
+ * The state of one rule for all its keys. It has no clock, lock or statistics: time is an argument, in nanoseconds
+ * after the scenario's start, and keys are dense integers.
+ *
+ * <p>Each request ends in {@link #charge} or {@link #refuse}, at times that never go back. Every other method only
+ * looks, at that time or any later one.
+ */
+public abstract class Limiter {
+    /** A wait that depends on when other requests finish. */
+    public static final long UNKNOWN = Long.MAX_VALUE - 1;
+
+    /** How many keys there are, and the Unix time of time zero. */
+    public record Context(int keys, long startEpochNanos) {}
+
+    /** A fixed number of values per key, all zero until its first request. */
+    long[] cells;
+
+    /** A list per key, for the limiters that need one. */
+    final Rows rows;
+
+    private final int width;
+    private final boolean hasRows;
+
+    Limiter(Context context, int cellsPerKey, boolean hasRows) {
+        width = cellsPerKey;
+        cells = new long[context.keys() * cellsPerKey];
+        this.hasRows = hasRows;
+        rows = new Rows(hasRows ? context.keys() : 0);
+    }
+
+    public final int keys() {
+        return cells.length / width;
+    }
+
+    /** Makes room for more keys, for rules whose keys are only found as requests come. */
+    public final void growTo(int keys) {
+        cells = Arrays.copyOf(cells, keys * width);
+        rows.growTo(hasRows ? keys : 0);
+    }
+
+    /** Whether a request of this cost has room now. */
+    public boolean fits(int key, long nowNanos, long cost) {
+        return cost <= remaining(key, nowNanos);
+    }
+
+    /** Counts a request that fits, and returns how long it must wait before it is served. */
+    public abstract long charge(int key, long nowNanos, long cost);
+
+    /** Notes a request that the policy refused. It had room here if only another rule was full. */
+    public void refuse(int key, long nowNanos, long cost, boolean hadRoom) {}
+
+    /** Whether {@link #refuse} charges. */
+    public boolean countsRejected() {
+        return false;
+    }
+
+    /** Gives back what was charged at an earlier time, if that still counts. Only fixed windows can. */
+    public void refund(int key, long nowNanos, long cost, long chargedNanos) {}
+
+    /** Decides a request that meets no other rule, and returns its verdict. */
+    public long decide(int key, long nowNanos, long cost) {
+        if (fits(key, nowNanos, cost)) {
+            return charge(key, nowNanos, cost);
+        }
+        refuse(key, nowNanos, cost, false);
+        return Outcome.REFUSED;
+    }
+
+    /** The largest cost that fits now. */
+    public abstract long remaining(int key, long nowNanos);
+
+    /** The shortest wait after which this cost fits if nothing else arrives: 0, {@link #UNKNOWN} or never. */
+    public final long waitNanos(int key, long nowNanos, long cost) {
+        return fits(key, nowNanos, cost) ? 0 : shortfallNanos(key, nowNanos, cost);
+    }
+
+    /** {@link #waitNanos} for a cost that does not fit now. */
+    abstract long shortfallNanos(int key, long nowNanos, long cost);
+
+    /** The quantity that {@link Algorithm#gauge} names. */
+    public abstract double gauge(int key, long nowNanos);
+
+    /** The first window edge or batch refill after now, or never. */
+    public long nextEdgeNanos(int key, long nowNanos) {
+        return Durations.NEVER;
+    }
+
+    /** The state as a picture can show it. */
+    public abstract Mechanism mechanism(int key, long nowNanos);
+
+    /** Writes out the quantities that {@link #fits} compares, read through the same methods. */
+    public abstract void explain(int key, long nowNanos, long cost, Working working);
+
+    /** The most that a store has had to keep for this key, at eight bytes a number; 0 if it never had any state. */
+    public final long stateBytes(int key) {
+        boolean used = rows.mostHeld(key) > 0;
+        for (int i = key * width; i < (key + 1) * width; i++) {
+            used |= cells[i] != 0;
+        }
+        return used ? storedNumbers(key) * Long.BYTES : 0;
+    }
+
+    long storedNumbers(int key) {
+        return width;
+    }
+
+    /** Takes on the state of a limiter with the same settings. */
+    public final void copyFrom(Limiter other) {
+        if (keys() != other.keys()) {
+            growTo(other.keys());
+        }
+        System.arraycopy(other.cells, 0, cells, 0, cells.length);
+        rows.copyFrom(other.rows);
+    }
+
+    /** What a copy of this limiter takes on the heap. */
+    public final long heapBytes() {
+        return (long) cells.length * Long.BYTES + rows.heapBytes();
+    }
+}

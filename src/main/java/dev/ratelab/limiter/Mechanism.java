@@ -1,0 +1,38 @@
+package dev.ratelab.limiter;
+
+import java.util.List;
+
+/** One key's state at one instant, in the terms of the picture that shows it. */
+public sealed interface Mechanism {
+    /** A count that resets. The time left is 0 while no window is open. */
+    record Counter(long used, long limit, long leftNanos, long lengthNanos, boolean blocked) implements Mechanism {}
+
+    /**
+     * Timestamps under a sliding frame.
+     *
+     * @param slices the counted cost in equal slices of the window, oldest first
+     */
+    record Log(List<Long> slices, long used, long limit) implements Mechanism {}
+
+    /** Two clock windows, of which the frame still covers this share of the previous one. */
+    record Weighted(long previous, double share, long current, long limit) implements Mechanism {}
+
+    /**
+     * A count per segment, oldest first; many segments are added up into fewer bars.
+     *
+     * @param elapsed how much of the newest segment has passed, from 0 to 1
+     */
+    record Segments(List<Long> counts, double elapsed, long used, long limit) implements Mechanism {}
+
+    /** Tokens in a bucket, and how near the next token or batch is, from 0 to 1. */
+    record Tokens(double tokens, long capacity, double nextRefill) implements Mechanism {}
+
+    /** A level that drains. */
+    record Level(double level, long capacity, boolean queues) implements Mechanism {}
+
+    /** A theoretical arrival time that runs ahead of now, by at most the tolerance. */
+    record Schedule(long aheadNanos, long toleranceNanos, long burst) implements Mechanism {}
+
+    /** Occupied permits and waiting requests. */
+    record Slots(long used, long limit, long waiting, long queue) implements Mechanism {}
+}

@@ -1,0 +1,121 @@
+package dev.ratelab.limiter;
+
+import java.util.Arrays;
+
+/** For each key, a queue of pairs of longs in one array, which is made on first use and reused from then on. */
+final class Rows {
+    private static final int START = 0;
+    private static final int END = 1;
+    private static final int MOST_HELD = 2;
+    private static final int HEADER = 3;
+    private static final long[] UNUSED = {HEADER, HEADER, 0};
+
+    private long[][] rows = {};
+    private long allocatedBytes;
+
+    Rows(int keys) {
+        growTo(keys);
+    }
+
+    void growTo(int keys) {
+        int kept = Math.min(rows.length, keys);
+        rows = Arrays.copyOf(rows, keys);
+        Arrays.fill(rows, kept, keys, UNUSED);
+    }
+
+    int size(int key) {
+        return (int) (rows[key][END] - rows[key][START]) / 2;
+    }
+
+    long first(int key, int index) {
+        return rows[key][(int) rows[key][START] + 2 * index];
+    }
+
+    long second(int key, int index) {
+        return rows[key][(int) rows[key][START] + 2 * index + 1];
+    }
+
+    /** How many pairs have a first value of at most this, where those values ascend. */
+    int countFirstUpTo(int key, long value) {
+        return countUpTo(key, 0, value);
+    }
+
+    /** How many pairs have a second value of at most this, where those values ascend. */
+    int countSecondUpTo(int key, long value) {
+        return countUpTo(key, 1, value);
+    }
+
+    private int countUpTo(int key, int column, long value) {
+        long[] row = rows[key];
+        int base = (int) row[START] + column;
+        int size = size(key);
+        // Gallops from the front, where the answer nearly always is.
+        int low = 0;
+        int high = 0;
+        while (high < size && row[base + 2 * high] <= value) {
+            low = high + 1;
+            high = 2 * high + 1;
+        }
+        high = Math.min(high, size);
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            if (row[base + 2 * middle] <= value) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
+    }
+
+    void addLast(int key, long first, long second) {
+        long[] row = rows[key];
+        if (row[END] == row.length) {
+            row = makeRoom(key);
+        }
+        int end = (int) row[END];
+        row[end] = first;
+        row[end + 1] = second;
+        row[END] = end + 2L;
+        row[MOST_HELD] = Math.max(row[MOST_HELD], size(key));
+    }
+
+    void removeFirst(int key, int count) {
+        rows[key][START] += 2L * count;
+    }
+
+    void removeLast(int key) {
+        rows[key][END] -= 2;
+    }
+
+    long mostHeld(int key) {
+        return rows.length == 0 ? 0 : rows[key][MOST_HELD];
+    }
+
+    private long[] makeRoom(int key) {
+        long[] old = rows[key];
+        int used = 2 * size(key);
+        long[] row = old;
+        if (2L * used >= old.length - HEADER) {
+            row = new long[(int) Math.min(Integer.MAX_VALUE, HEADER + Math.max(2, 2L * used + 2))];
+            row[MOST_HELD] = old[MOST_HELD];
+            allocatedBytes += (long) (row.length - old.length) * Long.BYTES;
+            rows[key] = row;
+        }
+        System.arraycopy(old, (int) old[START], row, HEADER, used);
+        row[START] = HEADER;
+        row[END] = (long) HEADER + used;
+        return row;
+    }
+
+    void copyFrom(Rows other) {
+        for (int key = 0; key < rows.length; key++) {
+            rows[key] = other.rows[key].length == HEADER ? UNUSED : other.rows[key].clone();
+        }
+        allocatedBytes = other.allocatedBytes;
+    }
+
+    long heapBytes() {
+        return allocatedBytes + 44L * rows.length;
+    }
+}

@@ -1,0 +1,64 @@
+package dev.ratelab.model;
+
+import inet.ipaddr.AddressStringParameters.RangeParameters;
+import inet.ipaddr.IPAddress;
+import inet.ipaddr.IPAddressString;
+import inet.ipaddr.IPAddressStringParameters;
+import inet.ipaddr.ipv4.IPv4Address;
+import inet.ipaddr.ipv6.IPv6Address;
+import java.math.BigInteger;
+import java.util.Optional;
+
+/** An IP address as 128 bits. IPv4 is held IPv4-mapped, so that every spelling of an address is equal. */
+public record Address(long high, long low) implements Origin {
+    private static final long MAPPED = 0xffffL << 32;
+
+    /** Loads the address library only when some text has to be read. */
+    private static final class Syntax {
+        static final IPAddressStringParameters STRICT = new IPAddressStringParameters.Builder()
+                .allowEmpty(false)
+                .allowAll(false)
+                .allow_inet_aton(false)
+                .allowSingleSegment(false)
+                .allowPrefix(false)
+                .allowMask(false)
+                .setRangeOptions(RangeParameters.NO_RANGE)
+                .toParams();
+    }
+
+    public static Address v4(long bits) {
+        return new Address(0, MAPPED | bits);
+    }
+
+    public static Optional<Address> parse(String text) {
+        IPAddress parsed = text.length() > 100
+                ? null
+                : new IPAddressString(text.strip().replaceFirst("^\\[(.*)]$", "$1"), Syntax.STRICT).getAddress();
+        if (parsed == null) {
+            return Optional.empty();
+        }
+        BigInteger bits = parsed.getValue();
+        return Optional.of(
+                parsed.isIPv4()
+                        ? v4(bits.longValue())
+                        : new Address(bits.shiftRight(64).longValue(), bits.longValue()));
+    }
+
+    public boolean isV4() {
+        return high == 0 && (low >>> 32) == 0xffff;
+    }
+
+    /** Only the first bits, counted over all 128. */
+    public Address prefix(int bits) {
+        return new Address(high & mask(bits), low & mask(bits - 64));
+    }
+
+    private static long mask(int bits) {
+        return bits <= 0 ? 0 : bits >= 64 ? -1 : -1L << (64 - bits);
+    }
+
+    @Override
+    public String toString() {
+        return (isV4() ? new IPv4Address((int) low) : new IPv6Address(high, low)).toCanonicalString();
+    }
+}

@@ -1,0 +1,35 @@
+package dev.ratelab.model;
+
+/**
+ * A CIDR range, or a single address.
+ *
+ * @param bits the prefix length over all 128 bits of an {@link Address}
+ */
+public record AddressRange(Address first, int bits) {
+    public static AddressRange parse(String text) {
+        String[] parts = text.strip().split("/", 2);
+        Address address = Address.parse(parts[0])
+                .orElseThrow(() ->
+                        new InputException(Words.quote(text) + " is not an address or a range such as 192.0.2.0/24"));
+        int width = parts[0].contains(":") ? 128 : 32;
+        if (parts.length == 2 && (!parts[1].matches("\\d{1,3}") || Integer.parseInt(parts[1]) > width)) {
+            throw new InputException("the prefix length in " + Words.quote(text) + " must be from 0 to " + width);
+        }
+        int bits = parts.length == 1 ? 128 : 128 - width + Integer.parseInt(parts[1]);
+        return new AddressRange(address.prefix(bits), bits);
+    }
+
+    public boolean contains(Address address) {
+        return address.prefix(bits).equals(first);
+    }
+
+    /** The nth address, starting over when the range runs out. */
+    public Address nth(int n) {
+        return new Address(first.high(), first.low() + (128 - bits >= 31 ? n : n % (1 << (128 - bits))));
+    }
+
+    @Override
+    public String toString() {
+        return bits == 128 ? first.toString() : first + "/" + (first.isV4() ? bits - 96 : bits);
+    }
+}

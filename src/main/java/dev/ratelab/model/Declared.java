@@ -1,0 +1,32 @@
+package dev.ratelab.model;
+
+import java.util.List;
+
+/** Something that a file names by its {@code type} and that declares its parameters: an algorithm or a pattern. */
+public interface Declared {
+    /** The {@code type} in a file. */
+    String type();
+
+    String title();
+
+    /** A sentence for menus and the reference. */
+    String summary();
+
+    List<Param<?>> params();
+
+    /** Refuses values that are each valid but impossible together. */
+    default void check(Settings settings) {}
+
+    /** The settings that a new card starts with. */
+    default Settings starter() {
+        return Section.starter(params());
+    }
+
+    static <T extends Declared> T find(List<T> all, String type) {
+        return all.stream()
+                .filter(each -> each.type().equalsIgnoreCase(type.strip()))
+                .findFirst()
+                .orElseThrow(() -> Words.unknown(
+                        "type", type, all.stream().map(Declared::type).toList()));
+    }
+}

@@ -1,0 +1,151 @@
+package dev.ratelab.model;
+
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads and writes lengths of time, which are whole nanoseconds everywhere. */
+public final class Durations {
+    public static final long MILLISECOND = 1_000_000;
+    public static final long SECOND = 1000 * MILLISECOND;
+    public static final long MINUTE = 60 * SECOND;
+    public static final long HOUR = 60 * MINUTE;
+    public static final long DAY = 24 * HOUR;
+
+    /** A time that does not come. */
+    public static final long NEVER = Long.MAX_VALUE;
+
+    private record Unit(String symbol, long nanos, String spellings) {}
+
+    private static final List<Unit> UNITS = List.of(
+            new Unit("d", DAY, "d|days?"),
+            new Unit("h", HOUR, "h|hrs?|hours?"),
+            new Unit("m", MINUTE, "m|mins?|minutes?"),
+            new Unit("s", SECOND, "s|secs?|seconds?"),
+            new Unit("ms", MILLISECOND, "ms|msecs?|millis|milliseconds?"),
+            new Unit("us", 1000, "us|µs|μs|micros|microseconds?"),
+            new Unit("ns", 1, "ns|nanos|nanoseconds?"),
+            new Unit("w", 7 * DAY, "w|wks?|weeks?"),
+            new Unit("y", 365 * DAY, "y|yrs?|years?"));
+    private static final Pattern TERM = Pattern.compile("\\G\\s*([\\d.][\\d.,_]*)\\s*(\\p{L}+)\\s*");
+
+    private Durations() {}
+
+    /** Reads 250ms, 1.5s, 1 hour or 1m30s. */
+    public static long parse(String text) {
+        String typed = text.strip().toLowerCase(Locale.ROOT);
+        if (typed.equals("0")) {
+            return 0;
+        }
+        if (typed.startsWith("-")) {
+            throw new InputException(Words.quote(text) + " is negative");
+        }
+        BigDecimal nanos = BigDecimal.ZERO;
+        int read = 0;
+        for (Matcher term = TERM.matcher(typed); term.find(); read = term.end()) {
+            nanos = nanos.add(Numbers.parse(term.group(1)).multiply(BigDecimal.valueOf(unitNanos(term.group(2)))));
+        }
+        if (read == 0 || read < typed.length()) {
+            throw new InputException(
+                    Words.quote(text) + " is not a duration; write a number and a unit, such as 250ms, 1.5s or 1m");
+        }
+        if (nanos.compareTo(BigDecimal.valueOf(Limits.SIMULATED_NANOS)) > 0) {
+            throw new InputException(Words.quote(text) + " is past the limit of 10 years");
+        }
+        if (nanos.stripTrailingZeros().scale() > 0) {
+            throw new InputException(Words.quote(text) + " is finer than a nanosecond");
+        }
+        return nanos.longValueExact();
+    }
+
+    private static long unitNanos(String word) {
+        for (Unit unit : UNITS) {
+            if (word.equals(unit.symbol())) {
+                return unit.nanos();
+            }
+        }
+        return UNITS.stream()
+                .filter(unit -> word.matches(unit.spellings()))
+                .findFirst()
+                .orElseThrow(() -> Words.unknown("unit", word, List.of("ms", "s", "m", "h", "d")))
+                .nanos();
+    }
+
+    /** The exact form for files and fields: 90s, 1.5s, 250ms. */
+    public static String format(long nanos) {
+        return exact(nanos, "");
+    }
+
+    /** The exact form for sentences: 90 s, 1 min. */
+    public static String label(long nanos) {
+        return exact(nanos, " ").replaceFirst(" m$", " min");
+    }
+
+    private static String exact(long nanos, String gap) {
+        for (Unit unit : UNITS.subList(0, 3)) {
+            if (nanos > 0 && nanos % unit.nanos() == 0) {
+                return nanos / unit.nanos() + gap + unit.symbol();
+            }
+        }
+        return nanos >= SECOND || nanos == 0
+                ? Numbers.plain(BigDecimal.valueOf(nanos, 9)) + gap + "s"
+                : millis(nanos) + gap + "ms";
+    }
+
+    /** Milliseconds with up to six decimals. */
+    public static String millis(long nanos) {
+        long fraction = nanos % MILLISECOND;
+        if (fraction == 0) {
+            return Long.toString(nanos / MILLISECOND);
+        }
+        StringBuilder text = new StringBuilder(24).append(nanos / MILLISECOND);
+        int point = text.length();
+        text.append(MILLISECOND + fraction).setCharAt(point, '.');
+        while (text.charAt(text.length() - 1) == '0') {
+            text.setLength(text.length() - 1);
+        }
+        return text.toString();
+    }
+
+    /** About three figures, for reading at a glance: 429 ms, 9.4 s, 2.5 h. */
+    public static String brief(long nanos) {
+        for (Unit unit : UNITS.subList(0, 7)) {
+            if (nanos >= (unit.nanos() > SECOND ? 2 : 1) * unit.nanos()) {
+                double amount = (double) nanos / unit.nanos();
+                String symbol = unit.nanos() == MINUTE ? "min" : unit.symbol().replace('u', 'µ');
+                return Numbers.rounded(amount, amount < 10 ? 2 : amount < 100 ? 1 : 0) + " " + symbol;
+            }
+        }
+        return "0 s";
+    }
+
+    /** A point on the timeline, to the given resolution: 20.575 s, 12:05, 2d 03:00. */
+    public static String clock(long nanos, long resolutionNanos) {
+        int decimals = 0;
+        for (long step = SECOND; step > 1 && resolutionNanos % step != 0; step /= 10) {
+            decimals++;
+        }
+        String fraction = decimals == 0
+                ? ""
+                : "." + Long.toString(SECOND + nanos % SECOND).substring(1, 1 + decimals);
+        long seconds = nanos / SECOND;
+        if (nanos < 10 * MINUTE && resolutionNanos < MINUTE) {
+            return seconds + fraction + " s";
+        }
+        List<String> parts = new ArrayList<>();
+        long[] amounts = {nanos / DAY, nanos / HOUR % 24, nanos / MINUTE % 60};
+        String[] symbols = {" d", " h", " min"};
+        for (int i = 0; i < amounts.length; i++) {
+            if (amounts[i] > 0) {
+                parts.add(amounts[i] + symbols[i]);
+            }
+        }
+        if (resolutionNanos < MINUTE && (nanos % MINUTE > 0 || decimals > 0)) {
+            parts.add(seconds % 60 + fraction + " s");
+        }
+        return parts.isEmpty() ? "0" : String.join(" ", parts);
+    }
+}

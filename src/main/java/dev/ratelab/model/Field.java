@@ -1,0 +1,18 @@
+package dev.ratelab.model;
+
+import java.util.Locale;
+
+/** A named member of an object in a file: a single value, or a nested part. */
+public sealed interface Field<T> permits Param, Part {
+    String name();
+
+    boolean required();
+
+    String help();
+
+    /** "refillMode" as "Refill mode". */
+    default String label() {
+        String words = name().replaceAll("(?=[A-Z])", " ").toLowerCase(Locale.ROOT);
+        return Character.toUpperCase(words.charAt(0)) + words.substring(1);
+    }
+}

@@ -1,0 +1,210 @@
+package dev.ratelab.model;
+
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+
+/** A type of parameter value: how it is typed, checked and written. Files and form fields share one syntax. */
+public sealed interface Kind<T> {
+    /** Throws an {@link InputException} that says what is wrong with the text. */
+    T parse(String text);
+
+    default String format(T value) {
+        return String.valueOf(value);
+    }
+
+    /** What to write, for the reference. */
+    String describe();
+
+    /** A whole number. */
+    record Count(long min, long max) implements Kind<Long> {
+        @Override
+        public Long parse(String text) {
+            BigDecimal number = Numbers.parse(text);
+            if (number.stripTrailingZeros().scale() > 0) {
+                throw new InputException("must be a whole number, not " + text.strip());
+            }
+            return between(number, min, max).longValueExact();
+        }
+
+        @Override
+        public String describe() {
+            return "whole number";
+        }
+    }
+
+    /** A number that may have decimals. */
+    record Decimal(double min, double max) implements Kind<Double> {
+        @Override
+        public Double parse(String text) {
+            return between(Numbers.parse(text), min, max).doubleValue();
+        }
+
+        @Override
+        public String format(Double value) {
+            return Numbers.plain(BigDecimal.valueOf(value));
+        }
+
+        @Override
+        public String describe() {
+            return format(min) + " to " + format(max);
+        }
+    }
+
+    /** A part of the whole from 0 to 1, written as a percentage. */
+    record Share() implements Kind<Double> {
+        @Override
+        public Double parse(String text) {
+            String typed = text.strip();
+            if (!typed.endsWith("%") && !typed.equals("0")) {
+                throw new InputException(
+                        Words.quote(text) + " is not a percentage; write it with its sign, such as 5%");
+            }
+            return between(Numbers.parse(typed.replace("%", "")), 0, 100)
+                    .movePointLeft(2)
+                    .doubleValue();
+        }
+
+        @Override
+        public String format(Double value) {
+            return Numbers.plain(BigDecimal.valueOf(value).movePointRight(2)) + "%";
+        }
+
+        @Override
+        public String describe() {
+            return "percentage";
+        }
+    }
+
+    /** A duration in nanoseconds. */
+    record Span(long minNanos) implements Kind<Long> {
+        @Override
+        public Long parse(String text) {
+            long nanos = Durations.parse(text);
+            if (nanos < minNanos) {
+                throw new InputException("must be longer than zero");
+            }
+            return nanos;
+        }
+
+        @Override
+        public String format(Long value) {
+            return Durations.format(value);
+        }
+
+        @Override
+        public String describe() {
+            return "duration";
+        }
+    }
+
+    /** A rate. */
+    record Speed() implements Kind<Rate> {
+        @Override
+        public Rate parse(String text) {
+            return Rate.parse(text);
+        }
+
+        @Override
+        public String describe() {
+            return "rate";
+        }
+    }
+
+    /** True or false. */
+    record Flag() implements Kind<Boolean> {
+        @Override
+        public Boolean parse(String text) {
+            return switch (text.strip().toLowerCase(Locale.ROOT)) {
+                case "true" -> true;
+                case "false" -> false;
+                default -> throw new InputException("must be true or false, not " + Words.quote(text));
+            };
+        }
+
+        @Override
+        public String describe() {
+            return "true or false";
+        }
+    }
+
+    /** A constant of an enum, written in lower case with hyphens. */
+    record Choice<E extends Enum<E>>(Class<E> type) implements Kind<E> {
+        @Override
+        public E parse(String text) {
+            int index = names().indexOf(text.strip().toLowerCase(Locale.ROOT));
+            if (index < 0) {
+                throw Words.unknown("choice", text, names());
+            }
+            return type.getEnumConstants()[index];
+        }
+
+        @Override
+        public String format(E value) {
+            return value.name().toLowerCase(Locale.ROOT).replace('_', '-');
+        }
+
+        public List<String> names() {
+            return Arrays.stream(type.getEnumConstants()).map(this::format).toList();
+        }
+
+        @Override
+        public String describe() {
+            return "`" + String.join("` or `", names()) + "`";
+        }
+    }
+
+    /** Text with a syntax of its own, which the value's {@code toString} writes. */
+    record Phrase<T>(String describe, Function<String, T> reader) implements Kind<T> {
+        @Override
+        public T parse(String text) {
+            return reader.apply(text);
+        }
+    }
+
+    /** One or more values: an array in a file, separated by commas in a field. */
+    record Several<T>(Kind<T> item) implements Kind<List<T>> {
+        @Override
+        public List<T> parse(String text) {
+            return parseEach(Arrays.stream(text.split("[,;]", -1))
+                    .filter(part -> !part.isBlank())
+                    .toList());
+        }
+
+        public List<T> parseEach(List<String> texts) {
+            if (texts.isEmpty()) {
+                throw new InputException("needs at least one value");
+            }
+            return texts.stream().map(item::parse).toList();
+        }
+
+        public List<String> formatEach(List<T> values) {
+            return values.stream().map(item::format).toList();
+        }
+
+        @Override
+        public String format(List<T> value) {
+            return String.join(", ", formatEach(value));
+        }
+
+        @Override
+        public String describe() {
+            return "list of " + item.describe();
+        }
+    }
+
+    private static BigDecimal between(BigDecimal number, Number min, Number max) {
+        BigDecimal least = new BigDecimal(min.toString());
+        BigDecimal most = new BigDecimal(max.toString());
+        if (number.compareTo(least) < 0) {
+            throw new InputException("must be at least " + Numbers.plain(least) + ", not " + Numbers.plain(number));
+        }
+        if (number.compareTo(most) > 0) {
+            throw new InputException(
+                    Numbers.plain(number) + " is past the limit of " + Numbers.grouped(max.longValue()));
+        }
+        return number;
+    }
+}

@@ -1,0 +1,75 @@
+package dev.ratelab.model;
+
+import java.math.BigDecimal;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** Numbers as people type and read them, the same in every locale. */
+public final class Numbers {
+    private static final Pattern GROUPED = Pattern.compile("[1-9]\\d{0,2}([,_ ]\\d{3})+(\\.\\d+)?");
+    private static final Pattern PLAIN =
+            Pattern.compile("[-+]?(\\d{1,30}\\.?\\d{0,30}|\\.\\d{1,30})([eE][-+]?\\d{1,2})?");
+
+    private Numbers() {}
+
+    /** Reads 1500, 1,500, 1.5 or 1.5e3. */
+    public static BigDecimal parse(String text) {
+        String digits = text.strip();
+        if (digits.length() < 60 && GROUPED.matcher(digits).matches()) {
+            digits = digits.replaceAll("[,_ ]", "");
+        }
+        if (!PLAIN.matcher(digits).matches()) {
+            throw new InputException(Words.quote(text) + " is not a number");
+        }
+        return new BigDecimal(digits);
+    }
+
+    /** No exponent, grouping or trailing zeros: the form for files. */
+    public static String plain(BigDecimal number) {
+        return number.stripTrailingZeros().toPlainString();
+    }
+
+    public static String grouped(long number) {
+        return String.format(Locale.ROOT, "%,d", number);
+    }
+
+    /** Grouped, with at most this many decimals. */
+    public static String rounded(double number, int decimals) {
+        String text = String.format(Locale.ROOT, "%,." + decimals + "f", number);
+        return decimals == 0 ? text : text.replaceFirst("\\.?0*$", "");
+    }
+
+    /** At most five characters: 9,999 then 12.3k, 4.5M. */
+    public static String compact(double number) {
+        if (number < 10_000) {
+            return rounded(number, number < 100 ? 1 : 0);
+        }
+        int step = Math.min((int) (Math.log10(number * 1.0005) / 3), 6);
+        double scaled = number / Math.pow(1000, step);
+        return rounded(scaled, scaled < 100 ? 1 : 0) + " kMGTPE".charAt(step);
+    }
+
+    /** A share as a percentage that never rounds a few to none, or nearly all to all. */
+    public static String percent(double share) {
+        if (share > 0 && share < 0.0005) {
+            return "<0.1%";
+        }
+        return share < 1 && share >= 0.9995 ? ">99.9%" : rounded(share * 100, 1) + "%";
+    }
+
+    /** A multiple that reads 1.0× only when it is not above one. */
+    public static String times(double ratio) {
+        if (ratio > 1 && ratio < 1.05) {
+            return String.format(Locale.ROOT, "%.2f×", Math.max(ratio, 1.01));
+        }
+        return ratio >= 100 ? compact(ratio) + "×" : String.format(Locale.ROOT, "%.1f×", ratio);
+    }
+
+    public static String bytes(long bytes) {
+        if (bytes < 1000) {
+            return bytes + " B";
+        }
+        int step = (int) (Math.log10((double) bytes) / 3);
+        return rounded(bytes / Math.pow(1000, step), 1) + " " + " kMGTPE".charAt(step) + "B";
+    }
+}

@@ -1,0 +1,37 @@
+package dev.ratelab.model;
+
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A declared parameter. Forms, validation, the JSON Schema and the reference page all follow from these.
+ *
+ * @param usual the default, or for a required parameter the value that a new card starts with
+ */
+public record Param<T>(
+        String name,
+        Kind<T> kind,
+        boolean required,
+        @Nullable T usual,
+        String help) implements Field<T> {
+    public static <T> Param<T> required(String name, Kind<T> kind, String example, String help) {
+        return new Param<>(name, kind, true, kind.parse(example), help);
+    }
+
+    public static <T> Param<T> withDefault(String name, Kind<T> kind, T byDefault, String help) {
+        return new Param<>(name, kind, false, byDefault, help);
+    }
+
+    /** A parameter whose absence has a meaning of its own, which the help states. */
+    public static <T> Param<T> optional(String name, Kind<T> kind, String help) {
+        return new Param<>(name, kind, false, null, help);
+    }
+
+    public static <E extends Enum<E>> Param<E> choice(String name, E byDefault, String help) {
+        return withDefault(name, new Kind.Choice<>(byDefault.getDeclaringClass()), byDefault, help);
+    }
+
+    public Optional<String> usualText() {
+        return Optional.ofNullable(usual).map(kind::format);
+    }
+}

@@ -1,0 +1,73 @@
+package dev.ratelab.model;
+
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A count per period, kept as written: 60/m and 1/s refill alike smoothly, but not at intervals. */
+public record Rate(BigDecimal count, long periodNanos) {
+    private static final Pattern SYNTAX = Pattern.compile(
+            "([-\\d.,_ ]+?)\\s*(?:r|reqs?|requests?|tokens?)?\\s*(?:/|per\\b|every\\b|p(?=[smh]$))\\s*(.+)");
+    private static final int MOST_DECIMALS = 6;
+
+    /** The rate in lowest terms: {@code count} every {@code nanos}. */
+    public record Fraction(long count, long nanos) {}
+
+    public Rate {
+        count = new BigDecimal(Numbers.plain(count));
+        if (count.signum() <= 0 || periodNanos <= 0) {
+            throw new InputException("a rate needs a count and a period above zero");
+        }
+        if (count.compareTo(BigDecimal.valueOf(Limits.COUNT)) > 0) {
+            throw new InputException("a rate's count is at most " + Numbers.grouped(Limits.COUNT));
+        }
+        if (count.scale() > MOST_DECIMALS || count.scale() + Math.log10((double) periodNanos) > 18.5) {
+            throw new InputException("this rate has too many decimals; write a whole count over a longer period");
+        }
+    }
+
+    public static Rate of(long count, long periodNanos) {
+        return new Rate(BigDecimal.valueOf(count), periodNanos);
+    }
+
+    /** Reads 10/s, 7/3s, 0.5/s, 100/min, 100 per minute or 50 rps. */
+    public static Rate parse(String text) {
+        Matcher parts = SYNTAX.matcher(text.strip().toLowerCase(Locale.ROOT));
+        if (text.length() > 100 || !parts.matches()) {
+            throw new InputException(
+                    Words.quote(text) + " is not a rate; write a count per duration, such as 10/s, 100/m or 7/3s");
+        }
+        String period = parts.group(2);
+        return new Rate(
+                Numbers.parse(parts.group(1)),
+                Durations.parse(Character.isLetter(period.charAt(0)) ? "1" + period : period));
+    }
+
+    public Fraction fraction() {
+        BigInteger top = count.unscaledValue();
+        BigInteger bottom = BigInteger.valueOf(periodNanos).multiply(BigInteger.TEN.pow(count.scale()));
+        BigInteger common = top.gcd(bottom);
+        return new Fraction(
+                top.divide(common).longValueExact(), bottom.divide(common).longValueExact());
+    }
+
+    public double perNano() {
+        return count.doubleValue() / periodNanos;
+    }
+
+    /** What "no more than count in any period" promises for a span: a count for each period begun. */
+    public long limitIn(long spanNanos) {
+        return count.multiply(BigDecimal.valueOf(Exact.mulDivUp(spanNanos, 1, periodNanos)))
+                .setScale(0, RoundingMode.CEILING)
+                .min(BigDecimal.valueOf(Long.MAX_VALUE))
+                .longValue();
+    }
+
+    @Override
+    public String toString() {
+        return count.toPlainString() + "/" + Durations.format(periodNanos).replaceFirst("^1(?=[a-z])", "");
+    }
+}

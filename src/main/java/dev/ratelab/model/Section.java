@@ -1,0 +1,39 @@
+package dev.ratelab.model;
+
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * A kind of object in a file, such as a policy or a rule.
+ *
+ * @param check refuses values that are each valid but impossible together
+ */
+public record Section(String noun, List<Field<?>> fields, Consumer<Settings> check) {
+    public static Section of(String noun, Field<?>... fields) {
+        return new Section(noun, List.of(fields), settings -> {});
+    }
+
+    public Section checkedBy(Consumer<Settings> next) {
+        return new Section(noun, fields, next);
+    }
+
+    public Settings checked(Settings settings) {
+        check.accept(settings);
+        return settings;
+    }
+
+    /** The settings that a new card starts with. */
+    public Settings starter() {
+        return starter(fields);
+    }
+
+    static Settings starter(List<? extends Field<?>> fields) {
+        Settings settings = Settings.NONE;
+        for (Field<?> field : fields) {
+            if (field instanceof Param<?> param && param.required()) {
+                settings = settings.withText(param, param.usualText().orElseThrow());
+            }
+        }
+        return settings;
+    }
+}

@@ -1,0 +1,63 @@
+package dev.ratelab.model;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/** The values given for the fields of one object in a file. Defaults are not stored, so a file is saved as it was written. */
+public record Settings(Map<String, Object> given) {
+    public static final Settings NONE = new Settings(Map.of());
+
+    public Settings {
+        given = Map.copyOf(given);
+    }
+
+    /** The given value, or the parameter's usual one. */
+    public <T> T get(Param<T> param) {
+        return find(param).orElseGet(() -> Objects.requireNonNull(param.usual(), param.name()));
+    }
+
+    public List<Settings> all(Part.Many part) {
+        return find(part).orElse(List.of());
+    }
+
+    @SuppressWarnings("unchecked") // Only with() stores values, under the field's own type.
+    public <T> Optional<T> find(Field<T> field) {
+        return Optional.ofNullable((T) given.get(field.name()));
+    }
+
+    public boolean has(Field<?> field) {
+        return given.containsKey(field.name());
+    }
+
+    /** The given or usual value as a field shows it; empty if there is neither. */
+    public <T> String text(Param<T> param) {
+        return find(param).map(param.kind()::format).or(param::usualText).orElse("");
+    }
+
+    public <T> Settings with(Field<T> field, T value) {
+        Map<String, Object> next = new HashMap<>(given);
+        next.put(field.name(), value);
+        return new Settings(next);
+    }
+
+    /** Sets a value from what was typed. Blank text clears a parameter that is not required. */
+    public <T> Settings withText(Param<T> param, String text) {
+        if (!text.isBlank()) {
+            return with(param, param.kind().parse(text));
+        }
+        if (param.required()) {
+            throw new InputException(
+                    "needs a value, such as " + param.usualText().orElseThrow());
+        }
+        return without(param);
+    }
+
+    public Settings without(Field<?> field) {
+        Map<String, Object> next = new HashMap<>(given);
+        next.remove(field.name());
+        return new Settings(next);
+    }
+}

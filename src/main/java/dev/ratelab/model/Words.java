@@ -1,0 +1,53 @@
+package dev.ratelab.model;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Locale;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
+/** Phrases that messages share. */
+public final class Words {
+    private static final int LONGEST_QUOTE = 60;
+
+    private Words() {}
+
+    public static String quote(String text) {
+        return '"' + printable(text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "…" : text) + '"';
+    }
+
+    /** One line without control characters, so that a name cannot steer a terminal. */
+    public static String printable(String text) {
+        return text.replaceAll("\\p{Cc}", " ");
+    }
+
+    /** "1 request", "2,000 requests". */
+    public static String count(long count, String noun) {
+        return Numbers.grouped(count) + " " + noun + (count == 1 ? "" : "s");
+    }
+
+    /** Says that a name is not known, and which one was probably meant. */
+    public static InputException unknown(String what, String given, Collection<String> known) {
+        String folded =
+                given.substring(0, Math.min(given.length(), LONGEST_QUOTE)).toLowerCase(Locale.ROOT);
+        String advice = known.stream()
+                .min(Comparator.comparingInt(name -> distance(folded, name.toLowerCase(Locale.ROOT))))
+                .map(nearest -> ". Did you mean " + quote(nearest) + "?"
+                        + (known.size() > 1 ? " Known: " + printable(String.join(", ", known)) : ""))
+                .orElse("");
+        return new InputException("unknown " + what + " " + quote(given) + advice);
+    }
+
+    /** The name, or the name with the first number that makes it new. */
+    public static String unique(String name, Collection<String> taken) {
+        String candidate = name;
+        for (int n = 2; taken.contains(candidate); n++) {
+            candidate = name + " " + n;
+        }
+        return candidate;
+    }
+
+    private static int distance(String given, String known) {
+        boolean partOf = given.length() > 2 && (known.contains(given) || given.contains(known));
+        return LevenshteinDistance.getDefaultInstance().apply(given, known) - (partOf ? LONGEST_QUOTE : 0);
+    }
+}

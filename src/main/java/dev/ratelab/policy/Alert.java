@@ -1,0 +1,53 @@
+package dev.ratelab.policy;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Limits;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Section;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Words;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A threshold that is checked over each consecutive span of a run, as a monitor would. */
+public record Alert(Settings settings) {
+    public static final Param<Long> SPAN = Param.required(
+            "span", Kinds.LENGTH, "10s", "The length of each span that is checked, counted from time zero.");
+    public static final Param<Double> REJECTED = Param.optional(
+            "rejected", Kinds.SHARE, "Fires when more than this share of a span's attempts is rejected.");
+    public static final Param<Long> REQUESTS = Param.optional(
+            "requests", new Kind.Count(0, Limits.COUNT), "Fires when a span has more attempts than this.");
+    public static final Section SECTION = Section.of("alert", SPAN, REJECTED, REQUESTS)
+            .checkedBy(settings -> {
+                if (!settings.has(REJECTED) && !settings.has(REQUESTS)) {
+                    throw new InputException("an alert needs \"rejected\", a percentage, or \"requests\", a count");
+                }
+            });
+
+    public static Alert starter() {
+        return new Alert(SECTION.starter().with(REJECTED, 0.1));
+    }
+
+    public long spanNanos() {
+        return settings.get(SPAN);
+    }
+
+    public boolean fires(long attempts, long rejected) {
+        return attempts > settings.find(REQUESTS).orElse(Long.MAX_VALUE)
+                || (double) rejected / attempts > settings.find(REJECTED).orElse(1.0);
+    }
+
+    /** "over 10% rejected in 1 min". */
+    public String describe() {
+        return Stream.of(
+                                settings.find(REJECTED).map(share -> "over " + settings.text(REJECTED) + " rejected"),
+                                settings.find(REQUESTS).map(count -> "over " + Words.count(count, "request")))
+                        .flatMap(Optional::stream)
+                        .collect(Collectors.joining(" or "))
+                + " in " + Durations.label(spanNanos());
+    }
+}

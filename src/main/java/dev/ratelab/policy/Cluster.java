@@ -1,0 +1,61 @@
+package dev.ratelab.policy;
+
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.TokenBucket;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Exact;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Section;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spec;
+
+/** Several servers behind a balancer, each with its own limiter state or all sharing one. */
+public final class Cluster {
+    /** How a request finds its node. */
+    public enum Balance {
+        ROUND_ROBIN,
+        RANDOM,
+        STICKY
+    }
+
+    /** Where limiter state lives. */
+    public enum Store {
+        LOCAL,
+        SHARED
+    }
+
+    public static final Param<Long> NODES =
+            Param.required("nodes", new Kind.Count(1, 10_000), "3", "How many servers enforce the policy.");
+    public static final Param<Balance> BALANCE = Param.choice(
+            "balance",
+            Balance.ROUND_ROBIN,
+            "Requests go to the nodes in turn, at random, or each client's always to the same one.");
+    public static final Param<Store> STORE =
+            Param.choice("store", Store.LOCAL, "Each node counts by itself, or all share one count.");
+    public static final Param<Boolean> DIVIDE = Param.withDefault(
+            "divide", Kinds.FLAG, false, "Gives each local store its share of every limit and rate, rounded up.");
+    public static final Section SECTION = Section.of("cluster", NODES, BALANCE, STORE, DIVIDE);
+
+    private Cluster() {}
+
+    /** A node's share of a limiter's amounts and rates. */
+    static Spec<Algorithm> share(Spec<Algorithm> limiter, int nodes) {
+        Settings settings = limiter.settings();
+        for (Param<?> param : limiter.type().params()) {
+            Object value = settings.find(param).orElse(null);
+            if (value instanceof Long amount
+                    && (param.kind().equals(Kinds.AMOUNT) || param.equals(TokenBucket.INITIAL))) {
+                settings = settings.withText(param, Long.toString(Exact.mulDivUp(amount, 1, nodes)));
+            } else if (value instanceof Rate rate) {
+                settings = settings.withText(
+                        param,
+                        rate.count().toPlainString() + "/"
+                                + Durations.format(Exact.mulDiv(rate.periodNanos(), nodes, 1)));
+            }
+        }
+        return limiter.with(settings);
+    }
+}

@@ -1,0 +1,29 @@
+package dev.ratelab.policy;
+
+/** A pattern in which {@code *} matches any run of characters. Matching takes one pass, however many stars there are. */
+public record Glob(String text) {
+    public boolean matches(String value) {
+        int star = text.indexOf('*');
+        if (star < 0) {
+            return text.equals(value);
+        }
+        if (!value.regionMatches(0, text, 0, star)) {
+            return false;
+        }
+        int at = star;
+        for (int next = text.indexOf('*', star + 1); next >= 0; star = next, next = text.indexOf('*', star + 1)) {
+            at = value.indexOf(text.substring(star + 1, next), at);
+            if (at < 0) {
+                return false;
+            }
+            at += next - star - 1;
+        }
+        String tail = text.substring(star + 1);
+        return value.length() - at >= tail.length() && value.endsWith(tail);
+    }
+
+    @Override
+    public String toString() {
+        return text;
+    }
+}

@@ -1,0 +1,89 @@
+package dev.ratelab.policy;
+
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.Limiter;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Limits;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Spec;
+import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** One rule at work: its limiter, and which of the limiter's slots an attempt uses. */
+public final class Layer {
+    /** The slot of an attempt that the rule does not meet. */
+    public static final int OUTSIDE = -1;
+
+    /** Keys mixed with paths or nodes are mostly unused, so past this many they get slots as they turn up. */
+    private static final int MOST_DENSE_MIXED = 1 << 16;
+
+    final Limiter limiter;
+    final boolean dryRun;
+    final Rule.Refund refund;
+    private final Rule rule;
+    private final Scope scope;
+    private final int stores;
+    private @Nullable Long2IntOpenHashMap slots;
+
+    Layer(BoundPolicy bound, int index) {
+        rule = bound.policy().activeRules().get(index);
+        scope = bound.scopes().get(index);
+        stores = bound.policy().stores();
+        dryRun = rule.dryRun();
+        refund = rule.refund();
+        long keys = scope.keys() * stores;
+        if (keys
+                > Math.max(
+                        MOST_DENSE_MIXED,
+                        Math.min(Limits.KEYS, bound.directory().callers()))) {
+            slots = new Long2IntOpenHashMap();
+            slots.defaultReturnValue(OUTSIDE);
+            keys = MOST_DENSE_MIXED;
+        }
+        Spec<Algorithm> spec = bound.policy().limiterOnNode(rule);
+        limiter = spec.type().create(spec.settings(), new Limiter.Context((int) keys, bound.startEpochNanos()));
+    }
+
+    public Rule rule() {
+        return rule;
+    }
+
+    public Limiter limiter() {
+        return limiter;
+    }
+
+    /** The attempt's key in the limiter, or {@link #OUTSIDE}. */
+    public int slot(Attempt attempt) {
+        long key = scope.key(attempt);
+        if (key == Scope.OUTSIDE) {
+            return OUTSIDE;
+        }
+        long onNode = key * stores + attempt.node;
+        return slots == null ? (int) onNode : sparseSlot(slots, onNode);
+    }
+
+    private int sparseSlot(Long2IntOpenHashMap known, long key) {
+        int slot = known.get(key);
+        if (slot == OUTSIDE) {
+            slot = known.size();
+            if (slot == Limits.KEYS) {
+                throw new InputException("a rule has more keys than the limit of " + Numbers.grouped(Limits.KEYS)
+                        + "; reduce the clients, paths or nodes");
+            }
+            if (slot == limiter.keys()) {
+                limiter.growTo(Math.min(Limits.KEYS, 2 * slot));
+            }
+            known.put(key, slot);
+        }
+        return slot;
+    }
+
+    void copyFrom(Layer other) {
+        limiter.copyFrom(other.limiter);
+        slots = other.slots == null ? null : other.slots.clone();
+    }
+
+    long heapBytes() {
+        return limiter.heapBytes() + (slots == null ? 0 : 32L * slots.size());
+    }
+}

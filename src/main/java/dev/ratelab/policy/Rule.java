@@ -1,0 +1,120 @@
+package dev.ratelab.policy;
+
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.Algorithms;
+import dev.ratelab.limiter.Concurrency;
+import dev.ratelab.limiter.FixedWindow;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Part;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Section;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spec;
+import java.util.List;
+import java.util.Optional;
+
+/** One limit of a policy: which requests it meets, how they are keyed, and its limiter. */
+public record Rule(Settings settings) {
+    /** What requests must have in common to share a limit. */
+    public enum Key {
+        CLIENT,
+        IP,
+        PATH,
+        GLOBAL
+    }
+
+    /** Which responses get their charge back. */
+    public enum Refund {
+        NONE,
+        SUCCESSFUL,
+        FAILED
+    }
+
+    public static final Param<String> NAME =
+            Param.optional("name", Kinds.TEXT, "Names the rule in reports and headers.");
+    public static final Part.Group MATCH =
+            new Part.Group("match", Match.SECTION, "Applies the rule only to some requests.");
+    public static final Param<List<Key>> KEY = Param.withDefault(
+            "key",
+            new Kind.Several<>(new Kind.Choice<>(Key.class)),
+            List.of(Key.CLIENT),
+            "What requests must have in common to share the limit.");
+    public static final Param<Long> IPV6_PREFIX = Param.withDefault(
+            "ipv6Prefix", new Kind.Count(0, 128), 56L, "An ip key groups IPv6 addresses by this many leading bits.");
+    public static final Param<Refund> REFUND = Param.choice(
+            "refund",
+            Refund.NONE,
+            "Returns the charge when a response succeeds (below 400) or fails. Needs a fixed window.");
+    public static final Param<Boolean> DRY_RUN = Param.withDefault(
+            "dryRun", Kinds.FLAG, false, "Reports what the rule would refuse, but refuses and delays nothing.");
+    public static final Part.Typed<Algorithm> LIMITER =
+            new Part.Typed<>("limiter", Algorithms.ALL, true, "The algorithm and its settings.");
+    public static final Section SECTION = Section.of("rule", NAME, MATCH, KEY, IPV6_PREFIX, REFUND, DRY_RUN, LIMITER)
+            .checkedBy(settings -> new Rule(settings).check());
+
+    public static Rule of(Spec<Algorithm> limiter) {
+        return new Rule(Settings.NONE.with(LIMITER, limiter));
+    }
+
+    private void check() {
+        if (refund() != Refund.NONE && !(limiter().type() instanceof FixedWindow)) {
+            throw new InputException("a refund needs a fixed-window limiter");
+        }
+    }
+
+    public Spec<Algorithm> limiter() {
+        return settings.find(LIMITER).orElseThrow();
+    }
+
+    public Rule with(Spec<Algorithm> limiter) {
+        return new Rule(settings.with(LIMITER, limiter));
+    }
+
+    public Settings match() {
+        return settings.find(MATCH).orElse(Settings.NONE);
+    }
+
+    public boolean matchesAll() {
+        return match().given().isEmpty();
+    }
+
+    public boolean keyedBy(Key key) {
+        return settings.get(KEY).contains(key);
+    }
+
+    public boolean global() {
+        return settings.get(KEY).stream().allMatch(key -> key == Key.GLOBAL);
+    }
+
+    public Refund refund() {
+        return settings.get(REFUND);
+    }
+
+    public boolean dryRun() {
+        return settings.get(DRY_RUN);
+    }
+
+    public Optional<Rate> stated() {
+        return limiter().type().stated(limiter().settings());
+    }
+
+    public Algorithm.Gauge gauge() {
+        return limiter().type().gauge(limiter().settings());
+    }
+
+    public boolean lendsPermits() {
+        return limiter().type() instanceof Concurrency;
+    }
+
+    boolean queues() {
+        return lendsPermits() && !dryRun() && limiter().settings().get(Concurrency.QUEUE) > 0;
+    }
+
+    /** The given name, or the algorithm and the rule's number. */
+    public String title(int index) {
+        return settings.find(NAME).orElse((index + 1) + ". " + limiter().type().title());
+    }
+}

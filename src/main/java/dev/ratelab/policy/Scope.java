@@ -1,0 +1,112 @@
+package dev.ratelab.policy;
+
+import dev.ratelab.model.Address;
+import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.Directory;
+import dev.ratelab.model.Origin;
+import dev.ratelab.model.Settings;
+import it.unimi.dsi.fastutil.objects.Object2IntMap;
+import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A rule worked out against some traffic, so that matching and keying a request are array lookups. Immutable. */
+public final class Scope {
+    /** The key of a request that the rule does not meet. */
+    public static final long OUTSIDE = -1;
+
+    private final boolean byClient;
+    private final int callerKeys;
+    private final int callKeys;
+
+    /** Each caller's and each call's part of the key, or -1 where the rule does not match. Null where all are alike. */
+    private final int @Nullable [] callerPart;
+
+    private final int @Nullable [] callPart;
+
+    Scope(Rule rule, Directory directory, BitSet allowed) {
+        Settings match = rule.match();
+        byClient = rule.keyedBy(Rule.Key.CLIENT);
+        boolean byAddress = rule.keyedBy(Rule.Key.IP);
+        if (byAddress || !allowed.isEmpty() || match.has(Match.TIER) || match.has(Match.CLIENT)) {
+            int prefix = rule.settings().get(Rule.IPV6_PREFIX).intValue();
+            Object2IntMap<Object> ids = new Object2IntOpenHashMap<>();
+            callerPart = IntStream.range(0, directory.callers())
+                    .map(caller -> {
+                        if (allowed.get(caller) || !Match.fits(match, directory, caller)) {
+                            return -1;
+                        }
+                        int client = byClient ? directory.client(caller) : 0;
+                        if (!byAddress) {
+                            return client;
+                        }
+                        Origin origin = grouped(directory.origin(caller), prefix);
+                        return idOf(byClient ? Map.entry(client, origin) : origin, ids);
+                    })
+                    .toArray();
+            callerKeys = Arrays.stream(callerPart).max().orElse(0) + 1;
+        } else {
+            callerPart = null;
+            callerKeys = byClient ? directory.clients() : 1;
+        }
+        boolean byPath = rule.keyedBy(Rule.Key.PATH);
+        Object2IntMap<Object> paths = new Object2IntOpenHashMap<>();
+        callPart = byPath || match.has(Match.PATH) || match.has(Match.METHOD)
+                ? directory.calls().stream()
+                        .mapToInt(call -> !Match.fits(match, call) ? -1 : byPath ? idOf(call.path(), paths) : 0)
+                        .toArray()
+                : null;
+        callKeys = Math.max(1, paths.size());
+    }
+
+    private static int idOf(Object value, Object2IntMap<Object> ids) {
+        ids.putIfAbsent(value, ids.size());
+        return ids.getInt(value);
+    }
+
+    private static Origin grouped(Origin origin, int ipv6Prefix) {
+        return origin instanceof Address address && !address.isV4() ? address.prefix(ipv6Prefix) : origin;
+    }
+
+    /** The attempt's key, the same on every node, below {@link #keys}; or {@link #OUTSIDE}. */
+    public long key(Attempt attempt) {
+        int who = callerPart != null ? callerPart[attempt.caller] : byClient ? attempt.client : 0;
+        int what = callPart != null ? callPart[attempt.call] : 0;
+        return (who | what) < 0 ? OUTSIDE : (long) who * callKeys + what;
+    }
+
+    long keys() {
+        return (long) Math.max(1, callerKeys) * callKeys;
+    }
+
+    /** Whether every request matches, under its client's id or under 0. */
+    public boolean simple() {
+        return callerPart == null && callPart == null;
+    }
+
+    /** The key in words: "client alice, path /login". */
+    public static String describe(Rule rule, Directory directory, Attempt attempt) {
+        int prefix = rule.settings().get(Rule.IPV6_PREFIX).intValue();
+        return rule.global()
+                ? "everyone"
+                : rule.settings().get(Rule.KEY).stream()
+                        .distinct()
+                        .filter(key -> key != Rule.Key.GLOBAL)
+                        .map(key -> {
+                            if (key != Rule.Key.IP) {
+                                return key == Rule.Key.CLIENT
+                                        ? directory.clientName(attempt.client)
+                                        : directory.calls().get(attempt.call).path();
+                            }
+                            Origin origin = directory.origin(attempt.caller);
+                            return origin instanceof Address address && !address.isV4()
+                                    ? new AddressRange(address.prefix(prefix), prefix).toString()
+                                    : origin.toString();
+                        })
+                        .collect(Collectors.joining(" · "));
+    }
+}

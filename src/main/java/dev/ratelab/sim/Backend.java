@@ -1,0 +1,102 @@
+package dev.ratelab.sim;
+
+import dev.ratelab.model.Agenda;
+import dev.ratelab.model.Dice;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Exact;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Limits;
+import dev.ratelab.model.LongRing;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Section;
+import dev.ratelab.model.Settings;
+
+/**
+ * Workers behind a first-come, first-served queue. Like most servers it finishes work whose client has given up, which
+ * is how overload turns into collapse. That also means a request's finish is known as soon as it enters.
+ */
+public final class Backend {
+    /** The distribution of service times. */
+    public enum Service {
+        EXPONENTIAL,
+        CONSTANT,
+        LOG_NORMAL
+    }
+
+    public static final Param<Long> WORKERS =
+            Param.required("workers", new Kind.Count(1, 1_000_000), "4", "How many requests it works on at once.");
+    public static final Param<Service> SERVICE = Param.choice(
+            "service", Service.EXPONENTIAL, "How service times vary around their mean. Log-normal has σ = 1.");
+    public static final Param<Long> TIME =
+            Param.optional("time", Kinds.LENGTH, "The mean service time. Without it, each request's own duration.");
+    public static final Param<Long> QUEUE = Param.withDefault(
+            "queue",
+            new Kind.Count(0, Limits.COST),
+            1000L,
+            "How many requests can wait for a worker. The rest get 503.");
+    public static final Param<Long> TIMEOUT = Param.optional(
+            "timeout", Kinds.LENGTH, "A request that is not done after this long gets 504, but is still worked on.");
+    public static final Section SECTION = Section.of("backend", WORKERS, SERVICE, TIME, QUEUE, TIMEOUT);
+
+    /** The answer of {@link #enter} when the queue is full. */
+    static final long FULL = -1;
+
+    final long timeoutNanos;
+    private final long workers;
+    private final long queue;
+    private final Service service;
+    private final long meanNanos;
+    private final Dice dice;
+
+    /** When each request that has a worker, or is promised one, will be done. */
+    private final Agenda busyUntil = new Agenda();
+
+    /** When each waiting request will start. */
+    private final LongRing starts = new LongRing();
+
+    Backend(Settings settings, long seed) {
+        workers = settings.get(WORKERS);
+        queue = settings.get(QUEUE);
+        service = settings.get(SERVICE);
+        meanNanos = settings.find(TIME).orElse(-1L);
+        timeoutNanos = settings.find(TIMEOUT).orElse(Durations.NEVER);
+        dice = new Dice(seed, "/backend");
+    }
+
+    /** Takes a request and returns when it will be done, or {@link #FULL}. */
+    long enter(long nowNanos, long ownDurationNanos) {
+        while (!starts.isEmpty() && starts.first() <= nowNanos) {
+            starts.removeFirst();
+        }
+        long startNanos = nowNanos;
+        if (busyUntil.size() == workers || busyUntil.nextDue() <= nowNanos) {
+            startNanos = Math.max(nowNanos, busyUntil.nextDue());
+            if (startNanos > nowNanos) {
+                if (starts.size() >= queue) {
+                    return FULL;
+                }
+                starts.addLast(startNanos);
+            }
+            busyUntil.removeFirst();
+        }
+        double factor = switch (service) {
+            case CONSTANT -> 1;
+            case EXPONENTIAL -> dice.exponential();
+            case LOG_NORMAL -> StrictMath.exp(dice.normal() - 0.5);
+        };
+        long doneNanos = Exact.plus(startNanos, (long) (factor * (meanNanos < 0 ? ownDurationNanos : meanNanos)));
+        busyUntil.add(doneNanos, 0, 0);
+        return doneNanos;
+    }
+
+    void copyFrom(Backend other) {
+        dice.copyFrom(other.dice);
+        busyUntil.copyFrom(other.busyUntil);
+        starts.copyFrom(other.starts);
+    }
+
+    long heapBytes() {
+        return busyUntil.heapBytes() + (long) starts.size() * Long.BYTES;
+    }
+}

@@ -1,0 +1,91 @@
+package dev.ratelab.sim;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Exact;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Limits;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Requests;
+import dev.ratelab.traffic.Arrivals;
+import dev.ratelab.traffic.PatternEmitter;
+import dev.ratelab.traffic.Traffic;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The closed-loop users of one simulation, numbered across all their sources. */
+final class Crowds {
+    /** A user with no think time whose request is refused at once would otherwise ask for ever at one instant. */
+    private static final long SHORTEST_LOOP_NANOS = Durations.MILLISECOND;
+
+    private record Group(
+            PatternEmitter emitter, Arrivals.Crowd crowd, PatternEmitter.Draws draws, int firstUser, long endNanos) {}
+
+    private final List<Group> groups = new ArrayList<>();
+    private final int[] sent;
+    private final Requests one = new Requests(1);
+
+    Crowds(Traffic traffic) {
+        long users = 0;
+        for (PatternEmitter emitter : traffic.crowds()) {
+            Arrivals.Crowd crowd = (Arrivals.Crowd) emitter.arrivals();
+            groups.add(new Group(
+                    emitter, crowd, emitter.draws(), (int) users, Math.min(traffic.endNanos(), emitter.untilNanos())));
+            users += crowd.users();
+            if (users > Limits.KEYS) {
+                throw new InputException(
+                        "the traffic has more closed-loop users than the limit of " + Numbers.grouped(Limits.KEYS));
+            }
+        }
+        sent = new int[(int) users];
+    }
+
+    int users() {
+        return sent.length;
+    }
+
+    private Group group(int user) {
+        int index = groups.size() - 1;
+        while (groups.get(index).firstUser() > user) {
+            index--;
+        }
+        return groups.get(index);
+    }
+
+    /** When the user first sends, or never. */
+    long firstNanos(int user) {
+        return activeFrom(group(user), user, 0);
+    }
+
+    /** When the user sends again after the reply to this flight, or never. */
+    long nextNanos(Flight flight, long nowNanos) {
+        Group group = group(flight.user);
+        long readyNanos =
+                Exact.plus(nowNanos, group.crowd().thinkNanos(group.draws().when()));
+        return activeFrom(group, flight.user, Math.max(readyNanos, flight.timeNanos + SHORTEST_LOOP_NANOS));
+    }
+
+    private long activeFrom(Group group, int user, long fromNanos) {
+        long zeroNanos = group.emitter().fromNanos();
+        long nanos = Exact.plus(
+                zeroNanos,
+                group.crowd().activeFrom(user - group.firstUser(), sent[user], Math.max(0, fromNanos - zeroNanos)));
+        return nanos < group.endNanos() ? nanos : Durations.NEVER;
+    }
+
+    /** Makes the flight this user's next request. */
+    void send(int user, long nowNanos, Flight flight) {
+        Group group = group(user);
+        one.size = 0;
+        group.draws().add(one, nowNanos, user - group.firstUser(), false);
+        flight.load(one, 0);
+        flight.user = user;
+        sent[user]++;
+    }
+
+    void copyFrom(Crowds other) {
+        System.arraycopy(other.sent, 0, sent, 0, sent.length);
+        for (int i = 0; i < groups.size(); i++) {
+            groups.get(i).draws().copyFrom(other.groups.get(i).draws());
+        }
+    }
+}

@@ -1,0 +1,281 @@
+package dev.ratelab.sim;
+
+import dev.ratelab.limiter.Limiter;
+import dev.ratelab.model.Agenda;
+import dev.ratelab.model.Dice;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Exact;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Limits;
+import dev.ratelab.model.Outcome;
+import dev.ratelab.model.Requests;
+import dev.ratelab.policy.Gate;
+import dev.ratelab.policy.Headers;
+import dev.ratelab.traffic.Retry;
+import dev.ratelab.traffic.Traffic;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What happens to attempts once they arrive: verdicts, queues, the backend, replies, retries and users' next requests. */
+final class Engine {
+    /** What can fall due. At one instant the lower phase goes first, and all go before the next open-loop arrival. */
+    private enum Event {
+        FINISH(0),
+        SHED(0),
+        BACKEND_TIMEOUT(0),
+        START(1),
+        CLIENT_TIMEOUT(2),
+        RETRY(3),
+        USER(3);
+
+        static final List<Event> ALL = List.of(values());
+
+        final int phase;
+
+        Event(int phase) {
+            this.phase = phase;
+        }
+    }
+
+    private static final int PHASE_BITS = 2;
+    private static final long LAST_NANOS = 5 * Limits.SIMULATED_NANOS;
+
+    final Gate gate;
+    final long[] outcomes = new long[Outcome.values().length];
+    Observer observer = Observer.NONE;
+    int arrivals;
+
+    private final Traffic traffic;
+    private final boolean reacts;
+
+    /** Whether anything can happen to an attempt after its verdict. If not, one flight serves for all. */
+    private final boolean tracks;
+
+    private final Flight untracked = new Flight();
+    private final Flights flights = new Flights();
+    private final Agenda agenda = new Agenda();
+    private final Crowds crowds;
+    private final @Nullable Backend backend;
+    private final Dice jitter;
+    private int nextClosedLoopId;
+
+    Engine(Setup setup) {
+        traffic = setup.traffic();
+        gate = new Gate(setup.bound());
+        long seed = traffic.recipe().seed();
+        backend = setup.backend().map(settings -> new Backend(settings, seed)).orElse(null);
+        reacts = traffic.reacts();
+        tracks = reacts || backend != null || gate.awaitsResponses();
+        jitter = new Dice(seed, "/retries");
+        crowds = new Crowds(traffic);
+        nextClosedLoopId = setup.firstClosedLoopId();
+        for (int user = 0; user < crowds.users(); user++) {
+            wake(user, crowds.firstNanos(user));
+        }
+    }
+
+    boolean tracks() {
+        return tracks;
+    }
+
+    /** When the next event falls due, or never. */
+    long nextNanos() {
+        return agenda.size() == 0 ? Durations.NEVER : agenda.nextDue() >> PHASE_BITS;
+    }
+
+    boolean nextIsArrival() {
+        return Event.ALL.get(agenda.detail()).phase == Event.RETRY.phase;
+    }
+
+    /** Decides an open-loop first attempt where {@link #tracks} is false. */
+    void offerUntracked(Requests block, int row, int id) {
+        Flight flight = untracked;
+        flight.load(block, row);
+        flight.id = id;
+        long verdict = decide(flight);
+        record(flight, verdict, flight.timeNanos);
+        observer.replied(flight, verdict < 0 ? Reply.REFUSED : Reply.SERVED, true, flight.timeNanos);
+    }
+
+    void offer(Requests block, int row, int id) {
+        Flight flight = flights.take();
+        flight.load(block, row);
+        flight.id = id;
+        arrive(flight);
+        flights.release(flight);
+    }
+
+    void runNext() {
+        long nowNanos = nextNanos();
+        Event event = Event.ALL.get(agenda.detail());
+        int subject = agenda.subject();
+        agenda.removeFirst();
+        Flight flight = event == Event.USER ? flights.take() : flights.get(subject);
+        switch (event) {
+            case FINISH -> respond(flight, Reply.SERVED, nowNanos);
+            case BACKEND_TIMEOUT -> respond(flight, Reply.TIMED_OUT, nowNanos);
+            case SHED -> respond(flight, Reply.OVERLOADED, nowNanos);
+            case START -> start(flight, nowNanos);
+            case CLIENT_TIMEOUT -> reply(flight, Reply.TIMED_OUT, Durations.NEVER, nowNanos);
+            case RETRY -> arrive(flight);
+            case USER -> {
+                crowds.send(subject, nowNanos, flight);
+                flight.id = nextClosedLoopId++;
+                arrive(flight);
+            }
+        }
+        flights.release(flight);
+    }
+
+    private long decide(Flight flight) {
+        flight.ordinal = arrivals++;
+        gate.route(flight);
+        observer.arriving(flight);
+        return gate.decide(flight);
+    }
+
+    private void record(Flight flight, long verdict, long nowNanos) {
+        outcomes[Outcome.indexOf(verdict)]++;
+        observer.decided(flight, verdict, nowNanos);
+    }
+
+    private void arrive(Flight flight) {
+        long nowNanos = flight.timeNanos;
+        long verdict = decide(flight);
+        long timeoutNanos = retry(flight).timeoutNanos();
+        if (verdict != Outcome.REFUSED && timeoutNanos != Durations.NEVER) {
+            schedule(Event.CLIENT_TIMEOUT, flight, nowNanos + timeoutNanos);
+        }
+        if (verdict != Outcome.PENDING) {
+            settle(flight, verdict, nowNanos);
+            return;
+        }
+        flight.holds++;
+        observer.queued(flight);
+        if (gate.pushedOut() != Gate.NOBODY) {
+            Flight oldest = flights.get(gate.pushedOut());
+            gate.evict(oldest);
+            settle(oldest, Outcome.REFUSED, nowNanos);
+            flights.release(oldest);
+        }
+    }
+
+    private void settle(Flight flight, long verdict, long nowNanos) {
+        record(flight, verdict, nowNanos);
+        if (verdict == Outcome.REFUSED) {
+            respond(flight, Reply.REFUSED, nowNanos);
+        } else if (backend != null && flight.timeNanos + verdict > nowNanos) {
+            schedule(Event.START, flight, flight.timeNanos + verdict);
+        } else {
+            start(flight, flight.timeNanos + verdict);
+        }
+    }
+
+    private void start(Flight flight, long nowNanos) {
+        if (backend == null) {
+            schedule(Event.FINISH, flight, nowNanos + flight.durationNanos);
+            return;
+        }
+        long doneNanos = backend.enter(nowNanos, flight.durationNanos);
+        if (doneNanos == Backend.FULL) {
+            // As an event, so that a long queue of refusals does not recurse.
+            schedule(Event.SHED, flight, nowNanos);
+        } else if (doneNanos - nowNanos > backend.timeoutNanos) {
+            schedule(Event.BACKEND_TIMEOUT, flight, nowNanos + backend.timeoutNanos);
+        } else {
+            schedule(Event.FINISH, flight, doneNanos);
+        }
+    }
+
+    /** The response leaves the server. */
+    private void respond(Flight flight, Reply reply, long nowNanos) {
+        boolean asks = reply == Reply.REFUSED && retry(flight).backoff() == Retry.Backoff.RETRY_AFTER;
+        long waitNanos = asks ? gate.retryAfterNanos(flight, nowNanos) : Durations.NEVER;
+        if (gate.awaitsResponses()) {
+            gate.finish(
+                    flight,
+                    nowNanos,
+                    reply == Reply.SERVED && traffic.calls().get(flight.call).status() < 400);
+            for (int ticket = gate.admitAfter(flight); ticket != Gate.NOBODY; ticket = gate.admitAfter(flight)) {
+                Flight next = flights.get(ticket);
+                settle(next, gate.admit(next, nowNanos), nowNanos);
+                flights.release(next);
+            }
+        }
+        reply(
+                flight,
+                reply,
+                waitNanos >= Limiter.UNKNOWN
+                        ? Durations.NEVER
+                        : Exact.mulDiv(Headers.seconds(waitNanos), Durations.SECOND, 1),
+                nowNanos);
+    }
+
+    /** The client learns how its attempt ended, unless it has already stopped waiting. */
+    private void reply(Flight flight, Reply reply, long advisedNanos, long nowNanos) {
+        if (flight.answered) {
+            return;
+        }
+        flight.answered = true;
+        Retry retry = retry(flight);
+        boolean last = reply == Reply.SERVED || flight.attempt + 1 >= retry.attempts();
+        observer.replied(flight, reply, last, nowNanos);
+        if (!last) {
+            Flight again = flights.take();
+            again.copyFrom(flight);
+            again.answered = false;
+            again.holds = 0;
+            again.attempt++;
+            again.backoffNanos = retry.waitNanos(flight.attempt, flight.backoffNanos, advisedNanos, jitter);
+            again.timeNanos = Exact.plus(nowNanos, again.backoffNanos);
+            schedule(Event.RETRY, again, again.timeNanos);
+        } else if (flight.user >= 0) {
+            wake(flight.user, crowds.nextNanos(flight, nowNanos));
+        }
+    }
+
+    private Retry retry(Flight flight) {
+        return reacts ? traffic.emitter(flight.caller).retry() : Retry.NEVER;
+    }
+
+    private void wake(int user, long nanos) {
+        if (nanos != Durations.NEVER) {
+            add(Event.USER, user, nanos);
+        }
+    }
+
+    private void schedule(Event event, Flight flight, long nanos) {
+        flight.holds++;
+        add(event, flight.ticket, nanos);
+    }
+
+    private void add(Event event, int subject, long nanos) {
+        if (nanos > LAST_NANOS) {
+            throw new InputException(
+                    "queues and retries run far past the limit of 10 years; shorten the waits or durations");
+        }
+        agenda.add(nanos << PHASE_BITS | event.phase, subject, event.ordinal());
+    }
+
+    void copyFrom(Engine other) {
+        gate.copyFrom(other.gate);
+        flights.copyFrom(other.flights);
+        agenda.copyFrom(other.agenda);
+        crowds.copyFrom(other.crowds);
+        jitter.copyFrom(other.jitter);
+        if (backend != null && other.backend != null) {
+            backend.copyFrom(other.backend);
+        }
+        System.arraycopy(other.outcomes, 0, outcomes, 0, outcomes.length);
+        arrivals = other.arrivals;
+        nextClosedLoopId = other.nextClosedLoopId;
+    }
+
+    long heapBytes() {
+        return gate.heapBytes()
+                + flights.heapBytes()
+                + agenda.heapBytes()
+                + 4L * crowds.users()
+                + (backend == null ? 0 : backend.heapBytes());
+    }
+}

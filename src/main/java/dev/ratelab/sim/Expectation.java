@@ -1,0 +1,98 @@
+package dev.ratelab.sim;
+
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Section;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.Policy;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.ToDoubleFunction;
+
+/** A bound that a run must keep, such as "legitimate clients lose under 1%". */
+public record Expectation(Settings settings) {
+    /** A comparison with a value in the metric's own unit, written "under 1%" or "&lt;= 200ms". */
+    public record Bound(Comparison comparison, String value) {
+        public static final Kind<Bound> KIND =
+                new Kind.Phrase<>("`under`, `at most`, `exactly`, `at least` or `over`, and a value", Bound::parse);
+
+        static Bound parse(String typed) {
+            String text = typed.strip().toLowerCase(Locale.ROOT);
+            for (Comparison comparison : Comparison.values()) {
+                for (String prefix : List.of(comparison.words(), comparison.symbol)) {
+                    if (text.startsWith(prefix)) {
+                        return new Bound(
+                                comparison, text.substring(prefix.length()).strip());
+                    }
+                }
+            }
+            throw new InputException(
+                    Words.quote(typed) + " is not a bound; begin it with under, at most, exactly, at least or over");
+        }
+
+        public boolean holds(double actual, ToDoubleFunction<String> unit) {
+            double bound = unit.applyAsDouble(value);
+            return switch (comparison) {
+                case AT_MOST -> actual <= bound;
+                case AT_LEAST -> actual >= bound;
+                case UNDER -> actual < bound;
+                case OVER -> actual > bound;
+                case EXACTLY -> actual == bound;
+            };
+        }
+
+        @Override
+        public String toString() {
+            return comparison.words() + " " + value;
+        }
+    }
+
+    /** The longer symbols come first, so that "&lt;=" is not read as "&lt;". */
+    public enum Comparison {
+        AT_MOST("<="),
+        AT_LEAST(">="),
+        UNDER("<"),
+        OVER(">"),
+        EXACTLY("=");
+
+        private final String symbol;
+
+        Comparison(String symbol) {
+            this.symbol = symbol;
+        }
+
+        String words() {
+            return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+        }
+    }
+
+    public static final Param<String> POLICY =
+            Param.optional("policy", Kinds.TEXT, "The policy that must keep it. Without it, every policy must.");
+    public static final Param<Metric> METRIC =
+            Param.required("metric", new Kind.Choice<>(Metric.class), "legitimate-lost", "The figure that is bounded.");
+    public static final Param<Bound> IS =
+            Param.required("is", Bound.KIND, "under 1%", "The bound, in the metric's unit.");
+    public static final Section SECTION = Section.of("expectation", POLICY, METRIC, IS)
+            .checkedBy(settings -> InputException.within(
+                    IS.name(), () -> settings.get(METRIC).parse(settings.get(IS).value())));
+
+    public Metric metric() {
+        return settings.get(METRIC);
+    }
+
+    public boolean covers(Policy policy) {
+        return settings.find(POLICY).map(policy.name()::equals).orElse(true);
+    }
+
+    public boolean holds(double actual) {
+        return settings.get(IS).holds(actual, metric()::parse);
+    }
+
+    /** "share of legitimate requests never served is under 1%". */
+    public String describe() {
+        return metric().meaning() + " is " + settings.get(IS);
+    }
+}

@@ -1,0 +1,169 @@
+package dev.ratelab.sim;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Instants;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Limits;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Part;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Section;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spot;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.traffic.Source;
+import dev.ratelab.traffic.Traffic;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Everything that a file describes: traffic, the policies that meet it, and what stands behind them. Immutable. */
+public record Scenario(Settings settings) {
+    public static final Param<String> NAME = Param.optional("name", Kinds.TEXT, "A title.");
+    public static final Param<String> DESCRIPTION =
+            Param.optional("description", Kinds.TEXT, "What the scenario shows.");
+    public static final Param<Long> SEED =
+            Param.withDefault("seed", new Kind.Count(Long.MIN_VALUE, Long.MAX_VALUE), 1L, "Fixes every random choice.");
+    public static final Param<Instant> START = Param.optional(
+            "start",
+            new Kind.Phrase<>("ISO-8601 instant", Instants::parse),
+            "The instant of time zero. Without it, 2026-01-01T00:00:00Z or a log's first request.");
+    public static final Param<Long> DURATION = Param.optional(
+            "duration",
+            Kinds.LENGTH,
+            "First attempts arrive before this; queues then drain. Without it, the traffic's own end.");
+    public static final Param<Long> PEAK_SPAN = Param.optional(
+            "peakSpan",
+            Kinds.LENGTH,
+            "The span over which peaks are measured. Without it, the first rule's window or rate period, or 1s.");
+    public static final Part.Many TRAFFIC =
+            new Part.Many("traffic", Source.SECTION, false, Limits.SOURCES, "The sources, which mix.");
+    public static final Part.Many POLICIES = new Part.Many(
+            "policies",
+            Policy.SECTION,
+            true,
+            Limits.POLICIES,
+            "Each meets the same traffic, independently of the others.");
+    public static final Part.Group BACKEND =
+            new Part.Group("backend", Backend.SECTION, "The server behind each policy.");
+    public static final Part.Many EXPECT = new Part.Many(
+            "expect", Expectation.SECTION, false, 100, "Bounds that the run must keep; run exits 1 if one fails.");
+    public static final Section SECTION = Section.of(
+                    "scenario", NAME, DESCRIPTION, SEED, START, DURATION, PEAK_SPAN, TRAFFIC, POLICIES, BACKEND, EXPECT)
+            .checkedBy(settings -> new Scenario(settings).check());
+    public static final Spot ROOT = Spot.root(SECTION);
+
+    /** A policy file: a scenario without traffic. */
+    public static Scenario of(List<Policy> policies) {
+        return new Scenario(Settings.NONE).withPolicies(policies);
+    }
+
+    private void check() {
+        List<String> names = allPolicies().stream().map(Policy::name).toList();
+        for (int i = 0; i < names.size(); i++) {
+            if (names.indexOf(names.get(i)) < i) {
+                throw new InputException("another policy is already named " + Words.quote(names.get(i)))
+                        .at("policies[" + i + "].name");
+            }
+        }
+        List<Expectation> expectations = expectations();
+        for (int i = 0; i < expectations.size(); i++) {
+            Optional<String> name = expectations.get(i).settings().find(Expectation.POLICY);
+            if (name.isPresent() && !names.contains(name.get())) {
+                throw Words.unknown("policy", name.get(), names).at("expect[" + i + "].policy");
+            }
+        }
+    }
+
+    public String name() {
+        return settings.find(NAME).orElse("Untitled");
+    }
+
+    public List<Source> sources() {
+        return settings.all(TRAFFIC).stream().map(Source::new).toList();
+    }
+
+    /** Every policy, hidden ones too. Those without a name are given one that no other has. */
+    public List<Policy> allPolicies() {
+        List<String> taken = settings.all(POLICIES).stream()
+                .flatMap(policy -> policy.find(Policy.NAME).stream())
+                .collect(Collectors.toList());
+        List<Policy> policies = new ArrayList<>();
+        for (Settings policy : settings.all(POLICIES)) {
+            String name = policy.find(Policy.NAME).orElseGet(() -> Words.unique(new Policy(policy).name(), taken));
+            taken.add(name);
+            policies.add(new Policy(policy.with(Policy.NAME, name)));
+        }
+        return policies;
+    }
+
+    /** The policies that take part in a run. */
+    public List<Policy> policies() {
+        return allPolicies().stream().filter(policy -> !policy.hidden()).toList();
+    }
+
+    /** The policies, and with a backend one more that limits nothing. */
+    public List<Policy> lanes() {
+        return settings.has(BACKEND)
+                ? Stream.concat(policies().stream(), Stream.of(Policy.NO_LIMITER))
+                        .toList()
+                : policies();
+    }
+
+    /** The policy with this name in any letter case, or the first. */
+    public Policy policy(Optional<String> name) {
+        List<Policy> all = allPolicies();
+        return name.map(wanted -> all.stream()
+                        .filter(policy -> policy.name().equalsIgnoreCase(wanted))
+                        .min(Comparator.comparing(policy -> !policy.name().equals(wanted)))
+                        .orElseThrow(() -> Words.unknown(
+                                "policy", wanted, all.stream().map(Policy::name).toList())))
+                .orElse(all.get(0));
+    }
+
+    public List<Expectation> expectations() {
+        return settings.all(EXPECT).stream().map(Expectation::new).toList();
+    }
+
+    public long peakSpanNanos() {
+        return settings.find(PEAK_SPAN)
+                .or(() -> allPolicies().get(0).rules().get(0).stated().map(Rate::periodNanos))
+                .orElse(Durations.SECOND);
+    }
+
+    public Traffic.Recipe recipe() {
+        return new Traffic.Recipe(sources(), settings.get(SEED), settings.find(START), settings.find(DURATION));
+    }
+
+    public Scenario withPolicies(List<Policy> policies) {
+        return new Scenario(
+                settings.with(POLICIES, policies.stream().map(Policy::settings).toList()));
+    }
+
+    public Scenario withSources(List<Source> sources) {
+        return new Scenario(
+                sources.isEmpty()
+                        ? settings.without(TRAFFIC)
+                        : settings.with(
+                                TRAFFIC, sources.stream().map(Source::settings).toList()));
+    }
+
+    /** The same policies on a log, which replaces the traffic, start and duration. */
+    public Scenario onLog(Path file) {
+        return new Scenario(settings.without(START).without(DURATION)).withSources(List.of(Source.ofLog(file)));
+    }
+
+    /** A checked copy with one object changed. */
+    public Scenario change(Spot spot, UnaryOperator<Settings> edit) {
+        return new Scenario(spot.change(settings, edit));
+    }
+}

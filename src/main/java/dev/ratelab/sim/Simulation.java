@@ -1,0 +1,164 @@
+package dev.ratelab.sim;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Limits;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Outcome;
+import dev.ratelab.model.Progress;
+import dev.ratelab.model.Requests;
+import dev.ratelab.policy.Gate;
+import dev.ratelab.traffic.RequestStream;
+import java.util.function.BooleanSupplier;
+
+/**
+ * One policy meeting its traffic in virtual time. It can stop at any time or attempt and be copied there, which is all
+ * that rewinding, zooming and explaining need.
+ */
+public final class Simulation {
+    /** For a bound on attempts that is no bound. */
+    public static final long ALL = Long.MAX_VALUE;
+
+    private static final int BLOCK = 1024;
+    private static final int STRIDE = 1 << 16;
+
+    private final Setup setup;
+    private final RequestStream stream;
+    private final Engine engine;
+    private final Requests block = new Requests(BLOCK);
+    private int row;
+    private int nextId;
+    private long nowNanos;
+
+    public Simulation(Setup setup) {
+        this.setup = setup;
+        stream = setup.traffic().stream();
+        engine = new Engine(setup);
+        stream.fill(block);
+    }
+
+    public Setup setup() {
+        return setup;
+    }
+
+    public Gate gate() {
+        return engine.gate;
+    }
+
+    public void observe(Observer observer) {
+        engine.observer = observer;
+    }
+
+    /** How many attempts have arrived. */
+    public int arrivals() {
+        return engine.arrivals;
+    }
+
+    /** How many open-loop requests have arrived, which is the id of the next. */
+    public int nextId() {
+        return nextId;
+    }
+
+    /** The time of the last thing that happened. */
+    public long nowNanos() {
+        return nowNanos;
+    }
+
+    public long count(Outcome outcome) {
+        return engine.outcomes[outcome.ordinal()];
+    }
+
+    public boolean finished() {
+        return block.size == 0 && engine.nextNanos() == Durations.NEVER;
+    }
+
+    /** Runs to the end, and lets queues drain. */
+    public void run(Progress progress) {
+        runUntil(Durations.NEVER, ALL, progress);
+    }
+
+    /** Runs everything up to and including this time, but stops before an arrival that would exceed this many. */
+    public void runUntil(long untilNanos, long mostArrivals, Progress progress) {
+        long lastNanos = Math.min(untilNanos, Durations.NEVER - 1);
+        while (true) {
+            int before = engine.arrivals;
+            int stop = (int) Math.min(mostArrivals, (long) before + STRIDE);
+            if (engine.tracks()) {
+                runTracked(lastNanos, stop);
+            } else {
+                runUntracked(lastNanos, stop);
+            }
+            // Random traffic may pass its expected count by a little, which is no reason to refuse it.
+            if (engine.arrivals > Limits.GENERATED_REQUESTS + Limits.GENERATED_REQUESTS / 100) {
+                throw new InputException("the run passes the limit of " + Numbers.grouped(Limits.GENERATED_REQUESTS)
+                        + " requests; lower the attempts, users or duration");
+            }
+            progress.advanced((long) engine.arrivals - before);
+            if (engine.arrivals < stop || engine.arrivals >= mostArrivals) {
+                return;
+            }
+        }
+    }
+
+    /** Runs a little at a time until the condition holds or the run ends. */
+    public void runUntil(BooleanSupplier done, Progress progress) {
+        while (!done.getAsBoolean() && !finished()) {
+            runUntil(Durations.NEVER, arrivals() + 256L, progress);
+        }
+    }
+
+    private void runUntracked(long lastNanos, int stop) {
+        while (block.size > 0 && engine.arrivals < stop && block.timeNanos[row] <= lastNanos) {
+            nowNanos = block.timeNanos[row];
+            engine.offerUntracked(block, row, nextId++);
+            nextRow();
+        }
+    }
+
+    private void runTracked(long lastNanos, int stop) {
+        while (true) {
+            long eventNanos = engine.nextNanos();
+            long requestNanos = block.size == 0 ? Durations.NEVER : block.timeNanos[row];
+            boolean event = eventNanos <= requestNanos;
+            long nanos = Math.min(eventNanos, requestNanos);
+            if (nanos > lastNanos || (engine.arrivals >= stop && (!event || engine.nextIsArrival()))) {
+                return;
+            }
+            nowNanos = nanos;
+            if (event) {
+                engine.runNext();
+            } else {
+                engine.offer(block, row, nextId++);
+                nextRow();
+            }
+        }
+    }
+
+    private void nextRow() {
+        if (++row == block.size) {
+            stream.fill(block);
+            row = 0;
+        }
+    }
+
+    /** Moves to where another simulation of the same setup is. The observer stays. */
+    public void copyFrom(Simulation other) {
+        stream.copyFrom(other.stream);
+        engine.copyFrom(other.engine);
+        block.copyFrom(other.block);
+        row = other.row;
+        nextId = other.nextId;
+        nowNanos = other.nowNanos;
+    }
+
+    public Simulation copy() {
+        Simulation copy = new Simulation(setup);
+        copy.copyFrom(this);
+        return copy;
+    }
+
+    /** About what a copy takes on the heap. */
+    public long heapBytes() {
+        return engine.heapBytes() + 32L * BLOCK;
+    }
+}

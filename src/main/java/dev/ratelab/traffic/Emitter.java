@@ -1,0 +1,59 @@
+package dev.ratelab.traffic;
+
+import dev.ratelab.model.Call;
+import dev.ratelab.model.Origin;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A source made ready to run. It is immutable and shared by every policy; its callers are numbered from {@link #firstCaller}. */
+public abstract sealed class Emitter permits PatternEmitter, LogEmitter {
+    final Source source;
+    final int firstCaller;
+    final int firstCall;
+    private final Retry retry;
+    private final boolean abusive;
+
+    Emitter(Source source, int firstCaller, int firstCall) {
+        this.source = source;
+        this.firstCaller = firstCaller;
+        this.firstCall = firstCall;
+        retry = source.retry();
+        abusive = source.settings().get(Source.ABUSIVE);
+    }
+
+    public final Source source() {
+        return source;
+    }
+
+    public final Retry retry() {
+        return retry;
+    }
+
+    final boolean abusive() {
+        return abusive;
+    }
+
+    abstract int callers();
+
+    abstract List<Call> calls();
+
+    /** These three take a caller's number within the source. */
+    abstract int client(int index);
+
+    abstract Origin origin(int index);
+
+    abstract String tier(int index);
+
+    /** Every tier that its callers have. */
+    abstract Stream<String> tiers();
+
+    /** Just after the last request, or never if the source has no end of its own. */
+    abstract long endNanos();
+
+    /** About how many open-loop requests come before this time. */
+    abstract double expected(long untilNanos);
+
+    /** The open-loop requests before this time; empty for closed-loop users. */
+    abstract Optional<Feed> feed(long untilNanos);
+}

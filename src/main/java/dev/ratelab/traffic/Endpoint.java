@@ -1,0 +1,27 @@
+package dev.ratelab.traffic;
+
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Words;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A method and a path, written "POST /login", or the path alone for GET. */
+public record Endpoint(String method, String path) {
+    private static final Pattern SYNTAX = Pattern.compile("(?:([A-Za-z]+)\\s+)?(/\\S*)");
+
+    static Endpoint parse(String text) {
+        Matcher parts = SYNTAX.matcher(text);
+        if (!parts.matches()) {
+            throw new InputException(
+                    Words.quote(text) + " is not an endpoint; write a method and a path, such as POST /login");
+        }
+        return new Endpoint(Objects.requireNonNullElse(parts.group(1), "GET").toUpperCase(Locale.ROOT), parts.group(2));
+    }
+
+    @Override
+    public String toString() {
+        return method + " " + path;
+    }
+}

@@ -1,0 +1,71 @@
+package dev.ratelab.traffic;
+
+import dev.ratelab.model.Dice;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Section;
+import dev.ratelab.model.Settings;
+
+/** What a source's clients do after a 429, a 503 or a timeout. */
+public record Retry(Backoff backoff, int attempts, long baseNanos, long capNanos, long timeoutNanos) {
+    /** How long a client waits before it tries again. */
+    public enum Backoff {
+        NONE,
+        IMMEDIATE,
+        FIXED,
+        EXPONENTIAL,
+        FULL_JITTER,
+        EQUAL_JITTER,
+        DECORRELATED_JITTER,
+        RETRY_AFTER
+    }
+
+    public static final Param<Backoff> BACKOFF = Param.required(
+            "backoff", new Kind.Choice<>(Backoff.class), "full-jitter", "How the wait before each retry is chosen.");
+    public static final Param<Long> ATTEMPTS = Param.withDefault(
+            "attempts", new Kind.Count(1, 1000), 4L, "The most attempts for a request, the first included.");
+    public static final Param<Long> BASE = Param.withDefault(
+            "base",
+            Kinds.LENGTH,
+            Durations.SECOND,
+            "The first wait. Also the wait of retry-after when a reply names none.");
+    public static final Param<Long> CAP = Param.withDefault(
+            "cap", Kinds.LENGTH, 30 * Durations.SECOND, "The longest wait that a growing backoff reaches.");
+    public static final Param<Long> TIMEOUT = Param.optional(
+            "timeout", Kinds.LENGTH, "How long a client waits for the reply to one attempt. Without it, for ever.");
+    public static final Section SECTION = Section.of("retry", BACKOFF, ATTEMPTS, BASE, CAP, TIMEOUT);
+    public static final Retry NEVER = new Retry(Backoff.NONE, 1, 0, 0, Durations.NEVER);
+
+    static Retry of(Settings settings) {
+        Backoff backoff = settings.get(BACKOFF);
+        return new Retry(
+                backoff,
+                backoff == Backoff.NONE ? 1 : settings.get(ATTEMPTS).intValue(),
+                settings.get(BASE),
+                settings.get(CAP),
+                settings.find(TIMEOUT).orElse(Durations.NEVER));
+    }
+
+    /**
+     * The wait before retry n, counted from 0.
+     *
+     * @param advisedNanos the reply's Retry-After, or never if it had none
+     */
+    public long waitNanos(int n, long previousWaitNanos, long advisedNanos, Dice dice) {
+        long grown = n >= Long.numberOfLeadingZeros(baseNanos) ? capNanos : Math.min(capNanos, baseNanos << n);
+        return switch (backoff) {
+            case NONE, IMMEDIATE -> 0;
+            case FIXED -> baseNanos;
+            case EXPONENTIAL -> grown;
+            case FULL_JITTER -> (long) (dice.uniform() * grown);
+            case EQUAL_JITTER -> grown / 2 + (long) (dice.uniform() * grown / 2);
+            case DECORRELATED_JITTER ->
+                Math.min(
+                        capNanos,
+                        baseNanos + (long) (dice.uniform() * (3 * Math.max(baseNanos, previousWaitNanos) - baseNanos)));
+            case RETRY_AFTER -> advisedNanos == Durations.NEVER ? baseNanos : advisedNanos;
+        };
+    }
+}

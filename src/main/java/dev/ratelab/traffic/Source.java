@@ -1,0 +1,125 @@
+package dev.ratelab.traffic;
+
+import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Field;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Limits;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Part;
+import dev.ratelab.model.Section;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spec;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** One source of traffic as a file describes it: a log, or a pattern and the clients who follow it. */
+public record Source(Settings settings) {
+    public static final Param<String> NAME =
+            Param.optional("name", Kinds.TEXT, "Names the source, its clients and its random stream.");
+    public static final Param<String> LOG =
+            Param.optional("log", Kinds.TEXT, "A log to replay, relative to the scenario's file.");
+    public static final Part.Typed<Shape> PATTERN =
+            new Part.Typed<>("pattern", Shapes.ALL, false, "When requests come.");
+    public static final Param<Long> CLIENTS = Param.withDefault(
+            "clients", new Kind.Count(1, Limits.KEYS), 1L, "How many clients share the pattern's volume.");
+    public static final Param<String> CLIENT = Param.optional(
+            "client",
+            Kinds.TEXT,
+            "The client's name, numbered if there are several. Sources that give the same name share their clients. Without it, the source's name.");
+    public static final Param<Double> SKEW = Param.withDefault(
+            "skew",
+            new Kind.Decimal(0, 4),
+            0.0,
+            "0 shares the volume equally. Otherwise client n's share goes as 1 ÷ n to this power (Zipf).");
+    public static final Param<List<Weighted<Long>>> COST = Param.withDefault(
+            "cost",
+            Weighted.mixOf("costs such as `10 (5%)`", new Kind.Count(1, Limits.COST)::parse),
+            Weighted.only(1L),
+            "What a request costs, or a mix of costs with their shares.");
+    public static final Param<Long> DURATION = Param.withDefault(
+            "duration", Kinds.OFFSET, 100 * Durations.MILLISECOND, "How long a request takes once admitted.");
+    public static final Param<Long> FROM =
+            Param.withDefault("from", Kinds.OFFSET, 0L, "When the source begins. The pattern's times count from here.");
+    public static final Param<Long> UNTIL =
+            Param.optional("until", Kinds.LENGTH, "When the source stops. Without it, at the scenario's end.");
+    public static final Param<String> TIER =
+            Param.optional("tier", Kinds.TEXT, "The clients' plan, for rules that match a tier.");
+    public static final Param<AddressRange> ADDRESSES = Param.optional(
+            "addresses",
+            new Kind.Phrase<>("CIDR range", AddressRange::parse),
+            "Clients take these addresses in turn. Without it, each has its own in 240.0.0.0/4.");
+    public static final Param<List<Weighted<Endpoint>>> ENDPOINTS = Param.withDefault(
+            "endpoints",
+            Weighted.mixOf("endpoints such as `POST /login (5%)`", Endpoint::parse),
+            Weighted.only(new Endpoint("GET", "/")),
+            "What is asked for, or a mix with shares.");
+    public static final Param<Double> FAILURES = Param.withDefault(
+            "failures",
+            Kinds.SHARE,
+            0.0,
+            "The share of requests that the route answers with 401, such as wrong passwords.");
+    public static final Param<Boolean> ABUSIVE = Param.withDefault(
+            "abusive", Kinds.FLAG, false, "Marks traffic that a limit is meant to stop. The rest is legitimate.");
+    public static final Part.Group RETRY =
+            new Part.Group("retry", Retry.SECTION, "What clients do after a 429, a 503 or a timeout.");
+    public static final Param<Boolean> HIDDEN =
+            Param.withDefault("hidden", Kinds.FLAG, false, "Leaves the source out of the run.");
+
+    /** What a log's own rows say, so that a source with a log may not. */
+    public static final List<Field<?>> PATTERN_ONLY =
+            List.of(CLIENTS, CLIENT, SKEW, COST, DURATION, FROM, UNTIL, TIER, ADDRESSES, ENDPOINTS, FAILURES);
+
+    public static final Section SECTION = new Section(
+            "source",
+            Stream.<List<? extends Field<?>>>of(
+                            List.of(NAME, LOG, PATTERN), PATTERN_ONLY, List.of(ABUSIVE, RETRY, HIDDEN))
+                    .<Field<?>>flatMap(List::stream)
+                    .toList(),
+            Source::check);
+
+    public static Source of(Shape shape, String name) {
+        return new Source(Settings.NONE.with(NAME, name).with(PATTERN, Spec.starter(shape)));
+    }
+
+    public static Source ofLog(Path file) {
+        return new Source(
+                Settings.NONE.with(LOG, file.toAbsolutePath().normalize().toString()));
+    }
+
+    private static void check(Settings settings) {
+        if (settings.has(LOG) == settings.has(PATTERN)) {
+            throw new InputException(
+                    "a source needs either \"pattern\" or \"log\"" + (settings.has(LOG) ? ", not both" : ""));
+        }
+        for (Field<?> field : PATTERN_ONLY) {
+            if (settings.has(LOG) && settings.has(field)) {
+                throw new InputException("belongs to a source with a pattern; a log's rows say this themselves")
+                        .at(field.name());
+            }
+        }
+        if (settings.find(UNTIL).orElse(Durations.NEVER) <= settings.get(FROM)) {
+            throw new InputException("\"until\" must be later than \"from\"");
+        }
+        InputException.within(COST.name(), () -> Weighted.shares(settings.get(COST)));
+        InputException.within(ENDPOINTS.name(), () -> Weighted.shares(settings.get(ENDPOINTS)));
+    }
+
+    /** The given name, or else the log's file name or the pattern's type. */
+    public String name() {
+        return settings.find(NAME)
+                .or(() -> settings.find(LOG).map(log -> log.replaceFirst(".*[/\\\\]", "")))
+                .orElseGet(() -> settings.find(PATTERN).orElseThrow().type().type());
+    }
+
+    public boolean hidden() {
+        return settings.get(HIDDEN);
+    }
+
+    public Retry retry() {
+        return settings.find(RETRY).map(Retry::of).orElse(Retry.NEVER);
+    }
+}

@@ -1,0 +1,66 @@
+package dev.ratelab.traffic;
+
+import dev.ratelab.model.Dice;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Exact;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Limits;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Settings;
+import java.util.List;
+import java.util.function.ToLongFunction;
+
+/** A JMeter thread group: threads that start one after another and each send a number of requests. */
+public record Threads() implements Shape {
+    public static final Param<Long> THREADS =
+            Param.required("threads", new Kind.Count(1, Limits.KEYS), "5", "How many users there are.");
+    public static final Param<Long> RAMP_UP = Param.required(
+            "rampUp", Kinds.OFFSET, "5s", "Each thread starts this long ÷ threads after the one before.");
+    public static final Param<Long> LOOPS = Param.optional(
+            "loops",
+            new Kind.Count(1, Limits.GENERATED_REQUESTS),
+            "The requests that each thread sends. Without it they go on to the end.");
+
+    @Override
+    public String type() {
+        return "threads";
+    }
+
+    @Override
+    public String title() {
+        return "Thread group";
+    }
+
+    @Override
+    public String summary() {
+        return "Threads that ramp up and loop, waiting for each reply, as in JMeter.";
+    }
+
+    @Override
+    public List<Param<?>> params() {
+        return List.of(THREADS, RAMP_UP, Users.THINK, LOOPS, Users.THINKING);
+    }
+
+    @Override
+    public Arrivals arrivals(Settings settings) {
+        return new Group(
+                settings.get(THREADS).intValue(),
+                settings.get(RAMP_UP),
+                settings.find(LOOPS).orElse(Long.MAX_VALUE),
+                Users.thinking(settings));
+    }
+
+    private record Group(int users, long rampUpNanos, long loops, ToLongFunction<Dice> thinking)
+            implements Arrivals.Crowd {
+        @Override
+        public long activeFrom(int user, long sent, long fromNanos) {
+            return sent >= loops ? Durations.NEVER : Math.max(fromNanos, Exact.mulDiv(user, rampUpNanos, users));
+        }
+
+        @Override
+        public long thinkNanos(Dice dice) {
+            return thinking.applyAsLong(dice);
+        }
+    }
+}

@@ -1,0 +1,48 @@
+package dev.ratelab.traffic;
+
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Numbers;
+import java.util.List;
+import java.util.OptionalDouble;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** One entry of a mix, written "10 (5%)". Entries without a share divide what the others leave. */
+public record Weighted<T>(T value, OptionalDouble share) {
+    private static final Pattern WITH_SHARE = Pattern.compile("(.*)\\(([^(]*)\\)");
+
+    static <T> Kind<List<Weighted<T>>> mixOf(String describe, Function<String, T> reader) {
+        return new Kind.Several<>(new Kind.Phrase<>(describe, text -> {
+            Matcher parts = WITH_SHARE.matcher(text.strip());
+            return parts.matches()
+                    ? new Weighted<>(
+                            reader.apply(parts.group(1).strip()), OptionalDouble.of(Kinds.SHARE.parse(parts.group(2))))
+                    : new Weighted<>(reader.apply(text.strip()), OptionalDouble.empty());
+        }));
+    }
+
+    static <T> List<Weighted<T>> only(T value) {
+        return List.of(new Weighted<>(value, OptionalDouble.empty()));
+    }
+
+    /** Each entry's share. Refuses a mix that does not come to the whole. */
+    static <T> double[] shares(List<Weighted<T>> mix) {
+        double given =
+                mix.stream().mapToDouble(entry -> entry.share().orElse(0)).sum();
+        long open = mix.stream().filter(entry -> entry.share().isEmpty()).count();
+        if (given > 1.011 || (open == 0 && given < 0.989)) {
+            throw new InputException("the shares add up to " + Numbers.percent(given) + ", not 100%");
+        }
+        return mix.stream()
+                .mapToDouble(entry -> entry.share().orElse(Math.max(0, 1 - given) / open))
+                .toArray();
+    }
+
+    @Override
+    public String toString() {
+        return share.isEmpty() ? String.valueOf(value) : value + " (" + Kinds.SHARE.format(share.getAsDouble()) + ")";
+    }
+}
