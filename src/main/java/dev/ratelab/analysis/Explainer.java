@@ -164,9 +164,7 @@ public final class Explainer implements Observer {
 
     private String reason(Flight flight, long verdict, int decider, long nowNanos) {
         if (verdict > 0) {
-            return layers.get(decider).rule().lendsPermits()
-                    ? "it waited for a permit"
-                    : "it waits for those ahead to drain";
+            return Objects.requireNonNull(workings.get(decider)).holdUp();
         }
         if (verdict < 0) {
             if (queued) {

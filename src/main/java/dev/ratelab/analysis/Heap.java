@@ -36,7 +36,9 @@ public final class Heap {
             suspects.add("the sliding log's limit or window, since it remembers every request");
         }
         if (rules.stream()
-                        .anyMatch(rule -> rule.lendsPermits() || rule.limiter().type() instanceof LeakyBucket)
+                        .anyMatch(rule -> rule.lendsPermits()
+                                || rule.queues()
+                                || rule.limiter().type() instanceof LeakyBucket)
                 || scenario.settings().has(Scenario.BACKEND)) {
             suspects.add("the queues");
         }

@@ -12,7 +12,16 @@ public final class Algorithms {
             new TokenBucket(),
             new LeakyBucket(),
             new Gcra(),
-            new Concurrency());
+            new Concurrency(),
+            new Nginx(),
+            new Guava(),
+            new Resilience4j(),
+            new AspNetFixedWindow(),
+            new AspNetSlidingWindow(),
+            new AspNetTokenBucket(),
+            new RedisCounter(),
+            new RedisLog(),
+            new RedisTokenBucket());
 
     private Algorithms() {}
 }

@@ -50,6 +50,11 @@ public record Concurrency() implements Algorithm {
     }
 
     @Override
+    public boolean queues(Settings settings) {
+        return settings.get(QUEUE) > 0;
+    }
+
+    @Override
     public Optional<Rate> stated(Settings settings) {
         return Optional.empty();
     }

@@ -47,7 +47,7 @@ abstract class ExpiringCounts extends Limiter {
     }
 
     @Override
-    final long shortfallNanos(int key, long nowNanos, long cost) {
+    long shortfallNanos(int key, long nowNanos, long cost) {
         if (cost > limit) {
             return Durations.NEVER;
         }

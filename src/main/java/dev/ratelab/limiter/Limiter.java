@@ -39,7 +39,7 @@ public abstract class Limiter {
     }
 
     /** Makes room for more keys, for rules whose keys are only found as requests come. */
-    public final void growTo(int keys) {
+    public void growTo(int keys) {
         cells = Arrays.copyOf(cells, keys * width);
         rows.growTo(hasRows ? keys : 0);
     }
@@ -72,7 +72,7 @@ public abstract class Limiter {
         return Outcome.REFUSED;
     }
 
-    /** The largest cost that fits now. */
+    /** The cost that fits now. Where a request's size does not decide that, it is how many of cost 1 would pass. */
     public abstract long remaining(int key, long nowNanos);
 
     /** The shortest wait after which this cost fits if nothing else arrives: 0, {@link #UNKNOWN} or never. */
@@ -82,6 +82,11 @@ public abstract class Limiter {
 
     /** {@link #waitNanos} for a cost that does not fit now. */
     abstract long shortfallNanos(int key, long nowNanos, long cost);
+
+    /** The wait until the whole allowance of this size is back if nothing else arrives, as headers report it. */
+    public long resetNanos(int key, long nowNanos, long full) {
+        return waitNanos(key, nowNanos, full);
+    }
 
     /** The quantity that {@link Algorithm#gauge} names. */
     public abstract double gauge(int key, long nowNanos);
@@ -111,7 +116,7 @@ public abstract class Limiter {
     }
 
     /** Takes on the state of a limiter with the same settings. */
-    public final void copyFrom(Limiter other) {
+    public void copyFrom(Limiter other) {
         if (keys() != other.keys()) {
             growTo(other.keys());
         }
@@ -120,7 +125,7 @@ public abstract class Limiter {
     }
 
     /** What a copy of this limiter takes on the heap. */
-    public final long heapBytes() {
+    public long heapBytes() {
         return (long) cells.length * Long.BYTES + rows.heapBytes();
     }
 }

@@ -51,7 +51,7 @@ public record SlidingLog() implements Algorithm {
         return new Log(settings, context);
     }
 
-    private static final class Log extends ExpiringCounts {
+    static class Log extends ExpiringCounts {
         private final boolean countRejected;
 
         Log(Settings settings, Context context) {

@@ -18,7 +18,7 @@ import java.util.Optional;
 public record SlidingSegments() implements Algorithm {
     public static final Param<Long> SEGMENTS =
             Param.required("segments", new Kind.Count(1, 1_000_000), "5", "How many segments make up the window.");
-    private static final int MOST_BARS = 20;
+    static final int MOST_BARS = 20;
 
     @Override
     public String type() {

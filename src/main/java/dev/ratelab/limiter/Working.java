@@ -14,6 +14,7 @@ public final class Working {
     private final List<Step> steps = new ArrayList<>();
     private final OptionalLong previousNanos;
     private String shortage = "no room";
+    private String holdUp = "it waits for those ahead to drain";
 
     /** Starts a working, given when the key's last request came. Most limiters do not store that. */
     public Working(OptionalLong previousNanos) {
@@ -52,6 +53,15 @@ public final class Working {
     /** Names what is lacking when there is no room. */
     void lacking(String what) {
         shortage = what;
+    }
+
+    /** Says why a request that passes is not served at once. */
+    void waitingFor(String why) {
+        holdUp = why;
+    }
+
+    public String holdUp() {
+        return holdUp;
     }
 
     public List<Step> steps() {

@@ -100,11 +100,26 @@ public sealed interface Kind<T> {
         }
     }
 
-    /** A rate. */
-    record Speed() implements Kind<Rate> {
+    /**
+     * A rate.
+     *
+     * @param whole whether it must be a whole number of requests a second or a minute, written as nginx does
+     */
+    record Speed(boolean whole) implements Kind<Rate> {
         @Override
         public Rate parse(String text) {
-            return Rate.parse(text);
+            Rate rate = Rate.parse(text);
+            boolean usualPeriod = rate.periodNanos() == Durations.SECOND || rate.periodNanos() == Durations.MINUTE;
+            if (whole && (rate.count().scale() > 0 || !usualPeriod)) {
+                throw new InputException(
+                        Words.quote(text) + " is not a whole number a second or a minute, such as 5r/s or 30r/m");
+            }
+            return rate;
+        }
+
+        @Override
+        public String format(Rate value) {
+            return whole ? value.toString().replace("/", "r/") : value.toString();
         }
 
         @Override
@@ -130,20 +145,21 @@ public sealed interface Kind<T> {
         }
     }
 
-    /** A constant of an enum, written in lower case with hyphens. */
+    /** A constant of an enum, written in lower case with hyphens unless its {@code toString} has a spelling of its own. */
     record Choice<E extends Enum<E>>(Class<E> type) implements Kind<E> {
         @Override
         public E parse(String text) {
-            int index = names().indexOf(text.strip().toLowerCase(Locale.ROOT));
-            if (index < 0) {
-                throw Words.unknown("choice", text, names());
-            }
-            return type.getEnumConstants()[index];
+            return Arrays.stream(type.getEnumConstants())
+                    .filter(value -> format(value).equalsIgnoreCase(text.strip()))
+                    .findFirst()
+                    .orElseThrow(() -> Words.unknown("choice", text, names()));
         }
 
         @Override
         public String format(E value) {
-            return value.name().toLowerCase(Locale.ROOT).replace('_', '-');
+            return value.toString().equals(value.name())
+                    ? value.name().toLowerCase(Locale.ROOT).replace('_', '-')
+                    : value.toString();
         }
 
         public List<String> names() {

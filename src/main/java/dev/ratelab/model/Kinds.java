@@ -5,7 +5,7 @@ public final class Kinds {
     public static final Kind<Long> AMOUNT = new Kind.Count(1, Limits.COUNT);
     public static final Kind<Long> LENGTH = new Kind.Span(1);
     public static final Kind<Long> OFFSET = new Kind.Span(0);
-    public static final Kind<Rate> RATE = new Kind.Speed();
+    public static final Kind<Rate> RATE = new Kind.Speed(false);
     public static final Kind<Boolean> FLAG = new Kind.Flag();
     public static final Kind<String> TEXT = new Kind.Phrase<>("text", text -> text);
     public static final Kind<Double> SHARE = new Kind.Share();

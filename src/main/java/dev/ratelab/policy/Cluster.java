@@ -1,6 +1,7 @@
 package dev.ratelab.policy;
 
 import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.Nginx;
 import dev.ratelab.limiter.TokenBucket;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Exact;
@@ -11,6 +12,7 @@ import dev.ratelab.model.Rate;
 import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
+import java.util.Set;
 
 /** Several servers behind a balancer, each with its own limiter state or all sharing one. */
 public final class Cluster {
@@ -39,6 +41,8 @@ public final class Cluster {
             "divide", Kinds.FLAG, false, "Gives each local store its share of every limit and rate, rounded up.");
     public static final Section SECTION = Section.of("cluster", NODES, BALANCE, STORE, DIVIDE);
 
+    private static final Set<Param<Long>> AMOUNTS_FROM_ZERO = Set.of(TokenBucket.INITIAL, Nginx.BURST, Nginx.DELAY);
+
     private Cluster() {}
 
     /** A node's share of a limiter's amounts and rates. */
@@ -47,8 +51,18 @@ public final class Cluster {
         for (Param<?> param : limiter.type().params()) {
             Object value = settings.find(param).orElse(null);
             if (value instanceof Long amount
-                    && (param.kind().equals(Kinds.AMOUNT) || param.equals(TokenBucket.INITIAL))) {
+                    && (param.kind().equals(Kinds.AMOUNT) || AMOUNTS_FROM_ZERO.contains(param))) {
                 settings = settings.withText(param, Long.toString(Exact.mulDivUp(amount, 1, nodes)));
+            } else if (value instanceof Double perSecond) {
+                settings = settings.withText(param, Double.toString(perSecond / nodes));
+            } else if (value instanceof Rate rate && param.equals(Nginx.RATE)) {
+                long count = rate.count().longValueExact();
+                long perMinute = count * (Durations.MINUTE / rate.periodNanos());
+                settings = settings.with(
+                        Nginx.RATE,
+                        count % nodes == 0
+                                ? Rate.of(count / nodes, rate.periodNanos())
+                                : Rate.of(Exact.mulDivUp(perMinute, 1, nodes), Durations.MINUTE));
             } else if (value instanceof Rate rate) {
                 settings = settings.withText(
                         param,

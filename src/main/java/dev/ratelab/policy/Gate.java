@@ -2,6 +2,8 @@ package dev.ratelab.policy;
 
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Permits;
+import dev.ratelab.limiter.Queueing;
+import dev.ratelab.model.Durations;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Settings;
 import it.unimi.dsi.fastutil.HashCommon;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Gate {
     /** No ticket. */
-    public static final int NOBODY = Permits.NOBODY;
+    public static final int NOBODY = Queueing.NOBODY;
 
     private final BoundPolicy bound;
     private final Layer[] layers;
@@ -27,6 +29,9 @@ public final class Gate {
 
     /** The rule with a queue, if there is one. */
     private final int queueRule;
+
+    /** Whether a timer moves that queue, and not finished responses. */
+    private final boolean timed;
 
     /** The only limiter, where one rule meets every request and nothing happens afterwards. */
     private final @Nullable Limiter sole;
@@ -53,7 +58,9 @@ public final class Gate {
                 .filter(i -> rules.get(i).queues())
                 .findFirst()
                 .orElse(-1);
+        timed = queueRule >= 0 && !rules.get(queueRule).lendsPermits();
         boolean plain = layers.length == 1
+                && !timed
                 && stores == 1
                 && !awaitsResponses
                 && !layers[0].dryRun
@@ -73,6 +80,11 @@ public final class Gate {
     /** Whether {@link #finish} must be called for each attempt. */
     public boolean awaitsResponses() {
         return awaitsResponses;
+    }
+
+    /** Whether pending attempts need a timer: see {@link #opensQueue}. */
+    public boolean timed() {
+        return timed;
     }
 
     /** Sends the attempt to a node. Call it once before {@link #decide}. */
@@ -154,13 +166,33 @@ public final class Gate {
         return delayNanos;
     }
 
-    private Permits queue() {
-        return (Permits) layers[queueRule].limiter;
+    private Queueing queue() {
+        return (Queueing) layers[queueRule].limiter;
     }
 
     /** The ticket that the last pending attempt pushed out of the queue, or {@link #NOBODY}. Pass it to {@link #evict}. */
     public int pushedOut() {
         return pushedOut;
+    }
+
+    /** Whether the last pending attempt began a timed queue, which must then be woken at {@link #nextTurnNanos}. */
+    public boolean opensQueue() {
+        return timed && pushedOut == NOBODY && queue().waiting(queueSlot()) == 1;
+    }
+
+    /** Which queue the last pending attempt joined. */
+    public int queueSlot() {
+        return slots[queueRule];
+    }
+
+    /** When a timed queue next moves, or never if it is empty. Then call {@link #admitOnTurn}. */
+    public long nextTurnNanos(int slot, long nowNanos) {
+        return queue().waiting(slot) == 0 ? Durations.NEVER : queue().nextTurnNanos(slot, nowNanos);
+    }
+
+    /** The ticket of a waiting attempt that a timer made room for, or {@link #NOBODY}. Pass it to {@link #admit}. */
+    public int admitOnTurn(int slot, long nowNanos) {
+        return queue().admitNext(slot, nowNanos);
     }
 
     /** Blames the queue for an attempt that was pushed out of it. */
@@ -182,9 +214,9 @@ public final class Gate {
     }
 
     /** The ticket of a waiting attempt that this finished one made room for, or {@link #NOBODY}. Pass it to {@link #admit}. */
-    public int admitAfter(Attempt finished) {
-        boolean heldPermit = queueRule >= 0 && (finished.chargedMask & (1L << queueRule)) != 0;
-        return heldPermit ? queue().admitNext(layers[queueRule].slot(finished)) : NOBODY;
+    public int admitAfter(Attempt finished, long nowNanos) {
+        boolean heldPermit = queueRule >= 0 && !timed && (finished.chargedMask & (1L << queueRule)) != 0;
+        return heldPermit ? queue().admitNext(layers[queueRule].slot(finished), nowNanos) : NOBODY;
     }
 
     /** The verdict of an attempt that leaves the queue now. */
@@ -223,7 +255,8 @@ public final class Gate {
         long longest = 0;
         for (Layer layer : layers) {
             int slot = layer.dryRun ? Layer.OUTSIDE : layer.slot(attempt);
-            if (slot != Layer.OUTSIDE) {
+            if (slot != Layer.OUTSIDE
+                    && !(timed && layer == layers[queueRule] && queue().canQueue(slot, attempt.cost))) {
                 longest = Math.max(longest, layer.limiter.waitNanos(slot, nowNanos, attempt.cost));
             }
         }

@@ -52,7 +52,7 @@ public final class Headers {
         Rule rule = layer.rule().with(bound.policy().limiterOnNode(layer.rule()));
         long limit = rule.gauge().full();
         long remaining = layer.limiter().remaining(slot, nowNanos);
-        long resetNanos = layer.limiter().waitNanos(slot, nowNanos, limit);
+        long resetNanos = layer.limiter().resetNanos(slot, nowNanos, limit);
         long reset = seconds(resetNanos);
         // A bucket's window is the time that it takes to refill from empty.
         Rate.Fraction rate = rule.stated().orElseThrow().fraction();

@@ -109,8 +109,8 @@ public record Rule(Settings settings) {
         return limiter().type() instanceof Concurrency;
     }
 
-    boolean queues() {
-        return lendsPermits() && !dryRun() && limiter().settings().get(Concurrency.QUEUE) > 0;
+    public boolean queues() {
+        return !dryRun() && limiter().type().queues(limiter().settings());
     }
 
     /** The given name, or the algorithm and the rule's number. */

@@ -24,6 +24,7 @@ final class Engine {
         SHED(0),
         BACKEND_TIMEOUT(0),
         START(1),
+        TIMER(1),
         CLIENT_TIMEOUT(2),
         RETRY(3),
         USER(3);
@@ -51,6 +52,9 @@ final class Engine {
     /** Whether anything can happen to an attempt after its verdict. If not, one flight serves for all. */
     private final boolean tracks;
 
+    /** Whether a reply can change anything. If not, it is given with the verdict. */
+    private final boolean repliesMatter;
+
     private final Flight untracked = new Flight();
     private final Flights flights = new Flights();
     private final Agenda agenda = new Agenda();
@@ -65,7 +69,8 @@ final class Engine {
         long seed = traffic.recipe().seed();
         backend = setup.backend().map(settings -> new Backend(settings, seed)).orElse(null);
         reacts = traffic.reacts();
-        tracks = reacts || backend != null || gate.awaitsResponses();
+        repliesMatter = reacts || backend != null || gate.awaitsResponses();
+        tracks = repliesMatter || gate.timed();
         jitter = new Dice(seed, "/retries");
         crowds = new Crowds(traffic);
         nextClosedLoopId = setup.firstClosedLoopId();
@@ -110,12 +115,13 @@ final class Engine {
         Event event = Event.ALL.get(agenda.detail());
         int subject = agenda.subject();
         agenda.removeFirst();
-        Flight flight = event == Event.USER ? flights.take() : flights.get(subject);
+        Flight flight = event == Event.USER || event == Event.TIMER ? flights.take() : flights.get(subject);
         switch (event) {
             case FINISH -> respond(flight, Reply.SERVED, nowNanos);
             case BACKEND_TIMEOUT -> respond(flight, Reply.TIMED_OUT, nowNanos);
             case SHED -> respond(flight, Reply.OVERLOADED, nowNanos);
             case START -> start(flight, nowNanos);
+            case TIMER -> turn(subject, nowNanos);
             case CLIENT_TIMEOUT -> reply(flight, Reply.TIMED_OUT, Durations.NEVER, nowNanos);
             case RETRY -> arrive(flight);
             case USER -> {
@@ -157,13 +163,40 @@ final class Engine {
             gate.evict(oldest);
             settle(oldest, Outcome.REFUSED, nowNanos);
             flights.release(oldest);
+        } else if (gate.opensQueue()) {
+            awaitTurn(gate.queueSlot(), nowNanos);
         }
+    }
+
+    /** Only a key with waiters has a timer, so idle keys cost nothing. */
+    private void awaitTurn(int slot, long nowNanos) {
+        long nanos = gate.nextTurnNanos(slot, nowNanos);
+        if (nanos != Durations.NEVER) {
+            add(Event.TIMER, slot, nanos);
+        }
+    }
+
+    private void turn(int slot, long nowNanos) {
+        for (int ticket = gate.admitOnTurn(slot, nowNanos);
+                ticket != Gate.NOBODY;
+                ticket = gate.admitOnTurn(slot, nowNanos)) {
+            admit(ticket, nowNanos);
+        }
+        awaitTurn(slot, nowNanos);
+    }
+
+    private void admit(int ticket, long nowNanos) {
+        Flight flight = flights.get(ticket);
+        settle(flight, gate.admit(flight, nowNanos), nowNanos);
+        flights.release(flight);
     }
 
     private void settle(Flight flight, long verdict, long nowNanos) {
         record(flight, verdict, nowNanos);
         if (verdict == Outcome.REFUSED) {
             respond(flight, Reply.REFUSED, nowNanos);
+        } else if (!repliesMatter) {
+            observer.replied(flight, Reply.SERVED, true, nowNanos);
         } else if (backend != null && flight.timeNanos + verdict > nowNanos) {
             schedule(Event.START, flight, flight.timeNanos + verdict);
         } else {
@@ -196,10 +229,10 @@ final class Engine {
                     flight,
                     nowNanos,
                     reply == Reply.SERVED && traffic.calls().get(flight.call).status() < 400);
-            for (int ticket = gate.admitAfter(flight); ticket != Gate.NOBODY; ticket = gate.admitAfter(flight)) {
-                Flight next = flights.get(ticket);
-                settle(next, gate.admit(next, nowNanos), nowNanos);
-                flights.release(next);
+            for (int ticket = gate.admitAfter(flight, nowNanos);
+                    ticket != Gate.NOBODY;
+                    ticket = gate.admitAfter(flight, nowNanos)) {
+                admit(ticket, nowNanos);
             }
         }
         reply(

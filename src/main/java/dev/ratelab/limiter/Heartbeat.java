@@ -1,0 +1,48 @@
+package dev.ratelab.limiter;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Settings;
+
+/**
+ * A limiter under ASP.NET Core's heartbeat. No timer runs for it: the beats that a key missed are worked out when it is
+ * next looked at, so an idle key costs nothing. Only a key with waiters needs waking, at {@link #nextTurnNanos}.
+ */
+abstract class Heartbeat extends Queueing {
+    static final long TICK = 100;
+    static final long BEAT = 100 * Durations.MILLISECOND;
+    private static final long IDLE_LIMIT_NANOS = 10 * Durations.SECOND;
+
+    Heartbeat(Settings settings, Context context, int cellsPerKey) {
+        super(
+                context,
+                cellsPerKey,
+                settings.get(AspNet.QUEUE_LIMIT),
+                settings.get(AspNet.ORDER) == AspNet.Order.NEWEST_FIRST);
+    }
+
+    static long beatAtOrAfter(long nanos) {
+        return (nanos + BEAT - 1) / BEAT * BEAT;
+    }
+
+    /** The beat that deletes a limiter that has been full since this time. */
+    static long deletionNanos(long idleSinceNanos) {
+        return beatAtOrAfter(idleSinceNanos + IDLE_LIMIT_NANOS + TICK);
+    }
+
+    @Override
+    final long weight(long cost) {
+        return 1;
+    }
+
+    @Override
+    final long shortfallNanos(int key, long nowNanos, long cost) {
+        return nextTurnNanos(key, nowNanos) - nowNanos;
+    }
+
+    final void explainBeat(int key, long nowNanos, Working working) {
+        if (free(key, nowNanos) == 0) {
+            working.addTime("Next permit, at a heartbeat", nextTurnNanos(key, nowNanos));
+        }
+        explainQueue(key, !canQueue(key, 1), working);
+    }
+}

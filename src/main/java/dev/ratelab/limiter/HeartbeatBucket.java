@@ -1,0 +1,141 @@
+package dev.ratelab.limiter;
+
+import dev.ratelab.model.Outcome;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Words;
+
+/**
+ * Per key: the first heartbeat not yet applied, or 0 before the first request; the tokens, as a double; and the time up
+ * to which the refill has been credited.
+ */
+final class HeartbeatBucket extends Heartbeat {
+    private static final int WIDTH = 3;
+    private static final int NEXT_BEAT = 0;
+    private static final int TOKENS = 1;
+    private static final int CREDITED = 2;
+
+    private final long limit;
+    private final double tokensPerTick;
+    private final RepeatedSum refill;
+
+    /** What {@link #look} found, held here so that it allocates nothing. */
+    private double tokens;
+
+    private long creditedNanos;
+
+    HeartbeatBucket(Settings settings, Context context) {
+        super(settings, context, WIDTH);
+        limit = settings.get(AspNetTokenBucket.TOKEN_LIMIT);
+        long periodTicks = settings.get(AspNetTokenBucket.PERIOD) / TICK;
+        tokensPerTick = (double) settings.get(AspNetTokenBucket.TOKENS_PER_PERIOD) / periodTicks;
+        refill = new RepeatedSum(earned(BEAT));
+    }
+
+    private double earned(long nanos) {
+        long ticks = nanos / TICK;
+        return tokensPerTick * ticks;
+    }
+
+    /** Works out the key's tokens and credited time after the beats up to now, without storing them. */
+    private void look(int key, long nowNanos) {
+        long beat = cells[WIDTH * key + NEXT_BEAT];
+        tokens = Double.longBitsToDouble(cells[WIDTH * key + TOKENS]);
+        creditedNanos = cells[WIDTH * key + CREDITED];
+        if (nowNanos < beat) {
+            return;
+        }
+        if (beat != 0 && tokens < limit) {
+            long beats = refill.add(tokens + earned(beat - creditedNanos), (nowNanos - beat) / BEAT, (double) limit);
+            tokens = refill.sum() < limit ? refill.sum() : (double) limit;
+            creditedNanos = beat + beats * BEAT;
+        }
+        if (beat == 0 || (tokens == limit && nowNanos >= deletionNanos(creditedNanos))) {
+            tokens = (double) limit;
+            creditedNanos = nowNanos;
+        }
+    }
+
+    /** Stores what {@link #look} found, less the tokens spent. */
+    private void store(int key, long nowNanos, int spent) {
+        cells[WIDTH * key + NEXT_BEAT] = beatAtOrAfter(nowNanos + 1);
+        cells[WIDTH * key + TOKENS] = Double.doubleToRawLongBits(tokens - spent);
+        cells[WIDTH * key + CREDITED] = creditedNanos;
+    }
+
+    @Override
+    long free(int key, long nowNanos) {
+        look(key, nowNanos);
+        return (long) tokens;
+    }
+
+    @Override
+    public long charge(int key, long nowNanos, long cost) {
+        look(key, nowNanos);
+        store(key, nowNanos, 1);
+        return 0;
+    }
+
+    @Override
+    public void refuse(int key, long nowNanos, long cost, boolean hadRoom) {
+        look(key, nowNanos);
+        store(key, nowNanos, 0);
+    }
+
+    @Override
+    public long decide(int key, long nowNanos, long cost) {
+        int spent = fits(key, nowNanos, cost) ? 1 : 0;
+        if (waiting(key) == 0) {
+            store(key, nowNanos, spent);
+        }
+        return spent == 1 ? 0 : Outcome.REFUSED;
+    }
+
+    /** The first beat after now at which there are this many tokens. */
+    private long beatWith(int key, long nowNanos, long wanted) {
+        look(key, nowNanos);
+        long beat = beatAtOrAfter(nowNanos + 1);
+        long most = (UNKNOWN - 1 - beat) / BEAT;
+        return beat + BEAT * refill.add(tokens + earned(beat - creditedNanos), most, (double) wanted);
+    }
+
+    @Override
+    public long nextTurnNanos(int key, long nowNanos) {
+        return beatWith(key, nowNanos, 1);
+    }
+
+    @Override
+    public long resetNanos(int key, long nowNanos, long full) {
+        return free(key, nowNanos) == limit ? 0 : beatWith(key, nowNanos, limit) - nowNanos;
+    }
+
+    @Override
+    public double gauge(int key, long nowNanos) {
+        look(key, nowNanos);
+        return tokens;
+    }
+
+    @Override
+    long storedNumbers(int key) {
+        return 2 + rows.mostHeld(key);
+    }
+
+    @Override
+    public Mechanism mechanism(int key, long nowNanos) {
+        look(key, nowNanos);
+        return new Mechanism.Tokens(tokens, limit, tokens % 1);
+    }
+
+    @Override
+    public void explain(int key, long nowNanos, long cost, Working working) {
+        double now = gauge(key, nowNanos);
+        long uncreditedNanos = beatAtOrAfter(nowNanos + 1) - creditedNanos;
+        working.previousNanos()
+                .ifPresent(last -> working.add("Tokens after the last request", gauge(key, last))
+                        .add("+ " + Words.count(nowNanos / BEAT - last / BEAT, "heartbeat"), now - gauge(key, last)));
+        TokenBucket.explainTokens(now, 1, working);
+        if (uncreditedNanos > BEAT) {
+            working.addTime("The next heartbeat credits", uncreditedNanos);
+        }
+        explainBeat(key, nowNanos, working);
+    }
+}

@@ -1,0 +1,131 @@
+package dev.ratelab.limiter;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Exact;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Settings;
+
+/** Per key: the millisecond of its last accepted request, or 0, and its excess then in thousandths of a request. */
+class NginxZone extends Limiter {
+    static final long ONE = 1000;
+
+    final Millis clock;
+    private final int width;
+    private final long perSecond;
+    private final long burst;
+    private final long undelayed;
+
+    /** After this long any excess has drained, so a longer gap need not be multiplied. */
+    private final long longestMillis;
+
+    NginxZone(Settings settings, Context context, int width) {
+        super(context, width, false);
+        this.width = width;
+        clock = Millis.of(context);
+        perSecond = Nginx.thousandthsPerSecond(settings.get(Nginx.RATE));
+        burst = ONE * settings.get(Nginx.BURST);
+        undelayed = settings.get(Nginx.NODELAY) ? burst : ONE * settings.get(Nginx.DELAY);
+        longestMillis = millisFor(burst + ONE);
+    }
+
+    private long millisFor(long thousandths) {
+        return Exact.mulDivUp(thousandths, 1000, perSecond);
+    }
+
+    final long lastMillis(int key) {
+        return cells[width * key];
+    }
+
+    final long stored(int key) {
+        return cells[width * key + 1];
+    }
+
+    final long drained(int key, long nowMillis) {
+        return perSecond * Math.min(nowMillis - lastMillis(key), longestMillis) / 1000;
+    }
+
+    /** The excess that a request would leave. */
+    private long excess(int key, long nowMillis) {
+        return lastMillis(key) == 0 ? 0 : Math.max(0, stored(key) - drained(key, nowMillis) + ONE);
+    }
+
+    private long delayNanos(long excess) {
+        return excess <= undelayed ? 0 : (excess - undelayed) * 1000 / perSecond * Durations.MILLISECOND;
+    }
+
+    @Override
+    public final boolean fits(int key, long nowNanos, long cost) {
+        return excess(key, clock.at(nowNanos)) <= burst;
+    }
+
+    @Override
+    public long charge(int key, long nowNanos, long cost) {
+        long nowMillis = clock.at(nowNanos);
+        long excess = excess(key, nowMillis);
+        cells[width * key] = nowMillis;
+        cells[width * key + 1] = excess;
+        return delayNanos(excess);
+    }
+
+    @Override
+    public final long remaining(int key, long nowNanos) {
+        return (burst + ONE - excess(key, clock.at(nowNanos))) / ONE;
+    }
+
+    private long untilExcessNanos(int key, long nowNanos, long most) {
+        return clock.nanosOf(lastMillis(key) + millisFor(stored(key) + ONE - most)) - nowNanos;
+    }
+
+    @Override
+    final long shortfallNanos(int key, long nowNanos, long cost) {
+        return untilExcessNanos(key, nowNanos, burst);
+    }
+
+    @Override
+    public final long resetNanos(int key, long nowNanos, long full) {
+        return excess(key, clock.at(nowNanos)) == 0 ? 0 : untilExcessNanos(key, nowNanos, 0);
+    }
+
+    @Override
+    public final double gauge(int key, long nowNanos) {
+        return (double) excess(key, clock.at(nowNanos)) / ONE;
+    }
+
+    @Override
+    final long storedNumbers(int key) {
+        return 2;
+    }
+
+    @Override
+    public final Mechanism mechanism(int key, long nowNanos) {
+        return new Mechanism.Level(gauge(key, nowNanos), burst / ONE + 1, undelayed < burst);
+    }
+
+    @Override
+    public final void explain(int key, long nowNanos, long cost, Working working) {
+        long nowMillis = clock.at(nowNanos);
+        long excess = excess(key, nowMillis);
+        String rate = Working.amount((double) perSecond / ONE) + "/s";
+        if (lastMillis(key) == 0) {
+            working.add("Key", "not in the zone");
+        } else {
+            working.add("Excess after the last accepted", (double) stored(key) / ONE)
+                    .add("+ this request", 1)
+                    .add(
+                            "− " + Numbers.grouped(nowMillis - lastMillis(key)) + " ms × " + rate
+                                    + (excess == 0 ? ", to empty" : ""),
+                            (double) (stored(key) + ONE - excess) / ONE);
+        }
+        working.add(
+                        "Excess against the burst",
+                        Working.amount((double) excess / ONE)
+                                + (excess <= burst ? " ≤ " : " > ")
+                                + Numbers.grouped(burst / ONE))
+                .lacking(burst == 0 ? "too soon after the last, with no burst" : "the burst is used up");
+        if (excess <= burst && excess > undelayed) {
+            working.addTime(
+                    "Wait: " + (undelayed == 0 ? "excess" : "(excess − " + undelayed / ONE + ")") + " ÷ " + rate,
+                    delayNanos(excess));
+        }
+    }
+}

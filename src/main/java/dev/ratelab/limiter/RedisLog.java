@@ -1,0 +1,98 @@
+package dev.ratelab.limiter;
+
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Settings;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A sorted set of timestamps that is trimmed, added to and counted. It is a sliding log in whole milliseconds that
+ * counts rejections, so a client that keeps sending too fast stays locked out.
+ */
+public record RedisLog() implements Product {
+    @Override
+    public String type() {
+        return "redis-log";
+    }
+
+    @Override
+    public String title() {
+        return "Redis sorted-set log";
+    }
+
+    @Override
+    public String summary() {
+        return "Counts every request in the trailing window, rejected ones too.";
+    }
+
+    @Override
+    public String caveat() {
+        return new RedisCounter().caveat();
+    }
+
+    @Override
+    public List<Param<?>> params() {
+        return List.of(LIMIT, WINDOW);
+    }
+
+    @Override
+    public void check(Settings settings) {
+        Millis.checkWhole(settings, WINDOW);
+    }
+
+    @Override
+    public boolean weighsCost() {
+        return false;
+    }
+
+    @Override
+    public Optional<Rate> stated(Settings settings) {
+        return Algorithm.perWindow(settings);
+    }
+
+    @Override
+    public Gauge gauge(Settings settings) {
+        return new Gauge("count", settings.get(LIMIT));
+    }
+
+    @Override
+    public Limiter create(Settings settings, Limiter.Context context) {
+        return new SortedSet(settings.with(COUNT_REJECTED, true), context);
+    }
+
+    private static final class SortedSet extends SlidingLog.Log {
+        private final Millis clock;
+
+        SortedSet(Settings settings, Context context) {
+            super(settings, context);
+            clock = Millis.of(context);
+        }
+
+        @Override
+        public boolean fits(int key, long nowNanos, long cost) {
+            return super.fits(key, nowNanos, 1);
+        }
+
+        @Override
+        public long charge(int key, long nowNanos, long cost) {
+            count(key, nowNanos, 1, clock.nanosOf(clock.at(nowNanos)) + windowNanos, false);
+            return 0;
+        }
+
+        @Override
+        long shortfallNanos(int key, long nowNanos, long cost) {
+            return super.shortfallNanos(key, nowNanos, 1);
+        }
+
+        @Override
+        public long resetNanos(int key, long nowNanos, long full) {
+            return used(key, nowNanos) == 0 ? 0 : super.shortfallNanos(key, nowNanos, limit);
+        }
+
+        @Override
+        public void explain(int key, long nowNanos, long cost, Working working) {
+            super.explain(key, nowNanos, 1, working);
+        }
+    }
+}
