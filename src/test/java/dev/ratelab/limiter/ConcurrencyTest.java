@@ -1,0 +1,8 @@
+package dev.ratelab.limiter;
+
+class ConcurrencyTest extends LimiterContract {
+    @Override
+    Algorithm algorithm() {
+        return new Concurrency();
+    }
+}

@@ -1,0 +1,8 @@
+package dev.ratelab.limiter;
+
+class FixedWindowTest extends LimiterContract {
+    @Override
+    Algorithm algorithm() {
+        return new FixedWindow();
+    }
+}

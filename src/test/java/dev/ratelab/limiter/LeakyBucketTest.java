@@ -1,0 +1,8 @@
+package dev.ratelab.limiter;
+
+class LeakyBucketTest extends LimiterContract {
+    @Override
+    Algorithm algorithm() {
+        return new LeakyBucket();
+    }
+}

@@ -1,0 +1,8 @@
+package dev.ratelab.limiter;
+
+class SlidingCounterTest extends LimiterContract {
+    @Override
+    Algorithm algorithm() {
+        return new SlidingCounter();
+    }
+}

@@ -1,0 +1,8 @@
+package dev.ratelab.limiter;
+
+class TokenBucketTest extends LimiterContract {
+    @Override
+    Algorithm algorithm() {
+        return new TokenBucket();
+    }
+}
