@@ -95,8 +95,9 @@ public final class Explainer implements Observer {
                                 ? OptionalLong.of(lastSeen.get(i).get(slot))
                                 : OptionalLong.empty());
                 Limiter limiter = layers.get(i).limiter();
-                limiter.explain(slot, flight.timeNanos, flight.cost, working);
-                hadRoom.set(i, limiter.fits(slot, flight.timeNanos, flight.cost));
+                limiter.explain(slot, flight.timeNanos, layers.get(i).cost(flight), working);
+                hadRoom.set(
+                        i, limiter.fits(slot, flight.timeNanos, layers.get(i).cost(flight)));
                 workings.put(i, working);
             }
             lastSeen.get(i).put(slot, flight.timeNanos);
@@ -157,8 +158,12 @@ public final class Explainer implements Observer {
         return workings.keySet().stream()
                 .filter(i -> (flight.fullMask >>> i & 1) != 0
                         && !layers.get(i).rule().dryRun())
-                .max(Comparator.comparingLong(
-                        i -> layers.get(i).limiter().waitNanos(layers.get(i).slot(flight), nowNanos, flight.cost)))
+                .max(Comparator.comparingLong(i -> layers.get(i)
+                        .limiter()
+                        .waitNanos(
+                                layers.get(i).slot(flight),
+                                nowNanos,
+                                layers.get(i).cost(flight))))
                 .orElseThrow();
     }
 

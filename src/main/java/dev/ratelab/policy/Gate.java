@@ -26,6 +26,7 @@ public final class Gate {
     private final int stores;
     private final Cluster.Balance balance;
     private final boolean awaitsResponses;
+    private final boolean inOrder;
 
     /** The rule with a queue, if there is one. */
     private final int queueRule;
@@ -54,6 +55,7 @@ public final class Gate {
                 .orElse(Settings.NONE)
                 .get(Cluster.BALANCE);
         awaitsResponses = rules.stream().anyMatch(rule -> rule.lendsPermits() || rule.refund() != Rule.Refund.NONE);
+        inOrder = bound.policy().settings().get(Policy.CHARGE) == Policy.Charge.IN_ORDER;
         queueRule = IntStream.range(0, rules.size())
                 .filter(i -> rules.get(i).queues())
                 .findFirst()
@@ -64,6 +66,7 @@ public final class Gate {
                 && stores == 1
                 && !awaitsResponses
                 && !layers[0].dryRun
+                && !rules.get(0).settings().has(Rule.COST)
                 && bound.scopes().get(0).simple();
         sole = plain ? layers[0].limiter : null;
         soleKeyMask = plain && rules.get(0).global() ? 0 : -1;
@@ -116,7 +119,7 @@ public final class Gate {
         long full = 0;
         boolean refused = false;
         boolean waits = false;
-        for (int i = 0; i < layers.length; i++) {
+        for (int i = 0; i < layers.length && !(refused && inOrder); i++) {
             Layer layer = layers[i];
             int slot = layer.slot(attempt);
             slots[i] = slot;
@@ -124,10 +127,10 @@ public final class Gate {
                 continue;
             }
             matched |= 1L << i;
-            if (layer.limiter.fits(slot, nowNanos, attempt.cost)) {
+            if (layer.limiter.fits(slot, nowNanos, layer.cost(attempt))) {
                 continue;
             }
-            if (i == queueRule && queue().canQueue(slot, attempt.cost)) {
+            if (i == queueRule && queue().canQueue(slot, layer.cost(attempt))) {
                 waits = true;
             } else {
                 full |= 1L << i;
@@ -136,7 +139,9 @@ public final class Gate {
         }
         attempt.matchedMask = matched;
         attempt.fullMask = full;
-        long delayNanos = commit(attempt, refused ? 0 : matched & ~full, waits && !refused);
+        long hadRoom = matched & ~full;
+        long keptOnRefusal = !inOrder ? 0 : waits ? hadRoom & ~(1L << queueRule) : hadRoom;
+        long delayNanos = commit(attempt, refused ? keptOnRefusal : hadRoom, waits && !refused);
         attempt.heldNanos = delayNanos;
         return refused ? Outcome.REFUSED : waits ? Outcome.PENDING : delayNanos;
     }
@@ -150,12 +155,12 @@ public final class Gate {
             long bit = 1L << i;
             Layer layer = layers[i];
             if ((chargeMask & bit) == 0) {
-                layer.limiter.refuse(slots[i], attempt.timeNanos, attempt.cost, (attempt.fullMask & bit) == 0);
+                layer.limiter.refuse(slots[i], attempt.timeNanos, layer.cost(attempt), (attempt.fullMask & bit) == 0);
                 attempt.chargedMask |= layer.limiter.countsRejected() ? bit : 0;
             } else if (waits && i == queueRule) {
-                pushedOut = queue().enqueue(slots[i], attempt.ticket, attempt.cost);
+                pushedOut = queue().enqueue(slots[i], attempt.ticket, layer.cost(attempt));
             } else {
-                long waitNanos = layer.limiter.charge(slots[i], attempt.timeNanos, attempt.cost);
+                long waitNanos = layer.limiter.charge(slots[i], attempt.timeNanos, layer.cost(attempt));
                 if (waitNanos > delayNanos && !layer.dryRun) {
                     delayNanos = waitNanos;
                     attempt.slowestRule = i;
@@ -206,9 +211,9 @@ public final class Gate {
         for (long rest = attempt.chargedMask; rest != 0; rest &= rest - 1) {
             Layer layer = layers[Long.numberOfTrailingZeros(rest)];
             if (layer.limiter instanceof Permits permits) {
-                permits.release(layer.slot(attempt), attempt.cost);
+                permits.release(layer.slot(attempt), layer.cost(attempt));
             } else if (layer.refund == due) {
-                layer.limiter.refund(layer.slot(attempt), nowNanos, attempt.cost, attempt.timeNanos);
+                layer.limiter.refund(layer.slot(attempt), nowNanos, layer.cost(attempt), attempt.timeNanos);
             }
         }
     }
@@ -256,8 +261,8 @@ public final class Gate {
         for (Layer layer : layers) {
             int slot = layer.dryRun ? Layer.OUTSIDE : layer.slot(attempt);
             if (slot != Layer.OUTSIDE
-                    && !(timed && layer == layers[queueRule] && queue().canQueue(slot, attempt.cost))) {
-                longest = Math.max(longest, layer.limiter.waitNanos(slot, nowNanos, attempt.cost));
+                    && !(timed && layer == layers[queueRule] && queue().canQueue(slot, layer.cost(attempt)))) {
+                longest = Math.max(longest, layer.limiter.waitNanos(slot, nowNanos, layer.cost(attempt)));
             }
         }
         return longest;

@@ -55,7 +55,11 @@ public final class Headers {
         long resetNanos = layer.limiter().resetNanos(slot, nowNanos, limit);
         long reset = seconds(resetNanos);
         // A bucket's window is the time that it takes to refill from empty.
-        Rate.Fraction rate = rule.stated().orElseThrow().fraction();
+        Rate.Fraction rate = rule.limiter()
+                .type()
+                .stated(rule.limiter().settings())
+                .orElseThrow()
+                .fraction();
         long window = seconds(Exact.mulDivUp(limit, rate.nanos(), rate.count()));
         BiConsumer<String, Object> add = (name, value) -> headers.add(new Header(name, value.toString()));
         switch (bound.policy().settings().get(Policy.HEADERS)) {

@@ -23,6 +23,10 @@ public final class Layer {
     private final Rule rule;
     private final Scope scope;
     private final int stores;
+
+    /** 0 where requests are charged their own cost. */
+    private final long fixedCost;
+
     private @Nullable Long2IntOpenHashMap slots;
 
     Layer(BoundPolicy bound, int index) {
@@ -31,6 +35,7 @@ public final class Layer {
         stores = bound.policy().stores();
         dryRun = rule.dryRun();
         refund = rule.refund();
+        fixedCost = rule.settings().find(Rule.COST).orElse(0L);
         long keys = scope.keys() * stores;
         if (keys
                 > Math.max(
@@ -50,6 +55,11 @@ public final class Layer {
 
     public Limiter limiter() {
         return limiter;
+    }
+
+    /** What this rule charges the attempt. */
+    public long cost(Attempt attempt) {
+        return fixedCost == 0 ? attempt.cost : fixedCost;
     }
 
     /** The attempt's key in the limiter, or {@link #OUTSIDE}. */

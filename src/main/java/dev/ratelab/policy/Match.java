@@ -1,14 +1,19 @@
 package dev.ratelab.policy;
 
+import dev.ratelab.model.Address;
+import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.Call;
 import dev.ratelab.model.Directory;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kind;
+import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Which requests a rule applies to: those that fit every pattern given. */
@@ -23,7 +28,17 @@ public final class Match {
             Param.optional("tier", new Kind.Phrase<>("pattern", Glob::new), "The client's tier.");
     public static final Param<Glob> CLIENT =
             Param.optional("client", new Kind.Phrase<>("pattern", Glob::new), "The client's name.");
-    public static final Section SECTION = Section.of("match", PATH, METHOD, TIER, CLIENT);
+    public static final Param<List<AddressRange>> IP = Param.optional(
+            "ip",
+            new Kind.Several<>(new Kind.Phrase<>("addresses or CIDR ranges", AddressRange::parse)),
+            "Ranges, one of which holds the client's address.");
+    public static final Param<Boolean> LOOSE_PATH = Param.withDefault(
+            "loosePath", Kinds.FLAG, false, "Ignores the path's letter case and trailing slashes, as some routers do.");
+    public static final Section SECTION = Section.of("match", PATH, METHOD, TIER, CLIENT, IP, LOOSE_PATH);
+
+    public static final Param<Boolean> KEEP = Param.withDefault(
+            "keep", Kinds.FLAG, false, "Keeps these requests under the rule, whatever later exceptions say.");
+    public static final Section EXCEPTION = Section.of("exception", PATH, METHOD, TIER, CLIENT, IP, LOOSE_PATH, KEEP);
 
     private Match() {}
 
@@ -46,12 +61,35 @@ public final class Match {
     }
 
     static boolean fits(Settings match, Call call) {
-        return fits(match, PATH, call::path) && fits(match, METHOD, call::method);
+        return fits(match, METHOD, call::method)
+                && pathPattern(match)
+                        .map(glob -> glob.matches(path(match, call.path())))
+                        .orElse(true);
+    }
+
+    /** The path pattern in the form that is compared. */
+    public static Optional<Glob> pathPattern(Settings match) {
+        return match.find(PATH).map(glob -> new Glob(path(match, glob.text())));
+    }
+
+    static String path(Settings match, String path) {
+        if (!match.get(LOOSE_PATH)) {
+            return path;
+        }
+        int end = path.length();
+        while (end > 1 && path.charAt(end - 1) == '/') {
+            end--;
+        }
+        return path.substring(0, end).toLowerCase(Locale.ROOT);
     }
 
     static boolean fits(Settings match, Directory directory, int caller) {
         return fits(match, TIER, () -> directory.tier(caller))
-                && fits(match, CLIENT, () -> directory.clientName(directory.client(caller)));
+                && fits(match, CLIENT, () -> directory.clientName(directory.client(caller)))
+                && match.find(IP)
+                        .map(ranges -> directory.origin(caller) instanceof Address address
+                                && ranges.stream().anyMatch(range -> range.contains(address)))
+                        .orElse(true);
     }
 
     private static boolean fits(Settings match, Param<Glob> param, Supplier<String> value) {

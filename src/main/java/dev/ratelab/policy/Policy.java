@@ -17,6 +17,12 @@ import java.util.stream.IntStream;
 
 /** A named set of rules that a request must all pass. */
 public record Policy(Settings settings) {
+    /** How several rules are charged. */
+    public enum Charge {
+        TOGETHER,
+        IN_ORDER
+    }
+
     public static final Param<String> NAME = Param.optional(
             "name", Kinds.TEXT, "Names the policy in lanes and reports. Without it, its first limiter does.");
     public static final Param<Boolean> ENABLED = Param.withDefault(
@@ -27,6 +33,10 @@ public record Policy(Settings settings) {
             "Clients and addresses that pass uncounted.");
     public static final Param<Headers.Style> HEADERS =
             Param.choice("headers", Headers.Style.LEGACY, "The style of the rate-limit response headers.");
+    public static final Param<Charge> CHARGE = Param.choice(
+            "charge",
+            Charge.TOGETHER,
+            "With in-order, rules are charged one by one up to the first refusal, as chained middleware does.");
     public static final Part.Group CLUSTER =
             new Part.Group("cluster", Cluster.SECTION, "Enforces the policy on several servers.");
     public static final Part.Many ALERTS = new Part.Many(
@@ -36,7 +46,7 @@ public record Policy(Settings settings) {
     public static final Param<Boolean> HIDDEN =
             Param.withDefault("hidden", Kinds.FLAG, false, "Leaves the policy out of the run.");
     public static final Section SECTION = Section.of(
-                    "policy", NAME, ENABLED, ALLOW, HEADERS, CLUSTER, ALERTS, RULES, HIDDEN)
+                    "policy", NAME, ENABLED, ALLOW, HEADERS, CHARGE, CLUSTER, ALERTS, RULES, HIDDEN)
             .checkedBy(settings -> new Policy(settings).check());
 
     /** What a backend gets with nothing in front of it. */
@@ -104,7 +114,9 @@ public record Policy(Settings settings) {
     public Optional<Ceiling> ceiling(long spanNanos) {
         List<Rule> rules = rules();
         return IntStream.range(0, rules.size())
-                .filter(i -> rules.get(i).matchesAll() && !rules.get(i).keyedBy(Rule.Key.PATH))
+                .filter(i -> rules.get(i).matchesAll()
+                        && !rules.get(i).keyedBy(Rule.Key.PATH)
+                        && !rules.get(i).keyedBy(Rule.Key.METHOD))
                 .mapToObj(i -> rules.get(i)
                         .stated()
                         .map(rate -> new Ceiling(i, rules.get(i).global(), rate.limitIn(spanNanos))))

@@ -4,9 +4,11 @@ import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithms;
 import dev.ratelab.limiter.Concurrency;
 import dev.ratelab.limiter.FixedWindow;
+import dev.ratelab.model.Exact;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Limits;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Part;
 import dev.ratelab.model.Rate;
@@ -23,6 +25,7 @@ public record Rule(Settings settings) {
         CLIENT,
         IP,
         PATH,
+        METHOD,
         GLOBAL
     }
 
@@ -37,6 +40,12 @@ public record Rule(Settings settings) {
             Param.optional("name", Kinds.TEXT, "Names the rule in reports and headers.");
     public static final Part.Group MATCH =
             new Part.Group("match", Match.SECTION, "Applies the rule only to some requests.");
+    public static final Part.Many EXCEPT = new Part.Many(
+            "except",
+            Match.EXCEPTION,
+            false,
+            Long.SIZE,
+            "Requests that the rule leaves alone. The first that fits decides.");
     public static final Param<List<Key>> KEY = Param.withDefault(
             "key",
             new Kind.Several<>(new Kind.Choice<>(Key.class)),
@@ -44,6 +53,10 @@ public record Rule(Settings settings) {
             "What requests must have in common to share the limit.");
     public static final Param<Long> IPV6_PREFIX = Param.withDefault(
             "ipv6Prefix", new Kind.Count(0, 128), 56L, "An ip key groups IPv6 addresses by this many leading bits.");
+    public static final Param<Long> COST = Param.optional(
+            "cost",
+            new Kind.Count(1, Limits.COST),
+            "What every request is charged. Without it, the request's own cost.");
     public static final Param<Refund> REFUND = Param.choice(
             "refund",
             Refund.NONE,
@@ -52,7 +65,8 @@ public record Rule(Settings settings) {
             "dryRun", Kinds.FLAG, false, "Reports what the rule would refuse, but refuses and delays nothing.");
     public static final Part.Typed<Algorithm> LIMITER =
             new Part.Typed<>("limiter", Algorithms.ALL, true, "The algorithm and its settings.");
-    public static final Section SECTION = Section.of("rule", NAME, MATCH, KEY, IPV6_PREFIX, REFUND, DRY_RUN, LIMITER)
+    public static final Section SECTION = Section.of(
+                    "rule", NAME, MATCH, EXCEPT, KEY, IPV6_PREFIX, COST, REFUND, DRY_RUN, LIMITER)
             .checkedBy(settings -> new Rule(settings).check());
 
     public static Rule of(Spec<Algorithm> limiter) {
@@ -77,8 +91,13 @@ public record Rule(Settings settings) {
         return settings.find(MATCH).orElse(Settings.NONE);
     }
 
+    public List<Settings> exceptions() {
+        return settings.all(EXCEPT);
+    }
+
     public boolean matchesAll() {
-        return match().given().isEmpty();
+        return match().without(Match.LOOSE_PATH).given().isEmpty()
+                && exceptions().isEmpty();
     }
 
     public boolean keyedBy(Key key) {
@@ -98,7 +117,15 @@ public record Rule(Settings settings) {
     }
 
     public Optional<Rate> stated() {
-        return limiter().type().stated(limiter().settings());
+        long cost = settings.find(COST).orElse(1L);
+        return limiter()
+                .type()
+                .stated(limiter().settings())
+                .map(rate -> cost == 1
+                        ? rate
+                        : new Rate(
+                                rate.count(),
+                                Math.min(Limits.SIMULATED_NANOS, Exact.mulDiv(rate.periodNanos(), cost, 1))));
     }
 
     public Algorithm.Gauge gauge() {

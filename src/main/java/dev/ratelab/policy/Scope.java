@@ -2,6 +2,7 @@ package dev.ratelab.policy;
 
 import dev.ratelab.model.Address;
 import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.Call;
 import dev.ratelab.model.Directory;
 import dev.ratelab.model.Origin;
 import dev.ratelab.model.Settings;
@@ -28,11 +29,17 @@ public final class Scope {
 
     private final int @Nullable [] callPart;
 
+    private final @Nullable Exceptions exceptions;
+
     Scope(Rule rule, Directory directory, BitSet allowed) {
         Settings match = rule.match();
         byClient = rule.keyedBy(Rule.Key.CLIENT);
         boolean byAddress = rule.keyedBy(Rule.Key.IP);
-        if (byAddress || !allowed.isEmpty() || match.has(Match.TIER) || match.has(Match.CLIENT)) {
+        if (byAddress
+                || !allowed.isEmpty()
+                || match.has(Match.TIER)
+                || match.has(Match.CLIENT)
+                || match.has(Match.IP)) {
             int prefix = rule.settings().get(Rule.IPV6_PREFIX).intValue();
             Object2IntMap<Object> ids = new Object2IntOpenHashMap<>();
             callerPart = IntStream.range(0, directory.callers())
@@ -53,14 +60,20 @@ public final class Scope {
             callerPart = null;
             callerKeys = byClient ? directory.clients() : 1;
         }
-        boolean byPath = rule.keyedBy(Rule.Key.PATH);
+        boolean byCall = rule.keyedBy(Rule.Key.PATH) || rule.keyedBy(Rule.Key.METHOD);
         Object2IntMap<Object> paths = new Object2IntOpenHashMap<>();
-        callPart = byPath || match.has(Match.PATH) || match.has(Match.METHOD)
+        callPart = byCall || match.has(Match.PATH) || match.has(Match.METHOD)
                 ? directory.calls().stream()
-                        .mapToInt(call -> !Match.fits(match, call) ? -1 : byPath ? idOf(call.path(), paths) : 0)
+                        .mapToInt(call -> !Match.fits(match, call) ? -1 : byCall ? idOf(callKey(rule, call), paths) : 0)
                         .toArray()
                 : null;
         callKeys = Math.max(1, paths.size());
+        exceptions = rule.exceptions().isEmpty() ? null : new Exceptions(rule.exceptions(), directory);
+    }
+
+    private static String callKey(Rule rule, Call call) {
+        return (rule.keyedBy(Rule.Key.METHOD) ? call.method() + " " : "")
+                + (rule.keyedBy(Rule.Key.PATH) ? Match.path(rule.match(), call.path()) : "");
     }
 
     private static int idOf(Object value, Object2IntMap<Object> ids) {
@@ -76,7 +89,9 @@ public final class Scope {
     public long key(Attempt attempt) {
         int who = callerPart != null ? callerPart[attempt.caller] : byClient ? attempt.client : 0;
         int what = callPart != null ? callPart[attempt.call] : 0;
-        return (who | what) < 0 ? OUTSIDE : (long) who * callKeys + what;
+        return (who | what) < 0 || (exceptions != null && exceptions.exempt(attempt))
+                ? OUTSIDE
+                : (long) who * callKeys + what;
     }
 
     long keys() {
@@ -85,7 +100,7 @@ public final class Scope {
 
     /** Whether every request matches, under its client's id or under 0. */
     public boolean simple() {
-        return callerPart == null && callPart == null;
+        return callerPart == null && callPart == null && exceptions == null;
     }
 
     /** The key in words: "client alice, path /login". */
@@ -97,6 +112,9 @@ public final class Scope {
                         .distinct()
                         .filter(key -> key != Rule.Key.GLOBAL)
                         .map(key -> {
+                            if (key == Rule.Key.METHOD) {
+                                return directory.calls().get(attempt.call).method();
+                            }
                             if (key != Rule.Key.IP) {
                                 return key == Rule.Key.CLIENT
                                         ? directory.clientName(attempt.client)
