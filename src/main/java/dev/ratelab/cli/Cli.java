@@ -52,6 +52,7 @@ public final class Cli implements Callable<Integer> {
             ExplainCommand.class,
             CompareCommand.class,
             ClientsCommand.class,
+            InspectCommand.class,
             ExportCommand.class,
             PresetsCommand.class,
             SchemaCommand.class);

@@ -6,13 +6,20 @@ import dev.ratelab.format.Presets;
 import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.format.log.Logs;
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.Words;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.traffic.Attack;
+import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -27,8 +34,26 @@ final class ScenarioInput {
     @Option(
             names = "--log",
             paramLabel = "FILE",
-            description = "Replays this log in place of the scenario's traffic, start and duration.")
-    private @Nullable Path log;
+            description =
+                    "Replays this log in place of the scenario's traffic, start and duration. More files may follow, plain or gzipped; - is standard input.")
+    private List<Path> logs = new ArrayList<>();
+
+    /** Where the shell puts all but the first file of {@code --log access.log*}. */
+    @Parameters(index = "1..*", hidden = true)
+    private List<Path> moreLogs = new ArrayList<>();
+
+    @Mixin
+    private LogFlags flags;
+
+    @Option(
+            names = "--add",
+            paramLabel = "SOURCE",
+            description =
+                    "Adds an attack on top of the traffic: a rate, or a source's fields, as in rate=50/s,clients=20,from=10m,until=15m.")
+    private List<String> added = new ArrayList<>();
+
+    @CommandLine.Spec(CommandLine.Spec.Target.MIXEE)
+    private CommandLine.Model.CommandSpec spec;
 
     @Option(names = "--seed", paramLabel = "N", description = "Replaces the scenario's seed.")
     private @Nullable Long seed;
@@ -39,7 +64,17 @@ final class ScenarioInput {
         if (seed != null) {
             scenario = new Scenario(scenario.settings().with(Scenario.SEED, seed));
         }
-        return log == null ? scenario : scenario.onLog(log);
+        if (logs.isEmpty() && !moreLogs.isEmpty()) {
+            throw new InputException("takes one scenario, so "
+                    + Words.quote(moreLogs.get(0).toString()) + " is one too many; a log goes after --log");
+        }
+        if (!logs.isEmpty()) {
+            scenario = scenario.onLog(Source.ofLogs(
+                    Stream.concat(logs.stream(), moreLogs.stream()).toList()));
+        }
+        List<Source> sources = new ArrayList<>(flags.applyTo(scenario).sources());
+        added.forEach(text -> sources.add(InputException.within("--add", () -> Attack.parse(text))));
+        return scenario.withSources(sources);
     }
 
     /** Does work that needs the scenario's traffic, naming the scenario's file in any complaint. */
@@ -50,7 +85,7 @@ final class ScenarioInput {
                     if (scenario.sources().isEmpty()) {
                         throw new InputException("has no traffic; add a \"traffic\" list, or give a log with --log");
                     }
-                    return work.apply(new Traffic(scenario.recipe(), new Logs()));
+                    return work.apply(new Traffic(scenario.recipe(), new Logs().with(new Terminal(spec).progress(0))));
                 }));
     }
 

@@ -17,7 +17,14 @@ final class Terminal {
     @CommandLine.Spec(CommandLine.Spec.Target.MIXEE)
     private CommandLine.Model.CommandSpec spec;
 
-    private volatile boolean reporting;
+    /** Whether a line of progress stands on the process's one terminal. */
+    private static volatile boolean reporting;
+
+    Terminal() {}
+
+    Terminal(CommandLine.Model.CommandSpec spec) {
+        this.spec = spec;
+    }
 
     void print(String text) {
         clearProgress();

@@ -46,15 +46,19 @@ public final class Json {
             }
             return root;
         } catch (JsonProcessingException e) {
-            JsonLocation at = e.getLocation();
-            // Jackson's advice about its own settings means nothing to the reader.
-            String cause = e.getOriginalMessage()
-                    .replaceAll("(?s) \\((start marker|for \\w+ starting) at.*|: enable `.*|, from `.*`", "");
-            InputException problem = new InputException("not valid JSON: " + Words.printable(cause));
-            throw at == null ? problem : problem.at("line " + at.getLineNr() + ", column " + at.getColumnNr());
+            throw problem(e);
         } catch (IOException e) {
             throw new InputException("not valid JSON: " + e.getMessage());
         }
+    }
+
+    public static InputException problem(JsonProcessingException e) {
+        JsonLocation at = e.getLocation();
+        // Jackson's advice about its own settings means nothing to the reader.
+        String cause = e.getOriginalMessage()
+                .replaceAll("(?s) \\((start marker|for \\w+ starting) at.*|: enable `.*|, from `.*`", "");
+        InputException problem = new InputException("not valid JSON: " + Words.printable(cause));
+        return at == null ? problem : problem.at("line " + at.getLineNr() + ", column " + at.getColumnNr());
     }
 
     /** Indented, with the same line ends on every system. */

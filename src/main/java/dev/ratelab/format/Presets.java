@@ -2,6 +2,7 @@ package dev.ratelab.format;
 
 import dev.ratelab.model.Words;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.traffic.Source;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +24,8 @@ public final class Presets {
         if (!ids().contains(id)) {
             throw Words.unknown("preset", id, ids());
         }
-        return ScenarioFile.parse(Bundled.read("presets/" + id + ".json"), Path.of(""));
+        return ScenarioFile.withLogs(
+                ScenarioFile.parse(Bundled.read("presets/" + id + ".json"), Path.of("")),
+                log -> Source.BUNDLED + log.getFileName());
     }
 }

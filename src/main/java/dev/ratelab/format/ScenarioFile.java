@@ -83,7 +83,8 @@ public final class ScenarioFile {
 
     public static List<Path> logsOf(Scenario scenario) {
         return scenario.sources().stream()
-                .flatMap(source -> source.settings().find(Source.LOG).stream())
+                .flatMap(source -> source.logs().stream())
+                .filter(Source::isFile)
                 .map(Path::of)
                 .toList();
     }
@@ -92,13 +93,14 @@ public final class ScenarioFile {
         return Objects.requireNonNullElse(file.toAbsolutePath().normalize().getParent(), file.toAbsolutePath());
     }
 
-    private static Scenario withLogs(Scenario scenario, Function<Path, String> rewrite) {
+    static Scenario withLogs(Scenario scenario, Function<Path, String> rewrite) {
         try {
             return scenario.withSources(scenario.sources().stream()
-                    .map(source -> source.settings()
-                            .find(Source.LOG)
-                            .map(log -> new Source(source.settings().with(Source.LOG, rewrite.apply(Path.of(log)))))
-                            .orElse(source))
+                    .map(source -> source.logs().isEmpty()
+                            ? source
+                            : source.withLogs(source.logs().stream()
+                                    .map(log -> Source.isFile(log) ? rewrite.apply(Path.of(log)) : log)
+                                    .toList()))
                     .toList());
         } catch (InvalidPathException e) {
             throw new InputException(Words.quote(e.getInput()) + " is not a path: " + e.getReason()).at("traffic");

@@ -159,7 +159,11 @@ public record Scenario(Settings settings) {
 
     /** The same policies on a log, which replaces the traffic, start and duration. */
     public Scenario onLog(Path file) {
-        return new Scenario(settings.without(START).without(DURATION)).withSources(List.of(Source.ofLog(file)));
+        return onLog(Source.ofLog(file));
+    }
+
+    public Scenario onLog(Source log) {
+        return new Scenario(settings.without(START).without(DURATION)).withSources(List.of(log));
     }
 
     /** A checked copy with one object changed. */

@@ -4,6 +4,7 @@ import dev.ratelab.model.Call;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Origin;
 import dev.ratelab.model.Requests;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -12,13 +13,32 @@ import java.util.stream.Stream;
 final class LogEmitter extends Emitter {
     private final Log log;
     private final long zeroNanos;
+
+    /** Those who sent a request that passes the filters, and each one's client. */
+    private final List<LogRows.Caller> callers = new ArrayList<>();
+
     private final int[] clients;
+
+    /** The place in {@link #callers} of each of the log's own. */
+    private final int[] places;
 
     LogEmitter(Source source, Log log, long startEpochNanos, ClientNames names, int firstCaller, int firstCall) {
         super(source, firstCaller, firstCall);
         this.log = log;
         zeroNanos = log.realTimes() ? startEpochNanos : 0;
-        clients = log.callers().stream()
+        LogRows rows = log.rows();
+        places = new int[rows.callers().size()];
+        boolean[] sent = new boolean[places.length];
+        for (int i = 0; log.kept() != null && i < log.size(); i++) {
+            sent[rows.caller()[log.row(i)]] = true;
+        }
+        for (int caller = 0; caller < places.length; caller++) {
+            if (log.kept() == null || sent[caller]) {
+                places[caller] = callers.size();
+                callers.add(rows.callers().get(caller));
+            }
+        }
+        clients = callers.stream()
                 .mapToInt(caller -> names.single(caller.client()))
                 .toArray();
     }
@@ -34,7 +54,7 @@ final class LogEmitter extends Emitter {
 
     @Override
     List<Call> calls() {
-        return log.calls();
+        return log.rows().calls();
     }
 
     @Override
@@ -44,22 +64,22 @@ final class LogEmitter extends Emitter {
 
     @Override
     Origin origin(int index) {
-        return Origin.of(log.callers().get(index).address());
+        return Origin.of(callers.get(index).address());
     }
 
     @Override
     String tier(int index) {
-        return log.callers().get(index).tier();
+        return callers.get(index).tier();
     }
 
     @Override
     Stream<String> tiers() {
-        return log.callers().stream().map(Log.Caller::tier).distinct();
+        return callers.stream().map(LogRows.Caller::tier).distinct();
     }
 
     @Override
     long endNanos() {
-        return log.size() == 0 ? 0 : Math.max(0, log.timeNanos()[log.size() - 1] - zeroNanos + 1);
+        return log.size() == 0 ? 0 : Math.max(0, log.timeNanos(log.size() - 1) - zeroNanos + 1);
     }
 
     @Override
@@ -74,35 +94,37 @@ final class LogEmitter extends Emitter {
 
     private final class Rows implements Feed {
         private final int end;
-        private int row;
+        private int index;
 
         Rows(int first, int end) {
-            row = first;
+            index = first;
             this.end = end;
         }
 
         @Override
         public long nextNanos() {
-            return row < end ? log.timeNanos()[row] - zeroNanos : Durations.NEVER;
+            return index < end ? log.timeNanos(index) - zeroNanos : Durations.NEVER;
         }
 
         @Override
         public void emit(Requests block, long lastNanos) {
-            for (; !block.full() && nextNanos() <= lastNanos; row++) {
-                int caller = log.caller()[row];
+            LogRows rows = log.rows();
+            for (long nanos = nextNanos(); !block.full() && nanos <= lastNanos; nanos = nextNanos()) {
+                int row = log.row(index++);
+                int caller = places[rows.caller()[row]];
                 block.add(
-                        nextNanos(),
+                        nanos,
                         clients[caller],
                         firstCaller + caller,
-                        firstCall + log.call()[row],
-                        log.cost()[row],
-                        log.durationNanos()[row]);
+                        firstCall + rows.call()[row],
+                        rows.costOf(row),
+                        rows.durationNanosOf(row));
             }
         }
 
         @Override
         public void copyFrom(Feed other) {
-            row = ((Rows) other).row;
+            index = ((Rows) other).index;
         }
     }
 }

@@ -18,6 +18,12 @@ import java.util.stream.Stream;
 
 /** One source of traffic as a file describes it: a log, or a pattern and the clients who follow it. */
 public record Source(Settings settings) {
+    /** The log of this name is standard input. */
+    public static final String STANDARD_INPUT = "-";
+
+    /** Begins the name of a log that ships with the presets, and so is found wherever the scenario is saved. */
+    public static final String BUNDLED = "preset:";
+
     public static final Param<String> NAME =
             Param.optional("name", Kinds.TEXT, "Names the source, its clients and its random stream.");
     public static final Param<String> LOG =
@@ -73,10 +79,13 @@ public record Source(Settings settings) {
     public static final List<Field<?>> PATTERN_ONLY =
             List.of(CLIENTS, CLIENT, SKEW, COST, DURATION, FROM, UNTIL, TIER, ADDRESSES, ENDPOINTS, FAILURES);
 
+    /** How a log is read, which means nothing to a source with a pattern. */
+    public static final List<Field<?>> LOG_ONLY = List.copyOf(LogOptions.ALL);
+
     public static final Section SECTION = new Section(
             "source",
             Stream.<List<? extends Field<?>>>of(
-                            List.of(NAME, LOG, PATTERN), PATTERN_ONLY, List.of(ABUSIVE, RETRY, HIDDEN))
+                            List.of(NAME, LOG, PATTERN), PATTERN_ONLY, LOG_ONLY, List.of(ABUSIVE, RETRY, HIDDEN))
                     .<Field<?>>flatMap(List::stream)
                     .toList(),
             Source::check);
@@ -86,8 +95,39 @@ public record Source(Settings settings) {
     }
 
     public static Source ofLog(Path file) {
+        return ofLogs(List.of(file));
+    }
+
+    /** One log in several files, as rotation leaves it. */
+    public static Source ofLogs(List<Path> files) {
+        return new Source(Settings.NONE)
+                .withLogs(files.stream()
+                        .map(file ->
+                                (isFile(file.toString()) ? file.toAbsolutePath().normalize() : file).toString())
+                        .toList());
+    }
+
+    /** Whether a log's name is a path. */
+    public static boolean isFile(String log) {
+        return !log.equals(STANDARD_INPUT) && !log.startsWith(BUNDLED);
+    }
+
+    public static String fileName(String log) {
+        return log.equals(STANDARD_INPUT) ? "standard input" : log.replaceFirst(".*[/\\\\]|^" + BUNDLED, "");
+    }
+
+    /** The names of the log's files; none for a pattern. */
+    public List<String> logs() {
+        return Stream.concat(
+                        settings.find(LOG).stream(),
+                        settings.find(LogOptions.MORE_LOGS).stream().flatMap(List::stream))
+                .toList();
+    }
+
+    public Source withLogs(List<String> logs) {
+        Settings first = settings.with(LOG, logs.get(0)).without(LogOptions.MORE_LOGS);
         return new Source(
-                Settings.NONE.with(LOG, file.toAbsolutePath().normalize().toString()));
+                logs.size() == 1 ? first : first.with(LogOptions.MORE_LOGS, List.copyOf(logs.subList(1, logs.size()))));
     }
 
     private static void check(Settings settings) {
@@ -101,6 +141,11 @@ public record Source(Settings settings) {
                         .at(field.name());
             }
         }
+        for (Field<?> field : LOG_ONLY) {
+            if (settings.has(PATTERN) && settings.has(field)) {
+                throw new InputException("belongs to a source with a log").at(field.name());
+            }
+        }
         if (settings.find(UNTIL).orElse(Durations.NEVER) <= settings.get(FROM)) {
             throw new InputException("\"until\" must be later than \"from\"");
         }
@@ -111,7 +156,7 @@ public record Source(Settings settings) {
     /** The given name, or else the log's file name or the pattern's type. */
     public String name() {
         return settings.find(NAME)
-                .or(() -> settings.find(LOG).map(log -> log.replaceFirst(".*[/\\\\]", "")))
+                .or(() -> settings.find(LOG).map(Source::fileName))
                 .orElseGet(() -> settings.find(PATTERN).orElseThrow().type().type());
     }
 

@@ -52,7 +52,7 @@ public final class Traffic implements Directory {
                 .map(Traffic::epochNanos)
                 .orElseGet(() -> logs.values().stream()
                         .filter(log -> log.realTimes() && log.size() > 0)
-                        .mapToLong(log -> log.timeNanos()[0])
+                        .mapToLong(log -> log.timeNanos(0))
                         .min()
                         .orElse(epochNanos(DEFAULT_START)));
         addEmitters(logs);

@@ -1,35 +1,96 @@
 package dev.ratelab.format.log;
 
-import dev.ratelab.format.Disk;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Progress;
+import dev.ratelab.model.Settings;
 import dev.ratelab.traffic.Log;
+import dev.ratelab.traffic.LogOptions;
 import dev.ratelab.traffic.Source;
-import java.io.IOException;
 import java.lang.ref.SoftReference;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.DoubleConsumer;
 
-/** Reads the logs that sources name, and remembers the recent ones so that an edit does not parse them again. */
+/**
+ * Reads the logs that sources name, and remembers them so that an edit does not parse them again. A log stays as it
+ * was first read until {@link #refresh}, or one that a server is still writing would be parsed on every edit.
+ */
 public final class Logs implements Log.Reader {
-    private record Version(Path file, FileTime modified, long bytes) {}
+    private record Key(List<String> files, List<String> options) {
+        static Key of(Source source, List<Param<?>> params) {
+            return new Key(
+                    source.logs().stream().distinct().toList(),
+                    params.stream().map(source.settings()::text).toList());
+        }
 
-    private final Map<Version, SoftReference<Log>> parsed = new HashMap<>();
+        List<String> versions() {
+            return files.stream().map(LogFiles::version).toList();
+        }
+    }
+
+    /** A parsed log, and its latest selections by their filters. */
+    private record Entry(List<String> versions, Parsed parsed, Map<Key, Selection> selections) {}
+
+    private static final int MOST_SELECTIONS = 4;
+
+    private final Map<Key, SoftReference<Entry>> entries = new ConcurrentHashMap<>();
 
     @Override
-    public synchronized Log read(Source source) {
-        Path file = Path.of(source.settings().get(Source.LOG));
+    public Log read(Source source) {
+        return with(Progress.NONE).read(source);
+    }
+
+    /** A reader that shares what this one remembers, and that reports the requests it parses and can be cancelled. */
+    public Log.Reader with(Progress progress) {
+        return source -> select(source, progress, share -> {}).paced(source.settings());
+    }
+
+    /** What the source's log holds. While it is parsed, the consumer is told what share of its bytes has been read. */
+    public LogFacts inspect(Source source, Progress progress, DoubleConsumer share) {
+        return LogFacts.of(select(source, progress, share), source.settings());
+    }
+
+    /** Forgets the logs whose files have changed. */
+    public void refresh() {
+        entries.entrySet().removeIf(each -> {
+            Entry entry = each.getValue().get();
+            return entry == null || !entry.versions().equals(each.getKey().versions());
+        });
+    }
+
+    private synchronized Selection select(Source source, Progress progress, DoubleConsumer share) {
+        Key key = Key.of(source, LogOptions.READING);
+        Entry entry =
+                Optional.ofNullable(entries.get(key)).map(SoftReference::get).orElse(null);
+        if (entry == null) {
+            entry = new Entry(key.versions(), parse(key.files(), source.settings(), progress, share), new HashMap<>());
+            entries.put(key, new SoftReference<>(entry));
+        }
+        Parsed parsed = entry.parsed();
+        Key filters = Key.of(source, LogOptions.FILTERS);
+        if (entry.selections().size() == MOST_SELECTIONS && !entry.selections().containsKey(filters)) {
+            entry.selections().clear();
+        }
+        return entry.selections()
+                .computeIfAbsent(
+                        filters,
+                        unused -> InputException.within(source.name(), () -> Selection.of(parsed, source.settings())));
+    }
+
+    private static Parsed parse(List<String> files, Settings options, Progress progress, DoubleConsumer share) {
         try {
-            Version version = new Version(file, Files.getLastModifiedTime(file), Files.size(file));
-            Log log = parsed.containsKey(version) ? parsed.get(version).get() : null;
-            if (log == null) {
-                log = NativeLog.read(file);
-                parsed.put(version, new SoftReference<>(log));
-            }
-            return log;
-        } catch (IOException e) {
-            throw Disk.problem(file, "cannot be read", e);
+            return new LogParser(files, options, progress, share).parse();
+        } catch (OutOfMemoryError e) {
+            // The parser is unreachable by now, so there is room to say so.
+            throw new InputException(
+                            "outgrows the " + Numbers.bytes(Runtime.getRuntime().maxMemory())
+                                    + " heap; read fewer files or lines, or give Java more with JAVA_TOOL_OPTIONS=-Xmx8g")
+                    .at(LogFiles.title(files.get(0)));
         }
     }
 }

@@ -1,0 +1,116 @@
+package dev.ratelab.cli;
+
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Settings;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.traffic.LogOptions;
+import dev.ratelab.traffic.Source;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that say how a log is read and replayed. Each sets the source's field of the same name. */
+final class LogFlags {
+    @Option(
+            names = "--key",
+            paramLabel = "KEY",
+            description = "What names a client: address, user, forwarded, or any column.")
+    private @Nullable String key;
+
+    @Option(names = "--paths", paramLabel = "LIST", description = "Keeps these paths, as in '/api/*,!/api/health'.")
+    private @Nullable String paths;
+
+    @Option(names = "--statuses", paramLabel = "LIST", description = "Keeps these statuses, as in '2xx,404' or '!429'.")
+    private @Nullable String statuses;
+
+    @Option(
+            names = "--since",
+            paramLabel = "TIME",
+            description = "Keeps requests from this date and time, or from this long after the log begins.")
+    private @Nullable String since;
+
+    @Option(
+            names = "--before",
+            paramLabel = "TIME",
+            description = "Keeps requests before this, written as for --since.")
+    private @Nullable String before;
+
+    @Option(names = "--scale", paramLabel = "N", description = "Multiplies the rate: 2 replays in half the time.")
+    private @Nullable String scale;
+
+    @Option(
+            names = "--whole-seconds",
+            paramLabel = "HOW",
+            description = "spread (the default), or at-once for the pessimistic bound.")
+    private @Nullable String wholeSeconds;
+
+    @Option(names = "--log-format", paramLabel = "FORMAT", description = "The nginx log_format that wrote the log.")
+    private @Nullable String logFormat;
+
+    @Option(
+            names = "--columns",
+            paramLabel = "LIST",
+            description = "Which columns hold what, as in time=created,client=account,duration_ms=took.")
+    private @Nullable String columns;
+
+    @Option(names = "--zone", paramLabel = "ZONE", description = "The zone of times that state none. Default: UTC.")
+    private @Nullable String zone;
+
+    @Option(names = "--date-order", paramLabel = "ORDER", description = "day-first or month-first, for 01/02/2026.")
+    private @Nullable String dateOrder;
+
+    @Option(names = "--decimal-mark", paramLabel = "MARK", description = "point or comma, for 1,500 and 1.500.")
+    private @Nullable String decimalMark;
+
+    private Map<Param<?>, String> given() {
+        Map<Param<?>, String> given = new LinkedHashMap<>();
+        given.put(LogOptions.KEY, key);
+        given.put(LogOptions.PATHS, paths);
+        given.put(LogOptions.STATUSES, statuses);
+        given.put(LogOptions.SINCE, since);
+        given.put(LogOptions.BEFORE, before);
+        given.put(LogOptions.SCALE, scale);
+        given.put(LogOptions.WHOLE_SECONDS, wholeSeconds);
+        given.put(LogOptions.LOG_FORMAT, logFormat);
+        given.put(LogOptions.COLUMNS, columns);
+        given.put(LogOptions.ZONE, zone);
+        given.put(LogOptions.DATE_ORDER, dateOrder);
+        given.put(LogOptions.DECIMAL_MARK, decimalMark);
+        given.values().removeIf(Objects::isNull);
+        return given;
+    }
+
+    Source applyTo(Source source) {
+        Settings settings = source.settings();
+        for (Map.Entry<Param<?>, String> option : given().entrySet()) {
+            Settings earlier = settings;
+            settings = InputException.within(
+                    flag(option.getKey()), () -> earlier.withText(option.getKey(), option.getValue()));
+        }
+        return new Source(settings);
+    }
+
+    /** Sets the options on every log of the scenario. */
+    Scenario applyTo(Scenario scenario) {
+        Optional<Param<?>> first = given().keySet().stream().findFirst();
+        if (first.isEmpty()) {
+            return scenario;
+        }
+        if (scenario.sources().stream().allMatch(source -> source.logs().isEmpty())) {
+            throw new InputException(
+                    flag(first.get()) + " is for a log, and the scenario has none; give one with --log");
+        }
+        return scenario.withSources(scenario.sources().stream()
+                .map(source -> source.logs().isEmpty() ? source : applyTo(source))
+                .toList());
+    }
+
+    private static String flag(Param<?> param) {
+        return "--" + param.label().toLowerCase(Locale.ROOT).replace(' ', '-');
+    }
+}

@@ -1,0 +1,216 @@
+package dev.ratelab.format.log;
+
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Words;
+import dev.ratelab.traffic.LogColumn;
+import dev.ratelab.traffic.LogOptions;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * How one file is written, as its first megabyte tells.
+ *
+ * @param separator what stands between cells, which hints at the decimal mark
+ */
+record Dialect(Format format, char separator, Opener opener) {
+    /** Starts on the file, or on its head. */
+    @FunctionalInterface
+    interface Opener {
+        Records open(InputStream in) throws IOException;
+    }
+
+    private static final int MOST_JSON_LINES = 200;
+    private static final int MOST_TITLE_LINES = 40;
+    private static final int START_BYTES = 4096;
+    private static final String JMETER_COLUMNS = "timeStamp,elapsed,label,responseCode,responseMessage,threadName,"
+            + "dataType,success,failureMessage,bytes,sentBytes,grpThreads,allThreads,URL,Latency,IdleTime,Connect";
+    private static final Pattern BALANCER =
+            Pattern.compile("(\\w{2,5} )?\\d{4}-\\d\\d-\\d\\dT[\\d:.]{8,20}Z \\S++ \\S+:\\d++ \\S++ -?\\d");
+
+    static Dialect of(Head head, Settings options) throws IOException {
+        Optional<String> logFormat = options.find(LogOptions.LOG_FORMAT);
+        if (logFormat.isPresent()) {
+            return new Dialect(Format.NGINX, ' ', in -> new TemplateRecords(head.lines(in), logFormat.get()));
+        }
+        String start = head.start(START_BYTES).stripLeading();
+        if (start.startsWith("<")) {
+            throw new InputException("is XML or HTML, not a log. JMeter results must be saved as CSV");
+        }
+        if (start.startsWith("{") || start.startsWith("[")) {
+            boolean har = start.matches("(?s)\\{\\s*\"log\"\\s*:\\s*\\{.*\"(entries|creator|pages)\"\\s*:.*");
+            if (har || start.matches("(?s)(\\[\\s*\\{|\\{[ \t]*[\r\n]).*")) {
+                return document(head, har, options);
+            }
+        }
+        // A log cut from a longer one may begin with anything, but a header is trusted before a later line is.
+        Optional<Dialect> found = byLines(head, options, 1);
+        if (found.isEmpty()) {
+            found = byHeader(head, options, true);
+        }
+        if (found.isEmpty()) {
+            found = byLines(head, options, Integer.MAX_VALUE);
+        }
+        if (found.isEmpty()) {
+            found = byHeader(head, options, false);
+        }
+        return found.orElseThrow(() -> new InputException("is in no format that RateLab knows. It begins "
+                + Words.quote(start.lines().findFirst().orElse("")) + ". Expected: " + Format.KNOWN
+                + ". For other lines, give their nginx log_format with logFormat (--log-format)"));
+    }
+
+    private static Dialect document(Head head, boolean har, Settings options) throws IOException {
+        Set<String> names = JsonDocumentRecords.sample(head.stream(), har);
+        if (har) {
+            Format.HAR.candidates().forEach(column -> names.add(column.name()));
+        }
+        List<String> columns = withNamed(names, options);
+        return new Dialect(
+                har ? Format.HAR : jsonFormat(columns), ',', in -> new JsonDocumentRecords(in, har, columns));
+    }
+
+    private static Optional<Dialect> byLines(Head head, Settings options, int mostLines) throws IOException {
+        Lines lines = head.lines();
+        CombinedRecords combined = new CombinedRecords(lines);
+        boolean iis = false;
+        for (int count = 0; count < mostLines && lines.next(); ) {
+            String line = Bytes.text(lines.bytes, lines.from, lines.to);
+            iis |= line.startsWith("#Software: Microsoft");
+            count += line.startsWith("#") ? 0 : 1;
+            if (line.startsWith(SpacedRecords.FIELDS_DIRECTIVE)) {
+                boolean inMillis = iis || line.contains("sc-win32-status") || line.contains("sc-substatus");
+                return Optional.of(new Dialect(
+                        inMillis ? Format.IIS : Format.W3C, ' ', in -> SpacedRecords.w3c(head.lines(in), line)));
+            }
+            if (line.stripLeading().startsWith("{") && line.stripTrailing().endsWith("}")) {
+                return Optional.of(jsonLines(head, options));
+            }
+            if (fits(combined)) {
+                return Optional.of(new Dialect(Format.COMBINED, ' ', in -> new CombinedRecords(head.lines(in))));
+            }
+            Matcher balancer = BALANCER.matcher(line);
+            if (balancer.lookingAt()) {
+                return Optional.of(
+                        balancer.group(1) != null
+                                ? new Dialect(Format.ALB, ' ', in -> SpacedRecords.applicationBalancer(head.lines(in)))
+                                : new Dialect(Format.ELB, ' ', in -> SpacedRecords.classicBalancer(head.lines(in))));
+            }
+            List<String> jmeter = List.of(JMETER_COLUMNS.split(",", -1));
+            if (lines.number == 1 && line.matches("\\d{13},\\d+,.*,(true|false),.*")) {
+                return Optional.of(
+                        new Dialect(Format.JMETER, ',', in -> new CsvRecords(head.lines(in), ',', 0, jmeter)));
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static boolean fits(CombinedRecords combined) {
+        try {
+            combined.bytes = combined.lines.bytes;
+            return combined.cut();
+        } catch (Unreadable e) {
+            return false;
+        }
+    }
+
+    private static Dialect jsonLines(Head head, Settings options) throws IOException {
+        Set<String> names = new LinkedHashSet<>();
+        Lines lines = head.lines();
+        for (int count = 0; count < MOST_JSON_LINES && lines.next(); count++) {
+            names.addAll(JsonDocumentRecords.sample(
+                    new ByteArrayInputStream(lines.bytes, lines.from, lines.to - lines.from), false));
+        }
+        List<String> columns = withNamed(names, options);
+        return new Dialect(jsonFormat(columns), ',', in -> new JsonLineRecords(head.lines(in), columns));
+    }
+
+    /** A JSON field that the user names may first appear long after the lines that were sampled. */
+    private static List<String> withNamed(Set<String> sampled, Settings options) {
+        List<String> columns = new ArrayList<>(sampled);
+        ColumnNames names = new ColumnNames(List.copyOf(sampled));
+        options.find(LogOptions.KEY)
+                .filter(key -> !names.has(key) && !key.equals("ip") && !Layout.KEYS.contains(key))
+                .ifPresent(columns::add);
+        return columns;
+    }
+
+    private static Format jsonFormat(List<String> columns) {
+        ColumnNames names = new ColumnNames(columns);
+        if (names.hasAny("StartUTC", "StartLocal", "DownstreamStatus")) {
+            return Format.TRAEFIK;
+        }
+        if (columns.contains("ts") && columns.contains("request.uri")) {
+            return Format.CADDY;
+        }
+        if (columns.contains("metric") && columns.contains("data.time")) {
+            return Format.K6_JSON;
+        }
+        return names.hasAny("time_iso8601", "time_local", "msec", "remote_addr") ? Format.NGINX_JSON : Format.JSON;
+    }
+
+    /** The header is the line with the most known names, a time among them; failing that, the first with most cells. */
+    private static Optional<Dialect> byHeader(Head head, Settings options, boolean needsTime) throws IOException {
+        List<LogColumn> known = new ArrayList<>(options.find(LogOptions.COLUMNS).orElse(List.of()));
+        known.addAll(Format.CSV.candidates());
+        Dialect best = null;
+        long bestScore = needsTime ? 0 : 1;
+        for (char separator : ",;\t|".toCharArray()) {
+            for (Lines lines = head.lines(); lines.next() && lines.number <= MOST_TITLE_LINES; ) {
+                List<String> cells = cells(lines, separator);
+                long score = needsTime
+                        ? score(cells, known)
+                        : cells.stream().filter(cell -> !cell.isEmpty()).count();
+                if (score > bestScore) {
+                    long line = lines.number;
+                    bestScore = score;
+                    best = new Dialect(
+                            csvFormat(new ColumnNames(cells)),
+                            separator,
+                            in -> new CsvRecords(head.lines(in), separator, line, cells));
+                }
+            }
+        }
+        return Optional.ofNullable(best);
+    }
+
+    private static List<String> cells(Lines lines, char separator) throws IOException {
+        try {
+            return lines.bytes[lines.from] == '{' ? List.of() : CsvRecords.cells(lines, separator);
+        } catch (Unreadable e) {
+            return List.of();
+        }
+    }
+
+    private static long score(List<String> cells, List<LogColumn> known) {
+        ColumnNames names = new ColumnNames(cells);
+        boolean timed = known.stream()
+                .anyMatch(column -> LogColumn.Role.TIMES.contains(column.role()) && names.has(column.name()));
+        long filled = cells.stream().filter(cell -> !cell.isEmpty()).count();
+        return timed
+                ? 1000
+                                * known.stream()
+                                        .filter(column -> names.has(column.name()))
+                                        .count()
+                        + filled
+                : 0;
+    }
+
+    private static Format csvFormat(ColumnNames names) {
+        if (names.has("metric_name") && names.has("metric_value")) {
+            return Format.K6_CSV;
+        }
+        if (names.has("timeStamp") && names.has("elapsed") && names.hasAny("label", "responseCode")) {
+            return Format.JMETER;
+        }
+        boolean own = names.has("offset_ms") || (names.hasAny("time", "timestamp") && names.hasAny("client", "ip"));
+        return own ? Format.NATIVE : Format.CSV;
+    }
+}

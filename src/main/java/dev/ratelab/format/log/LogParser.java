@@ -1,0 +1,202 @@
+package dev.ratelab.format.log;
+
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Progress;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Words;
+import dev.ratelab.traffic.LogOptions;
+import dev.ratelab.traffic.Source;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.DoubleConsumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the files of one log into rows. Every line becomes a row, is known to be no request, or is counted as skipped. */
+final class LogParser {
+    private static final int SKIPPED_SHOWN = 5;
+    private static final int MOST_SAMPLES = 50_000;
+
+    private final List<String> files;
+    private final Settings options;
+    private final Progress progress;
+    private final DoubleConsumer share;
+    private final RowStore store = new RowStore();
+    private final List<Skipped> firstSkipped = new ArrayList<>();
+    private final long totalBytes;
+    private @Nullable Layout layout;
+    private long readBytes;
+    private int reported;
+    private long skipped;
+    private long keyless;
+    private boolean sawSeconds;
+
+    LogParser(List<String> files, Settings options, Progress progress, DoubleConsumer share) {
+        this.files = files;
+        this.options = options;
+        this.progress = progress;
+        this.share = share;
+        totalBytes = files.stream().mapToLong(LogFiles::size).sum();
+    }
+
+    Parsed parse() {
+        for (String file : files) {
+            try (InputStream in = watched(LogFiles.open(file))) {
+                read(file, Head.of(in));
+            } catch (IOException e) {
+                throw LogFiles.problem(file, e);
+            } catch (InputException e) {
+                throw e.at(LogFiles.title(file));
+            }
+        }
+        String title = files.size() == 1 ? LogFiles.title(files.get(0)) : "the log";
+        if (layout == null || store.size() == 0) {
+            throw new InputException(
+                            layout == null ? "the file is empty" : "holds no requests; it is empty but for its header")
+                    .at(title);
+        }
+        if (options.has(LogOptions.KEY) && keyless == store.size()) {
+            throw new InputException("no request has a value for " + Words.quote(options.get(LogOptions.KEY))
+                            + "; the columns are: " + String.join(", ", layout.names.listed()))
+                    .at("key")
+                    .at(title);
+        }
+        return new Parsed(
+                store.finish(layout.realTimes(), layout.endTimes),
+                layout,
+                layout.realTimes() && store.wholeSeconds(),
+                sawSeconds,
+                keyless,
+                skipped,
+                List.copyOf(firstSkipped));
+    }
+
+    /** Reports as bytes arrive, so that even a file of blank lines can be cancelled. */
+    private InputStream watched(InputStream file) {
+        return new FilterInputStream(file) {
+            @Override
+            public int read(byte[] bytes, int from, int length) throws IOException {
+                progress.advanced((long) store.size() - reported);
+                reported = store.size();
+                int count = in.read(bytes, from, length);
+                readBytes += Math.max(0, count);
+                if (totalBytes > 0) {
+                    share.accept(Math.min(1, (double) readBytes / (double) totalBytes));
+                }
+                return count;
+            }
+        };
+    }
+
+    private void read(String file, Head head) throws IOException {
+        if (head.isEmpty()) {
+            return;
+        }
+        Dialect dialect = Dialect.of(head, options);
+        Records records = dialect.opener().open(head.whole());
+        Supplier<RowReader> binder = () ->
+                checked(new RowReader(records, dialect, options, store, columns -> samples(head, dialect, columns)));
+        int rowsBefore = store.size();
+        List<Skipped> shown = new ArrayList<>();
+        long bad = readRows(records, binder, shown);
+        long good = (long) store.size() - rowsBefore;
+        if (bad > good) {
+            throw new InputException("cannot read " + Numbers.grouped(bad) + " of "
+                    + Words.count(bad + good, "line") + " as " + dialect.format().title + "; "
+                    + shown.get(0).describe() + ". Expected: " + Format.KNOWN);
+        }
+        skipped += bad;
+        for (Skipped line : shown.subList(0, Math.min(shown.size(), SKIPPED_SHOWN - firstSkipped.size()))) {
+            String prefix = files.size() > 1 ? Source.fileName(file) + " " : "";
+            firstSkipped.add(new Skipped(prefix + line.place(), line.reason(), line.text()));
+        }
+    }
+
+    private long readRows(Records records, Supplier<RowReader> binder, List<Skipped> shown) throws IOException {
+        List<String> columns = records.columns;
+        RowReader reader = binder.get();
+        long bad = 0;
+        while (true) {
+            try {
+                if (!records.next()) {
+                    collect(reader);
+                    return bad;
+                }
+                if (!columns.equals(records.columns)) {
+                    collect(reader);
+                    reader = binder.get();
+                }
+                columns = records.columns;
+                reader.read();
+            } catch (Unreadable line) {
+                if (bad++ < SKIPPED_SHOWN) {
+                    shown.add(describe(line, records, reader.reading));
+                }
+                reader.reading = Records.NO_COLUMN;
+            } catch (InputException e) {
+                throw e.describe().startsWith("line ") ? e : e.at(records.place());
+            }
+        }
+    }
+
+    private void collect(RowReader reader) {
+        keyless += reader.senders.keyless;
+        sawSeconds |= reader.times.sawSeconds;
+    }
+
+    private static Skipped describe(Unreadable line, Records records, int column) {
+        String reason = column < 0
+                ? line.reason
+                : "has " + Words.printable(records.columns.get(column)) + " " + Words.quote(records.text(column))
+                        + ", which " + line.reason;
+        return new Skipped(records.place(), reason, Words.printable(records.excerpt()));
+    }
+
+    private RowReader checked(RowReader reader) {
+        Layout own = reader.layout;
+        if (layout == null) {
+            layout = own;
+        } else if (layout.realTimes() != own.realTimes() || layout.endTimes != own.endTimes) {
+            throw new InputException("does not keep time as the files before it do (" + own.format.title + " after "
+                    + layout.format.title + "); give it a source of its own");
+        }
+        return reader;
+    }
+
+    /** The values that the head's records have in these columns. */
+    private static Stream<String> samples(Head head, Dialect dialect, int[] columns) {
+        List<String> values = new ArrayList<>();
+        try {
+            Records records = dialect.opener().open(head.stream());
+            BitSet wanted = new BitSet();
+            Arrays.stream(columns).filter(column -> column >= 0).forEach(wanted::set);
+            records.want(wanted);
+            for (int count = 0; count < MOST_SAMPLES && nextReadable(records); count++) {
+                wanted.stream()
+                        .filter(column -> column < records.from.length && records.has(column))
+                        .forEach(column -> values.add(records.text(column)));
+            }
+        } catch (IOException | InputException e) {
+            // The head of a JSON text ends in the middle of it.
+            return values.stream();
+        }
+        return values.stream();
+    }
+
+    private static boolean nextReadable(Records records) throws IOException {
+        while (true) {
+            try {
+                return records.next();
+            } catch (Unreadable line) {
+                // It is counted when the file itself is read.
+            }
+        }
+    }
+}

@@ -1,0 +1,135 @@
+package dev.ratelab.format.log;
+
+import dev.ratelab.model.Call;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Limits;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.traffic.LogRows;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Collects rows in small blocks, so that growing never holds two copies of a column, and then puts them in order. */
+final class RowStore {
+    private static final int BLOCK = 1 << 14;
+
+    final List<LogRows.Caller> callers = new ArrayList<>();
+    final List<Call> calls = new ArrayList<>();
+    final Interner callerIds = new Interner();
+    final Interner callIds = new Interner();
+
+    private final Column<long[]> times = new Column<>(long[]::new);
+    private final Column<int[]> callerColumn = new Column<>(int[]::new);
+    private final Column<int[]> callColumn = new Column<>(int[]::new);
+    private final Column<int[]> extraCosts = new Column<>(int[]::new);
+    private final Column<long[]> durations = new Column<>(long[]::new);
+    private long[] timeBlock = {};
+    private int[] callerBlock = {};
+    private int[] callBlock = {};
+    private int size;
+    private boolean wholeSeconds = true;
+
+    /** Blocks of one kind of array. A block that nothing was written to is never made. */
+    private static final class Column<A> {
+        private final IntFunction<A> maker;
+        private final List<@Nullable A> blocks = new ArrayList<>();
+
+        Column(IntFunction<A> maker) {
+            this.maker = maker;
+        }
+
+        A blockOf(int row) {
+            while (blocks.size() <= row / BLOCK) {
+                blocks.add(blocks.size() == row / BLOCK ? maker.apply(BLOCK) : null);
+            }
+            return Objects.requireNonNull(blocks.get(row / BLOCK));
+        }
+
+        A drain(int size) {
+            A all = maker.apply(size);
+            for (int i = 0; i < blocks.size(); i++) {
+                A block = blocks.get(i);
+                if (block != null) {
+                    System.arraycopy(block, 0, all, i * BLOCK, Math.min(BLOCK, size - i * BLOCK));
+                }
+            }
+            blocks.clear();
+            return all;
+        }
+    }
+
+    int size() {
+        return size;
+    }
+
+    boolean wholeSeconds() {
+        return wholeSeconds;
+    }
+
+    void add(long timeNanos, int caller, int call, int cost) {
+        int at = size % BLOCK;
+        if (size == Limits.LOGGED_REQUESTS) {
+            throw new InputException(
+                    "the log holds more than the limit of " + Numbers.grouped(Limits.LOGGED_REQUESTS) + " requests");
+        }
+        if (at == 0) {
+            timeBlock = times.blockOf(size);
+            callerBlock = callerColumn.blockOf(size);
+            callBlock = callColumn.blockOf(size);
+        }
+        timeBlock[at] = timeNanos;
+        callerBlock[at] = caller;
+        callBlock[at] = call;
+        if (cost != 1) {
+            extraCosts.blockOf(size)[at] = cost - 1;
+        }
+        wholeSeconds = wholeSeconds && timeNanos % Durations.SECOND == 0;
+        size++;
+    }
+
+    void setLastDuration(long nanos) {
+        durations.blockOf(size - 1)[(size - 1) % BLOCK] = nanos;
+    }
+
+    /** Spreads whole seconds, moves each end back to its request's start, and sorts stably. */
+    LogRows finish(boolean realTimes, boolean endTimes) {
+        int[] cost = extraCosts.blocks.isEmpty() ? null : extraCosts.drain(size);
+        for (int row = 0; cost != null && row < size; row++) {
+            cost[row]++;
+        }
+        long[] durationNanos = durations.blocks.isEmpty() ? null : durations.drain(size);
+        LogRows rows = new LogRows(
+                times.drain(size),
+                callerColumn.drain(size),
+                callColumn.drain(size),
+                cost,
+                durationNanos,
+                List.copyOf(callers),
+                List.copyOf(calls),
+                realTimes);
+        if (realTimes && wholeSeconds) {
+            RowSorter.sort(rows);
+            spread(rows.timeNanos());
+        }
+        for (int row = 0; endTimes && durationNanos != null && row < size; row++) {
+            rows.timeNanos()[row] -= durationNanos[row];
+        }
+        RowSorter.sort(rows);
+        return rows;
+    }
+
+    /** The n requests of one second come at 0, 1/n, 2/n and so on. */
+    private static void spread(long[] timeNanos) {
+        for (int first = 0, end = 0; first < timeNanos.length; first = end) {
+            while (end < timeNanos.length && timeNanos[end] == timeNanos[first]) {
+                end++;
+            }
+            for (int row = first + 1; row < end; row++) {
+                timeNanos[row] += (row - first) * Durations.SECOND / (end - first);
+            }
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package dev.ratelab.traffic;
+
+import dev.ratelab.model.Declared;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spec;
+import dev.ratelab.model.Words;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Synthetic traffic to lay over a log. Unless its fields say otherwise, it is an abusive Poisson source. */
+public final class Attack {
+    private static final String TYPE = "type";
+
+    private Attack() {}
+
+    /** Reads {@code 50/s}, or fields of a source and its pattern: {@code rate=50/s,clients=20,from=10m}. */
+    public static Source parse(String text) {
+        Map<String, String> fields = new LinkedHashMap<>();
+        for (String field : text.split(",(?=\\s*\\w+=)", -1)) {
+            String[] sides = field.split("=", 2);
+            fields.put(sides.length == 1 ? "rate" : sides[0].strip(), sides[sides.length - 1]);
+        }
+        return of(fields);
+    }
+
+    /** A source from the text of its fields and its pattern's, by their names. */
+    public static Source of(Map<String, String> fields) {
+        Shape shape = Declared.find(Shapes.ALL, fields.getOrDefault(TYPE, "poisson"));
+        Map<String, Param<?>> known = new LinkedHashMap<>();
+        Stream.concat(Stream.of(Source.NAME, Source.ABUSIVE), Source.PATTERN_ONLY.stream())
+                .forEach(field -> known.put(field.name(), (Param<?>) field));
+        shape.params().forEach(param -> known.put(param.name(), param));
+        Settings source = Settings.NONE.with(Source.NAME, "Attack").with(Source.ABUSIVE, true);
+        Settings pattern = Settings.NONE;
+        for (Map.Entry<String, String> field : fields.entrySet()) {
+            Param<?> param = known.get(field.getKey());
+            if (param == null && !field.getKey().equals(TYPE)) {
+                throw Words.unknown("field", field.getKey(), known.keySet());
+            } else if (param != null && shape.params().contains(param)) {
+                pattern = with(pattern, param, field.getValue());
+            } else if (param != null) {
+                source = with(source, param, field.getValue());
+            }
+        }
+        for (Param<?> param : shape.params()) {
+            if (param.required() && !pattern.has(param)) {
+                throw new InputException("is missing. " + param.help()).at(param.name());
+            }
+        }
+        return new Source(Source.SECTION.checked(source.with(Source.PATTERN, new Spec<>(shape, pattern))));
+    }
+
+    private static Settings with(Settings settings, Param<?> param, String text) {
+        return InputException.within(param.name(), () -> settings.withText(param, text));
+    }
+}

@@ -1,0 +1,38 @@
+package dev.ratelab.traffic;
+
+import dev.ratelab.model.Call;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Every request of a parsed log, sorted by the time it began and stored by column.
+ *
+ * @param timeNanos Unix times if {@code realTimes}, otherwise offsets from the scenario's start
+ * @param cost null if every request costs 1
+ * @param durationNanos null if the log does not say
+ */
+@SuppressWarnings("ArrayRecordComponent") // Columns of up to 50 million rows; nothing compares or copies them.
+public record LogRows(
+        long[] timeNanos,
+        int[] caller,
+        int[] call,
+        int @Nullable [] cost,
+        long @Nullable [] durationNanos,
+        List<Caller> callers,
+        List<Call> calls,
+        boolean realTimes) {
+    /** Who sent a row. */
+    public record Caller(String client, String address, String tier) {}
+
+    public int size() {
+        return timeNanos.length;
+    }
+
+    public int costOf(int row) {
+        return cost == null ? 1 : cost[row];
+    }
+
+    public long durationNanosOf(int row) {
+        return durationNanos == null ? 0 : durationNanos[row];
+    }
+}
