@@ -1,6 +1,7 @@
 package dev.ratelab;
 
 import dev.ratelab.cli.Cli;
+import dev.ratelab.gui.App;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -18,6 +19,7 @@ public final class Main {
         PrintWriter out = new PrintWriter(new BufferedWriter(
                 new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), StandardCharsets.UTF_8)));
         PrintWriter err = new PrintWriter(new OutputStreamWriter(System.err, StandardCharsets.UTF_8), true);
-        System.exit(Cli.run((file, screenshot, dark) -> {}, out, err, args));
+        // A lambda and not a method reference, so that only opening the window loads JavaFX.
+        System.exit(Cli.run((file, screenshot, dark) -> App.open(file, screenshot, dark), out, err, args));
     }
 }

@@ -14,6 +14,7 @@ import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.Setup;
 import dev.ratelab.sim.Simulation;
 import java.util.BitSet;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
@@ -26,6 +27,11 @@ public record Approximation(BitSet differing, long wronglyAllowed, long wronglyR
     public static boolean applies(Policy policy) {
         return policy.activeRules().stream()
                 .anyMatch(rule -> rule.limiter().type().approximatesLog());
+    }
+
+    /** {@link #ofEstimates}, for a policy that it {@link #applies} to. */
+    public static Optional<Approximation> ifEstimated(Recording recording, Progress progress) {
+        return applies(recording.setup().policy()) ? Optional.of(ofEstimates(recording, progress)) : Optional.empty();
     }
 
     /** Against the same policy with only its sliding counters and segments made exact. */

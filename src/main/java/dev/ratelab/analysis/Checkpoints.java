@@ -39,6 +39,13 @@ public final class Checkpoints {
         return simulation;
     }
 
+    /** A simulation in which everything up to and including this time has happened. */
+    public Simulation until(long nanos, Progress progress) {
+        Simulation simulation = from(checkpoint -> checkpoint.nowNanos() <= nanos);
+        simulation.runUntil(nanos, Simulation.ALL, progress);
+        return simulation;
+    }
+
     Optional<Simulation> last(Predicate<Simulation> early) {
         return saved.stream().takeWhile(early).reduce((first, second) -> second);
     }

@@ -2,6 +2,7 @@ package dev.ratelab.analysis;
 
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Limits;
+import dev.ratelab.traffic.Traffic;
 import java.util.Arrays;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -16,6 +17,13 @@ public record Viewport(long fromNanos, long toNanos, int columns) {
                                             .split(" ", -1))
                             .mapToLong(Durations::parse))
             .toArray();
+
+    /** The whole run. One with a natural end gets a margin, so that its last request is not on the edge. */
+    public static Viewport whole(Traffic traffic, int columns) {
+        long endNanos = traffic.endNanos();
+        boolean stated = traffic.recipe().durationNanos().isPresent();
+        return new Viewport(0, stated ? endNanos : Math.max(Durations.SECOND, endNanos + endNanos / 25), columns);
+    }
 
     public long lengthNanos() {
         return toNanos - fromNanos;

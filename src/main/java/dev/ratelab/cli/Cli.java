@@ -1,6 +1,7 @@
 package dev.ratelab.cli;
 
 import dev.ratelab.format.Disk;
+import dev.ratelab.format.Presets;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Words;
 import java.io.PrintWriter;
@@ -55,9 +56,13 @@ public final class Cli implements Callable<Integer> {
             InspectCommand.class,
             ExportCommand.class,
             PresetsCommand.class,
+            LessonCommand.class,
             SchemaCommand.class);
 
-    @Parameters(arity = "0..1", paramLabel = "FILE", description = "A scenario, policy file, lesson or log to open.")
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "FILE",
+            description = "A scenario, policy file, lesson, log or preset to open.")
     private @Nullable Path file;
 
     @Option(
@@ -116,7 +121,10 @@ public final class Cli implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        if (file != null && !Files.exists(file) && file.toString().matches("[a-z-]+")) {
+        if (file != null
+                && !Files.exists(file)
+                && file.toString().matches("[a-z-]+")
+                && !Presets.ids().contains(file.toString())) {
             throw Words.unknown(
                     "command or file", file.toString(), spec.subcommands().keySet());
         }

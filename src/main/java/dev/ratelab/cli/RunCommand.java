@@ -1,10 +1,18 @@
 package dev.ratelab.cli;
 
+import dev.ratelab.analysis.Heap;
+import dev.ratelab.analysis.Lane;
 import dev.ratelab.analysis.Results;
+import dev.ratelab.chart.Charts;
+import dev.ratelab.chart.Figure;
+import dev.ratelab.chart.LanesFigure;
+import dev.ratelab.chart.Palette;
 import dev.ratelab.format.DecisionsCsv;
+import dev.ratelab.format.Disk;
 import dev.ratelab.format.ResultsJson;
 import dev.ratelab.format.Tables;
 import dev.ratelab.model.Durations;
+import dev.ratelab.model.Progress;
 import dev.ratelab.model.Words;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Traffic;
@@ -40,10 +48,23 @@ final class RunCommand implements Callable<Integer> {
     @Option(names = "--decisions", paramLabel = "OUT.csv", description = "Writes a row for every attempt and policy.")
     private @Nullable Path decisions;
 
+    @Option(
+            names = "--chart",
+            paramLabel = "OUT.png",
+            description = "Draws the lanes, as PNG or SVG by the name's ending.")
+    private @Nullable Path chart;
+
+    @Option(names = "--dark", description = "Draws the chart in the dark theme.")
+    private boolean dark;
+
     @Override
     public Integer call() {
         Scenario scenario = input.scenario();
         input.checkOutput(scenario, decisions);
+        input.checkOutput(scenario, chart);
+        if (chart != null) {
+            Charts.checkName(chart);
+        }
         Results results = input.withTraffic(
                 scenario,
                 traffic -> Results.of(
@@ -57,6 +78,15 @@ final class RunCommand implements Callable<Integer> {
                     scenario,
                     traffic,
                     terminal.progress(traffic.expected() * scenario.policies().size()));
+        }
+        if (chart != null) {
+            Progress progress =
+                    terminal.progress(2 * traffic.expected() * scenario.lanes().size());
+            Figure figure = Heap.guard(
+                    scenario,
+                    () -> LanesFigure.of(
+                            scenario.name(), Lane.all(scenario, traffic, LanesFigure.COLUMNS, progress), progress));
+            Disk.save(chart, Charts.encode(chart, figure, dark ? Palette.DARK : Palette.LIGHT));
         }
         results.notes().forEach(terminal::note);
         terminal.print(json ? ResultsJson.write(results) : text(results));

@@ -33,7 +33,11 @@ public final class Disk {
     private Disk() {}
 
     public static void save(Path file, String text) {
-        save(file, out -> out.write(text.getBytes(StandardCharsets.UTF_8)));
+        save(file, text.getBytes(StandardCharsets.UTF_8));
+    }
+
+    public static void save(Path file, byte[] bytes) {
+        save(file, out -> out.write(bytes));
     }
 
     /** Writes beside the file and then renames, so that a failure or a crash leaves the old file whole. */

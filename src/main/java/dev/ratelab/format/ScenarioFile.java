@@ -16,6 +16,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Function;
 
@@ -28,6 +29,11 @@ public final class ScenarioFile {
     public static Scenario read(Path file) {
         byte[] bytes = Disk.readSmall(file);
         return InputException.within(file.toString(), () -> parse(bytes, folderOf(file)));
+    }
+
+    /** Whether a file is meant as a scenario, a policy file or a lesson, and not as a log. */
+    public static boolean looksLikeOne(Path file) {
+        return file.toString().toLowerCase(Locale.ROOT).endsWith(".json");
     }
 
     public static Scenario parse(byte[] bytes, Path folder) {

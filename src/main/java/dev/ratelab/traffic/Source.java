@@ -130,6 +130,11 @@ public record Source(Settings settings) {
                 logs.size() == 1 ? first : first.with(LogOptions.MORE_LOGS, List.copyOf(logs.subList(1, logs.size()))));
     }
 
+    /** False for a field that belongs to the other kind of source than these settings are. */
+    public static boolean accepts(Settings settings, Field<?> field) {
+        return settings.has(LOG) ? !field.equals(PATTERN) && !PATTERN_ONLY.contains(field) : !field.equals(LOG);
+    }
+
     private static void check(Settings settings) {
         if (settings.has(LOG) == settings.has(PATTERN)) {
             throw new InputException(

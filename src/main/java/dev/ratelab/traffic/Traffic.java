@@ -7,6 +7,7 @@ import dev.ratelab.model.InputException;
 import dev.ratelab.model.Limits;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Origin;
+import dev.ratelab.model.Requests;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
 import java.time.Instant;
@@ -159,6 +160,13 @@ public final class Traffic implements Directory {
         return new RequestStream(emitters.stream()
                 .flatMap(emitter -> emitter.feed(endNanos).stream())
                 .toList());
+    }
+
+    /** When the first request comes, or 0 if that is not known ahead. */
+    public long firstNanos() {
+        Requests first = new Requests(1);
+        stream().fill(first);
+        return first.size == 0 || !crowds().isEmpty() ? 0 : first.timeNanos[0];
     }
 
     /** The sources of closed-loop users. */

@@ -1,0 +1,74 @@
+package dev.ratelab.analysis;
+
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.model.Progress;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.sim.Setup;
+import dev.ratelab.traffic.Traffic;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One policy as the lanes show it.
+ *
+ * @param error against an exact log, for a policy with a sliding counter or segments
+ */
+public record Lane(Recording recording, Optional<Approximation> error, Focus focus, Trace trace) {
+    public static Lane of(
+            Recording recording, Optional<Approximation> error, Focus focus, Viewport view, Progress progress) {
+        return new Lane(
+                recording,
+                error,
+                focus,
+                Trace.of(recording, focus, error.map(Approximation::differing).orElseGet(BitSet::new), view, progress));
+    }
+
+    /** A lane for each of the scenario's, over its whole length, on the client that is rejected most. */
+    public static List<Lane> all(Scenario scenario, Traffic traffic, int columns, Progress progress) {
+        List<Recording> recordings = scenario.lanes().parallelStream()
+                .map(policy -> Recording.of(Setup.of(scenario, traffic, policy), scenario.peakSpanNanos(), 0, progress))
+                .toList();
+        int client = Recording.mostRejected(recordings);
+        return recordings.parallelStream()
+                .map(recording -> of(
+                        recording,
+                        Approximation.ifEstimated(recording, progress),
+                        Focus.find(recording.setup(), client, Focus.usualRule(recording.summary()), progress),
+                        Viewport.whole(traffic, columns),
+                        progress))
+                .toList();
+    }
+
+    public Summary summary() {
+        return recording.summary();
+    }
+
+    /** The rule whose state is drawn; empty for a policy that is switched off. */
+    public Optional<Rule> rule() {
+        return focus.probe().map(unused -> summary().policy().rules().get(focus.rule()));
+    }
+
+    /** What one store of that rule measures. */
+    public Optional<Algorithm.Gauge> gauge() {
+        return rule().map(rule ->
+                rule.with(summary().policy().limiterOnNode(rule)).gauge());
+    }
+
+    /** What that rule states for the peak span. */
+    public Optional<Long> limit() {
+        return rule().flatMap(Rule::stated).map(rate -> rate.limitIn(summary().spanNanos()));
+    }
+
+    /** Whose state is drawn, where there is more than one key that it could be. */
+    public Optional<String> whose() {
+        Setup setup = recording.setup();
+        boolean several = setup.traffic().clients() > 1
+                || setup.policy().stores() > 1
+                || rule().filter(rule -> rule.keyedBy(Rule.Key.PATH)).isPresent();
+        return several
+                ? focus.describe(setup).or(() -> Optional.of(setup.traffic().clientName(focus.client())))
+                : Optional.empty();
+    }
+}

@@ -1,0 +1,205 @@
+package dev.ratelab.analysis.lesson;
+
+import dev.ratelab.analysis.Results;
+import dev.ratelab.model.Field;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Part;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Section;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spot;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.sim.Expectation;
+import dev.ratelab.sim.Metric;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.traffic.Source;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+
+/** Something for a student to achieve, the conditions that show it, and one way to get there. */
+public record Goal(Settings settings) {
+    /** What the student may change. The rest must be as the lesson has it, or the goal would be trivial. */
+    public enum Freedom {
+        POLICIES,
+        TRAFFIC,
+        ANYTHING
+    }
+
+    public static final Param<String> POLICY = Param.optional("policy", Kinds.TEXT, "The name of a policy.");
+    public static final Param<String> SOURCE = Param.optional("source", Kinds.TEXT, "The name of a source.");
+    public static final Param<String> FIELD =
+            Param.optional("field", Kinds.TEXT, "A parameter of that policy or source, wherever in it that stands.");
+    public static final Param<Metric> METRIC =
+            Param.optional("metric", new Kind.Choice<>(Metric.class), "A figure of that policy's run.");
+    public static final Param<String> TO = Param.required("to", Kinds.TEXT, "1", "The value to give the field.");
+
+    public static final Param<String> TEXT = Param.required("text", Kinds.TEXT, "…", "The goal in words.");
+    public static final Param<Freedom> CHANGE =
+            Param.choice("change", Freedom.POLICIES, "What the student may change.");
+    public static final Part.Many WHEN = new Part.Many(
+            "when",
+            Section.of("condition", POLICY, SOURCE, METRIC, FIELD, Expectation.IS),
+            true,
+            20,
+            "All must hold: each bounds a metric or a field.");
+    public static final Part.Many SOLUTION = new Part.Many(
+            "solution",
+            Section.of("change", POLICY, SOURCE, FIELD, TO),
+            false,
+            20,
+            "Changes to the lesson's scenario that meet the goal.");
+    public static final Section SECTION = Section.of("goal", TEXT, CHANGE, WHEN, SOLUTION);
+
+    public String text() {
+        return settings.get(TEXT);
+    }
+
+    /** Refuses names that the scenario does not have, and values that its fields do not take. */
+    Goal checkedAgainst(Scenario scenario) {
+        List<Settings> conditions = settings.all(WHEN);
+        for (int i = 0; i < conditions.size(); i++) {
+            Settings condition = conditions.get(i);
+            InputException.within("when[" + i + "]", () -> {
+                if (condition.has(METRIC) == condition.has(FIELD)
+                        || (condition.has(METRIC) && !condition.has(POLICY))) {
+                    throw new InputException("needs either a \"policy\" and its \"metric\", or a \"field\"");
+                }
+                if (condition.has(FIELD)) {
+                    return fieldHolds(condition, scenario);
+                }
+                return scenario.policy(condition.find(POLICY)).hidden()
+                        || condition.get(Expectation.IS).holds(0, condition.get(METRIC)::parse);
+            });
+        }
+        InputException.within(SOLUTION.name(), () -> solved(scenario));
+        return this;
+    }
+
+    /** Whether a run of the student's scenario meets the goal. */
+    public boolean metBy(Results results, Scenario original) {
+        Scenario scenario = results.scenario();
+        try {
+            return allows(scenario, original)
+                    && settings.all(WHEN).stream()
+                            .allMatch(condition -> condition.has(FIELD)
+                                    ? fieldHolds(condition, scenario)
+                                    : metricHolds(condition, results));
+        } catch (InputException e) {
+            // The student has removed or renamed what the goal is about.
+            return false;
+        }
+    }
+
+    /** Whether the student has left alone what this goal does not let them change. */
+    public boolean allows(Scenario scenario, Scenario original) {
+        Freedom freedom = settings.get(CHANGE);
+        boolean sameTraffic = scenario.recipe().equals(original.recipe())
+                && scenario.settings()
+                        .find(Scenario.BACKEND)
+                        .equals(original.settings().find(Scenario.BACKEND));
+        return freedom == Freedom.ANYTHING
+                || (freedom == Freedom.POLICIES
+                        ? sameTraffic
+                        : scenario.allPolicies().containsAll(original.allPolicies()));
+    }
+
+    private static boolean metricHolds(Settings condition, Results results) {
+        String name = results.scenario().policy(condition.find(POLICY)).name();
+        Metric metric = condition.get(METRIC);
+        return results.policies().stream()
+                .anyMatch(summary -> summary.name().equals(name)
+                        && condition.get(Expectation.IS).holds(summary.value(metric), metric::parse));
+    }
+
+    private static boolean fieldHolds(Settings condition, Scenario scenario) {
+        Located<?> field = locate(condition, scenario);
+        Expectation.Bound bound = condition.get(Expectation.IS);
+        String text = field.spot().in(scenario.settings()).text(field.param());
+        ToDoubleFunction<String> size = value -> magnitude(field.param().kind().parse(value));
+        return !text.isEmpty() && bound.holds(size.applyAsDouble(text), size);
+    }
+
+    /** Rates compare per unit of time, and other values that are not numbers only as equal or not. */
+    private static double magnitude(Object value) {
+        if (value instanceof Rate rate) {
+            return (double) rate.fraction().count() / rate.fraction().nanos();
+        }
+        return value instanceof Number number
+                ? number.doubleValue()
+                : value.toString().hashCode();
+    }
+
+    public boolean hasSolution() {
+        return settings.has(SOLUTION);
+    }
+
+    /** The scenario with the goal's own solution applied. */
+    public Scenario solved(Scenario scenario) {
+        Scenario solved = scenario;
+        for (Settings change : settings.all(SOLUTION)) {
+            Located<?> field = locate(change, solved);
+            solved = solved.change(field.spot(), own -> own.withText(field.param(), change.get(TO)));
+        }
+        return solved;
+    }
+
+    private record Located<T>(Spot spot, Param<T> param) {}
+
+    private static Located<?> locate(Settings reference, Scenario scenario) {
+        if (reference.has(POLICY) == reference.has(SOURCE) || !reference.has(FIELD)) {
+            throw new InputException("needs a \"field\", and either the \"policy\" or the \"source\" that has it");
+        }
+        Part.Many part = reference.has(POLICY) ? Scenario.POLICIES : Scenario.TRAFFIC;
+        List<String> names = reference.has(POLICY)
+                ? scenario.allPolicies().stream().map(Policy::name).toList()
+                : scenario.sources().stream().map(Source::name).toList();
+        String name = reference.find(POLICY).orElseGet(() -> reference.get(SOURCE));
+        if (!names.contains(name)) {
+            throw Words.unknown(part.section().noun(), name, names);
+        }
+        List<Located<?>> all = new ArrayList<>();
+        collect(
+                scenario.settings(),
+                Scenario.ROOT.item(part, names.indexOf(name)),
+                part.section().fields(),
+                all);
+        return all.stream()
+                .filter(field -> field.param().name().equals(reference.get(FIELD)))
+                .findFirst()
+                .orElseThrow(() -> Words.unknown(
+                        "field",
+                        reference.get(FIELD),
+                        all.stream()
+                                .map(field -> field.param().name())
+                                .distinct()
+                                .toList()));
+    }
+
+    /** Every parameter at or below a spot, in the order of a file. */
+    private static void collect(Settings root, Spot spot, List<? extends Field<?>> fields, List<Located<?>> into) {
+        Settings own = spot.in(root);
+        for (Field<?> field : fields) {
+            if (field instanceof Param<?> param) {
+                into.add(new Located<>(spot, param));
+            } else if (field instanceof Part.Group group && own.has(group)) {
+                collect(root, spot.group(group), group.section().fields(), into);
+            } else if (field instanceof Part.Many many) {
+                IntStream.range(0, own.all(many).size())
+                        .forEach(i ->
+                                collect(root, spot.item(many, i), many.section().fields(), into));
+            } else if (field instanceof Part.Typed<?> typed && own.has(typed)) {
+                collect(
+                        root,
+                        spot.typed(typed),
+                        own.find(typed).orElseThrow().type().params(),
+                        into);
+            }
+        }
+    }
+}

@@ -1,0 +1,86 @@
+package dev.ratelab.analysis.lesson;
+
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Part;
+import dev.ratelab.model.Section;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Words;
+import dev.ratelab.sim.Scenario;
+import java.util.List;
+import java.util.Optional;
+
+/** A scenario to teach with: a prediction to make first, steps to read, and goals that the simulation ticks off. */
+public record Lesson(Settings settings) {
+    public static final Param<String> TITLE = Param.required("title", Kinds.TEXT, "A lesson", "The lesson's name.");
+    public static final Param<String> SUMMARY =
+            Param.optional("summary", Kinds.TEXT, "A sentence for the list of lessons.");
+
+    public static final Param<String> QUESTION =
+            Param.required("question", Kinds.TEXT, "?", "What the student predicts before seeing the run.");
+    public static final Param<List<String>> CHOICES =
+            Param.required("choices", new Kind.Several<>(Kinds.TEXT), "yes, no", "The answers to choose from.");
+    public static final Param<String> ANSWER =
+            Param.required("answer", Kinds.TEXT, "yes", "The right one of the choices.");
+    public static final Param<String> BECAUSE =
+            Param.required("because", Kinds.TEXT, "…", "Shown once the student has chosen.");
+    public static final Part.Group PREDICT = new Part.Group(
+            "predict",
+            Section.of("prediction", QUESTION, CHOICES, ANSWER, BECAUSE).checkedBy(Lesson::checkPrediction),
+            "A question to answer before the results are shown.");
+
+    public static final Param<String> TEXT = Param.required("text", Kinds.TEXT, "…", "What the student reads.");
+    public static final Param<Long> AT = Param.optional("at", Kinds.OFFSET, "Moves the playhead here.");
+    public static final Part.Many STEPS =
+            new Part.Many("steps", Section.of("step", TEXT, AT), true, 50, "Short paragraphs, read in order.");
+
+    public static final Part.Many GOALS =
+            new Part.Many("goals", Goal.SECTION, false, 20, "Things to achieve by editing the scenario.");
+    public static final Part.Group SCENARIO =
+            new Part.Group("scenario", Scenario.SECTION, "The scenario, as in a scenario file.");
+    public static final Section SECTION = Section.of("lesson", TITLE, SUMMARY, PREDICT, STEPS, GOALS, SCENARIO)
+            .checkedBy(settings -> new Lesson(settings).check());
+
+    private static void checkPrediction(Settings prediction) {
+        if (prediction.get(CHOICES).size() < 2) {
+            throw new InputException("needs at least two").at(CHOICES.name());
+        }
+        if (!prediction.get(CHOICES).contains(prediction.get(ANSWER))) {
+            throw Words.unknown("choice", prediction.get(ANSWER), prediction.get(CHOICES))
+                    .at(ANSWER.name());
+        }
+    }
+
+    private void check() {
+        if (!settings.has(SCENARIO) || scenario().sources().isEmpty()) {
+            throw new InputException("is missing, or has no traffic. " + SCENARIO.help()).at(SCENARIO.name());
+        }
+        for (int i = 0; i < goals().size(); i++) {
+            Goal goal = goals().get(i);
+            InputException.within("goals[" + i + "]", () -> goal.checkedAgainst(scenario()));
+        }
+    }
+
+    public String title() {
+        return settings.get(TITLE);
+    }
+
+    public Scenario scenario() {
+        Settings scenario = settings.find(SCENARIO).orElseThrow();
+        return new Scenario(scenario.has(Scenario.NAME) ? scenario : scenario.with(Scenario.NAME, title()));
+    }
+
+    public Optional<Settings> prediction() {
+        return settings.find(PREDICT);
+    }
+
+    public List<Settings> steps() {
+        return settings.all(STEPS);
+    }
+
+    public List<Goal> goals() {
+        return settings.all(GOALS).stream().map(Goal::new).toList();
+    }
+}

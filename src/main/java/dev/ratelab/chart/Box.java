@@ -1,0 +1,58 @@
+package dev.ratelab.chart;
+
+/** A rectangle, with the ways that layouts cut one up. */
+public record Box(double x, double y, double width, double height) {
+    public double right() {
+        return x + width;
+    }
+
+    public double bottom() {
+        return y + height;
+    }
+
+    public double centerX() {
+        return x + width / 2;
+    }
+
+    public double centerY() {
+        return y + height / 2;
+    }
+
+    /** The x that lies this far across, from 0 to 1. */
+    public double across(double fraction) {
+        return x + width * fraction;
+    }
+
+    /** The y that lies this far up from the bottom, from 0 to 1. */
+    public double up(double fraction) {
+        return bottom() - height * fraction;
+    }
+
+    public Box inset(double top, double right, double bottom, double left) {
+        return new Box(x + left, y + top, width - left - right, height - top - bottom);
+    }
+
+    public Box inset(double all) {
+        return inset(all, all, all, all);
+    }
+
+    public Box withWidth(double next) {
+        return new Box(x, y, next, height);
+    }
+
+    public Box withHeight(double next) {
+        return new Box(x, y, width, next);
+    }
+
+    /** The part that rises this far from the bottom, from 0 to 1. */
+    public Box filledTo(double fraction) {
+        return new Box(x, up(fraction), width, height * fraction);
+    }
+
+    /** The largest box within this size, in the middle. */
+    public Box atMost(double mostWidth, double mostHeight) {
+        double dx = Math.max(0, width - mostWidth) / 2;
+        double dy = Math.max(0, height - mostHeight) / 2;
+        return inset(dy, dx, dy, dx);
+    }
+}

@@ -1,0 +1,93 @@
+package dev.ratelab.chart;
+
+import dev.ratelab.model.InputException;
+import java.awt.Graphics2D;
+import java.awt.RenderingHints;
+import java.awt.geom.Point2D;
+import java.awt.geom.Rectangle2D;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.function.BiConsumer;
+import org.jfree.chart.ChartUtils;
+import org.jfree.chart.JFreeChart;
+import org.jfree.chart.plot.Plot;
+import org.jfree.chart.plot.PlotRenderingInfo;
+import org.jfree.chart.plot.PlotState;
+import org.jfree.svg.SVGGraphics2D;
+import org.jfree.svg.ViewBox;
+
+/** Puts a {@link Drawing} in a JFreeChart, which the window shows and files are saved from. */
+public final class Charts {
+    /** PNGs have this many pixels to a unit, so that they stay sharp on a slide. */
+    private static final int PNG_SCALE = 2;
+
+    private Charts() {}
+
+    /** A chart whose whole plot is drawn by the painter, on a clear background. */
+    public static JFreeChart of(BiConsumer<Graphics2D, Box> painter) {
+        Plot plot = new Plot() {
+            @Override
+            public String getPlotType() {
+                return "RateLab";
+            }
+
+            @Override
+            public void draw(
+                    Graphics2D graphics, Rectangle2D area, Point2D anchor, PlotState parent, PlotRenderingInfo info) {
+                painter.accept(graphics, new Box(area.getX(), area.getY(), area.getWidth(), area.getHeight()));
+            }
+        };
+        JFreeChart chart = new JFreeChart(null, null, plot, false);
+        chart.setBackgroundPaint(null);
+        chart.setPadding(org.jfree.chart.ui.RectangleInsets.ZERO_INSETS);
+        chart.getRenderingHints().put(RenderingHints.KEY_FRACTIONALMETRICS, RenderingHints.VALUE_FRACTIONALMETRICS_ON);
+        chart.setTextAntiAlias(true);
+        return chart;
+    }
+
+    /** Refuses a name that says neither PNG nor SVG, so that callers can do so before long work. */
+    public static void checkName(Path file) {
+        if (!file.toString().matches("(?is).*\\.(png|svg)")) {
+            throw new InputException("a chart's name must end in .png or .svg").at(file.toString());
+        }
+    }
+
+    /** The bytes of a PNG or an SVG, whichever the file's name asks for. */
+    public static byte[] encode(Path file, Figure figure, Palette palette) {
+        checkName(file);
+        return file.toString().matches("(?is).*\\.svg")
+                ? svg(figure, palette).getBytes(StandardCharsets.UTF_8)
+                : png(figure, palette);
+    }
+
+    public static byte[] png(Figure figure, Palette palette) {
+        int width = figure.width();
+        int height = figure.height();
+        try {
+            return ChartUtils.encodeAsPNG(onPage(figure, palette)
+                    .createBufferedImage(PNG_SCALE * width, PNG_SCALE * height, width, height, null));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** An svg element, which is a whole file and can also stand in a page. */
+    public static String svg(Figure figure, Palette palette) {
+        SVGGraphics2D graphics = new SVGGraphics2D(figure.width(), figure.height());
+        graphics.setFontFunction(family -> "Inter, 'Helvetica Neue', Arial, sans-serif");
+        graphics.setGeomDoubleConverter(value -> Double.toString(Math.round(value * 100) / 100.0));
+        // The default prefix is the time, which would make each file differ.
+        graphics.setDefsKeyPrefix("f" + figure.width() + "x" + figure.height());
+        onPage(figure, palette).draw(graphics, new Rectangle2D.Double(0, 0, figure.width(), figure.height()));
+        return graphics.getSVGElement(null, true, new ViewBox(0, 0, figure.width(), figure.height()), null, null)
+                + "\n";
+    }
+
+    private static JFreeChart onPage(Figure figure, Palette palette) {
+        JFreeChart chart = of((graphics, box) -> figure.drawing().draw(new Pen(graphics, palette), box));
+        chart.setBackgroundPaint(palette.page());
+        return chart;
+    }
+}

@@ -1,0 +1,63 @@
+package dev.ratelab.chart;
+
+import dev.ratelab.analysis.Lane;
+import dev.ratelab.analysis.Trace;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Outcome;
+import java.awt.Color;
+
+/** A lane's decisions: a mark for each attempt where they fit, and otherwise stacked bars. */
+record DecisionStrip(Pen pen, Lane lane, Box box) {
+    /** A lone rejection among a million stays this many pixels high. */
+    private static final double LEAST_BAR = 2;
+
+    void draw() {
+        MarkLayout.of(lane.trace(), box).ifPresentOrElse(marks -> marks.forEach(this::drawMark), this::drawBars);
+    }
+
+    private void drawMark(MarkLayout.Placed placed) {
+        if (placed.mark().wrong()) {
+            double side = 2 * placed.radius() + 1.5;
+            pen.fill(
+                    Pen.rounded(new Box(placed.x() - side / 2, placed.y() - side / 2, side, side), 1.5),
+                    wrongColor(pen));
+        }
+        pen.mark(placed.mark().outcome(), placed.x(), placed.y(), placed.radius());
+    }
+
+    /** What marks a decision that an exact log makes differently. */
+    static Color wrongColor(Pen pen) {
+        return pen.palette().tint(pen.palette().playhead(), 0.45);
+    }
+
+    private void drawBars() {
+        Trace trace = lane.trace();
+        long most = trace.bins().stream().mapToLong(Trace.Bin::offered).max().orElse(0);
+        Band band = new Band(pen, box, trace.view(), (double) most);
+        for (Trace.Bin bin : trace.bins()) {
+            long[] counts = {bin.allowed(), bin.delayed(), bin.rejected()};
+            double stacked = 0;
+            for (Outcome outcome : Outcome.values()) {
+                long count = counts[outcome.ordinal()];
+                double height = count == 0 ? 0 : Math.max(LEAST_BAR, box.height() * count / most);
+                if (height > 0) {
+                    pen.fill(
+                            band.bar(trace, bin, stacked, height), pen.palette().of(outcome));
+                }
+                stacked += height;
+            }
+            if (bin.wrong() > 0) {
+                pen.fill(band.bar(trace, bin, -3.5, 2.5), wrongColor(pen));
+            }
+        }
+        band.tick((double) most, Numbers.compact((double) most));
+        if (trace.bins().stream().anyMatch(bin -> bin.firstAttempts() < bin.offered())) {
+            pen.stroke(
+                    band.steps(trace, bin -> (double) bin.firstAttempts()),
+                    pen.palette().text(),
+                    1.3);
+            String legend = "line: demand, before retries";
+            pen.label(legend, box.right() - pen.small().width(legend), box.y() + 7, pen.small());
+        }
+    }
+}

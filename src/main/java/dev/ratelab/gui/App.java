@@ -1,0 +1,135 @@
+package dev.ratelab.gui;
+
+import dev.ratelab.format.LessonFile;
+import dev.ratelab.format.Presets;
+import dev.ratelab.format.ScenarioFile;
+import dev.ratelab.model.InputException;
+import dev.ratelab.sim.Scenario;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executors;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import javafx.application.Platform;
+import javafx.stage.Screen;
+import javafx.stage.Stage;
+
+/** Starts JavaFX and opens the window. */
+public final class App {
+    public static final String FIRST_PRESET = "boundary-burst";
+
+    private static final double WIDTH = 1600;
+    private static final double HEIGHT = 960;
+    private static final String WITHOUT_WINDOW = "; \"ratelab run\" needs neither a display nor GTK";
+
+    // Held, because a logger that is collected forgets its level.
+    private static final List<Logger> QUIET = List.of(Logger.getLogger("javafx"), Logger.getLogger("java.util.prefs"));
+
+    private App() {}
+
+    /** Opens the window and returns when it closes. With a screenshot to take, it does that and closes by itself. */
+    public static void open(Optional<Path> file, Optional<Path> screenshot, boolean dark) {
+        Optional<Path> onDisk =
+                file.filter(path -> Files.exists(path) || !Presets.ids().contains(path.toString()));
+        if (onDisk.isPresent()) {
+            checkReadable(onDisk.get());
+        }
+        Scenario first = Presets.load(
+                file.filter(unused -> onDisk.isEmpty()).map(Path::toString).orElse(FIRST_PRESET));
+        CompletableFuture<Void> closed = new CompletableFuture<>();
+        startToolkit(() -> {
+            try {
+                show(first, onDisk, screenshot, dark, closed);
+            } catch (RuntimeException | Error e) {
+                closed.completeExceptionally(e);
+            }
+        });
+        try {
+            closed.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof InputException bad ? bad : e;
+        } finally {
+            Platform.exit();
+        }
+    }
+
+    /** A bad file named on the command line is answered there. */
+    private static void checkReadable(Path file) {
+        if (ScenarioFile.looksLikeOne(file)) {
+            if (LessonFile.looksLikeOne(file)) {
+                LessonFile.read(file);
+            } else {
+                ScenarioFile.read(file);
+            }
+        }
+    }
+
+    private static void startToolkit(Runnable then) {
+        // JavaFX warns about being on the class path, which is where the launcher means it to be.
+        QUIET.forEach(logger -> logger.setLevel(Level.SEVERE));
+        // Coloured fringes suit neither screenshots nor projectors.
+        System.setProperty("prism.lcdtext", "false");
+        try {
+            Platform.startup(then);
+        } catch (RuntimeException | UnsatisfiedLinkError e) {
+            String cause = String.valueOf(e.getMessage());
+            if (cause.contains("DISPLAY")) {
+                throw new InputException("there is no display to open the window on (DISPLAY is "
+                        + Objects.requireNonNullElse(System.getenv("DISPLAY"), "not set") + ")" + WITHOUT_WINDOW);
+            }
+            boolean gtk = cause.toLowerCase(Locale.ROOT).contains("gtk")
+                    || cause.contains("libX")
+                    || cause.contains("libglass");
+            throw new InputException((gtk
+                            ? "the window needs GTK 3 and libXtst (on Debian and Ubuntu: apt install libgtk-3-0 libxtst6)"
+                            : "the window cannot start: " + cause)
+                    + WITHOUT_WINDOW);
+        }
+    }
+
+    /** Background threads that do not keep the program alive, and the application thread. */
+    public static Worker.Threads threads() {
+        return new Worker.Threads(
+                Executors.newCachedThreadPool(work -> {
+                    Thread thread = new Thread(work, "ratelab-worker");
+                    thread.setDaemon(true);
+                    return thread;
+                }),
+                Platform::runLater);
+    }
+
+    private static void show(
+            Scenario first,
+            Optional<Path> file,
+            Optional<Path> screenshot,
+            boolean dark,
+            CompletableFuture<Void> closed) {
+        Stage stage = new Stage();
+        Prefs prefs = screenshot.isPresent() ? Prefs.inMemory() : Prefs.ofUser();
+        Session session = new Session(first, threads(), prefs, new SystemPrompts(stage, prefs));
+        if (dark) {
+            session.look().darkProperty().set(true);
+        }
+        Thread.currentThread().setUncaughtExceptionHandler((thread, fault) -> {
+            Logger.getLogger("dev.ratelab").log(Level.SEVERE, "unexpected fault", fault);
+            session.complain(new InputException("RateLab hit a fault of its own; your scenario is intact: " + fault));
+        });
+        MainView main = new MainView(session, stage);
+        javafx.geometry.Rectangle2D screen = Screen.getPrimary().getVisualBounds();
+        stage.setWidth(Math.min(WIDTH, screen.getWidth()));
+        stage.setHeight(Math.min(HEIGHT, screen.getHeight()));
+        stage.setMinWidth(Math.min(1100, screen.getWidth()));
+        stage.setMinHeight(Math.min(620, screen.getHeight()));
+        stage.setOnHidden(event -> closed.complete(null));
+        stage.show();
+        main.simulate().node().requestFocus();
+        file.ifPresent(path -> main.files().open(List.of(path)));
+        screenshot.ifPresent(out -> Screenshot.atEnd(session, stage, out, closed));
+    }
+}

@@ -1,0 +1,131 @@
+package dev.ratelab.gui;
+
+import dev.ratelab.format.ScenarioFile;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spot;
+import dev.ratelab.sim.Scenario;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import javafx.beans.binding.Bindings;
+import javafx.beans.binding.BooleanBinding;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.ReadOnlyIntegerProperty;
+import javafx.beans.property.ReadOnlyIntegerWrapper;
+import javafx.beans.property.ReadOnlyObjectProperty;
+import javafx.beans.property.ReadOnlyObjectWrapper;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.collections.FXCollections;
+import javafx.collections.ObservableList;
+
+/** The scenario being edited, its file and its history. */
+public final class Document {
+    private static final int MOST_UNDOS = 500;
+
+    private final ReadOnlyObjectWrapper<Scenario> scenario;
+    private final ObjectProperty<Scenario> saved;
+    private final ReadOnlyObjectWrapper<Optional<Path>> file = new ReadOnlyObjectWrapper<>(Optional.empty());
+    private final ReadOnlyIntegerWrapper generation = new ReadOnlyIntegerWrapper();
+    private final ObservableList<Scenario> undos = FXCollections.observableArrayList();
+    private final ObservableList<Scenario> redos = FXCollections.observableArrayList();
+    private boolean merging;
+
+    public Document(Scenario first) {
+        scenario = new ReadOnlyObjectWrapper<>(first);
+        saved = new SimpleObjectProperty<>(first);
+    }
+
+    public Scenario scenario() {
+        return scenario.get();
+    }
+
+    public ReadOnlyObjectProperty<Scenario> scenarioProperty() {
+        return scenario.getReadOnlyProperty();
+    }
+
+    public ReadOnlyObjectProperty<Optional<Path>> fileProperty() {
+        return file.getReadOnlyProperty();
+    }
+
+    /** Goes up when another scenario is opened, just before it takes the place of the last. */
+    public ReadOnlyIntegerProperty generationProperty() {
+        return generation.getReadOnlyProperty();
+    }
+
+    /** Starts over on another scenario. */
+    public void open(Scenario next, Optional<Path> from) {
+        undos.clear();
+        redos.clear();
+        merging = false;
+        file.set(from);
+        saved.set(next);
+        generation.set(generation.get() + 1);
+        // A new object, so that listeners hear of it even if the same scenario is opened again.
+        scenario.set(new Scenario(next.settings()));
+    }
+
+    /** Makes an edit that can be undone. An edit that throws changes nothing. */
+    public void edit(UnaryOperator<Scenario> edit) {
+        merging = false;
+        drag(edit);
+        merging = false;
+    }
+
+    public void edit(Spot spot, UnaryOperator<Settings> edit) {
+        edit(now -> now.change(spot, edit));
+    }
+
+    /** Makes an edit that is undone together with those since the last {@link #release}. */
+    public void drag(UnaryOperator<Scenario> edit) {
+        Scenario next = edit.apply(scenario());
+        if (next.equals(scenario())) {
+            return;
+        }
+        if (!merging) {
+            undos.add(scenario());
+            undos.remove(0, Math.max(0, undos.size() - MOST_UNDOS));
+        }
+        merging = true;
+        redos.clear();
+        scenario.set(next);
+    }
+
+    public void release() {
+        merging = false;
+    }
+
+    public void undo() {
+        move(undos, redos);
+    }
+
+    public void redo() {
+        move(redos, undos);
+    }
+
+    private void move(List<Scenario> from, List<Scenario> to) {
+        merging = false;
+        if (!from.isEmpty()) {
+            to.add(scenario());
+            scenario.set(from.remove(from.size() - 1));
+        }
+    }
+
+    public BooleanBinding cannotUndo() {
+        return Bindings.isEmpty(undos);
+    }
+
+    public BooleanBinding cannotRedo() {
+        return Bindings.isEmpty(redos);
+    }
+
+    public BooleanBinding unsaved() {
+        return scenario.isNotEqualTo(saved);
+    }
+
+    public void save(Path to) {
+        ScenarioFile.save(scenario(), to);
+        saved.set(scenario());
+        file.set(Optional.of(to));
+    }
+}

@@ -1,0 +1,142 @@
+package dev.ratelab.gui;
+
+import dev.ratelab.format.LessonFile;
+import dev.ratelab.format.Presets;
+import dev.ratelab.format.ScenarioFile;
+import dev.ratelab.model.Settings;
+import dev.ratelab.sim.Scenario;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Opening and saving the document, without ever losing unsaved work. */
+public final class FileActions {
+    private static final int MOST_RECENT = 8;
+
+    private final Session session;
+    private final Document document;
+    private Consumer<Path> lessonOpener = file -> {};
+
+    public FileActions(Session session) {
+        this.session = session;
+        document = session.document();
+    }
+
+    void onLesson(Consumer<Path> opener) {
+        lessonOpener = opener;
+    }
+
+    /** Whether the document may be replaced, after asking about and saving any changes. */
+    public boolean mayDiscard() {
+        if (!document.unsaved().get()) {
+            return true;
+        }
+        return switch (session.prompts().askAboutUnsaved(document.scenario().name())) {
+            case SAVE -> save();
+            case DISCARD -> true;
+            case CANCEL -> false;
+        };
+    }
+
+    /** Replaces the document unless the user would rather keep it. */
+    public boolean replace(Scenario scenario, Optional<Path> file) {
+        boolean allowed = mayDiscard();
+        if (allowed) {
+            session.noticeProperty().set(Optional.empty());
+            document.open(scenario, file);
+        }
+        return allowed;
+    }
+
+    public void openPreset(String id) {
+        session.attempt(() -> replace(Presets.load(id), Optional.empty()));
+    }
+
+    public void open() {
+        open(session.prompts().openFiles("Open a scenario, a policy file, a lesson or a log"));
+    }
+
+    /** Opens what was chosen, dropped or named on the command line. */
+    public void open(List<Path> files) {
+        if (files.isEmpty()) {
+            return;
+        }
+        Path file = files.get(0).toAbsolutePath();
+        session.attempt(() -> {
+            if (!ScenarioFile.looksLikeOne(file)) {
+                openLog(file);
+            } else if (LessonFile.looksLikeOne(file)) {
+                lessonOpener.accept(file);
+            } else {
+                openScenario(file);
+            }
+            remember(file);
+        });
+    }
+
+    private void openLog(Path file) {
+        document.edit(scenario -> scenario.onLog(file));
+    }
+
+    private void openScenario(Path file) {
+        Scenario scenario = ScenarioFile.read(file);
+        Scenario present = document.scenario();
+        if (!scenario.sources().isEmpty() || present.sources().isEmpty()) {
+            replace(scenario, Optional.of(file));
+            return;
+        }
+        // A policy file has no traffic to show it on, and saving must not write any into it.
+        Settings traffic = present.withPolicies(scenario.allPolicies())
+                .settings()
+                .without(Scenario.EXPECT)
+                .without(Scenario.DESCRIPTION)
+                .without(Scenario.PEAK_SPAN);
+        if (replace(
+                new Scenario(traffic.with(
+                        Scenario.NAME,
+                        scenario.settings().find(Scenario.NAME).orElse(String.valueOf(file.getFileName())))),
+                Optional.empty())) {
+            session.tell("Opened the policies of " + file.getFileName() + " on the traffic that was here");
+        }
+    }
+
+    public boolean save() {
+        return document.fileProperty().get().map(this::saveTo).orElseGet(this::saveAs);
+    }
+
+    public boolean saveAs() {
+        return session.prompts()
+                .saveFile("Save the scenario", session.fileStem() + ".json", List.of("json"))
+                .map(this::saveTo)
+                .orElse(false);
+    }
+
+    private boolean saveTo(Path file) {
+        return session.attempt(() -> {
+            document.save(file);
+            remember(file);
+            session.tell("Saved " + file);
+        });
+    }
+
+    public List<Path> recent() {
+        return IntStream.range(0, MOST_RECENT)
+                .mapToObj(i -> session.prefs().get("recent" + i))
+                .flatMap(Optional::stream)
+                .map(Path::of)
+                .toList();
+    }
+
+    private void remember(Path file) {
+        List<Path> files = Stream.concat(Stream.of(file), recent().stream())
+                .distinct()
+                .limit(MOST_RECENT)
+                .toList();
+        for (int i = 0; i < files.size(); i++) {
+            session.prefs().put("recent" + i, files.get(i).toString());
+        }
+    }
+}

@@ -1,0 +1,73 @@
+package dev.ratelab.gui;
+
+import dev.ratelab.analysis.Heap;
+import dev.ratelab.format.log.Logs;
+import dev.ratelab.model.InputException;
+import dev.ratelab.sim.Scenario;
+import java.util.Optional;
+import javafx.beans.property.ReadOnlyObjectProperty;
+import javafx.beans.property.ReadOnlyObjectWrapper;
+
+/** Keeps a run of the document up to date. There is no Run button: every edit comes through here. */
+public final class Lab {
+    private final Document document;
+    private final Worker worker;
+    private final Logs logs = new Logs();
+    private final ReadOnlyObjectWrapper<Optional<Run>> run = new ReadOnlyObjectWrapper<>(Optional.empty());
+    private final ReadOnlyObjectWrapper<Optional<InputException>> problem =
+            new ReadOnlyObjectWrapper<>(Optional.empty());
+    private int runGeneration = -1;
+
+    Lab(Document document, Worker worker) {
+        this.document = document;
+        this.worker = worker;
+        document.scenarioProperty().subscribe(() -> rerun());
+        rerun();
+    }
+
+    public void rerun() {
+        Scenario scenario = document.scenario();
+        int generation = document.generationProperty().get();
+        // Opening a file again must notice a log that has changed on disk.
+        Optional<Run> previous = run.get().filter(unused -> runGeneration == generation);
+        worker.submit(
+                previous.map(Run::work).orElse(0L),
+                progress -> Heap.guard(scenario, () -> Run.of(scenario, previous, logs, progress)),
+                next -> {
+                    if (generation == document.generationProperty().get()) {
+                        runGeneration = generation;
+                        problem.set(Optional.empty());
+                        run.set(Optional.of(next));
+                    }
+                },
+                bad -> {
+                    if (runGeneration != document.generationProperty().get()) {
+                        run.set(Optional.empty());
+                    }
+                    problem.set(Optional.of(bad));
+                });
+    }
+
+    public Logs logs() {
+        return logs;
+    }
+
+    /** The last good run of the open scenario. It stays while an edit is being run, or cannot be. */
+    public ReadOnlyObjectProperty<Optional<Run>> runProperty() {
+        return run.getReadOnlyProperty();
+    }
+
+    public Optional<Run> run() {
+        return run.get();
+    }
+
+    /** The {@link Document#generationProperty} of the scenario that the run belongs to. */
+    public int runGeneration() {
+        return runGeneration;
+    }
+
+    /** Why the document as it stands has no run. */
+    public ReadOnlyObjectProperty<Optional<InputException>> problemProperty() {
+        return problem.getReadOnlyProperty();
+    }
+}

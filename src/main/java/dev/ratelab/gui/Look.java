@@ -1,0 +1,98 @@
+package dev.ratelab.gui;
+
+import atlantafx.base.theme.PrimerDark;
+import atlantafx.base.theme.PrimerLight;
+import dev.ratelab.chart.Palette;
+import dev.ratelab.chart.Typeface;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import javafx.application.Application;
+import javafx.beans.binding.Bindings;
+import javafx.beans.binding.StringBinding;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.value.ObservableValue;
+import javafx.scene.Parent;
+import javafx.scene.text.Font;
+
+/** The theme and the text size, for both the controls and the charts. */
+public final class Look {
+    private static final int FONT_PIXELS = 13;
+    private static final int LARGE_FONT_PIXELS = 17;
+
+    private final BooleanProperty dark;
+    private final BooleanProperty large;
+    private final StringBinding style;
+
+    Look(Prefs prefs) {
+        dark = prefs.flag("dark");
+        large = prefs.flag("large");
+        style = Bindings.createStringBinding(this::rootStyle, dark, large);
+    }
+
+    public BooleanProperty darkProperty() {
+        return dark;
+    }
+
+    /** Presentation mode: everything larger, for a projector. */
+    public BooleanProperty largeProperty() {
+        return large;
+    }
+
+    /** Changes whenever anything about the look does. */
+    public ObservableValue<String> changes() {
+        return style;
+    }
+
+    public Palette palette() {
+        return dark.get() ? Palette.DARK : Palette.LIGHT;
+    }
+
+    /** Pixels to a unit of a drawing. */
+    public double scale() {
+        return large.get() ? (double) LARGE_FONT_PIXELS / FONT_PIXELS : 1;
+    }
+
+    /** Gives the root of a window or a dialog this look. */
+    public void dress(Parent root) {
+        root.getStylesheets()
+                .add(Objects.requireNonNull(Look.class.getResource("ratelab.css"))
+                        .toExternalForm());
+        root.styleProperty().bind(style);
+    }
+
+    /** Loads the font and follows the theme from now on. Needs the toolkit. */
+    void install() {
+        Typeface.RESOURCES.forEach(resource -> Font.loadFont(
+                Objects.requireNonNull(Look.class.getResource(resource)).toExternalForm(), FONT_PIXELS));
+        dark.subscribe(on -> Application.setUserAgentStylesheet(
+                (on ? new PrimerDark() : new PrimerLight()).getUserAgentStylesheet()));
+    }
+
+    private String rootStyle() {
+        Palette palette = palette();
+        return Map.of(
+                                "page",
+                                palette.page(),
+                                "card",
+                                palette.card(),
+                                "border",
+                                palette.border(),
+                                "muted",
+                                palette.muted(),
+                                "allowed",
+                                palette.allowed(),
+                                "delayed",
+                                palette.delayed(),
+                                "rejected",
+                                palette.rejected(),
+                                "playhead",
+                                palette.playhead())
+                        .entrySet()
+                        .stream()
+                        .map(entry -> "-lab-" + entry.getKey() + ":" + Palette.hex(entry.getValue()) + ";")
+                        .collect(Collectors.joining())
+                + "-fx-font-family:'" + Typeface.FAMILY + "';-fx-font-size:"
+                + (large.get() ? LARGE_FONT_PIXELS : FONT_PIXELS) + "px;";
+    }
+}

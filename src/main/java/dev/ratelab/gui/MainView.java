@@ -1,0 +1,209 @@
+package dev.ratelab.gui;
+
+import dev.ratelab.gui.cards.CardsView;
+import dev.ratelab.gui.clients.ClientsView;
+import dev.ratelab.gui.compare.CompareView;
+import dev.ratelab.gui.export.ExportView;
+import dev.ratelab.gui.lanes.SimulateView;
+import dev.ratelab.gui.lessons.Course;
+import dev.ratelab.gui.lessons.LessonPanel;
+import dev.ratelab.gui.lessons.LessonsView;
+import dev.ratelab.model.Words;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import javafx.application.Platform;
+import javafx.beans.binding.Bindings;
+import javafx.beans.binding.BooleanBinding;
+import javafx.fxml.FXML;
+import javafx.scene.Node;
+import javafx.scene.Parent;
+import javafx.scene.Scene;
+import javafx.scene.control.Button;
+import javafx.scene.control.ButtonBase;
+import javafx.scene.control.ComboBoxBase;
+import javafx.scene.control.MenuBar;
+import javafx.scene.control.MenuButton;
+import javafx.scene.control.MenuItem;
+import javafx.scene.control.TextInputControl;
+import javafx.scene.control.ToggleButton;
+import javafx.scene.control.ToggleGroup;
+import javafx.scene.input.KeyCode;
+import javafx.scene.input.KeyEvent;
+import javafx.scene.input.TransferMode;
+import javafx.scene.layout.BorderPane;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.StackPane;
+import javafx.stage.Stage;
+import javafx.stage.WindowEvent;
+import org.jspecify.annotations.Nullable;
+
+/** The window: a bar of menus and tabs, the cards, and the view in front. */
+public final class MainView {
+    private final Session session;
+    private final FileActions files;
+    private final SimulateView simulate;
+    private final CardsView cards;
+    private final Map<String, Supplier<View>> makers = new LinkedHashMap<>();
+    private final Map<String, View> views = new HashMap<>();
+    private final Parent root;
+    private @Nullable View inFront;
+
+    @FXML
+    private BorderPane frame;
+
+    @FXML
+    private StackPane stack;
+
+    @FXML
+    private MenuBar menuBar;
+
+    @FXML
+    private MenuButton presets;
+
+    @FXML
+    private HBox tabs;
+
+    @FXML
+    private Button open;
+
+    @FXML
+    private Button save;
+
+    @FXML
+    private MenuButton export;
+
+    @SuppressWarnings("NullAway.Init") // FXML sets the fields.
+    public MainView(Session session, Stage stage) {
+        this.session = session;
+        session.look().install();
+        files = new FileActions(session);
+        Course course = new Course(session, files);
+        files.onLesson(course::open);
+        simulate = new SimulateView(session, new LessonPanel(session, course));
+        cards = new CardsView(session, index -> ExportView.show(session, index));
+
+        makers.put(View.SIMULATE, () -> simulate);
+        makers.put("Compare", () -> new CompareView(session));
+        makers.put("Clients", () -> new ClientsView(session));
+        makers.put("Lessons", () -> new LessonsView(session, course));
+
+        root = Ui.load(this, Parent.class);
+        session.look().dress(root);
+        stack.getChildren().add(new StatusView(session));
+        addMenus(stage);
+        addTabs();
+        acceptDrops();
+        stage.setScene(new Scene(root));
+        stage.getScene().addEventFilter(KeyEvent.KEY_PRESSED, this::playOnSpace);
+        stage.setOnCloseRequest(event -> {
+            if (!files.mayDiscard()) {
+                event.consume();
+            }
+        });
+        Document document = session.document();
+        BooleanBinding unsaved = document.unsaved();
+        stage.titleProperty()
+                .bind(Bindings.createStringBinding(
+                        () -> (unsaved.get() ? "• " : "")
+                                + Words.printable(document.scenario().name()) + " — RateLab",
+                        unsaved,
+                        document.scenarioProperty()));
+    }
+
+    public FileActions files() {
+        return files;
+    }
+
+    public SimulateView simulate() {
+        return simulate;
+    }
+
+    private void addMenus(Stage stage) {
+        Menus menus = new Menus(
+                session,
+                files,
+                simulate,
+                List.copyOf(makers.keySet()),
+                () -> stage.fireEvent(new WindowEvent(stage, WindowEvent.WINDOW_CLOSE_REQUEST)));
+        menuBar.getMenus().setAll(menus.bar());
+        export.getItems().setAll(menus.exports());
+        export.getItems().forEach(item -> item.setAccelerator(null));
+        // Listing presets reads each one, which can wait until it is asked for.
+        presets.getItems().add(new MenuItem());
+        presets.setOnShowing(event -> presets.getItems().setAll(menus.presets()));
+        session.document().scenarioProperty().subscribe(scenario -> presets.setText(Words.printable(scenario.name())));
+        open.setOnAction(event -> files.open());
+        save.setOnAction(event -> files.save());
+        BooleanBinding roomy = Bindings.createBooleanBinding(
+                () -> frame.getWidth() / session.look().scale() > 620 + 95 * makers.size(),
+                frame.widthProperty(),
+                session.look().changes());
+        for (Button button : List.of(open, save)) {
+            button.visibleProperty().bind(roomy);
+            button.managedProperty().bind(roomy);
+        }
+    }
+
+    private void addTabs() {
+        ToggleGroup group = new ToggleGroup();
+        for (String title : makers.keySet()) {
+            ToggleButton tab = Ui.rigid(Ui.styled(new ToggleButton(title), "view-tab"));
+            tab.setToggleGroup(group);
+            tab.setOnAction(event -> {
+                tab.setSelected(true);
+                session.viewProperty().set(title);
+            });
+            session.viewProperty().subscribe(now -> tab.setSelected(now.equals(title)));
+            tabs.getChildren().add(tab);
+        }
+        session.viewProperty().subscribe(this::show);
+    }
+
+    private void show(String title) {
+        if (inFront != null) {
+            inFront.shown(false);
+        }
+        View view = views.computeIfAbsent(
+                title,
+                unused -> Objects.requireNonNull(makers.get(title), title).get());
+        inFront = view;
+        frame.setLeft(view.wantsCards() ? cards : null);
+        frame.setCenter(view.node());
+        frame.setBottom(view.equals(simulate) ? simulate.transport() : null);
+        view.shown(true);
+    }
+
+    private void acceptDrops() {
+        root.setOnDragOver(event -> {
+            if (event.getDragboard().hasFiles()) {
+                event.acceptTransferModes(TransferMode.COPY);
+            }
+        });
+        root.setOnDragDropped(event -> {
+            List<Path> dropped =
+                    event.getDragboard().getFiles().stream().map(File::toPath).toList();
+            event.setDropCompleted(true);
+            // Later, so that a prompt does not hold up the program that the files came from.
+            Platform.runLater(() -> files.open(dropped));
+        });
+    }
+
+    /** Space plays, unless it is being typed or would press a control that the keyboard has reached. */
+    private void playOnSpace(KeyEvent event) {
+        Node focused = root.getScene().getFocusOwner();
+        boolean wanted = focused instanceof TextInputControl
+                || ((focused instanceof ButtonBase || focused instanceof ComboBoxBase) && focused.isFocusVisible());
+        if (event.getCode() == KeyCode.SPACE
+                && !wanted
+                && session.viewProperty().get().equals(View.SIMULATE)) {
+            session.playback().toggle();
+            event.consume();
+        }
+    }
+}

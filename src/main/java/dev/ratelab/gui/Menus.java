@@ -1,0 +1,154 @@
+package dev.ratelab.gui;
+
+import dev.ratelab.format.DecisionsCsv;
+import dev.ratelab.format.Disk;
+import dev.ratelab.format.Presets;
+import dev.ratelab.format.Schema;
+import dev.ratelab.gui.export.ExportView;
+import dev.ratelab.gui.lanes.Inspector;
+import dev.ratelab.gui.lanes.SimulateView;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javafx.beans.property.BooleanProperty;
+import javafx.scene.control.CheckMenuItem;
+import javafx.scene.control.Menu;
+import javafx.scene.control.MenuItem;
+import javafx.scene.control.SeparatorMenuItem;
+import javafx.scene.input.KeyCombination;
+
+/** The window's menus and their shortcuts. */
+record Menus(Session session, FileActions files, SimulateView simulate, List<String> views, Runnable quit) {
+    List<Menu> bar() {
+        return List.of(file(), edit(), view(), play());
+    }
+
+    private static Menu menu(String title, Stream<? extends MenuItem> items) {
+        Menu menu = new Menu(title);
+        items.forEach(menu.getItems()::add);
+        return menu;
+    }
+
+    private Menu file() {
+        Menu recent = new Menu("Open recent");
+        Menu menu = menu(
+                "_File",
+                Stream.of(
+                        Ui.item("Open…", "Shortcut+O", files::open),
+                        recent,
+                        Ui.item("Save", "Shortcut+S", files::save),
+                        Ui.item("Save as…", "Shortcut+Shift+S", files::saveAs),
+                        new SeparatorMenuItem(),
+                        menu("Export", exports().stream()),
+                        new SeparatorMenuItem(),
+                        Ui.item("Quit", "Shortcut+Q", quit)));
+        menu.setOnShowing(event -> {
+            recent.getItems()
+                    .setAll(files.recent().stream()
+                            .map(file -> Ui.item(file.toString(), () -> files.open(List.of(file))))
+                            .toList());
+            recent.setDisable(recent.getItems().isEmpty());
+        });
+        return menu;
+    }
+
+    /** Fresh items, since they stand both under File and under the Export button. */
+    List<MenuItem> exports() {
+        return List.of(
+                Ui.item("Policy…", "Shortcut+E", () -> ExportView.show(session, 0)),
+                Ui.item("Chart as PNG…", () -> simulate.saveChart(".png")),
+                Ui.item("Chart as SVG…", () -> simulate.saveChart(".svg")),
+                Ui.item("Decisions as CSV…", this::saveDecisions),
+                Ui.item(
+                        "JSON Schema…",
+                        () -> session.saveAs(
+                                "Save the schema",
+                                ".schema.json",
+                                List.of("json"),
+                                0,
+                                (file, progress) -> Disk.save(file, Schema.write()))));
+    }
+
+    private void saveDecisions() {
+        session.lab()
+                .run()
+                .ifPresent(run -> session.saveAs(
+                        "Save the decisions",
+                        "-decisions.csv",
+                        List.of("csv"),
+                        run.work(),
+                        (file, progress) -> DecisionsCsv.save(file, run.scenario(), run.traffic(), progress)));
+    }
+
+    List<MenuItem> presets() {
+        List<MenuItem> items = new ArrayList<>();
+        Presets.index()
+                .forEach((heading, ids) -> items.add(menu(
+                        heading,
+                        ids.stream().map(id -> Ui.item(Presets.load(id).name(), () -> files.openPreset(id))))));
+        return items;
+    }
+
+    private Menu edit() {
+        Document document = session.document();
+        MenuItem undo = Ui.item("Undo", "Shortcut+Z", document::undo);
+        MenuItem redo = Ui.item("Redo", "Shortcut+Shift+Z", document::redo);
+        undo.disableProperty().bind(document.cannotUndo());
+        redo.disableProperty().bind(document.cannotRedo());
+        return menu("_Edit", Stream.of(undo, redo));
+    }
+
+    private Menu view() {
+        Stream<MenuItem> tabs = IntStream.range(0, views.size())
+                .mapToObj(i -> Ui.item(
+                        views.get(i),
+                        "Shortcut+" + (i + 1),
+                        () -> session.viewProperty().set(views.get(i))));
+        return menu(
+                "_View",
+                Stream.concat(
+                        tabs,
+                        Stream.of(
+                                new SeparatorMenuItem(),
+                                Ui.item(
+                                        "Zoom in",
+                                        "Shortcut+Equals",
+                                        () -> simulate.timeline().zoomAtPlayhead(0.5)),
+                                Ui.item(
+                                        "Zoom out",
+                                        "Shortcut+Minus",
+                                        () -> simulate.timeline().zoomAtPlayhead(2)),
+                                Ui.item("Whole run", "Shortcut+0", simulate.timeline()::showAll),
+                                new SeparatorMenuItem(),
+                                check(
+                                        "Inspector",
+                                        "Shortcut+I",
+                                        simulate.inspector().openProperty()),
+                                check("Dark theme", "Shortcut+D", session.look().darkProperty()),
+                                check("Large text", "Shortcut+L", session.look().largeProperty()))));
+    }
+
+    private static MenuItem check(String text, String keys, BooleanProperty property) {
+        CheckMenuItem item = new CheckMenuItem(text);
+        item.setAccelerator(KeyCombination.keyCombination(keys));
+        item.selectedProperty().bindBidirectional(property);
+        return item;
+    }
+
+    private Menu play() {
+        Inspector inspector = simulate.inspector();
+        return menu(
+                "_Play",
+                Stream.of(
+                        Ui.item("Play or pause (Space)", session.playback()::toggle),
+                        Ui.item("Rewind", "Shortcut+R", () -> session.playback().seek(0)),
+                        Ui.item("Step back", "Shortcut+Comma", () -> inspector.step(-1)),
+                        Ui.item("Step forward", "Shortcut+Period", () -> inspector.step(1)),
+                        Ui.item("Next rejection", "Shortcut+J", inspector::nextRejection),
+                        Ui.item("Next disagreement", "Shortcut+K", inspector::nextDisagreement),
+                        new SeparatorMenuItem(),
+                        Ui.item("Send a request", "Shortcut+Enter", () -> simulate.send(false)),
+                        Ui.item("Send a burst", "Shortcut+B", () -> simulate.send(true))));
+    }
+}

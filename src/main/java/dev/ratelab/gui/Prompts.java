@@ -1,0 +1,26 @@
+package dev.ratelab.gui;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import javafx.scene.control.Dialog;
+
+/** The questions that the system's own dialogs ask. Tests answer them without any. */
+public interface Prompts {
+    /** What to do with unsaved work. */
+    enum Unsaved {
+        SAVE,
+        DISCARD,
+        CANCEL
+    }
+
+    /** Files to open; none if the user cancels. */
+    List<Path> openFiles(String title);
+
+    Optional<Path> saveFile(String title, String suggestedName, List<String> extensions);
+
+    Unsaved askAboutUnsaved(String name);
+
+    /** Shows a dialog of ours over the window, in its look. */
+    void show(Dialog<?> dialog);
+}

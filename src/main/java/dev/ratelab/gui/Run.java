@@ -1,0 +1,87 @@
+package dev.ratelab.gui;
+
+import dev.ratelab.analysis.Approximation;
+import dev.ratelab.analysis.Recording;
+import dev.ratelab.analysis.Results;
+import dev.ratelab.model.Progress;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.sim.Setup;
+import dev.ratelab.traffic.Log;
+import dev.ratelab.traffic.Traffic;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A scenario's finished run, as the views share it. The lists follow {@link Scenario#lanes}. */
+public record Run(
+        Scenario scenario,
+        Traffic traffic,
+        List<Recording> recordings,
+        List<Optional<Approximation>> errors,
+        int mostRejectedClient) {
+    /** Runs the scenario, reusing whatever the previous run has that an edit left as it was. */
+    static Run of(Scenario scenario, Optional<Run> previous, Log.Reader logs, Progress progress) {
+        Traffic.Recipe recipe = scenario.recipe();
+        Optional<Run> sameTraffic = previous.filter(run -> run.traffic.recipe().equals(recipe));
+        Traffic traffic = sameTraffic.map(Run::traffic).orElseGet(() -> new Traffic(recipe, logs));
+        Optional<Run> reusable = sameTraffic.filter(run -> run.scenario.peakSpanNanos() == scenario.peakSpanNanos()
+                && run.scenario
+                        .settings()
+                        .find(Scenario.BACKEND)
+                        .equals(scenario.settings().find(Scenario.BACKEND)));
+        List<Policy> before = reusable.map(run -> run.scenario.lanes()).orElse(List.of());
+        List<Policy> lanes = scenario.lanes();
+        long budgetBytes = Runtime.getRuntime().maxMemory() / 8 / Math.max(1, lanes.size());
+        record Recorded(Recording recording, Optional<Approximation> error) {}
+        List<Recorded> recorded = lanes.parallelStream()
+                .map(policy -> {
+                    int index = before.indexOf(policy);
+                    if (index >= 0) {
+                        return new Recorded(
+                                reusable.orElseThrow().recordings.get(index),
+                                reusable.orElseThrow().errors.get(index));
+                    }
+                    Recording recording = Recording.of(
+                            Setup.of(scenario, traffic, policy), scenario.peakSpanNanos(), budgetBytes, progress);
+                    return new Recorded(recording, Approximation.ifEstimated(recording, progress));
+                })
+                .toList();
+        List<Recording> recordings = recorded.stream().map(Recorded::recording).toList();
+        return new Run(
+                scenario,
+                traffic,
+                recordings,
+                recorded.stream().map(Recorded::error).toList(),
+                Recording.mostRejected(recordings));
+    }
+
+    public Results results() {
+        return new Results(
+                scenario, traffic, recordings.stream().map(Recording::summary).toList());
+    }
+
+    /** The recordings of the scenario's own policies, without the lane that has no limiter. */
+    public List<Recording> policies() {
+        return recordings.subList(0, scenario.policies().size());
+    }
+
+    /** About how many requests one more pass over every lane handles. */
+    public long work() {
+        return recordings.stream()
+                .mapToLong(recording -> recording.summary().offered())
+                .sum();
+    }
+
+    /** Runs are equal only to themselves: comparing their bits on every change would cost more than redrawing. */
+    @Override
+    @SuppressWarnings("ReferenceEquality")
+    public boolean equals(@Nullable Object other) {
+        return this == other;
+    }
+
+    @Override
+    public int hashCode() {
+        return System.identityHashCode(this);
+    }
+}

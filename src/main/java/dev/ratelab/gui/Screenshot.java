@@ -1,0 +1,70 @@
+package dev.ratelab.gui;
+
+import dev.ratelab.format.Disk;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputException;
+import java.awt.image.BufferedImage;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import javafx.animation.AnimationTimer;
+import javafx.embed.swing.SwingFXUtils;
+import javafx.scene.Scene;
+import javafx.stage.Stage;
+import org.jfree.chart.ChartUtils;
+
+/** Saves the window as a PNG. */
+public final class Screenshot {
+    /** Frames without any work after which layout and drawing have caught up. */
+    private static final int SETTLED_FRAMES = 5;
+
+    private Screenshot() {}
+
+    /** Moves to the end of the run, waits for the window to settle, saves it and reports back. */
+    static void atEnd(Session session, Stage stage, Path out, CompletableFuture<Void> done) {
+        whenSettled(session, () -> {
+            session.playback().pause();
+            session.playback().seek(Durations.NEVER);
+            whenSettled(session, () -> {
+                try {
+                    Optional<InputException> problem = session.lab()
+                            .problemProperty()
+                            .get()
+                            .or(() -> session.noticeProperty()
+                                    .get()
+                                    .filter(Session.Notice::error)
+                                    .map(notice -> new InputException(notice.text())));
+                    if (problem.isPresent()) {
+                        throw problem.get();
+                    }
+                    save(stage.getScene(), out);
+                    done.complete(null);
+                } catch (RuntimeException e) {
+                    done.completeExceptionally(e);
+                }
+            });
+        });
+    }
+
+    /** Pauses playback, and runs the action once nothing has been at work for a few frames. */
+    public static void whenSettled(Session session, Runnable action) {
+        new AnimationTimer() {
+            private int quietFrames;
+
+            @Override
+            public void handle(long now) {
+                session.playback().pause();
+                quietFrames = session.idle() ? quietFrames + 1 : 0;
+                if (quietFrames == SETTLED_FRAMES) {
+                    stop();
+                    action.run();
+                }
+            }
+        }.start();
+    }
+
+    public static void save(Scene scene, Path out) {
+        BufferedImage image = SwingFXUtils.fromFXImage(scene.snapshot(null), null);
+        Disk.save(out, bytes -> ChartUtils.writeBufferedImageAsPNG(bytes, image));
+    }
+}

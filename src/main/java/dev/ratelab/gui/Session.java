@@ -1,0 +1,190 @@
+package dev.ratelab.gui;
+
+import dev.ratelab.chart.Charts;
+import dev.ratelab.chart.Figure;
+import dev.ratelab.chart.Palette;
+import dev.ratelab.format.Disk;
+import dev.ratelab.format.ScenarioFile;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Progress;
+import dev.ratelab.sim.Scenario;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.property.SimpleStringProperty;
+import javafx.beans.property.StringProperty;
+import javafx.collections.FXCollections;
+import javafx.collections.ObservableList;
+import javafx.scene.input.Clipboard;
+import javafx.scene.input.DataFormat;
+
+/** What every view of one window shares. */
+public final class Session {
+    private final Worker.Threads threads;
+    private final Prefs prefs;
+    private final Prompts prompts;
+    private final Document document;
+    private final Look look;
+    private final Lab lab;
+    private final Playback playback = new Playback();
+    private final ObservableList<Worker> workers = FXCollections.observableArrayList();
+    private final ObjectProperty<Optional<String>> client = new SimpleObjectProperty<>(Optional.empty());
+    private final ObjectProperty<Optional<Notice>> notice = new SimpleObjectProperty<>(Optional.empty());
+    private final StringProperty view = new SimpleStringProperty(View.SIMULATE);
+    private final BooleanProperty concealed = new SimpleBooleanProperty();
+
+    /** A passing message. Errors stay until they are dismissed. */
+    public record Notice(String text, boolean error) {}
+
+    public Session(Scenario first, Worker.Threads threads, Prefs prefs, Prompts prompts) {
+        this.threads = threads;
+        this.prefs = prefs;
+        this.prompts = prompts;
+        document = new Document(first);
+        look = new Look(prefs);
+        Worker simulator = new Worker("Simulating", threads);
+        workers.add(simulator);
+        lab = new Lab(document, simulator);
+        document.generationProperty().addListener((unused, before, now) -> client.set(Optional.empty()));
+    }
+
+    public Document document() {
+        return document;
+    }
+
+    public Lab lab() {
+        return lab;
+    }
+
+    public Look look() {
+        return look;
+    }
+
+    public Playback playback() {
+        return playback;
+    }
+
+    public Prefs prefs() {
+        return prefs;
+    }
+
+    public Prompts prompts() {
+        return prompts;
+    }
+
+    /** A new worker. When it takes long, the window shows its progress and offers to cancel it. */
+    public Worker worker(String activity) {
+        Worker worker = new Worker(activity, threads);
+        workers.add(worker);
+        return worker;
+    }
+
+    ObservableList<Worker> workers() {
+        return workers;
+    }
+
+    /** Whether no work is under way. */
+    public boolean idle() {
+        return workers.stream().noneMatch(worker -> worker.busyProperty().get());
+    }
+
+    /** The name of the client whose state the lanes draw; empty for the most rejected. */
+    public ObjectProperty<Optional<String>> clientProperty() {
+        return client;
+    }
+
+    /** The title of the view in front. */
+    public StringProperty viewProperty() {
+        return view;
+    }
+
+    /** Whether results are kept from sight, while a lesson asks for a prediction. */
+    public BooleanProperty concealedProperty() {
+        return concealed;
+    }
+
+    public ObjectProperty<Optional<Notice>> noticeProperty() {
+        return notice;
+    }
+
+    public void tell(String text) {
+        notice.set(Optional.empty());
+        notice.set(Optional.of(new Notice(text, false)));
+    }
+
+    public void complain(InputException problem) {
+        notice.set(Optional.of(new Notice(problem.describe(), true)));
+    }
+
+    /** Does something that the user asked for, and shows why if it cannot be done. */
+    public boolean attempt(Runnable action) {
+        try {
+            action.run();
+            return true;
+        } catch (InputException e) {
+            complain(e);
+            return false;
+        }
+    }
+
+    public void copy(String text, String what) {
+        Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.PLAIN_TEXT, text));
+        tell("Copied " + what);
+    }
+
+    /** Asks where to save, refuses the scenario's own files, and does the writing off the application thread. */
+    public void saveAs(
+            String title,
+            String suggestedEnding,
+            List<String> extensions,
+            long expectedWork,
+            BiConsumer<Path, Progress> write) {
+        prompts.saveFile(title, fileStem() + suggestedEnding, extensions).ifPresent(file -> {
+            List<Path> inputs = Stream.concat(
+                            document.fileProperty().get().stream(), ScenarioFile.logsOf(document.scenario()).stream())
+                    .toList();
+            Worker worker = worker("Saving " + file.getFileName());
+            worker.busyProperty()
+                    .addListener((unused, before, busy) -> workers.removeIf(each -> !busy && each.equals(worker)));
+            worker.submit(
+                    expectedWork,
+                    progress -> {
+                        Disk.checkNotAnInput(file, inputs);
+                        write.accept(file, progress);
+                        return file;
+                    },
+                    saved -> tell("Saved " + saved),
+                    this::complain);
+        });
+    }
+
+    /** Saves a figure as PNG or SVG, in the present theme. */
+    public void saveFigure(String suggestedEnding, Function<Progress, Figure> figure) {
+        Palette palette = look.palette();
+        saveAs(
+                "Save the chart",
+                suggestedEnding,
+                List.of("png", "svg"),
+                0,
+                (file, progress) -> Disk.save(file, Charts.encode(file, figure.apply(progress), palette)));
+    }
+
+    /** The scenario's name as the start of a file's. */
+    public String fileStem() {
+        String stem = document.scenario()
+                .name()
+                .toLowerCase(Locale.ROOT)
+                .replaceAll("[^\\p{L}\\p{N}]+", "-")
+                .replaceAll("^-|-$", "");
+        return stem.isEmpty() ? "scenario" : stem.substring(0, Math.min(60, stem.length()));
+    }
+}

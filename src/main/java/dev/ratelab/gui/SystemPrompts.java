@@ -1,0 +1,90 @@
+package dev.ratelab.gui;
+
+import dev.ratelab.model.Words;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import javafx.scene.Parent;
+import javafx.scene.control.ButtonBar;
+import javafx.scene.control.ButtonType;
+import javafx.scene.control.Dialog;
+import javafx.stage.FileChooser;
+import javafx.stage.Stage;
+
+/** {@link Prompts} through real file choosers and dialogs. */
+public class SystemPrompts implements Prompts {
+    private static final String FOLDER = "folder";
+
+    private final Stage stage;
+    private final Prefs prefs;
+
+    public SystemPrompts(Stage stage, Prefs prefs) {
+        this.stage = stage;
+        this.prefs = prefs;
+    }
+
+    private FileChooser chooser(String title) {
+        FileChooser chooser = new FileChooser();
+        chooser.setTitle(title);
+        chooser.setInitialDirectory(prefs.get(FOLDER)
+                .map(File::new)
+                .filter(File::isDirectory)
+                .orElseGet(() -> new File("").getAbsoluteFile()));
+        return chooser;
+    }
+
+    private Path remember(File file) {
+        prefs.put(FOLDER, Objects.requireNonNullElse(file.getParent(), ""));
+        return file.toPath();
+    }
+
+    @Override
+    public List<Path> openFiles(String title) {
+        List<File> files = chooser(title).showOpenMultipleDialog(stage);
+        return files == null ? List.of() : files.stream().map(this::remember).toList();
+    }
+
+    @Override
+    public Optional<Path> saveFile(String title, String suggestedName, List<String> extensions) {
+        FileChooser chooser = chooser(title);
+        chooser.setInitialFileName(suggestedName);
+        extensions.stream()
+                .sorted(Comparator.comparing(extension -> !suggestedName.endsWith(extension)))
+                .forEach(extension -> chooser.getExtensionFilters()
+                        .add(new FileChooser.ExtensionFilter(extension.toUpperCase(Locale.ROOT), "*." + extension)));
+        return Optional.ofNullable(chooser.showSaveDialog(stage)).map(this::remember);
+    }
+
+    @Override
+    public Unsaved askAboutUnsaved(String name) {
+        ButtonType save = new ButtonType("Save", ButtonBar.ButtonData.YES);
+        ButtonType discard = new ButtonType("Don't save", ButtonBar.ButtonData.NO);
+        javafx.scene.control.Alert alert = new javafx.scene.control.Alert(
+                javafx.scene.control.Alert.AlertType.NONE,
+                "Save the changes to " + Words.quote(name) + "?",
+                save,
+                discard,
+                ButtonType.CANCEL);
+        alert.setTitle("Unsaved changes");
+        own(alert);
+        ButtonType answer = alert.showAndWait().orElse(ButtonType.CANCEL);
+        return answer.equals(save) ? Unsaved.SAVE : answer.equals(discard) ? Unsaved.DISCARD : Unsaved.CANCEL;
+    }
+
+    @Override
+    public void show(Dialog<?> dialog) {
+        own(dialog);
+        dialog.show();
+    }
+
+    private void own(Dialog<?> dialog) {
+        Parent root = stage.getScene().getRoot();
+        dialog.initOwner(stage);
+        dialog.getDialogPane().getStylesheets().addAll(root.getStylesheets());
+        dialog.getDialogPane().setStyle(root.getStyle());
+    }
+}

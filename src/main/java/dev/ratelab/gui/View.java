@@ -1,0 +1,18 @@
+package dev.ratelab.gui;
+
+import javafx.scene.Node;
+
+/** One tab of the window. It is made when it is first shown, and a new one is a line in {@link MainView}. */
+public interface View {
+    String SIMULATE = "Simulate";
+
+    Node node();
+
+    /** Called as the view comes to the front or leaves it. A view should do no work while it is behind. */
+    default void shown(boolean inFront) {}
+
+    /** Whether the traffic and policy cards stand beside it. */
+    default boolean wantsCards() {
+        return true;
+    }
+}

@@ -1,0 +1,120 @@
+package dev.ratelab.gui.cards;
+
+import dev.ratelab.gui.Run;
+import dev.ratelab.gui.Session;
+import dev.ratelab.gui.Ui;
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.Algorithms;
+import dev.ratelab.model.Field;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spec;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.traffic.Shapes;
+import dev.ratelab.traffic.Source;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntConsumer;
+import javafx.scene.control.ScrollPane;
+import javafx.scene.layout.VBox;
+
+/** The left column: everything in the scenario, as forms that follow from the declared fields. */
+public final class CardsView extends ScrollPane {
+    private final Session session;
+    private final CardList sources;
+    private final CardList policies;
+    private final Card whole;
+
+    /** The exporter is given the index of a policy. */
+    public CardsView(Session session, IntConsumer exporter) {
+        this.session = session;
+        Edits edits = new Edits(session);
+        sources = new CardList(
+                session,
+                edits,
+                new CardList.Items(
+                        Scenario.TRAFFIC,
+                        Source.NAME,
+                        Source.HIDDEN,
+                        scenario ->
+                                scenario.sources().stream().map(Source::name).toList(),
+                        source -> source.find(Source.PATTERN)
+                                .map(pattern -> pattern.type().title())
+                                .orElse("Log"),
+                        index -> List.of()));
+        policies = new CardList(
+                session,
+                edits,
+                new CardList.Items(
+                        Scenario.POLICIES,
+                        Policy.NAME,
+                        Policy.HIDDEN,
+                        scenario -> scenario.allPolicies().stream()
+                                .map(Policy::name)
+                                .toList(),
+                        CardsView::kindOf,
+                        index -> List.of(Ui.item("Export…", () -> exporter.accept(index)))));
+        Shapes.ALL.forEach(shape -> sources.addMenu().add(Ui.item(shape.title(), () -> addSource(shape))));
+        sources.addMenu()
+                .add(Ui.item(
+                        "Log…",
+                        () -> session.prompts()
+                                .openFiles("Add a log")
+                                .forEach(file -> sources.add(
+                                        String.valueOf(file.getFileName()),
+                                        Source.ofLog(file).settings()))));
+        Algorithms.ALL.forEach(algorithm -> policies.addMenu()
+                .add(Ui.item(algorithm.title(), () -> addPolicy(algorithm.title(), Spec.starter(algorithm)))));
+        List<Field<?>> own = Scenario.SECTION.fields().stream()
+                .filter(field -> !List.of(Scenario.NAME, Scenario.TRAFFIC, Scenario.POLICIES)
+                        .contains(field))
+                .toList();
+        whole = new Card(
+                new Form(edits, Scenario.ROOT, own),
+                name -> edits.restructure(Scenario.ROOT, root -> root.with(Scenario.NAME, name)),
+                List::of);
+
+        VBox rest = Ui.styled(new VBox(Ui.styled(Ui.row(Ui.heading("Scenario")), "list-heading"), whole), "card-list");
+        setContent(Ui.styled(new VBox(sources, policies, rest), "cards"));
+        setFitToWidth(true);
+        setHbarPolicy(ScrollBarPolicy.NEVER);
+        getStyleClass().add("left-column");
+        session.document().generationProperty().addListener((unused, before, now) -> {
+            sources.reset();
+            policies.reset();
+            setVvalue(0);
+        });
+        session.document().scenarioProperty().subscribe(() -> show());
+        show();
+    }
+
+    private static String kindOf(Settings policy) {
+        List<Rule> rules = new Policy(policy).rules();
+        return rules.size() == 1 ? rules.get(0).limiter().type().title() : rules.size() + " rules";
+    }
+
+    private void show() {
+        Scenario scenario = session.document().scenario();
+        sources.show(scenario);
+        policies.show(scenario);
+        whole.show(scenario.name(), "", false, scenario.settings());
+    }
+
+    private void addPolicy(String name, Spec<Algorithm> limiter) {
+        policies.add(name, Policy.of(name, List.of(Rule.of(limiter))).settings());
+    }
+
+    /** Where the traffic has one client, a new source joins it, so that its requests meet the same limit. */
+    private void addSource(dev.ratelab.traffic.Shape shape) {
+        Optional<String> client = session.lab()
+                .run()
+                .map(Run::traffic)
+                .filter(traffic -> traffic.clients() == 1)
+                .map(traffic -> traffic.clientName(0));
+        Settings source = Source.of(shape, shape.title()).settings();
+        sources.add(
+                shape.title(),
+                client.map(name -> source.with(Source.CLIENT, name)).orElse(source));
+    }
+}

@@ -1,0 +1,83 @@
+package dev.ratelab.gui.cards;
+
+import dev.ratelab.gui.Ui;
+import dev.ratelab.model.Field;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Part;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spot;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.traffic.Source;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import javafx.scene.Node;
+import javafx.scene.layout.VBox;
+
+/** The editors of an object's declared fields. Each is made when it is first shown. */
+final class Form extends VBox {
+    private final Edits edits;
+    private final Spot spot;
+    private final List<Field<?>> fields;
+    private final Map<String, Editor> editors = new HashMap<>();
+
+    Form(Edits edits, Spot spot, List<? extends Field<?>> fields) {
+        this.edits = edits;
+        this.spot = spot;
+        this.fields = fields.stream()
+                .sorted(Comparator.comparingInt(Form::rank))
+                .<Field<?>>map(field -> field)
+                .toList();
+        getStyleClass().add("form");
+    }
+
+    /** What people drag comes first, and optional parts last. */
+    private static int rank(Field<?> field) {
+        if (field instanceof Param<?>) {
+            return 1;
+        }
+        return field instanceof Part.Typed<?> || field.required() ? 0 : 2;
+    }
+
+    void show(Settings settings, boolean expanded) {
+        List<Node> nodes = new ArrayList<>();
+        for (Field<?> field : fields) {
+            Editor made = editors.get(field.name());
+            // A field that is dragged back to its default must not vanish from under the pointer.
+            boolean inUse =
+                    made != null && field instanceof Param<?> && made.node().isFocusWithin();
+            if (inUse
+                    || (applies(field, settings)
+                            && (expanded || field.required() || (settings.has(field) && !quiet(field))))) {
+                Editor editor = editors.computeIfAbsent(field.name(), unused -> editor(field));
+                editor.show(settings, expanded);
+                nodes.add(editor.node());
+            }
+        }
+        Ui.reconcile(this, nodes);
+    }
+
+    private static boolean applies(Field<?> field, Settings settings) {
+        return settings.has(field) || Source.accepts(settings, field);
+    }
+
+    /** Fields that a card shows only when expanded, even if they are set. */
+    private static boolean quiet(Field<?> field) {
+        return List.of(Source.CLIENT, Scenario.NAME, Scenario.DESCRIPTION, Rule.NAME)
+                .contains(field);
+    }
+
+    private Editor editor(Field<?> field) {
+        if (field instanceof Param<?> param) {
+            return new ParamEditor<>(edits, spot, param);
+        } else if (field instanceof Part.Group group) {
+            return new GroupEditor(edits, spot, group);
+        } else if (field instanceof Part.Many many) {
+            return new ManyEditor(edits, spot, many);
+        }
+        return new TypedEditor<>(edits, spot, (Part.Typed<?>) field);
+    }
+}

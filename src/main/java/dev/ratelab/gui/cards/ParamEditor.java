@@ -1,0 +1,212 @@
+package dev.ratelab.gui.cards;
+
+import atlantafx.base.controls.ProgressSliderSkin;
+import atlantafx.base.theme.Styles;
+import dev.ratelab.gui.Ui;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spot;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import javafx.css.PseudoClass;
+import javafx.scene.Node;
+import javafx.scene.control.CheckBox;
+import javafx.scene.control.Control;
+import javafx.scene.control.Label;
+import javafx.scene.control.MenuButton;
+import javafx.scene.control.Slider;
+import javafx.scene.control.TextField;
+import javafx.scene.input.KeyCode;
+import javafx.scene.input.KeyEvent;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.VBox;
+import org.jspecify.annotations.Nullable;
+
+/** One parameter: a slider and a field that takes typed units, or whichever control its kind calls for. */
+final class ParamEditor<T> extends VBox implements Editor {
+    private final Edits edits;
+    private final Spot spot;
+    private final Param<T> param;
+    private final Label problem = Ui.paragraph("", "field-problem");
+    private final List<Runnable> refreshers = new ArrayList<>();
+    private Settings settings = Settings.NONE;
+    private boolean showing;
+
+    ParamEditor(Edits edits, Spot spot, Param<T> param) {
+        this.edits = edits;
+        this.spot = spot;
+        this.param = param;
+        Label label = Ui.label(param.label(), "field-name");
+        label.setTooltip(Ui.tip(param.help()));
+        HBox row = Ui.row(label);
+        if (param.kind() instanceof Kind.Flag) {
+            row.getChildren().setAll(checkBox());
+        } else if (param.kind() instanceof Kind.Choice<?> choice) {
+            row.getChildren().add(choices(choice));
+        } else if (SliderScale.around(param.kind(), param.usual()).isPresent()) {
+            row.getChildren().addAll(slider(), Ui.styled(field(), "number"));
+        } else {
+            row.getChildren().add(Ui.growing(field()));
+        }
+        getChildren().addAll(row, problem);
+        getStyleClass().addAll("param", "param-" + param.name());
+        Ui.reveal(problem, false);
+    }
+
+    @Override
+    public Node node() {
+        return this;
+    }
+
+    @Override
+    public void show(Settings next, boolean expanded) {
+        if (!refreshers.isEmpty()
+                && (settings.given().isEmpty() || !next.find(param).equals(settings.find(param)))) {
+            settings = next;
+            refresh();
+        }
+        settings = next;
+    }
+
+    private void refresh() {
+        showing = true;
+        refreshers.forEach(Runnable::run);
+        showing = false;
+        setProblem(Optional.empty());
+    }
+
+    void setProblem(Optional<InputException> cause) {
+        Ui.reveal(problem, cause.isPresent());
+        cause.ifPresent(bad -> problem.setText(Ui.sentence(bad.reason())));
+        pseudoClassStateChanged(PseudoClass.getPseudoClass("bad"), cause.isPresent());
+    }
+
+    private @Nullable T value() {
+        return settings.find(param).orElse(param.usual());
+    }
+
+    private void commit(String text, boolean dragging) {
+        if (showing) {
+            return;
+        }
+        try {
+            // A default that is typed back in is dropped, so that files keep only what was chosen.
+            edits.change(
+                    this,
+                    spot,
+                    own -> {
+                        Settings next = own.withText(param, text);
+                        return !param.required() && next.find(param).equals(Optional.ofNullable(param.usual()))
+                                ? own.without(param)
+                                : next;
+                    },
+                    dragging);
+            setProblem(Optional.empty());
+        } catch (InputException e) {
+            setProblem(Optional.of(e));
+        }
+    }
+
+    private <C extends Control> C described(C control) {
+        control.setAccessibleText(param.label());
+        control.setAccessibleHelp(param.help());
+        return control;
+    }
+
+    private CheckBox checkBox() {
+        CheckBox box = described(new CheckBox(param.label()));
+        box.setTooltip(Ui.tip(param.help()));
+        refreshers.add(() -> box.setSelected(Boolean.parseBoolean(settings.text(param))));
+        box.setOnAction(event -> {
+            commit(Boolean.toString(box.isSelected()), false);
+            box.setSelected(Boolean.parseBoolean(settings.text(param)));
+        });
+        return box;
+    }
+
+    private MenuButton choices(Kind.Choice<?> choice) {
+        MenuButton button = Ui.growing(Ui.styled(described(new MenuButton()), "choice"));
+        choice.names().forEach(name -> button.getItems().add(Ui.item(name, () -> commit(name, false))));
+        refreshers.add(() -> button.setText(settings.text(param)));
+        return button;
+    }
+
+    private TextField field() {
+        TextField field = described(new TextField());
+        field.setPromptText(param.required() ? "" : "not set");
+        refreshers.add(() -> field.setText(settings.text(param)));
+        Runnable enter = () -> {
+            if (!field.getText().equals(settings.text(param))) {
+                commit(field.getText(), false);
+            }
+            if (!problem.isVisible() || field.getText().equals(settings.text(param))) {
+                refresh();
+            }
+        };
+        field.setOnAction(event -> enter.run());
+        field.focusedProperty().addListener((unused, before, focused) -> {
+            if (!focused && getScene() != null && !field.getText().equals(settings.text(param))) {
+                enter.run();
+            }
+        });
+        field.addEventFilter(KeyEvent.KEY_PRESSED, event -> {
+            if (event.getCode() == KeyCode.ESCAPE) {
+                refresh();
+            } else if (event.isShortcutDown()
+                    && event.getCode() == KeyCode.Z
+                    && field.getText().equals(settings.text(param))) {
+                // With nothing typed, undo is the document's and not the field's.
+                edits.undo(event.isShiftDown());
+                event.consume();
+            } else if (event.isShortcutDown() && event.getCode() == KeyCode.S) {
+                enter.run();
+            }
+        });
+        return field;
+    }
+
+    private Slider slider() {
+        Slider slider = Ui.growing(Ui.styled(described(new Slider(0, 1, 0)), Styles.SMALL));
+        slider.setSkin(new ProgressSliderSkin(slider));
+        AtomicReference<SliderScale> scale = new AtomicReference<>();
+        Supplier<SliderScale> current = () -> Objects.requireNonNull(scale.get());
+        Runnable place = () -> {
+            if (!slider.isPressed()) {
+                scale.updateAndGet(old -> old != null && old.suits(value())
+                        ? old
+                        : SliderScale.around(param.kind(), value()).orElseThrow());
+                slider.setValue(current.get().position(value()));
+            }
+        };
+        refreshers.add(place);
+        slider.valueProperty()
+                .addListener((unused, before, now) -> commit(current.get().text(now.doubleValue()), true));
+        slider.pressedProperty().addListener((unused, before, pressed) -> {
+            if (!pressed) {
+                edits.release();
+                showing = true;
+                place.run();
+                showing = false;
+            }
+        });
+        slider.focusedProperty().addListener((unused, before, focused) -> edits.release());
+        slider.addEventFilter(KeyEvent.KEY_PRESSED, event -> {
+            if (event.getCode() == KeyCode.LEFT || event.getCode() == KeyCode.RIGHT) {
+                commit(
+                        current.get()
+                                .nudged(
+                                        value(),
+                                        (event.getCode() == KeyCode.LEFT ? -1 : 1) * (event.isShiftDown() ? 10 : 1)),
+                        true);
+                event.consume();
+            }
+        });
+        return slider;
+    }
+}

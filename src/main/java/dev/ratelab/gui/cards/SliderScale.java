@@ -1,0 +1,93 @@
+package dev.ratelab.gui.cards;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Rate;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Maps a slider's travel, from 0 to 1, onto round values of one parameter. Unbounded quantities run on a square law up
+ * to a power of ten, which leaves room around the present value whatever its size.
+ *
+ * @param suffix what follows the number to make text that the parameter reads: a unit, a period or a percent sign
+ * @param unit the parameter's own quantity for a number of 1
+ */
+record SliderScale(double least, double most, double step, double power, String suffix, double unit) {
+    private static final int STEPS = 100;
+
+    /** A scale around a value, or around a usual one if there is none. Empty for kinds that are not quantities. */
+    static Optional<SliderScale> around(Kind<?> kind, @Nullable Object value) {
+        double quantity = quantity(value);
+        if (kind instanceof Kind.Count count && count.min() >= 0) {
+            double most = Math.min((double) count.max(), Math.max(STEPS, ceiling(quantity)));
+            return Optional.of(
+                    new SliderScale((double) count.min(), most, Math.max(1, ceiling(most / 2) / STEPS), 2, "", 1));
+        }
+        if (kind instanceof Kind.Span span) {
+            double nanos = quantity == 0 ? 10.0 * Durations.SECOND : quantity;
+            String unit = nanos < Durations.SECOND
+                    ? "ms"
+                    : nanos <= 5 * Durations.MINUTE
+                            ? "s"
+                            : nanos <= 5 * Durations.HOUR ? "m" : nanos <= 2 * Durations.DAY ? "h" : "d";
+            double unitNanos = (double) Durations.parse("1" + unit);
+            return Optional.of(open(nanos / unitNanos, span.minNanos() == 0, unit, unitNanos));
+        }
+        if (kind instanceof Kind.Speed) {
+            String rate = value == null ? "1/s" : value.toString();
+            return Optional.of(open(value == null ? 1 : quantity, false, rate.substring(rate.indexOf('/')), 1));
+        }
+        if (kind instanceof Kind.Decimal decimal) {
+            return Optional.of(
+                    decimal.max() > STEPS
+                            ? open(Math.max(quantity, 0.1), decimal.min() == 0, "", 1)
+                            : new SliderScale(decimal.min(), decimal.max(), 0.05, 1, "", 1));
+        }
+        return kind instanceof Kind.Share ? Optional.of(new SliderScale(0, 100, 1, 1, "%", 0.01)) : Optional.empty();
+    }
+
+    private static SliderScale open(double number, boolean fromZero, String suffix, double unit) {
+        double most = ceiling(number);
+        return new SliderScale(fromZero ? 0 : most / STEPS, most, most / STEPS, 2, suffix, unit);
+    }
+
+    /** The power of ten that is at least twice the number. */
+    private static double ceiling(double number) {
+        return Math.pow(10, Math.ceil(Math.log10(2 * number)));
+    }
+
+    private static double quantity(@Nullable Object value) {
+        return value instanceof Rate rate
+                ? rate.count().doubleValue()
+                : value instanceof Number number ? number.doubleValue() : 0;
+    }
+
+    double position(@Nullable Object value) {
+        return Math.pow(Math.min(1, quantity(value) / unit / most), 1 / power);
+    }
+
+    /** Whether the scale still suits a value, so that the thumb need not jump. */
+    boolean suits(@Nullable Object value) {
+        double number = quantity(value) / unit;
+        return (number == 0 || (number > step && number < most))
+                && (!(value instanceof Rate) || value.toString().endsWith(suffix));
+    }
+
+    String text(double position) {
+        return textOf(Math.round(most * Math.pow(position, power) / step));
+    }
+
+    /** The text of the round value this many steps from the given one. */
+    String nudged(@Nullable Object value, int steps) {
+        return textOf(Math.round(quantity(value) / unit / step) + steps);
+    }
+
+    private String textOf(long steps) {
+        double number = Math.max(least, Math.min(most, steps * step));
+        return Numbers.plain(new BigDecimal(number).round(new MathContext(12))) + suffix;
+    }
+}

@@ -1,0 +1,59 @@
+package dev.ratelab.gui.cards;
+
+import dev.ratelab.gui.Ui;
+import dev.ratelab.model.Declared;
+import dev.ratelab.model.Part;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spec;
+import dev.ratelab.model.Spot;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import javafx.scene.Node;
+import javafx.scene.control.MenuButton;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.VBox;
+
+/** A limiter or a pattern: the choice of its type, and that type's parameters. */
+final class TypedEditor<D extends Declared> extends VBox implements Editor {
+    private final Edits edits;
+    private final Spot parent;
+    private final Part.Typed<D> part;
+    private final MenuButton chooser = Ui.growing(Ui.styled(new MenuButton(), "choice"));
+    private final HBox row;
+    private final Map<String, Form> forms = new HashMap<>();
+
+    TypedEditor(Edits edits, Spot parent, Part.Typed<D> part) {
+        this.edits = edits;
+        this.parent = parent;
+        this.part = part;
+        for (D type : part.types()) {
+            chooser.getItems()
+                    .add(Ui.item(
+                            type.title(),
+                            () -> edits.restructure(
+                                    parent,
+                                    own -> own.with(
+                                            part, own.find(part).orElseThrow().as(type)))));
+        }
+        chooser.setAccessibleText(part.label());
+        row = Ui.row(Ui.label(part.label(), "field-name"), chooser);
+        getStyleClass().add("form");
+    }
+
+    @Override
+    public Node node() {
+        return this;
+    }
+
+    @Override
+    public void show(Settings settings, boolean expanded) {
+        Spec<D> spec = settings.find(part).orElseThrow();
+        chooser.setText(spec.type().title());
+        Form form = forms.computeIfAbsent(
+                spec.type().type(),
+                unused -> new Form(edits, parent.typed(part), spec.type().params()));
+        form.show(spec.settings(), expanded);
+        Ui.reconcile(this, expanded ? List.of(row, form) : List.of(form));
+    }
+}

@@ -1,0 +1,208 @@
+package dev.ratelab.gui.clients;
+
+import atlantafx.base.theme.Styles;
+import atlantafx.base.theme.Tweaks;
+import dev.ratelab.analysis.ClientTable;
+import dev.ratelab.analysis.Recording;
+import dev.ratelab.analysis.Summary;
+import dev.ratelab.format.Tables;
+import dev.ratelab.gui.Session;
+import dev.ratelab.gui.Ui;
+import dev.ratelab.gui.View;
+import dev.ratelab.gui.Worker;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Words;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.List;
+import java.util.Optional;
+import javafx.beans.property.ReadOnlyStringWrapper;
+import javafx.collections.FXCollections;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.ComboBox;
+import javafx.scene.control.Label;
+import javafx.scene.control.TableColumn;
+import javafx.scene.control.TableView;
+import javafx.scene.control.TextField;
+import javafx.scene.input.KeyCode;
+import javafx.scene.layout.FlowPane;
+import javafx.scene.layout.VBox;
+import org.jspecify.annotations.Nullable;
+
+/** How one policy treated each client. Sorting and searching happen off the application thread, on an array of ids. */
+public final class ClientsView implements View {
+    private final Session session;
+    private final Worker counter;
+    private final Worker sorter;
+    private final ComboBox<String> policy = Ui.named(new ComboBox<>(), "Policy");
+    private final TextField search = Ui.styled(new TextField(), "search");
+    private final Label count = Ui.label("", "muted");
+    private final TableView<Integer> table =
+            Ui.growing(Ui.styled(new TableView<>(), Styles.DENSE, Tweaks.EDGE_TO_EDGE));
+    private final FlowPane totals = Ui.styled(new FlowPane(), "flow");
+    private final VBox root;
+
+    /** The figures that the rows on screen belong to, and the newest, which may still be being sorted. */
+    private @Nullable ClientTable shown;
+
+    private @Nullable ClientTable newest;
+    private boolean inFront;
+    private boolean filling;
+
+    public ClientsView(Session session) {
+        this.session = session;
+        counter = session.worker("Counting by client");
+        sorter = session.worker("Sorting");
+        search.setPromptText("Search clients and tiers");
+        search.setAccessibleText("Search");
+        search.textProperty().addListener((unused, before, now) -> sort());
+        policy.valueProperty().addListener((unused, before, now) -> recount());
+        session.lab().runProperty().addListener((unused, before, now) -> refresh());
+        Button show = Ui.rigid(Ui.button("Show in the lanes", this::showInLanes, Styles.ACCENT));
+        show.disableProperty()
+                .bind(table.getSelectionModel().selectedItemProperty().isNull());
+        addColumns();
+        root = Ui.styled(
+                new VBox(totals, Ui.growing(Ui.card(Ui.row(policy, search, count, Ui.spacer(), show), table))), "page");
+    }
+
+    private void addColumns() {
+        for (ClientTable.Column field : ClientTable.Column.values()) {
+            TableColumn<Integer, String> column = new TableColumn<>();
+            column.setUserData(field);
+            column.setReorderable(false);
+            column.setPrefWidth(
+                    field == ClientTable.Column.CLIENT
+                            ? 170
+                            : field.compareTo(ClientTable.Column.PEAK_RATE) < 0 ? 90 : 130);
+            column.setCellValueFactory(
+                    cell -> new ReadOnlyStringWrapper(shown == null ? "" : Tables.cell(shown, cell.getValue(), field)));
+            if (field.compareTo(ClientTable.Column.REQUESTS) >= 0) {
+                column.getStyleClass().add(Tweaks.ALIGN_RIGHT);
+                column.setSortType(TableColumn.SortType.DESCENDING);
+            }
+            table.getColumns().add(column);
+        }
+        table.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
+        table.setPlaceholder(Ui.label("No client matches", "muted"));
+        table.setFixedCellSize(30);
+        session.look()
+                .changes()
+                .subscribe(unused ->
+                        table.setFixedCellSize(Math.ceil(30 * session.look().scale())));
+        table.getSortOrder().add(table.getColumns().get(ClientTable.Column.REJECTED.ordinal()));
+        table.setSortPolicy(unused -> {
+            sort();
+            return true;
+        });
+        table.getSelectionModel().selectedItemProperty().addListener((unused, before, client) -> {
+            if (client != null && shown != null && !filling) {
+                session.clientProperty().set(Optional.of(shown.name(client)));
+            }
+        });
+        table.setOnMouseClicked(event -> {
+            if (event.getClickCount() == 2 && event.getY() > table.getFixedCellSize() + 10) {
+                showInLanes();
+            }
+        });
+        table.setOnKeyPressed(event -> {
+            if (event.getCode() == KeyCode.ENTER) {
+                showInLanes();
+            }
+        });
+    }
+
+    private void showInLanes() {
+        session.viewProperty().set(SIMULATE);
+    }
+
+    @Override
+    public Node node() {
+        return root;
+    }
+
+    @Override
+    public void shown(boolean now) {
+        inFront = now;
+        refresh();
+    }
+
+    private void refresh() {
+        if (!inFront) {
+            counter.stop();
+            return;
+        }
+        List<String> names = session.lab().run().stream()
+                .flatMap(run -> run.recordings().stream())
+                .map(recording -> recording.summary().name())
+                .toList();
+        String chosen = policy.getValue();
+        if (!policy.getItems().equals(names)) {
+            policy.getItems().setAll(names);
+            policy.getSelectionModel().select(Math.max(0, chosen == null ? 0 : names.indexOf(chosen)));
+        }
+        recount();
+    }
+
+    private void recount() {
+        Optional<Recording> recording = session.lab().run().stream()
+                .flatMap(run -> run.recordings().stream())
+                .filter(each -> each.summary().name().equals(policy.getValue()))
+                .findFirst();
+        table.setDisable(recording.isEmpty());
+        recording.ifPresent(chosen -> counter.submit(
+                chosen.summary().offered(),
+                progress -> ClientTable.of(chosen.setup(), chosen.summary().spanNanos(), progress),
+                clients -> {
+                    newest = clients;
+                    sort();
+                },
+                session::complain));
+    }
+
+    private void sort() {
+        ClientTable clients = newest;
+        if (clients == null || filling) {
+            return;
+        }
+        Optional<TableColumn<Integer, ?>> column = table.getSortOrder().stream().findFirst();
+        ClientTable.Column by =
+                column.map(each -> (ClientTable.Column) each.getUserData()).orElse(ClientTable.Column.CLIENT);
+        boolean descending = column.filter(each -> each.getSortType() == TableColumn.SortType.DESCENDING)
+                .isPresent();
+        String text = search.getText();
+        sorter.submit(
+                0, progress -> clients.rows(text, by, descending), rows -> fill(clients, rows), session::complain);
+    }
+
+    private void fill(ClientTable clients, int[] rows) {
+        filling = true;
+        List<TableColumn<Integer, ?>> order = List.copyOf(table.getSortOrder());
+        table.getSelectionModel().clearSelection();
+        shown = clients;
+        table.setItems(FXCollections.observableList(IntArrayList.wrap(rows)));
+        table.getSortOrder().setAll(order);
+        table.refresh();
+        filling = false;
+        Summary summary = clients.summary();
+        table.getColumns()
+                .forEach(column -> column.setText(
+                        Ui.sentence(Tables.title((ClientTable.Column) column.getUserData(), summary.spanNanos()))));
+        count.setText(Words.count(rows.length, "client"));
+        totals.getChildren().setAll(total("everyone", summary.fate()));
+        summary.groups().entrySet().stream()
+                .limit(11)
+                .forEach(group -> totals.getChildren().add(total(group.getKey(), group.getValue())));
+    }
+
+    private static Node total(String name, Summary.Fate fate) {
+        return Ui.styled(
+                Ui.card(
+                        Ui.heading(name),
+                        Ui.label(Numbers.percent(fate.lostShare()) + " lost", "big-figure"),
+                        Ui.label(
+                                Numbers.grouped(fate.lost()) + " of " + Words.count(fate.requests(), "request"),
+                                "muted")),
+                "total");
+    }
+}

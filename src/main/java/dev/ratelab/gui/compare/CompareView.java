@@ -1,0 +1,91 @@
+package dev.ratelab.gui.compare;
+
+import dev.ratelab.analysis.Comparison;
+import dev.ratelab.analysis.Results;
+import dev.ratelab.format.Table;
+import dev.ratelab.format.Tables;
+import dev.ratelab.gui.Run;
+import dev.ratelab.gui.Session;
+import dev.ratelab.gui.Ui;
+import dev.ratelab.gui.View;
+import dev.ratelab.gui.Worker;
+import java.util.Optional;
+import javafx.scene.Node;
+import javafx.scene.control.ScrollPane;
+import javafx.scene.layout.VBox;
+
+/** The policies side by side in figures: the comparison table, and every table that {@code ratelab run} prints. */
+public final class CompareView implements View {
+    private static final String LEGEND = """
+            Accuracy is the share of requests decided as an exact sliding log of the stated limit decides them. \
+            Burst is the most served to one client in the span. Smoothness is 100% when that burst is served \
+            evenly over the span, and 10% when it all comes within a tenth of it.""";
+
+    private final Session session;
+    private final Worker worker;
+    private final VBox comparison = Ui.styled(new VBox(), "page-part");
+    private final VBox results = Ui.styled(new VBox(), "page-part");
+    private final ScrollPane root = Ui.scrolling(Ui.styled(new VBox(comparison, results), "page"));
+    private boolean inFront;
+
+    public CompareView(Session session) {
+        this.session = session;
+        worker = session.worker("Comparing");
+        session.lab().runProperty().addListener((unused, before, now) -> refresh());
+    }
+
+    @Override
+    public Node node() {
+        return root;
+    }
+
+    @Override
+    public void shown(boolean now) {
+        inFront = now;
+        refresh();
+    }
+
+    private void refresh() {
+        Optional<Run> run = session.lab().run().filter(unused -> inFront);
+        if (run.isEmpty()) {
+            worker.stop();
+            comparison.getChildren().clear();
+            results.getChildren().clear();
+            return;
+        }
+        Results figures = run.get().results();
+        results.getChildren()
+                .setAll(Tables.of(figures).stream()
+                        .map(titled -> card(titled.title(), titled.table()))
+                        .toList());
+        figures.notes().forEach(note -> results.getChildren().add(Ui.paragraph(note, "note")));
+        comparison.setDisable(true);
+        worker.submit(
+                2 * run.get().work(),
+                progress -> run.get().policies().parallelStream()
+                        .map(recording -> Comparison.of(recording, progress))
+                        .toList(),
+                rows -> {
+                    VBox card = card(
+                            "Comparison on this traffic",
+                            Tables.comparison(rows, figures.scenario().peakSpanNanos()));
+                    card.getChildren().add(Ui.paragraph(LEGEND, "muted"));
+                    comparison.getChildren().setAll(card);
+                    comparison.setDisable(false);
+                },
+                session::complain);
+    }
+
+    private VBox card(String title, Table table) {
+        return Ui.card(
+                Ui.row(
+                        Ui.label(title, "card-title"),
+                        Ui.spacer(),
+                        Ui.button(
+                                "Copy as Markdown",
+                                () -> session.copy(table.markdown(), "the table as Markdown"),
+                                "link"),
+                        Ui.button("Copy as CSV", () -> session.copy(table.csv(), "the table as CSV"), "link")),
+                Ui.grid(table));
+    }
+}

@@ -1,0 +1,278 @@
+package dev.ratelab.gui.lanes;
+
+import dev.ratelab.analysis.Checkpoints;
+import dev.ratelab.analysis.Cursor;
+import dev.ratelab.analysis.Focus;
+import dev.ratelab.analysis.Lane;
+import dev.ratelab.analysis.Recording;
+import dev.ratelab.analysis.Summary;
+import dev.ratelab.analysis.Viewport;
+import dev.ratelab.gui.Playback;
+import dev.ratelab.gui.Run;
+import dev.ratelab.gui.Session;
+import dev.ratelab.gui.Worker;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Progress;
+import dev.ratelab.sim.Simulation;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.ReadOnlyObjectProperty;
+import javafx.beans.property.ReadOnlyObjectWrapper;
+import javafx.beans.property.SimpleObjectProperty;
+
+/** Turns the run into lanes for the stretch of time on screen, and keeps their pictures at the playhead. */
+public final class TimelineModel {
+    private static final long LEAST_SPAN_NANOS = 1000;
+
+    /** Lanes that belong together. Equal only to itself, as comparing their contents would be slow. */
+    public static final class Shown {
+        private final Run run;
+        private final Viewport view;
+        private final List<Lane> lanes;
+
+        Shown(Run run, Viewport view, List<Lane> lanes) {
+            this.run = run;
+            this.view = view;
+            this.lanes = lanes;
+        }
+
+        public Run run() {
+            return run;
+        }
+
+        public Viewport view() {
+            return view;
+        }
+
+        public List<Lane> lanes() {
+            return lanes;
+        }
+    }
+
+    /** Each lane's state at the playhead. */
+    public record Stills(Shown of, List<Cursor.Still> stills, boolean atEnd) {}
+
+    /** Stops the playhead just after one attempt of a lane, among several at the same instant. */
+    public record Pin(int lane, int ordinal, long nanos) {}
+
+    private final Session session;
+    private final Playback playback;
+    private final Worker tracer;
+    private final Worker follower;
+    private final ReadOnlyObjectWrapper<Optional<Shown>> shown = new ReadOnlyObjectWrapper<>(Optional.empty());
+    private final ReadOnlyObjectWrapper<Optional<Stills>> stills = new ReadOnlyObjectWrapper<>(Optional.empty());
+    private final ObjectProperty<Optional<Pin>> pin = new SimpleObjectProperty<>(Optional.empty());
+    private final Map<String, Integer> chosenRules = new HashMap<>();
+
+    /** Touched only by the follower's work, which runs one piece at a time. */
+    private Map<Checkpoints, Cursor> cursors = Map.of();
+
+    private Optional<Viewport> zoom = Optional.empty();
+    private int columns = 800;
+    private int generation = -1;
+    private boolean active = true;
+
+    public TimelineModel(Session session) {
+        this.session = session;
+        playback = session.playback();
+        tracer = session.worker("Drawing the lanes");
+        follower = session.worker("Moving the playhead");
+        session.lab().runProperty().subscribe(this::runChanged);
+        session.clientProperty().addListener((unused, before, now) -> retrace());
+        playback.nanosProperty().addListener((unused, before, now) -> playheadMoved(before.longValue()));
+        pin.addListener((unused, before, now) -> follow());
+    }
+
+    public ReadOnlyObjectProperty<Optional<Shown>> shownProperty() {
+        return shown.getReadOnlyProperty();
+    }
+
+    public ReadOnlyObjectProperty<Optional<Stills>> stillsProperty() {
+        return stills.getReadOnlyProperty();
+    }
+
+    public ObjectProperty<Optional<Pin>> pinProperty() {
+        return pin;
+    }
+
+    /** While another view is in front, nothing is traced. */
+    void setActive(boolean now) {
+        active = now;
+        retrace();
+    }
+
+    void setColumns(int now) {
+        if (now != columns && now > 0) {
+            columns = now;
+            retrace();
+        }
+    }
+
+    void chooseRule(String policy, int rule) {
+        chosenRules.put(policy, rule);
+        retrace();
+    }
+
+    private void runChanged(Optional<Run> run) {
+        run.ifPresent(now -> {
+            playback.setEndNanos(Viewport.whole(now.traffic(), 1).toNanos());
+            if (generation != session.lab().runGeneration()) {
+                generation = session.lab().runGeneration();
+                zoom = Optional.empty();
+                chosenRules.clear();
+                playback.fitSpeed();
+                playback.seek(0);
+                if (!session.concealedProperty().get()) {
+                    playback.playFromJustBefore(now.traffic().firstNanos());
+                }
+            }
+        });
+        retrace();
+    }
+
+    /** The stretch that is wanted on screen, which may still be being traced. */
+    public Viewport view() {
+        long endNanos = playback.endNanosProperty().get();
+        return zoom.filter(part -> part.toNanos() <= endNanos)
+                .map(part -> new Viewport(part.fromNanos(), part.toNanos(), columns))
+                .orElseGet(() -> new Viewport(0, endNanos, columns));
+    }
+
+    public void show(long fromNanos, long lengthNanos) {
+        long endNanos = playback.endNanosProperty().get();
+        long length = Math.min(endNanos, Math.max(LEAST_SPAN_NANOS, lengthNanos));
+        long from = Math.max(0, Math.min(fromNanos, endNanos - length));
+        zoom = length == endNanos ? Optional.empty() : Optional.of(new Viewport(from, from + length, columns));
+        retrace();
+    }
+
+    public void showAll() {
+        show(0, Durations.NEVER);
+    }
+
+    /** Shows this multiple of the present stretch, keeping one time where it is. */
+    void zoom(double factor, long fixedNanos) {
+        Viewport view = view();
+        long lengthNanos = Math.max(LEAST_SPAN_NANOS, (long) (view.lengthNanos() * factor));
+        show(fixedNanos - (long) (view.fraction(fixedNanos) * lengthNanos), lengthNanos);
+    }
+
+    public void zoomAtPlayhead(double factor) {
+        long lengthNanos = (long) (view().lengthNanos() * factor);
+        show(playback.nanos() - lengthNanos / 2, lengthNanos);
+    }
+
+    private void playheadMoved(long beforeNanos) {
+        long nanos = playback.nanos();
+        pin.set(pin.get().filter(held -> held.nanos() == nanos));
+        Viewport view = view();
+        // The view turns a page to follow, unless it was looking elsewhere or time passes too fast to read.
+        boolean left = nanos < view.fromNanos() || nanos > view.toNanos();
+        boolean wasInside = beforeNanos >= view.fromNanos() && beforeNanos <= view.toNanos();
+        boolean readable = view.lengthNanos() / playback.speedProperty().get() > Durations.SECOND / 4.0;
+        if (left && (!playback.playingProperty().get() || (wasInside && readable))) {
+            show(nanos - view.lengthNanos() / 10, view.lengthNanos());
+        }
+        follow();
+    }
+
+    private void retrace() {
+        Optional<Run> run = session.lab().run();
+        if (run.isEmpty()) {
+            tracer.stop();
+            shown.set(Optional.empty());
+        } else if (active) {
+            Viewport view = view();
+            Optional<String> client = session.clientProperty().get();
+            Map<String, Integer> rules = Map.copyOf(chosenRules);
+            List<Lane> before = shown.get().map(Shown::lanes).orElse(List.of());
+            tracer.submit(
+                    run.get().work(),
+                    progress -> trace(run.get(), view, client, rules, before, progress),
+                    next -> {
+                        shown.set(Optional.of(next));
+                        follow();
+                    },
+                    session::complain);
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A recording that an edit left alone is the same object.
+    private static Shown trace(
+            Run run,
+            Viewport view,
+            Optional<String> name,
+            Map<String, Integer> rules,
+            List<Lane> before,
+            Progress progress) {
+        int client =
+                name.map(run.traffic()::findClient).orElse(OptionalInt.empty()).orElse(run.mostRejectedClient());
+        return new Shown(
+                run,
+                view,
+                IntStream.range(0, run.recordings().size())
+                        .parallel()
+                        .mapToObj(i -> {
+                            Recording recording = run.recordings().get(i);
+                            Summary summary = recording.summary();
+                            int rule = Optional.ofNullable(rules.get(summary.name()))
+                                    .filter(chosen -> chosen < summary.rules().size())
+                                    .orElseGet(() -> Focus.usualRule(summary));
+                            Optional<Lane> same = before.stream()
+                                    .filter(lane -> lane.recording() == recording
+                                            && lane.focus().client() == client
+                                            && lane.focus().rule() == rule)
+                                    .findFirst();
+                            return same.filter(lane -> lane.trace().view().equals(view))
+                                    .orElseGet(() -> Lane.of(
+                                            recording,
+                                            run.errors().get(i),
+                                            same.map(Lane::focus)
+                                                    .orElseGet(() ->
+                                                            Focus.find(recording.setup(), client, rule, progress)),
+                                            view,
+                                            progress));
+                        })
+                        .toList());
+    }
+
+    private void follow() {
+        if (active && shown.get().isPresent()) {
+            Shown lanes = shown.get().get();
+            long nanos = playback.nanos();
+            boolean atEnd = playback.atEnd();
+            Optional<Pin> held = pin.get();
+            // Never stopped halfway: while playing, each request for a picture is superseded by the next frame's.
+            follower.submit(
+                    0,
+                    unused -> new Stills(lanes, stillsAt(lanes, nanos, held), atEnd),
+                    next -> stills.set(Optional.of(next)),
+                    session::complain);
+        }
+    }
+
+    private List<Cursor.Still> stillsAt(Shown lanes, long nanos, Optional<Pin> held) {
+        Map<Checkpoints, Cursor> kept = new HashMap<>();
+        List<Cursor.Still> all = new ArrayList<>();
+        boolean sameAttempts = !lanes.run().traffic().reacts();
+        for (Lane lane : lanes.lanes()) {
+            Checkpoints checkpoints = lane.recording().checkpoints();
+            Cursor cursor = Objects.requireNonNullElseGet(cursors.get(checkpoints), () -> new Cursor(checkpoints));
+            kept.put(checkpoints, cursor);
+            int index = all.size();
+            long arrivals = held.filter(each -> sameAttempts || each.lane() == index)
+                    .map(each -> each.ordinal() + 1L)
+                    .orElse(Simulation.ALL);
+            all.add(cursor.at(nanos, arrivals, lane.focus(), Progress.NONE));
+        }
+        cursors = kept;
+        return all;
+    }
+}

@@ -1,0 +1,111 @@
+package dev.ratelab.gui.lanes;
+
+import dev.ratelab.chart.LaneHead;
+import dev.ratelab.chart.LanePlot;
+import dev.ratelab.chart.LaneTotals;
+import dev.ratelab.gui.ChartPane;
+import dev.ratelab.gui.Look;
+import dev.ratelab.gui.Ui;
+import java.util.List;
+import java.util.stream.Stream;
+import javafx.scene.Node;
+import javafx.scene.layout.Region;
+import javafx.scene.shape.Rectangle;
+
+/** One row on the time axis: a heading, a plot under the playhead and the veil of what lies ahead, and figures. */
+class Track extends Region {
+    /** Narrow strips of veil are switched as the playhead passes, so that a frame repaints one strip and not the whole future. */
+    private static final int VEIL_STRIPS = 24;
+
+    final ChartPane head;
+    final ChartPane plot;
+    final ChartPane side;
+    final Look look;
+    private final List<Rectangle> veil = Stream.generate(() -> Ui.styled(new Rectangle(), "veil"))
+            .limit(VEIL_STRIPS)
+            .toList();
+    private final Rectangle playhead = Ui.styled(new Rectangle(), "playhead");
+    private final Rectangle cursor = Ui.styled(new Rectangle(), "time-cursor");
+    private final Rectangle range = Ui.styled(new Rectangle(), "time-range");
+    private double playheadFraction;
+
+    Track(Look look) {
+        this.look = look;
+        head = new ChartPane(look);
+        plot = new ChartPane(look);
+        side = new ChartPane(look);
+        getChildren().addAll(head, plot, side);
+        veil.forEach(this::addOverlay);
+        List.of(range, cursor, playhead).forEach(this::addOverlay);
+        cursor.setVisible(false);
+        range.setVisible(false);
+        getStyleClass().add("time-track");
+    }
+
+    final void addOverlay(Node node) {
+        node.setManaged(false);
+        node.setMouseTransparent(true);
+        getChildren().add(node);
+    }
+
+    @Override
+    protected void layoutChildren() {
+        double left = snapSizeX(LaneHead.WIDTH * look.scale());
+        double right = snapSizeX(LaneTotals.WIDTH * look.scale());
+        head.resizeRelocate(0, headTop(), left, getHeight() - headTop());
+        plot.resizeRelocate(left, 0, Math.max(0, getWidth() - left - right), getHeight());
+        side.resizeRelocate(getWidth() - right, 0, right, getHeight());
+        for (Rectangle line : List.of(playhead, cursor, range)) {
+            line.setHeight(getHeight());
+        }
+        playhead.setWidth(2);
+        cursor.setWidth(1);
+        setPlayhead(playheadFraction);
+    }
+
+    double headTop() {
+        return 0;
+    }
+
+    /** The x within this track of a point along the viewport, from 0 to 1. */
+    final double x(double fraction) {
+        return plot.getLayoutX() + LanePlot.timeBox(plot.box()).across(fraction) * look.scale();
+    }
+
+    final double fraction(double x) {
+        return (x - x(0)) / (x(1) - x(0));
+    }
+
+    final void setPlayhead(double fraction) {
+        playheadFraction = fraction;
+        double x = Math.rint(x(Math.max(0, Math.min(1, fraction))));
+        playhead.setVisible(fraction >= 0 && fraction <= 1);
+        playhead.setX(x - 1);
+        double left = x(0) - 4;
+        double width = plot.getLayoutX() + plot.getWidth() - left;
+        for (int i = 0; i < VEIL_STRIPS; i++) {
+            Rectangle strip = veil.get(i);
+            double from = Math.max(fraction <= 0 ? 0 : x, Math.rint(left + width * i / VEIL_STRIPS));
+            double to = Math.rint(left + width * (i + 1) / VEIL_STRIPS);
+            strip.setVisible(fraction < 1 && to > from);
+            if (strip.isVisible()) {
+                strip.setX(from);
+                strip.setY(1);
+                strip.setWidth(to - from);
+                strip.setHeight(getHeight() - 2);
+            }
+        }
+    }
+
+    /** Shows the pointer's line, or hides it for a point outside the viewport. */
+    final void setCursor(double fraction) {
+        cursor.setVisible(fraction >= 0 && fraction <= 1);
+        cursor.setX(Math.rint(x(fraction)));
+    }
+
+    final void setRange(double from, double to) {
+        range.setVisible(to > from);
+        range.setX(x(from));
+        range.setWidth(x(to) - x(from));
+    }
+}
