@@ -51,6 +51,7 @@ public final class Cli implements Callable<Integer> {
     private static final List<Class<?>> COMMANDS = List.of(
             RunCommand.class,
             ExplainCommand.class,
+            WorstCaseCommand.class,
             CompareCommand.class,
             ClientsCommand.class,
             InspectCommand.class,

@@ -1,0 +1,108 @@
+package dev.ratelab.analysis.worst;
+
+import dev.ratelab.model.Progress;
+import dev.ratelab.model.Requests;
+import dev.ratelab.sim.Flight;
+import dev.ratelab.sim.Observer;
+import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.Simulation;
+import dev.ratelab.traffic.RequestStream;
+import dev.ratelab.traffic.Source;
+import dev.ratelab.traffic.Traffic;
+import dev.ratelab.traffic.Weighted;
+import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
+import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import it.unimi.dsi.fastutil.longs.LongArrays;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** What the present traffic got through a policy: the most cost served to one client in a span of any length. */
+public final class Achieved {
+    /** Every served request is held, so larger traffic is left out. */
+    public static final long MOST_REQUESTS = 20_000_000;
+
+    /** Each client's services by time, with the cost served before each. The busiest client comes first. */
+    private final List<Services> clients;
+
+    private static final class Services {
+        final LongArrayList nanos = new LongArrayList(2);
+        final LongArrayList costs = new LongArrayList(2);
+        long total;
+
+        void sort() {
+            long[] times = nanos.elements();
+            if (IntStream.range(1, nanos.size()).anyMatch(i -> times[i] < times[i - 1])) {
+                LongArrays.quickSort(times, costs.elements(), 0, nanos.size());
+            }
+        }
+
+        long peak(long spanNanos) {
+            long[] times = nanos.elements();
+            long[] each = costs.elements();
+            long peak = 0;
+            long held = 0;
+            for (int first = 0, last = 0; last < nanos.size(); last++) {
+                held += each[last];
+                while (times[last] - times[first] >= spanNanos) {
+                    held -= each[first++];
+                }
+                peak = Math.max(peak, held);
+            }
+            return peak;
+        }
+    }
+
+    /** Requests that an enforced policy leaves alone, such as an allowed client's, are not counted. */
+    public Achieved(Setup setup, Progress progress) {
+        Int2ObjectMap<Services> byClient = new Int2ObjectOpenHashMap<>();
+        boolean off = setup.policy().activeRules().isEmpty();
+        Simulation simulation = new Simulation(setup);
+        simulation.observe(new Observer() {
+            @Override
+            public void decided(Flight flight, long verdict, long nowNanos) {
+                if (verdict >= 0 && (off || flight.matchedMask != 0)) {
+                    Services services = byClient.computeIfAbsent(flight.client, unused -> new Services());
+                    services.nanos.add(flight.timeNanos + verdict);
+                    services.costs.add(flight.cost);
+                    services.total += flight.cost;
+                }
+            }
+        });
+        simulation.run(progress);
+        byClient.values().forEach(Services::sort);
+        clients = byClient.values().stream()
+                .sorted(Comparator.comparingLong(services -> -services.total))
+                .toList();
+    }
+
+    public long in(long spanNanos) {
+        long peak = 0;
+        for (int i = 0; i < clients.size() && clients.get(i).total > peak; i++) {
+            peak = Math.max(peak, clients.get(i).peak(spanNanos));
+        }
+        return peak;
+    }
+
+    /** The cost of the dearest open-loop request, or of any that closed-loop users may send; at least 1. */
+    public static long largestCost(Traffic traffic) {
+        long largest = 1;
+        for (Source source : traffic.recipe().sources()) {
+            for (Weighted<Long> cost : source.settings().get(Source.COST)) {
+                largest = source.hidden() ? largest : Math.max(largest, cost.value());
+            }
+        }
+        if (traffic.recipe().sources().stream()
+                .anyMatch(source -> source.settings().has(Source.LOG))) {
+            RequestStream stream = traffic.stream();
+            Requests block = new Requests(1024);
+            for (stream.fill(block); block.size > 0; stream.fill(block)) {
+                largest = Math.max(
+                        largest, Arrays.stream(block.cost, 0, block.size).max().orElse(1));
+            }
+        }
+        return largest;
+    }
+}

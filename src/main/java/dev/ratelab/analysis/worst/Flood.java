@@ -1,0 +1,223 @@
+package dev.ratelab.analysis.worst;
+
+import dev.ratelab.analysis.Textbook;
+import dev.ratelab.limiter.FixedWindow;
+import dev.ratelab.limiter.Limiter;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Exact;
+import dev.ratelab.model.Limits;
+import dev.ratelab.model.Progress;
+import dev.ratelab.model.Rate;
+import dev.ratelab.policy.Attempt;
+import dev.ratelab.policy.BoundPolicy;
+import dev.ratelab.policy.Gate;
+import dev.ratelab.policy.Layer;
+import dev.ratelab.policy.Rule;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** One sender taking all that a real {@link Gate} will give, as soon as it will give it. It runs once. */
+final class Flood {
+    private static final long MOST_STEPS = 4L * Witness.MOST_ROWS;
+    private static final long POLL_NANOS = Durations.MILLISECOND;
+
+    /** More than this at one instant, beyond any stated room, is taken for a limiter that does not limit. */
+    private static final long BOTTOMLESS = 1_000_000;
+
+    final Opening opening;
+    final Pace pace;
+
+    private final Gate gate;
+    private final Layer[] layers;
+    private final Attempt attempt = new Attempt();
+    private final long[] spansNanos;
+    private final long target;
+    private final long[] servedIn;
+    private final long fullRoom;
+    private final boolean patient;
+    private final Rate.@Nullable Fraction drain;
+    private final @Nullable Witness witness;
+    private long nowNanos;
+    private long fromNanos = Durations.NEVER;
+    private long lastServedNanos;
+    private long total;
+    private long steps;
+    private long atOnce;
+    private boolean begun;
+
+    /**
+     * @param spansNanos the spans to count over, ascending
+     * @param target stops once this much has been served
+     * @param witness takes the requests, if given
+     */
+    Flood(BoundPolicy bound, Opening opening, Pace pace, long[] spansNanos, long target, @Nullable Witness witness) {
+        this.opening = opening;
+        this.pace = pace;
+        this.spansNanos = spansNanos;
+        this.target = target;
+        this.witness = witness;
+        patient = opening.trick() == Opening.Trick.WAIT_FOR_ALL;
+        gate = new Gate(bound);
+        layers = gate.layers().toArray(Layer[]::new);
+        servedIn = new long[spansNanos.length];
+        fullRoom = Arrays.stream(layers)
+                .mapToLong(layer -> layer.rule().gauge().full())
+                .min()
+                .orElseThrow();
+        Rule first = layers[0].rule();
+        drain = Textbook.queues(first.limiter()) ? first.stated().orElseThrow().fraction() : null;
+    }
+
+    Flood run(Progress progress) {
+        if (opening.primerCost() > 0) {
+            send(opening.primerCost());
+        }
+        nowNanos = opening.startNanos();
+        while (nowNanos < endNanos() && total < target && total <= pace.finaleAfter() && !bottomless()) {
+            if (++steps % (1 << 16) == 0) {
+                progress.advanced(1 << 16);
+                if (steps > MOST_STEPS) {
+                    throw Witness.tooLong();
+                }
+            }
+            long cost = nextCost();
+            if (waitNanos(cost) > 0) {
+                pause(cost);
+            } else if (!serve(cost)) {
+                break;
+            }
+        }
+        Arrays.parallelPrefix(servedIn, Long::sum);
+        return this;
+    }
+
+    private long endNanos() {
+        return Math.min(Limits.SIMULATED_NANOS, Exact.plus(fromNanos, spansNanos[spansNanos.length - 1]));
+    }
+
+    private long nextCost() {
+        if (total == pace.finaleAfter()) {
+            return pace.finaleCost();
+        }
+        if (pace.batch() == 1) {
+            return pace.cost();
+        }
+        long most = Math.min(pace.batch(), Math.min(target, pace.finaleAfter()) - total);
+        if (drain != null) {
+            // A batch is served with its first unit, so it may hold only units that are served within the same span.
+            int span = spanOf(Exact.mulDivUp(total, drain.nanos(), drain.count()));
+            long units = span == spansNanos.length
+                    ? 0
+                    : Exact.plus(1, Exact.mulDiv(spansNanos[span] - 1, drain.count(), drain.nanos()));
+            most = Math.min(most, Math.min(units, target - 1) - total);
+        }
+        return Math.max(1, Math.min(most, gate.remaining(attempt, nowNanos)));
+    }
+
+    /** The first span that holds this offset from the first counted request. */
+    private int spanOf(long offsetNanos) {
+        int found = Arrays.binarySearch(spansNanos, offsetNanos);
+        return found >= 0 ? found + 1 : -found - 1;
+    }
+
+    /** Sends a request that has room, and says whether another could still be served in time. */
+    private boolean serve(long cost) {
+        long verdict = send(cost);
+        if (verdict < 0) {
+            nowNanos += POLL_NANOS;
+            return true;
+        }
+        long servedNanos = nowNanos + verdict;
+        if (servedNanos >= endNanos()) {
+            return false;
+        }
+        atOnce += verdict == 0 ? 1 : 0;
+        if (servedNanos >= opening.countFromNanos()) {
+            fromNanos = Math.min(fromNanos, servedNanos);
+            lastServedNanos = Math.max(lastServedNanos, servedNanos);
+            servedIn[spanOf(servedNanos - fromNanos)] += cost;
+            nowNanos += total == 0 && opening.trick() == Opening.Trick.HESITATE ? 1 : 0;
+            total += cost;
+        }
+        return true;
+    }
+
+    private long send(long cost) {
+        if (witness != null) {
+            witness.add(nowNanos, cost);
+        }
+        begun = true;
+        attempt.timeNanos = nowNanos;
+        attempt.cost = (int) cost;
+        return gate.decide(attempt);
+    }
+
+    /** The wait for room itself. The gate's would also count a place in a timed queue, which serves no sooner. */
+    private long waitNanos(long cost) {
+        long longest = 0;
+        for (Layer layer : layers) {
+            longest = Math.max(longest, layer.limiter().waitNanos(0, nowNanos, cost));
+        }
+        return longest;
+    }
+
+    private void pause(long cost) {
+        atOnce = 0;
+        // An empty bucket only starts to fill at its first request.
+        if (!begun
+                || (opening.trick() == Opening.Trick.TRIP_BLOCKS
+                        && Arrays.stream(layers).anyMatch(this::blockPays))) {
+            send(1);
+        }
+        long waitNanos = waitNanos(cost);
+        long nextNanos = Exact.plus(nowNanos, waitNanos == Limiter.UNKNOWN ? POLL_NANOS : waitNanos);
+        if (pace.batch() > 1 || patient) {
+            nextNanos = Math.max(nextNanos, latestWithoutLoss(nextNanos));
+        }
+        nowNanos = nextNanos;
+    }
+
+    private boolean blockPays(Layer layer) {
+        long blockNanos =
+                layer.rule().limiter().settings().find(FixedWindow.BLOCK).orElse(Durations.NEVER);
+        return blockNanos < layer.limiter().waitNanos(0, nowNanos, 1);
+    }
+
+    /**
+     * How long room can be left to build up. Half a bucket cannot overflow, but whatever is there must be taken before
+     * an edge and before the end of each span.
+     */
+    private long latestWithoutLoss(long soonestNanos) {
+        long wanted = Math.min(patient ? fullRoom : fullRoom / 2, Math.min(target, pace.finaleAfter()) - total);
+        long waitNanos = waitNanos(Math.max(1, wanted));
+        if (waitNanos >= Limiter.UNKNOWN || soonestNanos >= endNanos() || fromNanos == Durations.NEVER) {
+            return soonestNanos;
+        }
+        long latestNanos = Math.min(
+                Exact.plus(nowNanos, waitNanos),
+                Exact.plus(fromNanos, spansNanos[spanOf(soonestNanos - fromNanos)] - 1));
+        for (int i = 0; i < layers.length && !patient; i++) {
+            latestNanos = Math.min(latestNanos, layers[i].limiter().nextEdgeNanos(0, soonestNanos) - 1);
+        }
+        return latestNanos;
+    }
+
+    boolean bottomless() {
+        return atOnce > BOTTOMLESS + 4 * fullRoom
+                && Textbook.amount(layers[0].rule().limiter().type()).isEmpty();
+    }
+
+    /** The cost served within the span at this index. */
+    long servedIn(int span) {
+        return servedIn[span];
+    }
+
+    /** From the first counted request to the one that reached the target, or never. */
+    long reachedNanos() {
+        return total >= target ? lastServedNanos - fromNanos : Durations.NEVER;
+    }
+
+    long steps() {
+        return steps;
+    }
+}

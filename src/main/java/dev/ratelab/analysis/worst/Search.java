@@ -1,0 +1,259 @@
+package dev.ratelab.analysis.worst;
+
+import dev.ratelab.analysis.Textbook;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Exact;
+import dev.ratelab.model.Limits;
+import dev.ratelab.model.Progress;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Settings;
+import dev.ratelab.policy.Attempt;
+import dev.ratelab.policy.BoundPolicy;
+import dev.ratelab.policy.Cluster;
+import dev.ratelab.policy.Gate;
+import dev.ratelab.policy.Layer;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** The worst case of one sender on one node: the best of the floods from every opening. */
+final class Search {
+    /** Up to this many requests, a flood sends them one by one as a real client would. */
+    static final long MOST_UNITS = 50_000;
+
+    /** After this many steps, no further opening is tried. */
+    private static final long BUDGET = 30_000_000;
+
+    private static final long MOST_SCALE = 10_000;
+
+    /** A flood, and whether it is proved that none does better. */
+    record Best(Flood flood, boolean proved) {
+        long served() {
+            return flood.servedIn(0);
+        }
+    }
+
+    final Sender sender;
+
+    /** The enforced rules that meet the sender, as one node runs them. */
+    final List<Rule> met;
+
+    /** Those of them that keep what they charge. */
+    final List<Rule> binding;
+
+    private final long maxCost;
+    private final long mostUnits;
+    private final Progress progress;
+
+    Search(Policy policy, Sender sender, long maxCost, long mostUnits, Progress progress) {
+        this.sender = sender;
+        this.maxCost = maxCost;
+        this.mostUnits = mostUnits;
+        this.progress = progress;
+        met = new Gate(new Witness(sender).bind(policy))
+                .layers().stream()
+                        .filter(layer -> !layer.rule().dryRun() && layer.slot(new Attempt()) != Layer.OUTSIDE)
+                        .map(layer -> layer.rule().with(policy.limiterOnNode(layer.rule())))
+                        .toList();
+        binding = met.stream()
+                .filter(rule -> !sender.refundedBy(rule))
+                .map(rule -> Rule.of(rule.limiter()))
+                .toList();
+    }
+
+    private BoundPolicy bound() {
+        return new Witness(sender).bind(Policy.of("", binding));
+    }
+
+    private boolean additive() {
+        return binding.stream().allMatch(rule -> Textbook.additive(rule.limiter()));
+    }
+
+    /** The rate of a lone leaky queue that drains no more than a unit in a nanosecond. */
+    private Optional<Rate.Fraction> drain() {
+        return binding.size() == 1 && Textbook.queues(binding.get(0).limiter())
+                ? binding.get(0).stated().map(Rate::fraction).filter(rate -> rate.count() <= rate.nanos())
+                : Optional.empty();
+    }
+
+    Best best(long spanNanos) {
+        long[] spans = {spanNanos};
+        Floods floods = floods(spans, Long.MAX_VALUE);
+        Comparator<Flood> byServed = Comparator.comparingLong(flood -> flood.servedIn(0));
+        Flood best = Collections.max(floods.all(), byServed);
+        if (costMatters() && best.pace.cost() == 1 && best.servedIn(0) > 0) {
+            Pace pace = best.pace.endingWith(finaleCost(), best.servedIn(0) - 1);
+            best = Collections.max(
+                    List.of(best, new Flood(bound(), best.opening, pace, spans, Long.MAX_VALUE, null).run(progress)),
+                    byServed);
+        }
+        // A queue for permits can hold back requests that were charged earlier, and release them together.
+        boolean bunches = met.stream().anyMatch(rule -> rule.lendsPermits() && rule.queues());
+        boolean proved = binding.size() == 1
+                ? floods.complete() && (additive() || drain().isPresent())
+                : additive() && best.servedIn(0) == leastOfEachRule(spanNanos);
+        return new Best(best, proved && !bunches);
+    }
+
+    /** Layered rules cannot pass more than any one of them would alone. */
+    private long leastOfEachRule(long spanNanos) {
+        long least = Long.MAX_VALUE;
+        for (Rule rule : binding) {
+            Rate rate = rule.stated().orElseThrow();
+            if (spanNanos * rate.perNano() / rule.gauge().full() < mostUnits + MOST_UNITS) {
+                Best alone = new Search(Policy.of("", List.of(rule)), sender, Limits.COST, 0, progress).best(spanNanos);
+                least = alone.proved() ? Math.min(least, alone.served()) : least;
+            }
+        }
+        return least;
+    }
+
+    Witness witness(Best best, long spanNanos) {
+        Witness witness = new Witness(sender);
+        new Flood(bound(), best.flood().opening, best.flood().pace, new long[] {spanNanos}, Long.MAX_VALUE, witness)
+                .run(progress);
+        return witness;
+    }
+
+    /** The most served in each of these ascending spans. */
+    long[] curve(long[] spansNanos) {
+        if (costMatters()) {
+            return Arrays.stream(spansNanos).map(span -> best(span).served()).toArray();
+        }
+        List<Flood> floods = floods(spansNanos, Long.MAX_VALUE).all();
+        return IntStream.range(0, spansNanos.length)
+                .mapToLong(span -> floods.stream()
+                        .mapToLong(flood -> flood.servedIn(span))
+                        .max()
+                        .orElseThrow())
+                .toArray();
+    }
+
+    /** The shortest time from the first to the last of requests that come to this much, or never. */
+    long quickestNanos(long target) {
+        return floods(new long[] {Limits.SIMULATED_NANOS}, target).all().stream()
+                .mapToLong(Flood::reachedNanos)
+                .min()
+                .orElseThrow();
+    }
+
+    private boolean costMatters() {
+        return maxCost > 1 && !additive();
+    }
+
+    /** The largest cost that can ever pass. */
+    private long finaleCost() {
+        Attempt attempt = new Attempt();
+        attempt.cost = (int) maxCost;
+        return new Gate(bound()).waitNanos(attempt, 0) == Durations.NEVER ? Math.min(maxCost, leastRoom(met)) : maxCost;
+    }
+
+    private static long leastRoom(List<Rule> rules) {
+        return rules.stream().mapToLong(rule -> rule.gauge().full()).min().orElse(Long.MAX_VALUE);
+    }
+
+    private record Floods(List<Flood> all, boolean complete) {}
+
+    private Floods floods(long[] spansNanos, long target) {
+        BoundPolicy bound = bound();
+        Openings openings = new Openings(bound, maxCost);
+        boolean complete = openings.complete();
+        boolean large = Math.min(target, expected(spansNanos[spansNanos.length - 1])) > mostUnits;
+        boolean batches = additive() || drain().isPresent();
+        long batch = large && batches ? Math.min(Limits.COST, leastRoom(met)) : 1;
+        List<Opening> tried = new ArrayList<>(large && !batches ? rehearsed(spansNanos, target) : openings.all());
+        if (drain().isPresent() && (!large || Arrays.stream(spansNanos).anyMatch(this::roundingPays))) {
+            long units = unitsToBestRounding();
+            if (units
+                    <= (spansNanos.length == 1 && target == Long.MAX_VALUE && roundingPays(spansNanos[0])
+                            ? Witness.MOST_ROWS / 2
+                            : MOST_UNITS)) {
+                tried.add(Opening.underWayAt(Exact.mulDivUp(
+                        units, drain().get().nanos(), drain().get().count())));
+            } else {
+                complete &= !roundingPays(spansNanos[0]);
+            }
+        }
+        List<Flood> floods = new ArrayList<>();
+        long steps = 0;
+        for (Opening opening : tried) {
+            if (steps > BUDGET) {
+                return new Floods(floods, false);
+            }
+            boolean underWay = opening.countFromNanos() > opening.startNanos();
+            for (Pace pace : paces(underWay ? 1 : batch, target)) {
+                Flood flood = new Flood(bound, opening, pace, spansNanos, target, null).run(progress);
+                floods.add(flood);
+                steps += flood.steps();
+                if (flood.bottomless()) {
+                    return new Floods(List.of(flood), false);
+                }
+            }
+        }
+        return new Floods(floods, complete);
+    }
+
+    /** Where requests must go one by one and there are very many, a scaled-down copy of the rules picks the opening. */
+    private List<Opening> rehearsed(long[] spansNanos, long target) {
+        long scale = Math.min(target, expected(spansNanos[spansNanos.length - 1])) / (MOST_UNITS / 10) + 1;
+        Settings cluster =
+                Settings.NONE.with(Cluster.NODES, Math.min(scale, MOST_SCALE)).with(Cluster.DIVIDE, true);
+        Policy small = new Policy(Policy.of("", binding).settings().with(Policy.CLUSTER, cluster));
+        boolean racing = target != Long.MAX_VALUE;
+        List<Flood> floods = new Search(small, sender, 1, Long.MAX_VALUE, progress)
+                .floods(spansNanos, racing ? Exact.mulDivUp(target, 1, cluster.get(Cluster.NODES)) : target)
+                .all();
+        return IntStream.range(0, spansNanos.length)
+                .mapToObj(span -> Collections.max(
+                                floods,
+                                Comparator.comparingLong(
+                                        flood -> racing ? -flood.reachedNanos() : flood.servedIn(span)))
+                        .opening)
+                .distinct()
+                .toList();
+    }
+
+    private List<Pace> paces(long batch, long target) {
+        List<Pace> paces = new ArrayList<>(List.of(Pace.of(1, batch)));
+        if (costMatters()) {
+            long cost = finaleCost();
+            if (drain().isEmpty()) {
+                paces.add(Pace.of(cost, 1));
+            }
+            if (target != Long.MAX_VALUE) {
+                paces.add(Pace.of(1, batch).endingWith(cost, Math.max(0, target - cost)));
+            }
+        }
+        return paces;
+    }
+
+    /** About how much passes in a span. */
+    private long expected(long spanNanos) {
+        return binding.stream()
+                .mapToLong(rule -> (long) (rule.gauge().full()
+                        + spanNanos * rule.stated().map(Rate::perNano).orElse(0.0)))
+                .min()
+                .orElseThrow();
+    }
+
+    /** A queue's waits round up, so a span that begins with the most rounded one can hold a request more. */
+    private boolean roundingPays(long spanNanos) {
+        Rate.Fraction rate = drain().orElseThrow();
+        return Exact.mulDivUp(spanNanos, rate.count(), rate.nanos())
+                > 1 + Exact.mulDiv(spanNanos - 1, rate.count(), rate.nanos());
+    }
+
+    private long unitsToBestRounding() {
+        Rate.Fraction rate = drain().orElseThrow();
+        return BigInteger.valueOf(rate.nanos())
+                .modInverse(BigInteger.valueOf(rate.count()))
+                .longValueExact();
+    }
+}

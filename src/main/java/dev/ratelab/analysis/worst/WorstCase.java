@@ -1,0 +1,160 @@
+package dev.ratelab.analysis.worst;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Exact;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Progress;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Settings;
+import dev.ratelab.policy.Attempt;
+import dev.ratelab.policy.Cluster;
+import dev.ratelab.policy.Gate;
+import dev.ratelab.policy.Layer;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.IntStream;
+
+/**
+ * The most that one client can get through a policy. Every figure is what the engine measures on a witness, and it is
+ * called exact only where that meets a proved bound.
+ */
+public final class WorstCase {
+    /** The longest span, which leaves time to prepare for it. */
+    public static final long LONGEST_SPAN_NANOS = 5 * 365 * Durations.DAY;
+
+    private static final int DEMONSTRATION = 1000;
+
+    private final Policy policy;
+    private final List<Search> searches;
+    private final Progress progress;
+
+    /** The seed matters to a random balancer. No request of the client costs more than {@code maxCost}. */
+    public WorstCase(Policy policy, long seed, long maxCost, Progress progress) {
+        this(policy, seed, maxCost, Search.MOST_UNITS, progress);
+    }
+
+    WorstCase(Policy policy, long seed, long maxCost, long mostUnits, Progress progress) {
+        this.policy = policy;
+        this.progress = progress;
+        Map<List<List<Rule>>, Search> distinct = new LinkedHashMap<>();
+        for (Sender sender : Sender.against(policy, seed)) {
+            Search search = new Search(policy, sender, maxCost, mostUnits / nodes(), progress);
+            distinct.putIfAbsent(List.of(search.met, search.binding), search);
+        }
+        searches = List.copyOf(distinct.values());
+    }
+
+    public Policy policy() {
+        return policy;
+    }
+
+    /** How many stores one client can reach. */
+    private int nodes() {
+        Settings cluster = policy.settings().find(Policy.CLUSTER).orElse(Settings.NONE);
+        return cluster.get(Cluster.BALANCE) == Cluster.Balance.STICKY ? 1 : policy.stores();
+    }
+
+    private Optional<Search> unlimited() {
+        return searches.stream().filter(search -> search.binding.isEmpty()).findFirst();
+    }
+
+    public Finding in(long spanNanos) {
+        if (spanNanos > LONGEST_SPAN_NANOS) {
+            throw new InputException("the span is past the limit of 5 years");
+        }
+        if (unlimited().isPresent()) {
+            Witness witness = new Witness(unlimited().get().sender);
+            IntStream.range(0, DEMONSTRATION).forEach(unused -> witness.add(0, 1));
+            return new Finding(
+                    spanNanos, witness.replay(policy, spanNanos, progress), Finding.Certainty.UNBOUNDED, witness);
+        }
+        Map.Entry<Search, Search.Best> top = searches.stream()
+                .map(search -> Map.entry(search, search.best(spanNanos)))
+                .max(Comparator.comparingLong(entry -> entry.getValue().served()))
+                .orElseThrow();
+        Search.Best best = top.getValue();
+        Witness alone = top.getKey().witness(best, spanNanos);
+        Witness witness = nodes() == 1 ? alone : alone.onEveryNode(policy);
+        long admitted = witness.replay(policy, spanNanos, progress);
+        Finding.Certainty certainty = best.flood().bottomless()
+                ? Finding.Certainty.UNBOUNDED
+                : best.proved() && searches.size() == 1 && admitted == best.served() * nodes()
+                        ? Finding.Certainty.EXACT
+                        : Finding.Certainty.BEST_FOUND;
+        return new Finding(spanNanos, admitted, certainty, witness);
+    }
+
+    /** The figure for each of these ascending spans, from the same floods but without their replay. Empty if unbounded. */
+    public Optional<long[]> curve(long[] spansNanos) {
+        if (unlimited().isPresent()) {
+            return Optional.empty();
+        }
+        long[] most = new long[spansNanos.length];
+        for (Search search : searches) {
+            long[] curve = search.curve(spansNanos);
+            Arrays.setAll(most, span -> Math.max(most[span], curve[span] * nodes()));
+        }
+        return Optional.of(most);
+    }
+
+    /** The "N per period" that people take the policy to mean, for the requests of a figure over this span. */
+    public Optional<Rate> stated(Finding finding) {
+        return new Gate(new Witness(finding.witness().sender()).bind(policy))
+                .layers().stream()
+                        .filter(layer -> !layer.rule().dryRun() && layer.slot(new Attempt()) != Layer.OUTSIDE)
+                        .flatMap(layer -> layer.rule().stated().stream())
+                        .min(Comparator.comparingLong((Rate rate) -> rate.limitIn(finding.spanNanos()))
+                                .thenComparingDouble(Rate::perNano));
+    }
+
+    /** The shortest time from the first to the last of requests that come to this much cost, if they ever can. */
+    public OptionalLong quickestNanos(long cost) {
+        if (unlimited().isPresent()) {
+            return OptionalLong.of(0);
+        }
+        return searches.stream()
+                .mapToLong(search -> search.quickestNanos(Exact.mulDivUp(cost, 1, nodes())))
+                .filter(nanos -> nanos < LONGEST_SPAN_NANOS)
+                .min();
+    }
+
+    /** What a reader of this figure should know. */
+    public List<String> notes(Finding finding) {
+        List<String> notes = new ArrayList<>();
+        if (!finding.bounded()) {
+            notes.add(whyUnbounded());
+        } else if (nodes() > 1) {
+            notes.add("each of the " + nodes() + " nodes counts by itself");
+        }
+        List<Rule> enforced =
+                policy.activeRules().stream().filter(rule -> !rule.dryRun()).toList();
+        if (!enforced.stream().allMatch(Rule::matchesAll)) {
+            notes.add("the figure is for " + finding.witness().sender().describe()
+                    + (enforced.stream().anyMatch(Rule::matchesAll)
+                            ? ""
+                            : "; a request that matches no rule is not limited"));
+        }
+        return notes;
+    }
+
+    private String whyUnbounded() {
+        List<Rule> met = unlimited().map(search -> search.met).orElse(null);
+        if (met == null) {
+            return "with these settings the limiter lets any number through at once";
+        }
+        if (met.isEmpty()) {
+            return policy.activeRules().isEmpty() ? "the policy is switched off" : "no rule is enforced";
+        }
+        return met.stream().allMatch(Rule::lendsPermits)
+                ? "it limits the requests in progress, so any number of quick ones pass"
+                : "refunded responses do not count, so any number of them pass";
+    }
+}

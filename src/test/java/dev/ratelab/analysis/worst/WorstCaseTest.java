@@ -1,0 +1,253 @@
+package dev.ratelab.analysis.worst;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.ratelab.analysis.Tally;
+import dev.ratelab.format.ScenarioFile;
+import dev.ratelab.format.log.Logs;
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.Algorithms;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Progress;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Spec;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.sim.Setup;
+import dev.ratelab.traffic.Traffic;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class WorstCaseTest {
+    private static final long MINUTE = Durations.MINUTE;
+
+    private static Policy policy(String members) {
+        String json = "{'policies':[{" + members + "}]}";
+        return ScenarioFile.parse(json.replace('\'', '"').getBytes(StandardCharsets.UTF_8), Path.of(""))
+                .policies()
+                .get(0);
+    }
+
+    private static Policy single(String limiter) {
+        return policy("'rules':[{'limiter':{" + limiter + "}}]");
+    }
+
+    private static WorstCase worst(Policy policy) {
+        return new WorstCase(policy, 1, 1, Progress.NONE);
+    }
+
+    static Stream<String> smallLimiters() {
+        List<String> all = new ArrayList<>();
+        for (String anchor : List.of("clock", "first-request")) {
+            for (String options : List.of(
+                    "",
+                    ",'countRejected':true",
+                    ",'block':'2ns'",
+                    ",'block':'3ns','countRejected':true",
+                    ",'block':'7ns'")) {
+                all.add("'type':'fixed-window','limit':2,'window':'5ns','anchor':'" + anchor + "'" + options);
+            }
+        }
+        all.add("'type':'fixed-window','limit':1,'window':'4ns','anchor':'first-request','block':'1ns'");
+        all.add("'type':'sliding-log','limit':2,'window':'4ns'");
+        all.add("'type':'sliding-log','limit':2,'window':'3ns','countRejected':true");
+        all.add("'type':'sliding-counter','limit':3,'window':'5ns'");
+        all.add("'type':'sliding-counter','limit':7,'window':'3ns'");
+        all.add("'type':'sliding-segments','limit':2,'window':'6ns','segments':3");
+        all.add("'type':'sliding-segments','limit':2,'window':'7ns','segments':3");
+        for (String bucket : List.of(
+                "'capacity':1,'refill':'2/5ns'",
+                "'capacity':4,'refill':'3/4ns'",
+                "'capacity':2,'refill':'3/2ns'",
+                "'capacity':2,'refill':'1.5/3ns'")) {
+            for (String options : List.of("", ",'initial':0", ",'initial':5")) {
+                all.add("'type':'token-bucket'," + bucket + options);
+                all.add("'type':'token-bucket','refillMode':'interval'," + bucket + options);
+                all.add("'type':'token-bucket','refillMode':'interval','firstRefill':'6ns'," + bucket + options);
+            }
+        }
+        for (String bucket : List.of(
+                "'capacity':1,'rate':'2/5ns'",
+                "'capacity':2,'rate':'3/7ns'",
+                "'capacity':5,'rate':'2/3ns'",
+                "'capacity':4,'rate':'1/2ns'")) {
+            all.add("'type':'leaky-bucket'," + bucket);
+            all.add("'type':'leaky-bucket','mode':'meter'," + bucket);
+        }
+        all.add("'type':'gcra','burst':3,'rate':'2/5ns'");
+        return all.stream();
+    }
+
+    @ParameterizedTest
+    @MethodSource("smallLimiters")
+    void equalsExhaustiveSearch(String limiter) {
+        Policy policy = single(limiter);
+        long[] spans = LongStream.rangeClosed(1, 11).toArray();
+        for (int maxCost : new int[] {1, 6}) {
+            long[] most = new Exhaustive(policy.rules().get(0).limiter(), maxCost, 7).most(spans.length, 14);
+            long[] expected = Arrays.copyOfRange(most, 1, most.length);
+            for (long mostUnits : new long[] {Search.MOST_UNITS, 0}) {
+                WorstCase worst = new WorstCase(policy, 1, maxCost, mostUnits, Progress.NONE);
+                List<Finding> figures = Arrays.stream(spans).mapToObj(worst::in).toList();
+                String as = "costs up to " + maxCost + ", batches above " + mostUnits;
+                assertThat(figures.stream().mapToLong(Finding::admitted).toArray())
+                        .as(as)
+                        .containsExactly(expected);
+                assertThat(figures).extracting(Finding::certainty).as(as).containsOnly(Finding.Certainty.EXACT);
+                assertThat(worst.curve(spans).orElseThrow()).as(as).containsExactly(expected);
+            }
+            WorstCase worst = new WorstCase(policy, 1, maxCost, Progress.NONE);
+            for (int span = 1; span < most.length; span++) {
+                if (most[span] > most[span - 1]) {
+                    assertThat(worst.quickestNanos(most[span])).hasValue(span - 1L);
+                }
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            'type':'fixed-window','limit':100,'window':'1m'                          | 200 | 1
+            'type':'fixed-window','limit':100,'window':'1m','anchor':'first-request' | 199 | 60000000000
+            'type':'fixed-window','limit':100,'window':'1m','block':'10s'            | 700 | 1
+            'type':'sliding-log','limit':100,'window':'1m'                           | 100 | 60000000000
+            'type':'sliding-counter','limit':100,'window':'1m'                       | 200 | 59400000002
+            'type':'sliding-segments','limit':100,'window':'1m','segments':6         | 200 | 50000000001
+            'type':'token-bucket','capacity':100,'refill':'100/m'                    | 199 | 60000000000
+            'type':'leaky-bucket','capacity':100,'rate':'100/m'                      | 100 | 119400000000
+            """)
+    void aHundredAMinute(String limiter, long admitted, long twiceNanos) {
+        WorstCase worst = worst(single(limiter));
+        assertThat(worst.in(MINUTE).admitted()).isEqualTo(admitted);
+        assertThat(worst.quickestNanos(200)).hasValue(twiceNanos);
+        assertThat(worst.in(twiceNanos + 1).admitted()).isGreaterThanOrEqualTo(200);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            'type':'fixed-window','limit':5000000,'window':'1d'           | 10000000
+            'type':'fixed-window','limit':1000000000000,'window':'1d'     | 2000000000000
+            'type':'sliding-log','limit':5000000,'window':'1d'            | 5000000
+            'type':'sliding-counter','limit':5000000,'window':'1d'        | 10000000
+            'type':'token-bucket','capacity':5000000,'refill':'5000000/d' | 9999999
+            'type':'leaky-bucket','capacity':50000,'rate':'5000000/d'     | 5000000
+            """)
+    void largeLimitsHaveShortWitnesses(String limiter, long admitted) {
+        Finding finding = worst(single(limiter)).in(Durations.DAY);
+        assertThat(finding.admitted()).isEqualTo(admitted);
+        assertThat(finding.certainty()).isEqualTo(Finding.Certainty.EXACT);
+        assertThat(finding.witness().size()).isLessThan(5000);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            'nodes':5                    | 100
+            'nodes':5,'balance':'random' | 100
+            'nodes':5,'balance':'sticky' | 20
+            'nodes':5,'store':'shared'   | 20
+            'nodes':5,'divide':true      | 20
+            """)
+    void localStoresMultiplyIt(String cluster, long admitted) {
+        Finding finding = worst(
+                        policy(
+                                "'cluster':{" + cluster
+                                        + "},'rules':[{'limiter':{'type':'fixed-window','limit':10,'window':'1m','countRejected':true,'block':'5m'}}]"))
+                .in(MINUTE);
+        assertThat(finding.admitted()).isEqualTo(admitted);
+        assertThat(finding.certainty()).isEqualTo(Finding.Certainty.EXACT);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "'rules':[{'limiter':{'type':'concurrency','limit':2}}]",
+                "'enabled':false,'rules':[{'limiter':{'type':'sliding-log','limit':2,'window':'1s'}}]",
+                "'rules':[{'dryRun':true,'limiter':{'type':'sliding-log','limit':2,'window':'1s'}}]",
+                "'rules':[{'refund':'successful','limiter':{'type':'fixed-window','limit':2,'window':'1s'}}]",
+                "'rules':[{'refund':'failed','limiter':{'type':'fixed-window','limit':2,'window':'1s'}}]"
+            })
+    void somePoliciesBoundNothing(String members) {
+        Finding finding = worst(policy(members)).in(1);
+        assertThat(finding.certainty()).isEqualTo(Finding.Certainty.UNBOUNDED);
+        assertThat(finding.admitted()).isEqualTo(finding.witness().size());
+    }
+
+    @Test
+    void layersAreExactOnlyWhenOneRuleAloneGivesTheSame() {
+        WorstCase worst = worst(
+                policy(
+                        "'rules':[{'limiter':{'type':'fixed-window','limit':10,'window':'1s'}},"
+                                + "{'limiter':{'type':'fixed-window','limit':100,'window':'1m'}},{'limiter':{'type':'concurrency','limit':1}}]"));
+        assertThat(worst.in(MINUTE).admitted()).isEqualTo(200);
+        assertThat(worst.in(MINUTE).certainty()).isEqualTo(Finding.Certainty.EXACT);
+        // Ten seconds' worth before the minute's edge and ten after, less the two at the ends.
+        assertThat(worst.quickestNanos(200)).hasValue(18 * Durations.SECOND + 1);
+
+        Finding queued = worst(policy("'rules':[{'limiter':{'type':'fixed-window','limit':10,'window':'1s'}},"
+                        + "{'limiter':{'type':'leaky-bucket','capacity':5,'rate':'1/s'}}]"))
+                .in(MINUTE);
+        assertThat(queued.admitted()).isEqualTo(60);
+        assertThat(queued.certainty()).isEqualTo(Finding.Certainty.BEST_FOUND);
+    }
+
+    @Test
+    void takesTheLoosestKindOfRequestAndAvoidsTheAllowlist() {
+        WorstCase worst = worst(
+                policy(
+                        "'allow':['worst-case'],'rules':["
+                                + "{'match':{'tier':'free'},'limiter':{'type':'sliding-log','limit':5,'window':'1m'}},"
+                                + "{'match':{'tier':'pro*','path':'/api/*'},'limiter':{'type':'sliding-log','limit':50,'window':'1m'}}]"));
+        Finding finding = worst.in(MINUTE);
+        assertThat(finding.admitted()).isEqualTo(50);
+        assertThat(worst.stated(finding)).contains(Rate.parse("50/m"));
+        assertThat(worst.notes(finding))
+                .singleElement()
+                .asString()
+                .contains("GET /api/x in tier prox", "matches no rule");
+    }
+
+    @Test
+    void everyAlgorithmGetsAFigureThatRandomTrafficDoesNotBeat() {
+        for (Algorithm algorithm : Algorithms.ALL) {
+            Scenario scenario = ScenarioFile.parse("""
+                            {"duration": "10m", "traffic": [{"pattern": {"type": "poisson", "rate": "3/s"}},
+                              {"client": "poisson", "pattern": {"type": "bursts", "at": ["9.9s"], "every": "7.05s", "size": 60}}],
+                             "policies": [{"rules": [{"limiter": {"type": "concurrency", "limit": 1}}]}]}
+                            """.getBytes(StandardCharsets.UTF_8), Path.of(""))
+                    .withPolicies(List.of(Policy.of("p", List.of(Rule.of(Spec.starter(algorithm))))));
+            Traffic traffic = new Traffic(scenario.recipe(), new Logs());
+            Policy policy = scenario.policies().get(0);
+            for (long span : new long[] {Durations.SECOND, 10 * Durations.SECOND, MINUTE}) {
+                Exposure exposure = Exposure.of(scenario, Optional.of(traffic), policy, span, 1, Progress.NONE);
+                long peak = Tally.run(Setup.of(scenario, traffic, policy), span, Progress.NONE)
+                        .peak();
+                assertThat(exposure.present()).contains(peak);
+                assertThat(exposure.finding().admitted())
+                        .as(algorithm.type() + " in " + span)
+                        .isGreaterThanOrEqualTo(peak);
+            }
+        }
+    }
+
+    @Test
+    void refusesASpanThatNoWitnessCouldShow() {
+        assertThatThrownBy(() ->
+                        worst(single("'type':'gcra','burst':1,'rate':'1000/s'")).in(30 * Durations.DAY))
+                .isInstanceOf(InputException.class)
+                .hasMessageContaining("shorter span");
+    }
+}

@@ -1,0 +1,98 @@
+package dev.ratelab.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.ratelab.testing.Lab;
+import dev.ratelab.testing.Shell;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class WorstCaseCommandTest {
+    @TempDir
+    Path folder;
+
+    private Path scenario(String fields, String traffic, String... policies) throws IOException {
+        return Files.writeString(folder.resolve("s.json"), Lab.json(fields, traffic, policies));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{'type':'fixed-window','limit':100,'window':'7s','block':'2s'}",
+                "{'type':'sliding-counter','limit':5000000,'window':'1m'}",
+                "{'type':'token-bucket','capacity':9,'refill':'7/3s','refillMode':'interval','initial':0}",
+                "{'type':'leaky-bucket','capacity':9,'rate':'7/3s'}",
+                "{'type':'nginx','rate':'5r/s','burst':12,'delay':8}",
+                "{'type':'aspnet-token-bucket','tokenLimit':5,'tokensPerPeriod':1,'replenishmentPeriod':'1s','queueLimit':2}"
+            })
+    void runningTheWitnessGivesTheFigure(String limiter) throws IOException {
+        Path file = scenario("'peakSpan':'1m','start':'2026-03-01T00:00:03Z'", "", Lab.policy(limiter));
+        Path log = folder.resolve("witness.csv");
+        JsonNode found = Shell.run("worst-case", file, "--span", "1m", "--json", "--witness", log)
+                .json();
+        JsonNode run = Shell.run("run", file, "--log", log, "--json").json();
+        assertThat(run.at("/policies/0/peak").asLong())
+                .isPositive()
+                .isEqualTo(found.at("/policies/0/admitted").asLong());
+    }
+
+    /** Each figure is worked out from how the product is known to behave. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            {'type':'nginx','rate':'5r/s','burst':12,'nodelay':true}                                  | 100ms | 13
+            {'type':'guava','permitsPerSecond':5}                                                     | 100ms | 6
+            {'type':'guava','permitsPerSecond':5,'warmupPeriod':'4s'}                                 | 900ms | 5
+            {'type':'resilience4j','limitForPeriod':7,'limitRefreshPeriod':'3s','timeoutDuration':0}  | 100ms | 14
+            {'type':'aspnet-fixed-window','permitLimit':10,'window':'5s'}                             | 100ms | 20
+            {'type':'aspnet-token-bucket','tokenLimit':5,'tokensPerPeriod':1,'replenishmentPeriod':'1s'} | 250ms | 10
+            {'type':'redis-counter','limit':10,'window':'5s'}                                         | 100ms | 19
+            {'type':'redis-counter','limit':100000,'window':'1d'}                                     | 1h    | 199999
+            {'type':'redis-log','limit':10,'window':'5s'}                                             | 4s    | 10
+            """)
+    void findsWhatProductsAreKnownFor(String limiter, String span, long admitted) throws IOException {
+        JsonNode found = Shell.run("worst-case", scenario("", "", Lab.policy(limiter)), "--span", span, "--json")
+                .json();
+        assertThat(found.at("/policies/0/admitted").asLong()).isEqualTo(admitted);
+        assertThat(found.at("/policies/0/certainty").asText()).isEqualTo("best found");
+    }
+
+    @Test
+    void requestsMayCostWhatTheTrafficsDo() throws IOException {
+        Path file = scenario(
+                "'duration':'1m'",
+                "{'cost':4,'pattern':{'type':'constant','rate':'1/s'}}",
+                Lab.policy("{'type':'leaky-bucket','capacity':10,'rate':'10/10s'}"),
+                Lab.policy("{'type':'concurrency','limit':4}"));
+        JsonNode found = Shell.run("worst-case", file, "--json").json();
+        // Nine of cost 1 fill the first nine seconds, and the last request is as large as it may be.
+        assertThat(found.at("/policies/0/admitted").asLong()).isEqualTo(9 + 4);
+        assertThat(found.at("/policies/0/admittedAtAnyCost").asLong()).isEqualTo(9 + 10);
+        assertThat(found.at("/policies/1/admitted").isNull()).isTrue();
+        assertThat(Shell.run("worst-case", file, "--max-cost", 1, "--json")
+                        .json()
+                        .at("/policies/0/admitted")
+                        .asLong())
+                .isEqualTo(10);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "--span,0s,longer than zero",
+        "--span,60,not a duration",
+        "--span,9y,5 years",
+        "--max-cost,0,at least 1",
+        "--policy,nobody,unknown policy"
+    })
+    void refusesBadOptions(String option, String value, String cause) {
+        Shell shell = Shell.run("worst-case", "boundary-burst", option, value);
+        assertThat(shell.status()).isEqualTo(Cli.BAD_INPUT);
+        assertThat(shell.err()).contains(cause);
+    }
+}
