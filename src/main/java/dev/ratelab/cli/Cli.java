@@ -55,6 +55,7 @@ public final class Cli implements Callable<Integer> {
             CompareCommand.class,
             ClientsCommand.class,
             InspectCommand.class,
+            DiffCommand.class,
             ExportCommand.class,
             PresetsCommand.class,
             LessonCommand.class,

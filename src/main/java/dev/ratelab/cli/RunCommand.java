@@ -10,6 +10,7 @@ import dev.ratelab.chart.Palette;
 import dev.ratelab.format.DecisionsCsv;
 import dev.ratelab.format.Disk;
 import dev.ratelab.format.ResultsJson;
+import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.format.Tables;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
@@ -57,6 +58,12 @@ final class RunCommand implements Callable<Integer> {
     @Option(names = "--dark", description = "Draws the chart in the dark theme.")
     private boolean dark;
 
+    @Option(
+            names = "--save",
+            paramLabel = "OUT.json",
+            description = "Writes the scenario as it was run, with the log and its options.")
+    private @Nullable Path saved;
+
     @Override
     public Integer call() {
         Scenario scenario = input.scenario();
@@ -65,6 +72,7 @@ final class RunCommand implements Callable<Integer> {
         if (chart != null) {
             Charts.checkName(chart);
         }
+        input.checkOutput(scenario, saved);
         Results results = input.withTraffic(
                 scenario,
                 traffic -> Results.of(
@@ -87,6 +95,9 @@ final class RunCommand implements Callable<Integer> {
                     () -> LanesFigure.of(
                             scenario.name(), Lane.all(scenario, traffic, LanesFigure.COLUMNS, progress), progress));
             Disk.save(chart, Charts.encode(chart, figure, dark ? Palette.DARK : Palette.LIGHT));
+        }
+        if (saved != null) {
+            ScenarioFile.save(scenario, saved);
         }
         results.notes().forEach(terminal::note);
         terminal.print(json ? ResultsJson.write(results) : text(results));

@@ -4,8 +4,13 @@ import java.util.List;
 
 /** What {@code scripts/bench} runs. */
 public final class Benchmarks {
-    private static final List<Benchmark> ALL =
-            List.of(new DecisionSpeed(), new WholeRun(), new ExplainSpeed(), new EventRate());
+    private static final List<Benchmark> ALL = List.of(
+            new DecisionSpeed(),
+            new WholeRun(),
+            new ExplainSpeed(),
+            new EventRate(),
+            new LogSpeed(),
+            new LogFormatSpeed());
 
     private Benchmarks() {}
 

@@ -147,7 +147,7 @@ record Dialect(Format format, char separator, Opener opener) {
         if (names.hasAny("StartUTC", "StartLocal", "DownstreamStatus")) {
             return Format.TRAEFIK;
         }
-        if (columns.contains("ts") && columns.contains("request.uri")) {
+        if (names.hasAny("ts", "logger") && columns.contains("request.uri")) {
             return Format.CADDY;
         }
         if (columns.contains("metric") && columns.contains("data.time")) {

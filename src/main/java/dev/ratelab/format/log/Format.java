@@ -16,7 +16,7 @@ enum Format {
     CADDY(
             "caddy",
             "Caddy JSON",
-            "end=ts ip=request.client_ip|request.remote_ip|request.remote_addr user=user_id method=request.method"
+            "end=ts|timestamp|time ip=request.client_ip|request.remote_ip|request.remote_addr user=user_id method=request.method"
                     + " forwarded=request.headers.X-Forwarded-For path=request.uri status=status duration_s=duration"),
     TRAEFIK(
             "traefik",

@@ -1,0 +1,209 @@
+package dev.ratelab.analysis;
+
+import dev.ratelab.model.Call;
+import dev.ratelab.model.Progress;
+import dev.ratelab.model.Requests;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.sim.Flight;
+import dev.ratelab.sim.Observer;
+import dev.ratelab.sim.Reply;
+import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.Simulation;
+import dev.ratelab.traffic.RequestStream;
+import dev.ratelab.traffic.Traffic;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * What changes when one policy replaces another on the same traffic. A request is refused if its last attempt is.
+ * Closed-loop users are left out, because they send different requests under each policy.
+ */
+public final class PolicyDiff {
+    /** A request that one policy refuses and the other does not. */
+    public record Change(int id, long timeNanos, String client, Call call, boolean newlyRefused) {}
+
+    /** The requests of one client, one path or everyone. */
+    public record Row(String name, long requests, long refusedBefore, long newlyRefused, long newlyAdmitted) {
+        public long refusedAfter() {
+            return refusedBefore + newlyRefused - newlyAdmitted;
+        }
+
+        /** Never refused before, and refused now. */
+        public boolean newlyHurt() {
+            return refusedBefore == 0 && newlyRefused > 0;
+        }
+
+        /** Refused before, and never now. */
+        public boolean newlyClear() {
+            return refusedBefore > 0 && refusedAfter() == 0;
+        }
+
+        private Row plus(Row other) {
+            return new Row(
+                    name,
+                    requests + other.requests,
+                    refusedBefore + other.refusedBefore,
+                    newlyRefused + other.newlyRefused,
+                    newlyAdmitted + other.newlyAdmitted);
+        }
+    }
+
+    /** For each id, a count of its requests by whether each policy refuses them. */
+    private static final class Counts {
+        private static final int BEFORE = 1;
+        private static final int AFTER = 2;
+
+        private final int[] counts;
+
+        Counts(int ids) {
+            counts = new int[4 * ids];
+        }
+
+        void add(int id, boolean before, boolean after) {
+            counts[4 * id + (before ? BEFORE : 0) + (after ? AFTER : 0)]++;
+        }
+
+        Row row(int id, String name) {
+            long admitted = counts[4 * id + BEFORE];
+            long refused = counts[4 * id + AFTER];
+            long always = counts[4 * id + BEFORE + AFTER];
+            return new Row(name, counts[4 * id] + admitted + refused + always, admitted + always, refused, admitted);
+        }
+    }
+
+    private static final int BLOCK = 1024;
+    private static final Comparator<Row> MOST_HURT_FIRST = Comparator.comparingLong(Row::newlyRefused)
+            .thenComparingLong(Row::newlyAdmitted)
+            .reversed()
+            .thenComparing(Row::name);
+
+    private final Setup before;
+    private final Setup after;
+    private final BitSet refusedBefore;
+    private final BitSet refusedAfter;
+    private final Row total;
+    private final List<Row> clients;
+    private final List<Row> paths;
+
+    private PolicyDiff(Setup before, Setup after, Progress progress) {
+        this.before = before;
+        this.after = after;
+        List<BitSet> refused = Stream.of(before, after)
+                .parallel()
+                .map(setup -> refusedBy(setup, progress))
+                .toList();
+        refusedBefore = refused.get(0);
+        refusedAfter = refused.get(1);
+        Traffic traffic = before.traffic();
+        Counts byClient = new Counts(traffic.clients());
+        Counts byCall = new Counts(traffic.calls().size());
+        RequestStream stream = traffic.stream();
+        Requests block = new Requests(BLOCK);
+        int id = 0;
+        for (stream.fill(block); block.size > 0; stream.fill(block)) {
+            for (int row = 0; row < block.size; row++, id++) {
+                byClient.add(block.client[row], refusedBefore.get(id), refusedAfter.get(id));
+                byCall.add(block.call[row], refusedBefore.get(id), refusedAfter.get(id));
+            }
+            progress.advanced(block.size);
+        }
+        clients = changed(IntStream.range(0, traffic.clients())
+                .filter(client -> differs(byClient.row(client, "")))
+                .mapToObj(client -> byClient.row(client, traffic.clientName(client))));
+        Map<String, Row> byPath = IntStream.range(0, traffic.calls().size())
+                .mapToObj(call -> byCall.row(call, traffic.calls().get(call).path()))
+                .collect(Collectors.toMap(Row::name, row -> row, Row::plus));
+        paths = changed(byPath.values().stream());
+        total = byPath.values().stream().reduce(new Row("", 0, 0, 0, 0), Row::plus);
+    }
+
+    /** Goes through the traffic three times. */
+    public static PolicyDiff of(Setup before, Policy after, Progress progress) {
+        return new PolicyDiff(before, before.with(after), progress);
+    }
+
+    private static BitSet refusedBy(Setup setup, Progress progress) {
+        BitSet refused = new BitSet();
+        Simulation simulation = new Simulation(setup);
+        simulation.observe(new Observer() {
+            @Override
+            public void replied(Flight flight, Reply reply, boolean last, long nowNanos) {
+                if (last && reply == Reply.REFUSED && flight.id < setup.firstClosedLoopId()) {
+                    refused.set(flight.id);
+                }
+            }
+        });
+        simulation.run(progress);
+        return refused;
+    }
+
+    private static boolean differs(Row row) {
+        return row.newlyRefused() + row.newlyAdmitted() > 0;
+    }
+
+    private static List<Row> changed(Stream<Row> rows) {
+        return rows.filter(PolicyDiff::differs).sorted(MOST_HURT_FIRST).toList();
+    }
+
+    public Policy before() {
+        return before.policy();
+    }
+
+    public Policy after() {
+        return after.policy();
+    }
+
+    public Traffic traffic() {
+        return before.traffic();
+    }
+
+    public Row total() {
+        return total;
+    }
+
+    /** The clients for whom anything changes, those with most newly refused first. */
+    public List<Row> clients() {
+        return clients;
+    }
+
+    public List<Row> paths() {
+        return paths;
+    }
+
+    /** Gives the changed requests in order, of one client or of all, for as long as the taker returns true. */
+    public void changes(OptionalInt client, Predicate<Change> taker, Progress progress) {
+        Traffic traffic = traffic();
+        RequestStream stream = traffic.stream();
+        Requests block = new Requests(BLOCK);
+        int id = 0;
+        for (stream.fill(block); block.size > 0; stream.fill(block)) {
+            for (int row = 0; row < block.size; row++, id++) {
+                if (refusedBefore.get(id) != refusedAfter.get(id)
+                        && client.orElse(block.client[row]) == block.client[row]
+                        && !taker.test(new Change(
+                                id,
+                                block.timeNanos[row],
+                                traffic.clientName(block.client[row]),
+                                traffic.calls().get(block.call[row]),
+                                refusedAfter.get(id)))) {
+                    return;
+                }
+            }
+            progress.advanced(block.size);
+        }
+    }
+
+    public List<Change> firstChanges(OptionalInt client, int most, Progress progress) {
+        List<Change> first = new ArrayList<>();
+        changes(client, change -> first.add(change) && first.size() < most, progress);
+        return first;
+    }
+}

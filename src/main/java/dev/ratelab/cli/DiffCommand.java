@@ -1,0 +1,114 @@
+package dev.ratelab.cli;
+
+import dev.ratelab.analysis.PolicyDiff;
+import dev.ratelab.format.DiffText;
+import dev.ratelab.format.Disk;
+import dev.ratelab.format.ScenarioFile;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.sim.Setup;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "diff",
+        description = "Lists the clients and requests that one policy newly refuses or admits, against another.",
+        footer = {
+            "%nExamples:",
+            "  ratelab diff access-log",
+            "  ratelab diff limits.json --log access.log --from Today --to Proposed --requests changed.csv",
+            "  ratelab diff today.json --against proposed.json --log access.log"
+        })
+final class DiffCommand implements Runnable {
+    @Mixin
+    private ScenarioInput input;
+
+    @Mixin
+    private Terminal terminal;
+
+    @Mixin
+    private TableStyle style;
+
+    @Option(names = "--from", paramLabel = "NAME", description = "The present policy. Default: the first.")
+    private @Nullable String from;
+
+    @Option(names = "--to", paramLabel = "NAME", description = "The proposed policy. Default: the first of the others.")
+    private @Nullable String to;
+
+    @Option(names = "--against", paramLabel = "FILE", description = "Takes the proposed policy from this file.")
+    private @Nullable Path against;
+
+    @Option(names = "--requests", paramLabel = "OUT.csv", description = "Writes a row for every request that changes.")
+    private @Nullable Path requests;
+
+    @Option(names = "--top", paramLabel = "N", description = "How many clients and paths to list. Default: 20.")
+    private int top = 20;
+
+    @Option(names = "--json", description = "Prints the diff as JSON.")
+    private boolean json;
+
+    @Override
+    public void run() {
+        if (top < 1) {
+            throw new InputException("--top must be at least 1");
+        }
+        Scenario scenario = input.scenario();
+        input.checkOutput(scenario, requests);
+        if (requests != null && against != null) {
+            Disk.checkNotAnInput(requests, List.of(against));
+        }
+        Policy before = InputException.within("--from", () -> scenario.policy(Optional.ofNullable(from)));
+        Policy after = proposed(scenario, before);
+        PolicyDiff diff = input.withTraffic(scenario, traffic -> {
+            traffic.notes().forEach(terminal::note);
+            return PolicyDiff.of(Setup.of(scenario, traffic, before), after, terminal.progress(3 * traffic.expected()));
+        });
+        DiffText.notes(diff).forEach(terminal::note);
+        if (requests != null) {
+            DiffText.saveChanges(
+                    requests, diff, terminal.progress(diff.traffic().expected()));
+        }
+        if (diff.clients().size() > top) {
+            terminal.note("the first " + Numbers.grouped(top) + " of "
+                    + Words.count(diff.clients().size(), "client") + "; --top lists more");
+        }
+        terminal.print(json ? DiffText.json(diff, top) : text(diff));
+    }
+
+    private Policy proposed(Scenario scenario, Policy before) {
+        Scenario holder = against == null ? scenario : ScenarioFile.read(against);
+        if (against != null || to != null) {
+            return InputException.within("--to", () -> holder.policy(Optional.ofNullable(to)));
+        }
+        return scenario.allPolicies().stream()
+                .filter(policy -> !policy.equals(before))
+                .findFirst()
+                .orElseThrow(() -> new InputException(
+                        "the scenario has one policy, and a diff needs two; add one, or give a file with --against"));
+    }
+
+    private String text(PolicyDiff diff) {
+        String clients = style.write(DiffText.rows("client", diff.clients(), top));
+        if (!style.plain()) {
+            return clients;
+        }
+        String verdict =
+                DiffText.title(diff) + ", on " + Words.count(diff.total().requests(), "request") + "\n"
+                        + String.join("\n", DiffText.verdict(diff)) + "\n";
+        return diff.clients().isEmpty()
+                ? verdict
+                : String.join(
+                        "\n",
+                        verdict,
+                        clients,
+                        DiffText.rows("path", diff.paths(), top).plain());
+    }
+}

@@ -1,0 +1,45 @@
+package dev.ratelab.bench;
+
+import dev.ratelab.model.Numbers;
+import dev.ratelab.testing.LogStyle;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+
+/** Every log format, against the combined format for the same requests. */
+final class LogFormatSpeed implements Benchmark {
+    @Override
+    public String name() {
+        return "log-formats";
+    }
+
+    @Override
+    public String summary() {
+        return "a million requests in each log format through three policies, as whole processes";
+    }
+
+    @Override
+    public void run(Bench bench) throws Exception {
+        Path policies = LogSpeed.policies(bench);
+        Path combined = write(LogStyle.COMBINED, bench.file("access.log"));
+        for (LogStyle style : EnumSet.complementOf(EnumSet.of(LogStyle.COMBINED))) {
+            Path log = write(style, bench.file("other.log"));
+            List<Object> args = new ArrayList<>(List.of("run", policies, "--log", log));
+            if (style == LogStyle.NGINX_FORMAT) {
+                args.addAll(List.of("--log-format", LogStyle.LOG_FORMAT));
+            }
+            bench.compare(
+                    style.id + ", " + Numbers.bytes(Files.size(log)),
+                    bench.ratelab(args.toArray()),
+                    "combined",
+                    bench.ratelab("run", policies, "--log", combined));
+        }
+    }
+
+    private static Path write(LogStyle style, Path file) throws IOException {
+        return style.write(file, LogStyle.hits(1, LogSpeed.REQUESTS, 20_000, 5000));
+    }
+}
