@@ -11,6 +11,7 @@ import dev.ratelab.policy.Gate;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.Setup;
 import dev.ratelab.traffic.Log;
+import dev.ratelab.traffic.LogRows;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -92,19 +93,18 @@ public final class Witness {
     }
 
     private Traffic traffic() {
-        Log log = new Log(
+        LogRows rows = new LogRows(
                 timeNanos.toLongArray(),
                 callers.toIntArray(),
                 new int[size()],
                 costs.toIntArray(),
                 new long[size()],
                 IntStream.rangeClosed(0, Math.min(bystanders, BYSTANDERS))
-                        .mapToObj(caller -> new Log.Caller(name(caller), name(caller), sender.tier()))
+                        .mapToObj(caller -> new LogRows.Caller(name(caller), name(caller), sender.tier()))
                         .toList(),
                 List.of(sender.call()),
-                false,
-                true,
-                List.of());
+                false);
+        Log log = new Log(rows, null, false, 1, List.of());
         Source source = new Source(Settings.NONE.with(Source.LOG, "witness"));
         return new Traffic(
                 new Traffic.Recipe(List.of(source), sender.seed(), Optional.empty(), Optional.empty()), unused -> log);
