@@ -3,14 +3,22 @@ package dev.ratelab.analysis;
 import dev.ratelab.model.Agenda;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.LongRing;
+import dev.ratelab.sim.Setup;
 import org.jspecify.annotations.Nullable;
 
-/** The cost served in the trailing span, per client and in all, and the most that each has been. */
+/**
+ * The cost served in the trailing span, per client and in all, and the most that each has been.
+ *
+ * <p>Expiring on time would take an unpredictable loop per request. Without a listener the counts run stale, which can
+ * only make them too high, and are brought up to date when one looks like a new peak.
+ */
 final class PeakMeter {
     /** Told of each change, for drawing. */
     interface Listener {
         void changed(long nanos, int client, long before, long after);
     }
+
+    private static final int MOST_STALE = 4096;
 
     private final long spanNanos;
     private final long[] trailing;
@@ -22,6 +30,10 @@ final class PeakMeter {
     private final Agenda due = new Agenda();
 
     private final @Nullable Listener listener;
+    private @Nullable Echo echo;
+    private long mostRemembered = Long.MAX_VALUE;
+    private boolean remembering = true;
+    private long count;
     private long total;
     private long peak;
     private long peakOfAll;
@@ -30,6 +42,13 @@ final class PeakMeter {
         this.spanNanos = spanNanos;
         this.listener = listener;
         trailing = new long[clients];
+    }
+
+    /** For all that a run serves. Once a span holds this many requests, it learns what expires from an {@link Echo}. */
+    PeakMeter(long spanNanos, Setup setup, long mostRemembered) {
+        this(spanNanos, setup.traffic().clients(), null);
+        this.mostRemembered = mostRemembered;
+        echo = new Echo(setup, (nanos, client, before, after) -> remember(nanos, client, (int) (after - before)));
     }
 
     /** A request is served at this time, which is now or later. */
@@ -57,19 +76,42 @@ final class PeakMeter {
     }
 
     private void serve(long nanos, int client, int cost) {
-        expire(nanos);
+        if (listener != null || count % MOST_STALE == 0) {
+            expire(nanos);
+            if (remembering && echo != null && served.size() / 2 + MOST_STALE > mostRemembered && count > 0) {
+                remembering = false;
+                echo.skip(count);
+            }
+        }
+        count++;
+        if (remembering) {
+            remember(nanos, client, cost);
+        }
+        if (change(nanos, client, cost) > peak || total > peakOfAll) {
+            expire(nanos);
+            peak = Math.max(peak, trailing[client]);
+            peakOfAll = Math.max(peakOfAll, total);
+        }
+    }
+
+    private void remember(long nanos, int client, int cost) {
         served.addLast(nanos + spanNanos);
         served.addLast((long) client << 32 | cost);
-        peak = Math.max(peak, change(nanos, client, cost));
-        peakOfAll = Math.max(peakOfAll, total);
     }
 
     private void expire(long nowNanos) {
-        while (!served.isEmpty() && served.first() <= nowNanos) {
+        while ((!served.isEmpty() || recall()) && served.first() <= nowNanos) {
             long nanos = served.removeFirst();
             long entry = served.removeFirst();
             change(nanos, (int) (entry >>> 32), -(int) entry);
         }
+    }
+
+    private boolean recall() {
+        if (!remembering && echo != null) {
+            echo.runUntil(() -> !served.isEmpty());
+        }
+        return !served.isEmpty();
     }
 
     private long change(long nanos, int client, int cost) {
@@ -88,6 +130,7 @@ final class PeakMeter {
         return this;
     }
 
+    /** Exact after {@link #advanceTo}. */
     long trailing(int client) {
         return trailing[client];
     }

@@ -3,11 +3,8 @@ package dev.ratelab.analysis;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Exact;
 import dev.ratelab.model.Progress;
-import dev.ratelab.sim.Flight;
-import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.Setup;
 import dev.ratelab.sim.Simulation;
-import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongList;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -30,30 +27,10 @@ public record Recording(
     public static Recording of(Setup setup, long spanNanos, long budgetBytes, Progress progress) {
         Simulation simulation = new Simulation(setup);
         Tally tally = new Tally(setup, spanNanos);
-        long expected = setup.traffic().expected();
-        BitSet refused = new BitSet((int) Math.min(Integer.MAX_VALUE, expected + expected / 64));
-        BitSet refusedAtFirst = setup.traffic().reacts() ? new BitSet() : refused;
-        boolean apart = setup.traffic().reacts();
-        long[] weights = new long[setup.traffic().clients()];
-        simulation.observe(tally.and(new Observer() {
-            @Override
-            public void decided(Flight flight, long verdict, long nowNanos) {
-                weights[flight.client] += 1 + (verdict >>> 63 << 32);
-                if (verdict < 0) {
-                    refused.set(flight.ordinal);
-                    if (apart && flight.attempt == 0 && flight.id < setup.firstClosedLoopId()) {
-                        refusedAtFirst.set(flight.id);
-                    }
-                }
-            }
-        }));
-        List<Simulation> saved = runSaving(simulation, expected, budgetBytes, progress);
-        return new Recording(
-                tally.summary(simulation),
-                new Checkpoints(setup, saved),
-                refused,
-                refusedAtFirst,
-                LongArrayList.wrap(weights));
+        Refusals refusals = new Refusals(setup);
+        simulation.observe(tally.and(refusals));
+        List<Simulation> saved = runSaving(simulation, setup.traffic().expected(), budgetBytes, progress);
+        return refusals.recording(tally.summary(simulation), new Checkpoints(setup, saved));
     }
 
     private static List<Simulation> runSaving(

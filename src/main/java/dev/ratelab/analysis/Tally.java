@@ -3,14 +3,17 @@ package dev.ratelab.analysis;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Progress;
+import dev.ratelab.model.Requests;
 import dev.ratelab.policy.Gate;
 import dev.ratelab.policy.Layer;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.sim.Batch;
 import dev.ratelab.sim.Flight;
 import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.Reply;
 import dev.ratelab.sim.Setup;
 import dev.ratelab.sim.Simulation;
+import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.objects.Object2IntMap;
 import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
 import java.util.Arrays;
@@ -21,8 +24,12 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Adds up a whole run into a {@link Summary}. */
-public final class Tally implements Observer {
+public final class Tally implements Observer.Bulk {
     private static final int REPLIES = Reply.values().length;
+
+    /** At 16 bytes each, the runs on all cores may take an eighth of the heap. */
+    private static final long MOST_REMEMBERED = Long.highestOneBit(
+            Runtime.getRuntime().maxMemory() / 7 / 16 / Runtime.getRuntime().availableProcessors());
 
     private final Setup setup;
     private final long spanNanos;
@@ -34,7 +41,11 @@ public final class Tally implements Observer {
     private final AlertWatch[] alerts;
     private final List<String> tiers;
     private final Object2IntMap<String> tierIndex = new Object2IntOpenHashMap<>();
-    private final boolean oneCohort;
+
+    /** Each caller's cohort plus one, once it is known. Empty if all are in the first. */
+    private final int[] cohorts;
+
+    private int[] servedRows = {};
 
     /** By tier, then legitimate or abusive, then reply. */
     private final long[] fates;
@@ -42,14 +53,17 @@ public final class Tally implements Observer {
     public Tally(Setup setup, long spanNanos) {
         this.setup = setup;
         this.spanNanos = spanNanos;
-        meter = new PeakMeter(spanNanos, setup.traffic().clients(), null);
+        meter = new PeakMeter(spanNanos, setup, MOST_REMEMBERED);
         latency = setup.backend().isPresent() ? new Spread(3) : null;
         matched = new long[setup.policy().activeRules().size()];
         refused = new long[matched.length];
         alerts = setup.policy().alerts().stream().map(AlertWatch::new).toArray(AlertWatch[]::new);
         tiers = setup.traffic().tiers();
         tiers.forEach(tier -> tierIndex.put(tier, tierIndex.size()));
-        oneCohort = tiers.size() <= 1 && !setup.traffic().hasAbuse();
+        cohorts = new int
+                [tiers.size() <= 1 && !setup.traffic().hasAbuse()
+                        ? 0
+                        : setup.traffic().callers()];
         fates = new long[tiers.size() * 2 * REPLIES];
     }
 
@@ -78,9 +92,49 @@ public final class Tally implements Observer {
     }
 
     @Override
+    public void decided(Batch batch) {
+        Requests requests = batch.requests;
+        int served = listServed(batch);
+        for (int i = 0; i < served; i++) {
+            int row = servedRows[i];
+            long nowNanos = requests.timeNanos[row];
+            waits.add(batch.verdicts[row]);
+            meter.add(nowNanos + batch.verdicts[row], requests.client[row], requests.cost[row], nowNanos);
+        }
+        int rejected = batch.toRow - batch.fromRow - served;
+        matched[0] += served + rejected;
+        refused[0] += rejected;
+        if (cohorts.length == 0) {
+            fates[Reply.SERVED.ordinal()] += served;
+            fates[Reply.REFUSED.ordinal()] += rejected;
+        } else {
+            for (int row = batch.fromRow; row < batch.toRow; row++) {
+                Reply reply = batch.verdicts[row] < 0 ? Reply.REFUSED : Reply.SERVED;
+                fates[cohort(requests.caller[row]) * REPLIES + reply.ordinal()]++;
+            }
+        }
+        for (AlertWatch alert : alerts) {
+            for (int row = batch.fromRow; row < batch.toRow; row++) {
+                alert.add(requests.timeNanos[row], batch.verdicts[row] < 0);
+            }
+        }
+    }
+
+    /** Fills {@link #servedRows} without a branch, since verdicts cannot be predicted, and returns how many there are. */
+    private int listServed(Batch batch) {
+        servedRows = IntArrays.ensureCapacity(servedRows, batch.verdicts.length);
+        int served = 0;
+        for (int row = batch.fromRow; row < batch.toRow; row++) {
+            servedRows[served] = row;
+            served += (int) (~batch.verdicts[row] >>> 63);
+        }
+        return served;
+    }
+
+    @Override
     public void replied(Flight flight, Reply reply, boolean last, long nowNanos) {
         if (last) {
-            fates[(oneCohort ? 0 : cohort(flight.caller) * REPLIES) + reply.ordinal()]++;
+            fates[cohort(flight.caller) * REPLIES + reply.ordinal()]++;
         }
         if (latency != null && reply.waitedForBackend()) {
             latency.add(nowNanos - flight.timeNanos);
@@ -88,18 +142,25 @@ public final class Tally implements Observer {
     }
 
     private int cohort(int caller) {
-        return 2 * tierIndex.getInt(setup.traffic().tier(caller))
-                + (setup.traffic().abusive(caller) ? 1 : 0);
+        if (cohorts.length == 0) {
+            return 0;
+        }
+        if (cohorts[caller] == 0) {
+            cohorts[caller] = 1
+                    + 2 * tierIndex.getInt(setup.traffic().tier(caller))
+                    + (setup.traffic().abusive(caller) ? 1 : 0);
+        }
+        return cohorts[caller] - 1;
     }
 
     /** The figures of the simulation that this has watched to its end. */
     public Summary summary(Simulation simulation) {
         List<Rule> rules = setup.policy().activeRules();
-        List<Summary.Cohort> cohorts = IntStream.range(0, 2 * tiers.size())
+        List<Summary.Cohort> present = IntStream.range(0, 2 * tiers.size())
                 .mapToObj(i -> new Summary.Cohort(tiers.get(i / 2), i % 2 == 1, fate(i * REPLIES)))
                 .filter(cohort -> cohort.fate().requests() > 0)
                 .toList();
-        Summary.Fate fate = cohorts.stream().map(Summary.Cohort::fate).reduce(Summary.Fate.NONE, Summary.Fate::plus);
+        Summary.Fate fate = present.stream().map(Summary.Cohort::fate).reduce(Summary.Fate.NONE, Summary.Fate::plus);
         meter.drain();
         return new Summary(
                 setup.policy(),
@@ -116,7 +177,7 @@ public final class Tally implements Observer {
                                 rules.get(i).title(i), rules.get(i).dryRun(), matched[i], refused[i]))
                         .toList(),
                 fate,
-                cohorts,
+                present,
                 Summary.share(fate.served(), setup.traffic().endNanos()) * Durations.SECOND,
                 Optional.ofNullable(latency).map(Spread::percentiles),
                 Arrays.stream(alerts).flatMap(alert -> alert.finish().stream()).toList());

@@ -19,6 +19,9 @@ abstract class Backlog extends Limiter {
     private final long ticksPerNano;
     private final long ticksPerUnit;
 
+    /** Before this time all ticks fit the low half, with room to spare. */
+    private final long narrowUntilNanos;
+
     Backlog(long capacity, Rate rate, Context context) {
         super(context, 2, false);
         this.capacity = capacity;
@@ -26,6 +29,38 @@ abstract class Backlog extends Limiter {
         Rate.Fraction fraction = rate.fraction();
         ticksPerNano = fraction.count();
         ticksPerUnit = fraction.nanos();
+        long spareTicks = Long.MAX_VALUE - Exact.mulDiv(2 * capacity + 1, ticksPerUnit, 1);
+        narrowUntilNanos = spareTicks / ticksPerNano;
+    }
+
+    /** Whether {@link #tryAdd} can be used, as it can for nearly all settings. */
+    final boolean narrow(long nowNanos) {
+        return nowNanos < narrowUntilNanos;
+    }
+
+    /**
+     * {@link #fits} and {@link #add} in 64 bits. It has no branch, so the processor can fetch many keys' state at once.
+     * Returns the ticks of backlog before the request, or -1 if it does not fit.
+     */
+    final long tryAdd(int key, long nowNanos, long cost) {
+        long nowTicks = nowNanos * ticksPerNano;
+        long goneAt = cells[2 * key + 1];
+        long ahead = -Exact.min(nowTicks - goneAt, 0);
+        long after = ahead + Exact.min(cost, capacity + 1) * ticksPerUnit;
+        long refused = (capacity * ticksPerUnit - after) >> 63;
+        cells[2 * key + 1] = (goneAt & refused) | ((nowTicks + after) & ~refused);
+        return ahead | refused;
+    }
+
+    /** The verdict of a limiter that makes nothing wait. */
+    @Override
+    public long decide(int key, long nowNanos, long cost) {
+        return narrow(nowNanos) ? tryAdd(key, nowNanos, cost) >> 63 : decideInSteps(key, nowNanos, cost);
+    }
+
+    /** The verdict of a request that waits for what {@link #tryAdd} found ahead of it. */
+    final long waitFor(long ticks) {
+        return ticksPerNano == 1 || ticks < 0 ? ticks : Exact.mulDivUp(ticks, 1, ticksPerNano);
     }
 
     /** The high half of the ticks by which the backlog exceeds this much cost; negative if it is below that. */

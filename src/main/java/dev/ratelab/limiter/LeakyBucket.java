@@ -78,6 +78,14 @@ public record LeakyBucket() implements Algorithm {
         }
 
         @Override
+        public long decide(int key, long nowNanos, long cost) {
+            if (!queues) {
+                return super.decide(key, nowNanos, cost);
+            }
+            return narrow(nowNanos) ? waitFor(tryAdd(key, nowNanos, cost)) : decideInSteps(key, nowNanos, cost);
+        }
+
+        @Override
         public long charge(int key, long nowNanos, long cost) {
             long waitNanos = queues ? drainNanos(key, nowNanos) : 0;
             add(key, nowNanos, cost);

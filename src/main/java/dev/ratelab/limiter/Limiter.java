@@ -65,6 +65,10 @@ public abstract class Limiter {
 
     /** Decides a request that meets no other rule, and returns its verdict. */
     public long decide(int key, long nowNanos, long cost) {
+        return decideInSteps(key, nowNanos, cost);
+    }
+
+    final long decideInSteps(int key, long nowNanos, long cost) {
         if (fits(key, nowNanos, cost)) {
             return charge(key, nowNanos, cost);
         }

@@ -31,6 +31,11 @@ final class PrimedBucket extends SmoothBucket {
     }
 
     @Override
+    public long decide(int key, long nowNanos, long cost) {
+        return held(key) < 0 ? super.decide(key, nowNanos, cost) : decideInSteps(key, nowNanos, cost);
+    }
+
+    @Override
     public long charge(int key, long nowNanos, long cost) {
         if (held(key) < 0) {
             return super.charge(key, nowNanos, cost);

@@ -1,20 +1,22 @@
 package dev.ratelab.model;
 
-import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.util.Arrays;
 
 /** Things that fall due, each described by two ints. The earliest comes first, and ties go by when they were added. */
 public final class Agenda {
-    private static final int WIDTH = 3;
+    private static final int CHILDREN = 4;
 
-    // A binary heap of (due, order added, both ints), since no collection holds those without boxing.
-    private long[] heap = new long[16 * WIDTH];
+    // A heap in columns, since no collection holds these without boxing. Unused places come after every entry, so a
+    // node's children can be compared without asking how many there are.
+    private long[] due = {Durations.NEVER};
+    private long[] order = {Long.MAX_VALUE};
+    private long[] content = {0};
     private int size;
     private long added;
 
     /** When the first entry is due, or {@link Durations#NEVER}. */
     public long nextDue() {
-        return size == 0 ? Durations.NEVER : heap[0];
+        return due[0];
     }
 
     public int size() {
@@ -22,60 +24,78 @@ public final class Agenda {
     }
 
     public int subject() {
-        return (int) (heap[2] >>> 32);
+        return (int) (content[0] >>> 32);
     }
 
     public int detail() {
-        return (int) heap[2];
+        return (int) content[0];
     }
 
-    public void add(long due, int subject, int detail) {
-        heap = LongArrays.grow(heap, (size + 1) * WIDTH);
-        int at = size++;
-        while (at > 0 && heap[(at - 1) / 2 * WIDTH] > due) {
-            move((at - 1) / 2, at);
-            at = (at - 1) / 2;
+    /** The time and the detail are not negative. */
+    public void add(long dueAt, int subject, int detail) {
+        if (size + CHILDREN >= due.length) {
+            resize(size + size / 2 + 4 * CHILDREN);
         }
-        heap[at * WIDTH] = due;
-        heap[at * WIDTH + 1] = added++;
-        heap[at * WIDTH + 2] = (long) subject << 32 | detail;
+        int at = size++;
+        while (at > 0 && due[(at - 1) / CHILDREN] > dueAt) {
+            move((at - 1) / CHILDREN, at);
+            at = (at - 1) / CHILDREN;
+        }
+        due[at] = dueAt;
+        order[at] = added++;
+        content[at] = (long) subject << 32 | detail;
     }
 
     public void removeFirst() {
         int last = --size;
         int at = 0;
-        for (int child = 1; child < last; child = 2 * at + 1) {
-            if (child + 1 < last && before(child + 1, child)) {
-                child++;
-            }
-            if (!before(child, last)) {
+        for (long child = 1; child < last; child = (long) CHILDREN * at + 1) {
+            int eldest = (int) child;
+            int first = earlier(earlier(eldest, eldest + 1), earlier(eldest + 2, eldest + 3));
+            if (earlier(first, last) == last) {
                 break;
             }
-            move(child, at);
-            at = child;
+            move(first, at);
+            at = first;
         }
         move(last, at);
+        due[last] = Durations.NEVER;
+        order[last] = Long.MAX_VALUE;
     }
 
-    public void copyFrom(Agenda other) {
-        heap = Arrays.copyOf(other.heap, other.size * WIDTH);
-        size = other.size;
-        added = other.added;
-    }
-
-    public long heapBytes() {
-        return (long) size * WIDTH * Long.BYTES;
-    }
-
-    private boolean before(int a, int b) {
-        long first = heap[a * WIDTH];
-        long second = heap[b * WIDTH];
-        return first < second || (first == second && heap[a * WIDTH + 1] < heap[b * WIDTH + 1]);
+    /** Chooses by arithmetic, because a branch here is wrong half the time. */
+    private int earlier(int a, int b) {
+        long lead = due[b] - due[a];
+        if (lead == 0) {
+            lead = order[b] - order[a];
+        }
+        return a ^ ((a ^ b) & (int) (lead >> 63));
     }
 
     private void move(int from, int to) {
-        heap[to * WIDTH] = heap[from * WIDTH];
-        heap[to * WIDTH + 1] = heap[from * WIDTH + 1];
-        heap[to * WIDTH + 2] = heap[from * WIDTH + 2];
+        due[to] = due[from];
+        order[to] = order[from];
+        content[to] = content[from];
+    }
+
+    private void resize(int capacity) {
+        due = Arrays.copyOf(due, capacity);
+        order = Arrays.copyOf(order, capacity);
+        content = Arrays.copyOf(content, capacity);
+        Arrays.fill(due, size, capacity, Durations.NEVER);
+        Arrays.fill(order, size, capacity, Long.MAX_VALUE);
+    }
+
+    public void copyFrom(Agenda other) {
+        due = other.due;
+        order = other.order;
+        content = other.content;
+        size = other.size;
+        added = other.added;
+        resize(size + CHILDREN);
+    }
+
+    public long heapBytes() {
+        return 3L * size * Long.BYTES;
     }
 }

@@ -52,6 +52,11 @@ public final class Exact {
         return ((~a & b) | (~(a ^ b) & difference)) >>> 63;
     }
 
+    /** The smaller of two numbers whose difference fits a long, without the branch that Math.min may compile to. */
+    public static long min(long a, long b) {
+        return b + ((a - b) & ((a - b) >> 63));
+    }
+
     /** a + b for non-negative numbers, saturating at Long.MAX_VALUE. */
     public static long plus(long a, long b) {
         long sum = a + b;

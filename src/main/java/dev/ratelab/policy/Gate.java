@@ -5,10 +5,12 @@ import dev.ratelab.limiter.Permits;
 import dev.ratelab.limiter.Queueing;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Outcome;
+import dev.ratelab.model.Requests;
 import dev.ratelab.model.Settings;
 import it.unimi.dsi.fastutil.HashCommon;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -111,6 +113,19 @@ public final class Gate {
         attempt.matchedMask = 1;
         attempt.fullMask = verdict >>> 63;
         return verdict;
+    }
+
+    /** Whether one rule meets every request and nothing happens afterwards, so that {@link #decideAll} can be used. */
+    public boolean decidesInBulk() {
+        return sole != null;
+    }
+
+    /** Decides these rows of a block, and writes each verdict to the same row. */
+    public void decideAll(Requests block, int fromRow, int toRow, long[] verdicts) {
+        Limiter limiter = Objects.requireNonNull(sole);
+        for (int row = fromRow; row < toRow; row++) {
+            verdicts[row] = limiter.decide(block.client[row] & soleKeyMask, block.timeNanos[row], block.cost[row]);
+        }
     }
 
     private long decideLayered(Attempt attempt) {

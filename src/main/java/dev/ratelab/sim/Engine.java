@@ -13,7 +13,6 @@ import dev.ratelab.policy.Gate;
 import dev.ratelab.policy.Headers;
 import dev.ratelab.traffic.Retry;
 import dev.ratelab.traffic.Traffic;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What happens to attempts once they arrive: verdicts, queues, the backend, replies, retries and users' next requests. */
@@ -29,8 +28,6 @@ final class Engine {
         RETRY(3),
         USER(3);
 
-        static final List<Event> ALL = List.of(values());
-
         final int phase;
 
         Event(int phase) {
@@ -38,6 +35,7 @@ final class Engine {
         }
     }
 
+    private static final Event[] EVENTS = Event.values();
     private static final int PHASE_BITS = 2;
     private static final long LAST_NANOS = 5 * Limits.SIMULATED_NANOS;
 
@@ -57,7 +55,11 @@ final class Engine {
 
     private final Flight untracked = new Flight();
     private final Flights flights = new Flights();
-    private final Agenda agenda = new Agenda();
+
+    // Responses are few and come soon; retries are many and come late. In one heap each would pay for the other.
+    private final Agenda serverEvents = new Agenda();
+    private final Agenda clientEvents = new Agenda();
+
     private final Crowds crowds;
     private final @Nullable Backend backend;
     private final Dice jitter;
@@ -85,11 +87,16 @@ final class Engine {
 
     /** When the next event falls due, or never. */
     long nextNanos() {
-        return agenda.size() == 0 ? Durations.NEVER : agenda.nextDue() >> PHASE_BITS;
+        long due = Exact.min(serverEvents.nextDue(), clientEvents.nextDue());
+        return due == Durations.NEVER ? due : due >> PHASE_BITS;
+    }
+
+    private Agenda nextAgenda() {
+        return serverEvents.nextDue() < clientEvents.nextDue() ? serverEvents : clientEvents;
     }
 
     boolean nextIsArrival() {
-        return Event.ALL.get(agenda.detail()).phase == Event.RETRY.phase;
+        return EVENTS[nextAgenda().detail()].phase == Event.RETRY.phase;
     }
 
     /** Decides an open-loop first attempt where {@link #tracks} is false. */
@@ -102,6 +109,22 @@ final class Engine {
         observer.replied(flight, verdict < 0 ? Reply.REFUSED : Reply.SERVED, true, flight.timeNanos);
     }
 
+    /** Decides a batch where {@link #tracks} is false and the gate decides in bulk. */
+    void offerAll(Batch batch) {
+        gate.decideAll(batch.requests, batch.fromRow, batch.toRow, batch.verdicts);
+        long rejected = 0;
+        long delayed = 0;
+        for (int row = batch.fromRow; row < batch.toRow; row++) {
+            rejected += batch.verdicts[row] >>> 63;
+            delayed += -batch.verdicts[row] >>> 63;
+        }
+        int count = batch.toRow - batch.fromRow;
+        outcomes[Outcome.ALLOWED.ordinal()] += count - delayed - rejected;
+        outcomes[Outcome.DELAYED.ordinal()] += delayed;
+        outcomes[Outcome.REJECTED.ordinal()] += rejected;
+        arrivals += count;
+    }
+
     void offer(Requests block, int row, int id) {
         Flight flight = flights.take();
         flight.load(block, row);
@@ -111,8 +134,9 @@ final class Engine {
     }
 
     void runNext() {
-        long nowNanos = nextNanos();
-        Event event = Event.ALL.get(agenda.detail());
+        Agenda agenda = nextAgenda();
+        long nowNanos = agenda.nextDue() >> PHASE_BITS;
+        Event event = EVENTS[agenda.detail()];
         int subject = agenda.subject();
         agenda.removeFirst();
         Flight flight = event == Event.USER || event == Event.TIMER ? flights.take() : flights.get(subject);
@@ -148,15 +172,16 @@ final class Engine {
     private void arrive(Flight flight) {
         long nowNanos = flight.timeNanos;
         long verdict = decide(flight);
-        long timeoutNanos = retry(flight).timeoutNanos();
-        if (verdict != Outcome.REFUSED && timeoutNanos != Durations.NEVER) {
-            schedule(Event.CLIENT_TIMEOUT, flight, nowNanos + timeoutNanos);
+        if (flight.attempt == 0) {
+            flight.retry = reacts ? traffic.emitter(flight.caller).retry() : Retry.NEVER;
         }
+        flight.deadlineNanos = Exact.plus(nowNanos, flight.retry.timeoutNanos());
         if (verdict != Outcome.PENDING) {
             settle(flight, verdict, nowNanos);
             return;
         }
         flight.holds++;
+        watchDeadline(flight, Durations.NEVER);
         observer.queued(flight);
         if (gate.pushedOut() != Gate.NOBODY) {
             Flight oldest = flights.get(gate.pushedOut());
@@ -222,7 +247,7 @@ final class Engine {
 
     /** The response leaves the server. */
     private void respond(Flight flight, Reply reply, long nowNanos) {
-        boolean asks = reply == Reply.REFUSED && retry(flight).backoff() == Retry.Backoff.RETRY_AFTER;
+        boolean asks = reply == Reply.REFUSED && flight.retry.backoff() == Retry.Backoff.RETRY_AFTER;
         long waitNanos = asks ? gate.retryAfterNanos(flight, nowNanos) : Durations.NEVER;
         if (gate.awaitsResponses()) {
             gate.finish(
@@ -250,7 +275,7 @@ final class Engine {
             return;
         }
         flight.answered = true;
-        Retry retry = retry(flight);
+        Retry retry = flight.retry;
         boolean last = reply == Reply.SERVED || flight.attempt + 1 >= retry.attempts();
         observer.replied(flight, reply, last, nowNanos);
         if (!last) {
@@ -261,14 +286,11 @@ final class Engine {
             again.attempt++;
             again.backoffNanos = retry.waitNanos(flight.attempt, flight.backoffNanos, advisedNanos, jitter);
             again.timeNanos = Exact.plus(nowNanos, again.backoffNanos);
+            again.deadlineNanos = Durations.NEVER;
             schedule(Event.RETRY, again, again.timeNanos);
         } else if (flight.user >= 0) {
             wake(flight.user, crowds.nextNanos(flight, nowNanos));
         }
-    }
-
-    private Retry retry(Flight flight) {
-        return reacts ? traffic.emitter(flight.caller).retry() : Retry.NEVER;
     }
 
     private void wake(int user, long nanos) {
@@ -280,6 +302,16 @@ final class Engine {
     private void schedule(Event event, Flight flight, long nanos) {
         flight.holds++;
         add(event, flight.ticket, nanos);
+        watchDeadline(flight, nanos);
+    }
+
+    /** Sets the client's timeout only once it may fire, so that a long one does not keep answered flights in memory. */
+    private void watchDeadline(Flight flight, long nextEventNanos) {
+        if (flight.deadlineNanos < nextEventNanos) {
+            flight.holds++;
+            add(Event.CLIENT_TIMEOUT, flight.ticket, flight.deadlineNanos);
+            flight.deadlineNanos = Durations.NEVER;
+        }
     }
 
     private void add(Event event, int subject, long nanos) {
@@ -287,13 +319,15 @@ final class Engine {
             throw new InputException(
                     "queues and retries run far past the limit of 10 years; shorten the waits or durations");
         }
+        Agenda agenda = event.phase < Event.CLIENT_TIMEOUT.phase ? serverEvents : clientEvents;
         agenda.add(nanos << PHASE_BITS | event.phase, subject, event.ordinal());
     }
 
     void copyFrom(Engine other) {
         gate.copyFrom(other.gate);
         flights.copyFrom(other.flights);
-        agenda.copyFrom(other.agenda);
+        serverEvents.copyFrom(other.serverEvents);
+        clientEvents.copyFrom(other.clientEvents);
         crowds.copyFrom(other.crowds);
         jitter.copyFrom(other.jitter);
         if (backend != null && other.backend != null) {
@@ -307,7 +341,8 @@ final class Engine {
     long heapBytes() {
         return gate.heapBytes()
                 + flights.heapBytes()
-                + agenda.heapBytes()
+                + serverEvents.heapBytes()
+                + clientEvents.heapBytes()
                 + 4L * crowds.users()
                 + (backend == null ? 0 : backend.heapBytes());
     }

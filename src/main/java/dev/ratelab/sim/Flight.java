@@ -2,6 +2,7 @@ package dev.ratelab.sim;
 
 import dev.ratelab.model.Requests;
 import dev.ratelab.policy.Attempt;
+import dev.ratelab.traffic.Retry;
 
 /** An attempt on its way through the simulation. Observers must copy what they keep, because flights are reused. */
 public final class Flight extends Attempt {
@@ -19,6 +20,11 @@ public final class Flight extends Attempt {
     /** The closed-loop user who sent it, or -1. */
     int user = -1;
 
+    Retry retry = Retry.NEVER;
+
+    /** When the client stops waiting; never if it does not, or once that is on the agenda. */
+    long deadlineNanos;
+
     /** The backoff that came before this attempt. */
     long backoffNanos;
 
@@ -35,6 +41,8 @@ public final class Flight extends Attempt {
         ordinal = other.ordinal;
         durationNanos = other.durationNanos;
         user = other.user;
+        retry = other.retry;
+        deadlineNanos = other.deadlineNanos;
         backoffNanos = other.backoffNanos;
         answered = other.answered;
         holds = other.holds;

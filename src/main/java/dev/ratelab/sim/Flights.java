@@ -6,7 +6,7 @@ import java.util.List;
 
 /** The flights in progress, reused so that memory follows what is in flight and not the length of the run. */
 final class Flights {
-    private static final int BYTES_EACH = 120;
+    private static final int BYTES_EACH = 136;
 
     private final List<Flight> all = new ArrayList<>();
     private final IntArrayList free = new IntArrayList();

@@ -4,7 +4,12 @@ import dev.ratelab.model.Outcome;
 
 /** Watches one policy's run. Calls come in the order of simulated time. */
 public interface Observer {
-    Observer NONE = new Observer() {};
+    /** An observer that never looks at the gate, and so can be given a whole batch in place of every other call. */
+    interface Bulk extends Observer {
+        void decided(Batch batch);
+    }
+
+    Observer NONE = (Bulk) batch -> {};
 
     /** The attempt is about to be decided; the gate still holds the state before it. */
     default void arriving(Flight flight) {}
@@ -23,31 +28,6 @@ public interface Observer {
     default void replied(Flight flight, Reply reply, boolean last, long nowNanos) {}
 
     default Observer and(Observer second) {
-        Observer first = this;
-        return new Observer() {
-            @Override
-            public void arriving(Flight flight) {
-                first.arriving(flight);
-                second.arriving(flight);
-            }
-
-            @Override
-            public void queued(Flight flight) {
-                first.queued(flight);
-                second.queued(flight);
-            }
-
-            @Override
-            public void decided(Flight flight, long verdict, long nowNanos) {
-                first.decided(flight, verdict, nowNanos);
-                second.decided(flight, verdict, nowNanos);
-            }
-
-            @Override
-            public void replied(Flight flight, Reply reply, boolean last, long nowNanos) {
-                first.replied(flight, reply, last, nowNanos);
-                second.replied(flight, reply, last, nowNanos);
-            }
-        };
+        return Observers.of(this, second);
     }
 }

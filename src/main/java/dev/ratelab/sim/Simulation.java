@@ -26,6 +26,7 @@ public final class Simulation {
     private final RequestStream stream;
     private final Engine engine;
     private final Requests block = new Requests(BLOCK);
+    private final Batch batch = new Batch(block);
     private int row;
     private int nextId;
     private long nowNanos;
@@ -85,6 +86,8 @@ public final class Simulation {
             int stop = (int) Math.min(mostArrivals, (long) before + STRIDE);
             if (engine.tracks()) {
                 runTracked(lastNanos, stop);
+            } else if (engine.observer instanceof Observer.Bulk bulk && engine.gate.decidesInBulk()) {
+                runBatches(lastNanos, stop, bulk);
             } else {
                 runUntracked(lastNanos, stop);
             }
@@ -104,6 +107,23 @@ public final class Simulation {
     public void runUntil(BooleanSupplier done, Progress progress) {
         while (!done.getAsBoolean() && !finished()) {
             runUntil(Durations.NEVER, arrivals() + 256L, progress);
+        }
+    }
+
+    private void runBatches(long lastNanos, int stop, Observer.Bulk observer) {
+        while (block.size > 0 && engine.arrivals < stop && block.timeNanos[row] <= lastNanos) {
+            batch.fromRow = row;
+            batch.toRow = row + Math.min(block.size - row, stop - engine.arrivals);
+            while (block.timeNanos[batch.toRow - 1] > lastNanos) {
+                batch.toRow--;
+            }
+            batch.firstId = nextId;
+            engine.offerAll(batch);
+            observer.decided(batch);
+            nextId += batch.toRow - row;
+            row = batch.toRow - 1;
+            nowNanos = block.timeNanos[row];
+            nextRow();
         }
     }
 

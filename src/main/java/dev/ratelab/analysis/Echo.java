@@ -1,0 +1,56 @@
+package dev.ratelab.analysis;
+
+import dev.ratelab.model.Progress;
+import dev.ratelab.sim.Flight;
+import dev.ratelab.sim.Observer;
+import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.Simulation;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A second run of the same setup that says again what was served, in order of service. Trailing the first by a span,
+ * it stands in for remembering that span, which for a daily quota can hold a billion requests.
+ */
+final class Echo {
+    private final Setup setup;
+    private final PeakMeter.Listener listener;
+    private long skipped;
+    private @Nullable Simulation simulation;
+    private @Nullable PeakMeter inOrder;
+
+    Echo(Setup setup, PeakMeter.Listener listener) {
+        this.setup = setup;
+        this.listener = listener;
+    }
+
+    /** Leaves out this many of the first services. */
+    void skip(long services) {
+        skipped = services;
+    }
+
+    /** Runs until the condition holds or everything has been said. */
+    void runUntil(BooleanSupplier done) {
+        if (simulation == null || inOrder == null) {
+            PeakMeter meter = new PeakMeter(1, setup.traffic().clients(), (nanos, client, before, after) -> {
+                if (after > before && skipped-- <= 0) {
+                    listener.changed(nanos, client, before, after);
+                }
+            });
+            inOrder = meter;
+            simulation = new Simulation(setup);
+            simulation.observe(new Observer() {
+                @Override
+                public void decided(Flight flight, long verdict, long nowNanos) {
+                    if (verdict >= 0) {
+                        meter.add(flight.timeNanos + verdict, flight.client, flight.cost, nowNanos);
+                    }
+                }
+            });
+        }
+        simulation.runUntil(done, Progress.NONE);
+        if (simulation.finished()) {
+            inOrder.drain();
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package dev.ratelab.analysis;
+
+import dev.ratelab.sim.Batch;
+import dev.ratelab.sim.Flight;
+import dev.ratelab.sim.Observer;
+import dev.ratelab.sim.Setup;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import it.unimi.dsi.fastutil.longs.LongArrays;
+import java.util.BitSet;
+
+/** Notes which attempts were refused, and whose. {@link Recording} describes the fields. */
+final class Refusals implements Observer.Bulk {
+    private final long[] weights;
+    private final int firstClosedLoopId;
+
+    /** Without retries or closed-loop users, ids are ordinals and one set of bits serves for both. */
+    private final boolean reacts;
+
+    private final BitSet atFirst = new BitSet();
+
+    /** A BitSet's words, which can be written without a branch. */
+    private long[] words;
+
+    Refusals(Setup setup) {
+        weights = new long[setup.traffic().clients()];
+        firstClosedLoopId = setup.firstClosedLoopId();
+        reacts = setup.traffic().reacts();
+        long expected = setup.traffic().expected();
+        words = new long[(int) ((expected + expected / 64) / Long.SIZE)];
+    }
+
+    @Override
+    public void decided(Flight flight, long verdict, long nowNanos) {
+        note(flight.ordinal, flight.client, verdict >>> 63);
+        if (reacts && verdict < 0 && flight.attempt == 0 && flight.id < firstClosedLoopId) {
+            atFirst.set(flight.id);
+        }
+    }
+
+    @Override
+    public void decided(Batch batch) {
+        for (int row = batch.fromRow; row < batch.toRow; row++) {
+            note(batch.firstId + row - batch.fromRow, batch.requests.client[row], batch.verdicts[row] >>> 63);
+        }
+    }
+
+    private void note(int ordinal, int client, long refused) {
+        if (ordinal >>> 6 >= words.length) {
+            words = LongArrays.grow(words, (ordinal >>> 6) + 1);
+        }
+        words[ordinal >>> 6] |= refused << ordinal;
+        weights[client] += 1 + (refused << 32);
+    }
+
+    Recording recording(Summary summary, Checkpoints checkpoints) {
+        BitSet refused = BitSet.valueOf(words);
+        return new Recording(summary, checkpoints, refused, reacts ? atFirst : refused, LongArrayList.wrap(weights));
+    }
+}

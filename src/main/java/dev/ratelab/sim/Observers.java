@@ -1,0 +1,59 @@
+package dev.ratelab.sim;
+
+/** Two observers as one. */
+class Observers implements Observer {
+    private final Observer first;
+    private final Observer second;
+
+    private Observers(Observer first, Observer second) {
+        this.first = first;
+        this.second = second;
+    }
+
+    static Observer of(Observer first, Observer second) {
+        return first instanceof Bulk one && second instanceof Bulk other
+                ? new InBulk(one, other)
+                : new Observers(first, second);
+    }
+
+    @Override
+    public void arriving(Flight flight) {
+        first.arriving(flight);
+        second.arriving(flight);
+    }
+
+    @Override
+    public void queued(Flight flight) {
+        first.queued(flight);
+        second.queued(flight);
+    }
+
+    @Override
+    public void decided(Flight flight, long verdict, long nowNanos) {
+        first.decided(flight, verdict, nowNanos);
+        second.decided(flight, verdict, nowNanos);
+    }
+
+    @Override
+    public void replied(Flight flight, Reply reply, boolean last, long nowNanos) {
+        first.replied(flight, reply, last, nowNanos);
+        second.replied(flight, reply, last, nowNanos);
+    }
+
+    private static final class InBulk extends Observers implements Bulk {
+        private final Bulk one;
+        private final Bulk other;
+
+        InBulk(Bulk one, Bulk other) {
+            super(one, other);
+            this.one = one;
+            this.other = other;
+        }
+
+        @Override
+        public void decided(Batch batch) {
+            one.decided(batch);
+            other.decided(batch);
+        }
+    }
+}
