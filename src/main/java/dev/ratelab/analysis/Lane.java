@@ -67,8 +67,6 @@ public record Lane(Recording recording, Optional<Approximation> error, Focus foc
         boolean several = setup.traffic().clients() > 1
                 || setup.policy().stores() > 1
                 || rule().filter(rule -> rule.keyedBy(Rule.Key.PATH)).isPresent();
-        return several
-                ? focus.describe(setup).or(() -> Optional.of(setup.traffic().clientName(focus.client())))
-                : Optional.empty();
+        return several ? focus.describe(setup).or(() -> Optional.of("everyone")) : Optional.empty();
     }
 }

@@ -3,6 +3,7 @@ package dev.ratelab.analysis;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Metric;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -97,9 +98,16 @@ public record Summary(
         return policy.ceiling(spanNanos);
     }
 
-    /** The peak that the ceiling is about: everyone's if the ceiling is global. */
+    /** Whether the policy is about everyone's total, and not about each client. */
+    public boolean aboutEveryone() {
+        return ceiling()
+                .map(Policy.Ceiling::global)
+                .orElseGet(() -> policy.rules().stream().allMatch(Rule::global));
+    }
+
+    /** The peak that the policy is about. */
     public long heldPeak() {
-        return ceiling().filter(Policy.Ceiling::global).isPresent() ? peakOfAll : peak;
+        return aboutEveryone() ? peakOfAll : peak;
     }
 
     /** The peak as a multiple of the stated limit. */

@@ -43,7 +43,7 @@ final class Tracer implements Observer {
     private final Series served;
     private final LongArrayList edges = new LongArrayList();
     private final PeakMeter meter;
-    private final int client;
+
     private final @Nullable Watched watched;
     private int undecided;
 
@@ -73,7 +73,7 @@ final class Tracer implements Observer {
                 served.add(nanos, (double) after);
             }
         });
-        client = focus.client();
+
         watched = focus.probe()
                 .map(probe -> {
                     Layer layer = simulation.gate().layers().get(focus.rule());
@@ -143,7 +143,7 @@ final class Tracer implements Observer {
     }
 
     private boolean isFocused(Flight flight) {
-        return watched == null ? flight.client == client : watched.scope().key(flight) == watched.key();
+        return watched == null || watched.scope().key(flight) == watched.key();
     }
 
     private void sample(long nanos) {

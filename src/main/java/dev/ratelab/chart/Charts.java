@@ -76,7 +76,7 @@ public final class Charts {
     /** An svg element, which is a whole file and can also stand in a page. */
     public static String svg(Figure figure, Palette palette) {
         SVGGraphics2D graphics = new SVGGraphics2D(figure.width(), figure.height());
-        graphics.setFontFunction(family -> "Inter, 'Helvetica Neue', Arial, sans-serif");
+        graphics.setFontFunction(family -> "Inter, Helvetica, Arial, sans-serif");
         graphics.setGeomDoubleConverter(value -> Double.toString(Math.round(value * 100) / 100.0));
         // The default prefix is the time, which would make each file differ.
         graphics.setDefsKeyPrefix("f" + figure.width() + "x" + figure.height());

@@ -6,7 +6,7 @@ import java.util.Optional;
 
 /** A lane's name, above the picture of its mechanism. */
 public record LaneHead(Lane lane, Optional<Mechanism> mechanism) implements Drawing {
-    public static final double WIDTH = 156;
+    public static final double WIDTH = 148;
     static final double INDENT = 12;
 
     /** The height of the name, which the window draws once and not with each frame of the picture. */

@@ -9,9 +9,12 @@ import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import java.awt.Color;
+import java.awt.geom.Path2D;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.Set;
+import java.util.function.Function;
 
 /** One policy over time: its decisions, its state, what it served against its limit, and what the backend made of it. */
 public final class LanePlot implements Drawing {
@@ -69,123 +72,105 @@ public final class LanePlot implements Drawing {
     public void draw(Pen pen, Box box) {
         Band whole = new Band(pen, timeBox(box).inset(4, 0, 4, 0), view, 1);
         drawAlerts(whole);
-        double height = bandHeight(box);
-        List<Consumer<Box>> bands = new ArrayList<>();
-        List<Runnable> captions = new ArrayList<>();
-        lane.gauge().ifPresent(gauge -> bands.add(at -> captions.add(drawState(pen, at, gauge))));
-        bands.add(at -> captions.add(drawServed(pen, at)));
+        List<Function<Box, Captions>> bands = new ArrayList<>();
+        lane.gauge().ifPresent(gauge -> bands.add(slot -> drawState(pen, slot, gauge)));
+        bands.add(slot -> drawServed(pen, slot));
         if (lane.summary().latency().isPresent()) {
-            bands.add(at -> captions.add(drawGoodput(pen, at)));
-            bands.add(at -> captions.add(drawLatency(pen, at)));
+            bands.add(slot -> drawGoodput(pen, slot));
+            bands.add(slot -> drawLatency(pen, slot));
         }
-        for (int i = 0; i < bands.size(); i++) {
-            bands.get(i)
-                    .accept(new Box(
-                            whole.box().x(),
-                            box.y() + 4 + decisionsHeight(box) + i * height,
-                            whole.box().width(),
-                            height));
+        List<Captions> captions = new ArrayList<>();
+        Box slot = new Box(
+                whole.box().x(), box.y() + 4 + decisionsHeight(box), whole.box().width(), bandHeight(box));
+        for (Function<Box, Captions> band : bands) {
+            captions.add(band.apply(slot));
+            slot = new Box(slot.x(), slot.bottom(), slot.width(), slot.height());
         }
+        Color edgeColor = pen.palette().tint(pen.palette().muted(), 0.6);
         trace.edges()
                 .forEach(edge -> pen.dashes(
                         whole.x(edge),
                         whole.box().y(),
                         whole.x(edge),
                         whole.box().bottom(),
-                        pen.palette().tint(pen.palette().muted(), 0.6)));
+                        edgeColor));
         new DecisionStrip(pen, lane, decisionsBox(box)).draw();
-        captions.forEach(Runnable::run);
+        captions.forEach(Captions::draw);
+    }
+
+    private static boolean roomy(Box slot) {
+        return slot.height() >= ROOMY_BAND;
     }
 
     private Band band(Pen pen, Box slot, double top) {
-        Band band = new Band(pen, slot.inset(slot.height() >= ROOMY_BAND ? CAPTION + 2 : 5, 0, 0, 0), view, top);
+        Band band = new Band(
+                pen, slot.inset(roomy(slot) ? CAPTION + Math.min(7, slot.height() / 10 - 2) : 5, 0, 0, 0), view, top);
         band.baseline();
         return band;
     }
 
-    /** Captions are drawn last, over the edges. */
-    private static Runnable caption(Pen pen, Box slot, String text, Color color) {
-        Pen.Type type = new Pen.Type(10, false, color);
-        double baseline = slot.height() >= ROOMY_BAND ? slot.y() + CAPTION - 1 : slot.y() + 17;
-        return () -> pen.label(type.fit(text, slot.width() * 0.6), slot.x() + 3, baseline, type);
-    }
-
     private void drawAlerts(Band whole) {
         Pen pen = whole.pen();
-        double drawnTo = 0;
+        Set<List<Long>> drawn = new HashSet<>();
         for (Summary.Firing firing : lane.summary().alerts()) {
-            double left = Math.max(drawnTo, whole.x(firing.fromNanos()));
-            if (firing.untilNanos() > view.fromNanos()
-                    && firing.fromNanos() < view.toNanos()
-                    && whole.x(firing.untilNanos()) > drawnTo) {
+            double left = whole.x(firing.fromNanos());
+            double right = whole.x(firing.untilNanos());
+            if (right > left && drawn.add(List.of((long) left, (long) right))) {
                 Box box = new Box(
                         left,
                         whole.box().y() - 3,
-                        Math.max(1.5, whole.x(firing.untilNanos()) - left),
+                        Math.max(1.5, right - left),
                         whole.box().height() + 6);
                 pen.fill(box, pen.palette().tint(pen.palette().rejected(), 0.08));
                 pen.fill(box.withHeight(2), pen.palette().rejected());
-                drawnTo = box.right();
             }
-            drawnTo = firing.untilNanos() >= view.toNanos() ? 0 : drawnTo;
         }
     }
 
-    private Runnable drawState(Pen pen, Box slot, Algorithm.Gauge gauge) {
+    private String withWhose(String caption) {
+        return caption + lane.whose().map(whose -> " · " + whose).orElse("");
+    }
+
+    private Captions drawState(Pen pen, Box slot, Algorithm.Gauge gauge) {
         Palette palette = pen.palette();
-        Band band =
-                band(pen, slot, Math.max((double) gauge.full(), trace.state().max()));
+        double full = (double) gauge.full();
+        Band band = band(pen, slot, Math.max(full, trace.state().max()));
         band.fillAbove(trace.state(), 0, palette.tint(palette.allowed(), 0.16));
-        pen.stroke(band.line(trace.state(), 0), palette.allowed(), 1.4);
-        band.tick((double) gauge.full(), Numbers.compact((double) gauge.full()));
-        if (band.y(0) - band.y((double) gauge.full()) > 14 && slot.height() >= ROOMY_BAND) {
+        Path2D line = band.line(trace.state(), 0);
+        pen.stroke(line, palette.allowed(), 1.4);
+        band.tick(full, Numbers.compact(full));
+        if (band.y(0) - band.y(full) > 14 && roomy(slot)) {
             band.tick(0, "0");
         }
-        return caption(
-                pen,
-                slot,
-                gauge.name() + lane.whose().map(whose -> " · " + whose).orElse(""),
-                palette.allowed());
+        return new Captions(band, roomy(slot)).avoid(line).add(withWhose(gauge.name()), palette.allowed());
     }
 
-    private Runnable drawServed(Pen pen, Box slot) {
+    private Captions drawServed(Pen pen, Box slot) {
         Palette palette = pen.palette();
         Series served = trace.served();
         double limit = lane.limit().orElse(0L);
         Band band = band(pen, slot, Math.max(served.max(), 1.25 * limit));
-        boolean over = limit > 0 && served.max() > limit;
-        if (over) {
+        Captions captions = new Captions(band, roomy(slot));
+        String text = (slot.width() < 420 ? "served in " : "served in the last ")
+                + Durations.label(lane.summary().spanNanos());
+        captions.add(lane.gauge().isEmpty() ? withWhose(text) : text, palette.muted());
+        if (limit > 0 && served.max() > limit) {
             band.fillAbove(served, limit, palette.tint(palette.rejected(), 0.3));
+            captions.add(
+                    Numbers.compact(served.max()) + " served, " + Numbers.compact(served.max() - limit) + " over",
+                    new Pen.Type(10, true, palette.rejected()),
+                    band.x(served.maxNanos()));
         }
         if (limit > 0) {
             pen.dashes(band.box().x(), band.y(limit), band.box().right(), band.y(limit), palette.rejected());
         }
-        pen.stroke(band.line(served, 0), palette.text(), 1.3);
+        Path2D line = band.line(served, 0);
+        pen.stroke(line, palette.text(), 1.3);
         band.tick(limit > 0 ? limit : served.max(), Numbers.compact(limit > 0 ? limit : served.max()));
-        String text = "served in the last " + Durations.label(lane.summary().spanNanos())
-                + (lane.gauge().isEmpty()
-                        ? lane.whose().map(whose -> " · " + whose).orElse("")
-                        : "");
-        Runnable caption = caption(pen, slot, text, palette.muted());
-        return () -> {
-            caption.run();
-            if (over) {
-                labelOvershoot(band, slot, limit, pen.small().width(text) + 12);
-            }
-        };
+        return captions.avoid(line);
     }
 
-    private void labelOvershoot(Band band, Box slot, double limit, double captionWidth) {
-        Pen pen = band.pen();
-        Series served = trace.served();
-        Pen.Type type = new Pen.Type(10, true, pen.palette().rejected());
-        String text = Numbers.compact(served.max()) + " served, " + Numbers.compact(served.max() - limit) + " over";
-        double x =
-                Math.min(Math.max(band.x(served.maxNanos()), slot.x() + captionWidth), slot.right() - type.width(text));
-        pen.label(text, x, slot.height() >= ROOMY_BAND ? slot.y() + CAPTION - 1 : slot.bottom() - 2.5, type);
-    }
-
-    private Runnable drawGoodput(Pen pen, Box slot) {
+    private Captions drawGoodput(Pen pen, Box slot) {
         double perSecond = (double) Durations.SECOND / trace.binNanos();
         double most = trace.bins().stream().mapToLong(Trace.Bin::goodput).max().orElse(0) * perSecond;
         Band band = band(pen, slot, most);
@@ -195,33 +180,31 @@ public final class LanePlot implements Drawing {
                     pen.palette().tint(pen.palette().allowed(), 0.55));
         }
         band.tick(most, Numbers.compact(most));
-        return caption(pen, slot, "goodput per second", pen.palette().muted());
+        return new Captions(band, roomy(slot))
+                .avoid(band.steps(trace, bin -> bin.goodput() * perSecond))
+                .add("goodput per second", pen.palette().muted());
     }
 
-    private Runnable drawLatency(Pen pen, Box slot) {
+    private Captions drawLatency(Pen pen, Box slot) {
         long most = trace.bins().stream()
                 .flatMap(bin -> bin.latency().stream())
                 .mapToLong(Summary.Percentiles::p99Nanos)
                 .max()
                 .orElse(0);
         Band band = band(pen, slot, (double) most);
-        pen.stroke(
-                band.steps(
-                        trace,
-                        bin -> bin.latency()
-                                .map(times -> (double) times.p50Nanos())
-                                .orElse(Double.NaN)),
-                pen.palette().muted(),
-                1);
-        pen.stroke(
-                band.steps(
-                        trace,
-                        bin -> bin.latency()
-                                .map(times -> (double) times.p99Nanos())
-                                .orElse(Double.NaN)),
-                pen.palette().playhead(),
-                1.5);
+        Path2D median = band.steps(
+                trace,
+                bin -> bin.latency().map(times -> (double) times.p50Nanos()).orElse(Double.NaN));
+        Path2D tail = band.steps(
+                trace,
+                bin -> bin.latency().map(times -> (double) times.p99Nanos()).orElse(Double.NaN));
+        pen.stroke(median, pen.palette().muted(), 1);
+        pen.stroke(tail, pen.palette().playhead(), 1.5);
         band.tick((double) most, Durations.brief(most).replace(" ", ""));
-        return caption(pen, slot, "latency p99, with p50 below", pen.palette().playhead());
+        return new Captions(band, roomy(slot))
+                .avoid(median)
+                .avoid(tail)
+                .add("latency p99", pen.palette().playhead())
+                .add("p50", pen.palette().muted());
     }
 }

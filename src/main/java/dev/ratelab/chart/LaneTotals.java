@@ -23,7 +23,10 @@ import java.util.stream.Collectors;
  * @param sofar empty at the end of the run
  */
 public record LaneTotals(Lane lane, Optional<Cursor.Still> sofar) implements Drawing {
-    public static final double WIDTH = 140;
+    public static final double WIDTH = 132;
+
+    /** The width at which the figures stand without their words. */
+    public static final double NARROW_WIDTH = 58;
 
     /** A figure after its icon, and grey text after that. */
     private record Line(String text, BiConsumer<Pen, Box> icon, Function<Palette, Color> color, String rest) {}
@@ -32,8 +35,9 @@ public record LaneTotals(Lane lane, Optional<Cursor.Still> sofar) implements Dra
     public void draw(Pen pen, Box box) {
         Summary summary = lane.summary();
         Palette palette = pen.palette();
-        List<Line> lines = lines();
-        boolean roomy = box.height() >= 54 + 14 * lines.size();
+        boolean narrow = box.width() < WIDTH - 10;
+        List<Line> lines = narrow ? lines().subList(0, Outcome.values().length) : lines();
+        boolean roomy = !narrow && box.height() >= 54 + 14 * lines.size();
         double headHeight = roomy ? 42 : 31;
         double step = Math.min(17, (box.height() - headHeight - 10) / lines.size());
         Box at = box.inset(0, 6, 0, 3).atMost(WIDTH, headHeight + step * lines.size() + 2);
@@ -46,11 +50,10 @@ public record LaneTotals(Lane lane, Optional<Cursor.Still> sofar) implements Dra
                 new Pen.Type(roomy ? 24 : 17, true, over ? palette.rejected() : palette.text()),
                 Pen.Align.LEFT);
         String span = Durations.label(summary.spanNanos());
-        String detail = summary.ceiling()
-                .map(ceiling -> (ceiling.global() ? "peak of all: " : "peak: ") + peak + " in " + span)
-                .orElse("peak in " + span);
+        String detail = (summary.aboutEveryone() ? "peak of all" : "peak")
+                + (summary.ceiling().isPresent() ? ": " + peak : "") + " in " + span;
         pen.text(
-                pen.small().fit(detail, at.width()),
+                pen.small().fit(narrow ? "peak " + peak : detail, at.width()),
                 at.x(),
                 at.y() + headHeight - (roomy ? 6 : 4),
                 pen.small(),
@@ -61,9 +64,9 @@ public record LaneTotals(Lane lane, Optional<Cursor.Still> sofar) implements Dra
                     new Pen.Type(step < 13 ? 10 : 11, false, line.color().apply(palette));
             Box row = new Box(at.x(), at.y() + headHeight + i * step, at.width(), step);
             line.icon().accept(pen, row.withWidth(8).atMost(8, 8));
-            String text = type.fit(line.text(), row.width() - 13);
+            String text = type.fit(narrow ? line.text().replaceFirst(" .*", "") : line.text(), row.width() - 13);
             pen.text(text, row.x() + 13, row.centerY() + 4, type, Pen.Align.LEFT);
-            if (type.width(text) + pen.small().width(line.rest()) < row.width() - 13) {
+            if (!narrow && type.width(text) + pen.small().width(line.rest()) < row.width() - 13) {
                 pen.text(line.rest(), row.x() + 13 + type.width(text), row.centerY() + 4, pen.small(), Pen.Align.LEFT);
             }
         }

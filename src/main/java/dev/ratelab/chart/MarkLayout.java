@@ -1,7 +1,6 @@
 package dev.ratelab.chart;
 
 import dev.ratelab.analysis.Trace;
-import dev.ratelab.analysis.Viewport;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -14,8 +13,8 @@ public final class MarkLayout {
 
     private static final double[] RADII = {4, 3.3, 2.7, 2.1};
 
-    /** Marks of one instant may run on this many places to the right. Others may slip by one. */
-    private static final int SAME_INSTANT_SLIP = 6;
+    /** Marks of one instant form a block up to this many columns wide. Any mark may slip by one more. */
+    private static final int MOST_COLUMNS = 6;
 
     private MarkLayout() {}
 
@@ -23,40 +22,50 @@ public final class MarkLayout {
     static Optional<List<Placed>> of(Trace trace, Box box) {
         return trace.marks()
                 .flatMap(marks -> Arrays.stream(RADII)
-                        .mapToObj(radius -> place(marks, trace.view(), box, radius))
+                        .mapToObj(radius -> place(marks, trace, box, radius))
                         .flatMap(Optional::stream)
                         .findFirst());
     }
 
-    private static Optional<List<Placed>> place(List<Trace.Mark> marks, Viewport view, Box box, double radius) {
+    private static Optional<List<Placed>> place(List<Trace.Mark> marks, Trace trace, Box box, double radius) {
         double pitch = 2 * radius + 1.1;
         double[] freeFrom = new double[Math.max(1, (int) ((box.height() + 1) / pitch))];
         List<Placed> placed = new ArrayList<>();
-        for (Trace.Mark mark : marks) {
-            double x = box.across(view.fraction(mark.nanos()));
+        double x = 0;
+        double lastX = 0;
+        for (int i = 0; i < marks.size(); i++) {
+            Trace.Mark mark = marks.get(i);
+            if (i == 0 || marks.get(i - 1).nanos() != mark.nanos()) {
+                long together = marks.stream()
+                        .skip(i)
+                        .takeWhile(other -> other.nanos() == mark.nanos())
+                        .count();
+                long extraColumns = (together - 1) / freeFrom.length;
+                if (extraColumns > MOST_COLUMNS) {
+                    return Optional.empty();
+                }
+                double trueX = box.across(trace.view().fraction(mark.nanos()));
+                // A block of marks stays on its own side of the next window edge.
+                double edgeX = trace.edges()
+                        .longStream()
+                        .filter(edge -> edge > mark.nanos())
+                        .mapToDouble(edge -> box.across(trace.view().fraction(edge)))
+                        .findFirst()
+                        .orElse(box.right());
+                x = trueX + extraColumns * pitch > edgeX ? trueX - extraColumns * pitch : trueX;
+                lastX = Math.max(lastX, x + (extraColumns + 1) * pitch);
+            }
             int row = 0;
             for (int other = 1; other < freeFrom.length && freeFrom[row] > x; other++) {
                 row = freeFrom[other] < freeFrom[row] ? other : row;
             }
             double at = Math.max(x, freeFrom[row]);
-            boolean sameInstant =
-                    !placed.isEmpty() && placed.get(placed.size() - 1).mark().nanos() == mark.nanos();
-            if (at - x > pitch * (sameInstant || wasPushed(placed, view, box, pitch) ? SAME_INSTANT_SLIP : 1)
-                    || at > box.right() + radius) {
+            if (at > lastX + 0.01 || at < box.x() - radius || at > box.right() + radius) {
                 return Optional.empty();
             }
             freeFrom[row] = at + pitch;
             placed.add(new Placed(mark, at, box.y() + pitch * (row + 0.5), radius));
         }
         return Optional.of(placed);
-    }
-
-    /** Whether the last mark is part of a burst that has run on, which those after it must then make way for. */
-    private static boolean wasPushed(List<Placed> placed, Viewport view, Box box, double pitch) {
-        return !placed.isEmpty()
-                && placed.get(placed.size() - 1).x()
-                                - box.across(view.fraction(
-                                        placed.get(placed.size() - 1).mark().nanos()))
-                        > pitch;
     }
 }

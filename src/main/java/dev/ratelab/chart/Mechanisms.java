@@ -129,7 +129,10 @@ public final class Mechanisms {
             long count = log.slices().get(i);
             if (count > 0) {
                 Box stamp = new Box(inside.x() + i * pitch, inside.y(), 1.4, inside.height())
-                        .filledTo(Math.max(0.15, (most == 1 ? 0.7 : 1.0) * count / most));
+                        .filledTo(
+                                log.used() <= MOST_PIECES
+                                        ? Math.min(1, 0.6 + 0.04 * count)
+                                        : Math.max(0.15, (double) count / most));
                 pen.fill(stamp, palette.allowed());
             }
         }

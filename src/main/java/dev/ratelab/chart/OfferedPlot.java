@@ -48,12 +48,13 @@ public record OfferedPlot(Lane lane) implements Drawing {
         return (pen, box) -> {
             for (Outcome outcome : Outcome.values()) {
                 double y = box.centerY() + 14 * (outcome.ordinal() - 1);
-                pen.mark(outcome, box.x() + 7, y, 3.2);
+                boolean narrow = box.width() < LaneTotals.WIDTH - 10;
+                pen.mark(outcome, box.x() + (narrow ? 4 : 7), y, 3.2);
                 pen.text(
                         outcome.word(),
-                        box.x() + 16,
+                        box.x() + (narrow ? 11 : 16),
                         y + 4,
-                        new Pen.Type(11, false, pen.palette().muted()),
+                        new Pen.Type(narrow ? 10 : 11, false, pen.palette().muted()),
                         Pen.Align.LEFT);
             }
         };

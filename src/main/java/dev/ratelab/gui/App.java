@@ -16,6 +16,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executors;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import javafx.animation.PauseTransition;
 import javafx.application.Platform;
 import javafx.stage.Screen;
 import javafx.stage.Stage;
@@ -26,6 +27,8 @@ public final class App {
 
     private static final double WIDTH = 1600;
     private static final double HEIGHT = 960;
+    private static final double LEAST_WIDTH = 1100;
+    private static final double LEAST_HEIGHT = 620;
     private static final String WITHOUT_WINDOW = "; \"ratelab run\" needs neither a display nor GTK";
 
     // Held, because a logger that is collected forgets its level.
@@ -104,6 +107,21 @@ public final class App {
                 Platform::runLater);
     }
 
+    /** Some Linux window managers race JavaFX and shrink a new window to its minimum, so that starts out as the full size. */
+    public static void showAt(Stage stage, double width, double height) {
+        stage.setWidth(width);
+        stage.setHeight(height);
+        stage.setMinWidth(width);
+        stage.setMinHeight(height);
+        stage.show();
+        PauseTransition settle = new PauseTransition(javafx.util.Duration.seconds(2));
+        settle.setOnFinished(event -> {
+            stage.setMinWidth(Math.min(LEAST_WIDTH, width));
+            stage.setMinHeight(Math.min(LEAST_HEIGHT, height));
+        });
+        settle.play();
+    }
+
     private static void show(
             Scenario first,
             Optional<Path> file,
@@ -122,12 +140,9 @@ public final class App {
         });
         MainView main = new MainView(session, stage);
         javafx.geometry.Rectangle2D screen = Screen.getPrimary().getVisualBounds();
-        stage.setWidth(Math.min(WIDTH, screen.getWidth()));
-        stage.setHeight(Math.min(HEIGHT, screen.getHeight()));
-        stage.setMinWidth(Math.min(1100, screen.getWidth()));
-        stage.setMinHeight(Math.min(620, screen.getHeight()));
+
         stage.setOnHidden(event -> closed.complete(null));
-        stage.show();
+        showAt(stage, Math.min(WIDTH, screen.getWidth()), Math.min(HEIGHT, screen.getHeight()));
         main.simulate().node().requestFocus();
         file.ifPresent(path -> main.files().open(List.of(path)));
         screenshot.ifPresent(out -> Screenshot.atEnd(session, stage, out, closed));

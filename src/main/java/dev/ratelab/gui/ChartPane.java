@@ -18,6 +18,9 @@ public final class ChartPane extends Region {
     private static final BasicStroke UNUSED_STROKE =
             new BasicStroke(99, BasicStroke.CAP_SQUARE, BasicStroke.JOIN_BEVEL);
 
+    /** Any scale at all stops glyphs from being snapped to whole pixels, which runs small words together. */
+    private static final double UNSNAPPED = 1.00001;
+
     private final Look look;
     private final ChartCanvas canvas;
     private Drawing drawing = Drawing.BLANK;
@@ -36,7 +39,7 @@ public final class ChartPane extends Region {
                 graphics.setColor(java.awt.Color.MAGENTA);
                 graphics.setStroke(UNUSED_STROKE);
                 AffineTransform plain = graphics.getTransform();
-                graphics.scale(look.scale(), look.scale());
+                graphics.scale(look.scale() * UNSNAPPED, look.scale());
                 drawing.draw(new Pen(graphics, look.palette()), box());
                 graphics.setTransform(plain);
             }

@@ -11,6 +11,7 @@ import javafx.application.Application;
 import javafx.beans.binding.Bindings;
 import javafx.beans.binding.StringBinding;
 import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.SimpleBooleanProperty;
 import javafx.beans.value.ObservableValue;
 import javafx.scene.Parent;
 import javafx.scene.text.Font;
@@ -22,6 +23,7 @@ public final class Look {
 
     private final BooleanProperty dark;
     private final BooleanProperty large;
+    private final BooleanProperty cardsFolded = new SimpleBooleanProperty();
     private final StringBinding style;
 
     Look(Prefs prefs) {
@@ -42,6 +44,11 @@ public final class Look {
     /** Changes whenever anything about the look does. */
     public ObservableValue<String> changes() {
         return style;
+    }
+
+    /** Whether the cards are folded away, which gives the lanes their room. */
+    public BooleanProperty cardsFoldedProperty() {
+        return cardsFolded;
     }
 
     public Palette palette() {

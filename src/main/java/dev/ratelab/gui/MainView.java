@@ -93,6 +93,8 @@ public final class MainView {
         makers.put("Clients", () -> new ClientsView(session));
         makers.put("Lessons", () -> new LessonsView(session, course));
 
+        session.look().cardsFoldedProperty().subscribe(folded -> Ui.reveal(cards, !folded));
+
         root = Ui.load(this, Parent.class);
         session.look().dress(root);
         stack.getChildren().add(new StatusView(session));

@@ -125,6 +125,10 @@ record Menus(Session session, FileActions files, SimulateView simulate, List<Str
                                         "Inspector",
                                         "Shortcut+I",
                                         simulate.inspector().openProperty()),
+                                check(
+                                        "Fold the cards away",
+                                        "Shortcut+Back Slash",
+                                        session.look().cardsFoldedProperty()),
                                 check("Dark theme", "Shortcut+D", session.look().darkProperty()),
                                 check("Large text", "Shortcut+L", session.look().largeProperty()))));
     }

@@ -12,6 +12,7 @@ import javafx.scene.Parent;
 import javafx.scene.control.ButtonBar;
 import javafx.scene.control.ButtonType;
 import javafx.scene.control.Dialog;
+import javafx.scene.control.DialogPane;
 import javafx.stage.FileChooser;
 import javafx.stage.Stage;
 
@@ -85,6 +86,14 @@ public class SystemPrompts implements Prompts {
         Parent root = stage.getScene().getRoot();
         dialog.initOwner(stage);
         dialog.getDialogPane().getStylesheets().addAll(root.getStylesheets());
-        dialog.getDialogPane().setStyle(root.getStyle());
+        DialogPane pane = dialog.getDialogPane();
+        pane.setStyle(root.getStyle());
+        // Without a minimum, some Linux window managers shrink a new window to 200 pixels square.
+        pane.applyCss();
+        Stage window = (Stage) pane.getScene().getWindow();
+        double width = Math.min(pane.prefWidth(-1), stage.getWidth());
+        window.setMinWidth(width);
+        window.setMinHeight(Math.min(
+                pane.prefHeight(width) + stage.getHeight() - stage.getScene().getHeight(), stage.getHeight()));
     }
 }

@@ -12,7 +12,11 @@ public final class Words {
     private Words() {}
 
     public static String quote(String text) {
-        return '"' + printable(text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "…" : text) + '"';
+        return '"' + printable(shortened(text, LONGEST_QUOTE)) + '"';
+    }
+
+    public static String shortened(String text, int mostCharacters) {
+        return text.length() > mostCharacters ? text.substring(0, mostCharacters) + "…" : text;
     }
 
     /** One line without control characters, so that a name cannot steer a terminal. */

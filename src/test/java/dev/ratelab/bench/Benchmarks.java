@@ -9,6 +9,7 @@ public final class Benchmarks {
             new WholeRun(),
             new ExplainSpeed(),
             new EventRate(),
+            new WindowSpeed(),
             new Variations(),
             new LogSpeed(),
             new LogFormatSpeed());

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import javafx.beans.binding.Bindings;
 import javafx.css.PseudoClass;
 import javafx.scene.control.Label;
 import javafx.scene.control.MenuButton;
@@ -15,14 +16,15 @@ import javafx.scene.control.MenuItem;
 import javafx.scene.control.TextField;
 import javafx.scene.control.ToggleButton;
 import javafx.scene.layout.HBox;
+import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
 /** One source, one policy or the scenario itself: a name, a menu, and a form that can unfold to every field. */
 final class Card extends VBox {
-    private final TextField name = Ui.growing(Ui.styled(new TextField(), "card-name"));
-    private final Label kind = Ui.label("", "card-kind");
+    private final TextField name = Ui.styled(new TextField(), "card-name");
+    private final Label kind = Ui.rigid(Ui.label("", "card-kind"));
     private final ToggleButton more = Ui.named(
             Ui.styled(new ToggleButton("", new FontIcon(Feather.SLIDERS)), "icon", Styles.FLAT), "All settings");
     private final Form form;
@@ -32,7 +34,14 @@ final class Card extends VBox {
 
     Card(Form form, Consumer<String> rename, Supplier<List<MenuItem>> actions) {
         this.form = form;
-        HBox heading = Ui.row(name, kind, more);
+        // A field cannot end in an ellipsis, so a label stands in for it until it is being edited.
+        Label resting = Ui.label("", "resting-name");
+        resting.textProperty().bind(name.textProperty());
+        resting.visibleProperty().bind(name.focusedProperty().not());
+        resting.setMouseTransparent(true);
+        name.opacityProperty()
+                .bind(Bindings.when(name.focusedProperty()).then(1).otherwise(0));
+        HBox heading = Ui.row(Ui.growing(Ui.styled(new StackPane(name, resting), "name-room")), kind, more);
         if (!actions.get().isEmpty()) {
             MenuButton menu = Ui.named(
                     Ui.styled(

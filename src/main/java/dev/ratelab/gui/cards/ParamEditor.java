@@ -8,15 +8,19 @@ import dev.ratelab.model.Kind;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spot;
+import dev.ratelab.model.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import javafx.css.PseudoClass;
 import javafx.scene.Node;
 import javafx.scene.control.CheckBox;
+import javafx.scene.control.CheckMenuItem;
 import javafx.scene.control.Control;
 import javafx.scene.control.Label;
 import javafx.scene.control.MenuButton;
@@ -30,6 +34,10 @@ import org.jspecify.annotations.Nullable;
 
 /** One parameter: a slider and a field that takes typed units, or whichever control its kind calls for. */
 final class ParamEditor<T> extends VBox implements Editor {
+    private static final String GLOBAL = "global";
+    private static final int FIELD_CHARACTERS = 24;
+    private static final int LONGEST_OVERFLOW = 200;
+
     private final Edits edits;
     private final Spot spot;
     private final Param<T> param;
@@ -49,12 +57,16 @@ final class ParamEditor<T> extends VBox implements Editor {
             row.getChildren().setAll(checkBox());
         } else if (param.kind() instanceof Kind.Choice<?> choice) {
             row.getChildren().add(choices(choice));
+        } else if (param.kind() instanceof Kind.Several<?> several && several.item() instanceof Kind.Choice<?> choice) {
+            row.getChildren().add(ticks(choice));
         } else if (SliderScale.around(param.kind(), param.usual()).isPresent()) {
             row.getChildren().addAll(slider(), Ui.styled(field(), "number"));
         } else {
             row.getChildren().add(Ui.growing(field()));
+            getChildren().add(overflow());
         }
-        getChildren().addAll(row, problem);
+        getChildren().add(0, row);
+        getChildren().add(problem);
         getStyleClass().addAll("param", "param-" + param.name());
         Ui.reveal(problem, false);
     }
@@ -135,6 +147,38 @@ final class ParamEditor<T> extends VBox implements Editor {
         choice.names().forEach(name -> button.getItems().add(Ui.item(name, () -> commit(name, false))));
         refreshers.add(() -> button.setText(settings.text(param)));
         return button;
+    }
+
+    private MenuButton ticks(Kind.Choice<?> choice) {
+        MenuButton button = Ui.growing(Ui.styled(described(new MenuButton()), "choice"));
+        for (String name : choice.names()) {
+            CheckMenuItem item = new CheckMenuItem(name);
+            Supplier<List<String>> ticked = () -> List.of(settings.text(param).split(", ", -1));
+            item.setOnAction(event -> {
+                // Global means no key at all, so it stands alone.
+                Stream<String> kept = ticked.get().stream()
+                        .filter(other -> !other.equals(name) && !other.equals(GLOBAL) && !name.equals(GLOBAL));
+                commit(
+                        Stream.concat(kept, Stream.of(name).filter(unused -> item.isSelected()))
+                                .collect(Collectors.joining(", ")),
+                        false);
+                item.setSelected(ticked.get().contains(name));
+            });
+            refreshers.add(() -> item.setSelected(ticked.get().contains(name)));
+            button.getItems().add(item);
+        }
+        refreshers.add(() -> button.setText(settings.text(param)));
+        return button;
+    }
+
+    /** The whole of a value that is too long for its field. */
+    private Label overflow() {
+        Label whole = Ui.paragraph("", "overflow");
+        refreshers.add(() -> {
+            whole.setText(Words.shortened(settings.text(param), LONGEST_OVERFLOW));
+            Ui.reveal(whole, whole.getText().length() > FIELD_CHARACTERS);
+        });
+        return whole;
     }
 
     private TextField field() {

@@ -31,6 +31,7 @@ public final class CompareView implements View {
     public CompareView(Session session) {
         this.session = session;
         worker = session.worker("Comparing");
+        comparison.setId("comparison");
         session.lab().runProperty().addListener((unused, before, now) -> refresh());
     }
 

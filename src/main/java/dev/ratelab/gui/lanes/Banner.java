@@ -4,6 +4,7 @@ import dev.ratelab.analysis.Results;
 import dev.ratelab.gui.Run;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Ui;
+import dev.ratelab.model.Words;
 import dev.ratelab.sim.Scenario;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +17,7 @@ import javafx.scene.layout.VBox;
 /** The lines above the lanes: what the scenario shows, why it cannot run, and whatever else the user should know. */
 final class Banner extends VBox {
     private static final int MOST_NOTES = 3;
+    private static final int LONGEST_LINE = 420;
 
     private final Session session;
     private final Node lesson;
@@ -31,6 +33,7 @@ final class Banner extends VBox {
         session.lab().problemProperty().subscribe(unused -> refresh());
         session.clientProperty().subscribe(unused -> refresh());
         lesson.visibleProperty().subscribe(unused -> refresh());
+        session.look().largeProperty().subscribe(unused -> refresh());
     }
 
     private void refresh() {
@@ -45,7 +48,8 @@ final class Banner extends VBox {
             now.scenario()
                     .settings()
                     .find(Scenario.DESCRIPTION)
-                    .filter(unused -> !lesson.isVisible())
+                    .filter(unused -> !lesson.isVisible()
+                            && !session.look().largeProperty().get())
                     .ifPresent(text -> next.add(new Line(text, "description")));
             if (now.recordings().isEmpty()) {
                 next.add(new Line("Every policy is hidden. Show one from its card's menu.", "note"));
@@ -79,8 +83,7 @@ final class Banner extends VBox {
     }
 
     private Node node(Line line) {
-        Label label = Ui.paragraph(
-                line.text().length() > 420 ? line.text().substring(0, 420) + "…" : line.text(), line.style());
+        Label label = Ui.paragraph(Words.shortened(line.text(), LONGEST_LINE), line.style());
         return switch (line.style()) {
             case "client" ->
                 Ui.row(

@@ -61,6 +61,7 @@ final class InspectorView extends VBox {
                         body);
         getStyleClass().add("panel");
         setId("inspector");
+        copy.setId("copy-explanation");
         inspector.openProperty().subscribe(open -> Ui.reveal(this, open));
         inspector.selectionProperty().subscribe(selection -> {
             copy.setDisable(selection.isEmpty());

@@ -17,6 +17,9 @@ class Track extends Region {
     /** Narrow strips of veil are switched as the playhead passes, so that a frame repaints one strip and not the whole future. */
     private static final int VEIL_STRIPS = 24;
 
+    /** In a narrower track the figures give up their words to leave room for the plot. */
+    private static final double ROOMY_WIDTH = 640;
+
     final ChartPane head;
     final ChartPane plot;
     final ChartPane side;
@@ -32,7 +35,7 @@ class Track extends Region {
     Track(Look look) {
         this.look = look;
         head = new ChartPane(look);
-        plot = new ChartPane(look);
+        plot = Ui.styled(new ChartPane(look), "plot");
         side = new ChartPane(look);
         getChildren().addAll(head, plot, side);
         veil.forEach(this::addOverlay);
@@ -51,7 +54,8 @@ class Track extends Region {
     @Override
     protected void layoutChildren() {
         double left = snapSizeX(LaneHead.WIDTH * look.scale());
-        double right = snapSizeX(LaneTotals.WIDTH * look.scale());
+        double right = snapSizeX(
+                (getWidth() / look.scale() < ROOMY_WIDTH ? LaneTotals.NARROW_WIDTH : LaneTotals.WIDTH) * look.scale());
         head.resizeRelocate(0, headTop(), left, getHeight() - headTop());
         plot.resizeRelocate(left, 0, Math.max(0, getWidth() - left - right), getHeight());
         side.resizeRelocate(getWidth() - right, 0, right, getHeight());

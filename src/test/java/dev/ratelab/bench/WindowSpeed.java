@@ -1,0 +1,51 @@
+package dev.ratelab.bench;
+
+import dev.ratelab.model.Words;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The real window's frame rate against stock charts, and how many frames a slider move takes to show. */
+final class WindowSpeed implements Benchmark {
+    @Override
+    public String name() {
+        return "window";
+    }
+
+    @Override
+    public String summary() {
+        return "frames a second while six lanes play, and frames from a slider move to the screen";
+    }
+
+    @Override
+    public void run(Bench bench) throws Exception {
+        // The 60 Hz cap is lifted for both sides, so that the ratio is not the cap's.
+        double stock = Double.parseDouble(probe(bench, 240, "stock"));
+        for (long requests : List.of(1000L, 10_000_000L)) {
+            double lanes = Double.parseDouble(probe(bench, 240, "lanes", requests));
+            bench.note(
+                    "six lanes, " + Words.count(requests, "request"),
+                    "%6.1f frames/s  %5.2f×  six ChartViewers: %.1f frames/s",
+                    lanes,
+                    lanes / stock,
+                    stock);
+        }
+        probe(bench, 60, "sliders")
+                .lines()
+                .forEach(line -> bench.note(line.split("\t", -1)[0], "%s", line.split("\t", -1)[1]));
+    }
+
+    private static String probe(Bench bench, int pulsesPerSecond, Object... args) throws Exception {
+        Stream<String> display = Stream.of("xvfb-run", "-a", "-s", "-screen 0 1600x960x24");
+        Stream<String> java = Stream.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Djava.awt.headless=true",
+                "-Dprism.lcdtext=false",
+                "-Djavafx.animation.pulse=" + pulsesPerSecond,
+                "-cp",
+                System.getProperty("java.class.path"),
+                WindowProbe.class.getName());
+        bench.process(Stream.concat(display, java), args).run();
+        return bench.output().strip();
+    }
+}

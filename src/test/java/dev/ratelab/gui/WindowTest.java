@@ -1,0 +1,315 @@
+package dev.ratelab.gui;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ratelab.analysis.Cursor;
+import dev.ratelab.analysis.Lane;
+import dev.ratelab.analysis.Viewport;
+import dev.ratelab.chart.Box;
+import dev.ratelab.chart.LanePlot;
+import dev.ratelab.chart.LanesFigure;
+import dev.ratelab.chart.MarkLayout;
+import dev.ratelab.format.Presets;
+import dev.ratelab.format.ScenarioFile;
+import dev.ratelab.gui.export.ExportView;
+import dev.ratelab.limiter.Algorithms;
+import dev.ratelab.limiter.Mechanism;
+import dev.ratelab.limiter.TokenBucket;
+import dev.ratelab.model.Durations;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.testing.Desk;
+import dev.ratelab.testing.Shell;
+import dev.ratelab.traffic.Shapes;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.Menu;
+import javafx.scene.control.MenuButton;
+import javafx.scene.control.TableView;
+import javafx.scene.control.TextArea;
+import javafx.scene.control.TextField;
+import javafx.scene.control.ToggleButton;
+import javafx.scene.input.Clipboard;
+import javax.imageio.ImageIO;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.testfx.robot.Motion;
+
+/** What a newcomer does, in the real window. Expected counts follow from the contract by hand. */
+class WindowTest {
+    private static final int BUCKET = 2;
+
+    /** 24 requests from 8 s, one every sixth of a second, and nothing else. */
+    private static Scenario burst() {
+        Scenario preset = Presets.load("boundary-burst");
+        return preset.withSources(preset.sources().subList(0, 1));
+    }
+
+    private final Desk desk = Desk.open(burst(), 1600, 960);
+
+    @TempDir
+    Path folder;
+
+    @AfterEach
+    void close() {
+        desk.close();
+    }
+
+    private long allowed(int lane) {
+        return desk.lanes().get(lane).summary().allowed();
+    }
+
+    private List<Cursor.Still> stills() {
+        return Desk.get(() -> desk.main
+                .simulate()
+                .timeline()
+                .stillsProperty()
+                .get()
+                .orElseThrow()
+                .stills());
+    }
+
+    @Test
+    void editPlayExportAndReopen() {
+        assertThat(allowed(BUCKET)).as("10 saved and 3 refilled").isEqualTo(13);
+        desk.rest(9 * Durations.SECOND)
+                .type("Token bucket", "capacity", "15")
+                .type("Token bucket", "refill", "2 per second");
+        assertThat(allowed(BUCKET)).as("15 saved and 7 refilled").isEqualTo(22);
+        assertThat(Desk.get(() -> desk.session.playback().nanos())).isEqualTo(9 * Durations.SECOND);
+        assertThat(stills().get(BUCKET).allowed()).isEqualTo(7);
+
+        desk.act(() -> desk.session.playback().speedProperty().set(100))
+                .click("#play")
+                .await(() -> desk.session.playback().atEnd())
+                .settle();
+        assertThat(stills().get(BUCKET).allowed()).isEqualTo(22);
+
+        Path exported = folder.resolve("policy.json");
+        desk.files.add(exported);
+        desk.act(() -> ExportView.show(desk.session, BUCKET));
+        assertThat(desk.find("#preview", TextArea.class).getText()).contains("\"capacity\": 15", "\"refill\": \"2/s\"");
+        desk.click("Save…");
+        Policy tuned = desk.scenario().policies().get(BUCKET);
+        assertThat(ScenarioFile.read(exported).policies()).containsExactly(tuned);
+
+        desk.files.add(exported);
+        desk.click("#open").rest(0);
+        assertThat(desk.scenario().policies()).containsExactly(tuned);
+        assertThat(allowed(0)).isEqualTo(22);
+    }
+
+    @Test
+    void aDragChangesTheLaneAndIsUndoneInOneStep() {
+        Scenario before = desk.scenario();
+        desk.robot
+                .drag(desk.control("Token bucket", "capacity", ".thumb", Node.class))
+                .moveBy(15, 0)
+                .moveBy(15, 0)
+                .drop();
+        desk.settle();
+        long capacity = desk.scenario()
+                .policies()
+                .get(BUCKET)
+                .rules()
+                .get(0)
+                .limiter()
+                .settings()
+                .get(TokenBucket.CAPACITY);
+        assertThat(capacity).isGreaterThan(10);
+        assertThat(allowed(BUCKET)).isEqualTo(Math.min(24, capacity + 3));
+
+        desk.menu("Undo");
+        assertThat(desk.scenario()).isEqualTo(before);
+        assertThat(desk.control("Token bucket", "capacity", ".text-field", TextField.class)
+                        .getText())
+                .isEqualTo("10");
+        desk.menu("Redo");
+        assertThat(allowed(BUCKET)).isEqualTo(Math.min(24, capacity + 3));
+    }
+
+    @Test
+    void aBadValueSaysWhyBesideItsFieldAndTheLastRunStays() {
+        desk.type("Token bucket", "refill", "fast");
+        assertThat(desk.texts(".field-problem")).singleElement().asString().contains("not a rate");
+        desk.type("Token bucket", "refill", "1/s").type("Boundary burst", "duration", "11y");
+        assertThat(desk.texts(".field-problem")).singleElement().asString().contains("10 years");
+        assertThat(allowed(BUCKET)).isEqualTo(13);
+    }
+
+    @Test
+    void anOversizedRunIsRefusedBesideTheFieldThatCausedIt() {
+        desk.menu("Poisson").type("Poisson", "rate", "1000000000/s");
+        assertThat(desk.texts(".field-problem")).singleElement().asString().contains("past the limit of 2,000,000,000");
+        assertThat(desk.texts(".banner")).anyMatch(text -> text.contains("The last good run is shown"));
+        desk.menu("Undo");
+        assertThat(desk.texts(".field-problem")).isEmpty();
+    }
+
+    @Test
+    void requestsSentByHandAreSavedAndReplayed() {
+        desk.rest(2 * Durations.SECOND).click("Send a burst").click("Send a request");
+        assertThat(stills().get(0).allowed()).isEqualTo(10);
+        assertThat(stills().get(0).rejected()).isEqualTo(1);
+        Path file = folder.resolve("mine.json");
+        desk.files.add(file);
+        desk.click("#save");
+        assertThat(Shell.run("run", file, "--json")
+                        .json()
+                        .at("/policies/0/offered")
+                        .asInt())
+                .isEqualTo(35);
+        assertThat(desk.stage.getTitle()).doesNotStartWith("•");
+    }
+
+    @Test
+    void unsavedWorkIsKeptUnlessItIsGivenUp() {
+        desk.type("Fixed window", "limit", "7");
+        Scenario edited = desk.scenario();
+        desk.answers.add(Prompts.Unsaved.CANCEL);
+        desk.act(() -> desk.main.files().openPreset("normal-load"));
+        assertThat(desk.scenario()).isEqualTo(edited);
+
+        Path file = folder.resolve("kept.json");
+        desk.answers.add(Prompts.Unsaved.SAVE);
+        desk.files.add(file);
+        desk.act(() -> desk.main.files().openPreset("normal-load"));
+        assertThat(ScenarioFile.read(file)).isEqualTo(edited);
+        assertThat(desk.scenario()).isEqualTo(Presets.load("normal-load"));
+    }
+
+    @Test
+    void aBrokenFileLosesNothing() throws IOException {
+        Scenario before = desk.scenario();
+        desk.files.add(Files.writeString(folder.resolve("bad.json"), "{\"version\": 1, \"polices\": []}"));
+        desk.click("#open");
+        assertThat(desk.texts("#notice"))
+                .singleElement()
+                .asString()
+                .contains("bad.json", "polices", "Did you mean \"policies\"");
+        assertThat(desk.scenario()).isEqualTo(before);
+    }
+
+    @Test
+    void theInspectorStepsAndJumpsAndSaysWhatTheCommandLineSays() {
+        desk.click("#step").click("#step").click("#back");
+        assertThat(desk.texts("#inspector")).contains("Request 0 at 8.000 s", "Allowed: there is room");
+        desk.click("Next rejection");
+        assertThat(desk.texts("#inspector"))
+                .contains("Request 10 at 9.666 s", "Rejected: the window is full", "11 > 10", "333.333334 ms");
+        desk.click("Next disagreement");
+        assertThat(desk.texts("#inspector")).as("all four refuse request 11").contains("Request 12 at 10.000 s");
+
+        desk.click("#copy-explanation");
+        assertThat(Desk.get(() -> Clipboard.getSystemClipboard().getString()))
+                .isEqualTo(
+                        Shell.run("explain", "boundary-burst", "--request", 12).out());
+
+        desk.type("Fixed window", "window", "20s");
+        assertThat(desk.texts("#inspector")).contains("Request 12 at 10.000 s", "Rejected: the window is full");
+    }
+
+    @Test
+    void clickingAMarkExplainsItAndDraggingZooms() {
+        Node plot = Desk.get(() -> desk.stage.getScene().lookup(".lanes .time-track .plot"));
+        Box box = Desk.get(() -> ((ChartPane) plot).box());
+        MarkLayout.Placed mark = new LanePlot(desk.lanes().get(0)).marks(box).get(10);
+        desk.robot.clickOn(Desk.get(() -> plot.localToScreen(mark.x(), mark.y())), Motion.DIRECT);
+        desk.settle();
+        assertThat(desk.texts("#inspector")).contains("Request 10 at 9.666 s");
+
+        Box axis = Desk.get(() -> LanePlot.timeBox(((ChartPane) plot).box()));
+        desk.robot
+                .drag(Desk.get(() -> plot.localToScreen(axis.across(0.2), 80)))
+                .dropTo(Desk.get(() -> plot.localToScreen(axis.across(0.5), 80)));
+        Viewport view = desk.settle().lanes().get(0).trace().view();
+        assertThat(view.fromNanos() / 1e9).isBetween(5.9, 6.1);
+        assertThat(view.toNanos() / 1e9).isBetween(14.9, 15.1);
+    }
+
+    @Test
+    void scrubbingBackRunsThePicturesBackwards() {
+        desk.rest(20 * Durations.SECOND).rest(8_500 * Durations.MILLISECOND);
+        assertThat(stills().get(0).mechanism())
+                .contains(new Mechanism.Counter(4, 10, 1_500 * Durations.MILLISECOND, 10 * Durations.SECOND, false));
+        assertThat(stills().get(BUCKET).mechanism()).contains(new Mechanism.Tokens(6.5, 10, 0.5));
+    }
+
+    @Test
+    void chartsAndDecisionsAreSaved() throws IOException {
+        desk.files.addAll(List.of(folder.resolve("a.svg"), folder.resolve("a.png"), folder.resolve("a.csv")));
+        desk.menu("Chart as SVG…").menu("Chart as PNG…").menu("Decisions as CSV…");
+        assertThat(Files.readString(folder.resolve("a.svg"))).contains("20 served, 10 over");
+        assertThat(ImageIO.read(folder.resolve("a.png").toFile()).getWidth()).isEqualTo(2 * LanesFigure.WIDTH);
+        assertThat(Files.readAllLines(folder.resolve("a.csv"))).hasSize(1 + 4 * 24);
+    }
+
+    @Test
+    void everyPatternAndAlgorithmCanBeAddedAndUnfolded() {
+        Stream.concat(Shapes.ALL.stream(), Algorithms.ALL.stream())
+                .forEach(type -> desk.act(() -> Stream.of("#add-source", "#add-policy")
+                        .flatMap(id -> ((MenuButton) desk.stage.getScene().lookup(id)).getItems().stream())
+                        .flatMap(item -> item instanceof Menu menu ? menu.getItems().stream() : Stream.of(item))
+                        .filter(item -> type.title().equals(item.getText()))
+                        .findFirst()
+                        .orElseThrow()
+                        .fire()));
+        desk.act(() -> desk.stage
+                .getScene()
+                .getRoot()
+                .lookupAll(".edit-card .toggle-button")
+                .forEach(more -> ((ToggleButton) more).fire()));
+        assertThat(desk.scenario().sources()).hasSize(1 + Shapes.ALL.size());
+        assertThat(desk.lanes()).hasSize(4 + Algorithms.ALL.size());
+    }
+
+    @Test
+    void nestedPartsAreAddedAndEditedInTheForms() {
+        Node card = desk.card("Sliding log");
+        desk.act(() -> ((ToggleButton) card.lookup(".toggle-button")).fire());
+        for (String link : List.of("+ Cluster", "+ Rule", "+ Alert")) {
+            desk.act(() -> card.lookupAll(".link").stream()
+                    .map(Button.class::cast)
+                    .filter(button -> button.getText().equals(link))
+                    .findFirst()
+                    .orElseThrow()
+                    .fire());
+        }
+        desk.type("Sliding log", "nodes", "2");
+        Policy policy = desk.scenario().policies().get(1);
+        assertThat(policy.rules())
+                .extracting(Rule::limiter)
+                .extracting(spec -> spec.type().type())
+                .containsExactly("sliding-log", "fixed-window");
+        assertThat(policy.alerts()).hasSize(1);
+        assertThat(allowed(1)).as("two nodes of 10 each").isEqualTo(20);
+    }
+
+    @Test
+    void aClientChosenInTheTableIsDrawnInTheLanes() {
+        desk.act(() -> desk.main.files().openPreset("noisy-neighbour")).rest(0).click("Clients");
+        TableView<?> table = desk.find(".table-view", TableView.class);
+        desk.act(() -> table.getSelectionModel().selectLast());
+        String name = Desk.get(() ->
+                (String) table.getColumns().get(0).getCellData(table.getItems().size() - 1));
+        desk.click("Show in the lanes");
+        Lane lane = desk.lanes().get(0);
+        assertThat(lane.recording().setup().traffic().clientName(lane.focus().client()))
+                .isEqualTo(name);
+    }
+
+    @Test
+    void theComparisonIsCopiedAsTheCommandLinePrintsIt() {
+        desk.act(() -> desk.main.files().openPreset("all-algorithms")).rest(0).click("Compare");
+        desk.act(() -> ((Button) desk.stage.getScene().lookup("#comparison .link")).fire());
+        assertThat(Desk.get(() -> Clipboard.getSystemClipboard().getString()))
+                .isEqualTo(Shell.run("compare", "all-algorithms", "--markdown").out());
+    }
+}

@@ -1,0 +1,64 @@
+package dev.ratelab.testing;
+
+import dev.ratelab.gui.App;
+import dev.ratelab.model.Durations;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import javafx.application.Platform;
+import javafx.scene.control.Button;
+
+/** What {@code scripts/screenshots} runs: it drives the real window and saves the pictures that the docs show. */
+public final class Screenshots {
+    private static final Map<String, Consumer<Desk>> SCENES = new LinkedHashMap<>();
+
+    static {
+        SCENES.put(
+                "boundary-burst",
+                desk -> desk.act(() -> desk.main.simulate().inspector().select(2, 16)));
+        SCENES.put(
+                "all-algorithms",
+                desk -> preset(desk, "all-algorithms", 47.3)
+                        .act(() -> desk.session.look().darkProperty().set(true)));
+        SCENES.put("lesson", desk -> {
+            desk.act(() -> desk.session.look().largeProperty().set(true)).click("Lessons");
+            desk.act(() -> ((Button) desk.stage.getScene().lookup("#start-exact-against-approximate")).fire())
+                    .click("11")
+                    .rest(0);
+            desk.click("Next").click("Next").click("Next");
+        });
+        SCENES.put("backend", desk -> preset(desk, "overloaded-backend", 60));
+        SCENES.put("compare", desk -> preset(desk, "all-algorithms", 0).click("Compare"));
+        SCENES.put("clients", desk -> preset(desk, "crawler", 0).click("Clients"));
+    }
+
+    private Screenshots() {}
+
+    private static Desk preset(Desk desk, String id, double seconds) {
+        return desk.act(() -> desk.main.files().openPreset(id)).rest((long) (seconds * Durations.SECOND));
+    }
+
+    /** Takes the named pictures, or all of them. */
+    public static void main(String[] names) throws IOException {
+        Path folder = Files.createDirectories(Path.of("screenshots"));
+        Platform.setImplicitExit(false);
+        try {
+            SCENES.forEach((name, scene) -> {
+                if (names.length == 0 || List.of(names).contains(name)) {
+                    try (Desk desk = Desk.open(App.FIRST_PRESET)) {
+                        scene.accept(desk);
+                        desk.robot.moveTo(1, 1);
+                        desk.act(() -> desk.stage.getScene().getRoot().requestFocus())
+                                .save(folder.resolve(name + ".png"));
+                    }
+                }
+            });
+        } finally {
+            Platform.exit();
+        }
+    }
+}
