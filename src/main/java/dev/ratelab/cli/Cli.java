@@ -57,6 +57,7 @@ public final class Cli implements Callable<Integer> {
             InspectCommand.class,
             DiffCommand.class,
             ExportCommand.class,
+            ImportCommand.class,
             PresetsCommand.class,
             LessonCommand.class,
             SchemaCommand.class);

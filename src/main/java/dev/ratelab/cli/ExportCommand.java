@@ -1,8 +1,14 @@
 package dev.ratelab.cli;
 
 import dev.ratelab.format.ScenarioFile;
-import dev.ratelab.model.Words;
-import java.util.List;
+import dev.ratelab.format.export.Export;
+import dev.ratelab.format.export.Target;
+import dev.ratelab.format.export.Targets;
+import dev.ratelab.format.export.Translation;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.sim.Scenario;
+import java.nio.file.Path;
+import java.util.Iterator;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -11,9 +17,21 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "export",
-        description = "Prints one policy as a config.",
-        footer = {"%nExample:", "  ratelab export boundary-burst --to json --policy \"Token bucket\" > policy.json"})
+        description = "Prints one policy as a product's config, and says on standard error how the config's own model"
+                + " decides the scenario's traffic.",
+        footer = {
+            "%nExample:",
+            "  ratelab export boundary-burst --to nginx --policy \"Token bucket\" > rate-limits.conf"
+        })
 final class ExportCommand implements Runnable {
+    /** Lets the help list the targets. */
+    static final class Ids implements Iterable<String> {
+        @Override
+        public Iterator<String> iterator() {
+            return Targets.ids().iterator();
+        }
+    }
+
     @Mixin
     private ScenarioInput input;
 
@@ -24,17 +42,52 @@ final class ExportCommand implements Runnable {
             names = "--to",
             required = true,
             paramLabel = "TARGET",
-            description = "json: a policy file, which loads again unchanged.")
+            completionCandidates = Ids.class,
+            description = "One of ${COMPLETION-CANDIDATES}.")
     private String target = "";
 
     @Option(names = "--policy", paramLabel = "NAME", description = "The policy. Default: the first.")
     private @Nullable String policy;
 
+    @Option(
+            names = "--lane",
+            paramLabel = "OUT.json",
+            description = "Also saves the scenario with the config's model as one more policy.")
+    private @Nullable Path lane;
+
+    @Option(names = "--no-measure", description = "Does not run the traffic.")
+    private boolean unmeasured;
+
     @Override
     public void run() {
-        if (!target.equalsIgnoreCase("json")) {
-            throw Words.unknown("target", target, List.of("json"));
+        Target to = Targets.find(target);
+        Scenario scenario = input.scenario();
+        input.checkOutput(scenario, lane);
+        Policy chosen = scenario.policy(Optional.ofNullable(policy));
+        boolean translates = !to.equals(Targets.JSON) && !unmeasured;
+        // Refuses what cannot be expressed before any log is read.
+        Export export = Targets.export(to, chosen, Targets.startEpochNanos(scenario));
+        String result = "";
+        if (translates && scenario.sources().isEmpty()) {
+            result = "Not measured: there is no traffic; give a log with --log.";
+        } else if (translates) {
+            Translation translation = input.withTraffic(
+                    scenario,
+                    traffic -> Translation.measure(
+                            Targets.export(to, chosen, traffic.startEpochNanos()),
+                            scenario,
+                            traffic,
+                            terminal.progress(2 * traffic.expected())));
+            export = translation.export();
+            result = translation.sentence();
         }
-        terminal.print(ScenarioFile.writePolicy(input.scenario().policy(Optional.ofNullable(policy))));
+        if (lane != null) {
+            ScenarioFile.save(export.addLaneTo(scenario), lane);
+        }
+        terminal.print(export.text());
+        export.remarks().forEach(terminal::note);
+        if (!result.isEmpty()) {
+            terminal.note(result);
+        }
     }
 }

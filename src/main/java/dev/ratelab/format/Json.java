@@ -61,6 +61,11 @@ public final class Json {
         return at == null ? problem : problem.at("line " + at.getLineNr() + ", column " + at.getColumnNr());
     }
 
+    /** For readers that need each value's line. */
+    public static JsonParser parser(String text) throws IOException {
+        return MAPPER.createParser(text);
+    }
+
     /** Indented, with the same line ends on every system. */
     public static String write(JsonNode node) {
         DefaultIndenter indenter = new DefaultIndenter("  ", "\n");

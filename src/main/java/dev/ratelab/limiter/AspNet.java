@@ -1,5 +1,6 @@
 package dev.ratelab.limiter;
 
+import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
@@ -22,6 +23,9 @@ public interface AspNet extends Product {
             return this == OLDEST_FIRST ? "OldestFirst" : "NewestFirst";
         }
     }
+
+    long TICK_NANOS = 100;
+    long HEARTBEAT_NANOS = 100 * Durations.MILLISECOND;
 
     Param<Long> PERMIT_LIMIT = Param.required("permitLimit", Kinds.AMOUNT, "10", "The requests that fit in a window.");
     Param<Long> QUEUE_LIMIT = Param.withDefault(
@@ -48,7 +52,7 @@ public interface AspNet extends Product {
     }
 
     static void checkTicks(Settings settings, Param<Long> param) {
-        if (settings.get(param) % Heartbeat.TICK != 0) {
+        if (settings.get(param) % TICK_NANOS != 0) {
             throw new InputException(param.name() + " must be a multiple of 100 ns, the unit of a TimeSpan");
         }
     }

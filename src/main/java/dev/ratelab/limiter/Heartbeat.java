@@ -8,8 +8,8 @@ import dev.ratelab.model.Settings;
  * next looked at, so an idle key costs nothing. Only a key with waiters needs waking, at {@link #nextTurnNanos}.
  */
 abstract class Heartbeat extends Queueing {
-    static final long TICK = 100;
-    static final long BEAT = 100 * Durations.MILLISECOND;
+    static final long TICK = AspNet.TICK_NANOS;
+    static final long BEAT = AspNet.HEARTBEAT_NANOS;
     private static final long IDLE_LIMIT_NANOS = 10 * Durations.SECOND;
 
     Heartbeat(Settings settings, Context context, int cellsPerKey) {

@@ -6,7 +6,7 @@ import java.util.Optional;
 
 /** An allowlist entry: a client's name, and also a range if it reads as one. */
 public record Allowed(String text, Optional<AddressRange> range) {
-    static Allowed parse(String typed) {
+    public static Allowed parse(String typed) {
         String text = typed.strip();
         // Text shaped like an address is held to being one, so that a slip does not become a name that matches nobody.
         boolean meantAsRange = text.matches(

@@ -6,7 +6,6 @@ import dev.ratelab.model.Exact;
 import dev.ratelab.model.Rate;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiConsumer;
 
 /** The rate-limit headers of a response. They describe the rule with the least room, and all times round up. */
 public final class Headers {
@@ -61,34 +60,44 @@ public final class Headers {
                 .orElseThrow()
                 .fraction();
         long window = seconds(Exact.mulDivUp(limit, rate.nanos(), rate.count()));
-        BiConsumer<String, Object> add = (name, value) -> headers.add(new Header(name, value.toString()));
-        switch (bound.policy().settings().get(Policy.HEADERS)) {
-            case LEGACY -> {
-                add.accept("X-RateLimit-Limit", limit);
-                add.accept("X-RateLimit-Remaining", remaining);
-                add.accept("X-RateLimit-Reset", seconds(Exact.plus(bound.startEpochNanos() + nowNanos, resetNanos)));
-            }
-            case DRAFT_6 -> {
-                add.accept("RateLimit-Limit", limit);
-                add.accept("RateLimit-Remaining", remaining);
-                add.accept("RateLimit-Reset", reset);
-                add.accept("RateLimit-Policy", limit + ";w=" + window);
-            }
-            case DRAFT_7 -> {
-                add.accept("RateLimit", "limit=" + limit + ", remaining=" + remaining + ", reset=" + reset);
-                add.accept("RateLimit-Policy", limit + ";w=" + window);
-            }
-            case DRAFT_8 -> {
-                String name = quoted(rule.settings().find(Rule.NAME).orElse("default"));
-                add.accept("RateLimit", name + ";r=" + remaining + ";t=" + reset);
-                add.accept("RateLimit-Policy", name + ";q=" + limit + ";w=" + window);
-            }
-            case NONE -> {}
+        long resetAt = seconds(Exact.plus(bound.startEpochNanos() + nowNanos, resetNanos));
+        String name = quoted(rule.settings().find(Rule.NAME).orElse("default"));
+        headers.addAll(new Quota(name, limit, window, remaining, reset, resetAt)
+                .in(bound.policy().settings().get(Policy.HEADERS)));
+    }
+
+    /** What the headers say: numbers, or in an export the code that works them out. Times are in seconds. */
+    public record Quota(
+            String quotedName, Object limit, Object window, Object remaining, Object reset, Object resetAt) {
+        public List<Header> in(Style style) {
+            Header policy = new Header("RateLimit-Policy", limit + ";w=" + window);
+            return switch (style) {
+                case LEGACY ->
+                    List.of(
+                            new Header("X-RateLimit-Limit", limit.toString()),
+                            new Header("X-RateLimit-Remaining", remaining.toString()),
+                            new Header("X-RateLimit-Reset", resetAt.toString()));
+                case DRAFT_6 ->
+                    List.of(
+                            new Header("RateLimit-Limit", limit.toString()),
+                            new Header("RateLimit-Remaining", remaining.toString()),
+                            new Header("RateLimit-Reset", reset.toString()),
+                            policy);
+                case DRAFT_7 ->
+                    List.of(
+                            new Header("RateLimit", "limit=" + limit + ", remaining=" + remaining + ", reset=" + reset),
+                            policy);
+                case DRAFT_8 ->
+                    List.of(
+                            new Header("RateLimit", quotedName + ";r=" + remaining + ";t=" + reset),
+                            new Header("RateLimit-Policy", quotedName + ";q=" + limit + ";w=" + window));
+                case NONE -> List.of();
+            };
         }
     }
 
     /** A structured-field string, which holds only printable ASCII. */
-    private static String quoted(String name) {
+    public static String quoted(String name) {
         return '"' + name.replaceAll("[^ -~]", "_").replaceAll("[\"\\\\]", "\\\\$0") + '"';
     }
 }

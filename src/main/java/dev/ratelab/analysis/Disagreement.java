@@ -1,0 +1,82 @@
+package dev.ratelab.analysis;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Progress;
+import dev.ratelab.sim.Flight;
+import dev.ratelab.sim.Observer;
+import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.Simulation;
+import it.unimi.dsi.fastutil.ints.Int2LongOpenHashMap;
+
+/**
+ * How two policies' verdicts on the same requests differ, by first attempts.
+ *
+ * @param refused served by the first policy and refused by the second
+ * @param served the other way round
+ * @param retimed served by both, but more than a millisecond apart
+ * @param costly whether any request costs more than 1
+ */
+public record Disagreement(long requests, long refused, long served, long retimed, boolean costly) {
+    private static final int STEP = 512;
+
+    public long differing() {
+        return refused + served + retimed;
+    }
+
+    /** Runs both side by side, so that only the verdicts on which one is ahead are held. */
+    public static Disagreement between(Setup first, Setup second, Progress progress) {
+        Matcher matcher = new Matcher();
+        Simulation one = new Simulation(first);
+        Simulation other = new Simulation(second);
+        one.observe(matcher.side(true));
+        other.observe(matcher.side(false));
+        while (!one.finished() || !other.finished()) {
+            boolean oneIsBehind = other.finished()
+                    || (!one.finished() && one.nextId() < other.nextId())
+                    || (!one.finished() && one.nextId() == other.nextId() && one.nowNanos() <= other.nowNanos());
+            Simulation behind = oneIsBehind ? one : other;
+            behind.runUntil(Durations.NEVER, (long) behind.arrivals() + STEP, progress);
+        }
+        return new Disagreement(matcher.requests, matcher.refused, matcher.served, matcher.retimed, matcher.costly);
+    }
+
+    private static final class Matcher {
+        private static final long ABSENT = Long.MIN_VALUE;
+
+        private final Int2LongOpenHashMap ahead = new Int2LongOpenHashMap(4 * STEP);
+        private long requests;
+        private long refused;
+        private long served;
+        private long retimed;
+        private boolean costly;
+
+        Matcher() {
+            ahead.defaultReturnValue(ABSENT);
+        }
+
+        Observer side(boolean isFirst) {
+            return new Observer() {
+                @Override
+                public void decided(Flight flight, long verdict, long nowNanos) {
+                    if (flight.attempt > 0) {
+                        return;
+                    }
+                    long waiting = ahead.remove(flight.id);
+                    if (waiting == ABSENT) {
+                        ahead.put(flight.id, verdict);
+                    } else {
+                        costly |= flight.cost > 1;
+                        compare(isFirst ? verdict : waiting, isFirst ? waiting : verdict);
+                    }
+                }
+            };
+        }
+
+        private void compare(long first, long second) {
+            requests++;
+            refused += (~first & second) >>> 63;
+            served += (first & ~second) >>> 63;
+            retimed += Math.abs(first - second) > Durations.MILLISECOND && (first | second) >= 0 ? 1 : 0;
+        }
+    }
+}

@@ -1,0 +1,89 @@
+package dev.ratelab.format.config;
+
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Settings;
+import dev.ratelab.policy.Glob;
+import dev.ratelab.policy.Match;
+import dev.ratelab.policy.Rule;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/** One step of a list in which the first match that fits a request gives its value. The last step fits every request. */
+record Branch(Settings match, String value) {
+    private static final int MOST = 4000;
+
+    static List<Branch> always(String value) {
+        return List.of(new Branch(Settings.NONE, value));
+    }
+
+    /** The list that follows {@code then} for requests that fit the match, and {@code otherwise} for the rest. */
+    static List<Branch> choose(Settings match, List<Branch> then, List<Branch> otherwise, Line line) {
+        int shared = then.size() - otherwise.size();
+        List<Branch> own =
+                shared >= 0 && then.subList(shared, then.size()).equals(otherwise) ? then.subList(0, shared) : then;
+        List<Branch> list = new ArrayList<>(otherwise);
+        for (int i = own.size() - 1; i >= 0; i--) {
+            Branch inner = own.get(i);
+            if (Overlap.disjoint(match, inner.match)) {
+                continue;
+            }
+            Branch branch = new Branch(
+                    Overlap.both(match, inner.match)
+                            .orElseThrow(() ->
+                                    line.problem("two patterns meet here in a way that one match cannot describe")),
+                    inner.value);
+            if (branch.changes(list)) {
+                list.removeIf(later -> Overlap.covers(branch.match, later.match));
+                list.add(0, branch);
+            }
+        }
+        if (list.size() > MOST) {
+            throw line.problem("the conditions here make more than the limit of " + Numbers.grouped(MOST) + " cases");
+        }
+        return List.copyOf(list);
+    }
+
+    /** Follows each value on to a list of its own. */
+    static List<Branch> expand(List<Branch> list, Function<String, List<Branch>> next, Line line) {
+        List<Branch> result = next.apply(list.get(list.size() - 1).value);
+        for (int i = list.size() - 2; i >= 0; i--) {
+            result = choose(list.get(i).match, next.apply(list.get(i).value), result, line);
+        }
+        return result;
+    }
+
+    /** Whether putting this first would give some request another value. */
+    private boolean changes(List<Branch> list) {
+        for (Branch later : list) {
+            if (!later.value.equals(value) && !Overlap.disjoint(match, later.match)) {
+                return true;
+            }
+            if (Overlap.covers(later.match, match)) {
+                break;
+            }
+        }
+        return false;
+    }
+
+    /** Gives a rule the match and exceptions that meet the requests whose value is not empty. */
+    static Settings scope(Settings rule, List<Branch> list) {
+        List<Branch> steps = new ArrayList<>(list);
+        Branch last = steps.remove(steps.size() - 1);
+        Settings scoped = rule;
+        if (last.value.isEmpty()) {
+            if (steps.stream().filter(step -> !step.value.isEmpty()).count() == 1) {
+                scoped = rule.with(Rule.MATCH, steps.remove(steps.size() - 1).match);
+            } else {
+                steps.add(new Branch(Settings.NONE.with(Match.PATH, new Glob("*")), ""));
+            }
+        }
+        return steps.isEmpty()
+                ? scoped
+                : scoped.with(
+                        Rule.EXCEPT,
+                        steps.stream()
+                                .map(step -> step.value.isEmpty() ? step.match : step.match.with(Match.KEEP, true))
+                                .toList());
+    }
+}

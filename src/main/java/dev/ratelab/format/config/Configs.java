@@ -1,0 +1,91 @@
+package dev.ratelab.format.config;
+
+import dev.ratelab.format.Disk;
+import dev.ratelab.format.ScenarioFile;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Limits;
+import dev.ratelab.model.Numbers;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Reads other products' configs and load tests, telling them apart by their content. */
+public final class Configs {
+    public static final String KNOWN = "nginx.conf, appsettings.json, Resilience4j's Spring YAML or Java,"
+            + " a JMeter plan, or k6 options as JSON";
+
+    private Configs() {}
+
+    public static Imported read(Path file) {
+        String text = text(file);
+        return InputException.within(file.toString(), () -> parse(text, Optional.of(file)));
+    }
+
+    /** Whether a file that is opened or dropped is meant for importing, going by its name. */
+    public static boolean looksLikeOne(Path file) {
+        return String.valueOf(file.getFileName()).matches("(?i).*\\.(conf|ya?ml|jmx|java)|appsettings.*\\.json");
+    }
+
+    public static String text(Path file) {
+        return new String(Disk.readSmall(file), StandardCharsets.UTF_8);
+    }
+
+    /** Reads a config. Given the file that it came from, nginx's includes are looked for beside that. */
+    public static Imported parse(String given, Optional<Path> file) {
+        String text = given.startsWith("\uFEFF") ? given.substring(1) : given;
+        if (text.isBlank()) {
+            throw new InputException("the file is empty");
+        }
+        if (text.length() > Limits.SCENARIO_BYTES) {
+            throw new InputException("is larger than the limit of " + Numbers.bytes(Limits.SCENARIO_BYTES));
+        }
+        if (text.indexOf('\0') >= 0) {
+            throw new InputException("is not UTF-8 text; if it was saved as UTF-16 or Unicode, save it as UTF-8");
+        }
+        Findings findings = new Findings();
+        String start = text.stripLeading();
+        if (start.startsWith("<")) {
+            JMeterPlan.read(text, findings);
+            return findings.finish("JMeter plan");
+        }
+        if (text.contains("RateLimiterConfig.custom()")) {
+            Resilience4jJava.read(text, findings);
+            return findings.finish("Resilience4j code");
+        }
+        if ("{[/".indexOf(start.charAt(0)) >= 0) {
+            return json(Node.ofJson(text), text, findings);
+        }
+        if (Pattern.compile("(?m)^[ \t\"']*resilience4j\\b").matcher(text).find()) {
+            Resilience4jYaml.read(text, findings);
+            return findings.finish("Resilience4j YAML");
+        }
+        if (!text.contains("limit_req") && !text.contains("limit_conn") && !text.contains("include ")) {
+            throw new InputException("has no limit_req, and is not another config that can be imported: " + KNOWN);
+        }
+        new NginxConfig(findings).read(Directive.parse(text, file, findings));
+        return findings.finish("nginx config");
+    }
+
+    private static Imported json(Node root, String text, Findings findings) {
+        if (root.find("policies").isPresent()) {
+            ScenarioFile.parse(text.getBytes(StandardCharsets.UTF_8), Path.of(""))
+                    .allPolicies()
+                    .forEach(findings::add);
+            root.find("traffic")
+                    .ifPresent(traffic -> findings.remark(
+                            traffic.line(), "only the policies are imported; open the file to get its traffic"));
+            return findings.finish("RateLab policy file");
+        }
+        if (K6Options.read(root, findings)) {
+            return findings.finish("k6 options");
+        }
+        boolean library = AspNetCoreRateLimit.read(root, findings);
+        boolean plain = PlainSection.read(root, findings);
+        if (!library && !plain) {
+            throw new InputException(
+                    "has no IpRateLimiting, ClientRateLimiting or RateLimiting section, and no k6 stages");
+        }
+        return findings.finish("appsettings.json");
+    }
+}

@@ -1,0 +1,147 @@
+package dev.ratelab.format.config;
+
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.Glob;
+import dev.ratelab.policy.Match;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Turns the simple regular expressions that configs hold into patterns with stars. */
+final class Globs {
+    private static final int MOST = 64;
+    private static final int LONGEST = 1000;
+    private static final String START = "\1";
+    private static final String END = "\2";
+    private static final Pattern ANY = Pattern.compile("(\\.|\\[\\\\s\\\\S])[*+]\\??");
+    private static final Pattern CLASS = Pattern.compile("(\\[[^]]+]|\\\\[dwS])([*+?]|\\{[\\d,]+})?");
+    private static final Pattern GROUP = Pattern.compile("\\((\\?:|\\?P?<\\w+>)?");
+
+    private final String regex;
+    private int at;
+    private boolean widened;
+
+    /**
+     * Patterns that between them match what the expression does.
+     *
+     * @param widened whether a class of characters became a star, which matches more
+     */
+    record Result(List<String> patterns, boolean widened) {}
+
+    private Globs(String regex) {
+        this.regex = regex;
+    }
+
+    /** For an expression that is searched for, so that it needs anchors to match a whole value. */
+    static Optional<Result> of(String regex) {
+        Globs parser = new Globs(regex);
+        try {
+            List<String> patterns = parser.alternatives().stream()
+                    .map(text -> ("*" + text + "*")
+                            .replace("*" + START, "")
+                            .replace(END + "*", "")
+                            .replaceAll("\\*+", "*"))
+                    .distinct()
+                    .toList();
+            boolean whole = parser.at == regex.length()
+                    && patterns.stream().noneMatch(text -> text.contains(START) || text.contains(END));
+            return whole ? Optional.of(new Result(patterns, parser.widened)) : Optional.empty();
+        } catch (InputException beyondStars) {
+            return Optional.empty();
+        }
+    }
+
+    private List<String> alternatives() {
+        List<String> all = new ArrayList<>(sequence());
+        while (skip('|')) {
+            all.addAll(sequence());
+        }
+        return all;
+    }
+
+    private List<String> sequence() {
+        List<String> texts = List.of("");
+        while (at < regex.length() && "|)".indexOf(regex.charAt(at)) < 0) {
+            List<String> options = new ArrayList<>(atom());
+            if (skip('?')) {
+                options.add("");
+            }
+            texts = texts.stream()
+                    .flatMap(text -> options.stream().map(option -> text + option))
+                    .toList();
+            require(texts.size() <= MOST && regex.length() <= LONGEST);
+        }
+        return texts;
+    }
+
+    private List<String> atom() {
+        if (skip(ANY)) {
+            return List.of("*");
+        }
+        if (skip(CLASS)) {
+            widened = true;
+            return List.of("*");
+        }
+        if (regex.length() <= LONGEST && skip(GROUP)) {
+            List<String> inner = alternatives();
+            require(skip(')'));
+            return inner;
+        }
+        char first = regex.charAt(at++);
+        if (first == '\\') {
+            require(at < regex.length() && !Character.isLetterOrDigit(regex.charAt(at)) && regex.charAt(at) != '*');
+            return List.of(String.valueOf(regex.charAt(at++)));
+        }
+        require("*+?{[(".indexOf(first) < 0);
+        // A bare dot is nearly always meant as one.
+        return List.of(first == '^' ? START : first == '$' ? END : String.valueOf(first));
+    }
+
+    private boolean skip(char expected) {
+        boolean there = at < regex.length() && regex.charAt(at) == expected;
+        at += there ? 1 : 0;
+        return there;
+    }
+
+    private boolean skip(Pattern expected) {
+        Matcher matcher = expected.matcher(regex).region(at, regex.length());
+        boolean there = matcher.lookingAt();
+        at = there ? matcher.end() : at;
+        return there;
+    }
+
+    private static void require(boolean met) {
+        if (!met) {
+            throw new InputException("too intricate");
+        }
+    }
+
+    /** The matches for an expression on one field, with a remark on what they miss; none if it is too intricate. */
+    static List<Settings> matches(Param<Glob> field, String regex, boolean ignoreCase, Line line, Findings findings) {
+        boolean loose = ignoreCase && field.equals(Match.PATH);
+        Optional<Result> result = of(loose ? regex.replaceFirst("/\\*\\$$", "\\$") : regex);
+        try {
+            List<Settings> matches = result.orElseThrow(() -> new InputException("too intricate")).patterns().stream()
+                    .map(text -> Settings.NONE.with(field, field.kind().parse(text)))
+                    .map(match -> loose ? match.with(Match.LOOSE_PATH, true) : match)
+                    .toList();
+            if (result.get().widened()) {
+                findings.remark(
+                        line,
+                        Words.quote(regex) + " was read as "
+                                + String.join(", ", result.get().patterns()) + ", which matches more");
+            }
+            return matches;
+        } catch (InputException e) {
+            findings.remark(
+                    line,
+                    "the expression " + Words.quote(regex) + " was not understood, and is taken to match nothing");
+            return List.of();
+        }
+    }
+}

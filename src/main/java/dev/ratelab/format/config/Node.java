@@ -1,0 +1,106 @@
+package dev.ratelab.format.config;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.ratelab.format.Json;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Words;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** A JSON value that knows its line, and which of its fields have been asked for. Names ignore case, as in .NET. */
+final class Node {
+    private final String name;
+    private final Line line;
+    private final Optional<String> value;
+    private final List<Node> children = new ArrayList<>();
+    private boolean asked;
+
+    private Node(String name, JsonParser parser) throws IOException {
+        this.name = name;
+        line = Line.of(parser.currentTokenLocation().getLineNr());
+        boolean nested = parser.currentToken().isStructStart();
+        value = nested ? Optional.empty() : Optional.of(parser.getText());
+        while (nested && !parser.nextToken().isStructEnd()) {
+            String field = name;
+            if (parser.currentToken() == JsonToken.FIELD_NAME) {
+                field = parser.currentName();
+                parser.nextToken();
+            }
+            if (parser.currentToken() != JsonToken.VALUE_NULL) {
+                children.add(new Node(field, parser));
+            }
+        }
+    }
+
+    static Node ofJson(String text) {
+        // For its messages about broken JSON.
+        JsonNode unused = Json.parse(text.getBytes(StandardCharsets.UTF_8));
+        try (JsonParser parser = Json.parser(text)) {
+            parser.nextToken();
+            return new Node("", parser);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    String name() {
+        return name;
+    }
+
+    Line line() {
+        return line;
+    }
+
+    List<Node> children() {
+        if (value.isPresent()) {
+            throw line.problem(Words.printable(name) + " must be an object or a list, not " + Words.quote(value.get()));
+        }
+        return children;
+    }
+
+    Optional<Node> find(String field) {
+        Optional<Node> found = children().stream()
+                .filter(child -> child.name.equalsIgnoreCase(field))
+                .findFirst();
+        found.ifPresent(child -> child.asked = true);
+        return found;
+    }
+
+    Node need(String field) {
+        return find(field).orElseThrow(() -> line.problem(field + " is missing"));
+    }
+
+    List<Node> all(String field) {
+        return find(field).map(Node::children).orElse(List.of());
+    }
+
+    String text() {
+        return value.orElseThrow(() -> line.problem(Words.printable(name) + " must be a single value"));
+    }
+
+    <T> T as(Function<String, T> reader) {
+        String text = text();
+        return line.within(name, () -> reader.apply(text));
+    }
+
+    boolean flag(String field, boolean byDefault) {
+        return find(field).map(node -> node.as(Kinds.FLAG::parse)).orElse(byDefault);
+    }
+
+    /** Lists the fields that nothing asked for, apart from these, which change no decision. */
+    void remarkOnTheRest(Findings findings, String... harmless) {
+        Stream.of(harmless).forEach(this::find);
+        children.stream()
+                .filter(child -> !child.asked)
+                .forEach(child ->
+                        findings.remark(child.line, Words.quote(child.name) + " was not understood, and is left out"));
+    }
+}

@@ -1,0 +1,124 @@
+package dev.ratelab.format.config;
+
+import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Settings;
+import dev.ratelab.policy.Glob;
+import dev.ratelab.policy.Match;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** How two matches relate. Where that cannot be told, they are taken to overlap without either covering the other. */
+public final class Overlap {
+    private static final List<Param<Glob>> PATTERNS = List.of(Match.PATH, Match.METHOD, Match.TIER, Match.CLIENT);
+
+    private Overlap() {}
+
+    /** Whether no request fits both. */
+    public static boolean disjoint(Settings one, Settings other) {
+        boolean loose = one.get(Match.LOOSE_PATH) || other.get(Match.LOOSE_PATH);
+        for (Param<Glob> field : PATTERNS) {
+            if (one.has(field)
+                    && other.has(field)
+                    && disjoint(pattern(one, field, loose), pattern(other, field, loose))) {
+                return true;
+            }
+        }
+        return one.has(Match.IP)
+                && other.has(Match.IP)
+                && one.get(Match.IP).stream()
+                        .noneMatch(a -> other.get(Match.IP).stream()
+                                .anyMatch(b -> a.contains(b.first()) || b.contains(a.first())));
+    }
+
+    private static Glob pattern(Settings match, Param<Glob> field, boolean loose) {
+        return loose && field.equals(Match.PATH)
+                ? Match.pathPattern(match.with(Match.LOOSE_PATH, true)).orElseThrow()
+                : match.get(field);
+    }
+
+    private static boolean disjoint(Glob one, Glob other) {
+        if (exact(one) || exact(other)) {
+            return !one.matches(other.text()) && !other.matches(one.text());
+        }
+        return !(head(one).startsWith(head(other)) || head(other).startsWith(head(one)))
+                || !(tail(one).endsWith(tail(other)) || tail(other).endsWith(tail(one)));
+    }
+
+    static boolean exact(Glob glob) {
+        return !glob.text().contains("*");
+    }
+
+    private static String head(Glob glob) {
+        return glob.text().substring(0, glob.text().indexOf('*'));
+    }
+
+    private static String tail(Glob glob) {
+        return glob.text().substring(glob.text().lastIndexOf('*') + 1);
+    }
+
+    /** Whether every request that fits the narrow one fits the wide one. */
+    static boolean covers(Settings wide, Settings narrow) {
+        return PATTERNS.stream().allMatch(field -> covers(wide, narrow, field)) && coversAddresses(wide, narrow);
+    }
+
+    private static boolean covers(Settings wide, Settings narrow, Param<Glob> field) {
+        boolean loose = wide.get(Match.LOOSE_PATH);
+        if (!wide.has(field)) {
+            return true;
+        }
+        return narrow.has(field)
+                && (loose || !field.equals(Match.PATH) || !narrow.get(Match.LOOSE_PATH))
+                && pattern(wide, field, loose)
+                        .matches(pattern(narrow, field, loose).text());
+    }
+
+    private static boolean coversAddresses(Settings wide, Settings narrow) {
+        return !wide.has(Match.IP)
+                || (narrow.has(Match.IP)
+                        && narrow.get(Match.IP).stream()
+                                .allMatch(inner -> wide.get(Match.IP).stream().anyMatch(outer -> holds(outer, inner))));
+    }
+
+    private static boolean holds(AddressRange outer, AddressRange inner) {
+        return outer.bits() <= inner.bits() && outer.contains(inner.first());
+    }
+
+    /** The match of requests that fit both, for two that are not disjoint; empty if one match cannot say it. */
+    static Optional<Settings> both(Settings one, Settings other) {
+        Settings both = one;
+        for (Param<Glob> field : PATTERNS) {
+            if (covers(other, one, field)) {
+                continue;
+            }
+            Optional<Glob> glob = covers(one, other, field)
+                    ? other.find(field)
+                    : spliced(one.get(field), other.get(field)).or(() -> spliced(other.get(field), one.get(field)));
+            if (glob.isEmpty()) {
+                return Optional.empty();
+            }
+            both = both.with(field, glob.get());
+            if (field.equals(Match.PATH)) {
+                both = other.get(Match.LOOSE_PATH) ? both.with(Match.LOOSE_PATH, true) : both.without(Match.LOOSE_PATH);
+            }
+        }
+        if (!other.has(Match.IP)) {
+            return Optional.of(both);
+        }
+        List<AddressRange> ranges = !one.has(Match.IP)
+                ? other.get(Match.IP)
+                : one.get(Match.IP).stream()
+                        .flatMap(a -> other.get(Match.IP).stream()
+                                .flatMap(b -> holds(a, b) ? Stream.of(b) : holds(b, a) ? Stream.of(a) : Stream.empty()))
+                        .toList();
+        return Optional.of(both.with(Match.IP, ranges));
+    }
+
+    /** A folder and an ending make one pattern. */
+    private static Optional<Glob> spliced(Glob folder, Glob ending) {
+        boolean fit = folder.text().indexOf('*') == folder.text().length() - 1
+                && ending.text().startsWith("*");
+        return fit ? Optional.of(new Glob(head(folder) + ending.text())) : Optional.empty();
+    }
+}

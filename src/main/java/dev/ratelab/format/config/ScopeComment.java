@@ -1,0 +1,32 @@
+package dev.ratelab.format.config;
+
+import dev.ratelab.format.Json;
+import dev.ratelab.format.SettingsJson;
+import dev.ratelab.model.Section;
+import dev.ratelab.model.Settings;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import java.nio.charset.StandardCharsets;
+import org.apache.commons.text.translate.JavaUnicodeEscaper;
+
+/** A line of comment that says which requests a limiter meets and how they are keyed, where a product has no setting. */
+public final class ScopeComment {
+    static final String MARK = "// scope: ";
+    private static final Section SECTION = Section.of(
+            "scope", Rule.NAME, Rule.MATCH, Rule.EXCEPT, Rule.KEY, Rule.IPV6_PREFIX, Rule.COST, Policy.ALLOW);
+
+    private ScopeComment() {}
+
+    public static String write(Rule rule, Policy policy) {
+        Settings scope = rule.settings().with(Rule.KEY, rule.settings().get(Rule.KEY));
+        scope = policy.settings().has(Policy.ALLOW)
+                ? scope.with(Policy.ALLOW, policy.settings().get(Policy.ALLOW))
+                : scope;
+        String json = SettingsJson.write(scope, SECTION.fields(), Json.object()).toString();
+        return MARK + JavaUnicodeEscaper.above('~').translate(json) + "\n";
+    }
+
+    static Settings read(String json) {
+        return SettingsJson.read(Json.parse(json.getBytes(StandardCharsets.UTF_8)), SECTION, "");
+    }
+}

@@ -1,0 +1,169 @@
+package dev.ratelab.format.export;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ratelab.format.Json;
+import dev.ratelab.format.config.Configs;
+import dev.ratelab.format.config.Identity;
+import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Settings;
+import dev.ratelab.policy.Glob;
+import dev.ratelab.policy.Headers;
+import dev.ratelab.policy.Match;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The sections of appsettings.json. Which rule wins is intricate, so the model is what importing them gives. */
+final class AspNetCoreRateLimitTarget implements Target {
+    @Override
+    public About about() {
+        return new About("aspnetcoreratelimit", "AspNetCoreRateLimit", "appsettings.json", "", false);
+    }
+
+    @Override
+    public String write(Draft draft) {
+        List<Rule> rules = draft.rules(Policy.Charge.IN_ORDER, Draft.Feature.DRY_RUN);
+        draft.noteHeaders("its own X-Rate-Limit-Limit, -Remaining and -Reset, and Retry-After");
+        draft.note("The client is the " + Identity.CLIENT_HEADER + " header, and all callers without it share one"
+                + " count. The address is X-Real-IP if that is sent. Set both in a layer that you trust.");
+        for (Rule rule : rules) {
+            check(rule, draft);
+        }
+        ObjectNode root = Json.object();
+        section(
+                root,
+                "Ip",
+                rules.stream().filter(rule -> rule.keyedBy(Rule.Key.IP)).toList(),
+                draft);
+        section(
+                root,
+                "Client",
+                rules.stream().filter(rule -> rule.keyedBy(Rule.Key.CLIENT)).toList(),
+                draft);
+        String text = Json.write(root);
+        draft.model(Configs.parse(text, Optional.empty()).policies().get(0));
+        return text;
+    }
+
+    private static void check(Rule rule, Draft draft) {
+        if (rule.keyedBy(Rule.Key.IP) == rule.keyedBy(Rule.Key.CLIENT)) {
+            throw draft.cannot(rule, "is not keyed by either client or ip alone, and those are the only counters");
+        }
+        Settings match = rule.match();
+        boolean byClient = rule.keyedBy(Rule.Key.CLIENT);
+        if (match.has(Match.TIER)
+                || match.has(byClient ? Match.IP : Match.CLIENT)
+                || match.find(Match.CLIENT)
+                        .filter(glob -> glob.text().contains("*"))
+                        .isPresent()) {
+            throw draft.cannot(
+                    rule,
+                    "matches a group of clients, and a rule can only be given to the client or address that it counts");
+        }
+        if (!rule.exceptions().isEmpty()) {
+            throw draft.cannot(rule, "has exceptions of its own, and the whitelists hold for all rules");
+        }
+    }
+
+    private static void section(ObjectNode root, String kind, List<Rule> rules, Draft draft) {
+        if (rules.isEmpty()) {
+            return;
+        }
+        boolean endpoints = rules.stream()
+                .anyMatch(rule ->
+                        !endpoint(rule).equals("*") || rule.keyedBy(Rule.Key.PATH) || rule.keyedBy(Rule.Key.METHOD));
+        ObjectNode section = root.putObject(kind + "RateLimiting")
+                .put("EnableEndpointRateLimiting", endpoints)
+                .put("StackBlockedRequests", false)
+                .put("ClientIdHeader", Identity.CLIENT_HEADER)
+                .put("HttpStatusCode", 429);
+        if (draft.headers() == Headers.Style.NONE) {
+            section.put("DisableRateLimitHeaders", true);
+        }
+        draft.allowedRanges()
+                .forEach(range -> section.withArrayProperty("IpWhitelist").add(range.toString()));
+        draft.allowedNames()
+                .forEach(name -> section.withArrayProperty("ClientWhitelist").add(name));
+        ArrayNode general = section.putArray("GeneralRules");
+        Map<String, ArrayNode> personal = new HashMap<>();
+        Set<String> periods = new HashSet<>();
+        for (Rule rule : rules) {
+            Window window = Window.standIn(rule, false, draft);
+            report(rule, endpoints, draft);
+            ObjectNode written = Json.object()
+                    .put("Endpoint", endpoint(rule))
+                    .put("Period", period(window.nanos(), periods))
+                    .put("Limit", window.limit());
+            if (rule.dryRun()) {
+                written.put("MonitorMode", true);
+            }
+            List<String> owners = owners(rule.match());
+            if (owners.isEmpty()) {
+                general.add(written);
+            }
+            owners.forEach(owner -> personal.computeIfAbsent(
+                            owner,
+                            unused -> root.withObjectProperty(kind + "RateLimitPolicies")
+                                    .withArrayProperty(kind + "Rules")
+                                    .addObject()
+                                    .put(kind.equals("Ip") ? "Ip" : "ClientId", owner)
+                                    .putArray("Rules"))
+                    .add(written));
+        }
+    }
+
+    private static void report(Rule rule, boolean endpoints, Draft draft) {
+        draft.ignoresCost(rule);
+        draft.withLoosePaths(draft.withWholeAddresses(rule));
+        boolean onePath = rule.match()
+                .find(Match.PATH)
+                .filter(glob -> !glob.text().contains("*"))
+                .isPresent();
+        boolean oneMethod = rule.match()
+                .find(Match.METHOD)
+                .filter(glob -> !glob.text().contains("*"))
+                .isPresent();
+        if (endpoints && !((onePath || rule.keyedBy(Rule.Key.PATH)) && (oneMethod || rule.keyedBy(Rule.Key.METHOD)))) {
+            draft.departs("AspNetCoreRateLimit counts each method and path apart once any rule names an endpoint");
+        }
+        if (draft.policy.rules().size() > 1) {
+            draft.departs(
+                    "AspNetCoreRateLimit runs address rules first, and each kind from the shortest period to the longest",
+                    Departure.When.RARELY);
+        }
+    }
+
+    private static List<String> owners(Settings match) {
+        return Stream.concat(
+                        match.find(Match.CLIENT).map(Glob::text).stream(),
+                        match.find(Match.IP).orElse(List.of()).stream().map(AddressRange::toString))
+                .toList();
+    }
+
+    private static String endpoint(Rule rule) {
+        Settings loose = rule.match().with(Match.LOOSE_PATH, true);
+        String method = loose.find(Match.METHOD).map(Glob::text).orElse("*").toLowerCase(Locale.ROOT);
+        String path = Match.pathPattern(loose).map(Glob::text).orElse("*");
+        return method.equals("*") && path.equals("*") ? "*" : method + ":" + path;
+    }
+
+    /** Of the rules whose periods are spelt alike only one applies, so each gets a spelling of its own: 1m, 60s, 60.0s. */
+    private static String period(long nanos, Set<String> taken) {
+        String seconds = Literals.seconds(nanos);
+        String text = nanos % Durations.SECOND == 0 ? Durations.format(nanos) : seconds + "s";
+        while (!taken.add(text)) {
+            text = seconds + "s";
+            seconds += seconds.contains(".") ? "0" : ".0";
+        }
+        return text;
+    }
+}

@@ -1,0 +1,94 @@
+package dev.ratelab.format.export;
+
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.Gcra;
+import dev.ratelab.limiter.Guava;
+import dev.ratelab.limiter.LeakyBucket;
+import dev.ratelab.limiter.Nginx;
+import dev.ratelab.limiter.TokenBucket;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Exact;
+import dev.ratelab.model.Limits;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spec;
+import dev.ratelab.policy.Rule;
+import java.math.BigInteger;
+
+/** The token bucket nearest to a rule: the same burst after a rest, and the same long-run rate. */
+record Bucket(long capacity, Rate rate, boolean queues) {
+    static Bucket nearest(Rule rule) {
+        Algorithm type = rule.limiter().type();
+        Settings settings = rule.limiter().settings();
+        Rate rate = type.stated(settings).orElseThrow();
+        if (type instanceof Guava) {
+            return new Bucket(
+                    settings.has(Guava.WARMUP_PERIOD) ? 1 : rate.count().longValue() + 1, rate, false);
+        }
+        boolean queues = (type instanceof LeakyBucket && settings.get(LeakyBucket.MODE) == LeakyBucket.Mode.QUEUE)
+                || (type instanceof Nginx
+                        && !settings.get(Nginx.NODELAY)
+                        && settings.get(Nginx.DELAY) < settings.get(Nginx.BURST));
+        return new Bucket(rule.gauge().full(), rate, queues);
+    }
+
+    /** Whether the rule accepts just what its nearest bucket does, though it may make some wait. */
+    static boolean describes(Rule rule) {
+        Algorithm type = rule.limiter().type();
+        Settings settings = rule.limiter().settings();
+        if (type instanceof TokenBucket) {
+            return settings.get(TokenBucket.REFILL_MODE) == TokenBucket.RefillMode.SMOOTH && startsFull(settings);
+        }
+        return type instanceof Gcra
+                || type instanceof LeakyBucket
+                || (type instanceof Nginx && !roundedByNginx(settings.get(Nginx.RATE)));
+    }
+
+    static boolean startsFull(Settings bucket) {
+        return bucket.find(TokenBucket.INITIAL)
+                .map(bucket.get(TokenBucket.CAPACITY)::equals)
+                .orElse(true);
+    }
+
+    static boolean roundedByNginx(Rate rate) {
+        return rate.periodNanos() == Durations.MINUTE && rate.count().longValue() % 3 != 0;
+    }
+
+    /** The nearest bucket, for a target that has nothing else, with any difference reported. */
+    static Bucket standIn(Rule rule, Draft draft) {
+        Bucket bucket = nearest(rule);
+        if (!describes(rule)) {
+            draft.substitutes(rule, "has a bucket that starts full and refills smoothly");
+        } else if (bucket.queues) {
+            draft.substitutes(rule, "serves a burst at once and has no queue");
+        } else if (rule.limiter().type() instanceof Nginx) {
+            draft.departs("nginx's clock has whole milliseconds", Departure.When.RARELY);
+        }
+        return bucket;
+    }
+
+    /** The same rate as a whole count over a whole number of these units, as written if it already is. */
+    Rate wholeRate(long unitNanos) {
+        if (rate.count().scale() <= 0 && rate.periodNanos() % unitNanos == 0) {
+            return rate;
+        }
+        Rate.Fraction lowest = rate.fraction();
+        long times = unitNanos
+                / BigInteger.valueOf(lowest.nanos())
+                        .gcd(BigInteger.valueOf(unitNanos))
+                        .longValue();
+        return Rate.of(Exact.mulDiv(lowest.count(), times, 1), Exact.mulDiv(lowest.nanos(), times, 1));
+    }
+
+    /** How long this many tokens take to arrive. */
+    long nanosFor(long tokens) {
+        Rate.Fraction lowest = rate.fraction();
+        return Math.min(Limits.SIMULATED_NANOS, Exact.mulDivUp(tokens, lowest.nanos(), lowest.count()));
+    }
+
+    Spec<Algorithm> spec() {
+        return new Spec<>(
+                new TokenBucket(),
+                Settings.NONE.with(TokenBucket.CAPACITY, capacity).with(TokenBucket.REFILL, rate));
+    }
+}

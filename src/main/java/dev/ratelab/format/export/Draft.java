@@ -1,0 +1,331 @@
+package dev.ratelab.format.export;
+
+import dev.ratelab.format.config.Identity;
+import dev.ratelab.format.config.Overlap;
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spec;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.Allowed;
+import dev.ratelab.policy.Cluster;
+import dev.ratelab.policy.Headers;
+import dev.ratelab.policy.Match;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.text.WordUtils;
+
+/** An export in the making. Its target takes the rules from here, and reports back how each will really decide. */
+public final class Draft {
+    private static final int COMMENT_WIDTH = 110;
+
+    final Policy policy;
+    final long startEpochNanos;
+    private final Target target;
+    private final List<Rule> modelled = new ArrayList<>();
+    private final Set<Departure> departures = new LinkedHashSet<>();
+    private final Set<String> notes = new LinkedHashSet<>();
+    private Settings model;
+
+    private Draft(Target target, Policy policy, long startEpochNanos) {
+        this.target = target;
+        this.policy = policy;
+        this.startEpochNanos = startEpochNanos;
+        model = policy.settings().without(Policy.HIDDEN).with(Policy.NAME, policy.name() + " in " + name());
+    }
+
+    static Export complete(Target target, Policy policy, long startEpochNanos) {
+        Draft draft = new Draft(target, policy, startEpochNanos);
+        if (!target.about().recorded()) {
+            draft.note("Read, not recorded: the model of " + draft.name()
+                    + " comes from its source and documentation, and was not checked against the running software.");
+        }
+        String body = target.write(draft);
+        Policy model = new Policy(Policy.SECTION.checked(
+                new Policy(draft.model).withRules(draft.modelled).settings()));
+        Export export = new Export(
+                target, policy, startEpochNanos, body, model, List.copyOf(draft.departures), List.copyOf(draft.notes));
+        return new Export(
+                target,
+                policy,
+                startEpochNanos,
+                draft.heading(export) + body,
+                model,
+                export.departures(),
+                export.notes());
+    }
+
+    private String heading(Export export) {
+        String mark = target.about().comment();
+        return mark.isEmpty()
+                ? ""
+                : Stream.concat(
+                                Stream.of(Words.quote(policy.name()) + " for " + name() + ", exported from RateLab."),
+                                export.ownRemarks().stream())
+                        .flatMap(line -> WordUtils.wrap(Literals.comment(line), COMMENT_WIDTH, "\n  ", false)
+                                .lines())
+                        .map(line -> mark + " " + line + "\n")
+                        .collect(Collectors.joining("", "", "\n"));
+    }
+
+    String name() {
+        return target.about().title();
+    }
+
+    /** What a target can do besides enforcing a rate. */
+    enum Feature {
+        DRY_RUN,
+        REFUND,
+        CONCURRENCY
+    }
+
+    /** The rules to write, each named and as one node runs it. What the target lacks is reported here. */
+    List<Rule> rules(Policy.Charge charge, Feature... features) {
+        List<Feature> has = List.of(features);
+        List<Rule> rules = new ArrayList<>();
+        List<Rule> given = policy.rules();
+        for (int i = 0; i < given.size(); i++) {
+            Rule rule = new Rule(given.get(i)
+                    .settings()
+                    .with(Rule.NAME, given.get(i).settings().find(Rule.NAME).orElse("rule " + (i + 1))));
+            if (rule.dryRun() && !has.contains(Feature.DRY_RUN)) {
+                note("Left out: " + label(rule) + ", a dry run, which refuses nothing.");
+            } else if (rule.refund() != Rule.Refund.NONE && !has.contains(Feature.REFUND)) {
+                throw cannot(rule, "refunds a request once its response is known, and there is no setting for that");
+            } else if (rule.lendsPermits() && !has.contains(Feature.CONCURRENCY)) {
+                throw cannot(rule, "limits the requests in progress, and only rates can be limited");
+            } else {
+                rules.add(perRequest(target.sharesState() ? rule : rule.with(policy.limiterOnNode(rule))));
+            }
+        }
+        if (rules.isEmpty()) {
+            throw new InputException("every rule is a dry run, and there is no setting for that");
+        }
+        carryPolicy(charge, rules);
+        return rules;
+    }
+
+    /** A fixed cost is folded into the numbers, since no target has both that and a cost per request. */
+    private Rule perRequest(Rule rule) {
+        long cost = rule.settings().find(Rule.COST).orElse(1L);
+        if (cost == 1 || !rule.limiter().type().weighsCost()) {
+            return rule;
+        }
+        if (rule.lendsPermits() || rule.refund() != Rule.Refund.NONE) {
+            throw cannot(rule, "has a cost of its own, and there is no setting for that");
+        }
+        departs("the cost of " + label(rule) + " was folded into a plain token bucket");
+        Bucket bucket = new Bucket(
+                Math.max(1, rule.gauge().full() / cost), rule.stated().orElseThrow(), false);
+        return new Rule(rule.settings().with(Rule.COST, 1L)).with(bucket.spec());
+    }
+
+    private void carryPolicy(Policy.Charge charge, List<Rule> rules) {
+        boolean layered = IntStream.range(0, rules.size())
+                .anyMatch(i -> rules.subList(0, i).stream()
+                        .anyMatch(other ->
+                                !Overlap.disjoint(other.match(), rules.get(i).match())));
+        model = charge == Policy.Charge.IN_ORDER && layered
+                ? model.with(Policy.CHARGE, charge)
+                : model.without(Policy.CHARGE);
+        if (layered && policy.settings().get(Policy.CHARGE) != charge) {
+            departs(
+                    charge == Policy.Charge.IN_ORDER
+                            ? name()
+                                    + " charges limits one by one, so a request that a later one refuses has already used up the earlier"
+                            : name() + " charges no limit for a request that another refuses");
+        }
+        if (!policy.settings().get(Policy.ENABLED)) {
+            model = model.without(Policy.ENABLED);
+            departs("the policy is switched off and the config is not");
+        }
+        if (!policy.alerts().isEmpty()) {
+            note("Left out: the alerts, which belong in your monitoring.");
+        }
+        policy.settings().find(Policy.CLUSTER).ifPresent(cluster -> {
+            Cluster.Store store = target.sharesState() ? Cluster.Store.SHARED : Cluster.Store.LOCAL;
+            model = model.with(Policy.CLUSTER, cluster.without(Cluster.DIVIDE).with(Cluster.STORE, store));
+            if (cluster.get(Cluster.STORE) != store && cluster.get(Cluster.NODES) > 1) {
+                departs(
+                        target.sharesState()
+                                ? "all nodes share one count in Redis"
+                                : "each node counts in its own memory");
+            }
+        });
+    }
+
+    /** Records how a rule will decide, where the target can be told a request's cost. */
+    void model(Rule rule, Spec<Algorithm> limiter) {
+        modelled.add((weighs(rule) ? rule : flat(rule, limiter)).with(limiter));
+    }
+
+    /** Records how a rule will decide, where the target counts every request as one. */
+    void modelWithoutCost(Rule rule, Spec<Algorithm> limiter) {
+        ignoresCost(rule);
+        modelled.add(flat(rule, limiter).with(limiter));
+    }
+
+    void ignoresCost(Rule rule) {
+        if (weighs(rule)) {
+            departs(name() + " counts every request as one, whatever its cost", Departure.When.WITH_COSTS);
+        }
+    }
+
+    /** Records a rule exactly as given. */
+    void model(Rule rule) {
+        modelled.add(rule);
+    }
+
+    /** Records the whole model at once. */
+    void model(Policy whole) {
+        modelled.addAll(whole.rules());
+        model = model.without(Policy.ALLOW).with(Policy.CHARGE, whole.settings().get(Policy.CHARGE));
+        whole.settings().find(Policy.ALLOW).ifPresent(allow -> model = model.with(Policy.ALLOW, allow));
+    }
+
+    static boolean weighs(Rule rule) {
+        return rule.limiter().type().weighsCost() && !rule.settings().has(Rule.COST);
+    }
+
+    private static Rule flat(Rule rule, Spec<Algorithm> limiter) {
+        return new Rule(
+                limiter.type().weighsCost()
+                        ? rule.settings().with(Rule.COST, 1L)
+                        : rule.settings().without(Rule.COST));
+    }
+
+    /** The rule with each IPv6 address as a key of its own, for a target that cannot group them. */
+    Rule withWholeAddresses(Rule rule) {
+        if (!rule.keyedBy(Rule.Key.IP) || rule.settings().get(Rule.IPV6_PREFIX) == 128) {
+            return rule;
+        }
+        departs(
+                name() + " counts each IPv6 address by itself, not by its /"
+                        + rule.settings().get(Rule.IPV6_PREFIX),
+                Departure.When.WITH_IPV6);
+        return new Rule(rule.settings().with(Rule.IPV6_PREFIX, 128L));
+    }
+
+    /** The rule as it must be for a router that takes /LOGIN/ for /login; a stricter match could be walked around. */
+    Rule withLoosePaths(Rule rule) {
+        UnaryOperator<Settings> loosen = match -> match.has(Match.PATH) ? match.with(Match.LOOSE_PATH, true) : match;
+        Settings next = rule.settings();
+        if (rule.match().has(Match.PATH) || rule.keyedBy(Rule.Key.PATH)) {
+            next = next.with(Rule.MATCH, rule.match().with(Match.LOOSE_PATH, true));
+        }
+        if (!rule.exceptions().isEmpty()) {
+            next = next.with(Rule.EXCEPT, rule.exceptions().stream().map(loosen).toList());
+        }
+        if (!next.equals(rule.settings())) {
+            departs("the router ignores a path's letter case and trailing slash", Departure.When.RARELY);
+        }
+        return new Rule(next);
+    }
+
+    /** Says that the rule's algorithm had to be swapped for the target's own. */
+    void substitutes(Rule rule, String targetsRule) {
+        String start = name() + " " + targetsRule + ", unlike ";
+        Optional<Departure> earlier = departures.stream()
+                .filter(each -> each.reason().startsWith(start))
+                .findFirst();
+        earlier.ifPresent(departures::remove);
+        departs(earlier.map(each -> each.reason() + " and ").orElse(start) + label(rule));
+    }
+
+    void departs(String reason) {
+        departs(reason, Departure.When.ALWAYS);
+    }
+
+    void departs(String reason, Departure.When when) {
+        departures.add(new Departure(reason, when));
+    }
+
+    void note(String sentence) {
+        notes.add(sentence);
+    }
+
+    /** Notes that the policy's headers are replaced, unless it wants none. */
+    void noteHeaders(String instead) {
+        if (headers() != Headers.Style.NONE) {
+            note("Headers: " + instead + ".");
+        }
+    }
+
+    /** Notes the request headers that stand for the client and the tier, if these rules read them. */
+    void noteIdentity(List<Rule> rules) {
+        if (readsClient(rules)) {
+            note("The client is the " + Identity.CLIENT_HEADER + " header, or without it the address. Set that header"
+                    + " in a layer that you trust, or key by ip: a caller who can choose it can escape the limit.");
+        }
+        if (reads(rules, Match.TIER)) {
+            note("The tier is the " + Identity.TIER_HEADER + " header. Set it in a layer that you trust.");
+        }
+    }
+
+    boolean readsClient(List<Rule> rules) {
+        return !allowedNames().isEmpty()
+                || reads(rules, Match.CLIENT)
+                || rules.stream().anyMatch(rule -> rule.keyedBy(Rule.Key.CLIENT));
+    }
+
+    private static boolean reads(List<Rule> rules, Param<?> field) {
+        return rules.stream()
+                .flatMap(rule -> Stream.concat(Stream.of(rule.match()), rule.exceptions().stream()))
+                .anyMatch(match -> match.has(field));
+    }
+
+    Headers.Style headers() {
+        return policy.settings().get(Policy.HEADERS);
+    }
+
+    List<String> allowedNames() {
+        return allowed()
+                .filter(entry -> entry.range().isEmpty())
+                .map(Allowed::text)
+                .toList();
+    }
+
+    List<AddressRange> allowedRanges() {
+        return allowed().flatMap(entry -> entry.range().stream()).distinct().toList();
+    }
+
+    private Stream<Allowed> allowed() {
+        return policy.settings().find(Policy.ALLOW).orElse(List.of()).stream();
+    }
+
+    /** The number, if the target can hold it. */
+    long atMost(long most, long value, Rule rule) {
+        if (value > most) {
+            throw cannot(
+                    rule, "needs the number " + Numbers.grouped(value) + ", and the most is " + Numbers.grouped(most));
+        }
+        return value;
+    }
+
+    InputException cannot(Rule rule, String why) {
+        return new InputException(label(rule) + " " + why);
+    }
+
+    static String title(Rule rule) {
+        return rule.settings().get(Rule.NAME);
+    }
+
+    /** "rule 2 (sliding-log)". */
+    static String label(Rule rule) {
+        String title = title(rule);
+        return (title.matches("rule \\d+") ? title : Words.quote(title)) + " ("
+                + rule.limiter().type().type() + ")";
+    }
+}

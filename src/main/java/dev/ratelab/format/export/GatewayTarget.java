@@ -1,0 +1,186 @@
+package dev.ratelab.format.export;
+
+import dev.ratelab.format.config.Identity;
+import dev.ratelab.format.config.Overlap;
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.TokenBucket;
+import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Exact;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spec;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.Headers;
+import dev.ratelab.policy.Match;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** A Spring Cloud Gateway route per rule. A request takes one route, and a route has one limit. */
+final class GatewayTarget implements Target {
+    private static final String LIMIT = """
+            filters:
+            - name: RequestRateLimiter
+              args:
+                redis-rate-limiter.replenishRate: %d
+                redis-rate-limiter.burstCapacity: %d
+                redis-rate-limiter.requestedTokens: %d
+                key-resolver: "#{@%s}"
+            """;
+    private static final String CLIENT = "Optional.ofNullable(request.getHeaders().getFirst(\"" + Identity.CLIENT_HEADER
+            + "\")).filter(id -> !id.isEmpty()).orElse(address)";
+    private static final String BEAN = """
+            #
+            # @Bean%s
+            # KeyResolver %s() {
+            #     return exchange -> {
+            #         var request = exchange.getRequest();
+            #         var address = request.getRemoteAddress().getAddress().getHostAddress();
+            #         return Mono.just(%s);
+            #     };
+            # }
+            """;
+
+    @Override
+    public About about() {
+        return new About("spring-cloud-gateway", "Spring Cloud Gateway", "application.yml", "#", false);
+    }
+
+    @Override
+    public boolean sharesState() {
+        return true;
+    }
+
+    @Override
+    public String write(Draft draft) {
+        List<Rule> rules = draft.rules(draft.policy.settings().get(Policy.CHARGE));
+        draft.note(
+                "For version 5.0. Set backend.uri, and add the key resolvers at the end. If Redis fails, everything passes.");
+        draft.noteIdentity(rules);
+        draft.noteHeaders("the gateway's own X-RateLimit-Remaining, -Burst-Capacity and -Replenish-Rate");
+        StringBuilder routes = new StringBuilder();
+        StringBuilder beans = new StringBuilder("\n# Key resolvers, for a @Configuration class:\n");
+        if (!draft.allowedRanges().isEmpty()) {
+            routes.append(route("allowed-addresses", List.of(addresses(draft.allowedRanges()))));
+        }
+        if (!draft.allowedNames().isEmpty()) {
+            String names = draft.allowedNames().stream().map(Literals::regex).collect(Collectors.joining("|"));
+            routes.append(route("allowed-clients", List.of(header(Identity.CLIENT_HEADER, names))));
+        }
+        for (int i = 0; i < rules.size(); i++) {
+            Rule rule = draft.withWholeAddresses(rules.get(i));
+            checkAlone(rule, rules.subList(0, i), draft);
+            String resolver = "rule" + (i + 1) + "Key";
+            routes.append("# " + Literals.comment(Draft.label(rule)) + "\n")
+                    .append(route("rule-" + (i + 1), predicates(rule, draft)))
+                    .append(limit(rule, resolver, draft).indent(2));
+            beans.append(BEAN.formatted(i == 0 ? " @Primary" : "", resolver, key(rule)));
+        }
+        if (!rules.get(0).matchesAll()) {
+            routes.append(route("unlimited", List.of()));
+        }
+        return "spring:\n  cloud:\n    gateway:\n"
+                + (draft.headers() == Headers.Style.NONE ? "      redis-rate-limiter.include-headers: false\n" : "")
+                + "      server:\n        webflux:\n          routes:\n"
+                + routes.toString().indent(10) + beans;
+    }
+
+    private static void checkAlone(Rule rule, List<Rule> earlier, Draft draft) {
+        if (!rule.exceptions().isEmpty()) {
+            throw draft.cannot(rule, "has exceptions, and a route's predicates cannot be negated");
+        }
+        for (Rule other : earlier) {
+            if (!Overlap.disjoint(rule.match(), other.match())) {
+                throw draft.cannot(
+                        rule, "and " + Draft.label(other) + " can meet the same request, and a route has one limit");
+            }
+        }
+    }
+
+    private static String route(String id, List<String> predicates) {
+        return "- id: " + id + "\n  uri: ${backend.uri}\n  predicates:\n"
+                + (predicates.isEmpty() ? List.of("Path=/**") : predicates)
+                        .stream().map(each -> "  - " + each + "\n").collect(Collectors.joining());
+    }
+
+    private static List<String> predicates(Rule rule, Draft draft) {
+        Settings match = rule.match();
+        List<String> predicates = new ArrayList<>();
+        match.find(Match.PATH).filter(glob -> !glob.text().equals("*")).ifPresent(glob -> {
+            // Braces, commas and dollars mean something to Spring, and have no escape in a path pattern.
+            if (!glob.text().matches("/[\\w./~@:+=-]*((?<=/)\\*)?") || match.get(Match.LOOSE_PATH)) {
+                throw draft.cannot(
+                        rule,
+                        "matches " + Words.quote(glob.text())
+                                + ", and a route takes a plain path or a folder, in one letter case");
+            }
+            draft.note("A route for /a or /a/** also takes /a/ or /a, which the model leaves out.");
+            predicates.add(Literals.string("Path=" + glob.text().replace("*", "**")));
+        });
+        match.find(Match.METHOD).filter(glob -> !glob.text().equals("*")).ifPresent(glob -> {
+            if (glob.text().contains("*")) {
+                throw draft.cannot(rule, "matches methods by a pattern, and a route takes their names");
+            }
+            predicates.add("Method=" + glob.text());
+        });
+        match.find(Match.TIER)
+                .ifPresent(glob -> predicates.add(header(Identity.TIER_HEADER, Literals.regex(glob, ".*"))));
+        match.find(Match.CLIENT)
+                .ifPresent(glob -> predicates.add(header(Identity.CLIENT_HEADER, Literals.regex(glob, ".*"))));
+        match.find(Match.IP).ifPresent(ranges -> predicates.add(addresses(ranges)));
+        return predicates;
+    }
+
+    /** The long form, since the short one splits at commas. Escaped braces keep Spring from expanding the text. */
+    private static String header(String name, String regex) {
+        return "{ name: Header, args: { header: " + name + ", regexp: " + Literals.string(regex) + " } }";
+    }
+
+    private static String addresses(List<AddressRange> ranges) {
+        return Literals.string(ranges.stream().map(Literals::cidr).collect(Collectors.joining(",", "RemoteAddr=", "")));
+    }
+
+    private static String key(Rule rule) {
+        return rule.settings().get(Rule.KEY).stream()
+                .distinct()
+                .map(key -> switch (key) {
+                    case CLIENT -> CLIENT;
+                    case IP -> "address";
+                    case PATH -> "request.getPath().value()";
+                    case METHOD -> "request.getMethod().name()";
+                    case GLOBAL -> "\"everyone\"";
+                })
+                .collect(Collectors.joining(" + \"\\n\" + "));
+    }
+
+    /** All three settings are whole numbers, so a rate such as 10/m is written as 1 a second at a cost of 6. */
+    private static String limit(Rule rule, String resolver, Draft draft) {
+        Bucket bucket = Bucket.nearest(rule);
+        Rate rate = bucket.wholeRate(Durations.SECOND);
+        long common = BigInteger.valueOf(rate.periodNanos() / Durations.SECOND)
+                .gcd(rate.count().toBigInteger())
+                .longValue();
+        long refill = draft.atMost(Integer.MAX_VALUE, rate.count().longValueExact() / common, rule);
+        long cost = rate.periodNanos() / Durations.SECOND / common;
+        long capacity =
+                draft.atMost(Integer.MAX_VALUE, Math.max(refill, Exact.mulDiv(bucket.capacity(), cost, 1)), rule);
+        if (refill > bucket.capacity() * cost) {
+            draft.departs("Spring Cloud Gateway needs a capacity of at least one second's refill");
+        }
+        long phaseNanos = Math.floorMod(-draft.startEpochNanos, Durations.SECOND);
+        Spec<Algorithm> smooth = new Bucket(capacity, Rate.of(refill, Durations.SECOND), false).spec();
+        Spec<Algorithm> limiter = smooth.with(smooth.settings()
+                .with(TokenBucket.REFILL_MODE, TokenBucket.RefillMode.INTERVAL)
+                .with(TokenBucket.FIRST_REFILL, phaseNanos));
+        if (!limiter.equals(rule.limiter())) {
+            draft.substitutes(rule, "adds each second's tokens all at once, on the second");
+        }
+        draft.ignoresCost(rule);
+        draft.model(new Rule(rule.settings().with(Rule.COST, cost)).with(limiter));
+        return LIMIT.formatted(refill, capacity, cost, resolver);
+    }
+}

@@ -1,0 +1,70 @@
+package dev.ratelab.format.export;
+
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.traffic.Traffic;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** Every export target, in the order that menus list them. */
+public final class Targets {
+    public static final Target JSON = new PolicyFileTarget();
+    public static final List<Target> ALL = List.of(
+            JSON,
+            new NginxTarget(),
+            new Bucket4jTarget(),
+            new GuavaTarget(),
+            new Resilience4jTarget(),
+            new ExpressTarget(),
+            new FlexibleTarget(),
+            new AspNetTarget(),
+            new AspNetCoreRateLimitTarget(),
+            new EnvoyTarget(),
+            new GatewayTarget());
+
+    private Targets() {}
+
+    public static List<String> ids() {
+        return ALL.stream().map(target -> target.about().id()).toList();
+    }
+
+    public static Target find(String id) {
+        return ALL.stream()
+                .filter(target -> target.about().id().equalsIgnoreCase(id.strip()))
+                .findFirst()
+                .orElseThrow(() -> Words.unknown("target", id, ids()));
+    }
+
+    /** Time zero where no traffic has been read. Only refills that follow the clock depend on it. */
+    public static long startEpochNanos(Scenario scenario) {
+        return Traffic.epochNanos(scenario.settings().find(Scenario.START).orElse(Traffic.DEFAULT_START));
+    }
+
+    /** Exports a policy, or says what the target cannot express and which targets can. */
+    public static Export export(Target target, Policy policy, long startEpochNanos) {
+        try {
+            return Draft.complete(target, policy, startEpochNanos);
+        } catch (InputException refusal) {
+            throw new InputException(target.about().title() + " cannot express " + Words.quote(policy.name()) + ": "
+                    + refusal.describe() + ". These can: " + those(policy, startEpochNanos, export -> true));
+        }
+    }
+
+    /** The ids of the targets that can express the policy and whose export passes the test. */
+    static String those(Policy policy, long startEpochNanos, Predicate<Export> test) {
+        List<String> ids = new ArrayList<>();
+        for (Target target : ALL) {
+            try {
+                if (test.test(Draft.complete(target, policy, startEpochNanos))) {
+                    ids.add(target.about().id());
+                }
+            } catch (InputException cannot) {
+                // Not being in the list says it.
+            }
+        }
+        return String.join(", ", ids);
+    }
+}

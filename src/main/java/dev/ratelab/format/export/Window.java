@@ -1,0 +1,53 @@
+package dev.ratelab.format.export;
+
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.FixedWindow;
+import dev.ratelab.limiter.Named;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Exact;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spec;
+import dev.ratelab.policy.Rule;
+
+/** The window nearest to a rule. For a bucket, that is its capacity in the time that it takes to refill. */
+record Window(long limit, long nanos) {
+    /** The length is rounded up to the target's unit. */
+    static Window nearest(Rule rule, long unitNanos, Draft draft) {
+        Bucket bucket = Bucket.nearest(rule);
+        return new Window(bucket.capacity(), roundUp(bucket.nanosFor(bucket.capacity()), unitNanos, draft));
+    }
+
+    static long roundUp(long nanos, long unitNanos, Draft draft) {
+        long rounded = Exact.mulDivUp(nanos, 1, unitNanos) * unitNanos;
+        if (rounded != nanos) {
+            draft.departs(draft.name() + " makes " + Durations.label(nanos) + " into " + Durations.label(rounded));
+        }
+        return rounded;
+    }
+
+    /**
+     * The nearest window for a target that opens one at a key's first request and counts rejections, with any difference
+     * reported.
+     */
+    static Window standIn(Rule rule, boolean canBlock, Draft draft) {
+        Settings settings = rule.limiter().settings();
+        if (!(rule.limiter().type() instanceof FixedWindow)) {
+            draft.substitutes(rule, "counts in a fixed window from each key's first request");
+        } else if (settings.get(FixedWindow.ANCHOR) == FixedWindow.Anchor.CLOCK) {
+            draft.departs(draft.name() + " opens a window at each key's first request, not on the clock");
+        } else if (!settings.get(Algorithm.COUNT_REJECTED)) {
+            // With equal costs and no refunds, a count above the limit refuses just as a count at it does.
+            draft.departs(
+                    draft.name() + " counts rejected requests too",
+                    rule.refund() == Rule.Refund.NONE ? Departure.When.WITH_COSTS : Departure.When.ALWAYS);
+        }
+        if (settings.has(FixedWindow.BLOCK) && !canBlock) {
+            draft.departs(draft.name() + " cannot block a key, as " + Draft.label(rule) + " does");
+        }
+        return nearest(rule, Durations.MILLISECOND, draft);
+    }
+
+    Spec<Algorithm> fromFirstRequest() {
+        return Named.firstRequestWindow(limit, nanos);
+    }
+}

@@ -1,0 +1,162 @@
+package dev.ratelab.format.export;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ratelab.format.config.Configs;
+import dev.ratelab.testing.Lab;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Exports and imports against a real nginx on loopback. At 1r/m nothing drains while a test runs. */
+class RealNginxTest {
+    private static final String CONFIG = """
+            daemon off;
+            master_process off;
+            pid nginx.pid;
+            error_log error.log;
+            events {}
+            http {
+                access_log off;
+                client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
+                set_real_ip_from 127.0.0.1;
+                real_ip_header X-Forwarded-For;
+                add_header X-Limited $limit_req_status always;
+                %s
+            }
+            """;
+    private static final String SERVER = "server { listen 80; location / { empty_gif; } }";
+
+    @TempDir
+    Path folder;
+
+    /** What nginx says of each visit: PASSED, REJECTED and so on. A 429 must go with every REJECTED. */
+    private List<String> answers(String http, Visits visits) throws Exception {
+        Path nginx = Installed.program("nginx");
+        int port;
+        try (ServerSocket free = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
+            port = free.getLocalPort();
+        }
+        Path config = Files.writeString(
+                folder.resolve("nginx.conf"),
+                CONFIG.formatted(http.replace("listen 80;", "listen 127.0.0.1:" + port + ";")));
+        Installed.run(folder, nginx, "-t", "-q", "-e", "error.log", "-p", folder, "-c", config);
+        Files.deleteIfExists(folder.resolve("nginx.pid"));
+        Process server = new ProcessBuilder(
+                        nginx.toString(), "-e", "error.log", "-p", folder.toString(), "-c", config.toString())
+                .start();
+        try {
+            // nginx writes this file once it is listening.
+            while (!Files.exists(folder.resolve("nginx.pid"))) {
+                assertThat(server.waitFor(10, TimeUnit.MILLISECONDS))
+                        .as("nginx stopped")
+                        .isFalse();
+            }
+            List<String> answers = new ArrayList<>();
+            for (Visits.Visit visit : visits.all()) {
+                answers.add(send(port, visit));
+            }
+            return answers;
+        } finally {
+            server.destroyForcibly().waitFor();
+        }
+    }
+
+    private static String send(int port, Visits.Visit visit) throws IOException {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            socket.setSoTimeout(30_000);
+            socket.getOutputStream()
+                    .write("%s %s?q=1 HTTP/1.0\r\nX-Client-Id: %s\r\nX-Forwarded-For: %s\r\nX-Tier: %s\r\n\r\n"
+                            .formatted(visit.method(), visit.path(), visit.client(), visit.ip(), visit.tier())
+                            .getBytes(StandardCharsets.UTF_8));
+            String response = new String(socket.getInputStream().readAllBytes(), StandardCharsets.ISO_8859_1);
+            Matcher header = Pattern.compile("X-Limited: (\\w+)").matcher(response);
+            String answer = header.find() ? header.group(1) : "PASSED";
+            assertThat(response.startsWith("HTTP/1.1 429")).isEqualTo(answer.equals("REJECTED"));
+            return answer;
+        }
+    }
+
+    private static Visits burst(int size) {
+        return new Visits(Collections.nCopies(size, new Visits.Visit(0, "", "192.0.2.1", "GET", "/", "", 1, 200)));
+    }
+
+    private static String text(String rule) {
+        return Visits.export(
+                        "nginx",
+                        Lab.scenario("", "", "{'rules': [" + rule + "]}")
+                                .policies()
+                                .get(0))
+                .text();
+    }
+
+    @Test
+    void aBucketOf12Takes12AtOnce() throws Exception {
+        String text = text("{'limiter': " + Lab.bucket(12, "1/m") + "}");
+        assertThat(text).contains("burst=11 nodelay");
+        assertThat(answers(text + SERVER, burst(15))).isEqualTo(repeat("PASSED", 12, "REJECTED", 3));
+    }
+
+    @Test
+    void aBucketOfOneNeedsNoBurst() throws Exception {
+        assertThat(answers(text("{'key': 'ip', 'limiter': " + Lab.bucket(1, "1/m") + "}") + SERVER, burst(3)))
+                .isEqualTo(repeat("PASSED", 1, "REJECTED", 2));
+    }
+
+    /** As a dry run, in which nginx says what would wait without making it. */
+    @Test
+    void aLeakyBucketQueues() throws Exception {
+        String text = text("{'dryRun': true, 'limiter': {'type': 'leaky-bucket', 'capacity': 4, 'rate': '1/m'}}");
+        assertThat(answers(text + SERVER, burst(5)))
+                .containsExactly("PASSED", "DELAYED_DRY_RUN", "DELAYED_DRY_RUN", "DELAYED_DRY_RUN", "REJECTED_DRY_RUN");
+    }
+
+    private static List<String> repeat(String first, int firsts, String second, int seconds) {
+        return Stream.concat(Collections.nCopies(firsts, first).stream(), Collections.nCopies(seconds, second).stream())
+                .toList();
+    }
+
+    @Test
+    void keysMatchesAndExemptionsDecideAsPredicted() throws Exception {
+        Export export = Visits.export("nginx", Visits.policy("", Lab.bucket(2, "1/m"), Lab.bucket(4, "1/m")));
+        Visits visits = Visits.mixed(600, 0);
+        assertThat(answers(export.text() + SERVER, visits).stream().map("REJECTED"::equals))
+                .isEqualTo(visits.refusals(export.model(), folder));
+    }
+
+    @Test
+    void anImportedSiteDecidesAsNginxDoes() throws Exception {
+        Path site = Path.of("src/test/resources/configs/nginx.conf");
+        String text = Files.readString(site);
+        String http = text.substring(text.indexOf("    geo "), text.indexOf("    include sites"))
+                + Files.readString(site.resolveSibling("sites-enabled/shop"));
+        Visits visits = Visits.random(
+                500,
+                0,
+                "/",
+                "/health",
+                "/health2",
+                "/login",
+                "/register",
+                "/api/a",
+                "/api/a.php",
+                "/api/orders/1",
+                "/api/public/a",
+                "/static/a.php");
+        assertThat(answers(http, visits).stream().map("REJECTED"::equals))
+                .isEqualTo(visits.refusals(Configs.read(site).policies().get(0), folder));
+    }
+}
