@@ -5,7 +5,9 @@ import dev.ratelab.analysis.Lane;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
+import dev.ratelab.sim.Scenario;
 import dev.ratelab.sim.Simulation;
+import dev.ratelab.traffic.Traffic;
 import java.util.List;
 import java.util.Optional;
 
@@ -43,6 +45,11 @@ public final class LanesFigure {
                 + AXIS_HEIGHT
                 + 2 * GAP;
         return new Figure((pen, box) -> draw(pen, box.inset(0, 16, 0, 16), title, heads, nanos), WIDTH, height);
+    }
+
+    /** Runs the scenario, and draws its lanes over its whole length. */
+    public static Figure of(Scenario scenario, Traffic traffic, Progress progress) {
+        return of(scenario.name(), Lane.all(scenario, traffic, COLUMNS, progress), progress);
     }
 
     private static int height(Lane lane) {

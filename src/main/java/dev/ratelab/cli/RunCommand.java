@@ -1,7 +1,6 @@
 package dev.ratelab.cli;
 
 import dev.ratelab.analysis.Heap;
-import dev.ratelab.analysis.Lane;
 import dev.ratelab.analysis.Results;
 import dev.ratelab.chart.Charts;
 import dev.ratelab.chart.Figure;
@@ -12,6 +11,7 @@ import dev.ratelab.format.Disk;
 import dev.ratelab.format.ResultsJson;
 import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.format.Tables;
+import dev.ratelab.format.report.HtmlReport;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Words;
@@ -59,6 +59,12 @@ final class RunCommand implements Callable<Integer> {
     private boolean dark;
 
     @Option(
+            names = "--report",
+            paramLabel = "OUT.html",
+            description = "Writes one page with the charts, the settings and the most affected clients.")
+    private @Nullable Path report;
+
+    @Option(
             names = "--save",
             paramLabel = "OUT.json",
             description = "Writes the scenario as it was run, with the log and its options.")
@@ -72,6 +78,7 @@ final class RunCommand implements Callable<Integer> {
         if (chart != null) {
             Charts.checkName(chart);
         }
+        input.checkOutput(scenario, report);
         input.checkOutput(scenario, saved);
         Results results = input.withTraffic(
                 scenario,
@@ -87,14 +94,8 @@ final class RunCommand implements Callable<Integer> {
                     traffic,
                     terminal.progress(traffic.expected() * scenario.policies().size()));
         }
-        if (chart != null) {
-            Progress progress =
-                    terminal.progress(2 * traffic.expected() * scenario.lanes().size());
-            Figure figure = Heap.guard(
-                    scenario,
-                    () -> LanesFigure.of(
-                            scenario.name(), Lane.all(scenario, traffic, LanesFigure.COLUMNS, progress), progress));
-            Disk.save(chart, Charts.encode(chart, figure, dark ? Palette.DARK : Palette.LIGHT));
+        if (chart != null || report != null) {
+            Heap.guard(scenario, () -> draw(results));
         }
         if (saved != null) {
             ScenarioFile.save(scenario, saved);
@@ -107,6 +108,21 @@ final class RunCommand implements Callable<Integer> {
             failed.forEach(check -> terminal.note("not met: " + check.describe()));
         }
         return failed.isEmpty() ? Cli.DONE : Cli.NOT_MET;
+    }
+
+    private Figure draw(Results results) {
+        Scenario scenario = results.scenario();
+        int passes = 2 + (report == null ? 0 : HtmlReport.PASSES);
+        Progress progress = terminal.progress(
+                passes * results.traffic().expected() * scenario.lanes().size());
+        Figure figure = LanesFigure.of(scenario, results.traffic(), progress);
+        if (chart != null) {
+            Disk.save(chart, Charts.encode(chart, figure, dark ? Palette.DARK : Palette.LIGHT));
+        }
+        if (report != null) {
+            Disk.save(report, HtmlReport.write(results, input.logs(), Charts.svg(figure, Palette.LIGHT), progress));
+        }
+        return figure;
     }
 
     private static String text(Results results) {

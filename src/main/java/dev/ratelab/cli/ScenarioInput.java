@@ -58,6 +58,13 @@ final class ScenarioInput {
     @Option(names = "--seed", paramLabel = "N", description = "Replaces the scenario's seed.")
     private @Nullable Long seed;
 
+    private final Logs reader = new Logs();
+
+    /** What the traffic was read through. */
+    Logs logs() {
+        return reader;
+    }
+
     Scenario scenario() {
         boolean preset = !Files.exists(file) && Presets.ids().contains(file.toString());
         Scenario scenario = preset ? Presets.load(file.toString()) : ScenarioFile.read(file);
@@ -85,7 +92,7 @@ final class ScenarioInput {
                     if (scenario.sources().isEmpty()) {
                         throw new InputException("has no traffic; add a \"traffic\" list, or give a log with --log");
                     }
-                    return work.apply(new Traffic(scenario.recipe(), new Logs().with(new Terminal(spec).progress(0))));
+                    return work.apply(new Traffic(scenario.recipe(), reader.with(new Terminal(spec).progress(0))));
                 }));
     }
 

@@ -12,17 +12,25 @@ import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Source;
 import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 
 /** Scenario and policy files. In memory a log's path is absolute; in a file it is relative to that file. */
 public final class ScenarioFile {
     public static final int VERSION = 1;
+
+    /** How a log in a .json file begins: a list of objects, a HAR, or an object on each line. */
+    private static final Pattern JSON_LOG =
+            Pattern.compile("\ufeff?\\s*(\\[\\s*\\{|\\{\\s*\"log\"\\s*:|\\{[^\n]*}\r?\n\\{)");
 
     private ScenarioFile() {}
 
@@ -33,7 +41,17 @@ public final class ScenarioFile {
 
     /** Whether a file is meant as a scenario, a policy file or a lesson, and not as a log. */
     public static boolean looksLikeOne(Path file) {
-        return file.toString().toLowerCase(Locale.ROOT).endsWith(".json");
+        boolean json = file.toString().toLowerCase(Locale.ROOT).endsWith(".json");
+        if (!json || !Files.isRegularFile(file)) {
+            return json;
+        }
+        try (InputStream in = Files.newInputStream(file)) {
+            return !JSON_LOG.matcher(new String(in.readNBytes(1 << 16), StandardCharsets.UTF_8))
+                    .lookingAt();
+        } catch (IOException e) {
+            // Reading it as a scenario will say why it cannot be read.
+            return true;
+        }
     }
 
     public static Scenario parse(byte[] bytes, Path folder) {

@@ -1,11 +1,15 @@
 package dev.ratelab.gui;
 
+import dev.ratelab.format.Disk;
 import dev.ratelab.format.LessonFile;
 import dev.ratelab.format.Presets;
 import dev.ratelab.format.ScenarioFile;
+import dev.ratelab.gui.log.LogActions;
 import dev.ratelab.model.InputException;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.traffic.Source;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -70,6 +74,8 @@ public final class App {
             } else {
                 ScenarioFile.read(file);
             }
+        } else if (!Files.exists(file)) {
+            throw Disk.problem(file, "cannot be read", new NoSuchFileException(file.toString()));
         }
     }
 
@@ -144,7 +150,11 @@ public final class App {
         stage.setOnHidden(event -> closed.complete(null));
         showAt(stage, Math.min(WIDTH, screen.getWidth()), Math.min(HEIGHT, screen.getHeight()));
         main.simulate().node().requestFocus();
-        file.ifPresent(path -> main.files().open(List.of(path)));
+        // Nobody is there to answer a log's preview while a screenshot is taken.
+        file.filter(path -> screenshot.isPresent() && !ScenarioFile.looksLikeOne(path))
+                .ifPresentOrElse(
+                        log -> session.document().restart(now -> LogActions.replace(now, Source.ofLog(log))),
+                        () -> file.ifPresent(path -> main.files().open(List.of(path))));
         screenshot.ifPresent(out -> Screenshot.atEnd(session, stage, out, closed));
     }
 }

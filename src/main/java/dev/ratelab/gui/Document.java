@@ -76,6 +76,17 @@ public final class Document {
         edit(now -> now.change(spot, edit));
     }
 
+    /** Makes an edit that can be undone, after which the run and the timeline start afresh as they do for a new file. */
+    public void restart(UnaryOperator<Scenario> edit) {
+        Scenario next = edit.apply(scenario());
+        generation.set(generation.get() + 1);
+        if (next.equals(scenario())) {
+            scenario.set(new Scenario(next.settings()));
+        } else {
+            edit(now -> next);
+        }
+    }
+
     /** Makes an edit that is undone together with those since the last {@link #release}. */
     public void drag(UnaryOperator<Scenario> edit) {
         Scenario next = edit.apply(scenario());

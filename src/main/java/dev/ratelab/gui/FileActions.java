@@ -3,6 +3,7 @@ package dev.ratelab.gui;
 import dev.ratelab.format.LessonFile;
 import dev.ratelab.format.Presets;
 import dev.ratelab.format.ScenarioFile;
+import dev.ratelab.gui.log.LogActions;
 import dev.ratelab.model.Settings;
 import dev.ratelab.sim.Scenario;
 import java.nio.file.Path;
@@ -18,11 +19,13 @@ public final class FileActions {
 
     private final Session session;
     private final Document document;
+    private final LogActions logs;
     private Consumer<Path> lessonOpener = file -> {};
 
     public FileActions(Session session) {
         this.session = session;
         document = session.document();
+        logs = new LogActions(session);
     }
 
     void onLesson(Consumer<Path> opener) {
@@ -46,6 +49,7 @@ public final class FileActions {
         boolean allowed = mayDiscard();
         if (allowed) {
             session.noticeProperty().set(Optional.empty());
+            session.lab().logs().refresh();
             document.open(scenario, file);
         }
         return allowed;
@@ -67,7 +71,7 @@ public final class FileActions {
         Path file = files.get(0).toAbsolutePath();
         session.attempt(() -> {
             if (!ScenarioFile.looksLikeOne(file)) {
-                openLog(file);
+                logs.open(files.stream().map(Path::toAbsolutePath).toList());
             } else if (LessonFile.looksLikeOne(file)) {
                 lessonOpener.accept(file);
             } else {
@@ -77,8 +81,8 @@ public final class FileActions {
         });
     }
 
-    private void openLog(Path file) {
-        document.edit(scenario -> scenario.onLog(file));
+    public LogActions logs() {
+        return logs;
     }
 
     private void openScenario(Path file) {

@@ -32,7 +32,7 @@ public final class Lab {
         Optional<Run> previous = run.get().filter(unused -> runGeneration == generation);
         worker.submit(
                 previous.map(Run::work).orElse(0L),
-                progress -> Heap.guard(scenario, () -> Run.of(scenario, previous, logs, progress)),
+                progress -> Heap.guard(scenario, () -> Run.of(scenario, previous, logs.with(progress), progress)),
                 next -> {
                     if (generation == document.generationProperty().get()) {
                         runGeneration = generation;

@@ -86,7 +86,7 @@ public final class MainView {
         Course course = new Course(session, files);
         files.onLesson(course::open);
         simulate = new SimulateView(session, new LessonPanel(session, course));
-        cards = new CardsView(session, index -> ExportView.show(session, index));
+        cards = new CardsView(session, files.logs(), index -> ExportView.show(session, index));
 
         makers.put(View.SIMULATE, () -> simulate);
         makers.put("Compare", () -> new CompareView(session));

@@ -7,6 +7,7 @@ import dev.ratelab.format.Schema;
 import dev.ratelab.gui.export.ExportView;
 import dev.ratelab.gui.lanes.Inspector;
 import dev.ratelab.gui.lanes.SimulateView;
+import dev.ratelab.gui.log.LogActions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -59,6 +60,7 @@ record Menus(Session session, FileActions files, SimulateView simulate, List<Str
                 Ui.item("Policy…", "Shortcut+E", () -> ExportView.show(session, 0)),
                 Ui.item("Chart as PNG…", () -> simulate.saveChart(".png")),
                 Ui.item("Chart as SVG…", () -> simulate.saveChart(".svg")),
+                Ui.item("Report as HTML…", () -> LogActions.saveReport(session)),
                 Ui.item("Decisions as CSV…", this::saveDecisions),
                 Ui.item(
                         "JSON Schema…",

@@ -132,7 +132,9 @@ public record Source(Settings settings) {
 
     /** False for a field that belongs to the other kind of source than these settings are. */
     public static boolean accepts(Settings settings, Field<?> field) {
-        return settings.has(LOG) ? !field.equals(PATTERN) && !PATTERN_ONLY.contains(field) : !field.equals(LOG);
+        return settings.has(LOG)
+                ? !field.equals(PATTERN) && !PATTERN_ONLY.contains(field)
+                : !field.equals(LOG) && !LOG_ONLY.contains(field);
     }
 
     private static void check(Settings settings) {

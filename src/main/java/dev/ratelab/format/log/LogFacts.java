@@ -148,7 +148,12 @@ public record LogFacts(
                 + " UTC" + length;
     }
 
-    public Table table(String noun, List<Count> counts) {
+    /** The top clients, the top paths and the statuses. */
+    public List<Table> tables() {
+        return List.of(table("top clients", topClients), table("top paths", topPaths), table("statuses", statuses));
+    }
+
+    private Table table(String noun, List<Count> counts) {
         return Table.of(counts)
                 .text(noun, Count::name)
                 .count("requests", Count::requests)

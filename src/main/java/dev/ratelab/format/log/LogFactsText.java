@@ -27,11 +27,8 @@ public final class LogFactsText {
                         "columns",
                         facts.mapping().stream().map(LogColumn::toString).collect(Collectors.joining(", "))),
                 List.of("keys", String.join(", ", facts.keys())));
-        return Stream.of(
-                        new Table(List.of("format", facts.formatTitle()), rows, 2),
-                        facts.table("top clients", facts.topClients()),
-                        facts.table("top paths", facts.topPaths()),
-                        facts.table("statuses", facts.statuses()))
+        return Stream.concat(
+                        Stream.of(new Table(List.of("format", facts.formatTitle()), rows, 2)), facts.tables().stream())
                 .map(Table::plain)
                 .collect(Collectors.joining("\n"));
     }

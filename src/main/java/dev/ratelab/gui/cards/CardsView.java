@@ -3,6 +3,7 @@ package dev.ratelab.gui.cards;
 import dev.ratelab.gui.Run;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Ui;
+import dev.ratelab.gui.log.LogActions;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithms;
 import dev.ratelab.model.Field;
@@ -27,7 +28,7 @@ public final class CardsView extends ScrollPane {
     private final Card whole;
 
     /** The exporter is given the index of a policy. */
-    public CardsView(Session session, IntConsumer exporter) {
+    public CardsView(Session session, LogActions logs, IntConsumer exporter) {
         this.session = session;
         Edits edits = new Edits(session);
         sources = new CardList(
@@ -42,7 +43,12 @@ public final class CardsView extends ScrollPane {
                         source -> source.find(Source.PATTERN)
                                 .map(pattern -> pattern.type().title())
                                 .orElse("Log"),
-                        index -> List.of()));
+                        index -> session.document().scenario().sources().stream()
+                                .skip(index)
+                                .limit(1)
+                                .filter(source -> !source.logs().isEmpty())
+                                .map(source -> Ui.item("Preview and filter…", () -> logs.edit(index)))
+                                .toList()));
         policies = new CardList(
                 session,
                 edits,
@@ -56,14 +62,7 @@ public final class CardsView extends ScrollPane {
                         CardsView::kindOf,
                         index -> List.of(Ui.item("Export…", () -> exporter.accept(index)))));
         Shapes.ALL.forEach(shape -> sources.addMenu().add(Ui.item(shape.title(), () -> addSource(shape))));
-        sources.addMenu()
-                .add(Ui.item(
-                        "Log…",
-                        () -> session.prompts()
-                                .openFiles("Add a log")
-                                .forEach(file -> sources.add(
-                                        String.valueOf(file.getFileName()),
-                                        Source.ofLog(file).settings()))));
+        sources.addMenu().add(Ui.item("Log…", () -> logs.add(session.prompts().openFiles("Add a log"))));
         Algorithms.ALL.forEach(algorithm -> policies.addMenu()
                 .add(Ui.item(algorithm.title(), () -> addPolicy(algorithm.title(), Spec.starter(algorithm)))));
         List<Field<?>> own = Scenario.SECTION.fields().stream()

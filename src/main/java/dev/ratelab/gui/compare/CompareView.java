@@ -9,6 +9,7 @@ import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.gui.View;
 import dev.ratelab.gui.Worker;
+import dev.ratelab.gui.log.DiffPane;
 import java.util.Optional;
 import javafx.scene.Node;
 import javafx.scene.control.ScrollPane;
@@ -25,11 +26,14 @@ public final class CompareView implements View {
     private final Worker worker;
     private final VBox comparison = Ui.styled(new VBox(), "page-part");
     private final VBox results = Ui.styled(new VBox(), "page-part");
-    private final ScrollPane root = Ui.scrolling(Ui.styled(new VBox(comparison, results), "page"));
+    private final DiffPane diff;
+    private final ScrollPane root;
     private boolean inFront;
 
     public CompareView(Session session) {
         this.session = session;
+        diff = new DiffPane(session);
+        root = Ui.scrolling(Ui.styled(new VBox(comparison, diff, results), "page"));
         worker = session.worker("Comparing");
         comparison.setId("comparison");
         session.lab().runProperty().addListener((unused, before, now) -> refresh());
@@ -48,6 +52,7 @@ public final class CompareView implements View {
 
     private void refresh() {
         Optional<Run> run = session.lab().run().filter(unused -> inFront);
+        diff.show(run);
         if (run.isEmpty()) {
             worker.stop();
             comparison.getChildren().clear();

@@ -1,0 +1,178 @@
+package dev.ratelab.format.report;
+
+import dev.ratelab.analysis.ClientTable;
+import dev.ratelab.analysis.PolicyDiff;
+import dev.ratelab.analysis.Results;
+import dev.ratelab.format.DiffText;
+import dev.ratelab.format.ScenarioFile;
+import dev.ratelab.format.Table;
+import dev.ratelab.format.Tables;
+import dev.ratelab.format.log.LogFacts;
+import dev.ratelab.format.log.Logs;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Progress;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.Match;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.sim.Setup;
+import dev.ratelab.traffic.Source;
+import dev.ratelab.traffic.Traffic;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** One page that needs no other file: a run's figures and chart, who is affected, the logs and the settings. */
+public final class HtmlReport {
+    /** About how many times a report goes through the traffic for each policy. */
+    public static final int PASSES = 4;
+
+    private static final int MOST_ROWS = 15;
+
+    private final Results results;
+    private final Scenario scenario;
+    private final Traffic traffic;
+    private final Progress progress;
+    private final Page page;
+
+    private HtmlReport(Results results, Progress progress) {
+        this.results = results;
+        this.progress = progress;
+        scenario = results.scenario();
+        traffic = results.traffic();
+        page = new Page(scenario.name() + " — RateLab");
+    }
+
+    /** The logs are those that the run's traffic was read through, so none is parsed again. */
+    public static String write(Results results, Logs logs, String lanesSvg, Progress progress) {
+        HtmlReport report = new HtmlReport(results, progress);
+        report.addOutcomes();
+        report.page.figure(lanesSvg);
+        report.addDiffs();
+        report.addClients();
+        results.scenario().sources().stream()
+                .filter(source -> !source.hidden() && !source.logs().isEmpty())
+                .forEach(source -> report.addLog(source, logs.inspect(source, progress, share -> {})));
+        report.addSettings();
+        return report.page.finish();
+    }
+
+    private void addOutcomes() {
+        page.text("h1", scenario.name());
+        page.text(
+                "p.muted",
+                Words.count(traffic.clients(), "client") + " over " + Durations.brief(traffic.endNanos())
+                        + ". Time zero is " + Instant.EPOCH.plusNanos(traffic.startEpochNanos()) + ".");
+        scenario.settings().find(Scenario.DESCRIPTION).ifPresent(text -> page.text("p", text));
+        results.notes().forEach(note -> page.text("p.note", note));
+        page.text("h2", "Results");
+        Tables.of(results)
+                .forEach(titled -> page.within(
+                        "section", () -> page.text("h3", titled.title()).table(titled.table())));
+    }
+
+    private void addDiffs() {
+        List<Policy> policies = scenario.policies();
+        for (int i = 1; i < policies.size(); i++) {
+            if (i == 1) {
+                page.text("h2", "What would change");
+            }
+            PolicyDiff diff = PolicyDiff.of(Setup.of(scenario, traffic, policies.get(0)), policies.get(i), progress);
+            page.within("section", () -> {
+                page.text("h3", DiffText.title(diff));
+                DiffText.verdict(diff).forEach(sentence -> page.text("p", sentence));
+                DiffText.notes(diff).forEach(note -> page.text("p.note", note));
+                addFirstRows(
+                        DiffText.rows("client", diff.clients(), MOST_ROWS),
+                        diff.clients().size());
+            });
+        }
+    }
+
+    private void addClients() {
+        page.text("h2", "Most affected clients");
+        for (Policy policy : scenario.policies()) {
+            ClientTable clients =
+                    ClientTable.of(Setup.of(scenario, traffic, policy), scenario.peakSpanNanos(), progress);
+            int[] rows = clients.rows("", ClientTable.Column.REJECTED, true);
+            long affected = Arrays.stream(rows)
+                    .filter(client -> clients.rejected(client) > 0)
+                    .count();
+            page.within("section", () -> {
+                page.text("h3", policy.name());
+                page.text(
+                        "p",
+                        affected == 0
+                                ? "No client is refused."
+                                : "Refuses requests of " + Numbers.grouped(affected) + " of "
+                                        + Words.count(rows.length, "client") + ".");
+                addFirstRows(
+                        Tables.clients(clients, Arrays.stream(rows).limit(Math.min(affected, MOST_ROWS))), affected);
+            });
+        }
+    }
+
+    private void addFirstRows(Table table, long clients) {
+        if (clients > 0) {
+            page.table(table);
+        }
+        if (clients > table.rows().size()) {
+            page.text("p.muted", "The first " + table.rows().size() + " of " + Words.count(clients, "client") + ".");
+        }
+    }
+
+    private void addLog(Source source, LogFacts facts) {
+        page.text("h2", "The log " + source.name());
+        page.within(
+                "section",
+                () -> page.text(
+                                "p",
+                                facts.formatTitle() + ": " + Words.count(facts.requests(), "request") + " from "
+                                        + Words.count(facts.clients(), "client") + ", " + facts.range() + ".")
+                        .within("div.beside", () -> facts.tables().forEach(page::table)));
+    }
+
+    private void addSettings() {
+        // The page is made to be passed on, and where a log lies on this machine is nobody else's business.
+        Scenario shown = scenario.withSources(scenario.sources().stream()
+                .map(source -> source.logs().isEmpty()
+                        ? source
+                        : source.withLogs(source.logs().stream()
+                                .map(log -> Source.isFile(log) ? Source.fileName(log) : log)
+                                .toList()))
+                .toList());
+        List<List<String>> rules = new ArrayList<>();
+        for (Policy policy : scenario.policies()) {
+            for (Rule rule : policy.rules()) {
+                rules.add(List.of(
+                        policy.name(),
+                        rule.limiter().type().title(),
+                        rule.limiter().describe(),
+                        rule.settings().text(Rule.KEY),
+                        rule.matchesAll() ? "every request" : describe(rule.match()),
+                        policy.settings().text(Policy.ALLOW)));
+            }
+        }
+        List<String> header = List.of("policy", "limiter", "parameters", "key", "applies to", "exempt");
+        page.text("h2", "Settings");
+        page.within("section", () -> page.table(new Table(header, rules, header.size())));
+        page.within(
+                "section",
+                () -> page.within(
+                        "details",
+                        () -> page.text("summary", "The whole scenario").text("pre", ScenarioFile.write(shown))));
+    }
+
+    private static String describe(Settings match) {
+        return Match.SECTION.fields().stream()
+                .filter(match::has)
+                .map(field -> field.name() + " " + match.text((Param<?>) field))
+                .collect(Collectors.joining(", "));
+    }
+}

@@ -1,0 +1,74 @@
+package dev.ratelab.format.report;
+
+import dev.ratelab.format.Table;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Objects;
+import org.apache.commons.text.StringEscapeUtils;
+
+/** Builds an HTML page. Every text that it is given stays text. */
+final class Page {
+    private final StringBuilder html = new StringBuilder();
+
+    /** The page may load and run nothing, even if some text were to slip through as markup. */
+    Page(String title) {
+        html.append("""
+                        <!DOCTYPE html>
+                        <html lang="en">
+                        <head>
+                        <meta charset="utf-8">
+                        <meta name="viewport" content="width=device-width, initial-scale=1">
+                        <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+                        """);
+        text("title", title).html.append("<style>\n").append(style()).append("</style>\n</head>\n<body>\n");
+    }
+
+    private static String style() {
+        try (InputStream in = Objects.requireNonNull(Page.class.getResourceAsStream("report.css"))) {
+            return new String(in.readAllBytes(), StandardCharsets.UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** An element around whatever the step adds. The tag may be followed by a dot and a class, as in "p.note". */
+    Page within(String tag, Runnable content) {
+        String[] parts = tag.split("\\.", 2);
+        html.append('<').append(parts[0]);
+        html.append(parts.length > 1 ? " class=\"" + parts[1] + "\">" : ">");
+        content.run();
+        html.append("</").append(parts[0]).append(">\n");
+        return this;
+    }
+
+    Page text(String tag, String text) {
+        return within(tag, () -> html.append(StringEscapeUtils.escapeXml10(text)));
+    }
+
+    Page table(Table table) {
+        return within("table", () -> {
+            row("th", table.header(), table.textColumns());
+            table.rows().forEach(row -> row("td", row, table.textColumns()));
+        });
+    }
+
+    private void row(String tag, List<String> cells, int textColumns) {
+        within("tr", () -> {
+            for (int column = 0; column < cells.size(); column++) {
+                text(column < textColumns ? tag + ".name" : tag, cells.get(column));
+            }
+        });
+    }
+
+    /** An svg element of our own drawing, whose text is already escaped. */
+    Page figure(String svg) {
+        return within("figure", () -> html.append(svg));
+    }
+
+    String finish() {
+        return html + "</body>\n</html>\n";
+    }
+}

@@ -1,0 +1,91 @@
+package dev.ratelab.gui.log;
+
+import dev.ratelab.chart.Charts;
+import dev.ratelab.chart.LanesFigure;
+import dev.ratelab.chart.Palette;
+import dev.ratelab.format.Disk;
+import dev.ratelab.format.Presets;
+import dev.ratelab.format.report.HtmlReport;
+import dev.ratelab.gui.Session;
+import dev.ratelab.gui.Worker;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spot;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.traffic.Source;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+
+/** The ways in which a log comes into the window, each through the preview, and the report that goes out of it. */
+public final class LogActions {
+    private final Session session;
+    private final Worker worker;
+
+    public LogActions(Session session) {
+        this.session = session;
+        worker = session.worker("Reading the log");
+    }
+
+    /** Previews files that are to take the place of the scenario's traffic. */
+    public void open(List<Path> files) {
+        session.lab().logs().refresh();
+        preview(Source.ofLogs(files), LogActions::replace);
+    }
+
+    /** Previews files that are to join the scenario's traffic. */
+    public void add(List<Path> files) {
+        if (!files.isEmpty()) {
+            session.lab().logs().refresh();
+            preview(Source.ofLogs(files), (scenario, log) -> withSources(scenario, all -> all.add(log.settings())));
+        }
+    }
+
+    /** Previews the log that the source with this index already replays. */
+    public void edit(int index) {
+        preview(
+                session.document().scenario().sources().get(index),
+                (scenario, log) -> withSources(scenario, all -> all.set(index, log.settings())));
+    }
+
+    private static Scenario withSources(Scenario scenario, Consumer<List<Settings>> edit) {
+        return scenario.change(Scenario.ROOT, root -> Spot.withItems(root, Scenario.TRAFFIC, edit));
+    }
+
+    /** The same policies on a log. A preset's title and story, or another log's name, would no longer be true. */
+    public static Scenario replace(Scenario scenario, Source log) {
+        boolean borrowed = !scenario.settings().has(Scenario.NAME)
+                || scenario.sources().stream().anyMatch(source -> source.name().equals(scenario.name()))
+                || Presets.ids().stream().anyMatch(id -> Presets.load(id).name().equals(scenario.name()));
+        Settings settings = scenario.onLog(log).settings();
+        return new Scenario(
+                borrowed ? settings.with(Scenario.NAME, log.name()).without(Scenario.DESCRIPTION) : settings);
+    }
+
+    private void preview(Source log, LogPreview.Placement placement) {
+        session.playback().pause();
+        session.prompts().show(new LogDialog(session.look(), new LogPreview(session, worker, log, placement)));
+    }
+
+    public static void saveReport(Session session) {
+        session.lab()
+                .run()
+                .ifPresent(run -> session.saveAs(
+                        "Save the report",
+                        "-report.html",
+                        List.of("html"),
+                        (HtmlReport.PASSES + 2) * run.work(),
+                        (file, progress) -> Disk.save(
+                                file,
+                                HtmlReport.write(
+                                        run.results(),
+                                        session.lab().logs(),
+                                        Charts.svg(
+                                                LanesFigure.of(run.scenario(), run.traffic(), progress), Palette.LIGHT),
+                                        progress))));
+    }
+
+    static String stylesheet() {
+        return Objects.requireNonNull(LogActions.class.getResource("log.css")).toExternalForm();
+    }
+}

@@ -1,0 +1,65 @@
+package dev.ratelab.format.report;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ratelab.testing.Lab;
+import dev.ratelab.testing.Shell;
+import java.io.ByteArrayInputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javax.xml.parsers.DocumentBuilderFactory;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.w3c.dom.NodeList;
+
+class HtmlReportTest {
+    private static final String HOSTILE = "<script>alert('x')</script>&amp;";
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void isOnePageInWhichTextFromTheLogStaysText() throws Exception {
+        Path log = Files.writeString(
+                folder.resolve("log.csv"),
+                "offset_ms,client,path\n" + ("0," + HOSTILE + ",/</td><img src=x>\n").repeat(3)
+                        + "<b>bad,line\n1,calm,/");
+        Path policies = Files.writeString(
+                folder.resolve("policies.json"),
+                Lab.json(
+                        "'name': '</title><i>'",
+                        "",
+                        Lab.policy(Lab.bucket(5, "1/s")),
+                        Lab.policy(Lab.window("fixed-window", 1, "1s"))));
+        Path report = folder.resolve("report.html");
+        assertThat(Shell.run("run", policies, "--log", log, "--report", report).status())
+                .isZero();
+
+        // Apart from its head's meta elements the page is XML, so a parser can say what is markup and what is text.
+        String html = Files.readString(report);
+        org.w3c.dom.Document page = DocumentBuilderFactory.newInstance()
+                .newDocumentBuilder()
+                .parse(new ByteArrayInputStream(
+                        html.replaceAll("(?m)^<(meta|!DOCTYPE).*", "").getBytes(StandardCharsets.UTF_8)));
+        assertThat(Stream.of("script", "img", "b", "i", "link").flatMap(tag -> texts(page, tag).stream()))
+                .isEmpty();
+        assertThat(html).doesNotContain(folder.toString()).doesNotContainPattern("<[^>]* (src|href)=");
+        assertThat(texts(page, "svg")).hasSize(1);
+        assertThat(texts(page, "td")).contains(HOSTILE, "/</td><img src=x>", "capacity 5, refill 1/s");
+        assertThat(texts(page, "p"))
+                .contains("No client is refused.", "Refuses requests of 1 of 2 clients.")
+                .anyMatch(text -> text.startsWith("Newly refused: 2 requests (50%) of 1 client."))
+                .anyMatch(text -> text.contains("line 5") && text.contains("<b>bad"));
+    }
+
+    private static List<String> texts(org.w3c.dom.Document page, String tag) {
+        NodeList nodes = page.getElementsByTagName(tag);
+        return IntStream.range(0, nodes.getLength())
+                .mapToObj(i -> nodes.item(i).getTextContent())
+                .toList();
+    }
+}
