@@ -124,9 +124,14 @@ public final class Ui {
 
     /** Scrolls up and down only. */
     public static ScrollPane scrolling(Node content) {
-        ScrollPane pane = new ScrollPane(content);
+        return upright(new ScrollPane(content));
+    }
+
+    public static <T extends ScrollPane> T upright(T pane) {
         pane.setFitToWidth(true);
         pane.setHbarPolicy(ScrollPane.ScrollBarPolicy.NEVER);
+        // The skin caches its viewport as one image, so that any change inside would repaint all of it.
+        pane.skinProperty().subscribe(() -> pane.getChildrenUnmodifiable().forEach(part -> part.setCache(false)));
         return pane;
     }
 

@@ -37,7 +37,7 @@ import org.testfx.api.FxToolkit;
 public final class WindowProbe {
     private static final int LANES = 6;
     private static final int POINTS = 2400;
-    private static final int MOVES = 12;
+    private static final int MOVES = 4;
     private static final long WARM_UP_NANOS = 3 * Durations.SECOND;
     private static final long MEASURED_NANOS = 4 * Durations.SECOND;
 

@@ -76,8 +76,7 @@ public final class CardsView extends ScrollPane {
 
         VBox rest = Ui.styled(new VBox(Ui.styled(Ui.row(Ui.heading("Scenario")), "list-heading"), whole), "card-list");
         setContent(Ui.styled(new VBox(sources, policies, rest), "cards"));
-        setFitToWidth(true);
-        setHbarPolicy(ScrollBarPolicy.NEVER);
+        Ui.upright(this);
         getStyleClass().add("left-column");
         session.document().generationProperty().addListener((unused, before, now) -> {
             sources.reset();

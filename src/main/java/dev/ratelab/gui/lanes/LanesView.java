@@ -1,6 +1,7 @@
 package dev.ratelab.gui.lanes;
 
 import dev.ratelab.analysis.Lane;
+import dev.ratelab.analysis.Trace;
 import dev.ratelab.analysis.Viewport;
 import dev.ratelab.chart.LanePlot;
 import dev.ratelab.chart.LanesFigure;
@@ -9,6 +10,7 @@ import dev.ratelab.chart.TimeAxis;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.model.Durations;
+import dev.ratelab.traffic.Traffic;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +37,7 @@ final class LanesView extends VBox {
     private final List<LaneTrack> lanes = new ArrayList<>();
     private final VBox stack = Ui.styled(new VBox(), "lanes");
     private final ScrollPane scroll = Ui.growing(Ui.scrolling(stack));
+    private List<Object> drawnDemand = List.of();
     private double pressedX;
 
     LanesView(Session session, TimelineModel model, Inspector inspector) {
@@ -99,13 +102,27 @@ final class LanesView extends VBox {
         }
         setVisible(!next.isEmpty());
         if (!next.isEmpty()) {
-            OfferedPlot demand = new OfferedPlot(next.get(0));
-            offered.head.show(demand.heading());
-            offered.plot.show(demand);
-            axis.plot.show(new TimeAxis(shown.orElseThrow().view()));
+            showDemand(next.get(0));
         }
         conceal(session.concealedProperty().get());
         placePlayhead();
+    }
+
+    /** Most edits are to a policy, and leave these as they are. */
+    private void showDemand(Lane first) {
+        Viewport view = first.trace().view();
+        Traffic traffic = first.recording().setup().traffic();
+        List<Object> demand = List.of(
+                view,
+                traffic,
+                first.trace().bins().stream().map(Trace.Bin::firstAttempts).toList(),
+                first.summary().fate().requests());
+        if (!demand.equals(drawnDemand)) {
+            drawnDemand = demand;
+            offered.head.show(new OfferedPlot(first).heading());
+            offered.plot.show(new OfferedPlot(first));
+            axis.plot.show(new TimeAxis(view));
+        }
     }
 
     private void show(TimelineModel.Stills stills) {
