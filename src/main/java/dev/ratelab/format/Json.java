@@ -52,7 +52,7 @@ public final class Json {
         }
     }
 
-    public static InputException problem(JsonProcessingException e) {
+    private static InputException problem(JsonProcessingException e) {
         JsonLocation at = e.getLocation();
         // Jackson's advice about its own settings means nothing to the reader.
         String cause = e.getOriginalMessage()

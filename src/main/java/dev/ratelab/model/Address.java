@@ -31,6 +31,10 @@ public record Address(long high, long low) implements Origin {
     }
 
     public static Optional<Address> parse(String text) {
+        long bits32 = dottedQuad(text);
+        if (bits32 >= 0) {
+            return Optional.of(v4(bits32));
+        }
         IPAddress parsed = text.length() > 100
                 ? null
                 : new IPAddressString(text.strip().replaceFirst("^\\[(.*)]$", "$1"), Syntax.STRICT).getAddress();
@@ -42,6 +46,29 @@ public record Address(long high, long low) implements Origin {
                 parsed.isIPv4()
                         ? v4(bits.longValue())
                         : new Address(bits.shiftRight(64).longValue(), bits.longValue()));
+    }
+
+    /** The usual spelling of IPv4, or -1. A log has many thousands, which the library takes seconds over. */
+    private static long dottedQuad(String text) {
+        long bits = 0;
+        int at = 0;
+        for (int part = 0; part < 4; part++) {
+            int end = part < 3 ? text.indexOf('.', at) : text.length();
+            if (end <= at || end - at > 3 || (end - at > 1 && text.charAt(at) == '0')) {
+                return -1;
+            }
+            int value = 0;
+            for (; at < end; at++) {
+                char digit = text.charAt(at);
+                value = digit >= '0' && digit <= '9' ? 10 * value + digit - '0' : 256;
+            }
+            if (value > 255) {
+                return -1;
+            }
+            bits = bits << 8 | value;
+            at++;
+        }
+        return bits;
     }
 
     public boolean isV4() {

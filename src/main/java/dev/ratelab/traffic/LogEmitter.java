@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Replays a log's rows. */
 final class LogEmitter extends Emitter {
@@ -21,6 +22,9 @@ final class LogEmitter extends Emitter {
 
     /** The place in {@link #callers} of each of the log's own. */
     private final int[] places;
+
+    /** Parsed when a rule first asks. Threads that race store equal records, so no lock is needed. */
+    private final @Nullable Origin[] origins;
 
     LogEmitter(Source source, Log log, long startEpochNanos, ClientNames names, int firstCaller, int firstCall) {
         super(source, firstCaller, firstCall);
@@ -38,6 +42,7 @@ final class LogEmitter extends Emitter {
                 callers.add(rows.callers().get(caller));
             }
         }
+        origins = new Origin[callers.size()];
         clients = callers.stream()
                 .mapToInt(caller -> names.single(caller.client()))
                 .toArray();
@@ -64,7 +69,12 @@ final class LogEmitter extends Emitter {
 
     @Override
     Origin origin(int index) {
-        return Origin.of(callers.get(index).address());
+        Origin origin = origins[index];
+        if (origin == null) {
+            origin = Origin.of(callers.get(index).address());
+            origins[index] = origin;
+        }
+        return origin;
     }
 
     @Override

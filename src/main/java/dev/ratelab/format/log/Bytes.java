@@ -4,7 +4,6 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
 
 /** Searches and compares stretches of bytes, eight at a time where that pays. */
 final class Bytes {
@@ -78,8 +77,16 @@ final class Bytes {
         return value >= '0' && value <= '9';
     }
 
+    /** A plain loop, since prefixes are a few bytes long and most differ at once. */
     static boolean startsWith(byte[] bytes, int from, int to, byte[] prefix) {
-        return to - from >= prefix.length && Arrays.equals(bytes, from, from + prefix.length, prefix, 0, prefix.length);
+        if (to - from < prefix.length) {
+            return false;
+        }
+        int i = 0;
+        while (i < prefix.length && bytes[from + i] == prefix[i]) {
+            i++;
+        }
+        return i == prefix.length;
     }
 
     static byte[] of(String text) {

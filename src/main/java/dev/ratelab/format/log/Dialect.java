@@ -5,7 +5,6 @@ import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
 import dev.ratelab.traffic.LogColumn;
 import dev.ratelab.traffic.LogOptions;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -68,7 +67,8 @@ record Dialect(Format format, char separator, Opener opener) {
     }
 
     private static Dialect document(Head head, boolean har, Settings options) throws IOException {
-        Set<String> names = JsonDocumentRecords.sample(head.stream(), har);
+        JsonDocumentRecords sample = new JsonDocumentRecords(head.stream(), har, List.of());
+        Set<String> names = learnt(sample, sample.cells);
         if (har) {
             Format.HAR.candidates().forEach(column -> names.add(column.name()));
         }
@@ -122,14 +122,21 @@ record Dialect(Format format, char separator, Opener opener) {
     }
 
     private static Dialect jsonLines(Head head, Settings options) throws IOException {
-        Set<String> names = new LinkedHashSet<>();
-        Lines lines = head.lines();
-        for (int count = 0; count < MOST_JSON_LINES && lines.next(); count++) {
-            names.addAll(JsonDocumentRecords.sample(
-                    new ByteArrayInputStream(lines.bytes, lines.from, lines.to - lines.from), false));
-        }
-        List<String> columns = withNamed(names, options);
+        JsonLineRecords sample = new JsonLineRecords(head.lines(), List.of());
+        List<String> columns = withNamed(learnt(sample, sample.cells), options);
         return new Dialect(jsonFormat(columns), ',', in -> new JsonLineRecords(head.lines(in), columns));
+    }
+
+    /** The fields of the first objects. */
+    private static Set<String> learnt(Records sample, JsonCells cells) throws IOException {
+        try {
+            for (int count = 0; count < MOST_JSON_LINES; count++) {
+                sample.nextReadable();
+            }
+        } catch (InputException e) {
+            throw sample.locate(e);
+        }
+        return new LinkedHashSet<>(cells.seen);
     }
 
     /** A JSON field that the user names may first appear long after the lines that were sampled. */

@@ -1,141 +1,301 @@
 package dev.ratelab.format.log;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
-import java.io.IOException;
+import dev.ratelab.format.Json;
+import dev.ratelab.model.InputException;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns JSON objects into cells. A nested field's column is its path, as in {@code request.uri}. A list gives its first
- * value, and a list of names and values, as HAR has for headers, gives a column for each name.
+ * Cuts JSON objects into cells, straight from their bytes, since a general parser takes several times as long. A
+ * nested field's column is its path, as in {@code request.uri}. A list gives its first value, and a list of names and
+ * values, as HAR has for headers, gives a column for each name. What is not wanted is only checked for its brackets.
  */
 final class JsonCells {
-    static final JsonFactory FACTORY = new JsonFactory();
+    static final String CUT_OFF = "is cut off before its JSON object ends";
 
+    private static final String MALFORMED = "is not a JSON object";
     private static final int MOST_COLUMNS = 500;
+    private static final int MOST_LEVELS = 8;
+    private static final byte[] NAME = Bytes.of("name");
+    private static final byte[] VALUE = Bytes.of("value");
+    private static final byte[] NULL = Bytes.of("null");
 
     /** A field that is wanted, or that holds some which are. */
     private static final class Node {
-        final Map<String, Node> children = new HashMap<>();
+        final byte[] name;
+        final String path;
+        final int level;
+        Node[] children = {};
         int column = Records.NO_COLUMN;
+
+        Node(byte[] name, String path, int level) {
+            this.name = name;
+            this.path = path;
+            this.level = level;
+        }
+
+        @Nullable
+        Node find(byte[] bytes, int from, int to) {
+            for (Node child : children) {
+                if (child.name.length == to - from && Bytes.startsWith(bytes, from, to, child.name)) {
+                    return child;
+                }
+            }
+            return null;
+        }
+
+        Node findOrAdd(String text) {
+            byte[] bytes = Bytes.of(text);
+            Node child = find(bytes, 0, bytes.length);
+            if (child == null) {
+                child = new Node(bytes, level == 0 ? text : path + "." + text, level + 1);
+                children = Arrays.copyOf(children, children.length + 1);
+                children[children.length - 1] = child;
+            }
+            return child;
+        }
     }
 
+    /** The paths of the values met so far. They are collected only until some columns are wanted. */
+    final Set<String> seen = new LinkedHashSet<>();
+
     private final Records records;
-    private Node root = new Node();
-    private byte[] scratch = new byte[1024];
-    private int used;
+    private final Node root = new Node(new byte[0], "", 0);
+    private int[] wanted = {};
+    private boolean learning = true;
+    private int learnt;
+    private byte[] bytes = {};
+    private int at;
+    private int end;
+    private int textFrom;
+    private int textTo;
 
     JsonCells(Records records) {
         this.records = records;
     }
 
-    /** Adds the paths of the values in the object at which the parser stands. */
-    static void collect(JsonParser parser, String path, Set<String> names) throws IOException {
-        JsonToken token = parser.currentToken();
-        if (token == JsonToken.START_OBJECT) {
-            for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-                parser.nextToken();
-                collect(parser, path.isEmpty() ? name : path + "." + name, names);
-            }
-        } else if (token == JsonToken.START_ARRAY) {
-            while (parser.nextToken() != JsonToken.END_ARRAY) {
-                if (parser.currentToken() == JsonToken.START_OBJECT) {
-                    String name = pair(parser).getKey();
-                    if (!name.isEmpty() && names.size() < MOST_COLUMNS) {
-                        names.add(path + "." + name);
-                    }
-                } else {
-                    collect(parser, path, names);
-                }
-            }
-        } else if (names.size() < MOST_COLUMNS) {
-            names.add(path);
-        }
-    }
-
-    private static Map.Entry<String, String> pair(JsonParser parser) throws IOException {
-        String name = "";
-        String value = "";
-        for (String field = parser.nextFieldName(); field != null; field = parser.nextFieldName()) {
-            if (!parser.nextToken().isScalarValue()) {
-                parser.skipChildren();
-            } else if (field.equals("name")) {
-                name = parser.getText().toLowerCase(Locale.ROOT);
-            } else if (field.equals("value")) {
-                value = parser.getText();
-            }
-        }
-        return Map.entry(name, value);
-    }
-
-    void want(BitSet wanted) {
-        root = new Node();
-        wanted.stream().forEach(column -> add(root, records.columns.get(column), column));
+    void want(BitSet columns) {
+        learning = false;
+        wanted = columns.stream().toArray();
+        columns.stream().forEach(column -> add(root, records.columns.get(column), column));
     }
 
     /** A dot may join two levels or be part of one name, as in {@code "http.method"}, so both are expected. */
     private static void add(Node parent, String path, int column) {
-        parent.children.computeIfAbsent(path, unused -> new Node()).column = column;
-        boolean fewLevels = path.chars().filter(each -> each == '.').count() < 8;
-        for (int dot = path.indexOf('.'); dot >= 0; dot = fewLevels ? path.indexOf('.', dot + 1) : -1) {
-            add(
-                    parent.children.computeIfAbsent(path.substring(0, dot), unused -> new Node()),
-                    path.substring(dot + 1),
-                    column);
+        parent.findOrAdd(path).column = column;
+        int dots = 0;
+        for (int dot = path.indexOf('.');
+                dot >= 0 && parent.level + dots++ < MOST_LEVELS;
+                dot = path.indexOf('.', dot + 1)) {
+            add(parent.findOrAdd(path.substring(0, dot)), path.substring(dot + 1), column);
         }
     }
 
-    /** Fills the cells from the object at which the parser stands. */
-    void read(JsonParser parser) throws IOException {
-        used = 0;
-        records.clearFrom(0);
-        read(parser, root);
-        records.bytes = scratch;
+    /** Fills the cells from the object that begins here, and returns where it ends. */
+    int read(byte[] text, int from, int to) {
+        start(text, from, to);
+        records.bytes = text;
+        for (int column : wanted) {
+            records.set(column, 0, 0);
+        }
+        object(root);
+        for (int column : wanted) {
+            if (Bytes.find(text, records.from[column], records.to[column], '\\') < records.to[column]) {
+                unescape(column);
+            }
+        }
+        return at;
     }
 
-    private void read(JsonParser parser, Node node) throws IOException {
-        JsonToken token = parser.currentToken();
-        if (token == JsonToken.START_OBJECT) {
-            for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-                Node child = node.children.get(name);
-                parser.nextToken();
-                if (child == null) {
-                    parser.skipChildren();
-                } else {
-                    read(parser, child);
-                }
+    /** Where the value of this field of the object that begins here is. */
+    int findField(byte[] text, int from, int to, String name) {
+        start(text, from, to);
+        expect('{');
+        while (true) {
+            key();
+            if (textIs(Bytes.of(name))) {
+                return at;
             }
-        } else if (token == JsonToken.START_ARRAY) {
-            while (parser.nextToken() != JsonToken.END_ARRAY) {
-                if (parser.currentToken() == JsonToken.START_OBJECT) {
-                    Map.Entry<String, String> pair = pair(parser);
-                    put(node.children.get(pair.getKey()), pair.getValue());
-                } else {
-                    read(parser, node);
-                }
-            }
-        } else if (token != JsonToken.VALUE_NULL) {
-            put(node, parser.getText());
+            skipValue();
+            expect(',');
         }
     }
 
-    private void put(@Nullable Node node, String text) {
-        if (node != null && node.column >= 0 && !records.has(node.column)) {
-            byte[] value = Bytes.of(text);
-            if (used + value.length > scratch.length) {
-                scratch = Arrays.copyOf(scratch, 2 * (used + value.length));
+    private void start(byte[] text, int from, int to) {
+        bytes = text;
+        at = from;
+        end = to;
+    }
+
+    private void object(Node node) {
+        expect('{');
+        if (!take('}')) {
+            do {
+                key();
+                value(learning ? learn(node, Bytes.text(bytes, textFrom, textTo)) : node.find(bytes, textFrom, textTo));
+            } while (take(','));
+            expect('}');
+        }
+    }
+
+    private @Nullable Node learn(Node parent, String name) {
+        int before = parent.children.length;
+        Node child = learnt < MOST_COLUMNS && parent.level < MOST_LEVELS ? parent.findOrAdd(name) : null;
+        learnt += parent.children.length - before;
+        return child;
+    }
+
+    private void value(@Nullable Node node) {
+        byte first = peek();
+        if (node == null) {
+            skipValue();
+        } else if (first == '{') {
+            object(node);
+        } else if (first == '[') {
+            list(node);
+        } else {
+            scalar();
+            keep(node, textFrom, first == 'n' && textIs(NULL) ? textFrom : textTo);
+        }
+    }
+
+    private void keep(@Nullable Node node, int from, int to) {
+        if (node != null && learning) {
+            seen.add(node.path);
+        } else if (node != null && node.column >= 0 && records.to[node.column] == 0) {
+            records.set(node.column, from, to);
+        }
+    }
+
+    private void list(Node node) {
+        expect('[');
+        if (!take(']')) {
+            do {
+                if (peek() == '{') {
+                    pair(node);
+                } else {
+                    value(peek() == '[' ? null : node);
+                }
+            } while (take(','));
+            expect(']');
+        }
+    }
+
+    private void pair(Node list) {
+        String name = "";
+        int from = 0;
+        int to = 0;
+        expect('{');
+        while (!take('}')) {
+            key();
+            boolean isName = textIs(NAME);
+            boolean isValue = textIs(VALUE);
+            boolean isText = peek() == '"';
+            skipValue();
+            if (isName && isText) {
+                name = Bytes.text(bytes, textFrom, textTo).toLowerCase(Locale.ROOT);
+            } else if (isValue && isText) {
+                from = textFrom;
+                to = textTo;
             }
-            System.arraycopy(value, 0, scratch, used, value.length);
-            records.bytes = scratch;
-            records.set(node.column, used, used + value.length);
-            used += value.length;
+            take(',');
+        }
+        byte[] folded = Bytes.of(name);
+        if (folded.length > 0) {
+            keep(learning ? learn(list, name) : list.find(folded, 0, folded.length), from, to);
+        }
+    }
+
+    private void key() {
+        if (peek() != '"') {
+            throw new Unreadable(MALFORMED);
+        }
+        string();
+        expect(':');
+    }
+
+    private void skipValue() {
+        if (peek() != '{' && bytes[at] != '[') {
+            scalar();
+            return;
+        }
+        int depth = 0;
+        do {
+            byte next = peek();
+            if (next == '"') {
+                string();
+            } else {
+                depth += next == '{' || next == '[' ? 1 : next == '}' || next == ']' ? -1 : 0;
+                at++;
+            }
+        } while (depth > 0);
+    }
+
+    private void scalar() {
+        if (bytes[at] == '"') {
+            string();
+            return;
+        }
+        textFrom = at;
+        while (at < end && bytes[at] > '"' && bytes[at] != ',' && bytes[at] != '}' && bytes[at] != ']') {
+            at++;
+        }
+        textTo = at;
+        if (textFrom == textTo) {
+            throw new Unreadable(MALFORMED);
+        }
+    }
+
+    private void string() {
+        textFrom = at + 1;
+        textTo = Bytes.findQuote(bytes, textFrom, end);
+        if (textTo == end) {
+            throw new Unreadable(CUT_OFF);
+        }
+        at = textTo + 1;
+    }
+
+    private boolean textIs(byte[] word) {
+        return textTo - textFrom == word.length && Bytes.startsWith(bytes, textFrom, textTo, word);
+    }
+
+    /** The next byte that is not white space. */
+    private byte peek() {
+        for (; at < end; at++) {
+            if (bytes[at] > ' ' || bytes[at] < 0) {
+                return bytes[at];
+            }
+        }
+        throw new Unreadable(CUT_OFF);
+    }
+
+    private boolean take(char wanted) {
+        boolean found = peek() == wanted;
+        at += found ? 1 : 0;
+        return found;
+    }
+
+    private void expect(char wanted) {
+        if (!take(wanted)) {
+            throw new Unreadable(MALFORMED);
+        }
+    }
+
+    /** In place, since no escape is shorter than what it stands for. One that JSON lacks, as nginx's \x22, stays. */
+    private void unescape(int column) {
+        int from = records.from[column];
+        try {
+            byte[] plain = Bytes.of(
+                    Json.parse(Bytes.of('"' + records.text(column) + '"')).asText());
+            int length = Math.min(plain.length, records.to[column] - from);
+            System.arraycopy(plain, 0, bytes, from, length);
+            records.set(column, from, from + length);
+        } catch (InputException e) {
+            // The value is kept as it was written.
         }
     }
 }

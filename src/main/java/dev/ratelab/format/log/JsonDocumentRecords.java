@@ -1,44 +1,33 @@
 package dev.ratelab.format.log;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.JsonToken;
-import dev.ratelab.format.Json;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Numbers;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Arrays;
 import java.util.BitSet;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.function.IntSupplier;
 
 /** The objects of one JSON text, whatever its line breaks: a HAR file's entries, a list, or objects one after another. */
 final class JsonDocumentRecords extends Records {
-    private static final int MOST_SAMPLED = 200;
+    /** A HAR entry may hold a whole response. */
+    private static final int MOST_ENTRY_BYTES = 256_000_000;
 
-    private final JsonCells cells = new JsonCells(this);
-    private final JsonParser parser;
+    final JsonCells cells = new JsonCells(this);
+
+    private final InputStream in;
     private final boolean har;
+    private byte[] buffer = new byte[1 << 18];
+    private int at;
+    private int filled;
     private long entries;
+    private boolean ended;
 
-    JsonDocumentRecords(InputStream in, boolean har, List<String> names) throws IOException {
-        parser = JsonCells.FACTORY.createParser(in);
+    JsonDocumentRecords(InputStream in, boolean har, List<String> names) {
+        this.in = in;
         this.har = har;
         declare(names);
-    }
-
-    /** The columns of the first objects. */
-    static Set<String> sample(InputStream head, boolean har) throws IOException {
-        Set<String> names = new LinkedHashSet<>();
-        JsonDocumentRecords records = new JsonDocumentRecords(head, har, List.of());
-        try {
-            while (records.entries < MOST_SAMPLED && records.advance()) {
-                JsonCells.collect(records.parser, "", names);
-            }
-        } catch (JsonProcessingException e) {
-            // The head ends in the middle of the text. A real fault is reported when the file is read.
-            return names;
-        }
-        return names;
     }
 
     @Override
@@ -48,41 +37,54 @@ final class JsonDocumentRecords extends Records {
 
     @Override
     boolean next() throws IOException {
-        try {
-            if (!advance()) {
-                return false;
-            }
-            if (parser.currentToken() != JsonToken.START_OBJECT) {
-                parser.skipChildren();
-                throw new Unreadable("is not a JSON object");
-            }
-            cells.read(parser);
-            return true;
-        } catch (JsonProcessingException e) {
-            throw Json.problem(e);
+        if (entries++ == 0 && har) {
+            pass(() -> cells.findField(buffer, cells.findField(buffer, at, filled, "log"), filled, "entries"));
         }
-    }
-
-    private boolean advance() throws IOException {
-        JsonToken token = parser.nextToken();
-        if (entries++ == 0) {
-            if (har && !(enter("log") && enter("entries") && parser.currentToken() == JsonToken.START_ARRAY)) {
-                return false;
-            }
-            token = parser.currentToken() == JsonToken.START_ARRAY ? parser.nextToken() : token;
-        }
-        return token != null && token != JsonToken.END_ARRAY;
-    }
-
-    private boolean enter(String wanted) throws IOException {
-        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-            parser.nextToken();
-            if (name.equals(wanted)) {
+        while (!ended) {
+            at = Bytes.skipBlanks(buffer, at, filled);
+            if (at == filled) {
+                ended = !refill();
+            } else if (buffer[at] == '[' || buffer[at] == ',' || buffer[at] == ']') {
+                ended = buffer[at++] == ']' && har;
+            } else {
+                pass(() -> cells.read(buffer, at, filled));
                 return true;
             }
-            parser.skipChildren();
         }
         return false;
+    }
+
+    /** Moves to where the step ends, starting it again with more of the file whenever it runs out. */
+    private void pass(IntSupplier step) throws IOException {
+        while (true) {
+            try {
+                at = step.getAsInt();
+                return;
+            } catch (Unreadable problem) {
+                if (!problem.reason.equals(JsonCells.CUT_OFF)) {
+                    throw new InputException("is not valid JSON, so nothing after it can be read");
+                }
+                if (!refill()) {
+                    ended = true;
+                    throw problem;
+                }
+            }
+        }
+    }
+
+    private boolean refill() throws IOException {
+        System.arraycopy(buffer, at, buffer, 0, filled - at);
+        filled -= at;
+        at = 0;
+        if (filled == MOST_ENTRY_BYTES) {
+            throw new InputException("is larger than the limit of " + Numbers.bytes(MOST_ENTRY_BYTES));
+        }
+        if (filled == buffer.length) {
+            buffer = Arrays.copyOf(buffer, Math.min(2 * filled, MOST_ENTRY_BYTES));
+        }
+        int count = in.readNBytes(buffer, filled, buffer.length - filled);
+        filled += count;
+        return count > 0;
     }
 
     @Override

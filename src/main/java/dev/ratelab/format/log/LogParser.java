@@ -141,7 +141,7 @@ final class LogParser {
                 }
                 reader.reading = Records.NO_COLUMN;
             } catch (InputException e) {
-                throw e.describe().startsWith("line ") ? e : e.at(records.place());
+                throw records.locate(e);
             }
         }
     }
@@ -178,25 +178,15 @@ final class LogParser {
             BitSet wanted = new BitSet();
             Arrays.stream(columns).filter(column -> column >= 0).forEach(wanted::set);
             records.want(wanted);
-            for (int count = 0; count < MOST_SAMPLES && nextReadable(records); count++) {
+            for (int count = 0; count < MOST_SAMPLES && records.nextReadable(); count++) {
                 wanted.stream()
                         .filter(column -> column < records.from.length && records.has(column))
                         .forEach(column -> values.add(records.text(column)));
             }
         } catch (IOException | InputException e) {
-            // The head of a JSON text ends in the middle of it.
+            // The reading of the file itself will come to this, and report it.
             return values.stream();
         }
         return values.stream();
-    }
-
-    private static boolean nextReadable(Records records) throws IOException {
-        while (true) {
-            try {
-                return records.next();
-            } catch (Unreadable line) {
-                // It is counted when the file itself is read.
-            }
-        }
     }
 }

@@ -1,5 +1,6 @@
 package dev.ratelab.format.log;
 
+import dev.ratelab.model.InputException;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.List;
@@ -18,8 +19,27 @@ abstract class Records {
     /** No cell after this one is looked at, so a reader may stop cutting there. */
     int lastWanted = Integer.MAX_VALUE;
 
+    /** Whether the lines of k6's other timing metrics may be passed over unread. */
+    boolean skipsK6Timings;
+
     /** Moves to the next record. After an {@link Unreadable} it can be called again. */
     abstract boolean next() throws IOException;
+
+    /** For a look at the head of a file. What this passes over is counted when the file itself is read. */
+    final boolean nextReadable() throws IOException {
+        while (true) {
+            try {
+                return next();
+            } catch (Unreadable line) {
+                // On to the next.
+            }
+        }
+    }
+
+    /** The problem with the present record's place, unless it has its line already. */
+    final InputException locate(InputException problem) {
+        return problem.describe().equals(problem.reason()) ? problem.at(place()) : problem;
+    }
 
     /** "line 12". */
     abstract String place();

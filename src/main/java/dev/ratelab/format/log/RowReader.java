@@ -92,6 +92,7 @@ final class RowReader {
                 .filter(column -> column >= 0)
                 .forEach(wanted::set);
         records.want(wanted);
+        records.skipsK6Timings = layout.format.isK6();
     }
 
     void read() {

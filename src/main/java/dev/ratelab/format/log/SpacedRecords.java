@@ -54,14 +54,14 @@ final class SpacedRecords extends LineRecords {
             gap = Bytes.find(bytes, at, Math.min(end, at + 32), '\t') < Math.min(end, at + 32) ? '\t' : ' ';
         }
         int column = 0;
-        for (; column < from.length && at < end; column++) {
+        for (; column < from.length && column <= lastWanted && at < end; column++) {
             boolean quoted = !declares && bytes[at] == '"';
             int stop = quoted ? Bytes.findQuote(bytes, at + 1, end) : Bytes.find(bytes, at, end, gap);
             set(column, quoted ? at + 1 : at, stop);
             at = stop + (quoted ? 2 : 1);
         }
         // Balancers have gained columns over the years, so their lines need only reach the request.
-        if (column < from.length && column <= (declares ? lastWanted : columns.indexOf("request"))) {
+        if (column < from.length && column <= lastWanted && (declares || column <= columns.indexOf("request"))) {
             throw new Unreadable("ends before its " + columns.get(column));
         }
         clearFrom(column);

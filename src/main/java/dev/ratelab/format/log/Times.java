@@ -12,7 +12,6 @@ import java.time.Month;
 import java.time.Year;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -28,6 +27,7 @@ final class Times {
     private static final String FILLERS = "mon tue wed thu fri sat sun st  nd  rd  th  of  at  t   ";
     private static final Pattern YEAR_LAST = Pattern.compile("(\\d\\d?)[-/](\\d\\d?)[-/]\\d\\d");
     private static final long YEAR_2200_SECONDS = 7_258_118_400L;
+    private static final int LONGEST_BYTES = 100;
     private static final int NAMED_MONTH = -1;
     private static final int NO_OFFSET = Integer.MIN_VALUE;
 
@@ -38,16 +38,19 @@ final class Times {
     private final Supplier<Stream<String>> samples;
     private final int[] parts = new int[3];
     private final int[] widths = new int[3];
+    private final LastMinute minute = new LastMinute();
     private DateOrder order;
     private byte[] bytes = {};
     private int start;
     private int at;
     private int end;
 
-    /** The last text and its value, since neighbouring lines often share a second. */
-    private final byte[] last = new byte[64];
+    private int secondsFrom;
+    private int secondsTo;
 
-    private int lastLength = -1;
+    /** The part of the time that its seconds give. */
+    private long secondsNanos;
+
     private long lastNanos;
 
     /** The samples are other dates of the file, which are looked at only if one can be read in two ways. */
@@ -58,10 +61,13 @@ final class Times {
     }
 
     long read(byte[] text, int from, int to) {
-        if (to - from == lastLength && Arrays.equals(text, from, to, last, 0, lastLength)) {
-            return lastNanos;
-        }
-        if (to - from > last.length) {
+        long nanos = minute.read(text, from, to);
+        lastNanos = nanos != LastMinute.DIFFERENT ? nanos : readInFull(text, from, to);
+        return lastNanos;
+    }
+
+    private long readInFull(byte[] text, int from, int to) {
+        if (to - from > LONGEST_BYTES) {
             throw notATime();
         }
         bytes = text;
@@ -71,10 +77,14 @@ final class Times {
         while (at < to && Bytes.isDigit(text[at])) {
             at++;
         }
-        long nanos = at - from > 8 || at == to ? unixTime(at - from) : dateAndTime();
-        System.arraycopy(text, from, last, 0, to - from);
-        lastLength = to - from;
-        lastNanos = nanos;
+        if (at - from > 8 || at == to) {
+            return unixTime(at - from);
+        }
+        secondsTo = 0;
+        long nanos = dateAndTime();
+        if (secondsTo > 0) {
+            minute.remember(text, from, secondsFrom, secondsTo, to, nanos - secondsNanos);
+        }
         return nanos;
     }
 
@@ -183,6 +193,7 @@ final class Times {
         int second = 0;
         long nanos = 0;
         if (take(':') || take('.')) {
+            secondsFrom = at;
             second = number(2);
             sawSeconds = true;
             if (take('.') || take(',') || take(':')) {
@@ -190,6 +201,8 @@ final class Times {
                     nanos += unit * (bytes[at++] - '0');
                 }
             }
+            secondsTo = at;
+            secondsNanos = second * Durations.SECOND + nanos;
         }
         skipSpaces();
         boolean afternoon = take('p');

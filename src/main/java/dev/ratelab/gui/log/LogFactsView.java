@@ -65,7 +65,7 @@ final class LogFactsView extends VBox {
             state.setText(facts.map(LogFacts::formatTitle).orElse(problem.isPresent() ? "" : "Reading…"));
             body.getChildren().clear();
             facts.ifPresent(this::show);
-            problem.ifPresent(bad -> body.getChildren().add(Ui.paragraph(Ui.sentence(bad.describe()), "problem")));
+            problem.ifPresent(bad -> body.getChildren().add(Ui.paragraph(bad.describe(), "problem")));
         };
         preview.factsProperty().subscribe(refresh);
         preview.problemProperty().subscribe(refresh);

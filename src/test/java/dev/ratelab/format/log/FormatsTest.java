@@ -191,6 +191,20 @@ class FormatsTest {
     }
 
     @Test
+    void aHarMayHoldLargeResponsesOrBeCutOff() {
+        String entry =
+                "{\"response\": {\"content\": {\"text\": \"%s\"}}, \"startedDateTime\": \"2026-03-01T10:00:00.5Z\"},";
+        String har = "{\"log\": {\"pages\": [{\"id\": \"]\"}], \"entries\": ["
+                + entry.formatted("\\\"}".repeat(1_000_000)) + entry.formatted("");
+        LogFacts facts = Sample.of(folder, har + "{\"startedDateTime\": \"20").facts();
+        assertThat(facts.requests()).isEqualTo(2);
+        assertThat(facts.firstSkipped())
+                .extracting(Skipped::describe)
+                .containsExactly("entry 3 is cut off before its JSON object ends");
+        Sample.of(folder, har + "oops]}}").isRefused("entry 3", "not valid JSON");
+    }
+
+    @Test
     void aHarHeaderCanBeTheKey() throws IOException {
         List<Hit> hits = LogStyle.hits(1, 50, 20, 5)
                 .sorted(Comparator.comparing(Hit::start))
