@@ -12,6 +12,7 @@ import dev.ratelab.format.ResultsJson;
 import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.format.Tables;
 import dev.ratelab.format.report.HtmlReport;
+import dev.ratelab.limiter.AspNet;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Words;
@@ -21,6 +22,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -101,6 +103,12 @@ final class RunCommand implements Callable<Integer> {
             ScenarioFile.save(scenario, saved);
         }
         results.notes().forEach(terminal::note);
+        results.scenario().policies().stream()
+                .flatMap(policy -> policy.activeRules().stream())
+                .flatMap(rule ->
+                        rule.limiter().type() instanceof AspNet timed ? Stream.of(timed.caveat()) : Stream.empty())
+                .findFirst()
+                .ifPresent(caveat -> terminal.note("ASP.NET Core: " + caveat));
         terminal.print(json ? ResultsJson.write(results) : text(results));
         List<Results.Check> failed =
                 results.checks().stream().filter(check -> !check.met()).toList();

@@ -3,6 +3,8 @@ package dev.ratelab.gui;
 import dev.ratelab.format.LessonFile;
 import dev.ratelab.format.Presets;
 import dev.ratelab.format.ScenarioFile;
+import dev.ratelab.format.config.Configs;
+import dev.ratelab.gui.export.ImportView;
 import dev.ratelab.gui.log.LogActions;
 import dev.ratelab.model.Settings;
 import dev.ratelab.sim.Scenario;
@@ -70,7 +72,9 @@ public final class FileActions {
         }
         Path file = files.get(0).toAbsolutePath();
         session.attempt(() -> {
-            if (!ScenarioFile.looksLikeOne(file)) {
+            if (Configs.looksLikeOne(file)) {
+                ImportView.show(session, Optional.of(file));
+            } else if (!ScenarioFile.looksLikeOne(file)) {
                 logs.open(files.stream().map(Path::toAbsolutePath).toList());
             } else if (LessonFile.looksLikeOne(file)) {
                 lessonOpener.accept(file);

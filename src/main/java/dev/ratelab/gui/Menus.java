@@ -5,11 +5,13 @@ import dev.ratelab.format.Disk;
 import dev.ratelab.format.Presets;
 import dev.ratelab.format.Schema;
 import dev.ratelab.gui.export.ExportView;
+import dev.ratelab.gui.export.ImportView;
 import dev.ratelab.gui.lanes.Inspector;
 import dev.ratelab.gui.lanes.SimulateView;
 import dev.ratelab.gui.log.LogActions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
@@ -38,6 +40,10 @@ record Menus(Session session, FileActions files, SimulateView simulate, List<Str
                 Stream.of(
                         Ui.item("Open…", "Shortcut+O", files::open),
                         recent,
+                        Ui.item(
+                                "Import a config…",
+                                "Shortcut+Shift+O",
+                                () -> ImportView.show(session, Optional.empty())),
                         Ui.item("Save", "Shortcut+S", files::save),
                         Ui.item("Save as…", "Shortcut+Shift+S", files::saveAs),
                         new SeparatorMenuItem(),

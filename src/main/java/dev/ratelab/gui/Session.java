@@ -88,6 +88,12 @@ public final class Session {
         return worker;
     }
 
+    /** Stops and forgets the worker of a dialog that has closed. */
+    public void retire(Worker worker) {
+        worker.stop();
+        workers.remove(worker);
+    }
+
     ObservableList<Worker> workers() {
         return workers;
     }

@@ -9,6 +9,8 @@ public final class Benchmarks {
             new WholeRun(),
             new ExplainSpeed(),
             new EventRate(),
+            new ProductSpeed(),
+            new TranslationSpeed(),
             new WindowSpeed(),
             new Variations(),
             new LogSpeed(),

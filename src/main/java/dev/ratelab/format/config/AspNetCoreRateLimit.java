@@ -28,17 +28,17 @@ import java.util.stream.Stream;
 
 /** Reads AspNetCoreRateLimit's sections into one policy: the address middleware first, and then the client one. */
 final class AspNetCoreRateLimit {
-    private final Node root;
+    private final JsonValue root;
     private final String kind;
-    private final Node section;
+    private final JsonValue section;
     private final Findings findings;
     private final boolean perEndpoint;
     private final boolean regex;
 
     /** A rule as written. A personal one was given to certain addresses or one client. */
-    private record Entry(Node node, Settings match, boolean personal, String period, long nanos, long limit) {}
+    private record Entry(JsonValue node, Settings match, boolean personal, String period, long nanos, long limit) {}
 
-    private AspNetCoreRateLimit(Node root, String kind, Findings findings) {
+    private AspNetCoreRateLimit(JsonValue root, String kind, Findings findings) {
         this.root = root;
         this.kind = kind;
         this.findings = findings;
@@ -48,7 +48,7 @@ final class AspNetCoreRateLimit {
     }
 
     /** Says whether there was a section to read. */
-    static boolean read(Node root, Findings findings) {
+    static boolean read(JsonValue root, Findings findings) {
         List<AspNetCoreRateLimit> sections = Stream.of("Ip", "Client")
                 .filter(kind -> root.find(kind + "RateLimiting").isPresent())
                 .map(kind -> new AspNetCoreRateLimit(root, kind, findings))
@@ -148,7 +148,7 @@ final class AspNetCoreRateLimit {
         List<Entry> entries = new ArrayList<>();
         section.all("GeneralRules").forEach(rule -> add(rule, Settings.NONE, entries));
         root.find(kind + "RateLimitPolicies").ifPresent(policies -> {
-            for (Node owner : policies.all(kind + "Rules")) {
+            for (JsonValue owner : policies.all(kind + "Rules")) {
                 Settings who = kind.equals("Ip")
                         ? Settings.NONE.with(Match.IP, owner.need("Ip").as(AspNetCoreRateLimit::ranges))
                         : Settings.NONE.with(
@@ -161,9 +161,9 @@ final class AspNetCoreRateLimit {
         return entries;
     }
 
-    private void add(Node rule, Settings who, List<Entry> entries) {
-        Node endpoint = rule.need("Endpoint");
-        Node period = rule.need("Period");
+    private void add(JsonValue rule, Settings who, List<Entry> entries) {
+        JsonValue endpoint = rule.need("Endpoint");
+        JsonValue period = rule.need("Period");
         long nanos = period.as(text -> {
             if (!text.matches("[\\d.]+[smhd]")) {
                 throw new InputException(Words.quote(text) + " is not a number followed by s, m, h or d");
@@ -186,7 +186,7 @@ final class AspNetCoreRateLimit {
     }
 
     /** A pattern has to match the whole of verb:path, or of *:path. */
-    private List<Settings> matches(Node endpoint) {
+    private List<Settings> matches(JsonValue endpoint) {
         String text = endpoint.text().toLowerCase(Locale.ROOT);
         Optional<Globs.Result> read = regex && !text.equals("*")
                 ? Globs.of("^(?:" + text.replaceAll("^\\^|\\$$", "") + ")$")

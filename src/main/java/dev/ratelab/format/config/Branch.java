@@ -18,7 +18,7 @@ record Branch(Settings match, String value) {
     }
 
     /** The list that follows {@code then} for requests that fit the match, and {@code otherwise} for the rest. */
-    static List<Branch> choose(Settings match, List<Branch> then, List<Branch> otherwise, Line line) {
+    static List<Branch> choose(Settings match, List<Branch> then, List<Branch> otherwise, ConfigLine line) {
         int shared = then.size() - otherwise.size();
         List<Branch> own =
                 shared >= 0 && then.subList(shared, then.size()).equals(otherwise) ? then.subList(0, shared) : then;
@@ -45,7 +45,7 @@ record Branch(Settings match, String value) {
     }
 
     /** Follows each value on to a list of its own. */
-    static List<Branch> expand(List<Branch> list, Function<String, List<Branch>> next, Line line) {
+    static List<Branch> expand(List<Branch> list, Function<String, List<Branch>> next, ConfigLine line) {
         List<Branch> result = next.apply(list.get(list.size() - 1).value);
         for (int i = list.size() - 2; i >= 0; i--) {
             result = choose(list.get(i).match, next.apply(list.get(i).value), result, line);

@@ -54,7 +54,7 @@ public final class Configs {
             return findings.finish("Resilience4j code");
         }
         if ("{[/".indexOf(start.charAt(0)) >= 0) {
-            return json(Node.ofJson(text), text, findings);
+            return json(JsonValue.ofJson(text), text, findings);
         }
         if (Pattern.compile("(?m)^[ \t\"']*resilience4j\\b").matcher(text).find()) {
             Resilience4jYaml.read(text, findings);
@@ -67,7 +67,7 @@ public final class Configs {
         return findings.finish("nginx config");
     }
 
-    private static Imported json(Node root, String text, Findings findings) {
+    private static Imported json(JsonValue root, String text, Findings findings) {
         if (root.find("policies").isPresent()) {
             ScenarioFile.parse(text.getBytes(StandardCharsets.UTF_8), Path.of(""))
                     .allPolicies()

@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** One directive of an nginx config, with its block if it has one. */
-record Directive(String name, List<String> arguments, List<Directive> block, Line line) {
+record Directive(String name, List<String> arguments, List<Directive> block, ConfigLine line) {
     /** Reads a config, and in place of each include the files that it names within the config's own folder. */
     static List<Directive> parse(String text, Optional<Path> file, Findings findings) {
         return new NginxSyntax(text, "", new NginxIncludes(file, findings)).block(0, false);

@@ -18,7 +18,7 @@ final class Endpoints {
         return path.equals("*") ? match : match.withText(Match.PATH, path).with(Match.LOOSE_PATH, true);
     }
 
-    static Spec<Algorithm> limiter(long limit, long windowNanos, Line line, Findings findings) {
+    static Spec<Algorithm> limiter(long limit, long windowNanos, ConfigLine line, Findings findings) {
         if (limit > 0) {
             return Named.firstRequestWindow(Math.min(limit, Limits.COUNT), windowNanos);
         }

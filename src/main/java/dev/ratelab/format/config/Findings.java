@@ -21,9 +21,9 @@ final class Findings {
     private final List<Source> sources = new ArrayList<>();
     private final Set<Remark> remarks = new LinkedHashSet<>();
 
-    private record Remark(Line line, String text) {}
+    private record Remark(ConfigLine line, String text) {}
 
-    void remark(Line line, String text) {
+    void remark(ConfigLine line, String text) {
         remarks.add(new Remark(line, Words.printable(text)));
     }
 

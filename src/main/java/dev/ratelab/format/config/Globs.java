@@ -122,7 +122,8 @@ final class Globs {
     }
 
     /** The matches for an expression on one field, with a remark on what they miss; none if it is too intricate. */
-    static List<Settings> matches(Param<Glob> field, String regex, boolean ignoreCase, Line line, Findings findings) {
+    static List<Settings> matches(
+            Param<Glob> field, String regex, boolean ignoreCase, ConfigLine line, Findings findings) {
         boolean loose = ignoreCase && field.equals(Match.PATH);
         Optional<Result> result = of(loose ? regex.replaceFirst("/\\*\\$$", "\\$") : regex);
         try {

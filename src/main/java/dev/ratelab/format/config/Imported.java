@@ -45,6 +45,14 @@ public record Imported(String format, List<Policy> policies, List<Source> source
                 sources.stream().map(Source::settings))));
     }
 
+    /** The scenario with these policies, or these sources, in place of its own. */
+    public Scenario replaceIn(Scenario scenario) {
+        return policies.isEmpty()
+                ? new Scenario(scenario.settings().without(Scenario.DURATION)).withSources(sources)
+                : new Scenario(scenario.settings().without(Scenario.EXPECT).without(Scenario.DESCRIPTION))
+                        .withPolicies(policies);
+    }
+
     private static Settings add(
             Settings root, Part.Many part, Param<String> name, Stream<String> names, Stream<Settings> items) {
         List<String> taken = names.collect(Collectors.toList());

@@ -24,7 +24,7 @@ import javax.xml.stream.XMLStreamReader;
 record JMeterElement(
         String type,
         String name,
-        Line line,
+        ConfigLine line,
         Map<String, String> properties,
         Map<String, String> variables,
         List<JMeterElement> children) {
@@ -105,8 +105,8 @@ record JMeterElement(
         return element;
     }
 
-    private static Line line(XMLStreamReader xml) {
-        return Line.of(xml.getLocation().getLineNumber());
+    private static ConfigLine line(XMLStreamReader xml) {
+        return ConfigLine.of(xml.getLocation().getLineNumber());
     }
 
     /** This and all below it. */

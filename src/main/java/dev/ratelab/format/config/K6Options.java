@@ -21,20 +21,20 @@ final class K6Options {
     private K6Options() {}
 
     /** Says whether it was k6's options, or just their list of stages. */
-    static boolean read(Node root, Findings findings) {
+    static boolean read(JsonValue root, Findings findings) {
         if (!root.children().isEmpty() && root.children().get(0).name().isEmpty()) {
             findings.add(new Source(
                     users(root, stages(root.children(), 1, ""), findings).with(Source.NAME, "k6")));
             return true;
         }
-        Node options = root.find("options").orElse(root);
-        List<Node> scenarios = options.all("scenarios");
+        JsonValue options = root.find("options").orElse(root);
+        List<JsonValue> scenarios = options.all("scenarios");
         if (scenarios.isEmpty()
                 && options.find("stages").isEmpty()
                 && options.find("vus").isEmpty()) {
             return false;
         }
-        for (Node scenario : scenarios) {
+        for (JsonValue scenario : scenarios) {
             add(scenario.name(), scenario, scenario.need("executor").text(), "startVUs", findings);
             scenario.remarkOnTheRest(
                     findings, "preAllocatedVUs", "maxVUs", "gracefulStop", "gracefulRampDown", "exec", "env", "tags");
@@ -49,7 +49,7 @@ final class K6Options {
         return true;
     }
 
-    private static void add(String name, Node scenario, String executor, String startField, Findings findings) {
+    private static void add(String name, JsonValue scenario, String executor, String startField, Findings findings) {
         Settings source;
         switch (executor) {
             case "ramping-vus" ->
@@ -76,7 +76,7 @@ final class K6Options {
                 new Source((fromNanos == 0 ? source : source.with(Source.FROM, fromNanos)).with(Source.NAME, name)));
     }
 
-    private static Settings users(Node node, String stages, Findings findings) {
+    private static Settings users(JsonValue node, String stages, Findings findings) {
         findings.remark(
                 node.line(),
                 "the script is not in the options, so each user is taken to send one request and sleep 1 s, all as one client");
@@ -88,7 +88,7 @@ final class K6Options {
                                 Source.PATTERN, starter.with(starter.settings().withText(Users.STAGES, stages))));
     }
 
-    private static Settings ramp(Node node, String stages) {
+    private static Settings ramp(JsonValue node, String stages) {
         return node.line()
                 .within(
                         "stages",
@@ -96,7 +96,7 @@ final class K6Options {
                                 Source.PATTERN, new Spec<>(new Ramp(), Settings.NONE.withText(Ramp.STAGES, stages))));
     }
 
-    private static String stages(List<Node> stages, long start, String unit) {
+    private static String stages(List<JsonValue> stages, long start, String unit) {
         return Stream.concat(
                         start == 0 ? Stream.empty() : Stream.of("0s to " + start + unit),
                         stages.stream()
@@ -105,22 +105,22 @@ final class K6Options {
                 .collect(Collectors.joining(", "));
     }
 
-    private static String steady(Node scenario, String target) {
+    private static String steady(JsonValue scenario, String target) {
         return "0s to " + target + ", " + Durations.format(nanos(scenario.need("duration"))) + " to " + target;
     }
 
-    private static String per(Node scenario) {
+    private static String per(JsonValue scenario) {
         return "/"
                 + Durations.format(
                         scenario.find("timeUnit").map(K6Options::nanos).orElse(Durations.SECOND));
     }
 
-    private static long count(Node node, String field, long byDefault) {
+    private static long count(JsonValue node, String field, long byDefault) {
         return node.find(field).map(value -> value.as(COUNT::parse)).orElse(byDefault);
     }
 
     /** A bare number is milliseconds. */
-    private static long nanos(Node duration) {
+    private static long nanos(JsonValue duration) {
         return duration.as(text -> Durations.parse(text.matches("[\\d.]+") ? text + "ms" : text));
     }
 }

@@ -48,7 +48,7 @@ final class NginxConfig {
                 .toList();
         List<Directive> servers = new ArrayList<>(Directive.named(http, "server"));
         if (servers.isEmpty() || outer.size() < http.size()) {
-            servers.add(new Directive("server", List.of(), Directive.named(http, "location"), Line.of(1)));
+            servers.add(new Directive("server", List.of(), Directive.named(http, "location"), ConfigLine.of(1)));
         }
         Set<Settings> seen = new HashSet<>();
         for (Directive server : servers) {

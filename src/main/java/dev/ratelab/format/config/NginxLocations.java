@@ -19,7 +19,7 @@ final class NginxLocations {
     }
 
     /** A location, with its own block first and the http block last. */
-    record Location(Settings match, List<List<Directive>> blocks, Line line) {}
+    record Location(Settings match, List<List<Directive>> blocks, ConfigLine line) {}
 
     private record Ranked(Rank rank, int order, Location location) {}
 

@@ -21,7 +21,7 @@ final class NginxSyntax {
     }
 
     List<Directive> block(int depth, boolean braced) {
-        Line opened = here();
+        ConfigLine opened = here();
         if (depth > DEEPEST) {
             throw opened.problem("blocks and includes nest deeper than the limit of " + DEEPEST);
         }
@@ -39,7 +39,7 @@ final class NginxSyntax {
     }
 
     private Directive directive(int depth) {
-        Line start = here();
+        ConfigLine start = here();
         List<String> words = new ArrayList<>();
         while (skipSpace() && ";{}".indexOf(text.charAt(at)) < 0) {
             words.add(word());
@@ -62,7 +62,7 @@ final class NginxSyntax {
     }
 
     private String word() {
-        Line start = here();
+        ConfigLine start = here();
         char quote = "\"'".indexOf(text.charAt(at)) >= 0 ? next() : 0;
         StringBuilder word = new StringBuilder();
         for (char last = 0; at < text.length(); ) {
@@ -112,7 +112,7 @@ final class NginxSyntax {
         return text.charAt(at++);
     }
 
-    private Line here() {
-        return new Line(file, line);
+    private ConfigLine here() {
+        return new ConfigLine(file, line);
     }
 }

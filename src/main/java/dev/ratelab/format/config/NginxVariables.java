@@ -44,7 +44,7 @@ final class NginxVariables {
     }
 
     /** What the text can come to, with only nginx's own variables left in it. */
-    List<Branch> evaluate(String text, Line line) {
+    List<Branch> evaluate(String text, ConfigLine line) {
         for (Matcher variable = VARIABLE.matcher(text); variable.find(); ) {
             Directive block = blocks.get("$" + variable.group(1));
             if (block != null) {
@@ -59,7 +59,7 @@ final class NginxVariables {
         return Branch.always(text);
     }
 
-    private List<Branch> deeper(Line line, Supplier<List<Branch>> step) {
+    private List<Branch> deeper(ConfigLine line, Supplier<List<Branch>> step) {
         if (++depth > DEEPEST) {
             throw line.problem("this variable depends on itself, or on more than " + DEEPEST + " others");
         }
@@ -198,7 +198,7 @@ final class NginxVariables {
     }
 
     /** The key that a text of nginx's own variables stands for. */
-    List<Rule.Key> key(String text, Line line) {
+    List<Rule.Key> key(String text, ConfigLine line) {
         List<Rule.Key> parts = VARIABLE.matcher(text)
                 .results()
                 .map(found -> {

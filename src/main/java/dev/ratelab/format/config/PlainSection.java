@@ -29,20 +29,20 @@ final class PlainSection {
     private PlainSection() {}
 
     /** Says whether there was a section to read. */
-    static boolean read(Node root, Findings findings) {
-        Optional<Node> found = root.find("RateLimiting");
+    static boolean read(JsonValue root, Findings findings) {
+        Optional<JsonValue> found = root.find("RateLimiting");
         found.ifPresent(section -> findings.add(policy(section, findings)));
         return found.isPresent();
     }
 
-    private static Policy policy(Node section, Findings findings) {
+    private static Policy policy(JsonValue section, Findings findings) {
         findings.remark(
                 section.line(),
                 "the section does not name its algorithm; it is taken as a fixed window per client,"
                         + " from its first request, with DefaultLimit for requests that no rule matches");
         List<Rule> rules = new ArrayList<>();
-        for (Node written : section.all("Rules")) {
-            Node endpoint = written.need("Endpoint");
+        for (JsonValue written : section.all("Rules")) {
+            JsonValue endpoint = written.need("Endpoint");
             Settings match = endpoint.as(PlainSection::match);
             Settings rule = rule(
                     endpoint.text(),
@@ -77,7 +77,7 @@ final class PlainSection {
         return new Policy(alerts.isEmpty() ? policy : policy.with(Policy.ALERTS, alerts)).withRules(rules);
     }
 
-    private static Settings rule(String name, Node limit, Node period, Findings findings) {
+    private static Settings rule(String name, JsonValue limit, JsonValue period, Findings findings) {
         long count = limit.as(new Kind.Count(0, Limits.COUNT)::parse);
         return Rule.of(Endpoints.limiter(count, period.as(PlainSection::period), limit.line(), findings))
                 .settings()
@@ -109,7 +109,7 @@ final class PlainSection {
                         : text.matches("[\\d.]+") ? text + "s" : text);
     }
 
-    private static List<Settings> alerts(Node thresholds, long spanNanos, Findings findings) {
+    private static List<Settings> alerts(JsonValue thresholds, long spanNanos, Findings findings) {
         Settings span = Settings.NONE.with(Alert.SPAN, spanNanos);
         List<Settings> alerts = Stream.of(
                         thresholds

@@ -36,7 +36,7 @@ final class Resilience4jJava {
                     .chars()
                     .filter(c -> c == '\n')
                     .count();
-            Line line = Line.of(number);
+            ConfigLine line = ConfigLine.of(number);
             String json = found.group(1);
             if (json != null) {
                 scope = Optional.of(line.within("scope", () -> ScopeComment.read(json)));
@@ -58,7 +58,7 @@ final class Resilience4jJava {
         findings.add(new Policy(policy).withRules(rules));
     }
 
-    private static Spec<Algorithm> limiter(Matcher calls, Line line, Findings findings) {
+    private static Spec<Algorithm> limiter(Matcher calls, ConfigLine line, Findings findings) {
         Map<String, String> given = new LinkedHashMap<>();
         while (calls.find() && !calls.group(1).equals("build")) {
             given.put(calls.group(1), calls.group(2).strip());

@@ -28,6 +28,7 @@ import org.yaml.snakeyaml.constructor.SafeConstructor;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.Tag;
@@ -56,7 +57,7 @@ final class Resilience4jYaml {
     private final Map<String, Map<String, Value>> configs = new HashMap<>();
     private final Findings findings;
 
-    private record Value(String key, String text, Line line) {}
+    private record Value(String key, String text, ConfigLine line) {}
 
     private Resilience4jYaml(Findings findings) {
         this.findings = findings;
@@ -66,13 +67,14 @@ final class Resilience4jYaml {
         Resilience4jYaml reader = new Resilience4jYaml(findings);
         try {
             // Composing makes no objects, so tags in the file can do nothing.
-            for (var document : new Yaml(new SafeConstructor(new LoaderOptions())).composeAll(new StringReader(text))) {
+            for (Node document :
+                    new Yaml(new SafeConstructor(new LoaderOptions())).composeAll(new StringReader(text))) {
                 List<Value> values = new ArrayList<>();
                 flatten("", document, 0, values);
                 reader.take(values);
             }
         } catch (MarkedYAMLException e) {
-            throw Line.of(e.getProblemMark().getLine() + 1)
+            throw ConfigLine.of(e.getProblemMark().getLine() + 1)
                     .problem("not valid YAML: " + Words.printable(e.getProblem()));
         } catch (YAMLException e) {
             throw new InputException("not valid YAML: " + Words.printable(String.valueOf(e.getMessage())));
@@ -80,10 +82,10 @@ final class Resilience4jYaml {
         reader.instances.forEach(reader::add);
     }
 
-    private static void flatten(String key, org.yaml.snakeyaml.nodes.Node node, int depth, List<Value> into) {
+    private static void flatten(String key, Node node, int depth, List<Value> into) {
         if (node instanceof ScalarNode scalar) {
             into.add(new Value(
-                    key, scalar.getValue(), Line.of(node.getStartMark().getLine() + 1)));
+                    key, scalar.getValue(), ConfigLine.of(node.getStartMark().getLine() + 1)));
         } else if (node instanceof MappingNode mapping && depth < DEEPEST) {
             List<NodeTuple> fields = new ArrayList<>(mapping.getValue());
             // What is merged in goes first, so that a mapping's own fields win.
@@ -144,7 +146,7 @@ final class Resilience4jYaml {
             base = config.get("baseconfig");
         }
         configs.getOrDefault("default", Map.of()).forEach(values::putIfAbsent);
-        Line line = own.values().iterator().next().line;
+        ConfigLine line = own.values().iterator().next().line;
         Settings settings = DEFAULTS;
         for (Param<?> param : new Resilience4j().params()) {
             Value value = values.get(relaxed(param.name()));
@@ -163,7 +165,7 @@ final class Resilience4jYaml {
         findings.add(Policy.of(name, List.of(new Rule(rule.settings().with(Rule.KEY, List.of(Rule.Key.GLOBAL))))));
     }
 
-    static void remarkOnDefault(Param<?> param, Line line, Findings findings) {
+    static void remarkOnDefault(Param<?> param, ConfigLine line, Findings findings) {
         findings.remark(line, param.name() + " is not set, so it is Resilience4j's default, " + DEFAULTS.text(param));
     }
 

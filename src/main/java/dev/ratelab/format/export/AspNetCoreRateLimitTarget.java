@@ -97,7 +97,7 @@ final class AspNetCoreRateLimitTarget implements Target {
         Map<String, ArrayNode> personal = new HashMap<>();
         Set<String> periods = new HashSet<>();
         for (Rule rule : rules) {
-            Window window = Window.standIn(rule, false, draft);
+            NearestWindow window = NearestWindow.standIn(rule, false, draft);
             report(rule, endpoints, draft);
             ObjectNode written = Json.object()
                     .put("Endpoint", endpoint(rule))

@@ -166,7 +166,7 @@ final class AspNetTarget implements Target {
         if (!slides && !(type instanceof FixedWindow || type instanceof RedisCounter || type instanceof Resilience4j)) {
             return bucket(rule, mayQueue, draft);
         }
-        Window window = Window.nearest(rule, AspNet.TICK_NANOS, draft);
+        NearestWindow window = NearestWindow.of(rule, AspNet.TICK_NANOS, draft);
         Settings settings =
                 Settings.NONE.with(AspNet.PERMIT_LIMIT, window.limit()).with(Algorithm.WINDOW, window.nanos());
         if (!slides) {
@@ -187,7 +187,7 @@ final class AspNetTarget implements Target {
 
     private static Spec<Algorithm> bucket(Rule rule, boolean mayQueue, Draft draft) {
         draft.substitutes(rule, "refills on a 100 ms timer and credits the time that a bucket spent full");
-        Bucket bucket = Bucket.nearest(rule);
+        NearestBucket bucket = NearestBucket.of(rule);
         Rate rate = bucket.wholeRate(AspNet.TICK_NANOS);
         // A bucket smaller than one heartbeat's refill would spill, and so lower the rate.
         long perBeat = (long) Math.ceil(rate.perNano() * AspNet.HEARTBEAT_NANOS - 1e-9);

@@ -60,7 +60,7 @@ final class Bucket4jTarget implements Target {
         for (Rule rule : draft.rules(Policy.Charge.TOGETHER)) {
             Spec<Algorithm> limiter = limiter(rule, draft);
             draft.model(rule, limiter);
-            Bucket bucket = Bucket.nearest(rule.with(limiter));
+            NearestBucket bucket = NearestBucket.of(rule.with(limiter));
             if (bucket.rate().perNano() > 1) {
                 throw draft.cannot(rule, "refills faster than the most, a token a nanosecond");
             }
@@ -97,7 +97,7 @@ final class Bucket4jTarget implements Target {
                 draft.departs("Bucket4j refills whole tokens, and " + refill + " is not");
                 return rule.limiter()
                         .with(settings.with(
-                                TokenBucket.REFILL, Bucket.nearest(rule).wholeRate(1)));
+                                TokenBucket.REFILL, NearestBucket.of(rule).wholeRate(1)));
             }
             return rule.limiter();
         }
@@ -105,9 +105,9 @@ final class Bucket4jTarget implements Target {
                 || type instanceof Resilience4j
                 || type instanceof AspNetFixedWindow
                 || type instanceof RedisCounter)) {
-            return Bucket.standIn(rule, draft).spec();
+            return NearestBucket.standIn(rule, draft).spec();
         }
-        Spec<Algorithm> bucket = Bucket.nearest(rule).spec();
+        Spec<Algorithm> bucket = NearestBucket.of(rule).spec();
         Settings batches = bucket.settings().with(TokenBucket.REFILL_MODE, TokenBucket.RefillMode.INTERVAL);
         boolean clock = type instanceof FixedWindow && settings.get(FixedWindow.ANCHOR) == FixedWindow.Anchor.CLOCK;
         if (clock) {
@@ -127,7 +127,7 @@ final class Bucket4jTarget implements Target {
         return bucket.with(batches);
     }
 
-    private static String builder(Settings settings, Bucket bucket, Draft draft) {
+    private static String builder(Settings settings, NearestBucket bucket, Draft draft) {
         Rate rate = bucket.wholeRate(1);
         String refill = JavaClass.number(rate.count().longValueExact()) + ", " + JavaClass.duration(rate.periodNanos());
         Optional<Long> first = settings.find(TokenBucket.FIRST_REFILL);

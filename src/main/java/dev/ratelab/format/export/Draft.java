@@ -127,7 +127,7 @@ public final class Draft {
             throw cannot(rule, "has a cost of its own, and there is no setting for that");
         }
         departs("the cost of " + label(rule) + " was folded into a plain token bucket");
-        Bucket bucket = new Bucket(
+        NearestBucket bucket = new NearestBucket(
                 Math.max(1, rule.gauge().full() / cost), rule.stated().orElseThrow(), false);
         return new Rule(rule.settings().with(Rule.COST, 1L)).with(bucket.spec());
     }

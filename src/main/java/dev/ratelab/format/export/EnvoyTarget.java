@@ -52,7 +52,7 @@ final class EnvoyTarget implements Target {
         draft.noteHeaders("Envoy's own X-RateLimit-Limit, -Remaining and -Reset, the last in seconds from now");
         StringBuilder text = new StringBuilder("http_filters:\n");
         for (Rule rule : rules) {
-            Bucket bucket = Bucket.standIn(rule, draft);
+            NearestBucket bucket = NearestBucket.standIn(rule, draft);
             draft.modelWithoutCost(rule, bucket.spec());
             Rate rate = bucket.wholeRate(Durations.MILLISECOND);
             long times = Exact.mulDivUp(SHORTEST_FILL_NANOS, 1, rate.periodNanos());

@@ -18,7 +18,7 @@ final class ExpressTarget implements Target {
         JavaScript language = new JavaScript("ipKeyGenerator");
         StringBuilder code = new StringBuilder("// app.use(rateLimits);\nexport const rateLimits = [\n");
         for (Rule rule : JavaScript.rules(draft, Draft.Feature.REFUND)) {
-            Window window = Window.standIn(rule, false, draft);
+            NearestWindow window = NearestWindow.standIn(rule, false, draft);
             JavaScript.checkTimer(window.nanos(), rule, draft);
             draft.modelWithoutCost(rule, window.fromFirstRequest());
             List<String> options = new ArrayList<>(List.of(

@@ -56,11 +56,11 @@ final class FlexibleTarget implements Target {
         JavaScript language = new JavaScript("network");
         StringBuilder rules = new StringBuilder();
         for (Rule rule : JavaScript.rules(draft)) {
-            Window window = Window.standIn(rule, true, draft);
+            NearestWindow window = NearestWindow.standIn(rule, true, draft);
             Optional<Long> block = rule.limiter()
                     .settings()
                     .find(FixedWindow.BLOCK)
-                    .map(nanos -> Window.roundUp(nanos, Durations.MILLISECOND, draft));
+                    .map(nanos -> NearestWindow.roundUp(nanos, Durations.MILLISECOND, draft));
             JavaScript.checkTimer(Math.max(window.nanos(), block.orElse(0L)), rule, draft);
             Spec<Algorithm> limiter = window.fromFirstRequest();
             draft.model(

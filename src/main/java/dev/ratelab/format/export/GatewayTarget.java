@@ -159,7 +159,7 @@ final class GatewayTarget implements Target {
 
     /** All three settings are whole numbers, so a rate such as 10/m is written as 1 a second at a cost of 6. */
     private static String limit(Rule rule, String resolver, Draft draft) {
-        Bucket bucket = Bucket.nearest(rule);
+        NearestBucket bucket = NearestBucket.of(rule);
         Rate rate = bucket.wholeRate(Durations.SECOND);
         long common = BigInteger.valueOf(rate.periodNanos() / Durations.SECOND)
                 .gcd(rate.count().toBigInteger())
@@ -172,7 +172,7 @@ final class GatewayTarget implements Target {
             draft.departs("Spring Cloud Gateway needs a capacity of at least one second's refill");
         }
         long phaseNanos = Math.floorMod(-draft.startEpochNanos, Durations.SECOND);
-        Spec<Algorithm> smooth = new Bucket(capacity, Rate.of(refill, Durations.SECOND), false).spec();
+        Spec<Algorithm> smooth = new NearestBucket(capacity, Rate.of(refill, Durations.SECOND), false).spec();
         Spec<Algorithm> limiter = smooth.with(smooth.settings()
                 .with(TokenBucket.REFILL_MODE, TokenBucket.RefillMode.INTERVAL)
                 .with(TokenBucket.FIRST_REFILL, phaseNanos));

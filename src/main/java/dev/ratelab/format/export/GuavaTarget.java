@@ -47,7 +47,7 @@ final class GuavaTarget implements Target {
         if (rule.limiter().type() instanceof Guava) {
             return rule.limiter();
         }
-        Rate rate = Bucket.nearest(rule).rate();
+        Rate rate = NearestBucket.of(rule).rate();
         double perSecond = rate.count().doubleValue() * Durations.SECOND / rate.periodNanos();
         draft.substitutes(rule, "has no burst setting: it starts with nothing saved and saves one second's worth");
         return InputException.within(

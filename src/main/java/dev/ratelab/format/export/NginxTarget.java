@@ -94,8 +94,8 @@ final class NginxTarget implements Target {
     }
 
     private static Spec<Algorithm> nearest(Rule rule, Draft draft) {
-        Bucket bucket = Bucket.nearest(rule);
-        if (!Bucket.describes(rule)) {
+        NearestBucket bucket = NearestBucket.of(rule);
+        if (!NearestBucket.describes(rule)) {
             draft.substitutes(rule, "has a bucket that starts full and refills smoothly");
         }
         draft.departs("nginx counts in whole milliseconds and thousandths of a request", Departure.When.RARELY);
@@ -118,7 +118,7 @@ final class NginxTarget implements Target {
         if (Durations.MINUTE % lowest.nanos() != 0) {
             draft.departs("nginx takes whole requests a minute, so " + wanted + " became " + written);
         }
-        if (Bucket.roundedByNginx(rate)) {
+        if (NearestBucket.roundedByNginx(rate)) {
             long thousandths = Nginx.thousandthsPerSecond(rate);
             draft.departs("nginx rounds " + written + " down to "
                     + Numbers.plain(BigDecimal.valueOf(thousandths * 60, 3)) + " a minute");

@@ -62,11 +62,11 @@ final class Resilience4jTarget implements Target {
         if (rule.limiter().type() instanceof Resilience4j) {
             return own;
         }
-        Bucket bucket = Bucket.nearest(rule);
+        NearestBucket bucket = NearestBucket.of(rule);
         long limit = bucket.queues() ? 1 : bucket.capacity();
         boolean same = rule.limiter().type() instanceof TokenBucket
                 && own.get(TokenBucket.REFILL_MODE) == TokenBucket.RefillMode.INTERVAL
-                && Bucket.startsFull(own)
+                && NearestBucket.startsFull(own)
                 && !own.has(TokenBucket.FIRST_REFILL)
                 && bucket.nanosFor(limit) == bucket.rate().periodNanos();
         if (!same) {

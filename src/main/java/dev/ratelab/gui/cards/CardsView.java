@@ -6,6 +6,8 @@ import dev.ratelab.gui.Ui;
 import dev.ratelab.gui.log.LogActions;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithms;
+import dev.ratelab.limiter.Named;
+import dev.ratelab.limiter.Product;
 import dev.ratelab.model.Field;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
@@ -17,6 +19,7 @@ import dev.ratelab.traffic.Source;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntConsumer;
+import javafx.scene.control.Menu;
 import javafx.scene.control.ScrollPane;
 import javafx.scene.layout.VBox;
 
@@ -63,8 +66,14 @@ public final class CardsView extends ScrollPane {
                         index -> List.of(Ui.item("Export…", () -> exporter.accept(index)))));
         Shapes.ALL.forEach(shape -> sources.addMenu().add(Ui.item(shape.title(), () -> addSource(shape))));
         sources.addMenu().add(Ui.item("Log…", () -> logs.add(session.prompts().openFiles("Add a log"))));
-        Algorithms.ALL.forEach(algorithm -> policies.addMenu()
+        Menu products = new Menu("Real products");
+        Algorithms.ALL.forEach(algorithm -> (algorithm instanceof Product ? products.getItems() : policies.addMenu())
                 .add(Ui.item(algorithm.title(), () -> addPolicy(algorithm.title(), Spec.starter(algorithm)))));
+        Named.ALL.forEach(named -> products.getItems().add(Ui.item(named.title(), () -> {
+            addPolicy(named.title(), named.limiter());
+            session.tell(named.title() + ": " + named.summary());
+        })));
+        policies.addMenu().add(products);
         List<Field<?>> own = Scenario.SECTION.fields().stream()
                 .filter(field -> !List.of(Scenario.NAME, Scenario.TRAFFIC, Scenario.POLICIES)
                         .contains(field))

@@ -37,9 +37,11 @@ record SliderScale(double least, double most, double step, double power, String 
             double unitNanos = (double) Durations.parse("1" + unit);
             return Optional.of(open(nanos / unitNanos, span.minNanos() == 0, unit, unitNanos));
         }
-        if (kind instanceof Kind.Speed) {
+        if (kind instanceof Kind.Speed speed) {
             String rate = value == null ? "1/s" : value.toString();
-            return Optional.of(open(value == null ? 1 : quantity, false, rate.substring(rate.indexOf('/')), 1));
+            // Around 50 or more, every step is a whole number.
+            double number = Math.max(speed.whole() ? STEPS / 2.0 : 0, value == null ? 1 : quantity);
+            return Optional.of(open(number, false, rate.substring(rate.indexOf('/')), 1));
         }
         if (kind instanceof Kind.Decimal decimal) {
             return Optional.of(

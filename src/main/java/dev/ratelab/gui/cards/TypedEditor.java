@@ -1,15 +1,19 @@
 package dev.ratelab.gui.cards;
 
 import dev.ratelab.gui.Ui;
+import dev.ratelab.limiter.AspNet;
+import dev.ratelab.limiter.Product;
 import dev.ratelab.model.Declared;
 import dev.ratelab.model.Part;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.model.Spot;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import javafx.scene.Node;
+import javafx.scene.control.Label;
 import javafx.scene.control.MenuButton;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
@@ -21,6 +25,7 @@ final class TypedEditor<D extends Declared> extends VBox implements Editor {
     private final Part.Typed<D> part;
     private final MenuButton chooser = Ui.growing(Ui.styled(new MenuButton(), "choice"));
     private final HBox row;
+    private final Label caveat = Ui.paragraph("", "muted");
     private final Map<String, Form> forms = new HashMap<>();
 
     TypedEditor(Edits edits, Spot parent, Part.Typed<D> part) {
@@ -54,6 +59,11 @@ final class TypedEditor<D extends Declared> extends VBox implements Editor {
                 spec.type().type(),
                 unused -> new Form(edits, parent.typed(part), spec.type().params()));
         form.show(spec.settings(), expanded);
-        Ui.reconcile(this, expanded ? List.of(row, form) : List.of(form));
+        List<Node> nodes = new ArrayList<>(expanded ? List.of(row, form) : List.of(form));
+        if (spec.type() instanceof Product product && (expanded || product instanceof AspNet)) {
+            caveat.setText(expanded ? product.caveat() : "Its 100 ms timer is idealised.");
+            nodes.add(caveat);
+        }
+        Ui.reconcile(this, nodes);
     }
 }

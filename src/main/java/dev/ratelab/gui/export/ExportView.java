@@ -1,50 +1,181 @@
 package dev.ratelab.gui.export;
 
 import dev.ratelab.format.Disk;
-import dev.ratelab.format.ScenarioFile;
+import dev.ratelab.format.export.Export;
+import dev.ratelab.format.export.Target;
+import dev.ratelab.format.export.Targets;
+import dev.ratelab.format.export.Translation;
+import dev.ratelab.gui.Run;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Ui;
+import dev.ratelab.gui.View;
+import dev.ratelab.gui.Worker;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import javafx.fxml.FXML;
+import javafx.geometry.Pos;
+import javafx.scene.control.Button;
 import javafx.scene.control.ButtonType;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Dialog;
 import javafx.scene.control.DialogPane;
+import javafx.scene.control.Label;
+import javafx.scene.control.ListCell;
+import javafx.scene.control.ListView;
+import javafx.scene.control.ScrollPane;
 import javafx.scene.control.TextArea;
+import javafx.scene.layout.VBox;
+import javafx.util.Subscription;
+import org.jspecify.annotations.Nullable;
 
-/** Shows a policy as a config, to copy or save. */
+/** Shows a policy as each target's config, to copy or save, with what that config would do to the present traffic. */
 public final class ExportView {
     private final Session session;
+    private final Worker worker;
     private final Dialog<ButtonType> dialog = new Dialog<>();
+    private final List<Policy> policies;
+    private final Map<Target, String> marks = new HashMap<>();
+    private Optional<Export> shown = Optional.empty();
 
     @FXML
     private ComboBox<String> policy;
 
     @FXML
+    private ListView<Target> targets;
+
+    @FXML
+    private Label verdict;
+
+    @FXML
     private TextArea preview;
+
+    @FXML
+    private ScrollPane remarksPane;
+
+    @FXML
+    private Label remarks;
+
+    @FXML
+    private Button lane;
+
+    @FXML
+    private Button copy;
+
+    @FXML
+    private Button saveConfig;
 
     private ExportView(Session session) {
         this.session = session;
+        worker = session.worker("Measuring the export");
+        policies = session.document().scenario().allPolicies();
     }
 
     /** Opens the dialog on the policy with this index. */
     public static void show(Session session, int index) {
-        ExportView view = new ExportView(session);
-        Dialog<ButtonType> dialog = view.dialog;
+        new ExportView(session).open(index);
+    }
+
+    private void open(int index) {
         dialog.setTitle("Export a policy");
         dialog.setResizable(true);
-        dialog.setDialogPane(Ui.load(view, DialogPane.class));
-        List<Policy> policies = session.document().scenario().allPolicies();
-        view.policy.getItems().setAll(policies.stream().map(Policy::name).toList());
-        view.policy.getSelectionModel().select(index);
-        view.policy
-                .getSelectionModel()
-                .selectedIndexProperty()
-                .subscribe(chosen -> view.preview.setText(ScenarioFile.writePolicy(policies.get(chosen.intValue()))));
-
+        dialog.setDialogPane(Ui.load(this, DialogPane.class));
+        policy.getItems().setAll(policies.stream().map(Policy::name).toList());
+        policy.getSelectionModel().select(index);
+        targets.setCellFactory(unused -> new TargetCell());
+        targets.getItems().setAll(Targets.ALL);
+        targets.getSelectionModel().selectFirst();
+        targets.getSelectionModel().selectedItemProperty().subscribe(() -> refresh());
+        policy.valueProperty().subscribe(unused -> {
+            Targets.ALL.forEach(target -> marks.put(target, mark(target)));
+            targets.refresh();
+            refresh();
+        });
+        // The dialog may open before a long run is done.
+        Subscription runs = session.lab().runProperty().subscribe(() -> refresh());
+        dialog.setOnHidden(event -> {
+            runs.unsubscribe();
+            session.retire(worker);
+        });
         session.prompts().show(dialog);
+    }
+
+    private Optional<Run> currentRun() {
+        return session.lab()
+                .run()
+                .filter(run -> run.scenario().equals(session.document().scenario()));
+    }
+
+    private Export export(Target target) {
+        long startEpochNanos = currentRun()
+                .map(run -> run.traffic().startEpochNanos())
+                .orElseGet(() -> Targets.startEpochNanos(session.document().scenario()));
+        return Targets.export(target, policies.get(policy.getSelectionModel().getSelectedIndex()), startEpochNanos);
+    }
+
+    private String mark(Target target) {
+        String evidence = target.about().recorded() ? "" : " · read, not recorded";
+        try {
+            return (export(target).faithful() ? "same rule" : "nearest rule") + evidence;
+        } catch (InputException cannot) {
+            return "cannot express it";
+        }
+    }
+
+    private void refresh() {
+        worker.stop();
+        Target target = Objects.requireNonNullElse(targets.getSelectionModel().getSelectedItem(), Targets.JSON);
+        try {
+            shown = Optional.of(export(target));
+            measure(shown.get());
+        } catch (InputException cannot) {
+            shown = Optional.empty();
+            show(Report.of(cannot));
+        }
+        preview.setText(shown.map(Export::text).orElse(""));
+        copy.setDisable(shown.isEmpty());
+        saveConfig.setDisable(shown.isEmpty());
+        lane.setDisable(shown.isEmpty() || target.equals(Targets.JSON));
+    }
+
+    private void measure(Export export) {
+        List<String> notes = export.remarks();
+        Optional<Run> run =
+                currentRun().filter(present -> !present.scenario().sources().isEmpty());
+        if (export.target().equals(Targets.JSON)) {
+            show(new Report("A policy file, which loads again unchanged.", Outcome.ALLOWED, notes));
+        } else if (run.isEmpty()) {
+            show(new Report("Not measured: there is no finished run of any traffic.", Outcome.DELAYED, notes));
+        } else {
+            show(new Report("Running this config's model on your traffic…", Outcome.DELAYED, notes));
+            worker.submit(
+                    2 * run.get().traffic().expected(),
+                    progress -> Translation.measure(
+                            export, run.get().scenario(), run.get().traffic(), progress),
+                    found ->
+                            show(new Report(found.sentence(), found.same() ? Outcome.ALLOWED : Outcome.DELAYED, notes)),
+                    problem -> show(new Report("Not measured: " + problem.describe(), Outcome.REJECTED, notes)));
+        }
+    }
+
+    private void show(Report report) {
+        report.show(verdict, remarksPane, remarks);
+    }
+
+    @FXML
+    void addLane() {
+        Export export = shown.orElseThrow();
+        dialog.close();
+        if (session.attempt(() -> session.document().edit(export::addLaneTo))) {
+            session.viewProperty().set(View.SIMULATE);
+            session.tell("Added the lane " + Words.quote(export.model().name()));
+        }
     }
 
     @FXML
@@ -55,9 +186,30 @@ public final class ExportView {
 
     @FXML
     void save() {
-        String text = preview.getText();
+        Export export = shown.orElseThrow();
+        String name = export.target().about().fileName();
         dialog.close();
         session.saveAs(
-                "Save the policy", "-policy.json", List.of("json"), 0, (file, progress) -> Disk.save(file, text));
+                "Save the config",
+                "-" + name,
+                List.of(name.substring(name.lastIndexOf('.') + 1)),
+                0,
+                (file, progress) -> Disk.save(file, export.text()));
+    }
+
+    private final class TargetCell extends ListCell<Target> {
+        @Override
+        protected void updateItem(@Nullable Target target, boolean empty) {
+            super.updateItem(target, empty);
+            if (target == null || empty) {
+                setGraphic(null);
+                return;
+            }
+            String mark = marks.getOrDefault(target, "");
+            VBox lines = new VBox(Ui.label(target.about().title()), Ui.label(mark, "muted"));
+            lines.setAlignment(Pos.CENTER_LEFT);
+            setGraphic(lines);
+            setAccessibleText(target.about().title() + ", " + mark);
+        }
     }
 }

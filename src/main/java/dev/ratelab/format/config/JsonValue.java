@@ -16,16 +16,16 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A JSON value that knows its line, and which of its fields have been asked for. Names ignore case, as in .NET. */
-final class Node {
+final class JsonValue {
     private final String name;
-    private final Line line;
+    private final ConfigLine line;
     private final Optional<String> value;
-    private final List<Node> children = new ArrayList<>();
+    private final List<JsonValue> children = new ArrayList<>();
     private boolean asked;
 
-    private Node(String name, JsonParser parser) throws IOException {
+    private JsonValue(String name, JsonParser parser) throws IOException {
         this.name = name;
-        line = Line.of(parser.currentTokenLocation().getLineNr());
+        line = ConfigLine.of(parser.currentTokenLocation().getLineNr());
         boolean nested = parser.currentToken().isStructStart();
         value = nested ? Optional.empty() : Optional.of(parser.getText());
         while (nested && !parser.nextToken().isStructEnd()) {
@@ -35,17 +35,17 @@ final class Node {
                 parser.nextToken();
             }
             if (parser.currentToken() != JsonToken.VALUE_NULL) {
-                children.add(new Node(field, parser));
+                children.add(new JsonValue(field, parser));
             }
         }
     }
 
-    static Node ofJson(String text) {
+    static JsonValue ofJson(String text) {
         // For its messages about broken JSON.
         JsonNode unused = Json.parse(text.getBytes(StandardCharsets.UTF_8));
         try (JsonParser parser = Json.parser(text)) {
             parser.nextToken();
-            return new Node("", parser);
+            return new JsonValue("", parser);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -55,31 +55,31 @@ final class Node {
         return name;
     }
 
-    Line line() {
+    ConfigLine line() {
         return line;
     }
 
-    List<Node> children() {
+    List<JsonValue> children() {
         if (value.isPresent()) {
             throw line.problem(Words.printable(name) + " must be an object or a list, not " + Words.quote(value.get()));
         }
         return children;
     }
 
-    Optional<Node> find(String field) {
-        Optional<Node> found = children().stream()
+    Optional<JsonValue> find(String field) {
+        Optional<JsonValue> found = children().stream()
                 .filter(child -> child.name.equalsIgnoreCase(field))
                 .findFirst();
         found.ifPresent(child -> child.asked = true);
         return found;
     }
 
-    Node need(String field) {
+    JsonValue need(String field) {
         return find(field).orElseThrow(() -> line.problem(field + " is missing"));
     }
 
-    List<Node> all(String field) {
-        return find(field).map(Node::children).orElse(List.of());
+    List<JsonValue> all(String field) {
+        return find(field).map(JsonValue::children).orElse(List.of());
     }
 
     String text() {

@@ -16,20 +16,20 @@ import dev.ratelab.policy.Rule;
 import java.math.BigInteger;
 
 /** The token bucket nearest to a rule: the same burst after a rest, and the same long-run rate. */
-record Bucket(long capacity, Rate rate, boolean queues) {
-    static Bucket nearest(Rule rule) {
+record NearestBucket(long capacity, Rate rate, boolean queues) {
+    static NearestBucket of(Rule rule) {
         Algorithm type = rule.limiter().type();
         Settings settings = rule.limiter().settings();
         Rate rate = type.stated(settings).orElseThrow();
         if (type instanceof Guava) {
-            return new Bucket(
+            return new NearestBucket(
                     settings.has(Guava.WARMUP_PERIOD) ? 1 : rate.count().longValue() + 1, rate, false);
         }
         boolean queues = (type instanceof LeakyBucket && settings.get(LeakyBucket.MODE) == LeakyBucket.Mode.QUEUE)
                 || (type instanceof Nginx
                         && !settings.get(Nginx.NODELAY)
                         && settings.get(Nginx.DELAY) < settings.get(Nginx.BURST));
-        return new Bucket(rule.gauge().full(), rate, queues);
+        return new NearestBucket(rule.gauge().full(), rate, queues);
     }
 
     /** Whether the rule accepts just what its nearest bucket does, though it may make some wait. */
@@ -55,8 +55,8 @@ record Bucket(long capacity, Rate rate, boolean queues) {
     }
 
     /** The nearest bucket, for a target that has nothing else, with any difference reported. */
-    static Bucket standIn(Rule rule, Draft draft) {
-        Bucket bucket = nearest(rule);
+    static NearestBucket standIn(Rule rule, Draft draft) {
+        NearestBucket bucket = of(rule);
         if (!describes(rule)) {
             draft.substitutes(rule, "has a bucket that starts full and refills smoothly");
         } else if (bucket.queues) {

@@ -9,9 +9,9 @@ import java.util.function.Supplier;
  *
  * @param file empty unless it is an included one
  */
-record Line(String file, int number) {
-    static Line of(int number) {
-        return new Line("", number);
+record ConfigLine(String file, int number) {
+    static ConfigLine of(int number) {
+        return new ConfigLine("", number);
     }
 
     InputException problem(String cause) {

@@ -10,11 +10,11 @@ import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Rule;
 
 /** The window nearest to a rule. For a bucket, that is its capacity in the time that it takes to refill. */
-record Window(long limit, long nanos) {
+record NearestWindow(long limit, long nanos) {
     /** The length is rounded up to the target's unit. */
-    static Window nearest(Rule rule, long unitNanos, Draft draft) {
-        Bucket bucket = Bucket.nearest(rule);
-        return new Window(bucket.capacity(), roundUp(bucket.nanosFor(bucket.capacity()), unitNanos, draft));
+    static NearestWindow of(Rule rule, long unitNanos, Draft draft) {
+        NearestBucket bucket = NearestBucket.of(rule);
+        return new NearestWindow(bucket.capacity(), roundUp(bucket.nanosFor(bucket.capacity()), unitNanos, draft));
     }
 
     static long roundUp(long nanos, long unitNanos, Draft draft) {
@@ -29,7 +29,7 @@ record Window(long limit, long nanos) {
      * The nearest window for a target that opens one at a key's first request and counts rejections, with any difference
      * reported.
      */
-    static Window standIn(Rule rule, boolean canBlock, Draft draft) {
+    static NearestWindow standIn(Rule rule, boolean canBlock, Draft draft) {
         Settings settings = rule.limiter().settings();
         if (!(rule.limiter().type() instanceof FixedWindow)) {
             draft.substitutes(rule, "counts in a fixed window from each key's first request");
@@ -44,7 +44,7 @@ record Window(long limit, long nanos) {
         if (settings.has(FixedWindow.BLOCK) && !canBlock) {
             draft.departs(draft.name() + " cannot block a key, as " + Draft.label(rule) + " does");
         }
-        return nearest(rule, Durations.MILLISECOND, draft);
+        return of(rule, Durations.MILLISECOND, draft);
     }
 
     Spec<Algorithm> fromFirstRequest() {

@@ -1,0 +1,90 @@
+package dev.ratelab.bench;
+
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.testing.Lab;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Each product's model against the textbook bucket, through the whole simulation. Every limiter runs in a process of its
+ * own, as it does for a user with one policy, so that none is compiled with another's profile.
+ */
+final class ProductSpeed implements Benchmark {
+    private static final int REQUESTS = 4_000_000;
+    private static final int PASSES = 4;
+    private static final String BUCKET = Lab.bucket(10, "10/s");
+    private static final String ASPNET_BUCKET =
+            "{'type': 'aspnet-token-bucket', 'tokenLimit': 10, 'tokensPerPeriod': 10, 'replenishmentPeriod': '1s'%s}";
+    private static final String QUEUED = ASPNET_BUCKET.formatted(", 'queueLimit': 5");
+    private static final List<Map.Entry<String, String>> LIMITERS = List.of(
+            Map.entry("nginx", "{'type': 'nginx', 'rate': '10r/s', 'burst': 9, 'nodelay': true}"),
+            Map.entry("nginx, forgetting keys", "{'type': 'nginx', 'rate': '5r/m', 'burst': 9, 'nodelay': true}"),
+            Map.entry("guava", "{'type': 'guava', 'permitsPerSecond': 10}"),
+            Map.entry("guava, warm-up", "{'type': 'guava', 'permitsPerSecond': 10, 'warmupPeriod': '2s'}"),
+            Map.entry(
+                    "resilience4j",
+                    "{'type': 'resilience4j', 'limitForPeriod': 10, 'limitRefreshPeriod': '1s', 'timeoutDuration': '0s'}"),
+            Map.entry("aspnet-fixed-window", "{'type': 'aspnet-fixed-window', 'permitLimit': 10, 'window': '1s'}"),
+            Map.entry(
+                    "aspnet-sliding-window",
+                    "{'type': 'aspnet-sliding-window', 'permitLimit': 10, 'window': '1s', 'segmentsPerWindow': 5}"),
+            Map.entry("aspnet-token-bucket", ASPNET_BUCKET.formatted("")),
+            Map.entry("aspnet-token-bucket, queue of 5", QUEUED),
+            Map.entry("redis-counter", Lab.window("redis-counter", 10, "1s")),
+            Map.entry("redis-log", Lab.window("redis-log", 10, "1s")),
+            Map.entry("redis-token-bucket", "{'type': 'redis-token-bucket', 'capacity': 10, 'refillPerSecond': 10}"));
+
+    @Override
+    public String name() {
+        return "products";
+    }
+
+    @Override
+    public String summary() {
+        return "each product's model on 10,000 clients that ask for a quarter more than the rate";
+    }
+
+    @Override
+    public void run(Bench bench) throws Exception {
+        for (Map.Entry<String, String> limiter : LIMITERS) {
+            double bucket = nanosEach(bench, BUCKET, 10_000, 125_000);
+            bench.report(
+                    limiter.getKey(),
+                    nanosEach(bench, limiter.getValue(), 10_000, 125_000),
+                    "token-bucket",
+                    bucket,
+                    "ns");
+        }
+        // A timer for every key would fire 2.5 million times for each of these requests.
+        bench.report(
+                "queue of 5, a million nearly idle keys",
+                nanosEach(bench, QUEUED, 1_000_000, 4),
+                "token-bucket",
+                nanosEach(bench, BUCKET, 1_000_000, 4),
+                "ns");
+    }
+
+    private static double nanosEach(Bench bench, String limiter, int clients, int perSecond) throws Exception {
+        bench.java(One.class, limiter, clients, perSecond).run();
+        return Double.parseDouble(bench.output());
+    }
+
+    /** Prints the best time per request of a few runs. */
+    static final class One {
+        private One() {}
+
+        public static void main(String[] args) {
+            Scenario scenario = Lab.scenario(
+                    "'duration': '%ds', 'peakSpan': '1s'".formatted(REQUESTS / Integer.parseInt(args[2])),
+                    "{'clients': %s, 'pattern': {'type': 'poisson', 'rate': '%s/s'}}".formatted(args[1], args[2]),
+                    Lab.policy(args[0]));
+            double best = Double.MAX_VALUE;
+            for (int pass = 0; pass < PASSES; pass++) {
+                long startNanos = System.nanoTime();
+                long offered = Lab.summary(scenario).offered();
+                best = Math.min(best, (double) (System.nanoTime() - startNanos) / offered);
+            }
+            System.out.print(best);
+        }
+    }
+}

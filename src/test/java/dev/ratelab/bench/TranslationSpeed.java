@@ -1,0 +1,54 @@
+package dev.ratelab.bench;
+
+import dev.ratelab.model.Words;
+import dev.ratelab.testing.Lab;
+import java.nio.file.Path;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Export and import as whole processes, against running the same scenario and printing the same policy. */
+final class TranslationSpeed implements Benchmark {
+    private static final int LOCATIONS = 2000;
+
+    @Override
+    public String name() {
+        return "translate";
+    }
+
+    @Override
+    public String summary() {
+        return "export with its measurement, and import, as whole processes";
+    }
+
+    @Override
+    public void run(Bench bench) throws Exception {
+        for (int seconds : new int[] {1, 500}) {
+            Path scenario = bench.write(
+                    "scenario.json",
+                    Lab.json(
+                            "'duration': '%ds'".formatted(seconds),
+                            "{'clients': 3000, 'pattern': {'type': 'poisson', 'rate': '40000/s'}}",
+                            Lab.policy(Lab.bucket(12, "10/s"))));
+            bench.compare(
+                    "export, about " + Words.count(seconds * 40_000L, "request"),
+                    bench.ratelab("export", scenario, "--to", "nginx"),
+                    "run",
+                    bench.ratelab("run", scenario));
+        }
+        Path site = bench.write(
+                "nginx.conf",
+                IntStream.range(0, LOCATIONS)
+                        .mapToObj(i -> "location /app%d/ { proxy_pass http://app; %s }\n"
+                                .formatted(i, i % 100 == 0 ? "limit_req zone=slow burst=5;" : ""))
+                        .collect(Collectors.joining("", """
+                                limit_req_zone $binary_remote_addr zone=all:1m rate=50r/s;
+                                limit_req_zone $binary_remote_addr zone=slow:1m rate=1r/s;
+                                server { limit_req zone=all burst=100;
+                                """, "}")));
+        bench.compare(
+                "import, " + Words.count(LOCATIONS, "location"),
+                bench.ratelab("import", site),
+                "export --to json",
+                bench.ratelab("export", "boundary-burst", "--to", "json"));
+    }
+}

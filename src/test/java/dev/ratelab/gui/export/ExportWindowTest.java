@@ -1,0 +1,106 @@
+package dev.ratelab.gui.export;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ratelab.format.export.Targets;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.testing.Desk;
+import dev.ratelab.testing.Shell;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.ListView;
+import javafx.scene.control.TextArea;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Exporting and importing in the real window. */
+class ExportWindowTest {
+    private final Desk desk = Desk.open("nginx-rounding").rest(0);
+
+    @TempDir
+    Path folder;
+
+    @AfterEach
+    void close() {
+        desk.close();
+    }
+
+    private void choose(String target) {
+        ListView<?> targets = desk.find("#targets", ListView.class);
+        desk.act(() -> targets.getSelectionModel().select(Targets.ids().indexOf(target)));
+    }
+
+    private String verdict() {
+        return desk.find("#verdict", Label.class).getText();
+    }
+
+    private void press(String button) {
+        desk.act(desk.find(button, Button.class)::fire);
+    }
+
+    @Test
+    void measuresAnExportAndAddsItsModelAsALane() {
+        desk.act(() -> ExportView.show(desk.session, 1));
+        choose("bucket4j");
+        assertThat(verdict()).isEqualTo("Same decision on all 20 requests.");
+        choose("nginx");
+        assertThat(verdict()).startsWith("10 of 20 requests differ").contains("rounds 10r/m down");
+        press("#lane");
+        assertThat(desk.lanes().get(2).summary().name()).isEqualTo("Exact bucket of 1 in nginx");
+        assertThat(desk.lanes().get(2).summary().rejected()).isEqualTo(10);
+    }
+
+    @Test
+    void savesWhatTheCommandLinePrints() throws IOException {
+        desk.files.add(folder.resolve("RateLimits.cs"));
+        desk.act(() -> ExportView.show(desk.session, 0));
+        choose("aspnet");
+        press("#saveConfig");
+        assertThat(Files.readString(folder.resolve("RateLimits.cs")))
+                .isEqualTo(
+                        Shell.run("export", "nginx-rounding", "--to", "aspnet").out());
+    }
+
+    @Test
+    void offersNothingToSaveWhereATargetCannotExpressThePolicy() {
+        desk.menu("Concurrency").act(() -> ExportView.show(desk.session, 2));
+        choose("guava");
+        assertThat(verdict()).contains("cannot express", "These can: json, nginx, aspnet");
+        assertThat(desk.find("#saveConfig", Button.class).isDisabled()).isTrue();
+    }
+
+    @Test
+    void importsWhatIsPastedOnceItIsRight() {
+        desk.menu("Import a config…");
+        TextArea config = desk.find("#config", TextArea.class);
+        desk.act(() -> config.setText("\nlimit_req zone=a;"));
+        assertThat(verdict()).startsWith("Line 2: zone \"a\" is not defined");
+        assertThat(desk.find("#add", Button.class).isDisabled()).isTrue();
+        desk.act(() -> config.appendText("limit_req_zone $binary_remote_addr zone=a:1m rate=3r/m;"));
+        press("#add");
+        assertThat(desk.lanes().get(2).summary().allowed()).as("one every 24 s").isEqualTo(5);
+    }
+
+    @Test
+    void anOpenedConfigCanReplaceThePoliciesAndBeUndone() {
+        Scenario before = desk.scenario();
+        desk.act(() -> desk.main.files().open(List.of(Path.of("src/test/resources/configs/nginx.conf"))));
+        assertThat(desk.find("#remarks", Label.class).getText()).contains("line 23: \"limit_rate\"");
+        press("#replace");
+        assertThat(desk.scenario().policies()).extracting(Policy::name).containsExactly("shop.example");
+        assertThat(desk.menu("Undo").scenario()).isEqualTo(before);
+    }
+
+    @Test
+    void librariesAreAddedByName() {
+        Policy added = desk.menu("express-rate-limit").scenario().policies().get(2);
+        assertThat(added.name()).isEqualTo("express-rate-limit");
+        assertThat(added.rules().get(0).limiter().describe()).endsWith("anchor first-request, countRejected true");
+    }
+}
