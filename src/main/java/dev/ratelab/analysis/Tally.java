@@ -51,9 +51,18 @@ public final class Tally implements Observer.Bulk {
     private final long[] fates;
 
     public Tally(Setup setup, long spanNanos) {
+        this(setup, spanNanos, MOST_REMEMBERED);
+    }
+
+    /** For a caller that shows it only part of the run, which a second simulation could not repeat. */
+    public static Tally ofPart(Setup setup, long spanNanos) {
+        return new Tally(setup, spanNanos, Long.MAX_VALUE);
+    }
+
+    private Tally(Setup setup, long spanNanos, long mostRemembered) {
         this.setup = setup;
         this.spanNanos = spanNanos;
-        meter = new PeakMeter(spanNanos, setup, MOST_REMEMBERED);
+        meter = new PeakMeter(spanNanos, setup, mostRemembered);
         latency = setup.backend().isPresent() ? new Spread(3) : null;
         matched = new long[setup.policy().activeRules().size()];
         refused = new long[matched.length];

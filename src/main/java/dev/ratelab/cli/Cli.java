@@ -52,6 +52,7 @@ public final class Cli implements Callable<Integer> {
             RunCommand.class,
             ExplainCommand.class,
             WorstCaseCommand.class,
+            TuneCommand.class,
             CompareCommand.class,
             ClientsCommand.class,
             InspectCommand.class,

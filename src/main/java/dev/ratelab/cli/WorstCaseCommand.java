@@ -3,6 +3,10 @@ package dev.ratelab.cli;
 import dev.ratelab.analysis.Heap;
 import dev.ratelab.analysis.worst.Achieved;
 import dev.ratelab.analysis.worst.Exposure;
+import dev.ratelab.chart.Charts;
+import dev.ratelab.chart.Palette;
+import dev.ratelab.chart.WorstCasePlot;
+import dev.ratelab.format.Disk;
 import dev.ratelab.format.WorstCaseReport;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
@@ -61,6 +65,15 @@ final class WorstCaseCommand implements Runnable {
             description = "Writes a native log that achieves the figure of --policy, or of the first policy.")
     private @Nullable Path witness;
 
+    @Option(
+            names = "--chart",
+            paramLabel = "OUT.png",
+            description = "Draws the worst case at every span, as PNG or SVG.")
+    private @Nullable Path chart;
+
+    @Option(names = "--dark", description = "Draws the chart in the dark theme.")
+    private boolean dark;
+
     @Override
     public void run() {
         Optional<Long> givenSpan =
@@ -69,6 +82,10 @@ final class WorstCaseCommand implements Runnable {
                 .map(text -> InputException.within("--max-cost", () -> new Kind.Count(1, Limits.COST).parse(text)));
         Scenario scenario = input.scenario();
         input.checkOutput(scenario, witness);
+        input.checkOutput(scenario, chart);
+        if (chart != null) {
+            Charts.checkName(chart);
+        }
         List<Policy> policies = policy == null && !scenario.policies().isEmpty()
                 ? scenario.policies()
                 : List.of(scenario.policy(Optional.ofNullable(policy)));
@@ -85,6 +102,14 @@ final class WorstCaseCommand implements Runnable {
                         .toList());
         if (witness != null) {
             WorstCaseReport.saveWitness(exposures.get(0).finding().witness(), witness);
+        }
+        if (chart != null) {
+            Disk.save(
+                    chart,
+                    Charts.encode(
+                            chart,
+                            WorstCasePlot.figure(WorstCasePlot.of(exposures)),
+                            dark ? Palette.DARK : Palette.LIGHT));
         }
         if (json) {
             terminal.print(WorstCaseReport.json(exposures, spanNanos, cost));

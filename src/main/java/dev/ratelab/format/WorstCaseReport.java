@@ -34,18 +34,9 @@ public final class WorstCaseReport {
                 .figure(
                         "present traffic",
                         each -> each.present().map(Numbers::grouped).orElse(NONE))
-                .figure("twice the limit", WorstCaseReport::twice)
+                .figure("twice the limit", each -> each.twiceNanos().isEmpty() ? NONE : each.describeTwice())
                 .figure("certainty", each -> each.finding().certainty().words())
                 .build();
-    }
-
-    /** "200 in 48 s". */
-    public static String twice(Exposure exposure) {
-        if (exposure.twiceNanos().isEmpty()) {
-            return NONE;
-        }
-        long nanos = exposure.twiceNanos().getAsLong();
-        return Numbers.grouped(exposure.twice()) + (nanos == 0 ? " at once" : " in " + Durations.brief(nanos));
     }
 
     public static String json(List<Exposure> exposures, long spanNanos, long maxCost) {

@@ -8,6 +8,8 @@ import dev.ratelab.gui.lanes.SimulateView;
 import dev.ratelab.gui.lessons.Course;
 import dev.ratelab.gui.lessons.LessonPanel;
 import dev.ratelab.gui.lessons.LessonsView;
+import dev.ratelab.gui.tune.TuneView;
+import dev.ratelab.gui.worst.WorstCaseView;
 import dev.ratelab.model.Words;
 import java.io.File;
 import java.nio.file.Path;
@@ -91,6 +93,8 @@ public final class MainView {
         makers.put(View.SIMULATE, () -> simulate);
         makers.put("Compare", () -> new CompareView(session));
         makers.put("Clients", () -> new ClientsView(session));
+        makers.put("Worst case", () -> new WorstCaseView(session));
+        makers.put("Tune", () -> new TuneView(session));
         makers.put("Lessons", () -> new LessonsView(session, course));
 
         session.look().cardsFoldedProperty().subscribe(folded -> Ui.reveal(cards, !folded));

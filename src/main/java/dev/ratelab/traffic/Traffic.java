@@ -13,11 +13,11 @@ import dev.ratelab.model.Words;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.IntFunction;
@@ -36,6 +36,7 @@ public final class Traffic implements Directory {
     private final ClientNames names = new ClientNames();
     private final List<Emitter> emitters = new ArrayList<>();
     private final List<Call> calls = new ArrayList<>();
+    private final Map<Source, Log> logs = new HashMap<>();
     private final int[] firstCallers;
     private final long startEpochNanos;
     private final long endNanos;
@@ -45,7 +46,6 @@ public final class Traffic implements Directory {
         this.recipe = recipe;
         List<Source> sources =
                 recipe.sources().stream().filter(source -> !source.hidden()).toList();
-        Map<Source, Log> logs = new HashMap<>();
         sources.stream()
                 .filter(source -> source.settings().has(Source.LOG))
                 .forEach(source -> logs.put(source, reader.read(source)));
@@ -56,18 +56,25 @@ public final class Traffic implements Directory {
                         .mapToLong(log -> log.timeNanos(0))
                         .min()
                         .orElse(epochNanos(DEFAULT_START)));
-        addEmitters(logs);
+        addEmitters();
         firstCallers =
                 emitters.stream().mapToInt(emitter -> emitter.firstCaller).toArray();
         endNanos = recipe.durationNanos().orElseGet(() -> naturalEnd(!logs.isEmpty()));
-        checkSize(logs.values());
+        checkSize();
+    }
+
+    /** The same sources with another seed and end. No log is read again. */
+    public Traffic with(long seed, Optional<Long> durationNanos) {
+        return new Traffic(
+                new Recipe(recipe.sources(), seed, recipe.start(), durationNanos),
+                source -> Objects.requireNonNull(logs.get(source)));
     }
 
     public static long epochNanos(Instant instant) {
         return instant.getEpochSecond() * Durations.SECOND + instant.getNano();
     }
 
-    private void addEmitters(Map<Source, Log> logs) {
+    private void addEmitters() {
         // Hidden sources keep their names, so that hiding one changes no other's random stream.
         List<String> streams = new ArrayList<>();
         recipe.sources().forEach(source -> streams.add(Words.unique(source.name(), streams)));
@@ -124,8 +131,8 @@ public final class Traffic implements Directory {
         return end;
     }
 
-    private void checkSize(Collection<Log> logs) {
-        if (logs.stream().mapToLong(Log::size).sum() > Limits.LOGGED_REQUESTS) {
+    private void checkSize() {
+        if (logs.values().stream().mapToLong(Log::size).sum() > Limits.LOGGED_REQUESTS) {
             throw new InputException(
                     "the logs hold more than the limit of " + Numbers.grouped(Limits.LOGGED_REQUESTS) + " requests");
         }

@@ -14,7 +14,9 @@ public final class Benchmarks {
             new WindowSpeed(),
             new Variations(),
             new LogSpeed(),
-            new LogFormatSpeed());
+            new LogFormatSpeed(),
+            new TuneSpeed(),
+            new WorstCaseSpeed());
 
     private Benchmarks() {}
 

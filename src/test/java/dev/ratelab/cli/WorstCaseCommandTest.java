@@ -64,6 +64,13 @@ class WorstCaseCommandTest {
     }
 
     @Test
+    void drawsEveryPolicy() throws IOException {
+        Shell.run("worst-case", "boundary-burst", "--chart", folder.resolve("worst.svg"));
+        assertThat(Files.readString(folder.resolve("worst.svg")))
+                .contains("Fixed window", "20 in 1 ns", "Leaky bucket", "20 in 19 s");
+    }
+
+    @Test
     void requestsMayCostWhatTheTrafficsDo() throws IOException {
         Path file = scenario(
                 "'duration':'1m'",

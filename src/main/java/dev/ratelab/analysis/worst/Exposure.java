@@ -2,6 +2,7 @@ package dev.ratelab.analysis.worst;
 
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.analysis.Textbook;
+import dev.ratelab.model.Durations;
 import dev.ratelab.model.Exact;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Limits;
@@ -117,6 +118,15 @@ public record Exposure(
     /** Twice the stated count. */
     public long twice() {
         return 2 * stated.map(Exposure::countOf).orElse(0L);
+    }
+
+    /** "200 in 48 s", or empty if twice the limit never passes. */
+    public String describeTwice() {
+        if (twiceNanos.isEmpty()) {
+            return "";
+        }
+        return Numbers.grouped(twice())
+                + (twiceNanos.getAsLong() == 0 ? " at once" : " in " + Durations.brief(twiceNanos.getAsLong()));
     }
 
     /** The worst case as a multiple of the limit. */

@@ -34,6 +34,8 @@ public final class WorstCase {
 
     private final Policy policy;
     private final List<Search> searches;
+    private final long seed;
+    private final long maxCost;
     private final Progress progress;
 
     /** The seed matters to a random balancer. No request of the client costs more than {@code maxCost}. */
@@ -43,6 +45,8 @@ public final class WorstCase {
 
     WorstCase(Policy policy, long seed, long maxCost, long mostUnits, Progress progress) {
         this.policy = policy;
+        this.seed = seed;
+        this.maxCost = maxCost;
         this.progress = progress;
         Map<List<List<Rule>>, Search> distinct = new LinkedHashMap<>();
         for (Sender sender : Sender.against(policy, seed)) {
@@ -50,6 +54,11 @@ public final class WorstCase {
             distinct.putIfAbsent(List.of(search.met, search.binding), search);
         }
         searches = List.copyOf(distinct.values());
+    }
+
+    /** The same search for another piece of work. */
+    public WorstCase with(Progress other) {
+        return new WorstCase(policy, seed, maxCost, other);
     }
 
     public Policy policy() {

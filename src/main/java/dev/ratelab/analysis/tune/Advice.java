@@ -1,0 +1,35 @@
+package dev.ratelab.analysis.tune;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * A setting in round numbers, and how it fared on traffic that its search did not see.
+ *
+ * @param trial on the whole of the given traffic
+ * @param reason one sentence
+ * @param checkedOn "5 other seeds", or "the last 30% of the log"
+ * @param checks a trial for each of those
+ * @param safer if the check or the whole traffic fails, the tightest round setting that passes all of them
+ */
+public record Advice(
+        Trial trial, String reason, String checkedOn, List<Trial> checks, boolean holds, Optional<Trial> safer) {
+    /** The worst that a measure was in the checks. */
+    public double worst(Measure measure) {
+        return checks.stream().mapToDouble(check -> check.value(measure)).max().orElseThrow();
+    }
+
+    /** "Holds on 5 other seeds: at worst, 0.8% of requests rejected." */
+    public String describeCheck(Goals goals) {
+        if (checks.size() > 1 && checks.stream().allMatch(trial::sameFigures)) {
+            return "The figures are the same on " + checkedOn + ".";
+        }
+        long failed = checks.stream().filter(check -> !goals.metBy(check)).count();
+        String figures = goals.measures().stream()
+                .map(measure -> measure.phrase(measure.format(worst(measure))))
+                .collect(Collectors.joining(" and "));
+        return (failed == 0 ? "Holds on " : "Fails on " + (checks.size() > 1 ? failed + " of " : "")) + checkedOn + ": "
+                + (checks.size() > 1 ? "at worst, " : "") + figures + ".";
+    }
+}

@@ -1,0 +1,131 @@
+package dev.ratelab.analysis.tune;
+
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Limits;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spec;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What a setting must achieve, in its users' terms. */
+public record Goals(Settings settings) {
+    private static final Kind<Long> COUNT = new Kind.Count(0, Limits.COUNT);
+
+    public static final Param<Double> REJECTED =
+            Param.optional("rejected", Kinds.SHARE, "The largest share of requests that may never be served.");
+    public static final Param<Double> LEGITIMATE_REJECTED =
+            Param.optional("legitimateRejected", Kinds.SHARE, "The same, of the requests that are not marked abusive.");
+    public static final Param<Long> CLIENTS_AFFECTED =
+            Param.optional("clientsAffected", COUNT, "The most clients that may lose a request.");
+    public static final Param<Double> ABUSE_ADMITTED =
+            Param.optional("abuseAdmitted", Kinds.SHARE, "The largest share of abusive requests that may be served.");
+    public static final Param<List<String>> PROTECT = Param.optional(
+            "protect",
+            new Kind.Several<>(new Kind.Phrase<>("tiers", String::strip)),
+            "Tiers in which no legitimate request may be lost.");
+    public static final Param<Long> PEAK =
+            Param.optional("peak", COUNT, "The most cost that one client may be served in the scenario's peak span.");
+    public static final Param<Rate> BACKEND_RATE = Param.optional(
+            "backendRate", Kinds.RATE, "The most cost that may reach the backend in any one period, such as 100/s.");
+    public static final Param<Long> WAIT_P99 =
+            Param.optional("waitP99", Kinds.OFFSET, "The longest that the p99 wait may be.");
+    public static final Param<Long> WAIT =
+            Param.optional("wait", Kinds.OFFSET, "The longest that any request may wait.");
+    public static final Param<Long> BACKEND_P99 =
+            Param.optional("backendP99", Kinds.OFFSET, "The longest that the p99 from arrival to reply may be.");
+    public static final Param<Long> HORIZON = Param.withDefault(
+            "horizon",
+            Kinds.LENGTH,
+            Durations.MINUTE,
+            "The tightest setting lets one key take the least in this time.");
+
+    /** With the goal that stands in when none is given. */
+    public Goals withUsual() {
+        return new Goals(settings.with(LEGITIMATE_REJECTED, 0.01));
+    }
+
+    public static Param<?> param(Measure measure) {
+        return switch (measure) {
+            case REJECTED -> REJECTED;
+            case LEGITIMATE_REJECTED -> LEGITIMATE_REJECTED;
+            case CLIENTS_AFFECTED -> CLIENTS_AFFECTED;
+            case ABUSE_ADMITTED -> ABUSE_ADMITTED;
+            case PROTECTED_REJECTED -> PROTECT;
+            case PEAK -> PEAK;
+            case BACKEND_RATE -> BACKEND_RATE;
+            case WAIT_P99 -> WAIT_P99;
+            case WAIT_MAX -> WAIT;
+            case BACKEND_P99 -> BACKEND_P99;
+        };
+    }
+
+    /** The measures that have a goal. */
+    public List<Measure> measures() {
+        return Stream.of(Measure.values())
+                .filter(measure -> settings.has(param(measure)))
+                .toList();
+    }
+
+    /** The most that a measure may be. */
+    public double most(Measure measure) {
+        Object value = settings.given().get(param(measure).name());
+        if (value instanceof Rate rate) {
+            return rate.count().doubleValue();
+        }
+        return value instanceof Number number ? number.doubleValue() : value == null ? Double.POSITIVE_INFINITY : 0;
+    }
+
+    public boolean meets(Trial trial, Measure measure) {
+        return !(trial.value(measure) > most(measure));
+    }
+
+    public boolean metBy(Trial trial) {
+        return missed(trial).isEmpty();
+    }
+
+    public List<Measure> missed(Trial trial) {
+        return Stream.of(Measure.values())
+                .filter(measure -> !meets(trial, measure))
+                .toList();
+    }
+
+    List<String> protectedTiers() {
+        return settings.find(PROTECT).orElse(List.of());
+    }
+
+    /** The period over which what reaches the backend is added up. */
+    public long backendSpanNanos() {
+        return settings.find(BACKEND_RATE).map(Rate::periodNanos).orElse(Durations.SECOND);
+    }
+
+    /** "at most 1% of legitimate requests rejected". */
+    public String describe(Measure measure) {
+        return measure == Measure.PROTECTED_REJECTED
+                ? "no request rejected in tier " + String.join(" or ", protectedTiers())
+                : measure.phrase("at most " + settings.text(param(measure)));
+    }
+
+    public String describe() {
+        return measures().stream().map(this::describe).collect(Collectors.joining("; "));
+    }
+
+    /** The burst plus the horizon at the steady rate: the lower, the tighter. */
+    public double allowance(Spec<Algorithm> limiter) {
+        return limiter.type().gauge(limiter.settings()).full()
+                + limiter.type()
+                        .stated(limiter.settings())
+                        .map(rate -> rate.count().doubleValue() * settings.get(HORIZON) / rate.periodNanos())
+                        .orElse(0.0);
+    }
+
+    public String tightestMeans() {
+        return "Tightest means the smallest burst plus " + Durations.label(settings.get(HORIZON))
+                + " at the steady rate.";
+    }
+}

@@ -1,0 +1,50 @@
+package dev.ratelab.analysis.tune;
+
+import dev.ratelab.analysis.Textbook;
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.LeakyBucket;
+import dev.ratelab.limiter.TokenBucket;
+import dev.ratelab.model.Limits;
+import dev.ratelab.model.Progress;
+import dev.ratelab.model.Spec;
+import java.util.List;
+import java.util.Optional;
+
+/** Runs settings of the tuned rule on one traffic. Any number of threads may ask at once. */
+sealed interface Judge permits WholeRuns, KeyRuns {
+    /** A {@link Trial}'s values. */
+    double[] measure(Spec<Algorithm> limiter, Progress progress);
+
+    /** {@link #measure} for each of several limiters. */
+    default List<double[]> measureAll(List<Spec<Algorithm>> limiters, Progress progress) {
+        return limiters.parallelStream()
+                .map(limiter -> measure(limiter, progress))
+                .toList();
+    }
+
+    /** The smallest amount at which the rule has room for every request, for a limiter made by {@link #boundless}. */
+    long leastAmount(Spec<Algorithm> boundless, Progress progress);
+
+    /** Whether losses provably never grow as this limiter's amount does. */
+    default boolean monotonic(Spec<Algorithm> limiter) {
+        return false;
+    }
+
+    /** The same limiter with as much room as can be, if it is one whose room does not shape what it has counted. */
+    static Optional<Spec<Algorithm>> boundless(Spec<Algorithm> limiter) {
+        // A queue must drain within the simulated time.
+        long most = Textbook.queues(limiter)
+                ? (long) Math.min(
+                        (double) Limits.COUNT,
+                        limiter.settings().get(LeakyBucket.RATE).perNano() * Limits.SIMULATED_NANOS * 0.99)
+                : Limits.COUNT;
+        return Textbook.amount(limiter.type())
+                .filter(amount -> most > 0 && !limiter.settings().has(TokenBucket.INITIAL))
+                .map(amount -> limiter.with(limiter.settings().with(amount, most)));
+    }
+
+    /** A textbook limiter's capacity, burst or limit. */
+    static long amount(Spec<Algorithm> limiter) {
+        return limiter.settings().get(Textbook.amount(limiter.type()).orElseThrow());
+    }
+}

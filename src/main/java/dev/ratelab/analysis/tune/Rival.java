@@ -1,0 +1,118 @@
+package dev.ratelab.analysis.tune;
+
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.FixedWindow;
+import dev.ratelab.limiter.SlidingCounter;
+import dev.ratelab.limiter.SlidingLog;
+import dev.ratelab.limiter.TokenBucket;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Progress;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spec;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.traffic.Traffic;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * One algorithm tuned to the same goals as the others, in the same place in the policy.
+ *
+ * @param frontier the settings that no other beats on both losses and exposure, from the fewest losses up
+ * @param abuse whether exposure is the abuse admitted; if none is marked, it is the setting's allowance
+ */
+public record Rival(Study study, Optional<Trial> best, List<Trial> frontier, boolean abuse) {
+    private static final int STEPS = 24;
+    private static final List<Algorithm> USUAL =
+            List.of(new TokenBucket(), new FixedWindow(), new SlidingLog(), new SlidingCounter());
+
+    /** The subject's own algorithm, then the usual ones that can take its place. */
+    public static List<Algorithm> usual(Subject subject) {
+        boolean refunds = subject.rule().refund() != Rule.Refund.NONE;
+        return Stream.concat(Stream.of(subject.limiter().type()), refunds ? Stream.empty() : USUAL.stream())
+                .distinct()
+                .toList();
+    }
+
+    public static Rival of(Subject subject, Algorithm algorithm, Goals goals, Traffic traffic, Progress progress) {
+        Spec<Algorithm> limiter =
+                algorithm.equals(subject.limiter().type()) ? subject.limiter() : like(subject.rule(), algorithm);
+        Subject replaced = new Subject(
+                subject.with(limiter)
+                        .change(
+                                Scenario.ROOT,
+                                own -> own.with(
+                                        Scenario.PEAK_SPAN, subject.scenario().peakSpanNanos())),
+                subject.policyIndex(),
+                subject.ruleIndex());
+        Study study = new Study(replaced, Knobs.usual(limiter, STEPS), goals, Measure.LEGITIMATE_REJECTED);
+        Tuner tuner = new Tuner(study, traffic, progress);
+        Rival rival = new Rival(study, tuner.best(), new ArrayList<>(), traffic.hasAbuse());
+        Stream.concat(tuner.fill(() -> {}).trials(), rival.best.stream())
+                .sorted(Comparator.comparingDouble(Rival::lost).thenComparingDouble(rival::exposure))
+                .forEachOrdered(trial -> {
+                    List<Trial> kept = rival.frontier;
+                    if (kept.isEmpty() || rival.exposure(trial) < rival.exposure(kept.get(kept.size() - 1))) {
+                        kept.add(trial);
+                    }
+                });
+        return rival;
+    }
+
+    /** About how many settings {@link #of} tries. */
+    public static int work() {
+        return 2 * STEPS * STEPS;
+    }
+
+    /** Another algorithm with about the rule's burst and rate, around which its usual ranges lie. */
+    private static Spec<Algorithm> like(Rule rule, Algorithm algorithm) {
+        Spec<Algorithm> starter = Spec.starter(algorithm);
+        Rate rate = rule.stated().orElse(Rate.of(10 * rule.gauge().full(), Durations.SECOND));
+        Settings settings = starter.settings();
+        for (Param<?> param : Knobs.usualParams(starter)) {
+            long count = rate.limitIn(rate.periodNanos());
+            String text;
+            if (param.kind() instanceof Kind.Count bounds) {
+                text = Long.toString(
+                        Math.min(bounds.max(), Math.max(count, rule.gauge().full())));
+            } else if (param.kind() instanceof Kind.Speed speed) {
+                text = speed.whole() ? (long) Math.ceil(rate.perNano() * Durations.MINUTE) + "/m" : rate.toString();
+            } else if (param.kind() instanceof Kind.Span) {
+                text = Durations.format(rate.periodNanos());
+            } else {
+                text = Numbers.plain(RoundNumbers.above(rate.perNano() * Durations.SECOND));
+            }
+            settings = settings.withText(param, text);
+        }
+        return starter.with(settings);
+    }
+
+    public String title() {
+        return study.subject().limiter().type().title();
+    }
+
+    public static double lost(Trial trial) {
+        return trial.value(Measure.LEGITIMATE_REJECTED);
+    }
+
+    public double exposure(Trial trial) {
+        return abuse ? trial.value(Measure.ABUSE_ADMITTED) : study.goals().allowance(trial.limiter());
+    }
+
+    public String exposureLabel() {
+        return abuse
+                ? Measure.ABUSE_ADMITTED.label()
+                : "allowance in " + Durations.label(study.goals().settings().get(Goals.HORIZON));
+    }
+
+    public String formatExposure(double exposure) {
+        return abuse ? Measure.ABUSE_ADMITTED.format(exposure) : Numbers.compact(exposure);
+    }
+}

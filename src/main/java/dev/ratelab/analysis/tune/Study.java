@@ -1,0 +1,98 @@
+package dev.ratelab.analysis.tune;
+
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Spec;
+import dev.ratelab.model.Words;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.traffic.Traffic;
+import java.util.List;
+
+/**
+ * A question for the tuner. One that could not be answered is refused here, before any work.
+ *
+ * @param knobs one or two; on the map, the last runs across and any other runs up
+ * @param colour what the map shows
+ */
+public record Study(Subject subject, List<Knob> knobs, Goals goals, Measure colour) {
+    public Study {
+        if (knobs.isEmpty() || knobs.size() > 2) {
+            throw new InputException("vary one or two parameters, not " + knobs.size());
+        }
+        if (knobs.size() == 2 && knobs.get(0).param().equals(knobs.get(1).param())) {
+            throw new InputException(knobs.get(0).param().name() + " is varied twice");
+        }
+        if (settings(knobs) > Knobs.MOST_SETTINGS) {
+            throw new InputException(
+                    "the ranges make " + Numbers.grouped(settings(knobs)) + " settings, past the limit of "
+                            + Numbers.grouped(Knobs.MOST_SETTINGS) + "; narrow one, or list the values to try");
+        }
+        if (subject.policy().activeRules().isEmpty() || subject.rule().dryRun()) {
+            throw new InputException((subject.rule().dryRun() ? "the rule is a dry run" : "the policy is switched off")
+                    + ", so its settings change nothing; enforce it to tune it");
+        }
+        boolean backend = subject.scenario().settings().has(Scenario.BACKEND);
+        if (!backend && (colour == Measure.BACKEND_P99 || goals.settings().has(Goals.BACKEND_P99))) {
+            throw new InputException("the backend's p99 needs a scenario with a backend");
+        }
+    }
+
+    /** The most settings that the map and the search try. */
+    public long work() {
+        return settings(knobs)
+                + knobs.stream().mapToLong(knob -> knob.shown().size()).reduce(1, (a, b) -> a * b);
+    }
+
+    static long settings(List<Knob> knobs) {
+        return knobs.stream().mapToLong(knob -> knob.all().size()).reduce(1, (a, b) -> a * b);
+    }
+
+    /** Refuses a goal that this traffic would meet only because it has nothing of the kind. */
+    void check(Traffic traffic) {
+        List<String> tiers =
+                traffic.tiers().stream().filter(tier -> !tier.isEmpty()).toList();
+        for (String tier : goals.protectedTiers()) {
+            if (!tiers.contains(tier)) {
+                throw tiers.isEmpty()
+                        ? new InputException("no tier can be protected, because the traffic has none")
+                        : Words.unknown("tier", tier, tiers);
+            }
+        }
+        if (!traffic.hasAbuse()
+                && (colour == Measure.ABUSE_ADMITTED || goals.settings().has(Goals.ABUSE_ADMITTED))) {
+            throw new InputException("abuse cannot be measured, because no source is marked \"abusive\"");
+        }
+        if (traffic.expected() == 0 && traffic.crowds().isEmpty()) {
+            throw new InputException("the traffic has no requests to tune on");
+        }
+    }
+
+    boolean goalsAreTimed() {
+        return goals.measures().stream().anyMatch(Measure::timed);
+    }
+
+    public String describe(Spec<Algorithm> limiter) {
+        return Knob.describe(knobs, limiter);
+    }
+
+    /** A measure's label, with the span that it is taken over. */
+    public String label(Measure measure) {
+        if (measure == Measure.PEAK || measure == Measure.BACKEND_RATE) {
+            long spanNanos = measure == Measure.PEAK ? subject.scenario().peakSpanNanos() : goals.backendSpanNanos();
+            return measure.label() + " in " + Durations.label(spanNanos);
+        }
+        return measure.label();
+    }
+
+    /** The scenario with this setting. If peaks matter here, it keeps the span that they were measured over. */
+    public Scenario apply(Spec<Algorithm> limiter) {
+        Scenario tuned = subject.with(limiter);
+        long spanNanos = subject.scenario().peakSpanNanos();
+        boolean peaks = colour == Measure.PEAK || goals.settings().has(Goals.PEAK);
+        return peaks && tuned.peakSpanNanos() != spanNanos
+                ? new Scenario(tuned.settings().with(Scenario.PEAK_SPAN, spanNanos))
+                : tuned;
+    }
+}

@@ -1,0 +1,160 @@
+package dev.ratelab.analysis.tune;
+
+import dev.ratelab.analysis.Summary;
+import dev.ratelab.analysis.Tally;
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.model.Progress;
+import dev.ratelab.model.Spec;
+import dev.ratelab.policy.BoundPolicy;
+import dev.ratelab.policy.Layer;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.sim.Batch;
+import dev.ratelab.sim.Flight;
+import dev.ratelab.sim.Metric;
+import dev.ratelab.sim.Observer;
+import dev.ratelab.sim.Reply;
+import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.Simulation;
+import dev.ratelab.traffic.Traffic;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Judges a setting by running the whole simulation, which suits any policy, limiter and traffic. */
+final class WholeRuns implements Judge {
+    private final Setup setup;
+    private final int ruleIndex;
+    private final long peakSpanNanos;
+    private final long backendSpanNanos;
+    private final boolean timed;
+    private final long fromNanos;
+    private final byte[] kinds;
+
+    /** Attempts before {@code fromNanos} are decided, and so warm the limiter up, but are not counted. */
+    WholeRuns(Subject subject, Traffic traffic, Goals goals, boolean timed, long fromNanos) {
+        setup = Setup.of(subject.scenario(), traffic, subject.policy());
+        ruleIndex = subject.ruleIndex();
+        peakSpanNanos = subject.scenario().peakSpanNanos();
+        backendSpanNanos = goals.backendSpanNanos();
+        this.timed = timed;
+        this.fromNanos = fromNanos;
+        kinds = Losses.kinds(traffic, goals);
+    }
+
+    /** Matching and keys do not depend on the limiter, so they are worked out only once. */
+    private Setup with(Spec<Algorithm> limiter) {
+        List<Rule> rules = new ArrayList<>(setup.policy().rules());
+        rules.set(ruleIndex, rules.get(ruleIndex).with(limiter));
+        BoundPolicy old = setup.bound();
+        BoundPolicy bound = new BoundPolicy(
+                old.policy().withRules(rules),
+                old.directory(),
+                old.allowed(),
+                old.scopes(),
+                old.startEpochNanos(),
+                old.seed());
+        return new Setup(setup.traffic(), bound, setup.backend(), setup.firstClosedLoopId());
+    }
+
+    @Override
+    public double[] measure(Spec<Algorithm> limiter, Progress progress) {
+        Setup tried = with(limiter);
+        Tally peaks = timed ? tally(tried, peakSpanNanos) : null;
+        Tally passed = timed && backendSpanNanos != peakSpanNanos ? tally(tried, backendSpanNanos) : null;
+        Counter counter = new Counter();
+        Observer all = peaks == null ? counter : counter.and(passed == null ? peaks : peaks.and(passed));
+        Simulation simulation = new Simulation(tried);
+        simulation.observe(fromNanos == 0 ? all : later(all));
+        simulation.run(progress);
+        double[] values = counter.losses.values(counter.sent);
+        if (peaks != null) {
+            Summary summary = peaks.summary(simulation);
+            values[Measure.PEAK.ordinal()] = (double) summary.peak();
+            values[Measure.BACKEND_RATE.ordinal()] =
+                    (double) (passed == null ? summary : passed.summary(simulation)).peakOfAll();
+            values[Measure.WAIT_P99.ordinal()] = summary.value(Metric.WAIT_P99);
+            values[Measure.WAIT_MAX.ordinal()] = summary.value(Metric.WAIT_MAX);
+            summary.latency().ifPresent(latency -> values[Measure.BACKEND_P99.ordinal()] = (double) latency.p99Nanos());
+        }
+        return values;
+    }
+
+    private Tally tally(Setup tried, long spanNanos) {
+        return fromNanos == 0 ? new Tally(tried, spanNanos) : Tally.ofPart(tried, spanNanos);
+    }
+
+    private Observer later(Observer observer) {
+        return new Observer() {
+            @Override
+            public void decided(Flight flight, long verdict, long nowNanos) {
+                if (flight.timeNanos >= fromNanos) {
+                    observer.decided(flight, verdict, nowNanos);
+                }
+            }
+
+            @Override
+            public void replied(Flight flight, Reply reply, boolean last, long nowNanos) {
+                if (flight.timeNanos >= fromNanos) {
+                    observer.replied(flight, reply, last, nowNanos);
+                }
+            }
+        };
+    }
+
+    private final class Counter implements Observer.Bulk {
+        final Losses losses = new Losses();
+        final long[] sent = new long[Losses.KINDS];
+
+        @Override
+        public void decided(Batch batch) {
+            for (int row = batch.fromRow; row < batch.toRow; row++) {
+                count(batch.requests.client[row], batch.requests.caller[row], batch.verdicts[row] < 0);
+            }
+        }
+
+        @Override
+        public void replied(Flight flight, Reply reply, boolean last, long nowNanos) {
+            if (last) {
+                count(flight.client, flight.caller, reply != Reply.SERVED);
+            }
+        }
+
+        private void count(int client, int caller, boolean lost) {
+            sent[kinds[caller]]++;
+            if (lost) {
+                losses.add(client, kinds[caller], 1);
+            }
+        }
+    }
+
+    @Override
+    public long leastAmount(Spec<Algorithm> boundless, Progress progress) {
+        Simulation simulation = new Simulation(with(boundless));
+        Layer layer = simulation.gate().layers().get(ruleIndex);
+        long amount = Judge.amount(boundless);
+        boolean reacts = setup.traffic().reacts();
+        long[] least = {1};
+        simulation.observe(new Observer() {
+            @Override
+            public void arriving(Flight flight) {
+                need(flight, flight.timeNanos);
+            }
+
+            @Override
+            public void decided(Flight flight, long verdict, long nowNanos) {
+                // Another rule's refusal carries a Retry-After, which this rule must not lengthen.
+                if (verdict < 0 && reacts) {
+                    need(flight, nowNanos);
+                }
+            }
+
+            private void need(Flight flight, long nowNanos) {
+                int slot = layer.slot(flight);
+                if (slot != Layer.OUTSIDE) {
+                    least[0] = Math.max(least[0], amount - layer.limiter().remaining(slot, nowNanos) + flight.cost);
+                }
+            }
+        });
+        simulation.run(progress);
+        return least[0];
+    }
+}

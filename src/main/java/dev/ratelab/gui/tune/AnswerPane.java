@@ -1,0 +1,150 @@
+package dev.ratelab.gui.tune;
+
+import atlantafx.base.theme.Styles;
+import dev.ratelab.analysis.tune.Advice;
+import dev.ratelab.analysis.tune.Answer;
+import dev.ratelab.analysis.tune.Goals;
+import dev.ratelab.analysis.tune.LoadRamp;
+import dev.ratelab.analysis.tune.Rival;
+import dev.ratelab.analysis.tune.Study;
+import dev.ratelab.analysis.tune.Trial;
+import dev.ratelab.gui.Session;
+import dev.ratelab.gui.Ui;
+import dev.ratelab.gui.View;
+import dev.ratelab.model.Words;
+import java.util.Optional;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.layout.VBox;
+
+/** The right column of the Tune view: what to use and why, or why nothing will do. */
+final class AnswerPane {
+    private final Session session;
+    private final TuneModel model;
+    private final VBox root = Ui.styled(new VBox(), "right-column");
+
+    AnswerPane(Session session, TuneModel model) {
+        this.session = session;
+        this.model = model;
+        root.setId("tune-answer");
+    }
+
+    Node node() {
+        return root;
+    }
+
+    void show() {
+        root.getChildren().clear();
+        model.work().ifPresent(work -> {
+            switch (model.page()) {
+                case MAP -> showAnswer(work);
+                case ALGORITHMS -> work.rivals.forEach(this::showRival);
+                case BACKEND -> work.ramp.ifPresent(this::showRamp);
+            }
+        });
+    }
+
+    private VBox card(String heading, Node... children) {
+        VBox card = Ui.card(Ui.heading(heading));
+        card.getChildren().addAll(children);
+        root.getChildren().add(card);
+        return card;
+    }
+
+    private void showAnswer(TuneModel.Work work) {
+        Study study = work.study;
+        Goals goals = study.goals();
+        Answer answer = work.answer.orElse(null);
+        if (answer instanceof Answer.Met met) {
+            Advice advice = met.advice();
+            Button apply =
+                    Ui.button("Apply", () -> model.apply(met.recommended().limiter()), Styles.ACCENT);
+            apply.setId("apply-advice");
+            apply.setDisable(
+                    model.present().equals(Optional.of(met.recommended().limiter())));
+            VBox card = card(
+                    "Recommended", Ui.paragraph(study.describe(met.recommended().limiter()), "big-figure"));
+            if (advice.holds()) {
+                card.getChildren()
+                        .addAll(Ui.paragraph(advice.reason(), "step"), verdict(advice.describeCheck(goals), true));
+            } else {
+                card.getChildren()
+                        .addAll(
+                                Ui.paragraph(met.caution(study).orElseThrow(), "step"),
+                                verdict(
+                                        "Rounding gives "
+                                                + study.describe(advice.trial().limiter()) + ". " + advice.reason()
+                                                + " " + advice.describeCheck(goals),
+                                        false));
+            }
+            card.getChildren().addAll(Ui.paragraph(goals.tightestMeans(), "muted"), apply);
+            setting("Optimum on this traffic", study, met.best());
+        } else if (answer instanceof Answer.Unmet unmet) {
+            VBox card = card("The goals cannot be met");
+            unmet.conflict().describe(goals).forEach(text -> card.getChildren().add(verdict(text, false)));
+            unmet.conflict()
+                    .nearest()
+                    .forEach((measure, trial) -> setting(
+                            "Nearest on " + measure.label().replace("legitimate requests", "legitimate"),
+                            study,
+                            trial));
+        } else if (model.problem().isEmpty()) {
+            card("Recommended", Ui.paragraph("Searching…", "muted"));
+        }
+        work.present.ifPresent(trial -> card(
+                "Present",
+                Ui.paragraph(study.describe(trial.limiter()), "value"),
+                figures(goals, trial),
+                Ui.paragraph(goals.metBy(trial) ? "It meets the goals." : "It misses the goals.", "muted")));
+    }
+
+    private static Label verdict(String text, boolean good) {
+        return Ui.paragraph(Words.printable(text), "verdict", "prediction", good ? "allowed" : "delayed");
+    }
+
+    private static Label figures(Goals goals, Trial trial) {
+        return Ui.paragraph(Ui.sentence(trial.describe(goals.measures())) + ".", "step");
+    }
+
+    private VBox setting(String heading, Study study, Trial trial) {
+        return card(
+                heading,
+                Ui.row(
+                        Ui.growing(Ui.paragraph(study.describe(trial.limiter()), "value")),
+                        Ui.rigid(Ui.button("Apply", () -> model.apply(trial.limiter()), "link"))),
+                figures(study.goals(), trial));
+    }
+
+    private void showRival(Rival rival) {
+        rival.best()
+                .ifPresentOrElse(
+                        best -> setting(rival.title(), rival.study(), best)
+                                .getChildren()
+                                .add(Ui.paragraph(
+                                        Ui.sentence(rival.exposureLabel()) + ": "
+                                                + rival.formatExposure(rival.exposure(best)),
+                                        "muted")),
+                        () -> card(
+                                rival.title(),
+                                Ui.paragraph("No setting in its usual ranges meets the goals.", "muted")));
+    }
+
+    private void showRamp(LoadRamp ramp) {
+        Button add = Ui.button(
+                "Add as a policy",
+                () -> session.attempt(() -> {
+                    session.document().edit(ramp::addedTo);
+                    session.viewProperty().set(View.SIMULATE);
+                }),
+                Styles.ACCENT);
+        card(
+                "Proposed limit",
+                Ui.paragraph(ramp.rate() + " for everyone", "big-figure"),
+                Ui.paragraph(ramp.describe(), "step"),
+                Ui.paragraph(
+                        "The knee is the load from which the p99 stays above twice that of a light load, or over 1% of requests fail.",
+                        "muted"),
+                add);
+    }
+}

@@ -1,0 +1,281 @@
+package dev.ratelab.gui.tune;
+
+import dev.ratelab.analysis.tune.Answer;
+import dev.ratelab.analysis.tune.Knob;
+import dev.ratelab.analysis.tune.Landscape;
+import dev.ratelab.analysis.tune.LoadRamp;
+import dev.ratelab.analysis.tune.Measure;
+import dev.ratelab.analysis.tune.Rival;
+import dev.ratelab.analysis.tune.Study;
+import dev.ratelab.analysis.tune.Trial;
+import dev.ratelab.analysis.tune.Tuner;
+import dev.ratelab.gui.Document;
+import dev.ratelab.gui.Run;
+import dev.ratelab.gui.Session;
+import dev.ratelab.gui.Worker;
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Progress;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spec;
+import dev.ratelab.model.Words;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.traffic.Traffic;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a study of the document going. An edit that only moves the setting about the map leaves the map as it is. */
+final class TuneModel {
+    /** The parts of the view, each of which works only while it is in front. */
+    enum Page {
+        MAP,
+        ALGORITHMS,
+        BACKEND
+    }
+
+    private final Session session;
+    private final Worker searcher;
+    private final Worker side;
+    private final Worker measurer;
+    private final Runnable changed;
+    private Question question = Question.FIRST;
+    private Page page = Page.MAP;
+    private boolean inFront;
+
+    /** All that is known of one study. A new study gets a new one, so late results of the old fall away. */
+    static final class Work {
+        final Study study;
+        final Traffic traffic;
+        volatile @Nullable Tuner tuner;
+        Optional<Answer> answer = Optional.empty();
+        Optional<Trial> present = Optional.empty();
+        List<Rival> rivals = List.of();
+        Optional<LoadRamp> ramp = Optional.empty();
+        final Map<Page, InputException> problems = new EnumMap<>(Page.class);
+        final Set<Page> begun = EnumSet.noneOf(Page.class);
+
+        Work(Study study, Traffic traffic) {
+            this.study = study;
+            this.traffic = traffic;
+        }
+
+        Optional<Landscape> landscape() {
+            return Optional.ofNullable(tuner).map(Tuner::landscape);
+        }
+    }
+
+    private Optional<Work> work = Optional.empty();
+    private Optional<InputException> problem = Optional.empty();
+
+    TuneModel(Session session, Runnable changed) {
+        this.session = session;
+        this.changed = changed;
+        searcher = session.worker("Tuning");
+        side = session.worker("Comparing");
+        measurer = session.worker("Measuring");
+        session.lab().runProperty().addListener((unused, before, now) -> refresh());
+        session.document().generationProperty().addListener((unused, before, now) -> {
+            question = Question.FIRST;
+            work = Optional.empty();
+        });
+    }
+
+    Question question() {
+        return question;
+    }
+
+    Optional<Work> work() {
+        return work;
+    }
+
+    Page page() {
+        return page;
+    }
+
+    Optional<InputException> problem() {
+        return problem.or(() -> work.map(each -> each.problems.get(page)));
+    }
+
+    boolean searching() {
+        return searcher.busyProperty().get();
+    }
+
+    /** What the map shows. Another measure that is already known needs no new study. */
+    Measure colour() {
+        return session.lab()
+                        .run()
+                        .filter(run -> Question.applies(question.colour(), run))
+                        .isPresent()
+                ? question.colour()
+                : Measure.REJECTED;
+    }
+
+    void ask(Question next) {
+        boolean recolours = next.with(question.colour()).equals(question)
+                && work.flatMap(Work::landscape)
+                        .flatMap(map -> map.trials().findFirst())
+                        .filter(trial -> trial.has(next.colour()))
+                        .isPresent();
+        question = next;
+        work = work.filter(unused -> recolours);
+        refresh();
+    }
+
+    void turnTo(Page next) {
+        page = next;
+        refresh();
+    }
+
+    void shown(boolean now) {
+        inFront = now;
+        if (!now) {
+            // Unfinished work starts again when the view comes back.
+            work = work.filter(unused -> !searching() && !side.busyProperty().get());
+        }
+        refresh();
+    }
+
+    /** Starts over, after a cancellation. */
+    void retry() {
+        work = Optional.empty();
+        refresh();
+    }
+
+    private void refresh() {
+        Optional<Run> run = session.lab().run();
+        work = work.filter(each -> run.filter(
+                        now -> now.traffic().equals(each.traffic) && covers(each.study, now.scenario()))
+                .isPresent());
+        if (work.isEmpty()) {
+            searcher.stop();
+            side.stop();
+            measurer.stop();
+        }
+        if (!inFront) {
+            return;
+        }
+        problem = run.isEmpty() ? session.lab().problemProperty().get() : Optional.empty();
+        try {
+            run.ifPresent(this::advance);
+        } catch (InputException e) {
+            problem = Optional.of(e);
+        }
+        changed.run();
+    }
+
+    /** Whether the scenario is the study's own, or that with only the varied parameters changed. */
+    private boolean covers(Study study, Scenario scenario) {
+        Spec<Algorithm> now = question.subject(scenario).limiter();
+        Spec<Algorithm> then = study.subject().limiter();
+        if (!now.type().equals(then.type())) {
+            return false;
+        }
+        Settings fixedNow = now.settings();
+        Settings fixedThen = then.settings();
+        for (Knob knob : study.knobs()) {
+            fixedNow = fixedNow.without(knob.param());
+            fixedThen = fixedThen.without(knob.param());
+        }
+        return fixedNow.equals(fixedThen) && study.apply(now).equals(scenario);
+    }
+
+    private void advance(Run run) {
+        Work now = work.orElseGet(() -> new Work(question.study(run), run.traffic()));
+        work = Optional.of(now);
+        if (page == Page.BACKEND && !Question.applies(Measure.BACKEND_P99, run)) {
+            page = Page.MAP;
+        }
+        Study study = now.study;
+        if (now.begun.add(Page.MAP)) {
+            submit(
+                    searcher,
+                    now,
+                    Page.MAP,
+                    study.work(),
+                    progress -> {
+                        Tuner tuner = new Tuner(study, now.traffic, progress);
+                        now.tuner = tuner;
+                        tuner.fill(() -> {});
+                        return tuner.answer();
+                    },
+                    answer -> {
+                        now.answer = Optional.of(answer);
+                        measurePresent(now);
+                    });
+        }
+        if (page == Page.ALGORITHMS && now.rivals.isEmpty() && !now.problems.containsKey(page)) {
+            List<Algorithm> algorithms = Rival.usual(study.subject());
+            submit(
+                    side,
+                    now,
+                    page,
+                    (long) algorithms.size() * Rival.work(),
+                    progress -> algorithms.stream()
+                            .map(each -> Rival.of(study.subject(), each, study.goals(), now.traffic, progress))
+                            .toList(),
+                    rivals -> now.rivals = rivals);
+        } else if (page == Page.BACKEND && now.ramp.isEmpty() && !now.problems.containsKey(page)) {
+            submit(
+                    side,
+                    now,
+                    page,
+                    0,
+                    progress -> LoadRamp.of(run.scenario(), now.traffic, progress),
+                    ramp -> now.ramp = Optional.of(ramp));
+        }
+        measurePresent(now);
+    }
+
+    private void measurePresent(Work now) {
+        Tuner tuner = now.tuner;
+        Optional<Spec<Algorithm>> limiter = present();
+        now.present = now.present.filter(trial -> limiter.equals(Optional.of(trial.limiter())));
+        if (tuner != null && limiter.isPresent() && now.present.isEmpty() && work.equals(Optional.of(now))) {
+            submit(
+                    measurer,
+                    now,
+                    Page.MAP,
+                    0,
+                    progress -> tuner.trial(limiter.get(), progress),
+                    trial -> now.present = Optional.of(trial));
+        }
+    }
+
+    private <T> void submit(
+            Worker worker, Work now, Page owner, long expected, Function<Progress, T> job, Consumer<T> keep) {
+        worker.submit(
+                expected,
+                job,
+                result -> {
+                    keep.accept(result);
+                    changed.run();
+                },
+                bad -> {
+                    now.problems.put(owner, bad);
+                    changed.run();
+                });
+    }
+
+    /** The tuned rule's limiter in the last run. */
+    Optional<Spec<Algorithm>> present() {
+        return session.lab().run().map(run -> question.subject(run.scenario()).limiter());
+    }
+
+    /** Gives the rule this limiter, as one edit that can be undone. */
+    void apply(Spec<Algorithm> limiter) {
+        Document document = session.document();
+        work.filter(each -> covers(each.study, document.scenario()))
+                .ifPresent(each -> session.attempt(() -> {
+                    document.edit(unused -> each.study.apply(limiter));
+                    session.tell("Set "
+                            + Words.printable(each.study.subject().policy().name()) + " to " + limiter.describe());
+                }));
+    }
+}

@@ -1,0 +1,341 @@
+package dev.ratelab.analysis.tune;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.ratelab.analysis.Summary;
+import dev.ratelab.analysis.Tally;
+import dev.ratelab.format.Presets;
+import dev.ratelab.format.ScenarioFile;
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.Algorithms;
+import dev.ratelab.limiter.TokenBucket;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Progress;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spec;
+import dev.ratelab.sim.Flight;
+import dev.ratelab.sim.Metric;
+import dev.ratelab.sim.Observer;
+import dev.ratelab.sim.Reply;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.sim.Simulation;
+import dev.ratelab.testing.Lab;
+import dev.ratelab.testing.Pick;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongUnaryOperator;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class TunerTest {
+    private static final Goals NONE = new Goals(Settings.NONE);
+
+    private static String limiter(Pick pick) {
+        String window = "'limit': 4, 'window': '%s'".formatted(pick.duration());
+        return "{"
+                + switch (pick.random().nextInt(12)) {
+                    case 0, 1 ->
+                        "'type': 'fixed-window', " + window + pick.maybe("anchor", "first-request")
+                                + pick.maybe("countRejected", "true") + pick.maybe("block", pick.duration());
+                    case 2 -> "'type': 'sliding-log', " + window + pick.maybe("countRejected", "true");
+                    case 3 -> "'type': 'sliding-counter', " + window;
+                    case 4 -> "'type': 'sliding-segments', 'segments': 3, " + window;
+                    case 5, 6, 7 ->
+                        "'type': 'token-bucket', 'capacity': 4, 'refill': '%s'".formatted(pick.rate())
+                                + (pick.oneIn(2)
+                                        ? ""
+                                        : pick.maybe("refillMode", "interval") + pick.maybe("initial", pick.amount()));
+                    case 8 ->
+                        "'type': 'leaky-bucket', 'capacity': 4, 'rate': '%s'".formatted(pick.rate())
+                                + pick.maybe("mode", "meter");
+                    case 9 -> "'type': 'gcra', 'burst': 4, 'rate': '%s'".formatted(pick.rate());
+                    case 10 -> "'type': 'nginx', 'rate': '2r/s', 'burst': 3";
+                    default -> "'type': 'aspnet-fixed-window', 'permitLimit': 3, 'window': '2s', 'queueLimit': 1";
+                }
+                + "}";
+    }
+
+    /** Half of these have a lone rule and traffic that does not react, which the tuner judges key by key. */
+    private static Scenario scenario(Pick pick) {
+        boolean plain = pick.oneIn(2);
+        String retry = plain || pick.oneIn(3)
+                ? ""
+                : ", 'retry': {'backoff': '%s'}".formatted(pick.oneOf("immediate", "full-jitter", "retry-after"));
+        String traffic =
+                "{'name': 'a', 'clients': 6, 'skew': 1, 'tier': 'paid', 'endpoints': ['/x', '/y'], 'pattern': {'type': 'poisson', 'rate': '5/s'}%s%s},"
+                                .formatted(pick.oneIn(2) ? ", 'cost': ['1 (70%)', '3 (30%)']" : "", retry)
+                        + "{'name': 'b', 'abusive': true, 'endpoints': '/x', 'pattern': {'type': 'bursts', 'at': '1s', 'every': '4.5s', 'size': 9}},"
+                        + (plain || pick.oneIn(2)
+                                ? "{'name': 'c', 'pattern': {'type': 'constant', 'rate': '1/s'}}"
+                                : "{'name': 'c', 'pattern': {'type': 'threads', 'threads': 2, 'rampUp': '1s', 'think': '700ms'}}");
+        String rules = "{'key': %s, %s'limiter': %s}"
+                        .formatted(
+                                pick.oneOf("'client'", "'client'", "'global'", "['client', 'path']"),
+                                pick.oneIn(4) ? "'match': {'path': '/x'}, " : "",
+                                limiter(pick))
+                + (plain || pick.oneIn(3)
+                        ? ""
+                        : ", {'key': 'global', 'limiter': {'type': 'sliding-log', 'limit': 12, 'window': '2s'%s}}"
+                                .formatted(pick.maybe("countRejected", "true")));
+        String cluster = pick.oneIn(4)
+                ? "'cluster': {'nodes': 2, 'balance': '%s'%s}, "
+                        .formatted(pick.oneOf("round-robin", "random", "sticky"), pick.maybe("divide", "true"))
+                : "";
+        return Lab.scenario(
+                "'duration': '30s', 'seed': " + pick.between(1, 999)
+                        + (plain || pick.oneIn(2) ? "" : ", 'backend': {'workers': 1, 'queue': 3, 'timeout': '400ms'}"),
+                traffic,
+                "{" + cluster + "'rules': [" + rules + "]}");
+    }
+
+    private static Study study(Scenario scenario, Goals goals, Measure colour, String... ranges) {
+        Subject subject = new Subject(scenario, 0, 0);
+        return new Study(
+                subject,
+                Stream.of(ranges)
+                        .map(range -> Knobs.parse(subject.limiter(), range, 64))
+                        .toList(),
+                goals,
+                colour);
+    }
+
+    private static String[] ranges(Scenario scenario, String amounts) {
+        List<Param<?>> params = Knobs.usualParams(new Subject(scenario, 0, 0).limiter());
+        return new String[] {
+            params.get(0).name() + "=" + amounts,
+            params.get(1).name() + (params.get(1).kind() instanceof Kind.Span ? "=700ms,3s" : "=20/m,3/s")
+        };
+    }
+
+    private static Tuner tuner(Study study) {
+        return new Tuner(study, Lab.traffic(study.subject().scenario()), Progress.NONE);
+    }
+
+    /** The measures of a setting, read from an ordinary run. */
+    private static Map<Measure, Double> run(Study study, Spec<Algorithm> limiter) {
+        Scenario scenario = study.apply(limiter);
+        Simulation simulation = new Simulation(Lab.setup(scenario));
+        Set<Integer> affected = new HashSet<>();
+        simulation.observe(new Observer() {
+            @Override
+            public void replied(Flight flight, Reply reply, boolean last, long nowNanos) {
+                if (last && reply != Reply.SERVED) {
+                    affected.add(flight.client);
+                }
+            }
+        });
+        simulation.run(Progress.NONE);
+        Summary summary = Lab.summary(scenario);
+        Map<Measure, Double> values = new EnumMap<>(Map.of(
+                Measure.REJECTED, summary.value(Metric.LOST),
+                Measure.LEGITIMATE_REJECTED, summary.value(Metric.LEGITIMATE_LOST),
+                Measure.CLIENTS_AFFECTED, (double) affected.size(),
+                Measure.ABUSE_ADMITTED, summary.value(Metric.ABUSE_SERVED),
+                Measure.PROTECTED_REJECTED,
+                        (double) summary.fateOf(cohort -> cohort.tier().equals("paid"))
+                                .lost(),
+                Measure.PEAK, summary.value(Metric.PEAK),
+                Measure.BACKEND_RATE,
+                        (double) Tally.run(Lab.setup(scenario), Durations.SECOND, Progress.NONE)
+                                .peakOfAll(),
+                Measure.WAIT_P99, summary.value(Metric.WAIT_P99),
+                Measure.WAIT_MAX, summary.value(Metric.WAIT_MAX)));
+        summary.latency().ifPresent(latency -> values.put(Measure.BACKEND_P99, (double) latency.p99Nanos()));
+        return values;
+    }
+
+    @Test
+    void everyCellEqualsARun() {
+        Goals goals = new Goals(Settings.NONE.with(Goals.PROTECT, List.of("paid")));
+        for (int seed = 0; seed < 90; seed++) {
+            Scenario scenario = scenario(new Pick(seed, false));
+            Study study = study(scenario, goals, Measure.PEAK, ranges(scenario, "1,2,5,9,14,200"));
+            Trials untimed = new Trials(study.subject(), Lab.traffic(scenario), goals, false, Progress.NONE);
+            List<Trial> cells = tuner(study).fill(() -> {}).trials().toList();
+            assertThat(cells).hasSize(12);
+            Landscape inRows = new Landscape(study);
+            inRows.fill(untimed, Progress.NONE, Progress.NONE, () -> {});
+            for (Trial cell : cells) {
+                Trial quick = untimed.of(cell.limiter(), Progress.NONE);
+                assertThat(inRows.trials().toList().get(cells.indexOf(cell)).sameFigures(quick))
+                        .as(cell.limiter().describe())
+                        .isTrue();
+                run(study, cell.limiter()).forEach((measure, expected) -> {
+                    Supplier<String> where = () -> measure + " of " + ScenarioFile.write(study.apply(cell.limiter()));
+                    assertThat(cell.value(measure)).as(where).isEqualTo(expected);
+                    assertThat(measure.timed() ? expected : quick.value(measure))
+                            .as(where)
+                            .isEqualTo(expected);
+                });
+            }
+        }
+    }
+
+    @Test
+    void rowsOfBucketsEqualRuns() {
+        for (int seed = 0; seed < 30; seed++) {
+            Pick pick = new Pick(seed, seed % 3 == 0);
+            String limiter = pick.oneOf(
+                    Lab.bucket(1, "1/s"),
+                    "{'type': 'gcra', 'burst': 1, 'rate': '1/s'}",
+                    "{'type': 'leaky-bucket', 'capacity': 1, 'rate': '1/s', 'mode': 'meter'}");
+            Scenario scenario = Lab.scenario(
+                    "'duration': '20m', 'seed': " + seed,
+                    "{'clients': 20, 'skew': 1, 'cost': ['1 (80%)', '4 (20%)'], 'pattern': {'type': 'poisson', 'rate': '3/s'}}",
+                    Lab.policy(limiter));
+            List<Param<?>> params = Knobs.usualParams(new Subject(scenario, 0, 0).limiter());
+            Study study = study(
+                    scenario,
+                    NONE,
+                    Measure.REJECTED,
+                    params.get(0).name() + "=1,2,3,4,5,7,12,40," + pick.amount(),
+                    params.get(1).name() + "=" + pick.rate());
+            tuner(study).fill(() -> {}).trials().forEach(cell -> {
+                Map<Measure, Double> run = run(study, cell.limiter());
+                assertThat(cell.value(Measure.REJECTED))
+                        .as(cell.limiter().describe())
+                        .isEqualTo(run.get(Measure.REJECTED));
+                assertThat(cell.value(Measure.CLIENTS_AFFECTED)).isEqualTo(run.get(Measure.CLIENTS_AFFECTED));
+            });
+        }
+    }
+
+    @Test
+    void theOptimumIsTheTightestOfAllThatRunsAccept() {
+        int met = 0;
+        for (int seed = 0; seed < 40; seed++) {
+            Pick pick = new Pick(1000 + seed, false);
+            Scenario scenario = scenario(pick);
+            Goals goals = new Goals(Settings.NONE
+                    .with(Goals.LEGITIMATE_REJECTED, pick.between(0, 40) / 100.0)
+                    .with(Goals.ABUSE_ADMITTED, pick.between(60, 100) / 100.0));
+            Study study = study(scenario, goals, Measure.REJECTED, ranges(scenario, "1..20"));
+            Tuner tuner = tuner(study);
+            Optional<Double> expected = tuner.fill(() -> {})
+                    .trials()
+                    .map(Trial::limiter)
+                    .filter(limiter -> {
+                        Summary run = Lab.summary(study.apply(limiter));
+                        return run.value(Metric.LEGITIMATE_LOST) <= goals.most(Measure.LEGITIMATE_REJECTED)
+                                && run.value(Metric.ABUSE_SERVED) <= goals.most(Measure.ABUSE_ADMITTED);
+                    })
+                    .map(goals::allowance)
+                    .min(Comparator.naturalOrder());
+            assertThat(tuner.best().map(best -> goals.allowance(best.limiter())))
+                    .as("seed " + seed)
+                    .isEqualTo(expected);
+            met += expected.isPresent() ? 1 : 0;
+        }
+        assertThat(met).isBetween(10, 36);
+    }
+
+    @Test
+    void aLargerCapacityCanRejectMore() {
+        // A request of cost 10 comes first. Once it fits, it shuts out the five small ones behind it.
+        Scenario scenario = Lab.scenario(
+                "",
+                "{'client': 'a', 'cost': 10, 'pattern': {'type': 'bursts', 'at': '0s', 'size': 1}}, {'client': 'a', 'pattern': {'type': 'bursts', 'at': '1ms', 'size': 5}}",
+                Lab.policy(Lab.bucket(1, "1/h")));
+        Study study =
+                study(scenario, new Goals(Settings.NONE.with(Goals.REJECTED, 0.2)), Measure.REJECTED, "capacity=1..20");
+        assertThat(tuner(study).best().orElseThrow().limiter().settings().get(TokenBucket.CAPACITY))
+                .isEqualTo(5);
+    }
+
+    @Test
+    void theCurveIsTheSmallestCapacityThatRejectsNothing() {
+        for (String retry : List.of("", ", 'retry': {'backoff': 'fixed'}")) {
+            Scenario scenario = Lab.scenario(
+                    "'duration': '20m'",
+                    "{'clients': 9, 'skew': 1, 'cost': ['1 (80%)', '4 (20%)'], 'pattern': {'type': 'poisson', 'rate': '3/s'}"
+                            + retry + "}",
+                    Lab.policy(Lab.bucket(1, "1/s")));
+            Study study = study(scenario, NONE, Measure.REJECTED, "capacity=1,2", "refill=0.3/s,7/3s,9/s");
+            Landscape map = tuner(study).fill(() -> {});
+            for (int column = 0; column < map.columns(); column++) {
+                Spec<Algorithm> limiter = map.setting(column, 0).orElseThrow();
+                LongUnaryOperator rejected = capacity -> Lab.summary(
+                                study.apply(limiter.with(limiter.settings().with(TokenBucket.CAPACITY, capacity))))
+                        .rejected();
+                assertThat(rejected.applyAsLong(map.leastAmount(column).orElseThrow()))
+                        .isZero();
+                assertThat(rejected.applyAsLong(map.leastAmount(column).orElseThrow() - 1))
+                        .isPositive();
+            }
+        }
+    }
+
+    @Test
+    void theMapFillsCoarseToFineAndStopsWhenCancelled() {
+        Scenario scenario = Presets.load("noisy-neighbour");
+        Study study = study(scenario, NONE, Measure.REJECTED, "capacity=1..32", "refill=1/s..32/s");
+        Tuner tuner = tuner(study);
+        List<Integer> done = new ArrayList<>();
+        tuner.fill(() -> {
+            done.add(tuner.landscape().done());
+            assertThat(tuner.landscape().covering(31, 31)).isPresent();
+        });
+        assertThat(done).containsExactly(16, 64, 256, 1024);
+
+        AtomicLong tried = new AtomicLong();
+        Tuner stopped = new Tuner(study, Lab.traffic(scenario), settings -> {
+            if (tried.addAndGet(settings) > 20) {
+                throw new CancellationException();
+            }
+        });
+        assertThatThrownBy(() -> stopped.fill(() -> {})).isInstanceOf(CancellationException.class);
+        assertThat(stopped.landscape().done()).isLessThan(256);
+    }
+
+    @Test
+    void everyAlgorithmCanBeTunedWithItsUsualRanges() {
+        Scenario scenario = Presets.load("crawler");
+        Subject subject = Subject.find(scenario, Optional.of("Token bucket"), Optional.empty());
+        Goals goals = new Goals(Settings.NONE.with(Goals.LEGITIMATE_REJECTED, 0.4));
+        for (Algorithm algorithm : Algorithms.ALL) {
+            Rival rival = Rival.of(subject, algorithm, goals, Lab.traffic(scenario), Progress.NONE);
+            Summary run = Lab.run(rival.study()
+                            .apply(rival.best()
+                                    .orElseThrow(() -> new AssertionError(algorithm.type()))
+                                    .limiter()))
+                    .lanes()
+                    .get(subject.policyIndex());
+            assertThat(run.value(Metric.LEGITIMATE_LOST)).as(algorithm.type()).isLessThanOrEqualTo(0.4);
+            assertThat(rival.frontier().stream().map(Rival::lost).toList())
+                    .isSorted()
+                    .doesNotHaveDuplicates();
+            assertThat(rival.frontier().stream()
+                            .map(trial -> -rival.exposure(trial))
+                            .toList())
+                    .isSorted();
+        }
+    }
+
+    @Test
+    void theKneeOfOneWorkerIsAtHalfItsCapacity() {
+        // In M/M/1 every percentile of the time in the system goes as 1 ÷ (1 − load), so it doubles from 5% at 52.5%.
+        Scenario scenario = Lab.scenario(
+                "'duration': '1s', 'backend': {'workers': 1, 'time': '10ms'}",
+                "{'pattern': {'type': 'poisson', 'rate': '1/s'}}",
+                Lab.policy(Lab.bucket(1, "1/s")));
+        LoadRamp ramp = LoadRamp.of(scenario, Lab.traffic(scenario), Progress.NONE);
+        assertThat(ramp.kneePerSecond()).isBetween(48.0, 57.0);
+        assertThat(ramp.limitPerSecond() / ramp.kneePerSecond()).isBetween(0.7, 0.8);
+        LoadRamp.Step overload = ramp.steps().get(ramp.steps().size() - 1);
+        assertThat(overload.limitedP99Nanos()).isLessThan(overload.p99Nanos() / 10);
+        assertThat(ramp.addedTo(scenario).policies().get(1).rules().get(0).global())
+                .isTrue();
+    }
+}

@@ -1,0 +1,180 @@
+package dev.ratelab.bench;
+
+import dev.ratelab.analysis.Results;
+import dev.ratelab.analysis.Summary;
+import dev.ratelab.analysis.tune.Goals;
+import dev.ratelab.analysis.tune.Knob;
+import dev.ratelab.analysis.tune.Knobs;
+import dev.ratelab.analysis.tune.Landscape;
+import dev.ratelab.analysis.tune.Measure;
+import dev.ratelab.analysis.tune.Study;
+import dev.ratelab.analysis.tune.Subject;
+import dev.ratelab.analysis.tune.Trial;
+import dev.ratelab.analysis.tune.Tuner;
+import dev.ratelab.limiter.TokenBucket;
+import dev.ratelab.model.Progress;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Requests;
+import dev.ratelab.model.Settings;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.testing.Lab;
+import dev.ratelab.testing.VirtualClock;
+import dev.ratelab.traffic.Traffic;
+import io.github.bucket4j.Bandwidth;
+import io.github.bucket4j.Bucket;
+import it.unimi.dsi.fastutil.doubles.DoubleArrayList;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A 64 × 64 map over a million requests from 10,000 skewed clients, against one pass for each cell. */
+final class TuneSpeed implements Benchmark {
+    private static final int CLIENTS = 10_000;
+    private static final int SAMPLE_STRIDE = 16;
+
+    @Override
+    public String name() {
+        return "tune";
+    }
+
+    @Override
+    public String summary() {
+        return "a 64 × 64 map over a million requests from 10,000 skewed clients";
+    }
+
+    private static Study study(String load, String skew, String limiter, int steps, Measure colour, String... ranges) {
+        Scenario scenario = Lab.scenario(
+                "'duration': '%s'".formatted(load.substring(load.indexOf('/') + 1)),
+                "{'clients': %d, 'skew': %s, 'pattern': {'type': 'poisson', 'rate': '%s'}}"
+                        .formatted(CLIENTS, skew, load),
+                Lab.policy(limiter));
+        Subject subject = new Subject(scenario, 0, 0);
+        List<Knob> knobs = Stream.of(ranges)
+                .map(range -> Knobs.parse(subject.limiter(), range, steps).coarse())
+                .toList();
+        return new Study(subject, knobs, new Goals(Settings.NONE).withUsual(), colour);
+    }
+
+    @Override
+    public void run(Bench bench) throws Exception {
+        String bucket = Lab.bucket(10, "1/s");
+        againstBucket4j(
+                bench,
+                "token bucket, over 1 h",
+                study("1000000/1h", "1", bucket, 64, Measure.REJECTED, "capacity=1..500", "refill=0.05/s..50/s"));
+        againstBucket4j(
+                bench,
+                "token bucket, over 1000 s",
+                study("1000000/1000s", "1.1", bucket, 64, Measure.REJECTED, "capacity=1..64", "refill=1/s..64/s"));
+        againstBucket4j(
+                bench,
+                "token bucket, most clients limited",
+                study("1000000/100s", "0.5", bucket, 64, Measure.REJECTED, "capacity=1..64", "refill=0.01/s..2/s"));
+
+        for (String type : List.of("fixed-window", "sliding-log", "sliding-counter")) {
+            againstRuns(
+                    bench,
+                    type,
+                    study(
+                            "1000000/1h",
+                            "1",
+                            Lab.window(type, 10, "1s"),
+                            32,
+                            Measure.REJECTED,
+                            "limit=1..500",
+                            "window=100ms..100s"));
+        }
+        againstRuns(
+                bench,
+                "token bucket by peak",
+                study("1000000/1h", "1", bucket, 8, Measure.PEAK, "capacity=1..500", "refill=0.05/s..50/s"));
+        againstRuns(
+                bench,
+                "nginx",
+                study(
+                        "1000000/1h",
+                        "1",
+                        "{'type': 'nginx', 'rate': '1r/s'}",
+                        8,
+                        Measure.REJECTED,
+                        "burst=0..500",
+                        "rate=3r/m..50r/s"));
+    }
+
+    /** The cells that a baseline is timed on, spread evenly over the map. */
+    private static List<Trial> sample(Landscape map) {
+        int stride = Math.min(SAMPLE_STRIDE, map.rows() / 2);
+        List<Trial> sample = new ArrayList<>();
+        for (int column = stride / 2; column < map.columns(); column += stride) {
+            for (int row = stride / 2; row < map.rows(); row += stride) {
+                sample.add(map.at(column, row).orElseThrow());
+            }
+        }
+        return sample;
+    }
+
+    private static void againstBucket4j(Bench bench, String label, Study study) throws Exception {
+        Traffic traffic = Lab.traffic(study.subject().scenario());
+        Requests all = new Requests(1_100_000);
+        traffic.stream().fill(all);
+        Landscape[] map = new Landscape[1];
+        DoubleArrayList firstShares = new DoubleArrayList();
+        double[] seconds = bench.seconds(
+                () -> {
+                    long startNanos = System.nanoTime();
+                    LongArrayList passes = new LongArrayList();
+                    map[0] = new Tuner(study, traffic, Progress.NONE)
+                            .fill(() -> passes.add(System.nanoTime() - startNanos));
+                    firstShares.add((double) passes.getLong(0) / passes.getLong(passes.size() - 1));
+                },
+                () -> sample(map[0]).forEach(cell -> bucket4j(cell, all)));
+        bench.report(
+                label,
+                seconds[0],
+                "Bucket4j per cell",
+                seconds[1] * map[0].size() / sample(map[0]).size(),
+                "s");
+        bench.note(
+                "",
+                "%8.1f%% of that until the first picture",
+                100 * firstShares.doubleStream().sorted().toArray()[firstShares.size() / 2]);
+    }
+
+    private static void bucket4j(Trial cell, Requests all) {
+        Settings settings = cell.limiter().settings();
+        Rate.Fraction rate = settings.get(TokenBucket.REFILL).fraction();
+        Bandwidth limit = Bandwidth.builder()
+                .capacity(settings.get(TokenBucket.CAPACITY))
+                .refillGreedy(rate.count(), Duration.ofNanos(rate.nanos()))
+                .build();
+        VirtualClock clock = new VirtualClock();
+        Bucket[] buckets = new Bucket[CLIENTS];
+        Arrays.setAll(buckets, unused -> clock.bucket(limit));
+        long rejected = 0;
+        for (int i = 0; i < all.size; i++) {
+            clock.nowNanos = all.timeNanos[i];
+            rejected += buckets[all.client[i]].tryConsume(1) ? 0 : 1;
+        }
+        if (Summary.share(rejected, all.size) != cell.value(Measure.REJECTED)) {
+            throw new IllegalStateException(
+                    "Bucket4j disagrees at " + cell.limiter().describe());
+        }
+    }
+
+    private static void againstRuns(Bench bench, String label, Study study) throws Exception {
+        Traffic traffic = Lab.traffic(study.subject().scenario());
+        Landscape[] map = new Landscape[1];
+        double[] seconds = bench.seconds(
+                () -> map[0] = new Tuner(study, traffic, Progress.NONE).fill(() -> {}),
+                () -> sample(map[0]).forEach(cell -> Results.of(study.apply(cell.limiter()), traffic, Progress.NONE)));
+        bench.report(
+                label + ", a cell of " + map[0].columns() + " × " + map[0].rows(),
+                1000 * seconds[0] / map[0].size(),
+                "a run",
+                1000 * seconds[1] / sample(map[0]).size(),
+                "ms");
+    }
+}

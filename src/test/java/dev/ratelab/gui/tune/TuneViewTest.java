@@ -1,0 +1,111 @@
+package dev.ratelab.gui.tune;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ratelab.analysis.tune.Subject;
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.TokenBucket;
+import dev.ratelab.model.Spec;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.testing.Desk;
+import dev.ratelab.testing.Lab;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import javafx.event.ActionEvent;
+import javafx.scene.control.Label;
+import javafx.scene.control.TextField;
+import javafx.scene.input.KeyCode;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class TuneViewTest {
+    @TempDir
+    Path folder;
+
+    private static Desk open(Scenario scenario) {
+        return Desk.open(scenario, 1280, 720).click("Tune");
+    }
+
+    private static Scenario burstOf23() {
+        return Lab.scenario(
+                "'duration': '2m'",
+                "{'pattern': {'type': 'bursts', 'at': ['0s', '1m'], 'size': 23}}",
+                Lab.policy(Lab.bucket(5, "1/s")));
+    }
+
+    private static void type(Desk desk, String id, String text) {
+        TextField field = desk.find(id, TextField.class);
+        desk.act(() -> {
+            field.setText(text);
+            field.fireEvent(new ActionEvent());
+        });
+    }
+
+    private static Spec<Algorithm> limiter(Desk desk) {
+        return new Subject(desk.scenario(), 0, 0).limiter();
+    }
+
+    @Test
+    void recommendsAppliesAndUndoes() throws IOException {
+        try (Desk desk = open(burstOf23())) {
+            type(desk, "#tune-range-2", "1/s,2/s");
+            assertThat(desk.texts("#tune-answer"))
+                    .contains("capacity 25, refill 1/s", "capacity 23, refill 1/s", "It misses the goals.");
+
+            desk.click("#apply-advice");
+            assertThat(limiter(desk).describe()).isEqualTo("capacity 25, refill 1/s");
+            assertThat(desk.texts("#tune-answer")).contains("It meets the goals.");
+            desk.menu("Undo");
+            assertThat(desk.scenario()).isEqualTo(burstOf23());
+
+            desk.files.addAll(List.of(folder.resolve("grid.csv"), folder.resolve("map.svg")));
+            desk.click("Save the grid…").click("Save the chart…");
+            assertThat(Files.readAllLines(folder.resolve("grid.csv"))).hasSize(1 + 64 * 2);
+            assertThat(Files.readString(folder.resolve("map.svg"))).contains("smallest capacity that rejects nothing");
+        }
+    }
+
+    @Test
+    void aClickAppliesTheCellThatTheReadingNames() {
+        try (Desk desk = open(burstOf23())) {
+            desk.click("#heat-map");
+            String reading = desk.find(".map-reading", Label.class).getText();
+            assertThat(desk.scenario()).isNotEqualTo(burstOf23());
+            assertThat(reading).startsWith(limiter(desk).describe() + "\n");
+
+            Spec<Algorithm> clicked = limiter(desk);
+            desk.robot.type(KeyCode.UP, KeyCode.ENTER);
+            desk.settle();
+            assertThat(limiter(desk).settings().get(TokenBucket.CAPACITY))
+                    .isGreaterThan(clicked.settings().get(TokenBucket.CAPACITY));
+        }
+    }
+
+    @Test
+    void saysWhatIsWrongAndWhatConflicts() {
+        try (Desk desk = open(burstOf23())) {
+            type(desk, "#tune-range-1", "50..2");
+            assertThat(desk.texts(".question")).contains("The range 50..2 is reversed; write 2..50");
+            type(desk, "#goal-backendRate", "10/s");
+            assertThat(desk.texts("#tune-answer"))
+                    .anyMatch(text -> text.startsWith("No setting in the range has both"));
+        }
+    }
+
+    @Test
+    void comparesAlgorithmsAndProposesALimitForTheBackend() {
+        try (Desk desk = open(Lab.scenario(
+                "'duration': '9s', 'backend': {'workers': 4, 'time': '10ms'}",
+                "{'pattern': {'type': 'poisson', 'rate': '2/s'}}",
+                Lab.policy(Lab.bucket(5, "1/s"))))) {
+            desk.click("Algorithms");
+            assertThat(desk.texts("#tune-answer"))
+                    .contains("TOKEN BUCKET", "FIXED WINDOW", "SLIDING LOG", "SLIDING COUNTER");
+            desk.click("Backend").click("Add as a policy");
+            assertThat(desk.scenario().policies()).extracting(Policy::name).endsWith("Backend limit");
+        }
+    }
+}

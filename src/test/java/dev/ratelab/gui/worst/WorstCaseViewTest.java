@@ -1,0 +1,82 @@
+package dev.ratelab.gui.worst;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ratelab.analysis.worst.Finding;
+import dev.ratelab.analysis.worst.WitnessSources;
+import dev.ratelab.analysis.worst.WorstCase;
+import dev.ratelab.format.Presets;
+import dev.ratelab.format.ScenarioFile;
+import dev.ratelab.model.Progress;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.testing.Desk;
+import dev.ratelab.testing.Lab;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class WorstCaseViewTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void oneClickLoadsTheWitnessAndUndoBringsTheTrafficBack() {
+        try (Desk desk = Desk.open(
+                Lab.scenario(
+                        "'duration': '1m'",
+                        "{'pattern': {'type': 'constant', 'rate': '1/s'}}",
+                        Lab.policy(Lab.bucket(100, "100/m"))),
+                1280,
+                720)) {
+            Scenario before = desk.scenario();
+            desk.click("Worst case").click(".load-witness");
+            assertThat(desk.lanes().get(0).summary().peak()).isEqualTo(199);
+            desk.menu("Undo");
+            assertThat(desk.scenario()).isEqualTo(before);
+
+            desk.click("Worst case").click(".load-twice");
+            assertThat(desk.lanes().get(0).summary().peak()).isEqualTo(200);
+        }
+    }
+
+    @Test
+    void aWitnessThatIsNoFewBurstsIsSavedAsALog() {
+        String policy = "{'cluster': {'nodes': 5, 'balance': 'random'}, 'rules': [{'limiter': "
+                + Lab.window("fixed-window", 10, "1m") + "}]}";
+        try (Desk desk = Desk.open(
+                Lab.scenario("'duration': '1m'", "{'pattern': {'type': 'constant', 'rate': '1/s'}}", policy),
+                1280,
+                720)) {
+            desk.files.add(folder.resolve("witness.csv"));
+            desk.click("Worst case").click(".load-witness");
+            assertThat(ScenarioFile.logsOf(desk.scenario())).containsExactly(folder.resolve("witness.csv"));
+            assertThat(desk.lanes().get(0).summary().peak()).isEqualTo(5 * 2 * 10);
+        }
+    }
+
+    @Test
+    void everyPresetsWitnessesSurviveBeingSavedInTheScenario() {
+        int loaded = 0;
+        for (String id : Presets.ids()) {
+            Scenario scenario = Presets.load(id);
+            for (int i = 0; i < scenario.policies().size(); i++) {
+                Finding finding = new WorstCase(
+                                scenario.policies().get(i), scenario.settings().get(Scenario.SEED), 1, Progress.NONE)
+                        .in(scenario.peakSpanNanos());
+                Optional<Scenario> next =
+                        WitnessSources.load(new Scenario(scenario.settings().without(Scenario.BACKEND)), finding);
+                if (next.isPresent()) {
+                    Scenario reopened = ScenarioFile.parse(
+                            ScenarioFile.write(next.get()).getBytes(StandardCharsets.UTF_8), Path.of(""));
+                    assertThat(Lab.run(reopened).policies().get(i).peak())
+                            .as(id + ", policy " + i)
+                            .isEqualTo(finding.admitted());
+                    loaded++;
+                }
+            }
+        }
+        assertThat(loaded).isGreaterThan(40);
+    }
+}
