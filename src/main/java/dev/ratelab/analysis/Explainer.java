@@ -74,6 +74,12 @@ public final class Explainer implements Observer {
         }
         boolean openLoop = id < checkpoints.setup().firstClosedLoopId();
         Simulation simulation = checkpoints.from(checkpoint -> openLoop && checkpoint.nextId() <= id);
+        Checkpoints near = checkpoints;
+        if (openLoop && simulation.nextId() < id - LOOK_BACK) {
+            // One more checkpoint saves replaying the long way twice, once to find the attempt and once to explain it.
+            simulation.runUntil(() -> simulation.nextId() >= id - LOOK_BACK, progress);
+            near = new Checkpoints(checkpoints.setup(), List.of(simulation.copy()));
+        }
         int[] found = {-1};
         simulation.observe(new Observer() {
             @Override
@@ -82,7 +88,7 @@ public final class Explainer implements Observer {
             }
         });
         simulation.runUntil(() -> found[0] >= 0, progress);
-        return found[0] < 0 ? Optional.empty() : ofOrdinal(checkpoints, found[0], progress);
+        return found[0] < 0 ? Optional.empty() : ofOrdinal(near, found[0], progress);
     }
 
     @Override

@@ -30,10 +30,11 @@ public record Results(Scenario scenario, Traffic traffic, List<Summary> lanes) {
                 traffic,
                 Heap.guard(
                         scenario,
-                        () -> scenario.lanes().parallelStream()
-                                .map(policy -> Tally.run(
-                                        Setup.of(scenario, traffic, policy), scenario.peakSpanNanos(), progress))
-                                .toList()));
+                        () -> Together.map(
+                                scenario.lanes(),
+                                progress,
+                                (policy, own) -> Tally.run(
+                                        Setup.of(scenario, traffic, policy), scenario.peakSpanNanos(), own))));
     }
 
     /** The scenario's own policies, without the lane that has no limiter. */
@@ -55,7 +56,11 @@ public record Results(Scenario scenario, Traffic traffic, List<Summary> lanes) {
 
     /** What the user should know about the logs and the rules. */
     public List<String> notes() {
-        return Stream.concat(traffic.notes().stream(), lanes.stream().flatMap(lane -> lane.warnings().stream()))
+        Stream<String> unchecked = scenario.expectations().stream()
+                .filter(expectation -> scenario.policies().stream().noneMatch(expectation::covers))
+                .map(expectation -> "not checked, because its policy is hidden: " + expectation.describe());
+        return Stream.of(traffic.notes().stream(), lanes.stream().flatMap(lane -> lane.warnings().stream()), unchecked)
+                .flatMap(notes -> notes)
                 .toList();
     }
 }

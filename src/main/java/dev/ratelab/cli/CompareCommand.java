@@ -2,6 +2,7 @@ package dev.ratelab.cli;
 
 import dev.ratelab.analysis.Comparison;
 import dev.ratelab.analysis.Recording;
+import dev.ratelab.analysis.Together;
 import dev.ratelab.format.Tables;
 import dev.ratelab.model.Progress;
 import dev.ratelab.sim.Scenario;
@@ -32,10 +33,11 @@ final class CompareCommand implements Runnable {
             traffic.notes().forEach(terminal::note);
             Progress progress = terminal.progress(
                     3 * traffic.expected() * scenario.policies().size());
-            return scenario.policies().parallelStream()
-                    .map(policy -> Comparison.of(
-                            Recording.of(Setup.of(scenario, traffic, policy), spanNanos, 0, progress), progress))
-                    .toList();
+            return Together.map(
+                    scenario.policies(),
+                    progress,
+                    (policy, own) ->
+                            Comparison.of(Recording.of(Setup.of(scenario, traffic, policy), spanNanos, 0, own), own));
         });
         terminal.print(style.write(Tables.comparison(rows, spanNanos)));
     }

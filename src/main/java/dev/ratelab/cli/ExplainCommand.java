@@ -4,6 +4,7 @@ import dev.ratelab.analysis.Checkpoints;
 import dev.ratelab.analysis.Explainer;
 import dev.ratelab.analysis.Explanation;
 import dev.ratelab.analysis.Recording;
+import dev.ratelab.analysis.Together;
 import dev.ratelab.format.ExplanationText;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Numbers;
@@ -78,8 +79,12 @@ final class ExplainCommand implements Runnable {
                     .toList();
             Progress progress = terminal.progress(traffic.expected() * setups.size());
             int id = next == null ? from : find(next, setups, from, progress);
-            List<Explanation> explanations = setups.parallelStream()
-                    .flatMap(setup -> Explainer.ofRequest(Checkpoints.none(setup), id, attempt, progress).stream())
+            List<Explanation> explanations = Together.map(
+                            setups,
+                            progress,
+                            (setup, own) -> Explainer.ofRequest(Checkpoints.none(setup), id, attempt, own))
+                    .stream()
+                    .flatMap(Optional::stream)
                     .toList();
             if (explanations.isEmpty()) {
                 throw new InputException(
@@ -91,9 +96,7 @@ final class ExplainCommand implements Runnable {
     }
 
     private static int find(Next next, List<Setup> setups, int from, Progress progress) {
-        List<Recording> recordings = setups.parallelStream()
-                .map(setup -> Recording.of(setup, 1, 0, progress))
-                .toList();
+        List<Recording> recordings = Together.map(setups, progress, (setup, own) -> Recording.of(setup, 1, 0, own));
         OptionalInt id = next == Next.REJECTION
                 ? Recording.nextRejection(recordings, from)
                 : Recording.nextDisagreement(recordings, from);

@@ -66,7 +66,10 @@ final class ScenarioInput {
     }
 
     Scenario scenario() {
-        boolean preset = !Files.exists(file) && Presets.ids().contains(file.toString());
+        boolean preset = !Files.exists(file) && file.toString().matches("[a-z-]+");
+        if (preset && !Presets.ids().contains(file.toString())) {
+            throw Words.unknown("file or preset", file.toString(), Presets.ids());
+        }
         Scenario scenario = preset ? Presets.load(file.toString()) : ScenarioFile.read(file);
         if (seed != null) {
             scenario = new Scenario(scenario.settings().with(Scenario.SEED, seed));

@@ -2,7 +2,9 @@ package dev.ratelab.format;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
+import java.io.StringWriter;
 import java.io.Writer;
+import java.util.function.UnaryOperator;
 
 /** Writes CSV that a spreadsheet can open safely. */
 public final class Csv {
@@ -10,6 +12,20 @@ public final class Csv {
 
     public static CsvWriter writer(Writer out) {
         return CsvWriter.builder().lineDelimiter(LineDelimiter.LF).build(out);
+    }
+
+    /** Turns users' text into one cell, quoted if it has to be. The result is for one thread. */
+    public static UnaryOperator<String> cells() {
+        StringWriter line = new StringWriter();
+        CsvWriter csv = CsvWriter.builder()
+                .lineDelimiter(LineDelimiter.LF)
+                .bufferSize(0)
+                .build(line);
+        return cell -> {
+            line.getBuffer().setLength(0);
+            csv.writeRecord(text(cell));
+            return line.getBuffer().substring(0, line.getBuffer().length() - 1);
+        };
     }
 
     /** Users' text, with an apostrophe before anything that a spreadsheet would run as a formula. */

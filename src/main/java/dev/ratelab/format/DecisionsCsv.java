@@ -1,6 +1,5 @@
 package dev.ratelab.format;
 
-import de.siegmar.fastcsv.writer.CsvWriter;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Outcome;
@@ -15,47 +14,53 @@ import dev.ratelab.sim.Simulation;
 import dev.ratelab.traffic.Traffic;
 import it.unimi.dsi.fastutil.ints.Int2LongMap;
 import it.unimi.dsi.fastutil.ints.Int2LongOpenHashMap;
-import java.io.OutputStreamWriter;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.function.UnaryOperator;
 
 /** A row for every attempt and policy, written as the run goes. A queued attempt's row comes when it has its verdict. */
 public final class DecisionsCsv implements Observer {
-    private final CsvWriter csv;
+    private static final String HEADER = "policy,id,attempt,time_ms,client,outcome,delay_ms,remaining,retry_after_ms\n";
+    private static final int CHUNK_CHARS = 1 << 16;
+    private static final int CACHED_NAMES = 1 << 16;
+
+    private final OutputStream out;
     private final Gate gate;
     private final Traffic traffic;
+
+    // Only the two names can need quoting, so the rest goes straight into the text, with no string per number.
+    private final StringBuilder rows = new StringBuilder();
+    private final UnaryOperator<String> cell = Csv.cells();
     private final String policy;
+    private final int[] cachedClients = new int[CACHED_NAMES];
+    private final String[] cachedNames = new String[CACHED_NAMES];
 
     /** What remained when each queued attempt arrived, by ticket. */
     private final Int2LongMap remainingOnArrival = new Int2LongOpenHashMap();
 
-    private DecisionsCsv(CsvWriter csv, Simulation simulation) {
-        this.csv = csv;
+    private DecisionsCsv(OutputStream out, Simulation simulation) {
+        this.out = out;
         gate = simulation.gate();
         traffic = simulation.setup().traffic();
-        policy = Csv.text(simulation.setup().policy().name());
+        policy = cell.apply(simulation.setup().policy().name());
+        Arrays.fill(cachedClients, -1);
     }
 
     public static void save(Path file, Scenario scenario, Traffic traffic, Progress progress) {
         Disk.checkNotAnInput(file, ScenarioFile.logsOf(scenario));
         Disk.save(file, out -> {
-            CsvWriter csv = Csv.writer(new OutputStreamWriter(out, StandardCharsets.UTF_8));
-            csv.writeRecord(
-                    "policy",
-                    "id",
-                    "attempt",
-                    "time_ms",
-                    "client",
-                    "outcome",
-                    "delay_ms",
-                    "remaining",
-                    "retry_after_ms");
+            out.write(HEADER.getBytes(StandardCharsets.UTF_8));
             for (Policy policy : scenario.policies()) {
                 Simulation simulation = new Simulation(Setup.of(scenario, traffic, policy));
-                simulation.observe(new DecisionsCsv(csv, simulation));
+                DecisionsCsv csv = new DecisionsCsv(out, simulation);
+                simulation.observe(csv);
                 simulation.run(progress);
+                csv.flush();
             }
-            csv.flush();
         });
     }
 
@@ -70,15 +75,49 @@ public final class DecisionsCsv implements Observer {
                 ? remainingOnArrival.remove(flight.ticket)
                 : gate.remaining(flight, nowNanos);
         long waitNanos = verdict < 0 ? gate.retryAfterNanos(flight, nowNanos) : Durations.NEVER;
-        csv.writeRecord(
-                policy,
-                Integer.toString(flight.id),
-                Integer.toString(flight.attempt),
-                Durations.millis(flight.timeNanos),
-                Csv.text(traffic.clientName(flight.client)),
-                Outcome.of(verdict).word(),
-                verdict < 0 ? "" : Durations.millis(verdict),
-                remaining < 0 ? "" : Long.toString(remaining),
-                waitNanos >= Limiter.UNKNOWN ? "" : Durations.millis(waitNanos));
+        rows.append(policy)
+                .append(',')
+                .append(flight.id)
+                .append(',')
+                .append(flight.attempt)
+                .append(',');
+        Durations.appendMillis(rows, flight.timeNanos);
+        rows.append(',')
+                .append(name(flight.client))
+                .append(',')
+                .append(Outcome.of(verdict).word())
+                .append(',');
+        if (verdict >= 0) {
+            Durations.appendMillis(rows, verdict);
+        }
+        rows.append(',');
+        if (remaining >= 0) {
+            rows.append(remaining);
+        }
+        rows.append(',');
+        if (waitNanos < Limiter.UNKNOWN) {
+            Durations.appendMillis(rows, waitNanos);
+        }
+        if (rows.append('\n').length() > CHUNK_CHARS) {
+            flush();
+        }
+    }
+
+    private String name(int client) {
+        int at = client % CACHED_NAMES;
+        if (cachedClients[at] != client) {
+            cachedClients[at] = client;
+            cachedNames[at] = cell.apply(traffic.clientName(client));
+        }
+        return cachedNames[at];
+    }
+
+    private void flush() {
+        try {
+            out.write(rows.toString().getBytes(StandardCharsets.UTF_8));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        rows.setLength(0);
     }
 }

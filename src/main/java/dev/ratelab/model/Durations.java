@@ -97,17 +97,23 @@ public final class Durations {
 
     /** Milliseconds with up to six decimals. */
     public static String millis(long nanos) {
-        long fraction = nanos % MILLISECOND;
-        if (fraction == 0) {
-            return Long.toString(nanos / MILLISECOND);
-        }
-        StringBuilder text = new StringBuilder(24).append(nanos / MILLISECOND);
-        int point = text.length();
-        text.append(MILLISECOND + fraction).setCharAt(point, '.');
-        while (text.charAt(text.length() - 1) == '0') {
-            text.setLength(text.length() - 1);
-        }
+        StringBuilder text = new StringBuilder(24);
+        appendMillis(text, nanos);
         return text.toString();
+    }
+
+    public static void appendMillis(StringBuilder text, long nanos) {
+        text.append(nanos / MILLISECOND);
+        int fraction = (int) (nanos % MILLISECOND);
+        if (fraction != 0) {
+            // A leading 1 keeps the zeros after the point, and then becomes the point.
+            int digits = (int) MILLISECOND + fraction;
+            while (digits % 10 == 0) {
+                digits /= 10;
+            }
+            int point = text.length();
+            text.append(digits).setCharAt(point, '.');
+        }
     }
 
     /** About three figures, for reading at a glance: 429 ms, 9.4 s, 2.5 h. */

@@ -93,6 +93,6 @@ public final class Match {
     }
 
     private static boolean fits(Settings match, Param<Glob> param, Supplier<String> value) {
-        return match.find(param).map(glob -> glob.matches(value.get())).orElse(true);
+        return !match.has(param) || match.get(param).matches(value.get());
     }
 }

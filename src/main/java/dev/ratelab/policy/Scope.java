@@ -6,11 +6,14 @@ import dev.ratelab.model.Call;
 import dev.ratelab.model.Directory;
 import dev.ratelab.model.Origin;
 import dev.ratelab.model.Settings;
+import it.unimi.dsi.fastutil.longs.Long2IntMap;
+import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import it.unimi.dsi.fastutil.objects.Object2IntMap;
 import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Map;
+import java.util.function.LongToIntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +45,9 @@ public final class Scope {
                 || match.has(Match.IP)) {
             int prefix = rule.settings().get(Rule.IPV6_PREFIX).intValue();
             Object2IntMap<Object> ids = new Object2IntOpenHashMap<>();
+            // Ten million addresses would not fit the heap as objects.
+            Long2IntMap v4Ids = new Long2IntOpenHashMap();
+            LongToIntFunction nextId = unused -> ids.size() + v4Ids.size();
             callerPart = IntStream.range(0, directory.callers())
                     .map(caller -> {
                         if (allowed.get(caller) || !Match.fits(match, directory, caller)) {
@@ -52,7 +58,12 @@ public final class Scope {
                             return client;
                         }
                         Origin origin = grouped(directory.origin(caller), prefix);
-                        return idOf(byClient ? Map.entry(client, origin) : origin, ids);
+                        if (origin instanceof Address address && address.isV4()) {
+                            return v4Ids.computeIfAbsent((long) client << 32 ^ address.low(), nextId);
+                        }
+                        Object key = byClient ? Map.entry(client, origin) : origin;
+                        ids.putIfAbsent(key, nextId.applyAsInt(0));
+                        return ids.getInt(key);
                     })
                     .toArray();
             callerKeys = Arrays.stream(callerPart).max().orElse(0) + 1;
