@@ -1,0 +1,148 @@
+package dev.ratelab.analysis;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ratelab.limiter.Working;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Progress;
+import dev.ratelab.sim.Setup;
+import dev.ratelab.testing.Lab;
+import java.util.Arrays;
+import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Figures that are worked out from a run, on traffic small enough to follow. */
+class MeasuresTest {
+    private static final long SECOND = Durations.SECOND;
+
+    private static String bursts(String client, int size, String at) {
+        return "{'client': '%s', 'pattern': {'type': 'bursts', 'size': %d, 'at': [%s]}}".formatted(client, size, at);
+    }
+
+    private static Recording record(String traffic, String limiter) {
+        return Recording.of(Lab.setup(Lab.scenario("", traffic, Lab.policy(limiter))), 10 * SECOND, 0, Progress.NONE);
+    }
+
+    @Test
+    void aCounterWronglyAllowsAfterLateRequestsAndWronglyRejectsAfterEarlyOnes() {
+        // At 15 s it takes half of the previous ten to count, where the log counts all or none.
+        String counter = Lab.window("sliding-counter", 10, "10s");
+        Approximation late = Approximation.ofEstimates(record(bursts("a", 10, "'9s', '15s'"), counter), Progress.NONE);
+        assertThat(List.of(late.wronglyAllowed(), late.wronglyRejected())).containsExactly(5L, 0L);
+        assertThat(late.differing().stream()).containsExactly(10, 11, 12, 13, 14);
+        Approximation early = Approximation.ofEstimates(record(bursts("a", 10, "'1s', '15s'"), counter), Progress.NONE);
+        assertThat(List.of(early.wronglyAllowed(), early.wronglyRejected())).containsExactly(0L, 5L);
+        assertThat(early.differing().stream()).containsExactly(15, 16, 17, 18, 19);
+    }
+
+    @Test
+    void segmentsForgetUpToASegmentEarly() {
+        Recording recording =
+                record(bursts("a", 10, "'1s', '10s'"), Lab.window("sliding-segments", 10, "10s", "'segments': 5"));
+        assertThat(Approximation.ofEstimates(recording, Progress.NONE).wronglyAllowed())
+                .isEqualTo(10);
+    }
+
+    @Test
+    void theComparisonMeasuresAccuracyBurstSmoothnessAndWait() {
+        Function<String, Comparison> row =
+                limiter -> Comparison.of(record(bursts("a", 10, "'9s', '11s'"), limiter), Progress.NONE);
+        Comparison fixed = row.apply(Lab.window("fixed-window", 10, "10s"));
+        assertThat(fixed.accuracy()).contains(0.5);
+        assertThat(fixed.summary().overshoot()).contains(2.0);
+        Comparison log = row.apply(Lab.window("sliding-log", 10, "10s"));
+        assertThat(log.accuracy()).contains(1.0);
+        assertThat(log.smoothness()).isEqualTo(0.1);
+        assertThat(log.summary().state()).isEqualTo(new Summary.State(1, 80, 80));
+        Comparison leaky = row.apply("{'type': 'leaky-bucket', 'capacity': 10, 'rate': '1/s'}");
+        assertThat(leaky.smoothness()).isEqualTo(1);
+        assertThat(leaky.summary().waits().maxNanos()).isEqualTo(9 * SECOND);
+        assertThat(row.apply("{'type': 'concurrency', 'limit': 1}").accuracy()).isEmpty();
+    }
+
+    @Test
+    void findsTheNextRejectionAndDisagreement() {
+        String traffic = bursts("a", 4, "'0s', '1m'");
+        List<Recording> both = List.of(record(traffic, Lab.bucket(2, "1/s")), record(traffic, Lab.bucket(3, "1/s")));
+        assertThat(Recording.nextRejection(both, 0)).hasValue(2);
+        assertThat(Recording.nextRejection(both, 3)).hasValue(3);
+        assertThat(Recording.nextDisagreement(both, 3)).hasValue(6);
+        assertThat(Recording.nextDisagreement(both, 7)).isEmpty();
+    }
+
+    @Test
+    void theClientTableSortsSearchesAndTimesLockOuts() {
+        String traffic = String.join(
+                ",",
+                bursts("user-10", 1, "'0s', '1s', '4s', '10s', '11s'"),
+                bursts("user-9", 2, "'0s'"),
+                bursts("Admin", 1, "'0s'"));
+        ClientTable table = ClientTable.of(
+                Lab.setup(Lab.scenario("", traffic, Lab.policy(Lab.window("fixed-window", 1, "10s")))),
+                10 * SECOND,
+                Progress.NONE);
+        Function<int[], List<String>> names =
+                rows -> Arrays.stream(rows).mapToObj(table::name).toList();
+        assertThat(names.apply(table.rows("", ClientTable.Column.CLIENT, false)))
+                .containsExactly("Admin", "user-9", "user-10");
+        assertThat(names.apply(table.rows("", ClientTable.Column.SHARE_REJECTED, true)))
+                .containsExactly("user-10", "user-9", "Admin");
+        assertThat(names.apply(table.rows(" ADM", ClientTable.Column.CLIENT, false)))
+                .containsExactly("Admin");
+        assertThat(table.lockOutNanos(table.rows("user-10", ClientTable.Column.CLIENT, false)[0]))
+                .isEqualTo(3 * SECOND);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"'client'", "'ip'"})
+    void alertsFireAboveTheirThresholdAndConsecutiveSpansJoin(String key) {
+        // Of each burst 9 pass: 10% are rejected at 5 s, and more at 15, 25 and 45 s.
+        String traffic =
+                String.join(",", bursts("a", 10, "'5s'"), bursts("a", 11, "'15s', '25s'"), bursts("a", 12, "'45s'"));
+        String policy =
+                "{'alerts': [{'span': '10s', 'rejected': '10%%'}, {'span': '10s', 'requests': 11}], 'rules': [{'key': %s, 'limiter': %s}]}"
+                        .formatted(key, Lab.window("fixed-window", 9, "10s"));
+        assertThat(Lab.summary(Lab.scenario("", traffic, policy)).alerts())
+                .containsExactly(
+                        new Summary.Firing("over 10% rejected in 10 s", 10 * SECOND, 30 * SECOND),
+                        new Summary.Firing("over 10% rejected in 10 s", 40 * SECOND, 50 * SECOND),
+                        new Summary.Firing("over 11 requests in 10 s", 40 * SECOND, 50 * SECOND));
+    }
+
+    @Test
+    void anExplanationShowsTheArithmetic() {
+        Setup setup =
+                record(bursts("a", 1, "'0s', '250ms'"), Lab.bucket(1, "1/s")).setup();
+        Explanation explanation = Explainer.ofRequest(Checkpoints.none(setup), 1, 0, Progress.NONE)
+                .orElseThrow();
+        assertThat(explanation.headline()).isEqualTo("Rejected: not enough tokens");
+        assertThat(explanation.rules().get(0).steps())
+                .extracting(Working.Step::value)
+                .containsExactly("0", "0.25", "0.25", "1");
+        assertThat(explanation.waitNanos()).isEqualTo(750 * Durations.MILLISECOND);
+    }
+
+    @Test
+    void aSeriesKeepsEachColumnsExtremes() {
+        SplittableRandom random = new SplittableRandom(1);
+        double[] values = random.doubles(10_000).toArray();
+        Series series = new Series(new Viewport(0, values.length, 100));
+        for (int nanos = 0; nanos < values.length; nanos++) {
+            series.add(nanos, values[nanos]);
+        }
+        List<Double> kept =
+                IntStream.range(0, series.size()).mapToObj(series::value).toList();
+        assertThat(kept).hasSizeLessThanOrEqualTo(400);
+        for (int from = 0; from < values.length; from += 100) {
+            DoubleSummaryStatistics column =
+                    Arrays.stream(values, from, from + 100).summaryStatistics();
+            assertThat(kept).contains(column.getMin(), column.getMax());
+        }
+    }
+}
