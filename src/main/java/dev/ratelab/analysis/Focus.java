@@ -4,61 +4,93 @@ import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.model.Progress;
 import dev.ratelab.policy.Gate;
 import dev.ratelab.policy.Layer;
-import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Scope;
 import dev.ratelab.sim.Flight;
 import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.Setup;
 import dev.ratelab.sim.Simulation;
-import java.util.ArrayList;
-import java.util.Comparator;
+import it.unimi.dsi.fastutil.longs.Long2LongOpenHashMap;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
-import java.util.stream.IntStream;
+import java.util.OptionalInt;
 
 /**
- * The one key whose state a lane draws: a client's, under one rule of the policy.
+ * The one key whose state a lane draws, under one rule of the policy.
  *
- * @param probe the client's first attempt that meets the rule; empty if none does
+ * @param probe an attempt with that key; empty if no attempt meets what was asked for
  */
-public record Focus(int client, int rule, Optional<Flight> probe) {
-    public static Focus find(Setup setup, int client, int rule, Progress progress) {
-        if (setup.policy().activeRules().isEmpty() || setup.traffic().clients() == 0) {
-            return new Focus(client, rule, Optional.empty());
+public record Focus(Wish wish, int rule, Optional<Flight> probe) {
+    /**
+     * What the user has chosen to see. Whatever is left open goes to the key and rule with the most rejections.
+     *
+     * @param usualClient drawn by all policies of one plain rule, so that their lanes can be compared
+     */
+    public record Wish(OptionalInt client, OptionalInt rule, int usualClient) {
+        public static Wish usual(int client) {
+            return new Wish(OptionalInt.empty(), OptionalInt.empty(), client);
         }
-        Scope scope = setup.bound().scopes().get(rule);
-        if (scope.simple() && setup.policy().stores() == 1) {
-            Flight any = new Flight();
-            any.client = client;
-            return new Focus(client, rule, Optional.of(any));
-        }
-        // The chosen client's first, or failing that anyone's, so that a rule for another tier still shows something.
-        List<Flight> found = new ArrayList<>();
-        Simulation simulation = new Simulation(setup);
-        BooleanSupplier done = () -> !found.isEmpty() && found.get(0).client == client;
-        simulation.observe(new Observer() {
-            @Override
-            public void arriving(Flight flight) {
-                if ((found.isEmpty() || (flight.client == client && !done.getAsBoolean()))
-                        && scope.key(flight) != Scope.OUTSIDE) {
-                    found.add(0, flight.copy());
-                }
-            }
-        });
-        simulation.runUntil(done, progress);
-        return new Focus(client, rule, found.stream().findFirst());
     }
 
-    /** The rule that a lane shows unless another is chosen: the one that refused most, or the one its peak is held against. */
-    public static int usualRule(Summary summary) {
-        List<Summary.RuleCount> rules = summary.rules();
-        int held = summary.ceiling().map(Policy.Ceiling::rule).orElse(0);
-        return IntStream.range(0, rules.size())
-                .boxed()
-                .max(Comparator.comparingLong((Integer i) -> rules.get(i).refused())
-                        .thenComparing(i -> i == held))
-                .orElse(0);
+    /** This client's key under this rule. */
+    public static Focus find(Setup setup, int client, int rule, Progress progress) {
+        return of(setup, new Wish(OptionalInt.of(client), OptionalInt.of(rule), client), progress);
+    }
+
+    public static Focus of(Setup setup, Wish wish, Progress progress) {
+        List<Scope> scopes = setup.bound().scopes();
+        if (scopes.isEmpty() || setup.traffic().clients() == 0) {
+            return new Focus(wish, 0, Optional.empty());
+        }
+        if (scopes.size() == 1 && scopes.get(0).simple() && setup.policy().stores() == 1) {
+            Flight any = new Flight();
+            any.client = wish.client().orElse(wish.usualClient());
+            return new Focus(wish, 0, Optional.of(any));
+        }
+        Race race = new Race(scopes, wish);
+        Simulation simulation = new Simulation(setup);
+        simulation.observe(race);
+        simulation.run(progress);
+        return new Focus(wish, race.rule, Optional.of(race.leader).filter(unused -> race.lead > 0));
+    }
+
+    /** Scores each key of each rule by its rejections, and then by its attempts. */
+    private static final class Race implements Observer {
+        private final List<Scope> scopes;
+        private final Wish wish;
+        private final List<Long2LongOpenHashMap> scores;
+        private final Flight leader = new Flight();
+        private long leaderKey = Scope.OUTSIDE;
+        private long lead;
+        private int rule;
+
+        Race(List<Scope> scopes, Wish wish) {
+            this.scopes = scopes;
+            this.wish = wish;
+            scores = scopes.stream().map(unused -> new Long2LongOpenHashMap()).toList();
+            rule = wish.rule().orElse(0);
+        }
+
+        @Override
+        public void decided(Flight flight, long verdict, long nowNanos) {
+            for (int i = 0; i < scopes.size() && wish.client().orElse(flight.client) == flight.client; i++) {
+                if (((flight.matchedMask >>> i) & 1) != 0 && wish.rule().orElse(i) == i) {
+                    long key = scopes.get(i).key(flight);
+                    long points = 1 + (((flight.fullMask >>> i) & 1) << 32);
+                    long score = scores.get(i).addTo(key, points) + points;
+                    if (score > lead && (i != rule || key != leaderKey)) {
+                        leader.copyFrom(flight);
+                        leaderKey = key;
+                        rule = i;
+                    }
+                    lead = Math.max(lead, score);
+                }
+            }
+        }
+    }
+
+    /** The client that the drawn key belongs to, or one of them. */
+    public int client() {
+        return wish.client().orElseGet(() -> probe.map(flight -> flight.client).orElse(wish.usualClient()));
     }
 
     public Optional<Mechanism> mechanism(Gate gate, long nowNanos) {

@@ -35,7 +35,7 @@ public record Lane(Recording recording, Optional<Approximation> error, Focus foc
                 .map(recording -> of(
                         recording,
                         Approximation.ifEstimated(recording, progress),
-                        Focus.find(recording.setup(), client, Focus.usualRule(recording.summary()), progress),
+                        Focus.of(recording.setup(), Focus.Wish.usual(client), progress),
                         Viewport.whole(traffic, columns),
                         progress))
                 .toList();

@@ -148,6 +148,8 @@ public final class App {
         javafx.geometry.Rectangle2D screen = Screen.getPrimary().getVisualBounds();
 
         stage.setOnHidden(event -> closed.complete(null));
+        stage.setX(screen.getMinX() + Math.max(0, screen.getWidth() - WIDTH) / 2);
+        stage.setY(screen.getMinY() + Math.max(0, screen.getHeight() - HEIGHT) / 2);
         showAt(stage, Math.min(WIDTH, screen.getWidth()), Math.min(HEIGHT, screen.getHeight()));
         main.simulate().node().requestFocus();
         // Nobody is there to answer a log's preview while a screenshot is taken.

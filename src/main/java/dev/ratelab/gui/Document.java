@@ -5,6 +5,7 @@ import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spot;
 import dev.ratelab.sim.Scenario;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -100,6 +101,22 @@ public final class Document {
         merging = true;
         redos.clear();
         scenario.set(next);
+    }
+
+    /** The index of the policy that was last changed, which is the one that the user is likely to mean. */
+    public int lastEditedPolicy() {
+        List<Scenario> history = new ArrayList<>(undos);
+        history.add(scenario());
+        for (int step = history.size() - 1; step > 0; step--) {
+            List<Settings> before = history.get(step - 1).settings().all(Scenario.POLICIES);
+            List<Settings> after = history.get(step).settings().all(Scenario.POLICIES);
+            for (Settings policy : scenario().settings().all(Scenario.POLICIES)) {
+                if (after.contains(policy) && !before.contains(policy)) {
+                    return scenario().settings().all(Scenario.POLICIES).indexOf(policy);
+                }
+            }
+        }
+        return 0;
     }
 
     public void release() {

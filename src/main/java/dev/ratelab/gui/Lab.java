@@ -3,8 +3,10 @@ package dev.ratelab.gui;
 import dev.ratelab.analysis.Heap;
 import dev.ratelab.format.log.Logs;
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.Progress;
 import dev.ratelab.sim.Scenario;
 import java.util.Optional;
+import java.util.function.Function;
 import javafx.beans.property.ReadOnlyObjectProperty;
 import javafx.beans.property.ReadOnlyObjectWrapper;
 
@@ -31,7 +33,7 @@ public final class Lab {
         // Opening a file again must notice a log that has changed on disk.
         Optional<Run> previous = run.get().filter(unused -> runGeneration == generation);
         worker.submit(
-                previous.map(Run::work).orElse(0L),
+                0,
                 progress -> Heap.guard(scenario, () -> Run.of(scenario, previous, logs.with(progress), progress)),
                 next -> {
                     if (generation == document.generationProperty().get()) {
@@ -46,6 +48,15 @@ public final class Lab {
                     }
                     problem.set(Optional.of(bad));
                 });
+    }
+
+    /** The run of the document as it stands now, for saving: the finished one, or one made then on the caller's thread. */
+    public Function<Progress, Run> current() {
+        Scenario scenario = document.scenario();
+        Optional<Run> last = run.get()
+                .filter(unused -> runGeneration == document.generationProperty().get());
+        return progress -> last.filter(done -> done.scenario().equals(scenario))
+                .orElseGet(() -> Run.of(scenario, last, logs.with(progress), progress));
     }
 
     public Logs logs() {

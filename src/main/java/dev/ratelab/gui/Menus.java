@@ -9,9 +9,11 @@ import dev.ratelab.gui.export.ImportView;
 import dev.ratelab.gui.lanes.Inspector;
 import dev.ratelab.gui.lanes.SimulateView;
 import dev.ratelab.gui.log.LogActions;
+import dev.ratelab.model.Progress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
@@ -63,7 +65,10 @@ record Menus(Session session, FileActions files, SimulateView simulate, List<Str
     /** Fresh items, since they stand both under File and under the Export button. */
     List<MenuItem> exports() {
         return List.of(
-                Ui.item("Policy…", "Shortcut+E", () -> ExportView.show(session, 0)),
+                Ui.item(
+                        "Policy…",
+                        "Shortcut+E",
+                        () -> ExportView.show(session, session.document().lastEditedPolicy())),
                 Ui.item("Chart as PNG…", () -> simulate.saveChart(".png")),
                 Ui.item("Chart as SVG…", () -> simulate.saveChart(".svg")),
                 Ui.item("Report as HTML…", () -> LogActions.saveReport(session)),
@@ -79,14 +84,12 @@ record Menus(Session session, FileActions files, SimulateView simulate, List<Str
     }
 
     private void saveDecisions() {
-        session.lab()
-                .run()
-                .ifPresent(run -> session.saveAs(
-                        "Save the decisions",
-                        "-decisions.csv",
-                        List.of("csv"),
-                        run.work(),
-                        (file, progress) -> DecisionsCsv.save(file, run.scenario(), run.traffic(), progress)));
+        Function<Progress, Run> current = session.lab().current();
+        session.saveAs("Save the decisions", "-decisions.csv", List.of("csv"), 0, (file, progress) -> {
+            Run run = current.apply(progress);
+            progress.expect(run.work());
+            DecisionsCsv.save(file, run.scenario(), run.traffic(), progress);
+        });
     }
 
     List<MenuItem> presets() {

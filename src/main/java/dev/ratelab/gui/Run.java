@@ -33,6 +33,11 @@ public record Run(
         List<Policy> before = reusable.map(run -> run.scenario.lanes()).orElse(List.of());
         List<Policy> lanes = scenario.lanes();
         long budgetBytes = Runtime.getRuntime().maxMemory() / 8 / Math.max(1, lanes.size());
+        progress.expect(traffic.expected()
+                * lanes.stream()
+                        .filter(policy -> !before.contains(policy))
+                        .mapToInt(policy -> Approximation.applies(policy) ? 2 : 1)
+                        .sum());
         record Recorded(Recording recording, Optional<Approximation> error) {}
         List<Recorded> recorded = lanes.parallelStream()
                 .map(policy -> {

@@ -83,7 +83,10 @@ final class StatusView extends VBox {
     private void showProgress() {
         Optional<Worker> worker = slow().findFirst();
         Ui.reveal(progress, worker.isPresent());
-        bar.setProgress(worker.map(Worker::fraction).orElse(0.0));
+        // No bar where the length is unknown: an endless animation would take a core from the work.
+        double fraction = worker.map(Worker::fraction).orElse(-1.0);
+        Ui.reveal(bar, fraction >= 0);
+        bar.setProgress(Math.max(0, fraction));
         worker.ifPresent(slow -> activity.setText(slow.activity() + "…"));
         if (session.idle()) {
             poll.stop();

@@ -31,7 +31,7 @@ public final class Worker {
 
     private static final class Job implements Progress {
         final AtomicLong done = new AtomicLong();
-        final long expected;
+        volatile long expected;
         final Function<Progress, Runnable> work;
         final Consumer<InputException> failed;
         volatile long startedNanos;
@@ -42,6 +42,12 @@ public final class Worker {
             this.expected = expected;
             this.work = work;
             this.failed = failed;
+        }
+
+        @Override
+        public void expect(long requests) {
+            done.set(0);
+            expected = requests;
         }
 
         @Override
@@ -151,8 +157,8 @@ public final class Worker {
 
     /** From 0 to 1, or negative if that is not known. */
     double fraction() {
-        return running == null || running.done.get() > running.expected || running.expected == 0
+        return running == null || running.expected == 0
                 ? -1
-                : (double) running.done.get() / running.expected;
+                : Math.min(1, (double) running.done.get() / running.expected);
     }
 }

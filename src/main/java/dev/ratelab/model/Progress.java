@@ -7,4 +7,7 @@ public interface Progress {
 
     /** This many more requests have been handled. May be called from several threads. */
     void advanced(long requests);
+
+    /** The work has found out that about this many requests are still to come. */
+    default void expect(long requests) {}
 }

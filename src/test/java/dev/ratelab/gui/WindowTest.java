@@ -11,7 +11,6 @@ import dev.ratelab.chart.LanesFigure;
 import dev.ratelab.chart.MarkLayout;
 import dev.ratelab.format.Presets;
 import dev.ratelab.format.ScenarioFile;
-import dev.ratelab.gui.export.ExportView;
 import dev.ratelab.limiter.Algorithms;
 import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.limiter.TokenBucket;
@@ -94,7 +93,7 @@ class WindowTest {
 
         Path exported = folder.resolve("policy.json");
         desk.files.add(exported);
-        desk.act(() -> ExportView.show(desk.session, BUCKET));
+        desk.menu("Policy…");
         assertThat(desk.find("#preview", TextArea.class).getText()).contains("\"capacity\": 15", "\"refill\": \"2/s\"");
         desk.click("Save…");
         Policy tuned = desk.scenario().policies().get(BUCKET);

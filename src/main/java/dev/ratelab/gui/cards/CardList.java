@@ -15,6 +15,7 @@ import dev.ratelab.sim.Scenario;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -26,8 +27,11 @@ import javafx.collections.ObservableList;
 import javafx.scene.Node;
 import javafx.scene.control.MenuButton;
 import javafx.scene.control.MenuItem;
+import javafx.scene.control.ToggleButton;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
+import org.kordamp.ikonli.feather.Feather;
+import org.kordamp.ikonli.javafx.FontIcon;
 
 /** The cards of the scenario's sources or of its policies, under a heading with a menu that adds one. */
 final class CardList extends VBox {
@@ -50,6 +54,9 @@ final class CardList extends VBox {
     private final Edits edits;
     private final Items items;
     private final HBox heading;
+    private final ToggleButton fold = Ui.styled(new ToggleButton(), "heading", "fold");
+    private final Node folded = new FontIcon(Feather.CHEVRON_RIGHT);
+    private final Node unfolded = new FontIcon(Feather.CHEVRON_DOWN);
     private final List<Card> cards = new ArrayList<>();
     private final MenuButton add = Ui.styled(new MenuButton("+ Add"), "link", Styles.FLAT, Tweaks.NO_ARROW);
 
@@ -59,7 +66,8 @@ final class CardList extends VBox {
         this.items = items;
         add.setId("add-" + items.part().section().noun());
         add.setAccessibleText("Add a " + items.part().section().noun());
-        heading = Ui.styled(Ui.row(Ui.heading(items.part().name()), Ui.spacer(), add), "list-heading");
+        fold.setOnAction(event -> show(session.document().scenario()));
+        heading = Ui.styled(Ui.row(fold, Ui.spacer(), add), "list-heading");
         getStyleClass().add("card-list");
     }
 
@@ -73,6 +81,7 @@ final class CardList extends VBox {
     }
 
     private void insert(int index, String name, Settings settings) {
+        fold.setSelected(false);
         String unique =
                 Words.unique(name, items.names().apply(session.document().scenario()));
         change(list -> list.add(index, settings.with(items.name(), unique)), UnaryOperator.identity());
@@ -85,6 +94,7 @@ final class CardList extends VBox {
     /** Starts again with folded cards, for another scenario. */
     void reset() {
         cards.clear();
+        fold.setSelected(false);
     }
 
     void show(Scenario scenario) {
@@ -102,8 +112,12 @@ final class CardList extends VBox {
                             all.get(i));
         }
         cards.subList(all.size(), cards.size()).clear();
+        fold.setText(items.part().name().toUpperCase(Locale.ROOT) + (fold.isSelected() ? " (" + all.size() + ")" : ""));
+        fold.setGraphic(fold.isSelected() ? folded : unfolded);
         Ui.reconcile(
-                this, Stream.<Node>concat(Stream.of(heading), cards.stream()).toList());
+                this,
+                Stream.<Node>concat(Stream.of(heading), cards.stream().filter(card -> !fold.isSelected()))
+                        .toList());
     }
 
     private Card card(int index) {

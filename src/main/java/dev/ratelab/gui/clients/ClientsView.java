@@ -69,6 +69,8 @@ public final class ClientsView implements View {
     private void addColumns() {
         for (ClientTable.Column field : ClientTable.Column.values()) {
             TableColumn<Integer, String> column = new TableColumn<>();
+            column.setText(Ui.sentence(
+                    Tables.title(field, session.document().scenario().peakSpanNanos())));
             column.setUserData(field);
             column.setReorderable(false);
             column.setPrefWidth(
@@ -84,7 +86,7 @@ public final class ClientsView implements View {
             table.getColumns().add(column);
         }
         table.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
-        table.setPlaceholder(Ui.label("No client matches", "muted"));
+        table.setPlaceholder(Ui.label("No clients to show", "muted"));
         table.setFixedCellSize(30);
         session.look()
                 .changes()

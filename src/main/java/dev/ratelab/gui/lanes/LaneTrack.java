@@ -150,7 +150,7 @@ final class LaneTrack extends Track {
         super.layoutChildren();
         double scale = look.scale();
         title.resizeRelocate(
-                snapSizeX(12 * scale), snapSizeY(4 * scale), head.getWidth() + 16 * scale, snapSizeY(20 * scale));
+                snapSizeX(12 * scale), snapSizeY(4 * scale), head.getWidth() - 6 * scale, snapSizeY(20 * scale));
         chooser.resizeRelocate(
                 snapSizeX(8 * scale),
                 snapSizeY(LaneHead.TITLE_HEIGHT * scale),

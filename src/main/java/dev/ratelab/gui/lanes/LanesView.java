@@ -52,10 +52,7 @@ final class LanesView extends VBox {
         scroll.setFitToHeight(true);
         getChildren().addAll(offered, scroll, axis);
         getStyleClass().add("timeline");
-        for (Track track : List.of(offered, axis)) {
-            track.maxWidthProperty().bind(stack.widthProperty());
-            addGestures(track);
-        }
+        List.of(offered, axis).forEach(this::addGestures);
         offered.plot
                 .widthProperty()
                 .subscribe(() -> model.setColumns(
@@ -66,6 +63,14 @@ final class LanesView extends VBox {
         session.playback().nanosProperty().addListener((unused, before, now) -> placePlayhead());
         inspector.selectionProperty().subscribe(unused -> markSelection());
         session.concealedProperty().subscribe(this::conceal);
+    }
+
+    /** The rows above and below the lanes leave the same room for a scroll bar, so that time lines up. */
+    @Override
+    protected void layoutChildren() {
+        super.layoutChildren();
+        scroll.layout();
+        List.of(offered, axis).forEach(track -> track.resize(stack.getWidth(), track.getHeight()));
     }
 
     private Stream<Track> tracks() {

@@ -1,12 +1,17 @@
 package dev.ratelab.gui.lanes;
 
+import dev.ratelab.analysis.Lane;
 import dev.ratelab.chart.LanesFigure;
 import dev.ratelab.gui.Playback;
+import dev.ratelab.gui.Run;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.gui.View;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.InputException;
+import dev.ratelab.model.Progress;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import javafx.animation.AnimationTimer;
 import javafx.beans.binding.BooleanBinding;
 import javafx.scene.Node;
@@ -109,11 +114,11 @@ public final class SimulateView implements View {
 
     /** Saves the lanes as they are zoomed. */
     public void saveChart(String ending) {
-        session.viewProperty().set(SIMULATE);
+        Function<Progress, Run> current = session.lab().current();
+        BiFunction<Run, Progress, List<Lane>> lanes = timeline.lanesForFigure();
         session.saveFigure(ending, progress -> {
-            TimelineModel.Shown shown =
-                    timeline.shownProperty().get().orElseThrow(() -> new InputException("there is no run to draw"));
-            return LanesFigure.of(shown.run().scenario().name(), shown.lanes(), progress);
+            Run run = current.apply(progress);
+            return LanesFigure.of(run.scenario().name(), lanes.apply(run, progress), progress);
         });
     }
 }

@@ -1,5 +1,6 @@
 package dev.ratelab.gui.lanes;
 
+import dev.ratelab.analysis.Approximation;
 import dev.ratelab.analysis.Checkpoints;
 import dev.ratelab.analysis.Cursor;
 import dev.ratelab.analysis.Focus;
@@ -7,6 +8,7 @@ import dev.ratelab.analysis.Lane;
 import dev.ratelab.analysis.Recording;
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.analysis.Viewport;
+import dev.ratelab.chart.LanesFigure;
 import dev.ratelab.gui.Playback;
 import dev.ratelab.gui.Run;
 import dev.ratelab.gui.Session;
@@ -21,6 +23,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.BiFunction;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.ReadOnlyObjectProperty;
@@ -204,7 +208,19 @@ public final class TimelineModel {
         }
     }
 
-    @SuppressWarnings("ReferenceEquality") // A recording that an edit left alone is the same object.
+    /** Traces a run as the lanes are now zoomed and focused, at a saved figure's width. */
+    BiFunction<Run, Progress, List<Lane>> lanesForFigure() {
+        Optional<Viewport> part = zoom.map(unused -> view());
+        Optional<String> client = session.clientProperty().get();
+        Map<String, Integer> rules = Map.copyOf(chosenRules);
+        return (run, progress) -> {
+            Viewport view = part.map(
+                            shownPart -> new Viewport(shownPart.fromNanos(), shownPart.toNanos(), LanesFigure.COLUMNS))
+                    .orElseGet(() -> Viewport.whole(run.traffic(), LanesFigure.COLUMNS));
+            return trace(run, view, client, rules, List.of(), progress).lanes();
+        };
+    }
+
     private static Shown trace(
             Run run,
             Viewport view,
@@ -212,35 +228,43 @@ public final class TimelineModel {
             Map<String, Integer> rules,
             List<Lane> before,
             Progress progress) {
-        int client =
-                name.map(run.traffic()::findClient).orElse(OptionalInt.empty()).orElse(run.mostRejectedClient());
+        OptionalInt client = name.map(run.traffic()::findClient).orElse(OptionalInt.empty());
+        IntFunction<Lane> lane = index -> {
+            Summary summary = run.recordings().get(index).summary();
+            int rule = rules.getOrDefault(summary.name(), Integer.MAX_VALUE);
+            Focus.Wish wish = new Focus.Wish(
+                    client,
+                    rule < summary.rules().size() ? OptionalInt.of(rule) : OptionalInt.empty(),
+                    run.mostRejectedClient());
+            return lane(run.recordings().get(index), run.errors().get(index), wish, view, before, progress);
+        };
         return new Shown(
                 run,
                 view,
                 IntStream.range(0, run.recordings().size())
                         .parallel()
-                        .mapToObj(i -> {
-                            Recording recording = run.recordings().get(i);
-                            Summary summary = recording.summary();
-                            int rule = Optional.ofNullable(rules.get(summary.name()))
-                                    .filter(chosen -> chosen < summary.rules().size())
-                                    .orElseGet(() -> Focus.usualRule(summary));
-                            Optional<Lane> same = before.stream()
-                                    .filter(lane -> lane.recording() == recording
-                                            && lane.focus().client() == client
-                                            && lane.focus().rule() == rule)
-                                    .findFirst();
-                            return same.filter(lane -> lane.trace().view().equals(view))
-                                    .orElseGet(() -> Lane.of(
-                                            recording,
-                                            run.errors().get(i),
-                                            same.map(Lane::focus)
-                                                    .orElseGet(() ->
-                                                            Focus.find(recording.setup(), client, rule, progress)),
-                                            view,
-                                            progress));
-                        })
+                        .mapToObj(lane)
                         .toList());
+    }
+
+    /** Reuses what it can of the lanes that were shown before. */
+    @SuppressWarnings("ReferenceEquality") // A recording that an edit left alone is the same object.
+    private static Lane lane(
+            Recording recording,
+            Optional<Approximation> error,
+            Focus.Wish wish,
+            Viewport view,
+            List<Lane> before,
+            Progress progress) {
+        Optional<Lane> same = before.stream()
+                .filter(lane ->
+                        lane.recording() == recording && lane.focus().wish().equals(wish))
+                .findFirst();
+        if (same.isPresent() && same.get().trace().view().equals(view)) {
+            return same.get();
+        }
+        Focus focus = same.map(Lane::focus).orElseGet(() -> Focus.of(recording.setup(), wish, progress));
+        return Lane.of(recording, error, focus, view, progress);
     }
 
     private void follow() {
