@@ -134,6 +134,7 @@ public final class LanePlot implements Drawing {
     private Captions drawState(Pen pen, Box slot, Algorithm.Gauge gauge) {
         Palette palette = pen.palette();
         double full = (double) gauge.full();
+        List<Summary.RuleCount> rules = lane.summary().rules();
         Band band = band(pen, slot, Math.max(full, trace.state().max()));
         band.fillAbove(trace.state(), 0, palette.tint(palette.allowed(), 0.16));
         Path2D line = band.line(trace.state(), 0);
@@ -142,7 +143,14 @@ public final class LanePlot implements Drawing {
         if (band.y(0) - band.y(full) > 14 && roomy(slot)) {
             band.tick(0, "0");
         }
-        return new Captions(band, roomy(slot)).avoid(line).add(withWhose(gauge.name()), palette.allowed());
+        return new Captions(band, roomy(slot))
+                .avoid(line)
+                .add(
+                        withWhose(gauge.name()
+                                + (rules.size() > 1
+                                        ? " · " + rules.get(lane.focus().rule()).title()
+                                        : "")),
+                        palette.allowed());
     }
 
     private Captions drawServed(Pen pen, Box slot) {

@@ -105,7 +105,7 @@ public record LaneTotals(Lane lane, Optional<Cursor.Still> sofar) implements Dra
         summary.rules().stream()
                 .filter(Summary.RuleCount::dryRun)
                 .mapToLong(Summary.RuleCount::refused)
-                .max()
+                .reduce(Long::sum)
                 .ifPresent(refused -> lines.add(new Line(
                         Numbers.compact((double) refused) + " in dry run",
                         (pen, icon) -> pen.stroke(

@@ -102,7 +102,18 @@ public final class Cli implements Callable<Integer> {
                 .setExpandAtFiles(false)
                 .setParameterExceptionHandler((problem, unused) -> {
                     CommandLine command = problem.getCommandLine();
-                    err.println("ratelab: " + problem.getMessage());
+                    boolean misspelt = command.getParent() == null
+                            && args[0].matches("[a-z][a-z-]*")
+                            && !Files.exists(Path.of(args[0]))
+                            && !Presets.ids().contains(args[0]);
+                    err.println("ratelab: "
+                            + (misspelt
+                                    ? Words.unknown(
+                                                    "command",
+                                                    args[0],
+                                                    command.getSubcommands().keySet())
+                                            .describe()
+                                    : problem.getMessage()));
                     CommandLine.UnmatchedArgumentException.printSuggestions(problem, err);
                     err.println("See " + command.getCommandSpec().qualifiedName() + " --help.");
                     return BAD_INPUT;

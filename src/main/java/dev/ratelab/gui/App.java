@@ -22,6 +22,7 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 import javafx.animation.PauseTransition;
 import javafx.application.Platform;
+import javafx.scene.image.Image;
 import javafx.stage.Screen;
 import javafx.stage.Stage;
 
@@ -52,7 +53,7 @@ public final class App {
         CompletableFuture<Void> closed = new CompletableFuture<>();
         startToolkit(() -> {
             try {
-                show(first, onDisk, screenshot, dark, closed);
+                show(first, onDisk, file.isPresent(), screenshot, dark, closed);
             } catch (RuntimeException | Error e) {
                 closed.completeExceptionally(e);
             }
@@ -131,6 +132,7 @@ public final class App {
     private static void show(
             Scenario first,
             Optional<Path> file,
+            boolean named,
             Optional<Path> screenshot,
             boolean dark,
             CompletableFuture<Void> closed) {
@@ -147,11 +149,24 @@ public final class App {
         MainView main = new MainView(session, stage);
         javafx.geometry.Rectangle2D screen = Screen.getPrimary().getVisualBounds();
 
-        stage.setOnHidden(event -> closed.complete(null));
+        Optional<Recovery> recovery = screenshot.isPresent()
+                ? Optional.empty()
+                : Optional.of(new Recovery(
+                        session,
+                        Path.of(System.getProperty("user.home"), ".ratelab", "unsaved"),
+                        ProcessHandle.current().pid()));
+        stage.getIcons()
+                .add(new Image(Objects.requireNonNull(App.class.getResource("icon.png"))
+                        .toExternalForm()));
+        stage.setOnHidden(event -> {
+            recovery.ifPresent(Recovery::close);
+            closed.complete(null);
+        });
         stage.setX(screen.getMinX() + Math.max(0, screen.getWidth() - WIDTH) / 2);
         stage.setY(screen.getMinY() + Math.max(0, screen.getHeight() - HEIGHT) / 2);
         showAt(stage, Math.min(WIDTH, screen.getWidth()), Math.min(HEIGHT, screen.getHeight()));
         main.simulate().node().requestFocus();
+        recovery.filter(unused -> !named).ifPresent(Recovery::restore);
         // Nobody is there to answer a log's preview while a screenshot is taken.
         file.filter(path -> screenshot.isPresent() && !ScenarioFile.looksLikeOne(path))
                 .ifPresentOrElse(
