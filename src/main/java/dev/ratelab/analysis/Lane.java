@@ -15,7 +15,7 @@ import java.util.Optional;
  *
  * @param error against an exact log, for a policy with a sliding counter or segments
  */
-public record Lane(Recording recording, Optional<Approximation> error, Focus focus, Trace trace) {
+public record Lane(Recording recording, Optional<Approximation> error, Focus focus, Trace trace) implements Plotted {
     public static Lane of(
             Recording recording, Optional<Approximation> error, Focus focus, Viewport view, Progress progress) {
         return new Lane(
@@ -41,8 +41,14 @@ public record Lane(Recording recording, Optional<Approximation> error, Focus foc
                 .toList();
     }
 
+    @Override
     public Summary summary() {
         return recording.summary();
+    }
+
+    @Override
+    public int drawnRule() {
+        return focus.rule();
     }
 
     /** The rule whose state is drawn; empty for a policy that is switched off. */
@@ -51,17 +57,20 @@ public record Lane(Recording recording, Optional<Approximation> error, Focus foc
     }
 
     /** What one store of that rule measures. */
+    @Override
     public Optional<Algorithm.Gauge> gauge() {
         return rule().map(rule ->
                 rule.with(summary().policy().limiterOnNode(rule)).gauge());
     }
 
     /** What that rule states for the peak span. */
+    @Override
     public Optional<Long> limit() {
         return rule().flatMap(Rule::stated).map(rate -> rate.limitIn(summary().spanNanos()));
     }
 
     /** Whose state is drawn, where there is more than one key that it could be. */
+    @Override
     public Optional<String> whose() {
         Setup setup = recording.setup();
         boolean several = setup.traffic().clients() > 1

@@ -22,10 +22,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds a {@link Trace} by watching a replay, and by looking at the limiter at the end of each column. */
 final class Tracer implements Observer {
-    private static final int MOST_MARKS = 400;
-    private static final int COLUMNS_PER_BIN = 6;
+    static final int MOST_MARKS = 400;
+    static final int COLUMNS_PER_BIN = 6;
     private static final int COLUMNS_PER_LATENCY_BIN = 10;
-    private static final int COLUMNS_PER_EDGE = 14;
+    static final int COLUMNS_PER_EDGE = 14;
 
     private static final int FIRST_ATTEMPTS = Outcome.values().length;
     private static final int WRONG = FIRST_ATTEMPTS + 1;

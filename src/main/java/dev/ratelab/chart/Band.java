@@ -30,9 +30,13 @@ record Band(Pen pen, Box box, Viewport view, double top) {
 
     /** Fills between the series and a floor, wherever it is above that. */
     void fillAbove(Series series, double floor, Color color) {
+        if (series.size() == 0) {
+            return;
+        }
         Path2D area = line(series, floor);
-        area.lineTo(box.right(), y(floor));
-        area.lineTo(box.x(), y(floor));
+        // A live line covers only part of the viewport.
+        area.lineTo(x(series.nanos(series.size() - 1)), y(floor));
+        area.lineTo(x(series.nanos(0)), y(floor));
         area.closePath();
         pen.fill(area, color);
     }

@@ -1,11 +1,11 @@
 package dev.ratelab.chart;
 
-import dev.ratelab.analysis.Lane;
+import dev.ratelab.analysis.Plotted;
 import dev.ratelab.limiter.Mechanism;
 import java.util.Optional;
 
 /** A lane's name, above the picture of its mechanism. */
-public record LaneHead(Lane lane, Optional<Mechanism> mechanism) implements Drawing {
+public record LaneHead(Plotted lane, Optional<Mechanism> mechanism) implements Drawing {
     public static final double WIDTH = 148;
     static final double INDENT = 12;
 

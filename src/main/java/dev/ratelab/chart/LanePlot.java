@@ -1,6 +1,6 @@
 package dev.ratelab.chart;
 
-import dev.ratelab.analysis.Lane;
+import dev.ratelab.analysis.Plotted;
 import dev.ratelab.analysis.Series;
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.analysis.Trace;
@@ -29,11 +29,11 @@ public final class LanePlot implements Drawing {
     /** Below this height per band, captions sit inside the bands and not above them. */
     private static final double ROOMY_BAND = 38;
 
-    private final Lane lane;
+    private final Plotted lane;
     private final Trace trace;
     private final Viewport view;
 
-    public LanePlot(Lane lane) {
+    public LanePlot(Plotted lane) {
         this.lane = lane;
         trace = lane.trace();
         view = trace.view();
@@ -148,7 +148,7 @@ public final class LanePlot implements Drawing {
                 .add(
                         withWhose(gauge.name()
                                 + (rules.size() > 1
-                                        ? " · " + rules.get(lane.focus().rule()).title()
+                                        ? " · " + rules.get(lane.drawnRule()).title()
                                         : "")),
                         palette.allowed());
     }

@@ -2,6 +2,7 @@ package dev.ratelab.chart;
 
 import dev.ratelab.analysis.Cursor;
 import dev.ratelab.analysis.Lane;
+import dev.ratelab.analysis.Plotted;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
@@ -44,7 +45,8 @@ public final class LanesFigure {
                 + lanes.stream().mapToInt(lane -> height(lane) + GAP).sum()
                 + AXIS_HEIGHT
                 + 2 * GAP;
-        return new Figure((pen, box) -> draw(pen, box.inset(0, 16, 0, 16), title, heads, nanos), WIDTH, height);
+        return new Figure(
+                (pen, box) -> draw(pen, box.inset(0, 16, 0, 16), title, lanes.get(0), heads, nanos), WIDTH, height);
     }
 
     /** Runs the scenario, and draws its lanes over its whole length. */
@@ -52,11 +54,11 @@ public final class LanesFigure {
         return of(scenario.name(), Lane.all(scenario, traffic, COLUMNS, progress), progress);
     }
 
-    private static int height(Lane lane) {
+    private static int height(Plotted lane) {
         return Math.max(3, new LanePlot(lane).bands()) * BAND_HEIGHT;
     }
 
-    private static void draw(Pen pen, Box box, String title, List<LaneHead> heads, long nanos) {
+    private static void draw(Pen pen, Box box, String title, Lane first, List<LaneHead> heads, long nanos) {
         Pen.Type type = new Pen.Type(18, true, pen.palette().text());
         pen.text(type.fit(title, box.width() - 220), box.x() + 2, box.y() + 30, type, Pen.Align.LEFT);
         pen.text(
@@ -65,7 +67,7 @@ public final class LanesFigure {
                 box.y() + 30,
                 pen.small(),
                 Pen.Align.RIGHT);
-        OfferedPlot offered = new OfferedPlot(heads.get(0).lane());
+        OfferedPlot offered = new OfferedPlot(first);
         Box row = new Box(box.x(), box.y() + TITLE_HEIGHT, box.width(), OFFERED_HEIGHT);
         drawRow(pen, row, offered.heading(), offered, OfferedPlot.legend());
         for (LaneHead head : heads) {

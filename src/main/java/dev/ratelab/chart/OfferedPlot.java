@@ -11,7 +11,10 @@ import dev.ratelab.traffic.Traffic;
 public record OfferedPlot(Lane lane) implements Drawing {
     @Override
     public void draw(Pen pen, Box box) {
-        Trace trace = lane.trace();
+        drawBars(pen, box, lane.trace());
+    }
+
+    public static void drawBars(Pen pen, Box box, Trace trace) {
         long most =
                 trace.bins().stream().mapToLong(Trace.Bin::firstAttempts).max().orElse(0);
         Band band = new Band(pen, LanePlot.timeBox(box).inset(10, 0, 8, 0), trace.view(), (double) most);

@@ -59,6 +59,7 @@ public final class Cli implements Callable<Integer> {
             DiffCommand.class,
             ExportCommand.class,
             ImportCommand.class,
+            ServeCommand.class,
             PresetsCommand.class,
             LessonCommand.class,
             SchemaCommand.class);
@@ -113,14 +114,14 @@ public final class Cli implements Callable<Integer> {
                                                     args[0],
                                                     command.getSubcommands().keySet())
                                             .describe()
-                                    : problem.getMessage()));
+                                    : withoutPasswords(problem.getMessage())));
                     CommandLine.UnmatchedArgumentException.printSuggestions(problem, err);
                     err.println("See " + command.getCommandSpec().qualifiedName() + " --help.");
                     return BAD_INPUT;
                 })
                 .setExecutionExceptionHandler((problem, command, parsed) -> {
                     if (problem instanceof InputException bad) {
-                        err.println("ratelab: " + bad.describe());
+                        err.println("ratelab: " + withoutPasswords(bad.describe()));
                         return BAD_INPUT;
                     }
                     throw problem;
@@ -132,6 +133,11 @@ public final class Cli implements Callable<Integer> {
         }
         err.flush();
         return status;
+    }
+
+    /** A complaint may quote a misplaced argument, which may be a Redis URI. */
+    private static String withoutPasswords(@Nullable String message) {
+        return String.valueOf(message).replaceAll("(?i)(rediss?:/+)(?!\\[user)\\S*@", "$1***@");
     }
 
     @Override

@@ -2,13 +2,16 @@ package dev.ratelab.cli;
 
 import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.format.export.Export;
+import dev.ratelab.format.export.K6Script;
 import dev.ratelab.format.export.Target;
 import dev.ratelab.format.export.Targets;
 import dev.ratelab.format.export.Translation;
+import dev.ratelab.model.InputException;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.Scenario;
 import java.nio.file.Path;
 import java.util.Iterator;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -28,7 +31,7 @@ final class ExportCommand implements Runnable {
     static final class Ids implements Iterable<String> {
         @Override
         public Iterator<String> iterator() {
-            return Targets.ids().iterator();
+            return Targets.idsWithLoadTest().iterator();
         }
     }
 
@@ -43,7 +46,7 @@ final class ExportCommand implements Runnable {
             required = true,
             paramLabel = "TARGET",
             completionCandidates = Ids.class,
-            description = "One of ${COMPLETION-CANDIDATES}.")
+            description = "One of ${COMPLETION-CANDIDATES}. k6 is a load test of the traffic.")
     private String target = "";
 
     @Option(names = "--policy", paramLabel = "NAME", description = "The policy. Default: the first.")
@@ -58,8 +61,36 @@ final class ExportCommand implements Runnable {
     @Option(names = "--no-measure", description = "Does not run the traffic.")
     private boolean unmeasured;
 
+    @Option(
+            names = "--url",
+            paramLabel = "URL",
+            description = "Where a k6 test sends. Default: " + K6Script.USUAL_URL + ".")
+    private @Nullable String url;
+
+    private void exportLoadTest() {
+        Scenario scenario = input.scenario();
+        K6Script script = input.withTraffic(
+                scenario,
+                traffic -> K6Script.of(
+                        scenario,
+                        traffic,
+                        scenario.policy(Optional.ofNullable(policy)),
+                        Objects.requireNonNullElse(url, K6Script.USUAL_URL),
+                        terminal.progress(traffic.expected())));
+        terminal.print(script.text());
+        script.notes().forEach(terminal::note);
+    }
+
     @Override
     public void run() {
+        boolean loadTest = target.strip().equalsIgnoreCase(K6Script.ID);
+        if (loadTest ? lane != null : url != null) {
+            throw new InputException(loadTest ? "--lane does not go with --to k6" : "--url goes only with --to k6");
+        }
+        if (loadTest) {
+            exportLoadTest();
+            return;
+        }
         Target to = Targets.find(target);
         Scenario scenario = input.scenario();
         input.checkOutput(scenario, lane);

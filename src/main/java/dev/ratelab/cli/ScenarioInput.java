@@ -65,12 +65,17 @@ final class ScenarioInput {
         return reader;
     }
 
-    Scenario scenario() {
+    /** A file, or the preset of that name. */
+    static Scenario read(Path file) {
         boolean preset = !Files.exists(file) && file.toString().matches("[a-z-]+");
         if (preset && !Presets.ids().contains(file.toString())) {
             throw Words.unknown("file or preset", file.toString(), Presets.ids());
         }
-        Scenario scenario = preset ? Presets.load(file.toString()) : ScenarioFile.read(file);
+        return preset ? Presets.load(file.toString()) : ScenarioFile.read(file);
+    }
+
+    Scenario scenario() {
+        Scenario scenario = read(file);
         if (seed != null) {
             scenario = new Scenario(scenario.settings().with(Scenario.SEED, seed));
         }

@@ -11,10 +11,10 @@ import java.util.Map;
 import java.util.Objects;
 
 /** Files that ship in the jar. */
-final class Bundled {
+public final class Bundled {
     private Bundled() {}
 
-    static byte[] read(String name) {
+    public static byte[] read(String name) {
         try (InputStream in = Objects.requireNonNull(Bundled.class.getResourceAsStream("/" + name), name)) {
             return in.readAllBytes();
         } catch (IOException e) {

@@ -33,4 +33,9 @@ public final class Csv {
         String start = cell.stripLeading();
         return !start.isEmpty() && "=+-@".indexOf(start.charAt(0)) >= 0 && cell.length() > 1 ? "'" + cell : cell;
     }
+
+    /** Undoes {@link #text}. */
+    public static String original(String cell) {
+        return cell.startsWith("'") && text(cell.substring(1)).equals(cell) ? cell.substring(1) : cell;
+    }
 }

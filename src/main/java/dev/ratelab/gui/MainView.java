@@ -8,6 +8,7 @@ import dev.ratelab.gui.lanes.SimulateView;
 import dev.ratelab.gui.lessons.Course;
 import dev.ratelab.gui.lessons.LessonPanel;
 import dev.ratelab.gui.lessons.LessonsView;
+import dev.ratelab.gui.serve.ServeView;
 import dev.ratelab.gui.tune.TuneView;
 import dev.ratelab.gui.worst.WorstCaseView;
 import dev.ratelab.model.Words;
@@ -95,6 +96,7 @@ public final class MainView {
         makers.put("Clients", () -> new ClientsView(session));
         makers.put("Worst case", () -> new WorstCaseView(session));
         makers.put("Tune", () -> new TuneView(session));
+        makers.put("Serve", () -> new ServeView(session));
         makers.put("Lessons", () -> new LessonsView(session, course));
 
         session.look().cardsFoldedProperty().subscribe(folded -> Ui.reveal(cards, !folded));
@@ -107,6 +109,7 @@ public final class MainView {
         acceptDrops();
         stage.setScene(new Scene(root));
         stage.getScene().addEventFilter(KeyEvent.KEY_PRESSED, this::playOnSpace);
+        stage.addEventHandler(WindowEvent.WINDOW_HIDDEN, event -> views.values().forEach(View::close));
         stage.setOnCloseRequest(event -> {
             if (!files.mayDiscard()) {
                 event.consume();

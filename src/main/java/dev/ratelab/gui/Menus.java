@@ -4,11 +4,13 @@ import dev.ratelab.format.DecisionsCsv;
 import dev.ratelab.format.Disk;
 import dev.ratelab.format.Presets;
 import dev.ratelab.format.Schema;
+import dev.ratelab.format.export.K6Script;
 import dev.ratelab.gui.export.ExportView;
 import dev.ratelab.gui.export.ImportView;
 import dev.ratelab.gui.lanes.Inspector;
 import dev.ratelab.gui.lanes.SimulateView;
 import dev.ratelab.gui.log.LogActions;
+import dev.ratelab.gui.serve.ServeViewModel;
 import dev.ratelab.model.Progress;
 import java.util.ArrayList;
 import java.util.List;
@@ -73,6 +75,10 @@ record Menus(Session session, FileActions files, SimulateView simulate, List<Str
                 Ui.item("Chart as SVG…", () -> simulate.saveChart(".svg")),
                 Ui.item("Report as HTML…", () -> LogActions.saveReport(session)),
                 Ui.item("Decisions as CSV…", this::saveDecisions),
+                Ui.item(
+                        "Traffic as a k6 test…",
+                        () -> ServeViewModel.saveLoadTest(
+                                session, session.document().scenario().policy(Optional.empty()), K6Script.USUAL_URL)),
                 Ui.item(
                         "JSON Schema…",
                         () -> session.saveAs(

@@ -11,6 +11,9 @@ public interface View {
     /** Called as the view comes to the front or leaves it. A view should do no work while it is behind. */
     default void shown(boolean inFront) {}
 
+    /** Called as the window closes. */
+    default void close() {}
+
     /** Whether the traffic and policy cards stand beside it. */
     default boolean wantsCards() {
         return true;

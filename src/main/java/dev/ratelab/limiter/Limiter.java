@@ -44,6 +44,14 @@ public abstract class Limiter {
         rows.growTo(hasRows ? keys : 0);
     }
 
+    /** Drops a key's state, so that another key can take its place. */
+    public void forget(int key) {
+        Arrays.fill(cells, key * width, (key + 1) * width, 0);
+        if (hasRows) {
+            rows.clear(key);
+        }
+    }
+
     /** Whether a request of this cost has room now. */
     public boolean fits(int key, long nowNanos, long cost) {
         return cost <= remaining(key, nowNanos);

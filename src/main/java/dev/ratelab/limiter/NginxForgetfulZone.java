@@ -45,6 +45,14 @@ final class NginxForgetfulZone extends NginxZone {
         }
     }
 
+    @Override
+    public void forget(int key) {
+        if (lastMillis(key) != 0) {
+            unlink(key);
+        }
+        super.forget(key);
+    }
+
     private boolean dropOldest(long nowMillis) {
         int key = oldest;
         if (key < 0 || nowMillis - lastMillis(key) < KEPT_MILLIS || stored(key) > drained(key, nowMillis)) {

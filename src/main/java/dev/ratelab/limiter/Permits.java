@@ -4,7 +4,7 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.Settings;
 
 /** A limiter that lends its room until a response finishes. */
-public final class Permits extends Queueing {
+public class Permits extends Queueing {
     private final long limit;
 
     Permits(Settings settings, Context context) {

@@ -84,6 +84,11 @@ final class Rows {
         rows[key][START] += 2L * count;
     }
 
+    void clear(int key) {
+        allocatedBytes -= (long) (rows[key].length - HEADER) * Long.BYTES;
+        rows[key] = UNUSED;
+    }
+
     void removeLast(int key) {
         rows[key][END] -= 2;
     }

@@ -1,17 +1,22 @@
 package dev.ratelab.policy;
 
 import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Nginx;
+import dev.ratelab.limiter.StoreFaults;
 import dev.ratelab.limiter.TokenBucket;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Exact;
+import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
+import dev.ratelab.model.Part;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
+import java.util.List;
 import java.util.Set;
 
 /** Several servers behind a balancer, each with its own limiter state or all sharing one. */
@@ -39,11 +44,42 @@ public final class Cluster {
             Param.choice("store", Store.LOCAL, "Each node counts by itself, or all share one count.");
     public static final Param<Boolean> DIVIDE = Param.withDefault(
             "divide", Kinds.FLAG, false, "Gives each local store its share of every limit and rate, rounded up.");
-    public static final Section SECTION = Section.of("cluster", NODES, BALANCE, STORE, DIVIDE);
+    public static final Part.Group FAULTS =
+            new Part.Group("faults", StoreFaults.SECTION, "Simulates what goes wrong with a shared store.");
+
+    public static final Section SECTION = Section.of("cluster", NODES, BALANCE, STORE, DIVIDE, FAULTS);
 
     private static final Set<Param<Long>> AMOUNTS_FROM_ZERO = Set.of(TokenBucket.INITIAL, Nginx.BURST, Nginx.DELAY);
 
     private Cluster() {}
+
+    /** Refuses faults that this cluster's store, or one of these rules, cannot have. */
+    static void check(Settings cluster, List<Rule> rules) {
+        cluster.find(FAULTS).map(StoreFaults::new).ifPresent(faults -> {
+            if (cluster.get(STORE) != Store.SHARED) {
+                throw new InputException("faults need store \"shared\"");
+            }
+            if (faults.skewed() && cluster.get(BALANCE) != Balance.ROUND_ROBIN) {
+                throw new InputException("skew needs balance \"round-robin\"");
+            }
+            for (Rule rule : rules) {
+                faults.check(rule.limiter());
+                if (rule.refund() != Rule.Refund.NONE && !faults.atomic()) {
+                    throw new InputException("a refund needs update \"atomic\" and no skew");
+                }
+            }
+        });
+    }
+
+    /** A rule's limiter as the policy's stores run it. */
+    static Limiter limiter(BoundPolicy bound, Rule rule, Limiter.Context context) {
+        Spec<Algorithm> spec = bound.policy().limiterOnNode(rule);
+        Settings cluster = bound.policy().settings().find(Policy.CLUSTER).orElse(Settings.NONE);
+        return cluster.find(FAULTS)
+                .map(faults -> new StoreFaults(faults)
+                        .create(spec, context, cluster.get(NODES).intValue(), bound.seed()))
+                .orElseGet(() -> spec.type().create(spec.settings(), context));
+    }
 
     /** A node's share of a limiter's amounts and rates. */
     static Spec<Algorithm> share(Spec<Algorithm> limiter, int nodes) {

@@ -1,9 +1,12 @@
 package dev.ratelab.policy;
 
+import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
+import dev.ratelab.limiter.Permits;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Exact;
 import dev.ratelab.model.Rate;
+import dev.ratelab.model.Spec;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -35,35 +38,47 @@ public final class Headers {
 
     /** The headers for an attempt that the gate has just decided. */
     public static List<Header> of(Gate gate, Attempt attempt, long nowNanos, boolean refused) {
-        List<Header> headers = new ArrayList<>();
-        long waitNanos = refused ? gate.retryAfterNanos(attempt, nowNanos) : Durations.NEVER;
-        if (waitNanos < Limiter.UNKNOWN) {
-            headers.add(new Header("Retry-After", Long.toString(seconds(waitNanos))));
-        }
+        List<Header> headers = retryAfter(refused ? gate.retryAfterNanos(attempt, nowNanos) : Durations.NEVER);
         Layer layer = gate.tightest(attempt, nowNanos);
-        if (layer != null && !layer.rule().lendsPermits()) {
-            addQuota(headers, gate.bound(), layer, layer.slot(attempt), nowNanos);
+        if (layer != null && !(layer.limiter instanceof Permits)) {
+            Terms terms = layer.terms(gate.bound().policy());
+            int slot = layer.slot(attempt);
+            headers.addAll(terms.headers(
+                    layer.limiter.remaining(slot, nowNanos),
+                    layer.limiter.resetNanos(slot, nowNanos, terms.limit()),
+                    gate.bound().startEpochNanos() + nowNanos));
         }
         return headers;
     }
 
-    private static void addQuota(List<Header> headers, BoundPolicy bound, Layer layer, int slot, long nowNanos) {
-        Rule rule = layer.rule().with(bound.policy().limiterOnNode(layer.rule()));
-        long limit = rule.gauge().full();
-        long remaining = layer.limiter().remaining(slot, nowNanos);
-        long resetNanos = layer.limiter().resetNanos(slot, nowNanos, limit);
-        long reset = seconds(resetNanos);
-        // A bucket's window is the time that it takes to refill from empty.
-        Rate.Fraction rate = rule.limiter()
-                .type()
-                .stated(rule.limiter().settings())
-                .orElseThrow()
-                .fraction();
-        long window = seconds(Exact.mulDivUp(limit, rate.nanos(), rate.count()));
-        long resetAt = seconds(Exact.plus(bound.startEpochNanos() + nowNanos, resetNanos));
-        String name = quoted(rule.settings().find(Rule.NAME).orElse("default"));
-        headers.addAll(new Quota(name, limit, window, remaining, reset, resetAt)
-                .in(bound.policy().settings().get(Policy.HEADERS)));
+    /** A new list, which holds {@code Retry-After} if the wait is known and ends. */
+    public static List<Header> retryAfter(long waitNanos) {
+        List<Header> headers = new ArrayList<>();
+        if (waitNanos < Limiter.UNKNOWN) {
+            headers.add(new Header("Retry-After", Long.toString(seconds(waitNanos))));
+        }
+        return headers;
+    }
+
+    /** What a rule's headers say on every response. */
+    public record Terms(Style style, String quotedName, long limit, long windowSeconds) {
+        public static Terms of(Policy policy, Rule rule) {
+            Spec<Algorithm> limiter = policy.limiterOnNode(rule);
+            long limit = rule.with(limiter).gauge().full();
+            // A bucket's window is the time that it takes to refill from empty.
+            Rate.Fraction rate =
+                    limiter.type().stated(limiter.settings()).orElseThrow().fraction();
+            return new Terms(
+                    policy.settings().get(Policy.HEADERS),
+                    quoted(rule.settings().find(Rule.NAME).orElse("default")),
+                    limit,
+                    seconds(Exact.mulDivUp(limit, rate.nanos(), rate.count())));
+        }
+
+        public List<Header> headers(long remaining, long resetNanos, long nowEpochNanos) {
+            long resetAt = seconds(Exact.plus(nowEpochNanos, resetNanos));
+            return new Quota(quotedName, limit, windowSeconds, remaining, seconds(resetNanos), resetAt).in(style);
+        }
     }
 
     /** What the headers say: numbers, or in an export the code that works them out. Times are in seconds. */

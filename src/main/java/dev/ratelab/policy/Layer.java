@@ -1,11 +1,9 @@
 package dev.ratelab.policy;
 
-import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Limits;
 import dev.ratelab.model.Numbers;
-import dev.ratelab.model.Spec;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +26,7 @@ public final class Layer {
     private final long fixedCost;
 
     private @Nullable Long2IntOpenHashMap slots;
+    private Headers.@Nullable Terms terms;
 
     Layer(BoundPolicy bound, int index) {
         rule = bound.policy().activeRules().get(index);
@@ -45,8 +44,7 @@ public final class Layer {
             slots.defaultReturnValue(OUTSIDE);
             keys = MOST_DENSE_MIXED;
         }
-        Spec<Algorithm> spec = bound.policy().limiterOnNode(rule);
-        limiter = spec.type().create(spec.settings(), new Limiter.Context((int) keys, bound.startEpochNanos()));
+        limiter = Cluster.limiter(bound, rule, new Limiter.Context((int) keys, bound.startEpochNanos()));
     }
 
     public Rule rule() {
@@ -55,6 +53,13 @@ public final class Layer {
 
     public Limiter limiter() {
         return limiter;
+    }
+
+    Headers.Terms terms(Policy policy) {
+        if (terms == null) {
+            terms = Headers.Terms.of(policy, rule);
+        }
+        return terms;
     }
 
     /** What this rule charges the attempt. */

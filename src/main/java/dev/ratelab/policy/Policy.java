@@ -62,6 +62,7 @@ public record Policy(Settings settings) {
             throw new InputException("a policy can have only one rule with a queue");
         }
         rules().forEach(this::limiterOnNode);
+        settings.find(CLUSTER).ifPresent(cluster -> Cluster.check(cluster, rules()));
     }
 
     public String name() {

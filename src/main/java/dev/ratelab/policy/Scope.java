@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A rule worked out against some traffic, so that matching and keying a request are array lookups. Immutable. */
-public final class Scope {
+public class Scope {
     /** The key of a request that the rule does not meet. */
     public static final long OUTSIDE = -1;
 
@@ -82,7 +82,17 @@ public final class Scope {
         exceptions = rule.exceptions().isEmpty() ? null : new Exceptions(rule.exceptions(), directory);
     }
 
-    private static String callKey(Rule rule, Call call) {
+    /** For attempts that bring their own keys. */
+    Scope(int keys) {
+        byClient = false;
+        callerKeys = keys;
+        callKeys = 1;
+        callerPart = null;
+        callPart = null;
+        exceptions = null;
+    }
+
+    static String callKey(Rule rule, Call call) {
         return (rule.keyedBy(Rule.Key.METHOD) ? call.method() + " " : "")
                 + (rule.keyedBy(Rule.Key.PATH) ? Match.path(rule.match(), call.path()) : "");
     }

@@ -12,6 +12,8 @@ public final class Benchmarks {
             new ProductSpeed(),
             new TranslationSpeed(),
             new WindowSpeed(),
+            new ServeSpeed(),
+            new LiveSpeed(),
             new Variations(),
             new LogSpeed(),
             new LogFormatSpeed(),

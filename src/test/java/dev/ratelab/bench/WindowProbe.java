@@ -116,7 +116,7 @@ public final class WindowProbe {
         });
     }
 
-    private static double framesPerSecond(BooleanSupplier frame) {
+    static double framesPerSecond(BooleanSupplier frame) {
         CompletableFuture<Double> rate = new CompletableFuture<>();
         long startNanos = System.nanoTime() + WARM_UP_NANOS;
         Platform.runLater(() -> new AnimationTimer() {

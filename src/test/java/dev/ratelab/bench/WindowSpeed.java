@@ -36,6 +36,11 @@ final class WindowSpeed implements Benchmark {
     }
 
     private static String probe(Bench bench, int pulsesPerSecond, Object... args) throws Exception {
+        return probe(bench, WindowProbe.class, pulsesPerSecond, args);
+    }
+
+    /** Runs a main class under a virtual display, and returns what it printed. */
+    static String probe(Bench bench, Class<?> main, int pulsesPerSecond, Object... args) throws Exception {
         Stream<String> display = Stream.of("xvfb-run", "-a", "-s", "-screen 0 1600x960x24");
         Stream<String> java = Stream.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -44,7 +49,7 @@ final class WindowSpeed implements Benchmark {
                 "-Djavafx.animation.pulse=" + pulsesPerSecond,
                 "-cp",
                 System.getProperty("java.class.path"),
-                WindowProbe.class.getName());
+                main.getName());
         bench.process(Stream.concat(display, java), args).run();
         return bench.output().strip();
     }

@@ -132,7 +132,7 @@ public final class Draft {
         return new Rule(rule.settings().with(Rule.COST, 1L)).with(bucket.spec());
     }
 
-    private void carryPolicy(Policy.Charge charge, List<Rule> rules) {
+    void carryPolicy(Policy.Charge charge, List<Rule> rules) {
         boolean layered = IntStream.range(0, rules.size())
                 .anyMatch(i -> rules.subList(0, i).stream()
                         .anyMatch(other ->
@@ -156,7 +156,12 @@ public final class Draft {
         }
         policy.settings().find(Policy.CLUSTER).ifPresent(cluster -> {
             Cluster.Store store = target.sharesState() ? Cluster.Store.SHARED : Cluster.Store.LOCAL;
-            model = model.with(Policy.CLUSTER, cluster.without(Cluster.DIVIDE).with(Cluster.STORE, store));
+            model = model.with(
+                    Policy.CLUSTER,
+                    cluster.without(Cluster.DIVIDE).without(Cluster.FAULTS).with(Cluster.STORE, store));
+            if (cluster.has(Cluster.FAULTS)) {
+                departs("the store's faults are only simulated");
+            }
             if (cluster.get(Cluster.STORE) != store && cluster.get(Cluster.NODES) > 1) {
                 departs(
                         target.sharesState()

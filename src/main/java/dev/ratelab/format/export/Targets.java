@@ -8,6 +8,7 @@ import dev.ratelab.traffic.Traffic;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Every export target, in the order that menus list them. */
 public final class Targets {
@@ -23,7 +24,8 @@ public final class Targets {
             new AspNetTarget(),
             new AspNetCoreRateLimitTarget(),
             new EnvoyTarget(),
-            new GatewayTarget());
+            new GatewayTarget(),
+            new RedisTarget());
 
     private Targets() {}
 
@@ -31,11 +33,16 @@ public final class Targets {
         return ALL.stream().map(target -> target.about().id()).toList();
     }
 
+    /** What the command line takes: these, and the load test, which exports the traffic and not a policy. */
+    public static List<String> idsWithLoadTest() {
+        return Stream.concat(ids().stream(), Stream.of(K6Script.ID)).toList();
+    }
+
     public static Target find(String id) {
         return ALL.stream()
                 .filter(target -> target.about().id().equalsIgnoreCase(id.strip()))
                 .findFirst()
-                .orElseThrow(() -> Words.unknown("target", id, ids()));
+                .orElseThrow(() -> Words.unknown("target", id, idsWithLoadTest()));
     }
 
     /** Time zero where no traffic has been read. Only refills that follow the clock depend on it. */

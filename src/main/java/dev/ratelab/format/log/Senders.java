@@ -1,5 +1,6 @@
 package dev.ratelab.format.log;
 
+import dev.ratelab.format.Csv;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Limits;
 import dev.ratelab.model.Numbers;
@@ -62,7 +63,8 @@ final class Senders {
     }
 
     private String text(int column, String otherwise) {
-        return records.has(column) ? records.text(column) : otherwise;
+        String text = records.has(column) ? records.text(column) : otherwise;
+        return layout.format == Format.NATIVE ? Csv.original(text) : text;
     }
 
     /** Keeps the first address of a list, without its port or brackets. */

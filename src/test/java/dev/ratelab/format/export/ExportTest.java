@@ -70,7 +70,7 @@ class ExportTest {
         assertThat(run.err())
                 .contains(
                         "50 of 100 requests differ (50 refused instead of served), because nginx rounds 10r/m down to 9.96 a minute.")
-                .contains("These have the policy's own rule: json, bucket4j, envoy.");
+                .contains("These have the policy's own rule: json, bucket4j, envoy, redis.");
         assertThat(Shell.run("run", lane, "--json").json().findValuesAsText("rejected"))
                 .startsWith("0")
                 .contains("50");
@@ -120,9 +120,11 @@ class ExportTest {
         for (Target target : Targets.ALL) {
             for (Algorithm algorithm : Algorithms.ALL) {
                 Policy policy = Policy.of("p", List.of(Rule.of(Spec.starter(algorithm))));
-                if (algorithm instanceof Concurrency
-                        && !List.of("json", "nginx", "aspnet")
-                                .contains(target.about().id())) {
+                boolean inOneProcess = algorithm.type().matches("nginx|guava|resilience4j|aspnet-.*");
+                if ((algorithm instanceof Concurrency
+                                && !List.of("json", "nginx", "aspnet")
+                                        .contains(target.about().id()))
+                        || (inOneProcess && target.about().id().equals("redis"))) {
                     assertThatThrownBy(() -> Targets.export(target, policy, 0)).isInstanceOf(InputException.class);
                 } else {
                     Policy model = Targets.export(target, policy, 0).model();

@@ -1,0 +1,202 @@
+package dev.ratelab.cli;
+
+import dev.ratelab.analysis.Summary;
+import dev.ratelab.format.Disk;
+import dev.ratelab.format.ScenarioFile;
+import dev.ratelab.format.Table;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.serve.LiveLane;
+import dev.ratelab.serve.ServeOptions;
+import dev.ratelab.serve.Service;
+import dev.ratelab.sim.Scenario;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "serve",
+        description = "Serves one policy over HTTP until Ctrl-C, answering any path with 200 or 429.",
+        footer = {
+            "%nThe client is the X-API-Key header, or without it the address. X-Tier and X-Cost give a tier and a cost."
+                    + " RATELAB_REDIS_PASSWORD gives a password that the Redis URI leaves out.",
+            "%nExamples:",
+            "  ratelab serve boundary-burst --port 8080 --shadows --save live.csv",
+            "  ratelab serve policy.json --port 8081 --redis redis://127.0.0.1:6379"
+        })
+final class ServeCommand implements Runnable {
+    private static final long LOOK_EVERY_MILLIS = 200;
+
+    private static final Map<Param<?>, String> LABELS = Map.of(
+            ServeOptions.HOST, "ADDRESS",
+            ServeOptions.TRUST_PROXY, "RANGE",
+            ServeOptions.WORK, "TIME",
+            ServeOptions.REDIS, "URI",
+            ServeOptions.REDIS_TIMEOUT, "TIME",
+            ServeOptions.REDIS_FAIL, "closed|open",
+            ServeOptions.REDIS_PREFIX, "TEXT");
+
+    @Parameters(paramLabel = "SCENARIO", description = "A scenario or policy file, or the name of a preset.")
+    private Path file;
+
+    @Option(names = "--policy", paramLabel = "NAME", description = "The policy that answers. Default: the first.")
+    private @Nullable String policy;
+
+    @Option(
+            names = "--shadows",
+            description = "Runs the other policies on the same requests, and compares them at the end.")
+    private boolean shadows;
+
+    @Option(names = "--save", paramLabel = "OUT.csv", description = "Saves the requests as a native log at the end.")
+    private @Nullable Path log;
+
+    @Option(names = "--watch", description = "Applies changes to the file while serving.")
+    private boolean watch;
+
+    @Mixin
+    private Terminal terminal;
+
+    @SuppressWarnings("NullAway.Init") // picocli sets it, through declare.
+    private CommandLine.Model.CommandSpec spec;
+
+    /** Adds an option for each of the server's declared settings. */
+    @CommandLine.Spec
+    void declare(CommandLine.Model.CommandSpec command) {
+        spec = command;
+        for (Param<?> param : ServeOptions.ALL) {
+            command.addOption(CommandLine.Model.OptionSpec.builder("--" + param.name())
+                    .type(param.equals(ServeOptions.TRUST_PROXY) ? List.class : String.class)
+                    .paramLabel(LABELS.getOrDefault(param, "N"))
+                    .description(param.help()
+                            + param.usualText()
+                                    .map(text -> " Default: " + text + ".")
+                                    .orElse(""))
+                    .build());
+        }
+    }
+
+    @Override
+    public void run() {
+        ServeOptions options = options();
+        Scenario scenario = ScenarioInput.read(file);
+        Set<Service.Extra> extras = EnumSet.noneOf(Service.Extra.class);
+        if (shadows) {
+            extras.add(Service.Extra.SHADOWS);
+        }
+        if (log != null) {
+            checkLog(scenario, log);
+            extras.add(Service.Extra.LOG);
+        }
+        try (Interruption interruption = new Interruption(spec.commandLine());
+                Service service = new Service(scenario, chosen(scenario), options, extras)) {
+            say("Serving " + service.describe() + ". Ctrl-C stops it.");
+            service.notes().forEach(terminal::note);
+            attend(service, interruption);
+            service.stop();
+            report(service);
+            interruption.finished();
+        }
+    }
+
+    private Policy chosen(Scenario scenario) {
+        return scenario.policy(Optional.ofNullable(policy));
+    }
+
+    private ServeOptions options() {
+        ServeOptions options = ServeOptions.USUAL;
+        for (Param<?> param : ServeOptions.ALL) {
+            CommandLine.Model.OptionSpec option = spec.findOption(param.name());
+            if (!option.originalStringValues().isEmpty()) {
+                String text = String.join(",", option.originalStringValues());
+                if (text.isBlank()) {
+                    throw new InputException("needs a value").at(option.longestName());
+                }
+                ServeOptions before = options;
+                options = InputException.within(option.longestName(), () -> before.with(param, text));
+                if (param.name().startsWith("redis-") && !options.settings().has(ServeOptions.REDIS)) {
+                    throw new InputException("needs --redis").at(option.longestName());
+                }
+            }
+        }
+        return options;
+    }
+
+    /** Found out now, and not when the run is over and would be lost. */
+    private void checkLog(Scenario scenario, Path output) {
+        Disk.checkNotAnInput(
+                output,
+                Stream.concat(Stream.of(file), ScenarioFile.logsOf(scenario).stream())
+                        .toList());
+        Path folder = output.toAbsolutePath().getParent();
+        if (Files.isDirectory(output) || folder == null || !Files.isDirectory(folder) || !Files.isWritable(folder)) {
+            throw new InputException("cannot be saved: it must be a file in a folder that can be written")
+                    .at(output.toString());
+        }
+    }
+
+    private void attend(Service service, Interruption interruption) {
+        Optional<String> shown = Optional.empty();
+        long modified = file.toFile().lastModified();
+        do {
+            Optional<String> problem = service.problem();
+            if (!problem.equals(shown)) {
+                say(problem.map(text -> "warning: " + text).orElse("Answering normally again."));
+                shown = problem;
+            }
+            if (watch && file.toFile().lastModified() != modified) {
+                modified = file.toFile().lastModified();
+                reload(service);
+            }
+        } while (!interruption.await(LOOK_EVERY_MILLIS));
+    }
+
+    private void reload(Service service) {
+        try {
+            Scenario scenario = ScenarioInput.read(file);
+            service.change(scenario, chosen(scenario));
+            say("Applied " + file + ".");
+        } catch (InputException e) {
+            say("warning: " + e.describe() + "; the last good policy stays");
+        }
+    }
+
+    private void report(Service service) {
+        terminal.print(service.totals().describe() + "\n");
+        if (shadows) {
+            List<Summary> lanes = service.monitor().picture(Durations.SECOND, 1).lanes().stream()
+                    .map(LiveLane::summary)
+                    .toList();
+            terminal.print(Table.of(lanes)
+                    .text("Policy", Summary::name)
+                    .text("Role", lane -> lane.equals(lanes.get(0)) ? "serving" : "shadow")
+                    .count("Allowed", Summary::allowed)
+                    .count("Delayed", Summary::delayed)
+                    .count("Rejected", Summary::rejected)
+                    .build()
+                    .plain());
+        }
+        if (log != null) {
+            service.monitor().save(log);
+            say("Saved " + log + ".");
+        }
+    }
+
+    private void say(String line) {
+        spec.commandLine().getErr().println(Words.printable(line));
+        spec.commandLine().getErr().flush();
+    }
+}

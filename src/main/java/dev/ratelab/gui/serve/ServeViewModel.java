@@ -1,0 +1,192 @@
+package dev.ratelab.gui.serve;
+
+import dev.ratelab.format.Disk;
+import dev.ratelab.format.export.K6Script;
+import dev.ratelab.format.log.Logs;
+import dev.ratelab.gui.Session;
+import dev.ratelab.gui.Worker;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Progress;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.serve.ServeOptions;
+import dev.ratelab.serve.Service;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.traffic.Traffic;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import javafx.beans.property.ReadOnlyBooleanProperty;
+import javafx.beans.property.ReadOnlyBooleanWrapper;
+import javafx.beans.property.ReadOnlyObjectProperty;
+import javafx.beans.property.ReadOnlyObjectWrapper;
+import javafx.beans.property.ReadOnlyStringProperty;
+import javafx.beans.property.ReadOnlyStringWrapper;
+
+/** Starts and stops the server, and keeps it serving what the cards say. */
+public final class ServeViewModel {
+    private final Session session;
+    private final Worker worker;
+    private final ReadOnlyObjectWrapper<Optional<Service>> service = new ReadOnlyObjectWrapper<>(Optional.empty());
+    private final ReadOnlyBooleanWrapper running = new ReadOnlyBooleanWrapper();
+    private final ReadOnlyObjectWrapper<Optional<String>> refusal = new ReadOnlyObjectWrapper<>(Optional.empty());
+    private final ReadOnlyStringWrapper serving = new ReadOnlyStringWrapper("");
+    private int servingIndex;
+
+    public ServeViewModel(Session session) {
+        this.session = session;
+        worker = session.worker("Starting or stopping the server");
+        session.document().generationProperty().addListener((unused, before, now) -> servingIndex = 0);
+        session.document().scenarioProperty().subscribe(unused -> apply());
+    }
+
+    /** The running server, or the last one, whose lanes and log stay until the next starts. */
+    public ReadOnlyObjectProperty<Optional<Service>> serviceProperty() {
+        return service.getReadOnlyProperty();
+    }
+
+    public ReadOnlyBooleanProperty runningProperty() {
+        return running.getReadOnlyProperty();
+    }
+
+    public ReadOnlyBooleanProperty busyProperty() {
+        return worker.busyProperty();
+    }
+
+    /** Why the server did not start, or does not serve the last edit. */
+    public ReadOnlyObjectProperty<Optional<String>> refusalProperty() {
+        return refusal.getReadOnlyProperty();
+    }
+
+    /** The name of the policy that answers. */
+    public ReadOnlyStringProperty servingProperty() {
+        return serving.getReadOnlyProperty();
+    }
+
+    public void serve(String policy) {
+        serving.set(policy);
+        apply();
+    }
+
+    /** Found by name, so that it survives other cards coming and going; failing that by place, so that it survives a new name. */
+    private Policy chosen() {
+        List<Policy> all = session.document().scenario().allPolicies();
+        int named = all.stream().map(Policy::name).toList().indexOf(serving.get());
+        servingIndex = named >= 0 ? named : Math.min(servingIndex, all.size() - 1);
+        serving.set(all.get(servingIndex).name());
+        return all.get(servingIndex);
+    }
+
+    private void apply() {
+        Policy policy = chosen();
+        if (running.get()) {
+            try {
+                service.get().orElseThrow().change(session.document().scenario(), policy);
+                refusal.set(Optional.empty());
+            } catch (InputException e) {
+                refusal.set(Optional.of(e.describe() + ". The last good policy is still being served"));
+            }
+        }
+    }
+
+    /** Starts the server with the options as they were typed. */
+    public void start(Map<Param<?>, String> typed) {
+        Scenario scenario = session.document().scenario();
+        Policy policy = chosen();
+        worker.submit(
+                0,
+                progress -> unlessCancelled(
+                        new Service(scenario, policy, parse(typed), EnumSet.allOf(Service.Extra.class)), progress),
+                started -> {
+                    service.get().ifPresent(Service::close);
+                    service.set(Optional.of(started));
+                    running.set(true);
+                    apply();
+                },
+                problem -> refusal.set(Optional.of(problem.describe())));
+    }
+
+    /** A start that was cancelled must not leave a server running that nothing can stop. */
+    private static Service unlessCancelled(Service started, Progress progress) {
+        try {
+            progress.advanced(0);
+            return started;
+        } catch (CancellationException e) {
+            started.close();
+            throw e;
+        }
+    }
+
+    private static ServeOptions parse(Map<Param<?>, String> typed) {
+        ServeOptions options = ServeOptions.USUAL;
+        for (Map.Entry<Param<?>, String> field : typed.entrySet()) {
+            ServeOptions before = options;
+            options = InputException.within(field.getKey().name(), () -> before.with(field.getKey(), field.getValue()));
+        }
+        return options;
+    }
+
+    public void stop() {
+        running.set(false);
+        refusal.set(Optional.empty());
+        service.get()
+                .ifPresent(live -> worker.submit(
+                        0,
+                        progress -> {
+                            live.stop();
+                            return live;
+                        },
+                        stopped -> {},
+                        session::complain));
+    }
+
+    public void saveLog() {
+        service.get()
+                .ifPresent(live -> session.saveAs(
+                        "Save the live run as a log",
+                        "-live.csv",
+                        List.of("csv"),
+                        0,
+                        (file, progress) -> live.monitor().save(file)));
+    }
+
+    /** Saves the scenario's traffic as a k6 test, aimed at the running server if there is one. */
+    public void saveLoadTest() {
+        saveLoadTest(
+                session,
+                chosen(),
+                service.get().filter(unused -> running.get()).map(Service::url).orElse(K6Script.USUAL_URL));
+    }
+
+    /** Saves the scenario's traffic as a k6 test, with a prediction for this policy. */
+    public static void saveLoadTest(Session session, Policy policy, String url) {
+        Scenario scenario = session.document().scenario();
+        if (scenario.sources().isEmpty()) {
+            session.complain(new InputException("a load test needs traffic; add a source"));
+            return;
+        }
+        Logs logs = session.lab().logs();
+        session.saveAs(
+                "Save the load test",
+                "-k6.js",
+                List.of("js"),
+                0,
+                (file, progress) -> Disk.save(
+                        file,
+                        K6Script.of(
+                                        scenario,
+                                        new Traffic(scenario.recipe(), logs.with(progress)),
+                                        policy,
+                                        url,
+                                        progress)
+                                .text()));
+    }
+
+    /** Stops the server and lets go of its log, as the window closes. */
+    public void close() {
+        running.set(false);
+        service.get().ifPresent(Service::close);
+    }
+}

@@ -1,0 +1,35 @@
+package dev.ratelab.policy;
+
+import dev.ratelab.model.Address;
+import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.Directory;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** A policy's allowlist, arranged so that a look-up takes no longer for a long list. */
+final class Allowlist {
+    private final Set<String> names;
+    private final Set<AddressRange> ranges;
+    private final int[] lengths;
+
+    Allowlist(Policy policy) {
+        List<Allowed> entries = policy.settings().find(Policy.ALLOW).orElse(List.of());
+        names = entries.stream().map(Allowed::text).collect(Collectors.toSet());
+        ranges = entries.stream().flatMap(entry -> entry.range().stream()).collect(Collectors.toSet());
+        lengths = ranges.stream().mapToInt(AddressRange::bits).distinct().toArray();
+    }
+
+    boolean isEmpty() {
+        return names.isEmpty();
+    }
+
+    boolean has(Directory directory, int caller) {
+        return names.contains(directory.clientName(directory.client(caller)))
+                || (lengths.length > 0
+                        && directory.origin(caller) instanceof Address address
+                        && Arrays.stream(lengths)
+                                .anyMatch(bits -> ranges.contains(new AddressRange(address.prefix(bits), bits))));
+    }
+}

@@ -1,0 +1,106 @@
+package dev.ratelab.policy;
+
+import dev.ratelab.model.Address;
+import dev.ratelab.model.Call;
+import dev.ratelab.model.Settings;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What a {@link Scope} works out ahead, done for one {@link Visitor} at a time: whether a rule meets it, and under which key. */
+public final class Keying {
+    /** Longer keys are hashed, so that a key's size is not the sender's to choose. */
+    private static final int LONGEST_KEY = 100;
+
+    private final Rule rule;
+    private final Allowlist allowlist;
+    private final Settings match;
+    private final List<Settings> exceptions;
+    private final boolean meetsAll;
+    private final boolean byClient;
+    private final boolean byAddress;
+    private final boolean byCall;
+    private final int ipv6Prefix;
+
+    private Keying(Rule rule, Allowlist allowlist) {
+        this.rule = rule;
+        this.allowlist = allowlist;
+        match = rule.match();
+        exceptions = rule.exceptions();
+        meetsAll = rule.matchesAll() && allowlist.isEmpty();
+        byClient = rule.keyedBy(Rule.Key.CLIENT);
+        byAddress = rule.keyedBy(Rule.Key.IP);
+        byCall = rule.keyedBy(Rule.Key.PATH) || rule.keyedBy(Rule.Key.METHOD);
+        ipv6Prefix = rule.settings().get(Rule.IPV6_PREFIX).intValue();
+    }
+
+    /** One for each of the policy's active rules. */
+    public static List<Keying> of(Policy policy) {
+        Allowlist allowlist = new Allowlist(policy);
+        return policy.activeRules().stream()
+                .map(rule -> new Keying(rule, allowlist))
+                .toList();
+    }
+
+    /** Whether two rules give a visitor whom both meet the same key. */
+    public boolean keysAs(Keying other) {
+        return Set.copyOf(rule.settings().get(Rule.KEY))
+                .equals(Set.copyOf(other.rule.settings().get(Rule.KEY)));
+    }
+
+    /** The address, method, path and client that the rule keys by, with spaces between; null if it does not meet the visitor. */
+    public @Nullable String key(Visitor visitor) {
+        if (!meetsAll && (allowlist.has(visitor, 0) || !fits(match, visitor) || exempt(visitor))) {
+            return null;
+        }
+        String key = byClient ? visitor.client() : "";
+        if (byCall) {
+            // Only the last part may hold a space, or two visitors could share a key.
+            String path = visitor.call().path().replace(" ", "%20");
+            key = join(
+                    Scope.callKey(rule, new Call(visitor.call().method(), path, 0))
+                            .strip(),
+                    key);
+        }
+        if (byAddress) {
+            Address address = visitor.address();
+            key = join(
+                    address.isV4()
+                            ? visitor.addressText()
+                            : address.prefix(ipv6Prefix).toString(),
+                    key);
+        }
+        return key.length() > LONGEST_KEY ? digest(key) : key;
+    }
+
+    private static String join(String first, String rest) {
+        return rest.isEmpty() ? first : first + " " + rest;
+    }
+
+    private static boolean fits(Settings patterns, Visitor visitor) {
+        return Match.fits(patterns, visitor.call()) && Match.fits(patterns, visitor, 0);
+    }
+
+    private boolean exempt(Visitor visitor) {
+        for (Settings exception : exceptions) {
+            if (fits(exception, visitor)) {
+                return !exception.get(Match.KEEP);
+            }
+        }
+        return false;
+    }
+
+    /** The SHA-256 of some text, in hexadecimal. */
+    public static String digest(String text) {
+        try {
+            return HexFormat.of()
+                    .formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(StandardCharsets.UTF_8)));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("every Java has SHA-256", e);
+        }
+    }
+}

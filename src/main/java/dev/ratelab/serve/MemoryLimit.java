@@ -1,0 +1,143 @@
+package dev.ratelab.serve;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Outcome;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.Headers;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Visitor;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the state in this process. One lock, the journal's, orders all decisions. */
+final class MemoryLimit implements Limit {
+    private final Journal journal;
+    private final ServeOptions options;
+    private final long seed;
+    private final ScheduledExecutorService timer;
+    private final Answer.Undecided crowded;
+    private Policy policy;
+
+    /** Made at the first request, which is its time zero. */
+    private @Nullable LiveGate gate;
+
+    private long wakeNanos = Durations.NEVER;
+    private long crowdedUntilNanos;
+
+    MemoryLimit(Policy policy, ServeOptions options, long seed, Journal journal, ScheduledExecutorService timer) {
+        this.policy = policy;
+        this.options = options;
+        this.seed = seed;
+        this.journal = journal;
+        this.timer = timer;
+        crowded = new Answer.Undecided(
+                "a rule already holds its most of " + Words.count(options.maxKeys(), "key")
+                        + ", and forgetting one now would hand out extra quota",
+                false);
+        // A rehearsal, so that the first real requests do not queue behind the loading of classes.
+        new LiveGate(policy, options, 0, seed).offer(Visitor.NOBODY, 0, new Asker(answer -> {}));
+    }
+
+    /** Keeps an answer until the lock is let go, or passes on one that comes later. */
+    private final class Asker implements LiveGate.Listener {
+        private final Consumer<Answer> reply;
+        private @Nullable Answer answer;
+        private boolean queued;
+
+        Asker(Consumer<Answer> reply) {
+            this.reply = reply;
+        }
+
+        @Override
+        public void decided(LiveGate by, LiveGate.Visit visit, long verdict, long nowNanos) {
+            boolean refused = verdict == Outcome.REFUSED;
+            List<Headers.Header> headers = Headers.of(by.gate(), visit, nowNanos, refused);
+            long lateNanos = queued ? journal.nowNanos() - visit.timeNanos : 0;
+            Answer made = refused
+                    ? new Answer.Refused(by.gate().retryAfterNanos(visit, nowNanos), headers)
+                    : new Answer.Passed(verdict, verdict - lateNanos, headers);
+            if (queued) {
+                timer.execute(() -> reply.accept(made));
+            } else {
+                answer = made;
+            }
+        }
+    }
+
+    @Override
+    public void decide(Visitor visitor, Consumer<Answer> reply) {
+        Asker asker = new Asker(reply);
+        Answer answer;
+        synchronized (journal) {
+            long nowNanos = journal.arrivalNanos();
+            if (gate == null) {
+                gate = new LiveGate(policy, options, journal.startEpochNanos(), seed);
+            }
+            boolean taken = gate.offer(visitor, nowNanos, asker);
+            if (taken) {
+                journal.add(new Hit(nowNanos, visitor, null));
+            } else {
+                crowdedUntilNanos = nowNanos + RECENT_NANOS;
+            }
+            answer = taken ? asker.answer : crowded;
+            asker.queued = true;
+            awaitTurn(gate);
+        }
+        if (answer != null) {
+            reply.accept(answer);
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A wake that is no longer needed finds nothing due.
+    private void awaitTurn(LiveGate live) {
+        long nanos = live.nextTurnNanos();
+        if (nanos < wakeNanos) {
+            wakeNanos = nanos;
+            timer.schedule(() -> wake(nanos), nanos - journal.nowNanos(), TimeUnit.NANOSECONDS);
+        }
+    }
+
+    private void wake(long dueNanos) {
+        synchronized (journal) {
+            if (gate != null && dueNanos == wakeNanos) {
+                wakeNanos = Durations.NEVER;
+                gate.advanceTo(journal.nowNanos());
+                awaitTurn(gate);
+            }
+        }
+    }
+
+    @Override
+    public void change(List<Policy> policies) {
+        synchronized (journal) {
+            long nowNanos = journal.nowNanos();
+            policy = policies.get(0);
+            gate = gate == null ? null : gate.changedTo(policy, nowNanos);
+            journal.add(new Journal.Change(nowNanos, policies));
+        }
+    }
+
+    @Override
+    public Optional<String> problem() {
+        synchronized (journal) {
+            return Optional.of(crowded.reason() + "; new keys get 503 until old ones recover, or max-keys is raised")
+                    .filter(unused -> journal.nowNanos() < crowdedUntilNanos);
+        }
+    }
+
+    @Override
+    public List<String> notes() {
+        synchronized (journal) {
+            return policy.settings().has(Policy.CLUSTER)
+                    ? List.of("the policy's cluster is simulated inside this one server")
+                    : List.of();
+        }
+    }
+
+    @Override
+    public void close() {}
+}

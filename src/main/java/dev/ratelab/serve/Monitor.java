@@ -1,0 +1,131 @@
+package dev.ratelab.serve;
+
+import dev.ratelab.analysis.LiveTrace;
+import dev.ratelab.analysis.Viewport;
+import dev.ratelab.policy.Policy;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/**
+ * Reads the journal away from the requests' path: runs each policy on what arrived, keeps what the lanes draw, and
+ * writes the log. The serving policy is run here again, which gives its state without taking its lock.
+ */
+public final class Monitor {
+    /** The longest stretch that can be drawn. */
+    public static final long LONGEST_SPAN_NANOS = LiveTrace.KEPT_NANOS;
+
+    /**
+     * The lanes at one instant, the serving policy's first.
+     *
+     * @param clients those lately rejected most
+     */
+    public record Picture(List<LiveLane> lanes, List<String> clients, long nowNanos) {}
+
+    private final Journal journal;
+    private final ServeOptions options;
+    private final long seed;
+    private final Optional<Tape> tape;
+    private final Spotlight spotlight = new Spotlight();
+    private List<Policy> policies;
+    private List<Shadow> shadows = List.of();
+    private long nowNanos;
+
+    Monitor(Journal journal, List<Policy> policies, ServeOptions options, long seed, Optional<Tape> tape) {
+        this.journal = journal;
+        this.policies = policies;
+        this.options = options;
+        this.seed = seed;
+        this.tape = tape;
+    }
+
+    synchronized void catchUp() {
+        Journal.Page page = journal.turn();
+        for (Journal.Entry entry : page.entries()) {
+            if (entry instanceof Hit hit) {
+                if (shadows.isEmpty()) {
+                    shadows = policies.stream()
+                            .map(policy -> shadow(policy, page.startEpochNanos()))
+                            .toList();
+                }
+                take(hit);
+                tape.ifPresent(log -> log.add(hit, page.startEpochNanos()));
+            } else if (entry instanceof Journal.Change change) {
+                change(change, page.startEpochNanos());
+            }
+        }
+        nowNanos = page.untilNanos();
+        spotlight.review(nowNanos);
+        shadows.forEach(shadow -> shadow.advanceTo(nowNanos, spotlight.client()));
+    }
+
+    private Shadow shadow(Policy policy, long startEpochNanos) {
+        return new Shadow(new LiveGate(policy, options, startEpochNanos, seed), spotlight);
+    }
+
+    private void take(Hit hit) {
+        spotlight.saw(hit.visitor().client());
+        for (int i = 0; i < shadows.size(); i++) {
+            shadows.get(i).take(hit, i == 0, spotlight.client());
+        }
+    }
+
+    private void change(Journal.Change change, long startEpochNanos) {
+        policies = change.policies();
+        if (shadows.isEmpty()) {
+            return;
+        }
+        // The first lane is always what was really served. The others follow their policies by name.
+        List<Shadow> next = new ArrayList<>(List.of(shadows.get(0)));
+        Map<String, Shadow> named = new HashMap<>();
+        shadows.stream().skip(1).forEach(shadow -> named.put(shadow.name(), shadow));
+        policies.stream()
+                .skip(1)
+                .forEach(policy -> next.add(Objects.requireNonNullElseGet(
+                        named.get(policy.name()), () -> shadow(policy, startEpochNanos))));
+        for (int i = 0; i < next.size(); i++) {
+            next.get(i).change(policies.get(i), change.nanos());
+        }
+        shadows = next;
+    }
+
+    /** Draws this client's state from now on; with none, that of the one rejected most. */
+    public synchronized void follow(Optional<String> client) {
+        spotlight.choose(client);
+    }
+
+    /** The last stretch of this length, traced in this many columns. */
+    public synchronized Picture picture(long spanNanos, int columns) {
+        catchUp();
+        long toNanos = Math.max(spanNanos, nowNanos + spanNanos / 50);
+        Viewport view = new Viewport(toNanos - spanNanos, toNanos, Math.max(1, columns));
+        List<Shadow> shown = shadows.isEmpty()
+                ? policies.stream().map(policy -> shadow(policy, 0)).toList()
+                : shadows;
+        return new Picture(
+                shown.stream().map(shadow -> shadow.lane(view, nowNanos)).toList(), spotlight.leaders(), nowNanos);
+    }
+
+    /** Saves every request so far as a native log. */
+    public void save(Path file) {
+        Tape log = tape.orElseThrow();
+        long bytes;
+        synchronized (this) {
+            catchUp();
+            bytes = log.flush();
+        }
+        log.save(file, bytes);
+    }
+
+    Optional<String> problem() {
+        return tape.flatMap(Tape::problem);
+    }
+
+    synchronized void close() {
+        tape.ifPresent(Tape::close);
+    }
+}

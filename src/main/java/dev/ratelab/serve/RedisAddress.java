@@ -1,0 +1,60 @@
+package dev.ratelab.serve;
+
+import dev.ratelab.model.InputException;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Where a Redis is, and how to log in. Neither its text nor any complaint about it holds the password. */
+public record RedisAddress(
+        String host, int port, int database, boolean tls, Optional<String> user, Optional<String> password) {
+    /** Gives the password where the URI has none, which keeps it out of the process list and the shell's history. */
+    public static final String PASSWORD_VARIABLE = "RATELAB_REDIS_PASSWORD";
+
+    private static final int USUAL_PORT = 6379;
+
+    // Not java.net.URI, which finds no host in redis://my_redis and quotes the whole text when it complains.
+    private static final Pattern SYNTAX = Pattern.compile(
+            "(?i)redis(?<tls>s?)://(?:(?:(?<user>[^:]*):)?(?<password>.*)@)?"
+                    + "(?:\\[(?<v6>[\\p{XDigit}:.]+)]|(?<host>[\\w.-]+))(?::(?<port>\\d{1,5}))?(?:/(?<database>\\d{1,9})?)?");
+
+    public static RedisAddress parse(String text) {
+        Matcher parts = SYNTAX.matcher(text.strip());
+        if (!parts.matches()) {
+            throw new InputException("is not a Redis URI; write redis://[user:password@]host[:port][/database],"
+                    + " such as redis://127.0.0.1:6379, or rediss:// for TLS");
+        }
+        int port = parts.group("port") == null ? USUAL_PORT : Integer.parseInt(parts.group("port"));
+        if (port < 1 || port > 65_535) {
+            throw new InputException("the port of a Redis URI must be from 1 to 65535");
+        }
+        return new RedisAddress(
+                Objects.requireNonNullElse(parts.group("v6"), parts.group("host")),
+                port,
+                parts.group("database") == null ? 0 : Integer.parseInt(parts.group("database")),
+                !parts.group("tls").isEmpty(),
+                decoded(parts.group("user")),
+                decoded(parts.group("password")).or(() -> Optional.ofNullable(System.getenv(PASSWORD_VARIABLE))));
+    }
+
+    /** A user or password as a URI writes it; empty if there is none. */
+    public static Optional<String> decoded(@Nullable String part) {
+        try {
+            return Optional.ofNullable(part)
+                    .filter(text -> !text.isEmpty())
+                    .map(text -> URLDecoder.decode(text.replace("+", "%2B"), StandardCharsets.UTF_8));
+        } catch (IllegalArgumentException e) {
+            throw new InputException("a % in the user or password of a Redis URI must be written %25");
+        }
+    }
+
+    @Override
+    public String toString() {
+        return (tls ? "rediss://" : "redis://") + (host.contains(":") ? "[" + host + "]" : host) + ":" + port
+                + (database == 0 ? "" : "/" + database);
+    }
+}

@@ -1,0 +1,184 @@
+package dev.ratelab.serve;
+
+import dev.ratelab.format.redis.RedisScript;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Outcome;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.Headers;
+import dev.ratelab.policy.Keying;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.policy.Visitor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the state in Redis. Rules are matched and keyed here; one run of the script checks and charges them all. */
+final class RedisLimit implements Limit {
+    private static final long MICROSECOND = 1000;
+
+    private record Shared(
+            Policy policy,
+            RedisScript script,
+            List<Keying> keyings,
+            List<String> prefixes,
+            List<Headers.Terms> terms) {}
+
+    private record Failed(String reason, long nanoTime) {}
+
+    private final Journal journal;
+    private final ScheduledExecutorService timer;
+    private final RedisLink link;
+    private final String namespace;
+    private final long startEpochNanos;
+    private final long timeoutNanos;
+    private final boolean failsOpen;
+    private volatile Shared shared;
+    private volatile @Nullable Failed failed;
+
+    RedisLimit(
+            Policy policy,
+            ServeOptions options,
+            long startEpochNanos,
+            Journal journal,
+            ScheduledExecutorService timer) {
+        this.journal = journal;
+        this.timer = timer;
+        this.startEpochNanos = startEpochNanos;
+        Settings settings = options.settings();
+        namespace = settings.get(ServeOptions.REDIS_PREFIX);
+        timeoutNanos = settings.get(ServeOptions.REDIS_TIMEOUT);
+        failsOpen = settings.get(ServeOptions.REDIS_FAIL) == ServeOptions.Failure.OPEN;
+        shared = share(policy, namespace, startEpochNanos);
+        link = new RedisLink(settings.get(ServeOptions.REDIS), timeoutNanos, shared.script());
+    }
+
+    private static Shared share(Policy given, String namespace, long startEpochNanos) {
+        // The servers that share this Redis are the cluster.
+        Policy policy = new Policy(given.settings().without(Policy.CLUSTER));
+        RedisScript script = InputException.within(
+                Words.quote(policy.name()) + " cannot be shared through Redis",
+                () -> RedisScript.of(policy, startEpochNanos));
+        List<Rule> rules = policy.activeRules();
+        return new Shared(
+                given,
+                script,
+                Keying.of(policy),
+                IntStream.range(0, rules.size())
+                        .mapToObj(i -> script.keyPrefix(namespace, i))
+                        .toList(),
+                rules.stream().map(rule -> Headers.Terms.of(policy, rule)).toList());
+    }
+
+    @Override
+    public void decide(Visitor visitor, Consumer<Answer> reply) {
+        Shared now = shared;
+        List<String> keys = new ArrayList<>();
+        List<String> args = new ArrayList<>(List.of(Integer.toString(visitor.cost()), ""));
+        for (int i = 0; i < now.keyings().size(); i++) {
+            String key = now.keyings().get(i).key(visitor);
+            if (key != null) {
+                keys.add(now.prefixes().get(i) + key);
+                args.add(Integer.toString(i + 1));
+            }
+        }
+        String trouble = link.trouble();
+        if (keys.isEmpty()) {
+            record(visitor, 0, -1);
+            reply.accept(new Answer.Passed(0, 0, List.of()));
+        } else if (trouble != null) {
+            reply.accept(undecided(visitor, trouble));
+        } else {
+            ask(new RedisLink.ScriptCall(now.script(), keys, args, new CompletableFuture<>()), now, visitor, reply);
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Both outcomes are handled.
+    private void ask(RedisLink.ScriptCall call, Shared now, Visitor visitor, Consumer<Answer> reply) {
+        Future<?> deadline = timer.schedule(
+                () -> call.reply().completeExceptionally(new TimeoutException()), timeoutNanos, TimeUnit.NANOSECONDS);
+        call.reply().whenComplete((result, failure) -> {
+            deadline.cancel(false);
+            if (failure == null) {
+                reply.accept(answer(now, visitor, RedisScript.Reply.of(result)));
+            } else {
+                String reason = link.describe(failure);
+                failed = new Failed(reason, System.nanoTime());
+                reply.accept(undecided(visitor, reason));
+            }
+        });
+        link.submit(call);
+    }
+
+    private Answer answer(Shared now, Visitor visitor, RedisScript.Reply reply) {
+        boolean refused = reply.delayMicros() < 0;
+        long waitNanos = refused ? nanos(reply.retryAfterMicros()) : Durations.NEVER;
+        List<Headers.Header> headers = Headers.retryAfter(waitNanos);
+        if (reply.rule() > 0) {
+            headers.addAll(now.terms()
+                    .get(reply.rule() - 1)
+                    .headers(reply.remaining(), nanos(reply.resetMicros()), nanos(reply.nowMicros())));
+        }
+        long verdict = refused ? Outcome.REFUSED : nanos(reply.delayMicros());
+        record(visitor, verdict, reply.remaining());
+        return refused ? new Answer.Refused(waitNanos, headers) : new Answer.Passed(verdict, verdict, headers);
+    }
+
+    private static long nanos(long micros) {
+        return micros < 0 ? Durations.NEVER : micros * MICROSECOND;
+    }
+
+    private Answer undecided(Visitor visitor, String reason) {
+        record(visitor, failsOpen ? 0 : Outcome.REFUSED, -1);
+        return new Answer.Undecided(reason, failsOpen);
+    }
+
+    private void record(Visitor visitor, long verdict, long remaining) {
+        synchronized (journal) {
+            journal.add(new Hit(journal.arrivalNanos(), visitor, new Hit.Shared(verdict, remaining)));
+        }
+    }
+
+    @Override
+    public void change(List<Policy> policies) {
+        Shared next = share(policies.get(0), namespace, startEpochNanos);
+        synchronized (journal) {
+            shared = next;
+            journal.add(new Journal.Change(journal.nowNanos(), policies));
+        }
+    }
+
+    @Override
+    public Optional<String> problem() {
+        return Optional.ofNullable(link.trouble())
+                .or(() -> Optional.ofNullable(failed)
+                        .filter(last -> System.nanoTime() - last.nanoTime() < RECENT_NANOS)
+                        .map(Failed::reason))
+                .map(reason -> reason + (failsOpen ? "; requests pass unchecked" : "; requests get 503"));
+    }
+
+    @Override
+    public List<String> notes() {
+        List<String> notes = new ArrayList<>(shared.script().notes());
+        if (shared.policy().settings().has(Policy.CLUSTER)) {
+            notes.add(
+                    "the policy's cluster is not simulated, because the servers that share this Redis are the cluster");
+        }
+        return notes;
+    }
+
+    @Override
+    public void close() {
+        link.close();
+    }
+}

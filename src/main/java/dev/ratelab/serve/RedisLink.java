@@ -1,0 +1,218 @@
+package dev.ratelab.serve;
+
+import dev.ratelab.format.redis.RedisScript;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Words;
+import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import javax.net.ssl.SSLParameters;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.ClientSetInfoConfig;
+import redis.clients.jedis.CommandArguments;
+import redis.clients.jedis.Connection;
+import redis.clients.jedis.DefaultJedisClientConfig;
+import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.Protocol;
+import redis.clients.jedis.exceptions.JedisConnectionException;
+import redis.clients.jedis.exceptions.JedisDataException;
+import redis.clients.jedis.exceptions.JedisException;
+import redis.clients.jedis.exceptions.JedisNoScriptException;
+
+/**
+ * One connection to Redis, with a thread of its own. Calls that arrive while it waits for Redis go out together, so it
+ * needs no pool, and each is still one command. It reconnects by itself, and turns calls away at once while Redis is down.
+ */
+final class RedisLink implements AutoCloseable {
+    private static final int MOST_IN_BATCH = 256;
+    private static final long PROBE_MILLIS = 200;
+    private static final long IDLE_PING_MILLIS = 1000;
+    private static final int LEAST_START_MILLIS = 1000;
+
+    /** A run of a script. One whose reply is complete, because it timed out, is not sent. */
+    record ScriptCall(RedisScript script, List<String> keys, List<String> args, CompletableFuture<Object> reply) {}
+
+    private final RedisAddress address;
+    private final int timeoutMillis;
+    private final BlockingQueue<ScriptCall> calls = new LinkedBlockingQueue<>();
+    private final Thread thread = new Thread(this::run, "ratelab-redis");
+    private @Nullable Connection connection;
+    private volatile @Nullable String trouble;
+
+    /** A Redis that is down may come up, but one that refuses the login or the script is refused here. */
+    RedisLink(RedisAddress address, long timeoutNanos, RedisScript script) {
+        this.address = address;
+        timeoutMillis = (int) Math.min(Integer.MAX_VALUE, timeoutNanos / Durations.MILLISECOND);
+        try {
+            load(connected(), script);
+        } catch (JedisException e) {
+            fail(e);
+            if (e instanceof JedisDataException
+                    && !String.valueOf(e.getMessage()).matches("(LOADING|BUSY).*")) {
+                throw new InputException(Objects.requireNonNull(trouble));
+            }
+        }
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    /** Why Redis cannot be used, or null while it can. */
+    @Nullable
+    String trouble() {
+        return trouble;
+    }
+
+    void submit(ScriptCall call) {
+        calls.add(call);
+    }
+
+    private Connection connected() {
+        if (connection == null) {
+            SSLParameters tls = new SSLParameters();
+            tls.setEndpointIdentificationAlgorithm("HTTPS");
+            // Requests have their own deadline. A handshake may take longer than that without harm.
+            int startMillis = Math.max(LEAST_START_MILLIS, timeoutMillis);
+            connection = new Connection(
+                    new HostAndPort(address.host(), address.port()),
+                    DefaultJedisClientConfig.builder()
+                            .user(address.user().orElse(null))
+                            .password(address.password().orElse(null))
+                            .database(address.database())
+                            .ssl(address.tls())
+                            .sslParameters(tls)
+                            .timeoutMillis(startMillis)
+                            .clientSetInfoConfig(ClientSetInfoConfig.DISABLED)
+                            .build());
+            connection.connect();
+            connection.setSoTimeout(timeoutMillis);
+        }
+        return connection;
+    }
+
+    private static void load(Connection redis, RedisScript script) {
+        redis.sendCommand(Protocol.Command.SCRIPT, "LOAD", script.text());
+        redis.getOne();
+    }
+
+    private void run() {
+        List<ScriptCall> batch = new ArrayList<>();
+        try {
+            while (true) {
+                ScriptCall first = calls.poll(trouble == null ? IDLE_PING_MILLIS : PROBE_MILLIS, TimeUnit.MILLISECONDS);
+                batch.clear();
+                if (first != null) {
+                    batch.add(first);
+                    calls.drainTo(batch, MOST_IN_BATCH - 1);
+                }
+                attempt(batch);
+            }
+        } catch (InterruptedException closed) {
+            disconnect();
+        }
+    }
+
+    private void attempt(List<ScriptCall> batch) {
+        boolean reused = connection != null;
+        try {
+            if (batch.isEmpty()) {
+                connected().ping();
+            } else {
+                exchange(connected(), batch, true);
+            }
+            trouble = null;
+        } catch (JedisException e) {
+            // A connection that a restart closed says nothing about the new Redis. Sending again can only overcharge.
+            if (reused && e instanceof JedisConnectionException && !(rootOf(e) instanceof SocketTimeoutException)) {
+                disconnect();
+                attempt(batch);
+            } else {
+                fail(e);
+                batch.forEach(call -> call.reply().completeExceptionally(e));
+            }
+        }
+    }
+
+    private void exchange(Connection redis, List<ScriptCall> batch, boolean mayLoad) {
+        List<ScriptCall> sent =
+                batch.stream().filter(call -> !call.reply().isDone()).toList();
+        for (ScriptCall call : sent) {
+            CommandArguments command = new CommandArguments(Protocol.Command.EVALSHA)
+                    .add(call.script().sha())
+                    .add(call.keys().size());
+            call.keys().forEach(command::add);
+            call.args().forEach(command::add);
+            redis.sendCommand(command);
+        }
+        List<Object> replies = redis.getMany(sent.size());
+        Set<RedisScript> missing = new HashSet<>();
+        for (int i = 0; i < sent.size(); i++) {
+            if (replies.get(i) instanceof JedisNoScriptException && mayLoad) {
+                missing.add(sent.get(i).script());
+            } else if (replies.get(i) instanceof JedisException refusal) {
+                sent.get(i).reply().completeExceptionally(refusal);
+            } else {
+                sent.get(i).reply().complete(replies.get(i));
+            }
+        }
+        if (!missing.isEmpty()) {
+            missing.forEach(script -> load(redis, script));
+            exchange(redis, sent, false);
+        }
+    }
+
+    private void fail(JedisException e) {
+        trouble = describe(e);
+        disconnect();
+    }
+
+    /** A failure in words, without the password even if Redis repeats it. */
+    String describe(Throwable failure) {
+        Throwable root = rootOf(failure);
+        String cause = Words.printable(String.valueOf(root.getMessage()));
+        String text = root instanceof SocketTimeoutException || root instanceof TimeoutException
+                ? "did not answer within " + Durations.label(timeoutMillis * Durations.MILLISECOND)
+                : root instanceof JedisDataException
+                        ? "answered: "
+                                + address.password()
+                                        .filter(secret -> !secret.isEmpty())
+                                        .map(secret -> cause.replace(secret, "***"))
+                                        .orElse(cause)
+                        : root instanceof UnknownHostException
+                                ? "cannot be reached: no such host"
+                                : "cannot be reached: " + cause;
+        return "Redis at " + address + " " + text;
+    }
+
+    private static Throwable rootOf(Throwable failure) {
+        Throwable[] others = failure.getSuppressed();
+        Throwable cause = failure.getCause();
+        return cause != null ? rootOf(cause) : others.length > 0 ? rootOf(others[0]) : failure;
+    }
+
+    private void disconnect() {
+        Connection old = connection;
+        connection = null;
+        try {
+            if (old != null) {
+                old.disconnect();
+            }
+        } catch (JedisException broken) {
+            // Its socket is closed all the same.
+        }
+    }
+
+    @Override
+    public void close() {
+        thread.interrupt();
+    }
+}

@@ -1,0 +1,78 @@
+package dev.ratelab.serve;
+
+import dev.ratelab.format.redis.RedisScript;
+import dev.ratelab.model.Address;
+import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Limits;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Words;
+import java.util.List;
+
+/** How a server is set up. The command's options and the window's form both follow from these. */
+public record ServeOptions(Settings settings) {
+    /** What a request gets while Redis does not answer. */
+    public enum Failure {
+        CLOSED,
+        OPEN
+    }
+
+    public static final Param<Address> HOST = Param.withDefault(
+            "host",
+            new Kind.Phrase<>("address", ServeOptions::host),
+            Address.v4(0x7f000001),
+            "The address to listen on. Any but loopback lets other machines in.");
+    public static final Param<Long> PORT =
+            Param.withDefault("port", new Kind.Count(0, 65_535), 8080L, "The port to listen on; 0 takes a free one.");
+    public static final Param<List<AddressRange>> TRUST_PROXY = Param.optional(
+            "trust-proxy",
+            new Kind.Several<>(new Kind.Phrase<>("addresses or CIDR ranges", AddressRange::parse)),
+            "Proxies whose X-Forwarded-For is believed, as addresses or CIDR ranges.");
+    public static final Param<Long> WORK = Param.withDefault(
+            "work", Kinds.OFFSET, 0L, "How long an admitted request takes, which a concurrency rule needs.");
+    public static final Param<Long> MAX_KEYS = Param.withDefault(
+            "max-keys", new Kind.Count(1, Limits.KEYS), 250_000L, "The most keys that a rule keeps in memory.");
+    public static final Param<RedisAddress> REDIS = Param.optional(
+            "redis",
+            new Kind.Phrase<>("URI", RedisAddress::parse),
+            "Shares the limit through this Redis: redis://[user:password@]host[:port][/database], or rediss:// for TLS.");
+    public static final Param<Long> REDIS_TIMEOUT = Param.withDefault(
+            "redis-timeout",
+            new Kind.Span(Durations.MILLISECOND),
+            250 * Durations.MILLISECOND,
+            "The longest that a request waits for Redis.");
+    public static final Param<Failure> REDIS_FAIL = Param.choice(
+            "redis-fail",
+            Failure.CLOSED,
+            "While Redis does not answer, closed gives 503 and open lets requests through.");
+    public static final Param<String> REDIS_PREFIX =
+            Param.withDefault("redis-prefix", Kinds.TEXT, RedisScript.NAMESPACE, "Begins every key in Redis.");
+
+    public static final List<Param<?>> ALL =
+            List.of(HOST, PORT, TRUST_PROXY, WORK, MAX_KEYS, REDIS, REDIS_TIMEOUT, REDIS_FAIL, REDIS_PREFIX);
+
+    public static final ServeOptions USUAL = new ServeOptions(Settings.NONE);
+
+    private static Address host(String text) {
+        return Address.parse(text.strip().equalsIgnoreCase("localhost") ? "127.0.0.1" : text)
+                .orElseThrow(() -> new InputException(Words.quote(text)
+                        + " is not an address; write one such as 127.0.0.1, or 0.0.0.0 for every interface"));
+    }
+
+    /** These options with one set from what was typed. */
+    public ServeOptions with(Param<?> param, String text) {
+        return new ServeOptions(settings.withText(param, text));
+    }
+
+    int maxKeys() {
+        return settings.get(MAX_KEYS).intValue();
+    }
+
+    long workNanos() {
+        return settings.get(WORK);
+    }
+}

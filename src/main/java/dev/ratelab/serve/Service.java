@@ -1,0 +1,180 @@
+package dev.ratelab.serve;
+
+import dev.ratelab.format.export.Targets;
+import dev.ratelab.model.Address;
+import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.sim.Scenario;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** A running server. The command line and the window both start, change and stop it through here. */
+public final class Service implements AutoCloseable {
+    private static final long MONITOR_EVERY_MILLIS = 40;
+
+    /** What is kept besides the answers. */
+    public enum Extra {
+        /** Runs the scenario's other policies on the same requests. */
+        SHADOWS,
+        LOG
+    }
+
+    /** How the requests so far were answered. The undecided met a full key table or a silent Redis. */
+    public record Totals(long allowed, long delayed, long rejected, long undecided) {
+        public long requests() {
+            return allowed + delayed + rejected + undecided;
+        }
+
+        public String describe() {
+            return Words.count(requests(), "request") + ": " + Numbers.grouped(allowed) + " allowed, "
+                    + Numbers.grouped(delayed) + " delayed, " + Numbers.grouped(rejected) + " rejected"
+                    + (undecided == 0 ? "" : ", " + Numbers.grouped(undecided) + " undecided");
+        }
+    }
+
+    private final ServeOptions options;
+    private final boolean shadowed;
+    private final Journal journal;
+    private final ScheduledExecutorService timer = daemon("ratelab-timer");
+    private final ScheduledExecutorService watcher = daemon("ratelab-monitor");
+    private final Monitor monitor;
+    private final Limit limit;
+    private final LimitHandler handler;
+    private final Front front;
+    private volatile Policy policy;
+    private volatile boolean stopped;
+
+    /** Starts serving one of the scenario's policies, or says why it cannot. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The monitor runs until its executor stops.
+    public Service(Scenario scenario, Policy policy, ServeOptions options, Set<Extra> extras) {
+        this.options = options;
+        this.policy = policy;
+        shadowed = extras.contains(Extra.SHADOWS);
+        journal = new Journal(!extras.isEmpty());
+        long seed = scenario.settings().get(Scenario.SEED);
+        limit = options.settings().has(ServeOptions.REDIS)
+                ? new RedisLimit(policy, options, Targets.startEpochNanos(scenario), journal, timer)
+                : new MemoryLimit(policy, options, seed, journal, timer);
+        monitor = new Monitor(
+                journal,
+                lanes(scenario, policy),
+                options,
+                seed,
+                extras.contains(Extra.LOG) ? Optional.of(new Tape(options)) : Optional.empty());
+        handler = new LimitHandler(limit, options, journal, timer, monitor::catchUp);
+        try {
+            front = new Front(options, handler);
+        } catch (InputException e) {
+            limit.close();
+            monitor.close();
+            timer.shutdownNow();
+            throw e;
+        }
+        if (!extras.isEmpty()) {
+            watcher.scheduleWithFixedDelay(monitor::catchUp, 0, MONITOR_EVERY_MILLIS, TimeUnit.MILLISECONDS);
+        }
+    }
+
+    static ScheduledExecutorService daemon(String name) {
+        ScheduledThreadPoolExecutor executor = new ScheduledThreadPoolExecutor(
+                1,
+                work -> {
+                    Thread thread = new Thread(work, name);
+                    thread.setDaemon(true);
+                    return thread;
+                },
+                new ThreadPoolExecutor.DiscardPolicy());
+        executor.setRemoveOnCancelPolicy(true);
+        return executor;
+    }
+
+    private List<Policy> lanes(Scenario scenario, Policy serving) {
+        return Stream.concat(
+                        Stream.of(serving),
+                        scenario.policies().stream()
+                                .filter(other -> shadowed && !other.name().equals(serving.name())))
+                .toList();
+    }
+
+    public String url() {
+        return front.url();
+    }
+
+    /** Serves this policy from the next request on. Throws, and changes nothing, if Redis cannot share it. */
+    public void change(Scenario scenario, Policy next) {
+        limit.change(lanes(scenario, next));
+        policy = next;
+    }
+
+    /** Whether the state is in Redis. */
+    public boolean shared() {
+        return options.settings().has(ServeOptions.REDIS);
+    }
+
+    public Totals totals() {
+        return journal.totals();
+    }
+
+    /** The lanes and the log, which have requests in them only if an {@link Extra} was asked for. */
+    public Monitor monitor() {
+        return monitor;
+    }
+
+    /** "Token bucket" on http://127.0.0.1:8080/, with its state in memory. */
+    public String describe() {
+        return Words.quote(policy.name()) + " on " + url() + ", with its state in "
+                + options.settings()
+                        .find(ServeOptions.REDIS)
+                        .map(RedisAddress::toString)
+                        .orElse("memory");
+    }
+
+    /** What is going wrong just now. */
+    public Optional<String> problem() {
+        return limit.problem().or(monitor::problem);
+    }
+
+    /** What the user should know about this set-up. */
+    public List<String> notes() {
+        List<String> notes = new ArrayList<>(limit.notes());
+        Address host = options.settings().get(ServeOptions.HOST);
+        if (!AddressRange.parse("127.0.0.0/8").contains(host) && !host.equals(new Address(0, 1))) {
+            notes.add("other machines can reach this server, and each chooses its own key, tier and cost");
+        }
+        if (options.workNanos() == 0 && policy.activeRules().stream().anyMatch(Rule::lendsPermits)) {
+            notes.add("requests take no time, so the concurrency rule never fills; set work to a time such as 200ms");
+        }
+        return notes;
+    }
+
+    /** Stops answering. The lanes and the log stay until {@link #close}. */
+    public synchronized void stop() {
+        if (!stopped) {
+            stopped = true;
+            handler.dismissHeld();
+            front.close();
+            limit.close();
+            journal.stop();
+            timer.shutdownNow();
+            // Not interrupted, because that would close the log's channel.
+            watcher.shutdown();
+        }
+    }
+
+    @Override
+    public void close() {
+        stop();
+        monitor.close();
+    }
+}

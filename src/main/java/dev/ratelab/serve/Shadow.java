@@ -1,0 +1,192 @@
+package dev.ratelab.serve;
+
+import dev.ratelab.analysis.LiveTrace;
+import dev.ratelab.analysis.Summary;
+import dev.ratelab.analysis.Viewport;
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.Limiter;
+import dev.ratelab.limiter.Mechanism;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Outcome;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.Layer;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.policy.Visitor;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One policy meeting the real requests without answering any, and what its lane draws. */
+final class Shadow implements LiveGate.Listener {
+    private final Spotlight spotlight;
+    private final LiveTrace trace;
+    private LiveGate gate;
+
+    /** The rule whose state is drawn, or -1 for a policy that is switched off. */
+    private int rule;
+
+    private boolean peakOfAll;
+    private List<Layer> layers = List.of();
+    private long[] refusals = {};
+    private String client = "";
+
+    /** The client's key under the rule, once one of its requests has met it. */
+    private @Nullable String key;
+
+    private int node;
+
+    /** Where Redis decides, the room that it last reported for the key; otherwise -1. */
+    private long sharedRoom = -1;
+
+    private boolean shared;
+
+    Shadow(LiveGate gate, Spotlight spotlight) {
+        this.gate = gate;
+        this.spotlight = spotlight;
+        trace = new LiveTrace();
+        describe(0);
+    }
+
+    String name() {
+        return gate.policy().name();
+    }
+
+    void change(Policy policy, long nowNanos) {
+        LiveGate next = gate.changedTo(policy, nowNanos);
+        if (!next.equals(gate)) {
+            gate = next;
+            describe(nowNanos);
+        }
+    }
+
+    private void describe(long nowNanos) {
+        Policy policy = gate.policy();
+        layers = gate.gate().layers();
+        Optional<Policy.Ceiling> ceiling = policy.ceiling(Durations.SECOND);
+        int held = ceiling.map(Policy.Ceiling::rule).orElse(0);
+        rule = layers.isEmpty() ? -1 : held;
+        node = Math.min(node, policy.stores() - 1);
+        refusals = new long[layers.size()];
+        // The span is the rule's own period, so that the line is held against the very number that the rule states.
+        long spanNanos =
+                policy.rules().get(held).stated().map(Rate::periodNanos).orElse(Durations.SECOND);
+        peakOfAll = policy.ceiling(spanNanos).filter(Policy.Ceiling::global).isPresent();
+        trace.measureOver(spanNanos, nowNanos);
+    }
+
+    void take(Hit hit, boolean serving, String followed) {
+        follow(followed, hit.nanos());
+        Hit.Shared real = serving ? hit.shared() : null;
+        shared = real != null;
+        gate.advanceTo(hit.nanos());
+        boolean focused = focused(hit.visitor());
+        if (focused && !shared) {
+            sample(hit.nanos());
+        }
+        if (real != null) {
+            if (focused) {
+                sample(hit.nanos());
+                sharedRoom = real.remaining();
+            }
+            record(hit.visitor(), hit.nanos(), real.verdict(), hit.nanos());
+        } else if (!gate.offer(hit.visitor(), hit.nanos(), this)) {
+            record(hit.visitor(), hit.nanos(), Outcome.REFUSED, hit.nanos());
+        }
+    }
+
+    private void follow(String followed, long nowNanos) {
+        if (!followed.equals(client)) {
+            client = followed;
+            if (!peakOfAll) {
+                key = null;
+                sharedRoom = -1;
+                trace.refocus(nowNanos);
+            }
+        }
+    }
+
+    private boolean focused(Visitor visitor) {
+        boolean own = peakOfAll || visitor.client().equals(client);
+        if (rule < 0) {
+            return own;
+        }
+        String its = own || key != null ? gate.key(rule, visitor) : null;
+        key = key == null ? its : key;
+        return its != null && its.equals(key);
+    }
+
+    @Override
+    public void decided(LiveGate by, LiveGate.Visit visit, long verdict, long nowNanos) {
+        for (long rest = by.equals(gate) ? visit.fullMask : 0; rest != 0; rest &= rest - 1) {
+            refusals[Long.numberOfTrailingZeros(rest)]++;
+        }
+        if (trace.isEmpty() && by.equals(gate) && focused(visit.visitor)) {
+            node = visit.node;
+        }
+        record(visit.visitor, visit.timeNanos, verdict, nowNanos);
+    }
+
+    private void record(Visitor visitor, long arrivedNanos, long verdict, long nowNanos) {
+        trace.decided(arrivedNanos, verdict);
+        if (verdict == Outcome.REFUSED) {
+            spotlight.rejected(visitor.client());
+        }
+        if (focused(visitor)) {
+            if (verdict >= 0) {
+                trace.served(arrivedNanos + verdict, visitor.cost(), nowNanos);
+            }
+            sample(nowNanos);
+        }
+    }
+
+    void advanceTo(long nowNanos, String followed) {
+        follow(followed, nowNanos);
+        gate.advanceTo(nowNanos);
+        trace.advanceTo(nowNanos);
+        sample(nowNanos);
+    }
+
+    private void sample(long nowNanos) {
+        if (shared && sharedRoom >= 0) {
+            trace.state(nowNanos, (double) sharedRoom, Durations.NEVER);
+        } else if (!shared && rule >= 0 && key != null) {
+            Limiter limiter = layers.get(rule).limiter();
+            int slot = gate.slot(rule, key, node);
+            trace.state(nowNanos, limiter.gauge(slot, nowNanos), limiter.nextEdgeNanos(slot, nowNanos));
+        }
+    }
+
+    LiveLane lane(Viewport view, long nowNanos) {
+        Policy policy = gate.policy();
+        Optional<Rule> drawn =
+                rule < 0 ? Optional.empty() : Optional.of(layers.get(rule).rule());
+        Optional<Algorithm.Gauge> gauge = drawn.map(each -> shared
+                ? new Algorithm.Gauge(
+                        "room that Redis last reported", each.gauge().full())
+                : each.with(policy.limiterOnNode(each)).gauge());
+        Optional<Mechanism> mechanism = gauge.map(full -> shared
+                ? new Mechanism.Tokens((double) Math.max(0, sharedRoom), full.full(), 0)
+                : layers.get(rule)
+                        .limiter()
+                        .mechanism(gate.slot(rule, Objects.requireNonNullElse(key, "\n"), node), nowNanos));
+        List<Summary.RuleCount> rules = IntStream.range(0, layers.size())
+                .mapToObj(i -> new Summary.RuleCount(
+                        layers.get(i).rule().title(i), layers.get(i).rule().dryRun(), trace.offered(), refusals[i]))
+                .toList();
+        Summary summary = trace.summary(policy, rules);
+        String whose = peakOfAll ? "everyone" : Objects.requireNonNullElse(key, client);
+        return new LiveLane(
+                summary,
+                trace.in(view),
+                rule,
+                gauge,
+                drawn.flatMap(Rule::stated).map(rate -> rate.limitIn(summary.spanNanos())),
+                Optional.of(Words.printable(whose) + (policy.stores() > 1 && !shared ? " · node " + (node + 1) : ""))
+                        .filter(unused -> !whose.isEmpty()),
+                mechanism);
+    }
+}

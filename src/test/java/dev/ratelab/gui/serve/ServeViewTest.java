@@ -1,0 +1,87 @@
+package dev.ratelab.gui.serve;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.ratelab.serve.Service;
+import dev.ratelab.testing.Desk;
+import dev.ratelab.testing.Lab;
+import dev.ratelab.testing.Web;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import javafx.scene.control.PasswordField;
+import javafx.scene.control.TextField;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The Serve view in the real window, with real requests. */
+class ServeViewTest {
+    private final Desk desk = Desk.open(
+            Lab.scenario(
+                    "'duration': '1s'",
+                    "{'pattern': {'type': 'constant', 'rate': '5/s'}}",
+                    Lab.policy(Lab.bucket(2, "1/h")),
+                    Lab.policy(Lab.window("sliding-log", 1, "1h"))),
+            1600,
+            960);
+
+    @TempDir
+    Path folder;
+
+    @AfterEach
+    void close() {
+        desk.close();
+    }
+
+    private void start(String port) {
+        desk.act(() -> desk.session.viewProperty().set("Serve"));
+        TextField field = desk.find("#serve-port", TextField.class);
+        desk.act(() -> field.setText(port)).click("#serve-toggle").settle();
+    }
+
+    private boolean showsLane(String words) {
+        return desk.stage.getScene().getRoot().lookupAll(".time-track").stream()
+                .anyMatch(lane -> String.valueOf(lane.getAccessibleText()).startsWith(words));
+    }
+
+    @Test
+    void servesDrawsFollowsAnEditAndSaves() throws IOException {
+        start("0");
+        String url = desk.texts("#serve-address").get(0);
+        assertThat(url).startsWith("http://127.0.0.1:");
+        assertThat(Web.statuses(3, url)).containsExactly(200, 200, 429);
+        desk.await(() -> showsLane("Token bucket, serving: 2 allowed, 0 delayed, 1 rejected")
+                && showsLane("Sliding log, shadow: 1 allowed, 0 delayed, 2 rejected"));
+
+        desk.type("Token bucket", "capacity", "3");
+        assertThat(Web.statuses(2, url)).containsExactly(200, 429);
+
+        desk.files.add(folder.resolve("test.js"));
+        desk.click("k6 test…").settle();
+        assertThat(folder.resolve("test.js"))
+                .content()
+                .contains(url.replaceFirst("/$", "\""), "allowed: 3, delayed: 0, rejected: 2");
+
+        desk.click("#serve-toggle").settle();
+        assertThatThrownBy(() -> Web.get(url)).hasCauseInstanceOf(IOException.class);
+        desk.files.add(folder.resolve("live.csv"));
+        desk.click("Save log…").settle();
+        assertThat(Files.readAllLines(folder.resolve("live.csv"))).hasSize(6);
+    }
+
+    @Test
+    void aBusyPortIsExplainedAndAPastedPasswordIsHidden() {
+        try (Service other = Web.serve(Lab.policy(Lab.bucket(1, "1/s")))) {
+            start("" + URI.create(other.url()).getPort());
+            assertThat(desk.texts(".problem")).anyMatch(text -> text.contains("the port is in use"));
+        }
+        desk.click("Options");
+        TextField uri = desk.find("#serve-redis", TextField.class);
+        desk.act(() -> uri.setText("redis://app:hunter%32@127.0.0.1:0")).settle();
+        assertThat(Desk.<String>get(uri::getText)).isEqualTo("redis://app:@127.0.0.1:0");
+        assertThat(desk.find(".password-field", PasswordField.class).getText()).isEqualTo("hunter2");
+    }
+}

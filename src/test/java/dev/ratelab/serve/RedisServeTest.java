@@ -1,0 +1,159 @@
+package dev.ratelab.serve;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.testing.Lab;
+import dev.ratelab.testing.RedisProcess;
+import dev.ratelab.testing.Shell;
+import dev.ratelab.testing.Web;
+import java.net.http.HttpResponse;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import redis.clients.jedis.Jedis;
+import redis.clients.jedis.args.ClientPauseMode;
+import redis.clients.jedis.args.ClientType;
+import redis.clients.jedis.params.ClientKillParams;
+
+/** Servers that share a real Redis, and what they do when it fails. */
+class RedisServeTest {
+    private static final String THREE = Lab.policy(Lab.bucket(3, "1/h"));
+
+    /** A timeout that a busy machine does not reach. */
+    private static Service serve(String policy, String uri, String... options) {
+        return Web.serve(
+                policy,
+                Stream.concat(Stream.of("redis", uri, "redis-timeout", "20s"), Stream.of(options))
+                        .toArray(String[]::new));
+    }
+
+    @Test
+    void twoServersUnderConcurrentLoadAdmitExactlyTheLimitWithOneCommandEach() {
+        String policy = "{'rules': [{'limiter': %s}, {'key': 'global', 'limiter': %s}]}"
+                .formatted(Lab.window("sliding-log", 100, "1h"), Lab.bucket(250, "1/d"));
+        try (RedisProcess redis = new RedisProcess();
+                Service first = serve(policy, redis.uri());
+                Service second = serve(policy, redis.uri())) {
+            List<Integer> statuses = new ArrayList<>();
+            for (int wave = 0; wave < 25; wave++) {
+                IntStream.range(0, 32)
+                        .mapToObj(i -> Web.later((i % 2 == 0 ? first : second).url(), "X-API-Key", "client " + i % 3))
+                        .toList()
+                        .forEach(response -> statuses.add(response.join().statusCode()));
+            }
+            assertThat(Collections.frequency(statuses, 200)).isEqualTo(250);
+            assertThat(Collections.frequency(statuses, 429)).isEqualTo(550);
+            assertThat(List.of(first.totals().allowed(), second.totals().allowed()))
+                    .allMatch(count -> count > 0);
+            assertThat(redis.calls("evalsha")).isEqualTo(800);
+            assertThat(first.monitor()
+                            .picture(Durations.MINUTE, 100)
+                            .lanes()
+                            .get(0)
+                            .summary()
+                            .allowed())
+                    .isEqualTo(first.totals().allowed());
+        }
+    }
+
+    @Test
+    void aKilledRedisFailsClosedOrOpenAndARestartIsNoticedUnaided() {
+        try (RedisProcess redis = new RedisProcess();
+                Service closed = serve(THREE, redis.uri());
+                Service open = serve(THREE, redis.uri(), "redis-fail", "open")) {
+            assertThat(Web.statuses(4, closed.url())).containsExactly(200, 200, 200, 429);
+            redis.kill();
+            assertThat(Web.statuses(2, closed.url())).containsExactly(503, 503);
+            assertThat(Web.statuses(4, open.url())).containsOnly(200);
+            assertThat(Web.json(Web.get(open.url())).get("outcome").asText()).isEqualTo("undecided");
+            assertThat(closed.problem().orElseThrow()).contains(redis.uri(), "cannot be reached", "503");
+            redis.start();
+            Web.await(() -> closed.problem().isEmpty() && open.problem().isEmpty());
+            assertThat(Web.statuses(2, closed.url())).containsOnly(200);
+            assertThat(Web.statuses(2, open.url())).containsExactly(200, 429);
+        }
+    }
+
+    @Test
+    void aFlushedScriptCacheOrADroppedConnectionCostsNoRequest() {
+        try (RedisProcess redis = new RedisProcess();
+                Jedis admin = redis.client();
+                Service service = serve(THREE, redis.uri())) {
+            assertThat(Web.get(service.url()).statusCode()).isEqualTo(200);
+            admin.scriptFlush();
+            assertThat(Web.get(service.url()).statusCode()).isEqualTo(200);
+            assertThat(admin.clientKill(new ClientKillParams().type(ClientType.NORMAL)))
+                    .isEqualTo(1);
+            assertThat(Web.statuses(2, service.url())).containsExactly(200, 429);
+        }
+    }
+
+    @Test
+    void aSlowRedisIsNotWaitedFor() {
+        try (RedisProcess redis = new RedisProcess();
+                Jedis admin = redis.client();
+                Service service = Web.serve(THREE, "redis", redis.uri(), "redis-timeout", "100ms")) {
+            admin.clientPause(600_000, ClientPauseMode.WRITE);
+            HttpResponse<String> response = Web.get(service.url());
+            assertThat(response.statusCode()).isEqualTo(503);
+            assertThat(response.body()).contains("did not answer within 100 ms");
+            admin.clientUnpause();
+            Web.await(() -> Web.get(service.url()).statusCode() == 200);
+        }
+    }
+
+    @Test
+    void aServerStartsBeforeItsRedisDoes() {
+        try (RedisProcess redis = new RedisProcess()) {
+            redis.kill();
+            try (Service service = serve(THREE, redis.uri())) {
+                assertThat(Web.get(service.url()).statusCode()).isEqualTo(503);
+                redis.start();
+                Web.await(() -> service.problem().isEmpty());
+                assertThat(Web.get(service.url()).statusCode()).isEqualTo(200);
+            }
+        }
+    }
+
+    @Test
+    void otherPoliciesAndPrefixesKeepTheirOwnCounts() {
+        try (RedisProcess redis = new RedisProcess();
+                Service first = serve(THREE, redis.uri());
+                Service other = serve(Lab.policy(Lab.bucket(2, "1/h")), redis.uri());
+                Service staging = serve(THREE, redis.uri(), "redis-prefix", "staging")) {
+            assertThat(Web.statuses(4, first.url())).containsExactly(200, 200, 200, 429);
+            assertThat(Web.statuses(3, other.url())).containsExactly(200, 200, 429);
+            assertThat(Web.get(staging.url()).headers().firstValue("X-RateLimit-Remaining"))
+                    .contains("2");
+            Scenario unshareable = Web.policies(Lab.policy("{'type': 'concurrency', 'limit': 9}"));
+            assertThatThrownBy(() ->
+                            first.change(unshareable, unshareable.policies().get(0)))
+                    .hasMessageContaining("cannot be shared");
+            assertThat(Web.get(first.url()).statusCode()).isEqualTo(429);
+        }
+    }
+
+    @Test
+    void aPasswordIsUsedAndNeverShown() {
+        try (RedisProcess redis = new RedisProcess("--requirepass", "s3cret/@+")) {
+            try (Service service = serve(THREE, "redis://:s3cret%2F@+@127.0.0.1:" + redis.port + "/2")) {
+                assertThat(Web.get(service.url()).statusCode()).isEqualTo(200);
+                redis.kill();
+                assertThat(Web.get(service.url()).body() + service.describe() + service.problem())
+                        .contains("127.0.0.1")
+                        .doesNotContain("s3cret");
+            }
+            redis.start();
+            Shell wrong = Shell.run(
+                    "serve", "boundary-burst", "--port", 0, "--redis", "redis://:hunter2@127.0.0.1:" + redis.port);
+            assertThat(wrong.status()).isEqualTo(2);
+            assertThat(wrong.err()).contains("WRONGPASS").doesNotContain("hunter2");
+        }
+    }
+}
