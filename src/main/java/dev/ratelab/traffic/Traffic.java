@@ -126,7 +126,10 @@ public final class Traffic implements Directory {
             }
         }
         if (end > Limits.SIMULATED_NANOS) {
-            throw new InputException("the traffic runs past the limit of 10 years");
+            throw new InputException("the traffic runs past the limit of 10 years"
+                    + (hasLog
+                            ? "; if a log has a stray date, ratelab inspect shows it and since or before leaves it out"
+                            : ""));
         }
         return end;
     }

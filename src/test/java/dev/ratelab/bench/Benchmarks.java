@@ -17,6 +17,7 @@ public final class Benchmarks {
             new Variations(),
             new LogSpeed(),
             new LogFormatSpeed(),
+            new LogScale(),
             new TuneSpeed(),
             new WorstCaseSpeed());
 

@@ -25,17 +25,19 @@ final class LogFormatSpeed implements Benchmark {
     public void run(Bench bench) throws Exception {
         Path policies = LogSpeed.policies(bench);
         Path combined = write(LogStyle.COMBINED, bench.file("access.log"));
+        double baseline = bench.seconds(bench.ratelab("run", policies, "--log", combined))[0];
         for (LogStyle style : EnumSet.complementOf(EnumSet.of(LogStyle.COMBINED))) {
             Path log = write(style, bench.file("other.log"));
             List<Object> args = new ArrayList<>(List.of("run", policies, "--log", log));
             if (style == LogStyle.NGINX_FORMAT) {
                 args.addAll(List.of("--log-format", LogStyle.LOG_FORMAT));
             }
-            bench.compare(
+            bench.report(
                     style.id + ", " + Numbers.bytes(Files.size(log)),
-                    bench.ratelab(args.toArray()),
+                    bench.seconds(bench.ratelab(args.toArray()))[0],
                     "combined",
-                    bench.ratelab("run", policies, "--log", combined));
+                    baseline,
+                    "s");
         }
     }
 

@@ -1,11 +1,13 @@
 package dev.ratelab.bench;
 
+import dev.ratelab.model.Numbers;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.LogStyle;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 
@@ -14,7 +16,6 @@ final class LogSpeed implements Benchmark {
     static final int REQUESTS = 1_000_000;
 
     private static final String PROGRAM = "{c[$1 substr($4,2,17)]++} END{print length(c)}";
-    private static final int HEAP_BYTES_EACH = 40;
 
     @Override
     public String name() {
@@ -23,7 +24,7 @@ final class LogSpeed implements Benchmark {
 
     @Override
     public String summary() {
-        return "combined-format logs through three policies, as whole processes";
+        return "a million combined-format lines through three policies, as whole processes";
     }
 
     @Override
@@ -32,29 +33,19 @@ final class LogSpeed implements Benchmark {
         Path log = bench.file("access.log");
         Bench.Task run = bench.ratelab("run", policies, "--log", log);
         Bench.Task awk = awk(bench, log);
-        LogStyle.COMBINED.write(log, LogStyle.hits(1, 1000, 100, 100));
-        bench.compare("1,000 lines", run, "no log", bench.ratelab("run", "boundary-burst"));
-        LogStyle.COMBINED.write(log, LogStyle.hits(1, REQUESTS, 500_000, 500_000));
-        bench.compare("1 million lines, most of them new clients", run, "mawk", awk);
-        LogStyle.COMBINED.write(log, LogStyle.hits(1, REQUESTS, 20_000, 5000));
-        bench.compare("1 million lines", run, "mawk", awk);
+        for (int clients : List.of(500_000, 200, 20_000)) {
+            LogStyle.COMBINED.write(log, LogStyle.hits(1, REQUESTS, clients, clients));
+            bench.compare(Numbers.grouped(clients) + " clients and paths", run, "mawk", awk);
+        }
         Path zipped = bench.file("access.log.gz");
         try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(zipped), 1 << 16)) {
             Files.copy(log, out);
         }
         bench.compare(
-                "1 million lines, gzipped",
+                "the same, gzipped",
                 bench.ratelab("run", policies, "--log", zipped),
                 "zcat | mawk",
                 bench.process(Stream.of("sh", "-c", "zcat \"$0\" | mawk \"$1\"", zipped, PROGRAM)));
-        LogStyle.COMBINED.write(log, LogStyle.hits(1, 10 * REQUESTS, 20_000, 5000));
-        String heap = "JAVA_TOOL_OPTIONS=-Xmx" + 10L * REQUESTS * HEAP_BYTES_EACH / 1024 + "k";
-        bench.compare(
-                "10 million lines, heap of 40 bytes each",
-                bench.process(
-                        Stream.of("env", heap, Path.of("ratelab").toAbsolutePath()), "run", policies, "--log", log),
-                "mawk",
-                awk);
     }
 
     static Bench.Task awk(Bench bench, Path log) {

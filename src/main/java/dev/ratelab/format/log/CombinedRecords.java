@@ -44,7 +44,7 @@ final class CombinedRecords extends LineRecords {
         int firstGap = Bytes.find(bytes, start, end, ' ');
         int open = Bytes.find(bytes, firstGap, quote, '[');
         if (quote == end || open > quote - 3 || bytes[quote - 2] != ']') {
-            throw new Unreadable("is not: address - user [time] \"request\" status");
+            throw new Unreadable("does not fit address - user [time] \"request\" status");
         }
         cutSender(start, firstGap, open - 1);
         set(TIME, open + 1, quote - 2);

@@ -172,9 +172,7 @@ record Dialect(Format format, char separator, Opener opener) {
         for (char separator : ",;\t|".toCharArray()) {
             for (Lines lines = head.lines(); lines.next() && lines.number <= MOST_TITLE_LINES; ) {
                 List<String> cells = cells(lines, separator);
-                long score = needsTime
-                        ? score(cells, known)
-                        : cells.stream().filter(cell -> !cell.isEmpty()).count();
+                long score = needsTime ? score(cells, known) : names(cells);
                 if (score > bestScore) {
                     long line = lines.number;
                     bestScore = score;
@@ -194,6 +192,13 @@ record Dialect(Format format, char separator, Opener opener) {
         } catch (Unreadable e) {
             return List.of();
         }
+    }
+
+    /** How many of the cells are filled, if all could be the names of columns. */
+    private static long names(List<String> cells) {
+        return cells.stream().allMatch(cell -> cell.matches("[^\\p{Cc}\ufffd]{0,60}"))
+                ? cells.stream().filter(cell -> !cell.isEmpty()).count()
+                : 0;
     }
 
     private static long score(List<String> cells, List<LogColumn> known) {

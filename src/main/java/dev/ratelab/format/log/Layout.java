@@ -97,7 +97,8 @@ final class Layout {
             return "the log format has no time; it needs $time_local, $time_iso8601 or $msec";
         }
         return "has no time column. It needs offset_ms, time or timestamp, or columns to name one, as in"
-                + " --columns time=NAME. Its columns are: " + String.join(", ", names.listed());
+                + " --columns time=NAME. Its columns are: "
+                + (columns.isEmpty() ? "none" : String.join(", ", names.listed())) + ". Expected: " + Format.KNOWN;
     }
 
     private int usualKey(String name) {

@@ -20,6 +20,9 @@ final class Senders {
     /** How many records had no value for the key. */
     long keyless;
 
+    /** Whether an address has had a port or a list. Until one has, only new addresses are looked at. */
+    private boolean decorated;
+
     Senders(Records records, Layout layout, RowStore store) {
         this.records = records;
         this.layout = layout;
@@ -32,11 +35,11 @@ final class Senders {
         boolean keyed = records.has(layout.key);
         keyless += keyed || layout.key < 0 ? 0 : 1;
         int address = keyed && layout.forwarded ? layout.key : addressColumn;
-        if (records.has(address) && layout.format != Format.NATIVE) {
+        boolean bare = records.has(address) && (layout.format != Format.NATIVE || address != addressColumn);
+        if (bare && decorated) {
             narrowToAddress(address);
-        } else if (keyed && layout.forwarded) {
-            narrowToAddress(layout.key);
         }
+        int written = address;
         int client = keyed ? layout.key : address;
         address = records.has(address) ? address : client;
         add(client);
@@ -46,6 +49,7 @@ final class Senders {
         }
         int id = store.callerIds.finish();
         if (id == store.callers.size()) {
+            decorated = decorated || (bare && narrowToAddress(written));
             if (id == Limits.KEYS) {
                 throw new InputException(
                         "the log has more clients than the limit of " + Numbers.grouped(Limits.KEYS) + " keys");
@@ -67,8 +71,8 @@ final class Senders {
         return layout.format == Format.NATIVE ? Csv.original(text) : text;
     }
 
-    /** Keeps the first address of a list, without its port or brackets. */
-    private void narrowToAddress(int column) {
+    /** Keeps the first address of a list, without its port or brackets, and says whether that changed anything. */
+    private boolean narrowToAddress(int column) {
         byte[] bytes = records.bytes;
         int from = records.from[column];
         int to = Bytes.trimEnd(bytes, from, Bytes.find(bytes, from, records.to[column], ','));
@@ -84,6 +88,8 @@ final class Senders {
                 && Bytes.find(bytes, from, colon, '.') < colon) {
             to = colon;
         }
+        boolean changed = to != records.to[column];
         records.set(column, from, to);
+        return changed;
     }
 }

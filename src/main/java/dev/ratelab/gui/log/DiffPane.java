@@ -110,7 +110,7 @@ public final class DiffPane extends VBox {
     }
 
     private void count(String title, Function<PolicyDiff.Row, Long> value) {
-        Ui.styled(column(clients, title, 30 + 7 * title.length(), value, Numbers::grouped), Tweaks.ALIGN_RIGHT);
+        Ui.styled(column(clients, title, 110, value, Numbers::grouped), Tweaks.ALIGN_RIGHT);
     }
 
     /** A column that sorts by its values and shows their text. */

@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import javafx.application.Platform;
 
 /** The ways in which a log comes into the window, each through the preview, and the report that goes out of it. */
 public final class LogActions {
@@ -63,8 +64,19 @@ public final class LogActions {
     }
 
     private void preview(Source log, LogPreview.Placement placement) {
+        LogDialog dialog = new LogDialog(session.look(), new LogPreview(session, worker, log, placement));
+        // Painting the lanes behind the dialog would slow the reading, and a window that has just opened starts to
+        // play.
         session.playback().pause();
-        session.prompts().show(new LogDialog(session.look(), new LogPreview(session, worker, log, placement)));
+        session.playback()
+                .playingProperty()
+                .when(dialog.showingProperty())
+                .subscribe(() -> Platform.runLater(() -> {
+                    if (dialog.isShowing()) {
+                        session.playback().pause();
+                    }
+                }));
+        session.prompts().show(dialog);
     }
 
     public static void saveReport(Session session) {

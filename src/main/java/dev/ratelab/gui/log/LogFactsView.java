@@ -79,7 +79,7 @@ final class LogFactsView extends VBox {
         FlowPane figures = new FlowPane(
                 figure(facts.requests(), "requests"),
                 figure(facts.clients(), facts.key().isEmpty() ? "clients" : "clients, by " + facts.key()),
-                figure(facts.skipped(), "lines skipped"));
+                figure(facts.skipped(), "skipped"));
         body.getChildren()
                 .add(Ui.card(
                         Ui.styled(figures, "log-figures"),

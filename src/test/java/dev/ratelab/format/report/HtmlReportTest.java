@@ -27,7 +27,7 @@ class HtmlReportTest {
         Path log = Files.writeString(
                 folder.resolve("log.csv"),
                 "offset_ms,client,path\n" + ("0," + HOSTILE + ",/</td><img src=x>\n").repeat(3)
-                        + "<b>bad,line\n1,calm,/");
+                        + "<b>bad\1,line\n1,calm,/");
         Path policies = Files.writeString(
                 folder.resolve("policies.json"),
                 Lab.json(

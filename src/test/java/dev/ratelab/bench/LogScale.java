@@ -1,0 +1,41 @@
+package dev.ratelab.bench;
+
+import dev.ratelab.testing.LogStyle;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+
+/** Ten times the lines, in a heap that holds no more than the promised bytes for each. */
+final class LogScale implements Benchmark {
+    private static final int TIMES = 10;
+    private static final long HEAP_BYTES_EACH = 40;
+
+    @Override
+    public String name() {
+        return "log-scale";
+    }
+
+    @Override
+    public String summary() {
+        return "ten million combined-format lines through three policies, with 40 bytes of heap for each";
+    }
+
+    @Override
+    public void run(Bench bench) throws Exception {
+        Path policies = LogSpeed.policies(bench);
+        Path small = write(bench.file("small.log"), LogSpeed.REQUESTS);
+        Path large = write(bench.file("large.log"), TIMES * LogSpeed.REQUESTS);
+        String heap = "JAVA_TOOL_OPTIONS=-Xmx" + HEAP_BYTES_EACH * TIMES * LogSpeed.REQUESTS / 1024 + "k";
+        double[] seconds = bench.seconds(
+                bench.process(
+                        Stream.of("env", heap, Path.of("ratelab").toAbsolutePath()), "run", policies, "--log", large),
+                bench.ratelab("run", policies, "--log", small),
+                LogSpeed.awk(bench, large));
+        bench.report("10 million lines", seconds[0], "ten times 1 million", TIMES * seconds[1], "s");
+        bench.report("10 million lines", seconds[0], "mawk", seconds[2], "s");
+    }
+
+    private static Path write(Path file, int requests) throws IOException {
+        return LogStyle.COMBINED.write(file, LogStyle.hits(1, requests, 2000, 5000));
+    }
+}

@@ -1,0 +1,78 @@
+package dev.ratelab.gui.log;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ratelab.testing.Desk;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.TextField;
+import javafx.scene.input.KeyCode;
+import javafx.scene.input.KeyEvent;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** From a log on disk to a report, in the real window. */
+class LogWindowTest {
+    private final Desk desk = Desk.open("boundary-burst");
+
+    @TempDir
+    Path folder;
+
+    @AfterEach
+    void close() {
+        desk.close();
+    }
+
+    private String label(String selector) {
+        Label label = desk.find(selector, Label.class);
+        return Desk.get(label::getText);
+    }
+
+    private void type(String field, String text) {
+        TextField control = desk.find(".log-" + field + " .text-field", TextField.class);
+        desk.act(() -> {
+            control.setText(text);
+            control.fireEvent(new KeyEvent(KeyEvent.KEY_PRESSED, "", "", KeyCode.ENTER, false, false, false, false));
+        });
+    }
+
+    private void press(String text) {
+        desk.act(desk.find(text, Button.class)::fire);
+    }
+
+    @Test
+    void previewFilterReplayCompareAndReport() throws IOException {
+        // Twelve requests on each side of a window's edge: the fixed window passes 20 of them, the sliding log 10.
+        Path newer = Files.writeString(folder.resolve("access.log"), "offset_ms,client\n" + "10000,ann\n".repeat(12));
+        Path older = Files.writeString(
+                folder.resolve("access.log.1"), "offset_ms,client,path\n0,probe,/health\n" + "9000,ann\n".repeat(12));
+        desk.act(() -> desk.main.files().open(List.of(newer, older)));
+        assertThat(label(".log-preview .card-title")).isEqualTo("access.log and 1 more file");
+        assertThat(label(".log-figures .big-figure")).isEqualTo("25");
+
+        type("paths", "health");
+        press("Replay");
+        assertThat(label(".log-paths .field-problem")).contains("begin it with /");
+        assertThat(desk.scenario().name()).isEqualTo("Boundary burst");
+        type("paths", "!/health");
+        assertThat(label(".log-figures .big-figure")).isEqualTo("24");
+        press("Replay");
+        desk.rest(0);
+        assertThat(desk.lanes().get(0).summary().allowed()).isEqualTo(20);
+
+        desk.act(() -> desk.session.viewProperty().set("Compare"));
+        assertThat(desk.texts(".diff"))
+                .contains(
+                        "Newly refused: 10 requests (41.7%) of 1 client.",
+                        "Newly admitted: none.", "10 requests of ann");
+        Path report = folder.resolve("report.html");
+        desk.files.add(report);
+        desk.menu("Report as HTML…");
+        assertThat(Files.readString(report)).contains("<svg", "Newly refused: 10 requests");
+    }
+}
