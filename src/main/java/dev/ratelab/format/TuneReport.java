@@ -52,10 +52,10 @@ public final class TuneReport {
             Advice advice = met.advice();
             rows.put("exact optimum", met.best());
             rows.put("rounded", advice.trial());
-            advice.safer().ifPresent(safer -> rows.put("safer", safer));
-            closing.add("Rounded: " + study.describe(advice.trial().limiter()) + ". " + advice.reason());
-            closing.add(advice.describeCheck(goals));
-            met.caution(study).ifPresent(closing::add);
+            advice.safer().ifPresent(safer -> rows.put("safer", safer.trial()));
+            closing.addAll(lines("Rounded", study, advice));
+ advice.safer().ifPresent(safer -> closing.addAll(lines("Safer", study, safer)));
+ met.caution().ifPresent(closing::add);
             closing.add("Use " + study.describe(met.recommended().limiter()) + ".");
         } else if (tuning.answer() instanceof Answer.Unmet unmet) {
             unmet.conflict().nearest().forEach((measure, trial) -> rows.put("nearest on " + measure.label(), trial));
@@ -83,7 +83,9 @@ public final class TuneReport {
                         .orElse("");
     }
 
-    private static String paragraph(List<String> lines) {
+    private static List<String> lines(String name, Study study, Advice advice) { return List.of(name + ": " + study.describe(advice.trial().limiter()) + ". " + advice.reason(), advice.describeCheck(study.goals())); }
+
+private static String paragraph(List<String> lines) {
         return lines.stream().map(line -> Words.printable(line) + "\n").collect(Collectors.joining());
     }
 
@@ -122,16 +124,9 @@ public final class TuneReport {
         Goals goals = study.goals();
         ObjectNode root = Json.object();
         if (tuning.answer() instanceof Answer.Met met) {
-            Advice advice = met.advice();
             root.set("best", setting(study, met.best()));
             root.set("bestFigures", figures(met.best()::value));
-            ObjectNode rounded = trial(study, advice.trial()).put("reason", advice.reason());
-            rounded.putObject("check")
-                    .put("on", advice.checkedOn())
-                    .put("holds", advice.holds())
-                    .set("worst", figures(advice::worst));
-            advice.safer().ifPresent(safer -> rounded.set("safer", trial(study, safer)));
-            root.set("advice", rounded);
+            root.set("advice", json(study, met.advice()));
             root.set("recommended", setting(study, met.recommended()));
         } else if (tuning.answer() instanceof Answer.Unmet unmet) {
             root.putNull("best");
@@ -164,7 +159,13 @@ public final class TuneReport {
         return Json.write(root);
     }
 
-    private static void curve(Landscape map, ObjectNode root) {
+    private static ObjectNode json(Study study, Advice advice) {
+ObjectNode node = trial(study, advice.trial()).put("reason", advice.reason());
+node.putObject("check").put("on", advice.checkedOn()).put("holds", advice.holds()).set("worst", figures(advice::worst));
+advice.safer().ifPresent(safer -> node.set("safer", json(study, safer)));
+return node; }
+
+private static void curve(Landscape map, ObjectNode root) {
         for (int column = 0; column < map.columns(); column++) {
             if (map.leastAmount(column).isPresent()) {
                 root.withArrayProperty("rejectsNothing")

@@ -11,10 +11,11 @@ import java.util.stream.Collectors;
  * @param reason one sentence
  * @param checkedOn "5 other seeds", or "the last 30% of the log"
  * @param checks a trial for each of those
- * @param safer if the check or the whole traffic fails, the tightest round setting that passes all of them
+ * @param safer if the check or the whole traffic fails, the tightest round setting that passes all of them, with a
+ *     check of its own
  */
 public record Advice(
-        Trial trial, String reason, String checkedOn, List<Trial> checks, boolean holds, Optional<Trial> safer) {
+        Trial trial, String reason, String checkedOn, List<Trial> checks, boolean holds, Optional<Advice> safer) {
     /** The worst that a measure was in the checks. */
     public double worst(Measure measure) {
         return checks.stream().mapToDouble(check -> check.value(measure)).max().orElseThrow();

@@ -1,5 +1,6 @@
 package dev.ratelab.analysis.tune;
 
+import java.util.function.Supplier;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Requests;
@@ -27,7 +28,12 @@ final class Adviser {
 
     private final String seenText;
     private final String unseenText;
-    private final List<Judge> unseen = new ArrayList<>();
+    private final List<Judge> unseen;
+
+/** What a safer setting is checked on. A log has no third part to spare. */
+private final Supplier<List<Judge>> further;
+
+private final String furtherText;
 
     Adviser(Study study, Traffic traffic, Trials given, Progress progress) {
         this.study = study;
@@ -43,19 +49,26 @@ final class Adviser {
             seen = new Trials(study.subject(), early, study.goals(), timed, progress);
             seenText = " on the first " + SEEN_PERCENT + "% of the log";
             unseenText = "the last " + (100 - SEEN_PERCENT) + "% of the log";
-            unseen.add(new WholeRuns(study.subject(), traffic, study.goals(), timed, cutNanos));
+            List<Judge> later = List.of(new WholeRuns(study.subject(), traffic, study.goals(), timed, cutNanos));
+ unseen = later;
+ further = () -> later;
+ furtherText = unseenText + ", which it was chosen to fit";
         } else {
             seen = given;
             seenText = "";
             unseenText = SEEDS + " other seeds";
-            for (int i = 1; i <= SEEDS; i++) {
-                Traffic other = traffic.with(recipe.seed() + i, recipe.durationNanos());
-                unseen.add(new WholeRuns(study.subject(), other, study.goals(), timed, 0));
-            }
+            unseen = seeds(study, traffic, 1);
+ further = () -> seeds(study, traffic, 1 + SEEDS);
+ furtherText = SEEDS + " further seeds";
         }
     }
 
-    /** When the request comes that has the seen share of all before it; 0 if that leaves nothing to see. */
+    private static List<Judge> seeds(Study study, Traffic traffic, int first) {
+ Traffic.Recipe recipe = traffic.recipe();
+ return IntStream.range(first, first + SEEDS).mapToObj(i -> traffic.with(recipe.seed() + i, recipe.durationNanos())).<Judge>map(other -> new WholeRuns(study.subject(), other, study.goals(), study.goalsAreTimed(), 0)).toList();
+}
+
+/** When the request comes that has the seen share of all before it; 0 if that leaves nothing to see. */
     private static long cutNanos(Traffic traffic) {
         long skipped = traffic.expected() * SEEN_PERCENT / 100;
         RequestStream stream = traffic.stream();
@@ -79,20 +92,27 @@ final class Adviser {
         Optional<Trial> found = any ? round.tightest(seen, progress, trial -> {}) : Optional.empty();
         Spec<Algorithm> limiter = found.orElse(best).limiter();
         Trial trial = given.of(limiter, progress);
-        List<Trial> checks = unseen.parallelStream()
-                .map(judge -> new Trial(limiter, judge.measure(limiter, progress)))
-                .toList();
+        List<Trial> checks = check(limiter, unseen);
         boolean holds = goals.metBy(trial) && checks.stream().allMatch(goals::metBy);
-        Optional<Trial> safer = holds || !any
+        Optional<Advice> safer = holds || !any
                 ? Optional.empty()
-                : round.first(this::holdsEverywhere).map(each -> given.of(each, progress));
+                : round.first(this::holdsEverywhere).map(this::safer);
         String reason = found.map(this::reason)
                 .orElse("No round setting meets the goals" + seenText
                         + ", so this is the exact optimum of the whole traffic.");
         return new Advice(trial, reason, unseenText, checks, holds, safer);
     }
 
-    private boolean holdsEverywhere(Spec<Algorithm> limiter) {
+    private List<Trial> check(Spec<Algorithm> limiter, List<Judge> judges) { return judges.parallelStream().map(judge -> new Trial(limiter, judge.measure(limiter, progress))).toList(); }
+
+private Advice safer(Spec<Algorithm> limiter) {
+ Trial trial = given.of(limiter, progress);
+ List<Trial> checks = check(limiter, further.get());
+ String reason = "It is the tightest round setting that meets the goals both on this traffic, with " + trial.describe(study.goals().measures()) + ", and on " + unseenText + ".";
+ return new Advice(trial, reason, furtherText, checks, checks.stream().allMatch(study.goals()::metBy), Optional.empty());
+}
+
+private boolean holdsEverywhere(Spec<Algorithm> limiter) {
         Goals goals = study.goals();
         return goals.metBy(given.of(limiter, progress))
                 && unseen.stream().allMatch(judge -> goals.metBy(new Trial(limiter, judge.measure(limiter, progress))));

@@ -1,5 +1,6 @@
 package dev.ratelab.gui.tune;
 
+import java.util.List;
 import atlantafx.base.theme.Styles;
 import dev.ratelab.analysis.tune.Advice;
 import dev.ratelab.analysis.tune.Answer;
@@ -65,21 +66,11 @@ final class AnswerPane {
                     model.present().equals(Optional.of(met.recommended().limiter())));
             VBox card = card(
                     "Recommended", Ui.paragraph(study.describe(met.recommended().limiter()), "big-figure"));
-            if (advice.holds()) {
-                card.getChildren()
-                        .addAll(Ui.paragraph(advice.reason(), "step"), verdict(advice.describeCheck(goals), true));
-            } else {
-                card.getChildren()
-                        .addAll(
-                                Ui.paragraph(met.caution(study).orElseThrow(), "step"),
-                                verdict(
-                                        "Rounding gives "
-                                                + study.describe(advice.trial().limiter()) + ". " + advice.reason()
-                                                + " " + advice.describeCheck(goals),
-                                        false));
-            }
+Advice chosen = advice.safer().orElse(advice);
+card.getChildren().addAll(met.caution().map(text -> List.of(verdict(text, false))).orElseGet(() -> List.of(Ui.paragraph(chosen.reason(), "step"), verdict(chosen.describeCheck(goals), chosen.holds()))));
             card.getChildren().addAll(Ui.paragraph(goals.tightestMeans(), "muted"), apply);
-            setting("Optimum on this traffic", study, met.best());
+            if (!advice.holds()) { setting("Too tight to trust", study, advice.trial()).getChildren().add(Ui.paragraph(advice.describeCheck(goals), "muted")); }
+setting("Optimum on this traffic", study, met.best());
         } else if (answer instanceof Answer.Unmet unmet) {
             VBox card = card("The goals cannot be met");
             unmet.conflict().describe(goals).forEach(text -> card.getChildren().add(verdict(text, false)));
