@@ -1,5 +1,6 @@
 package dev.ratelab.chart;
 
+import dev.ratelab.model.Progress;
 import dev.ratelab.analysis.worst.Exposure;
 import dev.ratelab.analysis.worst.Finding;
 import dev.ratelab.analysis.worst.WorstCase;
@@ -28,10 +29,9 @@ public record WorstCasePlot(Exposure exposure, Exposure.Curves curves, double to
     private static final double MOST_FLATTENING = 5;
 
     /** The curves reach past two spans, so that the second step shows. */
-    public static List<WorstCasePlot> of(List<Exposure> exposures) {
-        List<Exposure.Curves> all = exposures.stream()
+    public static List<WorstCasePlot> of(List<Exposure> exposures, Progress progress) { List<Exposure.Curves> all = exposures.parallelStream()
                 .map(each -> each.curves(
-                        Math.min(WorstCase.LONGEST_SPAN_NANOS, each.finding().spanNanos() * 5 / 2)))
+                        Math.min(WorstCase.LONGEST_SPAN_NANOS, each.finding().spanNanos() * 5 / 2), progress))
                 .toList();
         double[] tops = all.stream()
                 .mapToDouble(each -> 1.12

@@ -108,7 +108,7 @@ final class WorstCaseCommand implements Runnable {
                     chart,
                     Charts.encode(
                             chart,
-                            WorstCasePlot.figure(WorstCasePlot.of(exposures)),
+                            WorstCasePlot.figure(WorstCasePlot.of(exposures, progress)),
                             dark ? Palette.DARK : Palette.LIGHT));
         }
         if (json) {

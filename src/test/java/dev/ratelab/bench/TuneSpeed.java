@@ -121,14 +121,14 @@ final class TuneSpeed implements Benchmark {
         Requests all = new Requests(1_100_000);
         traffic.stream().fill(all);
         Landscape[] map = new Landscape[1];
-        DoubleArrayList firstShares = new DoubleArrayList();
+        LongArrayList passes = new LongArrayList();
         double[] seconds = bench.seconds(
                 () -> {
                     long startNanos = System.nanoTime();
-                    LongArrayList passes = new LongArrayList();
-                    map[0] = new Tuner(study, traffic, Progress.NONE)
+                    passes.clear();
+ map[0] = new Tuner(study, traffic, Progress.NONE)
                             .fill(() -> passes.add(System.nanoTime() - startNanos));
-                    firstShares.add((double) passes.getLong(0) / passes.getLong(passes.size() - 1));
+                    
                 },
                 () -> sample(map[0]).forEach(cell -> bucket4j(cell, all)));
         bench.report(
@@ -139,8 +139,7 @@ final class TuneSpeed implements Benchmark {
                 "s");
         bench.note(
                 "",
-                "%8.1f%% of that until the first picture",
-                100 * firstShares.doubleStream().sorted().toArray()[firstShares.size() / 2]);
+                "%8.1f%% of that until the first picture, and %.1f%% until the first exact cells", 100.0 * passes.getLong(0) / passes.topLong(), 100.0 * passes.getLong(1) / passes.topLong());
     }
 
     private static void bucket4j(Trial cell, Requests all) {

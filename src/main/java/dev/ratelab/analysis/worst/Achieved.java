@@ -24,7 +24,9 @@ public final class Achieved {
     /** Every served request is held, so larger traffic is left out. */
     public static final long MOST_REQUESTS = 20_000_000;
 
-    /** Each client's services by time, with the cost served before each. The busiest client comes first. */
+    private static final int SPANS_PER_BOUND = 24;
+
+/** Each client's services by time. The busiest client comes first. */
     private final List<Services> clients;
 
     private static final class Services {
@@ -39,21 +41,23 @@ public final class Achieved {
             }
         }
 
-        long peak(long spanNanos) {
-            long[] times = nanos.elements();
-            long[] each = costs.elements();
-            long peak = 0;
-            long held = 0;
-            for (int first = 0, last = 0; last < nanos.size(); last++) {
-                held += each[last];
-                while (times[last] - times[first] >= spanNanos) {
-                    held -= each[first++];
-                }
-                peak = Math.max(peak, held);
-            }
-            return peak;
-        }
+/** The peak, or the record if that is higher. It follows the shortest run that would beat the record, which seldom does. */
+long peak(long spanNanos, long record) {
+  long[] times = nanos.elements();
+  long[] each = costs.elements();
+  long peak = record;
+  long held = 0;
+  for (int first = 0, last = 0; last < nanos.size(); last++) {
+    held += each[last];
+    while (held - each[first] > peak) { held -= each[first++]; }
+    if (held > peak && times[last] - times[first] < spanNanos) {
+      while (first > 0 && times[last] - times[first - 1] < spanNanos) { held += each[--first]; }
+      peak = held;
     }
+  }
+  return peak;
+}
+}
 
     /** Requests that an enforced policy leaves alone, such as an allowed client's, are not counted. */
     public Achieved(Setup setup, Progress progress) {
@@ -81,10 +85,24 @@ public final class Achieved {
     public long in(long spanNanos) {
         long peak = 0;
         for (int i = 0; i < clients.size() && clients.get(i).total > peak; i++) {
-            peak = Math.max(peak, clients.get(i).peak(spanNanos));
-        }
-        return peak;
+            peak = clients.get(i).peak(spanNanos, peak); } return peak; }
+
+/** The peak in each of these ascending spans. A client's peak in a longer span rules most clients out of the shorter. */
+long[] in(long[] spansNanos, Progress progress) {
+  long[] peaks = new long[spansNanos.length];
+  long peak = 0;
+  for (int from = 0; from < peaks.length; from += SPANS_PER_BOUND) {
+    int to = Math.min(peaks.length, from + SPANS_PER_BOUND);
+    long record = peak;
+    long[] bounds = clients.stream().takeWhile(client -> client.total > record).mapToLong(client -> client.peak(spansNanos[to - 1], record)).toArray();
+    for (int span = from; span < to; span++) {
+      for (int i = 0; i < bounds.length; i++) { peak = bounds[i] > peak ? clients.get(i).peak(spansNanos[span], peak) : peak; }
+      peaks[span] = peak;
+      progress.advanced(0);
     }
+  }
+  return peaks;
+}
 
     /** The cost of the dearest open-loop request, or of any that closed-loop users may send; at least 1. */
     public static long largestCost(Traffic traffic) {

@@ -149,7 +149,7 @@ public record Exposure(
     }
 
     /** The curves up to this span, with a point on each side of the steps that are known. */
-    public Curves curves(long longestNanos) {
+    public Curves curves(long longestNanos, Progress progress) {
         LongStream even = LongStream.rangeClosed(1, CURVE_POINTS).map(i -> Exact.mulDiv(longestNanos, i, CURVE_POINTS));
         long twiceAt = twiceNanos.orElse(0);
         long spanNanos = finding.spanNanos();
@@ -161,7 +161,7 @@ public record Exposure(
         return new Curves(
                 spans,
                 finding.bounded() ? worstCase.curve(spans).orElseThrow() : new long[0],
-                achieved.map(each -> Arrays.stream(spans).map(each::in).toArray())
+                achieved.map(each -> each.in(spans, progress))
                         .orElse(new long[0]));
     }
 }

@@ -103,6 +103,7 @@ public final class WorstCaseView implements View {
                         panels),
                 "page"));
         root.setFitToHeight(true);
+ show(List.of(), List.of());
         root.widthProperty().addListener((unused, before, now) -> arrange());
         session.look().changes().addListener((unused, before, now) -> arrange());
         session.lab().runProperty().addListener((unused, before, now) -> refresh());
@@ -145,11 +146,9 @@ public final class WorstCaseView implements View {
         long nanos = spanNanos.orElseGet(scenario::peakSpanNanos);
         Optional<Long> givenCost = maxCost;
         span.show(spanNanos.map(Durations::format).orElse(""), Durations.format(nanos));
-        worker.submit(
-                0,
-                progress -> search(run.get(), nanos, givenCost, progress),
+        title.setText(WorstCasePlot.title(nanos));
+ worker.submit(0, progress -> search(run.get(), nanos, givenCost, progress),
                 found -> {
-                    title.setText(WorstCasePlot.title(nanos));
                     cost.show(givenCost.map(String::valueOf).orElse(""), Long.toString(found.maxCost()));
                     show(found.plots(), found.problems());
                 },
@@ -169,7 +168,7 @@ public final class WorstCaseView implements View {
                 problems.add(e);
             }
         }
-        return new Found(WorstCasePlot.of(exposures), cost, problems);
+        return new Found(WorstCasePlot.of(exposures, progress), cost, problems);
     }
 
     private void show(List<WorstCasePlot> next, List<InputException> problems) {

@@ -17,6 +17,7 @@ import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.sim.Setup;
+import dev.ratelab.testing.Lab;
 import dev.ratelab.traffic.Traffic;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -244,7 +245,14 @@ class WorstCaseTest {
     }
 
     @Test
-    void refusesASpanThatNoWitnessCouldShow() {
+void thePresentTrafficsCurveIsTheRunsPeakAtEverySpan() {
+  Scenario scenario = Lab.scenario("'duration': '3m'", "{'clients': 7, 'skew': 0.5, 'cost': ['1 (80%)', '5 (20%)'], 'pattern': {'type': 'poisson', 'rate': '9/s'}}", Lab.policy("{'type': 'leaky-bucket', 'capacity': 20, 'rate': '6/s'}"));
+  Setup setup = Lab.setup(scenario);
+  long[] spans = LongStream.rangeClosed(1, 60).map(i -> i * i * 20 * Durations.MILLISECOND).toArray();
+  assertThat(new Achieved(setup, Progress.NONE).in(spans, Progress.NONE)).containsExactly(Arrays.stream(spans).map(span -> Tally.run(setup, span, Progress.NONE).peak()).toArray());
+}
+
+@Test void refusesASpanThatNoWitnessCouldShow() {
         assertThatThrownBy(() ->
                         worst(single("'type':'gcra','burst':1,'rate':'1000/s'")).in(30 * Durations.DAY))
                 .isInstanceOf(InputException.class)
