@@ -1,11 +1,11 @@
 package dev.ratelab.chart;
 
-import dev.ratelab.model.Progress;
 import dev.ratelab.analysis.worst.Exposure;
 import dev.ratelab.analysis.worst.Finding;
 import dev.ratelab.analysis.worst.WorstCase;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Progress;
 import java.awt.geom.Path2D;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -29,7 +29,8 @@ public record WorstCasePlot(Exposure exposure, Exposure.Curves curves, double to
     private static final double MOST_FLATTENING = 5;
 
     /** The curves reach past two spans, so that the second step shows. */
-    public static List<WorstCasePlot> of(List<Exposure> exposures, Progress progress) { List<Exposure.Curves> all = exposures.parallelStream()
+    public static List<WorstCasePlot> of(List<Exposure> exposures, Progress progress) {
+        List<Exposure.Curves> all = exposures.parallelStream()
                 .map(each -> each.curves(
                         Math.min(WorstCase.LONGEST_SPAN_NANOS, each.finding().spanNanos() * 5 / 2), progress))
                 .toList();

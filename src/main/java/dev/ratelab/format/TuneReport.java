@@ -54,8 +54,8 @@ public final class TuneReport {
             rows.put("rounded", advice.trial());
             advice.safer().ifPresent(safer -> rows.put("safer", safer.trial()));
             closing.addAll(lines("Rounded", study, advice));
- advice.safer().ifPresent(safer -> closing.addAll(lines("Safer", study, safer)));
- met.caution().ifPresent(closing::add);
+            advice.safer().ifPresent(safer -> closing.addAll(lines("Safer", study, safer)));
+            met.caution().ifPresent(closing::add);
             closing.add("Use " + study.describe(met.recommended().limiter()) + ".");
         } else if (tuning.answer() instanceof Answer.Unmet unmet) {
             unmet.conflict().nearest().forEach((measure, trial) -> rows.put("nearest on " + measure.label(), trial));
@@ -83,9 +83,13 @@ public final class TuneReport {
                         .orElse("");
     }
 
-    private static List<String> lines(String name, Study study, Advice advice) { return List.of(name + ": " + study.describe(advice.trial().limiter()) + ". " + advice.reason(), advice.describeCheck(study.goals())); }
+    private static List<String> lines(String name, Study study, Advice advice) {
+        return List.of(
+                name + ": " + study.describe(advice.trial().limiter()) + ". " + advice.reason(),
+                advice.describeCheck(study.goals()));
+    }
 
-private static String paragraph(List<String> lines) {
+    private static String paragraph(List<String> lines) {
         return lines.stream().map(line -> Words.printable(line) + "\n").collect(Collectors.joining());
     }
 
@@ -160,12 +164,16 @@ private static String paragraph(List<String> lines) {
     }
 
     private static ObjectNode json(Study study, Advice advice) {
-ObjectNode node = trial(study, advice.trial()).put("reason", advice.reason());
-node.putObject("check").put("on", advice.checkedOn()).put("holds", advice.holds()).set("worst", figures(advice::worst));
-advice.safer().ifPresent(safer -> node.set("safer", json(study, safer)));
-return node; }
+        ObjectNode node = trial(study, advice.trial()).put("reason", advice.reason());
+        node.putObject("check")
+                .put("on", advice.checkedOn())
+                .put("holds", advice.holds())
+                .set("worst", figures(advice::worst));
+        advice.safer().ifPresent(safer -> node.set("safer", json(study, safer)));
+        return node;
+    }
 
-private static void curve(Landscape map, ObjectNode root) {
+    private static void curve(Landscape map, ObjectNode root) {
         for (int column = 0; column < map.columns(); column++) {
             if (map.leastAmount(column).isPresent()) {
                 root.withArrayProperty("rejectsNothing")

@@ -22,7 +22,6 @@ import dev.ratelab.testing.VirtualClock;
 import dev.ratelab.traffic.Traffic;
 import io.github.bucket4j.Bandwidth;
 import io.github.bucket4j.Bucket;
-import it.unimi.dsi.fastutil.doubles.DoubleArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -126,9 +125,8 @@ final class TuneSpeed implements Benchmark {
                 () -> {
                     long startNanos = System.nanoTime();
                     passes.clear();
- map[0] = new Tuner(study, traffic, Progress.NONE)
+                    map[0] = new Tuner(study, traffic, Progress.NONE)
                             .fill(() -> passes.add(System.nanoTime() - startNanos));
-                    
                 },
                 () -> sample(map[0]).forEach(cell -> bucket4j(cell, all)));
         bench.report(
@@ -139,7 +137,9 @@ final class TuneSpeed implements Benchmark {
                 "s");
         bench.note(
                 "",
-                "%8.1f%% of that until the first picture, and %.1f%% until the first exact cells", 100.0 * passes.getLong(0) / passes.topLong(), 100.0 * passes.getLong(1) / passes.topLong());
+                "%8.1f%% of that until the first picture, and %.1f%% until the first exact cells",
+                100.0 * passes.getLong(0) / passes.topLong(),
+                100.0 * passes.getLong(1) / passes.topLong());
     }
 
     private static void bucket4j(Trial cell, Requests all) {

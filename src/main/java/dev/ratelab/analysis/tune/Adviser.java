@@ -1,6 +1,5 @@
 package dev.ratelab.analysis.tune;
 
-import java.util.function.Supplier;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Requests;
@@ -8,10 +7,10 @@ import dev.ratelab.model.Spec;
 import dev.ratelab.traffic.RequestStream;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** Rounds the answer, and checks it on other seeds or on a later part of the log. */
@@ -30,10 +29,10 @@ final class Adviser {
     private final String unseenText;
     private final List<Judge> unseen;
 
-/** What a safer setting is checked on. A log has no third part to spare. */
-private final Supplier<List<Judge>> further;
+    /** What a safer setting is checked on. A log has no third part to spare. */
+    private final Supplier<List<Judge>> further;
 
-private final String furtherText;
+    private final String furtherText;
 
     Adviser(Study study, Traffic traffic, Trials given, Progress progress) {
         this.study = study;
@@ -50,25 +49,28 @@ private final String furtherText;
             seenText = " on the first " + SEEN_PERCENT + "% of the log";
             unseenText = "the last " + (100 - SEEN_PERCENT) + "% of the log";
             List<Judge> later = List.of(new WholeRuns(study.subject(), traffic, study.goals(), timed, cutNanos));
- unseen = later;
- further = () -> later;
- furtherText = unseenText + ", which it was chosen to fit";
+            unseen = later;
+            further = () -> later;
+            furtherText = unseenText + ", which it was chosen to fit";
         } else {
             seen = given;
             seenText = "";
             unseenText = SEEDS + " other seeds";
             unseen = seeds(study, traffic, 1);
- further = () -> seeds(study, traffic, 1 + SEEDS);
- furtherText = SEEDS + " further seeds";
+            further = () -> seeds(study, traffic, 1 + SEEDS);
+            furtherText = SEEDS + " further seeds";
         }
     }
 
     private static List<Judge> seeds(Study study, Traffic traffic, int first) {
- Traffic.Recipe recipe = traffic.recipe();
- return IntStream.range(first, first + SEEDS).mapToObj(i -> traffic.with(recipe.seed() + i, recipe.durationNanos())).<Judge>map(other -> new WholeRuns(study.subject(), other, study.goals(), study.goalsAreTimed(), 0)).toList();
-}
+        Traffic.Recipe recipe = traffic.recipe();
+        return IntStream.range(first, first + SEEDS)
+                .mapToObj(i -> traffic.with(recipe.seed() + i, recipe.durationNanos()))
+                .<Judge>map(other -> new WholeRuns(study.subject(), other, study.goals(), study.goalsAreTimed(), 0))
+                .toList();
+    }
 
-/** When the request comes that has the seen share of all before it; 0 if that leaves nothing to see. */
+    /** When the request comes that has the seen share of all before it; 0 if that leaves nothing to see. */
     private static long cutNanos(Traffic traffic) {
         long skipped = traffic.expected() * SEEN_PERCENT / 100;
         RequestStream stream = traffic.stream();
@@ -103,16 +105,22 @@ private final String furtherText;
         return new Advice(trial, reason, unseenText, checks, holds, safer);
     }
 
-    private List<Trial> check(Spec<Algorithm> limiter, List<Judge> judges) { return judges.parallelStream().map(judge -> new Trial(limiter, judge.measure(limiter, progress))).toList(); }
+    private List<Trial> check(Spec<Algorithm> limiter, List<Judge> judges) {
+        return judges.parallelStream()
+                .map(judge -> new Trial(limiter, judge.measure(limiter, progress)))
+                .toList();
+    }
 
-private Advice safer(Spec<Algorithm> limiter) {
- Trial trial = given.of(limiter, progress);
- List<Trial> checks = check(limiter, further.get());
- String reason = "It is the tightest round setting that meets the goals both on this traffic, with " + trial.describe(study.goals().measures()) + ", and on " + unseenText + ".";
- return new Advice(trial, reason, furtherText, checks, checks.stream().allMatch(study.goals()::metBy), Optional.empty());
-}
+    private Advice safer(Spec<Algorithm> limiter) {
+        Trial trial = given.of(limiter, progress);
+        List<Trial> checks = check(limiter, further.get());
+        String reason = "It is the tightest round setting that meets the goals both on this traffic, with "
+                + trial.describe(study.goals().measures()) + ", and on " + unseenText + ".";
+        return new Advice(
+                trial, reason, furtherText, checks, checks.stream().allMatch(study.goals()::metBy), Optional.empty());
+    }
 
-private boolean holdsEverywhere(Spec<Algorithm> limiter) {
+    private boolean holdsEverywhere(Spec<Algorithm> limiter) {
         Goals goals = study.goals();
         return goals.metBy(given.of(limiter, progress))
                 && unseen.stream().allMatch(judge -> goals.metBy(new Trial(limiter, judge.measure(limiter, progress))));

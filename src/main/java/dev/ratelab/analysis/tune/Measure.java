@@ -48,7 +48,11 @@ public enum Measure {
 
     /** "2% of requests rejected", "3 clients affected", "a p99 wait of 120 ms". */
     public String phrase(String amount) {
-        return isShare() ? amount + " of " + label : timed ? "a " + label + " of " + amount : amount + " " + (amount.matches("(.* )?1") ? label.replaceFirst("s ", " ") : label);
+        return isShare()
+                ? amount + " of " + label
+                : timed
+                        ? "a " + label + " of " + amount
+                        : amount + " " + (amount.matches("(.* )?1") ? label.replaceFirst("s ", " ") : label);
     }
 
     /** Shares keep two decimals, because a goal of 1% is decided between 0.98% and 1.02%. */

@@ -26,7 +26,7 @@ public final class Achieved {
 
     private static final int SPANS_PER_BOUND = 24;
 
-/** Each client's services by time. The busiest client comes first. */
+    /** Each client's services by time. The busiest client comes first. */
     private final List<Services> clients;
 
     private static final class Services {
@@ -41,23 +41,27 @@ public final class Achieved {
             }
         }
 
-/** The peak, or the record if that is higher. It follows the shortest run that would beat the record, which seldom does. */
-long peak(long spanNanos, long record) {
-  long[] times = nanos.elements();
-  long[] each = costs.elements();
-  long peak = record;
-  long held = 0;
-  for (int first = 0, last = 0; last < nanos.size(); last++) {
-    held += each[last];
-    while (held - each[first] > peak) { held -= each[first++]; }
-    if (held > peak && times[last] - times[first] < spanNanos) {
-      while (first > 0 && times[last] - times[first - 1] < spanNanos) { held += each[--first]; }
-      peak = held;
+        /** The peak, or the record if that is higher. It follows the shortest run that would beat the record, which seldom does. */
+        long peak(long spanNanos, long record) {
+            long[] times = nanos.elements();
+            long[] each = costs.elements();
+            long peak = record;
+            long held = 0;
+            for (int first = 0, last = 0; last < nanos.size(); last++) {
+                held += each[last];
+                while (held - each[first] > peak) {
+                    held -= each[first++];
+                }
+                if (held > peak && times[last] - times[first] < spanNanos) {
+                    while (first > 0 && times[last] - times[first - 1] < spanNanos) {
+                        held += each[--first];
+                    }
+                    peak = held;
+                }
+            }
+            return peak;
+        }
     }
-  }
-  return peak;
-}
-}
 
     /** Requests that an enforced policy leaves alone, such as an allowed client's, are not counted. */
     public Achieved(Setup setup, Progress progress) {
@@ -85,24 +89,32 @@ long peak(long spanNanos, long record) {
     public long in(long spanNanos) {
         long peak = 0;
         for (int i = 0; i < clients.size() && clients.get(i).total > peak; i++) {
-            peak = clients.get(i).peak(spanNanos, peak); } return peak; }
-
-/** The peak in each of these ascending spans. A client's peak in a longer span rules most clients out of the shorter. */
-long[] in(long[] spansNanos, Progress progress) {
-  long[] peaks = new long[spansNanos.length];
-  long peak = 0;
-  for (int from = 0; from < peaks.length; from += SPANS_PER_BOUND) {
-    int to = Math.min(peaks.length, from + SPANS_PER_BOUND);
-    long record = peak;
-    long[] bounds = clients.stream().takeWhile(client -> client.total > record).mapToLong(client -> client.peak(spansNanos[to - 1], record)).toArray();
-    for (int span = from; span < to; span++) {
-      for (int i = 0; i < bounds.length; i++) { peak = bounds[i] > peak ? clients.get(i).peak(spansNanos[span], peak) : peak; }
-      peaks[span] = peak;
-      progress.advanced(0);
+            peak = clients.get(i).peak(spanNanos, peak);
+        }
+        return peak;
     }
-  }
-  return peaks;
-}
+
+    /** The peak in each of these ascending spans. A client's peak in a longer span rules most clients out of the shorter. */
+    long[] in(long[] spansNanos, Progress progress) {
+        long[] peaks = new long[spansNanos.length];
+        long peak = 0;
+        for (int from = 0; from < peaks.length; from += SPANS_PER_BOUND) {
+            int to = Math.min(peaks.length, from + SPANS_PER_BOUND);
+            long record = peak;
+            long[] bounds = clients.stream()
+                    .takeWhile(client -> client.total > record)
+                    .mapToLong(client -> client.peak(spansNanos[to - 1], record))
+                    .toArray();
+            for (int span = from; span < to; span++) {
+                for (int i = 0; i < bounds.length; i++) {
+                    peak = bounds[i] > peak ? clients.get(i).peak(spansNanos[span], peak) : peak;
+                }
+                peaks[span] = peak;
+                progress.advanced(0);
+            }
+        }
+        return peaks;
+    }
 
     /** The cost of the dearest open-loop request, or of any that closed-loop users may send; at least 1. */
     public static long largestCost(Traffic traffic) {

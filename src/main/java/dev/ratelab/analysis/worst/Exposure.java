@@ -16,7 +16,6 @@ import dev.ratelab.sim.Scenario;
 import dev.ratelab.sim.Setup;
 import dev.ratelab.traffic.Traffic;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -161,7 +160,6 @@ public record Exposure(
         return new Curves(
                 spans,
                 finding.bounded() ? worstCase.curve(spans).orElseThrow() : new long[0],
-                achieved.map(each -> each.in(spans, progress))
-                        .orElse(new long[0]));
+                achieved.map(each -> each.in(spans, progress)).orElse(new long[0]));
     }
 }

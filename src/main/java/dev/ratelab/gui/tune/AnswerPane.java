@@ -1,6 +1,5 @@
 package dev.ratelab.gui.tune;
 
-import java.util.List;
 import atlantafx.base.theme.Styles;
 import dev.ratelab.analysis.tune.Advice;
 import dev.ratelab.analysis.tune.Answer;
@@ -13,6 +12,7 @@ import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.gui.View;
 import dev.ratelab.model.Words;
+import java.util.List;
 import java.util.Optional;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
@@ -66,11 +66,20 @@ final class AnswerPane {
                     model.present().equals(Optional.of(met.recommended().limiter())));
             VBox card = card(
                     "Recommended", Ui.paragraph(study.describe(met.recommended().limiter()), "big-figure"));
-Advice chosen = advice.safer().orElse(advice);
-card.getChildren().addAll(met.caution().map(text -> List.of(verdict(text, false))).orElseGet(() -> List.of(Ui.paragraph(chosen.reason(), "step"), verdict(chosen.describeCheck(goals), chosen.holds()))));
+            Advice chosen = advice.safer().orElse(advice);
+            card.getChildren()
+                    .addAll(met.caution()
+                            .map(text -> List.of(verdict(text, false)))
+                            .orElseGet(() -> List.of(
+                                    Ui.paragraph(chosen.reason(), "step"),
+                                    verdict(chosen.describeCheck(goals), chosen.holds()))));
             card.getChildren().addAll(Ui.paragraph(goals.tightestMeans(), "muted"), apply);
-            if (!advice.holds()) { setting("Too tight to trust", study, advice.trial()).getChildren().add(Ui.paragraph(advice.describeCheck(goals), "muted")); }
-setting("Optimum on this traffic", study, met.best());
+            if (!advice.holds()) {
+                setting("Too tight to trust", study, advice.trial())
+                        .getChildren()
+                        .add(Ui.paragraph(advice.describeCheck(goals), "muted"));
+            }
+            setting("Optimum on this traffic", study, met.best());
         } else if (answer instanceof Answer.Unmet unmet) {
             VBox card = card("The goals cannot be met");
             unmet.conflict().describe(goals).forEach(text -> card.getChildren().add(verdict(text, false)));

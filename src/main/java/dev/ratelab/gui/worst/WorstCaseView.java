@@ -103,7 +103,7 @@ public final class WorstCaseView implements View {
                         panels),
                 "page"));
         root.setFitToHeight(true);
- show(List.of(), List.of());
+        show(List.of(), List.of());
         root.widthProperty().addListener((unused, before, now) -> arrange());
         session.look().changes().addListener((unused, before, now) -> arrange());
         session.lab().runProperty().addListener((unused, before, now) -> refresh());
@@ -147,7 +147,9 @@ public final class WorstCaseView implements View {
         Optional<Long> givenCost = maxCost;
         span.show(spanNanos.map(Durations::format).orElse(""), Durations.format(nanos));
         title.setText(WorstCasePlot.title(nanos));
- worker.submit(0, progress -> search(run.get(), nanos, givenCost, progress),
+        worker.submit(
+                0,
+                progress -> search(run.get(), nanos, givenCost, progress),
                 found -> {
                     cost.show(givenCost.map(String::valueOf).orElse(""), Long.toString(found.maxCost()));
                     show(found.plots(), found.problems());

@@ -245,14 +245,23 @@ class WorstCaseTest {
     }
 
     @Test
-void thePresentTrafficsCurveIsTheRunsPeakAtEverySpan() {
-  Scenario scenario = Lab.scenario("'duration': '3m'", "{'clients': 7, 'skew': 0.5, 'cost': ['1 (80%)', '5 (20%)'], 'pattern': {'type': 'poisson', 'rate': '9/s'}}", Lab.policy("{'type': 'leaky-bucket', 'capacity': 20, 'rate': '6/s'}"));
-  Setup setup = Lab.setup(scenario);
-  long[] spans = LongStream.rangeClosed(1, 60).map(i -> i * i * 20 * Durations.MILLISECOND).toArray();
-  assertThat(new Achieved(setup, Progress.NONE).in(spans, Progress.NONE)).containsExactly(Arrays.stream(spans).map(span -> Tally.run(setup, span, Progress.NONE).peak()).toArray());
-}
+    void thePresentTrafficsCurveIsTheRunsPeakAtEverySpan() {
+        Scenario scenario = Lab.scenario(
+                "'duration': '3m'",
+                "{'clients': 7, 'skew': 0.5, 'cost': ['1 (80%)', '5 (20%)'], 'pattern': {'type': 'poisson', 'rate': '9/s'}}",
+                Lab.policy("{'type': 'leaky-bucket', 'capacity': 20, 'rate': '6/s'}"));
+        Setup setup = Lab.setup(scenario);
+        long[] spans = LongStream.rangeClosed(1, 60)
+                .map(i -> i * i * 20 * Durations.MILLISECOND)
+                .toArray();
+        assertThat(new Achieved(setup, Progress.NONE).in(spans, Progress.NONE))
+                .containsExactly(Arrays.stream(spans)
+                        .map(span -> Tally.run(setup, span, Progress.NONE).peak())
+                        .toArray());
+    }
 
-@Test void refusesASpanThatNoWitnessCouldShow() {
+    @Test
+    void refusesASpanThatNoWitnessCouldShow() {
         assertThatThrownBy(() ->
                         worst(single("'type':'gcra','burst':1,'rate':'1000/s'")).in(30 * Durations.DAY))
                 .isInstanceOf(InputException.class)
