@@ -72,12 +72,9 @@ final class HeartbeatWindow extends Heartbeat {
         if (exists && nowNanos < cells[at + END]) {
             return;
         }
-        long used = used(key, nowNanos);
+        long used = nowNanos >= cells[at + END] + heldNanos ? 0 : cells[at + USED] ;
         if (segments > 1) {
-            int returned = earlier.countFirstUpTo(key, nowNanos);
-            if (returned > 0) {
-                earlier.removeFirst(key, returned);
-            }
+            used = Math.max(0, used - earlier.removeUpTo(key, nowNanos));
             if (used > 0 && cells[at + USED_IN_NEWEST] > 0) {
                 earlier.addLast(key, cells[at + END] + heldNanos, cells[at + USED_IN_NEWEST]);
             }
@@ -107,6 +104,12 @@ final class HeartbeatWindow extends Heartbeat {
     }
 
     @Override
+    public long decide(int key, long nowNanos, long cost) {
+        advance(key, nowNanos);
+        return cells[WIDTH * key + USED] < limit && waiting(key) == 0 ? charge(key, nowNanos, cost) : decideInSteps(key, nowNanos, cost);
+    }
+
+    @Override
     public void refuse(int key, long nowNanos, long cost, boolean hadRoom) {
         // A limiter is made at the first request, whatever its outcome.
         if (!exists(key, nowNanos)) {
@@ -121,7 +124,11 @@ final class HeartbeatWindow extends Heartbeat {
 
     @Override
     public long resetNanos(int key, long nowNanos, long full) {
-        return used(key, nowNanos) == 0 ? 0 : cells[WIDTH * key + END] + heldNanos - nowNanos;
+        if (used(key, nowNanos) == 0) {
+            return 0;
+        }
+        boolean inNewest = cells[WIDTH * key + USED_IN_NEWEST] > 0;
+        return (inNewest ? cells[WIDTH * key + END] + heldNanos : earlier.first(key, earlier.size(key) - 1)) - nowNanos;
     }
 
     @Override

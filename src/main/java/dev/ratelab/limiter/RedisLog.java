@@ -81,6 +81,13 @@ public record RedisLog() implements Product {
         }
 
         @Override
+        public long decide(int key, long nowNanos, long cost) {
+            long expiryNanos = clock.nanosOf(clock.at(nowNanos)) + windowNanos;
+            // All ones, a refusal, if the request that came a limit ago still counts.
+            return (nowNanos - rows.addExpiry(key, nowNanos, expiryNanos, cells[key]++, limit)) >> 63;
+        }
+
+        @Override
         long shortfallNanos(int key, long nowNanos, long cost) {
             return super.shortfallNanos(key, nowNanos, 1);
         }

@@ -80,6 +80,30 @@ final class Rows {
         row[MOST_HELD] = Math.max(row[MOST_HELD], size(key));
     }
 
+    /**
+     * Adds a pair to a row of ascending expiries, and returns the expiry that was this many from the end, or 0. Expired
+     * pairs are dropped only when the array is full, because how many there are each time cannot be predicted.
+     */
+    long addExpiry(int key, long nowNanos, long expiryNanos, long second, long back) {
+        long[] row = rows[key];
+        if (row[END] == row.length) {
+            if (size(key) > 0) {
+                removeFirst(key, countFirstUpTo(key, nowNanos));
+            }
+            row = makeRoom(key);
+        }
+        int end = (int) row[END];
+        long earlier = end - 2 * back < row[START] ? 0 : row[end - 2 * (int) back];
+        row[end] = expiryNanos;
+        row[end + 1] = second;
+        row[END] = end + 2L;
+        long beyondMost = end - 2 * row[MOST_HELD];
+        if (beyondMost >= row[START] && row[(int) beyondMost] > nowNanos) {
+            row[MOST_HELD]++;
+        }
+        return earlier;
+    }
+
     void removeFirst(int key, int count) {
         rows[key][START] += 2L * count;
     }
@@ -87,6 +111,17 @@ final class Rows {
     void clear(int key) {
         allocatedBytes -= (long) (rows[key].length - HEADER) * Long.BYTES;
         rows[key] = UNUSED;
+    }
+
+    /** Removes the pairs whose first value is at most this, where those ascend, and returns the sum of their second. */
+    long removeUpTo(int key, long value) {
+        long[] row = rows[key];
+        long sum = 0;
+        while (row[START] < row[END] && row[(int) row[START]] <= value) {
+            sum += row[(int) row[START] + 1];
+            row[START] += 2;
+        }
+        return sum;
     }
 
     void removeLast(int key) {

@@ -60,6 +60,7 @@ final class Engine {
     private final Agenda serverEvents = new Agenda();
     private final Agenda clientEvents = new Agenda();
 
+    private final Turns turns = new Turns();
     private final Crowds crowds;
     private final @Nullable Backend backend;
     private final Dice jitter;
@@ -145,7 +146,7 @@ final class Engine {
             case BACKEND_TIMEOUT -> respond(flight, Reply.TIMED_OUT, nowNanos);
             case SHED -> respond(flight, Reply.OVERLOADED, nowNanos);
             case START -> start(flight, nowNanos);
-            case TIMER -> turn(subject, nowNanos);
+            case TIMER -> turn(nowNanos);
             case CLIENT_TIMEOUT -> reply(flight, Reply.TIMED_OUT, Durations.NEVER, nowNanos);
             case RETRY -> arrive(flight);
             case USER -> {
@@ -196,18 +197,19 @@ final class Engine {
     /** Only a key with waiters has a timer, so idle keys cost nothing. */
     private void awaitTurn(int slot, long nowNanos) {
         long nanos = gate.nextTurnNanos(slot, nowNanos);
-        if (nanos != Durations.NEVER) {
-            add(Event.TIMER, slot, nanos);
+        if (nanos != Durations.NEVER && turns.add(nanos, slot)) {
+            add(Event.TIMER, 0, nanos);
         }
     }
 
-    private void turn(int slot, long nowNanos) {
-        for (int ticket = gate.admitOnTurn(slot, nowNanos);
-                ticket != Gate.NOBODY;
-                ticket = gate.admitOnTurn(slot, nowNanos)) {
-            admit(ticket, nowNanos);
+    private void turn(long nowNanos) {
+        for (int slot = turns.take(nowNanos), after; slot != Turns.NONE; slot = after) {
+            after = turns.after(slot);
+            for (int ticket = gate.admitOnTurn(slot, nowNanos); ticket != Gate.NOBODY; ticket = gate.admitOnTurn(slot, nowNanos)) {
+                admit(ticket, nowNanos);
+            }
+            awaitTurn(slot, nowNanos);
         }
-        awaitTurn(slot, nowNanos);
     }
 
     private void admit(int ticket, long nowNanos) {
@@ -328,6 +330,7 @@ final class Engine {
         flights.copyFrom(other.flights);
         serverEvents.copyFrom(other.serverEvents);
         clientEvents.copyFrom(other.clientEvents);
+        turns.copyFrom(other.turns);
         crowds.copyFrom(other.crowds);
         jitter.copyFrom(other.jitter);
         if (backend != null && other.backend != null) {
@@ -341,6 +344,7 @@ final class Engine {
     long heapBytes() {
         return gate.heapBytes()
                 + flights.heapBytes()
+                + turns.heapBytes()
                 + serverEvents.heapBytes()
                 + clientEvents.heapBytes()
                 + 4L * crowds.users()

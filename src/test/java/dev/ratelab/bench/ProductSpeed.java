@@ -11,7 +11,7 @@ import java.util.Map;
  */
 final class ProductSpeed implements Benchmark {
     private static final int REQUESTS = 4_000_000;
-    private static final int PASSES = 4;
+    private static final int PASSES = 3;
     private static final String BUCKET = Lab.bucket(10, "10/s");
     private static final String ASPNET_BUCKET =
             "{'type': 'aspnet-token-bucket', 'tokenLimit': 10, 'tokensPerPeriod': 10, 'replenishmentPeriod': '1s'%s}";
@@ -30,6 +30,7 @@ final class ProductSpeed implements Benchmark {
                     "{'type': 'aspnet-sliding-window', 'permitLimit': 10, 'window': '1s', 'segmentsPerWindow': 5}"),
             Map.entry("aspnet-token-bucket", ASPNET_BUCKET.formatted("")),
             Map.entry("aspnet-token-bucket, queue of 5", QUEUED),
+            Map.entry("for scale: concurrency, queue of 5", "{'type': 'concurrency', 'limit': 1, 'queue': 5}"),
             Map.entry("redis-counter", Lab.window("redis-counter", 10, "1s")),
             Map.entry("redis-log", Lab.window("redis-log", 10, "1s")),
             Map.entry("redis-token-bucket", "{'type': 'redis-token-bucket', 'capacity': 10, 'refillPerSecond': 10}"));
@@ -57,10 +58,10 @@ final class ProductSpeed implements Benchmark {
         }
         // A timer for every key would fire 2.5 million times for each of these requests.
         bench.report(
-                "queue of 5, a million nearly idle keys",
+                "a million keys with queues, over 11 days",
                 nanosEach(bench, QUEUED, 1_000_000, 4),
-                "token-bucket",
-                nanosEach(bench, BUCKET, 1_000_000, 4),
+                "the same in 32 s",
+                nanosEach(bench, QUEUED, 1_000_000, 125_000),
                 "ns");
     }
 

@@ -1,5 +1,8 @@
 package dev.ratelab.limiter;
 
+import dev.ratelab.model.Durations;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
 import dev.ratelab.model.Spec;
 import dev.ratelab.testing.Pick;
 import java.util.ArrayList;
@@ -19,6 +22,15 @@ class RedisLogTest extends LimiterContract {
     @Override
     boolean remainingIsTheLargestCost() {
         return false;
+    }
+
+    @Test
+    void expiredEntriesDoNotCountAsState() {
+        Limiter limiter = algorithm().create(algorithm().starter(), new Limiter.Context(1, 0));
+        for (long second = 0; second < 1000; second += 2) {
+            limiter.decide(0, second * Durations.SECOND, 1);
+        }
+        assertThat(limiter.stateBytes(0)).as("five in each 10 s").isEqualTo(5 * Long.BYTES);
     }
 
     @Override
