@@ -72,7 +72,7 @@ final class HeartbeatWindow extends Heartbeat {
         if (exists && nowNanos < cells[at + END]) {
             return;
         }
-        long used = nowNanos >= cells[at + END] + heldNanos ? 0 : cells[at + USED] ;
+        long used = nowNanos >= cells[at + END] + heldNanos ? 0 : cells[at + USED];
         if (segments > 1) {
             used = Math.max(0, used - earlier.removeUpTo(key, nowNanos));
             if (used > 0 && cells[at + USED_IN_NEWEST] > 0) {
@@ -106,7 +106,9 @@ final class HeartbeatWindow extends Heartbeat {
     @Override
     public long decide(int key, long nowNanos, long cost) {
         advance(key, nowNanos);
-        return cells[WIDTH * key + USED] < limit && waiting(key) == 0 ? charge(key, nowNanos, cost) : decideInSteps(key, nowNanos, cost);
+        return cells[WIDTH * key + USED] < limit && waiting(key) == 0
+                ? charge(key, nowNanos, cost)
+                : decideInSteps(key, nowNanos, cost);
     }
 
     @Override

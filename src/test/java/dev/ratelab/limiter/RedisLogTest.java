@@ -1,12 +1,13 @@
 package dev.ratelab.limiter;
 
-import dev.ratelab.model.Durations;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ratelab.model.Durations;
 import dev.ratelab.model.Spec;
 import dev.ratelab.testing.Pick;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 
 class RedisLogTest extends LimiterContract {
     @Override

@@ -29,7 +29,7 @@ import org.apache.commons.text.WordUtils;
 
 /** An export in the making. Its target takes the rules from here, and reports back how each will really decide. */
 public final class Draft {
-    private static final int COMMENT_WIDTH = 110;
+    private static final int COMMENT_WIDTH = 86;
 
     final Policy policy;
     final long startEpochNanos;

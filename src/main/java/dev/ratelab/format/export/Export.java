@@ -38,6 +38,14 @@ public record Export(
         return remarks;
     }
 
+    /** The remarks that the config's own heading does not hold. */
+    public List<String> furtherRemarks() {
+        List<String> all = remarks();
+        return target.about().comment().isEmpty()
+                ? all
+                : all.subList(ownRemarks().size(), all.size());
+    }
+
     List<String> ownRemarks() {
         return Stream.concat(
                         departures.stream()

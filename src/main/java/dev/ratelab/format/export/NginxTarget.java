@@ -66,7 +66,11 @@ final class NginxTarget implements Target {
         }
         directives.forEach(
                 directive -> limits.append(directive + "_status 429;\n" + (dry ? directive + "_dry_run on;\n" : "")));
-        return maps.text() + limits;
+        return limits
+                + (maps.text().isEmpty()
+                        ? ""
+                        : "\n# The keys. nginx does not limit a request whose key is empty.\n"
+                                + maps.text().stripTrailing() + "\n");
     }
 
     private static String connections(Rule rule, String key, String zone, Draft draft) {

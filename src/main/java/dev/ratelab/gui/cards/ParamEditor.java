@@ -29,6 +29,7 @@ import javafx.scene.control.TextField;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.HBox;
+import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +53,8 @@ final class ParamEditor<T> extends VBox implements Editor {
         this.param = param;
         Label label = Ui.label(param.label(), "field-name");
         label.setTooltip(Ui.tip(param.help()));
+        label.setWrapText(true);
+        label.setMinHeight(Region.USE_PREF_SIZE);
         HBox row = Ui.row(label);
         if (param.kind() instanceof Kind.Flag) {
             row.getChildren().setAll(checkBox());

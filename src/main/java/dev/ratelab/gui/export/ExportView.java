@@ -145,7 +145,7 @@ public final class ExportView {
     }
 
     private void measure(Export export) {
-        List<String> notes = export.remarks();
+        List<String> notes = export.furtherRemarks();
         Optional<Run> run =
                 currentRun().filter(present -> !present.scenario().sources().isEmpty());
         if (export.target().equals(Targets.JSON)) {
