@@ -31,6 +31,7 @@ import javafx.scene.control.ListCell;
 import javafx.scene.control.ListView;
 import javafx.scene.control.ScrollPane;
 import javafx.scene.control.TextArea;
+import javafx.scene.input.KeyCode;
 import javafx.scene.layout.VBox;
 import javafx.util.Subscription;
 import org.jspecify.annotations.Nullable;
@@ -89,6 +90,12 @@ public final class ExportView {
         policy.getItems().setAll(policies.stream().map(Policy::name).toList());
         policy.getSelectionModel().select(index);
         targets.setCellFactory(unused -> new TargetCell());
+        // A list keeps Escape to itself.
+        targets.setOnKeyPressed(event -> {
+            if (event.getCode() == KeyCode.ESCAPE) {
+                dialog.close();
+            }
+        });
         targets.getItems().setAll(Targets.ALL);
         targets.getSelectionModel().selectFirst();
         targets.getSelectionModel().selectedItemProperty().subscribe(() -> refresh());

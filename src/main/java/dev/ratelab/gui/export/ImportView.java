@@ -69,6 +69,7 @@ public final class ImportView {
         view.config.textProperty().subscribe(unused -> view.read());
         file.ifPresent(view::load);
         session.prompts().show(view.dialog);
+        view.config.requestFocus();
     }
 
     private void load(Path chosen) {
