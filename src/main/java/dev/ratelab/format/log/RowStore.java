@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Collects rows in small blocks, so that growing never holds two copies of a column, and then puts them in order. */
 final class RowStore {
-    private static final int BLOCK = 1 << 14;
+    private static final int BLOCK = 1 << 11;
 
     final List<LogRows.Caller> callers = new ArrayList<>();
     final List<Call> calls = new ArrayList<>();
@@ -25,7 +25,11 @@ final class RowStore {
     private final Column<int[]> callerColumn = new Column<>(int[]::new);
     private final Column<int[]> callColumn = new Column<>(int[]::new);
     private final Column<int[]> extraCosts = new Column<>(int[]::new);
-    private final Column<long[]> durations = new Column<>(long[]::new);
+
+    /** Durations in two halves. Few need the upper one, which leaves room for the copy that ends the reading. */
+    private final Column<int[]> lowDurations = new Column<>(int[]::new);
+
+    private final Column<int[]> highDurations = new Column<>(int[]::new);
     private long[] timeBlock = {};
     private int[] callerBlock = {};
     private int[] callBlock = {};
@@ -46,6 +50,10 @@ final class RowStore {
                 blocks.add(blocks.size() == row / BLOCK ? maker.apply(BLOCK) : null);
             }
             return Objects.requireNonNull(blocks.get(row / BLOCK));
+        }
+
+        boolean holds(int row) {
+            return row / BLOCK < blocks.size() && blocks.get(row / BLOCK) != null;
         }
 
         A drain(int size) {
@@ -91,18 +99,36 @@ final class RowStore {
     }
 
     void setLastDuration(long nanos) {
-        durations.blockOf(size - 1)[(size - 1) % BLOCK] = nanos;
+        int row = size - 1;
+        lowDurations.blockOf(row)[row % BLOCK] = (int) nanos;
+        if (nanos >>> 32 != 0) {
+            highDurations.blockOf(row)[row % BLOCK] = (int) (nanos >>> 32);
+        }
+    }
+
+    private long[] drainDurations() {
+        long[] nanos = new long[size];
+        for (int row = 0; row < size; row++) {
+            long high = highDurations.holds(row) ? highDurations.blockOf(row)[row % BLOCK] : 0;
+            int low = lowDurations.holds(row) ? lowDurations.blockOf(row)[row % BLOCK] : 0;
+            nanos[row] = high << 32 | Integer.toUnsignedLong(low);
+        }
+        lowDurations.blocks.clear();
+        highDurations.blocks.clear();
+        return nanos;
     }
 
     /** Spreads whole seconds, moves each end back to its request's start, and sorts stably. */
     LogRows finish(boolean realTimes, boolean endTimes) {
+        // The long columns go first, while the heap still has long stretches free.
+        long[] timeNanos = times.drain(size);
+        long[] durationNanos = lowDurations.blocks.isEmpty() ? null : drainDurations();
         int[] cost = extraCosts.blocks.isEmpty() ? null : extraCosts.drain(size);
         for (int row = 0; cost != null && row < size; row++) {
             cost[row]++;
         }
-        long[] durationNanos = durations.blocks.isEmpty() ? null : durations.drain(size);
         LogRows rows = new LogRows(
-                times.drain(size),
+                timeNanos,
                 callerColumn.drain(size),
                 callColumn.drain(size),
                 cost,

@@ -71,6 +71,12 @@ class SpreadsheetTest {
     }
 
     @Test
+    void longDurationsAreExact() {
+        Sample sample = Sample.of(folder, "offset_ms,duration_ms", "0,3000", "1,", "2,86400000.000001");
+        assertThat(sample.each(LogRows::durationNanosOf)).containsExactly(3_000_000_000L, 0L, 86_400_000_000_001L);
+    }
+
+    @Test
     void theDateMayHaveAColumnOfItsOwn() {
         assertThat(Sample.of(folder, "Date,Time,Client", "2026-03-14,12:04:05 AM,a")
                         .times())
