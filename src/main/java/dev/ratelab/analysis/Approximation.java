@@ -14,6 +14,7 @@ import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.Setup;
 import dev.ratelab.sim.Simulation;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -29,33 +30,40 @@ public record Approximation(BitSet differing, long wronglyAllowed, long wronglyR
                 .anyMatch(rule -> rule.limiter().type().approximatesLog());
     }
 
+    /** Whether any request is the same under every policy. Closed-loop users ask differently under each. */
+    static boolean comparable(Recording recording) {
+        return recording.setup().firstClosedLoopId() > 0;
+    }
+
     /** {@link #ofEstimates}, for a policy that it {@link #applies} to. */
     public static Optional<Approximation> ifEstimated(Recording recording, Progress progress) {
-        return applies(recording.setup().policy()) ? Optional.of(ofEstimates(recording, progress)) : Optional.empty();
+        return applies(recording.setup().policy()) && comparable(recording)
+                ? Optional.of(ofEstimates(recording, progress))
+                : Optional.empty();
     }
 
     /** Against the same policy with only its sliding counters and segments made exact. */
     public static Approximation ofEstimates(Recording recording, Progress progress) {
-        return against(recording, rule -> rule.limiter().type().approximatesLog(), progress);
-    }
-
-    /** Against the same policy with every limit that it states kept by an exact log. */
-    public static Approximation ofStatedLimits(Recording recording, Progress progress) {
         return against(
                 recording,
-                rule -> rule.stated().isPresent() && !(rule.limiter().type() instanceof SlidingLog),
+                recording.setup().policy(),
+                rule -> rule.limiter().type().approximatesLog(),
                 progress);
     }
 
-    private static Approximation against(Recording recording, Predicate<Rule> replaced, Progress progress) {
-        Policy policy = recording.setup().policy();
-        Setup setup = recording
-                .setup()
-                .with(policy.withRules(policy.rules().stream()
-                        .map(rule -> replaced.test(rule)
-                                ? exact(rule, recording.summary().spanNanos())
-                                : rule)
-                        .toList()));
+    /** Against one store that keeps every limit that the policy states with an exact log. */
+    public static Approximation ofStatedLimits(Recording recording, Progress progress) {
+        Policy oneStore = new Policy(recording.setup().policy().settings().without(Policy.CLUSTER));
+        return against(recording, oneStore, rule -> rule.stated().isPresent(), progress);
+    }
+
+    private static Approximation against(
+            Recording recording, Policy policy, Predicate<Rule> replaced, Progress progress) {
+        List<Rule> rules = policy.rules().stream()
+                .map(rule ->
+                        replaced.test(rule) ? exact(rule, recording.summary().spanNanos()) : rule)
+                .toList();
+        Setup setup = recording.setup().with(policy.withRules(rules));
         BitSet differing = (BitSet) recording.refusedAtFirst().clone();
         long[] wronglyAllowed = {0};
         Simulation simulation = new Simulation(setup);

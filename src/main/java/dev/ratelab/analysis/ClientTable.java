@@ -1,6 +1,17 @@
 package dev.ratelab.analysis;
 
+import dev.ratelab.limiter.FixedWindow;
+import dev.ratelab.limiter.Limiter;
+import dev.ratelab.model.Exact;
 import dev.ratelab.model.Progress;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spec;
+import dev.ratelab.policy.Attempt;
+import dev.ratelab.policy.BoundPolicy;
+import dev.ratelab.policy.Gate;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.policy.Scope;
 import dev.ratelab.sim.Flight;
 import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.Setup;
@@ -9,59 +20,123 @@ import dev.ratelab.traffic.Traffic;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.ints.IntComparator;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/** How one policy treated each client, stored by column so that a million rows stay small. */
+/** How one policy treated each client, address or path, stored by column so that a million rows stay small. */
 public final class ClientTable {
+    /** What a row stands for. */
+    public enum By {
+        CLIENT(Rule.Key.CLIENT),
+        ADDRESS(Rule.Key.IP),
+        PATH(Rule.Key.PATH);
+
+        private final Rule.Key key;
+
+        By(Rule.Key key) {
+            this.key = key;
+        }
+    }
+
     private final Summary summary;
     private final Traffic traffic;
+    private final By by;
+    private final Rule keying;
     private final int[] attempts;
     private final int[] rejected;
+
+    /** Of each row's last attempt. */
     private final int[] caller;
+
+    private final int[] call;
     private final long[] peak;
     private final long[] lockOutNanos;
 
-    private ClientTable(Setup setup, long spanNanos, Progress progress) {
+    private ClientTable(Setup setup, By by, long spanNanos, Progress progress) {
         traffic = setup.traffic();
-        int clients = traffic.clients();
-        attempts = new int[clients];
-        rejected = new int[clients];
-        caller = new int[clients];
-        peak = new long[clients];
-        lockOutNanos = new long[clients];
-        long[] lockedSince = new long[clients];
-        Arrays.fill(lockedSince, -1);
-        PeakMeter offered = new PeakMeter(
-                spanNanos, clients, (nanos, client, before, after) -> peak[client] = Math.max(peak[client], after));
+        this.by = by;
+        keying = keying(setup.policy(), by);
+        Scope scope = BoundPolicy.of(Policy.of("", List.of(keying)), traffic, 0, 0)
+                .scopes()
+                .get(0);
+        int rows = (int) scope.keys();
+        attempts = new int[rows];
+        rejected = new int[rows];
+        caller = new int[rows];
+        call = new int[rows];
+        peak = new long[rows];
+        lockOutNanos = new long[rows];
         Simulation simulation = new Simulation(setup);
         Tally tally = new Tally(setup, spanNanos);
-        simulation.observe(tally.and(new Observer() {
-            @Override
-            public void arriving(Flight flight) {
-                attempts[flight.client]++;
-                caller[flight.client] = flight.caller;
-                offered.add(flight.timeNanos, flight.client, 1, flight.timeNanos);
-            }
-
-            @Override
-            public void decided(Flight flight, long verdict, long nowNanos) {
-                int client = flight.client;
-                if (lockedSince[client] >= 0) {
-                    lockOutNanos[client] =
-                            Math.max(lockOutNanos[client], verdict < 0 ? nowNanos - lockedSince[client] : 0);
-                }
-                rejected[client] += verdict < 0 ? 1 : 0;
-                lockedSince[client] = verdict >= 0 ? -1 : lockedSince[client] >= 0 ? lockedSince[client] : nowNanos;
-            }
-        }));
+        simulation.observe(tally.and(new Counter(scope, simulation.gate(), spanNanos)));
         simulation.run(progress);
         summary = tally.summary(simulation);
     }
 
+    /** A rule that meets every request, and groups IPv6 addresses as the policy does. */
+    private static Rule keying(Policy policy, By by) {
+        Settings like = policy.rules().stream()
+                .filter(rule -> rule.keyedBy(Rule.Key.IP))
+                .map(Rule::settings)
+                .findFirst()
+                .orElse(Settings.NONE);
+        return new Rule(Rule.of(Spec.starter(new FixedWindow()))
+                .settings()
+                .with(Rule.KEY, List.of(by.key))
+                .with(Rule.IPV6_PREFIX, like.get(Rule.IPV6_PREFIX)));
+    }
+
+    private final class Counter implements Observer {
+        private final Scope scope;
+        private final Gate gate;
+        private final PeakMeter offered;
+        private final long[] lockedSince = new long[attempts.length];
+
+        Counter(Scope scope, Gate gate, long spanNanos) {
+            this.scope = scope;
+            this.gate = gate;
+            offered = new PeakMeter(
+                    spanNanos, attempts.length, (nanos, row, before, after) -> peak[row] = Math.max(peak[row], after));
+            Arrays.fill(lockedSince, -1);
+        }
+
+        @Override
+        public void arriving(Flight flight) {
+            int row = (int) scope.key(flight);
+            attempts[row]++;
+            caller[row] = flight.caller;
+            call[row] = flight.call;
+            offered.add(flight.timeNanos, row, 1, flight.timeNanos);
+        }
+
+        @Override
+        public void decided(Flight flight, long verdict, long nowNanos) {
+            int row = (int) scope.key(flight);
+            if (verdict >= 0) {
+                lockedSince[row] = -1;
+                return;
+            }
+            rejected[row]++;
+            lockedSince[row] = lockedSince[row] < 0 ? nowNanos : lockedSince[row];
+            long waitNanos = gate.retryAfterNanos(flight, nowNanos);
+            lockOutNanos[row] = Math.max(
+                    lockOutNanos[row],
+                    Exact.plus(nowNanos - lockedSince[row], waitNanos < Limiter.UNKNOWN ? waitNanos : 0));
+        }
+    }
+
     public static ClientTable of(Setup setup, long spanNanos, Progress progress) {
-        return new ClientTable(setup, spanNanos, progress);
+        return of(setup, By.CLIENT, spanNanos, progress);
+    }
+
+    public static ClientTable of(Setup setup, By by, long spanNanos, Progress progress) {
+        return new ClientTable(setup, by, spanNanos, progress);
+    }
+
+    public By by() {
+        return by;
     }
 
     /** What the table can be sorted by. */
@@ -81,7 +156,7 @@ public final class ClientTable {
     }
 
     /** The clients that sent anything and whose name or tier holds the text, in order. Ties keep the order of ids. */
-    public int[] rows(String search, Column by, boolean descending) {
+    public int[] rows(String search, Column column, boolean descending) {
         String wanted = search.strip().toLowerCase(Locale.ROOT);
         int[] rows = IntStream.range(0, attempts.length)
                 .filter(client -> attempts[client] > 0)
@@ -89,13 +164,13 @@ public final class ClientTable {
                         || name(client).toLowerCase(Locale.ROOT).contains(wanted)
                         || tier(client).toLowerCase(Locale.ROOT).contains(wanted))
                 .toArray();
-        IntComparator order = order(by, rows);
+        IntComparator order = order(column, rows);
         IntArrays.stableSort(rows, descending ? order.reversed() : order);
         return rows;
     }
 
-    private IntComparator order(Column by, int[] rows) {
-        return switch (by) {
+    private IntComparator order(Column column, int[] rows) {
+        return switch (column) {
             case CLIENT -> byText(rows, this::name);
             case TIER -> byText(rows, this::tier);
             case KIND -> (a, b) -> Boolean.compare(abusive(a), abusive(b));
@@ -121,8 +196,19 @@ public final class ClientTable {
         return (a, b) -> keys[a].compareTo(keys[b]);
     }
 
-    public String name(int client) {
-        return traffic.clientName(client);
+    public String name(int row) {
+        if (by == By.CLIENT) {
+            return traffic.clientName(row);
+        }
+        Attempt last = new Attempt();
+        last.caller = caller[row];
+        last.call = call[row];
+        return Scope.describe(keying, traffic, last);
+    }
+
+    /** The client behind the row's last attempt. */
+    public String clientName(int row) {
+        return traffic.clientName(traffic.client(caller[row]));
     }
 
     public String tier(int client) {
@@ -150,7 +236,7 @@ public final class ClientTable {
         return peak[client];
     }
 
-    /** The longest time from the first to the last of an unbroken run of rejections. */
+    /** The longest time from the first of an unbroken run of rejections until the last of them would have passed. */
     public long lockOutNanos(int client) {
         return lockOutNanos[client];
     }

@@ -27,18 +27,21 @@ public record Lane(Recording recording, Optional<Approximation> error, Focus foc
 
     /** A lane for each of the scenario's, over its whole length, on the client that is rejected most. */
     public static List<Lane> all(Scenario scenario, Traffic traffic, int columns, Progress progress) {
-        List<Recording> recordings = scenario.lanes().parallelStream()
-                .map(policy -> Recording.of(Setup.of(scenario, traffic, policy), scenario.peakSpanNanos(), 0, progress))
-                .toList();
-        int client = Recording.mostRejected(recordings);
-        return recordings.parallelStream()
-                .map(recording -> of(
+        List<Recording> recordings = Together.map(
+                scenario.lanes(),
+                progress,
+                (policy, watchful) ->
+                        Recording.of(Setup.of(scenario, traffic, policy), scenario.peakSpanNanos(), 0, watchful));
+        Focus.Wish wish = Focus.Wish.usual(Recording.mostRejected(recordings));
+        return Together.map(
+                recordings,
+                progress,
+                (recording, watchful) -> of(
                         recording,
-                        Approximation.ifEstimated(recording, progress),
-                        Focus.of(recording.setup(), Focus.Wish.usual(client), progress),
+                        Approximation.ifEstimated(recording, watchful),
+                        Focus.of(recording.setup(), wish, watchful),
                         Viewport.whole(traffic, columns),
-                        progress))
-                .toList();
+                        watchful));
     }
 
     @Override

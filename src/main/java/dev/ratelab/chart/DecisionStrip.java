@@ -11,6 +11,8 @@ record DecisionStrip(Pen pen, Plotted lane, Box box) {
     /** A lone rejection among a million stays this many pixels high. */
     private static final double LEAST_BAR = 2;
 
+    private static final double STRIPE = 4;
+
     void draw() {
         MarkLayout.of(lane.trace(), box).ifPresentOrElse(marks -> marks.forEach(this::drawMark), this::drawBars);
     }
@@ -30,6 +32,18 @@ record DecisionStrip(Pen pen, Plotted lane, Box box) {
         return pen.palette().tint(pen.palette().playhead(), 0.45);
     }
 
+    /** Rejections are striped, so that they differ by more than colour. */
+    private void drawBar(Box bar, Outcome outcome) {
+        pen.fill(bar, pen.palette().of(outcome));
+        for (double y = box.bottom() - STRIPE; outcome == Outcome.REJECTED && y > bar.y() + LEAST_BAR; y -= STRIPE) {
+            if (y < bar.bottom() - 1) {
+                pen.fill(
+                        new Box(bar.x(), Math.floor(y), bar.width(), 1),
+                        pen.palette().tint(pen.palette().rejected(), 0.45));
+            }
+        }
+    }
+
     private void drawBars() {
         Trace trace = lane.trace();
         long most = trace.bins().stream().mapToLong(Trace.Bin::offered).max().orElse(0);
@@ -41,8 +55,7 @@ record DecisionStrip(Pen pen, Plotted lane, Box box) {
                 long count = counts[outcome.ordinal()];
                 double height = count == 0 ? 0 : Math.max(LEAST_BAR, box.height() * count / most);
                 if (height > 0) {
-                    pen.fill(
-                            band.bar(trace, bin, stacked, height), pen.palette().of(outcome));
+                    drawBar(band.bar(trace, bin, stacked, height), outcome);
                 }
                 stacked += height;
             }

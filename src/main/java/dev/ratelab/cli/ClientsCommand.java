@@ -44,6 +44,12 @@ final class ClientsCommand implements Runnable {
     @Option(names = "--search", paramLabel = "TEXT", description = "Lists only clients whose name or tier holds this.")
     private String search = "";
 
+    @Option(
+            names = "--by",
+            paramLabel = "KEY",
+            description = "What a row stands for: client (the default), address or path.")
+    private ClientTable.By by = ClientTable.By.CLIENT;
+
     @Option(names = "--top", paramLabel = "N", description = "How many to list. Default: 20.")
     private int top = 20;
 
@@ -59,6 +65,7 @@ final class ClientsCommand implements Runnable {
             traffic.notes().forEach(terminal::note);
             return ClientTable.of(
                     Setup.of(scenario, traffic, scenario.policy(Optional.ofNullable(policy))),
+                    by,
                     scenario.peakSpanNanos(),
                     terminal.progress(traffic.expected()));
         });

@@ -9,6 +9,7 @@ import dev.ratelab.model.Numbers;
 import dev.ratelab.sim.Metric;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -166,13 +167,14 @@ public final class Tables {
                 .build();
     }
 
-    public static String title(ClientTable.Column column, long spanNanos) {
+    public static String title(ClientTable clients, ClientTable.Column column) {
+        Summary summary = clients.summary();
         return switch (column) {
-            case CLIENT -> "client";
+            case CLIENT -> clients.by().name().toLowerCase(Locale.ROOT);
             case TIER -> "tier";
             case KIND -> "kind";
-            case REQUESTS -> "requests";
-            case PEAK_RATE -> "most sent in " + Durations.label(spanNanos);
+            case REQUESTS -> summary.offered() > summary.fate().requests() ? "attempts" : "requests";
+            case PEAK_RATE -> "most sent in " + Durations.label(summary.spanNanos());
             case REJECTED -> "rejected";
             case SHARE_REJECTED -> "share rejected";
             case LOCK_OUT -> "longest lock-out";
@@ -182,8 +184,10 @@ public final class Tables {
     public static String cell(ClientTable clients, int client, ClientTable.Column column) {
         return switch (column) {
             case CLIENT -> clients.name(client);
-            case TIER -> clients.tier(client).isEmpty() ? NONE : clients.tier(client);
-            case KIND -> clients.abusive(client) ? "abusive" : "legitimate";
+            case TIER ->
+                clients.tier(client).isEmpty() || clients.by() == ClientTable.By.PATH ? NONE : clients.tier(client);
+            case KIND ->
+                clients.by() == ClientTable.By.PATH ? NONE : clients.abusive(client) ? "abusive" : "legitimate";
             case REQUESTS -> Numbers.grouped(clients.attempts(client));
             case PEAK_RATE -> Numbers.grouped(clients.peak(client));
             case REJECTED -> Numbers.grouped(clients.rejected(client));
@@ -195,9 +199,7 @@ public final class Tables {
     public static Table clients(ClientTable clients, IntStream rows) {
         List<ClientTable.Column> columns = List.of(ClientTable.Column.values());
         return new Table(
-                columns.stream()
-                        .map(column -> title(column, clients.summary().spanNanos()))
-                        .toList(),
+                columns.stream().map(column -> title(clients, column)).toList(),
                 rows.mapToObj(client -> columns.stream()
                                 .map(column -> cell(clients, client, column))
                                 .toList())

@@ -22,6 +22,7 @@ public final class FileActions {
     private final Session session;
     private final Document document;
     private final LogActions logs;
+    private Runnable finishTyping = () -> {};
     private Consumer<Path> lessonOpener = file -> {};
 
     public FileActions(Session session) {
@@ -30,12 +31,18 @@ public final class FileActions {
         logs = new LogActions(session);
     }
 
+    /** How to enter what is still being typed, which a shortcut would otherwise leave out. */
+    void beforeSaving(Runnable action) {
+        finishTyping = action;
+    }
+
     void onLesson(Consumer<Path> opener) {
         lessonOpener = opener;
     }
 
     /** Whether the document may be replaced, after asking about and saving any changes. */
     public boolean mayDiscard() {
+        finishTyping.run();
         if (!document.unsaved().get()) {
             return true;
         }
@@ -90,32 +97,39 @@ public final class FileActions {
     }
 
     private void openScenario(Path file) {
+        ScenarioFile.read(file);
+        if (!mayDiscard()) {
+            return;
+        }
+        // Read again, because the answer to that question may have saved this very file.
         Scenario scenario = ScenarioFile.read(file);
         Scenario present = document.scenario();
-        if (!scenario.sources().isEmpty() || present.sources().isEmpty()) {
-            replace(scenario, Optional.of(file));
+        session.noticeProperty().set(Optional.empty());
+        if (!scenario.isPolicyFile() || present.sources().isEmpty()) {
+            document.open(scenario, Optional.of(file));
             return;
         }
         // A policy file has no traffic to show it on, and saving must not write any into it.
-        Settings traffic = present.withPolicies(scenario.allPolicies())
+        Settings mixed = present.withPolicies(scenario.allPolicies())
                 .settings()
                 .without(Scenario.EXPECT)
                 .without(Scenario.DESCRIPTION)
                 .without(Scenario.PEAK_SPAN);
-        if (replace(
-                new Scenario(traffic.with(
+        document.open(
+                new Scenario(mixed.with(
                         Scenario.NAME,
                         scenario.settings().find(Scenario.NAME).orElse(String.valueOf(file.getFileName())))),
-                Optional.empty())) {
-            session.tell("Opened the policies of " + file.getFileName() + " on the traffic that was here");
-        }
+                Optional.empty());
+        session.tell("Opened the policies of " + file.getFileName() + " on the traffic that was here");
     }
 
     public boolean save() {
+        finishTyping.run();
         return document.fileProperty().get().map(this::saveTo).orElseGet(this::saveAs);
     }
 
     public boolean saveAs() {
+        finishTyping.run();
         return session.prompts()
                 .saveFile("Save the scenario", session.fileStem() + ".json", List.of("json"))
                 .map(this::saveTo)

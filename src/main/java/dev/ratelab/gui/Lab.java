@@ -23,6 +23,7 @@ public final class Lab {
     Lab(Document document, Worker worker) {
         this.document = document;
         this.worker = worker;
+        document.generationProperty().subscribe(() -> run.set(Optional.empty()));
         document.scenarioProperty().subscribe(() -> rerun());
         rerun();
     }
@@ -30,8 +31,8 @@ public final class Lab {
     public void rerun() {
         Scenario scenario = document.scenario();
         int generation = document.generationProperty().get();
-        // Opening a file again must notice a log that has changed on disk.
-        Optional<Run> previous = run.get().filter(unused -> runGeneration == generation);
+
+        Optional<Run> previous = run.get();
         worker.submit(
                 0,
                 progress -> Heap.guard(scenario, () -> Run.of(scenario, previous, logs.with(progress), progress)),
@@ -42,19 +43,18 @@ public final class Lab {
                         run.set(Optional.of(next));
                     }
                 },
-                bad -> {
-                    if (runGeneration != document.generationProperty().get()) {
-                        run.set(Optional.empty());
-                    }
-                    problem.set(Optional.of(bad));
-                });
+                this::fail);
+    }
+
+    /** Says that what is on screen is not the document's, until it is run again. */
+    public void fail(InputException cause) {
+        problem.set(Optional.of(cause));
     }
 
     /** The run of the document as it stands now, for saving: the finished one, or one made then on the caller's thread. */
     public Function<Progress, Run> current() {
         Scenario scenario = document.scenario();
-        Optional<Run> last = run.get()
-                .filter(unused -> runGeneration == document.generationProperty().get());
+        Optional<Run> last = run.get();
         return progress -> last.filter(done -> done.scenario().equals(scenario))
                 .orElseGet(() -> Run.of(scenario, last, logs.with(progress), progress));
     }

@@ -23,6 +23,7 @@ import java.util.function.Supplier;
 import javafx.application.Platform;
 import javafx.beans.binding.Bindings;
 import javafx.beans.binding.BooleanBinding;
+import javafx.event.ActionEvent;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.Parent;
@@ -33,6 +34,7 @@ import javafx.scene.control.ComboBoxBase;
 import javafx.scene.control.MenuBar;
 import javafx.scene.control.MenuButton;
 import javafx.scene.control.MenuItem;
+import javafx.scene.control.TextField;
 import javafx.scene.control.TextInputControl;
 import javafx.scene.control.ToggleButton;
 import javafx.scene.control.ToggleGroup;
@@ -48,6 +50,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The window: a bar of menus and tabs, the cards, and the view in front. */
 public final class MainView {
+    private static final String LESSONS = "Lessons";
+
     private final Session session;
     private final FileActions files;
     private final SimulateView simulate;
@@ -88,6 +92,11 @@ public final class MainView {
         files = new FileActions(session);
         Course course = new Course(session, files);
         files.onLesson(course::open);
+        files.beforeSaving(() -> {
+            if (stage.getScene().getFocusOwner() instanceof TextField field && cardsHaveFocus()) {
+                field.fireEvent(new ActionEvent());
+            }
+        });
         simulate = new SimulateView(session, new LessonPanel(session, course));
         cards = new CardsView(session, files.logs(), index -> ExportView.show(session, index));
 
@@ -97,7 +106,7 @@ public final class MainView {
         makers.put("Worst case", () -> new WorstCaseView(session));
         makers.put("Tune", () -> new TuneView(session));
         makers.put("Serve", () -> new ServeView(session));
-        makers.put("Lessons", () -> new LessonsView(session, course));
+        makers.put(LESSONS, () -> new LessonsView(session, course));
 
         session.look().cardsFoldedProperty().subscribe(folded -> Ui.reveal(cards, !folded));
 
@@ -111,7 +120,10 @@ public final class MainView {
         stage.getScene().addEventFilter(KeyEvent.KEY_PRESSED, this::playOnSpace);
         stage.addEventHandler(WindowEvent.WINDOW_HIDDEN, event -> views.values().forEach(View::close));
         stage.setOnCloseRequest(event -> {
-            if (!files.mayDiscard()) {
+            if (session.saving()) {
+                session.tell("A file is still being saved. Wait for it, or cancel it, before closing.");
+                event.consume();
+            } else if (!files.mayDiscard()) {
                 event.consume();
             }
         });
@@ -123,6 +135,10 @@ public final class MainView {
                                 + Words.printable(document.scenario().name()) + " — RateLab",
                         unsaved,
                         document.scenarioProperty()));
+    }
+
+    private boolean cardsHaveFocus() {
+        return cards.isFocusWithin();
     }
 
     public FileActions files() {
@@ -164,6 +180,9 @@ public final class MainView {
         for (String title : makers.keySet()) {
             ToggleButton tab = Ui.rigid(Ui.styled(new ToggleButton(title), "view-tab"));
             tab.setToggleGroup(group);
+            tab.disableProperty()
+                    .bind(session.concealedProperty()
+                            .map(concealed -> concealed && !title.equals(View.SIMULATE) && !title.equals(LESSONS)));
             tab.setOnAction(event -> {
                 tab.setSelected(true);
                 session.viewProperty().set(title);
@@ -210,7 +229,8 @@ public final class MainView {
                 || ((focused instanceof ButtonBase || focused instanceof ComboBoxBase) && focused.isFocusVisible());
         if (event.getCode() == KeyCode.SPACE
                 && !wanted
-                && session.viewProperty().get().equals(View.SIMULATE)) {
+                && session.viewProperty().get().equals(View.SIMULATE)
+                && !session.concealedProperty().get()) {
             session.playback().toggle();
             event.consume();
         }

@@ -121,7 +121,8 @@ record Menus(Session session, FileActions files, SimulateView simulate, List<Str
                 .mapToObj(i -> Ui.item(
                         views.get(i),
                         "Shortcut+" + (i + 1),
-                        () -> session.viewProperty().set(views.get(i))));
+                        () -> session.viewProperty()
+                                .set(session.concealedProperty().get() ? View.SIMULATE : views.get(i))));
         return menu(
                 "_View",
                 Stream.concat(

@@ -64,27 +64,36 @@ public final class Recovery {
 
     /** Brings back, as an unsaved edit, what a window that is no longer running left behind. */
     public void restore() {
-        File[] left = Objects.requireNonNullElse(folder.toFile().listFiles(Recovery::abandoned), new File[0]);
+        File[] left = Objects.requireNonNullElse(folder.toFile().listFiles(this::abandoned), new File[0]);
         Arrays.stream(left)
                 .max(Comparator.comparingLong(File::lastModified))
-                .map(File::toPath)
-                .ifPresent(file -> session.attempt(() -> {
-                    try {
-                        // Taken over first, so that a copy that cannot be read is not met again at every start.
-                        Files.move(file, own, StandardCopyOption.REPLACE_EXISTING);
-                    } catch (IOException e) {
-                        throw Disk.problem(file, "cannot be recovered", e);
-                    }
-                    Scenario work = ScenarioFile.read(own);
-                    session.document().restart(unused -> work);
-                    session.tell("Recovered the unsaved work on " + Words.quote(work.name()));
-                }));
+                .ifPresent(file -> session.attempt(() -> restore(file.toPath())));
     }
 
-    private static boolean abandoned(File file) {
+    private void restore(Path file) {
+        // Set aside first, so that a copy that cannot be read is kept, but not met again at every start.
+        Path aside = move(file, file.resolveSibling("unread-" + file.getFileName()));
+        Scenario work = ScenarioFile.read(aside);
+        move(aside, own);
+        session.document().restart(unused -> work);
+        session.tell("Recovered the unsaved work on " + Words.quote(work.name()));
+    }
+
+    private static Path move(Path from, Path to) {
+        try {
+            return Files.move(from, to, StandardCopyOption.REPLACE_EXISTING);
+        } catch (IOException e) {
+            throw Disk.problem(from, "cannot be recovered", e);
+        }
+    }
+
+    /** A file with this window's own number is an earlier process's: in a container, every run has the same. */
+    private boolean abandoned(File file) {
         String name = file.getName();
         return name.matches("\\d{1,18}\\" + ENDING)
-                && ProcessHandle.of(Long.parseLong(name.replace(ENDING, ""))).isEmpty();
+                && (file.toPath().equals(own)
+                        || ProcessHandle.of(Long.parseLong(name.replace(ENDING, "")))
+                                .isEmpty());
     }
 
     /** The window has closed, and the user has saved or given up their changes. */

@@ -3,6 +3,7 @@ package dev.ratelab.gui;
 import dev.ratelab.analysis.Approximation;
 import dev.ratelab.analysis.Recording;
 import dev.ratelab.analysis.Results;
+import dev.ratelab.analysis.Together;
 import dev.ratelab.model.Progress;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.Scenario;
@@ -39,19 +40,17 @@ public record Run(
                         .mapToInt(policy -> Approximation.applies(policy) ? 2 : 1)
                         .sum());
         record Recorded(Recording recording, Optional<Approximation> error) {}
-        List<Recorded> recorded = lanes.parallelStream()
-                .map(policy -> {
-                    int index = before.indexOf(policy);
-                    if (index >= 0) {
-                        return new Recorded(
-                                reusable.orElseThrow().recordings.get(index),
-                                reusable.orElseThrow().errors.get(index));
-                    }
-                    Recording recording = Recording.of(
-                            Setup.of(scenario, traffic, policy), scenario.peakSpanNanos(), budgetBytes, progress);
-                    return new Recorded(recording, Approximation.ifEstimated(recording, progress));
-                })
-                .toList();
+        List<Recorded> recorded = Together.map(lanes, progress, (policy, watchful) -> {
+            int index = before.indexOf(policy);
+            if (index >= 0) {
+                return new Recorded(
+                        reusable.orElseThrow().recordings.get(index),
+                        reusable.orElseThrow().errors.get(index));
+            }
+            Recording recording =
+                    Recording.of(Setup.of(scenario, traffic, policy), scenario.peakSpanNanos(), budgetBytes, watchful);
+            return new Recorded(recording, Approximation.ifEstimated(recording, watchful));
+        });
         List<Recording> recordings = recorded.stream().map(Recorded::recording).toList();
         return new Run(
                 scenario,

@@ -29,6 +29,8 @@ import javafx.scene.input.DataFormat;
 
 /** What every view of one window shares. */
 public final class Session {
+    private static final String SAVING = "Saving ";
+
     private final Worker.Threads threads;
     private final Prefs prefs;
     private final Prompts prompts;
@@ -98,6 +100,12 @@ public final class Session {
         return workers;
     }
 
+    boolean saving() {
+        return workers.stream()
+                .anyMatch(worker -> worker.activity().startsWith(SAVING)
+                        && worker.busyProperty().get());
+    }
+
     /** Whether no work is under way. */
     public boolean idle() {
         return workers.stream().noneMatch(worker -> worker.busyProperty().get());
@@ -158,7 +166,7 @@ public final class Session {
             List<Path> inputs = Stream.concat(
                             document.fileProperty().get().stream(), ScenarioFile.logsOf(document.scenario()).stream())
                     .toList();
-            Worker worker = worker("Saving " + file.getFileName());
+            Worker worker = worker(SAVING + file.getFileName());
             worker.busyProperty()
                     .addListener((unused, before, busy) -> workers.removeIf(each -> !busy && each.equals(worker)));
             worker.submit(

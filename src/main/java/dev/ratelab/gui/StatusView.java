@@ -29,7 +29,10 @@ final class StatusView extends VBox {
     StatusView(Session session) {
         this.session = session;
         progress = Ui.styled(
-                Ui.row(activity, bar, Ui.button("Cancel", () -> slow().toList().forEach(Worker::cancel), Styles.SMALL)),
+                Ui.row(
+                        activity,
+                        bar,
+                        Ui.button("Cancel", () -> slow().findFirst().ifPresent(Worker::cancel), Styles.SMALL)),
                 "toast");
         Label message = Ui.paragraph("");
         message.setId("notice");

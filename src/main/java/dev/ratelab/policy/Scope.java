@@ -115,7 +115,7 @@ public class Scope {
                 : (long) who * callKeys + what;
     }
 
-    long keys() {
+    public long keys() {
         return (long) Math.max(1, callerKeys) * callKeys;
     }
 

@@ -88,6 +88,11 @@ public record Scenario(Settings settings) {
         return settings.find(NAME).orElse("Untitled");
     }
 
+    /** Whether it holds policies and at most a name. */
+    public boolean isPolicyFile() {
+        return settings.without(NAME).without(POLICIES).given().isEmpty();
+    }
+
     public List<Source> sources() {
         return settings.all(TRAFFIC).stream().map(Source::new).toList();
     }

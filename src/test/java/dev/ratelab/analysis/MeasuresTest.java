@@ -96,7 +96,8 @@ class MeasuresTest {
         assertThat(names.apply(table.rows(" ADM", ClientTable.Column.CLIENT, false)))
                 .containsExactly("Admin");
         assertThat(table.lockOutNanos(table.rows("user-10", ClientTable.Column.CLIENT, false)[0]))
-                .isEqualTo(3 * SECOND);
+                .as("refused at 1 s, and free again at 10 s")
+                .isEqualTo(9 * SECOND);
     }
 
     @ParameterizedTest
@@ -113,6 +114,31 @@ class MeasuresTest {
                         new Summary.Firing("over 10% rejected in 10 s", 10 * SECOND, 30 * SECOND),
                         new Summary.Firing("over 10% rejected in 10 s", 40 * SECOND, 50 * SECOND),
                         new Summary.Firing("over 11 requests in 10 s", 40 * SECOND, 50 * SECOND));
+    }
+
+    @Test
+    void accuracyIsHeldAgainstOneStoreThatForgetsRejections() {
+        // 20 at once against 10 in all: five stores pass ten too many.
+        String pods =
+                "{'cluster': {'nodes': 5}, 'rules': [{'limiter': %s}]}".formatted(Lab.window("sliding-log", 10, "10s"));
+        Recording recording =
+                Recording.of(Lab.setup(Lab.scenario("", bursts("a", 20, "'1s'"), pods)), 10 * SECOND, 0, Progress.NONE);
+        assertThat(Comparison.of(recording, Progress.NONE).accuracy()).contains(0.5);
+    }
+
+    @Test
+    void clientsBehindOneAddressShareARowAndALockOutIncludesTheWait() {
+        String office =
+                "{'clients': 3, 'addresses': '192.0.2.7', 'pattern': {'type': 'bursts', 'size': 3, 'at': ['1s']}}";
+        String policy = "{'rules': [{'key': 'ip', 'limiter': %s}]}"
+                .formatted(Lab.window("fixed-window", 2, "10s", "'block': '15m'"));
+        ClientTable table = ClientTable.of(
+                Lab.setup(Lab.scenario("", office, policy)), ClientTable.By.ADDRESS, SECOND, Progress.NONE);
+        int[] rows = table.rows("", ClientTable.Column.CLIENT, false);
+        assertThat(rows).hasSize(1);
+        assertThat(table.name(rows[0])).isEqualTo("192.0.2.7");
+        assertThat(table.attempts(rows[0])).isEqualTo(3);
+        assertThat(table.lockOutNanos(rows[0])).isEqualTo(900 * SECOND);
     }
 
     @Test

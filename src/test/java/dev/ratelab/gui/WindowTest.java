@@ -185,6 +185,25 @@ class WindowTest {
     }
 
     @Test
+    void reopeningAFileWhileSavingItShowsWhatWasSaved() {
+        Path file = folder.resolve("same.json");
+        desk.files.add(file);
+        desk.click("#save").type("Fixed window", "limit", "7");
+        Scenario edited = desk.scenario();
+        desk.answers.add(Prompts.Unsaved.SAVE);
+        desk.act(() -> desk.main.files().open(List.of(file)));
+        assertThat(desk.scenario()).isEqualTo(edited);
+    }
+
+    @Test
+    void aRequestSentByHandMeetsTheRuleThatIsDrawn() {
+        desk.act(() -> desk.main.files().openPreset("login-brute-force")).rest(0);
+        long matched = desk.lanes().get(0).summary().rules().get(0).matched();
+        desk.click("Send a burst");
+        assertThat(desk.lanes().get(0).summary().rules().get(0).matched()).isEqualTo(matched + 10);
+    }
+
+    @Test
     void aBrokenFileLosesNothing() throws IOException {
         Scenario before = desk.scenario();
         desk.files.add(Files.writeString(folder.resolve("bad.json"), "{\"version\": 1, \"polices\": []}"));

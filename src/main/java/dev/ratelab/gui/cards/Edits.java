@@ -3,6 +3,7 @@ package dev.ratelab.gui.cards;
 import dev.ratelab.gui.Session;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spot;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -10,12 +11,17 @@ import org.jspecify.annotations.Nullable;
 final class Edits {
     private final Session session;
     private @Nullable ParamEditor<?> last;
+    private @Nullable ParamEditor<?> blamed;
 
     Edits(Session session) {
         this.session = session;
         session.lab().problemProperty().addListener((unused, before, problem) -> {
-            if (last != null) {
-                last.setProblem(problem);
+            if (blamed != null) {
+                blamed.setProblem(Optional.empty());
+            }
+            blamed = problem.isPresent() ? last : null;
+            if (blamed != null) {
+                blamed.setProblem(problem);
             }
         });
         session.document().generationProperty().addListener((unused, before, now) -> last = null);

@@ -211,8 +211,6 @@ final class ParamEditor<T> extends VBox implements Editor {
                 // With nothing typed, undo is the document's and not the field's.
                 edits.undo(event.isShiftDown());
                 event.consume();
-            } else if (event.isShortcutDown() && event.getCode() == KeyCode.S) {
-                enter.run();
             }
         });
         return field;

@@ -10,6 +10,7 @@ import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.gui.View;
 import dev.ratelab.gui.Worker;
+import dev.ratelab.model.Kind;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Words;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -31,10 +32,15 @@ import org.jspecify.annotations.Nullable;
 
 /** How one policy treated each client. Sorting and searching happen off the application thread, on an array of ids. */
 public final class ClientsView implements View {
+    private static final Kind.Choice<ClientTable.By> BY = new Kind.Choice<>(ClientTable.By.class);
+    private static final int MOST_TOTALS = 11;
+
     private final Session session;
     private final Worker counter;
     private final Worker sorter;
     private final ComboBox<String> policy = Ui.named(new ComboBox<>(), "Policy");
+    private final ComboBox<String> by =
+            Ui.named(new ComboBox<>(FXCollections.observableList(BY.names())), "What a row stands for");
     private final TextField search = Ui.styled(new TextField(), "search");
     private final Label count = Ui.label("", "muted");
     private final TableView<Integer> table =
@@ -56,6 +62,9 @@ public final class ClientsView implements View {
         search.setPromptText("Search clients and tiers");
         search.setAccessibleText("Search");
         search.textProperty().addListener((unused, before, now) -> sort());
+        by.getSelectionModel().selectFirst();
+        by.valueProperty().addListener((unused, before, now) -> recount());
+        policy.setMaxWidth(220);
         policy.valueProperty().addListener((unused, before, now) -> recount());
         session.lab().runProperty().addListener((unused, before, now) -> refresh());
         Button show = Ui.rigid(Ui.button("Show in the lanes", this::showInLanes, Styles.ACCENT));
@@ -63,14 +72,25 @@ public final class ClientsView implements View {
                 .bind(table.getSelectionModel().selectedItemProperty().isNull());
         addColumns();
         root = Ui.styled(
-                new VBox(totals, Ui.growing(Ui.card(Ui.row(policy, search, count, Ui.spacer(), show), table))), "page");
+                new VBox(
+                        totals,
+                        Ui.growing(Ui.card(
+                                Ui.row(
+                                        policy,
+                                        Ui.rigid(Ui.label("by")),
+                                        Ui.rigid(by),
+                                        search,
+                                        count,
+                                        Ui.spacer(),
+                                        show),
+                                table))),
+                "page");
     }
 
     private void addColumns() {
         for (ClientTable.Column field : ClientTable.Column.values()) {
             TableColumn<Integer, String> column = new TableColumn<>();
-            column.setText(Ui.sentence(
-                    Tables.title(field, session.document().scenario().peakSpanNanos())));
+
             column.setUserData(field);
             column.setReorderable(false);
             column.setPrefWidth(
@@ -99,7 +119,7 @@ public final class ClientsView implements View {
         });
         table.getSelectionModel().selectedItemProperty().addListener((unused, before, client) -> {
             if (client != null && shown != null && !filling) {
-                session.clientProperty().set(Optional.of(shown.name(client)));
+                session.clientProperty().set(Optional.of(shown.clientName(client)));
             }
         });
         table.setOnMouseClicked(event -> {
@@ -151,12 +171,18 @@ public final class ClientsView implements View {
                 .flatMap(run -> run.recordings().stream())
                 .filter(each -> each.summary().name().equals(policy.getValue()))
                 .findFirst();
-        table.setDisable(recording.isEmpty());
+        // The rows are another run's until the new ones come.
+        table.setDisable(true);
+        totals.setDisable(true);
+        ClientTable.By rows = BY.parse(by.getValue());
         recording.ifPresent(chosen -> counter.submit(
                 chosen.summary().offered(),
-                progress -> ClientTable.of(chosen.setup(), chosen.summary().spanNanos(), progress),
+                progress ->
+                        ClientTable.of(chosen.setup(), rows, chosen.summary().spanNanos(), progress),
                 clients -> {
                     newest = clients;
+                    table.setDisable(false);
+                    totals.setDisable(false);
                     sort();
                 },
                 session::complain));
@@ -168,13 +194,13 @@ public final class ClientsView implements View {
             return;
         }
         Optional<TableColumn<Integer, ?>> column = table.getSortOrder().stream().findFirst();
-        ClientTable.Column by =
+        ClientTable.Column field =
                 column.map(each -> (ClientTable.Column) each.getUserData()).orElse(ClientTable.Column.CLIENT);
         boolean descending = column.filter(each -> each.getSortType() == TableColumn.SortType.DESCENDING)
                 .isPresent();
         String text = search.getText();
         sorter.submit(
-                0, progress -> clients.rows(text, by, descending), rows -> fill(clients, rows), session::complain);
+                0, progress -> clients.rows(text, field, descending), rows -> fill(clients, rows), session::complain);
     }
 
     private void fill(ClientTable clients, int[] rows) {
@@ -188,13 +214,18 @@ public final class ClientsView implements View {
         filling = false;
         Summary summary = clients.summary();
         table.getColumns()
-                .forEach(column -> column.setText(
-                        Ui.sentence(Tables.title((ClientTable.Column) column.getUserData(), summary.spanNanos()))));
-        count.setText(Words.count(rows.length, "client"));
+                .forEach(column ->
+                        column.setText(Ui.sentence(Tables.title(clients, (ClientTable.Column) column.getUserData()))));
+        count.setText(Words.count(rows.length, "row"));
         totals.getChildren().setAll(total("everyone", summary.fate()));
         summary.groups().entrySet().stream()
-                .limit(11)
+                .limit(MOST_TOTALS)
                 .forEach(group -> totals.getChildren().add(total(group.getKey(), group.getValue())));
+        if (summary.groups().size() > MOST_TOTALS) {
+            totals.getChildren()
+                    .add(Ui.label(
+                            "The Compare view lists all " + summary.groups().size() + " groups.", "muted"));
+        }
     }
 
     private static Node total(String name, Summary.Fate fate) {

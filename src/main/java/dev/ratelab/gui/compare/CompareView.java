@@ -2,6 +2,7 @@ package dev.ratelab.gui.compare;
 
 import dev.ratelab.analysis.Comparison;
 import dev.ratelab.analysis.Results;
+import dev.ratelab.analysis.Together;
 import dev.ratelab.format.Table;
 import dev.ratelab.format.Tables;
 import dev.ratelab.gui.Run;
@@ -19,8 +20,8 @@ import javafx.scene.layout.VBox;
 public final class CompareView implements View {
     private static final String LEGEND = """
             Accuracy is the share of requests decided as an exact sliding log of the stated limit decides them. \
-            Burst is the most served to one client in the span. Smoothness is 100% when that burst is served \
-            evenly over the span, and 10% when it all comes within a tenth of it.""";
+            Burst is the most served in the span, to one client or under a global limit to all. Smoothness is 100% when that burst is served \
+            evenly over the span, and as low as 10% when it all comes at once.""";
 
     private final Session session;
     private final Worker worker;
@@ -68,9 +69,7 @@ public final class CompareView implements View {
         comparison.setDisable(true);
         worker.submit(
                 2 * run.get().work(),
-                progress -> run.get().policies().parallelStream()
-                        .map(recording -> Comparison.of(recording, progress))
-                        .toList(),
+                progress -> Together.map(run.get().policies(), progress, Comparison::of),
                 rows -> {
                     VBox card = card(
                             "Comparison on this traffic",

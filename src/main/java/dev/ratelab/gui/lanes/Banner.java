@@ -32,6 +32,7 @@ final class Banner extends VBox {
         session.lab().runProperty().subscribe(unused -> refresh());
         session.lab().problemProperty().subscribe(unused -> refresh());
         session.clientProperty().subscribe(unused -> refresh());
+        session.concealedProperty().subscribe(unused -> refresh());
         lesson.visibleProperty().subscribe(unused -> refresh());
         session.look().largeProperty().subscribe(unused -> refresh());
     }
@@ -44,6 +45,9 @@ final class Banner extends VBox {
                 .get()
                 .ifPresent(problem -> next.add(new Line(
                         problem.describe() + (run.isPresent() ? ". The last good run is shown." : "."), "problem")));
+        if (session.concealedProperty().get()) {
+            next.add(new Line("The results are hidden until you have made your prediction.", "description"));
+        }
         run.ifPresent(now -> {
             now.scenario()
                     .settings()

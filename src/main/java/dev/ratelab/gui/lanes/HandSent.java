@@ -1,11 +1,14 @@
 package dev.ratelab.gui.lanes;
 
+import dev.ratelab.analysis.Focus;
 import dev.ratelab.model.Address;
 import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.Call;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.model.Spot;
 import dev.ratelab.model.Words;
+import dev.ratelab.sim.Flight;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Bursts;
 import dev.ratelab.traffic.Source;
@@ -61,30 +64,40 @@ final class HandSent {
                 Scenario.ROOT, root -> Spot.withItems(root, Scenario.TRAFFIC, items -> items.add(source)));
     }
 
-    /** The same, from one caller of the traffic, so that it has that caller's tier and address. */
-    static Scenario add(Scenario scenario, Traffic traffic, int client, long nanos, boolean burst) {
+    /** The same, with the tier, address and endpoint of the key that a lane draws, so that it meets the same rules. */
+    static Scenario add(Scenario scenario, Traffic traffic, Optional<Focus> focus, long nanos, boolean burst) {
         if (traffic.clients() == 0) {
             return add(scenario, "you", nanos, burst);
         }
+        int client = focus.map(Focus::client).orElse(0);
         Scenario next = add(scenario, traffic.clientName(client), nanos, burst);
-        int caller = IntStream.range(0, traffic.callers())
-                .filter(each -> traffic.client(each) == client)
-                .findFirst()
-                .orElseThrow();
         if (next.sources().size() == scenario.sources().size()) {
             return next;
         }
+        Optional<Flight> probe = focus.flatMap(Focus::probe).filter(flight -> traffic.client(flight.caller) == client);
+        int caller = probe.map(flight -> flight.caller)
+                .orElseGet(() -> IntStream.range(0, traffic.callers())
+                        .filter(each -> traffic.client(each) == client)
+                        .findFirst()
+                        .orElseThrow());
+        Call call = probe.map(flight -> traffic.calls().get(flight.call)).orElse(Call.DEFAULT);
         return next.change(
-                Scenario.ROOT.item(Scenario.TRAFFIC, scenario.sources().size()), source -> {
-                    Settings like = source.withText(Source.TIER, traffic.tier(caller));
-                    boolean ownAddress = traffic.emitter(caller)
-                                    .source()
-                                    .settings()
-                                    .has(Source.PATTERN)
-                            && !traffic.emitter(caller).source().settings().has(Source.ADDRESSES);
-                    return !ownAddress && traffic.origin(caller) instanceof Address address
-                            ? like.with(Source.ADDRESSES, new AddressRange(address, 128))
-                            : like;
-                });
+                Scenario.ROOT.item(Scenario.TRAFFIC, scenario.sources().size()),
+                source -> like(source, traffic, caller, call));
+    }
+
+    private static Settings like(Settings source, Traffic traffic, int caller, Call call) {
+        Settings like = source.withText(Source.TIER, traffic.tier(caller));
+        Settings original = traffic.emitter(caller).source().settings();
+        if ((original.has(Source.LOG) || original.has(Source.ADDRESSES))
+                && traffic.origin(caller) instanceof Address address) {
+            like = like.with(Source.ADDRESSES, new AddressRange(address, 128));
+        }
+        String endpoint = call.method() + " " + call.path();
+        // A log can hold requests that are no endpoint at all.
+        if (!endpoint.equals("GET /") && endpoint.matches("[A-Z]+ /[^\\s,;()]*")) {
+            like = like.withText(Source.ENDPOINTS, endpoint);
+        }
+        return call.status() >= 400 ? like.with(Source.FAILURES, 1.0) : like;
     }
 }

@@ -208,7 +208,9 @@ public final class Inspector {
                             .findFirst()
                             .flatMap(found -> Explainer.ofRequest(checkpoints, found, 0, progress));
                 },
-                "The policies refuse the same requests");
+                policies.stream().anyMatch(policy -> policy.setup().firstClosedLoopId() == 0)
+                        ? "Users who wait for replies send different requests under each policy"
+                        : "The policies refuse the same requests");
     }
 
     private static TimelineModel.Pin pin(Selection at) {

@@ -90,6 +90,7 @@ final class LanesView extends VBox {
         for (LaneTrack lane : lanes) {
             lane.plot.setVisible(!concealed);
             lane.side.setVisible(!concealed);
+            lane.head.setVisible(!concealed);
         }
     }
 
@@ -188,7 +189,7 @@ final class LanesView extends VBox {
                 lane.markAt(track.plot.getLayoutX() + event.getX(), event.getY())
                         .ifPresentOrElse(
                                 ordinal -> inspector.select(index, ordinal), () -> inspector.selectNear(index, from));
-            } else {
+            } else if (!session.concealedProperty().get()) {
                 session.playback().seek(from);
             }
         });

@@ -1,5 +1,6 @@
 package dev.ratelab.gui.lanes;
 
+import dev.ratelab.analysis.Focus;
 import dev.ratelab.analysis.Lane;
 import dev.ratelab.chart.LanesFigure;
 import dev.ratelab.gui.Playback;
@@ -10,6 +11,7 @@ import dev.ratelab.gui.View;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import javafx.animation.AnimationTimer;
@@ -103,12 +105,12 @@ public final class SimulateView implements View {
                     Playback playback = session.playback();
                     long lastNanos = Math.max(0, playback.endNanosProperty().get() - Durations.MILLISECOND);
                     long nanos = Math.min(lastNanos, playback.nanos()) / Durations.MILLISECOND * Durations.MILLISECOND;
-                    int client = shown.lanes().stream()
-                            .findFirst()
-                            .map(lane -> lane.focus().client())
-                            .orElse(0);
+                    Optional<Focus> focus = shown.lanes().stream()
+                            .map(Lane::focus)
+                            .filter(each -> each.probe().isPresent())
+                            .findFirst();
                     session.document()
-                            .edit(scenario -> HandSent.add(scenario, shown.run().traffic(), client, nanos, burst));
+                            .edit(scenario -> HandSent.add(scenario, shown.run().traffic(), focus, nanos, burst));
                 }));
     }
 

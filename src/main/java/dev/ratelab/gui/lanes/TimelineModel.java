@@ -204,7 +204,7 @@ public final class TimelineModel {
                         shown.set(Optional.of(next));
                         follow();
                     },
-                    session::complain);
+                    session.lab()::fail);
         }
     }
 
@@ -273,16 +273,18 @@ public final class TimelineModel {
             long nanos = playback.nanos();
             boolean atEnd = playback.atEnd();
             Optional<Pin> held = pin.get();
-            // Never stopped halfway: while playing, each request for a picture is superseded by the next frame's.
+            // While playing it is never stopped halfway, since the next frame always supersedes it.
+            boolean playing = playback.playingProperty().get();
             follower.submit(
                     0,
-                    unused -> new Stills(lanes, stillsAt(lanes, nanos, held), atEnd),
+                    progress ->
+                            new Stills(lanes, stillsAt(lanes, nanos, held, playing ? Progress.NONE : progress), atEnd),
                     next -> stills.set(Optional.of(next)),
                     session::complain);
         }
     }
 
-    private List<Cursor.Still> stillsAt(Shown lanes, long nanos, Optional<Pin> held) {
+    private List<Cursor.Still> stillsAt(Shown lanes, long nanos, Optional<Pin> held, Progress progress) {
         Map<Checkpoints, Cursor> kept = new HashMap<>();
         List<Cursor.Still> all = new ArrayList<>();
         boolean sameAttempts = !lanes.run().traffic().reacts();
@@ -294,7 +296,7 @@ public final class TimelineModel {
             long arrivals = held.filter(each -> sameAttempts || each.lane() == index)
                     .map(each -> each.ordinal() + 1L)
                     .orElse(Simulation.ALL);
-            all.add(cursor.at(nanos, arrivals, lane.focus(), Progress.NONE));
+            all.add(cursor.at(nanos, arrivals, lane.focus(), progress));
         }
         cursors = kept;
         return all;

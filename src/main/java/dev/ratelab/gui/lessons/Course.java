@@ -10,6 +10,7 @@ import dev.ratelab.gui.View;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Optional;
+import javafx.application.Platform;
 import javafx.beans.property.ReadOnlyIntegerProperty;
 import javafx.beans.property.ReadOnlyIntegerWrapper;
 import javafx.beans.property.ReadOnlyObjectProperty;
@@ -32,7 +33,14 @@ public final class Course {
         this.session = session;
         this.files = files;
         session.document().generationProperty().addListener((unused, before, now) -> leave());
-        session.lab().runProperty().addListener((unused, before, now) -> now.ifPresent(this::tick));
+        session.lab().runProperty().addListener((unused, before, now) -> {
+            now.ifPresent(this::tick);
+            if (before.isEmpty()
+                    && lesson.get().filter(open -> open.prediction().isEmpty()).isPresent()) {
+                // After the lanes, which start every new scenario playing.
+                Platform.runLater(this::begin);
+            }
+        });
     }
 
     public ReadOnlyObjectProperty<Optional<Lesson>> lessonProperty() {
@@ -62,10 +70,8 @@ public final class Course {
         session.concealedProperty().set(next.prediction().isPresent());
         lesson.set(Optional.of(next));
         session.viewProperty().set(View.SIMULATE);
-        if (next.prediction().isPresent()) {
-            session.playback().pause();
-            session.playback().seek(0);
-        }
+        session.playback().pause();
+        session.playback().seek(0);
     }
 
     /** Ends the lesson, and keeps its scenario open. */
@@ -80,11 +86,17 @@ public final class Course {
     public void predict(String choice) {
         predicted.set(Optional.of(choice));
         session.concealedProperty().set(false);
+        begin();
+    }
+
+    /** Plays from the start, unless the first step is about one moment. */
+    private void begin() {
         session.playback()
                 .playFromJustBefore(session.lab()
                         .run()
                         .map(run -> run.traffic().firstNanos())
                         .orElse(0L));
+        goTo(0);
     }
 
     /** Shows a step, and moves the playhead to where it is about. */
