@@ -123,7 +123,7 @@ public final class MainView {
             if (session.saving()) {
                 session.tell("A file is still being saved. Wait for it, or cancel it, before closing.");
                 event.consume();
-            } else if (!files.mayDiscard()) {
+            } else if (!views.values().stream().allMatch(View::mayClose) || !files.mayDiscard()) {
                 event.consume();
             }
         });

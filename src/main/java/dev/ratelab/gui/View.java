@@ -11,6 +11,11 @@ public interface View {
     /** Called as the view comes to the front or leaves it. A view should do no work while it is behind. */
     default void shown(boolean inFront) {}
 
+    /** Whether the window may close, after asking about anything of the view's own that is not saved. */
+    default boolean mayClose() {
+        return true;
+    }
+
     /** Called as the window closes. */
     default void close() {}
 

@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.junit.jupiter.api.Assumptions;
 import redis.clients.jedis.Jedis;
 
 /** A real redis-server of the test's own, on a free loopback port and with nothing on disk. */
@@ -38,7 +37,7 @@ public final class RedisProcess implements AutoCloseable {
         try {
             process = new ProcessBuilder(command).redirectErrorStream(true).start();
         } catch (IOException e) {
-            Assumptions.abort("redis-server is not installed");
+            Installed.need(false, "redis-server");
         }
         if (process.inputReader().lines().noneMatch(line -> line.contains("Ready to accept connections"))) {
             throw new IllegalStateException("redis-server did not start");

@@ -3,6 +3,10 @@ package dev.ratelab.testing;
 import dev.ratelab.gui.App;
 import dev.ratelab.model.Durations;
 import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -11,6 +15,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import javafx.application.Platform;
 import javafx.scene.control.Button;
+import javafx.scene.control.TextField;
 
 /** What {@code scripts/screenshots} runs: it drives the real window and saves the pictures that the docs show. */
 public final class Screenshots {
@@ -32,11 +37,29 @@ public final class Screenshots {
             desk.click("Next").click("Next").click("Next");
         });
         SCENES.put("backend", desk -> preset(desk, "overloaded-backend", 60));
-        SCENES.put("compare", desk -> preset(desk, "all-algorithms", 0).click("Compare"));
-        SCENES.put("clients", desk -> preset(desk, "crawler", 0).click("Clients"));
+        SCENES.put("worst-case", desk -> preset(desk, "all-algorithms", 0).click("Worst case"));
+        SCENES.put("tune", desk -> preset(desk, "access-log", 0).click("Tune"));
+        SCENES.put("serve", Screenshots::serve);
+        SCENES.put("clients", desk -> preset(desk, "layers", 0).click("Clients"));
     }
 
     private Screenshots() {}
+
+    /** Sends real requests, in bursts, to the window's own server. */
+    private static void serve(Desk desk) {
+        TextField port = desk.click("Serve").find("#serve-port", TextField.class);
+        desk.act(() -> port.setText("0")).click("#serve-toggle");
+        URI url = URI.create(desk.texts("#serve-address").get(0));
+        HttpRequest request =
+                HttpRequest.newBuilder(url).header("X-API-Key", "alice").build();
+        HttpClient client = HttpClient.newHttpClient();
+        long startNanos = System.nanoTime();
+        for (int sent = 0; sent < 48; sent++) {
+            long dueNanos = startNanos + (sent * 150L + sent / 16 * 4000L) * Durations.MILLISECOND;
+            desk.await(() -> System.nanoTime() > dueNanos);
+            client.sendAsync(request, HttpResponse.BodyHandlers.discarding()).join();
+        }
+    }
 
     private static Desk preset(Desk desk, String id, double seconds) {
         return desk.act(() -> desk.main.files().openPreset(id)).rest((long) (seconds * Durations.SECOND));

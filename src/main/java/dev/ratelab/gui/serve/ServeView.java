@@ -224,6 +224,11 @@ public final class ServeView implements View {
     }
 
     @Override
+    public boolean mayClose() {
+        return model.mayDropLog();
+    }
+
+    @Override
     public void close() {
         frames.stop();
         model.close();

@@ -3,6 +3,7 @@ package dev.ratelab.gui.serve;
 import dev.ratelab.format.Disk;
 import dev.ratelab.format.export.K6Script;
 import dev.ratelab.format.log.Logs;
+import dev.ratelab.gui.Prompts;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Worker;
 import dev.ratelab.model.InputException;
@@ -34,6 +35,7 @@ public final class ServeViewModel {
     private final ReadOnlyObjectWrapper<Optional<String>> refusal = new ReadOnlyObjectWrapper<>(Optional.empty());
     private final ReadOnlyStringWrapper serving = new ReadOnlyStringWrapper("");
     private int servingIndex;
+    private volatile long savedRequests;
 
     public ServeViewModel(Session session) {
         this.session = session;
@@ -93,6 +95,9 @@ public final class ServeViewModel {
 
     /** Starts the server with the options as they were typed. */
     public void start(Map<Param<?>, String> typed) {
+        if (!mayDropLog()) {
+            return;
+        }
         Scenario scenario = session.document().scenario();
         Policy policy = chosen();
         worker.submit(
@@ -101,6 +106,7 @@ public final class ServeViewModel {
                         new Service(scenario, policy, parse(typed), EnumSet.allOf(Service.Extra.class)), progress),
                 started -> {
                     service.get().ifPresent(Service::close);
+                    savedRequests = 0;
                     service.set(Optional.of(started));
                     running.set(true);
                     apply();
@@ -145,11 +151,25 @@ public final class ServeViewModel {
     public void saveLog() {
         service.get()
                 .ifPresent(live -> session.saveAs(
-                        "Save the live run as a log",
-                        "-live.csv",
-                        List.of("csv"),
-                        0,
-                        (file, progress) -> live.monitor().save(file)));
+                        "Save the live run as a log", "-live.csv", List.of("csv"), 0, (file, progress) -> {
+                            long requests = live.totals().requests();
+                            live.monitor().save(file);
+                            savedRequests = requests;
+                        }));
+    }
+
+    /** Whether the live run may go. Saving takes a while, so after choosing that the user asks again. */
+    public boolean mayDropLog() {
+        if (service.get()
+                .filter(live -> live.totals().requests() > savedRequests)
+                .isEmpty()) {
+            return true;
+        }
+        Prompts.Unsaved answer = session.prompts().askAboutUnsaved("the live run's log");
+        if (answer == Prompts.Unsaved.SAVE) {
+            saveLog();
+        }
+        return answer == Prompts.Unsaved.DISCARD;
     }
 
     /** Saves the scenario's traffic as a k6 test, aimed at the running server if there is one. */

@@ -3,6 +3,7 @@ package dev.ratelab.format.export;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.format.config.Configs;
+import dev.ratelab.testing.Installed;
 import dev.ratelab.testing.Lab;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.ratelab.format.Json;
 import dev.ratelab.policy.Policy;
+import dev.ratelab.testing.Installed;
 import dev.ratelab.testing.Lab;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

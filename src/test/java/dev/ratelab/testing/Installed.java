@@ -1,4 +1,4 @@
-package dev.ratelab.format.export;
+package dev.ratelab.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,10 +12,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 
 /** Real software that tests use where it is there. With {@code -Dreal.required}, as in .ci/run, its absence fails. */
-final class Installed {
+public final class Installed {
     private Installed() {}
 
-    static Path program(String name) {
+    public static Path program(String name) {
         Optional<Path> found = Stream.concat(
                         Stream.of(System.getenv("PATH").split(File.pathSeparator)), Stream.of("/usr/sbin"))
                 .map(folder -> Path.of(folder, name))
@@ -25,7 +25,7 @@ final class Installed {
         return found.orElseThrow();
     }
 
-    static void need(boolean present, String what) {
+    public static void need(boolean present, String what) {
         String message = what + " is not installed; .ci/run installs it";
         if (System.getProperty("real.required") != null) {
             assertThat(present).as(message).isTrue();
@@ -36,7 +36,7 @@ final class Installed {
     }
 
     /** Runs a program to its end, and returns what it printed. It must succeed, and complain of nothing. */
-    static String run(Path folder, Object... command) throws IOException, InterruptedException {
+    public static String run(Path folder, Object... command) throws IOException, InterruptedException {
         Process process = new ProcessBuilder(
                         Stream.of(command).map(String::valueOf).toList())
                 .redirectOutput(folder.resolve("stdout").toFile())
