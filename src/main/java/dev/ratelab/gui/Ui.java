@@ -127,6 +127,17 @@ public final class Ui {
         return upright(new ScrollPane(content));
     }
 
+    /** Fills its width, and scrolls sideways if the content cannot be made that narrow. */
+    public static ScrollPane sideways(Node content) {
+        ScrollPane pane = new ScrollPane(content);
+        pane.setFitToWidth(true);
+        pane.setVbarPolicy(ScrollPane.ScrollBarPolicy.NEVER);
+        pane.setMinWidth(0);
+        content.layoutBoundsProperty().subscribe(bounds -> pane.setMinHeight(bounds.getHeight() + 12));
+        pane.prefHeightProperty().bind(pane.minHeightProperty());
+        return pane;
+    }
+
     public static <T extends ScrollPane> T upright(T pane) {
         pane.setFitToWidth(true);
         pane.setHbarPolicy(ScrollPane.ScrollBarPolicy.NEVER);
@@ -162,14 +173,15 @@ public final class Ui {
                 Stream.concat(Stream.of(table.header()), table.rows().stream()).toList();
         for (int row = 0; row < rows.size(); row++) {
             for (int column = 0; column < table.header().size(); column++) {
-                String text = rows.get(row).get(column);
+                String whole = rows.get(row).get(column);
+                String text = row == 0 && whole.length() > 10 ? whole.replaceFirst(" ", "\n") : whole;
                 Label cell = label(
                         text, row == 0 ? "column-title" : "result", column < table.textColumns() ? "name" : "figure");
                 cell.setMaxSize(Double.MAX_VALUE, Double.MAX_VALUE);
-                cell.setWrapText(row == 0 || column < table.textColumns());
+                cell.setWrapText(column < table.textColumns());
                 cell.setMinHeight(Region.USE_PREF_SIZE);
                 GridPane.setHgrow(cell, Priority.ALWAYS);
-                grid.add(row > 0 && column >= table.textColumns() ? rigid(cell) : cell, column, row);
+                grid.add(column >= table.textColumns() ? rigid(cell) : cell, column, row);
             }
         }
         return grid;

@@ -91,6 +91,6 @@ public final class CompareView implements View {
                                 () -> session.copy(table.markdown(), "the table as Markdown"),
                                 "link"),
                         Ui.button("Copy as CSV", () -> session.copy(table.csv(), "the table as CSV"), "link")),
-                Ui.grid(table));
+                Ui.sideways(Ui.grid(table)));
     }
 }

@@ -10,6 +10,7 @@ import dev.ratelab.chart.LaneTotals;
 import dev.ratelab.chart.MarkLayout;
 import dev.ratelab.gui.Look;
 import dev.ratelab.gui.Ui;
+import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import java.util.Comparator;
 import java.util.List;
@@ -29,6 +30,9 @@ final class LaneTrack extends Track {
     private static final double MOST_BAND = 78;
     private static final double CHOOSER_HEIGHT = 20;
 
+    /** Nobody reads counts faster than this, and under heavy traffic they would change on every frame. */
+    private static final long COUNTS_EVERY_NANOS = 150 * Durations.MILLISECOND;
+
     /** How far from a mark a click still means it. */
     private static final double REACH = 12;
 
@@ -39,6 +43,7 @@ final class LaneTrack extends Track {
     private @Nullable Lane lane;
     private Optional<Cursor.Still> still = Optional.empty();
     private List<Long> drawnCounts = List.of();
+    private long countsDrawnNanos;
     private OptionalInt selected = OptionalInt.empty();
 
     LaneTrack(Look look, TimelineModel model) {
@@ -99,7 +104,7 @@ final class LaneTrack extends Track {
         }
     }
 
-    void setStill(Cursor.Still next, boolean atEnd) {
+    void setStill(Cursor.Still next, boolean atEnd, boolean playing) {
         if (lane == null) {
             return;
         }
@@ -107,11 +112,13 @@ final class LaneTrack extends Track {
             head.show(new LaneHead(lane, next.mechanism()).picture());
         }
         List<Long> counts = atEnd ? List.of(-1L) : List.of(next.allowed(), next.delayed(), next.rejected());
-        if (!counts.equals(drawnCounts)) {
+        boolean due = !playing || drawnCounts.isEmpty() || System.nanoTime() - countsDrawnNanos > COUNTS_EVERY_NANOS;
+        if (due && !counts.equals(drawnCounts)) {
             side.show(new LaneTotals(lane, atEnd ? Optional.empty() : Optional.of(next)));
+            drawnCounts = counts;
+            countsDrawnNanos = System.nanoTime();
         }
         still = Optional.of(next);
-        drawnCounts = counts;
     }
 
     private Stream<MarkLayout.Placed> marks() {

@@ -134,7 +134,7 @@ final class LanesView extends VBox {
     private void show(TimelineModel.Stills stills) {
         if (model.shownProperty().get().filter(stills.of()::equals).isPresent()) {
             for (int i = 0; i < lanes.size(); i++) {
-                lanes.get(i).setStill(stills.stills().get(i), stills.atEnd());
+                lanes.get(i).setStill(stills.stills().get(i), stills.atEnd(), stills.playing());
             }
         }
     }

@@ -61,7 +61,7 @@ public final class TimelineModel {
     }
 
     /** Each lane's state at the playhead. */
-    public record Stills(Shown of, List<Cursor.Still> stills, boolean atEnd) {}
+    public record Stills(Shown of, List<Cursor.Still> stills, boolean atEnd, boolean playing) {}
 
     /** Stops the playhead just after one attempt of a lane, among several at the same instant. */
     public record Pin(int lane, int ordinal, long nanos) {}
@@ -92,6 +92,7 @@ public final class TimelineModel {
         session.clientProperty().addListener((unused, before, now) -> retrace());
         playback.nanosProperty().addListener((unused, before, now) -> playheadMoved(before.longValue()));
         pin.addListener((unused, before, now) -> follow());
+        playback.playingProperty().addListener((unused, before, now) -> follow());
     }
 
     public ReadOnlyObjectProperty<Optional<Shown>> shownProperty() {
@@ -277,8 +278,8 @@ public final class TimelineModel {
             boolean playing = playback.playingProperty().get();
             follower.submit(
                     0,
-                    progress ->
-                            new Stills(lanes, stillsAt(lanes, nanos, held, playing ? Progress.NONE : progress), atEnd),
+                    progress -> new Stills(
+                            lanes, stillsAt(lanes, nanos, held, playing ? Progress.NONE : progress), atEnd, playing),
                     next -> stills.set(Optional.of(next)),
                     session::complain);
         }
