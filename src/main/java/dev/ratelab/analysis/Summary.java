@@ -94,8 +94,9 @@ public record Summary(
         };
     }
 
+    /** Empty with an allowlist too, since the peak may be an exempt client's. */
     public Optional<Policy.Ceiling> ceiling() {
-        return policy.ceiling(spanNanos);
+        return policy.ceiling(spanNanos).filter(unused -> !policy.settings().has(Policy.ALLOW));
     }
 
     /** Whether the policy is about everyone's total, and not about each client. */

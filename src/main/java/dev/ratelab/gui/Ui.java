@@ -174,7 +174,9 @@ public final class Ui {
         for (int row = 0; row < rows.size(); row++) {
             for (int column = 0; column < table.header().size(); column++) {
                 String whole = rows.get(row).get(column);
-                String text = row == 0 && whole.length() > 10 ? whole.replaceFirst(" ", "\n") : whole;
+                String text = row == 0 && column >= table.textColumns() && whole.length() > 10
+                        ? whole.replaceFirst(" ", "\n")
+                        : whole;
                 Label cell = label(
                         text, row == 0 ? "column-title" : "result", column < table.textColumns() ? "name" : "figure");
                 cell.setMaxSize(Double.MAX_VALUE, Double.MAX_VALUE);

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** One policy's lane. The plot is drawn when the lane changes; only the picture and the counts are drawn as it plays. */
 final class LaneTrack extends Track {
     private static final double LEAST_BAND = 26;
-    private static final double MOST_BAND = 78;
+    private static final double MOST_BAND = 120;
     private static final double CHOOSER_HEIGHT = 20;
 
     /** Nobody reads counts faster than this, and under heavy traffic they would change on every frame. */

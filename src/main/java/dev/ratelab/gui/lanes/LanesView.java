@@ -84,6 +84,15 @@ final class LanesView extends VBox {
                     track.setPrefHeight(track.getMinHeight());
                 });
         lanes.forEach(LaneTrack::fitHeight);
+        keepAxisClose();
+    }
+
+    /** With few lanes the axis stays just under them. */
+    private void keepAxisClose() {
+        scroll.setMaxHeight(lanes.stream()
+                .mapToDouble(lane -> lane.getMaxHeight() + stack.getSpacing())
+                .sum());
+        scroll.setPrefHeight(0);
     }
 
     private void conceal(boolean concealed) {
@@ -106,6 +115,7 @@ final class LanesView extends VBox {
         for (int i = 0; i < next.size(); i++) {
             lanes.get(i).setLane(next.get(i));
         }
+        keepAxisClose();
         setVisible(!next.isEmpty());
         if (!next.isEmpty()) {
             showDemand(next.get(0));
