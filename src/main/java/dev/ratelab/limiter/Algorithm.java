@@ -49,9 +49,4 @@ public interface Algorithm extends Declared {
     static Optional<Rate> perSecond(double count) {
         return Optional.of(new Rate(BigDecimal.valueOf(count).setScale(6, RoundingMode.HALF_EVEN), Durations.SECOND));
     }
-
-    /** The stated rate of any algorithm with a limit and a window. */
-    static Optional<Rate> perWindow(Settings settings) {
-        return Optional.of(Rate.of(settings.get(LIMIT), settings.get(WINDOW)));
-    }
 }

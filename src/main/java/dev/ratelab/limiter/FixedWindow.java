@@ -3,16 +3,14 @@ package dev.ratelab.limiter;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
-import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * Counts cost in a window and forgets it when the window ends. It is the cheapest limiter, and it lets twice the limit
  * through across an edge: 100 at 59 s and 100 at 61 s all pass a limit of 100 a minute.
  */
-public record FixedWindow() implements Algorithm {
+public record FixedWindow() implements Windowed {
     /** Where windows begin. */
     public enum Anchor {
         CLOCK,
@@ -44,16 +42,6 @@ public record FixedWindow() implements Algorithm {
     @Override
     public List<Param<?>> params() {
         return List.of(LIMIT, WINDOW, ANCHOR, COUNT_REJECTED, BLOCK);
-    }
-
-    @Override
-    public Optional<Rate> stated(Settings settings) {
-        return Algorithm.perWindow(settings);
-    }
-
-    @Override
-    public Gauge gauge(Settings settings) {
-        return new Gauge("count", settings.get(LIMIT));
     }
 
     @Override

@@ -2,16 +2,14 @@ package dev.ratelab.limiter;
 
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Param;
-import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * {@code INCR}, with {@code EXPIRE} on the first hit. Redis keeps a key through the millisecond of its deadline, so the
  * window includes both its ends, which a fixed window's does not.
  */
-public record RedisCounter() implements Product {
+public record RedisCounter() implements Product, Windowed {
     @Override
     public String type() {
         return "redis-counter";
@@ -45,16 +43,6 @@ public record RedisCounter() implements Product {
     @Override
     public boolean weighsCost() {
         return false;
-    }
-
-    @Override
-    public Optional<Rate> stated(Settings settings) {
-        return Algorithm.perWindow(settings);
-    }
-
-    @Override
-    public Gauge gauge(Settings settings) {
-        return new Gauge("count", settings.get(LIMIT));
     }
 
     @Override

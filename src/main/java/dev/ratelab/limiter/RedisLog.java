@@ -1,16 +1,14 @@
 package dev.ratelab.limiter;
 
 import dev.ratelab.model.Param;
-import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * A sorted set of timestamps that is trimmed, added to and counted. It is a sliding log in whole milliseconds that
  * counts rejections, so a client that keeps sending too fast stays locked out.
  */
-public record RedisLog() implements Product {
+public record RedisLog() implements Product, Windowed {
     @Override
     public String type() {
         return "redis-log";
@@ -44,16 +42,6 @@ public record RedisLog() implements Product {
     @Override
     public boolean weighsCost() {
         return false;
-    }
-
-    @Override
-    public Optional<Rate> stated(Settings settings) {
-        return Algorithm.perWindow(settings);
-    }
-
-    @Override
-    public Gauge gauge(Settings settings) {
-        return new Gauge("count", settings.get(LIMIT));
     }
 
     @Override

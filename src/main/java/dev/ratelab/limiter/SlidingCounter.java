@@ -3,16 +3,14 @@ package dev.ratelab.limiter;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Exact;
 import dev.ratelab.model.Param;
-import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * Estimates the trailing window from two counters, as if the previous window's requests had been evenly spread. With 42
  * in the previous minute and 18 so far, 15 s in, it counts 42 × 0.75 + 18 = 49.5, wherever those 42 really fell.
  */
-public record SlidingCounter() implements Algorithm {
+public record SlidingCounter() implements Windowed {
     @Override
     public String type() {
         return "sliding-counter";
@@ -31,11 +29,6 @@ public record SlidingCounter() implements Algorithm {
     @Override
     public List<Param<?>> params() {
         return List.of(LIMIT, WINDOW);
-    }
-
-    @Override
-    public Optional<Rate> stated(Settings settings) {
-        return Algorithm.perWindow(settings);
     }
 
     @Override

@@ -3,17 +3,15 @@ package dev.ratelab.limiter;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Exact;
 import dev.ratelab.model.Param;
-import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * Remembers when each request came, and counts those in (now − window, now]. It is the only limiter that keeps "N per
  * period" in every period, and pays for that with a timestamp per request.
  */
-public record SlidingLog() implements Algorithm {
+public record SlidingLog() implements Windowed {
     private static final int SLICES = 60;
 
     @Override
@@ -34,16 +32,6 @@ public record SlidingLog() implements Algorithm {
     @Override
     public List<Param<?>> params() {
         return List.of(LIMIT, WINDOW, COUNT_REJECTED);
-    }
-
-    @Override
-    public Optional<Rate> stated(Settings settings) {
-        return Algorithm.perWindow(settings);
-    }
-
-    @Override
-    public Gauge gauge(Settings settings) {
-        return new Gauge("count", settings.get(LIMIT));
     }
 
     @Override

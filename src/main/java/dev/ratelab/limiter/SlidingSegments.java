@@ -4,18 +4,16 @@ import dev.ratelab.model.Exact;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Param;
-import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * Cuts the window into clock segments and keeps a count for each. A request is forgotten when its whole segment leaves,
  * which is up to one segment sooner than a sliding log would forget it.
  */
-public record SlidingSegments() implements Algorithm {
+public record SlidingSegments() implements Windowed {
     public static final Param<Long> SEGMENTS =
             Param.required("segments", new Kind.Count(1, 1_000_000), "5", "How many segments make up the window.");
     static final int MOST_BARS = 20;
@@ -45,16 +43,6 @@ public record SlidingSegments() implements Algorithm {
         if (settings.get(SEGMENTS) > settings.get(WINDOW)) {
             throw new InputException("this many segments would each be shorter than a nanosecond");
         }
-    }
-
-    @Override
-    public Optional<Rate> stated(Settings settings) {
-        return Algorithm.perWindow(settings);
-    }
-
-    @Override
-    public Gauge gauge(Settings settings) {
-        return new Gauge("count", settings.get(LIMIT));
     }
 
     @Override
