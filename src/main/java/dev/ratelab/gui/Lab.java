@@ -18,7 +18,6 @@ public final class Lab {
     private final ReadOnlyObjectWrapper<Optional<Run>> run = new ReadOnlyObjectWrapper<>(Optional.empty());
     private final ReadOnlyObjectWrapper<Optional<InputException>> problem =
             new ReadOnlyObjectWrapper<>(Optional.empty());
-    private int runGeneration = -1;
 
     Lab(Document document, Worker worker) {
         this.document = document;
@@ -38,7 +37,7 @@ public final class Lab {
                 progress -> Heap.guard(scenario, () -> Run.of(scenario, previous, logs.with(progress), progress)),
                 next -> {
                     if (generation == document.generationProperty().get()) {
-                        runGeneration = generation;
+
                         problem.set(Optional.empty());
                         run.set(Optional.of(next));
                     }
@@ -63,18 +62,13 @@ public final class Lab {
         return logs;
     }
 
-    /** The last good run of the open scenario. It stays while an edit is being run, or cannot be. */
+    /** The last good run of the open scenario. It stays through edits, and is empty only from opening until the first run. */
     public ReadOnlyObjectProperty<Optional<Run>> runProperty() {
         return run.getReadOnlyProperty();
     }
 
     public Optional<Run> run() {
         return run.get();
-    }
-
-    /** The {@link Document#generationProperty} of the scenario that the run belongs to. */
-    public int runGeneration() {
-        return runGeneration;
     }
 
     /** Why the document as it stands has no run. */

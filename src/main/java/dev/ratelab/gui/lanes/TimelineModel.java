@@ -80,7 +80,7 @@ public final class TimelineModel {
 
     private Optional<Viewport> zoom = Optional.empty();
     private int columns = 800;
-    private int generation = -1;
+
     private boolean active = true;
 
     public TimelineModel(Session session) {
@@ -88,6 +88,7 @@ public final class TimelineModel {
         playback = session.playback();
         tracer = session.worker("Drawing the lanes");
         follower = session.worker("Moving the playhead");
+        runChanged(Optional.empty(), session.lab().run());
         session.lab().runProperty().subscribe(this::runChanged);
         session.clientProperty().addListener((unused, before, now) -> retrace());
         playback.nanosProperty().addListener((unused, before, now) -> playheadMoved(before.longValue()));
@@ -125,11 +126,10 @@ public final class TimelineModel {
         retrace();
     }
 
-    private void runChanged(Optional<Run> run) {
+    private void runChanged(Optional<Run> before, Optional<Run> run) {
         run.ifPresent(now -> {
             playback.setEndNanos(Viewport.whole(now.traffic(), 1).toNanos());
-            if (generation != session.lab().runGeneration()) {
-                generation = session.lab().runGeneration();
+            if (before.isEmpty()) {
                 zoom = Optional.empty();
                 chosenRules.clear();
                 playback.fitSpeed();
