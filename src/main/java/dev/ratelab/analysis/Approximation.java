@@ -82,13 +82,15 @@ public record Approximation(BitSet differing, long wronglyAllowed, long wronglyR
 
     /** A window keeps its own length. A bucket has none, so its rate is held over the peak span if that is longer. */
     private static Rule exact(Rule rule, long spanNanos) {
-        Rate rate = rule.stated().orElseThrow();
+        Algorithm type = rule.limiter().type();
+        Rate rate = type.stated(rule.limiter().settings()).orElseThrow();
         long windowNanos =
                 rule.limiter().settings().find(Algorithm.WINDOW).orElse(Math.max(spanNanos, rate.periodNanos()));
         Settings log = Settings.NONE
                 .with(Algorithm.LIMIT, Math.min(Limits.COUNT, rate.limitIn(windowNanos)))
                 .with(Algorithm.WINDOW, windowNanos);
-        return new Rule(rule.settings().without(Rule.REFUND)).with(new Spec<>(new SlidingLog(), log));
+        Settings kept = rule.settings().without(Rule.REFUND);
+        return new Rule(type.weighsCost() ? kept : kept.with(Rule.COST, 1L)).with(new Spec<>(new SlidingLog(), log));
     }
 
     public long count() {

@@ -1,6 +1,7 @@
 package dev.ratelab.analysis;
 
 import dev.ratelab.limiter.LeakyBucket;
+import dev.ratelab.limiter.RedisLog;
 import dev.ratelab.limiter.SlidingLog;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
@@ -32,7 +33,9 @@ public final class Heap {
                 .flatMap(policy -> policy.activeRules().stream())
                 .toList();
         List<String> suspects = new ArrayList<>();
-        if (rules.stream().anyMatch(rule -> rule.limiter().type() instanceof SlidingLog)) {
+        if (rules.stream()
+                .anyMatch(rule -> rule.limiter().type() instanceof SlidingLog
+                        || rule.limiter().type() instanceof RedisLog)) {
             suspects.add("the sliding log's limit or window, since it remembers every request");
         }
         if (rules.stream()

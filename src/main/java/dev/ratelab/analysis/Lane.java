@@ -78,7 +78,8 @@ public record Lane(Recording recording, Optional<Approximation> error, Focus foc
         Setup setup = recording.setup();
         boolean several = setup.traffic().clients() > 1
                 || setup.policy().stores() > 1
-                || rule().filter(rule -> rule.keyedBy(Rule.Key.PATH)).isPresent();
+                || rule().filter(rule -> rule.keyedBy(Rule.Key.PATH) || rule.keyedBy(Rule.Key.METHOD))
+                        .isPresent();
         return several ? focus.describe(setup).or(() -> Optional.of("everyone")) : Optional.empty();
     }
 }

@@ -9,7 +9,6 @@ import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.Reply;
 import dev.ratelab.sim.Setup;
 import dev.ratelab.sim.Simulation;
-import dev.ratelab.traffic.RequestStream;
 import dev.ratelab.traffic.Traffic;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -79,7 +78,6 @@ public final class PolicyDiff {
         }
     }
 
-    private static final int BLOCK = 1024;
     private static final Comparator<Row> MOST_HURT_FIRST = Comparator.comparingLong(Row::newlyRefused)
             .thenComparingLong(Row::newlyAdmitted)
             .reversed()
@@ -105,10 +103,8 @@ public final class PolicyDiff {
         Traffic traffic = before.traffic();
         Counts byClient = new Counts(traffic.clients());
         Counts byCall = new Counts(traffic.calls().size());
-        RequestStream stream = traffic.stream();
-        Requests block = new Requests(BLOCK);
         int id = 0;
-        for (stream.fill(block); block.size > 0; stream.fill(block)) {
+        for (Requests block : traffic.blocks()) {
             for (int row = 0; row < block.size; row++, id++) {
                 byClient.add(block.client[row], refusedBefore.get(id), refusedAfter.get(id));
                 byCall.add(block.call[row], refusedBefore.get(id), refusedAfter.get(id));
@@ -181,10 +177,8 @@ public final class PolicyDiff {
     /** Gives the changed requests in order, of one client or of all, for as long as the taker returns true. */
     public void changes(OptionalInt client, Predicate<Change> taker, Progress progress) {
         Traffic traffic = traffic();
-        RequestStream stream = traffic.stream();
-        Requests block = new Requests(BLOCK);
         int id = 0;
-        for (stream.fill(block); block.size > 0; stream.fill(block)) {
+        for (Requests block : traffic.blocks()) {
             for (int row = 0; row < block.size; row++, id++) {
                 if (refusedBefore.get(id) != refusedAfter.get(id)
                         && client.orElse(block.client[row]) == block.client[row]

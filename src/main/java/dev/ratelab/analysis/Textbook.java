@@ -11,6 +11,7 @@ import dev.ratelab.limiter.TokenBucket;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
+import dev.ratelab.policy.Rule;
 import java.util.Optional;
 
 /** What is known to hold for the textbook limiters. Searches use it for shortcuts and proofs, and assume nothing of the rest. */
@@ -36,8 +37,10 @@ public final class Textbook {
     }
 
     /** Whether it serves at once or never, so that a request of cost k is the same as k requests at one instant. */
-    public static boolean additive(Spec<Algorithm> limiter) {
-        return amount(limiter.type()).isPresent() && !queues(limiter);
+    public static boolean additive(Rule rule) {
+        return amount(rule.limiter().type()).isPresent()
+                && !queues(rule.limiter())
+                && !rule.settings().has(Rule.COST);
     }
 
     public static boolean queues(Spec<Algorithm> limiter) {

@@ -10,6 +10,7 @@ import dev.ratelab.analysis.tune.Study;
 import dev.ratelab.analysis.tune.Subject;
 import dev.ratelab.analysis.tune.Tuner;
 import dev.ratelab.analysis.tune.Tuning;
+import dev.ratelab.analysis.tune.Usual;
 import dev.ratelab.chart.Charts;
 import dev.ratelab.chart.Palette;
 import dev.ratelab.chart.TuneFigure;
@@ -155,7 +156,7 @@ final class TuneCommand implements Callable<Integer> {
         }
         Subject subject = Subject.find(scenario, Optional.ofNullable(policy), Optional.ofNullable(rule));
         List<Knob> knobs = varied.isEmpty()
-                ? Knobs.usual(subject.limiter(), steps)
+                ? Usual.knobs(subject.limiter(), steps)
                 : varied.stream()
                         .map(text -> InputException.within("--vary", () -> Knobs.parse(subject.limiter(), text, steps)))
                         .toList();

@@ -22,13 +22,15 @@ public final class Bundled {
         }
     }
 
+    public static String text(String name) {
+        return new String(read(name), StandardCharsets.UTF_8);
+    }
+
     /** A folder's index.txt: ids in the order that menus list them, under headings that begin with #. */
     static Map<String, List<String>> index(String folder) {
         Map<String, List<String>> groups = new LinkedHashMap<>();
         List<String> group = new ArrayList<>();
-        for (String line : new String(read(folder + "/index.txt"), StandardCharsets.UTF_8)
-                .lines()
-                .toList()) {
+        for (String line : text(folder + "/index.txt").lines().toList()) {
             if (line.startsWith("#")) {
                 group = groups.computeIfAbsent(line.substring(1).strip(), heading -> new ArrayList<>());
             } else if (!line.isBlank()) {

@@ -70,7 +70,7 @@ public final class WorstCaseReport {
         String status = Integer.toString(call.status());
         Disk.save(file, out -> {
             CsvWriter csv = Csv.writer(new OutputStreamWriter(out, StandardCharsets.UTF_8));
-            csv.writeRecord("offset_ms", "client", "cost", "method", "path", "tier", "status", "duration_ms");
+            csv.writeRecord("offset_ms", "client", "cost", "method", "path", "tier", "status", "duration_ms", "ip");
             for (int row = 0; row < witness.size(); row++) {
                 csv.writeRecord(
                         Durations.millis(witness.timeNanos(row)),
@@ -80,7 +80,8 @@ public final class WorstCaseReport {
                         call.path(),
                         witness.sender().tier(),
                         status,
-                        "0");
+                        "0",
+                        witness.address(row));
             }
             csv.flush();
         });

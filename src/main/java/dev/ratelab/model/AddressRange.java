@@ -23,13 +23,27 @@ public record AddressRange(Address first, int bits) {
         return address.prefix(bits).equals(first);
     }
 
+    public boolean contains(AddressRange inner) {
+        return bits <= inner.bits && contains(inner.first);
+    }
+
+    public Address last() {
+        Address mask = new Address(-1, -1).prefix(bits);
+        return new Address(first.high() | ~mask.high(), first.low() | ~mask.low());
+    }
+
     /** The nth address, starting over when the range runs out. */
     public Address nth(int n) {
         return new Address(first.high(), first.low() + (128 - bits >= 31 ? n : n % (1 << (128 - bits))));
     }
 
+    /** With the prefix length, which a single address usually goes without. */
+    public String cidr() {
+        return first + "/" + (first.isV4() ? bits - 96 : bits);
+    }
+
     @Override
     public String toString() {
-        return bits == 128 ? first.toString() : first + "/" + (first.isV4() ? bits - 96 : bits);
+        return bits == 128 ? first.toString() : cidr();
     }
 }

@@ -54,6 +54,14 @@ public record Rate(BigDecimal count, long periodNanos) {
                 top.divide(common).longValueExact(), bottom.divide(common).longValueExact());
     }
 
+    /** The rate of requests that each cost this much. It keeps its period if that leaves a whole count. */
+    public Rate dividedBy(long cost) {
+        BigDecimal[] parts = count.divideAndRemainder(BigDecimal.valueOf(cost));
+        return parts[1].signum() == 0
+                ? new Rate(parts[0], periodNanos)
+                : new Rate(count, Math.min(Limits.SIMULATED_NANOS, Exact.mulDiv(periodNanos, cost, 1)));
+    }
+
     public double perNano() {
         return count.doubleValue() / periodNanos;
     }

@@ -19,6 +19,11 @@ public record Settings(Map<String, Object> given) {
         return find(param).orElseGet(() -> Objects.requireNonNull(param.usual(), param.name()));
     }
 
+    /** The group's settings, which are all the usual ones if it is not given. */
+    public Settings group(Part.Group part) {
+        return find(part).orElse(NONE);
+    }
+
     public List<Settings> all(Part.Many part) {
         return find(part).orElse(List.of());
     }

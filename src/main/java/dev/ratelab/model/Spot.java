@@ -24,7 +24,7 @@ public record Spot(Function<Settings, Settings> reader, BiFunction<Settings, Set
 
     public Spot group(Part.Group part) {
         return child(
-                own -> own.find(part).orElse(Settings.NONE),
+                own -> own.group(part),
                 (own, next) -> own.with(part, part.section().checked(next)));
     }
 

@@ -2,6 +2,11 @@ package dev.ratelab.policy;
 
 /** A pattern in which {@code *} matches any run of characters. Matching takes one pass, however many stars there are. */
 public record Glob(String text) {
+    /** Whether it matches its own text and nothing else. */
+    public boolean exact() {
+        return text.indexOf('*') < 0;
+    }
+
     public boolean matches(String value) {
         int star = text.indexOf('*');
         if (star < 0) {

@@ -4,7 +4,6 @@ import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithms;
 import dev.ratelab.limiter.Concurrency;
 import dev.ratelab.limiter.FixedWindow;
-import dev.ratelab.model.Exact;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
@@ -117,15 +116,8 @@ public record Rule(Settings settings) {
     }
 
     public Optional<Rate> stated() {
-        long cost = settings.find(COST).orElse(1L);
-        return limiter()
-                .type()
-                .stated(limiter().settings())
-                .map(rate -> cost == 1
-                        ? rate
-                        : new Rate(
-                                rate.count(),
-                                Math.min(Limits.SIMULATED_NANOS, Exact.mulDiv(rate.periodNanos(), cost, 1))));
+        long cost = limiter().type().weighsCost() ? settings.find(COST).orElse(1L) : 1;
+        return limiter().type().stated(limiter().settings()).map(rate -> rate.dividedBy(cost));
     }
 
     public Algorithm.Gauge gauge() {

@@ -154,6 +154,26 @@ public record Scenario(Settings settings) {
                 settings.with(POLICIES, policies.stream().map(Policy::settings).toList()));
     }
 
+    /** With one more policy, under a name that no other has. */
+    public Scenario plus(Policy policy) {
+        String name = Words.unique(
+                policy.name(), allPolicies().stream().map(Policy::name).toList());
+        return change(
+                ROOT,
+                own -> Spot.withItems(
+                        own, POLICIES, all -> all.add(policy.settings().with(Policy.NAME, name))));
+    }
+
+    /** With one more source, under a name that no other has. */
+    public Scenario plus(Source source) {
+        String name =
+                Words.unique(source.name(), sources().stream().map(Source::name).toList());
+        return change(
+                ROOT,
+                own -> Spot.withItems(
+                        own, TRAFFIC, all -> all.add(source.settings().with(Source.NAME, name))));
+    }
+
     public Scenario withSources(List<Source> sources) {
         return new Scenario(
                 sources.isEmpty()

@@ -7,7 +7,6 @@ import dev.ratelab.model.Words;
 import dev.ratelab.policy.BoundPolicy;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.traffic.RequestStream;
 import dev.ratelab.traffic.Traffic;
 import java.util.Optional;
 
@@ -40,10 +39,8 @@ public record Setup(Traffic traffic, BoundPolicy bound, Optional<Settings> backe
     }
 
     private static int countOpenLoop(Traffic traffic) {
-        RequestStream stream = traffic.stream();
-        Requests block = new Requests(1024);
         int count = 0;
-        for (stream.fill(block); block.size > 0; stream.fill(block)) {
+        for (Requests block : traffic.blocks()) {
             count += block.size;
         }
         return count;

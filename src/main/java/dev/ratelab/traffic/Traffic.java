@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.IntFunction;
 import java.util.function.IntUnaryOperator;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -170,6 +171,19 @@ public final class Traffic implements Directory {
         return new RequestStream(emitters.stream()
                 .flatMap(emitter -> emitter.feed(endNanos).stream())
                 .toList());
+    }
+
+    /** The open-loop requests in order. A block holds its requests only until the next is taken. */
+    public Iterable<Requests> blocks() {
+        return () -> {
+            RequestStream stream = stream();
+            UnaryOperator<Requests> refill = block -> {
+                stream.fill(block);
+                return block;
+            };
+            return Stream.iterate(refill.apply(new Requests(1024)), block -> block.size > 0, refill)
+                    .iterator();
+        };
     }
 
     /** When the first request comes, or 0 if that is not known ahead. */

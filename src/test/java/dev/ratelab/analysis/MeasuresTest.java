@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ratelab.limiter.Working;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
+import dev.ratelab.sim.Scenario;
 import dev.ratelab.sim.Setup;
 import dev.ratelab.testing.Lab;
 import java.util.Arrays;
@@ -124,6 +125,18 @@ class MeasuresTest {
         Recording recording =
                 Recording.of(Lab.setup(Lab.scenario("", bursts("a", 20, "'1s'"), pods)), 10 * SECOND, 0, Progress.NONE);
         assertThat(Comparison.of(recording, Progress.NONE).accuracy()).contains(0.5);
+    }
+
+    @Test
+    void accuracyCountsARulesOwnCostOnce() {
+        // Ten tokens at five a request pass two of these ten, and so does a log of the same limit.
+        String policy = "{'rules': [{'cost': 5, 'limiter': %s}]}".formatted(Lab.bucket(10, "10/10s"));
+        Scenario scenario = Lab.scenario("", bursts("a", 10, "'1s', '12s'"), policy);
+        Comparison row = Comparison.of(
+                Recording.of(Lab.setup(scenario), scenario.peakSpanNanos(), 0, Progress.NONE), Progress.NONE);
+        assertThat(row.accuracy()).contains(1.0);
+        assertThat(row.summary().spanNanos()).isEqualTo(10 * SECOND);
+        assertThat(row.summary().overshoot()).contains(1.0);
     }
 
     @Test

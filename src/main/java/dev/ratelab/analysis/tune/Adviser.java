@@ -1,10 +1,10 @@
 package dev.ratelab.analysis.tune;
 
 import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Requests;
 import dev.ratelab.model.Spec;
-import dev.ratelab.traffic.RequestStream;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
 import java.util.Comparator;
@@ -73,14 +73,15 @@ final class Adviser {
     /** When the request comes that has the seen share of all before it; 0 if that leaves nothing to see. */
     private static long cutNanos(Traffic traffic) {
         long skipped = traffic.expected() * SEEN_PERCENT / 100;
-        RequestStream stream = traffic.stream();
-        Requests block = new Requests(1024);
-        stream.fill(block);
-        long firstNanos = block.timeNanos[0];
-        for (; block.size > 0 && skipped >= block.size; stream.fill(block)) {
+        long firstNanos = Durations.NEVER;
+        for (Requests block : traffic.blocks()) {
+            firstNanos = Math.min(firstNanos, block.timeNanos[0]);
+            if (skipped < block.size) {
+                return block.timeNanos[(int) skipped] == firstNanos ? 0 : block.timeNanos[(int) skipped];
+            }
             skipped -= block.size;
         }
-        return block.size == 0 || block.timeNanos[(int) skipped] == firstNanos ? 0 : block.timeNanos[(int) skipped];
+        return 0;
     }
 
     /** Where no round setting meets the goals, the exact optimum is checked in its place. */

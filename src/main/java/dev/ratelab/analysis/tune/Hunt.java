@@ -104,7 +104,11 @@ final class Hunt {
         Predicate<Spec<Algorithm>> meets = limiter -> goals.metBy(trial.apply(limiter));
         OptionalInt knob = monotonicKnob(trials);
         if (knob.isEmpty()) {
-            return first(meets).map(trial);
+            // If none of the promising ones will do, the rest are run too, so that the listener learns what conflicts.
+            Predicate<Spec<Algorithm>> promising = limiter -> trials.promising(limiter, progress);
+            return first(promising.and(meets))
+                    .or(() -> first(promising.negate().and(meets)))
+                    .map(trial);
         }
         // Admitted abuse grows with the amount, so on each line only the least amount that loses little enough can do.
         Predicate<Spec<Algorithm>> losesLittle =

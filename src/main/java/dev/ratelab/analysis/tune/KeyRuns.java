@@ -8,6 +8,7 @@ import dev.ratelab.model.Exact;
 import dev.ratelab.model.Limits;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Spec;
+import dev.ratelab.policy.Cluster;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Scenario;
@@ -53,6 +54,7 @@ final class KeyRuns implements Judge {
         return subject.policy().activeRules().size() == 1
                 && Textbook.amount(rule.limiter().type()).isPresent()
                 && !rule.dryRun()
+                && !subject.cluster().has(Cluster.FAULTS)
                 && rule.refund() == Rule.Refund.NONE
                 && !traffic.reacts()
                 && !subject.scenario().settings().has(Scenario.BACKEND)

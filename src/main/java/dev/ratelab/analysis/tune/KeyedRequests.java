@@ -6,14 +6,12 @@ import dev.ratelab.policy.Attempt;
 import dev.ratelab.policy.Gate;
 import dev.ratelab.policy.Layer;
 import dev.ratelab.sim.Setup;
-import dev.ratelab.traffic.RequestStream;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 
 /** The requests that a lone rule meets, regrouped so that each key's lie together in time order. Threads share it. */
 final class KeyedRequests {
-    private static final int BLOCK = 4096;
 
     /** A key's requests run from its start to the next key's. */
     final int[] starts;
@@ -93,9 +91,7 @@ final class KeyedRequests {
         Gate gate = new Gate(setup.bound());
         Layer layer = gate.layers().get(0);
         Attempt attempt = new Attempt();
-        RequestStream stream = setup.traffic().stream();
-        Requests block = new Requests(BLOCK);
-        for (stream.fill(block); block.size > 0; stream.fill(block)) {
+        for (Requests block : setup.traffic().blocks()) {
             visit(block, gate, layer, attempt, visitor);
             progress.advanced(block.size);
         }
@@ -108,6 +104,8 @@ final class KeyedRequests {
             attempt.caller = block.caller[row];
             attempt.call = block.call[row];
             attempt.cost = block.cost[row];
+            // A rule may charge a cost of its own.
+            attempt.cost = (int) layer.cost(attempt);
             gate.route(attempt);
             visitor.visit(layer.slot(attempt), attempt);
         }

@@ -4,7 +4,6 @@ import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kind;
-import dev.ratelab.model.Limits;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
@@ -18,14 +17,12 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Makes knobs from what was typed, or from a limiter's present setting. */
+/** Makes knobs from what was typed. */
 public final class Knobs {
     public static final int USUAL_STEPS = 64;
     public static final int MOST_STEPS = 256;
@@ -35,9 +32,6 @@ public final class Knobs {
     private static final int FEWEST_WHOLE = 8;
 
     private static final int MOST_WHOLE = 1000;
-
-    /** A usual range reaches this many times below and above the present value. */
-    private static final int REACH = 10;
 
     /** A round value is preferred to one that is better placed by up to this logarithm of a ratio. */
     private static final double ROUND_BONUS = 0.1;
@@ -56,7 +50,7 @@ public final class Knobs {
                         parts[0].strip(),
                         params.stream().map(Param::name).toList()));
         return InputException.within(
-                param.name(), () -> of(param, parts.length == 1 ? usualRange(limiter, param) : parts[1], steps));
+                param.name(), () -> of(param, parts.length == 1 ? Usual.range(limiter, param) : parts[1], steps));
     }
 
     /** Reads a range with two dots, or a list with commas. */
@@ -93,11 +87,11 @@ public final class Knobs {
         return Settings.NONE.withText(param, text).text(param);
     }
 
-    private static boolean numeric(Param<?> param) {
+    static boolean numeric(Param<?> param) {
         return !(param.kind() instanceof Kind.Choice || param.kind() instanceof Kind.Flag);
     }
 
-    private static String choices(Param<?> param) {
+    static String choices(Param<?> param) {
         return param.kind() instanceof Kind.Choice<?> choice ? String.join(",", choice.names()) : "false,true";
     }
 
@@ -226,86 +220,5 @@ public final class Knobs {
                     .orElseThrow());
         }
         return chosen.stream().map(values::get).toList();
-    }
-
-    /** The parameters that say most about a limiter: how much fits at once, then how fast that comes back. */
-    public static List<Param<?>> usualParams(Spec<Algorithm> limiter) {
-        List<Param<?>> numbers = limiter.type().params().stream()
-                .filter(param ->
-                        numeric(param) && !limiter.settings().text(param).isEmpty())
-                .toList();
-        Param<?> amount = numbers.stream()
-                .filter(param -> param.kind() instanceof Kind.Count)
-                .findFirst()
-                .orElse(numbers.get(0));
-        return Stream.concat(
-                        Stream.of(amount),
-                        numbers.stream().filter(param -> !param.equals(amount)).limit(1))
-                .toList();
-    }
-
-    public static List<Knob> usual(Spec<Algorithm> limiter, int steps) {
-        return usualParams(limiter).stream()
-                .map(param -> of(param, usualRange(limiter, param), steps).coarse())
-                .toList();
-    }
-
-    /** A range with round ends that reaches well to both sides of the present value. */
-    public static String usualRange(Spec<Algorithm> limiter, Param<?> param) {
-        if (!numeric(param)) {
-            return choices(param);
-        }
-        String text = limiter.settings().text(param);
-        double present = text.isEmpty() ? 0 : Knob.size(param, text);
-        if (param.kind() instanceof Kind.Count count) {
-            double aMinute = limiter.type()
-                    .stated(limiter.settings())
-                    .map(rate -> rate.perNano() * Durations.MINUTE)
-                    .orElse(0.0);
-            boolean sized = param.equals(usualParams(limiter).get(0));
-            long most = Math.min(
-                    count.max(),
-                    RoundNumbers.above(Math.max(Math.max(50, REACH * present), sized ? 2 * aMinute : 0))
-                            .longValue());
-            long least = Math.max(
-                    count.min(),
-                    present < 100 ? 0 : RoundNumbers.below(present / 50).longValue());
-            return most - least < MOST_SETTINGS ? least + ".." + most : listed(least, most);
-        }
-        if (param.kind() instanceof Kind.Span) {
-            double nanos = present == 0 ? Durations.SECOND : present;
-            List<String> near = RoundNumbers.DURATIONS.stream()
-                    .filter(each -> Durations.parse(each) >= nanos / REACH
-                            && Durations.parse(each) <= Math.max(Durations.MINUTE, nanos * REACH))
-                    .toList();
-            return near.size() < 2 ? text : near.get(0) + ".." + near.get(near.size() - 1);
-        }
-        if (param.kind() instanceof Kind.Speed speed) {
-            long periodNanos = usualPeriodNanos(Rate.parse(text), speed.whole());
-            String unit = Rate.of(1, periodNanos).toString().substring(1);
-            double count = present * periodNanos;
-            return Numbers.plain(RoundNumbers.below(Math.max(speed.whole() ? 1 : 1e-6, count / REACH))) + unit + ".."
-                    + Numbers.plain(RoundNumbers.above(Math.min((double) Limits.COUNT, count * REACH))) + unit;
-        }
-        Kind.Decimal decimal = (Kind.Decimal) param.kind();
-        return Numbers.plain(RoundNumbers.below(Math.max(decimal.min(), present / REACH))) + ".."
-                + Numbers.plain(RoundNumbers.above(Math.min(decimal.max(), present * REACH)));
-    }
-
-    /** Counts too far apart to try one by one. */
-    private static String listed(long least, long most) {
-        return RoundNumbers.round(BigDecimal.valueOf(least), BigDecimal.valueOf(most))
-                .map(Numbers::plain)
-                .collect(Collectors.joining(","));
-    }
-
-    /** The rate's own period if people write rates in it, otherwise a second or a minute. */
-    private static long usualPeriodNanos(Rate rate, boolean whole) {
-        boolean usual = Set.of(Durations.SECOND, Durations.MINUTE, Durations.HOUR, Durations.DAY)
-                .contains(rate.periodNanos());
-        if (usual && !whole) {
-            return rate.periodNanos();
-        }
-        return rate.perNano() * Durations.SECOND >= (whole ? REACH : 1) ? Durations.SECOND : Durations.MINUTE;
     }
 }

@@ -13,15 +13,12 @@ import dev.ratelab.model.Rate;
 import dev.ratelab.model.Requests;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
-import dev.ratelab.model.Spot;
-import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Backend;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.sim.Setup;
 import dev.ratelab.traffic.Poisson;
-import dev.ratelab.traffic.RequestStream;
 import dev.ratelab.traffic.Shape;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
@@ -112,9 +109,7 @@ public record LoadRamp(List<Step> steps, double kneePerSecond, Spec<Algorithm> l
 
     private static long meanDurationNanos(Traffic traffic) {
         LongSummaryStatistics durations = new LongSummaryStatistics();
-        RequestStream stream = traffic.stream();
-        Requests block = new Requests(1024);
-        for (stream.fill(block); block.size > 0; stream.fill(block)) {
+        for (Requests block : traffic.blocks()) {
             Arrays.stream(block.durationNanos, 0, block.size).forEach(durations);
         }
         if (durations.getCount() == 0) {
@@ -173,15 +168,7 @@ public record LoadRamp(List<Step> steps, double kneePerSecond, Spec<Algorithm> l
 
     /** The scenario with the proposed limit as one more policy. */
     public Scenario addedTo(Scenario scenario) {
-        String name = Words.unique(
-                "Backend limit",
-                scenario.allPolicies().stream().map(Policy::name).toList());
-        return scenario.change(
-                Scenario.ROOT,
-                own -> Spot.withItems(
-                        own,
-                        Scenario.POLICIES,
-                        all -> all.add(policy(name, limit).settings())));
+        return scenario.plus(policy("Backend limit", limit));
     }
 
     public String describe() {

@@ -52,7 +52,7 @@ public record Rival(Study study, Optional<Trial> best, List<Trial> frontier, boo
                                         Scenario.PEAK_SPAN, subject.scenario().peakSpanNanos())),
                 subject.policyIndex(),
                 subject.ruleIndex());
-        Study study = new Study(replaced, Knobs.usual(limiter, STEPS), goals, Measure.LEGITIMATE_REJECTED);
+        Study study = new Study(replaced, Usual.knobs(limiter, STEPS), goals, Measure.LEGITIMATE_REJECTED);
         Tuner tuner = new Tuner(study, traffic, progress);
         Rival rival = new Rival(study, tuner.best(), new ArrayList<>(), traffic.hasAbuse());
         Stream.concat(tuner.fill(() -> {}).trials(), rival.best.stream())
@@ -76,7 +76,7 @@ public record Rival(Study study, Optional<Trial> best, List<Trial> frontier, boo
         Spec<Algorithm> starter = Spec.starter(algorithm);
         Rate rate = rule.stated().orElse(Rate.of(10 * rule.gauge().full(), Durations.SECOND));
         Settings settings = starter.settings();
-        for (Param<?> param : Knobs.usualParams(starter)) {
+        for (Param<?> param : Usual.params(starter)) {
             long count = rate.limitIn(rate.periodNanos());
             String text;
             if (param.kind() instanceof Kind.Count bounds) {

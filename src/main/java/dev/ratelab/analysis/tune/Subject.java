@@ -1,6 +1,7 @@
 package dev.ratelab.analysis.tune;
 
 import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
@@ -18,6 +19,10 @@ import java.util.stream.IntStream;
 public record Subject(Scenario scenario, int policyIndex, int ruleIndex) {
     public Policy policy() {
         return scenario.allPolicies().get(policyIndex);
+    }
+
+    Settings cluster() {
+        return policy().settings().group(Policy.CLUSTER);
     }
 
     public Rule rule() {

@@ -2,10 +2,8 @@ package dev.ratelab.analysis.tune;
 
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Cluster;
-import dev.ratelab.policy.Policy;
 import dev.ratelab.traffic.Traffic;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +20,13 @@ final class Trials {
 
     private final Supplier<Judge> maker;
     private @Nullable Judge made;
-    private final boolean divided;
+    /** Whether the cluster runs the limiter as it is written, so that its room can be read as an amount. */
+    private final boolean asWritten;
+
+    private final Goals goals;
+
+    /** Where timed goals take whole runs, the quick trials that rule settings out by their losses alone. */
+    private final @Nullable Trials screen;
 
     /** By the boundless form of a limiter: the least amount that refuses nothing. Every larger one decides alike. */
     private final Map<Spec<Algorithm>, Long> leastAmounts = new ConcurrentHashMap<>();
@@ -31,14 +35,14 @@ final class Trials {
 
     Trials(Subject subject, Traffic traffic, Goals goals, boolean timed, Progress progress) {
         this.timed = timed;
-        maker = () -> !timed && KeyRuns.suits(subject, traffic)
+        this.goals = goals;
+        boolean byKey = KeyRuns.suits(subject, traffic);
+        boolean screens = timed && byKey && !goals.measures().stream().allMatch(Measure::timed);
+        screen = screens ? new Trials(subject, traffic, goals, false, progress) : null;
+        maker = () -> !timed && byKey
                 ? new KeyRuns(subject, traffic, goals, progress)
                 : new WholeRuns(subject, traffic, goals, timed, 0);
-        divided = subject.policy()
-                .settings()
-                .find(Policy.CLUSTER)
-                .orElse(Settings.NONE)
-                .get(Cluster.DIVIDE);
+        asWritten = !subject.cluster().get(Cluster.DIVIDE) && !subject.cluster().has(Cluster.FAULTS);
     }
 
     /** Made on first use, because regrouping large traffic should not hold up the first picture. */
@@ -61,6 +65,11 @@ final class Trials {
         return Objects.requireNonNull(ample.get(line)).as(limiter);
     }
 
+    /** False for a setting that is known to miss a goal without a whole run. */
+    boolean promising(Spec<Algorithm> limiter, Progress progress) {
+        return screen == null || goals.metBy(screen.of(limiter, progress));
+    }
+
     /** Trials of several settings, which is quicker than one by one where they differ only in an ascending amount. */
     List<Trial> ofAll(List<Spec<Algorithm>> limiters, Progress progress) {
         if (judge() instanceof WholeRuns) {
@@ -76,7 +85,7 @@ final class Trials {
 
     /** The smallest capacity or limit at which the rule, otherwise as given, has room for every request. */
     OptionalLong leastAmount(Spec<Algorithm> limiter, Progress progress) {
-        Spec<Algorithm> line = divided ? null : Judge.boundless(limiter).orElse(null);
+        Spec<Algorithm> line = asWritten ? Judge.boundless(limiter).orElse(null) : null;
         if (line == null) {
             return OptionalLong.empty();
         }

@@ -150,7 +150,8 @@ final class WholeRuns implements Judge {
             private void need(Flight flight, long nowNanos) {
                 int slot = layer.slot(flight);
                 if (slot != Layer.OUTSIDE) {
-                    least[0] = Math.max(least[0], amount - layer.limiter().remaining(slot, nowNanos) + flight.cost);
+                    least[0] =
+                            Math.max(least[0], amount - layer.limiter().remaining(slot, nowNanos) + layer.cost(flight));
                 }
             }
         });

@@ -6,7 +6,6 @@ import dev.ratelab.sim.Flight;
 import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.Setup;
 import dev.ratelab.sim.Simulation;
-import dev.ratelab.traffic.RequestStream;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
 import dev.ratelab.traffic.Weighted;
@@ -126,9 +125,7 @@ public final class Achieved {
         }
         if (traffic.recipe().sources().stream()
                 .anyMatch(source -> source.settings().has(Source.LOG))) {
-            RequestStream stream = traffic.stream();
-            Requests block = new Requests(1024);
-            for (stream.fill(block); block.size > 0; stream.fill(block)) {
+            for (Requests block : traffic.blocks()) {
                 largest = Math.max(
                         largest, Arrays.stream(block.cost, 0, block.size).max().orElse(1));
             }

@@ -59,7 +59,7 @@ public record Exposure(
             boolean mayDiffer = finding.bounded()
                     && finding.witness().size() <= Search.MOST_UNITS
                     && !policy.activeRules().stream()
-                            .allMatch(rule -> Textbook.forgets(rule.limiter()) && Textbook.additive(rule.limiter()));
+                            .allMatch(rule -> Textbook.forgets(rule.limiter()) && Textbook.additive(rule));
             return new Exposure(
                     worstCase,
                     finding,

@@ -29,6 +29,9 @@ final class Flood {
 
     private final Gate gate;
     private final Layer[] layers;
+    /** By layer; 0 where a request is charged its own cost. */
+    private final long[] fixedCosts;
+
     private final Attempt attempt = new Attempt();
     private final long[] spansNanos;
     private final long target;
@@ -59,6 +62,9 @@ final class Flood {
         patient = opening.trick() == Opening.Trick.WAIT_FOR_ALL;
         gate = new Gate(bound);
         layers = gate.layers().toArray(Layer[]::new);
+        fixedCosts = Arrays.stream(layers)
+                .mapToLong(layer -> layer.rule().settings().find(Rule.COST).orElse(0L))
+                .toArray();
         servedIn = new long[spansNanos.length];
         fullRoom = Arrays.stream(layers)
                 .mapToLong(layer -> layer.rule().gauge().full())
@@ -155,8 +161,9 @@ final class Flood {
     /** The wait for room itself. The gate's would also count a place in a timed queue, which serves no sooner. */
     private long waitNanos(long cost) {
         long longest = 0;
-        for (Layer layer : layers) {
-            longest = Math.max(longest, layer.limiter().waitNanos(0, nowNanos, cost));
+        for (int i = 0; i < layers.length; i++) {
+            longest = Math.max(
+                    longest, layers[i].limiter().waitNanos(0, nowNanos, fixedCosts[i] > 0 ? fixedCosts[i] : cost));
         }
         return longest;
     }

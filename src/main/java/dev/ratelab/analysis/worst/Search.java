@@ -11,7 +11,6 @@ import dev.ratelab.policy.Attempt;
 import dev.ratelab.policy.BoundPolicy;
 import dev.ratelab.policy.Cluster;
 import dev.ratelab.policy.Gate;
-import dev.ratelab.policy.Layer;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import java.math.BigInteger;
@@ -57,15 +56,23 @@ final class Search {
         this.maxCost = maxCost;
         this.mostUnits = mostUnits;
         this.progress = progress;
-        met = new Gate(new Witness(sender).bind(policy))
-                .layers().stream()
-                        .filter(layer -> !layer.rule().dryRun() && layer.slot(new Attempt()) != Layer.OUTSIDE)
-                        .map(layer -> layer.rule().with(policy.limiterOnNode(layer.rule())))
-                        .toList();
+        met = sender.meets(policy).stream()
+                .map(rule -> rule.with(policy.limiterOnNode(rule)))
+                .toList();
         binding = met.stream()
                 .filter(rule -> !sender.refundedBy(rule))
-                .map(rule -> Rule.of(rule.limiter()))
+                .map(this::bare)
                 .toList();
+    }
+
+    /** The rule for one key. A fixed cost of 1 is dropped where it is every request's own, so that proofs apply. */
+    private Rule bare(Rule rule) {
+        Rule bare = Rule.of(rule.limiter());
+        return rule.settings()
+                .find(Rule.COST)
+                .filter(cost -> cost > 1 || maxCost > 1)
+                .map(cost -> new Rule(bare.settings().with(Rule.COST, cost)))
+                .orElse(bare);
     }
 
     private BoundPolicy bound() {
@@ -73,12 +80,14 @@ final class Search {
     }
 
     private boolean additive() {
-        return binding.stream().allMatch(rule -> Textbook.additive(rule.limiter()));
+        return binding.stream().allMatch(Textbook::additive);
     }
 
     /** The rate of a lone leaky queue that drains no more than a unit in a nanosecond. */
     private Optional<Rate.Fraction> drain() {
-        return binding.size() == 1 && Textbook.queues(binding.get(0).limiter())
+        return binding.size() == 1
+                        && Textbook.queues(binding.get(0).limiter())
+                        && !binding.get(0).settings().has(Rule.COST)
                 ? binding.get(0).stated().map(Rate::fraction).filter(rate -> rate.count() <= rate.nanos())
                 : Optional.empty();
     }

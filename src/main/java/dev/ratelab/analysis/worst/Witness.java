@@ -30,6 +30,7 @@ public final class Witness {
     private static final int BYSTANDERS = 256;
 
     private final Sender sender;
+    private final String address;
     private final LongArrayList timeNanos = new LongArrayList();
     private final IntArrayList costs = new IntArrayList();
     private final IntArrayList callers = new IntArrayList();
@@ -37,6 +38,7 @@ public final class Witness {
 
     Witness(Sender sender) {
         this.sender = sender;
+        address = sender.address().toString();
     }
 
     static InputException tooLong() {
@@ -100,7 +102,7 @@ public final class Witness {
                 costs.toIntArray(),
                 new long[size()],
                 IntStream.rangeClosed(0, Math.min(bystanders, BYSTANDERS))
-                        .mapToObj(caller -> new LogRows.Caller(name(caller), name(caller), sender.tier()))
+                        .mapToObj(caller -> new LogRows.Caller(name(caller), origin(caller), sender.tier()))
                         .toList(),
                 List.of(sender.call()),
                 false);
@@ -112,6 +114,10 @@ public final class Witness {
 
     private String name(int caller) {
         return caller == 0 ? sender.client() : "bystander-" + caller;
+    }
+
+    private String origin(int caller) {
+        return caller == 0 ? address : name(caller);
     }
 
     public Sender sender() {
@@ -128,6 +134,10 @@ public final class Witness {
 
     public int cost(int row) {
         return costs.getInt(row);
+    }
+
+    public String address(int row) {
+        return origin(callers.getInt(row));
     }
 
     public String client(int row) {

@@ -82,6 +82,7 @@ public final class WitnessSources {
 
     private static Source source(Sender sender, Volley volley, List<Long> instants, List<Source> before) {
         Call call = sender.call();
+        boolean placed = volley.client().equals(sender.client());
         Settings settings = Settings.NONE
                 .with(
                         Source.NAME,
@@ -97,6 +98,7 @@ public final class WitnessSources {
                 .with(Source.CLIENT, volley.client())
                 .with(Source.DURATION, 0L)
                 .withText(Source.TIER, sender.tier())
+                .withText(Source.ADDRESSES, placed ? sender.address().toString() : "")
                 .withText(Source.COST, volley.cost() == 1 ? "" : Integer.toString(volley.cost()))
                 .withText(Source.FAILURES, call.status() < 400 ? "" : "100%");
         boolean usual =

@@ -6,10 +6,7 @@ import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
-import dev.ratelab.policy.Attempt;
 import dev.ratelab.policy.Cluster;
-import dev.ratelab.policy.Gate;
-import dev.ratelab.policy.Layer;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import java.util.ArrayList;
@@ -49,7 +46,7 @@ public final class WorstCase {
         this.maxCost = maxCost;
         this.progress = progress;
         Map<List<List<Rule>>, Search> distinct = new LinkedHashMap<>();
-        for (Sender sender : Sender.against(policy, seed)) {
+        for (Sender sender : Senders.against(policy, seed)) {
             Search search = new Search(policy, sender, maxCost, mostUnits / nodes(), progress);
             distinct.putIfAbsent(List.of(search.met, search.binding), search);
         }
@@ -67,8 +64,26 @@ public final class WorstCase {
 
     /** How many stores one client can reach. */
     private int nodes() {
-        Settings cluster = policy.settings().find(Policy.CLUSTER).orElse(Settings.NONE);
-        return cluster.get(Cluster.BALANCE) == Cluster.Balance.STICKY ? 1 : policy.stores();
+        return cluster().get(Cluster.BALANCE) == Cluster.Balance.STICKY ? 1 : policy.stores();
+    }
+
+    private Settings cluster() {
+        return policy.settings().group(Policy.CLUSTER);
+    }
+
+    private List<Rule> enforced() {
+        return policy.activeRules().stream().filter(rule -> !rule.dryRun()).toList();
+    }
+
+    /** Whether one search speaks for every request. Rules that meet different requests let a client mix them. */
+    private boolean searchedWhole() {
+        return searches.size() == 1
+                && !cluster().has(Cluster.FAULTS)
+                && enforced().stream()
+                                .map(rule -> List.of(rule.match(), rule.exceptions()))
+                                .distinct()
+                                .count()
+                        == 1;
     }
 
     private Optional<Search> unlimited() {
@@ -95,7 +110,7 @@ public final class WorstCase {
         long admitted = witness.replay(policy, spanNanos, progress);
         Finding.Certainty certainty = best.flood().bottomless()
                 ? Finding.Certainty.UNBOUNDED
-                : best.proved() && searches.size() == 1 && admitted == best.served() * nodes()
+                : best.proved() && searchedWhole() && admitted == best.served() * nodes()
                         ? Finding.Certainty.EXACT
                         : Finding.Certainty.BEST_FOUND;
         return new Finding(spanNanos, admitted, certainty, witness);
@@ -116,12 +131,10 @@ public final class WorstCase {
 
     /** The "N per period" that people take the policy to mean, for the requests of a figure over this span. */
     public Optional<Rate> stated(Finding finding) {
-        return new Gate(new Witness(finding.witness().sender()).bind(policy))
-                .layers().stream()
-                        .filter(layer -> !layer.rule().dryRun() && layer.slot(new Attempt()) != Layer.OUTSIDE)
-                        .flatMap(layer -> layer.rule().stated().stream())
-                        .min(Comparator.comparingLong((Rate rate) -> rate.limitIn(finding.spanNanos()))
-                                .thenComparingDouble(Rate::perNano));
+        return finding.witness().sender().meets(policy).stream()
+                .flatMap(rule -> rule.stated().stream())
+                .min(Comparator.comparingLong((Rate rate) -> rate.limitIn(finding.spanNanos()))
+                        .thenComparingDouble(Rate::perNano));
     }
 
     /** The shortest time from the first to the last of requests that come to this much cost, if they ever can. */
@@ -143,13 +156,13 @@ public final class WorstCase {
         } else if (nodes() > 1) {
             notes.add("each of the " + nodes() + " nodes counts by itself");
         }
-        List<Rule> enforced =
-                policy.activeRules().stream().filter(rule -> !rule.dryRun()).toList();
-        if (!enforced.stream().allMatch(Rule::matchesAll)) {
+        if (cluster().has(Cluster.FAULTS)) {
+            notes.add("the search makes no use of the store's faults, which may let more through");
+        }
+        if (!enforced().stream().allMatch(Rule::matchesAll)) {
+            boolean coversAll = enforced().stream().anyMatch(rule -> rule.matchesAll() && !rule.lendsPermits());
             notes.add("the figure is for " + finding.witness().sender().describe()
-                    + (enforced.stream().anyMatch(Rule::matchesAll)
-                            ? ""
-                            : "; a request that matches no rule is not limited"));
+                    + (coversAll ? "" : "; a request that matches no rule on its rate is not limited"));
         }
         return notes;
     }

@@ -192,9 +192,7 @@ final class AspNetCoreRateLimit {
                 ? Globs.of("^(?:" + text.replaceAll("^\\^|\\$$", "") + ")$")
                 : Optional.of(new Globs.Result(List.of(text.replace('?', '*')), text.contains("?")));
         if (read.isEmpty()) {
-            findings.remark(
-                    endpoint.line(),
-                    "the expression " + Words.quote(endpoint.text()) + " was not understood, and is left out");
+            findings.leaveOut(endpoint.line(), "the expression " + Words.quote(endpoint.text()));
         } else if (read.get().widened()) {
             findings.remark(
                     endpoint.line(), Words.quote(endpoint.text()) + " was read with a star, which matches more");

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 
 /** Reads other products' configs and load tests, telling them apart by their content. */
 public final class Configs {
-    public static final String KNOWN = "nginx.conf, appsettings.json, Resilience4j's Spring YAML or Java,"
+    public static final String KNOWN = "nginx.conf, appsettings.json, Resilience4j's Spring YAML, properties or Java,"
             + " a JMeter plan, or k6 options as JSON";
 
     private Configs() {}
@@ -24,24 +24,30 @@ public final class Configs {
 
     /** Whether a file that is opened or dropped is meant for importing, going by its name. */
     public static boolean looksLikeOne(Path file) {
-        return String.valueOf(file.getFileName()).matches("(?i).*\\.(conf|ya?ml|jmx|java)|appsettings.*\\.json");
+        return String.valueOf(file.getFileName())
+                .matches("(?i).*\\.(conf|ya?ml|properties|jmx|java)|appsettings.*\\.json");
     }
 
     public static String text(Path file) {
         return new String(Disk.readSmall(file), StandardCharsets.UTF_8);
     }
 
+    /** The text without a byte-order mark, which would become part of its first word. */
+    static String unmarked(String text) {
+        if (text.indexOf('\0') >= 0) {
+            throw new InputException("is not UTF-8 text; if it was saved as UTF-16 or Unicode, save it as UTF-8");
+        }
+        return text.startsWith("\uFEFF") ? text.substring(1) : text;
+    }
+
     /** Reads a config. Given the file that it came from, nginx's includes are looked for beside that. */
     public static Imported parse(String given, Optional<Path> file) {
-        String text = given.startsWith("\uFEFF") ? given.substring(1) : given;
+        String text = unmarked(given);
         if (text.isBlank()) {
             throw new InputException("the file is empty");
         }
         if (text.length() > Limits.SCENARIO_BYTES) {
             throw new InputException("is larger than the limit of " + Numbers.bytes(Limits.SCENARIO_BYTES));
-        }
-        if (text.indexOf('\0') >= 0) {
-            throw new InputException("is not UTF-8 text; if it was saved as UTF-16 or Unicode, save it as UTF-8");
         }
         Findings findings = new Findings();
         String start = text.stripLeading();
@@ -56,8 +62,14 @@ public final class Configs {
         if ("{[/".indexOf(start.charAt(0)) >= 0) {
             return json(JsonValue.ofJson(text), text, findings);
         }
+        if (Pattern.compile("(?m)^[ \t]*resilience4j\\.[\\w.-]+[ \t]*=")
+                .matcher(text)
+                .find()) {
+            Resilience4jSpring.readProperties(text, findings);
+            return findings.finish("Resilience4j properties");
+        }
         if (Pattern.compile("(?m)^[ \t\"']*resilience4j\\b").matcher(text).find()) {
-            Resilience4jYaml.read(text, findings);
+            Resilience4jSpring.readYaml(text, findings);
             return findings.finish("Resilience4j YAML");
         }
         if (!text.contains("limit_req") && !text.contains("limit_conn") && !text.contains("include ")) {

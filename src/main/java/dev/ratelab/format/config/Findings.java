@@ -8,8 +8,10 @@ import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Source;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -27,6 +29,10 @@ final class Findings {
         remarks.add(new Remark(line, Words.printable(text)));
     }
 
+    void leaveOut(ConfigLine line, String what) {
+        remark(line, what + " was not understood, and is left out");
+    }
+
     /** Adds the policy unless it has no rules. */
     void add(Policy policy) {
         if (policy.rules().isEmpty()) {
@@ -37,7 +43,21 @@ final class Findings {
         Scenario.POLICIES.checkSize(policies.size() + 1);
         String name =
                 Words.unique(policy.name(), policies.stream().map(Policy::name).toList());
-        policies.add(new Policy(Policy.SECTION.checked(policy.settings().with(Policy.NAME, name))));
+        policies.add(new Policy(Policy.SECTION.checked(
+                policy.withRules(namedApart(policy.rules())).settings().with(Policy.NAME, name))));
+    }
+
+    /** One zone or endpoint can give several rules, which tables and explanations must tell apart. */
+    private static List<Rule> namedApart(List<Rule> rules) {
+        Set<String> taken = new HashSet<>();
+        List<Rule> named = new ArrayList<>();
+        for (Rule rule : rules) {
+            Optional<String> name = rule.settings().find(Rule.NAME).map(given -> Words.unique(given, taken));
+            name.ifPresent(taken::add);
+            named.add(name.map(own -> new Rule(rule.settings().with(Rule.NAME, own)))
+                    .orElse(rule));
+        }
+        return named;
     }
 
     void add(Source source) {

@@ -19,6 +19,7 @@ final class Globs {
     private static final String START = "\1";
     private static final String END = "\2";
     private static final Pattern ANY = Pattern.compile("(\\.|\\[\\\\s\\\\S])[*+]\\??");
+    private static final Pattern FEW = Pattern.compile("\\[\\w{1,4}](?![*+{])");
     private static final Pattern CLASS = Pattern.compile("(\\[[^]]+]|\\\\[dwS])([*+?]|\\{[\\d,]+})?");
     private static final Pattern GROUP = Pattern.compile("\\((\\?:|\\?P?<\\w+>)?");
 
@@ -82,6 +83,13 @@ final class Globs {
     private List<String> atom() {
         if (skip(ANY)) {
             return List.of("*");
+        }
+        int from = at;
+        if (skip(FEW)) {
+            return regex.substring(from + 1, at - 1)
+                    .chars()
+                    .mapToObj(Character::toString)
+                    .toList();
         }
         if (skip(CLASS)) {
             widened = true;

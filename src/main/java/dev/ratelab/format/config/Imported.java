@@ -1,19 +1,13 @@
 package dev.ratelab.format.config;
 
 import dev.ratelab.limiter.TokenBucket;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Part;
-import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
-import dev.ratelab.model.Spot;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Source;
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * What a config held.
@@ -31,18 +25,14 @@ public record Imported(String format, List<Policy> policies, List<Source> source
 
     /** The scenario with these policies and sources added, under names that it does not have yet. */
     public Scenario addTo(Scenario scenario) {
-        Settings withPolicies = add(
-                scenario.settings(),
-                Scenario.POLICIES,
-                Policy.NAME,
-                scenario.allPolicies().stream().map(Policy::name),
-                policies.stream().map(Policy::settings));
-        return new Scenario(Scenario.SECTION.checked(add(
-                withPolicies,
-                Scenario.TRAFFIC,
-                Source.NAME,
-                scenario.sources().stream().map(Source::name),
-                sources.stream().map(Source::settings))));
+        Scenario added = scenario;
+        for (Policy policy : policies) {
+            added = added.plus(policy);
+        }
+        for (Source source : sources) {
+            added = added.plus(source);
+        }
+        return added;
     }
 
     /** The scenario with these policies, or these sources, in place of its own. */
@@ -51,18 +41,6 @@ public record Imported(String format, List<Policy> policies, List<Source> source
                 ? new Scenario(scenario.settings().without(Scenario.DURATION)).withSources(sources)
                 : new Scenario(scenario.settings().without(Scenario.EXPECT).without(Scenario.DESCRIPTION))
                         .withPolicies(policies);
-    }
-
-    private static Settings add(
-            Settings root, Part.Many part, Param<String> name, Stream<String> names, Stream<Settings> items) {
-        List<String> taken = names.collect(Collectors.toList());
-        return Spot.withItems(
-                root,
-                part,
-                list -> items.forEach(item -> {
-                    taken.add(Words.unique(item.get(name), taken));
-                    list.add(item.with(name, taken.get(taken.size() - 1)));
-                }));
     }
 
     /** "nginx config: 1 policy with 3 rules". */

@@ -22,6 +22,7 @@ import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads a JMeter plan's thread groups into traffic. */
 final class JMeterPlan {
@@ -33,6 +34,9 @@ final class JMeterPlan {
 
     /** One endpoint of a thread's loop: how often it is asked for in each pass, and the pause before it. */
     private record Sample(Endpoint endpoint, long times, long pauseNanos) {}
+
+    /** What an element takes from those around it: the timers' pause, and the path of the HTTP Request Defaults. */
+    private record Around(long pauseNanos, String path) {}
 
     private JMeterPlan(Findings findings) {
         this.findings = findings;
@@ -48,10 +52,10 @@ final class JMeterPlan {
                 findings.remark(
                         plan.line(), "the groups are set to run one after another, and here they start together");
             }
-            long pauseNanos = reader.pauseNanos(plan);
+            Around around = reader.within(plan, new Around(0, ""));
             for (JMeterElement group : plan.children()) {
                 if (group.type().equals("ThreadGroup")) {
-                    reader.add(group, pauseNanos);
+                    reader.add(group, around);
                 } else if (group.type().endsWith("ThreadGroup")) {
                     reader.leaveOut(group);
                 }
@@ -59,12 +63,12 @@ final class JMeterPlan {
         }
     }
 
-    private void add(JMeterElement group, long pauseNanos) {
+    private void add(JMeterElement group, Around around) {
         List<Sample> samples = new ArrayList<>();
-        collect(group, 1, pauseNanos, samples);
+        collect(group, 1, around, samples);
         if (samples.isEmpty()) {
             findings.remark(group.line(), "this group has no HTTP request, and is taken to send GET /");
-            samples.add(new Sample(new Endpoint("GET", "/"), 1, pauseNanos + pauseNanos(group)));
+            samples.add(new Sample(new Endpoint("GET", "/"), 1, within(group, around).pauseNanos));
         }
         long perLoop = samples.stream().mapToLong(Sample::times).sum();
         long loops = number(group, "LoopController.loops", -1);
@@ -124,12 +128,24 @@ final class JMeterPlan {
                 .toList();
     }
 
-    /** A timer pauses before every request in its scope. */
-    private void collect(JMeterElement parent, long times, long outerPauseNanos, List<Sample> into) {
-        long pauseNanos = outerPauseNanos + pauseNanos(parent);
+    /** Timers and defaults hold for every request below their parent. */
+    private Around within(JMeterElement parent, Around outer) {
+        String path = Stream.concat(
+                        Stream.of(parent),
+                        parent.children().stream().filter(child -> child.type().equals("ConfigTestElement")))
+                .map(element -> value(element, "HTTPSampler.path"))
+                .filter(given -> !given.isEmpty())
+                .findFirst()
+                .orElse(outer.path);
+        return new Around(outer.pauseNanos + pauseNanos(parent), path);
+    }
+
+    private void collect(JMeterElement parent, long times, Around outer, List<Sample> into) {
+        Around around = within(parent, outer);
         for (JMeterElement element : parent.children()) {
             if (element.type().startsWith("HTTPSampler")) {
-                into.add(new Sample(endpoint(element), times, pauseNanos + pauseNanos(element)));
+                Around own = within(element, around);
+                into.add(new Sample(endpoint(element, own.path), times, own.pauseNanos));
             } else if (element.type().endsWith("Controller")) {
                 long loops = element.type().equals("LoopController") ? number(element, "LoopController.loops", 1) : 1;
                 if (loops < 1 || !element.type().matches("(Loop|Generic|Transaction)Controller")) {
@@ -141,7 +157,7 @@ final class JMeterPlan {
                 collect(
                         element,
                         Math.min(Limits.GENERATED_REQUESTS, Exact.mulDiv(times, Math.max(1, loops), 1)),
-                        pauseNanos,
+                        around,
                         into);
             } else if (element.type().matches("TestAction|.*Sampler")) {
                 leaveOut(element);
@@ -168,11 +184,9 @@ final class JMeterPlan {
         return Math.min(Limits.SIMULATED_NANOS, Exact.mulDiv(Math.max(0, millis), Durations.MILLISECOND, 1));
     }
 
-    private Endpoint endpoint(JMeterElement sampler) {
-        String path = value(sampler, "HTTPSampler.path")
-                .replaceFirst("^\\w+://[^/]*", "")
-                .replaceFirst("[?#].*", "")
-                .replaceAll("[\\s(]", "_");
+    private Endpoint endpoint(JMeterElement sampler, String url) {
+        String path =
+                url.replaceFirst("^\\w+://[^/]*", "").replaceFirst("[?#].*", "").replaceAll("[\\s(]", "_");
         String method = value(sampler, "HTTPSampler.method").toUpperCase(Locale.ROOT);
         return new Endpoint(method.matches("[A-Z]+") ? method : "GET", path.startsWith("/") ? path : "/" + path);
     }
@@ -210,9 +224,6 @@ final class JMeterPlan {
     }
 
     private void leaveOut(JMeterElement element) {
-        findings.remark(
-                element.line(),
-                element.type().replaceFirst(".*\\.", "") + " " + Words.quote(element.name())
-                        + " was not understood, and is left out");
+        findings.leaveOut(element.line(), element.type().replaceFirst(".*\\.", "") + " " + Words.quote(element.name()));
     }
 }

@@ -100,7 +100,6 @@ final class JsonValue {
         Stream.of(harmless).forEach(this::find);
         children.stream()
                 .filter(child -> !child.asked)
-                .forEach(child ->
-                        findings.remark(child.line, Words.quote(child.name) + " was not understood, and is left out"));
+                .forEach(child -> findings.leaveOut(child.line, Words.quote(child.name)));
     }
 }

@@ -35,21 +35,29 @@ final class K6Options {
             return false;
         }
         for (JsonValue scenario : scenarios) {
-            add(scenario.name(), scenario, scenario.need("executor").text(), "startVUs", findings);
-            scenario.remarkOnTheRest(
-                    findings, "preAllocatedVUs", "maxVUs", "gracefulStop", "gracefulRampDown", "exec", "env", "tags");
+            if (add(scenario.name(), scenario, scenario.need("executor").text(), "startVUs", findings)) {
+                scenario.remarkOnTheRest(
+                        findings,
+                        "preAllocatedVUs",
+                        "maxVUs",
+                        "gracefulStop",
+                        "gracefulRampDown",
+                        "exec",
+                        "env",
+                        "tags");
+            }
         }
         if (scenarios.isEmpty()) {
             add("k6", options, options.find("stages").isPresent() ? "ramping-vus" : "constant-vus", "vus", findings);
         }
         Stream.of("rps", "iterations", "minIterationDuration")
                 .flatMap(field -> options.find(field).stream())
-                .forEach(node -> findings.remark(
-                        node.line(), Words.quote(node.name()) + " was not understood, and is left out"));
+                .forEach(node -> findings.leaveOut(node.line(), Words.quote(node.name())));
         return true;
     }
 
-    private static void add(String name, JsonValue scenario, String executor, String startField, Findings findings) {
+    /** Says whether the executor was understood. */
+    private static boolean add(String name, JsonValue scenario, String executor, String startField, Findings findings) {
         Settings source;
         switch (executor) {
             case "ramping-vus" ->
@@ -65,15 +73,14 @@ final class K6Options {
             case "constant-arrival-rate" ->
                 source = ramp(scenario, steady(scenario, scenario.need("rate").as(COUNT::parse) + per(scenario)));
             default -> {
-                findings.remark(
-                        scenario.line(),
-                        "the executor " + Words.quote(executor) + " was not understood, and is left out");
-                return;
+                findings.leaveOut(scenario.line(), "the executor " + Words.quote(executor));
+                return false;
             }
         }
         long fromNanos = scenario.find("startTime").map(K6Options::nanos).orElse(0L);
         findings.add(
                 new Source((fromNanos == 0 ? source : source.with(Source.FROM, fromNanos)).with(Source.NAME, name)));
+        return true;
     }
 
     private static Settings users(JsonValue node, String stages, Findings findings) {

@@ -78,7 +78,7 @@ final class NginxConfig {
             } else if (name.matches("limit_(req|conn)_zone") && !outer.name().equals("stream")) {
                 zones.put(zoneName(directive).replaceFirst(":.*", ""), directive);
             } else if (name.startsWith("limit_") && !name.matches(UNDERSTOOD) && !name.equals("limit_except")) {
-                findings.remark(directive.line(), Words.quote(name) + " was not understood, and is left out");
+                findings.leaveOut(directive.line(), Words.quote(name));
             } else if (name.endsWith("_lua_block")) {
                 findings.remark(directive.line(), "Lua is not read, so any limit in it is left out");
             }
@@ -131,7 +131,7 @@ final class NginxConfig {
                 .filter(each -> !each.matches("_?"))
                 .findFirst()
                 .orElse("nginx");
-        return Allowlist.lift(Settings.NONE.with(Policy.NAME, name).with(Policy.HEADERS, Headers.Style.NONE), rules);
+        return Exemptions.lift(Settings.NONE.with(Policy.NAME, name).with(Policy.HEADERS, Headers.Style.NONE), rules);
     }
 
     private void remarkOnRedirects(Directive server, List<NginxLocations.Location> locations, List<List<Use>> uses) {

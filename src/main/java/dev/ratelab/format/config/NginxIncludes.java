@@ -1,5 +1,6 @@
 package dev.ratelab.format.config;
 
+import dev.ratelab.model.InputException;
 import dev.ratelab.model.Limits;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.policy.Glob;
@@ -43,15 +44,16 @@ final class NginxIncludes {
         }
         List<Directive> directives = new ArrayList<>();
         for (Path file : found) {
-            String text = Configs.text(file);
+            String name = folder.orElseThrow().relativize(file).toString();
+            String given = Configs.text(file);
+            String text = InputException.within(name, () -> Configs.unmarked(given));
             characters += text.length();
             if (++files > MOST_FILES || characters > Limits.SCENARIO_BYTES) {
                 throw include.line()
                         .problem("the includes pass the limit of " + Numbers.grouped(MOST_FILES) + " files or "
                                 + Numbers.bytes(Limits.SCENARIO_BYTES));
             }
-            directives.addAll(
-                    new NginxSyntax(text, folder.orElseThrow().relativize(file).toString(), this).block(depth, false));
+            directives.addAll(new NginxSyntax(text, name, this).block(depth, false));
         }
         return directives;
     }

@@ -105,9 +105,7 @@ final class NginxVariables {
             try {
                 ranges.add(Map.entry(AddressRange.parse(entry.name()), entry.argument(0)));
             } catch (InputException e) {
-                findings.remark(
-                        entry.line(),
-                        "the geo entry " + Words.quote(entry.name()) + " was not understood, and is left out");
+                findings.leaveOut(entry.line(), "the geo entry " + Words.quote(entry.name()));
             }
         }
         ranges.sort(Comparator.comparingInt(range -> range.getKey().bits()));

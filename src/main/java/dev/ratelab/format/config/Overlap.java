@@ -28,8 +28,7 @@ public final class Overlap {
         return one.has(Match.IP)
                 && other.has(Match.IP)
                 && one.get(Match.IP).stream()
-                        .noneMatch(a -> other.get(Match.IP).stream()
-                                .anyMatch(b -> a.contains(b.first()) || b.contains(a.first())));
+                        .noneMatch(a -> other.get(Match.IP).stream().anyMatch(b -> a.contains(b) || b.contains(a)));
     }
 
     private static Glob pattern(Settings match, Param<Glob> field, boolean loose) {
@@ -39,15 +38,16 @@ public final class Overlap {
     }
 
     private static boolean disjoint(Glob one, Glob other) {
-        if (exact(one) || exact(other)) {
+        if (one.exact() || other.exact()) {
             return !one.matches(other.text()) && !other.matches(one.text());
         }
         return !(head(one).startsWith(head(other)) || head(other).startsWith(head(one)))
                 || !(tail(one).endsWith(tail(other)) || tail(other).endsWith(tail(one)));
     }
 
-    static boolean exact(Glob glob) {
-        return !glob.text().contains("*");
+    /** Whether the match takes just one value of the field. */
+    public static boolean isOne(Settings match, Param<Glob> field) {
+        return match.find(field).filter(Glob::exact).isPresent();
     }
 
     private static String head(Glob glob) {
@@ -78,11 +78,8 @@ public final class Overlap {
         return !wide.has(Match.IP)
                 || (narrow.has(Match.IP)
                         && narrow.get(Match.IP).stream()
-                                .allMatch(inner -> wide.get(Match.IP).stream().anyMatch(outer -> holds(outer, inner))));
-    }
-
-    private static boolean holds(AddressRange outer, AddressRange inner) {
-        return outer.bits() <= inner.bits() && outer.contains(inner.first());
+                                .allMatch(
+                                        inner -> wide.get(Match.IP).stream().anyMatch(outer -> outer.contains(inner))));
     }
 
     /** The match of requests that fit both, for two that are not disjoint; empty if one match cannot say it. */
@@ -110,7 +107,8 @@ public final class Overlap {
                 ? other.get(Match.IP)
                 : one.get(Match.IP).stream()
                         .flatMap(a -> other.get(Match.IP).stream()
-                                .flatMap(b -> holds(a, b) ? Stream.of(b) : holds(b, a) ? Stream.of(a) : Stream.empty()))
+                                .flatMap(b ->
+                                        a.contains(b) ? Stream.of(b) : b.contains(a) ? Stream.of(a) : Stream.empty()))
                         .toList();
         return Optional.of(both.with(Match.IP, ranges));
     }

@@ -63,12 +63,12 @@ final class Resilience4jJava {
         while (calls.find() && !calls.group(1).equals("build")) {
             given.put(calls.group(1), calls.group(2).strip());
         }
-        Settings settings = Resilience4jYaml.DEFAULTS;
+        Settings settings = Resilience4jSpring.DEFAULTS;
         for (Param<?> param : new Resilience4j().params()) {
             String argument = given.remove(param.name());
             Settings before = settings;
             if (argument == null) {
-                Resilience4jYaml.remarkOnDefault(param, line, findings);
+                Resilience4jSpring.remarkOnDefault(param, line, findings);
             } else {
                 String text = argument.equals("Duration.ZERO")
                         ? "0"
@@ -76,7 +76,7 @@ final class Resilience4jJava {
                 settings = line.within(param.name(), () -> before.withText(param, text));
             }
         }
-        given.keySet().forEach(name -> findings.remark(line, name + " was not understood, and is left out"));
+        given.keySet().forEach(name -> findings.leaveOut(line, name));
         return new Spec<>(new Resilience4j(), settings);
     }
 }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ratelab.format.Json;
 import dev.ratelab.format.config.Configs;
 import dev.ratelab.format.config.Identity;
+import dev.ratelab.format.config.Overlap;
 import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Settings;
@@ -62,9 +63,7 @@ final class AspNetCoreRateLimitTarget implements Target {
         boolean byClient = rule.keyedBy(Rule.Key.CLIENT);
         if (match.has(Match.TIER)
                 || match.has(byClient ? Match.IP : Match.CLIENT)
-                || match.find(Match.CLIENT)
-                        .filter(glob -> glob.text().contains("*"))
-                        .isPresent()) {
+                || (match.has(Match.CLIENT) && !Overlap.isOne(match, Match.CLIENT))) {
             throw draft.cannot(
                     rule,
                     "matches a group of clients, and a rule can only be given to the client or address that it counts");
@@ -109,6 +108,9 @@ final class AspNetCoreRateLimitTarget implements Target {
             List<String> owners = owners(rule.match());
             if (owners.isEmpty()) {
                 general.add(written);
+            } else {
+                draft.note("Configure " + kind + "RateLimitPolicies from its section, and call SeedAsync on the I"
+                        + kind + "PolicyStore at start-up. Without that its rules are ignored.");
             }
             owners.forEach(owner -> personal.computeIfAbsent(
                             owner,
@@ -124,15 +126,9 @@ final class AspNetCoreRateLimitTarget implements Target {
     private static void report(Rule rule, boolean endpoints, Draft draft) {
         draft.ignoresCost(rule);
         draft.withLoosePaths(draft.withWholeAddresses(rule));
-        boolean onePath = rule.match()
-                .find(Match.PATH)
-                .filter(glob -> !glob.text().contains("*"))
-                .isPresent();
-        boolean oneMethod = rule.match()
-                .find(Match.METHOD)
-                .filter(glob -> !glob.text().contains("*"))
-                .isPresent();
-        if (endpoints && !((onePath || rule.keyedBy(Rule.Key.PATH)) && (oneMethod || rule.keyedBy(Rule.Key.METHOD)))) {
+        boolean onePath = Overlap.isOne(rule.match(), Match.PATH) || rule.keyedBy(Rule.Key.PATH);
+        boolean oneMethod = Overlap.isOne(rule.match(), Match.METHOD) || rule.keyedBy(Rule.Key.METHOD);
+        if (endpoints && !(onePath && oneMethod)) {
             draft.departs("AspNetCoreRateLimit counts each method and path apart once any rule names an endpoint");
         }
         if (draft.policy.rules().size() > 1) {

@@ -22,14 +22,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.commons.text.WordUtils;
 
 /** An export in the making. Its target takes the rules from here, and reports back how each will really decide. */
 public final class Draft {
-    private static final int COMMENT_WIDTH = 86;
 
     final Policy policy;
     final long startEpochNanos;
@@ -55,29 +52,8 @@ public final class Draft {
         String body = target.write(draft);
         Policy model = new Policy(Policy.SECTION.checked(
                 new Policy(draft.model).withRules(draft.modelled).settings()));
-        Export export = new Export(
-                target, policy, startEpochNanos, body, model, List.copyOf(draft.departures), List.copyOf(draft.notes));
         return new Export(
-                target,
-                policy,
-                startEpochNanos,
-                draft.heading(export) + body,
-                model,
-                export.departures(),
-                export.notes());
-    }
-
-    private String heading(Export export) {
-        String mark = target.about().comment();
-        return mark.isEmpty()
-                ? ""
-                : Stream.concat(
-                                Stream.of(Words.quote(policy.name()) + " for " + name() + ", exported from RateLab."),
-                                export.ownRemarks().stream())
-                        .flatMap(line -> WordUtils.wrap(Literals.comment(line), COMMENT_WIDTH, "\n  ", false)
-                                .lines())
-                        .map(line -> mark + " " + line + "\n")
-                        .collect(Collectors.joining("", "", "\n"));
+                target, policy, startEpochNanos, body, model, List.copyOf(draft.departures), List.copyOf(draft.notes));
     }
 
     String name() {
@@ -106,6 +82,8 @@ public final class Draft {
                 throw cannot(rule, "refunds a request once its response is known, and there is no setting for that");
             } else if (rule.lendsPermits() && !has.contains(Feature.CONCURRENCY)) {
                 throw cannot(rule, "limits the requests in progress, and only rates can be limited");
+            } else if (!rule.lendsPermits() && rule.stated().isEmpty()) {
+                throw cannot(rule, "states no rate, so there is nothing to translate it by");
             } else {
                 rules.add(perRequest(target.sharesState() ? rule : rule.with(policy.limiterOnNode(rule))));
             }

@@ -23,6 +23,11 @@ final class EnvoyTarget implements Target {
     private static final long MOST_TOKENS = 0xffff_ffffL;
     private static final long SHORTEST_FILL_NANOS = 50 * Durations.MILLISECOND;
     private static final int KEYS_KEPT = 100_000;
+    /** A longer expression may compile to more than the 100 instructions that Envoy allows by default. */
+    private static final int LONGEST_SAFE_REGEX = 45;
+
+    private static final String OTHER_CLIENT =
+            "{ name: %s, string_match: { exact: %s }, invert_match: true, treat_missing_header_as_empty: true }";
     private static final String FILTER = """
             - name: envoy.filters.http.local_ratelimit
               typed_config:
@@ -115,8 +120,15 @@ final class EnvoyTarget implements Target {
             entries.add(test("except" + entries.size(), false, unwanted));
         }
         if (!draft.allowedNames().isEmpty()) {
-            String names = draft.allowedNames().stream().map(Literals::regex).collect(Collectors.joining("|"));
-            entries.add(test("unlisted", false, List.of(matcher(Identity.CLIENT_HEADER, names))));
+            // One expression for all the names would soon be larger than Envoy accepts.
+            entries.add(test(
+                    "unlisted",
+                    true,
+                    draft.allowedNames().stream()
+                            .map(name -> OTHER_CLIENT.formatted(
+                                    Literals.string(Identity.CLIENT_HEADER.toLowerCase(Locale.ROOT)),
+                                    Literals.string(name)))
+                            .toList()));
         }
         if (rule.keyedBy(Rule.Key.METHOD)) {
             entries.add(header(":method", "method"));
@@ -132,7 +144,7 @@ final class EnvoyTarget implements Target {
         }
         // A missing header would otherwise mean no descriptor, and so no limit.
         List<Entry> anonymous = new ArrayList<>(entries);
-        anonymous.add(test("anonymous", false, List.of(matcher(Identity.CLIENT_HEADER, ".+"))));
+        anonymous.add(test("anonymous", false, List.of(matcher(draft, Identity.CLIENT_HEADER, ".+"))));
         anonymous.add(new Entry("remote_address: {}", "{ key: remote_address }"));
         entries.add(header(Identity.CLIENT_HEADER, "client"));
         return List.of(entries, anonymous);
@@ -162,20 +174,26 @@ final class EnvoyTarget implements Target {
             throw draft.cannot(rule, "matches by address, and the filter can only match by header");
         }
         return Stream.of(
-                        match.find(Match.METHOD).map(glob -> matcher(":method", Literals.regex(glob, ".*"))),
+                        match.find(Match.METHOD).map(glob -> matcher(draft, ":method", Literals.regex(glob, ".*"))),
                         match.find(Match.PATH)
                                 .map(glob -> matcher(
+                                        draft,
                                         ":path",
                                         (match.get(Match.LOOSE_PATH) ? "(?i)" : "") + Literals.pathRegex(match, "[^?]*")
                                                 + "(\\?.*)?")),
-                        match.find(Match.TIER).map(glob -> matcher(Identity.TIER_HEADER, Literals.regex(glob, ".*"))),
+                        match.find(Match.TIER)
+                                .map(glob -> matcher(draft, Identity.TIER_HEADER, Literals.regex(glob, ".*"))),
                         match.find(Match.CLIENT)
-                                .map(glob -> matcher(Identity.CLIENT_HEADER, Literals.regex(glob, ".*"))))
+                                .map(glob -> matcher(draft, Identity.CLIENT_HEADER, Literals.regex(glob, ".*"))))
                 .flatMap(Optional::stream)
                 .toList();
     }
 
-    private static String matcher(String header, String regex) {
+    private static String matcher(Draft draft, String header, String regex) {
+        if (regex.length() > LONGEST_SAFE_REGEX) {
+            draft.note(
+                    "If Envoy finds an expression too large, raise re2.max_program_size.error_level in its runtime.");
+        }
         return "{ name: %s, string_match: { safe_regex: { regex: %s } } }"
                 .formatted(Literals.string(header.toLowerCase(Locale.ROOT)), Literals.string(regex));
     }

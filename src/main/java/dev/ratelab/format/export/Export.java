@@ -1,13 +1,14 @@
 package dev.ratelab.format.export;
 
-import dev.ratelab.model.Spot;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.Scenario;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.text.WordUtils;
 
 /**
  * A policy as one target's config.
@@ -19,10 +20,24 @@ public record Export(
         Target target,
         Policy policy,
         long startEpochNanos,
-        String text,
+        String body,
         Policy model,
         List<Departure> departures,
         List<String> notes) {
+    private static final int COMMENT_WIDTH = 86;
+
+    /** The config, under a heading with the remarks if its language has comments. */
+    public String text() {
+        String mark = target.about().comment();
+        String title = Words.quote(policy.name()) + " for " + target.about().title() + ", exported from RateLab.";
+        return mark.isEmpty()
+                ? body
+                : Stream.concat(Stream.of(title), ownRemarks().stream())
+                        .flatMap(line -> WordUtils.wrap(Literals.comment(line), COMMENT_WIDTH, "\n  ", false)
+                                .lines())
+                        .map(line -> mark + " " + line + "\n")
+                        .collect(Collectors.joining("", "", "\n" + body));
+    }
     /** Whether the target has the policy's own rule, give or take rounding, costs and IPv6 grouping. */
     public boolean faithful() {
         return departures.stream().noneMatch(departure -> departure.when() == Departure.When.ALWAYS);
@@ -46,7 +61,7 @@ public record Export(
                 : all.subList(ownRemarks().size(), all.size());
     }
 
-    List<String> ownRemarks() {
+    private List<String> ownRemarks() {
         return Stream.concat(
                         departures.stream()
                                 .filter(departure -> departure.when() != Departure.When.RARELY)
@@ -58,13 +73,6 @@ public record Export(
 
     /** The scenario with the model as one more lane. */
     public Scenario addLaneTo(Scenario scenario) {
-        String name = Words.unique(
-                model.name(), scenario.allPolicies().stream().map(Policy::name).toList());
-        return scenario.change(
-                Scenario.ROOT,
-                root -> Spot.withItems(
-                        root,
-                        Scenario.POLICIES,
-                        lanes -> lanes.add(model.settings().with(Policy.NAME, name))));
+        return scenario.plus(model);
     }
 }

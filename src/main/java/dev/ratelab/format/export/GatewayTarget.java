@@ -83,9 +83,9 @@ final class GatewayTarget implements Target {
         if (!rules.get(0).matchesAll()) {
             routes.append(route("unlimited", List.of()));
         }
-        return "spring:\n  cloud:\n    gateway:\n"
-                + (draft.headers() == Headers.Style.NONE ? "      redis-rate-limiter.include-headers: false\n" : "")
-                + "      server:\n        webflux:\n          routes:\n"
+        return "spring:\n  cloud:\n    gateway:\n      server:\n        webflux:\n"
+                + (draft.headers() == Headers.Style.NONE ? "          redis-rate-limiter.include-headers: false\n" : "")
+                + "          routes:\n"
                 + routes.toString().indent(10) + beans;
     }
 
@@ -122,7 +122,7 @@ final class GatewayTarget implements Target {
             predicates.add(Literals.string("Path=" + glob.text().replace("*", "**")));
         });
         match.find(Match.METHOD).filter(glob -> !glob.text().equals("*")).ifPresent(glob -> {
-            if (glob.text().contains("*")) {
+            if (!glob.exact()) {
                 throw draft.cannot(rule, "matches methods by a pattern, and a route takes their names");
             }
             predicates.add("Method=" + glob.text());
@@ -141,7 +141,8 @@ final class GatewayTarget implements Target {
     }
 
     private static String addresses(List<AddressRange> ranges) {
-        return Literals.string(ranges.stream().map(Literals::cidr).collect(Collectors.joining(",", "RemoteAddr=", "")));
+        return Literals.string(
+                ranges.stream().map(AddressRange::cidr).collect(Collectors.joining(",", "RemoteAddr=", "")));
     }
 
     private static String key(Rule rule) {

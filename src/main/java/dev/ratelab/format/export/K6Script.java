@@ -19,7 +19,6 @@ import dev.ratelab.sim.Simulation;
 import dev.ratelab.traffic.Traffic;
 import it.unimi.dsi.fastutil.longs.LongHeapPriorityQueue;
 import it.unimi.dsi.fastutil.longs.LongPriorityQueue;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -119,10 +118,7 @@ public record K6Script(String text, List<String> notes) {
                                 traffic.calls().get(call).method(),
                                 path(traffic.calls().get(call).path()))));
         values.put("timetable", timetable);
-        return new K6Script(
-                Literals.fill(
-                        new String(Bundled.read("dev/ratelab/format/export/k6.js"), StandardCharsets.UTF_8), values),
-                notes);
+        return new K6Script(Literals.fill(Bundled.text("dev/ratelab/format/export/k6.js"), values), notes);
     }
 
     private static void checkSize(long requests) {

@@ -116,9 +116,7 @@ abstract class Language {
     }
 
     static String strings(List<AddressRange> ranges) {
-        return ranges.stream()
-                .map(range -> Literals.string(Literals.cidr(range)))
-                .collect(Collectors.joining(", "));
+        return ranges.stream().map(range -> Literals.string(range.cidr())).collect(Collectors.joining(", "));
     }
 
     /** The helpers that the code calls, each given under the text that shows a call of it. */

@@ -1,6 +1,5 @@
 package dev.ratelab.format.export;
 
-import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Settings;
 import dev.ratelab.policy.Glob;
@@ -50,11 +49,6 @@ final class Literals {
     /** A path pattern as a regular expression that, if loose, is to be matched without regard to case. */
     static String pathRegex(Settings match, String any) {
         return regex(Match.pathPattern(match).orElseThrow(), any) + (match.get(Match.LOOSE_PATH) ? "/*" : "");
-    }
-
-    /** A range with its prefix length, which a single address usually goes without. */
-    static String cidr(AddressRange range) {
-        return range.first() + "/" + (range.first().isV4() ? range.bits() - 96 : range.bits());
     }
 
     static String seconds(long nanos) {

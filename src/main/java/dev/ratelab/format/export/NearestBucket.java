@@ -1,5 +1,6 @@
 package dev.ratelab.format.export;
 
+import dev.ratelab.analysis.Textbook;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Gcra;
 import dev.ratelab.limiter.Guava;
@@ -25,7 +26,7 @@ record NearestBucket(long capacity, Rate rate, boolean queues) {
             return new NearestBucket(
                     settings.has(Guava.WARMUP_PERIOD) ? 1 : rate.count().longValue() + 1, rate, false);
         }
-        boolean queues = (type instanceof LeakyBucket && settings.get(LeakyBucket.MODE) == LeakyBucket.Mode.QUEUE)
+        boolean queues = Textbook.queues(rule.limiter())
                 || (type instanceof Nginx
                         && !settings.get(Nginx.NODELAY)
                         && settings.get(Nginx.DELAY) < settings.get(Nginx.BURST));

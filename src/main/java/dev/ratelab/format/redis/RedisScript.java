@@ -82,7 +82,7 @@ public final class RedisScript {
     }
 
     private static String part(String name) {
-        return new String(Bundled.read("dev/ratelab/format/redis/" + name + ".lua"), StandardCharsets.UTF_8) + "\n";
+        return Bundled.text("dev/ratelab/format/redis/" + name + ".lua") + "\n";
     }
 
     public String text() {

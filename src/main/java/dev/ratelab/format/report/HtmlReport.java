@@ -155,7 +155,7 @@ public final class HtmlReport {
                         rule.limiter().type().title(),
                         rule.limiter().describe(),
                         rule.settings().text(Rule.KEY),
-                        rule.matchesAll() ? "every request" : describe(rule.match()),
+                        scope(rule),
                         policy.settings().text(Policy.ALLOW)));
             }
         }
@@ -169,9 +169,18 @@ public final class HtmlReport {
                         () -> page.text("summary", "The whole scenario").text("pre", ScenarioFile.write(shown))));
     }
 
+    private static String scope(Rule rule) {
+        String match = describe(rule.match());
+        return (match.isEmpty() ? "every request" : match)
+                + rule.exceptions().stream()
+                        .map(each -> (each.get(Match.KEEP) ? "; always " : "; not ") + describe(each))
+                        .collect(Collectors.joining())
+                + (rule.dryRun() ? " (dry run)" : "");
+    }
+
     private static String describe(Settings match) {
         return Match.SECTION.fields().stream()
-                .filter(match::has)
+                .filter(field -> match.has(field) && !field.equals(Match.LOOSE_PATH))
                 .map(field -> field.name() + " " + match.text((Param<?>) field))
                 .collect(Collectors.joining(", "));
     }

@@ -1,12 +1,8 @@
 package dev.ratelab.format.report;
 
+import dev.ratelab.format.Bundled;
 import dev.ratelab.format.Table;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.util.List;
-import java.util.Objects;
 import org.apache.commons.text.StringEscapeUtils;
 
 /** Builds an HTML page. Every text that it is given stays text. */
@@ -23,15 +19,11 @@ final class Page {
                         <meta name="viewport" content="width=device-width, initial-scale=1">
                         <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
                         """);
-        text("title", title).html.append("<style>\n").append(style()).append("</style>\n</head>\n<body>\n");
-    }
-
-    private static String style() {
-        try (InputStream in = Objects.requireNonNull(Page.class.getResourceAsStream("report.css"))) {
-            return new String(in.readAllBytes(), StandardCharsets.UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        text("title", title)
+                .html
+                .append("<style>\n")
+                .append(Bundled.text("dev/ratelab/format/report/report.css"))
+                .append("</style>\n</head>\n<body>\n");
     }
 
     /** An element around whatever the step adds. The tag may be followed by a dot and a class, as in "p.note". */

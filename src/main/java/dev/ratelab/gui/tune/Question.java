@@ -6,6 +6,7 @@ import dev.ratelab.analysis.tune.Knobs;
 import dev.ratelab.analysis.tune.Measure;
 import dev.ratelab.analysis.tune.Study;
 import dev.ratelab.analysis.tune.Subject;
+import dev.ratelab.analysis.tune.Usual;
 import dev.ratelab.gui.Run;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.InputException;
@@ -84,7 +85,7 @@ record Question(
                 .<Param<?>>flatMap(name -> limiter.type().params().stream()
                         .filter(param -> param.name().equals(name)))
                 .toList();
-        return chosen.isEmpty() || chosen.size() < params.size() ? Knobs.usualParams(limiter) : chosen;
+        return chosen.isEmpty() || chosen.size() < params.size() ? Usual.params(limiter) : chosen;
     }
 
     /** Whether a measure means anything for this run. */
@@ -118,7 +119,7 @@ record Question(
 
     /** The window searches the map's settings and the round ones, so that its answer follows the map at once. */
     static Knob knob(Spec<Algorithm> limiter, Param<?> param, String range) {
-        return Knobs.of(param, range.isBlank() ? Knobs.usualRange(limiter, param) : range, Knobs.USUAL_STEPS)
+        return Knobs.of(param, range.isBlank() ? Usual.range(limiter, param) : range, Knobs.USUAL_STEPS)
                 .coarse();
     }
 }

@@ -38,6 +38,8 @@ import java.util.function.LongUnaryOperator;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TunerTest {
     private static final Goals NONE = new Goals(Settings.NONE);
@@ -80,8 +82,9 @@ class TunerTest {
                         + (plain || pick.oneIn(2)
                                 ? "{'name': 'c', 'pattern': {'type': 'constant', 'rate': '1/s'}}"
                                 : "{'name': 'c', 'pattern': {'type': 'threads', 'threads': 2, 'rampUp': '1s', 'think': '700ms'}}");
-        String rules = "{'key': %s, %s'limiter': %s}"
+        String rules = "{%s'key': %s, %s'limiter': %s}"
                         .formatted(
+                                pick.oneIn(4) ? pick.oneOf("'cost': 1, ", "'cost': 2, ") : "",
                                 pick.oneOf("'client'", "'client'", "'global'", "['client', 'path']"),
                                 pick.oneIn(4) ? "'match': {'path': '/x'}, " : "",
                                 limiter(pick))
@@ -112,7 +115,7 @@ class TunerTest {
     }
 
     private static String[] ranges(Scenario scenario, String amounts) {
-        List<Param<?>> params = Knobs.usualParams(new Subject(scenario, 0, 0).limiter());
+        List<Param<?>> params = Usual.params(new Subject(scenario, 0, 0).limiter());
         return new String[] {
             params.get(0).name() + "=" + amounts,
             params.get(1).name() + (params.get(1).kind() instanceof Kind.Span ? "=700ms,3s" : "=20/m,3/s")
@@ -183,6 +186,23 @@ class TunerTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"'latency': '200ms', 'update': 'read-write'", "'downFrom': '5s', 'downFor': '9s'", "'skew': '1s'"
+            })
+    void cellsKeepTheFaultsOfAStore(String faults) {
+        Scenario scenario = Lab.scenario(
+                "'duration': '2m'",
+                "{'clients': 3, 'pattern': {'type': 'poisson', 'rate': '30/s'}}",
+                "{'cluster': {'nodes': 3, 'store': 'shared', 'faults': {%s}}, 'rules': [{'limiter': %s}]}"
+                        .formatted(faults, Lab.bucket(5, "4/s")));
+        Study study = study(scenario, NONE, Measure.REJECTED, "capacity=2,20,2000", "refill=4/s,40/s");
+        assertThat(tuner(study).fill(() -> {}).trials())
+                .hasSize(6)
+                .allSatisfy(cell -> assertThat(cell.value(Measure.REJECTED))
+                        .isEqualTo(run(study, cell.limiter()).get(Measure.REJECTED)));
+    }
+
     @Test
     void rowsOfBucketsEqualRuns() {
         for (int seed = 0; seed < 30; seed++) {
@@ -195,7 +215,7 @@ class TunerTest {
                     "'duration': '20m', 'seed': " + seed,
                     "{'clients': 20, 'skew': 1, 'cost': ['1 (80%)', '4 (20%)'], 'pattern': {'type': 'poisson', 'rate': '3/s'}}",
                     Lab.policy(limiter));
-            List<Param<?>> params = Knobs.usualParams(new Subject(scenario, 0, 0).limiter());
+            List<Param<?>> params = Usual.params(new Subject(scenario, 0, 0).limiter());
             Study study = study(
                     scenario,
                     NONE,
@@ -220,7 +240,8 @@ class TunerTest {
             Scenario scenario = scenario(pick);
             Goals goals = new Goals(Settings.NONE
                     .with(Goals.LEGITIMATE_REJECTED, pick.between(0, 40) / 100.0)
-                    .with(Goals.ABUSE_ADMITTED, pick.between(60, 100) / 100.0));
+                    .with(Goals.ABUSE_ADMITTED, pick.between(60, 100) / 100.0)
+                    .withText(Goals.PEAK, seed % 3 == 0 ? "" + pick.between(10, 40) : ""));
             Study study = study(scenario, goals, Measure.REJECTED, ranges(scenario, "1..20"));
             Tuner tuner = tuner(study);
             Optional<Double> expected = tuner.fill(() -> {})
@@ -229,7 +250,8 @@ class TunerTest {
                     .filter(limiter -> {
                         Summary run = Lab.summary(study.apply(limiter));
                         return run.value(Metric.LEGITIMATE_LOST) <= goals.most(Measure.LEGITIMATE_REJECTED)
-                                && run.value(Metric.ABUSE_SERVED) <= goals.most(Measure.ABUSE_ADMITTED);
+                                && run.value(Metric.ABUSE_SERVED) <= goals.most(Measure.ABUSE_ADMITTED)
+                                && run.value(Metric.PEAK) <= goals.most(Measure.PEAK);
                     })
                     .map(goals::allowance)
                     .min(Comparator.naturalOrder());

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ratelab.analysis.Tally;
 import dev.ratelab.format.ScenarioFile;
+import dev.ratelab.format.WorstCaseReport;
 import dev.ratelab.format.log.Logs;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithms;
@@ -25,9 +26,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -219,6 +222,56 @@ class WorstCaseTest {
                 .singleElement()
                 .asString()
                 .contains("GET /api/x in tier prox", "matches no rule");
+    }
+
+    /** Each rule is written as its fields and then its count a minute. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            'match':{'ip':['192.0.2.0/24']}, 7                                                    | 7  | EXACT
+            'match':{'ip':['192.0.2.0/24']},'except':[{'ip':['192.0.2.0/25']}], 7                 | 7  | EXACT
+            'except':[{'path':'/'}], 7                                                            | 7  | EXACT
+            'except':[{'path':'/login','method':'POST','keep':true},{'path':'*'}], 7              | 7  | EXACT
+            'match':{'path':'/api/*'},'except':[{'path':'*.json','keep':true},{'path':'*'}], 7    | 7  | EXACT
+            'key':'global', 50; 'except':[{'tier':'pro'}], 7                                      | 50 | BEST_FOUND
+            'key':'global', 50; 'except':[{'ip':['2001:db8:1::/48']}], 7                          | 50 | BEST_FOUND
+            'key':'global', 50; 'match':{'method':'GET'}, 7                                       | 50 | BEST_FOUND
+            'cost':5, 50                                                                          | 10 | BEST_FOUND
+            'cost':1, 50                                                                          | 50 | EXACT
+            """)
+    void findsTheRequestThatMeetsTheLoosestRules(
+            String rules, long admitted, Finding.Certainty certainty, @TempDir Path folder) {
+        Policy policy = policy(Stream.of(rules.split("; ", -1))
+                .map(rule -> rule.replaceFirst(
+                        "(.*) (\\d+)$", "{$1'limiter':{'type':'sliding-log','limit':$2,'window':'1m'}}"))
+                .collect(Collectors.joining(",", "'rules':[", "]")));
+        Finding finding = worst(policy).in(MINUTE);
+        assertThat(finding.admitted()).isEqualTo(admitted);
+        assertThat(finding.certainty()).isEqualTo(certainty);
+
+        Path log = folder.resolve("witness.csv");
+        WorstCaseReport.saveWitness(finding.witness(), log);
+        Scenario scenario = Scenario.of(List.of(policy));
+        for (Scenario replay : List.of(
+                scenario.onLog(log), WitnessSources.load(scenario, finding).orElseThrow())) {
+            assertThat(Lab.summary(replay).rules().get(0).matched()).isEqualTo(admitted);
+            assertThat(Lab.summary(replay).allowed()).isEqualTo(admitted);
+        }
+    }
+
+    @Test
+    void aRuleThatChargesOneForAnyRequestPassesTheDearest() {
+        Policy policy = policy("'rules':[{'cost':1,'limiter':{'type':'sliding-log','limit':7,'window':'1m'}}]");
+        assertThat(new WorstCase(policy, 1, 20, Progress.NONE).in(MINUTE).admitted())
+                .isEqualTo(140);
+    }
+
+    @Test
+    void aStoreWithFaultsHasNoExactFigure() {
+        WorstCase worst =
+                worst(policy("'cluster':{'nodes':2,'store':'shared','faults':{'latency':'1ms','update':'read-write'}},"
+                        + "'rules':[{'limiter':{'type':'fixed-window','limit':7,'window':'1m'}}]"));
+        assertThat(worst.in(MINUTE).certainty()).isEqualTo(Finding.Certainty.BEST_FOUND);
+        assertThat(worst.notes(worst.in(MINUTE))).singleElement().asString().contains("faults");
     }
 
     @Test

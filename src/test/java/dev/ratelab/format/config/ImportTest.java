@@ -195,6 +195,49 @@ class ImportTest {
     }
 
     @Test
+    void aSamplerWithoutAPathTakesTheNearestDefault() {
+        String defaults =
+                "<ConfigTestElement><stringProp name='HTTPSampler.path'>%s</stringProp></ConfigTestElement><hashTree/>";
+        String plan = """
+                <jmeterTestPlan><hashTree><TestPlan/><hashTree>%s<ThreadGroup/><hashTree>
+                <HTTPSamplerProxy/><hashTree/><GenericController/><hashTree>%s<HTTPSamplerProxy/><hashTree/></hashTree>
+                </hashTree></hashTree></hashTree></jmeterTestPlan>""".formatted(defaults.formatted("/outer"), defaults.formatted("/inner"));
+        assertThat(parse(plan).sources().get(0).settings().text(Source.ENDPOINTS))
+                .isEqualTo("GET /outer, GET /inner");
+    }
+
+    @Test
+    void readsResilience4jFromProperties() {
+        Imported imported = parse("""
+                # Limits
+                resilience4j.ratelimiter.backends.search.limit-for-period = 5
+                resilience4j.ratelimiter.backends.search.limitRefreshPeriod=2s
+                #---
+                spring.config.activate.on-profile=prod
+                resilience4j.ratelimiter.backends.search.limit-for-period=500
+                """);
+        assertThat(imported.policies().get(0).rules().get(0).limiter().describe())
+                .isEqualTo("limitForPeriod 5, limitRefreshPeriod 2s, timeoutDuration 5s");
+        assertThat(imported.remarks()).anyMatch(remark -> remark.startsWith("line 5: the limits of profile"));
+    }
+
+    @Test
+    void anIncludedFileMayHaveAByteOrderMark() throws IOException {
+        Files.writeString(folder.resolve("site.conf"), """
+                \uFEFFserver {
+                  location ~ ^/v[12]/ { limit_req zone=a; }
+                  location /v3/ { limit_req zone=a burst=1 nodelay; }
+                }""");
+        Imported imported = Configs.read(Files.writeString(
+                folder.resolve("nginx.conf"),
+                "limit_req_zone $binary_remote_addr zone=a:1m rate=1r/s; include site.conf;"));
+        Policy policy = imported.policies().get(0);
+        assertThat(policy.rules().stream().map(rule -> rule.title(0))).containsExactly("a", "a 2");
+        assertThat(outcomes(policy, "0 1.1.1.1 GET /v1/", "0 1.1.1.1 GET /v2/", "0 1.1.1.1 GET /v4/"))
+                .isEqualTo("+-+");
+    }
+
+    @Test
     void readsK6StagesAndArrivalRates() {
         for (String text : List.of("{'stages': %s}", "{'options': {'stages': %s}}", "%s")) {
             Source source = json(text.formatted(

@@ -26,6 +26,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -228,6 +229,25 @@ class ExportTest {
         Matcher regex = Pattern.compile("(?s)regexp?=(x\".*?é)").matcher(read.toString());
         assertThat(regex.find()).isTrue();
         assertThat(Draft.title(odd.rules().get(0))).matches(regex.group(1));
+    }
+
+    @Test
+    void settingsGoWhereEachProductLooksForThem() {
+        Policy policy = Lab.scenario(
+                        "",
+                        "",
+                        "{'headers': 'none', 'allow': ['ops', 'a|b'], 'rules': [{'match': {'client': 'ann'}, 'limiter': %s}]}"
+                                .formatted(Lab.bucket(5, "1/s")))
+                .policies()
+                .get(0);
+        Function<String, String> read = target -> new org.yaml.snakeyaml.Yaml()
+                .load(Visits.export(target, policy).text())
+                .toString();
+        assertThat(read.apply("spring-cloud-gateway"))
+                .contains("{server={webflux={redis-rate-limiter.include-headers=false, routes=");
+        assertThat(read.apply("envoy")).contains("{exact=ops}, invert_match=true", "{exact=a|b}, invert_match=true");
+        assertThat(Visits.export("aspnetcoreratelimit", policy).notes())
+                .anyMatch(note -> note.contains("SeedAsync on the IClientPolicyStore"));
     }
 
     @Test

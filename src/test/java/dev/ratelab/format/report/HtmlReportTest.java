@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Shell;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,6 +55,19 @@ class HtmlReportTest {
                 .contains("No client is refused.", "Refuses requests of 1 of 2 clients.")
                 .anyMatch(text -> text.startsWith("Newly refused: 2 requests (50%) of 1 client."))
                 .anyMatch(text -> text.contains("line 5") && text.contains("<b>bad"));
+    }
+
+    @Test
+    void theSettingsSayWhatARuleLeavesAlone() throws IOException {
+        String policy =
+                "{'rules': [{'dryRun': true, 'except': [{'path': '/a/b', 'keep': true}, {'path': '/a/*'}], 'limiter': %s}]}"
+                        .formatted(Lab.bucket(5, "1/s"));
+        Path scenario = Files.writeString(
+                folder.resolve("s.json"),
+                Lab.json("", "{'pattern': {'type': 'bursts', 'at': '1s', 'size': 1}}", policy));
+        Shell.run("run", scenario, "--report", folder.resolve("report.html"));
+        assertThat(Files.readString(folder.resolve("report.html")))
+                .contains("every request; always path /a/b; not path /a/* (dry run)");
     }
 
     private static List<String> texts(org.w3c.dom.Document page, String tag) {

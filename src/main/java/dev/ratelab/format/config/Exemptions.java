@@ -13,19 +13,16 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Moves the addresses and names that every rule exempts out of the rules' exceptions and into the policy's allowlist. */
-final class Allowlist {
-    private Allowlist() {}
+final class Exemptions {
+    private Exemptions() {}
 
     /** Each rule comes with the list that says where it applies: wherever the value is not empty. */
     static Policy lift(Settings policy, Map<Settings, List<Branch>> rules) {
         List<Settings> everywhere = rules.values().stream()
                 .flatMap(List::stream)
                 .map(Branch::match)
-                .filter(match -> match.given().size() == 1
-                        && (match.has(Match.IP)
-                                || match.find(Match.CLIENT)
-                                        .filter(Overlap::exact)
-                                        .isPresent()))
+                .filter(match ->
+                        match.given().size() == 1 && (match.has(Match.IP) || Overlap.isOne(match, Match.CLIENT)))
                 .distinct()
                 .filter(who -> rules.values().stream().allMatch(list -> exempts(list, who)))
                 .toList();

@@ -33,11 +33,13 @@ import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.Tag;
 
-/** Reads {@code resilience4j.ratelimiter} from a Spring Boot YAML file. Each instance becomes a policy. */
-final class Resilience4jYaml {
+/** Reads {@code resilience4j.ratelimiter} from Spring Boot's YAML or properties. Each instance becomes a policy. */
+final class Resilience4jSpring {
     private static final String PREFIX = "resilience4j.ratelimiter.";
     private static final int DEEPEST = 7;
-    private static final Pattern PROPERTY = Pattern.compile("[^.]+\\.[^.]+\\.(instances|configs)\\.(.+)\\.([^.]+)");
+    private static final Pattern PROPERTY =
+            Pattern.compile("[^.]+\\.[^.]+\\.(instances|backends|configs)\\.(.+)\\.([^.]+)");
+    private static final Pattern SETTING = Pattern.compile("([\\w.-]+)\\s*[=:]\\s*(.*)");
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{[^:}]+:(.*)}");
     private static final Set<String> HARMLESS = Set.of(
             "baseconfig",
@@ -59,12 +61,29 @@ final class Resilience4jYaml {
 
     private record Value(String key, String text, ConfigLine line) {}
 
-    private Resilience4jYaml(Findings findings) {
+    private Resilience4jSpring(Findings findings) {
         this.findings = findings;
     }
 
-    static void read(String text, Findings findings) {
-        Resilience4jYaml reader = new Resilience4jYaml(findings);
+    static void readProperties(String text, Findings findings) {
+        Resilience4jSpring reader = new Resilience4jSpring(findings);
+        List<Value> document = new ArrayList<>();
+        List<String> lines = text.lines().toList();
+        for (int i = 0; i < lines.size(); i++) {
+            Matcher setting = SETTING.matcher(lines.get(i).strip());
+            if (setting.matches()) {
+                document.add(new Value(setting.group(1), setting.group(2), ConfigLine.of(i + 1)));
+            } else if (lines.get(i).matches("[#!]---")) {
+                reader.take(document);
+                document.clear();
+            }
+        }
+        reader.take(document);
+        reader.instances.forEach(reader::add);
+    }
+
+    static void readYaml(String text, Findings findings) {
+        Resilience4jSpring reader = new Resilience4jSpring(findings);
         try {
             // Composing makes no objects, so tags in the file can do nothing.
             for (Node document :
@@ -121,7 +140,7 @@ final class Resilience4jYaml {
         for (Value value : own) {
             Matcher parts = PROPERTY.matcher(value.key);
             if (parts.matches()) {
-                (parts.group(1).equals("instances") ? instances : configs)
+                (parts.group(1).equals("configs") ? configs : instances)
                         .computeIfAbsent(parts.group(2), unused -> new LinkedHashMap<>())
                         .put(relaxed(parts.group(3)), value);
             }
@@ -129,7 +148,7 @@ final class Resilience4jYaml {
             if (!parts.matches()
                     || !(HARMLESS.contains(name)
                             || DEFAULTS.given().keySet().stream().anyMatch(name::equalsIgnoreCase))) {
-                findings.remark(value.line, value.key + " was not understood, and is left out");
+                findings.leaveOut(value.line, value.key);
             }
         }
     }

@@ -1,0 +1,104 @@
+package dev.ratelab.analysis.tune;
+
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Limits;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Spec;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What to vary, and how far, where the user does not say. */
+public final class Usual {
+    /** A usual range reaches this many times below and above the present value. */
+    private static final int REACH = 10;
+
+    private Usual() {}
+
+    /** The parameters that say most about a limiter: how much fits at once, then how fast that comes back. */
+    public static List<Param<?>> params(Spec<Algorithm> limiter) {
+        List<Param<?>> numbers = limiter.type().params().stream()
+                .filter(param ->
+                        Knobs.numeric(param) && !limiter.settings().text(param).isEmpty())
+                .toList();
+        Param<?> amount = numbers.stream()
+                .filter(param -> param.kind() instanceof Kind.Count)
+                .findFirst()
+                .orElse(numbers.get(0));
+        return Stream.concat(
+                        Stream.of(amount),
+                        numbers.stream().filter(param -> !param.equals(amount)).limit(1))
+                .toList();
+    }
+
+    public static List<Knob> knobs(Spec<Algorithm> limiter, int steps) {
+        return params(limiter).stream()
+                .map(param -> Knobs.of(param, range(limiter, param), steps).coarse())
+                .toList();
+    }
+
+    /** A range with round ends that reaches well to both sides of the present value. */
+    public static String range(Spec<Algorithm> limiter, Param<?> param) {
+        if (!Knobs.numeric(param)) {
+            return Knobs.choices(param);
+        }
+        String text = limiter.settings().text(param);
+        double present = text.isEmpty() ? 0 : Knob.size(param, text);
+        if (param.kind() instanceof Kind.Count count) {
+            double aMinute = limiter.type()
+                    .stated(limiter.settings())
+                    .map(rate -> rate.perNano() * Durations.MINUTE)
+                    .orElse(0.0);
+            boolean sized = param.equals(params(limiter).get(0));
+            long most = Math.min(
+                    count.max(),
+                    RoundNumbers.above(Math.max(Math.max(50, REACH * present), sized ? 2 * aMinute : 0))
+                            .longValue());
+            long least = Math.max(
+                    count.min(),
+                    present < 100 ? 0 : RoundNumbers.below(present / 50).longValue());
+            return most - least < Knobs.MOST_SETTINGS ? least + ".." + most : listed(least, most);
+        }
+        if (param.kind() instanceof Kind.Span) {
+            double nanos = present == 0 ? Durations.SECOND : present;
+            List<String> near = RoundNumbers.DURATIONS.stream()
+                    .filter(each -> Durations.parse(each) >= nanos / REACH
+                            && Durations.parse(each) <= Math.max(Durations.MINUTE, nanos * REACH))
+                    .toList();
+            return near.size() < 2 ? text : near.get(0) + ".." + near.get(near.size() - 1);
+        }
+        if (param.kind() instanceof Kind.Speed speed) {
+            long periodNanos = periodNanos(Rate.parse(text), speed.whole());
+            String unit = Rate.of(1, periodNanos).toString().substring(1);
+            double count = present * periodNanos;
+            return Numbers.plain(RoundNumbers.below(Math.max(speed.whole() ? 1 : 1e-6, count / REACH))) + unit + ".."
+                    + Numbers.plain(RoundNumbers.above(Math.min((double) Limits.COUNT, count * REACH))) + unit;
+        }
+        Kind.Decimal decimal = (Kind.Decimal) param.kind();
+        return Numbers.plain(RoundNumbers.below(Math.max(decimal.min(), present / REACH))) + ".."
+                + Numbers.plain(RoundNumbers.above(Math.min(decimal.max(), present * REACH)));
+    }
+
+    /** Counts too far apart to try one by one. */
+    private static String listed(long least, long most) {
+        return RoundNumbers.round(BigDecimal.valueOf(least), BigDecimal.valueOf(most))
+                .map(Numbers::plain)
+                .collect(Collectors.joining(","));
+    }
+
+    /** The rate's own period if people write rates in it, otherwise a second or a minute. */
+    private static long periodNanos(Rate rate, boolean whole) {
+        boolean usual = Set.of(Durations.SECOND, Durations.MINUTE, Durations.HOUR, Durations.DAY)
+                .contains(rate.periodNanos());
+        if (usual && !whole) {
+            return rate.periodNanos();
+        }
+        return rate.perNano() * Durations.SECOND >= (whole ? REACH : 1) ? Durations.SECOND : Durations.MINUTE;
+    }
+}
