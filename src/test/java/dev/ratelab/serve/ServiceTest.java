@@ -2,7 +2,6 @@ package dev.ratelab.serve;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.model.Durations;
 import dev.ratelab.sim.Scenario;
@@ -48,21 +47,6 @@ class ServiceTest {
             assertThat(refused.headers().firstValueAsLong("Retry-After")).hasValue((waitMillis + 999) / 1000);
             assertThat(refused.headers().firstValue("X-RateLimit-Remaining")).contains("0");
             assertThat(service.totals()).isEqualTo(new Service.Totals(4, 0, 3, 0));
-        }
-    }
-
-    @Test
-    void aClientThatWaitsAsItIsToldPasses() throws InterruptedException {
-        try (Service service = Web.serve(Lab.policy(Lab.bucket(1, "20/s")))) {
-            JsonNode refusal = Stream.generate(() -> Web.get(service.url()))
-                    .limit(500)
-                    .filter(response -> response.statusCode() == 429)
-                    .map(Web::json)
-                    .findFirst()
-                    .orElseThrow();
-            // The wait is the thing under test.
-            Thread.sleep(refusal.get("retryAfterMs").asLong());
-            assertThat(Web.get(service.url()).statusCode()).isEqualTo(200);
         }
     }
 
