@@ -126,7 +126,8 @@ public record SlidingCounter() implements Windowed {
             working.add("Previous window", state.previous())
                     .add("× " + Working.amount(state.share()) + " still covered", state.previous() * state.share())
                     .add("+ this window", state.current())
-                    .add("= estimate, rounded down", estimate)
+                    .add("= estimate", state.previous() * state.share() + state.current())
+                    .add("Rounded down", estimate)
                     .addTotal((double) estimate, cost, "limit", limit, fits(key, nowNanos, cost))
                     .lacking("the estimate is at the limit");
         }

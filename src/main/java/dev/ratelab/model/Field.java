@@ -13,6 +13,6 @@ public sealed interface Field<T> permits Param, Part {
     /** "refillMode" as "Refill mode". */
     default String label() {
         String words = name().replaceAll("(?=[A-Z])", " ").toLowerCase(Locale.ROOT);
-        return Character.toUpperCase(words.charAt(0)) + words.substring(1);
+        return (Character.toUpperCase(words.charAt(0)) + words.substring(1)).replace("Ipv6", "IPv6");
     }
 }
