@@ -122,26 +122,37 @@ public final class LiveTrace {
         if (nowNanos - prunedNanos > KEPT_NANOS / 4) {
             prunedNanos = nowNanos;
             long fromNanos = nowNanos - KEPT_NANOS;
-            state = since(state, fromNanos, GRAIN);
-            served = since(served, fromNanos, GRAIN);
+            state = between(state, fromNanos, Durations.NEVER, GRAIN);
+            served = between(served, fromNanos, Durations.NEVER, GRAIN);
             edges.removeIf((long edge) -> edge < fromNanos);
         }
     }
 
-    /** The part of a line from a time on, reduced to a viewport's columns. */
-    private static Series since(Series line, long fromNanos, Viewport view) {
+    /** The part of a line between two times, reduced to a viewport's columns. */
+    private static Series between(Series line, long fromNanos, long toNanos, Viewport view) {
         Series part = new Series(view);
         for (int i = 0; i < line.size(); i++) {
             if (line.nanos(i) < fromNanos) {
                 continue;
             }
             if (part.size() == 0 && i > 0) {
-                double share = (double) (fromNanos - line.nanos(i - 1)) / (line.nanos(i) - line.nanos(i - 1));
-                part.add(fromNanos, line.value(i - 1) + share * (line.value(i) - line.value(i - 1)));
+                part.add(fromNanos, before(line, i, fromNanos));
+            }
+            if (line.nanos(i) > toNanos) {
+                if (i > 0) {
+                    part.add(toNanos, before(line, i, toNanos));
+                }
+                break;
             }
             part.add(line.nanos(i), line.value(i));
         }
         return part;
+    }
+
+    /** The line's value at a time between this point and the one before it. */
+    private static double before(Series line, int point, long nanos) {
+        double share = (double) (nanos - line.nanos(point - 1)) / (line.nanos(point) - line.nanos(point - 1));
+        return line.value(point - 1) + share * (line.value(point) - line.value(point - 1));
     }
 
     public Trace in(Viewport view) {
@@ -153,18 +164,19 @@ public final class LiveTrace {
                 .mapToObj(from -> bar(from, binNanos))
                 .toList();
         List<Trace.Mark> shown = marks.stream()
-                .filter(mark -> mark.nanos() >= view.fromNanos())
+                .filter(mark -> mark.nanos() >= view.fromNanos() && mark.nanos() <= view.toNanos())
                 .sorted(Comparator.comparingLong(Trace.Mark::nanos))
                 .toList();
+        boolean forgotten = marks.size() > Tracer.MOST_MARKS && marks.getFirst().nanos() >= view.fromNanos();
         LongList inView = LongArrayList.toList(
                 edges.longStream().filter(edge -> edge >= view.fromNanos() && edge < view.toNanos()));
         return new Trace(
                 view,
                 binNanos,
                 bars,
-                shown.size() > Tracer.MOST_MARKS ? Optional.empty() : Optional.of(shown),
-                since(state, view.fromNanos(), view),
-                since(served, view.fromNanos(), view),
+                forgotten ? Optional.empty() : Optional.of(shown),
+                between(state, view.fromNanos(), view.toNanos(), view),
+                between(served, view.fromNanos(), view.toNanos(), view),
                 inView.size() > view.columns() / Tracer.COLUMNS_PER_EDGE ? LongList.of() : inView);
     }
 

@@ -9,6 +9,10 @@ import org.jspecify.annotations.Nullable;
  * @param shared what Redis made of it, where Redis decides
  */
 record Hit(long nanos, Visitor visitor, @Nullable Shared shared) implements Journal.Entry {
-    /** A verdict, and the cost that still fitted afterwards, or -1 if that is not known. */
-    record Shared(long verdict, long remaining) {}
+    /** A verdict, and the rule that had least room afterwards, with that room and its reset; -1 where not known. */
+    record Shared(long verdict, int rule, long remaining, long resetNanos) {
+        static Shared unchecked(long verdict) {
+            return new Shared(verdict, -1, -1, -1);
+        }
+    }
 }

@@ -102,7 +102,11 @@ public final class Monitor {
     public synchronized Picture picture(long spanNanos, int columns) {
         catchUp();
         long toNanos = Math.max(spanNanos, nowNanos + spanNanos / 50);
-        Viewport view = new Viewport(toNanos - spanNanos, toNanos, Math.max(1, columns));
+        return picture(new Viewport(toNanos - spanNanos, toNanos, Math.max(1, columns)));
+    }
+
+    /** Any stretch of the last {@link #LONGEST_SPAN_NANOS}, beside the present state and counts. */
+    public synchronized Picture picture(Viewport view) {
         List<Shadow> shown = shadows.isEmpty()
                 ? policies.stream().map(policy -> shadow(policy, 0)).toList()
                 : shadows;

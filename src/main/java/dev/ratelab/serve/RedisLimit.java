@@ -94,7 +94,7 @@ final class RedisLimit implements Limit {
         }
         String trouble = link.trouble();
         if (keys.isEmpty()) {
-            record(visitor, 0, -1);
+            record(visitor, Hit.Shared.unchecked(0));
             reply.accept(new Answer.Passed(0, 0, List.of()));
         } else if (trouble != null) {
             reply.accept(undecided(visitor, trouble));
@@ -130,7 +130,7 @@ final class RedisLimit implements Limit {
                     .headers(reply.remaining(), nanos(reply.resetMicros()), nanos(reply.nowMicros())));
         }
         long verdict = refused ? Outcome.REFUSED : nanos(reply.delayMicros());
-        record(visitor, verdict, reply.remaining());
+        record(visitor, new Hit.Shared(verdict, reply.rule() - 1, reply.remaining(), nanos(reply.resetMicros())));
         return refused ? new Answer.Refused(waitNanos, headers) : new Answer.Passed(verdict, verdict, headers);
     }
 
@@ -139,13 +139,13 @@ final class RedisLimit implements Limit {
     }
 
     private Answer undecided(Visitor visitor, String reason) {
-        record(visitor, failsOpen ? 0 : Outcome.REFUSED, -1);
+        record(visitor, Hit.Shared.unchecked(failsOpen ? 0 : Outcome.REFUSED));
         return new Answer.Undecided(reason, failsOpen);
     }
 
-    private void record(Visitor visitor, long verdict, long remaining) {
+    private void record(Visitor visitor, Hit.Shared told) {
         synchronized (journal) {
-            journal.add(new Hit(journal.arrivalNanos(), visitor, new Hit.Shared(verdict, remaining)));
+            journal.add(new Hit(journal.arrivalNanos(), visitor, told));
         }
     }
 

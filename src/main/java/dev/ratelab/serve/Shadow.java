@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One policy meeting the real requests without answering any, and what its lane draws. */
 final class Shadow implements LiveGate.Listener {
+    /** No request has this key, so its state is a fresh one. */
+    private static final String NO_KEY = "\n";
+
     private final Spotlight spotlight;
     private final LiveTrace trace;
     private LiveGate gate;
@@ -39,8 +42,10 @@ final class Shadow implements LiveGate.Listener {
 
     private int node;
 
-    /** Where Redis decides, the room that it last reported for the key; otherwise -1. */
-    private long sharedRoom = -1;
+    /** Where Redis decides, what it last reported for the key, and when. */
+    private Hit.Shared told = Hit.Shared.unchecked(0);
+
+    private long toldNanos;
 
     private boolean shared;
 
@@ -90,7 +95,8 @@ final class Shadow implements LiveGate.Listener {
         if (real != null) {
             if (focused) {
                 sample(hit.nanos());
-                sharedRoom = real.remaining();
+                told = real;
+                toldNanos = hit.nanos();
             }
             record(hit.visitor(), hit.nanos(), real.verdict(), hit.nanos());
         } else if (!gate.offer(hit.visitor(), hit.nanos(), this)) {
@@ -103,7 +109,7 @@ final class Shadow implements LiveGate.Listener {
             client = followed;
             if (!peakOfAll) {
                 key = null;
-                sharedRoom = -1;
+                told = Hit.Shared.unchecked(0);
                 trace.refocus(nowNanos);
             }
         }
@@ -151,13 +157,32 @@ final class Shadow implements LiveGate.Listener {
     }
 
     private void sample(long nowNanos) {
-        if (shared && sharedRoom >= 0) {
-            trace.state(nowNanos, (double) sharedRoom, Durations.NEVER);
+        if (shared && told.remaining() >= 0) {
+            trace.state(nowNanos, (double) told.remaining(), Durations.NEVER);
         } else if (!shared && rule >= 0 && key != null) {
             Limiter limiter = layers.get(rule).limiter();
             int slot = gate.slot(rule, key, node);
             trace.state(nowNanos, limiter.gauge(slot, nowNanos), limiter.nextEdgeNanos(slot, nowNanos));
         }
+    }
+
+    /** Redis tells only the room and the reset, so every kind of window is drawn as a count. */
+    private Mechanism reported(long nowNanos) {
+        boolean known = told.rule() >= 0 && told.rule() < layers.size();
+        int index = known ? told.rule() : rule;
+        Rule its = layers.get(index).rule();
+        long full = its.gauge().full();
+        long leftNanos = Math.max(0, told.resetNanos() - (nowNanos - toldNanos));
+        long used = known && leftNanos > 0 ? Math.max(0, full - told.remaining()) : 0;
+        Mechanism kind = layers.get(index).limiter().mechanism(gate.slot(index, NO_KEY, 0), nowNanos);
+        if (kind instanceof Mechanism.Tokens || kind instanceof Mechanism.Schedule) {
+            return new Mechanism.Tokens((double) (full - used), full, 0);
+        }
+        if (kind instanceof Mechanism.Level level) {
+            return new Mechanism.Level((double) used, full, level.queues());
+        }
+        long windowNanos = its.stated().map(Rate::periodNanos).orElse(1L);
+        return new Mechanism.Counter(used, full, leftNanos, Math.max(leftNanos, windowNanos), false);
     }
 
     LiveLane lane(Viewport view, long nowNanos) {
@@ -169,10 +194,10 @@ final class Shadow implements LiveGate.Listener {
                         "room that Redis last reported", each.gauge().full())
                 : each.with(policy.limiterOnNode(each)).gauge());
         Optional<Mechanism> mechanism = gauge.map(full -> shared
-                ? new Mechanism.Tokens((double) Math.max(0, sharedRoom), full.full(), 0)
+                ? reported(nowNanos)
                 : layers.get(rule)
                         .limiter()
-                        .mechanism(gate.slot(rule, Objects.requireNonNullElse(key, "\n"), node), nowNanos));
+                        .mechanism(gate.slot(rule, Objects.requireNonNullElse(key, NO_KEY), node), nowNanos));
         List<Summary.RuleCount> rules = IntStream.range(0, layers.size())
                 .mapToObj(i -> new Summary.RuleCount(
                         layers.get(i).rule().title(i), layers.get(i).rule().dryRun(), trace.offered(), refusals[i]))

@@ -3,6 +3,7 @@ package dev.ratelab.serve;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.model.Durations;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Lab;
@@ -13,6 +14,7 @@ import java.net.http.HttpResponse;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -59,6 +61,29 @@ class RedisServeTest {
                             .summary()
                             .allowed())
                     .isEqualTo(first.totals().allowed());
+        }
+    }
+
+    @Test
+    void aSharedWindowIsDrawnAsACountAndASharedBucketAsTokens() {
+        try (RedisProcess redis = new RedisProcess();
+                Service window = serve(Lab.policy(Lab.window("sliding-log", 5, "1h")), redis.uri());
+                Service bucket = serve(Lab.policy(Lab.bucket(5, "1/h")), redis.uri())) {
+            Function<Service, Mechanism> afterTwo = service -> {
+                Web.statuses(2, service.url());
+                return service.monitor()
+                        .picture(Durations.MINUTE, 100)
+                        .lanes()
+                        .get(0)
+                        .mechanism()
+                        .orElseThrow();
+            };
+            assertThat(afterTwo.apply(window))
+                    .isInstanceOfSatisfying(
+                            Mechanism.Counter.class,
+                            counter -> assertThat(List.of(counter.used(), counter.limit()))
+                                    .containsExactly(2L, 5L));
+            assertThat(afterTwo.apply(bucket)).isEqualTo(new Mechanism.Tokens(3, 5, 0));
         }
     }
 
