@@ -149,7 +149,7 @@ public final class Explainer implements Observer {
                 flight.id < setup.firstClosedLoopId());
         String reason = reason(flight, verdict, decider, nowNanos);
         long waitNanos = refused ? gate.retryAfterNanos(flight, nowNanos) : 0;
-        List<Headers.Header> headers = Headers.of(gate, flight, nowNanos, refused);
+        List<Headers.Header> headers = Headers.of(gate, flight, nowNanos, refused ? waitNanos : Durations.NEVER);
         decided = ending ->
                 new Explanation(setup.policy().name(), request, verdict, reason, rules, waitNanos, headers, ending);
     }

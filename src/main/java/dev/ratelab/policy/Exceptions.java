@@ -13,16 +13,17 @@ final class Exceptions {
     private final long kept;
 
     Exceptions(List<Settings> entries, Directory directory) {
+        List<Filter> filters = entries.stream().map(Filter::new).toList();
         byCaller = IntStream.range(0, directory.callers())
-                .mapToLong(caller -> mask(entries, entry -> Match.fits(entry, directory, caller)))
+                .mapToLong(caller -> mask(filters, filter -> filter.fits(directory, caller)))
                 .toArray();
         byCall = directory.calls().stream()
-                .mapToLong(call -> mask(entries, entry -> Match.fits(entry, call)))
+                .mapToLong(call -> mask(filters, filter -> filter.fits(call)))
                 .toArray();
         kept = mask(entries, entry -> entry.get(Match.KEEP));
     }
 
-    private static long mask(List<Settings> entries, Predicate<Settings> test) {
+    private static <T> long mask(List<T> entries, Predicate<T> test) {
         long mask = 0;
         for (int i = 0; i < entries.size(); i++) {
             mask |= test.test(entries.get(i)) ? 1L << i : 0;

@@ -23,8 +23,8 @@ public record Glob(String text) {
             }
             at += next - star - 1;
         }
-        String tail = text.substring(star + 1);
-        return value.length() - at >= tail.length() && value.endsWith(tail);
+        int tail = text.length() - star - 1;
+return value.length() - at >= tail && value.regionMatches(value.length() - tail, text, star + 1, tail);
     }
 
     @Override

@@ -36,78 +36,102 @@ public final class Headers {
         return Exact.mulDivUp(nanos, 1, Durations.SECOND);
     }
 
-    /** The headers for an attempt that the gate has just decided. */
-    public static List<Header> of(Gate gate, Attempt attempt, long nowNanos, boolean refused) {
-        List<Header> headers = retryAfter(refused ? gate.retryAfterNanos(attempt, nowNanos) : Durations.NEVER);
+    /** The headers for an attempt that the gate has just decided. The wait is a refusal's; any other's is never. */
+    public static List<Header> of(Gate gate, Attempt attempt, long nowNanos, long waitNanos) {
+        
         Layer layer = gate.tightest(attempt, nowNanos);
-        if (layer != null && !(layer.limiter instanceof Permits)) {
-            Terms terms = layer.terms(gate.bound().policy());
-            int slot = layer.slot(attempt);
-            headers.addAll(terms.headers(
-                    layer.limiter.remaining(slot, nowNanos),
-                    layer.limiter.resetNanos(slot, nowNanos, terms.limit()),
-                    gate.bound().startEpochNanos() + nowNanos));
+        if (layer == null || layer.limiter instanceof Permits) {
+            return withRetryAfter(waitNanos, List.of());
         }
+        Terms terms = layer.terms(gate.bound().policy());
+        int slot = layer.slot(attempt);
+        return withRetryAfter(
+                waitNanos,
+                terms.headers(
+                        layer.limiter.remaining(slot, nowNanos),
+                        layer.limiter.resetNanos(slot, nowNanos, terms.limit),
+                        gate.bound().startEpochNanos() + nowNanos));
+    }
+
+    /** Puts {@code Retry-After} first, if the wait is known and ends. */
+    public static List<Header> withRetryAfter(long waitNanos, List<Header> others) {
+        if (waitNanos >= Limiter.UNKNOWN) {
+            return others;
+        }
+        List<Header> headers = new ArrayList<>(1 + others.size());
+        headers.add(new Header("Retry-After", Long.toString(seconds(waitNanos))));
+        headers.addAll(others);
         return headers;
     }
 
-    /** A new list, which holds {@code Retry-After} if the wait is known and ends. */
-    public static List<Header> retryAfter(long waitNanos) {
-        List<Header> headers = new ArrayList<>();
-        if (waitNanos < Limiter.UNKNOWN) {
-            headers.add(new Header("Retry-After", Long.toString(seconds(waitNanos))));
-        }
-        return headers;
-    }
+    /** One rule's headers. Any thread may ask for them. */
+    public static final class Terms {
+        private record Said(long remaining, long resetSeconds, List<Header> headers) {}
 
-    /** What a rule's headers say on every response. */
-    public record Terms(Style style, String quotedName, long limit, long windowSeconds) {
-        public static Terms of(Policy policy, Rule rule) {
+        private final Quota quota;
+        private final long limit;
+
+        /** A busy key is told the same many times over. A race here only makes the text again. */
+        private Said last = new Said(-1, -1, List.of());
+
+        public Terms(Policy policy, Rule rule) {
             Spec<Algorithm> limiter = policy.limiterOnNode(rule);
-            long limit = rule.with(limiter).gauge().full();
+            limit = rule.with(limiter).gauge().full();
             // A bucket's window is the time that it takes to refill from empty.
             Rate.Fraction rate =
                     limiter.type().stated(limiter.settings()).orElseThrow().fraction();
-            return new Terms(
+            quota = new Quota(
                     policy.settings().get(Policy.HEADERS),
                     quoted(rule.settings().find(Rule.NAME).orElse("default")),
-                    limit,
-                    seconds(Exact.mulDivUp(limit, rate.nanos(), rate.count())));
+                    Long.toString(limit),
+                    Long.toString(seconds(Exact.mulDivUp(limit, rate.nanos(), rate.count()))));
         }
 
         public List<Header> headers(long remaining, long resetNanos, long nowEpochNanos) {
-            long resetAt = seconds(Exact.plus(nowEpochNanos, resetNanos));
-            return new Quota(quotedName, limit, windowSeconds, remaining, seconds(resetNanos), resetAt).in(style);
+            long reset = seconds(quota.resetsAtUnixTime() ? Exact.plus(nowEpochNanos, resetNanos) : resetNanos);
+            Said said = last;
+            if (said.remaining() != remaining || said.resetSeconds() != reset) {
+                said = new Said(remaining, reset, quota.headers(Long.toString(remaining), Long.toString(reset)));
+                last = said;
+            }
+            return said.headers();
         }
     }
 
-    /** What the headers say: numbers, or in an export the code that works them out. Times are in seconds. */
-    public record Quota(
-            String quotedName, Object limit, Object window, Object remaining, Object reset, Object resetAt) {
-        public List<Header> in(Style style) {
-            Header policy = new Header("RateLimit-Policy", limit + ";w=" + window);
+    /** How a style writes its numbers, or in an export the code that works them out. Times are in seconds. */
+    public record Quota(Style style, String quotedName, String limit, String window) {
+        /** Whether the reset is a Unix time and not a wait. */
+        public boolean resetsAtUnixTime() {
+            return style == Style.LEGACY;
+        }
+
+        public List<Header> headers(String remaining, String reset) {
             return switch (style) {
                 case LEGACY ->
                     List.of(
-                            new Header("X-RateLimit-Limit", limit.toString()),
-                            new Header("X-RateLimit-Remaining", remaining.toString()),
-                            new Header("X-RateLimit-Reset", resetAt.toString()));
+                            new Header("X-RateLimit-Limit", limit),
+                            new Header("X-RateLimit-Remaining", remaining),
+                            new Header("X-RateLimit-Reset", reset));
                 case DRAFT_6 ->
                     List.of(
-                            new Header("RateLimit-Limit", limit.toString()),
-                            new Header("RateLimit-Remaining", remaining.toString()),
-                            new Header("RateLimit-Reset", reset.toString()),
-                            policy);
+                            new Header("RateLimit-Limit", limit),
+                            new Header("RateLimit-Remaining", remaining),
+                            new Header("RateLimit-Reset", reset),
+                            policy(limit));
                 case DRAFT_7 ->
                     List.of(
                             new Header("RateLimit", "limit=" + limit + ", remaining=" + remaining + ", reset=" + reset),
-                            policy);
+                            policy(limit));
                 case DRAFT_8 ->
                     List.of(
                             new Header("RateLimit", quotedName + ";r=" + remaining + ";t=" + reset),
-                            new Header("RateLimit-Policy", quotedName + ";q=" + limit + ";w=" + window));
+                            policy(quotedName + ";q=" + limit));
                 case NONE -> List.of();
             };
+        }
+
+        private Header policy(String quota) {
+            return new Header("RateLimit-Policy", quota + ";w=" + window);
         }
     }
 

@@ -18,8 +18,8 @@ public final class Keying {
 
     private final Rule rule;
     private final Allowlist allowlist;
-    private final Settings match;
-    private final List<Settings> exceptions;
+    private final Filter filter;
+private final List<Filter> exceptions;
     private final boolean meetsAll;
     private final boolean byClient;
     private final boolean byAddress;
@@ -29,8 +29,8 @@ public final class Keying {
     private Keying(Rule rule, Allowlist allowlist) {
         this.rule = rule;
         this.allowlist = allowlist;
-        match = rule.match();
-        exceptions = rule.exceptions();
+        filter = new Filter(rule.match());
+exceptions = rule.exceptions().stream().map(Filter::new).toList();
         meetsAll = rule.matchesAll() && allowlist.isEmpty();
         byClient = rule.keyedBy(Rule.Key.CLIENT);
         byAddress = rule.keyedBy(Rule.Key.IP);
@@ -54,7 +54,7 @@ public final class Keying {
 
     /** The address, method, path and client that the rule keys by, with spaces between; null if it does not meet the visitor. */
     public @Nullable String key(Visitor visitor) {
-        if (!meetsAll && (allowlist.has(visitor, 0) || !fits(match, visitor) || exempt(visitor))) {
+        if (!meetsAll && (allowlist.has(visitor, 0) || !filter.fits(visitor) || exempt(visitor))) {
             return null;
         }
         String key = byClient ? visitor.client() : "";
@@ -81,14 +81,10 @@ public final class Keying {
         return rest.isEmpty() ? first : first + " " + rest;
     }
 
-    private static boolean fits(Settings patterns, Visitor visitor) {
-        return Match.fits(patterns, visitor.call()) && Match.fits(patterns, visitor, 0);
-    }
-
     private boolean exempt(Visitor visitor) {
-        for (Settings exception : exceptions) {
-            if (fits(exception, visitor)) {
-                return !exception.get(Match.KEEP);
+        for (int i = 0; i < exceptions.size(); i++) {
+            if (exceptions.get(i).fits(visitor)) {
+                return !rule.exceptions().get(i).get(Match.KEEP);
             }
         }
         return false;

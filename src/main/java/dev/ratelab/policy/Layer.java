@@ -57,7 +57,7 @@ public final class Layer {
 
     Headers.Terms terms(Policy policy) {
         if (terms == null) {
-            terms = Headers.Terms.of(policy, rule);
+            terms = new Headers.Terms(policy, rule);
         }
         return terms;
     }

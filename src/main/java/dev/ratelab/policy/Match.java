@@ -60,20 +60,12 @@ public final class Match {
         return new Glob(text.strip().toUpperCase(Locale.ROOT));
     }
 
-    static boolean fits(Settings match, Call call) {
-        return fits(match, METHOD, call::method)
-                && pathPattern(match)
-                        .map(glob -> glob.matches(path(match, call.path())))
-                        .orElse(true);
-    }
-
     /** The path pattern in the form that is compared. */
     public static Optional<Glob> pathPattern(Settings match) {
-        return match.find(PATH).map(glob -> new Glob(path(match, glob.text())));
+        return match.find(PATH).map(glob -> new Glob(compared(glob.text(), match.get(LOOSE_PATH))));
     }
 
-    static String path(Settings match, String path) {
-        if (!match.get(LOOSE_PATH)) {
+    static String compared(String path, boolean loose) { if (!loose) {
             return path;
         }
         int end = path.length();
@@ -83,16 +75,4 @@ public final class Match {
         return path.substring(0, end).toLowerCase(Locale.ROOT);
     }
 
-    static boolean fits(Settings match, Directory directory, int caller) {
-        return fits(match, TIER, () -> directory.tier(caller))
-                && fits(match, CLIENT, () -> directory.clientName(directory.client(caller)))
-                && match.find(IP)
-                        .map(ranges -> directory.origin(caller) instanceof Address address
-                                && ranges.stream().anyMatch(range -> range.contains(address)))
-                        .orElse(true);
-    }
-
-    private static boolean fits(Settings match, Param<Glob> param, Supplier<String> value) {
-        return !match.has(param) || match.get(param).matches(value.get());
-    }
 }

@@ -35,14 +35,12 @@ public class Scope {
     private final @Nullable Exceptions exceptions;
 
     Scope(Rule rule, Directory directory, BitSet allowed) {
-        Settings match = rule.match();
+        Filter filter = new Filter(rule.match());
         byClient = rule.keyedBy(Rule.Key.CLIENT);
         boolean byAddress = rule.keyedBy(Rule.Key.IP);
         if (byAddress
                 || !allowed.isEmpty()
-                || match.has(Match.TIER)
-                || match.has(Match.CLIENT)
-                || match.has(Match.IP)) {
+                || filter.looksAtCallers()) {
             int prefix = rule.settings().get(Rule.IPV6_PREFIX).intValue();
             Object2IntMap<Object> ids = new Object2IntOpenHashMap<>();
             // Ten million addresses would not fit the heap as objects.
@@ -50,7 +48,7 @@ public class Scope {
             LongToIntFunction nextId = unused -> ids.size() + v4Ids.size();
             callerPart = IntStream.range(0, directory.callers())
                     .map(caller -> {
-                        if (allowed.get(caller) || !Match.fits(match, directory, caller)) {
+                        if (allowed.get(caller) || !filter.fits(directory, caller)) {
                             return -1;
                         }
                         int client = byClient ? directory.client(caller) : 0;
@@ -73,9 +71,9 @@ public class Scope {
         }
         boolean byCall = rule.keyedBy(Rule.Key.PATH) || rule.keyedBy(Rule.Key.METHOD);
         Object2IntMap<Object> paths = new Object2IntOpenHashMap<>();
-        callPart = byCall || match.has(Match.PATH) || match.has(Match.METHOD)
+        callPart = byCall || filter.looksAtCalls()
                 ? directory.calls().stream()
-                        .mapToInt(call -> !Match.fits(match, call) ? -1 : byCall ? idOf(callKey(rule, call), paths) : 0)
+                        .mapToInt(call -> !filter.fits(call) ? -1 : byCall ? idOf(callKey(rule, call), paths) : 0)
                         .toArray()
                 : null;
         callKeys = Math.max(1, paths.size());
@@ -94,7 +92,7 @@ public class Scope {
 
     static String callKey(Rule rule, Call call) {
         return (rule.keyedBy(Rule.Key.METHOD) ? call.method() + " " : "")
-                + (rule.keyedBy(Rule.Key.PATH) ? Match.path(rule.match(), call.path()) : "");
+                + (rule.keyedBy(Rule.Key.PATH) ? Match.compared(call.path(), rule.match().get(Match.LOOSE_PATH)) : "");
     }
 
     private static int idOf(Object value, Object2IntMap<Object> ids) {

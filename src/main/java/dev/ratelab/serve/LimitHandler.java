@@ -52,7 +52,8 @@ final class LimitHandler extends Handler.Abstract.NonBlocking {
     public boolean handle(Request request, Response response, Callback done) {
         Exchange exchange = new Exchange(response, done);
         limit.decide(visitors.read(request), exchange);
-        exchange.holdIfUnanswered(request);
+        // Nearly always this thread has just answered, and then needs no lock to know it.
+if (!exchange.sent) { exchange.holdIfUnanswered(request); }
         if (journal.overfull()) {
             catchUp.run();
         }

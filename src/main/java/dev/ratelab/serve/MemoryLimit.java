@@ -55,10 +55,11 @@ final class MemoryLimit implements Limit {
         @Override
         public void decided(LiveGate by, LiveGate.Visit visit, long verdict, long nowNanos) {
             boolean refused = verdict == Outcome.REFUSED;
-            List<Headers.Header> headers = Headers.of(by.gate(), visit, nowNanos, refused);
+            long waitNanos = refused ? by.gate().retryAfterNanos(visit, nowNanos) : Durations.NEVER;
+List<Headers.Header> headers = Headers.of(by.gate(), visit, nowNanos, waitNanos);
             long lateNanos = queued ? journal.nowNanos() - visit.timeNanos : 0;
             Answer made = refused
-                    ? new Answer.Refused(by.gate().retryAfterNanos(visit, nowNanos), headers)
+                    ? new Answer.Refused(waitNanos, headers)
                     : new Answer.Passed(verdict, verdict - lateNanos, headers);
             if (queued) {
                 timer.execute(() -> reply.accept(made));

@@ -77,7 +77,7 @@ final class RedisLimit implements Limit {
                 IntStream.range(0, rules.size())
                         .mapToObj(i -> script.keyPrefix(namespace, i))
                         .toList(),
-                rules.stream().map(rule -> Headers.Terms.of(policy, rule)).toList());
+                rules.stream().map(rule -> new Headers.Terms(policy, rule)).toList());
     }
 
     @Override
@@ -123,12 +123,9 @@ final class RedisLimit implements Limit {
     private Answer answer(Shared now, Visitor visitor, RedisScript.Reply reply) {
         boolean refused = reply.delayMicros() < 0;
         long waitNanos = refused ? nanos(reply.retryAfterMicros()) : Durations.NEVER;
-        List<Headers.Header> headers = Headers.retryAfter(waitNanos);
-        if (reply.rule() > 0) {
-            headers.addAll(now.terms()
+        List<Headers.Header> headers = Headers.withRetryAfter(waitNanos, reply.rule() <= 0 ? List.of() : now.terms()
                     .get(reply.rule() - 1)
                     .headers(reply.remaining(), nanos(reply.resetMicros()), nanos(reply.nowMicros())));
-        }
         long verdict = refused ? Outcome.REFUSED : nanos(reply.delayMicros());
         record(visitor, new Hit.Shared(verdict, reply.rule() - 1, reply.remaining(), nanos(reply.resetMicros())));
         return refused ? new Answer.Refused(waitNanos, headers) : new Answer.Passed(verdict, verdict, headers);

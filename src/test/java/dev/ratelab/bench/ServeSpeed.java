@@ -73,9 +73,9 @@ final class ServeSpeed implements Benchmark {
                 Service shared = serve(
                         layered,
                         options.with(ServeOptions.REDIS, redis.uri()).with(ServeOptions.REDIS_TIMEOUT, "2s"))) {
-            for (String url : List.of(bare.url(), allows.url(), rejects.url(), three.url(), shared.url())) {
-                wrk(bench, url, 3, keys);
-            }
+            // Java compiles Jetty for half a minute, on a core that wrk would otherwise have.
+for (int round = 0; round < 3; round++) {
+for (String url : List.of(bare.url(), allows.url(), silent.url(), rejects.url(), three.url(), shared.url())) { wrk(bench, url, 2, round == 1 ? keys : List.of()); } }
             compare(bench, "token bucket, all allowed", allows, bare, List.of());
             compare(bench, "the same without rate-limit headers", silent, bare, List.of());
             compare(bench, "token bucket, all rejected", rejects, bare, List.of());

@@ -1,0 +1,53 @@
+package dev.ratelab.policy;
+
+import dev.ratelab.model.Address;
+import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.Call;
+import dev.ratelab.model.Directory;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.ratelab.model.Settings;
+
+/** A {@link Match} read once from its settings, for holding against many requests. */
+final class Filter {
+    private final boolean loosePath;
+    private final @Nullable Glob path;
+    private final @Nullable Glob method;
+    private final @Nullable Glob tier;
+    private final @Nullable Glob client;
+    private final @Nullable List<AddressRange> ranges;
+
+    Filter(Settings match) {
+        loosePath = match.get(Match.LOOSE_PATH);
+        path = Match.pathPattern(match).orElse(null);
+        method = match.find(Match.METHOD).orElse(null);
+        tier = match.find(Match.TIER).orElse(null);
+        client = match.find(Match.CLIENT).orElse(null);
+        ranges = match.find(Match.IP).orElse(null);
+    }
+
+    boolean looksAtCalls() {
+        return path != null || method != null;
+    }
+
+    boolean looksAtCallers() {
+        return tier != null || client != null || ranges != null;
+    }
+
+    boolean fits(Call call) {
+        return (method == null || method.matches(call.method()))
+                && (path == null || path.matches(Match.compared(call.path(), loosePath)));
+    }
+
+    boolean fits(Directory directory, int caller) {
+        return (tier == null || tier.matches(directory.tier(caller)))
+                && (client == null || client.matches(directory.clientName(directory.client(caller))))
+                && (ranges == null
+                        || (directory.origin(caller) instanceof Address address
+                                && ranges.stream().anyMatch(range -> range.contains(address))));
+    }
+
+    boolean fits(Visitor visitor) {
+        return fits(visitor.call()) && fits(visitor, 0);
+    }
+}
