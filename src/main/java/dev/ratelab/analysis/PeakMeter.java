@@ -75,7 +75,8 @@ final class PeakMeter {
         }
     }
 
-    private void serve(long nanos, int client, int cost) {
+    /** For requests that come in order of service. */
+    void serve(long nanos, int client, int cost) {
         if (listener != null || count % MOST_STALE == 0) {
             expire(nanos);
             if (remembering && echo != null && served.size() / 2 + MOST_STALE > mostRemembered && count > 0) {

@@ -34,6 +34,7 @@ public final class Tally implements Observer.Bulk {
     private final Setup setup;
     private final long spanNanos;
     private final PeakMeter meter;
+    private final ServiceOrder services;
     private final Spread waits = new Spread(3);
     private final @Nullable Spread latency;
     private final long[] matched;
@@ -63,6 +64,7 @@ public final class Tally implements Observer.Bulk {
         this.setup = setup;
         this.spanNanos = spanNanos;
         meter = new PeakMeter(spanNanos, setup, mostRemembered);
+        services = new ServiceOrder(meter);
         latency = setup.backend().isPresent() ? new Spread(3) : null;
         matched = new long[setup.policy().activeRules().size()];
         refused = new long[matched.length];
@@ -78,8 +80,9 @@ public final class Tally implements Observer.Bulk {
 
     /** Runs one policy from start to end. */
     public static Summary run(Setup setup, long spanNanos, Progress progress) {
-        Simulation simulation = new Simulation(setup);
-        Tally tally = new Tally(setup, spanNanos);
+        Setup totals = setup.forTotals();
+        Simulation simulation = new Simulation(totals);
+        Tally tally = new Tally(totals, spanNanos);
         simulation.observe(tally);
         simulation.run(progress);
         return tally.summary(simulation);
@@ -89,7 +92,7 @@ public final class Tally implements Observer.Bulk {
     public void decided(Flight flight, long verdict, long nowNanos) {
         if (verdict >= 0) {
             waits.add(verdict);
-            meter.add(flight.timeNanos + verdict, flight.client, flight.cost, nowNanos);
+            services.add(flight.timeNanos + verdict, flight.client, flight.cost, nowNanos);
         }
         for (int rule = 0; rule < matched.length; rule++) {
             matched[rule] += (flight.matchedMask >>> rule) & 1;
@@ -108,7 +111,7 @@ public final class Tally implements Observer.Bulk {
             int row = servedRows[i];
             long nowNanos = requests.timeNanos[row];
             waits.add(batch.verdicts[row]);
-            meter.add(nowNanos + batch.verdicts[row], requests.client[row], requests.cost[row], nowNanos);
+            services.add(nowNanos + batch.verdicts[row], requests.client[row], requests.cost[row], nowNanos);
         }
         int rejected = batch.toRow - batch.fromRow - served;
         matched[0] += served + rejected;
@@ -170,7 +173,7 @@ public final class Tally implements Observer.Bulk {
                 .filter(cohort -> cohort.fate().requests() > 0)
                 .toList();
         Summary.Fate fate = present.stream().map(Summary.Cohort::fate).reduce(Summary.Fate.NONE, Summary.Fate::plus);
-        meter.drain();
+        services.passOn(Durations.NEVER);
         return new Summary(
                 setup.policy(),
                 spanNanos,

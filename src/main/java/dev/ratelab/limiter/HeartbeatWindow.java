@@ -178,6 +178,14 @@ final class HeartbeatWindow extends Heartbeat {
     }
 
     @Override
+    public void fetch(int[] keys, int from, int to) {
+        super.fetch(keys, from, to);
+        if (segments > 1) {
+            earlier.fetch(keys, from, to);
+        }
+    }
+
+    @Override
     public void growTo(int keys) {
         super.growTo(keys);
         earlier.growTo(segments > 1 ? keys : 0);

@@ -52,6 +52,13 @@ public abstract class Limiter {
         }
     }
 
+    /** A hint that these keys are about to be decided. */
+    public void fetch(int[] keys, int from, int to) {
+        if (hasRows) {
+            rows.fetch(keys, from, to);
+        }
+    }
+
     /** Whether a request of this cost has room now. */
     public boolean fits(int key, long nowNanos, long cost) {
         return cost <= remaining(key, nowNanos);

@@ -1,7 +1,9 @@
 package dev.ratelab.limiter;
 
 import dev.ratelab.model.Durations;
+import dev.ratelab.model.Limits;
 import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Outcome;
 
 /** A limiter that can keep requests waiting under a ticket. Each key's queue is its row of tickets and costs. */
 public abstract class Queueing extends Limiter {
@@ -73,6 +75,31 @@ public abstract class Queueing extends Limiter {
             rows.removeFirst(key, 1);
         }
         return ticket;
+    }
+
+    public final boolean servesOldestFirst() {
+        return !newestFirst;
+    }
+
+    /**
+     * The verdict that a request would get in the end, where a timer serves the oldest first. Nothing that comes later can
+     * change it, so the key moves on to the request's turn at once. Its row then holds turns and not tickets, and nothing
+     * but this may be asked of it.
+     */
+    public final long book(int key, long nowNanos, long cost) {
+        if (rows.firstFromEnd(key, queue) > nowNanos) {
+            return Outcome.REFUSED;
+        }
+        long turnNanos = Math.max(nowNanos, rows.firstFromEnd(key, 1));
+        while (weight(cost) > free(key, turnNanos)) {
+            turnNanos = nextTurnNanos(key, turnNanos);
+            Limits.checkDrainsBy(turnNanos);
+        }
+        charge(key, turnNanos, cost);
+        if (turnNanos > nowNanos) {
+            rows.addExpiry(key, nowNanos, turnNanos, cost);
+        }
+        return turnNanos - nowNanos;
     }
 
     /** The closing steps of a working. */

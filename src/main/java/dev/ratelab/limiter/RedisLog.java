@@ -72,7 +72,9 @@ public record RedisLog() implements Product, Windowed {
         public long decide(int key, long nowNanos, long cost) {
             long expiryNanos = clock.nanosOf(clock.at(nowNanos)) + windowNanos;
             // All ones, a refusal, if the request that came a limit ago still counts.
-            return (nowNanos - rows.addExpiry(key, nowNanos, expiryNanos, cells[key]++, limit)) >> 63;
+            long verdict = (nowNanos - rows.firstFromEnd(key, limit)) >> 63;
+            rows.addExpiry(key, nowNanos, expiryNanos, cells[key]++);
+            return verdict;
         }
 
         @Override

@@ -13,6 +13,10 @@ final class Rows {
     private long[][] rows = {};
     private long allocatedBytes;
 
+    /** Keeps the compiler from dropping {@link #fetch}. */
+    @SuppressWarnings("UnusedVariable")
+    private long fetched;
+
     Rows(int keys) {
         growTo(keys);
     }
@@ -80,11 +84,19 @@ final class Rows {
         row[MOST_HELD] = Math.max(row[MOST_HELD], size(key));
     }
 
+    /** The first value of the pair this many from the end, or 0. It has no branch, since rows' sizes cannot be predicted. */
+    long firstFromEnd(int key, long back) {
+        long[] row = rows[key];
+        long at = row[END] - 2 * back;
+        long inside = ~((at - row[START]) >> 63);
+        return row[(int) (at & inside)] & inside;
+    }
+
     /**
-     * Adds a pair to a row of ascending expiries, and returns the expiry that was this many from the end, or 0. Expired
-     * pairs are dropped only when the array is full, because how many there are each time cannot be predicted.
+     * Adds a pair to a row of ascending expiries. Expired pairs are dropped only when the array is full, because how many
+     * there are each time cannot be predicted.
      */
-    long addExpiry(int key, long nowNanos, long expiryNanos, long second, long back) {
+    void addExpiry(int key, long nowNanos, long expiryNanos, long second) {
         long[] row = rows[key];
         if (row[END] == row.length) {
             if (size(key) > 0) {
@@ -93,15 +105,20 @@ final class Rows {
             row = makeRoom(key);
         }
         int end = (int) row[END];
-        long earlier = end - 2 * back < row[START] ? 0 : row[end - 2 * (int) back];
         row[end] = expiryNanos;
         row[end + 1] = second;
         row[END] = end + 2L;
-        long beyondMost = end - 2 * row[MOST_HELD];
-        if (beyondMost >= row[START] && row[(int) beyondMost] > nowNanos) {
-            row[MOST_HELD]++;
+        row[MOST_HELD] += (nowNanos - firstFromEnd(key, row[MOST_HELD] + 1)) >>> 63;
+    }
+
+    /** Reads both ends of some keys' rows, which brings them into the cache side by side and not one after another. */
+    void fetch(int[] keys, int from, int to) {
+        long sum = 0;
+        for (int i = from; i < to; i++) {
+            long[] row = rows[keys[i]];
+            sum += row[(int) row[END] - 1] + row[(int) row[START] - 1] + row[(int) (row[START] + row[END]) / 2 - 1];
         }
-        return earlier;
+        fetched += sum;
     }
 
     void removeFirst(int key, int count) {

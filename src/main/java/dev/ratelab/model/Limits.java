@@ -15,4 +15,12 @@ public final class Limits {
     public static final int COST = 1_000_000_000;
 
     private Limits() {}
+
+    /** Queues and retries may outlast the traffic, but not without end. */
+    public static void checkDrainsBy(long nanos) {
+        if (nanos > 5 * SIMULATED_NANOS) {
+            throw new InputException(
+                    "queues and retries run far past the limit of 10 years; shorten the waits or durations");
+        }
+    }
 }

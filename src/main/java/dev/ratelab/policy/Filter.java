@@ -4,9 +4,9 @@ import dev.ratelab.model.Address;
 import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.Call;
 import dev.ratelab.model.Directory;
+import dev.ratelab.model.Settings;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.ratelab.model.Settings;
 
 /** A {@link Match} read once from its settings, for holding against many requests. */
 final class Filter {

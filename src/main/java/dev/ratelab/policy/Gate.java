@@ -22,6 +22,9 @@ public final class Gate {
     /** No ticket. */
     public static final int NOBODY = Queueing.NOBODY;
 
+    /** This many keys' state fits the fastest cache. */
+    private static final int FETCHED_AHEAD = 64;
+
     private final BoundPolicy bound;
     private final Layer[] layers;
     private final int[] slots;
@@ -39,11 +42,19 @@ public final class Gate {
     /** The only limiter, where one rule meets every request and nothing happens afterwards. */
     private final @Nullable Limiter sole;
 
+    /** The same limiter, if it books ahead. */
+    private final @Nullable Queueing booking;
+
     private final int soleKeyMask;
     private long routed;
     private int pushedOut = NOBODY;
 
     public Gate(BoundPolicy bound) {
+        this(bound, false);
+    }
+
+    /** If it may book ahead, a lone first-come queue gives verdicts on arrival, and then its state must not be looked at. */
+    public Gate(BoundPolicy bound, boolean mayBookAhead) {
         this.bound = bound;
         List<Rule> rules = bound.policy().activeRules();
         layers = IntStream.range(0, rules.size())
@@ -62,16 +73,17 @@ public final class Gate {
                 .filter(i -> rules.get(i).queues())
                 .findFirst()
                 .orElse(-1);
-        timed = queueRule >= 0 && !rules.get(queueRule).lendsPermits();
-        boolean plain = layers.length == 1
-                && !timed
+        boolean hasTimer = queueRule >= 0 && !rules.get(queueRule).lendsPermits();
+        boolean lone = layers.length == 1
                 && stores == 1
                 && !awaitsResponses
                 && !layers[0].dryRun
                 && !rules.get(0).settings().has(Rule.COST)
                 && bound.scopes().get(0).simple();
-        sole = plain ? layers[0].limiter : null;
-        soleKeyMask = plain && rules.get(0).global() ? 0 : -1;
+        booking = mayBookAhead && lone && hasTimer && queue().servesOldestFirst() ? queue() : null;
+        timed = hasTimer && booking == null;
+        sole = lone && !timed ? layers[0].limiter : null;
+        soleKeyMask = lone && rules.get(0).global() ? 0 : -1;
     }
 
     public BoundPolicy bound() {
@@ -109,7 +121,7 @@ public final class Gate {
         if (sole == null) {
             return decideLayered(attempt);
         }
-        long verdict = sole.decide(attempt.client & soleKeyMask, attempt.timeNanos, attempt.cost);
+        long verdict = decideAlone(sole, attempt.client, attempt.timeNanos, attempt.cost);
         attempt.matchedMask = 1;
         attempt.fullMask = verdict >>> 63;
         return verdict;
@@ -123,9 +135,20 @@ public final class Gate {
     /** Decides these rows of a block, and writes each verdict to the same row. */
     public void decideAll(Requests block, int fromRow, int toRow, long[] verdicts) {
         Limiter limiter = Objects.requireNonNull(sole);
-        for (int row = fromRow; row < toRow; row++) {
-            verdicts[row] = limiter.decide(block.client[row] & soleKeyMask, block.timeNanos[row], block.cost[row]);
+        for (int from = fromRow; from < toRow; from += FETCHED_AHEAD) {
+            int to = Math.min(toRow, from + FETCHED_AHEAD);
+            if (soleKeyMask != 0) {
+                limiter.fetch(block.client, from, to);
+            }
+            for (int row = from; row < to; row++) {
+                verdicts[row] = decideAlone(limiter, block.client[row], block.timeNanos[row], block.cost[row]);
+            }
         }
+    }
+
+    private long decideAlone(Limiter limiter, int client, long nowNanos, int cost) {
+        int key = client & soleKeyMask;
+        return booking == null ? limiter.decide(key, nowNanos, cost) : booking.book(key, nowNanos, cost);
     }
 
     private long decideLayered(Attempt attempt) {

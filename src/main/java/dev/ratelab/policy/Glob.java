@@ -24,7 +24,7 @@ public record Glob(String text) {
             at += next - star - 1;
         }
         int tail = text.length() - star - 1;
-return value.length() - at >= tail && value.regionMatches(value.length() - tail, text, star + 1, tail);
+        return value.length() - at >= tail && value.regionMatches(value.length() - tail, text, star + 1, tail);
     }
 
     @Override

@@ -38,7 +38,7 @@ public final class Headers {
 
     /** The headers for an attempt that the gate has just decided. The wait is a refusal's; any other's is never. */
     public static List<Header> of(Gate gate, Attempt attempt, long nowNanos, long waitNanos) {
-        
+
         Layer layer = gate.tightest(attempt, nowNanos);
         if (layer == null || layer.limiter instanceof Permits) {
             return withRetryAfter(waitNanos, List.of());

@@ -2,7 +2,6 @@ package dev.ratelab.policy;
 
 import dev.ratelab.model.Address;
 import dev.ratelab.model.Call;
-import dev.ratelab.model.Settings;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -19,7 +18,7 @@ public final class Keying {
     private final Rule rule;
     private final Allowlist allowlist;
     private final Filter filter;
-private final List<Filter> exceptions;
+    private final List<Filter> exceptions;
     private final boolean meetsAll;
     private final boolean byClient;
     private final boolean byAddress;
@@ -30,7 +29,7 @@ private final List<Filter> exceptions;
         this.rule = rule;
         this.allowlist = allowlist;
         filter = new Filter(rule.match());
-exceptions = rule.exceptions().stream().map(Filter::new).toList();
+        exceptions = rule.exceptions().stream().map(Filter::new).toList();
         meetsAll = rule.matchesAll() && allowlist.isEmpty();
         byClient = rule.keyedBy(Rule.Key.CLIENT);
         byAddress = rule.keyedBy(Rule.Key.IP);

@@ -1,9 +1,6 @@
 package dev.ratelab.policy;
 
-import dev.ratelab.model.Address;
 import dev.ratelab.model.AddressRange;
-import dev.ratelab.model.Call;
-import dev.ratelab.model.Directory;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
@@ -14,7 +11,6 @@ import dev.ratelab.model.Words;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.function.Supplier;
 
 /** Which requests a rule applies to: those that fit every pattern given. */
 public final class Match {
@@ -65,7 +61,8 @@ public final class Match {
         return match.find(PATH).map(glob -> new Glob(compared(glob.text(), match.get(LOOSE_PATH))));
     }
 
-    static String compared(String path, boolean loose) { if (!loose) {
+    static String compared(String path, boolean loose) {
+        if (!loose) {
             return path;
         }
         int end = path.length();
@@ -74,5 +71,4 @@ public final class Match {
         }
         return path.substring(0, end).toLowerCase(Locale.ROOT);
     }
-
 }

@@ -5,7 +5,6 @@ import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.Call;
 import dev.ratelab.model.Directory;
 import dev.ratelab.model.Origin;
-import dev.ratelab.model.Settings;
 import it.unimi.dsi.fastutil.longs.Long2IntMap;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import it.unimi.dsi.fastutil.objects.Object2IntMap;
@@ -38,9 +37,7 @@ public class Scope {
         Filter filter = new Filter(rule.match());
         byClient = rule.keyedBy(Rule.Key.CLIENT);
         boolean byAddress = rule.keyedBy(Rule.Key.IP);
-        if (byAddress
-                || !allowed.isEmpty()
-                || filter.looksAtCallers()) {
+        if (byAddress || !allowed.isEmpty() || filter.looksAtCallers()) {
             int prefix = rule.settings().get(Rule.IPV6_PREFIX).intValue();
             Object2IntMap<Object> ids = new Object2IntOpenHashMap<>();
             // Ten million addresses would not fit the heap as objects.
@@ -92,7 +89,9 @@ public class Scope {
 
     static String callKey(Rule rule, Call call) {
         return (rule.keyedBy(Rule.Key.METHOD) ? call.method() + " " : "")
-                + (rule.keyedBy(Rule.Key.PATH) ? Match.compared(call.path(), rule.match().get(Match.LOOSE_PATH)) : "");
+                + (rule.keyedBy(Rule.Key.PATH)
+                        ? Match.compared(call.path(), rule.match().get(Match.LOOSE_PATH))
+                        : "");
     }
 
     private static int idOf(Object value, Object2IntMap<Object> ids) {

@@ -53,7 +53,9 @@ final class LimitHandler extends Handler.Abstract.NonBlocking {
         Exchange exchange = new Exchange(response, done);
         limit.decide(visitors.read(request), exchange);
         // Nearly always this thread has just answered, and then needs no lock to know it.
-if (!exchange.sent) { exchange.holdIfUnanswered(request); }
+        if (!exchange.sent) {
+            exchange.holdIfUnanswered(request);
+        }
         if (journal.overfull()) {
             catchUp.run();
         }

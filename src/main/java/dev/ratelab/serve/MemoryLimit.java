@@ -56,7 +56,7 @@ final class MemoryLimit implements Limit {
         public void decided(LiveGate by, LiveGate.Visit visit, long verdict, long nowNanos) {
             boolean refused = verdict == Outcome.REFUSED;
             long waitNanos = refused ? by.gate().retryAfterNanos(visit, nowNanos) : Durations.NEVER;
-List<Headers.Header> headers = Headers.of(by.gate(), visit, nowNanos, waitNanos);
+            List<Headers.Header> headers = Headers.of(by.gate(), visit, nowNanos, waitNanos);
             long lateNanos = queued ? journal.nowNanos() - visit.timeNanos : 0;
             Answer made = refused
                     ? new Answer.Refused(waitNanos, headers)

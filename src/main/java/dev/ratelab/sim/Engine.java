@@ -5,7 +5,6 @@ import dev.ratelab.model.Agenda;
 import dev.ratelab.model.Dice;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Exact;
-import dev.ratelab.model.InputException;
 import dev.ratelab.model.Limits;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Requests;
@@ -37,7 +36,6 @@ final class Engine {
 
     private static final Event[] EVENTS = Event.values();
     private static final int PHASE_BITS = 2;
-    private static final long LAST_NANOS = 5 * Limits.SIMULATED_NANOS;
 
     final Gate gate;
     final long[] outcomes = new long[Outcome.values().length];
@@ -68,7 +66,12 @@ final class Engine {
 
     Engine(Setup setup) {
         traffic = setup.traffic();
-        gate = new Gate(setup.bound());
+        gate = new Gate(
+                setup.bound(),
+                setup.totalsOnly()
+                        && !traffic.reacts()
+                        && setup.backend().isEmpty()
+                        && setup.policy().alerts().isEmpty());
         long seed = traffic.recipe().seed();
         backend = setup.backend().map(settings -> new Backend(settings, seed)).orElse(null);
         reacts = traffic.reacts();
@@ -319,10 +322,7 @@ final class Engine {
     }
 
     private void add(Event event, int subject, long nanos) {
-        if (nanos > LAST_NANOS) {
-            throw new InputException(
-                    "queues and retries run far past the limit of 10 years; shorten the waits or durations");
-        }
+        Limits.checkDrainsBy(nanos);
         Agenda agenda = event.phase < Event.CLIENT_TIMEOUT.phase ? serverEvents : clientEvents;
         agenda.add(nanos << PHASE_BITS | event.phase, subject, event.ordinal());
     }

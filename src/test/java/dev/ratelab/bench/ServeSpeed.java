@@ -74,8 +74,12 @@ final class ServeSpeed implements Benchmark {
                         layered,
                         options.with(ServeOptions.REDIS, redis.uri()).with(ServeOptions.REDIS_TIMEOUT, "2s"))) {
             // Java compiles Jetty for half a minute, on a core that wrk would otherwise have.
-for (int round = 0; round < 3; round++) {
-for (String url : List.of(bare.url(), allows.url(), silent.url(), rejects.url(), three.url(), shared.url())) { wrk(bench, url, 2, round == 1 ? keys : List.of()); } }
+            for (int round = 0; round < 3; round++) {
+                for (String url :
+                        List.of(bare.url(), allows.url(), silent.url(), rejects.url(), three.url(), shared.url())) {
+                    wrk(bench, url, 2, round == 1 ? keys : List.of());
+                }
+            }
             compare(bench, "token bucket, all allowed", allows, bare, List.of());
             compare(bench, "the same without rate-limit headers", silent, bare, List.of());
             compare(bench, "token bucket, all rejected", rejects, bare, List.of());

@@ -52,7 +52,7 @@ final class WholeRuns implements Judge {
                 old.scopes(),
                 old.startEpochNanos(),
                 old.seed());
-        return new Setup(setup.traffic(), bound, setup.backend(), setup.firstClosedLoopId());
+        return new Setup(setup.traffic(), bound, setup.backend(), setup.firstClosedLoopId(), true);
     }
 
     @Override

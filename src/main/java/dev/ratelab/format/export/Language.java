@@ -133,8 +133,14 @@ abstract class Language {
     /** A statement per header, from a format that takes its name and value. They read the variables named here. */
     static String setHeaders(Headers.Style style, String statement) {
         UnaryOperator<String> variable = name -> MARK + name + MARK;
-        Headers.Quota quota = new Headers.Quota(style, variable.apply("tightest.name"), variable.apply("tightest.limit"), variable.apply("tightest.window"));
-return quota.headers(variable.apply("remaining"), variable.apply(quota.resetsAtUnixTime() ? "resetAt" : "reset")).stream()
+        Headers.Quota quota = new Headers.Quota(
+                style,
+                variable.apply("tightest.name"),
+                variable.apply("tightest.limit"),
+                variable.apply("tightest.window"));
+        return quota
+                .headers(variable.apply("remaining"), variable.apply(quota.resetsAtUnixTime() ? "resetAt" : "reset"))
+                .stream()
                 .map(header -> {
                     List<String> pieces = List.of(header.value().split(MARK, -1));
                     String value = IntStream.range(0, pieces.size())
