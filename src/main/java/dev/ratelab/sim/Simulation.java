@@ -1,9 +1,7 @@
 package dev.ratelab.sim;
 
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.InputException;
-import dev.ratelab.model.Limits;
-import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Memory;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Requests;
@@ -91,11 +89,8 @@ public final class Simulation {
             } else {
                 runUntracked(lastNanos, stop);
             }
-            // Random traffic may pass its expected count by a little, which is no reason to refuse it.
-            if (engine.arrivals > Limits.GENERATED_REQUESTS + Limits.GENERATED_REQUESTS / 100) {
-                throw new InputException("the run passes the limit of " + Numbers.grouped(Limits.GENERATED_REQUESTS)
-                        + " requests; lower the attempts, users or duration");
-            }
+            Pace.check(setup.traffic(), engine.arrivals, nextId, nowNanos);
+            Memory.checkRoom();
             progress.advanced((long) engine.arrivals - before);
             if (engine.arrivals < stop || engine.arrivals >= mostArrivals) {
                 return;

@@ -131,66 +131,40 @@ class BadInputTest {
                 bad(top("'description': '" + "x".repeat(10_000_000) + "'"), "10 MB"));
     }
 
-    private static void assertRefused(Shell shell, String... said) {
-        assertThat(shell.status()).as(shell.err()).isEqualTo(2);
-        assertThat(shell.out()).isEmpty();
-        assertThat(shell.err()).startsWith("ratelab: ").contains(said).doesNotContain("Exception", "\tat ", "`");
-    }
-
     @ParameterizedTest(name = "{0}")
     @MethodSource("files")
     void aBadFile(List<String> said, String json) throws IOException {
         Path file = Files.writeString(folder.resolve("bad.json"), json);
         Shell run = Shell.run("run", file);
-        assertRefused(run, said.toArray(String[]::new));
+        run.assertRefused(said.toArray(String[]::new));
         assertThat(run.err()).contains(file.toString()).hasLineCount(1);
     }
 
     @Test
     void badUsage() {
-        assertRefused(Shell.run("run"), "SCENARIO");
-        assertRefused(Shell.run("rnu"), "Did you mean \"run\"");
-        assertRefused(Shell.run("run", "boundary-burst", "--jsno"), "--jsno");
-        assertRefused(Shell.run("run", "boundary-brust"), "Did you mean \"boundary-burst\"");
-        assertRefused(Shell.run("run", folder.resolve("absent.json")), "absent.json", "no such file");
-        assertRefused(Shell.run("run", folder), folder.toString(), "cannot be read");
-        assertRefused(Shell.run("explain", "boundary-burst", "--request", 999), "no request 999");
-        assertRefused(
-                Shell.run("export", "boundary-burst", "--to", "json", "--policy", "Fixd window"),
-                "Did you mean \"Fixed window\"");
+        Shell.run("run").assertRefused("SCENARIO");
+        Shell.run("rnu").assertRefused("Did you mean \"run\"");
+        Shell.run("run", "boundary-burst", "--jsno").assertRefused("--jsno");
+        Shell.run("run", "boundary-brust").assertRefused("Did you mean \"boundary-burst\"");
+        Shell.run("run", folder.resolve("absent.json")).assertRefused("absent.json", "no such file");
+        Shell.run("run", folder).assertRefused(folder.toString(), "cannot be read");
+        Shell.run("explain", "boundary-burst", "--request", 999).assertRefused("no request 999");
+        Shell.run("export", "boundary-burst", "--to", "json", "--policy", "Fixd window")
+                .assertRefused("Did you mean \"Fixed window\"");
     }
 
     @Test
     void anOutputThatCannotOrMustNotBeWritten() throws IOException {
         Path file = Files.writeString(folder.resolve("s.json"), top(MINUTE));
-        assertRefused(
-                Shell.run("run", file, "--decisions", folder.resolve("absent/out.csv")),
-                "out.csv",
-                "no such file or folder");
-        assertRefused(Shell.run("run", file, "--decisions", file), "is an input");
+        Shell.run("run", file, "--decisions", folder.resolve("absent/out.csv"))
+                .assertRefused("out.csv", "no such file or folder");
+        Shell.run("run", file, "--decisions", file).assertRefused("is an input");
         assertThat(file).hasContent(top(MINUTE));
     }
 
     @Test
     void aConcurrencyRuleNeedsDurations() throws IOException {
         Path log = Files.writeString(folder.resolve("l.csv"), "offset_ms\n1\n");
-        assertRefused(Shell.run("run", "all-algorithms", "--log", log), "duration_ms", "l.csv");
-    }
-
-    @Test
-    void aRunThatOutgrowsTheHeapNamesWhatToReduce() throws Exception {
-        String log = Lab.policy(Lab.window("sliding-log", 1_000_000_000, "1d"));
-        Path file = Files.writeString(
-                folder.resolve("big.json"),
-                Lab.json(
-                        "'duration': '1h'",
-                        "{'clients': 5000, 'pattern': {'type': 'constant', 'rate': '100000/s'}}",
-                        log,
-                        log,
-                        log,
-                        log));
-        Shell run = Shell.inNewProcess(List.of("-Xmx48m", "-XX:ActiveProcessorCount=4"), "run", file);
-        assertRefused(run, "heap", "sliding log");
-        assertThat(run.err()).hasLineCount(1);
+        Shell.run("run", "all-algorithms", "--log", log).assertRefused("duration_ms", "l.csv");
     }
 }

@@ -1,6 +1,7 @@
 package dev.ratelab.format.log;
 
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.Memory;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Settings;
@@ -83,6 +84,7 @@ final class LogParser {
         return new FilterInputStream(file) {
             @Override
             public int read(byte[] bytes, int from, int length) throws IOException {
+                Memory.checkRoom();
                 progress.advanced((long) store.size() - reported);
                 reported = store.size();
                 int count = in.read(bytes, from, length);

@@ -1,0 +1,26 @@
+package dev.ratelab.model;
+
+/** Notices a heap that is all but full. Java itself would collect garbage for half a minute before it gave up. */
+public final class Memory {
+    private static final double SUSPECT_SHARE = 0.96;
+
+    /** Lower, so that a run which goes on does not collect again at once. */
+    private static final double FULL_SHARE = 0.93;
+
+    private Memory() {}
+
+    /** Cheap while there is room, so long work calls it now and then. */
+    public static void checkRoom() {
+        if (usedShare() > SUSPECT_SHARE) {
+            System.gc();
+            if (usedShare() > FULL_SHARE) {
+                throw new OutOfMemoryError("the heap is all but full");
+            }
+        }
+    }
+
+    private static double usedShare() {
+        Runtime runtime = Runtime.getRuntime();
+        return (double) (runtime.totalMemory() - runtime.freeMemory()) / runtime.maxMemory();
+    }
+}
