@@ -54,10 +54,16 @@ public record Results(Scenario scenario, Traffic traffic, List<Summary> lanes) {
                 .toList();
     }
 
+    /** The expectations whose policies are hidden. A check that was never made has not passed. */
+    public List<Expectation> unchecked() {
+        return scenario.expectations().stream()
+                .filter(expectation -> scenario.policies().stream().noneMatch(expectation::covers))
+                .toList();
+    }
+
     /** What the user should know about the logs and the rules. */
     public List<String> notes() {
-        Stream<String> unchecked = scenario.expectations().stream()
-                .filter(expectation -> scenario.policies().stream().noneMatch(expectation::covers))
+        Stream<String> unchecked = unchecked().stream()
                 .map(expectation -> "not checked, because its policy is hidden: " + expectation.describe());
         return Stream.of(traffic.notes().stream(), lanes.stream().flatMap(lane -> lane.warnings().stream()), unchecked)
                 .flatMap(notes -> notes)

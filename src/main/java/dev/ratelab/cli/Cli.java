@@ -1,7 +1,9 @@
 package dev.ratelab.cli;
 
 import dev.ratelab.format.Disk;
+import dev.ratelab.format.LessonFile;
 import dev.ratelab.format.Presets;
+import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Words;
 import java.io.PrintWriter;
@@ -149,10 +151,19 @@ public final class Cli implements Callable<Integer> {
             throw Words.unknown(
                     "command or file", file.toString(), spec.subcommands().keySet());
         }
-        if (screenshot != null && file != null) {
-            Disk.checkNotAnInput(screenshot, List.of(file));
+        if (screenshot != null) {
+            Disk.checkOutputs(List.of(screenshot), file == null ? List.of() : inputsOf(file));
         }
         window.open(Optional.ofNullable(file), Optional.ofNullable(screenshot), dark);
         return DONE;
+    }
+
+    private static List<Path> inputsOf(Path opened) {
+        if (!ScenarioFile.looksLikeOne(opened)) {
+            return List.of(opened);
+        }
+        return ScenarioFile.inputsOf(
+                LessonFile.looksLikeOne(opened) ? LessonFile.read(opened).scenario() : ScenarioFile.read(opened),
+                opened);
     }
 }

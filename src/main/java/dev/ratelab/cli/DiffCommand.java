@@ -61,7 +61,7 @@ final class DiffCommand implements Runnable {
             throw new InputException("--top must be at least 1");
         }
         Scenario scenario = input.scenario();
-        input.checkOutput(scenario, requests);
+        input.checkOutputs(scenario, requests);
         if (requests != null && against != null) {
             Disk.checkNotAnInput(requests, List.of(against));
         }

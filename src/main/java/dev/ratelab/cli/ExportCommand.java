@@ -93,7 +93,7 @@ final class ExportCommand implements Runnable {
         }
         Target to = Targets.find(target);
         Scenario scenario = input.scenario();
-        input.checkOutput(scenario, lane);
+        input.checkOutputs(scenario, lane);
         Policy chosen = scenario.policy(Optional.ofNullable(policy));
         boolean translates = !to.equals(Targets.JSON) && !unmeasured;
         // Refuses what cannot be expressed before any log is read.

@@ -32,7 +32,7 @@ import picocli.CommandLine.Option;
         name = "run",
         description = "Runs every policy on the scenario's traffic and prints what each did.",
         footer = {
-            "%nExits 1 if one of the scenario's expectations fails.",
+            "%nExits 1 if one of the scenario's expectations fails, or is about a hidden policy.",
             "%nExamples:",
             "  ratelab run boundary-burst",
             "  ratelab run limits.json --log access.csv --json",
@@ -75,13 +75,10 @@ final class RunCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Scenario scenario = input.scenario();
-        input.checkOutput(scenario, decisions);
-        input.checkOutput(scenario, chart);
+        input.checkOutputs(scenario, decisions, chart, report, saved);
         if (chart != null) {
             Charts.checkName(chart);
         }
-        input.checkOutput(scenario, report);
-        input.checkOutput(scenario, saved);
         Results results = input.withTraffic(
                 scenario,
                 traffic -> Results.of(
@@ -115,7 +112,7 @@ final class RunCommand implements Callable<Integer> {
         if (json) {
             failed.forEach(check -> terminal.note("not met: " + check.describe()));
         }
-        return failed.isEmpty() ? Cli.DONE : Cli.NOT_MET;
+        return failed.isEmpty() && results.unchecked().isEmpty() ? Cli.DONE : Cli.NOT_MET;
     }
 
     private Figure draw(Results results) {

@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -59,6 +60,7 @@ final class ScenarioInput {
     private @Nullable Long seed;
 
     private final Logs reader = new Logs();
+    private List<Path> replacedLogs = List.of();
 
     /** What the traffic was read through. */
     Logs logs() {
@@ -84,6 +86,7 @@ final class ScenarioInput {
                     + Words.quote(moreLogs.get(0).toString()) + " is one too many; a log goes after --log");
         }
         if (!logs.isEmpty()) {
+            replacedLogs = ScenarioFile.logsOf(scenario);
             scenario = scenario.onLog(Source.ofLogs(
                     Stream.concat(logs.stream(), moreLogs.stream()).toList()));
         }
@@ -104,13 +107,10 @@ final class ScenarioInput {
                 }));
     }
 
-    /** Refuses an output that would overwrite the scenario or one of its logs. */
-    void checkOutput(Scenario scenario, @Nullable Path output) {
-        if (output != null) {
-            Disk.checkNotAnInput(
-                    output,
-                    Stream.concat(Stream.of(file), ScenarioFile.logsOf(scenario).stream())
-                            .toList());
-        }
+    /** Refuses outputs that would overwrite each other, the scenario or a log, even one that --log has set aside. */
+    void checkOutputs(Scenario scenario, @Nullable Path... outputs) {
+        List<Path> inputs = new ArrayList<>(ScenarioFile.inputsOf(scenario, file));
+        inputs.addAll(replacedLogs);
+        Disk.checkOutputs(Stream.of(outputs).filter(Objects::nonNull).toList(), inputs);
     }
 }

@@ -13,14 +13,12 @@ import dev.ratelab.serve.LiveLane;
 import dev.ratelab.serve.ServeOptions;
 import dev.ratelab.serve.Service;
 import dev.ratelab.sim.Scenario;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -98,7 +96,8 @@ final class ServeCommand implements Runnable {
             extras.add(Service.Extra.SHADOWS);
         }
         if (log != null) {
-            checkLog(scenario, log);
+            // Found out now, and not when the run is over and would be lost.
+            Disk.checkOutputs(List.of(log), ScenarioFile.inputsOf(scenario, file));
             extras.add(Service.Extra.LOG);
         }
         try (Interruption interruption = new Interruption(spec.commandLine());
@@ -133,19 +132,6 @@ final class ServeCommand implements Runnable {
             }
         }
         return options;
-    }
-
-    /** Found out now, and not when the run is over and would be lost. */
-    private void checkLog(Scenario scenario, Path output) {
-        Disk.checkNotAnInput(
-                output,
-                Stream.concat(Stream.of(file), ScenarioFile.logsOf(scenario).stream())
-                        .toList());
-        Path folder = output.toAbsolutePath().getParent();
-        if (Files.isDirectory(output) || folder == null || !Files.isDirectory(folder) || !Files.isWritable(folder)) {
-            throw new InputException("cannot be saved: it must be a file in a folder that can be written")
-                    .at(output.toString());
-        }
     }
 
     private void attend(Service service, Interruption interruption) {

@@ -127,7 +127,7 @@ final class TuneCommand implements Callable<Integer> {
                                         InputException.within("--compare", () -> Declared.find(Algorithms.ALL, type)))
                                 .distinct()
                                 .toList();
-        Stream.of(out, grid, chart).forEach(file -> input.checkOutput(scenario, file));
+        input.checkOutputs(scenario, out, grid, chart);
         if (chart != null) {
             Charts.checkName(chart);
         }

@@ -81,8 +81,7 @@ final class WorstCaseCommand implements Runnable {
         Optional<Long> givenCost = Optional.ofNullable(maxCost)
                 .map(text -> InputException.within("--max-cost", () -> new Kind.Count(1, Limits.COST).parse(text)));
         Scenario scenario = input.scenario();
-        input.checkOutput(scenario, witness);
-        input.checkOutput(scenario, chart);
+        input.checkOutputs(scenario, witness, chart);
         if (chart != null) {
             Charts.checkName(chart);
         }

@@ -4,23 +4,23 @@ import dev.ratelab.model.InputException;
 import dev.ratelab.model.Limits;
 import dev.ratelab.model.Numbers;
 import java.io.BufferedOutputStream;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Objects;
-import java.util.UUID;
+import java.util.Set;
 
 /** Reading and saving files, with errors that name the file and the cause. */
 public final class Disk {
@@ -29,6 +29,9 @@ public final class Disk {
     public interface Content {
         void writeTo(OutputStream out) throws IOException;
     }
+
+    private static final String NOT_SAVED = "cannot be saved";
+    private static final Path STANDARD_OUTPUT = Path.of("/dev/stdout");
 
     private Disk() {}
 
@@ -43,37 +46,77 @@ public final class Disk {
     /** Writes beside the file and then renames, so that a failure or a crash leaves the old file whole. */
     public static void save(Path file, Content content) {
         try {
-            if (Files.exists(file) && !Files.isRegularFile(file)) {
-                // A pipe or a device cannot be replaced.
-                try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
-                    content.writeTo(out);
+            checkWritable(file);
+            if (file.equals(STANDARD_OUTPUT)) {
+                // It may stand for a file that the shell is adding to, which a rename would empty.
+                write(content, new FileOutputStream(FileDescriptor.out));
+            } else if (isStream(file)) {
+                try (OutputStream out = Files.newOutputStream(file)) {
+                    write(content, out);
                 }
             } else {
-                replace(Files.exists(file) ? file.toRealPath() : file.toAbsolutePath(), content);
+                try (PendingFile draft = new PendingFile(target(file))) {
+                    write(content, draft.open());
+                    draft.publish();
+                }
             }
         } catch (IOException e) {
-            throw problem(file, "cannot be saved", e);
+            throw problem(file, NOT_SAVED, e);
         } catch (UncheckedIOException e) {
-            throw problem(file, "cannot be saved", Objects.requireNonNull(e.getCause()));
+            throw problem(file, NOT_SAVED, Objects.requireNonNull(e.getCause()));
         }
     }
 
-    private static void replace(Path target, Content content) throws IOException {
-        Path draft = target.resolveSibling(".ratelab-" + UUID.randomUUID() + ".tmp");
+    private static void write(Content content, OutputStream to) throws IOException {
+        OutputStream out = new BufferedOutputStream(to, 1 << 16);
+        content.writeTo(out);
+        out.flush();
+    }
+
+    /** A pipe or a device, which cannot be replaced. */
+    private static boolean isStream(Path file) {
+        return file.equals(STANDARD_OUTPUT) || (Files.exists(file) && !Files.isRegularFile(file));
+    }
+
+    /** The one spelling of a file that may not exist yet. */
+    private static Path target(Path file) throws IOException {
         try {
-            try (FileChannel channel =
-                    FileChannel.open(draft, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
-                if (Files.exists(target) && Files.getFileStore(target).supportsFileAttributeView("posix")) {
-                    Files.setPosixFilePermissions(draft, Files.getPosixFilePermissions(target));
-                }
-                OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel), 1 << 16);
-                content.writeTo(out);
-                out.flush();
-                channel.force(false);
+            return file.toRealPath();
+        } catch (NoSuchFileException e) {
+            return Files.isSymbolicLink(file)
+                    ? target(file.resolveSibling(Files.readSymbolicLink(file)))
+                    : file.resolveSibling(".").toRealPath().resolve(String.valueOf(file.getFileName()));
+        }
+    }
+
+    /** A rename would replace a file that is marked read-only, so that is asked about too. */
+    private static void checkWritable(Path file) throws IOException {
+        if (Files.isDirectory(file)) {
+            throw new IOException("it is a folder; give a file's name");
+        }
+        if (!isStream(file)) {
+            if (!Files.isWritable(target(file).resolveSibling("."))) {
+                throw new IOException("its folder is read-only");
             }
-            Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
-        } finally {
-            Files.deleteIfExists(draft);
+            if (Files.exists(file) && !Files.isWritable(file)) {
+                throw new IOException("it is read-only");
+            }
+        }
+    }
+
+    /** Refuses, before any work is done, outputs that are inputs, that name one file or that cannot be written. */
+    public static void checkOutputs(List<Path> outputs, Collection<Path> inputs) {
+        Set<Path> targets = new HashSet<>();
+        for (Path output : outputs) {
+            checkNotAnInput(output, inputs);
+            try {
+                checkWritable(output);
+                if (!isStream(output) && !targets.add(target(output))) {
+                    throw new InputException("is named for two outputs; give each its own file").at(output.toString());
+                }
+            } catch (IOException e) {
+                throw problem(output, NOT_SAVED, e);
+            }
         }
     }
 
@@ -101,7 +144,7 @@ public final class Disk {
                 }
             }
         } catch (IOException e) {
-            throw problem(output, "cannot be saved", e);
+            throw problem(output, NOT_SAVED, e);
         }
     }
 

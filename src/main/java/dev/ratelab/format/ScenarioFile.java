@@ -23,6 +23,7 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Scenario and policy files. In memory a log's path is absolute; in a file it is relative to that file. */
 public final class ScenarioFile {
@@ -110,6 +111,12 @@ public final class ScenarioFile {
                 .flatMap(source -> source.logs().stream())
                 .filter(Source::isFile)
                 .map(Path::of)
+                .toList();
+    }
+
+    /** The files that a run of it reads. Standard input is among them, since the shell may have put a file there. */
+    public static List<Path> inputsOf(Scenario scenario, Path file) {
+        return Stream.concat(Stream.of(file, Path.of("/dev/stdin")), logsOf(scenario).stream())
                 .toList();
     }
 

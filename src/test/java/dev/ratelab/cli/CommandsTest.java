@@ -79,11 +79,13 @@ class CommandsTest {
     }
 
     @Test
-    void anExpectationThatChecksNothingIsPointedOut() throws IOException {
+    void anExpectationThatChecksNothingIsNotMet() throws IOException {
         String hidden = "{'name': 'Old', 'hidden': true," + BUCKET.substring(1);
         Path file =
                 write("'expect': [{'policy': 'Old', 'metric': 'lost', 'is': 'under 1%'}]", TWO_CLIENTS, BUCKET, hidden);
-        assertThat(Shell.run("run", file).err()).contains("not checked");
+        Shell run = Shell.run("run", file);
+        assertThat(run.err()).contains("not checked");
+        assertThat(run.status()).isEqualTo(1);
     }
 
     @Test
