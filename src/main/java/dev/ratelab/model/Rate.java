@@ -62,6 +62,12 @@ public record Rate(BigDecimal count, long periodNanos) {
                 : new Rate(count, Math.min(Limits.SIMULATED_NANOS, Exact.mulDiv(periodNanos, cost, 1)));
     }
 
+    /** How long this many take to come, rounded up. */
+    public long nanosFor(long amount) {
+        Fraction lowest = fraction();
+        return Exact.mulDivUp(amount, lowest.nanos(), lowest.count());
+    }
+
     public double perNano() {
         return count.doubleValue() / periodNanos;
     }

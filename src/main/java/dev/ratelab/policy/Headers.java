@@ -5,7 +5,6 @@ import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Permits;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Exact;
-import dev.ratelab.model.Rate;
 import dev.ratelab.model.Spec;
 import java.util.ArrayList;
 import java.util.List;
@@ -78,13 +77,15 @@ public final class Headers {
             Spec<Algorithm> limiter = policy.limiterOnNode(rule);
             limit = rule.with(limiter).gauge().full();
             // A bucket's window is the time that it takes to refill from empty.
-            Rate.Fraction rate =
-                    limiter.type().stated(limiter.settings()).orElseThrow().fraction();
+            long windowNanos = limiter.type()
+                    .stated(limiter.settings())
+                    .map(rate -> rate.nanosFor(limit))
+                    .orElse(0L);
             quota = new Quota(
                     policy.settings().get(Policy.HEADERS),
                     quoted(rule.settings().find(Rule.NAME).orElse("default")),
                     Long.toString(limit),
-                    Long.toString(seconds(Exact.mulDivUp(limit, rate.nanos(), rate.count()))));
+                    Long.toString(seconds(windowNanos)));
         }
 
         public List<Header> headers(long remaining, long resetNanos, long nowEpochNanos) {

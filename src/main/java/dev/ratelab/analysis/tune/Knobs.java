@@ -55,6 +55,9 @@ public final class Knobs {
 
     /** Reads a range with two dots, or a list with commas. */
     public static Knob of(Param<?> param, String range, int steps) {
+        if (param.kind() instanceof Kind.Phrase || param.kind() instanceof Kind.Several) {
+            throw new InputException("is not a number or a choice, so it cannot be varied");
+        }
         if (!range.contains("..")) {
             List<String> values = Knob.sorted(
                     param,
@@ -88,7 +91,12 @@ public final class Knobs {
     }
 
     static boolean numeric(Param<?> param) {
-        return !(param.kind() instanceof Kind.Choice || param.kind() instanceof Kind.Flag);
+        Kind<?> kind = param.kind();
+        return kind instanceof Kind.Count
+                || kind instanceof Kind.Decimal
+                || kind instanceof Kind.Share
+                || kind instanceof Kind.Span
+                || kind instanceof Kind.Speed;
     }
 
     static String choices(Param<?> param) {
@@ -108,6 +116,9 @@ public final class Knobs {
         }
         BigDecimal low = new BigDecimal(least.toString());
         BigDecimal high = new BigDecimal(most.toString());
+        if (param.kind() instanceof Kind.Share) {
+            return new Scale(low.movePointRight(2), high.movePointRight(2), "%");
+        }
         if (!(param.kind() instanceof Kind.Span)) {
             return new Scale(low, high, "");
         }

@@ -86,8 +86,10 @@ public record Rival(Study study, Optional<Trial> best, List<Trial> frontier, boo
                 text = speed.whole() ? (long) Math.ceil(rate.perNano() * Durations.MINUTE) + "/m" : rate.toString();
             } else if (param.kind() instanceof Kind.Span) {
                 text = Durations.format(rate.periodNanos());
-            } else {
+            } else if (param.kind() instanceof Kind.Decimal) {
                 text = Numbers.plain(RoundNumbers.above(rate.perNano() * Durations.SECOND));
+            } else {
+                text = settings.text(param);
             }
             settings = settings.withText(param, text);
         }

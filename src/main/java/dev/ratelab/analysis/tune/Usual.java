@@ -2,6 +2,7 @@ package dev.ratelab.analysis.tune;
 
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Limits;
 import dev.ratelab.model.Numbers;
@@ -30,7 +31,8 @@ public final class Usual {
         Param<?> amount = numbers.stream()
                 .filter(param -> param.kind() instanceof Kind.Count)
                 .findFirst()
-                .orElse(numbers.get(0));
+                .or(() -> numbers.stream().findFirst())
+                .orElseThrow(() -> new InputException(limiter.type().title() + " has no number to vary"));
         return Stream.concat(
                         Stream.of(amount),
                         numbers.stream().filter(param -> !param.equals(amount)).limit(1))
@@ -80,7 +82,9 @@ public final class Usual {
             return Numbers.plain(RoundNumbers.below(Math.max(speed.whole() ? 1 : 1e-6, count / REACH))) + unit + ".."
                     + Numbers.plain(RoundNumbers.above(Math.min((double) Limits.COUNT, count * REACH))) + unit;
         }
-        Kind.Decimal decimal = (Kind.Decimal) param.kind();
+        if (!(param.kind() instanceof Kind.Decimal decimal)) {
+            return "1%..100%";
+        }
         return Numbers.plain(RoundNumbers.below(Math.max(decimal.min(), present / REACH))) + ".."
                 + Numbers.plain(RoundNumbers.above(Math.min(decimal.max(), present * REACH)));
     }

@@ -112,8 +112,7 @@ final class Openings {
                 continue;
             }
             Rate rate = other.stated().get();
-            Rate.Fraction fraction = rate.fraction();
-            long neededNanos = Math.min(edgeNanos, Exact.mulDivUp(more, fraction.nanos(), fraction.count()));
+            long neededNanos = Math.min(edgeNanos, rate.nanosFor(more));
             add(primerCost, edgeNanos - 1 - neededNanos);
             long periods = Exact.mulDivUp(neededNanos, 1, rate.periodNanos());
             for (long some = periods; some > 0; some = Math.min(some - 1, some * 3 / 4)) {

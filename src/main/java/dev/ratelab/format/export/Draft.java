@@ -47,7 +47,7 @@ public final class Draft {
         Draft draft = new Draft(target, policy, startEpochNanos);
         if (!target.about().recorded()) {
             draft.note("Read, not recorded: the model of " + draft.name()
-                    + " comes from its source and documentation, and was not checked against the running software.");
+                    + " comes from its source and documentation, and no recording of the running software checks it.");
         }
         String body = target.write(draft);
         Policy model = new Policy(Policy.SECTION.checked(

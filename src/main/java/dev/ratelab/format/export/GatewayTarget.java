@@ -7,6 +7,7 @@ import dev.ratelab.limiter.TokenBucket;
 import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Exact;
+import dev.ratelab.model.InputException;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
@@ -135,8 +136,12 @@ final class GatewayTarget implements Target {
         return predicates;
     }
 
-    /** The long form, since the short one splits at commas. Escaped braces keep Spring from expanding the text. */
+    /** Escaped braces keep Spring from expanding the text. */
     private static String header(String name, String regex) {
+        if (regex.contains(",")) {
+            throw new InputException(
+                    "it looks for a comma in " + name + ", and the gateway splits a header at its commas");
+        }
         return "{ name: Header, args: { header: " + name + ", regexp: " + Literals.string(regex) + " } }";
     }
 

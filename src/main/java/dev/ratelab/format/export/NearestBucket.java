@@ -83,8 +83,7 @@ record NearestBucket(long capacity, Rate rate, boolean queues) {
 
     /** How long this many tokens take to arrive. */
     long nanosFor(long tokens) {
-        Rate.Fraction lowest = rate.fraction();
-        return Math.min(Limits.SIMULATED_NANOS, Exact.mulDivUp(tokens, lowest.nanos(), lowest.count()));
+        return Math.min(Limits.SIMULATED_NANOS, rate.nanosFor(tokens));
     }
 
     Spec<Algorithm> spec() {

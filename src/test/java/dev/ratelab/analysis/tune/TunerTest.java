@@ -12,6 +12,7 @@ import dev.ratelab.limiter.Algorithms;
 import dev.ratelab.limiter.TokenBucket;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Kind;
+import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Settings;
@@ -261,6 +262,16 @@ class TunerTest {
             met += expected.isPresent() ? 1 : 0;
         }
         assertThat(met).isBetween(10, 36);
+    }
+
+    @Test
+    void aParameterOfAnyKindIsVariedOrRefused() {
+        assertThat(Knobs.of(Param.optional("share", Kinds.SHARE, ""), "10%..20%", 64)
+                        .all())
+                .hasSize(11)
+                .startsWith("10%", "11%");
+        assertThatThrownBy(() -> Knobs.of(Param.optional("text", Kinds.TEXT, ""), "a,b", 64))
+                .hasMessageContaining("cannot be varied");
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.ratelab.format.export;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ratelab.analysis.Textbook;
 import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.format.config.Configs;
 import dev.ratelab.format.config.Imported;
@@ -121,7 +122,8 @@ class ExportTest {
         for (Target target : Targets.ALL) {
             for (Algorithm algorithm : Algorithms.ALL) {
                 Policy policy = Policy.of("p", List.of(Rule.of(Spec.starter(algorithm))));
-                boolean inOneProcess = algorithm.type().matches("nginx|guava|resilience4j|aspnet-.*");
+                boolean inOneProcess = Textbook.amount(algorithm).isEmpty()
+                        && !algorithm.type().startsWith("redis-");
                 if ((algorithm instanceof Concurrency
                                 && !List.of("json", "nginx", "aspnet")
                                         .contains(target.about().id()))
@@ -248,6 +250,12 @@ class ExportTest {
         assertThat(read.apply("envoy")).contains("{exact=ops}, invert_match=true", "{exact=a|b}, invert_match=true");
         assertThat(Visits.export("aspnetcoreratelimit", policy).notes())
                 .anyMatch(note -> note.contains("SeedAsync on the IClientPolicyStore"));
+    }
+
+    @Test
+    void theGatewayCannotMatchAComma() {
+        Policy policy = policy("{'match': {'tier': 'a,b'}, 'limiter': " + Lab.bucket(5, "1/s") + "}");
+        assertThatThrownBy(() -> Visits.export("spring-cloud-gateway", policy)).hasMessageContaining("splits a header");
     }
 
     @Test
