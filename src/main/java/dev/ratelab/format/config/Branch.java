@@ -72,6 +72,9 @@ record Branch(Settings match, String value) {
         Branch last = steps.remove(steps.size() - 1);
         Settings scoped = rule;
         if (last.value.isEmpty()) {
+            while (!steps.isEmpty() && steps.get(steps.size() - 1).value.isEmpty()) {
+                steps.remove(steps.size() - 1);
+            }
             if (steps.stream().filter(step -> !step.value.isEmpty()).count() == 1) {
                 scoped = rule.with(Rule.MATCH, steps.remove(steps.size() - 1).match);
             } else {

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Turns the simple regular expressions that configs hold into patterns with stars. */
 final class Globs {
@@ -129,15 +130,25 @@ final class Globs {
         }
     }
 
+    /** A loose path drops its last slash, so a pattern for all below a folder needs a second match for the folder itself. */
+    private static Stream<Settings> inAnyCase(Settings match, boolean anySlashes) {
+        String path = match.text(Match.PATH);
+        Stream<Settings> folder = !anySlashes && path.length() > 2 && path.endsWith("/*")
+                ? Stream.of(match.with(Match.PATH, new Glob(path.substring(0, path.length() - 1))))
+                : Stream.empty();
+        return Stream.concat(folder, Stream.of(match.with(Match.LOOSE_PATH, true)));
+    }
+
     /** The matches for an expression on one field, with a remark on what they miss; none if it is too intricate. */
     static List<Settings> matches(
             Param<Glob> field, String regex, boolean ignoreCase, ConfigLine line, Findings findings) {
         boolean loose = ignoreCase && field.equals(Match.PATH);
-        Optional<Result> result = of(loose ? regex.replaceFirst("/\\*\\$$", "\\$") : regex);
+        boolean anySlashes = loose && regex.endsWith("/*$");
+        Optional<Result> result = of(anySlashes ? regex.substring(0, regex.length() - 3) + "$" : regex);
         try {
             List<Settings> matches = result.orElseThrow(() -> new InputException("too intricate")).patterns().stream()
                     .map(text -> Settings.NONE.with(field, field.kind().parse(text)))
-                    .map(match -> loose ? match.with(Match.LOOSE_PATH, true) : match)
+                    .flatMap(match -> loose ? inAnyCase(match, anySlashes) : Stream.of(match))
                     .toList();
             if (result.get().widened()) {
                 findings.remark(

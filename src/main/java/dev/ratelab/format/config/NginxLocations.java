@@ -1,30 +1,45 @@
 package dev.ratelab.format.config;
 
+import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Settings;
 import dev.ratelab.policy.Glob;
 import dev.ratelab.policy.Match;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A server's locations in the order that nginx prefers them, each with the blocks that it inherits from. */
+/**
+ * A server's locations as a list in which the first that fits a request is the one that nginx chooses.
+ *
+ * <p>At each level nginx takes an exact location, or else goes into the longest prefix. Unless that ends in an exact
+ * location or an expression, or the prefix has ^~, it then tries the level's expressions in their order.
+ */
 final class NginxLocations {
-    private enum Rank {
+    private static final int MOST = 10_000;
+
+    private enum Form {
         EXACT,
-        BEFORE_EXPRESSIONS,
-        EXPRESSION,
-        PREFIX
+        PREFIX,
+        PREFIX_ALONE,
+        EXPRESSION
     }
 
     /** A location, with its own block first and the http block last. */
     record Location(Settings match, List<List<Directive>> blocks, ConfigLine line) {}
 
-    private record Ranked(Rank rank, int order, Location location) {}
+    /** A location as it is written, before the ones around it narrow its match. */
+    private record Written(Form form, int length, Location location) {
+        /** Whether it can take a request that an expression beside it also fits. */
+        boolean outranksExpressions() {
+            return form == Form.PREFIX_ALONE
+                    || !Directive.named(location.blocks.get(0), "location").isEmpty();
+        }
+    }
 
-    private final List<Ranked> all = new ArrayList<>();
-    private final List<Settings> guards = new ArrayList<>();
+    private final List<Location> ordered = new ArrayList<>();
     private final Findings findings;
 
     private NginxLocations(Findings findings) {
@@ -34,59 +49,73 @@ final class NginxLocations {
     /** The last stands for requests that no location takes. */
     static List<Location> of(Location server, Findings findings) {
         NginxLocations locations = new NginxLocations(findings);
-        locations.collect(server, false);
-        return Stream.concat(
-                        locations.all.stream()
-                                .sorted(Comparator.comparing(locations::rank).thenComparingInt(Ranked::order))
-                                .map(Ranked::location),
-                        Stream.of(server))
+        locations.add(server, List.of());
+        return locations.ordered;
+    }
+
+    /** Adds what a location holds and then itself. The expressions of the levels around it come before its prefixes. */
+    private void add(Location outer, List<Written> around) {
+        List<Written> inside = inside(outer);
+        List<Written> expressions =
+                Stream.concat(only(inside, Form.EXPRESSION), around.stream()).toList();
+        List<Written> prefixes = only(inside, Form.PREFIX, Form.PREFIX_ALONE)
+                .sorted(Comparator.comparingInt(Written::length).reversed())
                 .toList();
+        List<Written> outranking =
+                prefixes.stream().filter(Written::outranksExpressions).toList();
+        Map<Boolean, List<Written>> early = prefixes.stream()
+                .collect(Collectors.partitioningBy(prefix -> outranking.stream()
+                        .anyMatch(each -> Overlap.covers(each.location.match, prefix.location.match))));
+
+        only(inside, Form.EXACT).forEach(exact -> add(exact, outer, List.of()));
+        early.getOrDefault(true, List.of())
+                .forEach(prefix -> add(prefix, outer, prefix.form == Form.PREFIX_ALONE ? around : expressions));
+        expressions.forEach(expression -> add(expression, outer, List.of()));
+        early.getOrDefault(false, List.of()).forEach(prefix -> add(prefix, outer, List.of()));
+        ordered.add(outer);
+        if (ordered.size() > MOST) {
+            throw outer.line.problem("the locations make more than the limit of " + Numbers.grouped(MOST) + " cases");
+        }
     }
 
-    /** A longer prefix still beats a shorter one that has ^~. */
-    private Rank rank(Ranked own) {
-        boolean inside =
-                own.rank == Rank.PREFIX && guards.stream().anyMatch(guard -> Overlap.covers(guard, own.location.match));
-        return inside ? Rank.BEFORE_EXPRESSIONS : own.rank;
+    private void add(Written written, Location outer, List<Written> around) {
+        Location own = written.location;
+        if (Overlap.disjoint(outer.match, own.match)) {
+            return;
+        }
+        List<Settings> matches = Overlap.paths(outer.match, own.match);
+        if (matches.isEmpty()) {
+            findings.leaveOut(own.line, "what this location takes of " + outer.match.text(Match.PATH));
+        }
+        matches.forEach(match -> add(new Location(match, own.blocks, own.line), around));
     }
 
-    private void collect(Location outer, boolean guarded) {
+    private static Stream<Written> only(List<Written> all, Form... forms) {
+        return all.stream().filter(written -> List.of(forms).contains(written.form));
+    }
+
+    private List<Written> inside(Location outer) {
+        List<Written> inside = new ArrayList<>();
         for (Directive directive : Directive.named(outer.blocks.get(0), "location")) {
-            String written = String.join("", directive.arguments());
+            String text = String.join("", directive.arguments());
             String modifier = Stream.of("=", "^~", "~*", "~", "@")
-                    .filter(written::startsWith)
+                    .filter(text::startsWith)
                     .findFirst()
                     .orElse("");
-            String path = written.substring(modifier.length());
-            Rank rank = switch (modifier) {
-                case "=" -> Rank.EXACT;
-                case "^~" -> Rank.BEFORE_EXPRESSIONS;
-                case "~", "~*" -> guarded ? Rank.EXACT : Rank.EXPRESSION;
-                default -> Rank.PREFIX;
+            String path = text.substring(modifier.length());
+            Form form = switch (modifier) {
+                case "=" -> Form.EXACT;
+                case "^~" -> Form.PREFIX_ALONE;
+                case "~", "~*" -> Form.EXPRESSION;
+                default -> Form.PREFIX;
             };
             List<List<Directive>> blocks = Stream.concat(Stream.of(directive.block()), outer.blocks.stream())
                     .toList();
-            for (Settings own : matches(directive, modifier, path)) {
-                Optional<Settings> match =
-                        Overlap.disjoint(outer.match, own) ? Optional.empty() : Overlap.both(outer.match, own);
-                if (match.isEmpty()) {
-                    findings.remark(
-                            directive.line(),
-                            "how this location fits the one around it was not understood, and it is left out");
-                    continue;
-                }
-                Location location = new Location(match.get(), blocks, directive.line());
-                if (rank == Rank.BEFORE_EXPRESSIONS) {
-                    guards.add(location.match);
-                }
-                collect(location, guarded || rank == Rank.BEFORE_EXPRESSIONS);
-                // Expressions go by their order, nested ones first; the rest by length.
-                int order = modifier.startsWith("~")
-                        ? all.size() - (blocks.size() << 20)
-                        : -path.length() - (rank == Rank.EXACT ? 1 << 30 : 0);
-                all.add(new Ranked(rank, order, location));
-            }
+            matches(directive, modifier, path)
+                    .forEach(match -> inside.add(
+                            new Written(form, path.length(), new Location(match, blocks, directive.line()))));
         }
+        return inside;
     }
 
     private List<Settings> matches(Directive directive, String modifier, String path) {

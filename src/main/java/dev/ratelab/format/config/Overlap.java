@@ -7,6 +7,7 @@ import dev.ratelab.policy.Glob;
 import dev.ratelab.policy.Match;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** How two matches relate. Where that cannot be told, they are taken to overlap without either covering the other. */
@@ -71,7 +72,17 @@ public final class Overlap {
         return narrow.has(field)
                 && (loose || !field.equals(Match.PATH) || !narrow.get(Match.LOOSE_PATH))
                 && pattern(wide, field, loose)
-                        .matches(pattern(narrow, field, loose).text());
+                        .matches(pattern(narrow, field, loose).text())
+                && !(loose && field.equals(Match.PATH) && losesItsFolder(wide, narrow));
+    }
+
+    /** A strict pattern for all below /a/ takes /a/ itself. A loose one reads that as /a, and does not. */
+    private static boolean losesItsFolder(Settings loose, Settings narrow) {
+        Glob bare = new Glob(narrow.text(Match.PATH).replaceFirst("\\*$", ""));
+        return !narrow.get(Match.LOOSE_PATH)
+                && !pattern(loose, Match.PATH, true)
+                        .matches(pattern(narrow.with(Match.PATH, bare), Match.PATH, true)
+                                .text());
     }
 
     private static boolean coversAddresses(Settings wide, Settings narrow) {
@@ -91,7 +102,7 @@ public final class Overlap {
             }
             Optional<Glob> glob = covers(one, other, field)
                     ? other.find(field)
-                    : spliced(one.get(field), other.get(field)).or(() -> spliced(other.get(field), one.get(field)));
+                    : spliced(one.get(field), other.get(field)).findFirst();
             if (glob.isEmpty()) {
                 return Optional.empty();
             }
@@ -113,10 +124,35 @@ public final class Overlap {
         return Optional.of(both.with(Match.IP, ranges));
     }
 
-    /** A folder and an ending make one pattern. */
-    private static Optional<Glob> spliced(Glob folder, Glob ending) {
-        boolean fit = folder.text().indexOf('*') == folder.text().length() - 1
-                && ending.text().startsWith("*");
-        return fit ? Optional.of(new Glob(head(folder) + ending.text())) : Optional.empty();
+    /** {@link #both} for two paths, with further matches where a folder's last characters can also begin the rest. */
+    static List<Settings> paths(Settings one, Settings other) {
+        boolean nested = covers(one, other) || covers(other, one);
+        return both(one, other).stream()
+                .flatMap(both -> nested
+                        ? Stream.of(both)
+                        : spliced(one.get(Match.PATH), other.get(Match.PATH)).map(glob -> both.with(Match.PATH, glob)))
+                .toList();
+    }
+
+    /** A folder and a pattern that begins in it make one pattern, and then those in which the two share characters. */
+    private static Stream<Glob> spliced(Glob one, Glob other) {
+        boolean oneIsFolder = beginsIn(one, other);
+        if (!oneIsFolder && !beginsIn(other, one)) {
+            return Stream.empty();
+        }
+        String folder = head(oneIsFolder ? one : other);
+        String rest = (oneIsFolder ? other : one).text().replaceFirst("^[^*]*\\*", "");
+        return Stream.concat(
+                        Stream.of(folder + "*" + rest),
+                        IntStream.rangeClosed(1, rest.length())
+                                .filter(shared -> folder.endsWith(rest.substring(0, shared)))
+                                .mapToObj(shared -> folder + rest.substring(shared)))
+                .map(Glob::new);
+    }
+
+    private static boolean beginsIn(Glob folder, Glob pattern) {
+        return folder.text().indexOf('*') == folder.text().length() - 1
+                && !pattern.exact()
+                && head(folder).startsWith(head(pattern));
     }
 }

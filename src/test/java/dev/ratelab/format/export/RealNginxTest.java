@@ -3,6 +3,7 @@ package dev.ratelab.format.export;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.format.config.Configs;
+import dev.ratelab.policy.Policy;
 import dev.ratelab.testing.Installed;
 import dev.ratelab.testing.Lab;
 import java.io.IOException;
@@ -15,12 +16,18 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Exports and imports against a real nginx on loopback. At 1r/m nothing drains while a test runs. */
 class RealNginxTest {
@@ -136,6 +143,31 @@ class RealNginxTest {
         Visits visits = Visits.mixed(600, 0);
         assertThat(answers(export.text() + SERVER, visits).stream().map("REJECTED"::equals))
                 .isEqualTo(visits.refusals(export.model(), folder));
+    }
+
+    /** Each location has a burst of its own, so a path's count of passes tells which one took it. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "location ^~ /a { # } location /a/b { # } location ~ \\.php$ { # }",
+                "location / { # location ~ \\.php$ { # } } location /a/ { # }",
+                "location /a/ { # location ~ /b/ { # } } location ~ \\.php$ { # } location /a/b/c { # }",
+                "location ^~ /a/ { # location /a/b/ { # } } location ~ \\.php$ { # } location = /a/b/ { # }",
+                "location ~ ^/a/ { # } location ^~ /a/ { # } location /a/b { # }",
+                "location ~* ^/a/ { # } location ~ ^/A/b { # }"
+            })
+    void importedLocationsRankAsInNginx(String locations) throws Exception {
+        AtomicInteger count = new AtomicInteger();
+        String server = Pattern.compile("#")
+                .matcher("server { listen 80; # " + locations + " }")
+                .replaceAll(unused -> "limit_req zone=z%d burst=%<d nodelay;".formatted(count.incrementAndGet()));
+        String http = IntStream.rangeClosed(1, count.get())
+                .mapToObj("limit_req_zone $uri zone=z%d:1m rate=1r/m;"::formatted)
+                .collect(Collectors.joining("", "limit_req_status 429;", server));
+        Visits visits =
+                Visits.random(300, 0, "/x", "/x.php", "/a/", "/a/x.php", "/a/b/", "/a/b/x.php", "/a/b/c/x.php", "/A/b");
+        Policy imported = Configs.parse(http, Optional.empty()).policies().get(0);
+        assertThat(answers(http, visits).stream().map("REJECTED"::equals)).isEqualTo(visits.refusals(imported, folder));
     }
 
     @Test
