@@ -2,6 +2,7 @@ package dev.ratelab.analysis.worst;
 
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Requests;
+import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Flight;
 import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.Setup;
@@ -62,15 +63,19 @@ public final class Achieved {
         }
     }
 
-    /** Requests that an enforced policy leaves alone, such as an allowed client's, are not counted. */
+    /** If the policy limits any rate, requests that meet no such rule are not counted: an allowed client's, for one. */
     public Achieved(Setup setup, Progress progress) {
         Int2ObjectMap<Services> byClient = new Int2ObjectOpenHashMap<>();
-        boolean off = setup.policy().activeRules().isEmpty();
+        List<Rule> rules = setup.policy().activeRules();
+        long limitsRate = IntStream.range(0, rules.size())
+                .filter(i -> !rules.get(i).dryRun() && !rules.get(i).lendsPermits())
+                .mapToLong(i -> 1L << i)
+                .sum();
         Simulation simulation = new Simulation(setup);
         simulation.observe(new Observer() {
             @Override
             public void decided(Flight flight, long verdict, long nowNanos) {
-                if (verdict >= 0 && (off || flight.matchedMask != 0)) {
+                if (verdict >= 0 && (limitsRate == 0 || (flight.matchedMask & limitsRate) != 0)) {
                     Services services = byClient.computeIfAbsent(flight.client, unused -> new Services());
                     services.nanos.add(flight.timeNanos + verdict);
                     services.costs.add(flight.cost);

@@ -139,6 +139,11 @@ public record Exposure(
 
     public List<String> notes() {
         List<String> notes = new ArrayList<>(worstCase.notes(finding));
+        if (finding.bounded()
+                && present().filter(peak -> peak > finding.admitted()).isPresent()) {
+            notes.add(
+                    "a client in the present traffic gets more, by using several keys or in a way that the search missed");
+        }
         atAnyCost.ifPresent(cost -> notes.add(
                 cost >= Limits.COST
                         ? "a request of any cost passes, however large"

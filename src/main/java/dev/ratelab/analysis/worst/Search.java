@@ -20,6 +20,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** The worst case of one sender on one node: the best of the floods from every opening. */
@@ -157,11 +158,14 @@ final class Search {
         return maxCost > 1 && !additive();
     }
 
-    /** The largest cost that can ever pass. */
+    /** The largest cost that can ever pass, which a rule that gives its charge back limits too. */
     private long finaleCost() {
         Attempt attempt = new Attempt();
         attempt.cost = (int) maxCost;
-        return new Gate(bound()).waitNanos(attempt, 0) == Durations.NEVER ? Math.min(maxCost, leastRoom(met)) : maxCost;
+        Predicate<Rule> neverFits =
+                rule -> new Gate(new Witness(sender).bind(Policy.of("", List.of(bare(rule))))).waitNanos(attempt, 0)
+                        == Durations.NEVER;
+        return Math.min(maxCost, leastRoom(met.stream().filter(neverFits).toList()));
     }
 
     private static long leastRoom(List<Rule> rules) {

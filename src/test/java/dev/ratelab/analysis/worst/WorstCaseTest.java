@@ -266,6 +266,25 @@ class WorstCaseTest {
     }
 
     @Test
+    void theDearestRequestMustAlsoFitARuleThatLendsPermits() {
+        Policy policy = policy(
+                "'rules':[{'limiter':{'type':'concurrency','limit':3}},{'limiter':{'type':'redis-log','limit':7,'window':'1m'}}]");
+        assertThat(new WorstCase(policy, 1, 20, Progress.NONE).in(MINUTE / 2).admitted())
+                .isEqualTo(21);
+    }
+
+    @Test
+    void thePresentTrafficLeavesOutWhatOnlyADryRunMeets() {
+        Scenario scenario = Lab.scenario(
+                "",
+                "{'endpoints': '/free', 'pattern': {'type': 'bursts', 'at': '1s', 'size': 50}},"
+                        + "{'pattern': {'type': 'bursts', 'at': '1s', 'size': 3}}",
+                "{'rules': [{'dryRun': true, 'limiter': %1$s}, {'match': {'path': '/'}, 'limiter': %1$s}]}"
+                        .formatted(Lab.bucket(5, "1/s")));
+        assertThat(new Achieved(Lab.setup(scenario), Progress.NONE).in(MINUTE)).isEqualTo(3);
+    }
+
+    @Test
     void aStoreWithFaultsHasNoExactFigure() {
         WorstCase worst =
                 worst(policy("'cluster':{'nodes':2,'store':'shared','faults':{'latency':'1ms','update':'read-write'}},"
