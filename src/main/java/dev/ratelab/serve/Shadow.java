@@ -14,6 +14,8 @@ import dev.ratelab.policy.Layer;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.policy.Visitor;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -24,6 +26,13 @@ import org.jspecify.annotations.Nullable;
 final class Shadow implements LiveGate.Listener {
     /** No request has this key, so its state is a fresh one. */
     private static final String NO_KEY = "\n";
+
+    private static final int MOST_REMEMBERED = 4096;
+
+    private record Served(Visitor visitor, long nanos, long decidedNanos) {}
+
+    /** A client is followed only once it has been rejected, which is after the burst that its line should show. */
+    private final Deque<Served> lately = new ArrayDeque<>();
 
     private final Spotlight spotlight;
     private final LiveTrace trace;
@@ -110,7 +119,10 @@ final class Shadow implements LiveGate.Listener {
             if (!peakOfAll) {
                 key = null;
                 told = Hit.Shared.unchecked(0);
-                trace.refocus(nowNanos);
+                List<Served> own =
+                        lately.stream().filter(each -> focused(each.visitor())).toList();
+                trace.refocus(own.isEmpty() ? nowNanos : own.get(0).decidedNanos());
+                own.forEach(each -> trace.served(each.nanos(), each.visitor().cost(), each.decidedNanos()));
             }
         }
     }
@@ -140,6 +152,11 @@ final class Shadow implements LiveGate.Listener {
         trace.decided(arrivedNanos, verdict);
         if (verdict == Outcome.REFUSED) {
             spotlight.rejected(visitor.client());
+        } else {
+            if (lately.size() == MOST_REMEMBERED) {
+                lately.removeFirst();
+            }
+            lately.addLast(new Served(visitor, arrivedNanos + verdict, nowNanos));
         }
         if (focused(visitor)) {
             if (verdict >= 0) {

@@ -11,7 +11,9 @@ import java.net.http.HttpHeaders;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -32,6 +34,28 @@ class ServiceTest {
 
     private static String ruled(String fields, int limit) {
         return "{'rules': [{" + fields + ", 'limiter': " + Lab.window("sliding-log", limit, "1h") + "}]}";
+    }
+
+    @Test
+    void aClientThatIsFollowedLateKeepsTheBurstThatItWasServed() {
+        Scenario scenario = Web.policies(Lab.policy(Lab.bucket(2, "1/h")));
+        try (Service service = new Service(
+                scenario,
+                scenario.policies().get(0),
+                ServeOptions.USUAL.with(ServeOptions.PORT, "0"),
+                EnumSet.of(Service.Extra.SHADOWS))) {
+            Stream.of("first", "late", "late", "late")
+                    .forEach(key -> Web.later(service.url(), "X-API-Key", key).join());
+            assertThat(service.monitor().picture(Durations.MINUTE, 100).lanes()).hasSize(1);
+            service.monitor().follow(Optional.of("late"));
+            assertThat(service.monitor()
+                            .picture(Durations.MINUTE, 100)
+                            .lanes()
+                            .get(0)
+                            .summary()
+                            .peak())
+                    .isEqualTo(2);
+        }
     }
 
     @Test
