@@ -60,6 +60,10 @@ public record Recording(
         return checkpoints.setup();
     }
 
+    public boolean rejects(int client) {
+        return weights.getLong(client) >>> Integer.SIZE != 0;
+    }
+
     /** The client that these policies rejected most, or failing that the busiest. */
     public static int mostRejected(List<Recording> recordings) {
         int best = 0;

@@ -21,9 +21,14 @@ record Band(Pen pen, Box box, Viewport view, double top) {
     /** The series as a line, held at or above a floor. */
     Path2D line(Series series, double floor) {
         Path2D path = new Path2D.Float();
-        path.moveTo(box.x(), y(Math.max(floor, series.size() == 0 ? 0 : series.value(0))));
         for (int i = 0; i < series.size(); i++) {
-            path.lineTo(x(series.nanos(i)), y(Math.max(floor, series.value(i))));
+            double x = x(series.nanos(i));
+            double y = y(Math.max(floor, series.value(i)));
+            if (i == 0) {
+                path.moveTo(x, y);
+            } else {
+                path.lineTo(x, y);
+            }
         }
         return path;
     }

@@ -5,6 +5,7 @@ import java.awt.Graphics2D;
 import java.awt.RenderingHints;
 import java.awt.geom.Point2D;
 import java.awt.geom.Rectangle2D;
+import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -62,12 +63,15 @@ public final class Charts {
                 : png(figure, palette);
     }
 
-    public static byte[] png(Figure figure, Palette palette) {
+    public static BufferedImage image(Figure figure, Palette palette) {
         int width = figure.width();
         int height = figure.height();
+        return onPage(figure, palette).createBufferedImage(PNG_SCALE * width, PNG_SCALE * height, width, height, null);
+    }
+
+    private static byte[] png(Figure figure, Palette palette) {
         try {
-            return ChartUtils.encodeAsPNG(onPage(figure, palette)
-                    .createBufferedImage(PNG_SCALE * width, PNG_SCALE * height, width, height, null));
+            return ChartUtils.encodeAsPNG(image(figure, palette));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -8,8 +8,6 @@ import dev.ratelab.analysis.tune.Trial;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Spec;
-import it.unimi.dsi.fastutil.ints.IntArrayList;
-import it.unimi.dsi.fastutil.ints.IntList;
 import java.awt.Color;
 import java.awt.geom.AffineTransform;
 import java.awt.geom.Line2D;
@@ -17,7 +15,6 @@ import java.awt.geom.Path2D;
 import java.awt.geom.Point2D;
 import java.awt.geom.Rectangle2D;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Optional;
@@ -26,7 +23,6 @@ import java.util.function.BiPredicate;
 import java.util.function.IntFunction;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.DoubleStream;
-import java.util.stream.IntStream;
 
 /**
  * A study's map: a colour for each setting, the outline of those that meet the goals, and the settings of note. With
@@ -80,38 +76,19 @@ public record HeatMap(Landscape map, Measure colour, Map<Pin, Spec<Algorithm>> p
         return new HeatMap(map, colour, pins);
     }
 
-    private static Box area(Box box) {
-        return box.inset(28, 66, 36 + 2 * Legend.LINE_HEIGHT, 58);
-    }
-
     public Optional<Place> placeAt(Box box, double x, double y) {
-        Box area = area(box);
-        int column = (int) Math.floor((x - area.x()) / area.width() * map.columns());
-        int row = (int) Math.floor((area.bottom() - y) / area.height() * map.rows());
-        return column >= 0 && column < map.columns() && row >= 0 && row < map.rows()
-                ? Optional.of(new Place(column, row))
-                : Optional.empty();
+        return MapAxes.in(box, map).placeAt(x, y);
     }
 
     /** Where a cell is in a drawing of this size. */
     public Box boxOf(Box box, Place place) {
-        Box area = area(box);
-        double left = x(area, place.column());
-        double top = y(area, place.row() + 1);
-        return new Box(left, top, x(area, place.column() + 1) - left, y(area, place.row()) - top);
-    }
-
-    private double x(Box area, double column) {
-        return Math.rint(area.across(column / map.columns()));
-    }
-
-    private double y(Box area, double row) {
-        return Math.rint(area.up(row / map.rows()));
+        return MapAxes.in(box, map).cell(place.column(), place.row());
     }
 
     @Override
     public void draw(Pen pen, Box box) {
-        Box area = area(box);
+        MapAxes axes = MapAxes.in(box, map);
+        Box area = axes.area();
         int columns = map.columns();
         double[] values = new double[map.size()];
         boolean[] meets = new boolean[map.size()];
@@ -131,22 +108,21 @@ public record HeatMap(Landscape map, Measure colour, Map<Pin, Spec<Algorithm>> p
         Legend legend = new Legend();
         pins.keySet().forEach(pin -> legend.add(pin.label, pin::draw));
         if (map.up().isPresent()) {
-            drawCells(pen, box, values, most);
+            drawCells(pen, axes, values, most);
             drawScale(pen, new Box(area.right() + 10, area.y(), 10, area.height()), most);
-            drawOutline(pen, area, meets);
+            drawOutline(pen, axes, meets);
             legend.add(
                     "meets the goals",
                     (own, x, y) -> own.stroke(
                             new Rectangle2D.Double(x - 6, y - 4, 12, 8),
                             own.palette().allowed(),
                             2));
-            drawCurve(pen, area, legend);
-            drawRows(pen, area, map.up().get());
+            drawCurve(pen, axes, legend);
         } else {
-            drawBars(pen, box, values, meets, most, legend);
+            drawBars(pen, axes, values, meets, most, legend);
         }
-        drawColumns(pen, area);
-        pins.forEach((pin, limiter) -> drawPin(pen, area, pin, limiter));
+        axes.draw(pen);
+        pins.forEach((pin, limiter) -> drawPin(pen, axes, pin, limiter));
         legend.drawBelow(pen, box.inset(0, 0, 0, area.x() - box.x()));
     }
 
@@ -162,16 +138,16 @@ public record HeatMap(Landscape map, Measure colour, Map<Pin, Spec<Algorithm>> p
         return palette.tint(palette.rejected(), depth == 0 ? 0.02 : 0.1 + 0.9 * Math.ceil(depth * SHADES) / SHADES);
     }
 
-    private void drawCells(Pen pen, Box box, double[] values, double most) {
-        Box area = area(box);
+    private void drawCells(Pen pen, MapAxes axes, double[] values, double most) {
+        Box area = axes.area();
         for (int row = 0; row < map.rows(); row++) {
             int first = row * map.columns();
             IntFunction<Color> shade = column -> shade(pen.palette(), Math.min(1, depth(values[first + column], most)));
             // A run of one shade is one rectangle, and each reaches under the next so that no seam shows.
             for (int from = 0, to = 1; from < map.columns(); to++) {
                 if (to == map.columns() || !shade.apply(to).equals(shade.apply(from))) {
-                    Box cell = boxOf(box, new Place(from, row));
-                    pen.fill(cell.withWidth(x(area, to) - cell.x()).inset(-0.6, -0.6, 0, 0), shade.apply(from));
+                    Box cell = axes.cell(from, row);
+                    pen.fill(cell.withWidth(axes.x(to) - cell.x()).inset(-0.6, -0.6, 0, 0), shade.apply(from));
                     from = to;
                 }
             }
@@ -204,29 +180,26 @@ public record HeatMap(Landscape map, Measure colour, Map<Pin, Spec<Algorithm>> p
         return colour.isShare() || colour.isTime() ? colour.format(value) : Numbers.compact(value);
     }
 
-    private void drawOutline(Pen pen, Box area, boolean[] meets) {
-        BiPredicate<Integer, Integer> in = (column, row) -> column >= 0
-                && column < map.columns()
-                && row >= 0
-                && row < map.rows()
-                && meets[row * map.columns() + column];
+    private void drawOutline(Pen pen, MapAxes axes, boolean[] meets) {
+        BiPredicate<Integer, Integer> in =
+                (column, row) -> axes.holds(column, row) && meets[row * map.columns() + column];
         Path2D outline = new Path2D.Double();
         for (int row = 0; row <= map.rows(); row++) {
             for (int column = 0; column <= map.columns(); column++) {
                 if (in.test(column, row) != in.test(column - 1, row)) {
                     outline.append(
-                            new Line2D.Double(x(area, column), y(area, row), x(area, column), y(area, row + 1)), false);
+                            new Line2D.Double(axes.x(column), axes.y(row), axes.x(column), axes.y(row + 1)), false);
                 }
                 if (in.test(column, row) != in.test(column, row - 1)) {
                     outline.append(
-                            new Line2D.Double(x(area, column), y(area, row), x(area, column + 1), y(area, row)), false);
+                            new Line2D.Double(axes.x(column), axes.y(row), axes.x(column + 1), axes.y(row)), false);
                 }
             }
         }
         pen.stroke(outline, pen.palette().allowed(), 2.2);
     }
 
-    private void drawCurve(Pen pen, Box area, Legend legend) {
+    private void drawCurve(Pen pen, MapAxes axes, Legend legend) {
         Knob up = map.up().orElseThrow();
         Path2D curve = new Path2D.Double();
         boolean joined = false;
@@ -238,9 +211,9 @@ public record HeatMap(Landscape map, Measure colour, Map<Pin, Spec<Algorithm>> p
             double row = up.position(Long.toString(least.getAsLong()));
             boolean inside = row >= 0 && row < map.rows();
             if (inside && joined) {
-                curve.lineTo(x(area, column + 0.5), area.up((row + 0.5) / map.rows()));
+                curve.lineTo(axes.x(column + 0.5), axes.y(row + 0.5));
             } else if (inside) {
-                curve.moveTo(x(area, column + 0.5), area.up((row + 0.5) / map.rows()));
+                curve.moveTo(axes.x(column + 0.5), axes.y(row + 0.5));
             }
             joined = inside;
         }
@@ -252,13 +225,13 @@ public record HeatMap(Landscape map, Measure colour, Map<Pin, Spec<Algorithm>> p
         }
     }
 
-    private void drawBars(Pen pen, Box box, double[] values, boolean[] meets, double most, Legend legend) {
+    private void drawBars(Pen pen, MapAxes axes, double[] values, boolean[] meets, double most, Legend legend) {
         Palette palette = pen.palette();
-        PlotFrame frame = new PlotFrame(area(box), 1, most);
+        PlotFrame frame = new PlotFrame(axes.area(), 1, most);
         frame.drawY(pen, PlotFrame.roundStep(Math.max(colour.isShare() ? 0 : 1, most / 6)), this::format);
         for (int column = 0; column < values.length; column++) {
             if (!Double.isNaN(values[column])) {
-                Box bar = boxOf(box, new Place(column, 0)).inset(0, 1, 0, 0);
+                Box bar = axes.cell(column, 0).inset(0, 1, 0, 0);
                 pen.fill(
                         bar.filledTo(Math.max(3 / bar.height(), values[column] / most)),
                         meets[column] ? palette.allowed() : palette.tint(palette.rejected(), 0.7));
@@ -270,61 +243,6 @@ public record HeatMap(Landscape map, Measure colour, Map<Pin, Spec<Algorithm>> p
             PlotFrame.dashed(pen, frame.line(2, i -> i, i -> goal), palette.text(), 1.5);
             legend.dashes("goal", palette.text());
         }
-    }
-
-    /** Powers of ten label an axis best, then twos and fives, then any single digit. */
-    private static int awkwardness(String value) {
-        String digits = value.replaceAll("/.*|[^1-9]", "");
-        return digits.equals("1") ? 0 : digits.matches("[25]") ? 1 : 1 + digits.length();
-    }
-
-    /** The shown values that get a label, round ones first, no nearer each other than this many cells. */
-    private static IntList labelled(Knob knob, double gap) {
-        IntList chosen = new IntArrayList();
-        IntStream.range(0, knob.shown().size())
-                .filter(i -> knob.round().size() < 4
-                        || knob.round().contains(knob.shown().get(i)))
-                .boxed()
-                .sorted(Comparator.comparingInt(i -> awkwardness(knob.shown().get(i))))
-                .forEachOrdered(i -> {
-                    if (chosen.intStream().allMatch(other -> Math.abs(other - i) >= gap)) {
-                        chosen.add(i.intValue());
-                    }
-                });
-        return chosen;
-    }
-
-    private void drawColumns(Pen pen, Box area) {
-        Knob knob = map.across();
-        double widest =
-                knob.shown().stream().mapToDouble(pen.small()::width).max().orElseThrow();
-        labelled(knob, (widest + 12) * map.columns() / area.width()).forEach((int column) -> {
-            pen.fill(
-                    new Box(x(area, column + 0.5), area.bottom(), 1, 4),
-                    pen.palette().muted());
-            pen.text(
-                    knob.shown().get(column), x(area, column + 0.5), area.bottom() + 15, pen.small(), Pen.Align.CENTER);
-        });
-        pen.text(knob.param().name(), area.centerX(), area.bottom() + 30, pen.body(), Pen.Align.CENTER);
-    }
-
-    private void drawRows(Pen pen, Box area, Knob knob) {
-        labelled(knob, 30 * map.rows() / area.height()).forEach((int row) -> {
-            pen.fill(
-                    new Box(area.x() - 4, y(area, row + 0.5), 4, 1),
-                    pen.palette().muted());
-            String text = knob.shown().get(row);
-            pen.text(
-                    text.matches("\\d{5,}") ? Numbers.compact(Double.parseDouble(text)) : text,
-                    area.x() - 7,
-                    y(area, row + 0.5) + 4,
-                    pen.small(),
-                    Pen.Align.RIGHT);
-        });
-        AffineTransform upright = pen.graphics().getTransform();
-        pen.graphics().rotate(-Math.PI / 2, area.x() - 47, area.centerY());
-        pen.text(knob.param().name(), area.x() - 47, area.centerY(), pen.body(), Pen.Align.CENTER);
-        pen.graphics().setTransform(upright);
     }
 
     /** Where a setting lies on the map, in cells with fractions, unless it lies outside. */
@@ -340,13 +258,13 @@ public record HeatMap(Landscape map, Measure colour, Map<Pin, Spec<Algorithm>> p
                 : Optional.empty();
     }
 
-    private void drawPin(Pen pen, Box area, Pin pin, Spec<Algorithm> limiter) {
+    private void drawPin(Pen pen, MapAxes axes, Pin pin, Spec<Algorithm> limiter) {
         positionOf(limiter)
                 .ifPresent(at -> pin.draw(
                         pen,
-                        area.across((at.getX() + 0.5) / map.columns()),
+                        axes.x(at.getX() + 0.5),
                         map.up().isPresent()
-                                ? area.up((at.getY() + 0.5) / map.rows())
-                                : area.bottom() - 16 * (pin.ordinal() + 1)));
+                                ? axes.y(at.getY() + 0.5)
+                                : axes.area().bottom() - 16 * (pin.ordinal() + 1)));
     }
 }

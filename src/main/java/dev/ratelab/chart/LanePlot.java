@@ -8,6 +8,7 @@ import dev.ratelab.analysis.Viewport;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Words;
 import java.awt.Color;
 import java.awt.geom.Path2D;
 import java.util.ArrayList;
@@ -24,7 +25,10 @@ public final class LanePlot implements Drawing {
     public static final double MARGIN = 10;
 
     private static final double CAPTION = 14;
-    private static final double TALLEST_DECISIONS = 40;
+    private static final double USUAL_DECISIONS = 40;
+
+    /** A longer key would cover the line that it names. */
+    private static final int LONGEST_KEY = 28;
 
     /** Below this height per band, captions sit inside the bands and not above them. */
     private static final double ROOMY_BAND = 38;
@@ -56,7 +60,8 @@ public final class LanePlot implements Drawing {
     }
 
     private double decisionsHeight(Box box) {
-        return Math.min(TALLEST_DECISIONS, 0.8 * (box.height() - 10) / (bands() - 0.2));
+        double share = 0.8 * (box.height() - 10) / (bands() - 0.2);
+        return Math.min(share, Math.max(USUAL_DECISIONS, 0.65 * share));
     }
 
     private Box decisionsBox(Box box) {
@@ -128,7 +133,10 @@ public final class LanePlot implements Drawing {
     }
 
     private String withWhose(String caption) {
-        return caption + lane.whose().map(whose -> " · " + whose).orElse("");
+        return caption
+                + lane.whose()
+                        .map(whose -> " · " + Words.shortened(whose, LONGEST_KEY))
+                        .orElse("");
     }
 
     private Captions drawState(Pen pen, Box slot, Algorithm.Gauge gauge) {

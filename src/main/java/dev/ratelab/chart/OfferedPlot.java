@@ -6,6 +6,7 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.traffic.Traffic;
+import java.util.List;
 
 /** The demand that every policy meets: first attempts over time, with what is written beside it. */
 public record OfferedPlot(Lane lane) implements Drawing {
@@ -30,20 +31,30 @@ public record OfferedPlot(Lane lane) implements Drawing {
     }
 
     public Drawing heading() {
+        Traffic traffic = lane.recording().setup().traffic();
+        long requests = lane.summary().fate().requests();
+        String count = Numbers.compact((double) requests)
+                + (requests == 1 ? " request, " : " requests, ")
+                + Numbers.compact(traffic.clients())
+                + (traffic.clients() == 1 ? " client" : " clients");
+        // Closed-loop users ask at a different pace under each policy.
+        String bars = "bars of " + Durations.label(lane.trace().binNanos())
+                + (traffic.crowds().isEmpty() ? "" : ", in the first lane");
+        return heading(traffic.reacts() ? "Demand" : "Offered", List.of(count, bars));
+    }
+
+    public static Drawing heading(String title, List<String> lines) {
         return (pen, box) -> {
-            Traffic traffic = lane.recording().setup().traffic();
             Box at = box.inset(0, 0, 0, LaneHead.INDENT);
-            pen.text(traffic.reacts() ? "Demand" : "Offered", at.x(), at.y() + 19, pen.heading(), Pen.Align.LEFT);
-            long requests = lane.summary().fate().requests();
-            String count = Numbers.compact((double) requests)
-                    + (requests == 1 ? " request, " : " requests, ")
-                    + Numbers.compact(traffic.clients())
-                    + (traffic.clients() == 1 ? " client" : " clients");
-            pen.text(pen.small().fit(count, at.width()), at.x(), at.y() + 33, pen.small(), Pen.Align.LEFT);
-            // Closed-loop users ask at a different pace under each policy.
-            String bars = "bars of " + Durations.label(lane.trace().binNanos())
-                    + (traffic.crowds().isEmpty() ? "" : ", in the first lane");
-            pen.text(pen.small().fit(bars, at.width()), at.x(), at.y() + 46, pen.small(), Pen.Align.LEFT);
+            pen.text(title, at.x(), at.y() + 19, pen.heading(), Pen.Align.LEFT);
+            for (int i = 0; i < lines.size(); i++) {
+                pen.text(
+                        pen.small().fit(lines.get(i), at.width()),
+                        at.x(),
+                        at.y() + 33 + 13 * i,
+                        pen.small(),
+                        Pen.Align.LEFT);
+            }
         };
     }
 

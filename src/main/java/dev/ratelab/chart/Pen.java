@@ -5,14 +5,12 @@ import dev.ratelab.model.Words;
 import java.awt.BasicStroke;
 import java.awt.Color;
 import java.awt.Graphics2D;
-import java.awt.font.FontRenderContext;
 import java.awt.geom.Ellipse2D;
 import java.awt.geom.Line2D;
 import java.awt.geom.Path2D;
 import java.awt.geom.Rectangle2D;
 import java.awt.geom.RoundRectangle2D;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** The few shapes and styles of text that figures are made of. It never clips, which is what makes a canvas slow. */
 public final class Pen {
@@ -26,7 +24,9 @@ public final class Pen {
     /** A style of text. Sizes are whole, because the JavaFX bridge rounds them. */
     public record Type(int size, boolean bold, Color color) {
         public double width(String text) {
-            return Typeface.of(text, size, bold).getStringBounds(text, MEASURE).getWidth();
+            return Typeface.runs(text, size, bold).stream()
+                    .mapToDouble(Typeface.Run::width)
+                    .sum();
         }
 
         /** The text, cut short with an ellipsis if it is wider than this. */
@@ -42,23 +42,7 @@ public final class Pen {
             }
             return whole.substring(0, end).stripTrailing() + "…";
         }
-
-        /** The text in at most this many lines, broken at spaces where it has them. */
-        public List<String> wrap(String text, double mostWidth, int mostLines) {
-            if (mostLines <= 1 || width(text) <= mostWidth) {
-                return List.of(fit(text, mostWidth));
-            }
-            int fits = fit(text, mostWidth).length() - 1;
-            int space = text.lastIndexOf(' ', fits);
-            int end = space > 0 ? space : fits;
-            return Stream.concat(
-                            Stream.of(Words.printable(text.substring(0, end))),
-                            wrap(text.substring(end).strip(), mostWidth, mostLines - 1).stream())
-                    .toList();
-        }
     }
-
-    private static final FontRenderContext MEASURE = new FontRenderContext(null, true, true);
 
     private final Graphics2D graphics;
     private final Palette palette;
@@ -92,10 +76,15 @@ public final class Pen {
 
     /** Draws text on a baseline. */
     public void text(String text, double x, double baseline, Type type, Align align) {
-        graphics.setFont(Typeface.of(text, type.size(), type.bold()));
+
         graphics.setColor(type.color());
         double left = align == Align.LEFT ? x : x - type.width(text) / (align == Align.CENTER ? 2 : 1);
-        graphics.drawString(text, (float) left, (float) baseline);
+        List<Typeface.Run> runs = Typeface.runs(text, type.size(), type.bold());
+        for (Typeface.Run run : runs) {
+            graphics.setFont(run.font());
+            graphics.drawString(run.text(), (float) left, (float) baseline);
+            left += runs.size() > 1 ? run.width() : 0;
+        }
     }
 
     /** Draws text from its left end on a patch of the card, so that it stays readable over lines. */

@@ -164,7 +164,13 @@ public final class App {
         });
         stage.setX(screen.getMinX() + Math.max(0, screen.getWidth() - WIDTH) / 2);
         stage.setY(screen.getMinY() + Math.max(0, screen.getHeight() - HEIGHT) / 2);
-        showAt(stage, Math.min(WIDTH, screen.getWidth()), Math.min(HEIGHT, screen.getHeight()));
+        if (screen.getWidth() <= WIDTH && screen.getHeight() <= HEIGHT) {
+            // Only the window manager knows how much of the screen its frame will take.
+            stage.setMaximized(true);
+            showAt(stage, Math.min(LEAST_WIDTH, screen.getWidth()), Math.min(LEAST_HEIGHT, screen.getHeight()));
+        } else {
+            showAt(stage, Math.min(WIDTH, screen.getWidth()), Math.min(HEIGHT, screen.getHeight()));
+        }
         main.simulate().node().requestFocus();
         recovery.filter(unused -> !named).ifPresent(Recovery::restore);
         // Nobody is there to answer a log's preview while a screenshot is taken.

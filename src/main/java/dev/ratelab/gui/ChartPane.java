@@ -11,6 +11,7 @@ import javafx.beans.value.ChangeListener;
 import javafx.beans.value.WeakChangeListener;
 import javafx.scene.layout.Region;
 import org.jfree.chart.fx.ChartCanvas;
+import org.jspecify.annotations.Nullable;
 
 /** Shows a {@link Drawing} in the window's look, and draws it again only when it, its size or the look changes. */
 public final class ChartPane extends Region {
@@ -24,6 +25,7 @@ public final class ChartPane extends Region {
     private final Look look;
     private final ChartCanvas canvas;
     private Drawing drawing = Drawing.BLANK;
+    private @Nullable Object content;
     private boolean stale;
     private boolean resizing;
 
@@ -55,9 +57,18 @@ public final class ChartPane extends Region {
     /** Draws at once if the pane has its size, and so costs no layout of the window. */
     public void show(Drawing next) {
         drawing = next;
+        content = null;
         stale = true;
         if (!isNeedsLayout()) {
             layoutChildren();
+        }
+    }
+
+    /** Draws only if what the drawing is made from has changed. */
+    public void show(Drawing next, Object madeFrom) {
+        if (!madeFrom.equals(content)) {
+            show(next);
+            content = madeFrom;
         }
     }
 

@@ -3,6 +3,7 @@ package dev.ratelab.gui;
 import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spot;
+import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.Scenario;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -117,6 +118,22 @@ public final class Document {
             }
         }
         return 0;
+    }
+
+    /** A policy as it was when it was opened, imported or added, if it has been edited since. */
+    public Optional<Policy> beforeEdits(Policy policy) {
+        Optional<Policy> earliest = Optional.empty();
+        for (int step = undos.size() - 1; step >= 0; step--) {
+            Optional<Policy> then = undos.get(step).allPolicies().stream()
+                    .filter(each -> each.name().equals(policy.name()))
+                    .findFirst();
+            if (then.isEmpty()) {
+                break;
+            }
+            earliest = then;
+        }
+        return earliest.filter(then ->
+                !then.settings().without(Policy.HIDDEN).equals(policy.settings().without(Policy.HIDDEN)));
     }
 
     public void release() {

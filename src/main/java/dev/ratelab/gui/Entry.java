@@ -1,17 +1,16 @@
 package dev.ratelab.gui;
 
 import dev.ratelab.model.InputException;
+import java.util.Optional;
 import java.util.function.Consumer;
-import javafx.css.PseudoClass;
 import javafx.scene.Node;
-import javafx.scene.control.Label;
 import javafx.scene.control.TextField;
 import javafx.scene.layout.VBox;
 
 /** A text field that is read on Enter or on leaving it, and shows beneath itself why a value cannot be used. */
 public final class Entry {
     private final TextField field = new TextField();
-    private final Label problem = Ui.paragraph("", "field-problem");
+    private final FieldProblem problem = new FieldProblem();
     private final VBox root;
     private String accepted = "";
 
@@ -20,30 +19,18 @@ public final class Entry {
         field.setId(id);
         field.setAccessibleText(name);
         root = Ui.styled(new VBox(Ui.row(before, Ui.growing(field)), problem), "param", "entry");
-        Runnable read = () -> {
-            try {
-                if (!field.getText().equals(accepted)) {
-                    reader.accept(field.getText());
-                    accepted = field.getText();
-                }
-                complain("");
-            } catch (InputException e) {
-                complain(e.reason());
+        Runnable read = () -> problem.attempt(() -> {
+            if (!field.getText().equals(accepted)) {
+                reader.accept(field.getText());
+                accepted = field.getText();
             }
-        };
+        });
         field.setOnAction(event -> read.run());
         field.focusedProperty().addListener((unused, was, focused) -> {
             if (!focused) {
                 read.run();
             }
         });
-        complain("");
-    }
-
-    private void complain(String reason) {
-        problem.setText(Ui.sentence(reason));
-        Ui.reveal(problem, !reason.isEmpty());
-        root.pseudoClassStateChanged(PseudoClass.getPseudoClass("bad"), !reason.isEmpty());
     }
 
     /** Shows the value in force, unless it is already known, which leaves what is being typed alone. */
@@ -52,7 +39,7 @@ public final class Entry {
         if (!text.equals(accepted)) {
             accepted = text;
             field.setText(text);
-            complain("");
+            problem.show(Optional.empty());
         }
     }
 

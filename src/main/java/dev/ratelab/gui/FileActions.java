@@ -7,6 +7,7 @@ import dev.ratelab.format.config.Configs;
 import dev.ratelab.gui.export.ImportView;
 import dev.ratelab.gui.log.LogActions;
 import dev.ratelab.model.Settings;
+import dev.ratelab.model.Words;
 import dev.ratelab.sim.Scenario;
 import java.nio.file.Path;
 import java.util.List;
@@ -46,7 +47,9 @@ public final class FileActions {
         if (!document.unsaved().get()) {
             return true;
         }
-        return switch (session.prompts().askAboutUnsaved(document.scenario().name())) {
+        return switch (session.prompts()
+                .askAboutUnsaved(
+                        "the changes to " + Words.quote(document.scenario().name()))) {
             case SAVE -> save();
             case DISCARD -> true;
             case CANCEL -> false;

@@ -12,15 +12,12 @@ import dev.ratelab.gui.serve.ServeView;
 import dev.ratelab.gui.tune.TuneView;
 import dev.ratelab.gui.worst.WorstCaseView;
 import dev.ratelab.model.Words;
-import java.io.File;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
-import javafx.application.Platform;
 import javafx.beans.binding.Bindings;
 import javafx.beans.binding.BooleanBinding;
 import javafx.event.ActionEvent;
@@ -40,7 +37,6 @@ import javafx.scene.control.ToggleButton;
 import javafx.scene.control.ToggleGroup;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
-import javafx.scene.input.TransferMode;
 import javafx.scene.layout.BorderPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.StackPane;
@@ -56,6 +52,7 @@ public final class MainView {
     private final FileActions files;
     private final SimulateView simulate;
     private final CardsView cards;
+    private final CardsColumn left;
     private final Map<String, Supplier<View>> makers = new LinkedHashMap<>();
     private final Map<String, View> views = new HashMap<>();
     private final Parent root;
@@ -92,13 +89,14 @@ public final class MainView {
         files = new FileActions(session);
         Course course = new Course(session, files);
         files.onLesson(course::open);
+
+        simulate = new SimulateView(session, new LessonPanel(session, course));
+        cards = new CardsView(session, files.logs(), index -> ExportView.show(session, index));
         files.beforeSaving(() -> {
-            if (stage.getScene().getFocusOwner() instanceof TextField field && cardsHaveFocus()) {
+            if (stage.getScene().getFocusOwner() instanceof TextField field && cards.isFocusWithin()) {
                 field.fireEvent(new ActionEvent());
             }
         });
-        simulate = new SimulateView(session, new LessonPanel(session, course));
-        cards = new CardsView(session, files.logs(), index -> ExportView.show(session, index));
 
         makers.put(View.SIMULATE, () -> simulate);
         makers.put("Compare", () -> new CompareView(session));
@@ -108,14 +106,13 @@ public final class MainView {
         makers.put("Serve", () -> new ServeView(session));
         makers.put(LESSONS, () -> new LessonsView(session, course));
 
-        session.look().cardsFoldedProperty().subscribe(folded -> Ui.reveal(cards, !folded));
-
         root = Ui.load(this, Parent.class);
         session.look().dress(root);
-        stack.getChildren().add(new StatusView(session));
+        left = new CardsColumn(session.look(), cards, frame.widthProperty());
+        stack.getChildren().addAll(new StatusView(session), new DropZone(root, files::open));
         addMenus(stage);
         addTabs();
-        acceptDrops();
+
         stage.setScene(new Scene(root));
         stage.getScene().addEventFilter(KeyEvent.KEY_PRESSED, this::playOnSpace);
         stage.addEventHandler(WindowEvent.WINDOW_HIDDEN, event -> views.values().forEach(View::close));
@@ -137,8 +134,12 @@ public final class MainView {
                         document.scenarioProperty()));
     }
 
-    private boolean cardsHaveFocus() {
-        return cards.isFocusWithin();
+    private void focusCards() {
+        if (frame.getLeft() == null) {
+            session.viewProperty().set(View.SIMULATE);
+        }
+        session.look().cardsFoldedProperty().set(false);
+        cards.focusFirstPolicy();
     }
 
     public FileActions files() {
@@ -155,6 +156,7 @@ public final class MainView {
                 files,
                 simulate,
                 List.copyOf(makers.keySet()),
+                this::focusCards,
                 () -> stage.fireEvent(new WindowEvent(stage, WindowEvent.WINDOW_CLOSE_REQUEST)));
         menuBar.getMenus().setAll(menus.bar());
         export.getItems().setAll(menus.exports());
@@ -162,13 +164,20 @@ public final class MainView {
         // Listing presets reads each one, which can wait until it is asked for.
         presets.getItems().add(new MenuItem());
         presets.setOnShowing(event -> presets.getItems().setAll(menus.presets()));
-        session.document().scenarioProperty().subscribe(scenario -> presets.setText(Words.printable(scenario.name())));
+        Ui.named(presets, "Presets");
         open.setOnAction(event -> files.open());
         save.setOnAction(event -> files.save());
         BooleanBinding roomy = Bindings.createBooleanBinding(
-                () -> frame.getWidth() / session.look().scale() > 620 + 95 * makers.size(),
+                () -> frame.getWidth() / session.look().scale() > 600 + 95 * makers.size(),
                 frame.widthProperty(),
                 session.look().changes());
+        presets.textProperty()
+                .bind(Bindings.createStringBinding(
+                        () -> roomy.get()
+                                ? Words.printable(session.document().scenario().name())
+                                : "Presets",
+                        roomy,
+                        session.document().scenarioProperty()));
         for (Button button : List.of(open, save)) {
             button.visibleProperty().bind(roomy);
             button.managedProperty().bind(roomy);
@@ -201,25 +210,12 @@ public final class MainView {
                 title,
                 unused -> Objects.requireNonNull(makers.get(title), title).get());
         inFront = view;
-        frame.setLeft(view.wantsCards() ? cards : null);
+        frame.setLeft(view.wantsCards() ? left : null);
+        left.standBeside(view);
         frame.setCenter(view.node());
         frame.setBottom(view.equals(simulate) ? simulate.transport() : null);
         view.shown(true);
-    }
-
-    private void acceptDrops() {
-        root.setOnDragOver(event -> {
-            if (event.getDragboard().hasFiles()) {
-                event.acceptTransferModes(TransferMode.COPY);
-            }
-        });
-        root.setOnDragDropped(event -> {
-            List<Path> dropped =
-                    event.getDragboard().getFiles().stream().map(File::toPath).toList();
-            event.setDropCompleted(true);
-            // Later, so that a prompt does not hold up the program that the files came from.
-            Platform.runLater(() -> files.open(dropped));
-        });
+        view.focus();
     }
 
     /** Space plays, unless it is being typed or would press a control that the keyboard has reached. */

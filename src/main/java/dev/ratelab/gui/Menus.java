@@ -1,21 +1,15 @@
 package dev.ratelab.gui;
 
-import dev.ratelab.format.DecisionsCsv;
-import dev.ratelab.format.Disk;
 import dev.ratelab.format.Presets;
-import dev.ratelab.format.Schema;
 import dev.ratelab.format.export.K6Script;
 import dev.ratelab.gui.export.ExportView;
+import dev.ratelab.gui.export.Exports;
 import dev.ratelab.gui.export.ImportView;
 import dev.ratelab.gui.lanes.Inspector;
 import dev.ratelab.gui.lanes.SimulateView;
-import dev.ratelab.gui.log.LogActions;
-import dev.ratelab.gui.serve.ServeViewModel;
-import dev.ratelab.model.Progress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
@@ -26,9 +20,23 @@ import javafx.scene.control.SeparatorMenuItem;
 import javafx.scene.input.KeyCombination;
 
 /** The window's menus and their shortcuts. */
-record Menus(Session session, FileActions files, SimulateView simulate, List<String> views, Runnable quit) {
+record Menus(
+        Session session,
+        FileActions files,
+        SimulateView simulate,
+        List<String> views,
+        Runnable toCards,
+        Runnable quit) {
     List<Menu> bar() {
-        return List.of(file(), edit(), view(), play());
+        return List.of(
+                file(),
+                edit(),
+                view(),
+                play(),
+                menu(
+                        "_Help",
+                        Stream.of(
+                                Ui.item("How to…", "F1", () -> session.prompts().show(new HelpDialog())))));
     }
 
     private static Menu menu(String title, Stream<? extends MenuItem> items) {
@@ -39,11 +47,13 @@ record Menus(Session session, FileActions files, SimulateView simulate, List<Str
 
     private Menu file() {
         Menu recent = new Menu("Open recent");
+        Menu presets = new Menu("Open a preset");
         Menu menu = menu(
                 "_File",
                 Stream.of(
-                        Ui.item("Open…", "Shortcut+O", files::open),
+                        Ui.item("Open a scenario or a log…", "Shortcut+O", files::open),
                         recent,
+                        presets,
                         Ui.item(
                                 "Import a config…",
                                 "Shortcut+Shift+O",
@@ -59,6 +69,9 @@ record Menus(Session session, FileActions files, SimulateView simulate, List<Str
                     .setAll(files.recent().stream()
                             .map(file -> Ui.item(file.toString(), () -> files.open(List.of(file))))
                             .toList());
+            if (presets.getItems().isEmpty()) {
+                presets.getItems().setAll(presets());
+            }
             recent.setDisable(recent.getItems().isEmpty());
         });
         return menu;
@@ -71,31 +84,18 @@ record Menus(Session session, FileActions files, SimulateView simulate, List<Str
                         "Policy…",
                         "Shortcut+E",
                         () -> ExportView.show(session, session.document().lastEditedPolicy())),
+                Ui.item("Report as HTML…", () -> Exports.saveReport(session)),
+                new SeparatorMenuItem(),
+                Ui.item("Copy the chart", "Shortcut+Shift+C", simulate::copyChart),
                 Ui.item("Chart as PNG…", () -> simulate.saveChart(".png")),
                 Ui.item("Chart as SVG…", () -> simulate.saveChart(".svg")),
-                Ui.item("Report as HTML…", () -> LogActions.saveReport(session)),
-                Ui.item("Decisions as CSV…", this::saveDecisions),
+                new SeparatorMenuItem(),
+                Ui.item("Decisions as CSV…", () -> Exports.saveDecisions(session)),
                 Ui.item(
                         "Traffic as a k6 test…",
-                        () -> ServeViewModel.saveLoadTest(
+                        () -> Exports.saveLoadTest(
                                 session, session.document().scenario().policy(Optional.empty()), K6Script.USUAL_URL)),
-                Ui.item(
-                        "JSON Schema…",
-                        () -> session.saveAs(
-                                "Save the schema",
-                                ".schema.json",
-                                List.of("json"),
-                                0,
-                                (file, progress) -> Disk.save(file, Schema.write()))));
-    }
-
-    private void saveDecisions() {
-        Function<Progress, Run> current = session.lab().current();
-        session.saveAs("Save the decisions", "-decisions.csv", List.of("csv"), 0, (file, progress) -> {
-            Run run = current.apply(progress);
-            progress.expect(run.work());
-            DecisionsCsv.save(file, run.scenario(), run.traffic(), progress);
-        });
+                Ui.item("JSON Schema…", () -> Exports.saveSchema(session)));
     }
 
     List<MenuItem> presets() {
@@ -113,7 +113,7 @@ record Menus(Session session, FileActions files, SimulateView simulate, List<Str
         MenuItem redo = Ui.item("Redo", "Shortcut+Shift+Z", document::redo);
         undo.disableProperty().bind(document.cannotUndo());
         redo.disableProperty().bind(document.cannotRedo());
-        return menu("_Edit", Stream.of(undo, redo));
+        return menu("_Edit", Stream.of(undo, redo, new SeparatorMenuItem(), Ui.item("Go to the cards", "F6", toCards)));
     }
 
     private Menu view() {
@@ -163,14 +163,28 @@ record Menus(Session session, FileActions files, SimulateView simulate, List<Str
         return menu(
                 "_Play",
                 Stream.of(
-                        Ui.item("Play or pause (Space)", session.playback()::toggle),
-                        Ui.item("Rewind", "Shortcut+R", () -> session.playback().seek(0)),
-                        Ui.item("Step back", "Shortcut+Comma", () -> inspector.step(-1)),
-                        Ui.item("Step forward", "Shortcut+Period", () -> inspector.step(1)),
-                        Ui.item("Next rejection", "Shortcut+J", inspector::nextRejection),
-                        Ui.item("Next disagreement", "Shortcut+K", inspector::nextDisagreement),
+                        Ui.item("Play or pause (Space)", inLanes(session.playback()::toggle)),
+                        Ui.item(
+                                "Rewind",
+                                "Shortcut+R",
+                                inLanes(() -> session.playback().seek(0))),
+                        Ui.item("Step back", "Shortcut+Comma", inLanes(() -> inspector.step(-1))),
+                        Ui.item("Step forward", "Shortcut+Period", inLanes(() -> inspector.step(1))),
+                        Ui.item("Next rejection", "Shortcut+J", inLanes(inspector::nextRejection)),
+                        Ui.item("Next disagreement", "Shortcut+K", inLanes(inspector::nextDisagreement)),
+                        Ui.item("Go to a time or a request…", "Shortcut+G", inLanes(simulate::askWhereToGo)),
                         new SeparatorMenuItem(),
-                        Ui.item("Send a request", "Shortcut+Enter", () -> simulate.send(false)),
-                        Ui.item("Send a burst", "Shortcut+B", () -> simulate.send(true))));
+                        Ui.item("Send a request", "Shortcut+Enter", inLanes(() -> simulate.send(false))),
+                        Ui.item("Send a burst", "Shortcut+B", inLanes(() -> simulate.send(true)))));
+    }
+
+    /** Turns to the lanes first, so that the action does not happen out of sight. A prediction comes before any. */
+    private Runnable inLanes(Runnable action) {
+        return () -> {
+            session.viewProperty().set(View.SIMULATE);
+            if (!session.concealedProperty().get()) {
+                action.run();
+            }
+        };
     }
 }

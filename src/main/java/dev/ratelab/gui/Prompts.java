@@ -19,7 +19,8 @@ public interface Prompts {
 
     Optional<Path> saveFile(String title, String suggestedName, List<String> extensions);
 
-    Unsaved askAboutUnsaved(String name);
+    /** Asks whether to save something, which is named as the rest of a sentence that begins with "Save". */
+    Unsaved askAboutUnsaved(String what);
 
     /** Shows a dialog of ours over the window, in its look. */
     void show(Dialog<?> dialog);

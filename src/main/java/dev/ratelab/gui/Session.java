@@ -13,7 +13,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
@@ -24,12 +26,14 @@ import javafx.beans.property.SimpleStringProperty;
 import javafx.beans.property.StringProperty;
 import javafx.collections.FXCollections;
 import javafx.collections.ObservableList;
+import javafx.embed.swing.SwingFXUtils;
 import javafx.scene.input.Clipboard;
 import javafx.scene.input.DataFormat;
 
 /** What every view of one window shares. */
 public final class Session {
     private static final String SAVING = "Saving ";
+    private static final List<String> FIGURES = List.of("png", "svg");
 
     private final Worker.Threads threads;
     private final Prefs prefs;
@@ -43,6 +47,11 @@ public final class Session {
     private final ObjectProperty<Optional<Notice>> notice = new SimpleObjectProperty<>(Optional.empty());
     private final StringProperty view = new SimpleStringProperty(View.SIMULATE);
     private final BooleanProperty concealed = new SimpleBooleanProperty();
+
+    private Consumer<Why> explainer = why -> {};
+
+    /** A question about one policy: why it decided a request as it did, or with none why it first refused the chosen client. */
+    public record Why(String policy, OptionalInt request) {}
 
     /** A passing message. Errors stay until they are dismissed. */
     public record Notice(String text, boolean error) {}
@@ -116,6 +125,17 @@ public final class Session {
         return client;
     }
 
+    public void onWhy(Consumer<Why> next) {
+        explainer = next;
+    }
+
+    /** Turns to the lanes, follows a client there, and has the inspector answer. */
+    public void ask(String aboutClient, Why why) {
+        client.set(Optional.of(aboutClient));
+        view.set(View.SIMULATE);
+        explainer.accept(why);
+    }
+
     /** The title of the view in front. */
     public StringProperty viewProperty() {
         return view;
@@ -156,29 +176,52 @@ public final class Session {
     }
 
     /** Asks where to save, refuses the scenario's own files, and does the writing off the application thread. */
-    public void saveAs(
-            String title,
-            String suggestedEnding,
-            List<String> extensions,
-            long expectedWork,
-            BiConsumer<Path, Progress> write) {
-        prompts.saveFile(title, fileStem() + suggestedEnding, extensions).ifPresent(file -> {
-            List<Path> inputs = Stream.concat(
-                            document.fileProperty().get().stream(), ScenarioFile.logsOf(document.scenario()).stream())
-                    .toList();
-            Worker worker = worker(SAVING + file.getFileName());
-            worker.busyProperty()
-                    .addListener((unused, before, busy) -> workers.removeIf(each -> !busy && each.equals(worker)));
-            worker.submit(
-                    expectedWork,
-                    progress -> {
-                        Disk.checkNotAnInput(file, inputs);
-                        write.accept(file, progress);
-                        return file;
-                    },
-                    saved -> tell("Saved " + saved),
-                    this::complain);
-        });
+    public void saveAs(String title, String suggestedEnding, BiConsumer<Path, Progress> write) {
+        saveAs(title, suggestedEnding, write, saved -> {});
+    }
+
+    /** The same, with something to do once the file is saved. */
+    public void saveAs(String title, String suggestedEnding, BiConsumer<Path, Progress> write, Consumer<Path> then) {
+        String extension = suggestedEnding.substring(suggestedEnding.lastIndexOf('.') + 1);
+        prompts.saveFile(
+                        title, fileStem() + suggestedEnding, FIGURES.contains(extension) ? FIGURES : List.of(extension))
+                .ifPresent(file -> {
+                    List<Path> inputs = Stream.concat(
+                                    document.fileProperty().get().stream(),
+                                    ScenarioFile.logsOf(document.scenario()).stream())
+                            .toList();
+                    once(
+                            SAVING + file.getFileName(),
+                            progress -> {
+                                Disk.checkNotAnInput(file, inputs);
+                                write.accept(file, progress);
+                                return file;
+                            },
+                            saved -> {
+                                tell("Saved " + saved);
+                                then.accept(saved);
+                            });
+                });
+    }
+
+    /** Does one piece of work on a worker of its own. */
+    private <T> void once(String activity, Function<Progress, T> work, Consumer<T> done) {
+        Worker worker = worker(activity);
+        worker.busyProperty()
+                .addListener((unused, before, busy) -> workers.removeIf(each -> !busy && each.equals(worker)));
+        worker.submit(0, work, done, this::complain);
+    }
+
+    /** Puts a figure on the clipboard as an image, in the present theme. */
+    public void copyFigure(Function<Progress, Figure> figure) {
+        Palette palette = look.palette();
+        once(
+                "Drawing the chart",
+                progress -> SwingFXUtils.toFXImage(Charts.image(figure.apply(progress), palette), null),
+                image -> {
+                    Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.IMAGE, image));
+                    tell("Copied the chart");
+                });
     }
 
     /** Saves a figure as PNG or SVG, in the present theme. */
@@ -187,13 +230,11 @@ public final class Session {
         saveAs(
                 "Save the chart",
                 suggestedEnding,
-                List.of("png", "svg"),
-                0,
                 (file, progress) -> Disk.save(file, Charts.encode(file, figure.apply(progress), palette)));
     }
 
     /** The scenario's name as the start of a file's. */
-    public String fileStem() {
+    String fileStem() {
         String stem = document.scenario()
                 .name()
                 .toLowerCase(Locale.ROOT)

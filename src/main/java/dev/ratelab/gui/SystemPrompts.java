@@ -1,6 +1,5 @@
 package dev.ratelab.gui;
 
-import dev.ratelab.model.Words;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -61,15 +60,11 @@ public class SystemPrompts implements Prompts {
     }
 
     @Override
-    public Unsaved askAboutUnsaved(String name) {
+    public Unsaved askAboutUnsaved(String what) {
         ButtonType save = new ButtonType("Save", ButtonBar.ButtonData.YES);
         ButtonType discard = new ButtonType("Don't save", ButtonBar.ButtonData.NO);
         javafx.scene.control.Alert alert = new javafx.scene.control.Alert(
-                javafx.scene.control.Alert.AlertType.NONE,
-                "Save the changes to " + Words.quote(name) + "?",
-                save,
-                discard,
-                ButtonType.CANCEL);
+                javafx.scene.control.Alert.AlertType.NONE, "Save " + what + "?", save, discard, ButtonType.CANCEL);
         alert.setTitle("Unsaved changes");
         own(alert);
         ButtonType answer = alert.showAndWait().orElse(ButtonType.CANCEL);

@@ -1,24 +1,25 @@
 package dev.ratelab.gui;
 
 import atlantafx.base.theme.Styles;
-import dev.ratelab.format.Table;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
+import javafx.application.Platform;
 import javafx.collections.ObservableList;
 import javafx.css.Styleable;
 import javafx.fxml.FXMLLoader;
+import javafx.geometry.Bounds;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Control;
+import javafx.scene.control.Dialog;
 import javafx.scene.control.Label;
+import javafx.scene.control.MenuButton;
 import javafx.scene.control.MenuItem;
 import javafx.scene.control.ScrollPane;
 import javafx.scene.control.Tooltip;
 import javafx.scene.input.KeyCombination;
-import javafx.scene.layout.GridPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Pane;
 import javafx.scene.layout.Priority;
@@ -44,11 +45,30 @@ public final class Ui {
 
     /** A label that wraps and is never cut short. */
     public static Label paragraph(String text, String... classes) {
-        Label label = label(text, classes);
+        return wrapping(label(text, classes));
+    }
+
+    static Label wrapping(Label label) {
+        label.setMnemonicParsing(false);
         label.setWrapText(true);
         label.setMinHeight(Region.USE_PREF_SIZE);
         label.setMaxWidth(Double.MAX_VALUE);
         return label;
+    }
+
+    /** A label for a user's name. A long one loses its middle, since names often differ only at the end. */
+    public static Label name(String text, String... classes) {
+        Label label = styled(label(text, classes), "name");
+        label.setTooltip(tip(""));
+        label.getTooltip().textProperty().bind(label.textProperty());
+        return label;
+    }
+
+    /** A menu button whose text may be a user's, with its purpose as its tooltip. */
+    public static MenuButton menuButton(String purpose) {
+        MenuButton button = named(new MenuButton(), purpose);
+        button.setMnemonicParsing(false);
+        return button;
     }
 
     /** A small heading in capitals. */
@@ -146,6 +166,24 @@ public final class Ui {
         return pane;
     }
 
+    /** Scrolls as little as brings a node into view, or its top if it is too tall. */
+    public static void scrollTo(ScrollPane pane, Node node) {
+        pane.applyCss();
+        pane.layout();
+        Bounds wanted = pane.getContent().sceneToLocal(node.localToScene(node.getLayoutBounds()));
+        double height = pane.getViewportBounds().getHeight();
+        double travel = pane.getContent().getLayoutBounds().getHeight() - height;
+        if (travel > 0) {
+            pane.setVvalue(Math.min(wanted.getMinY(), Math.max(pane.getVvalue() * travel, wanted.getMaxY() - height))
+                    / travel);
+        }
+    }
+
+    /** A dialog gives the focus to one of its buttons as it opens, so this waits until it has. */
+    public static void focusWhenShown(Dialog<?> dialog, Node node) {
+        dialog.setOnShown(event -> Platform.runLater(node::requestFocus));
+    }
+
     /** Shows a node, or hides it and gives up its room. */
     public static void reveal(Node node, boolean shown) {
         node.setVisible(shown);
@@ -164,29 +202,6 @@ public final class Ui {
                 }
             }
         }
-    }
-
-    /** A table as a grid of labels, for the few rows that results have. */
-    public static Node grid(Table table) {
-        GridPane grid = styled(new GridPane(), "results");
-        List<List<String>> rows =
-                Stream.concat(Stream.of(table.header()), table.rows().stream()).toList();
-        for (int row = 0; row < rows.size(); row++) {
-            for (int column = 0; column < table.header().size(); column++) {
-                String whole = rows.get(row).get(column);
-                String text = row == 0 && column >= table.textColumns() && whole.length() > 10
-                        ? whole.replaceFirst(" ", "\n")
-                        : whole;
-                Label cell = label(
-                        text, row == 0 ? "column-title" : "result", column < table.textColumns() ? "name" : "figure");
-                cell.setMaxSize(Double.MAX_VALUE, Double.MAX_VALUE);
-                cell.setWrapText(column < table.textColumns());
-                cell.setMinHeight(Region.USE_PREF_SIZE);
-                GridPane.setHgrow(cell, Priority.ALWAYS);
-                grid.add(column >= table.textColumns() ? rigid(cell) : cell, column, row);
-            }
-        }
-        return grid;
     }
 
     /** Loads the FXML that has the controller's name. */

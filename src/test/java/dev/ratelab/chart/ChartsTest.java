@@ -67,12 +67,7 @@ class ChartsTest {
     @MethodSource("dev.ratelab.format.Presets#ids")
     void everyPresetIsDrawnWithAllItsLanes(String id) {
         Scenario scenario = Presets.load(id);
-        String svg = Charts.svg(
-                LanesFigure.of(
-                        scenario.name(),
-                        Lane.all(scenario, Lab.traffic(scenario), LanesFigure.COLUMNS, Progress.NONE),
-                        Progress.NONE),
-                Palette.DARK);
+        String svg = Charts.svg(LanesFigure.of(scenario, Lab.traffic(scenario), Progress.NONE), Palette.DARK);
         assertThat(svg).doesNotContain("NaN", "Infinity");
         assertThat(svg.split("served in the last", -1)).hasSize(scenario.lanes().size() + 1);
     }

@@ -2,22 +2,42 @@ package dev.ratelab.gui;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ratelab.analysis.Checkpoints;
+import dev.ratelab.analysis.Explainer;
+import dev.ratelab.analysis.Explanation;
 import dev.ratelab.analysis.Lane;
+import dev.ratelab.analysis.Results;
+import dev.ratelab.analysis.Summary;
+import dev.ratelab.analysis.worst.Achieved;
+import dev.ratelab.analysis.worst.Exposure;
 import dev.ratelab.format.Presets;
+import dev.ratelab.format.Tables;
+import dev.ratelab.format.WorstCaseReport;
 import dev.ratelab.gui.lanes.SimulateView;
 import dev.ratelab.model.Durations;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Progress;
+import dev.ratelab.model.Words;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.sim.Setup;
 import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.Lab;
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javafx.event.Event;
 import javafx.scene.Node;
 import javafx.scene.Parent;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
+import javafx.scene.control.ComboBox;
 import javafx.scene.control.MenuButton;
 import javafx.scene.control.MenuItem;
 import javafx.scene.control.Slider;
@@ -29,30 +49,127 @@ class RandomWalkTest {
     private static final int ROUNDS = 12;
     private static final int ACTIONS = 14;
 
-    private final Random random = new Random(1);
+    private static final List<String> CHECKED = List.of("Compare", "Clients", "Worst case");
+    private static final List<String> VIEWS =
+            List.of("Compare", "Clients", "Worst case", "Tune", "Serve", "Lessons", View.SIMULATE);
+
+    private final Random random = new Random(Long.getLong("walk.seed", 1));
+
+    /** Runs and cards that the walk has had, which nothing should hold once another scenario is open. */
+    private final List<WeakReference<Object>> made = new ArrayList<>();
 
     @Test
-    void nothingIsThrownAndNothingStaleStays() {
+    void nothingIsThrownNothingStaleStaysAndNothingLeaks() {
         try (Desk desk = Desk.open("boundary-burst")) {
+            VIEWS.forEach(view -> turnTo(desk, view));
+            int workers = Desk.get(() -> desk.session.workers().size());
+            desk.act(() -> desk.session.lab().runProperty().subscribe(run -> run.ifPresent(this::watch)));
             for (int round = 0; round < ROUNDS; round++) {
                 String preset = pick(Presets.ids());
                 desk.act(() -> desk.main.files().openPreset(preset));
                 for (int action = 0; action < ACTIONS; action++) {
                     Desk.get(() -> {
                         pick(actions(desk)).run();
+                        desk.stage.getScene().getRoot().lookupAll(".card-list > .edit-card").stream()
+                                .filter(card -> card.lookup(".card-heading .menu-button") != null)
+                                .forEach(card -> made.add(new WeakReference<>(card)));
                         return true;
                     });
                 }
-                desk.act(() -> desk.session.viewProperty().set(View.SIMULATE))
-                        .rest(Durations.NEVER)
-                        .settle();
+                desk.rest(Durations.NEVER).rest(Durations.NEVER);
                 if (Desk.get(() -> desk.session.lab().problemProperty().get().isEmpty())) {
-                    assertThat(desk.lanes())
-                            .as(preset)
-                            .extracting(Lane::summary)
-                            .containsExactlyElementsOf(Lab.run(desk.scenario()).lanes());
+                    // The view that the walk ended in comes first, before turning away can refresh it.
+                    checkView(desk, Desk.get(desk.session.viewProperty()::get));
+                    checkView(desk, View.SIMULATE);
+                    checkView(desk, CHECKED.get(round % CHECKED.size()));
                 }
             }
+            List<WeakReference<Object>> earlier = Desk.get(() -> List.copyOf(made));
+            assertThat(earlier).hasSizeGreaterThan(10 * ROUNDS);
+            turnTo(desk, View.SIMULATE);
+            desk.act(() -> desk.main.files().openPreset("normal-load")).rest(0);
+            assertThat(survivors(desk, earlier)).isEmpty();
+            assertThat(Desk.get(() -> desk.session.workers().size())).isEqualTo(workers);
+        }
+    }
+
+    private void watch(Run run) {
+        Stream.concat(Stream.of(run, run.traffic()), run.recordings().stream())
+                .forEach(each -> made.add(new WeakReference<>(each)));
+    }
+
+    /** The kinds of object that outlive a few collections, each after frames in which JavaFX can let go of them. */
+    private static Set<String> survivors(Desk desk, List<WeakReference<Object>> references) {
+        Set<String> alive = Set.of();
+        for (int collection = 0; collection < 5 && (collection == 0 || !alive.isEmpty()); collection++) {
+            desk.act(System::gc);
+            alive = references.stream()
+                    .map(WeakReference::get)
+                    .filter(Objects::nonNull)
+                    .map(each -> each.getClass().getName())
+                    .collect(Collectors.toSet());
+        }
+        return alive;
+    }
+
+    private static void turnTo(Desk desk, String view) {
+        desk.act(() -> desk.session.viewProperty().set(view));
+    }
+
+    /** Holds what a view shows against the scenario as it stands, worked out afresh without the window. */
+    private static void checkView(Desk desk, String view) {
+        turnTo(desk, view);
+        Scenario scenario = desk.scenario();
+        Results fresh = Lab.run(scenario);
+        switch (view) {
+            case View.SIMULATE -> {
+                assertThat(desk.lanes()).extracting(Lane::summary).containsExactlyElementsOf(fresh.lanes());
+                Desk.get(desk.main.simulate().inspector().selectionProperty()::get)
+                        .ifPresent(selection -> {
+                            Explanation.Request request =
+                                    selection.explanation().request();
+                            Checkpoints lane = Checkpoints.none(Setup.of(
+                                    scenario, fresh.traffic(), scenario.lanes().get(selection.lane())));
+                            assertThat(Explainer.ofRequest(lane, request.id(), request.attempt(), Progress.NONE))
+                                    .contains(selection.explanation());
+                            assertThat(desk.texts("#inspector"))
+                                    .contains(selection.explanation().headline());
+                        });
+            }
+            case "Compare" ->
+                Tables.of(fresh)
+                        .forEach(titled -> titled.table()
+                                .rows()
+                                .forEach(row ->
+                                        assertThat(desk.texts(".results")).containsSequence(row)));
+            case "Clients" -> {
+                Object policy = desk.find(".page .combo-box", ComboBox.class).getValue();
+                fresh.lanes().stream()
+                        .filter(lane -> lane.name().equals(policy))
+                        .map(Summary::fate)
+                        .forEach(fate -> assertThat(desk.texts(".total"))
+                                .contains(Numbers.grouped(fate.lost()) + " of "
+                                        + Words.count(fate.requests(), "request")));
+            }
+            case "Worst case" -> {
+                long cost = Achieved.largestCost(fresh.traffic());
+                List<String> shown = Desk.get(() -> desk.stage.getScene().getRoot().lookupAll(".worst-plot").stream()
+                        .map(Node::getAccessibleText)
+                        .toList());
+                assertThat(shown)
+                        .containsExactlyInAnyOrderElementsOf(scenario.policies().stream()
+                                .map(policy -> Exposure.of(
+                                        scenario,
+                                        Optional.of(fresh.traffic()),
+                                        policy,
+                                        scenario.peakSpanNanos(),
+                                        cost,
+                                        Progress.NONE))
+                                .map(exposure ->
+                                        WorstCaseReport.table(List.of(exposure)).plain())
+                                .toList());
+            }
+            default -> {}
         }
     }
 
@@ -106,6 +223,8 @@ class RandomWalkTest {
                 simulate.inspector()::nextRejection,
                 simulate.inspector()::nextDisagreement,
                 () -> simulate.send(random.nextBoolean()),
-                () -> session.viewProperty().set(pick(List.of(View.SIMULATE, "Compare", "Clients"))));
+                () -> session.look().largeProperty().set(random.nextBoolean()),
+                () -> session.viewProperty().set(pick(VIEWS)),
+                () -> session.viewProperty().set(pick(VIEWS)));
     }
 }

@@ -35,7 +35,7 @@ final class Card extends VBox {
     Card(Form form, Consumer<String> rename, Supplier<List<MenuItem>> actions) {
         this.form = form;
         // A field cannot end in an ellipsis, so a label stands in for it until it is being edited.
-        Label resting = Ui.label("", "resting-name");
+        Label resting = Ui.label("", "resting-name", "name");
         resting.textProperty().bind(name.textProperty());
         resting.visibleProperty().bind(name.focusedProperty().not());
         resting.setMouseTransparent(true);

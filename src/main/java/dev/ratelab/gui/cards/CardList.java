@@ -71,6 +71,10 @@ final class CardList extends VBox {
         getStyleClass().add("card-list");
     }
 
+    void addToHeading(Node control) {
+        heading.getChildren().add(control);
+    }
+
     ObservableList<MenuItem> addMenu() {
         return add.getItems();
     }

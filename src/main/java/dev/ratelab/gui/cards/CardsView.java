@@ -17,11 +17,14 @@ import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Shapes;
 import dev.ratelab.traffic.Source;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.IntConsumer;
+import javafx.scene.Node;
 import javafx.scene.control.Menu;
 import javafx.scene.control.ScrollPane;
 import javafx.scene.layout.VBox;
+import org.kordamp.ikonli.feather.Feather;
 
 /** The left column: everything in the scenario, as forms that follow from the declared fields. */
 public final class CardsView extends ScrollPane {
@@ -64,6 +67,10 @@ public final class CardsView extends ScrollPane {
                                 .toList(),
                         CardsView::kindOf,
                         index -> List.of(Ui.item("Export…", () -> exporter.accept(index)))));
+        sources.addToHeading(Ui.iconButton(
+                Feather.CHEVRONS_LEFT,
+                "Fold the cards away",
+                () -> session.look().cardsFoldedProperty().set(true)));
         Shapes.ALL.forEach(shape -> sources.addMenu().add(Ui.item(shape.title(), () -> addSource(shape))));
         sources.addMenu().add(Ui.item("Log…", () -> logs.add(session.prompts().openFiles("Add a log"))));
         Menu products = new Menu("Real products");
@@ -94,6 +101,13 @@ public final class CardsView extends ScrollPane {
         });
         session.document().scenarioProperty().subscribe(() -> show());
         show();
+    }
+
+    /** Puts the keyboard in the first number of the policies. */
+    public void focusFirstPolicy() {
+        Node field = Objects.requireNonNullElse(policies.lookup(".number"), policies.lookup(".fold"));
+        field.requestFocus();
+        Ui.scrollTo(this, field);
     }
 
     private static String kindOf(Settings policy) {

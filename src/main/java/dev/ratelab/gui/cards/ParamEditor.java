@@ -2,6 +2,7 @@ package dev.ratelab.gui.cards;
 
 import atlantafx.base.controls.ProgressSliderSkin;
 import atlantafx.base.theme.Styles;
+import dev.ratelab.gui.FieldProblem;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kind;
@@ -15,9 +16,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import javafx.css.PseudoClass;
 import javafx.scene.Node;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.CheckMenuItem;
@@ -42,7 +43,7 @@ final class ParamEditor<T> extends VBox implements Editor {
     private final Edits edits;
     private final Spot spot;
     private final Param<T> param;
-    private final Label problem = Ui.paragraph("", "field-problem");
+    private final FieldProblem problem = new FieldProblem();
     private final List<Runnable> refreshers = new ArrayList<>();
     private Settings settings = Settings.NONE;
     private boolean showing;
@@ -71,7 +72,6 @@ final class ParamEditor<T> extends VBox implements Editor {
         getChildren().add(0, row);
         getChildren().add(problem);
         getStyleClass().addAll("param", "param-" + param.name());
-        Ui.reveal(problem, false);
     }
 
     @Override
@@ -97,9 +97,7 @@ final class ParamEditor<T> extends VBox implements Editor {
     }
 
     void setProblem(Optional<InputException> cause) {
-        Ui.reveal(problem, cause.isPresent());
-        cause.ifPresent(bad -> problem.setText(Ui.sentence(bad.reason())));
-        pseudoClassStateChanged(PseudoClass.getPseudoClass("bad"), cause.isPresent());
+        problem.show(cause);
     }
 
     private @Nullable T value() {
@@ -110,22 +108,14 @@ final class ParamEditor<T> extends VBox implements Editor {
         if (showing) {
             return;
         }
-        try {
-            // A default that is typed back in is dropped, so that files keep only what was chosen.
-            edits.change(
-                    this,
-                    spot,
-                    own -> {
-                        Settings next = own.withText(param, text);
-                        return !param.required() && next.find(param).equals(Optional.ofNullable(param.usual()))
-                                ? own.without(param)
-                                : next;
-                    },
-                    dragging);
-            setProblem(Optional.empty());
-        } catch (InputException e) {
-            setProblem(Optional.of(e));
-        }
+        // A default that is typed back in is dropped, so that files keep only what was chosen.
+        UnaryOperator<Settings> edit = own -> {
+            Settings next = own.withText(param, text);
+            return !param.required() && next.find(param).equals(Optional.ofNullable(param.usual()))
+                    ? own.without(param)
+                    : next;
+        };
+        problem.attempt(() -> edits.change(this, spot, edit, dragging));
     }
 
     private <C extends Control> C described(C control) {

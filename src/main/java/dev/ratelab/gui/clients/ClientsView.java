@@ -6,7 +6,10 @@ import dev.ratelab.analysis.ClientTable;
 import dev.ratelab.analysis.Recording;
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.format.Tables;
+import dev.ratelab.gui.Grids;
+import dev.ratelab.gui.Run;
 import dev.ratelab.gui.Session;
+import dev.ratelab.gui.Staleness;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.gui.View;
 import dev.ratelab.gui.Worker;
@@ -16,6 +19,7 @@ import dev.ratelab.model.Words;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import javafx.beans.property.ReadOnlyStringWrapper;
 import javafx.collections.FXCollections;
 import javafx.scene.Node;
@@ -25,7 +29,6 @@ import javafx.scene.control.Label;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 import javafx.scene.control.TextField;
-import javafx.scene.input.KeyCode;
 import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
@@ -43,9 +46,9 @@ public final class ClientsView implements View {
             Ui.named(new ComboBox<>(FXCollections.observableList(BY.names())), "What a row stands for");
     private final TextField search = Ui.styled(new TextField(), "search");
     private final Label count = Ui.label("", "muted");
-    private final TableView<Integer> table =
-            Ui.growing(Ui.styled(new TableView<>(), Styles.DENSE, Tweaks.EDGE_TO_EDGE));
+    private final TableView<Integer> table = Ui.growing(Grids.table("Clients"));
     private final FlowPane totals = Ui.styled(new FlowPane(), "flow");
+    private final Staleness staleness = new Staleness(table, totals);
     private final VBox root;
 
     /** The figures that the rows on screen belong to, and the newest, which may still be being sorted. */
@@ -67,7 +70,13 @@ public final class ClientsView implements View {
         policy.setMaxWidth(220);
         policy.valueProperty().addListener((unused, before, now) -> recount());
         session.lab().runProperty().addListener((unused, before, now) -> refresh());
-        Button show = Ui.rigid(Ui.button("Show in the lanes", this::showInLanes, Styles.ACCENT));
+        Button show = Ui.rigid(Ui.button("Show in the lanes", this::showInLanes));
+        Button why = Ui.rigid(Ui.button("Why refused?", this::open, Styles.ACCENT));
+        table.getSelectionModel().selectedItemProperty().subscribe(row -> why.setDisable(!refused(row)));
+        search.setOnAction(event -> {
+            table.getSelectionModel().selectFirst();
+            table.requestFocus();
+        });
         show.disableProperty()
                 .bind(table.getSelectionModel().selectedItemProperty().isNull());
         addColumns();
@@ -75,15 +84,9 @@ public final class ClientsView implements View {
                 new VBox(
                         totals,
                         Ui.growing(Ui.card(
-                                Ui.row(
-                                        policy,
-                                        Ui.rigid(Ui.label("by")),
-                                        Ui.rigid(by),
-                                        search,
-                                        count,
-                                        Ui.spacer(),
-                                        show),
-                                table))),
+                                Ui.row(policy, Ui.rigid(Ui.label("by")), Ui.rigid(by), search),
+                                table,
+                                Ui.row(count, Ui.spacer(), show, why)))),
                 "page");
     }
 
@@ -105,9 +108,9 @@ public final class ClientsView implements View {
             }
             table.getColumns().add(column);
         }
-        table.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
+
         table.setPlaceholder(Ui.label("No clients to show", "muted"));
-        table.setFixedCellSize(30);
+
         session.look()
                 .changes()
                 .subscribe(unused ->
@@ -122,16 +125,26 @@ public final class ClientsView implements View {
                 session.clientProperty().set(Optional.of(shown.clientName(client)));
             }
         });
-        table.setOnMouseClicked(event -> {
-            if (event.getClickCount() == 2 && event.getY() > table.getFixedCellSize() + 10) {
-                showInLanes();
-            }
-        });
-        table.setOnKeyPressed(event -> {
-            if (event.getCode() == KeyCode.ENTER) {
-                showInLanes();
-            }
-        });
+        Grids.onOpen(table, this::open);
+    }
+
+    private boolean refused(@Nullable Integer row) {
+        return row != null && shown != null && shown.rejected(row) > 0;
+    }
+
+    /** Explains the chosen client's first refusal, or shows the client if it has none. */
+    private void open() {
+        Integer row = table.getSelectionModel().getSelectedItem();
+        if (shown != null && refused(row)) {
+            session.ask(shown.clientName(row), new Session.Why(shown.summary().name(), OptionalInt.empty()));
+        } else if (row != null) {
+            showInLanes();
+        }
+    }
+
+    @Override
+    public void focus() {
+        search.requestFocus();
     }
 
     private void showInLanes() {
@@ -151,7 +164,7 @@ public final class ClientsView implements View {
 
     private void refresh() {
         if (!inFront) {
-            counter.stop();
+            clear();
             return;
         }
         List<String> names = session.lab().run().stream()
@@ -166,14 +179,28 @@ public final class ClientsView implements View {
         recount();
     }
 
+    /** Lets go of the figures, and with them of traffic that may be a large log. */
+    private void clear() {
+        counter.stop();
+        sorter.stop();
+        newest = null;
+        shown = null;
+        setRows(new int[0]);
+        totals.getChildren().clear();
+        count.setText("");
+    }
+
     private void recount() {
         Optional<Recording> recording = session.lab().run().stream()
                 .flatMap(run -> run.recordings().stream())
                 .filter(each -> each.summary().name().equals(policy.getValue()))
                 .findFirst();
         // The rows are another run's until the new ones come.
-        table.setDisable(true);
-        totals.setDisable(true);
+        staleness.outdated();
+        newest = null;
+        if (recording.isEmpty()) {
+            clear();
+        }
         ClientTable.By rows = BY.parse(by.getValue());
         recording.ifPresent(chosen -> counter.submit(
                 chosen.summary().offered(),
@@ -181,8 +208,7 @@ public final class ClientsView implements View {
                         ClientTable.of(chosen.setup(), rows, chosen.summary().spanNanos(), progress),
                 clients -> {
                     newest = clients;
-                    table.setDisable(false);
-                    totals.setDisable(false);
+
                     sort();
                 },
                 session::complain));
@@ -203,19 +229,31 @@ public final class ClientsView implements View {
                 0, progress -> clients.rows(text, field, descending), rows -> fill(clients, rows), session::complain);
     }
 
-    private void fill(ClientTable clients, int[] rows) {
+    /** New items would otherwise drop the sort order, and be sorted again. */
+    private void setRows(int[] rows) {
         filling = true;
         List<TableColumn<Integer, ?>> order = List.copyOf(table.getSortOrder());
         table.getSelectionModel().clearSelection();
-        shown = clients;
         table.setItems(FXCollections.observableList(IntArrayList.wrap(rows)));
         table.getSortOrder().setAll(order);
         table.refresh();
         filling = false;
+    }
+
+    private void fill(ClientTable clients, int[] rows) {
+        shown = clients;
+        setRows(rows);
+        staleness.fresh();
         Summary summary = clients.summary();
         table.getColumns()
                 .forEach(column ->
                         column.setText(Ui.sentence(Tables.title(clients, (ClientTable.Column) column.getUserData()))));
+        session.lab().run().map(Run::traffic).ifPresent(traffic -> {
+            table.getColumns()
+                    .get(ClientTable.Column.TIER.ordinal())
+                    .setVisible(traffic.tiers().stream().anyMatch(tier -> !tier.isEmpty()));
+            table.getColumns().get(ClientTable.Column.KIND.ordinal()).setVisible(traffic.hasAbuse());
+        });
         count.setText(Words.count(rows.length, "row"));
         totals.getChildren().setAll(total("everyone", summary.fate()));
         summary.groups().entrySet().stream()

@@ -5,12 +5,13 @@ import dev.ratelab.analysis.Results;
 import dev.ratelab.analysis.Together;
 import dev.ratelab.format.Table;
 import dev.ratelab.format.Tables;
+import dev.ratelab.gui.Grids;
 import dev.ratelab.gui.Run;
 import dev.ratelab.gui.Session;
+import dev.ratelab.gui.Staleness;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.gui.View;
 import dev.ratelab.gui.Worker;
-import dev.ratelab.gui.log.DiffPane;
 import java.util.Optional;
 import javafx.scene.Node;
 import javafx.scene.control.ScrollPane;
@@ -27,6 +28,7 @@ public final class CompareView implements View {
     private final Worker worker;
     private final VBox comparison = Ui.styled(new VBox(), "page-part");
     private final VBox results = Ui.styled(new VBox(), "page-part");
+    private final Staleness staleness = new Staleness(comparison);
     private final DiffPane diff;
     private final ScrollPane root;
     private boolean inFront;
@@ -66,7 +68,7 @@ public final class CompareView implements View {
                         .map(titled -> card(titled.title(), titled.table()))
                         .toList());
         figures.notes().forEach(note -> results.getChildren().add(Ui.paragraph(note, "note")));
-        comparison.setDisable(true);
+        staleness.outdated();
         worker.submit(
                 2 * run.get().work(),
                 progress -> Together.map(run.get().policies(), progress, Comparison::of),
@@ -76,7 +78,7 @@ public final class CompareView implements View {
                             Tables.comparison(rows, figures.scenario().peakSpanNanos()));
                     card.getChildren().add(Ui.paragraph(LEGEND, "muted"));
                     comparison.getChildren().setAll(card);
-                    comparison.setDisable(false);
+                    staleness.fresh();
                 },
                 session::complain);
     }
@@ -91,6 +93,6 @@ public final class CompareView implements View {
                                 () -> session.copy(table.markdown(), "the table as Markdown"),
                                 "link"),
                         Ui.button("Copy as CSV", () -> session.copy(table.csv(), "the table as CSV"), "link")),
-                Ui.sideways(Ui.grid(table)));
+                Ui.sideways(Grids.grid(table)));
     }
 }

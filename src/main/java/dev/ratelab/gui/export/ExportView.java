@@ -38,6 +38,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Shows a policy as each target's config, to copy or save, with what that config would do to the present traffic. */
 public final class ExportView {
+    private static final String LAST_TARGET = "target";
+
     private final Session session;
     private final Worker worker;
     private final Dialog<ButtonType> dialog = new Dialog<>();
@@ -97,7 +99,14 @@ public final class ExportView {
             }
         });
         targets.getItems().setAll(Targets.ALL);
-        targets.getSelectionModel().selectFirst();
+        targets.getSelectionModel()
+                .select(Targets.ALL.stream()
+                        .filter(target -> session.prefs()
+                                .get(LAST_TARGET)
+                                .equals(Optional.of(target.about().title())))
+                        .findFirst()
+                        .orElse(Targets.JSON));
+        Ui.focusWhenShown(dialog, targets);
         targets.getSelectionModel().selectedItemProperty().subscribe(() -> refresh());
         policy.valueProperty().subscribe(unused -> {
             Targets.ALL.forEach(target -> marks.put(target, mark(target)));
@@ -108,6 +117,8 @@ public final class ExportView {
         Subscription runs = session.lab().runProperty().subscribe(() -> refresh());
         dialog.setOnHidden(event -> {
             runs.unsubscribe();
+            shown.ifPresent(export ->
+                    session.prefs().put(LAST_TARGET, export.target().about().title()));
             session.retire(worker);
         });
         session.prompts().show(dialog);
@@ -196,12 +207,7 @@ public final class ExportView {
         Export export = shown.orElseThrow();
         String name = export.target().about().fileName();
         dialog.close();
-        session.saveAs(
-                "Save the config",
-                "-" + name,
-                List.of(name.substring(name.lastIndexOf('.') + 1)),
-                0,
-                (file, progress) -> Disk.save(file, export.text()));
+        session.saveAs("Save the config", "-" + name, (file, progress) -> Disk.save(file, export.text()));
     }
 
     private final class TargetCell extends ListCell<Target> {

@@ -68,8 +68,8 @@ public final class ImportView {
         view.dialog.setOnHidden(event -> session.retire(view.worker));
         view.config.textProperty().subscribe(unused -> view.read());
         file.ifPresent(view::load);
+        Ui.focusWhenShown(view.dialog, view.config);
         session.prompts().show(view.dialog);
-        view.config.requestFocus();
     }
 
     private void load(Path chosen) {
@@ -159,7 +159,11 @@ public final class ImportView {
             session.document().edit(edit);
             dialog.close();
             session.viewProperty().set(View.SIMULATE);
-            session.tell("Imported " + found.orElseThrow().summary());
+            Imported imported = found.orElseThrow();
+            session.tell("Imported " + imported.summary()
+                    + (imported.policies().isEmpty()
+                            ? ""
+                            : ". Change a setting, and Compare lists who is newly refused."));
         } catch (InputException problem) {
             show(found, Report.of(problem));
         }

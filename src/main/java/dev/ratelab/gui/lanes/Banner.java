@@ -78,7 +78,8 @@ final class Banner extends VBox {
         });
         session.clientProperty()
                 .get()
-                .ifPresent(client -> next.add(new Line("The lanes draw the state of " + client + ".", "client")));
+                .ifPresent(client ->
+                        next.add(new Line("The lanes and “Next rejection” follow " + client + ".", "client")));
         if (!next.equals(lines)) {
             lines = next;
             getChildren().setAll(next.stream().map(this::node).toList());
@@ -92,10 +93,8 @@ final class Banner extends VBox {
             case "client" ->
                 Ui.row(
                         label,
-                        Ui.button(
-                                "Show the most rejected",
-                                () -> session.clientProperty().set(Optional.empty()),
-                                "link"));
+                        Ui.rigid(Ui.button(
+                                "Stop following", () -> session.clientProperty().set(Optional.empty()), "link")));
             case "problem" -> Ui.row(Ui.growing(label), Ui.rigid(Ui.button("Run again", session.lab()::rerun, "link")));
             default -> label;
         };

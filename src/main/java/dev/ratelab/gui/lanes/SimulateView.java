@@ -1,23 +1,22 @@
 package dev.ratelab.gui.lanes;
 
+import atlantafx.base.theme.Styles;
 import dev.ratelab.analysis.Focus;
 import dev.ratelab.analysis.Lane;
-import dev.ratelab.chart.LanesFigure;
 import dev.ratelab.gui.Playback;
-import dev.ratelab.gui.Run;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.gui.View;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Progress;
-import java.util.List;
 import java.util.Optional;
-import java.util.function.BiFunction;
-import java.util.function.Function;
 import javafx.animation.AnimationTimer;
+import javafx.application.Platform;
 import javafx.beans.binding.BooleanBinding;
+import javafx.beans.value.ObservableValue;
 import javafx.scene.Node;
+import javafx.scene.control.Button;
 import javafx.scene.control.ScrollPane;
+import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 
@@ -31,6 +30,7 @@ public final class SimulateView implements View {
     private final Inspector inspector;
     private final TransportView transport;
     private final HBox root;
+    private final ScrollPane right;
 
     /** The lesson's panel makes itself visible while there is a lesson. */
     public SimulateView(Session session, Node lesson) {
@@ -42,13 +42,56 @@ public final class SimulateView implements View {
                 new VBox(new Banner(session, lesson), Ui.growing(new LanesView(session, timeline, inspector))),
                 "middle"));
         middle.setMinWidth(0);
-        InspectorView why = new InspectorView(session, inspector);
-        ScrollPane right = Ui.styled(Ui.scrolling(Ui.styled(new VBox(lesson, why), "right-column")), "right-pane");
+        ExplanationPane why = explanationPane();
+        right = Ui.styled(Ui.scrolling(Ui.styled(new VBox(lesson, why), "right-column")), "right-pane");
         BooleanBinding wanted = lesson.visibleProperty().or(why.visibleProperty());
         right.visibleProperty().bind(wanted);
         right.managedProperty().bind(wanted);
+        // Under a lesson, the inspector would open out of sight.
+        inspector.selectionProperty().subscribe((before, now) -> {
+            if (before.isEmpty() && now.isPresent()) {
+                Platform.runLater(() -> Ui.scrollTo(right, why));
+            }
+        });
+
         root = new HBox(middle, right);
         playWithFrames();
+    }
+
+    private ExplanationPane explanationPane() {
+        Button follow = Ui.button("", () -> session.clientProperty().set(otherClient()), "link", "name");
+        FlowPane jumps = Ui.styled(
+                new FlowPane(
+                        Ui.button("Next rejection", inspector::nextRejection, Styles.SMALL),
+                        Ui.button("Next disagreement", inspector::nextDisagreement, Styles.SMALL)),
+                "flow");
+        ExplanationPane pane = new ExplanationPane(
+                session,
+                Ui.styled(new VBox(jumps, follow), "form"),
+                other -> inspector.select(
+                        other.lane(), other.explanation().request().ordinal()),
+                () -> inspector.openProperty().set(false));
+        Runnable offer = () -> {
+            Ui.reveal(follow, otherClient().isPresent());
+            follow.setText("Follow " + otherClient().orElse(""));
+        };
+        inspector.openProperty().subscribe(open -> Ui.reveal(pane, open));
+        inspector.selectionProperty().subscribe(selection -> {
+            pane.show(selection);
+            offer.run();
+        });
+        session.clientProperty().subscribe(offer);
+        return pane;
+    }
+
+    /** The selected request's client, if it is one of several and the lanes do not follow it yet. */
+    private Optional<String> otherClient() {
+        return inspector
+                .selectionProperty()
+                .get()
+                .filter(selection -> selection.traffic().clients() > 1)
+                .map(selection -> selection.explanation().request().clientName())
+                .filter(name -> !session.clientProperty().get().equals(Optional.of(name)));
     }
 
     /** The timer runs only while playing, so that a paused window is idle. */
@@ -85,6 +128,11 @@ public final class SimulateView implements View {
         }
     }
 
+    @Override
+    public ObservableValue<Boolean> sidePanelOpen() {
+        return right.visibleProperty();
+    }
+
     public Node transport() {
         return transport.root;
     }
@@ -116,11 +164,17 @@ public final class SimulateView implements View {
 
     /** Saves the lanes as they are zoomed. */
     public void saveChart(String ending) {
-        Function<Progress, Run> current = session.lab().current();
-        BiFunction<Run, Progress, List<Lane>> lanes = timeline.lanesForFigure();
-        session.saveFigure(ending, progress -> {
-            Run run = current.apply(progress);
-            return LanesFigure.of(run.scenario().name(), lanes.apply(run, progress), progress);
-        });
+        session.saveFigure(ending, timeline.figure());
+    }
+
+    public void copyChart() {
+        session.copyFigure(timeline.figure());
+    }
+
+    public void askWhereToGo() {
+        session.lab()
+                .run()
+                .ifPresent(run -> session.prompts()
+                        .show(new GoToDialog(run, session.clientProperty().get(), inspector)));
     }
 }

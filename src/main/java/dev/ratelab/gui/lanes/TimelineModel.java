@@ -1,13 +1,10 @@
 package dev.ratelab.gui.lanes;
 
-import dev.ratelab.analysis.Approximation;
 import dev.ratelab.analysis.Checkpoints;
 import dev.ratelab.analysis.Cursor;
-import dev.ratelab.analysis.Focus;
 import dev.ratelab.analysis.Lane;
-import dev.ratelab.analysis.Recording;
-import dev.ratelab.analysis.Summary;
 import dev.ratelab.analysis.Viewport;
+import dev.ratelab.chart.Figure;
 import dev.ratelab.chart.LanesFigure;
 import dev.ratelab.gui.Playback;
 import dev.ratelab.gui.Run;
@@ -22,10 +19,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.OptionalInt;
-import java.util.function.BiFunction;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
+import java.util.OptionalLong;
+import java.util.function.Function;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.ReadOnlyObjectProperty;
 import javafx.beans.property.ReadOnlyObjectWrapper;
@@ -34,31 +29,6 @@ import javafx.beans.property.SimpleObjectProperty;
 /** Turns the run into lanes for the stretch of time on screen, and keeps their pictures at the playhead. */
 public final class TimelineModel {
     private static final long LEAST_SPAN_NANOS = 1000;
-
-    /** Lanes that belong together. Equal only to itself, as comparing their contents would be slow. */
-    public static final class Shown {
-        private final Run run;
-        private final Viewport view;
-        private final List<Lane> lanes;
-
-        Shown(Run run, Viewport view, List<Lane> lanes) {
-            this.run = run;
-            this.view = view;
-            this.lanes = lanes;
-        }
-
-        public Run run() {
-            return run;
-        }
-
-        public Viewport view() {
-            return view;
-        }
-
-        public List<Lane> lanes() {
-            return lanes;
-        }
-    }
 
     /** Each lane's state at the playhead. */
     public record Stills(Shown of, List<Cursor.Still> stills, boolean atEnd, boolean playing) {}
@@ -162,13 +132,6 @@ public final class TimelineModel {
         show(0, Durations.NEVER);
     }
 
-    /** Shows this multiple of the present stretch, keeping one time where it is. */
-    void zoom(double factor, long fixedNanos) {
-        Viewport view = view();
-        long lengthNanos = Math.max(LEAST_SPAN_NANOS, (long) (view.lengthNanos() * factor));
-        show(fixedNanos - (long) (view.fraction(fixedNanos) * lengthNanos), lengthNanos);
-    }
-
     public void zoomAtPlayhead(double factor) {
         long lengthNanos = (long) (view().lengthNanos() * factor);
         show(playback.nanos() - lengthNanos / 2, lengthNanos);
@@ -195,12 +158,11 @@ public final class TimelineModel {
             shown.set(Optional.empty());
         } else if (active) {
             Viewport view = view();
-            Optional<String> client = session.clientProperty().get();
-            Map<String, Integer> rules = Map.copyOf(chosenRules);
+            Shown.Choice choice = choice();
             List<Lane> before = shown.get().map(Shown::lanes).orElse(List.of());
             tracer.submit(
                     run.get().work(),
-                    progress -> trace(run.get(), view, client, rules, before, progress),
+                    progress -> new Shown(run.get(), view, choice, before, progress),
                     next -> {
                         shown.set(Optional.of(next));
                         follow();
@@ -209,63 +171,31 @@ public final class TimelineModel {
         }
     }
 
-    /** Traces a run as the lanes are now zoomed and focused, at a saved figure's width. */
-    BiFunction<Run, Progress, List<Lane>> lanesForFigure() {
+    private Shown.Choice choice() {
+        return new Shown.Choice(session.clientProperty().get(), Map.copyOf(chosenRules));
+    }
+
+    /** The lanes as they are now zoomed and focused, pictured at the playhead if it rests among them. */
+    Function<Progress, Figure> figure() {
+        Function<Progress, Run> current = session.lab().current();
         Optional<Viewport> part = zoom.map(unused -> view());
-        Optional<String> client = session.clientProperty().get();
-        Map<String, Integer> rules = Map.copyOf(chosenRules);
-        return (run, progress) -> {
-            Viewport view = part.map(
-                            shownPart -> new Viewport(shownPart.fromNanos(), shownPart.toNanos(), LanesFigure.COLUMNS))
-                    .orElseGet(() -> Viewport.whole(run.traffic(), LanesFigure.COLUMNS));
-            return trace(run, view, client, rules, List.of(), progress).lanes();
+        Shown.Choice choice = choice();
+        long nanos = playback.nanos();
+        boolean resting = !playback.playingProperty().get() && nanos > view().fromNanos() && nanos < view().toNanos();
+        // A narrower figure on the same slide has larger text.
+        int width = (int) (LanesFigure.WIDTH / session.look().scale());
+        return progress -> {
+            Run run = current.apply(progress);
+            Viewport span = part.orElseGet(() -> Viewport.whole(run.traffic(), 1));
+            Viewport view = new Viewport(span.fromNanos(), span.toNanos(), LanesFigure.columns(width));
+            List<Lane> lanes = new Shown(run, view, choice, List.of(), progress).lanes();
+            return LanesFigure.of(
+                    run.scenario().name(),
+                    lanes,
+                    resting ? OptionalLong.of(nanos) : OptionalLong.empty(),
+                    width,
+                    progress);
         };
-    }
-
-    private static Shown trace(
-            Run run,
-            Viewport view,
-            Optional<String> name,
-            Map<String, Integer> rules,
-            List<Lane> before,
-            Progress progress) {
-        OptionalInt client = name.map(run.traffic()::findClient).orElse(OptionalInt.empty());
-        IntFunction<Lane> lane = index -> {
-            Summary summary = run.recordings().get(index).summary();
-            int rule = rules.getOrDefault(summary.name(), Integer.MAX_VALUE);
-            Focus.Wish wish = new Focus.Wish(
-                    client,
-                    rule < summary.rules().size() ? OptionalInt.of(rule) : OptionalInt.empty(),
-                    run.mostRejectedClient());
-            return lane(run.recordings().get(index), run.errors().get(index), wish, view, before, progress);
-        };
-        return new Shown(
-                run,
-                view,
-                IntStream.range(0, run.recordings().size())
-                        .parallel()
-                        .mapToObj(lane)
-                        .toList());
-    }
-
-    /** Reuses what it can of the lanes that were shown before. */
-    @SuppressWarnings("ReferenceEquality") // A recording that an edit left alone is the same object.
-    private static Lane lane(
-            Recording recording,
-            Optional<Approximation> error,
-            Focus.Wish wish,
-            Viewport view,
-            List<Lane> before,
-            Progress progress) {
-        Optional<Lane> same = before.stream()
-                .filter(lane ->
-                        lane.recording() == recording && lane.focus().wish().equals(wish))
-                .findFirst();
-        if (same.isPresent() && same.get().trace().view().equals(view)) {
-            return same.get();
-        }
-        Focus focus = same.map(Lane::focus).orElseGet(() -> Focus.of(recording.setup(), wish, progress));
-        return Lane.of(recording, error, focus, view, progress);
     }
 
     private void follow() {

@@ -13,16 +13,16 @@ import javafx.scene.layout.Region;
 import javafx.scene.shape.Rectangle;
 
 /** One row on the time axis: a heading, a plot under the playhead and the veil of what lies ahead, and figures. */
-class Track extends Region {
+public class Track extends Region {
     /** Narrow strips of veil are switched as the playhead passes, so that a frame repaints one strip and not the whole future. */
     private static final int VEIL_STRIPS = 24;
 
     /** In a narrower track the figures give up their words to leave room for the plot. */
     private static final double ROOMY_WIDTH = 640;
 
-    final ChartPane head;
-    final ChartPane plot;
-    final ChartPane side;
+    public final ChartPane head;
+    public final ChartPane plot;
+    public final ChartPane side;
     final Look look;
     private final List<Rectangle> veil = Stream.generate(() -> Ui.styled(new Rectangle(), "veil"))
             .limit(VEIL_STRIPS)
@@ -30,7 +30,9 @@ class Track extends Region {
     private final Rectangle playhead = Ui.styled(new Rectangle(), "playhead");
     private final Rectangle cursor = Ui.styled(new Rectangle(), "time-cursor");
     private final Rectangle range = Ui.styled(new Rectangle(), "time-range");
-    private double playheadFraction;
+
+    /** Past the end until a playhead is set, so that nothing is veiled. */
+    private double playheadFraction = 2;
 
     Track(Look look) {
         this.look = look;

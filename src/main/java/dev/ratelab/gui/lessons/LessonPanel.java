@@ -9,6 +9,7 @@ import dev.ratelab.model.Settings;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import javafx.application.Platform;
 import javafx.beans.property.ReadOnlyIntegerProperty;
 import javafx.collections.SetChangeListener;
 import javafx.scene.Node;
@@ -69,6 +70,7 @@ public final class LessonPanel extends VBox {
             button.setMinHeight(USE_PREF_SIZE);
             getChildren().add(button);
         }
+        focusLater(lookup(".answer"));
     }
 
     private void reveal(Settings prediction, String choice) {
@@ -95,6 +97,12 @@ public final class LessonPanel extends VBox {
         back.disableProperty().bind(step.isEqualTo(0));
         next.disableProperty().bind(step.greaterThanOrEqualTo(steps.size() - 1));
         getChildren().addAll(Ui.row(heading, Ui.spacer(), Ui.rigid(back), Ui.rigid(next)), text);
+        focusLater(next);
+    }
+
+    /** So that Enter goes on. Later, because starting a lesson also turns to the lanes, which take the focus. */
+    private static void focusLater(Node control) {
+        Platform.runLater(control::requestFocus);
     }
 
     private void refreshGoals() {

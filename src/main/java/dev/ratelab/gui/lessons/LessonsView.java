@@ -45,7 +45,7 @@ public final class LessonsView implements View {
                 Ui.button("Start", () -> course.start(lesson), Styles.SMALL, Styles.ACCENT, Styles.BUTTON_OUTLINED);
         start.setId("start-" + id);
         start.setAccessibleText("Start " + lesson.title());
-        return Ui.styled(
+        VBox tile = Ui.styled(
                 Ui.card(
                         Ui.paragraph(lesson.title(), "card-title"),
                         Ui.paragraph(lesson.settings().find(Lesson.SUMMARY).orElse(""), "muted"),
@@ -58,11 +58,18 @@ public final class LessonsView implements View {
                                 Ui.spacer(),
                                 start)),
                 "tile");
+        tile.setOnMouseClicked(event -> start.fire());
+        return tile;
     }
 
     @Override
     public Node node() {
         return root;
+    }
+
+    @Override
+    public void focus() {
+        root.getContent().lookup(".tile .button").requestFocus();
     }
 
     @Override

@@ -1,11 +1,6 @@
 package dev.ratelab.gui.log;
 
-import dev.ratelab.chart.Charts;
-import dev.ratelab.chart.LanesFigure;
-import dev.ratelab.chart.Palette;
-import dev.ratelab.format.Disk;
 import dev.ratelab.format.Presets;
-import dev.ratelab.format.report.HtmlReport;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Worker;
 import dev.ratelab.model.Settings;
@@ -14,11 +9,10 @@ import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Source;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
 import javafx.application.Platform;
 
-/** The ways in which a log comes into the window, each through the preview, and the report that goes out of it. */
+/** The ways in which a log comes into the window, each through the preview. */
 public final class LogActions {
     private final Session session;
     private final Worker worker;
@@ -77,27 +71,5 @@ public final class LogActions {
                     }
                 }));
         session.prompts().show(dialog);
-    }
-
-    public static void saveReport(Session session) {
-        session.lab()
-                .run()
-                .ifPresent(run -> session.saveAs(
-                        "Save the report",
-                        "-report.html",
-                        List.of("html"),
-                        (HtmlReport.PASSES + 2) * run.work(),
-                        (file, progress) -> Disk.save(
-                                file,
-                                HtmlReport.write(
-                                        run.results(),
-                                        session.lab().logs(),
-                                        Charts.svg(
-                                                LanesFigure.of(run.scenario(), run.traffic(), progress), Palette.LIGHT),
-                                        progress))));
-    }
-
-    static String stylesheet() {
-        return Objects.requireNonNull(LogActions.class.getResource("log.css")).toExternalForm();
     }
 }

@@ -21,7 +21,7 @@ final class LogDialog extends Dialog<ButtonType> {
         LogOptionsForm options = new LogOptionsForm(preview);
         ButtonType replay = new ButtonType("Replay", ButtonBar.ButtonData.OK_DONE);
         DialogPane pane = Ui.styled(getDialogPane(), "log-preview");
-        pane.getStylesheets().add(LogActions.stylesheet());
+
         pane.getButtonTypes().setAll(replay, ButtonType.CANCEL);
         pane.setContent(Ui.styled(
                 new HBox(

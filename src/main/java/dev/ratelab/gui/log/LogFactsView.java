@@ -5,6 +5,7 @@ import dev.ratelab.chart.Pen;
 import dev.ratelab.format.Table;
 import dev.ratelab.format.log.LogFacts;
 import dev.ratelab.gui.ChartPane;
+import dev.ratelab.gui.Grids;
 import dev.ratelab.gui.Look;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.model.InputException;
@@ -93,9 +94,9 @@ final class LogFactsView extends VBox {
         facts.notes().forEach(note -> body.getChildren().add(Ui.paragraph(Ui.sentence(note), "note")));
         HBox tops = Ui.styled(new HBox(), "log-tops");
         for (Table table : facts.tables().subList(0, 2)) {
-            Region grid = (Region) Ui.grid(table);
+            Region grid = (Region) Grids.grid(table);
             grid.setPrefWidth(1);
-            grid.lookupAll(".name").forEach(name -> ((Label) name).setWrapText(false));
+            grid.lookupAll(".words").forEach(name -> ((Label) name).setWrapText(false));
             tops.getChildren().add(Ui.growing(grid));
         }
         body.getChildren().add(Ui.card(tops));

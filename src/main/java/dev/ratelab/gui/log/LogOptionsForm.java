@@ -1,8 +1,8 @@
 package dev.ratelab.gui.log;
 
 import dev.ratelab.format.log.LogFacts;
+import dev.ratelab.gui.FieldProblem;
 import dev.ratelab.gui.Ui;
-import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Param;
 import dev.ratelab.traffic.LogOptions;
@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javafx.collections.FXCollections;
-import javafx.css.PseudoClass;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
@@ -30,7 +29,7 @@ final class LogOptionsForm extends VBox {
     private final List<Row> rows = new ArrayList<>();
 
     private final class Row extends VBox {
-        private final Label problem = Ui.paragraph("", "field-problem");
+        private final FieldProblem problem = new FieldProblem();
         private final Supplier<String> text;
         private final Consumer<String> taker;
 
@@ -55,21 +54,12 @@ final class LogOptionsForm extends VBox {
             });
             getChildren().addAll(Ui.row(label, Ui.growing(control)), problem);
             getStyleClass().addAll("param", "log-" + param.name());
-            Ui.reveal(problem, false);
+
             rows.add(this);
         }
 
         boolean commit() {
-            boolean good = true;
-            try {
-                taker.accept(text.get());
-            } catch (InputException e) {
-                problem.setText(Ui.sentence(e.reason()));
-                good = false;
-            }
-            Ui.reveal(problem, !good);
-            pseudoClassStateChanged(PseudoClass.getPseudoClass("bad"), !good);
-            return good;
+            return problem.attempt(() -> taker.accept(text.get()));
         }
     }
 

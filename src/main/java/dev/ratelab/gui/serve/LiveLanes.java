@@ -1,209 +1,200 @@
 package dev.ratelab.gui.serve;
 
-import dev.ratelab.analysis.Summary;
 import dev.ratelab.analysis.Trace;
-import dev.ratelab.chart.Drawing;
-import dev.ratelab.chart.LaneHead;
-import dev.ratelab.chart.LanePlot;
-import dev.ratelab.chart.LaneTotals;
-import dev.ratelab.chart.LanesFigure;
+import dev.ratelab.analysis.Viewport;
 import dev.ratelab.chart.OfferedPlot;
-import dev.ratelab.chart.Pen;
 import dev.ratelab.chart.TimeAxis;
 import dev.ratelab.gui.App;
-import dev.ratelab.gui.ChartPane;
 import dev.ratelab.gui.Look;
-import dev.ratelab.gui.Ui;
+import dev.ratelab.gui.lanes.TimeStack;
 import dev.ratelab.model.Durations;
+import dev.ratelab.model.Outcome;
+import dev.ratelab.policy.Policy;
 import dev.ratelab.serve.LiveLane;
 import dev.ratelab.serve.Monitor;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import javafx.scene.AccessibleRole;
-import javafx.scene.control.ScrollPane;
-import javafx.scene.layout.Region;
-import javafx.scene.layout.VBox;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import javafx.animation.AnimationTimer;
+import javafx.beans.property.ReadOnlyObjectProperty;
+import javafx.beans.property.ReadOnlyObjectWrapper;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The offered traffic and a lane per policy, sliding past as time does. Pictures are made off the application thread,
- * and each frame draws only part of one, so a frame costs the same at any rate of requests.
+ * The lanes of a live run, sliding past as time does unless the user holds them on one stretch. Pictures are made off
+ * the application thread, and each frame draws only part of one, so a frame costs the same at any rate of requests.
  */
-final class LiveLanes extends VBox {
+final class LiveLanes extends TimeStack<LiveTrack> {
     private static final long PICTURE_EVERY_NANOS = Durations.SECOND / 8;
-    private static final double ROOMY_WIDTH = 700;
-    private static final double LEAST_LANE = 98;
-    private static final double MOST_LANE = 234;
+
+    /** A click on the lane of one of these policies, with the outcome that was drawn if it hit a mark. */
+    record Click(List<Policy> policies, int lane, long nanos, Optional<Outcome> outcome) {}
 
     private final Look look;
-    private final Row offered;
-    private final Row axis;
-    private final List<Row> rows = new ArrayList<>();
-    private final VBox stack = Ui.styled(new VBox(), "lanes");
+    private final Consumer<Click> clicked;
     private final Deque<Runnable> undrawn = new ArrayDeque<>();
     private final Executor painter = App.threads().background();
+    private final ReadOnlyObjectWrapper<Optional<Viewport>> held = new ReadOnlyObjectWrapper<>(Optional.empty());
+    private final AnimationTimer frames = new AnimationTimer() {
+        @Override
+        public void handle(long pulseNanos) {
+            frame(pulseNanos);
+        }
+    };
     private Optional<Monitor> monitor = Optional.empty();
+    private Optional<Monitor.Picture> picture = Optional.empty();
     private @Nullable CompletableFuture<Monitor.Picture> coming;
-    private List<String> clients = List.of();
     private long spanNanos;
     private long askedNanos;
+    private boolean moving;
+    private boolean outdated;
 
-    /** A heading, a plot and figures side by side, as in the simulated lanes. */
-    private final class Row extends Region {
-        final ChartPane head = new ChartPane(look);
-        final ChartPane plot = new ChartPane(look);
-        final ChartPane side = new ChartPane(look);
-
-        /** What each pane last drew, so that one which has not changed is left alone. */
-        private final Map<ChartPane, List<Object>> drawn = new HashMap<>();
-
-        Row(double least, double most) {
-            getChildren().addAll(head, plot, side);
-            getStyleClass().add("time-track");
-            minHeightProperty().bind(look.changes().map(unused -> Math.ceil(least * look.scale())));
-            maxHeightProperty().bind(look.changes().map(unused -> Math.ceil(most * look.scale())));
-            prefHeightProperty().bind(minHeightProperty());
-        }
-
-        void show(ChartPane pane, Drawing drawing, Object... content) {
-            if (!List.of(content).equals(drawn.put(pane, List.of(content)))) {
-                pane.show(drawing);
-            }
-        }
-
-        @Override
-        protected void layoutChildren() {
-            double left = snapSizeX(LaneHead.WIDTH * look.scale());
-            double right =
-                    snapSizeX((getWidth() / look.scale() < ROOMY_WIDTH ? LaneTotals.NARROW_WIDTH : LaneTotals.WIDTH)
-                            * look.scale());
-            head.resizeRelocate(0, 0, left, getHeight());
-            plot.resizeRelocate(left, 0, Math.max(0, getWidth() - left - right), getHeight());
-            side.resizeRelocate(getWidth() - right, 0, right, getHeight());
-        }
-    }
-
-    LiveLanes(Look look, long spanNanos) {
+    LiveLanes(Look look, long spanNanos, Consumer<Click> clicked) {
+        super(look);
         this.look = look;
         this.spanNanos = spanNanos;
-        offered = new Row(LanesFigure.OFFERED_HEIGHT, LanesFigure.OFFERED_HEIGHT);
-        axis = Ui.styled(new Row(LanesFigure.AXIS_HEIGHT, LanesFigure.AXIS_HEIGHT), "axis");
-        offered.side.show(OfferedPlot.legend());
-        offered.maxWidthProperty().bind(stack.widthProperty());
-        axis.maxWidthProperty().bind(stack.widthProperty());
-        ScrollPane scroll = Ui.growing(Ui.scrolling(stack));
-        scroll.setFitToHeight(true);
-        getChildren().addAll(offered, scroll, axis);
-        getStyleClass().add("timeline");
+        this.clicked = clicked;
+        offered.plot.widthProperty().subscribe(this::refresh);
+        held.subscribe(this::refresh);
     }
 
     void watch(Optional<Monitor> next) {
         monitor = next;
+        picture = Optional.empty();
         coming = null;
         undrawn.clear();
+        showAll();
+        refresh();
+    }
+
+    /** While they are not moving, the lanes are drawn once after each change and then cost nothing. */
+    void setMoving(boolean now) {
+        moving = now;
+        refresh();
+    }
+
+    void refresh() {
+        outdated = true;
+        frames.start();
     }
 
     void showLast(long nanos) {
         spanNanos = nanos;
+        showAll();
+        refresh();
+    }
+
+    /** The stretch that the user holds the lanes on. */
+    ReadOnlyObjectProperty<Optional<Viewport>> heldProperty() {
+        return held.getReadOnlyProperty();
     }
 
     /** The clients that have lately been rejected most. */
     List<String> clients() {
-        return clients;
+        return picture.map(Monitor.Picture::clients).orElse(List.of());
     }
 
-    void frame(long pulseNanos) {
+    /** Rings the request of this instant in every lane. */
+    void select(Optional<Long> nanos) {
+        lanes.forEach(lane -> lane.select(nanos.map(at -> mark -> mark.nanos() == at)));
+    }
+
+    @Override
+    protected Viewport drawn() {
+        return picture.map(now -> now.lanes().get(0).trace().view()).orElseGet(() -> new Viewport(0, spanNanos, 1));
+    }
+
+    @Override
+    protected Viewport wanted() {
+        return held.get().orElseGet(this::drawn);
+    }
+
+    @Override
+    protected void show(long fromNanos, long lengthNanos) {
+        long nowNanos = picture.map(Monitor.Picture::nowNanos).orElse(0L);
+        long from = Math.max(Math.max(0, nowNanos - Monitor.LONGEST_SPAN_NANOS), Math.min(fromNanos, nowNanos));
+        held.set(Optional.of(new Viewport(from, from + Math.min(lengthNanos, Monitor.LONGEST_SPAN_NANOS), 1)));
+    }
+
+    @Override
+    protected void showAll() {
+        held.set(Optional.empty());
+    }
+
+    @Override
+    protected void laneClicked(int lane, Optional<Trace.Mark> mark, long nanos) {
+        timeClicked(nanos);
+        picture.ifPresent(now -> clicked.accept(new Click(
+                now.lanes().stream().map(each -> each.summary().policy()).toList(),
+                lane,
+                mark.map(Trace.Mark::nanos).orElse(nanos),
+                mark.map(Trace.Mark::outcome))));
+    }
+
+    @Override
+    protected void timeClicked(long nanos) {
+        held.set(Optional.of(wanted()));
+    }
+
+    private void frame(long pulseNanos) {
         if (undrawn.isEmpty() && coming != null && coming.isDone()) {
-            Monitor.Picture picture = coming.join();
+            Monitor.Picture next = coming.join();
             coming = null;
-            show(picture);
+            queue(next);
         }
         // Two rows a frame where there are many, so that the last is not long behind the first.
-        for (int left = 1 + rows.size() / 8; left > 0 && !undrawn.isEmpty(); left--) {
+        for (int left = 1 + lanes.size() / 8; left > 0 && !undrawn.isEmpty(); left--) {
             undrawn.remove().run();
         }
-        if (coming == null
-                && undrawn.size() <= 1
-                && monitor.isPresent()
-                && pulseNanos - askedNanos >= PICTURE_EVERY_NANOS) {
-            Monitor source = monitor.get();
-            long nanos = spanNanos;
-            int columns = (int) LanePlot.timeBox(offered.plot.box()).width();
+        boolean wanted = (moving || outdated) && monitor.isPresent();
+        if (!wanted && coming == null && undrawn.isEmpty()) {
+            frames.stop();
+        } else if (wanted && coming == null && undrawn.size() <= 1 && pulseNanos - askedNanos >= PICTURE_EVERY_NANOS) {
             askedNanos = pulseNanos;
-            coming = CompletableFuture.supplyAsync(() -> source.picture(nanos, columns), painter);
+            outdated = false;
+            coming = ask(monitor.get(), held.get(), spanNanos, Math.max(1, columns()));
         }
     }
 
-    private void show(Monitor.Picture picture) {
-        List<LiveLane> lanes = picture.lanes();
-        clients = picture.clients();
-        while (rows.size() < lanes.size()) {
-            Row row = Ui.growing(new Row(LEAST_LANE, MOST_LANE));
-            row.setAccessibleRole(AccessibleRole.IMAGE_VIEW);
-            rows.add(row);
+    private CompletableFuture<Monitor.Picture> ask(
+            Monitor source, Optional<Viewport> part, long lastNanos, int columns) {
+        return CompletableFuture.supplyAsync(
+                () -> part.map(view -> source.picture(new Viewport(view.fromNanos(), view.toNanos(), columns)))
+                        .orElseGet(() -> source.picture(lastNanos, columns)),
+                painter);
+    }
+
+    private void queue(Monitor.Picture next) {
+        // Until the first request the clock stands, and each picture is the last one over again.
+        Function<Monitor.Picture, List<Object>> content = each -> List.of(
+                each.nowNanos(),
+                each.lanes().stream()
+                        .map(lane -> List.of(lane.summary(), lane.trace().view(), lane.whose()))
+                        .toList());
+        if (picture.map(content).equals(Optional.of(content.apply(next)))) {
+            return;
         }
-        rows.subList(lanes.size(), rows.size()).clear();
-        Ui.reconcile(stack, rows);
-        undrawn.add(() -> showOffered(lanes.get(0)));
+        picture = Optional.of(next);
+        keepLanes(next.lanes().size(), () -> new LiveTrack(look, lanes.isEmpty()));
+        undrawn.add(() -> showOffered(next.lanes().get(0)));
         for (int i = 0; i < lanes.size(); i++) {
             int index = i;
-            undrawn.add(() -> showLane(rows.get(index), lanes.get(index), index == 0, picture.nowNanos()));
+            undrawn.add(() -> lanes.get(index).show(next.lanes().get(index)));
         }
     }
 
     private void showOffered(LiveLane lane) {
         Trace trace = lane.trace();
-        offered.show(
-                offered.plot,
-                (pen, box) -> OfferedPlot.drawBars(pen, box, trace),
-                trace.view(),
-                lane.summary().offered());
-        axis.show(axis.plot, new TimeAxis(trace.view()), trace.view());
         String bars = "bars of " + Durations.label(trace.binNanos());
-        offered.show(
-                offered.head,
-                (pen, box) -> {
-                    pen.text("Arriving", box.x() + 12, box.y() + 19, pen.heading(), Pen.Align.LEFT);
-                    pen.text(bars, box.x() + 12, box.y() + 33, pen.small(), Pen.Align.LEFT);
-                },
-                bars);
-    }
-
-    private void showLane(Row row, LiveLane lane, boolean serving, long nowNanos) {
-        Summary summary = lane.summary();
-        String role = serving ? "SERVING" : "SHADOW";
-        LaneTotals totals = new LaneTotals(lane, Optional.empty());
-        row.show(row.plot, new LanePlot(lane), nowNanos, lane.trace().view(), summary, lane.whose());
-        row.show(row.side, totals, summary);
-        row.show(
-                row.head,
-                (pen, box) -> {
-                    Pen.Type type = new Pen.Type(
-                            9,
-                            true,
-                            serving ? pen.palette().playhead() : pen.palette().muted());
-                    pen.text(
-                            pen.heading().fit(summary.name(), box.width() - 12),
-                            box.x() + 12,
-                            box.y() + 19,
-                            pen.heading(),
-                            Pen.Align.LEFT);
-                    pen.text(role, box.x() + 12, box.y() + 31, type, Pen.Align.LEFT);
-                    new LaneHead(lane, lane.mechanism())
-                            .picture()
-                            .draw(pen, box.inset(LaneHead.TITLE_HEIGHT + 9, 0, 0, 0));
-                },
-                summary.name(),
-                role,
-                lane.mechanism());
-        row.setAccessibleText(summary.name() + ", " + role.toLowerCase(Locale.ROOT) + ": " + totals.describe());
+        offered.plot.show(
+                (pen, box) -> OfferedPlot.drawBars(pen, box, trace),
+                List.of(trace.view(), lane.summary().offered()));
+        offered.head.show(OfferedPlot.heading("Arriving", List.of(bars)), bars);
+        axis.plot.show(new TimeAxis(trace.view()), trace.view());
     }
 }

@@ -13,7 +13,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import javafx.animation.AnimationTimer;
+import javafx.animation.Animation;
+import javafx.animation.KeyFrame;
+import javafx.animation.Timeline;
+import javafx.beans.value.ObservableValue;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
@@ -36,31 +39,46 @@ public final class ServeView implements View {
     private final OptionsForm form = new OptionsForm();
     private final LiveLanes lanes;
     private final Button toggle = Ui.rigid(Ui.button("Start", this::toggle, Styles.ACCENT));
-    private final MenuButton client = Ui.named(new MenuButton(MOST_REJECTED), "The client whose state is drawn");
+    private final MenuButton client = Ui.menuButton("The client whose state is drawn");
     private final Label address = Ui.label("", "lane-title");
     private final Label totals = Ui.label("", "muted");
     private final Label problem = Ui.paragraph("", "problem");
     private final Label notes = Ui.paragraph("", "note");
-    private final VBox root;
-    private final AnimationTimer frames = new AnimationTimer() {
-        @Override
-        public void handle(long pulseNanos) {
-            lanes.frame(pulseNanos);
-            if (pulseNanos - statusNanos >= STATUS_EVERY_NANOS) {
-                showStatus(pulseNanos);
-            }
-        }
-    };
+    private final Button save;
+    private final Button replay;
+    private final LiveInspector inspector;
+    private final HBox root;
+    private final Timeline poll = new Timeline(new KeyFrame(
+            javafx.util.Duration.millis((double) STATUS_EVERY_NANOS / Durations.MILLISECOND),
+            event -> showStatus(System.nanoTime())));
+    private boolean inFront;
     private long statusNanos;
     private long statusRequests;
 
     public ServeView(Session session) {
         this.session = session;
         model = new ServeViewModel(session);
-        lanes = Ui.growing(new LiveLanes(session.look(), SPANS.get(1)));
+        inspector = new LiveInspector(session);
+        lanes = Ui.growing(new LiveLanes(
+                session.look(),
+                SPANS.get(1),
+                click -> model.serviceProperty().get().ifPresent(service -> inspector.explain(service, click))));
+        inspector
+                .selectionProperty()
+                .subscribe(selection -> lanes.select(
+                        selection.map(at -> at.explanation().request().timeNanos())));
+        save = Ui.named(
+                Ui.rigid(Ui.button("Save log…", model::saveLog)),
+                "Saves every request so far as a native log, which replays to the same decisions");
+        replay = Ui.named(
+                Ui.rigid(Ui.button("Replay…", model::replay)), "Saves the log, and opens it in the other views");
+        poll.setCycleCount(Animation.INDEFINITE);
         Node intro = intro();
         HBox status = statusRow();
-        root = Ui.styled(new VBox(controls(), form, problem, notes, status, intro, lanes), "page");
+        VBox page = Ui.growing(Ui.styled(new VBox(controls(), form, problem, notes, status, intro, lanes), "page"));
+        page.setMinSize(0, 0);
+        page.setPrefWidth(0);
+        root = new HBox(page, inspector.node());
         root.setMinSize(0, 0);
         model.serviceProperty().subscribe(service -> {
             Ui.reveal(intro, service.isEmpty());
@@ -68,27 +86,42 @@ public final class ServeView implements View {
             Ui.reveal(lanes, service.isPresent());
             client.setText(MOST_REJECTED);
             statusRequests = 0;
+            inspector.clear();
             lanes.watch(service.map(Service::monitor));
         });
         model.runningProperty().subscribe(running -> {
             toggle.setText(running ? "Stop" : "Start");
             form.lock(running);
-            showStatus(System.nanoTime());
+            keepUp();
         });
+        // Requests that were under way are answered as the server stops.
+        model.busyProperty().subscribe(this::keepUp);
         model.refusalProperty().subscribe(() -> showStatus(System.nanoTime()));
+    }
+
+    /** Timers run only while there is something to watch. */
+    private void keepUp() {
+        boolean moving = inFront && model.runningProperty().get();
+        lanes.setMoving(moving);
+        if (moving) {
+            poll.play();
+        } else {
+            poll.stop();
+        }
+        showStatus(System.nanoTime());
     }
 
     private Node controls() {
         toggle.setId("serve-toggle");
-        toggle.disableProperty().bind(model.busyProperty());
+
         form.setOnEnter(() -> {
             if (!model.runningProperty().get()) {
                 toggle.fire();
             }
         });
-        MenuButton policy = Ui.named(new MenuButton(), "The policy that answers. The others run beside it as shadows");
+        MenuButton policy = Ui.menuButton("The policy that answers. The others run beside it as shadows");
         policy.setId("serve-policy");
-        policy.setMnemonicParsing(false);
+        policy.setMinWidth(80);
         policy.textProperty().bind(model.servingProperty());
         session.document()
                 .scenarioProperty()
@@ -98,8 +131,7 @@ public final class ServeView implements View {
                                 .toList()));
         ToggleButton more = Ui.rigid(new ToggleButton("Options"));
         more.selectedProperty().subscribe(open -> Ui.reveal(form, open));
-        Button save = Ui.rigid(Ui.button("Save log…", model::saveLog));
-        save.disableProperty().bind(model.serviceProperty().map(Optional::isEmpty));
+
         return Ui.row(
                 toggle,
                 policy,
@@ -110,7 +142,8 @@ public final class ServeView implements View {
                 Ui.named(
                         Ui.rigid(Ui.button("k6 test…", model::saveLoadTest)),
                         "Saves the scenario's traffic as a load test of this server"),
-                Ui.named(save, "Saves every request so far as a native log, which replays to the same decisions"));
+                save,
+                replay);
     }
 
     private HBox statusRow() {
@@ -123,7 +156,7 @@ public final class ServeView implements View {
                         .get()
                         .ifPresent(service ->
                                 session.copy("curl -i -H 'X-API-Key: alice' " + service.url(), "a curl command")));
-        client.setMnemonicParsing(false);
+
         client.setMaxWidth(220);
         client.getItems().add(new MenuItem());
         client.setOnShowing(event -> client.getItems()
@@ -137,10 +170,15 @@ public final class ServeView implements View {
             span.setText(last(nanos));
             lanes.showLast(nanos);
         })));
+        Button live = Ui.rigid(Ui.button("Back to now", lanes::showAll, Styles.ACCENT, Styles.BUTTON_OUTLINED));
+        lanes.heldProperty().subscribe(held -> {
+            Ui.reveal(live, held.isPresent());
+            Ui.reveal(span, held.isEmpty());
+        });
         // Laid out by its row alone, so that a new count does not lay out the whole window.
         totals.setPrefWidth(0);
         totals.setMaxWidth(Double.MAX_VALUE);
-        return Ui.row(Ui.rigid(address), copy, Ui.growing(totals), client, span);
+        return Ui.row(Ui.rigid(address), copy, Ui.growing(totals), client, span, live);
     }
 
     private static String last(long nanos) {
@@ -150,6 +188,7 @@ public final class ServeView implements View {
     private void follow(Optional<String> name) {
         client.setText(name.map(Words::printable).orElse(MOST_REJECTED));
         model.serviceProperty().get().ifPresent(service -> service.monitor().follow(name));
+        lanes.refresh();
     }
 
     private static Node intro() {
@@ -166,6 +205,10 @@ public final class ServeView implements View {
     }
 
     private void toggle() {
+        // Ignored rather than disabled, which would send the keyboard's focus elsewhere.
+        if (model.busyProperty().get()) {
+            return;
+        }
         if (model.runningProperty().get()) {
             model.stop();
         } else {
@@ -182,6 +225,9 @@ public final class ServeView implements View {
                 model.refusalProperty().get().or(() -> live.flatMap(Service::problem)).stream()
                         .toList());
         show(notes, live.map(Service::notes).orElse(List.of()));
+        List.of(save, replay)
+                .forEach(button -> button.setDisable(
+                        service.filter(each -> each.totals().requests() > 0).isEmpty()));
         address.setText(live.map(Service::url).orElse("Stopped"));
         service.map(Service::totals).ifPresent(now -> {
             double perSecond =
@@ -205,22 +251,25 @@ public final class ServeView implements View {
         label.setText(sentences.stream().map(text -> Ui.sentence(text) + ".").collect(Collectors.joining(" ")));
     }
 
-    public ServeViewModel model() {
-        return model;
-    }
-
     @Override
     public Node node() {
         return root;
     }
 
     @Override
-    public void shown(boolean inFront) {
-        if (inFront) {
-            frames.start();
-        } else {
-            frames.stop();
-        }
+    public void shown(boolean now) {
+        inFront = now;
+        keepUp();
+    }
+
+    @Override
+    public void focus() {
+        toggle.requestFocus();
+    }
+
+    @Override
+    public ObservableValue<Boolean> sidePanelOpen() {
+        return inspector.node().visibleProperty();
     }
 
     @Override
@@ -230,7 +279,7 @@ public final class ServeView implements View {
 
     @Override
     public void close() {
-        frames.stop();
         model.close();
+        inspector.clear();
     }
 }

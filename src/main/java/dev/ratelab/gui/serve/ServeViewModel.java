@@ -1,11 +1,12 @@
 package dev.ratelab.gui.serve;
 
-import dev.ratelab.format.Disk;
 import dev.ratelab.format.export.K6Script;
-import dev.ratelab.format.log.Logs;
 import dev.ratelab.gui.Prompts;
 import dev.ratelab.gui.Session;
+import dev.ratelab.gui.View;
 import dev.ratelab.gui.Worker;
+import dev.ratelab.gui.export.Exports;
+import dev.ratelab.gui.log.LogActions;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Progress;
@@ -13,12 +14,14 @@ import dev.ratelab.policy.Policy;
 import dev.ratelab.serve.ServeOptions;
 import dev.ratelab.serve.Service;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.traffic.Traffic;
+import dev.ratelab.traffic.Source;
+import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
+import java.util.function.Consumer;
 import javafx.beans.property.ReadOnlyBooleanProperty;
 import javafx.beans.property.ReadOnlyBooleanWrapper;
 import javafx.beans.property.ReadOnlyObjectProperty;
@@ -149,13 +152,32 @@ public final class ServeViewModel {
     }
 
     public void saveLog() {
+        saveLog(saved -> {});
+    }
+
+    /** Saves the log, and makes it the scenario's traffic, as an edit that can be undone. */
+    public void replay() {
+        saveLog(saved -> {
+            session.lab().logs().refresh();
+            if (session.attempt(
+                    () -> session.document().restart(now -> LogActions.replace(now, Source.ofLog(saved))))) {
+                session.viewProperty().set(View.SIMULATE);
+                session.tell("Replaying " + saved + ". Undo brings the earlier traffic back.");
+            }
+        });
+    }
+
+    private void saveLog(Consumer<Path> then) {
         service.get()
                 .ifPresent(live -> session.saveAs(
-                        "Save the live run as a log", "-live.csv", List.of("csv"), 0, (file, progress) -> {
+                        "Save the live run as a log",
+                        "-live.csv",
+                        (file, progress) -> {
                             long requests = live.totals().requests();
                             live.monitor().save(file);
                             savedRequests = requests;
-                        }));
+                        },
+                        then));
     }
 
     /** Whether the live run may go. Saving takes a while, so after choosing that the user asks again. */
@@ -165,7 +187,7 @@ public final class ServeViewModel {
                 .isEmpty()) {
             return true;
         }
-        Prompts.Unsaved answer = session.prompts().askAboutUnsaved("the live run's log");
+        Prompts.Unsaved answer = session.prompts().askAboutUnsaved("the log of the live run");
         if (answer == Prompts.Unsaved.SAVE) {
             saveLog();
         }
@@ -174,34 +196,10 @@ public final class ServeViewModel {
 
     /** Saves the scenario's traffic as a k6 test, aimed at the running server if there is one. */
     public void saveLoadTest() {
-        saveLoadTest(
+        Exports.saveLoadTest(
                 session,
                 chosen(),
                 service.get().filter(unused -> running.get()).map(Service::url).orElse(K6Script.USUAL_URL));
-    }
-
-    /** Saves the scenario's traffic as a k6 test, with a prediction for this policy. */
-    public static void saveLoadTest(Session session, Policy policy, String url) {
-        Scenario scenario = session.document().scenario();
-        if (scenario.sources().isEmpty()) {
-            session.complain(new InputException("a load test needs traffic; add a source"));
-            return;
-        }
-        Logs logs = session.lab().logs();
-        session.saveAs(
-                "Save the load test",
-                "-k6.js",
-                List.of("js"),
-                0,
-                (file, progress) -> Disk.save(
-                        file,
-                        K6Script.of(
-                                        scenario,
-                                        new Traffic(scenario.recipe(), logs.with(progress)),
-                                        policy,
-                                        url,
-                                        progress)
-                                .text()));
     }
 
     /** Stops the server and lets go of its log, as the window closes. */

@@ -11,6 +11,7 @@ import dev.ratelab.analysis.tune.Trial;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.gui.View;
+import dev.ratelab.gui.export.ExportView;
 import dev.ratelab.model.Words;
 import java.util.List;
 import java.util.Optional;
@@ -62,8 +63,13 @@ final class AnswerPane {
             Button apply =
                     Ui.button("Apply", () -> model.apply(met.recommended().limiter()), Styles.ACCENT);
             apply.setId("apply-advice");
-            apply.setDisable(
-                    model.present().equals(Optional.of(met.recommended().limiter())));
+            boolean applied =
+                    model.present().equals(Optional.of(met.recommended().limiter()));
+            apply.setDisable(applied);
+            apply.setText(applied ? "Applied" : "Apply");
+            Button export = Ui.button(
+                    "Export…", () -> ExportView.show(session, study.subject().policyIndex()));
+            export.setVisible(applied);
             VBox card = card(
                     "Recommended", Ui.paragraph(study.describe(met.recommended().limiter()), "big-figure"));
             Advice chosen = advice.safer().orElse(advice);
@@ -73,7 +79,7 @@ final class AnswerPane {
                             .orElseGet(() -> List.of(
                                     Ui.paragraph(chosen.reason(), "step"),
                                     verdict(chosen.describeCheck(goals), chosen.holds()))));
-            card.getChildren().addAll(Ui.paragraph(goals.tightestMeans(), "muted"), apply);
+            card.getChildren().addAll(Ui.paragraph(goals.tightestMeans(), "muted"), Ui.row(apply, export));
             if (!advice.holds()) {
                 setting("Too tight to trust", study, advice.trial())
                         .getChildren()

@@ -79,10 +79,14 @@ final class QuestionForm {
         return root;
     }
 
+    void focus() {
+        rule.requestFocus();
+    }
+
     private static MenuButton chooser(String id, String name) {
-        MenuButton button = Ui.named(Ui.styled(new MenuButton(), "choice"), name);
+        MenuButton button = Ui.styled(Ui.menuButton(name), "choice");
         button.setId(id);
-        button.setMnemonicParsing(false);
+
         return button;
     }
 

@@ -158,7 +158,8 @@ final class TuneModel {
             side.stop();
             measurer.stop();
         }
-        if (!inFront) {
+        // Behind, the view hears only of a new scenario, so as to let go of the last.
+        if (!inFront && run.isPresent()) {
             return;
         }
         problem = run.isEmpty() ? session.lab().problemProperty().get() : Optional.empty();

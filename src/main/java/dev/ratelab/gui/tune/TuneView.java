@@ -43,13 +43,15 @@ public final class TuneView implements View {
     private final HBox root;
     private Optional<Drawing> drawing = Optional.empty();
 
-    /** Draws the map again as it fills. */
+    /** Draws the map again as it fills, and then rests. */
     private final AnimationTimer filling = new AnimationTimer() {
         private long drawnNanos;
 
         @Override
         public void handle(long nowNanos) {
-            if (model.searching() && model.page() == TuneModel.Page.MAP && nowNanos - drawnNanos > REDRAW_NANOS) {
+            if (!model.searching()) {
+                stop();
+            } else if (model.page() == TuneModel.Page.MAP && nowNanos - drawnNanos > REDRAW_NANOS) {
                 drawnNanos = nowNanos;
                 draw();
             }
@@ -97,11 +99,11 @@ public final class TuneView implements View {
     @Override
     public void shown(boolean inFront) {
         model.shown(inFront);
-        if (inFront) {
-            filling.start();
-        } else {
-            filling.stop();
-        }
+    }
+
+    @Override
+    public void focus() {
+        form.focus();
     }
 
     private void update() {
@@ -120,6 +122,7 @@ public final class TuneView implements View {
         Ui.reveal(problemRow, model.problem().isPresent());
         answer.show();
         draw();
+        filling.start();
     }
 
     private void draw() {
@@ -150,10 +153,6 @@ public final class TuneView implements View {
         model.work()
                 .flatMap(TuneModel.Work::landscape)
                 .ifPresent(map -> session.saveAs(
-                        "Save the grid",
-                        "-grid.csv",
-                        List.of("csv"),
-                        0,
-                        (file, progress) -> Disk.save(file, TuneReport.csv(map))));
+                        "Save the grid", "-grid.csv", (file, progress) -> Disk.save(file, TuneReport.csv(map))));
     }
 }

@@ -5,13 +5,12 @@ import dev.ratelab.analysis.worst.Exposure;
 import dev.ratelab.analysis.worst.Finding;
 import dev.ratelab.analysis.worst.WitnessSources;
 import dev.ratelab.chart.WorstCasePlot;
-import dev.ratelab.format.Disk;
-import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.format.WorstCaseReport;
 import dev.ratelab.gui.ChartPane;
 import dev.ratelab.gui.Entry;
 import dev.ratelab.gui.Run;
 import dev.ratelab.gui.Session;
+import dev.ratelab.gui.Staleness;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.gui.View;
 import dev.ratelab.gui.Worker;
@@ -24,7 +23,6 @@ import dev.ratelab.model.Progress;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Source;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -33,7 +31,6 @@ import java.util.function.Consumer;
 import java.util.function.ToIntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import javafx.scene.AccessibleRole;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
@@ -57,6 +54,7 @@ public final class WorstCaseView implements View {
     private final Label title = Ui.paragraph("", "card-title");
     private final Label problem = Ui.paragraph("", "problem");
     private final GridPane panels = Ui.growing(Ui.styled(new GridPane(), "tiles"));
+    private final Staleness staleness = new Staleness(panels);
     private final Button save;
     private final Button copy;
     private final ScrollPane root;
@@ -147,6 +145,7 @@ public final class WorstCaseView implements View {
         Optional<Long> givenCost = maxCost;
         span.show(spanNanos.map(Durations::format).orElse(""), Durations.format(nanos));
         title.setText(WorstCasePlot.title(nanos));
+        staleness.outdated();
         worker.submit(
                 0,
                 progress -> search(run.get(), nanos, givenCost, progress),
@@ -175,6 +174,7 @@ public final class WorstCaseView implements View {
 
     private void show(List<WorstCasePlot> next, List<InputException> problems) {
         plots = next;
+        staleness.fresh();
         problem.setText(
                 problems.stream().map(bad -> Ui.sentence(bad.describe())).collect(Collectors.joining("\n")));
         Ui.reveal(problem, !problems.isEmpty());
@@ -230,8 +230,6 @@ public final class WorstCaseView implements View {
                                 () -> session.saveAs(
                                         "Save the traffic",
                                         "-worst-case.csv",
-                                        List.of("csv"),
-                                        0,
                                         (file, progress) -> WorstCaseReport.saveWitness(
                                                 exposure.finding().witness(), file)),
                                 "link")));
@@ -259,23 +257,11 @@ public final class WorstCaseView implements View {
             play(unused -> loaded.get());
             return;
         }
-        session.prompts()
-                .saveFile("This traffic needs a log of its own", session.fileStem() + "-worst-case.csv", List.of("csv"))
-                .ifPresent(file -> {
-                    List<Path> inputs = Stream.concat(
-                                    session.document().fileProperty().get().stream(),
-                                    ScenarioFile.logsOf(session.document().scenario()).stream())
-                            .toList();
-                    worker.submit(
-                            0,
-                            progress -> {
-                                Disk.checkNotAnInput(file, inputs);
-                                WorstCaseReport.saveWitness(finding.witness(), file);
-                                return file;
-                            },
-                            saved -> play(now -> WitnessSources.load(now, finding, List.of(Source.ofLog(saved)))),
-                            session::complain);
-                });
+        session.saveAs(
+                "This traffic needs a log of its own",
+                "-worst-case.csv",
+                (file, progress) -> WorstCaseReport.saveWitness(finding.witness(), file),
+                saved -> play(now -> WitnessSources.load(now, finding, List.of(Source.ofLog(saved)))));
     }
 
     private void play(UnaryOperator<Scenario> edit) {

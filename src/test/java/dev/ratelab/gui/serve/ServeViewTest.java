@@ -3,6 +3,7 @@ package dev.ratelab.gui.serve;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ratelab.gui.Prompts;
 import dev.ratelab.serve.Service;
 import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.Lab;
@@ -11,11 +12,14 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import javafx.scene.Node;
 import javafx.scene.control.PasswordField;
 import javafx.scene.control.TextField;
+import javafx.stage.WindowEvent;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.testfx.robot.Motion;
 
 /** The Serve view in the real window, with real requests. */
 class ServeViewTest {
@@ -83,5 +87,58 @@ class ServeViewTest {
         desk.act(() -> uri.setText("redis://app:hunter%32@127.0.0.1:0")).settle();
         assertThat(Desk.<String>get(uri::getText)).isEqualTo("redis://app:@127.0.0.1:0");
         assertThat(desk.find(".password-field", PasswordField.class).getText()).isEqualTo("hunter2");
+    }
+
+    private String serveThreeRequests() {
+        start("0");
+        String url = desk.texts("#serve-address").get(0);
+        Web.statuses(3, url);
+        desk.await(() -> showsLane("Sliding log, shadow: 1 allowed, 0 delayed, 2 rejected"));
+        return url;
+    }
+
+    @Test
+    void anUnsavedLiveLogIsKeptUnlessItIsGivenUp() throws IOException {
+        serveThreeRequests();
+        desk.click("#serve-toggle");
+        desk.answers.add(Prompts.Unsaved.CANCEL);
+        desk.click("#serve-toggle");
+        assertThat(desk.texts("#serve-address")).containsExactly("Stopped");
+
+        desk.answers.add(Prompts.Unsaved.CANCEL);
+        desk.act(() -> desk.stage.fireEvent(new WindowEvent(desk.stage, WindowEvent.WINDOW_CLOSE_REQUEST)));
+        assertThat(Desk.get(desk.stage::isShowing)).isTrue();
+
+        desk.answers.add(Prompts.Unsaved.SAVE);
+        desk.files.add(folder.resolve("kept.csv"));
+        desk.click("#serve-toggle");
+        assertThat(Files.readAllLines(folder.resolve("kept.csv"))).hasSize(4);
+
+        desk.answers.add(Prompts.Unsaved.CANCEL);
+        desk.click("#serve-toggle");
+        assertThat(desk.answers).as("a saved log is not asked about").hasSize(1);
+        assertThat(desk.texts("#serve-address").get(0)).startsWith("http://");
+    }
+
+    @Test
+    void aLiveRequestIsExplainedZoomedInOnAndReplayed() {
+        serveThreeRequests();
+        desk.click("#serve-toggle");
+        Node plot = desk.find(".lanes .plot", Node.class);
+        // Far to the right of the last request, which is therefore the nearest.
+        desk.robot.clickOn(Desk.get(() -> plot.localToScreen(700, 80)), Motion.DIRECT);
+        desk.settle();
+        assertThat(desk.texts("#inspector"))
+                .contains("Rejected: not enough tokens")
+                .anyMatch(text -> text.startsWith("Request 2 at"));
+
+        desk.click("Back to now");
+        assertThat(desk.texts(".page")).doesNotContain("Back to now");
+        desk.robot.drag(Desk.get(() -> plot.localToScreen(20, 80))).dropTo(Desk.get(() -> plot.localToScreen(90, 80)));
+        assertThat(desk.settle().texts(".page")).contains("Back to now");
+
+        desk.files.add(folder.resolve("live.csv"));
+        desk.click("Replay…").rest(0);
+        assertThat(desk.lanes()).extracting(lane -> lane.summary().rejected()).containsExactly(1L, 2L);
     }
 }

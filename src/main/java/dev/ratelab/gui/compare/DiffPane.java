@@ -1,36 +1,36 @@
-package dev.ratelab.gui.log;
+package dev.ratelab.gui.compare;
 
-import atlantafx.base.theme.Styles;
 import atlantafx.base.theme.Tweaks;
 import dev.ratelab.analysis.PolicyDiff;
-import dev.ratelab.analysis.Recording;
 import dev.ratelab.format.DiffText;
+import dev.ratelab.gui.Grids;
 import dev.ratelab.gui.Run;
 import dev.ratelab.gui.Session;
+import dev.ratelab.gui.Staleness;
 import dev.ratelab.gui.Ui;
-import dev.ratelab.gui.View;
 import dev.ratelab.gui.Worker;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.Setup;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import javafx.beans.property.ReadOnlyObjectWrapper;
 import javafx.scene.control.Button;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
-import javafx.scene.control.TableCell;
-import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 
 /** Who is newly refused or admitted when one policy replaces another, and the requests of the chosen client. */
-public final class DiffPane extends VBox {
+final class DiffPane extends VBox {
     private static final int MOST_REQUESTS = 1000;
 
     private final Session session;
@@ -40,122 +40,129 @@ public final class DiffPane extends VBox {
     private final ComboBox<String> to = Ui.named(new ComboBox<>(), "The proposed policy");
     private final VBox verdict = new VBox();
     private final Label listed = Ui.label("", "muted");
-    private final TableView<PolicyDiff.Row> clients = table("Clients whose requests change");
-    private final TableView<PolicyDiff.Change> requests = table("The chosen client's changed requests");
+    private final TableView<PolicyDiff.Row> clients = Grids.table("Clients whose requests change");
+    private final TableView<PolicyDiff.Change> requests = Grids.table("The chosen client's changed requests");
     private final HBox tables;
+    private final VBox body;
+    private final Label hint =
+            Ui.paragraph("Change a setting or add a second policy, and this lists who is newly refused.", "muted");
+    private final Staleness staleness;
+
+    /** The run's policies, and those that were edited as they were before. */
+    private Map<String, Policy> choices = Map.of();
+
+    /** Until the user picks a pair, it follows the edits. */
+    private boolean picked;
+
     private Optional<Run> run = Optional.empty();
     private Optional<PolicyDiff> diff = Optional.empty();
     private boolean filling;
 
-    public DiffPane(Session session) {
+    DiffPane(Session session) {
         this.session = session;
         differ = session.worker("Finding what changes");
         lister = session.worker("Listing requests");
         addColumns();
-        from.valueProperty().addListener((unused, before, now) -> compare());
-        to.valueProperty().addListener((unused, before, now) -> compare());
+        for (ComboBox<String> side : List.of(from, to)) {
+            side.valueProperty().subscribe(() -> {
+                picked |= !filling;
+                compare();
+            });
+        }
+        session.document().generationProperty().subscribe(() -> picked = false);
         clients.getSelectionModel().selectedItemProperty().addListener((unused, before, now) -> listRequests());
-        Button show = Ui.rigid(Ui.button("Show in the lanes", this::showInLanes, "link"));
+        Button show = Ui.rigid(Ui.button("Explain this request", this::explain, "link"));
         show.disableProperty()
                 .bind(requests.getSelectionModel().selectedItemProperty().isNull());
+        Grids.onOpen(requests, this::explain);
         clients.setPrefWidth(520);
         requests.setPrefWidth(380);
         tables = Ui.styled(new HBox(Ui.growing(clients), Ui.growing(requests)), "diff-tables");
         HBox foot = Ui.row(Ui.spacer(), listed, show);
         tables.visibleProperty().subscribe(shown -> Ui.reveal(foot, shown));
         Ui.reveal(tables, false);
-        getChildren()
-                .addAll(
-                        Ui.row(
-                                Ui.rigid(Ui.label("What changes from", "card-title")),
-                                from,
-                                Ui.rigid(Ui.label("to", "card-title")),
-                                to,
-                                Ui.spacer(),
-                                Ui.rigid(Ui.button("Save the requests as CSV…", this::save, "link"))),
-                        verdict,
-                        tables,
-                        foot);
-        getStylesheets().add(LogActions.stylesheet());
+        staleness = new Staleness(verdict, tables, foot);
+        Button save = Ui.rigid(Ui.button("Save the requests as CSV…", this::save, "link"));
+        HBox heading = Ui.row(
+                Ui.rigid(Ui.label("What changes from", "card-title")),
+                from,
+                Ui.rigid(Ui.label("to", "card-title")),
+                to,
+                Ui.spacer(),
+                save);
+        body = Ui.styled(new VBox(heading, verdict, tables, foot), "page-part");
+        getChildren().addAll(hint, body);
+
         getStyleClass().addAll("panel", "diff");
     }
 
-    private static <T> TableView<T> table(String name) {
-        TableView<T> table = Ui.styled(new TableView<>(), Styles.DENSE, Tweaks.EDGE_TO_EDGE);
-        table.setAccessibleText(name);
-        table.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
-        table.setPlaceholder(new Label());
-        return table;
-    }
-
     private void addColumns() {
-        column(clients, "client", 150, PolicyDiff.Row::name, Words::printable);
+        Grids.column(clients, "client", 150, PolicyDiff.Row::name, Words::printable);
         count("requests", PolicyDiff.Row::requests);
         count("refused before", PolicyDiff.Row::refusedBefore);
         count("newly refused", PolicyDiff.Row::newlyRefused);
         count("newly admitted", PolicyDiff.Row::newlyAdmitted);
-        column(
+        Grids.column(
                 requests,
                 "at",
                 125,
                 PolicyDiff.Change::timeNanos,
                 nanos -> Durations.clock(nanos, Durations.MILLISECOND));
-        column(
+        Grids.column(
                 requests,
                 "request",
                 150,
                 change -> change.call().method() + " " + change.call().path(),
                 Words::printable);
-        column(requests, "is", 120, DiffText::word, word -> word);
+        Grids.column(requests, "is", 120, DiffText::word, word -> word);
     }
 
     private void count(String title, Function<PolicyDiff.Row, Long> value) {
-        Ui.styled(column(clients, title, 110, value, Numbers::grouped), Tweaks.ALIGN_RIGHT);
-    }
-
-    /** A column that sorts by its values and shows their text. */
-    private static <R, V> TableColumn<R, V> column(
-            TableView<R> table, String title, double width, Function<R, V> value, Function<V, String> text) {
-        TableColumn<R, V> column = new TableColumn<>(title);
-        column.setPrefWidth(width);
-        column.setReorderable(false);
-        column.setCellValueFactory(cell -> new ReadOnlyObjectWrapper<>(value.apply(cell.getValue())));
-        column.setCellFactory(unused -> new TableCell<>() {
-            @Override
-            protected void updateItem(V item, boolean empty) {
-                super.updateItem(item, empty);
-                setText(empty || item == null ? "" : text.apply(item));
-            }
-        });
-        table.getColumns().add(column);
-        return column;
+        Ui.styled(Grids.column(clients, title, 110, value, Numbers::grouped), Tweaks.ALIGN_RIGHT);
     }
 
     /** Follows this run, or rests if there is none. */
-    public void show(Optional<Run> next) {
-        run = next.filter(each -> each.policies().size() > 1);
-        Ui.reveal(this, run.isPresent());
-        run.map(each -> each.scenario().policies().stream().map(Policy::name).toList())
-                .filter(names -> !names.equals(from.getItems()))
-                .ifPresent(names -> {
-                    filling = true;
-                    String before = names.stream()
-                            .filter(name -> name.equals(from.getValue()))
-                            .findFirst()
-                            .orElse(names.get(0));
-                    List<String> others =
-                            names.stream().filter(name -> !name.equals(before)).toList();
-                    String after = others.stream()
-                            .filter(name -> name.equals(to.getValue()))
-                            .findFirst()
-                            .orElse(others.get(0));
-                    from.getItems().setAll(names);
-                    to.getItems().setAll(names);
-                    from.setValue(before);
-                    to.setValue(after);
-                    filling = false;
-                });
+    void show(Optional<Run> next) {
+        choices = new LinkedHashMap<>();
+        List<Policy> policies = next.map(each -> each.scenario().policies()).orElse(List.of());
+        policies.forEach(policy -> choices.put(policy.name(), policy));
+        List<String> pair = choices.keySet().stream().limit(2).toList();
+        String edited = session.document()
+                .scenario()
+                .allPolicies()
+                .get(session.document().lastEditedPolicy())
+                .name();
+        for (Policy policy : policies) {
+            Optional<Policy> before = session.document().beforeEdits(policy);
+            if (before.isPresent()) {
+                String name = Words.unique(policy.name() + " as it was", choices.keySet());
+                choices.put(name, new Policy(before.get().settings().with(Policy.NAME, name)));
+                pair = policy.name().equals(edited) || pair.size() < 2 ? List.of(name, policy.name()) : pair;
+            }
+        }
+        run = next.filter(unused -> choices.size() > 1);
+        diff = diff.filter(unused -> run.isPresent());
+        Ui.reveal(this, !choices.isEmpty());
+        Ui.reveal(hint, run.isEmpty());
+        Ui.reveal(body, run.isPresent());
+        if (run.isPresent()) {
+            offer(
+                    picked && choices.containsKey(from.getValue()) && choices.containsKey(to.getValue())
+                            ? List.of(from.getValue(), to.getValue())
+                            : pair);
+        }
         compare();
+    }
+
+    private void offer(List<String> pair) {
+        filling = true;
+        if (!from.getItems().equals(List.copyOf(choices.keySet()))) {
+            from.getItems().setAll(choices.keySet());
+            to.getItems().setAll(choices.keySet());
+        }
+        from.setValue(pair.get(0));
+        to.setValue(pair.get(1));
+        filling = false;
     }
 
     private void compare() {
@@ -163,13 +170,13 @@ public final class DiffPane extends VBox {
             differ.stop();
             return;
         }
-        List<Recording> policies = run.get().policies();
-        Setup before = policies.get(from.getItems().indexOf(from.getValue())).setup();
-        Policy after =
-                policies.get(to.getItems().indexOf(to.getValue())).setup().policy();
+        Setup any = run.get().policies().get(0).setup();
+        Policy before = Objects.requireNonNull(choices.get(from.getValue()));
+        Policy after = Objects.requireNonNull(choices.get(to.getValue()));
+        staleness.outdated();
         differ.submit(
-                3 * before.traffic().expected(),
-                progress -> PolicyDiff.of(before, after, progress),
+                3 * any.traffic().expected(),
+                progress -> PolicyDiff.of(any.with(before), after, progress),
                 this::present,
                 session::complain);
     }
@@ -177,6 +184,7 @@ public final class DiffPane extends VBox {
     private void present(PolicyDiff found) {
         Optional<String> chosen = chosenClient();
         diff = Optional.of(found);
+        staleness.fresh();
         verdict.getChildren()
                 .setAll(DiffText.verdict(found).stream().map(Ui::paragraph).toList());
         DiffText.notes(found).forEach(note -> verdict.getChildren().add(Ui.paragraph(Ui.sentence(note), "muted")));
@@ -219,20 +227,17 @@ public final class DiffPane extends VBox {
                 session::complain);
     }
 
-    private void showInLanes() {
+    private void explain() {
         PolicyDiff.Change change = requests.getSelectionModel().getSelectedItem();
-        session.clientProperty().set(Optional.of(change.client()));
-        session.viewProperty().set(View.SIMULATE);
-        session.playback().pause();
-        session.playback().seek(change.timeNanos());
+        if (change != null) {
+            session.ask(change.client(), new Session.Why(to.getValue(), OptionalInt.of(change.id())));
+        }
     }
 
     private void save() {
-        diff.ifPresent(found -> session.saveAs(
-                "Save the requests that change",
-                "-changes.csv",
-                List.of("csv"),
-                found.traffic().expected(),
-                (file, progress) -> DiffText.saveChanges(file, found, progress)));
+        diff.ifPresent(found -> session.saveAs("Save the requests that change", "-changes.csv", (file, progress) -> {
+            progress.expect(found.traffic().expected());
+            DiffText.saveChanges(file, found, progress);
+        }));
     }
 }

@@ -1,0 +1,91 @@
+package dev.ratelab.gui;
+
+import atlantafx.base.theme.Styles;
+import atlantafx.base.theme.Tweaks;
+import dev.ratelab.format.Table;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import javafx.beans.property.ReadOnlyObjectWrapper;
+import javafx.scene.Node;
+import javafx.scene.control.Label;
+import javafx.scene.control.TableCell;
+import javafx.scene.control.TableColumn;
+import javafx.scene.control.TableRow;
+import javafx.scene.control.TableView;
+import javafx.scene.input.KeyCode;
+import javafx.scene.layout.GridPane;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.Region;
+
+/** Tables: grids of labels for a few rows, and table views for many. */
+public final class Grids {
+    private Grids() {}
+
+    /** A table as a grid of labels, for the few rows that results have. */
+    public static Node grid(Table table) {
+        GridPane grid = Ui.styled(new GridPane(), "results");
+        List<List<String>> rows =
+                Stream.concat(Stream.of(table.header()), table.rows().stream()).toList();
+        for (int row = 0; row < rows.size(); row++) {
+            for (int column = 0; column < table.header().size(); column++) {
+                String whole = rows.get(row).get(column);
+                String text = row == 0 && column >= table.textColumns() && whole.length() > 10
+                        ? whole.replaceFirst(" ", "\n")
+                        : whole;
+                Label cell = Ui.label(
+                        text, row == 0 ? "column-title" : "result", column < table.textColumns() ? "words" : "figure");
+                cell.setMaxSize(Double.MAX_VALUE, Double.MAX_VALUE);
+                cell.setWrapText(column < table.textColumns());
+                cell.setMinHeight(Region.USE_PREF_SIZE);
+                GridPane.setHgrow(cell, Priority.ALWAYS);
+                grid.add(column >= table.textColumns() ? Ui.rigid(cell) : cell, column, row);
+            }
+        }
+        return grid;
+    }
+
+    public static <T> TableView<T> table(String name) {
+        TableView<T> table = Ui.styled(new TableView<>(), Styles.DENSE, Tweaks.EDGE_TO_EDGE);
+        table.setAccessibleText(name);
+        table.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
+        table.setPlaceholder(new Label());
+        return table;
+    }
+
+    /** A column that sorts by its values and shows their text. */
+    public static <R, V> TableColumn<R, V> column(
+            TableView<R> table, String title, double width, Function<R, V> value, Function<V, String> text) {
+        TableColumn<R, V> column = new TableColumn<>(title);
+        column.setPrefWidth(width);
+        column.setReorderable(false);
+        column.setCellValueFactory(cell -> new ReadOnlyObjectWrapper<>(value.apply(cell.getValue())));
+        column.setCellFactory(unused -> new TableCell<>() {
+            @Override
+            protected void updateItem(V item, boolean empty) {
+                super.updateItem(item, empty);
+                setText(empty || item == null ? "" : text.apply(item));
+            }
+        });
+        table.getColumns().add(column);
+        return column;
+    }
+
+    /** What Enter, or a double click on a row, does. */
+    public static <T> void onOpen(TableView<T> table, Runnable action) {
+        table.setRowFactory(unused -> {
+            TableRow<T> row = new TableRow<>();
+            row.setOnMouseClicked(event -> {
+                if (event.getClickCount() == 2 && !row.isEmpty()) {
+                    action.run();
+                }
+            });
+            return row;
+        });
+        table.setOnKeyPressed(event -> {
+            if (event.getCode() == KeyCode.ENTER) {
+                action.run();
+            }
+        });
+    }
+}

@@ -1,0 +1,53 @@
+package dev.ratelab.gui.lanes;
+
+import dev.ratelab.analysis.Checkpoints;
+import dev.ratelab.analysis.Explainer;
+import dev.ratelab.analysis.Explanation;
+import dev.ratelab.model.Progress;
+import dev.ratelab.sim.Setup;
+import dev.ratelab.traffic.Traffic;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/**
+ * One attempt, in the lane where it was chosen.
+ *
+ * @param answers each lane's account of the same attempt, where it met one
+ */
+public record Selection(int lane, List<Setup> setups, List<Optional<Explanation>> answers) {
+    /** Finds an attempt in one of the lanes, and asks the others about the same one. */
+    public static Optional<Selection> find(List<Checkpoints> lanes, int lane, Finder finder, Progress progress) {
+        if (lane >= lanes.size()) {
+            return Optional.empty();
+        }
+        return finder.find(lanes.get(lane), progress).map(found -> {
+            Explanation.Request request = found.request();
+            IntFunction<Optional<Explanation>> answer = other -> other == lane || !request.openLoop()
+                    ? Optional.of(found).filter(unused -> other == lane)
+                    : Explainer.ofRequest(lanes.get(other), request.id(), request.attempt(), progress);
+            return new Selection(
+                    lane,
+                    lanes.stream().map(Checkpoints::setup).toList(),
+                    IntStream.range(0, lanes.size()).parallel().mapToObj(answer).toList());
+        });
+    }
+
+    public Explanation explanation() {
+        return answers.get(lane).orElseThrow();
+    }
+
+    Optional<Explanation> answerOf(int other) {
+        return other < answers.size() ? answers.get(other) : Optional.empty();
+    }
+
+    Traffic traffic() {
+        return setups.get(lane).traffic();
+    }
+
+    /** The same attempt as another lane met it. */
+    public Selection in(int other) {
+        return new Selection(other, setups, answers);
+    }
+}

@@ -1,0 +1,74 @@
+package dev.ratelab.gui.lanes;
+
+import dev.ratelab.analysis.Focus;
+import dev.ratelab.analysis.Lane;
+import dev.ratelab.analysis.Recording;
+import dev.ratelab.analysis.Summary;
+import dev.ratelab.analysis.Viewport;
+import dev.ratelab.gui.Run;
+import dev.ratelab.model.Progress;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
+
+/** A run's lanes for one stretch of time. Equal only to itself, as comparing the contents would be slow. */
+public final class Shown {
+    private final Run run;
+    private final Viewport view;
+    private final List<Lane> lanes;
+
+    /**
+     * Whose state the lanes draw.
+     *
+     * @param client empty for the most rejected
+     * @param rules by the policy's name, the rule that was chosen for it
+     */
+    record Choice(Optional<String> client, Map<String, Integer> rules) {
+        Focus.Wish wish(Run run, Summary lane) {
+            int rule = rules.getOrDefault(lane.name(), Integer.MAX_VALUE);
+            return new Focus.Wish(
+                    client.map(run.traffic()::findClient).orElse(OptionalInt.empty()),
+                    rule < lane.rules().size() ? OptionalInt.of(rule) : OptionalInt.empty(),
+                    run.mostRejectedClient());
+        }
+    }
+
+    /** Traces the lanes, reusing what it can of those that were shown before. */
+    Shown(Run run, Viewport view, Choice choice, List<Lane> before, Progress progress) {
+        this.run = run;
+        this.view = view;
+        lanes = IntStream.range(0, run.recordings().size())
+                .parallel()
+                .mapToObj(index -> lane(index, choice, before, progress))
+                .toList();
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A recording that an edit left alone is the same object.
+    private Lane lane(int index, Choice choice, List<Lane> before, Progress progress) {
+        Recording recording = run.recordings().get(index);
+        Focus.Wish wish = choice.wish(run, recording.summary());
+        Optional<Lane> same = before.stream()
+                .filter(lane ->
+                        lane.recording() == recording && lane.focus().wish().equals(wish))
+                .findFirst();
+        if (same.isPresent() && same.get().trace().view().equals(view)) {
+            return same.get();
+        }
+        Focus focus = same.map(Lane::focus).orElseGet(() -> Focus.of(recording.setup(), wish, progress));
+        return Lane.of(recording, run.errors().get(index), focus, view, progress);
+    }
+
+    public Run run() {
+        return run;
+    }
+
+    public Viewport view() {
+        return view;
+    }
+
+    public List<Lane> lanes() {
+        return lanes;
+    }
+}

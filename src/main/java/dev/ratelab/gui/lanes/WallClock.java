@@ -1,0 +1,49 @@
+package dev.ratelab.gui.lanes;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Instants;
+import dev.ratelab.model.Words;
+import dev.ratelab.traffic.Traffic;
+import java.time.Instant;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
+import java.util.Locale;
+import java.util.Optional;
+
+/** The real date and time along a run, which only a log with real times has. */
+public record WallClock(Instant start) {
+    private static final DateTimeFormatter LABEL = DateTimeFormatter.ofPattern(
+                    "uuuu-MM-dd HH:mm:ss.SSS 'UTC'", Locale.ROOT)
+            .withZone(ZoneOffset.UTC);
+
+    static Optional<WallClock> of(Traffic traffic) {
+        return Optional.of(Instant.EPOCH.plusNanos(traffic.startEpochNanos()))
+                .filter(start -> !start.equals(Traffic.DEFAULT_START))
+                .map(WallClock::new);
+    }
+
+    String label(long nanos) {
+        return LABEL.format(start.plusNanos(nanos));
+    }
+
+    /** Reads a date and time, or a time of day, which is taken in UTC and on the first day that the run has it. */
+    long nanosOf(String text) {
+        if (!text.matches("\\d{1,2}:\\d\\d(:\\d\\d(\\.\\d{1,9})?)?")) {
+            return Traffic.epochNanos(Instants.parse(text)) - Traffic.epochNanos(start);
+        }
+        try {
+            long nanos =
+                    LocalTime.parse(text.indexOf(':') == 1 ? "0" + text : text).toNanoOfDay();
+            long startNanos = LocalTime.ofInstant(start, ZoneOffset.UTC).toNanoOfDay();
+            // The minute in which the run starts means its start, and not that minute a day later.
+            return nanos < startNanos && startNanos - nanos < Durations.MINUTE
+                    ? 0
+                    : Math.floorMod(nanos - startNanos, Durations.DAY);
+        } catch (DateTimeParseException e) {
+            throw new InputException(Words.quote(text) + " is not a time of day");
+        }
+    }
+}
