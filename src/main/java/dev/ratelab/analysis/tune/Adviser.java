@@ -123,7 +123,8 @@ final class Adviser {
 
     private boolean holdsEverywhere(Spec<Algorithm> limiter) {
         Goals goals = study.goals();
-        return goals.metBy(given.of(limiter, progress))
+        return given.promising(limiter, progress)
+                && goals.metBy(given.of(limiter, progress))
                 && unseen.stream().allMatch(judge -> goals.metBy(new Trial(limiter, judge.measure(limiter, progress))));
     }
 

@@ -89,6 +89,11 @@ public record Goals(Settings settings) {
         return missed(trial).isEmpty();
     }
 
+    /** Whether it meets every goal that more losses would not help with. */
+    boolean losesLittle(Trial trial) {
+        return missed(trial).stream().allMatch(Measure.ABUSE_ADMITTED::equals);
+    }
+
     public List<Measure> missed(Trial trial) {
         return Stream.of(Measure.values())
                 .filter(measure -> !meets(trial, measure))

@@ -10,6 +10,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -105,14 +107,13 @@ final class Hunt {
         OptionalInt knob = monotonicKnob(trials);
         if (knob.isEmpty()) {
             // If none of the promising ones will do, the rest are run too, so that the listener learns what conflicts.
-            Predicate<Spec<Algorithm>> promising = limiter -> trials.promising(limiter, progress);
-            return first(promising.and(meets))
-                    .or(() -> first(promising.negate().and(meets)))
+            Set<Spec<Algorithm>> tried = ConcurrentHashMap.newKeySet();
+            return first(limiter -> trials.promising(limiter, progress) && tried.add(limiter) && meets.test(limiter))
+                    .or(() -> first(limiter -> !tried.contains(limiter) && meets.test(limiter)))
                     .map(trial);
         }
         // Admitted abuse grows with the amount, so on each line only the least amount that loses little enough can do.
-        Predicate<Spec<Algorithm>> losesLittle =
-                limiter -> goals.missed(trial.apply(limiter)).stream().allMatch(Measure.ABUSE_ADMITTED::equals);
+        Predicate<Spec<Algorithm>> losesLittle = limiter -> goals.losesLittle(trial.apply(limiter));
         return first(
                         inOrder(IntStream.range(0, lines(knob.getAsInt()))
                                 .parallel()

@@ -25,6 +25,11 @@ sealed interface Judge permits WholeRuns, KeyRuns {
     /** The smallest amount at which the rule has room for every request, for a limiter made by {@link #boundless}. */
     long leastAmount(Spec<Algorithm> boundless, Progress progress);
 
+    /** False for a setting that is found to lose too much, in less time than measuring it would take. */
+    default boolean promising(Spec<Algorithm> limiter, Progress progress) {
+        return true;
+    }
+
     /** Whether losses provably never grow as this limiter's amount does. */
     default boolean monotonic(Spec<Algorithm> limiter) {
         return false;

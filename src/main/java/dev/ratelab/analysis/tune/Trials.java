@@ -23,11 +23,6 @@ final class Trials {
     /** Whether the cluster runs the limiter as it is written, so that its room can be read as an amount. */
     private final boolean asWritten;
 
-    private final Goals goals;
-
-    /** Where timed goals take whole runs, the quick trials that rule settings out by their losses alone. */
-    private final @Nullable Trials screen;
-
     /** By the boundless form of a limiter: the least amount that refuses nothing. Every larger one decides alike. */
     private final Map<Spec<Algorithm>, Long> leastAmounts = new ConcurrentHashMap<>();
 
@@ -35,11 +30,7 @@ final class Trials {
 
     Trials(Subject subject, Traffic traffic, Goals goals, boolean timed, Progress progress) {
         this.timed = timed;
-        this.goals = goals;
-        boolean byKey = KeyRuns.suits(subject, traffic);
-        boolean screens = timed && byKey && !goals.measures().stream().allMatch(Measure::timed);
-        screen = screens ? new Trials(subject, traffic, goals, false, progress) : null;
-        maker = () -> !timed && byKey
+        maker = () -> !timed && KeyRuns.suits(subject, traffic)
                 ? new KeyRuns(subject, traffic, goals, progress)
                 : new WholeRuns(subject, traffic, goals, timed, 0);
         asWritten = !subject.cluster().get(Cluster.DIVIDE) && !subject.cluster().has(Cluster.FAULTS);
@@ -54,8 +45,7 @@ final class Trials {
     }
 
     Trial of(Spec<Algorithm> limiter, Progress progress) {
-        OptionalLong least = leastAmount(limiter, progress);
-        if (least.isEmpty() || Judge.amount(limiter) < least.getAsLong()) {
+        if (!isAmple(limiter, progress)) {
             return new Trial(limiter, judge().measure(limiter, progress));
         }
         Spec<Algorithm> line = Judge.boundless(limiter).orElseThrow();
@@ -65,9 +55,13 @@ final class Trials {
         return Objects.requireNonNull(ample.get(line)).as(limiter);
     }
 
-    /** False for a setting that is known to miss a goal without a whole run. */
+    private boolean isAmple(Spec<Algorithm> limiter, Progress progress) {
+        return leastAmount(limiter, progress).stream().anyMatch(least -> least <= Judge.amount(limiter));
+    }
+
+    /** False for a setting that is quickly found to lose too much. */
     boolean promising(Spec<Algorithm> limiter, Progress progress) {
-        return screen == null || goals.metBy(screen.of(limiter, progress));
+        return isAmple(limiter, progress) || judge().promising(limiter, progress);
     }
 
     /** Trials of several settings, which is quicker than one by one where they differ only in an ascending amount. */

@@ -3,7 +3,9 @@ package dev.ratelab.analysis.tune;
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.analysis.Tally;
 import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
+import dev.ratelab.model.Requests;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.BoundPolicy;
 import dev.ratelab.policy.Layer;
@@ -17,17 +19,24 @@ import dev.ratelab.sim.Setup;
 import dev.ratelab.sim.Simulation;
 import dev.ratelab.traffic.Traffic;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Judges a setting by running the whole simulation, which suits any policy, limiter and traffic. */
 final class WholeRuns implements Judge {
+    /** How many attempts a run goes on for before it looks at its losses again. */
+    private static final int STEP = 4096;
+
     private final Setup setup;
+    private final Goals goals;
     private final int ruleIndex;
     private final long peakSpanNanos;
     private final long backendSpanNanos;
     private final boolean timed;
     private final long fromNanos;
     private final byte[] kinds;
+    private long @Nullable [] sentInAll;
 
     /** Attempts before {@code fromNanos} are decided, and so warm the limiter up, but are not counted. */
     WholeRuns(Subject subject, Traffic traffic, Goals goals, boolean timed, long fromNanos) {
@@ -35,6 +44,7 @@ final class WholeRuns implements Judge {
         ruleIndex = subject.ruleIndex();
         peakSpanNanos = subject.scenario().peakSpanNanos();
         backendSpanNanos = goals.backendSpanNanos();
+        this.goals = goals;
         this.timed = timed;
         this.fromNanos = fromNanos;
         kinds = Losses.kinds(traffic, goals);
@@ -76,6 +86,38 @@ final class WholeRuns implements Judge {
             summary.latency().ifPresent(latency -> values[Measure.BACKEND_P99.ordinal()] = (double) latency.p99Nanos());
         }
         return values;
+    }
+
+    /** Losses only grow, so a run can stop once they pass a goal. Closed-loop users leave no total to hold them against. */
+    @Override
+    public boolean promising(Spec<Algorithm> limiter, Progress progress) {
+        boolean boundsLosses =
+                goals.measures().stream().anyMatch(measure -> !measure.timed() && measure != Measure.ABUSE_ADMITTED);
+        if (!boundsLosses || !setup.traffic().crowds().isEmpty()) {
+            return true;
+        }
+        long[] sent = sentInAll();
+        Counter counter = new Counter();
+        Simulation simulation = new Simulation(with(limiter));
+        simulation.observe(counter);
+        while (!simulation.finished()) {
+            simulation.runUntil(Durations.NEVER, (long) simulation.arrivals() + STEP, progress);
+            if (!goals.losesLittle(new Trial(limiter, counter.losses.values(sent)))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private synchronized long[] sentInAll() {
+        if (sentInAll == null) {
+            long[] sent = new long[Losses.KINDS];
+            for (Requests block : setup.traffic().blocks()) {
+                Arrays.stream(block.caller, 0, block.size).forEach(caller -> sent[kinds[caller]]++);
+            }
+            sentInAll = sent;
+        }
+        return sentInAll;
     }
 
     private Tally tally(Setup tried, long spanNanos) {

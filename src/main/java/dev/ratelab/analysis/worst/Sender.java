@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 public record Sender(String client, Address address, String tier, Call call, long seed) {
     static final String NAME = "worst-case";
 
-    /** The first of those that generated clients have. */
+    /** In the range that generated clients have. */
     static final Address USUAL_ADDRESS = Address.v4(0xf000_0000L);
 
     /** The enforced rules of a policy that meet this sender. */
