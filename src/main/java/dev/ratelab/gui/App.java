@@ -4,6 +4,7 @@ import dev.ratelab.format.Disk;
 import dev.ratelab.format.LessonFile;
 import dev.ratelab.format.Presets;
 import dev.ratelab.format.ScenarioFile;
+import dev.ratelab.format.config.Configs;
 import dev.ratelab.gui.log.LogActions;
 import dev.ratelab.model.InputException;
 import dev.ratelab.sim.Scenario;
@@ -164,20 +165,25 @@ public final class App {
         });
         stage.setX(screen.getMinX() + Math.max(0, screen.getWidth() - WIDTH) / 2);
         stage.setY(screen.getMinY() + Math.max(0, screen.getHeight() - HEIGHT) / 2);
-        if (screen.getWidth() <= WIDTH && screen.getHeight() <= HEIGHT) {
-            // Only the window manager knows how much of the screen its frame will take.
-            stage.setMaximized(true);
-            showAt(stage, Math.min(LEAST_WIDTH, screen.getWidth()), Math.min(LEAST_HEIGHT, screen.getHeight()));
-        } else {
-            showAt(stage, Math.min(WIDTH, screen.getWidth()), Math.min(HEIGHT, screen.getHeight()));
-        }
+        showAt(stage, Math.min(WIDTH, screen.getWidth()), Math.min(HEIGHT, screen.getHeight()));
         main.simulate().node().requestFocus();
         recovery.filter(unused -> !named).ifPresent(Recovery::restore);
         // Nobody is there to answer a log's preview while a screenshot is taken.
         file.filter(path -> screenshot.isPresent() && !ScenarioFile.looksLikeOne(path))
                 .ifPresentOrElse(
                         log -> session.document().restart(now -> LogActions.replace(now, Source.ofLog(log))),
-                        () -> file.ifPresent(path -> main.files().open(List.of(path))));
+                        () -> file.ifPresent(path -> open(main.files(), path)));
         screenshot.ifPresent(out -> Screenshot.atEnd(session, stage, out, closed));
+    }
+
+    /** A log or a config opens a dialog, which would freeze the window's size before that has room for the frame. */
+    private static void open(FileActions files, Path file) {
+        PauseTransition framed = new PauseTransition(javafx.util.Duration.millis(300));
+        framed.setOnFinished(event -> Platform.runLater(() -> files.open(List.of(file))));
+        if (ScenarioFile.looksLikeOne(file) && !Configs.looksLikeOne(file)) {
+            files.open(List.of(file));
+        } else {
+            framed.play();
+        }
     }
 }
