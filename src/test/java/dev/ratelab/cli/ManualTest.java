@@ -48,9 +48,7 @@ class ManualTest {
     @ValueSource(strings = {"logs", "products", "serve", "tuning", "worst-case"})
     void everyCommandWorksAsShown(String page) throws IOException {
         int commands = 0;
-        for (MatchResult block : BLOCK.matcher(Files.readString(Path.of("docs", page + ".md")))
-                .results()
-                .toList()) {
+        for (MatchResult block : blocks(page)) {
             String text = block.group(2).replace("\\\n", " ");
             if (text.strip().startsWith("{\"version\"")) {
                 Files.writeString(folder.resolve("limit.json"), text);
@@ -68,6 +66,33 @@ class ManualTest {
             }
         }
         assertThat(commands).isPositive();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"logs", "production", "serve"})
+    void everyFragmentOfAScenarioIsValid(String page) throws IOException {
+        String rules = "'rules': [{'limiter': %s}]".formatted(Lab.bucket(5, "1/s"));
+        String policy = "'policies': [{'name': 'API', " + rules + "}]";
+        List<String> scenarios = blocks(page).stream()
+                .filter(block -> block.group(1).equals("json"))
+                .map(block -> block.group(2))
+                .map(text -> switch (text.substring(0, text.indexOf(':'))) {
+                    case "\"expect\"", "\"backend\"", "\"traffic\"" -> text + ", " + policy;
+                    case "\"retry\"" -> "'traffic': [{'log': 'access.log', " + text + "}], " + policy;
+                    case "\"cluster\"" -> "'policies': [{" + text + ", " + rules + "}]";
+                    default -> "'policies': [" + text + "]";
+                })
+                .toList();
+        assertThat(scenarios)
+                .isNotEmpty()
+                .allSatisfy(text ->
+                        assertThat(Lab.parse("{" + text + "}").policies()).hasSize(1));
+    }
+
+    private static List<MatchResult> blocks(String page) throws IOException {
+        return BLOCK.matcher(Files.readString(Path.of("docs", page + ".md")))
+                .results()
+                .toList();
     }
 
     private String run(String command) throws IOException {

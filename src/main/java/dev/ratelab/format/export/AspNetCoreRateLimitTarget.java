@@ -125,7 +125,7 @@ final class AspNetCoreRateLimitTarget implements Target {
 
     private static void report(Rule rule, boolean endpoints, Draft draft) {
         draft.ignoresCost(rule);
-        draft.withLoosePaths(draft.withWholeAddresses(rule));
+        Adapted.withLoosePaths(Adapted.withWholeAddresses(rule, draft), draft);
         boolean onePath = Overlap.isOne(rule.match(), Match.PATH) || rule.keyedBy(Rule.Key.PATH);
         boolean oneMethod = Overlap.isOne(rule.match(), Match.METHOD) || rule.keyedBy(Rule.Key.METHOD);
         if (endpoints && !(onePath && oneMethod)) {

@@ -82,7 +82,7 @@ final class AspNetTarget implements Target {
     @Override
     public String write(Draft draft) {
         List<Rule> rules = draft.rules(Policy.Charge.IN_ORDER, Draft.Feature.CONCURRENCY).stream()
-                .map(draft::withLoosePaths)
+                .map(rule -> Adapted.withLoosePaths(rule, draft))
                 // Middleware after a queue would meet a request only once it had waited.
                 .sorted(Comparator.comparing(Rule::queues))
                 .toList();

@@ -21,7 +21,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -85,7 +84,8 @@ public final class Draft {
             } else if (!rule.lendsPermits() && rule.stated().isEmpty()) {
                 throw cannot(rule, "states no rate, so there is nothing to translate it by");
             } else {
-                rules.add(perRequest(target.sharesState() ? rule : rule.with(policy.limiterOnNode(rule))));
+                rules.add(
+                        Adapted.perRequest(target.sharesState() ? rule : rule.with(policy.limiterOnNode(rule)), this));
             }
         }
         if (rules.isEmpty()) {
@@ -93,21 +93,6 @@ public final class Draft {
         }
         carryPolicy(charge, rules);
         return rules;
-    }
-
-    /** A fixed cost is folded into the numbers, since no target has both that and a cost per request. */
-    private Rule perRequest(Rule rule) {
-        long cost = rule.settings().find(Rule.COST).orElse(1L);
-        if (cost == 1 || !rule.limiter().type().weighsCost()) {
-            return rule;
-        }
-        if (rule.lendsPermits() || rule.refund() != Rule.Refund.NONE) {
-            throw cannot(rule, "has a cost of its own, and there is no setting for that");
-        }
-        departs("the cost of " + label(rule) + " was folded into a plain token bucket");
-        NearestBucket bucket = new NearestBucket(
-                Math.max(1, rule.gauge().full() / cost), rule.stated().orElseThrow(), false);
-        return new Rule(rule.settings().with(Rule.COST, 1L)).with(bucket.spec());
     }
 
     void carryPolicy(Policy.Charge charge, List<Rule> rules) {
@@ -187,34 +172,6 @@ public final class Draft {
                 limiter.type().weighsCost()
                         ? rule.settings().with(Rule.COST, 1L)
                         : rule.settings().without(Rule.COST));
-    }
-
-    /** The rule with each IPv6 address as a key of its own, for a target that cannot group them. */
-    Rule withWholeAddresses(Rule rule) {
-        if (!rule.keyedBy(Rule.Key.IP) || rule.settings().get(Rule.IPV6_PREFIX) == 128) {
-            return rule;
-        }
-        departs(
-                name() + " counts each IPv6 address by itself, not by its /"
-                        + rule.settings().get(Rule.IPV6_PREFIX),
-                Departure.When.WITH_IPV6);
-        return new Rule(rule.settings().with(Rule.IPV6_PREFIX, 128L));
-    }
-
-    /** The rule as it must be for a router that takes /LOGIN/ for /login; a stricter match could be walked around. */
-    Rule withLoosePaths(Rule rule) {
-        UnaryOperator<Settings> loosen = match -> match.has(Match.PATH) ? match.with(Match.LOOSE_PATH, true) : match;
-        Settings next = rule.settings();
-        if (rule.match().has(Match.PATH) || rule.keyedBy(Rule.Key.PATH)) {
-            next = next.with(Rule.MATCH, rule.match().with(Match.LOOSE_PATH, true));
-        }
-        if (!rule.exceptions().isEmpty()) {
-            next = next.with(Rule.EXCEPT, rule.exceptions().stream().map(loosen).toList());
-        }
-        if (!next.equals(rule.settings())) {
-            departs("the router ignores a path's letter case and trailing slash", Departure.When.RARELY);
-        }
-        return new Rule(next);
     }
 
     /** Says that the rule's algorithm had to be swapped for the target's own. */

@@ -73,7 +73,7 @@ final class GatewayTarget implements Target {
             routes.append(route("allowed-clients", List.of(header(Identity.CLIENT_HEADER, names))));
         }
         for (int i = 0; i < rules.size(); i++) {
-            Rule rule = draft.withWholeAddresses(rules.get(i));
+            Rule rule = Adapted.withWholeAddresses(rules.get(i), draft);
             checkAlone(rule, rules.subList(0, i), draft);
             String resolver = "rule" + (i + 1) + "Key";
             routes.append("# " + Literals.comment(Draft.label(rule)) + "\n")

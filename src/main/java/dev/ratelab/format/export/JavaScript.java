@@ -54,7 +54,7 @@ final class JavaScript extends Language {
     /** The rules, after the notes that both Node packages need. */
     static List<Rule> rules(Draft draft, Draft.Feature... features) {
         List<Rule> rules = draft.rules(Policy.Charge.IN_ORDER, features).stream()
-                .map(draft::withLoosePaths)
+                .map(rule -> Adapted.withLoosePaths(rule, draft))
                 .toList();
         draft.noteIdentity(rules);
         draft.note(

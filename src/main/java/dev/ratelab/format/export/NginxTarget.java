@@ -47,7 +47,7 @@ final class NginxTarget implements Target {
         Set<String> directives = new LinkedHashSet<>();
         List<String> zones = new ArrayList<>();
         for (Rule given : rules) {
-            Rule rule = draft.withWholeAddresses(given);
+            Rule rule = Adapted.withWholeAddresses(given, draft);
             String zone =
                     Words.unique(prefix + (rules.size() > 1 ? "_" + Literals.slug(Draft.title(rule)) : ""), zones);
             zones.add(zone);
