@@ -9,14 +9,19 @@ import dev.ratelab.format.ExplanationText;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
+import dev.ratelab.model.Requests;
+import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.sim.Setup;
+import dev.ratelab.traffic.Traffic;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -28,7 +33,8 @@ import picocli.CommandLine.Option;
         footer = {
             "%nExamples:",
             "  ratelab explain boundary-burst --request 21",
-            "  ratelab explain boundary-burst --next disagreement"
+            "  ratelab explain boundary-burst --next disagreement",
+            "  ratelab explain access-log --client 198.51.100.115"
         })
 final class ExplainCommand implements Runnable {
     /** What to look for. */
@@ -58,13 +64,19 @@ final class ExplainCommand implements Runnable {
             description = "Explains the first rejection or disagreement from --request on.")
     private @Nullable Next next;
 
+    @Option(
+            names = "--client",
+            paramLabel = "NAME",
+            description = "Looks only at this client's requests. Alone: explains its first rejection.")
+    private @Nullable String client;
+
     @Option(names = "--policy", paramLabel = "NAME", description = "Explains only this policy.")
     private @Nullable String policy;
 
     @Override
     public void run() {
-        if (request == null && next == null) {
-            throw new InputException("give --request ID, or --next rejection or disagreement");
+        if (request == null && next == null && client == null) {
+            throw new InputException("give --request ID, --client NAME, or --next rejection or disagreement");
         }
         int from = Objects.requireNonNullElse(request, 0);
         if (from < 0 || attempt < 0) {
@@ -78,7 +90,7 @@ final class ExplainCommand implements Runnable {
                     .map(each -> Setup.of(scenario, traffic, each))
                     .toList();
             Progress progress = terminal.progress(traffic.expected() * setups.size());
-            int id = next == null ? from : find(next, setups, from, progress);
+            int id = next == null && client == null ? from : find(traffic, setups, from, progress);
             List<Explanation> explanations = Together.map(
                             setups,
                             progress,
@@ -95,12 +107,34 @@ final class ExplainCommand implements Runnable {
         })));
     }
 
-    private static int find(Next next, List<Setup> setups, int from, Progress progress) {
-        List<Recording> recordings = Together.map(setups, progress, (setup, own) -> Recording.of(setup, 1, 0, own));
-        OptionalInt id = next == Next.REJECTION
-                ? Recording.nextRejection(recordings, from)
-                : Recording.nextDisagreement(recordings, from);
-        return id.orElseThrow(() -> new InputException(
-                "there is no " + next.name().toLowerCase(Locale.ROOT) + " from request " + from + " on"));
+    private int find(Traffic traffic, List<Setup> setups, int from, Progress progress) {
+        Next wanted = Objects.requireNonNullElse(next, Next.REJECTION);
+        Optional<BitSet> own = Optional.ofNullable(client).map(name -> idsOf(name, traffic));
+        List<Recording> recordings = Together.map(setups, progress, (setup, part) -> Recording.of(setup, 1, 0, part));
+        IntFunction<OptionalInt> search = id -> wanted == Next.REJECTION
+                ? Recording.nextRejection(recordings, id)
+                : Recording.nextDisagreement(recordings, id);
+        OptionalInt id = search.apply(from);
+        while (id.isPresent() && own.isPresent() && !own.get().get(id.getAsInt())) {
+            int later = own.get().nextSetBit(id.getAsInt());
+            id = later < 0 ? OptionalInt.empty() : search.apply(later);
+        }
+        return id.orElseThrow(
+                () -> new InputException("there is no " + wanted.name().toLowerCase(Locale.ROOT)
+                        + (client == null ? "" : " of " + Words.quote(client)) + " from request " + from + " on"));
+    }
+
+    private static BitSet idsOf(String name, Traffic traffic) {
+        int wanted = traffic.findClient(name)
+                .orElseThrow(() ->
+                        new InputException("no client is named " + Words.quote(name) + "; ratelab clients lists them"));
+        BitSet ids = new BitSet();
+        int id = 0;
+        for (Requests block : traffic.blocks()) {
+            for (int row = 0; row < block.size; row++, id++) {
+                ids.set(id, block.client[row] == wanted);
+            }
+        }
+        return ids;
     }
 }

@@ -102,7 +102,7 @@ final class TuneCommand implements Callable<Integer> {
             names = {"--colour", "--color"},
             paramLabel = "MEASURE",
             description =
-                    "What the map shows: rejected, legitimate-rejected, clients-affected, abuse-admitted, peak, backend-rate, wait-p99, wait-max or backend-p99. Default: the first goal.")
+                    "What the map shows: rejected, legitimate-rejected, clients-affected, abuse-admitted, protected-rejected, peak, backend-rate, wait-p99, wait-max or backend-p99. Default: the first goal.")
     private @Nullable String colour;
 
     @Option(names = "--steps", paramLabel = "N", description = "The most rows and columns on the map. Default: 64.")

@@ -150,6 +150,11 @@ class CommandsTest {
         assertThat(Shell.run("explain", file, "--next", "rejection", "--request", 4)
                         .out())
                 .startsWith("Request 7 ");
+        assertThat(Shell.run("explain", file, "--client", "bad").out()).startsWith("Request 7 ");
+        assertThat(Shell.run("explain", file, "--client", "good", "--request", 4)
+                        .err())
+                .contains("no rejection of \"good\"");
+        assertThat(Shell.run("explain", file, "--client", "ugly").err()).contains("no client is named \"ugly\"");
     }
 
     @Test
