@@ -1,7 +1,7 @@
 package dev.ratelab;
 
 import dev.ratelab.cli.Cli;
-import dev.ratelab.format.Json;
+import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.gui.App;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
@@ -9,27 +9,23 @@ import java.io.FileOutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 
 /** Joins the two front ends, which do not know each other. */
 public final class Main {
+    private static final String REHEARSAL = """
+            {"policies": [{"rules": [{"limiter": {"type": "token-bucket", "capacity": 1, "refill": "1/s"}}]}]}""";
+
     private Main() {}
 
-    /** Loads the scenario reader on another core while the command line is being parsed. */
-    private static final class Rehearsal extends Thread {
-        Rehearsal() {
-            setDaemon(true);
-        }
-
-        @Override
-        public void run() {
-            Json.parse(new byte[] {'{', '}'});
-        }
-    }
-
-    public static void main(String[] args) {
+    public static void main(String[] args) throws InterruptedException {
         // Charts are drawn off screen, so AWT never needs a display.
         System.setProperty("java.awt.headless", "true");
-        new Rehearsal().start();
+        // Loading these two is most of a short run, so each gets a core.
+        Thread parser = new Thread(Cli::prepare);
+        parser.start();
+        ScenarioFile.parse(REHEARSAL.getBytes(StandardCharsets.UTF_8), Path.of(""));
+        parser.join();
         PrintWriter out = new PrintWriter(new BufferedWriter(
                 new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), StandardCharsets.UTF_8)));
         PrintWriter err = new PrintWriter(new OutputStreamWriter(System.err, StandardCharsets.UTF_8), true);

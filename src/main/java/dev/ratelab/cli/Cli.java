@@ -90,6 +90,14 @@ public final class Cli implements Callable<Integer> {
         this.window = window;
     }
 
+    /** Loads the parser. It touches nothing of the model, so another thread can load that meanwhile. */
+    public static void prepare() {
+        // Looking for Groovy, and for JDBC's types, would open every jar.
+        System.setProperty("picocli.disable.closures", "true");
+        System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
+        new CommandLine(new Cli((file, screenshot, dark) -> {})).parseArgs("--dark");
+    }
+
     /** Runs one command and returns its exit status. */
     public static int run(Window window, PrintWriter out, PrintWriter err, String... args) {
         CommandLine line = new CommandLine(new Cli(window));
@@ -97,6 +105,7 @@ public final class Cli implements Callable<Integer> {
         List<Class<?>> named = COMMANDS.stream()
                 .filter(command -> args.length > 0
                         && command.getAnnotation(Command.class).name().equals(args[0]))
+                .limit(1)
                 .toList();
         (named.isEmpty() ? COMMANDS : named).forEach(line::addSubcommand);
         int status = line.setOut(out)

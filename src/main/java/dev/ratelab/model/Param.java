@@ -1,5 +1,6 @@
 package dev.ratelab.model;
 
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,23 @@ public record Param<T>(
 
     public static <E extends Enum<E>> Param<E> choice(String name, E byDefault, String help) {
         return withDefault(name, new Kind.Choice<>(byDefault.getDeclaringClass()), byDefault, help);
+    }
+
+    /** Written out, because linking a record's own takes a tenth of a short run. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return this == other
+                || (other instanceof Param<?> that
+                        && name.equals(that.name)
+                        && help.equals(that.help)
+                        && required == that.required
+                        && kind.equals(that.kind)
+                        && Objects.equals(usual, that.usual));
+    }
+
+    @Override
+    public int hashCode() {
+        return name.hashCode();
     }
 
     public Optional<String> usualText() {

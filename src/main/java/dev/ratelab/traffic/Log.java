@@ -38,6 +38,11 @@ public record Log(LogRows rows, int @Nullable [] kept, boolean atOnce, double sc
         return rows.durationNanos() != null;
     }
 
+    /** Whether each request arrives at its row's own time. */
+    boolean asLogged() {
+        return !atOnce && scale == 1;
+    }
+
     /** When the request with this place in the replay arrives. */
     public long timeNanos(int index) {
         long nanos = unscaledNanos(index);

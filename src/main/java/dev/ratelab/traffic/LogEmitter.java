@@ -118,17 +118,35 @@ final class LogEmitter extends Emitter {
 
         @Override
         public void emit(Requests block, long lastNanos) {
+            int count = Math.min(end - index, block.client.length - block.size);
+            if (count > 0 && log.timeNanos(index + count - 1) - zeroNanos > lastNanos) {
+                count = 0;
+                while (log.timeNanos(index + count) - zeroNanos <= lastNanos) {
+                    count++;
+                }
+            }
+            copy(block, count);
+            block.size += count;
+            index += count;
+        }
+
+        /** Makes few calls per row, since most logs are over before Java has compiled calls away. */
+        private void copy(Requests block, int count) {
             LogRows rows = log.rows();
-            for (long nanos = nextNanos(); !block.full() && nanos <= lastNanos; nanos = nextNanos()) {
-                int row = log.row(index++);
-                int caller = places[rows.caller()[row]];
-                block.add(
-                        nanos,
-                        clients[caller],
-                        firstCaller + caller,
-                        firstCall + rows.call()[row],
-                        rows.costOf(row),
-                        rows.durationNanosOf(row));
+            int[] kept = log.kept();
+            long[] times = log.asLogged() ? rows.timeNanos() : null;
+            int[] senders = rows.caller();
+            int[] calls = rows.call();
+
+            for (int i = index, at = block.size; i < index + count; i++, at++) {
+                int row = kept == null ? i : kept[i];
+                int caller = places[senders[row]];
+                block.timeNanos[at] = (times == null ? log.timeNanos(i) : times[row]) - zeroNanos;
+                block.client[at] = clients[caller];
+                block.caller[at] = firstCaller + caller;
+                block.call[at] = firstCall + calls[row];
+                block.cost[at] = rows.costOf(row);
+                block.durationNanos[at] = rows.durationNanosOf(row);
             }
         }
 

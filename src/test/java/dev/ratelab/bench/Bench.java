@@ -17,7 +17,7 @@ final class Bench implements AutoCloseable {
         void run() throws Exception;
     }
 
-    private static final int ROUNDS = Integer.parseInt(System.getenv().getOrDefault("ROUNDS", "3"));
+    static final int ROUNDS = Integer.parseInt(System.getenv().getOrDefault("ROUNDS", "3"));
 
     private final Path folder = Files.createTempDirectory("ratelab-bench");
 
@@ -74,10 +74,9 @@ final class Bench implements AutoCloseable {
                 times[i][round] = (System.nanoTime() - startNanos) / 1e9;
             }
         }
-        return Stream.of(times)
-                .mapToDouble(each -> DoubleStream.of(each).sorted().toArray()[ROUNDS / 2])
-                .toArray();
-    }
+        return Stream.of(times).mapToDouble(Bench::median).toArray(); }
+
+static double median(double[] values) { return DoubleStream.of(values).sorted().toArray()[values.length / 2]; }
 
     /** Times both, and reports how many times as fast as the baseline the subject is. */
     void compare(String label, Task subject, String baselineName, Task baseline) throws Exception {

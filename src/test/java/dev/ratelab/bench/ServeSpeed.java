@@ -20,7 +20,7 @@ import org.eclipse.jetty.util.Callback;
 
 /** The server under wrk on loopback, against the same Jetty answering 200 with no limiter. */
 final class ServeSpeed implements Benchmark {
-    private static final int ROUNDS = Integer.parseInt(System.getenv().getOrDefault("ROUNDS", "3"));
+    
     private static final String ROOMY = Lab.bucket(1_000_000_000, "1000000/s");
 
     /** Builds its requests ahead, so that wrk's own work stays small. */
@@ -99,7 +99,7 @@ final class ServeSpeed implements Benchmark {
     private static void compare(Bench bench, String label, Service subject, Front bare, List<String> more)
             throws Exception {
         List<double[]> pairs = new ArrayList<>();
-        for (int round = 0; round < 2 * ROUNDS - 1; round++) {
+        for (int round = 0; round < 4 * Bench.ROUNDS + 1; round++) {
             pairs.add(new double[] {wrk(bench, subject.url(), 1, more), wrk(bench, bare.url(), 1, more)});
         }
         pairs.sort(Comparator.comparingDouble(pair -> pair[0] / pair[1]));

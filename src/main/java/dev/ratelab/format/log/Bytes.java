@@ -4,6 +4,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 
 /** Searches and compares stretches of bytes, eight at a time where that pays. */
 final class Bytes {
@@ -17,8 +18,12 @@ final class Bytes {
         return (long) WORDS.get(bytes, at);
     }
 
-    static void clearWord(byte[] bytes, int at) {
-        WORDS.set(bytes, at, 0L);
+    /** Fewer than eight bytes as a word whose rest is zero. */
+    static long shortWord(byte[] bytes, int at, int length) {
+        if (at + Long.BYTES <= bytes.length) {
+            return word(bytes, at) & ~(-1L << (length << 3));
+        }
+        return word(Arrays.copyOf(Arrays.copyOfRange(bytes, at, at + length), Long.BYTES), 0);
     }
 
     /** Where the character first is, or {@code to} if it is nowhere. */

@@ -54,8 +54,7 @@ final class Calls {
         }
         store.callIds.add(bytes, methodFrom, methodTo);
         store.callIds.add(bytes, pathFrom, pathTo);
-        store.callIds.add(status);
-        int id = store.callIds.finish();
+        int id = store.callIds.finish(status);
         if (id == store.calls.size()) {
             store.calls.add(new Call(
                     methodFrom == methodTo ? Call.DEFAULT.method() : shared(Bytes.text(bytes, methodFrom, methodTo)),

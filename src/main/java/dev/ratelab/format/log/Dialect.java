@@ -38,7 +38,7 @@ record Dialect(Format format, char separator, Opener opener) {
     static Dialect of(Head head, Settings options) throws IOException {
         Optional<String> logFormat = options.find(LogOptions.LOG_FORMAT);
         if (logFormat.isPresent()) {
-            return new Dialect(Format.NGINX, ' ', in -> new TemplateRecords(head.lines(in), logFormat.get()));
+            return new Dialect(Format.NGINX, ' ', head.cutAhead(lines -> new TemplateRecords(lines, logFormat.get())));
         }
         String start = head.start(START_BYTES).stripLeading();
         if (start.startsWith("<")) {
@@ -94,14 +94,14 @@ record Dialect(Format format, char separator, Opener opener) {
                 return Optional.of(jsonLines(head, options));
             }
             if (fits(combined)) {
-                return Optional.of(new Dialect(Format.COMBINED, ' ', in -> new CombinedRecords(head.lines(in))));
+                return Optional.of(new Dialect(Format.COMBINED, ' ', head.cutAhead(CombinedRecords::new)));
             }
             Matcher balancer = BALANCER.matcher(line);
             if (balancer.lookingAt()) {
                 return Optional.of(
                         balancer.group(1) != null
-                                ? new Dialect(Format.ALB, ' ', in -> SpacedRecords.applicationBalancer(head.lines(in)))
-                                : new Dialect(Format.ELB, ' ', in -> SpacedRecords.classicBalancer(head.lines(in))));
+                                ? new Dialect(Format.ALB, ' ', head.cutAhead(SpacedRecords::applicationBalancer))
+                                : new Dialect(Format.ELB, ' ', head.cutAhead(SpacedRecords::classicBalancer)));
             }
             List<String> jmeter = List.of(JMETER_COLUMNS.split(",", -1));
             if (lines.number == 1 && line.matches("\\d{13},\\d+,.*,(true|false),.*")) {
@@ -124,7 +124,7 @@ record Dialect(Format format, char separator, Opener opener) {
     private static Dialect jsonLines(Head head, Settings options) throws IOException {
         JsonLineRecords sample = new JsonLineRecords(head.lines(), List.of());
         List<String> columns = withNamed(learnt(sample, sample.cells), options);
-        return new Dialect(jsonFormat(columns), ',', in -> new JsonLineRecords(head.lines(in), columns));
+        return new Dialect(jsonFormat(columns), ',', head.cutAhead(lines -> new JsonLineRecords(lines, columns)));
     }
 
     /** The fields of the first objects. */

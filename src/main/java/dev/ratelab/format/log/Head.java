@@ -7,6 +7,7 @@ import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.function.Function;
 import java.util.zip.GZIPInputStream;
 
 /** The first megabyte of a file's text, which can be read any number of times, and the stream of the rest. */
@@ -86,6 +87,11 @@ final class Head {
     /** All of the text, which can be read once. */
     InputStream whole() {
         return joined(bytes, from, rest);
+    }
+
+    /** For a format whose lines can be cut in any order. */
+    Dialect.Opener cutAhead(Function<Lines, LineRecords> cutter) {
+        return in -> new CutAhead(in, lineEnd, cutter);
     }
 
     Lines lines() {

@@ -6,15 +6,18 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** Numbers distinct keys in the order they first come. A key is a few stretches of bytes, and no text is made of it. */
 final class Interner {
-    private static final byte BETWEEN = (byte) 0xff;
+    /** Ends each part. UTF-8 never holds it. */
+    private static final long END = 0xff;
+
+    private static final int WORDS_BITS = 22;
 
     /** Differs from run to run, so that no log can be written to make its keys collide. Ids do not depend on it. */
     private final long seed = ThreadLocalRandom.current().nextLong();
 
-    private byte[] key = new byte[256];
-    private int keyLength;
+    private long[] key = new long[32];
+    private int words;
 
-    /** Each entry is a word of its id and length, then the key's words. */
+    /** Each entry is a word of its id, tag and length, then the key's words. */
     private long[] pool = new long[1024];
 
     private int poolUsed = 1;
@@ -26,33 +29,25 @@ final class Interner {
 
     /** Adds a part to the key being built. */
     void add(byte[] bytes, int from, int to) {
-        reserve(to - from);
-        System.arraycopy(bytes, from, key, keyLength, to - from);
-        keyLength += to - from;
-        key[keyLength++] = BETWEEN;
-    }
-
-    void add(int small) {
-        reserve(2);
-        key[keyLength++] = (byte) small;
-        key[keyLength++] = (byte) (small >> 8);
-        key[keyLength++] = BETWEEN;
-    }
-
-    private void reserve(int length) {
-        if (keyLength + length + 2 * Long.BYTES > key.length) {
-            key = Arrays.copyOf(key, 2 * (keyLength + length + Long.BYTES));
+        int whole = (to - from) >>> 3;
+        if (words + whole >= key.length) {
+            key = Arrays.copyOf(key, 2 * (words + whole));
         }
+        for (int i = 0; i < whole; i++) {
+            key[words++] = Bytes.word(bytes, from + (i << 3));
+        }
+        int rest = (to - from) & 7;
+        key[words++] = Bytes.shortWord(bytes, to - rest, rest) | END << (rest << 3);
     }
 
-    /** Ends the key and gives its id, which for a new key is the number of keys before it. */
-    int finish() {
-        int words = (keyLength + 7) >>> 3;
-        Bytes.clearWord(key, keyLength);
-        keyLength = 0;
-        long mixed = seed;
-        for (int i = 0; i < words; i++) {
-            mixed = (mixed ^ Bytes.word(key, i << 3)) * 0x9e3779b97f4a7c15L;
+    /** Ends the key with a number below 1,024 and gives its id, which for a new key is the number of keys before it. */
+    int finish(int tag) {
+        int length = words;
+        words = 0;
+        int shape = tag << WORDS_BITS | length;
+        long mixed = seed + tag;
+        for (int i = 0; i < length; i++) {
+            mixed = (mixed * 0x9e3779b97f4a7c15L) ^ key[i];
             mixed ^= mixed >>> 29;
         }
         int hash = (int) ((mixed * 0xbf58476d1ce4e5b9L) >>> 32);
@@ -60,32 +55,27 @@ final class Interner {
         int slot = hash & mask;
         for (; slots[slot] != 0; slot = (slot + 1) & mask) {
             int entry = (int) slots[slot];
-            if ((int) (slots[slot] >>> 32) == hash && holdsKey(entry, words)) {
+            if ((int) (slots[slot] >>> 32) == hash && (int) pool[entry] == shape && holdsKey(entry, length)) {
                 return (int) (pool[entry] >>> 32);
             }
         }
-        return insert(slot, hash, words);
+        return insert(slot, hash, shape, length);
     }
 
-    private boolean holdsKey(int entry, int words) {
-        if ((int) pool[entry] != words) {
-            return false;
+    private boolean holdsKey(int entry, int length) {
+        long difference = 0;
+        for (int i = 0; i < length; i++) {
+            difference |= pool[entry + 1 + i] ^ key[i];
         }
-        for (int i = 0; i < words; i++) {
-            if (pool[entry + 1 + i] != Bytes.word(key, i << 3)) {
-                return false;
-            }
-        }
-        return true;
+        return difference == 0;
     }
 
-    private int insert(int slot, int hash, int words) {
-        pool = LongArrays.grow(pool, poolUsed + 1 + words);
+    private int insert(int slot, int hash, int shape, int length) {
+        pool = LongArrays.grow(pool, poolUsed + 1 + length);
         slots[slot] = (long) hash << 32 | poolUsed;
-        pool[poolUsed++] = (long) size << 32 | words;
-        for (int i = 0; i < words; i++) {
-            pool[poolUsed++] = Bytes.word(key, i << 3);
-        }
+        pool[poolUsed++] = (long) size << 32 | Integer.toUnsignedLong(shape);
+        System.arraycopy(key, 0, pool, poolUsed, length);
+        poolUsed += length;
         if (++size > slots.length / 2) {
             long[] old = slots;
             slots = new long[2 * old.length];

@@ -27,7 +27,7 @@ final class LastMinute {
         int secondsTo = to - tail.length;
         if (head.length == 0
                 || secondsTo - secondsFrom < 2
-                || !Bytes.startsWith(bytes, from, to, head)
+                || !Arrays.equals(bytes, from, secondsFrom, head, 0, head.length)
                 || !Bytes.startsWith(bytes, secondsTo, to, tail)) {
             return DIFFERENT;
         }

@@ -46,6 +46,10 @@ abstract class LineRecords extends Records {
 
     @Override
     final String excerpt() {
-        return Bytes.text(lines.bytes, lines.from, Math.min(lines.to, lines.from + EXCERPT_BYTES));
+        return excerpt(lines.bytes, lines.from, lines.to);
+    }
+
+    static String excerpt(byte[] bytes, int from, int to) {
+        return Bytes.text(bytes, from, Math.min(to, from + EXCERPT_BYTES));
     }
 }

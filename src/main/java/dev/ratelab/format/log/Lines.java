@@ -11,7 +11,7 @@ import java.util.Arrays;
 final class Lines {
     private static final int BUFFER_BYTES = 1 << 17;
 
-    byte[] bytes = new byte[BUFFER_BYTES];
+    byte[] bytes;
 
     /** The present line, without its line end. */
     int from;
@@ -28,6 +28,15 @@ final class Lines {
     Lines(InputStream in, char lineEnd) {
         this.in = in;
         this.lineEnd = lineEnd;
+        bytes = new byte[BUFFER_BYTES];
+    }
+
+    /** Lines that are all there, the last with its line end. None of them moves. */
+    Lines(byte[] bytes, int length, char lineEnd) {
+        in = InputStream.nullInputStream();
+        this.lineEnd = lineEnd;
+        this.bytes = bytes;
+        filled = length;
     }
 
     /** Moves to the next line that is not blank. */

@@ -47,7 +47,7 @@ final class Senders {
             add(address);
             add(tierColumn);
         }
-        int id = store.callerIds.finish();
+        int id = store.callerIds.finish(0);
         if (id == store.callers.size()) {
             decorated = decorated || (bare && narrowToAddress(written));
             if (id == Limits.KEYS) {
