@@ -51,6 +51,7 @@ final class LogParser {
         for (String file : files) {
             try (InputStream in = watched(LogFiles.open(file))) {
                 read(file, Head.of(in));
+reportRows();
             } catch (IOException e) {
                 throw LogFiles.problem(file, e);
             } catch (InputException e) {
@@ -79,14 +80,15 @@ final class LogParser {
                 List.copyOf(firstSkipped));
     }
 
-    /** Reports as bytes arrive, so that even a file of blank lines can be cancelled. */
+    private void reportRows() { progress.advanced((long) store.size() - reported); reported = store.size(); }
+
+/** Reports as bytes arrive, so that even a file of blank lines can be cancelled. */
     private InputStream watched(InputStream file) {
         return new FilterInputStream(file) {
             @Override
             public int read(byte[] bytes, int from, int length) throws IOException {
                 Memory.checkRoom();
-                progress.advanced((long) store.size() - reported);
-                reported = store.size();
+                reportRows();
                 int count = in.read(bytes, from, length);
                 readBytes += Math.max(0, count);
                 if (totalBytes > 0) {
