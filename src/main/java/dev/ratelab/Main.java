@@ -21,15 +21,21 @@ public final class Main {
     public static void main(String[] args) throws InterruptedException {
         // Charts are drawn off screen, so AWT never needs a display.
         System.setProperty("java.awt.headless", "true");
-        // Loading these two is most of a short run, so each gets a core.
-        Thread parser = new Thread(Cli::prepare);
-        parser.start();
-        ScenarioFile.parse(REHEARSAL.getBytes(StandardCharsets.UTF_8), Path.of(""));
-        parser.join();
+        if (args.length > 0) {
+            prepare();
+        }
         PrintWriter out = new PrintWriter(new BufferedWriter(
                 new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), StandardCharsets.UTF_8)));
         PrintWriter err = new PrintWriter(new OutputStreamWriter(System.err, StandardCharsets.UTF_8), true);
         // A lambda and not a method reference, so that only opening the window loads JavaFX.
         System.exit(Cli.run((file, screenshot, dark) -> App.open(file, screenshot, dark), out, err, args));
+    }
+
+    /** Loading the option parser and the scenario reader is most of a short run, so each gets a core. */
+    private static void prepare() throws InterruptedException {
+        Thread parser = new Thread(Cli::prepare);
+        parser.start();
+        ScenarioFile.parse(REHEARSAL.getBytes(StandardCharsets.UTF_8), Path.of(""));
+        parser.join();
     }
 }

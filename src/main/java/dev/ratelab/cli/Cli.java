@@ -1,5 +1,6 @@
 package dev.ratelab.cli;
 
+import java.io.File;
 import dev.ratelab.format.Disk;
 import dev.ratelab.format.LessonFile;
 import dev.ratelab.format.Presets;
@@ -100,15 +101,40 @@ public final class Cli implements Callable<Integer> {
 
     /** Runs one command and returns its exit status. */
     public static int run(Window window, PrintWriter out, PrintWriter err, String... args) {
-        CommandLine line = new CommandLine(new Cli(window));
+        int status = args.length == 0 ? openPlainly(window, err) : parseAndRun(window, out, err, args);
+        if (out.checkError() && status == DONE) {
+            err.println("ratelab: standard output could not be written");
+            status = BAD_INPUT;
+        }
+        err.flush();
+        return status;
+    }
+
+    /** With nothing to parse, the window need not wait for the parser to load. */
+    private static int openPlainly(Window window, PrintWriter err) {
+        try {
+            window.open(Optional.empty(), Optional.empty(), false);
+            return DONE;
+        } catch (InputException bad) {
+            return refuse(bad, err);
+        }
+    }
+
+    private static int refuse(InputException bad, PrintWriter err) {
+        err.println("ratelab: " + withoutPasswords(bad.describe()));
+        return BAD_INPUT;
+    }
+
+    private static int parseAndRun(Window window, PrintWriter out, PrintWriter err, String[] args) {
+CommandLine line = new CommandLine(new Cli(window));
         // Reflecting on every command would slow the start of each.
         List<Class<?>> named = COMMANDS.stream()
-                .filter(command -> args.length > 0
-                        && command.getAnnotation(Command.class).name().equals(args[0]))
+                .filter(command -> command.getAnnotation(Command.class).name().equals(args[0]))
                 .limit(1)
                 .toList();
-        (named.isEmpty() ? COMMANDS : named).forEach(line::addSubcommand);
-        int status = line.setOut(out)
+        boolean opensWindow = args.length == 1 && new File(args[0]).isFile();
+(named.isEmpty() && !opensWindow ? COMMANDS : named).forEach(line::addSubcommand);
+        return line.setOut(out)
                 .setErr(err)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
@@ -131,19 +157,9 @@ public final class Cli implements Callable<Integer> {
                     return BAD_INPUT;
                 })
                 .setExecutionExceptionHandler((problem, command, parsed) -> {
-                    if (problem instanceof InputException bad) {
-                        err.println("ratelab: " + withoutPasswords(bad.describe()));
-                        return BAD_INPUT;
-                    }
-                    throw problem;
+                    if (problem instanceof InputException bad) { return refuse(bad, err); } throw problem;
                 })
                 .execute(args);
-        if (out.checkError() && status == DONE) {
-            err.println("ratelab: standard output could not be written");
-            status = BAD_INPUT;
-        }
-        err.flush();
-        return status;
     }
 
     /** A complaint may quote a misplaced argument, which may be a Redis URI. */

@@ -1,5 +1,7 @@
 package dev.ratelab.gui;
 
+import javafx.stage.StageStyle;
+import javafx.stage.WindowEvent;
 import dev.ratelab.format.Disk;
 import dev.ratelab.format.LessonFile;
 import dev.ratelab.format.Presets;
@@ -31,6 +33,9 @@ import javafx.stage.Stage;
 public final class App {
     public static final String FIRST_PRESET = "boundary-burst";
 
+    /** The launcher opens one window out of sight, to learn which classes to archive. */
+    private static final String UNSEEN = "ratelab.unseen";
+
     private static final double WIDTH = 1600;
     private static final double HEIGHT = 960;
     private static final double LEAST_WIDTH = 1100;
@@ -49,16 +54,21 @@ public final class App {
         if (onDisk.isPresent()) {
             checkReadable(onDisk.get());
         }
-        Scenario first = Presets.load(
-                file.filter(unused -> onDisk.isEmpty()).map(Path::toString).orElse(FIRST_PRESET));
+        String preset = file.filter(unused -> onDisk.isEmpty()).map(Path::toString).orElse(FIRST_PRESET);
+CompletableFuture<Scenario> first = CompletableFuture.supplyAsync(() -> Presets.load(preset));
         CompletableFuture<Void> closed = new CompletableFuture<>();
-        startToolkit(() -> {
-            try {
-                show(first, onDisk, file.isPresent(), screenshot, dark, closed);
-            } catch (RuntimeException | Error e) {
-                closed.completeExceptionally(e);
+        Optional<Opening> opening = file.isEmpty() ? Optional.of(new Opening(first)) : Optional.empty();
+        startToolkit(guarded(closed, () -> {
+            Stage stage = new Stage();
+            stage.setOnHidden(event -> closed.complete(null));
+            Prefs prefs = screenshot.isPresent() ? Prefs.inMemory() : Prefs.ofUser();
+            Look look = new Look(prefs);
+            if (dark) {
+                look.darkProperty().set(true);
             }
-        });
+            Runnable furnish = guarded(closed, () -> furnish(stage, new Session(first.join(), threads(), prefs, new SystemPrompts(stage, prefs)), onDisk, file.isPresent(), screenshot, closed));
+            opening.ifPresentOrElse(figure -> { figure.fill(stage, look, furnish); show(stage); }, furnish);
+        }));
         try {
             closed.join();
         } catch (CompletionException e) {
@@ -86,8 +96,9 @@ public final class App {
         QUIET.forEach(logger -> logger.setLevel(Level.SEVERE));
         // Coloured fringes suit neither screenshots nor projectors.
         System.setProperty("prism.lcdtext", "false");
-        try {
-            Platform.startup(then);
+        // Ctrl-C stops JavaFX's renderer before its frames, and each of those then prints a stack trace.
+Runtime.getRuntime().addShutdownHook(new Thread(() -> System.setErr(new PrintStream(OutputStream.nullOutputStream(), false, StandardCharsets.UTF_8))));
+try { Platform.startup(then);
         } catch (RuntimeException | UnsatisfiedLinkError e) {
             String cause = String.valueOf(e.getMessage());
             if (cause.contains("DISPLAY")) {
@@ -130,25 +141,36 @@ public final class App {
         settle.play();
     }
 
-    private static void show(
-            Scenario first,
-            Optional<Path> file,
-            boolean named,
-            Optional<Path> screenshot,
-            boolean dark,
-            CompletableFuture<Void> closed) {
-        Stage stage = new Stage();
-        Prefs prefs = screenshot.isPresent() ? Prefs.inMemory() : Prefs.ofUser();
-        Session session = new Session(first, threads(), prefs, new SystemPrompts(stage, prefs));
-        if (dark) {
-            session.look().darkProperty().set(true);
+    private static void show(Stage stage) {
+        javafx.geometry.Rectangle2D screen = Screen.getPrimary().getVisualBounds();
+        if (Boolean.getBoolean(UNSEEN)) {
+            stage.initStyle(StageStyle.UNDECORATED);
+            stage.setOpacity(0);
+            stage.setX(-2 * WIDTH);
+            showAt(stage, WIDTH, HEIGHT);
+            return;
         }
+        stage.setX(screen.getMinX() + Math.max(0, screen.getWidth() - WIDTH) / 2);
+        stage.setY(screen.getMinY() + Math.max(0, screen.getHeight() - HEIGHT) / 2);
+        showAt(stage, Math.min(WIDTH, screen.getWidth()), Math.min(HEIGHT, screen.getHeight()));
+    }
+
+    private static Runnable guarded(CompletableFuture<Void> closed, Runnable work) {
+        return () -> {
+            try {
+                work.run();
+            } catch (RuntimeException | Error e) {
+                closed.completeExceptionally(e);
+            }
+        };
+    }
+
+    private static void furnish(Stage stage, Session session, Optional<Path> file, boolean named, Optional<Path> screenshot, CompletableFuture<Void> closed) {
         Thread.currentThread().setUncaughtExceptionHandler((thread, fault) -> {
             Logger.getLogger("dev.ratelab").log(Level.SEVERE, "unexpected fault", fault);
             session.complain(new InputException("RateLab hit a fault of its own; your scenario is intact: " + fault));
         });
         MainView main = new MainView(session, stage);
-        javafx.geometry.Rectangle2D screen = Screen.getPrimary().getVisualBounds();
 
         Optional<Recovery> recovery = screenshot.isPresent()
                 ? Optional.empty()
@@ -156,16 +178,11 @@ public final class App {
                         session,
                         Path.of(System.getProperty("user.home"), ".ratelab", "unsaved"),
                         ProcessHandle.current().pid()));
-        stage.getIcons()
-                .add(new Image(Objects.requireNonNull(App.class.getResource("icon.png"))
-                        .toExternalForm()));
-        stage.setOnHidden(event -> {
-            recovery.ifPresent(Recovery::close);
-            closed.complete(null);
-        });
-        stage.setX(screen.getMinX() + Math.max(0, screen.getWidth() - WIDTH) / 2);
-        stage.setY(screen.getMinY() + Math.max(0, screen.getHeight() - HEIGHT) / 2);
-        showAt(stage, Math.min(WIDTH, screen.getWidth()), Math.min(HEIGHT, screen.getHeight()));
+        stage.getIcons().add(new Image(Objects.requireNonNull(App.class.getResource("icon.png")).toExternalForm()));
+        recovery.ifPresent(kept -> stage.addEventHandler(WindowEvent.WINDOW_HIDDEN, event -> kept.close()));
+        if (!stage.isShowing()) {
+            show(stage);
+        }
         main.simulate().node().requestFocus();
         recovery.filter(unused -> !named).ifPresent(Recovery::restore);
         // Nobody is there to answer a log's preview while a screenshot is taken.

@@ -21,7 +21,9 @@ public final class Look {
     private static final int FONT_PIXELS = 13;
     private static final int LARGE_FONT_PIXELS = 17;
 
-    private final BooleanProperty dark;
+    private static boolean fontsLoaded;
+
+private final BooleanProperty dark;
     private final BooleanProperty large;
     private final BooleanProperty cardsFolded = new SimpleBooleanProperty();
     private final StringBinding style;
@@ -68,10 +70,11 @@ public final class Look {
         root.styleProperty().bind(style);
     }
 
-    /** Loads the font and follows the theme from now on. Needs the toolkit. */
-    void install() {
-        Typeface.RESOURCES.forEach(resource -> Font.loadFont(
-                Objects.requireNonNull(Look.class.getResource(resource)).toExternalForm(), FONT_PIXELS));
+    /** Needs the toolkit. */
+static void loadFonts() { if (!fontsLoaded) { fontsLoaded = true; Typeface.RESOURCES.forEach(resource -> Font.loadFont( Objects.requireNonNull(Look.class.getResource(resource)).toExternalForm(), FONT_PIXELS)); } }
+
+/** Follows the theme from now on. Needs the toolkit. */
+void install() { loadFonts();
         dark.subscribe(on -> Application.setUserAgentStylesheet(
                 (on ? new PrimerDark() : new PrimerLight()).getUserAgentStylesheet()));
     }

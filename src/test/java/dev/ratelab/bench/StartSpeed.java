@@ -1,14 +1,26 @@
 package dev.ratelab.bench;
 
+import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.nio.IntBuffer;
+import java.util.List;
+import dev.ratelab.chart.Palette;
+import java.nio.file.Path;
+import javafx.application.Platform;
+import javafx.scene.Scene;
+import java.nio.charset.StandardCharsets;
+import java.util.concurrent.TimeUnit;
+
 /** From starting the launcher until a chart is on the screen, which is watched through a virtual display's memory. */
 final class StartSpeed implements Benchmark {
     private static final int WIDTH = 1600;
     private static final int HEIGHT = 960;
 
-    /** A band across the last lane, to the right of the cards. */
-    private static final int FIRST_ROW = 700;
+    /** A patch of the screen that holds nothing but lanes. */ private static final int FIRST_ROW = 300;
 
-    private static final int LAST_ROW = 730;
+ private static final int LAST_ROW = 400;
     private static final int FIRST_COLUMN = 600;
     private static final int LAST_COLUMN = 1400;
 
