@@ -11,6 +11,7 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.jfree.chart.ChartUtils;
 import org.jfree.chart.JFreeChart;
 import org.jfree.chart.plot.Plot;
@@ -25,6 +26,13 @@ public final class Charts {
     private static final int PNG_SCALE = 2;
 
     private Charts() {}
+
+    /** Loads the fonts and JFreeChart, which the first chart would otherwise wait for. */
+    public static void load() {
+        of((graphics, box) -> {});
+        Stream.of(true, false)
+                .forEach(bold -> Typeface.runs(Typeface.FAMILY, 10, bold).forEach(Typeface.Run::width));
+    }
 
     /** A chart whose whole plot is drawn by the painter, on a clear background. */
     public static JFreeChart of(BiConsumer<Graphics2D, Box> painter) {

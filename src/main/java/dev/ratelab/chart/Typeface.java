@@ -22,10 +22,7 @@ public final class Typeface {
 
     private Typeface() {}
 
-    /** Does ahead what the first text would wait for. */
-public static void load() { Stream.of(true, false).forEach(bold -> runs(FAMILY, 10, bold).forEach(Run::width)); }
-
-/** A stretch of text in one font. */
+    /** A stretch of text in one font. */
     record Run(String text, Font font) {
         double width() {
             return font.getStringBounds(text, MEASURE).getWidth();

@@ -1,12 +1,12 @@
 package dev.ratelab.cli;
 
-import java.io.File;
 import dev.ratelab.format.Disk;
 import dev.ratelab.format.LessonFile;
 import dev.ratelab.format.Presets;
 import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Words;
+import java.io.File;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -126,14 +126,14 @@ public final class Cli implements Callable<Integer> {
     }
 
     private static int parseAndRun(Window window, PrintWriter out, PrintWriter err, String[] args) {
-CommandLine line = new CommandLine(new Cli(window));
+        CommandLine line = new CommandLine(new Cli(window));
         // Reflecting on every command would slow the start of each.
         List<Class<?>> named = COMMANDS.stream()
                 .filter(command -> command.getAnnotation(Command.class).name().equals(args[0]))
                 .limit(1)
                 .toList();
         boolean opensWindow = args.length == 1 && new File(args[0]).isFile();
-(named.isEmpty() && !opensWindow ? COMMANDS : named).forEach(line::addSubcommand);
+        (named.isEmpty() && !opensWindow ? COMMANDS : named).forEach(line::addSubcommand);
         return line.setOut(out)
                 .setErr(err)
                 .setCaseInsensitiveEnumValuesAllowed(true)
@@ -157,7 +157,10 @@ CommandLine line = new CommandLine(new Cli(window));
                     return BAD_INPUT;
                 })
                 .setExecutionExceptionHandler((problem, command, parsed) -> {
-                    if (problem instanceof InputException bad) { return refuse(bad, err); } throw problem;
+                    if (problem instanceof InputException bad) {
+                        return refuse(bad, err);
+                    }
+                    throw problem;
                 })
                 .execute(args);
     }

@@ -1,7 +1,5 @@
 package dev.ratelab.gui;
 
-import javafx.stage.StageStyle;
-import javafx.stage.WindowEvent;
 import dev.ratelab.format.Disk;
 import dev.ratelab.format.LessonFile;
 import dev.ratelab.format.Presets;
@@ -11,6 +9,9 @@ import dev.ratelab.gui.log.LogActions;
 import dev.ratelab.model.InputException;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Source;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -28,6 +29,8 @@ import javafx.application.Platform;
 import javafx.scene.image.Image;
 import javafx.stage.Screen;
 import javafx.stage.Stage;
+import javafx.stage.StageStyle;
+import javafx.stage.WindowEvent;
 
 /** Starts JavaFX and opens the window. */
 public final class App {
@@ -54,8 +57,9 @@ public final class App {
         if (onDisk.isPresent()) {
             checkReadable(onDisk.get());
         }
-        String preset = file.filter(unused -> onDisk.isEmpty()).map(Path::toString).orElse(FIRST_PRESET);
-CompletableFuture<Scenario> first = CompletableFuture.supplyAsync(() -> Presets.load(preset));
+        String preset =
+                file.filter(unused -> onDisk.isEmpty()).map(Path::toString).orElse(FIRST_PRESET);
+        CompletableFuture<Scenario> first = CompletableFuture.supplyAsync(() -> Presets.load(preset));
         CompletableFuture<Void> closed = new CompletableFuture<>();
         Optional<Opening> opening = file.isEmpty() ? Optional.of(new Opening(first)) : Optional.empty();
         startToolkit(guarded(closed, () -> {
@@ -66,8 +70,21 @@ CompletableFuture<Scenario> first = CompletableFuture.supplyAsync(() -> Presets.
             if (dark) {
                 look.darkProperty().set(true);
             }
-            Runnable furnish = guarded(closed, () -> furnish(stage, new Session(first.join(), threads(), prefs, new SystemPrompts(stage, prefs)), onDisk, file.isPresent(), screenshot, closed));
-            opening.ifPresentOrElse(figure -> { figure.fill(stage, look, furnish); show(stage); }, furnish);
+            Runnable furnish = guarded(
+                    closed,
+                    () -> furnish(
+                            stage,
+                            new Session(first.join(), threads(), prefs, new SystemPrompts(stage, prefs)),
+                            onDisk,
+                            file.isPresent(),
+                            screenshot,
+                            closed));
+            opening.ifPresentOrElse(
+                    figure -> {
+                        figure.fill(stage, look, furnish);
+                        show(stage);
+                    },
+                    furnish);
         }));
         try {
             closed.join();
@@ -97,8 +114,11 @@ CompletableFuture<Scenario> first = CompletableFuture.supplyAsync(() -> Presets.
         // Coloured fringes suit neither screenshots nor projectors.
         System.setProperty("prism.lcdtext", "false");
         // Ctrl-C stops JavaFX's renderer before its frames, and each of those then prints a stack trace.
-Runtime.getRuntime().addShutdownHook(new Thread(() -> System.setErr(new PrintStream(OutputStream.nullOutputStream(), false, StandardCharsets.UTF_8))));
-try { Platform.startup(then);
+        Runtime.getRuntime()
+                .addShutdownHook(new Thread(() -> System.setErr(
+                        new PrintStream(OutputStream.nullOutputStream(), false, StandardCharsets.UTF_8))));
+        try {
+            Platform.startup(then);
         } catch (RuntimeException | UnsatisfiedLinkError e) {
             String cause = String.valueOf(e.getMessage());
             if (cause.contains("DISPLAY")) {
@@ -165,7 +185,13 @@ try { Platform.startup(then);
         };
     }
 
-    private static void furnish(Stage stage, Session session, Optional<Path> file, boolean named, Optional<Path> screenshot, CompletableFuture<Void> closed) {
+    private static void furnish(
+            Stage stage,
+            Session session,
+            Optional<Path> file,
+            boolean named,
+            Optional<Path> screenshot,
+            CompletableFuture<Void> closed) {
         Thread.currentThread().setUncaughtExceptionHandler((thread, fault) -> {
             Logger.getLogger("dev.ratelab").log(Level.SEVERE, "unexpected fault", fault);
             session.complain(new InputException("RateLab hit a fault of its own; your scenario is intact: " + fault));
@@ -178,7 +204,9 @@ try { Platform.startup(then);
                         session,
                         Path.of(System.getProperty("user.home"), ".ratelab", "unsaved"),
                         ProcessHandle.current().pid()));
-        stage.getIcons().add(new Image(Objects.requireNonNull(App.class.getResource("icon.png")).toExternalForm()));
+        stage.getIcons()
+                .add(new Image(Objects.requireNonNull(App.class.getResource("icon.png"))
+                        .toExternalForm()));
         recovery.ifPresent(kept -> stage.addEventHandler(WindowEvent.WINDOW_HIDDEN, event -> kept.close()));
         if (!stage.isShowing()) {
             show(stage);

@@ -23,7 +23,7 @@ public final class Look {
 
     private static boolean fontsLoaded;
 
-private final BooleanProperty dark;
+    private final BooleanProperty dark;
     private final BooleanProperty large;
     private final BooleanProperty cardsFolded = new SimpleBooleanProperty();
     private final StringBinding style;
@@ -71,10 +71,17 @@ private final BooleanProperty dark;
     }
 
     /** Needs the toolkit. */
-static void loadFonts() { if (!fontsLoaded) { fontsLoaded = true; Typeface.RESOURCES.forEach(resource -> Font.loadFont( Objects.requireNonNull(Look.class.getResource(resource)).toExternalForm(), FONT_PIXELS)); } }
+    static void loadFonts() {
+        if (!fontsLoaded) {
+            fontsLoaded = true;
+            Typeface.RESOURCES.forEach(resource -> Font.loadFont(
+                    Objects.requireNonNull(Look.class.getResource(resource)).toExternalForm(), FONT_PIXELS));
+        }
+    }
 
-/** Follows the theme from now on. Needs the toolkit. */
-void install() { loadFonts();
+    /** Follows the theme from now on. Needs the toolkit. */
+    void install() {
+        loadFonts();
         dark.subscribe(on -> Application.setUserAgentStylesheet(
                 (on ? new PrimerDark() : new PrimerLight()).getUserAgentStylesheet()));
     }

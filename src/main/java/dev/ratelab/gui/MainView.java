@@ -113,7 +113,11 @@ public final class MainView {
         addMenus(stage);
         addTabs();
 
-        if (stage.getScene() == null) { stage.setScene(new Scene(root)); } else { stage.getScene().setRoot(root); }
+        if (stage.getScene() == null) {
+            stage.setScene(new Scene(root));
+        } else {
+            stage.getScene().setRoot(root);
+        }
         stage.getScene().addEventFilter(KeyEvent.KEY_PRESSED, this::playOnSpace);
         stage.addEventHandler(WindowEvent.WINDOW_HIDDEN, event -> views.values().forEach(View::close));
         stage.setOnCloseRequest(event -> {

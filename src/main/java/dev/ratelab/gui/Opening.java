@@ -1,19 +1,19 @@
 package dev.ratelab.gui;
 
-import javafx.animation.AnimationTimer;
-import java.util.concurrent.CompletableFuture;
+import dev.ratelab.chart.Charts;
 import dev.ratelab.chart.Figure;
 import dev.ratelab.chart.LanesFigure;
-import dev.ratelab.format.log.Logs;
 import dev.ratelab.chart.Palette;
-import javafx.application.Platform;
+import dev.ratelab.format.log.Logs;
 import dev.ratelab.model.Progress;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.traffic.Traffic;
+import java.util.concurrent.CompletableFuture;
+import javafx.animation.AnimationTimer;
+import javafx.application.Platform;
 import javafx.scene.Scene;
 import javafx.scene.layout.StackPane;
 import javafx.stage.Stage;
-import dev.ratelab.traffic.Traffic;
-import dev.ratelab.chart.Typeface;
 
 /**
  * The first scenario's figure, which fills the window while the controls load. Styling those takes longer than starting
@@ -24,8 +24,9 @@ final class Opening {
 
     /** Runs the scenario on another core while the toolkit starts. */
     Opening(CompletableFuture<Scenario> first) {
-        figure = first.thenApplyAsync(scenario -> LanesFigure.of(scenario, new Traffic(scenario.recipe(), new Logs()), Progress.NONE))
-                .thenCombine(CompletableFuture.runAsync(Typeface::load), (made, loaded) -> made);
+        figure = first.thenApplyAsync(
+                        scenario -> LanesFigure.of(scenario, new Traffic(scenario.recipe(), new Logs()), Progress.NONE))
+                .thenCombine(CompletableFuture.runAsync(Charts::load), (made, loaded) -> made);
     }
 
     /** Gives the stage the figure as its scene, and goes on once that is on the screen. */
@@ -35,7 +36,9 @@ final class Opening {
         ChartPane pane = new ChartPane(look);
         pane.show(drawn.drawing());
         pane.setMaxSize(drawn.width() * look.scale(), drawn.height() * look.scale());
-        Scene scene = new Scene(new StackPane(pane), javafx.scene.paint.Color.web(Palette.hex(look.palette().page())));
+        Scene scene = new Scene(
+                new StackPane(pane),
+                javafx.scene.paint.Color.web(Palette.hex(look.palette().page())));
         stage.setScene(scene);
         new AnimationTimer() {
             private int frames;
@@ -44,7 +47,9 @@ final class Opening {
             public void handle(long now) {
                 if (++frames == 2) {
                     // Any change makes this frame wait until the first has been painted.
-                    scene.setCursor(javafx.scene.Cursor.WAIT); } else if (frames == 3) { stop();
+                    scene.setCursor(javafx.scene.Cursor.WAIT);
+                } else if (frames == 3) {
+                    stop();
                     Platform.runLater(() -> {
                         then.run();
                         scene.setCursor(null);

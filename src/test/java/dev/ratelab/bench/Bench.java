@@ -74,9 +74,12 @@ final class Bench implements AutoCloseable {
                 times[i][round] = (System.nanoTime() - startNanos) / 1e9;
             }
         }
-        return Stream.of(times).mapToDouble(Bench::median).toArray(); }
+        return Stream.of(times).mapToDouble(Bench::median).toArray();
+    }
 
-static double median(double[] values) { return DoubleStream.of(values).sorted().toArray()[values.length / 2]; }
+    static double median(double[] values) {
+        return DoubleStream.of(values).sorted().toArray()[values.length / 2];
+    }
 
     /** Times both, and reports how many times as fast as the baseline the subject is. */
     void compare(String label, Task subject, String baselineName, Task baseline) throws Exception {

@@ -20,7 +20,7 @@ import org.eclipse.jetty.util.Callback;
 
 /** The server under wrk on loopback, against the same Jetty answering 200 with no limiter. */
 final class ServeSpeed implements Benchmark {
-    
+
     private static final String ROOMY = Lab.bucket(1_000_000_000, "1000000/s");
 
     /** Builds its requests ahead, so that wrk's own work stays small. */

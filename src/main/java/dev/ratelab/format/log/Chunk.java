@@ -33,7 +33,7 @@ final class Chunk {
     void readAfter(Chunk before, InputStream in, char lineEnd) throws IOException {
         int carried = before.filled - before.wholeLinesEnd;
         int room = Math.max(BYTES, 2 * carried);
-bytes = bytes.length < room ? new byte[room] : bytes;
+        bytes = bytes.length < room ? new byte[room] : bytes;
         System.arraycopy(before.bytes, before.wholeLinesEnd, bytes, 0, carried);
         filled = carried + in.readNBytes(bytes, carried, bytes.length - 1 - carried);
         wholeLinesEnd = filled;

@@ -51,7 +51,7 @@ final class LogParser {
         for (String file : files) {
             try (InputStream in = watched(LogFiles.open(file))) {
                 read(file, Head.of(in));
-reportRows();
+                reportRows();
             } catch (IOException e) {
                 throw LogFiles.problem(file, e);
             } catch (InputException e) {
@@ -80,9 +80,12 @@ reportRows();
                 List.copyOf(firstSkipped));
     }
 
-    private void reportRows() { progress.advanced((long) store.size() - reported); reported = store.size(); }
+    private void reportRows() {
+        progress.advanced((long) store.size() - reported);
+        reported = store.size();
+    }
 
-/** Reports as bytes arrive, so that even a file of blank lines can be cancelled. */
+    /** Reports as bytes arrive, so that even a file of blank lines can be cancelled. */
     private InputStream watched(InputStream file) {
         return new FilterInputStream(file) {
             @Override
