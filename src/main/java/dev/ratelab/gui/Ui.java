@@ -1,5 +1,6 @@
 package dev.ratelab.gui;
 
+import javafx.scene.Parent;
 import atlantafx.base.theme.Styles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -179,7 +180,13 @@ public final class Ui {
         }
     }
 
-    /** A dialog gives the focus to one of its buttons as it opens, so this waits until it has. */
+    /** What a scroll pane holds is in no scene, and so cannot take the focus, until the pane has been styled. */
+public static void focusInside(Parent scrolling, Node node) {
+scrolling.applyCss();
+node.requestFocus();
+}
+
+/** A dialog gives the focus to one of its buttons as it opens, so this waits until it has. */
     public static void focusWhenShown(Dialog<?> dialog, Node node) {
         dialog.setOnShown(event -> Platform.runLater(node::requestFocus));
     }

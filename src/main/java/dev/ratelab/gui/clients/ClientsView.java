@@ -96,10 +96,7 @@ public final class ClientsView implements View {
 
             column.setUserData(field);
             column.setReorderable(false);
-            column.setPrefWidth(
-                    field == ClientTable.Column.CLIENT
-                            ? 170
-                            : field.compareTo(ClientTable.Column.PEAK_RATE) < 0 ? 90 : 130);
+            column.setPrefWidth(field == ClientTable.Column.CLIENT ? 170 : 100);
             column.setCellValueFactory(
                     cell -> new ReadOnlyStringWrapper(shown == null ? "" : Tables.cell(shown, cell.getValue(), field)));
             if (field.compareTo(ClientTable.Column.REQUESTS) >= 0) {

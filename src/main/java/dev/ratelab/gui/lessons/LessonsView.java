@@ -69,7 +69,7 @@ public final class LessonsView implements View {
 
     @Override
     public void focus() {
-        root.getContent().lookup(".tile .button").requestFocus();
+        Ui.focusInside(root, root.getContent().lookup(".tile .button"));
     }
 
     @Override

@@ -40,7 +40,7 @@ final class OptionsForm extends GridPane {
             }
         }
         port().setText(port().getPromptText());
-        port().setPrefColumnCount(4);
+        Ui.rigid(port()).setPrefColumnCount(4);
         field(ServeOptions.REDIS).setPromptText("none: the state is in memory");
         field(ServeOptions.REDIS).textProperty().subscribe(() -> Platform.runLater(this::hidePassword));
         failure.setValue(ServeOptions.REDIS_FAIL.usualText().orElseThrow());

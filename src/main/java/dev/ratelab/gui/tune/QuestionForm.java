@@ -79,9 +79,9 @@ final class QuestionForm {
         return root;
     }
 
-    void focus() {
-        rule.requestFocus();
-    }
+    Node first() {
+return rule;
+}
 
     private static MenuButton chooser(String id, String name) {
         MenuButton button = Ui.styled(Ui.menuButton(name), "choice");

@@ -103,7 +103,7 @@ public final class TuneView implements View {
 
     @Override
     public void focus() {
-        form.focus();
+        Ui.focusInside(root, form.first());
     }
 
     private void update() {
