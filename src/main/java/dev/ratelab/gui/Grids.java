@@ -33,9 +33,11 @@ public final class Grids {
                 String text = row == 0 && column >= table.textColumns() && whole.length() > 10
                         ? whole.replaceFirst(" ", "\n")
                         : whole;
-                String[] classes = {row == 0 ? "column-title" : "result", column < table.textColumns() ? "words" : "figure"};
-// The first column holds names, which are cut short rather than broken into a tower of lines.
-Label cell = column == 0 && row > 0 ? Ui.name(text, classes) : Ui.label(text, classes);
+                String[] classes = {
+                    row == 0 ? "column-title" : "result", column < table.textColumns() ? "words" : "figure"
+                };
+                // The first column holds names, which are cut short rather than broken into a tower of lines.
+                Label cell = column == 0 && row > 0 ? Ui.name(text, classes) : Ui.label(text, classes);
                 cell.setMaxSize(Double.MAX_VALUE, Double.MAX_VALUE);
                 cell.setWrapText(column > 0 && column < table.textColumns());
                 cell.setMinHeight(Region.USE_PREF_SIZE);

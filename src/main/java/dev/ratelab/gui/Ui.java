@@ -1,6 +1,5 @@
 package dev.ratelab.gui;
 
-import javafx.scene.Parent;
 import atlantafx.base.theme.Styles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -12,6 +11,7 @@ import javafx.css.Styleable;
 import javafx.fxml.FXMLLoader;
 import javafx.geometry.Bounds;
 import javafx.scene.Node;
+import javafx.scene.Parent;
 import javafx.scene.control.Button;
 import javafx.scene.control.Control;
 import javafx.scene.control.Dialog;
@@ -181,12 +181,12 @@ public final class Ui {
     }
 
     /** What a scroll pane holds is in no scene, and so cannot take the focus, until the pane has been styled. */
-public static void focusInside(Parent scrolling, Node node) {
-scrolling.applyCss();
-node.requestFocus();
-}
+    public static void focusInside(Parent scrolling, Node node) {
+        scrolling.applyCss();
+        node.requestFocus();
+    }
 
-/** A dialog gives the focus to one of its buttons as it opens, so this waits until it has. */
+    /** A dialog gives the focus to one of its buttons as it opens, so this waits until it has. */
     public static void focusWhenShown(Dialog<?> dialog, Node node) {
         dialog.setOnShown(event -> Platform.runLater(node::requestFocus));
     }

@@ -96,7 +96,7 @@ final class LogFactsView extends VBox {
         for (Table table : facts.tables().subList(0, 2)) {
             Region grid = (Region) Grids.grid(table);
             grid.setPrefWidth(1);
-            
+
             tops.getChildren().add(Ui.growing(grid));
         }
         body.getChildren().add(Ui.card(tops));

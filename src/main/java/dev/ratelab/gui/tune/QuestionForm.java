@@ -80,8 +80,8 @@ final class QuestionForm {
     }
 
     Node first() {
-return rule;
-}
+        return rule;
+    }
 
     private static MenuButton chooser(String id, String name) {
         MenuButton button = Ui.styled(Ui.menuButton(name), "choice");
