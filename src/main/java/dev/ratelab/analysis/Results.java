@@ -1,5 +1,6 @@
 package dev.ratelab.analysis;
 
+import dev.ratelab.traffic.Source;
 import dev.ratelab.model.Progress;
 import dev.ratelab.sim.Expectation;
 import dev.ratelab.sim.Scenario;
@@ -65,7 +66,13 @@ public record Results(Scenario scenario, Traffic traffic, List<Summary> lanes) {
     public List<String> notes() {
         Stream<String> unchecked = unchecked().stream()
                 .map(expectation -> "not checked, because its policy is hidden: " + expectation.describe());
-        return Stream.of(traffic.notes().stream(), lanes.stream().flatMap(lane -> lane.warnings().stream()), unchecked)
+        Stream<String> allHidden = Stream.of(
+                        scenario.policies().isEmpty() ? "every policy is hidden" : "",
+                        scenario.sources().stream().anyMatch(Source::hidden) && traffic.callers() == 0
+                                ? "every source is hidden, so there are no requests"
+                                : "")
+                .filter(note -> !note.isEmpty());
+        return Stream.of(traffic.notes().stream(), lanes.stream().flatMap(lane -> lane.warnings().stream()), allHidden, unchecked)
                 .flatMap(notes -> notes)
                 .toList();
     }

@@ -167,7 +167,7 @@ public final class Cli implements Callable<Integer> {
 
     /** A complaint may quote a misplaced argument, which may be a Redis URI. */
     private static String withoutPasswords(@Nullable String message) {
-        return String.valueOf(message).replaceAll("(?i)(rediss?:/+)(?!\\[user)\\S*@", "$1***@");
+        return String.valueOf(message).replaceAll("(?i)(rediss?:/++)(?!\\[user)\\S*@", "$1***@");
     }
 
     @Override

@@ -54,10 +54,14 @@ public final class Json {
 
     private static InputException problem(JsonProcessingException e) {
         JsonLocation at = e.getLocation();
-        // Jackson's advice about its own settings means nothing to the reader.
+        // Jackson's advice about its own settings, and its character codes, mean nothing to the reader.
         String cause = e.getOriginalMessage()
-                .replaceAll("(?s) \\((start marker|for \\w+ starting) at.*|: enable `.*|, from `.*`", "");
-        InputException problem = new InputException("not valid JSON: " + Words.printable(cause));
+                .replaceAll("(?s) \\((start marker|for \\w+ starting) at.*|: enable `.*|, from `.*`", "")
+                .replaceAll("(?<=') \\(code [^)]*\\)", "");
+        InputException problem = new InputException(
+                cause.startsWith("Invalid UTF-8")
+                        ? "is not UTF-8 text; save the file as UTF-8"
+                        : "not valid JSON: " + Words.printable(cause));
         return at == null ? problem : problem.at("line " + at.getLineNr() + ", column " + at.getColumnNr());
     }
 

@@ -1,5 +1,6 @@
 package dev.ratelab.format;
 
+import dev.ratelab.sim.Scenario;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ratelab.analysis.lesson.Lesson;
 import dev.ratelab.model.InputException;
@@ -17,7 +18,10 @@ public final class LessonFile {
     /** Whether a JSON file is meant as a lesson and not as a scenario. */
     public static boolean looksLikeOne(Path file) {
         byte[] bytes = Disk.readSmall(file);
-        JsonNode root = InputException.within(file.toString(), () -> Json.parse(bytes));
+        return isOne(InputException.within(file.toString(), () -> Json.parse(bytes)));
+    }
+
+    static boolean isOne(JsonNode root) {
         return root.has(Lesson.STEPS.name()) || root.has(Lesson.SCENARIO.name()) || root.has(Lesson.GOALS.name());
     }
 
@@ -27,7 +31,11 @@ public final class LessonFile {
     }
 
     private static Lesson parse(byte[] bytes, Path folder) {
-        Settings lesson = ScenarioFile.readVersioned(Json.parse(bytes), Lesson.SECTION);
+        JsonNode root = Json.parse(bytes);
+        if (!isOne(root) && root.has(Scenario.POLICIES.name())) {
+            throw new InputException("is a scenario, not a lesson; ratelab run reads it");
+        }
+        Settings lesson = ScenarioFile.readVersioned(root, Lesson.SECTION);
         return new Lesson(lesson.with(
                 Lesson.SCENARIO,
                 ScenarioFile.resolve(new Lesson(lesson).scenario(), folder).settings()));

@@ -1,5 +1,6 @@
 package dev.ratelab.format;
 
+import java.util.Optional;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ratelab.model.InputException;
@@ -37,7 +38,31 @@ public final class ScenarioFile {
 
     public static Scenario read(Path file) {
         byte[] bytes = Disk.readSmall(file);
-        return InputException.within(file.toString(), () -> parse(bytes, folderOf(file)));
+        try {
+            return parse(bytes, folderOf(file));
+        } catch (InputException problem) {
+            throw otherKind(file, bytes).map(InputException::new).orElse(problem).at(file.toString());
+        }
+    }
+
+    /** What to say of a file that is not a faulty scenario, but something else given by mistake. */
+    private static Optional<String> otherKind(Path file, byte[] bytes) {
+        String advice = "is not a scenario, which is JSON with \"policies\"; a log goes after --log, and"
+                + " ratelab import reads a config";
+        JsonNode root;
+        try {
+            root = Json.parse(bytes);
+        } catch (InputException notJson) {
+            boolean meantAsJson = looksLikeOne(file)
+                    || new String(bytes, StandardCharsets.UTF_8).contains("\"" + Scenario.POLICIES.name() + "\"");
+            return meantAsJson || bytes.length == 0 ? Optional.empty() : Optional.of(advice);
+        }
+        if (root.isEmpty() || Scenario.SECTION.fields().stream().anyMatch(field -> root.has(field.name()))) {
+            return Optional.empty();
+        }
+        return LessonFile.isOne(root)
+                ? Optional.of("is a lesson, not a scenario; ratelab lesson reads it")
+                : Optional.of(advice).filter(unused -> !root.has("version"));
     }
 
     /** Whether a file is meant as a scenario, a policy file or a lesson, and not as a log. */

@@ -1,5 +1,6 @@
 package dev.ratelab.cli;
 
+import java.nio.charset.StandardCharsets;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.testing.Lab;
@@ -59,6 +60,9 @@ class BadInputTest {
                 bad("{} {}", "line 1", "More text"),
                 bad("\0\1\2binary", "not valid JSON"),
                 bad("[".repeat(100_000), "not valid JSON"),
+                bad("{“name”: 1}", "line 1", "('“')"),
+                bad("{\"Logging\": {}}", "is not a scenario", "ratelab import"),
+                bad("{\"title\": \"A\", \"steps\": []}", "is a lesson"),
                 bad("[]", "must be an object"),
                 bad("null", "must be an object"),
                 bad("{}", "policies", "is missing"),
@@ -160,6 +164,29 @@ class BadInputTest {
                 .assertRefused("out.csv", "no such file or folder");
         Shell.run("run", file, "--decisions", file).assertRefused("is an input");
         assertThat(file).hasContent(top(MINUTE));
+    }
+
+    @Test
+    void aFileOfAnotherKindOrEncoding() throws IOException {
+        Path log = Files.writeString(folder.resolve("l.csv"), "offset_ms\n1\n");
+        Shell.run("run", log).assertRefused(log + ": is not a scenario", "--log");
+        Path file = Files.writeString(folder.resolve("s.json"), top(MINUTE));
+        Shell.run("lesson", file).assertRefused(file + ": is a scenario", "ratelab run");
+        Files.writeString(file, top("'name': 'Café'"), StandardCharsets.ISO_8859_1);
+        Shell.run("run", file).assertRefused("line 1", "save the file as UTF-8");
+    }
+
+    @Test
+    void theAdviceOnARedisUriIsNotTakenForAPassword() {
+        Shell.run("serve", "boundary-burst", "--redis", "nonsense").assertRefused("redis://[user");
+    }
+
+    @Test
+    void aRunWithEverythingHiddenSaysSo() throws IOException {
+        String hidden = "{'hidden': true,";
+        Path file = Files.writeString(
+                folder.resolve("s.json"), Lab.json(MINUTE, hidden + SOURCE.substring(1), hidden + POLICY.substring(1)));
+        assertThat(Shell.run("run", file).err()).contains("every policy is hidden", "every source is hidden");
     }
 
     @Test
