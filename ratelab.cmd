@@ -1,6 +1,54 @@
 @echo off
-rem Starts RateLab on Windows, building it the first time. After changing the sources, delete the target folder.
-if not exist "%~dp0target\ratelab.jar" (
-  call mvn -B -q -Dquick -Dmaven.test.skip -f "%~dp0pom.xml" package 1>&2 || exit /b 2
-)
-java --enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow -jar "%~dp0target\ratelab.jar" %*
+rem Starts RateLab on Windows, building it first if the sources have changed.
+rem Paths stay inside quotes and out of bracketed blocks and calls, where cmd would read their brackets and carets.
+setlocal DisableDelayedExpansion
+set "root=%~dp0"
+set "java_exe=java"
+if defined JAVA_HOME set "java_exe=%JAVA_HOME%\bin\java.exe"
+set "problem=Java was not found; install a JDK of version 17 or later, or set JAVA_HOME"
+if defined JAVA_HOME if not exist "%java_exe%" goto fail
+if not defined JAVA_HOME call :find java.exe || goto fail
+
+set "problem=its folder cannot be opened"
+pushd "%root%" || goto fail
+call :build_if_stale
+popd
+if defined problem goto fail
+
+"%java_exe%" -Xlog:disable --enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow -jar "%root%target\ratelab.jar" %*
+exit /b %errorlevel%
+
+:fail
+echo ratelab: %problem% 1>&2
+exit /b 2
+
+rem Cmd cannot compare two dates, so the names, sizes and dates of the sources are compared with those of the last build.
+:build_if_stale
+set "problem="
+set "sources=%TEMP%\ratelab-%RANDOM%-%TIME::=%.txt"
+call :list_sources >"%sources%"
+fc /b "%sources%" target\launcher.sources >nul 2>&1
+if errorlevel 1 goto build
+if exist target\ratelab.jar goto built
+:build
+set "problem=building needs Maven, and mvn is not on the PATH"
+call :find mvn.cmd || goto built
+echo Building RateLab; the first time also downloads its libraries. 1>&2
+if exist target\launcher.sources del target\launcher.sources
+set "problem=the build failed; it needs a JDK of version 17 or later"
+call mvn.cmd -B -q -Dquick -Dmaven.test.skip -Dstyle.color=never package <nul 1>&2
+if errorlevel 1 goto built
+set "problem="
+copy /y "%sources%" target\launcher.sources >nul
+:built
+del "%sources%"
+exit /b 0
+
+:list_sources
+for %%f in (pom.xml presets\* lessons\*) do echo "%%f" %%~zf %%~tf
+for /r src\main %%f in (*) do echo "%%f" %%~zf %%~tf
+exit /b 0
+
+:find
+if "%~$PATH:1"=="" exit /b 1
+exit /b 0
