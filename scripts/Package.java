@@ -53,9 +53,10 @@ public final class Package {
         System.out.println("Built " + APP.toAbsolutePath());
     }
 
-    /** Makes the runtime, with an archive of the Java classes that a run loads, so that it starts sooner. */
+    /** Makes the runtime, with an archive of its common classes so that it starts sooner. */
     private static void link() throws IOException, InterruptedException {
-        run(JDK, "jlink", "--add-modules", MODULES, "--no-header-files", "--no-man-pages", "--output", RUNTIME);
+        run(JDK, "jlink", "--add-modules", MODULES, "--strip-java-debug-attributes", "--no-header-files",
+                "--no-man-pages", "--output", RUNTIME);
         run(RUNTIME, "java", "-Xshare:dump", "-Xlog:disable");
     }
 

@@ -1,10 +1,10 @@
 package dev.ratelab.analysis;
 
-import dev.ratelab.traffic.Source;
 import dev.ratelab.model.Progress;
 import dev.ratelab.sim.Expectation;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.sim.Setup;
+import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
 import java.util.List;
 import java.util.Optional;
@@ -72,7 +72,11 @@ public record Results(Scenario scenario, Traffic traffic, List<Summary> lanes) {
                                 ? "every source is hidden, so there are no requests"
                                 : "")
                 .filter(note -> !note.isEmpty());
-        return Stream.of(traffic.notes().stream(), lanes.stream().flatMap(lane -> lane.warnings().stream()), allHidden, unchecked)
+        return Stream.of(
+                        traffic.notes().stream(),
+                        lanes.stream().flatMap(lane -> lane.warnings().stream()),
+                        allHidden,
+                        unchecked)
                 .flatMap(notes -> notes)
                 .toList();
     }

@@ -11,6 +11,7 @@ import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -101,6 +102,8 @@ public final class Cli implements Callable<Integer> {
 
     /** Runs one command and returns its exit status. */
     public static int run(Window window, PrintWriter out, PrintWriter err, String... args) {
+        // Exported code and reports must have the digits 0 to 9, which some locales' formats do not.
+        Locale.setDefault(Locale.Category.FORMAT, Locale.ROOT);
         int status = args.length == 0 ? openPlainly(window, err) : parseAndRun(window, out, err, args);
         if (out.checkError() && status == DONE) {
             err.println("ratelab: standard output could not be written");
@@ -126,6 +129,9 @@ public final class Cli implements Callable<Integer> {
     }
 
     private static int parseAndRun(Window window, PrintWriter out, PrintWriter err, String[] args) {
+        if (args[0].equals("help")) {
+            return args.length == 1 ? run(window, out, err, "--help") : run(window, out, err, args[1], "--help");
+        }
         CommandLine line = new CommandLine(new Cli(window));
         // Reflecting on every command would slow the start of each.
         List<Class<?>> named = COMMANDS.stream()
@@ -134,6 +140,7 @@ public final class Cli implements Callable<Integer> {
                 .toList();
         boolean opensWindow = args.length == 1 && new File(args[0]).isFile();
         (named.isEmpty() && !opensWindow ? COMMANDS : named).forEach(line::addSubcommand);
+        Converters.register(line);
         return line.setOut(out)
                 .setErr(err)
                 .setCaseInsensitiveEnumValuesAllowed(true)

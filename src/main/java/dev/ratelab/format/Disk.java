@@ -136,15 +136,18 @@ public final class Disk {
 
     /** Refuses an output that is one of the inputs. */
     public static void checkNotAnInput(Path output, Collection<Path> inputs) {
+        if (inputs.stream().anyMatch(input -> isSameFile(output, input))) {
+            throw new InputException("is an input of this run; choose another name for the output")
+                    .at(output.toString());
+        }
+    }
+
+    /** Whether two names, under any spelling or link, lead to one ordinary file. */
+    public static boolean isSameFile(Path file, Path other) {
         try {
-            for (Path input : inputs) {
-                if (Files.isRegularFile(output) && Files.exists(input) && Files.isSameFile(output, input)) {
-                    throw new InputException("is an input of this run; choose another name for the output")
-                            .at(output.toString());
-                }
-            }
+            return Files.isRegularFile(file) && Files.exists(other) && Files.isSameFile(file, other);
         } catch (IOException e) {
-            throw problem(output, NOT_SAVED, e);
+            throw problem(file, "cannot be read", e);
         }
     }
 

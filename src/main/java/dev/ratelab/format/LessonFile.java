@@ -1,11 +1,11 @@
 package dev.ratelab.format;
 
-import dev.ratelab.sim.Scenario;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ratelab.analysis.lesson.Lesson;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.sim.Scenario;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,6 +1,5 @@
 package dev.ratelab.format;
 
-import java.util.Optional;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ratelab.model.InputException;
@@ -22,6 +21,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -41,7 +41,10 @@ public final class ScenarioFile {
         try {
             return parse(bytes, folderOf(file));
         } catch (InputException problem) {
-            throw otherKind(file, bytes).map(InputException::new).orElse(problem).at(file.toString());
+            throw otherKind(file, bytes)
+                    .map(InputException::new)
+                    .orElse(problem)
+                    .at(file.toString());
         }
     }
 

@@ -212,12 +212,12 @@ public final class App {
             show(stage);
         }
         main.simulate().node().requestFocus();
-        recovery.filter(unused -> !named).ifPresent(Recovery::restore);
         // Nobody is there to answer a log's preview while a screenshot is taken.
         file.filter(path -> screenshot.isPresent() && !ScenarioFile.looksLikeOne(path))
                 .ifPresentOrElse(
                         log -> session.document().restart(now -> LogActions.replace(now, Source.ofLog(log))),
                         () -> file.ifPresent(path -> open(main.files(), path)));
+        recovery.ifPresent(named ? Recovery::restoreForOpenFile : Recovery::restore);
         screenshot.ifPresent(out -> Screenshot.atEnd(session, stage, out, closed));
     }
 

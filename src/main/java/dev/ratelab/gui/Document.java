@@ -1,5 +1,6 @@
 package dev.ratelab.gui;
 
+import dev.ratelab.format.Disk;
 import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spot;
@@ -7,9 +8,12 @@ import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.Scenario;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import javafx.beans.binding.Bindings;
 import javafx.beans.binding.BooleanBinding;
 import javafx.beans.property.ObjectProperty;
@@ -31,6 +35,7 @@ public final class Document {
     private final ReadOnlyIntegerWrapper generation = new ReadOnlyIntegerWrapper();
     private final ObservableList<Scenario> undos = FXCollections.observableArrayList();
     private final ObservableList<Scenario> redos = FXCollections.observableArrayList();
+    private final Set<Path> drawnOn = new HashSet<>();
     private boolean merging;
 
     public Document(Scenario first) {
@@ -60,6 +65,7 @@ public final class Document {
         undos.clear();
         redos.clear();
         merging = false;
+        drawnOn.clear();
         file.set(from);
         saved.set(next);
         generation.set(generation.get() + 1);
@@ -168,7 +174,22 @@ public final class Document {
         return scenario.isNotEqualTo(saved);
     }
 
+    /** Notes a config or a lesson that the scenario draws on, so that nothing made from it is saved over it. */
+    public void drawOn(Path source) {
+        drawnOn.add(source);
+    }
+
+    /** The files that no output may replace. */
+    public List<Path> inputs() {
+        return Stream.of(file.get().stream(), drawnOn.stream(), ScenarioFile.logsOf(scenario()).stream())
+                .flatMap(paths -> paths)
+                .toList();
+    }
+
     public void save(Path to) {
+        if (!file.get().equals(Optional.of(to))) {
+            Disk.checkNotAnInput(to, drawnOn);
+        }
         ScenarioFile.save(scenario(), to);
         saved.set(scenario());
         file.set(Optional.of(to));

@@ -65,6 +65,7 @@ public final class Screenshot {
 
     public static void save(Scene scene, Path out) {
         BufferedImage image = SwingFXUtils.fromFXImage(scene.snapshot(null), null);
-        Disk.save(out, bytes -> ChartUtils.writeBufferedImageAsPNG(bytes, image));
+        // Encoded first, because ImageIO prints a stack trace at exit if its stream has failed.
+        Disk.save(out, bytes -> bytes.write(ChartUtils.encodeAsPNG(image)));
     }
 }

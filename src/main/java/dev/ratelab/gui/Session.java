@@ -4,7 +4,6 @@ import dev.ratelab.chart.Charts;
 import dev.ratelab.chart.Figure;
 import dev.ratelab.chart.Palette;
 import dev.ratelab.format.Disk;
-import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
 import dev.ratelab.sim.Scenario;
@@ -17,7 +16,6 @@ import java.util.OptionalInt;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleBooleanProperty;
@@ -186,10 +184,7 @@ public final class Session {
         prompts.saveFile(
                         title, fileStem() + suggestedEnding, FIGURES.contains(extension) ? FIGURES : List.of(extension))
                 .ifPresent(file -> {
-                    List<Path> inputs = Stream.concat(
-                                    document.fileProperty().get().stream(),
-                                    ScenarioFile.logsOf(document.scenario()).stream())
-                            .toList();
+                    List<Path> inputs = document.inputs();
                     once(
                             SAVING + file.getFileName(),
                             progress -> {

@@ -1,11 +1,11 @@
 package dev.ratelab.cli;
 
-import java.nio.charset.StandardCharsets;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Shell;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -147,6 +147,9 @@ class BadInputTest {
     @Test
     void badUsage() {
         Shell.run("run").assertRefused("SCENARIO");
+        Shell.run("run", "").assertRefused("SCENARIO", "name is empty");
+        Shell.run("run", "boundary-burst", "--seed", "1.5").assertRefused("--seed", "not a whole number");
+        Shell.run("explain", "boundary-burst", "--request", Long.MAX_VALUE).assertRefused("--request", "too large");
         Shell.run("rnu").assertRefused("Did you mean \"run\"");
         Shell.run("run", "boundary-burst", "--jsno").assertRefused("--jsno");
         Shell.run("run", "boundary-brust").assertRefused("Did you mean \"boundary-burst\"");

@@ -79,6 +79,20 @@ class CommandsTest {
     }
 
     @Test
+    void helpIsAWordTooAndNotOnlyAnOption() {
+        assertThat(Shell.run("help").out()).contains("Commands:");
+        assertThat(Shell.run("help", "tune").out()).contains("--vary");
+    }
+
+    @Test
+    void exportedCodeHasAsciiDigitsInAnyLocale() throws Exception {
+        List<String> arabic = List.of("-Duser.language=ar", "-Duser.country=EG");
+        assertThat(Shell.inNewProcess(arabic, "export", "sudden-burst", "--to", "resilience4j")
+                        .out())
+                .contains(".limitForPeriod(10)");
+    }
+
+    @Test
     void anExpectationThatChecksNothingIsNotMet() throws IOException {
         String hidden = "{'name': 'Old', 'hidden': true," + BUCKET.substring(1);
         Path file =

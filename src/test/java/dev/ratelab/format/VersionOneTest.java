@@ -13,21 +13,21 @@ import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Shell;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import java.nio.charset.StandardCharsets;
-import java.io.InputStream;
-import org.jspecify.annotations.Nullable;
-import java.util.zip.GZIPInputStream;
 
 /**
  * Files that version 1 read, and the results that it gave. People keep such files, so never edit these to make a test
@@ -118,7 +118,8 @@ class VersionOneTest {
             } else if (field instanceof Part.Group group) {
                 visit(group.section().noun(), group.section().fields(), value);
             } else if (field instanceof Part.Many many) {
-                value.forEach(item -> visit(many.section().noun(), many.section().fields(), item));
+                value.forEach(
+                        item -> visit(many.section().noun(), many.section().fields(), item));
             } else if (field instanceof Part.Typed<?> typed) {
                 typed.types().forEach(each -> declared.add(each.type()));
                 Declared type = Declared.find(typed.types(), value.path("type").asText());

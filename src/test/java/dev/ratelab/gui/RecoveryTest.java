@@ -7,10 +7,15 @@ import dev.ratelab.format.Presets;
 import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Desk;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RecoveryTest {
     /** No process has this id. */
@@ -35,6 +40,42 @@ class RecoveryTest {
             assertThat(desk.stage.getTitle()).startsWith("•");
             desk.act(recovery::close);
             assertThat(folder).isEmptyDirectory();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void workOnAFileComesBackAsAnEditOfThatFile(boolean startedOnIt) throws IOException {
+        Path file = Files.writeString(folder.resolve("mine.json"), ScenarioFile.write(Presets.load("boundary-burst")));
+        Scenario edited;
+        try (Desk desk = Desk.open("normal-load")) {
+            Desk.get(() -> new Recovery(desk.session, folder, CRASHED));
+            desk.act(() -> desk.main.files().open(List.of(file))).settle();
+            desk.type("Token bucket", "capacity", "17")
+                    .await(() -> Files.exists(folder.resolve(CRASHED + ".json.origin")));
+            edited = desk.scenario();
+        }
+        try (Desk desk = Desk.open("normal-load")) {
+            Recovery recovery = Desk.get(() -> new Recovery(desk.session, folder, CRASHED + 1));
+            desk.act(recovery::restoreForOpenFile);
+            assertThat(desk.scenario()).isEqualTo(Presets.load("normal-load"));
+            desk.act(() -> desk.main.files().open(startedOnIt ? List.of(file) : List.of()));
+            desk.act(startedOnIt ? recovery::restoreForOpenFile : recovery::restore);
+            desk.act(() -> desk.main.files().save()).act(recovery::close);
+            assertThat(ScenarioFile.read(file)).isEqualTo(edited);
+            assertThat(folder.toFile().list()).containsExactly("mine.json");
+        }
+    }
+
+    @Test
+    void workComesBackThoughALaterProcessHasItsNumber() throws IOException {
+        Path copy = folder.resolve(ProcessHandle.current().pid() + ".json");
+        Disk.save(copy, ScenarioFile.write(Presets.load("tiers")));
+        Files.setLastModifiedTime(copy, FileTime.fromMillis(0));
+        try (Desk desk = Desk.open("normal-load")) {
+            Recovery recovery = Desk.get(() -> new Recovery(desk.session, folder, CRASHED));
+            desk.act(recovery::restore).act(recovery::close);
+            assertThat(desk.scenario()).isEqualTo(Presets.load("tiers"));
         }
     }
 

@@ -75,6 +75,7 @@ public final class ImportView {
     private void load(Path chosen) {
         try {
             take(Configs.text(chosen), Optional.of(chosen));
+            session.document().drawOn(chosen);
         } catch (InputException problem) {
             worker.stop();
             show(Optional.empty(), Report.of(problem));

@@ -61,6 +61,7 @@ public final class Course {
 
     public void open(Path file) {
         start(LessonFile.read(file));
+        session.document().drawOn(file);
     }
 
     public void start(Lesson next) {
