@@ -74,7 +74,7 @@ public final class Cluster {
     /** A rule's limiter as the policy's stores run it. */
     static Limiter limiter(BoundPolicy bound, Rule rule, Limiter.Context context) {
         Spec<Algorithm> spec = bound.policy().limiterOnNode(rule);
-        Settings cluster = bound.policy().settings().find(Policy.CLUSTER).orElse(Settings.NONE);
+        Settings cluster = bound.policy().settings().group(Policy.CLUSTER);
         return cluster.find(FAULTS)
                 .map(faults -> new StoreFaults(faults)
                         .create(spec, context, cluster.get(NODES).intValue(), bound.seed()))

@@ -6,7 +6,6 @@ import dev.ratelab.limiter.Queueing;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Requests;
-import dev.ratelab.model.Settings;
 import it.unimi.dsi.fastutil.HashCommon;
 import java.util.Arrays;
 import java.util.List;
@@ -62,11 +61,7 @@ public final class Gate {
                 .toArray(Layer[]::new);
         slots = new int[layers.length];
         stores = bound.policy().stores();
-        balance = bound.policy()
-                .settings()
-                .find(Policy.CLUSTER)
-                .orElse(Settings.NONE)
-                .get(Cluster.BALANCE);
+        balance = bound.policy().settings().group(Policy.CLUSTER).get(Cluster.BALANCE);
         awaitsResponses = rules.stream().anyMatch(rule -> rule.lendsPermits() || rule.refund() != Rule.Refund.NONE);
         inOrder = bound.policy().settings().get(Policy.CHARGE) == Policy.Charge.IN_ORDER;
         queueRule = IntStream.range(0, rules.size())

@@ -102,9 +102,7 @@ public record Policy(Settings settings) {
 
     /** The rule's limiter as each store runs it. */
     public Spec<Algorithm> limiterOnNode(Rule rule) {
-        boolean divide = settings.find(CLUSTER)
-                .map(cluster -> cluster.get(Cluster.DIVIDE))
-                .orElse(false);
+        boolean divide = settings.group(CLUSTER).get(Cluster.DIVIDE);
         return divide ? Cluster.share(rule.limiter(), stores()) : rule.limiter();
     }
 

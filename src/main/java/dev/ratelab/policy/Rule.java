@@ -87,7 +87,7 @@ public record Rule(Settings settings) {
     }
 
     public Settings match() {
-        return settings.find(MATCH).orElse(Settings.NONE);
+        return settings.group(MATCH);
     }
 
     public List<Settings> exceptions() {

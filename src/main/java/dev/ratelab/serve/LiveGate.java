@@ -74,10 +74,7 @@ final class LiveGate {
         tables = gate.layers().stream()
                 .map(layer -> new KeyTable(policy, layer, options.maxKeys()))
                 .toArray(KeyTable[]::new);
-        boolean sticky = policy.settings()
-                .find(Policy.CLUSTER)
-                .filter(cluster -> cluster.get(Cluster.BALANCE) == Cluster.Balance.STICKY)
-                .isPresent();
+        boolean sticky = policy.settings().group(Policy.CLUSTER).get(Cluster.BALANCE) == Cluster.Balance.STICKY;
         clientOrder = sticky ? new HashMap<>() : null;
     }
 
