@@ -6,11 +6,13 @@ set "root=%~dp0"
 set "java_exe=java"
 if defined JAVA_HOME set "java_exe=%JAVA_HOME%\bin\java.exe"
 set "problem=Java was not found; install a JDK of version 17 or later, or set JAVA_HOME"
+call :find java.exe
+if errorlevel 1 if not defined JAVA_HOME goto fail
 if defined JAVA_HOME if not exist "%java_exe%" goto fail
-if not defined JAVA_HOME call :find java.exe || goto fail
 
 set "problem=its folder cannot be opened"
-pushd "%root%" || goto fail
+pushd "%root%"
+if errorlevel 1 goto fail
 call :build_if_stale
 popd
 if defined problem goto fail
@@ -19,7 +21,7 @@ if defined problem goto fail
 exit /b %errorlevel%
 
 :fail
-echo ratelab: %problem% 1>&2
+>&2 echo ratelab: %problem%
 exit /b 2
 
 rem Cmd cannot compare two dates, so the names, sizes and dates of the sources are compared with those of the last build.
@@ -27,13 +29,15 @@ rem Cmd cannot compare two dates, so the names, sizes and dates of the sources a
 set "problem="
 set "sources=%TEMP%\ratelab-%RANDOM%-%TIME::=%.txt"
 call :list_sources >"%sources%"
+if not exist target\launcher.sources goto build
 fc /b "%sources%" target\launcher.sources >nul 2>&1
 if errorlevel 1 goto build
 if exist target\ratelab.jar goto built
 :build
 set "problem=building needs Maven, and mvn is not on the PATH"
-call :find mvn.cmd || goto built
-echo Building RateLab; the first time also downloads its libraries. 1>&2
+call :find mvn.cmd
+if errorlevel 1 goto built
+>&2 echo Building RateLab; the first time also downloads its libraries.
 if exist target\launcher.sources del target\launcher.sources
 set "problem=the build failed; it needs a JDK of version 17 or later"
 call mvn.cmd -B -q -Dquick -Dmaven.test.skip -Dstyle.color=never package <nul 1>&2
