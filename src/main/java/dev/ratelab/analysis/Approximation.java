@@ -64,20 +64,11 @@ public record Approximation(BitSet differing, long wronglyAllowed, long wronglyR
                         replaced.test(rule) ? exact(rule, recording.summary().spanNanos()) : rule)
                 .toList();
         Setup setup = recording.setup().with(policy.withRules(rules));
-        BitSet differing = (BitSet) recording.refusedAtFirst().clone();
-        long[] wronglyAllowed = {0};
-        Simulation simulation = new Simulation(setup);
-        simulation.observe(new Observer() {
-            @Override
-            public void decided(Flight flight, long verdict, long nowNanos) {
-                if (verdict < 0 && flight.attempt == 0 && flight.id < setup.firstClosedLoopId()) {
-                    differing.flip(flight.id);
-                    wronglyAllowed[0] += differing.get(flight.id) ? 1 : 0;
-                }
-            }
-        });
-        simulation.run(progress);
-        return new Approximation(differing, wronglyAllowed[0], differing.cardinality() - wronglyAllowed[0]);
+        BitSet differing = Refusals.atFirst(setup, progress);
+        differing.xor(recording.refusedAtFirst());
+        BitSet wronglyRejected = (BitSet) differing.clone();
+        wronglyRejected.and(recording.refusedAtFirst());
+        return new Approximation(differing, differing.cardinality() - wronglyRejected.cardinality(), wronglyRejected.cardinality());
     }
 
     /** A window keeps its own length. A bucket has none, so its rate is held over the peak span if that is longer. */

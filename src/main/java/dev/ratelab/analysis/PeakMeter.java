@@ -19,6 +19,7 @@ final class PeakMeter {
     }
 
     private static final int MOST_STALE = 4096;
+private static final int CACHED_CLIENTS = 1 << 16;
 
     private final long spanNanos;
     private final long[] trailing;
@@ -37,6 +38,9 @@ final class PeakMeter {
     private long total;
     private long peak;
     private long peakOfAll;
+
+@SuppressWarnings("UnusedVariable") // Keeps the compiler from dropping a fetch.
+private long fetched;
 
     PeakMeter(long spanNanos, int clients, @Nullable Listener listener) {
         this.spanNanos = spanNanos;
@@ -125,7 +129,11 @@ final class PeakMeter {
         return after;
     }
 
-    /** Counts the requests that are still waiting. Call it before reading a peak. */
+    /** Brings some clients' counts into the cache side by side, where there are too many to stay there. */
+void fetch(int[] clients, int from, int to) {
+if (trailing.length > CACHED_CLIENTS) { long sum = 0; for (int i = from; i < to; i++) { sum += trailing[clients[i]]; } fetched += sum; } }
+
+/** Counts the requests that are still waiting. Call it before reading a peak. */
     PeakMeter drain() {
         serveDue(Durations.NEVER);
         return this;

@@ -83,7 +83,9 @@ public final class PolicyDiff {
             .reversed()
             .thenComparing(Row::name);
 
-    private final Setup before;
+    private record Run(Setup setup, BitSet refused) {}
+
+private final Setup before;
     private final Setup after;
     private final BitSet refusedBefore;
     private final BitSet refusedAfter;
@@ -91,15 +93,11 @@ public final class PolicyDiff {
     private final List<Row> clients;
     private final List<Row> paths;
 
-    private PolicyDiff(Setup before, Setup after, Progress progress) {
-        this.before = before;
-        this.after = after;
-        List<BitSet> refused = Stream.of(before, after)
-                .parallel()
-                .map(setup -> refusedBy(setup, progress))
-                .toList();
-        refusedBefore = refused.get(0);
-        refusedAfter = refused.get(1);
+    private PolicyDiff(Run was, Run now, Progress progress) {
+        before = was.setup();
+        after = now.setup();
+        refusedBefore = was.refused();
+        refusedAfter = now.refused();
         Traffic traffic = before.traffic();
         Counts byClient = new Counts(traffic.clients());
         Counts byCall = new Counts(traffic.calls().size());
@@ -123,12 +121,16 @@ public final class PolicyDiff {
 
     /** Goes through the traffic three times. */
     public static PolicyDiff of(Setup before, Policy after, Progress progress) {
-        return new PolicyDiff(before, before.with(after), progress);
-    }
+        return ofEach(before, List.of(after), progress).get(0); }
+
+/** One policy against each of several, on all cores. */
+public static List<PolicyDiff> ofEach(Setup before, List<Policy> others, Progress progress) {
+List<Run> runs = Together.map(Stream.concat(Stream.of(before), others.stream().map(before::with)).toList(), progress, (setup, watchful) -> new Run(setup, refusedBy(setup, watchful)));
+return Together.map(runs.subList(1, runs.size()), progress, (run, watchful) -> new PolicyDiff(runs.get(0), run, watchful)); }
 
     private static BitSet refusedBy(Setup setup, Progress progress) {
-        BitSet refused = new BitSet();
-        Simulation simulation = new Simulation(setup);
+        if (!setup.traffic().reacts()) { return Refusals.atFirst(setup, progress); }
+BitSet refused = new BitSet(); Simulation simulation = new Simulation(setup);
         simulation.observe(new Observer() {
             @Override
             public void replied(Flight flight, Reply reply, boolean last, long nowNanos) {

@@ -1,5 +1,7 @@
 package dev.ratelab.analysis;
 
+import dev.ratelab.model.Progress;
+import dev.ratelab.sim.Simulation;
 import dev.ratelab.sim.Batch;
 import dev.ratelab.sim.Flight;
 import dev.ratelab.sim.Observer;
@@ -29,8 +31,16 @@ final class Refusals implements Observer.Bulk {
         words = new long[(int) ((expected + expected / 64) / Long.SIZE)];
     }
 
-    @Override
-    public void decided(Flight flight, long verdict, long nowNanos) {
+    /** Runs a policy for nothing but the ids of the open-loop requests whose first attempts it refuses. */
+static BitSet atFirst(Setup setup, Progress progress) {
+Simulation simulation = new Simulation(setup.forTotals());
+Refusals refusals = new Refusals(setup);
+simulation.observe(refusals);
+simulation.run(progress);
+return refusals.reacts ? refusals.atFirst : BitSet.valueOf(refusals.words);
+}
+
+@Override public void decided(Flight flight, long verdict, long nowNanos) {
         note(flight.ordinal, flight.client, verdict >>> 63);
         if (reacts && verdict < 0 && flight.attempt == 0 && flight.id < firstClosedLoopId) {
             atFirst.set(flight.id);
@@ -40,7 +50,7 @@ final class Refusals implements Observer.Bulk {
     @Override
     public void decided(Batch batch) {
         for (int row = batch.fromRow; row < batch.toRow; row++) {
-            note(batch.firstId + row - batch.fromRow, batch.requests.client[row], batch.verdicts[row] >>> 63);
+            note(batch.id(row), batch.requests.client[row], batch.verdicts[row] >>> 63);
         }
     }
 

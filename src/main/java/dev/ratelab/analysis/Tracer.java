@@ -1,5 +1,7 @@
 package dev.ratelab.analysis;
 
+import dev.ratelab.sim.Batch;
+import dev.ratelab.policy.Rule;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.model.Exact;
 import dev.ratelab.model.Outcome;
@@ -21,7 +23,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a {@link Trace} by watching a replay, and by looking at the limiter at the end of each column. */
-final class Tracer implements Observer {
+final class Tracer implements Observer.Bulk {
     static final int MOST_MARKS = 400;
     static final int COLUMNS_PER_BIN = 6;
     private static final int COLUMNS_PER_LATENCY_BIN = 10;
@@ -45,7 +47,11 @@ final class Tracer implements Observer {
     private final PeakMeter meter;
 
     private final @Nullable Watched watched;
-    private int undecided;
+    private final int singledOut;
+private int undecided;
+
+/** The bin last asked for, which saves a division for nearly every request. */
+private long lastBin;
 
     /** The focused key: its slot on one node, and its key across all nodes. */
     private record Watched(Limiter limiter, int slot, Scope scope, long key) {}
@@ -81,9 +87,9 @@ final class Tracer implements Observer {
                     return new Watched(layer.limiter(), layer.slot(probe), scope, scope.key(probe));
                 })
                 .orElse(null);
-    }
+singledOut = focus.probe().filter(probe -> summary.policy().activeRules().get(focus.rule()).keyedBy(Rule.Key.CLIENT)).map(probe -> probe.client).orElse(EVERYONE); }
 
-    Trace run(Progress progress) {
+Trace run(Progress progress) {
         simulation.observe(this);
         runTo(view.fromNanos() - 1, progress);
         for (int column = 0; column <= view.columns(); column++) {
@@ -138,8 +144,9 @@ final class Tracer implements Observer {
     }
 
     private int binAt(long nanos) {
-        long index = nanos < firstBinNanos ? -1 : (nanos - firstBinNanos) / binNanos;
-        return index < counts.length ? (int) index : -1;
+        long intoLast = nanos - firstBinNanos - lastBin * binNanos;
+if (intoLast < 0 || intoLast >= binNanos) { lastBin = Math.floorDiv(nanos - firstBinNanos, binNanos); }
+return lastBin >= 0 && lastBin < counts.length ? (int) lastBin : -1;
     }
 
     private boolean isFocused(Flight flight) {
@@ -177,17 +184,33 @@ final class Tracer implements Observer {
                 meter.add(flight.timeNanos + verdict, 0, flight.cost, nowNanos);
             }
         }
-        int bin = binAt(flight.timeNanos);
+        undecided -= binAt(flight.timeNanos) >= 0 ? 1 : 0;
+        count(flight.timeNanos, flight.ordinal, flight.attempt == 0, flight.id, verdict);
+    }
+
+    @Override
+    public int singledOut() {
+        return singledOut;
+    }
+
+    @Override
+    public void decided(Batch batch) {
+        for (int row = batch.fromRow; row < batch.toRow; row++) {
+            count(batch.requests.timeNanos[row], batch.id(row), true, batch.id(row), batch.verdicts[row]);
+        }
+    }
+
+    private void count(long nanos, int ordinal, boolean first, int id, long verdict) {
+        int bin = binAt(nanos);
         if (bin < 0) {
             return;
         }
-        undecided--;
-        boolean differs = flight.attempt == 0 && wrong.get(flight.id);
+        boolean differs = first && wrong.get(id);
         counts[bin][Outcome.indexOf(verdict)]++;
-        counts[bin][FIRST_ATTEMPTS] += flight.attempt == 0 ? 1 : 0;
+        counts[bin][FIRST_ATTEMPTS] += first ? 1 : 0;
         counts[bin][WRONG] += differs ? 1 : 0;
-        if (marks.size() <= MOST_MARKS && inView(flight.timeNanos)) {
-            marks.add(new Trace.Mark(flight.timeNanos, flight.ordinal, Outcome.of(verdict), differs));
+        if (marks.size() <= MOST_MARKS && inView(nanos)) {
+            marks.add(new Trace.Mark(nanos, ordinal, Outcome.of(verdict), differs));
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.ratelab.format;
 
+import java.util.stream.Stream;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Outcome;
@@ -14,6 +15,7 @@ import dev.ratelab.sim.Simulation;
 import dev.ratelab.traffic.Traffic;
 import it.unimi.dsi.fastutil.ints.Int2LongMap;
 import it.unimi.dsi.fastutil.ints.Int2LongOpenHashMap;
+import com.fasterxml.jackson.core.io.NumberOutput;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -25,7 +27,8 @@ import java.util.function.UnaryOperator;
 /** A row for every attempt and policy, written as the run goes. A queued attempt's row comes when it has its verdict. */
 public final class DecisionsCsv implements Observer {
     private static final String HEADER = "policy,id,attempt,time_ms,client,outcome,delay_ms,remaining,retry_after_ms\n";
-    private static final int CHUNK_CHARS = 1 << 16;
+    private static final byte[][] OUTCOMES = Stream.of(Outcome.values()).map(outcome -> outcome.word().getBytes(StandardCharsets.UTF_8)).toArray(byte[][]::new);
+private static final int MOST_OTHER_BYTES = 160;
     private static final int CACHED_NAMES = 1 << 16;
 
     private final OutputStream out;
@@ -33,11 +36,12 @@ public final class DecisionsCsv implements Observer {
     private final Traffic traffic;
 
     // Only the two names can need quoting, so the rest goes straight into the text, with no string per number.
-    private final StringBuilder rows = new StringBuilder();
+    private byte[] rows = new byte[1 << 16];
+private int filled;
     private final UnaryOperator<String> cell = Csv.cells();
-    private final String policy;
+    private final byte[] policy;
     private final int[] cachedClients = new int[CACHED_NAMES];
-    private final String[] cachedNames = new String[CACHED_NAMES];
+    private final byte[][] cachedNames = new byte[CACHED_NAMES][];
 
     /** What remained when each queued attempt arrived, by ticket. */
     private final Int2LongMap remainingOnArrival = new Int2LongOpenHashMap();
@@ -46,7 +50,7 @@ public final class DecisionsCsv implements Observer {
         this.out = out;
         gate = simulation.gate();
         traffic = simulation.setup().traffic();
-        policy = cell.apply(simulation.setup().policy().name());
+        policy = cell.apply(simulation.setup().policy().name()).getBytes(StandardCharsets.UTF_8);
         Arrays.fill(cachedClients, -1);
     }
 
@@ -75,49 +79,56 @@ public final class DecisionsCsv implements Observer {
                 ? remainingOnArrival.remove(flight.ticket)
                 : gate.remaining(flight, nowNanos);
         long waitNanos = verdict < 0 ? gate.retryAfterNanos(flight, nowNanos) : Durations.NEVER;
-        rows.append(policy)
-                .append(',')
-                .append(flight.id)
-                .append(',')
-                .append(flight.attempt)
-                .append(',');
-        Durations.appendMillis(rows, flight.timeNanos);
-        rows.append(',')
-                .append(name(flight.client))
-                .append(',')
-                .append(Outcome.of(verdict).word())
-                .append(',');
-        if (verdict >= 0) {
-            Durations.appendMillis(rows, verdict);
-        }
-        rows.append(',');
-        if (remaining >= 0) {
-            rows.append(remaining);
-        }
-        rows.append(',');
-        if (waitNanos < Limiter.UNKNOWN) {
-            Durations.appendMillis(rows, waitNanos);
-        }
-        if (rows.append('\n').length() > CHUNK_CHARS) {
+        byte[] client = name(flight.client);
+        int mostBytes = policy.length + client.length + MOST_OTHER_BYTES;
+if (filled + mostBytes > rows.length) {
             flush();
+            rows = rows.length < mostBytes ? new byte[mostBytes] : rows;
         }
+        text(policy);
+        number(flight.id);
+        number(flight.attempt);
+        millis(flight.timeNanos);
+        text(client);
+        text(OUTCOMES[Outcome.indexOf(verdict)]);
+        millis(verdict);
+        number(remaining);
+        millis(waitNanos < Limiter.UNKNOWN ? waitNanos : -1);
+        rows[filled - 1] = '\n';
     }
 
-    private String name(int client) {
+    private void text(byte[] text) {
+        System.arraycopy(text, 0, rows, filled, text.length);
+        filled += text.length;
+        rows[filled++] = ',';
+    }
+
+    /** A negative number leaves the cell empty. */
+    private void number(long value) {
+        filled = value < 0 ? filled : NumberOutput.outputLong(value, rows, filled);
+        rows[filled++] = ',';
+    }
+
+    private void millis(long nanos) {
+        filled = nanos < 0 ? filled : Durations.writeMillis(nanos, rows, filled);
+        rows[filled++] = ',';
+    }
+
+    private byte[] name(int client) {
         int at = client % CACHED_NAMES;
         if (cachedClients[at] != client) {
             cachedClients[at] = client;
-            cachedNames[at] = cell.apply(traffic.clientName(client));
+            cachedNames[at] = cell.apply(traffic.clientName(client)).getBytes(StandardCharsets.UTF_8);
         }
         return cachedNames[at];
     }
 
     private void flush() {
         try {
-            out.write(rows.toString().getBytes(StandardCharsets.UTF_8));
+            out.write(rows, 0, filled);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        rows.setLength(0);
+        filled = 0;
     }
 }

@@ -181,7 +181,7 @@ final class HeartbeatWindow extends Heartbeat {
     public void fetch(int[] keys, int from, int to) {
         super.fetch(keys, from, to);
         if (segments > 1) {
-            earlier.fetch(keys, from, to);
+            fetched += earlier.fetch(keys, from, to);
         }
     }
 

@@ -15,7 +15,9 @@ public abstract class Limiter {
     /** A wait that depends on when other requests finish. */
     public static final long UNKNOWN = Long.MAX_VALUE - 1;
 
-    /** How many keys there are, and the Unix time of time zero. */
+    private static final int CACHED_CELLS = 1 << 16;
+
+/** How many keys there are, and the Unix time of time zero. */
     public record Context(int keys, long startEpochNanos) {}
 
     /** A fixed number of values per key, all zero until its first request. */
@@ -26,6 +28,9 @@ public abstract class Limiter {
 
     private final int width;
     private final boolean hasRows;
+
+/** Keeps the compiler from dropping {@link #fetch}. */
+long fetched;
 
     Limiter(Context context, int cellsPerKey, boolean hasRows) {
         width = cellsPerKey;
@@ -54,9 +59,8 @@ public abstract class Limiter {
 
     /** A hint that these keys are about to be decided. */
     public void fetch(int[] keys, int from, int to) {
-        if (hasRows) {
-            rows.fetch(keys, from, to);
-        }
+        if (cells.length > CACHED_CELLS) { long sum = 0; for (int i = from; i < to; i++) { sum += cells[keys[i] * width]; } fetched += sum; }
+if (hasRows) { fetched += rows.fetch(keys, from, to); }
     }
 
     /** Whether a request of this cost has room now. */

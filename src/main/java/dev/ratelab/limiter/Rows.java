@@ -13,9 +13,7 @@ final class Rows {
     private long[][] rows = {};
     private long allocatedBytes;
 
-    /** Keeps the compiler from dropping {@link #fetch}. */
-    @SuppressWarnings("UnusedVariable")
-    private long fetched;
+    
 
     Rows(int keys) {
         growTo(keys);
@@ -112,13 +110,13 @@ final class Rows {
     }
 
     /** Reads both ends of some keys' rows, which brings them into the cache side by side and not one after another. */
-    void fetch(int[] keys, int from, int to) {
+    long fetch(int[] keys, int from, int to) {
         long sum = 0;
         for (int i = from; i < to; i++) {
             long[] row = rows[keys[i]];
             sum += row[(int) row[END] - 1] + row[(int) row[START] - 1] + row[(int) (row[START] + row[END]) / 2 - 1];
         }
-        fetched += sum;
+        return sum;
     }
 
     void removeFirst(int key, int count) {

@@ -1,5 +1,7 @@
 package dev.ratelab.model;
 
+import java.nio.charset.StandardCharsets;
+import com.fasterxml.jackson.core.io.NumberOutput;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -97,23 +99,24 @@ public final class Durations {
 
     /** Milliseconds with up to six decimals. */
     public static String millis(long nanos) {
-        StringBuilder text = new StringBuilder(24);
-        appendMillis(text, nanos);
-        return text.toString();
+        byte[] text = new byte[24];
+        return new String(text, 0, writeMillis(nanos, text, 0), StandardCharsets.US_ASCII);
     }
 
-    public static void appendMillis(StringBuilder text, long nanos) {
-        text.append(nanos / MILLISECOND);
+    /** Writes {@link #millis} of a time that is not negative, and returns where it ends. */
+    public static int writeMillis(long nanos, byte[] text, int at) {
+        int point = NumberOutput.outputLong(nanos / MILLISECOND, text, at);
         int fraction = (int) (nanos % MILLISECOND);
-        if (fraction != 0) {
-            // A leading 1 keeps the zeros after the point, and then becomes the point.
-            int digits = (int) MILLISECOND + fraction;
-            while (digits % 10 == 0) {
-                digits /= 10;
-            }
-            int point = text.length();
-            text.append(digits).setCharAt(point, '.');
+        if (fraction == 0) {
+            return point;
         }
+        // A leading 1 keeps the zeros after the point, and then becomes the point.
+        int end = NumberOutput.outputInt((int) MILLISECOND + fraction, text, point);
+        text[point] = '.';
+        while (text[end - 1] == '0') {
+            end--;
+        }
+        return end;
     }
 
     /** About three figures, for reading at a glance: 429 ms, 9.4 s, 2.5 h. */

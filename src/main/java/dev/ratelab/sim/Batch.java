@@ -16,7 +16,9 @@ public final class Batch {
     /** The id, and the ordinal, of the attempt in {@link #fromRow}. */
     public int firstId;
 
-    Batch(Requests requests) {
+    public int id(int row) { return firstId + row - fromRow; }
+
+Batch(Requests requests) {
         this.requests = requests;
         verdicts = new long[requests.client.length];
     }

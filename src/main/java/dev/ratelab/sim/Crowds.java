@@ -76,7 +76,7 @@ final class Crowds {
     void send(int user, long nowNanos, Flight flight) {
         Group group = group(user);
         one.size = 0;
-        group.draws().add(one, nowNanos, user - group.firstUser(), false);
+        group.draws().add(one, nowNanos, user - group.firstUser());
         flight.load(one, 0);
         flight.user = user;
         sent[user]++;

@@ -84,7 +84,7 @@ public final class Simulation {
             int stop = (int) Math.min(mostArrivals, (long) before + STRIDE);
             if (engine.tracks()) {
                 runTracked(lastNanos, stop);
-            } else if (engine.observer instanceof Observer.Bulk bulk && engine.gate.decidesInBulk()) {
+            } else if (engine.observer instanceof Observer.Bulk bulk && bulk.singledOut() != Observer.Bulk.EVERYONE && engine.gate.decidesInBulk()) {
                 runBatches(lastNanos, stop, bulk);
             } else {
                 runUntracked(lastNanos, stop);
@@ -106,12 +106,14 @@ public final class Simulation {
     }
 
     private void runBatches(long lastNanos, int stop, Observer.Bulk observer) {
+        int singledOut = observer.singledOut();
         while (block.size > 0 && engine.arrivals < stop && block.timeNanos[row] <= lastNanos) {
-            batch.fromRow = row;
-            batch.toRow = row + Math.min(block.size - row, stop - engine.arrivals);
-            while (block.timeNanos[batch.toRow - 1] > lastNanos) {
-                batch.toRow--;
+            if (block.client[row] == singledOut) {
+                offerUntracked();
+                continue;
             }
+            batch.fromRow = row;
+            batch.toRow = batchEnd(row + Math.min(block.size - row, stop - engine.arrivals), lastNanos, singledOut);
             batch.firstId = nextId;
             engine.offerAll(batch);
             observer.decided(batch);
@@ -122,12 +124,25 @@ public final class Simulation {
         }
     }
 
-    private void runUntracked(long lastNanos, int stop) {
-        while (block.size > 0 && engine.arrivals < stop && block.timeNanos[row] <= lastNanos) {
-            nowNanos = block.timeNanos[row];
-            engine.offerUntracked(block, row, nextId++);
-            nextRow();
+    private int batchEnd(int mostEnd, long lastNanos, int singledOut) {
+        if (singledOut == Observer.Bulk.NOBODY && block.timeNanos[mostEnd - 1] <= lastNanos) {
+            return mostEnd;
         }
+        int end = row + 1;
+        while (end < mostEnd && block.timeNanos[end] <= lastNanos && block.client[end] != singledOut) {
+            end++;
+        }
+        return end;
+    }
+
+    private void offerUntracked() {
+        nowNanos = block.timeNanos[row];
+        engine.offerUntracked(block, row, nextId++);
+        nextRow();
+    }
+
+    private void runUntracked(long lastNanos, int stop) {
+        while (block.size > 0 && engine.arrivals < stop && block.timeNanos[row] <= lastNanos) { offerUntracked(); }
     }
 
     private void runTracked(long lastNanos, int stop) {

@@ -173,18 +173,24 @@ public final class PatternEmitter extends Emitter {
             return when;
         }
 
-        /** Adds a request, from the client whose turn it is unless clients are drawn. */
-        public void add(Requests block, long nanos, long turn, boolean random) {
-            int index = skewed != null
-                    ? skewed.sample()
-                    : clients == 1 ? 0 : random ? who.below(clients) : (int) (turn % clients);
-            block.add(
-                    nanos,
-                    firstClient + index,
-                    firstCaller + index,
-                    firstCall + (call == null ? 0 : call.sample()),
-                    costs[cost == null ? 0 : cost.sample()],
-                    durationNanos);
+        /** Adds a request from the client whose turn it is, unless clients are skewed. */
+        public void add(Requests block, long nanos, long turn) {
+            block.timeNanos[block.size++] = nanos;
+            complete(block, block.size - 1, turn, false);
+        }
+
+        /** Fills in all but the time of the block's last rows. Drawing clients in a loop of their own overlaps its cache misses. */
+        private void complete(Requests block, int fromRow, long firstTurn, boolean random) {
+            for (int row = fromRow; row < block.size; row++) {
+                block.client[row] = skewed != null ? skewed.sample() : clients == 1 ? 0 : random ? who.below(clients) : (int) ((firstTurn + row - fromRow) % clients);
+            }
+            for (int row = fromRow; row < block.size; row++) {
+                block.caller[row] = firstCaller + block.client[row];
+                block.client[row] += firstClient;
+                block.call[row] = firstCall + (call == null ? 0 : call.sample());
+                block.cost[row] = costs[cost == null ? 0 : cost.sample()];
+                block.durationNanos[row] = durationNanos;
+            }
         }
 
         public void copyFrom(Draws other) {
@@ -220,11 +226,9 @@ public final class PatternEmitter extends Emitter {
 
         @Override
         public void emit(Requests block, long lastNanos) {
-            boolean random = schedule.random();
-            while (!block.full() && nextNanos <= lastNanos) {
-                draws.add(block, nextNanos, position.count++, random);
-                advance();
-            }
+            int fromRow = block.size; long firstTurn = position.count;
+while (!block.full() && nextNanos <= lastNanos) { block.timeNanos[block.size++] = nextNanos; position.count++; advance(); }
+draws.complete(block, fromRow, firstTurn, schedule.random());
         }
 
         @Override

@@ -1,5 +1,6 @@
 package dev.ratelab.format.report;
 
+import dev.ratelab.analysis.Together;
 import dev.ratelab.analysis.ClientTable;
 import dev.ratelab.analysis.PolicyDiff;
 import dev.ratelab.analysis.Results;
@@ -79,11 +80,12 @@ public final class HtmlReport {
 
     private void addDiffs() {
         List<Policy> policies = scenario.policies();
-        for (int i = 1; i < policies.size(); i++) {
-            if (i == 1) {
-                page.text("h2", "What would change");
-            }
-            PolicyDiff diff = PolicyDiff.of(Setup.of(scenario, traffic, policies.get(0)), policies.get(i), progress);
+        if (policies.size() < 2) {
+            return;
+        }
+        page.text("h2", "What would change");
+        Setup first = Setup.of(scenario, traffic, policies.get(0));
+        for (PolicyDiff diff : PolicyDiff.ofEach(first, policies.subList(1, policies.size()), progress)) {
             page.within("section", () -> {
                 page.text("h3", DiffText.title(diff));
                 DiffText.verdict(diff).forEach(sentence -> page.text("p", sentence));
@@ -97,25 +99,20 @@ public final class HtmlReport {
 
     private void addClients() {
         page.text("h2", "Most affected clients");
-        for (Policy policy : scenario.policies()) {
-            ClientTable clients =
-                    ClientTable.of(Setup.of(scenario, traffic, policy), scenario.peakSpanNanos(), progress);
-            int[] rows = clients.rows("", ClientTable.Column.REJECTED, true);
-            long affected = Arrays.stream(rows)
-                    .filter(client -> clients.rejected(client) > 0)
-                    .count();
-            page.within("section", () -> {
-                page.text("h3", policy.name());
-                page.text(
-                        "p",
-                        affected == 0
-                                ? "No client is refused."
-                                : "Refuses requests of " + Numbers.grouped(affected) + " of "
-                                        + Words.count(rows.length, "client") + ".");
-                addFirstRows(
-                        Tables.clients(clients, Arrays.stream(rows).limit(Math.min(affected, MOST_ROWS))), affected);
-            });
-        }
+        Together.map(scenario.policies(), progress, this::clientsSection).forEach(section -> page.within("section", section));
+    }
+
+    /** Keeps only what it will write, since a whole table of clients may be large. */
+    private Runnable clientsSection(Policy policy, Progress watchful) {
+        ClientTable clients = ClientTable.of(Setup.of(scenario, traffic, policy), scenario.peakSpanNanos(), watchful);
+        int[] rows = clients.rows("", ClientTable.Column.REJECTED, true);
+        long affected = Arrays.stream(rows).filter(client -> clients.rejected(client) > 0).count();
+        Table worst = Tables.clients(clients, Arrays.stream(rows).limit(Math.min(affected, MOST_ROWS)));
+        String verdict = affected == 0 ? "No client is refused." : "Refuses requests of " + Numbers.grouped(affected) + " of " + Words.count(rows.length, "client") + ".";
+        return () -> {
+            page.text("h3", policy.name()).text("p", verdict);
+            addFirstRows(worst, affected);
+        };
     }
 
     private void addFirstRows(Table table, long clients) {
