@@ -9,10 +9,7 @@ import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.sim.Flight;
-import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.Setup;
-import dev.ratelab.sim.Simulation;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
@@ -68,7 +65,8 @@ public record Approximation(BitSet differing, long wronglyAllowed, long wronglyR
         differing.xor(recording.refusedAtFirst());
         BitSet wronglyRejected = (BitSet) differing.clone();
         wronglyRejected.and(recording.refusedAtFirst());
-        return new Approximation(differing, differing.cardinality() - wronglyRejected.cardinality(), wronglyRejected.cardinality());
+        return new Approximation(
+                differing, differing.cardinality() - wronglyRejected.cardinality(), wronglyRejected.cardinality());
     }
 
     /** A window keeps its own length. A bucket has none, so its rate is held over the peak span if that is longer. */

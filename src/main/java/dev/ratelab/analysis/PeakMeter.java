@@ -19,7 +19,7 @@ final class PeakMeter {
     }
 
     private static final int MOST_STALE = 4096;
-private static final int CACHED_CLIENTS = 1 << 16;
+    private static final int CACHED_CLIENTS = 1 << 16;
 
     private final long spanNanos;
     private final long[] trailing;
@@ -39,8 +39,8 @@ private static final int CACHED_CLIENTS = 1 << 16;
     private long peak;
     private long peakOfAll;
 
-@SuppressWarnings("UnusedVariable") // Keeps the compiler from dropping a fetch.
-private long fetched;
+    @SuppressWarnings("UnusedVariable") // Keeps the compiler from dropping a fetch.
+    private long fetched;
 
     PeakMeter(long spanNanos, int clients, @Nullable Listener listener) {
         this.spanNanos = spanNanos;
@@ -130,10 +130,17 @@ private long fetched;
     }
 
     /** Brings some clients' counts into the cache side by side, where there are too many to stay there. */
-void fetch(int[] clients, int from, int to) {
-if (trailing.length > CACHED_CLIENTS) { long sum = 0; for (int i = from; i < to; i++) { sum += trailing[clients[i]]; } fetched += sum; } }
+    void fetch(int[] clients, int from, int to) {
+        if (trailing.length > CACHED_CLIENTS) {
+            long sum = 0;
+            for (int i = from; i < to; i++) {
+                sum += trailing[clients[i]];
+            }
+            fetched += sum;
+        }
+    }
 
-/** Counts the requests that are still waiting. Call it before reading a peak. */
+    /** Counts the requests that are still waiting. Call it before reading a peak. */
     PeakMeter drain() {
         serveDue(Durations.NEVER);
         return this;

@@ -85,7 +85,7 @@ public final class PolicyDiff {
 
     private record Run(Setup setup, BitSet refused) {}
 
-private final Setup before;
+    private final Setup before;
     private final Setup after;
     private final BitSet refusedBefore;
     private final BitSet refusedAfter;
@@ -121,16 +121,26 @@ private final Setup before;
 
     /** Goes through the traffic three times. */
     public static PolicyDiff of(Setup before, Policy after, Progress progress) {
-        return ofEach(before, List.of(after), progress).get(0); }
+        return ofEach(before, List.of(after), progress).get(0);
+    }
 
-/** One policy against each of several, on all cores. */
-public static List<PolicyDiff> ofEach(Setup before, List<Policy> others, Progress progress) {
-List<Run> runs = Together.map(Stream.concat(Stream.of(before), others.stream().map(before::with)).toList(), progress, (setup, watchful) -> new Run(setup, refusedBy(setup, watchful)));
-return Together.map(runs.subList(1, runs.size()), progress, (run, watchful) -> new PolicyDiff(runs.get(0), run, watchful)); }
+    /** One policy against each of several, on all cores. */
+    public static List<PolicyDiff> ofEach(Setup before, List<Policy> others, Progress progress) {
+        List<Run> runs = Together.map(
+                Stream.concat(Stream.of(before), others.stream().map(before::with))
+                        .toList(),
+                progress,
+                (setup, watchful) -> new Run(setup, refusedBy(setup, watchful)));
+        return Together.map(
+                runs.subList(1, runs.size()), progress, (run, watchful) -> new PolicyDiff(runs.get(0), run, watchful));
+    }
 
     private static BitSet refusedBy(Setup setup, Progress progress) {
-        if (!setup.traffic().reacts()) { return Refusals.atFirst(setup, progress); }
-BitSet refused = new BitSet(); Simulation simulation = new Simulation(setup);
+        if (!setup.traffic().reacts()) {
+            return Refusals.atFirst(setup, progress);
+        }
+        BitSet refused = new BitSet();
+        Simulation simulation = new Simulation(setup);
         simulation.observe(new Observer() {
             @Override
             public void replied(Flight flight, Reply reply, boolean last, long nowNanos) {

@@ -1,11 +1,11 @@
 package dev.ratelab.analysis;
 
 import dev.ratelab.model.Progress;
-import dev.ratelab.sim.Simulation;
 import dev.ratelab.sim.Batch;
 import dev.ratelab.sim.Flight;
 import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.Simulation;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.util.BitSet;
@@ -32,15 +32,16 @@ final class Refusals implements Observer.Bulk {
     }
 
     /** Runs a policy for nothing but the ids of the open-loop requests whose first attempts it refuses. */
-static BitSet atFirst(Setup setup, Progress progress) {
-Simulation simulation = new Simulation(setup.forTotals());
-Refusals refusals = new Refusals(setup);
-simulation.observe(refusals);
-simulation.run(progress);
-return refusals.reacts ? refusals.atFirst : BitSet.valueOf(refusals.words);
-}
+    static BitSet atFirst(Setup setup, Progress progress) {
+        Simulation simulation = new Simulation(setup.forTotals());
+        Refusals refusals = new Refusals(setup);
+        simulation.observe(refusals);
+        simulation.run(progress);
+        return refusals.reacts ? refusals.atFirst : BitSet.valueOf(refusals.words);
+    }
 
-@Override public void decided(Flight flight, long verdict, long nowNanos) {
+    @Override
+    public void decided(Flight flight, long verdict, long nowNanos) {
         note(flight.ordinal, flight.client, verdict >>> 63);
         if (reacts && verdict < 0 && flight.attempt == 0 && flight.id < firstClosedLoopId) {
             atFirst.set(flight.id);

@@ -107,7 +107,7 @@ public final class Tally implements Observer.Bulk {
     public void decided(Batch batch) {
         Requests requests = batch.requests;
         int served = listServed(batch);
-meter.fetch(requests.client, batch.fromRow, batch.toRow);
+        meter.fetch(requests.client, batch.fromRow, batch.toRow);
         for (int i = 0; i < served; i++) {
             int row = servedRows[i];
             long nowNanos = requests.timeNanos[row];

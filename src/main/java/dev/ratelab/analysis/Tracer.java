@@ -1,13 +1,13 @@
 package dev.ratelab.analysis;
 
-import dev.ratelab.sim.Batch;
-import dev.ratelab.policy.Rule;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.model.Exact;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Progress;
 import dev.ratelab.policy.Layer;
+import dev.ratelab.policy.Rule;
 import dev.ratelab.policy.Scope;
+import dev.ratelab.sim.Batch;
 import dev.ratelab.sim.Flight;
 import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.Reply;
@@ -48,10 +48,10 @@ final class Tracer implements Observer.Bulk {
 
     private final @Nullable Watched watched;
     private final int singledOut;
-private int undecided;
+    private int undecided;
 
-/** The bin last asked for, which saves a division for nearly every request. */
-private long lastBin;
+    /** The bin last asked for, which saves a division for nearly every request. */
+    private long lastBin;
 
     /** The focused key: its slot on one node, and its key across all nodes. */
     private record Watched(Limiter limiter, int slot, Scope scope, long key) {}
@@ -87,9 +87,14 @@ private long lastBin;
                     return new Watched(layer.limiter(), layer.slot(probe), scope, scope.key(probe));
                 })
                 .orElse(null);
-singledOut = focus.probe().filter(probe -> summary.policy().activeRules().get(focus.rule()).keyedBy(Rule.Key.CLIENT)).map(probe -> probe.client).orElse(EVERYONE); }
+        singledOut = focus.probe()
+                .filter(probe ->
+                        summary.policy().activeRules().get(focus.rule()).keyedBy(Rule.Key.CLIENT))
+                .map(probe -> probe.client)
+                .orElse(EVERYONE);
+    }
 
-Trace run(Progress progress) {
+    Trace run(Progress progress) {
         simulation.observe(this);
         runTo(view.fromNanos() - 1, progress);
         for (int column = 0; column <= view.columns(); column++) {
@@ -145,8 +150,10 @@ Trace run(Progress progress) {
 
     private int binAt(long nanos) {
         long intoLast = nanos - firstBinNanos - lastBin * binNanos;
-if (intoLast < 0 || intoLast >= binNanos) { lastBin = Math.floorDiv(nanos - firstBinNanos, binNanos); }
-return lastBin >= 0 && lastBin < counts.length ? (int) lastBin : -1;
+        if (intoLast < 0 || intoLast >= binNanos) {
+            lastBin = Math.floorDiv(nanos - firstBinNanos, binNanos);
+        }
+        return lastBin >= 0 && lastBin < counts.length ? (int) lastBin : -1;
     }
 
     private boolean isFocused(Flight flight) {

@@ -62,7 +62,6 @@ final class ClientsCommand implements Runnable {
         }
         Scenario scenario = input.scenario();
         ClientTable clients = input.withTraffic(scenario, traffic -> {
-            traffic.notes().forEach(terminal::note);
             return ClientTable.of(
                     Setup.of(scenario, traffic, scenario.policy(Optional.ofNullable(policy))),
                     by,

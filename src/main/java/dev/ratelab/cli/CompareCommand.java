@@ -30,7 +30,6 @@ final class CompareCommand implements Runnable {
         Scenario scenario = input.scenario();
         long spanNanos = scenario.peakSpanNanos();
         List<Comparison> rows = input.withTraffic(scenario, traffic -> {
-            traffic.notes().forEach(terminal::note);
             Progress progress = terminal.progress(
                     3 * traffic.expected() * scenario.policies().size());
             return Together.map(

@@ -68,7 +68,6 @@ final class DiffCommand implements Runnable {
         Policy before = InputException.within("--from", () -> scenario.policy(Optional.ofNullable(from)));
         Policy after = proposed(scenario, before);
         PolicyDiff diff = input.withTraffic(scenario, traffic -> {
-            traffic.notes().forEach(terminal::note);
             return PolicyDiff.of(Setup.of(scenario, traffic, before), after, terminal.progress(3 * traffic.expected()));
         });
         DiffText.notes(diff).forEach(terminal::note);

@@ -1,6 +1,6 @@
 package dev.ratelab.cli;
 
-import dev.ratelab.analysis.Heap;
+import dev.ratelab.analysis.Lane;
 import dev.ratelab.analysis.Results;
 import dev.ratelab.chart.Charts;
 import dev.ratelab.chart.Figure;
@@ -20,6 +20,7 @@ import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Traffic;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -81,10 +82,13 @@ final class RunCommand implements Callable<Integer> {
         }
         Results results = input.withTraffic(
                 scenario,
-                traffic -> Results.of(
-                        scenario,
-                        traffic,
-                        terminal.progress(traffic.expected() * scenario.lanes().size())));
+                traffic -> chart == null && report == null
+                        ? Results.of(
+                                scenario,
+                                traffic,
+                                terminal.progress(
+                                        traffic.expected() * scenario.lanes().size()))
+                        : runAndDraw(scenario, traffic));
         Traffic traffic = results.traffic();
         if (decisions != null) {
             DecisionsCsv.save(
@@ -93,13 +97,11 @@ final class RunCommand implements Callable<Integer> {
                     traffic,
                     terminal.progress(traffic.expected() * scenario.policies().size()));
         }
-        if (chart != null || report != null) {
-            Heap.guard(scenario, () -> draw(results));
-        }
+
         if (saved != null) {
             ScenarioFile.save(scenario, saved);
         }
-        results.notes().forEach(terminal::note);
+        results.notes().stream().filter(note -> !traffic.notes().contains(note)).forEach(terminal::note);
         results.scenario().policies().stream()
                 .flatMap(policy -> policy.activeRules().stream())
                 .flatMap(rule ->
@@ -115,19 +117,21 @@ final class RunCommand implements Callable<Integer> {
         return failed.isEmpty() && results.unchecked().isEmpty() ? Cli.DONE : Cli.NOT_MET;
     }
 
-    private Figure draw(Results results) {
-        Scenario scenario = results.scenario();
+    private Results runAndDraw(Scenario scenario, Traffic traffic) {
         int passes = 2 + (report == null ? 0 : HtmlReport.PASSES);
-        Progress progress = terminal.progress(
-                passes * results.traffic().expected() * scenario.lanes().size());
-        Figure figure = LanesFigure.of(scenario, results.traffic(), progress);
+        Progress progress =
+                terminal.progress(passes * traffic.expected() * scenario.lanes().size());
+        List<Lane> lanes = Lane.all(scenario, traffic, LanesFigure.columns(LanesFigure.WIDTH), progress);
+        Results results =
+                new Results(scenario, traffic, lanes.stream().map(Lane::summary).toList());
+        Figure figure = LanesFigure.of(scenario.name(), lanes, OptionalLong.empty(), LanesFigure.WIDTH, progress);
         if (chart != null) {
             Disk.save(chart, Charts.encode(chart, figure, dark ? Palette.DARK : Palette.LIGHT));
         }
         if (report != null) {
             Disk.save(report, HtmlReport.write(results, input.logs(), Charts.svg(figure, Palette.LIGHT), progress));
         }
-        return figure;
+        return results;
     }
 
     private static String text(Results results) {

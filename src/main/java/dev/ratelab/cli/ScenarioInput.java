@@ -95,7 +95,7 @@ final class ScenarioInput {
         return scenario.withSources(sources);
     }
 
-    /** Does work that needs the scenario's traffic, naming the scenario's file in any complaint. */
+    /** Does work that needs the scenario's traffic, after its notes, and names the scenario's file in any complaint. */
     <T> T withTraffic(Scenario scenario, Function<Traffic, T> work) {
         return InputException.within(
                 file.toString(),
@@ -103,7 +103,10 @@ final class ScenarioInput {
                     if (scenario.sources().isEmpty()) {
                         throw new InputException("has no traffic; add a \"traffic\" list, or give a log with --log");
                     }
-                    return work.apply(new Traffic(scenario.recipe(), reader.with(new Terminal(spec).progress(0))));
+                    Terminal terminal = new Terminal(spec);
+                    Traffic traffic = new Traffic(scenario.recipe(), reader.with(terminal.progress(0)));
+                    traffic.notes().forEach(terminal::note);
+                    return work.apply(traffic);
                 }));
     }
 

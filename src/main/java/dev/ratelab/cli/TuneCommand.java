@@ -167,7 +167,7 @@ final class TuneCommand implements Callable<Integer> {
     }
 
     private Tuning tune(Study study, List<Algorithm> algorithms, Traffic traffic) {
-        traffic.notes().forEach(terminal::note);
+
         boolean mapped = grid != null || chart != null;
         Progress progress = terminal.progress(study.work() + (long) algorithms.size() * Rival.work());
         Optional<LoadRamp> load =

@@ -1,6 +1,6 @@
 package dev.ratelab.format;
 
-import java.util.stream.Stream;
+import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Outcome;
@@ -15,7 +15,6 @@ import dev.ratelab.sim.Simulation;
 import dev.ratelab.traffic.Traffic;
 import it.unimi.dsi.fastutil.ints.Int2LongMap;
 import it.unimi.dsi.fastutil.ints.Int2LongOpenHashMap;
-import com.fasterxml.jackson.core.io.NumberOutput;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -23,12 +22,15 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** A row for every attempt and policy, written as the run goes. A queued attempt's row comes when it has its verdict. */
 public final class DecisionsCsv implements Observer {
     private static final String HEADER = "policy,id,attempt,time_ms,client,outcome,delay_ms,remaining,retry_after_ms\n";
-    private static final byte[][] OUTCOMES = Stream.of(Outcome.values()).map(outcome -> outcome.word().getBytes(StandardCharsets.UTF_8)).toArray(byte[][]::new);
-private static final int MOST_OTHER_BYTES = 160;
+    private static final byte[][] OUTCOMES = Stream.of(Outcome.values())
+            .map(outcome -> outcome.word().getBytes(StandardCharsets.UTF_8))
+            .toArray(byte[][]::new);
+    private static final int MOST_OTHER_BYTES = 160;
     private static final int CACHED_NAMES = 1 << 16;
 
     private final OutputStream out;
@@ -37,7 +39,7 @@ private static final int MOST_OTHER_BYTES = 160;
 
     // Only the two names can need quoting, so the rest goes straight into the text, with no string per number.
     private byte[] rows = new byte[1 << 16];
-private int filled;
+    private int filled;
     private final UnaryOperator<String> cell = Csv.cells();
     private final byte[] policy;
     private final int[] cachedClients = new int[CACHED_NAMES];
@@ -81,7 +83,7 @@ private int filled;
         long waitNanos = verdict < 0 ? gate.retryAfterNanos(flight, nowNanos) : Durations.NEVER;
         byte[] client = name(flight.client);
         int mostBytes = policy.length + client.length + MOST_OTHER_BYTES;
-if (filled + mostBytes > rows.length) {
+        if (filled + mostBytes > rows.length) {
             flush();
             rows = rows.length < mostBytes ? new byte[mostBytes] : rows;
         }

@@ -17,7 +17,7 @@ public abstract class Limiter {
 
     private static final int CACHED_CELLS = 1 << 16;
 
-/** How many keys there are, and the Unix time of time zero. */
+    /** How many keys there are, and the Unix time of time zero. */
     public record Context(int keys, long startEpochNanos) {}
 
     /** A fixed number of values per key, all zero until its first request. */
@@ -29,8 +29,8 @@ public abstract class Limiter {
     private final int width;
     private final boolean hasRows;
 
-/** Keeps the compiler from dropping {@link #fetch}. */
-long fetched;
+    /** Keeps the compiler from dropping {@link #fetch}. */
+    long fetched;
 
     Limiter(Context context, int cellsPerKey, boolean hasRows) {
         width = cellsPerKey;
@@ -59,8 +59,16 @@ long fetched;
 
     /** A hint that these keys are about to be decided. */
     public void fetch(int[] keys, int from, int to) {
-        if (cells.length > CACHED_CELLS) { long sum = 0; for (int i = from; i < to; i++) { sum += cells[keys[i] * width]; } fetched += sum; }
-if (hasRows) { fetched += rows.fetch(keys, from, to); }
+        if (cells.length > CACHED_CELLS) {
+            long sum = 0;
+            for (int i = from; i < to; i++) {
+                sum += cells[keys[i] * width];
+            }
+            fetched += sum;
+        }
+        if (hasRows) {
+            fetched += rows.fetch(keys, from, to);
+        }
     }
 
     /** Whether a request of this cost has room now. */

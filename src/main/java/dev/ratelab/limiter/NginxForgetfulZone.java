@@ -46,6 +46,11 @@ final class NginxForgetfulZone extends NginxZone {
     }
 
     @Override
+    public long decide(int key, long nowNanos, long cost) {
+        return decideInSteps(key, nowNanos, cost);
+    }
+
+    @Override
     public void forget(int key) {
         if (lastMillis(key) != 0) {
             unlink(key);

@@ -46,11 +46,11 @@ class NginxZone extends Limiter {
 
     /** The excess that a request would leave. */
     private long excess(int key, long nowMillis) {
-        return lastMillis(key) == 0 ? 0 : Math.max(0, stored(key) - drained(key, nowMillis) + ONE);
+        return lastMillis(key) == 0 ? 0 : -Exact.min(drained(key, nowMillis) - stored(key) - ONE, 0);
     }
 
     private long delayNanos(long excess) {
-        return excess <= undelayed ? 0 : (excess - undelayed) * 1000 / perSecond * Durations.MILLISECOND;
+        return -Exact.min(undelayed - excess, 0) * 1000 / perSecond * Durations.MILLISECOND;
     }
 
     @Override
@@ -65,6 +65,17 @@ class NginxZone extends Limiter {
         cells[width * key] = nowMillis;
         cells[width * key + 1] = excess;
         return delayNanos(excess);
+    }
+
+    /** Without a branch on the verdict, which cannot be predicted. */
+    @Override
+    public long decide(int key, long nowNanos, long cost) {
+        long nowMillis = clock.at(nowNanos);
+        long excess = excess(key, nowMillis);
+        long refused = (burst - excess) >> 63;
+        cells[width * key] = (lastMillis(key) & refused) | (nowMillis & ~refused);
+        cells[width * key + 1] = (stored(key) & refused) | (excess & ~refused);
+        return delayNanos(excess) | refused;
     }
 
     @Override

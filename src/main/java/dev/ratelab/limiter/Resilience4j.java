@@ -134,6 +134,15 @@ public record Resilience4j() implements Product {
         }
 
         @Override
+        public long decide(int key, long nowNanos, long cost) {
+            // Moving to the present cycle first spares the steps their divisions.
+            if (nowNanos >= cells[2 * key]) {
+                charge(key, nowNanos, 0);
+            }
+            return decideInSteps(key, nowNanos, cost);
+        }
+
+        @Override
         long shortfallNanos(int key, long nowNanos, long cost) {
             return cost > permitsOf(1 + wholeCycles + Long.signum(restNanos))
                     ? Durations.NEVER

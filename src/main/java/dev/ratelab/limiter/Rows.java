@@ -13,8 +13,6 @@ final class Rows {
     private long[][] rows = {};
     private long allocatedBytes;
 
-    
-
     Rows(int keys) {
         growTo(keys);
     }

@@ -1,8 +1,8 @@
 package dev.ratelab.model;
 
-import java.nio.charset.StandardCharsets;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

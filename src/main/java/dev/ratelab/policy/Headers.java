@@ -37,19 +37,17 @@ public final class Headers {
 
     /** The headers for an attempt that the gate has just decided. The wait is a refusal's; any other's is never. */
     public static List<Header> of(Gate gate, Attempt attempt, long nowNanos, long waitNanos) {
-
         Layer layer = gate.tightest(attempt, nowNanos);
         if (layer == null || layer.limiter instanceof Permits) {
             return withRetryAfter(waitNanos, List.of());
         }
         Terms terms = layer.terms(gate.bound().policy());
         int slot = layer.slot(attempt);
-        return withRetryAfter(
-                waitNanos,
-                terms.headers(
-                        layer.limiter.remaining(slot, nowNanos),
-                        layer.limiter.resetNanos(slot, nowNanos, terms.limit),
-                        gate.bound().startEpochNanos() + nowNanos));
+        return terms.headers(
+                layer.limiter.remaining(slot, nowNanos),
+                layer.limiter.resetNanos(slot, nowNanos, terms.limit),
+                gate.bound().startEpochNanos() + nowNanos,
+                waitNanos);
     }
 
     /** Puts {@code Retry-After} first, if the wait is known and ends. */
@@ -60,18 +58,18 @@ public final class Headers {
         List<Header> headers = new ArrayList<>(1 + others.size());
         headers.add(new Header("Retry-After", Long.toString(seconds(waitNanos))));
         headers.addAll(others);
-        return headers;
+        return List.copyOf(headers);
     }
 
     /** One rule's headers. Any thread may ask for them. */
     public static final class Terms {
-        private record Said(long remaining, long resetSeconds, List<Header> headers) {}
+        private record Said(long remaining, long resetSeconds, long waitSeconds, List<Header> headers) {}
 
         private final Quota quota;
         private final long limit;
 
         /** A busy key is told the same many times over. A race here only makes the text again. */
-        private Said last = new Said(-1, -1, List.of());
+        private Said last = new Said(-1, -1, -1, List.of());
 
         public Terms(Policy policy, Rule rule) {
             Spec<Algorithm> limiter = policy.limiterOnNode(rule);
@@ -88,11 +86,16 @@ public final class Headers {
                     Long.toString(seconds(windowNanos)));
         }
 
-        public List<Header> headers(long remaining, long resetNanos, long nowEpochNanos) {
+        public List<Header> headers(long remaining, long resetNanos, long nowEpochNanos, long waitNanos) {
             long reset = seconds(quota.resetsAtUnixTime() ? Exact.plus(nowEpochNanos, resetNanos) : resetNanos);
+            long wait = waitNanos < Limiter.UNKNOWN ? seconds(waitNanos) : -1;
             Said said = last;
-            if (said.remaining() != remaining || said.resetSeconds() != reset) {
-                said = new Said(remaining, reset, quota.headers(Long.toString(remaining), Long.toString(reset)));
+            if (said.remaining() != remaining || said.resetSeconds() != reset || said.waitSeconds() != wait) {
+                said = new Said(
+                        remaining,
+                        reset,
+                        wait,
+                        withRetryAfter(waitNanos, quota.headers(Long.toString(remaining), Long.toString(reset))));
                 last = said;
             }
             return said.headers();

@@ -123,13 +123,11 @@ final class RedisLimit implements Limit {
     private Answer answer(Shared now, Visitor visitor, RedisScript.Reply reply) {
         boolean refused = reply.delayMicros() < 0;
         long waitNanos = refused ? nanos(reply.retryAfterMicros()) : Durations.NEVER;
-        List<Headers.Header> headers = Headers.withRetryAfter(
-                waitNanos,
-                reply.rule() <= 0
-                        ? List.of()
-                        : now.terms()
-                                .get(reply.rule() - 1)
-                                .headers(reply.remaining(), nanos(reply.resetMicros()), nanos(reply.nowMicros())));
+        List<Headers.Header> headers = reply.rule() <= 0
+                ? Headers.withRetryAfter(waitNanos, List.of())
+                : now.terms()
+                        .get(reply.rule() - 1)
+                        .headers(reply.remaining(), nanos(reply.resetMicros()), nanos(reply.nowMicros()), waitNanos);
         long verdict = refused ? Outcome.REFUSED : nanos(reply.delayMicros());
         record(visitor, new Hit.Shared(verdict, reply.rule() - 1, reply.remaining(), nanos(reply.resetMicros())));
         return refused ? new Answer.Refused(waitNanos, headers) : new Answer.Passed(verdict, verdict, headers);

@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.eclipse.jetty.http.HttpException;
+import org.eclipse.jetty.http.HttpField;
 import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpStatus;
@@ -49,16 +50,28 @@ final class Visitors {
     Visitor read(Request request) {
         HttpFields headers = request.getHeaders();
         Peer peer = sender(peer(request), headers);
-        String key = name(headers, KEY_HEADER);
+        String sentKey = null;
+        String tier = null;
+        String cost = null;
+        // One pass for all three, backwards so that the first of each counts. Jetty knows none of them by name.
+        for (int i = headers.size() - 1; i >= 0; i--) {
+            HttpField field = headers.getField(i);
+            if (field.getHeader() == null) {
+                sentKey = field.is(KEY_HEADER) ? field.getValue() : sentKey;
+                tier = field.is(Identity.TIER_HEADER) ? field.getValue() : tier;
+                cost = field.is(COST_HEADER) ? field.getValue() : cost;
+            }
+        }
+        String key = name(KEY_HEADER, sentKey);
         // Decoded and without dot segments, or /%6Cogin and /a/../login would walk around a rule for /login.
         String path = Objects.requireNonNullElse(request.getHttpURI().getCanonicalPath(), "/");
         return new Visitor(
                 key.isEmpty() ? peer.text() : posesAsAddress(key) ? "key:" + key : key,
                 peer.address(),
                 peer.text(),
-                name(headers, Identity.TIER_HEADER),
+                name(Identity.TIER_HEADER, tier),
                 new Call(request.getMethod(), path, Call.DEFAULT.status()),
-                cost(headers.get(COST_HEADER)));
+                cost(cost));
     }
 
     /** Such a key must get neither that address's quota nor its place on the allowlist. */
@@ -108,8 +121,7 @@ final class Visitors {
     }
 
     /** Empty if the header is missing, or is the dash that a log writes for that. */
-    private static String name(HttpFields headers, String header) {
-        String value = headers.get(header);
+    private static String name(String header, @Nullable String value) {
         if (value == null || value.equals("-")) {
             return "";
         }

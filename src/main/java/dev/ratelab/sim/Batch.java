@@ -16,9 +16,11 @@ public final class Batch {
     /** The id, and the ordinal, of the attempt in {@link #fromRow}. */
     public int firstId;
 
-    public int id(int row) { return firstId + row - fromRow; }
+    public int id(int row) {
+        return firstId + row - fromRow;
+    }
 
-Batch(Requests requests) {
+    Batch(Requests requests) {
         this.requests = requests;
         verdicts = new long[requests.client.length];
     }

@@ -1,45 +1,22 @@
 package dev.ratelab.sim;
 
 import dev.ratelab.limiter.Limiter;
-import dev.ratelab.model.Agenda;
-import dev.ratelab.model.Dice;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Exact;
-import dev.ratelab.model.Limits;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Requests;
 import dev.ratelab.policy.Gate;
 import dev.ratelab.policy.Headers;
+import dev.ratelab.sim.Events.Event;
 import dev.ratelab.traffic.Retry;
 import dev.ratelab.traffic.Traffic;
 import org.jspecify.annotations.Nullable;
 
-/** What happens to attempts once they arrive: verdicts, queues, the backend, replies, retries and users' next requests. */
+/** What the server does with attempts once they arrive: verdicts, queues, the backend and responses. */
 final class Engine {
-    /** What can fall due. At one instant the lower phase goes first, and all go before the next open-loop arrival. */
-    private enum Event {
-        FINISH(0),
-        SHED(0),
-        BACKEND_TIMEOUT(0),
-        START(1),
-        TIMER(1),
-        CLIENT_TIMEOUT(2),
-        RETRY(3),
-        USER(3);
-
-        final int phase;
-
-        Event(int phase) {
-            this.phase = phase;
-        }
-    }
-
-    private static final Event[] EVENTS = Event.values();
-    private static final int PHASE_BITS = 2;
-
     final Gate gate;
     final long[] outcomes = new long[Outcome.values().length];
-    Observer observer = Observer.NONE;
+    Observer observer = (Observer.Bulk) batch -> {};
     int arrivals;
 
     private final Traffic traffic;
@@ -54,15 +31,10 @@ final class Engine {
     private final Flight untracked = new Flight();
     private final Flights flights = new Flights();
 
-    // Responses are few and come soon; retries are many and come late. In one heap each would pay for the other.
-    private final Agenda serverEvents = new Agenda();
-    private final Agenda clientEvents = new Agenda();
-
     private final Turns turns = new Turns();
-    private final Crowds crowds;
+    private final Events events = new Events();
+    private final Clients clients;
     private final @Nullable Backend backend;
-    private final Dice jitter;
-    private int nextClosedLoopId;
 
     Engine(Setup setup) {
         traffic = setup.traffic();
@@ -77,12 +49,7 @@ final class Engine {
         reacts = traffic.reacts();
         repliesMatter = reacts || backend != null || gate.awaitsResponses();
         tracks = repliesMatter || gate.timed();
-        jitter = new Dice(seed, "/retries");
-        crowds = new Crowds(traffic);
-        nextClosedLoopId = setup.firstClosedLoopId();
-        for (int user = 0; user < crowds.users(); user++) {
-            wake(user, crowds.firstNanos(user));
-        }
+        clients = new Clients(setup, events, flights);
     }
 
     boolean tracks() {
@@ -91,16 +58,11 @@ final class Engine {
 
     /** When the next event falls due, or never. */
     long nextNanos() {
-        long due = Exact.min(serverEvents.nextDue(), clientEvents.nextDue());
-        return due == Durations.NEVER ? due : due >> PHASE_BITS;
-    }
-
-    private Agenda nextAgenda() {
-        return serverEvents.nextDue() < clientEvents.nextDue() ? serverEvents : clientEvents;
+        return events.nextNanos();
     }
 
     boolean nextIsArrival() {
-        return EVENTS[nextAgenda().detail()].phase == Event.RETRY.phase;
+        return events.next().phase == Event.RETRY.phase;
     }
 
     /** Decides an open-loop first attempt where {@link #tracks} is false. */
@@ -138,11 +100,9 @@ final class Engine {
     }
 
     void runNext() {
-        Agenda agenda = nextAgenda();
-        long nowNanos = agenda.nextDue() >> PHASE_BITS;
-        Event event = EVENTS[agenda.detail()];
-        int subject = agenda.subject();
-        agenda.removeFirst();
+        long nowNanos = events.nextNanos();
+        Event event = events.next();
+        int subject = events.take();
         Flight flight = event == Event.USER || event == Event.TIMER ? flights.take() : flights.get(subject);
         switch (event) {
             case FINISH -> respond(flight, Reply.SERVED, nowNanos);
@@ -150,11 +110,10 @@ final class Engine {
             case SHED -> respond(flight, Reply.OVERLOADED, nowNanos);
             case START -> start(flight, nowNanos);
             case TIMER -> turn(nowNanos);
-            case CLIENT_TIMEOUT -> reply(flight, Reply.TIMED_OUT, Durations.NEVER, nowNanos);
+            case CLIENT_TIMEOUT -> clients.reply(flight, Reply.TIMED_OUT, Durations.NEVER, nowNanos, observer);
             case RETRY -> arrive(flight);
             case USER -> {
-                crowds.send(subject, nowNanos, flight);
-                flight.id = nextClosedLoopId++;
+                clients.send(subject, nowNanos, flight);
                 arrive(flight);
             }
         }
@@ -185,7 +144,7 @@ final class Engine {
             return;
         }
         flight.holds++;
-        watchDeadline(flight, Durations.NEVER);
+        events.watchDeadline(flight, Durations.NEVER);
         observer.queued(flight);
         if (gate.pushedOut() != Gate.NOBODY) {
             Flight oldest = flights.get(gate.pushedOut());
@@ -201,7 +160,7 @@ final class Engine {
     private void awaitTurn(int slot, long nowNanos) {
         long nanos = gate.nextTurnNanos(slot, nowNanos);
         if (nanos != Durations.NEVER && turns.add(nanos, slot)) {
-            add(Event.TIMER, 0, nanos);
+            events.add(Event.TIMER, 0, nanos);
         }
     }
 
@@ -230,7 +189,7 @@ final class Engine {
         } else if (!repliesMatter) {
             observer.replied(flight, Reply.SERVED, true, nowNanos);
         } else if (backend != null && flight.timeNanos + verdict > nowNanos) {
-            schedule(Event.START, flight, flight.timeNanos + verdict);
+            events.schedule(Event.START, flight, flight.timeNanos + verdict);
         } else {
             start(flight, flight.timeNanos + verdict);
         }
@@ -238,17 +197,17 @@ final class Engine {
 
     private void start(Flight flight, long nowNanos) {
         if (backend == null) {
-            schedule(Event.FINISH, flight, nowNanos + flight.durationNanos);
+            events.schedule(Event.FINISH, flight, nowNanos + flight.durationNanos);
             return;
         }
         long doneNanos = backend.enter(nowNanos, flight.durationNanos);
         if (doneNanos == Backend.FULL) {
             // As an event, so that a long queue of refusals does not recurse.
-            schedule(Event.SHED, flight, nowNanos);
+            events.schedule(Event.SHED, flight, nowNanos);
         } else if (doneNanos - nowNanos > backend.timeoutNanos) {
-            schedule(Event.BACKEND_TIMEOUT, flight, nowNanos + backend.timeoutNanos);
+            events.schedule(Event.BACKEND_TIMEOUT, flight, nowNanos + backend.timeoutNanos);
         } else {
-            schedule(Event.FINISH, flight, doneNanos);
+            events.schedule(Event.FINISH, flight, doneNanos);
         }
     }
 
@@ -267,89 +226,35 @@ final class Engine {
                 admit(ticket, nowNanos);
             }
         }
-        reply(
+        clients.reply(
                 flight,
                 reply,
                 waitNanos >= Limiter.UNKNOWN
                         ? Durations.NEVER
                         : Exact.mulDiv(Headers.seconds(waitNanos), Durations.SECOND, 1),
-                nowNanos);
-    }
-
-    /** The client learns how its attempt ended, unless it has already stopped waiting. */
-    private void reply(Flight flight, Reply reply, long advisedNanos, long nowNanos) {
-        if (flight.answered) {
-            return;
-        }
-        flight.answered = true;
-        Retry retry = flight.retry;
-        boolean last = reply == Reply.SERVED || flight.attempt + 1 >= retry.attempts();
-        observer.replied(flight, reply, last, nowNanos);
-        if (!last) {
-            Flight again = flights.take();
-            again.copyFrom(flight);
-            again.answered = false;
-            again.holds = 0;
-            again.attempt++;
-            again.backoffNanos = retry.waitNanos(flight.attempt, flight.backoffNanos, advisedNanos, jitter);
-            again.timeNanos = Exact.plus(nowNanos, again.backoffNanos);
-            again.deadlineNanos = Durations.NEVER;
-            schedule(Event.RETRY, again, again.timeNanos);
-        } else if (flight.user >= 0) {
-            wake(flight.user, crowds.nextNanos(flight, nowNanos));
-        }
-    }
-
-    private void wake(int user, long nanos) {
-        if (nanos != Durations.NEVER) {
-            add(Event.USER, user, nanos);
-        }
-    }
-
-    private void schedule(Event event, Flight flight, long nanos) {
-        flight.holds++;
-        add(event, flight.ticket, nanos);
-        watchDeadline(flight, nanos);
-    }
-
-    /** Sets the client's timeout only once it may fire, so that a long one does not keep answered flights in memory. */
-    private void watchDeadline(Flight flight, long nextEventNanos) {
-        if (flight.deadlineNanos < nextEventNanos) {
-            flight.holds++;
-            add(Event.CLIENT_TIMEOUT, flight.ticket, flight.deadlineNanos);
-            flight.deadlineNanos = Durations.NEVER;
-        }
-    }
-
-    private void add(Event event, int subject, long nanos) {
-        Limits.checkDrainsBy(nanos);
-        Agenda agenda = event.phase < Event.CLIENT_TIMEOUT.phase ? serverEvents : clientEvents;
-        agenda.add(nanos << PHASE_BITS | event.phase, subject, event.ordinal());
+                nowNanos,
+                observer);
     }
 
     void copyFrom(Engine other) {
         gate.copyFrom(other.gate);
         flights.copyFrom(other.flights);
-        serverEvents.copyFrom(other.serverEvents);
-        clientEvents.copyFrom(other.clientEvents);
+        events.copyFrom(other.events);
         turns.copyFrom(other.turns);
-        crowds.copyFrom(other.crowds);
-        jitter.copyFrom(other.jitter);
+        clients.copyFrom(other.clients);
         if (backend != null && other.backend != null) {
             backend.copyFrom(other.backend);
         }
         System.arraycopy(other.outcomes, 0, outcomes, 0, outcomes.length);
         arrivals = other.arrivals;
-        nextClosedLoopId = other.nextClosedLoopId;
     }
 
     long heapBytes() {
         return gate.heapBytes()
                 + flights.heapBytes()
                 + turns.heapBytes()
-                + serverEvents.heapBytes()
-                + clientEvents.heapBytes()
-                + 4L * crowds.users()
+                + events.heapBytes()
+                + clients.heapBytes()
                 + (backend == null ? 0 : backend.heapBytes());
     }
 }

@@ -5,16 +5,17 @@ import dev.ratelab.model.Outcome;
 /** Watches one policy's run. Calls come in the order of simulated time. */
 public interface Observer {
     /** An observer that can be given a whole batch in place of every other call. */
-interface Bulk extends Observer {
-int NOBODY = -1;
-int EVERYONE = -2;
+    interface Bulk extends Observer {
+        int NOBODY = -1;
+        int EVERYONE = -2;
 
-void decided(Batch batch);
+        void decided(Batch batch);
 
-/** The client at whose requests it looks at the gate, and which therefore come one by one. */
-default int singledOut() { return NOBODY; } }
-
-    Observer NONE = (Bulk) batch -> {};
+        /** The client at whose requests it looks at the gate, and which therefore come one by one. */
+        default int singledOut() {
+            return NOBODY;
+        }
+    }
 
     /** The attempt is about to be decided; the gate still holds the state before it. */
     default void arriving(Flight flight) {}

@@ -11,7 +11,11 @@ class Observers implements Observer {
     }
 
     static Observer of(Observer first, Observer second) {
-        return first instanceof Bulk one && second instanceof Bulk other && one.singledOut() == Bulk.NOBODY && other.singledOut() == Bulk.NOBODY ? new InBulk(one, other)
+        return first instanceof Bulk one
+                        && second instanceof Bulk other
+                        && one.singledOut() == Bulk.NOBODY
+                        && other.singledOut() == Bulk.NOBODY
+                ? new InBulk(one, other)
                 : new Observers(first, second);
     }
 

@@ -84,7 +84,9 @@ public final class Simulation {
             int stop = (int) Math.min(mostArrivals, (long) before + STRIDE);
             if (engine.tracks()) {
                 runTracked(lastNanos, stop);
-            } else if (engine.observer instanceof Observer.Bulk bulk && bulk.singledOut() != Observer.Bulk.EVERYONE && engine.gate.decidesInBulk()) {
+            } else if (engine.observer instanceof Observer.Bulk bulk
+                    && bulk.singledOut() != Observer.Bulk.EVERYONE
+                    && engine.gate.decidesInBulk()) {
                 runBatches(lastNanos, stop, bulk);
             } else {
                 runUntracked(lastNanos, stop);
@@ -142,7 +144,9 @@ public final class Simulation {
     }
 
     private void runUntracked(long lastNanos, int stop) {
-        while (block.size > 0 && engine.arrivals < stop && block.timeNanos[row] <= lastNanos) { offerUntracked(); }
+        while (block.size > 0 && engine.arrivals < stop && block.timeNanos[row] <= lastNanos) {
+            offerUntracked();
+        }
     }
 
     private void runTracked(long lastNanos, int stop) {

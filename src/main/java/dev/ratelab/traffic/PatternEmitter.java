@@ -182,7 +182,11 @@ public final class PatternEmitter extends Emitter {
         /** Fills in all but the time of the block's last rows. Drawing clients in a loop of their own overlaps its cache misses. */
         private void complete(Requests block, int fromRow, long firstTurn, boolean random) {
             for (int row = fromRow; row < block.size; row++) {
-                block.client[row] = skewed != null ? skewed.sample() : clients == 1 ? 0 : random ? who.below(clients) : (int) ((firstTurn + row - fromRow) % clients);
+                block.client[row] = skewed != null
+                        ? skewed.sample()
+                        : clients == 1
+                                ? 0
+                                : random ? who.below(clients) : (int) ((firstTurn + row - fromRow) % clients);
             }
             for (int row = fromRow; row < block.size; row++) {
                 block.caller[row] = firstCaller + block.client[row];
@@ -226,9 +230,14 @@ public final class PatternEmitter extends Emitter {
 
         @Override
         public void emit(Requests block, long lastNanos) {
-            int fromRow = block.size; long firstTurn = position.count;
-while (!block.full() && nextNanos <= lastNanos) { block.timeNanos[block.size++] = nextNanos; position.count++; advance(); }
-draws.complete(block, fromRow, firstTurn, schedule.random());
+            int fromRow = block.size;
+            long firstTurn = position.count;
+            while (!block.full() && nextNanos <= lastNanos) {
+                block.timeNanos[block.size++] = nextNanos;
+                position.count++;
+                advance();
+            }
+            draws.complete(block, fromRow, firstTurn, schedule.random());
         }
 
         @Override

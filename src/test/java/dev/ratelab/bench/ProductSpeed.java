@@ -29,11 +29,25 @@ final class ProductSpeed implements Benchmark {
                     "aspnet-sliding-window",
                     "{'type': 'aspnet-sliding-window', 'permitLimit': 10, 'window': '1s', 'segmentsPerWindow': 5}"),
             Map.entry("aspnet-token-bucket", ASPNET_BUCKET.formatted("")),
-            Map.entry("aspnet-token-bucket, queue of 5", QUEUED),
-            Map.entry("for scale: concurrency, queue of 5", "{'type': 'concurrency', 'limit': 1, 'queue': 5}"),
             Map.entry("redis-counter", Lab.window("redis-counter", 10, "1s")),
             Map.entry("redis-log", Lab.window("redis-log", 10, "1s")),
-            Map.entry("redis-token-bucket", "{'type': 'redis-token-bucket', 'capacity': 10, 'refillPerSecond': 10}"));
+            Map.entry("redis-token-bucket", "{'type': 'redis-token-bucket', 'capacity': 10, 'refillPerSecond': 10}"),
+            Map.entry("waiting: nginx", "{'type': 'nginx', 'rate': '10r/s', 'burst': 9}"),
+            Map.entry(
+                    "waiting: resilience4j",
+                    "{'type': 'resilience4j', 'limitForPeriod': 10, 'limitRefreshPeriod': '1s', 'timeoutDuration': '500ms'}"),
+            Map.entry(
+                    "waiting: aspnet-fixed-window",
+                    "{'type': 'aspnet-fixed-window', 'permitLimit': 10, 'window': '1s', 'queueLimit': 5}"),
+            Map.entry(
+                    "waiting: aspnet-sliding-window",
+                    "{'type': 'aspnet-sliding-window', 'permitLimit': 10, 'window': '1s', 'segmentsPerWindow': 5, 'queueLimit': 5}"),
+            Map.entry("waiting: aspnet-token-bucket", QUEUED),
+            Map.entry(
+                    "waiting: the same, newest first",
+                    ASPNET_BUCKET.formatted(", 'queueLimit': 5, 'queueProcessingOrder': 'NewestFirst'")),
+            Map.entry(
+                    "waiting: the textbook leaky bucket", "{'type': 'leaky-bucket', 'capacity': 10, 'rate': '10/s'}"));
 
     @Override
     public String name() {

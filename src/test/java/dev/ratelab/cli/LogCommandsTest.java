@@ -11,10 +11,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Logs through the command line: options, the diff, and the preset that ships with one. */
 class LogCommandsTest {
@@ -45,6 +48,25 @@ class LogCommandsTest {
 
     private static int offered(Shell run) {
         return run.json().at("/policies/0/offered").asInt();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "run",
+                "compare",
+                "clients",
+                "diff",
+                "explain --request 0",
+                "worst-case --span 1s",
+                "export --to nginx"
+            })
+    void everyCommandSaysOnceThatALineWasSkipped(String command) throws IOException {
+        Files.writeString(log, "soon,late,/b\n", StandardOpenOption.APPEND);
+        Shell shell = Shell.run(Stream.concat(Stream.of(command.split(" ")), Stream.of(policies, "--log", log))
+                .toArray());
+        assertThat(shell.status()).as(shell.err()).isZero();
+        assertThat(shell.err()).containsOnlyOnce("skipped 1 unreadable line");
     }
 
     @Test

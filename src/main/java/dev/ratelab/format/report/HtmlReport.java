@@ -1,9 +1,9 @@
 package dev.ratelab.format.report;
 
-import dev.ratelab.analysis.Together;
 import dev.ratelab.analysis.ClientTable;
 import dev.ratelab.analysis.PolicyDiff;
 import dev.ratelab.analysis.Results;
+import dev.ratelab.analysis.Together;
 import dev.ratelab.format.DiffText;
 import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.format.Table;
@@ -99,16 +99,22 @@ public final class HtmlReport {
 
     private void addClients() {
         page.text("h2", "Most affected clients");
-        Together.map(scenario.policies(), progress, this::clientsSection).forEach(section -> page.within("section", section));
+        Together.map(scenario.policies(), progress, this::clientsSection)
+                .forEach(section -> page.within("section", section));
     }
 
     /** Keeps only what it will write, since a whole table of clients may be large. */
     private Runnable clientsSection(Policy policy, Progress watchful) {
         ClientTable clients = ClientTable.of(Setup.of(scenario, traffic, policy), scenario.peakSpanNanos(), watchful);
         int[] rows = clients.rows("", ClientTable.Column.REJECTED, true);
-        long affected = Arrays.stream(rows).filter(client -> clients.rejected(client) > 0).count();
+        long affected = Arrays.stream(rows)
+                .filter(client -> clients.rejected(client) > 0)
+                .count();
         Table worst = Tables.clients(clients, Arrays.stream(rows).limit(Math.min(affected, MOST_ROWS)));
-        String verdict = affected == 0 ? "No client is refused." : "Refuses requests of " + Numbers.grouped(affected) + " of " + Words.count(rows.length, "client") + ".";
+        String verdict = affected == 0
+                ? "No client is refused."
+                : "Refuses requests of " + Numbers.grouped(affected) + " of " + Words.count(rows.length, "client")
+                        + ".";
         return () -> {
             page.text("h3", policy.name()).text("p", verdict);
             addFirstRows(worst, affected);

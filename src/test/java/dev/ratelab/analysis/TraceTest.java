@@ -1,0 +1,62 @@
+package dev.ratelab.analysis;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Progress;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.Simulation;
+import dev.ratelab.testing.Lab;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A lone rule is traced in batches. Matching every path changes no decision, but makes it go one request at a time. */
+class TraceTest {
+    private static Lane lane(String rule) {
+        Scenario scenario = Lab.scenario(
+                "'duration': '40s'",
+                "{'clients': 30, 'skew': 1, 'pattern': {'type': 'poisson', 'rate': '200/s'}}",
+                "{'rules': [" + rule + "]}");
+        Setup setup = Lab.setup(scenario);
+        Recording recording = Recording.of(setup, scenario.peakSpanNanos(), 1 << 20, Progress.NONE);
+        return Lane.of(
+                recording,
+                Approximation.ifEstimated(recording, Progress.NONE),
+                Focus.find(setup, 1, 0, Progress.NONE),
+                new Viewport(30 * Durations.SECOND, 31 * Durations.SECOND, 300),
+                Progress.NONE);
+    }
+
+    private static List<String> points(Series series) {
+        return IntStream.range(0, series.size())
+                .mapToObj(i -> series.nanos(i) + " " + series.value(i))
+                .toList();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "'limiter': {'type': 'sliding-counter', 'limit': 9, 'window': '2s'}",
+                "'limiter': {'type': 'leaky-bucket', 'capacity': 9, 'rate': '4/s'}",
+                "'key': 'global', 'limiter': {'type': 'fixed-window', 'limit': 70, 'window': '400ms'}"
+            })
+    void batchesDrawWhatSingleRequestsDraw(String rule) {
+        Lane batched = lane("{" + rule + "}");
+        Lane single = lane("{'match': {'path': '*'}, " + rule + "}");
+
+        assertThat(new Simulation(batched.recording().setup()).gate().decidesInBulk())
+                .isTrue();
+        assertThat(new Simulation(single.recording().setup()).gate().decidesInBulk())
+                .isFalse();
+        assertThat(batched.error()).isEqualTo(single.error());
+        assertThat(batched.trace().bins()).isEqualTo(single.trace().bins());
+        assertThat(batched.trace().marks()).isPresent().isEqualTo(single.trace().marks());
+        assertThat(points(batched.trace().state()))
+                .isEqualTo(points(single.trace().state()));
+        assertThat(points(batched.trace().served()))
+                .isEqualTo(points(single.trace().served()));
+    }
+}
