@@ -6,12 +6,15 @@ import javafx.scene.Node;
 
 /** Greys out results that an edit has outdated, unless the new ones come so soon that it would only flicker. */
 public final class Staleness {
+    /** Faded and not disabled, which would send the keyboard's focus elsewhere. */
+    private static final double FADED = 0.4;
+
     private final PauseTransition grace = new PauseTransition(javafx.util.Duration.millis(150));
     private final List<Node> results;
 
     public Staleness(Node... results) {
         this.results = List.of(results);
-        grace.setOnFinished(event -> this.results.forEach(node -> node.setDisable(true)));
+        grace.setOnFinished(event -> fade(true));
     }
 
     public void outdated() {
@@ -20,6 +23,13 @@ public final class Staleness {
 
     public void fresh() {
         grace.stop();
-        results.forEach(node -> node.setDisable(false));
+        fade(false);
+    }
+
+    private void fade(boolean stale) {
+        for (Node node : results) {
+            node.setOpacity(stale ? FADED : 1);
+            node.setMouseTransparent(stale);
+        }
     }
 }

@@ -29,6 +29,7 @@ import javafx.scene.control.Label;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 import javafx.scene.control.TextField;
+import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
@@ -88,6 +89,7 @@ public final class ClientsView implements View {
                                 table,
                                 Ui.row(count, Ui.spacer(), show, why)))),
                 "page");
+        root.setOnKeyTyped(this::typeToSearch);
     }
 
     private void addColumns() {
@@ -139,9 +141,21 @@ public final class ClientsView implements View {
         }
     }
 
+    /** Not the search field, whose blinking caret would keep a resting window drawing. Typing goes there all the same. */
     @Override
     public void focus() {
-        search.requestFocus();
+        table.requestFocus();
+    }
+
+    private void typeToSearch(KeyEvent event) {
+        if (!search.isFocused()
+                && !event.isShortcutDown()
+                && !event.isAltDown()
+                && event.getCharacter().matches("[^\\p{Cc}\\s]+")) {
+            search.requestFocus();
+            search.setText(event.getCharacter());
+            search.end();
+        }
     }
 
     private void showInLanes() {

@@ -105,16 +105,16 @@ final class DiffPane extends VBox {
         Grids.column(
                 requests,
                 "at",
-                125,
+                110,
                 PolicyDiff.Change::timeNanos,
                 nanos -> Durations.clock(nanos, Durations.MILLISECOND));
         Grids.column(
                 requests,
                 "request",
-                150,
+                130,
                 change -> change.call().method() + " " + change.call().path(),
                 Words::printable);
-        Grids.column(requests, "is", 120, DiffText::word, word -> word);
+        Grids.column(requests, "is", 150, DiffText::word, word -> word);
     }
 
     private void count(String title, Function<PolicyDiff.Row, Long> value) {
