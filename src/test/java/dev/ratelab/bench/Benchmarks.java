@@ -11,7 +11,7 @@ public final class Benchmarks {
             new EventRate(),
             new ProductSpeed(),
             new TranslationSpeed(),
-            new StartSpeed(),
+            new Everywhere(), new StartSpeed(),
             new WindowSpeed(),
             new ServeSpeed(),
             new LiveSpeed(),

@@ -18,12 +18,25 @@ final class StartSpeed implements Benchmark {
     private static final int WIDTH = 1600;
     private static final int HEIGHT = 960;
 
-    /** A patch of the screen that holds nothing but lanes. */
-    private static final int FIRST_ROW = 300;
+    /** Holds nothing but lanes. */
+    private static final Patch CHART = new Patch(new java.awt.Rectangle(600, 300, 800, 100), Palette.LIGHT.allowed());
 
-    private static final int LAST_ROW = 400;
-    private static final int FIRST_COLUMN = 600;
-    private static final int LAST_COLUMN = 1400;
+    /** Left of the opening figure, where the cards come. */
+    private static final Patch CARDS = new Patch(new java.awt.Rectangle(10, 300, 100, 100), Palette.LIGHT.card());
+
+    /** A part of the screen, and the colour that is awaited there. */
+    private record Patch(java.awt.Rectangle area, java.awt.Color colour) {
+        boolean showsOn(IntBuffer screen) {
+            for (int row = area.y; row < area.y + area.height; row += 2) {
+                for (int column = area.x; column < area.x + area.width; column += 2) {
+                    if (((screen.get(row * WIDTH + column) ^ colour.getRGB()) & 0xffffff) == 0) {
+                        return true;
+                    }
+                }
+            }
+            return false;
+        }
+    }
 
     @Override
     public String name() {
@@ -75,12 +88,17 @@ final class StartSpeed implements Benchmark {
                     Empty.class.getName(),
                     Palette.hex(Palette.LIGHT.allowed()));
             List<String> lab = List.of(Path.of("ratelab").toAbsolutePath().toString());
-            double[][] seconds = new double[2][1 + 2 * Bench.ROUNDS];
+            double[][] seconds = new double[3][1 + 2 * Bench.ROUNDS];
+            // The first launch may still have to make its class archive.
             for (int round = -1; round < seconds[0].length; round++) {
-                seconds[0][Math.max(0, round)] = secondsToShow(lab, display, folder, screen);
-                seconds[1][Math.max(0, round)] = secondsToShow(empty, display, folder, screen);
+                double[] own = secondsToShow(lab, display, folder, screen, CHART, CARDS);
+                seconds[0][Math.max(0, round)] = own[0];
+                seconds[1][Math.max(0, round)] = own[1];
+                seconds[2][Math.max(0, round)] = secondsToShow(empty, display, folder, screen, CHART)[0];
             }
-            bench.report("the first chart", Bench.median(seconds[0]), "an empty window", Bench.median(seconds[1]), "s");
+            double baseline = Bench.median(seconds[2]);
+            bench.report("the first chart", Bench.median(seconds[0]), "an empty window", baseline, "s");
+            bench.report("the controls", Bench.median(seconds[1]), "an empty window", baseline, "s");
         } finally {
             server.destroy();
             server.waitFor();
@@ -96,7 +114,7 @@ final class StartSpeed implements Benchmark {
         }
     }
 
-    private static double secondsToShow(List<String> command, String display, Path home, IntBuffer screen)
+    private static double[] secondsToShow(List<String> command, String display, Path home, IntBuffer screen, Patch... patches)
             throws Exception {
         ProcessBuilder builder =
                 new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.DISCARD);
@@ -104,28 +122,19 @@ final class StartSpeed implements Benchmark {
         builder.environment().put("JAVA_TOOL_OPTIONS", "-Duser.home=" + home + " -Djava.util.prefs.userRoot=" + home);
         long startNanos = System.nanoTime();
         Process process = builder.start();
-        while (!shows(screen)) {
-            if (process.waitFor(5, TimeUnit.MILLISECONDS)) {
-                throw new IllegalStateException(command + " exited " + process.exitValue());
+        double[] seconds = new double[patches.length];
+        for (int i = 0; i < patches.length; i++) {
+            while (!patches[i].showsOn(screen)) {
+                if (process.waitFor(5, TimeUnit.MILLISECONDS)) {
+                    throw new IllegalStateException(command + " exited " + process.exitValue());
+                }
             }
+            seconds[i] = (System.nanoTime() - startNanos) / 1e9;
         }
-        double seconds = (System.nanoTime() - startNanos) / 1e9;
         process.destroyForcibly().waitFor();
-        while (shows(screen)) {
+        while (CHART.showsOn(screen) || CARDS.showsOn(screen)) {
             Thread.onSpinWait();
         }
         return seconds;
-    }
-
-    private static boolean shows(IntBuffer screen) {
-        int wanted = Palette.LIGHT.allowed().getRGB() & 0xffffff;
-        for (int row = FIRST_ROW; row < LAST_ROW; row += 2) {
-            for (int column = FIRST_COLUMN; column < LAST_COLUMN; column += 2) {
-                if ((screen.get(row * WIDTH + column) & 0xffffff) == wanted) {
-                    return true;
-                }
-            }
-        }
-        return false;
     }
 }

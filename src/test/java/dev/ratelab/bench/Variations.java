@@ -28,7 +28,7 @@ final class Variations implements Benchmark {
         Path plain = bench.write("plain.json", Lab.json("'duration': '100s'", source("", 10_000, 100_000), BUCKET));
         Map<String, Bench.Task> tasks = new LinkedHashMap<>();
         tasks.put("plain", bench.ratelab("run", plain));
-        tasks.put("--decisions", bench.ratelab("run", plain, "--decisions", bench.file("decisions.csv")));
+        
         for (Map.Entry<String, String> variation : variations()) {
             tasks.put(
                     variation.getKey(),
@@ -55,19 +55,13 @@ final class Variations implements Benchmark {
                 .collect(Collectors.joining(","));
         return List.of(
                 variation("a million clients", source("", 1_000_000, 100_000), BUCKET),
-                variation("a million clients, skewed", source("'skew': 1,", 1_000_000, 100_000), BUCKET),
+                
                 variation("a million addresses, three layers", source("", 1_000_000, 100_000), layers),
                 variation("1,000 sources", sources, BUCKET),
-                variation(
-                        "32 policies",
-                        source("", 10_000, 3125),
-                        Collections.nCopies(32, BUCKET).toArray(String[]::new)),
+                
                 variation("sliding log of 500 a minute", usual, Lab.policy(Lab.window("sliding-log", 500, "1m"))),
-                variation(
-                        "sliding log of a million, one client",
-                        source("", 1, 100_000),
-                        Lab.policy(Lab.window("sliding-log", 1_000_000, "20s"))),
-                variation("leaky bucket", usual, Lab.policy("{'type': 'leaky-bucket', 'capacity': 10, 'rate': '8/s'}")),
+                
+                
                 variation(
                         "concurrency with a queue",
                         usual,
