@@ -1,25 +1,25 @@
 package dev.ratelab.bench;
 
 import dev.ratelab.gui.App;
-import java.util.concurrent.CompletableFuture;
-import dev.ratelab.testing.Desk;
-import java.util.stream.IntStream;
-import dev.ratelab.testing.Lab;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import javafx.application.Platform;
-import dev.ratelab.policy.Policy;
-import dev.ratelab.policy.Rule;
-import dev.ratelab.sim.Scenario;
 import dev.ratelab.gui.Screenshot;
+import dev.ratelab.gui.lanes.TimelineModel;
+import dev.ratelab.limiter.TokenBucket;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.model.Spot;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.testing.Desk;
+import dev.ratelab.testing.Lab;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import dev.ratelab.gui.lanes.TimelineModel;
-import dev.ratelab.limiter.TokenBucket;
+import javafx.application.Platform;
 
 /** Every command and every view on awkward inputs, each as a multiple of a plain run of the same input. */
 final class Everywhere implements Benchmark {
@@ -46,17 +46,20 @@ final class Everywhere implements Benchmark {
                 input("limits of 300,000", "1000s", 2, 0, "1000/s", policies(4, 300_000, "15m")));
     }
 
-    private static Map.Entry<String, String> input(String name, String duration, int clients, int skewPercent, String rate, String[] policies) {
-        String source = "{'clients': %d, 'skew': %s, 'pattern': {'type': 'poisson', 'rate': '%s'}}".formatted(clients, skewPercent / 100.0, rate);
+    private static Map.Entry<String, String> input(
+            String name, String duration, int clients, int skewPercent, String rate, String[] policies) {
+        String source = "{'clients': %d, 'skew': %s, 'pattern': {'type': 'poisson', 'rate': '%s'}}"
+                .formatted(clients, skewPercent / 100.0, rate);
         return Map.entry(name, Lab.json("'duration': '" + duration + "'", source, policies));
     }
 
     private static String[] policies(int count, int limit, String window) {
         List<String> windows = List.of("fixed-window", "sliding-log", "sliding-counter");
         return IntStream.range(0, count)
-                .mapToObj(i -> Lab.policy(i % 4 == 0
-                        ? Lab.bucket(limit + i / 4, limit + "/" + window)
-                        : Lab.window(windows.get(i % 4 - 1), limit + i / 4, window)))
+                .mapToObj(i -> Lab.policy(
+                        i % 4 == 0
+                                ? Lab.bucket(limit + i / 4, limit + "/" + window)
+                                : Lab.window(windows.get(i % 4 - 1), limit + i / 4, window)))
                 .toArray(String[]::new);
     }
 
@@ -69,7 +72,8 @@ final class Everywhere implements Benchmark {
             tasks.put("--decisions", bench.ratelab("run", file, "--decisions", bench.file("out.csv")));
             tasks.put("--chart", bench.ratelab("run", file, "--chart", bench.file("out.png")));
             tasks.put("--report", bench.ratelab("run", file, "--report", bench.file("out.html")));
-            Stream.of("compare", "clients", "diff").forEach(command -> tasks.put(command, bench.ratelab(command, file)));
+            Stream.of("compare", "clients", "diff")
+                    .forEach(command -> tasks.put(command, bench.ratelab(command, file)));
             tasks.put("explain", bench.ratelab("explain", file, "--request", 900));
             tasks.put("worst-case", bench.ratelab("worst-case", file, "--span", "1h"));
             tasks.put("tune", bench.ratelab("tune", file, "--vary", "capacity=1..1000000", "--max-rejected", "20%"));
@@ -81,8 +85,8 @@ final class Everywhere implements Benchmark {
                     .lines()
                     .map(line -> line.split("\t", -1))
                     .forEach(cells -> times.put("window: " + cells[0], Double.parseDouble(cells[1])));
-            times.forEach((label, each) -> bench.note(
-                    input.getKey() + ": " + label, "%7.2f s  %5.2f runs", each, each / seconds[0]));
+            times.forEach((label, each) ->
+                    bench.note(input.getKey() + ": " + label, "%7.2f s  %5.2f runs", each, each / seconds[0]));
         }
     }
 
@@ -94,7 +98,8 @@ final class Everywhere implements Benchmark {
             Desk desk = Desk.open(App.FIRST_PRESET).rest(0);
             TimelineModel timeline = desk.main.simulate().timeline();
             time(desk, "open", () -> desk.main.files().open(List.of(Path.of(args[0]))));
-            long endNanos = Desk.get(() -> desk.session.playback().endNanosProperty().get());
+            long endNanos =
+                    Desk.get(() -> desk.session.playback().endNanosProperty().get());
             time(desk, "edit a limit", () -> desk.session.document().edit(Views::doubleFirstBucket));
             time(desk, "scrub", () -> desk.session.playback().seek(endNanos * 3 / 4));
             time(desk, "zoom to a millionth", () -> timeline.show(endNanos * 3 / 4, endNanos / 1_000_000));
@@ -108,8 +113,14 @@ final class Everywhere implements Benchmark {
             Policy first = scenario.policies().get(0);
             Rule rule = first.rules().get(0);
             Settings bucket = rule.limiter().settings();
-            Rule larger = rule.with(new Spec<>(rule.limiter().type(), bucket.with(TokenBucket.CAPACITY, 2 * bucket.get(TokenBucket.CAPACITY))));
-            return scenario.change(Scenario.ROOT, own -> Spot.withItems(own, Scenario.POLICIES, all -> all.set(0, first.withRules(List.of(larger)).settings())));
+            Rule larger = rule.with(new Spec<>(
+                    rule.limiter().type(), bucket.with(TokenBucket.CAPACITY, 2 * bucket.get(TokenBucket.CAPACITY))));
+            return scenario.change(
+                    Scenario.ROOT,
+                    own -> Spot.withItems(
+                            own,
+                            Scenario.POLICIES,
+                            all -> all.set(0, first.withRules(List.of(larger)).settings())));
         }
 
         private static void time(Desk desk, String label, Runnable action) {

@@ -114,8 +114,8 @@ final class StartSpeed implements Benchmark {
         }
     }
 
-    private static double[] secondsToShow(List<String> command, String display, Path home, IntBuffer screen, Patch... patches)
-            throws Exception {
+    private static double[] secondsToShow(
+            List<String> command, String display, Path home, IntBuffer screen, Patch... patches) throws Exception {
         ProcessBuilder builder =
                 new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.DISCARD);
         builder.environment().put("DISPLAY", display);

@@ -2,7 +2,6 @@ package dev.ratelab.bench;
 
 import dev.ratelab.testing.Lab;
 import java.nio.file.Path;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +27,7 @@ final class Variations implements Benchmark {
         Path plain = bench.write("plain.json", Lab.json("'duration': '100s'", source("", 10_000, 100_000), BUCKET));
         Map<String, Bench.Task> tasks = new LinkedHashMap<>();
         tasks.put("plain", bench.ratelab("run", plain));
-        
+
         for (Map.Entry<String, String> variation : variations()) {
             tasks.put(
                     variation.getKey(),
@@ -55,13 +54,9 @@ final class Variations implements Benchmark {
                 .collect(Collectors.joining(","));
         return List.of(
                 variation("a million clients", source("", 1_000_000, 100_000), BUCKET),
-                
                 variation("a million addresses, three layers", source("", 1_000_000, 100_000), layers),
                 variation("1,000 sources", sources, BUCKET),
-                
                 variation("sliding log of 500 a minute", usual, Lab.policy(Lab.window("sliding-log", 500, "1m"))),
-                
-                
                 variation(
                         "concurrency with a queue",
                         usual,

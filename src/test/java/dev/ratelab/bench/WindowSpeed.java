@@ -44,7 +44,8 @@ final class WindowSpeed implements Benchmark {
         Stream<String> display = Stream.of("xvfb-run", "-a", "-s", "-screen 0 1600x960x24");
         Stream<String> java = Stream.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "@scripts/window.options", "-Djava.awt.headless=true",
+                "@scripts/window.options",
+                "-Djava.awt.headless=true",
                 "-Dprism.lcdtext=false",
                 "-Djavafx.animation.pulse=" + pulsesPerSecond,
                 "-cp",

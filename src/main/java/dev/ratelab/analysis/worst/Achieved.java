@@ -3,6 +3,7 @@ package dev.ratelab.analysis.worst;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Requests;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.sim.Batch;
 import dev.ratelab.sim.Flight;
 import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.Setup;
@@ -10,14 +11,15 @@ import dev.ratelab.sim.Simulation;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
 import dev.ratelab.traffic.Weighted;
-import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
-import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** What the present traffic got through a policy: the most cost served to one client in a span of any length. */
 public final class Achieved {
@@ -29,31 +31,36 @@ public final class Achieved {
     /** Each client's services by time. The busiest client comes first. */
     private final List<Services> clients;
 
-    private static final class Services {
-        final LongArrayList nanos = new LongArrayList(2);
-        final LongArrayList costs = new LongArrayList(2);
-        long total;
-
-        void sort() {
-            long[] times = nanos.elements();
-            if (IntStream.range(1, nanos.size()).anyMatch(i -> times[i] < times[i - 1])) {
-                LongArrays.quickSort(times, costs.elements(), 0, nanos.size());
+    /** One client's stretch of two columns that all share. */
+    @SuppressWarnings("ArrayRecordComponent") // Nothing compares them.
+    private record Services(long[] times, int[] each, int from, int to, long total) {
+        static Services sorted(long[] times, int[] costs, int from, int to) {
+            long total = 0;
+            boolean inOrder = true;
+            for (int i = from; i < to; i++) {
+                total += costs[i];
+                inOrder &= i == from || times[i - 1] <= times[i];
             }
+            if (!inOrder) {
+                it.unimi.dsi.fastutil.Arrays.quickSort(from, to, (a, b) -> Long.compare(times[a], times[b]), (a, b) -> {
+                    LongArrays.swap(times, a, b);
+                    IntArrays.swap(costs, a, b);
+                });
+            }
+            return new Services(times, costs, from, to, total);
         }
 
         /** The peak, or the record if that is higher. It follows the shortest run that would beat the record, which seldom does. */
         long peak(long spanNanos, long record) {
-            long[] times = nanos.elements();
-            long[] each = costs.elements();
             long peak = record;
             long held = 0;
-            for (int first = 0, last = 0; last < nanos.size(); last++) {
+            for (int first = from, last = from; last < to; last++) {
                 held += each[last];
                 while (held - each[first] > peak) {
                     held -= each[first++];
                 }
                 if (held > peak && times[last] - times[first] < spanNanos) {
-                    while (first > 0 && times[last] - times[first - 1] < spanNanos) {
+                    while (first > from && times[last] - times[first - 1] < spanNanos) {
                         held += each[--first];
                     }
                     peak = held;
@@ -63,29 +70,67 @@ public final class Achieved {
         }
     }
 
+    /** Lists what is served as it comes, since grouping it by client afterwards misses the cache far less. */
+    private static final class Served implements Observer.Bulk {
+        private final long countedRules;
+        private final LongArrayList nanos = new LongArrayList();
+        private final IntArrayList clients = new IntArrayList();
+        private final IntArrayList costs = new IntArrayList();
+
+        Served(List<Rule> rules) {
+            countedRules = IntStream.range(0, rules.size())
+                    .filter(i -> !rules.get(i).dryRun() && !rules.get(i).lendsPermits())
+                    .mapToLong(i -> 1L << i)
+                    .sum();
+        }
+
+        @Override
+        public void decided(Flight flight, long verdict, long nowNanos) {
+            if (countedRules == 0 || (flight.matchedMask & countedRules) != 0) {
+                add(flight.timeNanos, verdict, flight.client, flight.cost);
+            }
+        }
+
+        @Override
+        public void decided(Batch batch) {
+            Requests block = batch.requests;
+            for (int row = batch.fromRow; row < batch.toRow; row++) {
+                add(block.timeNanos[row], batch.verdicts[row], block.client[row], block.cost[row]);
+            }
+        }
+
+        private void add(long arrivalNanos, long verdict, int client, int cost) {
+            if (verdict >= 0) {
+                nanos.add(arrivalNanos + verdict);
+                clients.add(client);
+                costs.add(cost);
+            }
+        }
+
+        Stream<Services> byClient(int count) {
+            int[] starts = new int[count + 1];
+            clients.forEach((int client) -> starts[client]++);
+            Arrays.parallelPrefix(starts, Integer::sum);
+            long[] times = new long[nanos.size()];
+            int[] each = new int[times.length];
+            for (int i = times.length - 1; i >= 0; i--) {
+                int at = --starts[clients.getInt(i)];
+                times[at] = nanos.getLong(i);
+                each[at] = costs.getInt(i);
+            }
+            return IntStream.range(0, count)
+                    .filter(client -> starts[client] < starts[client + 1])
+                    .mapToObj(client -> Services.sorted(times, each, starts[client], starts[client + 1]));
+        }
+    }
+
     /** If the policy limits any rate, requests that meet no such rule are not counted: an allowed client's, for one. */
     public Achieved(Setup setup, Progress progress) {
-        Int2ObjectMap<Services> byClient = new Int2ObjectOpenHashMap<>();
-        List<Rule> rules = setup.policy().activeRules();
-        long limitsRate = IntStream.range(0, rules.size())
-                .filter(i -> !rules.get(i).dryRun() && !rules.get(i).lendsPermits())
-                .mapToLong(i -> 1L << i)
-                .sum();
-        Simulation simulation = new Simulation(setup);
-        simulation.observe(new Observer() {
-            @Override
-            public void decided(Flight flight, long verdict, long nowNanos) {
-                if (verdict >= 0 && (limitsRate == 0 || (flight.matchedMask & limitsRate) != 0)) {
-                    Services services = byClient.computeIfAbsent(flight.client, unused -> new Services());
-                    services.nanos.add(flight.timeNanos + verdict);
-                    services.costs.add(flight.cost);
-                    services.total += flight.cost;
-                }
-            }
-        });
+        Served served = new Served(setup.policy().activeRules());
+        Simulation simulation = new Simulation(setup.forTotals());
+        simulation.observe(served);
         simulation.run(progress);
-        byClient.values().forEach(Services::sort);
-        clients = byClient.values().stream()
+        clients = served.byClient(setup.traffic().clients())
                 .sorted(Comparator.comparingLong(services -> -services.total))
                 .toList();
     }
