@@ -1,6 +1,7 @@
 package dev.ratelab.cli;
 
 import dev.ratelab.analysis.Heap;
+import dev.ratelab.analysis.Together;
 import dev.ratelab.analysis.worst.Achieved;
 import dev.ratelab.analysis.worst.Exposure;
 import dev.ratelab.chart.Charts;
@@ -96,9 +97,10 @@ final class WorstCaseCommand implements Runnable {
         Progress progress = terminal.progress(0);
         List<Exposure> exposures = Heap.guard(
                 scenario,
-                () -> policies.stream()
-                        .map(each -> Exposure.of(scenario, traffic, each, spanNanos, cost, progress))
-                        .toList());
+                () -> Together.map(
+                        policies,
+                        progress,
+                        (each, watchful) -> Exposure.of(scenario, traffic, each, spanNanos, cost, watchful)));
         if (witness != null) {
             WorstCaseReport.saveWitness(exposures.get(0).finding().witness(), witness);
         }

@@ -1,5 +1,6 @@
 package dev.ratelab.gui.worst;
 
+import dev.ratelab.analysis.Together;
 import dev.ratelab.analysis.worst.Achieved;
 import dev.ratelab.analysis.worst.Exposure;
 import dev.ratelab.analysis.worst.Finding;
@@ -20,10 +21,8 @@ import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Limits;
 import dev.ratelab.model.Progress;
-import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Source;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -159,16 +158,21 @@ public final class WorstCaseView implements View {
     /** A policy that is past the search's limits does not keep the others from being shown. */
     private static Found search(Run run, long spanNanos, Optional<Long> maxCost, Progress progress) {
         long cost = maxCost.orElseGet(() -> Achieved.largestCost(run.traffic()));
-        List<Exposure> exposures = new ArrayList<>();
-        List<InputException> problems = new ArrayList<>();
-        for (Policy policy : run.scenario().policies()) {
+        record Searched(Optional<Exposure> exposure, Optional<InputException> problem) {}
+        List<Searched> all = Together.map(run.scenario().policies(), progress, (policy, watchful) -> {
             try {
-                exposures.add(
-                        Exposure.of(run.scenario(), Optional.of(run.traffic()), policy, spanNanos, cost, progress));
+                return new Searched(
+                        Optional.of(Exposure.of(
+                                run.scenario(), Optional.of(run.traffic()), policy, spanNanos, cost, watchful)),
+                        Optional.empty());
             } catch (InputException e) {
-                problems.add(e);
+                return new Searched(Optional.empty(), Optional.of(e));
             }
-        }
+        });
+        List<Exposure> exposures =
+                all.stream().flatMap(each -> each.exposure().stream()).toList();
+        List<InputException> problems =
+                all.stream().flatMap(each -> each.problem().stream()).toList();
         return new Found(WorstCasePlot.of(exposures, progress), cost, problems);
     }
 
