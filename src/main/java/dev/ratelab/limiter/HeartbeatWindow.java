@@ -95,20 +95,27 @@ final class HeartbeatWindow extends Heartbeat {
     @Override
     public long charge(int key, long nowNanos, long cost) {
         advance(key, nowNanos);
-        int at = WIDTH * key;
-        cells[at + USED]++;
-        if (cells[at + USED_IN_NEWEST]++ == 0) {
-            cells[at + DELETION] = deletionNanos(cells[at + END] + heldNanos);
-        }
+        take(key, 1);
         return 0;
+    }
+
+    /** Takes one permit or none, without a branch. */
+    private void take(int key, long permits) {
+        int at = WIDTH * key;
+        cells[at + USED] += permits;
+        cells[at + USED_IN_NEWEST] += permits;
+        cells[at + DELETION] += permits * (deletionNanos(cells[at + END] + heldNanos) - cells[at + DELETION]);
     }
 
     @Override
     public long decide(int key, long nowNanos, long cost) {
+        if (waiting(key) > 0) {
+            return decideInSteps(key, nowNanos, cost);
+        }
         advance(key, nowNanos);
-        return cells[WIDTH * key + USED] < limit && waiting(key) == 0
-                ? charge(key, nowNanos, cost)
-                : decideInSteps(key, nowNanos, cost);
+        long permits = (cells[WIDTH * key + USED] - limit) >>> 63;
+        take(key, permits);
+        return permits - 1;
     }
 
     @Override

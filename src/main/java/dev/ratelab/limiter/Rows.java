@@ -107,9 +107,12 @@ final class Rows {
         row[MOST_HELD] += (nowNanos - firstFromEnd(key, row[MOST_HELD] + 1)) >>> 63;
     }
 
-    /** Reads both ends of some keys' rows, which brings them into the cache side by side and not one after another. */
+    /** Reads some keys' rows, heads first, which brings them into the cache side by side and not one after another. */
     long fetch(int[] keys, int from, int to) {
         long sum = 0;
+        for (int i = from; i < to; i++) {
+            sum += rows[keys[i]][END];
+        }
         for (int i = from; i < to; i++) {
             long[] row = rows[keys[i]];
             sum += row[(int) row[END] - 1] + row[(int) row[START] - 1] + row[(int) (row[START] + row[END]) / 2 - 1];
@@ -149,8 +152,8 @@ final class Rows {
         long[] old = rows[key];
         int used = 2 * size(key);
         long[] row = old;
-        if (2L * used >= old.length - HEADER) {
-            row = new long[(int) Math.min(Integer.MAX_VALUE, HEADER + Math.max(2, 2L * used + 2))];
+        if (4L * used >= 3L * (old.length - HEADER)) {
+            row = new long[(int) Math.min(Integer.MAX_VALUE, HEADER + used + 2 * (used / 4 + 1L))];
             row[MOST_HELD] = old[MOST_HELD];
             allocatedBytes += (long) (row.length - old.length) * Long.BYTES;
             rows[key] = row;
