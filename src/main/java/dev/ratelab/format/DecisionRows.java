@@ -79,9 +79,20 @@ final class DecisionRows {
         rows[filled++] = ',';
     }
 
+    /** {@link Durations#millis}, without making a string. */
     private void millis(long nanos) {
-        filled = nanos < 0 ? filled : Durations.writeMillis(nanos, rows, filled);
-        rows[filled++] = ',';
+        number(nanos < 0 ? -1 : nanos / Durations.MILLISECOND);
+        int fraction = (int) (nanos % Durations.MILLISECOND);
+        if (fraction > 0) {
+            // A leading 1 keeps the zeros after the point, and then becomes the point.
+            int point = filled - 1;
+            filled = NumberOutput.outputInt((int) Durations.MILLISECOND + fraction, rows, point);
+            rows[point] = '.';
+            while (rows[filled - 1] == '0') {
+                filled--;
+            }
+            rows[filled++] = ',';
+        }
     }
 
     private byte[] name(int client) {

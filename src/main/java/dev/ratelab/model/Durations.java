@@ -1,8 +1,6 @@
 package dev.ratelab.model;
 
-import com.fasterxml.jackson.core.io.NumberOutput;
 import java.math.BigDecimal;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -99,24 +97,7 @@ public final class Durations {
 
     /** Milliseconds with up to six decimals. */
     public static String millis(long nanos) {
-        byte[] text = new byte[24];
-        return new String(text, 0, writeMillis(nanos, text, 0), StandardCharsets.US_ASCII);
-    }
-
-    /** Writes {@link #millis} of a time that is not negative, and returns where it ends. */
-    public static int writeMillis(long nanos, byte[] text, int at) {
-        int point = NumberOutput.outputLong(nanos / MILLISECOND, text, at);
-        int fraction = (int) (nanos % MILLISECOND);
-        if (fraction == 0) {
-            return point;
-        }
-        // A leading 1 keeps the zeros after the point, and then becomes the point.
-        int end = NumberOutput.outputInt((int) MILLISECOND + fraction, text, point);
-        text[point] = '.';
-        while (text[end - 1] == '0') {
-            end--;
-        }
-        return end;
+        return Numbers.plain(BigDecimal.valueOf(nanos, 6));
     }
 
     /** About three figures, for reading at a glance: 429 ms, 9.4 s, 2.5 h. */
