@@ -70,6 +70,7 @@ final class LimitHandler extends Handler.Abstract.NonBlocking {
     private final class Exchange implements Consumer<Answer> {
         private final Response response;
         private final Callback done;
+        private final Thread handling = Thread.currentThread();
         private boolean sent;
         private boolean isHeld;
 
@@ -99,7 +100,16 @@ final class LimitHandler extends Handler.Abstract.NonBlocking {
             }
         }
 
-        private synchronized boolean claim() {
+        /** Until a request is held, nothing else can answer it, so its own thread needs no lock. */
+        private boolean claim() {
+            if (Thread.currentThread().equals(handling) && !isHeld) {
+                sent = true;
+                return true;
+            }
+            return claimHeld();
+        }
+
+        private synchronized boolean claimHeld() {
             boolean first = !sent;
             sent = true;
             if (isHeld) {

@@ -21,6 +21,9 @@ import org.eclipse.jetty.util.Callback;
 /** The server under wrk on loopback, against the same Jetty answering 200 with no limiter. */
 final class ServeSpeed implements Benchmark {
 
+    /** While Java compiles Jetty, it takes a core from wrk. */
+    private static final int WARM_UP_ROUNDS = 8;
+
     private static final String ROOMY = Lab.bucket(1_000_000_000, "1000000/s");
 
     /** Builds its requests ahead, so that wrk's own work stays small. */
@@ -42,73 +45,77 @@ final class ServeSpeed implements Benchmark {
         return "requests a second under wrk, and commands sent to Redis";
     }
 
-    private static Service serve(String policy, ServeOptions options) {
-        Scenario scenario = Web.policies(policy);
-        return new Service(scenario, scenario.policies().get(0), options, Set.of());
-    }
-
     @Override
     public void run(Bench bench) throws Exception {
-        ServeOptions options = ServeOptions.USUAL.with(ServeOptions.PORT, "0");
-        List<String> keys = List.of("-s", bench.write("keys.lua", MANY_KEYS).toString());
+        String keys = bench.write("keys.lua", MANY_KEYS).toString();
         String layered =
                 "{'rules': [{'limiter': %s}, {'key': 'global', 'limiter': %s}, {'key': 'ip', 'match': {'path': '/items/*'}, 'limiter': %s}]}"
                         .formatted(
                                 Lab.window("sliding-counter", 1000, "1m"),
                                 ROOMY,
                                 Lab.window("fixed-window", 1_000_000_000, "1m"));
-        Handler plain = new Handler.Abstract.NonBlocking() {
-            @Override
-            public boolean handle(Request request, Response response, Callback done) {
-                Front.send(response, 200, Front.ALLOWED, done);
-                return true;
-            }
-        };
-        try (Front bare = new Front(options, plain);
-                Service allows = serve(Lab.policy(ROOMY), options);
-                Service silent = serve("{'headers': 'none', 'rules': [{'limiter': " + ROOMY + "}]}", options);
-                Service rejects = serve(Lab.policy(Lab.bucket(1, "1/h")), options);
-                Service three = serve(layered, options);
-                RedisProcess redis = new RedisProcess();
-                Service shared = serve(
-                        layered,
-                        options.with(ServeOptions.REDIS, redis.uri()).with(ServeOptions.REDIS_TIMEOUT, "2s"))) {
-            // Java compiles Jetty for half a minute, on a core that wrk would otherwise have.
-            for (int round = 0; round < 3; round++) {
-                for (String url :
-                        List.of(bare.url(), allows.url(), silent.url(), rejects.url(), three.url(), shared.url())) {
-                    wrk(bench, url, 2, round == 1 ? keys : List.of());
-                }
-            }
-            compare(bench, "token bucket, all allowed", allows, bare, List.of());
-            compare(bench, "the same without rate-limit headers", silent, bare, List.of());
-            compare(bench, "token bucket, all rejected", rejects, bare, List.of());
-            compare(bench, "three rules, 100,000 keys", three, bare, keys);
-            compare(bench, "the same through Redis", shared, bare, keys);
-            shared.stop();
+        compare(bench, "token bucket, all allowed", Lab.policy(ROOMY), "", "");
+        compare(bench, "token bucket, all rejected", Lab.policy(Lab.bucket(1, "1/h")), "", "");
+        compare(bench, "three rules, 100,000 keys", layered, keys, "");
+        try (RedisProcess redis = new RedisProcess()) {
+            long requests = compare(bench, "the same through Redis", layered, keys, redis.uri());
             bench.note(
                     "round trips to Redis",
-                    "%8.3f EVALSHA a request, %d SCRIPT LOAD, %d undecided",
-                    (double) redis.calls("evalsha") / shared.totals().requests(),
-                    redis.calls("script|load"),
-                    shared.totals().undecided());
+                    "%8.3f EVALSHA a request, %d SCRIPT LOAD",
+                    (double) redis.calls("evalsha") / requests,
+                    redis.calls("script|load"));
         }
     }
 
-    /** Short turns, each against the baseline's next to it, because the machine's own speed drifts by more than the gap. */
-    private static void compare(Bench bench, String label, Service subject, Front bare, List<String> more)
+    /** Returns how many requests the limiter met. */
+    private static long compare(Bench bench, String label, String policy, String script, String redis)
             throws Exception {
-        List<double[]> pairs = new ArrayList<>();
-        for (int round = 0; round < 4 * Bench.ROUNDS + 1; round++) {
-            pairs.add(new double[] {wrk(bench, subject.url(), 1, more), wrk(bench, bare.url(), 1, more)});
-        }
-        pairs.sort(Comparator.comparingDouble(pair -> pair[0] / pair[1]));
-        double[] median = pairs.get(pairs.size() / 2);
-        bench.note(label, "%,8.0f /s  %7.2f×  no limiter: %,.0f /s", median[0], median[0] / median[1], median[1]);
+        bench.java(Pair.class, policy, script, redis).run();
+        double[] got = Stream.of(bench.output().strip().split(" ", -1))
+                .mapToDouble(Double::parseDouble)
+                .toArray();
+        bench.note(label, "%,8.0f /s  %7.2f×  no limiter: %,.0f /s", got[0], got[0] / got[1], got[1]);
+        return (long) got[2];
     }
 
-    private static double wrk(Bench bench, String url, int seconds, List<String> more) throws Exception {
-        bench.process(Stream.concat(Stream.of("wrk", "-t1", "-c32", "-d" + seconds + "s"), more.stream()), url)
+    /** One policy and the baseline in a process of their own, as a user's policy has, so that no other's profile is compiled in. */
+    static final class Pair {
+        private Pair() {}
+
+        /** Takes a policy, and a wrk script and a Redis URI that may be empty. */
+        public static void main(String[] args) throws Exception {
+            ServeOptions plain = ServeOptions.USUAL.with(ServeOptions.PORT, "0");
+            ServeOptions options = args[2].isEmpty()
+                    ? plain
+                    : plain.with(ServeOptions.REDIS, args[2]).with(ServeOptions.REDIS_TIMEOUT, "2s");
+            Scenario scenario = Web.policies(args[0]);
+            List<String> script = args[1].isEmpty() ? List.of() : List.of("-s", args[1]);
+            Handler unlimited = new Handler.Abstract.NonBlocking() {
+                @Override
+                public boolean handle(Request request, Response response, Callback done) {
+                    Front.send(response, 200, Front.ALLOWED, done);
+                    return true;
+                }
+            };
+            try (Bench bench = new Bench();
+                    Front bare = new Front(plain, unlimited);
+                    Service limited = new Service(scenario, scenario.policies().get(0), options, Set.of())) {
+                // Short turns side by side, because the machine's own speed drifts by more than the gap.
+                List<double[]> pairs = new ArrayList<>();
+                for (int round = 0; round < WARM_UP_ROUNDS + 4 * Bench.ROUNDS + 1; round++) {
+                    pairs.add(new double[] {wrk(bench, limited.url(), script), wrk(bench, bare.url(), script)});
+                }
+                pairs.subList(0, WARM_UP_ROUNDS).clear();
+                pairs.sort(Comparator.comparingDouble(pair -> pair[0] / pair[1]));
+                double[] median = pairs.get(pairs.size() / 2);
+                System.out.println(
+                        median[0] + " " + median[1] + " " + limited.totals().requests());
+            }
+        }
+    }
+
+    private static double wrk(Bench bench, String url, List<String> more) throws Exception {
+        bench.process(Stream.concat(Stream.of("wrk", "-t1", "-c32", "-d1s"), more.stream()), url)
                 .run();
         return Double.parseDouble(Pattern.compile("Requests/sec:\\s*([\\d.]+)")
                 .matcher(bench.output())
