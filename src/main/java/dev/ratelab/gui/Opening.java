@@ -35,11 +35,14 @@ final class Opening {
         Figure drawn = figure.join();
         ChartPane pane = new ChartPane(look);
         pane.show(drawn.drawing());
-        pane.setMaxSize(drawn.width() * look.scale(), drawn.height() * look.scale());
+        // A scene that starts without a size would shrink to its content's at the first snapshot.
+        pane.setPrefSize(drawn.width() * look.scale(), drawn.height() * look.scale());
+        pane.setMaxSize(ChartPane.USE_PREF_SIZE, ChartPane.USE_PREF_SIZE);
         Scene scene = new Scene(
                 new StackPane(pane),
                 javafx.scene.paint.Color.web(Palette.hex(look.palette().page())));
         stage.setScene(scene);
+        stage.setTitle("RateLab");
         new AnimationTimer() {
             private int frames;
 

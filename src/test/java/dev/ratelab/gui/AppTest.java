@@ -27,6 +27,7 @@ class AppTest {
 
         assertThat(shell).isEqualTo(new Shell(0, "", ""));
         BufferedImage image = javax.imageio.ImageIO.read(picture.toFile());
+        assertThat(List.of(image.getWidth(), image.getHeight())).containsExactly(1600, 960);
         Set<Integer> colours = IntStream.of(
                         image.getRGB(0, 0, image.getWidth(), image.getHeight(), null, 0, image.getWidth()))
                 .boxed()
