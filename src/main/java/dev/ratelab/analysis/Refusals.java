@@ -33,7 +33,7 @@ final class Refusals implements Observer.Bulk {
 
     /** Runs a policy for nothing but the ids of the open-loop requests whose first attempts it refuses. */
     static BitSet atFirst(Setup setup, Progress progress) {
-        Simulation simulation = new Simulation(setup.forTotals());
+        Simulation simulation = new Simulation(setup);
         Refusals refusals = new Refusals(setup);
         simulation.observe(refusals);
         simulation.run(progress);
@@ -51,7 +51,7 @@ final class Refusals implements Observer.Bulk {
     @Override
     public void decided(Batch batch) {
         for (int row = batch.fromRow; row < batch.toRow; row++) {
-            note(batch.id(row), batch.requests.client[row], batch.verdicts[row] >>> 63);
+            note(batch.ids[row], batch.requests.client[row], batch.verdicts[row] >>> 63);
         }
     }
 

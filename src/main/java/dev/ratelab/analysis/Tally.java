@@ -80,9 +80,8 @@ public final class Tally implements Observer.Bulk {
 
     /** Runs one policy from start to end. */
     public static Summary run(Setup setup, long spanNanos, Progress progress) {
-        Setup totals = setup.forTotals();
-        Simulation simulation = new Simulation(totals);
-        Tally tally = new Tally(totals, spanNanos);
+        Simulation simulation = new Simulation(setup);
+        Tally tally = new Tally(setup, spanNanos);
         simulation.observe(tally);
         simulation.run(progress);
         return tally.summary(simulation);
@@ -107,12 +106,15 @@ public final class Tally implements Observer.Bulk {
     public void decided(Batch batch) {
         Requests requests = batch.requests;
         int served = listServed(batch);
+        waits.addAll(batch.verdicts, batch.fromRow, batch.toRow);
         meter.fetch(requests.client, batch.fromRow, batch.toRow);
         for (int i = 0; i < served; i++) {
             int row = servedRows[i];
-            long nowNanos = requests.timeNanos[row];
-            waits.add(batch.verdicts[row]);
-            services.add(nowNanos + batch.verdicts[row], requests.client[row], requests.cost[row], nowNanos);
+            services.add(
+                    requests.timeNanos[row] + batch.verdicts[row],
+                    requests.client[row],
+                    requests.cost[row],
+                    batch.decidedNanos[row]);
         }
         int rejected = batch.toRow - batch.fromRow - served;
         matched[0] += served + rejected;
@@ -128,7 +130,7 @@ public final class Tally implements Observer.Bulk {
         }
         for (AlertWatch alert : alerts) {
             for (int row = batch.fromRow; row < batch.toRow; row++) {
-                alert.add(requests.timeNanos[row], batch.verdicts[row] < 0);
+                alert.add(batch.decidedNanos[row], batch.verdicts[row] < 0);
             }
         }
     }

@@ -203,7 +203,7 @@ final class Tracer implements Observer.Bulk {
     @Override
     public void decided(Batch batch) {
         for (int row = batch.fromRow; row < batch.toRow; row++) {
-            count(batch.requests.timeNanos[row], batch.id(row), true, batch.id(row), batch.verdicts[row]);
+            count(batch.requests.timeNanos[row], batch.ids[row], true, batch.ids[row], batch.verdicts[row]);
         }
     }
 

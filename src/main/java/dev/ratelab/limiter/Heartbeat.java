@@ -34,6 +34,26 @@ abstract class Heartbeat extends Queueing {
         return 1;
     }
 
+    /** Brings the key up to now and takes a permit if one is free. Returns how many it took. */
+    abstract long tryTake(int key, long nowNanos);
+
+    @Override
+    final boolean tryCharge(int key, long nowNanos, long cost) {
+        return tryTake(key, nowNanos) == 1;
+    }
+
+    @Override
+    public final long charge(int key, long nowNanos, long cost) {
+        tryTake(key, nowNanos);
+        return 0;
+    }
+
+    /** A key with waiters has no permit free, so nobody passes them. */
+    @Override
+    public final long decide(int key, long nowNanos, long cost) {
+        return tryTake(key, nowNanos) - 1;
+    }
+
     @Override
     final long shortfallNanos(int key, long nowNanos, long cost) {
         return nextTurnNanos(key, nowNanos) - nowNanos;

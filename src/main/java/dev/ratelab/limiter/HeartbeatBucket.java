@@ -1,6 +1,5 @@
 package dev.ratelab.limiter;
 
-import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
 
@@ -69,25 +68,17 @@ final class HeartbeatBucket extends Heartbeat {
     }
 
     @Override
-    public long charge(int key, long nowNanos, long cost) {
+    long tryTake(int key, long nowNanos) {
         look(key, nowNanos);
-        store(key, nowNanos, 1);
-        return 0;
+        int taken = tokens >= 1 ? 1 : 0;
+        store(key, nowNanos, taken);
+        return taken;
     }
 
     @Override
     public void refuse(int key, long nowNanos, long cost, boolean hadRoom) {
         look(key, nowNanos);
         store(key, nowNanos, 0);
-    }
-
-    @Override
-    public long decide(int key, long nowNanos, long cost) {
-        int spent = fits(key, nowNanos, cost) ? 1 : 0;
-        if (waiting(key) == 0) {
-            store(key, nowNanos, spent);
-        }
-        return spent == 1 ? 0 : Outcome.REFUSED;
     }
 
     /** The first beat after now at which there are this many tokens. */
@@ -116,7 +107,7 @@ final class HeartbeatBucket extends Heartbeat {
 
     @Override
     long storedNumbers(int key) {
-        return 2 + rows.mostHeld(key);
+        return 2 + mostWaiting(key);
     }
 
     @Override

@@ -92,30 +92,16 @@ final class HeartbeatWindow extends Heartbeat {
         return limit - used(key, nowNanos);
     }
 
+    /** Without a branch on the verdict, which cannot be predicted. */
     @Override
-    public long charge(int key, long nowNanos, long cost) {
+    long tryTake(int key, long nowNanos) {
         advance(key, nowNanos);
-        take(key, 1);
-        return 0;
-    }
-
-    /** Takes one permit or none, without a branch. */
-    private void take(int key, long permits) {
         int at = WIDTH * key;
-        cells[at + USED] += permits;
-        cells[at + USED_IN_NEWEST] += permits;
-        cells[at + DELETION] += permits * (deletionNanos(cells[at + END] + heldNanos) - cells[at + DELETION]);
-    }
-
-    @Override
-    public long decide(int key, long nowNanos, long cost) {
-        if (waiting(key) > 0) {
-            return decideInSteps(key, nowNanos, cost);
-        }
-        advance(key, nowNanos);
-        long permits = (cells[WIDTH * key + USED] - limit) >>> 63;
-        take(key, permits);
-        return permits - 1;
+        long taken = (cells[at + USED] - limit) >>> 63;
+        cells[at + USED] += taken;
+        cells[at + USED_IN_NEWEST] += taken;
+        cells[at + DELETION] += taken * (deletionNanos(cells[at + END] + heldNanos) - cells[at + DELETION]);
+        return taken;
     }
 
     @Override
@@ -153,7 +139,7 @@ final class HeartbeatWindow extends Heartbeat {
 
     @Override
     long storedNumbers(int key) {
-        return segments + 2 + rows.mostHeld(key);
+        return segments + 2 + mostWaiting(key);
     }
 
     @Override

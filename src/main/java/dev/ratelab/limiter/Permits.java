@@ -35,6 +35,11 @@ public class Permits extends Queueing {
     }
 
     @Override
+    boolean tryCharge(int key, long nowNanos, long cost) {
+        return cost <= free(key, nowNanos) && charge(key, nowNanos, cost) == 0;
+    }
+
+    @Override
     public boolean canQueue(int key, long cost) {
         return cost <= limit && super.canQueue(key, cost);
     }
@@ -55,7 +60,7 @@ public class Permits extends Queueing {
 
     @Override
     long storedNumbers(int key) {
-        return 1 + rows.mostHeld(key);
+        return 1 + mostWaiting(key);
     }
 
     @Override

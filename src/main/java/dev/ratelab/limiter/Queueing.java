@@ -1,22 +1,22 @@
 package dev.ratelab.limiter;
 
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Limits;
 import dev.ratelab.model.Numbers;
-import dev.ratelab.model.Outcome;
 
-/** A limiter that can keep requests waiting under a ticket. Each key's queue is its row of tickets and costs. */
+/** A limiter that can keep requests waiting under a ticket. */
 public abstract class Queueing extends Limiter {
     /** No ticket. */
     public static final int NOBODY = -1;
 
     final long queue;
     private final boolean newestFirst;
+    private final Waiters waiters;
 
     Queueing(Context context, int cellsPerKey, long queue, boolean newestFirst) {
-        super(context, cellsPerKey, queue > 0);
+        super(context, cellsPerKey, false);
         this.queue = queue;
         this.newestFirst = newestFirst;
+        waiters = new Waiters(queue > 0 ? context.keys() : 0);
     }
 
     /** The cost that is free, whoever may be waiting for it. */
@@ -25,13 +25,16 @@ public abstract class Queueing extends Limiter {
     /** What a request of this cost takes from {@link #free}. */
     abstract long weight(long cost);
 
+    /** Charges a request if it is free to, whoever may be waiting, and says whether it was. */
+    abstract boolean tryCharge(int key, long nowNanos, long cost);
+
     /** When a timer next frees room for a key that has none, or never if only a finished response can. */
     public long nextTurnNanos(int key, long nowNanos) {
         return Durations.NEVER;
     }
 
     public final int waiting(int key) {
-        return queue == 0 ? 0 : rows.size(key);
+        return queue == 0 ? 0 : waiters.size(key);
     }
 
     @Override
@@ -51,55 +54,46 @@ public abstract class Queueing extends Limiter {
 
     /** Queues a request, and returns the ticket that it pushed out, or {@link #NOBODY}. */
     public final int enqueue(int key, int ticket, long cost) {
-        int pushedOut = NOBODY;
-        if (rows.size(key) == queue) {
-            pushedOut = (int) rows.first(key, 0);
-            rows.removeFirst(key, 1);
-        }
-        rows.addLast(key, ticket, cost);
-        return pushedOut;
+        waiters.add(key, ticket, cost);
+        return waiters.size(key) > queue ? waiters.remove(key, false) : NOBODY;
     }
 
     /** Charges the next in the queue if it fits, and returns its ticket, or {@link #NOBODY}. */
     public final int admitNext(int key, long nowNanos) {
-        int size = waiting(key);
-        int next = newestFirst ? size - 1 : 0;
-        if (size == 0 || weight(rows.second(key, next)) > free(key, nowNanos)) {
-            return NOBODY;
-        }
-        int ticket = (int) rows.first(key, next);
-        charge(key, nowNanos, rows.second(key, next));
-        if (newestFirst) {
-            rows.removeLast(key);
-        } else {
-            rows.removeFirst(key, 1);
-        }
-        return ticket;
+        return waiting(key) > 0 && tryCharge(key, nowNanos, waiters.cost(key, newestFirst))
+                ? waiters.remove(key, newestFirst)
+                : NOBODY;
     }
 
-    public final boolean servesOldestFirst() {
-        return !newestFirst;
+    public final Waiters waiters() {
+        return waiters;
     }
 
-    /**
-     * The verdict that a request would get in the end, where a timer serves the oldest first. Nothing that comes later can
-     * change it, so the key moves on to the request's turn at once. Its row then holds turns and not tickets, and nothing
-     * but this may be asked of it.
-     */
-    public final long book(int key, long nowNanos, long cost) {
-        if (rows.firstFromEnd(key, queue) > nowNanos) {
-            return Outcome.REFUSED;
-        }
-        long turnNanos = Math.max(nowNanos, rows.firstFromEnd(key, 1));
-        while (weight(cost) > free(key, turnNanos)) {
-            turnNanos = nextTurnNanos(key, turnNanos);
-            Limits.checkDrainsBy(turnNanos);
-        }
-        charge(key, turnNanos, cost);
-        if (turnNanos > nowNanos) {
-            rows.addExpiry(key, nowNanos, turnNanos, cost);
-        }
-        return turnNanos - nowNanos;
+    /** A hint that it is these keys' turn. */
+    public final void fetchTurns(int[] keys, int count) {
+        fetch(keys, 0, count);
+        fetched += waiters.fetch(keys, count, newestFirst);
+    }
+
+    final long mostWaiting(int key) {
+        return Math.min(queue, waiters.mostHeld(key));
+    }
+
+    @Override
+    public void growTo(int keys) {
+        super.growTo(keys);
+        waiters.growTo(queue > 0 ? keys : 0);
+    }
+
+    @Override
+    public void copyFrom(Limiter other) {
+        super.copyFrom(other);
+        waiters.copyFrom(((Queueing) other).waiters);
+    }
+
+    @Override
+    public long heapBytes() {
+        return super.heapBytes() + waiters.heapBytes();
     }
 
     /** The closing steps of a working. */

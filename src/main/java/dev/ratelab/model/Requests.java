@@ -33,16 +33,18 @@ public final class Requests {
         durationNanos[at] = takesNanos;
     }
 
+    public void set(int row, Requests from, int fromRow) {
+        timeNanos[row] = from.timeNanos[fromRow];
+        client[row] = from.client[fromRow];
+        caller[row] = from.caller[fromRow];
+        call[row] = from.call[fromRow];
+        cost[row] = from.cost[fromRow];
+        durationNanos[row] = from.durationNanos[fromRow];
+    }
+
     public void copyFrom(Requests other) {
-        size = 0;
-        for (int i = 0; i < other.size; i++) {
-            add(
-                    other.timeNanos[i],
-                    other.client[i],
-                    other.caller[i],
-                    other.call[i],
-                    other.cost[i],
-                    other.durationNanos[i]);
+        for (size = 0; size < other.size; size++) {
+            set(size, other, size);
         }
     }
 }

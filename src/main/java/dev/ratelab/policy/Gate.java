@@ -5,11 +5,9 @@ import dev.ratelab.limiter.Permits;
 import dev.ratelab.limiter.Queueing;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Outcome;
-import dev.ratelab.model.Requests;
 import it.unimi.dsi.fastutil.HashCommon;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,9 +18,6 @@ import org.jspecify.annotations.Nullable;
 public final class Gate {
     /** No ticket. */
     public static final int NOBODY = Queueing.NOBODY;
-
-    /** This many keys' state fits the fastest cache. */
-    private static final int FETCHED_AHEAD = 64;
 
     private final BoundPolicy bound;
     private final Layer[] layers;
@@ -38,22 +33,11 @@ public final class Gate {
     /** Whether a timer moves that queue, and not finished responses. */
     private final boolean timed;
 
-    /** The only limiter, where one rule meets every request and nothing happens afterwards. */
-    private final @Nullable Limiter sole;
-
-    /** The same limiter, if it books ahead. */
-    private final @Nullable Queueing booking;
-
-    private final int soleKeyMask;
+    private final @Nullable LoneRule lone;
     private long routed;
     private int pushedOut = NOBODY;
 
     public Gate(BoundPolicy bound) {
-        this(bound, false);
-    }
-
-    /** If it may book ahead, a lone first-come queue gives verdicts on arrival, and then its state must not be looked at. */
-    public Gate(BoundPolicy bound, boolean mayBookAhead) {
         this.bound = bound;
         List<Rule> rules = bound.policy().activeRules();
         layers = IntStream.range(0, rules.size())
@@ -68,17 +52,14 @@ public final class Gate {
                 .filter(i -> rules.get(i).queues())
                 .findFirst()
                 .orElse(-1);
-        boolean hasTimer = queueRule >= 0 && !rules.get(queueRule).lendsPermits();
-        boolean lone = layers.length == 1
+        timed = queueRule >= 0 && !rules.get(queueRule).lendsPermits();
+        boolean alone = layers.length == 1
                 && stores == 1
                 && !awaitsResponses
                 && !layers[0].dryRun
                 && !rules.get(0).settings().has(Rule.COST)
                 && bound.scopes().get(0).simple();
-        booking = mayBookAhead && lone && hasTimer && queue().servesOldestFirst() ? queue() : null;
-        timed = hasTimer && booking == null;
-        sole = lone && !timed ? layers[0].limiter : null;
-        soleKeyMask = lone && rules.get(0).global() ? 0 : -1;
+        lone = alone ? new LoneRule(layers[0].limiter, rules.get(0).global() ? 0 : -1) : null;
     }
 
     public BoundPolicy bound() {
@@ -113,37 +94,18 @@ public final class Gate {
 
     /** Returns the attempt's verdict, as {@link Outcome} describes it. After a pending one, see {@link #pushedOut}. */
     public long decide(Attempt attempt) {
-        if (sole == null) {
+        if (lone == null || timed) {
             return decideLayered(attempt);
         }
-        long verdict = decideAlone(sole, attempt.client, attempt.timeNanos, attempt.cost);
+        long verdict = lone.limiter().decide(lone.key(attempt.client), attempt.timeNanos, attempt.cost);
         attempt.matchedMask = 1;
         attempt.fullMask = verdict >>> 63;
         return verdict;
     }
 
-    /** Whether one rule meets every request and nothing happens afterwards, so that {@link #decideAll} can be used. */
-    public boolean decidesInBulk() {
-        return sole != null;
-    }
-
-    /** Decides these rows of a block, and writes each verdict to the same row. */
-    public void decideAll(Requests block, int fromRow, int toRow, long[] verdicts) {
-        Limiter limiter = Objects.requireNonNull(sole);
-        for (int from = fromRow; from < toRow; from += FETCHED_AHEAD) {
-            int to = Math.min(toRow, from + FETCHED_AHEAD);
-            if (soleKeyMask != 0) {
-                limiter.fetch(block.client, from, to);
-            }
-            for (int row = from; row < to; row++) {
-                verdicts[row] = decideAlone(limiter, block.client[row], block.timeNanos[row], block.cost[row]);
-            }
-        }
-    }
-
-    private long decideAlone(Limiter limiter, int client, long nowNanos, int cost) {
-        int key = client & soleKeyMask;
-        return booking == null ? limiter.decide(key, nowNanos, cost) : booking.book(key, nowNanos, cost);
+    /** The rule, if the policy is so plain that requests can be decided in batches. */
+    public @Nullable LoneRule lone() {
+        return lone;
     }
 
     private long decideLayered(Attempt attempt) {

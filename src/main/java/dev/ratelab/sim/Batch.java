@@ -3,25 +3,29 @@ package dev.ratelab.sim;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Requests;
 
-/** Consecutive first attempts that a policy of one rule decided in one go, with nothing left to happen to them. */
+/**
+ * First attempts that a policy of one rule has decided, in the order of their verdicts, with nothing left to happen to
+ * them. Every array goes by row of {@link #requests}.
+ */
 public final class Batch {
     public final Requests requests;
 
-    /** By row of {@link #requests}, as {@link Outcome} describes them. */
+    /** As {@link Outcome} describes them. */
     public final long[] verdicts;
+
+    /** When each verdict came: on arrival, or on leaving a queue. */
+    public final long[] decidedNanos;
+
+    /** Each attempt's id, which is also its ordinal. */
+    public final int[] ids;
 
     public int fromRow;
     public int toRow;
 
-    /** The id, and the ordinal, of the attempt in {@link #fromRow}. */
-    public int firstId;
-
-    public int id(int row) {
-        return firstId + row - fromRow;
-    }
-
-    Batch(Requests requests) {
+    Batch(Requests requests, long[] decidedNanos) {
         this.requests = requests;
-        verdicts = new long[requests.client.length];
+        this.decidedNanos = decidedNanos;
+        verdicts = new long[decidedNanos.length];
+        ids = new int[decidedNanos.length];
     }
 }

@@ -7,9 +7,11 @@ import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Requests;
 import dev.ratelab.policy.Gate;
 import dev.ratelab.policy.Headers;
+import dev.ratelab.policy.LoneRule;
 import dev.ratelab.sim.Events.Event;
 import dev.ratelab.traffic.Retry;
 import dev.ratelab.traffic.Traffic;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What the server does with attempts once they arrive: verdicts, queues, the backend and responses. */
@@ -31,29 +33,34 @@ final class Engine {
     private final Flight untracked = new Flight();
     private final Flights flights = new Flights();
 
-    private final Turns turns = new Turns();
     private final Events events = new Events();
+    private final Turns turns = new Turns(events);
+    private final @Nullable QueueBatches queueBatches;
     private final Clients clients;
     private final @Nullable Backend backend;
 
     Engine(Setup setup) {
         traffic = setup.traffic();
-        gate = new Gate(
-                setup.bound(),
-                setup.totalsOnly()
-                        && !traffic.reacts()
-                        && setup.backend().isEmpty()
-                        && setup.policy().alerts().isEmpty());
+        gate = new Gate(setup.bound());
         long seed = traffic.recipe().seed();
         backend = setup.backend().map(settings -> new Backend(settings, seed)).orElse(null);
         reacts = traffic.reacts();
         repliesMatter = reacts || backend != null || gate.awaitsResponses();
         tracks = repliesMatter || gate.timed();
         clients = new Clients(setup, events, flights);
+        LoneRule lone = gate.lone();
+        queueBatches =
+                lone != null && gate.timed() && !repliesMatter ? new QueueBatches(lone, turns, this::record) : null;
     }
 
     boolean tracks() {
         return tracks;
+    }
+
+    /** The quick way for a lone timed queue, unless the policy is another or flights are in the queue. */
+    @Nullable
+    QueueBatches queueBatches() {
+        return flights.allFree() ? queueBatches : null;
     }
 
     /** When the next event falls due, or never. */
@@ -75,9 +82,8 @@ final class Engine {
         observer.replied(flight, verdict < 0 ? Reply.REFUSED : Reply.SERVED, true, flight.timeNanos);
     }
 
-    /** Decides a batch where {@link #tracks} is false and the gate decides in bulk. */
-    void offerAll(Batch batch) {
-        gate.decideAll(batch.requests, batch.fromRow, batch.toRow, batch.verdicts);
+    /** Counts a batch's verdicts and passes them on. The observer must take batches. */
+    void record(Batch batch) {
         long rejected = 0;
         long delayed = 0;
         for (int row = batch.fromRow; row < batch.toRow; row++) {
@@ -88,7 +94,14 @@ final class Engine {
         outcomes[Outcome.ALLOWED.ordinal()] += count - delayed - rejected;
         outcomes[Outcome.DELAYED.ordinal()] += delayed;
         outcomes[Outcome.REJECTED.ordinal()] += rejected;
-        arrivals += count;
+        ((Observer.Bulk) observer).decided(batch);
+    }
+
+    /** Runs the next event, which where queues go in batches is a turn. */
+    void runNext(QueueBatches batches) {
+        long nowNanos = events.nextNanos();
+        events.take();
+        batches.turn(nowNanos);
     }
 
     void offer(Requests block, int row, int id) {
@@ -147,7 +160,7 @@ final class Engine {
         events.watchDeadline(flight, Durations.NEVER);
         observer.queued(flight);
         if (gate.pushedOut() != Gate.NOBODY) {
-            Flight oldest = flights.get(gate.pushedOut());
+            Flight oldest = waiter(gate.pushedOut());
             gate.evict(oldest);
             settle(oldest, Outcome.REFUSED, nowNanos);
             flights.release(oldest);
@@ -156,11 +169,10 @@ final class Engine {
         }
     }
 
-    /** Only a key with waiters has a timer, so idle keys cost nothing. */
     private void awaitTurn(int slot, long nowNanos) {
         long nanos = gate.nextTurnNanos(slot, nowNanos);
-        if (nanos != Durations.NEVER && turns.add(nanos, slot)) {
-            events.add(Event.TIMER, 0, nanos);
+        if (nanos != Durations.NEVER) {
+            turns.add(nanos, slot);
         }
     }
 
@@ -176,8 +188,18 @@ final class Engine {
         }
     }
 
+    /** The flight of an attempt that is leaving a queue. */
+    private Flight waiter(int ticket) {
+        if (!QueueBatches.issued(ticket)) {
+            return flights.get(ticket);
+        }
+        Flight flight = flights.take();
+        Objects.requireNonNull(queueBatches).unpack(ticket, flight);
+        return flight;
+    }
+
     private void admit(int ticket, long nowNanos) {
-        Flight flight = flights.get(ticket);
+        Flight flight = waiter(ticket);
         settle(flight, gate.admit(flight, nowNanos), nowNanos);
         flights.release(flight);
     }

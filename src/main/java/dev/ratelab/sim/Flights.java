@@ -42,6 +42,10 @@ final class Flights {
         }
     }
 
+    boolean allFree() {
+        return free.size() == all.size();
+    }
+
     void copyFrom(Flights other) {
         all.clear();
         other.all.forEach(flight -> add().copyFrom(flight));

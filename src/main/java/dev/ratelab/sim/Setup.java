@@ -14,11 +14,9 @@ import java.util.Optional;
  * One policy, its traffic and its backend: all that a {@link Simulation} needs. Immutable.
  *
  * @param firstClosedLoopId closed-loop requests are numbered after all open-loop ones, whose ids are then the same in
- * every policy
- * @param totalsOnly whether nobody will look at the gate, or mind when a verdict comes
+ *     every policy
  */
-public record Setup(
-        Traffic traffic, BoundPolicy bound, Optional<Settings> backend, int firstClosedLoopId, boolean totalsOnly) {
+public record Setup(Traffic traffic, BoundPolicy bound, Optional<Settings> backend, int firstClosedLoopId) {
     public static Setup of(Traffic traffic, Policy policy, Optional<Settings> backend) {
         Optional<String> log = traffic.logWithoutDurations();
         if (log.isPresent() && policy.activeRules().stream().anyMatch(Rule::lendsPermits)) {
@@ -33,11 +31,7 @@ public record Setup(
         BoundPolicy bound = BoundPolicy.of(
                 policy, traffic, traffic.startEpochNanos(), traffic.recipe().seed());
         return new Setup(
-                traffic,
-                bound,
-                backend,
-                traffic.crowds().isEmpty() ? Integer.MAX_VALUE : countOpenLoop(traffic),
-                false);
+                traffic, bound, backend, traffic.crowds().isEmpty() ? Integer.MAX_VALUE : countOpenLoop(traffic));
     }
 
     public static Setup of(Scenario scenario, Traffic traffic, Policy policy) {
@@ -54,10 +48,6 @@ public record Setup(
 
     public Policy policy() {
         return bound.policy();
-    }
-
-    public Setup forTotals() {
-        return new Setup(traffic, bound, backend, firstClosedLoopId, true);
     }
 
     public Setup with(Policy other) {

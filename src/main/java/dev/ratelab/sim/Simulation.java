@@ -6,6 +6,7 @@ import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Requests;
 import dev.ratelab.policy.Gate;
+import dev.ratelab.policy.LoneRule;
 import dev.ratelab.traffic.RequestStream;
 import java.util.function.BooleanSupplier;
 
@@ -24,7 +25,7 @@ public final class Simulation {
     private final RequestStream stream;
     private final Engine engine;
     private final Requests block = new Requests(BLOCK);
-    private final Batch batch = new Batch(block);
+    private final Batch batch = new Batch(block, block.timeNanos);
     private int row;
     private int nextId;
     private long nowNanos;
@@ -82,15 +83,7 @@ public final class Simulation {
         while (true) {
             int before = engine.arrivals;
             int stop = (int) Math.min(mostArrivals, (long) before + STRIDE);
-            if (engine.tracks()) {
-                runTracked(lastNanos, stop);
-            } else if (engine.observer instanceof Observer.Bulk bulk
-                    && bulk.singledOut() != Observer.Bulk.EVERYONE
-                    && engine.gate.decidesInBulk()) {
-                runBatches(lastNanos, stop, bulk);
-            } else {
-                runUntracked(lastNanos, stop);
-            }
+            runSome(lastNanos, stop);
             Pace.check(setup.traffic(), engine.arrivals, nextId, nowNanos);
             Memory.checkRoom();
             progress.advanced((long) engine.arrivals - before);
@@ -107,26 +100,70 @@ public final class Simulation {
         }
     }
 
-    private void runBatches(long lastNanos, int stop, Observer.Bulk observer) {
-        int singledOut = observer.singledOut();
+    /** Takes the quickest way that the policy and the observer allow. */
+    private void runSome(long lastNanos, int stop) {
+        int singledOut = engine.observer instanceof Observer.Bulk bulk ? bulk.singledOut() : Observer.Bulk.EVERYONE;
+        QueueBatches queueBatches = engine.queueBatches();
+        LoneRule lone = engine.gate.lone();
+        if (queueBatches != null && singledOut == Observer.Bulk.NOBODY) {
+            runQueued(lastNanos, stop, queueBatches);
+        } else if (engine.tracks()) {
+            runTracked(lastNanos, stop);
+        } else if (lone != null && singledOut != Observer.Bulk.EVERYONE) {
+            runBatches(lastNanos, stop, lone, singledOut);
+        } else {
+            runUntracked(lastNanos, stop);
+        }
+    }
+
+    private void runBatches(long lastNanos, int stop, LoneRule rule, int singledOut) {
         while (block.size > 0 && engine.arrivals < stop && block.timeNanos[row] <= lastNanos) {
             if (block.client[row] == singledOut) {
                 offerUntracked();
                 continue;
             }
             batch.fromRow = row;
-            batch.toRow = batchEnd(row + Math.min(block.size - row, stop - engine.arrivals), lastNanos, singledOut);
-            batch.firstId = nextId;
-            engine.offerAll(batch);
-            observer.decided(batch);
-            nextId += batch.toRow - row;
-            row = batch.toRow - 1;
-            nowNanos = block.timeNanos[row];
-            nextRow();
+            batch.toRow = batchEnd(lastNanos, stop, singledOut);
+            for (int at = row, id = nextId; at < batch.toRow; at++, id++) {
+                batch.ids[at] = id;
+            }
+            rule.decideAll(block, row, batch.toRow, batch.verdicts);
+            engine.record(batch);
+            passRows(batch.toRow);
         }
     }
 
-    private int batchEnd(int mostEnd, long lastNanos, int singledOut) {
+    private void runQueued(long lastNanos, int stop, QueueBatches batches) {
+        while (true) {
+            long turnNanos = engine.nextNanos();
+            long requestNanos = block.size == 0 ? Durations.NEVER : block.timeNanos[row];
+            if (turnNanos <= Math.min(requestNanos, lastNanos)) {
+                nowNanos = turnNanos;
+                engine.runNext(batches);
+            } else if (requestNanos <= lastNanos && engine.arrivals < stop) {
+                passRows(batches.offer(block, row, rowsEnd(stop), nextId, Math.min(turnNanos, lastNanos + 1)));
+            } else {
+                batches.flush();
+                return;
+            }
+        }
+    }
+
+    /** Moves past rows that have been offered in one go. */
+    private void passRows(int toRow) {
+        engine.arrivals += toRow - row;
+        nextId += toRow - row;
+        row = toRow - 1;
+        nowNanos = block.timeNanos[row];
+        nextRow();
+    }
+
+    private int rowsEnd(int stop) {
+        return row + Math.min(block.size - row, stop - engine.arrivals);
+    }
+
+    private int batchEnd(long lastNanos, int stop, int singledOut) {
+        int mostEnd = rowsEnd(stop);
         if (singledOut == Observer.Bulk.NOBODY && block.timeNanos[mostEnd - 1] <= lastNanos) {
             return mostEnd;
         }

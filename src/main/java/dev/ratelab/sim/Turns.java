@@ -1,5 +1,6 @@
 package dev.ratelab.sim;
 
+import dev.ratelab.sim.Events.Event;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 
@@ -10,19 +11,31 @@ import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 final class Turns {
     static final int NONE = -1;
 
+    private final Events events;
+
     /** For each instant, the last queue of a ring whose next is the first. */
     private Long2IntOpenHashMap lasts = new Long2IntOpenHashMap();
 
     private int[] next = {};
 
-    /** Adds a queue that is waiting for no other instant, and says whether it is the first to wait for this one. */
-    boolean add(long nanos, int slot) {
-        next = IntArrays.grow(next, slot + 1);
-        int last = lasts.getOrDefault(nanos, slot);
-        next[slot] = last == slot ? slot : next[last];
-        next[last] = slot;
-        lasts.put(nanos, slot);
-        return last == slot;
+    Turns(Events events) {
+        this.events = events;
+        lasts.defaultReturnValue(NONE);
+    }
+
+    /** Adds a queue that is waiting for no other instant. Only a key with waiters has a timer, so idle keys cost nothing. */
+    void add(long nanos, int slot) {
+        if (slot >= next.length) {
+            next = IntArrays.grow(next, slot + 1);
+        }
+        int last = lasts.put(nanos, slot);
+        if (last == NONE) {
+            events.add(Event.TIMER, 0, nanos);
+            next[slot] = slot;
+        } else {
+            next[slot] = next[last];
+            next[last] = slot;
+        }
     }
 
     /** Forgets the instant and returns its first queue. Read each one's {@link #after} before adding it again. */

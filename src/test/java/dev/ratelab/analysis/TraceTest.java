@@ -47,10 +47,8 @@ class TraceTest {
         Lane batched = lane("{" + rule + "}");
         Lane single = lane("{'match': {'path': '*'}, " + rule + "}");
 
-        assertThat(new Simulation(batched.recording().setup()).gate().decidesInBulk())
-                .isTrue();
-        assertThat(new Simulation(single.recording().setup()).gate().decidesInBulk())
-                .isFalse();
+        assertThat(new Simulation(batched.recording().setup()).gate().lone()).isNotNull();
+        assertThat(new Simulation(single.recording().setup()).gate().lone()).isNull();
         assertThat(batched.error()).isEqualTo(single.error());
         assertThat(batched.trace().bins()).isEqualTo(single.trace().bins());
         assertThat(batched.trace().marks()).isPresent().isEqualTo(single.trace().marks());

@@ -5,6 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
+import dev.ratelab.model.Requests;
+import dev.ratelab.sim.Batch;
+import dev.ratelab.sim.Flight;
+import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.sim.Setup;
 import dev.ratelab.sim.Simulation;
@@ -13,45 +17,98 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The short cuts that a run takes with waiting requests, held against counting each as it happens. */
 class WaitsTest {
     private static final String BUSY = "{'clients': 300, 'pattern': {'type': 'poisson', 'rate': '1500/s'}},"
-            + "{'name': 'spikes', 'clients': 3, 'pattern': {'type': 'bursts', 'at': ['1s', '1.1s', '19s'], 'size': 90}}";
+            + "{'name': 'spikes', 'clients': 3, 'cost': 3, 'endpoints': 'GET /a', 'pattern': {'type': 'bursts', 'at': ['1s', '1.1s', '19s'], 'size': 90}}";
 
-    private static Scenario busy(String limiter) {
-        return Lab.scenario("'duration': '20s', 'peakSpan': '700ms'", BUSY, Lab.policy(limiter));
+    private static final String ALERT = "{'span': '1s', 'rejected': '20%'}";
+
+    private static Scenario busy(String policy) {
+        return Lab.scenario("'duration': '20s', 'peakSpan': '700ms'", BUSY, policy);
+    }
+
+    static Stream<String> queues() {
+        return Stream.of(
+                        "'aspnet-token-bucket', 'tokenLimit': 4, 'tokensPerPeriod': 3, 'replenishmentPeriod': '700ms', 'queueLimit': 5",
+                        "'aspnet-token-bucket', 'tokenLimit': 1, 'tokensPerPeriod': 1, 'replenishmentPeriod': '13s', 'queueLimit': 1",
+                        "'aspnet-fixed-window', 'permitLimit': 4, 'window': '950ms', 'queueLimit': 9",
+                        "'aspnet-sliding-window', 'permitLimit': 5, 'window': '1s', 'segmentsPerWindow': 3, 'queueLimit': 1000")
+                .flatMap(limiter -> Stream.of(limiter, limiter + ", 'queueProcessingOrder': 'NewestFirst'"))
+                .flatMap(limiter -> Stream.of("client", "global")
+                        .map(key -> "{'rules': [{'key': '%s', 'limiter': {'type': %s}}], 'alerts': [%s]}"
+                                .formatted(key, limiter, ALERT)));
+    }
+
+    private record Verdict(
+            int id, long arrivalNanos, int client, int caller, int call, int cost, long verdict, long nanos) {}
+
+    /** Lists verdicts, in batches or with the event loop. */
+    private record Listing(List<Verdict> verdicts, int singledOut) implements Observer.Bulk {
+        @Override
+        public void decided(Flight flight, long verdict, long nowNanos) {
+            verdicts.add(new Verdict(
+                    flight.id,
+                    flight.timeNanos,
+                    flight.client,
+                    flight.caller,
+                    flight.call,
+                    flight.cost,
+                    verdict,
+                    nowNanos));
+        }
+
+        @Override
+        public void decided(Batch batch) {
+            Requests block = batch.requests;
+            for (int row = batch.fromRow; row < batch.toRow; row++) {
+                verdicts.add(new Verdict(
+                        batch.ids[row],
+                        block.timeNanos[row],
+                        block.client[row],
+                        block.caller[row],
+                        block.call[row],
+                        block.cost[row],
+                        batch.verdicts[row],
+                        batch.decidedNanos[row]));
+            }
+        }
     }
 
     @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "'aspnet-token-bucket', 'tokenLimit': 4, 'tokensPerPeriod': 3, 'replenishmentPeriod': '700ms', 'queueLimit': 5",
-                "'aspnet-token-bucket', 'tokenLimit': 1, 'tokensPerPeriod': 1, 'replenishmentPeriod': '13s', 'queueLimit': 1",
-                "'aspnet-fixed-window', 'permitLimit': 4, 'window': '950ms', 'queueLimit': 9",
-                "'aspnet-sliding-window', 'permitLimit': 5, 'window': '1s', 'segmentsPerWindow': 3, 'queueLimit': 1000"
-            })
-    void bookingAheadGivesTheSummaryOfWaitingForTimers(String limiter) {
-        Scenario scenario = busy("{'type': " + limiter + "}");
+    @MethodSource("queues")
+    void aQueueInBatchesGivesTheVerdictsOfTheEventLoopWhicheverTakesOver(String policy) {
+        Scenario scenario = busy(policy);
         Setup setup = Lab.setup(scenario);
-        Simulation timers = new Simulation(setup);
+        List<Verdict> expected = new ArrayList<>();
+        Simulation events = new Simulation(setup);
         Tally tally = new Tally(setup, scenario.peakSpanNanos());
-        timers.observe(tally);
-        timers.run(Progress.NONE);
+        events.observe(tally.and(new Listing(expected, Observer.Bulk.EVERYONE)));
+        events.run(Progress.NONE);
 
-        assertThat(timers.gate().timed()).isTrue();
-        assertThat(new Simulation(setup.forTotals()).gate().timed()).isFalse();
-        assertThat(Lab.summary(scenario)).isEqualTo(tally.summary(timers));
-        assertThat(tally.summary(timers).delayed()).isPositive();
+        List<Verdict> inTurns = new ArrayList<>();
+        Simulation relay = new Simulation(setup);
+        for (int leg = 1; !relay.finished(); leg++) {
+            relay = relay.copy();
+            relay.observe(new Listing(inTurns, leg % 4 == 0 ? Observer.Bulk.EVERYONE : Observer.Bulk.NOBODY));
+            relay.runUntil((long) leg * leg * 100 * Durations.MILLISECOND, 3001L * leg, Progress.NONE);
+        }
+
+        assertThat(inTurns.equals(expected)).isTrue();
+        assertThat(Lab.summary(scenario)).isEqualTo(tally.summary(events));
+        assertThat(tally.summary(events).delayed()).isPositive();
     }
 
     @Test
-    void aBookedQueueMayNotRunOnForEver() {
-        Scenario scenario =
-                busy("{'type': 'aspnet-fixed-window', 'permitLimit': 1, 'window': '3000d', 'queueLimit': 50}");
+    void aQueueMayNotRunOnForEver() {
+        Scenario scenario = busy(
+                Lab.policy("{'type': 'aspnet-fixed-window', 'permitLimit': 1, 'window': '3000d', 'queueLimit': 50}"));
         assertThatThrownBy(() -> Lab.summary(scenario)).hasMessageContaining("far past the limit of 10 years");
     }
 

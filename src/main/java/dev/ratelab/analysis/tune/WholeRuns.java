@@ -62,7 +62,7 @@ final class WholeRuns implements Judge {
                 old.scopes(),
                 old.startEpochNanos(),
                 old.seed());
-        return new Setup(setup.traffic(), bound, setup.backend(), setup.firstClosedLoopId(), true);
+        return new Setup(setup.traffic(), bound, setup.backend(), setup.firstClosedLoopId());
     }
 
     @Override

@@ -127,7 +127,7 @@ public final class Achieved {
     /** If the policy limits any rate, requests that meet no such rule are not counted: an allowed client's, for one. */
     public Achieved(Setup setup, Progress progress) {
         Served served = new Served(setup.policy().activeRules());
-        Simulation simulation = new Simulation(setup.forTotals());
+        Simulation simulation = new Simulation(setup);
         simulation.observe(served);
         simulation.run(progress);
         clients = served.byClient(setup.traffic().clients())
