@@ -16,7 +16,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.ClientSetInfoConfig;
 import redis.clients.jedis.CommandArguments;
@@ -24,6 +23,7 @@ import redis.clients.jedis.Connection;
 import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Protocol;
+import redis.clients.jedis.SslOptions;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.exceptions.JedisException;
@@ -78,8 +78,6 @@ final class RedisLink implements AutoCloseable {
 
     private Connection connected() {
         if (connection == null) {
-            SSLParameters tls = new SSLParameters();
-            tls.setEndpointIdentificationAlgorithm("HTTPS");
             // Requests have their own deadline. A handshake may take longer than that without harm.
             int startMillis = Math.max(LEAST_START_MILLIS, timeoutMillis);
             connection = new Connection(
@@ -88,8 +86,7 @@ final class RedisLink implements AutoCloseable {
                             .user(address.user().orElse(null))
                             .password(address.password().orElse(null))
                             .database(address.database())
-                            .ssl(address.tls())
-                            .sslParameters(tls)
+                            .sslOptions(address.tls() ? SslOptions.defaults() : null)
                             .timeoutMillis(startMillis)
                             .clientSetInfoConfig(ClientSetInfoConfig.DISABLED)
                             .build());

@@ -6,11 +6,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.model.Durations;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.testing.Installed;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.RedisProcess;
 import dev.ratelab.testing.Shell;
 import dev.ratelab.testing.Web;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.KeyStore;
+import java.security.cert.CertificateFactory;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -18,6 +25,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.args.ClientPauseMode;
 import redis.clients.jedis.args.ClientType;
@@ -61,6 +69,59 @@ class RedisServeTest {
                             .summary()
                             .allowed())
                     .isEqualTo(first.totals().allowed());
+        }
+    }
+
+    @Test
+    void overTlsTheCertificateMustBeTrustedAndNameTheHost(@TempDir Path folder) throws Exception {
+        Path openssl = Installed.program("openssl");
+        String key = folder.resolve("key.pem").toString();
+        Path certificate = folder.resolve("certificate.pem");
+        Installed.run(folder, openssl, "genpkey", "-algorithm", "ed25519", "-out", key);
+        Installed.run(
+                folder,
+                openssl,
+                "req",
+                "-x509",
+                "-key",
+                key,
+                "-subj",
+                "/CN=test",
+                "-addext",
+                "subjectAltName=IP:127.0.0.1",
+                "-out",
+                certificate);
+        KeyStore trusted = KeyStore.getInstance("JKS");
+        trusted.load(null, null);
+        try (InputStream in = Files.newInputStream(certificate);
+                OutputStream out = Files.newOutputStream(folder.resolve("trusted"))) {
+            trusted.setCertificateEntry(
+                    "redis", CertificateFactory.getInstance("X.509").generateCertificate(in));
+            trusted.store(out, new char[0]);
+        }
+        String port = Integer.toString(RedisProcess.freePort());
+        try (RedisProcess redis = new RedisProcess(
+                "--tls-port",
+                port,
+                "--tls-key-file",
+                key,
+                "--tls-cert-file",
+                certificate.toString(),
+                "--tls-auth-clients",
+                "no")) {
+            Function<String, List<Integer>> statuses = host -> {
+                try (Service service = serve(THREE, "rediss://" + host + ":" + port)) {
+                    return Web.statuses(4, service.url());
+                }
+            };
+            assertThat(statuses.apply("127.0.0.1")).containsOnly(503);
+            System.setProperty(
+                    "javax.net.ssl.trustStore", folder.resolve("trusted").toString());
+            assertThat(statuses.apply("localhost")).containsOnly(503);
+            assertThat(statuses.apply("127.0.0.1")).containsExactly(200, 200, 200, 429);
+            assertThat(redis.calls("evalsha")).isEqualTo(4);
+        } finally {
+            System.clearProperty("javax.net.ssl.trustStore");
         }
     }
 
