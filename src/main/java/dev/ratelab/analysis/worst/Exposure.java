@@ -9,7 +9,9 @@ import dev.ratelab.model.Limits;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Rate;
+import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.policy.Cluster;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Scenario;
@@ -28,7 +30,7 @@ import java.util.stream.Stream;
  *
  * @param twiceNanos the shortest time from the first to the last of twice the stated count
  * @param atAnyCost the figure if requests could cost anything, where that is higher
- * @param withoutRefunds the figure if nothing were refunded, where refunds leave none
+ * @param withoutLoopholes the figure without refunds and a store's faults, where those leave none
  */
 public record Exposure(
         WorstCase worstCase,
@@ -36,7 +38,7 @@ public record Exposure(
         Optional<Rate> stated,
         OptionalLong twiceNanos,
         OptionalLong atAnyCost,
-        OptionalLong withoutRefunds,
+        OptionalLong withoutLoopholes,
         Optional<Achieved> achieved) {
     private static final int CURVE_POINTS = 360;
 
@@ -76,7 +78,7 @@ public record Exposure(
                                     .findFirst()),
                     finding.bounded()
                             ? OptionalLong.empty()
-                            : extra(() -> Stream.of(new WorstCase(withoutRefunds(policy), seed, maxCost, progress)
+                            : extra(() -> Stream.of(new WorstCase(withoutLoopholes(policy), seed, maxCost, progress)
                                             .in(spanNanos))
                                     .filter(Finding::bounded)
                                     .mapToLong(Finding::admitted)
@@ -86,10 +88,15 @@ public record Exposure(
         });
     }
 
-    private static Policy withoutRefunds(Policy policy) {
-        return policy.withRules(policy.rules().stream()
-                .map(rule -> new Rule(rule.settings().without(Rule.REFUND)))
-                .toList());
+    private static Policy withoutLoopholes(Policy policy) {
+        Settings sound = policy.settings()
+                .find(Policy.CLUSTER)
+                .map(cluster -> policy.settings().with(Policy.CLUSTER, cluster.without(Cluster.FAULTS)))
+                .orElse(policy.settings());
+        return new Policy(sound)
+                .withRules(policy.rules().stream()
+                        .map(rule -> new Rule(rule.settings().without(Rule.REFUND)))
+                        .toList());
     }
 
     /** A further figure, which is left out if it is past the search's limits although the main one is not. */
@@ -148,7 +155,11 @@ public record Exposure(
                 cost >= Limits.COST
                         ? "a request of any cost passes, however large"
                         : "with requests of any cost, " + Numbers.grouped(cost) + " can be served"));
-        withoutRefunds.ifPresent(cost -> notes.add("without refunds, " + Numbers.grouped(cost) + " can be served"));
+        withoutLoopholes.ifPresent(cost ->
+                notes.add((worstCase.policy().settings().group(Policy.CLUSTER).has(Cluster.FAULTS)
+                                ? "without faults or refunds, "
+                                : "without refunds, ")
+                        + Numbers.grouped(cost) + " can be served"));
         return notes;
     }
 

@@ -105,6 +105,9 @@ final class Flood {
         if (total == pace.finaleAfter()) {
             return pace.finaleCost();
         }
+        if (total == 0 && pace.firstCost() > 0) {
+            return pace.firstCost();
+        }
         if (pace.batch() == 1) {
             return pace.cost();
         }
@@ -128,6 +131,9 @@ final class Flood {
 
     /** Sends a request that has room, and says whether another could still be served in time. */
     private boolean serve(long cost) {
+        if (total == 0 && opening.trick() == Opening.Trick.DAWDLE && nowNanos >= opening.countFromNanos()) {
+            dawdle(cost);
+        }
         long verdict = send(cost);
         if (verdict < 0) {
             nowNanos += POLL_NANOS;
@@ -146,6 +152,29 @@ final class Flood {
             total += cost;
         }
         return true;
+    }
+
+    private void dawdle(long cost) {
+        Gate trial = new Gate(gate.bound());
+        long nextNanos = roomAfter(trial, nowNanos, cost);
+        for (long tooLateNanos = nextNanos < endNanos() ? nextNanos : nowNanos; tooLateNanos - nowNanos > 1; ) {
+            long middleNanos = (nowNanos + tooLateNanos) >>> 1;
+            if (roomAfter(trial, middleNanos, cost) <= nextNanos) {
+                nowNanos = middleNanos;
+            } else {
+                tooLateNanos = middleNanos;
+            }
+        }
+    }
+
+    /** When there would next be room, if this request were sent at this time; never if it would be refused. */
+    private long roomAfter(Gate trial, long nanos, long cost) {
+        trial.copyFrom(gate);
+        attempt.timeNanos = nanos;
+        attempt.cost = (int) cost;
+        boolean refused = trial.decide(attempt) < 0;
+        attempt.cost = 1;
+        return refused ? Durations.NEVER : Exact.plus(nanos, trial.waitNanos(attempt, nanos));
     }
 
     private long send(long cost) {

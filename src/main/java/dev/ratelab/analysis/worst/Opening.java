@@ -16,7 +16,9 @@ record Opening(long primerCost, long startNanos, long countFromNanos, Trick tric
         /** Waits for all the room to come back, which pays where idle state expires. */
         WAIT_FOR_ALL,
         /** Lets a nanosecond pass after the first request, which a coarse clock may read as a whole tick. */
-        HESITATE
+        HESITATE,
+        /** Sends the first request as late as it can without holding up the second, which a coarse clock allows. */
+        DAWDLE
     }
 
     static Opening at(long primerCost, long startNanos) {

@@ -28,7 +28,8 @@ final class Openings {
     private final Set<Opening> found = new LinkedHashSet<>();
     private boolean complete = true;
 
-    Openings(BoundPolicy bound, long maxCost) {
+    /** The dearest request costs {@code maxCost}, and the dearest that can pass {@code passingCost}. */
+    Openings(BoundPolicy bound, long maxCost, long passingCost) {
         this.bound = bound;
         add(0, 0);
         addAround(0);
@@ -39,13 +40,26 @@ final class Openings {
             addAround(room + 1);
         }
         List<Rule> rules = bound.policy().rules();
+        if (passingCost > 1) {
+            // Leaves so much of a period that a dear request which borrows ahead needs just one unit of its last.
+            rules.stream()
+                    .filter(Openings::unknown)
+                    .filter(rule -> rule.gauge().full() > 0)
+                    .forEach(rule -> add(
+                            Math.min(
+                                    passingCost,
+                                    Math.floorMod(1 - passingCost, rule.gauge().full())),
+                            0));
+        }
         List<Opening> plain = all();
         if (rules.stream().anyMatch(rule -> rule.limiter().settings().has(FixedWindow.BLOCK))) {
             plain.forEach(opening -> found.add(opening.with(Opening.Trick.TRIP_BLOCKS)));
         }
         if (rules.stream().anyMatch(Openings::unknown)) {
-            plain.forEach(opening -> found.add(opening.with(Opening.Trick.WAIT_FOR_ALL)));
-            plain.forEach(opening -> found.add(opening.with(Opening.Trick.HESITATE)));
+            for (Opening.Trick trick :
+                    List.of(Opening.Trick.WAIT_FOR_ALL, Opening.Trick.HESITATE, Opening.Trick.DAWDLE)) {
+                plain.forEach(opening -> found.add(opening.with(trick)));
+            }
         }
     }
 

@@ -18,9 +18,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.function.BinaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** The worst case of one sender on one node: the best of the floods from every opening. */
@@ -97,13 +99,22 @@ final class Search {
         long[] spans = {spanNanos};
         Floods floods = floods(spans, Long.MAX_VALUE);
         Comparator<Flood> byServed = Comparator.comparingLong(flood -> flood.servedIn(0));
-        Flood best = Collections.max(floods.all(), byServed);
-        if (costMatters() && best.pace.cost() == 1 && best.servedIn(0) > 0) {
-            Pace pace = best.pace.endingWith(finaleCost(), best.servedIn(0) - 1);
-            best = Collections.max(
-                    List.of(best, new Flood(bound(), best.opening, pace, spans, Long.MAX_VALUE, null).run(progress)),
-                    byServed);
+        List<Flood> tried = new ArrayList<>(floods.all());
+        if (costMatters()) {
+            floods.all().stream()
+                    .filter(flood -> flood.pace.cost() == 1 && flood.servedIn(0) > 0)
+                    .collect(Collectors.toMap(
+                            flood -> flood.pace, flood -> flood, BinaryOperator.maxBy(byServed), LinkedHashMap::new))
+                    .forEach((pace, flood) -> tried.add(new Flood(
+                                    bound(),
+                                    flood.opening,
+                                    pace.endingWith(finaleCost(), flood.servedIn(0) - 1),
+                                    spans,
+                                    Long.MAX_VALUE,
+                                    null)
+                            .run(progress)));
         }
+        Flood best = Collections.max(tried, byServed);
         // A queue for permits can hold back requests that were charged earlier, and release them together.
         boolean bunches = met.stream().anyMatch(rule -> rule.lendsPermits() && rule.queues());
         boolean proved = binding.size() == 1
@@ -160,12 +171,19 @@ final class Search {
 
     /** The largest cost that can ever pass, which a rule that gives its charge back limits too. */
     private long finaleCost() {
+        Gate gate = new Gate(new Witness(sender)
+                .bind(Policy.of("", met.stream().map(this::bare).toList())));
         Attempt attempt = new Attempt();
-        attempt.cost = (int) maxCost;
-        Predicate<Rule> neverFits =
-                rule -> new Gate(new Witness(sender).bind(Policy.of("", List.of(bare(rule))))).waitNanos(attempt, 0)
-                        == Durations.NEVER;
-        return Math.min(maxCost, leastRoom(met.stream().filter(neverFits).toList()));
+        long passes = 1;
+        for (long fails = maxCost + 1; fails - passes > 1; ) {
+            attempt.cost = (int) ((passes + fails) / 2);
+            if (gate.waitNanos(attempt, 0) == Durations.NEVER) {
+                fails = attempt.cost;
+            } else {
+                passes = attempt.cost;
+            }
+        }
+        return passes;
     }
 
     private static long leastRoom(List<Rule> rules) {
@@ -176,7 +194,8 @@ final class Search {
 
     private Floods floods(long[] spansNanos, long target) {
         BoundPolicy bound = bound();
-        Openings openings = new Openings(bound, maxCost);
+        long dearest = costMatters() ? finaleCost() : 1;
+        Openings openings = new Openings(bound, maxCost, dearest);
         boolean complete = openings.complete();
         boolean large = Math.min(target, expected(spansNanos[spansNanos.length - 1])) > mostUnits;
         boolean batches = additive() || drain().isPresent();
@@ -201,7 +220,7 @@ final class Search {
                 return new Floods(floods, false);
             }
             boolean underWay = opening.countFromNanos() > opening.startNanos();
-            for (Pace pace : paces(underWay ? 1 : batch, target)) {
+            for (Pace pace : paces(underWay ? 1 : batch, dearest, target)) {
                 Flood flood = new Flood(bound, opening, pace, spansNanos, target, null).run(progress);
                 floods.add(flood);
                 steps += flood.steps();
@@ -233,12 +252,12 @@ final class Search {
                 .toList();
     }
 
-    private List<Pace> paces(long batch, long target) {
+    private List<Pace> paces(long batch, long cost, long target) {
         List<Pace> paces = new ArrayList<>(List.of(Pace.of(1, batch)));
         if (costMatters()) {
-            long cost = finaleCost();
             if (drain().isEmpty()) {
                 paces.add(Pace.of(cost, 1));
+                paces.add(Pace.of(1, batch).beginningWith(cost));
             }
             if (target != Long.MAX_VALUE) {
                 paces.add(Pace.of(1, batch).endingWith(cost, Math.max(0, target - cost)));

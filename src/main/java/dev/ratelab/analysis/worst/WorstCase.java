@@ -3,6 +3,7 @@ package dev.ratelab.analysis.worst;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Exact;
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.Limits;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
@@ -30,6 +31,7 @@ public final class WorstCase {
     private static final int DEMONSTRATION = 1000;
 
     private final Policy policy;
+    private final Faults faults;
     private final List<Search> searches;
     private final long seed;
     private final long maxCost;
@@ -45,9 +47,10 @@ public final class WorstCase {
         this.seed = seed;
         this.maxCost = maxCost;
         this.progress = progress;
+        faults = Faults.of(policy);
         Map<List<List<Rule>>, Search> distinct = new LinkedHashMap<>();
         for (Sender sender : Senders.against(policy, seed)) {
-            Search search = new Search(policy, sender, maxCost, mostUnits / nodes(), progress);
+            Search search = new Search(faults.asKept(policy), sender, maxCost, mostUnits / nodes(), progress);
             distinct.putIfAbsent(List.of(search.met, search.binding), search);
         }
         searches = List.copyOf(distinct.values());
@@ -86,26 +89,40 @@ public final class WorstCase {
                         == 1;
     }
 
-    private Optional<Search> unlimited() {
-        return searches.stream().filter(search -> search.binding.isEmpty()).findFirst();
+    /** A sender whom nothing bounds, from when, and why. */
+    private record Unlimited(Sender sender, Faults.Loophole loophole) {}
+
+    private Optional<Unlimited> unlimited() {
+        return searches.stream()
+                .flatMap(search -> (search.binding.isEmpty()
+                                ? Optional.of(new Faults.Loophole(0, whyNothingBinds(search.met)))
+                                : faults.loophole(search.binding))
+                        .map(loophole -> new Unlimited(search.sender, loophole)).stream())
+                .findFirst();
     }
 
     public Finding in(long spanNanos) {
         if (spanNanos > LONGEST_SPAN_NANOS) {
             throw new InputException("the span is past the limit of 5 years");
         }
-        if (unlimited().isPresent()) {
-            Witness witness = new Witness(unlimited().get().sender);
-            IntStream.range(0, DEMONSTRATION).forEach(unused -> witness.add(0, 1));
+        Optional<Unlimited> unlimited = unlimited();
+        if (unlimited.isPresent()) {
+            Witness witness = new Witness(unlimited.get().sender());
+            long nanos = Math.min(unlimited.get().loophole().fromNanos(), Limits.SIMULATED_NANOS - 1);
+            IntStream.range(0, DEMONSTRATION).forEach(unused -> witness.add(nanos, 1));
             return new Finding(
                     spanNanos, witness.replay(policy, spanNanos, progress), Finding.Certainty.UNBOUNDED, witness);
         }
         Map.Entry<Search, Search.Best> top = searches.stream()
-                .map(search -> Map.entry(search, search.best(spanNanos)))
+                .map(search -> Map.entry(search, search.best(spanNanos + faults.leadNanos(search.binding))))
                 .max(Comparator.comparingLong(entry -> entry.getValue().served()))
                 .orElseThrow();
         Search.Best best = top.getValue();
-        Witness alone = top.getKey().witness(best, spanNanos);
+        List<Rule> binding = top.getKey().binding;
+        Witness alone = faults.adapt(
+                top.getKey().witness(best, spanNanos + faults.leadNanos(binding)),
+                best.flood().opening.startNanos(),
+                binding);
         Witness witness = nodes() == 1 ? alone : alone.onEveryNode(policy);
         long admitted = witness.replay(policy, spanNanos, progress);
         Finding.Certainty certainty = best.flood().bottomless()
@@ -123,7 +140,9 @@ public final class WorstCase {
         }
         long[] most = new long[spansNanos.length];
         for (Search search : searches) {
-            long[] curve = search.curve(spansNanos);
+            long leadNanos = faults.leadNanos(search.binding);
+            long[] curve = search.curve(
+                    Arrays.stream(spansNanos).map(nanos -> nanos + leadNanos).toArray());
             Arrays.setAll(most, span -> Math.max(most[span], curve[span] * nodes()));
         }
         return Optional.of(most);
@@ -143,7 +162,8 @@ public final class WorstCase {
             return OptionalLong.of(0);
         }
         return searches.stream()
-                .mapToLong(search -> search.quickestNanos(Exact.mulDivUp(cost, 1, nodes())))
+                .mapToLong(search -> Math.max(
+                        0, search.quickestNanos(Exact.mulDivUp(cost, 1, nodes())) - faults.leadNanos(search.binding)))
                 .filter(nanos -> nanos < LONGEST_SPAN_NANOS)
                 .min();
     }
@@ -152,12 +172,14 @@ public final class WorstCase {
     public List<String> notes(Finding finding) {
         List<String> notes = new ArrayList<>();
         if (!finding.bounded()) {
-            notes.add(whyUnbounded());
+            notes.add(unlimited()
+                    .map(each -> each.loophole().why())
+                    .orElse("with these settings the limiter lets any number through at once"));
         } else if (nodes() > 1) {
             notes.add("each of the " + nodes() + " nodes counts by itself");
         }
-        if (cluster().has(Cluster.FAULTS)) {
-            notes.add("the search makes no use of the store's faults, which may let more through");
+        if (finding.bounded() && cluster().has(Cluster.FAULTS)) {
+            notes.add("the store's faults may let more through in other ways");
         }
         if (!enforced().stream().allMatch(Rule::matchesAll)) {
             boolean coversAll = enforced().stream().anyMatch(rule -> rule.matchesAll() && !rule.lendsPermits());
@@ -167,11 +189,7 @@ public final class WorstCase {
         return notes;
     }
 
-    private String whyUnbounded() {
-        List<Rule> met = unlimited().map(search -> search.met).orElse(null);
-        if (met == null) {
-            return "with these settings the limiter lets any number through at once";
-        }
+    private String whyNothingBinds(List<Rule> met) {
         if (met.isEmpty()) {
             return policy.activeRules().isEmpty() ? "the policy is switched off" : "no rule is enforced";
         }

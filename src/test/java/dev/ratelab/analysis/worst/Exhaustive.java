@@ -3,6 +3,7 @@ package dev.ratelab.analysis.worst;
 import dev.ratelab.analysis.Textbook;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
+import dev.ratelab.limiter.Resilience4j;
 import dev.ratelab.model.Spec;
 import dev.ratelab.traffic.Traffic;
 import java.util.ArrayDeque;
@@ -37,11 +38,12 @@ final class Exhaustive {
     /** The most served in a span of each length from 0 to the longest, over all that begin before the given time. */
     long[] most(int longest, int latestStart) {
         long[] most = new long[longest + 1];
+        boolean delays = Textbook.queues(spec) || spec.type() instanceof Resilience4j;
         for (int from = 0; from < latestStart; from++) {
             // What a queue has served by some time is only known from a walk that ends there.
-            for (int span = Textbook.queues(spec) ? 1 : longest; span <= longest; span++) {
+            for (int span = delays ? 1 : longest; span <= longest; span++) {
                 long[] served = walk(from, from + span);
-                for (int length = Textbook.queues(spec) ? span : 1; length <= span; length++) {
+                for (int length = delays ? span : 1; length <= span; length++) {
                     most[length] = Math.max(most[length], served[from + length - 1]);
                 }
             }

@@ -284,13 +284,73 @@ class WorstCaseTest {
         assertThat(new Achieved(Lab.setup(scenario), Progress.NONE).in(MINUTE)).isEqualTo(3);
     }
 
-    @Test
-    void aStoreWithFaultsHasNoExactFigure() {
-        WorstCase worst =
-                worst(policy("'cluster':{'nodes':2,'store':'shared','faults':{'latency':'1ms','update':'read-write'}},"
-                        + "'rules':[{'limiter':{'type':'fixed-window','limit':7,'window':'1m'}}]"));
-        assertThat(worst.in(MINUTE).certainty()).isEqualTo(Finding.Certainty.BEST_FOUND);
-        assertThat(worst.notes(worst.in(MINUTE))).singleElement().asString().contains("faults");
+    private static WorstCase withFaults(String faults, String limiter) {
+        return worst(policy("'cluster':{'nodes':3,'store':'shared','faults':{" + faults + "}},'rules':[{'limiter':{"
+                + limiter + "}}]"));
+    }
+
+    /** A window of 7 a minute. A span that touches two windows holds 14, and one that touches three 21. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            'latency':'1ms'                         | clock         | 1m  | 14
+            'downFrom':'30s','downFor':'100s'       | clock         | 1m  | 14
+            'skew':'2s'                             | clock         | 1ns | 14
+            'skew':'2s'                             | clock         | 58s | 14
+            'skew':'2s','downFor':'1s'              | clock         | 59s | 21
+            'latency':'1s','update':'incr-expire'   | first-request | 10s | 13
+            'latency':'1s','update':'incr-expire'   | first-request | 64s | 20
+            """)
+    void aStoresFaultsAreUsedOrAvoided(String faults, String anchor, String span, long admitted) {
+        Finding finding = withFaults(faults, "'type':'fixed-window','limit':7,'window':'1m','anchor':'" + anchor + "'")
+                .in(Durations.parse(span));
+        assertThat(finding.admitted()).isEqualTo(admitted);
+        assertThat(finding.certainty()).isEqualTo(Finding.Certainty.BEST_FOUND);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            'latency':'1ms','update':'read-write'                | the same count
+            'latency':'1ms','update':'read-write','downFor':'1s' | the same count
+            'downFrom':'1h','downFor':'1s','fail':'open'         | the store is down
+            'skew':'2s'                                          | earns tokens
+            """)
+    void someFaultsLeaveNoBound(String faults, String why) {
+        WorstCase worst = withFaults(faults, "'type':'token-bucket','capacity':7,'refill':'1/s'");
+        Finding finding = worst.in(1);
+        assertThat(finding.certainty()).isEqualTo(Finding.Certainty.UNBOUNDED);
+        assertThat(finding.admitted()).isGreaterThan(500);
+        assertThat(worst.notes(finding)).singleElement().asString().contains(why);
+    }
+
+    /**
+     * Guava reads whole microseconds, so four requests a second apart fit in just under 3 s. At 8 a second, it has 8
+     * saved and 16 more within 2 s, and then takes a last request on credit.
+     */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            'type':'guava','permitsPerSecond':1,'warmupPeriod':'1s' | 3s | 1 | 4
+            'type':'guava','permitsPerSecond':8                     | 2s | 5 | 29
+            """)
+    void guavasClockAndCreditAreUsed(String limiter, String span, long maxCost, long admitted) {
+        assertThat(new WorstCase(single(limiter), 1, maxCost, Progress.NONE)
+                        .in(Durations.parse(span))
+                        .admitted())
+                .isEqualTo(admitted);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, 2ns, 5ns", "3, 4ns, 8ns", "2, 2ns, 3ns", "2, 3ns, 0"})
+    void resilience4jEqualsExhaustiveSearch(long limit, String period, String timeout) {
+        Policy policy =
+                single("'type':'resilience4j','limitForPeriod':%d,'limitRefreshPeriod':'%s','timeoutDuration':'%s'"
+                        .formatted(limit, period, timeout));
+        for (int maxCost : new int[] {1, 5}) {
+            long[] most = new Exhaustive(policy.rules().get(0).limiter(), maxCost, 9).most(7, 10);
+            assertThat(new WorstCase(policy, 1, maxCost, Progress.NONE)
+                            .curve(LongStream.rangeClosed(1, 7).toArray())
+                            .orElseThrow())
+                    .containsExactly(Arrays.copyOfRange(most, 1, most.length));
+        }
     }
 
     @Test

@@ -1,0 +1,111 @@
+package dev.ratelab.analysis.worst;
+
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.FixedWindow;
+import dev.ratelab.limiter.StoreFaults;
+import dev.ratelab.limiter.TokenBucket;
+import dev.ratelab.model.Limits;
+import dev.ratelab.model.Settings;
+import dev.ratelab.policy.Cluster;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Optional;
+
+/** How a sender uses the faults of a shared store, or gets round them. The search itself meets a sound store. */
+record Faults(Settings settings, int nodes) {
+    /** A way to get any number through from this time on. */
+    record Loophole(long fromNanos, String why) {}
+
+    static Faults of(Policy policy) {
+        Settings cluster = policy.settings().group(Policy.CLUSTER);
+        return new Faults(
+                cluster.group(Cluster.FAULTS), cluster.get(Cluster.NODES).intValue());
+    }
+
+    /** The policy as a sound store would have to keep it. An EXPIRE that comes a round trip late lengthens the window. */
+    Policy asKept(Policy policy) {
+        return settings.get(StoreFaults.UPDATE) != StoreFaults.Update.INCR_EXPIRE
+                ? policy
+                : policy.withRules(policy.rules().stream().map(this::lengthened).toList());
+    }
+
+    private Rule lengthened(Rule rule) {
+        Settings own = rule.limiter().settings();
+        return rule.with(rule.limiter()
+                .with(own.with(Algorithm.WINDOW, own.get(Algorithm.WINDOW) + settings.get(StoreFaults.LATENCY))));
+    }
+
+    Optional<Loophole> loophole(List<Rule> rules) {
+        if (settings.get(StoreFaults.DOWN_FOR) > 0 && settings.get(StoreFaults.FAIL) == StoreFaults.Failure.OPEN) {
+            return Optional.of(
+                    new Loophole(settings.get(StoreFaults.DOWN_FROM), "any number pass while the store is down"));
+        }
+        if (rules.stream()
+                .anyMatch(rule -> rule.settings().find(Rule.COST).orElse(1L)
+                        > rule.gauge().full())) {
+            return Optional.empty();
+        }
+        if (settings.get(StoreFaults.UPDATE) == StoreFaults.Update.READ_WRITE
+                && settings.get(StoreFaults.LATENCY) > 0) {
+            return Optional.of(new Loophole(
+                    upNanos(), "requests that come together all read the same count, so any number of them pass"));
+        }
+        return skewed(rules, TokenBucket.class)
+                ? Optional.of(
+                        new Loophole(
+                                upNanos(),
+                                "each step from a slow clock to a fast one earns tokens, so enough requests get any number through"))
+                : Optional.empty();
+    }
+
+    private boolean skewed(List<Rule> rules, Class<? extends Algorithm> type) {
+        return settings.get(StoreFaults.SKEW) > 0
+                && nodes > 1
+                && rules.stream()
+                        .allMatch(rule -> type.isInstance(rule.limiter().type()));
+    }
+
+    private long upNanos() {
+        return settings.get(StoreFaults.DOWN_FOR) == 0
+                ? 0
+                : settings.get(StoreFaults.DOWN_FROM) + settings.get(StoreFaults.DOWN_FOR);
+    }
+
+    /** How much of the clock a span covers beyond its own length, since the fastest node opens each window early. */
+    long leadNanos(List<Rule> rules) {
+        return skewed(rules, FixedWindow.class) ? settings.get(StoreFaults.SKEW) : 0;
+    }
+
+    /** A witness for a span and its {@link #leadNanos}, sent as this store needs. Its flood begins at this time. */
+    Witness adapt(Witness sound, long startNanos, List<Rule> rules) {
+        if (settings.given().isEmpty() || sound.size() == 0) {
+            return sound;
+        }
+        long leadNanos = leadNanos(rules);
+        long lateNanos =
+                sound.timeNanos(sound.size() - 1) < settings.get(StoreFaults.DOWN_FROM) ? 0 : pastOutage(rules);
+        Witness witness = new Witness(sound.sender());
+        for (int row = 0; row < sound.size(); row++) {
+            long nanos = sound.timeNanos(row);
+            boolean early = leadNanos > 0 && nanos >= startNanos;
+            // A copy for each node in turn reaches both the slowest clock and the fastest.
+            for (int copy = 0; copy < (early ? nodes : 1); copy++) {
+                witness.add(lateNanos + (early ? Math.max(startNanos, nanos - leadNanos) : nanos), sound.cost(row));
+            }
+        }
+        return witness;
+    }
+
+    /** The first time after the outage at which every rule's period stands as it does at time zero, if that is near enough. */
+    private long pastOutage(List<Rule> rules) {
+        BigInteger common = rules.stream()
+                .flatMap(rule -> rule.limiter().type().stated(rule.limiter().settings()).stream())
+                .map(rate -> BigInteger.valueOf(rate.periodNanos()))
+                .reduce(BigInteger.ONE, (a, b) -> a.multiply(b).divide(a.gcd(b)));
+        BigInteger up = BigInteger.valueOf(upNanos());
+        BigInteger nanos = up.add(up.negate().mod(common));
+        return nanos.compareTo(BigInteger.valueOf(Limits.SIMULATED_NANOS / 4)) <= 0 ? nanos.longValue() : 0;
+    }
+}
