@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.text.WordUtils;
+import org.apache.commons.text.translate.JavaUnicodeEscaper;
 
 /**
  * A policy as one target's config.
@@ -30,13 +31,17 @@ public record Export(
     public String text() {
         String mark = target.about().comment();
         String title = Words.quote(policy.name()) + " for " + target.about().title() + ", exported from RateLab.";
-        return mark.isEmpty()
+        String text = mark.isEmpty()
                 ? body
                 : Stream.concat(Stream.of(title), ownRemarks().stream())
                         .flatMap(line -> WordUtils.wrap(Literals.comment(line), COMMENT_WIDTH, "\n  ", false)
                                 .lines())
                         .map(line -> mark + " " + line + "\n")
                         .collect(Collectors.joining("", "", "\n" + body));
+        // Before version 18, javac reads a file in the system's encoding, and refuses a character that is not in it.
+        return target.about().fileName().endsWith(".java")
+                ? JavaUnicodeEscaper.above('~').translate(text)
+                : text;
     }
     /** Whether the target has the policy's own rule, give or take rounding, costs and IPv6 grouping. */
     public boolean faithful() {

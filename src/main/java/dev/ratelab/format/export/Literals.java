@@ -25,9 +25,9 @@ final class Literals {
         return '"' + StringEscapeUtils.escapeJava(text) + '"';
     }
 
-    /** For a line comment. Backslashes go too, because Java reads a Unicode escape even there. */
+    /** For a line comment: what can be seen, on one line. Backslashes go too, because Java reads an escape even there. */
     static String comment(String text) {
-        return text.replaceAll("[^ -\\[\\]-~]", "?");
+        return text.replaceAll("[\\p{C}\\p{Zl}\\p{Zp}\\\\&&[^\\u200c\\u200d]]", "?");
     }
 
     /** An identifier: lower-case letters, digits and underscores. */

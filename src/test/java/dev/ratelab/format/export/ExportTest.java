@@ -234,6 +234,21 @@ class ExportTest {
     }
 
     @Test
+    void aNameInAnyScriptStaysReadableAndInsideItsComment() {
+        Policy plain = Lab.scenario("", "", Lab.policy(Lab.bucket(5, "1/s")))
+                .policies()
+                .get(0);
+        Policy named = new Policy(plain.settings().with(Policy.NAME, "登录 é\u2028out\u0085out\u202eout"));
+        for (Target target : Targets.ALL) {
+            if (!target.about().comment().isEmpty()) {
+                String name = target.about().fileName().endsWith(".java") ? "\\u767B\\u5F55 \\u00E9" : "登录 é";
+                assertThat(Visits.export(target.about().id(), named).text())
+                        .startsWith(target.about().comment() + " \"" + name + "?out out?out\" for ");
+            }
+        }
+    }
+
+    @Test
     void settingsGoWhereEachProductLooksForThem() {
         Policy policy = Lab.scenario(
                         "",
