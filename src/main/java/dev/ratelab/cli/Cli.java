@@ -4,6 +4,7 @@ import dev.ratelab.format.Disk;
 import dev.ratelab.format.LessonFile;
 import dev.ratelab.format.Presets;
 import dev.ratelab.format.ScenarioFile;
+import dev.ratelab.format.config.Configs;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Words;
 import java.io.File;
@@ -194,6 +195,9 @@ public final class Cli implements Callable<Integer> {
     }
 
     private static List<Path> inputsOf(Path opened) {
+        if (Configs.looksLikeOne(opened)) {
+            return Configs.inputsOf(opened);
+        }
         if (!ScenarioFile.looksLikeOne(opened)) {
             return List.of(opened);
         }

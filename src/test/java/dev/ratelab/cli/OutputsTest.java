@@ -92,6 +92,16 @@ class OutputsTest {
     }
 
     @Test
+    void norIsAFileThatAConfigIncludes() throws IOException {
+        Path config = Files.writeString(folder.resolve("nginx.conf"), "include sites/*; } broken");
+        Files.writeString(Files.createDirectory(folder.resolve("sites")).resolve("shop"), "include fastcgi_params;");
+        Files.writeString(folder.resolve("fastcgi_params"), "");
+        for (String included : List.of("sites/shop", "fastcgi_params")) {
+            Shell.run(config, "--screenshot", folder.resolve(included)).assertRefused("is an input");
+        }
+    }
+
+    @Test
     void norIsALogThatIsSetAsideOrComesOnStandardInput() throws Exception {
         Shell.run("run", scenario, "--log", old, "--decisions", log).assertRefused("is an input");
         List<String> redirect = List.of("sh", "-c", "exec \"$@\" <\"$0\"", log.toString());

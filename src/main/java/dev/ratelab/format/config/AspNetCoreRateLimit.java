@@ -179,7 +179,12 @@ final class AspNetCoreRateLimit {
         }
         for (Settings match : perEndpoint ? matches(endpoint) : List.of(Settings.NONE)) {
             Entry entry = new Entry(
-                    rule, Overlap.both(match, who).orElseThrow(), !who.given().isEmpty(), period.text(), nanos, limit);
+                    rule,
+                    Overlap.both(match, who).orElseThrow().matches().get(0),
+                    !who.given().isEmpty(),
+                    period.text(),
+                    nanos,
+                    limit);
             entries.add(entry);
             Policy.RULES.checkSize(entries.size());
         }

@@ -7,8 +7,10 @@ import dev.ratelab.model.Limits;
 import dev.ratelab.model.Numbers;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads other products' configs and load tests, telling them apart by their content. */
 public final class Configs {
@@ -26,6 +28,12 @@ public final class Configs {
     public static boolean looksLikeOne(Path file) {
         return String.valueOf(file.getFileName())
                 .matches("(?i).*\\.(conf|ya?ml|properties|jmx|java)|appsettings.*\\.json");
+    }
+
+    /** The files that importing a config reads, which no output may replace. */
+    public static List<Path> inputsOf(Path file) {
+        return Stream.concat(Stream.of(file), NginxIncludes.namedBy(file).stream())
+                .toList();
     }
 
     public static String text(Path file) {

@@ -46,8 +46,10 @@ final class Exemptions {
                 .filter(i -> !list.get(i).value().isEmpty()
                         && !Overlap.disjoint(list.get(i).match(), who))
                 .allMatch(i -> Overlap.both(list.get(i).match(), who)
-                        .filter(both -> list.subList(0, i).stream()
-                                .anyMatch(step -> step.value().isEmpty() && Overlap.covers(step.match(), both)))
+                        .filter(both -> both.matches().stream()
+                                .allMatch(match -> list.subList(0, i).stream()
+                                        .anyMatch(
+                                                step -> step.value().isEmpty() && Overlap.covers(step.match(), match))))
                         .isPresent());
     }
 }

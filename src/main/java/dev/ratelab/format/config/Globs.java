@@ -131,7 +131,7 @@ final class Globs {
     }
 
     /** A loose path drops its last slash, so a pattern for all below a folder needs a second match for the folder itself. */
-    private static Stream<Settings> inAnyCase(Settings match, boolean anySlashes) {
+    static Stream<Settings> inAnyCase(Settings match, boolean anySlashes) {
         String path = match.text(Match.PATH);
         Stream<Settings> folder = !anySlashes && path.length() > 2 && path.endsWith("/*")
                 ? Stream.of(match.with(Match.PATH, new Glob(path.substring(0, path.length() - 1))))
@@ -155,6 +155,14 @@ final class Globs {
                         line,
                         Words.quote(regex) + " was read as "
                                 + String.join(", ", result.get().patterns()) + ", which matches more");
+            }
+            if (loose
+                    && !anySlashes
+                    && !result.get().patterns().stream().allMatch(text -> text.matches("(.*[^/])?\\*"))) {
+                findings.remark(
+                        line,
+                        Words.quote(regex)
+                                + " ignores letter case, and a pattern that does so also ignores a slash at the path's end");
             }
             return matches;
         } catch (InputException e) {

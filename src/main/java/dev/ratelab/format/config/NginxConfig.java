@@ -102,7 +102,8 @@ final class NginxConfig {
             usesOfZone.computeIfAbsent(use.zone, unused -> new HashSet<>()).add(use);
             Directive zone = Objects.requireNonNull(zones.get(use.zone));
             List<Branch> keys = variables.evaluate(zone.argument(0), zone.line());
-            List<Branch> keyed = Branch.expand(keys, key -> Branch.always(key.isEmpty() ? "" : APPLIES), zone.line());
+            List<Branch> keyed =
+                    Branch.expand(keys, key -> Branch.always(key.isEmpty() ? "" : APPLIES), zone.line(), findings);
             // Who is exempt everywhere stays in front, where it can become the allowlist.
             List<Branch> exempt =
                     keyed.stream().takeWhile(step -> step.value().isEmpty()).toList();
@@ -115,7 +116,7 @@ final class NginxConfig {
                 List<Branch> here =
                         uses.get(i).contains(use) ? keyed.subList(exempt.size(), keyed.size()) : Branch.always("");
                 list = Branch.choose(
-                        locations.get(i).match(), here, list, locations.get(i).line());
+                        locations.get(i).match(), here, list, locations.get(i).line(), findings);
             }
             if (list.stream().anyMatch(step -> !step.value().isEmpty())) {
                 rules.put(

@@ -22,6 +22,7 @@ final class NginxIncludes {
 
     private final Optional<Path> folder;
     private final Findings findings;
+    private final List<Path> named = new ArrayList<>();
     private int files;
     private long characters;
 
@@ -30,13 +31,25 @@ final class NginxIncludes {
         this.findings = findings;
     }
 
+    /** The files that a config's includes name, as far as it can be read. */
+    static List<Path> namedBy(Path config) {
+        NginxIncludes includes = new NginxIncludes(Optional.of(config), new Findings());
+        try {
+            new NginxSyntax(Configs.unmarked(Configs.text(config)), "", includes).block(0, false);
+        } catch (InputException e) {
+            // Importing it says what is wrong, and reads no further either.
+        }
+        return includes.named;
+    }
+
     List<Directive> read(Directive include, int depth) {
         String pattern = include.argument(0);
+        List<Path> found = folder.map(root -> find(root, pattern.replaceFirst("^(/usr/local)?/etc/nginx/", "")))
+                .orElse(List.of());
+        named.addAll(found);
         if (STOCK.matcher(pattern).matches()) {
             return List.of();
         }
-        List<Path> found = folder.map(root -> find(root, pattern.replaceFirst("^(/usr/local)?/etc/nginx/", "")))
-                .orElse(List.of());
         if (found.isEmpty()) {
             findings.remark(
                     include.line(),

@@ -80,14 +80,8 @@ final class NginxLocations {
 
     private void add(Written written, Location outer, List<Written> around) {
         Location own = written.location;
-        if (Overlap.disjoint(outer.match, own.match)) {
-            return;
-        }
-        List<Settings> matches = Overlap.paths(outer.match, own.match);
-        if (matches.isEmpty()) {
-            findings.leaveOut(own.line, "what this location takes of " + outer.match.text(Match.PATH));
-        }
-        matches.forEach(match -> add(new Location(match, own.blocks, own.line), around));
+        Branch.narrowed(outer.match, own.match, own.line, findings)
+                .forEach(match -> add(new Location(match, own.blocks, own.line), around));
     }
 
     private static Stream<Written> only(List<Written> all, Form... forms) {

@@ -52,8 +52,9 @@ final class NginxVariables {
                 List<Branch> after = deeper(line, () -> evaluate(text.substring(variable.end()), line));
                 return Branch.expand(
                         valueOf("$" + variable.group(1), block),
-                        value -> Branch.expand(after, rest -> Branch.always(before + value + rest), line),
-                        line);
+                        value -> Branch.expand(after, rest -> Branch.always(before + value + rest), line, findings),
+                        line,
+                        findings);
             }
         }
         return Branch.always(text);
@@ -78,7 +79,8 @@ final class NginxVariables {
                             : Branch.expand(
                                     evaluate(block.argument(0), block.line()),
                                     source -> map(source, block),
-                                    block.line()));
+                                    block.line(),
+                                    findings));
             known.put(name, value);
         }
         return value;
@@ -118,7 +120,7 @@ final class NginxVariables {
             Settings match = Settings.NONE.with(
                     Match.IP,
                     ranges.subList(from, to).stream().map(Map.Entry::getKey).toList());
-            list = Branch.choose(match, Branch.always(ranges.get(from).getValue()), list, block.line());
+            list = Branch.choose(match, Branch.always(ranges.get(from).getValue()), list, block.line(), findings);
         }
         return list;
     }
@@ -149,7 +151,7 @@ final class NginxVariables {
         List<Branch> list = evaluate(byDefault, block.line());
         for (Directive entry : ordered) {
             for (Settings match : matches(source, entry)) {
-                list = Branch.choose(match, evaluate(entry.argument(0), entry.line()), list, entry.line());
+                list = Branch.choose(match, evaluate(entry.argument(0), entry.line()), list, entry.line(), findings);
             }
         }
         return list;

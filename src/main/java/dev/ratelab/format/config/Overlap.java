@@ -7,7 +7,7 @@ import dev.ratelab.policy.Glob;
 import dev.ratelab.policy.Match;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** How two matches relate. Where that cannot be told, they are taken to overlap without either covering the other. */
@@ -93,26 +93,75 @@ public final class Overlap {
                                         inner -> wide.get(Match.IP).stream().anyMatch(outer -> outer.contains(inner))));
     }
 
-    /** The match of requests that fit both, for two that are not disjoint; empty if one match cannot say it. */
-    static Optional<Settings> both(Settings one, Settings other) {
-        Settings both = one;
+    /**
+     * Matches that between them take the requests that fit both of two.
+     *
+     * @param exact false where one path ignores letter case and the other does not, which no match can say
+     */
+    record Both(List<Settings> matches, boolean exact) {}
+
+    /** Empty if they are too many to list. A path that cannot be exact treats letter case as the second does. */
+    static Optional<Both> both(Settings one, Settings other) {
+        List<Settings> matches = disjoint(one, other) ? List.of() : List.of(withCommonAddresses(one, other));
+        boolean exact = true;
         for (Param<Glob> field : PATTERNS) {
-            if (covers(other, one, field)) {
+            if (matches.isEmpty() || covers(other, one, field)) {
                 continue;
             }
-            Optional<Glob> glob = covers(one, other, field)
-                    ? other.find(field)
-                    : spliced(one.get(field), other.get(field)).findFirst();
-            if (glob.isEmpty()) {
-                return Optional.empty();
+            Optional<Both> values = covers(one, other, field)
+                    ? Optional.of(new Both(List.of(other), true))
+                    : crossing(one, other, field);
+            if (values.isEmpty()) {
+                return values;
             }
-            both = both.with(field, glob.get());
-            if (field.equals(Match.PATH)) {
-                both = other.get(Match.LOOSE_PATH) ? both.with(Match.LOOSE_PATH, true) : both.without(Match.LOOSE_PATH);
-            }
+            exact &= values.get().exact();
+            matches = matches.stream()
+                    .flatMap(match -> values.get().matches().stream().map(value -> copy(field, value, match)))
+                    .toList();
         }
+        return Optional.of(new Both(matches, exact));
+    }
+
+    private static Settings copy(Param<Glob> field, Settings from, Settings into) {
+        Settings next = into.with(field, from.get(field));
+        if (!field.equals(Match.PATH)) {
+            return next;
+        }
+        return from.get(Match.LOOSE_PATH) ? next.with(Match.LOOSE_PATH, true) : next.without(Match.LOOSE_PATH);
+    }
+
+    /** For one field, of which neither pattern covers the other. */
+    private static Optional<Both> crossing(Settings one, Settings other, Param<Glob> field) {
+        boolean loose = field.equals(Match.PATH) && one.get(Match.LOOSE_PATH);
+        if (!field.equals(Match.PATH) || loose == other.get(Match.LOOSE_PATH)) {
+            return Intersection.of(pattern(one, field, loose), pattern(other, field, loose), false)
+                    .map(globs -> new Both(
+                            globs.stream().map(glob -> other.with(field, glob)).toList(), true));
+        }
+        Settings strict = loose ? other : one;
+        Glob lenient = pattern(loose ? one : other, field, true);
+        // Where the strict path spells out every letter, it settles their case.
+        Predicate<Glob> settled = glob ->
+                letters(glob) == letters(strict.get(field)) && lenient.text().endsWith("*");
+        return Intersection.of(strict.get(field), lenient, true)
+                .map(globs -> new Both(
+                        globs.stream()
+                                .flatMap(glob -> settled.test(glob)
+                                                || loose
+                                                || glob.text().endsWith("/")
+                                        ? Stream.of(strict.with(field, glob))
+                                        : Globs.inAnyCase(strict.with(field, glob), false))
+                                .toList(),
+                        globs.stream().allMatch(settled)));
+    }
+
+    private static long letters(Glob glob) {
+        return glob.text().chars().filter(Character::isLetter).count();
+    }
+
+    private static Settings withCommonAddresses(Settings one, Settings other) {
         if (!other.has(Match.IP)) {
-            return Optional.of(both);
+            return one;
         }
         List<AddressRange> ranges = !one.has(Match.IP)
                 ? other.get(Match.IP)
@@ -121,38 +170,6 @@ public final class Overlap {
                                 .flatMap(b ->
                                         a.contains(b) ? Stream.of(b) : b.contains(a) ? Stream.of(a) : Stream.empty()))
                         .toList();
-        return Optional.of(both.with(Match.IP, ranges));
-    }
-
-    /** {@link #both} for two paths, with further matches where a folder's last characters can also begin the rest. */
-    static List<Settings> paths(Settings one, Settings other) {
-        boolean nested = covers(one, other) || covers(other, one);
-        return both(one, other).stream()
-                .flatMap(both -> nested
-                        ? Stream.of(both)
-                        : spliced(one.get(Match.PATH), other.get(Match.PATH)).map(glob -> both.with(Match.PATH, glob)))
-                .toList();
-    }
-
-    /** A folder and a pattern that begins in it make one pattern, and then those in which the two share characters. */
-    private static Stream<Glob> spliced(Glob one, Glob other) {
-        boolean oneIsFolder = beginsIn(one, other);
-        if (!oneIsFolder && !beginsIn(other, one)) {
-            return Stream.empty();
-        }
-        String folder = head(oneIsFolder ? one : other);
-        String rest = (oneIsFolder ? other : one).text().replaceFirst("^[^*]*\\*", "");
-        return Stream.concat(
-                        Stream.of(folder + "*" + rest),
-                        IntStream.rangeClosed(1, rest.length())
-                                .filter(shared -> folder.endsWith(rest.substring(0, shared)))
-                                .mapToObj(shared -> folder + rest.substring(shared)))
-                .map(Glob::new);
-    }
-
-    private static boolean beginsIn(Glob folder, Glob pattern) {
-        return folder.text().indexOf('*') == folder.text().length() - 1
-                && !pattern.exact()
-                && head(folder).startsWith(head(pattern));
+        return one.with(Match.IP, ranges);
     }
 }

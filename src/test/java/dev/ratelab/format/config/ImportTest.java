@@ -70,7 +70,8 @@ class ImportTest {
         assertThat(run.json().at("/policies/0/rules").findValuesAsText("name"))
                 .containsExactlyInAnyOrder("site", "login", "api");
         assertThat(run.err().lines())
-                .hasSize(4)
+                .hasSize(7)
+                .anyMatch(line -> line.contains("shop, line 15: of /api/* and *.PHP only one ignores letter case"))
                 .anyMatch(line -> line.contains("line 21: zone \"spare\""))
                 .anyMatch(line -> line.contains("line 23: \"limit_rate\""))
                 .anyMatch(line -> line.contains("line 26: include /srv/other/*.conf"))

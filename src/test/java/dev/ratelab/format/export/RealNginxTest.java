@@ -4,22 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.format.config.Configs;
 import dev.ratelab.policy.Policy;
-import dev.ratelab.testing.Installed;
 import dev.ratelab.testing.Lab;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.net.Socket;
-import java.nio.charset.StandardCharsets;
+import dev.ratelab.testing.NginxProcess;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -31,21 +24,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Exports and imports against a real nginx on loopback. At 1r/m nothing drains while a test runs. */
 class RealNginxTest {
-    private static final String CONFIG = """
-            daemon off;
-            master_process off;
-            pid nginx.pid;
-            error_log error.log;
-            events {}
-            http {
-                access_log off;
-                client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
-                set_real_ip_from 127.0.0.1;
-                real_ip_header X-Forwarded-For;
-                add_header X-Limited $limit_req_status always;
-                %s
-            }
-            """;
     private static final String SERVER = "server { listen 80; location / { empty_gif; } }";
 
     @TempDir
@@ -53,48 +31,19 @@ class RealNginxTest {
 
     /** What nginx says of each visit: PASSED, REJECTED and so on. A 429 must go with every REJECTED. */
     private List<String> answers(String http, Visits visits) throws Exception {
-        Path nginx = Installed.program("nginx");
-        int port;
-        try (ServerSocket free = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
-        }
-        Path config = Files.writeString(
-                folder.resolve("nginx.conf"),
-                CONFIG.formatted(http.replace("listen 80;", "listen 127.0.0.1:" + port + ";")));
-        Installed.run(folder, nginx, "-t", "-q", "-e", "error.log", "-p", folder, "-c", config);
-        Files.deleteIfExists(folder.resolve("nginx.pid"));
-        Process server = new ProcessBuilder(
-                        nginx.toString(), "-e", "error.log", "-p", folder.toString(), "-c", config.toString())
-                .start();
-        try {
-            // nginx writes this file once it is listening.
-            while (!Files.exists(folder.resolve("nginx.pid"))) {
-                assertThat(server.waitFor(10, TimeUnit.MILLISECONDS))
-                        .as("nginx stopped")
-                        .isFalse();
-            }
+        try (NginxProcess nginx = new NginxProcess(folder, "add_header X-Limited $limit_req_status always;" + http)) {
             List<String> answers = new ArrayList<>();
             for (Visits.Visit visit : visits.all()) {
-                answers.add(send(port, visit));
+                String response = nginx.send(
+                        visit.method() + " " + visit.path() + "?q=1",
+                        "X-Client-Id: " + visit.client(),
+                        "X-Forwarded-For: " + visit.ip(),
+                        "X-Tier: " + visit.tier());
+                String answer = NginxProcess.header(response, "X-Limited").orElse("PASSED");
+                assertThat(response.startsWith("HTTP/1.1 429")).isEqualTo(answer.equals("REJECTED"));
+                answers.add(answer);
             }
             return answers;
-        } finally {
-            server.destroyForcibly().waitFor();
-        }
-    }
-
-    private static String send(int port, Visits.Visit visit) throws IOException {
-        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
-            socket.setSoTimeout(30_000);
-            socket.getOutputStream()
-                    .write("%s %s?q=1 HTTP/1.0\r\nX-Client-Id: %s\r\nX-Forwarded-For: %s\r\nX-Tier: %s\r\n\r\n"
-                            .formatted(visit.method(), visit.path(), visit.client(), visit.ip(), visit.tier())
-                            .getBytes(StandardCharsets.UTF_8));
-            String response = new String(socket.getInputStream().readAllBytes(), StandardCharsets.ISO_8859_1);
-            Matcher header = Pattern.compile("X-Limited: (\\w+)").matcher(response);
-            String answer = header.find() ? header.group(1) : "PASSED";
-            assertThat(response.startsWith("HTTP/1.1 429")).isEqualTo(answer.equals("REJECTED"));
-            return answer;
         }
     }
 
