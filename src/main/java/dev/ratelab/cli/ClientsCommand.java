@@ -5,14 +5,10 @@ import dev.ratelab.format.Table;
 import dev.ratelab.format.Tables;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kind;
-import dev.ratelab.model.Numbers;
-import dev.ratelab.model.Words;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.sim.Setup;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -31,8 +27,8 @@ final class ClientsCommand implements Runnable {
     @Mixin
     private TableStyle style;
 
-    @Option(names = "--policy", paramLabel = "NAME", description = "The policy. Default: the first.")
-    private @Nullable String policy;
+    @Mixin
+    private PolicyOption.One policy;
 
     @Option(
             names = "--sort",
@@ -50,30 +46,25 @@ final class ClientsCommand implements Runnable {
             description = "What a row stands for: client (the default), address or path.")
     private ClientTable.By by = ClientTable.By.CLIENT;
 
-    @Option(names = "--top", paramLabel = "N", description = "How many to list. Default: 20.")
-    private int top = 20;
+    @Mixin
+    private TopOption top;
 
     @Override
     public void run() {
         ClientTable.Column column =
                 InputException.within("--sort", () -> new Kind.Choice<>(ClientTable.Column.class).parse(sort));
-        if (top < 1) {
-            throw new InputException("--top must be at least 1");
-        }
+        int most = top.rows();
         Scenario scenario = input.scenario();
         ClientTable clients = input.withTraffic(scenario, traffic -> {
             return ClientTable.of(
-                    Setup.of(scenario, traffic, scenario.policy(Optional.ofNullable(policy))),
+                    Setup.of(scenario, traffic, policy.of(scenario)),
                     by,
                     scenario.peakSpanNanos(),
                     terminal.progress(traffic.expected()));
         });
         int[] rows = clients.rows(search, column, column.compareTo(ClientTable.Column.TIER) > 0);
-        if (rows.length > top) {
-            terminal.note("the first " + Numbers.grouped(top) + " of " + Words.count(rows.length, "client")
-                    + "; --top lists more");
-        }
-        terminal.print(style.write(Tables.clients(clients, Arrays.stream(rows).limit(top))));
+        top.noteCut(rows.length, terminal);
+        terminal.print(style.write(Tables.clients(clients, Arrays.stream(rows).limit(most))));
         Table groups = Tables.groups(List.of(clients.summary()));
         if (style.plain() && !groups.rows().isEmpty()) {
             terminal.print("\n" + groups.plain());

@@ -5,7 +5,6 @@ import dev.ratelab.format.DiffText;
 import dev.ratelab.format.Disk;
 import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.Scenario;
@@ -49,17 +48,15 @@ final class DiffCommand implements Runnable {
     @Option(names = "--requests", paramLabel = "OUT.csv", description = "Writes a row for every request that changes.")
     private @Nullable Path requests;
 
-    @Option(names = "--top", paramLabel = "N", description = "How many clients and paths to list. Default: 20.")
-    private int top = 20;
+    @Mixin
+    private TopOption top;
 
     @Option(names = "--json", description = "Prints the diff as JSON.")
     private boolean json;
 
     @Override
     public void run() {
-        if (top < 1) {
-            throw new InputException("--top must be at least 1");
-        }
+        int most = top.rows();
         Scenario scenario = input.scenario();
         input.checkOutputs(scenario, requests);
         if (requests != null && against != null) {
@@ -75,11 +72,8 @@ final class DiffCommand implements Runnable {
             DiffText.saveChanges(
                     requests, diff, terminal.progress(diff.traffic().expected()));
         }
-        if (diff.clients().size() > top) {
-            terminal.note("the first " + Numbers.grouped(top) + " of "
-                    + Words.count(diff.clients().size(), "client") + "; --top lists more");
-        }
-        terminal.print(json ? DiffText.json(diff, top) : text(diff));
+        top.noteCut(diff.clients().size(), terminal);
+        terminal.print(json ? DiffText.json(diff, most) : text(diff, most));
     }
 
     private Policy proposed(Scenario scenario, Policy before) {
@@ -94,8 +88,8 @@ final class DiffCommand implements Runnable {
                         "the scenario has one policy, and a diff needs two; add one, or give a file with --against"));
     }
 
-    private String text(PolicyDiff diff) {
-        String clients = style.write(DiffText.rows("client", diff.clients(), top));
+    private String text(PolicyDiff diff, int most) {
+        String clients = style.write(DiffText.rows("client", diff.clients(), most));
         if (!style.plain()) {
             return clients;
         }
@@ -108,6 +102,6 @@ final class DiffCommand implements Runnable {
                         "\n",
                         verdict,
                         clients,
-                        DiffText.rows("path", diff.paths(), top).plain());
+                        DiffText.rows("path", diff.paths(), most).plain());
     }
 }

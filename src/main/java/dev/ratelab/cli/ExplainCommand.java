@@ -11,7 +11,6 @@ import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Requests;
 import dev.ratelab.model.Words;
-import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.sim.Setup;
 import dev.ratelab.traffic.Traffic;
@@ -70,8 +69,8 @@ final class ExplainCommand implements Runnable {
             description = "Looks only at this client's requests. Alone: explains its first rejection.")
     private @Nullable String client;
 
-    @Option(names = "--policy", paramLabel = "NAME", description = "Explains only this policy.")
-    private @Nullable String policy;
+    @Mixin
+    private PolicyOption.Only policy;
 
     @Override
     public void run() {
@@ -84,9 +83,7 @@ final class ExplainCommand implements Runnable {
         }
         Scenario scenario = input.scenario();
         terminal.print(ExplanationText.write(input.withTraffic(scenario, traffic -> {
-            List<Policy> policies =
-                    policy == null ? scenario.policies() : List.of(scenario.policy(Optional.of(policy)));
-            List<Setup> setups = policies.stream()
+            List<Setup> setups = policy.of(scenario).stream()
                     .map(each -> Setup.of(scenario, traffic, each))
                     .toList();
             Progress progress = terminal.progress(traffic.expected() * setups.size());

@@ -12,7 +12,6 @@ import dev.ratelab.sim.Scenario;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.Objects;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -49,8 +48,8 @@ final class ExportCommand implements Runnable {
             description = "One of ${COMPLETION-CANDIDATES}. k6 is a load test of the traffic.")
     private String target = "";
 
-    @Option(names = "--policy", paramLabel = "NAME", description = "The policy. Default: the first.")
-    private @Nullable String policy;
+    @Mixin
+    private PolicyOption.One policy;
 
     @Option(
             names = "--lane",
@@ -74,7 +73,7 @@ final class ExportCommand implements Runnable {
                 traffic -> K6Script.of(
                         scenario,
                         traffic,
-                        scenario.policy(Optional.ofNullable(policy)),
+                        policy.of(scenario),
                         Objects.requireNonNullElse(url, K6Script.USUAL_URL),
                         terminal.progress(traffic.expected())));
         terminal.print(script.text());
@@ -94,7 +93,7 @@ final class ExportCommand implements Runnable {
         Target to = Targets.find(target);
         Scenario scenario = input.scenario();
         input.checkOutputs(scenario, lane);
-        Policy chosen = scenario.policy(Optional.ofNullable(policy));
+        Policy chosen = policy.of(scenario);
         boolean translates = !to.equals(Targets.JSON) && !unmeasured;
         // Refuses what cannot be expressed before any log is read.
         Export export = Targets.export(to, chosen, Targets.startEpochNanos(scenario));

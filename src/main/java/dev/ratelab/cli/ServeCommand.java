@@ -7,8 +7,6 @@ import dev.ratelab.format.Table;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Param;
-import dev.ratelab.model.Words;
-import dev.ratelab.policy.Policy;
 import dev.ratelab.serve.LiveLane;
 import dev.ratelab.serve.ServeOptions;
 import dev.ratelab.serve.Service;
@@ -51,8 +49,8 @@ final class ServeCommand implements Runnable {
     @Parameters(paramLabel = "SCENARIO", description = "A scenario or policy file, or the name of a preset.")
     private Path file;
 
-    @Option(names = "--policy", paramLabel = "NAME", description = "The policy that answers. Default: the first.")
-    private @Nullable String policy;
+    @Mixin
+    private PolicyOption.One policy;
 
     @Option(
             names = "--shadows",
@@ -101,18 +99,14 @@ final class ServeCommand implements Runnable {
             extras.add(Service.Extra.LOG);
         }
         try (Interruption interruption = new Interruption(spec.commandLine());
-                Service service = new Service(scenario, chosen(scenario), options, extras)) {
-            say("Serving " + service.describe() + ". Ctrl-C stops it.");
+                Service service = new Service(scenario, policy.of(scenario), options, extras)) {
+            terminal.say("Serving " + service.describe() + ". Ctrl-C stops it.");
             service.notes().forEach(terminal::note);
             attend(service, interruption);
             service.stop();
             report(service);
             interruption.finished();
         }
-    }
-
-    private Policy chosen(Scenario scenario) {
-        return scenario.policy(Optional.ofNullable(policy));
     }
 
     private ServeOptions options() {
@@ -140,7 +134,7 @@ final class ServeCommand implements Runnable {
         do {
             Optional<String> problem = service.problem();
             if (!problem.equals(shown)) {
-                say(problem.map(text -> "warning: " + text).orElse("Answering normally again."));
+                terminal.say(problem.map(text -> "warning: " + text).orElse("Answering normally again."));
                 shown = problem;
             }
             if (watch && file.toFile().lastModified() != modified) {
@@ -153,10 +147,10 @@ final class ServeCommand implements Runnable {
     private void reload(Service service) {
         try {
             Scenario scenario = ScenarioInput.read(file);
-            service.change(scenario, chosen(scenario));
-            say("Applied " + file + ".");
+            service.change(scenario, policy.of(scenario));
+            terminal.say("Applied " + file + ".");
         } catch (InputException e) {
-            say("warning: " + e.describe() + "; the last good policy stays");
+            terminal.say("warning: " + e.describe() + "; the last good policy stays");
         }
     }
 
@@ -177,12 +171,7 @@ final class ServeCommand implements Runnable {
         }
         if (log != null) {
             service.monitor().save(log);
-            say("Saved " + log + ".");
+            terminal.say("Saved " + log + ".");
         }
-    }
-
-    private void say(String line) {
-        spec.commandLine().getErr().println(Words.printable(line));
-        spec.commandLine().getErr().flush();
     }
 }

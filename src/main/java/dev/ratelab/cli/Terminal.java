@@ -32,8 +32,13 @@ final class Terminal {
     }
 
     void note(String text) {
+        say("note: " + text);
+    }
+
+    void say(String line) {
         clearProgress();
-        spec.commandLine().getErr().println("note: " + Words.printable(text));
+        spec.commandLine().getErr().println(Words.printable(line));
+        spec.commandLine().getErr().flush();
     }
 
     /** Shows how far long work has come, when a person is watching. */

@@ -11,8 +11,6 @@ import dev.ratelab.analysis.tune.Subject;
 import dev.ratelab.analysis.tune.Tuner;
 import dev.ratelab.analysis.tune.Tuning;
 import dev.ratelab.analysis.tune.Usual;
-import dev.ratelab.chart.Charts;
-import dev.ratelab.chart.Palette;
 import dev.ratelab.chart.TuneFigure;
 import dev.ratelab.format.Disk;
 import dev.ratelab.format.ScenarioFile;
@@ -55,8 +53,8 @@ final class TuneCommand implements Callable<Integer> {
                     "A parameter and its range or list: capacity=1..500, refill=1/s,2/s,5/s. Once or twice. Default: the limiter's main two, around their values.")
     private List<String> varied = new ArrayList<>();
 
-    @Option(names = "--policy", paramLabel = "NAME", description = "The policy. Default: the first.")
-    private @Nullable String policy;
+    @Mixin
+    private PolicyOption.One policy;
 
     @Option(
             names = "--rule",
@@ -89,14 +87,8 @@ final class TuneCommand implements Callable<Integer> {
     @Option(names = "--grid", paramLabel = "OUT.csv", description = "Writes a row for each setting on the map.")
     private @Nullable Path grid;
 
-    @Option(
-            names = "--chart",
-            paramLabel = "OUT.png",
-            description = "Draws the heat map, with any comparison and ramp, as PNG or SVG.")
-    private @Nullable Path chart;
-
-    @Option(names = "--dark", description = "Draws the chart in the dark theme.")
-    private boolean dark;
+    @Mixin
+    private ChartOptions chart;
 
     @Option(
             names = {"--colour", "--color"},
@@ -127,19 +119,15 @@ final class TuneCommand implements Callable<Integer> {
                                         InputException.within("--compare", () -> Declared.find(Algorithms.ALL, type)))
                                 .distinct()
                                 .toList();
-        input.checkOutputs(scenario, out, grid, chart);
-        if (chart != null) {
-            Charts.checkName(chart);
-        }
+        input.checkOutputs(scenario, out, grid, chart.file());
+        chart.checkName();
         Tuning tuning = input.withTraffic(scenario, traffic -> tune(study, algorithms, traffic));
         // The answer comes first, so that a file that cannot be saved does not lose it.
         terminal.print(json ? TuneReport.json(tuning) : TuneReport.text(tuning));
         if (grid != null) {
             Disk.save(grid, TuneReport.csv(tuning.landscape()));
         }
-        if (chart != null) {
-            Disk.save(chart, Charts.encode(chart, TuneFigure.of(tuning), dark ? Palette.DARK : Palette.LIGHT));
-        }
+        chart.save(() -> TuneFigure.of(tuning));
         if (!(tuning.answer() instanceof Answer.Met met)) {
             terminal.note("no setting meets the goals" + (out == null ? "" : ", so " + out + " was not written"));
             return Cli.NOT_MET;
@@ -154,7 +142,7 @@ final class TuneCommand implements Callable<Integer> {
         if (steps < 2 || steps > Knobs.MOST_STEPS) {
             throw new InputException("--steps must be from 2 to " + Knobs.MOST_STEPS);
         }
-        Subject subject = Subject.find(scenario, Optional.ofNullable(policy), Optional.ofNullable(rule));
+        Subject subject = Subject.find(scenario, policy.name(), Optional.ofNullable(rule));
         List<Knob> knobs = varied.isEmpty()
                 ? Usual.knobs(subject.limiter(), steps)
                 : varied.stream()
@@ -168,7 +156,7 @@ final class TuneCommand implements Callable<Integer> {
 
     private Tuning tune(Study study, List<Algorithm> algorithms, Traffic traffic) {
 
-        boolean mapped = grid != null || chart != null;
+        boolean mapped = grid != null || chart.file() != null;
         Progress progress = terminal.progress(study.work() + (long) algorithms.size() * Rival.work());
         Optional<LoadRamp> load =
                 ramp ? Optional.of(LoadRamp.of(study.subject().scenario(), traffic, Progress.NONE)) : Optional.empty();

@@ -4,10 +4,7 @@ import dev.ratelab.analysis.Heap;
 import dev.ratelab.analysis.Together;
 import dev.ratelab.analysis.worst.Achieved;
 import dev.ratelab.analysis.worst.Exposure;
-import dev.ratelab.chart.Charts;
-import dev.ratelab.chart.Palette;
 import dev.ratelab.chart.WorstCasePlot;
-import dev.ratelab.format.Disk;
 import dev.ratelab.format.WorstCaseReport;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
@@ -54,8 +51,8 @@ final class WorstCaseCommand implements Runnable {
             description = "The most that one request may cost. Default: the most in the scenario's traffic, or 1.")
     private @Nullable String maxCost;
 
-    @Option(names = "--policy", paramLabel = "NAME", description = "Searches only this policy.")
-    private @Nullable String policy;
+    @Mixin
+    private PolicyOption.Only policy;
 
     @Option(names = "--json", description = "Prints the results as JSON.")
     private boolean json;
@@ -66,14 +63,8 @@ final class WorstCaseCommand implements Runnable {
             description = "Writes a native log that achieves the figure of --policy, or of the first policy.")
     private @Nullable Path witness;
 
-    @Option(
-            names = "--chart",
-            paramLabel = "OUT.png",
-            description = "Draws the worst case at every span, as PNG or SVG.")
-    private @Nullable Path chart;
-
-    @Option(names = "--dark", description = "Draws the chart in the dark theme.")
-    private boolean dark;
+    @Mixin
+    private ChartOptions chart;
 
     @Override
     public void run() {
@@ -82,13 +73,9 @@ final class WorstCaseCommand implements Runnable {
         Optional<Long> givenCost = Optional.ofNullable(maxCost)
                 .map(text -> InputException.within("--max-cost", () -> new Kind.Count(1, Limits.COST).parse(text)));
         Scenario scenario = input.scenario();
-        input.checkOutputs(scenario, witness, chart);
-        if (chart != null) {
-            Charts.checkName(chart);
-        }
-        List<Policy> policies = policy == null && !scenario.policies().isEmpty()
-                ? scenario.policies()
-                : List.of(scenario.policy(Optional.ofNullable(policy)));
+        input.checkOutputs(scenario, witness, chart.file());
+        chart.checkName();
+        List<Policy> policies = policy.of(scenario);
         Optional<Traffic> traffic = scenario.sources().isEmpty()
                 ? Optional.empty()
                 : Optional.of(input.withTraffic(scenario, each -> each));
@@ -104,14 +91,7 @@ final class WorstCaseCommand implements Runnable {
         if (witness != null) {
             WorstCaseReport.saveWitness(exposures.get(0).finding().witness(), witness);
         }
-        if (chart != null) {
-            Disk.save(
-                    chart,
-                    Charts.encode(
-                            chart,
-                            WorstCasePlot.figure(WorstCasePlot.of(exposures, progress)),
-                            dark ? Palette.DARK : Palette.LIGHT));
-        }
+        chart.save(() -> WorstCasePlot.figure(WorstCasePlot.of(exposures, progress)));
         if (json) {
             terminal.print(WorstCaseReport.json(exposures, spanNanos, cost));
             return;

@@ -1,0 +1,40 @@
+package dev.ratelab.cli;
+
+import dev.ratelab.chart.Charts;
+import dev.ratelab.chart.Figure;
+import dev.ratelab.chart.Palette;
+import dev.ratelab.format.Disk;
+import java.nio.file.Path;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that save a command's figure. */
+final class ChartOptions {
+    @Option(
+            names = "--chart",
+            paramLabel = "OUT.png",
+            description = "Draws the results, as PNG or SVG by the name's ending.")
+    private @Nullable Path file;
+
+    @Option(names = "--dark", description = "Draws the chart in the dark theme.")
+    private boolean dark;
+
+    @Nullable
+    Path file() {
+        return file;
+    }
+
+    /** Refuses a name of another kind before any work is done. */
+    void checkName() {
+        if (file != null) {
+            Charts.checkName(file);
+        }
+    }
+
+    void save(Supplier<Figure> figure) {
+        if (file != null) {
+            Disk.save(file, Charts.encode(file, figure.get(), dark ? Palette.DARK : Palette.LIGHT));
+        }
+    }
+}
