@@ -2,7 +2,10 @@ package dev.ratelab.analysis;
 
 import dev.ratelab.model.Progress;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.BiFunction;
@@ -34,12 +37,29 @@ public final class Together {
                 failure.compareAndSet(null, e);
             }
         });
-        if (failure.get() instanceof OutOfMemoryError error) {
-            throw error;
-        }
-        if (failure.get() instanceof RuntimeException exception) {
-            throw exception;
+        Throwable first = failure.get();
+        if (first != null) {
+            throw asThrown(first);
         }
         return IntStream.range(0, items.size()).mapToObj(results::get).toList();
+    }
+
+    /** Waits for another thread's work, and throws what that threw. */
+    public static void await(Future<?> work) {
+        try {
+            work.get();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new CancellationException();
+        } catch (ExecutionException e) {
+            throw asThrown(Objects.requireNonNull(e.getCause()));
+        }
+    }
+
+    private static RuntimeException asThrown(Throwable failure) {
+        if (failure instanceof Error error) {
+            throw error;
+        }
+        return failure instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(failure);
     }
 }

@@ -79,7 +79,7 @@ final class DecisionRows {
         rows[filled++] = ',';
     }
 
-    /** {@link Durations#millis}, without making a string. */
+    /** What {@link Durations#millis} gives, whose strings would take most of the time of a row. */
     private void millis(long nanos) {
         number(nanos < 0 ? -1 : nanos / Durations.MILLISECOND);
         int fraction = (int) (nanos % Durations.MILLISECOND);

@@ -1,5 +1,6 @@
 package dev.ratelab.format;
 
+import dev.ratelab.analysis.Together;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
@@ -17,7 +18,6 @@ import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 
 /**
  * A row for every attempt and policy. A queued attempt's row comes when it has its verdict. While the run gathers one
@@ -54,7 +54,7 @@ public final class DecisionsCsv implements Observer {
                     simulation.run(progress);
                     csv.handOver();
                 } finally {
-                    csv.awaitWriting();
+                    Together.await(csv.writing);
                 }
             }
         });
@@ -83,23 +83,12 @@ public final class DecisionsCsv implements Observer {
     }
 
     private void handOver() {
-        awaitWriting();
+        Together.await(writing);
         long[] block = gathering;
         int length = filled;
         writing = CompletableFuture.runAsync(() -> rows.write(block, length));
         gathering = handedOver;
         handedOver = block;
         filled = 0;
-    }
-
-    private void awaitWriting() {
-        try {
-            writing.join();
-        } catch (CompletionException e) {
-            if (e.getCause() instanceof Error error) {
-                throw error;
-            }
-            throw e.getCause() instanceof RuntimeException cause ? cause : e;
-        }
     }
 }

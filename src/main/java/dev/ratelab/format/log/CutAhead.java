@@ -1,13 +1,12 @@
 package dev.ratelab.format.log;
 
+import dev.ratelab.analysis.Together;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.Iterator;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.FutureTask;
 import java.util.function.Function;
@@ -73,7 +72,7 @@ final class CutAhead extends Records {
         for (Iterator<Pending> later = ahead.iterator(); !first.cutting().isDone() && later.hasNext(); ) {
             later.next().cutting().run();
         }
-        await(first.cutting());
+        Together.await(first.cutting());
         chunk = first.chunk();
         record = -1;
         return true;
@@ -90,20 +89,6 @@ final class CutAhead extends Records {
                 null);
         ForkJoinPool.commonPool().execute(cutting);
         return new Pending(read, cutting);
-    }
-
-    private static void await(FutureTask<?> cutting) {
-        try {
-            cutting.get();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new CancellationException();
-        } catch (ExecutionException e) {
-            if (e.getCause() instanceof OutOfMemoryError error) {
-                throw error;
-            }
-            throw new IllegalStateException(e.getCause());
-        }
     }
 
     @Override

@@ -12,12 +12,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Cuts JSON objects into cells, straight from their bytes, since a general parser takes several times as long. A
  * nested field's column is its path, as in {@code request.uri}. A list gives its first value, and a list of names and
- * values, as HAR has for headers, gives a column for each name. What is not wanted is only checked for its brackets.
+ * values, as HAR has for headers, gives a column for each name.
  */
 final class JsonCells {
-    static final String CUT_OFF = "is cut off before its JSON object ends";
-
-    private static final String MALFORMED = "is not a JSON object";
     private static final int MOST_COLUMNS = 500;
     private static final int MOST_LEVELS = 8;
     private static final byte[] NAME = Bytes.of("name");
@@ -63,16 +60,12 @@ final class JsonCells {
     /** The paths of the values met so far. They are collected only until some columns are wanted. */
     final Set<String> seen = new LinkedHashSet<>();
 
+    private final JsonText json = new JsonText();
     private final Records records;
     private final Node root = new Node(new byte[0], "", 0);
     private int[] wanted = {};
     private boolean learning = true;
     private int learnt;
-    private byte[] bytes = {};
-    private int at;
-    private int end;
-    private int textFrom;
-    private int textTo;
 
     JsonCells(Records records) {
         this.records = records;
@@ -97,7 +90,7 @@ final class JsonCells {
 
     /** Fills the cells from the object that begins here, and returns where it ends. */
     int read(byte[] text, int from, int to) {
-        start(text, from, to);
+        json.start(text, from, to);
         records.bytes = text;
         for (int column : wanted) {
             records.set(column, 0, 0);
@@ -108,37 +101,17 @@ final class JsonCells {
                 unescape(column);
             }
         }
-        return at;
-    }
-
-    /** Where the value of this field of the object that begins here is. */
-    int findField(byte[] text, int from, int to, String name) {
-        start(text, from, to);
-        expect('{');
-        while (true) {
-            key();
-            if (textIs(Bytes.of(name))) {
-                return at;
-            }
-            skipValue();
-            expect(',');
-        }
-    }
-
-    private void start(byte[] text, int from, int to) {
-        bytes = text;
-        at = from;
-        end = to;
+        return json.at;
     }
 
     private void object(Node node) {
-        expect('{');
-        if (!take('}')) {
+        json.expect('{');
+        if (!json.take('}')) {
             do {
-                key();
-                value(learning ? learn(node, Bytes.text(bytes, textFrom, textTo)) : node.find(bytes, textFrom, textTo));
-            } while (take(','));
-            expect('}');
+                json.key();
+                value(learning ? learn(node, json.text()) : node.find(json.bytes, json.textFrom, json.textTo));
+            } while (json.take(','));
+            json.expect('}');
         }
     }
 
@@ -150,16 +123,16 @@ final class JsonCells {
     }
 
     private void value(@Nullable Node node) {
-        byte first = peek();
+        byte first = json.peek();
         if (node == null) {
-            skipValue();
+            json.skipValue();
         } else if (first == '{') {
             object(node);
         } else if (first == '[') {
             list(node);
         } else {
-            scalar();
-            keep(node, textFrom, first == 'n' && textIs(NULL) ? textFrom : textTo);
+            json.scalar();
+            keep(node, json.textFrom, first == 'n' && json.textIs(NULL) ? json.textFrom : json.textTo);
         }
     }
 
@@ -172,16 +145,16 @@ final class JsonCells {
     }
 
     private void list(Node node) {
-        expect('[');
-        if (!take(']')) {
+        json.expect('[');
+        if (!json.take(']')) {
             do {
-                if (peek() == '{') {
+                if (json.peek() == '{') {
                     pair(node);
                 } else {
-                    value(peek() == '[' ? null : node);
+                    value(json.peek() == '[' ? null : node);
                 }
-            } while (take(','));
-            expect(']');
+            } while (json.take(','));
+            json.expect(']');
         }
     }
 
@@ -189,99 +162,24 @@ final class JsonCells {
         String name = "";
         int from = 0;
         int to = 0;
-        expect('{');
-        while (!take('}')) {
-            key();
-            boolean isName = textIs(NAME);
-            boolean isValue = textIs(VALUE);
-            boolean isText = peek() == '"';
-            skipValue();
+        json.expect('{');
+        while (!json.take('}')) {
+            json.key();
+            boolean isName = json.textIs(NAME);
+            boolean isValue = json.textIs(VALUE);
+            boolean isText = json.peek() == '"';
+            json.skipValue();
             if (isName && isText) {
-                name = Bytes.text(bytes, textFrom, textTo).toLowerCase(Locale.ROOT);
+                name = json.text().toLowerCase(Locale.ROOT);
             } else if (isValue && isText) {
-                from = textFrom;
-                to = textTo;
+                from = json.textFrom;
+                to = json.textTo;
             }
-            take(',');
+            json.take(',');
         }
         byte[] folded = Bytes.of(name);
         if (folded.length > 0) {
             keep(learning ? learn(list, name) : list.find(folded, 0, folded.length), from, to);
-        }
-    }
-
-    private void key() {
-        if (peek() != '"') {
-            throw new Unreadable(MALFORMED);
-        }
-        string();
-        expect(':');
-    }
-
-    private void skipValue() {
-        if (peek() != '{' && bytes[at] != '[') {
-            scalar();
-            return;
-        }
-        int depth = 0;
-        do {
-            byte next = peek();
-            if (next == '"') {
-                string();
-            } else {
-                depth += next == '{' || next == '[' ? 1 : next == '}' || next == ']' ? -1 : 0;
-                at++;
-            }
-        } while (depth > 0);
-    }
-
-    private void scalar() {
-        if (bytes[at] == '"') {
-            string();
-            return;
-        }
-        textFrom = at;
-        while (at < end && bytes[at] > '"' && bytes[at] != ',' && bytes[at] != '}' && bytes[at] != ']') {
-            at++;
-        }
-        textTo = at;
-        if (textFrom == textTo) {
-            throw new Unreadable(MALFORMED);
-        }
-    }
-
-    private void string() {
-        textFrom = at + 1;
-        textTo = Bytes.findQuote(bytes, textFrom, end);
-        if (textTo == end) {
-            throw new Unreadable(CUT_OFF);
-        }
-        at = textTo + 1;
-    }
-
-    private boolean textIs(byte[] word) {
-        return textTo - textFrom == word.length && Bytes.startsWith(bytes, textFrom, textTo, word);
-    }
-
-    /** The next byte that is not white space. */
-    private byte peek() {
-        for (; at < end; at++) {
-            if (bytes[at] > ' ' || bytes[at] < 0) {
-                return bytes[at];
-            }
-        }
-        throw new Unreadable(CUT_OFF);
-    }
-
-    private boolean take(char wanted) {
-        boolean found = peek() == wanted;
-        at += found ? 1 : 0;
-        return found;
-    }
-
-    private void expect(char wanted) {
-        if (!take(wanted)) {
-            throw new Unreadable(MALFORMED);
         }
     }
 
@@ -292,7 +190,7 @@ final class JsonCells {
             byte[] plain = Bytes.of(
                     Json.parse(Bytes.of('"' + records.text(column) + '"')).asText());
             int length = Math.min(plain.length, records.to[column] - from);
-            System.arraycopy(plain, 0, bytes, from, length);
+            System.arraycopy(plain, 0, json.bytes, from, length);
             records.set(column, from, from + length);
         } catch (InputException e) {
             // The value is kept as it was written.

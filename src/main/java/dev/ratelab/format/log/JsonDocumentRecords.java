@@ -38,7 +38,8 @@ final class JsonDocumentRecords extends Records {
     @Override
     boolean next() throws IOException {
         if (entries++ == 0 && har) {
-            pass(() -> cells.findField(buffer, cells.findField(buffer, at, filled, "log"), filled, "entries"));
+            JsonText json = new JsonText();
+            pass(() -> json.findField(buffer, json.findField(buffer, at, filled, "log"), filled, "entries"));
         }
         while (!ended) {
             at = Bytes.skipBlanks(buffer, at, filled);
@@ -61,7 +62,7 @@ final class JsonDocumentRecords extends Records {
                 at = step.getAsInt();
                 return;
             } catch (Unreadable problem) {
-                if (!problem.reason.equals(JsonCells.CUT_OFF)) {
+                if (!problem.reason.equals(JsonText.CUT_OFF)) {
                     throw new InputException("is not valid JSON, so nothing after it can be read");
                 }
                 if (!refill()) {

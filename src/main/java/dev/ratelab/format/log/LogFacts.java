@@ -10,7 +10,6 @@ import dev.ratelab.traffic.LogRows;
 import dev.ratelab.traffic.Traffic;
 import it.unimi.dsi.fastutil.objects.Object2IntMap;
 import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
-import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
@@ -136,9 +135,7 @@ public record LogFacts(
     public String range() {
         String length = " (" + Durations.brief(lastNanos - firstNanos) + ")";
         if (!realTimes) {
-            return "offsets "
-                    + BigDecimal.valueOf(firstNanos, 6).stripTrailingZeros().toPlainString() + " to "
-                    + BigDecimal.valueOf(lastNanos, 6).stripTrailingZeros().toPlainString() + " ms" + length;
+            return "offsets " + Durations.millis(firstNanos) + " to " + Durations.millis(lastNanos) + " ms" + length;
         }
         String from = first().truncatedTo(ChronoUnit.SECONDS).toString();
         String to = last().truncatedTo(ChronoUnit.SECONDS).toString();

@@ -192,7 +192,7 @@ final class LogParser {
             }
         } catch (IOException | InputException e) {
             // The reading of the file itself will come to this, and report it.
-            return values.stream();
+
         }
         return values.stream();
     }

@@ -24,7 +24,6 @@ import java.util.stream.Stream;
  */
 final class Times {
     private static final String MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec ";
-    private static final String FILLERS = "mon tue wed thu fri sat sun st  nd  rd  th  of  at  t   ";
     private static final Pattern YEAR_LAST = Pattern.compile("(\\d\\d?)[-/](\\d\\d?)[-/]\\d\\d");
     private static final long YEAR_2200_SECONDS = 7_258_118_400L;
     private static final int LONGEST_BYTES = 100;
@@ -38,13 +37,9 @@ final class Times {
     private final Supplier<Stream<String>> samples;
     private final int[] parts = new int[3];
     private final int[] widths = new int[3];
+    private final TimeText text = new TimeText();
     private final LastMinute minute = new LastMinute();
     private DateOrder order;
-    private byte[] bytes = {};
-    private int start;
-    private int at;
-    private int end;
-
     private int secondsFrom;
     private int secondsTo;
 
@@ -60,30 +55,27 @@ final class Times {
         this.samples = samples;
     }
 
-    long read(byte[] text, int from, int to) {
-        long nanos = minute.read(text, from, to);
-        lastNanos = nanos != LastMinute.DIFFERENT ? nanos : readInFull(text, from, to);
+    long read(byte[] line, int from, int to) {
+        long nanos = minute.read(line, from, to);
+        lastNanos = nanos != LastMinute.DIFFERENT ? nanos : readInFull(line, from, to);
         return lastNanos;
     }
 
-    private long readInFull(byte[] text, int from, int to) {
+    private long readInFull(byte[] line, int from, int to) {
         if (to - from > LONGEST_BYTES) {
-            throw notATime();
+            throw TimeText.notATime();
         }
-        bytes = text;
-        start = from;
-        end = to;
-        at = from;
-        while (at < to && Bytes.isDigit(text[at])) {
-            at++;
+        text.begin(line, from, to);
+        while (text.atDigit()) {
+            text.at++;
         }
-        if (at - from > 8 || at == to) {
-            return unixTime(at - from);
+        if (text.at - from > 8 || text.at == to) {
+            return unixTime(text.at - from);
         }
         secondsTo = 0;
         long nanos = dateAndTime();
         if (secondsTo > 0) {
-            minute.remember(text, from, secondsFrom, secondsTo, to, nanos - secondsNanos);
+            minute.remember(line, from, secondsFrom, secondsTo, to, nanos - secondsNanos);
         }
         return nanos;
     }
@@ -94,19 +86,20 @@ final class Times {
             throw new Unreadable("is too small for a Unix time; name a column of milliseconds offset_ms");
         }
         int power = digits <= 11 ? 9 : digits <= 14 ? 6 : digits <= 17 ? 3 : 0;
-        long nanos = Decimals.plain(bytes, start, end, power, at < end && bytes[at] == ',' ? ',' : '.');
+        long nanos = Decimals.plain(
+                text.bytes, text.start, text.end, power, text.at < text.end && text.bytes[text.at] == ',' ? ',' : '.');
         if (nanos == Decimals.NOT_PLAIN || nanos / Durations.SECOND >= YEAR_2200_SECONDS) {
-            throw notATime();
+            throw TimeText.notATime();
         }
         sawSeconds = true;
         return nanos;
     }
 
     private long dateAndTime() {
-        at = start;
+        text.at = text.start;
         long day = date();
-        skipFillers();
-        long clockNanos = at < end && Bytes.isDigit(bytes[at]) ? clock() : 0;
+        text.skipFillers();
+        long clockNanos = text.atDigit() ? clock() : 0;
         int offset = offset();
         long local = day * 86_400 + clockNanos / Durations.SECOND;
         long seconds = local - (offset != NO_OFFSET ? offset : zoneOffset(local));
@@ -119,15 +112,15 @@ final class Times {
     private long date() {
         boolean dotted = false;
         for (int i = 0; i < 3; i++) {
-            skipFillers();
-            int from = at;
-            dotted |= i == 1 && bytes[at - 1] == '.';
-            if (at < end && Bytes.isDigit(bytes[at])) {
-                parts[i] = number(4);
-                widths[i] = at - from;
+            text.skipFillers();
+            int from = text.at;
+            dotted |= i == 1 && text.bytes[text.at - 1] == '.';
+            if (text.atDigit()) {
+                parts[i] = text.number(4);
+                widths[i] = text.at - from;
                 checkPartEnds();
             } else {
-                parts[i] = word(MONTHS) + 1;
+                parts[i] = text.word(MONTHS) + 1;
                 widths[i] = NAMED_MONTH;
             }
         }
@@ -135,7 +128,7 @@ final class Times {
             return epochDay(parts[0], parts[1], parts[2]);
         }
         if (widths[2] != 2 && widths[2] != 4) {
-            throw notATime();
+            throw TimeText.notATime();
         }
         int year = widths[2] == 4 ? parts[2] : parts[2] + (parts[2] < 70 ? 2000 : 1900);
         boolean dayFirst = widths[1] == NAMED_MONTH || (widths[0] != NAMED_MONTH && isDayFirst(dotted));
@@ -143,8 +136,8 @@ final class Times {
     }
 
     private void checkPartEnds() {
-        if (at < end && Bytes.isDigit(bytes[at])) {
-            boolean rounded = Bytes.find(bytes, at, end, 'E') < end;
+        if (text.atDigit()) {
+            boolean rounded = Bytes.find(text.bytes, text.at, text.end, 'E') < text.end;
             throw new Unreadable(
                     rounded
                             ? "was rounded by a spreadsheet; format the column as a whole number"
@@ -166,9 +159,10 @@ final class Times {
                     .map(date -> shownBy(Integer.parseInt(date.group(1)), Integer.parseInt(date.group(2))))
                     .filter(shown -> shown != DateOrder.AUTO)
                     .findFirst()
-                    .orElseThrow(() -> new InputException("the date in " + Words.quote(Bytes.text(bytes, start, end))
-                            + " is ambiguous: its day or its month may come first; set dateOrder (--date-order) to"
-                            + " day-first or month-first"));
+                    .orElseThrow(() -> new InputException(
+                            "the date in " + Words.quote(Bytes.text(text.bytes, text.start, text.end))
+                                    + " is ambiguous: its day or its month may come first; set dateOrder (--date-order) to"
+                                    + " day-first or month-first"));
         }
         return order == DateOrder.DAY_FIRST;
     }
@@ -185,33 +179,33 @@ final class Times {
     }
 
     private long clock() {
-        int hour = number(2);
-        if (!take(':') && !take('.')) {
-            throw notATime();
+        int hour = text.number(2);
+        if (!text.take(':') && !text.take('.')) {
+            throw TimeText.notATime();
         }
-        int minute = number(2);
+        int minute = text.number(2);
         int second = 0;
         long nanos = 0;
-        if (take(':') || take('.')) {
-            secondsFrom = at;
-            second = number(2);
+        if (text.take(':') || text.take('.')) {
+            secondsFrom = text.at;
+            second = text.number(2);
             sawSeconds = true;
-            if (take('.') || take(',') || take(':')) {
-                for (long unit = Durations.SECOND / 10; at < end && Bytes.isDigit(bytes[at]); unit /= 10) {
-                    nanos += unit * (bytes[at++] - '0');
+            if (text.take('.') || text.take(',') || text.take(':')) {
+                for (long unit = Durations.SECOND / 10; text.atDigit(); unit /= 10) {
+                    nanos += unit * (text.bytes[text.at++] - '0');
                 }
             }
-            secondsTo = at;
+            secondsTo = text.at;
             secondsNanos = second * Durations.SECOND + nanos;
         }
-        skipSpaces();
-        boolean afternoon = take('p');
-        if (afternoon || take('a')) {
-            take('.');
-            if (!take('m') || hour > 12) {
-                throw notATime();
+        text.skipSpaces();
+        boolean afternoon = text.take('p');
+        if (afternoon || text.take('a')) {
+            text.take('.');
+            if (!text.take('m') || hour > 12) {
+                throw TimeText.notATime();
             }
-            take('.');
+            text.take('.');
             hour = hour % 12 + (afternoon ? 12 : 0);
         }
         if (hour > 23 || minute > 59 || second > 60) {
@@ -221,27 +215,27 @@ final class Times {
     }
 
     private int offset() {
-        skipSpaces();
+        text.skipSpaces();
         int offset = NO_OFFSET;
-        if (take('z')) {
+        if (text.take('z')) {
             offset = 0;
-        } else if (at < end && isLetter(bytes[at])) {
-            word("utc gmt ");
+        } else if (text.atLetter()) {
+            text.word("utc gmt ");
             offset = 0;
         }
-        boolean west = take('-');
-        if (west || take('+')) {
-            int hours = number(2);
-            take(':');
-            int minutes = at < end && Bytes.isDigit(bytes[at]) ? number(2) : 0;
+        boolean west = text.take('-');
+        if (west || text.take('+')) {
+            int hours = text.number(2);
+            text.take(':');
+            int minutes = text.atDigit() ? text.number(2) : 0;
             if (hours > 18 || minutes > 59) {
-                throw notATime();
+                throw TimeText.notATime();
             }
             // The zone's name may follow its offset, and adds nothing.
             return (west ? -1 : 1) * (hours * 3600 + minutes * 60);
         }
-        if (at < end) {
-            throw notATime();
+        if (text.at < text.end) {
+            throw TimeText.notATime();
         }
         return offset;
     }
@@ -257,78 +251,5 @@ final class Times {
                 .min(Comparator.comparingLong(each -> Math.abs(localSeconds - each.getTotalSeconds() - lastSeconds)))
                 .orElseGet(() -> zone.getRules().getOffset(local))
                 .getTotalSeconds();
-    }
-
-    private int number(int mostDigits) {
-        int from = at;
-        int value = 0;
-        while (at < end && at - from < mostDigits && Bytes.isDigit(bytes[at])) {
-            value = 10 * value + bytes[at++] - '0';
-        }
-        if (at == from) {
-            throw notATime();
-        }
-        return value;
-    }
-
-    /** Passes a word, and returns its place in a list that gives each word's first three letters and a space. */
-    private int word(String list) {
-        int found = peekWord(list);
-        if (found < 0) {
-            throw notATime();
-        }
-        while (at < end && isLetter(bytes[at])) {
-            at++;
-        }
-        return found;
-    }
-
-    private int peekWord(String list) {
-        int first = letter(at);
-        int second = letter(at + 1);
-        int third = second == ' ' ? ' ' : letter(at + 2);
-        for (int i = 0; i < list.length(); i += 4) {
-            if (list.charAt(i) == first && list.charAt(i + 1) == second && list.charAt(i + 2) == third) {
-                return i / 4;
-            }
-        }
-        return -1;
-    }
-
-    private int letter(int index) {
-        return index < end && isLetter(bytes[index]) ? bytes[index] | 0x20 : ' ';
-    }
-
-    private void skipFillers() {
-        while (at < end && !Bytes.isDigit(bytes[at])) {
-            if (!isLetter(bytes[at])) {
-                at++;
-            } else if (peekWord(FILLERS) >= 0) {
-                word(FILLERS);
-            } else {
-                return;
-            }
-        }
-    }
-
-    /** Bytes past ASCII count too, since some systems put a narrow space before AM and PM. */
-    private void skipSpaces() {
-        while (at < end && bytes[at] <= ' ') {
-            at++;
-        }
-    }
-
-    private boolean take(char wanted) {
-        boolean found = at < end && (isLetter(bytes[at]) ? bytes[at] | 0x20 : bytes[at]) == wanted;
-        at += found ? 1 : 0;
-        return found;
-    }
-
-    private static boolean isLetter(byte value) {
-        return (value | 0x20) >= 'a' && (value | 0x20) <= 'z';
-    }
-
-    private static Unreadable notATime() {
-        return new Unreadable("is not a time such as 2026-03-01 10:00:00 or 2026-03-01T11:00:00+01:00");
     }
 }
