@@ -8,7 +8,7 @@ abstract class Racy extends Limiter {
     /** How many requests have been handled, which picks each one's node and whether that crashes. */
     long turn;
 
-    private final int width;
+    final int width;
 
     Racy(Context context, int width) {
         super(context, width, true);

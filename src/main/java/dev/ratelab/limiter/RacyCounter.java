@@ -126,23 +126,35 @@ abstract class RacyCounter extends Racy {
         }
     }
 
-    /**
-     * Adds the cost, and takes it off again a round trip later if that went past the limit. The row holds those
-     * subtractions, and the third value what crashes have left in the count.
-     */
-    static final class IncrThenDecr extends RacyCounter {
-        private final long latencyNanos;
+    /** An INCR, and a second command a round trip later, which a node that crashes never sends. */
+    private abstract static class Incremented extends RacyCounter {
+        final long latencyNanos;
         private final LongPredicate crashes;
 
-        IncrThenDecr(Settings settings, Context context, long latencyNanos, LongPredicate crashes) {
-            super(settings, context, 3);
+        Incremented(Settings settings, Context context, int width, long latencyNanos, LongPredicate crashes) {
+            super(settings, context, width);
             this.latencyNanos = latencyNanos;
             this.crashes = crashes;
         }
 
+        final boolean nextCrashes() {
+            return crashes.test(turn++);
+        }
+
         @Override
-        long endNanos(int key, long nowNanos) {
-            return cells[3 * key];
+        final long endNanos(int key, long nowNanos) {
+            return cells[width * key];
+        }
+    }
+
+    /**
+     * Adds the cost, and takes it off again a round trip later if that went past the limit. The row holds those
+     * subtractions, and the third value what crashes have left in the count.
+     */
+    static final class IncrThenDecr extends Incremented {
+
+        IncrThenDecr(Settings settings, Context context, long latencyNanos, LongPredicate crashes) {
+            super(settings, context, 3, latencyNanos, crashes);
         }
 
         @Override
@@ -170,7 +182,7 @@ abstract class RacyCounter extends Racy {
         @Override
         public void refuse(int key, long nowNanos, long cost, boolean hadRoom) {
             charge(key, nowNanos, cost);
-            if (crashes.test(turn++)) {
+            if (nextCrashes()) {
                 cells[3 * key + 2] += cost;
             } else {
                 rows.addLast(key, nowNanos + latencyNanos, cost);
@@ -184,19 +196,10 @@ abstract class RacyCounter extends Racy {
     }
 
     /** Counts every request, and sets an expiry after the first. If that is never sent, the window never ends. */
-    static final class IncrThenExpire extends RacyCounter {
-        private final long latencyNanos;
-        private final LongPredicate crashes;
+    static final class IncrThenExpire extends Incremented {
 
         IncrThenExpire(Settings settings, Context context, long latencyNanos, LongPredicate crashes) {
-            super(settings, context, 2);
-            this.latencyNanos = latencyNanos;
-            this.crashes = crashes;
-        }
-
-        @Override
-        long endNanos(int key, long nowNanos) {
-            return cells[2 * key];
+            super(settings, context, 2, latencyNanos, crashes);
         }
 
         @Override
@@ -210,7 +213,7 @@ abstract class RacyCounter extends Racy {
             if (nowNanos < cells[2 * key]) {
                 return 0;
             }
-            cells[2 * key] = crashes.test(turn++) ? Durations.NEVER : nowNanos + latencyNanos + grid.lengthNanos();
+            cells[2 * key] = nextCrashes() ? Durations.NEVER : nowNanos + latencyNanos + grid.lengthNanos();
             return latencyNanos;
         }
 

@@ -1,15 +1,13 @@
 package dev.ratelab.limiter;
 
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
-import java.util.List;
 
 /**
  * {@code INCR}, with {@code EXPIRE} on the first hit. Redis keeps a key through the millisecond of its deadline, so the
  * window includes both its ends, which a fixed window's does not.
  */
-public record RedisCounter() implements Product, Windowed {
+public record RedisCounter() implements RedisWindow {
     @Override
     public String type() {
         return "redis-counter";
@@ -23,26 +21,6 @@ public record RedisCounter() implements Product, Windowed {
     @Override
     public String summary() {
         return "Counts every request in a key that expires a window after the first.";
-    }
-
-    @Override
-    public String caveat() {
-        return "Every request counts as one, whatever its cost, and Redis answers at once.";
-    }
-
-    @Override
-    public List<Param<?>> params() {
-        return List.of(LIMIT, WINDOW);
-    }
-
-    @Override
-    public void check(Settings settings) {
-        Millis.checkWhole(settings, WINDOW);
-    }
-
-    @Override
-    public boolean weighsCost() {
-        return false;
     }
 
     @Override

@@ -1,14 +1,12 @@
 package dev.ratelab.limiter;
 
-import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
-import java.util.List;
 
 /**
  * A sorted set of timestamps that is trimmed, added to and counted. It is a sliding log in whole milliseconds that
  * counts rejections, so a client that keeps sending too fast stays locked out.
  */
-public record RedisLog() implements Product, Windowed {
+public record RedisLog() implements RedisWindow {
     @Override
     public String type() {
         return "redis-log";
@@ -22,26 +20,6 @@ public record RedisLog() implements Product, Windowed {
     @Override
     public String summary() {
         return "Counts every request in the trailing window, rejected ones too.";
-    }
-
-    @Override
-    public String caveat() {
-        return new RedisCounter().caveat();
-    }
-
-    @Override
-    public List<Param<?>> params() {
-        return List.of(LIMIT, WINDOW);
-    }
-
-    @Override
-    public void check(Settings settings) {
-        Millis.checkWhole(settings, WINDOW);
-    }
-
-    @Override
-    public boolean weighsCost() {
-        return false;
     }
 
     @Override

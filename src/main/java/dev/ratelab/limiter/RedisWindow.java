@@ -1,0 +1,28 @@
+package dev.ratelab.limiter;
+
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Settings;
+import java.util.List;
+
+/** What the two Redis recipes for a window share: whole milliseconds, and a count of requests and not of cost. */
+public interface RedisWindow extends Product, Windowed {
+    @Override
+    default String caveat() {
+        return "Every request counts as one, whatever its cost, and Redis answers at once.";
+    }
+
+    @Override
+    default List<Param<?>> params() {
+        return List.of(LIMIT, WINDOW);
+    }
+
+    @Override
+    default void check(Settings settings) {
+        Millis.checkWhole(settings, WINDOW);
+    }
+
+    @Override
+    default boolean weighsCost() {
+        return false;
+    }
+}
