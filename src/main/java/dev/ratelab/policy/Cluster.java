@@ -89,7 +89,7 @@ public final class Cluster {
             if (value instanceof Long amount
                     && (param.kind().equals(Kinds.AMOUNT) || AMOUNTS_FROM_ZERO.contains(param))) {
                 settings = settings.withText(param, Long.toString(Exact.mulDivUp(amount, 1, nodes)));
-            } else if (value instanceof Double perSecond) {
+            } else if (value instanceof Double perSecond && param.kind().equals(Algorithm.PER_SECOND)) {
                 settings = settings.withText(param, Double.toString(perSecond / nodes));
             } else if (value instanceof Rate rate && param.equals(Nginx.RATE)) {
                 long count = rate.count().longValueExact();

@@ -1,5 +1,9 @@
 package dev.ratelab.invariants;
 
+import dev.ratelab.format.Json;
+import dev.ratelab.format.SettingsJson;
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.Algorithms;
 import dev.ratelab.limiter.TextbookSettings;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Pick;
@@ -11,6 +15,22 @@ import java.util.stream.IntStream;
 
 /** Small, valid scenarios that between them use every pattern, limiter and feature of a policy. */
 final class RandomScenario {
+    private static final List<String> PRODUCTS = List.of(
+            "aspnet-fixed-window",
+            "aspnet-sliding-window",
+            "aspnet-token-bucket",
+            "nginx",
+            "guava",
+            "resilience4j",
+            "redis-counter",
+            "redis-log",
+            "redis-token-bucket");
+
+    /** An algorithm that has no random settings here takes part with those of a new card. */
+    private static final List<Algorithm> OTHERS = Algorithms.ALL.stream()
+            .filter(each -> !PRODUCTS.contains(each.type()) && !TextbookSettings.TYPES.contains(each.type()))
+            .toList();
+
     private final Pick pick;
     private boolean hasQueue;
 
@@ -193,6 +213,12 @@ final class RandomScenario {
     }
 
     private String limiter() {
+        if (!OTHERS.isEmpty() && pick.oneIn(6)) {
+            Algorithm other = OTHERS.get((int) pick.between(0, OTHERS.size() - 1));
+            return SettingsJson.write(
+                            other.starter(), other.params(), Json.object().put("type", other.type()))
+                    .toString();
+        }
         return pick.oneIn(3) ? product() : textbook(pick.oneOf(TextbookSettings.TYPES.toArray(String[]::new)));
     }
 
@@ -216,29 +242,29 @@ final class RandomScenario {
     private String product() {
         String amount = pick.amount();
         String period = pick.duration();
-        int kind = (int) pick.between(0, 8);
+        int kind = (int) pick.between(0, PRODUCTS.size() - 1);
         String fields = switch (kind) {
-            case 0 -> "'aspnet-fixed-window', 'permitLimit': %s, 'window': '%s'".formatted(amount, period);
+            case 0 -> "'permitLimit': %s, 'window': '%s'".formatted(amount, period);
             case 1 ->
-                "'aspnet-sliding-window', 'permitLimit': %s, 'window': '%s', 'segmentsPerWindow': %d"
+                "'permitLimit': %s, 'window': '%s', 'segmentsPerWindow': %d"
                         .formatted(amount, period, pick.between(1, 4));
             case 2 ->
-                "'aspnet-token-bucket', 'tokenLimit': %s, 'tokensPerPeriod': %s, 'replenishmentPeriod': '%s'"
+                "'tokenLimit': %s, 'tokensPerPeriod': %s, 'replenishmentPeriod': '%s'"
                         .formatted(amount, pick.amount(), period);
             case 3 ->
-                "'nginx', 'rate': '%s', 'burst': %d".formatted(pick.oneOf("30r/m", amount + "r/s"), pick.between(0, 5))
+                "'rate': '%s', 'burst': %d".formatted(pick.oneOf("30r/m", amount + "r/s"), pick.between(0, 5))
                         + pick.oneOf("", ", 'nodelay': true", ", 'delay': 2");
-            case 4 -> "'guava', 'permitsPerSecond': " + amount + pick.maybe("warmupPeriod", period);
+            case 4 -> "'permitsPerSecond': " + amount + pick.maybe("warmupPeriod", period);
             case 5 ->
-                "'resilience4j', 'limitForPeriod': %s, 'limitRefreshPeriod': '%s'".formatted(amount, period)
+                "'limitForPeriod': %s, 'limitRefreshPeriod': '%s'".formatted(amount, period)
                         + pick.maybe("timeoutDuration", pick.oneOf("0s", "1s"));
-            case 6 -> "'redis-counter', 'limit': %s, 'window': '%s'".formatted(amount, period);
-            case 7 -> "'redis-log', 'limit': %s, 'window': '%s'".formatted(amount, period);
+            case 6 -> "'limit': %s, 'window': '%s'".formatted(amount, period);
+            case 7 -> "'limit': %s, 'window': '%s'".formatted(amount, period);
             default ->
-                "'redis-token-bucket', 'capacity': %s, 'refillPerSecond': %s".formatted(amount, pick.oneOf("0.5", "3"))
+                "'capacity': %s, 'refillPerSecond': %s".formatted(amount, pick.oneOf("0.5", "3"))
                         + pick.maybe("ttl", "1s");
         };
-        return "{'type': " + fields + (kind <= 2 ? queue("queueLimit", "queueProcessingOrder", "NewestFirst") : "")
-                + "}";
+        return "{'type': '" + PRODUCTS.get(kind) + "', " + fields
+                + (kind <= 2 ? queue("queueLimit", "queueProcessingOrder", "NewestFirst") : "") + "}";
     }
 }
