@@ -1,5 +1,6 @@
 package dev.ratelab.format;
 
+import dev.ratelab.model.Words;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -38,5 +39,17 @@ public final class Bundled {
             }
         }
         return groups;
+    }
+
+    static List<String> ids(String folder) {
+        return index(folder).values().stream().flatMap(List::stream).toList();
+    }
+
+    /** The JSON file of an id that the folder's index lists. */
+    static String listed(String folder, String noun, String id) {
+        if (!ids(folder).contains(id)) {
+            throw Words.unknown(noun, id, ids(folder));
+        }
+        return text(folder + "/" + id + ".json");
     }
 }

@@ -15,10 +15,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Words;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 
 /** JSON text to and from Jackson's trees. Comments and trailing commas are read; a repeated field is an error. */
 public final class Json {
@@ -33,6 +36,15 @@ public final class Json {
 
     public static ObjectNode object() {
         return JsonNodeFactory.instance.objectNode();
+    }
+
+    static BigDecimal millis(long nanos) {
+        return new BigDecimal(Durations.millis(nanos));
+    }
+
+    /** Through BigDecimal, because Java releases print some doubles differently. */
+    static BigDecimal rounded(double value, int decimals) {
+        return new BigDecimal(value).setScale(decimals, RoundingMode.HALF_EVEN).stripTrailingZeros();
     }
 
     public static JsonNode parse(byte[] bytes) {

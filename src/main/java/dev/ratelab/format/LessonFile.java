@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.ratelab.analysis.lesson.Lesson;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Settings;
-import dev.ratelab.model.Words;
 import dev.ratelab.sim.Scenario;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -47,7 +46,7 @@ public final class LessonFile {
     }
 
     public static List<String> ids() {
-        return index().values().stream().flatMap(List::stream).toList();
+        return Bundled.ids("lessons");
     }
 
     public static Lesson load(String id) {
@@ -56,9 +55,7 @@ public final class LessonFile {
 
     /** A built-in lesson's own text, to start another from. */
     public static String source(String id) {
-        if (!ids().contains(id)) {
-            throw Words.unknown("lesson", id, ids());
-        }
-        return new String(Bundled.read("lessons/" + id + ".json"), StandardCharsets.UTF_8);
+
+        return Bundled.listed("lessons", "lesson", id);
     }
 }

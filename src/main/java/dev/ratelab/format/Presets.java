@@ -1,8 +1,8 @@
 package dev.ratelab.format;
 
-import dev.ratelab.model.Words;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Source;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -17,15 +17,14 @@ public final class Presets {
     }
 
     public static List<String> ids() {
-        return index().values().stream().flatMap(List::stream).toList();
+        return Bundled.ids("presets");
     }
 
     public static Scenario load(String id) {
-        if (!ids().contains(id)) {
-            throw Words.unknown("preset", id, ids());
-        }
+
         return ScenarioFile.withLogs(
-                ScenarioFile.parse(Bundled.read("presets/" + id + ".json"), Path.of("")),
+                ScenarioFile.parse(
+                        Bundled.listed("presets", "preset", id).getBytes(StandardCharsets.UTF_8), Path.of("")),
                 log -> Source.BUNDLED + log.getFileName());
     }
 }

@@ -7,7 +7,6 @@ import dev.ratelab.analysis.Summary;
 import dev.ratelab.model.Durations;
 import dev.ratelab.sim.Metric;
 import java.math.BigDecimal;
-import java.math.RoundingMode;
 
 /** A run's results for scripts. The text is the same byte for byte on every run. */
 public final class ResultsJson {
@@ -64,8 +63,8 @@ public final class ResultsJson {
                 .forEach(alert -> node.withArrayProperty("alerts")
                         .addObject()
                         .put("alert", alert.alert())
-                        .put("fromMs", millis(alert.fromNanos()))
-                        .put("untilMs", millis(alert.untilNanos())));
+                        .put("fromMs", Json.millis(alert.fromNanos()))
+                        .put("untilMs", Json.millis(alert.untilNanos())));
     }
 
     private static void fill(ObjectNode node, Summary.Fate fate) {
@@ -77,18 +76,13 @@ public final class ResultsJson {
     }
 
     private static void fill(ObjectNode node, Summary.Percentiles times) {
-        node.put("p50", millis(times.p50Nanos()))
-                .put("p90", millis(times.p90Nanos()))
-                .put("p99", millis(times.p99Nanos()))
-                .put("max", millis(times.maxNanos()));
+        node.put("p50", Json.millis(times.p50Nanos()))
+                .put("p90", Json.millis(times.p90Nanos()))
+                .put("p99", Json.millis(times.p99Nanos()))
+                .put("max", Json.millis(times.maxNanos()));
     }
 
-    private static BigDecimal millis(long nanos) {
-        return new BigDecimal(Durations.millis(nanos));
-    }
-
-    /** Through BigDecimal, because Java releases print some doubles differently. */
     private static BigDecimal rounded(double value) {
-        return new BigDecimal(value).setScale(6, RoundingMode.HALF_EVEN).stripTrailingZeros();
+        return Json.rounded(value, 6);
     }
 }

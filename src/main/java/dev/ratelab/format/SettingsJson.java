@@ -64,7 +64,12 @@ public final class SettingsJson {
         }
         if (field instanceof Part.Many many) {
             expect(value.isArray(), value, "a list in [ ]", path);
-            return at(path, () -> checkSize(many, value.size())) == 0
+            try {
+                many.checkSize(value.size());
+            } catch (InputException problem) {
+                throw problem.at(path);
+            }
+            return value.isEmpty()
                     ? settings
                     : settings.with(
                             many,
@@ -73,11 +78,6 @@ public final class SettingsJson {
                                     .toList());
         }
         return readTyped(settings, (Part.Typed<?>) field, value, path);
-    }
-
-    private static int checkSize(Part.Many many, int size) {
-        many.checkSize(size);
-        return size;
     }
 
     private static <D extends Declared> Settings readTyped(
@@ -106,7 +106,7 @@ public final class SettingsJson {
                     : settings.with(param, (T) at(path, () -> several.parseEach(texts)));
         }
         String text = text(value, path);
-        return text.isBlank() && param.kind().equals(Kinds.TEXT) && !param.required()
+        return text.isBlank() && List.of(Kinds.TEXT, Kinds.NAME).contains(param.kind()) && !param.required()
                 ? settings
                 : settings.with(param, at(path, () -> param.kind().parse(text)));
     }

@@ -20,7 +20,6 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Words;
 import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -193,9 +192,9 @@ public final class TuneReport {
                 .forEach(step -> node.withArrayProperty("steps")
                         .addObject()
                         .put("perSecond", number(step.perSecond()))
-                        .put("p99Ms", new BigDecimal(Durations.millis(step.p99Nanos())))
+                        .put("p99Ms", Json.millis(step.p99Nanos()))
                         .put("failed", number(step.failedShare()))
-                        .put("limitedP99Ms", new BigDecimal(Durations.millis(step.limitedP99Nanos()))));
+                        .put("limitedP99Ms", Json.millis(step.limitedP99Nanos())));
         return node;
     }
 
@@ -230,12 +229,12 @@ public final class TuneReport {
     }
 
     private static BigDecimal number(Measure measure, double value) {
-        return measure.isTime() ? new BigDecimal(Durations.millis((long) value)) : number(value);
+        return measure.isTime() ? Json.millis((long) value) : number(value);
     }
 
     /** Ten decimals tell one request in the largest run from none. */
     private static BigDecimal number(double value) {
-        return new BigDecimal(value).setScale(10, RoundingMode.HALF_EVEN).stripTrailingZeros();
+        return Json.rounded(value, 10);
     }
 
     /** A row for each possible setting on the map. Shares are from 0 to 1. */

@@ -10,7 +10,6 @@ import dev.ratelab.model.Call;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import java.io.OutputStreamWriter;
-import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
@@ -57,7 +56,7 @@ public final class WorstCaseReport {
             exposure.twiceNanos()
                     .ifPresent(nanos -> node.putObject("twiceTheLimit")
                             .put("cost", exposure.twice())
-                            .put("withinMs", new BigDecimal(Durations.millis(nanos))));
+                            .put("withinMs", Json.millis(nanos)));
             exposure.atAnyCost().ifPresent(cost -> node.put("admittedAtAnyCost", cost));
             exposure.notes().forEach(node.putArray("notes")::add);
         }

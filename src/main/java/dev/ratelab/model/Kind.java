@@ -84,7 +84,8 @@ public sealed interface Kind<T> {
         public Long parse(String text) {
             long nanos = Durations.parse(text);
             if (nanos < minNanos) {
-                throw new InputException("must be longer than zero");
+                throw new InputException(
+                        minNanos == 1 ? "must be longer than zero" : "must be at least " + format(minNanos));
             }
             return nanos;
         }

@@ -8,6 +8,10 @@ public final class Kinds {
     public static final Kind<Rate> RATE = new Kind.Speed(false);
     public static final Kind<Boolean> FLAG = new Kind.Flag();
     public static final Kind<String> TEXT = new Kind.Phrase<>("text", text -> text);
+
+    /** Text that is compared, where a space at either end is a slip. */
+    public static final Kind<String> NAME = new Kind.Phrase<>("text", String::strip);
+
     public static final Kind<Double> SHARE = new Kind.Share();
 
     private Kinds() {}

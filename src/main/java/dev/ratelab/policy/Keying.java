@@ -2,10 +2,7 @@ package dev.ratelab.policy;
 
 import dev.ratelab.model.Address;
 import dev.ratelab.model.Call;
-import java.nio.charset.StandardCharsets;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
+import dev.ratelab.model.Digest;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -73,7 +70,7 @@ public final class Keying {
                             : address.prefix(ipv6Prefix).toString(),
                     key);
         }
-        return key.length() > LONGEST_KEY ? digest(key) : key;
+        return key.length() > LONGEST_KEY ? Digest.SHA_256.hex(key) : key;
     }
 
     private static String join(String first, String rest) {
@@ -87,15 +84,5 @@ public final class Keying {
             }
         }
         return false;
-    }
-
-    /** The SHA-256 of some text, in hexadecimal. */
-    public static String digest(String text) {
-        try {
-            return HexFormat.of()
-                    .formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(StandardCharsets.UTF_8)));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("every Java has SHA-256", e);
-        }
     }
 }

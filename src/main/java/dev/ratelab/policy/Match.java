@@ -16,14 +16,14 @@ import java.util.Optional;
 public final class Match {
     public static final Param<Glob> PATH = Param.optional(
             "path",
-            new Kind.Phrase<>("pattern", Match::path),
+            new Kind.Phrase<>("pattern", text -> path(text.strip())),
             "The path, without the query. * matches any run of characters.");
     public static final Param<Glob> METHOD =
             Param.optional("method", new Kind.Phrase<>("pattern", Match::method), "The HTTP method.");
     public static final Param<Glob> TIER =
-            Param.optional("tier", new Kind.Phrase<>("pattern", Glob::new), "The client's tier.");
+            Param.optional("tier", new Kind.Phrase<>("pattern", Match::name), "The client's tier.");
     public static final Param<Glob> CLIENT =
-            Param.optional("client", new Kind.Phrase<>("pattern", Glob::new), "The client's name.");
+            Param.optional("client", new Kind.Phrase<>("pattern", Match::name), "The client's name.");
     public static final Param<List<AddressRange>> IP = Param.optional(
             "ip",
             new Kind.Several<>(new Kind.Phrase<>("addresses or CIDR ranges", AddressRange::parse)),
@@ -46,6 +46,10 @@ public final class Match {
             throw new InputException(Words.quote(text) + " can match no path, because a path excludes its query");
         }
         return new Glob(text);
+    }
+
+    private static Glob name(String text) {
+        return new Glob(text.strip());
     }
 
     private static Glob method(String text) {

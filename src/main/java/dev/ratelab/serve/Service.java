@@ -86,7 +86,7 @@ public final class Service implements AutoCloseable {
         }
     }
 
-    static ScheduledExecutorService daemon(String name) {
+    private static ScheduledExecutorService daemon(String name) {
         ScheduledThreadPoolExecutor executor = new ScheduledThreadPoolExecutor(
                 1,
                 work -> {

@@ -34,7 +34,7 @@ public record Source(Settings settings) {
             "clients", new Kind.Count(1, Limits.KEYS), 1L, "How many clients share the pattern's volume.");
     public static final Param<String> CLIENT = Param.optional(
             "client",
-            Kinds.TEXT,
+            Kinds.NAME,
             "The client's name, numbered if there are several. Sources that give the same name share their clients. Without it, the source's name.");
     public static final Param<Double> SKEW = Param.withDefault(
             "skew",
@@ -53,7 +53,7 @@ public record Source(Settings settings) {
     public static final Param<Long> UNTIL =
             Param.optional("until", Kinds.LENGTH, "When the source stops. Without it, at the scenario's end.");
     public static final Param<String> TIER =
-            Param.optional("tier", Kinds.TEXT, "The clients' plan, for rules that match a tier.");
+            Param.optional("tier", Kinds.NAME, "The clients' plan, for rules that match a tier.");
     public static final Param<AddressRange> ADDRESSES = Param.optional(
             "addresses",
             new Kind.Phrase<>("CIDR range", AddressRange::parse),

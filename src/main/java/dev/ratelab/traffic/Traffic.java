@@ -1,67 +1,62 @@
 package dev.ratelab.traffic;
 
-import dev.ratelab.model.Call;
-import dev.ratelab.model.Directory;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Limits;
 import dev.ratelab.model.Numbers;
-import dev.ratelab.model.Origin;
 import dev.ratelab.model.Requests;
-import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.OptionalInt;
-import java.util.function.IntFunction;
-import java.util.function.IntUnaryOperator;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A scenario's sources, made ready to run any number of times with the same result. */
-public final class Traffic implements Directory {
+public final class Traffic extends Callers {
     public static final Instant DEFAULT_START = Instant.parse("2026-01-01T00:00:00Z");
 
     /** Everything that decides the traffic. Equal recipes give equal requests. */
     public record Recipe(List<Source> sources, long seed, Optional<Instant> start, Optional<Long> durationNanos) {}
 
     private final Recipe recipe;
-    private final ClientNames names = new ClientNames();
-    private final List<Emitter> emitters = new ArrayList<>();
-    private final List<Call> calls = new ArrayList<>();
-    private final Map<Source, Log> logs = new HashMap<>();
-    private final int[] firstCallers;
+    private final Map<Source, Log> logs;
     private final long startEpochNanos;
     private final long endNanos;
-    private int callers;
 
     public Traffic(Recipe recipe, Log.Reader reader) {
+        this(recipe, read(recipe, reader));
+    }
+
+    private Traffic(Recipe recipe, Map<Source, Log> logs) {
+        super(recipe, logs, startOf(recipe, logs));
         this.recipe = recipe;
-        List<Source> sources =
-                recipe.sources().stream().filter(source -> !source.hidden()).toList();
-        sources.stream()
-                .filter(source -> source.settings().has(Source.LOG))
+        this.logs = logs;
+        startEpochNanos = startOf(recipe, logs);
+        endNanos = recipe.durationNanos().orElseGet(() -> naturalEnd(!logs.isEmpty()));
+        checkSize();
+    }
+
+    private static Map<Source, Log> read(Recipe recipe, Log.Reader reader) {
+        Map<Source, Log> logs = new HashMap<>();
+        recipe.sources().stream()
+                .filter(source -> !source.hidden() && source.settings().has(Source.LOG))
                 .forEach(source -> logs.put(source, reader.read(source)));
-        startEpochNanos = recipe.start()
+        return logs;
+    }
+
+    private static long startOf(Recipe recipe, Map<Source, Log> logs) {
+        return recipe.start()
                 .map(Traffic::epochNanos)
                 .orElseGet(() -> logs.values().stream()
                         .filter(log -> log.realTimes() && log.size() > 0)
                         .mapToLong(log -> log.timeNanos(0))
                         .min()
                         .orElse(epochNanos(DEFAULT_START)));
-        addEmitters();
-        firstCallers =
-                emitters.stream().mapToInt(emitter -> emitter.firstCaller).toArray();
-        endNanos = recipe.durationNanos().orElseGet(() -> naturalEnd(!logs.isEmpty()));
-        checkSize();
     }
 
     /** The same sources with another seed and end. No log is read again. */
@@ -73,46 +68,6 @@ public final class Traffic implements Directory {
 
     public static long epochNanos(Instant instant) {
         return instant.getEpochSecond() * Durations.SECOND + instant.getNano();
-    }
-
-    private void addEmitters() {
-        // Hidden sources keep their names, so that hiding one changes no other's random stream.
-        List<String> streams = new ArrayList<>();
-        recipe.sources().forEach(source -> streams.add(Words.unique(source.name(), streams)));
-        IntFunction<Settings> settings = i -> recipe.sources().get(i).settings();
-        IntFunction<String> clientName =
-                i -> settings.apply(i).find(Source.CLIENT).orElse(streams.get(i));
-        IntUnaryOperator clients = i -> settings.apply(i).get(Source.CLIENTS).intValue();
-        List<Integer> shown = IntStream.range(0, streams.size())
-                .filter(i -> !recipe.sources().get(i).hidden())
-                .boxed()
-                .toList();
-        Map<String, Integer> groups = new LinkedHashMap<>();
-        shown.stream()
-                .filter(i -> clients.applyAsInt(i) > 1)
-                .forEach(i -> groups.merge(clientName.apply(i), clients.applyAsInt(i), Math::max));
-        groups.forEach(names::group);
-        for (int i : shown) {
-            Source source = recipe.sources().get(i);
-            Log log = logs.get(source);
-            Emitter emitter;
-            if (log != null) {
-                emitter = new LogEmitter(source, log, startEpochNanos, names, callers, calls.size());
-            } else {
-                int size = clients.applyAsInt(i);
-                int firstClient = size > 1 ? names.group(clientName.apply(i), size) : names.single(clientName.apply(i));
-                emitter = new PatternEmitter(source, recipe.seed(), streams.get(i), firstClient, callers, calls.size());
-            }
-            if (emitter.callers() > 0) {
-                emitters.add(emitter);
-            }
-            callers += emitter.callers();
-            calls.addAll(emitter.calls());
-            if (callers > Limits.LOGGED_REQUESTS) {
-                throw new InputException("the sources have more than " + Numbers.grouped(Limits.LOGGED_REQUESTS)
-                        + " clients between them");
-            }
-        }
     }
 
     private long naturalEnd(boolean hasLog) {
@@ -233,67 +188,5 @@ public final class Traffic implements Directory {
 
     private Stream<LogEmitter> logEmitters() {
         return emitters.stream().filter(LogEmitter.class::isInstance).map(LogEmitter.class::cast);
-    }
-
-    /** The tiers that callers have, in order of appearance; one is empty if some have none. */
-    public List<String> tiers() {
-        return emitters.stream().flatMap(Emitter::tiers).distinct().toList();
-    }
-
-    public boolean hasAbuse() {
-        return emitters.stream().anyMatch(Emitter::abusive);
-    }
-
-    public Emitter emitter(int caller) {
-        int found = Arrays.binarySearch(firstCallers, caller);
-        return emitters.get(found >= 0 ? found : -found - 2);
-    }
-
-    @Override
-    public int clients() {
-        return names.count();
-    }
-
-    @Override
-    public String clientName(int client) {
-        return names.name(client);
-    }
-
-    /** The id of the client with this name. */
-    public OptionalInt findClient(String name) {
-        return names.find(name);
-    }
-
-    @Override
-    public int callers() {
-        return callers;
-    }
-
-    @Override
-    public int client(int caller) {
-        Emitter emitter = emitter(caller);
-        return emitter.client(caller - emitter.firstCaller);
-    }
-
-    @Override
-    public Origin origin(int caller) {
-        Emitter emitter = emitter(caller);
-        return emitter.origin(caller - emitter.firstCaller);
-    }
-
-    @Override
-    public String tier(int caller) {
-        Emitter emitter = emitter(caller);
-        return emitter.tier(caller - emitter.firstCaller);
-    }
-
-    @Override
-    public boolean abusive(int caller) {
-        return emitter(caller).abusive();
-    }
-
-    @Override
-    public List<Call> calls() {
-        return calls;
     }
 }

@@ -16,6 +16,7 @@ import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Samples;
 import dev.ratelab.testing.Shell;
+import dev.ratelab.traffic.Daily;
 import dev.ratelab.traffic.Shapes;
 import dev.ratelab.traffic.Source;
 import java.io.IOException;
@@ -126,5 +127,20 @@ class ScenarioFileTest {
         ScenarioFile.save(scenario, file);
         assertThat(Files.readString(file)).contains("\"../logs/a.csv\"");
         assertThat(ScenarioFile.read(file)).isEqualTo(scenario);
+    }
+
+    @Test
+    void spacesAroundANameOrPatternAreDropped() {
+        String source =
+                "{'client': '%1$sann%1$s', 'tier': '%1$spro', 'pattern': {'type': 'bursts', 'at': '1s', 'size': 3}}";
+        String policy =
+                "{'rules': [{'match': {'client': 'ann%1$s', 'tier': 'pro%1$s', 'path': '/%1$s'}, 'limiter': %2$s}]}";
+        assertThat(Lab.scenario("", source.formatted(" "), policy.formatted(" ", Lab.bucket(1, "1/s"))))
+                .isEqualTo(Lab.scenario("", source.formatted(""), policy.formatted("", Lab.bucket(1, "1/s"))));
+    }
+
+    @Test
+    void aDurationThatIsTooShortIsToldItsLeast() {
+        assertThatThrownBy(() -> Daily.PERIOD.kind().parse("500us")).hasMessage("must be at least 1ms");
     }
 }

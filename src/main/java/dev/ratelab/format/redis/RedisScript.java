@@ -1,16 +1,12 @@
 package dev.ratelab.format.redis;
 
 import dev.ratelab.format.Bundled;
+import dev.ratelab.model.Digest;
 import dev.ratelab.model.InputException;
-import dev.ratelab.policy.Keying;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
-import java.nio.charset.StandardCharsets;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.EnumSet;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.function.IntToLongFunction;
@@ -68,12 +64,7 @@ public final class RedisScript {
                         .collect(Collectors.joining("", "local RULES = {\n", "}\n"))
                 + "local IN_ORDER = " + (policy.settings().get(Policy.CHARGE) == Policy.Charge.IN_ORDER) + "\n\n"
                 + part("decide").stripTrailing() + "\n";
-        try {
-            sha = HexFormat.of()
-                    .formatHex(MessageDigest.getInstance("SHA-1").digest(text.getBytes(StandardCharsets.UTF_8)));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("every Java has SHA-1", e);
-        }
+        sha = Digest.SHA_1.hex(text);
     }
 
     /** The script for a policy, or the reason that there can be none. A {@code firstRefill} counts from the start. */
@@ -99,7 +90,7 @@ public final class RedisScript {
         Set<Rule.Key> keyedBy =
                 EnumSet.copyOf(policy.activeRules().get(rule).settings().get(Rule.KEY));
         String fingerprint =
-                Keying.digest(policy.name() + keyedBy + rules.get(rule).table());
+                Digest.SHA_256.hex(policy.name() + keyedBy + rules.get(rule).table());
         return namespace + ":" + fingerprint.substring(0, FINGERPRINT_DIGITS) + ":" + (rule + 1) + ":";
     }
 
