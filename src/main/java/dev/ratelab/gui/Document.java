@@ -174,7 +174,7 @@ public final class Document {
         return scenario.isNotEqualTo(saved);
     }
 
-    /** Notes a config or a lesson that the scenario draws on, so that nothing made from it is saved over it. */
+    /** Notes a config, a policy file or a lesson that the scenario draws on, so that nothing made from it is saved over it. */
     public void drawOn(Path source) {
         drawnOn.add(source);
     }

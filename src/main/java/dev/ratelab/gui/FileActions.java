@@ -123,6 +123,7 @@ public final class FileActions {
                         Scenario.NAME,
                         scenario.settings().find(Scenario.NAME).orElse(String.valueOf(file.getFileName())))),
                 Optional.empty());
+        document.drawOn(file);
         session.tell("Opened the policies of " + file.getFileName() + " on the traffic that was here");
     }
 

@@ -7,6 +7,7 @@ import dev.ratelab.format.LessonFile;
 import dev.ratelab.format.Presets;
 import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.testing.Desk;
+import dev.ratelab.testing.Lab;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,6 +28,7 @@ class KeptInputsTest {
     static Stream<Arguments> sources() {
         return Stream.of(
                 Arguments.of("lesson.json", LessonFile.source("gcra")),
+                Arguments.of("policy.json", Lab.json("", "", Lab.policy(Lab.bucket(5, "1/s")))),
                 Arguments.of(
                         "nginx.conf",
                         "limit_req_zone $binary_remote_addr zone=a:1m rate=5r/s; server { limit_req zone=a; }"));
@@ -48,7 +50,7 @@ class KeptInputsTest {
 
     @ParameterizedTest(name = "{0}")
     @MethodSource("sources")
-    void notOverALessonOrAConfig(String name, String text) throws IOException {
+    void notOverALessonAPolicyFileOrAConfig(String name, String text) throws IOException {
         Path file = Files.writeString(folder.resolve(name), text);
         try (Desk desk = Desk.open("normal-load")) {
             desk.act(() -> desk.main.files().open(List.of(file))).settle();
