@@ -1,0 +1,125 @@
+package dev.ratelab.chart;
+
+import dev.ratelab.limiter.Mechanism;
+import dev.ratelab.model.Durations;
+import java.awt.Color;
+import java.awt.geom.Arc2D;
+import java.awt.geom.Path2D;
+
+/** The limiters that fill and drain: buckets and GCRA. Each method draws one and returns its caption. */
+final class BucketPictures {
+    private final Pen pen;
+    private final Palette palette;
+    private final Box box;
+
+    BucketPictures(Pen pen, Box box) {
+        this.pen = pen;
+        this.box = box;
+        palette = pen.palette();
+    }
+
+    /** Draws a bucket, open at the top, and returns its inside. */
+    private Box bucket(double above, double below) {
+        Box at = box.atMost(72, 96).inset(above, 0, below, 0);
+        Path2D walls = new Path2D.Double();
+        walls.moveTo(at.x(), at.y());
+        walls.lineTo(at.x(), at.bottom());
+        walls.lineTo(at.right(), at.bottom());
+        walls.lineTo(at.right(), at.y());
+        pen.stroke(walls, palette.text(), 1.6);
+        return at.inset(0, 2.5, 2.5, 2.5);
+    }
+
+    String tokens(Mechanism.Tokens state) {
+        Box inside = bucket(7, 1);
+        if (state.capacity() <= Squares.MOST) {
+            Squares grid = Squares.of(inside, (int) state.capacity(), 22);
+            for (int i = 0; i < Math.min(state.tokens(), (double) state.capacity()); i++) {
+                Box cell = grid.cell(0, i % grid.columns());
+                int row = i / grid.columns();
+                double y = inside.bottom() - (row + 0.5) * grid.side();
+                double radius = grid.side() * 0.43;
+                double part = Math.min(1, state.tokens() - i);
+                pen.fill(
+                        Pen.circle(cell.centerX(), y, radius),
+                        part == 1 ? palette.allowed() : palette.tint(palette.allowed(), 0.2));
+                if (part < 1) {
+                    pen.fill(
+                            new Arc2D.Double(
+                                    cell.centerX() - radius,
+                                    y - radius,
+                                    2 * radius,
+                                    2 * radius,
+                                    90,
+                                    -360 * part,
+                                    Arc2D.PIE),
+                            palette.tint(palette.allowed(), 0.7));
+                }
+            }
+        } else {
+            pen.fill(
+                    inside.filledTo(Math.min(1, state.tokens() / state.capacity())),
+                    palette.tint(palette.allowed(), 0.75));
+        }
+        if (state.tokens() < state.capacity()) {
+            double surface = inside.up(state.tokens() / state.capacity()) - 3;
+            double from = inside.y() - 4;
+            pen.stroke(
+                    Pen.circle(
+                            inside.centerX(),
+                            from + Math.max(0, surface - from) * state.nextRefill() * state.nextRefill(),
+                            2.5),
+                    palette.allowed(),
+                    1.2);
+        }
+        return Mechanisms.outOf(state.tokens(), state.capacity()) + " tokens";
+    }
+
+    String level(Mechanism.Level state) {
+        Box inside = bucket(1, 9);
+        Color color = state.queues() ? palette.delayed() : palette.allowed();
+        pen.fill(inside.filledTo(Math.min(1, state.level() / state.capacity())), palette.tint(color, 0.5));
+        for (int i = 1; state.capacity() * 3 <= inside.height() && i < state.level(); i++) {
+            pen.fill(
+                    new Box(inside.x(), inside.up((state.level() - i) / state.capacity()), inside.width(), 0.8),
+                    palette.card());
+        }
+        pen.fill(
+                new Box(inside.centerX() - 3, inside.bottom(), 6, 4),
+                state.level() > 0 ? palette.tint(color, 0.5) : palette.card());
+        if (state.level() > 0) {
+            pen.fill(Pen.circle(inside.centerX(), inside.bottom() + 4 + 6 * (1 - state.level() % 1), 2.2), color);
+        }
+        return "level " + Mechanisms.outOf(state.level(), state.capacity());
+    }
+
+    String schedule(Mechanism.Schedule state) {
+        Box track = box.inset(0, 6, 0, 4).atMost(box.width(), 12);
+        double share = Math.min(1, (double) state.aheadNanos() / state.toleranceNanos());
+        boolean full = share * state.burst() + 1 - 1e-9 >= state.burst();
+        pen.fill(track, palette.tint(palette.border(), 0.55));
+        pen.fill(
+                track.withWidth(track.width() * share),
+                palette.tint(full ? palette.rejected() : palette.allowed(), 0.7));
+        for (int i = 1; state.burst() <= Squares.MOST && i < state.burst(); i++) {
+            pen.fill(new Box(track.across((double) i / state.burst()), track.y(), 1, track.height()), palette.card());
+        }
+        double x = track.across(share);
+        pen.line(x, track.y() - 4, x, track.bottom(), palette.text(), 1.6);
+        Pen.Type type = new Pen.Type(9, false, palette.muted());
+        pen.text(
+                "TAT",
+                Math.max(track.x() + 8, Math.min(x, track.right() - 6)),
+                track.y() - 6,
+                new Pen.Type(9, true, palette.text()),
+                Pen.Align.CENTER);
+        pen.text("now", track.x(), track.bottom() + 10, type, Pen.Align.LEFT);
+        pen.text(
+                "+" + Durations.brief(state.toleranceNanos()),
+                track.right(),
+                track.bottom() + 10,
+                type,
+                Pen.Align.RIGHT);
+        return state.aheadNanos() == 0 ? "on schedule" : Durations.brief(state.aheadNanos()) + " ahead of now";
+    }
+}

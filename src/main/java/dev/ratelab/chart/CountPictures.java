@@ -1,0 +1,155 @@
+package dev.ratelab.chart;
+
+import dev.ratelab.limiter.Mechanism;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Outcome;
+import java.awt.Color;
+import java.util.Collections;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
+/** The limiters that count: windows and slots. Each method draws one and returns its caption. */
+final class CountPictures {
+    private final Pen pen;
+    private final Palette palette;
+    private final Box box;
+
+    CountPictures(Pen pen, Box box) {
+        this.pen = pen;
+        this.box = box;
+        palette = pen.palette();
+    }
+
+    String counter(Mechanism.Counter counter) {
+        Box at = box.atMost(box.width(), 64);
+        cells(
+                at.inset(0, 0, 10, 0),
+                counter.used(),
+                counter.limit(),
+                counter.blocked() ? palette.rejected() : palette.allowed());
+        Box bar = new Box(at.x(), at.bottom() - 4, at.width(), 4);
+        pen.fill(Pen.rounded(bar, 2), palette.border());
+        pen.fill(
+                Pen.rounded(bar.withWidth(bar.width() * counter.leftNanos() / counter.lengthNanos()), 2),
+                counter.blocked() ? palette.rejected() : palette.muted());
+        String left = Durations.brief(
+                counter.leftNanos() > Durations.SECOND
+                        ? counter.leftNanos() / 100_000_000 * 100_000_000
+                        : counter.leftNanos());
+        if (counter.blocked()) {
+            return "blocked for " + left;
+        }
+        return Mechanisms.outOf((double) counter.used(), counter.limit())
+                + (counter.leftNanos() == 0 ? " · no window open" : " · resets in " + left);
+    }
+
+    /** A square per unit where there are few, and otherwise one bar. */
+    private void cells(Box at, long used, long limit, Color color) {
+        Color empty = palette.tint(palette.border(), 0.55);
+        if (limit > Squares.MOST) {
+            Box bar = at.atMost(at.width(), 22);
+            pen.fill(Pen.rounded(bar, 4), empty);
+            pen.fill(
+                    Pen.rounded(
+                            bar.withWidth(used == 0 ? 0 : Math.max(2, bar.width() * Math.min(used, limit) / limit)), 4),
+                    color);
+            return;
+        }
+        Squares grid = Squares.of(at, (int) limit, 26);
+        for (int i = 0; i < limit; i++) {
+            Box cell = grid.cell(i / grid.columns(), i % grid.columns()).inset(grid.side() * 0.08);
+            pen.fill(Pen.rounded(cell, grid.side() * 0.16), i < used ? color : empty);
+        }
+    }
+
+    private void frame(Box at, Color color) {
+        pen.stroke(Pen.rounded(at, 4), color, 1.4);
+    }
+
+    String log(Mechanism.Log log) {
+        Box frame = box.atMost(box.width(), 60).inset(1, 2, 11, 2);
+        Box inside = frame.inset(4, 5, 3, 5);
+        long most = Collections.max(log.slices());
+        double pitch = inside.width() / log.slices().size();
+        for (int i = 0; i < log.slices().size(); i++) {
+            long count = log.slices().get(i);
+            if (count > 0) {
+                Box stamp = new Box(inside.x() + i * pitch, inside.y(), 1.4, inside.height())
+                        .filledTo(
+                                log.used() <= Squares.MOST
+                                        ? Math.min(1, 0.6 + 0.04 * count)
+                                        : Math.max(0.15, (double) count / most));
+                pen.fill(stamp, palette.allowed());
+            }
+        }
+        frame(frame, log.used() >= log.limit() ? palette.rejected() : palette.text());
+        pen.text("oldest", frame.x(), frame.bottom() + 10, new Pen.Type(9, false, palette.muted()), Pen.Align.LEFT);
+        pen.text("now", frame.right(), frame.bottom() + 10, new Pen.Type(9, false, palette.muted()), Pen.Align.RIGHT);
+        return Mechanisms.outOf((double) log.used(), log.limit()) + " in the frame";
+    }
+
+    String weighted(Mechanism.Weighted state) {
+        Box at = box.atMost(box.width(), 64).inset(1, 2, 1, 2);
+        double half = at.width() / 2;
+        Box previous = at.inset(5, half + 0.5, 3, 0).filledTo((double) state.previous() / state.limit());
+        pen.fill(previous, palette.tint(palette.allowed(), 0.15));
+        pen.fill(previous.inset(0, 0, 0, previous.width() * (1 - state.share())), palette.tint(palette.allowed(), 0.5));
+        pen.fill(
+                at.inset(5, 0, 3, half + 0.5)
+                        .withWidth(Math.max(2, half * (1 - state.share())))
+                        .filledTo((double) state.current() / state.limit()),
+                palette.allowed());
+        pen.line(at.x(), at.bottom() - 2.5, at.right(), at.bottom() - 2.5, palette.border(), 1);
+        pen.dashes(at.centerX(), at.y(), at.centerX(), at.bottom(), palette.muted());
+        double estimate = state.previous() * state.share() + state.current();
+        frame(
+                new Box(at.x() + half * (1 - state.share()), at.y(), half, at.height()),
+                estimate >= state.limit() ? palette.rejected() : palette.text());
+        return Numbers.compact((double) state.previous()) + " × " + String.format(Locale.ROOT, "%.2f", state.share())
+                + " + " + Numbers.compact((double) state.current()) + " = " + Numbers.compact(estimate);
+    }
+
+    String segments(Mechanism.Segments state) {
+        Box frame = box.atMost(box.width(), 60).inset(1, 2, 1, 2);
+        Box inside = frame.inset(4);
+        int count = state.counts().size();
+        double top = Math.max(
+                Collections.max(state.counts()), Math.min((double) state.limit(), 2.0 * state.limit() / count));
+        for (int i = 0; i < count; i++) {
+            Box column = new Box(inside.across((double) i / count), inside.y(), inside.width() / count, inside.height())
+                    .inset(0, 0.7, 0, 0.7);
+            pen.fill(
+                    column.withWidth(column.width() * (i == count - 1 ? state.elapsed() : 1)),
+                    palette.tint(palette.border(), 0.45));
+            pen.fill(
+                    column.filledTo(state.counts().get(i) / top),
+                    palette.tint(palette.allowed(), i == count - 1 ? 1 : 0.6));
+        }
+        frame(frame, state.used() >= state.limit() ? palette.rejected() : palette.text());
+        String sum =
+                state.counts().stream()
+                                .map(each -> Numbers.compact((double) each))
+                                .collect(Collectors.joining("+")) + " = ";
+        return (count > 1 && sum.length() <= 15 ? sum : "") + Mechanisms.outOf((double) state.used(), state.limit());
+    }
+
+    String slots(Mechanism.Slots state) {
+        Box at = box.atMost(box.width(), 64);
+        cells(at.inset(0, 0, state.queue() > 0 ? 12 : 0, 0), state.used(), state.limit(), palette.allowed());
+        if (state.queue() == 0) {
+            return Mechanisms.outOf((double) state.used(), state.limit()) + " busy";
+        }
+        long places = Math.min(state.queue(), 12);
+        for (int i = 0; i < places; i++) {
+            double x = at.centerX() + 10 * (i - (places - 1) / 2.0);
+            if (i * state.queue() < state.waiting() * places) {
+                pen.mark(Outcome.DELAYED, x, at.bottom() - 4, 3.4);
+            } else {
+                pen.fill(Pen.circle(x, at.bottom() - 3, 1.5), palette.border());
+            }
+        }
+        return Mechanisms.outOf((double) state.used(), state.limit()) + " busy · "
+                + Numbers.compact((double) state.waiting()) + " waiting";
+    }
+}
