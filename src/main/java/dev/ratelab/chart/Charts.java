@@ -1,6 +1,7 @@
 package dev.ratelab.chart;
 
 import dev.ratelab.model.InputException;
+import java.awt.Color;
 import java.awt.Graphics2D;
 import java.awt.RenderingHints;
 import java.awt.geom.Point2D;
@@ -11,7 +12,10 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.function.BiConsumer;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.text.StringEscapeUtils;
 import org.jfree.chart.ChartUtils;
 import org.jfree.chart.JFreeChart;
 import org.jfree.chart.plot.Plot;
@@ -24,6 +28,8 @@ import org.jfree.svg.ViewBox;
 public final class Charts {
     /** PNGs have this many pixels to a unit, so that they stay sharp on a slide. */
     private static final int PNG_SCALE = 2;
+
+    private static final Pattern SVG_TEXT = Pattern.compile("(<text [^>]*font-size: (\\d+)px[^>]*)>([^<]*)</text>");
 
     private Charts() {}
 
@@ -93,8 +99,17 @@ public final class Charts {
         // The default prefix is the time, which would make each file differ.
         graphics.setDefsKeyPrefix("f" + figure.width() + "x" + figure.height());
         onPage(figure, palette).draw(graphics, new Rectangle2D.Double(0, 0, figure.width(), figure.height()));
-        return graphics.getSVGElement(null, true, new ViewBox(0, 0, figure.width(), figure.height()), null, null)
-                + "\n";
+        String svg = graphics.getSVGElement(null, true, new ViewBox(0, 0, figure.width(), figure.height()), null, null);
+        return SVG_TEXT.matcher(svg).replaceAll(Charts::withLength) + "\n";
+    }
+
+    /** A reader without Inter sets the text in another font, which must not run into its neighbours. */
+    private static String withLength(MatchResult element) {
+        Pen.Type type = new Pen.Type(
+                Integer.parseInt(element.group(2)), element.group(1).contains("bold"), Color.BLACK);
+        double width =
+                type.width(StringEscapeUtils.unescapeXml(element.group(3)).strip());
+        return "$1 textLength='" + Math.round(width * 10) / 10.0 + "' lengthAdjust='spacingAndGlyphs'>$3</text>";
     }
 
     private static JFreeChart onPage(Figure figure, Palette palette) {

@@ -17,7 +17,10 @@ public record LaneHead(Plotted lane, Optional<Mechanism> mechanism) implements D
         Box at = box.inset(3, 2, 5, INDENT).atMost(WIDTH, 112);
         String caption = mechanism
                 .map(each -> Mechanisms.draw(pen, at.inset(0, 4, 17, 0), each))
-                .orElse(lane.summary().rules().isEmpty() ? "lets everything through" : "no request meets it");
+                .orElse(
+                        lane.summary().rules().isEmpty()
+                                ? "lets everything through"
+                                : lane.summary().offered() == 0 ? "idle" : "no request meets it");
         pen.text(
                 pen.small().fit(caption, at.width() + 8),
                 at.centerX() - 2,

@@ -8,7 +8,6 @@ import dev.ratelab.analysis.Viewport;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
-import dev.ratelab.model.Words;
 import java.awt.Color;
 import java.awt.geom.Path2D;
 import java.util.ArrayList;
@@ -28,7 +27,7 @@ public final class LanePlot implements Drawing {
     private static final double USUAL_DECISIONS = 40;
 
     /** A longer key would cover the line that it names. */
-    private static final int LONGEST_KEY = 28;
+    private static final double WIDEST_KEY = 150;
 
     /** Below this height per band, captions sit inside the bands and not above them. */
     private static final double ROOMY_BAND = 38;
@@ -75,6 +74,10 @@ public final class LanePlot implements Drawing {
 
     @Override
     public void draw(Pen pen, Box box) {
+        if (lane.summary().offered() == 0 && lane.gauge().isEmpty()) {
+            new LaneNotice("No requests", lane.summary().policy()).draw(pen, box);
+            return;
+        }
         Band whole = new Band(pen, timeBox(box).inset(4, 0, 4, 0), view, 1);
         drawAlerts(whole);
         List<Function<Box, Captions>> bands = new ArrayList<>();
@@ -132,10 +135,10 @@ public final class LanePlot implements Drawing {
         }
     }
 
-    private String withWhose(String caption) {
+    private String withWhose(Pen pen, String caption) {
         return caption
                 + lane.whose()
-                        .map(whose -> " · " + Words.shortened(whose, LONGEST_KEY))
+                        .map(whose -> " · " + pen.small().fitName(whose, WIDEST_KEY))
                         .orElse("");
     }
 
@@ -154,10 +157,14 @@ public final class LanePlot implements Drawing {
         return new Captions(band, roomy(slot))
                 .avoid(line)
                 .add(
-                        withWhose(gauge.name()
-                                + (rules.size() > 1
-                                        ? " · " + rules.get(lane.drawnRule()).title()
-                                        : "")),
+                        withWhose(
+                                pen,
+                                gauge.name()
+                                        + (rules.size() > 1
+                                                ? " · "
+                                                        + rules.get(lane.drawnRule())
+                                                                .title()
+                                                : "")),
                         palette.allowed());
     }
 
@@ -169,7 +176,7 @@ public final class LanePlot implements Drawing {
         Captions captions = new Captions(band, roomy(slot));
         String text = (slot.width() < 420 ? "served in " : "served in the last ")
                 + Durations.label(lane.summary().spanNanos());
-        captions.add(lane.gauge().isEmpty() ? withWhose(text) : text, palette.muted());
+        captions.add(lane.gauge().isEmpty() ? withWhose(pen, text) : text, palette.muted());
         if (limit > 0 && served.max() > limit) {
             band.fillAbove(served, limit, palette.tint(palette.rejected(), 0.3));
             captions.add(

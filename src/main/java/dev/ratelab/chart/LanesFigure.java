@@ -8,14 +8,12 @@ import dev.ratelab.analysis.Viewport;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
-import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.sim.Simulation;
 import dev.ratelab.traffic.Traffic;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.stream.Collectors;
 
 /** All the lanes as one figure, for a slide or a report. */
 public final class LanesFigure {
@@ -30,18 +28,26 @@ public final class LanesFigure {
     private static final int LEAST_BAND = 38;
     private static final int MOST_BAND = 90;
 
-    private final String title;
     private final Lane first;
     private final List<LaneHead> heads;
     private final long nanos;
-    private final int bandHeight;
+    private final int width;
 
-    private LanesFigure(String title, Lane first, List<LaneHead> heads, long nanos, int bandHeight) {
-        this.title = title;
-        this.first = first;
-        this.heads = heads;
-        this.nanos = nanos;
-        this.bandHeight = bandHeight;
+    /** @param atNanos when the mechanisms are pictured; without it, when the first lane's key has been served most */
+    public LanesFigure(List<Lane> lanes, OptionalLong atNanos, int width, Progress progress) {
+        if (lanes.isEmpty()) {
+            throw new InputException("there is nothing to draw, because every policy is hidden");
+        }
+        this.width = width;
+        first = lanes.get(0);
+        nanos = atNanos.orElse(first.trace().served().maxNanos());
+        heads = lanes.parallelStream()
+                .map(lane -> new LaneHead(
+                        lane,
+                        new Cursor(lane.recording().checkpoints())
+                                .at(nanos, Simulation.ALL, lane.focus(), progress)
+                                .mechanism()))
+                .toList();
     }
 
     /** How many columns the lanes should be traced in, for a figure of this width. */
@@ -51,48 +57,43 @@ public final class LanesFigure {
     }
 
     /** Runs the scenario, and draws its lanes over its whole length. */
-    public static Figure of(Scenario scenario, Traffic traffic, Progress progress) {
-        return of(
-                scenario.name(),
-                Lane.all(scenario, traffic, columns(WIDTH), progress),
-                OptionalLong.empty(),
-                WIDTH,
-                progress);
+    public static LanesFigure run(Scenario scenario, Traffic traffic, Progress progress) {
+        return new LanesFigure(
+                Lane.all(scenario, traffic, columns(WIDTH), progress), OptionalLong.empty(), WIDTH, progress);
     }
 
-    /**
-     * The lanes, filling a 16:9 slide as nearly as their number allows.
-     *
-     * @param atNanos when the mechanisms are pictured; without it, when the first lane's key has been served most
-     */
-    public static Figure of(String title, List<Lane> lanes, OptionalLong atNanos, int width, Progress progress) {
-        if (lanes.isEmpty()) {
-            throw new InputException("there is nothing to draw, because every policy is hidden");
-        }
-        long nanos = atNanos.orElse(lanes.get(0).trace().served().maxNanos());
-        List<LaneHead> heads = lanes.parallelStream()
-                .map(lane -> new LaneHead(
-                        lane,
-                        new Cursor(lane.recording().checkpoints())
-                                .at(nanos, Simulation.ALL, lane.focus(), progress)
-                                .mechanism()))
-                .toList();
-        int fixed = TITLE_HEIGHT + OFFERED_HEIGHT + lanes.size() * (NAME_HEIGHT + GAP) + AXIS_HEIGHT + GAP;
-        int bands = lanes.stream().mapToInt(LanesFigure::bands).sum();
+    /** The same, under the scenario's name. */
+    public static Figure of(Scenario scenario, Traffic traffic, Progress progress) {
+        return run(scenario, traffic, progress).titled(scenario.name());
+    }
+
+    public List<Summary> summaries() {
+        return heads.stream().map(head -> head.lane().summary()).toList();
+    }
+
+    /** The lanes under a title, filling a 16:9 slide as nearly as their number allows. */
+    public Figure titled(String title) {
+        int fixed = TITLE_HEIGHT + OFFERED_HEIGHT + heads.size() * (NAME_HEIGHT + GAP) + AXIS_HEIGHT + GAP;
+        int bands = heads.stream().mapToInt(head -> bands(head.lane())).sum();
         int slide = width * 9 / 16;
         int bandHeight = Math.max(LEAST_BAND, Math.min(MOST_BAND, (slide - fixed) / bands));
         int height = fixed + bands * bandHeight;
         return new Figure(
-                new LanesFigure(title, lanes.get(0), heads, nanos, bandHeight)::draw,
+                (pen, page) -> draw(pen, page, title, bandHeight),
                 width,
                 slide - height < bands ? Math.max(slide, height) : height);
+    }
+
+    /** An svg element for a report, which has the scenario's name at its head already. */
+    public String inReport(boolean dark) {
+        return Charts.svg(titled("Over time"), dark ? Palette.DARK : Palette.LIGHT);
     }
 
     private static int bands(Plotted lane) {
         return Math.max(3, new LanePlot(lane).bands());
     }
 
-    private void draw(Pen pen, Box page) {
+    private void draw(Pen pen, Box page, String title, int bandHeight) {
         Box box = page.inset(0, SIDE, 0, SIDE);
         Pen.Type type = new Pen.Type(18, true, pen.palette().text());
         pen.text(type.fit(title, box.width()), box.x() + 2, box.y() + 30, type, Pen.Align.LEFT);
@@ -119,15 +120,9 @@ public final class LanesFigure {
 
     /** A figure has no cards beside it, so each lane states its own settings. */
     private static void drawName(Pen pen, Box box, Summary summary) {
-        String name = pen.heading().fit(summary.name(), box.width() * 0.7);
+        String name = pen.heading().fitName(summary.name(), box.width() * 0.7);
         double left = box.x() + pen.heading().width(name) + 10;
-        String settings = summary.policy().activeRules().stream()
-                .map(Rule::limiter)
-                .map(limiter -> (name.contains(limiter.type().title())
-                                ? ""
-                                : limiter.type().title() + ": ")
-                        + limiter.describe())
-                .collect(Collectors.joining(" + "));
+        String settings = LaneNotice.settings(summary.policy());
         Pen.Type caption = PlotFrame.caption(pen);
         pen.text(name, box.x(), box.y() + 19, pen.heading(), Pen.Align.LEFT);
         pen.text(caption.fit(settings, box.right() - left), left, box.y() + 19, caption, Pen.Align.LEFT);

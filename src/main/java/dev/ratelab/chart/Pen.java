@@ -42,6 +42,20 @@ public final class Pen {
             }
             return whole.substring(0, end).stripTrailing() + "…";
         }
+
+        /** The same for a name, which loses its middle, since names often differ only at the end. */
+        public String fitName(String name, double mostWidth) {
+            String whole = Words.printable(name);
+            if (width(whole) <= mostWidth) {
+                return whole;
+            }
+            int from = whole.length();
+            while (from > 0 && width(whole.substring(whole.offsetByCodePoints(from, -1))) <= mostWidth / 2) {
+                from = whole.offsetByCodePoints(from, -1);
+            }
+            String end = whole.substring(from).stripLeading();
+            return fit(whole, mostWidth - width(end)) + end;
+        }
     }
 
     private final Graphics2D graphics;

@@ -183,7 +183,7 @@ public record WorstCasePlot(Exposure exposure, Exposure.Curves curves, double to
         pen.text(verdict, box.right(), box.y() + 35, caption, Pen.Align.RIGHT);
         Pen.Type name = new Pen.Type(14, true, palette.text());
         pen.text(
-                name.fit(exposure.name(), box.width() - big.width(figure) - 12),
+                name.fitName(exposure.name(), box.width() - big.width(figure) - 12),
                 box.x(),
                 box.y() + 16,
                 name,

@@ -1,9 +1,7 @@
 package dev.ratelab.cli;
 
-import dev.ratelab.analysis.Lane;
 import dev.ratelab.analysis.Results;
 import dev.ratelab.chart.Charts;
-import dev.ratelab.chart.Figure;
 import dev.ratelab.chart.LanesFigure;
 import dev.ratelab.chart.Palette;
 import dev.ratelab.format.DecisionsCsv;
@@ -20,7 +18,6 @@ import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Traffic;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.OptionalLong;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -121,15 +118,13 @@ final class RunCommand implements Callable<Integer> {
         int passes = 2 + (report == null ? 0 : HtmlReport.PASSES);
         Progress progress =
                 terminal.progress(passes * traffic.expected() * scenario.lanes().size());
-        List<Lane> lanes = Lane.all(scenario, traffic, LanesFigure.columns(LanesFigure.WIDTH), progress);
-        Results results =
-                new Results(scenario, traffic, lanes.stream().map(Lane::summary).toList());
-        Figure figure = LanesFigure.of(scenario.name(), lanes, OptionalLong.empty(), LanesFigure.WIDTH, progress);
+        LanesFigure lanes = LanesFigure.run(scenario, traffic, progress);
+        Results results = new Results(scenario, traffic, lanes.summaries());
         if (chart != null) {
-            Disk.save(chart, Charts.encode(chart, figure, dark ? Palette.DARK : Palette.LIGHT));
+            Disk.save(chart, Charts.encode(chart, lanes.titled(scenario.name()), dark ? Palette.DARK : Palette.LIGHT));
         }
         if (report != null) {
-            Disk.save(report, HtmlReport.write(results, input.logs(), Charts.svg(figure, Palette.LIGHT), progress));
+            Disk.save(report, HtmlReport.write(results, input.logs(), lanes::inReport, progress));
         }
         return results;
     }

@@ -15,7 +15,7 @@ import javafx.scene.layout.VBox;
 
 /** The cards, or the rail that brings them back once they are folded away. */
 final class CardsColumn extends HBox {
-    /** In a narrower window, the cards and a side panel together would leave the lanes no room. */
+    /** In a narrower window, the cards would leave a wide view no room. */
     private static final double ROOMY_WIDTH = 1080;
 
     private final ObjectProperty<View> beside = new SimpleObjectProperty<>();
@@ -37,10 +37,10 @@ final class CardsColumn extends HBox {
             Ui.reveal(rail, now);
             foldedForRoom &= now;
         });
-        ObservableValue<Boolean> panel = beside.flatMap(View::sidePanelOpen).orElse(false);
+        ObservableValue<Boolean> wide = beside.flatMap(View::wantsRoom).orElse(false);
         cramped = Bindings.createBooleanBinding(
-                () -> panel.getValue() && windowWidth.get() > 0 && windowWidth.get() / look.scale() < ROOMY_WIDTH,
-                panel,
+                () -> wide.getValue() && windowWidth.get() > 0 && windowWidth.get() / look.scale() < ROOMY_WIDTH,
+                wide,
                 windowWidth,
                 look.changes());
         cramped.subscribe(now -> {

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import javafx.beans.property.ReadOnlyObjectWrapper;
+import javafx.css.PseudoClass;
 import javafx.scene.Node;
 import javafx.scene.control.Label;
 import javafx.scene.control.TableCell;
@@ -20,6 +21,9 @@ import javafx.scene.layout.Region;
 
 /** Tables: grids of labels for a few rows, and table views for many. */
 public final class Grids {
+    /** A cell of more letters than this may be cut short, and so has a tooltip. */
+    private static final int SURE_TO_FIT = 12;
+
     private Grids() {}
 
     /** A table as a grid of labels, for the few rows that results have. */
@@ -37,7 +41,9 @@ public final class Grids {
                     row == 0 ? "column-title" : "result", column < table.textColumns() ? "words" : "figure"
                 };
                 // The first column holds names, which are cut short rather than broken into a tower of lines.
-                Label cell = column == 0 && row > 0 ? Ui.name(text, classes) : Ui.label(text, classes);
+                Label cell =
+                        column == 0 && row > 0 && !text.isEmpty() ? Ui.name(text, classes) : Ui.label(text, classes);
+                cell.pseudoClassStateChanged(PseudoClass.getPseudoClass("blank"), column == 0 && text.isEmpty());
                 cell.setMaxSize(Double.MAX_VALUE, Double.MAX_VALUE);
                 cell.setWrapText(column > 0 && column < table.textColumns());
                 cell.setMinHeight(Region.USE_PREF_SIZE);
@@ -68,6 +74,7 @@ public final class Grids {
             protected void updateItem(V item, boolean empty) {
                 super.updateItem(item, empty);
                 setText(empty || item == null ? "" : text.apply(item));
+                setTooltip(Ui.letters(getText()) > SURE_TO_FIT ? Ui.tip(getText()) : null);
             }
         });
         table.getColumns().add(column);

@@ -1,6 +1,7 @@
 package dev.ratelab.gui;
 
 import java.util.Objects;
+import javafx.geometry.VPos;
 import javafx.scene.control.ButtonType;
 import javafx.scene.control.Dialog;
 import javafx.scene.input.KeyCode;
@@ -30,6 +31,7 @@ final class HelpDialog extends Dialog<ButtonType> {
         GridPane grid = Ui.styled(new GridPane(), "help");
         addRows(grid, "To", JOBS);
         addRows(grid, "With the mouse and keys", GESTURES.formatted(shortcut));
+        grid.getChildren().forEach(cell -> GridPane.setValignment(cell, VPos.TOP));
         getDialogPane().setContent(grid);
         getDialogPane().getButtonTypes().add(ButtonType.CLOSE);
         setTitle(
@@ -42,6 +44,6 @@ final class HelpDialog extends Dialog<ButtonType> {
         rows.lines()
                 .map(row -> row.split("\\|", 2))
                 .forEach(cells -> grid.addRow(
-                        grid.getRowCount(), Ui.rigid(Ui.label(cells[0], "lane-title")), Ui.paragraph(cells[1], "how")));
+                        grid.getRowCount(), Ui.rigid(Ui.label(cells[0], "lane-title")), Ui.paragraph(cells[1])));
     }
 }

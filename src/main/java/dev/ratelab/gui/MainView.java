@@ -12,6 +12,7 @@ import dev.ratelab.gui.serve.ServeView;
 import dev.ratelab.gui.tune.TuneView;
 import dev.ratelab.gui.worst.WorstCaseView;
 import dev.ratelab.model.Words;
+import dev.ratelab.traffic.Poisson;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,6 +21,7 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import javafx.beans.binding.Bindings;
 import javafx.beans.binding.BooleanBinding;
+import javafx.css.PseudoClass;
 import javafx.event.ActionEvent;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
@@ -53,6 +55,7 @@ public final class MainView {
     private final SimulateView simulate;
     private final CardsView cards;
     private final CardsColumn left;
+    private final Vacancy vacancy;
     private final Map<String, Supplier<View>> makers = new LinkedHashMap<>();
     private final Map<String, View> views = new HashMap<>();
     private final Parent root;
@@ -85,6 +88,7 @@ public final class MainView {
     @SuppressWarnings("NullAway.Init") // FXML sets the fields.
     public MainView(Session session, Stage stage) {
         this.session = session;
+        FallbackFonts.add();
         session.look().install();
         files = new FileActions(session);
         Course course = new Course(session, files);
@@ -109,6 +113,12 @@ public final class MainView {
         root = Ui.load(this, Parent.class);
         session.look().dress(root);
         left = new CardsColumn(session.look(), cards, frame.widthProperty());
+        vacancy = new Vacancy(session, () -> cards.addSource(new Poisson()), cards::addLog);
+        session.lab().runProperty().subscribe(this::place);
+        session.lab().problemProperty().subscribe(this::place);
+        session.look()
+                .largeProperty()
+                .subscribe(large -> root.pseudoClassStateChanged(PseudoClass.getPseudoClass("large"), large));
         stack.getChildren().addAll(new StatusView(session), new DropZone(root, files::open));
         addMenus(stage);
         addTabs();
@@ -214,12 +224,23 @@ public final class MainView {
                 title,
                 unused -> Objects.requireNonNull(makers.get(title), title).get());
         inFront = view;
-        frame.setLeft(view.wantsCards() ? left : null);
         left.standBeside(view);
-        frame.setCenter(view.node());
+        place();
         frame.setBottom(view.equals(simulate) ? simulate.transport() : null);
         view.shown(true);
-        view.focus();
+        if (vacancy.equals(frame.getCenter())) {
+            vacancy.requestFocus();
+        } else {
+            view.focus();
+        }
+    }
+
+    private void place() {
+        if (inFront != null) {
+            boolean vacant = vacancy.explain(inFront.needs());
+            frame.setLeft(vacant || inFront.wantsCards() ? left : null);
+            frame.setCenter(vacant ? vacancy : inFront.node());
+        }
     }
 
     /** Space plays, unless it is being typed or would press a control that the keyboard has reached. */

@@ -10,11 +10,13 @@ import javafx.collections.ObservableList;
 import javafx.css.Styleable;
 import javafx.fxml.FXMLLoader;
 import javafx.geometry.Bounds;
+import javafx.geometry.Rectangle2D;
 import javafx.scene.Node;
 import javafx.scene.Parent;
 import javafx.scene.control.Button;
 import javafx.scene.control.Control;
 import javafx.scene.control.Dialog;
+import javafx.scene.control.DialogPane;
 import javafx.scene.control.Label;
 import javafx.scene.control.MenuButton;
 import javafx.scene.control.MenuItem;
@@ -26,6 +28,7 @@ import javafx.scene.layout.Pane;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
+import javafx.stage.Screen;
 import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.javafx.FontIcon;
 
@@ -186,6 +189,14 @@ public final class Ui {
         node.requestFocus();
     }
 
+    /** Gives a dialog a size that grows with the text, as far as the screen allows. */
+    public static void size(DialogPane pane, Look look, double width, double height) {
+        Rectangle2D screen = Screen.getPrimary().getVisualBounds();
+        pane.setPrefSize(
+                Math.min(width * look.scale(), screen.getWidth() - 40),
+                Math.min(height * look.scale(), screen.getHeight() - 60));
+    }
+
     /** A dialog gives the focus to one of its buttons as it opens, so this waits until it has. */
     public static void focusWhenShown(Dialog<?> dialog, Node node) {
         dialog.setOnShown(event -> Platform.runLater(node::requestFocus));
@@ -221,6 +232,13 @@ public final class Ui {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** About how many Latin letters a text is as wide as. */
+    public static int letters(String text) {
+        return text.codePoints()
+                .map(each -> Character.isIdeographic(each) ? 2 : 1)
+                .sum();
     }
 
     /** The first letter in capitals, for a message that stands by itself. */

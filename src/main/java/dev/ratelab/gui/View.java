@@ -1,5 +1,6 @@
 package dev.ratelab.gui;
 
+import java.util.Set;
 import javafx.beans.property.SimpleBooleanProperty;
 import javafx.beans.value.ObservableValue;
 import javafx.scene.Node;
@@ -8,7 +9,18 @@ import javafx.scene.Node;
 public interface View {
     String SIMULATE = "Simulate";
 
+    /** What a scenario must have for a view to show anything. */
+    enum Need {
+        REQUESTS,
+        POLICY
+    }
+
     Node node();
+
+    /** While any of these is lacking, a {@link Vacancy} takes the view's place. */
+    default Set<Need> needs() {
+        return Set.of();
+    }
 
     /** Called as the view comes to the front or leaves it. A view should do no work while it is behind. */
     default void shown(boolean inFront) {}
@@ -26,8 +38,8 @@ public interface View {
     /** Called as the window closes. */
     default void close() {}
 
-    /** Whether a panel takes up room at the view's right. */
-    default ObservableValue<Boolean> sidePanelOpen() {
+    /** Whether the view would be cramped beside the cards in a narrow window, as with a side panel or a wide table. */
+    default ObservableValue<Boolean> wantsRoom() {
         return new SimpleBooleanProperty();
     }
 

@@ -1,6 +1,7 @@
 package dev.ratelab.chart;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.ratelab.analysis.Lane;
 import dev.ratelab.format.Presets;
@@ -12,6 +13,8 @@ import java.awt.image.BufferedImage;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -70,5 +73,34 @@ class ChartsTest {
         String svg = Charts.svg(LanesFigure.of(scenario, Lab.traffic(scenario), Progress.NONE), Palette.DARK);
         assertThat(svg).doesNotContain("NaN", "Infinity");
         assertThat(svg.split("served in the last", -1)).hasSize(scenario.lanes().size() + 1);
+    }
+
+    @Test
+    void aLongNameLosesItsMiddle() {
+        Pen.Type type = new Pen.Type(12, false, Palette.LIGHT.text());
+        String fitted = type.fitName("Production payments gateway per-customer limit, proposal 12", 160);
+        assertThat(fitted).startsWith("Production").contains("…").endsWith("proposal 12");
+        assertThat(type.width(fitted)).isLessThanOrEqualTo(160);
+    }
+
+    @Test
+    void svgTextKeepsItsWidthInAnyFont() {
+        Pen.Type type = new Pen.Type(20, true, Palette.LIGHT.text());
+        String text = "$1 <A & B>";
+        String svg = Charts.svg(
+                new Figure((pen, box) -> pen.text(text, 300, 30, type, Pen.Align.RIGHT), 300, 50), Palette.LIGHT);
+        Matcher element = Pattern.compile(
+                        "<text x='([\\d.]+)'[^>]* textLength='([\\d.]+)'[^>]*>\\$1 &lt;A &amp; B&gt;<")
+                .matcher(svg);
+        assertThat(element.find()).isTrue();
+        assertThat(Double.parseDouble(element.group(1)) + Double.parseDouble(element.group(2)))
+                .isCloseTo(300, within(0.1));
+    }
+
+    @Test
+    void aLaneWithoutRequestsSaysSoOverItsSettings() {
+        Scenario scenario = Lab.scenario("", "", Lab.policy(Lab.bucket(5, "1/s")));
+        assertThat(Charts.svg(LanesFigure.of(scenario, Lab.traffic(scenario), Progress.NONE), Palette.LIGHT))
+                .contains(">No requests<", "capacity 5, refill 1/s<");
     }
 }

@@ -13,6 +13,7 @@ import dev.ratelab.analysis.worst.Exposure;
 import dev.ratelab.format.Presets;
 import dev.ratelab.format.Tables;
 import dev.ratelab.format.WorstCaseReport;
+import dev.ratelab.format.report.Tidy;
 import dev.ratelab.gui.lanes.SimulateView;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
@@ -121,6 +122,12 @@ class RandomWalkTest {
         turnTo(desk, view);
         Scenario scenario = desk.scenario();
         Results fresh = Lab.run(scenario);
+        if (!desk.texts(".vacancy").isEmpty()) {
+            assertThat(scenario.policies().isEmpty() || fresh.lanes().get(0).offered() == 0)
+                    .as("nothing to show")
+                    .isTrue();
+            return;
+        }
         switch (view) {
             case View.SIMULATE -> {
                 assertThat(desk.lanes()).extracting(Lane::summary).containsExactlyElementsOf(fresh.lanes());
@@ -138,7 +145,7 @@ class RandomWalkTest {
             }
             case "Compare" ->
                 Tables.of(fresh)
-                        .forEach(titled -> titled.table()
+                        .forEach(titled -> Tidy.withoutRepeats(titled.table())
                                 .rows()
                                 .forEach(row ->
                                         assertThat(desk.texts(".results")).containsSequence(row)));

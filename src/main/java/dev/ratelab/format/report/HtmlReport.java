@@ -34,6 +34,12 @@ public final class HtmlReport {
     /** About how many times a report goes through the traffic for each policy. */
     public static final int PASSES = 4;
 
+    /** The run's lanes as an svg element, in either theme. */
+    @FunctionalInterface
+    public interface Chart {
+        String svg(boolean dark);
+    }
+
     private static final int MOST_ROWS = 15;
 
     private final Results results;
@@ -51,12 +57,14 @@ public final class HtmlReport {
     }
 
     /** The logs are those that the run's traffic was read through, so none is parsed again. */
-    public static String write(Results results, Logs logs, String lanesSvg, Progress progress) {
+    public static String write(Results results, Logs logs, Chart lanes, Progress progress) {
         HtmlReport report = new HtmlReport(results, progress);
-        report.addOutcomes();
-        report.page.figure(lanesSvg);
-        report.addDiffs();
-        report.addClients();
+        report.addHead();
+        report.addResults(lanes);
+        if (report.hasRequests()) {
+            report.addDiffs();
+            report.addClients();
+        }
         results.scenario().sources().stream()
                 .filter(source -> !source.hidden() && !source.logs().isEmpty())
                 .forEach(source -> report.addLog(source, logs.inspect(source, progress, share -> {})));
@@ -64,18 +72,35 @@ public final class HtmlReport {
         return report.page.finish();
     }
 
-    private void addOutcomes() {
+    private boolean hasRequests() {
+        return results.lanes().stream().anyMatch(lane -> lane.offered() > 0);
+    }
+
+    private void addHead() {
+        Instant start = Instant.EPOCH.plusNanos(traffic.startEpochNanos());
         page.text("h1", scenario.name());
         page.text(
                 "p.muted",
-                Words.count(traffic.clients(), "client") + " over " + Durations.brief(traffic.endNanos())
-                        + ". Time zero is " + Instant.EPOCH.plusNanos(traffic.startEpochNanos()) + ".");
+                Words.count(traffic.clients(), "client") + " over " + Durations.brief(traffic.endNanos()) + "."
+                        + (start.equals(Traffic.DEFAULT_START) ? "" : " Time zero is " + start + "."));
         scenario.settings().find(Scenario.DESCRIPTION).ifPresent(text -> page.text("p", text));
+        if (!hasRequests()) {
+            page.text("p.note", "There are no requests.");
+        }
         results.notes().forEach(note -> page.text("p.note", note));
+    }
+
+    /** The chart follows the first table, since the others can run to pages. */
+    private void addResults(Chart lanes) {
+        List<Tables.Titled> tables = Tables.of(results);
         page.text("h2", "Results");
-        Tables.of(results)
-                .forEach(titled -> page.within(
-                        "section", () -> page.text("h3", titled.title()).table(titled.table())));
+        tables.stream().limit(1).forEach(this::addTable);
+        page.figure("light", lanes.svg(false)).figure("dark", lanes.svg(true));
+        tables.stream().skip(1).forEach(this::addTable);
+    }
+
+    private void addTable(Tables.Titled titled) {
+        page.within("section", () -> page.text("h3", titled.title()).table(Tidy.withoutRepeats(titled.table())));
     }
 
     private void addDiffs() {
@@ -110,7 +135,9 @@ public final class HtmlReport {
         long affected = Arrays.stream(rows)
                 .filter(client -> clients.rejected(client) > 0)
                 .count();
-        Table worst = Tables.clients(clients, Arrays.stream(rows).limit(Math.min(affected, MOST_ROWS)));
+        Table worst = Tidy.withColumns(
+                Tables.clients(clients, Arrays.stream(rows).limit(Math.min(affected, MOST_ROWS))),
+                column -> Tidy.tellsApart(ClientTable.Column.values()[column], traffic));
         String verdict = affected == 0
                 ? "No client is refused."
                 : "Refuses requests of " + Numbers.grouped(affected) + " of " + Words.count(rows.length, "client")
@@ -164,7 +191,12 @@ public final class HtmlReport {
         }
         List<String> header = List.of("policy", "limiter", "parameters", "key", "applies to", "exempt");
         page.text("h2", "Settings");
-        page.within("section", () -> page.table(new Table(header, rules, header.size())));
+        page.within(
+                "section",
+                () -> page.table(Tidy.withColumns(
+                        new Table(header, rules, header.size()),
+                        column -> rules.stream()
+                                .anyMatch(rule -> !rule.get(column).isEmpty()))));
         page.within(
                 "section",
                 () -> page.within(

@@ -41,10 +41,13 @@ final class Page {
     }
 
     Page table(Table table) {
-        return within("table", () -> {
-            row("th", table.header(), table.textColumns());
-            table.rows().forEach(row -> row("td", row, table.textColumns()));
-        });
+        List<String> header = table.header().stream().map(Tidy::title).toList();
+        return within(
+                "div.scrolls",
+                () -> within("table", () -> {
+                    within("thead", () -> row("th", header, table.textColumns()));
+                    table.rows().forEach(row -> row("td", row, table.textColumns()));
+                }));
     }
 
     private void row(String tag, List<String> cells, int textColumns) {
@@ -56,8 +59,8 @@ final class Page {
     }
 
     /** An svg element of our own drawing, whose text is already escaped. */
-    Page figure(String svg) {
-        return within("figure", () -> html.append(svg));
+    Page figure(String theme, String svg) {
+        return within("figure." + theme, () -> html.append(svg));
     }
 
     String finish() {

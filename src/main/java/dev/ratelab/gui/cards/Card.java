@@ -23,8 +23,12 @@ import org.kordamp.ikonli.javafx.FontIcon;
 
 /** One source, one policy or the scenario itself: a name, a menu, and a form that can unfold to every field. */
 final class Card extends VBox {
+    /** The room in the heading for a name and a kind together, in Latin letters. */
+    private static final int HEADING_LETTERS = 26;
+
     private final TextField name = Ui.styled(new TextField(), "card-name");
     private final Label kind = Ui.rigid(Ui.label("", "card-kind"));
+    private final Label kindBelow = Ui.label("", "card-kind");
     private final ToggleButton more = Ui.named(
             Ui.styled(new ToggleButton("", new FontIcon(Feather.SLIDERS)), "icon", Styles.FLAT), "All settings");
     private final Form form;
@@ -53,7 +57,7 @@ final class Card extends VBox {
             menu.setOnShowing(event -> menu.getItems().setAll(actions.get()));
             heading.getChildren().add(menu);
         }
-        getChildren().addAll(Ui.styled(heading, "card-heading"), form);
+        getChildren().addAll(Ui.styled(heading, "card-heading"), kindBelow, form);
         getStyleClass().addAll("panel", "edit-card");
         name.setAccessibleText("Name");
         Runnable enter = () -> {
@@ -67,19 +71,19 @@ final class Card extends VBox {
         more.selectedProperty().addListener((unused, before, now) -> showForm());
     }
 
-    /** The kind is said beside the name, unless the name says it already. */
+    /** The kind is said beside the name, or under a long one, unless the name says it already. */
     void show(String title, String what, boolean isHidden, Settings next) {
         if (!title.equals(shownName)) {
             shownName = title;
             name.setText(title);
         }
-        kind.setText(
-                isHidden
-                        ? "hidden"
-                        : title.toLowerCase(Locale.ROOT).contains(what.toLowerCase(Locale.ROOT))
-                                        || title.length() + what.length() > 26
-                                ? ""
-                                : what);
+        String said = isHidden
+                ? "hidden"
+                : title.toLowerCase(Locale.ROOT).contains(what.toLowerCase(Locale.ROOT)) ? "" : what;
+        boolean below = !isHidden && !said.isEmpty() && Ui.letters(title + said) > HEADING_LETTERS;
+        kind.setText(below ? "" : said);
+        kindBelow.setText(below ? said : "");
+        Ui.reveal(kindBelow, below);
         hidden = isHidden;
         pseudoClassStateChanged(PseudoClass.getPseudoClass("hidden"), hidden);
         if (!next.equals(settings) || form.getChildren().isEmpty()) {

@@ -79,16 +79,16 @@ final class CardList extends VBox {
         return add.getItems();
     }
 
-    /** Adds an item at the end, under a name that no other has. */
-    void add(String name, Settings settings) {
-        insert(items.names().apply(session.document().scenario()).size(), name, settings);
+    /** Adds an item at the end, under a name that no other has, and in the same edit changes the scenario's own fields. */
+    void add(String name, Settings settings, UnaryOperator<Settings> then) {
+        insert(items.names().apply(session.document().scenario()).size(), name, settings, then);
     }
 
-    private void insert(int index, String name, Settings settings) {
+    private void insert(int index, String name, Settings settings, UnaryOperator<Settings> then) {
         fold.setSelected(false);
         String unique =
                 Words.unique(name, items.names().apply(session.document().scenario()));
-        change(list -> list.add(index, settings.with(items.name(), unique)), UnaryOperator.identity());
+        change(list -> list.add(index, settings.with(items.name(), unique)), then);
     }
 
     private void change(Consumer<List<Settings>> edit, UnaryOperator<Settings> then) {
@@ -165,7 +165,8 @@ final class CardList extends VBox {
         actions.addAll(List.of(
                 Ui.item(
                         "Duplicate",
-                        () -> insert(index + 1, items.names().apply(scenario).get(index), own)),
+                        () -> insert(
+                                index + 1, items.names().apply(scenario).get(index), own, UnaryOperator.identity())),
                 Ui.item(
                         hidden ? "Show" : "Hide",
                         () -> change(

@@ -8,6 +8,7 @@ import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithms;
 import dev.ratelab.limiter.Named;
 import dev.ratelab.limiter.Product;
+import dev.ratelab.model.Durations;
 import dev.ratelab.model.Field;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.IntConsumer;
+import java.util.function.UnaryOperator;
 import javafx.scene.Node;
 import javafx.scene.control.Menu;
 import javafx.scene.control.ScrollPane;
@@ -29,6 +31,7 @@ import org.kordamp.ikonli.feather.Feather;
 /** The left column: everything in the scenario, as forms that follow from the declared fields. */
 public final class CardsView extends ScrollPane {
     private final Session session;
+    private final LogActions logs;
     private final CardList sources;
     private final CardList policies;
     private final Card whole;
@@ -36,6 +39,7 @@ public final class CardsView extends ScrollPane {
     /** The exporter is given the index of a policy. */
     public CardsView(Session session, LogActions logs, IntConsumer exporter) {
         this.session = session;
+        this.logs = logs;
         Edits edits = new Edits(session);
         sources = new CardList(
                 session,
@@ -72,7 +76,7 @@ public final class CardsView extends ScrollPane {
                 "Fold the cards away",
                 () -> session.look().cardsFoldedProperty().set(true)));
         Shapes.ALL.forEach(shape -> sources.addMenu().add(Ui.item(shape.title(), () -> addSource(shape))));
-        sources.addMenu().add(Ui.item("Log…", () -> logs.add(session.prompts().openFiles("Add a log"))));
+        sources.addMenu().add(Ui.item("Log…", this::addLog));
         Menu products = new Menu("Real products");
         Algorithms.ALL.forEach(algorithm -> (algorithm instanceof Product ? products.getItems() : policies.addMenu())
                 .add(Ui.item(algorithm.title(), () -> addPolicy(algorithm.title(), Spec.starter(algorithm)))));
@@ -123,11 +127,15 @@ public final class CardsView extends ScrollPane {
     }
 
     private void addPolicy(String name, Spec<Algorithm> limiter) {
-        policies.add(name, Policy.of(name, List.of(Rule.of(limiter))).settings());
+        policies.add(name, Policy.of(name, List.of(Rule.of(limiter))).settings(), UnaryOperator.identity());
+    }
+
+    public void addLog() {
+        logs.add(session.prompts().openFiles("Add a log"));
     }
 
     /** Where the traffic has one client, a new source joins it, so that its requests meet the same limit. */
-    private void addSource(dev.ratelab.traffic.Shape shape) {
+    public void addSource(dev.ratelab.traffic.Shape shape) {
         Optional<String> client = session.lab()
                 .run()
                 .map(Run::traffic)
@@ -136,6 +144,20 @@ public final class CardsView extends ScrollPane {
         Settings source = Source.of(shape, shape.title()).settings();
         sources.add(
                 shape.title(),
-                client.map(name -> source.with(Source.CLIENT, name)).orElse(source));
+                client.map(name -> source.with(Source.CLIENT, name)).orElse(source),
+                root -> ending(root, shape));
+    }
+
+    /** A pattern that never ends cannot run without a duration or a log to end it. */
+    private Settings ending(Settings root, dev.ratelab.traffic.Shape added) {
+        boolean ends = added.arrivals(Spec.starter(added).settings()).endNanos() != Durations.NEVER
+                || root.has(Scenario.DURATION)
+                || new Scenario(root)
+                        .sources().stream()
+                                .anyMatch(source ->
+                                        !source.hidden() && !source.logs().isEmpty());
+        long presentNanos =
+                session.lab().run().map(run -> run.traffic().endNanos()).orElse(0L);
+        return ends ? root : root.with(Scenario.DURATION, (presentNanos / Durations.MINUTE + 1) * Durations.MINUTE);
     }
 }

@@ -169,13 +169,7 @@ final class ParamEditor<T> extends VBox implements Editor {
         Label whole = Ui.paragraph("", "overflow");
         refreshers.add(() -> {
             whole.setText(Words.shortened(settings.text(param), LONGEST_OVERFLOW));
-            Ui.reveal(
-                    whole,
-                    whole.getText()
-                                    .codePoints()
-                                    .map(each -> Character.isIdeographic(each) ? 2 : 1)
-                                    .sum()
-                            > FIELD_CHARACTERS);
+            Ui.reveal(whole, Ui.letters(whole.getText()) > FIELD_CHARACTERS);
         });
         return whole;
     }

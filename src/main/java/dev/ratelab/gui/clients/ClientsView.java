@@ -6,8 +6,8 @@ import dev.ratelab.analysis.ClientTable;
 import dev.ratelab.analysis.Recording;
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.format.Tables;
+import dev.ratelab.format.report.Tidy;
 import dev.ratelab.gui.Grids;
-import dev.ratelab.gui.Run;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Staleness;
 import dev.ratelab.gui.Ui;
@@ -20,7 +20,7 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
-import javafx.beans.property.ReadOnlyStringWrapper;
+import java.util.Set;
 import javafx.collections.FXCollections;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
@@ -68,7 +68,7 @@ public final class ClientsView implements View {
         search.textProperty().addListener((unused, before, now) -> sort());
         by.getSelectionModel().selectFirst();
         by.valueProperty().addListener((unused, before, now) -> recount());
-        policy.setMaxWidth(220);
+        policy.setMaxWidth(340);
         policy.valueProperty().addListener((unused, before, now) -> recount());
         session.lab().runProperty().addListener((unused, before, now) -> refresh());
         Button show = Ui.rigid(Ui.button("Show in the lanes", this::showInLanes));
@@ -94,18 +94,13 @@ public final class ClientsView implements View {
 
     private void addColumns() {
         for (ClientTable.Column field : ClientTable.Column.values()) {
-            TableColumn<Integer, String> column = new TableColumn<>();
-
+            TableColumn<Integer, String> column = Grids.column(
+                    table, "", width(field), row -> shown == null ? "" : Tables.cell(shown, row, field), text -> text);
             column.setUserData(field);
-            column.setReorderable(false);
-            column.setPrefWidth(field == ClientTable.Column.CLIENT ? 170 : 100);
-            column.setCellValueFactory(
-                    cell -> new ReadOnlyStringWrapper(shown == null ? "" : Tables.cell(shown, cell.getValue(), field)));
             if (field.compareTo(ClientTable.Column.REQUESTS) >= 0) {
                 column.getStyleClass().add(Tweaks.ALIGN_RIGHT);
                 column.setSortType(TableColumn.SortType.DESCENDING);
             }
-            table.getColumns().add(column);
         }
 
         table.setPlaceholder(Ui.label("No clients to show", "muted"));
@@ -125,6 +120,15 @@ public final class ClientsView implements View {
             }
         });
         Grids.onOpen(table, this::open);
+    }
+
+    private static double width(ClientTable.Column field) {
+        return switch (field) {
+            case CLIENT -> 210;
+            // Its title is one word, beside the arrow of the usual order.
+            case REJECTED -> 115;
+            default -> 100;
+        };
     }
 
     private boolean refused(@Nullable Integer row) {
@@ -165,6 +169,11 @@ public final class ClientsView implements View {
     @Override
     public Node node() {
         return root;
+    }
+
+    @Override
+    public Set<Need> needs() {
+        return Set.of(Need.REQUESTS, Need.POLICY);
     }
 
     @Override
@@ -256,15 +265,11 @@ public final class ClientsView implements View {
         setRows(rows);
         staleness.fresh();
         Summary summary = clients.summary();
-        table.getColumns()
-                .forEach(column ->
-                        column.setText(Ui.sentence(Tables.title(clients, (ClientTable.Column) column.getUserData()))));
-        session.lab().run().map(Run::traffic).ifPresent(traffic -> {
-            table.getColumns()
-                    .get(ClientTable.Column.TIER.ordinal())
-                    .setVisible(traffic.tiers().stream().anyMatch(tier -> !tier.isEmpty()));
-            table.getColumns().get(ClientTable.Column.KIND.ordinal()).setVisible(traffic.hasAbuse());
-        });
+        for (TableColumn<Integer, ?> column : table.getColumns()) {
+            ClientTable.Column field = (ClientTable.Column) column.getUserData();
+            column.setText(Tidy.title(Ui.sentence(Tables.title(clients, field))));
+            session.lab().run().ifPresent(run -> column.setVisible(Tidy.tellsApart(field, run.traffic())));
+        }
         count.setText(Words.count(rows.length, "row"));
         totals.getChildren().setAll(total("everyone", summary.fate()));
         summary.groups().entrySet().stream()

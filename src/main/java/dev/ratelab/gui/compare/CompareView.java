@@ -5,6 +5,7 @@ import dev.ratelab.analysis.Results;
 import dev.ratelab.analysis.Together;
 import dev.ratelab.format.Table;
 import dev.ratelab.format.Tables;
+import dev.ratelab.format.report.Tidy;
 import dev.ratelab.gui.Grids;
 import dev.ratelab.gui.Run;
 import dev.ratelab.gui.Session;
@@ -13,6 +14,9 @@ import dev.ratelab.gui.Ui;
 import dev.ratelab.gui.View;
 import dev.ratelab.gui.Worker;
 import java.util.Optional;
+import java.util.Set;
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.value.ObservableValue;
 import javafx.scene.Node;
 import javafx.scene.control.ScrollPane;
 import javafx.scene.layout.VBox;
@@ -45,6 +49,16 @@ public final class CompareView implements View {
     @Override
     public Node node() {
         return root;
+    }
+
+    @Override
+    public Set<Need> needs() {
+        return Set.of(Need.REQUESTS, Need.POLICY);
+    }
+
+    @Override
+    public ObservableValue<Boolean> wantsRoom() {
+        return new SimpleBooleanProperty(true);
     }
 
     @Override
@@ -85,14 +99,16 @@ public final class CompareView implements View {
 
     private VBox card(String title, Table table) {
         return Ui.card(
-                Ui.row(
-                        Ui.label(title, "card-title"),
-                        Ui.spacer(),
-                        Ui.button(
-                                "Copy as Markdown",
-                                () -> session.copy(table.markdown(), "the table as Markdown"),
-                                "link"),
-                        Ui.button("Copy as CSV", () -> session.copy(table.csv(), "the table as CSV"), "link")),
-                Ui.sideways(Grids.grid(table)));
+                Ui.styled(
+                        Ui.row(
+                                Ui.label(title, "card-title"),
+                                Ui.spacer(),
+                                Ui.button(
+                                        "Copy as Markdown",
+                                        () -> session.copy(table.markdown(), "the table as Markdown"),
+                                        "link"),
+                                Ui.button("Copy as CSV", () -> session.copy(table.csv(), "the table as CSV"), "link")),
+                        "links"),
+                Ui.sideways(Grids.grid(Tidy.withoutRepeats(table))));
     }
 }

@@ -97,7 +97,7 @@ final class DiffPane extends VBox {
     }
 
     private void addColumns() {
-        Grids.column(clients, "client", 150, PolicyDiff.Row::name, Words::printable);
+        Grids.column(clients, "client", 200, PolicyDiff.Row::name, Words::printable);
         count("requests", PolicyDiff.Row::requests);
         count("refused before", PolicyDiff.Row::refusedBefore);
         count("newly refused", PolicyDiff.Row::newlyRefused);
@@ -105,16 +105,16 @@ final class DiffPane extends VBox {
         Grids.column(
                 requests,
                 "at",
-                110,
+                100,
                 PolicyDiff.Change::timeNanos,
                 nanos -> Durations.clock(nanos, Durations.MILLISECOND));
         Grids.column(
                 requests,
                 "request",
-                130,
+                180,
                 change -> change.call().method() + " " + change.call().path(),
                 Words::printable);
-        Grids.column(requests, "is", 150, DiffText::word, word -> word);
+        Grids.column(requests, "is", 140, DiffText::word, word -> word);
     }
 
     private void count(String title, Function<PolicyDiff.Row, Long> value) {

@@ -89,6 +89,7 @@ public final class ExportView {
         dialog.setTitle("Export a policy");
         dialog.setResizable(true);
         dialog.setDialogPane(Ui.load(this, DialogPane.class));
+        Ui.size(dialog.getDialogPane(), session.look(), 1040, 620);
         policy.getItems().setAll(policies.stream().map(Policy::name).toList());
         policy.getSelectionModel().select(index);
         targets.setCellFactory(unused -> new TargetCell());

@@ -1,8 +1,6 @@
 package dev.ratelab.gui.export;
 
-import dev.ratelab.chart.Charts;
 import dev.ratelab.chart.LanesFigure;
-import dev.ratelab.chart.Palette;
 import dev.ratelab.format.DecisionsCsv;
 import dev.ratelab.format.Disk;
 import dev.ratelab.format.Schema;
@@ -10,6 +8,7 @@ import dev.ratelab.format.export.K6Script;
 import dev.ratelab.format.report.HtmlReport;
 import dev.ratelab.gui.Run;
 import dev.ratelab.gui.Session;
+import dev.ratelab.gui.lanes.Shown;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
 import dev.ratelab.policy.Policy;
@@ -25,9 +24,9 @@ public final class Exports {
         Function<Progress, Run> current = session.lab().current();
         session.saveAs("Save the report", "-report.html", (file, progress) -> {
             Run run = current.apply(progress);
-            progress.expect((HtmlReport.PASSES + 2) * run.work());
-            String lanes = Charts.svg(LanesFigure.of(run.scenario(), run.traffic(), progress), Palette.LIGHT);
-            Disk.save(file, HtmlReport.write(run.results(), session.lab().logs(), lanes, progress));
+            progress.expect((HtmlReport.PASSES + 1) * run.work());
+            LanesFigure lanes = Shown.wholeFigure(run, progress);
+            Disk.save(file, HtmlReport.write(run.results(), session.lab().logs(), lanes::inReport, progress));
         });
     }
 

@@ -65,6 +65,7 @@ public final class ImportView {
         view.dialog.setTitle("Import a config or a load test");
         view.dialog.setResizable(true);
         view.dialog.setDialogPane(Ui.load(view, DialogPane.class));
+        Ui.size(view.dialog.getDialogPane(), session.look(), 900, 620);
         view.dialog.setOnHidden(event -> session.retire(view.worker));
         view.config.textProperty().subscribe(unused -> view.read());
         file.ifPresent(view::load);

@@ -15,13 +15,14 @@ import java.util.stream.IntStream;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
-import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
 
 /** Why a request was decided as it was, and what the other policies said. */
 public final class ExplanationPane extends VBox {
+    private static final int LONGEST_BESIDE = 24;
+
     private final Label title = Ui.paragraph("", "card-title");
     private final Button copy;
     private final VBox body = Ui.styled(new VBox(), "inspector-body");
@@ -129,10 +130,12 @@ public final class ExplanationPane extends VBox {
         return Ui.row(name, Ui.spacer(), Ui.rigid(Ui.label(said, "muted")));
     }
 
-    private static HBox step(Working.Step step) {
-        Label value = Ui.label(step.value(), "value");
-        return Ui.row(
-                Ui.growing(Ui.paragraph(step.label(), "step")), step.value().length() < 22 ? Ui.rigid(value) : value);
+    /** A value too long to stand beside its label, such as a key, goes under it whole. */
+    private static Node step(Working.Step step) {
+        Label label = Ui.paragraph(step.label(), "step");
+        return Ui.letters(step.value()) <= LONGEST_BESIDE
+                ? Ui.row(Ui.growing(label), Ui.rigid(Ui.label(step.value(), "value")))
+                : new VBox(label, Ui.paragraph(step.value(), "value"));
     }
 
     private static Node mark(Outcome outcome) {

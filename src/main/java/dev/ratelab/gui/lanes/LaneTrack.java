@@ -5,7 +5,9 @@ import dev.ratelab.analysis.Cursor;
 import dev.ratelab.analysis.Lane;
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.chart.LaneHead;
+import dev.ratelab.chart.LaneNotice;
 import dev.ratelab.chart.LaneTotals;
+import dev.ratelab.gui.ChartPane;
 import dev.ratelab.gui.Look;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.model.Durations;
@@ -24,6 +26,7 @@ final class LaneTrack extends PolicyTrack {
 
     private final MenuButton chooser;
     private final TimelineModel model;
+    private final ChartPane cover;
     private @Nullable Lane lane;
     private Optional<Cursor.Still> still = Optional.empty();
     private List<Long> drawnCounts = List.of();
@@ -37,6 +40,23 @@ final class LaneTrack extends PolicyTrack {
         super(look, chooser);
         this.model = model;
         this.chooser = chooser;
+        cover = new ChartPane(look);
+        addOverlay(cover);
+    }
+
+    /** Shows the policy's settings in place of its results, or the results again. */
+    void conceal(boolean concealed) {
+        List.of(head, plot, side).forEach(pane -> pane.setVisible(!concealed));
+        cover.setVisible(concealed);
+        if (concealed && lane != null) {
+            cover.show(new LaneNotice("Hidden until you predict", lane.summary().policy()));
+        }
+    }
+
+    @Override
+    protected void layoutChildren() {
+        super.layoutChildren();
+        cover.resizeRelocate(plot.getLayoutX(), 0, plot.getWidth(), plot.getHeight());
     }
 
     @SuppressWarnings("ReferenceEquality") // An unchanged lane is the same object.

@@ -73,8 +73,9 @@ final class LanesView extends TimeStack<LaneTrack> {
     }
 
     private void conceal(boolean concealed) {
-        lanes.forEach(lane -> List.of(lane.head, lane.plot, lane.side).forEach(pane -> pane.setVisible(!concealed)));
+        lanes.forEach(lane -> lane.conceal(concealed));
         axis.head.setVisible(!concealed);
+        placePlayhead();
     }
 
     private void showLanes(Optional<Shown> shown) {
@@ -88,7 +89,6 @@ final class LanesView extends TimeStack<LaneTrack> {
             showDemand(next.get(0));
         }
         conceal(session.concealedProperty().get());
-        placePlayhead();
     }
 
     /** Most edits are to a policy, and leave these as they are. */
@@ -116,7 +116,10 @@ final class LanesView extends TimeStack<LaneTrack> {
     }
 
     private void placePlayhead() {
-        double fraction = drawn().fraction(session.playback().nanos());
+        // Past the end there is neither playhead nor veil.
+        double fraction = session.concealedProperty().get()
+                ? 2
+                : drawn().fraction(session.playback().nanos());
         tracks().forEach(track -> track.setPlayhead(fraction));
     }
 

@@ -5,12 +5,14 @@ import dev.ratelab.analysis.Lane;
 import dev.ratelab.analysis.Recording;
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.analysis.Viewport;
+import dev.ratelab.chart.LanesFigure;
 import dev.ratelab.gui.Run;
 import dev.ratelab.model.Progress;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.stream.IntStream;
 
 /** A run's lanes for one stretch of time. Equal only to itself, as comparing the contents would be slow. */
@@ -58,6 +60,13 @@ public final class Shown {
         }
         Focus focus = same.map(Lane::focus).orElseGet(() -> Focus.of(recording.setup(), wish, progress));
         return Lane.of(recording, run.errors().get(index), focus, view, progress);
+    }
+
+    /** The whole of a finished run as a figure, drawn from its recordings. */
+    public static LanesFigure wholeFigure(Run run, Progress progress) {
+        Viewport view = Viewport.whole(run.traffic(), LanesFigure.columns(LanesFigure.WIDTH));
+        Shown shown = new Shown(run, view, new Choice(Optional.empty(), Map.of()), List.of(), progress);
+        return new LanesFigure(shown.lanes, OptionalLong.empty(), LanesFigure.WIDTH, progress);
     }
 
     public Run run() {

@@ -129,7 +129,7 @@ public final class SimulateView implements View {
     }
 
     @Override
-    public ObservableValue<Boolean> sidePanelOpen() {
+    public ObservableValue<Boolean> wantsRoom() {
         return right.visibleProperty();
     }
 

@@ -189,12 +189,8 @@ public final class TimelineModel {
             Viewport span = part.orElseGet(() -> Viewport.whole(run.traffic(), 1));
             Viewport view = new Viewport(span.fromNanos(), span.toNanos(), LanesFigure.columns(width));
             List<Lane> lanes = new Shown(run, view, choice, List.of(), progress).lanes();
-            return LanesFigure.of(
-                    run.scenario().name(),
-                    lanes,
-                    resting ? OptionalLong.of(nanos) : OptionalLong.empty(),
-                    width,
-                    progress);
+            return new LanesFigure(lanes, resting ? OptionalLong.of(nanos) : OptionalLong.empty(), width, progress)
+                    .titled(run.scenario().name());
         };
     }
 

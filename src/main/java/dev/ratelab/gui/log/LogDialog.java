@@ -9,7 +9,6 @@ import javafx.scene.control.ButtonType;
 import javafx.scene.control.Dialog;
 import javafx.scene.control.DialogPane;
 import javafx.scene.layout.HBox;
-import javafx.stage.Screen;
 import javafx.stage.Stage;
 
 /** The preview of a log: what it holds on the left, and how to replay it on the right. */
@@ -28,10 +27,7 @@ final class LogDialog extends Dialog<ButtonType> {
                         Ui.growing(Ui.scrolling(new LogFactsView(look, preview))),
                         Ui.styled(Ui.scrolling(options), "log-options")),
                 "log-body"));
-        javafx.geometry.Rectangle2D screen = Screen.getPrimary().getVisualBounds();
-        pane.setPrefSize(
-                Math.min(WIDTH * look.scale(), screen.getWidth() - 40),
-                Math.min(HEIGHT * look.scale(), screen.getHeight() - 60));
+        Ui.size(pane, look, WIDTH, HEIGHT);
         // Without a least size, some window managers open a resizable dialog at 200 by 200.
         Stage stage = (Stage) pane.getScene().getWindow();
         stage.setMinWidth(pane.getPrefWidth());

@@ -36,7 +36,7 @@ final class LogFactsView extends VBox {
         volume = Ui.styled(new ChartPane(look), "log-volume");
         volume.setAccessibleText("Requests over time");
         int more = preview.log().logs().size() - 1;
-        Label title = Ui.label(
+        Label title = Ui.name(
                 Source.fileName(preview.log().logs().get(0))
                         + (more > 0 ? " and " + Words.count(more, "more file") : ""),
                 "card-title");
@@ -66,7 +66,10 @@ final class LogFactsView extends VBox {
             state.setText(facts.map(LogFacts::formatTitle).orElse(problem.isPresent() ? "" : "Reading…"));
             body.getChildren().clear();
             facts.ifPresent(this::show);
-            problem.ifPresent(bad -> body.getChildren().add(Ui.paragraph(bad.describe(), "problem")));
+            problem.ifPresent(bad -> body.getChildren()
+                    .addAll(
+                            Ui.paragraph(bad.describe(), "problem"),
+                            Ui.paragraph("The log is read again whenever an option on the right changes.", "muted")));
         };
         preview.factsProperty().subscribe(refresh);
         preview.problemProperty().subscribe(refresh);

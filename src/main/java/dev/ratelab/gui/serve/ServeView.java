@@ -268,7 +268,7 @@ public final class ServeView implements View {
     }
 
     @Override
-    public ObservableValue<Boolean> sidePanelOpen() {
+    public ObservableValue<Boolean> wantsRoom() {
         return inspector.node().visibleProperty();
     }
 

@@ -132,7 +132,9 @@ final class QuestionForm {
         showKnobs(subject.limiter());
         goals.forEach((measure, entry) -> {
             Ui.reveal(entry.node(), Question.applies(measure, run));
-            entry.show(question.goals().settings().text(Goals.param(measure)), "");
+            entry.show(
+                    question.goals().settings().text(Goals.param(measure)),
+                    measure == Measure.PROTECTED_REJECTED ? "none" : "any");
         });
         horizon.show(question.goals().settings().text(Goals.HORIZON), "");
     }

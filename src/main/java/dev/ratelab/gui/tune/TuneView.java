@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import javafx.animation.AnimationTimer;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
@@ -89,6 +90,11 @@ public final class TuneView implements View {
     @Override
     public Node node() {
         return root;
+    }
+
+    @Override
+    public Set<Need> needs() {
+        return Set.of(Need.REQUESTS);
     }
 
     @Override

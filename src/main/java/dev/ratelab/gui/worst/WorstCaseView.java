@@ -26,6 +26,7 @@ import dev.ratelab.traffic.Source;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.ToIntFunction;
 import java.util.function.UnaryOperator;
@@ -124,6 +125,11 @@ public final class WorstCaseView implements View {
     @Override
     public Node node() {
         return root;
+    }
+
+    @Override
+    public Set<Need> needs() {
+        return Set.of(Need.POLICY);
     }
 
     @Override

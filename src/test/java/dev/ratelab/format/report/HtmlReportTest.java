@@ -2,6 +2,7 @@ package dev.ratelab.format.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ratelab.format.Table;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Shell;
 import java.io.ByteArrayInputStream;
@@ -49,7 +50,8 @@ class HtmlReportTest {
         assertThat(Stream.of("script", "img", "b", "i", "link").flatMap(tag -> texts(page, tag).stream()))
                 .isEmpty();
         assertThat(html).doesNotContain(folder.toString()).doesNotContainPattern("<[^>]* (src|href)=");
-        assertThat(texts(page, "svg")).hasSize(1);
+        assertThat(texts(page, "svg")).as("a light chart and a dark one").hasSize(2);
+        assertThat(texts(page, "th")).as("columns that would say nothing").doesNotContain("tier", "kind", "exempt");
         assertThat(texts(page, "td")).contains(HOSTILE, "/</td><img src=x>", "capacity 5, refill 1/s");
         assertThat(texts(page, "p"))
                 .contains("No client is refused.", "Refuses requests of 1 of 2 clients.")
@@ -68,6 +70,28 @@ class HtmlReportTest {
         Shell.run("run", scenario, "--report", folder.resolve("report.html"));
         assertThat(Files.readString(folder.resolve("report.html")))
                 .contains("every request; always path /a/b; not path /a/* (dry run)");
+    }
+
+    @Test
+    void aRunWithoutRequestsSaysSoAndListsNoClients() throws IOException {
+        Path scenario = Files.writeString(
+                folder.resolve("s.json"),
+                Lab.json(
+                        "'duration': '1s'",
+                        "{'from': '2s', 'pattern': {'type': 'constant', 'rate': '1/s'}}",
+                        Lab.policy(Lab.bucket(5, "1/s"))));
+        Shell.run("run", scenario, "--report", folder.resolve("report.html"));
+        assertThat(Files.readString(folder.resolve("report.html")))
+                .contains("There are no requests.")
+                .doesNotContain("Most affected clients");
+    }
+
+    @Test
+    void aTableNamesEachPolicyOnce() {
+        Table table = new Table(
+                List.of("policy", "group"), List.of(List.of("a", "x"), List.of("a", "y"), List.of("b", "y")), 2);
+        assertThat(Tidy.withoutRepeats(table).rows())
+                .containsExactly(List.of("a", "x"), List.of("", "y"), List.of("b", "y"));
     }
 
     private static List<String> texts(org.w3c.dom.Document page, String tag) {

@@ -1,0 +1,128 @@
+package dev.ratelab.gui;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.ratelab.chart.Typeface;
+import dev.ratelab.format.Presets;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.testing.Desk;
+import dev.ratelab.testing.Lab;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import javafx.geometry.Orientation;
+import javafx.scene.Node;
+import javafx.scene.control.Label;
+import javafx.scene.control.ScrollBar;
+import javafx.scene.text.Font;
+import javafx.scene.text.FontWeight;
+import javafx.scene.text.Text;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Nothing is cut short or left empty in a small window, whatever the names and however little there is to show. */
+class AppearanceTest {
+    private static final String CLIENT = "warehouse-replenishment-robot.eu-central-1.internal.example.com";
+    private static final String BUCKET = Lab.bucket(5, "1/s");
+
+    private static Desk small(Scenario scenario) {
+        return Desk.open(scenario, 1280, 720);
+    }
+
+    private static Scenario withLongNames() {
+        return Lab.scenario(
+                "",
+                "{'client': '%s', 'pattern': {'type': 'bursts', 'at': '1s', 'size': 9}}".formatted(CLIENT),
+                "{'name': 'Production payments gateway, proposal 1', 'rules': [{'limiter': %s}, {'limiter': %s}]}"
+                        .formatted(BUCKET, BUCKET));
+    }
+
+    @Test
+    void chineseHasGlyphsAndNotBoxes() {
+        try (Desk desk = Desk.open(App.FIRST_PRESET)) {
+            assumeTrue(Font.getFamilies().contains("Noto Sans CJK SC"), "needs fonts-noto-cjk");
+            // An ideograph is one em wide, and the box of a missing one is narrower.
+            desk.act(() -> {
+                for (FontWeight weight : List.of(FontWeight.NORMAL, FontWeight.BOLD)) {
+                    Text text = new Text("支付网关");
+                    text.setFont(Font.font(Typeface.FAMILY, weight, 20));
+                    assertThat(text.getLayoutBounds().getWidth()).isEqualTo(80);
+                }
+            });
+        }
+    }
+
+    @ParameterizedTest(name = "large text: {0}")
+    @ValueSource(booleans = {false, true})
+    void noTableOfAPresetScrollsSideways(boolean large) {
+        try (Desk desk = small(Presets.load(App.FIRST_PRESET))) {
+            desk.act(() -> desk.session.look().largeProperty().set(large)).click("Compare");
+            for (String preset : Presets.ids()) {
+                desk.act(() -> desk.main.files().openPreset(preset)).rest(0);
+                assertThat(desk.texts("#comparison")).contains("accuracy");
+                assertThat(Desk.get(() ->
+                                desk.stage.getScene().getRoot().lookupAll(".panel .scroll-pane > .scroll-bar").stream()
+                                        .filter(Node::isVisible)
+                                        .map(bar -> ((ScrollBar) bar).getOrientation())
+                                        .toList()))
+                        .as(preset)
+                        .doesNotContain(Orientation.HORIZONTAL);
+            }
+        }
+    }
+
+    @Test
+    void aLongKeyIsShownWholeAndALongNameKeepsItsKind() {
+        try (Desk desk = small(withLongNames())) {
+            desk.act(() -> desk.main.simulate().inspector().select(0, 0));
+            Label key = desk.find("Key", Label.class);
+            assertThat(Desk.get(() -> key.getWidth() - key.prefWidth(-1))).isNotNegative();
+            assertThat(Desk.get(() -> desk.stage.getScene().getRoot().lookupAll(".value .text").stream()
+                            .map(drawn -> ((Text) drawn).getText())
+                            .toList()))
+                    .contains(CLIENT);
+            assertThat(desk.texts(".card-kind")).contains("2 rules");
+        }
+    }
+
+    @Test
+    void thePreviewOfALogKeepsItsColumnTitles(@TempDir Path folder) throws IOException {
+        Path log = Files.writeString(folder.resolve("log.csv"), "offset_ms,client,path\n0," + CLIENT + ",/" + CLIENT);
+        try (Desk desk = small(withLongNames())) {
+            desk.act(() -> desk.main.files().open(List.of(log)));
+            Node tops = desk.find(".log-tops", Node.class);
+            assertThat(Desk.get(() -> tops.lookupAll(".column-title.figure .text").stream()
+                            .map(drawn -> ((Text) drawn).getText())
+                            .toList()))
+                    .containsOnly("requests", "share");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Compare", "Clients", "Tune"})
+    void aViewWithoutRequestsOffersToAddSome(String view) {
+        try (Desk desk = small(Lab.scenario("", "", Lab.policy(BUCKET)))) {
+            assertThat(desk.click(view).texts(".vacancy")).contains("There are no requests");
+            assertThat(desk.click("Add random traffic").texts(".vacancy")).isEmpty();
+            assertThat(desk.scenario().sources()).hasSize(1);
+            assertThat(Desk.get(() ->
+                            desk.session.lab().run().orElseThrow().traffic().endNanos()))
+                    .isEqualTo(60_000_000_000L);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Compare", "Clients", "Worst case"})
+    void aViewWithoutPoliciesSaysSo(String view) {
+        try (Desk desk = small(Lab.scenario(
+                "",
+                "{'pattern': {'type': 'bursts', 'at': '1s', 'size': 1}}",
+                "{'hidden': true, 'rules': [{'limiter': %s}]}".formatted(BUCKET)))) {
+            assertThat(desk.click(view).texts(".vacancy")).contains("Every policy is hidden");
+        }
+    }
+}
