@@ -92,6 +92,7 @@ final class Flood {
             } else if (!serve(cost)) {
                 break;
             }
+            nowNanos = opening.nextChanceNanos(nowNanos);
         }
         Arrays.parallelPrefix(servedIn, Long::sum);
         return this;

@@ -1,19 +1,23 @@
 package dev.ratelab.analysis.worst;
 
 import dev.ratelab.analysis.Textbook;
+import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.FixedWindow;
 import dev.ratelab.limiter.Limiter;
+import dev.ratelab.limiter.Nginx;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Exact;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Limits;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
+import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Attempt;
 import dev.ratelab.policy.BoundPolicy;
 import dev.ratelab.policy.Gate;
 import dev.ratelab.policy.Layer;
 import dev.ratelab.policy.Rule;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -40,6 +44,10 @@ final class Openings {
             addAround(room + 1);
         }
         List<Rule> rules = bound.policy().rules();
+        rules.stream()
+                .map(Rule::limiter)
+                .filter(limiter -> limiter.type() instanceof Nginx)
+                .forEach(this::addLossless);
         if (passingCost > 1) {
             // Leaves so much of a period that a dear request which borrows ahead needs just one unit of its last.
             rules.stream()
@@ -105,6 +113,15 @@ final class Openings {
                 addTimeScales(primerCost, rule, restNanos, periodNanos);
             }
         }
+    }
+
+    /** nginx rounds down what has drained since the last request, which loses nothing only after certain gaps. */
+    private void addLossless(Spec<Algorithm> nginx) {
+        BigInteger thousandths =
+                BigInteger.valueOf(Nginx.thousandthsPerSecond(nginx.settings().get(Nginx.RATE)));
+        long gapNanos =
+                Durations.SECOND / thousandths.gcd(BigInteger.valueOf(1000)).longValue();
+        found.add(Opening.onGrid(Durations.MILLISECOND - 1, gapNanos));
     }
 
     private long restNanos(Gate gate) {

@@ -338,6 +338,14 @@ class WorstCaseTest {
                 .isEqualTo(admitted);
     }
 
+    /** Its clock reads whole milliseconds, so a span of n periods can hold n + 1 requests. */
+    @ParameterizedTest
+    @CsvSource({"12r/m, 2, 5s, 2", "9r/m, 4, 1m, 10", "510r/m, 26, 10s, 86", "7r/s, 3, 1s, 8"})
+    void aQueueingNginxLosesNothingToRounding(String rate, long burst, String span, long admitted) {
+        Policy policy = single("'type':'nginx','rate':'%s','burst':%d".formatted(rate, burst));
+        assertThat(worst(policy).in(Durations.parse(span)).admitted()).isEqualTo(admitted);
+    }
+
     @ParameterizedTest
     @CsvSource({"1, 2ns, 5ns", "3, 4ns, 8ns", "2, 2ns, 3ns", "2, 3ns, 0"})
     void resilience4jEqualsExhaustiveSearch(long limit, String period, String timeout) {
