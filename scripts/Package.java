@@ -1,18 +1,32 @@
 import java.io.IOException;
+import java.io.InputStream;
+import java.lang.module.ModuleDescriptor;
+import java.lang.module.ModuleFinder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.jar.Attributes;
+import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.stream.Stream;
 
-/** Turns the build in target into an application with its own Java runtime. The package scripts build, and then run this. */
+/**
+ * Turns the build in target into an application with its own Java runtime. The package scripts build, and then run this.
+ *
+ * <p>All the jars become one module of that runtime. Java 17 drops an archive of a class path once its folder has moved,
+ * but keeps the runtime's own, and the archive halves the start-up time.
+ */
 public final class Package {
     private static final Path JAR = Path.of("target", "ratelab.jar");
     private static final Path WORK = Path.of("target", "app-work");
-    private static final Path INPUT = WORK.resolve("input");
+    private static final String MODULE = "dev.ratelab";
+    private static final Path MERGED = WORK.resolve("modules").resolve(MODULE);
     private static final Path RUNTIME = WORK.resolve("runtime");
     private static final Path APP = Path.of("target", "app");
     private static final Path JDK = Path.of(System.getProperty("java.home"));
@@ -24,7 +38,7 @@ public final class Package {
             + "jdk.charsets,jdk.localedata" + (Runtime.version().feature() < 22 ? ",jdk.crypto.ec" : "");
 
     private static final List<String> JAVA_OPTIONS = List.of(
-            "--enable-native-access=ALL-UNNAMED",
+            "--enable-native-access=" + MODULE,
             "-Dsun.misc.unsafe.memory.access=allow",
             "-Xlog:disable",
             "-XX:-UsePerfData");
@@ -39,13 +53,15 @@ public final class Package {
             manifest = jar.getManifest().getMainAttributes();
         }
         // The manifest and not the folder, which may still hold the libraries of earlier builds.
-        for (String jar : (JAR.getFileName() + " " + manifest.getValue("Class-Path")).split(" ")) {
-            Files.createDirectories(INPUT.resolve(jar).getParent());
-            Files.copy(JAR.resolveSibling(jar), INPUT.resolve(jar));
-        }
-        link();
+        merge(Stream.of((JAR.getFileName() + " " + manifest.getValue("Class-Path")).split(" "))
+                .map(JAR::resolveSibling)
+                .toList());
+        String main = MODULE + "/" + manifest.getValue("Main-Class");
+        run(JDK, "jlink", "--module-path", MERGED, "--add-modules", MODULE, "--strip-java-debug-attributes",
+                "--no-header-files", "--no-man-pages", "--output", RUNTIME);
+        archive(main);
         List<Object> options = new ArrayList<>(List.of("--type", "app-image", "--name", "RateLab", "--dest", APP));
-        options.addAll(List.of("--input", INPUT, "--main-jar", JAR.getFileName(), "--runtime-image", RUNTIME));
+        options.addAll(List.of("--module", main, "--runtime-image", RUNTIME));
         JAVA_OPTIONS.forEach(option -> options.addAll(List.of("--java-options", option)));
         options.addAll(forThisSystem(manifest.getValue("Implementation-Version").replaceFirst("-.*", "")));
         run(JDK, "jpackage", options.toArray());
@@ -53,11 +69,58 @@ public final class Package {
         System.out.println("Built " + APP.toAbsolutePath());
     }
 
-    /** Makes the runtime, with an archive of its common classes so that it starts sooner. */
-    private static void link() throws IOException, InterruptedException {
-        run(JDK, "jlink", "--add-modules", MODULES, "--strip-java-debug-attributes", "--no-header-files",
-                "--no-man-pages", "--output", RUNTIME);
-        run(RUNTIME, "java", "-Xshare:dump", "-Xlog:disable");
+    /** Unpacks the jars into one open module, which uses and provides every service that they do. */
+    private static void merge(List<Path> jars) throws IOException, InterruptedException {
+        Set<String> clauses = new TreeSet<>();
+        Map<String, List<String>> providers = new TreeMap<>();
+        Stream.of(MODULES.split(",")).forEach(module -> clauses.add("requires " + module));
+        for (Path jar : jars) {
+            unpack(jar);
+            ModuleDescriptor module = ModuleFinder.of(jar).findAll().iterator().next().descriptor();
+            module.uses().forEach(service -> clauses.add("uses " + service));
+            module.provides().forEach(each -> providers
+                    .computeIfAbsent(each.service(), service -> new ArrayList<>())
+                    .addAll(each.providers()));
+        }
+        providers.forEach((service, all) -> clauses.add("provides " + service + " with " + String.join(", ", all)));
+        Path source = Files.writeString(
+                WORK.resolve("module-info.java"),
+                "open module " + MODULE + " { " + String.join(";\n", clauses).replace('$', '.') + "; }");
+        run(JDK, "javac", "-nowarn", "-d", MERGED, source);
+    }
+
+    private static void unpack(Path path) throws IOException {
+        try (JarFile jar = new JarFile(path.toFile(), false, JarFile.OPEN_READ, Runtime.version())) {
+            for (JarEntry entry : jar.versionedStream().toList()) {
+                String name = entry.getName();
+                if (entry.isDirectory() || name.equals("module-info.class")) {
+                    continue;
+                }
+                // Manifests, services and licences have the same names in many jars.
+                boolean ownFolder = name.matches("META-INF/(services/)?[^/]+") || Files.exists(MERGED.resolve(name));
+                Path file = MERGED.resolve(ownFolder ? "META-INF/" + path.getFileName() + "/" + name : name);
+                Files.createDirectories(file.getParent());
+                try (InputStream in = jar.getInputStream(entry)) {
+                    Files.copy(in, file);
+                }
+            }
+        }
+    }
+
+    /** Archives the classes that the window and a run load. */
+    private static void archive(String main) throws IOException, InterruptedException {
+        Path classes = WORK.resolve("classes.txt");
+        List<Object> java = new ArrayList<>(JAVA_OPTIONS);
+        java.addAll(List.of("-XX:DumpLoadedClassList=" + classes, "-Dratelab.unseen=true", "-m", main));
+        boolean hasDisplay = !SYSTEM.equals("Linux") || System.getenv("DISPLAY") != null;
+        if (hasDisplay) {
+            java.addAll(List.of("--screenshot", WORK.resolve("window.png")));
+        } else {
+            System.out.println("Without a display the window cannot be rehearsed, and will open more slowly. Try xvfb-run.");
+            java.addAll(List.of("run", "access-log", "--report", WORK.resolve("report.html")));
+        }
+        run(RUNTIME, "java", java.toArray());
+        run(RUNTIME, "java", "-Xshare:dump", "-Xlog:disable", "-XX:SharedClassListFile=" + classes, "--add-modules", MODULE);
     }
 
     private static List<Object> forThisSystem(String version) throws IOException {
