@@ -218,6 +218,10 @@
         <directory>src/main/resources</directory>
       </resource>
       <resource>
+        <directory>src/main/filtered</directory>
+        <filtering>true</filtering>
+      </resource>
+      <resource>
         <directory>presets</directory>
         <targetPath>presets</targetPath>
       </resource>

@@ -4,6 +4,7 @@ import java.lang.module.ModuleDescriptor;
 import java.lang.module.ModuleFinder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -65,6 +66,9 @@ public final class Package {
         JAVA_OPTIONS.forEach(option -> options.addAll(List.of("--java-options", option)));
         options.addAll(forThisSystem(manifest.getValue("Implementation-Version").replaceFirst("-.*", "")));
         run(JDK, "jpackage", options.toArray());
+        if (SYSTEM.equals("Linux")) {
+            replaceLauncher(main);
+        }
         delete(WORK);
         System.out.println("Built " + APP.toAbsolutePath());
     }
@@ -121,6 +125,15 @@ public final class Package {
         }
         run(RUNTIME, "java", java.toArray());
         run(RUNTIME, "java", "-Xshare:dump", "-Xlog:disable", "-XX:SharedClassListFile=" + classes, "--add-modules", MODULE);
+    }
+
+    private static void replaceLauncher(String main) throws IOException {
+        Path home = APP.resolve("RateLab");
+        Files.copy(Path.of("scripts", "app-launcher"), home.resolve("bin/RateLab"), StandardCopyOption.REPLACE_EXISTING);
+        for (String options : List.of("window.options", "log.options")) {
+            Files.copy(Path.of("scripts", options), home.resolve("lib").resolve(options));
+        }
+        Files.writeString(home.resolve("lib/java.options"), String.join("\n", JAVA_OPTIONS) + "\n-m " + main + "\n");
     }
 
     private static List<Object> forThisSystem(String version) throws IOException {

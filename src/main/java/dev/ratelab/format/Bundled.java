@@ -27,6 +27,11 @@ public final class Bundled {
         return new String(read(name), StandardCharsets.UTF_8);
     }
 
+    /** The product's name and version. */
+    public static String release() {
+        return "RateLab " + text("version.txt").strip();
+    }
+
     /** A folder's index.txt: ids in the order that menus list them, under headings that begin with #. */
     static Map<String, List<String>> index(String folder) {
         Map<String, List<String>> groups = new LinkedHashMap<>();

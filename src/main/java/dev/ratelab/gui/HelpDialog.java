@@ -1,6 +1,6 @@
 package dev.ratelab.gui;
 
-import java.util.Objects;
+import dev.ratelab.format.Bundled;
 import javafx.geometry.VPos;
 import javafx.scene.control.ButtonType;
 import javafx.scene.control.Dialog;
@@ -34,9 +34,7 @@ final class HelpDialog extends Dialog<ButtonType> {
         grid.getChildren().forEach(cell -> GridPane.setValignment(cell, VPos.TOP));
         getDialogPane().setContent(grid);
         getDialogPane().getButtonTypes().add(ButtonType.CLOSE);
-        setTitle(
-                ("RateLab " + Objects.requireNonNullElse(getClass().getPackage().getImplementationVersion(), ""))
-                        .strip());
+        setTitle(Bundled.release());
     }
 
     private static void addRows(GridPane grid, String heading, String rows) {

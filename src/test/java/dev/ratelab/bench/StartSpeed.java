@@ -24,6 +24,12 @@ final class StartSpeed implements Benchmark {
     /** Left of the opening figure, where the cards come. */
     private static final Patch CARDS = new Patch(new java.awt.Rectangle(10, 300, 100, 100), Palette.LIGHT.card());
 
+    /** Timed too, if {@code scripts/package} has built it. */
+    private static final Path APPLICATION =
+            Path.of("target/app/RateLab/bin/RateLab").toAbsolutePath();
+
+    private record Screen(String display, Path home, IntBuffer pixels) {}
+
     /** A part of the screen, and the colour that is awaited there. */
     private record Patch(java.awt.Rectangle area, java.awt.Color colour) {
         boolean showsOn(IntBuffer screen) {
@@ -88,21 +94,30 @@ final class StartSpeed implements Benchmark {
                     Empty.class.getName(),
                     Palette.hex(Palette.LIGHT.allowed()));
             List<String> lab = List.of(Path.of("ratelab").toAbsolutePath().toString());
-            double[][] seconds = new double[3][1 + 2 * Bench.ROUNDS];
-            // The first launch may still have to make its class archive.
-            for (int round = -1; round < seconds[0].length; round++) {
-                double[] own = secondsToShow(lab, display, folder, screen, CHART, CARDS);
-                seconds[0][Math.max(0, round)] = own[0];
-                seconds[1][Math.max(0, round)] = own[1];
-                seconds[2][Math.max(0, round)] = secondsToShow(empty, display, folder, screen, CHART)[0];
+            Screen watched = new Screen(display, folder, screen);
+            report(bench, "", lab, empty, watched);
+            if (Files.exists(APPLICATION)) {
+                report(bench, " of the application", List.of(APPLICATION.toString()), empty, watched);
             }
-            double baseline = Bench.median(seconds[2]);
-            bench.report("the first chart", Bench.median(seconds[0]), "an empty window", baseline, "s");
-            bench.report("the controls", Bench.median(seconds[1]), "an empty window", baseline, "s");
         } finally {
             server.destroy();
             server.waitFor();
         }
+    }
+
+    private static void report(Bench bench, String whose, List<String> lab, List<String> empty, Screen screen)
+            throws Exception {
+        double[][] seconds = new double[3][1 + 2 * Bench.ROUNDS];
+        // The first launch may still have to make its class archive.
+        for (int round = -1; round < seconds[0].length; round++) {
+            double[] own = secondsToShow(lab, screen, CHART, CARDS);
+            seconds[0][Math.max(0, round)] = own[0];
+            seconds[1][Math.max(0, round)] = own[1];
+            seconds[2][Math.max(0, round)] = secondsToShow(empty, screen, CHART)[0];
+        }
+        double baseline = Bench.median(seconds[2]);
+        bench.report("the first chart" + whose, Bench.median(seconds[0]), "an empty window", baseline, "s");
+        bench.report("the controls" + whose, Bench.median(seconds[1]), "an empty window", baseline, "s");
     }
 
     private static IntBuffer pixels(Path dump) throws IOException {
@@ -114,11 +129,12 @@ final class StartSpeed implements Benchmark {
         }
     }
 
-    private static double[] secondsToShow(
-            List<String> command, String display, Path home, IntBuffer screen, Patch... patches) throws Exception {
+    private static double[] secondsToShow(List<String> command, Screen watched, Patch... patches) throws Exception {
+        IntBuffer screen = watched.pixels();
+        Path home = watched.home();
         ProcessBuilder builder =
                 new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.DISCARD);
-        builder.environment().put("DISPLAY", display);
+        builder.environment().put("DISPLAY", watched.display());
         builder.environment().put("JAVA_TOOL_OPTIONS", "-Duser.home=" + home + " -Djava.util.prefs.userRoot=" + home);
         long startNanos = System.nanoTime();
         Process process = builder.start();
