@@ -114,17 +114,18 @@ public final class Package {
     /** Archives the classes that the window and a run load. */
     private static void archive(String main) throws IOException, InterruptedException {
         Path classes = WORK.resolve("classes.txt");
-        List<Object> java = new ArrayList<>(JAVA_OPTIONS);
-        java.addAll(List.of("-XX:DumpLoadedClassList=" + classes, "-Dratelab.unseen=true", "-m", main));
-        boolean hasDisplay = !SYSTEM.equals("Linux") || System.getenv("DISPLAY") != null;
-        if (hasDisplay) {
-            java.addAll(List.of("--screenshot", WORK.resolve("window.png")));
-        } else {
-            System.out.println("Without a display the window cannot be rehearsed, and will open more slowly. Try xvfb-run.");
-            java.addAll(List.of("run", "access-log", "--report", WORK.resolve("report.html")));
+        if (!rehearses(main, classes, "--screenshot", WORK.resolve("window.png"))) {
+            System.out.println("The window could not be rehearsed here, so it will open more slowly. Try xvfb-run.");
+            rehearses(main, classes, "run", "boundary-burst", "--report", WORK.resolve("report.html"));
         }
-        run(RUNTIME, "java", java.toArray());
         run(RUNTIME, "java", "-Xshare:dump", "-Xlog:disable", "-XX:SharedClassListFile=" + classes, "--add-modules", MODULE);
+    }
+
+    private static boolean rehearses(String main, Path classes, Object... args) throws IOException, InterruptedException {
+        List<Object> all = new ArrayList<>(JAVA_OPTIONS);
+        all.addAll(List.of("-XX:DumpLoadedClassList=" + classes, "-Dratelab.unseen=true", "-m", main));
+        all.addAll(List.of(args));
+        return tool(RUNTIME, "java", all.toArray()).redirectOutput(ProcessBuilder.Redirect.DISCARD).start().waitFor() == 0;
     }
 
     private static void replaceLauncher(String main) throws IOException {
@@ -155,11 +156,15 @@ public final class Package {
         return List.of("--app-version", version, "--icon", "src/main/resources/dev/ratelab/gui/icon.png");
     }
 
+    private static ProcessBuilder tool(Path home, String name, Object... args) {
+        return new ProcessBuilder(Stream.concat(Stream.of(home.resolve("bin").resolve(name)), Stream.of(args))
+                        .map(String::valueOf)
+                        .toList())
+                .inheritIO();
+    }
+
     private static void run(Path home, String tool, Object... args) throws IOException, InterruptedException {
-        List<String> command = Stream.concat(Stream.of(home.resolve("bin").resolve(tool)), Stream.of(args))
-                .map(String::valueOf)
-                .toList();
-        if (new ProcessBuilder(command).inheritIO().start().waitFor() != 0) {
+        if (tool(home, tool, args).start().waitFor() != 0) {
             System.err.println("package: " + tool + " failed");
             System.exit(2);
         }
