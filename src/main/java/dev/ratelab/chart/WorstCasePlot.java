@@ -10,7 +10,6 @@ import java.awt.geom.Path2D;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -188,9 +187,7 @@ public record WorstCasePlot(Exposure exposure, Exposure.Curves curves, double to
                 box.y() + 16,
                 name,
                 Pen.Align.LEFT);
-        String settings = exposure.worstCase().policy().rules().stream()
-                .map(rule -> rule.limiter().describe())
-                .collect(Collectors.joining(" + "));
+        String settings = LaneNotice.settings(exposure.worstCase().policy());
         pen.text(
                 caption.fit(settings, box.width() - caption.width(verdict) - 12),
                 box.x(),

@@ -55,6 +55,12 @@ public final class Playback {
         seek(follow ? end : nanos());
     }
 
+    public void reset() {
+        pause();
+        setEndNanos(Durations.SECOND);
+        seek(0);
+    }
+
     /** Picks a speed that suits the timeline's length. */
     public void fitSpeed() {
         speed.set(SPEEDS.stream()

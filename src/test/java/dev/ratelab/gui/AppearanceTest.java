@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import javafx.geometry.Orientation;
 import javafx.scene.Node;
 import javafx.scene.control.Label;
@@ -112,6 +113,19 @@ class AppearanceTest {
             assertThat(Desk.get(() ->
                             desk.session.lab().run().orElseThrow().traffic().endNanos()))
                     .isEqualTo(60_000_000_000L);
+        }
+    }
+
+    @Test
+    void aScenarioThatCannotRunShowsWhyAndTheFieldThatMendsIt() {
+        Scenario endless = Lab.scenario(
+                "'name': 'Endless'", "{'pattern': {'type': 'constant', 'rate': '1/s'}}", Lab.policy(BUCKET));
+        try (Desk desk = small(Presets.load(App.FIRST_PRESET))) {
+            desk.rest(5_000_000_000L).act(() -> desk.main.files().replace(endless, Optional.empty()));
+            assertThat(Desk.get(desk.session.playback()::nanos)).isZero();
+            assertThat(desk.click("Compare").texts(".vacancy")).anyMatch(text -> text.contains("never ends"));
+            assertThat(desk.type("Endless", "duration", "10s").texts(".vacancy"))
+                    .isEmpty();
         }
     }
 

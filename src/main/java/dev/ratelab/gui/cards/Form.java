@@ -51,7 +51,7 @@ final class Form extends VBox {
                     made != null && field instanceof Param<?> && made.node().isFocusWithin();
             if (inUse
                     || (applies(field, settings)
-                            && (expanded || field.required() || (settings.has(field) && !quiet(field))))) {
+                            && (expanded || always(field) || (settings.has(field) && !quiet(field))))) {
                 Editor editor = editors.computeIfAbsent(field.name(), unused -> editor(field));
                 editor.show(settings, expanded);
                 nodes.add(editor.node());
@@ -62,6 +62,11 @@ final class Form extends VBox {
 
     private static boolean applies(Field<?> field, Settings settings) {
         return settings.has(field) || Source.accepts(settings, field);
+    }
+
+    /** The duration is shown even when it is not set, since a run may fail for want of it. */
+    private static boolean always(Field<?> field) {
+        return field.required() || field.equals(Scenario.DURATION);
     }
 
     /** Fields that a card shows only when expanded, even if they are set. */

@@ -12,12 +12,9 @@ import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Worker;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
-import dev.ratelab.sim.Simulation;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
@@ -29,6 +26,9 @@ import javafx.beans.property.SimpleObjectProperty;
 /** Turns the run into lanes for the stretch of time on screen, and keeps their pictures at the playhead. */
 public final class TimelineModel {
     private static final long LEAST_SPAN_NANOS = 1000;
+
+    /** Up to this many requests the pictures come with the lanes, since asking afterwards would cost another frame. */
+    private static final long QUICK_WORK = 100_000;
 
     /** Each lane's state at the playhead. */
     public record Stills(Shown of, List<Cursor.Still> stills, boolean atEnd, boolean playing) {}
@@ -46,7 +46,7 @@ public final class TimelineModel {
     private final Map<String, Integer> chosenRules = new HashMap<>();
 
     /** Touched only by the follower's work, which runs one piece at a time. */
-    private Map<Checkpoints, Cursor> cursors = Map.of();
+    private final Map<Checkpoints, Cursor> cursors = new HashMap<>();
 
     private Optional<Viewport> zoom = Optional.empty();
     private int columns = 800;
@@ -60,6 +60,12 @@ public final class TimelineModel {
         follower = session.worker("Moving the playhead");
         runChanged(Optional.empty(), session.lab().run());
         session.lab().runProperty().subscribe(this::runChanged);
+        session.lab().problemProperty().subscribe(() -> {
+            // A scenario that has never run must not keep the last one's clock.
+            if (session.lab().run().isEmpty()) {
+                playback.reset();
+            }
+        });
         session.clientProperty().addListener((unused, before, now) -> retrace());
         playback.nanosProperty().addListener((unused, before, now) -> playheadMoved(before.longValue()));
         pin.addListener((unused, before, now) -> follow());
@@ -160,11 +166,18 @@ public final class TimelineModel {
             Viewport view = view();
             Shown.Choice choice = choice();
             List<Lane> before = shown.get().map(Shown::lanes).orElse(List.of());
+            Optional<Moment> atOnce =
+                    Optional.of(moment()).filter(unused -> run.get().work() <= QUICK_WORK);
+            record Traced(Shown lanes, Optional<Stills> pictures) {}
             tracer.submit(
                     run.get().work(),
-                    progress -> new Shown(run.get(), view, choice, before, progress),
+                    progress -> {
+                        Shown lanes = new Shown(run.get(), view, choice, before, progress);
+                        return new Traced(lanes, atOnce.map(moment -> moment.stills(lanes, new HashMap<>(), progress)));
+                    },
                     next -> {
-                        shown.set(Optional.of(next));
+                        shown.set(Optional.of(next.lanes()));
+                        next.pictures().ifPresent(pictures -> stills.set(Optional.of(pictures)));
                         follow();
                     },
                     session.lab()::fail);
@@ -194,38 +207,24 @@ public final class TimelineModel {
         };
     }
 
+    private Moment moment() {
+        return new Moment(
+                playback.nanos(),
+                pin.get(),
+                playback.atEnd(),
+                playback.playingProperty().get());
+    }
+
     private void follow() {
         if (active && shown.get().isPresent()) {
             Shown lanes = shown.get().get();
-            long nanos = playback.nanos();
-            boolean atEnd = playback.atEnd();
-            Optional<Pin> held = pin.get();
+            Moment moment = moment();
             // While playing it is never stopped halfway, since the next frame always supersedes it.
-            boolean playing = playback.playingProperty().get();
             follower.submit(
                     0,
-                    progress -> new Stills(
-                            lanes, stillsAt(lanes, nanos, held, playing ? Progress.NONE : progress), atEnd, playing),
+                    progress -> moment.stills(lanes, cursors, moment.playing() ? Progress.NONE : progress),
                     next -> stills.set(Optional.of(next)),
                     session::complain);
         }
-    }
-
-    private List<Cursor.Still> stillsAt(Shown lanes, long nanos, Optional<Pin> held, Progress progress) {
-        Map<Checkpoints, Cursor> kept = new HashMap<>();
-        List<Cursor.Still> all = new ArrayList<>();
-        boolean sameAttempts = !lanes.run().traffic().reacts();
-        for (Lane lane : lanes.lanes()) {
-            Checkpoints checkpoints = lane.recording().checkpoints();
-            Cursor cursor = Objects.requireNonNullElseGet(cursors.get(checkpoints), () -> new Cursor(checkpoints));
-            kept.put(checkpoints, cursor);
-            int index = all.size();
-            long arrivals = held.filter(each -> sameAttempts || each.lane() == index)
-                    .map(each -> each.ordinal() + 1L)
-                    .orElse(Simulation.ALL);
-            all.add(cursor.at(nanos, arrivals, lane.focus(), progress));
-        }
-        cursors = kept;
-        return all;
     }
 }
