@@ -1,13 +1,11 @@
 package dev.ratelab.gui;
 
 import com.sun.javafx.font.FontConfigManager;
-import com.sun.javafx.font.FontResource;
 import com.sun.javafx.font.PrismFontFactory;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.stream.Stream;
+import javafx.scene.text.Font;
 
 /**
  * On Linux, JavaFX falls back on TrueType fonts alone. Most distributions ship Chinese, Japanese and Korean as OpenType,
@@ -25,21 +23,18 @@ final class FallbackFonts {
             return;
         }
         added = true;
-        for (boolean bold : List.of(false, true)) {
-            installed(bold ? " Bold" : "")
-                    .or(() -> installed(""))
-                    .ifPresent(font -> Stream.of("sans", "monospace")
-                            .map(family -> FontConfigManager.getFontConfigFont(family, bold, false))
-                            .forEach(list -> append(list, font)));
+        List<String> installed = Font.getFontNames();
+        for (String family : FAMILIES) {
+            String regular = family + region();
+            if (installed.contains(regular)) {
+                for (String generic : List.of("sans", "monospace")) {
+                    append(FontConfigManager.getFontConfigFont(generic, false, false), regular);
+                    append(
+                            FontConfigManager.getFontConfigFont(generic, true, false),
+                            installed.contains(regular + " Bold") ? regular + " Bold" : regular);
+                }
+            }
         }
-    }
-
-    private static Optional<FontResource> installed(String style) {
-        return FAMILIES.stream()
-                .map(family ->
-                        PrismFontFactory.getFontFactory().getFontResource(family + region() + style, null, false))
-                .filter(Objects::nonNull)
-                .findFirst();
     }
 
     /** Every region's font has every character, in that region's shapes. */
@@ -52,14 +47,14 @@ final class FallbackFonts {
         };
     }
 
-    private static void append(FontConfigManager.FcCompFont list, FontResource font) {
+    private static void append(FontConfigManager.FcCompFont list, String name) {
         // Without fontconfig there is no list.
         if (list != null && list.allFonts != null) {
             FontConfigManager.FontConfigFont entry = new FontConfigManager.FontConfigFont();
-            entry.fullName = font.getFullName();
-            entry.fontFile = font.getFileName();
-            list.allFonts = Stream.concat(Stream.of(list.allFonts), Stream.of(entry))
-                    .toArray(FontConfigManager.FontConfigFont[]::new);
+            // By name alone, so that the large file is opened only when a character needs it.
+            entry.fullName = name;
+            list.allFonts = Arrays.copyOf(list.allFonts, list.allFonts.length + 1);
+            list.allFonts[list.allFonts.length - 1] = entry;
         }
     }
 }
