@@ -17,8 +17,12 @@ abstract class ExpiringCounts extends Limiter {
         windowNanos = settings.get(Algorithm.WINDOW);
     }
 
+    /** Called before the rows are read or written. */
+    void fillRows() {}
+
     /** The cost that still counts at this time. */
     final long used(int key, long nowNanos) {
+        fillRows();
         int expired = rows.countFirstUpTo(key, nowNanos);
         return expired == rows.size(key) ? 0 : cells[key] - rows.second(key, expired);
     }
@@ -30,6 +34,7 @@ abstract class ExpiringCounts extends Limiter {
 
     /** Counts cost until the expiry, in the newest entry if {@code merge} is set and that expires with it. */
     final void count(int key, long nowNanos, long cost, long expiryNanos, boolean merge) {
+        fillRows();
         int expired = rows.countFirstUpTo(key, nowNanos);
         if (expired > 0) {
             rows.removeFirst(key, expired);

@@ -107,7 +107,7 @@ final class HeartbeatBucket extends Heartbeat {
 
     @Override
     long storedNumbers(int key) {
-        return 2 + mostWaiting(key);
+        return 2 + mostHeld(key);
     }
 
     @Override

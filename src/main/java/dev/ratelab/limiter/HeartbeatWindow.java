@@ -7,16 +7,13 @@ import java.util.stream.LongStream;
 
 /** ASP.NET Core's sliding window, and with one segment its fixed window. */
 final class HeartbeatWindow extends Heartbeat {
-    private static final int WIDTH = 4;
+    private static final int WIDTH = 2;
 
-    /** The end of the newest segment with a request; at or after it the other cells are stale. */
+    /** The end of the newest segment with a request. */
     private static final int END = 0;
 
-    private static final int USED = 1;
-    private static final int USED_IN_NEWEST = 2;
-
     /** When the limiter is deleted unless a request comes; 0 before the first. */
-    private static final int DELETION = 3;
+    private static final int DELETION = 1;
 
     private final long limit;
     private final long segments;
@@ -28,8 +25,7 @@ final class HeartbeatWindow extends Heartbeat {
     /** How long after a segment's end its permits return. */
     private final long heldNanos;
 
-    /** For earlier segments, when their permits return and how many. */
-    private final Rows earlier;
+    private final SegmentCounts counts;
 
     HeartbeatWindow(Settings settings, long segments, Context context) {
         super(settings, context, WIDTH);
@@ -38,53 +34,40 @@ final class HeartbeatWindow extends Heartbeat {
         firstSegmentNanos = Math.max(1, settings.get(Algorithm.WINDOW) / segments / TICK * TICK);
         segmentNanos = beatAtOrAfter(firstSegmentNanos);
         heldNanos = (segments - 1) * segmentNanos;
-        earlier = new Rows(segments > 1 ? context.keys() : 0);
+        counts = SegmentCounts.of((int) segments, context.keys());
     }
 
     private boolean exists(int key, long nowNanos) {
         return nowNanos < cells[WIDTH * key + DELETION];
     }
 
+    private long segmentsBegun(int key, long nowNanos) {
+        long lateNanos = nowNanos - cells[WIDTH * key + END];
+        return lateNanos < segmentNanos ? ~lateNanos >>> 63 : lateNanos / segmentNanos + 1;
+    }
+
     private long endNanos(int key, long nowNanos) {
-        long end = cells[WIDTH * key + END];
-        if (!exists(key, nowNanos)) {
-            return beatAtOrAfter(nowNanos + firstSegmentNanos);
-        }
-        return nowNanos < end ? end : end + ((nowNanos - end) / segmentNanos + 1) * segmentNanos;
+        return exists(key, nowNanos)
+                ? cells[WIDTH * key + END] + segmentsBegun(key, nowNanos) * segmentNanos
+                : beatAtOrAfter(nowNanos + firstSegmentNanos);
     }
 
     private long used(int key, long nowNanos) {
-        long end = cells[WIDTH * key + END];
-        if (nowNanos >= end + heldNanos) {
-            return 0;
-        }
-        long used = cells[WIDTH * key + USED];
-        for (int i = 0; nowNanos >= end && i < earlier.size(key) && earlier.first(key, i) <= nowNanos; i++) {
-            used -= earlier.second(key, i);
-        }
-        return used;
+        return counts.heldAfter(key, segmentsBegun(key, nowNanos));
     }
 
-    /** Brings the cells up to the segment that holds this time. */
+    /** Brings the key up to the segment that holds this time. */
     private void advance(int key, long nowNanos) {
-        int at = WIDTH * key;
-        boolean exists = exists(key, nowNanos);
-        if (exists && nowNanos < cells[at + END]) {
-            return;
+        counts.begin(key, segmentsBegun(key, nowNanos));
+        cells[WIDTH * key + END] = endNanos(key, nowNanos);
+        if (!exists(key, nowNanos)) {
+            cells[WIDTH * key + DELETION] = deletionNanos(nowNanos);
         }
-        long used = nowNanos >= cells[at + END] + heldNanos ? 0 : cells[at + USED];
-        if (segments > 1) {
-            used = Math.max(0, used - earlier.removeUpTo(key, nowNanos));
-            if (used > 0 && cells[at + USED_IN_NEWEST] > 0) {
-                earlier.addLast(key, cells[at + END] + heldNanos, cells[at + USED_IN_NEWEST]);
-            }
-        }
-        cells[at + END] = endNanos(key, nowNanos);
-        cells[at + USED] = used;
-        cells[at + USED_IN_NEWEST] = 0;
-        if (!exists) {
-            cells[at + DELETION] = deletionNanos(nowNanos);
-        }
+    }
+
+    /** When no more than this many permits will be in use. */
+    private long nanosWith(int key, long used) {
+        return cells[WIDTH * key + END] + (counts.segmentsUntil(key, used) - 1) * segmentNanos;
     }
 
     @Override
@@ -97,9 +80,8 @@ final class HeartbeatWindow extends Heartbeat {
     long tryTake(int key, long nowNanos) {
         advance(key, nowNanos);
         int at = WIDTH * key;
-        long taken = (cells[at + USED] - limit) >>> 63;
-        cells[at + USED] += taken;
-        cells[at + USED_IN_NEWEST] += taken;
+        long taken = (counts.heldAfter(key, 0) - limit) >>> 63;
+        counts.add(key, (int) taken);
         cells[at + DELETION] += taken * (deletionNanos(cells[at + END] + heldNanos) - cells[at + DELETION]);
         return taken;
     }
@@ -114,16 +96,12 @@ final class HeartbeatWindow extends Heartbeat {
 
     @Override
     public long nextTurnNanos(int key, long nowNanos) {
-        return segments > 1 && earlier.size(key) > 0 ? earlier.first(key, 0) : cells[WIDTH * key + END] + heldNanos;
+        return nanosWith(key, limit - 1);
     }
 
     @Override
     public long resetNanos(int key, long nowNanos, long full) {
-        if (used(key, nowNanos) == 0) {
-            return 0;
-        }
-        boolean inNewest = cells[WIDTH * key + USED_IN_NEWEST] > 0;
-        return (inNewest ? cells[WIDTH * key + END] + heldNanos : earlier.first(key, earlier.size(key) - 1)) - nowNanos;
+        return used(key, nowNanos) == 0 ? 0 : nanosWith(key, 0) - nowNanos;
     }
 
     @Override
@@ -139,7 +117,7 @@ final class HeartbeatWindow extends Heartbeat {
 
     @Override
     long storedNumbers(int key) {
-        return segments + 2 + mostWaiting(key);
+        return segments + 2 + mostHeld(key);
     }
 
     @Override
@@ -173,25 +151,23 @@ final class HeartbeatWindow extends Heartbeat {
     @Override
     public void fetch(int[] keys, int from, int to) {
         super.fetch(keys, from, to);
-        if (segments > 1) {
-            fetched += earlier.fetch(keys, from, to);
-        }
+        fetched += counts.fetch(keys, from, to);
     }
 
     @Override
     public void growTo(int keys) {
         super.growTo(keys);
-        earlier.growTo(segments > 1 ? keys : 0);
+        counts.growTo(keys);
     }
 
     @Override
     public void copyFrom(Limiter other) {
         super.copyFrom(other);
-        earlier.copyFrom(((HeartbeatWindow) other).earlier);
+        counts.copyFrom(((HeartbeatWindow) other).counts);
     }
 
     @Override
     public long heapBytes() {
-        return super.heapBytes() + earlier.heapBytes();
+        return super.heapBytes() + counts.heapBytes();
     }
 }

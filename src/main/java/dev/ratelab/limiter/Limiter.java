@@ -2,6 +2,7 @@ package dev.ratelab.limiter;
 
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Outcome;
+import dev.ratelab.model.Requests;
 import java.util.Arrays;
 
 /**
@@ -14,6 +15,9 @@ import java.util.Arrays;
 public abstract class Limiter {
     /** A wait that depends on when other requests finish. */
     public static final long UNKNOWN = Long.MAX_VALUE - 1;
+
+    /** This many keys' state fits the fastest cache. */
+    public static final int FETCHED_AHEAD = 64;
 
     private static final int CACHED_CELLS = 1 << 16;
 
@@ -95,6 +99,19 @@ public abstract class Limiter {
         return decideInSteps(key, nowNanos, cost);
     }
 
+    /** Decides these rows of a block, each under its client's key and the mask, and writes each verdict to the same row. */
+    public void decideAll(Requests block, int fromRow, int toRow, int keyMask, long[] verdicts) {
+        for (int from = fromRow; from < toRow; from += FETCHED_AHEAD) {
+            int to = Math.min(toRow, from + FETCHED_AHEAD);
+            if (keyMask != 0) {
+                fetch(block.client, from, to);
+            }
+            for (int row = from; row < to; row++) {
+                verdicts[row] = decide(block.client[row] & keyMask, block.timeNanos[row], block.cost[row]);
+            }
+        }
+    }
+
     final long decideInSteps(int key, long nowNanos, long cost) {
         if (fits(key, nowNanos, cost)) {
             return charge(key, nowNanos, cost);
@@ -135,11 +152,16 @@ public abstract class Limiter {
 
     /** The most that a store has had to keep for this key, at eight bytes a number; 0 if it never had any state. */
     public final long stateBytes(int key) {
-        boolean used = rows.mostHeld(key) > 0;
+        boolean used = mostHeld(key) > 0;
         for (int i = key * width; i < (key + 1) * width; i++) {
             used |= cells[i] != 0;
         }
         return used ? storedNumbers(key) * Long.BYTES : 0;
+    }
+
+    /** The most entries that the key's list has had. */
+    long mostHeld(int key) {
+        return rows.mostHeld(key);
     }
 
     long storedNumbers(int key) {

@@ -60,7 +60,7 @@ public class Permits extends Queueing {
 
     @Override
     long storedNumbers(int key) {
-        return 1 + mostWaiting(key);
+        return 1 + mostHeld(key);
     }
 
     @Override

@@ -75,7 +75,8 @@ public abstract class Queueing extends Limiter {
         fetched += waiters.fetch(keys, count, newestFirst);
     }
 
-    final long mostWaiting(int key) {
+    @Override
+    final long mostHeld(int key) {
         return Math.min(queue, waiters.mostHeld(key));
     }
 

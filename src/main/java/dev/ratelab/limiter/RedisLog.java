@@ -36,23 +36,13 @@ public record RedisLog() implements RedisWindow {
         }
 
         @Override
-        public boolean fits(int key, long nowNanos, long cost) {
-            return super.fits(key, nowNanos, 1);
+        long weight(long cost) {
+            return 1;
         }
 
         @Override
-        public long charge(int key, long nowNanos, long cost) {
-            count(key, nowNanos, 1, clock.nanosOf(clock.at(nowNanos)) + windowNanos, false);
-            return 0;
-        }
-
-        @Override
-        public long decide(int key, long nowNanos, long cost) {
-            long expiryNanos = clock.nanosOf(clock.at(nowNanos)) + windowNanos;
-            // All ones, a refusal, if the request that came a limit ago still counts.
-            long verdict = (nowNanos - rows.firstFromEnd(key, limit)) >> 63;
-            rows.addExpiry(key, nowNanos, expiryNanos, cells[key]++);
-            return verdict;
+        long expiryNanos(long nowNanos) {
+            return clock.nanosOf(clock.at(nowNanos)) + windowNanos;
         }
 
         @Override

@@ -80,33 +80,6 @@ final class Rows {
         row[MOST_HELD] = Math.max(row[MOST_HELD], size(key));
     }
 
-    /** The first value of the pair this many from the end, or 0. It has no branch, since rows' sizes cannot be predicted. */
-    long firstFromEnd(int key, long back) {
-        long[] row = rows[key];
-        long at = row[END] - 2 * back;
-        long inside = ~((at - row[START]) >> 63);
-        return row[(int) (at & inside)] & inside;
-    }
-
-    /**
-     * Adds a pair to a row of ascending expiries. Expired pairs are dropped only when the array is full, because how many
-     * there are each time cannot be predicted.
-     */
-    void addExpiry(int key, long nowNanos, long expiryNanos, long second) {
-        long[] row = rows[key];
-        if (row[END] == row.length) {
-            if (size(key) > 0) {
-                removeFirst(key, countFirstUpTo(key, nowNanos));
-            }
-            row = makeRoom(key);
-        }
-        int end = (int) row[END];
-        row[end] = expiryNanos;
-        row[end + 1] = second;
-        row[END] = end + 2L;
-        row[MOST_HELD] += (nowNanos - firstFromEnd(key, row[MOST_HELD] + 1)) >>> 63;
-    }
-
     /** Reads some keys' rows, heads first, which brings them into the cache side by side and not one after another. */
     long fetch(int[] keys, int from, int to) {
         long sum = 0;
@@ -129,19 +102,11 @@ final class Rows {
         rows[key] = UNUSED;
     }
 
-    /** Removes the pairs whose first value is at most this, where those ascend, and returns the sum of their second. */
-    long removeUpTo(int key, long value) {
-        long[] row = rows[key];
-        long sum = 0;
-        while (row[START] < row[END] && row[(int) row[START]] <= value) {
-            sum += row[(int) row[START] + 1];
-            row[START] += 2;
+    /** Notes that the key once had this many pairs elsewhere. */
+    void hasHeld(int key, long pairs) {
+        if (pairs > rows[key][MOST_HELD]) {
+            (rows[key] == UNUSED ? makeRoom(key) : rows[key])[MOST_HELD] = pairs;
         }
-        return sum;
-    }
-
-    void removeLast(int key) {
-        rows[key][END] -= 2;
     }
 
     long mostHeld(int key) {

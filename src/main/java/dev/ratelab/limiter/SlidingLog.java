@@ -4,6 +4,8 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.Exact;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
+import dev.ratelab.model.Requests;
+import org.jspecify.annotations.Nullable;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -40,17 +42,88 @@ public record SlidingLog() implements Windowed {
     }
 
     static class Log extends ExpiringCounts {
+        /** More would make the move to rows a pause in the window. */
+        private static final int MOST_SHARED = 1 << 20;
+
         private final boolean countRejected;
+
+        /** Holds the entries for as long as there have only been batches. */
+        private @Nullable SharedLog shared;
+
+        private boolean inRows;
 
         Log(Settings settings, Context context) {
             super(settings, context);
             countRejected = settings.get(COUNT_REJECTED);
         }
 
+        /** What a request of this cost counts for. */
+        long weight(long cost) {
+            return cost;
+        }
+
+        long expiryNanos(long nowNanos) {
+            return nowNanos + windowNanos;
+        }
+
         @Override
-        public long charge(int key, long nowNanos, long cost) {
-            count(key, nowNanos, cost, nowNanos + windowNanos, false);
+        public final boolean fits(int key, long nowNanos, long cost) {
+            return super.fits(key, nowNanos, weight(cost));
+        }
+
+        @Override
+        public final long charge(int key, long nowNanos, long cost) {
+            count(key, nowNanos, weight(cost), expiryNanos(nowNanos), false);
             return 0;
+        }
+
+        @Override
+        public final void decideAll(Requests block, int fromRow, int toRow, int keyMask, long[] verdicts) {
+            if (inRows || (shared != null && shared.size() > MOST_SHARED)) {
+                super.decideAll(block, fromRow, toRow, keyMask, verdicts);
+                return;
+            }
+            SharedLog log = shared == null ? new SharedLog(keys()) : shared;
+            shared = log;
+            for (int row = fromRow; row < toRow; row++) {
+                int key = block.client[row] & keyMask;
+                long weight = weight(block.cost[row]);
+                verdicts[row] = (limit - log.used(key, block.timeNanos[row]) - weight) >> 63;
+                if (countRejected || verdicts[row] == 0) {
+                    log.add(key, (int) weight, expiryNanos(block.timeNanos[row]));
+                }
+            }
+        }
+
+        @Override
+        final void fillRows() {
+            inRows = true;
+            SharedLog log = shared;
+            if (log != null) {
+                shared = null;
+                log.drainTo((key, cost, expiryNanos) -> count(key, 0, cost, expiryNanos, false));
+                for (int key = 0; key < keys(); key++) {
+                    rows.hasHeld(key, log.mostHeld(key));
+                }
+            }
+        }
+
+        @Override
+        final long mostHeld(int key) {
+            return shared == null ? super.mostHeld(key) : shared.mostHeld(key);
+        }
+
+        @Override
+        public final void copyFrom(Limiter other) {
+            super.copyFrom(other);
+            Log log = (Log) other;
+            inRows = log.inRows;
+            shared = log.shared == null ? null : log.shared.copy();
+        }
+
+        @Override
+        public final long heapBytes() {
+            return super.heapBytes() + (shared == null ? 0 : shared.heapBytes());
         }
 
         @Override
@@ -67,7 +140,7 @@ public record SlidingLog() implements Windowed {
 
         @Override
         long storedNumbers(int key) {
-            return rows.mostHeld(key);
+            return mostHeld(key);
         }
 
         @Override

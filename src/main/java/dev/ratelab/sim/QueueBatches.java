@@ -1,5 +1,6 @@
 package dev.ratelab.sim;
 
+import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Queueing;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Requests;
@@ -18,7 +19,7 @@ final class QueueBatches {
     private final Turns turns;
     private final Consumer<Batch> out;
     private final Batch settled = new Batch(new Requests(ROWS), new long[ROWS]);
-    private final int[] slots = new int[LoneRule.FETCHED_AHEAD];
+    private final int[] slots = new int[Limiter.FETCHED_AHEAD];
 
     QueueBatches(LoneRule rule, Turns turns, Consumer<Batch> out) {
         this.rule = rule;
@@ -30,9 +31,9 @@ final class QueueBatches {
     /** Offers rows up to the one at which a turn is due, and returns the first that it did not offer. */
     int offer(Requests block, int fromRow, int toRow, int firstId, long turnNanos) {
         long dueNanos = turnNanos;
-        int end = Math.min(toRow, fromRow + LoneRule.FETCHED_AHEAD);
-        if (block.timeNanos[end - 1] < dueNanos) {
-            rule.fetch(block.client, fromRow, end);
+        int end = Math.min(toRow, fromRow + Limiter.FETCHED_AHEAD);
+        if (rule.keyMask() != 0 && block.timeNanos[end - 1] < dueNanos) {
+            queue.fetch(block.client, fromRow, end);
         }
         int row = fromRow;
         for (; row < end && block.timeNanos[row] < dueNanos; row++) {

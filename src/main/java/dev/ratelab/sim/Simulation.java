@@ -127,7 +127,7 @@ public final class Simulation {
             for (int at = row, id = nextId; at < batch.toRow; at++, id++) {
                 batch.ids[at] = id;
             }
-            rule.decideAll(block, row, batch.toRow, batch.verdicts);
+            rule.limiter().decideAll(block, row, batch.toRow, rule.keyMask(), batch.verdicts);
             engine.record(batch);
             passRows(batch.toRow);
         }
