@@ -69,10 +69,10 @@ public abstract class Queueing extends Limiter {
         return waiters;
     }
 
-    /** A hint that it is these keys' turn. */
-    public final void fetchTurns(int[] keys, int count) {
+    /** A hint that it is these keys' turn, and that about this many will leave each queue. */
+    public final void fetchTurns(int[] keys, int count, int depth) {
         fetch(keys, 0, count);
-        fetched += waiters.fetch(keys, count, newestFirst);
+        fetched += waiters.fetch(keys, count, newestFirst, depth);
     }
 
     @Override

@@ -135,11 +135,17 @@ public record Resilience4j() implements Product {
 
         @Override
         public long decide(int key, long nowNanos, long cost) {
-            // Moving to the present cycle first spares the steps their divisions.
             if (nowNanos >= cells[2 * key]) {
                 charge(key, nowNanos, 0);
             }
-            return decideInSteps(key, nowNanos, cost);
+            // Without a branch on the verdict, which cannot be predicted.
+            long lacking = cells[2 * key + 1] + cost - limit;
+            long waits = -lacking >> 63;
+            long laterNanos = Exact.mulDiv(((lacking - 1) & waits) / limit, periodNanos, 1);
+            long waitNanos = Exact.plus(cells[2 * key] - nowNanos, laterNanos) & waits;
+            long refused = (timeoutNanos - waitNanos) >> 63;
+            cells[2 * key + 1] += cost & ~refused;
+            return waitNanos | refused;
         }
 
         @Override

@@ -29,6 +29,7 @@ public final class Waiters {
 
     private static final int PLACE_WIDTH = 10;
 
+    private final int[] fetching = new int[Limiter.FETCHED_AHEAD];
     private int[] ends = {};
     private int[] places = {};
     private int used;
@@ -117,12 +118,18 @@ public final class Waiters {
         places[at + 1] = (int) value;
     }
 
-    /** Reads one end of some queues, which brings them into the cache side by side and not one after another. */
-    long fetch(int[] keys, int count, boolean newest) {
-        long sum = 0;
+    /** Reads this many from one end of some queues, which brings them into the cache side by side and not in a chain. */
+    long fetch(int[] keys, int count, boolean newest, int depth) {
         for (int i = 0; i < count; i++) {
-            int place = end(keys[i], newest);
-            sum += places[place] + places[place + PLACE_WIDTH - 1];
+            fetching[i] = end(keys[i], newest);
+        }
+        long sum = 0;
+        for (int step = 0; step < depth; step++) {
+            for (int i = 0; i < count; i++) {
+                sum += places[fetching[i] + PLACE_WIDTH - 1];
+                // Past the end of a queue the link is stale, but still leads to a place.
+                fetching[i] = places[fetching[i] + (newest ? OLDER : NEWER)];
+            }
         }
         return sum;
     }

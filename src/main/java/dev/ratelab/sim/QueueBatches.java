@@ -13,6 +13,7 @@ import java.util.function.Consumer;
  */
 final class QueueBatches {
     private static final int ROWS = 256;
+    private static final int MOST_FETCHED = 16;
 
     private final LoneRule rule;
     private final Queueing queue;
@@ -20,6 +21,9 @@ final class QueueBatches {
     private final Consumer<Batch> out;
     private final Batch settled = new Batch(new Requests(ROWS), new long[ROWS]);
     private final int[] slots = new int[Limiter.FETCHED_AHEAD];
+
+    /** How many left each queue at the last turn, as a guess at the next. */
+    private int servedEach;
 
     QueueBatches(LoneRule rule, Turns turns, Consumer<Batch> out) {
         this.rule = rule;
@@ -69,22 +73,27 @@ final class QueueBatches {
             for (; count < slots.length && slot != Turns.NONE; slot = turns.after(slot)) {
                 slots[count++] = slot;
             }
-            queue.fetchTurns(slots, count);
+            queue.fetchTurns(slots, count, servedEach);
+            long served = 0;
             for (int i = 0; i < count; i++) {
-                serve(slots[i], nowNanos);
+                served += serve(slots[i], nowNanos);
             }
+            servedEach = (int) Math.min(MOST_FETCHED, (served + count - 1) / count);
         }
     }
 
-    private void serve(int key, long nowNanos) {
+    private int serve(int key, long nowNanos) {
+        int served = 0;
         for (int ticket = queue.admitNext(key, nowNanos);
                 ticket != Queueing.NOBODY;
                 ticket = queue.admitNext(key, nowNanos)) {
             settleWaiter(ticket, nowNanos, 0);
+            served++;
         }
         if (queue.waiting(key) > 0) {
             turns.add(queue.nextTurnNanos(key, nowNanos), key);
         }
+        return served;
     }
 
     private void settle(Requests block, int row, int id, long verdict) {
