@@ -31,11 +31,6 @@ public record Focus(Wish wish, int rule, Optional<Flight> probe) {
         }
     }
 
-    /** This client's key under this rule. */
-    public static Focus find(Setup setup, int client, int rule, Progress progress) {
-        return of(setup, new Wish(OptionalInt.of(client), OptionalInt.of(rule), client), progress);
-    }
-
     public static Focus of(Setup setup, Wish wish, Progress progress) {
         List<Scope> scopes = setup.bound().scopes();
         if (scopes.isEmpty() || setup.traffic().clients() == 0) {

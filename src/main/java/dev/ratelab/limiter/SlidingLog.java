@@ -3,11 +3,11 @@ package dev.ratelab.limiter;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Exact;
 import dev.ratelab.model.Param;
-import dev.ratelab.model.Settings;
 import dev.ratelab.model.Requests;
-import org.jspecify.annotations.Nullable;
+import dev.ratelab.model.Settings;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Remembers when each request came, and counts those in (now − window, now]. It is the only limiter that keeps "N per

@@ -11,5 +11,4 @@ public record LoneRule(Limiter limiter, int keyMask) {
     public int key(int client) {
         return client & keyMask;
     }
-
 }

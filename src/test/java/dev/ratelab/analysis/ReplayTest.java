@@ -132,7 +132,7 @@ class ReplayTest {
 
     @Test
     void theCursorShowsTheSameStateScrubbedEitherWay() {
-        Focus focus = Focus.find(setup, 0, 0, Progress.NONE);
+        Focus focus = Lab.focus(setup, 0);
         Cursor cursor = new Cursor(recording.checkpoints());
         for (long millis : new long[] {90_000, 90_001, 3_000, 61_500, 0, 44_000, 99_999}) {
             long nanos = millis * Durations.MILLISECOND;
@@ -169,7 +169,7 @@ class ReplayTest {
     @Test
     void aTraceCountsEachBinAndMarksEachAttempt() {
         Viewport view = new Viewport(70 * Durations.SECOND, 71 * Durations.SECOND, 300);
-        Focus focus = Focus.find(setup, 0, 0, Progress.NONE);
+        Focus focus = Lab.focus(setup, 0);
         Trace trace = Trace.of(recording, focus, new BitSet(), view, Progress.NONE);
         for (Trace.Bin bin : trace.bins()) {
             List<Decision> inBin = between(bin.fromNanos(), bin.fromNanos() + trace.binNanos());

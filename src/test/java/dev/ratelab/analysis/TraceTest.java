@@ -25,7 +25,7 @@ class TraceTest {
         return Lane.of(
                 recording,
                 Approximation.ifEstimated(recording, Progress.NONE),
-                Focus.find(setup, 1, 0, Progress.NONE),
+                Lab.focus(setup, 1),
                 new Viewport(30 * Durations.SECOND, 31 * Durations.SECOND, 300),
                 Progress.NONE);
     }

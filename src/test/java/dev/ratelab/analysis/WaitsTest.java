@@ -125,9 +125,11 @@ class WaitsTest {
             }
         }));
         long nowNanos = 0;
-        for (int i = 0; i < 30_000; i++) {
+        for (int i = 0; i < 200_000; i++) {
             nowNanos += random.nextLong(gapNanos + 1);
-            Service service = new Service(nowNanos + random.nextInt(2) * random.nextLong(9000 * gapNanos), i % 1000);
+            // One very long wait, halfway, widens the pages.
+            long waitNanos = i == 100_000 ? 1L << 60 : random.nextInt(2) * random.nextLong(9000 * gapNanos);
+            Service service = new Service(nowNanos + waitNanos, i % 1000);
             sent.add(service);
             order.add(service.nanos(), service.client(), 1, nowNanos);
         }

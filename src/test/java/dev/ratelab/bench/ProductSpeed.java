@@ -62,13 +62,13 @@ final class ProductSpeed implements Benchmark {
     @Override
     public void run(Bench bench) throws Exception {
         for (Map.Entry<String, String> limiter : LIMITERS) {
-            double bucket = nanosEach(bench, BUCKET, 10_000, 125_000);
-            bench.report(
-                    limiter.getKey(),
-                    nanosEach(bench, limiter.getValue(), 10_000, 125_000),
-                    "token-bucket",
-                    bucket,
-                    "ns");
+            double[] bucket = new double[Bench.ROUNDS];
+            double[] own = new double[Bench.ROUNDS];
+            for (int round = 0; round < Bench.ROUNDS; round++) {
+                bucket[round] = nanosEach(bench, BUCKET, 10_000, 125_000);
+                own[round] = nanosEach(bench, limiter.getValue(), 10_000, 125_000);
+            }
+            bench.report(limiter.getKey(), Bench.median(own), "token-bucket", Bench.median(bucket), "ns");
         }
         // A timer for every key would fire 2.5 million times for each of these requests.
         bench.report(

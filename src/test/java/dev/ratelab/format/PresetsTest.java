@@ -3,7 +3,6 @@ package dev.ratelab.format;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.ratelab.analysis.Focus;
 import dev.ratelab.analysis.Recording;
 import dev.ratelab.analysis.Results;
 import dev.ratelab.analysis.Summary;
@@ -243,7 +242,7 @@ class PresetsTest {
             Setup setup = Setup.of(results.scenario(), results.traffic(), lane.policy());
             Trace trace = Trace.of(
                     Recording.of(setup, Durations.SECOND, 0, Progress.NONE),
-                    Focus.find(setup, 0, 0, Progress.NONE),
+                    Lab.focus(setup, 0),
                     new BitSet(),
                     new Viewport(30 * Durations.SECOND, 40 * Durations.SECOND, 100),
                     Progress.NONE);

@@ -9,6 +9,7 @@ import dev.ratelab.model.InputException;
 import dev.ratelab.model.Limits;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Rate;
+import dev.ratelab.model.Requests;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
@@ -155,6 +156,33 @@ abstract class LimiterContract {
             for (Request request : trial.requests().subList(REQUESTS / 2, REQUESTS)) {
                 assertThat(offer(copy, request)).isEqualTo(offer(original, request));
                 assertThat(state(copy, request)).isEqualTo(state(original, request));
+            }
+        });
+    }
+
+    @Test
+    void aBatchLeavesTheStateThatSingleDecisionsDo() {
+        forEachTrial(false, trial -> {
+            Limiter single = trial.limiter();
+            Requests block = new Requests(REQUESTS);
+            long[] expected = new long[REQUESTS];
+            for (Request request : trial.requests()) {
+                int cost = Math.toIntExact(request.cost());
+                expected[block.size] = single.decide(request.key(), request.nanos(), cost);
+                block.add(request.nanos(), request.key(), 0, 0, cost, 0);
+            }
+            long[] verdicts = new long[REQUESTS];
+            Limiter first = trial.limiter();
+            first.decideAll(block, 0, REQUESTS / 2, -1, verdicts);
+            Limiter batched = trial.limiter();
+            batched.copyFrom(first);
+            batched.decideAll(block, REQUESTS / 2, REQUESTS, -1, verdicts);
+
+            assertThat(verdicts).isEqualTo(expected);
+            for (int key = 0; key < KEYS; key++) {
+                Request next = new Request(key, block.timeNanos[REQUESTS - 1], 1, false);
+                assertThat(batched.stateBytes(key)).isEqualTo(single.stateBytes(key));
+                assertThat(state(batched, next)).isEqualTo(state(single, next));
             }
         });
     }

@@ -12,6 +12,8 @@ import dev.ratelab.sim.Scenario;
 import dev.ratelab.sim.Setup;
 import dev.ratelab.sim.Simulation;
 import dev.ratelab.traffic.Traffic;
+import dev.ratelab.analysis.Focus;
+import java.util.OptionalInt;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -78,6 +80,11 @@ public final class Lab {
 
     public static Results run(Scenario scenario) {
         return Results.of(scenario, traffic(scenario), Progress.NONE);
+    }
+
+    /** This client's key under the first rule. */
+    public static Focus focus(Setup setup, int client) {
+        return Focus.of(setup, new Focus.Wish(OptionalInt.of(client), OptionalInt.of(0), client), Progress.NONE);
     }
 
     public static Summary summary(Scenario scenario) {
