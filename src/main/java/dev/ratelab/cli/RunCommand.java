@@ -1,9 +1,7 @@
 package dev.ratelab.cli;
 
 import dev.ratelab.analysis.Results;
-import dev.ratelab.chart.Charts;
 import dev.ratelab.chart.LanesFigure;
-import dev.ratelab.chart.Palette;
 import dev.ratelab.format.DecisionsCsv;
 import dev.ratelab.format.Disk;
 import dev.ratelab.format.ResultsJson;
@@ -49,14 +47,8 @@ final class RunCommand implements Callable<Integer> {
     @Option(names = "--decisions", paramLabel = "OUT.csv", description = "Writes a row for every attempt and policy.")
     private @Nullable Path decisions;
 
-    @Option(
-            names = "--chart",
-            paramLabel = "OUT.png",
-            description = "Draws the lanes, as PNG or SVG by the name's ending.")
-    private @Nullable Path chart;
-
-    @Option(names = "--dark", description = "Draws the chart in the dark theme.")
-    private boolean dark;
+    @Mixin
+    private ChartOptions chart;
 
     @Option(
             names = "--report",
@@ -73,13 +65,11 @@ final class RunCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Scenario scenario = input.scenario();
-        input.checkOutputs(scenario, decisions, chart, report, saved);
-        if (chart != null) {
-            Charts.checkName(chart);
-        }
+        input.checkOutputs(scenario, decisions, chart.file(), report, saved);
+        chart.checkName();
         Results results = input.withTraffic(
                 scenario,
-                traffic -> chart == null && report == null
+                traffic -> chart.file() == null && report == null
                         ? Results.of(
                                 scenario,
                                 traffic,
@@ -120,9 +110,7 @@ final class RunCommand implements Callable<Integer> {
                 terminal.progress(passes * traffic.expected() * scenario.lanes().size());
         LanesFigure lanes = LanesFigure.run(scenario, traffic, progress);
         Results results = new Results(scenario, traffic, lanes.summaries());
-        if (chart != null) {
-            Disk.save(chart, Charts.encode(chart, lanes.titled(scenario.name()), dark ? Palette.DARK : Palette.LIGHT));
-        }
+        chart.save(() -> lanes.titled(scenario.name()));
         if (report != null) {
             Disk.save(report, HtmlReport.write(results, input.logs(), lanes::inReport, progress));
         }

@@ -34,7 +34,6 @@ public final class ChartPane extends Region {
 
     public ChartPane(Look look) {
         // The opening figure has the first text of all.
-        FallbackFonts.add();
         this.look = look;
         canvas = new ChartCanvas(Charts.of((graphics, area) -> {
             if (!resizing) {

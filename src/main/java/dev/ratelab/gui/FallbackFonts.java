@@ -13,16 +13,14 @@ import javafx.scene.text.Font;
  */
 final class FallbackFonts {
     private static final List<String> FAMILIES = List.of("Noto Sans CJK ", "Source Han Sans ");
-    private static boolean added;
 
     private FallbackFonts() {}
 
     /** Must come before the first text is measured, because a font keeps the list that it first sees. */
     static void add() {
-        if (added || !PrismFontFactory.isLinux) {
+        if (!PrismFontFactory.isLinux) {
             return;
         }
-        added = true;
         List<String> installed = Font.getFontNames();
         for (String family : FAMILIES) {
             String regular = family + region();

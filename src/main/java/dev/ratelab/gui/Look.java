@@ -74,6 +74,7 @@ public final class Look {
     static void loadFonts() {
         if (!fontsLoaded) {
             fontsLoaded = true;
+            FallbackFonts.add();
             Typeface.RESOURCES.forEach(resource -> Font.loadFont(
                     Objects.requireNonNull(Look.class.getResource(resource)).toExternalForm(), FONT_PIXELS));
         }

@@ -88,7 +88,6 @@ public final class MainView {
     @SuppressWarnings("NullAway.Init") // FXML sets the fields.
     public MainView(Session session, Stage stage) {
         this.session = session;
-        FallbackFonts.add();
         session.look().install();
         files = new FileActions(session);
         Course course = new Course(session, files);

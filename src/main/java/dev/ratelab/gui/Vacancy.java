@@ -33,7 +33,7 @@ final class Vacancy extends VBox {
         boolean silent = needs.contains(View.Need.REQUESTS)
                 && run.filter(now -> !now.recordings().isEmpty() && now.work() == 0)
                         .isPresent();
-        if (problem.isPresent() && (hidden || silent || (run.isEmpty() && !needs.isEmpty()))) {
+        if (problem.isPresent() && !needs.isEmpty()) {
             say("The scenario has not run", Ui.sentence(problem.get().describe()) + ".");
         } else if (hidden) {
             say("Every policy is hidden", "Show one from its card's menu.");

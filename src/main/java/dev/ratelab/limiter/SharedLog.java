@@ -15,7 +15,7 @@ final class SharedLog {
 
     /** Takes one entry. */
     interface Sink {
-        void take(int key, long cost, long expiryNanos);
+        void take(int key, int cost, long expiryNanos);
     }
 
     SharedLog(int keys) {

@@ -126,6 +126,9 @@ class AppearanceTest {
             assertThat(desk.click("Compare").texts(".vacancy")).anyMatch(text -> text.contains("never ends"));
             assertThat(desk.type("Endless", "duration", "10s").texts(".vacancy"))
                     .isEmpty();
+            assertThat(desk.act(desk.session.document()::undo).texts(".vacancy"))
+                    .as("in place of the last good run's figures")
+                    .anyMatch(text -> text.contains("never ends"));
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.ratelab.testing;
 
+import dev.ratelab.analysis.Focus;
 import dev.ratelab.analysis.Results;
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.format.ScenarioFile;
@@ -12,12 +13,11 @@ import dev.ratelab.sim.Scenario;
 import dev.ratelab.sim.Setup;
 import dev.ratelab.sim.Simulation;
 import dev.ratelab.traffic.Traffic;
-import dev.ratelab.analysis.Focus;
-import java.util.OptionalInt;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 

@@ -58,7 +58,7 @@ final class Adviser {
             unseenText = SEEDS + " other seeds";
             unseen = seeds(study, traffic, 1);
             further = () -> seeds(study, traffic, 1 + SEEDS);
-            furtherText = SEEDS + " further seeds";
+            furtherText = SEEDS + " further seeds, which it was not chosen to fit";
         }
     }
 

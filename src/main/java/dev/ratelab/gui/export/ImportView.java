@@ -76,7 +76,7 @@ public final class ImportView {
     private void load(Path chosen) {
         try {
             take(Configs.text(chosen), Optional.of(chosen));
-            session.document().drawOn(chosen);
+            Configs.inputsOf(chosen).forEach(session.document()::drawOn);
         } catch (InputException problem) {
             worker.stop();
             show(Optional.empty(), Report.of(problem));
