@@ -1,6 +1,5 @@
 package dev.ratelab.analysis;
 
-import dev.ratelab.model.Exact;
 import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.util.Arrays;
 
@@ -14,6 +13,9 @@ final class ServiceOrder {
 
     /** With fewer waiting, pages are widened sooner than sorted. */
     private static final int LEAST_WAITING = 256 * PAGES;
+
+    /** Where all are served at one instant, each page in turn grows to hold them all, and must not stay so large. */
+    private static final int MOST_SHARES_KEPT = 16;
 
     private static final int MOST_DIGIT_BITS = 12;
 
@@ -62,14 +64,14 @@ final class ServiceOrder {
     }
 
     private void makeRoom(long servedNanos, long nowNanos) {
-        if (waiting == 0) {
-            firstPage = nowNanos >> pageBits;
-        } else if (waiting >= LEAST_WAITING) {
+        if (waiting == 0 || waiting >= LEAST_WAITING) {
             passOn((nowNanos >> pageBits << pageBits) - 1);
+            firstPage = nowNanos >> pageBits;
         }
         if (waiting > mostWaiting / 4 * 3) {
             // The present page may be so wide that most of what it holds is long served.
             passOn(nowNanos);
+            firstPage = nowNanos >> pageBits;
             mostWaiting = Math.max(mostWaiting, Math.multiplyExact(2, waiting));
         }
         while ((servedNanos >> pageBits) - firstPage >= PAGES) {
@@ -105,8 +107,10 @@ final class ServiceOrder {
             used[page] -= at;
             waiting -= at / 2;
             System.arraycopy(sorted, at, sorted, 0, used[page]);
+            if (used[page] == 0 && sorted.length > mostWaiting / PAGES * MOST_SHARES_KEPT) {
+                pages[page] = LongArrays.EMPTY_ARRAY;
+            }
         }
-        firstPage = Math.max(firstPage, Exact.plus(nowNanos, 1) >> pageBits);
     }
 
     /** A radix sort on the bits in which a page's times differ. fastutil's are not stable, and take all 64. */

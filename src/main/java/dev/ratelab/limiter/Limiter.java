@@ -10,7 +10,7 @@ import java.util.Arrays;
  * after the scenario's start, and keys are dense integers.
  *
  * <p>Each request ends in {@link #charge} or {@link #refuse}, at times that never go back. Every other method only
- * looks, at that time or any later one.
+ * looks, at that time or any later one, but may rearrange the state, so no two threads may look at once.
  */
 public abstract class Limiter {
     /** A wait that depends on when other requests finish. */

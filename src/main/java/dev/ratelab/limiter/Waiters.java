@@ -72,7 +72,10 @@ public final class Waiters {
     }
 
     private int newPlace() {
-        used = Math.addExact(used, PLACE_WIDTH);
+        if (used > Integer.MAX_VALUE - 2 * PLACE_WIDTH) {
+            throw new OutOfMemoryError("more requests wait than an array holds");
+        }
+        used += PLACE_WIDTH;
         places = IntArrays.grow(places, used);
         return used - PLACE_WIDTH;
     }

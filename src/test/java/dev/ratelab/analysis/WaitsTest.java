@@ -112,6 +112,18 @@ class WaitsTest {
         assertThatThrownBy(() -> Lab.summary(scenario)).hasMessageContaining("far past the limit of 10 years");
     }
 
+    @Test
+    void aBurstInThePresentPagesLastNanosecondKeepsItsPlace() {
+        Scenario scenario = Lab.scenario(
+                "'peakSpan': '1s'",
+                "{'name': 'one', 'pattern': {'type': 'bursts', 'at': '1s', 'size': 2}},"
+                        + "{'name': 'all', 'clients': 100000, 'pattern': {'type': 'bursts', 'at': ['1073741823ns', '2.1s'], 'size': 100000}}",
+                Lab.policy("{'type': 'leaky-bucket', 'capacity': 2, 'rate': '1/s'}"));
+
+        // The bursts are over a second apart, and one of the first client's two falls in with each.
+        assertThat(Lab.summary(scenario).peakOfAll()).isEqualTo(100_001);
+    }
+
     @ParameterizedTest
     @ValueSource(longs = {1, 1000, 1L << 22, 1L << 43})
     void sortedServicesComeInOrderOfTimeAndThenOfArrival(long gapNanos) {

@@ -78,6 +78,17 @@ class LimitsTest {
     }
 
     @Test
+    void aBacklogThatIsServedAtOnceEverySecondTakesOnlyItsOwnRoom() throws Exception {
+        String json = Lab.json(
+                "'duration': '130s', 'peakSpan': '1ms'",
+                steady("100000/s", ""),
+                Lab.policy(
+                        "{'type': 'resilience4j', 'limitForPeriod': 90000, 'limitRefreshPeriod': '1s', 'timeoutDuration': '1s'}"));
+        Path file = Files.writeString(folder.resolve("backlog.json"), json);
+        assertThat(Shell.inNewProcess(List.of(SMALL), "run", file).out()).contains("13,000,000");
+    }
+
+    @Test
     void usersWhoStopInTimeAreNotRefusedForTheirPace() {
         String users =
                 "{'pattern': {'type': 'threads', 'threads': 2, 'loops': 5100000, 'rampUp': '0s', 'think': '1ms'}}";

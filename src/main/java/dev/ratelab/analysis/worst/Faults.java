@@ -5,6 +5,7 @@ import dev.ratelab.limiter.FixedWindow;
 import dev.ratelab.limiter.StoreFaults;
 import dev.ratelab.limiter.TokenBucket;
 import dev.ratelab.model.Limits;
+import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
 import dev.ratelab.policy.Cluster;
 import dev.ratelab.policy.Policy;
@@ -15,8 +16,16 @@ import java.util.Optional;
 
 /** How a sender uses the faults of a shared store, or gets round them. The search itself meets a sound store. */
 record Faults(Settings settings, int nodes) {
-    /** A way to get any number through from this time on. */
-    record Loophole(long fromNanos, String why) {}
+    private static final int FEW_REQUESTS = 1000;
+    private static final int MOST_REQUESTS = 1_000_000;
+    private static final int TOKENS_SHOWN = 100;
+
+    /** A way to get any number through from this time on, and how many requests show it. */
+    record Loophole(long fromNanos, String why, int requests) {
+        Loophole(long fromNanos, String why) {
+            this(fromNanos, why, FEW_REQUESTS);
+        }
+    }
 
     static Faults of(Policy policy) {
         Settings cluster = policy.settings().group(Policy.CLUSTER);
@@ -53,11 +62,27 @@ record Faults(Settings settings, int nodes) {
                     upNanos(), "requests that come together all read the same count, so any number of them pass"));
         }
         return skewed(rules, TokenBucket.class)
-                ? Optional.of(
-                        new Loophole(
-                                upNanos(),
-                                "each step from a slow clock to a fast one earns tokens, so enough requests get any number through"))
+                ? Optional.of(new Loophole(
+                        upNanos(),
+                        "each step from a slow clock to a fast one earns tokens, so enough requests get any number through",
+                        requestsToEarn(rules)))
                 : Optional.empty();
+    }
+
+    /** One round of the nodes earns the tokens of one skew. */
+    private int requestsToEarn(List<Rule> buckets) {
+        double leastPerNano = buckets.stream()
+                .flatMap(rule -> rule.stated().stream())
+                .mapToDouble(Rate::perNano)
+                .min()
+                .orElseThrow();
+        double rounds = TOKENS_SHOWN / (settings.get(StoreFaults.SKEW) * leastPerNano);
+        return (int) Math.max(FEW_REQUESTS, Math.min(MOST_REQUESTS, rounds * nodes));
+    }
+
+    /** How many times {@link #adapt} may repeat a request. */
+    int mostCopies() {
+        return settings.get(StoreFaults.SKEW) > 0 ? nodes : 1;
     }
 
     private boolean skewed(List<Rule> rules, Class<? extends Algorithm> type) {

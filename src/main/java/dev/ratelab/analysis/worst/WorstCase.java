@@ -28,8 +28,6 @@ public final class WorstCase {
     /** The longest span, which leaves time to prepare for it. */
     public static final long LONGEST_SPAN_NANOS = 5 * 365 * Durations.DAY;
 
-    private static final int DEMONSTRATION = 1000;
-
     private final Policy policy;
     private final Faults faults;
     private final List<Search> searches;
@@ -50,7 +48,8 @@ public final class WorstCase {
         faults = Faults.of(policy);
         Map<List<List<Rule>>, Search> distinct = new LinkedHashMap<>();
         for (Sender sender : Senders.against(policy, seed)) {
-            Search search = new Search(faults.asKept(policy), sender, maxCost, mostUnits / nodes(), progress);
+            Search search = new Search(
+                    faults.asKept(policy), sender, maxCost, mostUnits / nodes() / faults.mostCopies(), progress);
             distinct.putIfAbsent(List.of(search.met, search.binding), search);
         }
         searches = List.copyOf(distinct.values());
@@ -109,7 +108,7 @@ public final class WorstCase {
         if (unlimited.isPresent()) {
             Witness witness = new Witness(unlimited.get().sender());
             long nanos = Math.min(unlimited.get().loophole().fromNanos(), Limits.SIMULATED_NANOS - 1);
-            IntStream.range(0, DEMONSTRATION).forEach(unused -> witness.add(nanos, 1));
+            IntStream.range(0, unlimited.get().loophole().requests()).forEach(unused -> witness.add(nanos, 1));
             return new Finding(
                     spanNanos, witness.replay(policy, spanNanos, progress), Finding.Certainty.UNBOUNDED, witness);
         }

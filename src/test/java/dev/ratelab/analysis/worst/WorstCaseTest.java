@@ -322,6 +322,29 @@ class WorstCaseTest {
         assertThat(worst.notes(finding)).singleElement().asString().contains(why);
     }
 
+    @Test
+    void aSmallSkewStillHasAWitnessThatBeatsASoundStore() {
+        assertThat(withFaults("'skew':'10ms'", "'type':'token-bucket','capacity':10,'refill':'10/m'")
+                        .in(1)
+                        .admitted())
+                .isGreaterThan(50);
+    }
+
+    @Test
+    void aSkewedWindowOnManyNodesGivesThreeWindowsInOne() {
+        Policy policy = Lab.scenario(
+                        "",
+                        "",
+                        "{'cluster': {'nodes': 500, 'store': 'shared', 'faults': {'skew': '1s'}}, 'rules': [{'limiter': %s}]}"
+                                .formatted(Lab.window("fixed-window", 10_000, "1m")))
+                .policies()
+                .get(0);
+        assertThat(new WorstCase(policy, 1, 1, Progress.NONE)
+                        .in(Durations.MINUTE)
+                        .admitted())
+                .isEqualTo(30_000);
+    }
+
     /**
      * Guava reads whole microseconds, so four requests a second apart fit in just under 3 s. At 8 a second, it has 8
      * saved and 16 more within 2 s, and then takes a last request on credit.
