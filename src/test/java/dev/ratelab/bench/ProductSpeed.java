@@ -32,6 +32,13 @@ final class ProductSpeed implements Benchmark {
             Map.entry("redis-counter", Lab.window("redis-counter", 10, "1s")),
             Map.entry("redis-log", Lab.window("redis-log", 10, "1s")),
             Map.entry("redis-token-bucket", "{'type': 'redis-token-bucket', 'capacity': 10, 'refillPerSecond': 10}"),
+            Map.entry(
+                    "few wait: aspnet-fixed-window",
+                    "{'type': 'aspnet-fixed-window', 'permitLimit': 16, 'window': '1s', 'queueLimit': 5}"),
+            Map.entry(
+                    "few wait: aspnet-sliding-window",
+                    "{'type': 'aspnet-sliding-window', 'permitLimit': 16, 'window': '1s', 'segmentsPerWindow': 5, 'queueLimit': 5}"),
+            Map.entry("few wait: aspnet-token-bucket", QUEUED.replace("10", "16")),
             Map.entry("waiting: nginx", "{'type': 'nginx', 'rate': '10r/s', 'burst': 9}"),
             Map.entry(
                     "waiting: resilience4j",
