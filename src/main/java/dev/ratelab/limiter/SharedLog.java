@@ -67,6 +67,6 @@ final class SharedLog {
     }
 
     long heapBytes() {
-        return (counts.length + 2L * entries.size()) * Long.BYTES;
+        return (counts.length + 2L * Integer.highestOneBit(entries.size())) * Long.BYTES;
     }
 }

@@ -42,8 +42,12 @@ public record SlidingLog() implements Windowed {
     }
 
     static class Log extends ExpiringCounts {
-        /** More would make the move to rows a pause in the window. */
-        private static final int MOST_SHARED = 1 << 20;
+        /** One array that doubles needs much spare room, so the runs on all cores may take a sixteenth of the heap this way. */
+        private static final long MOST_SHARED =
+                Long.highestOneBit(Runtime.getRuntime().maxMemory()
+                        / 16
+                        / 16
+                        / Runtime.getRuntime().availableProcessors());
 
         private final boolean countRejected;
 
@@ -79,7 +83,7 @@ public record SlidingLog() implements Windowed {
 
         @Override
         public final void decideAll(Requests block, int fromRow, int toRow, int keyMask, long[] verdicts) {
-            if (inRows || (shared != null && shared.size() > MOST_SHARED)) {
+            if (inRows || (shared != null && shared.size() + toRow - fromRow > MOST_SHARED)) {
                 super.decideAll(block, fromRow, toRow, keyMask, verdicts);
                 return;
             }
