@@ -19,10 +19,9 @@ final class WindowSpeed implements Benchmark {
 
     @Override
     public void run(Bench bench) throws Exception {
-        // The 60 Hz cap is lifted for both sides, so that the ratio is not the cap's.
-        double stock = Double.parseDouble(probe(bench, 240, "stock"));
+        double stock = framesPerSecond(bench, "stock");
         for (long requests : List.of(1000L, 10_000_000L)) {
-            double lanes = Double.parseDouble(probe(bench, 240, "lanes", requests));
+            double lanes = framesPerSecond(bench, "lanes", requests);
             bench.note(
                     "six lanes, " + Words.count(requests, "request"),
                     "%6.1f frames/s  %5.2f×  six ChartViewers: %.1f frames/s",
@@ -33,6 +32,15 @@ final class WindowSpeed implements Benchmark {
         probe(bench, 60, "sliders")
                 .lines()
                 .forEach(line -> bench.note(line.split("\t", -1)[0], "%s", line.split("\t", -1)[1]));
+    }
+
+    /** With the 60 Hz cap lifted, so that the ratio is not the cap's. */
+    private static double framesPerSecond(Bench bench, Object... args) throws Exception {
+        double[] rates = new double[Bench.ROUNDS];
+        for (int round = 0; round < rates.length; round++) {
+            rates[round] = Double.parseDouble(probe(bench, 240, args));
+        }
+        return Bench.median(rates);
     }
 
     private static String probe(Bench bench, int pulsesPerSecond, Object... args) throws Exception {
