@@ -3,6 +3,7 @@ package dev.ratelab.analysis;
 import dev.ratelab.model.Agenda;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.LongRing;
+import dev.ratelab.model.Requests;
 import dev.ratelab.sim.Setup;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,7 @@ final class PeakMeter {
     private long mostRemembered = Long.MAX_VALUE;
     private boolean remembering = true;
     private long count;
+    private long staleAtCount;
     private long total;
     private long peak;
     private long peakOfAll;
@@ -81,12 +83,8 @@ final class PeakMeter {
 
     /** For requests that come in order of service. */
     void serve(long nanos, int client, int cost) {
-        if (listener != null || count % MOST_STALE == 0) {
-            expire(nanos);
-            if (remembering && echo != null && served.size() / 2 + MOST_STALE > mostRemembered && count > 0) {
-                remembering = false;
-                echo.skip(count);
-            }
+        if (listener != null || count >= staleAtCount) {
+            refresh(nanos);
         }
         count++;
         if (remembering) {
@@ -96,6 +94,30 @@ final class PeakMeter {
             expire(nanos);
             peak = Math.max(peak, trailing[client]);
             peakOfAll = Math.max(peakOfAll, total);
+        }
+    }
+
+    /** For a few thousand at most that are all served at one instant, so that nothing expires among them. */
+    void serveTogether(long nanos, Requests requests, int fromRow, int toRow) {
+        refresh(nanos);
+        count += toRow - fromRow;
+        long most = peak;
+        for (int row = fromRow; row < toRow; row++) {
+            most = Math.max(most, change(nanos, requests.client[row], requests.cost[row]));
+        }
+        peak = most;
+        peakOfAll = Math.max(peakOfAll, total);
+        for (int row = fromRow; remembering && row < toRow; row++) {
+            remember(nanos, requests.client[row], requests.cost[row]);
+        }
+    }
+
+    private void refresh(long nanos) {
+        expire(nanos);
+        staleAtCount = count + MOST_STALE;
+        if (remembering && echo != null && served.size() / 2 + MOST_STALE > mostRemembered && count > 0) {
+            remembering = false;
+            echo.skip(count);
         }
     }
 

@@ -105,17 +105,8 @@ public final class Tally implements Observer.Bulk {
     @Override
     public void decided(Batch batch) {
         Requests requests = batch.requests;
-        int served = listServed(batch);
         waits.addAll(batch.verdicts, batch.fromRow, batch.toRow);
-        meter.fetch(requests.client, batch.fromRow, batch.toRow);
-        for (int i = 0; i < served; i++) {
-            int row = servedRows[i];
-            services.add(
-                    requests.timeNanos[row] + batch.verdicts[row],
-                    requests.client[row],
-                    requests.cost[row],
-                    batch.decidedNanos[row]);
-        }
+        int served = measure(batch);
         int rejected = batch.toRow - batch.fromRow - served;
         matched[0] += served + rejected;
         refused[0] += rejected;
@@ -133,6 +124,27 @@ public final class Tally implements Observer.Bulk {
                 alert.add(batch.decidedNanos[row], batch.verdicts[row] < 0);
             }
         }
+    }
+
+    /** Shows the meter what a batch serves, and returns how many that is. */
+    private int measure(Batch batch) {
+        Requests requests = batch.requests;
+        meter.fetch(requests.client, batch.fromRow, batch.toRow);
+        if (batch.servedTogether) {
+            // Nothing is ahead of them in the calendar, since a queue's verdicts come with their service.
+            meter.serveTogether(batch.decidedNanos[batch.fromRow], requests, batch.fromRow, batch.toRow);
+            return batch.toRow - batch.fromRow;
+        }
+        int served = listServed(batch);
+        for (int i = 0; i < served; i++) {
+            int row = servedRows[i];
+            services.add(
+                    requests.timeNanos[row] + batch.verdicts[row],
+                    requests.client[row],
+                    requests.cost[row],
+                    batch.decidedNanos[row]);
+        }
+        return served;
     }
 
     /** Fills {@link #servedRows} without a branch, since verdicts cannot be predicted, and returns how many there are. */

@@ -7,7 +7,7 @@ import dev.ratelab.model.Settings;
  * A limiter under ASP.NET Core's heartbeat. No timer runs for it: the beats that a key missed are worked out when it is
  * next looked at, so an idle key costs nothing. Only a key with waiters needs waking, at {@link #nextTurnNanos}.
  */
-abstract class Heartbeat extends Queueing {
+public abstract class Heartbeat extends Queueing {
     static final long TICK = AspNet.TICK_NANOS;
     static final long BEAT = AspNet.HEARTBEAT_NANOS;
     private static final long IDLE_LIMIT_NANOS = 10 * Durations.SECOND;
@@ -20,7 +20,7 @@ abstract class Heartbeat extends Queueing {
                 settings.get(AspNet.ORDER) == AspNet.Order.NEWEST_FIRST);
     }
 
-    static long beatAtOrAfter(long nanos) {
+    public static long beatAtOrAfter(long nanos) {
         return (nanos + BEAT - 1) / BEAT * BEAT;
     }
 
@@ -34,24 +34,31 @@ abstract class Heartbeat extends Queueing {
         return 1;
     }
 
-    /** Brings the key up to now and takes a permit if one is free. Returns how many it took. */
-    abstract long tryTake(int key, long nowNanos);
+    /** Brings the key up to now and takes what is free of the permits wanted. Returns how many it took. */
+    abstract int tryTake(int key, long nowNanos, int wanted);
+
+    /** Takes what is free for each key's waiters, and writes how many that serves. */
+    public void takeTurns(int[] keys, int from, int to, long nowNanos, int[] served) {
+        for (int i = from; i < to; i++) {
+            served[i] = tryTake(keys[i], nowNanos, waiters().size(keys[i]));
+        }
+    }
 
     @Override
     final boolean tryCharge(int key, long nowNanos, long cost) {
-        return tryTake(key, nowNanos) == 1;
+        return tryTake(key, nowNanos, 1) == 1;
     }
 
     @Override
     public final long charge(int key, long nowNanos, long cost) {
-        tryTake(key, nowNanos);
+        tryTake(key, nowNanos, 1);
         return 0;
     }
 
     /** A key with waiters has no permit free, so nobody passes them. */
     @Override
     public final long decide(int key, long nowNanos, long cost) {
-        return tryTake(key, nowNanos) - 1;
+        return tryTake(key, nowNanos, 1) - 1L;
     }
 
     @Override

@@ -12,10 +12,15 @@ final class HeartbeatBucket extends Heartbeat {
     private static final int NEXT_BEAT = 0;
     private static final int TOKENS = 1;
     private static final int CREDITED = 2;
+    private static final int NOT_PLAIN = -1;
 
     private final long limit;
     private final double tokensPerTick;
+    private final double step;
     private final RepeatedSum refill;
+
+    /** From index n on, the next three add up to n steps. */
+    private final double[] steps;
 
     /** What {@link #look} found, held here so that it allocates nothing. */
     private double tokens;
@@ -27,7 +32,9 @@ final class HeartbeatBucket extends Heartbeat {
         limit = settings.get(AspNetTokenBucket.TOKEN_LIMIT);
         long periodTicks = settings.get(AspNetTokenBucket.PERIOD) / TICK;
         tokensPerTick = (double) settings.get(AspNetTokenBucket.TOKENS_PER_PERIOD) / periodTicks;
-        refill = new RepeatedSum(earned(BEAT));
+        step = earned(BEAT);
+        refill = new RepeatedSum(step);
+        steps = new double[] {0, 0, 0, step, step, step};
     }
 
     private double earned(long nanos) {
@@ -68,11 +75,54 @@ final class HeartbeatBucket extends Heartbeat {
     }
 
     @Override
-    long tryTake(int key, long nowNanos) {
-        look(key, nowNanos);
-        int taken = tokens >= 1 ? 1 : 0;
-        store(key, nowNanos, taken);
+    int tryTake(int key, long nowNanos, int wanted) {
+        long sinceNanos = nowNanos - cells[WIDTH * key + CREDITED];
+        int taken = sinceNanos < 4 * BEAT ? takeAfter(key, (int) sinceNanos / (int) BEAT, wanted) : NOT_PLAIN;
+        if (taken == NOT_PLAIN) {
+            look(key, nowNanos);
+            taken = Math.min((int) tokens, wanted);
+            store(key, nowNanos, taken);
+        }
         return taken;
+    }
+
+    /** A loop that calls nothing takes half as long, so it goes as far as it can. */
+    @Override
+    public void takeTurns(int[] keys, int from, int to, long nowNanos, int[] served) {
+        int i = from;
+        for (; i < to && cells[WIDTH * keys[i] + CREDITED] == nowNanos - BEAT; i++) {
+            int taken = takeAfter(keys[i], 1, waiters().size(keys[i]));
+            if (taken == NOT_PLAIN) {
+                break;
+            }
+            served[i] = taken;
+        }
+        super.takeTurns(keys, i, to, nowNanos, served);
+    }
+
+    /**
+     * A short cut for a busy key, which has missed at most three beats. How many cannot be predicted, so it adds zeros for
+     * the rest. It is not plain if the bucket is full before the last.
+     */
+    private int takeAfter(int key, int beats, int wanted) {
+        int at = WIDTH * key;
+        long credited = cells[at + CREDITED];
+        double last = steps[beats + 2];
+        double beforeLast = Double.longBitsToDouble(cells[at + TOKENS]) + steps[beats] + steps[beats + 1];
+        if (beforeLast >= limit || !creditsOneStep(key)) {
+            return NOT_PLAIN;
+        }
+        double held = Math.min(beforeLast + last, (double) limit);
+        int taken = Math.min((int) held, wanted);
+        cells[at + NEXT_BEAT] = credited + (beats + 1) * BEAT;
+        cells[at + TOKENS] = Double.doubleToRawLongBits(held - taken);
+        cells[at + CREDITED] = credited + beats * BEAT;
+        return taken;
+    }
+
+    /** Not so for a limiter that is new, or that has stood full. */
+    private boolean creditsOneStep(int key) {
+        return cells[WIDTH * key + NEXT_BEAT] - cells[WIDTH * key + CREDITED] == BEAT;
     }
 
     @Override
@@ -91,7 +141,11 @@ final class HeartbeatBucket extends Heartbeat {
 
     @Override
     public long nextTurnNanos(int key, long nowNanos) {
-        return beatWith(key, nowNanos, 1);
+        long beat = cells[WIDTH * key + NEXT_BEAT];
+        boolean atOnce = nowNanos < beat
+                && creditsOneStep(key)
+                && Double.longBitsToDouble(cells[WIDTH * key + TOKENS]) + step >= 1;
+        return atOnce ? beat : beatWith(key, nowNanos, 1);
     }
 
     @Override

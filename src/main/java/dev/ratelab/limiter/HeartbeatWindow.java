@@ -22,8 +22,8 @@ final class HeartbeatWindow extends Heartbeat {
     /** Every segment but the first runs from heartbeat to heartbeat. */
     private final long segmentNanos;
 
-    /** How long after a segment's end its permits return. */
-    private final long heldNanos;
+    /** How long a limiter outlives the end of its last segment with a permit. */
+    private final long keptNanos;
 
     private final SegmentCounts counts;
 
@@ -33,17 +33,17 @@ final class HeartbeatWindow extends Heartbeat {
         limit = settings.get(AspNet.PERMIT_LIMIT);
         firstSegmentNanos = Math.max(1, settings.get(Algorithm.WINDOW) / segments / TICK * TICK);
         segmentNanos = beatAtOrAfter(firstSegmentNanos);
-        heldNanos = (segments - 1) * segmentNanos;
-        counts = SegmentCounts.of((int) segments, context.keys());
+        keptNanos = deletionNanos((segments - 1) * segmentNanos);
+        counts = SegmentCounts.of((int) segments, limit, context.keys());
     }
 
     private boolean exists(int key, long nowNanos) {
         return nowNanos < cells[WIDTH * key + DELETION];
     }
 
+    /** The first segment can be a beat longer than the others, and then the quotient rounds up to 0. */
     private long segmentsBegun(int key, long nowNanos) {
-        long lateNanos = nowNanos - cells[WIDTH * key + END];
-        return lateNanos < segmentNanos ? ~lateNanos >>> 63 : lateNanos / segmentNanos + 1;
+        return (nowNanos + segmentNanos - cells[WIDTH * key + END]) / segmentNanos;
     }
 
     private long endNanos(int key, long nowNanos) {
@@ -56,18 +56,18 @@ final class HeartbeatWindow extends Heartbeat {
         return counts.heldAfter(key, segmentsBegun(key, nowNanos));
     }
 
-    /** Brings the key up to the segment that holds this time. */
-    private void advance(int key, long nowNanos) {
-        counts.begin(key, segmentsBegun(key, nowNanos));
-        cells[WIDTH * key + END] = endNanos(key, nowNanos);
+    /** Makes the key's limiter if it has none. */
+    private void make(int key, long nowNanos) {
         if (!exists(key, nowNanos)) {
+            counts.take(key, segments, limit, 0);
+            cells[WIDTH * key + END] = endNanos(key, nowNanos);
             cells[WIDTH * key + DELETION] = deletionNanos(nowNanos);
         }
     }
 
-    /** When no more than this many permits will be in use. */
-    private long nanosWith(int key, long used) {
-        return cells[WIDTH * key + END] + (counts.segmentsUntil(key, used) - 1) * segmentNanos;
+    /** When the permits of the segment that is this many before the newest return. */
+    private long returnNanos(int key, long age) {
+        return cells[WIDTH * key + END] + (segments - 1 - age) * segmentNanos;
     }
 
     @Override
@@ -75,33 +75,34 @@ final class HeartbeatWindow extends Heartbeat {
         return limit - used(key, nowNanos);
     }
 
-    /** Without a branch on the verdict, which cannot be predicted. */
+    /** Without a branch on the verdict or the segments begun, which cannot be predicted. */
     @Override
-    long tryTake(int key, long nowNanos) {
-        advance(key, nowNanos);
+    int tryTake(int key, long nowNanos, int wanted) {
+        make(key, nowNanos);
         int at = WIDTH * key;
-        long taken = (counts.heldAfter(key, 0) - limit) >>> 63;
-        counts.add(key, (int) taken);
-        cells[at + DELETION] += taken * (deletionNanos(cells[at + END] + heldNanos) - cells[at + DELETION]);
+        long begun = segmentsBegun(key, nowNanos);
+        long end = cells[at + END] + begun * segmentNanos;
+        long deletion = cells[at + DELETION];
+        int taken = counts.take(key, begun, limit, wanted);
+        cells[at + END] = end;
+        cells[at + DELETION] = deletion + ((-taken >> 31) & (end + keptNanos - deletion));
         return taken;
     }
 
     @Override
     public void refuse(int key, long nowNanos, long cost, boolean hadRoom) {
         // A limiter is made at the first request, whatever its outcome.
-        if (!exists(key, nowNanos)) {
-            advance(key, nowNanos);
-        }
+        make(key, nowNanos);
     }
 
     @Override
     public long nextTurnNanos(int key, long nowNanos) {
-        return nanosWith(key, limit - 1);
+        return returnNanos(key, counts.oldestAge(key));
     }
 
     @Override
     public long resetNanos(int key, long nowNanos, long full) {
-        return used(key, nowNanos) == 0 ? 0 : nanosWith(key, 0) - nowNanos;
+        return used(key, nowNanos) == 0 ? 0 : returnNanos(key, counts.youngestAge(key)) - nowNanos;
     }
 
     @Override

@@ -11,12 +11,13 @@ public abstract class Queueing extends Limiter {
     final long queue;
     private final boolean newestFirst;
     private final Waiters waiters;
+    private int lastLeft;
 
     Queueing(Context context, int cellsPerKey, long queue, boolean newestFirst) {
         super(context, cellsPerKey, false);
         this.queue = queue;
         this.newestFirst = newestFirst;
-        waiters = new Waiters(queue > 0 ? context.keys() : 0);
+        waiters = new Waiters(queue > 0 ? context.keys() : 0, queue);
     }
 
     /** The cost that is free, whoever may be waiting for it. */
@@ -54,25 +55,38 @@ public abstract class Queueing extends Limiter {
 
     /** Queues a request, and returns the ticket that it pushed out, or {@link #NOBODY}. */
     public final int enqueue(int key, int ticket, long cost) {
-        waiters.add(key, ticket, cost);
-        return waiters.size(key) > queue ? waiters.remove(key, false) : NOBODY;
+        waiters.write(waiters.add(key, 1), ticket, cost);
+        return waiters.size(key) > queue ? remove(key, false) : NOBODY;
     }
 
     /** Charges the next in the queue if it fits, and returns its ticket, or {@link #NOBODY}. */
     public final int admitNext(int key, long nowNanos) {
-        return waiting(key) > 0 && tryCharge(key, nowNanos, waiters.cost(key, newestFirst))
-                ? waiters.remove(key, newestFirst)
+        return waiting(key) > 0 && tryCharge(key, nowNanos, waiters.cost(waiters.end(key, newestFirst)))
+                ? remove(key, newestFirst)
                 : NOBODY;
+    }
+
+    private int remove(int key, boolean newest) {
+        lastLeft = waiters.remove(key, newest);
+        return waiters.ticket(lastLeft);
+    }
+
+    /** The place among the {@link #waiters} of the ticket that was last admitted or pushed out. */
+    public final int lastLeft() {
+        return lastLeft;
     }
 
     public final Waiters waiters() {
         return waiters;
     }
 
-    /** A hint that it is these keys' turn, and that about this many will leave each queue. */
-    public final void fetchTurns(int[] keys, int count, int depth) {
-        fetch(keys, 0, count);
-        fetched += waiters.fetch(keys, count, newestFirst, depth);
+    public final boolean newestFirst() {
+        return newestFirst;
+    }
+
+    /** How many can wait for each key. */
+    public final int queueLimit() {
+        return (int) queue;
     }
 
     @Override

@@ -1,20 +1,32 @@
 package dev.ratelab.limiter;
 
+import dev.ratelab.model.Exact;
 import java.util.Arrays;
 
 /** For each key, the permits that each of its last few segments holds. A permit returns when its segment drops out. */
 abstract sealed class SegmentCounts {
-    /** Up to here a ring takes no more room than a row. */
-    private static final int MOST_IN_A_RING = 14;
+    /** Up to here a ring takes no more room than a busy key's row. */
+    private static final int SHORT_RING = 14;
+
+    private static final int FEW_KEYS = 1 << 16;
+    private static final int CACHED_KEYS = 1 << 15;
 
     final int segments;
+
+    /** One for each key. Each kind has its own use for it. */
+    long[] words = {};
 
     private SegmentCounts(int segments) {
         this.segments = segments;
     }
 
-    static SegmentCounts of(int segments, int keys) {
-        SegmentCounts counts = segments <= MOST_IN_A_RING ? new Ring(segments) : new Sparse(segments);
+    /** The quickest kind that can hold such a window. */
+    static SegmentCounts of(int segments, long limit, int keys) {
+        int bits = Long.SIZE - Long.numberOfLeadingZeros(limit);
+        boolean ringFits = segments <= SHORT_RING || (segments < Long.SIZE && keys < FEW_KEYS);
+        SegmentCounts counts = bits * segments < Long.SIZE
+                ? new Packed(segments, bits)
+                : ringFits ? new Ring(segments) : new Sparse(segments);
         counts.growTo(keys);
         return counts;
     }
@@ -22,110 +34,167 @@ abstract sealed class SegmentCounts {
     /** The permits that are still held once this many more segments have begun. */
     abstract long heldAfter(int key, long begun);
 
-    /** Begins this many segments, which may be none. */
-    abstract void begin(int key, long begun);
+    /** Begins this many segments, gives the newest what fits of the wanted permits, and returns how many that is. */
+    abstract int take(int key, long begun, long limit, int wanted);
 
-    /** Adds a permit, or none, to the newest segment. */
-    abstract void add(int key, int permits);
+    /** How many segments have begun since the oldest that holds a permit. There must be one. */
+    abstract long oldestAge(int key);
+
+    abstract long youngestAge(int key);
 
     /** Reads some keys' counts, which brings them into the cache side by side. */
-    abstract long fetch(int[] keys, int from, int to);
-
-    abstract void growTo(int keys);
-
-    abstract void copyFrom(SegmentCounts other);
-
-    abstract long heapBytes();
-
-    /** How many segments must begin, at least one, before no more than this many permits are held. */
-    final int segmentsUntil(int key, long held) {
-        int low = 1;
-        // The first is tried first, since a busy key gets something back from every segment.
-        for (int high = segments, middle = 1; low < high; middle = (low + high) >>> 1) {
-            if (heldAfter(key, middle) <= held) {
-                high = middle;
-            } else {
-                low = middle + 1;
-            }
+    long fetch(int[] keys, int from, int to) {
+        long sum = 0;
+        for (int i = from; i < to && words.length > CACHED_KEYS; i++) {
+            sum += heldAfter(keys[i], 0);
         }
-        return low;
+        return sum;
     }
 
-    /** Per key: its running total, which place of the ring is the oldest, and the total as each segment began. */
+    void growTo(int keys) {
+        words = Arrays.copyOf(words, keys);
+    }
+
+    void copyFrom(SegmentCounts other) {
+        words = other.words.clone();
+    }
+
+    long heapBytes() {
+        return (long) words.length * Long.BYTES;
+    }
+
+    private static int highestBit(long word) {
+        return Long.SIZE - 1 - Long.numberOfLeadingZeros(word | 1);
+    }
+
+    /** The word has a field for each segment's count, with the newest lowest. */
+    private static final class Packed extends SegmentCounts {
+        private final int bits;
+        private final long everyField;
+
+        /** Multiplying by this adds up the fields in a word's top bits. */
+        private final long summing;
+
+        Packed(int segments, int bits) {
+            super(segments);
+            this.bits = bits;
+            everyField = (1L << (segments * bits)) - 1;
+            summing = (everyField / ((1L << bits) - 1)) << (Long.SIZE - segments * bits);
+        }
+
+        private long after(int key, long begun) {
+            return (words[key] << (Exact.min(begun, segments) * bits)) & everyField;
+        }
+
+        private long sum(long word) {
+            return (word * summing) >>> (Long.SIZE - bits);
+        }
+
+        @Override
+        long heldAfter(int key, long begun) {
+            return sum(after(key, begun));
+        }
+
+        @Override
+        int take(int key, long begun, long limit, int wanted) {
+            long word = after(key, begun);
+            int taken = (int) Exact.min(limit - sum(word), wanted);
+            words[key] = word + taken;
+            return taken;
+        }
+
+        @Override
+        long oldestAge(int key) {
+            return highestBit(words[key]) / bits;
+        }
+
+        @Override
+        long youngestAge(int key) {
+            return Long.numberOfTrailingZeros(words[key]) / bits;
+        }
+    }
+
+    /**
+     * The word has a bit for the age of each segment that holds a permit. With it go the key's running total, the newest
+     * segment's place in a ring, and in that ring the total as each segment began.
+     */
     private static final class Ring extends SegmentCounts {
         private static final int TOTAL = 0;
-        private static final int OLDEST = 1;
+        private static final int NEWEST = 1;
         private static final int RING = 2;
-        private static final int CACHED = 1 << 17;
 
         private final int width;
+        private final long everyAge;
         private int[] totals = {};
 
         Ring(int segments) {
             super(segments);
             width = RING + segments;
+            everyAge = (1L << segments) - 1;
         }
 
         private int wrapped(int place) {
             return place - (segments & (segments - 1 - place) >> 31);
         }
 
+        private int held(int at, int newest, long ages) {
+            int since = totals[at + TOTAL] - totals[at + RING + wrapped(newest + segments - highestBit(ages))];
+            return since & (int) (-ages >> 63);
+        }
+
         @Override
         long heldAfter(int key, long begun) {
+            return held(
+                    key * width, totals[key * width + NEWEST], words[key] & (everyAge >> Math.min(begun, segments)));
+        }
+
+        @Override
+        int take(int key, long begun, long limit, int wanted) {
             int at = key * width;
-            return begun >= segments
-                    ? 0
-                    : totals[at + TOTAL] - totals[at + RING + wrapped(totals[at + OLDEST] + (int) begun)];
+            int shift = (int) Exact.min(begun, segments);
+            long ages = (words[key] << shift) & everyAge;
+            int newest = wrapped(totals[at + NEWEST] + shift);
+            int taken = (int) Exact.min(limit - held(at, newest, ages), wanted);
+            // A segment without a permit begins anew.
+            totals[at + RING + newest] += (((int) ages & 1) - 1) & (totals[at + TOTAL] - totals[at + RING + newest]);
+            totals[at + NEWEST] = newest;
+            totals[at + TOTAL] += taken;
+            words[key] = ages | -taken >>> 31;
+            return taken;
         }
 
         @Override
-        void begin(int key, long begun) {
-            for (long more = Math.min(begun, segments); more > 1; more--) {
-                begin(key, 1);
-            }
-            // Whether it is one or none cannot be predicted.
-            int at = key * width;
-            int any = (int) (-begun >>> 63);
-            int oldest = totals[at + OLDEST];
-            totals[at + RING + oldest] += any * (totals[at + TOTAL] - totals[at + RING + oldest]);
-            totals[at + OLDEST] = wrapped(oldest + any);
+        long oldestAge(int key) {
+            return highestBit(words[key]);
         }
 
         @Override
-        void add(int key, int permits) {
-            totals[key * width + TOTAL] += permits;
-        }
-
-        @Override
-        long fetch(int[] keys, int from, int to) {
-            long sum = 0;
-            for (int i = from; i < to && totals.length > CACHED; i++) {
-                sum += totals[keys[i] * width];
-            }
-            return sum;
+        long youngestAge(int key) {
+            return Long.numberOfTrailingZeros(words[key]);
         }
 
         @Override
         void growTo(int keys) {
+            super.growTo(keys);
             totals = Arrays.copyOf(totals, Math.multiplyExact(keys, width));
         }
 
         @Override
         void copyFrom(SegmentCounts other) {
+            super.copyFrom(other);
             totals = ((Ring) other).totals.clone();
         }
 
         @Override
         long heapBytes() {
-            return (long) totals.length * Integer.BYTES;
+            return super.heapBytes() + (long) totals.length * Integer.BYTES;
         }
     }
 
-    /** Per key: its running total and its newest segment's number, and a row of those two for each segment with a permit. */
+    /** The word is the newest segment's number. A key has a row of that and its running total for each segment with a permit. */
     private static final class Sparse extends SegmentCounts {
         private final Rows rows = new Rows(0);
         private long[] totals = {};
-        private long[] newest = {};
 
         Sparse(int segments) {
             super(segments);
@@ -133,25 +202,33 @@ abstract sealed class SegmentCounts {
 
         @Override
         long heldAfter(int key, long begun) {
-            int returned = rows.countFirstUpTo(key, newest[key] + begun - segments);
+            int returned = rows.countFirstUpTo(key, words[key] + begun - segments);
             return returned == rows.size(key) ? 0 : totals[key] - rows.second(key, returned);
         }
 
         @Override
-        void begin(int key, long begun) {
+        int take(int key, long begun, long limit, int wanted) {
             if (begun > 0 && rows.size(key) > 0) {
-                newest[key] += begun;
-                rows.removeFirst(key, rows.countFirstUpTo(key, newest[key] - segments));
+                words[key] += begun;
+                rows.removeFirst(key, rows.countFirstUpTo(key, words[key] - segments));
             }
+            int permits = (int) Math.min(limit - heldAfter(key, 0), wanted);
+            int size = rows.size(key);
+            if (permits > 0 && (size == 0 || rows.first(key, size - 1) != words[key])) {
+                rows.addLast(key, words[key], totals[key]);
+            }
+            totals[key] += permits;
+            return permits;
         }
 
         @Override
-        void add(int key, int permits) {
-            int size = rows.size(key);
-            if (permits > 0 && (size == 0 || rows.first(key, size - 1) != newest[key])) {
-                rows.addLast(key, newest[key], totals[key]);
-            }
-            totals[key] += permits;
+        long oldestAge(int key) {
+            return words[key] - rows.first(key, 0);
+        }
+
+        @Override
+        long youngestAge(int key) {
+            return words[key] - rows.first(key, rows.size(key) - 1);
         }
 
         @Override
@@ -161,22 +238,22 @@ abstract sealed class SegmentCounts {
 
         @Override
         void growTo(int keys) {
+            super.growTo(keys);
             rows.growTo(keys);
             totals = Arrays.copyOf(totals, keys);
-            newest = Arrays.copyOf(newest, keys);
         }
 
         @Override
         void copyFrom(SegmentCounts other) {
+            super.copyFrom(other);
             Sparse sparse = (Sparse) other;
             rows.copyFrom(sparse.rows);
             totals = sparse.totals.clone();
-            newest = sparse.newest.clone();
         }
 
         @Override
         long heapBytes() {
-            return rows.heapBytes() + 2L * totals.length * Long.BYTES;
+            return super.heapBytes() + rows.heapBytes() + (long) totals.length * Long.BYTES;
         }
     }
 }

@@ -2,149 +2,184 @@ package dev.ratelab.limiter;
 
 import dev.ratelab.model.Requests;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
-import it.unimi.dsi.fastutil.ints.IntArrays;
+import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.util.Arrays;
 
 /**
- * Each key's waiting requests, as a linked list of places in one array. The place that was freed last is filled first,
- * so that joining a queue seldom misses the cache.
+ * Each key's waiting requests, as a ring of places in one array. A ring's length is a power of two and it begins at a
+ * multiple of that, so a mask wraps it.
  */
 public final class Waiters {
     private static final int OLDEST = 0;
-    private static final int NEWEST = 1;
+    private static final int LENGTH = 1;
     private static final int SIZE = 2;
     private static final int MOST_HELD = 3;
     private static final int KEY_WIDTH = 4;
 
-    private static final int OLDER = 0;
-    private static final int NEWER = 1;
-    private static final int TICKET = 2;
-    private static final int CLIENT = 3;
-    private static final int CALLER = 4;
-    private static final int CALL = 5;
+    private static final int TICKET_AND_COST = 0;
+    private static final int ARRIVAL = 1;
+    private static final int CLIENT_AND_CALLER = 2;
+    private static final int CALL = 3;
+    private static final int PLACE_WIDTH = 4;
 
-    // These two take two ints each.
-    private static final int COST = 6;
-    private static final int ARRIVAL = 8;
+    private static final int FEW_KEYS = 1 << 14;
+    private static final int MOST_KEPT = 8;
 
-    private static final int PLACE_WIDTH = 10;
+    /** With few keys, each has a ring of this length from the start and keeps it. Other rings go back once empty. */
+    private final int keptLength;
 
-    private final int[] fetching = new int[Limiter.FETCHED_AHEAD];
-    private int[] ends = {};
-    private int[] places = {};
-    private int used;
-    private IntArrayList free = new IntArrayList();
+    private int[] rings = {};
+    private long[] places = {};
 
-    Waiters(int keys) {
+    /** The first place is in no ring. */
+    private int used = 1;
+
+    /** The rings that no key has, by the logarithm of their length. */
+    private final IntArrayList[] free = new IntArrayList[Integer.SIZE];
+
+    Waiters(int keys, long most) {
+        Arrays.setAll(free, unused -> new IntArrayList());
         growTo(keys);
+        keptLength = keys > FEW_KEYS ? 0 : (int) Math.min(MOST_KEPT, 2 * Long.highestOneBit(most));
+        places = new long[(keys + 1) * keptLength * PLACE_WIDTH];
+        for (int key = 0; key < keys && keptLength > 0; key++) {
+            rings[key * KEY_WIDTH + OLDEST] = newRing(keptLength);
+            rings[key * KEY_WIDTH + LENGTH] = keptLength;
+        }
     }
 
     void growTo(int keys) {
-        ends = Arrays.copyOf(ends, keys * KEY_WIDTH);
+        rings = Arrays.copyOf(rings, keys * KEY_WIDTH);
     }
 
-    int size(int key) {
-        return ends[key * KEY_WIDTH + SIZE];
+    public int size(int key) {
+        return rings[key * KEY_WIDTH + SIZE];
     }
 
     int mostHeld(int key) {
-        return ends.length == 0 ? 0 : ends[key * KEY_WIDTH + MOST_HELD];
+        return rings.length == 0 ? 0 : rings[key * KEY_WIDTH + MOST_HELD];
+    }
+
+    /** The place of the waiter that has this many older ones. */
+    private int place(int key, int older) {
+        int oldest = rings[key * KEY_WIDTH + OLDEST];
+        int mask = rings[key * KEY_WIDTH + LENGTH] - 1;
+        return (oldest & ~mask) | ((oldest + older) & mask);
     }
 
     /** The place at one end of a queue that is not empty. */
-    private int end(int key, boolean newest) {
-        return ends[key * KEY_WIDTH + (newest ? NEWEST : OLDEST)];
+    int end(int key, boolean newest) {
+        return place(key, newest ? size(key) - 1 : 0);
     }
 
-    void add(int key, int ticket, long cost) {
-        int place = free.isEmpty() ? newPlace() : free.popInt();
+    /** Adds one waiter and returns its place, or adds none and returns a place that does no harm to write. */
+    public int add(int key, int count) {
         int at = key * KEY_WIDTH;
-        if (ends[at + SIZE] == 0) {
-            ends[at + OLDEST] = place;
-        } else {
-            places[ends[at + NEWEST] + NEWER] = place;
+        int size = rings[at + SIZE];
+        if (size + count > rings[at + LENGTH]) {
+            lengthen(key);
         }
-        places[place + OLDER] = ends[at + NEWEST];
-        places[place + TICKET] = ticket;
-        setLong(place + COST, cost);
-        ends[at + NEWEST] = place;
-        ends[at + MOST_HELD] = Math.max(ends[at + MOST_HELD], ++ends[at + SIZE]);
+        int place = place(key, size);
+        rings[at + MOST_HELD] = Math.max(rings[at + MOST_HELD], size + count);
+        rings[at + SIZE] = size + count;
+        return place & -count;
     }
 
-    private int newPlace() {
-        if (used > Integer.MAX_VALUE - 2 * PLACE_WIDTH) {
+    /** Frees the place at one end and returns it. It can be read until the next waiter is added. */
+    public int remove(int key, boolean newest) {
+        int place = end(key, newest);
+        if (!newest) {
+            rings[key * KEY_WIDTH + OLDEST] = place(key, 1);
+        }
+        rings[key * KEY_WIDTH + SIZE]--;
+        if (rings[key * KEY_WIDTH + LENGTH] > keptLength && size(key) == 0) {
+            release(key);
+        }
+        return place;
+    }
+
+    private void lengthen(int key) {
+        int at = key * KEY_WIDTH;
+        int length = rings[at + LENGTH];
+        int longer = Math.max(2 * length, Math.max(2, keptLength));
+        int ring = newRing(longer);
+        for (int i = 0; i < length; i++) {
+            System.arraycopy(places, place(key, i) * PLACE_WIDTH, places, (ring + i) * PLACE_WIDTH, PLACE_WIDTH);
+        }
+        if (length > 0) {
+            release(key);
+        }
+        rings[at + OLDEST] = ring;
+        rings[at + LENGTH] = longer;
+    }
+
+    private void release(int key) {
+        int length = rings[key * KEY_WIDTH + LENGTH];
+        free[Integer.numberOfTrailingZeros(length)].add(rings[key * KEY_WIDTH + OLDEST] & -length);
+        rings[key * KEY_WIDTH + LENGTH] = 0;
+    }
+
+    private int newRing(int length) {
+        IntArrayList ready = free[Integer.numberOfTrailingZeros(length)];
+        if (!ready.isEmpty()) {
+            return ready.popInt();
+        }
+        long end = (((long) used + length - 1) & -length) + length;
+        if (end >= Integer.MAX_VALUE / PLACE_WIDTH) {
             throw new OutOfMemoryError("more requests wait than an array holds");
         }
-        used += PLACE_WIDTH;
-        places = IntArrays.grow(places, used);
-        return used - PLACE_WIDTH;
+        used = (int) end;
+        places = LongArrays.grow(places, used * PLACE_WIDTH);
+        return used - length;
     }
 
-    /** Frees the place at one end, and returns its ticket. */
-    int remove(int key, boolean newest) {
-        int place = end(key, newest);
-        ends[key * KEY_WIDTH + (newest ? NEWEST : OLDEST)] = places[place + (newest ? OLDER : NEWER)];
-        ends[key * KEY_WIDTH + SIZE]--;
-        free.add(place);
-        return places[place + TICKET];
+    void write(int place, int ticket, long cost) {
+        places[place * PLACE_WIDTH + TICKET_AND_COST] = (long) ticket << 32 | cost;
     }
 
-    long cost(int key, boolean newest) {
-        return getLong(end(key, newest) + COST);
+    /** Keeps a whole request but for its duration, for a caller that has nowhere else to. */
+    public void write(int place, int ticket, Requests from, int row) {
+        int at = place * PLACE_WIDTH;
+        long ticketAndCost = (long) ticket << 32 | from.cost[row];
+        long arrival = from.timeNanos[row];
+        long clientAndCaller = (long) from.client[row] << 32 | from.caller[row];
+        places[at + CALL] = from.call[row];
+        places[at + TICKET_AND_COST] = ticketAndCost;
+        places[at + ARRIVAL] = arrival;
+        places[at + CLIENT_AND_CALLER] = clientAndCaller;
     }
 
-    /** Keeps the rest of a key's newest request, but for its duration, for a caller that has nowhere else to. */
-    public void keep(int key, Requests block, int row) {
-        int place = end(key, true);
-        places[place + CLIENT] = block.client[row];
-        places[place + CALLER] = block.caller[row];
-        places[place + CALL] = block.call[row];
-        setLong(place + ARRIVAL, block.timeNanos[row]);
+    /** Writes a whole request back to a row, and returns its ticket. */
+    public int read(int place, Requests to, int row) {
+        int at = place * PLACE_WIDTH;
+        long call = places[at + CALL];
+        long ticketAndCost = places[at + TICKET_AND_COST];
+        long arrival = places[at + ARRIVAL];
+        long clientAndCaller = places[at + CLIENT_AND_CALLER];
+        to.cost[row] = (int) ticketAndCost;
+        to.timeNanos[row] = arrival;
+        to.client[row] = (int) (clientAndCaller >> 32);
+        to.caller[row] = (int) clientAndCaller;
+        to.call[row] = (int) call;
+        return (int) (ticketAndCost >> 32);
     }
 
-    /** Writes what was {@linkplain #keep kept} of the request that has just left to a row. */
-    public void restore(Requests block, int row) {
-        int place = free.topInt();
-        block.cost[row] = (int) getLong(place + COST);
-        block.client[row] = places[place + CLIENT];
-        block.caller[row] = places[place + CALLER];
-        block.call[row] = places[place + CALL];
-        block.timeNanos[row] = getLong(place + ARRIVAL);
+    int ticket(int place) {
+        return (int) (places[place * PLACE_WIDTH + TICKET_AND_COST] >> 32);
     }
 
-    private long getLong(int at) {
-        return (long) places[at] << 32 | Integer.toUnsignedLong(places[at + 1]);
-    }
-
-    private void setLong(int at, long value) {
-        places[at] = (int) (value >> 32);
-        places[at + 1] = (int) value;
-    }
-
-    /** Reads this many from one end of some queues, which brings them into the cache side by side and not in a chain. */
-    long fetch(int[] keys, int count, boolean newest, int depth) {
-        for (int i = 0; i < count; i++) {
-            fetching[i] = end(keys[i], newest);
-        }
-        long sum = 0;
-        for (int step = 0; step < depth; step++) {
-            for (int i = 0; i < count; i++) {
-                sum += places[fetching[i] + PLACE_WIDTH - 1];
-                // Past the end of a queue the link is stale, but still leads to a place.
-                fetching[i] = places[fetching[i] + (newest ? OLDER : NEWER)];
-            }
-        }
-        return sum;
+    int cost(int place) {
+        return (int) places[place * PLACE_WIDTH + TICKET_AND_COST];
     }
 
     void copyFrom(Waiters other) {
-        ends = other.ends.clone();
-        places = Arrays.copyOf(other.places, other.used);
+        rings = other.rings.clone();
+        places = Arrays.copyOf(other.places, other.used * PLACE_WIDTH);
         used = other.used;
-        free = other.free.clone();
+        Arrays.setAll(free, i -> other.free[i].clone());
     }
 
     long heapBytes() {
-        return ((long) ends.length + used + free.size()) * Integer.BYTES;
+        return (long) rings.length * Integer.BYTES + (long) used * PLACE_WIDTH * Long.BYTES;
     }
 }

@@ -22,6 +22,9 @@ public final class Batch {
     public int fromRow;
     public int toRow;
 
+    /** Whether all have left their queues at one instant, to be served there and then. */
+    public boolean servedTogether;
+
     Batch(Requests requests, long[] decidedNanos) {
         this.requests = requests;
         this.decidedNanos = decidedNanos;

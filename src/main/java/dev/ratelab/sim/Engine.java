@@ -177,8 +177,7 @@ final class Engine {
     }
 
     private void turn(long nowNanos) {
-        for (int slot = turns.take(nowNanos), after; slot != Turns.NONE; slot = after) {
-            after = turns.after(slot);
+        for (int slot : turns.take(nowNanos)) {
             for (int ticket = gate.admitOnTurn(slot, nowNanos);
                     ticket != Gate.NOBODY;
                     ticket = gate.admitOnTurn(slot, nowNanos)) {

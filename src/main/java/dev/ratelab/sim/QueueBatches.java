@@ -1,119 +1,217 @@
 package dev.ratelab.sim;
 
-import dev.ratelab.limiter.Limiter;
+import dev.ratelab.limiter.Heartbeat;
 import dev.ratelab.limiter.Queueing;
+import dev.ratelab.limiter.Waiters;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Requests;
 import dev.ratelab.policy.LoneRule;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import java.util.Arrays;
 import java.util.function.Consumer;
 
 /**
- * Takes the arrivals and turns of a lone rule with a timed queue, and gathers the verdicts into batches. It leaves the
- * queue and its timers as the {@link Engine} would, so that can take over at any point.
+ * Takes the arrivals and turns of a lone rule with a timed queue, and gathers the verdicts into batches. They come in the
+ * {@link Engine}'s order, and it leaves the queue and its timers as that would, so that it can take over at any point.
+ *
+ * <p>Which way a request goes cannot be predicted, so each step lists the rows or keys for the next without a branch.
  */
 final class QueueBatches {
     private static final int ROWS = 256;
-    private static final int MOST_FETCHED = 16;
 
-    private final LoneRule rule;
-    private final Queueing queue;
+    /** From this many on, those served at a turn are worth a batch of their own. */
+    private static final int LEAST_APART = 32;
+
+    private final int keyMask;
+    private final Heartbeat queue;
+    private final Waiters waiters;
     private final Turns turns;
     private final Consumer<Batch> out;
-    private final Batch settled = new Batch(new Requests(ROWS), new long[ROWS]);
-    private final int[] slots = new int[Limiter.FETCHED_AHEAD];
+    private final Requests requests = new Requests(2 * ROWS);
+    private final Batch settled = new Batch(requests, new long[2 * ROWS]);
 
-    /** How many left each queue at the last turn, as a guess at the next. */
-    private int servedEach;
+    /** By row of the block on offer. */
+    private final long[] verdicts = new long[Simulation.BLOCK];
+
+    private final int[] rows = new int[ROWS];
+    private final int[] askers = new int[ROWS];
+    private final int[] keys = new int[ROWS];
+    private final int[] served = new int[ROWS];
+    private final int[] places = new int[ROWS];
+    private final long[] turnNanos = new long[ROWS];
+
+    /** For each who is served at a turn, how its key differs from the one before. All zero between turns. */
+    private int[] keySteps = {};
 
     QueueBatches(LoneRule rule, Turns turns, Consumer<Batch> out) {
-        this.rule = rule;
         this.turns = turns;
         this.out = out;
-        queue = (Queueing) rule.limiter();
+        keyMask = rule.keyMask();
+        queue = (Heartbeat) rule.limiter();
+        waiters = queue.waiters();
     }
 
-    /** Offers rows up to the one at which a turn is due, and returns the first that it did not offer. */
-    int offer(Requests block, int fromRow, int toRow, int firstId, long turnNanos) {
-        long dueNanos = turnNanos;
-        int end = Math.min(toRow, fromRow + Limiter.FETCHED_AHEAD);
-        if (rule.keyMask() != 0 && block.timeNanos[end - 1] < dueNanos) {
-            queue.fetch(block.client, fromRow, end);
-        }
-        int row = fromRow;
-        for (; row < end && block.timeNanos[row] < dueNanos; row++) {
-            int key = rule.key(block.client[row]);
-            int id = firstId + row - fromRow;
-            int cost = block.cost[row];
-            long nowNanos = block.timeNanos[row];
-            int waiting = queue.waiting(key);
-            // Whoever waits has found no permit, and none comes back between turns.
-            if (waiting == 0 && queue.decide(key, nowNanos, cost) == 0) {
-                settle(block, row, id, 0);
-            } else if (!queue.canQueue(key, cost)) {
-                settle(block, row, id, Outcome.REFUSED);
-            } else {
-                int pushedOut = queue.enqueue(key, flip(id), cost);
-                queue.waiters().keep(key, block, row);
-                if (pushedOut != Queueing.NOBODY) {
-                    settleWaiter(pushedOut, nowNanos, Outcome.REFUSED);
-                } else if (waiting == 0) {
-                    long nanos = queue.nextTurnNanos(key, nowNanos);
-                    turns.add(nanos, key);
-                    dueNanos = Math.min(dueNanos, nanos);
-                }
+    /** Offers some rows that come before this time and the next heartbeat, and returns the first that it did not offer. */
+    int offer(Requests block, int fromRow, int toRow, int firstId, long beforeNanos) {
+        long endNanos = Math.min(beforeNanos, Heartbeat.beatAtOrAfter(block.timeNanos[fromRow] + 1));
+        int end = Math.min(toRow, fromRow + ROWS);
+        if (block.timeNanos[end - 1] >= endNanos) {
+            end = fromRow + 1;
+            while (block.timeNanos[end] < endNanos) {
+                end++;
             }
         }
-        return row;
+        int begun = join(block, decide(block, fromRow, end), firstId - fromRow);
+        awaitTurns(begun, block.timeNanos[end - 1]);
+        settle(block, fromRow, end, firstId - fromRow);
+        return end;
+    }
+
+    /** Lists the {@link #rows} that get no permit. Whoever waits has found none, and none comes back between turns. */
+    private int decide(Requests block, int fromRow, int toRow) {
+        int asking = 0;
+        int refused = 0;
+        for (int row = fromRow; row < toRow; row++) {
+            int behindOthers = -waiters.size(block.client[row] & keyMask) >>> 31;
+            askers[asking] = row;
+            rows[refused] = row;
+            asking += 1 - behindOthers;
+            refused += behindOthers;
+        }
+        if (keyMask != 0) {
+            queue.fetch(block.client, fromRow, toRow);
+        }
+        for (int i = 0; i < asking; i++) {
+            int row = askers[i];
+            verdicts[row] = queue.decide(block.client[row] & keyMask, block.timeNanos[row], 1);
+        }
+        for (int i = 0; i < asking; i++) {
+            rows[refused] = askers[i];
+            refused += (int) (verdicts[askers[i]] >>> 63);
+        }
+        return refused;
+    }
+
+    /** Lists the {@link #keys} whose queues begin. Where the newest go first, a queue overflows until it is settled. */
+    private int join(Requests block, int count, int idOfRowZero) {
+        int begun = 0;
+        int pushes = queue.newestFirst() ? 1 : 0;
+        for (int i = 0; i < count; i++) {
+            int row = rows[i];
+            int key = block.client[row] & keyMask;
+            int size = waiters.size(key);
+            int room = (size - queue.queueLimit()) >>> 31;
+            waiters.write(waiters.add(key, room | pushes), flip(idOfRowZero + row), block, row);
+            verdicts[row] = Outcome.REFUSED + room * (Outcome.PENDING - Outcome.REFUSED);
+            keys[begun] = key;
+            begun += (size - 1) >>> 31;
+        }
+        return begun;
+    }
+
+    private void settle(Requests block, int fromRow, int toRow, int idOfRowZero) {
+        int count = 0;
+        for (int row = fromRow; row < toRow; row++) {
+            rows[count] = row;
+            count += (int) ((Outcome.PENDING - verdicts[row]) >>> 63);
+        }
+        int at = settled.toRow;
+        for (int i = 0; i < count; i++) {
+            int row = rows[i];
+            settled.verdicts[at + i] = verdicts[row];
+            settled.decidedNanos[at + i] = block.timeNanos[row];
+            if (queue.newestFirst() && verdicts[row] == Outcome.REFUSED) {
+                int pushedOut = waiters.remove(block.client[row] & keyMask, false);
+                settled.ids[at + i] = flip(waiters.read(pushedOut, requests, at + i));
+            } else {
+                settled.ids[at + i] = idOfRowZero + row;
+                requests.set(at + i, block, row);
+            }
+        }
+        settled.toRow += count;
+        if (settled.toRow >= ROWS) {
+            flush();
+        }
+    }
+
+    private void awaitTurns(int count, long nowNanos) {
+        for (int i = 0; i < count; i++) {
+            turnNanos[i] = queue.nextTurnNanos(keys[i], nowNanos);
+        }
+        turns.addAll(turnNanos, keys, count);
     }
 
     /** Serves what has room in the queues whose turn this is. */
     void turn(long nowNanos) {
-        for (int slot = turns.take(nowNanos); slot != Turns.NONE; ) {
-            int count = 0;
-            for (; count < slots.length && slot != Turns.NONE; slot = turns.after(slot)) {
-                slots[count++] = slot;
+        IntArrayList due = turns.take(nowNanos);
+        for (int from = 0; from < due.size(); from += ROWS) {
+            int count = Math.min(ROWS, due.size() - from);
+            due.getElements(from, keys, 0, count);
+            queue.fetch(keys, 0, count);
+            queue.takeTurns(keys, 0, count, nowNanos, served);
+            int total = listServed(count);
+            for (int done = 0, key = 0; done < total; done += ROWS) {
+                key = serve(key, done, Math.min(ROWS, total - done), nowNanos);
             }
-            queue.fetchTurns(slots, count, servedEach);
-            long served = 0;
-            for (int i = 0; i < count; i++) {
-                served += serve(slots[i], nowNanos);
-            }
-            servedEach = (int) Math.min(MOST_FETCHED, (served + count - 1) / count);
+            awaitTurns(keepWaiting(count), nowNanos);
         }
     }
 
-    private int serve(int key, long nowNanos) {
-        int served = 0;
-        for (int ticket = queue.admitNext(key, nowNanos);
-                ticket != Queueing.NOBODY;
-                ticket = queue.admitNext(key, nowNanos)) {
-            settleWaiter(ticket, nowNanos, 0);
-            served++;
+    /** Fills {@link #keySteps}, and returns how many are served. */
+    private int listServed(int count) {
+        int total = 0;
+        for (int i = 0; i < count; i++) {
+            total += served[i];
         }
-        if (queue.waiting(key) > 0) {
-            turns.add(queue.nextTurnNanos(key, nowNanos), key);
+        keySteps = IntArrays.grow(keySteps, total + 1, 0);
+        int at = 0;
+        int lastKey = 0;
+        for (int i = 0; i < count; i++) {
+            keySteps[at] += keys[i] - lastKey;
+            lastKey = keys[i];
+            at += served[i];
         }
-        return served;
+        keySteps[total] = 0;
+        return total;
     }
 
-    private void settle(Requests block, int row, int id, long verdict) {
-        settled.requests.set(settled.toRow, block, row);
-        close(id, verdict, block.timeNanos[row]);
-    }
+    /** Serves some of those listed, and returns the last one's key. */
+    private int serve(int lastKey, int first, int count, long nowNanos) {
+        int key = lastKey;
+        for (int i = 0; i < count; i++) {
+            key += keySteps[first + i];
+            places[i] = waiters.remove(key, queue.newestFirst());
+        }
+        Arrays.fill(keySteps, first, first + count, 0);
 
-    private void settleWaiter(int ticket, long nowNanos, long refused) {
-        queue.waiters().restore(settled.requests, settled.toRow);
-        close(flip(ticket), (nowNanos - settled.requests.timeNanos[settled.toRow]) | refused, nowNanos);
-    }
-
-    private void close(int id, long verdict, long nowNanos) {
-        int row = settled.toRow++;
-        settled.ids[row] = id;
-        settled.verdicts[row] = verdict;
-        settled.decidedNanos[row] = nowNanos;
-        if (settled.toRow == ROWS) {
+        boolean apart = count >= LEAST_APART;
+        if (apart) {
             flush();
         }
+        int at = settled.toRow;
+        for (int i = 0; i < count; i++) {
+            settled.ids[at + i] = flip(waiters.read(places[i], requests, at + i));
+            settled.verdicts[at + i] = nowNanos - requests.timeNanos[at + i];
+        }
+        Arrays.fill(settled.decidedNanos, at, at + count, nowNanos);
+        settled.toRow += count;
+        settled.servedTogether = apart;
+        if (apart || settled.toRow >= ROWS) {
+            flush();
+        }
+        return key;
+    }
+
+    /** Keeps the {@link #keys} that still have waiters, and returns how many they are. */
+    private int keepWaiting(int count) {
+        int waiting = 0;
+        for (int i = 0; i < count; i++) {
+            int key = keys[i];
+            keys[waiting] = key;
+            waiting += -waiters.size(key) >>> 31;
+        }
+        return waiting;
     }
 
     /** Passes on the verdicts that have been gathered. */
@@ -121,15 +219,16 @@ final class QueueBatches {
         if (settled.toRow > 0) {
             out.accept(settled);
             settled.toRow = 0;
+            settled.servedTogether = false;
         }
     }
 
     /** Makes a flight of a waiter that leaves its queue in the event loop. Nothing may be left to flush. */
     void unpack(int ticket, Flight flight) {
-        queue.waiters().restore(settled.requests, 0);
+        waiters.read(queue.lastLeft(), requests, 0);
         flight.id = flip(ticket);
         flight.ordinal = flight.id;
-        flight.load(settled.requests, 0);
+        flight.load(requests, 0);
         flight.matchedMask = 1;
         flight.fullMask = 0;
         flight.chargedMask = 0;

@@ -18,7 +18,8 @@ public final class Simulation {
     /** For a bound on attempts that is no bound. */
     public static final long ALL = Long.MAX_VALUE;
 
-    private static final int BLOCK = 1024;
+    static final int BLOCK = 1024;
+
     private static final int STRIDE = 1 << 16;
 
     private final Setup setup;

@@ -1,61 +1,78 @@
 package dev.ratelab.sim;
 
 import dev.ratelab.sim.Events.Event;
-import it.unimi.dsi.fastutil.ints.IntArrays;
-import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 
 /**
  * The timed queues that wait for each instant, in the order that they began to. Thousands share one heartbeat, so the
- * agenda holds the instant once and the queues are chained here.
+ * agenda holds the instant once and the queues are listed here.
  */
 final class Turns {
-    static final int NONE = -1;
+    /** Few instants in a large table seldom collide. */
+    private final Long2ObjectOpenHashMap<IntArrayList> due = new Long2ObjectOpenHashMap<>(256);
 
     private final Events events;
+    private IntArrayList taken = new IntArrayList();
 
-    /** For each instant, the last queue of a ring whose next is the first. */
-    private Long2IntOpenHashMap lasts = new Long2IntOpenHashMap();
-
-    private int[] next = {};
+    /** The list of an earlier turn, for the next new instant. */
+    private IntArrayList spare = new IntArrayList();
 
     Turns(Events events) {
         this.events = events;
-        lasts.defaultReturnValue(NONE);
     }
 
     /** Adds a queue that is waiting for no other instant. Only a key with waiters has a timer, so idle keys cost nothing. */
     void add(long nanos, int slot) {
-        if (slot >= next.length) {
-            next = IntArrays.grow(next, slot + 1);
+        at(nanos).add(slot);
+    }
+
+    /** Adds each of some queues at its own instant. As long as that is the same one, they go in one copy. */
+    void addAll(long[] nanos, int[] slots, int count) {
+        int together = 0;
+        while (together < count && nanos[together] == nanos[0]) {
+            together++;
         }
-        int last = lasts.put(nanos, slot);
-        if (last == NONE) {
-            events.add(Event.TIMER, 0, nanos);
-            next[slot] = slot;
-        } else {
-            next[slot] = next[last];
-            next[last] = slot;
+        if (together > 0) {
+            IntArrayList first = at(nanos[0]);
+            first.addElements(first.size(), slots, 0, together);
+        }
+        for (int i = together; i < count; i++) {
+            add(nanos[i], slots[i]);
         }
     }
 
-    /** Forgets the instant and returns its first queue. Read each one's {@link #after} before adding it again. */
-    int take(long nanos) {
-        int last = lasts.remove(nanos);
-        int first = next[last];
-        next[last] = NONE;
-        return first;
+    private IntArrayList at(long nanos) {
+        IntArrayList slots = due.get(nanos);
+        return slots == null ? begin(nanos) : slots;
     }
 
-    int after(int slot) {
-        return next[slot];
+    private IntArrayList begin(long nanos) {
+        events.add(Event.TIMER, 0, nanos);
+        IntArrayList slots = spare;
+        spare = new IntArrayList();
+        due.put(nanos, slots);
+        return slots;
+    }
+
+    /** Forgets the instant and returns its queues, in a list that holds until the next call. */
+    IntArrayList take(long nanos) {
+        spare = taken;
+        spare.trim(2 * spare.size() + 16);
+        spare.clear();
+        taken = due.remove(nanos);
+        return taken;
     }
 
     void copyFrom(Turns other) {
-        lasts = other.lasts.clone();
-        next = other.next.clone();
+        due.clear();
+        other.due
+                .long2ObjectEntrySet()
+                .fastForEach(
+                        entry -> due.put(entry.getLongKey(), entry.getValue().clone()));
     }
 
     long heapBytes() {
-        return 4L * next.length + 24L * lasts.size();
+        return due.values().stream().mapToLong(slots -> 64 + 4L * slots.size()).sum();
     }
 }

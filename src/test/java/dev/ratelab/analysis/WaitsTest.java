@@ -38,6 +38,7 @@ class WaitsTest {
         return Stream.of(
                         "'aspnet-token-bucket', 'tokenLimit': 4, 'tokensPerPeriod': 3, 'replenishmentPeriod': '700ms', 'queueLimit': 5",
                         "'aspnet-token-bucket', 'tokenLimit': 1, 'tokensPerPeriod': 1, 'replenishmentPeriod': '13s', 'queueLimit': 1",
+                        "'aspnet-token-bucket', 'tokenLimit': 3, 'tokensPerPeriod': 11, 'replenishmentPeriod': '1s', 'queueLimit': 8",
                         "'aspnet-fixed-window', 'permitLimit': 4, 'window': '950ms', 'queueLimit': 9",
                         "'aspnet-sliding-window', 'permitLimit': 5, 'window': '1s', 'segmentsPerWindow': 3, 'queueLimit': 1000")
                 .flatMap(limiter -> Stream.of(limiter, limiter + ", 'queueProcessingOrder': 'NewestFirst'"))
@@ -84,7 +85,10 @@ class WaitsTest {
     @ParameterizedTest
     @MethodSource("queues")
     void aQueueInBatchesGivesTheVerdictsOfTheEventLoopWhicheverTakesOver(String policy) {
-        Scenario scenario = busy(policy);
+        assertBatchesMatchTheEventLoop(busy(policy));
+    }
+
+    private static void assertBatchesMatchTheEventLoop(Scenario scenario) {
         Setup setup = Lab.setup(scenario);
         List<Verdict> expected = new ArrayList<>();
         Simulation events = new Simulation(setup);
@@ -103,6 +107,15 @@ class WaitsTest {
         assertThat(inTurns.equals(expected)).isTrue();
         assertThat(Lab.summary(scenario)).isEqualTo(tally.summary(events));
         assertThat(tally.summary(events).delayed()).isPositive();
+    }
+
+    /** Rings come and go past 16,384 keys, and a turn serves more than one batch holds. */
+    @ParameterizedTest
+    @MethodSource("queues")
+    void soDoesAQueueWithManyKeys(String policy) {
+        String crowd =
+                "{'name': 'crowd', 'clients': 20000, 'pattern': {'type': 'bursts', 'at': ['0.05s', '1.5s'], 'size': 110000}},";
+        assertBatchesMatchTheEventLoop(Lab.scenario("'duration': '20s', 'peakSpan': '700ms'", crowd + BUSY, policy));
     }
 
     @Test

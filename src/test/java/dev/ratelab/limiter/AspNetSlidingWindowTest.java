@@ -12,7 +12,7 @@ class AspNetSlidingWindowTest extends LimiterContract {
     @Override
     String settings(Pick pick) {
         return "'permitLimit': %s, 'window': '%s', 'segmentsPerWindow': %d"
-                .formatted(pick.amount(), HeartbeatModel.length(pick), pick.between(1, 25));
+                .formatted(pick.amount(), HeartbeatModel.length(pick), pick.between(1, pick.between(5, 100)));
     }
 
     @Override
