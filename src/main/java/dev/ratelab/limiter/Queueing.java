@@ -68,6 +68,7 @@ public abstract class Queueing extends Limiter {
 
     private int remove(int key, boolean newest) {
         lastLeft = waiters.remove(key, newest);
+        waiters.tidy(key);
         return waiters.ticket(lastLeft);
     }
 

@@ -92,10 +92,14 @@ public final class Waiters {
             rings[key * KEY_WIDTH + OLDEST] = place(key, 1);
         }
         rings[key * KEY_WIDTH + SIZE]--;
+        return place;
+    }
+
+    /** Call it after removing. An empty queue gives back a ring that is not its own to keep. */
+    public void tidy(int key) {
         if (rings[key * KEY_WIDTH + LENGTH] > keptLength && size(key) == 0) {
             release(key);
         }
-        return place;
     }
 
     private void lengthen(int key) {

@@ -20,8 +20,8 @@ import java.util.function.Consumer;
 final class QueueBatches {
     private static final int ROWS = 256;
 
-    /** From this many on, those served at a turn are worth a batch of their own. */
-    private static final int LEAST_APART = 32;
+    /** Fewer requests than this, between two heartbeats or at one turn, are not worth a batch of their own. */
+    private static final int FEW = 16;
 
     private final int keyMask;
     private final Heartbeat queue;
@@ -52,20 +52,49 @@ final class QueueBatches {
         waiters = queue.waiters();
     }
 
-    /** Offers some rows that come before this time and the next heartbeat, and returns the first that it did not offer. */
+    /** Offers some rows that come before this time, and returns the first that it did not offer. */
     int offer(Requests block, int fromRow, int toRow, int firstId, long beforeNanos) {
-        long endNanos = Math.min(beforeNanos, Heartbeat.beatAtOrAfter(block.timeNanos[fromRow] + 1));
-        int end = Math.min(toRow, fromRow + ROWS);
-        if (block.timeNanos[end - 1] >= endNanos) {
-            end = fromRow + 1;
-            while (block.timeNanos[end] < endNanos) {
-                end++;
-            }
+        int idOfRowZero = firstId - fromRow;
+        int mostEnd = Math.min(toRow, fromRow + ROWS);
+        // A queue that begins has no turn before the next heartbeat.
+        long beatNanos = Heartbeat.beatAtOrAfter(block.timeNanos[fromRow] + 1);
+        int end = endBefore(block, fromRow, mostEnd, Math.min(beforeNanos, beatNanos));
+        int passed = end - fromRow < FEW ? passWhileFree(block, fromRow, mostEnd, idOfRowZero, beforeNanos) : fromRow;
+        if (passed > fromRow) {
+            return passed;
         }
-        int begun = join(block, decide(block, fromRow, end), firstId - fromRow);
+        int begun = join(block, decide(block, fromRow, end), idOfRowZero);
         awaitTurns(begun, block.timeNanos[end - 1]);
-        settle(block, fromRow, end, firstId - fromRow);
+        settle(block, fromRow, end, idOfRowZero);
         return end;
+    }
+
+    private static int endBefore(Requests block, int fromRow, int toRow, long nanos) {
+        int end = block.timeNanos[toRow - 1] < nanos ? toRow : fromRow;
+        while (end < toRow && block.timeNanos[end] < nanos) {
+            end++;
+        }
+        return end;
+    }
+
+    /** Takes sparse traffic across heartbeats, up to the first row without a permit. Asking for one has cost that nothing. */
+    private int passWhileFree(Requests block, int fromRow, int toRow, int idOfRowZero, long beforeNanos) {
+        if (keyMask != 0 && block.timeNanos[toRow - 1] < beforeNanos) {
+            queue.fetch(block.client, fromRow, toRow);
+        }
+        int row = fromRow;
+        for (; row < toRow && block.timeNanos[row] < beforeNanos; row++) {
+            if (queue.decide(block.client[row] & keyMask, block.timeNanos[row], 1) != 0) {
+                break;
+            }
+            int at = settled.toRow++;
+            requests.set(at, block, row);
+            settled.ids[at] = idOfRowZero + row;
+            settled.verdicts[at] = 0;
+            settled.decidedNanos[at] = block.timeNanos[row];
+        }
+        flushIfFull();
+        return row;
     }
 
     /** Lists the {@link #rows} that get no permit. Whoever waits has found none, and none comes back between turns. */
@@ -130,9 +159,7 @@ final class QueueBatches {
             }
         }
         settled.toRow += count;
-        if (settled.toRow >= ROWS) {
-            flush();
-        }
+        flushIfFull();
     }
 
     private void awaitTurns(int count, long nowNanos) {
@@ -185,7 +212,7 @@ final class QueueBatches {
         }
         Arrays.fill(keySteps, first, first + count, 0);
 
-        boolean apart = count >= LEAST_APART;
+        boolean apart = count >= FEW;
         if (apart) {
             flush();
         }
@@ -208,10 +235,17 @@ final class QueueBatches {
         int waiting = 0;
         for (int i = 0; i < count; i++) {
             int key = keys[i];
+            waiters.tidy(key);
             keys[waiting] = key;
             waiting += -waiters.size(key) >>> 31;
         }
         return waiting;
+    }
+
+    private void flushIfFull() {
+        if (settled.toRow >= ROWS) {
+            flush();
+        }
     }
 
     /** Passes on the verdicts that have been gathered. */

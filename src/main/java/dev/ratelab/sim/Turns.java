@@ -3,6 +3,7 @@ package dev.ratelab.sim;
 import dev.ratelab.sim.Events.Event;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The timed queues that wait for each instant, in the order that they began to. Thousands share one heartbeat, so the
@@ -16,7 +17,7 @@ final class Turns {
     private IntArrayList taken = new IntArrayList();
 
     /** The list of an earlier turn, for the next new instant. */
-    private IntArrayList spare = new IntArrayList();
+    private @Nullable IntArrayList spare;
 
     Turns(Events events) {
         this.events = events;
@@ -29,15 +30,15 @@ final class Turns {
 
     /** Adds each of some queues at its own instant. As long as that is the same one, they go in one copy. */
     void addAll(long[] nanos, int[] slots, int count) {
-        int together = 0;
-        while (together < count && nanos[together] == nanos[0]) {
-            together++;
+        int done = 0;
+        while (done < count && nanos[done] == nanos[0]) {
+            done++;
         }
-        if (together > 0) {
+        if (done > 0) {
             IntArrayList first = at(nanos[0]);
-            first.addElements(first.size(), slots, 0, together);
+            first.addElements(first.size(), slots, 0, done);
         }
-        for (int i = together; i < count; i++) {
+        for (int i = done; i < count; i++) {
             add(nanos[i], slots[i]);
         }
     }
@@ -49,8 +50,8 @@ final class Turns {
 
     private IntArrayList begin(long nanos) {
         events.add(Event.TIMER, 0, nanos);
-        IntArrayList slots = spare;
-        spare = new IntArrayList();
+        IntArrayList slots = spare == null ? new IntArrayList() : spare;
+        spare = null;
         due.put(nanos, slots);
         return slots;
     }
@@ -58,6 +59,7 @@ final class Turns {
     /** Forgets the instant and returns its queues, in a list that holds until the next call. */
     IntArrayList take(long nanos) {
         spare = taken;
+        // A long list must not stay long when it is reused for a quiet instant.
         spare.trim(2 * spare.size() + 16);
         spare.clear();
         taken = due.remove(nanos);

@@ -88,6 +88,15 @@ class WaitsTest {
         assertBatchesMatchTheEventLoop(busy(policy));
     }
 
+    @ParameterizedTest
+    @MethodSource("queues")
+    void soDoesAQueueWithLessThanOneArrivalAHeartbeat(String policy) {
+        assertBatchesMatchTheEventLoop(Lab.scenario(
+                "'duration': '10m', 'peakSpan': '700ms'",
+                "{'clients': 2, 'pattern': {'type': 'poisson', 'rate': '9/s'}}",
+                policy));
+    }
+
     private static void assertBatchesMatchTheEventLoop(Scenario scenario) {
         Setup setup = Lab.setup(scenario);
         List<Verdict> expected = new ArrayList<>();

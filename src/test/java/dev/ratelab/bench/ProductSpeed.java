@@ -13,9 +13,14 @@ final class ProductSpeed implements Benchmark {
     private static final int REQUESTS = 4_000_000;
     private static final int PASSES = 3;
     private static final String BUCKET = Lab.bucket(10, "10/s");
+    private static final String FIXED = "{'type': 'aspnet-fixed-window', 'permitLimit': %d, 'window': '1s'%s}";
+    private static final String SLIDING =
+            "{'type': 'aspnet-sliding-window', 'permitLimit': %d, 'window': '1s', 'segmentsPerWindow': 5%s}";
     private static final String ASPNET_BUCKET =
-            "{'type': 'aspnet-token-bucket', 'tokenLimit': 10, 'tokensPerPeriod': 10, 'replenishmentPeriod': '1s'%s}";
-    private static final String QUEUED = ASPNET_BUCKET.formatted(", 'queueLimit': 5");
+            "{'type': 'aspnet-token-bucket', 'tokenLimit': %1$d, 'tokensPerPeriod': %1$d, 'replenishmentPeriod': '1s'%2$s}";
+    private static final String QUEUE = ", 'queueLimit': 5";
+    private static final String NEWEST = QUEUE + ", 'queueProcessingOrder': 'NewestFirst'";
+    private static final String QUEUED = ASPNET_BUCKET.formatted(10, QUEUE);
     private static final List<Map.Entry<String, String>> LIMITERS = List.of(
             Map.entry("nginx", "{'type': 'nginx', 'rate': '10r/s', 'burst': 9, 'nodelay': true}"),
             Map.entry("nginx, forgetting keys", "{'type': 'nginx', 'rate': '5r/m', 'burst': 9, 'nodelay': true}"),
@@ -24,35 +29,28 @@ final class ProductSpeed implements Benchmark {
             Map.entry(
                     "resilience4j",
                     "{'type': 'resilience4j', 'limitForPeriod': 10, 'limitRefreshPeriod': '1s', 'timeoutDuration': '0s'}"),
-            Map.entry("aspnet-fixed-window", "{'type': 'aspnet-fixed-window', 'permitLimit': 10, 'window': '1s'}"),
+            Map.entry("aspnet-fixed-window", FIXED.formatted(10, "")),
+            Map.entry("aspnet-sliding-window", SLIDING.formatted(10, "")),
             Map.entry(
-                    "aspnet-sliding-window",
-                    "{'type': 'aspnet-sliding-window', 'permitLimit': 10, 'window': '1s', 'segmentsPerWindow': 5}"),
-            Map.entry("aspnet-token-bucket", ASPNET_BUCKET.formatted("")),
+                    "aspnet-sliding-window, 60 segments",
+                    "{'type': 'aspnet-sliding-window', 'permitLimit': 60, 'window': '6s', 'segmentsPerWindow': 60}"),
+            Map.entry("aspnet-token-bucket", ASPNET_BUCKET.formatted(10, "")),
             Map.entry("redis-counter", Lab.window("redis-counter", 10, "1s")),
             Map.entry("redis-log", Lab.window("redis-log", 10, "1s")),
             Map.entry("redis-token-bucket", "{'type': 'redis-token-bucket', 'capacity': 10, 'refillPerSecond': 10}"),
-            Map.entry(
-                    "few wait: aspnet-fixed-window",
-                    "{'type': 'aspnet-fixed-window', 'permitLimit': 16, 'window': '1s', 'queueLimit': 5}"),
-            Map.entry(
-                    "few wait: aspnet-sliding-window",
-                    "{'type': 'aspnet-sliding-window', 'permitLimit': 16, 'window': '1s', 'segmentsPerWindow': 5, 'queueLimit': 5}"),
-            Map.entry("few wait: aspnet-token-bucket", QUEUED.replace("10", "16")),
+            Map.entry("few wait: aspnet-fixed-window", FIXED.formatted(16, QUEUE)),
+            Map.entry("few wait: aspnet-sliding-window", SLIDING.formatted(16, QUEUE)),
+            Map.entry("few wait: aspnet-token-bucket", ASPNET_BUCKET.formatted(16, QUEUE)),
             Map.entry("waiting: nginx", "{'type': 'nginx', 'rate': '10r/s', 'burst': 9}"),
             Map.entry(
                     "waiting: resilience4j",
                     "{'type': 'resilience4j', 'limitForPeriod': 10, 'limitRefreshPeriod': '1s', 'timeoutDuration': '500ms'}"),
-            Map.entry(
-                    "waiting: aspnet-fixed-window",
-                    "{'type': 'aspnet-fixed-window', 'permitLimit': 10, 'window': '1s', 'queueLimit': 5}"),
-            Map.entry(
-                    "waiting: aspnet-sliding-window",
-                    "{'type': 'aspnet-sliding-window', 'permitLimit': 10, 'window': '1s', 'segmentsPerWindow': 5, 'queueLimit': 5}"),
+            Map.entry("waiting: aspnet-fixed-window", FIXED.formatted(10, QUEUE)),
+            Map.entry("waiting: aspnet-sliding-window", SLIDING.formatted(10, QUEUE)),
             Map.entry("waiting: aspnet-token-bucket", QUEUED),
-            Map.entry(
-                    "waiting: the same, newest first",
-                    ASPNET_BUCKET.formatted(", 'queueLimit': 5, 'queueProcessingOrder': 'NewestFirst'")),
+            Map.entry("newest first: aspnet-fixed-window", FIXED.formatted(10, NEWEST)),
+            Map.entry("newest first: aspnet-sliding-window", SLIDING.formatted(10, NEWEST)),
+            Map.entry("newest first: aspnet-token-bucket", ASPNET_BUCKET.formatted(10, NEWEST)),
             Map.entry(
                     "waiting: the textbook leaky bucket", "{'type': 'leaky-bucket', 'capacity': 10, 'rate': '10/s'}"));
 
