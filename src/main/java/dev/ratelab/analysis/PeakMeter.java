@@ -97,7 +97,7 @@ final class PeakMeter {
         }
     }
 
-    /** For a few thousand at most that are all served at one instant, so that nothing expires among them. */
+    /** For up to {@link #MOST_STALE} requests. They are served at one instant, so nothing expires among them. */
     void serveTogether(long nanos, Requests requests, int fromRow, int toRow) {
         refresh(nanos);
         count += toRow - fromRow;

@@ -60,7 +60,7 @@ public final class Tally implements Observer.Bulk {
         return new Tally(setup, spanNanos, Long.MAX_VALUE);
     }
 
-    private Tally(Setup setup, long spanNanos, long mostRemembered) {
+    Tally(Setup setup, long spanNanos, long mostRemembered) {
         this.setup = setup;
         this.spanNanos = spanNanos;
         meter = new PeakMeter(spanNanos, setup, mostRemembered);

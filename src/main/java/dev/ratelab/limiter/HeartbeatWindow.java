@@ -34,14 +34,14 @@ final class HeartbeatWindow extends Heartbeat {
         firstSegmentNanos = Math.max(1, settings.get(Algorithm.WINDOW) / segments / TICK * TICK);
         segmentNanos = beatAtOrAfter(firstSegmentNanos);
         keptNanos = deletionNanos((segments - 1) * segmentNanos);
-        counts = SegmentCounts.of((int) segments, limit, context.keys());
+        counts = SegmentCounts.of((int) segments, limit, context);
     }
 
     private boolean exists(int key, long nowNanos) {
         return nowNanos < cells[WIDTH * key + DELETION];
     }
 
-    /** The first segment can be a beat longer than the others, and then the quotient rounds up to 0. */
+    /** The first segment can be a beat longer than the others, and the negative quotient is then truncated to 0. */
     private long segmentsBegun(int key, long nowNanos) {
         return (nowNanos + segmentNanos - cells[WIDTH * key + END]) / segmentNanos;
     }
@@ -59,7 +59,7 @@ final class HeartbeatWindow extends Heartbeat {
     /** Makes the key's limiter if it has none. */
     private void make(int key, long nowNanos) {
         if (!exists(key, nowNanos)) {
-            counts.take(key, segments, limit, 0);
+            counts.clear(key);
             cells[WIDTH * key + END] = endNanos(key, nowNanos);
             cells[WIDTH * key + DELETION] = deletionNanos(nowNanos);
         }
@@ -95,6 +95,7 @@ final class HeartbeatWindow extends Heartbeat {
         make(key, nowNanos);
     }
 
+    /** The key has no permit free, so its oldest come back first. */
     @Override
     public long nextTurnNanos(int key, long nowNanos) {
         return returnNanos(key, counts.oldestAge(key));

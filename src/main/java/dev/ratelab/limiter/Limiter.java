@@ -21,8 +21,12 @@ public abstract class Limiter {
 
     private static final int CACHED_CELLS = 1 << 16;
 
-    /** How many keys there are, and the Unix time of time zero. */
-    public record Context(int keys, long startEpochNanos) {}
+    /** How many keys there are, whether {@link #growTo} may add to them, and the Unix time of time zero. */
+    public record Context(int keys, boolean grows, long startEpochNanos) {
+        public Context(int keys, long startEpochNanos) {
+            this(keys, false, startEpochNanos);
+        }
+    }
 
     /** A fixed number of values per key, all zero until its first request. */
     long[] cells;

@@ -17,7 +17,7 @@ public abstract class Queueing extends Limiter {
         super(context, cellsPerKey, false);
         this.queue = queue;
         this.newestFirst = newestFirst;
-        waiters = new Waiters(queue > 0 ? context.keys() : 0, queue);
+        waiters = new Waiters(queue > 0 ? context.keys() : 0, (int) queue);
     }
 
     /** The cost that is free, whoever may be waiting for it. */
@@ -66,6 +66,7 @@ public abstract class Queueing extends Limiter {
                 : NOBODY;
     }
 
+    /** One at a time never makes a ring so long that tidying moves it, so the place can still be read. */
     private int remove(int key, boolean newest) {
         lastLeft = waiters.remove(key, newest);
         waiters.tidy(key);
@@ -92,7 +93,7 @@ public abstract class Queueing extends Limiter {
 
     @Override
     final long mostHeld(int key) {
-        return Math.min(queue, waiters.mostHeld(key));
+        return waiters.mostHeld(key);
     }
 
     @Override

@@ -21,13 +21,14 @@ abstract sealed class SegmentCounts {
     }
 
     /** The quickest kind that can hold such a window. */
-    static SegmentCounts of(int segments, long limit, int keys) {
+    static SegmentCounts of(int segments, long limit, Limiter.Context context) {
         int bits = Long.SIZE - Long.numberOfLeadingZeros(limit);
-        boolean ringFits = segments <= SHORT_RING || (segments < Long.SIZE && keys < FEW_KEYS);
+        boolean ringFits =
+                segments <= SHORT_RING || (segments < Long.SIZE && context.keys() <= FEW_KEYS && !context.grows());
         SegmentCounts counts = bits * segments < Long.SIZE
                 ? new Packed(segments, bits)
                 : ringFits ? new Ring(segments) : new Sparse(segments);
-        counts.growTo(keys);
+        counts.growTo(context.keys());
         return counts;
     }
 
@@ -36,6 +37,10 @@ abstract sealed class SegmentCounts {
 
     /** Begins this many segments, gives the newest what fits of the wanted permits, and returns how many that is. */
     abstract int take(int key, long begun, long limit, int wanted);
+
+    final void clear(int key) {
+        take(key, segments, 0, 0);
+    }
 
     /** How many segments have begun since the oldest that holds a permit. There must be one. */
     abstract long oldestAge(int key);

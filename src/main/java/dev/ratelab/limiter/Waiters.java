@@ -1,20 +1,19 @@
 package dev.ratelab.limiter;
 
 import dev.ratelab.model.Requests;
+import it.unimi.dsi.fastutil.HashCommon;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
-import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
-/**
- * Each key's waiting requests, as a ring of places in one array. A ring's length is a power of two and it begins at a
- * multiple of that, so a mask wraps it.
- */
+/** Each key's waiting requests, as a ring of places in one array. A ring's length is a power of two, so a mask wraps it. */
 public final class Waiters {
-    private static final int OLDEST = 0;
+    private static final int RING = 0;
     private static final int LENGTH = 1;
-    private static final int SIZE = 2;
-    private static final int MOST_HELD = 3;
-    private static final int KEY_WIDTH = 4;
+    private static final int OLDEST = 2;
+    private static final int SIZE = 3;
+    private static final int MOST_HELD = 4;
+    private static final int KEY_WIDTH = 5;
 
     private static final int TICKET_AND_COST = 0;
     private static final int ARRIVAL = 1;
@@ -22,14 +21,22 @@ public final class Waiters {
     private static final int CALL = 3;
     private static final int PLACE_WIDTH = 4;
 
+    private static final int MOST_PLACES = Integer.MAX_VALUE / PLACE_WIDTH - 1;
+    private static final int LEAST_SPARE = 2048;
     private static final int FEW_KEYS = 1 << 14;
     private static final int MOST_KEPT = 8;
 
-    /** With few keys, each has a ring of this length from the start and keeps it. Other rings go back once empty. */
+    /** With few keys, each starts with a ring of this length. Only longer rings go back when their queues are empty. */
     private final int keptLength;
 
+    /** The most that wait for one key, but for those that are about to be pushed out. */
+    private final int most;
+
+    /** A ring that a burst made longer than this is cut back. The margin keeps that rare for a long queue. */
+    private final int fullLength;
+
     private int[] rings = {};
-    private long[] places = {};
+    private long[] places;
 
     /** The first place is in no ring. */
     private int used = 1;
@@ -37,14 +44,15 @@ public final class Waiters {
     /** The rings that no key has, by the logarithm of their length. */
     private final IntArrayList[] free = new IntArrayList[Integer.SIZE];
 
-    Waiters(int keys, long most) {
+    Waiters(int keys, int most) {
+        this.most = most;
+        fullLength = (int) Math.min(MOST_PLACES, HashCommon.nextPowerOfTwo(most + most / 4 + 1L));
         Arrays.setAll(free, unused -> new IntArrayList());
         growTo(keys);
-        keptLength = keys > FEW_KEYS ? 0 : (int) Math.min(MOST_KEPT, 2 * Long.highestOneBit(most));
-        places = new long[(keys + 1) * keptLength * PLACE_WIDTH];
+        keptLength = keys > FEW_KEYS ? 0 : Math.min(MOST_KEPT, fullLength);
+        places = new long[(1 + keys * keptLength) * PLACE_WIDTH];
         for (int key = 0; key < keys && keptLength > 0; key++) {
-            rings[key * KEY_WIDTH + OLDEST] = newRing(keptLength);
-            rings[key * KEY_WIDTH + LENGTH] = keptLength;
+            lengthen(key);
         }
     }
 
@@ -57,14 +65,13 @@ public final class Waiters {
     }
 
     int mostHeld(int key) {
-        return rings.length == 0 ? 0 : rings[key * KEY_WIDTH + MOST_HELD];
+        return rings.length == 0 ? 0 : Math.min(most, rings[key * KEY_WIDTH + MOST_HELD]);
     }
 
     /** The place of the waiter that has this many older ones. */
     private int place(int key, int older) {
-        int oldest = rings[key * KEY_WIDTH + OLDEST];
-        int mask = rings[key * KEY_WIDTH + LENGTH] - 1;
-        return (oldest & ~mask) | ((oldest + older) & mask);
+        int at = key * KEY_WIDTH;
+        return rings[at + RING] + ((rings[at + OLDEST] + older) & (rings[at + LENGTH] - 1));
     }
 
     /** The place at one end of a queue that is not empty. */
@@ -72,7 +79,7 @@ public final class Waiters {
         return place(key, newest ? size(key) - 1 : 0);
     }
 
-    /** Adds one waiter and returns its place, or adds none and returns a place that does no harm to write. */
+    /** Adds a count of one waiter and returns its place, or of none and returns a place that does no harm to write. */
     public int add(int key, int count) {
         int at = key * KEY_WIDTH;
         int size = rings[at + SIZE];
@@ -89,52 +96,85 @@ public final class Waiters {
     public int remove(int key, boolean newest) {
         int place = end(key, newest);
         if (!newest) {
-            rings[key * KEY_WIDTH + OLDEST] = place(key, 1);
+            rings[key * KEY_WIDTH + OLDEST]++;
         }
         rings[key * KEY_WIDTH + SIZE]--;
         return place;
     }
 
-    /** Call it after removing. An empty queue gives back a ring that is not its own to keep. */
+    /** Gives back the room that a queue no longer needs. Call it once what was removed has been read. */
     public void tidy(int key) {
-        if (rings[key * KEY_WIDTH + LENGTH] > keptLength && size(key) == 0) {
+        int length = rings[key * KEY_WIDTH + LENGTH];
+        if (length > keptLength && size(key) == 0) {
             release(key);
+        } else if (length > fullLength && size(key) <= most) {
+            resize(key, fullLength);
         }
-    }
-
-    private void lengthen(int key) {
-        int at = key * KEY_WIDTH;
-        int length = rings[at + LENGTH];
-        int longer = Math.max(2 * length, Math.max(2, keptLength));
-        int ring = newRing(longer);
-        for (int i = 0; i < length; i++) {
-            System.arraycopy(places, place(key, i) * PLACE_WIDTH, places, (ring + i) * PLACE_WIDTH, PLACE_WIDTH);
-        }
-        if (length > 0) {
-            release(key);
-        }
-        rings[at + OLDEST] = ring;
-        rings[at + LENGTH] = longer;
     }
 
     private void release(int key) {
-        int length = rings[key * KEY_WIDTH + LENGTH];
-        free[Integer.numberOfTrailingZeros(length)].add(rings[key * KEY_WIDTH + OLDEST] & -length);
-        rings[key * KEY_WIDTH + LENGTH] = 0;
+        int at = key * KEY_WIDTH;
+        free[Integer.numberOfTrailingZeros(rings[at + LENGTH])].add(rings[at + RING]);
+        rings[at + LENGTH] = 0;
     }
 
-    private int newRing(int length) {
+    private void lengthen(int key) {
+        resize(key, Math.max(2 * rings[key * KEY_WIDTH + LENGTH], Math.max(2, keptLength)));
+    }
+
+    private void resize(int key, int length) {
         IntArrayList ready = free[Integer.numberOfTrailingZeros(length)];
-        if (!ready.isEmpty()) {
-            return ready.popInt();
+        if (ready.isEmpty() && length > places.length / PLACE_WIDTH - used) {
+            repack(key, length);
+            return;
         }
-        long end = (((long) used + length - 1) & -length) + length;
-        if (end >= Integer.MAX_VALUE / PLACE_WIDTH) {
+        int ring = ready.isEmpty() ? claim(length) : ready.popInt();
+        copy(key, places, ring);
+        if (rings[key * KEY_WIDTH + LENGTH] > 0) {
+            release(key);
+        }
+        settleIn(key, ring, length);
+    }
+
+    /** Moves to a new array, with one key's ring resized. The rings that no key has are left behind. */
+    private void repack(int resizedKey, int newLength) {
+        int keys = rings.length / KEY_WIDTH;
+        long others = IntStream.range(0, keys)
+                .filter(key -> key != resizedKey)
+                .mapToLong(key -> rings[key * KEY_WIDTH + LENGTH])
+                .sum();
+        if (1 + others + newLength > MOST_PLACES) {
             throw new OutOfMemoryError("more requests wait than an array holds");
         }
-        used = (int) end;
-        places = LongArrays.grow(places, used * PLACE_WIDTH);
+        // The spare room pays for the next look at every key and copy of every ring.
+        long wanted = Math.min(MOST_PLACES, 1 + others + newLength + others / 2 + keys / 8 + LEAST_SPARE);
+        long[] packed = new long[Math.max(places.length, (int) wanted * PLACE_WIDTH)];
+        used = 1;
+        Arrays.stream(free).forEach(IntArrayList::clear);
+        for (int key = 0; key < keys; key++) {
+            int length = key == resizedKey ? newLength : rings[key * KEY_WIDTH + LENGTH];
+            int ring = claim(length);
+            copy(key, packed, ring);
+            settleIn(key, ring, length);
+        }
+        places = packed;
+    }
+
+    private int claim(int length) {
+        used += length;
         return used - length;
+    }
+
+    private void copy(int key, long[] to, int ring) {
+        for (int i = 0; i < size(key); i++) {
+            System.arraycopy(places, place(key, i) * PLACE_WIDTH, to, (ring + i) * PLACE_WIDTH, PLACE_WIDTH);
+        }
+    }
+
+    private void settleIn(int key, int ring, int length) {
+        rings[key * KEY_WIDTH + RING] = ring;
+        rings[key * KEY_WIDTH + LENGTH] = length;
+        rings[key * KEY_WIDTH + OLDEST] = 0;
     }
 
     void write(int place, int ticket, long cost) {

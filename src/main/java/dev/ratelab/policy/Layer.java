@@ -44,7 +44,8 @@ public final class Layer {
             slots.defaultReturnValue(OUTSIDE);
             keys = MOST_DENSE_MIXED;
         }
-        limiter = Cluster.limiter(bound, rule, new Limiter.Context((int) keys, bound.startEpochNanos()));
+        limiter = Cluster.limiter(
+                bound, rule, new Limiter.Context((int) keys, slots != null || scope.grows(), bound.startEpochNanos()));
     }
 
     public Rule rule() {

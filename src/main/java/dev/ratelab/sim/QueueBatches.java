@@ -77,7 +77,7 @@ final class QueueBatches {
         return end;
     }
 
-    /** Takes sparse traffic across heartbeats, up to the first row without a permit. Asking for one has cost that nothing. */
+    /** Takes sparse traffic across heartbeats, up to a row without a permit. That can ask again, since refusals take nothing. */
     private int passWhileFree(Requests block, int fromRow, int toRow, int idOfRowZero, long beforeNanos) {
         if (keyMask != 0 && block.timeNanos[toRow - 1] < beforeNanos) {
             queue.fetch(block.client, fromRow, toRow);
@@ -122,7 +122,10 @@ final class QueueBatches {
         return refused;
     }
 
-    /** Lists the {@link #keys} whose queues begin. Where the newest go first, a queue overflows until it is settled. */
+    /**
+     * Lists the {@link #keys} whose queues begin. A row stays refused if its queue is full. Where the newest go first it
+     * joins all the same, and the refusal is for the oldest, which leaves when the row is settled.
+     */
     private int join(Requests block, int count, int idOfRowZero) {
         int begun = 0;
         int pushes = queue.newestFirst() ? 1 : 0;
@@ -143,6 +146,7 @@ final class QueueBatches {
         int count = 0;
         for (int row = fromRow; row < toRow; row++) {
             rows[count] = row;
+            // Every verdict is above the code for pending.
             count += (int) ((Outcome.PENDING - verdicts[row]) >>> 63);
         }
         int at = settled.toRow;
@@ -151,8 +155,9 @@ final class QueueBatches {
             settled.verdicts[at + i] = verdicts[row];
             settled.decidedNanos[at + i] = block.timeNanos[row];
             if (queue.newestFirst() && verdicts[row] == Outcome.REFUSED) {
-                int pushedOut = waiters.remove(block.client[row] & keyMask, false);
-                settled.ids[at + i] = flip(waiters.read(pushedOut, requests, at + i));
+                int key = block.client[row] & keyMask;
+                settled.ids[at + i] = flip(waiters.read(waiters.remove(key, false), requests, at + i));
+                waiters.tidy(key);
             } else {
                 settled.ids[at + i] = idOfRowZero + row;
                 requests.set(at + i, block, row);

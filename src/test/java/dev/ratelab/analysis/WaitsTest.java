@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ratelab.model.Durations;
+import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Requests;
 import dev.ratelab.sim.Batch;
@@ -17,6 +18,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -125,6 +128,47 @@ class WaitsTest {
         String crowd =
                 "{'name': 'crowd', 'clients': 20000, 'pattern': {'type': 'bursts', 'at': ['0.05s', '1.5s'], 'size': 110000}},";
         assertBatchesMatchTheEventLoop(Lab.scenario("'duration': '20s', 'peakSpan': '700ms'", crowd + BUSY, policy));
+    }
+
+    /** The echo runs the event loop, and takes over in the middle of a turn that went in batches. */
+    @ParameterizedTest
+    @ValueSource(strings = {"OldestFirst", "NewestFirst"})
+    void aQueuesPeaksAreTheSameFromAnEchoAsFromMemory(String order) {
+        Scenario scenario = Lab.scenario(
+                "'duration': '5s', 'peakSpan': '1500ms'",
+                "{'clients': 2000, 'pattern': {'type': 'poisson', 'rate': '20000/s'}}",
+                Lab.policy(
+                        "{'type': 'aspnet-fixed-window', 'permitLimit': 3, 'window': '1s', 'queueLimit': 4, 'queueProcessingOrder': '%s'}"
+                                .formatted(order)));
+        Simulation simulation = new Simulation(Lab.setup(scenario));
+        Tally tally = new Tally(simulation.setup(), scenario.peakSpanNanos(), 12_000);
+        simulation.observe(tally);
+        simulation.run(Progress.NONE);
+
+        assertThat(tally.summary(simulation)).isEqualTo(Lab.summary(scenario));
+        // The span takes in two windows' permits, and at most a third's.
+        assertThat(tally.summary(simulation).peak()).isBetween(6L, 9L);
+    }
+
+    @Test
+    void burstsThatPushOutLeaveNoMoreBehindThanTheQueuesHold() {
+        String bursts = IntStream.range(0, 200)
+                .mapToObj(
+                        i -> "{'name': 's%d', 'client': 'c%d', 'pattern': {'type': 'bursts', 'at': '%ds', 'size': 300}}"
+                                .formatted(i, i, i))
+                .collect(Collectors.joining(","));
+        Simulation simulation = new Simulation(
+                Lab.setup(
+                        Lab.scenario(
+                                "'peakSpan': '1s'",
+                                bursts,
+                                Lab.policy(
+                                        "{'type': 'aspnet-fixed-window', 'permitLimit': 1, 'window': '1h', 'queueLimit': 1, 'queueProcessingOrder': 'NewestFirst'}"))));
+        long emptyBytes = simulation.heapBytes();
+        simulation.runUntil(Durations.HOUR - 1, Simulation.ALL, Progress.NONE);
+
+        assertThat(simulation.count(Outcome.REJECTED)).isEqualTo(200 * 298);
+        assertThat(simulation.heapBytes() - emptyBytes).isLessThan(200 * 1000);
     }
 
     @Test
