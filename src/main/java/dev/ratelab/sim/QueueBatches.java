@@ -23,7 +23,7 @@ final class QueueBatches {
     /** Fewer requests than this, between two heartbeats or at one turn, are not worth a batch of their own. */
     private static final int FEW = 16;
 
-    private final int keyMask;
+    private final LoneRule rule;
     private final Heartbeat queue;
     private final Waiters waiters;
     private final Turns turns;
@@ -45,9 +45,9 @@ final class QueueBatches {
     private int[] keySteps = {};
 
     QueueBatches(LoneRule rule, Turns turns, Consumer<Batch> out) {
+        this.rule = rule;
         this.turns = turns;
         this.out = out;
-        keyMask = rule.keyMask();
         queue = (Heartbeat) rule.limiter();
         waiters = queue.waiters();
     }
@@ -55,7 +55,11 @@ final class QueueBatches {
     /** Offers some rows that come before this time, and returns the first that it did not offer. */
     int offer(Requests block, int fromRow, int toRow, int firstId, long beforeNanos) {
         int idOfRowZero = firstId - fromRow;
-        int mostEnd = Math.min(toRow, fromRow + ROWS);
+        // The block goes in fixed stretches, so that each is fetched once however often it is broken off.
+        int mostEnd = Math.min(toRow, fromRow - fromRow % ROWS + ROWS);
+        if (fromRow % ROWS == 0 && rule.keyMask() != 0) {
+            queue.fetch(block.client, fromRow, mostEnd);
+        }
         // A queue that begins has no turn before the next heartbeat.
         long beatNanos = Heartbeat.beatAtOrAfter(block.timeNanos[fromRow] + 1);
         int end = endBefore(block, fromRow, mostEnd, Math.min(beforeNanos, beatNanos));
@@ -79,12 +83,9 @@ final class QueueBatches {
 
     /** Takes sparse traffic across heartbeats, up to a row without a permit. That can ask again, since refusals take nothing. */
     private int passWhileFree(Requests block, int fromRow, int toRow, int idOfRowZero, long beforeNanos) {
-        if (keyMask != 0 && block.timeNanos[toRow - 1] < beforeNanos) {
-            queue.fetch(block.client, fromRow, toRow);
-        }
         int row = fromRow;
         for (; row < toRow && block.timeNanos[row] < beforeNanos; row++) {
-            if (queue.decide(block.client[row] & keyMask, block.timeNanos[row], 1) != 0) {
+            if (queue.decide(rule.key(block.client[row]), block.timeNanos[row], 1) != 0) {
                 break;
             }
             int at = settled.toRow++;
@@ -102,18 +103,15 @@ final class QueueBatches {
         int asking = 0;
         int refused = 0;
         for (int row = fromRow; row < toRow; row++) {
-            int behindOthers = -waiters.size(block.client[row] & keyMask) >>> 31;
+            int behindOthers = -waiters.size(rule.key(block.client[row])) >>> 31;
             askers[asking] = row;
             rows[refused] = row;
             asking += 1 - behindOthers;
             refused += behindOthers;
         }
-        if (keyMask != 0) {
-            queue.fetch(block.client, fromRow, toRow);
-        }
         for (int i = 0; i < asking; i++) {
             int row = askers[i];
-            verdicts[row] = queue.decide(block.client[row] & keyMask, block.timeNanos[row], 1);
+            verdicts[row] = queue.decide(rule.key(block.client[row]), block.timeNanos[row], 1);
         }
         for (int i = 0; i < asking; i++) {
             rows[refused] = askers[i];
@@ -131,7 +129,7 @@ final class QueueBatches {
         int pushes = queue.newestFirst() ? 1 : 0;
         for (int i = 0; i < count; i++) {
             int row = rows[i];
-            int key = block.client[row] & keyMask;
+            int key = rule.key(block.client[row]);
             int size = waiters.size(key);
             int room = (size - queue.queueLimit()) >>> 31;
             waiters.write(waiters.add(key, room | pushes), flip(idOfRowZero + row), block, row);
@@ -155,7 +153,7 @@ final class QueueBatches {
             settled.verdicts[at + i] = verdicts[row];
             settled.decidedNanos[at + i] = block.timeNanos[row];
             if (queue.newestFirst() && verdicts[row] == Outcome.REFUSED) {
-                int key = block.client[row] & keyMask;
+                int key = rule.key(block.client[row]);
                 settled.ids[at + i] = flip(waiters.read(waiters.remove(key, false), requests, at + i));
                 waiters.tidy(key);
             } else {
