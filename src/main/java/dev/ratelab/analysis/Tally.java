@@ -1,6 +1,7 @@
 package dev.ratelab.analysis;
 
 import dev.ratelab.model.Durations;
+import dev.ratelab.model.Memory;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Requests;
@@ -27,9 +28,8 @@ import org.jspecify.annotations.Nullable;
 public final class Tally implements Observer.Bulk {
     private static final int REPLIES = Reply.values().length;
 
-    /** At 16 bytes each, the runs on all cores may take an eighth of the heap. */
-    private static final long MOST_REMEMBERED = Long.highestOneBit(
-            Runtime.getRuntime().maxMemory() / 7 / 16 / Runtime.getRuntime().availableProcessors());
+    /** The runs on all cores may take about an eighth of the heap. */
+    private static final long MOST_REMEMBERED = Memory.pairsPerCore(7);
 
     private final Setup setup;
     private final long spanNanos;

@@ -33,7 +33,6 @@ public final class ChartPane extends Region {
     private final ChangeListener<String> restyled = (unused, before, now) -> invalidate();
 
     public ChartPane(Look look) {
-        // The opening figure has the first text of all.
         this.look = look;
         canvas = new ChartCanvas(Charts.of((graphics, area) -> {
             if (!resizing) {

@@ -2,6 +2,7 @@ package dev.ratelab.limiter;
 
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Exact;
+import dev.ratelab.model.Memory;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Requests;
 import dev.ratelab.model.Settings;
@@ -43,11 +44,7 @@ public record SlidingLog() implements Windowed {
 
     static class Log extends ExpiringCounts {
         /** One array that doubles needs much spare room, so the runs on all cores may take a sixteenth of the heap this way. */
-        private static final long MOST_SHARED =
-                Long.highestOneBit(Runtime.getRuntime().maxMemory()
-                        / 16
-                        / 16
-                        / Runtime.getRuntime().availableProcessors());
+        private static final long MOST_SHARED = Memory.pairsPerCore(16);
 
         private final boolean countRejected;
 

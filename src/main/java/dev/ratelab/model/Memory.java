@@ -19,6 +19,12 @@ public final class Memory {
         }
     }
 
+    /** How many pairs of longs a ring may hold, as a power of two, if one on each core is to fit one part in so many of the heap. */
+    public static long pairsPerCore(int parts) {
+        Runtime runtime = Runtime.getRuntime();
+        return Long.highestOneBit(runtime.maxMemory() / parts / (2 * Long.BYTES) / runtime.availableProcessors());
+    }
+
     private static double usedShare() {
         Runtime runtime = Runtime.getRuntime();
         return (double) (runtime.totalMemory() - runtime.freeMemory()) / runtime.maxMemory();

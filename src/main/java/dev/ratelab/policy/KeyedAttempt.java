@@ -36,6 +36,11 @@ public class KeyedAttempt extends Attempt {
         }
 
         @Override
+        boolean grows() {
+            return true;
+        }
+
+        @Override
         public boolean simple() {
             return false;
         }

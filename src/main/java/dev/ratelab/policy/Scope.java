@@ -23,7 +23,6 @@ public class Scope {
     public static final long OUTSIDE = -1;
 
     private final boolean byClient;
-    private final boolean grows;
     private final int callerKeys;
     private final int callKeys;
 
@@ -37,7 +36,6 @@ public class Scope {
     Scope(Rule rule, Directory directory, BitSet allowed) {
         Filter filter = new Filter(rule.match());
         byClient = rule.keyedBy(Rule.Key.CLIENT);
-        grows = false;
         boolean byAddress = rule.keyedBy(Rule.Key.IP);
         if (byAddress || !allowed.isEmpty() || filter.looksAtCallers()) {
             int prefix = rule.settings().get(Rule.IPV6_PREFIX).intValue();
@@ -82,7 +80,6 @@ public class Scope {
     /** For attempts that bring their own keys. */
     Scope(int keys) {
         byClient = false;
-        grows = true;
         callerKeys = keys;
         callKeys = 1;
         callerPart = null;
@@ -121,7 +118,7 @@ public class Scope {
 
     /** Whether more keys than {@link #keys} can turn up. */
     boolean grows() {
-        return grows;
+        return false;
     }
 
     /** Whether every request matches, under its client's id or under 0. */
