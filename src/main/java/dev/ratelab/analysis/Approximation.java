@@ -11,7 +11,6 @@ import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Setup;
 import java.util.BitSet;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -41,32 +40,32 @@ public record Approximation(BitSet differing, long wronglyAllowed, long wronglyR
 
     /** Against the same policy with only its sliding counters and segments made exact. */
     public static Approximation ofEstimates(Recording recording, Progress progress) {
-        return against(
-                recording,
-                recording.setup().policy(),
-                rule -> rule.limiter().type().approximatesLog(),
-                progress);
-    }
-
-    /** Against one store that keeps every limit that the policy states with an exact log. */
-    public static Approximation ofStatedLimits(Recording recording, Progress progress) {
-        Policy oneStore = new Policy(recording.setup().policy().settings().without(Policy.CLUSTER));
-        return against(recording, oneStore, rule -> rule.stated().isPresent(), progress);
-    }
-
-    private static Approximation against(
-            Recording recording, Policy policy, Predicate<Rule> replaced, Progress progress) {
-        List<Rule> rules = policy.rules().stream()
-                .map(rule ->
-                        replaced.test(rule) ? exact(rule, recording.summary().spanNanos()) : rule)
-                .toList();
-        Setup setup = recording.setup().with(policy.withRules(rules));
+        Setup setup = recording
+                .setup()
+                .with(madeExact(
+                        recording.setup().policy(),
+                        rule -> rule.limiter().type().approximatesLog(),
+                        recording.summary().spanNanos()));
         BitSet differing = Refusals.atFirst(setup, progress);
         differing.xor(recording.refusedAtFirst());
         BitSet wronglyRejected = (BitSet) differing.clone();
         wronglyRejected.and(recording.refusedAtFirst());
         return new Approximation(
                 differing, differing.cardinality() - wronglyRejected.cardinality(), wronglyRejected.cardinality());
+    }
+
+    /** One store that keeps every limit that the policy states with an exact log. */
+    static Policy withExactLogs(Policy policy, long spanNanos) {
+        return madeExact(
+                new Policy(policy.settings().without(Policy.CLUSTER)),
+                rule -> rule.stated().isPresent(),
+                spanNanos);
+    }
+
+    private static Policy madeExact(Policy policy, Predicate<Rule> replaced, long spanNanos) {
+        return policy.withRules(policy.rules().stream()
+                .map(rule -> replaced.test(rule) ? exact(rule, spanNanos) : rule)
+                .toList());
     }
 
     /** A window keeps its own length. A bucket has none, so its rate is held over the peak span if that is longer. */

@@ -4,8 +4,10 @@ import dev.ratelab.limiter.FixedWindow;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.model.Exact;
 import dev.ratelab.model.Progress;
+import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
+import dev.ratelab.model.Words;
 import dev.ratelab.policy.Attempt;
 import dev.ratelab.policy.BoundPolicy;
 import dev.ratelab.policy.Gate;
@@ -22,8 +24,11 @@ import it.unimi.dsi.fastutil.ints.IntComparator;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.IntFunction;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** How one policy treated each client, address or path, stored by column so that a million rows stay small. */
 public final class ClientTable {
@@ -54,6 +59,9 @@ public final class ClientTable {
     private final long[] peak;
     private final long[] lockOutNanos;
 
+    /** The same rows at the other end of the range that a log of whole seconds leaves open. */
+    private final Optional<ClientTable> atOnce;
+
     private ClientTable(Setup setup, By by, long spanNanos, Progress progress) {
         traffic = setup.traffic();
         this.by = by;
@@ -72,7 +80,15 @@ public final class ClientTable {
         Tally tally = new Tally(setup, spanNanos);
         simulation.observe(tally.and(new Counter(scope, simulation.gate(), spanNanos)));
         simulation.run(progress);
-        summary = tally.summary(simulation);
+        atOnce = setup.atOnce().map(other -> new ClientTable(other, by, spanNanos, progress));
+        summary = tally.summary(simulation, atOnce.map(ClientTable::summary));
+    }
+
+    /** A figure of this table, and then of the table at the other end of the range if there is one. */
+    public double[] range(ToDoubleFunction<ClientTable> figure) {
+        return Stream.concat(Stream.of(this), atOnce.stream())
+                .mapToDouble(figure)
+                .toArray();
     }
 
     /** A rule that meets every request, and groups IPv6 addresses as the policy does. */
@@ -155,16 +171,19 @@ public final class ClientTable {
         return summary;
     }
 
-    /** The clients that sent anything and whose name or tier holds the text, in order. Ties keep the order of ids. */
+    /** The clients that sent anything and whose name or tier holds the text, or whose key it is, in order. Ties keep the order of ids. */
     public int[] rows(String search, Column column, boolean descending) {
         String wanted = search.strip().toLowerCase(Locale.ROOT);
+        String pseudonym = Pseudonyms.of(Words.composed(search.strip()));
         int[] rows = IntStream.range(0, attempts.length)
                 .filter(client -> attempts[client] > 0)
                 .filter(client -> wanted.isEmpty()
                         || name(client).toLowerCase(Locale.ROOT).contains(wanted)
+                        || name(client).equals(pseudonym)
                         || tier(client).toLowerCase(Locale.ROOT).contains(wanted))
                 .toArray();
-        IntComparator order = order(column, rows);
+        IntComparator order = order(column, rows)
+                .thenComparing(atOnce.map(other -> other.order(column, rows)).orElse((a, b) -> 0));
         IntArrays.stableSort(rows, descending ? order.reversed() : order);
         return rows;
     }

@@ -1,39 +1,74 @@
 package dev.ratelab.analysis;
 
 import dev.ratelab.model.Exact;
+import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Progress;
+import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.Simulation;
 import java.util.Optional;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 
 /**
  * One policy's row in the comparison table. Every figure is measured on the present traffic.
  *
- * @param error against an exact log of the stated limits; empty for a policy that states none
- * @param compared how many requests the error is out of
- * @param spike the peak over a tenth of the peak span
+ * @param servedAgainstExact the requests served, as a multiple of those that exact logs of the stated limits serve
+ * @param spike the fullest rule's peak over a tenth of its span
+ * @param atOnce the same row at the other end of the range that a log of whole seconds leaves open
  */
-public record Comparison(Summary summary, Optional<Approximation> error, long compared, long spike) {
+public record Comparison(Summary summary, double servedAgainstExact, long spike, Optional<Comparison> atOnce) {
     private static final int SLICES = 10;
 
     public static Comparison of(Recording recording, Progress progress) {
-        Summary summary = recording.summary();
-        boolean measurable = Approximation.comparable(recording)
-                && summary.policy().activeRules().stream()
-                        .anyMatch(rule -> rule.stated().isPresent());
-        Summary finer = Tally.run(recording.setup(), Math.max(1, summary.spanNanos() / SLICES), progress);
-        return new Comparison(
-                summary,
-                measurable ? Optional.of(Approximation.ofStatedLimits(recording, progress)) : Optional.empty(),
-                Math.min(summary.fate().requests(), recording.setup().firstClosedLoopId()),
-                summary.aboutEveryone() ? finer.peakOfAll() : finer.peak());
+        return of(recording.setup(), recording.summary(), progress);
     }
 
-    /** The share of open-loop requests decided as the exact log decides them. */
-    public Optional<Double> accuracy() {
-        return error.map(each -> 1 - Summary.share(each.count(), compared));
+    private static Comparison of(Setup setup, Summary summary, Progress progress) {
+        Optional<Comparison> atOnce =
+                summary.atOnce().map(other -> of(setup.atOnce().orElseThrow(), other, progress));
+        return summary.fullestRule()
+                .map(fullest -> new Comparison(
+                        summary, servedAgainstExact(setup, summary, progress), spike(setup, fullest, progress), atOnce))
+                .orElseGet(() -> new Comparison(summary, Double.NaN, 0, atOnce));
     }
 
-    /** 1 if the peak is served evenly over its span, down to 0.1 if it all comes at once. */
+    private static double servedAgainstExact(Setup setup, Summary summary, Progress progress) {
+        Simulation exact = new Simulation(setup.with(Approximation.withExactLogs(setup.policy(), summary.spanNanos())));
+        exact.run(progress);
+        long served = exact.count(Outcome.ALLOWED) + exact.count(Outcome.DELAYED);
+        return served == 0 ? 1 : Summary.share(summary.allowed() + summary.delayed(), served);
+    }
+
+    private static long spike(Setup setup, Summary.RulePeak fullest, Progress progress) {
+        Yardstick slice =
+                fullest.yardstick().over(Math.max(1, fullest.yardstick().spanNanos() / SLICES));
+        RuleMeter meter = new RuleMeter(setup, fullest.rule(), slice, Tally.MOST_REMEMBERED);
+        Simulation simulation = new Simulation(setup);
+        simulation.observe(meter);
+        simulation.run(progress);
+        return meter.peak();
+    }
+
+    /** A figure for this row, and then for the row {@link #atOnce} if there is one. */
+    public double[] range(ToDoubleFunction<Comparison> figure) {
+        return Stream.concat(Stream.of(this), atOnce.stream())
+                .mapToDouble(figure)
+                .toArray();
+    }
+
+    /**
+     * How well the limit held: 1 if no key passed it and no quota went unused. Twice the limit halves the figure, and so
+     * does serving half of what an exact log serves. It is not a number (NaN) for a policy that states no rate.
+     */
+    public double accuracy() {
+        return Math.min(1, servedAgainstExact) / Math.max(1, summary.overshoot().orElse(Double.NaN));
+    }
+
+    /** 1 if no tenth of the span holds more than a tenth of the limit, and 0.1 if one holds the whole limit. */
     public double smoothness() {
-        return spike == 0 ? 1 : Math.min(1, Summary.share(Exact.mulDivUp(summary.heldPeak(), 1, SLICES), spike));
+        return summary.fullestRule()
+                .map(fullest ->
+                        spike == 0 ? 1 : Math.min(1, Summary.share(Exact.mulDivUp(fullest.limit(), 1, SLICES), spike)))
+                .orElse(Double.NaN);
     }
 }

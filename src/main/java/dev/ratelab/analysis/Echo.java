@@ -15,11 +15,13 @@ import org.jspecify.annotations.Nullable;
 final class Echo {
     private final Setup setup;
     private final PeakMeter.Listener listener;
+    private final PeakMeter.Reading reading;
     private long skipped;
     private @Nullable Simulation simulation;
     private @Nullable PeakMeter inOrder;
 
-    Echo(Setup setup, PeakMeter.Listener listener) {
+    Echo(Setup setup, PeakMeter.Reading reading, PeakMeter.Listener listener) {
+        this.reading = reading;
         this.setup = setup;
         this.listener = listener;
     }
@@ -32,7 +34,7 @@ final class Echo {
     /** Runs until the condition holds or everything has been said. */
     void runUntil(BooleanSupplier done) {
         if (simulation == null || inOrder == null) {
-            PeakMeter meter = new PeakMeter(1, setup.traffic().clients(), (nanos, client, before, after) -> {
+            PeakMeter meter = new PeakMeter(1, 0, (nanos, client, before, after) -> {
                 if (after > before && skipped-- <= 0) {
                     listener.changed(nanos, client, before, after);
                 }
@@ -42,8 +44,10 @@ final class Echo {
             simulation.observe(new Observer() {
                 @Override
                 public void decided(Flight flight, long verdict, long nowNanos) {
-                    if (verdict >= 0) {
-                        meter.add(flight.timeNanos + verdict, flight.client, flight.cost, nowNanos);
+                    int key = verdict < 0 ? -1 : reading.key(flight);
+                    if (key >= 0 && reading.amount(flight) > 0) {
+                        meter.makeRoomFor(key + 1);
+                        meter.add(flight.timeNanos + verdict, key, reading.amount(flight), nowNanos);
                     }
                 }
             });

@@ -88,6 +88,11 @@ public record Focus(Wish wish, int rule, Optional<Flight> probe) {
         return wish.client().orElseGet(() -> probe.map(flight -> flight.client).orElse(wish.usualClient()));
     }
 
+    Yardstick yardstick(Summary summary) {
+        return probe.map(unused -> Yardstick.of(summary.policy().rules().get(rule), summary.spanNanos()))
+                .orElseGet(() -> Yardstick.none(summary.spanNanos()));
+    }
+
     public Optional<Mechanism> mechanism(Gate gate, long nowNanos) {
         return probe.map(flight -> {
             Layer layer = gate.layers().get(rule);

@@ -40,7 +40,7 @@ public record Lane(Recording recording, Optional<Approximation> error, Focus foc
                         recording,
                         Approximation.ifEstimated(recording, watchful),
                         Focus.of(recording.setup(), wish, watchful),
-                        Viewport.whole(traffic, columns),
+                        Viewport.whole(traffic, recordings, columns),
                         watchful));
     }
 
@@ -66,10 +66,9 @@ public record Lane(Recording recording, Optional<Approximation> error, Focus foc
                 rule.with(summary().policy().limiterOnNode(rule)).gauge());
     }
 
-    /** What that rule states for the peak span. */
     @Override
-    public Optional<Long> limit() {
-        return rule().flatMap(Rule::stated).map(rate -> rate.limitIn(summary().spanNanos()));
+    public Yardstick yardstick() {
+        return focus.yardstick(summary());
     }
 
     /** Whose state is drawn, where there is more than one key that it could be. */

@@ -208,6 +208,8 @@ public final class LiveTrace {
                 List.of(),
                 0,
                 Optional.empty(),
-                List.of());
+                List.of(),
+                0,
+                Optional.empty());
     }
 }

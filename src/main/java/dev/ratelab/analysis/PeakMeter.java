@@ -4,7 +4,9 @@ import dev.ratelab.model.Agenda;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.LongRing;
 import dev.ratelab.model.Requests;
+import dev.ratelab.sim.Flight;
 import dev.ratelab.sim.Setup;
+import it.unimi.dsi.fastutil.longs.LongArrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,11 +21,31 @@ final class PeakMeter {
         void changed(long nanos, int client, long before, long after);
     }
 
+    /** What a served request is counted under, and how much it adds. */
+    interface Reading {
+        Reading COST_BY_CLIENT = new Reading() {
+            @Override
+            public int key(Flight flight) {
+                return flight.client;
+            }
+
+            @Override
+            public int amount(Flight flight) {
+                return flight.cost;
+            }
+        };
+
+        /** Negative for a request that is not counted. */
+        int key(Flight flight);
+
+        int amount(Flight flight);
+    }
+
     private static final int MOST_STALE = 4096;
     private static final int CACHED_CLIENTS = 1 << 16;
 
     private final long spanNanos;
-    private final long[] trailing;
+    private long[] trailing;
 
     /** Pairs of expiry, and client with cost. */
     private final LongRing served = new LongRing();
@@ -51,10 +73,15 @@ final class PeakMeter {
     }
 
     /** For all that a run serves. Once a span holds this many requests, it learns what expires from an {@link Echo}. */
-    PeakMeter(long spanNanos, Setup setup, long mostRemembered) {
-        this(spanNanos, setup.traffic().clients(), null);
+    PeakMeter(long spanNanos, int keys, Setup setup, Reading reading, long mostRemembered) {
+        this(spanNanos, keys, null);
         this.mostRemembered = mostRemembered;
-        echo = new Echo(setup, (nanos, client, before, after) -> remember(nanos, client, (int) (after - before)));
+        echo = new Echo(
+                setup, reading, (nanos, client, before, after) -> remember(nanos, client, (int) (after - before)));
+    }
+
+    void makeRoomFor(int keys) {
+        trailing = LongArrays.grow(trailing, keys);
     }
 
     /** A request is served at this time, which is now or later. */
@@ -83,6 +110,9 @@ final class PeakMeter {
 
     /** For requests that come in order of service. */
     void serve(long nanos, int client, int cost) {
+        if (cost == 0) {
+            return;
+        }
         if (listener != null || count >= staleAtCount) {
             refresh(nanos);
         }

@@ -15,8 +15,10 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -92,8 +94,10 @@ public final class PolicyDiff {
     private final Row total;
     private final List<Row> clients;
     private final List<Row> paths;
+    private final Optional<PolicyDiff> atOnce;
 
-    private PolicyDiff(Run was, Run now, Progress progress) {
+    private PolicyDiff(Run was, Run now, Optional<PolicyDiff> atOnce, Progress progress) {
+        this.atOnce = atOnce;
         before = was.setup();
         after = now.setup();
         refusedBefore = was.refused();
@@ -131,8 +135,24 @@ public final class PolicyDiff {
                         .toList(),
                 progress,
                 (setup, watchful) -> new Run(setup, refusedBy(setup, watchful)));
+        Optional<List<PolicyDiff>> atOnce = before.atOnce().map(other -> ofEach(other, others, progress));
         return Together.map(
-                runs.subList(1, runs.size()), progress, (run, watchful) -> new PolicyDiff(runs.get(0), run, watchful));
+                IntStream.range(0, others.size()).boxed().toList(),
+                progress,
+                (i, watchful) ->
+                        new PolicyDiff(runs.get(0), runs.get(i + 1), atOnce.map(diffs -> diffs.get(i)), watchful));
+    }
+
+    /** On a log of whole seconds, the same diff with each second's requests at once. The truth lies between the two. */
+    public Optional<PolicyDiff> atOnce() {
+        return atOnce;
+    }
+
+    /** A figure of this diff, and then of the one {@link #atOnce} if there is one. */
+    public double[] range(ToDoubleFunction<PolicyDiff> figure) {
+        return Stream.concat(Stream.of(this), atOnce.stream())
+                .mapToDouble(figure)
+                .toArray();
     }
 
     private static BitSet refusedBy(Setup setup, Progress progress) {

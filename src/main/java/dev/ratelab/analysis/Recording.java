@@ -26,11 +26,13 @@ public record Recording(
     /** Runs a policy, keeping at most about this many bytes of checkpoints. */
     public static Recording of(Setup setup, long spanNanos, long budgetBytes, Progress progress) {
         Simulation simulation = new Simulation(setup);
-        Tally tally = new Tally(setup, spanNanos);
+        Tally tally = Tally.withRulePeaks(setup, spanNanos);
         Refusals refusals = new Refusals(setup);
         simulation.observe(tally.and(refusals));
         List<Simulation> saved = runSaving(simulation, setup.traffic().expected(), budgetBytes, progress);
-        return refusals.recording(tally.summary(simulation), new Checkpoints(setup, saved));
+        return refusals.recording(
+                tally.summary(simulation, Tally.reportAtOnce(setup, spanNanos, progress)),
+                new Checkpoints(setup, saved));
     }
 
     private static List<Simulation> runSaving(

@@ -6,21 +6,48 @@ import dev.ratelab.sim.Scenario;
 import dev.ratelab.sim.Setup;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Every lane's summary for one scenario, and how the scenario's expectations fared. */
 public record Results(Scenario scenario, Traffic traffic, List<Summary> lanes) {
-    /** One expectation held against one policy. */
-    public record Check(String policy, Expectation expectation, double actual) {
+    /** One expectation held against one policy, at both ends of a range. */
+    public record Check(Summary summary, Expectation expectation) {
+        public String policy() {
+            return summary.name();
+        }
+
+        public Optional<String> whyUnmeasured() {
+            return summary.ends().stream()
+                    .flatMap(end -> end.whyUnmeasured(expectation.metric()).stream())
+                    .findFirst();
+        }
+
         public boolean met() {
-            return expectation.holds(actual);
+            return whyUnmeasured().isEmpty() && Arrays.stream(values()).allMatch(expectation::holds);
+        }
+
+        private double[] values() {
+            return summary.range(end -> end.value(expectation.metric()));
+        }
+
+        /** "3%", "0.4% to 73.5%" or "not measured". */
+        public String actual() {
+            return whyUnmeasured().isPresent()
+                    ? "not measured"
+                    : Arrays.stream(values())
+                            .sorted()
+                            .mapToObj(expectation.metric()::format)
+                            .distinct()
+                            .collect(Collectors.joining(" to "));
         }
 
         public String describe() {
-            return policy + ": " + expectation.describe() + " (it is "
-                    + expectation.metric().format(actual) + ")";
+            return policy() + ": " + expectation.describe() + " (it is " + actual()
+                    + whyUnmeasured().map(why -> ", because " + why).orElse("") + ")";
         }
     }
 
@@ -34,7 +61,7 @@ public record Results(Scenario scenario, Traffic traffic, List<Summary> lanes) {
                         () -> Together.map(
                                 scenario.lanes(),
                                 progress,
-                                (policy, own) -> Tally.run(
+                                (policy, own) -> Tally.report(
                                         Setup.of(scenario, traffic, policy), scenario.peakSpanNanos(), own))));
     }
 
@@ -51,7 +78,7 @@ public record Results(Scenario scenario, Traffic traffic, List<Summary> lanes) {
         return scenario.expectations().stream()
                 .flatMap(expectation -> policies().stream()
                         .filter(summary -> expectation.covers(summary.policy()))
-                        .map(summary -> new Check(summary.name(), expectation, summary.value(expectation.metric()))))
+                        .map(summary -> new Check(summary, expectation)))
                 .toList();
     }
 
@@ -66,6 +93,13 @@ public record Results(Scenario scenario, Traffic traffic, List<Summary> lanes) {
     public List<String> notes() {
         Stream<String> unchecked = unchecked().stream()
                 .map(expectation -> "not checked, because its policy is hidden: " + expectation.describe());
+        Stream<String> unmeasured = checks().stream()
+                .flatMap(check -> check
+                        .whyUnmeasured()
+                        .map(why -> "not measured, because " + why + ": "
+                                + check.expectation().describe())
+                        .stream())
+                .distinct();
         Stream<String> allHidden = Stream.of(
                         scenario.policies().isEmpty() ? "every policy is hidden" : "",
                         scenario.sources().stream().anyMatch(Source::hidden) && traffic.callers() == 0
@@ -76,7 +110,8 @@ public record Results(Scenario scenario, Traffic traffic, List<Summary> lanes) {
                         traffic.notes().stream(),
                         lanes.stream().flatMap(lane -> lane.warnings().stream()),
                         allHidden,
-                        unchecked)
+                        unchecked,
+                        unmeasured)
                 .flatMap(notes -> notes)
                 .toList();
     }

@@ -3,13 +3,15 @@ package dev.ratelab.analysis;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
-import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Metric;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 
 /**
  * What one policy did with its traffic. The three outcomes count attempts; {@link Fate}s count requests.
@@ -17,6 +19,8 @@ import java.util.function.Predicate;
  * @param peak the most cost served to one client in any span
  * @param waits over the attempts that were let through, those without a wait included
  * @param latency from arrival to reply, where there is a backend
+ * @param durationNanos how long the traffic lasted
+ * @param atOnce on a log of whole seconds, the same figures with each second's requests at once. The truth lies between.
  */
 public record Summary(
         Policy policy,
@@ -33,15 +37,32 @@ public record Summary(
         List<Cohort> cohorts,
         double goodputPerSecond,
         Optional<Percentiles> latency,
-        List<Firing> alerts) {
+        List<Firing> alerts,
+        long durationNanos,
+        Optional<Summary> atOnce) {
     /** To three significant figures, except for the maximum, which is exact. */
     public record Percentiles(long p50Nanos, long p90Nanos, long p99Nanos, long maxNanos) {}
 
     /** What a store must hold if it forgets no key. The bytes per key add up each rule's largest. */
     public record State(long keys, long bytesPerKey, long totalBytes) {}
 
-    /** How many attempts a rule met, and how many it had no room for. */
-    public record RuleCount(String title, boolean dryRun, long matched, long refused) {}
+    /**
+     * How many attempts a rule met, and how many it had no room for.
+     *
+     * @param peak empty for a rule that states no rate, and where it was not measured
+     */
+    public record RuleCount(String title, boolean dryRun, long matched, long refused, Optional<RulePeak> peak) {}
+
+    /** The most that one of a rule's keys was served, in the rule's own unit and span. */
+    public record RulePeak(int rule, Yardstick yardstick, long peak) {
+        public long limit() {
+            return yardstick.limit().orElseThrow();
+        }
+
+        public double overshoot() {
+            return share(peak, limit());
+        }
+    }
 
     /** How requests ended, after any retries. */
     public record Fate(long served, long refused, long overloaded, long timedOut) {
@@ -94,26 +115,51 @@ public record Summary(
         };
     }
 
-    /** Empty with an allowlist too, since the peak may be an exempt client's. */
-    public Optional<Policy.Ceiling> ceiling() {
-        return policy.ceiling(spanNanos).filter(unused -> !policy.settings().has(Policy.ALLOW));
+    /** These figures, and then those {@link #atOnce} if there are any. */
+    public List<Summary> ends() {
+        return Stream.concat(Stream.of(this), atOnce.stream()).toList();
     }
 
-    /** Whether the policy is about everyone's total, and not about each client. */
-    public boolean aboutEveryone() {
-        return ceiling()
-                .map(Policy.Ceiling::global)
-                .orElseGet(() -> policy.rules().stream().allMatch(Rule::global));
+    /** A figure at each of the {@link #ends}. */
+    public double[] range(ToDoubleFunction<Summary> figure) {
+        return ends().stream().mapToDouble(figure).toArray();
     }
 
-    /** The peak that the policy is about. */
-    public long heldPeak() {
-        return aboutEveryone() ? peakOfAll : peak;
+    /** Of the rules that met any request, the one that came nearest to its limit or went furthest past it. Dry runs come last. */
+    public Optional<RulePeak> fullestRule() {
+        return rules.stream()
+                .filter(rule -> rule.matched() > 0 && rule.peak().isPresent())
+                .max(Comparator.comparing((RuleCount rule) -> !rule.dryRun())
+                        .thenComparingDouble(rule -> rule.peak().orElseThrow().overshoot()))
+                .flatMap(RuleCount::peak);
     }
 
-    /** The peak as a multiple of the stated limit. */
+    /** That rule's peak as a multiple of its limit. */
     public Optional<Double> overshoot() {
-        return ceiling().map(ceiling -> share(heldPeak(), ceiling.limit()));
+        return fullestRule().map(RulePeak::overshoot);
+    }
+
+    /** Why this run cannot show the metric, if it cannot. A bound on such a metric is never met. */
+    public Optional<String> whyUnmeasured(Metric metric) {
+        if (offered() == 0 && metric != Metric.OFFERED) {
+            return Optional.of("there are no requests");
+        }
+        return switch (metric) {
+            case ABUSE_SERVED ->
+                unless(fateOf(Cohort::abusive).requests() > 0, "no source that is marked abusive sends a request");
+            case LEGITIMATE_LOST ->
+                unless(fateOf(cohort -> !cohort.abusive()).requests() > 0, "every request is from an abusive source");
+            case LATENCY_P99 ->
+                unless(latency.isPresent(), "there is no backend")
+                        .or(() -> unless(fate.served() + fate.timedOut() > 0, "no request reached the backend"));
+            case WAIT_P99, WAIT_MAX -> unless(allowed + delayed > 0, "no request was let through");
+            case OVERSHOOT -> unless(overshoot().isPresent(), "no rule that states a rate meets a request");
+            default -> Optional.empty();
+        };
+    }
+
+    private static Optional<String> unless(boolean measured, String reason) {
+        return measured ? Optional.empty() : Optional.of(reason);
     }
 
     public Fate fateOf(Predicate<Cohort> which) {

@@ -14,6 +14,7 @@ import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.Reply;
 import dev.ratelab.sim.Setup;
 import dev.ratelab.sim.Simulation;
+import dev.ratelab.traffic.Traffic;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.objects.Object2IntMap;
 import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
@@ -29,7 +30,7 @@ public final class Tally implements Observer.Bulk {
     private static final int REPLIES = Reply.values().length;
 
     /** The runs on all cores may take about an eighth of the heap. */
-    private static final long MOST_REMEMBERED = Memory.pairsPerCore(7);
+    static final long MOST_REMEMBERED = Memory.pairsPerCore(7);
 
     private final Setup setup;
     private final long spanNanos;
@@ -51,20 +52,45 @@ public final class Tally implements Observer.Bulk {
     /** By tier, then legitimate or abusive, then reply. */
     private final long[] fates;
 
+    /** For each rule; empty where only the policy's own figures are wanted. */
+    private final List<Yardstick> yardsticks;
+
+    /** For each rule whose peak is not the policy's own, and null for the others. */
+    private final @Nullable RuleMeter[] ruleMeters;
+
+    private long lastArrivalNanos;
+
+    /** Leaves the rules' own peaks unmeasured. */
     public Tally(Setup setup, long spanNanos) {
-        this(setup, spanNanos, MOST_REMEMBERED);
+        this(setup, spanNanos, MOST_REMEMBERED, false);
     }
 
     /** For a caller that shows it only part of the run, which a second simulation could not repeat. */
     public static Tally ofPart(Setup setup, long spanNanos) {
-        return new Tally(setup, spanNanos, Long.MAX_VALUE);
+        return new Tally(setup, spanNanos, Long.MAX_VALUE, false);
     }
 
-    Tally(Setup setup, long spanNanos, long mostRemembered) {
+    /** Also holds each rule against its own limit. */
+    public static Tally withRulePeaks(Setup setup, long spanNanos) {
+        return new Tally(setup, spanNanos, MOST_REMEMBERED, true);
+    }
+
+    Tally(Setup setup, long spanNanos, long mostRemembered, boolean measuresRules) {
         this.setup = setup;
         this.spanNanos = spanNanos;
-        meter = new PeakMeter(spanNanos, setup, mostRemembered);
+        meter = new PeakMeter(
+                spanNanos, setup.traffic().clients(), setup, PeakMeter.Reading.COST_BY_CLIENT, mostRemembered);
         services = new ServiceOrder(meter);
+        yardsticks = measuresRules
+                ? setup.policy().activeRules().stream()
+                        .map(rule -> Yardstick.of(rule, spanNanos))
+                        .toList()
+                : List.of();
+        ruleMeters = IntStream.range(0, yardsticks.size())
+                .mapToObj(rule -> needsOwnMeter(rule)
+                        ? new RuleMeter(setup, rule, yardsticks.get(rule), mostRemembered / yardsticks.size())
+                        : null)
+                .toArray(RuleMeter[]::new);
         latency = setup.backend().isPresent() ? new Spread(3) : null;
         matched = new long[setup.policy().activeRules().size()];
         refused = new long[matched.length];
@@ -78,13 +104,34 @@ public final class Tally implements Observer.Bulk {
         fates = new long[tiers.size() * 2 * REPLIES];
     }
 
-    /** Runs one policy from start to end. */
+    private boolean needsOwnMeter(int rule) {
+        Yardstick yardstick = yardsticks.get(rule);
+        return yardstick.limit().isPresent()
+                && !(setup.bound().scopes().get(rule).simple()
+                        && yardstick.spanNanos() == spanNanos
+                        && yardstick.refund() == Rule.Refund.NONE
+                        && (yardstick.countsCost() || setup.traffic().hasUnitCosts()));
+    }
+
+    /** Runs one policy from start to end, for a search that needs neither the rules' own peaks nor a range. */
     public static Summary run(Setup setup, long spanNanos, Progress progress) {
+        return new Tally(setup, spanNanos).run(progress, Optional.empty());
+    }
+
+    /** Runs one policy for every figure that a user is shown. */
+    public static Summary report(Setup setup, long spanNanos, Progress progress) {
+        return withRulePeaks(setup, spanNanos).run(progress, reportAtOnce(setup, spanNanos, progress));
+    }
+
+    static Optional<Summary> reportAtOnce(Setup setup, long spanNanos, Progress progress) {
+        return setup.atOnce().map(other -> report(other, spanNanos, progress));
+    }
+
+    private Summary run(Progress progress, Optional<Summary> atOnce) {
         Simulation simulation = new Simulation(setup);
-        Tally tally = new Tally(setup, spanNanos);
-        simulation.observe(tally);
+        simulation.observe(this);
         simulation.run(progress);
-        return tally.summary(simulation);
+        return summary(simulation, atOnce);
     }
 
     @Override
@@ -92,6 +139,12 @@ public final class Tally implements Observer.Bulk {
         if (verdict >= 0) {
             waits.add(verdict);
             services.add(flight.timeNanos + verdict, flight.client, flight.cost, nowNanos);
+        }
+        lastArrivalNanos = Math.max(lastArrivalNanos, flight.timeNanos);
+        for (RuleMeter ruleMeter : ruleMeters) {
+            if (ruleMeter != null) {
+                ruleMeter.decided(flight, verdict, nowNanos);
+            }
         }
         for (int rule = 0; rule < matched.length; rule++) {
             matched[rule] += (flight.matchedMask >>> rule) & 1;
@@ -106,6 +159,9 @@ public final class Tally implements Observer.Bulk {
     public void decided(Batch batch) {
         Requests requests = batch.requests;
         waits.addAll(batch.verdicts, batch.fromRow, batch.toRow);
+        if (ruleMeters.length > 0 && ruleMeters[0] != null) {
+            ruleMeters[0].decided(batch);
+        }
         int served = measure(batch);
         int rejected = batch.toRow - batch.fromRow - served;
         matched[0] += served + rejected;
@@ -182,6 +238,15 @@ public final class Tally implements Observer.Bulk {
 
     /** The figures of the simulation that this has watched to its end. */
     public Summary summary(Simulation simulation) {
+        return summary(simulation, Optional.empty());
+    }
+
+    Summary summary(Simulation simulation, Optional<Summary> atOnce) {
+        Traffic traffic = setup.traffic();
+        // Users who loop without a stated duration go on for as long as the policy holds them up.
+        long durationNanos = traffic.crowds().stream().anyMatch(crowd -> traffic.stopNanos(crowd) > traffic.endNanos())
+                ? Math.max(traffic.endNanos(), lastArrivalNanos + 1)
+                : traffic.endNanos();
         List<Rule> rules = setup.policy().activeRules();
         List<Summary.Cohort> present = IntStream.range(0, 2 * tiers.size())
                 .mapToObj(i -> new Summary.Cohort(tiers.get(i / 2), i % 2 == 1, fate(i * REPLIES)))
@@ -201,13 +266,26 @@ public final class Tally implements Observer.Bulk {
                 state(simulation.gate()),
                 IntStream.range(0, rules.size())
                         .mapToObj(i -> new Summary.RuleCount(
-                                rules.get(i).title(i), rules.get(i).dryRun(), matched[i], refused[i]))
+                                rules.get(i).title(i), rules.get(i).dryRun(), matched[i], refused[i], rulePeak(i)))
                         .toList(),
                 fate,
                 present,
-                Summary.share(fate.served(), setup.traffic().endNanos()) * Durations.SECOND,
+                Summary.share(fate.served(), durationNanos) * Durations.SECOND,
                 Optional.ofNullable(latency).map(Spread::percentiles),
-                Arrays.stream(alerts).flatMap(alert -> alert.finish().stream()).toList());
+                Arrays.stream(alerts).flatMap(alert -> alert.finish().stream()).toList(),
+                durationNanos,
+                atOnce);
+    }
+
+    private Optional<Summary.RulePeak> rulePeak(int rule) {
+        if (yardsticks.isEmpty() || yardsticks.get(rule).limit().isEmpty()) {
+            return Optional.empty();
+        }
+        RuleMeter own = ruleMeters[rule];
+        long peak = own != null
+                ? own.peak()
+                : setup.policy().activeRules().get(rule).global() ? meter.peakOfAll() : meter.peak();
+        return Optional.of(new Summary.RulePeak(rule, yardsticks.get(rule), peak));
     }
 
     private Summary.Fate fate(int at) {

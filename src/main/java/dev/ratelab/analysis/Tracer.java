@@ -44,6 +44,7 @@ final class Tracer implements Observer.Bulk {
     private final Series state;
     private final Series served;
     private final LongArrayList edges = new LongArrayList();
+    private final Yardstick yardstick;
     private final PeakMeter meter;
 
     private final @Nullable Watched watched;
@@ -60,9 +61,10 @@ final class Tracer implements Observer.Bulk {
         this.view = view;
         this.wrong = wrong;
         Summary summary = recording.summary();
+        yardstick = focus.yardstick(summary);
         // What is served in view may have arrived a span and a wait before it.
         long leadInNanos =
-                view.fromNanos() - summary.spanNanos() - summary.waits().maxNanos();
+                view.fromNanos() - yardstick.spanNanos() - summary.waits().maxNanos();
         simulation = recording.checkpoints().from(checkpoint -> checkpoint.nowNanos() < leadInNanos);
         boolean hasBackend = recording.setup().backend().isPresent();
         binNanos = view.roundStepNanos(hasBackend ? COLUMNS_PER_LATENCY_BIN : COLUMNS_PER_BIN);
@@ -73,7 +75,7 @@ final class Tracer implements Observer.Bulk {
         }
         state = new Series(view);
         served = new Series(view);
-        meter = new PeakMeter(summary.spanNanos(), 1, (nanos, only, before, after) -> {
+        meter = new PeakMeter(yardstick.spanNanos(), 1, (nanos, only, before, after) -> {
             if (inView(nanos)) {
                 served.add(nanos, (double) before);
                 served.add(nanos, (double) after);
@@ -188,7 +190,13 @@ final class Tracer implements Observer.Bulk {
         if (isFocused(flight)) {
             sample(nowNanos);
             if (verdict >= 0) {
-                meter.add(flight.timeNanos + verdict, 0, flight.cost, nowNanos);
+                meter.add(
+                        flight.timeNanos + verdict,
+                        0,
+                        yardstick.amount(
+                                flight.cost,
+                                simulation.setup().traffic().calls().get(flight.call)),
+                        nowNanos);
             }
         }
         undecided -= binAt(flight.timeNanos) >= 0 ? 1 : 0;

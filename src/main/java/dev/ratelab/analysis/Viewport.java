@@ -4,6 +4,7 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.Limits;
 import dev.ratelab.traffic.Traffic;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -19,8 +20,10 @@ public record Viewport(long fromNanos, long toNanos, int columns) {
             .toArray();
 
     /** The whole run. One with a natural end gets a margin, so that its last request is not on the edge. */
-    public static Viewport whole(Traffic traffic, int columns) {
-        long endNanos = traffic.endNanos();
+    public static Viewport whole(Traffic traffic, List<Recording> recordings, int columns) {
+        long endNanos = recordings.stream()
+                .mapToLong(recording -> recording.summary().durationNanos())
+                .reduce(traffic.endNanos(), Math::max);
         boolean stated = traffic.recipe().durationNanos().isPresent();
         return new Viewport(0, stated ? endNanos : Math.max(Durations.SECOND, endNanos + endNanos / 25), columns);
     }

@@ -5,6 +5,7 @@ import dev.ratelab.analysis.Series;
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.analysis.Trace;
 import dev.ratelab.analysis.Viewport;
+import dev.ratelab.analysis.Yardstick;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
@@ -26,8 +27,8 @@ public final class LanePlot implements Drawing {
     private static final double CAPTION = 14;
     private static final double USUAL_DECISIONS = 40;
 
-    /** A longer key would cover the line that it names. */
-    private static final double WIDEST_KEY = 150;
+    /** A longer name of a rule and a key would cover the line that it names. */
+    private static final double WIDEST_SUBJECT = 230;
 
     /** Below this height per band, captions sit inside the bands and not above them. */
     private static final double ROOMY_BAND = 38;
@@ -135,17 +136,17 @@ public final class LanePlot implements Drawing {
         }
     }
 
-    private String withWhose(Pen pen, String caption) {
+    private String withSubject(Pen pen, String caption) {
         return caption
-                + lane.whose()
-                        .map(whose -> " · " + pen.small().fitName(whose, WIDEST_KEY))
+                + lane.subject()
+                        .map(subject -> " · " + pen.small().fitName(subject, WIDEST_SUBJECT))
                         .orElse("");
     }
 
     private Captions drawState(Pen pen, Box slot, Algorithm.Gauge gauge) {
         Palette palette = pen.palette();
         double full = (double) gauge.full();
-        List<Summary.RuleCount> rules = lane.summary().rules();
+
         Band band = band(pen, slot, Math.max(full, trace.state().max()));
         band.fillAbove(trace.state(), 0, palette.tint(palette.allowed(), 0.16));
         Path2D line = band.line(trace.state(), 0);
@@ -154,29 +155,19 @@ public final class LanePlot implements Drawing {
         if (band.y(0) - band.y(full) > 14 && roomy(slot)) {
             band.tick(0, "0");
         }
-        return new Captions(band, roomy(slot))
-                .avoid(line)
-                .add(
-                        withWhose(
-                                pen,
-                                gauge.name()
-                                        + (rules.size() > 1
-                                                ? " · "
-                                                        + rules.get(lane.drawnRule())
-                                                                .title()
-                                                : "")),
-                        palette.allowed());
+        return new Captions(band, roomy(slot)).avoid(line).add(withSubject(pen, gauge.name()), palette.allowed());
     }
 
     private Captions drawServed(Pen pen, Box slot) {
         Palette palette = pen.palette();
         Series served = trace.served();
-        double limit = lane.limit().orElse(0L);
+        double limit = lane.yardstick().limit().orElse(0L);
         Band band = band(pen, slot, Math.max(served.max(), 1.25 * limit));
         Captions captions = new Captions(band, roomy(slot));
-        String text = (slot.width() < 420 ? "served in " : "served in the last ")
-                + Durations.label(lane.summary().spanNanos());
-        captions.add(lane.gauge().isEmpty() ? withWhose(pen, text) : text, palette.muted());
+        String text = counted(lane.yardstick())
+                + (slot.width() < 420 ? " in " : " in the last ")
+                + Durations.label(lane.yardstick().spanNanos());
+        captions.add(lane.gauge().isEmpty() ? withSubject(pen, text) : text, palette.muted());
         if (limit > 0 && served.max() > limit) {
             band.fillAbove(served, limit, palette.tint(palette.rejected(), 0.3));
             captions.add(
@@ -191,6 +182,14 @@ public final class LanePlot implements Drawing {
         pen.stroke(line, palette.text(), 1.3);
         band.tick(limit > 0 ? limit : served.max(), Numbers.compact(limit > 0 ? limit : served.max()));
         return captions.avoid(line);
+    }
+
+    private static String counted(Yardstick yardstick) {
+        return switch (yardstick.refund()) {
+            case SUCCESSFUL -> "failures served";
+            case FAILED -> "successes served";
+            case NONE -> yardstick.countsCost() ? "served" : "requests served";
+        };
     }
 
     private Captions drawGoodput(Pen pen, Box slot) {

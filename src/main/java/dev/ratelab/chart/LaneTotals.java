@@ -18,7 +18,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
- * The figures beside a lane. The peak is the whole run's; the counts are those so far, with the run's in grey.
+ * The figures beside a lane. The peak is the highest point of the lane's served line, and so of one rule and one key. The counts are those so far, with the run's in grey.
  *
  * @param sofar empty at the end of the run
  */
@@ -28,36 +28,43 @@ public record LaneTotals(Plotted lane, Optional<Cursor.Still> sofar) implements 
     /** The width at which the figures stand without their words. */
     public static final double NARROW_WIDTH = 58;
 
+    private static final double SUBJECT_HEIGHT = 11;
+
     /** A figure after its icon, and grey text after that. */
     private record Line(String text, BiConsumer<Pen, Box> icon, Function<Palette, Color> color, String rest) {}
 
     @Override
     public void draw(Pen pen, Box box) {
-        Summary summary = lane.summary();
         Palette palette = pen.palette();
         boolean narrow = box.width() < WIDTH - 10;
         List<Line> lines = narrow ? lines().subList(0, Outcome.values().length) : lines();
-        boolean roomy = !narrow && box.height() >= 54 + 14 * lines.size();
-        double headHeight = roomy ? 42 : 31;
+        double subjectHeight = narrow ? 0 : subjectHeight();
+        boolean roomy = !narrow && box.height() >= 54 + subjectHeight + 14 * lines.size();
+        double headHeight = (roomy ? 42 : 31) + subjectHeight;
         double step = Math.min(17, (box.height() - headHeight - 10) / lines.size());
         Box at = box.inset(0, 6, 0, 3).atMost(WIDTH, headHeight + step * lines.size() + 2);
-        boolean over = summary.overshoot().orElse(0.0) > 1;
-        String peak = Numbers.compact((double) summary.heldPeak());
+        Optional<Double> overshoot = lane.yardstick().overshoot(lane.peak());
+        boolean over = overshoot.orElse(0.0) > 1;
+        String peak = Numbers.compact((double) lane.peak());
         pen.text(
-                summary.overshoot().map(Numbers::times).orElse(peak),
+                overshoot.map(Numbers::times).orElse(peak),
                 at.x(),
                 at.y() + (roomy ? 22 : 15),
                 new Pen.Type(roomy ? 24 : 17, true, over ? palette.rejected() : palette.text()),
                 Pen.Align.LEFT);
-        String span = Durations.label(summary.spanNanos());
-        String detail = (summary.aboutEveryone() ? "peak of all" : "peak")
-                + (summary.ceiling().isPresent() ? ": " + peak : "") + " in " + span;
+        String detail = "peak" + (overshoot.isPresent() ? ": " + peak : "") + " in "
+                + Durations.label(lane.yardstick().spanNanos());
+        double lastBaseline = at.y() + headHeight - (roomy ? 6 : 4);
         pen.text(
                 pen.small().fit(narrow ? "peak " + peak : detail, at.width()),
                 at.x(),
-                at.y() + headHeight - (roomy ? 6 : 4),
+                lastBaseline - subjectHeight,
                 pen.small(),
                 Pen.Align.LEFT);
+        lane.subject()
+                .filter(unused -> !narrow)
+                .ifPresent(subject -> pen.text(
+                        pen.small().fitName(subject, at.width()), at.x(), lastBaseline, pen.small(), Pen.Align.LEFT));
         for (int i = 0; i < lines.size(); i++) {
             Line line = lines.get(i);
             Pen.Type type =
@@ -84,6 +91,13 @@ public record LaneTotals(Plotted lane, Optional<Cursor.Still> sofar) implements 
                     total == 0 ? Palette::muted : Palette::text,
                     count == total ? "" : " of " + Numbers.compact((double) total)));
         }
+        summary.atOnce()
+                .filter(other -> other.rejected() != summary.rejected())
+                .ifPresent(other -> lines.add(new Line(
+                        Numbers.compact((double) other.rejected()) + " if all at once",
+                        (pen, icon) -> pen.mark(Outcome.REJECTED, icon.centerX(), icon.centerY(), 3.2),
+                        Palette::text,
+                        "")));
         lane.error()
                 .ifPresent(error -> lines.add(new Line(
                         Numbers.compact((double) error.count()) + " unlike exact log",
@@ -91,6 +105,7 @@ public record LaneTotals(Plotted lane, Optional<Cursor.Still> sofar) implements 
                         Palette::text,
                         "")));
         Consumer<String> plain = text -> lines.add(new Line(text, (pen, icon) -> {}, Palette::text, ""));
+
         boolean retries = summary.offered() > summary.fate().requests();
         if (retries) {
             plain.accept(Numbers.rounded(summary.value(Metric.AMPLIFICATION), 1) + " attempts each");
@@ -126,12 +141,15 @@ public record LaneTotals(Plotted lane, Optional<Cursor.Still> sofar) implements 
 
     /** The least height at which every line can be read. */
     public double leastHeight() {
-        return 41 + 11.0 * lines().size();
+        return 41 + subjectHeight() + 11.0 * lines().size();
+    }
+
+    private double subjectHeight() {
+        return lane.subject().isPresent() ? SUBJECT_HEIGHT : 0;
     }
 
     /** The figures in a sentence, for a screen reader. */
     public String describe() {
-        return lines().stream().map(Line::text).collect(Collectors.joining(", ")) + ", peak "
-                + lane.summary().heldPeak();
+        return lines().stream().map(Line::text).collect(Collectors.joining(", ")) + ", peak " + lane.peak();
     }
 }

@@ -1,6 +1,7 @@
 package dev.ratelab.cli;
 
 import dev.ratelab.analysis.ClientTable;
+import dev.ratelab.format.ClientsText;
 import dev.ratelab.format.Table;
 import dev.ratelab.format.Tables;
 import dev.ratelab.model.InputException;
@@ -64,7 +65,8 @@ final class ClientsCommand implements Runnable {
         });
         int[] rows = clients.rows(search, column, column.compareTo(ClientTable.Column.TIER) > 0);
         top.noteCut(rows.length, terminal);
-        terminal.print(style.write(Tables.clients(clients, Arrays.stream(rows).limit(most))));
+        terminal.print(
+                style.write(ClientsText.table(clients, Arrays.stream(rows).limit(most))));
         Table groups = Tables.groups(List.of(clients.summary()));
         if (style.plain() && !groups.rows().isEmpty()) {
             terminal.print("\n" + groups.plain());

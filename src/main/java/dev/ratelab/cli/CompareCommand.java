@@ -13,7 +13,8 @@ import picocli.CommandLine.Mixin;
 
 @Command(
         name = "compare",
-        description = "Measures each policy's accuracy against an exact log, burst, smoothness, added wait and memory.",
+        description =
+                "Measures how well each policy holds its limit, and its burst, smoothness, added wait and memory.",
         footer = {"%nExample:", "  ratelab compare all-algorithms --markdown"})
 final class CompareCommand implements Runnable {
     @Mixin

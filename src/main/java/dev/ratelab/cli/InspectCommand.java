@@ -2,8 +2,6 @@ package dev.ratelab.cli;
 
 import dev.ratelab.format.log.LogFacts;
 import dev.ratelab.format.log.LogFactsText;
-import dev.ratelab.format.log.Logs;
-import dev.ratelab.traffic.Source;
 import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -38,7 +36,7 @@ final class InspectCommand implements Runnable {
 
     @Override
     public void run() {
-        LogFacts facts = new Logs().inspect(flags.applyTo(Source.ofLogs(files)), terminal.progress(0), share -> {});
+        LogFacts facts = flags.reader().inspect(flags.source(files), terminal.progress(0), share -> {});
         terminal.print(json ? LogFactsText.json(facts) : LogFactsText.plain(facts));
         facts.notes().forEach(terminal::note);
     }

@@ -1,12 +1,18 @@
 package dev.ratelab.cli;
 
+import dev.ratelab.format.log.Logs;
+import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
+import dev.ratelab.policy.Identify;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.LogOptions;
 import dev.ratelab.traffic.Source;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -46,7 +52,7 @@ final class LogFlags {
     @Option(
             names = "--whole-seconds",
             paramLabel = "HOW",
-            description = "spread (the default), or at-once for the pessimistic bound.")
+            description = "both (the default) gives a range; spread or at-once gives one end of it.")
     private @Nullable String wholeSeconds;
 
     @Option(names = "--log-format", paramLabel = "FORMAT", description = "The nginx log_format that wrote the log.")
@@ -67,6 +73,42 @@ final class LogFlags {
     @Option(names = "--decimal-mark", paramLabel = "MARK", description = "point or comma, for 1,500 and 1.500.")
     private @Nullable String decimalMark;
 
+    @Option(
+            names = "--encoding",
+            paramLabel = "NAME",
+            description = "The log's encoding, such as GBK. Default: UTF-8, or what its byte-order mark says.")
+    private @Nullable String encoding;
+
+    @Option(
+            names = "--trust-proxy",
+            paramLabel = "RANGE",
+            description = "Addresses or CIDR ranges of the proxies whose X-Forwarded-For is believed.")
+    private List<String> proxies = new ArrayList<>();
+
+    @Option(names = "--show-keys", description = "Shows a log's keys as they are, and not their pseudonyms.")
+    private boolean showsKeys;
+
+    Logs reader() {
+        Logs logs = new Logs();
+        logs.showKeys(showsKeys);
+        return logs;
+    }
+
+    private Optional<List<AddressRange>> trustedProxies() {
+        return proxies.isEmpty()
+                ? Optional.empty()
+                : Optional.of(InputException.within(
+                        "--trust-proxy", () -> AddressRange.LIST.parse(String.join(",", proxies))));
+    }
+
+    /** For a log by itself, which has no policy to name the trusted proxies. */
+    Source source(List<Path> files) {
+        Source source = applyTo(Source.ofLogs(files));
+        return trustedProxies()
+                .map(ranges -> new Source(source.settings().with(LogOptions.TRUSTED_PROXIES, ranges)))
+                .orElse(source);
+    }
+
     private Map<Param<?>, String> given() {
         Map<Param<?>, String> given = new LinkedHashMap<>();
         given.put(LogOptions.KEY, key);
@@ -78,6 +120,7 @@ final class LogFlags {
         given.put(LogOptions.WHOLE_SECONDS, wholeSeconds);
         given.put(LogOptions.LOG_FORMAT, logFormat);
         given.put(LogOptions.COLUMNS, columns);
+        given.put(LogOptions.ENCODING, encoding);
         given.put(LogOptions.ZONE, zone);
         given.put(LogOptions.DATE_ORDER, dateOrder);
         given.put(LogOptions.DECIMAL_MARK, decimalMark);
@@ -85,7 +128,7 @@ final class LogFlags {
         return given;
     }
 
-    Source applyTo(Source source) {
+    private Source applyTo(Source source) {
         Settings settings = source.settings();
         for (Map.Entry<Param<?>, String> option : given().entrySet()) {
             Settings earlier = settings;
@@ -95,8 +138,13 @@ final class LogFlags {
         return new Source(settings);
     }
 
-    /** Sets the options on every log of the scenario. */
-    Scenario applyTo(Scenario scenario) {
+    /** Sets the options on every log of the scenario, and the trusted proxies on every policy. */
+    Scenario applyTo(Scenario given) {
+        Scenario scenario = trustedProxies()
+                .map(ranges -> given.withPolicies(given.allPolicies().stream()
+                        .map(policy -> Identify.with(policy, Identify.TRUSTED_PROXIES, ranges))
+                        .toList()))
+                .orElse(given);
         Optional<Param<?>> first = given().keySet().stream().findFirst();
         if (first.isEmpty()) {
             return scenario;

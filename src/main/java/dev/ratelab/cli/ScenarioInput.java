@@ -59,11 +59,14 @@ final class ScenarioInput {
     @Option(names = "--seed", paramLabel = "N", description = "Replaces the scenario's seed.")
     private @Nullable Long seed;
 
-    private final Logs reader = new Logs();
+    private @Nullable Logs reader;
     private List<Path> replacedLogs = List.of();
 
     /** What the traffic was read through. */
     Logs logs() {
+        if (reader == null) {
+            reader = flags.reader();
+        }
         return reader;
     }
 
@@ -90,7 +93,8 @@ final class ScenarioInput {
             scenario = scenario.onLog(Source.ofLogs(
                     Stream.concat(logs.stream(), moreLogs.stream()).toList()));
         }
-        List<Source> sources = new ArrayList<>(flags.applyTo(scenario).sources());
+        scenario = flags.applyTo(scenario);
+        List<Source> sources = new ArrayList<>(scenario.sources());
         added.forEach(text -> sources.add(InputException.within("--add", () -> Attack.parse(text))));
         return scenario.withSources(sources);
     }
@@ -104,7 +108,7 @@ final class ScenarioInput {
                         throw new InputException("has no traffic; add a \"traffic\" list, or give a log with --log");
                     }
                     Terminal terminal = new Terminal(spec);
-                    Traffic traffic = new Traffic(scenario.recipe(), reader.with(terminal.progress(0)));
+                    Traffic traffic = new Traffic(scenario.recipe(), logs().with(terminal.progress(0)));
                     traffic.notes().forEach(terminal::note);
                     return work.apply(traffic);
                 }));

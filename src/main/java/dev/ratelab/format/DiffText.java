@@ -5,16 +5,20 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import dev.ratelab.analysis.PolicyDiff;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Words;
 import java.io.OutputStreamWriter;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
+import java.util.function.ToLongFunction;
 
 /** A policy diff in words, tables and files. The terminal, the window and the report all use these. */
 public final class DiffText {
@@ -22,26 +26,38 @@ public final class DiffText {
 
     /** Two sentences: who is newly refused, and who is newly admitted. */
     public static List<String> verdict(PolicyDiff diff) {
-        PolicyDiff.Row total = diff.total();
-        long hurt = count(diff, PolicyDiff.Row::newlyHurt);
-        long clear = count(diff, PolicyDiff.Row::newlyClear);
         return List.of(
-                sentence("Newly refused", total.newlyRefused(), count(diff, row -> row.newlyRefused() > 0), diff)
-                        + (hurt == 0 ? "" : " " + Words.count(hurt, "client") + " had never been refused."),
-                sentence("Newly admitted", total.newlyAdmitted(), count(diff, row -> row.newlyAdmitted() > 0), diff)
-                        + (clear == 0
-                                ? ""
-                                : " " + Words.count(clear, "client") + " would no longer be refused at all."));
+                sentence("Newly refused", diff, PolicyDiff.Row::newlyRefused)
+                        + clients(diff, PolicyDiff.Row::newlyHurt)
+                                .map(who -> " " + who + " had never been refused.")
+                                .orElse(""),
+                sentence("Newly admitted", diff, PolicyDiff.Row::newlyAdmitted)
+                        + clients(diff, PolicyDiff.Row::newlyClear)
+                                .map(who -> " " + who + " would no longer be refused at all.")
+                                .orElse(""));
     }
 
-    private static String sentence(String lead, long requests, long clients, PolicyDiff diff) {
+    private static String sentence(String lead, PolicyDiff diff, ToLongFunction<PolicyDiff.Row> changed) {
+        ToDoubleFunction<PolicyDiff> requests = end -> (double) changed.applyAsLong(end.total());
         return lead + ": "
-                + (requests == 0
-                        ? "none."
-                        : Words.count(requests, "request") + " ("
-                                + Numbers.percent((double) requests
-                                        / (double) diff.total().requests()) + ") of "
-                                + Words.count(clients, "client") + ".");
+                + clients(diff, row -> changed.applyAsLong(row) > 0)
+                        .map(who -> counted(diff.range(requests), "request") + " ("
+                                + Unit.SHARE.write(diff.range(end -> requests.applyAsDouble(end)
+                                        / (double) end.total().requests()))
+                                + ") of " + who + ".")
+                        .orElse("none.");
+    }
+
+    /** "3 clients" or "3 to 7 clients"; empty if there are none. */
+    private static Optional<String> clients(PolicyDiff diff, Predicate<PolicyDiff.Row> test) {
+        return Optional.of(diff.range(end -> (double) count(end, test)))
+                .filter(counts -> Arrays.stream(counts).sum() > 0)
+                .map(counts -> counted(counts, "client"));
+    }
+
+    private static String counted(double[] counts, String noun) {
+        String number = Unit.COUNT.write(counts);
+        return number + " " + noun + (number.equals("1") ? "" : "s");
     }
 
     private static long count(PolicyDiff diff, Predicate<PolicyDiff.Row> test) {
@@ -55,9 +71,15 @@ public final class DiffText {
 
     /** What the diff does not cover. */
     public static List<String> notes(PolicyDiff diff) {
-        return diff.traffic().crowds().isEmpty()
-                ? List.of()
-                : List.of("closed-loop users are left out, because they send different requests under each policy");
+        List<String> notes = new ArrayList<>();
+        if (!diff.traffic().crowds().isEmpty()) {
+            notes.add("closed-loop users are left out, because they send different requests under each policy");
+        }
+        if (diff.atOnce().isPresent()) {
+            notes.add(
+                    "the rows have each second's requests spread; wholeSeconds at-once lists the other end of the range");
+        }
+        return notes;
     }
 
     public static Table rows(String noun, List<PolicyDiff.Row> rows, int most) {
@@ -100,6 +122,12 @@ public final class DiffText {
     }
 
     public static String json(PolicyDiff diff, int most) {
+        ObjectNode root = tree(diff, most);
+        diff.atOnce().ifPresent(other -> root.set("atOnce", tree(other, most)));
+        return Json.write(root);
+    }
+
+    private static ObjectNode tree(PolicyDiff diff, int most) {
         ObjectNode root = Json.object()
                 .put("from", diff.before().name())
                 .put("to", diff.after().name());
@@ -113,7 +141,7 @@ public final class DiffText {
                 .forEach(row -> fill(clients.addObject().put("client", row.name()), row));
         ArrayNode paths = root.putArray("paths");
         diff.paths().stream().limit(most).forEach(row -> fill(paths.addObject().put("path", row.name()), row));
-        return Json.write(root);
+        return root;
     }
 
     private static ObjectNode fill(ObjectNode node, PolicyDiff.Row row) {

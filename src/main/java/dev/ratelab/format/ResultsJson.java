@@ -23,7 +23,12 @@ public final class ResultsJson {
                         .addObject()
                         .put("policy", check.policy())
                         .put("expected", check.expectation().describe())
-                        .put("actual", check.expectation().metric().format(check.actual()))
+                        .put(
+                                "actual",
+                                check.actual()
+                                        + check.whyUnmeasured()
+                                                .map(why -> ", because " + why)
+                                                .orElse(""))
                         .put("met", check.met()));
         return Json.write(root);
     }
@@ -37,10 +42,14 @@ public final class ResultsJson {
                 .put("rejectionRate", rounded(summary.value(Metric.REJECTION_RATE)))
                 .put("peak", summary.peak())
                 .put("peakOfAll", summary.peakOfAll());
-        summary.ceiling()
-                .ifPresent(ceiling -> node.put("limit", ceiling.limit())
-                        .put("limitIsGlobal", ceiling.global())
-                        .put("overshoot", rounded(summary.value(Metric.OVERSHOOT))));
+        summary.fullestRule()
+                .ifPresent(fullest -> node.put(
+                                "limitRule", summary.rules().get(fullest.rule()).title())
+                        .put("limit", fullest.limit())
+                        .put(
+                                "limitIsGlobal",
+                                summary.policy().rules().get(fullest.rule()).global())
+                        .put("overshoot", rounded(fullest.overshoot())));
         fill(node.putObject("waitMs"), summary.waits());
         node.putObject("state")
                 .put("keys", summary.state().keys())
@@ -50,12 +59,7 @@ public final class ResultsJson {
         node.put("goodputPerSecond", rounded(summary.goodputPerSecond()));
         summary.latency().ifPresent(latency -> fill(node.putObject("latencyMs"), latency));
         ArrayNode rules = node.putArray("rules");
-        summary.rules()
-                .forEach(rule -> rules.addObject()
-                        .put("name", rule.title())
-                        .put("dryRun", rule.dryRun())
-                        .put("matched", rule.matched())
-                        .put("refused", rule.refused()));
+        summary.rules().forEach(rule -> fill(rules.addObject(), rule));
         summary.groups()
                 .forEach((name, fate) ->
                         fill(node.withArrayProperty("groups").addObject().put("name", name), fate));
@@ -65,6 +69,20 @@ public final class ResultsJson {
                         .put("alert", alert.alert())
                         .put("fromMs", Json.millis(alert.fromNanos()))
                         .put("untilMs", Json.millis(alert.untilNanos())));
+        summary.atOnce().ifPresent(other -> fill(node.putObject("atOnce"), other));
+    }
+
+    private static void fill(ObjectNode node, Summary.RuleCount rule) {
+        node.put("name", rule.title())
+                .put("dryRun", rule.dryRun())
+                .put("matched", rule.matched())
+                .put("refused", rule.refused());
+        rule.peak()
+                .ifPresent(peak -> node.put("unit", peak.yardstick().countsCost() ? "cost" : "requests")
+                        .put("span", Durations.format(peak.yardstick().spanNanos()))
+                        .put("peak", peak.peak())
+                        .put("limit", peak.limit())
+                        .put("overshoot", rounded(peak.overshoot())));
     }
 
     private static void fill(ObjectNode node, Summary.Fate fate) {

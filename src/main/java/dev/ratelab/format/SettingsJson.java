@@ -39,7 +39,7 @@ public final class SettingsJson {
         List<String> names = fields.stream().map(Field::name).toList();
         node.fieldNames().forEachRemaining(name -> {
             if (!names.contains(name) && !(typed && name.equals(TYPE))) {
-                throw located(Words.unknown("field", name, names), path);
+                throw located(Words.unknownInFile("field", name, names), path);
             }
         });
         Settings settings = Settings.NONE;

@@ -1,17 +1,19 @@
 package dev.ratelab.format;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
-import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Words;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -20,8 +22,21 @@ import java.util.stream.Stream;
  * Rows of text under a header, for a terminal, Markdown or a spreadsheet.
  *
  * @param textColumns how many leading columns hold names; the rest hold figures and align right
+ * @param sheet the header and rows for a spreadsheet, where numbers are plain and their units are in the header
  */
-public record Table(List<String> header, List<List<String>> rows, int textColumns) {
+public record Table(List<String> header, List<List<String>> rows, int textColumns, List<List<String>> sheet) {
+    /** Stands in a cell that has no value. */
+    public static final String NONE = "–";
+
+    /** For a table that has no numbers to write differently. */
+    public Table(List<String> header, List<List<String>> rows, int textColumns) {
+        this(
+                header,
+                rows,
+                textColumns,
+                Stream.concat(Stream.of(header), rows.stream()).toList());
+    }
+
     public String plain() {
         List<List<String>> all = Stream.concat(Stream.of(header), rows.stream())
                 .map(row -> row.stream().map(Words::printable).toList())
@@ -65,8 +80,7 @@ public record Table(List<String> header, List<List<String>> rows, int textColumn
     public String csv() {
         StringWriter text = new StringWriter();
         try (CsvWriter csv = Csv.writer(text)) {
-            Stream.concat(Stream.of(header), rows.stream())
-                    .forEach(row -> csv.writeRecord(row.stream().map(Csv::text).toList()));
+            sheet.forEach(row -> csv.writeRecord(row.stream().map(Csv::text).toList()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -82,6 +96,7 @@ public record Table(List<String> header, List<List<String>> rows, int textColumn
     public static final class Builder<T> {
         private final List<T> items;
         private final Map<String, Function<T, String>> columns = new LinkedHashMap<>();
+        private final Map<String, Function<T, String>> sheetColumns = new LinkedHashMap<>();
         private int textColumns;
 
         private Builder(List<T> items) {
@@ -93,24 +108,67 @@ public record Table(List<String> header, List<List<String>> rows, int textColumn
             return figure(title, cell);
         }
 
+        /** A column that aligns right and holds words, such as "met". */
         public Builder<T> figure(String title, Function<T, String> cell) {
             columns.put(title, cell);
+            sheetColumns.put(title, cell.andThen(text -> text.equals(NONE) ? "" : text));
             return this;
         }
 
         public Builder<T> count(String title, ToLongFunction<T> cell) {
-            return figure(title, item -> Numbers.grouped(cell.applyAsLong(item)));
+            return number(title, Unit.COUNT, item -> (double) cell.applyAsLong(item));
+        }
+
+        /** A value that is not a number (NaN) leaves its cell empty. */
+        public Builder<T> number(String title, Unit unit, ToDoubleFunction<T> cell) {
+            return range(title, unit, item -> new double[] {cell.applyAsDouble(item)});
+        }
+
+        /**
+         * A number that a log of whole seconds may not settle. The first value is with each second's requests spread,
+         * and a second value is with them all at once. A spreadsheet gets a column for each.
+         */
+        public Builder<T> range(String title, Unit unit, Function<T, double[]> cell) {
+            columns.put(
+                    title,
+                    cell.andThen(values -> Arrays.stream(values)
+                                    .filter(Double::isFinite)
+                                    .toArray())
+                            .andThen(values -> values.length == 0 ? NONE : unit.write(values)));
+            sheetColumns.put(title + unit.headerSuffix, cell.andThen(values -> plain(unit, values[0])));
+            if (items.stream().anyMatch(item -> cell.apply(item).length > 1)) {
+                sheetColumns.put(
+                        title + " if at once" + unit.headerSuffix,
+                        cell.andThen(values -> plain(unit, values[values.length - 1])));
+            }
+            return this;
+        }
+
+        private static String plain(Unit unit, double value) {
+            return Double.isFinite(value) ? unit.plain(value) : "";
+        }
+
+        /** A column of words and numbers for the eye. A spreadsheet gets the columns that the second step adds. */
+        public Builder<T> phrase(String title, Function<T, String> cell, UnaryOperator<Builder<T>> forSheet) {
+            columns.put(title, cell);
+            sheetColumns.putAll(forSheet.apply(new Builder<>(items)).sheetColumns);
+            return this;
         }
 
         public Table build() {
             return new Table(
                     List.copyOf(columns.keySet()),
-                    items.stream()
-                            .map(item -> columns.values().stream()
-                                    .map(cell -> cell.apply(item))
-                                    .toList())
-                            .toList(),
-                    textColumns);
+                    rows(columns).toList(),
+                    textColumns,
+                    Stream.concat(Stream.of(List.copyOf(sheetColumns.keySet())), rows(sheetColumns))
+                            .toList());
+        }
+
+        private Stream<List<String>> rows(Map<String, Function<T, String>> cells) {
+            return items.stream()
+                    .map(item -> cells.values().stream()
+                            .map(cell -> cell.apply(item))
+                            .toList());
         }
     }
 }

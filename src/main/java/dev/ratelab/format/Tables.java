@@ -1,22 +1,23 @@
 package dev.ratelab.format;
 
-import dev.ratelab.analysis.ClientTable;
 import dev.ratelab.analysis.Comparison;
 import dev.ratelab.analysis.Results;
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
+import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Metric;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The tables of a run, which the terminal prints and the window shows. */
+/** The tables of a run, which the terminal prints and the window shows. On a log of whole seconds, figures are ranges. */
 public final class Tables {
-    private static final String NONE = "–";
     private static final int MOST_ALERTS = 20;
 
     /** A table and what it is of. */
@@ -37,7 +38,7 @@ public final class Tables {
         if (endsDiffer) {
             tables.add(new Titled("How requests ended", fates(lanes)));
         }
-        tables.add(new Titled("Rules", rules(lanes)));
+        tables.add(new Titled("Rules", rules(lanes, results.traffic().hasUnitCosts())));
         tables.add(new Titled("Groups", groups(lanes)));
         tables.add(new Titled("Alerts", alerts(lanes)));
         tables.add(new Titled(
@@ -45,7 +46,7 @@ public final class Tables {
                 Table.of(results.checks())
                         .text("policy", Results.Check::policy)
                         .text("expected", check -> check.expectation().describe())
-                        .figure("actual", check -> check.expectation().metric().format(check.actual()))
+                        .figure("actual", Results.Check::actual)
                         .figure("result", check -> check.met() ? "met" : "FAILED")
                         .build()));
         return tables.stream()
@@ -53,47 +54,94 @@ public final class Tables {
                 .toList();
     }
 
+    private static Function<Summary, double[]> range(Metric metric) {
+        return range(lane -> lane.value(metric));
+    }
+
+    private static Function<Summary, double[]> range(ToDoubleFunction<Summary> figure) {
+        return lane -> lane.range(figure);
+    }
+
+    private static Function<Summary, double[]> whole(ToLongFunction<Summary> figure) {
+        return range(lane -> (double) figure.applyAsLong(lane));
+    }
+
     private static Table outcomes(List<Summary> lanes, long spanNanos) {
-        return Table.of(lanes)
+        Table.Builder<Summary> table = Table.of(lanes)
                 .text("policy", Summary::name)
-                .count("offered", Summary::offered)
-                .count("allowed", Summary::allowed)
-                .count("delayed", Summary::delayed)
-                .count("rejected", Summary::rejected)
-                .figure("rate", lane -> Numbers.percent(lane.value(Metric.REJECTION_RATE)))
-                .figure("wait p50", lane -> Durations.brief(lane.waits().p50Nanos()))
-                .figure("p99", lane -> Durations.brief(lane.waits().p99Nanos()))
-                .count("peak in " + Durations.label(spanNanos), Summary::peak)
-                .figure("against limit", Tables::againstLimit)
-                .figure("state/key", lane -> Numbers.bytes(lane.state().bytesPerKey()))
-                .figure("in all", lane -> Numbers.bytes(lane.state().totalBytes()))
+                .range("offered", Unit.COUNT, range(Metric.OFFERED))
+                .range("allowed", Unit.COUNT, range(Metric.ALLOWED))
+                .range("delayed", Unit.COUNT, range(Metric.DELAYED))
+                .range("rejected", Unit.COUNT, range(Metric.REJECTED))
+                .range("rate", Unit.SHARE, range(Metric.REJECTION_RATE))
+                .range("wait p50", Unit.NANOS, whole(lane -> lane.waits().p50Nanos()))
+                .range("p99", Unit.NANOS, range(Metric.WAIT_P99))
+                .range("peak in " + Durations.label(spanNanos), Unit.COUNT, range(Metric.PEAK));
+        return againstLimit(table, lane -> lane)
+                .range("state/key", Unit.BYTES, range(Metric.STATE_PER_KEY))
+                .range("in all", Unit.BYTES, whole(lane -> lane.state().totalBytes()))
                 .build();
     }
 
+    private static <T> Table.Builder<T> againstLimit(Table.Builder<T> table, Function<T, Summary> lane) {
+        return table.phrase(
+                "against limit",
+                lane.andThen(Tables::againstLimit),
+                sheet -> sheet.range(
+                                "peak ÷ limit",
+                                Unit.MULTIPLE,
+                                lane.andThen(range(end -> end.overshoot().orElse(Double.NaN))))
+                        .number(
+                                "limit",
+                                Unit.COUNT,
+                                item -> lane.apply(item)
+                                        .fullestRule()
+                                        .map(rule -> (double) rule.limit())
+                                        .orElse(Double.NaN))
+                        .number(
+                                "span of the limit",
+                                Unit.NANOS,
+                                item -> lane.apply(item)
+                                        .fullestRule()
+                                        .map(rule -> (double) rule.yardstick().spanNanos())
+                                        .orElse(Double.NaN)));
+    }
+
+    /** "2.0× of 10", with whatever tells this limit from one on the peak beside it. */
     private static String againstLimit(Summary lane) {
-        return lane.ceiling()
-                .map(ceiling -> Numbers.times(lane.overshoot().orElseThrow()) + " of "
-                        + Numbers.grouped(ceiling.limit()) + (ceiling.global() ? " for all" : ""))
-                .orElse(NONE);
+        return lane.fullestRule()
+                .map(fullest -> Unit.MULTIPLE.write(
+                                lane.range(end -> rulePeak(end, fullest.rule()).overshoot()))
+                        + " of " + Numbers.grouped(fullest.limit())
+                        + (fullest.yardstick().spanNanos() == lane.spanNanos()
+                                ? ""
+                                : " in " + Durations.label(fullest.yardstick().spanNanos()))
+                        + (lane.rules().size() > 1
+                                ? " (" + lane.rules().get(fullest.rule()).title() + ")"
+                                : lane.policy().rules().get(0).global() ? " for all" : ""))
+                .orElse(Table.NONE);
+    }
+
+    private static Summary.RulePeak rulePeak(Summary lane, int rule) {
+        return lane.rules().get(rule).peak().orElseThrow();
     }
 
     private static Table fates(List<Summary> lanes) {
         Table.Builder<Summary> table = Table.of(lanes)
                 .text("policy", Summary::name)
-                .count("requests", lane -> lane.fate().requests())
-                .figure("attempts each", lane -> Numbers.rounded(lane.value(Metric.AMPLIFICATION), 2))
-                .count("served", lane -> lane.fate().served())
-                .count("refused", lane -> lane.fate().refused())
-                .count("overloaded", lane -> lane.fate().overloaded())
-                .count("timed out", lane -> lane.fate().timedOut())
-                .figure("goodput", lane -> Numbers.rounded(lane.goodputPerSecond(), 1) + "/s");
+                .range("requests", Unit.COUNT, whole(lane -> lane.fate().requests()))
+                .range("attempts each", Unit.NUMBER, range(Metric.AMPLIFICATION))
+                .range("served", Unit.COUNT, whole(lane -> lane.fate().served()))
+                .range("refused", Unit.COUNT, whole(lane -> lane.fate().refused()))
+                .range("overloaded", Unit.COUNT, whole(lane -> lane.fate().overloaded()))
+                .range("timed out", Unit.COUNT, whole(lane -> lane.fate().timedOut()))
+                .range("goodput", Unit.PER_SECOND, range(Metric.GOODPUT));
         if (lanes.stream().anyMatch(lane -> lane.latency().isPresent())) {
-            table.figure(
+            table.range(
                             "latency p50",
-                            lane -> Durations.brief(lane.latency().orElseThrow().p50Nanos()))
-                    .figure(
-                            "p99",
-                            lane -> Durations.brief(lane.latency().orElseThrow().p99Nanos()));
+                            Unit.NANOS,
+                            whole(lane -> lane.latency().orElseThrow().p50Nanos()))
+                    .range("p99", Unit.NANOS, range(Metric.LATENCY_P99));
         }
         return table.build();
     }
@@ -105,24 +153,72 @@ public final class Tables {
                 .text("policy", row -> row.lane().name());
     }
 
-    private static Table rules(List<Summary> lanes) {
+    /** A policy's only rule is left out if the table of outcomes says all there is to say of it. */
+    private static Table rules(List<Summary> lanes, boolean unitCosts) {
+        Function<ToDoubleFunction<Summary.RuleCount>, Function<Row<Integer>, double[]>> range = figure ->
+                row -> row.lane().range(end -> figure.applyAsDouble(end.rules().get(row.item())));
+        Function<Row<Integer>, Summary.RuleCount> rule =
+                row -> row.lane().rules().get(row.item());
+        Function<Row<Integer>, Optional<Summary.RulePeak>> peak = rule.andThen(Summary.RuleCount::peak);
         return perLane(
                         lanes,
-                        lane -> lane.rules().stream()
-                                .filter(rule ->
-                                        lane.rules().size() > 1 || rule.dryRun() || rule.matched() < lane.offered()))
-                .text("rule", row -> row.item().title() + (row.item().dryRun() ? " (dry run)" : ""))
-                .count("matched", row -> row.item().matched())
-                .count("had no room", row -> row.item().refused())
+                        lane -> IntStream.range(0, lane.rules().size())
+                                .filter(i -> needsOwnRow(lane, lane.rules().get(i)))
+                                .boxed())
+                .text("rule", rule.andThen(each -> each.title() + (each.dryRun() ? " (dry run)" : "")))
+                .text(
+                        "key",
+                        row -> row.lane()
+                                .policy()
+                                .rules()
+                                .get(row.item())
+                                .settings()
+                                .text(Rule.KEY))
+                .text(
+                        "counts",
+                        peak.andThen(each -> each.map(
+                                        own -> own.yardstick().countsCost() && !unitCosts ? "cost" : "requests")
+                                .orElse(Table.NONE)))
+                .range("matched", Unit.COUNT, range.apply(each -> (double) each.matched()))
+                .range("had no room", Unit.COUNT, range.apply(each -> (double) each.refused()))
+                .range(
+                        "peak",
+                        Unit.COUNT,
+                        range.apply(each ->
+                                each.peak().map(own -> (double) own.peak()).orElse(Double.NaN)))
+                .number(
+                        "limit",
+                        Unit.COUNT,
+                        row -> peak.apply(row).map(own -> (double) own.limit()).orElse(Double.NaN))
+                .number(
+                        "in",
+                        Unit.NANOS,
+                        row -> peak.apply(row)
+                                .map(own -> (double) own.yardstick().spanNanos())
+                                .orElse(Double.NaN))
+                .range(
+                        "against limit",
+                        Unit.MULTIPLE,
+                        range.apply(each ->
+                                each.peak().map(Summary.RulePeak::overshoot).orElse(Double.NaN)))
                 .build();
     }
 
+    private static boolean needsOwnRow(Summary lane, Summary.RuleCount rule) {
+        return lane.rules().size() > 1
+                || rule.dryRun()
+                || rule.matched() < lane.offered()
+                || rule.peak().filter(own -> own.peak() != lane.peak()).isPresent();
+    }
+
     public static Table groups(List<Summary> lanes) {
-        return perLane(lanes, lane -> lane.groups().entrySet().stream())
-                .text("group", row -> row.item().getKey())
-                .count("requests", row -> row.item().getValue().requests())
-                .count("served", row -> row.item().getValue().served())
-                .figure("lost", row -> Numbers.percent(row.item().getValue().lostShare()))
+        Function<ToDoubleFunction<Summary.Fate>, Function<Row<String>, double[]>> range = figure -> row ->
+                row.lane().range(end -> figure.applyAsDouble(end.groups().getOrDefault(row.item(), Summary.Fate.NONE)));
+        return perLane(lanes, lane -> lane.groups().keySet().stream())
+                .text("group", Row::item)
+                .range("requests", Unit.COUNT, range.apply(fate -> (double) fate.requests()))
+                .range("served", Unit.COUNT, range.apply(fate -> (double) fate.served()))
+                .range("lost", Unit.SHARE, range.apply(Summary.Fate::lostShare))
                 .build();
     }
 
@@ -135,75 +231,35 @@ public final class Tables {
                                         ? " (first " + MOST_ALERTS + " of "
                                                 + row.lane().alerts().size() + ")"
                                         : ""))
-                .figure("from", row -> Durations.label(row.item().fromNanos()))
-                .figure("until", row -> Durations.label(row.item().untilNanos()))
+                .phrase(
+                        "from",
+                        row -> Durations.label(row.item().fromNanos()),
+                        sheet -> sheet.number(
+                                "from", Unit.NANOS, row -> (double) row.item().fromNanos()))
+                .phrase(
+                        "until",
+                        row -> Durations.label(row.item().untilNanos()),
+                        sheet -> sheet.number(
+                                "until", Unit.NANOS, row -> (double) row.item().untilNanos()))
                 .build();
     }
 
     public static Table comparison(List<Comparison> rows, long spanNanos) {
-        return Table.of(rows)
+        Function<Function<Summary, double[]>, Function<Comparison, double[]>> ofSummary =
+                figure -> figure.compose(Comparison::summary);
+        Table.Builder<Comparison> table = Table.of(rows)
                 .text("policy", row -> row.summary().name())
-                .figure("accuracy", row -> row.accuracy().map(Numbers::percent).orElse(NONE))
-                .figure(
-                        "wrongly allowed",
-                        row -> row.error()
-                                .map(error -> Numbers.grouped(error.wronglyAllowed()))
-                                .orElse(NONE))
-                .figure(
-                        "wrongly rejected",
-                        row -> row.error()
-                                .map(error -> Numbers.grouped(error.wronglyRejected()))
-                                .orElse(NONE))
-                .count(
-                        "burst in " + Durations.label(spanNanos),
-                        row -> row.summary().heldPeak())
-                .figure("against limit", row -> againstLimit(row.summary()))
-                .figure("smoothness", row -> Numbers.percent(row.smoothness()))
-                .figure(
-                        "added wait p99",
-                        row -> Durations.brief(row.summary().waits().p99Nanos()))
-                .figure("memory/key", row -> Numbers.bytes(row.summary().state().bytesPerKey()))
-                .figure("in all", row -> Numbers.bytes(row.summary().state().totalBytes()))
+                .range("accuracy", Unit.SHARE, row -> row.range(Comparison::accuracy))
+                .range("burst in " + Durations.label(spanNanos), Unit.COUNT, ofSummary.apply(range(Metric.PEAK)));
+        return againstLimit(table, Comparison::summary)
+                .range("served against exact log", Unit.SHARE, row -> row.range(Comparison::servedAgainstExact))
+                .range("smoothness", Unit.SHARE, row -> row.range(Comparison::smoothness))
+                .range("added wait p99", Unit.NANOS, ofSummary.apply(range(Metric.WAIT_P99)))
+                .range("memory/key", Unit.BYTES, ofSummary.apply(range(Metric.STATE_PER_KEY)))
+                .range(
+                        "in all",
+                        Unit.BYTES,
+                        ofSummary.apply(whole(lane -> lane.state().totalBytes())))
                 .build();
-    }
-
-    public static String title(ClientTable clients, ClientTable.Column column) {
-        Summary summary = clients.summary();
-        return switch (column) {
-            case CLIENT -> clients.by().name().toLowerCase(Locale.ROOT);
-            case TIER -> "tier";
-            case KIND -> "kind";
-            case REQUESTS -> summary.offered() > summary.fate().requests() ? "attempts" : "requests";
-            case PEAK_RATE -> "most sent in " + Durations.label(summary.spanNanos());
-            case REJECTED -> "rejected";
-            case SHARE_REJECTED -> "share rejected";
-            case LOCK_OUT -> "longest lock-out";
-        };
-    }
-
-    public static String cell(ClientTable clients, int client, ClientTable.Column column) {
-        return switch (column) {
-            case CLIENT -> clients.name(client);
-            case TIER ->
-                clients.tier(client).isEmpty() || clients.by() == ClientTable.By.PATH ? NONE : clients.tier(client);
-            case KIND ->
-                clients.by() == ClientTable.By.PATH ? NONE : clients.abusive(client) ? "abusive" : "legitimate";
-            case REQUESTS -> Numbers.grouped(clients.attempts(client));
-            case PEAK_RATE -> Numbers.grouped(clients.peak(client));
-            case REJECTED -> Numbers.grouped(clients.rejected(client));
-            case SHARE_REJECTED -> Numbers.percent(clients.shareRejected(client));
-            case LOCK_OUT -> clients.rejected(client) == 0 ? NONE : Durations.brief(clients.lockOutNanos(client));
-        };
-    }
-
-    public static Table clients(ClientTable clients, IntStream rows) {
-        List<ClientTable.Column> columns = List.of(ClientTable.Column.values());
-        return new Table(
-                columns.stream().map(column -> title(clients, column)).toList(),
-                rows.mapToObj(client -> columns.stream()
-                                .map(column -> cell(clients, client, column))
-                                .toList())
-                        .toList(),
-                ClientTable.Column.REQUESTS.ordinal());
     }
 }

@@ -8,6 +8,7 @@ import inet.ipaddr.ipv4.IPv4Address;
 import inet.ipaddr.ipv6.IPv6Address;
 import java.math.BigInteger;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** An IP address as 128 bits. IPv4 is held IPv4-mapped, so that every spelling of an address is equal. */
 public record Address(long high, long low) implements Origin {
@@ -24,6 +25,15 @@ public record Address(long high, long low) implements Origin {
                 .allowMask(false)
                 .setRangeOptions(RangeParameters.NO_RANGE)
                 .toParams();
+    }
+
+    private static final Pattern SHAPE =
+            Pattern.compile("\\d+(\\.\\d+){3}(/\\d+)?|(\\p{XDigit}*:){2,8}[\\p{XDigit}./]*");
+
+    /** Whether the text has the shape of an address or a range. This is much quicker than reading it. */
+    public static boolean looksLikeOne(String text) {
+        return (text.indexOf('.') >= 0 || text.indexOf(':') >= 0)
+                && SHAPE.matcher(text).matches();
     }
 
     public static Address v4(long bits) {

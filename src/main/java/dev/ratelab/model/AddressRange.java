@@ -1,11 +1,21 @@
 package dev.ratelab.model;
 
+import java.util.List;
+
 /**
  * A CIDR range, or a single address.
  *
  * @param bits the prefix length over all 128 bits of an {@link Address}
  */
 public record AddressRange(Address first, int bits) {
+    /** One or more, as a field holds them. */
+    public static final Kind<List<AddressRange>> LIST =
+            new Kind.Several<>(new Kind.Phrase<>("addresses or CIDR ranges", AddressRange::parse));
+
+    public static boolean anyHolds(List<AddressRange> ranges, Address address) {
+        return !ranges.isEmpty() && ranges.stream().anyMatch(range -> range.contains(address));
+    }
+
     public static AddressRange parse(String text) {
         String[] parts = text.strip().split("/", 2);
         Address address = Address.parse(parts[0])

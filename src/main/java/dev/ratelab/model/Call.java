@@ -2,13 +2,12 @@ package dev.ratelab.model;
 
 import java.util.Locale;
 
-/** What a request asks for, and the status that the route answers if it is reached. The path has no query. */
+/** What a request asks for, and the status that the route answers if it is reached. The path is normalised. */
 public record Call(String method, String path, int status) {
     public static final Call DEFAULT = new Call("GET", "/", 200);
 
     public Call {
         method = method.toUpperCase(Locale.ROOT);
-        int query = path.indexOf('?');
-        path = query < 0 ? path : path.substring(0, query);
+        path = RequestPaths.normalise(path);
     }
 }

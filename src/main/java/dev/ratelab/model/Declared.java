@@ -26,7 +26,7 @@ public interface Declared {
         return all.stream()
                 .filter(each -> each.type().equalsIgnoreCase(type.strip()))
                 .findFirst()
-                .orElseThrow(() -> Words.unknown(
+                .orElseThrow(() -> Words.unknownInFile(
                         "type", type, all.stream().map(Declared::type).toList()));
     }
 }

@@ -9,7 +9,18 @@ import java.util.List;
 public interface Directory {
     int clients();
 
+    /** The name to show. It is a pseudonym if the client's own name is a secret. */
     String clientName(int client);
+
+    /** The client's own name, for matching it against rules. It must not be shown or saved. */
+    default String clientKey(int client) {
+        return clientName(client);
+    }
+
+    /** Whether some request costs nothing, as a log's can. */
+    default boolean hasFreeRequests() {
+        return false;
+    }
 
     int callers();
 

@@ -153,7 +153,7 @@ public sealed interface Kind<T> {
             return Arrays.stream(type.getEnumConstants())
                     .filter(value -> format(value).equalsIgnoreCase(text.strip()))
                     .findFirst()
-                    .orElseThrow(() -> Words.unknown("choice", text, names()));
+                    .orElseThrow(() -> Words.unknownInFile("choice", text, names()));
         }
 
         @Override

@@ -10,7 +10,7 @@ public final class Kinds {
     public static final Kind<String> TEXT = new Kind.Phrase<>("text", text -> text);
 
     /** Text that is compared, where a space at either end is a slip. */
-    public static final Kind<String> NAME = new Kind.Phrase<>("text", String::strip);
+    public static final Kind<String> NAME = new Kind.Phrase<>("text", text -> Words.composed(text.strip()));
 
     public static final Kind<Double> SHARE = new Kind.Share();
 

@@ -7,6 +7,7 @@ public final class Limits {
     public static final int KEYS = 10_000_000;
     public static final int POLICIES = 32;
     public static final int RULES = 64;
+    public static final int EXCEPTIONS = 4000;
     public static final int SOURCES = 1000;
     public static final long SIMULATED_NANOS = 3653 * Durations.DAY;
     public static final int SCENARIO_BYTES = 10_000_000;

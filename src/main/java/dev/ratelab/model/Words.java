@@ -1,8 +1,10 @@
 package dev.ratelab.model;
 
+import java.text.Normalizer;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Locale;
+import java.util.function.ToIntFunction;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Phrases that messages share. */
@@ -29,16 +31,33 @@ public final class Words {
         return Numbers.grouped(count) + " " + noun + (count == 1 ? "" : "s");
     }
 
-    /** Says that a name is not known, and which one was probably meant. */
+    /** One spelling for names that look alike: an accent can be part of its letter or follow it. */
+    public static String composed(String name) {
+        return Normalizer.normalize(name, Normalizer.Form.NFC);
+    }
+
+    /** Says that a name is not known, and which one was probably meant if any is close to it. */
     public static InputException unknown(String what, String given, Collection<String> known) {
+        return unknown(what, given, known, Math.max(2, given.length() / 2));
+    }
+
+    /** For a field, type or choice in a file, where the nearest known name is always suggested. */
+    public static InputException unknownInFile(String what, String given, Collection<String> known) {
+        return unknown(what, given, known, Integer.MAX_VALUE);
+    }
+
+    private static InputException unknown(String what, String given, Collection<String> known, int mostEdits) {
         String folded =
                 given.substring(0, Math.min(given.length(), LONGEST_QUOTE)).toLowerCase(Locale.ROOT);
-        String advice = known.stream()
-                .min(Comparator.comparingInt(name -> distance(folded, name.toLowerCase(Locale.ROOT))))
-                .map(nearest -> ". Did you mean " + quote(nearest) + "?"
-                        + (known.size() > 1 ? " Known: " + printable(String.join(", ", known)) : ""))
+        ToIntFunction<String> edits = name -> distance(folded, name.toLowerCase(Locale.ROOT));
+        String guess = known.stream()
+                .min(Comparator.comparingInt(edits))
+                .filter(nearest -> edits.applyAsInt(nearest) <= mostEdits)
+                .map(nearest -> " Did you mean " + quote(nearest) + "?")
                 .orElse("");
-        return new InputException("unknown " + what + " " + quote(given) + advice);
+        String advice = guess
+                + (known.size() > (guess.isEmpty() ? 0 : 1) ? " Known: " + printable(String.join(", ", known)) : "");
+        return new InputException("unknown " + what + " " + quote(given) + (advice.isEmpty() ? "" : "." + advice));
     }
 
     /** The name, or the name with the first number that makes it new. */

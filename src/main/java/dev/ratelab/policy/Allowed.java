@@ -2,12 +2,13 @@ package dev.ratelab.policy;
 
 import dev.ratelab.model.Address;
 import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.Kinds;
 import java.util.Optional;
 
 /** An allowlist entry: a client's name, and also a range if it reads as one. */
 public record Allowed(String text, Optional<AddressRange> range) {
     public static Allowed parse(String typed) {
-        String text = typed.strip();
+        String text = Kinds.NAME.parse(typed);
         // Text shaped like an address is held to being one, so that a slip does not become a name that matches nobody.
         boolean meantAsRange = text.matches(
                 "\\d+(\\.\\d+){2,}(/.*)?|[\\p{XDigit}.:]*::[\\p{XDigit}.:]*(/.*)?|[\\p{XDigit}]*[.:][\\p{XDigit}.:]*/\\d*");

@@ -3,6 +3,7 @@ package dev.ratelab.policy;
 import dev.ratelab.model.Address;
 import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.Directory;
+import dev.ratelab.model.Pseudonyms;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -14,9 +15,16 @@ final class Allowlist {
     private final Set<AddressRange> ranges;
     private final int[] lengths;
 
+    /** A saved log has pseudonyms in place of the names, and a user may have copied one from a table. */
+    private final Set<String> pseudonyms;
+
+    private final boolean namesPseudonyms;
+
     Allowlist(Policy policy) {
         List<Allowed> entries = policy.settings().find(Policy.ALLOW).orElse(List.of());
         names = entries.stream().map(Allowed::text).collect(Collectors.toSet());
+        pseudonyms = names.stream().map(Pseudonyms::of).collect(Collectors.toSet());
+        namesPseudonyms = names.stream().anyMatch(Pseudonyms::isOne);
         ranges = entries.stream().flatMap(entry -> entry.range().stream()).collect(Collectors.toSet());
         lengths = ranges.stream().mapToInt(AddressRange::bits).distinct().toArray();
     }
@@ -26,7 +34,9 @@ final class Allowlist {
     }
 
     boolean has(Directory directory, int caller) {
-        return names.contains(directory.clientName(directory.client(caller)))
+        String name = directory.clientKey(directory.client(caller));
+        return names.contains(name)
+                || ((namesPseudonyms || Pseudonyms.isOne(name)) && pseudonyms.contains(Pseudonyms.of(name)))
                 || (lengths.length > 0
                         && directory.origin(caller) instanceof Address address
                         && Arrays.stream(lengths)

@@ -2,36 +2,64 @@ package dev.ratelab.policy;
 
 import dev.ratelab.model.Directory;
 import dev.ratelab.model.Settings;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** A rule's {@code except} list worked out against some traffic: a bit per entry for each caller and each call. */
 final class Exceptions {
-    private final long[] byCaller;
-    private final long[] byCall;
-    private final long kept;
+    private final long[][] byCaller;
+    private final long[][] byCall;
+    private final BitSet kept = new BitSet();
 
     Exceptions(List<Settings> entries, Directory directory) {
         List<Filter> filters = entries.stream().map(Filter::new).toList();
-        byCaller = IntStream.range(0, directory.callers())
-                .mapToLong(caller -> mask(filters, filter -> filter.fits(directory, caller)))
-                .toArray();
-        byCall = directory.calls().stream()
-                .mapToLong(call -> mask(filters, filter -> filter.fits(call)))
-                .toArray();
-        kept = mask(entries, entry -> entry.get(Match.KEEP));
+        byCaller = masks(
+                filters,
+                Filter::looksAtCallers,
+                directory.callers(),
+                (filter, caller) -> filter.fits(directory, caller));
+        byCall = masks(
+                filters,
+                Filter::looksAtCalls,
+                directory.calls().size(),
+                (filter, call) -> filter.fits(directory.calls().get(call)));
+        IntStream.range(0, entries.size())
+                .forEach(i -> kept.set(i, entries.get(i).get(Match.KEEP)));
     }
 
-    private static <T> long mask(List<T> entries, Predicate<T> test) {
-        long mask = 0;
-        for (int i = 0; i < entries.size(); i++) {
-            mask |= test.test(entries.get(i)) ? 1L << i : 0;
-        }
-        return mask;
+    /** For each id, the entries that it fits. Ids that fit the same entries share one array. */
+    private static long[][] masks(
+            List<Filter> filters, Predicate<Filter> looks, int ids, BiPredicate<Filter, Integer> fits) {
+        int[] looking = IntStream.range(0, filters.size())
+                .filter(i -> looks.test(filters.get(i)))
+                .toArray();
+        Map<BitSet, long[]> shared = new HashMap<>();
+        return IntStream.range(0, ids)
+                .mapToObj(id -> {
+                    BitSet mask = new BitSet(filters.size());
+                    mask.set(0, filters.size());
+                    for (int entry : looking) {
+                        mask.set(entry, fits.test(filters.get(entry), id));
+                    }
+                    return shared.computeIfAbsent(mask, BitSet::toLongArray);
+                })
+                .toArray(long[][]::new);
     }
 
     boolean exempt(Attempt attempt) {
-        return (Long.lowestOneBit(byCaller[attempt.caller] & byCall[attempt.call]) & ~kept) != 0;
+        long[] caller = byCaller[attempt.caller];
+        long[] call = byCall[attempt.call];
+        for (int word = 0; word < Math.min(caller.length, call.length); word++) {
+            long both = caller[word] & call[word];
+            if (both != 0) {
+                return !kept.get(word * Long.SIZE + Long.numberOfTrailingZeros(both));
+            }
+        }
+        return false;
     }
 }

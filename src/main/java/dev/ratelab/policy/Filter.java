@@ -4,6 +4,7 @@ import dev.ratelab.model.Address;
 import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.Call;
 import dev.ratelab.model.Directory;
+import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Settings;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -41,13 +42,17 @@ final class Filter {
 
     boolean fits(Directory directory, int caller) {
         return (tier == null || tier.matches(directory.tier(caller)))
-                && (client == null || client.matches(directory.clientName(directory.client(caller))))
+                && (client == null || fitsClient(client, directory.clientKey(directory.client(caller))))
                 && (ranges == null
                         || (directory.origin(caller) instanceof Address address
-                                && ranges.stream().anyMatch(range -> range.contains(address))));
+                                && AddressRange.anyHolds(ranges, address)));
     }
 
     boolean fits(Visitor visitor) {
         return fits(visitor.call()) && fits(visitor, 0);
+    }
+
+    static boolean fitsClient(Glob pattern, String name) {
+        return pattern.exact() ? Pseudonyms.same(pattern.text(), name) : pattern.matches(name);
     }
 }

@@ -58,6 +58,7 @@ public final class Gate {
                 && !awaitsResponses
                 && !layers[0].dryRun
                 && !rules.get(0).settings().has(Rule.COST)
+                && !bound.directory().hasFreeRequests()
                 && bound.scopes().get(0).simple();
         lone = alone ? new LoneRule(layers[0].limiter, rules.get(0).global() ? 0 : -1) : null;
     }
@@ -149,6 +150,9 @@ public final class Gate {
             int i = Long.numberOfTrailingZeros(rest);
             long bit = 1L << i;
             Layer layer = layers[i];
+            if (layer.free(attempt)) {
+                continue;
+            }
             if ((chargeMask & bit) == 0) {
                 layer.limiter.refuse(slots[i], attempt.timeNanos, layer.cost(attempt), (attempt.fullMask & bit) == 0);
                 attempt.chargedMask |= layer.limiter.countsRejected() ? bit : 0;

@@ -63,9 +63,14 @@ public final class Layer {
         return terms;
     }
 
-    /** What this rule charges the attempt. */
+    /** The room that the attempt needs, which is what this rule charges it unless it is {@link #free}. */
     public long cost(Attempt attempt) {
-        return fixedCost == 0 ? attempt.cost : fixedCost;
+        return fixedCost == 0 ? Math.max(1, attempt.cost) : fixedCost;
+    }
+
+    /** A request of cost 0 needs room for 1 and takes nothing. It still holds a permit while it runs. */
+    boolean free(Attempt attempt) {
+        return attempt.cost == 0 && rule.countsCost() && !rule.lendsPermits();
     }
 
     /** The attempt's key in the limiter, or {@link #OUTSIDE}. */

@@ -5,6 +5,7 @@ import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
+import dev.ratelab.model.RequestPaths;
 import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
@@ -24,10 +25,8 @@ public final class Match {
             Param.optional("tier", new Kind.Phrase<>("pattern", Match::name), "The client's tier.");
     public static final Param<Glob> CLIENT =
             Param.optional("client", new Kind.Phrase<>("pattern", Match::name), "The client's name.");
-    public static final Param<List<AddressRange>> IP = Param.optional(
-            "ip",
-            new Kind.Several<>(new Kind.Phrase<>("addresses or CIDR ranges", AddressRange::parse)),
-            "Ranges, one of which holds the client's address.");
+    public static final Param<List<AddressRange>> IP =
+            Param.optional("ip", AddressRange.LIST, "Ranges, one of which holds the client's address.");
     public static final Param<Boolean> LOOSE_PATH = Param.withDefault(
             "loosePath", Kinds.FLAG, false, "Ignores the path's letter case and trailing slashes, as some routers do.");
     public static final Section SECTION = Section.of("match", PATH, METHOD, TIER, CLIENT, IP, LOOSE_PATH);
@@ -42,14 +41,15 @@ public final class Match {
         if (!text.startsWith("/") && !text.startsWith("*")) {
             throw new InputException(Words.quote(text) + " can match no path; begin it with / or *");
         }
-        if (text.contains("?")) {
-            throw new InputException(Words.quote(text) + " can match no path, because a path excludes its query");
+        if (text.contains("?") || text.contains("#")) {
+            throw new InputException(
+                    Words.quote(text) + " can match no path, because a path excludes its query and fragment");
         }
-        return new Glob(text);
+        return new Glob(RequestPaths.normalise(text));
     }
 
     private static Glob name(String text) {
-        return new Glob(text.strip());
+        return new Glob(Kinds.NAME.parse(text));
     }
 
     private static Glob method(String text) {

@@ -7,13 +7,13 @@ import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Limits;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Part;
+import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** A named set of rules that a request must all pass. */
 public record Policy(Settings settings) {
@@ -37,6 +37,8 @@ public record Policy(Settings settings) {
             "charge",
             Charge.TOGETHER,
             "With in-order, rules are charged one by one up to the first refusal, as chained middleware does.");
+    public static final Part.Group IDENTIFY =
+            new Part.Group("identify", Identify.SECTION, "How an export or a server tells real callers apart.");
     public static final Part.Group CLUSTER =
             new Part.Group("cluster", Cluster.SECTION, "Enforces the policy on several servers.");
     public static final Part.Many ALERTS = new Part.Many(
@@ -46,7 +48,7 @@ public record Policy(Settings settings) {
     public static final Param<Boolean> HIDDEN =
             Param.withDefault("hidden", Kinds.FLAG, false, "Leaves the policy out of the run.");
     public static final Section SECTION = Section.of(
-                    "policy", NAME, ENABLED, ALLOW, HEADERS, CHARGE, CLUSTER, ALERTS, RULES, HIDDEN)
+                    "policy", NAME, ENABLED, ALLOW, HEADERS, CHARGE, IDENTIFY, CLUSTER, ALERTS, RULES, HIDDEN)
             .checkedBy(settings -> new Policy(settings).check());
 
     /** What a backend gets with nothing in front of it. */
@@ -84,6 +86,38 @@ public record Policy(Settings settings) {
                 settings.with(RULES, rules.stream().map(Rule::settings).toList()));
     }
 
+    /** The pattern that each match and exception gives for this field. */
+    public Stream<Glob> patterns(Param<Glob> field) {
+        return rules().stream()
+                .flatMap(rule -> Stream.concat(Stream.of(rule.match()), rule.exceptions().stream()))
+                .flatMap(match -> match.find(field).stream());
+    }
+
+    /**
+     * The client's pseudonym, for a log or a load test that this policy will meet again. If the client fits a pattern such
+     * as {@code bot-*}, the pseudonym stands in place of the star, so that it fits too.
+     */
+    public UnaryOperator<String> pseudonyms() {
+        List<Glob> patterns = patterns(Match.CLIENT)
+                .filter(pattern -> !pattern.exact())
+                .distinct()
+                .toList();
+        List<Glob> all = patterns(Match.CLIENT).distinct().toList();
+        return key -> {
+            String plain = Pseudonyms.of(key);
+            return Stream.concat(
+                            Stream.of(plain),
+                            patterns.stream()
+                                    .map(pattern -> pattern.text()
+                                            .replaceFirst("\\*", plain)
+                                            .replace("*", "")))
+                    .filter(name -> all.stream()
+                            .allMatch(pattern -> Filter.fitsClient(pattern, name) == Filter.fitsClient(pattern, key)))
+                    .findFirst()
+                    .orElse(plain);
+        };
+    }
+
     public List<Alert> alerts() {
         return settings.all(ALERTS).stream().map(Alert::new).toList();
     }
@@ -105,27 +139,4 @@ public record Policy(Settings settings) {
         boolean divide = settings.group(CLUSTER).get(Cluster.DIVIDE);
         return divide ? Cluster.share(rule.limiter(), stores()) : rule.limiter();
     }
-
-    /**
-     * The limit that a peak over this span is held against: the tightest rule that meets all of a client's requests,
-     * or failing that the tightest global one.
-     */
-    public Optional<Ceiling> ceiling(long spanNanos) {
-        List<Rule> rules = rules();
-        return IntStream.range(0, rules.size())
-                .filter(i -> rules.get(i).matchesAll()
-                        && !rules.get(i).keyedBy(Rule.Key.PATH)
-                        && !rules.get(i).keyedBy(Rule.Key.METHOD))
-                .mapToObj(i -> rules.get(i)
-                        .stated()
-                        .map(rate -> new Ceiling(i, rules.get(i).global(), rate.limitIn(spanNanos))))
-                .flatMap(Optional::stream)
-                .min(Comparator.comparing(
-                                (Ceiling ceiling) -> rules.get(ceiling.rule()).dryRun())
-                        .thenComparing(Ceiling::global)
-                        .thenComparingLong(Ceiling::limit));
-    }
-
-    /** The cost that a rule states for a span, for one client or for everyone together. */
-    public record Ceiling(int rule, boolean global, long limit) {}
 }

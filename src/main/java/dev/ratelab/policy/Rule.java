@@ -43,7 +43,7 @@ public record Rule(Settings settings) {
             "except",
             Match.EXCEPTION,
             false,
-            Long.SIZE,
+            Limits.EXCEPTIONS,
             "Requests that the rule leaves alone. The first that fits decides.");
     public static final Param<List<Key>> KEY = Param.withDefault(
             "key",
@@ -115,6 +115,12 @@ public record Rule(Settings settings) {
         return settings.get(DRY_RUN);
     }
 
+    /** Whether it charges each request its own cost. If not, it counts requests. */
+    public boolean countsCost() {
+        return limiter().type().weighsCost() && !settings.has(COST);
+    }
+
+    /** The rate that the rule states, in what it counts: cost or requests. */
     public Optional<Rate> stated() {
         long cost = limiter().type().weighsCost() ? settings.find(COST).orElse(1L) : 1;
         return limiter().type().stated(limiter().settings()).map(rate -> rate.dividedBy(cost));

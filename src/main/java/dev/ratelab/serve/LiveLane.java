@@ -4,6 +4,7 @@ import dev.ratelab.analysis.Approximation;
 import dev.ratelab.analysis.Plotted;
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.analysis.Trace;
+import dev.ratelab.analysis.Yardstick;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Mechanism;
 import java.util.Optional;
@@ -14,7 +15,7 @@ public record LiveLane(
         Trace trace,
         int drawnRule,
         Optional<Algorithm.Gauge> gauge,
-        Optional<Long> limit,
+        Yardstick yardstick,
         Optional<String> whose,
         Optional<Mechanism> mechanism)
         implements Plotted {

@@ -3,6 +3,7 @@ package dev.ratelab.serve;
 import dev.ratelab.analysis.LiveTrace;
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.analysis.Viewport;
+import dev.ratelab.analysis.Yardstick;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Mechanism;
@@ -15,6 +16,7 @@ import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.policy.Visitor;
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
@@ -40,6 +42,8 @@ final class Shadow implements LiveGate.Listener {
 
     /** The rule whose state is drawn, or -1 for a policy that is switched off. */
     private int rule;
+
+    private Yardstick yardstick = Yardstick.none(Durations.SECOND);
 
     private boolean peakOfAll;
     private List<Layer> layers = List.of();
@@ -80,15 +84,22 @@ final class Shadow implements LiveGate.Listener {
     private void describe(long nowNanos) {
         Policy policy = gate.policy();
         layers = gate.gate().layers();
-        Optional<Policy.Ceiling> ceiling = policy.ceiling(Durations.SECOND);
-        int held = ceiling.map(Policy.Ceiling::rule).orElse(0);
-        rule = layers.isEmpty() ? -1 : held;
+        List<Rule> rules = policy.rules();
+        // The rule that tells most about any one client: it is enforced, states a rate, meets everything and has keys.
+        int drawn = IntStream.range(0, rules.size())
+                .boxed()
+                .min(Comparator.comparing((Integer i) -> rules.get(i).dryRun())
+                        .thenComparing(i -> rules.get(i).stated().isEmpty())
+                        .thenComparing(i -> !rules.get(i).matchesAll())
+                        .thenComparing(i -> rules.get(i).global()))
+                .orElseThrow();
+        rule = layers.isEmpty() ? -1 : drawn;
         node = Math.min(node, policy.stores() - 1);
         refusals = new long[layers.size()];
         // The span is the rule's own period, so that the line is held against the very number that the rule states.
-        long spanNanos =
-                policy.rules().get(held).stated().map(Rate::periodNanos).orElse(Durations.SECOND);
-        peakOfAll = policy.ceiling(spanNanos).filter(Policy.Ceiling::global).isPresent();
+        long spanNanos = rules.get(drawn).stated().map(Rate::periodNanos).orElse(Durations.SECOND);
+        yardstick = rule < 0 ? Yardstick.none(spanNanos) : Yardstick.of(rules.get(drawn), spanNanos);
+        peakOfAll = rules.get(drawn).global();
         trace.measureOver(spanNanos, nowNanos);
     }
 
@@ -122,7 +133,7 @@ final class Shadow implements LiveGate.Listener {
                 List<Served> own =
                         lately.stream().filter(each -> focused(each.visitor())).toList();
                 trace.refocus(own.isEmpty() ? nowNanos : own.get(0).decidedNanos());
-                own.forEach(each -> trace.served(each.nanos(), each.visitor().cost(), each.decidedNanos()));
+                own.forEach(each -> trace.served(each.nanos(), amount(each.visitor()), each.decidedNanos()));
             }
         }
     }
@@ -160,10 +171,14 @@ final class Shadow implements LiveGate.Listener {
         }
         if (focused(visitor)) {
             if (verdict >= 0) {
-                trace.served(arrivedNanos + verdict, visitor.cost(), nowNanos);
+                trace.served(arrivedNanos + verdict, amount(visitor), nowNanos);
             }
             sample(nowNanos);
         }
+    }
+
+    private int amount(Visitor visitor) {
+        return yardstick.amount(visitor.cost(), visitor.call());
     }
 
     void advanceTo(long nowNanos, String followed) {
@@ -217,7 +232,11 @@ final class Shadow implements LiveGate.Listener {
                         .mechanism(gate.slot(rule, Objects.requireNonNullElse(key, NO_KEY), node), nowNanos));
         List<Summary.RuleCount> rules = IntStream.range(0, layers.size())
                 .mapToObj(i -> new Summary.RuleCount(
-                        layers.get(i).rule().title(i), layers.get(i).rule().dryRun(), trace.offered(), refusals[i]))
+                        layers.get(i).rule().title(i),
+                        layers.get(i).rule().dryRun(),
+                        trace.offered(),
+                        refusals[i],
+                        Optional.empty()))
                 .toList();
         Summary summary = trace.summary(policy, rules);
         String whose = peakOfAll ? "everyone" : Objects.requireNonNullElse(key, client);
@@ -226,7 +245,7 @@ final class Shadow implements LiveGate.Listener {
                 trace.in(view),
                 rule,
                 gauge,
-                drawn.flatMap(Rule::stated).map(rate -> rate.limitIn(summary.spanNanos())),
+                yardstick,
                 Optional.of(Words.printable(whose) + (policy.stores() > 1 && !shared ? " · node " + (node + 1) : ""))
                         .filter(unused -> !whose.isEmpty()),
                 mechanism);

@@ -28,8 +28,7 @@ final class Crowds {
         long users = 0;
         for (PatternEmitter emitter : traffic.crowds()) {
             Arrivals.Crowd crowd = (Arrivals.Crowd) emitter.arrivals();
-            groups.add(new Group(
-                    emitter, crowd, emitter.draws(), (int) users, Math.min(traffic.endNanos(), emitter.untilNanos())));
+            groups.add(new Group(emitter, crowd, emitter.draws(), (int) users, traffic.stopNanos(emitter)));
             users += crowd.users();
             if (users > Limits.KEYS) {
                 throw new InputException(

@@ -54,7 +54,7 @@ public final class Flight extends Attempt {
         return copy;
     }
 
-    void load(Requests block, int row) {
+    public void load(Requests block, int row) {
         timeNanos = block.timeNanos[row];
         client = block.client[row];
         caller = block.caller[row];

@@ -1,5 +1,6 @@
 package dev.ratelab.sim;
 
+import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Instants;
@@ -13,7 +14,10 @@ import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spot;
 import dev.ratelab.model.Words;
+import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
+import dev.ratelab.traffic.LogKey;
+import dev.ratelab.traffic.LogOptions;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
 import java.nio.file.Path;
@@ -146,7 +150,25 @@ public record Scenario(Settings settings) {
     }
 
     public Traffic.Recipe recipe() {
-        return new Traffic.Recipe(sources(), settings.get(SEED), settings.find(START), settings.find(DURATION));
+        return new Traffic.Recipe(
+                sources().stream().map(this::withTrustedProxies).toList(),
+                settings.get(SEED),
+                settings.find(START),
+                settings.find(DURATION));
+    }
+
+    /** A log that is keyed by forwarded addresses passes over the proxies that any policy trusts. */
+    private Source withTrustedProxies(Source source) {
+        if (source.logs().isEmpty() || LogKey.of(source.settings()).kind() != LogKey.Kind.FORWARDED) {
+            return source;
+        }
+        List<AddressRange> trusted = Stream.concat(
+                        source.settings().find(LogOptions.TRUSTED_PROXIES).stream(),
+                        allPolicies().stream().map(policy -> Identify.of(policy).trustedProxies()))
+                .flatMap(List::stream)
+                .distinct()
+                .toList();
+        return trusted.isEmpty() ? source : new Source(source.settings().with(LogOptions.TRUSTED_PROXIES, trusted));
     }
 
     public Scenario withPolicies(List<Policy> policies) {

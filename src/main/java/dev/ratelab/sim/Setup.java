@@ -53,4 +53,9 @@ public record Setup(Traffic traffic, BoundPolicy bound, Optional<Settings> backe
     public Setup with(Policy other) {
         return of(traffic, other, backend);
     }
+
+    /** The same policy at the other end of the range that a log of whole seconds leaves open. */
+    public Optional<Setup> atOnce() {
+        return traffic.atOnce().map(other -> of(other, policy(), backend));
+    }
 }

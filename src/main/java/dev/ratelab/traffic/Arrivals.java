@@ -32,6 +32,11 @@ public sealed interface Arrivals {
         long activeFrom(int user, long sent, long fromNanos);
 
         long thinkNanos(Dice dice);
+
+        /** About when the last user has sent its last request, if each reply takes this long; never if users go on. */
+        default long loopsEndNanos(long replyNanos) {
+            return Durations.NEVER;
+        }
     }
 
     /** How far a schedule has come. Each uses the fields it needs, and the engine can copy them without knowing which. */

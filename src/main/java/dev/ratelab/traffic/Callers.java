@@ -6,10 +6,12 @@ import dev.ratelab.model.InputException;
 import dev.ratelab.model.Limits;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Origin;
+import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.IntSummaryStatistics;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +26,7 @@ public abstract sealed class Callers implements Directory permits Traffic {
     private final ClientNames names = new ClientNames();
     private final List<Call> calls = new ArrayList<>();
     private final int[] firstCallers;
+    private final IntSummaryStatistics costs;
     private int callers;
 
     Callers(Traffic.Recipe recipe, Map<Source, Log> logs, long startEpochNanos) {
@@ -51,7 +54,7 @@ public abstract sealed class Callers implements Directory permits Traffic {
                 emitter = new LogEmitter(source, log, startEpochNanos, names, callers, calls.size());
             } else {
                 int size = clients.applyAsInt(i);
-                int firstClient = size > 1 ? names.group(clientName.apply(i), size) : names.single(clientName.apply(i));
+                int firstClient = size > 1 ? names.group(clientName.apply(i), size) : single(clientName.apply(i));
                 emitter = new PatternEmitter(source, recipe.seed(), streams.get(i), firstClient, callers, calls.size());
             }
             if (emitter.callers() > 0) {
@@ -66,6 +69,23 @@ public abstract sealed class Callers implements Directory permits Traffic {
         }
         firstCallers =
                 emitters.stream().mapToInt(emitter -> emitter.firstCaller).toArray();
+        costs = emitters.stream().flatMapToInt(Emitter::costs).summaryStatistics();
+    }
+
+    /** Requests that are sent by hand name a log's client by its pseudonym. */
+    private int single(String name) {
+        OptionalInt logged = Pseudonyms.isOne(name) ? names.lookUp(name) : OptionalInt.empty();
+        return logged.orElseGet(() -> names.single(name));
+    }
+
+    /** Whether every request costs 1, so that cost and requests are the same unit. */
+    public boolean hasUnitCosts() {
+        return costs.getMin() >= 1 && costs.getMax() <= 1;
+    }
+
+    @Override
+    public boolean hasFreeRequests() {
+        return costs.getMin() == 0;
     }
 
     /** The tiers that callers have, in order of appearance; one is empty if some have none. */
@@ -89,12 +109,17 @@ public abstract sealed class Callers implements Directory permits Traffic {
 
     @Override
     public String clientName(int client) {
+        return names.shownName(client);
+    }
+
+    @Override
+    public String clientKey(int client) {
         return names.name(client);
     }
 
-    /** The id of the client with this name. */
+    /** The id of the client with this name or pseudonym. */
     public OptionalInt findClient(String name) {
-        return names.find(name);
+        return names.lookUp(Words.composed(name));
     }
 
     @Override

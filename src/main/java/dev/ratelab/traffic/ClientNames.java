@@ -3,13 +3,16 @@ package dev.ratelab.traffic;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Limits;
 import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Pseudonyms;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.function.Predicate;
 
 /** Gives each client name a dense id. A numbered group, "users-1" to "users-1000000", is held as a range. */
 final class ClientNames {
@@ -19,6 +22,9 @@ final class ClientNames {
     private final Map<String, Range> singles = new HashMap<>();
     private final List<Range> ranges = new ArrayList<>();
     private int count;
+
+    /** The clients that are shown by their pseudonyms. */
+    private final BitSet secret = new BitSet();
 
     /** The first id of a group. Groups come before single names, and the largest of one name first. */
     int group(String name, int size) {
@@ -31,7 +37,33 @@ final class ClientNames {
                         .first());
     }
 
-    OptionalInt find(String name) {
+    /** The id of a log's client. */
+    int logged(String name, Predicate<String> isSecret) {
+        int client = single(name);
+        if (isSecret.test(name)) {
+            secret.set(client);
+        }
+        return client;
+    }
+
+    /** Finds a client by its own name or by its pseudonym, whichever of the two the traffic holds. */
+    OptionalInt lookUp(String name) {
+        OptionalInt found = find(name);
+        if (found.isPresent()) {
+            return found;
+        }
+        return Pseudonyms.isOne(name)
+                ? secret.stream()
+                        .filter(client -> shownName(client).equals(name))
+                        .findFirst()
+                : find(Pseudonyms.of(name));
+    }
+
+    String shownName(int client) {
+        return secret.get(client) ? Pseudonyms.of(name(client)) : name(client);
+    }
+
+    private OptionalInt find(String name) {
         int dash = name.lastIndexOf('-');
         Range group = dash < 0 || groups.isEmpty() ? null : groups.get(name.substring(0, dash));
         if (group != null && name.substring(dash + 1).matches("[1-9]\\d{0,8}")) {

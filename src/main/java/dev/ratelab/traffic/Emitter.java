@@ -4,6 +4,7 @@ import dev.ratelab.model.Call;
 import dev.ratelab.model.Origin;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A source made ready to run. It is immutable and shared by every policy; its callers are numbered from {@link #firstCaller}. */
@@ -47,6 +48,9 @@ public abstract sealed class Emitter permits PatternEmitter, LogEmitter {
 
     /** Every tier that its callers have. */
     abstract Stream<String> tiers();
+
+    /** Every cost that its requests can have. */
+    abstract IntStream costs();
 
     /** Just after the last request, or never if the source has no end of its own. */
     abstract long endNanos();

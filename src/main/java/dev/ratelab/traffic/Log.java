@@ -1,20 +1,102 @@
 package dev.ratelab.traffic;
 
 import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputException;
 import dev.ratelab.model.Limits;
+import dev.ratelab.model.Words;
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A log as one source replays it. It is a view of the parsed rows, so a new filter or pace copies none of them.
- *
- * @param kept the rows that pass the filters, in order; null if all do
- * @param atOnce whether each request moves to the start of its second
+ * @param kept the rows that pass the filters, in order; null for all in their own order
+ * @param spreadRows the rows whose times were whole seconds, and have been spread within them
+ * @param wholeSeconds whether those rows are replayed spread or at once
  * @param scale how many times as fast the requests come
+ * @param isSecret whether a client's name is shown only as its pseudonym
+ * @param strayDate names a line whose date lies far from the rest
  * @param notes what the user should know about how it was read
  */
 @SuppressWarnings("ArrayRecordComponent") // Up to 50 million rows; nothing compares or copies them.
-public record Log(LogRows rows, int @Nullable [] kept, boolean atOnce, double scale, List<String> notes) {
+public record Log(
+        LogRows rows,
+        int @Nullable [] kept,
+        BitSet spreadRows,
+        LogOptions.WholeSeconds wholeSeconds,
+        double scale,
+        Predicate<String> isSecret,
+        Optional<String> strayDate,
+        List<String> notes) {
+    /** Written out, because NullAway does not see a component's annotation through a compact constructor. */
+    public Log(
+            LogRows rows,
+            int @Nullable [] kept,
+            BitSet spreadRows,
+            LogOptions.WholeSeconds wholeSeconds,
+            double scale,
+            Predicate<String> isSecret,
+            Optional<String> strayDate,
+            List<String> notes) {
+        if (wholeSeconds == LogOptions.WholeSeconds.AT_ONCE && spreadRows.cardinality() < rows.size()) {
+            // Only some rows move to the start of their second, and so overtake others.
+            kept = kept == null ? IntStream.range(0, rows.size()).toArray() : kept.clone();
+            IntArrays.stableSort(
+                    kept, (a, b) -> Long.compare(atOnceNanos(rows, spreadRows, a), atOnceNanos(rows, spreadRows, b)));
+        }
+        this.rows = rows;
+        this.kept = kept;
+        this.spreadRows = spreadRows;
+        this.wholeSeconds = wholeSeconds;
+        this.scale = scale;
+        this.isSecret = isSecret;
+        this.strayDate = strayDate;
+        this.notes = notes;
+    }
+
+    /** Rows that are replayed just as they are. */
+    public static Log of(LogRows rows) {
+        return new Log(
+                rows,
+                null,
+                new BitSet(),
+                LogOptions.WholeSeconds.SPREAD,
+                1,
+                name -> false,
+                Optional.empty(),
+                List.of());
+    }
+
+    /** Whether results on it are a range, between its requests spread and at once. */
+    boolean unsettled() {
+        return wholeSeconds == LogOptions.WholeSeconds.BOTH && !spreadRows.isEmpty();
+    }
+
+    /** The other end of that range. */
+    Log atOnce() {
+        return unsettled()
+                ? new Log(rows, kept, spreadRows, LogOptions.WholeSeconds.AT_ONCE, scale, isSecret, strayDate, notes)
+                : this;
+    }
+
+    /** The same requests, with their senders seen in another way. */
+    public Log withCallers(UnaryOperator<LogRows.Caller> change) {
+        return new Log(
+                rows.withCallers(rows.callers().stream().map(change).toList()),
+                kept,
+                spreadRows,
+                wholeSeconds,
+                scale,
+                isSecret,
+                strayDate,
+                notes);
+    }
+
     /** Reads the log that a source names. */
     @FunctionalInterface
     public interface Reader {
@@ -40,7 +122,7 @@ public record Log(LogRows rows, int @Nullable [] kept, boolean atOnce, double sc
 
     /** Whether each request arrives at its row's own time. */
     boolean asLogged() {
-        return !atOnce && scale == 1;
+        return wholeSeconds != LogOptions.WholeSeconds.AT_ONCE && scale == 1;
     }
 
     /** When the request with this place in the replay arrives. */
@@ -55,8 +137,14 @@ public record Log(LogRows rows, int @Nullable [] kept, boolean atOnce, double sc
     }
 
     private long unscaledNanos(int index) {
-        long nanos = rows.timeNanos()[row(index)];
-        return atOnce ? nanos - Math.floorMod(nanos, Durations.SECOND) : nanos;
+        return wholeSeconds == LogOptions.WholeSeconds.AT_ONCE
+                ? atOnceNanos(rows, spreadRows, row(index))
+                : rows.timeNanos()[row(index)];
+    }
+
+    private static long atOnceNanos(LogRows rows, BitSet spreadRows, int row) {
+        long nanos = rows.timeNanos()[row];
+        return spreadRows.get(row) ? nanos - Math.floorMod(nanos, Durations.SECOND) : nanos;
     }
 
     /** How many requests come before this time. */
@@ -71,5 +159,10 @@ public record Log(LogRows rows, int @Nullable [] kept, boolean atOnce, double sc
             }
         }
         return low;
+    }
+
+    /** The complaint about filters that leave nothing to work on. */
+    public static InputException nonePasses(LogRows rows) {
+        return new InputException("none of the log's " + Words.count(rows.size(), "request") + " passes the filters");
     }
 }

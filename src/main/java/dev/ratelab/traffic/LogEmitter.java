@@ -3,10 +3,12 @@ package dev.ratelab.traffic;
 import dev.ratelab.model.Call;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Origin;
+import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Requests;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +46,7 @@ final class LogEmitter extends Emitter {
         }
         origins = new Origin[callers.size()];
         clients = callers.stream()
-                .mapToInt(caller -> names.single(caller.client()))
+                .mapToInt(caller -> names.logged(caller.client(), log.isSecret()))
                 .toArray();
     }
 
@@ -71,7 +73,10 @@ final class LogEmitter extends Emitter {
     Origin origin(int index) {
         Origin origin = origins[index];
         if (origin == null) {
-            origin = Origin.of(callers.get(index).address());
+            // In a log without addresses, the client's name stands in for one.
+            String text = callers.get(index).address();
+            origin = Origin.of(
+                    text.equals(callers.get(index).client()) && log.isSecret().test(text) ? Pseudonyms.of(text) : text);
             origins[index] = origin;
         }
         return origin;
@@ -80,6 +85,12 @@ final class LogEmitter extends Emitter {
     @Override
     String tier(int index) {
         return callers.get(index).tier();
+    }
+
+    @Override
+    IntStream costs() {
+        int[] costs = log.rows().cost();
+        return costs == null ? IntStream.of(1) : IntStream.range(0, log.size()).map(i -> costs[log.row(i)]);
     }
 
     @Override

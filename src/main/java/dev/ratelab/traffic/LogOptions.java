@@ -1,12 +1,15 @@
 package dev.ratelab.traffic;
 
+import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Instants;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
+import dev.ratelab.model.RequestPaths;
 import dev.ratelab.model.Words;
+import java.nio.charset.Charset;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.List;
@@ -30,6 +33,7 @@ public final class LogOptions {
 
     /** Where requests fall in a second, if the log does not say. */
     public enum WholeSeconds {
+        BOTH,
         SPREAD,
         AT_ONCE
     }
@@ -58,8 +62,16 @@ public final class LogOptions {
             "scale", new Kind.Decimal(0.001, 1000), 1.0, "Multiplies the rate: 2 replays the log in half its time.");
     public static final Param<WholeSeconds> WHOLE_SECONDS = Param.choice(
             "wholeSeconds",
-            WholeSeconds.SPREAD,
-            "If the log's times are whole seconds: spread each second's requests over it, or send them at once, which is the pessimistic bound.");
+            WholeSeconds.BOTH,
+            "If a file's times are whole seconds: spread each second's requests over it, send them at once, or do both and give results as a range.");
+    public static final Param<List<AddressRange>> TRUSTED_PROXIES = Param.optional(
+            "trustedProxies",
+            AddressRange.LIST,
+            "Proxies with public addresses that the key forwarded passes over, besides those that the policies trust.");
+    public static final Param<Charset> ENCODING = Param.optional(
+            "encoding",
+            new Kind.Phrase<>("name of an encoding", LogOptions::encoding),
+            "How the text is encoded, such as GBK or windows-1252. Without it, what its byte-order mark says, or UTF-8.");
     public static final Param<String> LOG_FORMAT = Param.optional(
             "logFormat",
             Kinds.TEXT,
@@ -78,13 +90,15 @@ public final class LogOptions {
             "decimalMark", DecimalMark.AUTO, "How to read 1,500 and 1.500, if the log's other numbers do not tell.");
 
     /** A change to one of these means parsing the log again. */
-    public static final List<Param<?>> READING = List.of(KEY, LOG_FORMAT, COLUMNS, ZONE, DATE_ORDER, DECIMAL_MARK);
+    public static final List<Param<?>> READING =
+            List.of(KEY, TRUSTED_PROXIES, LOG_FORMAT, COLUMNS, ENCODING, ZONE, DATE_ORDER, DECIMAL_MARK);
 
     public static final List<Param<?>> FILTERS = List.of(PATHS, STATUSES, SINCE, BEFORE);
 
     public static final List<Param<?>> ALL = List.of(
             MORE_LOGS,
             KEY,
+            TRUSTED_PROXIES,
             PATHS,
             STATUSES,
             SINCE,
@@ -93,6 +107,7 @@ public final class LogOptions {
             WHOLE_SECONDS,
             LOG_FORMAT,
             COLUMNS,
+            ENCODING,
             ZONE,
             DATE_ORDER,
             DECIMAL_MARK);
@@ -105,7 +120,9 @@ public final class LogOptions {
             throw new InputException(
                     Words.quote(pattern) + " can match no path; begin it with / or *, and leave out the query");
         }
-        return pattern;
+        return pattern.startsWith("!")
+                ? "!" + RequestPaths.normalise(pattern.substring(1))
+                : RequestPaths.normalise(pattern);
     }
 
     private static String status(String text) {
@@ -139,6 +156,14 @@ public final class LogOptions {
             return ZoneId.of(text.strip());
         } catch (DateTimeException e) {
             throw new InputException(Words.quote(text) + " is not a time zone such as Europe/Berlin, UTC or +02:00");
+        }
+    }
+
+    private static Charset encoding(String text) {
+        try {
+            return Charset.forName(text.strip());
+        } catch (IllegalArgumentException e) {
+            throw new InputException(Words.quote(text) + " is not an encoding such as GBK, Shift_JIS or windows-1252");
         }
     }
 }

@@ -21,8 +21,27 @@ public record LogRows(
         List<Caller> callers,
         List<Call> calls,
         boolean realTimes) {
-    /** Who sent a row. */
-    public record Caller(String client, String address, String tier) {}
+    /**
+     * Who sent a row.
+     *
+     * @param hops how the request arrived, if its address was taken from a forwarding header
+     */
+    public record Caller(
+            String client,
+            String address,
+            String tier,
+            @Nullable Hops hops) {
+        public Caller(String client, String address, String tier) {
+            this(client, address, tier, null);
+        }
+    }
+
+    /** A request's forwarding header, and the peer that sent it, which is empty if the log does not say. */
+    public record Hops(String forwardedFor, String peer) {}
+
+    public LogRows withCallers(List<Caller> others) {
+        return new LogRows(timeNanos, caller, call, cost, durationNanos, others, calls, realTimes);
+    }
 
     public int size() {
         return timeNanos.length;

@@ -11,6 +11,7 @@ import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import it.unimi.dsi.fastutil.doubles.DoubleArrayList;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -134,6 +135,18 @@ public final class PatternEmitter extends Emitter {
     @Override
     Stream<String> tiers() {
         return Stream.of(tier);
+    }
+
+    @Override
+    IntStream costs() {
+        return Arrays.stream(costs);
+    }
+
+    /** For users who stop after some loops: about when they are done if no limiter holds them up. Otherwise never. */
+    long loopsEndNanos() {
+        return arrivals instanceof Arrivals.Crowd crowd
+                ? Exact.plus(fromNanos, crowd.loopsEndNanos(durationNanos))
+                : Durations.NEVER;
     }
 
     @Override

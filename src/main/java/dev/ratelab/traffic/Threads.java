@@ -48,11 +48,18 @@ public record Threads() implements Shape {
                 settings.get(THREADS).intValue(),
                 settings.get(RAMP_UP),
                 settings.find(LOOPS).orElse(Long.MAX_VALUE),
+                settings.get(Users.THINK),
                 Users.thinking(settings));
     }
 
-    private record Group(int users, long rampUpNanos, long loops, ToLongFunction<Dice> thinking)
+    private record Group(int users, long rampUpNanos, long loops, long meanThinkNanos, ToLongFunction<Dice> thinking)
             implements Arrivals.Crowd {
+        @Override
+        public long loopsEndNanos(long replyNanos) {
+            long loopNanos = Math.max(Durations.MILLISECOND, replyNanos + meanThinkNanos);
+            return Exact.plus(rampUpNanos, Exact.mulDiv(loops, loopNanos, 1));
+        }
+
         @Override
         public long activeFrom(int user, long sent, long fromNanos) {
             return sent >= loops ? Durations.NEVER : Math.max(fromNanos, Exact.mulDiv(user, rampUpNanos, users));

@@ -8,13 +8,16 @@ import dev.ratelab.model.Requests;
 import dev.ratelab.model.Words;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A scenario's sources, made ready to run any number of times with the same result. */
 public final class Traffic extends Callers {
@@ -27,6 +30,7 @@ public final class Traffic extends Callers {
     private final Map<Source, Log> logs;
     private final long startEpochNanos;
     private final long endNanos;
+    private @Nullable Traffic atOnce;
 
     public Traffic(Recipe recipe, Log.Reader reader) {
         this(recipe, read(recipe, reader));
@@ -42,11 +46,22 @@ public final class Traffic extends Callers {
     }
 
     private static Map<Source, Log> read(Recipe recipe, Log.Reader reader) {
-        Map<Source, Log> logs = new HashMap<>();
+        Map<Source, Log> logs = new LinkedHashMap<>();
         recipe.sources().stream()
                 .filter(source -> !source.hidden() && source.settings().has(Source.LOG))
                 .forEach(source -> logs.put(source, reader.read(source)));
+        if (!logs.isEmpty()
+                && recipe.sources().stream()
+                        .filter(source -> !source.hidden())
+                        .allMatch(source -> isFilteredOut(logs.get(source)))) {
+            Map.Entry<Source, Log> first = logs.entrySet().iterator().next();
+            throw Log.nonePasses(first.getValue().rows()).at(first.getKey().name());
+        }
         return logs;
+    }
+
+    private static boolean isFilteredOut(@Nullable Log log) {
+        return log != null && log.kept() != null && log.size() == 0;
     }
 
     private static long startOf(Recipe recipe, Map<Source, Log> logs) {
@@ -66,6 +81,44 @@ public final class Traffic extends Callers {
                 source -> Objects.requireNonNull(logs.get(source)));
     }
 
+    /**
+     * A log of whole seconds does not say when in its second a request came. This traffic spreads them evenly, and the
+     * traffic returned has them all at once. Results lie between the two. It is empty if the times are known.
+     */
+    public synchronized Optional<Traffic> atOnce() {
+        if (atOnce == null && logs.values().stream().anyMatch(Log::unsettled)) {
+            atOnce = with(source -> source, (source, log) -> log.atOnce());
+        }
+        return Optional.ofNullable(atOnce);
+    }
+
+    /** This traffic, and then the traffic {@link #atOnce} if there is one. */
+    public List<Traffic> ends() {
+        return Stream.concat(Stream.of(this), atOnce().stream()).toList();
+    }
+
+    /** The same traffic with each source of a pattern, and each log, changed. No log is read again. */
+    public Traffic with(UnaryOperator<Source> patterns, BiFunction<Source, Log, Log> replayed) {
+        List<Source> sources = recipe.sources().stream()
+                .map(source -> source.logs().isEmpty() ? patterns.apply(source) : source)
+                .toList();
+        return new Traffic(
+                new Recipe(sources, recipe.seed(), recipe.start(), recipe.durationNanos()),
+                source -> replayed.apply(source, Objects.requireNonNull(logs.get(source))));
+    }
+
+    /** Each log that is replayed, by its source. */
+    public Map<Source, Log> logs() {
+        return Collections.unmodifiableMap(logs);
+    }
+
+    /** Closed-loop users send nothing from this time on. Without a duration, those with loops send them all. */
+    public long stopNanos(PatternEmitter crowd) {
+        boolean runsItsLoops =
+                recipe.durationNanos().isEmpty() && logs.isEmpty() && crowd.loopsEndNanos() != Durations.NEVER;
+        return Math.min(runsItsLoops ? Durations.NEVER : endNanos, crowd.untilNanos());
+    }
+
     public static long epochNanos(Instant instant) {
         return instant.getEpochSecond() * Durations.SECOND + instant.getNano();
     }
@@ -75,7 +128,11 @@ public final class Traffic extends Callers {
         for (Emitter emitter : emitters) {
             if (emitter.endNanos() != Durations.NEVER) {
                 end = Math.max(end, emitter.endNanos());
-            } else if (!hasLog) {
+            } else if (hasLog) {
+                refuseStrayDates(emitter.source);
+            } else if (emitter instanceof PatternEmitter pattern && pattern.loopsEndNanos() != Durations.NEVER) {
+                end = Math.max(end, pattern.loopsEndNanos());
+            } else {
                 throw new InputException("is needed, such as \"1m\", because the source "
                                 + Words.quote(emitter.source.name()) + " never ends")
                         .at("duration");
@@ -83,11 +140,22 @@ public final class Traffic extends Callers {
         }
         if (end > Limits.SIMULATED_NANOS) {
             throw new InputException("the traffic runs past the limit of 10 years"
-                    + (hasLog
-                            ? "; if a log has a stray date, ratelab inspect shows it and since or before leaves it out"
-                            : ""));
+                    + strayDate().map(stray -> "; " + stray).orElse(""));
         }
         return end;
+    }
+
+    private void refuseStrayDates(Source endless) {
+        strayDate().ifPresent(stray -> {
+            throw new InputException(Words.quote(endless.name()) + " would last as long as the log, but " + stray);
+        });
+    }
+
+    private Optional<String> strayDate() {
+        return logEmitters()
+                .flatMap(emitter ->
+                        emitter.log().strayDate().map(stray -> "in " + emitter.source.name() + ", " + stray).stream())
+                .findFirst();
     }
 
     private void checkSize() {
@@ -175,6 +243,9 @@ public final class Traffic extends Callers {
     /** What the user should know about how the logs were read. */
     public List<String> notes() {
         List<String> notes = new ArrayList<>();
+        recipe.sources().stream()
+                .filter(source -> isFilteredOut(logs.get(source)))
+                .forEach(source -> notes.add(source.name() + ": no request passes the filters"));
         logEmitters().forEach(emitter -> {
             emitter.log().notes().forEach(note -> notes.add(emitter.source.name() + ": " + note));
             long outside = emitter.log().size() - (long) emitter.expected(endNanos);

@@ -55,16 +55,16 @@ class MeasuresTest {
         Function<String, Comparison> row =
                 limiter -> Comparison.of(record(bursts("a", 10, "'9s', '11s'"), limiter), Progress.NONE);
         Comparison fixed = row.apply(Lab.window("fixed-window", 10, "10s"));
-        assertThat(fixed.accuracy()).contains(0.5);
+        assertThat(fixed.accuracy()).isEqualTo(0.5);
         assertThat(fixed.summary().overshoot()).contains(2.0);
         Comparison log = row.apply(Lab.window("sliding-log", 10, "10s"));
-        assertThat(log.accuracy()).contains(1.0);
+        assertThat(log.accuracy()).isEqualTo(1.0);
         assertThat(log.smoothness()).isEqualTo(0.1);
         assertThat(log.summary().state()).isEqualTo(new Summary.State(1, 80, 80));
         Comparison leaky = row.apply("{'type': 'leaky-bucket', 'capacity': 10, 'rate': '1/s'}");
         assertThat(leaky.smoothness()).isEqualTo(1);
         assertThat(leaky.summary().waits().maxNanos()).isEqualTo(9 * SECOND);
-        assertThat(row.apply("{'type': 'concurrency', 'limit': 1}").accuracy()).isEmpty();
+        assertThat(row.apply("{'type': 'concurrency', 'limit': 1}").accuracy()).isNaN();
     }
 
     @Test
@@ -124,7 +124,7 @@ class MeasuresTest {
                 "{'cluster': {'nodes': 5}, 'rules': [{'limiter': %s}]}".formatted(Lab.window("sliding-log", 10, "10s"));
         Recording recording =
                 Recording.of(Lab.setup(Lab.scenario("", bursts("a", 20, "'1s'"), pods)), 10 * SECOND, 0, Progress.NONE);
-        assertThat(Comparison.of(recording, Progress.NONE).accuracy()).contains(0.5);
+        assertThat(Comparison.of(recording, Progress.NONE).accuracy()).isEqualTo(0.5);
     }
 
     @Test
@@ -134,7 +134,7 @@ class MeasuresTest {
         Scenario scenario = Lab.scenario("", bursts("a", 10, "'1s', '12s'"), policy);
         Comparison row = Comparison.of(
                 Recording.of(Lab.setup(scenario), scenario.peakSpanNanos(), 0, Progress.NONE), Progress.NONE);
-        assertThat(row.accuracy()).contains(1.0);
+        assertThat(row.accuracy()).isEqualTo(1.0);
         assertThat(row.summary().spanNanos()).isEqualTo(10 * SECOND);
         assertThat(row.summary().overshoot()).contains(1.0);
     }

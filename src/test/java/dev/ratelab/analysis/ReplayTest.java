@@ -65,7 +65,7 @@ class ReplayTest {
     @Test
     void theSummaryIsTheSameInBulkAndOneByOne() {
         Simulation simulation = new Simulation(setup);
-        Tally tally = new Tally(setup, SPAN_NANOS);
+        Tally tally = Tally.withRulePeaks(setup, SPAN_NANOS);
         BitSet refused = new BitSet();
         simulation.observe(tally.and(new Observer() {
             @Override
@@ -89,7 +89,8 @@ class ReplayTest {
 
     @Test
     void peaksAreTheSameFromAnEchoAsFromMemory() {
-        PeakMeter meter = new PeakMeter(SPAN_NANOS, setup, 1);
+        PeakMeter meter =
+                new PeakMeter(SPAN_NANOS, setup.traffic().clients(), setup, PeakMeter.Reading.COST_BY_CLIENT, 1);
         Simulation simulation = new Simulation(setup);
         simulation.observe(new Observer() {
             @Override

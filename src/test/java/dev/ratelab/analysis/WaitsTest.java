@@ -104,7 +104,7 @@ class WaitsTest {
         Setup setup = Lab.setup(scenario);
         List<Verdict> expected = new ArrayList<>();
         Simulation events = new Simulation(setup);
-        Tally tally = new Tally(setup, scenario.peakSpanNanos());
+        Tally tally = Tally.withRulePeaks(setup, scenario.peakSpanNanos());
         events.observe(tally.and(new Listing(expected, Observer.Bulk.EVERYONE)));
         events.run(Progress.NONE);
 
@@ -141,7 +141,7 @@ class WaitsTest {
                         "{'type': 'aspnet-fixed-window', 'permitLimit': 3, 'window': '1s', 'queueLimit': 4, 'queueProcessingOrder': '%s'}"
                                 .formatted(order)));
         Simulation simulation = new Simulation(Lab.setup(scenario));
-        Tally tally = new Tally(simulation.setup(), scenario.peakSpanNanos(), 12_000);
+        Tally tally = new Tally(simulation.setup(), scenario.peakSpanNanos(), 12_000, true);
         simulation.observe(tally);
         simulation.run(Progress.NONE);
 

@@ -175,7 +175,7 @@ class CommandsTest {
     void tablesComeAsMarkdownAndCsv() throws IOException {
         Path file = write("", TWO_CLIENTS, BUCKET);
         assertThat(Shell.run("clients", file, "--csv").out().lines().skip(1))
-                .containsExactly("bad,–,abusive,30,30,27,90%,1 s", "good,–,legitimate,4,4,1,25%,1 s");
+                .containsExactly("bad,,abusive,30,30,27,90,1000", "good,,legitimate,4,4,1,25,1000");
         assertThat(Shell.run("compare", file, "--markdown").out())
                 .startsWith("| policy | accuracy |")
                 .contains("| Token bucket |");

@@ -84,7 +84,7 @@ class VersionOneTest {
         Path decisions = folder.resolve("decisions.csv");
         Path file = FIXTURES.resolve(name + ".json");
         Shell run = log == null
-                ? Shell.run("run", file, "--decisions", decisions)
+                ? Shell.run("run", file, "--decisions", decisions, "--show-keys")
                 : Shell.run("run", file, "--decisions", decisions, "--log", FIXTURES.resolve(log));
         assertThat(run.status()).as(run.err()).isZero();
         try (InputStream recorded =

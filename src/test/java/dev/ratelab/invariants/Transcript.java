@@ -38,7 +38,7 @@ record Transcript(Setup setup, List<Attempt> attempts, Summary summary) {
 
     static Transcript of(Setup setup, long spanNanos) {
         Simulation simulation = new Simulation(setup);
-        Tally tally = new Tally(setup, spanNanos);
+        Tally tally = Tally.withRulePeaks(setup, spanNanos);
         List<Attempt> attempts = new ArrayList<>();
         simulation.observe(tally.and(listInto(attempts, simulation)));
         simulation.run(Progress.NONE);

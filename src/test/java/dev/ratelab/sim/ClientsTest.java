@@ -164,9 +164,16 @@ class ClientsTest {
     }
 
     @Test
-    void threadsNeedADurationBecauseRepliesDecideWhenTheyEnd() {
-        String source = "{'pattern': {'type': 'threads', 'threads': 2, 'rampUp': '1s', 'think': '2s', 'loops': 3}}";
-        assertThatThrownBy(() -> Lab.summary(Lab.scenario("", source, OPEN))).hasMessageContaining("duration");
+    void threadsWithLoopsNeedNoDurationHoweverLongTheyAreHeldUp() {
+        String source =
+                "{'duration': '0s', 'pattern': {'type': 'threads', 'threads': 2, 'rampUp': '0s', 'think': '0s'%s}}";
+        String queue = Lab.policy("{'type': 'leaky-bucket', 'capacity': 10, 'rate': '1/m'}");
+        Summary summary = Lab.summary(Lab.scenario("", source.formatted(", 'loops': 3"), queue));
+        assertThat(summary.offered()).isEqualTo(6);
+        // One is served each minute, and the last is sent when the fourth has its reply.
+        assertThat(summary.durationNanos()).isEqualTo(3 * Durations.MINUTE + 1);
+        assertThatThrownBy(() -> Lab.summary(Lab.scenario("", source.formatted(""), OPEN)))
+                .hasMessageContaining("duration");
     }
 
     @Test

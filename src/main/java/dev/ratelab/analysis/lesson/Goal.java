@@ -114,7 +114,9 @@ public record Goal(Settings settings) {
         Metric metric = condition.get(METRIC);
         return results.policies().stream()
                 .anyMatch(summary -> summary.name().equals(name)
-                        && condition.get(Expectation.IS).holds(summary.value(metric), metric::parse));
+                        && summary.ends().stream()
+                                .allMatch(end -> end.whyUnmeasured(metric).isEmpty()
+                                        && condition.get(Expectation.IS).holds(end.value(metric), metric::parse)));
     }
 
     private static boolean fieldHolds(Settings condition, Scenario scenario) {

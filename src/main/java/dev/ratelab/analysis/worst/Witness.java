@@ -106,7 +106,7 @@ public final class Witness {
                         .toList(),
                 List.of(sender.call()),
                 false);
-        Log log = new Log(rows, null, false, 1, List.of());
+        Log log = Log.of(rows);
         Source source = new Source(Settings.NONE.with(Source.LOG, "witness"));
         return new Traffic(
                 new Traffic.Recipe(List.of(source), sender.seed(), Optional.empty(), Optional.empty()), unused -> log);

@@ -101,4 +101,12 @@ final class Bytes {
     static String text(byte[] bytes, int from, int to) {
         return new String(bytes, from, to - from, StandardCharsets.UTF_8);
     }
+
+    static boolean isUtf8(byte[] bytes, int from, int to) {
+        int at = from;
+        while (at < to && bytes[at] >= 0) {
+            at++;
+        }
+        return at == to || Arrays.equals(of(text(bytes, from, to)), Arrays.copyOfRange(bytes, from, to));
+    }
 }

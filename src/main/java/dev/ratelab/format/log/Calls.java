@@ -2,6 +2,9 @@ package dev.ratelab.format.log;
 
 import dev.ratelab.model.Call;
 import dev.ratelab.traffic.LogColumn.Role;
+import java.util.HexFormat;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Finds what each record asks for: from a request line, or from its own columns for the method and the path. */
 final class Calls {
@@ -58,10 +61,22 @@ final class Calls {
         if (id == store.calls.size()) {
             store.calls.add(new Call(
                     methodFrom == methodTo ? Call.DEFAULT.method() : shared(Bytes.text(bytes, methodFrom, methodTo)),
-                    pathFrom == pathTo ? Call.DEFAULT.path() : Bytes.text(bytes, pathFrom, pathTo),
+                    pathFrom == pathTo ? Call.DEFAULT.path() : path(bytes, pathFrom, pathTo),
                     status));
         }
         return id;
+    }
+
+    /** Servers log an odd byte as \xHH. It becomes an escape, as does a byte that is not UTF-8. */
+    private static String path(byte[] bytes, int from, int to) {
+        String text = Bytes.isUtf8(bytes, from, to)
+                ? Bytes.text(bytes, from, to)
+                : IntStream.range(from, to)
+                        .mapToObj(at -> bytes[at] < 0
+                                ? "%" + HexFormat.of().toHexDigits(bytes[at])
+                                : Character.toString(bytes[at]))
+                        .collect(Collectors.joining());
+        return text.replace("\\x", "%");
     }
 
     private static String shared(String method) {

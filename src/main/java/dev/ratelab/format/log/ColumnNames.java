@@ -16,7 +16,7 @@ final class ColumnNames {
         folded = names.stream().map(ColumnNames::fold).toList();
     }
 
-    private static String fold(String name) {
+    static String fold(String name) {
         StringBuilder letters = new StringBuilder();
         for (int i = 0; i < name.length(); i++) {
             if (Character.isLetterOrDigit(name.charAt(i))) {

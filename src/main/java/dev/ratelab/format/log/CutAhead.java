@@ -92,8 +92,8 @@ final class CutAhead extends Records {
     }
 
     @Override
-    String place() {
-        return "line " + (linesBefore + chunk.lineNumber(record));
+    long position() {
+        return linesBefore + chunk.lineNumber(record);
     }
 
     @Override

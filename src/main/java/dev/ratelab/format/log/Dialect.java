@@ -14,13 +14,18 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * How one file is written, as its first megabyte tells.
  *
  * @param separator what stands between cells, which hints at the decimal mark
  */
-record Dialect(Format format, char separator, Opener opener) {
+record Dialect(Format format, char separator, Opener opener, LateFields late) {
+    Dialect(Format format, char separator, Opener opener) {
+        this(format, separator, opener, LateFields.NONE);
+    }
+
     /** Starts on the file, or on its head. */
     @FunctionalInterface
     interface Opener {
@@ -35,7 +40,8 @@ record Dialect(Format format, char separator, Opener opener) {
     private static final Pattern BALANCER =
             Pattern.compile("(\\w{2,5} )?\\d{4}-\\d\\d-\\d\\dT[\\d:.]{8,20}Z \\S++ \\S+:\\d++ \\S++ -?\\d");
 
-    static Dialect of(Head head, Settings options) throws IOException {
+    /** The late fields are those that an earlier reading of the log found. */
+    static Dialect of(Head head, Settings options, List<String> lateFields) throws IOException {
         Optional<String> logFormat = options.find(LogOptions.LOG_FORMAT);
         if (logFormat.isPresent()) {
             return new Dialect(Format.NGINX, ' ', head.cutAhead(lines -> new TemplateRecords(lines, logFormat.get())));
@@ -47,16 +53,16 @@ record Dialect(Format format, char separator, Opener opener) {
         if (start.startsWith("{") || start.startsWith("[")) {
             boolean har = start.matches("(?s)\\{\\s*\"log\"\\s*:\\s*\\{.*\"(entries|creator|pages)\"\\s*:.*");
             if (har || start.matches("(?s)(\\[\\s*\\{|\\{[ \t]*[\r\n]).*")) {
-                return document(head, har, options);
+                return document(head, har, options, lateFields);
             }
         }
         // A log cut from a longer one may begin with anything, but a header is trusted before a later line is.
-        Optional<Dialect> found = byLines(head, options, 1);
+        Optional<Dialect> found = byLines(head, options, lateFields, 1);
         if (found.isEmpty()) {
             found = byHeader(head, options, true);
         }
         if (found.isEmpty()) {
-            found = byLines(head, options, Integer.MAX_VALUE);
+            found = byLines(head, options, lateFields, Integer.MAX_VALUE);
         }
         if (found.isEmpty()) {
             found = byHeader(head, options, false);
@@ -66,18 +72,22 @@ record Dialect(Format format, char separator, Opener opener) {
                 + ". For other lines, give their nginx log_format with logFormat (--log-format)"));
     }
 
-    private static Dialect document(Head head, boolean har, Settings options) throws IOException {
-        JsonDocumentRecords sample = new JsonDocumentRecords(head.stream(), har, List.of());
+    private static Dialect document(Head head, boolean har, Settings options, List<String> lateFields)
+            throws IOException {
+        JsonDocumentRecords sample = new JsonDocumentRecords(head.stream(), har, List.of(), LateFields.NONE);
         Set<String> names = learnt(sample, sample.cells);
         if (har) {
             Format.HAR.candidates().forEach(column -> names.add(column.name()));
+            names.addAll(NonRequests.HAR_COLUMNS);
         }
-        List<String> columns = withNamed(names, options);
-        return new Dialect(
-                har ? Format.HAR : jsonFormat(columns), ',', in -> new JsonDocumentRecords(in, har, columns));
+        Format format = har ? Format.HAR : jsonFormat(List.copyOf(names));
+        List<String> columns = withLater(names, format, options, lateFields);
+        LateFields late = awaited(format, names, columns, options);
+        return new Dialect(format, ',', in -> new JsonDocumentRecords(in, har, columns, late), late);
     }
 
-    private static Optional<Dialect> byLines(Head head, Settings options, int mostLines) throws IOException {
+    private static Optional<Dialect> byLines(Head head, Settings options, List<String> lateFields, int mostLines)
+            throws IOException {
         Lines lines = head.lines();
         CombinedRecords combined = new CombinedRecords(lines);
         boolean iis = false;
@@ -91,7 +101,7 @@ record Dialect(Format format, char separator, Opener opener) {
                         inMillis ? Format.IIS : Format.W3C, ' ', in -> SpacedRecords.w3c(head.lines(in), line)));
             }
             if (line.stripLeading().startsWith("{") && line.stripTrailing().endsWith("}")) {
-                return Optional.of(jsonLines(head, options));
+                return Optional.of(jsonLines(head, options, lateFields));
             }
             if (fits(combined)) {
                 return Optional.of(new Dialect(Format.COMBINED, ' ', head.cutAhead(CombinedRecords::new)));
@@ -121,10 +131,30 @@ record Dialect(Format format, char separator, Opener opener) {
         }
     }
 
-    private static Dialect jsonLines(Head head, Settings options) throws IOException {
-        JsonLineRecords sample = new JsonLineRecords(head.lines(), List.of());
-        List<String> columns = withNamed(learnt(sample, sample.cells), options);
-        return new Dialect(jsonFormat(columns), ',', head.cutAhead(lines -> new JsonLineRecords(lines, columns)));
+    private static Dialect jsonLines(Head head, Settings options, List<String> lateFields) throws IOException {
+        JsonLineRecords sample = new JsonLineRecords(head.lines(), List.of(), LateFields.NONE);
+        Set<String> names = learnt(sample, sample.cells);
+        Format format = jsonFormat(List.copyOf(names));
+        List<String> columns = withLater(names, format, options, lateFields);
+        LateFields late = awaited(format, names, columns, options);
+        return new Dialect(format, ',', head.cutAhead(lines -> new JsonLineRecords(lines, columns, late)), late);
+    }
+
+    /** The user and the forwarded addresses are read only as a key, and {@link #withLater} covers that. */
+    private static LateFields awaited(Format format, Set<String> sampled, List<String> columns, Settings options) {
+        ColumnNames known = new ColumnNames(List.copyOf(sampled));
+        return new LateFields(
+                format.candidates().stream()
+                        .filter(column ->
+                                column.role() != LogColumn.Role.USER && column.role() != LogColumn.Role.FORWARDED)
+                        .map(LogColumn::name)
+                        .toList(),
+                columns,
+                named(options).filter(name -> !known.has(name)).toList());
+    }
+
+    private static Stream<String> named(Settings options) {
+        return options.find(LogOptions.COLUMNS).orElse(List.of()).stream().map(LogColumn::name);
     }
 
     /** The fields of the first objects. */
@@ -139,14 +169,26 @@ record Dialect(Format format, char separator, Opener opener) {
         return new LinkedHashSet<>(cells.seen);
     }
 
-    /** A JSON field that the user names may first appear long after the lines that were sampled. */
-    private static List<String> withNamed(Set<String> sampled, Settings options) {
-        List<String> columns = new ArrayList<>(sampled);
-        ColumnNames names = new ColumnNames(List.copyOf(sampled));
-        options.find(LogOptions.KEY)
-                .filter(key -> !names.has(key) && !key.equals("ip") && !Layout.KEYS.contains(key))
-                .ifPresent(columns::add);
-        return columns;
+    /** Adds the fields that may first appear long after the objects that were sampled: those named, and those found late. */
+    private static List<String> withLater(
+            Set<String> sampled, Format format, Settings options, List<String> lateFields) {
+        ColumnNames known = new ColumnNames(List.copyOf(sampled));
+        Stream<String> keys = options.find(LogOptions.KEY).map(String::strip).stream()
+                .map(key -> key.equals("ip") || Layout.KEYS.contains(key)
+                        ? format.candidates().stream()
+                                .filter(column -> column.role().word().equals(key))
+                                .map(LogColumn::name)
+                                .toList()
+                        : List.of(key))
+                .filter(candidates -> candidates.stream().noneMatch(known::has))
+                .flatMap(List::stream);
+        return Stream.concat(
+                        sampled.stream(),
+                        Stream.of(lateFields.stream(), keys, named(options))
+                                .flatMap(names -> names)
+                                .filter(name -> !known.has(name)))
+                .distinct()
+                .toList();
     }
 
     private static Format jsonFormat(List<String> columns) {

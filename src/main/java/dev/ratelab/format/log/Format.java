@@ -63,11 +63,12 @@ enum Format {
                 + " time=msec|timestamp|time_iso8601|time|time_local|ts|datetime|start_time|created_at"
                 + "|EdgeStartTimestamp|requestTimeEpoch|date"
                 + " ip=ip|remote_addr|client_ip|remote_ip|ip_address|source_ip|client_addr|remote_address"
-                + "|httpRequest.remoteIp"
-                + " request=request method=method|request_method|http_method|ClientRequestMethod|httpRequest.requestMethod"
+                + "|httpRequest.remoteIp|client.address|network.client.ip|http.client_ip"
+                + " request=request method=method|request_method|http_method|ClientRequestMethod|httpRequest.requestMethod|request.method|http.request.method|verb"
                 + " path=path|request_uri|uri|url|request_path|url.path|ClientRequestURI|httpRequest.requestUrl"
-                + " status=status|status_code|response_code|http_status|EdgeResponseStatus|httpRequest.status"
-                + " duration_s=request_time" + OWN + SENDERS;
+                + "|url.original|url.full|http.url|http.target|http.path|http.url_details.path|request.url|uri_path|ClientRequestPath|endpoint"
+                + " status=status|status_code|response_code|http_status|EdgeResponseStatus|httpRequest.status|http.status_code|http.response.status_code|response.status"
+                + " duration_s=request_time duration_ns=event.duration" + OWN + SENDERS;
         static final String W3C = "date=date end=time ip=c-ip user=cs-username method=cs-method"
                 + " forwarded=X-Forwarded-For|cs(X-Forwarded-For) path=cs-uri-stem|cs-uri status=sc-status";
     }
@@ -94,6 +95,11 @@ enum Format {
             }
         }
         return candidates;
+    }
+
+    /** Whether each record has fields of its own, so that two records may name one thing differently. */
+    boolean isFreeForm() {
+        return this == JSON || this == NGINX_JSON;
     }
 
     boolean isK6() {

@@ -29,6 +29,11 @@ final class JsonCells {
         Node[] children = {};
         int column = Records.NO_COLUMN;
 
+        /** Whether it is neither wanted nor could be a late field, so that its value is passed over. */
+        boolean ignored;
+
+        boolean reported;
+
         Node(byte[] name, String path, int level) {
             this.name = name;
             this.path = path;
@@ -67,8 +72,11 @@ final class JsonCells {
     private boolean learning = true;
     private int learnt;
 
-    JsonCells(Records records) {
+    private final LateFields late;
+
+    JsonCells(Records records, LateFields late) {
         this.records = records;
+        this.late = late;
     }
 
     void want(BitSet columns) {
@@ -109,10 +117,22 @@ final class JsonCells {
         if (!json.take('}')) {
             do {
                 json.key();
-                value(learning ? learn(node, json.text()) : node.find(json.bytes, json.textFrom, json.textTo));
+                value(learning ? learn(node, json.text()) : child(node));
             } while (json.take(','));
             json.expect('}');
         }
+    }
+
+    /** The field whose key has just been read, unless it does not matter. Each new key is judged once. */
+    private @Nullable Node child(Node parent) {
+        Node child = parent.find(json.bytes, json.textFrom, json.textTo);
+        if (child == null) {
+            child = learn(parent, json.text());
+            if (child != null) {
+                child.ignored = !late.mayMatter(child.path);
+            }
+        }
+        return child == null || child.ignored ? null : child;
     }
 
     private @Nullable Node learn(Node parent, String name) {
@@ -141,6 +161,10 @@ final class JsonCells {
             seen.add(node.path);
         } else if (node != null && node.column >= 0 && records.to[node.column] == 0) {
             records.set(node.column, from, to);
+        }
+        if (node != null && !node.reported && to > from) {
+            node.reported = true;
+            late.saw(node.path);
         }
     }
 

@@ -14,7 +14,7 @@ final class JsonDocumentRecords extends Records {
     /** A HAR entry may hold a whole response. */
     private static final int MOST_ENTRY_BYTES = 256_000_000;
 
-    final JsonCells cells = new JsonCells(this);
+    final JsonCells cells;
 
     private final InputStream in;
     private final boolean har;
@@ -24,7 +24,8 @@ final class JsonDocumentRecords extends Records {
     private long entries;
     private boolean ended;
 
-    JsonDocumentRecords(InputStream in, boolean har, List<String> names) {
+    JsonDocumentRecords(InputStream in, boolean har, List<String> names, LateFields late) {
+        cells = new JsonCells(this, late);
         this.in = in;
         this.har = har;
         declare(names);
@@ -89,8 +90,13 @@ final class JsonDocumentRecords extends Records {
     }
 
     @Override
-    String place() {
-        return "entry " + entries;
+    String noun() {
+        return "entry";
+    }
+
+    @Override
+    long position() {
+        return entries;
     }
 
     @Override

@@ -5,10 +5,11 @@ import java.util.List;
 
 /** A JSON object on each line. */
 final class JsonLineRecords extends LineRecords {
-    final JsonCells cells = new JsonCells(this);
+    final JsonCells cells;
 
-    JsonLineRecords(Lines lines, List<String> names) {
+    JsonLineRecords(Lines lines, List<String> names, LateFields late) {
         super(lines);
+        cells = new JsonCells(this, late);
         declare(names);
     }
 

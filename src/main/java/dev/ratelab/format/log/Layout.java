@@ -5,7 +5,9 @@ import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
 import dev.ratelab.traffic.LogColumn;
 import dev.ratelab.traffic.LogColumn.Role;
+import dev.ratelab.traffic.LogKey;
 import dev.ratelab.traffic.LogOptions;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
@@ -38,6 +40,9 @@ final class Layout {
     /** Whether the logged time is when the response ended. */
     final boolean endTimes;
 
+    /** Pairs of a role's column and another that plays the role in records that lack the first. */
+    final IntArrayList substitutes = new IntArrayList();
+
     private final List<String> columns;
     private final Map<Role, Integer> roles = new EnumMap<>(Role.class);
 
@@ -56,7 +61,7 @@ final class Layout {
         key = options.find(LogOptions.KEY)
                 .map(name -> InputException.within("key", () -> findKey(name.strip())))
                 .orElse(of(Role.CLIENT));
-        forwarded = key >= 0 && key == of(Role.FORWARDED);
+        forwarded = key >= 0 && (key == of(Role.FORWARDED) || LogKey.of(options).kind() == LogKey.Kind.FORWARDED);
         Optional<Role> duration =
                 Role.DURATIONS.stream().filter(roles::containsKey).findFirst();
         durationPower = 3 * duration.map(Role.DURATIONS::indexOf).orElse(0);
@@ -87,7 +92,14 @@ final class Layout {
                     && column >= 0
                     && !columns.get(column).contains("_");
             if (column >= 0 && !replaced && !namesake && !roles.containsValue(column)) {
-                roles.putIfAbsent(role, column);
+                Integer first = roles.putIfAbsent(role, column);
+                if (first != null
+                        && format.isFreeForm()
+                        && !given.contains(role)
+                        && !candidate.name().equals("date")) {
+                    substitutes.add(first.intValue());
+                    substitutes.add(column);
+                }
             }
         }
     }
@@ -140,7 +152,28 @@ final class Layout {
         if (key >= 0) {
             wanted.set(key);
         }
+        for (int i = 0; i < substitutes.size(); i += 2) {
+            if (wanted.get(substitutes.getInt(i))) {
+                wanted.set(substitutes.getInt(i + 1));
+            }
+        }
         return wanted;
+    }
+
+    /** Says so if every request is taken to be for the same path, though the log may well tell. */
+    Optional<String> missingPath() {
+        if (of(Role.PATH) >= 0 || of(Role.REQUEST) >= 0) {
+            return Optional.empty();
+        }
+        Optional<String> likely = Format.CSV.candidates().stream()
+                .filter(column -> column.role() == Role.PATH && names.has(column.name()))
+                .map(column -> name(names.find(column.name())))
+                .findFirst();
+        boolean hasOtherColumns = columns.size() > roles.size() && format != Format.NATIVE;
+        return likely.or(() -> Optional.of("NAME").filter(unused -> hasOtherColumns))
+                .map(name ->
+                        "no column is known to hold the path, so every request is for /; if one does, give --columns path="
+                                + Words.printable(name));
     }
 
     String name(int column) {

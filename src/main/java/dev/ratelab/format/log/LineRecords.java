@@ -40,8 +40,8 @@ abstract class LineRecords extends Records {
     }
 
     @Override
-    final String place() {
-        return "line " + lines.number;
+    final long position() {
+        return lines.number;
     }
 
     @Override

@@ -1,8 +1,9 @@
 package dev.ratelab.format.log;
 
 import dev.ratelab.format.Table;
+import dev.ratelab.format.Unit;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Settings;
 import dev.ratelab.traffic.Log;
 import dev.ratelab.traffic.LogColumn;
@@ -53,11 +54,13 @@ public record LogFacts(
     private static final int TOP = 10;
     private static final int SLICES = 120;
 
-    static LogFacts of(Selection selection, Settings options) {
+    static LogFacts of(Selection selection, Settings options, boolean showsKeys) {
         Parsed parsed = selection.parsed();
         LogRows rows = parsed.rows();
         Layout layout = parsed.layout();
-        Log log = selection.paced(options);
+        Log log = selection.paced(options, showsKeys);
+        boolean holdsSecrets =
+                rows.callers().stream().map(LogRows.Caller::client).anyMatch(log.isSecret());
         LongSummaryStatistics times = IntStream.range(0, log.size())
                 .mapToLong(i -> parsed.loggedNanos(log.row(i)))
                 .summaryStatistics();
@@ -75,14 +78,18 @@ public record LogFacts(
                 layout.format.title,
                 log.size(),
                 clients.size(),
-                parsed.skipped(),
+                parsed.irregularities().skipped,
                 rows.realTimes(),
                 times.getMin(),
                 times.getMax(),
                 parsed.wholeSeconds(),
                 layout.endTimes && log.hasDurations(),
                 Arrays.stream(volume).boxed().toList(),
-                top(clients),
+                top(clients).stream()
+                        .map(count -> log.isSecret().test(count.name())
+                                ? new Count(Pseudonyms.of(count.name()), count.requests())
+                                : count)
+                        .toList(),
                 top(sums(selection.byCall(), call -> rows.calls().get(call).path())),
                 top(sums(
                         selection.byCall(),
@@ -90,7 +97,9 @@ public record LogFacts(
                 layout.keyName(),
                 layout.keys(),
                 layout.mapping(),
-                parsed.firstSkipped(),
+                parsed.irregularities().firstSkipped.stream()
+                        .map(line -> holdsSecrets ? new Skipped(line.place(), line.reason(), "") : line)
+                        .toList(),
                 log.notes());
     }
 
@@ -154,7 +163,7 @@ public record LogFacts(
         return Table.of(counts)
                 .text(noun, Count::name)
                 .count("requests", Count::requests)
-                .figure("share", count -> Numbers.percent((double) count.requests() / requests))
+                .number("share", Unit.SHARE, count -> (double) count.requests() / requests)
                 .build();
     }
 }

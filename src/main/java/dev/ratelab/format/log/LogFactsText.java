@@ -27,10 +27,14 @@ public final class LogFactsText {
                         "columns",
                         facts.mapping().stream().map(LogColumn::toString).collect(Collectors.joining(", "))),
                 List.of("keys", String.join(", ", facts.keys())));
+        String skipped = facts.firstSkipped().stream()
+                .filter(line -> !line.text().isEmpty())
+                .map(line -> "Skipped: " + line.describe() + "\n")
+                .collect(Collectors.joining());
         return Stream.concat(
                         Stream.of(new Table(List.of("format", facts.formatTitle()), rows, 2)), facts.tables().stream())
                 .map(Table::plain)
-                .collect(Collectors.joining("\n"));
+                .collect(Collectors.joining("\n", "", skipped.isEmpty() ? "" : "\n" + skipped));
     }
 
     public static String json(LogFacts facts) {

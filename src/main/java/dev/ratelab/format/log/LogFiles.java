@@ -8,6 +8,7 @@ import java.io.File;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.zip.ZipException;
@@ -33,6 +34,11 @@ final class LogFiles {
         return Files.newInputStream(Path.of(name));
     }
 
+    /** Whether it can be read more than once, which a pipe cannot. */
+    static boolean canReopen(String name) {
+        return name.startsWith(Source.BUNDLED) || (Source.isFile(name) && new File(name).isFile());
+    }
+
     /** Zero if it cannot be known. */
     static long size(String name) {
         return Source.isFile(name) ? new File(name).length() : 0;
@@ -48,6 +54,9 @@ final class LogFiles {
     }
 
     static InputException problem(String name, IOException e) {
+        if (e instanceof CharacterCodingException) {
+            return new InputException("is not text in the encoding that was given for it").at(title(name));
+        }
         if (e instanceof EOFException || e instanceof ZipException) {
             return new InputException("is a gzip file that is cut off or damaged").at(title(name));
         }

@@ -14,7 +14,10 @@ import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.DoubleConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -22,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the files of one log into rows. Every line becomes a row, is known to be no request, or is counted as skipped. */
 final class LogParser {
-    private static final int SKIPPED_SHOWN = 5;
+
     private static final int MOST_SAMPLES = 50_000;
 
     private final List<String> files;
@@ -30,16 +33,35 @@ final class LogParser {
     private final Progress progress;
     private final DoubleConsumer share;
     private final RowStore store = new RowStore();
-    private final List<Skipped> firstSkipped = new ArrayList<>();
+    private final Irregularities irregularities = new Irregularities();
+
+    /** For each file, the JSON fields that its first objects lack. */
+    private final Map<String, List<String>> lateFields;
+
+    private boolean foundLateFields;
     private final long totalBytes;
     private @Nullable Layout layout;
     private long readBytes;
     private int reported;
-    private long skipped;
-    private long keyless;
-    private boolean sawSeconds;
 
-    LogParser(List<String> files, Settings options, Progress progress, DoubleConsumer share) {
+    /** Reads the log, and reads it again if that shows fields which it began without. */
+    static Parsed parse(List<String> files, Settings options, Progress progress, DoubleConsumer share) {
+        Map<String, List<String>> lateFields = new HashMap<>();
+        LogParser parser;
+        do {
+            parser = new LogParser(files, options, progress, share, lateFields);
+            parser.readFiles();
+        } while (parser.foundLateFields);
+        return parser.finish();
+    }
+
+    private LogParser(
+            List<String> files,
+            Settings options,
+            Progress progress,
+            DoubleConsumer share,
+            Map<String, List<String>> lateFields) {
+        this.lateFields = lateFields;
         this.files = files;
         this.options = options;
         this.progress = progress;
@@ -47,10 +69,11 @@ final class LogParser {
         totalBytes = files.stream().mapToLong(LogFiles::size).sum();
     }
 
-    Parsed parse() {
+    private void readFiles() {
         for (String file : files) {
             try (InputStream in = watched(LogFiles.open(file))) {
-                read(file, Head.of(in));
+                read(file, Head.of(in, options.find(LogOptions.ENCODING)));
+                store.endFile();
                 reportRows();
             } catch (IOException e) {
                 throw LogFiles.problem(file, e);
@@ -58,26 +81,27 @@ final class LogParser {
                 throw e.at(LogFiles.title(file));
             }
         }
+    }
+
+    private Parsed finish() {
         String title = files.size() == 1 ? LogFiles.title(files.get(0)) : "the log";
         if (layout == null || store.size() == 0) {
             throw new InputException(
-                            layout == null ? "the file is empty" : "holds no requests; it is empty but for its header")
+                            layout == null
+                                    ? "the file is empty"
+                                    : irregularities.notes().stream()
+                                            .findFirst()
+                                            .map(note -> "holds no requests: " + note)
+                                            .orElse("holds no requests; it is empty but for its header"))
                     .at(title);
         }
-        if (options.has(LogOptions.KEY) && keyless == store.size()) {
+        if (options.has(LogOptions.KEY) && irregularities.keyless == store.size()) {
             throw new InputException("no request has a value for " + Words.quote(options.get(LogOptions.KEY))
                             + "; the columns are: " + String.join(", ", layout.names.listed()))
                     .at("key")
                     .at(title);
         }
-        return new Parsed(
-                store.finish(layout.realTimes(), layout.endTimes),
-                layout,
-                layout.realTimes() && store.wholeSeconds(),
-                sawSeconds,
-                keyless,
-                skipped,
-                List.copyOf(firstSkipped));
+        return new Parsed(store.finish(layout.realTimes(), layout.endTimes), layout, store.spreadRows, irregularities);
     }
 
     private void reportRows() {
@@ -106,35 +130,50 @@ final class LogParser {
         if (head.isEmpty()) {
             return;
         }
-        Dialect dialect = Dialect.of(head, options);
+        Dialect dialect = Dialect.of(head, options, lateFields.getOrDefault(file, List.of()));
+        irregularities.file = files.size() > 1 ? Source.fileName(file) : "";
         Records records = dialect.opener().open(head.whole());
-        Supplier<RowReader> binder = () ->
-                checked(new RowReader(records, dialect, options, store, columns -> samples(head, dialect, columns)));
+        Supplier<RowReader> binder = () -> checked(new RowReader(
+                records, dialect, options, store, irregularities, columns -> samples(head, dialect, columns)));
         int rowsBefore = store.size();
-        List<Skipped> shown = new ArrayList<>();
-        long bad = readRows(records, binder, shown);
+        long skippedBefore = irregularities.skipped;
+        Optional<String> firstProblem = readRows(records, binder);
+        long bad = irregularities.skipped - skippedBefore;
         long good = (long) store.size() - rowsBefore;
-        if (bad > good) {
-            throw new InputException("cannot read " + Numbers.grouped(bad) + " of "
-                    + Words.count(bad + good, "line") + " as " + dialect.format().title + "; "
-                    + shown.get(0).describe() + ". Expected: " + Format.KNOWN);
-        }
-        skipped += bad;
-        for (Skipped line : shown.subList(0, Math.min(shown.size(), SKIPPED_SHOWN - firstSkipped.size()))) {
-            String prefix = files.size() > 1 ? Source.fileName(file) + " " : "";
-            firstSkipped.add(new Skipped(prefix + line.place(), line.reason(), line.text()));
+        dialect.late().checkPromised(records.columns);
+        if (!dialect.late().found().isEmpty()) {
+            planRereading(file, dialect.late().found());
+        } else if (bad > good) {
+            throw new InputException("cannot read " + Numbers.grouped(bad) + " of " + Words.count(bad + good, "line")
+                    + " as " + dialect.format().title + "; " + firstProblem.orElseThrow() + ". Expected: "
+                    + Format.KNOWN);
         }
     }
 
-    private long readRows(Records records, Supplier<RowReader> binder, List<Skipped> shown) throws IOException {
+    private void planRereading(String file, List<String> found) {
+        if (!files.stream().allMatch(LogFiles::canReopen)) {
+            throw new InputException(
+                    "has the field " + Words.quote(found.get(0))
+                            + " only after its first objects, and a pipe cannot be read again; give the log as a file, or name the field with --columns");
+        }
+        lateFields.merge(
+                file,
+                found,
+                (earlier, later) ->
+                        Stream.concat(earlier.stream(), later.stream()).toList());
+        foundLateFields = true;
+    }
+
+    /** Returns what was wrong with the first line that could not be read. */
+    private Optional<String> readRows(Records records, Supplier<RowReader> binder) throws IOException {
         List<String> columns = records.columns;
         RowReader reader = binder.get();
-        long bad = 0;
+        Optional<String> firstProblem = Optional.empty();
         while (true) {
             try {
                 if (!records.next()) {
                     collect(reader);
-                    return bad;
+                    return firstProblem;
                 }
                 if (!columns.equals(records.columns)) {
                     collect(reader);
@@ -143,8 +182,12 @@ final class LogParser {
                 columns = records.columns;
                 reader.read();
             } catch (Unreadable line) {
-                if (bad++ < SKIPPED_SHOWN) {
-                    shown.add(describe(line, records, reader.reading));
+                int column = reader.reading;
+                irregularities.skip(records, () -> reason(line, records, column));
+                if (firstProblem.isEmpty()) {
+                    firstProblem = Optional.of(new Skipped(
+                                    records.place(), reason(line, records, column), Words.printable(records.excerpt()))
+                            .describe());
                 }
                 reader.reading = Records.NO_COLUMN;
             } catch (InputException e) {
@@ -154,16 +197,15 @@ final class LogParser {
     }
 
     private void collect(RowReader reader) {
-        keyless += reader.senders.keyless;
-        sawSeconds |= reader.times.sawSeconds;
+        irregularities.keyless += reader.senders.keyless;
+        irregularities.sawSeconds |= reader.times.sawSeconds;
     }
 
-    private static Skipped describe(Unreadable line, Records records, int column) {
-        String reason = column < 0
+    private static String reason(Unreadable line, Records records, int column) {
+        return column < 0
                 ? line.reason
                 : "has " + Words.printable(records.columns.get(column)) + " " + Words.quote(records.text(column))
                         + ", which " + line.reason;
-        return new Skipped(records.place(), reason, Words.printable(records.excerpt()));
     }
 
     private RowReader checked(RowReader reader) {

@@ -40,6 +40,17 @@ public final class Logs implements Log.Reader {
 
     private final Map<Key, SoftReference<Entry>> entries = new ConcurrentHashMap<>();
 
+    private volatile boolean showsKeys;
+
+    /** Whether logs that are read from now on show their clients' keys, and not pseudonyms. */
+    public void showKeys(boolean shown) {
+        showsKeys = shown;
+    }
+
+    public boolean showsKeys() {
+        return showsKeys;
+    }
+
     @Override
     public Log read(Source source) {
         return with(Progress.NONE).read(source);
@@ -47,12 +58,16 @@ public final class Logs implements Log.Reader {
 
     /** A reader that shares what this one remembers, and that reports the requests it parses and can be cancelled. */
     public Log.Reader with(Progress progress) {
-        return source -> select(source, progress, share -> {}).paced(source.settings());
+        return source -> select(source, progress, share -> {}).paced(source.settings(), showsKeys);
     }
 
     /** What the source's log holds. While it is parsed, the consumer is told what share of its bytes has been read. */
     public LogFacts inspect(Source source, Progress progress, DoubleConsumer share) {
-        return LogFacts.of(select(source, progress, share), source.settings());
+        Selection selection = select(source, progress, share);
+        if (selection.size() == 0) {
+            throw Log.nonePasses(selection.parsed().rows()).at(source.name());
+        }
+        return LogFacts.of(selection, source.settings(), showsKeys);
     }
 
     /** Forgets the logs whose files have changed. */
@@ -84,7 +99,7 @@ public final class Logs implements Log.Reader {
 
     private static Parsed parse(List<String> files, Settings options, Progress progress, DoubleConsumer share) {
         try {
-            return new LogParser(files, options, progress, share).parse();
+            return LogParser.parse(files, options, progress, share);
         } catch (OutOfMemoryError e) {
             // The parser is unreachable by now, so there is room to say so.
             throw new InputException(

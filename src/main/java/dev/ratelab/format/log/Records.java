@@ -42,7 +42,16 @@ abstract class Records {
     }
 
     /** "line 12". */
-    abstract String place();
+    final String place() {
+        return noun() + " " + position();
+    }
+
+    String noun() {
+        return "line";
+    }
+
+    /** The present record's number, from 1. */
+    abstract long position();
 
     /** How the present record begins, or nothing if its text is not at hand. */
     abstract String excerpt();

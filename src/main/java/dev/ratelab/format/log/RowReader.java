@@ -2,6 +2,7 @@ package dev.ratelab.format.log;
 
 import dev.ratelab.model.Call;
 import dev.ratelab.model.Durations;
+import dev.ratelab.model.Exact;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Limits;
 import dev.ratelab.model.Numbers;
@@ -11,6 +12,7 @@ import dev.ratelab.traffic.LogColumn.Role;
 import dev.ratelab.traffic.LogOptions;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -24,8 +26,9 @@ final class RowReader {
     private static final byte[] K6_REQUEST = Bytes.of("http_reqs");
     private static final byte[] K6_DURATION = Bytes.of("http_req_duration");
     private static final byte[] K6_DECLARATION = Bytes.of("Metric");
-    private static final byte[] CADDY_ACCESS = Bytes.of("http.log.access");
-    private static final byte[] JMETER_TRANSACTION = Bytes.of("Number of samples in transaction");
+
+    /** No server takes this many milliseconds over most requests, or so few nanoseconds. */
+    private static final long MOST_TYPICAL_MILLIS = 10_000;
 
     final Layout layout;
     final Senders senders;
@@ -36,7 +39,10 @@ final class RowReader {
 
     private final Records records;
     private final RowStore store;
+    private final Irregularities irregularities;
+    private final NonRequests nonRequests;
     private final Calls calls;
+    private final int durationPower;
     private final Decimals decimals;
     private final int offsetColumn;
     private final int timeColumn;
@@ -45,7 +51,7 @@ final class RowReader {
     private final int statusColumn;
     private final int costColumn;
 
-    /** The columns that tell a request from the format's other records. */
+    /** The columns that tell k6's requests from its other metrics. */
     private final int kindColumn;
 
     private final int metricColumn;
@@ -53,17 +59,23 @@ final class RowReader {
     private final byte[] dateAndTime = new byte[64];
     private boolean awaitsDuration;
 
+    /** The column of a duration that cannot be read. It is reported only once the record is known to be a request. */
+    private int unusableDuration;
+
     /** The samples give the values in some columns of the file's first records. */
     RowReader(
             Records records,
             Dialect dialect,
             Settings options,
             RowStore store,
+            Irregularities irregularities,
             Function<int[], Stream<String>> samples) {
         this.records = records;
         this.store = store;
         layout = new Layout(dialect.format(), records.columns, options);
-        senders = new Senders(records, layout, store);
+        this.irregularities = irregularities;
+        nonRequests = new NonRequests(records, layout, irregularities);
+        senders = new Senders(records, layout, store, options);
         calls = new Calls(records, layout, store);
         offsetColumn = layout.of(Role.OFFSET_MS);
         timeColumn = layout.of(Role.TIME);
@@ -72,12 +84,11 @@ final class RowReader {
         statusColumn = layout.of(Role.STATUS);
         costColumn = layout.of(Role.COST);
         boolean k6Json = layout.format == Format.K6_JSON;
-        kindColumn = switch (layout.format) {
-            case K6_JSON -> layout.names.find("type");
-            case CADDY -> layout.names.find("logger");
-            case JMETER -> layout.names.find("responseMessage");
-            default -> Records.NO_COLUMN;
-        };
+        kindColumn = k6Json ? layout.names.find("type") : Records.NO_COLUMN;
+        boolean unitIsOpen = layout.format == Format.CADDY
+                && options.find(LogOptions.COLUMNS).orElse(List.of()).stream()
+                        .noneMatch(column -> Role.DURATIONS.contains(column.role()));
+        durationPower = unitIsOpen ? caddyPower(samples.apply(layout.durations).toList()) : layout.durationPower;
         metricColumn = layout.format.isK6() ? layout.names.find(k6Json ? "metric" : "metric_name") : Records.NO_COLUMN;
         valueColumn =
                 layout.format.isK6() ? layout.names.find(k6Json ? "data.value" : "metric_value") : Records.NO_COLUMN;
@@ -88,17 +99,40 @@ final class RowReader {
         decimals =
                 new Decimals(options.get(LogOptions.DECIMAL_MARK), dialect.separator(), () -> samples.apply(numbers));
         BitSet wanted = layout.wanted();
-        IntStream.of(kindColumn, metricColumn, valueColumn)
+        IntStream.concat(IntStream.of(kindColumn, metricColumn, valueColumn), nonRequests.columns())
                 .filter(column -> column >= 0)
                 .forEach(wanted::set);
         records.want(wanted);
         records.skipsK6Timings = layout.format.isK6();
     }
 
+    /** Caddy writes seconds with decimals, or if its duration_format says so whole milliseconds or nanoseconds. */
+    private int caddyPower(List<String> durations) {
+        if (!durations.stream().allMatch(text -> text.matches("\\d{1,18}"))) {
+            return layout.durationPower;
+        }
+        long[] sorted = durations.stream().mapToLong(Long::parseLong).sorted().toArray();
+        if (sorted.length == 0) {
+            return layout.durationPower;
+        }
+        boolean nanos = sorted[sorted.length / 2] >= MOST_TYPICAL_MILLIS;
+        irregularities.remark(
+                "durations are whole numbers, so they are read as " + (nanos ? "nanoseconds" : "milliseconds")
+                        + "; --columns duration_s=duration, or duration_ms, duration_us or duration_ns, gives their unit");
+        return nanos ? 0 : 6;
+    }
+
     void read() {
-        if ((kindColumn >= 0 || metricColumn >= 0) && !isRequest()) {
+        for (int i = 0; i < layout.substitutes.size(); i += 2) {
+            int substitute = layout.substitutes.getInt(i + 1);
+            if (!records.has(layout.substitutes.getInt(i)) && records.has(substitute)) {
+                records.set(layout.substitutes.getInt(i), records.from[substitute], records.to[substitute]);
+            }
+        }
+        if (metricColumn >= 0 ? !isK6Request() : nonRequests.holdsPresent()) {
             return;
         }
+        unusableDuration = Records.NO_COLUMN;
         long durationNanos = durationNanos();
         long timeNanos;
         if (offsetColumn >= 0) {
@@ -112,26 +146,26 @@ final class RowReader {
         } else {
             timeNanos = moment(timeColumn) + (endColumn >= 0 ? Math.max(0, durationNanos) : 0);
         }
+        if (unusableDuration >= 0) {
+            irregularities.assume(records, unusableDuration, "the duration cannot be read and is taken as 0");
+        }
         int status = status();
         int cost = cost();
         reading = Records.NO_COLUMN;
-        store.add(timeNanos, senders.callerId(), calls.callId(status), cost);
-        if (durationNanos != NONE) {
-            store.setLastDuration(durationNanos);
+        int row = nonRequests.rowFor(store.size(), timeNanos, durationNanos);
+        if (row < store.size()) {
+            store.replace(row, timeNanos, senders.callerId(), calls.callId(status));
+        } else {
+            store.add(timeNanos, senders.callerId(), calls.callId(status), cost);
         }
+        if (durationNanos != NONE) {
+            store.setDuration(row, durationNanos);
+        }
+        irregularities.saw(records, timeNanos);
         awaitsDuration = true;
     }
 
-    private boolean isRequest() {
-        if (layout.format == Format.JMETER) {
-            return !records.startsWith(kindColumn, JMETER_TRANSACTION);
-        }
-        if (layout.format == Format.CADDY) {
-            if (!records.startsWith(kindColumn, CADDY_ACCESS)) {
-                throw new Unreadable("is not from Caddy's access logger");
-            }
-            return true;
-        }
+    private boolean isK6Request() {
         if (!records.has(metricColumn) || !(records.has(valueColumn) || records.is(kindColumn, K6_DECLARATION))) {
             throw new Unreadable("is not a k6 metric and its value");
         }
@@ -140,7 +174,7 @@ final class RowReader {
         }
         // k6 writes a request's duration as a metric of its own, straight after the request.
         if (awaitsDuration && records.is(metricColumn, K6_DURATION)) {
-            store.setLastDuration(Math.max(0, lengthNanos(valueColumn, 6)));
+            store.setDuration(store.size() - 1, Math.max(0, lengthNanos(valueColumn, 6)));
             reading = Records.NO_COLUMN;
             awaitsDuration = false;
         }
@@ -189,12 +223,16 @@ final class RowReader {
         long total = NONE;
         for (int column : layout.durations) {
             if (records.has(column)) {
-                long nanos = lengthNanos(column, layout.durationPower);
-                if (nanos < 0 && layout.format == Format.NATIVE) {
-                    throw new Unreadable("is negative");
+                try {
+                    long nanos = lengthNanos(column, durationPower);
+                    if (nanos < 0 && layout.format == Format.NATIVE) {
+                        throw new Unreadable("is negative");
+                    }
+                    // Balancers and browsers write -1 for a step that never happened.
+                    total = Math.max(0, total) + Math.max(0, nanos);
+                } catch (Unreadable value) {
+                    unusableDuration = column;
                 }
-                // Balancers and browsers write -1 for a step that never happened.
-                total = Math.max(0, total) + Math.max(0, nanos);
             }
         }
         return total;
@@ -235,7 +273,8 @@ final class RowReader {
             return NO_RESPONSE;
         }
         if (at == records.from[statusColumn] || status > 999) {
-            throw new Unreadable("is not a status such as 200");
+            irregularities.assume(records, statusColumn, "the status cannot be read and is taken as 200");
+            return Call.DEFAULT.status();
         }
         return status;
     }
@@ -244,11 +283,24 @@ final class RowReader {
         if (!records.has(costColumn)) {
             return 1;
         }
-        long millionths = number(costColumn, 6);
-        if (millionths % 1_000_000 != 0 || millionths <= 0 || millionths / 1_000_000 > Limits.COST) {
-            throw new Unreadable("is not a whole number from 1 to " + Numbers.grouped(Limits.COST));
+        long millionths;
+        try {
+            millionths = number(costColumn, 6);
+        } catch (Unreadable value) {
+            millionths = NONE;
         }
-        return (int) (millionths / 1_000_000);
+        if (millionths < 0) {
+            irregularities.assume(records, costColumn, "the cost cannot be read and is taken as 1");
+            return 1;
+        }
+        if (millionths > Limits.COST * 1_000_000L) {
+            throw new InputException("the cost " + Words.quote(records.text(costColumn)) + " is past the limit of "
+                    + Numbers.grouped(Limits.COST));
+        }
+        if (millionths % 1_000_000 != 0) {
+            irregularities.assume(records, costColumn, "the cost is not a whole number and is rounded up");
+        }
+        return (int) Exact.mulDivUp(millionths, 1, 1_000_000);
     }
 
     private long number(int column, int power) {

@@ -3,32 +3,37 @@ package dev.ratelab.format.log;
 import dev.ratelab.traffic.LogRows;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.longs.LongArrays;
+import java.util.BitSet;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A stable merge sort of a log's columns by time. It moves only what overlaps, since logs are nearly in order. */
 final class RowSorter {
     private final long[] times;
+    /** For each row from {@link #firstRow} on, where its other columns are. */
     private final int[] order;
+
+    private final int firstRow;
     private long[] spareTimes = {};
     private int[] spareOrder = {};
 
-    private RowSorter(long[] times, int[] order) {
+    private RowSorter(long[] times, int firstRow, int toRow) {
         this.times = times;
-        this.order = order;
+        this.firstRow = firstRow;
+        order = IntStream.range(firstRow, toRow).toArray();
     }
 
-    static void sort(LogRows rows) {
+    /** Sorts some of the rows. The marks, if there are any, move with their rows. */
+    static void sort(LogRows rows, int fromRow, int toRow, @Nullable BitSet marks) {
         long[] times = rows.timeNanos();
-        int sorted = 1;
-        while (sorted < times.length && times[sorted - 1] <= times[sorted]) {
+        int sorted = fromRow + 1;
+        while (sorted < toRow && times[sorted - 1] <= times[sorted]) {
             sorted++;
         }
-        if (sorted < times.length) {
-            int[] order = new int[times.length];
-            for (int row = 0; row < order.length; row++) {
-                order[row] = row;
-            }
-            new RowSorter(times, order).sort(0, times.length);
-            rearrange(rows, order);
+        if (sorted < toRow) {
+            RowSorter sorter = new RowSorter(times, fromRow, toRow);
+            sorter.sort(fromRow, toRow);
+            sorter.rearrange(rows, marks);
         }
     }
 
@@ -56,25 +61,25 @@ final class RowSorter {
             spareOrder = new int[room];
         }
         System.arraycopy(times, from, spareTimes, 0, count);
-        System.arraycopy(order, from, spareOrder, 0, count);
+        System.arraycopy(order, from - firstRow, spareOrder, 0, count);
         for (int left = 0, right = middle, at = from; left < count; at++) {
             if (right < to && times[right] < spareTimes[left]) {
                 times[at] = times[right];
-                order[at] = order[right++];
+                order[at - firstRow] = order[right++ - firstRow];
             } else {
                 times[at] = spareTimes[left];
-                order[at] = spareOrder[left++];
+                order[at - firstRow] = spareOrder[left++];
             }
         }
     }
 
     /** Follows each cycle of the permutation, which needs no second copy of a column. */
-    private static void rearrange(LogRows rows, int[] order) {
+    private void rearrange(LogRows rows, @Nullable BitSet marks) {
         int[] cost = rows.cost();
         long[] durations = rows.durationNanos();
-        for (int first = 0; first < order.length; first++) {
+        for (int first = firstRow; first < firstRow + order.length; first++) {
             int at = first;
-            for (int source = order[at]; source != first; source = order[at]) {
+            for (int source = order[at - firstRow]; source != first; source = order[at - firstRow]) {
                 IntArrays.swap(rows.caller(), at, source);
                 IntArrays.swap(rows.call(), at, source);
                 if (cost != null) {
@@ -83,10 +88,14 @@ final class RowSorter {
                 if (durations != null) {
                     LongArrays.swap(durations, at, source);
                 }
-                order[at] = at;
+                if (marks != null && marks.get(at) != marks.get(source)) {
+                    marks.flip(at);
+                    marks.flip(source);
+                }
+                order[at - firstRow] = at;
                 at = source;
             }
-            order[at] = at;
+            order[at - firstRow] = at;
         }
     }
 }

@@ -6,7 +6,9 @@ import dev.ratelab.model.InputException;
 import dev.ratelab.model.Limits;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.traffic.LogRows;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.IntFunction;
@@ -34,7 +36,14 @@ final class RowStore {
     private int[] callerBlock = {};
     private int[] callBlock = {};
     private int size;
+    private int fileStart;
     private boolean wholeSeconds = true;
+
+    /** The first row and the end of each file whose times are all whole seconds. */
+    private final IntArrayList wholeSecondFiles = new IntArrayList();
+
+    /** After {@link #finish}, the rows that were spread within their second. */
+    final BitSet spreadRows = new BitSet();
 
     /** Blocks of one kind of array. A block that nothing was written to is never made. */
     private static final class Column<A> {
@@ -47,7 +56,10 @@ final class RowStore {
 
         A blockOf(int row) {
             while (blocks.size() <= row / BLOCK) {
-                blocks.add(blocks.size() == row / BLOCK ? maker.apply(BLOCK) : null);
+                blocks.add(null);
+            }
+            if (blocks.get(row / BLOCK) == null) {
+                blocks.set(row / BLOCK, maker.apply(BLOCK));
             }
             return Objects.requireNonNull(blocks.get(row / BLOCK));
         }
@@ -73,8 +85,20 @@ final class RowStore {
         return size;
     }
 
-    boolean wholeSeconds() {
-        return wholeSeconds;
+    void endFile() {
+        if (wholeSeconds && size > fileStart) {
+            wholeSecondFiles.add(fileStart);
+            wholeSecondFiles.add(size);
+        }
+        fileStart = size;
+        wholeSeconds = true;
+    }
+
+    /** Puts another request of cost 1 in the place of a row that turned out not to be one. */
+    void replace(int row, long timeNanos, int caller, int call) {
+        times.blockOf(row)[row % BLOCK] = timeNanos;
+        callerColumn.blockOf(row)[row % BLOCK] = caller;
+        callColumn.blockOf(row)[row % BLOCK] = call;
     }
 
     void add(long timeNanos, int caller, int call, int cost) {
@@ -98,10 +122,9 @@ final class RowStore {
         size++;
     }
 
-    void setLastDuration(long nanos) {
-        int row = size - 1;
+    void setDuration(int row, long nanos) {
         lowDurations.blockOf(row)[row % BLOCK] = (int) nanos;
-        if (nanos >>> 32 != 0) {
+        if (nanos >>> 32 != 0 || highDurations.holds(row)) {
             highDurations.blockOf(row)[row % BLOCK] = (int) (nanos >>> 32);
         }
     }
@@ -136,21 +159,24 @@ final class RowStore {
                 List.copyOf(callers),
                 List.copyOf(calls),
                 realTimes);
-        if (realTimes && wholeSeconds) {
-            RowSorter.sort(rows);
-            spread(rows.timeNanos());
+        for (int i = 0; realTimes && i < wholeSecondFiles.size(); i += 2) {
+            int fromRow = wholeSecondFiles.getInt(i);
+            int toRow = wholeSecondFiles.getInt(i + 1);
+            RowSorter.sort(rows, fromRow, toRow, null);
+            spread(timeNanos, fromRow, toRow);
+            spreadRows.set(fromRow, toRow);
         }
         for (int row = 0; endTimes && durationNanos != null && row < size; row++) {
             rows.timeNanos()[row] -= durationNanos[row];
         }
-        RowSorter.sort(rows);
+        RowSorter.sort(rows, 0, size, spreadRows.isEmpty() || spreadRows.cardinality() == size ? null : spreadRows);
         return rows;
     }
 
     /** The n requests of one second come at 0, 1/n, 2/n and so on. */
-    private static void spread(long[] timeNanos) {
-        for (int first = 0, end = 0; first < timeNanos.length; first = end) {
-            while (end < timeNanos.length && timeNanos[end] == timeNanos[first]) {
+    private static void spread(long[] timeNanos, int fromRow, int toRow) {
+        for (int first = fromRow, end = fromRow; first < toRow; first = end) {
+            while (end < toRow && timeNanos[end] == timeNanos[first]) {
                 end++;
             }
             for (int row = first + 1; row < end; row++) {

@@ -1,15 +1,18 @@
 package dev.ratelab.format.log;
 
+import dev.ratelab.model.Address;
 import dev.ratelab.model.Call;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Param;
+import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Glob;
 import dev.ratelab.traffic.Log;
 import dev.ratelab.traffic.LogColumn.Role;
+import dev.ratelab.traffic.LogKey;
 import dev.ratelab.traffic.LogOptions;
 import dev.ratelab.traffic.LogRows;
 import java.util.ArrayList;
@@ -17,7 +20,6 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,10 +37,7 @@ record Selection(Parsed parsed, int @Nullable [] kept, int size, int[] byCaller,
         LogRows rows = parsed.rows();
         int[] kept = LogOptions.FILTERS.stream().anyMatch(options::has) ? filter(parsed, options) : null;
         int size = kept == null ? rows.size() : kept.length;
-        if (size == 0) {
-            throw new InputException(
-                    "none of the log's " + Words.count(rows.size(), "request") + " passes the filters");
-        }
+
         int[] byCaller = new int[rows.callers().size()];
         int[] byCall = new int[rows.calls().size()];
         for (int i = 0; i < size; i++) {
@@ -116,29 +115,50 @@ record Selection(Parsed parsed, int @Nullable [] kept, int size, int[] byCaller,
     }
 
     /** The log as a source with these options replays it. */
-    Log paced(Settings options) {
-        boolean atOnce =
-                parsed.wholeSeconds() && options.get(LogOptions.WHOLE_SECONDS) == LogOptions.WholeSeconds.AT_ONCE;
+    Log paced(Settings options, boolean showsKeys) {
+        LogOptions.WholeSeconds wholeSeconds =
+                parsed.wholeSeconds() ? options.get(LogOptions.WHOLE_SECONDS) : LogOptions.WholeSeconds.SPREAD;
+        Optional<String> strayDate = StrayDates.find(parsed, kept, size);
         List<String> all = new ArrayList<>(notes);
+        strayDate.ifPresent(all::add);
         if (parsed.wholeSeconds()) {
-            all.add(
-                    atOnce
-                            ? "times are whole seconds, and each second's requests come at once: the pessimistic bound"
-                            : "times are whole seconds, so each second's requests are spread evenly over it, in order;"
-                                    + " wholeSeconds at-once gives the pessimistic bound");
+            all.add("times are whole seconds, "
+                    + switch (wholeSeconds) {
+                        case BOTH ->
+                            "so results are a range: from each second's requests spread evenly over it, to all of them at once";
+                        case SPREAD -> "and each second's requests are spread evenly over it, as wholeSeconds asks";
+                        case AT_ONCE -> "and each second's requests come at once, as wholeSeconds asks";
+                    });
         }
-        return new Log(parsed.rows(), kept, atOnce, options.get(LogOptions.SCALE), List.copyOf(all));
+        return new Log(
+                parsed.rows(),
+                kept,
+                parsed.spreadRows(),
+                wholeSeconds,
+                options.get(LogOptions.SCALE),
+                showsKeys ? name -> false : secrets(options),
+                strayDate,
+                List.copyOf(all));
+    }
+
+    /** A key that the user chose is a secret. A column called "client" holds one only where it looks like one. */
+    private Predicate<String> secrets(Settings options) {
+        Layout layout = parsed.layout();
+        boolean threads = layout.format.isClientSide() && layout.key == layout.of(Role.USER);
+        if (layout.key < 0 || layout.forwarded || threads) {
+            return name -> false;
+        }
+        return LogKey.of(options).kind() == LogKey.Kind.CHOSEN
+                ? name -> !Address.looksLikeOne(name) && !name.equals(Senders.NOBODY) && !Pseudonyms.isOne(name)
+                : Pseudonyms::looksLikeKey;
     }
 
     private List<String> findings() {
-        List<String> found = new ArrayList<>();
+        Irregularities irregularities = parsed.irregularities();
+        List<String> found = new ArrayList<>(irregularities.notes());
         Layout layout = parsed.layout();
         LogRows rows = parsed.rows();
-        if (parsed.skipped() > 0) {
-            found.add("skipped " + Words.count(parsed.skipped(), "unreadable line") + ": "
-                    + parsed.firstSkipped().stream().map(Skipped::describe).collect(Collectors.joining("; "))
-                    + (parsed.skipped() > parsed.firstSkipped().size() ? "; and more" : ""));
-        }
+        layout.missingPath().ifPresent(found::add);
         if (size < rows.size()) {
             found.add("the filters leave out " + Numbers.grouped((long) rows.size() - size) + " of "
                     + Words.count(rows.size(), "request"));
@@ -154,17 +174,15 @@ record Selection(Parsed parsed, int @Nullable [] kept, int size, int[] byCaller,
         }
         if (layout.key < 0 && layout.of(Role.IP) < 0 && layout.realTimes()) {
             found.add("no column names a client, so all requests count as one client's; choose a key to split them");
-        } else if (parsed.keyless() > 0) {
-            found.add("no " + Words.printable(layout.name(layout.key)) + " is given for "
-                    + Words.count(parsed.keyless(), "request") + ", which count "
-                    + (layout.of(Role.IP) < 0 ? "as one client's" : "under their address"));
+        } else if (irregularities.keyless > 0 && !layout.keyName().isEmpty()) {
+            found.add("no " + layout.keyName() + " is given for " + Words.count(irregularities.keyless, "request")
+                    + ", which count "
+                    + (layout.of(Role.IP) < 0 || layout.key < 0 ? "as one client's" : "under their address"));
         }
-        if (layout.realTimes() && !parsed.sawSeconds()) {
+        if (layout.realTimes() && !irregularities.sawSeconds) {
             found.add("no time has seconds; a spreadsheet drops them unless the column's format shows them");
         }
-        if (rows.callers().stream().anyMatch(caller -> caller.client().indexOf('\ufffd') >= 0)) {
-            found.add("some client names are not UTF-8, and may be taken for one another; save the file as UTF-8");
-        }
+
         return List.copyOf(found);
     }
 

@@ -1,29 +1,38 @@
 package dev.ratelab.format.log;
 
 import dev.ratelab.format.Csv;
+import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.ForwardedFor;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Limits;
 import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Words;
 import dev.ratelab.traffic.LogColumn.Role;
+import dev.ratelab.traffic.LogOptions;
 import dev.ratelab.traffic.LogRows;
+import java.util.List;
 
 /** Finds who sent each record. */
 final class Senders {
-    private static final String NOBODY = "client";
+    /** The client of requests for which the log names none. */
+    static final String NOBODY = "client";
 
     private final Records records;
     private final Layout layout;
     private final RowStore store;
     private final int addressColumn;
     private final int tierColumn;
+    private final List<AddressRange> trustedProxies;
 
     /** How many records had no value for the key. */
     long keyless;
 
-    /** Whether an address has had a port or a list. Until one has, only new addresses are looked at. */
+    /** Whether an address has had a port. Until one has, only new addresses are looked at. */
     private boolean decorated;
 
-    Senders(Records records, Layout layout, RowStore store) {
+    Senders(Records records, Layout layout, RowStore store, Settings options) {
+        trustedProxies = options.find(LogOptions.TRUSTED_PROXIES).orElse(List.of());
         this.records = records;
         this.layout = layout;
         this.store = store;
@@ -33,15 +42,13 @@ final class Senders {
 
     int callerId() {
         boolean keyed = records.has(layout.key);
-        keyless += keyed || layout.key < 0 ? 0 : 1;
-        int address = keyed && layout.forwarded ? layout.key : addressColumn;
-        boolean bare = records.has(address) && (layout.format != Format.NATIVE || address != addressColumn);
+        keyless += keyed || (layout.key < 0 && records.has(addressColumn)) ? 0 : 1;
+        boolean bare = records.has(addressColumn) && layout.format != Format.NATIVE;
         if (bare && decorated) {
-            narrowToAddress(address);
+            dropPort(addressColumn);
         }
-        int written = address;
-        int client = keyed ? layout.key : address;
-        address = records.has(address) ? address : client;
+        int client = keyed ? layout.key : addressColumn;
+        int address = records.has(addressColumn) ? addressColumn : client;
         add(client);
         if (address != client || tierColumn >= 0) {
             add(address);
@@ -49,16 +56,32 @@ final class Senders {
         }
         int id = store.callerIds.finish(0);
         if (id == store.callers.size()) {
-            decorated = decorated || (bare && narrowToAddress(written));
+            decorated = decorated || (bare && dropPort(addressColumn));
             if (id == Limits.KEYS) {
                 throw new InputException(
                         "the log has more clients than the limit of " + Numbers.grouped(Limits.KEYS) + " keys");
             }
-            String name = text(client, NOBODY);
-            store.callers.add(
-                    new LogRows.Caller(name, address == client ? name : text(address, name), text(tierColumn, "")));
+            store.callers.add(caller(client, address, keyed && layout.forwarded));
         }
         return id;
+    }
+
+    private LogRows.Caller caller(int clientColumn, int peerColumn, boolean forwarded) {
+        String name = text(clientColumn, NOBODY);
+        String tier = text(tierColumn, "");
+        String peer = peerColumn == clientColumn ? name : text(peerColumn, name);
+        if (forwarded) {
+            String sender = ForwardedFor.loggedSender(name, trustedProxies);
+            return new LogRows.Caller(
+                    sender, sender, tier, new LogRows.Hops(name, peerColumn == clientColumn ? "" : peer));
+        }
+        // Some formats write the forwarding header in place of the address.
+        if (peerColumn == addressColumn && layout.format != Format.NATIVE && peer.indexOf(',') >= 0) {
+            String sender = ForwardedFor.loggedSender(peer, trustedProxies);
+            return new LogRows.Caller(
+                    peerColumn == clientColumn ? sender : name, sender, tier, new LogRows.Hops(peer, ""));
+        }
+        return new LogRows.Caller(name, peer, tier);
     }
 
     private void add(int column) {
@@ -67,15 +90,26 @@ final class Senders {
     }
 
     private String text(int column, String otherwise) {
-        String text = records.has(column) ? records.text(column) : otherwise;
+        if (!records.has(column)) {
+            return otherwise;
+        }
+        if (!Bytes.isUtf8(records.bytes, records.from[column], records.to[column])) {
+            throw new InputException(
+                    Words.printable(layout.name(column))
+                            + " is not UTF-8 text, so different names would be taken for one; set encoding (--encoding) to the file's, such as GBK or windows-1252");
+        }
+        String text = Words.composed(records.text(column));
         return layout.format == Format.NATIVE ? Csv.original(text) : text;
     }
 
-    /** Keeps the first address of a list, without its port or brackets, and says whether that changed anything. */
-    private boolean narrowToAddress(int column) {
+    /** Takes the port and brackets off a single address, and says whether that changed anything. */
+    private boolean dropPort(int column) {
         byte[] bytes = records.bytes;
         int from = records.from[column];
-        int to = Bytes.trimEnd(bytes, from, Bytes.find(bytes, from, records.to[column], ','));
+        int to = records.to[column];
+        if (Bytes.find(bytes, from, to, ',') < to) {
+            return false;
+        }
         int colon = Bytes.find(bytes, from, to, ':');
         if (colon < to && bytes[from] == '[') {
             to = Bytes.find(bytes, ++from, to, ']');

@@ -4,6 +4,7 @@ import dev.ratelab.analysis.ClientTable;
 import dev.ratelab.analysis.PolicyDiff;
 import dev.ratelab.analysis.Results;
 import dev.ratelab.analysis.Together;
+import dev.ratelab.format.ClientsText;
 import dev.ratelab.format.DiffText;
 import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.format.Table;
@@ -136,7 +137,7 @@ public final class HtmlReport {
                 .filter(client -> clients.rejected(client) > 0)
                 .count();
         Table worst = Tidy.withColumns(
-                Tables.clients(clients, Arrays.stream(rows).limit(Math.min(affected, MOST_ROWS))),
+                ClientsText.table(clients, Arrays.stream(rows).limit(Math.min(affected, MOST_ROWS))),
                 column -> Tidy.tellsApart(ClientTable.Column.values()[column], traffic));
         String verdict = affected == 0
                 ? "No client is refused."

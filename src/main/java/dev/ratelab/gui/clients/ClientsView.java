@@ -5,7 +5,7 @@ import atlantafx.base.theme.Tweaks;
 import dev.ratelab.analysis.ClientTable;
 import dev.ratelab.analysis.Recording;
 import dev.ratelab.analysis.Summary;
-import dev.ratelab.format.Tables;
+import dev.ratelab.format.ClientsText;
 import dev.ratelab.format.report.Tidy;
 import dev.ratelab.gui.Grids;
 import dev.ratelab.gui.Session;
@@ -95,7 +95,11 @@ public final class ClientsView implements View {
     private void addColumns() {
         for (ClientTable.Column field : ClientTable.Column.values()) {
             TableColumn<Integer, String> column = Grids.column(
-                    table, "", width(field), row -> shown == null ? "" : Tables.cell(shown, row, field), text -> text);
+                    table,
+                    "",
+                    width(field),
+                    row -> shown == null ? "" : ClientsText.cell(shown, row, field),
+                    text -> text);
             column.setUserData(field);
             if (field.compareTo(ClientTable.Column.REQUESTS) >= 0) {
                 column.getStyleClass().add(Tweaks.ALIGN_RIGHT);
@@ -267,7 +271,7 @@ public final class ClientsView implements View {
         Summary summary = clients.summary();
         for (TableColumn<Integer, ?> column : table.getColumns()) {
             ClientTable.Column field = (ClientTable.Column) column.getUserData();
-            column.setText(Tidy.title(Ui.sentence(Tables.title(clients, field))));
+            column.setText(Tidy.title(Ui.sentence(ClientsText.title(clients, field))));
             session.lab().run().ifPresent(run -> column.setVisible(Tidy.tellsApart(field, run.traffic())));
         }
         count.setText(Words.count(rows.length, "row"));

@@ -24,9 +24,9 @@ import javafx.scene.layout.VBox;
 /** The policies side by side in figures: the comparison table, and every table that {@code ratelab run} prints. */
 public final class CompareView implements View {
     private static final String LEGEND = """
-            Accuracy is the share of requests decided as an exact sliding log of the stated limit decides them. \
-            Burst is the most served in the span, to one client or under a global limit to all. Smoothness is 100% when that burst is served \
-            evenly over the span, and as low as 10% when it all comes at once.""";
+            Accuracy is how well the limit held. It is 100% when no key was served more than the limit and no quota went unused. \
+            Twice the limit halves it, and so does serving half as much as an exact sliding log. Burst is the most served to one client \
+            in the span. Smoothness is 100% when no tenth of the span holds more than a tenth of the limit, and 10% when one holds all of it.""";
 
     private final Session session;
     private final Worker worker;

@@ -64,7 +64,7 @@ public final class Shown {
 
     /** The whole of a finished run as a figure, drawn from its recordings. */
     public static LanesFigure wholeFigure(Run run, Progress progress) {
-        Viewport view = Viewport.whole(run.traffic(), LanesFigure.columns(LanesFigure.WIDTH));
+        Viewport view = Viewport.whole(run.traffic(), run.recordings(), LanesFigure.columns(LanesFigure.WIDTH));
         Shown shown = new Shown(run, view, new Choice(Optional.empty(), Map.of()), List.of(), progress);
         return new LanesFigure(shown.lanes, OptionalLong.empty(), LanesFigure.WIDTH, progress);
     }

@@ -104,7 +104,8 @@ public final class TimelineModel {
 
     private void runChanged(Optional<Run> before, Optional<Run> run) {
         run.ifPresent(now -> {
-            playback.setEndNanos(Viewport.whole(now.traffic(), 1).toNanos());
+            playback.setEndNanos(
+                    Viewport.whole(now.traffic(), now.recordings(), 1).toNanos());
             if (before.isEmpty()) {
                 zoom = Optional.empty();
                 chosenRules.clear();
@@ -199,7 +200,7 @@ public final class TimelineModel {
         int width = (int) (LanesFigure.WIDTH / session.look().scale());
         return progress -> {
             Run run = current.apply(progress);
-            Viewport span = part.orElseGet(() -> Viewport.whole(run.traffic(), 1));
+            Viewport span = part.orElseGet(() -> Viewport.whole(run.traffic(), run.recordings(), 1));
             Viewport view = new Viewport(span.fromNanos(), span.toNanos(), LanesFigure.columns(width));
             List<Lane> lanes = new Shown(run, view, choice, List.of(), progress).lanes();
             return new LanesFigure(lanes, resting ? OptionalLong.of(nanos) : OptionalLong.empty(), width, progress)

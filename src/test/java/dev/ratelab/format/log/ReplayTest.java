@@ -73,7 +73,8 @@ class ReplayTest {
                         .with(LogOptions.ZONE, "+02:00")
                         .clients())
                 .hasSize(4);
-        sample.with(LogOptions.STATUSES, "3xx").isRefused("none of the log's 6 requests");
+        assertThatThrownBy(sample.with(LogOptions.STATUSES, "3xx")::facts)
+                .hasMessageContaining("none of the log's 6 requests");
     }
 
     @Test

@@ -128,13 +128,14 @@ class SpreadsheetTest {
                         "5,a,1",
                         "6,\"b\",1")
                 .facts();
-        assertThat(facts.requests()).isEqualTo(4);
+        assertThat(facts.requests()).isEqualTo(5);
+        assertThat(facts.notes())
+                .anyMatch(note -> note.contains("rounded up") && note.contains("line 7, with \"1.5\""));
         assertThat(facts.firstSkipped())
                 .extracting(Skipped::describe)
                 .satisfiesExactly(
                         line -> assertThat(line).contains("line 4", "quote"),
                         line -> assertThat(line).contains("line 5", "offset_ms \"soon\"", "not a number"),
-                        line -> assertThat(line).contains("line 7", "cost \"1.5\"", "whole number"),
                         line -> assertThat(line).contains("line 8", "4 cells"));
     }
 
@@ -146,9 +147,5 @@ class SpreadsheetTest {
         Sample.of(folder, "when,who", "0,a").isRefused("no time column", "when, who");
         assertThat(Sample.of(folder, "time,client", "2026-03-01 10:00,a").log().notes())
                 .anyMatch(note -> note.startsWith("no time has seconds"));
-        assertThat(Sample.of(folder, "offset_ms,client\n0,Zoë".getBytes(StandardCharsets.ISO_8859_1))
-                        .log()
-                        .notes())
-                .anyMatch(note -> note.contains("not UTF-8"));
     }
 }

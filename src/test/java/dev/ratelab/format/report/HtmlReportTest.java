@@ -52,7 +52,7 @@ class HtmlReportTest {
         assertThat(html).doesNotContain(folder.toString()).doesNotContainPattern("<[^>]* (src|href)=");
         assertThat(texts(page, "svg")).as("a light chart and a dark one").hasSize(2);
         assertThat(texts(page, "th")).as("columns that would say nothing").doesNotContain("tier", "kind", "exempt");
-        assertThat(texts(page, "td")).contains(HOSTILE, "/</td><img src=x>", "capacity 5, refill 1/s");
+        assertThat(texts(page, "td")).contains(HOSTILE, "/</td><img%20src=x>", "capacity 5, refill 1/s");
         assertThat(texts(page, "p"))
                 .contains("No client is refused.", "Refuses requests of 1 of 2 clients.")
                 .anyMatch(text -> text.startsWith("Newly refused: 2 requests (50%) of 1 client."))

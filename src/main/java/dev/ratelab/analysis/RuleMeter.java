@@ -1,0 +1,75 @@
+package dev.ratelab.analysis;
+
+import dev.ratelab.model.Call;
+import dev.ratelab.model.Durations;
+import dev.ratelab.policy.Scope;
+import dev.ratelab.sim.Batch;
+import dev.ratelab.sim.Flight;
+import dev.ratelab.sim.Observer;
+import dev.ratelab.sim.Setup;
+import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the most that one of a rule's keys is served in its span, counting only the requests that the rule meets. */
+final class RuleMeter implements Observer.Bulk, PeakMeter.Reading {
+    private final Scope scope;
+    private final Yardstick yardstick;
+    private final List<Call> calls;
+    private final PeakMeter meter;
+    private final ServiceOrder services;
+
+    /** Keys that are mixed with paths are mostly unused, so they are numbered as they turn up. Null for others. */
+    private final @Nullable Long2IntOpenHashMap numbers;
+
+    private final Flight row = new Flight();
+
+    RuleMeter(Setup setup, int rule, Yardstick yardstick, long mostRemembered) {
+        this.yardstick = yardstick;
+        scope = setup.bound().scopes().get(rule);
+        calls = setup.traffic().calls();
+        boolean sparse = scope.keys() > setup.traffic().callers();
+        numbers = sparse ? new Long2IntOpenHashMap() : null;
+        meter = new PeakMeter(yardstick.spanNanos(), sparse ? 0 : (int) scope.keys(), setup, this, mostRemembered);
+        services = new ServiceOrder(meter);
+    }
+
+    @Override
+    public int key(Flight flight) {
+        long key = scope.key(flight);
+        if (numbers == null || key == Scope.OUTSIDE) {
+            return (int) key;
+        }
+        numbers.putIfAbsent(key, numbers.size());
+        meter.makeRoomFor(numbers.size());
+        return numbers.get(key);
+    }
+
+    @Override
+    public int amount(Flight flight) {
+        return yardstick.amount(flight.cost, calls.get(flight.call));
+    }
+
+    @Override
+    public void decided(Flight flight, long verdict, long nowNanos) {
+        int key = verdict < 0 ? -1 : key(flight);
+        int amount = key < 0 ? 0 : amount(flight);
+        if (amount > 0) {
+            services.add(flight.timeNanos + verdict, key, amount, nowNanos);
+        }
+    }
+
+    @Override
+    public void decided(Batch batch) {
+        for (int at = batch.fromRow; at < batch.toRow; at++) {
+            row.load(batch.requests, at);
+            decided(row, batch.verdicts[at], batch.decidedNanos[at]);
+        }
+    }
+
+    /** Call it once the run has ended. */
+    long peak() {
+        services.passOn(Durations.NEVER);
+        return meter.peak();
+    }
+}

@@ -1,0 +1,36 @@
+package dev.ratelab.model;
+
+import java.util.regex.Pattern;
+
+/** Stable names for clients whose own names are secrets, such as API keys. */
+public final class Pseudonyms {
+    private static final String PREFIX = "key-";
+    private static final int DIGITS = 16;
+    private static final Pattern PSEUDONYM = Pattern.compile(PREFIX + "[0-9a-f]{" + DIGITS + "}");
+    private static final int SHORTEST_TOKEN = 16;
+
+    private Pseudonyms() {}
+
+    /** The start of the key's SHA-256. A pseudonym stays as it is, so a saved log shows the same names as its source. */
+    public static String of(String key) {
+        return isOne(key) ? key : PREFIX + Digest.SHA_256.hex(key).substring(0, DIGITS);
+    }
+
+    public static boolean isOne(String name) {
+        return name.length() == PREFIX.length() + DIGITS
+                && PSEUDONYM.matcher(name).matches();
+    }
+
+    /** For a name that nothing says is a key: whether it is as long as one, has a digit and is not an address. */
+    public static boolean looksLikeKey(String name) {
+        return name.length() >= SHORTEST_TOKEN
+                && name.chars().anyMatch(Character::isDigit)
+                && !Address.looksLikeOne(name)
+                && !isOne(name);
+    }
+
+    /** Whether two names are one client's: they are equal, or one is the other's pseudonym. */
+    public static boolean same(String name, String other) {
+        return name.equals(other) || (isOne(name) != isOne(other) && of(name).equals(of(other)));
+    }
+}

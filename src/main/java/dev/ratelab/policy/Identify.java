@@ -1,0 +1,80 @@
+package dev.ratelab.policy;
+
+import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.CallerIdentity;
+import dev.ratelab.model.HeaderName;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Section;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Words;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A policy's {@code identify}: how it tells callers apart where it meets real requests. A simulation does not read it. */
+public final class Identify {
+    /** What names a client: a header, or if there is none the address. */
+    public record Client(Optional<HeaderName> header) {
+        private static final String ADDRESS = "address";
+
+        static Client parse(String text) {
+            if (text.strip().equalsIgnoreCase(ADDRESS)) {
+                return new Client(Optional.empty());
+            }
+            if (!text.contains(":")) {
+                throw new InputException(
+                        Words.quote(text) + " is neither address nor a header such as header:X-API-Key");
+            }
+            return new Client(Optional.of(HeaderName.parse(text)));
+        }
+
+        @Override
+        public String toString() {
+            return header.map(HeaderName::toString).orElse(ADDRESS);
+        }
+    }
+
+    public static final Param<Client> CLIENT = Param.optional(
+            "client",
+            new Kind.Phrase<>("`address` or `header:NAME`", Client::parse),
+            "What names a client. A request without the header counts under its address. Without this, the header that the scenario's log is keyed by, or else the address.");
+    public static final Param<HeaderName> TIER = Param.optional(
+            "tier",
+            HeaderName.KIND,
+            "The header in which a layer that you trust gives the tier. A request without it gets the first tier that the rules name.");
+    public static final Param<List<AddressRange>> TRUSTED_PROXIES = Param.optional(
+            "trustedProxies",
+            AddressRange.LIST,
+            "The proxies whose X-Forwarded-For is believed. Without this, none is.");
+    public static final Section SECTION = Section.of("identify", CLIENT, TIER, TRUSTED_PROXIES);
+
+    private Identify() {}
+
+    public static CallerIdentity of(Policy policy) {
+        Settings given = policy.settings().group(Policy.IDENTIFY);
+        return new CallerIdentity(
+                given.find(CLIENT).flatMap(Client::header),
+                given.find(TIER),
+                given.has(TIER) ? firstTier(policy) : "",
+                given.find(TRUSTED_PROXIES).orElse(List.of()));
+    }
+
+    /** A tier that only an exception names does not count, or leaving the header out would escape the rule. */
+    private static String firstTier(Policy policy) {
+        return policy.rules().stream()
+                .flatMap(rule -> Stream.concat(
+                        Stream.of(rule.match()), rule.exceptions().stream().filter(entry -> entry.get(Match.KEEP))))
+                .flatMap(match -> match.find(Match.TIER).stream())
+                .findFirst()
+                .map(pattern -> pattern.text().replace("*", ""))
+                .orElse("");
+    }
+
+    /** The policy with one field of its {@code identify} set. */
+    public static <T> Policy with(Policy policy, Param<T> field, T value) {
+        return new Policy(policy.settings()
+                .with(Policy.IDENTIFY, policy.settings().group(Policy.IDENTIFY).with(field, value)));
+    }
+}
