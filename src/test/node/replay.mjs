@@ -19,7 +19,6 @@ globalThis.Date = class extends Date {
 
 const { rateLimits } = await import(pathToFileURL(config));
 const server = express()
-  .set('trust proxy', 'loopback')
   .use((req, res, next) => {
     req.cost = Number(req.get('X-Cost'));
     next();

@@ -14,9 +14,9 @@ import it.unimi.dsi.fastutil.ints.Int2LongOpenHashMap;
  * @param refused served by the first policy and refused by the second
  * @param served the other way round
  * @param retimed served by both, but more than a millisecond apart
- * @param costly whether any request costs more than 1
+ *
  */
-public record Disagreement(long requests, long refused, long served, long retimed, boolean costly) {
+public record Disagreement(long requests, long refused, long served, long retimed) {
     private static final int STEP = 512;
 
     public long differing() {
@@ -37,7 +37,7 @@ public record Disagreement(long requests, long refused, long served, long retime
             Simulation behind = oneIsBehind ? one : other;
             behind.runUntil(Durations.NEVER, (long) behind.arrivals() + STEP, progress);
         }
-        return new Disagreement(matcher.requests, matcher.refused, matcher.served, matcher.retimed, matcher.costly);
+        return new Disagreement(matcher.requests, matcher.refused, matcher.served, matcher.retimed);
     }
 
     private static final class Matcher {
@@ -48,7 +48,6 @@ public record Disagreement(long requests, long refused, long served, long retime
         private long refused;
         private long served;
         private long retimed;
-        private boolean costly;
 
         Matcher() {
             ahead.defaultReturnValue(ABSENT);
@@ -65,7 +64,7 @@ public record Disagreement(long requests, long refused, long served, long retime
                     if (waiting == ABSENT) {
                         ahead.put(flight.id, verdict);
                     } else {
-                        costly |= flight.cost > 1;
+
                         compare(isFirst ? verdict : waiting, isFirst ? waiting : verdict);
                     }
                 }

@@ -1,14 +1,16 @@
 package dev.ratelab.cli;
 
-import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.format.export.Export;
 import dev.ratelab.format.export.K6Script;
 import dev.ratelab.format.export.Target;
 import dev.ratelab.format.export.Targets;
 import dev.ratelab.format.export.Translation;
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.Param;
+import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.traffic.Traffic;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.Objects;
@@ -22,8 +24,9 @@ import picocli.CommandLine.Option;
         description = "Prints one policy as a product's config, and says on standard error how the config's own model"
                 + " decides the scenario's traffic.",
         footer = {
-            "%nExample:",
-            "  ratelab export boundary-burst --to nginx --policy \"Token bucket\" > rate-limits.conf"
+            "%nExamples:",
+            "  ratelab export boundary-burst --to nginx --policy \"Token bucket\" > rate-limits.conf",
+            "  ratelab export tiers --policy \"By tier\" --to nginx --client header:X-API-Key --tier header:X-Plan"
         })
 final class ExportCommand implements Runnable {
     /** Lets the help list the targets. */
@@ -52,6 +55,16 @@ final class ExportCommand implements Runnable {
     private PolicyOption.One policy;
 
     @Option(
+            names = "--client",
+            paramLabel = "HOW",
+            description =
+                    "What names a client: address, or a header as in header:X-API-Key. Default: the header that the log is keyed by, or the address.")
+    private @Nullable String client;
+
+    @Option(names = "--tier", paramLabel = "HOW", description = "The header that gives the tier, as in header:X-Tier.")
+    private @Nullable String tier;
+
+    @Option(
             names = "--lane",
             paramLabel = "OUT.json",
             description = "Also saves the scenario with the config's model as one more policy.")
@@ -66,6 +79,20 @@ final class ExportCommand implements Runnable {
             description = "Where a k6 test sends. Default: " + K6Script.USUAL_URL + ".")
     private @Nullable String url;
 
+    private Policy identified(Scenario scenario) {
+        return with(with(policy.of(scenario), Identify.CLIENT, client), Identify.TIER, tier);
+    }
+
+    private static <T> Policy with(Policy policy, Param<T> field, @Nullable String text) {
+        return text == null
+                ? policy
+                : Identify.with(
+                        policy,
+                        field,
+                        InputException.within(
+                                "--" + field.name(), () -> field.kind().parse(text)));
+    }
+
     private void exportLoadTest() {
         Scenario scenario = input.scenario();
         K6Script script = input.withTraffic(
@@ -73,7 +100,7 @@ final class ExportCommand implements Runnable {
                 traffic -> K6Script.of(
                         scenario,
                         traffic,
-                        policy.of(scenario),
+                        identified(scenario),
                         Objects.requireNonNullElse(url, K6Script.USUAL_URL),
                         terminal.progress(traffic.expected())));
         terminal.print(script.text());
@@ -93,26 +120,25 @@ final class ExportCommand implements Runnable {
         Target to = Targets.find(target);
         Scenario scenario = input.scenario();
         input.checkOutputs(scenario, lane);
-        Policy chosen = policy.of(scenario);
+        Policy chosen = identified(scenario);
         boolean translates = !to.equals(Targets.JSON) && !unmeasured;
         // Refuses what cannot be expressed before any log is read.
-        Export export = Targets.export(to, chosen, Targets.startEpochNanos(scenario));
+        Export export = Targets.export(to, scenario, chosen, Targets.startEpochNanos(scenario));
         String result = "";
         if (translates && scenario.sources().isEmpty()) {
             result = "Not measured: there is no traffic; give a log with --log.";
         } else if (translates) {
-            Translation translation = input.withTraffic(
-                    scenario,
-                    traffic -> Translation.measure(
-                            Targets.export(to, chosen, traffic.startEpochNanos()),
+            Traffic traffic = input.withTraffic(scenario, read -> read);
+            Export timed = Targets.export(to, scenario, chosen, traffic.startEpochNanos());
+            result = input.guarded(
                             scenario,
-                            traffic,
-                            terminal.progress(2 * traffic.expected())));
-            export = translation.export();
-            result = translation.sentence();
+                            () -> Translation.measure(
+                                    timed, scenario, traffic, terminal.progress(2 * traffic.expected())))
+                    .sentence();
+            export = timed;
         }
         if (lane != null) {
-            ScenarioFile.save(export.addLaneTo(scenario), lane);
+            input.save(export.addLaneTo(scenario), lane);
         }
         terminal.print(export.text());
         export.remarks().forEach(terminal::note);

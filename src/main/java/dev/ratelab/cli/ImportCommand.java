@@ -37,6 +37,8 @@ final class ImportCommand implements Runnable {
                     "this is traffic, so it is printed with a token bucket to start from; --into adds it to a scenario");
         }
         terminal.print(
-                ScenarioFile.write(into == null ? imported.scenario() : imported.addTo(ScenarioFile.read(into))));
+                into == null
+                        ? ScenarioFile.write(imported.scenario())
+                        : ScenarioFile.write(imported.addTo(into), ScenarioFile.comments(into)));
     }
 }

@@ -5,7 +5,6 @@ import dev.ratelab.chart.LanesFigure;
 import dev.ratelab.format.DecisionsCsv;
 import dev.ratelab.format.Disk;
 import dev.ratelab.format.ResultsJson;
-import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.format.Tables;
 import dev.ratelab.format.report.HtmlReport;
 import dev.ratelab.limiter.AspNet;
@@ -86,7 +85,7 @@ final class RunCommand implements Callable<Integer> {
         }
 
         if (saved != null) {
-            ScenarioFile.save(scenario, saved);
+            input.save(scenario, saved);
         }
         results.notes().stream().filter(note -> !traffic.notes().contains(note)).forEach(terminal::note);
         results.scenario().policies().stream()

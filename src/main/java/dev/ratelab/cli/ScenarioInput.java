@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -101,17 +102,25 @@ final class ScenarioInput {
 
     /** Does work that needs the scenario's traffic, after its notes, and names the scenario's file in any complaint. */
     <T> T withTraffic(Scenario scenario, Function<Traffic, T> work) {
-        return InputException.within(
-                file.toString(),
-                () -> Heap.guard(scenario, () -> {
-                    if (scenario.sources().isEmpty()) {
-                        throw new InputException("has no traffic; add a \"traffic\" list, or give a log with --log");
-                    }
-                    Terminal terminal = new Terminal(spec);
-                    Traffic traffic = new Traffic(scenario.recipe(), logs().with(terminal.progress(0)));
-                    traffic.notes().forEach(terminal::note);
-                    return work.apply(traffic);
-                }));
+        return guarded(scenario, () -> {
+            if (scenario.sources().isEmpty()) {
+                throw new InputException("has no traffic; add a \"traffic\" list, or give a log with --log");
+            }
+            Terminal terminal = new Terminal(spec);
+            Traffic traffic = new Traffic(scenario.recipe(), logs().with(terminal.progress(0)));
+            traffic.notes().forEach(terminal::note);
+            return work.apply(traffic);
+        });
+    }
+
+    /** Names the scenario's file in any complaint of the work, running out of heap included. */
+    <T> T guarded(Scenario scenario, Supplier<T> work) {
+        return InputException.within(file.toString(), () -> Heap.guard(scenario, work));
+    }
+
+    /** Saves a scenario that was made from this one, with the comments of its file. */
+    void save(Scenario scenario, Path to) {
+        ScenarioFile.save(scenario, to, ScenarioFile.comments(file));
     }
 
     /** Refuses outputs that would overwrite each other, the scenario or a log, even one that --log has set aside. */

@@ -6,6 +6,7 @@ import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.format.Table;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.Kind;
 import dev.ratelab.model.Param;
 import dev.ratelab.serve.LiveLane;
 import dev.ratelab.serve.ServeOptions;
@@ -28,7 +29,7 @@ import picocli.CommandLine.Parameters;
         name = "serve",
         description = "Serves one policy over HTTP until Ctrl-C, answering any path with 200 or 429.",
         footer = {
-            "%nThe client is the X-API-Key header, or without it the address. X-Tier and X-Cost give a tier and a cost."
+            "%nUnless the policy's identify says otherwise, the client is the X-API-Key header, or without it the address. X-Tier and X-Cost give a tier and a cost."
                     + " RATELAB_REDIS_PASSWORD gives a password that the Redis URI leaves out.",
             "%nExamples:",
             "  ratelab serve boundary-burst --port 8080 --shadows --save live.csv",
@@ -75,7 +76,10 @@ final class ServeCommand implements Runnable {
         spec = command;
         for (Param<?> param : ServeOptions.ALL) {
             command.addOption(CommandLine.Model.OptionSpec.builder("--" + param.name())
-                    .type(param.equals(ServeOptions.TRUST_PROXY) ? List.class : String.class)
+                    .type(
+                            param.equals(ServeOptions.TRUST_PROXY)
+                                    ? List.class
+                                    : param.kind() instanceof Kind.Flag ? boolean.class : String.class)
                     .paramLabel(LABELS.getOrDefault(param, "N"))
                     .description(param.help()
                             + param.usualText()
@@ -113,7 +117,9 @@ final class ServeCommand implements Runnable {
         ServeOptions options = ServeOptions.USUAL;
         for (Param<?> param : ServeOptions.ALL) {
             CommandLine.Model.OptionSpec option = spec.findOption(param.name());
-            if (!option.originalStringValues().isEmpty()) {
+            if (Boolean.TRUE.equals(option.getValue())) {
+                options = options.with(param, "true");
+            } else if (!option.originalStringValues().isEmpty()) {
                 String text = String.join(",", option.originalStringValues());
                 if (text.isBlank()) {
                     throw new InputException("needs a value").at(option.longestName());

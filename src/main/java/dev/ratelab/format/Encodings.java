@@ -1,5 +1,7 @@
 package dev.ratelab.format;
 
+import dev.ratelab.model.InputException;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -27,5 +29,14 @@ public final class Encodings {
                         .setReader(new InputStreamReader(in, charset.newDecoder()))
                         .setCharset(StandardCharsets.UTF_8)
                         .get();
+    }
+
+    /** A small file's text. */
+    public static String text(byte[] file) {
+        try (InputStream in = asUtf8(new ByteArrayInputStream(file), Optional.empty())) {
+            return new String(in.readAllBytes(), StandardCharsets.UTF_8);
+        } catch (IOException e) {
+            throw new InputException("is not text in the encoding that its byte-order mark names");
+        }
     }
 }

@@ -2,13 +2,16 @@ package dev.ratelab.format;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ratelab.limiter.TokenBucket;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Limits;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Source;
 import java.io.File;
@@ -36,10 +39,27 @@ public final class ScenarioFile {
 
     private ScenarioFile() {}
 
+    private static final String OTHER_KIND =
+            "is not a scenario, which is JSON with \"policies\"; a log goes after --log, and ratelab import reads a config";
+
     public static Scenario read(Path file) {
+        return read(file, List.of());
+    }
+
+    /** Reads a scenario that may lack policies, and then gets these. */
+    public static Scenario read(Path file, List<Policy> ifItHasNone) {
+        if (file.toFile().length() > Limits.SCENARIO_BYTES && !looksLikeOne(file)) {
+            throw new InputException(OTHER_KIND).at(file.toString());
+        }
         byte[] bytes = Disk.readSmall(file);
         try {
-            return parse(bytes, folderOf(file));
+            JsonNode root = Json.parse(bytes);
+            if (!ifItHasNone.isEmpty()
+                    && root instanceof ObjectNode object
+                    && object.path(Scenario.POLICIES.name()).isEmpty()) {
+                SettingsJson.write(Scenario.of(ifItHasNone).settings(), List.of(Scenario.POLICIES), object);
+            }
+            return parse(root, folderOf(file));
         } catch (InputException problem) {
             throw otherKind(file, bytes)
                     .map(InputException::new)
@@ -48,24 +68,44 @@ public final class ScenarioFile {
         }
     }
 
+    public static boolean hasPolicies(Path file) {
+        byte[] bytes = Disk.readSmall(file);
+        return !InputException.within(file.toString(), () -> Json.parse(bytes))
+                .path(Scenario.POLICIES.name())
+                .isEmpty();
+    }
+
+    /** The comments of the scenario file as it is now. One that cannot be read has none to keep. */
+    public static Comments comments(Path file) {
+        if (!Files.isRegularFile(file)) {
+            return Comments.NONE;
+        }
+        try {
+            byte[] bytes = Disk.readSmall(file);
+            // A file without policies has its comments too.
+            Scenario scenario = read(file, List.of(Policy.of("", List.of(Rule.of(Spec.starter(new TokenBucket()))))));
+            return Comments.of(Encodings.text(bytes), write(scenario));
+        } catch (InputException unreadable) {
+            return Comments.NONE;
+        }
+    }
+
     /** What to say of a file that is not a faulty scenario, but something else given by mistake. */
     private static Optional<String> otherKind(Path file, byte[] bytes) {
-        String advice = "is not a scenario, which is JSON with \"policies\"; a log goes after --log, and"
-                + " ratelab import reads a config";
         JsonNode root;
         try {
             root = Json.parse(bytes);
         } catch (InputException notJson) {
             boolean meantAsJson = looksLikeOne(file)
                     || new String(bytes, StandardCharsets.UTF_8).contains("\"" + Scenario.POLICIES.name() + "\"");
-            return meantAsJson || bytes.length == 0 ? Optional.empty() : Optional.of(advice);
+            return meantAsJson || bytes.length == 0 ? Optional.empty() : Optional.of(OTHER_KIND);
         }
         if (root.isEmpty() || Scenario.SECTION.fields().stream().anyMatch(field -> root.has(field.name()))) {
             return Optional.empty();
         }
         return LessonFile.isOne(root)
                 ? Optional.of("is a lesson, not a scenario; ratelab lesson reads it")
-                : Optional.of(advice).filter(unused -> !root.has("version"));
+                : Optional.of(OTHER_KIND).filter(unused -> !root.has("version"));
     }
 
     /** Whether a file is meant as a scenario, a policy file or a lesson, and not as a log. */
@@ -84,7 +124,11 @@ public final class ScenarioFile {
     }
 
     public static Scenario parse(byte[] bytes, Path folder) {
-        return resolve(new Scenario(readVersioned(Json.parse(bytes), Scenario.SECTION)), folder);
+        return parse(Json.parse(bytes), folder);
+    }
+
+    private static Scenario parse(JsonNode root, Path folder) {
+        return resolve(new Scenario(readVersioned(root, Scenario.SECTION)), folder);
     }
 
     /** Reads the top object of a file, after checking its version. */
@@ -109,19 +153,30 @@ public final class ScenarioFile {
     }
 
     public static void save(Scenario scenario, Path file) {
+        save(scenario, file, Comments.NONE);
+    }
+
+    /** Saves an edit of the scenario that these comments are from. */
+    public static void save(Scenario scenario, Path file, Comments comments) {
         Path folder = folderOf(file);
         Disk.checkNotAnInput(file, logsOf(scenario));
-        String text = write(withLogs(
-                scenario,
-                log -> Objects.equals(log.getRoot(), folder.getRoot())
-                        ? folder.relativize(log).toString().replace(File.separatorChar, '/')
-                        : log.toString()));
+        String text = write(
+                withLogs(
+                        scenario,
+                        log -> Objects.equals(log.getRoot(), folder.getRoot())
+                                ? folder.relativize(log).toString().replace(File.separatorChar, '/')
+                                : log.toString()),
+                comments);
         if (text.getBytes(StandardCharsets.UTF_8).length > Limits.SCENARIO_BYTES) {
             throw new InputException("would be larger than the limit of " + Numbers.bytes(Limits.SCENARIO_BYTES)
                             + ", and so could not be opened again")
                     .at(file.toString());
         }
         Disk.save(file, text);
+    }
+
+    public static String write(Scenario scenario, Comments comments) {
+        return comments.insertInto(write(scenario));
     }
 
     public static String write(Scenario scenario) {

@@ -1,5 +1,6 @@
 package dev.ratelab.gui;
 
+import dev.ratelab.format.Comments;
 import dev.ratelab.format.Disk;
 import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.model.Settings;
@@ -186,11 +187,20 @@ public final class Document {
                 .toList();
     }
 
+    private Comments comments() {
+        return file.get().map(ScenarioFile::comments).orElse(Comments.NONE);
+    }
+
+    /** The comments in the document's file that stand by something which has been removed since. */
+    public List<String> lostComments() {
+        return comments().lostIn(scenario());
+    }
+
     public void save(Path to) {
         if (!file.get().equals(Optional.of(to))) {
             Disk.checkNotAnInput(to, drawnOn);
         }
-        ScenarioFile.save(scenario(), to);
+        ScenarioFile.save(scenario(), to, comments());
         saved.set(scenario());
         file.set(Optional.of(to));
     }

@@ -141,6 +141,10 @@ public final class FileActions {
     }
 
     private boolean saveTo(Path file) {
+        List<String> lost = document.lostComments();
+        if (!lost.isEmpty() && !session.prompts().confirmLosing(lost)) {
+            return false;
+        }
         return session.attempt(() -> {
             document.save(file);
             remember(file);

@@ -7,8 +7,10 @@ import dev.ratelab.model.Progress;
 import dev.ratelab.sim.Scenario;
 import java.util.Optional;
 import java.util.function.Function;
+import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ReadOnlyObjectProperty;
 import javafx.beans.property.ReadOnlyObjectWrapper;
+import javafx.beans.property.SimpleBooleanProperty;
 
 /** Keeps a run of the document up to date. There is no Run button: every edit comes through here. */
 public final class Lab {
@@ -19,11 +21,19 @@ public final class Lab {
     private final ReadOnlyObjectWrapper<Optional<InputException>> problem =
             new ReadOnlyObjectWrapper<>(Optional.empty());
 
+    private final BooleanProperty showsKeys = new SimpleBooleanProperty();
+
     Lab(Document document, Worker worker) {
         this.document = document;
         this.worker = worker;
         document.generationProperty().subscribe(() -> run.set(Optional.empty()));
         document.scenarioProperty().subscribe(() -> rerun());
+        showsKeys.subscribe(() -> {
+            logs.showKeys(showsKeys.get());
+            // Nothing of the last run may be reused or saved, since it has the other names.
+            run.set(Optional.empty());
+            rerun();
+        });
         rerun();
     }
 
@@ -56,6 +66,11 @@ public final class Lab {
         Optional<Run> last = run.get();
         return progress -> last.filter(done -> done.scenario().equals(scenario))
                 .orElseGet(() -> Run.of(scenario, last, logs.with(progress), progress));
+    }
+
+    /** Whether a log's keys are shown and saved as they are, and not as pseudonyms. Every window starts without. */
+    public BooleanProperty showsKeysProperty() {
+        return showsKeys;
     }
 
     public Logs logs() {

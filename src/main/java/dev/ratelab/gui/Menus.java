@@ -148,7 +148,11 @@ record Menus(
                                         "Shortcut+Back Slash",
                                         session.look().cardsFoldedProperty()),
                                 check("Dark theme", "Shortcut+D", session.look().darkProperty()),
-                                check("Large text", "Shortcut+L", session.look().largeProperty()))));
+                                check("Large text", "Shortcut+L", session.look().largeProperty()),
+                                check(
+                                        "Show keys, not pseudonyms",
+                                        "Shortcut+Shift+K",
+                                        session.lab().showsKeysProperty()))));
     }
 
     private static MenuItem check(String text, String keys, BooleanProperty property) {

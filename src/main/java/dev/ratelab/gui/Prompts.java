@@ -22,6 +22,9 @@ public interface Prompts {
     /** Asks whether to save something, which is named as the rest of a sentence that begins with "Save". */
     Unsaved askAboutUnsaved(String what);
 
+    /** Asks whether to save, though the file will then lack these comments. */
+    boolean confirmLosing(List<String> comments);
+
     /** Shows a dialog of ours over the window, in its look. */
     void show(Dialog<?> dialog);
 }

@@ -1,5 +1,6 @@
 package dev.ratelab.gui;
 
+import dev.ratelab.model.Words;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -7,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import javafx.scene.Parent;
 import javafx.scene.control.ButtonBar;
 import javafx.scene.control.ButtonType;
@@ -18,6 +20,8 @@ import javafx.stage.Stage;
 /** {@link Prompts} through real file choosers and dialogs. */
 public class SystemPrompts implements Prompts {
     private static final String FOLDER = "folder";
+
+    private static final int MOST_COMMENTS_LISTED = 8;
 
     private final Stage stage;
     private final Prefs prefs;
@@ -69,6 +73,25 @@ public class SystemPrompts implements Prompts {
         own(alert);
         ButtonType answer = alert.showAndWait().orElse(ButtonType.CANCEL);
         return answer.equals(save) ? Unsaved.SAVE : answer.equals(discard) ? Unsaved.DISCARD : Unsaved.CANCEL;
+    }
+
+    @Override
+    public boolean confirmLosing(List<String> comments) {
+        ButtonType save =
+                new ButtonType("Save without " + (comments.size() == 1 ? "it" : "them"), ButtonBar.ButtonData.OTHER);
+        String listed = comments.stream()
+                .limit(MOST_COMMENTS_LISTED)
+                .map(comment -> Words.shortened(Words.printable(comment), 100))
+                .collect(Collectors.joining("\n"));
+        javafx.scene.control.Alert alert = new javafx.scene.control.Alert(
+                javafx.scene.control.Alert.AlertType.NONE,
+                "The file has " + Words.count(comments.size(), "comment") + " on settings that you have removed:\n\n"
+                        + listed,
+                save,
+                ButtonType.CANCEL);
+        alert.setTitle("Comments without a place");
+        own(alert);
+        return alert.showAndWait().equals(Optional.of(save));
     }
 
     @Override

@@ -87,7 +87,9 @@ public final class Headers {
         }
 
         public List<Header> headers(long remaining, long resetNanos, long nowEpochNanos, long waitNanos) {
-            long reset = seconds(quota.resetsAtUnixTime() ? Exact.plus(nowEpochNanos, resetNanos) : resetNanos);
+            // The drafts want a refusal's reset no later than its Retry-After.
+            long reset = seconds(
+                    quota.resetsAtUnixTime() ? Exact.plus(nowEpochNanos, resetNanos) : Math.min(resetNanos, waitNanos));
             long wait = waitNanos < Limiter.UNKNOWN ? seconds(waitNanos) : -1;
             Said said = last;
             if (said.remaining() != remaining || said.resetSeconds() != reset || said.waitSeconds() != wait) {

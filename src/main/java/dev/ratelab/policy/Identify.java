@@ -61,6 +61,18 @@ public final class Identify {
                 given.find(TRUSTED_PROXIES).orElse(List.of()));
     }
 
+    /** A test server has nothing behind it to protect, so where the policy names no headers it reads X-API-Key and X-Tier. */
+    public static CallerIdentity atTestServer(Policy policy) {
+        CallerIdentity own = of(policy);
+        return new CallerIdentity(
+                policy.settings().group(Policy.IDENTIFY).has(CLIENT)
+                        ? own.clientHeader()
+                        : Optional.of(new HeaderName("X-API-Key")),
+                own.tierHeader().or(() -> Optional.of(new HeaderName("X-Tier"))),
+                own.defaultTier(),
+                own.trustedProxies());
+    }
+
     /** A tier that only an exception names does not count, or leaving the header out would escape the rule. */
     private static String firstTier(Policy policy) {
         return policy.rules().stream()

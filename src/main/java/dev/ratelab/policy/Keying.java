@@ -1,7 +1,6 @@
 package dev.ratelab.policy;
 
 import dev.ratelab.model.Address;
-import dev.ratelab.model.Call;
 import dev.ratelab.model.Digest;
 import java.util.List;
 import java.util.Set;
@@ -50,17 +49,18 @@ public final class Keying {
 
     /** The address, method, path and client that the rule keys by, with spaces between; null if it does not meet the visitor. */
     public @Nullable String key(Visitor visitor) {
-        if (!meetsAll && (allowlist.has(visitor, 0) || !filter.fits(visitor) || exempt(visitor))) {
-            return null;
-        }
+        return meets(visitor) ? keyIfMet(visitor) : null;
+    }
+
+    public boolean meets(Visitor visitor) {
+        return meetsAll || (!allowlist.has(visitor, 0) && filter.fits(visitor) && !exempt(visitor));
+    }
+
+    public String keyIfMet(Visitor visitor) {
         String key = byClient ? visitor.client() : "";
         if (byCall) {
-            // Only the last part may hold a space, or two visitors could share a key.
-            String path = visitor.call().path().replace(" ", "%20");
-            key = join(
-                    Scope.callKey(rule, new Call(visitor.call().method(), path, 0))
-                            .strip(),
-                    key);
+            // A normalised path has no space, so two visitors cannot share a key.
+            key = join(Scope.callKey(rule, visitor.call()).strip(), key);
         }
         if (byAddress) {
             Address address = visitor.address();

@@ -94,17 +94,20 @@ public record Policy(Settings settings) {
     }
 
     /**
-     * The client's pseudonym, for a log or a load test that this policy will meet again. If the client fits a pattern such
-     * as {@code bot-*}, the pseudonym stands in place of the star, so that it fits too.
+     * Gives clients their pseudonyms, for a log or a load test that these policies will meet again. If a client fits a
+     * pattern such as {@code bot-*}, the pseudonym stands in place of the star, so that it fits too.
      */
-    public UnaryOperator<String> pseudonyms() {
-        List<Glob> patterns = patterns(Match.CLIENT)
-                .filter(pattern -> !pattern.exact())
+    public static UnaryOperator<String> pseudonyms(List<Policy> policies) {
+        List<Glob> all = policies.stream()
+                .flatMap(policy -> policy.patterns(Match.CLIENT))
                 .distinct()
                 .toList();
-        List<Glob> all = patterns(Match.CLIENT).distinct().toList();
+        List<Glob> patterns = all.stream().filter(pattern -> !pattern.exact()).toList();
         return key -> {
             String plain = Pseudonyms.of(key);
+            if (patterns.isEmpty()) {
+                return plain;
+            }
             return Stream.concat(
                             Stream.of(plain),
                             patterns.stream()

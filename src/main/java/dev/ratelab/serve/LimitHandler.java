@@ -4,6 +4,7 @@ import dev.ratelab.limiter.Limiter;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Exact;
 import dev.ratelab.policy.Headers;
+import dev.ratelab.policy.Visitor;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -12,8 +13,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.eclipse.jetty.http.HttpField;
 import org.eclipse.jetty.http.HttpFields;
+import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.http.PreEncodedHttpField;
+import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
@@ -32,26 +35,48 @@ final class LimitHandler extends Handler.Abstract.NonBlocking {
     private final @Nullable Recent[] recent = new Recent[MOST_HEADERS];
 
     private final Limit limit;
-    private final Visitors visitors;
+    private volatile Visitors visitors;
     private final Journal journal;
     private final ScheduledExecutorService timer;
     private final Runnable catchUp;
     private final long workNanos;
     private final Set<Exchange> held = ConcurrentHashMap.newKeySet();
 
-    LimitHandler(Limit limit, ServeOptions options, Journal journal, ScheduledExecutorService timer, Runnable catchUp) {
+    LimitHandler(
+            Limit limit,
+            Visitors visitors,
+            ServeOptions options,
+            Journal journal,
+            ScheduledExecutorService timer,
+            Runnable catchUp) {
         this.limit = limit;
         this.journal = journal;
         this.timer = timer;
         this.catchUp = catchUp;
-        visitors = new Visitors(options);
+        this.visitors = visitors;
         workNanos = options.workNanos();
+    }
+
+    void readWith(Visitors next) {
+        visitors = next;
     }
 
     @Override
     public boolean handle(Request request, Response response, Callback done) {
+        Visitor visitor = visitors.read(request);
+        if (request.getLength() > 0 || request.getHeaders().contains(HttpHeader.TRANSFER_ENCODING)) {
+            // Jetty closes a connection whose request has not been read to its end when the answer is done.
+            Content.Source.consumeAll(
+                    request, Callback.from(() -> decide(visitor, request, response, done), done::failed));
+        } else {
+            decide(visitor, request, response, done);
+        }
+        return true;
+    }
+
+    private void decide(Visitor visitor, Request request, Response response, Callback done) {
         Exchange exchange = new Exchange(response, done);
-        limit.decide(visitors.read(request), exchange);
+        limit.decide(visitor, exchange);
         // Nearly always this thread has just answered, and then needs no lock to know it.
         if (!exchange.sent) {
             exchange.holdIfUnanswered(request);
@@ -59,7 +84,6 @@ final class LimitHandler extends Handler.Abstract.NonBlocking {
         if (journal.overfull()) {
             catchUp.run();
         }
-        return true;
     }
 
     /** Tells the requests that still wait that they will not be served. */

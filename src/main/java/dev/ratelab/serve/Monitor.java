@@ -3,6 +3,7 @@ package dev.ratelab.serve;
 import dev.ratelab.analysis.LiveTrace;
 import dev.ratelab.analysis.Viewport;
 import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Visitor;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /**
  * Reads the journal away from the requests' path: runs each policy on what arrived, keeps what the lanes draw, and
@@ -32,6 +34,7 @@ public final class Monitor {
     private final Optional<Tape> tape;
     private final Spotlight spotlight = new Spotlight();
     private List<Policy> policies;
+    private UnaryOperator<Visitor> disguise;
     private List<Shadow> shadows = List.of();
     private long nowNanos;
 
@@ -41,6 +44,7 @@ public final class Monitor {
         this.options = options;
         this.seed = seed;
         this.tape = tape;
+        disguise = options.disguise(policies);
     }
 
     synchronized void catchUp() {
@@ -53,7 +57,7 @@ public final class Monitor {
                             .toList();
                 }
                 take(hit);
-                tape.ifPresent(log -> log.add(hit, page.startEpochNanos()));
+                tape.ifPresent(log -> log.add(disguise.apply(hit.visitor()), page.startEpochNanos() + hit.nanos()));
             } else if (entry instanceof Journal.Change change) {
                 change(change, page.startEpochNanos());
             }
@@ -76,6 +80,7 @@ public final class Monitor {
 
     private void change(Journal.Change change, long startEpochNanos) {
         policies = change.policies();
+        disguise = options.disguise(policies);
         if (shadows.isEmpty()) {
             return;
         }

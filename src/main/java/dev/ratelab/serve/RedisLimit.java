@@ -20,6 +20,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +44,7 @@ final class RedisLimit implements Limit {
     private final long startEpochNanos;
     private final long timeoutNanos;
     private final boolean failsOpen;
+    private final UnaryOperator<Visitor> disguise;
     private volatile Shared shared;
     private volatile @Nullable Failed failed;
 
@@ -55,6 +57,7 @@ final class RedisLimit implements Limit {
         this.journal = journal;
         this.timer = timer;
         this.startEpochNanos = startEpochNanos;
+        disguise = options.disguise(List.of());
         Settings settings = options.settings();
         namespace = settings.get(ServeOptions.REDIS_PREFIX);
         timeoutNanos = settings.get(ServeOptions.REDIS_TIMEOUT);
@@ -85,10 +88,10 @@ final class RedisLimit implements Limit {
         Shared now = shared;
         List<String> keys = new ArrayList<>();
         List<String> args = new ArrayList<>(List.of(Integer.toString(visitor.cost()), ""));
+        Visitor disguised = disguise.apply(visitor);
         for (int i = 0; i < now.keyings().size(); i++) {
-            String key = now.keyings().get(i).key(visitor);
-            if (key != null) {
-                keys.add(now.prefixes().get(i) + key);
+            if (now.keyings().get(i).meets(visitor)) {
+                keys.add(now.prefixes().get(i) + now.keyings().get(i).keyIfMet(disguised));
                 args.add(Integer.toString(i + 1));
             }
         }

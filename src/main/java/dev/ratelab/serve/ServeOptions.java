@@ -11,7 +11,10 @@ import dev.ratelab.model.Limits;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Visitor;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** How a server is set up. The command's options and the window's form both follow from these. */
 public record ServeOptions(Settings settings) {
@@ -30,8 +33,13 @@ public record ServeOptions(Settings settings) {
             Param.withDefault("port", new Kind.Count(0, 65_535), 8080L, "The port to listen on; 0 takes a free one.");
     public static final Param<List<AddressRange>> TRUST_PROXY = Param.optional(
             "trust-proxy",
-            new Kind.Several<>(new Kind.Phrase<>("addresses or CIDR ranges", AddressRange::parse)),
-            "Proxies whose X-Forwarded-For is believed, as addresses or CIDR ranges.");
+            AddressRange.LIST,
+            "Proxies whose X-Forwarded-For is believed, as addresses or CIDR ranges. Without it, those that the policy trusts.");
+    public static final Param<Boolean> SHOW_KEYS = Param.withDefault(
+            "show-keys",
+            Kinds.FLAG,
+            false,
+            "Writes API keys as they are, and not their pseudonyms, into the saved log and Redis's key names.");
     public static final Param<Long> WORK = Param.withDefault(
             "work", Kinds.OFFSET, 0L, "How long an admitted request takes, which a concurrency rule needs.");
     public static final Param<Long> MAX_KEYS = Param.withDefault(
@@ -53,7 +61,7 @@ public record ServeOptions(Settings settings) {
             Param.withDefault("redis-prefix", Kinds.TEXT, RedisScript.NAMESPACE, "Begins every key in Redis.");
 
     public static final List<Param<?>> ALL =
-            List.of(HOST, PORT, TRUST_PROXY, WORK, MAX_KEYS, REDIS, REDIS_TIMEOUT, REDIS_FAIL, REDIS_PREFIX);
+            List.of(HOST, PORT, TRUST_PROXY, WORK, MAX_KEYS, SHOW_KEYS, REDIS, REDIS_TIMEOUT, REDIS_FAIL, REDIS_PREFIX);
 
     public static final ServeOptions USUAL = new ServeOptions(Settings.NONE);
 
@@ -74,5 +82,20 @@ public record ServeOptions(Settings settings) {
 
     long workNanos() {
         return settings.get(WORK);
+    }
+
+    /** What stands for a client in a log or in Redis. An address is no secret, and other names keep fitting the policy. */
+    UnaryOperator<Visitor> disguise(List<Policy> policies) {
+        UnaryOperator<String> pseudonyms = Policy.pseudonyms(policies);
+        boolean shown = settings.get(SHOW_KEYS);
+        return visitor -> shown || visitor.client().equals(visitor.addressText())
+                ? visitor
+                : new Visitor(
+                        pseudonyms.apply(visitor.client()),
+                        visitor.address(),
+                        visitor.addressText(),
+                        visitor.tier(),
+                        visitor.call(),
+                        visitor.cost());
     }
 }

@@ -6,6 +6,7 @@ import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Words;
+import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Scenario;
@@ -72,7 +73,7 @@ public final class Service implements AutoCloseable {
                 options,
                 seed,
                 extras.contains(Extra.LOG) ? Optional.of(new Tape(options)) : Optional.empty());
-        handler = new LimitHandler(limit, options, journal, timer, monitor::catchUp);
+        handler = new LimitHandler(limit, new Visitors(policy, options), options, journal, timer, monitor::catchUp);
         try {
             front = new Front(options, handler);
         } catch (InputException e) {
@@ -111,9 +112,20 @@ public final class Service implements AutoCloseable {
         return front.url();
     }
 
+    /** A command that sends this server a request, with a key if it reads one. */
+    public String curlCommand() {
+        return "curl -i "
+                + Identify.atTestServer(policy)
+                        .clientHeader()
+                        .map(header -> "-H '" + header.name() + ": alice' ")
+                        .orElse("")
+                + url();
+    }
+
     /** Serves this policy from the next request on. Throws, and changes nothing, if Redis cannot share it. */
     public void change(Scenario scenario, Policy next) {
         limit.change(lanes(scenario, next));
+        handler.readWith(new Visitors(next, options));
         policy = next;
     }
 

@@ -51,14 +51,14 @@ final class Tape implements AutoCloseable {
         csv.writeRecord("time", "client", "ip", "method", "path", "tier", "cost", "duration_ms");
     }
 
-    void add(Hit hit, long startEpochNanos) {
+    void add(Visitor visitor, long epochNanos) {
         if (problem.isPresent()) {
             return;
         }
-        Visitor visitor = hit.visitor();
+
         try {
             csv.writeRecord(
-                    Instant.ofEpochSecond(0, startEpochNanos + hit.nanos()).toString(),
+                    Instant.ofEpochSecond(0, epochNanos).toString(),
                     Csv.text(visitor.client()),
                     visitor.addressText(),
                     Csv.text(visitor.call().method()),

@@ -1,10 +1,15 @@
 package dev.ratelab.serve;
 
-import dev.ratelab.format.config.Identity;
 import dev.ratelab.model.Address;
 import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.Call;
+import dev.ratelab.model.CallerIdentity;
+import dev.ratelab.model.ForwardedFor;
+import dev.ratelab.model.HeaderName;
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.Identify;
+import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.policy.Visitor;
 import java.net.InetSocketAddress;
@@ -12,9 +17,6 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.eclipse.jetty.http.HttpException;
 import org.eclipse.jetty.http.HttpField;
 import org.eclipse.jetty.http.HttpFields;
@@ -26,14 +28,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads who sent a request and what it asks for. */
 final class Visitors {
-    private static final String KEY_HEADER = "X-API-Key";
+
     private static final String COST_HEADER = "X-Cost";
 
     private static final int LONGEST_NAME = 256;
     private static final String PEER = Peer.class.getName();
-    private static final Pattern LIKE_AN_ADDRESS =
-            Pattern.compile("\\d+(\\.\\d+){3}(/\\d+)?|(\\p{XDigit}*:){2,8}[\\p{XDigit}./]*");
-    private static final Pattern WITH_PORT = Pattern.compile("(\\[.*]|[\\d.]+):\\d+");
 
     private record Peer(Address address, String text) {
         Peer(Address address) {
@@ -42,42 +41,43 @@ final class Visitors {
     }
 
     private final List<AddressRange> proxies;
+    private final String clientHeader;
+    private final String tierHeader;
+    private final String defaultTier;
 
-    Visitors(ServeOptions options) {
-        proxies = options.settings().find(ServeOptions.TRUST_PROXY).orElse(List.of());
+    Visitors(Policy policy, ServeOptions options) {
+        CallerIdentity identity = Identify.atTestServer(policy);
+        proxies = options.settings().find(ServeOptions.TRUST_PROXY).orElse(identity.trustedProxies());
+        // No header has an empty name.
+        clientHeader = identity.clientHeader().map(HeaderName::name).orElse("");
+        tierHeader = identity.tierHeader().orElseThrow().name();
+        defaultTier = identity.defaultTier();
     }
 
     Visitor read(Request request) {
         HttpFields headers = request.getHeaders();
         Peer peer = sender(peer(request), headers);
         String sentKey = null;
-        String tier = null;
+        String sentTier = null;
         String cost = null;
-        // One pass for all three, backwards so that the first of each counts. Jetty knows none of them by name.
+        // One pass for all three, backwards so that the first of each counts.
         for (int i = headers.size() - 1; i >= 0; i--) {
             HttpField field = headers.getField(i);
-            if (field.getHeader() == null) {
-                sentKey = field.is(KEY_HEADER) ? field.getValue() : sentKey;
-                tier = field.is(Identity.TIER_HEADER) ? field.getValue() : tier;
-                cost = field.is(COST_HEADER) ? field.getValue() : cost;
-            }
+            sentKey = field.is(clientHeader) ? field.getValue() : sentKey;
+            sentTier = field.is(tierHeader) ? field.getValue() : sentTier;
+            cost = field.is(COST_HEADER) ? field.getValue() : cost;
         }
-        String key = name(KEY_HEADER, sentKey);
-        // Decoded and without dot segments, or /%6Cogin and /a/../login would walk around a rule for /login.
-        String path = Objects.requireNonNullElse(request.getHttpURI().getCanonicalPath(), "/");
+        String tier = name(tierHeader, sentTier);
         return new Visitor(
-                key.isEmpty() ? peer.text() : posesAsAddress(key) ? "key:" + key : key,
+                CallerIdentity.client(name(clientHeader, sentKey), peer.text()),
                 peer.address(),
                 peer.text(),
-                name(Identity.TIER_HEADER, tier),
-                new Call(request.getMethod(), path, Call.DEFAULT.status()),
+                tier.isEmpty() ? defaultTier : tier,
+                new Call(
+                        request.getMethod(),
+                        Objects.requireNonNullElse(request.getHttpURI().getPath(), "/"),
+                        Call.DEFAULT.status()),
                 cost(cost));
-    }
-
-    /** Such a key must get neither that address's quota nor its place on the allowlist. */
-    private static boolean posesAsAddress(String key) {
-        return (key.indexOf('.') >= 0 || key.indexOf(':') >= 0)
-                && LIKE_AN_ADDRESS.matcher(key).matches();
     }
 
     private static Peer peer(Request request) {
@@ -96,28 +96,13 @@ final class Visitors {
         return peer;
     }
 
-    /** Walks back from the peer for as long as a trusted proxy vouches for the hop before it. The rest is hearsay. */
     private Peer sender(Peer peer, HttpFields headers) {
-        Address sender = peer.address();
-        if (!trusted(sender)) {
+        if (proxies.isEmpty()) {
             return peer;
         }
-        // Not parsed as quoted values: an open quote from the client would swallow what the proxy appended.
-        String[] hops = String.join(",", headers.getValuesList(HttpHeader.X_FORWARDED_FOR))
-                .split(",", -1);
-        for (int i = hops.length - 1; i >= 0 && trusted(sender); i--) {
-            Matcher port = WITH_PORT.matcher(hops[i].strip());
-            Optional<Address> hop = Address.parse(port.matches() ? port.group(1) : hops[i]);
-            if (hop.isEmpty()) {
-                break;
-            }
-            sender = hop.get();
-        }
+        Address sender = ForwardedFor.sender(
+                peer.address(), String.join(",", headers.getValuesList(HttpHeader.X_FORWARDED_FOR)), proxies);
         return sender.equals(peer.address()) ? peer : new Peer(sender);
-    }
-
-    private boolean trusted(Address address) {
-        return !proxies.isEmpty() && proxies.stream().anyMatch(range -> range.contains(address));
     }
 
     /** Empty if the header is missing, or is the dash that a log writes for that. */
@@ -130,7 +115,9 @@ final class Visitors {
                     HttpStatus.REQUEST_HEADER_FIELDS_TOO_LARGE_431,
                     header + " is longer than the limit of " + LONGEST_NAME + " bytes");
         }
-        return new String(value.getBytes(StandardCharsets.ISO_8859_1), StandardCharsets.UTF_8);
+        String text = new String(value.getBytes(StandardCharsets.ISO_8859_1), StandardCharsets.UTF_8);
+        // Bytes that are not UTF-8 stay as they came, or different names would become one.
+        return text.equals(value) || text.indexOf('\ufffd') >= 0 ? value : Words.composed(text);
     }
 
     private static int cost(@Nullable String text) {

@@ -21,8 +21,10 @@ public record LogRows(
         List<Caller> callers,
         List<Call> calls,
         boolean realTimes) {
-    /**
-     * Who sent a row.
+    /** The client of requests for which the log names none. */
+    public static final String NOBODY = "client";
+
+    /** Who sent a row.
      *
      * @param hops how the request arrived, if its address was taken from a forwarding header
      */

@@ -19,8 +19,12 @@ import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Desk;
+import dev.ratelab.testing.FaultInputs;
+import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Shell;
+import dev.ratelab.traffic.LogOptions;
 import dev.ratelab.traffic.Shapes;
+import dev.ratelab.traffic.Source;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -329,5 +333,41 @@ class WindowTest {
         desk.act(() -> ((Button) desk.stage.getScene().lookup("#comparison .link")).fire());
         assertThat(Desk.get(() -> Clipboard.getSystemClipboard().getString()))
                 .isEqualTo(Shell.run("compare", "all-algorithms", "--markdown").out());
+    }
+
+    @Test
+    void savingKeepsCommentsAndAsksBeforeOneLosesItsPlace(@TempDir Path place) throws IOException {
+        Path file = Files.writeString(
+                place.resolve("s.json"),
+                "// mine\n"
+                        + Lab.json(
+                                "'duration': '5s'",
+                                "{'pattern': {'type': 'constant', 'rate': '1/s'}}",
+                                "{'name': 'A', 'rules': [{'limiter': " + Lab.bucket(1, "1/s") + "}]}",
+                                Lab.policy(Lab.bucket(2, "1/s")).replaceFirst("\\{", "{ /* about B */")));
+        try (Desk own = Desk.open("boundary-burst")) {
+            FileActions files = new FileActions(own.session);
+            own.act(() -> files.open(List.of(file))).type("A", "capacity", "7").act(files::save);
+            assertThat(file).content().contains("// mine", "/* about B */", "\"capacity\": 7");
+
+            own.act(() -> own.session
+                            .document()
+                            .edit(now -> now.withPolicies(now.allPolicies().subList(0, 1))))
+                    .act(files::save);
+            assertThat(own.commentsAskedAbout).containsExactly("/* about B */");
+            assertThat(file).content().contains("/* about B */");
+        }
+    }
+
+    @Test
+    void keysArePseudonymsUntilTheMenuShowsThem() {
+        Source log = Source.ofLog(FaultInputs.FOLDER.resolve("keys.jsonl"));
+        Scenario scenario = ScenarioFile.read(FaultInputs.FOLDER.resolve("by-client.json"))
+                .onLog(new Source(log.settings().with(LogOptions.KEY, "http_x_api_key")));
+        try (Desk own = Desk.open(scenario, 1600, 960)) {
+            assertThat(own.lanes().get(0).subject().orElseThrow()).startsWith("key-");
+            own.act(() -> own.session.lab().showsKeysProperty().set(true));
+            assertThat(own.lanes().get(0).subject().orElseThrow()).startsWith("example-secret-");
+        }
     }
 }

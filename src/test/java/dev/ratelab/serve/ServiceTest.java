@@ -7,8 +7,15 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Web;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.URI;
 import java.net.http.HttpHeaders;
 import java.net.http.HttpResponse;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -232,6 +239,72 @@ class ServiceTest {
         assertThat(Lab.decisions(Web.policies(policy).onLog(log)))
                 .extracting(Lab.Decision::refused)
                 .isEqualTo(refused);
-        assertThat(log).content().contains(",'=1+1,").doesNotContain(",=1+1,");
+        assertThat(log).content().contains(",'-key-").doesNotContain(",=1+1,");
+    }
+
+    @Test
+    void aPathIsLimitedInEverySpelling() throws IOException {
+        try (Service service =
+                Web.serve("{'rules': [{'match': {'path': '/login'}, 'limiter': " + Lab.bucket(1, "1/h") + "}]}")) {
+            List<String> statuses = new ArrayList<>();
+            for (String path : List.of("/login", "//login", "/%6cogin?a", "/a/..//login", "/login/")) {
+                statuses.add(Web.raw("127.0.0.1", URI.create(service.url()).getPort(), "GET " + path)
+                        .substring(9, 12));
+            }
+            assertThat(statuses).containsExactly("200", "429", "429", "429", "200");
+        }
+    }
+
+    @Test
+    void aRefusalsResetIsNoLaterThanItsRetryAfter() {
+        try (Service service =
+                Web.serve("{'headers': 'draft-8', 'rules': [{'limiter': " + Lab.bucket(5, "6/h") + "}]}")) {
+            Web.statuses(5, service.url());
+            HttpResponse<String> refusal = Web.get(service.url());
+            assertThat(refusal.headers().firstValue("RateLimit").orElseThrow())
+                    .endsWith(";r=0;t="
+                            + refusal.headers().firstValue("Retry-After").orElseThrow());
+        }
+    }
+
+    @Test
+    void aPolicysIdentifyReplacesTheUsualHeaders() {
+        String policy =
+                "{'identify': {'client': 'header:Authorization', 'tier': 'header:X-Plan'}, 'rules': [{'match': {'tier': 'free'}, 'limiter': "
+                        + Lab.bucket(1, "1/h") + "}]}";
+        try (Service service = Web.serve(policy)) {
+            assertThat(Stream.of(
+                                    "Authorization a",
+                                    "Authorization b",
+                                    "Authorization a",
+                                    "X-API-Key c",
+                                    "X-API-Key d",
+                                    "X-Plan pro")
+                            .map(header -> Web.get(service.url(), header.split(" ", -1))
+                                    .statusCode()))
+                    .containsExactly(200, 200, 429, 200, 429, 200);
+        }
+    }
+
+    @Test
+    void postsKeepTheirConnectionWhetherTheyPassOrNot() throws IOException {
+        byte[] body = new byte[300_000];
+        try (Service service = Web.serve(Lab.policy(Lab.bucket(20, "1/h")));
+                Socket socket = new Socket(
+                        InetAddress.getLoopbackAddress(),
+                        URI.create(service.url()).getPort())) {
+            socket.setSoTimeout(30_000);
+            BufferedReader in =
+                    new BufferedReader(new InputStreamReader(socket.getInputStream(), StandardCharsets.UTF_8));
+            for (int sent = 0; sent < 40; sent++) {
+                socket.getOutputStream()
+                        .write(("POST / HTTP/1.1\r\nHost: test\r\nContent-Length: " + body.length + "\r\n\r\n")
+                                .getBytes(StandardCharsets.UTF_8));
+                socket.getOutputStream().write(body);
+                assertThat(in.readLine()).contains(sent < 20 ? " 200" : " 429");
+                assertThat(in.lines().filter(line -> line.startsWith("{")).findFirst())
+                        .isPresent();
+            }
+        }
     }
 }

@@ -53,6 +53,9 @@ public final class Desk implements AutoCloseable {
     public final Deque<Path> files = new ConcurrentLinkedDeque<>();
 
     public final Deque<Prompts.Unsaved> answers = new ConcurrentLinkedDeque<>();
+    /** The comments that a save would have lost. The question about them is answered with Cancel. */
+    public final List<String> commentsAskedAbout = new CopyOnWriteArrayList<>();
+
     private final List<Throwable> faults = new CopyOnWriteArrayList<>();
 
     private Desk(Scenario scenario, int width, int height) {
@@ -68,6 +71,12 @@ public final class Desk implements AutoCloseable {
             @Override
             public Optional<Path> saveFile(String title, String suggestedName, List<String> extensions) {
                 return Optional.ofNullable(files.poll());
+            }
+
+            @Override
+            public boolean confirmLosing(List<String> comments) {
+                commentsAskedAbout.addAll(comments);
+                return false;
             }
 
             @Override

@@ -3,9 +3,6 @@ package dev.ratelab.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.Socket;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -23,8 +20,6 @@ public final class NginxProcess implements AutoCloseable {
             http {
                 access_log off;
                 client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
-                set_real_ip_from 127.0.0.1;
-                real_ip_header X-Forwarded-For;
                 %s
             }
             """;
@@ -51,14 +46,13 @@ public final class NginxProcess implements AutoCloseable {
         }
     }
 
-    /** The whole response to a method and path, with at least one header. */
+    public int port() {
+        return port;
+    }
+
+    /** The whole response to a method and path. */
     public String send(String request, String... headers) throws IOException {
-        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
-            socket.setSoTimeout(30_000);
-            String text = request + " HTTP/1.0\r\n" + String.join("\r\n", headers) + "\r\n\r\n";
-            socket.getOutputStream().write(text.getBytes(StandardCharsets.UTF_8));
-            return new String(socket.getInputStream().readAllBytes(), StandardCharsets.ISO_8859_1);
-        }
+        return Web.raw("127.0.0.1", port, request, headers);
     }
 
     public static Optional<String> header(String response, String name) {

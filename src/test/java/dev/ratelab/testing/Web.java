@@ -8,6 +8,9 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.serve.ServeOptions;
 import dev.ratelab.serve.Service;
 import dev.ratelab.sim.Scenario;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -19,7 +22,9 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Requests to a server that a test has started on loopback. */
 public final class Web {
@@ -82,6 +87,18 @@ public final class Web {
                     .as("the condition came true")
                     .isPositive();
             LockSupport.parkNanos(5 * Durations.MILLISECOND);
+        }
+    }
+
+    /** The whole response to a request that is sent exactly as written, from one of this machine's loopback addresses. */
+    public static String raw(String fromAddress, int port, String request, String... headers) throws IOException {
+        try (Socket socket =
+                new Socket(InetAddress.getLoopbackAddress(), port, InetAddress.getByName(fromAddress), 0)) {
+            socket.setSoTimeout((int) PATIENCE.toMillis());
+            String text = Stream.concat(Stream.of(request + " HTTP/1.0"), Stream.of(headers))
+                    .collect(Collectors.joining("\r\n", "", "\r\n\r\n"));
+            socket.getOutputStream().write(text.getBytes(StandardCharsets.UTF_8));
+            return new String(socket.getInputStream().readAllBytes(), StandardCharsets.ISO_8859_1);
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.ratelab.format.config;
 
 import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.HeaderName;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
@@ -8,6 +9,7 @@ import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Allowed;
 import dev.ratelab.policy.Glob;
+import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
@@ -16,6 +18,7 @@ import inet.ipaddr.IPAddressString;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -28,6 +31,8 @@ import java.util.stream.Stream;
 
 /** Reads AspNetCoreRateLimit's sections into one policy: the address middleware first, and then the client one. */
 final class AspNetCoreRateLimit {
+    private static final String USUAL_CLIENT_HEADER = "X-ClientId";
+
     private final JsonValue root;
     private final String kind;
     private final JsonValue section;
@@ -56,15 +61,31 @@ final class AspNetCoreRateLimit {
         if (sections.isEmpty()) {
             return false;
         }
-        List<Allowed> common = new ArrayList<>(sections.get(0).whitelist());
+        List<Allowed> common =
+                new ArrayList<>(sections.get(0).whitelist().stream().distinct().toList());
         common.retainAll(Set.copyOf(sections.get(sections.size() - 1).whitelist()));
         List<Rule> rules =
                 sections.stream().flatMap(each -> each.rules(common).stream()).toList();
         Settings policy =
                 Settings.NONE.with(Policy.NAME, "AspNetCoreRateLimit").with(Policy.CHARGE, Policy.Charge.IN_ORDER);
-        findings.add(new Policy(common.isEmpty() ? policy : policy.with(Policy.ALLOW, List.copyOf(common)))
-                .withRules(rules));
+        Policy read =
+                new Policy(common.isEmpty() ? policy : policy.with(Policy.ALLOW, List.copyOf(common))).withRules(rules);
+        boolean readsClient = sections.stream()
+                        .anyMatch(each -> !each.section.all("ClientWhitelist").isEmpty())
+                || rules.stream().anyMatch(rule -> rule.keyedBy(Rule.Key.CLIENT));
+        findings.add(
+                readsClient
+                        ? Identify.with(read, Identify.CLIENT, new Identify.Client(Optional.of(clientHeader(root))))
+                        : read);
         return true;
+    }
+
+    /** The library takes it from the client section, even for the other section's whitelist. */
+    private static HeaderName clientHeader(JsonValue root) {
+        return root.find("ClientRateLimiting")
+                .flatMap(section -> section.find("ClientIdHeader"))
+                .map(name -> name.as(text -> HeaderName.parse("header:" + text)))
+                .orElse(new HeaderName(USUAL_CLIENT_HEADER));
     }
 
     private List<Allowed> whitelist() {
@@ -148,11 +169,18 @@ final class AspNetCoreRateLimit {
         List<Entry> entries = new ArrayList<>();
         section.all("GeneralRules").forEach(rule -> add(rule, Settings.NONE, entries));
         root.find(kind + "RateLimitPolicies").ifPresent(policies -> {
+            Set<Settings> owners = new HashSet<>();
             for (JsonValue owner : policies.all(kind + "Rules")) {
                 Settings who = kind.equals("Ip")
                         ? Settings.NONE.with(Match.IP, owner.need("Ip").as(AspNetCoreRateLimit::ranges))
                         : Settings.NONE.with(
                                 Match.CLIENT, new Glob(owner.need("ClientId").text()));
+                // An address may be listed twice, once as IPv4 and once as IPv6.
+                if (kind.equals("Ip")
+                        && !owners.add(who)
+                        && owner.need("Ip").text().startsWith("::ffff:")) {
+                    continue;
+                }
                 owner.all("Rules").forEach(rule -> add(rule, who, entries));
                 owner.remarkOnTheRest(findings);
             }

@@ -1,6 +1,7 @@
 package dev.ratelab.format.config;
 
 import dev.ratelab.format.Disk;
+import dev.ratelab.format.Encodings;
 import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Limits;
@@ -37,7 +38,8 @@ public final class Configs {
     }
 
     public static String text(Path file) {
-        return new String(Disk.readSmall(file), StandardCharsets.UTF_8);
+        byte[] bytes = Disk.readSmall(file);
+        return InputException.within(file.toString(), () -> Encodings.text(bytes));
     }
 
     /** The text without a byte-order mark, which would become part of its first word. */

@@ -1,5 +1,6 @@
 package dev.ratelab.format.config;
 
+import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.limiter.TokenBucket;
 import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
@@ -7,6 +8,7 @@ import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Source;
+import java.nio.file.Path;
 import java.util.List;
 
 /**
@@ -33,6 +35,14 @@ public record Imported(String format, List<Policy> policies, List<Source> source
             added = added.plus(source);
         }
         return added;
+    }
+
+    /** The same for a scenario's file, which need not have any policies yet. */
+    public Scenario addTo(Path file) {
+        return ScenarioFile.hasPolicies(file)
+                ? addTo(ScenarioFile.read(file))
+                : new Imported(format, List.of(), sources, remarks)
+                        .addTo(ScenarioFile.read(file, scenario().allPolicies()));
     }
 
     /** The scenario with these policies, or these sources, in place of its own. */

@@ -3,10 +3,14 @@ package dev.ratelab.format.config;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Concurrency;
 import dev.ratelab.limiter.Nginx;
+import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.ForwardedFor;
+import dev.ratelab.model.InputException;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Headers;
+import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import java.util.ArrayList;
@@ -42,7 +46,7 @@ final class NginxConfig {
                         directive.name().equals("http") ? directive.block().stream() : Stream.of(directive))
                 .toList();
         http.forEach(this::inspect);
-        NginxVariables variables = new NginxVariables(http, findings);
+
         List<Directive> outer = http.stream()
                 .filter(directive -> !directive.name().equals("location"))
                 .toList();
@@ -52,7 +56,7 @@ final class NginxConfig {
         }
         Set<Settings> seen = new HashSet<>();
         for (Directive server : servers) {
-            Policy policy = policy(server, outer, variables);
+            Policy policy = policy(server, outer, new NginxVariables(http, findings));
             if (seen.add(policy.settings().without(Policy.NAME))) {
                 findings.add(policy);
             }
@@ -132,7 +136,28 @@ final class NginxConfig {
                 .filter(each -> !each.matches("_?"))
                 .findFirst()
                 .orElse("nginx");
-        return Exemptions.lift(Settings.NONE.with(Policy.NAME, name).with(Policy.HEADERS, Headers.Style.NONE), rules);
+        Settings policy = Settings.NONE.with(Policy.NAME, name).with(Policy.HEADERS, Headers.Style.NONE);
+        Settings identify = withTrustedProxies(variables.identify(), List.of(server.block(), http));
+        return Exemptions.lift(identify.given().isEmpty() ? policy : policy.with(Policy.IDENTIFY, identify), rules);
+    }
+
+    private Settings withTrustedProxies(Settings identify, List<List<Directive>> blocks) {
+        List<AddressRange> proxies = new ArrayList<>();
+        for (Directive proxy : inherited(blocks, "set_real_ip_from")) {
+            try {
+                proxies.add(AddressRange.parse(proxy.argument(0)));
+            } catch (InputException e) {
+                findings.leaveOut(proxy.line(), "the proxy " + Words.quote(proxy.argument(0)));
+            }
+            if (inherited(blocks, "real_ip_header").stream()
+                    .noneMatch(header -> header.argument(0).equalsIgnoreCase(ForwardedFor.HEADER))) {
+                findings.remark(
+                        proxy.line(),
+                        "this proxy gives the address in another way than " + ForwardedFor.HEADER
+                                + ", which is what an export reads");
+            }
+        }
+        return proxies.isEmpty() ? identify : identify.with(Identify.TRUSTED_PROXIES, proxies);
     }
 
     private void remarkOnRedirects(Directive server, List<NginxLocations.Location> locations, List<List<Use>> uses) {

@@ -2,20 +2,24 @@ package dev.ratelab.format.config;
 
 import dev.ratelab.model.Address;
 import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.HeaderName;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Glob;
+import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Rule;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,7 +29,7 @@ import java.util.stream.Stream;
 final class NginxVariables {
     private static final int DEEPEST = 400;
     private static final Pattern VARIABLE = Pattern.compile("\\$\\{?(\\w+)}?");
-    private static final String CLIENT = Identity.nginx(Identity.CLIENT_HEADER);
+    private static final String TIER = "\\$http_\\w*(tier|plan)\\w*";
     private static final String ADDRESS =
             "\\$((binary_|realip_)?remote_addr|proxy_protocol_addr|http_(x_forwarded_for|x_real_ip|cf_connecting_ip))";
 
@@ -34,12 +38,42 @@ final class NginxVariables {
     private final Findings findings;
     private int depth;
 
+    /** The headers that keys and matches have read so far, as a policy's {@code identify}. */
+    private Settings identify = Settings.NONE;
+
+    /** Variables that a map replaces by the address where they are empty. */
+    private final Set<String> withFallback = new HashSet<>();
+
     NginxVariables(List<Directive> http, Findings findings) {
         this.findings = findings;
         for (Directive directive : http) {
             if (directive.name().equals("map") || directive.name().equals("geo")) {
                 blocks.put(directive.argument(Math.max(0, directive.arguments().size() - 1)), directive);
             }
+        }
+    }
+
+    Settings identify() {
+        return identify;
+    }
+
+    private void identifyClient(String variable, ConfigLine line) {
+        Optional<HeaderName> header = Optional.of(variable)
+                .filter(name -> name.startsWith("$http_"))
+                .flatMap(name -> HeaderName.ofColumn(name.substring(1)));
+        Optional<HeaderName> earlier = identify.find(Identify.CLIENT).flatMap(Identify.Client::header);
+        if (header.isEmpty()) {
+            findings.remark(
+                    line,
+                    variable
+                            + " is taken to be the client; identify can only name a header, so set it before an export");
+        } else if (earlier.isEmpty()) {
+            identify = identify.with(Identify.CLIENT, new Identify.Client(header));
+        } else if (!earlier.equals(header)) {
+            findings.remark(
+                    line,
+                    variable + " is taken to name the same client as "
+                            + earlier.get().nginxVariable());
         }
     }
 
@@ -138,11 +172,17 @@ final class NginxVariables {
                     block.line());
         }
         boolean addressAsFallback = byDefault.equals(source)
-                && entries.size() == 1
-                && entries.get(0).name().isEmpty()
-                && entries.get(0).argument(0).matches(ADDRESS);
+                && entries.stream().anyMatch(entry -> entry.name().isEmpty())
+                && entries.stream()
+                        .allMatch(entry -> entry.name().isEmpty()
+                                ? entry.argument(0).matches(ADDRESS)
+                                : entry.argument(0).endsWith(source));
         if (addressAsFallback) {
+            withFallback.add(source);
             return Branch.always(source);
+        }
+        if (entries.size() == 1 && entries.get(0).name().equals("~" + RawPaths.PLAIN)) {
+            return Branch.always("$uri");
         }
         // Plain strings go before expressions, and the list is built from its end.
         List<Directive> ordered = new ArrayList<>(entries);
@@ -159,14 +199,26 @@ final class NginxVariables {
 
     private List<Settings> matches(String source, Directive entry) {
         String pattern = entry.name();
-        Optional<Param<Glob>> field = source.equals(Identity.nginx(Identity.TIER_HEADER))
+        if (source.matches(TIER)) {
+            HeaderName.ofColumn(source.substring(1))
+                    .ifPresent(header -> identify = identify.with(Identify.TIER, header));
+        } else if (part(source).equals(Optional.of(Rule.Key.CLIENT)) || withFallback.contains(source)) {
+            identifyClient(source, entry.line());
+        }
+        // Normalised paths have no dot segments, and a request without a tier is a matter for identify.
+        if (pattern.equals("~" + RawPaths.HAS_DOTS) || (source.matches(TIER) && pattern.isEmpty())) {
+            return List.of();
+        }
+        Optional<Param<Glob>> field = source.matches(TIER)
                 ? Optional.of(Match.TIER)
-                : part(source).flatMap(key -> switch (key) {
-                    case PATH -> Optional.of(Match.PATH);
-                    case METHOD -> Optional.of(Match.METHOD);
-                    case CLIENT -> Optional.of(Match.CLIENT);
-                    case IP, GLOBAL -> Optional.empty();
-                });
+                : part(source)
+                        .or(() -> Optional.of(Rule.Key.CLIENT).filter(unused -> withFallback.contains(source)))
+                        .flatMap(key -> switch (key) {
+                            case PATH -> Optional.of(Match.PATH);
+                            case METHOD -> Optional.of(Match.METHOD);
+                            case CLIENT -> Optional.of(Match.CLIENT);
+                            case IP, GLOBAL -> Optional.empty();
+                        });
         if (source.matches(ADDRESS) && Address.parse(pattern).isPresent()) {
             return List.of(Settings.NONE.with(Match.IP, List.of(AddressRange.parse(pattern))));
         }
@@ -178,7 +230,7 @@ final class NginxVariables {
             return List.of();
         }
         String regex = pattern.startsWith("~")
-                ? pattern.replaceFirst("^~\\*?", "")
+                ? RawPaths.forNormalPaths(pattern.replaceFirst("^~\\*?", ""))
                 : "^" + pattern.replaceAll("\\p{Punct}", "\\\\$0") + "$";
         return Globs.matches(field.get(), regex, pattern.startsWith("~*"), entry.line(), findings);
     }
@@ -204,11 +256,19 @@ final class NginxVariables {
                 .map(found -> {
                     String variable = "$" + found.group(1);
                     Rule.Key part = part(variable).orElse(Rule.Key.CLIENT);
-                    if (part == Rule.Key.CLIENT && !variable.equals(CLIENT)) {
+                    if (part == Rule.Key.CLIENT) {
+                        identifyClient(variable, line);
+                    }
+                    if (part == Rule.Key.CLIENT && !withFallback.contains(variable)) {
+                        findings.remark(
+                                line,
+                                "nginx does not limit a request in which " + variable
+                                        + " is empty; here it counts under its address");
+                    } else if (variable.startsWith("$http_") && part == Rule.Key.IP) {
                         findings.remark(
                                 line,
                                 variable
-                                        + " is taken to be the client; nginx does not limit a request in which it is empty");
+                                        + " is taken to be the address; nginx believes it from anyone, so set identify.trustedProxies before an export");
                     } else if (variable.equals("$request_uri")) {
                         findings.remark(line, "$request_uri is taken to be the path; in nginx each query counts apart");
                     }

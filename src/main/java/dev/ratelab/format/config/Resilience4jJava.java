@@ -40,16 +40,15 @@ final class Resilience4jJava {
             String json = found.group(1);
             if (json != null) {
                 scope = Optional.of(line.within("scope", () -> ScopeComment.read(json)));
-                if (scope.get().has(Policy.ALLOW)) {
-                    policy = policy.with(Policy.ALLOW, scope.get().get(Policy.ALLOW));
-                }
+                policy = ScopeComment.withPolicyFields(policy, scope.get());
             } else if (found.group().equals(START)) {
                 if (scope.isEmpty()) {
                     findings.remark(
                             line, "the code around this limiter is not read, so all requests meet it and share it");
                 }
                 Settings rule = scope.orElse(Settings.NONE.with(Rule.KEY, List.of(Rule.Key.GLOBAL)))
-                        .without(Policy.ALLOW);
+                        .without(Policy.ALLOW)
+                        .without(Policy.IDENTIFY);
                 rules.add(new Rule(rule)
                         .with(limiter(CALL.matcher(text).region(found.end(), text.length()), line, findings)));
                 scope = Optional.empty();

@@ -4,10 +4,12 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ratelab.format.Json;
 import dev.ratelab.format.config.Configs;
-import dev.ratelab.format.config.Identity;
 import dev.ratelab.format.config.Overlap;
 import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.Durations;
+import dev.ratelab.model.Exact;
+import dev.ratelab.model.HeaderName;
+import dev.ratelab.model.InputException;
 import dev.ratelab.model.Settings;
 import dev.ratelab.policy.Glob;
 import dev.ratelab.policy.Headers;
@@ -25,6 +27,9 @@ import java.util.stream.Stream;
 
 /** The sections of appsettings.json. Which rule wins is intricate, so the model is what importing them gives. */
 final class AspNetCoreRateLimitTarget implements Target {
+    /** The library believes X-Real-IP and X-ClientId unless told other names. No request can carry a name with a space. */
+    private static final String NO_HEADER = "no header";
+
     @Override
     public About about() {
         return new About("aspnetcoreratelimit", "AspNetCoreRateLimit", "appsettings.json", "", false);
@@ -34,8 +39,18 @@ final class AspNetCoreRateLimitTarget implements Target {
     public String write(Draft draft) {
         List<Rule> rules = draft.rules(Policy.Charge.IN_ORDER, Draft.Feature.DRY_RUN);
         draft.noteHeaders("its own X-Rate-Limit-Limit, -Remaining and -Reset, and Retry-After");
-        draft.note("The client is the " + Identity.CLIENT_HEADER + " header, and all callers without it share one"
-                + " count. The address is X-Real-IP if that is sent. Set both in a layer that you trust.");
+        if (!draft.identity.trustedProxies().isEmpty()) {
+            throw new InputException(
+                    "it trusts some proxies, and the library believes an address header from everyone or from nobody");
+        }
+        draft.note(
+                "Configure both IpRateLimitOptions and ClientRateLimitOptions from their sections, even if one has no rules. The library reads the names of its headers from both.");
+        if (rules.stream().anyMatch(rule -> rule.keyedBy(Rule.Key.CLIENT))) {
+            draft.departs(
+                    "AspNetCoreRateLimit gives all requests without "
+                            + draft.clientHeader().name() + " one count",
+                    Departure.When.WITHOUT_CLIENT_HEADER);
+        }
         for (Rule rule : rules) {
             check(rule, draft);
         }
@@ -74,29 +89,31 @@ final class AspNetCoreRateLimitTarget implements Target {
     }
 
     private static void section(ObjectNode root, String kind, List<Rule> rules, Draft draft) {
-        if (rules.isEmpty()) {
-            return;
-        }
+
         boolean endpoints = rules.stream()
                 .anyMatch(rule ->
                         !endpoint(rule).equals("*") || rule.keyedBy(Rule.Key.PATH) || rule.keyedBy(Rule.Key.METHOD));
         ObjectNode section = root.putObject(kind + "RateLimiting")
                 .put("EnableEndpointRateLimiting", endpoints)
                 .put("StackBlockedRequests", false)
-                .put("ClientIdHeader", Identity.CLIENT_HEADER)
+                .put("RealIpHeader", NO_HEADER)
+                .put(
+                        "ClientIdHeader",
+                        draft.identity.clientHeader().map(HeaderName::name).orElse(NO_HEADER))
                 .put("HttpStatusCode", 429);
         if (draft.headers() == Headers.Style.NONE) {
             section.put("DisableRateLimitHeaders", true);
         }
-        draft.allowedRanges()
-                .forEach(range -> section.withArrayProperty("IpWhitelist").add(range.toString()));
+        draft.allowedRanges().stream()
+                .flatMap(AspNetCoreRateLimitTarget::spellings)
+                .forEach(range -> section.withArrayProperty("IpWhitelist").add(range));
         draft.allowedNames()
                 .forEach(name -> section.withArrayProperty("ClientWhitelist").add(name));
         ArrayNode general = section.putArray("GeneralRules");
         Map<String, ArrayNode> personal = new HashMap<>();
         Set<String> periods = new HashSet<>();
         for (Rule rule : rules) {
-            NearestWindow window = NearestWindow.standIn(rule, false, draft);
+            NearestWindow window = inWholeSeconds(NearestWindow.standIn(rule, false, draft), draft);
             report(rule, endpoints, draft);
             ObjectNode written = Json.object()
                     .put("Endpoint", endpoint(rule))
@@ -141,8 +158,22 @@ final class AspNetCoreRateLimitTarget implements Target {
     private static List<String> owners(Settings match) {
         return Stream.concat(
                         match.find(Match.CLIENT).map(Glob::text).stream(),
-                        match.find(Match.IP).orElse(List.of()).stream().map(AddressRange::toString))
+                        match.find(Match.IP).orElse(List.of()).stream().flatMap(AspNetCoreRateLimitTarget::spellings))
                 .toList();
+    }
+
+    /** A listener for both IPv4 and IPv6 reports an IPv4 peer in its mapped form, which the library takes for another address. */
+    private static Stream<String> spellings(AddressRange range) {
+        return range.first().isV4()
+                ? Stream.of(
+                        range.toString(), "::ffff:" + range.first() + (range.bits() == 128 ? "" : "/" + range.bits()))
+                : Stream.of(range.toString());
+    }
+
+    /** The library reads a period in the server's culture, where a decimal point may mean thousands. */
+    private static NearestWindow inWholeSeconds(NearestWindow window, Draft draft) {
+        long nanos = NearestWindow.roundUp(window.nanos(), Durations.SECOND, draft);
+        return new NearestWindow(Math.max(1, Exact.mulDiv(window.limit(), nanos, window.nanos())), nanos);
     }
 
     private static String endpoint(Rule rule) {
@@ -152,13 +183,13 @@ final class AspNetCoreRateLimitTarget implements Target {
         return method.equals("*") && path.equals("*") ? "*" : method + ":" + path;
     }
 
-    /** Of the rules whose periods are spelt alike only one applies, so each gets a spelling of its own: 1m, 60s, 60.0s. */
+    /** Of the rules whose periods are spelt alike only one applies, so each gets a spelling of its own: 1m, 60s, 060s. */
     private static String period(long nanos, Set<String> taken) {
         String seconds = Literals.seconds(nanos);
-        String text = nanos % Durations.SECOND == 0 ? Durations.format(nanos) : seconds + "s";
+        String text = Durations.format(nanos);
         while (!taken.add(text)) {
             text = seconds + "s";
-            seconds += seconds.contains(".") ? "0" : ".0";
+            seconds = "0" + seconds;
         }
         return text;
     }

@@ -86,11 +86,10 @@ final class AspNetTarget implements Target {
                 // Middleware after a queue would meet a request only once it had waited.
                 .sorted(Comparator.comparing(Rule::queues))
                 .toList();
-        draft.noteIdentity(rules);
+
         draft.noteHeaders(
                 "only Retry-After, where the limiter offers one, and that is a whole period, not the time left");
-        draft.note(
-                "For .NET 8 or later. Behind a proxy, call UseForwardedHeaders first, or all callers share one address.");
+        draft.note("For .NET 8 or later.");
         if (rules.size() > 1) {
             draft.note(
                     "Each rule is a middleware of its own, and the later ones do not know [EnableRateLimiting] policies.");
@@ -124,7 +123,8 @@ final class AspNetTarget implements Target {
             }
         }
         return Literals.fill(
-                TEMPLATE, Map.of("more", more.toString(), "members", CSharp.withHelpers(members.toString())));
+                TEMPLATE,
+                Map.of("more", more.toString(), "members", CSharp.withHelpers(members.toString(), draft.identity)));
     }
 
     /** The model's parameters have the names of the options. */

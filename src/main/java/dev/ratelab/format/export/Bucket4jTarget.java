@@ -20,6 +20,11 @@ import java.util.Optional;
 /** A bucket per rule and key. All are asked before any is charged, as in the lab. */
 final class Bucket4jTarget implements Target {
     private static final String DECIDE = """
+            if (locked < charges.size()) {
+                synchronized (charges.get(locked).bucket) {
+                    return decide(charges, locked + 1);
+                }
+            }
             long waitNanos = -1;
             for (Charge charge : charges) {
                 EstimationProbe probe = charge.bucket.estimateAbilityToConsume(charge.cost);
@@ -36,9 +41,23 @@ final class Bucket4jTarget implements Target {
     private static final String DESCRIBE = """
             charges.stream().min(Comparator.comparingLong(charge -> charge.bucket.getAvailableTokens())).ifPresent(tightest -> {
                 long remaining = tightest.bucket.getAvailableTokens();
-                long reset = (long) Math.ceil(tightest.bucket.estimateAbilityToConsume(tightest.limit).getNanosToWaitForRefill() / 1e9);
+                long untilFull = (long) Math.ceil(tightest.bucket.estimateAbilityToConsume(tightest.limit).getNanosToWaitForRefill() / 1e9);
             %s});
             """;
+
+    private static final String MEMBERS = """
+
+            /** Locks only the request's own buckets. It takes them in the order of the rules, so two requests cannot deadlock. */
+            private static Decision decide(List<Charge> charges, int locked) {
+            %s}
+
+            private record Charge(Bucket bucket, long cost, long limit, long window, String name) {}
+            """;
+
+    @Override
+    public boolean isGivenTheClient() {
+        return true;
+    }
 
     @Override
     public About about() {
@@ -66,6 +85,7 @@ final class Bucket4jTarget implements Target {
             }
             code.add(
                     rule,
+                    limiter,
                     "Bucket",
                     builder(limiter.settings(), bucket, draft),
                     "charges.add(new Charge(limiter, %s, %s, %d, %s));\n"
@@ -75,16 +95,14 @@ final class Bucket4jTarget implements Target {
                                     Headers.seconds(bucket.nanosFor(bucket.capacity())),
                                     Language.headerName(rule)));
         }
-        code.add(DECIDE);
+        code.add("return decide(charges, 0);\n");
         String headers = Language.setHeaders(draft.headers(), "    headers.put(%s, %s);");
-        if (!headers.isEmpty()) {
-            String resetAt = "    long resetAt = Instant.now().getEpochSecond() + reset;\n";
-            code.add(DESCRIBE.formatted((headers.contains("resetAt") ? resetAt : "") + headers));
-        }
-        code.add("return new Decision(waitNanos < 0 ? 200 : 429, Duration.ZERO, headers);\n");
-        return code.text(
-                "synchronized ",
-                "\nprivate record Charge(Bucket bucket, long cost, long limit, long window, String name) {}\n");
+        String reset = headers.contains("resetAt")
+                ? "    long resetAt = Instant.now().getEpochSecond() + untilFull;\n"
+                : "    long reset = Math.min(untilFull, Long.parseLong(headers.getOrDefault(\"Retry-After\", \"\" + untilFull)));\n";
+        String decide = DECIDE + (headers.isEmpty() ? "" : DESCRIBE.formatted(reset + headers))
+                + "return new Decision(waitNanos < 0 ? 200 : 429, Duration.ZERO, headers);\n";
+        return code.text(MEMBERS.formatted(decide.indent(4)));
     }
 
     private static Spec<Algorithm> limiter(Rule rule, Draft draft) {

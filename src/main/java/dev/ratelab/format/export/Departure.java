@@ -1,5 +1,7 @@
 package dev.ratelab.format.export;
 
+import java.util.Optional;
+
 /**
  * A way in which a config decides differently from the policy that it was made from.
  *
@@ -11,16 +13,23 @@ public record Departure(String reason, When when) {
         ALWAYS,
         WITH_COSTS,
         WITH_IPV6,
+        /** Where clients share an address or have several. */
+        WITH_CLIENTS_UNLIKE_ADDRESSES,
+        WITHOUT_CLIENT_HEADER,
+        WITHOUT_TIER,
         /** On a request that falls within a rounding of an edge, or is spelt oddly. */
         RARELY
     }
 
-    String sentence() {
-        String where = switch (when) {
-            case WITH_COSTS -> " for costs above 1";
-            case WITH_IPV6 -> " for IPv6";
-            case ALWAYS, RARELY -> "";
+    /** Empty where the note on how callers are told apart says as much, or where it hardly ever matters. */
+    Optional<String> sentence() {
+        Optional<String> where = switch (when) {
+            case ALWAYS -> Optional.of("");
+            case WITH_COSTS -> Optional.of(" for costs above 1");
+            case WITH_IPV6 -> Optional.of(" for IPv6");
+            case WITHOUT_CLIENT_HEADER -> Optional.of(" for requests without the client's header");
+            case WITH_CLIENTS_UNLIKE_ADDRESSES, WITHOUT_TIER, RARELY -> Optional.empty();
         };
-        return "Differs" + where + " because " + reason + ".";
+        return where.map(which -> "Differs" + which + " because " + reason + ".");
     }
 }

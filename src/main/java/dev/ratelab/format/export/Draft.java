@@ -1,19 +1,19 @@
 package dev.ratelab.format.export;
 
-import dev.ratelab.format.config.Identity;
 import dev.ratelab.format.config.Overlap;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.CallerIdentity;
+import dev.ratelab.model.HeaderName;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Numbers;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
-import dev.ratelab.policy.Allowed;
 import dev.ratelab.policy.Cluster;
+import dev.ratelab.policy.Glob;
 import dev.ratelab.policy.Headers;
-import dev.ratelab.policy.Match;
+import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import java.util.ArrayList;
@@ -22,13 +22,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** An export in the making. Its target takes the rules from here, and reports back how each will really decide. */
 public final class Draft {
 
     final Policy policy;
     final long startEpochNanos;
+    final CallerIdentity identity;
     private final Target target;
     private final List<Rule> modelled = new ArrayList<>();
     private final Set<Departure> departures = new LinkedHashSet<>();
@@ -39,11 +39,20 @@ public final class Draft {
         this.target = target;
         this.policy = policy;
         this.startEpochNanos = startEpochNanos;
+        identity = Identify.of(policy);
         model = policy.settings().without(Policy.HIDDEN).with(Policy.NAME, policy.name() + " in " + name());
     }
 
     static Export complete(Target target, Policy policy, long startEpochNanos) {
-        Draft draft = new Draft(target, policy, startEpochNanos);
+        boolean deployed = !target.equals(Targets.JSON);
+        boolean byAddress = deployed && Identify.of(policy).clientHeader().isEmpty();
+        Draft draft = new Draft(
+                target,
+                byAddress && !target.isGivenTheClient() ? Deployment.withAddressesAsClients(policy) : policy,
+                startEpochNanos);
+        if (deployed) {
+            draft.reportIdentity(policy);
+        }
         if (!target.about().recorded()) {
             draft.note("Read, not recorded: the model of " + draft.name()
                     + " comes from its source and documentation, and no recording of the running software checks it.");
@@ -52,7 +61,48 @@ public final class Draft {
         Policy model = new Policy(Policy.SECTION.checked(
                 new Policy(draft.model).withRules(draft.modelled).settings()));
         return new Export(
-                target, policy, startEpochNanos, body, model, List.copyOf(draft.departures), List.copyOf(draft.notes));
+                target,
+                policy,
+                startEpochNanos,
+                body,
+                byAddress ? Deployment.withAddressesAsClients(model) : model,
+                List.copyOf(draft.departures),
+                List.copyOf(draft.notes));
+    }
+
+    private void reportIdentity(Policy given) {
+        if (Deployment.readsClient(given)
+                || Deployment.readsAddress(given)
+                || identity.tierHeader().isPresent()) {
+            note(identity.describe());
+        }
+        if (identity.clientHeader().isEmpty() && Deployment.readsClient(given)) {
+            departs(
+                    "the config tells clients apart by their address; --client header:NAME names them by a header",
+                    Departure.When.WITH_CLIENTS_UNLIKE_ADDRESSES);
+        }
+        if (identity.clientHeader().isEmpty() && !Deployment.allowedNames(given).isEmpty()) {
+            departs("no name on the allowlist can be recognised until --client header:NAME says where names come from");
+        }
+        if (!identity.defaultTier().isEmpty()) {
+            departs(
+                    "a request without a tier gets the tier " + Words.quote(identity.defaultTier()),
+                    Departure.When.WITHOUT_TIER);
+        }
+    }
+
+    /** Call it only for a rule that reads the client. Without a header, no rule that a target is given does. */
+    HeaderName clientHeader() {
+        return identity.clientHeader().orElseThrow();
+    }
+
+    HeaderName tierHeader() {
+        return identity.tierHeader().orElseThrow();
+    }
+
+    /** Whether a request without the tier's header fits the pattern. */
+    boolean takesMissingTier(Glob pattern) {
+        return pattern.matches(identity.defaultTier());
     }
 
     String name() {
@@ -203,46 +253,16 @@ public final class Draft {
         }
     }
 
-    /** Notes the request headers that stand for the client and the tier, if these rules read them. */
-    void noteIdentity(List<Rule> rules) {
-        if (readsClient(rules)) {
-            note("The client is the " + Identity.CLIENT_HEADER + " header, or without it the address. Set that header"
-                    + " in a layer that you trust, or key by ip: a caller who can choose it can escape the limit.");
-        }
-        if (reads(rules, Match.TIER)) {
-            note("The tier is the " + Identity.TIER_HEADER + " header. Set it in a layer that you trust.");
-        }
-    }
-
-    boolean readsClient(List<Rule> rules) {
-        return !allowedNames().isEmpty()
-                || reads(rules, Match.CLIENT)
-                || rules.stream().anyMatch(rule -> rule.keyedBy(Rule.Key.CLIENT));
-    }
-
-    private static boolean reads(List<Rule> rules, Param<?> field) {
-        return rules.stream()
-                .flatMap(rule -> Stream.concat(Stream.of(rule.match()), rule.exceptions().stream()))
-                .anyMatch(match -> match.has(field));
-    }
-
     Headers.Style headers() {
         return policy.settings().get(Policy.HEADERS);
     }
 
     List<String> allowedNames() {
-        return allowed()
-                .filter(entry -> entry.range().isEmpty())
-                .map(Allowed::text)
-                .toList();
+        return Deployment.allowedNames(policy);
     }
 
     List<AddressRange> allowedRanges() {
-        return allowed().flatMap(entry -> entry.range().stream()).distinct().toList();
-    }
-
-    private Stream<Allowed> allowed() {
-        return policy.settings().find(Policy.ALLOW).orElse(List.of()).stream();
+        return Deployment.allowedRanges(policy);
     }
 
     /** The number, if the target can hold it. */

@@ -1,6 +1,6 @@
 package dev.ratelab.format.export;
 
-import dev.ratelab.format.config.Identity;
+import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Exact;
 import dev.ratelab.model.InputException;
@@ -38,6 +38,16 @@ final class EnvoyTarget implements Target {
                 filter_enforced: { default_value: { numerator: %d, denominator: HUNDRED } }
             """;
 
+    private static final String TRUSTED_PROXIES = """
+            original_ip_detection_extensions:
+            - name: envoy.extensions.http.original_ip_detection.xff
+              typed_config:
+                "@type": type.googleapis.com/envoy.extensions.http.original_ip_detection.xff.v3.XffConfig
+                skip_xff_append: false
+                xff_trusted_cidrs:
+                  cidrs:
+            """;
+
     /** One action that adds an entry to a request's descriptor, and the entry that the bucket is found under. */
     private record Entry(String action, String descriptor) {}
 
@@ -52,10 +62,19 @@ final class EnvoyTarget implements Target {
         if (!draft.allowedRanges().isEmpty()) {
             throw new InputException("its allowlist has addresses, and the filter can only exempt by header");
         }
-        draft.note("Put these before the router in http_filters.");
-        draft.noteIdentity(rules);
-        draft.noteHeaders("Envoy's own X-RateLimit-Limit, -Remaining and -Reset, the last in seconds from now");
-        StringBuilder text = new StringBuilder("http_filters:\n");
+        draft.note("These are fields of the HTTP connection manager. Put the filters before the router.");
+        // Each filter adds its own headers, and for a request that it does not meet they describe its endless default
+        // bucket.
+        boolean oneTrueSet = rules.size() == 1
+                && rules.get(0).matchesAll()
+                && !rules.get(0).dryRun()
+                && draft.allowedNames().isEmpty();
+        draft.noteHeaders(
+                oneTrueSet
+                        ? "Envoy's own X-RateLimit-Limit, -Remaining and -Reset, the last in seconds from now"
+                        : "none, because Envoy would send a set for every rule, even one that does not meet the request");
+        StringBuilder text = new StringBuilder("normalize_path: true\nmerge_slashes: true\n"
+                + addresses(draft.identity.trustedProxies()) + "http_filters:\n");
         for (Rule rule : rules) {
             NearestBucket bucket = NearestBucket.standIn(rule, draft);
             draft.modelWithoutCost(rule, bucket.spec());
@@ -70,7 +89,7 @@ final class EnvoyTarget implements Target {
                     .append(FILTER.formatted(
                             Literals.string(Literals.slug(Draft.title(rule))), rule.dryRun() ? 0 : 100))
                     .append(
-                            draft.headers() == Headers.Style.NONE
+                            draft.headers() == Headers.Style.NONE || !oneTrueSet
                                     ? ""
                                     : "    enable_x_ratelimit_headers: DRAFT_VERSION_03\n")
                     .append(buckets(descriptors(rule, draft), own, fill.formatted(MOST_TOKENS, MOST_TOKENS), draft)
@@ -79,11 +98,21 @@ final class EnvoyTarget implements Target {
         return text.toString();
     }
 
+    /** Without either setting, Envoy believes X-Forwarded-For from anyone. */
+    private static String addresses(List<AddressRange> proxies) {
+        return proxies.isEmpty()
+                ? "use_remote_address: true\n"
+                : proxies.stream()
+                        .map(range -> "      - { address_prefix: \"%s\", prefix_len: %s }\n"
+                                .formatted((Object[]) range.cidr().split("/", 2)))
+                        .collect(Collectors.joining("", TRUSTED_PROXIES, ""));
+    }
+
     private static String buckets(List<List<Entry>> descriptors, String own, String endless, Draft draft) {
         if (descriptors.get(0).isEmpty()) {
             return own;
         }
-        draft.note("Needs Envoy 1.34 or later, and use_remote_address for addresses. Past " + Numbers.grouped(KEYS_KEPT)
+        draft.note("Needs Envoy 1.34 or later. Past " + Numbers.grouped(KEYS_KEPT)
                 + " keys in a rule, the least recent is forgotten.");
         StringBuilder text = new StringBuilder(
                         "# The default bucket meets only the requests that the rule does not.\n" + endless)
@@ -126,8 +155,7 @@ final class EnvoyTarget implements Target {
                     true,
                     draft.allowedNames().stream()
                             .map(name -> OTHER_CLIENT.formatted(
-                                    Literals.string(Identity.CLIENT_HEADER.toLowerCase(Locale.ROOT)),
-                                    Literals.string(name)))
+                                    Literals.string(draft.clientHeader().lowerCase()), Literals.string(name)))
                             .toList()));
         }
         if (rule.keyedBy(Rule.Key.METHOD)) {
@@ -144,9 +172,10 @@ final class EnvoyTarget implements Target {
         }
         // A missing header would otherwise mean no descriptor, and so no limit.
         List<Entry> anonymous = new ArrayList<>(entries);
-        anonymous.add(test("anonymous", false, List.of(matcher(draft, Identity.CLIENT_HEADER, ".+"))));
+        anonymous.add(test(
+                "anonymous", false, List.of(matcher(draft, draft.clientHeader().name(), ".+"))));
         anonymous.add(new Entry("remote_address: {}", "{ key: remote_address }"));
-        entries.add(header(Identity.CLIENT_HEADER, "client"));
+        entries.add(header(draft.clientHeader().name(), "client"));
         return List.of(entries, anonymous);
     }
 
@@ -182,9 +211,15 @@ final class EnvoyTarget implements Target {
                                         (match.get(Match.LOOSE_PATH) ? "(?i)" : "") + Literals.pathRegex(match, "[^?]*")
                                                 + "(\\?.*)?")),
                         match.find(Match.TIER)
-                                .map(glob -> matcher(draft, Identity.TIER_HEADER, Literals.regex(glob, ".*"))),
+                                .map(glob -> draft.takesMissingTier(glob)
+                                        ? matcher(
+                                                        draft,
+                                                        draft.tierHeader().name(),
+                                                        "(" + Literals.regex(glob, ".*") + ")?")
+                                                .replaceFirst(" }$", ", treat_missing_header_as_empty: true }")
+                                        : matcher(draft, draft.tierHeader().name(), Literals.regex(glob, ".*"))),
                         match.find(Match.CLIENT)
-                                .map(glob -> matcher(draft, Identity.CLIENT_HEADER, Literals.regex(glob, ".*"))))
+                                .map(glob -> matcher(draft, draft.clientHeader().name(), Literals.regex(glob, ".*"))))
                 .flatMap(Optional::stream)
                 .toList();
     }

@@ -69,9 +69,8 @@ public record Export(
     private List<String> ownRemarks() {
         return Stream.concat(
                         departures.stream()
-                                .filter(departure -> departure.when() != Departure.When.RARELY)
                                 .sorted(Comparator.comparing(Departure::when))
-                                .map(Departure::sentence),
+                                .flatMap(departure -> departure.sentence().stream()),
                         notes.stream())
                 .toList();
     }

@@ -1,17 +1,20 @@
 package dev.ratelab.format.export;
 
-import dev.ratelab.format.config.Identity;
 import dev.ratelab.format.config.Overlap;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.TokenBucket;
 import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.CallerIdentity;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Exact;
+import dev.ratelab.model.ForwardedFor;
+import dev.ratelab.model.HeaderName;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
+import dev.ratelab.policy.Glob;
 import dev.ratelab.policy.Headers;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Policy;
@@ -19,7 +22,9 @@ import dev.ratelab.policy.Rule;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A Spring Cloud Gateway route per rule. A request takes one route, and a route has one limit. */
 final class GatewayTarget implements Target {
@@ -32,18 +37,28 @@ final class GatewayTarget implements Target {
                 redis-rate-limiter.requestedTokens: %d
                 key-resolver: "#{@%s}"
             """;
-    private static final String CLIENT = "Optional.ofNullable(request.getHeaders().getFirst(\"" + Identity.CLIENT_HEADER
-            + "\")).filter(id -> !id.isEmpty()).orElse(address)";
-    private static final String BEAN = """
-            #
-            # @Bean%s
-            # KeyResolver %s() {
-            #     return exchange -> {
-            #         var request = exchange.getRequest();
-            #         var address = request.getRemoteAddress().getAddress().getHostAddress();
-            #         return Mono.just(%s);
-            #     };
-            # }
+    private static final String RESOLVER = """
+
+            @Bean%s
+            KeyResolver %s() {
+                return exchange -> {
+                    var request = exchange.getRequest();
+                    var address = %s;
+                    return Mono.just(%s);
+                };
+            }
+            """;
+    private static final String PATH_FILTER = """
+
+            /** Routes are chosen by the path as it is written, so //login and /a/../login would miss theirs. */
+            @Bean
+            WebFilter onePathSpelling() {
+                return (exchange, chain) -> chain.filter(exchange.mutate()
+                        .request(request -> request.path(exchange.getRequest().getURI()
+                                .resolve(exchange.getRequest().getURI().getRawPath().replaceAll("(?i)%2e", ".").replaceAll("/+", "/"))
+                                .normalize().getRawPath().replaceFirst("^(/\\\\.\\\\.(?=/))+", "")))
+                        .build());
+            }
             """;
 
     @Override
@@ -60,34 +75,72 @@ final class GatewayTarget implements Target {
     public String write(Draft draft) {
         List<Rule> rules = draft.rules(draft.policy.settings().get(Policy.CHARGE));
         draft.note(
-                "For version 5.0. Set backend.uri, and add the key resolvers at the end. If Redis fails, everything passes.");
-        draft.noteIdentity(rules);
+                "For version 5.0. Set backend.uri, and add the beans at the end. If Redis fails, everything passes.");
+        if (!draft.identity.trustedProxies().isEmpty()
+                && (!draft.allowedRanges().isEmpty()
+                        || rules.stream().anyMatch(rule -> rule.match().has(Match.IP)))) {
+            throw new InputException("it matches addresses behind a proxy, and a route matches only the peer's");
+        }
         draft.noteHeaders("the gateway's own X-RateLimit-Remaining, -Burst-Capacity and -Replenish-Rate");
         StringBuilder routes = new StringBuilder();
-        StringBuilder beans = new StringBuilder("\n# Key resolvers, for a @Configuration class:\n");
+        StringBuilder beans = new StringBuilder();
         if (!draft.allowedRanges().isEmpty()) {
             routes.append(route("allowed-addresses", List.of(addresses(draft.allowedRanges()))));
         }
         if (!draft.allowedNames().isEmpty()) {
             String names = draft.allowedNames().stream().map(Literals::regex).collect(Collectors.joining("|"));
-            routes.append(route("allowed-clients", List.of(header(Identity.CLIENT_HEADER, names))));
+            routes.append(route("allowed-clients", List.of(header(draft.clientHeader(), names))));
         }
+        StringBuilder lastRoutes = new StringBuilder();
         for (int i = 0; i < rules.size(); i++) {
             Rule rule = Adapted.withWholeAddresses(rules.get(i), draft);
             checkAlone(rule, rules.subList(0, i), draft);
+            String id = "rule-" + (i + 1);
             String resolver = "rule" + (i + 1) + "Key";
-            routes.append("# " + Literals.comment(Draft.label(rule)) + "\n")
-                    .append(route("rule-" + (i + 1), predicates(rule, draft)))
+            Optional<Glob> usualTier = rule.match().find(Match.TIER).filter(draft::takesMissingTier);
+            List<String> predicates =
+                    predicates(usualTier.isEmpty() ? rule.match() : rule.match().without(Match.TIER), rule, draft);
+            // No predicate asks for a missing header. So every other tier takes a route first, and this one gets the
+            // rest.
+            StringBuilder place = usualTier.isEmpty() ? routes : lastRoutes;
+            usualTier.ifPresent(tier -> place.append(route(
+                    id + "-other-tiers",
+                    Stream.concat(
+                                    predicates.stream(),
+                                    Stream.of(header(
+                                            draft.tierHeader(), "(?!(?:" + Literals.regex(tier, ".*") + ")\\z).+")))
+                            .toList())));
+            place.append("# " + Literals.comment(Draft.label(rule)) + "\n")
+                    .append(route(id, predicates))
                     .append(limit(rule, resolver, draft).indent(2));
-            beans.append(BEAN.formatted(i == 0 ? " @Primary" : "", resolver, key(rule)));
+            beans.append(
+                    RESOLVER.formatted(i == 0 ? " @Primary" : "", resolver, address(draft.identity), key(rule, draft)));
         }
+        routes.append(lastRoutes);
+        if (rules.stream().anyMatch(rule -> rule.match().has(Match.PATH) || rule.keyedBy(Rule.Key.PATH))) {
+            beans.append(PATH_FILTER);
+        }
+        beans.append(JavaHelpers.calledBy(beans.toString(), draft.identity));
         if (!rules.get(0).matchesAll()) {
             routes.append(route("unlimited", List.of()));
         }
         return "spring:\n  cloud:\n    gateway:\n      server:\n        webflux:\n"
                 + (draft.headers() == Headers.Style.NONE ? "          redis-rate-limiter.include-headers: false\n" : "")
                 + "          routes:\n"
-                + routes.toString().indent(10) + beans;
+                + routes.toString().indent(10) + "\n# For a @Configuration class:\n"
+                + beans.toString()
+                        .lines()
+                        .map(line -> ("# " + line).stripTrailing() + "\n")
+                        .collect(Collectors.joining());
+    }
+
+    /** The host string, because a peer that Spring has taken from a header has no resolved address. */
+    private static String address(CallerIdentity identity) {
+        String peer = "request.getRemoteAddress().getHostString()";
+        return identity.trustedProxies().isEmpty()
+                ? peer
+                : "sender(literal(" + peer + "), request.getHeaders().getOrEmpty(\"" + ForwardedFor.HEADER
+                        + "\")).getHostAddress()";
     }
 
     private static void checkAlone(Rule rule, List<Rule> earlier, Draft draft) {
@@ -108,8 +161,7 @@ final class GatewayTarget implements Target {
                         .stream().map(each -> "  - " + each + "\n").collect(Collectors.joining());
     }
 
-    private static List<String> predicates(Rule rule, Draft draft) {
-        Settings match = rule.match();
+    private static List<String> predicates(Settings match, Rule rule, Draft draft) {
         List<String> predicates = new ArrayList<>();
         match.find(Match.PATH).filter(glob -> !glob.text().equals("*")).ifPresent(glob -> {
             // Braces, commas and dollars mean something to Spring, and have no escape in a path pattern.
@@ -119,7 +171,7 @@ final class GatewayTarget implements Target {
                         "matches " + Words.quote(glob.text())
                                 + ", and a route takes a plain path or a folder, in one letter case");
             }
-            draft.note("A route for /a or /a/** also takes /a/ or /a, which the model leaves out.");
+            draft.departs("a route for /a or /a/** also takes /a/ or /a", Departure.When.RARELY);
             predicates.add(Literals.string("Path=" + glob.text().replace("*", "**")));
         });
         match.find(Match.METHOD).filter(glob -> !glob.text().equals("*")).ifPresent(glob -> {
@@ -129,15 +181,16 @@ final class GatewayTarget implements Target {
             predicates.add("Method=" + glob.text());
         });
         match.find(Match.TIER)
-                .ifPresent(glob -> predicates.add(header(Identity.TIER_HEADER, Literals.regex(glob, ".*"))));
+                .ifPresent(glob -> predicates.add(header(draft.tierHeader(), Literals.regex(glob, ".*"))));
         match.find(Match.CLIENT)
-                .ifPresent(glob -> predicates.add(header(Identity.CLIENT_HEADER, Literals.regex(glob, ".*"))));
+                .ifPresent(glob -> predicates.add(header(draft.clientHeader(), Literals.regex(glob, ".*"))));
         match.find(Match.IP).ifPresent(ranges -> predicates.add(addresses(ranges)));
         return predicates;
     }
 
     /** Escaped braces keep Spring from expanding the text. */
-    private static String header(String name, String regex) {
+    private static String header(HeaderName header, String regex) {
+        String name = header.name();
         if (regex.contains(",")) {
             throw new InputException(
                     "it looks for a comma in " + name + ", and the gateway splits a header at its commas");
@@ -150,13 +203,16 @@ final class GatewayTarget implements Target {
                 ranges.stream().map(AddressRange::cidr).collect(Collectors.joining(",", "RemoteAddr=", "")));
     }
 
-    private static String key(Rule rule) {
+    private static String key(Rule rule, Draft draft) {
         return rule.settings().get(Rule.KEY).stream()
                 .distinct()
                 .map(key -> switch (key) {
-                    case CLIENT -> CLIENT;
+                    case CLIENT ->
+                        "Optional.ofNullable(request.getHeaders().getFirst(\""
+                                + draft.clientHeader().name()
+                                + "\")).filter(id -> !id.isEmpty()).map(id -> named(id)).orElse(address)";
                     case IP -> "address";
-                    case PATH -> "request.getPath().value()";
+                    case PATH -> "request.getURI().getPath()";
                     case METHOD -> "request.getMethod().name()";
                     case GLOBAL -> "\"everyone\"";
                 })

@@ -26,6 +26,7 @@ final class GuavaTarget implements Target {
             draft.model(rule, limiter);
             code.add(
                     rule,
+                    limiter,
                     "RateLimiter",
                     "RateLimiter.create(" + limiter.settings().get(Guava.PERMITS_PER_SECOND)
                             + limiter.settings()
@@ -40,7 +41,12 @@ final class GuavaTarget implements Target {
                     """.formatted(JavaClass.cost(rule)));
         }
         code.add("return new Decision(200, Duration.ZERO, Map.of());\n");
-        return code.text("", "");
+        return code.text("");
+    }
+
+    @Override
+    public boolean isGivenTheClient() {
+        return true;
     }
 
     private static Spec<Algorithm> limiter(Rule rule, Draft draft) {

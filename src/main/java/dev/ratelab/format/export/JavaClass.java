@@ -1,12 +1,20 @@
 package dev.ratelab.format.export;
 
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.Resilience4j;
 import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.CallerIdentity;
 import dev.ratelab.model.Durations;
+import dev.ratelab.model.ForwardedFor;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Spec;
+import dev.ratelab.policy.Headers;
 import dev.ratelab.policy.Rule;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** The class that each Java library's limits are exported in. */
@@ -15,53 +23,51 @@ final class JavaClass extends Language {
             @imports@
             /** Keep one instance, and call {@link #decide} from your filter or interceptor. */
             final class RateLimits {
-                /** The path has no query. The tier is empty if there is none. */
-                record Request(String client, InetAddress address, String method, String path, String tier, int cost) {}
+                /** Make one with {@link #of}. Use the constructor only if your own authentication gives the client and the tier. */
+                record Request(String client, InetAddress address, String method, String path, String tier, int cost) {
+                    Request {
+                        client = client.isEmpty() ? address.getHostAddress() : client;
+                        path = normal(path);
+                        tier = tier.isEmpty() ? @defaultTier@ : tier;
+                    }
+
+                    /**
+                     * In a servlet filter: {@code Request.of(InetAddress.getByName(http.getRemoteAddr()),
+                     * name -> Collections.list(http.getHeaders(name)), http.getMethod(), http.getRequestURI(), 1)}.
+                     */
+                    static Request of(InetAddress peer, Function<String, List<String>> headers, String method, String target, int cost) {
+                        InetAddress address = @address@;
+                        return new Request(@client@, address, method, target, @tier@, cost);
+                    }
+                }
 
                 /** On 200, wait for the delay and then serve. On 429, refuse. Send the headers either way. */
                 record Decision(int status, Duration delay, Map<String, String> headers) {}
 
             @fields@
-                @modifier@Decision decide(Request request) {
+                Decision decide(Request request) {
             @body@    }
             @members@}
             """;
-    private static final List<Map.Entry<String, String>> HELPERS = List.of(
-            Map.entry("loose(", """
-                    private static String loose(String path) {
-                        return path.toLowerCase(java.util.Locale.ROOT).replaceFirst("(?<=.)/++$", "");
-                    }
-                    """), Map.entry("within(", """
-                    private static boolean within(InetAddress address, String... ranges) {
-                        for (String range : ranges) {
-                            String[] parts = range.split("/");
-                            int bits = Integer.parseInt(parts[1]);
-                            try {
-                                if (prefix(InetAddress.getByName(parts[0]), bits).equals(prefix(address, bits))) {
-                                    return true;
-                                }
-                            } catch (java.net.UnknownHostException e) {
-                                throw new IllegalArgumentException(range, e);
-                            }
-                        }
-                        return false;
-                    }
-                    """), Map.entry("network(", """
-                    private static String network(InetAddress address, int ipv6Bits) {
-                        return prefix(address, address.getAddress().length == 4 ? 32 : ipv6Bits);
-                    }
-                    """), Map.entry("prefix(", """
-                    private static String prefix(InetAddress address, int bits) {
-                        byte[] bytes = address.getAddress();
-                        return bytes.length + ":" + new java.math.BigInteger(1, bytes).shiftRight(8 * bytes.length - bits);
-                    }
-                    """));
+    private static final String CACHE = """
+            private final Cache<String, %s> %s = Caffeine.newBuilder()
+                    .maximumSize(%d)
+                    .expireAfterAccess(%s)
+                    .build();
+            """;
+    private static final int MOST_KEYS = 500_000;
 
     private final Draft draft;
     private final StringBuilder fields = new StringBuilder();
     private final StringBuilder body = new StringBuilder();
     private final Set<String> imports = new TreeSet<>(List.of(
-            "java.net.InetAddress", "java.time.Duration", "java.util.Map", "java.util.concurrent.ConcurrentHashMap"));
+            "com.github.benmanes.caffeine.cache.Cache",
+            "com.github.benmanes.caffeine.cache.Caffeine",
+            "java.net.InetAddress",
+            "java.time.Duration",
+            "java.util.List",
+            "java.util.Map",
+            "java.util.function.Function"));
     private int rules;
 
     JavaClass(Draft draft, String... imports) {
@@ -69,7 +75,11 @@ final class JavaClass extends Language {
                 "request.client()", "request.tier()", "request.method()", "request.path()", "loose(request.path())"));
         this.draft = draft;
         this.imports.addAll(List.of(imports));
-        draft.note("A key's limiter is kept for good. Where keys come and go, swap the maps for a cache that expires.");
+        draft.note("Needs Caffeine (com.github.ben-manes.caffeine:caffeine). A rule keeps up to "
+                + Numbers.grouped(MOST_KEYS) + " keys, and forgets those that are idle.");
+        draft.departs(
+                "the class ignores a path's parameters after a semicolon, as servlet containers do",
+                Departure.When.RARELY);
         allowed(draft)
                 .ifPresent(test ->
                         add("if (" + test + ") {\n    return new Decision(200, Duration.ZERO, Map.of());\n}\n"));
@@ -79,14 +89,31 @@ final class JavaClass extends Language {
         body.append(statements);
     }
 
-    /** Adds a rule: its map of limiters, and statements that find the request's one in {@code limiter}. */
-    void add(Rule rule, String type, String create, String statements) {
-        String map = "rule" + ++rules;
-        fields.append("private final Map<String, %s> %s = new ConcurrentHashMap<>();\n".formatted(type, map));
-        String block = "%s limiter = %s.computeIfAbsent(%s, key -> %s);\n%s"
-                .formatted(type, map, key(rule), create, statements);
+    /** Adds a rule, which has the library's own limiter: its cache, and statements that find the request's one in {@code limiter}. */
+    void add(Rule rule, Spec<Algorithm> limiter, String type, String create, String statements) {
+        String cache = "rule" + ++rules;
+        fields.append(CACHE.formatted(type, cache, MOST_KEYS, duration(idleNanos(rule.with(limiter)))));
+        String block = "%s limiter = %s.get(bounded(%s), key -> %s);\n%s"
+                .formatted(type, cache, key(rule), create, statements);
         add("// " + Literals.comment(Draft.label(rule)) + "\n"
                 + applies(rule).map(test -> "if (" + test + ") ").orElse("") + "{\n" + block.indent(4) + "}\n");
+    }
+
+    /** How long a key must be idle before it is forgotten. By then it has all its quota back, so forgetting gives it nothing. */
+    private long idleNanos(Rule rule) {
+        NearestBucket bucket = NearestBucket.of(rule);
+        long waitNanos = rule.limiter().type() instanceof Resilience4j
+                ? rule.limiter().settings().get(Resilience4j.TIMEOUT)
+                : 0;
+        long recoveryNanos = Headers.seconds(
+                        bucket.nanosFor(bucket.capacity()) + bucket.rate().periodNanos() + waitNanos)
+                * Durations.SECOND;
+        if (NearestBucket.describes(rule)) {
+            return Math.max(Durations.MINUTE, recoveryNanos);
+        }
+        // A new limiter of any other kind starts with other tokens, or on another cycle, than a rested one has.
+        draft.departs("a key that has been idle for a day or more starts afresh", Departure.When.RARELY);
+        return Math.max(Durations.DAY, recoveryNanos);
     }
 
     static String cost(Rule rule) {
@@ -106,24 +133,39 @@ final class JavaClass extends Language {
         return value + (value > Integer.MAX_VALUE ? "L" : "");
     }
 
-    String text(String modifier, String members) {
-        if (draft.readsClient(draft.policy.rules())) {
-            draft.note("Take the client from your authentication: a caller who can choose it can escape the limit.");
-        }
+    String text(String members) {
+        CallerIdentity identity = draft.identity;
+        Function<String, String> header = name -> "headers.apply(\"" + name + "\")";
+        String address = identity.trustedProxies().isEmpty()
+                ? "peer"
+                : "sender(peer, " + header.apply(ForwardedFor.HEADER) + ")";
+        String client = identity.clientHeader()
+                .map(name -> "named(first(" + header.apply(name.name()) + "))")
+                .orElse("\"\"");
+        String tier = identity.tierHeader()
+                .map(name -> "first(" + header.apply(name.name()) + ")")
+                .orElse("\"\"");
         return Literals.fill(
                 TEMPLATE,
                 Map.of(
+                        "address",
+                        address,
+                        "client",
+                        client,
+                        "tier",
+                        tier,
+                        "defaultTier",
+                        Literals.string(identity.defaultTier()),
                         "imports",
-                                imports.stream()
-                                        .map(name -> "import " + name + ";\n")
-                                        .collect(Collectors.joining()),
-                        "fields", fields.toString().indent(4),
-                        "modifier", modifier,
-                        "body", body.toString().indent(8),
+                        imports.stream().map(name -> "import " + name + ";\n").collect(Collectors.joining()),
+                        "fields",
+                        fields.toString().indent(4),
+                        "body",
+                        body.toString().indent(8),
                         "members",
-                                (members + helpers(body.toString(), HELPERS))
-                                        .indent(4)
-                                        .replaceAll("(?m)^ +$", "")));
+                        (members + JavaHelpers.calledBy(TEMPLATE + address + client + tier + body, identity))
+                                .indent(4)
+                                .replaceAll("(?m)^ +$", "")));
     }
 
     @Override

@@ -1,29 +1,58 @@
 package dev.ratelab.format.export;
 
-import dev.ratelab.format.config.Identity;
 import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.CallerIdentity;
 import dev.ratelab.model.Durations;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Expressions on an Express request. */
 final class JavaScript extends Language {
     /** Node's timers overflow past this, and both packages then forget a key at once. */
     private static final long LONGEST_NANOS = Integer.MAX_VALUE * Durations.MILLISECOND;
 
-    private static final List<Map.Entry<String, String>> HELPERS = List.of(
-            Map.entry("client(req)", "const client = (req) => req.get('" + Identity.CLIENT_HEADER + "') || req.ip;\n"),
-            Map.entry("tier(req)", "const tier = (req) => req.get('" + Identity.TIER_HEADER + "') ?? '';\n"),
-            Map.entry("loosePath(req)", """
+    private static final String FORWARDED_ADDRESS = """
+            // The last hop that no trusted proxy has. A caller can forge the hops before its own.
+            function address(req) {
+              const hops = (req.get('X-Forwarded-For') ?? '').split(',');
+              let sender = req.socket.remoteAddress;
+              while (hops.length > 0 && within(sender, %s)) {
+                const hop = hops.pop().trim().replace(/%s/, '$1$3');
+                if (!net.isIP(hop)) break;
+                sender = hop;
+              }
+              return sender;
+            }
+            """;
+    private static final String CLIENT = """
+            // A value that looks like an address must not take that address's count.
+            const client = (req) => req.get('%s')?.replace(/%s/, 'key:$&') || address(req);
+            """;
+    private static final List<Map.Entry<String, String>> HELPERS =
+            List.of(Map.entry("loosePath(req)", """
+                    // The path as it was sent, before any rewriting, in one spelling.
                     function loosePath(req) {
-                      let end = req.path.length;
-                      while (end > 1 && req.path[end - 1] === '/') end--;
-                      return req.path.slice(0, end).toLowerCase();
+                      const sent = req.originalUrl.replace(/^\\w+:\\/\\/[^/]*/, '').split(/[?#]/)[0];
+                      const segments = [];
+                      for (const segment of sent.replace(/(%[\\da-f]{2})+/gi, decodeNeedless).split('/')) {
+                        if (segment === '..') segments.pop();
+                        else if (segment !== '' && segment !== '.') segments.push(segment);
+                      }
+                      return `/${segments.join('/')}`.toLowerCase();
                     }
-                    """),
-            Map.entry("within(", """
+
+                    function decodeNeedless(escapes) {
+                      try {
+                        return decodeURIComponent(escapes).replace(/[%/?#\\0- \\x7f]/g, encodeURIComponent);
+                      } catch {
+                        return escapes;
+                      }
+                    }
+                    """), Map.entry("within(", """
                     function within(address, ...ranges) {
                       const list = new net.BlockList();
                       for (const [first, bits] of ranges.map((range) => range.split('/'))) {
@@ -31,8 +60,7 @@ final class JavaScript extends Language {
                       }
                       return net.isIP(address) > 0 && list.check(address, `ipv${net.isIP(address)}`);
                     }
-                    """),
-            Map.entry("network(", """
+                    """), Map.entry("network(", """
                     function network(address, ipv6Bits) {
                       if (!net.isIP(address)) return String(address);
                       const written = net.isIPv4(address) ? `::ffff:${address}` : address.split('%')[0];
@@ -47,7 +75,7 @@ final class JavaScript extends Language {
     private final String networkFunction;
 
     JavaScript(String networkFunction) {
-        super(new Parts("client(req)", "tier(req)", "req.method", "req.path", "loosePath(req)"));
+        super(new Parts("client(req)", "tier(req)", "req.method", "loosePath(req)", "loosePath(req)"));
         this.networkFunction = networkFunction;
     }
 
@@ -56,9 +84,7 @@ final class JavaScript extends Language {
         List<Rule> rules = draft.rules(Policy.Charge.IN_ORDER, features).stream()
                 .map(rule -> Adapted.withLoosePaths(rule, draft))
                 .toList();
-        draft.noteIdentity(rules);
-        draft.note(
-                "Mount it on the app itself. Behind a proxy, set Express's 'trust proxy', or all callers share one address.");
+        draft.note("Mount it on the app itself. It does not read Express's 'trust proxy'.");
         return rules;
     }
 
@@ -69,13 +95,34 @@ final class JavaScript extends Language {
         }
     }
 
+    private static Stream<Map.Entry<String, String>> identityHelpers(CallerIdentity identity) {
+        return Stream.of(
+                        identity.clientHeader()
+                                .map(header ->
+                                        Map.entry("client(req)", CLIENT.formatted(header.name(), LIKE_AN_ADDRESS))),
+                        identity.tierHeader()
+                                .map(header -> Map.entry(
+                                        "tier(req)",
+                                        "const tier = (req) => req.get('" + header.name() + "') || "
+                                                + Literals.string(identity.defaultTier()) + ";\n")),
+                        Optional.of(Map.entry(
+                                "address(req)",
+                                identity.trustedProxies().isEmpty()
+                                        ? "const address = (req) => req.socket.remoteAddress;\n"
+                                        : FORWARDED_ADDRESS.formatted(
+                                                strings(identity.trustedProxies()), DECORATED_HOP))))
+                .flatMap(Optional::stream);
+    }
+
     /** A whole file: its import, the helpers that the code calls, and the code. */
     String file(String mainImport, String netImport, String code, Draft draft) {
         String body = allowed(draft)
                         .map(test -> "const allowed = (req) => " + test + ";\n\n")
                         .orElse("")
                 + code;
-        String helpers = helpers(body, HELPERS);
+        String helpers = helpers(
+                body,
+                Stream.concat(identityHelpers(draft.identity), HELPERS.stream()).toList());
         return (helpers.contains("net.") ? netImport + "\n" : "") + mainImport + "\n" + helpers + "\n" + body;
     }
 
@@ -96,11 +143,11 @@ final class JavaScript extends Language {
 
     @Override
     String within(List<AddressRange> ranges) {
-        return "within(req.ip, " + strings(ranges) + ")";
+        return "within(address(req), " + strings(ranges) + ")";
     }
 
     @Override
     String network(long ipv6Prefix) {
-        return networkFunction + "(req.ip, " + ipv6Prefix + ")";
+        return networkFunction + "(address(req), " + ipv6Prefix + ")";
     }
 }

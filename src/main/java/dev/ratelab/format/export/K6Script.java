@@ -3,12 +3,14 @@ package dev.ratelab.format.export;
 import dev.ratelab.format.Bundled;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.FixedWindow;
+import dev.ratelab.model.CallerIdentity;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Headers;
+import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Flight;
@@ -29,6 +31,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -52,6 +55,11 @@ public record K6Script(String text, List<String> notes) {
     private record Sent(long nanos, int ordinal, int caller, int call, int cost, long takesNanos) {}
 
     public static K6Script of(Scenario scenario, Traffic traffic, Policy policy, String url, Progress progress) {
+        UnaryOperator<String> pseudonyms = Policy.pseudonyms(scenario.allPolicies());
+        IntFunction<String> clientName = client -> traffic.clientName(client).equals(traffic.clientKey(client))
+                ? traffic.clientKey(client)
+                : pseudonyms.apply(traffic.clientKey(client));
+        CallerIdentity identity = Identify.atTestServer(policy);
         checkSize(traffic.expected());
         // The server has no backend behind it.
         Simulation simulation = new Simulation(Setup.of(traffic, policy, Optional.empty()));
@@ -94,6 +102,12 @@ public record K6Script(String text, List<String> notes) {
                         .flatMap(note -> WordUtils.wrap(note, 110).lines())
                         .map(line -> "// " + line + "\n")
                         .collect(Collectors.joining()));
+        values.put(
+                "clientHeader",
+                identity.clientHeader()
+                        .map(header -> "'" + header.name() + "': client, ")
+                        .orElse(""));
+        values.put("tierHeader", identity.tierHeader().orElseThrow().name());
         values.put("url", Literals.string(checked(url)));
         Stream.of(Outcome.values())
                 .forEach(outcome -> values.put(outcome.word(), Long.toString(simulation.count(outcome))));
@@ -107,7 +121,7 @@ public record K6Script(String text, List<String> notes) {
                 rows(
                         callers.keySet(),
                         caller -> Stream.of(
-                                headerText(traffic.clientName(traffic.client(caller))),
+                                headerText(clientName.apply(traffic.client(caller))),
                                 headerText(traffic.origin(caller).toString()),
                                 headerText(traffic.tier(caller)))));
         values.put(

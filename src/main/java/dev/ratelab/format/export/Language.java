@@ -20,6 +20,12 @@ abstract class Language {
     /** The expressions that give a request's parts, each a string. */
     record Parts(String client, String tier, String method, String path, String loosePath) {}
 
+    /** A header's value of this shape gets a prefix, so that it cannot take the count of the address that it spells. */
+    static final String LIKE_AN_ADDRESS = "^[0-9a-fA-F]*[.:][0-9a-fA-F.:]*$";
+
+    /** An address in X-Forwarded-For that has a port or brackets. Its first or third group is the bare address. */
+    static final String DECORATED_HOP = "^\\[(.*)\\](:\\d+)?$|^([\\d.]+):\\d+$";
+
     private static final String MARK = "\0";
 
     private final Parts parts;

@@ -46,7 +46,7 @@ final class Literals {
         return literal.replaceAll("[\\\\.^$|?*+()\\[\\]{}]", "\\\\$0");
     }
 
-    /** A path pattern as a regular expression that, if loose, is to be matched without regard to case. */
+    /** A normalised path's pattern as a regular expression that, if loose, is to be matched without regard to case. */
     static String pathRegex(Settings match, String any) {
         return regex(Match.pathPattern(match).orElseThrow(), any) + (match.get(Match.LOOSE_PATH) ? "/*" : "");
     }

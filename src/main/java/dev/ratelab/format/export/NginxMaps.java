@@ -1,55 +1,90 @@
 package dev.ratelab.format.export;
 
-import dev.ratelab.format.config.Identity;
+import dev.ratelab.format.config.RawPaths;
 import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.Settings;
 import dev.ratelab.policy.Glob;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Rule;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The {@code map} and {@code geo} blocks that give each rule its key, or an empty one where it does not apply. */
 final class NginxMaps {
     private static final String EMPTY = "\"\"";
+    private static final String SENT_PATH = "$request_uri";
+
+    /** nginx gives up on a variable that depends on 100 others in a row. */
+    private static final int DEEPEST = 90;
+
+    /** One line of a block, with a comment if its pattern is hard to read. */
+    private record Line(String pattern, String value, String comment) {
+        Line(String pattern, String value) {
+            this(pattern, value, "");
+        }
+    }
 
     private final String prefix;
+    private final Draft draft;
     private final StringBuilder text = new StringBuilder();
 
     /** The variable of each block written so far, so that rules share what they have in common. */
     private final Map<String, String> variables = new HashMap<>();
 
-    NginxMaps(String prefix) {
+    private final Map<String, Integer> depths = new HashMap<>();
+
+    NginxMaps(String prefix, Draft draft) {
         this.prefix = "$rl_" + prefix + "_";
+        this.draft = draft;
     }
 
     String text() {
         return text.toString();
     }
 
-    String key(Rule rule, Draft draft) {
+    String key(Rule rule) {
         if (rule.keyedBy(Rule.Key.PATH) && rule.match().get(Match.LOOSE_PATH)) {
-            draft.note("nginx counts /Login and /login apart, which the model leaves out.");
+            draft.departs("nginx counts /Login and /login apart", Departure.When.RARELY);
         }
         String matched = when(rule.match(), parts(rule), EMPTY);
         String key = matched;
-        for (int i = rule.exceptions().size() - 1; i >= 0; i--) {
-            Settings entry = rule.exceptions().get(i);
-            key = when(entry, entry.get(Match.KEEP) ? matched : EMPTY, key);
+        List<Settings> exceptions = rule.exceptions();
+        for (int end = exceptions.size(), start; end > 0; end = start) {
+            // Neighbours that look only at the path share one map.
+            start = end;
+            while (start > 0 && looksOnlyAtPath(exceptions.get(start - 1))) {
+                start--;
+            }
+            if (start < end) {
+                key = paths(exceptions.subList(start, end), entry -> entry.get(Match.KEEP) ? matched : EMPTY, key);
+            } else {
+                Settings entry = exceptions.get(--start);
+                key = when(entry, entry.get(Match.KEEP) ? matched : EMPTY, key);
+            }
         }
         if (!draft.allowedNames().isEmpty()) {
             key = map(
                     client(),
                     draft.allowedNames().stream()
-                            .map(name -> pattern("~", Literals.regex(name)))
+                            .map(name -> new Line(whole(Literals.regex(name)), EMPTY))
                             .toList(),
-                    EMPTY,
                     key);
         }
-        return draft.allowedRanges().isEmpty() ? key : within(draft.allowedRanges(), EMPTY, key);
+        key = draft.allowedRanges().isEmpty() ? key : within(draft.allowedRanges(), EMPTY, key);
+        if (depths.getOrDefault(key, 0) > DEEPEST) {
+            throw draft.cannot(rule, "has more conditions than nginx can follow from one variable to the next");
+        }
+        return key;
+    }
+
+    private static boolean looksOnlyAtPath(Settings match) {
+        return match.has(Match.PATH)
+                && Stream.of(Match.METHOD, Match.TIER, Match.CLIENT, Match.IP).noneMatch(match::has);
     }
 
     private String parts(Rule rule) {
@@ -58,7 +93,7 @@ final class NginxMaps {
                 .flatMap(key -> switch (key) {
                     case CLIENT -> Stream.of(client());
                     case IP -> Stream.of("$binary_remote_addr");
-                    case PATH -> Stream.of("$uri");
+                    case PATH -> Stream.of(path());
                     case METHOD -> Stream.of("$request_method");
                     case GLOBAL -> Stream.empty();
                 })
@@ -67,8 +102,21 @@ final class NginxMaps {
     }
 
     private String client() {
-        String header = Identity.nginx(Identity.CLIENT_HEADER);
-        return map(header, List.of(EMPTY), "$remote_addr", header);
+        String header = draft.clientHeader().nginxVariable();
+        return map(
+                header,
+                List.of(
+                        new Line(EMPTY, "$remote_addr"),
+                        new Line(quoted("~", Language.LIKE_AN_ADDRESS), "key:" + header)),
+                header);
+    }
+
+    /** The path as it was sent. One that is spelt oddly is taken as nginx has decoded it. */
+    private String path() {
+        draft.departs(
+                "behind a rewrite, an oddly spelt path counts under the path that it is rewritten to",
+                Departure.When.RARELY);
+        return map(SENT_PATH, List.of(new Line(quoted("~", RawPaths.PLAIN), "$1")), "$uri");
     }
 
     private String when(Settings match, String then, String otherwise) {
@@ -77,55 +125,92 @@ final class NginxMaps {
             value = within(match.get(Match.IP), value, otherwise);
         }
         if (match.has(Match.CLIENT)) {
-            value = glob(client(), match.get(Match.CLIENT), value, otherwise);
+            value = map(client(), List.of(glob(match.get(Match.CLIENT), value)), otherwise);
         }
         if (match.has(Match.TIER)) {
-            value = glob(Identity.nginx(Identity.TIER_HEADER), match.get(Match.TIER), value, otherwise);
+            Line tier = glob(match.get(Match.TIER), value);
+            Line missing = new Line(EMPTY, draft.takesMissingTier(match.get(Match.TIER)) ? value : otherwise);
+            value = map(draft.tierHeader().nginxVariable(), List.of(missing, tier), otherwise);
         }
         if (match.has(Match.METHOD)) {
-            value = glob("$request_method", match.get(Match.METHOD), value, otherwise);
+            value = map("$request_method", List.of(glob(match.get(Match.METHOD), value)), otherwise);
         }
-        if (match.has(Match.PATH)) {
-            String operator = match.get(Match.LOOSE_PATH) ? "~*" : "~";
-            // The path is decoded, so it can hold a line break, which a plain dot would stop at.
-            value = map("$uri", List.of(pattern(operator, Literals.pathRegex(match, "[\\s\\S]*"))), value, otherwise);
-        }
-        return value;
+        String rest = value;
+        return match.has(Match.PATH) ? paths(List.of(match), unused -> rest, otherwise) : value;
     }
 
-    private String glob(String source, Glob glob, String then, String otherwise) {
-        return map(source, List.of(pattern("~", Literals.regex(glob, ".*"))), then, otherwise);
+    /** The first match whose path fits gives its value. */
+    private String paths(List<Settings> matches, Function<Settings, String> value, String otherwise) {
+        draft.departs(
+                "nginx reads %2F as a slash, and holds a path with dot segments to every rule that it could lead to",
+                Departure.When.RARELY);
+        String strictest = matches.stream()
+                .map(value)
+                .filter(each -> !each.equals(EMPTY))
+                .findFirst()
+                .orElse(otherwise);
+        List<Line> lines = new ArrayList<>(List.of(
+                new Line(quoted("~", RawPaths.HAS_DOTS), strictest, "A path with . or .. could lead anywhere.")));
+        for (Settings match : matches) {
+            boolean loose = match.get(Match.LOOSE_PATH);
+            Glob pattern = Match.pathPattern(match).orElseThrow();
+            lines.add(new Line(
+                    quoted(loose ? "~*" : "~", RawPaths.regex(pattern, loose)),
+                    value.apply(match),
+                    pattern + " in any spelling"));
+        }
+        return map(SENT_PATH, lines, otherwise);
+    }
+
+    private static Line glob(Glob glob, String value) {
+        return new Line(whole(Literals.regex(glob, ".*")), value);
     }
 
     /** Always a regular expression, because a map compares plain strings without regard to case. */
-    private static String pattern(String operator, String regex) {
-        return '"' + operator + "^"
+    private static String whole(String regex) {
+        return quoted("~", "^" + regex + "$");
+    }
+
+    private static String quoted(String operator, String regex) {
+        return '"'
+                + operator
                 + regex.replace("\\\\", "\\\\\\\\")
                         .replace("\"", "\\\"")
                         .replace("\n", "\\n")
                         .replace("\r", "\\r")
-                + "$\"";
+                + '"';
     }
 
     private String within(List<AddressRange> ranges, String then, String otherwise) {
-        String inside = block("geo", ranges.stream().map(AddressRange::toString).toList(), "1", "0");
-        return map(inside, List.of("1"), then, otherwise);
+        String inside = block(
+                "geo",
+                ranges.stream().map(range -> new Line(range.toString(), "1")).toList(),
+                "0");
+        return map(inside, List.of(new Line("1", then)), otherwise);
     }
 
-    private String map(String source, List<String> patterns, String then, String otherwise) {
-        return block("map " + source, patterns, then, otherwise);
+    private String map(String source, List<Line> lines, String otherwise) {
+        return block("map " + source, lines, otherwise);
     }
 
-    private String block(String head, List<String> patterns, String then, String otherwise) {
-        String body = patterns.stream()
+    private String block(String head, List<Line> lines, String otherwise) {
+        String body = lines.stream()
                 .distinct()
-                .map(pattern -> "    " + pattern + " " + then + ";\n")
+                .map(line -> (line.comment.isEmpty() ? "" : "    # " + Literals.comment(line.comment) + "\n") + "    "
+                        + line.pattern + " " + line.value + ";\n")
                 .collect(Collectors.joining("", " {\n    default " + otherwise + ";\n", "}\n\n"));
         String variable = variables.get(head + body);
         if (variable == null) {
             variable = prefix + (variables.size() + 1);
             variables.put(head + body, variable);
             text.append(head + " " + variable + body);
+            depths.put(
+                    variable,
+                    1
+                            + Stream.concat(Stream.of(otherwise), lines.stream().map(Line::value))
+                                    .mapToInt(value -> depths.getOrDefault(value, 0))
+                                    .max()
+                                    .orElseThrow());
         }
         return variable;
     }

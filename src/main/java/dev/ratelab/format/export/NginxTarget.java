@@ -3,8 +3,10 @@ package dev.ratelab.format.export;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Concurrency;
 import dev.ratelab.limiter.Nginx;
+import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Exact;
+import dev.ratelab.model.ForwardedFor;
 import dev.ratelab.model.Limits;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Rate;
@@ -18,6 +20,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Directives for nginx's http block. Matches become maps that leave the key empty, which nginx does not limit, because
@@ -39,11 +42,11 @@ final class NginxTarget implements Target {
                 : draft.rules(Policy.Charge.TOGETHER, Draft.Feature.CONCURRENCY);
         draft.note("Include this in the http block. A server or location with a limit_req of its own inherits none of"
                 + " these, and one that answers with return is not limited.");
-        draft.noteIdentity(rules);
+
         draft.noteHeaders("none, because nginx tells neither what remains nor when to retry");
         String prefix = Literals.slug(draft.policy.name());
-        NginxMaps maps = new NginxMaps(prefix);
-        StringBuilder limits = new StringBuilder();
+        NginxMaps maps = new NginxMaps(prefix, draft);
+        StringBuilder limits = new StringBuilder(realAddresses(draft.identity.trustedProxies()));
         Set<String> directives = new LinkedHashSet<>();
         List<String> zones = new ArrayList<>();
         for (Rule given : rules) {
@@ -52,7 +55,7 @@ final class NginxTarget implements Target {
                     Words.unique(prefix + (rules.size() > 1 ? "_" + Literals.slug(Draft.title(rule)) : ""), zones);
             zones.add(zone);
             zone = zone.replace(' ', '_') + (zone.contains(" ") ? "_" : "");
-            String key = maps.key(rule, draft);
+            String key = maps.key(rule);
             limits.append("# " + Literals.comment(Draft.label(rule)) + "\n")
                     .append(
                             rule.lendsPermits()
@@ -71,6 +74,15 @@ final class NginxTarget implements Target {
                         ? ""
                         : "\n# The keys. nginx does not limit a request whose key is empty.\n"
                                 + maps.text().stripTrailing() + "\n");
+    }
+
+    private static String realAddresses(List<AddressRange> proxies) {
+        return proxies.isEmpty()
+                ? ""
+                : proxies.stream()
+                        .map(range -> "set_real_ip_from " + range + ";\n")
+                        .collect(Collectors.joining(
+                                "", "", "real_ip_header " + ForwardedFor.HEADER + ";\nreal_ip_recursive on;\n\n"));
     }
 
     private static String connections(Rule rule, String key, String zone, Draft draft) {

@@ -5,6 +5,7 @@ import dev.ratelab.format.SettingsJson;
 import dev.ratelab.format.redis.RedisScript;
 import dev.ratelab.model.Address;
 import dev.ratelab.model.Call;
+import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Settings;
 import dev.ratelab.policy.Keying;
 import dev.ratelab.policy.Policy;
@@ -15,7 +16,7 @@ import java.util.List;
 /** The script that the server itself runs, under an example of calling it. */
 final class RedisTarget implements Target {
     private static final Visitor EXAMPLE =
-            new Visitor("alice", Address.v4(0xc0000201L), "192.0.2.1", "", Call.DEFAULT, 1);
+            new Visitor(Pseudonyms.of("alice"), Address.v4(0xc0000201L), "192.0.2.1", "", Call.DEFAULT, 1);
 
     @Override
     public About about() {
@@ -24,6 +25,11 @@ final class RedisTarget implements Target {
 
     @Override
     public boolean sharesState() {
+        return true;
+    }
+
+    @Override
+    public boolean isGivenTheClient() {
         return true;
     }
 
@@ -64,6 +70,7 @@ final class RedisTarget implements Target {
         return "-- Rules:\n" + legend
                 + "--\n-- For GET / from the client alice at 192.0.2.1, at a cost of 1, with the keys that \"ratelab serve\" uses:\n"
                 + "--   redis-cli --eval limit.lua" + keys + " , 1\n"
+                + "-- An API key stands there as its pseudonym: key- and the first 16 hexadecimal digits of its SHA-256.\n"
                 + "-- In a program, SCRIPT LOAD it once, call it with EVALSHA, and load it again on NOSCRIPT.\n\n"
                 + script.text();
     }

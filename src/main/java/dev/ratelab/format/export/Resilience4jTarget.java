@@ -1,6 +1,7 @@
 package dev.ratelab.format.export;
 
 import dev.ratelab.format.config.ScopeComment;
+import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Resilience4j;
 import dev.ratelab.limiter.TokenBucket;
 import dev.ratelab.model.Settings;
@@ -40,11 +41,13 @@ final class Resilience4jTarget implements Target {
         code.add("long waitNanos = 0;\n");
         for (Rule rule : draft.rules(Policy.Charge.IN_ORDER)) {
             Settings settings = settings(rule, draft);
-            draft.model(rule, new Spec<>(new Resilience4j(), settings));
+            Spec<Algorithm> limiter = new Spec<>(new Resilience4j(), settings);
+            draft.model(rule, limiter);
             code.add(ScopeComment.write(
                     Draft.weighs(rule) ? rule : new Rule(rule.settings().with(Rule.COST, 1L)), draft.policy));
             code.add(
                     rule,
+                    limiter,
                     "RateLimiter",
                     CREATE.formatted(
                             Literals.string(Draft.title(rule)),
@@ -54,7 +57,12 @@ final class Resilience4jTarget implements Target {
                     RESERVE.formatted(JavaClass.cost(rule)));
         }
         code.add("return new Decision(200, Duration.ofNanos(waitNanos), Map.of());\n");
-        return code.text("", "");
+        return code.text("");
+    }
+
+    @Override
+    public boolean isGivenTheClient() {
+        return true;
     }
 
     private static Settings settings(Rule rule, Draft draft) {

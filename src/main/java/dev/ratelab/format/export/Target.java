@@ -19,4 +19,9 @@ public interface Target {
     default boolean sharesState() {
         return false;
     }
+
+    /** Whether the user's own code hands over the client, so that the config reads a client even where that is an address. */
+    default boolean isGivenTheClient() {
+        return false;
+    }
 }

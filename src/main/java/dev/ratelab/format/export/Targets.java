@@ -50,8 +50,16 @@ public final class Targets {
         return Traffic.epochNanos(scenario.settings().find(Scenario.START).orElse(Traffic.DEFAULT_START));
     }
 
+    /** Exports one of a scenario's policies, which tells callers apart as the scenario does unless it says otherwise. */
+    public static Export export(Target target, Scenario scenario, Policy policy, long startEpochNanos) {
+        return export(target, Deployment.identified(policy, scenario), startEpochNanos);
+    }
+
     /** Exports a policy, or says what the target cannot express and which targets can. */
     public static Export export(Target target, Policy policy, long startEpochNanos) {
+        if (!target.equals(JSON)) {
+            Deployment.check(policy);
+        }
         try {
             return Draft.complete(target, policy, startEpochNanos);
         } catch (InputException refusal) {

@@ -149,7 +149,7 @@ record Selection(Parsed parsed, int @Nullable [] kept, int size, int[] byCaller,
             return name -> false;
         }
         return LogKey.of(options).kind() == LogKey.Kind.CHOSEN
-                ? name -> !Address.looksLikeOne(name) && !name.equals(Senders.NOBODY) && !Pseudonyms.isOne(name)
+                ? name -> !Address.looksLikeOne(name) && !name.equals(LogRows.NOBODY) && !Pseudonyms.isOne(name)
                 : Pseudonyms::looksLikeKey;
     }
 

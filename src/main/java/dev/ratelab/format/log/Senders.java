@@ -15,8 +15,6 @@ import java.util.List;
 
 /** Finds who sent each record. */
 final class Senders {
-    /** The client of requests for which the log names none. */
-    static final String NOBODY = "client";
 
     private final Records records;
     private final Layout layout;
@@ -67,7 +65,7 @@ final class Senders {
     }
 
     private LogRows.Caller caller(int clientColumn, int peerColumn, boolean forwarded) {
-        String name = text(clientColumn, NOBODY);
+        String name = text(clientColumn, LogRows.NOBODY);
         String tier = text(tierColumn, "");
         String peer = peerColumn == clientColumn ? name : text(peerColumn, name);
         if (forwarded) {

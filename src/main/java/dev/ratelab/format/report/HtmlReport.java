@@ -9,10 +9,10 @@ import dev.ratelab.format.DiffText;
 import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.format.Table;
 import dev.ratelab.format.Tables;
+import dev.ratelab.format.Unit;
 import dev.ratelab.format.log.LogFacts;
 import dev.ratelab.format.log.Logs;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Settings;
@@ -69,7 +69,7 @@ public final class HtmlReport {
         results.scenario().sources().stream()
                 .filter(source -> !source.hidden() && !source.logs().isEmpty())
                 .forEach(source -> report.addLog(source, logs.inspect(source, progress, share -> {})));
-        report.addSettings();
+        report.addSettings(logs.showsKeys() ? results.scenario() : KeyHiding.in(results.scenario(), results.traffic()));
         return report.page.finish();
     }
 
@@ -134,15 +134,20 @@ public final class HtmlReport {
         ClientTable clients = ClientTable.of(Setup.of(scenario, traffic, policy), scenario.peakSpanNanos(), watchful);
         int[] rows = clients.rows("", ClientTable.Column.REJECTED, true);
         long affected = Arrays.stream(rows)
-                .filter(client -> clients.rejected(client) > 0)
+                .filter(client -> Arrays.stream(clients.range(end -> (double) end.rejected(client)))
+                                .sum()
+                        > 0)
                 .count();
         Table worst = Tidy.withColumns(
                 ClientsText.table(clients, Arrays.stream(rows).limit(Math.min(affected, MOST_ROWS))),
                 column -> Tidy.tellsApart(ClientTable.Column.values()[column], traffic));
         String verdict = affected == 0
                 ? "No client is refused."
-                : "Refuses requests of " + Numbers.grouped(affected) + " of " + Words.count(rows.length, "client")
-                        + ".";
+                : "Refuses requests of "
+                        + Unit.COUNT.write(clients.range(end -> (double) Arrays.stream(rows)
+                                .filter(client -> end.rejected(client) > 0)
+                                .count()))
+                        + " of " + Words.count(rows.length, "client") + ".";
         return () -> {
             page.text("h3", policy.name()).text("p", verdict);
             addFirstRows(worst, affected);
@@ -169,9 +174,9 @@ public final class HtmlReport {
                         .within("div.beside", () -> facts.tables().forEach(page::table)));
     }
 
-    private void addSettings() {
+    private void addSettings(Scenario named) {
         // The page is made to be passed on, and where a log lies on this machine is nobody else's business.
-        Scenario shown = scenario.withSources(scenario.sources().stream()
+        Scenario shown = named.withSources(named.sources().stream()
                 .map(source -> source.logs().isEmpty()
                         ? source
                         : source.withLogs(source.logs().stream()
@@ -179,7 +184,7 @@ public final class HtmlReport {
                                 .toList()))
                 .toList());
         List<List<String>> rules = new ArrayList<>();
-        for (Policy policy : scenario.policies()) {
+        for (Policy policy : named.policies()) {
             for (Rule rule : policy.rules()) {
                 rules.add(List.of(
                         policy.name(),

@@ -1,6 +1,7 @@
 package dev.ratelab.gui.export;
 
 import dev.ratelab.format.Disk;
+import dev.ratelab.format.export.Deployment;
 import dev.ratelab.format.export.Export;
 import dev.ratelab.format.export.Target;
 import dev.ratelab.format.export.Targets;
@@ -10,11 +11,17 @@ import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.gui.View;
 import dev.ratelab.gui.Worker;
+import dev.ratelab.model.HeaderName;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Outcome;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
+import dev.ratelab.sim.Scenario;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -31,6 +38,7 @@ import javafx.scene.control.ListCell;
 import javafx.scene.control.ListView;
 import javafx.scene.control.ScrollPane;
 import javafx.scene.control.TextArea;
+import javafx.scene.control.TextField;
 import javafx.scene.input.KeyCode;
 import javafx.scene.layout.VBox;
 import javafx.util.Subscription;
@@ -43,12 +51,21 @@ public final class ExportView {
     private final Session session;
     private final Worker worker;
     private final Dialog<ButtonType> dialog = new Dialog<>();
-    private final List<Policy> policies;
+    private final Map<Param<?>, TextField> identify = new LinkedHashMap<>();
     private final Map<Target, String> marks = new HashMap<>();
     private Optional<Export> shown = Optional.empty();
 
     @FXML
     private ComboBox<String> policy;
+
+    @FXML
+    private TextField client;
+
+    @FXML
+    private TextField tier;
+
+    @FXML
+    private TextField proxies;
 
     @FXML
     private ListView<Target> targets;
@@ -77,7 +94,6 @@ public final class ExportView {
     private ExportView(Session session) {
         this.session = session;
         worker = session.worker("Measuring the export");
-        policies = session.document().scenario().allPolicies();
     }
 
     /** Opens the dialog on the policy with this index. */
@@ -90,7 +106,10 @@ public final class ExportView {
         dialog.setResizable(true);
         dialog.setDialogPane(Ui.load(this, DialogPane.class));
         Ui.size(dialog.getDialogPane(), session.look(), 1040, 620);
-        policy.getItems().setAll(policies.stream().map(Policy::name).toList());
+        policy.getItems()
+                .setAll(session.document().scenario().allPolicies().stream()
+                        .map(Policy::name)
+                        .toList());
         policy.getSelectionModel().select(index);
         targets.setCellFactory(unused -> new TargetCell());
         // A list keeps Escape to itself.
@@ -109,10 +128,17 @@ public final class ExportView {
                         .orElse(Targets.JSON));
         Ui.focusWhenShown(dialog, targets);
         targets.getSelectionModel().selectedItemProperty().subscribe(() -> refresh());
+        bind(Identify.CLIENT, client);
+        bind(Identify.TIER, tier);
+        bind(Identify.TRUSTED_PROXIES, proxies);
         policy.valueProperty().subscribe(unused -> {
-            Targets.ALL.forEach(target -> marks.put(target, mark(target)));
-            targets.refresh();
-            refresh();
+            identify.forEach((param, field) ->
+                    field.setText(chosen().settings().group(Policy.IDENTIFY).text(param)));
+            client.setPromptText(Deployment.logHeaders(session.document().scenario()).stream()
+                    .findFirst()
+                    .map(HeaderName::toString)
+                    .orElse("address, or header:X-API-Key"));
+            refreshAll();
         });
         // The dialog may open before a long run is done.
         Subscription runs = session.lab().runProperty().subscribe(() -> refresh());
@@ -125,6 +151,50 @@ public final class ExportView {
         session.prompts().show(dialog);
     }
 
+    /** A field of the policy's {@code identify}. It edits the scenario, as the same field on the policy's card does. */
+    private void bind(Param<?> param, TextField field) {
+        identify.put(param, field);
+        field.setTooltip(Ui.tip(param.help()));
+        field.setOnAction(event -> {
+            enter(param, field);
+            event.consume();
+        });
+        field.focusedProperty().subscribe(() -> enter(param, field));
+    }
+
+    private void enter(Param<?> param, TextField field) {
+        Settings before = chosen().settings().group(Policy.IDENTIFY);
+        try {
+            Settings after = before.withText(param, field.getText());
+            if (!after.equals(before)) {
+                session.document()
+                        .edit(
+                                Scenario.ROOT.item(
+                                        Scenario.POLICIES,
+                                        policy.getSelectionModel().getSelectedIndex()),
+                                own -> after.given().isEmpty()
+                                        ? own.without(Policy.IDENTIFY)
+                                        : own.with(Policy.IDENTIFY, after));
+            }
+            refreshAll();
+        } catch (InputException bad) {
+            refresh();
+        }
+    }
+
+    private Policy chosen() {
+        return session.document()
+                .scenario()
+                .allPolicies()
+                .get(policy.getSelectionModel().getSelectedIndex());
+    }
+
+    private void refreshAll() {
+        Targets.ALL.forEach(target -> marks.put(target, mark(target)));
+        targets.refresh();
+        refresh();
+    }
+
     private Optional<Run> currentRun() {
         return session.lab()
                 .run()
@@ -135,7 +205,7 @@ public final class ExportView {
         long startEpochNanos = currentRun()
                 .map(run -> run.traffic().startEpochNanos())
                 .orElseGet(() -> Targets.startEpochNanos(session.document().scenario()));
-        return Targets.export(target, policies.get(policy.getSelectionModel().getSelectedIndex()), startEpochNanos);
+        return Targets.export(target, session.document().scenario(), chosen(), startEpochNanos);
     }
 
     private String mark(Target target) {
@@ -143,7 +213,9 @@ public final class ExportView {
         try {
             return (export(target).faithful() ? "same rule" : "nearest rule") + evidence;
         } catch (InputException cannot) {
-            return "cannot express it";
+            return Deployment.lacksIdentity(chosen(), session.document().scenario())
+                    ? "needs a field above"
+                    : "cannot express it";
         }
     }
 
@@ -151,6 +223,9 @@ public final class ExportView {
         worker.stop();
         Target target = Objects.requireNonNullElse(targets.getSelectionModel().getSelectedItem(), Targets.JSON);
         try {
+            // A config must never be offered beside a field whose text it does not follow.
+            identify.forEach((param, field) ->
+                    InputException.within(param.label(), () -> Settings.NONE.withText(param, field.getText())));
             shown = Optional.of(export(target));
             measure(shown.get());
         } catch (InputException cannot) {

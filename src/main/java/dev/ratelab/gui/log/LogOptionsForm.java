@@ -5,6 +5,7 @@ import dev.ratelab.gui.FieldProblem;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Param;
+import dev.ratelab.traffic.LogKey;
 import dev.ratelab.traffic.LogOptions;
 import dev.ratelab.traffic.Source;
 import java.util.ArrayList;
@@ -65,6 +66,10 @@ final class LogOptionsForm extends VBox {
 
     LogOptionsForm(LogPreview preview) {
         this.preview = preview;
+        Row trustedProxies = option(LogOptions.TRUSTED_PROXIES, "private addresses");
+        preview.factsProperty()
+                .subscribe(facts -> Ui.reveal(
+                        trustedProxies, LogKey.of(preview.log().settings()).kind() == LogKey.Kind.FORWARDED));
         Row wholeSeconds = option(LogOptions.WHOLE_SECONDS, "");
         preview.factsProperty()
                 .subscribe(facts -> Ui.reveal(
@@ -73,6 +78,7 @@ final class LogOptionsForm extends VBox {
                 .addAll(
                         Ui.heading("Who is a client"),
                         key(),
+                        trustedProxies,
                         Ui.heading("Which requests"),
                         option(LogOptions.PATHS, "all; or /api/*, !*.css"),
                         option(LogOptions.STATUSES, "all; or 2xx, 404, !429"),
@@ -156,6 +162,7 @@ final class LogOptionsForm extends VBox {
                         Ui.heading("How the log is read"),
                         option(LogOptions.LOG_FORMAT, "as the content tells"),
                         option(LogOptions.COLUMNS, "such as time=created"),
+                        option(LogOptions.ENCODING, "UTF-8"),
                         option(LogOptions.ZONE, "UTC"),
                         option(LogOptions.DATE_ORDER, ""),
                         option(LogOptions.DECIMAL_MARK, "")),
@@ -166,6 +173,7 @@ final class LogOptionsForm extends VBox {
                 fields,
                 LogOptions.READING.stream()
                         .anyMatch(param -> !param.equals(LogOptions.KEY)
+                                && !param.equals(LogOptions.TRUSTED_PROXIES)
                                 && preview.log().settings().has(param)));
         preview.problemProperty().subscribe(problem -> problem.ifPresent(unused -> Ui.reveal(fields, true)));
         return new VBox(unfold, fields);

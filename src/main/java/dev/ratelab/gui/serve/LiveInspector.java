@@ -93,7 +93,7 @@ final class LiveInspector {
                 session::complain);
     }
 
-    /** The log holds API keys, so it is on disk only while it is read, in a folder that is the user's alone. */
+    /** The log may hold API keys, so it is on disk only while it is read, in a folder that is the user's alone. */
     private static Traffic traffic(Scenario scenario, Monitor monitor, Progress progress) {
         try {
             Path folder = Files.createTempDirectory("ratelab-live");

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import javafx.application.Platform;
 import javafx.collections.FXCollections;
 import javafx.scene.Node;
+import javafx.scene.control.CheckBox;
 import javafx.scene.control.ChoiceBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.PasswordField;
@@ -29,10 +30,12 @@ final class OptionsForm extends GridPane {
     private final PasswordField password = new PasswordField();
     private final ChoiceBox<String> failure = new ChoiceBox<>(FXCollections.observableArrayList("closed", "open"));
 
+    private final CheckBox showsKeys = new CheckBox("Show keys");
+
     OptionsForm() {
         getStyleClass().addAll("panel", "flow");
         for (Param<?> param : ServeOptions.ALL) {
-            if (!param.equals(ServeOptions.REDIS_FAIL)) {
+            if (!param.equals(ServeOptions.REDIS_FAIL) && !param.equals(ServeOptions.SHOW_KEYS)) {
                 TextField field = Ui.named(new TextField(), param.help());
                 field.setId("serve-" + param.name());
                 field.setPromptText(param.usualText().orElse("none"));
@@ -47,7 +50,12 @@ final class OptionsForm extends GridPane {
         place(0, "Address", field(ServeOptions.HOST));
         place(1, "Trusted proxies", field(ServeOptions.TRUST_PROXY));
         place(2, "Work per request", field(ServeOptions.WORK));
-        place(3, "Most keys", field(ServeOptions.MAX_KEYS));
+        place(
+                3,
+                "Most keys",
+                Ui.row(
+                        Ui.growing(field(ServeOptions.MAX_KEYS)),
+                        Ui.rigid(Ui.named(showsKeys, ServeOptions.SHOW_KEYS.help()))));
         place(4, "Redis URI", field(ServeOptions.REDIS));
         place(5, "Password", Ui.named(password, "The password for Redis"));
         place(
@@ -114,6 +122,7 @@ final class OptionsForm extends GridPane {
         Map<Param<?>, String> typed = new LinkedHashMap<>();
         fields.forEach((param, field) -> typed.put(param, field.getText()));
         typed.put(ServeOptions.REDIS_FAIL, failure.getValue());
+        typed.put(ServeOptions.SHOW_KEYS, Boolean.toString(showsKeys.isSelected()));
         if (!password.getText().isEmpty()) {
             String secret = URLEncoder.encode(password.getText(), StandardCharsets.UTF_8)
                     .replace("+", "%20");

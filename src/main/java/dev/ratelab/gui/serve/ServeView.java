@@ -154,8 +154,7 @@ public final class ServeView implements View {
                 "Copy a curl command",
                 () -> model.serviceProperty()
                         .get()
-                        .ifPresent(service ->
-                                session.copy("curl -i -H 'X-API-Key: alice' " + service.url(), "a curl command")));
+                        .ifPresent(service -> session.copy(service.curlCommand(), "a curl command")));
 
         client.setMaxWidth(220);
         client.getItems().add(new MenuItem());
@@ -199,7 +198,7 @@ public final class ServeView implements View {
                                 + " policies run beside it as shadows, and edits to the cards apply at once."),
                 Ui.paragraph("curl -i -H 'X-API-Key: alice' http://127.0.0.1:8080/", "code"),
                 Ui.paragraph(
-                        "The client is the X-API-Key header, or without it the address. The k6 test sends this"
+                        "Unless the policy's Identify says otherwise, the client is the X-API-Key header, or without it the address. The k6 test sends this"
                                 + " scenario's traffic. Under Options, a Redis shares the limit between several servers.",
                         "muted"));
     }

@@ -47,7 +47,7 @@ export default function ({ startMs }) {
   sleep(Math.max(0, startMs + offsetMs - Date.now()) / 1000);
   lateness.add(Math.max(0, Date.now() - startMs - offsetMs));
   const response = http.request(method, BASE + path, null, {
-    headers: { 'X-API-Key': client, 'X-Forwarded-For': address, 'X-Tier': tier, 'X-Cost': String(cost) },
+    headers: { @clientHeader@'X-Forwarded-For': address, '@tierHeader@': tier, 'X-Cost': String(cost) },
     tags: { name: 'request' },
     timeout: '@timeout@s',
   });

@@ -160,7 +160,7 @@ class ExportTest {
                     continue;
                 }
                 Translation translation = Translation.measure(export, scenario, traffic, Progress.NONE);
-                assertThat(translation.same() || !translation.causes().isEmpty())
+                assertThat(translation.same() || translation.sentence().contains("because"))
                         .as("seed %d in %s", seed, target.about().id())
                         .isTrue();
                 checked += export.faithful() && translation.same() ? 1 : 0;
@@ -221,14 +221,17 @@ class ExportTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"envoy, http_filters", "spring-cloud-gateway, spring"})
-    void oddNamesStayTextInYaml(String target, String onlyKey) {
+    @CsvSource({
+        "envoy, normalize_path merge_slashes original_ip_detection_extensions http_filters",
+        "spring-cloud-gateway, spring"
+    })
+    void oddNamesStayTextInYaml(String target, String keys) {
         Policy odd = policy("{'name': '%s', 'match': {'path': '/a/*', 'tier': '%s'}, 'limiter': %s}"
                 .formatted(Visits.ODD_NAME, Visits.ODD_NAME, Lab.bucket(5, "100/s")));
         Map<String, Object> read =
                 new org.yaml.snakeyaml.Yaml().load(Visits.export(target, odd).text());
-        assertThat(read).containsOnlyKeys(onlyKey);
-        Matcher regex = Pattern.compile("(?s)regexp?=(x\".*?é)").matcher(read.toString());
+        assertThat(read).containsOnlyKeys(keys.split(" ", -1));
+        Matcher regex = Pattern.compile("(?s)regexp?=[(?!:]*(x\".*?é)").matcher(read.toString());
         assertThat(regex.find()).isTrue();
         assertThat(Draft.title(odd.rules().get(0))).matches(regex.group(1));
     }

@@ -5,18 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ratelab.model.Durations;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.testing.Lab;
-import java.io.ByteArrayOutputStream;
+import dev.ratelab.testing.Web;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -106,25 +106,7 @@ class RealJavaTest {
     }
 
     private List<Object[]> send(Export export, Visits visits) throws Exception {
-        String classPath = System.getProperty("java.class.path");
-        ByteArrayOutputStream complaints = new ByteArrayOutputStream();
-        int status = javax.tools.ToolProvider.getSystemJavaCompiler()
-                .run(
-                        null,
-                        null,
-                        complaints,
-                        "-proc:none",
-                        "-encoding",
-                        "US-ASCII",
-                        "-cp",
-                        classPath,
-                        "-d",
-                        folder.toString(),
-                        Files.writeString(folder.resolve("RateLimits.java"), export.text())
-                                .toString(),
-                        Files.writeString(folder.resolve("System.java"), CLOCK).toString(),
-                        Files.writeString(folder.resolve("Driver.java"), DRIVER).toString());
-        assertThat(status).as(complaints.toString(StandardCharsets.UTF_8)).isZero();
+        JavaExport.compile(folder, export, Map.of("System", CLOCK, "Driver", DRIVER));
         List<Object[]> answers = new ArrayList<>();
         try (URLClassLoader loader = new Rewiring(folder)) {
             Object driver = loader.loadClass("Driver").getConstructor().newInstance();
@@ -174,6 +156,49 @@ class RealJavaTest {
             } catch (IOException e) {
                 throw new ClassNotFoundException(name, e);
             }
+        }
+    }
+
+    /** A thread that holds one key's bucket stands for a request that is being decided. */
+    @Test
+    void inBucket4jOneKeyNeverWaitsForAnotherAndKeysAreBounded() throws Exception {
+        String probe = """
+            import com.github.benmanes.caffeine.cache.Cache;
+            import java.util.concurrent.*;
+
+            public class Probe implements Callable<long[]> {
+                public long[] call() throws Exception {
+                    RateLimits limits = new RateLimits();
+                    java.util.function.ToIntFunction<String> send = client -> limits.decide(
+                            new RateLimits.Request(client, java.net.InetAddress.getLoopbackAddress(), "GET", "/", "", 1)).status();
+                    var field = RateLimits.class.getDeclaredField("rule1");
+                    field.setAccessible(true);
+                    Cache<String, ?> cache = (Cache<String, ?>) field.get(limits);
+                    send.applyAsInt("held");
+                    int other;
+                    synchronized (limits) {
+                        synchronized (cache.getIfPresent("held")) {
+                            other = CompletableFuture.supplyAsync(() -> send.applyAsInt("other")).get(60, TimeUnit.SECONDS);
+                        }
+                    }
+                    long passed = java.util.stream.IntStream.range(0, 20_000).parallel().filter(i -> send.applyAsInt("busy") == 200).count();
+                    return new long[] {other, passed, cache.policy().eviction().orElseThrow().getMaximum(),
+                            cache.policy().expireAfterAccess().orElseThrow().getExpiresAfter().toDays()};
+                }
+            }
+            """;
+        Policy policy = Web.policies(Lab.policy(Lab.bucket(5000, "1/d"), Lab.bucket(9000, "1/d")))
+                .policies()
+                .get(0);
+        JavaExport.compile(folder, Visits.export("bucket4j", policy), Map.of("Probe", probe));
+        try (URLClassLoader loader = new URLClassLoader(
+                new URL[] {folder.toUri().toURL()}, getClass().getClassLoader())) {
+            long[] found = (long[])
+                    ((Callable<?>) loader.loadClass("Probe").getConstructor().newInstance()).call();
+            assertThat(found).startsWith(200, 5000, 500_000);
+            assertThat(found[3])
+                    .as("days until a key is forgotten, by when it must be full")
+                    .isGreaterThanOrEqualTo(3653);
         }
     }
 }

@@ -26,6 +26,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RealNginxTest {
     private static final String SERVER = "server { listen 80; location / { empty_gif; } }";
 
+    /** A test says in X-Forwarded-For whom each visit is from. An export has these lines itself. */
+    private static final String BELIEVES_THE_TEST = "set_real_ip_from 127.0.0.1; real_ip_header X-Forwarded-For;";
+
     @TempDir
     Path folder;
 
@@ -116,7 +119,8 @@ class RealNginxTest {
         Visits visits =
                 Visits.random(300, 0, "/x", "/x.php", "/a/", "/a/x.php", "/a/b/", "/a/b/x.php", "/a/b/c/x.php", "/A/b");
         Policy imported = Configs.parse(http, Optional.empty()).policies().get(0);
-        assertThat(answers(http, visits).stream().map("REJECTED"::equals)).isEqualTo(visits.refusals(imported, folder));
+        assertThat(answers(BELIEVES_THE_TEST + http, visits).stream().map("REJECTED"::equals))
+                .isEqualTo(visits.refusals(imported, folder));
     }
 
     @Test
@@ -138,7 +142,23 @@ class RealNginxTest {
                 "/api/orders/1",
                 "/api/public/a",
                 "/static/a.php");
-        assertThat(answers(http, visits).stream().map("REJECTED"::equals))
+        assertThat(answers(BELIEVES_THE_TEST + http, visits).stream().map("REJECTED"::equals))
                 .isEqualTo(visits.refusals(Configs.read(site).policies().get(0), folder));
+    }
+
+    @Test
+    void moreExceptionsThanNginxCanChainShareOneMap() throws Exception {
+        String exceptions = IntStream.range(0, 150)
+                .mapToObj("{'path': '/open%d/*'}"::formatted)
+                .collect(Collectors.joining(", "));
+        String text =
+                text("{'key': 'global', 'except': [" + exceptions + "], 'limiter': " + Lab.bucket(1, "1/m") + "}");
+        try (NginxProcess nginx = new NginxProcess(folder, text + SERVER)) {
+            List<String> statuses = new ArrayList<>();
+            for (String path : List.of("/a", "/open149/a", "/%6fpen0//a", "/open150/a", "/open0/../a")) {
+                statuses.add(nginx.send("GET " + path).substring(9, 12));
+            }
+            assertThat(statuses).containsExactly("200", "200", "200", "429", "429");
+        }
     }
 }

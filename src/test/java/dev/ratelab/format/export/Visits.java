@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
 import dev.ratelab.model.Outcome;
+import dev.ratelab.model.Settings;
 import dev.ratelab.policy.Allowed;
+import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Lab;
@@ -93,8 +95,16 @@ public record Visits(List<Visit> all) {
                                 .toList()));
     }
 
+    /** With the headers that the tests send, and believing the tests about addresses where the target can. */
     static Export export(String target, Policy policy) {
-        return Targets.export(Targets.find(target), policy, Traffic.epochNanos(Traffic.DEFAULT_START));
+        Settings identify = Settings.NONE
+                .withText(Identify.CLIENT, "header:X-Client-Id")
+                .withText(Identify.TIER, "header:X-Tier")
+                .withText(Identify.TRUSTED_PROXIES, target.equals("aspnetcoreratelimit") ? "" : "127.0.0.1");
+        return Targets.export(
+                Targets.find(target),
+                new Policy(policy.settings().with(Policy.IDENTIFY, identify)),
+                Traffic.epochNanos(Traffic.DEFAULT_START));
     }
 
     public Scenario scenario(Policy policy, Path folder) throws IOException {

@@ -1,5 +1,11 @@
 package dev.ratelab.gui.export;
 
+import dev.ratelab.policy.Identify;
+import javafx.scene.control.TextField;
+import javafx.event.ActionEvent;
+import dev.ratelab.model.HeaderName;
+import java.util.function.Consumer;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.format.export.Targets;
@@ -103,4 +109,21 @@ class ExportWindowTest {
         assertThat(added.name()).isEqualTo("express-rate-limit");
         assertThat(added.rules().get(0).limiter().describe()).endsWith("anchor first-request, countRejected true");
     }
+
+@Test
+void identifyIsTypedIntoTheDialogAndBecomesPartOfThePolicy() {
+    desk.act(() -> ExportView.show(desk.session, 0));
+    choose("nginx");
+    TextField client = desk.find("#client", TextField.class);
+    Consumer<String> type = text -> desk.act(() -> {
+        client.setText(text);
+        client.fireEvent(new ActionEvent());
+    });
+    type.accept("X-API-Key");
+    assertThat(verdict()).contains("header:X-API-Key");
+    assertThat(desk.find("#saveConfig", Button.class).isDisabled()).isTrue();
+    type.accept("header:X-API-Key");
+    assertThat(desk.find("#preview", TextArea.class).getText()).contains("$http_x_api_key");
+    assertThat(Identify.of(desk.scenario().policies().get(0)).clientHeader()).contains(new HeaderName("X-API-Key"));
+}
 }
