@@ -2,6 +2,7 @@ package dev.ratelab.cli;
 
 import dev.ratelab.format.log.LogFacts;
 import dev.ratelab.format.log.LogFactsText;
+import dev.ratelab.format.log.Logs;
 import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -36,8 +37,9 @@ final class InspectCommand implements Runnable {
 
     @Override
     public void run() {
-        LogFacts facts = flags.reader().inspect(flags.source(files), terminal.progress(0), share -> {});
-        terminal.print(json ? LogFactsText.json(facts) : LogFactsText.plain(facts));
+        Logs logs = flags.reader();
+        LogFacts facts = logs.inspect(flags.source(files), terminal.progress(0), share -> {});
+        terminal.print(json ? LogFactsText.json(facts, logs.showsKeys()) : LogFactsText.plain(facts));
         facts.notes().forEach(terminal::note);
     }
 }

@@ -199,8 +199,10 @@ public final class Tables {
                 .range(
                         "against limit",
                         Unit.MULTIPLE,
-                        range.apply(each ->
-                                each.peak().map(Summary.RulePeak::overshoot).orElse(Double.NaN)))
+                        range.apply(each -> each.peak()
+                                .filter(unused -> each.matched() > 0)
+                                .map(Summary.RulePeak::overshoot)
+                                .orElse(Double.NaN)))
                 .build();
     }
 
@@ -247,10 +249,17 @@ public final class Tables {
     public static Table comparison(List<Comparison> rows, long spanNanos) {
         Function<Function<Summary, double[]>, Function<Comparison, double[]>> ofSummary =
                 figure -> figure.compose(Comparison::summary);
+        boolean oneSpan = rows.stream()
+                .flatMap(row -> row.summary().fullestRule().stream())
+                .allMatch(rule -> rule.yardstick().spanNanos() == spanNanos);
         Table.Builder<Comparison> table = Table.of(rows)
                 .text("policy", row -> row.summary().name())
                 .range("accuracy", Unit.SHARE, row -> row.range(Comparison::accuracy))
-                .range("burst in " + Durations.label(spanNanos), Unit.COUNT, ofSummary.apply(range(Metric.PEAK)));
+                .range(
+                        oneSpan ? "burst in " + Durations.label(spanNanos) : "burst",
+                        Unit.COUNT,
+                        ofSummary.apply(whole(lane ->
+                                lane.fullestRule().map(Summary.RulePeak::peak).orElse(lane.peak()))));
         return againstLimit(table, Comparison::summary)
                 .range("served against exact log", Unit.SHARE, row -> row.range(Comparison::servedAgainstExact))
                 .range("smoothness", Unit.SHARE, row -> row.range(Comparison::smoothness))

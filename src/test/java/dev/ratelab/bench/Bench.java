@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What a benchmark works with: a scratch folder, timers, processes and the report. */
@@ -66,6 +67,10 @@ final class Bench implements AutoCloseable {
 
     /** The median seconds of each task. They take turns, so that a busy moment on the machine slows them alike. */
     double[] seconds(Task... tasks) throws Exception {
+        return Stream.of(secondsInEachRound(tasks)).mapToDouble(Bench::median).toArray();
+    }
+
+    private static double[][] secondsInEachRound(Task... tasks) throws Exception {
         double[][] times = new double[tasks.length][ROUNDS];
         for (int round = 0; round < ROUNDS; round++) {
             for (int i = 0; i < tasks.length; i++) {
@@ -74,7 +79,7 @@ final class Bench implements AutoCloseable {
                 times[i][round] = (System.nanoTime() - startNanos) / 1e9;
             }
         }
-        return Stream.of(times).mapToDouble(Bench::median).toArray();
+        return times;
     }
 
     static double median(double[] values) {
@@ -83,8 +88,17 @@ final class Bench implements AutoCloseable {
 
     /** Times both, and reports how many times as fast as the baseline the subject is. */
     void compare(String label, Task subject, String baselineName, Task baseline) throws Exception {
-        double[] seconds = seconds(subject, baseline);
-        report(label, seconds[0], baselineName, seconds[1], "s");
+        double[][] seconds = secondsInEachRound(subject, baseline);
+        reportLowest(label, seconds[0], baselineName, seconds[1], "s");
+    }
+
+    /** Reports the round with the lowest ratio. A busy machine can slow a baseline several times over, which flatters the others. */
+    void reportLowest(String label, double[] costs, String baselineName, double[] baselineCosts, String unit) {
+        int lowest = IntStream.range(0, costs.length)
+                .boxed()
+                .min(Comparator.comparingDouble(round -> baselineCosts[round] / costs[round]))
+                .orElseThrow();
+        report(label, costs[lowest], baselineName, baselineCosts[lowest], unit);
     }
 
     /** Reports two costs, such as times, as the baseline's over the subject's: above 1× is better. */

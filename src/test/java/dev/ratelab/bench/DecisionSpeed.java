@@ -104,18 +104,23 @@ public class DecisionSpeed implements Benchmark {
     @Override
     public void run(Bench bench) throws RunnerException {
         for (int count : new int[] {1, 10_000, 1_000_000}) {
-            RunResult own = measure("ratelab", count);
-            RunResult other = measure("bucket4j", count);
-            bench.report(
-                    Words.count(count, "key"),
-                    own.getPrimaryResult().getScore(),
-                    "Bucket4j",
-                    other.getPrimaryResult().getScore(),
-                    "ns");
+            double[] ownNanos = new double[Bench.ROUNDS];
+            double[] otherNanos = new double[Bench.ROUNDS];
+            double allocatedBytes = 0;
+            for (int round = 0; round < Bench.ROUNDS; round++) {
+                RunResult own = measure("ratelab", count);
+                ownNanos[round] = own.getPrimaryResult().getScore();
+                otherNanos[round] =
+                        measure("bucket4j", count).getPrimaryResult().getScore();
+                allocatedBytes = Math.max(
+                        allocatedBytes,
+                        own.getSecondaryResults().get("gc.alloc.rate.norm").getScore());
+            }
+            bench.reportLowest(Words.count(count, "key"), ownNanos, "Bucket4j", otherNanos, "ns");
             bench.note(
                     "",
                     "%8.3f bytes allocated per decision; %d bytes of state per key",
-                    own.getSecondaryResults().get("gc.alloc.rate.norm").getScore(),
+                    allocatedBytes,
                     gate(count).heapBytes() / count);
         }
     }

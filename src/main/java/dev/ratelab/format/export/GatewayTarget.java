@@ -124,7 +124,9 @@ final class GatewayTarget implements Target {
         if (!rules.get(0).matchesAll()) {
             routes.append(route("unlimited", List.of()));
         }
-        return "spring:\n  cloud:\n    gateway:\n      server:\n        webflux:\n"
+        // On Kubernetes and other platforms, Spring Boot believes forwarding headers from anyone unless it is told not
+        // to.
+        return "server:\n  forward-headers-strategy: none\nspring:\n  cloud:\n    gateway:\n      server:\n        webflux:\n"
                 + (draft.headers() == Headers.Style.NONE ? "          redis-rate-limiter.include-headers: false\n" : "")
                 + "          routes:\n"
                 + routes.toString().indent(10) + "\n# For a @Configuration class:\n"
@@ -139,8 +141,9 @@ final class GatewayTarget implements Target {
         String peer = "request.getRemoteAddress().getHostString()";
         return identity.trustedProxies().isEmpty()
                 ? peer
-                : "sender(literal(" + peer + "), request.getHeaders().getOrEmpty(\"" + ForwardedFor.HEADER
-                        + "\")).getHostAddress()";
+                : "Optional.ofNullable(literal(" + peer
+                        + "))\n                .map(peer -> sender(peer, request.getHeaders().getOrEmpty(\""
+                        + ForwardedFor.HEADER + "\")).getHostAddress())\n                .orElse(" + peer + ")";
     }
 
     private static void checkAlone(Rule rule, List<Rule> earlier, Draft draft) {

@@ -67,6 +67,10 @@ final class NginxTarget implements Target {
         if (directives.size() > 1) {
             draft.departs("nginx charges limit_req before it checks limit_conn, which the model leaves out");
         }
+        if (maps.text().contains("\"~")) {
+            draft.note(
+                    "nginx empties $1, $2 and so on whenever a map's expression matches. A location that uses its own captures must name them, as in (?<id>.*).");
+        }
         directives.forEach(
                 directive -> limits.append(directive + "_status 429;\n" + (dry ? directive + "_dry_run on;\n" : "")));
         return limits

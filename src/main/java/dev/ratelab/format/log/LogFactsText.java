@@ -37,7 +37,8 @@ public final class LogFactsText {
                 .collect(Collectors.joining("\n", "", skipped.isEmpty() ? "" : "\n" + skipped));
     }
 
-    public static String json(LogFacts facts) {
+    /** The text of a line that was skipped may hold a key, so it is given only if keys are shown. */
+    public static String json(LogFacts facts, boolean showsKeys) {
         ObjectNode root = Json.object()
                 .put("format", facts.format())
                 .put("requests", facts.requests())
@@ -59,7 +60,7 @@ public final class LogFactsText {
                 .forEach(line -> skipped.addObject()
                         .put("place", line.place())
                         .put("reason", line.reason())
-                        .put("text", line.text()));
+                        .put("text", showsKeys ? line.text() : ""));
         facts.notes().forEach(root.putArray("notes")::add);
         return Json.write(root);
     }

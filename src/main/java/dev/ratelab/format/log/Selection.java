@@ -205,7 +205,8 @@ record Selection(Parsed parsed, int @Nullable [] kept, int size, int[] byCaller,
         for (int caller = 0; caller < byCaller.length; caller++) {
             sent += callers.get(caller).address().equals(leader) ? byCaller[caller] : 0;
         }
-        if (sent < NEARLY_ALL * size) {
+        // Where a row has no address, its client's key stands in for one.
+        if (sent < NEARLY_ALL * size || (layout.key >= 0 && !Address.looksLikeOne(leader))) {
             return Optional.empty();
         }
         return Optional.of(Words.printable(leader) + " sends " + Numbers.percent((double) sent / size)

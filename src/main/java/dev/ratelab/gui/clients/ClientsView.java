@@ -6,6 +6,7 @@ import dev.ratelab.analysis.ClientTable;
 import dev.ratelab.analysis.Recording;
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.format.ClientsText;
+import dev.ratelab.format.Unit;
 import dev.ratelab.format.report.Tidy;
 import dev.ratelab.gui.Grids;
 import dev.ratelab.gui.Session;
@@ -14,13 +15,13 @@ import dev.ratelab.gui.Ui;
 import dev.ratelab.gui.View;
 import dev.ratelab.gui.Worker;
 import dev.ratelab.model.Kind;
-import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Words;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.function.Function;
 import javafx.collections.FXCollections;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
@@ -275,10 +276,11 @@ public final class ClientsView implements View {
             session.lab().run().ifPresent(run -> column.setVisible(Tidy.tellsApart(field, run.traffic())));
         }
         count.setText(Words.count(rows.length, "row"));
-        totals.getChildren().setAll(total("everyone", summary.fate()));
-        summary.groups().entrySet().stream()
+        totals.getChildren().setAll(total("everyone", summary, Summary::fate));
+        summary.groups().keySet().stream()
                 .limit(MOST_TOTALS)
-                .forEach(group -> totals.getChildren().add(total(group.getKey(), group.getValue())));
+                .forEach(group -> totals.getChildren()
+                        .add(total(group, summary, end -> end.groups().getOrDefault(group, Summary.Fate.NONE))));
         if (summary.groups().size() > MOST_TOTALS) {
             totals.getChildren()
                     .add(Ui.label(
@@ -286,13 +288,18 @@ public final class ClientsView implements View {
         }
     }
 
-    private static Node total(String name, Summary.Fate fate) {
+    private static Node total(String name, Summary summary, Function<Summary, Summary.Fate> fate) {
         return Ui.styled(
                 Ui.card(
                         Ui.heading(name),
-                        Ui.label(Numbers.percent(fate.lostShare()) + " lost", "big-figure"),
                         Ui.label(
-                                Numbers.grouped(fate.lost()) + " of " + Words.count(fate.requests(), "request"),
+                                Unit.SHARE.write(summary.range(
+                                                end -> fate.apply(end).lostShare())) + " lost",
+                                "big-figure"),
+                        Ui.label(
+                                Unit.COUNT.write(summary.range(
+                                                end -> (double) fate.apply(end).lost())) + " of "
+                                        + Words.count(fate.apply(summary).requests(), "request"),
                                 "muted")),
                 "total");
     }

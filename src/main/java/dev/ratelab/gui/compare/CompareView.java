@@ -25,7 +25,7 @@ import javafx.scene.layout.VBox;
 public final class CompareView implements View {
     private static final String LEGEND = """
             Accuracy is how well the limit held. It is 100% when no key was served more than the limit and no quota went unused. \
-            Twice the limit halves it, and so does serving half as much as an exact sliding log. Burst is the most served to one client \
+            Twice the limit halves it, and so does serving half as much as an exact sliding log. Burst is the most served to one key \
             in the span. Smoothness is 100% when no tenth of the span holds more than a tenth of the limit, and 10% when one holds all of it.""";
 
     private final Session session;

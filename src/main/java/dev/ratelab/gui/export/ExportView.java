@@ -105,7 +105,7 @@ public final class ExportView {
         dialog.setTitle("Export a policy");
         dialog.setResizable(true);
         dialog.setDialogPane(Ui.load(this, DialogPane.class));
-        Ui.size(dialog.getDialogPane(), session.look(), 1040, 620);
+        Ui.size(dialog.getDialogPane(), session.look(), 1040, 660);
         policy.getItems()
                 .setAll(session.document().scenario().allPolicies().stream()
                         .map(Policy::name)

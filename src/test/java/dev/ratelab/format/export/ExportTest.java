@@ -223,7 +223,7 @@ class ExportTest {
     @ParameterizedTest
     @CsvSource({
         "envoy, normalize_path merge_slashes original_ip_detection_extensions http_filters",
-        "spring-cloud-gateway, spring"
+        "spring-cloud-gateway, server spring"
     })
     void oddNamesStayTextInYaml(String target, String keys) {
         Policy odd = policy("{'name': '%s', 'match': {'path': '/a/*', 'tier': '%s'}, 'limiter': %s}"

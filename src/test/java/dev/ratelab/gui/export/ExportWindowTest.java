@@ -1,14 +1,10 @@
 package dev.ratelab.gui.export;
 
-import dev.ratelab.policy.Identify;
-import javafx.scene.control.TextField;
-import javafx.event.ActionEvent;
-import dev.ratelab.model.HeaderName;
-import java.util.function.Consumer;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.format.export.Targets;
+import dev.ratelab.model.HeaderName;
+import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Desk;
@@ -17,10 +13,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Consumer;
+import javafx.event.ActionEvent;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
 import javafx.scene.control.TextArea;
+import javafx.scene.control.TextField;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -110,20 +109,21 @@ class ExportWindowTest {
         assertThat(added.rules().get(0).limiter().describe()).endsWith("anchor first-request, countRejected true");
     }
 
-@Test
-void identifyIsTypedIntoTheDialogAndBecomesPartOfThePolicy() {
-    desk.act(() -> ExportView.show(desk.session, 0));
-    choose("nginx");
-    TextField client = desk.find("#client", TextField.class);
-    Consumer<String> type = text -> desk.act(() -> {
-        client.setText(text);
-        client.fireEvent(new ActionEvent());
-    });
-    type.accept("X-API-Key");
-    assertThat(verdict()).contains("header:X-API-Key");
-    assertThat(desk.find("#saveConfig", Button.class).isDisabled()).isTrue();
-    type.accept("header:X-API-Key");
-    assertThat(desk.find("#preview", TextArea.class).getText()).contains("$http_x_api_key");
-    assertThat(Identify.of(desk.scenario().policies().get(0)).clientHeader()).contains(new HeaderName("X-API-Key"));
-}
+    @Test
+    void identifyIsTypedIntoTheDialogAndBecomesPartOfThePolicy() {
+        desk.act(() -> ExportView.show(desk.session, 0));
+        choose("nginx");
+        TextField client = desk.find("#client", TextField.class);
+        Consumer<String> type = text -> desk.act(() -> {
+            client.setText(text);
+            client.fireEvent(new ActionEvent());
+        });
+        type.accept("X-API-Key");
+        assertThat(verdict()).contains("header:X-API-Key");
+        assertThat(desk.find("#saveConfig", Button.class).isDisabled()).isTrue();
+        type.accept("header:X-API-Key");
+        assertThat(desk.find("#preview", TextArea.class).getText()).contains("$http_x_api_key");
+        assertThat(Identify.of(desk.scenario().policies().get(0)).clientHeader())
+                .contains(new HeaderName("X-API-Key"));
+    }
 }
