@@ -89,7 +89,7 @@ public record Focus(Wish wish, int rule, Optional<Flight> probe) {
     }
 
     Yardstick yardstick(Summary summary) {
-        return probe.map(unused -> Yardstick.of(summary.policy().rules().get(rule), summary.spanNanos()))
+        return probe.map(unused -> Yardstick.of(summary.policy(), rule, summary.spanNanos()))
                 .orElseGet(() -> Yardstick.none(summary.spanNanos()));
     }
 

@@ -143,7 +143,7 @@ public final class PolicyDiff {
                         new PolicyDiff(runs.get(0), runs.get(i + 1), atOnce.map(diffs -> diffs.get(i)), watchful));
     }
 
-    /** On a log of whole seconds, the same diff with each second's requests at once. The truth lies between the two. */
+    /** On a log of whole seconds, the same diff with each second's requests at once. */
     public Optional<PolicyDiff> atOnce() {
         return atOnce;
     }

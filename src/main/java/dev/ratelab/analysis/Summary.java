@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  * @param waits over the attempts that were let through, those without a wait included
  * @param latency from arrival to reply, where there is a backend
  * @param durationNanos how long the traffic lasted
- * @param atOnce on a log of whole seconds, the same figures with each second's requests at once. The truth lies between.
+ * @param atOnce on a log of whole seconds, the same figures with each second's requests at once
  */
 public record Summary(
         Policy policy,

@@ -82,8 +82,8 @@ public final class Tally implements Observer.Bulk {
                 spanNanos, setup.traffic().clients(), setup, PeakMeter.Reading.COST_BY_CLIENT, mostRemembered);
         services = new ServiceOrder(meter);
         yardsticks = measuresRules
-                ? setup.policy().activeRules().stream()
-                        .map(rule -> Yardstick.of(rule, spanNanos))
+                ? IntStream.range(0, setup.policy().activeRules().size())
+                        .mapToObj(rule -> Yardstick.of(setup.policy(), rule, spanNanos))
                         .toList()
                 : List.of();
         ruleMeters = IntStream.range(0, yardsticks.size())

@@ -1,7 +1,11 @@
 package dev.ratelab.analysis;
 
+import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Call;
+import dev.ratelab.model.Exact;
+import dev.ratelab.model.Limits;
 import dev.ratelab.model.Rate;
+import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import java.util.Optional;
 
@@ -13,12 +17,33 @@ import java.util.Optional;
  */
 public record Yardstick(long spanNanos, Optional<Long> limit, boolean countsCost, Rule.Refund refund) {
 
-    /** The span is the peak span, or the rule's period if that is longer: a minute's limit says nothing of ten seconds. */
-    public static Yardstick of(Rule rule, long peakSpanNanos) {
-        long spanNanos =
-                Math.max(peakSpanNanos, rule.stated().map(Rate::periodNanos).orElse(0L));
+    /**
+     * A window is held to its own length, and so is a bucket among other rules: the time in which it refills. A policy's only
+     * bucket is held over the peak span, so that it can be compared with a window beside it. No span is shorter than the
+     * rule's period, since a minute's limit says nothing of ten seconds.
+     */
+    public static Yardstick of(Policy policy, int index, long peakSpanNanos) {
+        Rule rule = policy.rules().get(index);
+        boolean window = rule.limiter().settings().has(Algorithm.WINDOW);
+        long spanNanos = rule.stated()
+                .map(rate -> window
+                        ? rate.periodNanos()
+                        : Math.max(
+                                rate.periodNanos(),
+                                policy.rules().size() == 1 ? peakSpanNanos : refillNanos(rule, rate)))
+                .orElse(peakSpanNanos);
         return new Yardstick(
                 spanNanos, rule.stated().map(rate -> rate.limitIn(spanNanos)), rule.countsCost(), rule.refund());
+    }
+
+    /** In whole periods. */
+    private static long refillNanos(Rule rule, Rate rate) {
+        long burst = rule.gauge().full()
+                / (rule.limiter().type().weighsCost()
+                        ? rule.settings().find(Rule.COST).orElse(1L)
+                        : 1);
+        long nanos = Math.min(Limits.SIMULATED_NANOS, rate.nanosFor(burst));
+        return Exact.mulDivUp(nanos, 1, rate.periodNanos()) * rate.periodNanos();
     }
 
     /** For a lane that has no rule to draw. */

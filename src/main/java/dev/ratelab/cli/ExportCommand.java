@@ -14,6 +14,7 @@ import dev.ratelab.traffic.Traffic;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -123,13 +124,13 @@ final class ExportCommand implements Runnable {
         Policy chosen = identified(scenario);
         boolean translates = !to.equals(Targets.JSON) && !unmeasured;
         // Refuses what cannot be expressed before any log is read.
-        Export export = Targets.export(to, scenario, chosen, Targets.startEpochNanos(scenario));
+        Export export = Targets.export(to, scenario, chosen, Optional.empty());
         String result = "";
         if (translates && scenario.sources().isEmpty()) {
             result = "Not measured: there is no traffic; give a log with --log.";
         } else if (translates) {
             Traffic traffic = input.withTraffic(scenario, read -> read);
-            Export timed = Targets.export(to, scenario, chosen, traffic.startEpochNanos());
+            Export timed = Targets.export(to, scenario, chosen, Optional.of(traffic));
             result = input.guarded(
                             scenario,
                             () -> Translation.measure(

@@ -14,7 +14,7 @@ public final class ForwardedFor {
     private static final Pattern DECORATED = Pattern.compile("\\[(.*)](?::\\d+)?|([\\d.]+):\\d+");
 
     /** Loopback, link-local, RFC 1918 and unique local. */
-    private static final List<AddressRange> PRIVATE = Stream.of(
+    public static final List<AddressRange> PRIVATE = Stream.of(
                     "127.0.0.0/8",
                     "169.254.0.0/16",
                     "10.0.0.0/8",
@@ -56,7 +56,7 @@ public final class ForwardedFor {
         return last < 0 ? header : hops.get(last);
     }
 
-    private static boolean isProxy(String hop, List<AddressRange> trusted) {
+    public static boolean isProxy(String hop, List<AddressRange> trusted) {
         return Address.parse(hop)
                 .filter(address -> AddressRange.anyHolds(trusted, address) || AddressRange.anyHolds(PRIVATE, address))
                 .isPresent();

@@ -9,6 +9,8 @@ public final class Pseudonyms {
     private static final Pattern PSEUDONYM = Pattern.compile(PREFIX + "[0-9a-f]{" + DIGITS + "}");
     private static final int SHORTEST_TOKEN = 16;
 
+    private static final int SHORTEST_MIXED_TOKEN = 12;
+
     private Pseudonyms() {}
 
     /** The start of the key's SHA-256. A pseudonym stays as it is, so a saved log shows the same names as its source. */
@@ -21,12 +23,21 @@ public final class Pseudonyms {
                 && PSEUDONYM.matcher(name).matches();
     }
 
-    /** For a name that nothing says is a key: whether it is as long as one, has a digit and is not an address. */
+    /** For a name that nothing says is a key: whether it is as long and as mixed as one, and is not an address. */
     public static boolean looksLikeKey(String name) {
-        return name.length() >= SHORTEST_TOKEN
-                && name.chars().anyMatch(Character::isDigit)
-                && !Address.looksLikeOne(name)
-                && !isOne(name);
+        if (name.length() < SHORTEST_MIXED_TOKEN || Address.looksLikeOne(name) || isOne(name)) {
+            return false;
+        }
+        boolean hasDigit = name.chars().anyMatch(Character::isDigit);
+        boolean mixesCase = name.chars().anyMatch(Character::isLowerCase)
+                && name.chars().skip(1).anyMatch(Character::isUpperCase)
+                && name.indexOf(' ') < 0;
+        return name.length() >= SHORTEST_TOKEN ? hasDigit || mixesCase : hasDigit && mixesCase;
+    }
+
+    /** A value from the wrong column, for a note. It may be a key unless it is short or has a time's or a number's marks. */
+    public static String quoteStray(String value) {
+        return Words.quote(value.matches("(?=.*[A-Za-z])[\\w-]{" + SHORTEST_MIXED_TOKEN + ",}") ? of(value) : value);
     }
 
     /** Whether two names are one client's: they are equal, or one is the other's pseudonym. */

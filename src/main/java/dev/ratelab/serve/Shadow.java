@@ -96,11 +96,11 @@ final class Shadow implements LiveGate.Listener {
         rule = layers.isEmpty() ? -1 : drawn;
         node = Math.min(node, policy.stores() - 1);
         refusals = new long[layers.size()];
-        // The span is the rule's own period, so that the line is held against the very number that the rule states.
+        // A live run has no peak span, so the rule's own period stands in for it.
         long spanNanos = rules.get(drawn).stated().map(Rate::periodNanos).orElse(Durations.SECOND);
-        yardstick = rule < 0 ? Yardstick.none(spanNanos) : Yardstick.of(rules.get(drawn), spanNanos);
+        yardstick = rule < 0 ? Yardstick.none(spanNanos) : Yardstick.of(policy, drawn, spanNanos);
         peakOfAll = rules.get(drawn).global();
-        trace.measureOver(spanNanos, nowNanos);
+        trace.measureOver(yardstick.spanNanos(), nowNanos);
     }
 
     void take(Hit hit, boolean serving, String followed) {

@@ -7,6 +7,7 @@ import dev.ratelab.model.CallerIdentity;
 import dev.ratelab.model.ForwardedFor;
 import dev.ratelab.model.HeaderName;
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
@@ -68,8 +69,14 @@ final class Visitors {
             cost = field.is(COST_HEADER) ? field.getValue() : cost;
         }
         String tier = name(tierHeader, sentTier);
+        String key = name(clientHeader, sentKey);
+        // A load test sends pseudonyms, as a trusted proxy. From anyone else, one must not stand for its key.
+        key = Pseudonyms.isOne(key)
+                        && !AddressRange.anyHolds(proxies, peer(request).address())
+                ? "key:" + key
+                : key;
         return new Visitor(
-                CallerIdentity.client(name(clientHeader, sentKey), peer.text()),
+                CallerIdentity.client(key, peer.text()),
                 peer.address(),
                 peer.text(),
                 tier.isEmpty() ? defaultTier : tier,

@@ -16,8 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A log as one source replays it. It is a view of the parsed rows, so a new filter or pace copies none of them.
  * @param kept the rows that pass the filters, in order; null for all in their own order
- * @param spreadRows the rows whose times were whole seconds, and have been spread within them
- * @param wholeSeconds whether those rows are replayed spread or at once
+ * @param wholeSeconds whether the rows with coarse times are replayed spread or at once
  * @param scale how many times as fast the requests come
  * @param isSecret whether a client's name is shown only as its pseudonym
  * @param strayDate names a line whose date lies far from the rest
@@ -27,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 public record Log(
         LogRows rows,
         int @Nullable [] kept,
-        BitSet spreadRows,
+        CoarseTimes coarse,
         LogOptions.WholeSeconds wholeSeconds,
         double scale,
         Predicate<String> isSecret,
@@ -37,21 +36,21 @@ public record Log(
     public Log(
             LogRows rows,
             int @Nullable [] kept,
-            BitSet spreadRows,
+            CoarseTimes coarse,
             LogOptions.WholeSeconds wholeSeconds,
             double scale,
             Predicate<String> isSecret,
             Optional<String> strayDate,
             List<String> notes) {
-        if (wholeSeconds == LogOptions.WholeSeconds.AT_ONCE && spreadRows.cardinality() < rows.size()) {
+        if (wholeSeconds == LogOptions.WholeSeconds.AT_ONCE && coarse.rows().cardinality() < rows.size()) {
             // Only some rows move to the start of their second, and so overtake others.
             kept = kept == null ? IntStream.range(0, rows.size()).toArray() : kept.clone();
             IntArrays.stableSort(
-                    kept, (a, b) -> Long.compare(atOnceNanos(rows, spreadRows, a), atOnceNanos(rows, spreadRows, b)));
+                    kept, (a, b) -> Long.compare(atOnceNanos(rows, coarse, a), atOnceNanos(rows, coarse, b)));
         }
         this.rows = rows;
         this.kept = kept;
-        this.spreadRows = spreadRows;
+        this.coarse = coarse;
         this.wholeSeconds = wholeSeconds;
         this.scale = scale;
         this.isSecret = isSecret;
@@ -64,7 +63,7 @@ public record Log(
         return new Log(
                 rows,
                 null,
-                new BitSet(),
+                new CoarseTimes(new BitSet(), Durations.SECOND),
                 LogOptions.WholeSeconds.SPREAD,
                 1,
                 name -> false,
@@ -74,13 +73,13 @@ public record Log(
 
     /** Whether results on it are a range, between its requests spread and at once. */
     boolean unsettled() {
-        return wholeSeconds == LogOptions.WholeSeconds.BOTH && !spreadRows.isEmpty();
+        return wholeSeconds == LogOptions.WholeSeconds.BOTH && !coarse.rows().isEmpty();
     }
 
     /** The other end of that range. */
     Log atOnce() {
         return unsettled()
-                ? new Log(rows, kept, spreadRows, LogOptions.WholeSeconds.AT_ONCE, scale, isSecret, strayDate, notes)
+                ? new Log(rows, kept, coarse, LogOptions.WholeSeconds.AT_ONCE, scale, isSecret, strayDate, notes)
                 : this;
     }
 
@@ -89,12 +88,20 @@ public record Log(
         return new Log(
                 rows.withCallers(rows.callers().stream().map(change).toList()),
                 kept,
-                spreadRows,
+                coarse,
                 wholeSeconds,
                 scale,
                 isSecret,
                 strayDate,
                 notes);
+    }
+
+    /** The rows whose times were whole seconds, or in a log that states no seconds whole minutes, and have been spread within them. */
+    public record CoarseTimes(BitSet rows, long grainNanos) {
+        /** How far into its second or minute a row with this time was put. */
+        public long spreadNanos(int row, long nanos) {
+            return rows.get(row) ? Math.floorMod(nanos, grainNanos) : 0;
+        }
     }
 
     /** Reads the log that a source names. */
@@ -138,13 +145,13 @@ public record Log(
 
     private long unscaledNanos(int index) {
         return wholeSeconds == LogOptions.WholeSeconds.AT_ONCE
-                ? atOnceNanos(rows, spreadRows, row(index))
+                ? atOnceNanos(rows, coarse, row(index))
                 : rows.timeNanos()[row(index)];
     }
 
-    private static long atOnceNanos(LogRows rows, BitSet spreadRows, int row) {
+    private static long atOnceNanos(LogRows rows, CoarseTimes coarse, int row) {
         long nanos = rows.timeNanos()[row];
-        return spreadRows.get(row) ? nanos - Math.floorMod(nanos, Durations.SECOND) : nanos;
+        return nanos - coarse.spreadNanos(row, nanos);
     }
 
     /** How many requests come before this time. */

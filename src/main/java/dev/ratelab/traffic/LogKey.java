@@ -48,7 +48,8 @@ public record LogKey(String column, Kind kind) {
                 || plays.test(LogColumn.Role.IP)) {
             return new LogKey(column, Kind.ADDRESS);
         }
-        return new LogKey(column, column.equalsIgnoreCase("client") ? Kind.USUAL : Kind.CHOSEN);
+        return new LogKey(
+                column, column.equalsIgnoreCase("client") && !source.has(LogOptions.KEY) ? Kind.USUAL : Kind.CHOSEN);
     }
 
     /** The request header that the column holds, if it holds one that names clients. */

@@ -38,8 +38,13 @@ public record LogRows(
         }
     }
 
-    /** A request's forwarding header, and the peer that sent it, which is empty if the log does not say. */
-    public record Hops(String forwardedFor, String peer) {}
+    /**
+     * How a request came through a proxy.
+     *
+     * @param peer who sent it to the server; empty if the log does not say
+     * @param column the log's column that holds the forwarded addresses
+     */
+    public record Hops(String forwardedFor, String peer, String column) {}
 
     public LogRows withCallers(List<Caller> others) {
         return new LogRows(timeNanos, caller, call, cost, durationNanos, others, calls, realTimes);

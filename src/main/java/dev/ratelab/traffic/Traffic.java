@@ -83,7 +83,7 @@ public final class Traffic extends Callers {
 
     /**
      * A log of whole seconds does not say when in its second a request came. This traffic spreads them evenly, and the
-     * traffic returned has them all at once. Results lie between the two. It is empty if the times are known.
+     * traffic returned has them all at once. Results are given for both. It is empty if the times are known.
      */
     public synchronized Optional<Traffic> atOnce() {
         if (atOnce == null && logs.values().stream().anyMatch(Log::unsettled)) {

@@ -62,7 +62,8 @@ class FiguresTest {
         assertThat(Lab.summary(scenario).rules())
                 .extracting(rule -> rule.peak().orElseThrow().peak())
                 .containsExactly(
-                        peak(served, 1, Lab.Decision::client, Lab.Decision::cost),
+                        // The buckets take 1.5 and 2.25 s to refill, which their periods round up to 2 and 4.
+                        peak(served, 2, Lab.Decision::client, Lab.Decision::cost),
                         peak(
                                 served,
                                 20,
@@ -72,7 +73,7 @@ class FiguresTest {
                                 served.stream()
                                         .filter(each -> each.client().startsWith("pro"))
                                         .toList(),
-                                2,
+                                4,
                                 each -> "",
                                 Lab.Decision::cost));
     }
@@ -178,5 +179,24 @@ class FiguresTest {
         assertThat(run.out().lines().skip(1))
                 .isNotEmpty()
                 .noneMatch(row -> row.matches(".*(\\d,\\d{3}\"|\\d(%|×| (ms|s|min|k?B))\"?(,|$)|–).*"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theOrderOfTheRulesChangesNoRulesFigure(boolean swapped) {
+        String minute = Lab.window("fixed-window", 1000, "1m");
+        String second = Lab.window("fixed-window", 10, "1s");
+        Scenario scenario = Lab.scenario(
+                "",
+                "{'pattern': {'type': 'bursts', 'at': ['900ms', '1s'], 'size': 10}}",
+                swapped ? Lab.policy(second, minute) : Lab.policy(minute, second));
+        assertThat(Lab.summary(scenario).overshoot()).contains(2.0);
+    }
+
+    @Test
+    void aLogWithoutSecondsIsSpreadOverItsMinutes() throws IOException {
+        Path log =
+                Files.writeString(folder.resolve("minutes.csv"), "time,client\n" + "14.03.2026 15:04,a\n".repeat(30));
+        assertThat(FaultInputs.run("run by-client.json --log", log).out()).contains("0 to 25");
     }
 }

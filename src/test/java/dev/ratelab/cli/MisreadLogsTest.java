@@ -151,6 +151,8 @@ class MisreadLogsTest {
         JsonNode facts = inspect("--zone UTC", log);
         assertThat(facts.at("/topClients/1/client").asText()).isEqualTo("192.0.2.2");
         assertThat(facts.at("/topPaths/1/path").asText()).isEqualTo("/late");
+        assertThat(inspect("--key ACCOUNT --show-keys", log).findValuesAsText("client"))
+                .contains("a");
         assertThat(inspect("--columns tier=account", log).get("requests").asInt())
                 .isEqualTo(20_001);
         FaultInputs.run("inspect --columns tier=acount", log).assertRefused("unknown column \"acount\"");
@@ -233,5 +235,27 @@ class MisreadLogsTest {
                 .contains("Known: json, nginx")
                 .doesNotContain("Did you mean");
         FaultInputs.run("export by-client.json --to ngnix").assertRefused("Did you mean \"nginx\"");
+    }
+
+    @Test
+    void aCallerWhoComesPastTheNamedProxiesIsNotBelieved() throws IOException {
+        Path log = write(
+                "direct.csv",
+                "time,ip,xff\n2026-03-02T09:00:00Z,203.0.113.9,192.0.2.1\n2026-03-02T09:00:01Z,203.0.113.9,192.0.2.2\n",
+                StandardCharsets.UTF_8);
+        assertThat(inspect("--key forwarded --trust-proxy 10.0.0.0/8", log)
+                        .get("clients")
+                        .asInt())
+                .isEqualTo(1);
+    }
+
+    @Test
+    void severalStrayDatesAtTheEndAreFoundToo() throws IOException {
+        Path log = write(
+                "late.csv",
+                "time\n" + "2026-03-02T09:00:00Z\n".repeat(50) + "2031-01-01T00:00:00Z\n".repeat(3),
+                StandardCharsets.UTF_8);
+        FaultInputs.run("run by-client.json --add 1/s --log", log)
+                .assertRefused("line 52 is dated 2031", "2 more", "--before");
     }
 }

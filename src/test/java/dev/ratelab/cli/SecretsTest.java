@@ -84,7 +84,8 @@ class SecretsTest {
     void aKeyIsAlsoHiddenInAClientColumnInPlaceOfAnAddressAndInABrokenLine() throws IOException {
         Path log = Files.writeString(
                 folder.resolve("log.csv"),
-                "offset_ms,client\n" + ("0," + KEY + "\n").repeat(9) + "soon," + KEY + "\n1,alice\n");
+                "offset_ms,client\n" + ("0," + KEY + "\n").repeat(9) + "soon," + KEY + "\n1,alice\n" + KEY
+                        + ",2\n3,sk_live_abcdefXYZabcdef\n");
         Path report = folder.resolve("r.html");
         String output = FaultInputs.run("run by-address.json --log", log, "--report", report)
                         .err()
@@ -92,7 +93,10 @@ class SecretsTest {
                 + FaultInputs.run("clients by-address.json --by address --log", log)
                         .out()
                 + Shell.run("inspect", "--json", log).out();
-        assertThat(output).contains(PSEUDONYM, "alice", "line 11").doesNotContain(KEY);
+        assertThat(output).contains(PSEUDONYM, "alice", "line 11").doesNotContain(KEY, "sk_live");
+        assertThat(FaultInputs.run("clients by-client.json --key client --log", log)
+                        .out())
+                .doesNotContain("alice");
     }
 
     @Test
@@ -105,6 +109,9 @@ class SecretsTest {
                             .flatMap(key -> Web.statuses(2, service.url(), "X-API-Key", key).stream()))
                     .containsExactly(200, 200, 200, 200, 200, 429);
             service.monitor().save(log);
+            assertThat(Web.statuses(2, service.url(), "X-API-Key", PSEUDONYM))
+                    .as("a pseudonym is not the key")
+                    .containsExactly(200, 429);
         }
         assertThat(log).content().contains(PSEUDONYM).doesNotContain(KEY, "hidden");
         assertThat(Lab.decisions(Web.policies(policy).onLog(log)))

@@ -2,6 +2,7 @@ package dev.ratelab.format.config;
 
 import dev.ratelab.model.Address;
 import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.ForwardedFor;
 import dev.ratelab.model.HeaderName;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Param;
@@ -67,13 +68,19 @@ final class NginxVariables {
                     line,
                     variable
                             + " is taken to be the client; identify can only name a header, so set it before an export");
-        } else if (earlier.isEmpty()) {
+            return;
+        }
+        // Of two headers, one that is named like a key is the client, and not one such as User-Agent.
+        if (earlier.isEmpty()
+                || (part(variable).isPresent()
+                        && part(earlier.get().nginxVariable()).isEmpty())) {
             identify = identify.with(Identify.CLIENT, new Identify.Client(header));
-        } else if (!earlier.equals(header)) {
+        }
+        if (earlier.isPresent() && !earlier.equals(header)) {
             findings.remark(
                     line,
-                    variable + " is taken to name the same client as "
-                            + earlier.get().nginxVariable());
+                    "a policy has one kind of client, so " + variable + " and "
+                            + earlier.get().nginxVariable() + " both become " + identify.text(Identify.CLIENT));
         }
     }
 
@@ -181,7 +188,7 @@ final class NginxVariables {
             withFallback.add(source);
             return Branch.always(source);
         }
-        if (entries.size() == 1 && entries.get(0).name().equals("~" + RawPaths.PLAIN)) {
+        if (entries.size() == 1 && entries.get(0).name().equals("~*" + RawPaths.REWRITTEN)) {
             return Branch.always("$uri");
         }
         // Plain strings go before expressions, and the list is built from its end.
@@ -265,10 +272,11 @@ final class NginxVariables {
                                 "nginx does not limit a request in which " + variable
                                         + " is empty; here it counts under its address");
                     } else if (variable.startsWith("$http_") && part == Rule.Key.IP) {
+                        identify = identify.with(Identify.TRUSTED_PROXIES, ForwardedFor.PRIVATE);
                         findings.remark(
                                 line,
-                                variable
-                                        + " is taken to be the address; nginx believes it from anyone, so set identify.trustedProxies before an export");
+                                "nginx believes " + variable
+                                        + " from anyone; here only proxies with private addresses are trusted, which identify.trustedProxies can change");
                     } else if (variable.equals("$request_uri")) {
                         findings.remark(line, "$request_uri is taken to be the path; in nginx each query counts apart");
                     }

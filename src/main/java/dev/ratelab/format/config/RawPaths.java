@@ -17,8 +17,17 @@ public final class RawPaths {
     /** A path with a "." or ".." segment. No browser sends one, and no expression can resolve it. */
     public static final String HAS_DOTS = "^[^?#]*(?:/|%2[fF])(?:\\.|%2[eE]){1,2}(?:/|%2[fF]|[?#]|$)";
 
-    /** Captures a path that is already in its one spelling. */
-    public static final String PLAIN = "^((?:/[^/?#%.][^/?#%]*+)*+/?)(?:[?#]|$)";
+    /**
+     * For "$request_uri $uri", without regard to case. It matches only if the path was rewritten, and its second group is
+     * then the path as it was sent. A path in a needlessly odd spelling does not match, or each spelling would be a new key.
+     */
+    public static final String REWRITTEN =
+            // The first escape is not found decoded in $uri,
+            "^(?!([^%?# ]*)%[^ ]* \\1[^\\w.~/-])"
+                    // the path has no empty or dot segment, and no escape of a letter, a digit or a slash,
+                    + "((?:/(?!/|\\.\\.?[/?# ])|[^/?#% ]|%(?!2[d-f]|3\\d|[46][1-9a-f]|[57][0-9a]|5f|7e))*+)"
+                    // and $uri is another path.
+                    + "(?:[?#][^ ]*)? (?!\\2$)";
 
     private static final String END = "(?:[?#]|$)";
     private static final String SLASH = "(?:/|%2[fF])";

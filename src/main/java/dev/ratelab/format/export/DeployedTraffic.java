@@ -12,11 +12,14 @@ import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** A scenario's traffic with each caller as an exported config would see it. */
 final class DeployedTraffic {
     /** What AspNetCoreRateLimit calls every request without a client header. */
     private static final String ANONYMOUS = "anon";
+
+    private static final Pattern OTHER_ADDRESS_HEADER = Pattern.compile("(?i)real[-_]ip|connecting[-_]ip");
 
     private final Export export;
     private final CallerIdentity identity;
@@ -42,7 +45,7 @@ final class DeployedTraffic {
         boolean readsClient = Deployment.readsClient(export.policy());
         if (readsClient && identity.clientHeader().isPresent()) {
             HeaderName header = identity.clientHeader().get();
-            boolean ownNames = key.kind() == LogKey.Kind.USUAL
+            boolean ownNames = key.column().equalsIgnoreCase("client")
                     && callers.stream().anyMatch(caller -> !Address.looksLikeOne(caller.client()));
             if (!ownNames && !key.holds(header)) {
                 return Optional.of("the config tells callers apart by " + header.name() + ", and " + log
@@ -57,16 +60,25 @@ final class DeployedTraffic {
                     + " does not give; if a header holds the client, name it with --client header:NAME");
         }
         boolean readsAddress = Deployment.readsAddress(export.model());
-        boolean hidden = callers.stream()
+        return callers.stream()
                 .filter(caller ->
                         readsAddress || (readsClient && caller.client().equals(caller.address())))
-                .anyMatch(caller -> caller.hops() != null
-                        ? identity.trustedProxies().isEmpty()
-                        : key.kind() != LogKey.Kind.FORWARDED && isTrusted(caller.address()));
-        return hidden
+                .flatMap(caller -> whyAddressIsUnknown(caller, key, log).stream())
+                .findFirst();
+    }
+
+    private Optional<String> whyAddressIsUnknown(LogRows.Caller caller, LogKey key, String log) {
+        LogRows.Hops hops = caller.hops();
+        if (hops != null) {
+            return OTHER_ADDRESS_HEADER.matcher(hops.column()).find()
+                    ? Optional.of("the config reads " + ForwardedFor.HEADER + ", and " + log + " is keyed by "
+                            + hops.column() + "; check that your proxies set both")
+                    : Optional.empty();
+        }
+        return key.kind() != LogKey.Kind.FORWARDED && isTrusted(caller.address())
                 ? Optional.of(
                         log
-                                + " came through a proxy, and was not simulated on the addresses that the config sees; give both --key forwarded and --trust-proxy")
+                                + " came through a trusted proxy, and was simulated on the proxy's own address; --key forwarded uses the addresses that the config sees")
                 : Optional.empty();
     }
 

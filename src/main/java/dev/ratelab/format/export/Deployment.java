@@ -16,6 +16,7 @@ import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.LogKey;
+import dev.ratelab.traffic.Traffic;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -27,13 +28,7 @@ public final class Deployment {
     /** The policy with what the scenario's logs say about its {@code identify}, or the reason that it cannot be deployed. */
     public static Policy identified(Policy policy, Scenario scenario) {
         Settings given = policy.settings().group(Policy.IDENTIFY);
-        if (!given.has(Identify.TRUSTED_PROXIES)
-                && (readsClient(policy) || readsAddress(policy))
-                && logKeys(scenario).anyMatch(key -> key.kind() == LogKey.Kind.FORWARDED)) {
-            throw new InputException(Words.quote(policy.name())
-                    + " was simulated on forwarded addresses. Without knowing your proxies, a server would count all callers as one."
-                    + " Give their addresses as identify.trustedProxies, or as in --trust-proxy 10.0.0.0/8");
-        }
+        checkProxies(policy, logKeys(scenario).anyMatch(key -> key.kind() == LogKey.Kind.FORWARDED));
         List<HeaderName> headers = logHeaders(scenario);
         if (given.has(Identify.CLIENT) || headers.isEmpty()) {
             return policy;
@@ -44,6 +39,27 @@ public final class Deployment {
                             + headers.get(0));
         }
         return Identify.with(policy, Identify.CLIENT, new Identify.Client(Optional.of(headers.get(0))));
+    }
+
+    /** Only its content tells that a log has forwarded addresses, if a balancer wrote it or a server logged them as its peers. */
+    static void checkProxies(Policy policy, Traffic traffic) {
+        boolean readsAddress = readsAddress(policy);
+        checkProxies(
+                policy,
+                traffic.logs().values().stream()
+                        .flatMap(log -> log.rows().callers().stream())
+                        .anyMatch(caller -> caller.hops() != null
+                                && (readsAddress || caller.client().equals(caller.address()))));
+    }
+
+    private static void checkProxies(Policy policy, boolean simulatedOnForwarded) {
+        if (simulatedOnForwarded
+                && Identify.of(policy).trustedProxies().isEmpty()
+                && (readsClient(policy) || readsAddress(policy))) {
+            throw new InputException(Words.quote(policy.name())
+                    + " was simulated on forwarded addresses. Without knowing your proxies, a server would count all callers as one."
+                    + " Give their addresses as identify.trustedProxies, or as in --trust-proxy 10.0.0.0/8");
+        }
     }
 
     private static Stream<LogKey> logKeys(Scenario scenario) {
@@ -58,8 +74,9 @@ public final class Deployment {
     }
 
     /** Whether no product can be given the policy until its {@code identify} says more. */
-    public static boolean lacksIdentity(Policy policy, Scenario scenario) {
+    public static boolean lacksIdentity(Policy policy, Scenario scenario, Optional<Traffic> traffic) {
         try {
+            traffic.ifPresent(read -> checkProxies(policy, read));
             check(identified(policy, scenario));
             return false;
         } catch (InputException missing) {

@@ -3,6 +3,8 @@ package dev.ratelab.format.export;
 import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.CallerIdentity;
 import dev.ratelab.model.Durations;
+import dev.ratelab.model.Settings;
+import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import java.util.List;
@@ -33,16 +35,17 @@ final class JavaScript extends Language {
             const client = (req) => req.get('%s')?.replace(/%s/, 'key:$&') || address(req);
             """;
     private static final List<Map.Entry<String, String>> HELPERS =
-            List.of(Map.entry("loosePath(req)", """
-                    // The path as it was sent, before any rewriting, in one spelling.
-                    function loosePath(req) {
-                      const sent = req.originalUrl.replace(/^\\w+:\\/\\/[^/]*/, '').split(/[?#]/)[0];
-                      const segments = [];
-                      for (const segment of sent.replace(/(%[\\da-f]{2})+/gi, decodeNeedless).split('/')) {
-                        if (segment === '..') segments.pop();
-                        else if (segment !== '' && segment !== '.') segments.push(segment);
+            List.of(Map.entry("paths(req)", """
+                    // The path as it was sent, before any rewriting: with its dot segments resolved, and as the router sees them.
+                    function paths(req) {
+                      const sent = req.originalUrl.replaceAll('\\\\', '/').replace(/^\\w+:\\/\\/[^/]*/, '').split(/[?#]/)[0];
+                      const routed = sent.replace(/(%[\\da-f]{2})+/gi, decodeNeedless).split('/').filter((segment) => segment !== '');
+                      const resolved = [];
+                      for (const segment of routed) {
+                        if (segment === '..') resolved.pop();
+                        else if (segment !== '.') resolved.push(segment);
                       }
-                      return `/${segments.join('/')}`.toLowerCase();
+                      return [resolved, routed].map((segments) => `/${segments.join('/')}`.toLowerCase());
                     }
 
                     function decodeNeedless(escapes) {
@@ -75,7 +78,7 @@ final class JavaScript extends Language {
     private final String networkFunction;
 
     JavaScript(String networkFunction) {
-        super(new Parts("client(req)", "tier(req)", "req.method", "loosePath(req)", "loosePath(req)"));
+        super(new Parts("client(req)", "tier(req)", "req.method", "path", "path"));
         this.networkFunction = networkFunction;
     }
 
@@ -124,6 +127,19 @@ final class JavaScript extends Language {
                 body,
                 Stream.concat(identityHelpers(draft.identity), HELPERS.stream()).toList());
         return (helpers.contains("net.") ? netImport + "\n" : "") + mainImport + "\n" + helpers + "\n" + body;
+    }
+
+    /** A rule meets a request if it meets either reading of its path. */
+    @Override
+    Optional<String> applies(Rule rule) {
+        boolean readsPath =
+                rule.match().has(Match.PATH) || rule.exceptions().stream().anyMatch(entry -> entry.has(Match.PATH));
+        return super.applies(rule).map(test -> readsPath ? "paths(req).some((path) => " + test + ")" : test);
+    }
+
+    @Override
+    String keyPath(Settings match) {
+        return "paths(req)[0]";
     }
 
     @Override

@@ -57,7 +57,7 @@ abstract class Language {
     }
 
     /** Whether the rule meets the request; empty if it meets all. */
-    final Optional<String> applies(Rule rule) {
+    Optional<String> applies(Rule rule) {
         String exempt = "";
         for (int i = rule.exceptions().size() - 1; i >= 0; i--) {
             Settings entry = rule.exceptions().get(i);
@@ -95,6 +95,10 @@ abstract class Language {
         return match.get(Match.LOOSE_PATH) ? parts.loosePath : parts.path;
     }
 
+    String keyPath(Settings match) {
+        return path(match);
+    }
+
     private String test(String value, Glob glob) {
         int star = glob.text().indexOf('*');
         if (star < 0) {
@@ -114,7 +118,7 @@ abstract class Language {
                         .flatMap(key -> switch (key) {
                             case CLIENT -> Stream.of(parts.client);
                             case IP -> Stream.of(network(rule.settings().get(Rule.IPV6_PREFIX)));
-                            case PATH -> Stream.of(path(rule.match()));
+                            case PATH -> Stream.of(keyPath(rule.match()));
                             case METHOD -> Stream.of(parts.method);
                             case GLOBAL -> Stream.empty();
                         })

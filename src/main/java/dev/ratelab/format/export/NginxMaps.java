@@ -111,12 +111,16 @@ final class NginxMaps {
                 header);
     }
 
-    /** The path as it was sent. One that is spelt oddly is taken as nginx has decoded it. */
+    /** The path as nginx has normalised it, or behind a rewrite as it was sent. */
     private String path() {
         draft.departs(
                 "behind a rewrite, an oddly spelt path counts under the path that it is rewritten to",
                 Departure.When.RARELY);
-        return map(SENT_PATH, List.of(new Line(quoted("~", RawPaths.PLAIN), "$1")), "$uri");
+        return map(
+                '"' + SENT_PATH + " $uri\"",
+                List.of(new Line(
+                        quoted("~*", RawPaths.REWRITTEN), "$2", "The path as it was sent, if it has been rewritten.")),
+                "$uri");
     }
 
     private String when(Settings match, String then, String otherwise) {

@@ -49,6 +49,7 @@ final class NginxTarget implements Target {
         StringBuilder limits = new StringBuilder(realAddresses(draft.identity.trustedProxies()));
         Set<String> directives = new LinkedHashSet<>();
         List<String> zones = new ArrayList<>();
+        Set<String> keys = new LinkedHashSet<>();
         for (Rule given : rules) {
             Rule rule = Adapted.withWholeAddresses(given, draft);
             String zone =
@@ -56,6 +57,7 @@ final class NginxTarget implements Target {
             zones.add(zone);
             zone = zone.replace(' ', '_') + (zone.contains(" ") ? "_" : "");
             String key = maps.key(rule);
+            keys.add(key);
             limits.append("# " + Literals.comment(Draft.label(rule)) + "\n")
                     .append(
                             rule.lendsPermits()
@@ -69,7 +71,11 @@ final class NginxTarget implements Target {
         }
         if (maps.text().contains("\"~")) {
             draft.note(
-                    "nginx empties $1, $2 and so on whenever a map's expression matches. A location that uses its own captures must name them, as in (?<id>.*).");
+                    "nginx empties $1, $2 and so on whenever a map's expression matches. If a location uses its own captures, begin its server block with: set $rl_keys "
+                            + keys.stream()
+                                    .filter(key -> key.contains("$rl_"))
+                                    .map(key -> key.replace("\"", ""))
+                                    .collect(Collectors.joining(" ", "\"", "\";")));
         }
         directives.forEach(
                 directive -> limits.append(directive + "_status 429;\n" + (dry ? directive + "_dry_run on;\n" : "")));

@@ -7,6 +7,7 @@ import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Traffic;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -50,9 +51,17 @@ public final class Targets {
         return Traffic.epochNanos(scenario.settings().find(Scenario.START).orElse(Traffic.DEFAULT_START));
     }
 
-    /** Exports one of a scenario's policies, which tells callers apart as the scenario does unless it says otherwise. */
-    public static Export export(Target target, Scenario scenario, Policy policy, long startEpochNanos) {
-        return export(target, Deployment.identified(policy, scenario), startEpochNanos);
+    /**
+     * Exports one of a scenario's policies, which tells callers apart as the scenario does unless it says otherwise.
+     *
+     * @param traffic the scenario's, if it has been read
+     */
+    public static Export export(Target target, Scenario scenario, Policy policy, Optional<Traffic> traffic) {
+        traffic.ifPresent(read -> Deployment.checkProxies(policy, read));
+        return export(
+                target,
+                Deployment.identified(policy, scenario),
+                traffic.map(Traffic::startEpochNanos).orElseGet(() -> startEpochNanos(scenario)));
     }
 
     /** Exports a policy, or says what the target cannot express and which targets can. */

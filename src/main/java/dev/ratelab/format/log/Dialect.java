@@ -14,7 +14,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * How one file is written, as its first megabyte tells.
@@ -81,8 +80,9 @@ record Dialect(Format format, char separator, Opener opener, LateFields late) {
             names.addAll(NonRequests.HAR_COLUMNS);
         }
         Format format = har ? Format.HAR : jsonFormat(List.copyOf(names));
-        List<String> columns = withLater(names, format, options, lateFields);
-        LateFields late = awaited(format, names, columns, options);
+        names.addAll(lateFields);
+        LateFields late = LateFields.of(format, List.copyOf(names), options);
+        List<String> columns = late.columns();
         return new Dialect(format, ',', in -> new JsonDocumentRecords(in, har, columns, late), late);
     }
 
@@ -135,26 +135,10 @@ record Dialect(Format format, char separator, Opener opener, LateFields late) {
         JsonLineRecords sample = new JsonLineRecords(head.lines(), List.of(), LateFields.NONE);
         Set<String> names = learnt(sample, sample.cells);
         Format format = jsonFormat(List.copyOf(names));
-        List<String> columns = withLater(names, format, options, lateFields);
-        LateFields late = awaited(format, names, columns, options);
+        names.addAll(lateFields);
+        LateFields late = LateFields.of(format, List.copyOf(names), options);
+        List<String> columns = late.columns();
         return new Dialect(format, ',', head.cutAhead(lines -> new JsonLineRecords(lines, columns, late)), late);
-    }
-
-    /** The user and the forwarded addresses are read only as a key, and {@link #withLater} covers that. */
-    private static LateFields awaited(Format format, Set<String> sampled, List<String> columns, Settings options) {
-        ColumnNames known = new ColumnNames(List.copyOf(sampled));
-        return new LateFields(
-                format.candidates().stream()
-                        .filter(column ->
-                                column.role() != LogColumn.Role.USER && column.role() != LogColumn.Role.FORWARDED)
-                        .map(LogColumn::name)
-                        .toList(),
-                columns,
-                named(options).filter(name -> !known.has(name)).toList());
-    }
-
-    private static Stream<String> named(Settings options) {
-        return options.find(LogOptions.COLUMNS).orElse(List.of()).stream().map(LogColumn::name);
     }
 
     /** The fields of the first objects. */
@@ -167,28 +151,6 @@ record Dialect(Format format, char separator, Opener opener, LateFields late) {
             throw sample.locate(e);
         }
         return new LinkedHashSet<>(cells.seen);
-    }
-
-    /** Adds the fields that may first appear long after the objects that were sampled: those named, and those found late. */
-    private static List<String> withLater(
-            Set<String> sampled, Format format, Settings options, List<String> lateFields) {
-        ColumnNames known = new ColumnNames(List.copyOf(sampled));
-        Stream<String> keys = options.find(LogOptions.KEY).map(String::strip).stream()
-                .map(key -> key.equals("ip") || Layout.KEYS.contains(key)
-                        ? format.candidates().stream()
-                                .filter(column -> column.role().word().equals(key))
-                                .map(LogColumn::name)
-                                .toList()
-                        : List.of(key))
-                .filter(candidates -> candidates.stream().noneMatch(known::has))
-                .flatMap(List::stream);
-        return Stream.concat(
-                        sampled.stream(),
-                        Stream.of(lateFields.stream(), keys, named(options))
-                                .flatMap(names -> names)
-                                .filter(name -> !known.has(name)))
-                .distinct()
-                .toList();
     }
 
     private static Format jsonFormat(List<String> columns) {

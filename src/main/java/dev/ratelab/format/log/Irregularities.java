@@ -1,6 +1,7 @@
 package dev.ratelab.format.log;
 
 import dev.ratelab.model.Durations;
+import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Words;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -76,7 +77,8 @@ final class Irregularities {
     void assume(Records records, int column, String consequence) {
         assumed.computeIfAbsent(
                         consequence,
-                        unused -> new Occurrences(place(records) + ", with " + Words.quote(records.text(column))))
+                        unused -> new Occurrences(
+                                place(records) + ", with " + Pseudonyms.quoteStray(records.text(column))))
                 .count++;
     }
 

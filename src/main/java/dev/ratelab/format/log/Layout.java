@@ -17,6 +17,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Which of a file's columns plays each role, from its format and the source's {@code columns} and {@code key}. */
@@ -31,6 +32,9 @@ final class Layout {
 
     /** Whether the key is a list of forwarded addresses, which then stands for the address too. */
     final boolean forwarded;
+
+    /** The connection's own peer, in a format whose address may have come from a forwarding header. */
+    final int peer;
 
     /** The columns whose sum is the duration, and the power of ten that makes it nanoseconds. */
     final int[] durations;
@@ -62,6 +66,8 @@ final class Layout {
                 .map(name -> InputException.within("key", () -> findKey(name.strip())))
                 .orElse(of(Role.CLIENT));
         forwarded = key >= 0 && (key == of(Role.FORWARDED) || LogKey.of(options).kind() == LogKey.Kind.FORWARDED);
+        int remote = format == Format.CADDY ? names.find("request.remote_ip") : Records.NO_COLUMN;
+        peer = remote == of(Role.IP) ? Records.NO_COLUMN : remote;
         Optional<Role> duration =
                 Role.DURATIONS.stream().filter(roles::containsKey).findFirst();
         durationPower = 3 * duration.map(Role.DURATIONS::indexOf).orElse(0);
@@ -149,9 +155,7 @@ final class Layout {
             }
         });
         Arrays.stream(durations).forEach(wanted::set);
-        if (key >= 0) {
-            wanted.set(key);
-        }
+        IntStream.of(key, peer).filter(column -> column >= 0).forEach(wanted::set);
         for (int i = 0; i < substitutes.size(); i += 2) {
             if (wanted.get(substitutes.getInt(i))) {
                 wanted.set(substitutes.getInt(i + 1));

@@ -1,11 +1,14 @@
 package dev.ratelab.format.log;
 
+import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Memory;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
+import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.traffic.Log;
 import dev.ratelab.traffic.LogOptions;
 import dev.ratelab.traffic.Source;
 import java.io.FilterInputStream;
@@ -101,7 +104,12 @@ final class LogParser {
                     .at("key")
                     .at(title);
         }
-        return new Parsed(store.finish(layout.realTimes(), layout.endTimes), layout, store.spreadRows, irregularities);
+        long grainNanos = irregularities.sawSeconds ? Durations.SECOND : Durations.MINUTE;
+        return new Parsed(
+                store.finish(layout.realTimes(), layout.endTimes, grainNanos),
+                layout,
+                new Log.CoarseTimes(store.spreadRows, grainNanos),
+                irregularities);
     }
 
     private void reportRows() {
@@ -140,10 +148,12 @@ final class LogParser {
         Optional<String> firstProblem = readRows(records, binder);
         long bad = irregularities.skipped - skippedBefore;
         long good = (long) store.size() - rowsBefore;
-        dialect.late().checkPromised(records.columns);
         if (!dialect.late().found().isEmpty()) {
             planRereading(file, dialect.late().found());
-        } else if (bad > good) {
+            return;
+        }
+        dialect.late().checkPromised();
+        if (bad > good) {
             throw new InputException("cannot read " + Numbers.grouped(bad) + " of " + Words.count(bad + good, "line")
                     + " as " + dialect.format().title + "; " + firstProblem.orElseThrow() + ". Expected: "
                     + Format.KNOWN);
@@ -204,8 +214,8 @@ final class LogParser {
     private static String reason(Unreadable line, Records records, int column) {
         return column < 0
                 ? line.reason
-                : "has " + Words.printable(records.columns.get(column)) + " " + Words.quote(records.text(column))
-                        + ", which " + line.reason;
+                : "has " + Words.printable(records.columns.get(column)) + " "
+                        + Pseudonyms.quoteStray(records.text(column)) + ", which " + line.reason;
     }
 
     private RowReader checked(RowReader reader) {

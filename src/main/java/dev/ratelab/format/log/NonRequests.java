@@ -10,8 +10,9 @@ import java.util.stream.IntStream;
 
 /** Tells a format's requests from its other records. */
 final class NonRequests {
-    /** Chrome and Safari mark with these what they took from their cache. */
-    static final List<String> HAR_COLUMNS = List.of("_fromCache", "_fetchType");
+    /** Chrome and Safari mark with the first four what never reached the network. */
+    static final List<String> HAR_COLUMNS = List.of(
+            "_fromCache", "_fetchType", "response._transferSize", "response._error", "response.status", "request.url");
 
     private static final byte[] CADDY_ACCESS = Bytes.of("http.log.access");
     private static final byte[] JMETER_TRANSACTION = Bytes.of("Number of samples in transaction");
@@ -33,7 +34,7 @@ final class NonRequests {
         List<String> names = switch (layout.format) {
             case CADDY -> List.of("logger");
             case JMETER -> List.of("responseMessage", "URL", "label", "threadName");
-            case HAR -> List.of(HAR_COLUMNS.get(0), HAR_COLUMNS.get(1), "request.url");
+            case HAR -> HAR_COLUMNS;
             default -> List.of();
         };
         columns = names.stream().mapToInt(layout.names::find).toArray();
@@ -51,7 +52,7 @@ final class NonRequests {
         Optional<String> cause = switch (layout.format) {
             case CADDY -> caddy(columns[0]);
             case JMETER -> jmeter(columns[0], columns[1], columns[2]);
-            default -> har(columns[0], columns[1], columns[2]);
+            default -> har(columns[0], columns[1], columns[2], columns[3], columns[4], columns[5]);
         };
         cause.ifPresent(why -> irregularities.leaveOut(records, why));
         return cause.isPresent();
@@ -74,8 +75,13 @@ final class NonRequests {
         return http ? Optional.empty() : Optional.of("are not HTTP requests");
     }
 
-    private Optional<String> har(int fromCache, int fetchType, int url) {
-        if (text(fromCache).matches("memory|disk|true") || text(fetchType).endsWith("Cache")) {
+    private Optional<String> har(int fromCache, int fetchType, int transferSize, int error, int status, int url) {
+        if (text(error).contains("BLOCKED_BY_CLIENT")) {
+            return Optional.of("the browser blocked");
+        }
+        if (text(fromCache).matches("memory|disk|true")
+                || text(fetchType).endsWith("Cache")
+                || (text(transferSize).equals("0") && text(status).equals("200"))) {
             return Optional.of("the browser took from its cache");
         }
         return !records.has(url) || HTTP.matcher(text(url)).lookingAt()

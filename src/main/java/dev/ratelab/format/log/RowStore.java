@@ -142,7 +142,7 @@ final class RowStore {
     }
 
     /** Spreads whole seconds, moves each end back to its request's start, and sorts stably. */
-    LogRows finish(boolean realTimes, boolean endTimes) {
+    LogRows finish(boolean realTimes, boolean endTimes, long grainNanos) {
         // The long columns go first, while the heap still has long stretches free.
         long[] timeNanos = times.drain(size);
         long[] durationNanos = lowDurations.blocks.isEmpty() ? null : drainDurations();
@@ -163,7 +163,7 @@ final class RowStore {
             int fromRow = wholeSecondFiles.getInt(i);
             int toRow = wholeSecondFiles.getInt(i + 1);
             RowSorter.sort(rows, fromRow, toRow, null);
-            spread(timeNanos, fromRow, toRow);
+            spread(timeNanos, fromRow, toRow, grainNanos);
             spreadRows.set(fromRow, toRow);
         }
         for (int row = 0; endTimes && durationNanos != null && row < size; row++) {
@@ -173,14 +173,14 @@ final class RowStore {
         return rows;
     }
 
-    /** The n requests of one second come at 0, 1/n, 2/n and so on. */
-    private static void spread(long[] timeNanos, int fromRow, int toRow) {
+    /** The n requests of one second or minute come at 0, 1/n, 2/n and so on. */
+    private static void spread(long[] timeNanos, int fromRow, int toRow, long grainNanos) {
         for (int first = fromRow, end = fromRow; first < toRow; first = end) {
             while (end < toRow && timeNanos[end] == timeNanos[first]) {
                 end++;
             }
             for (int row = first + 1; row < end; row++) {
-                timeNanos[row] += (row - first) * Durations.SECOND / (end - first);
+                timeNanos[row] += (row - first) * grainNanos / (end - first);
             }
         }
     }

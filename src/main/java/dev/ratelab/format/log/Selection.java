@@ -122,18 +122,21 @@ record Selection(Parsed parsed, int @Nullable [] kept, int size, int[] byCaller,
         List<String> all = new ArrayList<>(notes);
         strayDate.ifPresent(all::add);
         if (parsed.wholeSeconds()) {
-            all.add("times are whole seconds, "
-                    + switch (wholeSeconds) {
-                        case BOTH ->
-                            "so results are a range: from each second's requests spread evenly over it, to all of them at once";
-                        case SPREAD -> "and each second's requests are spread evenly over it, as wholeSeconds asks";
-                        case AT_ONCE -> "and each second's requests come at once, as wholeSeconds asks";
-                    });
+            String unit = parsed.coarse().grainNanos() == Durations.SECOND ? "second" : "minute";
+            all.add(("times are whole %1$ss, "
+                            + switch (wholeSeconds) {
+                                case BOTH ->
+                                    "so results are a range: from each %1$s's requests spread evenly over it, to all of them at once";
+                                case SPREAD ->
+                                    "and each %1$s's requests are spread evenly over it, as wholeSeconds asks";
+                                case AT_ONCE -> "and each %1$s's requests come at once, as wholeSeconds asks";
+                            })
+                    .formatted(unit));
         }
         return new Log(
                 parsed.rows(),
                 kept,
-                parsed.spreadRows(),
+                parsed.coarse(),
                 wholeSeconds,
                 options.get(LogOptions.SCALE),
                 showsKeys ? name -> false : secrets(options),

@@ -1,6 +1,7 @@
 package dev.ratelab.format.log;
 
 import dev.ratelab.format.Csv;
+import dev.ratelab.model.Address;
 import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.ForwardedFor;
 import dev.ratelab.model.InputException;
@@ -21,6 +22,10 @@ final class Senders {
     private final RowStore store;
     private final int addressColumn;
     private final int tierColumn;
+
+    /** Where a log has the connection's own peer besides an address that it has worked out from headers. */
+    private final int peerColumn;
+
     private final List<AddressRange> trustedProxies;
 
     /** How many records had no value for the key. */
@@ -36,6 +41,7 @@ final class Senders {
         this.store = store;
         addressColumn = layout.of(Role.IP);
         tierColumn = layout.of(Role.TIER);
+        peerColumn = layout.peer;
     }
 
     int callerId() {
@@ -48,9 +54,10 @@ final class Senders {
         int client = keyed ? layout.key : addressColumn;
         int address = records.has(addressColumn) ? addressColumn : client;
         add(client);
-        if (address != client || tierColumn >= 0) {
+        if (address != client || tierColumn >= 0 || peerColumn >= 0) {
             add(address);
             add(tierColumn);
+            add(peerColumn);
         }
         int id = store.callerIds.finish(0);
         if (id == store.callers.size()) {
@@ -64,22 +71,36 @@ final class Senders {
         return id;
     }
 
-    private LogRows.Caller caller(int clientColumn, int peerColumn, boolean forwarded) {
+    private LogRows.Caller caller(int clientColumn, int loggedColumn, boolean keyedByForwarded) {
         String name = text(clientColumn, LogRows.NOBODY);
         String tier = text(tierColumn, "");
-        String peer = peerColumn == clientColumn ? name : text(peerColumn, name);
-        if (forwarded) {
-            String sender = ForwardedFor.loggedSender(name, trustedProxies);
+        String logged = loggedColumn == clientColumn ? name : text(loggedColumn, name);
+        String peer = text(peerColumn, logged);
+        if (keyedByForwarded) {
+            String knownPeer = loggedColumn == clientColumn ? "" : peer;
+            // Once the proxies are named, any other public peer is a caller, whatever header it sends.
+            boolean direct = !trustedProxies.isEmpty()
+                    && Address.parse(knownPeer).isPresent()
+                    && !ForwardedFor.isProxy(knownPeer, trustedProxies);
+            String sender = direct ? knownPeer : ForwardedFor.loggedSender(name, trustedProxies);
             return new LogRows.Caller(
-                    sender, sender, tier, new LogRows.Hops(name, peerColumn == clientColumn ? "" : peer));
+                    sender, sender, tier, new LogRows.Hops(name, knownPeer, layout.name(clientColumn)));
         }
-        // Some formats write the forwarding header in place of the address.
-        if (peerColumn == addressColumn && layout.format != Format.NATIVE && peer.indexOf(',') >= 0) {
-            String sender = ForwardedFor.loggedSender(peer, trustedProxies);
-            return new LogRows.Caller(
-                    peerColumn == clientColumn ? sender : name, sender, tier, new LogRows.Hops(peer, ""));
+        // A balancer logs the address that it forwards, and some servers log a forwarded one in place of their peer's.
+        boolean forwarded = loggedColumn == addressColumn
+                && records.has(addressColumn)
+                && (layout.format.isBalancer()
+                        || !peer.equals(logged)
+                        || (layout.format != Format.NATIVE && logged.indexOf(',') >= 0));
+        if (!forwarded) {
+            return new LogRows.Caller(name, logged, tier);
         }
-        return new LogRows.Caller(name, peer, tier);
+        String sender = logged.indexOf(',') < 0 ? logged : ForwardedFor.loggedSender(logged, trustedProxies);
+        return new LogRows.Caller(
+                loggedColumn == clientColumn ? sender : name,
+                sender,
+                tier,
+                new LogRows.Hops(logged, peer.equals(logged) ? "" : peer, ForwardedFor.HEADER));
     }
 
     private void add(int column) {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Finds a few requests whose dates lie far from all the others, as a server with an unset clock writes them. */
 final class StrayDates {
     private static final int FEWEST_TO_JUDGE = 10;
-    private static final int MOST_IN_A_HUNDRED = 1;
+    private static final int AT_MOST_ONE_IN = 10;
 
     /** A gap is stray if it is a day at least, and this many times as long as the log without it. */
     private static final int TIMES_THE_REST = 10;
@@ -24,7 +24,7 @@ final class StrayDates {
             return Optional.empty();
         }
         IntToLongFunction nanos = index -> times[kept == null ? index : kept[index]];
-        int most = Math.max(1, size / 100 * MOST_IN_A_HUNDRED);
+        int most = size / AT_MOST_ONE_IN;
         long restNanos = nanos.applyAsLong(size - 1 - most) - nanos.applyAsLong(most);
         long leastGapNanos = Math.max(Durations.DAY, Exact.mulDiv(restNanos, TIMES_THE_REST, 1));
         for (int strays = most; strays > 0; strays--) {

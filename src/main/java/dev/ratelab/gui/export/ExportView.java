@@ -20,6 +20,7 @@ import dev.ratelab.model.Words;
 import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.traffic.Traffic;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -202,10 +203,12 @@ public final class ExportView {
     }
 
     private Export export(Target target) {
-        long startEpochNanos = currentRun()
-                .map(run -> run.traffic().startEpochNanos())
-                .orElseGet(() -> Targets.startEpochNanos(session.document().scenario()));
-        return Targets.export(target, session.document().scenario(), chosen(), startEpochNanos);
+        return Targets.export(target, session.document().scenario(), chosen(), traffic());
+    }
+
+    /** An edit to identify runs the scenario again, and meanwhile the last run still shows what the logs hold. */
+    private Optional<Traffic> traffic() {
+        return session.lab().run().map(Run::traffic);
     }
 
     private String mark(Target target) {
@@ -213,7 +216,7 @@ public final class ExportView {
         try {
             return (export(target).faithful() ? "same rule" : "nearest rule") + evidence;
         } catch (InputException cannot) {
-            return Deployment.lacksIdentity(chosen(), session.document().scenario())
+            return Deployment.lacksIdentity(chosen(), session.document().scenario(), traffic())
                     ? "needs a field above"
                     : "cannot express it";
         }

@@ -25,6 +25,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -221,5 +222,45 @@ class IdentityTest {
             styles.add(filter.getTypedConfig().unpack(LocalRateLimit.class).getEnableXRatelimitHeaders());
         }
         return styles;
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{\"ts\": 1772359200.5, \"logger\": \"http.log.access\", \"request\": {\"remote_ip\": \"10.0.0.2\", \"client_ip\": \"192.0.2.1\", \"uri\": \"/\"}}",
+                "https 2026-03-01T10:00:00.5Z app/a/1 192.0.2.1:4711 10.0.0.9:80 0.001 0.002 0.000 200 200 1 1 \"GET https://a.test:443/ HTTP/1.1\" \"-\" - -",
+                "{\"time\": \"2026-03-01T10:00:00.5Z\", \"ip\": \"192.0.2.1, 10.0.0.3\"}"
+            })
+    void aLogMayHaveForwardedAddressesWithoutBeingAsked(String line) throws IOException {
+        Path log = Files.writeString(folder.resolve("a.log"), line + "\n");
+        FaultInputs.run("export by-address.json --to nginx --log", log).assertRefused("--trust-proxy");
+        assertThat(FaultInputs.run("export by-address.json --to nginx --trust-proxy 10.0.0.0/8 --log", log)
+                        .err())
+                .contains("Same decision");
+    }
+
+    @Test
+    void anotherAddressHeaderIsNotTakenForTheOneThatTheConfigReads() throws IOException {
+        Path log = Files.writeString(
+                folder.resolve("a.log"),
+                "{\"msec\": 1772359200.5, \"remote_addr\": \"10.0.0.2\", \"http_x_real_ip\": \"192.0.2.1\"}\n");
+        assertThat(FaultInputs.run(
+                                "export by-address.json --to nginx --key forwarded --trust-proxy 10.0.0.0/8 --log", log)
+                        .err())
+                .contains("Not measured", "http_x_real_ip");
+    }
+
+    @Test
+    void anImportTakesTheKeyForTheClientAndNeverLeavesAForwardedKeyWithoutProxies() {
+        Function<String, CallerIdentity> imported = keys -> Identify.of(Configs.parse(
+                        "limit_req_zone %s zone=a:1m rate=1r/s; limit_req_zone %s zone=b:1m rate=1r/s; limit_req zone=a; limit_req zone=b;"
+                                .formatted((Object[]) keys.split(" ", -1)),
+                        Optional.empty())
+                .policies()
+                .get(0));
+        assertThat(imported.apply("$http_user_agent $http_apikey").clientHeader())
+                .contains(new HeaderName("Apikey"));
+        assertThat(imported.apply("$http_x_forwarded_for $server_name").trustedProxies())
+                .contains(AddressRange.parse("10.0.0.0/8"));
     }
 }

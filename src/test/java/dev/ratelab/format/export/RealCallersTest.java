@@ -143,10 +143,21 @@ class RealCallersTest {
     void eachPathHasOneCountHoweverItIsSpeltOrRewritten() throws Exception {
         try (DeployedExport server = deploy("", "{'key': 'path', " + ONE + "}")) {
             List<Integer> statuses = new ArrayList<>();
-            for (String path : List.of("/php/a", "/php/b", "/php/a?x", "/c/d", "/c//%64", "/c/e/../d")) {
+            for (String path : List.of(
+                    "/php/a",
+                    "/php/b",
+                    "/php/a?x",
+                    "/c/d",
+                    "/c//%64",
+                    "/c/e/../d",
+                    "/php/a%40b",
+                    "/php/%C3%A9",
+                    "/php/.c",
+                    "/c/a%40b",
+                    "/c/a@b")) {
                 statuses.add(status(ALICE, server.port(), path));
             }
-            assertThat(statuses).containsExactly(200, 200, 429, 200, 429, 429);
+            assertThat(statuses).containsExactly(200, 200, 429, 200, 429, 429, 200, 200, 200, 200, 429);
         }
     }
 }

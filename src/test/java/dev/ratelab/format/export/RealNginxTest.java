@@ -13,6 +13,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -159,6 +160,22 @@ class RealNginxTest {
                 statuses.add(nginx.send("GET " + path).substring(9, 12));
             }
             assertThat(statuses).containsExactly("200", "200", "200", "429", "429");
+        }
+    }
+
+    @Test
+    void aLocationKeepsItsCapturesUnderAPathKeyOrWithTheLineThatTheExportGives() throws Exception {
+        String site = "server { listen 80; %s location ~ ^/api/(.*)$ { add_header X-Got $1; empty_gif; } }";
+        String limiter = "'limiter': " + Lab.bucket(9, "1/m");
+        try (NginxProcess nginx =
+                new NginxProcess(folder, text("{'key': 'path', " + limiter + "}") + site.formatted(""))) {
+            assertThat(NginxProcess.header(nginx.send("GET /api/ok"), "X-Got")).contains("ok");
+        }
+        String matching = text("{'match': {'path': '/api/*'}, " + limiter + "}");
+        Matcher line = Pattern.compile("set \\$rl_keys [^;]*;").matcher(matching.replace("\n#  ", ""));
+        assertThat(line.find()).isTrue();
+        try (NginxProcess nginx = new NginxProcess(folder, matching + site.formatted(line.group()))) {
+            assertThat(NginxProcess.header(nginx.send("GET /api/ok"), "X-Got")).contains("ok");
         }
     }
 }

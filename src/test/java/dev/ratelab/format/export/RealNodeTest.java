@@ -8,9 +8,12 @@ import dev.ratelab.format.Json;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.testing.Installed;
 import dev.ratelab.testing.Lab;
+import dev.ratelab.testing.Web;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -73,5 +76,21 @@ class RealNodeTest {
         assertThat(responses.at("/0/headers/ratelimit").asText()).matches("limit=2, remaining=[01], reset=3");
         assertThat(responses.at("/0/headers/ratelimit-policy").asText()).isEqualTo("2;w=3");
         assertThat(responses.findValuesAsText("retry-after")).isNotEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"express-rate-limit", "rate-limiter-flexible"})
+    void whatExpressRoutesToALimitedPathIsLimited(String target) throws Exception {
+        Policy policy = Web.policies(
+                        "{'rules': [{'match': {'path': '/files/*'}, 'limiter': " + Lab.bucket(1, "1/h") + "}]}")
+                .policies()
+                .get(0);
+        try (DeployedExport server = DeployedExport.of(Visits.export(target, policy), folder)) {
+            List<String> statuses = new ArrayList<>();
+            for (String path : List.of("/files/a", "/files\\a#", "/files/../a", "/files/%2e%2e/a", "/other")) {
+                statuses.add(Web.raw("127.0.0.1", server.port(), "GET " + path).substring(9, 12));
+            }
+            assertThat(statuses).containsExactly("200", "429", "429", "429", "200");
+        }
     }
 }
