@@ -99,7 +99,7 @@ class MisreadLogsTest {
 
     @ParameterizedTest
     @CsvSource({
-        "jmeter-redirects.csv, 6, only sum up",
+        "jmeter-redirects.csv, 6, only a sum",
         "cached.har, 2, from its cache",
         "no-duration.csv, 9, duration cannot be read",
         "zero-cost.csv --columns cost=completion_tokens, 3, no column names a client"
@@ -257,5 +257,30 @@ class MisreadLogsTest {
                 StandardCharsets.UTF_8);
         FaultInputs.run("run by-client.json --add 1/s --log", log)
                 .assertRefused("line 52 is dated 2031", "2 more", "--before");
+    }
+
+    @Test
+    void aListInTheAddressesPlaceIsReadAsHops() throws IOException {
+        Path log = write("hops.log", """
+1.1.1.1, 198.51.100.7, 10.0.0.3 - - [02/Mar/2026:09:00:00 +0000] "GET / HTTP/1.1" 200 1
+2.2.2.2, 198.51.100.7, 10.0.0.3 - - [02/Mar/2026:09:00:01 +0000] "GET / HTTP/1.1" 200 1
+198.51.100.7 - - [02/Mar/2026:09:00:02 +0000] "GET / HTTP/1.1" 200 1
+""", StandardCharsets.UTF_8);
+        assertThat(inspect("--", log).get("clients").asInt()).isEqualTo(1);
+        assertThat(FaultInputs.run("export by-address.json --to nginx --log", log)
+                        .err())
+                .contains("--trust-proxy");
+    }
+
+    @Test
+    void aLogWithNoOtherAddressIsKeyedByTheForwardedOne() throws IOException {
+        Path log = write("forwarded.jsonl", """
+{"time":"2026-03-02T09:00:00Z","http_x_forwarded_for":"198.51.100.1"}
+{"time":"2026-03-02T09:00:01Z","http_x_forwarded_for":"198.51.100.2, 10.0.0.3"}
+""", StandardCharsets.UTF_8);
+        assertThat(inspect("--", log).get("clients").asInt()).isEqualTo(2);
+        assertThat(FaultInputs.run("export by-address.json --to nginx --log", log)
+                        .err())
+                .contains("--trust-proxy");
     }
 }

@@ -41,7 +41,7 @@ final class CombinedRecords extends LineRecords {
         if (quote + 3 < end && bytes[quote + 1] == '"' && bytes[quote + 3] == '[') {
             quote = Bytes.findQuote(bytes, quote + 2, end);
         }
-        int firstGap = Bytes.find(bytes, start, end, ' ');
+        int firstGap = findGap(start, end);
         int open = Bytes.find(bytes, firstGap, quote, '[');
         if (quote == end || open > quote - 3 || bytes[quote - 2] != ']') {
             throw new Unreadable("does not fit address - user [time] \"request\" status");
@@ -65,12 +65,21 @@ final class CombinedRecords extends LineRecords {
     }
 
     private void cutSender(int start, int firstGap, int end) {
-        int secondGap = Bytes.find(bytes, Math.min(firstGap + 1, end), end, ' ');
+        int secondGap = findGap(Math.min(firstGap + 1, end), end);
         boolean hasHost = secondGap + 3 < end && bytes[secondGap + 1] == '-' && bytes[secondGap + 2] == ' ';
         set(HOST, start, hasHost ? firstGap : start);
         set(ADDRESS, hasHost ? firstGap + 1 : start, hasHost ? secondGap : firstGap);
         int user = Math.min(secondGap + (hasHost ? 3 : 1), end);
         set(USER, user, bytes[user] == '"' ? user : end);
+    }
+
+    /** Where a field ends. Behind a proxy, the address's place may hold a list with a space after each comma. */
+    private int findGap(int start, int end) {
+        int gap = Bytes.find(bytes, start, end, ' ');
+        while (gap > start && gap < end && bytes[gap - 1] == ',') {
+            gap = Bytes.find(bytes, gap + 1, end, ' ');
+        }
+        return gap;
     }
 
     private boolean statusFollows(int at, int end) {

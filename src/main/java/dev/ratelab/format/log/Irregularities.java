@@ -63,7 +63,7 @@ final class Irregularities {
         }
     }
 
-    /** The present record is no request to a server. The cause follows "that". */
+    /** The present record is no request to a server. The cause says what kind of record it is. */
     void leaveOut(Records records, String cause) {
         leftOut.computeIfAbsent(cause, unused -> new Occurrences(place(records).toString())).count++;
     }
@@ -118,7 +118,7 @@ final class Irregularities {
                     + (skipped > firstSkipped.size() ? "; and more" : ""));
         }
         leftOut.forEach((cause, found) -> notes.add(
-                "left out " + Words.count(found.count, "record") + " that " + cause + "; the first is " + found.first));
+                "left out " + Words.count(found.count, "record") + " (" + cause + "); the first is " + found.first));
         assumed.forEach((consequence, found) -> notes.add(
                 "in " + Words.count(found.count, "request") + ", " + consequence + "; the first is " + found.first));
         return notes;

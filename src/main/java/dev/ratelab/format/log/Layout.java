@@ -64,7 +64,7 @@ final class Layout {
         }
         key = options.find(LogOptions.KEY)
                 .map(name -> InputException.within("key", () -> findKey(name.strip())))
-                .orElse(of(Role.CLIENT));
+                .orElse(of(Role.CLIENT) < 0 && of(Role.IP) < 0 ? of(Role.FORWARDED) : of(Role.CLIENT));
         forwarded = key >= 0 && (key == of(Role.FORWARDED) || LogKey.of(options).kind() == LogKey.Kind.FORWARDED);
         int remote = format == Format.CADDY ? names.find("request.remote_ip") : Records.NO_COLUMN;
         peer = remote == of(Role.IP) ? Records.NO_COLUMN : remote;

@@ -67,26 +67,26 @@ final class NonRequests {
 
     private Optional<String> jmeter(int message, int url, int label) {
         if (records.startsWith(message, JMETER_TRANSACTION)) {
-            return Optional.of("only sum up other requests");
+            return Optional.of("only a sum of other requests");
         }
         boolean http = url >= 0
                 ? HTTP.matcher(text(url)).lookingAt()
                 : !text(label).matches("(Debug|JSR223|BeanShell) Sampler.*|JDBC Request.*");
-        return http ? Optional.empty() : Optional.of("are not HTTP requests");
+        return http ? Optional.empty() : Optional.of("not an HTTP request");
     }
 
     private Optional<String> har(int fromCache, int fetchType, int transferSize, int error, int status, int url) {
         if (text(error).contains("BLOCKED_BY_CLIENT")) {
-            return Optional.of("the browser blocked");
+            return Optional.of("blocked by the browser");
         }
         if (text(fromCache).matches("memory|disk|true")
                 || text(fetchType).endsWith("Cache")
                 || (text(transferSize).equals("0") && text(status).equals("200"))) {
-            return Optional.of("the browser took from its cache");
+            return Optional.of("taken by the browser from its cache");
         }
         return !records.has(url) || HTTP.matcher(text(url)).lookingAt()
                 ? Optional.empty()
-                : Optional.of("are not HTTP requests");
+                : Optional.of("not an HTTP request");
     }
 
     /** JMeter writes a row for a request with its redirects or embedded resources, and then a row for each of them. Given
@@ -109,7 +109,7 @@ final class NonRequests {
                                 && !label.equals(before.label));
         int row = before != null && firstPart ? before.row : newRow;
         if (firstPart) {
-            irregularities.leaveOutEarlier(records, "only sum up other requests");
+            irregularities.leaveOutEarlier(records, "only a sum of other requests");
         }
         latestOfThread.put(thread, new Result(label, startNanos, startNanos + Math.max(0, durationNanos), row));
         return row;
