@@ -1,5 +1,6 @@
 package dev.ratelab.chart;
 
+import dev.ratelab.analysis.worst.AgainstLimit;
 import dev.ratelab.analysis.worst.Exposure;
 import dev.ratelab.analysis.worst.Finding;
 import dev.ratelab.analysis.worst.WorstCase;
@@ -10,8 +11,11 @@ import java.awt.geom.Path2D;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
  * One policy's worst case at every span, beside its nominal rate and what the present traffic achieved.
@@ -120,7 +124,10 @@ public record WorstCasePlot(Exposure exposure, Exposure.Curves curves, double to
                     new Box(Math.floor(x), frame.area().y(), 1, frame.area().height()),
                     pen.palette().muted());
             String text = "in " + Durations.brief(curves.spansNanos()[point])
-                    + (curves.worst().length == 0 ? "" : " · worst " + Numbers.grouped(curves.worst()[point]))
+                    + (curves.worst().length == 0
+                            ? ""
+                            : " · worst " + Finding.qualifier(exposure.finding().exact())
+                                    + Numbers.grouped(curves.worst()[point]))
                     + (curves.achieved().length == 0 ? "" : " · present " + Numbers.grouped(curves.achieved()[point]));
             frame.note(pen, text, x, frame.area().y(), pen.body());
         };
@@ -149,7 +156,7 @@ public record WorstCasePlot(Exposure exposure, Exposure.Curves curves, double to
                 "span");
         double spanX = frame.x((double) exposure.finding().spanNanos());
         pen.dashes(spanX, frame.area().y(), spanX, frame.area().bottom(), palette.offered());
-        exposure.stated().ifPresent(rate -> {
+        drawnLimit().map(AgainstLimit::stated).ifPresent(rate -> {
             double endNanos = Math.min(frame.mostX(), frame.mostY() / rate.perNano());
             PlotFrame.dashed(
                     pen, frame.line(2, i -> i * endNanos, i -> i * endNanos * rate.perNano()), palette.muted(), 1.5);
@@ -159,7 +166,12 @@ public record WorstCasePlot(Exposure exposure, Exposure.Curves curves, double to
         if (exposure.finding().bounded()) {
             pen.fill(Pen.circle(spanX, frame.y((double) exposure.finding().admitted()), 4), palette.rejected());
         }
-        drawTwice(pen, frame);
+        drawnLimit().ifPresent(limit -> limit.describeTwice().ifPresent(text -> drawTwice(pen, frame, limit, text)));
+    }
+
+    /** A limit on requests has no place on an axis of cost. */
+    private Optional<AgainstLimit> drawnLimit() {
+        return exposure.limit().filter(limit -> !limit.inRequests());
     }
 
     private Path2D steps(PlotFrame frame, long[] values) {
@@ -170,24 +182,33 @@ public record WorstCasePlot(Exposure exposure, Exposure.Curves curves, double to
     private void drawHead(Pen pen, Box box) {
         Palette palette = pen.palette();
         Finding finding = exposure.finding();
-        boolean over = exposure.overshoot().orElse(finding.bounded() ? 0.0 : 2) > 1;
+        boolean over = exposure.limit().flatMap(AgainstLimit::multiple).orElse(finding.bounded() ? 0.0 : 2) > 1;
         Pen.Type big = new Pen.Type(24, true, over ? palette.rejected() : palette.text());
         String figure = finding.bounded() ? Numbers.grouped(finding.admitted()) : "No bound";
         pen.text(figure, box.right(), box.y() + 20, big, Pen.Align.RIGHT);
-        String verdict = exposure.overshoot()
-                        .map(ratio -> Numbers.times(ratio) + " the limit · ")
-                        .orElse("")
-                + (finding.bounded() ? finding.certainty().words() : "");
+        String qualifier = Finding.qualifier(finding.exact() || !finding.bounded());
+        pen.text(qualifier, box.right() - big.width(figure) - 2, box.y() + 20, pen.body(), Pen.Align.RIGHT);
+        String verdict = Stream.concat(
+                        exposure
+                                .limit()
+                                .flatMap(limit -> limit.describeMultiple()
+                                        .map(text -> text + " the limit"
+                                                + (limit.direct() ? "" : " of " + limit.describeLimit())))
+                                .stream(),
+                        Stream.of(finding.certainty().words()).filter(unused -> finding.exact()))
+                .collect(Collectors.joining(" · "));
         Pen.Type caption = PlotFrame.caption(pen);
         pen.text(verdict, box.right(), box.y() + 35, caption, Pen.Align.RIGHT);
         Pen.Type name = new Pen.Type(14, true, palette.text());
         pen.text(
-                name.fitName(exposure.name(), box.width() - big.width(figure) - 12),
+                name.fitName(
+                        exposure.name(),
+                        box.width() - big.width(figure) - pen.body().width(qualifier) - 12),
                 box.x(),
                 box.y() + 16,
                 name,
                 Pen.Align.LEFT);
-        String settings = LaneNotice.settings(exposure.worstCase().policy());
+        String settings = LaneNotice.settings(exposure.policy());
         pen.text(
                 caption.fit(settings, box.width() - caption.width(verdict) - 12),
                 box.x(),
@@ -196,26 +217,18 @@ public record WorstCasePlot(Exposure exposure, Exposure.Curves curves, double to
                 Pen.Align.LEFT);
     }
 
-    private void drawTwice(Pen pen, PlotFrame frame) {
-        if (exposure.twiceNanos().isEmpty()) {
-            return;
-        }
-        double nanos = (double) exposure.twiceNanos().getAsLong();
+    private static void drawTwice(Pen pen, PlotFrame frame, AgainstLimit limit, String text) {
+        double nanos = (double) limit.twiceNanos().orElseThrow();
         Pen.Type type = new Pen.Type(11, true, pen.palette().playhead());
-        if (nanos > frame.mostX() || exposure.twice() > frame.mostY()) {
-            frame.note(
-                    pen,
-                    exposure.describeTwice() + " →",
-                    frame.area().right(),
-                    frame.area().bottom() - 8,
-                    type);
+        if (nanos > frame.mostX() || limit.twice() > frame.mostY()) {
+            frame.note(pen, text + " →", frame.area().right(), frame.area().bottom() - 8, type);
             return;
         }
         double x = frame.x(nanos);
-        double y = frame.y((double) exposure.twice());
+        double y = frame.y((double) limit.twice());
         // Above and to the left is always clear of a curve that only rises.
-        double left = x - 8 - type.width(exposure.describeTwice());
-        pen.label(exposure.describeTwice(), left > frame.area().x() ? left : x + 8, y - 8, type);
+        double left = x - 8 - type.width(text);
+        pen.label(text, left > frame.area().x() ? left : x + 8, y - 8, type);
         ring(pen, x, y);
     }
 }

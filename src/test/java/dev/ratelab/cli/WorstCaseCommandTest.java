@@ -63,6 +63,95 @@ class WorstCaseCommandTest {
         assertThat(found.at("/policies/0/certainty").asText()).isEqualTo("best found");
     }
 
+    /** A full bucket of 200,000 and a minute's refill, in requests of up to 1,000. */
+    @Test
+    void costIsHeldAgainstALimitOnCost() {
+        Path file = Path.of("src/test/resources/faults/tokens-vs-requests.json");
+        assertThat(Shell.run("worst-case", file).out())
+                .containsPattern("at least 399,\\d{3} +200,000 \\(tpm\\) +at least 2.0× ");
+        assertThat(Shell.run("worst-case", file, "--csv").out().lines())
+                .allMatch(line -> !line.contains("\""))
+                .last()
+                .asString()
+                .containsPattern("^LLM,399\\d{3},tpm,cost,60000,200000,");
+    }
+
+    /** Each limit is 10 in 10 s, which a fixed window can pass twice. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            'cost': 1, | sliding-log  | 10s | 700 | 10
+            'cost': 1, | fixed-window | 1s  | 1400 | 20
+            ""         | sliding-log  | 1s  | 10  | 10
+            """)
+    void aLimitIsComparedInItsOwnUnitAndPeriod(String cost, String type, String span, long admitted, long held)
+            throws IOException {
+        Path file = scenario("", "", "{'rules': [{%s 'limiter': %s}]}".formatted(cost, Lab.window(type, 10, "10s")));
+        JsonNode found = Shell.run("worst-case", file, "--span", span, "--max-cost", 70, "--json")
+                .json()
+                .at("/policies/0");
+        assertThat(found.get("admitted").asLong()).isEqualTo(admitted);
+        assertThat(found.has("limit")).isFalse();
+        assertThat(found.at("/againstLimit/span").asText()).isEqualTo("10s");
+        assertThat(found.at("/againstLimit/multiple").asDouble()).isEqualTo(held / 10.0);
+    }
+
+    /** The search sends one kind of request and gets 5. The log's client mixes two kinds, in a second that is not settled. */
+    @Test
+    void trafficThatBeatsTheSearchIsTheWitnessAndKeepsItsKeySecret() throws IOException {
+        String rule =
+                "{'match': {'path': '%s', 'client': 'sk_*'}, 'limiter': " + Lab.window("sliding-log", 5, "100ms") + "}";
+        Path file = scenario(
+                "'peakSpan': '100ms'", "", "{'rules': [%s, %s]}".formatted(rule.formatted("/a"), rule.formatted("/b")));
+        Path log = Files.writeString(
+                folder.resolve("log.csv"),
+                "time,client,path\n"
+                        + "2026-03-01T10:00:07Z,sk_live_0123456789abcdef,/a\n2026-03-01T10:00:07Z,sk_live_0123456789abcdef,/b\n"
+                                .repeat(7));
+        Path witness = folder.resolve("witness.csv");
+        Path chart = folder.resolve("worst.svg");
+        Shell shell = Shell.run("worst-case", file, "--log", log, "--witness", witness, "--chart", chart);
+        assertThat(shell.out()).containsPattern("at least 10 .* at least 1.0× \\(5\\) +2 to 10 ");
+        assertThat(Files.readString(chart)).contains("at least");
+        assertThat(Files.readString(witness)).doesNotContain("0123456789abcdef");
+        assertThat(Shell.run("run", file, "--log", witness, "--json")
+                        .json()
+                        .at("/policies/0/peak")
+                        .asInt())
+                .isEqualTo(10);
+    }
+
+    @Test
+    void aKeyThatARuleNamesStaysOutOfTheWitness() throws IOException {
+        Path file = scenario(
+                "",
+                "",
+                "{'rules': [{'match': {'client': 'sk_live_0123456789abcdef'}, 'limiter': %s}]}"
+                        .formatted(Lab.window("sliding-log", 5, "1s")));
+        Path witness = folder.resolve("witness.csv");
+        Shell shell = Shell.run("worst-case", file, "--witness", witness);
+        assertThat(shell.err() + Files.readString(witness)).doesNotContain("sk_live");
+        assertThat(Shell.run("run", file, "--log", witness, "--json")
+                        .json()
+                        .at("/policies/0/rules/0/matched")
+                        .asInt())
+                .isEqualTo(5);
+    }
+
+    /** Each path has its own 5, and free requests add nothing. */
+    @Test
+    void thePresentTrafficIsMeasuredByKey() throws IOException {
+        Path file = scenario(
+                "",
+                "",
+                "{'rules': [{'key': ['client', 'path'], 'limiter': %s}]}"
+                        .formatted(Lab.window("sliding-log", 5, "1s")));
+        Path log = Files.writeString(
+                folder.resolve("log.csv"), "offset_ms,client,path,cost\n" + "0,a,/a,0\n0,a,/a,1\n0,a,/b,1\n".repeat(9));
+        Shell shell = Shell.run("worst-case", file, "--log", log);
+        assertThat(shell.out()).containsPattern(" 5 +5 +1.0× +5 .* exact");
+        assertThat(shell.err()).contains("changes its path");
+    }
+
     @Test
     void drawsEveryPolicy() throws IOException {
         Shell.run("worst-case", "boundary-burst", "--chart", folder.resolve("worst.svg"));

@@ -2,7 +2,6 @@ package dev.ratelab.analysis.worst;
 
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Requests;
-import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Batch;
 import dev.ratelab.sim.Flight;
 import dev.ratelab.sim.Observer;
@@ -13,6 +12,7 @@ import dev.ratelab.traffic.Traffic;
 import dev.ratelab.traffic.Weighted;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrays;
+import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.util.Arrays;
@@ -21,20 +21,23 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** What the present traffic got through a policy: the most cost served to one client in a span of any length. */
+/** What the present traffic got through a policy: the most cost served to {@link OneKey} in a span of any length. */
 public final class Achieved {
     /** Every served request is held, so larger traffic is left out. */
     public static final long MOST_REQUESTS = 20_000_000;
 
     private static final int SPANS_PER_BOUND = 24;
 
-    /** Each client's services by time. The busiest client comes first. */
-    private final List<Services> clients;
+    final Setup setup;
+    final OneKey oneKey;
 
-    /** One client's stretch of two columns that all share. */
+    /** Each key's services by time. The busiest key comes first. */
+    private final List<Services> keys;
+
+    /** One key's stretch of two columns that all share. */
     @SuppressWarnings("ArrayRecordComponent") // Nothing compares them.
-    private record Services(long[] times, int[] each, int from, int to, long total) {
-        static Services sorted(long[] times, int[] costs, int from, int to) {
+    private record Services(long key, long[] times, int[] each, int from, int to, long total) {
+        static Services sorted(long key, long[] times, int[] costs, int from, int to) {
             long total = 0;
             boolean inOrder = true;
             for (int i = from; i < to; i++) {
@@ -47,7 +50,7 @@ public final class Achieved {
                     IntArrays.swap(costs, a, b);
                 });
             }
-            return new Services(times, costs, from, to, total);
+            return new Services(key, times, costs, from, to, total);
         }
 
         /** The peak, or the record if that is higher. It follows the shortest run that would beat the record, which seldom does. */
@@ -70,93 +73,109 @@ public final class Achieved {
         }
     }
 
-    /** Lists what is served as it comes, since grouping it by client afterwards misses the cache far less. */
+    /** Lists what is served as it comes, since grouping it by key afterwards misses the cache far less. */
     private static final class Served implements Observer.Bulk {
-        private final long countedRules;
+        private final OneKey oneKey;
         private final LongArrayList nanos = new LongArrayList();
-        private final IntArrayList clients = new IntArrayList();
+        private final IntArrayList ids = new IntArrayList();
         private final IntArrayList costs = new IntArrayList();
 
-        Served(List<Rule> rules) {
-            countedRules = IntStream.range(0, rules.size())
-                    .filter(i -> !rules.get(i).dryRun() && !rules.get(i).lendsPermits())
-                    .mapToLong(i -> 1L << i)
-                    .sum();
+        /** Keys that are mixed with paths are mostly unused, so they are numbered as they turn up. */
+        private final boolean sparse;
+
+        private final Long2IntOpenHashMap idsByKey = new Long2IntOpenHashMap();
+        private final LongArrayList keysById = new LongArrayList();
+        private final Flight row = new Flight();
+
+        Served(OneKey oneKey, int callers) {
+            this.oneKey = oneKey;
+            sparse = oneKey.count() > callers;
         }
 
         @Override
         public void decided(Flight flight, long verdict, long nowNanos) {
-            if (countedRules == 0 || (flight.matchedMask & countedRules) != 0) {
-                add(flight.timeNanos, verdict, flight.client, flight.cost);
+            long key = verdict < 0 ? OneKey.NONE : oneKey.of(flight);
+            if (key == OneKey.NONE) {
+                return;
             }
+            if (sparse && !idsByKey.containsKey(key)) {
+                idsByKey.put(key, keysById.size());
+                keysById.add(key);
+            }
+            nanos.add(flight.timeNanos + verdict);
+            ids.add(sparse ? idsByKey.get(key) : (int) key);
+            costs.add(flight.cost);
         }
 
         @Override
         public void decided(Batch batch) {
-            Requests block = batch.requests;
-            for (int row = batch.fromRow; row < batch.toRow; row++) {
-                add(block.timeNanos[row], batch.verdicts[row], block.client[row], block.cost[row]);
+            for (int at = batch.fromRow; at < batch.toRow; at++) {
+                row.load(batch.requests, at);
+                decided(row, batch.verdicts[at], batch.decidedNanos[at]);
             }
         }
 
-        private void add(long arrivalNanos, long verdict, int client, int cost) {
-            if (verdict >= 0) {
-                nanos.add(arrivalNanos + verdict);
-                clients.add(client);
-                costs.add(cost);
-            }
-        }
-
-        Stream<Services> byClient(int count) {
+        Stream<Services> byKey() {
+            int count = sparse ? keysById.size() : (int) oneKey.count();
             int[] starts = new int[count + 1];
-            clients.forEach((int client) -> starts[client]++);
+            ids.forEach((int id) -> starts[id]++);
             Arrays.parallelPrefix(starts, Integer::sum);
             long[] times = new long[nanos.size()];
             int[] each = new int[times.length];
             for (int i = times.length - 1; i >= 0; i--) {
-                int at = --starts[clients.getInt(i)];
+                int at = --starts[ids.getInt(i)];
                 times[at] = nanos.getLong(i);
                 each[at] = costs.getInt(i);
             }
             return IntStream.range(0, count)
-                    .filter(client -> starts[client] < starts[client + 1])
-                    .mapToObj(client -> Services.sorted(times, each, starts[client], starts[client + 1]));
+                    .filter(id -> starts[id] < starts[id + 1])
+                    .mapToObj(id -> Services.sorted(
+                            sparse ? keysById.getLong(id) : id, times, each, starts[id], starts[id + 1]));
         }
     }
 
-    /** If the policy limits any rate, requests that meet no such rule are not counted: an allowed client's, for one. */
     public Achieved(Setup setup, Progress progress) {
-        Served served = new Served(setup.policy().activeRules());
+        this.setup = setup;
+        oneKey = new OneKey(setup);
+        Served served = new Served(oneKey, setup.traffic().callers());
         Simulation simulation = new Simulation(setup);
         simulation.observe(served);
         simulation.run(progress);
-        clients = served.byClient(setup.traffic().clients())
+        keys = served.byKey()
                 .sorted(Comparator.comparingLong(services -> -services.total))
                 .toList();
     }
 
-    public long in(long spanNanos) {
-        long peak = 0;
-        for (int i = 0; i < clients.size() && clients.get(i).total > peak; i++) {
-            peak = clients.get(i).peak(spanNanos, peak);
+    /** The most that is served in a span, and the key that gets it. */
+    record Peak(long key, long cost) {}
+
+    Peak peak(long spanNanos) {
+        Peak peak = new Peak(OneKey.NONE, 0);
+        for (int i = 0; i < keys.size() && keys.get(i).total > peak.cost(); i++) {
+            long cost = keys.get(i).peak(spanNanos, peak.cost());
+            peak = cost > peak.cost() ? new Peak(keys.get(i).key, cost) : peak;
         }
         return peak;
     }
 
-    /** The peak in each of these ascending spans. A client's peak in a longer span rules most clients out of the shorter. */
+    public long in(long spanNanos) {
+        return peak(spanNanos).cost();
+    }
+
+    /** The peak in each of these ascending spans. A key's peak in a longer span rules most keys out of the shorter. */
     long[] in(long[] spansNanos, Progress progress) {
         long[] peaks = new long[spansNanos.length];
         long peak = 0;
         for (int from = 0; from < peaks.length; from += SPANS_PER_BOUND) {
             int to = Math.min(peaks.length, from + SPANS_PER_BOUND);
             long record = peak;
-            long[] bounds = clients.stream()
-                    .takeWhile(client -> client.total > record)
-                    .mapToLong(client -> client.peak(spansNanos[to - 1], record))
+            long[] bounds = keys.stream()
+                    .takeWhile(key -> key.total > record)
+                    .mapToLong(key -> key.peak(spansNanos[to - 1], record))
                     .toArray();
             for (int span = from; span < to; span++) {
                 for (int i = 0; i < bounds.length; i++) {
-                    peak = bounds[i] > peak ? clients.get(i).peak(spansNanos[span], peak) : peak;
+                    peak = bounds[i] > peak ? keys.get(i).peak(spansNanos[span], peak) : peak;
                 }
                 peaks[span] = peak;
                 progress.advanced(0);

@@ -1,50 +1,72 @@
 package dev.ratelab.analysis.worst;
 
-import dev.ratelab.analysis.Summary;
 import dev.ratelab.analysis.Textbook;
-import dev.ratelab.model.Durations;
 import dev.ratelab.model.Exact;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Limits;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.Rate;
+import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Cluster;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.sim.Setup;
 import dev.ratelab.traffic.Traffic;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 
-/**
- * One policy's worst case over a span, beside what it states and what the present traffic got.
- *
- * @param twiceNanos the shortest time from the first to the last of twice the stated count
- * @param atAnyCost the figure if requests could cost anything, where that is higher
- * @param withoutLoopholes the figure without refunds and a store's faults, where those leave none
- */
-public record Exposure(
-        WorstCase worstCase,
-        Finding finding,
-        Optional<Rate> stated,
-        OptionalLong twiceNanos,
-        OptionalLong atAnyCost,
-        OptionalLong withoutLoopholes,
-        Optional<Achieved> achieved) {
+/** One policy's worst case over a span, beside what it states and what the present traffic got. */
+public final class Exposure {
     private static final int CURVE_POINTS = 360;
+
+    private final WorstCase worstCase;
+    private final Present present;
+    private final Finding searched;
+    private final Finding finding;
+    private final Optional<AgainstLimit> limit;
+    private final Optional<Finding> atAnyCost;
+
+    /** The figure without refunds and a store's faults, where those leave none. */
+    private final Optional<Finding> withoutLoopholes;
 
     /** The three lines of a policy's chart, at the same ascending spans. A line that does not apply is empty. */
     @SuppressWarnings("ArrayRecordComponent") // Columns for drawing; nothing compares them.
     public record Curves(long[] spansNanos, long[] worst, long[] achieved) {}
+
+    private Exposure(
+            Scenario scenario,
+            Optional<Traffic> traffic,
+            Policy policy,
+            long spanNanos,
+            long maxCost,
+            Progress progress) {
+        long seed = scenario.settings().get(Scenario.SEED);
+        worstCase = new WorstCase(policy, seed, maxCost, name -> isSecret(name, traffic), progress);
+        searched = worstCase.in(spanNanos);
+        present = traffic.map(each -> Present.of(scenario, each, policy, maxCost, progress))
+                .orElse(Present.NONE);
+        Finding raised = present.raise(searched, progress);
+        finding = raised;
+        limit = AgainstLimit.of(worstCase, searched, raised, present);
+        boolean costMatters = raised.bounded()
+                && searched.witness().size() <= Search.MOST_UNITS
+                && !policy.activeRules().stream()
+                        .allMatch(rule -> Textbook.forgets(rule.limiter()) && Textbook.additive(rule));
+        atAnyCost = !costMatters
+                ? Optional.empty()
+                : extra(() -> new WorstCase(policy, seed, Limits.COST, progress).in(spanNanos))
+                        .filter(other -> other.admitted() > raised.admitted());
+        withoutLoopholes = raised.bounded()
+                ? Optional.empty()
+                : extra(() -> new WorstCase(withoutLoopholes(policy), seed, maxCost, progress).in(spanNanos))
+                        .filter(Finding::bounded);
+    }
 
     public static Exposure of(
             Scenario scenario,
@@ -53,39 +75,16 @@ public record Exposure(
             long spanNanos,
             long maxCost,
             Progress progress) {
-        return InputException.within("policy " + Words.quote(policy.name()), () -> {
-            long seed = scenario.settings().get(Scenario.SEED);
-            WorstCase worstCase = new WorstCase(policy, seed, maxCost, progress);
-            Finding finding = worstCase.in(spanNanos);
-            Optional<Rate> stated = worstCase.stated(finding);
-            boolean mayDiffer = finding.bounded()
-                    && finding.witness().size() <= Search.MOST_UNITS
-                    && !policy.activeRules().stream()
-                            .allMatch(rule -> Textbook.forgets(rule.limiter()) && Textbook.additive(rule));
-            return new Exposure(
-                    worstCase,
-                    finding,
-                    stated,
-                    stated.filter(rate -> finding.bounded())
-                            .map(rate -> extra(() -> worstCase.quickestNanos(2 * countOf(rate))))
-                            .orElse(OptionalLong.empty()),
-                    !mayDiffer
-                            ? OptionalLong.empty()
-                            : extra(() -> LongStream.of(new WorstCase(policy, seed, Limits.COST, progress)
-                                            .in(spanNanos)
-                                            .admitted())
-                                    .filter(admitted -> admitted > finding.admitted())
-                                    .findFirst()),
-                    finding.bounded()
-                            ? OptionalLong.empty()
-                            : extra(() -> Stream.of(new WorstCase(withoutLoopholes(policy), seed, maxCost, progress)
-                                            .in(spanNanos))
-                                    .filter(Finding::bounded)
-                                    .mapToLong(Finding::admitted)
-                                    .findFirst()),
-                    traffic.filter(each -> each.expected() <= Achieved.MOST_REQUESTS)
-                            .map(each -> new Achieved(Setup.of(scenario, each, policy), progress)));
-        });
+        return InputException.within(
+                "policy " + Words.quote(policy.name()),
+                () -> new Exposure(scenario, traffic, policy, spanNanos, maxCost, progress));
+    }
+
+    private static boolean isSecret(String name, Optional<Traffic> traffic) {
+        return Pseudonyms.looksLikeKey(name)
+                || traffic.filter(each -> each.findClient(name).stream()
+                                .anyMatch(client -> !each.clientName(client).equals(name)))
+                        .isPresent();
     }
 
     private static Policy withoutLoopholes(Policy policy) {
@@ -100,82 +99,84 @@ public record Exposure(
     }
 
     /** A further figure, which is left out if it is past the search's limits although the main one is not. */
-    private static OptionalLong extra(Supplier<OptionalLong> search) {
+    static <T> Optional<T> extra(Supplier<T> search) {
         try {
-            return search.get();
+            return Optional.of(search.get());
         } catch (InputException tooLong) {
-            return OptionalLong.empty();
+            return Optional.empty();
         }
     }
 
-    private static long countOf(Rate rate) {
-        return rate.limitIn(rate.periodNanos());
+    public Policy policy() {
+        return worstCase.policy();
     }
 
     public String name() {
-        return worstCase.policy().name();
+        return policy().name();
     }
 
-    /** What the stated rate promises for the span: its count for each period begun. */
-    public Optional<Long> limit() {
-        return stated.map(rate -> rate.limitIn(finding.spanNanos()));
+    /** It is never below the {@link #present} traffic, unless that costs more than was assumed. */
+    public Finding finding() {
+        return finding;
     }
 
-    /** Twice the stated count. */
-    public long twice() {
-        return 2 * stated.map(Exposure::countOf).orElse(0L);
+    /** Empty if no rule states a rate. */
+    public Optional<AgainstLimit> limit() {
+        return limit;
     }
 
-    /** "200 in 48 s", or empty if twice the limit never passes. */
-    public String describeTwice() {
-        if (twiceNanos.isEmpty()) {
-            return "";
-        }
-        return Numbers.grouped(twice())
-                + (twiceNanos.getAsLong() == 0 ? " at once" : " in " + Durations.brief(twiceNanos.getAsLong()));
+    /** The figure if requests could cost anything, where that is higher. */
+    public Optional<Long> atAnyCost() {
+        return atAnyCost.map(Finding::admitted);
     }
 
-    /** The worst case as a multiple of the limit. */
-    public Optional<Double> overshoot() {
-        return limit().filter(limit -> finding.bounded()).map(limit -> Summary.share(finding.admitted(), limit));
-    }
-
-    public Optional<Long> present() {
-        return achieved.map(each -> each.in(finding.spanNanos()));
+    /** The present traffic's peak at each of its {@link Traffic#ends}; empty without traffic. */
+    public List<Long> present() {
+        return present.in(finding.spanNanos());
     }
 
     public List<String> notes() {
         List<String> notes = new ArrayList<>(worstCase.notes(finding));
-        if (finding.bounded()
-                && present().filter(peak -> peak > finding.admitted()).isPresent()) {
-            notes.add(
-                    "a client in the present traffic gets more, by using several keys or in a way that the search missed");
+        if (finding.witness().recorded()) {
+            notes.add("the present traffic beats the search's " + Numbers.grouped(searched.admitted())
+                    + ", so it is the witness");
+        } else if (finding.admitted() > searched.admitted()) {
+            notes.add("the figure is the present traffic's, which a log cannot repeat; the witness gets "
+                    + Numbers.grouped(searched.admitted()));
+        } else if (finding.bounded() && present().stream().anyMatch(peak -> peak > finding.admitted())) {
+            notes.add("the present traffic has requests that cost more than " + Numbers.grouped(worstCase.maxCost()));
         }
-        atAnyCost.ifPresent(cost -> notes.add(
-                cost >= Limits.COST
+        if (present.leftOut()) {
+            notes.add("the present traffic is not compared, because it has more than "
+                    + Words.count(Achieved.MOST_REQUESTS, "request"));
+        }
+        atAnyCost.ifPresent(other -> notes.add(
+                other.admitted() >= Limits.COST
                         ? "a request of any cost passes, however large"
-                        : "with requests of any cost, " + Numbers.grouped(cost) + " can be served"));
-        withoutLoopholes.ifPresent(cost ->
-                notes.add((worstCase.policy().settings().group(Policy.CLUSTER).has(Cluster.FAULTS)
+                        : "with requests of any cost, " + other.describe() + " can be served"));
+        withoutLoopholes.ifPresent(
+                other -> notes.add((policy().settings().group(Policy.CLUSTER).has(Cluster.FAULTS)
                                 ? "without faults or refunds, "
                                 : "without refunds, ")
-                        + Numbers.grouped(cost) + " can be served"));
+                        + other.describe() + " can be served"));
         return notes;
     }
 
     /** The curves up to this span, with a point on each side of the steps that are known. */
     public Curves curves(long longestNanos, Progress progress) {
         LongStream even = LongStream.rangeClosed(1, CURVE_POINTS).map(i -> Exact.mulDiv(longestNanos, i, CURVE_POINTS));
-        long twiceAt = twiceNanos.orElse(0);
+        long twiceAt = limit.map(each -> each.twiceNanos().orElse(0)).orElse(0L);
         long spanNanos = finding.spanNanos();
         long[] spans = LongStream.concat(even, LongStream.of(1, 2, twiceAt, twiceAt + 1, spanNanos, spanNanos + 2))
                 .filter(nanos -> nanos >= 1 && nanos <= longestNanos)
                 .distinct()
                 .sorted()
                 .toArray();
-        return new Curves(
-                spans,
-                finding.bounded() ? worstCase.curve(spans).orElseThrow() : new long[0],
-                achieved.map(each -> each.in(spans, progress)).orElse(new long[0]));
+        long[] achieved = present.curve(spans, progress);
+        long[] worst = finding.bounded() ? worstCase.curve(spans).orElseThrow() : new long[0];
+        long[] raised = present.withinMaxCost() ? Present.higher(worst, achieved) : worst;
+        // The key's own requests may get more without the other clients than with them.
+        Arrays.setAll(raised, i -> Math.max(raised[i], spans[i] >= spanNanos ? finding.admitted() : 0));
+        return new Curves(spans, raised, achieved);
     }
 }

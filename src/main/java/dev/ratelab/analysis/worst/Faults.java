@@ -13,6 +13,7 @@ import dev.ratelab.policy.Rule;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** How a sender uses the faults of a shared store, or gets round them. The search itself meets a sound store. */
 record Faults(Settings settings, int nodes) {
@@ -123,12 +124,18 @@ record Faults(Settings settings, int nodes) {
         return witness;
     }
 
+    /** The least common multiple. */
+    static BigInteger commonPeriodNanos(Stream<Long> periodsNanos) {
+        return periodsNanos
+                .map(BigInteger::valueOf)
+                .reduce(BigInteger.ONE, (a, b) -> a.multiply(b).divide(a.gcd(b)));
+    }
+
     /** The first time after the outage at which every rule's period stands as it does at time zero, if that is near enough. */
     private long pastOutage(List<Rule> rules) {
-        BigInteger common = rules.stream()
+        BigInteger common = commonPeriodNanos(rules.stream()
                 .flatMap(rule -> rule.limiter().type().stated(rule.limiter().settings()).stream())
-                .map(rate -> BigInteger.valueOf(rate.periodNanos()))
-                .reduce(BigInteger.ONE, (a, b) -> a.multiply(b).divide(a.gcd(b)));
+                .map(Rate::periodNanos));
         BigInteger up = BigInteger.valueOf(upNanos());
         BigInteger nanos = up.add(up.negate().mod(common));
         return nanos.compareTo(BigInteger.valueOf(Limits.SIMULATED_NANOS / 4)) <= 0 ? nanos.longValue() : 0;

@@ -1,5 +1,6 @@
 package dev.ratelab.analysis.worst;
 
+import dev.ratelab.model.Numbers;
 import java.util.Locale;
 
 /**
@@ -17,6 +18,20 @@ public record Finding(long spanNanos, long admitted, Certainty certainty, Witnes
         public String words() {
             return name().toLowerCase(Locale.ROOT).replace('_', ' ');
         }
+    }
+
+    public boolean exact() {
+        return certainty == Certainty.EXACT;
+    }
+
+    /** What stands before a figure that the true worst case may exceed. */
+    public static String qualifier(boolean exact) {
+        return exact ? "" : "at least ";
+    }
+
+    /** "20", "at least 20" or "no bound". */
+    public String describe() {
+        return bounded() ? qualifier(exact()) + Numbers.grouped(admitted) : "no bound";
     }
 
     public boolean bounded() {

@@ -18,6 +18,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Makes up the requests that meet as few of a policy's rules as they can, while still meeting a limit on their rate. */
@@ -34,19 +35,23 @@ final class Senders {
 
     private final String name;
     private final long seed;
+    private final Predicate<String> isSecret;
+    private final UnaryOperator<String> pseudonyms;
 
-    private Senders(Policy policy, long seed) {
+    private Senders(Policy policy, long seed, Predicate<String> isSecret) {
         name = Words.unique(
                 Sender.NAME,
                 policy.settings().find(Policy.ALLOW).orElse(List.of()).stream()
                         .map(Allowed::text)
                         .toList());
         this.seed = seed;
+        this.isSecret = isSecret;
+        pseudonyms = policy.pseudonyms();
     }
 
     /** A sender for each smallest set of rules that some request was found to meet. */
-    static List<Sender> against(Policy policy, long seed) {
-        Senders maker = new Senders(policy, seed);
+    static List<Sender> against(Policy policy, long seed, Predicate<String> isSecret) {
+        Senders maker = new Senders(policy, seed, isSecret);
         List<Rule> rules = policy.activeRules();
         List<Keying> keyings = Keying.of(policy);
         Map<Set<Rule>, Sender> byRules = new LinkedHashMap<>();
@@ -86,8 +91,9 @@ final class Senders {
     private Sender fitting(Settings match, Settings hint, Taste taste) {
         String method = example(match, hint, Match.METHOD, taste.method, taste.star.toUpperCase(Locale.ROOT));
         String path = example(match, hint, Match.PATH, taste.path, taste.star);
+        String client = example(match, hint, Match.CLIENT, name, name);
         return new Sender(
-                example(match, hint, Match.CLIENT, name, name),
+                !client.contains(name) && isSecret.test(client) ? pseudonyms.apply(client) : client,
                 address(match, hint, taste),
                 example(match, hint, Match.TIER, "", taste.star),
                 new Call(method, path.startsWith("/") ? path : "/" + path, Call.DEFAULT.status()),

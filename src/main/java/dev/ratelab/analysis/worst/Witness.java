@@ -1,6 +1,7 @@
 package dev.ratelab.analysis.worst;
 
 import dev.ratelab.analysis.Tally;
+import dev.ratelab.model.Call;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
@@ -16,10 +17,12 @@ import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
 /** Requests that achieve a figure. Their times are offsets from the default start, as in a native log. */
 public final class Witness {
@@ -30,15 +33,43 @@ public final class Witness {
     private static final int BYSTANDERS = 256;
 
     private final Sender sender;
-    private final String address;
+    private final boolean recorded;
+    private final Numbered<LogRows.Caller> callers = new Numbered<>();
+    private final Numbered<Call> calls = new Numbered<>();
     private final LongArrayList timeNanos = new LongArrayList();
     private final IntArrayList costs = new IntArrayList();
-    private final IntArrayList callers = new IntArrayList();
-    private int bystanders;
+    private final IntArrayList callerIds = new IntArrayList();
+    private final IntArrayList callIds = new IntArrayList();
+    private final LongArrayList durationNanos = new LongArrayList();
 
+    /** Gives each distinct value a number, from 0. */
+    private static final class Numbered<T> {
+        private final List<T> values = new ArrayList<>();
+        private final Map<T, Integer> ids = new HashMap<>();
+
+        int idOf(T value) {
+            return ids.computeIfAbsent(value, unused -> {
+                values.add(value);
+                return values.size() - 1;
+            });
+        }
+    }
+
+    /** For the requests of a search, which all ask for the same and take no time. */
     Witness(Sender sender) {
+        this(sender, false);
+        callers.idOf(new LogRows.Caller(sender.client(), sender.address().toString(), sender.tier()));
+        calls.idOf(sender.call());
+    }
+
+    private Witness(Sender sender, boolean recorded) {
         this.sender = sender;
-        address = sender.address().toString();
+        this.recorded = recorded;
+    }
+
+    /** For requests of the present traffic, which beat those of this sender. */
+    static Witness recordedInPlaceOf(Sender sender) {
+        return new Witness(sender, true);
     }
 
     static InputException tooLong() {
@@ -47,16 +78,22 @@ public final class Witness {
     }
 
     void add(long nanos, long cost) {
-        add(nanos, (int) cost, 0);
+        add(nanos, (int) cost, 0, 0, 0);
     }
 
-    private void add(long nanos, int cost, int caller) {
+    void add(long nanos, int cost, LogRows.Caller caller, Call call, long takesNanos) {
+        add(nanos, cost, callers.idOf(caller), calls.idOf(call), takesNanos);
+    }
+
+    private void add(long nanos, int cost, int caller, int call, long takesNanos) {
         if (size() == MOST_ROWS) {
             throw tooLong();
         }
         timeNanos.add(nanos);
         costs.add(cost);
-        callers.add(caller);
+        callerIds.add(caller);
+        callIds.add(call);
+        durationNanos.add(takesNanos);
     }
 
     /**
@@ -68,15 +105,17 @@ public final class Witness {
         Attempt attempt = new Attempt();
         Witness spread = new Witness(sender);
         BitSet reached = new BitSet();
+        int bystanders = 0;
         for (int row = 0; row < size(); row++) {
             reached.clear();
             for (int left = policy.stores(); left > 0; ) {
                 router.route(attempt);
                 if (reached.get(attempt.node)) {
-                    spread.add(timeNanos(row), 1, 1 + spread.bystanders++ % BYSTANDERS);
+                    String name = "bystander-" + (1 + bystanders++ % BYSTANDERS);
+                    spread.add(timeNanos(row), 1, new LogRows.Caller(name, name, sender.tier()), sender.call(), 0);
                 } else {
                     reached.set(attempt.node);
-                    spread.add(timeNanos(row), cost(row), 0);
+                    spread.add(timeNanos(row), cost(row));
                     left--;
                 }
             }
@@ -89,22 +128,20 @@ public final class Witness {
     }
 
     /** The peak that the engine measures when it runs these requests. */
-    long replay(Policy policy, long spanNanos, Progress progress) {
-        return Tally.run(Setup.of(traffic(), policy, Optional.empty()), spanNanos, progress)
+    long replay(Policy policy, Optional<Settings> backend, long spanNanos, Progress progress) {
+        return Tally.run(Setup.of(traffic(), policy, backend), spanNanos, progress)
                 .peak();
     }
 
     private Traffic traffic() {
         LogRows rows = new LogRows(
                 timeNanos.toLongArray(),
-                callers.toIntArray(),
-                new int[size()],
+                callerIds.toIntArray(),
+                callIds.toIntArray(),
                 costs.toIntArray(),
-                new long[size()],
-                IntStream.rangeClosed(0, Math.min(bystanders, BYSTANDERS))
-                        .mapToObj(caller -> new LogRows.Caller(name(caller), origin(caller), sender.tier()))
-                        .toList(),
-                List.of(sender.call()),
+                durationNanos.toLongArray(),
+                List.copyOf(callers.values),
+                List.copyOf(calls.values),
                 false);
         Log log = Log.of(rows);
         Source source = new Source(Settings.NONE.with(Source.LOG, "witness"));
@@ -112,16 +149,14 @@ public final class Witness {
                 new Traffic.Recipe(List.of(source), sender.seed(), Optional.empty(), Optional.empty()), unused -> log);
     }
 
-    private String name(int caller) {
-        return caller == 0 ? sender.client() : "bystander-" + caller;
-    }
-
-    private String origin(int caller) {
-        return caller == 0 ? address : name(caller);
-    }
-
+    /** The sender that the search made up. */
     public Sender sender() {
         return sender;
+    }
+
+    /** Whether the requests are taken from the present traffic. */
+    public boolean recorded() {
+        return recorded;
     }
 
     public int size() {
@@ -136,11 +171,15 @@ public final class Witness {
         return costs.getInt(row);
     }
 
-    public String address(int row) {
-        return origin(callers.getInt(row));
+    public LogRows.Caller caller(int row) {
+        return callers.values.get(callerIds.getInt(row));
     }
 
-    public String client(int row) {
-        return name(callers.getInt(row));
+    public Call call(int row) {
+        return calls.values.get(callIds.getInt(row));
+    }
+
+    public long durationNanos(int row) {
+        return durationNanos.getLong(row);
     }
 }

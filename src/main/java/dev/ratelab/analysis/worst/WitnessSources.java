@@ -28,18 +28,21 @@ public final class WitnessSources {
 
     private WitnessSources() {}
 
-    /** The scenario with the witness in place of its traffic, unless that has too many different bursts. */
+    /** The scenario with the witness in place of its traffic, unless that is recorded or has too many different bursts. */
     public static Optional<Scenario> load(Scenario scenario, Finding finding) {
         Witness witness = finding.witness();
+        if (witness.recorded()) {
+            return Optional.empty();
+        }
         Map<Volley, List<Long>> instants = new LinkedHashMap<>();
         int volleys = 0;
         for (int from = 0, to = 1, rank = 0; from < witness.size(); to++) {
             boolean sameInstant = to < witness.size() && witness.timeNanos(to) == witness.timeNanos(from);
             if (!sameInstant
                     || witness.cost(to) != witness.cost(from)
-                    || !witness.client(to).equals(witness.client(from))) {
+                    || !witness.caller(to).equals(witness.caller(from))) {
                 instants.computeIfAbsent(
-                                new Volley(rank, witness.client(from), witness.cost(from), to - from),
+                                new Volley(rank, witness.caller(from).client(), witness.cost(from), to - from),
                                 unused -> new ArrayList<>())
                         .add(witness.timeNanos(from));
                 if (instants.size() > MOST_SOURCES || ++volleys > MOST_INSTANTS) {

@@ -5,7 +5,7 @@ import dev.ratelab.model.Exact;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Limits;
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.Rate;
+import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Settings;
 import dev.ratelab.policy.Cluster;
 import dev.ratelab.policy.Policy;
@@ -18,10 +18,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
- * The most that one client can get through a policy. Every figure is what the engine measures on a witness, and it is
+ * The most that {@link OneKey} can get through a policy. Every figure is what the engine measures on a witness, and it is
  * called exact only where that meets a proved bound.
  */
 public final class WorstCase {
@@ -31,23 +32,28 @@ public final class WorstCase {
     private final Policy policy;
     private final Faults faults;
     private final List<Search> searches;
-    private final long seed;
+    private final List<Sender> senders;
     private final long maxCost;
     private final Progress progress;
 
     /** The seed matters to a random balancer. No request of the client costs more than {@code maxCost}. */
     public WorstCase(Policy policy, long seed, long maxCost, Progress progress) {
-        this(policy, seed, maxCost, Search.MOST_UNITS, progress);
+        this(policy, seed, maxCost, Pseudonyms::looksLikeKey, progress);
     }
 
-    WorstCase(Policy policy, long seed, long maxCost, long mostUnits, Progress progress) {
+    /** A secret name that a rule matches is sent as its pseudonym, which matches too. */
+    WorstCase(Policy policy, long seed, long maxCost, Predicate<String> isSecret, Progress progress) {
+        this(policy, Senders.against(policy, seed, isSecret), maxCost, Search.MOST_UNITS, progress);
+    }
+
+    WorstCase(Policy policy, List<Sender> senders, long maxCost, long mostUnits, Progress progress) {
         this.policy = policy;
-        this.seed = seed;
+        this.senders = senders;
         this.maxCost = maxCost;
         this.progress = progress;
         faults = Faults.of(policy);
         Map<List<List<Rule>>, Search> distinct = new LinkedHashMap<>();
-        for (Sender sender : Senders.against(policy, seed)) {
+        for (Sender sender : senders) {
             Search search = new Search(
                     faults.asKept(policy), sender, maxCost, mostUnits / nodes() / faults.mostCopies(), progress);
             distinct.putIfAbsent(List.of(search.met, search.binding), search);
@@ -57,7 +63,16 @@ public final class WorstCase {
 
     /** The same search for another piece of work. */
     public WorstCase with(Progress other) {
-        return new WorstCase(policy, seed, maxCost, other);
+        return new WorstCase(policy, senders, maxCost, Search.MOST_UNITS, other);
+    }
+
+    /** The search for one kind of request, which may cost this much. */
+    WorstCase only(Sender sender, long otherMaxCost) {
+        return new WorstCase(policy, List.of(sender), otherMaxCost, Search.MOST_UNITS, progress);
+    }
+
+    long maxCost() {
+        return maxCost;
     }
 
     public Policy policy() {
@@ -77,15 +92,20 @@ public final class WorstCase {
         return policy.activeRules().stream().filter(rule -> !rule.dryRun()).toList();
     }
 
-    /** Whether one search speaks for every request. Rules that meet different requests let a client mix them. */
+    /** Whether one search speaks for every request. Rules that match or key requests differently let a client mix them. */
     private boolean searchedWhole() {
         return searches.size() == 1
                 && !cluster().has(Cluster.FAULTS)
-                && enforced().stream()
-                                .map(rule -> List.of(rule.match(), rule.exceptions()))
-                                .distinct()
-                                .count()
-                        == 1;
+                && rulesMatchAlike()
+                && !OneKey.escapesSomeLimit(policy);
+    }
+
+    boolean rulesMatchAlike() {
+        return enforced().stream()
+                        .map(rule -> List.of(rule.match(), rule.exceptions()))
+                        .distinct()
+                        .count()
+                == 1;
     }
 
     /** A sender whom nothing bounds, from when, and why. */
@@ -110,7 +130,10 @@ public final class WorstCase {
             long nanos = Math.min(unlimited.get().loophole().fromNanos(), Limits.SIMULATED_NANOS - 1);
             IntStream.range(0, unlimited.get().loophole().requests()).forEach(unused -> witness.add(nanos, 1));
             return new Finding(
-                    spanNanos, witness.replay(policy, spanNanos, progress), Finding.Certainty.UNBOUNDED, witness);
+                    spanNanos,
+                    witness.replay(policy, Optional.empty(), spanNanos, progress),
+                    Finding.Certainty.UNBOUNDED,
+                    witness);
         }
         Map.Entry<Search, Search.Best> top = searches.stream()
                 .map(search -> Map.entry(search, search.best(spanNanos + faults.leadNanos(search.binding))))
@@ -123,7 +146,7 @@ public final class WorstCase {
                 best.flood().opening.startNanos(),
                 binding);
         Witness witness = nodes() == 1 ? alone : alone.onEveryNode(policy);
-        long admitted = witness.replay(policy, spanNanos, progress);
+        long admitted = witness.replay(policy, Optional.empty(), spanNanos, progress);
         Finding.Certainty certainty = best.flood().bottomless()
                 ? Finding.Certainty.UNBOUNDED
                 : best.proved() && searchedWhole() && admitted == best.served() * nodes()
@@ -145,14 +168,6 @@ public final class WorstCase {
             Arrays.setAll(most, span -> Math.max(most[span], curve[span] * nodes()));
         }
         return Optional.of(most);
-    }
-
-    /** The "N per period" that people take the policy to mean, for the requests of a figure over this span. */
-    public Optional<Rate> stated(Finding finding) {
-        return finding.witness().sender().meets(policy).stream()
-                .flatMap(rule -> rule.stated().stream())
-                .min(Comparator.comparingLong((Rate rate) -> rate.limitIn(finding.spanNanos()))
-                        .thenComparingDouble(Rate::perNano));
     }
 
     /** The shortest time from the first to the last of requests that come to this much cost, if they ever can. */
@@ -182,8 +197,17 @@ public final class WorstCase {
         }
         if (!enforced().stream().allMatch(Rule::matchesAll)) {
             boolean coversAll = enforced().stream().anyMatch(rule -> rule.matchesAll() && !rule.lendsPermits());
-            notes.add("the figure is for " + finding.witness().sender().describe()
-                    + (coversAll ? "" : "; a request that matches no rule on its rate is not limited"));
+            if (!finding.witness().recorded()) {
+                notes.add("the figure is for " + finding.witness().sender().describe());
+            }
+            if (!coversAll) {
+                notes.add("a request that matches no rule on its rate is not limited");
+            }
+        }
+        if (finding.bounded()) {
+            OneKey.variable(policy)
+                    .ifPresent(part ->
+                            notes.add("a client that changes its " + part + " gets a new key, and may get more"));
         }
         return notes;
     }

@@ -2,6 +2,7 @@ package dev.ratelab.gui.worst;
 
 import dev.ratelab.analysis.Together;
 import dev.ratelab.analysis.worst.Achieved;
+import dev.ratelab.analysis.worst.AgainstLimit;
 import dev.ratelab.analysis.worst.Exposure;
 import dev.ratelab.analysis.worst.Finding;
 import dev.ratelab.analysis.worst.WitnessSources;
@@ -225,13 +226,14 @@ public final class WorstCaseView implements View {
         HBox actions = Ui.styled(
                 Ui.row(Ui.rigid(Ui.button(
                         "Load this traffic",
-                        () -> load(exposure, exposure.finding().spanNanos()),
+                        () -> session.attempt(() -> load(exposure.finding())),
                         "small",
                         "load-witness"))),
                 "links");
-        exposure.twiceNanos()
-                .ifPresent(nanos -> actions.getChildren()
-                        .add(Ui.button("Load twice the limit", () -> load(exposure, nanos + 1), "link", "load-twice")));
+        exposure.limit()
+                .filter(limit -> limit.twiceNanos().isPresent())
+                .ifPresent(limit -> actions.getChildren()
+                        .add(Ui.button("Load twice the limit", () -> loadTwice(limit), "link", "load-twice")));
         actions.getChildren()
                 .addAll(
                         Ui.spacer(),
@@ -257,8 +259,8 @@ public final class WorstCaseView implements View {
         return card;
     }
 
-    private void load(Exposure exposure, long nanos) {
-        worker.submit(0, progress -> exposure.worstCase().with(progress).in(nanos), this::load, session::complain);
+    private void loadTwice(AgainstLimit limit) {
+        worker.submit(0, limit::twiceFinding, this::load, session::complain);
     }
 
     private void load(Finding finding) {

@@ -105,7 +105,8 @@ class WorstCaseTest {
             long[] most = new Exhaustive(policy.rules().get(0).limiter(), maxCost, 7).most(spans.length, 14);
             long[] expected = Arrays.copyOfRange(most, 1, most.length);
             for (long mostUnits : new long[] {Search.MOST_UNITS, 0}) {
-                WorstCase worst = new WorstCase(policy, 1, maxCost, mostUnits, Progress.NONE);
+                WorstCase worst = new WorstCase(
+                        policy, Senders.against(policy, 1, name -> false), maxCost, mostUnits, Progress.NONE);
                 List<Finding> figures = Arrays.stream(spans).mapToObj(worst::in).toList();
                 String as = "costs up to " + maxCost + ", batches above " + mostUnits;
                 assertThat(figures.stream().mapToLong(Finding::admitted).toArray())
@@ -217,11 +218,9 @@ class WorstCaseTest {
                                 + "{'match':{'tier':'pro*','path':'/api/*'},'limiter':{'type':'sliding-log','limit':50,'window':'1m'}}]"));
         Finding finding = worst.in(MINUTE);
         assertThat(finding.admitted()).isEqualTo(50);
-        assertThat(worst.stated(finding)).contains(Rate.parse("50/m"));
-        assertThat(worst.notes(finding))
-                .singleElement()
-                .asString()
-                .contains("GET /api/x in tier prox", "matches no rule");
+        assertThat(AgainstLimit.of(worst, finding, finding, Present.NONE).map(AgainstLimit::stated))
+                .contains(Rate.parse("50/m"));
+        assertThat(worst.notes(finding)).asString().contains("GET /api/x in tier prox", "matches no rule");
     }
 
     /** Each rule is written as its fields and then its count a minute. */

@@ -1,0 +1,171 @@
+package dev.ratelab.analysis.worst;
+
+import dev.ratelab.analysis.Yardstick;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Progress;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** A worst case held against one rule's limit. Both are in that rule's unit, over a span that is at least its period. */
+public final class AgainstLimit {
+    private final Rule rule;
+    private final Finding headline;
+    private final Yardstick yardstick;
+    private final boolean inRequests;
+
+    /** Sends what the headline's sender does, at a cost of 1 if the unit is requests. */
+    private final WorstCase search;
+
+    /** None unless all that one key gets through is charged to one key of this rule. */
+    private final Present present;
+
+    private OptionalLong worst = OptionalLong.empty();
+    private boolean exact;
+    private OptionalLong twiceNanos = OptionalLong.empty();
+
+    private AgainstLimit(Rule rule, WorstCase worstCase, Finding headline, Present given) {
+        this.rule = rule;
+        this.headline = headline;
+        Policy policy = worstCase.policy();
+        yardstick = Yardstick.of(rule, headline.spanNanos());
+        inRequests = !rule.countsCost() && worstCase.maxCost() > 1;
+        search = worstCase.only(headline.witness().sender(), inRequests ? 1 : worstCase.maxCost());
+        boolean chargedAll = (rule.matchesAll() || worstCase.rulesMatchAlike())
+                && rule.refund() == Rule.Refund.NONE
+                && !OneKey.splits(policy, rule);
+        present = chargedAll && !inRequests ? given : Present.NONE;
+    }
+
+    /**
+     * The lowest limit in the figure's own unit and span, if the figure reaches it. Otherwise the rule that the sender
+     * fills most.
+     *
+     * @param searched what the search found, before the present traffic could raise it to the headline
+     */
+    static Optional<AgainstLimit> of(WorstCase worstCase, Finding searched, Finding headline, Present present) {
+        Sender sender = searched.witness().sender();
+        List<AgainstLimit> candidates = sender.meets(worstCase.policy()).stream()
+                .filter(rule -> rule.stated().isPresent() && !(searched.bounded() && sender.refundedBy(rule)))
+                .map(rule -> new AgainstLimit(rule, worstCase, headline, present))
+                .sorted(Comparator.comparing((AgainstLimit each) -> !each.sameUnitAndSpan())
+                        .thenComparingLong(AgainstLimit::limit)
+                        .thenComparingDouble(each -> each.stated().perNano()))
+                .toList();
+        if (candidates.isEmpty() || !searched.bounded()) {
+            return candidates.stream().findFirst();
+        }
+        AgainstLimit chosen = candidates.get(0).measure(searched);
+        if (!chosen.sameUnitAndSpan() || chosen.multiple().orElse(0.0) < 1) {
+            for (AgainstLimit other : candidates.subList(1, candidates.size())) {
+                chosen = other.measure(searched).multiple().orElse(0.0)
+                                > chosen.multiple().orElse(0.0)
+                        ? other
+                        : chosen;
+            }
+        }
+        AgainstLimit kept = chosen;
+        kept.twiceNanos = kept.present.quicken(
+                Exposure.extra(() -> kept.search.quickestNanos(kept.twice())).orElse(OptionalLong.empty()),
+                kept.twice());
+        return Optional.of(kept);
+    }
+
+    private AgainstLimit measure(Finding searched) {
+        Optional<Finding> found =
+                sameUnitAndSpan() ? Optional.of(searched) : Exposure.extra(() -> search.in(spanNanos()));
+        found.filter(Finding::bounded).ifPresent(finding -> {
+            long floor =
+                    sameUnitAndSpan() && present.withinMaxCost() ? headline.admitted() : present.floorIn(spanNanos());
+            worst = OptionalLong.of(Math.max(finding.admitted(), floor));
+            exact = headline.exact() && finding.exact() && floor <= finding.admitted();
+        });
+        return this;
+    }
+
+    private boolean sameUnitAndSpan() {
+        return !inRequests && spanNanos() == headline.spanNanos();
+    }
+
+    /** Whether the headline figure itself is what is held against the limit. */
+    public boolean direct() {
+        return sameUnitAndSpan() && worst.orElse(headline.admitted()) == headline.admitted();
+    }
+
+    public String ruleTitle() {
+        return rule.title(search.policy().rules().indexOf(rule));
+    }
+
+    public Rate stated() {
+        return rule.stated().orElseThrow();
+    }
+
+    /** Whether the rule counts requests while the headline adds up their costs. */
+    public boolean inRequests() {
+        return inRequests;
+    }
+
+    public String unit() {
+        return rule.countsCost() ? "cost" : "requests";
+    }
+
+    public long spanNanos() {
+        return yardstick.spanNanos();
+    }
+
+    /** The stated count for each period that the span begins. */
+    public long limit() {
+        return yardstick.limit().orElseThrow();
+    }
+
+    /** The worst case in the limit's unit and span; empty if it has no bound, or is past the search's limits. */
+    public OptionalLong worst() {
+        return worst;
+    }
+
+    public Optional<Double> multiple() {
+        return worst.isEmpty() ? Optional.empty() : yardstick.overshoot(worst.getAsLong());
+    }
+
+    /** Twice the stated count. */
+    public long twice() {
+        return 2 * stated().limitIn(stated().periodNanos());
+    }
+
+    /** The shortest time that was found from the first to the last of {@link #twice}. */
+    public OptionalLong twiceNanos() {
+        return twiceNanos;
+    }
+
+    /** The traffic that gets {@link #twice} through in that time. */
+    public Finding twiceFinding(Progress progress) {
+        return present.raise(search.with(progress).in(twiceNanos.orElseThrow() + 1), progress);
+    }
+
+    private String amount(long amount) {
+        return inRequests ? Words.count(amount, "request") : Numbers.grouped(amount);
+    }
+
+    /** "10", with its unit and span where they are not the headline's: "500 requests in 1 min". */
+    public String describeLimit() {
+        return amount(limit()) + (spanNanos() == headline.spanNanos() ? "" : " in " + Durations.label(spanNanos()));
+    }
+
+    /** "2.0×" or "at least 2.0×". */
+    public Optional<String> describeMultiple() {
+        return multiple().map(ratio -> Finding.qualifier(exact) + Numbers.times(ratio));
+    }
+
+    /** "200 in 48 s". */
+    public Optional<String> describeTwice() {
+        return twiceNanos.stream()
+                .mapToObj(nanos -> amount(twice()) + (nanos == 0 ? " at once" : " in " + Durations.brief(nanos)))
+                .findFirst();
+    }
+}

@@ -1,0 +1,118 @@
+package dev.ratelab.analysis.worst;
+
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Limits;
+import dev.ratelab.model.Progress;
+import dev.ratelab.sim.Flight;
+import dev.ratelab.sim.Observer;
+import dev.ratelab.sim.Simulation;
+import dev.ratelab.traffic.LogRows;
+import dev.ratelab.traffic.Traffic;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.LongStream;
+
+/** Turns the present traffic into a witness, where it got more through than the search did. */
+final class Recorder {
+    private final Achieved achieved;
+    private final Traffic traffic;
+    private final Finding searched;
+    private final Achieved.Peak peak;
+    private final Progress progress;
+
+    /** A secret name gives way to a pseudonym that the policy's patterns match as they match the name. */
+    private final UnaryOperator<String> pseudonyms;
+
+    Recorder(Achieved achieved, Finding searched, Progress progress) {
+        this.achieved = achieved;
+        this.searched = searched;
+        this.progress = progress;
+        traffic = achieved.setup.traffic();
+        peak = achieved.peak(searched.spanNanos());
+        pseudonyms = achieved.setup.policy().pseudonyms();
+    }
+
+    /**
+     * The key's own requests if they are enough, or else everyone's, because others take turns on a cluster and fill
+     * shared queues. It is empty if no log can repeat the figure.
+     */
+    Optional<Finding> finding() {
+        for (boolean alone : new boolean[] {true, false}) {
+            for (long shiftNanos :
+                    LongStream.of(shiftToSamePhaseNanos(), 0).distinct().toArray()) {
+                Optional<Finding> finding = replay(alone, shiftNanos);
+                if (finding.isPresent()) {
+                    return finding;
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    private Optional<Finding> replay(boolean alone, long shiftNanos) {
+        try {
+            Witness witness = record(alone, shiftNanos);
+            long admitted =
+                    witness.replay(achieved.setup.policy(), achieved.setup.backend(), searched.spanNanos(), progress);
+            // Without the others, the key may get even more.
+            return admitted == peak.cost() || (alone && admitted > peak.cost())
+                    ? Optional.of(new Finding(searched.spanNanos(), admitted, Finding.Certainty.BEST_FOUND, witness))
+                    : Optional.empty();
+        } catch (InputException tooLong) {
+            return Optional.empty();
+        }
+    }
+
+    /** A witness counts from the default start, so it waits until the clock's windows stand as they did for the traffic. */
+    private long shiftToSamePhaseNanos() {
+        List<Long> periodsNanos = new ArrayList<>(List.of(Durations.MILLISECOND));
+        achieved.setup
+                .policy()
+                .activeRules()
+                .forEach(
+                        rule -> rule.limiter().settings().find(Algorithm.WINDOW).ifPresent(periodsNanos::add));
+        BigInteger nanos = BigInteger.valueOf(traffic.startEpochNanos() - Traffic.epochNanos(Traffic.DEFAULT_START))
+                .mod(Faults.commonPeriodNanos(periodsNanos.stream()));
+        return nanos.compareTo(BigInteger.valueOf(Limits.SIMULATED_NANOS / 2)) < 0 ? nanos.longValue() : 0;
+    }
+
+    private Witness record(boolean alone, long shiftNanos) {
+        Witness witness = Witness.recordedInPlaceOf(searched.witness().sender());
+        Map<Integer, LogRows.Caller> callers = new HashMap<>();
+        Simulation simulation = new Simulation(achieved.setup);
+        simulation.observe(new Observer() {
+            @Override
+            public void arriving(Flight flight) {
+                long key = achieved.oneKey.of(flight);
+                if (key == peak.key() || !alone) {
+                    // A request that no limit meets keeps its turn, but must not add to the peak.
+                    witness.add(
+                            flight.timeNanos + shiftNanos,
+                            key == OneKey.NONE ? 0 : flight.cost,
+                            callers.computeIfAbsent(flight.caller, Recorder.this::caller),
+                            traffic.calls().get(flight.call),
+                            flight.durationNanos);
+                }
+            }
+        });
+        simulation.run(progress);
+        return witness;
+    }
+
+    private LogRows.Caller caller(int caller) {
+        int client = traffic.client(caller);
+        String name = traffic.clientName(client);
+        String key = traffic.clientKey(client);
+        return new LogRows.Caller(
+                name.equals(key) ? name : pseudonyms.apply(key),
+                traffic.origin(caller).toString(),
+                traffic.tier(caller));
+    }
+}
