@@ -14,6 +14,7 @@ import dev.ratelab.analysis.tune.Usual;
 import dev.ratelab.chart.TuneFigure;
 import dev.ratelab.format.Disk;
 import dev.ratelab.format.ScenarioFile;
+import dev.ratelab.format.TuneJson;
 import dev.ratelab.format.TuneReport;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithms;
@@ -123,7 +124,7 @@ final class TuneCommand implements Callable<Integer> {
         chart.checkName();
         Tuning tuning = input.withTraffic(scenario, traffic -> tune(study, algorithms, traffic));
         // The answer comes first, so that a file that cannot be saved does not lose it.
-        terminal.print(json ? TuneReport.json(tuning) : TuneReport.text(tuning));
+        terminal.print(json ? TuneJson.write(tuning) : TuneReport.text(tuning));
         if (grid != null) {
             Disk.save(grid, TuneReport.csv(tuning.landscape()));
         }
@@ -155,7 +156,6 @@ final class TuneCommand implements Callable<Integer> {
     }
 
     private Tuning tune(Study study, List<Algorithm> algorithms, Traffic traffic) {
-
         boolean mapped = grid != null || chart.file() != null;
         Progress progress = terminal.progress(study.work() + (long) algorithms.size() * Rival.work());
         Optional<LoadRamp> load =
@@ -164,10 +164,12 @@ final class TuneCommand implements Callable<Integer> {
         if (mapped) {
             tuner.fill(() -> {});
         }
+        Answer answer = tuner.answer();
         return new Tuning(
                 tuner.landscape(),
                 tuner.trial(study.subject().limiter(), Progress.NONE),
-                tuner.answer(),
+                answer,
+                tuner.remarks(answer),
                 algorithms.stream()
                         .map(each -> Rival.of(study.subject(), each, study.goals(), traffic, progress))
                         .toList(),

@@ -54,7 +54,7 @@ class TuneCommandTest {
                 .hasSize(65)
                 .element(1)
                 .asString()
-                .startsWith("1,0.9565217391,")
+                .startsWith("1,95.652174,")
                 .endsWith(",false");
 
         Shell.run("tune", burstOf23(), "--vary", "capacity=1..500", "--max-rejected", "1%", "--out", tuned, "--exact");

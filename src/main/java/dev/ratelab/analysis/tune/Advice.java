@@ -16,9 +16,13 @@ import java.util.stream.Collectors;
  */
 public record Advice(
         Trial trial, String reason, String checkedOn, List<Trial> checks, boolean holds, Optional<Advice> safer) {
-    /** The worst that a measure was in the checks. */
+    /** The worst that a measure was in the checks; NaN if none of them measured it. */
     public double worst(Measure measure) {
-        return checks.stream().mapToDouble(check -> check.value(measure)).max().orElseThrow();
+        return checks.stream()
+                .filter(check -> check.has(measure))
+                .mapToDouble(check -> check.value(measure))
+                .max()
+                .orElse(Double.NaN);
     }
 
     /** "Holds on 5 other seeds: at worst, 0.8% of requests rejected." */
@@ -26,9 +30,13 @@ public record Advice(
         if (checks.size() > 1 && checks.stream().allMatch(trial::sameFigures)) {
             return "The figures are the same on " + checkedOn + ".";
         }
-        long failed = checks.stream().filter(check -> !goals.metBy(check)).count();
+        long failed = checks.stream()
+                .filter(check -> goals.exceededBy(check.values()))
+                .count();
         String figures = goals.measures().stream()
-                .map(measure -> measure.phrase(measure.format(worst(measure))))
+                .map(measure -> checks.size() == 1 || Double.isNaN(worst(measure))
+                        ? checks.get(0).describe(List.of(measure))
+                        : measure.phrase(measure.format(worst(measure))))
                 .collect(Collectors.joining(" and "));
         return (failed == 0 ? "Holds on " : "Fails on " + (checks.size() > 1 ? failed + " of " : "")) + checkedOn + ": "
                 + (checks.size() > 1 ? "at worst, " : "") + figures + ".";

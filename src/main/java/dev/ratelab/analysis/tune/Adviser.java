@@ -2,15 +2,14 @@ package dev.ratelab.analysis.tune;
 
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
+import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Requests;
 import dev.ratelab.model.Spec;
-import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** Rounds the answer, and checks it on other seeds or on a later part of the log. */
@@ -19,54 +18,75 @@ final class Adviser {
     private static final int SEEN_PERCENT = 70;
 
     private final Study study;
+    private final Demand demand;
+    private final Traffic traffic;
     private final Trials given;
+    private final Trial best;
     private final Progress progress;
+    private final Plan plan;
 
-    /** What the search for the advice may see. */
-    private final Trials seen;
+    /**
+     * What the advice is chosen on and checked on.
+     *
+     * @param seenGoals those that the seen traffic can measure
+     * @param further what a safer setting is checked on
+     */
+    private record Plan(
+            Trials seen,
+            Goals seenGoals,
+            String seenText,
+            List<Trials> unseen,
+            String unseenText,
+            List<Trials> further,
+            String furtherText) {}
 
-    private final String seenText;
-    private final String unseenText;
-    private final List<Judge> unseen;
-
-    /** What a safer setting is checked on. A log has no third part to spare. */
-    private final Supplier<List<Judge>> further;
-
-    private final String furtherText;
-
-    Adviser(Study study, Traffic traffic, Trials given, Progress progress) {
+    Adviser(Study study, Demand demand, Traffic traffic, Trials given, Trial best, Progress progress) {
         this.study = study;
+        this.demand = demand;
+        this.traffic = traffic;
         this.given = given;
+        this.best = best;
         this.progress = progress;
-        Traffic.Recipe recipe = traffic.recipe();
-        boolean timed = study.goalsAreTimed();
-        boolean logged = recipe.sources().stream()
-                .anyMatch(source -> !source.hidden() && source.settings().has(Source.LOG));
-        long cutNanos = logged ? cutNanos(traffic) : 0;
-        if (cutNanos > 0) {
-            Traffic early = traffic.with(recipe.seed(), Optional.of(cutNanos));
-            seen = new Trials(study.subject(), early, study.goals(), timed, progress);
-            seenText = " on the first " + SEEN_PERCENT + "% of the log";
-            unseenText = "the last " + (100 - SEEN_PERCENT) + "% of the log";
-            List<Judge> later = List.of(new WholeRuns(study.subject(), traffic, study.goals(), timed, cutNanos));
-            unseen = later;
-            further = () -> later;
-            furtherText = unseenText + ", which it was chosen to fit";
-        } else {
-            seen = given;
-            seenText = "";
-            unseenText = SEEDS + " other seeds";
-            unseen = seeds(study, traffic, 1);
-            further = () -> seeds(study, traffic, 1 + SEEDS);
-            furtherText = SEEDS + " further seeds, which it was not chosen to fit";
-        }
+        plan = splitLog()
+                .orElseGet(() -> new Plan(
+                        given,
+                        study.goals(),
+                        "",
+                        seeds(1),
+                        SEEDS + " other seeds",
+                        seeds(1 + SEEDS),
+                        SEEDS + " further seeds, which it was not chosen to fit"));
     }
 
-    private static List<Judge> seeds(Study study, Traffic traffic, int first) {
+    /** Empty unless there is a log, and each of its parts measures some goal. A log has no third part to spare. */
+    private Optional<Plan> splitLog() {
+        long cutNanos = traffic.logs().isEmpty() ? 0 : cutNanos(traffic);
+        if (cutNanos == 0) {
+            return Optional.empty();
+        }
+        Trials early = new Trials(
+                study, demand, traffic.with(traffic.recipe().seed(), Optional.of(cutNanos)), given.use, progress);
+        Trials late = new Trials(study, demand, traffic, Trials.Use.check(given.use.timed(), cutNanos), progress);
+        Goals earlyGoals = study.goals().measuredBy(early.inFull(best.limiter(), progress));
+        Goals lateGoals = study.goals().measuredBy(late.inFull(best.limiter(), progress));
+        String lateText = "the last " + (100 - SEEN_PERCENT) + "% of the log";
+        return earlyGoals.measures().isEmpty() || lateGoals.measures().isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Plan(
+                        early,
+                        earlyGoals,
+                        " on the first " + SEEN_PERCENT + "% of the log",
+                        List.of(late),
+                        lateText,
+                        List.of(late),
+                        lateText + ", which it was chosen to fit"));
+    }
+
+    private List<Trials> seeds(int first) {
         Traffic.Recipe recipe = traffic.recipe();
         return IntStream.range(first, first + SEEDS)
                 .mapToObj(i -> traffic.with(recipe.seed() + i, recipe.durationNanos()))
-                .<Judge>map(other -> new WholeRuns(study.subject(), other, study.goals(), study.goalsAreTimed(), 0))
+                .map(other -> new Trials(study, demand, other, Trials.Use.check(given.use.timed(), 0), progress))
                 .toList();
     }
 
@@ -85,56 +105,62 @@ final class Adviser {
     }
 
     /** Where no round setting meets the goals, the exact optimum is checked in its place. */
-    Advice advise(Trial best) {
-        Goals goals = study.goals();
+    Advice advise() {
         Hunt round = new Hunt(
                 study.subject().limiter(),
                 study.knobs().stream().map(Knob::rounded).toList(),
-                goals);
+                plan.seenGoals());
         boolean any = study.knobs().stream().noneMatch(knob -> knob.round().isEmpty());
-        Optional<Trial> found = any ? round.tightest(seen, progress, trial -> {}) : Optional.empty();
+        Optional<Trial> found = any ? round.tightest(plan.seen(), progress, trial -> {}) : Optional.empty();
         Spec<Algorithm> limiter = found.orElse(best).limiter();
-        Trial trial = given.of(limiter, progress);
-        List<Trial> checks = check(limiter, unseen);
-        boolean holds = goals.metBy(trial) && checks.stream().allMatch(goals::metBy);
+        Trial trial = given.inFull(limiter, progress);
+        List<Trial> checks = check(limiter, plan.unseen());
+        boolean holds = study.goals().metBy(trial) && checks.stream().allMatch(this::passes);
         Optional<Advice> safer = holds || !any
                 ? Optional.empty()
                 : round.first(this::holdsEverywhere).map(this::safer);
         String reason = found.map(this::reason)
-                .orElse("No round setting meets the goals" + seenText
+                .orElse("No round setting meets the goals" + plan.seenText()
                         + ", so this is the exact optimum of the whole traffic.");
-        return new Advice(trial, reason, unseenText, checks, holds, safer);
+        return new Advice(trial, reason, plan.unseenText(), checks, holds, safer);
     }
 
-    private List<Trial> check(Spec<Algorithm> limiter, List<Judge> judges) {
-        return judges.parallelStream()
-                .map(judge -> new Trial(limiter, judge.measure(limiter, progress)))
+    private List<Trial> check(Spec<Algorithm> limiter, List<Trials> others) {
+        return others.parallelStream()
+                .map(other -> other.inFull(limiter, progress))
                 .toList();
+    }
+
+    /** A check is held only to the goals that it measures, and its description names the others. */
+    private boolean passes(Trial check) {
+        return !study.goals().exceededBy(check.values());
     }
 
     private Advice safer(Spec<Algorithm> limiter) {
         Trial trial = given.of(limiter, progress);
-        List<Trial> checks = check(limiter, further.get());
+        List<Trial> checks = check(limiter, plan.further());
         String reason = "It is the tightest round setting that meets the goals both on this traffic, with "
-                + trial.describe(study.goals().measures()) + ", and on " + unseenText + ".";
+                + trial.describe(study.goals().measures()) + ", and on " + plan.unseenText() + ".";
         return new Advice(
-                trial, reason, furtherText, checks, checks.stream().allMatch(study.goals()::metBy), Optional.empty());
+                trial, reason, plan.furtherText(), checks, checks.stream().allMatch(this::passes), Optional.empty());
     }
 
     private boolean holdsEverywhere(Spec<Algorithm> limiter) {
-        Goals goals = study.goals();
-        return given.promising(limiter, progress)
-                && goals.metBy(given.of(limiter, progress))
-                && unseen.stream().allMatch(judge -> goals.metBy(new Trial(limiter, judge.measure(limiter, progress))));
+        return !given.locksOut(limiter)
+                && given.promising(limiter, progress)
+                && study.goals().metBy(given.of(limiter, progress))
+                && plan.unseen().stream().allMatch(other -> passes(other.inFull(limiter, progress)));
     }
 
     private String reason(Trial trial) {
-        Goals goals = study.goals();
-        return "It is the tightest round setting that meets the goals" + seenText + ", with "
+        Goals goals = plan.seenGoals();
+        return "It is the tightest round setting that meets the goals" + plan.seenText() + ", with "
                 + trial.describe(goals.measures())
                 + tighterNeighbour(trial.limiter())
-                        .map(next -> "; a step tighter (" + study.describe(next.limiter()) + ") gives "
-                                + next.describe(goals.missed(next)))
+                        .map(next -> "; a step tighter (" + study.describe(next.limiter()) + ") "
+                                + (next.locksOut()
+                                        ? "could never fit a request of cost " + Numbers.grouped(demand.largestCost())
+                                        : "gives " + next.describe(goals.missed(next))))
                         .orElse("")
                 + ".";
     }
@@ -153,6 +179,6 @@ final class Adviser {
                 })
                 .filter(next -> goals.allowance(next) < goals.allowance(limiter))
                 .max(Comparator.comparingDouble(goals::allowance))
-                .map(next -> seen.of(next, progress));
+                .map(next -> plan.seen().inFull(next, progress));
     }
 }

@@ -1,5 +1,7 @@
 package dev.ratelab.analysis.tune;
 
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.model.Spec;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntList;
 import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
@@ -10,13 +12,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
  * Why no setting meets the goals.
  *
- * @param clashes each smallest set of goals that no setting met together
+ * @param clashes each smallest set of goals that no setting met together; none if every setting locks a request out
  * @param nearest for each goal, the setting that comes closest to it while missing the fewest of the others
  */
 public record Conflict(List<List<Measure>> clashes, Map<Measure, Trial> nearest) {
@@ -46,6 +49,9 @@ public record Conflict(List<List<Measure>> clashes, Map<Measure, Trial> nearest)
 
         @Override
         public synchronized void accept(Trial trial) {
+            if (trial.locksOut()) {
+                return;
+            }
             met.add(mask(trial));
             for (Measure measure : measures) {
                 int own = 1 << measures.indexOf(measure);
@@ -65,7 +71,11 @@ public record Conflict(List<List<Measure>> clashes, Map<Measure, Trial> nearest)
             return mask;
         }
 
-        synchronized Conflict conflict() {
+        /** The figures that are kept are measured again by this function. */
+        synchronized Conflict conflict(Function<Spec<Algorithm>, Trial> inFull) {
+            if (met.isEmpty()) {
+                return new Conflict(List.of(), Map.of());
+            }
             // Subsets come before the sets that hold them.
             IntList clashes = new IntArrayList();
             IntStream.range(1, 1 << measures.size())
@@ -75,6 +85,7 @@ public record Conflict(List<List<Measure>> clashes, Map<Measure, Trial> nearest)
             int involved = clashes.intStream().reduce(0, (a, b) -> a | b);
             Map<Measure, Trial> kept = new EnumMap<>(nearest);
             kept.keySet().retainAll(members(involved));
+            kept.replaceAll((measure, trial) -> inFull.apply(trial.limiter()));
             return new Conflict(clashes.intStream().mapToObj(this::members).toList(), kept);
         }
 

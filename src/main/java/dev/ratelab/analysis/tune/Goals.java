@@ -81,23 +81,42 @@ public record Goals(Settings settings) {
         return value instanceof Number number ? number.doubleValue() : value == null ? Double.POSITIVE_INFINITY : 0;
     }
 
+    /** A goal that was not measured is not met. */
     public boolean meets(Trial trial, Measure measure) {
-        return !(trial.value(measure) > most(measure));
+        return !settings.has(param(measure)) || trial.value(measure) <= most(measure);
     }
 
     public boolean metBy(Trial trial) {
-        return missed(trial).isEmpty();
-    }
-
-    /** Whether it meets every goal that more losses would not help with. */
-    boolean losesLittle(Trial trial) {
-        return missed(trial).stream().allMatch(Measure.ABUSE_ADMITTED::equals);
+        return !trial.locksOut() && missed(trial).isEmpty();
     }
 
     public List<Measure> missed(Trial trial) {
         return Stream.of(Measure.values())
                 .filter(measure -> !meets(trial, measure))
                 .toList();
+    }
+
+    private Stream<Measure> exceeded(double[] values) {
+        return Stream.of(Measure.values()).filter(measure -> values[measure.ordinal()] > most(measure));
+    }
+
+    /** Whether one of a {@link Trial}'s values is measured and is above its goal. */
+    boolean exceededBy(double[] values) {
+        return exceeded(values).findAny().isPresent();
+    }
+
+    /** The same, of the goals that more losses would not help with. */
+    boolean losesTooMuch(double[] values) {
+        return exceeded(values).anyMatch(measure -> measure != Measure.ABUSE_ADMITTED);
+    }
+
+    /** The goals that a trial on a part of the traffic has figures for. The part may hold no abuse, for example. */
+    Goals measuredBy(Trial trial) {
+        Settings kept = settings;
+        for (Measure measure : measures()) {
+            kept = trial.has(measure) ? kept : kept.without(param(measure));
+        }
+        return new Goals(kept);
     }
 
     List<String> protectedTiers() {

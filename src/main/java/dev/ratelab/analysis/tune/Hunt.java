@@ -108,12 +108,17 @@ final class Hunt {
         if (knob.isEmpty()) {
             // If none of the promising ones will do, the rest are run too, so that the listener learns what conflicts.
             Set<Spec<Algorithm>> tried = ConcurrentHashMap.newKeySet();
-            return first(limiter -> trials.promising(limiter, progress) && tried.add(limiter) && meets.test(limiter))
-                    .or(() -> first(limiter -> !tried.contains(limiter) && meets.test(limiter)))
+            return first(limiter -> !trials.locksOut(limiter)
+                            && trials.promising(limiter, progress)
+                            && tried.add(limiter)
+                            && meets.test(limiter))
+                    .or(() -> first(
+                            limiter -> !trials.locksOut(limiter) && !tried.contains(limiter) && meets.test(limiter)))
                     .map(trial);
         }
         // Admitted abuse grows with the amount, so on each line only the least amount that loses little enough can do.
-        Predicate<Spec<Algorithm>> losesLittle = limiter -> goals.losesLittle(trial.apply(limiter));
+        Predicate<Spec<Algorithm>> losesLittle = limiter -> !trials.locksOut(limiter)
+                && !goals.losesTooMuch(trial.apply(limiter).values());
         return first(
                         inOrder(IntStream.range(0, lines(knob.getAsInt()))
                                 .parallel()

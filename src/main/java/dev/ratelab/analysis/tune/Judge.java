@@ -10,20 +10,23 @@ import dev.ratelab.model.Spec;
 import java.util.List;
 import java.util.Optional;
 
-/** Runs settings of the tuned rule on one traffic. Any number of threads may ask at once. */
+/**
+ * Runs settings of the tuned rule on one traffic, with the clock moved on by a given shift. Any number of threads may ask
+ * at once.
+ */
 sealed interface Judge permits WholeRuns, KeyRuns {
     /** A {@link Trial}'s values. */
-    double[] measure(Spec<Algorithm> limiter, Progress progress);
+    double[] measure(Spec<Algorithm> limiter, long shiftNanos, Progress progress);
 
-    /** {@link #measure} for each of several limiters. */
+    /** {@link #measure} without a shift, for each of several limiters. */
     default List<double[]> measureAll(List<Spec<Algorithm>> limiters, Progress progress) {
         return limiters.parallelStream()
-                .map(limiter -> measure(limiter, progress))
+                .map(limiter -> measure(limiter, 0, progress))
                 .toList();
     }
 
     /** The smallest amount at which the rule has room for every request, for a limiter made by {@link #boundless}. */
-    long leastAmount(Spec<Algorithm> boundless, Progress progress);
+    long leastAmount(Spec<Algorithm> boundless, long shiftNanos, Progress progress);
 
     /** False for a setting that is found to lose too much, in less time than measuring it would take. */
     default boolean promising(Spec<Algorithm> limiter, Progress progress) {

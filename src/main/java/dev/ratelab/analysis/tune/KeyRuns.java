@@ -5,14 +5,12 @@ import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.SlidingCounter;
 import dev.ratelab.model.Exact;
-import dev.ratelab.model.Limits;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Cluster;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.sim.Setup;
 import dev.ratelab.traffic.Traffic;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
@@ -37,18 +35,19 @@ final class KeyRuns implements Judge {
 
     private final Policy policy;
     private final KeyedRequests requests;
-    private final Limiter.Context context;
-    private final Map<Spec<Algorithm>, Line> lines = new ConcurrentHashMap<>();
+    private final long startEpochNanos;
+    private final Map<Shifted, Line> lines = new ConcurrentHashMap<>();
     private final AtomicLong spellsKept = new AtomicLong();
 
-    KeyRuns(Subject subject, Traffic traffic, Goals goals, Progress progress) {
-        policy = subject.policy();
-        Setup setup = Setup.of(subject.scenario(), traffic, policy);
-        requests = new KeyedRequests(setup, Losses.kinds(traffic, goals), progress);
-        context = new Limiter.Context(requests.keys(), traffic.startEpochNanos());
+    private record Shifted(Spec<Algorithm> boundless, long shiftNanos) {}
+
+    KeyRuns(Policy policy, KeyedRequests requests, long startEpochNanos) {
+        this.policy = policy;
+        this.requests = requests;
+        this.startEpochNanos = startEpochNanos;
     }
 
-    /** Whether keys are independent of each other and of the verdicts. */
+    /** Whether keys are independent of each other and of the verdicts, and every request takes what it needs. */
     static boolean suits(Subject subject, Traffic traffic) {
         Rule rule = subject.rule();
         return subject.policy().activeRules().size() == 1
@@ -57,9 +56,15 @@ final class KeyRuns implements Judge {
                 && !subject.cluster().has(Cluster.FAULTS)
                 && rule.refund() == Rule.Refund.NONE
                 && !traffic.reacts()
-                && !subject.scenario().settings().has(Scenario.BACKEND)
-                && traffic.expected()
-                        < Math.min(Limits.LOGGED_REQUESTS, Runtime.getRuntime().maxMemory() / 100);
+                && !(traffic.hasFreeRequests() && rule.countsCost())
+                && !subject.scenario().settings().has(Scenario.BACKEND);
+    }
+
+    private Limiter create(Spec<Algorithm> limiter, long shiftNanos) {
+        return limiter.type()
+                .create(
+                        Phases.shifted(limiter, shiftNanos).settings(),
+                        new Limiter.Context(requests.keys(), startEpochNanos + shiftNanos));
     }
 
     /** The spells of every amount at one rate or window, in the order of their requests. */
@@ -70,10 +75,10 @@ final class KeyRuns implements Judge {
         private final LongArrayList need = new LongArrayList();
         private long mostNeed;
 
-        synchronized Line find(Spec<Algorithm> boundless) {
+        synchronized Line find(Spec<Algorithm> boundless, long shiftNanos) {
             if (mostNeed == 0) {
                 mostNeed = 1;
-                Limiter limiter = boundless.type().create(boundless.settings(), context);
+                Limiter limiter = create(boundless, shiftNanos);
                 boolean forgets = Textbook.forgets(boundless);
                 long amount = Judge.amount(boundless);
                 for (int key = 0; key < requests.keys(); key++) {
@@ -116,23 +121,24 @@ final class KeyRuns implements Judge {
         }
     }
 
-    private Line line(Spec<Algorithm> boundless) {
-        return lines.computeIfAbsent(boundless, unused -> new Line()).find(boundless);
+    private Line line(Spec<Algorithm> boundless, long shiftNanos) {
+        return lines.computeIfAbsent(new Shifted(boundless, shiftNanos), unused -> new Line())
+                .find(boundless, shiftNanos);
     }
 
     @Override
-    public long leastAmount(Spec<Algorithm> boundless, Progress progress) {
-        return line(boundless).mostNeed;
+    public long leastAmount(Spec<Algorithm> boundless, long shiftNanos, Progress progress) {
+        return line(boundless, shiftNanos).mostNeed;
     }
 
     @Override
-    public double[] measure(Spec<Algorithm> given, Progress progress) {
+    public double[] measure(Spec<Algorithm> given, long shiftNanos, Progress progress) {
         Spec<Algorithm> spec = policy.limiterOnNode(Rule.of(given));
-        Limiter limiter = spec.type().create(spec.settings(), context);
+        Limiter limiter = create(spec, shiftNanos);
         boolean skips = Textbook.ignoresRejections(spec);
         long amount = Judge.amount(spec);
         Losses losses = new Losses();
-        Optional<Line> line = Judge.boundless(spec).map(this::line);
+        Optional<Line> line = Judge.boundless(spec).map(boundless -> line(boundless, shiftNanos));
         if (line.isPresent()) {
             Line spells = line.get();
             long[] need = spells.need.elements();
@@ -165,7 +171,7 @@ final class KeyRuns implements Judge {
         if (row.isEmpty()) {
             return Judge.super.measureAll(given, progress);
         }
-        List<Losses> losses = offer(row.get(), amounts, line(boundless.get(0).orElseThrow()), progress);
+        List<Losses> losses = offer(row.get(), amounts, line(boundless.get(0).orElseThrow(), 0), progress);
         return losses.stream().map(each -> each.values(requests.sent)).toList();
     }
 

@@ -19,15 +19,16 @@ import java.util.stream.Stream;
  * @param all those that the search for the optimum covers
  * @param shown those that have a row or column on the map
  * @param round those that people would deploy
+ * @param usual whether the range is the usual one and not the user's, so that the tuner may widen it
  */
-public record Knob(Param<?> param, List<String> all, List<String> shown, List<String> round) {
+public record Knob(Param<?> param, List<String> all, List<String> shown, List<String> round, boolean usual) {
     /** Only the values on the map, and the round ones. */
     public Knob coarse() {
-        return new Knob(param, sorted(param, Stream.concat(shown.stream(), round.stream())), shown, round);
+        return new Knob(param, sorted(param, Stream.concat(shown.stream(), round.stream())), shown, round, usual);
     }
 
     Knob rounded() {
-        return new Knob(param, round, shown, round);
+        return new Knob(param, round, shown, round, usual);
     }
 
     static List<String> sorted(Param<?> param, Stream<String> values) {
@@ -36,8 +37,8 @@ public record Knob(Param<?> param, List<String> all, List<String> shown, List<St
         return List.copyOf(bySize.values());
     }
 
-    /** A number that orders a parameter's values. */
-    static double size(Param<?> param, String text) {
+    /** A number that orders a parameter's values. A rate is per nanosecond. */
+    public static double size(Param<?> param, String text) {
         Object value = param.kind().parse(text);
         if (value instanceof Rate rate) {
             return rate.perNano();

@@ -50,7 +50,7 @@ public final class Knobs {
                         parts[0].strip(),
                         params.stream().map(Param::name).toList()));
         return InputException.within(
-                param.name(), () -> of(param, parts.length == 1 ? Usual.range(limiter, param) : parts[1], steps));
+                param.name(), () -> parts.length == 1 ? Usual.knob(limiter, param, steps) : of(param, parts[1], steps));
     }
 
     /** Reads a range with two dots, or a list with commas. */
@@ -70,7 +70,7 @@ public final class Knobs {
                                 ? "the range is empty; write one such as 1..500, or a list such as 10,20,50"
                                 : "a list is past the limit of " + MOST_STEPS + " values");
             }
-            return new Knob(param, values, values, values);
+            return new Knob(param, values, values, values, false);
         }
         String[] ends = range.split("\\.\\.", -1);
         if (ends.length != 2 || ends[0].isBlank() || ends[1].isBlank()) {
@@ -90,7 +90,7 @@ public final class Knobs {
         return Settings.NONE.withText(param, text).text(param);
     }
 
-    static boolean numeric(Param<?> param) {
+    public static boolean numeric(Param<?> param) {
         Kind<?> kind = param.kind();
         return kind instanceof Kind.Count
                 || kind instanceof Kind.Decimal
@@ -179,7 +179,8 @@ public final class Knobs {
                 param,
                 all,
                 sample(param, fine.size() >= steps || all.size() > MOST_WHOLE ? fine : all, round, steps),
-                round);
+                round,
+                false);
     }
 
     private static Stream<String> valid(Param<?> param, String text) {

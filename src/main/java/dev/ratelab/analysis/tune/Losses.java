@@ -1,48 +1,53 @@
 package dev.ratelab.analysis.tune;
 
-import dev.ratelab.analysis.Summary;
-import dev.ratelab.traffic.Traffic;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.List;
 
-/** Counts the requests that were never served, by the kind of caller that sent them. */
+/** Counts the requests that are lost because of the tuned rule. */
 final class Losses {
-    static final int KINDS = 3;
-    private static final int LEGITIMATE = 0;
-    private static final int PROTECTED = 1;
-    private static final int ABUSIVE = 2;
-
-    private final long[] lost = new long[KINDS];
+    private final long[] lost = new long[Sent.KINDS];
     private final BitSet clients = new BitSet();
-
-    /** Each caller's kind, below {@link #KINDS}. */
-    static byte[] kinds(Traffic traffic, Goals goals) {
-        List<String> tiers = goals.protectedTiers();
-        byte[] kinds = new byte[traffic.callers()];
-        for (int caller = 0; caller < kinds.length; caller++) {
-            kinds[caller] = (byte)
-                    (traffic.abusive(caller) ? ABUSIVE : tiers.contains(traffic.tier(caller)) ? PROTECTED : LEGITIMATE);
-        }
-        return kinds;
-    }
+    private int clientCount;
+    private long abuseStoppedByOthers;
 
     void add(int client, int kind, long requests) {
         lost[kind] += requests;
-        clients.set(client);
+        if (!clients.get(client)) {
+            clients.set(client);
+            clientCount++;
+        }
     }
 
-    /** A {@link Trial}'s values, given how many requests each kind sent. The timed ones are left unmeasured. */
-    double[] values(long[] sent) {
-        double[] values = new double[Measure.values().length];
+    /** Takes back one lost request, which may be the last that its client had. */
+    void remove(int client, int kind, boolean last) {
+        lost[kind]--;
+        if (last) {
+            clients.clear(client);
+            clientCount--;
+        }
+    }
+
+    /** A request that is lost for another reason. It is not the rule's loss, but it is not admitted abuse either. */
+    void addOther(int kind) {
+        abuseStoppedByOthers += kind == Sent.ABUSIVE ? 1 : 0;
+    }
+
+    /** A {@link Trial}'s values. The timed ones are left unmeasured, and so is any that no request could count in. */
+    double[] values(Sent sent) {
+        double[] values = new double[Measure.COUNT];
         Arrays.fill(values, Double.NaN);
-        values[Measure.REJECTED.ordinal()] =
-                Summary.share(Arrays.stream(lost).sum(), Arrays.stream(sent).sum());
-        values[Measure.LEGITIMATE_REJECTED.ordinal()] =
-                Summary.share(lost[LEGITIMATE] + lost[PROTECTED], sent[LEGITIMATE] + sent[PROTECTED]);
-        values[Measure.CLIENTS_AFFECTED.ordinal()] = clients.cardinality();
-        values[Measure.ABUSE_ADMITTED.ordinal()] = Summary.share(sent[ABUSIVE] - lost[ABUSIVE], sent[ABUSIVE]);
-        values[Measure.PROTECTED_REJECTED.ordinal()] = (double) lost[PROTECTED];
+        long legitimate = lost[Sent.LEGITIMATE] + lost[Sent.PROTECTED];
+        long abuse = sent.all(Sent.ABUSIVE);
+        // Zero out of zero is NaN.
+        values[Measure.REJECTED.ordinal()] = (double) (legitimate + lost[Sent.ABUSIVE]) / sent.matched();
+        values[Measure.LEGITIMATE_REJECTED.ordinal()] = (double) legitimate / sent.matchedLegitimate();
+        values[Measure.ABUSE_ADMITTED.ordinal()] = (double) (abuse - lost[Sent.ABUSIVE] - abuseStoppedByOthers) / abuse;
+        if (sent.matched() > 0) {
+            values[Measure.CLIENTS_AFFECTED.ordinal()] = clientCount;
+        }
+        if (sent.all(Sent.PROTECTED) > 0) {
+            values[Measure.PROTECTED_REJECTED.ordinal()] = (double) lost[Sent.PROTECTED];
+        }
         return values;
     }
 }

@@ -3,6 +3,8 @@ package dev.ratelab.analysis.tune;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.sim.Metric;
+import java.util.Arrays;
+import java.util.stream.Collectors;
 
 /** What is measured of a setting. Less is better, and each can colour the map or be held under a goal. */
 public enum Measure {
@@ -18,6 +20,8 @@ public enum Measure {
     BACKEND_P99("backend p99", Metric.WAIT_P99, true);
 
     public static final Kind.Choice<Measure> KIND = new Kind.Choice<>(Measure.class);
+
+    static final int COUNT = values().length;
 
     private final String label;
     private final Metric writtenAs;
@@ -55,8 +59,16 @@ public enum Measure {
                         : amount + " " + (amount.matches("(.* )?1") ? label.replaceFirst("s ", " ") : label);
     }
 
+    /** One value, or the range "0.4% to 73.5%" that several lie in. */
+    public String formatRange(double[] values) {
+        return Arrays.stream(values).sorted().mapToObj(this::format).distinct().collect(Collectors.joining(" to "));
+    }
+
     /** Shares keep two decimals, because a goal of 1% is decided between 0.98% and 1.02%. */
     public String format(double value) {
+        if (Double.isNaN(value)) {
+            return "not measured";
+        }
         if (isShare() && value > 0 && value < 0.1) {
             return value < 0.0001 ? "<0.01%" : Numbers.rounded(100 * value, 2) + "%";
         }

@@ -54,16 +54,27 @@ public record Rival(Study study, Optional<Trial> best, List<Trial> frontier, boo
                 subject.ruleIndex());
         Study study = new Study(replaced, Usual.knobs(limiter, STEPS), goals, Measure.LEGITIMATE_REJECTED);
         Tuner tuner = new Tuner(study, traffic, progress);
-        Rival rival = new Rival(study, tuner.best(), new ArrayList<>(), traffic.hasAbuse());
-        Stream.concat(tuner.fill(() -> {}).trials(), rival.best.stream())
-                .sorted(Comparator.comparingDouble(Rival::lost).thenComparingDouble(rival::exposure))
+        Rival rival = new Rival(tuner.landscape().study(), tuner.best(), List.of(), tuner.measuresAbuse());
+        // A cell that misses the goals may not have been tried at every phase.
+        Stream<Trial> inFull =
+                rival.frontierOf(Stream.concat(tuner.fill(() -> {}).trials(), rival.best.stream())).stream()
+                        .map(trial -> replaced.followsClock()
+                                ? tuner.trial(trial.limiter(), unused -> progress.advanced(0))
+                                : trial);
+        return new Rival(
+                rival.study, rival.best, rival.frontierOf(Stream.concat(inFull, rival.best.stream())), rival.abuse);
+    }
+
+    private List<Trial> frontierOf(Stream<Trial> trials) {
+        List<Trial> kept = new ArrayList<>();
+        trials.filter(trial -> !trial.locksOut())
+                .sorted(Comparator.comparingDouble(Rival::lost).thenComparingDouble(this::exposure))
                 .forEachOrdered(trial -> {
-                    List<Trial> kept = rival.frontier;
-                    if (kept.isEmpty() || rival.exposure(trial) < rival.exposure(kept.get(kept.size() - 1))) {
+                    if (kept.isEmpty() || exposure(trial) < exposure(kept.get(kept.size() - 1))) {
                         kept.add(trial);
                     }
                 });
-        return rival;
+        return kept;
     }
 
     /** About how many settings {@link #of} tries. */
@@ -112,6 +123,11 @@ public record Rival(Study study, Optional<Trial> best, List<Trial> frontier, boo
         return abuse
                 ? Measure.ABUSE_ADMITTED.label()
                 : "allowance in " + Durations.label(study.goals().settings().get(Goals.HORIZON));
+    }
+
+    /** A trial's exposure, as a range where it is one. */
+    public String describeExposure(Trial trial) {
+        return abuse ? trial.format(Measure.ABUSE_ADMITTED) : formatExposure(exposure(trial));
     }
 
     public String formatExposure(double exposure) {

@@ -5,9 +5,7 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Spec;
-import dev.ratelab.model.Words;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.traffic.Traffic;
 import java.util.List;
 
 /**
@@ -49,24 +47,9 @@ public record Study(Subject subject, List<Knob> knobs, Goals goals, Measure colo
         return knobs.stream().mapToLong(knob -> knob.all().size()).reduce(1, (a, b) -> a * b);
     }
 
-    /** Refuses a goal that this traffic would meet only because it has nothing of the kind. */
-    void check(Traffic traffic) {
-        List<String> tiers =
-                traffic.tiers().stream().filter(tier -> !tier.isEmpty()).toList();
-        for (String tier : goals.protectedTiers()) {
-            if (!tiers.contains(tier)) {
-                throw tiers.isEmpty()
-                        ? new InputException("no tier can be protected, because the traffic has none")
-                        : Words.unknown("tier", tier, tiers);
-            }
-        }
-        if (!traffic.hasAbuse()
-                && (colour == Measure.ABUSE_ADMITTED || goals.settings().has(Goals.ABUSE_ADMITTED))) {
-            throw new InputException("abuse cannot be measured, because no source is marked \"abusive\"");
-        }
-        if (traffic.expected() == 0 && traffic.crowds().isEmpty()) {
-            throw new InputException("the traffic has no requests to tune on");
-        }
+    /** Whether a goal or the map's colour needs this measure. */
+    boolean asksAbout(Measure measure) {
+        return colour == measure || goals.measures().contains(measure);
     }
 
     boolean goalsAreTimed() {
@@ -90,8 +73,7 @@ public record Study(Subject subject, List<Knob> knobs, Goals goals, Measure colo
     public Scenario apply(Spec<Algorithm> limiter) {
         Scenario tuned = subject.with(limiter);
         long spanNanos = subject.scenario().peakSpanNanos();
-        boolean peaks = colour == Measure.PEAK || goals.settings().has(Goals.PEAK);
-        return peaks && tuned.peakSpanNanos() != spanNanos
+        return asksAbout(Measure.PEAK) && tuned.peakSpanNanos() != spanNanos
                 ? new Scenario(tuned.settings().with(Scenario.PEAK_SPAN, spanNanos))
                 : tuned;
     }

@@ -7,6 +7,8 @@ import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.sim.Setup;
+import dev.ratelab.traffic.Traffic;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -31,6 +33,19 @@ public record Subject(Scenario scenario, int policyIndex, int ruleIndex) {
 
     public Spec<Algorithm> limiter() {
         return rule().limiter();
+    }
+
+    public String title() {
+        return rule().title(ruleIndex);
+    }
+
+    Setup setup(Traffic traffic) {
+        return Setup.of(scenario, traffic, policy());
+    }
+
+    /** Whether an enforced rule of the policy has edges on the clock. */
+    boolean followsClock() {
+        return policy().rules().stream().anyMatch(rule -> !rule.dryRun() && Phases.followsClock(rule.limiter()));
     }
 
     /** The scenario with the rule's limiter replaced. */

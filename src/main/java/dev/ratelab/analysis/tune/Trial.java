@@ -6,43 +6,73 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** One setting of the tuned rule, and what a run with it gave. */
+/** One setting of the tuned rule, and what runs with it gave. */
 public final class Trial {
     private final Spec<Algorithm> limiter;
 
-    /** By {@link Measure}; NaN where it was not measured. */
-    private final double[] values;
+    /** For each of the traffic's {@link Traffic#ends}, the values by {@link Measure}; NaN where one was not measured. */
+    private final List<double[]> ends;
 
-    Trial(Spec<Algorithm> limiter, double[] values) {
+    private final double[] worst;
+    private final boolean locksOut;
+
+    Trial(Spec<Algorithm> limiter, List<double[]> ends, boolean locksOut) {
         this.limiter = limiter;
-        this.values = values;
+        this.ends = ends;
+        this.locksOut = locksOut;
+        worst = ends.stream().reduce(Trial::worse).orElseThrow();
+    }
+
+    /** The higher of each pair of values. */
+    static double[] worse(double[] some, double[] others) {
+        double[] values = new double[some.length];
+        Arrays.setAll(values, i -> Math.max(some[i], others[i]));
+        return values;
     }
 
     public Spec<Algorithm> limiter() {
         return limiter;
     }
 
+    /** Whether some legitimate request could never fit. Such a setting does not meet any goals. */
+    public boolean locksOut() {
+        return locksOut;
+    }
+
+    /** The value that a goal is held against, which is that of the worse end of a range. */
     public double value(Measure measure) {
-        return values[measure.ordinal()];
+        return worst[measure.ordinal()];
+    }
+
+    /** The value at each end of the range that a log of whole seconds leaves open, or the only value. */
+    public double[] range(Measure measure) {
+        return ends.stream().mapToDouble(values -> values[measure.ordinal()]).toArray();
     }
 
     public boolean has(Measure measure) {
         return !Double.isNaN(value(measure));
     }
 
-    /** The same figures, for a setting that is known to decide alike. */
-    Trial as(Spec<Algorithm> other) {
-        return new Trial(other, values);
+    double[] values() {
+        return worst;
+    }
+
+    List<double[]> ends() {
+        return ends;
     }
 
     boolean sameFigures(Trial other) {
-        return Arrays.equals(values, other.values);
+        return Arrays.equals(worst, other.worst);
+    }
+
+    public String format(Measure measure) {
+        return measure.formatRange(range(measure));
     }
 
     /** "0.4% of requests rejected and a longest wait of 120 ms". */
     public String describe(List<Measure> measures) {
         return measures.stream()
-                .map(measure -> measure.phrase(measure.format(value(measure))))
+                .map(measure -> has(measure) ? measure.phrase(format(measure)) : "no figure for " + measure.label())
                 .collect(Collectors.joining(" and "));
     }
 }

@@ -2,6 +2,7 @@ package dev.ratelab.analysis.tune;
 
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Progress;
+import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Cluster;
 import dev.ratelab.traffic.Traffic;
@@ -14,66 +15,115 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Tries settings of one rule on one traffic, by the quickest way that gives what a run would. */
+/** Tries settings of one rule on one traffic, at both of its {@link Traffic#ends}, by the quickest way that is exact. */
 final class Trials {
-    final boolean timed;
+    /**
+     * What the trials are for.
+     *
+     * @param timed whether peaks, waits and latency are measured too
+     * @param searches whether many settings are tried, so that preparing for them pays
+     * @param fromNanos earlier attempts are decided, and so warm the limiter up, but are not counted
+     */
+    record Use(boolean timed, boolean searches, long fromNanos) {
+        static Use search(boolean timed) {
+            return new Use(timed, true, 0);
+        }
 
-    private final Supplier<Judge> maker;
-    private @Nullable Judge made;
+        static Use check(boolean timed, long fromNanos) {
+            return new Use(timed, false, fromNanos);
+        }
+    }
+
+    final Use use;
+
+    private final Demand demand;
+    private final Supplier<List<WorstPhase>> maker;
+    private @Nullable List<WorstPhase> made;
+
     /** Whether the cluster runs the limiter as it is written, so that its room can be read as an amount. */
     private final boolean asWritten;
 
     /** By the boundless form of a limiter: the least amount that refuses nothing. Every larger one decides alike. */
     private final Map<Spec<Algorithm>, Long> leastAmounts = new ConcurrentHashMap<>();
 
-    private final Map<Spec<Algorithm>, Trial> ample = new ConcurrentHashMap<>();
+    private final Map<Spec<Algorithm>, List<double[]>> ample = new ConcurrentHashMap<>();
 
-    Trials(Subject subject, Traffic traffic, Goals goals, boolean timed, Progress progress) {
-        this.timed = timed;
-        maker = () -> !timed && KeyRuns.suits(subject, traffic)
-                ? new KeyRuns(subject, traffic, goals, progress)
-                : new WholeRuns(subject, traffic, goals, timed, 0);
-        asWritten = !subject.cluster().get(Cluster.DIVIDE) && !subject.cluster().has(Cluster.FAULTS);
+    /** The demand is that of the whole given traffic, even if this traffic is only a part of it. */
+    Trials(Study study, Demand demand, Traffic traffic, Use use, Progress progress) {
+        this.use = use;
+        this.demand = demand;
+        maker = () -> {
+            boolean canRegroup = KeyedRequests.canHold(traffic, traffic.ends().size());
+            return traffic.ends().stream()
+                    .map(end -> new WorstPhase(study, end, demand.requests(), use, canRegroup, progress))
+                    .toList();
+        };
+        Settings cluster = study.subject().cluster();
+        asWritten = !cluster.get(Cluster.DIVIDE) && !cluster.has(Cluster.FAULTS);
     }
 
     /** Made on first use, because regrouping large traffic should not hold up the first picture. */
-    private synchronized Judge judge() {
+    private synchronized List<WorstPhase> ends() {
         if (made == null) {
             made = maker.get();
         }
         return made;
     }
 
+    /** The verdict is final, but a setting that misses the goals may have worse figures at a phase that was not tried. */
     Trial of(Spec<Algorithm> limiter, Progress progress) {
-        if (!isAmple(limiter, progress)) {
-            return new Trial(limiter, judge().measure(limiter, progress));
+        if (leastAmount(limiter, progress).stream().noneMatch(least -> least <= Judge.amount(limiter))) {
+            return trial(limiter, measure(limiter, false, progress));
         }
         Spec<Algorithm> line = Judge.boundless(limiter).orElseThrow();
         if (!ample.containsKey(line)) {
-            ample.put(line, new Trial(limiter, judge().measure(limiter, progress)));
+            ample.put(line, measure(limiter, false, progress));
         }
-        return Objects.requireNonNull(ample.get(line)).as(limiter);
+        return trial(limiter, Objects.requireNonNull(ample.get(line)));
     }
 
-    private boolean isAmple(Spec<Algorithm> limiter, Progress progress) {
-        return leastAmount(limiter, progress).stream().anyMatch(least -> least <= Judge.amount(limiter));
+    /** With every phase tried, for figures that are reported. */
+    Trial inFull(Spec<Algorithm> limiter, Progress progress) {
+        return trial(limiter, measure(limiter, true, progress));
+    }
+
+    private List<double[]> measure(Spec<Algorithm> limiter, boolean inFull, Progress progress) {
+        return ends().stream()
+                .map(end -> end.measure(limiter, inFull, progress))
+                .toList();
+    }
+
+    private Trial trial(Spec<Algorithm> limiter, List<double[]> values) {
+        return new Trial(limiter, values, locksOut(limiter));
+    }
+
+    boolean locksOut(Spec<Algorithm> limiter) {
+        return demand.isLockedOutBy(limiter);
     }
 
     /** False for a setting that is quickly found to lose too much. */
     boolean promising(Spec<Algorithm> limiter, Progress progress) {
-        return isAmple(limiter, progress) || judge().promising(limiter, progress);
+        boolean knownAmple = Judge.boundless(limiter)
+                .map(leastAmounts::get)
+                .filter(least -> least <= Judge.amount(limiter))
+                .isPresent();
+        // The end with each second's requests at once is the likelier to fail.
+        List<WorstPhase> ends = ends();
+        return knownAmple || ends.get(ends.size() - 1).promising(limiter, progress);
     }
 
     /** Trials of several settings, which is quicker than one by one where they differ only in an ascending amount. */
     List<Trial> ofAll(List<Spec<Algorithm>> limiters, Progress progress) {
-        if (judge() instanceof WholeRuns) {
-            return limiters.parallelStream()
-                    .map(limiter -> of(limiter, progress))
-                    .toList();
-        }
-        List<double[]> values = judge().measureAll(limiters, progress);
+        List<List<double[]>> byEnd = ends().stream()
+                .flatMap(end -> end.measureTogether(limiters, progress).stream())
+                .toList();
         return IntStream.range(0, limiters.size())
-                .mapToObj(i -> new Trial(limiters.get(i), values.get(i)))
+                .parallel()
+                .mapToObj(i -> byEnd.isEmpty()
+                        ? of(limiters.get(i), progress)
+                        : trial(
+                                limiters.get(i),
+                                byEnd.stream().map(values -> values.get(i)).toList()))
                 .toList();
     }
 
@@ -86,13 +136,16 @@ final class Trials {
         // Not computeIfAbsent, which would hold up other lines for a whole run.
         Long least = leastAmounts.get(line);
         if (least == null) {
-            least = judge().leastAmount(line, progress);
+            least = ends().stream()
+                    .mapToLong(end -> end.leastAmount(line, progress))
+                    .max()
+                    .orElseThrow();
             leastAmounts.put(line, least);
         }
         return least > Judge.amount(line) ? OptionalLong.empty() : OptionalLong.of(least);
     }
 
     boolean monotonic(Spec<Algorithm> limiter) {
-        return judge().monotonic(limiter);
+        return ends().stream().allMatch(end -> end.monotonic(limiter));
     }
 }

@@ -8,7 +8,6 @@ import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
 import dev.ratelab.traffic.Traffic;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Answers a {@link Study}: first its map, then the setting to choose. */
 public final class Tuner {
@@ -25,6 +24,7 @@ public final class Tuner {
 
     private final Study study;
     private final Traffic traffic;
+    private final Demand demand;
     private final Landscape landscape;
     private final Progress settings;
 
@@ -35,19 +35,22 @@ public final class Tuner {
     private final Trials forGoals;
 
     /** The progress is told of each setting that is tried. */
-    public Tuner(Study study, Traffic traffic, Progress progress) {
-        study.check(traffic);
-        this.study = study;
+    public Tuner(Study asked, Traffic traffic, Progress progress) {
         this.traffic = traffic;
         settings = progress;
         requests = unused -> progress.advanced(0);
+        demand = new Demand(asked.subject(), traffic, asked.goals(), requests);
+        demand.check(asked, traffic);
+        boolean goalsTimed = asked.goalsAreTimed();
+        boolean small = !traffic.reacts()
+                && traffic.expected() <= ALWAYS_TIMED
+                && !asked.subject().followsClock();
+        forGoals = new Trials(asked, demand, traffic, Trials.Use.search(goalsTimed), requests);
+        forMap = !goalsTimed && (small || asked.colour().timed())
+                ? new Trials(asked, demand, traffic, Trials.Use.search(true), requests)
+                : forGoals;
+        study = widened(asked, demand, forGoals, requests);
         landscape = new Landscape(study);
-        boolean goalsTimed = study.goalsAreTimed();
-        boolean mapTimed =
-                goalsTimed || study.colour().timed() || (!traffic.reacts() && traffic.expected() <= ALWAYS_TIMED);
-        forGoals = new Trials(study.subject(), traffic, study.goals(), goalsTimed, requests);
-        forMap =
-                mapTimed == goalsTimed ? forGoals : new Trials(study.subject(), traffic, study.goals(), true, requests);
         long count = Study.settings(study.knobs());
         if ((double) count * traffic.expected() > MOST_WORK
                 && hunt().monotonicKnob(forGoals).isEmpty()) {
@@ -57,8 +60,32 @@ public final class Tuner {
         }
     }
 
+    /** Ranges around a setting that is too small for a legitimate request would hold no answer. */
+    private static Study widened(Study study, Demand demand, Trials trials, Progress progress) {
+        Spec<Algorithm> limiter = study.subject().limiter();
+        if (!demand.isLockedOutBy(limiter)) {
+            return study;
+        }
+        long centre = Math.max(
+                demand.largestCost() * study.subject().policy().stores(),
+                trials.leastAmount(limiter, progress).orElse(0) / Usual.REACH + 1);
+        double stretch =
+                Math.max(1, (double) centre / study.subject().rule().gauge().full());
+        return new Study(
+                study.subject(),
+                study.knobs().stream()
+                        .map(knob -> Usual.widened(knob, limiter, stretch))
+                        .toList(),
+                study.goals(),
+                study.colour());
+    }
+
     private Hunt hunt() {
         return new Hunt(study.subject().limiter(), study.knobs(), study.goals());
+    }
+
+    boolean measuresAbuse() {
+        return demand.hasAbuse();
     }
 
     public Landscape landscape() {
@@ -71,7 +98,7 @@ public final class Tuner {
             if (traffic.expected() > SKETCHED) {
                 Traffic start = traffic.with(
                         traffic.recipe().seed(), Optional.of(Math.max(1, traffic.endNanos() / SKETCH_PARTS)));
-                landscape.sketch(new Trials(study.subject(), start, study.goals(), forMap.timed, requests), requests);
+                landscape.sketch(new Trials(study, demand, start, forMap.use, requests), requests);
                 passed.run();
             }
             landscape.fill(forMap, requests, settings, passed);
@@ -79,28 +106,62 @@ public final class Tuner {
         return landscape;
     }
 
-    /** Any setting, measured as the map's are. */
+    /** Any setting, with the measures that the map has. */
     public Trial trial(Spec<Algorithm> limiter, Progress progress) {
-        return forMap.of(limiter, progress);
+        return forMap.inFull(limiter, progress);
     }
 
     /** Finds the optimum. If there is none it fills the map too, for the trade-offs that the search skipped. */
     public Answer answer() {
         Conflict.Watch watch = new Conflict.Watch(study.goals());
-        AtomicBoolean possible = new AtomicBoolean();
         Optional<Trial> best = hunt().tightest(forGoals, requests, trial -> {
-            possible.set(true);
             watch.accept(trial);
             settings.advanced(1);
         });
-        if (!possible.get()) {
+        if (best.isPresent()) {
+            return advise(best.get());
+        }
+        if (hunt().first(limiter -> true).isEmpty()) {
             throw new InputException("no setting in the range is possible with the limiter's other parameters");
         }
-        if (best.isEmpty()) {
-            fill(() -> {}).trials().forEach(watch);
-            return new Answer.Unmet(watch.conflict());
+        fill(() -> {}).trials().forEach(watch);
+        return new Answer.Unmet(watch.conflict(limiter -> trial(limiter, requests)));
+    }
+
+    Answer.Met advise(Trial best) {
+        return new Answer.Met(best, new Adviser(study, demand, traffic, forGoals, best, requests).advise());
+    }
+
+    /** What this tuner's answer rests on, and what it leaves out. */
+    public Remarks remarks(Answer answer) {
+        Optional<Trial> best = answer instanceof Answer.Met met ? Optional.of(met.best()) : Optional.empty();
+        Spec<Algorithm> shown = answer instanceof Answer.Met met
+                ? met.recommended().limiter()
+                : study.subject().limiter();
+        return new Remarks(
+                Remarks.basis(study, traffic),
+                lockOut(answer, best),
+                OtherLoss.of(study.subject(), shown, traffic, requests),
+                new Dominance(study, traffic, requests).find(best));
+    }
+
+    /** Present if the answer would be another but for the largest legitimate request. */
+    private Optional<Remarks.LockOut> lockOut(Answer answer, Optional<Trial> best) {
+        if (demand.largestCost() == 1) {
+            return Optional.empty();
         }
-        return new Answer.Met(best.get(), new Adviser(study, traffic, forGoals, requests).advise(best.get()));
+        Goals goals = study.goals();
+        double most = best.map(trial -> goals.allowance(trial.limiter())).orElse(Double.POSITIVE_INFINITY);
+        Optional<Trial> tighter = hunt().first(limiter -> goals.allowance(limiter) < most
+                        && forGoals.locksOut(limiter)
+                        && forGoals.promising(limiter, requests)
+                        && goals.missed(forGoals.of(limiter, requests)).isEmpty())
+                .map(limiter -> forGoals.of(limiter, requests));
+        boolean noneFits = answer instanceof Answer.Unmet unmet
+                && unmet.conflict().clashes().isEmpty();
+        return tighter.isPresent() || noneFits
+                ? Optional.of(new Remarks.LockOut(demand.largestCost(), noneFits ? Optional.empty() : tighter))
+                : Optional.empty();
     }
 
     /** The tightest setting that meets the goals, without advice. */

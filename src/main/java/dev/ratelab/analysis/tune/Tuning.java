@@ -9,7 +9,13 @@ import java.util.Optional;
  * @param present the rule as it stands
  * @param rivals empty unless algorithms were compared
  */
-public record Tuning(Landscape landscape, Trial present, Answer answer, List<Rival> rivals, Optional<LoadRamp> ramp) {
+public record Tuning(
+        Landscape landscape,
+        Trial present,
+        Answer answer,
+        Remarks remarks,
+        List<Rival> rivals,
+        Optional<LoadRamp> ramp) {
     public Study study() {
         return landscape.study();
     }

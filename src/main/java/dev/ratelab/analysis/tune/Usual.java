@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 /** What to vary, and how far, where the user does not say. */
 public final class Usual {
     /** A usual range reaches this many times below and above the present value. */
-    private static final int REACH = 10;
+    static final int REACH = 10;
 
     private Usual() {}
 
@@ -41,12 +41,28 @@ public final class Usual {
 
     public static List<Knob> knobs(Spec<Algorithm> limiter, int steps) {
         return params(limiter).stream()
-                .map(param -> Knobs.of(param, range(limiter, param), steps).coarse())
+                .map(param -> knob(limiter, param, steps).coarse())
                 .toList();
     }
 
-    /** A range with round ends that reaches well to both sides of the present value. */
-    public static String range(Spec<Algorithm> limiter, Param<?> param) {
+    public static Knob knob(Spec<Algorithm> limiter, Param<?> param, int steps) {
+        Knob knob = Knobs.of(param, range(limiter, param, 1), steps);
+        return new Knob(param, knob.all(), knob.shown(), knob.round(), true);
+    }
+
+    /** A usual knob whose range also suits a limiter that is this many times as large. The user's own range stays. */
+    static Knob widened(Knob knob, Spec<Algorithm> limiter, double stretch) {
+        return knob.usual()
+                ? Knobs.of(
+                                knob.param(),
+                                range(limiter, knob.param(), stretch),
+                                Math.max(2, knob.shown().size()))
+                        .coarse()
+                : knob;
+    }
+
+    /** A range with round ends that reaches well below the present value, and well above its stretched form. */
+    private static String range(Spec<Algorithm> limiter, Param<?> param, double stretch) {
         if (!Knobs.numeric(param)) {
             return Knobs.choices(param);
         }
@@ -60,7 +76,8 @@ public final class Usual {
             boolean sized = param.equals(params(limiter).get(0));
             long most = Math.min(
                     count.max(),
-                    RoundNumbers.above(Math.max(Math.max(50, REACH * present), sized ? 2 * aMinute : 0))
+                    RoundNumbers.above(Math.max(
+                                    50, sized ? Math.max(REACH * present * stretch, 2 * aMinute) : REACH * present))
                             .longValue());
             long least = Math.max(
                     count.min(),
@@ -80,13 +97,14 @@ public final class Usual {
             String unit = Rate.of(1, periodNanos).toString().substring(1);
             double count = present * periodNanos;
             return Numbers.plain(RoundNumbers.below(Math.max(speed.whole() ? 1 : 1e-6, count / REACH))) + unit + ".."
-                    + Numbers.plain(RoundNumbers.above(Math.min((double) Limits.COUNT, count * REACH))) + unit;
+                    + Numbers.plain(RoundNumbers.above(Math.min((double) Limits.COUNT, count * REACH * stretch)))
+                    + unit;
         }
         if (!(param.kind() instanceof Kind.Decimal decimal)) {
             return "1%..100%";
         }
         return Numbers.plain(RoundNumbers.below(Math.max(decimal.min(), present / REACH))) + ".."
-                + Numbers.plain(RoundNumbers.above(Math.min(decimal.max(), present * REACH)));
+                + Numbers.plain(RoundNumbers.above(Math.min(decimal.max(), present * REACH * stretch)));
     }
 
     /** Counts too far apart to try one by one. */

@@ -5,7 +5,6 @@ import dev.ratelab.analysis.Tally;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.Requests;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.BoundPolicy;
 import dev.ratelab.policy.Layer;
@@ -17,10 +16,9 @@ import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.Reply;
 import dev.ratelab.sim.Setup;
 import dev.ratelab.sim.Simulation;
-import dev.ratelab.traffic.Traffic;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Judges a setting by running the whole simulation, which suits any policy, limiter and traffic. */
@@ -36,38 +34,41 @@ final class WholeRuns implements Judge {
     private final boolean timed;
     private final long fromNanos;
     private final byte[] kinds;
-    private long @Nullable [] sentInAll;
+    private final Blame blame;
+    private @Nullable Sent sentInAll;
 
     /** Attempts before {@code fromNanos} are decided, and so warm the limiter up, but are not counted. */
-    WholeRuns(Subject subject, Traffic traffic, Goals goals, boolean timed, long fromNanos) {
-        setup = Setup.of(subject.scenario(), traffic, subject.policy());
+    WholeRuns(Subject subject, Setup setup, Goals goals, boolean timed, long fromNanos) {
+        this.setup = setup;
         ruleIndex = subject.ruleIndex();
         peakSpanNanos = subject.scenario().peakSpanNanos();
         backendSpanNanos = goals.backendSpanNanos();
         this.goals = goals;
         this.timed = timed;
         this.fromNanos = fromNanos;
-        kinds = Losses.kinds(traffic, goals);
+        kinds = Sent.kinds(setup.traffic(), goals);
+        blame = new Blame(setup, ruleIndex);
     }
 
     /** Matching and keys do not depend on the limiter, so they are worked out only once. */
-    private Setup with(Spec<Algorithm> limiter) {
+    private Setup with(Spec<Algorithm> limiter, long shiftNanos) {
         List<Rule> rules = new ArrayList<>(setup.policy().rules());
         rules.set(ruleIndex, rules.get(ruleIndex).with(limiter));
+        rules.replaceAll(rule -> shiftNanos == 0 ? rule : rule.with(Phases.shifted(rule.limiter(), shiftNanos)));
         BoundPolicy old = setup.bound();
         BoundPolicy bound = new BoundPolicy(
                 old.policy().withRules(rules),
                 old.directory(),
                 old.allowed(),
                 old.scopes(),
-                old.startEpochNanos(),
+                old.startEpochNanos() + shiftNanos,
                 old.seed());
         return new Setup(setup.traffic(), bound, setup.backend(), setup.firstClosedLoopId());
     }
 
     @Override
-    public double[] measure(Spec<Algorithm> limiter, Progress progress) {
-        Setup tried = with(limiter);
+    public double[] measure(Spec<Algorithm> limiter, long shiftNanos, Progress progress) {
+        Setup tried = with(limiter, shiftNanos);
         Tally peaks = timed ? tally(tried, peakSpanNanos) : null;
         Tally passed = timed && backendSpanNanos != peakSpanNanos ? tally(tried, backendSpanNanos) : null;
         Counter counter = new Counter();
@@ -78,12 +79,15 @@ final class WholeRuns implements Judge {
         double[] values = counter.losses.values(counter.sent);
         if (peaks != null) {
             Summary summary = peaks.summary(simulation);
-            values[Measure.PEAK.ordinal()] = (double) summary.peak();
-            values[Measure.BACKEND_RATE.ordinal()] =
-                    (double) (passed == null ? summary : passed.summary(simulation)).peakOfAll();
-            values[Measure.WAIT_P99.ordinal()] = summary.value(Metric.WAIT_P99);
-            values[Measure.WAIT_MAX.ordinal()] = summary.value(Metric.WAIT_MAX);
-            summary.latency().ifPresent(latency -> values[Measure.BACKEND_P99.ordinal()] = (double) latency.p99Nanos());
+            ToDoubleFunction<Metric> measured =
+                    metric -> summary.whyUnmeasured(metric).isPresent() ? Double.NaN : summary.value(metric);
+            values[Measure.PEAK.ordinal()] = measured.applyAsDouble(Metric.PEAK);
+            values[Measure.BACKEND_RATE.ordinal()] = passed == null
+                    ? measured.applyAsDouble(Metric.PEAK_OF_ALL)
+                    : passed.summary(simulation).value(Metric.PEAK_OF_ALL);
+            values[Measure.WAIT_P99.ordinal()] = measured.applyAsDouble(Metric.WAIT_P99);
+            values[Measure.WAIT_MAX.ordinal()] = measured.applyAsDouble(Metric.WAIT_MAX);
+            values[Measure.BACKEND_P99.ordinal()] = measured.applyAsDouble(Metric.LATENCY_P99);
         }
         return values;
     }
@@ -96,25 +100,23 @@ final class WholeRuns implements Judge {
         if (!boundsLosses || !setup.traffic().crowds().isEmpty()) {
             return true;
         }
-        long[] sent = sentInAll();
+        Sent sent = sentInAll(progress);
         Counter counter = new Counter();
-        Simulation simulation = new Simulation(with(limiter));
+        Simulation simulation = new Simulation(with(limiter, 0));
         simulation.observe(counter);
         while (!simulation.finished()) {
             simulation.runUntil(Durations.NEVER, (long) simulation.arrivals() + STEP, progress);
-            if (!goals.losesLittle(new Trial(limiter, counter.losses.values(sent)))) {
+            if (goals.losesTooMuch(counter.losses.values(sent))) {
                 return false;
             }
         }
         return true;
     }
 
-    private synchronized long[] sentInAll() {
+    private synchronized Sent sentInAll(Progress progress) {
         if (sentInAll == null) {
-            long[] sent = new long[Losses.KINDS];
-            for (Requests block : setup.traffic().blocks()) {
-                Arrays.stream(block.caller, 0, block.size).forEach(caller -> sent[kinds[caller]]++);
-            }
+            Sent sent = new Sent();
+            FirstAttempts.forEach(setup, progress, attempt -> sent.add(kinds[attempt.caller], blame.matches(attempt)));
             sentInAll = sent;
         }
         return sentInAll;
@@ -144,33 +146,38 @@ final class WholeRuns implements Judge {
 
     private final class Counter implements Observer.Bulk {
         final Losses losses = new Losses();
-        final long[] sent = new long[Losses.KINDS];
+        final Sent sent = new Sent();
 
+        /** Batches come from a lone rule that matches every request. */
         @Override
         public void decided(Batch batch) {
             for (int row = batch.fromRow; row < batch.toRow; row++) {
-                count(batch.requests.client[row], batch.requests.caller[row], batch.verdicts[row] < 0);
+                int kind = kinds[batch.requests.caller[row]];
+                sent.add(kind, true);
+                if (batch.verdicts[row] < 0) {
+                    losses.add(batch.requests.client[row], kind, 1);
+                }
             }
         }
 
         @Override
         public void replied(Flight flight, Reply reply, boolean last, long nowNanos) {
-            if (last) {
-                count(flight.client, flight.caller, reply != Reply.SERVED);
+            if (!last) {
+                return;
             }
-        }
-
-        private void count(int client, int caller, boolean lost) {
-            sent[kinds[caller]]++;
-            if (lost) {
-                losses.add(client, kinds[caller], 1);
+            int kind = kinds[flight.caller];
+            sent.add(kind, blame.matches(flight));
+            if (reply != Reply.SERVED && blame.onTunedRule(flight, reply)) {
+                losses.add(flight.client, kind, 1);
+            } else if (reply != Reply.SERVED) {
+                losses.addOther(kind);
             }
         }
     }
 
     @Override
-    public long leastAmount(Spec<Algorithm> boundless, Progress progress) {
-        Simulation simulation = new Simulation(with(boundless));
+    public long leastAmount(Spec<Algorithm> boundless, long shiftNanos, Progress progress) {
+        Simulation simulation = new Simulation(with(boundless, shiftNanos));
         Layer layer = simulation.gate().layers().get(ruleIndex);
         long amount = Judge.amount(boundless);
         boolean reacts = setup.traffic().reacts();

@@ -5,6 +5,7 @@ import dev.ratelab.analysis.tune.Advice;
 import dev.ratelab.analysis.tune.Answer;
 import dev.ratelab.analysis.tune.Goals;
 import dev.ratelab.analysis.tune.LoadRamp;
+import dev.ratelab.analysis.tune.Remarks;
 import dev.ratelab.analysis.tune.Rival;
 import dev.ratelab.analysis.tune.Study;
 import dev.ratelab.analysis.tune.Trial;
@@ -79,7 +80,8 @@ final class AnswerPane {
                             .orElseGet(() -> List.of(
                                     Ui.paragraph(chosen.reason(), "step"),
                                     verdict(chosen.describeCheck(goals), chosen.holds()))));
-            card.getChildren().addAll(Ui.paragraph(goals.tightestMeans(), "muted"), Ui.row(apply, export));
+            card.getChildren().addAll(Ui.row(apply, export));
+            work.remarks.ifPresent(remarks -> showRemarks(study, remarks, card));
             if (!advice.holds()) {
                 setting("Too tight to trust", study, advice.trial())
                         .getChildren()
@@ -89,6 +91,7 @@ final class AnswerPane {
         } else if (answer instanceof Answer.Unmet unmet) {
             VBox card = card("The goals cannot be met");
             unmet.conflict().describe(goals).forEach(text -> card.getChildren().add(verdict(text, false)));
+            work.remarks.ifPresent(remarks -> showRemarks(study, remarks, card));
             unmet.conflict()
                     .nearest()
                     .forEach((measure, trial) -> setting(
@@ -102,7 +105,32 @@ final class AnswerPane {
                 "Present",
                 Ui.paragraph(study.describe(trial.limiter()), "value"),
                 figures(goals, trial),
-                Ui.paragraph(goals.metBy(trial) ? "It meets the goals." : "It misses the goals.", "muted")));
+                Ui.paragraph(
+                        goals.metBy(trial)
+                                ? "It meets the goals."
+                                : trial.locksOut() ? "A legitimate request can never fit it." : "It misses the goals.",
+                        "muted")));
+        work.remarks.ifPresent(remarks -> card(
+                "How settings are judged",
+                Ui.paragraph((goals.tightestMeans() + " " + String.join(" ", remarks.basis())).strip(), "muted")));
+    }
+
+    /** Adds to the answer's own card, and gives clients that set the answer the next one. */
+    private void showRemarks(Study study, Remarks remarks, VBox answer) {
+        remarks.lockOut().ifPresent(lockOut -> answer.getChildren().add(verdict(lockOut.describe(study), false)));
+        remarks.otherLosses().forEach(loss -> answer.getChildren().add(verdict(loss.describe(), false)));
+        remarks.dominant().ifPresent(dominant -> {
+            answer.getChildren().add(verdict(dominant.headline(), false));
+            VBox card = setting(
+                    dominant.clients().size() == 1 ? "Without that client" : "Without those clients",
+                    study,
+                    dominant.without().recommended());
+            card.setId("without-dominant");
+            dominant.without().caution().ifPresent(text -> card.getChildren().add(verdict(text, false)));
+            dominant.clients()
+                    .forEach(client ->
+                            card.getChildren().add(Ui.paragraph(Words.printable(client.describe()), "muted")));
+        });
     }
 
     private static Label verdict(String text, boolean good) {
@@ -128,8 +156,7 @@ final class AnswerPane {
                         best -> setting(rival.title(), rival.study(), best)
                                 .getChildren()
                                 .add(Ui.paragraph(
-                                        Ui.sentence(rival.exposureLabel()) + ": "
-                                                + rival.formatExposure(rival.exposure(best)),
+                                        Ui.sentence(rival.exposureLabel()) + ": " + rival.describeExposure(best),
                                         "muted")),
                         () -> card(
                                 rival.title(),

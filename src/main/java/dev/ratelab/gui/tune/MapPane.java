@@ -144,8 +144,11 @@ final class MapPane {
                                                     || measure == heat.colour()
                                                     || study.goals().measures().contains(measure)))
                                     .forEach(measure -> lines.add(Ui.sentence(study.label(measure)) + ": "
-                                            + measure.format(trial.value(measure))
+                                            + trial.format(measure)
                                             + (study.goals().meets(trial, measure) ? "" : " (over the goal)")));
+                            if (trial.locksOut()) {
+                                lines.add("A legitimate request could never fit");
+                            }
                             map.leastAmount(at.column())
                                     .ifPresent(least -> lines.add("Rejects nothing from "
                                             + study.knobs().get(0).param().name() + " " + Numbers.grouped(least)));

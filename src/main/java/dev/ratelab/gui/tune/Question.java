@@ -98,14 +98,8 @@ record Question(
         };
     }
 
-    /** The study on this run, without the goals that do not apply to it. */
     Study study(Run run) {
         Subject subject = subject(run.scenario());
-        Settings kept = goals.settings();
-        for (Measure measure : Measure.values()) {
-            kept = applies(measure, run) ? kept : kept.without(Goals.param(measure));
-        }
-        Goals applied = new Goals(kept);
         List<Knob> knobs = params(subject.limiter()).stream()
                 .map(param -> InputException.within(
                         param.name(), () -> knob(subject.limiter(), param, ranges.getOrDefault(param.name(), ""))))
@@ -113,13 +107,15 @@ record Question(
         return new Study(
                 subject,
                 knobs,
-                applied.measures().isEmpty() ? applied.withUsual() : applied,
+                goals.measures().isEmpty() ? goals.withUsual() : goals,
                 applies(colour, run) ? colour : Measure.REJECTED);
     }
 
     /** The window searches the map's settings and the round ones, so that its answer follows the map at once. */
     static Knob knob(Spec<Algorithm> limiter, Param<?> param, String range) {
-        return Knobs.of(param, range.isBlank() ? Usual.range(limiter, param) : range, Knobs.USUAL_STEPS)
+        return (range.isBlank()
+                        ? Usual.knob(limiter, param, Knobs.USUAL_STEPS)
+                        : Knobs.of(param, range, Knobs.USUAL_STEPS))
                 .coarse();
     }
 }

@@ -1,6 +1,7 @@
 package dev.ratelab.gui.tune;
 
 import dev.ratelab.analysis.tune.Goals;
+import dev.ratelab.analysis.tune.Landscape;
 import dev.ratelab.analysis.tune.Measure;
 import dev.ratelab.analysis.tune.Subject;
 import dev.ratelab.gui.Entry;
@@ -131,7 +132,11 @@ final class QuestionForm {
                 chosen -> model.ask(model.question().with(chosen)));
         showKnobs(subject.limiter());
         goals.forEach((measure, entry) -> {
-            Ui.reveal(entry.node(), Question.applies(measure, run));
+            // A goal that no longer applies stays in sight, so that it can be cleared.
+            Ui.reveal(
+                    entry.node(),
+                    Question.applies(measure, run)
+                            || question.goals().measures().contains(measure));
             entry.show(
                     question.goals().settings().text(Goals.param(measure)),
                     measure == Measure.PROTECTED_REJECTED ? "none" : "any");
@@ -159,7 +164,10 @@ final class QuestionForm {
                     .show(
                             used ? model.question().ranges().getOrDefault(varied.get(i), "") : "",
                             model.work()
-                                    .map(work -> work.study.knobs())
+                                    .map(work -> work.landscape()
+                                            .map(Landscape::study)
+                                            .orElse(work.study)
+                                            .knobs())
                                     .filter(knobs -> index < knobs.size())
                                     .map(knobs -> knobs.get(index).range())
                                     .orElse(""));
@@ -178,8 +186,7 @@ final class QuestionForm {
 
     private static String name(Subject subject) {
         Policy policy = subject.policy();
-        return Words.printable(policy.name()
-                + (policy.rules().size() == 1 ? "" : " · " + subject.rule().title(subject.ruleIndex())));
+        return Words.printable(policy.name() + (policy.rules().size() == 1 ? "" : " · " + subject.title()));
     }
 
     private static <T> void offer(

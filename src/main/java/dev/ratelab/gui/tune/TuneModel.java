@@ -5,6 +5,7 @@ import dev.ratelab.analysis.tune.Knob;
 import dev.ratelab.analysis.tune.Landscape;
 import dev.ratelab.analysis.tune.LoadRamp;
 import dev.ratelab.analysis.tune.Measure;
+import dev.ratelab.analysis.tune.Remarks;
 import dev.ratelab.analysis.tune.Rival;
 import dev.ratelab.analysis.tune.Study;
 import dev.ratelab.analysis.tune.Trial;
@@ -55,6 +56,7 @@ final class TuneModel {
         final Traffic traffic;
         volatile @Nullable Tuner tuner;
         Optional<Answer> answer = Optional.empty();
+        Optional<Remarks> remarks = Optional.empty();
         Optional<Trial> present = Optional.empty();
         List<Rival> rivals = List.of();
         Optional<LoadRamp> ramp = Optional.empty();
@@ -70,6 +72,8 @@ final class TuneModel {
             return Optional.ofNullable(tuner).map(Tuner::landscape);
         }
     }
+
+    private record Answered(Answer answer, Remarks remarks) {}
 
     private Optional<Work> work = Optional.empty();
     private Optional<InputException> problem = Optional.empty();
@@ -204,10 +208,12 @@ final class TuneModel {
                         Tuner tuner = new Tuner(study, now.traffic, progress);
                         now.tuner = tuner;
                         tuner.fill(() -> {});
-                        return tuner.answer();
+                        Answer answer = tuner.answer();
+                        return new Answered(answer, tuner.remarks(answer));
                     },
-                    answer -> {
-                        now.answer = Optional.of(answer);
+                    answered -> {
+                        now.answer = Optional.of(answered.answer());
+                        now.remarks = Optional.of(answered.remarks());
                         measurePresent(now);
                     });
         }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.analysis.Tally;
+import dev.ratelab.analysis.worst.Achieved;
 import dev.ratelab.format.Presets;
 import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.limiter.Algorithm;
@@ -17,22 +18,23 @@ import dev.ratelab.model.Param;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
+import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Flight;
 import dev.ratelab.sim.Metric;
 import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.Reply;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.sim.Setup;
 import dev.ratelab.sim.Simulation;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Pick;
+import dev.ratelab.traffic.Traffic;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongUnaryOperator;
@@ -127,29 +129,50 @@ class TunerTest {
         return new Tuner(study, Lab.traffic(study.subject().scenario()), Progress.NONE);
     }
 
-    /** The measures of a setting, read from an ordinary run. */
+    /** The measures of a setting, read from an ordinary run. The first rule's losses are all but those of the second alone. */
     private static Map<Measure, Double> run(Study study, Spec<Algorithm> limiter) {
         Scenario scenario = study.apply(limiter);
-        Simulation simulation = new Simulation(Lab.setup(scenario));
-        Set<Integer> affected = new HashSet<>();
+        Setup setup = Lab.setup(scenario);
+        Simulation simulation = new Simulation(setup);
+        record Ended(int client, boolean abusive, boolean paid, boolean lost) {}
+        List<Ended> matched = new ArrayList<>();
         simulation.observe(new Observer() {
             @Override
             public void replied(Flight flight, Reply reply, boolean last, long nowNanos) {
-                if (last && reply != Reply.SERVED) {
-                    affected.add(flight.client);
+                if (last && (flight.matchedMask & 1) != 0) {
+                    matched.add(new Ended(
+                            flight.client,
+                            setup.traffic().abusive(flight.caller),
+                            setup.traffic().tier(flight.caller).equals("paid"),
+                            reply != Reply.SERVED && flight.fullMask != 2));
                 }
             }
         });
         simulation.run(Progress.NONE);
         Summary summary = Lab.summary(scenario);
         Map<Measure, Double> values = new EnumMap<>(Map.of(
-                Measure.REJECTED, summary.value(Metric.LOST),
-                Measure.LEGITIMATE_REJECTED, summary.value(Metric.LEGITIMATE_LOST),
-                Measure.CLIENTS_AFFECTED, (double) affected.size(),
+                Measure.REJECTED,
+                        matched.stream()
+                                .mapToInt(each -> each.lost ? 1 : 0)
+                                .average()
+                                .orElseThrow(),
+                Measure.LEGITIMATE_REJECTED,
+                        matched.stream()
+                                .filter(each -> !each.abusive)
+                                .mapToInt(each -> each.lost ? 1 : 0)
+                                .average()
+                                .orElseThrow(),
+                Measure.CLIENTS_AFFECTED,
+                        (double) matched.stream()
+                                .filter(Ended::lost)
+                                .map(Ended::client)
+                                .distinct()
+                                .count(),
                 Measure.ABUSE_ADMITTED, summary.value(Metric.ABUSE_SERVED),
                 Measure.PROTECTED_REJECTED,
-                        (double) summary.fateOf(cohort -> cohort.tier().equals("paid"))
-                                .lost(),
+                        (double) matched.stream()
+                                .filter(each -> each.lost && each.paid)
+                                .count(),
                 Measure.PEAK, summary.value(Metric.PEAK),
                 Measure.BACKEND_RATE,
                         (double) Tally.run(Lab.setup(scenario), Durations.SECOND, Progress.NONE)
@@ -157,7 +180,19 @@ class TunerTest {
                 Measure.WAIT_P99, summary.value(Metric.WAIT_P99),
                 Measure.WAIT_MAX, summary.value(Metric.WAIT_MAX)));
         summary.latency().ifPresent(latency -> values.put(Measure.BACKEND_P99, (double) latency.p99Nanos()));
+        if (summary.allowed() + summary.delayed() == 0) {
+            values.keySet().removeAll(List.of(Measure.WAIT_P99, Measure.WAIT_MAX, Measure.BACKEND_P99));
+        }
         return values;
+    }
+
+    /** On the clock, a cell is the worst of several runs, of which the ordinary run is one. */
+    private static void assertAgrees(double cell, double run, Study study, Supplier<String> where) {
+        if (!study.subject().followsClock()) {
+            assertThat(cell).as(where).isEqualTo(run);
+        } else if (!Double.isNaN(cell)) {
+            assertThat(cell).as(where).isGreaterThanOrEqualTo(run);
+        }
     }
 
     @Test
@@ -166,7 +201,9 @@ class TunerTest {
         for (int seed = 0; seed < 90; seed++) {
             Scenario scenario = scenario(new Pick(seed, false));
             Study study = study(scenario, goals, Measure.PEAK, ranges(scenario, "1,2,5,9,14,200"));
-            Trials untimed = new Trials(study.subject(), Lab.traffic(scenario), goals, false, Progress.NONE);
+            Traffic traffic = Lab.traffic(scenario);
+            Demand demand = new Demand(study.subject(), traffic, goals, Progress.NONE);
+            Trials untimed = new Trials(study, demand, traffic, Trials.Use.search(false), Progress.NONE);
             List<Trial> cells = tuner(study).fill(() -> {}).trials().toList();
             assertThat(cells).hasSize(12);
             Landscape inRows = new Landscape(study);
@@ -178,10 +215,8 @@ class TunerTest {
                         .isTrue();
                 run(study, cell.limiter()).forEach((measure, expected) -> {
                     Supplier<String> where = () -> measure + " of " + ScenarioFile.write(study.apply(cell.limiter()));
-                    assertThat(cell.value(measure)).as(where).isEqualTo(expected);
-                    assertThat(measure.timed() ? expected : quick.value(measure))
-                            .as(where)
-                            .isEqualTo(expected);
+                    assertAgrees(cell.value(measure), expected, study, where);
+                    assertAgrees((measure.timed() ? cell : quick).value(measure), expected, study, where);
                 });
             }
         }
@@ -248,12 +283,9 @@ class TunerTest {
             Optional<Double> expected = tuner.fill(() -> {})
                     .trials()
                     .map(Trial::limiter)
-                    .filter(limiter -> {
-                        Summary run = Lab.summary(study.apply(limiter));
-                        return run.value(Metric.LEGITIMATE_LOST) <= goals.most(Measure.LEGITIMATE_REJECTED)
-                                && run.value(Metric.ABUSE_SERVED) <= goals.most(Measure.ABUSE_ADMITTED)
-                                && run.value(Metric.PEAK) <= goals.most(Measure.PEAK);
-                    })
+                    .filter(limiter -> study.subject().followsClock()
+                            ? goals.metBy(tuner.trial(limiter, Progress.NONE))
+                            : runMeetsGoals(study, limiter))
                     .map(goals::allowance)
                     .min(Comparator.naturalOrder());
             assertThat(tuner.best().map(best -> goals.allowance(best.limiter())))
@@ -262,6 +294,19 @@ class TunerTest {
             met += expected.isPresent() ? 1 : 0;
         }
         assertThat(met).isBetween(10, 36);
+    }
+
+    private static boolean runMeetsGoals(Study study, Spec<Algorithm> limiter) {
+        long dearest = study.subject()
+                .rule()
+                .settings()
+                .find(Rule.COST)
+                .orElse(Achieved.largestCost(Lab.traffic(study.subject().scenario())));
+        boolean fits = !limiter.type().weighsCost()
+                || Judge.amount(study.subject().policy().limiterOnNode(Rule.of(limiter))) >= dearest;
+        return fits
+                && run(study, limiter).entrySet().stream()
+                        .allMatch(entry -> entry.getValue() <= study.goals().most(entry.getKey()));
     }
 
     @Test
@@ -276,10 +321,10 @@ class TunerTest {
 
     @Test
     void aLargerCapacityCanRejectMore() {
-        // A request of cost 10 comes first. Once it fits, it shuts out the five small ones behind it.
+        // An abusive request of cost 10 comes first. Once it fits, it shuts out the five small ones behind it.
         Scenario scenario = Lab.scenario(
                 "",
-                "{'client': 'a', 'cost': 10, 'pattern': {'type': 'bursts', 'at': '0s', 'size': 1}}, {'client': 'a', 'pattern': {'type': 'bursts', 'at': '1ms', 'size': 5}}",
+                "{'client': 'a', 'abusive': true, 'cost': 10, 'pattern': {'type': 'bursts', 'at': '0s', 'size': 1}}, {'client': 'a', 'pattern': {'type': 'bursts', 'at': '1ms', 'size': 5}}",
                 Lab.policy(Lab.bucket(1, "1/h")));
         Study study =
                 study(scenario, new Goals(Settings.NONE.with(Goals.REJECTED, 0.2)), Measure.REJECTED, "capacity=1..20");

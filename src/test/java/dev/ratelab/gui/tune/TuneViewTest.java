@@ -3,6 +3,7 @@ package dev.ratelab.gui.tune;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.analysis.tune.Subject;
+import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.TokenBucket;
 import dev.ratelab.model.Spec;
@@ -81,6 +82,33 @@ class TuneViewTest {
             desk.settle();
             assertThat(limiter(desk).settings().get(TokenBucket.CAPACITY))
                     .isGreaterThan(clicked.settings().get(TokenBucket.CAPACITY));
+        }
+    }
+
+    @Test
+    void showsWhoSetsTheAnswerAndAppliesTheAnswerWithoutThem() {
+        Path faults = Path.of("src/test/resources/faults");
+        try (Desk desk =
+                open(ScenarioFile.read(faults.resolve("by-address.json")).onLog(faults.resolve("with-attack.log")))) {
+            assertThat(desk.texts("#without-dominant"))
+                    .anyMatch(text -> text.startsWith("203.0.113.9 sends 600 requests (40%)"));
+            desk.click("#without-dominant .link");
+            assertThat(limiter(desk).settings().text(TokenBucket.REFILL)).isEqualTo("0.1/s");
+        }
+    }
+
+    @Test
+    void aGoalThatCanNoLongerBeMeasuredIsNotDropped() {
+        String traffic =
+                "{'pattern': {'type': 'bursts', 'at': '0s', 'size': 2}}, {'abusive': %s, 'pattern': {'type': 'bursts', 'at': '0s', 'size': 30}}";
+        try (Desk desk = open(Lab.scenario("", traffic.formatted(true), Lab.policy(Lab.bucket(5, "1/s"))))) {
+            type(desk, "#goal-abuseAdmitted", "10%");
+            desk.act(() -> desk.session
+                    .document()
+                    .edit(unused -> Lab.scenario("", traffic.formatted(false), Lab.policy(Lab.bucket(5, "1/s")))));
+            assertThat(desk.texts(".root"))
+                    .anyMatch(text -> text.contains("no source is marked"))
+                    .doesNotContain("It meets the goals.");
         }
     }
 

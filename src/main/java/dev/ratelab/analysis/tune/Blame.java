@@ -1,0 +1,55 @@
+package dev.ratelab.analysis.tune;
+
+import dev.ratelab.policy.Attempt;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.policy.Scope;
+import dev.ratelab.sim.Flight;
+import dev.ratelab.sim.Reply;
+import dev.ratelab.sim.Setup;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/** Says whose fault it is that a request was lost. */
+final class Blame {
+    private final Scope scope;
+    private final long tunedMask;
+    private final long enforcedMask;
+    private final long queueMask;
+    private final boolean hasBackend;
+
+    Blame(Setup setup, int ruleIndex) {
+        List<Rule> rules = setup.policy().activeRules();
+        scope = setup.bound().scopes().get(ruleIndex);
+        tunedMask = 1L << ruleIndex;
+        enforcedMask = mask(rules, rule -> !rule.dryRun());
+        queueMask = mask(rules, Rule::queues);
+        hasBackend = setup.backend().isPresent();
+    }
+
+    private static long mask(List<Rule> rules, Predicate<Rule> test) {
+        return IntStream.range(0, rules.size())
+                .filter(i -> test.test(rules.get(i)))
+                .mapToLong(i -> 1L << i)
+                .sum();
+    }
+
+    /** Whether the tuned rule matches the request. */
+    boolean matches(Attempt attempt) {
+        return scope.key(attempt) != Scope.OUTSIDE;
+    }
+
+    /** A bit for each rule that had no room for a lost request, or that held it until its client gave up. */
+    long rules(Flight flight, Reply reply) {
+        if (reply == Reply.REFUSED) {
+            return flight.fullMask & enforcedMask;
+        }
+        return hasBackend ? 0 : flight.heldNanos > 0 ? 1L << flight.slowestRule : flight.matchedMask & queueMask;
+    }
+
+    /** The tuned rule also answers for a request that it let through to a backend that could not serve it. */
+    boolean onTunedRule(Flight flight, Reply reply) {
+        long rules = rules(flight, reply);
+        return rules == 0 ? matches(flight) : (rules & tunedMask) != 0;
+    }
+}

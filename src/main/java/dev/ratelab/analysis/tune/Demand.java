@@ -1,0 +1,118 @@
+package dev.ratelab.analysis.tune;
+
+import dev.ratelab.analysis.Textbook;
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.Limiter;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Progress;
+import dev.ratelab.model.Spec;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.sim.Setup;
+import dev.ratelab.traffic.Source;
+import dev.ratelab.traffic.Traffic;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** What the traffic asks of the tuned rule, whatever its setting. */
+final class Demand {
+    private final Subject subject;
+    private final Sent sent = new Sent();
+    private final Set<String> protectedTiers;
+    private long largestCost = 1;
+
+    Demand(Subject subject, Traffic traffic, Goals goals, Progress progress) {
+        this.subject = subject;
+        Setup setup = subject.setup(traffic);
+        Blame blame = new Blame(setup, subject.ruleIndex());
+        byte[] kinds = Sent.kinds(traffic, goals);
+        BitSet protectedCallers = new BitSet();
+        BitSet matchedCallers = new BitSet();
+        FirstAttempts.forEach(setup, progress, attempt -> {
+            int kind = kinds[attempt.caller];
+            boolean matched = blame.matches(attempt);
+            sent.add(kind, matched);
+            if (kind == Sent.PROTECTED) {
+                protectedCallers.set(attempt.caller);
+            }
+            if (matched && kind != Sent.ABUSIVE) {
+                matchedCallers.set(attempt.caller);
+                largestCost = Math.max(largestCost, attempt.cost);
+            }
+        });
+        protectedTiers = protectedCallers.stream().mapToObj(traffic::tier).collect(Collectors.toSet());
+        // A rare cost in a source's mix counts even if this seed did not draw it.
+        matchedCallers.stream()
+                .mapToObj(traffic::emitter)
+                .distinct()
+                .flatMap(emitter -> emitter.source().settings().get(Source.COST).stream())
+                .forEach(cost -> largestCost = Math.max(largestCost, cost.value()));
+        largestCost = subject.rule().settings().find(Rule.COST).orElse(largestCost);
+    }
+
+    long requests() {
+        return sent.all();
+    }
+
+    boolean hasAbuse() {
+        return sent.all(Sent.ABUSIVE) > 0;
+    }
+
+    /** The most that the rule charges a legitimate request. */
+    long largestCost() {
+        return largestCost;
+    }
+
+    /** Whether a legitimate request could never fit this setting, however long its client waited. */
+    boolean isLockedOutBy(Spec<Algorithm> limiter) {
+        if (largestCost == 1) {
+            return false;
+        }
+        Spec<Algorithm> onNode = subject.policy().limiterOnNode(Rule.of(limiter));
+        // A bucket that starts above its capacity has room only once.
+        if (Textbook.amount(onNode.type()).isPresent()) {
+            return Judge.amount(onNode) < largestCost;
+        }
+        Limiter fresh = onNode.type().create(onNode.settings(), new Limiter.Context(1, 0));
+        return fresh.waitNanos(0, 0, largestCost) == Durations.NEVER;
+    }
+
+    /** Refuses a question that every setting would pass only because the traffic has nothing to measure it on. */
+    void check(Study study, Traffic traffic) {
+        String rule = "the rule " + Words.quote(subject.title());
+        refuseIf(sent.all() == 0, "the traffic has no requests to tune on");
+        refuseIf(sent.matched() == 0, rule + " matches no request, so its settings change nothing");
+        List<String> tiers =
+                traffic.tiers().stream().filter(tier -> !tier.isEmpty()).toList();
+        for (String tier : study.goals().protectedTiers()) {
+            refuseIf(tiers.isEmpty(), "no tier can be protected, because the traffic has none");
+            if (!tiers.contains(tier)) {
+                throw Words.unknown("tier", tier, tiers);
+            }
+            refuseIf(
+                    !protectedTiers.contains(tier),
+                    "the tier " + Words.quote(tier) + " cannot be protected, because no legitimate request has it");
+        }
+        refuseIf(
+                study.asksAbout(Measure.PROTECTED_REJECTED) && protectedTiers.isEmpty(),
+                "protected requests cannot be counted until a goal names the tiers to protect");
+        refuseIf(
+                study.asksAbout(Measure.ABUSE_ADMITTED) && !hasAbuse(),
+                "abuse cannot be measured, because "
+                        + (traffic.hasAbuse()
+                                ? "no abusive source sends a request"
+                                : "no source is marked \"abusive\""));
+        refuseIf(
+                study.asksAbout(Measure.LEGITIMATE_REJECTED) && sent.matchedLegitimate() == 0,
+                "legitimate losses cannot be measured, because " + rule + " matches only abusive requests");
+    }
+
+    private static void refuseIf(boolean condition, String reason) {
+        if (condition) {
+            throw new InputException(reason);
+        }
+    }
+}

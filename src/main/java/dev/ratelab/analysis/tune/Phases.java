@@ -1,0 +1,144 @@
+package dev.ratelab.analysis.tune;
+
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.FixedWindow;
+import dev.ratelab.limiter.SlidingCounter;
+import dev.ratelab.limiter.SlidingSegments;
+import dev.ratelab.limiter.TokenBucket;
+import dev.ratelab.model.Exact;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spec;
+import dev.ratelab.policy.Rule;
+import it.unimi.dsi.fastutil.longs.LongLinkedOpenHashSet;
+import it.unimi.dsi.fastutil.longs.LongSet;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/**
+ * The phases of the clock at which a setting is run. The same traffic could have begun at any time, and then the edges
+ * of a window on the clock would have fallen elsewhere in it.
+ */
+final class Phases {
+    /** Requests × phases for one rule, as far as the next two bounds allow. */
+    private static final long BUDGET = 500_000;
+
+    private static final int FEWEST = 8;
+    private static final int MOST = 512;
+
+    /** One rule's edges, which lie at {@code edgeNanos} and every period before and after it. */
+    private record Clock(int ruleIndex, long windowNanos, long periodNanos, long edgeNanos) {
+        long shiftToPutEdgeAt(long nanos) {
+            return Math.floorMod(edgeNanos - nanos, periodNanos);
+        }
+    }
+
+    private final Subject subject;
+    private final List<Rule> rules;
+    private final long startEpochNanos;
+    private final int count;
+    private final IntFunction<Optional<KeyedRequests>> requestsOfRule;
+    private final Map<Clock, long[]> known = new ConcurrentHashMap<>();
+
+    Phases(Subject subject, long startEpochNanos, long requests, IntFunction<Optional<KeyedRequests>> requestsOfRule) {
+        this.subject = subject;
+        this.startEpochNanos = startEpochNanos;
+        this.requestsOfRule = requestsOfRule;
+        rules = subject.policy().rules();
+        count = (int) Long.highestOneBit(Math.max(FEWEST, Math.min(MOST, BUDGET / Math.max(1, requests))));
+    }
+
+    /** Whether the limiter's edges or refills come at the same instants for every key. */
+    static boolean followsClock(Spec<Algorithm> limiter) {
+        Algorithm type = limiter.type();
+        return type instanceof SlidingCounter
+                || type instanceof SlidingSegments
+                || (type instanceof FixedWindow
+                        && limiter.settings().get(FixedWindow.ANCHOR) == FixedWindow.Anchor.CLOCK)
+                || limiter.settings().has(TokenBucket.FIRST_REFILL);
+    }
+
+    /** A window follows the shifted clock by itself, but a first refill is counted from the start of the run. */
+    static Spec<Algorithm> shifted(Spec<Algorithm> limiter, long shiftNanos) {
+        Settings settings = limiter.settings();
+        if (!settings.has(TokenBucket.FIRST_REFILL)) {
+            return limiter;
+        }
+        long firstNanos = settings.get(TokenBucket.FIRST_REFILL);
+        long periodNanos = settings.get(TokenBucket.REFILL).periodNanos();
+        long withinNanos = Math.floorMod(firstNanos - shiftNanos, periodNanos);
+        return limiter.with(
+                settings.with(TokenBucket.FIRST_REFILL, firstNanos - firstNanos % periodNanos + withinNanos));
+    }
+
+    /** Whether the phase can change what the policy does with this setting. */
+    boolean matter(Spec<Algorithm> limiter) {
+        return clocks(limiter).findAny().isPresent();
+    }
+
+    /** How far to move the clock on for each run. The first shift is 0, and the likeliest to be the worst come next. */
+    long[] shiftsNanos(Spec<Algorithm> limiter) {
+        return LongStream.concat(
+                        LongStream.of(0),
+                        clocks(limiter)
+                                .flatMapToLong(clock -> Arrays.stream(known.computeIfAbsent(clock, this::shiftsNanos))))
+                .distinct()
+                .toArray();
+    }
+
+    private Stream<Clock> clocks(Spec<Algorithm> tuned) {
+        return IntStream.concat(IntStream.of(subject.ruleIndex()), IntStream.range(0, rules.size()))
+                .distinct()
+                .filter(i -> !rules.get(i).dryRun())
+                .mapToObj(i ->
+                        clock(i, i == subject.ruleIndex() ? tuned : rules.get(i).limiter()))
+                .flatMap(Optional::stream);
+    }
+
+    private Optional<Clock> clock(int ruleIndex, Spec<Algorithm> limiter) {
+        if (!followsClock(limiter)) {
+            return Optional.empty();
+        }
+        Settings settings = limiter.settings();
+        long windowNanos = limiter.type().stated(settings).orElseThrow().periodNanos();
+        long segments = settings.find(SlidingSegments.SEGMENTS)
+                .filter(each -> windowNanos % each == 0)
+                .orElse(1L);
+        return Optional.of(new Clock(
+                ruleIndex,
+                windowNanos,
+                windowNanos / segments,
+                settings.find(TokenBucket.FIRST_REFILL).orElse(-startEpochNanos)));
+    }
+
+    /** A window decides differently only when an edge passes a request, so an edge at each request covers every case. */
+    private long[] shiftsNanos(Clock clock) {
+        Optional<KeyedRequests> requests = requestsOfRule.apply(clock.ruleIndex());
+        LongSet shifts = new LongLinkedOpenHashSet();
+        requests.stream()
+                .flatMap(keyed -> keyed.busiest(clock.windowNanos(), count / 2).stream())
+                .forEachOrdered(span -> shifts.add(clock.shiftToPutEdgeAt(span.fromNanos())));
+        Optional<LongSet> atEachRequest = requests.flatMap(keyed -> atEachRequest(clock, keyed.timeNanos));
+        atEachRequest.ifPresent(shifts::addAll);
+        int even = atEachRequest.isPresent() ? FEWEST : count;
+        for (int i = 0; i < even; i++) {
+            shifts.add(Exact.mulDiv(clock.periodNanos(), i, even));
+        }
+        return shifts.toLongArray();
+    }
+
+    /** Empty if they are too many. */
+    private Optional<LongSet> atEachRequest(Clock clock, long[] timesNanos) {
+        LongSet shifts = new LongLinkedOpenHashSet();
+        for (int i = 0; i < timesNanos.length && shifts.size() <= count; i++) {
+            shifts.add(clock.shiftToPutEdgeAt(timesNanos[i]));
+        }
+        return Optional.of(shifts).filter(all -> all.size() <= count);
+    }
+}

@@ -1,0 +1,140 @@
+package dev.ratelab.analysis.tune;
+
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.model.Progress;
+import dev.ratelab.model.Spec;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.sim.Setup;
+import dev.ratelab.traffic.Traffic;
+import java.lang.ref.SoftReference;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Judges settings on one traffic, with each figure taken at the phase of the clock that is worst for it. */
+final class WorstPhase {
+    /** Up to this many requests, a sweep is cheap enough for settings that miss the goals too. */
+    private static final long ALWAYS_SWEPT = 20_000;
+
+    /** The given phase, and the one that holds the busiest span in one window. */
+    private static final int ALWAYS_RUN = 2;
+
+    private final Subject subject;
+    private final Policy policy;
+    private final Goals goals;
+    private final Setup setup;
+    private final Trials.Use use;
+
+    private final boolean keyByKey;
+    private final Progress regrouping;
+    private final Phases phases;
+    private final Judge judge;
+
+    /** By rule. The references are soft, because the checks on other seeds would otherwise hold ten copies. */
+    private final Map<Integer, SoftReference<KeyedRequests>> regrouped = new HashMap<>();
+
+    WorstPhase(Study study, Traffic traffic, long requests, Trials.Use use, boolean canRegroup, Progress progress) {
+        this.use = use;
+
+        subject = study.subject();
+        policy = subject.policy();
+        goals = study.goals();
+        setup = subject.setup(traffic);
+        regrouping = progress;
+        keyByKey = canRegroup && KeyRuns.suits(subject, traffic);
+        phases = new Phases(
+                subject,
+                traffic.startEpochNanos(),
+                requests,
+                rule -> canRegroup ? Optional.of(requests(rule)) : Optional.empty());
+        judge = keyByKey && use.searches() && !use.timed()
+                ? new KeyRuns(policy, requests(subject.ruleIndex()), traffic.startEpochNanos())
+                : new WholeRuns(subject, setup, goals, use.timed(), use.fromNanos());
+    }
+
+    private synchronized KeyedRequests requests(int ruleIndex) {
+        SoftReference<KeyedRequests> kept = regrouped.get(ruleIndex);
+        KeyedRequests requests = kept == null ? null : kept.get();
+        if (requests == null) {
+            requests = new KeyedRequests(
+                    setup, ruleIndex, Sent.kinds(setup.traffic(), goals), use.fromNanos(), regrouping);
+            regrouped.put(ruleIndex, new SoftReference<>(requests));
+        }
+        return requests;
+    }
+
+    /** The requests, if a {@link PhaseSweep} can judge this limiter on them. */
+    private Optional<KeyedRequests> sweepable(Spec<Algorithm> limiter) {
+        return keyByKey && PhaseSweep.suits(limiter)
+                ? Optional.of(requests(subject.ruleIndex())).filter(keyed -> keyed.smallestCost == keyed.largestCost)
+                : Optional.empty();
+    }
+
+    /** A {@link Trial}'s values. Unless they are wanted in full, a setting that has missed a goal is tried no further. */
+    double[] measure(Spec<Algorithm> limiter, boolean inFull, Progress progress) {
+        Optional<KeyedRequests> sweepable = sweepable(limiter);
+        if (sweepable.isPresent() && !use.timed()) {
+            if (!inFull && sweepable.get().timeNanos.length > ALWAYS_SWEPT) {
+                double[] given = judge.measure(limiter, 0, progress);
+                if (goals.exceededBy(given)) {
+                    return given;
+                }
+            }
+            return sweep(sweepable.get(), limiter, progress);
+        }
+        long[] shiftsNanos = phases.shiftsNanos(limiter);
+        double[] worst = judge.measure(limiter, 0, progress);
+        for (int i = 1; i < shiftsNanos.length && (inFull || i < ALWAYS_RUN || !goals.exceededBy(worst)); i++) {
+            worst = Trial.worse(worst, judge.measure(limiter, shiftsNanos[i], progress));
+        }
+        if (sweepable.isPresent()) {
+            double[] exact = sweep(sweepable.get(), limiter, progress);
+            for (Measure measure : Measure.values()) {
+                worst[measure.ordinal()] = (measure.timed() ? worst : exact)[measure.ordinal()];
+            }
+        }
+        return worst;
+    }
+
+    private double[] sweep(KeyedRequests requests, Spec<Algorithm> limiter, Progress progress) {
+        progress.advanced(requests.timeNanos.length);
+        return PhaseSweep.measure(requests, policy.limiterOnNode(Rule.of(limiter)), use.fromNanos());
+    }
+
+    /** {@link #measure} for several limiters at once, if that is quicker than one by one. */
+    Optional<List<double[]>> measureTogether(List<Spec<Algorithm>> limiters, Progress progress) {
+        return judge instanceof KeyRuns && limiters.stream().noneMatch(phases::matter)
+                ? Optional.of(judge.measureAll(limiters, progress))
+                : Optional.empty();
+    }
+
+    /** The smallest amount that has room for every request at every phase. */
+    long leastAmount(Spec<Algorithm> boundless, Progress progress) {
+        Optional<KeyedRequests> sweepable = sweepable(boundless);
+        if (sweepable.isPresent()) {
+            return sweepable.get().busiest(boundless.settings().get(Algorithm.WINDOW), 1).stream()
+                    .mapToLong(KeyedRequests.Span::need)
+                    .max()
+                    .orElse(1);
+        }
+        return Arrays.stream(phases.shiftsNanos(boundless))
+                .map(shiftNanos -> judge.leastAmount(boundless, shiftNanos, progress))
+                .max()
+                .orElseThrow();
+    }
+
+    /** False for a setting that is found to lose too much before any other phase is tried. */
+    boolean promising(Spec<Algorithm> limiter, Progress progress) {
+        return judge instanceof KeyRuns && phases.matter(limiter)
+                ? !goals.losesTooMuch(judge.measure(limiter, 0, progress))
+                : judge.promising(limiter, progress);
+    }
+
+    /** What holds at each phase holds for the worst of them. */
+    boolean monotonic(Spec<Algorithm> limiter) {
+        return judge.monotonic(limiter);
+    }
+}
