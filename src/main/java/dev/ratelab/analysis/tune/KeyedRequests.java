@@ -10,10 +10,7 @@ import dev.ratelab.traffic.Traffic;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Comparator;
 import java.util.IntSummaryStatistics;
-import java.util.List;
-import java.util.PriorityQueue;
 
 /** The requests that a rule matches, regrouped so that each key's lie together in time order. Threads share it. */
 final class KeyedRequests {
@@ -101,42 +98,6 @@ final class KeyedRequests {
 
     int keys() {
         return starts.length - 1;
-    }
-
-    /** A span that begins with one of a key's requests, and the room that the requests in it need. */
-    record Span(long fromNanos, long need) {}
-
-    /** The spans of this length that need the most room, one to a key, with the busiest first. */
-    List<Span> busiest(long lengthNanos, int count) {
-        PriorityQueue<Span> kept = new PriorityQueue<>(Comparator.comparingLong(Span::need));
-        for (int key = 0; key < keys(); key++) {
-            Span span = busiestOf(key, lengthNanos);
-            if (kept.size() < count || span.need() > kept.element().need()) {
-                kept.add(span);
-            }
-            if (kept.size() > count) {
-                kept.remove();
-            }
-        }
-        return kept.stream()
-                .sorted(Comparator.comparingLong(span -> -span.need()))
-                .toList();
-    }
-
-    private Span busiestOf(int key, long lengthNanos) {
-        long held = 0;
-        long most = 0;
-        long fromNanos = 0;
-        for (int first = starts[key], last = first; last < starts[key + 1]; held += cost[last++]) {
-            while (timeNanos[last] - timeNanos[first] >= lengthNanos) {
-                held -= cost[first++];
-            }
-            if (held + Math.max(1, cost[last]) > most) {
-                most = held + Math.max(1, cost[last]);
-                fromNanos = timeNanos[first];
-            }
-        }
-        return new Span(fromNanos, most);
     }
 
     private interface Visitor {

@@ -33,7 +33,7 @@ final class Phases {
     private static final int MOST = 512;
 
     /** One rule's edges, which lie at {@code edgeNanos} and every period before and after it. */
-    private record Clock(int ruleIndex, long windowNanos, long periodNanos, long edgeNanos) {
+    private record Clock(int ruleIndex, long windowNanos, long periodNanos, long edgeNanos, boolean weighted) {
         long shiftToPutEdgeAt(long nanos) {
             return Math.floorMod(edgeNanos - nanos, periodNanos);
         }
@@ -114,16 +114,17 @@ final class Phases {
                 ruleIndex,
                 windowNanos,
                 windowNanos / segments,
-                settings.find(TokenBucket.FIRST_REFILL).orElse(-startEpochNanos)));
+                settings.find(TokenBucket.FIRST_REFILL).orElse(-startEpochNanos),
+                limiter.type() instanceof SlidingCounter));
     }
 
-    /** A window decides differently only when an edge passes a request, so an edge at each request covers every case. */
+    /** A count changes only when an edge passes a request, so an edge at each request covers every case. */
     private long[] shiftsNanos(Clock clock) {
         Optional<KeyedRequests> requests = requestsOfRule.apply(clock.ruleIndex());
         LongSet shifts = new LongLinkedOpenHashSet();
         requests.stream()
-                .flatMap(keyed -> keyed.busiest(clock.windowNanos(), count / 2).stream())
-                .forEachOrdered(span -> shifts.add(clock.shiftToPutEdgeAt(span.fromNanos())));
+                .flatMap(keyed -> WorstEdge.of(keyed, clock.windowNanos(), clock.weighted(), count / 2).stream())
+                .forEachOrdered(edge -> shifts.add(clock.shiftToPutEdgeAt(edge.nanos())));
         Optional<LongSet> atEachRequest = requests.flatMap(keyed -> atEachRequest(clock, keyed.timeNanos));
         atEachRequest.ifPresent(shifts::addAll);
         int even = atEachRequest.isPresent() ? FEWEST : count;

@@ -1,6 +1,8 @@
 package dev.ratelab.analysis.tune;
 
 import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.SlidingCounter;
+import dev.ratelab.limiter.Windowed;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Policy;
@@ -19,7 +21,7 @@ final class WorstPhase {
     /** Up to this many requests, a sweep is cheap enough for settings that miss the goals too. */
     private static final long ALWAYS_SWEPT = 20_000;
 
-    /** The given phase, and the one that holds the busiest span in one window. */
+    /** The given phase, and that of the {@link WorstEdge}. */
     private static final int ALWAYS_RUN = 2;
 
     private final Subject subject;
@@ -113,10 +115,12 @@ final class WorstPhase {
 
     /** The smallest amount that has room for every request at every phase. */
     long leastAmount(Spec<Algorithm> boundless, Progress progress) {
-        Optional<KeyedRequests> sweepable = sweepable(boundless);
-        if (sweepable.isPresent()) {
-            return sweepable.get().busiest(boundless.settings().get(Algorithm.WINDOW), 1).stream()
-                    .mapToLong(KeyedRequests.Span::need)
+        if (keyByKey && boundless.type() instanceof Windowed && Phases.followsClock(boundless)) {
+            long windowNanos = boundless.settings().get(Algorithm.WINDOW);
+            return WorstEdge.of(
+                            requests(subject.ruleIndex()), windowNanos, boundless.type() instanceof SlidingCounter, 1)
+                    .stream()
+                    .mapToLong(WorstEdge::need)
                     .max()
                     .orElse(1);
         }

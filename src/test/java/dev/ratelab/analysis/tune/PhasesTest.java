@@ -129,6 +129,33 @@ class PhasesTest {
         }
     }
 
+    /** The model tries an edge at every request, and works out each estimate from the counter's definition. */
+    @Test
+    void aSlidingCountersOptimumRejectsNothingAtAnyPhaseOfLargeTraffic() {
+        long windowNanos = 10 * Durations.SECOND;
+        for (int seed = 0; seed < 5; seed++) {
+            Scenario scenario = Lab.scenario(
+                    "'duration': '5m', 'seed': " + seed,
+                    "{'cost': ['1', '2'], 'pattern': {'type': 'poisson', 'rate': '9/s'}}",
+                    Lab.policy(Lab.window("sliding-counter", 5, "10s")));
+            List<Lab.Decision> requests = Lab.decisions(scenario);
+            long most = 0;
+            for (Lab.Decision edge : requests) {
+                long[] counts = new long[40];
+                for (Lab.Decision request : requests) {
+                    long nanos = request.timeNanos() + 2 * windowNanos - edge.timeNanos() % windowNanos;
+                    int window = (int) (nanos / windowNanos);
+                    counts[window] += request.cost();
+                    most = Math.max(
+                            most,
+                            counts[window - 1] * (windowNanos - nanos % windowNanos) / windowNanos + counts[window]);
+                }
+            }
+            Tuner tuner = tuner(scenario, "limit=1..400", new Goals(Settings.NONE.with(Goals.REJECTED, 0.0)));
+            assertThat(tuner.best().map(best -> Judge.amount(best.limiter()))).contains(most);
+        }
+    }
+
     /** Two bursts of 10 lie on either side of the refill at 10 s, and 20 tokens are needed if it comes at another time. */
     @Test
     void aSharedRefillCannotRelyOnFallingInsideABurst() {
