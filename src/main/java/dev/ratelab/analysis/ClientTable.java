@@ -182,8 +182,9 @@ public final class ClientTable {
                         || name(client).equals(pseudonym)
                         || tier(client).toLowerCase(Locale.ROOT).contains(wanted))
                 .toArray();
-        IntComparator order = order(column, rows)
-                .thenComparing(atOnce.map(other -> other.order(column, rows)).orElse((a, b) -> 0));
+        IntComparator spread = order(column, rows);
+        IntComparator order = atOnce.map(other -> spread.thenComparing(other.order(column, rows)))
+                .orElse(spread);
         IntArrays.stableSort(rows, descending ? order.reversed() : order);
         return rows;
     }

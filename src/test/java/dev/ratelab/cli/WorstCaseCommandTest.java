@@ -76,6 +76,19 @@ class WorstCaseCommandTest {
                 .containsPattern("^LLM,399\\d{3},tpm,cost,60000,200000,");
     }
 
+    /** Requests of cost 400 fill both buckets at once: 500 from the start, and 499 more within the minute. */
+    @Test
+    void allowingDearerRequestsDoesNotHideTheCheaperOnes() {
+        JsonNode found = Shell.run(
+                        "worst-case",
+                        "src/test/resources/faults/tokens-vs-requests.json",
+                        "--max-cost",
+                        200_000,
+                        "--json")
+                .json();
+        assertThat(found.at("/policies/0/admitted").asLong()).isBetween(999L * 400, 399_999L);
+    }
+
     /** Each limit is 10 in 10 s, which a fixed window can pass twice. */
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """

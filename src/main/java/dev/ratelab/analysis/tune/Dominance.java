@@ -212,7 +212,10 @@ final class Dominance {
         @Override
         public void accept(Attempt attempt) {
             int key = (int) scope.key(attempt);
-            matched += key == Scope.OUTSIDE ? 0 : 1;
+            if (key == Scope.OUTSIDE || ignoredCallers.get(attempt.caller)) {
+                return;
+            }
+            matched++;
             Int2LongOpenHashMap calls = callsByKey.get(key);
             if (calls != null) {
                 if (calls.isEmpty()) {

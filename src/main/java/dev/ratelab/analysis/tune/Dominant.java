@@ -19,7 +19,7 @@ public record Dominant(List<Client> clients, Answer.Met without) {
      * One of them, with the evidence for judging whether it is legitimate.
      *
      * @param name a client's name or an address, fit to be shown
-     * @param share of the requests that the rule matches
+     * @param share of the requests that the rule matches and the goals count
      * @param failed the requests that the route answers with a status of 400 or more
      * @param commonest what it asks for most often, with the status that it gets
      */

@@ -14,6 +14,7 @@ import dev.ratelab.sim.Scenario;
 import dev.ratelab.sim.Setup;
 import dev.ratelab.sim.Simulation;
 import dev.ratelab.traffic.Traffic;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -100,7 +101,9 @@ public record OtherLoss(Optional<String> rule, List<Long> lost, List<Long> legit
                 + range(lost, count -> Numbers.percent(Summary.share(count, requests))) + ")"
                 + (legitimate.equals(lost)
                         ? ""
-                        : ", of which " + range(legitimate, Numbers::grouped) + " are legitimate")
+                        : Collections.max(legitimate) == 0
+                                ? ", all of them abusive"
+                                : ", " + range(legitimate, Numbers::grouped) + " of them legitimate")
                 + ".";
     }
 

@@ -108,7 +108,7 @@ final class WorstPhase {
 
     /** {@link #measure} for several limiters at once, if that is quicker than one by one. */
     Optional<List<double[]>> measureTogether(List<Spec<Algorithm>> limiters, Progress progress) {
-        return judge instanceof KeyRuns && limiters.stream().noneMatch(phases::matter)
+        return (judge instanceof KeyRuns && limiters.stream().noneMatch(phases::matter))
                 ? Optional.of(judge.measureAll(limiters, progress))
                 : Optional.empty();
     }
@@ -132,7 +132,7 @@ final class WorstPhase {
 
     /** False for a setting that is found to lose too much before any other phase is tried. */
     boolean promising(Spec<Algorithm> limiter, Progress progress) {
-        return judge instanceof KeyRuns && phases.matter(limiter)
+        return (judge instanceof KeyRuns && phases.matter(limiter))
                 ? !goals.losesTooMuch(judge.measure(limiter, 0, progress))
                 : judge.promising(limiter, progress);
     }

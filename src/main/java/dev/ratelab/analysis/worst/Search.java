@@ -258,12 +258,27 @@ final class Search {
             if (drain().isEmpty()) {
                 paces.add(Pace.of(cost, 1));
                 paces.add(Pace.of(1, batch).beginningWith(cost));
+                balancedCost().filter(each -> each > 1 && each < cost).ifPresent(each -> paces.add(Pace.of(each, 1)));
             }
             if (target != Long.MAX_VALUE) {
                 paces.add(Pace.of(1, batch).endingWith(cost, Math.max(0, target - cost)));
             }
         }
         return paces;
+    }
+
+    /** The cost at which a limit on cost and a limit on requests fill together. Dearer requests leave room unused. */
+    private Optional<Long> balancedCost() {
+        return leastPerNano(true)
+                .flatMap(cost -> leastPerNano(false).map(requests -> (long) Math.ceil(cost / requests)));
+    }
+
+    private Optional<Double> leastPerNano(boolean ofCost) {
+        return binding.stream()
+                .filter(rule -> rule.countsCost() == ofCost)
+                .flatMap(rule -> rule.stated().stream())
+                .map(Rate::perNano)
+                .min(Comparator.naturalOrder());
     }
 
     /** About how much passes in a span. */
