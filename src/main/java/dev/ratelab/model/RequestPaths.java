@@ -32,7 +32,7 @@ public final class RequestPaths {
         char before = 0;
         for (int i = 0; i < path.length(); i++) {
             char letter = path.charAt(i);
-            if (letter == '/' || letter == '.' ? before == '/' : staysEscaped(letter)) {
+            if ((letter == '/' || letter == '.') ? before == '/' : staysEscaped(letter)) {
                 return false;
             }
             before = letter;

@@ -87,11 +87,11 @@ class MisreadLogsTest {
     void aForgedHopIsNotBelieved() throws IOException {
         assertThat(inspect("forged-hop.log --key forwarded").get("clients").asInt())
                 .isEqualTo(1);
-        Path log = write(
-                "cdn.csv",
-                "time,ip,xff\n2026-03-02T09:00:00Z,10.0.0.2,\"1.1.1.1, 192.0.2.5:4711, 203.0.113.9, 10.0.0.7\"\n"
-                        + "2026-03-02T09:00:01Z,10.0.0.2,\"192.168.1.4, 10.0.0.7\"\n",
-                StandardCharsets.UTF_8);
+        Path log = write("cdn.csv", """
+                time,ip,xff
+                2026-03-02T09:00:00Z,10.0.0.2,"1.1.1.1, 192.0.2.5:4711, 203.0.113.9, 10.0.0.7"
+                2026-03-02T09:00:01Z,10.0.0.2,"192.168.1.4, 10.0.0.7"
+                """, StandardCharsets.UTF_8);
         assertThat(inspect("--key forwarded", log).findValuesAsText("client")).contains("203.0.113.9", "192.168.1.4");
         assertThat(inspect("--key forwarded --trust-proxy 203.0.113.0/24", log).findValuesAsText("client"))
                 .contains("192.0.2.5");
