@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ratelab.model.Pseudonyms;
+import dev.ratelab.testing.FaultInputs;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Shell;
 import java.io.IOException;
@@ -22,7 +23,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The tuner's advice must not rest on luck, an attacker, another rule's losses or what was never measured. */
 class TuneAdviceTest {
-    private static final Path FAULTS = Path.of("src/test/resources/faults");
 
     @TempDir
     Path folder;
@@ -37,7 +37,7 @@ class TuneAdviceTest {
     }
 
     private static Shell tuneOnLog(String scenario, Path log, String options) {
-        return tune(FAULTS.resolve(scenario), options, "--log", log);
+        return tune(FaultInputs.FOLDER.resolve(scenario), options, "--log", log);
     }
 
     private Path scenario(String fields, String traffic, String policy) throws IOException {
@@ -53,12 +53,13 @@ class TuneAdviceTest {
     /** Rule a gets 600 requests, and has 5 tokens and 5 more a second for 59.9 s. */
     @Test
     void aRuleIsJudgedByItsOwnLossesAndTheOthersAreNamed() {
-        Shell shell = tune(FAULTS.resolve("two-rules.json"), "--rule b --json");
+        Shell shell = tune(FaultInputs.FOLDER.resolve("two-rules.json"), "--rule b --json");
         assertThat(shell.status()).isZero();
         assertThat(shell.json().get("best").toString()).isEqualTo("{\"capacity\":1,\"refill\":\"1/s\"}");
         assertThat(shell.json().get("otherLosses").toString())
                 .isEqualTo("[{\"rule\":\"a\",\"lost\":296,\"legitimateLost\":296}]");
-        assertThat(tune(FAULTS.resolve("two-rules.json"), "--rule b").out())
+        assertThat(tune(FaultInputs.FOLDER.resolve("two-rules.json"), "--rule b")
+                        .out())
                 .contains("Rule a still loses 296 of all 660");
     }
 
@@ -80,7 +81,7 @@ class TuneAdviceTest {
     void noRecommendationLocksARequestOut(String scenario) {
         JsonNode json = tuneOnLog(
                         scenario,
-                        FAULTS.resolve("big-request.csv"),
+                        FaultInputs.FOLDER.resolve("big-request.csv"),
                         "--json --compare token-bucket,fixed-window,gcra,redis-token-bucket")
                 .json();
         assertThat(json.at("/largestRequest/cost").asInt()).isEqualTo(50_000);
@@ -95,7 +96,8 @@ class TuneAdviceTest {
 
     @Test
     void aRangeWithoutRoomForARequestHasNoAnswer() {
-        Shell shell = tuneOnLog("tpm.json", FAULTS.resolve("big-request.csv"), "--vary capacity=1000..2000");
+        Shell shell =
+                tuneOnLog("tpm.json", FaultInputs.FOLDER.resolve("big-request.csv"), "--vary capacity=1000..2000");
         assertThat(shell.status()).isEqualTo(Cli.NOT_MET);
         assertThat(shell.out())
                 .contains("costs 50,000", "no setting in the range could ever let it pass")
@@ -119,7 +121,7 @@ class TuneAdviceTest {
 
     @Test
     void showsWhoSetsTheAnswerAndTheAnswerWithoutThem() throws IOException {
-        Path attacked = FAULTS.resolve("with-attack.log");
+        Path attacked = FaultInputs.FOLDER.resolve("with-attack.log");
         Path clean = Files.write(
                 folder.resolve("clean.log"),
                 Files.readAllLines(attacked).stream()
@@ -179,10 +181,15 @@ class TuneAdviceTest {
     /** A page is up to 12 requests in one second, and nginx passes one more than its burst. */
     @Test
     void onWholeSecondsTheGoalsHoldAtBothEnds() throws IOException {
-        Path log = FAULTS.resolve("pages.log");
+        Path log = FaultInputs.FOLDER.resolve("pages.log");
         Path grid = folder.resolve("grid.csv");
         Shell shell = tune(
-                FAULTS.resolve("nginx-15.json"), "--vary burst=0..20 --max-rejected 0%", "--log", log, "--grid", grid);
+                FaultInputs.FOLDER.resolve("nginx-15.json"),
+                "--vary burst=0..20 --max-rejected 0%",
+                "--log",
+                log,
+                "--grid",
+                grid);
         assertThat(shell.out())
                 .containsPattern("present +2 +0.39% to 73.5% +missed")
                 .containsPattern("exact optimum +11 ");

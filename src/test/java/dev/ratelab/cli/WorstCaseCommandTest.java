@@ -3,6 +3,7 @@ package dev.ratelab.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.ratelab.testing.FaultInputs;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Shell;
 import java.io.IOException;
@@ -66,7 +67,7 @@ class WorstCaseCommandTest {
     /** A full bucket of 200,000 and a minute's refill, in requests of up to 1,000. */
     @Test
     void costIsHeldAgainstALimitOnCost() {
-        Path file = Path.of("src/test/resources/faults/tokens-vs-requests.json");
+        Path file = FaultInputs.FOLDER.resolve("tokens-vs-requests.json");
         assertThat(Shell.run("worst-case", file).out())
                 .containsPattern("at least 399,\\d{3} +200,000 \\(tpm\\) +at least 2.0× ");
         assertThat(Shell.run("worst-case", file, "--csv").out().lines())
@@ -81,7 +82,7 @@ class WorstCaseCommandTest {
     void allowingDearerRequestsDoesNotHideTheCheaperOnes() {
         JsonNode found = Shell.run(
                         "worst-case",
-                        "src/test/resources/faults/tokens-vs-requests.json",
+                        FaultInputs.FOLDER.resolve("tokens-vs-requests.json"),
                         "--max-cost",
                         200_000,
                         "--json")

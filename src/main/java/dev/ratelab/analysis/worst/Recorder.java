@@ -5,6 +5,7 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Limits;
 import dev.ratelab.model.Progress;
+import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.Flight;
 import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.Simulation;
@@ -36,7 +37,7 @@ final class Recorder {
         this.progress = progress;
         traffic = achieved.setup.traffic();
         peak = achieved.peak(searched.spanNanos());
-        pseudonyms = achieved.setup.policy().pseudonyms();
+        pseudonyms = Policy.pseudonyms(List.of(achieved.setup.policy()));
     }
 
     /**

@@ -46,7 +46,7 @@ final class Senders {
                         .toList());
         this.seed = seed;
         this.isSecret = isSecret;
-        pseudonyms = policy.pseudonyms();
+        pseudonyms = Policy.pseudonyms(List.of(policy));
     }
 
     /** A sender for each smallest set of rules that some request was found to meet. */

@@ -10,6 +10,7 @@ import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Desk;
+import dev.ratelab.testing.FaultInputs;
 import dev.ratelab.testing.Lab;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -87,9 +88,8 @@ class TuneViewTest {
 
     @Test
     void showsWhoSetsTheAnswerAndAppliesTheAnswerWithoutThem() {
-        Path faults = Path.of("src/test/resources/faults");
-        try (Desk desk =
-                open(ScenarioFile.read(faults.resolve("by-address.json")).onLog(faults.resolve("with-attack.log")))) {
+        try (Desk desk = open(ScenarioFile.read(FaultInputs.FOLDER.resolve("by-address.json"))
+                .onLog(FaultInputs.FOLDER.resolve("with-attack.log")))) {
             assertThat(desk.texts("#without-dominant"))
                     .anyMatch(text -> text.startsWith("203.0.113.9 sends 600 requests (40%)"));
             desk.click("#without-dominant .link");
