@@ -102,7 +102,7 @@ public record WorstCasePlot(Exposure exposure, Exposure.Curves curves, double to
 
     private PlotFrame frame(Box box) {
         long[] spans = curves.spansNanos();
-        return PlotFrame.in(box.inset(HEAD, 0, 0, 0), (double) spans[spans.length - 1], top);
+        return PlotFrame.in(box.inset(HEAD, 8, 0, -8), (double) spans[spans.length - 1], top);
     }
 
     /** The index of the curves' point that is nearest to this x in a drawing of this size. */
