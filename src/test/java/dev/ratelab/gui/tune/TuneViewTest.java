@@ -3,12 +3,14 @@ package dev.ratelab.gui.tune;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.analysis.tune.Subject;
+import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.TokenBucket;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Desk;
+import dev.ratelab.testing.FaultInputs;
 import dev.ratelab.testing.Lab;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -81,6 +83,32 @@ class TuneViewTest {
             desk.settle();
             assertThat(limiter(desk).settings().get(TokenBucket.CAPACITY))
                     .isGreaterThan(clicked.settings().get(TokenBucket.CAPACITY));
+        }
+    }
+
+    @Test
+    void showsWhoSetsTheAnswerAndAppliesTheAnswerWithoutThem() {
+        try (Desk desk = open(ScenarioFile.read(FaultInputs.FOLDER.resolve("by-address.json"))
+                .onLog(FaultInputs.FOLDER.resolve("with-attack.log")))) {
+            assertThat(desk.texts("#without-dominant"))
+                    .anyMatch(text -> text.startsWith("203.0.113.9 sends 600 requests (40%)"));
+            desk.click("#without-dominant .link");
+            assertThat(limiter(desk).settings().text(TokenBucket.REFILL)).isEqualTo("0.1/s");
+        }
+    }
+
+    @Test
+    void aGoalThatCanNoLongerBeMeasuredIsNotDropped() {
+        String traffic =
+                "{'pattern': {'type': 'bursts', 'at': '0s', 'size': 2}}, {'abusive': %s, 'pattern': {'type': 'bursts', 'at': '0s', 'size': 30}}";
+        try (Desk desk = open(Lab.scenario("", traffic.formatted(true), Lab.policy(Lab.bucket(5, "1/s"))))) {
+            type(desk, "#goal-abuseAdmitted", "10%");
+            desk.act(() -> desk.session
+                    .document()
+                    .edit(unused -> Lab.scenario("", traffic.formatted(false), Lab.policy(Lab.bucket(5, "1/s")))));
+            assertThat(desk.texts(".root"))
+                    .anyMatch(text -> text.contains("no source is marked"))
+                    .doesNotContain("It meets the goals.");
         }
     }
 
