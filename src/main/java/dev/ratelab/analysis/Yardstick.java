@@ -28,10 +28,16 @@ public record Yardstick(long spanNanos, Optional<Long> limit, boolean countsCost
         long spanNanos = rule.stated()
                 .map(rate -> window
                         ? rate.periodNanos()
-                        : Math.max(
-                                rate.periodNanos(),
-                                policy.rules().size() == 1 ? peakSpanNanos : refillNanos(rule, rate)))
+                        : policy.rules().size() == 1 ? peakSpanNanos : refillNanos(rule, rate))
                 .orElse(peakSpanNanos);
+        return atLeast(rule, spanNanos);
+    }
+
+    /** Over this span, or the rule's period if that is longer: a minute's limit says nothing of ten seconds. */
+    public static Yardstick atLeast(Rule rule, long shortestNanos) {
+        long spanNanos = rule.stated()
+                .map(rate -> Math.max(rate.periodNanos(), shortestNanos))
+                .orElse(shortestNanos);
         return new Yardstick(
                 spanNanos, rule.stated().map(rate -> rate.limitIn(spanNanos)), rule.countsCost(), rule.refund());
     }

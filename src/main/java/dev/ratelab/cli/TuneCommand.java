@@ -13,7 +13,6 @@ import dev.ratelab.analysis.tune.Tuning;
 import dev.ratelab.analysis.tune.Usual;
 import dev.ratelab.chart.TuneFigure;
 import dev.ratelab.format.Disk;
-import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.format.TuneJson;
 import dev.ratelab.format.TuneReport;
 import dev.ratelab.limiter.Algorithm;
@@ -134,7 +133,7 @@ final class TuneCommand implements Callable<Integer> {
             return Cli.NOT_MET;
         }
         if (out != null) {
-            ScenarioFile.save(study.apply((exact ? met.best() : met.recommended()).limiter()), out);
+            input.save(study.apply((exact ? met.best() : met.recommended()).limiter()), out);
         }
         return Cli.DONE;
     }

@@ -8,6 +8,7 @@ import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -81,6 +82,12 @@ public record Log(
         return unsettled()
                 ? new Log(rows, kept, coarse, LogOptions.WholeSeconds.AT_ONCE, scale, isSecret, strayDate, notes)
                 : this;
+    }
+
+    /** The requests that pass one more filter, which is given each one's row. */
+    public Log only(IntPredicate passes) {
+        int[] passed = IntStream.range(0, size()).map(this::row).filter(passes).toArray();
+        return new Log(rows, passed, coarse, wholeSeconds, scale, isSecret, strayDate, notes);
     }
 
     /** The same requests, with their senders seen in another way. */

@@ -181,19 +181,7 @@ final class Dominance {
             dropped.set(
                     i, senders.contains(name) || (log.isSecret().test(name) && senders.contains(Pseudonyms.of(name))));
         }
-        int[] kept = IntStream.range(0, log.size())
-                .map(log::row)
-                .filter(row -> !dropped.get(log.rows().caller()[row]))
-                .toArray();
-        return new Log(
-                log.rows(),
-                kept,
-                log.spreadRows(),
-                log.wholeSeconds(),
-                log.scale(),
-                log.isSecret(),
-                log.strayDate(),
-                log.notes());
+        return log.only(row -> !dropped.get(log.rows().caller()[row]));
     }
 
     /** Gathers what some keys ask for. */

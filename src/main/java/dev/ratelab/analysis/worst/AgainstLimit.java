@@ -34,7 +34,7 @@ public final class AgainstLimit {
         this.rule = rule;
         this.headline = headline;
         Policy policy = worstCase.policy();
-        yardstick = Yardstick.of(rule, headline.spanNanos());
+        yardstick = Yardstick.atLeast(rule, headline.spanNanos());
         inRequests = !rule.countsCost() && worstCase.maxCost() > 1;
         search = worstCase.only(headline.witness().sender(), inRequests ? 1 : worstCase.maxCost());
         boolean chargedAll = (rule.matchesAll() || worstCase.rulesMatchAlike())
