@@ -82,23 +82,34 @@ final class Bench implements AutoCloseable {
         return times;
     }
 
-    static double median(double[] values) {
+    private static double median(double[] values) {
         return DoubleStream.of(values).sorted().toArray()[values.length / 2];
+    }
+
+    /** The seconds of the subject and of the baseline, in the round with the lowest ratio. */
+    double[] lowestRound(Task subject, Task baseline) throws Exception {
+        double[][] seconds = secondsInEachRound(subject, baseline);
+        int round = lowest(seconds[0], seconds[1]);
+        return new double[] {seconds[0][round], seconds[1][round]};
     }
 
     /** Times both, and reports how many times as fast as the baseline the subject is. */
     void compare(String label, Task subject, String baselineName, Task baseline) throws Exception {
-        double[][] seconds = secondsInEachRound(subject, baseline);
-        reportLowest(label, seconds[0], baselineName, seconds[1], "s");
+        double[] seconds = lowestRound(subject, baseline);
+        report(label, seconds[0], baselineName, seconds[1], "s");
     }
 
     /** Reports the round with the lowest ratio. A busy machine can slow a baseline several times over, which flatters the others. */
     void reportLowest(String label, double[] costs, String baselineName, double[] baselineCosts, String unit) {
-        int lowest = IntStream.range(0, costs.length)
+        int round = lowest(costs, baselineCosts);
+        report(label, costs[round], baselineName, baselineCosts[round], unit);
+    }
+
+    private static int lowest(double[] costs, double[] baselineCosts) {
+        return IntStream.range(0, costs.length)
                 .boxed()
                 .min(Comparator.comparingDouble(round -> baselineCosts[round] / costs[round]))
                 .orElseThrow();
-        report(label, costs[lowest], baselineName, baselineCosts[lowest], unit);
     }
 
     /** Reports two costs, such as times, as the baseline's over the subject's: above 1× is better. */

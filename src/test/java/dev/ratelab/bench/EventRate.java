@@ -30,7 +30,7 @@ final class EventRate implements Benchmark {
         Setup plain = setup(500, "", "");
         Setup reacting = setup(500, RETRY, BACKEND);
         Summary[] last = new Summary[2];
-        double[] seconds = bench.seconds(
+        double[] seconds = bench.lowestRound(
                 () -> last[0] = Tally.run(reacting, Durations.SECOND, Progress.NONE),
                 () -> last[1] = Tally.run(plain, Durations.SECOND, Progress.NONE));
         double plainNanos = 1e9 * seconds[1] / last[1].offered();

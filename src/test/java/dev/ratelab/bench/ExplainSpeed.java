@@ -37,7 +37,7 @@ final class ExplainSpeed implements Benchmark {
             Checkpoints checkpoints = Recording.of(setup, Durations.SECOND, CHECKPOINT_BYTES, Progress.NONE)
                     .checkpoints();
             SplittableRandom random = new SplittableRandom(1);
-            double[] seconds = bench.seconds(
+            double[] seconds = bench.lowestRound(
                     () -> assertThat(random.ints(EXPLANATIONS, 0, REQUESTS - 10_000))
                             .allMatch(id -> Explainer.ofRequest(checkpoints, id, 0, Progress.NONE)
                                     .isPresent()),

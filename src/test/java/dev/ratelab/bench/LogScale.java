@@ -26,13 +26,11 @@ final class LogScale implements Benchmark {
         Path small = write(bench.file("small.log"), LogSpeed.REQUESTS);
         Path large = write(bench.file("large.log"), TIMES * LogSpeed.REQUESTS);
         String heap = "JAVA_TOOL_OPTIONS=-Xmx" + HEAP_BYTES_EACH * TIMES * LogSpeed.REQUESTS / 1024 + "k";
-        double[] seconds = bench.seconds(
-                bench.process(
-                        Stream.of("env", heap, Path.of("ratelab").toAbsolutePath()), "run", policies, "--log", large),
-                bench.ratelab("run", policies, "--log", small),
-                LogSpeed.awk(bench, large));
+        Bench.Task run = bench.process(
+                Stream.of("env", heap, Path.of("ratelab").toAbsolutePath()), "run", policies, "--log", large);
+        double[] seconds = bench.lowestRound(run, bench.ratelab("run", policies, "--log", small));
         bench.report("10 million lines", seconds[0], "ten times 1 million", TIMES * seconds[1], "s");
-        bench.report("10 million lines", seconds[0], "mawk", seconds[2], "s");
+        bench.compare("10 million lines", run, "mawk", LogSpeed.awk(bench, large));
     }
 
     private static Path write(Path file, int requests) throws IOException {

@@ -73,7 +73,7 @@ final class ProductSpeed implements Benchmark {
                 bucket[round] = nanosEach(bench, BUCKET, 10_000, 125_000);
                 own[round] = nanosEach(bench, limiter.getValue(), 10_000, 125_000);
             }
-            bench.report(limiter.getKey(), Bench.median(own), "token-bucket", Bench.median(bucket), "ns");
+            bench.reportLowest(limiter.getKey(), own, "token-bucket", bucket, "ns");
         }
         // A timer for every key would fire 2.5 million times for each of these requests.
         bench.report(

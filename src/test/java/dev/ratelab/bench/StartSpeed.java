@@ -115,9 +115,8 @@ final class StartSpeed implements Benchmark {
             seconds[1][Math.max(0, round)] = own[1];
             seconds[2][Math.max(0, round)] = secondsToShow(empty, screen, CHART)[0];
         }
-        double baseline = Bench.median(seconds[2]);
-        bench.report("the first chart" + whose, Bench.median(seconds[0]), "an empty window", baseline, "s");
-        bench.report("the controls" + whose, Bench.median(seconds[1]), "an empty window", baseline, "s");
+        bench.reportLowest("the first chart" + whose, seconds[0], "an empty window", seconds[2], "s");
+        bench.reportLowest("the controls" + whose, seconds[1], "an empty window", seconds[2], "s");
     }
 
     private static IntBuffer pixels(Path dump) throws IOException {

@@ -121,7 +121,7 @@ final class TuneSpeed implements Benchmark {
         traffic.stream().fill(all);
         Landscape[] map = new Landscape[1];
         LongArrayList passes = new LongArrayList();
-        double[] seconds = bench.seconds(
+        double[] seconds = bench.lowestRound(
                 () -> {
                     long startNanos = System.nanoTime();
                     passes.clear();
@@ -166,7 +166,7 @@ final class TuneSpeed implements Benchmark {
     private static void againstRuns(Bench bench, String label, Study study) throws Exception {
         Traffic traffic = Lab.traffic(study.subject().scenario());
         Landscape[] map = new Landscape[1];
-        double[] seconds = bench.seconds(
+        double[] seconds = bench.lowestRound(
                 () -> map[0] = new Tuner(study, traffic, Progress.NONE).fill(() -> {}),
                 () -> sample(map[0]).forEach(cell -> Results.of(study.apply(cell.limiter()), traffic, Progress.NONE)));
         bench.report(

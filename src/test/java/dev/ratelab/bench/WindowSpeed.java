@@ -19,15 +19,19 @@ final class WindowSpeed implements Benchmark {
 
     @Override
     public void run(Bench bench) throws Exception {
-        double stock = framesPerSecond(bench, "stock");
         for (long requests : List.of(1000L, 10_000_000L)) {
-            double lanes = framesPerSecond(bench, "lanes", requests);
-            bench.note(
-                    "six lanes, " + Words.count(requests, "request"),
-                    "%6.1f frames/s  %5.2f×  six ChartViewers: %.1f frames/s",
+            double[] lanes = new double[Bench.ROUNDS];
+            double[] stock = new double[Bench.ROUNDS];
+            for (int round = 0; round < Bench.ROUNDS; round++) {
+                lanes[round] = frameMillis(bench, "lanes", requests);
+                stock[round] = frameMillis(bench, "stock");
+            }
+            bench.reportLowest(
+                    "a frame of six lanes, " + Words.count(requests, "request"),
                     lanes,
-                    lanes / stock,
-                    stock);
+                    "six ChartViewers",
+                    stock,
+                    "ms");
         }
         probe(bench, 60, "sliders")
                 .lines()
@@ -35,12 +39,8 @@ final class WindowSpeed implements Benchmark {
     }
 
     /** With the 60 Hz cap lifted, so that the ratio is not the cap's. */
-    private static double framesPerSecond(Bench bench, Object... args) throws Exception {
-        double[] rates = new double[Bench.ROUNDS];
-        for (int round = 0; round < rates.length; round++) {
-            rates[round] = Double.parseDouble(probe(bench, 240, args));
-        }
-        return Bench.median(rates);
+    private static double frameMillis(Bench bench, Object... args) throws Exception {
+        return 1000 / Double.parseDouble(probe(bench, 240, args));
     }
 
     private static String probe(Bench bench, int pulsesPerSecond, Object... args) throws Exception {
