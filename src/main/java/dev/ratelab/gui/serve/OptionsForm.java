@@ -13,6 +13,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import javafx.application.Platform;
 import javafx.collections.FXCollections;
+import javafx.geometry.Insets;
 import javafx.scene.Node;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.ChoiceBox;
@@ -25,6 +26,7 @@ import javafx.scene.layout.Priority;
 /** A field for each of the server's options. They are read when it starts, and are saved nowhere. */
 final class OptionsForm extends GridPane {
     private static final int ROWS = 4;
+    private static final int COLUMN_GAP_PIXELS = 16;
 
     private final Map<Param<?>, TextField> fields = new LinkedHashMap<>();
     private final PasswordField password = new PasswordField();
@@ -76,6 +78,7 @@ final class OptionsForm extends GridPane {
         Label label = Ui.rigid(Ui.label(title, "muted"));
         label.setLabelFor(control);
         GridPane.setHgrow(control, Priority.ALWAYS);
+        GridPane.setMargin(label, new Insets(0, 0, 0, index < ROWS ? 0 : COLUMN_GAP_PIXELS));
         add(label, 2 * (index / ROWS), index % ROWS);
         add(control, 2 * (index / ROWS) + 1, index % ROWS);
     }
