@@ -95,6 +95,15 @@ class TuneAdviceTest {
     }
 
     @Test
+    void aLargeRequestHasRoomBesideItsClientsOrdinaryOnes() {
+        // The client's ordinary requests take 100 a second. With no more than that, a bucket would never fill again.
+        Path log = FaultInputs.FOLDER.resolve("big-request.csv");
+        JsonNode bucket = tuneOnLog("tpm.json", log, "--vary refill=50/s,99/s,100/s,120/s --json")
+                .json();
+        assertThat(bucket.at("/best/refill").asText()).isEqualTo("120/s");
+    }
+
+    @Test
     void aRangeWithoutRoomForARequestHasNoAnswer() {
         Shell shell =
                 tuneOnLog("tpm.json", FaultInputs.FOLDER.resolve("big-request.csv"), "--vary capacity=1000..2000");

@@ -36,7 +36,12 @@ final class Blame {
 
     /** Whether the tuned rule matches the request. */
     boolean matches(Attempt attempt) {
-        return scope.key(attempt) != Scope.OUTSIDE;
+        return key(attempt) != Scope.OUTSIDE;
+    }
+
+    /** The tuned rule's key for the request. */
+    long key(Attempt attempt) {
+        return scope.key(attempt);
     }
 
     /** A bit for each rule that had no room for a lost request, or that held it until its client gave up. */

@@ -6,12 +6,15 @@ import dev.ratelab.limiter.Limiter;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
+import dev.ratelab.model.Rate;
 import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Setup;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
+import it.unimi.dsi.fastutil.longs.Long2LongOpenHashMap;
+import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
@@ -19,10 +22,20 @@ import java.util.stream.Collectors;
 
 /** What the traffic asks of the tuned rule, whatever its setting. */
 final class Demand {
+    /** A request that costs this many times the mean is large. All such requests could be lost within a goal's share. */
+    private static final int LARGE_TIMES_MEAN = 10;
+
+    /** A bucket that refills only just faster than it is used would fill too slowly to matter. */
+    private static final double REFILL_MARGIN = 1.1;
+
     private final Subject subject;
     private final Sent sent = new Sent();
     private final Set<String> protectedTiers;
     private long largestCost = 1;
+    private long legitimateCost;
+
+    /** What the busiest key that sends a large request takes with its ordinary ones. */
+    private final double ordinaryCostPerNano;
 
     Demand(Subject subject, Traffic traffic, Goals goals, Progress progress) {
         this.subject = subject;
@@ -41,8 +54,15 @@ final class Demand {
             if (matched && kind != Sent.ABUSIVE) {
                 matchedCallers.set(attempt.caller);
                 largestCost = Math.max(largestCost, attempt.cost);
+                legitimateCost += attempt.cost;
             }
         });
+        double largeCost = LARGE_TIMES_MEAN * (double) legitimateCost / sent.matchedLegitimate();
+        ordinaryCostPerNano =
+                largestCost >= largeCost && !subject.rule().settings().has(Rule.COST)
+                        ? (double) ordinaryCost(setup, blame, largeCost, progress)
+                                / Math.max(Durations.SECOND, traffic.endNanos() - traffic.firstNanos())
+                        : 0;
         protectedTiers = protectedCallers.stream().mapToObj(traffic::tier).collect(Collectors.toSet());
         // A rare cost in a source's mix counts even if this seed did not draw it.
         matchedCallers.stream()
@@ -51,6 +71,21 @@ final class Demand {
                 .flatMap(emitter -> emitter.source().settings().get(Source.COST).stream())
                 .forEach(cost -> largestCost = Math.max(largestCost, cost.value()));
         largestCost = subject.rule().settings().find(Rule.COST).orElse(largestCost);
+    }
+
+    private static long ordinaryCost(Setup setup, Blame blame, double largeCost, Progress progress) {
+        Long2LongOpenHashMap costByKey = new Long2LongOpenHashMap();
+        LongOpenHashSet sendsLarge = new LongOpenHashSet();
+        FirstAttempts.forEach(setup, progress, attempt -> {
+            if (blame.matches(attempt) && !setup.traffic().abusive(attempt.caller)) {
+                if (attempt.cost >= largeCost) {
+                    sendsLarge.add(blame.key(attempt));
+                } else {
+                    costByKey.addTo(blame.key(attempt), attempt.cost);
+                }
+            }
+        });
+        return sendsLarge.longStream().map(costByKey::get).max().orElse(0);
     }
 
     long requests() {
@@ -74,10 +109,20 @@ final class Demand {
         Spec<Algorithm> onNode = subject.policy().limiterOnNode(Rule.of(limiter));
         // A bucket that starts above its capacity has room only once.
         if (Textbook.amount(onNode.type()).isPresent()) {
-            return Judge.amount(onNode) < largestCost;
+            return roomBesideOrdinaryRequests(onNode) < largestCost;
         }
         Limiter fresh = onNode.type().create(onNode.settings(), new Limiter.Context(1, 0));
         return fresh.waitNanos(0, 0, largestCost) == Durations.NEVER;
+    }
+
+    /** A key's ordinary requests hold a part of a window all the time, and keep a bucket from filling unless it refills faster. */
+    private long roomBesideOrdinaryRequests(Spec<Algorithm> onNode) {
+        double costPerNano = ordinaryCostPerNano / subject.policy().stores();
+        Rate rate = onNode.type().stated(onNode.settings()).orElseThrow();
+        if (onNode.settings().has(Algorithm.WINDOW)) {
+            return Judge.amount(onNode) - (long) (costPerNano * rate.periodNanos());
+        }
+        return rate.perNano() >= REFILL_MARGIN * costPerNano ? Judge.amount(onNode) : 0;
     }
 
     /** Refuses a question that every setting would pass only because the traffic has nothing to measure it on. */
