@@ -26,12 +26,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.IntFunction;
-import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** How one policy treated each client, address or path, stored by column so that a million rows stay small. */
-public final class ClientTable {
+public final class ClientTable implements Ranged<ClientTable> {
     /** What a row stands for. */
     public enum By {
         CLIENT(Rule.Key.CLIENT),
@@ -84,11 +82,9 @@ public final class ClientTable {
         summary = tally.summary(simulation, atOnce.map(ClientTable::summary));
     }
 
-    /** A figure of this table, and then of the table at the other end of the range if there is one. */
-    public double[] range(ToDoubleFunction<ClientTable> figure) {
-        return Stream.concat(Stream.of(this), atOnce.stream())
-                .mapToDouble(figure)
-                .toArray();
+    @Override
+    public Optional<ClientTable> atOnce() {
+        return atOnce;
     }
 
     /** A rule that meets every request, and groups IPv6 addresses as the policy does. */

@@ -6,8 +6,6 @@ import dev.ratelab.model.Progress;
 import dev.ratelab.sim.Setup;
 import dev.ratelab.sim.Simulation;
 import java.util.Optional;
-import java.util.function.ToDoubleFunction;
-import java.util.stream.Stream;
 
 /**
  * One policy's row in the comparison table. Every figure is measured on the present traffic.
@@ -16,7 +14,8 @@ import java.util.stream.Stream;
  * @param spike the fullest rule's peak over a tenth of its span
  * @param atOnce the same row at the other end of the range that a log of whole seconds leaves open
  */
-public record Comparison(Summary summary, double servedAgainstExact, long spike, Optional<Comparison> atOnce) {
+public record Comparison(Summary summary, double servedAgainstExact, long spike, Optional<Comparison> atOnce)
+        implements Ranged<Comparison> {
     private static final int SLICES = 10;
 
     public static Comparison of(Recording recording, Progress progress) {
@@ -47,13 +46,6 @@ public record Comparison(Summary summary, double servedAgainstExact, long spike,
         simulation.observe(meter);
         simulation.run(progress);
         return meter.peak();
-    }
-
-    /** A figure for this row, and then for the row {@link #atOnce} if there is one. */
-    public double[] range(ToDoubleFunction<Comparison> figure) {
-        return Stream.concat(Stream.of(this), atOnce.stream())
-                .mapToDouble(figure)
-                .toArray();
     }
 
     /**

@@ -14,7 +14,6 @@ import it.unimi.dsi.fastutil.ints.Int2LongOpenHashMap;
  * @param refused served by the first policy and refused by the second
  * @param served the other way round
  * @param retimed served by both, but more than a millisecond apart
- *
  */
 public record Disagreement(long requests, long refused, long served, long retimed) {
     private static final int STEP = 512;

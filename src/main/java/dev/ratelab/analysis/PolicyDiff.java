@@ -18,7 +18,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Predicate;
-import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -27,7 +26,7 @@ import java.util.stream.Stream;
  * What changes when one policy replaces another on the same traffic. A request is refused if its last attempt is.
  * Closed-loop users are left out, because they send different requests under each policy.
  */
-public final class PolicyDiff {
+public final class PolicyDiff implements Ranged<PolicyDiff> {
     /** A request that one policy refuses and the other does not. */
     public record Change(int id, long timeNanos, String client, Call call, boolean newlyRefused) {}
 
@@ -143,16 +142,9 @@ public final class PolicyDiff {
                         new PolicyDiff(runs.get(0), runs.get(i + 1), atOnce.map(diffs -> diffs.get(i)), watchful));
     }
 
-    /** On a log of whole seconds, the same diff with each second's requests at once. */
+    @Override
     public Optional<PolicyDiff> atOnce() {
         return atOnce;
-    }
-
-    /** A figure of this diff, and then of the one {@link #atOnce} if there is one. */
-    public double[] range(ToDoubleFunction<PolicyDiff> figure) {
-        return Stream.concat(Stream.of(this), atOnce.stream())
-                .mapToDouble(figure)
-                .toArray();
     }
 
     private static BitSet refusedBy(Setup setup, Progress progress) {

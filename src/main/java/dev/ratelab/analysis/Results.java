@@ -1,5 +1,6 @@
 package dev.ratelab.analysis;
 
+import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
 import dev.ratelab.sim.Expectation;
 import dev.ratelab.sim.Scenario;
@@ -9,7 +10,6 @@ import dev.ratelab.traffic.Traffic;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Every lane's summary for one scenario, and how the scenario's expectations fared. */
@@ -36,13 +36,7 @@ public record Results(Scenario scenario, Traffic traffic, List<Summary> lanes) {
 
         /** "3%", "0.4% to 73.5%" or "not measured". */
         public String actual() {
-            return whyUnmeasured().isPresent()
-                    ? "not measured"
-                    : Arrays.stream(values())
-                            .sorted()
-                            .mapToObj(expectation.metric()::format)
-                            .distinct()
-                            .collect(Collectors.joining(" to "));
+            return whyUnmeasured().isPresent() ? "not measured" : Numbers.range(values(), expectation.metric()::format);
         }
 
         public String describe() {

@@ -61,10 +61,7 @@ final class RuleMeter implements Observer.Bulk, PeakMeter.Reading {
 
     @Override
     public void decided(Batch batch) {
-        for (int at = batch.fromRow; at < batch.toRow; at++) {
-            row.load(batch.requests, at);
-            decided(row, batch.verdicts[at], batch.decidedNanos[at]);
-        }
+        batch.tellOneByOne(this, row);
     }
 
     /** Call it once the run has ended. */

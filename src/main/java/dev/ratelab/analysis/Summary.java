@@ -10,8 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.function.ToDoubleFunction;
-import java.util.stream.Stream;
 
 /**
  * What one policy did with its traffic. The three outcomes count attempts; {@link Fate}s count requests.
@@ -39,7 +37,8 @@ public record Summary(
         Optional<Percentiles> latency,
         List<Firing> alerts,
         long durationNanos,
-        Optional<Summary> atOnce) {
+        Optional<Summary> atOnce)
+        implements Ranged<Summary> {
     /** To three significant figures, except for the maximum, which is exact. */
     public record Percentiles(long p50Nanos, long p90Nanos, long p99Nanos, long maxNanos) {}
 
@@ -113,16 +112,6 @@ public record Summary(
             case DELAYED -> delayed;
             case REJECTED -> rejected;
         };
-    }
-
-    /** These figures, and then those {@link #atOnce} if there are any. */
-    public List<Summary> ends() {
-        return Stream.concat(Stream.of(this), atOnce.stream()).toList();
-    }
-
-    /** A figure at each of the {@link #ends}. */
-    public double[] range(ToDoubleFunction<Summary> figure) {
-        return ends().stream().mapToDouble(figure).toArray();
     }
 
     /** Of the rules that met any request, the one that came nearest to its limit or went furthest past it. Dry runs come last. */

@@ -5,6 +5,7 @@ import dev.ratelab.model.Words;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.util.AbstractList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,19 +23,21 @@ import java.util.stream.Stream;
  * Rows of text under a header, for a terminal, Markdown or a spreadsheet.
  *
  * @param textColumns how many leading columns hold names; the rest hold figures and align right
- * @param sheet the header and rows for a spreadsheet, where numbers are plain and their units are in the header
+ * @param sheetHeader the header for a spreadsheet, which gives the units
+ * @param sheetRows the rows for a spreadsheet, whose numbers are plain
  */
-public record Table(List<String> header, List<List<String>> rows, int textColumns, List<List<String>> sheet) {
+public record Table(
+        List<String> header,
+        List<List<String>> rows,
+        int textColumns,
+        List<String> sheetHeader,
+        List<List<String>> sheetRows) {
     /** Stands in a cell that has no value. */
     public static final String NONE = "–";
 
     /** For a table that has no numbers to write differently. */
     public Table(List<String> header, List<List<String>> rows, int textColumns) {
-        this(
-                header,
-                rows,
-                textColumns,
-                Stream.concat(Stream.of(header), rows.stream()).toList());
+        this(header, rows, textColumns, header, rows);
     }
 
     public String plain() {
@@ -80,7 +83,8 @@ public record Table(List<String> header, List<List<String>> rows, int textColumn
     public String csv() {
         StringWriter text = new StringWriter();
         try (CsvWriter csv = Csv.writer(text)) {
-            sheet.forEach(row -> csv.writeRecord(row.stream().map(Csv::text).toList()));
+            Stream.concat(Stream.of(sheetHeader), sheetRows.stream())
+                    .forEach(row -> csv.writeRecord(row.stream().map(Csv::text).toList()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -158,17 +162,28 @@ public record Table(List<String> header, List<List<String>> rows, int textColumn
         public Table build() {
             return new Table(
                     List.copyOf(columns.keySet()),
-                    rows(columns).toList(),
+                    rows(columns),
                     textColumns,
-                    Stream.concat(Stream.of(List.copyOf(sheetColumns.keySet())), rows(sheetColumns))
-                            .toList());
+                    List.copyOf(sheetColumns.keySet()),
+                    rows(sheetColumns));
         }
 
-        private Stream<List<String>> rows(Map<String, Function<T, String>> cells) {
-            return items.stream()
-                    .map(item -> cells.values().stream()
-                            .map(cell -> cell.apply(item))
-                            .toList());
+        /** A row is written when it is read, because an output needs either the rows for the eye or those for a spreadsheet. */
+        private List<List<String>> rows(Map<String, Function<T, String>> byTitle) {
+            List<Function<T, String>> cells = List.copyOf(byTitle.values());
+            return new AbstractList<>() {
+                @Override
+                public List<String> get(int row) {
+                    return cells.stream()
+                            .map(cell -> cell.apply(items.get(row)))
+                            .toList();
+                }
+
+                @Override
+                public int size() {
+                    return items.size();
+                }
+            };
         }
     }
 }

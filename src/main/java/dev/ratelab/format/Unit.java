@@ -2,7 +2,6 @@ package dev.ratelab.format;
 
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
-import java.util.Arrays;
 import java.util.function.DoubleFunction;
 
 /** How a table writes a number: for the eye, and as a plain number for a spreadsheet. */
@@ -32,9 +31,7 @@ public enum Unit {
 
     /** One value, or the range "3 to 12" that several lie in. */
     public String write(double... values) {
-        String least = writer.apply(Arrays.stream(values).min().orElseThrow());
-        String most = writer.apply(Arrays.stream(values).max().orElseThrow());
-        return least.equals(most) ? least : least + " to " + most;
+        return Numbers.range(values, writer);
     }
 
     String plain(double value) {

@@ -21,7 +21,7 @@ public record CallerIdentity(
         return headerValue.isEmpty() ? address : Address.looksLikeOne(headerValue) ? "key:" + headerValue : headerValue;
     }
 
-    /** "Callers are told apart by their address. No proxy is trusted." */
+    /** "The client is the caller's address. No proxy is trusted." */
     public String describe() {
         return clientHeader
                         .map(

@@ -1,6 +1,7 @@
 package dev.ratelab.model;
 
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /**
  * What the dense integers in a request stand for. A <em>client</em> is a name. A <em>caller</em> is a client at one
@@ -15,6 +16,12 @@ public interface Directory {
     /** The client's own name, for matching it against rules. It must not be shown or saved. */
     default String clientKey(int client) {
         return clientName(client);
+    }
+
+    /** The name to write into a log or a load test: the client's own, or if that is a secret what this function makes of it. */
+    default String clientName(int client, UnaryOperator<String> pseudonyms) {
+        String key = clientKey(client);
+        return clientName(client).equals(key) ? key : pseudonyms.apply(key);
     }
 
     /** Whether some request costs nothing, as a log's can. */

@@ -11,7 +11,8 @@ import java.util.stream.Stream;
 public final class ForwardedFor {
     public static final String HEADER = "X-Forwarded-For";
 
-    private static final Pattern DECORATED = Pattern.compile("\\[(.*)](?::\\d+)?|([\\d.]+):\\d+");
+    /** A hop that has a port or brackets. Its first or third group is the bare address. Exported code uses it too. */
+    public static final Pattern DECORATED_HOP = Pattern.compile("^\\[(.*)\\](:\\d+)?$|^([\\d.]+):\\d+$");
 
     /** Loopback, link-local, RFC 1918 and unique local. */
     public static final List<AddressRange> PRIVATE = Stream.of(
@@ -65,7 +66,7 @@ public final class ForwardedFor {
     /** The hop without its port or brackets. IIS writes a plus for each space. */
     private static String bare(String hop) {
         String text = hop.replace('+', ' ').strip();
-        Matcher parts = DECORATED.matcher(text);
-        return parts.matches() ? Objects.requireNonNullElse(parts.group(1), parts.group(2)) : text;
+        Matcher parts = DECORATED_HOP.matcher(text);
+        return parts.matches() ? Objects.requireNonNullElse(parts.group(1), parts.group(3)) : text;
     }
 }

@@ -1,8 +1,11 @@
 package dev.ratelab.model;
 
 import java.math.BigDecimal;
+import java.util.Arrays;
 import java.util.Locale;
+import java.util.function.DoubleFunction;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Numbers as people type and read them, the same in every locale. */
 public final class Numbers {
@@ -71,5 +74,12 @@ public final class Numbers {
         }
         int step = (int) (Math.log10((double) bytes) / 3);
         return rounded(bytes / Math.pow(1000, step), 1) + " " + " kMGTPE".charAt(step) + "B";
+    }
+
+    /** One value, or the range "3 to 12" that two lie in. Values that are written alike count as one. */
+    public static String range(double[] values, DoubleFunction<String> writer) {
+        return Arrays.stream(values).allMatch(value -> value == values[0])
+                ? writer.apply(values[0])
+                : Arrays.stream(values).sorted().mapToObj(writer).distinct().collect(Collectors.joining(" to "));
     }
 }

@@ -31,4 +31,12 @@ public final class Batch {
         verdicts = new long[decidedNanos.length];
         ids = new int[decidedNanos.length];
     }
+
+    /** Tells the observer of each verdict in turn, through a flight that the caller lends. */
+    public void tellOneByOne(Observer observer, Flight flight) {
+        for (int row = fromRow; row < toRow; row++) {
+            flight.load(requests, row);
+            observer.decided(flight, verdicts[row], decidedNanos[row]);
+        }
+    }
 }

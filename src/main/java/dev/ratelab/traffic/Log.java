@@ -33,31 +33,6 @@ public record Log(
         Predicate<String> isSecret,
         Optional<String> strayDate,
         List<String> notes) {
-    /** Written out, because NullAway does not see a component's annotation through a compact constructor. */
-    public Log(
-            LogRows rows,
-            int @Nullable [] kept,
-            CoarseTimes coarse,
-            LogOptions.WholeSeconds wholeSeconds,
-            double scale,
-            Predicate<String> isSecret,
-            Optional<String> strayDate,
-            List<String> notes) {
-        if (wholeSeconds == LogOptions.WholeSeconds.AT_ONCE && coarse.rows().cardinality() < rows.size()) {
-            // Only some rows move to the start of their second, and so overtake others.
-            kept = kept == null ? IntStream.range(0, rows.size()).toArray() : kept.clone();
-            IntArrays.stableSort(
-                    kept, (a, b) -> Long.compare(atOnceNanos(rows, coarse, a), atOnceNanos(rows, coarse, b)));
-        }
-        this.rows = rows;
-        this.kept = kept;
-        this.coarse = coarse;
-        this.wholeSeconds = wholeSeconds;
-        this.scale = scale;
-        this.isSecret = isSecret;
-        this.strayDate = strayDate;
-        this.notes = notes;
-    }
 
     /** Rows that are replayed just as they are. */
     public static Log of(LogRows rows) {
@@ -81,7 +56,18 @@ public record Log(
     Log atOnce() {
         return unsettled()
                 ? new Log(rows, kept, coarse, LogOptions.WholeSeconds.AT_ONCE, scale, isSecret, strayDate, notes)
+                        .inTimeOrder()
                 : this;
+    }
+
+    /** Where only some rows move to the start of their second, they overtake others. */
+    public Log inTimeOrder() {
+        if (wholeSeconds != LogOptions.WholeSeconds.AT_ONCE || coarse.rows().cardinality() == rows.size()) {
+            return this;
+        }
+        int[] order = IntStream.range(0, size()).map(this::row).toArray();
+        IntArrays.stableSort(order, (a, b) -> Long.compare(atOnceNanos(a), atOnceNanos(b)));
+        return new Log(rows, order, coarse, wholeSeconds, scale, isSecret, strayDate, notes);
     }
 
     /** The requests that pass one more filter, which is given each one's row. */
@@ -151,12 +137,10 @@ public record Log(
     }
 
     private long unscaledNanos(int index) {
-        return wholeSeconds == LogOptions.WholeSeconds.AT_ONCE
-                ? atOnceNanos(rows, coarse, row(index))
-                : rows.timeNanos()[row(index)];
+        return wholeSeconds == LogOptions.WholeSeconds.AT_ONCE ? atOnceNanos(row(index)) : rows.timeNanos()[row(index)];
     }
 
-    private static long atOnceNanos(LogRows rows, CoarseTimes coarse, int row) {
+    private long atOnceNanos(int row) {
         long nanos = rows.timeNanos()[row];
         return nanos - coarse.spreadNanos(row, nanos);
     }

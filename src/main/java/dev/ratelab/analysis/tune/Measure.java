@@ -3,8 +3,6 @@ package dev.ratelab.analysis.tune;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.sim.Metric;
-import java.util.Arrays;
-import java.util.stream.Collectors;
 
 /** What is measured of a setting. Less is better, and each can colour the map or be held under a goal. */
 public enum Measure {
@@ -57,11 +55,6 @@ public enum Measure {
                 : timed
                         ? "a " + label + " of " + amount
                         : amount + " " + (amount.matches("(.* )?1") ? label.replaceFirst("s ", " ") : label);
-    }
-
-    /** One value, or the range "0.4% to 73.5%" that several lie in. */
-    public String formatRange(double[] values) {
-        return Arrays.stream(values).sorted().mapToObj(this::format).distinct().collect(Collectors.joining(" to "));
     }
 
     /** Shares keep two decimals, because a goal of 1% is decided between 0.98% and 1.02%. */

@@ -17,8 +17,7 @@ import dev.ratelab.traffic.Traffic;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 
 /**
@@ -107,7 +106,8 @@ public record OtherLoss(Optional<String> rule, List<Long> lost, List<Long> legit
                 + ".";
     }
 
-    private static String range(List<Long> counts, Function<Long, String> format) {
-        return counts.stream().sorted().map(format).distinct().collect(Collectors.joining(" to "));
+    private static String range(List<Long> counts, LongFunction<String> format) {
+        return Numbers.range(
+                counts.stream().mapToDouble(Long::doubleValue).toArray(), count -> format.apply((long) count));
     }
 }

@@ -1,6 +1,7 @@
 package dev.ratelab.analysis.tune;
 
 import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Spec;
 import java.util.Arrays;
 import java.util.List;
@@ -66,7 +67,7 @@ public final class Trial {
     }
 
     public String format(Measure measure) {
-        return measure.formatRange(range(measure));
+        return Numbers.range(range(measure), measure::format);
     }
 
     /** "0.4% of requests rejected and a longest wait of 120 ms". */

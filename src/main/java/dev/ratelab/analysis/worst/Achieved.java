@@ -109,10 +109,7 @@ public final class Achieved {
 
         @Override
         public void decided(Batch batch) {
-            for (int at = batch.fromRow; at < batch.toRow; at++) {
-                row.load(batch.requests, at);
-                decided(row, batch.verdicts[at], batch.decidedNanos[at]);
-            }
+            batch.tellOneByOne(this, row);
         }
 
         Stream<Services> byKey() {

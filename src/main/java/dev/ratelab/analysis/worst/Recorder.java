@@ -108,11 +108,8 @@ final class Recorder {
     }
 
     private LogRows.Caller caller(int caller) {
-        int client = traffic.client(caller);
-        String name = traffic.clientName(client);
-        String key = traffic.clientKey(client);
         return new LogRows.Caller(
-                name.equals(key) ? name : pseudonyms.apply(key),
+                traffic.clientName(traffic.client(caller), pseudonyms),
                 traffic.origin(caller).toString(),
                 traffic.tier(caller));
     }

@@ -24,9 +24,14 @@ final class DeployedTraffic {
     private final Export export;
     private final CallerIdentity identity;
 
+    /** Whether all requests without the client's header have one count. */
+    private final boolean namelessShare;
+
     private DeployedTraffic(Export export) {
         this.export = export;
         identity = Identify.of(export.policy());
+        namelessShare = export.departures().stream()
+                .anyMatch(departure -> departure.when() == Departure.When.WITHOUT_CLIENT_HEADER);
     }
 
     /** Why the traffic does not show what the config reads, if it does not. */
@@ -112,10 +117,9 @@ final class DeployedTraffic {
     private LogRows.Caller seen(LogRows.Caller caller) {
         String address = address(caller);
         boolean nameless = caller.client().equals(caller.address()) && Address.looksLikeOne(caller.client());
-        boolean shared = export.departures().stream()
-                .anyMatch(departure -> departure.when() == Departure.When.WITHOUT_CLIENT_HEADER);
+
         return new LogRows.Caller(
-                !nameless ? caller.client() : shared ? ANONYMOUS : address,
+                !nameless ? caller.client() : namelessShare ? ANONYMOUS : address,
                 address,
                 caller.tier().isEmpty() ? identity.defaultTier() : caller.tier());
     }

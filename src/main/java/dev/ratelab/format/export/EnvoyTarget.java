@@ -63,8 +63,8 @@ final class EnvoyTarget implements Target {
             throw new InputException("its allowlist has addresses, and the filter can only exempt by header");
         }
         draft.note("These are fields of the HTTP connection manager. Put the filters before the router.");
-        // Each filter adds its own headers, and for a request that it does not meet they describe its endless default
-        // bucket.
+        // Each filter adds its own headers.
+        // For a request that a filter does not meet, they describe its endless default bucket.
         boolean oneTrueSet = rules.size() == 1
                 && rules.get(0).matchesAll()
                 && !rules.get(0).dryRun()

@@ -100,8 +100,8 @@ final class GatewayTarget implements Target {
             Optional<Glob> usualTier = rule.match().find(Match.TIER).filter(draft::takesMissingTier);
             List<String> predicates =
                     predicates(usualTier.isEmpty() ? rule.match() : rule.match().without(Match.TIER), rule, draft);
-            // No predicate asks for a missing header. So every other tier takes a route first, and this one gets the
-            // rest.
+            // No predicate can ask for a missing header.
+            // So every other tier takes a route first, and this one gets the rest.
             StringBuilder place = usualTier.isEmpty() ? routes : lastRoutes;
             usualTier.ifPresent(tier -> place.append(route(
                     id + "-other-tiers",
@@ -124,8 +124,7 @@ final class GatewayTarget implements Target {
         if (!rules.get(0).matchesAll()) {
             routes.append(route("unlimited", List.of()));
         }
-        // On Kubernetes and other platforms, Spring Boot believes forwarding headers from anyone unless it is told not
-        // to.
+        // On platforms such as Kubernetes, Spring Boot believes forwarding headers from anyone by default.
         return "server:\n  forward-headers-strategy: none\nspring:\n  cloud:\n    gateway:\n      server:\n        webflux:\n"
                 + (draft.headers() == Headers.Style.NONE ? "          redis-rate-limiter.include-headers: false\n" : "")
                 + "          routes:\n"

@@ -1,6 +1,7 @@
 package dev.ratelab.format.export;
 
 import dev.ratelab.model.CallerIdentity;
+import dev.ratelab.model.ForwardedFor;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -108,8 +109,8 @@ final class JavaHelpers {
 
     /** The methods that the code calls. */
     static String calledBy(String code, CallerIdentity identity) {
-        String sender =
-                SENDER.formatted(Language.strings(identity.trustedProxies()), Literals.string(Language.DECORATED_HOP));
+        String sender = SENDER.formatted(
+                Language.strings(identity.trustedProxies()), Literals.string(ForwardedFor.DECORATED_HOP.pattern()));
         return Language.helpers(
                 code,
                 Stream.concat(Stream.of(Map.entry("sender(", sender), CLIENT), OTHERS.stream())

@@ -3,6 +3,7 @@ package dev.ratelab.format.export;
 import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.CallerIdentity;
 import dev.ratelab.model.Durations;
+import dev.ratelab.model.ForwardedFor;
 import dev.ratelab.model.Settings;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Policy;
@@ -113,7 +114,8 @@ final class JavaScript extends Language {
                                 identity.trustedProxies().isEmpty()
                                         ? "const address = (req) => req.socket.remoteAddress;\n"
                                         : FORWARDED_ADDRESS.formatted(
-                                                strings(identity.trustedProxies()), DECORATED_HOP))))
+                                                strings(identity.trustedProxies()),
+                                                ForwardedFor.DECORATED_HOP.pattern()))))
                 .flatMap(Optional::stream);
     }
 

@@ -56,9 +56,7 @@ public record K6Script(String text, List<String> notes) {
 
     public static K6Script of(Scenario scenario, Traffic traffic, Policy policy, String url, Progress progress) {
         UnaryOperator<String> pseudonyms = Policy.pseudonyms(scenario.allPolicies());
-        IntFunction<String> clientName = client -> traffic.clientName(client).equals(traffic.clientKey(client))
-                ? traffic.clientKey(client)
-                : pseudonyms.apply(traffic.clientKey(client));
+
         CallerIdentity identity = Identify.atTestServer(policy);
         checkSize(traffic.expected());
         // The server has no backend behind it.
@@ -121,7 +119,7 @@ public record K6Script(String text, List<String> notes) {
                 rows(
                         callers.keySet(),
                         caller -> Stream.of(
-                                headerText(clientName.apply(traffic.client(caller))),
+                                headerText(traffic.clientName(traffic.client(caller), pseudonyms)),
                                 headerText(traffic.origin(caller).toString()),
                                 headerText(traffic.tier(caller)))));
         values.put(

@@ -23,9 +23,6 @@ abstract class Language {
     /** A header's value of this shape gets a prefix, so that it cannot take the count of the address that it spells. */
     static final String LIKE_AN_ADDRESS = "^[0-9a-fA-F]*[.:][0-9a-fA-F.:]*$";
 
-    /** An address in X-Forwarded-For that has a port or brackets. Its first or third group is the bare address. */
-    static final String DECORATED_HOP = "^\\[(.*)\\](:\\d+)?$|^([\\d.]+):\\d+$";
-
     private static final String MARK = "\0";
 
     private final Parts parts;

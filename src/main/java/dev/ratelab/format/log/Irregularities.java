@@ -87,7 +87,7 @@ final class Irregularities {
     }
 
     /** Remembers where the first and the last time stand, in case one is a stray date. */
-    void saw(Records records, long timeNanos) {
+    void noteTime(Records records, long timeNanos) {
         if (timeNanos < earliestNanos) {
             earliestNanos = timeNanos;
             earliest = place(records);

@@ -44,8 +44,8 @@ final class NonRequests {
         return Arrays.stream(columns);
     }
 
-    /** Whether the present record is one that no server received. */
-    boolean holdsPresent() {
+    /** Whether the present record is one that no server received. It is then counted as left out. */
+    boolean leavesOutRecord() {
         if (columns.length == 0) {
             return false;
         }

@@ -7,7 +7,6 @@ import dev.ratelab.traffic.LogRows;
  * A log's rows, and what reading them showed.
  *
  * @param layout that of the first file
- *
  */
 record Parsed(LogRows rows, Layout layout, Log.CoarseTimes coarse, Irregularities irregularities) {
     boolean wholeSeconds() {

@@ -129,7 +129,7 @@ final class RowReader {
                 records.set(layout.substitutes.getInt(i), records.from[substitute], records.to[substitute]);
             }
         }
-        if (metricColumn >= 0 ? !isK6Request() : nonRequests.holdsPresent()) {
+        if (metricColumn >= 0 ? !isK6Request() : nonRequests.leavesOutRecord()) {
             return;
         }
         unusableDuration = Records.NO_COLUMN;
@@ -161,7 +161,7 @@ final class RowReader {
         if (durationNanos != NONE) {
             store.setDuration(row, durationNanos);
         }
-        irregularities.saw(records, timeNanos);
+        irregularities.noteTime(records, timeNanos);
         awaitsDuration = true;
     }
 

@@ -134,14 +134,15 @@ record Selection(Parsed parsed, int @Nullable [] kept, int size, int[] byCaller,
                     .formatted(unit));
         }
         return new Log(
-                parsed.rows(),
-                kept,
-                parsed.coarse(),
-                wholeSeconds,
-                options.get(LogOptions.SCALE),
-                showsKeys ? name -> false : secrets(options),
-                strayDate,
-                List.copyOf(all));
+                        parsed.rows(),
+                        kept,
+                        parsed.coarse(),
+                        wholeSeconds,
+                        options.get(LogOptions.SCALE),
+                        showsKeys ? name -> false : secrets(options),
+                        strayDate,
+                        List.copyOf(all))
+                .inTimeOrder();
     }
 
     /** A key that the user chose is a secret. A column called "client" holds one only where it looks like one. */
