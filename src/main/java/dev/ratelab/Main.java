@@ -1,8 +1,8 @@
 package dev.ratelab;
 
 import dev.ratelab.cli.Cli;
-import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.gui.App;
+import dev.ratelab.scenario.ScenarioFile;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

@@ -1,15 +1,15 @@
 package dev.ratelab.analysis;
 
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.limiter.SlidingLog;
-import dev.ratelab.model.Limits;
+import dev.ratelab.limiter.window.SlidingLog;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.RunSetup;
 import java.util.BitSet;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -40,7 +40,7 @@ public record Approximation(BitSet differing, long wronglyAllowed, long wronglyR
 
     /** Against the same policy with only its sliding counters and segments made exact. */
     public static Approximation ofEstimates(Recording recording, Progress progress) {
-        Setup setup = recording
+        RunSetup setup = recording
                 .setup()
                 .with(madeExact(
                         recording.setup().policy(),
@@ -75,7 +75,7 @@ public record Approximation(BitSet differing, long wronglyAllowed, long wronglyR
         long windowNanos =
                 rule.limiter().settings().find(Algorithm.WINDOW).orElse(Math.max(spanNanos, rate.periodNanos()));
         Settings log = Settings.NONE
-                .with(Algorithm.LIMIT, Math.min(Limits.COUNT, rate.limitIn(windowNanos)))
+                .with(Algorithm.LIMIT, Math.min(InputLimits.COUNT, rate.limitIn(windowNanos)))
                 .with(Algorithm.WINDOW, windowNanos);
         Settings kept = rule.settings().without(Rule.REFUND);
         return new Rule(type.weighsCost() ? kept : kept.with(Rule.COST, 1L)).with(new Spec<>(new SlidingLog(), log));

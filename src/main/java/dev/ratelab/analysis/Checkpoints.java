@@ -2,7 +2,7 @@ package dev.ratelab.analysis;
 
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Simulation;
 import java.util.List;
 import java.util.Optional;
@@ -10,20 +10,20 @@ import java.util.function.Predicate;
 
 /** Copies of a simulation along its run, so that reaching any point takes only a short replay. */
 public final class Checkpoints {
-    private final Setup setup;
+    private final RunSetup setup;
     private final List<Simulation> saved;
 
-    Checkpoints(Setup setup, List<Simulation> saved) {
+    Checkpoints(RunSetup setup, List<Simulation> saved) {
         this.setup = setup;
         this.saved = List.copyOf(saved);
     }
 
     /** None, so every replay starts at time zero. */
-    public static Checkpoints none(Setup setup) {
+    public static Checkpoints none(RunSetup setup) {
         return new Checkpoints(setup, List.of());
     }
 
-    public Setup setup() {
+    public RunSetup setup() {
         return setup;
     }
 

@@ -1,22 +1,22 @@
 package dev.ratelab.analysis;
 
-import dev.ratelab.limiter.FixedWindow;
 import dev.ratelab.limiter.Limiter;
-import dev.ratelab.model.Exact;
+import dev.ratelab.limiter.window.FixedWindow;
+import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
-import dev.ratelab.policy.Attempt;
-import dev.ratelab.policy.BoundPolicy;
-import dev.ratelab.policy.Gate;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.policy.Scope;
-import dev.ratelab.sim.Flight;
+import dev.ratelab.runtime.Attempt;
+import dev.ratelab.runtime.BoundPolicy;
+import dev.ratelab.runtime.KeyIndex;
+import dev.ratelab.runtime.PolicyRuntime;
 import dev.ratelab.sim.Observer;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.RunSetup;
+import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.sim.Simulation;
 import dev.ratelab.traffic.Traffic;
 import it.unimi.dsi.fastutil.ints.IntArrays;
@@ -60,11 +60,11 @@ public final class ClientTable implements Ranged<ClientTable> {
     /** The same rows at the other end of the range that a log of whole seconds leaves open. */
     private final Optional<ClientTable> atOnce;
 
-    private ClientTable(Setup setup, By by, long spanNanos, Progress progress) {
+    private ClientTable(RunSetup setup, By by, long spanNanos, Progress progress) {
         traffic = setup.traffic();
         this.by = by;
         keying = keying(setup.policy(), by);
-        Scope scope = BoundPolicy.of(Policy.of("", List.of(keying)), traffic, 0, 0)
+        KeyIndex scope = BoundPolicy.of(Policy.of("", List.of(keying)), traffic, 0, 0)
                 .scopes()
                 .get(0);
         int rows = (int) scope.keys();
@@ -75,8 +75,8 @@ public final class ClientTable implements Ranged<ClientTable> {
         peak = new long[rows];
         lockOutNanos = new long[rows];
         Simulation simulation = new Simulation(setup);
-        Tally tally = new Tally(setup, spanNanos);
-        simulation.observe(tally.and(new Counter(scope, simulation.gate(), spanNanos)));
+        SummaryCollector tally = new SummaryCollector(setup, spanNanos);
+        simulation.observe(tally.and(new Counter(scope, simulation.runtime(), spanNanos)));
         simulation.run(progress);
         atOnce = setup.atOnce().map(other -> new ClientTable(other, by, spanNanos, progress));
         summary = tally.summary(simulation, atOnce.map(ClientTable::summary));
@@ -101,12 +101,12 @@ public final class ClientTable implements Ranged<ClientTable> {
     }
 
     private final class Counter implements Observer {
-        private final Scope scope;
-        private final Gate gate;
+        private final KeyIndex scope;
+        private final PolicyRuntime gate;
         private final PeakMeter offered;
         private final long[] lockedSince = new long[attempts.length];
 
-        Counter(Scope scope, Gate gate, long spanNanos) {
+        Counter(KeyIndex scope, PolicyRuntime gate, long spanNanos) {
             this.scope = scope;
             this.gate = gate;
             offered = new PeakMeter(
@@ -115,7 +115,7 @@ public final class ClientTable implements Ranged<ClientTable> {
         }
 
         @Override
-        public void arriving(Flight flight) {
+        public void arriving(SimulatedAttempt flight) {
             int row = (int) scope.key(flight);
             attempts[row]++;
             caller[row] = flight.caller;
@@ -124,7 +124,7 @@ public final class ClientTable implements Ranged<ClientTable> {
         }
 
         @Override
-        public void decided(Flight flight, long verdict, long nowNanos) {
+        public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
             int row = (int) scope.key(flight);
             if (verdict >= 0) {
                 lockedSince[row] = -1;
@@ -135,15 +135,15 @@ public final class ClientTable implements Ranged<ClientTable> {
             long waitNanos = gate.retryAfterNanos(flight, nowNanos);
             lockOutNanos[row] = Math.max(
                     lockOutNanos[row],
-                    Exact.plus(nowNanos - lockedSince[row], waitNanos < Limiter.UNKNOWN ? waitNanos : 0));
+                    ExactMath.plus(nowNanos - lockedSince[row], waitNanos < Limiter.UNKNOWN ? waitNanos : 0));
         }
     }
 
-    public static ClientTable of(Setup setup, long spanNanos, Progress progress) {
+    public static ClientTable of(RunSetup setup, long spanNanos, Progress progress) {
         return of(setup, By.CLIENT, spanNanos, progress);
     }
 
-    public static ClientTable of(Setup setup, By by, long spanNanos, Progress progress) {
+    public static ClientTable of(RunSetup setup, By by, long spanNanos, Progress progress) {
         return new ClientTable(setup, by, spanNanos, progress);
     }
 
@@ -219,7 +219,7 @@ public final class ClientTable implements Ranged<ClientTable> {
         Attempt last = new Attempt();
         last.caller = caller[row];
         last.call = call[row];
-        return Scope.describe(keying, traffic, last);
+        return KeyIndex.describe(keying, traffic, last);
     }
 
     /** The client behind the row's last attempt. */

@@ -1,9 +1,9 @@
 package dev.ratelab.analysis;
 
-import dev.ratelab.model.Exact;
+import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Progress;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Simulation;
 import java.util.Optional;
 
@@ -22,7 +22,7 @@ public record Comparison(Summary summary, double servedAgainstExact, long spike,
         return of(recording.setup(), recording.summary(), progress);
     }
 
-    private static Comparison of(Setup setup, Summary summary, Progress progress) {
+    private static Comparison of(RunSetup setup, Summary summary, Progress progress) {
         Optional<Comparison> atOnce =
                 summary.atOnce().map(other -> of(setup.atOnce().orElseThrow(), other, progress));
         return summary.fullestRule()
@@ -31,17 +31,17 @@ public record Comparison(Summary summary, double servedAgainstExact, long spike,
                 .orElseGet(() -> new Comparison(summary, Double.NaN, 0, atOnce));
     }
 
-    private static double servedAgainstExact(Setup setup, Summary summary, Progress progress) {
+    private static double servedAgainstExact(RunSetup setup, Summary summary, Progress progress) {
         Simulation exact = new Simulation(setup.with(Approximation.withExactLogs(setup.policy(), summary.spanNanos())));
         exact.run(progress);
         long served = exact.count(Outcome.ALLOWED) + exact.count(Outcome.DELAYED);
         return served == 0 ? 1 : Summary.share(summary.allowed() + summary.delayed(), served);
     }
 
-    private static long spike(Setup setup, Summary.RulePeak fullest, Progress progress) {
-        Yardstick slice =
+    private static long spike(RunSetup setup, Summary.RulePeak fullest, Progress progress) {
+        ReferenceLimit slice =
                 fullest.yardstick().over(Math.max(1, fullest.yardstick().spanNanos() / SLICES));
-        RuleMeter meter = new RuleMeter(setup, fullest.rule(), slice, Tally.MOST_REMEMBERED);
+        RuleMeter meter = new RuleMeter(setup, fullest.rule(), slice, SummaryCollector.MOST_REMEMBERED);
         Simulation simulation = new Simulation(setup);
         simulation.observe(meter);
         simulation.run(progress);
@@ -59,8 +59,9 @@ public record Comparison(Summary summary, double servedAgainstExact, long spike,
     /** 1 if no tenth of the span holds more than a tenth of the limit, and 0.1 if one holds the whole limit. */
     public double smoothness() {
         return summary.fullestRule()
-                .map(fullest ->
-                        spike == 0 ? 1 : Math.min(1, Summary.share(Exact.mulDivUp(fullest.limit(), 1, SLICES), spike)))
+                .map(fullest -> spike == 0
+                        ? 1
+                        : Math.min(1, Summary.share(ExactMath.mulDivUp(fullest.limit(), 1, SLICES), spike)))
                 .orElse(Double.NaN);
     }
 }

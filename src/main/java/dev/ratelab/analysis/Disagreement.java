@@ -2,9 +2,9 @@ package dev.ratelab.analysis;
 
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
-import dev.ratelab.sim.Flight;
 import dev.ratelab.sim.Observer;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.RunSetup;
+import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.sim.Simulation;
 import it.unimi.dsi.fastutil.ints.Int2LongOpenHashMap;
 
@@ -23,7 +23,7 @@ public record Disagreement(long requests, long refused, long served, long retime
     }
 
     /** Runs both side by side, so that only the verdicts on which one is ahead are held. */
-    public static Disagreement between(Setup first, Setup second, Progress progress) {
+    public static Disagreement between(RunSetup first, RunSetup second, Progress progress) {
         Matcher matcher = new Matcher();
         Simulation one = new Simulation(first);
         Simulation other = new Simulation(second);
@@ -55,7 +55,7 @@ public record Disagreement(long requests, long refused, long served, long retime
         Observer side(boolean isFirst) {
             return new Observer() {
                 @Override
-                public void decided(Flight flight, long verdict, long nowNanos) {
+                public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
                     if (flight.attempt > 0) {
                         return;
                     }

@@ -1,9 +1,9 @@
 package dev.ratelab.analysis;
 
 import dev.ratelab.model.Progress;
-import dev.ratelab.sim.Flight;
 import dev.ratelab.sim.Observer;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.RunSetup;
+import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.sim.Simulation;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -13,14 +13,14 @@ import org.jspecify.annotations.Nullable;
  * it stands in for remembering that span, which for a daily quota can hold a billion requests.
  */
 final class Echo {
-    private final Setup setup;
+    private final RunSetup setup;
     private final PeakMeter.Listener listener;
     private final PeakMeter.Reading reading;
     private long skipped;
     private @Nullable Simulation simulation;
     private @Nullable PeakMeter inOrder;
 
-    Echo(Setup setup, PeakMeter.Reading reading, PeakMeter.Listener listener) {
+    Echo(RunSetup setup, PeakMeter.Reading reading, PeakMeter.Listener listener) {
         this.reading = reading;
         this.setup = setup;
         this.listener = listener;
@@ -43,7 +43,7 @@ final class Echo {
             simulation = new Simulation(setup);
             simulation.observe(new Observer() {
                 @Override
-                public void decided(Flight flight, long verdict, long nowNanos) {
+                public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
                     int key = verdict < 0 ? -1 : reading.key(flight);
                     if (key >= 0 && reading.amount(flight) > 0) {
                         meter.makeRoomFor(key + 1);

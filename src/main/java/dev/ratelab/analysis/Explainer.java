@@ -1,18 +1,18 @@
 package dev.ratelab.analysis;
 
+import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Limiter;
-import dev.ratelab.limiter.Working;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
-import dev.ratelab.policy.Gate;
 import dev.ratelab.policy.Headers;
-import dev.ratelab.policy.Layer;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.policy.Scope;
-import dev.ratelab.sim.Flight;
+import dev.ratelab.runtime.ActiveRule;
+import dev.ratelab.runtime.KeyIndex;
+import dev.ratelab.runtime.PolicyRuntime;
 import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.Reply;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.RunSetup;
+import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.sim.Simulation;
 import dev.ratelab.traffic.Traffic;
 import it.unimi.dsi.fastutil.ints.Int2LongMap;
@@ -35,19 +35,19 @@ public final class Explainer implements Observer {
     /** How many attempts back a key's last request is looked for, to show what has drained or refilled since. */
     private static final int LOOK_BACK = 40_000;
 
-    private final Gate gate;
-    private final Setup setup;
+    private final PolicyRuntime gate;
+    private final RunSetup setup;
     private final int ordinal;
-    private final List<Layer> layers;
+    private final List<ActiveRule> layers;
     private final List<Int2LongMap> lastSeen = new ArrayList<>();
-    private final Map<Integer, Working> workings = new TreeMap<>();
+    private final Map<Integer, Calculation> workings = new TreeMap<>();
     private final BitSet hadRoom = new BitSet();
     private @Nullable Function<Reply, Explanation> decided;
     private @Nullable Reply reply;
     private boolean queued;
 
     private Explainer(Simulation simulation, int ordinal) {
-        gate = simulation.gate();
+        gate = simulation.runtime();
         setup = simulation.setup();
         this.ordinal = ordinal;
         layers = gate.layers();
@@ -83,7 +83,7 @@ public final class Explainer implements Observer {
         int[] found = {-1};
         simulation.observe(new Observer() {
             @Override
-            public void arriving(Flight flight) {
+            public void arriving(SimulatedAttempt flight) {
                 found[0] = flight.id == id && flight.attempt == attempt ? flight.ordinal : found[0];
             }
         });
@@ -92,11 +92,11 @@ public final class Explainer implements Observer {
     }
 
     @Override
-    public void arriving(Flight flight) {
+    public void arriving(SimulatedAttempt flight) {
         for (int i = 0; i < layers.size() && flight.ordinal <= ordinal; i++) {
             int slot = layers.get(i).slot(flight);
-            if (slot != Layer.OUTSIDE && flight.ordinal == ordinal) {
-                Working working = new Working(
+            if (slot != ActiveRule.OUTSIDE && flight.ordinal == ordinal) {
+                Calculation working = new Calculation(
                         lastSeen.get(i).containsKey(slot)
                                 ? OptionalLong.of(lastSeen.get(i).get(slot))
                                 : OptionalLong.empty());
@@ -111,12 +111,12 @@ public final class Explainer implements Observer {
     }
 
     @Override
-    public void queued(Flight flight) {
+    public void queued(SimulatedAttempt flight) {
         queued |= flight.ordinal == ordinal;
     }
 
     @Override
-    public void decided(Flight flight, long verdict, long nowNanos) {
+    public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
         if (flight.ordinal != ordinal) {
             return;
         }
@@ -129,7 +129,7 @@ public final class Explainer implements Observer {
                     Rule rule = layers.get(i).rule();
                     return new Explanation.RuleWorking(
                             rule.title(i),
-                            Scope.describe(rule, traffic, flight),
+                            KeyIndex.describe(rule, traffic, flight),
                             entry.getValue().steps(),
                             hadRoom.get(i),
                             rule.dryRun(),
@@ -155,12 +155,12 @@ public final class Explainer implements Observer {
     }
 
     @Override
-    public void replied(Flight flight, Reply ending, boolean last, long nowNanos) {
+    public void replied(SimulatedAttempt flight, Reply ending, boolean last, long nowNanos) {
         reply = flight.ordinal == ordinal ? ending : reply;
     }
 
     /** Of the enforced rules that had no room, the one that keeps the request out longest. */
-    private int longestWait(Flight flight, long nowNanos) {
+    private int longestWait(SimulatedAttempt flight, long nowNanos) {
         return workings.keySet().stream()
                 .filter(i -> (flight.fullMask >>> i & 1) != 0
                         && !layers.get(i).rule().dryRun())
@@ -173,7 +173,7 @@ public final class Explainer implements Observer {
                 .orElseThrow();
     }
 
-    private String reason(Flight flight, long verdict, int decider, long nowNanos) {
+    private String reason(SimulatedAttempt flight, long verdict, int decider, long nowNanos) {
         if (verdict > 0) {
             return Objects.requireNonNull(workings.get(decider)).holdUp();
         }

@@ -1,10 +1,10 @@
 package dev.ratelab.analysis;
 
+import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Limiter;
-import dev.ratelab.limiter.Working;
-import dev.ratelab.model.Call;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Operation;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.policy.Headers;
 import dev.ratelab.sim.Reply;
@@ -37,7 +37,7 @@ public record Explanation(
             long timeNanos,
             int client,
             String clientName,
-            Call call,
+            Operation call,
             int cost,
             OptionalInt node,
             boolean openLoop) {
@@ -47,14 +47,14 @@ public record Explanation(
         }
 
         public String details() {
-            return clientName + (call.equals(Call.DEFAULT) ? "" : " · " + call.method() + " " + call.path())
+            return clientName + (call.equals(Operation.DEFAULT) ? "" : " · " + call.method() + " " + call.path())
                     + " · cost " + Numbers.grouped(cost) + (node.isPresent() ? " · node " + (node.getAsInt() + 1) : "");
         }
     }
 
     /** One matching rule's arithmetic on the state before the attempt. */
     public record RuleWorking(
-            String title, String key, List<Working.Step> steps, boolean hadRoom, boolean dryRun, boolean decided) {
+            String title, String key, List<Calculation.Step> steps, boolean hadRoom, boolean dryRun, boolean decided) {
         public String standing() {
             if (dryRun) {
                 return hadRoom ? "dry run, has room" : "dry run, would refuse";
@@ -78,17 +78,17 @@ public record Explanation(
     }
 
     /** For a rejection, when the same request would pass if nothing else arrived. */
-    public Optional<Working.Step> trueWait() {
+    public Optional<Calculation.Step> trueWait() {
         if (outcome() != Outcome.REJECTED) {
             return Optional.empty();
         }
         if (waitNanos == Durations.NEVER) {
-            return Optional.of(new Working.Step("Would pass", "never"));
+            return Optional.of(new Calculation.Step("Would pass", "never"));
         }
         return Optional.of(
                 waitNanos == Limiter.UNKNOWN
-                        ? new Working.Step("Would pass", "when a request ends")
-                        : new Working.Step("Would pass in", Durations.label(waitNanos)));
+                        ? new Calculation.Step("Would pass", "when a request ends")
+                        : new Calculation.Step("Would pass in", Durations.label(waitNanos)));
     }
 
     /** The status line and the headers. */

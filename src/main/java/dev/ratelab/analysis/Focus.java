@@ -2,12 +2,12 @@ package dev.ratelab.analysis;
 
 import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.model.Progress;
-import dev.ratelab.policy.Gate;
-import dev.ratelab.policy.Layer;
-import dev.ratelab.policy.Scope;
-import dev.ratelab.sim.Flight;
+import dev.ratelab.runtime.ActiveRule;
+import dev.ratelab.runtime.KeyIndex;
+import dev.ratelab.runtime.PolicyRuntime;
 import dev.ratelab.sim.Observer;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.RunSetup;
+import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.sim.Simulation;
 import it.unimi.dsi.fastutil.longs.Long2LongOpenHashMap;
 import java.util.List;
@@ -19,7 +19,7 @@ import java.util.OptionalInt;
  *
  * @param probe an attempt with that key; empty if no attempt meets what was asked for
  */
-public record Focus(Wish wish, int rule, Optional<Flight> probe) {
+public record Focus(Wish wish, int rule, Optional<SimulatedAttempt> probe) {
     /**
      * What the user has chosen to see. Whatever is left open goes to the key and rule with the most rejections.
      *
@@ -31,13 +31,13 @@ public record Focus(Wish wish, int rule, Optional<Flight> probe) {
         }
     }
 
-    public static Focus of(Setup setup, Wish wish, Progress progress) {
-        List<Scope> scopes = setup.bound().scopes();
+    public static Focus of(RunSetup setup, Wish wish, Progress progress) {
+        List<KeyIndex> scopes = setup.bound().scopes();
         if (scopes.isEmpty() || setup.traffic().clients() == 0) {
             return new Focus(wish, 0, Optional.empty());
         }
         if (scopes.size() == 1 && scopes.get(0).simple() && setup.policy().stores() == 1) {
-            Flight any = new Flight();
+            SimulatedAttempt any = new SimulatedAttempt();
             any.client = wish.client().orElse(wish.usualClient());
             return new Focus(wish, 0, Optional.of(any));
         }
@@ -50,15 +50,15 @@ public record Focus(Wish wish, int rule, Optional<Flight> probe) {
 
     /** Scores each key of each rule by its rejections, and then by its attempts. */
     private static final class Race implements Observer {
-        private final List<Scope> scopes;
+        private final List<KeyIndex> scopes;
         private final Wish wish;
         private final List<Long2LongOpenHashMap> scores;
-        private final Flight leader = new Flight();
-        private long leaderKey = Scope.OUTSIDE;
+        private final SimulatedAttempt leader = new SimulatedAttempt();
+        private long leaderKey = KeyIndex.OUTSIDE;
         private long lead;
         private int rule;
 
-        Race(List<Scope> scopes, Wish wish) {
+        Race(List<KeyIndex> scopes, Wish wish) {
             this.scopes = scopes;
             this.wish = wish;
             scores = scopes.stream().map(unused -> new Long2LongOpenHashMap()).toList();
@@ -66,7 +66,7 @@ public record Focus(Wish wish, int rule, Optional<Flight> probe) {
         }
 
         @Override
-        public void decided(Flight flight, long verdict, long nowNanos) {
+        public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
             for (int i = 0; i < scopes.size() && wish.client().orElse(flight.client) == flight.client; i++) {
                 if (((flight.matchedMask >>> i) & 1) != 0 && wish.rule().orElse(i) == i) {
                     long key = scopes.get(i).key(flight);
@@ -88,21 +88,21 @@ public record Focus(Wish wish, int rule, Optional<Flight> probe) {
         return wish.client().orElseGet(() -> probe.map(flight -> flight.client).orElse(wish.usualClient()));
     }
 
-    Yardstick yardstick(Summary summary) {
-        return probe.map(unused -> Yardstick.of(summary.policy(), rule, summary.spanNanos()))
-                .orElseGet(() -> Yardstick.none(summary.spanNanos()));
+    ReferenceLimit yardstick(Summary summary) {
+        return probe.map(unused -> ReferenceLimit.of(summary.policy(), rule, summary.spanNanos()))
+                .orElseGet(() -> ReferenceLimit.none(summary.spanNanos()));
     }
 
-    public Optional<Mechanism> mechanism(Gate gate, long nowNanos) {
+    public Optional<Mechanism> mechanism(PolicyRuntime gate, long nowNanos) {
         return probe.map(flight -> {
-            Layer layer = gate.layers().get(rule);
+            ActiveRule layer = gate.layers().get(rule);
             return layer.limiter().mechanism(layer.slot(flight), nowNanos);
         });
     }
 
     /** Whose state it is, in words. */
-    public Optional<String> describe(Setup setup) {
-        return probe.map(flight -> Scope.describe(setup.policy().rules().get(rule), setup.traffic(), flight)
+    public Optional<String> describe(RunSetup setup) {
+        return probe.map(flight -> KeyIndex.describe(setup.policy().rules().get(rule), setup.traffic(), flight)
                 + (setup.policy().stores() > 1 ? " · node " + (flight.node + 1) : ""));
     }
 }

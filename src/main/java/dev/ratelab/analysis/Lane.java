@@ -3,8 +3,8 @@ package dev.ratelab.analysis;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Progress;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.sim.Setup;
 import dev.ratelab.traffic.Traffic;
 import java.util.BitSet;
 import java.util.List;
@@ -15,7 +15,7 @@ import java.util.Optional;
  *
  * @param error against an exact log, for a policy with a sliding counter or segments
  */
-public record Lane(Recording recording, Optional<Approximation> error, Focus focus, Trace trace) implements Plotted {
+public record Lane(Recording recording, Optional<Approximation> error, Focus focus, Trace trace) implements LaneData {
     public static Lane of(
             Recording recording, Optional<Approximation> error, Focus focus, Viewport view, Progress progress) {
         return new Lane(
@@ -27,13 +27,13 @@ public record Lane(Recording recording, Optional<Approximation> error, Focus foc
 
     /** A lane for each of the scenario's, over its whole length, on the client that is rejected most. */
     public static List<Lane> all(Scenario scenario, Traffic traffic, int columns, Progress progress) {
-        List<Recording> recordings = Together.map(
+        List<Recording> recordings = ParallelTasks.map(
                 scenario.lanes(),
                 progress,
                 (policy, watchful) ->
-                        Recording.of(Setup.of(scenario, traffic, policy), scenario.peakSpanNanos(), 0, watchful));
+                        Recording.of(RunSetup.of(scenario, traffic, policy), scenario.peakSpanNanos(), 0, watchful));
         Focus.Wish wish = Focus.Wish.usual(Recording.mostRejected(recordings));
-        return Together.map(
+        return ParallelTasks.map(
                 recordings,
                 progress,
                 (recording, watchful) -> of(
@@ -67,14 +67,14 @@ public record Lane(Recording recording, Optional<Approximation> error, Focus foc
     }
 
     @Override
-    public Yardstick yardstick() {
+    public ReferenceLimit yardstick() {
         return focus.yardstick(summary());
     }
 
     /** Whose state is drawn, where there is more than one key that it could be. */
     @Override
     public Optional<String> whose() {
-        Setup setup = recording.setup();
+        RunSetup setup = recording.setup();
         boolean several = setup.traffic().clients() > 1
                 || setup.policy().stores() > 1
                 || rule().filter(rule -> rule.keyedBy(Rule.Key.PATH) || rule.keyedBy(Rule.Key.METHOD))

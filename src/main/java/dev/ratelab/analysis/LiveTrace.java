@@ -1,7 +1,7 @@
 package dev.ratelab.analysis;
 
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Limits;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.policy.Policy;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
@@ -98,7 +98,7 @@ public final class LiveTrace {
         unmetered += cost;
         if (meter.trailing(0) < MOST_METERED
                 || nowNanos - meteredNanos >= spanNanos / MOST_METERED
-                || unmetered >= Limits.COST) {
+                || unmetered >= InputLimits.COST) {
             meter.add(nanos, 0, (int) unmetered, nowNanos);
             meteredNanos = nowNanos;
             unmetered = 0;

@@ -1,11 +1,11 @@
 package dev.ratelab.analysis;
 
-import dev.ratelab.model.Agenda;
 import dev.ratelab.model.Durations;
+import dev.ratelab.model.EventQueue;
 import dev.ratelab.model.LongRing;
-import dev.ratelab.model.Requests;
-import dev.ratelab.sim.Flight;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.model.RequestBlock;
+import dev.ratelab.sim.RunSetup;
+import dev.ratelab.sim.SimulatedAttempt;
 import it.unimi.dsi.fastutil.longs.LongArrays;
 import org.jspecify.annotations.Nullable;
 
@@ -25,20 +25,20 @@ final class PeakMeter {
     interface Reading {
         Reading COST_BY_CLIENT = new Reading() {
             @Override
-            public int key(Flight flight) {
+            public int key(SimulatedAttempt flight) {
                 return flight.client;
             }
 
             @Override
-            public int amount(Flight flight) {
+            public int amount(SimulatedAttempt flight) {
                 return flight.cost;
             }
         };
 
         /** Negative for a request that is not counted. */
-        int key(Flight flight);
+        int key(SimulatedAttempt flight);
 
-        int amount(Flight flight);
+        int amount(SimulatedAttempt flight);
     }
 
     private static final int MOST_STALE = 4096;
@@ -51,7 +51,7 @@ final class PeakMeter {
     private final LongRing served = new LongRing();
 
     /** Requests whose wait is not over yet. */
-    private final Agenda due = new Agenda();
+    private final EventQueue due = new EventQueue();
 
     private final @Nullable Listener listener;
     private @Nullable Echo echo;
@@ -73,7 +73,7 @@ final class PeakMeter {
     }
 
     /** For all that a run serves. Once a span holds this many requests, it learns what expires from an {@link Echo}. */
-    PeakMeter(long spanNanos, int keys, Setup setup, Reading reading, long mostRemembered) {
+    PeakMeter(long spanNanos, int keys, RunSetup setup, Reading reading, long mostRemembered) {
         this(spanNanos, keys, null);
         this.mostRemembered = mostRemembered;
         echo = new Echo(
@@ -128,7 +128,7 @@ final class PeakMeter {
     }
 
     /** For up to {@link #MOST_STALE} requests. They are served at one instant, so nothing expires among them. */
-    void serveTogether(long nanos, Requests requests, int fromRow, int toRow) {
+    void serveTogether(long nanos, RequestBlock requests, int fromRow, int toRow) {
         refresh(nanos);
         count += toRow - fromRow;
         long most = peak;

@@ -1,13 +1,13 @@
 package dev.ratelab.analysis;
 
-import dev.ratelab.model.Call;
+import dev.ratelab.model.Operation;
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.Requests;
+import dev.ratelab.model.RequestBlock;
 import dev.ratelab.policy.Policy;
-import dev.ratelab.sim.Flight;
 import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.Reply;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.RunSetup;
+import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.sim.Simulation;
 import dev.ratelab.traffic.Traffic;
 import java.util.ArrayList;
@@ -28,7 +28,7 @@ import java.util.stream.Stream;
  */
 public final class PolicyDiff implements Ranged<PolicyDiff> {
     /** A request that one policy refuses and the other does not. */
-    public record Change(int id, long timeNanos, String client, Call call, boolean newlyRefused) {}
+    public record Change(int id, long timeNanos, String client, Operation call, boolean newlyRefused) {}
 
     /** The requests of one client, one path or everyone. */
     public record Row(String name, long requests, long refusedBefore, long newlyRefused, long newlyAdmitted) {
@@ -84,10 +84,10 @@ public final class PolicyDiff implements Ranged<PolicyDiff> {
             .reversed()
             .thenComparing(Row::name);
 
-    private record Run(Setup setup, BitSet refused) {}
+    private record Run(RunSetup setup, BitSet refused) {}
 
-    private final Setup before;
-    private final Setup after;
+    private final RunSetup before;
+    private final RunSetup after;
     private final BitSet refusedBefore;
     private final BitSet refusedAfter;
     private final Row total;
@@ -105,7 +105,7 @@ public final class PolicyDiff implements Ranged<PolicyDiff> {
         Counts byClient = new Counts(traffic.clients());
         Counts byCall = new Counts(traffic.calls().size());
         int id = 0;
-        for (Requests block : traffic.blocks()) {
+        for (RequestBlock block : traffic.blocks()) {
             for (int row = 0; row < block.size; row++, id++) {
                 byClient.add(block.client[row], refusedBefore.get(id), refusedAfter.get(id));
                 byCall.add(block.call[row], refusedBefore.get(id), refusedAfter.get(id));
@@ -123,19 +123,19 @@ public final class PolicyDiff implements Ranged<PolicyDiff> {
     }
 
     /** Goes through the traffic three times. */
-    public static PolicyDiff of(Setup before, Policy after, Progress progress) {
+    public static PolicyDiff of(RunSetup before, Policy after, Progress progress) {
         return ofEach(before, List.of(after), progress).get(0);
     }
 
     /** One policy against each of several, on all cores. */
-    public static List<PolicyDiff> ofEach(Setup before, List<Policy> others, Progress progress) {
-        List<Run> runs = Together.map(
+    public static List<PolicyDiff> ofEach(RunSetup before, List<Policy> others, Progress progress) {
+        List<Run> runs = ParallelTasks.map(
                 Stream.concat(Stream.of(before), others.stream().map(before::with))
                         .toList(),
                 progress,
                 (setup, watchful) -> new Run(setup, refusedBy(setup, watchful)));
         Optional<List<PolicyDiff>> atOnce = before.atOnce().map(other -> ofEach(other, others, progress));
-        return Together.map(
+        return ParallelTasks.map(
                 IntStream.range(0, others.size()).boxed().toList(),
                 progress,
                 (i, watchful) ->
@@ -147,7 +147,7 @@ public final class PolicyDiff implements Ranged<PolicyDiff> {
         return atOnce;
     }
 
-    private static BitSet refusedBy(Setup setup, Progress progress) {
+    private static BitSet refusedBy(RunSetup setup, Progress progress) {
         if (!setup.traffic().reacts()) {
             return Refusals.atFirst(setup, progress);
         }
@@ -155,7 +155,7 @@ public final class PolicyDiff implements Ranged<PolicyDiff> {
         Simulation simulation = new Simulation(setup);
         simulation.observe(new Observer() {
             @Override
-            public void replied(Flight flight, Reply reply, boolean last, long nowNanos) {
+            public void replied(SimulatedAttempt flight, Reply reply, boolean last, long nowNanos) {
                 if (last && reply == Reply.REFUSED && flight.id < setup.firstClosedLoopId()) {
                     refused.set(flight.id);
                 }
@@ -202,7 +202,7 @@ public final class PolicyDiff implements Ranged<PolicyDiff> {
     public void changes(OptionalInt client, Predicate<Change> taker, Progress progress) {
         Traffic traffic = traffic();
         int id = 0;
-        for (Requests block : traffic.blocks()) {
+        for (RequestBlock block : traffic.blocks()) {
             for (int row = 0; row < block.size; row++, id++) {
                 if (refusedBefore.get(id) != refusedAfter.get(id)
                         && client.orElse(block.client[row]) == block.client[row]

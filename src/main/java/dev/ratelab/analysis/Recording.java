@@ -1,9 +1,9 @@
 package dev.ratelab.analysis;
 
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Exact;
+import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Progress;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Simulation;
 import it.unimi.dsi.fastutil.longs.LongList;
 import java.util.ArrayList;
@@ -24,14 +24,14 @@ public record Recording(
     private static final int LEAST_SPACING = 4096;
 
     /** Runs a policy, keeping at most about this many bytes of checkpoints. */
-    public static Recording of(Setup setup, long spanNanos, long budgetBytes, Progress progress) {
+    public static Recording of(RunSetup setup, long spanNanos, long budgetBytes, Progress progress) {
         Simulation simulation = new Simulation(setup);
-        Tally tally = Tally.withRulePeaks(setup, spanNanos);
+        SummaryCollector tally = SummaryCollector.withRulePeaks(setup, spanNanos);
         Refusals refusals = new Refusals(setup);
         simulation.observe(tally.and(refusals));
         List<Simulation> saved = runSaving(simulation, setup.traffic().expected(), budgetBytes, progress);
         return refusals.recording(
-                tally.summary(simulation, Tally.reportAtOnce(setup, spanNanos, progress)),
+                tally.summary(simulation, SummaryCollector.reportAtOnce(setup, spanNanos, progress)),
                 new Checkpoints(setup, saved));
     }
 
@@ -42,7 +42,7 @@ public record Recording(
         while (!simulation.finished()) {
             long bytes = simulation.heapBytes();
             // A copy should cost well under the replay that it saves, and all should fit the budget.
-            long affordable = Math.max(bytes / 32, Exact.mulDiv(expected, bytes, Math.max(1, budgetBytes)));
+            long affordable = Math.max(bytes / 32, ExactMath.mulDiv(expected, bytes, Math.max(1, budgetBytes)));
             simulation.runUntil(Durations.NEVER, simulation.arrivals() + Math.max(spacing, affordable), progress);
             if (!simulation.finished() && simulation.heapBytes() <= budgetBytes) {
                 saved.add(simulation.copy());
@@ -58,7 +58,7 @@ public record Recording(
         return saved;
     }
 
-    public Setup setup() {
+    public RunSetup setup() {
         return checkpoints.setup();
     }
 
@@ -74,7 +74,7 @@ public record Recording(
         for (int client = 0; client < clients; client++) {
             long weight = 0;
             for (int i = 0; i < recordings.size(); i++) {
-                weight = Exact.plus(weight, recordings.get(i).weights.getLong(client));
+                weight = ExactMath.plus(weight, recordings.get(i).weights.getLong(client));
             }
             if (weight > most) {
                 most = weight;

@@ -2,9 +2,9 @@ package dev.ratelab.analysis;
 
 import dev.ratelab.model.Progress;
 import dev.ratelab.sim.Batch;
-import dev.ratelab.sim.Flight;
 import dev.ratelab.sim.Observer;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.RunSetup;
+import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.sim.Simulation;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrays;
@@ -23,7 +23,7 @@ final class Refusals implements Observer.Bulk {
     /** A BitSet's words, which can be written without a branch. */
     private long[] words;
 
-    Refusals(Setup setup) {
+    Refusals(RunSetup setup) {
         weights = new long[setup.traffic().clients()];
         firstClosedLoopId = setup.firstClosedLoopId();
         reacts = setup.traffic().reacts();
@@ -32,7 +32,7 @@ final class Refusals implements Observer.Bulk {
     }
 
     /** Runs a policy for nothing but the ids of the open-loop requests whose first attempts it refuses. */
-    static BitSet atFirst(Setup setup, Progress progress) {
+    static BitSet atFirst(RunSetup setup, Progress progress) {
         Simulation simulation = new Simulation(setup);
         Refusals refusals = new Refusals(setup);
         simulation.observe(refusals);
@@ -41,7 +41,7 @@ final class Refusals implements Observer.Bulk {
     }
 
     @Override
-    public void decided(Flight flight, long verdict, long nowNanos) {
+    public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
         note(flight.ordinal, flight.client, verdict >>> 63);
         if (reacts && verdict < 0 && flight.attempt == 0 && flight.id < firstClosedLoopId) {
             atFirst.set(flight.id);

@@ -3,8 +3,8 @@ package dev.ratelab.analysis;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
 import dev.ratelab.sim.Expectation;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.sim.Setup;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
 import java.util.Arrays;
@@ -50,13 +50,13 @@ public record Results(Scenario scenario, Traffic traffic, List<Summary> lanes) {
         return new Results(
                 scenario,
                 traffic,
-                Heap.guard(
+                OutOfMemoryAdvice.guard(
                         scenario,
-                        () -> Together.map(
+                        () -> ParallelTasks.map(
                                 scenario.lanes(),
                                 progress,
-                                (policy, own) -> Tally.report(
-                                        Setup.of(scenario, traffic, policy), scenario.peakSpanNanos(), own))));
+                                (policy, own) -> SummaryCollector.report(
+                                        RunSetup.of(scenario, traffic, policy), scenario.peakSpanNanos(), own))));
     }
 
     /** The scenario's own policies, without the lane that has no limiter. */

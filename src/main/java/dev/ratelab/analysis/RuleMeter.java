@@ -1,30 +1,30 @@
 package dev.ratelab.analysis;
 
-import dev.ratelab.model.Call;
 import dev.ratelab.model.Durations;
-import dev.ratelab.policy.Scope;
+import dev.ratelab.model.Operation;
+import dev.ratelab.runtime.KeyIndex;
 import dev.ratelab.sim.Batch;
-import dev.ratelab.sim.Flight;
 import dev.ratelab.sim.Observer;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.RunSetup;
+import dev.ratelab.sim.SimulatedAttempt;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the most that one of a rule's keys is served in its span, counting only the requests that the rule meets. */
 final class RuleMeter implements Observer.Bulk, PeakMeter.Reading {
-    private final Scope scope;
-    private final Yardstick yardstick;
-    private final List<Call> calls;
+    private final KeyIndex scope;
+    private final ReferenceLimit yardstick;
+    private final List<Operation> calls;
     private final PeakMeter meter;
     private final ServiceOrder services;
 
     /** Keys that are mixed with paths are mostly unused, so they are numbered as they turn up. Null for others. */
     private final @Nullable Long2IntOpenHashMap numbers;
 
-    private final Flight row = new Flight();
+    private final SimulatedAttempt row = new SimulatedAttempt();
 
-    RuleMeter(Setup setup, int rule, Yardstick yardstick, long mostRemembered) {
+    RuleMeter(RunSetup setup, int rule, ReferenceLimit yardstick, long mostRemembered) {
         this.yardstick = yardstick;
         scope = setup.bound().scopes().get(rule);
         calls = setup.traffic().calls();
@@ -35,9 +35,9 @@ final class RuleMeter implements Observer.Bulk, PeakMeter.Reading {
     }
 
     @Override
-    public int key(Flight flight) {
+    public int key(SimulatedAttempt flight) {
         long key = scope.key(flight);
-        if (numbers == null || key == Scope.OUTSIDE) {
+        if (numbers == null || key == KeyIndex.OUTSIDE) {
             return (int) key;
         }
         numbers.putIfAbsent(key, numbers.size());
@@ -46,12 +46,12 @@ final class RuleMeter implements Observer.Bulk, PeakMeter.Reading {
     }
 
     @Override
-    public int amount(Flight flight) {
+    public int amount(SimulatedAttempt flight) {
         return yardstick.amount(flight.cost, calls.get(flight.call));
     }
 
     @Override
-    public void decided(Flight flight, long verdict, long nowNanos) {
+    public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
         int key = verdict < 0 ? -1 : key(flight);
         int amount = key < 0 ? 0 : amount(flight);
         if (amount > 0) {

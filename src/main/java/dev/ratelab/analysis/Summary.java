@@ -53,7 +53,7 @@ public record Summary(
     public record RuleCount(String title, boolean dryRun, long matched, long refused, Optional<RulePeak> peak) {}
 
     /** The most that one of a rule's keys was served, in the rule's own unit and span. */
-    public record RulePeak(int rule, Yardstick yardstick, long peak) {
+    public record RulePeak(int rule, ReferenceLimit yardstick, long peak) {
         public long limit() {
             return yardstick.limit().orElseThrow();
         }

@@ -1,13 +1,13 @@
 package dev.ratelab.analysis;
 
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.limiter.FixedWindow;
-import dev.ratelab.limiter.Gcra;
-import dev.ratelab.limiter.LeakyBucket;
-import dev.ratelab.limiter.SlidingCounter;
-import dev.ratelab.limiter.SlidingLog;
-import dev.ratelab.limiter.SlidingSegments;
-import dev.ratelab.limiter.TokenBucket;
+import dev.ratelab.limiter.bucket.Gcra;
+import dev.ratelab.limiter.bucket.LeakyBucket;
+import dev.ratelab.limiter.bucket.TokenBucket;
+import dev.ratelab.limiter.window.FixedWindow;
+import dev.ratelab.limiter.window.SlidingCounter;
+import dev.ratelab.limiter.window.SlidingLog;
+import dev.ratelab.limiter.window.SlidingSegments;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;

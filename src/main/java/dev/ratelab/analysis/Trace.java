@@ -12,7 +12,7 @@ import java.util.Optional;
  *
  * @param marks each attempt, if there are few enough to draw one by one
  * @param state the focused key's gauge
- * @param served what the focused key was served in the trailing span, as its rule's {@link Yardstick} counts it
+ * @param served what the focused key was served in the trailing span, as its rule's {@link ReferenceLimit} counts it
  * @param edges window edges and batch refills, if there are few enough
  */
 public record Trace(

@@ -1,16 +1,16 @@
 package dev.ratelab.analysis;
 
 import dev.ratelab.limiter.Limiter;
-import dev.ratelab.model.Exact;
+import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Progress;
-import dev.ratelab.policy.Layer;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.policy.Scope;
+import dev.ratelab.runtime.ActiveRule;
+import dev.ratelab.runtime.KeyIndex;
 import dev.ratelab.sim.Batch;
-import dev.ratelab.sim.Flight;
 import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.Reply;
+import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.sim.Simulation;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongList;
@@ -39,12 +39,12 @@ final class Tracer implements Observer.Bulk {
     private final long binNanos;
     private final long firstBinNanos;
     private final long[][] counts;
-    private final List<Spread> latencies = new ArrayList<>();
+    private final List<DurationDistribution> latencies = new ArrayList<>();
     private final List<Trace.Mark> marks = new ArrayList<>();
     private final Series state;
     private final Series served;
     private final LongArrayList edges = new LongArrayList();
-    private final Yardstick yardstick;
+    private final ReferenceLimit yardstick;
     private final PeakMeter meter;
 
     private final @Nullable Watched watched;
@@ -55,7 +55,7 @@ final class Tracer implements Observer.Bulk {
     private long lastBin;
 
     /** The focused key: its slot on one node, and its key across all nodes. */
-    private record Watched(Limiter limiter, int slot, Scope scope, long key) {}
+    private record Watched(Limiter limiter, int slot, KeyIndex scope, long key) {}
 
     Tracer(Recording recording, Focus focus, BitSet wrong, Viewport view) {
         this.view = view;
@@ -69,9 +69,9 @@ final class Tracer implements Observer.Bulk {
         boolean hasBackend = recording.setup().backend().isPresent();
         binNanos = view.roundStepNanos(hasBackend ? COLUMNS_PER_LATENCY_BIN : COLUMNS_PER_BIN);
         firstBinNanos = view.fromNanos() - view.fromNanos() % binNanos;
-        counts = new long[(int) Exact.mulDivUp(view.toNanos() - firstBinNanos, 1, binNanos)][GOODPUT + 1];
+        counts = new long[(int) ExactMath.mulDivUp(view.toNanos() - firstBinNanos, 1, binNanos)][GOODPUT + 1];
         for (int i = 0; hasBackend && i < counts.length; i++) {
-            latencies.add(new Spread(2));
+            latencies.add(new DurationDistribution(2));
         }
         state = new Series(view);
         served = new Series(view);
@@ -84,8 +84,8 @@ final class Tracer implements Observer.Bulk {
 
         watched = focus.probe()
                 .map(probe -> {
-                    Layer layer = simulation.gate().layers().get(focus.rule());
-                    Scope scope = recording.setup().bound().scopes().get(focus.rule());
+                    ActiveRule layer = simulation.runtime().layers().get(focus.rule());
+                    KeyIndex scope = recording.setup().bound().scopes().get(focus.rule());
                     return new Watched(layer.limiter(), layer.slot(probe), scope, scope.key(probe));
                 })
                 .orElse(null);
@@ -158,7 +158,7 @@ final class Tracer implements Observer.Bulk {
         return lastBin >= 0 && lastBin < counts.length ? (int) lastBin : -1;
     }
 
-    private boolean isFocused(Flight flight) {
+    private boolean isFocused(SimulatedAttempt flight) {
         return watched == null || watched.scope().key(flight) == watched.key();
     }
 
@@ -178,7 +178,7 @@ final class Tracer implements Observer.Bulk {
     }
 
     @Override
-    public void arriving(Flight flight) {
+    public void arriving(SimulatedAttempt flight) {
         undecided += binAt(flight.timeNanos) >= 0 ? 1 : 0;
         if (isFocused(flight)) {
             sample(flight.timeNanos);
@@ -186,7 +186,7 @@ final class Tracer implements Observer.Bulk {
     }
 
     @Override
-    public void decided(Flight flight, long verdict, long nowNanos) {
+    public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
         if (isFocused(flight)) {
             sample(nowNanos);
             if (verdict >= 0) {
@@ -230,7 +230,7 @@ final class Tracer implements Observer.Bulk {
     }
 
     @Override
-    public void replied(Flight flight, Reply reply, boolean last, long nowNanos) {
+    public void replied(SimulatedAttempt flight, Reply reply, boolean last, long nowNanos) {
         int bin = latencies.isEmpty() || !reply.waitedForBackend() ? -1 : binAt(nowNanos);
         if (bin >= 0) {
             latencies.get(bin).add(nowNanos - flight.timeNanos);

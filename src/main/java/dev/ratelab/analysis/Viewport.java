@@ -1,7 +1,7 @@
 package dev.ratelab.analysis;
 
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Limits;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.traffic.Traffic;
 import java.util.Arrays;
 import java.util.List;
@@ -47,6 +47,6 @@ public record Viewport(long fromNanos, long toNanos, int columns) {
         return Arrays.stream(ROUND_NANOS)
                 .filter(nanos -> nanos >= least)
                 .findFirst()
-                .orElse(Limits.SIMULATED_NANOS);
+                .orElse(InputLimits.SIMULATED_NANOS);
     }
 }

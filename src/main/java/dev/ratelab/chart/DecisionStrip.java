@@ -1,13 +1,13 @@
 package dev.ratelab.chart;
 
-import dev.ratelab.analysis.Plotted;
+import dev.ratelab.analysis.LaneData;
 import dev.ratelab.analysis.Trace;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Outcome;
 import java.awt.Color;
 
 /** A lane's decisions: a mark for each attempt where they fit, and otherwise stacked bars. */
-record DecisionStrip(Pen pen, Plotted lane, Box box) {
+record DecisionStrip(Pen pen, LaneData lane, Box box) {
     /** A lone rejection among a million stays this many pixels high. */
     private static final double LEAST_BAR = 2;
 

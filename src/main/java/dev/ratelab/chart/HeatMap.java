@@ -1,10 +1,10 @@
 package dev.ratelab.chart;
 
 import dev.ratelab.analysis.tune.Answer;
-import dev.ratelab.analysis.tune.Knob;
 import dev.ratelab.analysis.tune.Landscape;
 import dev.ratelab.analysis.tune.Measure;
 import dev.ratelab.analysis.tune.Trial;
+import dev.ratelab.analysis.tune.TunedParameter;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Spec;
@@ -200,7 +200,7 @@ public record HeatMap(Landscape map, Measure colour, Map<Pin, Spec<Algorithm>> p
     }
 
     private void drawCurve(Pen pen, MapAxes axes, Legend legend) {
-        Knob up = map.up().orElseThrow();
+        TunedParameter up = map.up().orElseThrow();
         Path2D curve = new Path2D.Double();
         boolean joined = false;
         for (int column = 0; column < map.columns(); column++) {
@@ -247,7 +247,7 @@ public record HeatMap(Landscape map, Measure colour, Map<Pin, Spec<Algorithm>> p
 
     /** Where a setting lies on the map, in cells with fractions, unless it lies outside. */
     public Optional<Point2D> positionOf(Spec<Algorithm> limiter) {
-        ToDoubleFunction<Knob> position =
+        ToDoubleFunction<TunedParameter> position =
                 knob -> limiter.settings().text(knob.param()).isEmpty()
                         ? -1
                         : knob.position(limiter.settings().text(knob.param()));

@@ -1,11 +1,11 @@
 package dev.ratelab.chart;
 
-import dev.ratelab.analysis.Plotted;
+import dev.ratelab.analysis.LaneData;
 import dev.ratelab.limiter.Mechanism;
 import java.util.Optional;
 
 /** The picture of a lane's mechanism, above its caption. */
-public record LaneHead(Plotted lane, Optional<Mechanism> mechanism) implements Drawing {
+public record LaneHead(LaneData lane, Optional<Mechanism> mechanism) implements Drawing {
     public static final double WIDTH = 148;
     static final double INDENT = 12;
 

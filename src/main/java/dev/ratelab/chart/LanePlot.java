@@ -1,11 +1,11 @@
 package dev.ratelab.chart;
 
-import dev.ratelab.analysis.Plotted;
+import dev.ratelab.analysis.LaneData;
+import dev.ratelab.analysis.ReferenceLimit;
 import dev.ratelab.analysis.Series;
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.analysis.Trace;
 import dev.ratelab.analysis.Viewport;
-import dev.ratelab.analysis.Yardstick;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
@@ -33,11 +33,11 @@ public final class LanePlot implements Drawing {
     /** Below this height per band, captions sit inside the bands and not above them. */
     private static final double ROOMY_BAND = 38;
 
-    private final Plotted lane;
+    private final LaneData lane;
     private final Trace trace;
     private final Viewport view;
 
-    public LanePlot(Plotted lane) {
+    public LanePlot(LaneData lane) {
         this.lane = lane;
         trace = lane.trace();
         view = trace.view();
@@ -184,7 +184,7 @@ public final class LanePlot implements Drawing {
         return captions.avoid(line);
     }
 
-    private static String counted(Yardstick yardstick) {
+    private static String counted(ReferenceLimit yardstick) {
         return switch (yardstick.refund()) {
             case SUCCESSFUL -> "failures served";
             case FAILED -> "successes served";

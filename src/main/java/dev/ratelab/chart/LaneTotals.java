@@ -1,7 +1,7 @@
 package dev.ratelab.chart;
 
-import dev.ratelab.analysis.Cursor;
-import dev.ratelab.analysis.Plotted;
+import dev.ratelab.analysis.LaneData;
+import dev.ratelab.analysis.PlayheadState;
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
@@ -22,7 +22,7 @@ import java.util.stream.Collectors;
  *
  * @param sofar empty at the end of the run
  */
-public record LaneTotals(Plotted lane, Optional<Cursor.Still> sofar) implements Drawing {
+public record LaneTotals(LaneData lane, Optional<PlayheadState.Still> sofar) implements Drawing {
     public static final double WIDTH = 132;
 
     /** The width at which the figures stand without their words. */

@@ -1,8 +1,8 @@
 package dev.ratelab.chart;
 
-import dev.ratelab.analysis.Cursor;
 import dev.ratelab.analysis.Lane;
-import dev.ratelab.analysis.Plotted;
+import dev.ratelab.analysis.LaneData;
+import dev.ratelab.analysis.PlayheadState;
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.analysis.Viewport;
 import dev.ratelab.model.Durations;
@@ -44,7 +44,7 @@ public final class LanesFigure {
         heads = lanes.parallelStream()
                 .map(lane -> new LaneHead(
                         lane,
-                        new Cursor(lane.recording().checkpoints())
+                        new PlayheadState(lane.recording().checkpoints())
                                 .at(nanos, Simulation.ALL, lane.focus(), progress)
                                 .mechanism()))
                 .toList();
@@ -89,7 +89,7 @@ public final class LanesFigure {
         return Charts.svg(titled("Over time"), dark ? Palette.DARK : Palette.LIGHT);
     }
 
-    private static int bands(Plotted lane) {
+    private static int bands(LaneData lane) {
         return Math.max(3, new LanePlot(lane).bands());
     }
 

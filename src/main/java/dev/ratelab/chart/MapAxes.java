@@ -1,7 +1,7 @@
 package dev.ratelab.chart;
 
-import dev.ratelab.analysis.tune.Knob;
 import dev.ratelab.analysis.tune.Landscape;
+import dev.ratelab.analysis.tune.TunedParameter;
 import dev.ratelab.model.Numbers;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntList;
@@ -52,7 +52,7 @@ record MapAxes(Landscape map, Box area) {
     }
 
     /** The shown values that get a label, round ones first, no nearer each other than this many cells. */
-    private static IntList labelled(Knob knob, double gap) {
+    private static IntList labelled(TunedParameter knob, double gap) {
         IntList chosen = new IntArrayList();
         IntStream.range(0, knob.shown().size())
                 .filter(i -> knob.round().size() < 4
@@ -68,7 +68,7 @@ record MapAxes(Landscape map, Box area) {
     }
 
     private void drawColumns(Pen pen) {
-        Knob knob = map.across();
+        TunedParameter knob = map.across();
         double widest =
                 knob.shown().stream().mapToDouble(pen.small()::width).max().orElseThrow();
         labelled(knob, (widest + 12) * map.columns() / area.width()).forEach((int column) -> {
@@ -79,7 +79,7 @@ record MapAxes(Landscape map, Box area) {
         pen.text(knob.param().name(), area.centerX(), area.bottom() + 30, pen.body(), Pen.Align.CENTER);
     }
 
-    private void drawRows(Pen pen, Knob knob) {
+    private void drawRows(Pen pen, TunedParameter knob) {
         labelled(knob, 30 * map.rows() / area.height()).forEach((int row) -> {
             pen.fill(new Box(area.x() - 4, y(row + 0.5), 4, 1), pen.palette().muted());
             String text = knob.shown().get(row);

@@ -2,7 +2,7 @@ package dev.ratelab.chart;
 
 import dev.ratelab.analysis.Viewport;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Exact;
+import dev.ratelab.model.ExactMath;
 
 /** The labels under the lanes. */
 public record TimeAxis(Viewport view) implements Drawing {
@@ -14,7 +14,7 @@ public record TimeAxis(Viewport view) implements Drawing {
         long stepNanos = view.roundStepNanos(60 * columnsPerUnit);
         double widest = type.width(Durations.clock(view.toNanos() - view.toNanos() % stepNanos - stepNanos, stepNanos));
         stepNanos = Math.max(stepNanos, view.roundStepNanos((widest + 28) * columnsPerUnit));
-        for (long nanos = Exact.mulDivUp(view.fromNanos(), 1, stepNanos) * stepNanos;
+        for (long nanos = ExactMath.mulDivUp(view.fromNanos(), 1, stepNanos) * stepNanos;
                 nanos <= view.toNanos();
                 nanos += stepNanos) {
             String text = Durations.clock(nanos, stepNanos);

@@ -3,7 +3,7 @@ package dev.ratelab.cli;
 import dev.ratelab.chart.Charts;
 import dev.ratelab.chart.Figure;
 import dev.ratelab.chart.Palette;
-import dev.ratelab.format.Disk;
+import dev.ratelab.io.Disk;
 import java.nio.file.Path;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

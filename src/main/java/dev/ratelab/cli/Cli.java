@@ -1,13 +1,13 @@
 package dev.ratelab.cli;
 
-import dev.ratelab.format.Bundled;
-import dev.ratelab.format.Disk;
-import dev.ratelab.format.LessonFile;
-import dev.ratelab.format.Presets;
-import dev.ratelab.format.ScenarioFile;
-import dev.ratelab.format.config.Configs;
+import dev.ratelab.io.Bundled;
+import dev.ratelab.io.Disk;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Words;
+import dev.ratelab.product.Imports;
+import dev.ratelab.scenario.LessonFile;
+import dev.ratelab.scenario.Presets;
+import dev.ratelab.scenario.ScenarioFile;
 import java.io.File;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -192,8 +192,8 @@ public final class Cli implements Callable<Integer> {
     }
 
     private static List<Path> inputsOf(Path opened) {
-        if (Configs.looksLikeOne(opened)) {
-            return Configs.inputsOf(opened);
+        if (Imports.looksLikeOne(opened)) {
+            return Imports.inputsOf(opened);
         }
         if (!ScenarioFile.looksLikeOne(opened)) {
             return List.of(opened);

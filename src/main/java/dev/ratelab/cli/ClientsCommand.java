@@ -1,13 +1,13 @@
 package dev.ratelab.cli;
 
 import dev.ratelab.analysis.ClientTable;
-import dev.ratelab.format.ClientsText;
-import dev.ratelab.format.Table;
-import dev.ratelab.format.Tables;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kind;
+import dev.ratelab.report.ClientsText;
+import dev.ratelab.report.Table;
+import dev.ratelab.report.Tables;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.sim.Setup;
 import java.util.Arrays;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -58,7 +58,7 @@ final class ClientsCommand implements Runnable {
         Scenario scenario = input.scenario();
         ClientTable clients = input.withTraffic(scenario, traffic -> {
             return ClientTable.of(
-                    Setup.of(scenario, traffic, policy.of(scenario)),
+                    RunSetup.of(scenario, traffic, policy.of(scenario)),
                     by,
                     scenario.peakSpanNanos(),
                     terminal.progress(traffic.expected()));

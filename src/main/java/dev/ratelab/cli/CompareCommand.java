@@ -1,12 +1,12 @@
 package dev.ratelab.cli;
 
 import dev.ratelab.analysis.Comparison;
+import dev.ratelab.analysis.ParallelTasks;
 import dev.ratelab.analysis.Recording;
-import dev.ratelab.analysis.Together;
-import dev.ratelab.format.Tables;
 import dev.ratelab.model.Progress;
+import dev.ratelab.report.Tables;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.sim.Setup;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -33,11 +33,11 @@ final class CompareCommand implements Runnable {
         List<Comparison> rows = input.withTraffic(scenario, traffic -> {
             Progress progress = terminal.progress(
                     3 * traffic.expected() * scenario.policies().size());
-            return Together.map(
+            return ParallelTasks.map(
                     scenario.policies(),
                     progress,
-                    (policy, own) ->
-                            Comparison.of(Recording.of(Setup.of(scenario, traffic, policy), spanNanos, 0, own), own));
+                    (policy, own) -> Comparison.of(
+                            Recording.of(RunSetup.of(scenario, traffic, policy), spanNanos, 0, own), own));
         });
         terminal.print(style.write(Tables.comparison(rows, spanNanos)));
     }

@@ -1,14 +1,14 @@
 package dev.ratelab.cli;
 
 import dev.ratelab.analysis.PolicyDiff;
-import dev.ratelab.format.DiffText;
-import dev.ratelab.format.Disk;
-import dev.ratelab.format.ScenarioFile;
+import dev.ratelab.io.Disk;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
+import dev.ratelab.report.DiffText;
+import dev.ratelab.scenario.ScenarioFile;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.sim.Setup;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -65,7 +65,8 @@ final class DiffCommand implements Runnable {
         Policy before = InputException.within("--from", () -> scenario.policy(Optional.ofNullable(from)));
         Policy after = proposed(scenario, before);
         PolicyDiff diff = input.withTraffic(scenario, traffic -> {
-            return PolicyDiff.of(Setup.of(scenario, traffic, before), after, terminal.progress(3 * traffic.expected()));
+            return PolicyDiff.of(
+                    RunSetup.of(scenario, traffic, before), after, terminal.progress(3 * traffic.expected()));
         });
         DiffText.notes(diff).forEach(terminal::note);
         if (requests != null) {

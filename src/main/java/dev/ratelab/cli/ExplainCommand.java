@@ -3,16 +3,16 @@ package dev.ratelab.cli;
 import dev.ratelab.analysis.Checkpoints;
 import dev.ratelab.analysis.Explainer;
 import dev.ratelab.analysis.Explanation;
+import dev.ratelab.analysis.ParallelTasks;
 import dev.ratelab.analysis.Recording;
-import dev.ratelab.analysis.Together;
-import dev.ratelab.format.ExplanationText;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.Requests;
+import dev.ratelab.model.RequestBlock;
 import dev.ratelab.model.Words;
+import dev.ratelab.report.ExplanationText;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.sim.Setup;
 import dev.ratelab.traffic.Traffic;
 import java.util.BitSet;
 import java.util.List;
@@ -83,12 +83,12 @@ final class ExplainCommand implements Runnable {
         }
         Scenario scenario = input.scenario();
         terminal.print(ExplanationText.write(input.withTraffic(scenario, traffic -> {
-            List<Setup> setups = policy.of(scenario).stream()
-                    .map(each -> Setup.of(scenario, traffic, each))
+            List<RunSetup> setups = policy.of(scenario).stream()
+                    .map(each -> RunSetup.of(scenario, traffic, each))
                     .toList();
             Progress progress = terminal.progress(traffic.expected() * setups.size());
             int id = next == null && client == null ? from : find(traffic, setups, from, progress);
-            List<Explanation> explanations = Together.map(
+            List<Explanation> explanations = ParallelTasks.map(
                             setups,
                             progress,
                             (setup, own) -> Explainer.ofRequest(Checkpoints.none(setup), id, attempt, own))
@@ -104,10 +104,11 @@ final class ExplainCommand implements Runnable {
         })));
     }
 
-    private int find(Traffic traffic, List<Setup> setups, int from, Progress progress) {
+    private int find(Traffic traffic, List<RunSetup> setups, int from, Progress progress) {
         Next wanted = Objects.requireNonNullElse(next, Next.REJECTION);
         Optional<BitSet> own = Optional.ofNullable(client).map(name -> idsOf(name, traffic));
-        List<Recording> recordings = Together.map(setups, progress, (setup, part) -> Recording.of(setup, 1, 0, part));
+        List<Recording> recordings =
+                ParallelTasks.map(setups, progress, (setup, part) -> Recording.of(setup, 1, 0, part));
         IntFunction<OptionalInt> search = id -> wanted == Next.REJECTION
                 ? Recording.nextRejection(recordings, id)
                 : Recording.nextDisagreement(recordings, id);
@@ -127,7 +128,7 @@ final class ExplainCommand implements Runnable {
                         new InputException("no client is named " + Words.quote(name) + "; ratelab clients lists them"));
         BitSet ids = new BitSet();
         int id = 0;
-        for (Requests block : traffic.blocks()) {
+        for (RequestBlock block : traffic.blocks()) {
             for (int row = 0; row < block.size; row++, id++) {
                 ids.set(id, block.client[row] == wanted);
             }

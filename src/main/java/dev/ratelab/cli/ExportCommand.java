@@ -1,14 +1,14 @@
 package dev.ratelab.cli;
 
-import dev.ratelab.format.export.Export;
-import dev.ratelab.format.export.K6Script;
-import dev.ratelab.format.export.Target;
-import dev.ratelab.format.export.Targets;
-import dev.ratelab.format.export.Translation;
+import dev.ratelab.export.Export;
+import dev.ratelab.export.Target;
+import dev.ratelab.export.Translation;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Param;
 import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
+import dev.ratelab.product.Exports;
+import dev.ratelab.product.k6.K6Script;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Traffic;
 import java.nio.file.Path;
@@ -34,7 +34,7 @@ final class ExportCommand implements Runnable {
     static final class Ids implements Iterable<String> {
         @Override
         public Iterator<String> iterator() {
-            return Targets.idsWithLoadTest().iterator();
+            return Exports.idsWithLoadTest().iterator();
         }
     }
 
@@ -118,19 +118,19 @@ final class ExportCommand implements Runnable {
             exportLoadTest();
             return;
         }
-        Target to = Targets.find(target);
+        Target to = Exports.find(target);
         Scenario scenario = input.scenario();
         input.checkOutputs(scenario, lane);
         Policy chosen = identified(scenario);
-        boolean translates = !to.equals(Targets.JSON) && !unmeasured;
+        boolean translates = !to.equals(Exports.JSON) && !unmeasured;
         // Refuses what cannot be expressed before any log is read.
-        Export export = Targets.export(to, scenario, chosen, Optional.empty());
+        Export export = Exports.export(to, scenario, chosen, Optional.empty());
         String result = "";
         if (translates && scenario.sources().isEmpty()) {
             result = "Not measured: there is no traffic; give a log with --log.";
         } else if (translates) {
             Traffic traffic = input.withTraffic(scenario, read -> read);
-            Export timed = Targets.export(to, scenario, chosen, Optional.of(traffic));
+            Export timed = Exports.export(to, scenario, chosen, Optional.of(traffic));
             result = input.guarded(
                             scenario,
                             () -> Translation.measure(

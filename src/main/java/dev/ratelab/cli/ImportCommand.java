@@ -1,8 +1,8 @@
 package dev.ratelab.cli;
 
-import dev.ratelab.format.ScenarioFile;
-import dev.ratelab.format.config.Configs;
-import dev.ratelab.format.config.Imported;
+import dev.ratelab.importing.Imported;
+import dev.ratelab.product.Imports;
+import dev.ratelab.scenario.ScenarioFile;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -14,7 +14,7 @@ import picocli.CommandLine.Parameters;
         name = "import",
         description = "Prints a product's config as a policy file, or a load test as a scenario.",
         footer = {
-            "%nReads " + Configs.KNOWN + ". What was not understood goes to standard error, with its line.",
+            "%nReads " + Imports.KNOWN + ". What was not understood goes to standard error, with its line.",
             "%nExample:",
             "  ratelab import /etc/nginx/nginx.conf > policy.json"
         })
@@ -30,7 +30,7 @@ final class ImportCommand implements Runnable {
 
     @Override
     public void run() {
-        Imported imported = Configs.read(file);
+        Imported imported = Imports.read(file);
         imported.remarks().forEach(remark -> terminal.note(file + ": " + remark));
         if (into == null && imported.policies().isEmpty()) {
             terminal.note(

@@ -1,8 +1,8 @@
 package dev.ratelab.cli;
 
-import dev.ratelab.format.log.LogFacts;
-import dev.ratelab.format.log.LogFactsText;
-import dev.ratelab.format.log.Logs;
+import dev.ratelab.log.LogFacts;
+import dev.ratelab.log.LogFactsText;
+import dev.ratelab.log.Logs;
 import java.nio.file.Path;
 import java.util.List;
 import picocli.CommandLine.Command;

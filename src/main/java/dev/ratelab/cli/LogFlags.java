@@ -1,14 +1,14 @@
 package dev.ratelab.cli;
 
-import dev.ratelab.format.log.Logs;
+import dev.ratelab.log.Logs;
 import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
 import dev.ratelab.policy.Identify;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.traffic.LogOptions;
 import dev.ratelab.traffic.Source;
+import dev.ratelab.traffic.replay.LogOptions;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

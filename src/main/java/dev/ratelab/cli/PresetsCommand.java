@@ -1,8 +1,8 @@
 package dev.ratelab.cli;
 
-import dev.ratelab.format.Presets;
-import dev.ratelab.format.ScenarioFile;
-import dev.ratelab.format.Table;
+import dev.ratelab.report.Table;
+import dev.ratelab.scenario.Presets;
+import dev.ratelab.scenario.ScenarioFile;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

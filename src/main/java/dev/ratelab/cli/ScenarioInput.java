@@ -1,12 +1,12 @@
 package dev.ratelab.cli;
 
-import dev.ratelab.analysis.Heap;
-import dev.ratelab.format.Disk;
-import dev.ratelab.format.Presets;
-import dev.ratelab.format.ScenarioFile;
-import dev.ratelab.format.log.Logs;
+import dev.ratelab.analysis.OutOfMemoryAdvice;
+import dev.ratelab.io.Disk;
+import dev.ratelab.log.Logs;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Words;
+import dev.ratelab.scenario.Presets;
+import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Attack;
 import dev.ratelab.traffic.Source;
@@ -115,7 +115,7 @@ final class ScenarioInput {
 
     /** Names the scenario's file in any complaint of the work, running out of heap included. */
     <T> T guarded(Scenario scenario, Supplier<T> work) {
-        return InputException.within(file.toString(), () -> Heap.guard(scenario, work));
+        return InputException.within(file.toString(), () -> OutOfMemoryAdvice.guard(scenario, work));
     }
 
     /** Saves a scenario that was made from this one, with the comments of its file. */

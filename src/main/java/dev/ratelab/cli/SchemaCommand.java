@@ -1,7 +1,7 @@
 package dev.ratelab.cli;
 
-import dev.ratelab.format.Reference;
-import dev.ratelab.format.Schema;
+import dev.ratelab.scenario.Reference;
+import dev.ratelab.scenario.Schema;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;

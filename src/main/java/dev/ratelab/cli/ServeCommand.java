@@ -1,13 +1,13 @@
 package dev.ratelab.cli;
 
 import dev.ratelab.analysis.Summary;
-import dev.ratelab.format.Disk;
-import dev.ratelab.format.ScenarioFile;
-import dev.ratelab.format.Table;
+import dev.ratelab.io.Disk;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Param;
+import dev.ratelab.report.Table;
+import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.serve.LiveLane;
 import dev.ratelab.serve.ServeOptions;
 import dev.ratelab.serve.Service;

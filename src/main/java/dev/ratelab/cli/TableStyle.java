@@ -1,7 +1,7 @@
 package dev.ratelab.cli;
 
-import dev.ratelab.format.Table;
 import dev.ratelab.model.InputException;
+import dev.ratelab.report.Table;
 import picocli.CommandLine.Option;
 
 /** The options that choose how a table is written. */

@@ -1,25 +1,25 @@
 package dev.ratelab.cli;
 
 import dev.ratelab.analysis.tune.Answer;
-import dev.ratelab.analysis.tune.Knob;
-import dev.ratelab.analysis.tune.Knobs;
 import dev.ratelab.analysis.tune.LoadRamp;
 import dev.ratelab.analysis.tune.Measure;
 import dev.ratelab.analysis.tune.Rival;
 import dev.ratelab.analysis.tune.Study;
 import dev.ratelab.analysis.tune.Subject;
+import dev.ratelab.analysis.tune.TunedParameter;
+import dev.ratelab.analysis.tune.TunedParameters;
 import dev.ratelab.analysis.tune.Tuner;
 import dev.ratelab.analysis.tune.Tuning;
 import dev.ratelab.analysis.tune.Usual;
 import dev.ratelab.chart.TuneFigure;
-import dev.ratelab.format.Disk;
-import dev.ratelab.format.TuneJson;
-import dev.ratelab.format.TuneReport;
+import dev.ratelab.io.Disk;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithms;
 import dev.ratelab.model.Declared;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
+import dev.ratelab.report.TuneJson;
+import dev.ratelab.report.TuneReport;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Traffic;
 import java.nio.file.Path;
@@ -98,7 +98,7 @@ final class TuneCommand implements Callable<Integer> {
     private @Nullable String colour;
 
     @Option(names = "--steps", paramLabel = "N", description = "The most rows and columns on the map. Default: 64.")
-    private int steps = Knobs.USUAL_STEPS;
+    private int steps = TunedParameters.USUAL_STEPS;
 
     @Mixin
     private ScenarioInput input;
@@ -139,14 +139,15 @@ final class TuneCommand implements Callable<Integer> {
     }
 
     private Study study(Scenario scenario) {
-        if (steps < 2 || steps > Knobs.MOST_STEPS) {
-            throw new InputException("--steps must be from 2 to " + Knobs.MOST_STEPS);
+        if (steps < 2 || steps > TunedParameters.MOST_STEPS) {
+            throw new InputException("--steps must be from 2 to " + TunedParameters.MOST_STEPS);
         }
         Subject subject = Subject.find(scenario, policy.name(), Optional.ofNullable(rule));
-        List<Knob> knobs = varied.isEmpty()
+        List<TunedParameter> knobs = varied.isEmpty()
                 ? Usual.knobs(subject.limiter(), steps)
                 : varied.stream()
-                        .map(text -> InputException.within("--vary", () -> Knobs.parse(subject.limiter(), text, steps)))
+                        .map(text -> InputException.within(
+                                "--vary", () -> TunedParameters.parse(subject.limiter(), text, steps)))
                         .toList();
         Measure shown = Optional.ofNullable(colour)
                 .map(text -> InputException.within("--colour", () -> Measure.KIND.parse(text)))

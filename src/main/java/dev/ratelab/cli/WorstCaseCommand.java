@@ -1,19 +1,19 @@
 package dev.ratelab.cli;
 
-import dev.ratelab.analysis.Heap;
-import dev.ratelab.analysis.Together;
+import dev.ratelab.analysis.OutOfMemoryAdvice;
+import dev.ratelab.analysis.ParallelTasks;
 import dev.ratelab.analysis.worst.Achieved;
 import dev.ratelab.analysis.worst.Exposure;
 import dev.ratelab.chart.WorstCasePlot;
-import dev.ratelab.format.WorstCaseReport;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Limits;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
 import dev.ratelab.policy.Policy;
+import dev.ratelab.report.WorstCaseReport;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Traffic;
 import java.nio.file.Path;
@@ -71,7 +71,8 @@ final class WorstCaseCommand implements Runnable {
         Optional<Long> givenSpan =
                 Optional.ofNullable(span).map(text -> InputException.within("--span", () -> Kinds.LENGTH.parse(text)));
         Optional<Long> givenCost = Optional.ofNullable(maxCost)
-                .map(text -> InputException.within("--max-cost", () -> new Kind.Count(1, Limits.COST).parse(text)));
+                .map(text ->
+                        InputException.within("--max-cost", () -> new Kind.Count(1, InputLimits.COST).parse(text)));
         Scenario scenario = input.scenario();
         input.checkOutputs(scenario, witness, chart.file());
         chart.checkName();
@@ -82,9 +83,9 @@ final class WorstCaseCommand implements Runnable {
         long spanNanos = givenSpan.orElseGet(scenario::peakSpanNanos);
         long cost = givenCost.orElseGet(() -> traffic.map(Achieved::largestCost).orElse(1L));
         Progress progress = terminal.progress(0);
-        List<Exposure> exposures = Heap.guard(
+        List<Exposure> exposures = OutOfMemoryAdvice.guard(
                 scenario,
-                () -> Together.map(
+                () -> ParallelTasks.map(
                         policies,
                         progress,
                         (each, watchful) -> Exposure.of(scenario, traffic, each, spanNanos, cost, watchful)));

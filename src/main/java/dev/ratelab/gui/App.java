@@ -1,12 +1,12 @@
 package dev.ratelab.gui;
 
-import dev.ratelab.format.Disk;
-import dev.ratelab.format.LessonFile;
-import dev.ratelab.format.Presets;
-import dev.ratelab.format.ScenarioFile;
-import dev.ratelab.format.config.Configs;
 import dev.ratelab.gui.log.LogActions;
+import dev.ratelab.io.Disk;
 import dev.ratelab.model.InputException;
+import dev.ratelab.product.Imports;
+import dev.ratelab.scenario.LessonFile;
+import dev.ratelab.scenario.Presets;
+import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Source;
 import java.io.OutputStream;
@@ -225,7 +225,7 @@ public final class App {
     private static void open(FileActions files, Path file) {
         PauseTransition framed = new PauseTransition(javafx.util.Duration.millis(300));
         framed.setOnFinished(event -> Platform.runLater(() -> files.open(List.of(file))));
-        if (ScenarioFile.looksLikeOne(file) && !Configs.looksLikeOne(file)) {
+        if (ScenarioFile.looksLikeOne(file) && !Imports.looksLikeOne(file)) {
             files.open(List.of(file));
         } else {
             framed.play();

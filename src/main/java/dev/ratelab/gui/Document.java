@@ -1,11 +1,11 @@
 package dev.ratelab.gui;
 
-import dev.ratelab.format.Comments;
-import dev.ratelab.format.Disk;
-import dev.ratelab.format.ScenarioFile;
+import dev.ratelab.io.Disk;
 import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spot;
+import dev.ratelab.model.SettingsPath;
 import dev.ratelab.policy.Policy;
+import dev.ratelab.scenario.Comments;
+import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.Scenario;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -81,7 +81,7 @@ public final class Document {
         merging = false;
     }
 
-    public void edit(Spot spot, UnaryOperator<Settings> edit) {
+    public void edit(SettingsPath spot, UnaryOperator<Settings> edit) {
         edit(now -> now.change(spot, edit));
     }
 

@@ -1,13 +1,13 @@
 package dev.ratelab.gui;
 
-import dev.ratelab.format.LessonFile;
-import dev.ratelab.format.Presets;
-import dev.ratelab.format.ScenarioFile;
-import dev.ratelab.format.config.Configs;
 import dev.ratelab.gui.export.ImportView;
 import dev.ratelab.gui.log.LogActions;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.product.Imports;
+import dev.ratelab.scenario.LessonFile;
+import dev.ratelab.scenario.Presets;
+import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.Scenario;
 import java.nio.file.Path;
 import java.util.List;
@@ -82,7 +82,7 @@ public final class FileActions {
         }
         Path file = files.get(0).toAbsolutePath();
         session.attempt(() -> {
-            if (Configs.looksLikeOne(file)) {
+            if (Imports.looksLikeOne(file)) {
                 ImportView.show(session, Optional.of(file));
             } else if (!ScenarioFile.looksLikeOne(file)) {
                 logs.open(files.stream().map(Path::toAbsolutePath).toList());

@@ -2,7 +2,7 @@ package dev.ratelab.gui;
 
 import atlantafx.base.theme.Styles;
 import atlantafx.base.theme.Tweaks;
-import dev.ratelab.format.Table;
+import dev.ratelab.report.Table;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;

@@ -1,6 +1,6 @@
 package dev.ratelab.gui;
 
-import dev.ratelab.format.Bundled;
+import dev.ratelab.io.Bundled;
 import javafx.geometry.VPos;
 import javafx.scene.control.ButtonType;
 import javafx.scene.control.Dialog;

@@ -1,7 +1,7 @@
 package dev.ratelab.gui;
 
-import dev.ratelab.analysis.Heap;
-import dev.ratelab.format.log.Logs;
+import dev.ratelab.analysis.OutOfMemoryAdvice;
+import dev.ratelab.log.Logs;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
 import dev.ratelab.sim.Scenario;
@@ -44,7 +44,8 @@ public final class Lab {
         Optional<Run> previous = run.get();
         worker.submit(
                 0,
-                progress -> Heap.guard(scenario, () -> Run.of(scenario, previous, logs.with(progress), progress)),
+                progress -> OutOfMemoryAdvice.guard(
+                        scenario, () -> Run.of(scenario, previous, logs.with(progress), progress)),
                 next -> {
                     if (generation == document.generationProperty().get()) {
 

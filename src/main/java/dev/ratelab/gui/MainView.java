@@ -12,7 +12,7 @@ import dev.ratelab.gui.serve.ServeView;
 import dev.ratelab.gui.tune.TuneView;
 import dev.ratelab.gui.worst.WorstCaseView;
 import dev.ratelab.model.Words;
-import dev.ratelab.traffic.Poisson;
+import dev.ratelab.traffic.pattern.Poisson;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -55,7 +55,7 @@ public final class MainView {
     private final SimulateView simulate;
     private final CardsView cards;
     private final CardsColumn left;
-    private final Vacancy vacancy;
+    private final EmptyState vacancy;
     private final Map<String, Supplier<View>> makers = new LinkedHashMap<>();
     private final Map<String, View> views = new HashMap<>();
     private final Parent root;
@@ -112,7 +112,7 @@ public final class MainView {
         root = Ui.load(this, Parent.class);
         session.look().dress(root);
         left = new CardsColumn(session.look(), cards, frame.widthProperty());
-        vacancy = new Vacancy(session, () -> cards.addSource(new Poisson()), cards::addLog);
+        vacancy = new EmptyState(session, () -> cards.addSource(new Poisson()), cards::addLog);
         session.lab().runProperty().subscribe(this::place);
         session.lab().problemProperty().subscribe(this::place);
         session.look()

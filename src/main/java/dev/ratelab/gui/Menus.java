@@ -1,12 +1,12 @@
 package dev.ratelab.gui;
 
-import dev.ratelab.format.Presets;
-import dev.ratelab.format.export.K6Script;
+import dev.ratelab.gui.export.ExportActions;
 import dev.ratelab.gui.export.ExportView;
-import dev.ratelab.gui.export.Exports;
 import dev.ratelab.gui.export.ImportView;
 import dev.ratelab.gui.lanes.Inspector;
 import dev.ratelab.gui.lanes.SimulateView;
+import dev.ratelab.product.k6.K6Script;
+import dev.ratelab.scenario.Presets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -84,18 +84,18 @@ record Menus(
                         "Policy…",
                         "Shortcut+E",
                         () -> ExportView.show(session, session.document().lastEditedPolicy())),
-                Ui.item("Report as HTML…", () -> Exports.saveReport(session)),
+                Ui.item("Report as HTML…", () -> ExportActions.saveReport(session)),
                 new SeparatorMenuItem(),
                 Ui.item("Copy the chart", "Shortcut+Shift+C", simulate::copyChart),
                 Ui.item("Chart as PNG…", () -> simulate.saveChart(".png")),
                 Ui.item("Chart as SVG…", () -> simulate.saveChart(".svg")),
                 new SeparatorMenuItem(),
-                Ui.item("Decisions as CSV…", () -> Exports.saveDecisions(session)),
+                Ui.item("Decisions as CSV…", () -> ExportActions.saveDecisions(session)),
                 Ui.item(
                         "Traffic as a k6 test…",
-                        () -> Exports.saveLoadTest(
+                        () -> ExportActions.saveLoadTest(
                                 session, session.document().scenario().policy(Optional.empty()), K6Script.USUAL_URL)),
-                Ui.item("JSON Schema…", () -> Exports.saveSchema(session)));
+                Ui.item("JSON Schema…", () -> ExportActions.saveSchema(session)));
     }
 
     List<MenuItem> presets() {

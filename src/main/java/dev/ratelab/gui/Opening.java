@@ -4,7 +4,7 @@ import dev.ratelab.chart.Charts;
 import dev.ratelab.chart.Figure;
 import dev.ratelab.chart.LanesFigure;
 import dev.ratelab.chart.Palette;
-import dev.ratelab.format.log.Logs;
+import dev.ratelab.log.Logs;
 import dev.ratelab.model.Progress;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Traffic;

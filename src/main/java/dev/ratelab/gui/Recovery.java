@@ -1,8 +1,8 @@
 package dev.ratelab.gui;
 
-import dev.ratelab.format.Disk;
-import dev.ratelab.format.ScenarioFile;
+import dev.ratelab.io.Disk;
 import dev.ratelab.model.Words;
+import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.Scenario;
 import java.io.File;
 import java.io.IOException;

@@ -1,15 +1,15 @@
 package dev.ratelab.gui;
 
 import dev.ratelab.analysis.Approximation;
+import dev.ratelab.analysis.ParallelTasks;
 import dev.ratelab.analysis.Recording;
 import dev.ratelab.analysis.Results;
-import dev.ratelab.analysis.Together;
 import dev.ratelab.model.Progress;
 import dev.ratelab.policy.Policy;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.sim.Setup;
-import dev.ratelab.traffic.Log;
 import dev.ratelab.traffic.Traffic;
+import dev.ratelab.traffic.replay.Log;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -40,15 +40,15 @@ public record Run(
                         .mapToInt(policy -> Approximation.applies(policy) ? 2 : 1)
                         .sum());
         record Recorded(Recording recording, Optional<Approximation> error) {}
-        List<Recorded> recorded = Together.map(lanes, progress, (policy, watchful) -> {
+        List<Recorded> recorded = ParallelTasks.map(lanes, progress, (policy, watchful) -> {
             int index = before.indexOf(policy);
             if (index >= 0) {
                 return new Recorded(
                         reusable.orElseThrow().recordings.get(index),
                         reusable.orElseThrow().errors.get(index));
             }
-            Recording recording =
-                    Recording.of(Setup.of(scenario, traffic, policy), scenario.peakSpanNanos(), budgetBytes, watchful);
+            Recording recording = Recording.of(
+                    RunSetup.of(scenario, traffic, policy), scenario.peakSpanNanos(), budgetBytes, watchful);
             return new Recorded(recording, Approximation.ifEstimated(recording, watchful));
         });
         List<Recording> recordings = recorded.stream().map(Recorded::recording).toList();

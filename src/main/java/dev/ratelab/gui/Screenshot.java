@@ -1,6 +1,6 @@
 package dev.ratelab.gui;
 
-import dev.ratelab.format.Disk;
+import dev.ratelab.io.Disk;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import java.awt.image.BufferedImage;

@@ -3,7 +3,7 @@ package dev.ratelab.gui;
 import dev.ratelab.chart.Charts;
 import dev.ratelab.chart.Figure;
 import dev.ratelab.chart.Palette;
-import dev.ratelab.format.Disk;
+import dev.ratelab.io.Disk;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
 import dev.ratelab.sim.Scenario;

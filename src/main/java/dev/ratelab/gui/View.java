@@ -17,7 +17,7 @@ public interface View {
 
     Node node();
 
-    /** While any of these is lacking, a {@link Vacancy} takes the view's place. */
+    /** While any of these is lacking, a {@link EmptyState} takes the view's place. */
     default Set<Need> needs() {
         return Set.of();
     }

@@ -2,7 +2,7 @@ package dev.ratelab.limiter;
 
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Outcome;
-import dev.ratelab.model.Requests;
+import dev.ratelab.model.RequestBlock;
 import java.util.Arrays;
 
 /**
@@ -29,18 +29,18 @@ public abstract class Limiter {
     }
 
     /** A fixed number of values per key, all zero until its first request. */
-    long[] cells;
+    public long[] cells;
 
     /** A list per key, for the limiters that need one. */
-    final Rows rows;
+    public final Rows rows;
 
     private final int width;
     private final boolean hasRows;
 
     /** Keeps the compiler from dropping {@link #fetch}. */
-    long fetched;
+    public long fetched;
 
-    Limiter(Context context, int cellsPerKey, boolean hasRows) {
+    public Limiter(Context context, int cellsPerKey, boolean hasRows) {
         width = cellsPerKey;
         cells = new long[context.keys() * cellsPerKey];
         this.hasRows = hasRows;
@@ -104,7 +104,7 @@ public abstract class Limiter {
     }
 
     /** Decides these rows of a block, each under its client's key and the mask, and writes each verdict to the same row. */
-    public void decideAll(Requests block, int fromRow, int toRow, int keyMask, long[] verdicts) {
+    public void decideAll(RequestBlock block, int fromRow, int toRow, int keyMask, long[] verdicts) {
         for (int from = fromRow; from < toRow; from += FETCHED_AHEAD) {
             int to = Math.min(toRow, from + FETCHED_AHEAD);
             if (keyMask != 0) {
@@ -116,7 +116,7 @@ public abstract class Limiter {
         }
     }
 
-    final long decideInSteps(int key, long nowNanos, long cost) {
+    public final long decideInSteps(int key, long nowNanos, long cost) {
         if (fits(key, nowNanos, cost)) {
             return charge(key, nowNanos, cost);
         }
@@ -133,7 +133,7 @@ public abstract class Limiter {
     }
 
     /** {@link #waitNanos} for a cost that does not fit now. */
-    abstract long shortfallNanos(int key, long nowNanos, long cost);
+    public abstract long shortfallNanos(int key, long nowNanos, long cost);
 
     /** The wait until the whole allowance of this size is back if nothing else arrives, as headers report it. */
     public long resetNanos(int key, long nowNanos, long full) {
@@ -152,7 +152,7 @@ public abstract class Limiter {
     public abstract Mechanism mechanism(int key, long nowNanos);
 
     /** Writes out the quantities that {@link #fits} compares, read through the same methods. */
-    public abstract void explain(int key, long nowNanos, long cost, Working working);
+    public abstract void explain(int key, long nowNanos, long cost, Calculation working);
 
     /** The most that a store has had to keep for this key, at eight bytes a number; 0 if it never had any state. */
     public final long stateBytes(int key) {
@@ -164,11 +164,11 @@ public abstract class Limiter {
     }
 
     /** The most entries that the key's list has had. */
-    long mostHeld(int key) {
+    public long mostHeld(int key) {
         return rows.mostHeld(key);
     }
 
-    long storedNumbers(int key) {
+    public long storedNumbers(int key) {
         return width;
     }
 

@@ -1,5 +1,6 @@
 package dev.ratelab.limiter;
 
+import dev.ratelab.limiter.concurrency.Concurrency;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Settings;
 
@@ -7,7 +8,7 @@ import dev.ratelab.model.Settings;
 public class Permits extends Queueing {
     private final long limit;
 
-    Permits(Settings settings, Context context) {
+    public Permits(Settings settings, Context context) {
         super(context, 2, settings.get(Concurrency.QUEUE), settings.get(Concurrency.ORDER) == Concurrency.Order.NEWEST);
         limit = settings.get(Concurrency.PERMITS);
     }
@@ -17,12 +18,12 @@ public class Permits extends Queueing {
     }
 
     @Override
-    long free(int key, long nowNanos) {
+    public long free(int key, long nowNanos) {
         return limit - inUse(key);
     }
 
     @Override
-    long weight(long cost) {
+    public long weight(long cost) {
         return cost;
     }
 
@@ -35,7 +36,7 @@ public class Permits extends Queueing {
     }
 
     @Override
-    boolean tryCharge(int key, long nowNanos, long cost) {
+    public boolean tryCharge(int key, long nowNanos, long cost) {
         return cost <= free(key, nowNanos) && charge(key, nowNanos, cost) == 0;
     }
 
@@ -49,7 +50,7 @@ public class Permits extends Queueing {
     }
 
     @Override
-    long shortfallNanos(int key, long nowNanos, long cost) {
+    public long shortfallNanos(int key, long nowNanos, long cost) {
         return cost > limit ? Durations.NEVER : UNKNOWN;
     }
 
@@ -59,7 +60,7 @@ public class Permits extends Queueing {
     }
 
     @Override
-    long storedNumbers(int key) {
+    public long storedNumbers(int key) {
         return 1 + mostHeld(key);
     }
 
@@ -69,7 +70,7 @@ public class Permits extends Queueing {
     }
 
     @Override
-    public void explain(int key, long nowNanos, long cost, Working working) {
+    public void explain(int key, long nowNanos, long cost, Calculation working) {
         working.add("In progress", inUse(key))
                 .addTotal((double) inUse(key), cost, "limit", limit, inUse(key) + cost <= limit);
         explainQueue(key, cost <= limit && !canQueue(key, cost), working);

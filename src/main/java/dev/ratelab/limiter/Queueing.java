@@ -13,7 +13,7 @@ public abstract class Queueing extends Limiter {
     private final Waiters waiters;
     private int lastLeft;
 
-    Queueing(Context context, int cellsPerKey, long queue, boolean newestFirst) {
+    public Queueing(Context context, int cellsPerKey, long queue, boolean newestFirst) {
         super(context, cellsPerKey, false);
         this.queue = queue;
         this.newestFirst = newestFirst;
@@ -21,13 +21,13 @@ public abstract class Queueing extends Limiter {
     }
 
     /** The cost that is free, whoever may be waiting for it. */
-    abstract long free(int key, long nowNanos);
+    public abstract long free(int key, long nowNanos);
 
     /** What a request of this cost takes from {@link #free}. */
-    abstract long weight(long cost);
+    public abstract long weight(long cost);
 
     /** Charges a request if it is free to, whoever may be waiting, and says whether it was. */
-    abstract boolean tryCharge(int key, long nowNanos, long cost);
+    public abstract boolean tryCharge(int key, long nowNanos, long cost);
 
     /** When a timer next frees room for a key that has none, or never if only a finished response can. */
     public long nextTurnNanos(int key, long nowNanos) {
@@ -92,7 +92,7 @@ public abstract class Queueing extends Limiter {
     }
 
     @Override
-    final long mostHeld(int key) {
+    public final long mostHeld(int key) {
         return waiters.mostHeld(key);
     }
 
@@ -114,7 +114,7 @@ public abstract class Queueing extends Limiter {
     }
 
     /** The closing steps of a working. */
-    final void explainQueue(int key, boolean queueIsFull, Working working) {
+    public final void explainQueue(int key, boolean queueIsFull, Calculation working) {
         if (queue > 0) {
             working.add("Already waiting", Numbers.grouped(waiting(key)) + " of " + Numbers.grouped(queue));
         }

@@ -3,7 +3,7 @@ package dev.ratelab.limiter;
 import java.util.Arrays;
 
 /** For each key, a queue of pairs of longs in one array, which is made on first use and reused from then on. */
-final class Rows {
+public final class Rows {
     private static final int START = 0;
     private static final int END = 1;
     private static final int MOST_HELD = 2;
@@ -13,35 +13,35 @@ final class Rows {
     private long[][] rows = {};
     private long allocatedBytes;
 
-    Rows(int keys) {
+    public Rows(int keys) {
         growTo(keys);
     }
 
-    void growTo(int keys) {
+    public void growTo(int keys) {
         int kept = Math.min(rows.length, keys);
         rows = Arrays.copyOf(rows, keys);
         Arrays.fill(rows, kept, keys, UNUSED);
     }
 
-    int size(int key) {
+    public int size(int key) {
         return (int) (rows[key][END] - rows[key][START]) / 2;
     }
 
-    long first(int key, int index) {
+    public long first(int key, int index) {
         return rows[key][(int) rows[key][START] + 2 * index];
     }
 
-    long second(int key, int index) {
+    public long second(int key, int index) {
         return rows[key][(int) rows[key][START] + 2 * index + 1];
     }
 
     /** How many pairs have a first value of at most this, where those values ascend. */
-    int countFirstUpTo(int key, long value) {
+    public int countFirstUpTo(int key, long value) {
         return countUpTo(key, 0, value);
     }
 
     /** How many pairs have a second value of at most this, where those values ascend. */
-    int countSecondUpTo(int key, long value) {
+    public int countSecondUpTo(int key, long value) {
         return countUpTo(key, 1, value);
     }
 
@@ -68,7 +68,7 @@ final class Rows {
         return low;
     }
 
-    void addLast(int key, long first, long second) {
+    public void addLast(int key, long first, long second) {
         long[] row = rows[key];
         if (row[END] == row.length) {
             row = makeRoom(key);
@@ -81,7 +81,7 @@ final class Rows {
     }
 
     /** Reads some keys' rows, heads first, which brings them into the cache side by side and not one after another. */
-    long fetch(int[] keys, int from, int to) {
+    public long fetch(int[] keys, int from, int to) {
         long sum = 0;
         for (int i = from; i < to; i++) {
             sum += rows[keys[i]][END];
@@ -93,7 +93,7 @@ final class Rows {
         return sum;
     }
 
-    void removeFirst(int key, int count) {
+    public void removeFirst(int key, int count) {
         rows[key][START] += 2L * count;
     }
 
@@ -103,7 +103,7 @@ final class Rows {
     }
 
     /** Notes that the key once had this many pairs elsewhere. */
-    void hasHeld(int key, long pairs) {
+    public void hasHeld(int key, long pairs) {
         if (pairs > rows[key][MOST_HELD]) {
             (rows[key] == UNUSED ? makeRoom(key) : rows[key])[MOST_HELD] = pairs;
         }
@@ -129,14 +129,14 @@ final class Rows {
         return row;
     }
 
-    void copyFrom(Rows other) {
+    public void copyFrom(Rows other) {
         for (int key = 0; key < rows.length; key++) {
             rows[key] = other.rows[key].length == HEADER ? UNUSED : other.rows[key].clone();
         }
         allocatedBytes = other.allocatedBytes;
     }
 
-    long heapBytes() {
+    public long heapBytes() {
         return allocatedBytes + 44L * rows.length;
     }
 }

@@ -1,6 +1,6 @@
 package dev.ratelab.limiter;
 
-import dev.ratelab.model.Requests;
+import dev.ratelab.model.RequestBlock;
 import it.unimi.dsi.fastutil.HashCommon;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
@@ -182,7 +182,7 @@ public final class Waiters {
     }
 
     /** Keeps a whole request but for its duration, for a caller that has nowhere else to. */
-    public void write(int place, int ticket, Requests from, int row) {
+    public void write(int place, int ticket, RequestBlock from, int row) {
         int at = place * PLACE_WIDTH;
         long ticketAndCost = (long) ticket << 32 | from.cost[row];
         long arrival = from.timeNanos[row];
@@ -194,7 +194,7 @@ public final class Waiters {
     }
 
     /** Writes a whole request back to a row, and returns its ticket. */
-    public int read(int place, Requests to, int row) {
+    public int read(int place, RequestBlock to, int row) {
         int at = place * PLACE_WIDTH;
         long call = places[at + CALL];
         long ticketAndCost = places[at + TICKET_AND_COST];

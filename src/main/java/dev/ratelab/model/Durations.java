@@ -52,7 +52,7 @@ public final class Durations {
             throw new InputException(
                     Words.quote(text) + " is not a duration; write a number and a unit, such as 250ms, 1.5s or 1m");
         }
-        if (nanos.compareTo(BigDecimal.valueOf(Limits.SIMULATED_NANOS)) > 0) {
+        if (nanos.compareTo(BigDecimal.valueOf(InputLimits.SIMULATED_NANOS)) > 0) {
             throw new InputException(Words.quote(text) + " is past the limit of 10 years");
         }
         if (nanos.stripTrailingZeros().scale() > 0) {

@@ -2,7 +2,7 @@ package dev.ratelab.model;
 
 /** The kinds that many parameters share. */
 public final class Kinds {
-    public static final Kind<Long> AMOUNT = new Kind.Count(1, Limits.COUNT);
+    public static final Kind<Long> AMOUNT = new Kind.Count(1, InputLimits.COUNT);
     public static final Kind<Long> LENGTH = new Kind.Span(1);
     public static final Kind<Long> OFFSET = new Kind.Span(0);
     public static final Kind<Rate> RATE = new Kind.Speed(false);

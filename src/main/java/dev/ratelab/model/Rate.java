@@ -21,8 +21,8 @@ public record Rate(BigDecimal count, long periodNanos) {
         if (count.signum() <= 0 || periodNanos <= 0) {
             throw new InputException("a rate needs a count and a period above zero");
         }
-        if (count.compareTo(BigDecimal.valueOf(Limits.COUNT)) > 0) {
-            throw new InputException("a rate's count is at most " + Numbers.grouped(Limits.COUNT));
+        if (count.compareTo(BigDecimal.valueOf(InputLimits.COUNT)) > 0) {
+            throw new InputException("a rate's count is at most " + Numbers.grouped(InputLimits.COUNT));
         }
         if (count.scale() > MOST_DECIMALS || count.scale() + Math.log10((double) periodNanos) > 18.5) {
             throw new InputException("this rate has too many decimals; write a whole count over a longer period");
@@ -59,13 +59,13 @@ public record Rate(BigDecimal count, long periodNanos) {
         BigDecimal[] parts = count.divideAndRemainder(BigDecimal.valueOf(cost));
         return parts[1].signum() == 0
                 ? new Rate(parts[0], periodNanos)
-                : new Rate(count, Math.min(Limits.SIMULATED_NANOS, Exact.mulDiv(periodNanos, cost, 1)));
+                : new Rate(count, Math.min(InputLimits.SIMULATED_NANOS, ExactMath.mulDiv(periodNanos, cost, 1)));
     }
 
     /** How long this many take to come, rounded up. */
     public long nanosFor(long amount) {
         Fraction lowest = fraction();
-        return Exact.mulDivUp(amount, lowest.nanos(), lowest.count());
+        return ExactMath.mulDivUp(amount, lowest.nanos(), lowest.count());
     }
 
     public double perNano() {
@@ -74,7 +74,7 @@ public record Rate(BigDecimal count, long periodNanos) {
 
     /** What "no more than count in any period" promises for a span: a count for each period begun. */
     public long limitIn(long spanNanos) {
-        return count.multiply(BigDecimal.valueOf(Exact.mulDivUp(spanNanos, 1, periodNanos)))
+        return count.multiply(BigDecimal.valueOf(ExactMath.mulDivUp(spanNanos, 1, periodNanos)))
                 .setScale(0, RoundingMode.CEILING)
                 .min(BigDecimal.valueOf(Long.MAX_VALUE))
                 .longValue();

@@ -2,9 +2,9 @@ package dev.ratelab.policy;
 
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Limits;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
@@ -20,7 +20,7 @@ public record Alert(Settings settings) {
     public static final Param<Double> REJECTED = Param.optional(
             "rejected", Kinds.SHARE, "Fires when more than this share of a span's attempts is rejected.");
     public static final Param<Long> REQUESTS = Param.optional(
-            "requests", new Kind.Count(0, Limits.COUNT), "Fires when a span has more attempts than this.");
+            "requests", new Kind.Count(0, InputLimits.COUNT), "Fires when a span has more attempts than this.");
     public static final Section SECTION = Section.of("alert", SPAN, REJECTED, REQUESTS)
             .checkedBy(settings -> {
                 if (!settings.has(REJECTED) && !settings.has(REQUESTS)) {

@@ -2,7 +2,7 @@ package dev.ratelab.policy;
 
 import dev.ratelab.model.Address;
 import dev.ratelab.model.AddressRange;
-import dev.ratelab.model.Directory;
+import dev.ratelab.model.CallerDirectory;
 import dev.ratelab.model.Pseudonyms;
 import java.util.Arrays;
 import java.util.List;
@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** A policy's allowlist, arranged so that a look-up takes no longer for a long list. */
-final class Allowlist {
+public final class Allowlist {
     private final Set<String> names;
     private final Set<AddressRange> ranges;
     private final int[] lengths;
@@ -20,20 +20,20 @@ final class Allowlist {
 
     private final boolean namesPseudonyms;
 
-    Allowlist(Policy policy) {
-        List<Allowed> entries = policy.settings().find(Policy.ALLOW).orElse(List.of());
-        names = entries.stream().map(Allowed::text).collect(Collectors.toSet());
+    public Allowlist(Policy policy) {
+        List<AllowlistEntry> entries = policy.settings().find(Policy.ALLOW).orElse(List.of());
+        names = entries.stream().map(AllowlistEntry::text).collect(Collectors.toSet());
         pseudonyms = names.stream().map(Pseudonyms::of).collect(Collectors.toSet());
         namesPseudonyms = names.stream().anyMatch(Pseudonyms::isOne);
         ranges = entries.stream().flatMap(entry -> entry.range().stream()).collect(Collectors.toSet());
         lengths = ranges.stream().mapToInt(AddressRange::bits).distinct().toArray();
     }
 
-    boolean isEmpty() {
+    public boolean isEmpty() {
         return names.isEmpty();
     }
 
-    boolean has(Directory directory, int caller) {
+    public boolean has(CallerDirectory directory, int caller) {
         String name = directory.clientKey(directory.client(caller));
         return names.contains(name)
                 || ((namesPseudonyms || Pseudonyms.isOne(name)) && pseudonyms.contains(Pseudonyms.of(name)))

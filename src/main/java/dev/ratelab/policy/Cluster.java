@@ -2,11 +2,10 @@ package dev.ratelab.policy;
 
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
-import dev.ratelab.limiter.Nginx;
-import dev.ratelab.limiter.StoreFaults;
-import dev.ratelab.limiter.TokenBucket;
+import dev.ratelab.limiter.bucket.TokenBucket;
+import dev.ratelab.limiter.store.StoreFaults;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Exact;
+import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
@@ -16,6 +15,8 @@ import dev.ratelab.model.Rate;
 import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
+import dev.ratelab.product.nginx.Nginx;
+import dev.ratelab.runtime.BoundPolicy;
 import java.util.List;
 import java.util.Set;
 
@@ -72,7 +73,7 @@ public final class Cluster {
     }
 
     /** A rule's limiter as the policy's stores run it. */
-    static Limiter limiter(BoundPolicy bound, Rule rule, Limiter.Context context) {
+    public static Limiter limiter(BoundPolicy bound, Rule rule, Limiter.Context context) {
         Spec<Algorithm> spec = bound.policy().limiterOnNode(rule);
         Settings cluster = bound.policy().settings().group(Policy.CLUSTER);
         return cluster.find(FAULTS)
@@ -88,7 +89,7 @@ public final class Cluster {
             Object value = settings.find(param).orElse(null);
             if (value instanceof Long amount
                     && (param.kind().equals(Kinds.AMOUNT) || AMOUNTS_FROM_ZERO.contains(param))) {
-                settings = settings.withText(param, Long.toString(Exact.mulDivUp(amount, 1, nodes)));
+                settings = settings.withText(param, Long.toString(ExactMath.mulDivUp(amount, 1, nodes)));
             } else if (value instanceof Double perSecond && param.kind().equals(Algorithm.PER_SECOND)) {
                 settings = settings.withText(param, Double.toString(perSecond / nodes));
             } else if (value instanceof Rate rate && param.equals(Nginx.RATE)) {
@@ -98,12 +99,12 @@ public final class Cluster {
                         Nginx.RATE,
                         count % nodes == 0
                                 ? Rate.of(count / nodes, rate.periodNanos())
-                                : Rate.of(Exact.mulDivUp(perMinute, 1, nodes), Durations.MINUTE));
+                                : Rate.of(ExactMath.mulDivUp(perMinute, 1, nodes), Durations.MINUTE));
             } else if (value instanceof Rate rate) {
                 settings = settings.withText(
                         param,
                         rate.count().toPlainString() + "/"
-                                + Durations.format(Exact.mulDiv(rate.periodNanos(), nodes, 1)));
+                                + Durations.format(ExactMath.mulDiv(rate.periodNanos(), nodes, 1)));
             }
         }
         return limiter.with(settings);

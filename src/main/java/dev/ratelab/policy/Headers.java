@@ -4,8 +4,11 @@ import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Permits;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Exact;
+import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Spec;
+import dev.ratelab.runtime.ActiveRule;
+import dev.ratelab.runtime.Attempt;
+import dev.ratelab.runtime.PolicyRuntime;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -32,12 +35,12 @@ public final class Headers {
 
     /** Whole seconds, rounded up so that a client that obeys is not refused again. */
     public static long seconds(long nanos) {
-        return Exact.mulDivUp(nanos, 1, Durations.SECOND);
+        return ExactMath.mulDivUp(nanos, 1, Durations.SECOND);
     }
 
     /** The headers for an attempt that the gate has just decided. The wait is a refusal's; any other's is never. */
-    public static List<Header> of(Gate gate, Attempt attempt, long nowNanos, long waitNanos) {
-        Layer layer = gate.tightest(attempt, nowNanos);
+    public static List<Header> of(PolicyRuntime gate, Attempt attempt, long nowNanos, long waitNanos) {
+        ActiveRule layer = gate.tightest(attempt, nowNanos);
         if (layer == null || layer.limiter instanceof Permits) {
             return withRetryAfter(waitNanos, List.of());
         }
@@ -89,7 +92,9 @@ public final class Headers {
         public List<Header> headers(long remaining, long resetNanos, long nowEpochNanos, long waitNanos) {
             // The drafts want a refusal's reset no later than its Retry-After.
             long reset = seconds(
-                    quota.resetsAtUnixTime() ? Exact.plus(nowEpochNanos, resetNanos) : Math.min(resetNanos, waitNanos));
+                    quota.resetsAtUnixTime()
+                            ? ExactMath.plus(nowEpochNanos, resetNanos)
+                            : Math.min(resetNanos, waitNanos));
             long wait = waitNanos < Limiter.UNKNOWN ? seconds(waitNanos) : -1;
             Said said = last;
             if (said.remaining() != remaining || said.resetSeconds() != reset || said.waitSeconds() != wait) {

@@ -2,19 +2,20 @@ package dev.ratelab.policy;
 
 import dev.ratelab.model.Address;
 import dev.ratelab.model.Digest;
+import dev.ratelab.runtime.KeyIndex;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What a {@link Scope} works out ahead, done for one {@link Visitor} at a time: whether a rule meets it, and under which key. */
+/** What a {@link KeyIndex} works out ahead, done for one {@link LiveRequest} at a time: whether a rule meets it, and under which key. */
 public final class Keying {
     /** Longer keys are hashed, so that a key's size is not the sender's to choose. */
     private static final int LONGEST_KEY = 100;
 
     private final Rule rule;
     private final Allowlist allowlist;
-    private final Filter filter;
-    private final List<Filter> exceptions;
+    private final RequestFilter filter;
+    private final List<RequestFilter> exceptions;
     private final boolean meetsAll;
     private final boolean byClient;
     private final boolean byAddress;
@@ -24,8 +25,8 @@ public final class Keying {
     private Keying(Rule rule, Allowlist allowlist) {
         this.rule = rule;
         this.allowlist = allowlist;
-        filter = new Filter(rule.match());
-        exceptions = rule.exceptions().stream().map(Filter::new).toList();
+        filter = new RequestFilter(rule.match());
+        exceptions = rule.exceptions().stream().map(RequestFilter::new).toList();
         meetsAll = rule.matchesAll() && allowlist.isEmpty();
         byClient = rule.keyedBy(Rule.Key.CLIENT);
         byAddress = rule.keyedBy(Rule.Key.IP);
@@ -48,19 +49,19 @@ public final class Keying {
     }
 
     /** The address, method, path and client that the rule keys by, with spaces between; null if it does not meet the visitor. */
-    public @Nullable String key(Visitor visitor) {
+    public @Nullable String key(LiveRequest visitor) {
         return meets(visitor) ? keyIfMet(visitor) : null;
     }
 
-    public boolean meets(Visitor visitor) {
+    public boolean meets(LiveRequest visitor) {
         return meetsAll || (!allowlist.has(visitor, 0) && filter.fits(visitor) && !exempt(visitor));
     }
 
-    public String keyIfMet(Visitor visitor) {
+    public String keyIfMet(LiveRequest visitor) {
         String key = byClient ? visitor.client() : "";
         if (byCall) {
             // A normalised path has no space, so two visitors cannot share a key.
-            key = join(Scope.callKey(rule, visitor.call()).strip(), key);
+            key = join(KeyIndex.callKey(rule, visitor.call()).strip(), key);
         }
         if (byAddress) {
             Address address = visitor.address();
@@ -77,7 +78,7 @@ public final class Keying {
         return rest.isEmpty() ? first : first + " " + rest;
     }
 
-    private boolean exempt(Visitor visitor) {
+    private boolean exempt(LiveRequest visitor) {
         for (int i = 0; i < exceptions.size(); i++) {
             if (exceptions.get(i).fits(visitor)) {
                 return !rule.exceptions().get(i).get(Match.KEEP);

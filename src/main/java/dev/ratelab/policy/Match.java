@@ -65,7 +65,7 @@ public final class Match {
         return match.find(PATH).map(glob -> new Glob(compared(glob.text(), match.get(LOOSE_PATH))));
     }
 
-    static String compared(String path, boolean loose) {
+    public static String compared(String path, boolean loose) {
         if (!loose) {
             return path;
         }

@@ -2,9 +2,9 @@ package dev.ratelab.policy;
 
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Limits;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Part;
 import dev.ratelab.model.Pseudonyms;
@@ -27,9 +27,9 @@ public record Policy(Settings settings) {
             "name", Kinds.TEXT, "Names the policy in lanes and reports. Without it, its first limiter does.");
     public static final Param<Boolean> ENABLED = Param.withDefault(
             "enabled", Kinds.FLAG, true, "A policy that is switched off passes everything uncounted.");
-    public static final Param<List<Allowed>> ALLOW = Param.optional(
+    public static final Param<List<AllowlistEntry>> ALLOW = Param.optional(
             "allow",
-            new Kind.Several<>(new Kind.Phrase<>("names, addresses or CIDR ranges", Allowed::parse)),
+            new Kind.Several<>(new Kind.Phrase<>("names, addresses or CIDR ranges", AllowlistEntry::parse)),
             "Clients and addresses that pass uncounted.");
     public static final Param<Headers.Style> HEADERS =
             Param.choice("headers", Headers.Style.LEGACY, "The style of the rate-limit response headers.");
@@ -44,7 +44,11 @@ public record Policy(Settings settings) {
     public static final Part.Many ALERTS = new Part.Many(
             "alerts", Alert.SECTION, false, 16, "Thresholds that are marked on the timeline when crossed.");
     public static final Part.Many RULES = new Part.Many(
-            "rules", Rule.SECTION, true, Limits.RULES, "A request passes only if every rule that matches it has room.");
+            "rules",
+            Rule.SECTION,
+            true,
+            InputLimits.RULES,
+            "A request passes only if every rule that matches it has room.");
     public static final Param<Boolean> HIDDEN =
             Param.withDefault("hidden", Kinds.FLAG, false, "Leaves the policy out of the run.");
     public static final Section SECTION = Section.of(
@@ -115,7 +119,8 @@ public record Policy(Settings settings) {
                                             .replaceFirst("\\*", plain)
                                             .replace("*", "")))
                     .filter(name -> all.stream()
-                            .allMatch(pattern -> Filter.fitsClient(pattern, name) == Filter.fitsClient(pattern, key)))
+                            .allMatch(pattern ->
+                                    RequestFilter.fitsClient(pattern, name) == RequestFilter.fitsClient(pattern, key)))
                     .findFirst()
                     .orElse(plain);
         };

@@ -2,12 +2,12 @@ package dev.ratelab.policy;
 
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithms;
-import dev.ratelab.limiter.Concurrency;
-import dev.ratelab.limiter.FixedWindow;
+import dev.ratelab.limiter.concurrency.Concurrency;
+import dev.ratelab.limiter.window.FixedWindow;
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Limits;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Part;
 import dev.ratelab.model.Rate;
@@ -43,7 +43,7 @@ public record Rule(Settings settings) {
             "except",
             Match.EXCEPTION,
             false,
-            Limits.EXCEPTIONS,
+            InputLimits.EXCEPTIONS,
             "Requests that the rule leaves alone. The first that fits decides.");
     public static final Param<List<Key>> KEY = Param.withDefault(
             "key",
@@ -54,7 +54,7 @@ public record Rule(Settings settings) {
             "ipv6Prefix", new Kind.Count(0, 128), 56L, "An ip key groups IPv6 addresses by this many leading bits.");
     public static final Param<Long> COST = Param.optional(
             "cost",
-            new Kind.Count(1, Limits.COST),
+            new Kind.Count(1, InputLimits.COST),
             "What every request is charged. Without it, the request's own cost.");
     public static final Param<Refund> REFUND = Param.choice(
             "refund",

@@ -1,6 +1,6 @@
 package dev.ratelab.serve;
 
-import dev.ratelab.policy.Visitor;
+import dev.ratelab.policy.LiveRequest;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param shared what Redis made of it, where Redis decides
  */
-record Hit(long nanos, Visitor visitor, @Nullable Shared shared) implements Journal.Entry {
+record Hit(long nanos, LiveRequest visitor, @Nullable Shared shared) implements Journal.Entry {
     /** A verdict, and the rule that had least room afterwards, with that room and its reset; -1 where not known. */
     record Shared(long verdict, int rule, long remaining, long resetNanos) {
         static Shared unchecked(long verdict) {

@@ -5,8 +5,8 @@ import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Permits;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
-import dev.ratelab.policy.Layer;
 import dev.ratelab.policy.Policy;
+import dev.ratelab.runtime.ActiveRule;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -42,7 +42,7 @@ final class KeyTable {
 
     private int hand;
 
-    KeyTable(Policy policy, Layer layer, int mostKeys) {
+    KeyTable(Policy policy, ActiveRule layer, int mostKeys) {
         limiter = layer.limiter();
         spec = policy.limiterOnNode(layer.rule());
         full = spec.type().gauge(spec.settings()).full();

@@ -1,8 +1,8 @@
 package dev.ratelab.serve;
 
 import dev.ratelab.model.Durations;
+import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
-import dev.ratelab.policy.Visitor;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -13,7 +13,7 @@ interface Limit extends AutoCloseable {
     long RECENT_NANOS = 2 * Durations.SECOND;
 
     /** Answers once, now or later, and never blocks. */
-    void decide(Visitor visitor, Consumer<Answer> reply);
+    void decide(LiveRequest visitor, Consumer<Answer> reply);
 
     /** Serves the first of these from now on; the rest are its shadows. Throws, and changes nothing, if it cannot. */
     void change(List<Policy> policies);

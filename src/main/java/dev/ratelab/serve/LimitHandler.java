@@ -2,9 +2,9 @@ package dev.ratelab.serve;
 
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Exact;
+import dev.ratelab.model.ExactMath;
 import dev.ratelab.policy.Headers;
-import dev.ratelab.policy.Visitor;
+import dev.ratelab.policy.LiveRequest;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -63,7 +63,7 @@ final class LimitHandler extends Handler.Abstract.NonBlocking {
 
     @Override
     public boolean handle(Request request, Response response, Callback done) {
-        Visitor visitor = visitors.read(request);
+        LiveRequest visitor = visitors.read(request);
         if (request.getLength() > 0 || request.getHeaders().contains(HttpHeader.TRANSFER_ENCODING)) {
             // Jetty closes a connection whose request has not been read to its end when the answer is done.
             Content.Source.consumeAll(
@@ -74,7 +74,7 @@ final class LimitHandler extends Handler.Abstract.NonBlocking {
         return true;
     }
 
-    private void decide(Visitor visitor, Request request, Response response, Callback done) {
+    private void decide(LiveRequest visitor, Request request, Response response, Callback done) {
         Exchange exchange = new Exchange(response, done);
         limit.decide(visitor, exchange);
         // Nearly always this thread has just answered, and then needs no lock to know it.
@@ -151,7 +151,7 @@ final class LimitHandler extends Handler.Abstract.NonBlocking {
                         HttpStatus.OK_200,
                         passed.headers(),
                         passed.delayNanos() == 0
-                                ? Front.ALLOWED
+                                ? HttpServer.ALLOWED
                                 : "{\"outcome\":\"delayed\",\"delayMs\":" + Durations.millis(passed.delayNanos())
                                         + "}\n");
             } else if (answer instanceof Answer.Refused refused) {
@@ -160,7 +160,7 @@ final class LimitHandler extends Handler.Abstract.NonBlocking {
                 send(
                         undecided.passes() ? HttpStatus.OK_200 : HttpStatus.SERVICE_UNAVAILABLE_503,
                         List.of(),
-                        "{\"outcome\":\"undecided\",\"error\":" + Front.quoted(undecided.reason()) + "}\n");
+                        "{\"outcome\":\"undecided\",\"error\":" + HttpServer.quoted(undecided.reason()) + "}\n");
             }
         }
 
@@ -169,7 +169,7 @@ final class LimitHandler extends Handler.Abstract.NonBlocking {
             for (int i = 0; i < headers.size(); i++) {
                 fields.add(field(headers.get(i), headers.size() - 1 - i));
             }
-            Front.send(response, status, json, done);
+            HttpServer.send(response, status, json, done);
         }
     }
 
@@ -195,6 +195,6 @@ final class LimitHandler extends Handler.Abstract.NonBlocking {
         return waitNanos == Limiter.UNKNOWN
                 ? "{\"outcome\":\"rejected\",\"error\":\"too many requests\"}\n"
                 : "{\"outcome\":\"rejected\",\"error\":\"too many requests\",\"retryAfterMs\":"
-                        + Exact.mulDivUp(waitNanos, 1, Durations.MILLISECOND) + "}\n";
+                        + ExactMath.mulDivUp(waitNanos, 1, Durations.MILLISECOND) + "}\n";
     }
 }

@@ -1,16 +1,16 @@
 package dev.ratelab.serve;
 
-import dev.ratelab.model.Agenda;
 import dev.ratelab.model.Durations;
+import dev.ratelab.model.EventQueue;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.policy.Cluster;
-import dev.ratelab.policy.Gate;
-import dev.ratelab.policy.KeyedAttempt;
 import dev.ratelab.policy.Keying;
-import dev.ratelab.policy.Layer;
+import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.policy.Visitor;
+import dev.ratelab.runtime.ActiveRule;
+import dev.ratelab.runtime.KeyedAttempt;
+import dev.ratelab.runtime.PolicyRuntime;
 import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
 import java.util.ArrayList;
@@ -22,7 +22,7 @@ import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link Gate} for requests that are not known ahead. Like the gate it has no clock or lock. Responses finish and
+ * A {@link PolicyRuntime} for requests that are not known ahead. Like the gate it has no clock or lock. Responses finish and
  * timers fire at their exact times, however late {@link #advanceTo} is called, so a replay decides the same.
  */
 final class LiveGate {
@@ -37,10 +37,10 @@ final class LiveGate {
 
     /** A request on its way through. */
     static final class Visit extends KeyedAttempt {
-        final Visitor visitor;
+        final LiveRequest visitor;
         private final Listener listener;
 
-        private Visit(int rules, Visitor visitor, Listener listener) {
+        private Visit(int rules, LiveRequest visitor, Listener listener) {
             super(rules);
             this.visitor = visitor;
             this.listener = listener;
@@ -48,12 +48,12 @@ final class LiveGate {
     }
 
     private final Policy policy;
-    private final Gate gate;
+    private final PolicyRuntime gate;
     private final Keying[] keyings;
     private final KeyTable[] tables;
     private final ServeOptions options;
     private final long workNanos;
-    private final Agenda agenda = new Agenda();
+    private final EventQueue agenda = new EventQueue();
     private final Int2ObjectMap<Visit> unfinished = new Int2ObjectOpenHashMap<>();
 
     /** A sticky balancer goes by the order in which clients first came. Null under any other. */
@@ -82,7 +82,7 @@ final class LiveGate {
         return policy;
     }
 
-    Gate gate() {
+    PolicyRuntime gate() {
         return gate;
     }
 
@@ -115,12 +115,12 @@ final class LiveGate {
     }
 
     /** Decides a request, now or once it leaves a queue. Returns false, and decides nothing, if its key finds no room. */
-    boolean offer(Visitor visitor, long nowNanos, Listener listener) {
+    boolean offer(LiveRequest visitor, long nowNanos, Listener listener) {
         advanceTo(nowNanos);
         Visit visit = new Visit(keyings.length, visitor, listener);
         for (int i = 0; i < keyings.length; i++) {
             String key = keyings[i].key(visitor);
-            visit.keys[i] = key == null ? Layer.OUTSIDE : tables[i].admit(key, nowNanos);
+            visit.keys[i] = key == null ? ActiveRule.OUTSIDE : tables[i].admit(key, nowNanos);
             if (visit.keys[i] == KeyTable.NO_ROOM) {
                 return false;
             }
@@ -149,7 +149,7 @@ final class LiveGate {
     private void join(Visit visit, long nowNanos) {
         keep(visit);
         waiting++;
-        if (gate.pushedOut() != Gate.NOBODY) {
+        if (gate.pushedOut() != PolicyRuntime.NOBODY) {
             Visit oldest = leaveQueue(gate.pushedOut());
             gate.evict(oldest);
             settle(oldest, Outcome.REFUSED, nowNanos);
@@ -174,7 +174,7 @@ final class LiveGate {
     }
 
     private void admitAll(IntSupplier tickets, long nowNanos) {
-        for (int ticket = tickets.getAsInt(); ticket != Gate.NOBODY; ticket = tickets.getAsInt()) {
+        for (int ticket = tickets.getAsInt(); ticket != PolicyRuntime.NOBODY; ticket = tickets.getAsInt()) {
             Visit visit = leaveQueue(ticket);
             settle(visit, gate.admit(visit, nowNanos), nowNanos);
         }
@@ -238,7 +238,7 @@ final class LiveGate {
 
     private void hold(Visit visit, int change) {
         for (int i = 0; i < tables.length; i++) {
-            if (visit.keys[i] != Layer.OUTSIDE) {
+            if (visit.keys[i] != ActiveRule.OUTSIDE) {
                 tables[i].hold(visit.keys[i], change);
             }
         }
@@ -246,7 +246,7 @@ final class LiveGate {
 
     /** The visitor's key under a rule, or null if the rule does not meet it. */
     @Nullable
-    String key(int rule, Visitor visitor) {
+    String key(int rule, LiveRequest visitor) {
         return keyings[rule].key(visitor);
     }
 

@@ -1,10 +1,10 @@
 package dev.ratelab.serve;
 
 import dev.ratelab.analysis.Approximation;
-import dev.ratelab.analysis.Plotted;
+import dev.ratelab.analysis.LaneData;
+import dev.ratelab.analysis.ReferenceLimit;
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.analysis.Trace;
-import dev.ratelab.analysis.Yardstick;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Mechanism;
 import java.util.Optional;
@@ -15,10 +15,10 @@ public record LiveLane(
         Trace trace,
         int drawnRule,
         Optional<Algorithm.Gauge> gauge,
-        Yardstick yardstick,
+        ReferenceLimit yardstick,
         Optional<String> whose,
         Optional<Mechanism> mechanism)
-        implements Plotted {
+        implements LaneData {
     @Override
     public Optional<Approximation> error() {
         return Optional.empty();

@@ -4,8 +4,8 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Headers;
+import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
-import dev.ratelab.policy.Visitor;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ScheduledExecutorService;
@@ -39,7 +39,7 @@ final class MemoryLimit implements Limit {
                         + ", and forgetting one now would hand out extra quota",
                 false);
         // A rehearsal, so that the first real requests do not queue behind the loading of classes.
-        new LiveGate(policy, options, 0, seed).offer(Visitor.NOBODY, 0, new Asker(answer -> {}));
+        new LiveGate(policy, options, 0, seed).offer(LiveRequest.NOBODY, 0, new Asker(answer -> {}));
     }
 
     /** Keeps an answer until the lock is let go, or passes on one that comes later. */
@@ -70,7 +70,7 @@ final class MemoryLimit implements Limit {
     }
 
     @Override
-    public void decide(Visitor visitor, Consumer<Answer> reply) {
+    public void decide(LiveRequest visitor, Consumer<Answer> reply) {
         Asker asker = new Asker(reply);
         Answer answer;
         synchronized (journal) {

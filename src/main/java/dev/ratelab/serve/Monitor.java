@@ -2,8 +2,8 @@ package dev.ratelab.serve;
 
 import dev.ratelab.analysis.LiveTrace;
 import dev.ratelab.analysis.Viewport;
+import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
-import dev.ratelab.policy.Visitor;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -31,14 +31,14 @@ public final class Monitor {
     private final Journal journal;
     private final ServeOptions options;
     private final long seed;
-    private final Optional<Tape> tape;
+    private final Optional<TrafficRecorder> tape;
     private final Spotlight spotlight = new Spotlight();
     private List<Policy> policies;
-    private UnaryOperator<Visitor> disguise;
+    private UnaryOperator<LiveRequest> disguise;
     private List<Shadow> shadows = List.of();
     private long nowNanos;
 
-    Monitor(Journal journal, List<Policy> policies, ServeOptions options, long seed, Optional<Tape> tape) {
+    Monitor(Journal journal, List<Policy> policies, ServeOptions options, long seed, Optional<TrafficRecorder> tape) {
         this.journal = journal;
         this.policies = policies;
         this.options = options;
@@ -121,7 +121,7 @@ public final class Monitor {
 
     /** Saves every request so far as a native log. */
     public void save(Path file) {
-        Tape log = tape.orElseThrow();
+        TrafficRecorder log = tape.orElseThrow();
         long bytes;
         synchronized (this) {
             catchUp();
@@ -131,10 +131,10 @@ public final class Monitor {
     }
 
     Optional<String> problem() {
-        return tape.flatMap(Tape::problem);
+        return tape.flatMap(TrafficRecorder::problem);
     }
 
     synchronized void close() {
-        tape.ifPresent(Tape::close);
+        tape.ifPresent(TrafficRecorder::close);
     }
 }

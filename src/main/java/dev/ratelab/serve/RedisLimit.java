@@ -1,6 +1,5 @@
 package dev.ratelab.serve;
 
-import dev.ratelab.format.redis.RedisScript;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Outcome;
@@ -8,9 +7,10 @@ import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Headers;
 import dev.ratelab.policy.Keying;
+import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.policy.Visitor;
+import dev.ratelab.redis.RedisScript;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -44,7 +44,7 @@ final class RedisLimit implements Limit {
     private final long startEpochNanos;
     private final long timeoutNanos;
     private final boolean failsOpen;
-    private final UnaryOperator<Visitor> disguise;
+    private final UnaryOperator<LiveRequest> disguise;
     private volatile Shared shared;
     private volatile @Nullable Failed failed;
 
@@ -84,11 +84,11 @@ final class RedisLimit implements Limit {
     }
 
     @Override
-    public void decide(Visitor visitor, Consumer<Answer> reply) {
+    public void decide(LiveRequest visitor, Consumer<Answer> reply) {
         Shared now = shared;
         List<String> keys = new ArrayList<>();
         List<String> args = new ArrayList<>(List.of(Integer.toString(visitor.cost()), ""));
-        Visitor disguised = disguise.apply(visitor);
+        LiveRequest disguised = disguise.apply(visitor);
         for (int i = 0; i < now.keyings().size(); i++) {
             if (now.keyings().get(i).meets(visitor)) {
                 keys.add(now.prefixes().get(i) + now.keyings().get(i).keyIfMet(disguised));
@@ -107,7 +107,7 @@ final class RedisLimit implements Limit {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Both outcomes are handled.
-    private void ask(RedisLink.ScriptCall call, Shared now, Visitor visitor, Consumer<Answer> reply) {
+    private void ask(RedisLink.ScriptCall call, Shared now, LiveRequest visitor, Consumer<Answer> reply) {
         Future<?> deadline = timer.schedule(
                 () -> call.reply().completeExceptionally(new TimeoutException()), timeoutNanos, TimeUnit.NANOSECONDS);
         call.reply().whenComplete((result, failure) -> {
@@ -123,7 +123,7 @@ final class RedisLimit implements Limit {
         link.submit(call);
     }
 
-    private Answer answer(Shared now, Visitor visitor, RedisScript.Reply reply) {
+    private Answer answer(Shared now, LiveRequest visitor, RedisScript.Reply reply) {
         boolean refused = reply.delayMicros() < 0;
         long waitNanos = refused ? nanos(reply.retryAfterMicros()) : Durations.NEVER;
         List<Headers.Header> headers = reply.rule() <= 0
@@ -140,12 +140,12 @@ final class RedisLimit implements Limit {
         return micros < 0 ? Durations.NEVER : micros * MICROSECOND;
     }
 
-    private Answer undecided(Visitor visitor, String reason) {
+    private Answer undecided(LiveRequest visitor, String reason) {
         record(visitor, Hit.Shared.unchecked(failsOpen ? 0 : Outcome.REFUSED));
         return new Answer.Undecided(reason, failsOpen);
     }
 
-    private void record(Visitor visitor, Hit.Shared told) {
+    private void record(LiveRequest visitor, Hit.Shared told) {
         synchronized (journal) {
             journal.add(new Hit(journal.arrivalNanos(), visitor, told));
         }

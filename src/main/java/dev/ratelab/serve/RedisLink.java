@@ -1,9 +1,9 @@
 package dev.ratelab.serve;
 
-import dev.ratelab.format.redis.RedisScript;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Words;
+import dev.ratelab.redis.RedisScript;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.util.ArrayList;

@@ -1,18 +1,18 @@
 package dev.ratelab.serve;
 
-import dev.ratelab.format.redis.RedisScript;
 import dev.ratelab.model.Address;
 import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Limits;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
-import dev.ratelab.policy.Visitor;
+import dev.ratelab.redis.RedisScript;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
@@ -43,7 +43,7 @@ public record ServeOptions(Settings settings) {
     public static final Param<Long> WORK = Param.withDefault(
             "work", Kinds.OFFSET, 0L, "How long an admitted request takes, which a concurrency rule needs.");
     public static final Param<Long> MAX_KEYS = Param.withDefault(
-            "max-keys", new Kind.Count(1, Limits.KEYS), 250_000L, "The most keys that a rule keeps in memory.");
+            "max-keys", new Kind.Count(1, InputLimits.KEYS), 250_000L, "The most keys that a rule keeps in memory.");
     public static final Param<RedisAddress> REDIS = Param.optional(
             "redis",
             new Kind.Phrase<>("URI", RedisAddress::parse),
@@ -85,12 +85,12 @@ public record ServeOptions(Settings settings) {
     }
 
     /** What stands for a client in a log or in Redis. An address is no secret, and other names keep fitting the policy. */
-    UnaryOperator<Visitor> disguise(List<Policy> policies) {
+    UnaryOperator<LiveRequest> disguise(List<Policy> policies) {
         UnaryOperator<String> pseudonyms = Policy.pseudonyms(policies);
         boolean shown = settings.get(SHOW_KEYS);
         return visitor -> shown || visitor.client().equals(visitor.addressText())
                 ? visitor
-                : new Visitor(
+                : new LiveRequest(
                         pseudonyms.apply(visitor.client()),
                         visitor.address(),
                         visitor.addressText(),

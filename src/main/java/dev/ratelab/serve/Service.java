@@ -1,6 +1,5 @@
 package dev.ratelab.serve;
 
-import dev.ratelab.format.export.Targets;
 import dev.ratelab.model.Address;
 import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.InputException;
@@ -9,6 +8,7 @@ import dev.ratelab.model.Words;
 import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.product.Exports;
 import dev.ratelab.sim.Scenario;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,7 +52,7 @@ public final class Service implements AutoCloseable {
     private final Monitor monitor;
     private final Limit limit;
     private final LimitHandler handler;
-    private final Front front;
+    private final HttpServer front;
     private volatile Policy policy;
     private volatile boolean stopped;
 
@@ -65,17 +65,17 @@ public final class Service implements AutoCloseable {
         journal = new Journal(!extras.isEmpty());
         long seed = scenario.settings().get(Scenario.SEED);
         limit = options.settings().has(ServeOptions.REDIS)
-                ? new RedisLimit(policy, options, Targets.startEpochNanos(scenario), journal, timer)
+                ? new RedisLimit(policy, options, Exports.startEpochNanos(scenario), journal, timer)
                 : new MemoryLimit(policy, options, seed, journal, timer);
         monitor = new Monitor(
                 journal,
                 lanes(scenario, policy),
                 options,
                 seed,
-                extras.contains(Extra.LOG) ? Optional.of(new Tape(options)) : Optional.empty());
+                extras.contains(Extra.LOG) ? Optional.of(new TrafficRecorder(options)) : Optional.empty());
         handler = new LimitHandler(limit, new Visitors(policy, options), options, journal, timer, monitor::catchUp);
         try {
-            front = new Front(options, handler);
+            front = new HttpServer(options, handler);
         } catch (InputException e) {
             limit.close();
             monitor.close();

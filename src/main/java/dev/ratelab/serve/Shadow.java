@@ -1,9 +1,9 @@
 package dev.ratelab.serve;
 
 import dev.ratelab.analysis.LiveTrace;
+import dev.ratelab.analysis.ReferenceLimit;
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.analysis.Viewport;
-import dev.ratelab.analysis.Yardstick;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Mechanism;
@@ -11,10 +11,10 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Words;
-import dev.ratelab.policy.Layer;
+import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.policy.Visitor;
+import dev.ratelab.runtime.ActiveRule;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
@@ -31,7 +31,7 @@ final class Shadow implements LiveGate.Listener {
 
     private static final int MOST_REMEMBERED = 4096;
 
-    private record Served(Visitor visitor, long nanos, long decidedNanos) {}
+    private record Served(LiveRequest visitor, long nanos, long decidedNanos) {}
 
     /** A client is followed only once it has been rejected, which is after the burst that its line should show. */
     private final Deque<Served> lately = new ArrayDeque<>();
@@ -43,10 +43,10 @@ final class Shadow implements LiveGate.Listener {
     /** The rule whose state is drawn, or -1 for a policy that is switched off. */
     private int rule;
 
-    private Yardstick yardstick = Yardstick.none(Durations.SECOND);
+    private ReferenceLimit yardstick = ReferenceLimit.none(Durations.SECOND);
 
     private boolean peakOfAll;
-    private List<Layer> layers = List.of();
+    private List<ActiveRule> layers = List.of();
     private long[] refusals = {};
     private String client = "";
 
@@ -98,7 +98,7 @@ final class Shadow implements LiveGate.Listener {
         refusals = new long[layers.size()];
         // A live run has no peak span, so the rule's own period stands in for it.
         long spanNanos = rules.get(drawn).stated().map(Rate::periodNanos).orElse(Durations.SECOND);
-        yardstick = rule < 0 ? Yardstick.none(spanNanos) : Yardstick.of(policy, drawn, spanNanos);
+        yardstick = rule < 0 ? ReferenceLimit.none(spanNanos) : ReferenceLimit.of(policy, drawn, spanNanos);
         peakOfAll = rules.get(drawn).global();
         trace.measureOver(yardstick.spanNanos(), nowNanos);
     }
@@ -138,7 +138,7 @@ final class Shadow implements LiveGate.Listener {
         }
     }
 
-    private boolean focused(Visitor visitor) {
+    private boolean focused(LiveRequest visitor) {
         boolean own = peakOfAll || visitor.client().equals(client);
         if (rule < 0) {
             return own;
@@ -159,7 +159,7 @@ final class Shadow implements LiveGate.Listener {
         record(visit.visitor, visit.timeNanos, verdict, nowNanos);
     }
 
-    private void record(Visitor visitor, long arrivedNanos, long verdict, long nowNanos) {
+    private void record(LiveRequest visitor, long arrivedNanos, long verdict, long nowNanos) {
         trace.decided(arrivedNanos, verdict);
         if (verdict == Outcome.REFUSED) {
             spotlight.rejected(visitor.client());
@@ -177,7 +177,7 @@ final class Shadow implements LiveGate.Listener {
         }
     }
 
-    private int amount(Visitor visitor) {
+    private int amount(LiveRequest visitor) {
         return yardstick.amount(visitor.cost(), visitor.call());
     }
 

@@ -2,17 +2,17 @@ package dev.ratelab.serve;
 
 import dev.ratelab.model.Address;
 import dev.ratelab.model.AddressRange;
-import dev.ratelab.model.Call;
 import dev.ratelab.model.CallerIdentity;
 import dev.ratelab.model.ForwardedFor;
 import dev.ratelab.model.HeaderName;
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.Operation;
 import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Identify;
+import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.policy.Visitor;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -55,7 +55,7 @@ final class Visitors {
         defaultTier = identity.defaultTier();
     }
 
-    Visitor read(Request request) {
+    LiveRequest read(Request request) {
         HttpFields headers = request.getHeaders();
         Peer peer = sender(peer(request), headers);
         String sentKey = null;
@@ -75,15 +75,15 @@ final class Visitors {
                         && !AddressRange.anyHolds(proxies, peer(request).address())
                 ? "key:" + key
                 : key;
-        return new Visitor(
+        return new LiveRequest(
                 CallerIdentity.client(key, peer.text()),
                 peer.address(),
                 peer.text(),
                 tier.isEmpty() ? defaultTier : tier,
-                new Call(
+                new Operation(
                         request.getMethod(),
                         Objects.requireNonNullElse(request.getHttpURI().getPath(), "/"),
-                        Call.DEFAULT.status()),
+                        Operation.DEFAULT.status()),
                 cost(cost));
     }
 

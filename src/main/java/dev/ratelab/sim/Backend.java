@@ -1,14 +1,14 @@
 package dev.ratelab.sim;
 
-import dev.ratelab.model.Agenda;
-import dev.ratelab.model.Dice;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Exact;
+import dev.ratelab.model.EventQueue;
+import dev.ratelab.model.ExactMath;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Limits;
 import dev.ratelab.model.LongRing;
 import dev.ratelab.model.Param;
+import dev.ratelab.model.RandomStream;
 import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
 
@@ -32,7 +32,7 @@ public final class Backend {
             Param.optional("time", Kinds.LENGTH, "The mean service time. Without it, each request's own duration.");
     public static final Param<Long> QUEUE = Param.withDefault(
             "queue",
-            new Kind.Count(0, Limits.COST),
+            new Kind.Count(0, InputLimits.COST),
             1000L,
             "How many requests can wait for a worker. The rest get 503.");
     public static final Param<Long> TIMEOUT = Param.optional(
@@ -47,10 +47,10 @@ public final class Backend {
     private final long queue;
     private final Service service;
     private final long meanNanos;
-    private final Dice dice;
+    private final RandomStream dice;
 
     /** When each request that has a worker, or is promised one, will be done. */
-    private final Agenda busyUntil = new Agenda();
+    private final EventQueue busyUntil = new EventQueue();
 
     /** When each waiting request will start. */
     private final LongRing starts = new LongRing();
@@ -61,7 +61,7 @@ public final class Backend {
         service = settings.get(SERVICE);
         meanNanos = settings.find(TIME).orElse(-1L);
         timeoutNanos = settings.find(TIMEOUT).orElse(Durations.NEVER);
-        dice = new Dice(seed, "/backend");
+        dice = new RandomStream(seed, "/backend");
     }
 
     /** Takes a request and returns when it will be done, or {@link #FULL}. */
@@ -85,7 +85,7 @@ public final class Backend {
             case EXPONENTIAL -> dice.exponential();
             case LOG_NORMAL -> StrictMath.exp(dice.normal() - 0.5);
         };
-        long doneNanos = Exact.plus(startNanos, (long) (factor * (meanNanos < 0 ? ownDurationNanos : meanNanos)));
+        long doneNanos = ExactMath.plus(startNanos, (long) (factor * (meanNanos < 0 ? ownDurationNanos : meanNanos)));
         busyUntil.add(doneNanos, 0, 0);
         return doneNanos;
     }

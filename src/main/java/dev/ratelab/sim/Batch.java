@@ -1,14 +1,14 @@
 package dev.ratelab.sim;
 
 import dev.ratelab.model.Outcome;
-import dev.ratelab.model.Requests;
+import dev.ratelab.model.RequestBlock;
 
 /**
  * First attempts that a policy of one rule has decided, in the order of their verdicts, with nothing left to happen to
  * them. Every array goes by row of {@link #requests}.
  */
 public final class Batch {
-    public final Requests requests;
+    public final RequestBlock requests;
 
     /** As {@link Outcome} describes them. */
     public final long[] verdicts;
@@ -25,7 +25,7 @@ public final class Batch {
     /** Whether all have left their queues at one instant, to be served there and then. */
     public boolean servedTogether;
 
-    Batch(Requests requests, long[] decidedNanos) {
+    Batch(RequestBlock requests, long[] decidedNanos) {
         this.requests = requests;
         this.decidedNanos = decidedNanos;
         verdicts = new long[decidedNanos.length];
@@ -33,7 +33,7 @@ public final class Batch {
     }
 
     /** Tells the observer of each verdict in turn, through a flight that the caller lends. */
-    public void tellOneByOne(Observer observer, Flight flight) {
+    public void tellOneByOne(Observer observer, SimulatedAttempt flight) {
         for (int row = fromRow; row < toRow; row++) {
             flight.load(requests, row);
             observer.decided(flight, verdicts[row], decidedNanos[row]);

@@ -2,12 +2,12 @@ package dev.ratelab.sim;
 
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Exact;
+import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Outcome;
-import dev.ratelab.model.Requests;
-import dev.ratelab.policy.Gate;
+import dev.ratelab.model.RequestBlock;
 import dev.ratelab.policy.Headers;
-import dev.ratelab.policy.LoneRule;
+import dev.ratelab.runtime.LoneRule;
+import dev.ratelab.runtime.PolicyRuntime;
 import dev.ratelab.sim.Events.Event;
 import dev.ratelab.traffic.Retry;
 import dev.ratelab.traffic.Traffic;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What the server does with attempts once they arrive: verdicts, queues, the backend and responses. */
 final class Engine {
-    final Gate gate;
+    final PolicyRuntime gate;
     final long[] outcomes = new long[Outcome.values().length];
     Observer observer = (Observer.Bulk) batch -> {};
     int arrivals;
@@ -30,24 +30,24 @@ final class Engine {
     /** Whether a reply can change anything. If not, it is given with the verdict. */
     private final boolean repliesMatter;
 
-    private final Flight untracked = new Flight();
-    private final Flights flights = new Flights();
+    private final SimulatedAttempt untracked = new SimulatedAttempt();
+    private final AttemptPool flights = new AttemptPool();
 
     private final Events events = new Events();
     private final Turns turns = new Turns(events);
     private final @Nullable QueueBatches queueBatches;
-    private final Clients clients;
+    private final ClientBehaviour clients;
     private final @Nullable Backend backend;
 
-    Engine(Setup setup) {
+    Engine(RunSetup setup) {
         traffic = setup.traffic();
-        gate = new Gate(setup.bound());
+        gate = new PolicyRuntime(setup.bound());
         long seed = traffic.recipe().seed();
         backend = setup.backend().map(settings -> new Backend(settings, seed)).orElse(null);
         reacts = traffic.reacts();
         repliesMatter = reacts || backend != null || gate.awaitsResponses();
         tracks = repliesMatter || gate.timed();
-        clients = new Clients(setup, events, flights);
+        clients = new ClientBehaviour(setup, events, flights);
         LoneRule lone = gate.lone();
         queueBatches =
                 lone != null && gate.timed() && !repliesMatter ? new QueueBatches(lone, turns, this::record) : null;
@@ -73,8 +73,8 @@ final class Engine {
     }
 
     /** Decides an open-loop first attempt where {@link #tracks} is false. */
-    void offerUntracked(Requests block, int row, int id) {
-        Flight flight = untracked;
+    void offerUntracked(RequestBlock block, int row, int id) {
+        SimulatedAttempt flight = untracked;
         flight.load(block, row);
         flight.id = id;
         long verdict = decide(flight);
@@ -104,8 +104,8 @@ final class Engine {
         batches.turn(nowNanos);
     }
 
-    void offer(Requests block, int row, int id) {
-        Flight flight = flights.take();
+    void offer(RequestBlock block, int row, int id) {
+        SimulatedAttempt flight = flights.take();
         flight.load(block, row);
         flight.id = id;
         arrive(flight);
@@ -116,7 +116,7 @@ final class Engine {
         long nowNanos = events.nextNanos();
         Event event = events.next();
         int subject = events.take();
-        Flight flight = event == Event.USER || event == Event.TIMER ? flights.take() : flights.get(subject);
+        SimulatedAttempt flight = event == Event.USER || event == Event.TIMER ? flights.take() : flights.get(subject);
         switch (event) {
             case FINISH -> respond(flight, Reply.SERVED, nowNanos);
             case BACKEND_TIMEOUT -> respond(flight, Reply.TIMED_OUT, nowNanos);
@@ -133,25 +133,25 @@ final class Engine {
         flights.release(flight);
     }
 
-    private long decide(Flight flight) {
+    private long decide(SimulatedAttempt flight) {
         flight.ordinal = arrivals++;
         gate.route(flight);
         observer.arriving(flight);
         return gate.decide(flight);
     }
 
-    private void record(Flight flight, long verdict, long nowNanos) {
+    private void record(SimulatedAttempt flight, long verdict, long nowNanos) {
         outcomes[Outcome.indexOf(verdict)]++;
         observer.decided(flight, verdict, nowNanos);
     }
 
-    private void arrive(Flight flight) {
+    private void arrive(SimulatedAttempt flight) {
         long nowNanos = flight.timeNanos;
         long verdict = decide(flight);
         if (flight.attempt == 0) {
             flight.retry = reacts ? traffic.emitter(flight.caller).retry() : Retry.NEVER;
         }
-        flight.deadlineNanos = Exact.plus(nowNanos, flight.retry.timeoutNanos());
+        flight.deadlineNanos = ExactMath.plus(nowNanos, flight.retry.timeoutNanos());
         if (verdict != Outcome.PENDING) {
             settle(flight, verdict, nowNanos);
             return;
@@ -159,8 +159,8 @@ final class Engine {
         flight.holds++;
         events.watchDeadline(flight, Durations.NEVER);
         observer.queued(flight);
-        if (gate.pushedOut() != Gate.NOBODY) {
-            Flight oldest = waiter(gate.pushedOut());
+        if (gate.pushedOut() != PolicyRuntime.NOBODY) {
+            SimulatedAttempt oldest = waiter(gate.pushedOut());
             gate.evict(oldest);
             settle(oldest, Outcome.REFUSED, nowNanos);
             flights.release(oldest);
@@ -179,7 +179,7 @@ final class Engine {
     private void turn(long nowNanos) {
         for (int slot : turns.take(nowNanos)) {
             for (int ticket = gate.admitOnTurn(slot, nowNanos);
-                    ticket != Gate.NOBODY;
+                    ticket != PolicyRuntime.NOBODY;
                     ticket = gate.admitOnTurn(slot, nowNanos)) {
                 admit(ticket, nowNanos);
             }
@@ -188,22 +188,22 @@ final class Engine {
     }
 
     /** The flight of an attempt that is leaving a queue. */
-    private Flight waiter(int ticket) {
+    private SimulatedAttempt waiter(int ticket) {
         if (!QueueBatches.issued(ticket)) {
             return flights.get(ticket);
         }
-        Flight flight = flights.take();
+        SimulatedAttempt flight = flights.take();
         Objects.requireNonNull(queueBatches).unpack(ticket, flight);
         return flight;
     }
 
     private void admit(int ticket, long nowNanos) {
-        Flight flight = waiter(ticket);
+        SimulatedAttempt flight = waiter(ticket);
         settle(flight, gate.admit(flight, nowNanos), nowNanos);
         flights.release(flight);
     }
 
-    private void settle(Flight flight, long verdict, long nowNanos) {
+    private void settle(SimulatedAttempt flight, long verdict, long nowNanos) {
         record(flight, verdict, nowNanos);
         if (verdict == Outcome.REFUSED) {
             respond(flight, Reply.REFUSED, nowNanos);
@@ -216,7 +216,7 @@ final class Engine {
         }
     }
 
-    private void start(Flight flight, long nowNanos) {
+    private void start(SimulatedAttempt flight, long nowNanos) {
         if (backend == null) {
             events.schedule(Event.FINISH, flight, nowNanos + flight.durationNanos);
             return;
@@ -233,7 +233,7 @@ final class Engine {
     }
 
     /** The response leaves the server. */
-    private void respond(Flight flight, Reply reply, long nowNanos) {
+    private void respond(SimulatedAttempt flight, Reply reply, long nowNanos) {
         boolean asks = reply == Reply.REFUSED && flight.retry.backoff() == Retry.Backoff.RETRY_AFTER;
         long waitNanos = asks ? gate.retryAfterNanos(flight, nowNanos) : Durations.NEVER;
         if (gate.awaitsResponses()) {
@@ -242,7 +242,7 @@ final class Engine {
                     nowNanos,
                     reply == Reply.SERVED && traffic.calls().get(flight.call).status() < 400);
             for (int ticket = gate.admitAfter(flight, nowNanos);
-                    ticket != Gate.NOBODY;
+                    ticket != PolicyRuntime.NOBODY;
                     ticket = gate.admitAfter(flight, nowNanos)) {
                 admit(ticket, nowNanos);
             }
@@ -252,7 +252,7 @@ final class Engine {
                 reply,
                 waitNanos >= Limiter.UNKNOWN
                         ? Durations.NEVER
-                        : Exact.mulDiv(Headers.seconds(waitNanos), Durations.SECOND, 1),
+                        : ExactMath.mulDiv(Headers.seconds(waitNanos), Durations.SECOND, 1),
                 nowNanos,
                 observer);
     }

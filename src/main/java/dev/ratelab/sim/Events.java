@@ -1,9 +1,9 @@
 package dev.ratelab.sim;
 
-import dev.ratelab.model.Agenda;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Exact;
-import dev.ratelab.model.Limits;
+import dev.ratelab.model.EventQueue;
+import dev.ratelab.model.ExactMath;
+import dev.ratelab.model.InputLimits;
 
 /** What is still to happen in a run, in the order that it will. An event about a flight holds that flight. */
 final class Events {
@@ -29,16 +29,16 @@ final class Events {
     private static final int PHASE_BITS = 2;
 
     // Responses are few and come soon; retries are many and come late. In one heap each would pay for the other.
-    private final Agenda serverEvents = new Agenda();
-    private final Agenda clientEvents = new Agenda();
+    private final EventQueue serverEvents = new EventQueue();
+    private final EventQueue clientEvents = new EventQueue();
 
     /** When the next event falls due, or never. */
     long nextNanos() {
-        long due = Exact.min(serverEvents.nextDue(), clientEvents.nextDue());
+        long due = ExactMath.min(serverEvents.nextDue(), clientEvents.nextDue());
         return due == Durations.NEVER ? due : due >> PHASE_BITS;
     }
 
-    private Agenda nextAgenda() {
+    private EventQueue nextAgenda() {
         return serverEvents.nextDue() < clientEvents.nextDue() ? serverEvents : clientEvents;
     }
 
@@ -48,20 +48,20 @@ final class Events {
 
     /** Removes the next event, and returns its ticket or user. */
     int take() {
-        Agenda agenda = nextAgenda();
+        EventQueue agenda = nextAgenda();
         int subject = agenda.subject();
         agenda.removeFirst();
         return subject;
     }
 
-    void schedule(Event event, Flight flight, long nanos) {
+    void schedule(Event event, SimulatedAttempt flight, long nanos) {
         flight.holds++;
         add(event, flight.ticket, nanos);
         watchDeadline(flight, nanos);
     }
 
     /** Sets the client's timeout only once it may fire, so that a long one does not keep answered flights in memory. */
-    void watchDeadline(Flight flight, long nextEventNanos) {
+    void watchDeadline(SimulatedAttempt flight, long nextEventNanos) {
         if (flight.deadlineNanos < nextEventNanos) {
             flight.holds++;
             add(Event.CLIENT_TIMEOUT, flight.ticket, flight.deadlineNanos);
@@ -70,8 +70,8 @@ final class Events {
     }
 
     void add(Event event, int subject, long nanos) {
-        Limits.checkDrainsBy(nanos);
-        Agenda agenda = event.phase < Event.CLIENT_TIMEOUT.phase ? serverEvents : clientEvents;
+        InputLimits.checkDrainsBy(nanos);
+        EventQueue agenda = event.phase < Event.CLIENT_TIMEOUT.phase ? serverEvents : clientEvents;
         agenda.add(nanos << PHASE_BITS | event.phase, subject, event.ordinal());
     }
 

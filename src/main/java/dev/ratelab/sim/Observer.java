@@ -18,20 +18,20 @@ public interface Observer {
     }
 
     /** The attempt is about to be decided; the gate still holds the state before it. */
-    default void arriving(Flight flight) {}
+    default void arriving(SimulatedAttempt flight) {}
 
     /** The attempt has joined a queue. Its verdict comes later. */
-    default void queued(Flight flight) {}
+    default void queued(SimulatedAttempt flight) {}
 
     /** The attempt has its verdict, as {@link Outcome} describes it. Refunds have not been made yet. */
-    default void decided(Flight flight, long verdict, long nowNanos) {}
+    default void decided(SimulatedAttempt flight, long verdict, long nowNanos) {}
 
     /**
      * The client has its reply. In a run where nothing depends on replies this comes with the verdict, ahead of its time.
      *
      * @param last whether no retry follows
      */
-    default void replied(Flight flight, Reply reply, boolean last, long nowNanos) {}
+    default void replied(SimulatedAttempt flight, Reply reply, boolean last, long nowNanos) {}
 
     default Observer and(Observer second) {
         return Observers.of(this, second);

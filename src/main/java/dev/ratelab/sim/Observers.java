@@ -20,25 +20,25 @@ class Observers implements Observer {
     }
 
     @Override
-    public void arriving(Flight flight) {
+    public void arriving(SimulatedAttempt flight) {
         first.arriving(flight);
         second.arriving(flight);
     }
 
     @Override
-    public void queued(Flight flight) {
+    public void queued(SimulatedAttempt flight) {
         first.queued(flight);
         second.queued(flight);
     }
 
     @Override
-    public void decided(Flight flight, long verdict, long nowNanos) {
+    public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
         first.decided(flight, verdict, nowNanos);
         second.decided(flight, verdict, nowNanos);
     }
 
     @Override
-    public void replied(Flight flight, Reply reply, boolean last, long nowNanos) {
+    public void replied(SimulatedAttempt flight, Reply reply, boolean last, long nowNanos) {
         first.replied(flight, reply, last, nowNanos);
         second.replied(flight, reply, last, nowNanos);
     }

@@ -1,11 +1,11 @@
 package dev.ratelab.sim;
 
-import dev.ratelab.limiter.Heartbeat;
 import dev.ratelab.limiter.Queueing;
 import dev.ratelab.limiter.Waiters;
 import dev.ratelab.model.Outcome;
-import dev.ratelab.model.Requests;
-import dev.ratelab.policy.LoneRule;
+import dev.ratelab.model.RequestBlock;
+import dev.ratelab.product.aspnet.Heartbeat;
+import dev.ratelab.runtime.LoneRule;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
@@ -28,7 +28,7 @@ final class QueueBatches {
     private final Waiters waiters;
     private final Turns turns;
     private final Consumer<Batch> out;
-    private final Requests requests = new Requests(2 * ROWS);
+    private final RequestBlock requests = new RequestBlock(2 * ROWS);
     private final Batch settled = new Batch(requests, new long[2 * ROWS]);
 
     /** By row of the block on offer. */
@@ -53,7 +53,7 @@ final class QueueBatches {
     }
 
     /** Offers some rows that come before this time, and returns the first that it did not offer. */
-    int offer(Requests block, int fromRow, int toRow, int firstId, long beforeNanos) {
+    int offer(RequestBlock block, int fromRow, int toRow, int firstId, long beforeNanos) {
         int idOfRowZero = firstId - fromRow;
         // The block goes in fixed stretches, so that each is fetched once however often it is broken off.
         int mostEnd = Math.min(toRow, fromRow - fromRow % ROWS + ROWS);
@@ -73,7 +73,7 @@ final class QueueBatches {
         return end;
     }
 
-    private static int endBefore(Requests block, int fromRow, int toRow, long nanos) {
+    private static int endBefore(RequestBlock block, int fromRow, int toRow, long nanos) {
         int end = block.timeNanos[toRow - 1] < nanos ? toRow : fromRow;
         while (end < toRow && block.timeNanos[end] < nanos) {
             end++;
@@ -82,7 +82,7 @@ final class QueueBatches {
     }
 
     /** Takes sparse traffic across heartbeats, up to a row without a permit. That can ask again, since refusals take nothing. */
-    private int passWhileFree(Requests block, int fromRow, int toRow, int idOfRowZero, long beforeNanos) {
+    private int passWhileFree(RequestBlock block, int fromRow, int toRow, int idOfRowZero, long beforeNanos) {
         int row = fromRow;
         for (; row < toRow && block.timeNanos[row] < beforeNanos; row++) {
             if (queue.decide(rule.key(block.client[row]), block.timeNanos[row], 1) != 0) {
@@ -99,7 +99,7 @@ final class QueueBatches {
     }
 
     /** Lists the {@link #rows} that get no permit. Whoever waits has found none, and none comes back between turns. */
-    private int decide(Requests block, int fromRow, int toRow) {
+    private int decide(RequestBlock block, int fromRow, int toRow) {
         int asking = 0;
         int refused = 0;
         for (int row = fromRow; row < toRow; row++) {
@@ -124,7 +124,7 @@ final class QueueBatches {
      * Lists the {@link #keys} whose queues begin. A row stays refused if its queue is full. Where the newest go first it
      * joins all the same, and the refusal is for the oldest, which leaves when the row is settled.
      */
-    private int join(Requests block, int count, int idOfRowZero) {
+    private int join(RequestBlock block, int count, int idOfRowZero) {
         int begun = 0;
         int pushes = queue.newestFirst() ? 1 : 0;
         for (int i = 0; i < count; i++) {
@@ -140,7 +140,7 @@ final class QueueBatches {
         return begun;
     }
 
-    private void settle(Requests block, int fromRow, int toRow, int idOfRowZero) {
+    private void settle(RequestBlock block, int fromRow, int toRow, int idOfRowZero) {
         int count = 0;
         for (int row = fromRow; row < toRow; row++) {
             rows[count] = row;
@@ -261,7 +261,7 @@ final class QueueBatches {
     }
 
     /** Makes a flight of a waiter that leaves its queue in the event loop. Nothing may be left to flush. */
-    void unpack(int ticket, Flight flight) {
+    void unpack(int ticket, SimulatedAttempt flight) {
         waiters.read(queue.lastLeft(), requests, 0);
         flight.id = flip(ticket);
         flight.ordinal = flight.id;

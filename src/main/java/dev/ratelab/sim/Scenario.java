@@ -3,23 +3,23 @@ package dev.ratelab.sim;
 import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Instants;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Limits;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Part;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spot;
+import dev.ratelab.model.SettingsPath;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
-import dev.ratelab.traffic.LogKey;
-import dev.ratelab.traffic.LogOptions;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
+import dev.ratelab.traffic.replay.LogKey;
+import dev.ratelab.traffic.replay.LogOptions;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -50,12 +50,12 @@ public record Scenario(Settings settings) {
             Kinds.LENGTH,
             "The span over which peaks are measured. Without it, the first rule's window or rate period, or 1s.");
     public static final Part.Many TRAFFIC =
-            new Part.Many("traffic", Source.SECTION, false, Limits.SOURCES, "The sources, which mix.");
+            new Part.Many("traffic", Source.SECTION, false, InputLimits.SOURCES, "The sources, which mix.");
     public static final Part.Many POLICIES = new Part.Many(
             "policies",
             Policy.SECTION,
             true,
-            Limits.POLICIES,
+            InputLimits.POLICIES,
             "Each meets the same traffic, independently of the others.");
     public static final Part.Group BACKEND =
             new Part.Group("backend", Backend.SECTION, "The server behind each policy.");
@@ -64,7 +64,7 @@ public record Scenario(Settings settings) {
     public static final Section SECTION = Section.of(
                     "scenario", NAME, DESCRIPTION, SEED, START, DURATION, PEAK_SPAN, TRAFFIC, POLICIES, BACKEND, EXPECT)
             .checkedBy(settings -> new Scenario(settings).check());
-    public static final Spot ROOT = Spot.root(SECTION);
+    public static final SettingsPath ROOT = SettingsPath.root(SECTION);
 
     /** A policy file: a scenario without traffic. */
     public static Scenario of(List<Policy> policies) {
@@ -182,7 +182,7 @@ public record Scenario(Settings settings) {
                 policy.name(), allPolicies().stream().map(Policy::name).toList());
         return change(
                 ROOT,
-                own -> Spot.withItems(
+                own -> SettingsPath.withItems(
                         own, POLICIES, all -> all.add(policy.settings().with(Policy.NAME, name))));
     }
 
@@ -192,7 +192,7 @@ public record Scenario(Settings settings) {
                 Words.unique(source.name(), sources().stream().map(Source::name).toList());
         return change(
                 ROOT,
-                own -> Spot.withItems(
+                own -> SettingsPath.withItems(
                         own, TRAFFIC, all -> all.add(source.settings().with(Source.NAME, name))));
     }
 
@@ -214,7 +214,7 @@ public record Scenario(Settings settings) {
     }
 
     /** A checked copy with one object changed. */
-    public Scenario change(Spot spot, UnaryOperator<Settings> edit) {
+    public Scenario change(SettingsPath spot, UnaryOperator<Settings> edit) {
         return new Scenario(spot.change(settings, edit));
     }
 }

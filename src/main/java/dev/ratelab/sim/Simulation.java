@@ -1,12 +1,12 @@
 package dev.ratelab.sim;
 
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Memory;
+import dev.ratelab.model.HeapGuard;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.Requests;
-import dev.ratelab.policy.Gate;
-import dev.ratelab.policy.LoneRule;
+import dev.ratelab.model.RequestBlock;
+import dev.ratelab.runtime.LoneRule;
+import dev.ratelab.runtime.PolicyRuntime;
 import dev.ratelab.traffic.RequestStream;
 import java.util.function.BooleanSupplier;
 
@@ -22,27 +22,27 @@ public final class Simulation {
 
     private static final int STRIDE = 1 << 16;
 
-    private final Setup setup;
+    private final RunSetup setup;
     private final RequestStream stream;
     private final Engine engine;
-    private final Requests block = new Requests(BLOCK);
+    private final RequestBlock block = new RequestBlock(BLOCK);
     private final Batch batch = new Batch(block, block.timeNanos);
     private int row;
     private int nextId;
     private long nowNanos;
 
-    public Simulation(Setup setup) {
+    public Simulation(RunSetup setup) {
         this.setup = setup;
         stream = setup.traffic().stream();
         engine = new Engine(setup);
         stream.fill(block);
     }
 
-    public Setup setup() {
+    public RunSetup setup() {
         return setup;
     }
 
-    public Gate gate() {
+    public PolicyRuntime runtime() {
         return engine.gate;
     }
 
@@ -85,8 +85,8 @@ public final class Simulation {
             int before = engine.arrivals;
             int stop = (int) Math.min(mostArrivals, (long) before + STRIDE);
             runSome(lastNanos, stop);
-            Pace.check(setup.traffic(), engine.arrivals, nextId, nowNanos);
-            Memory.checkRoom();
+            RunSizeGuard.check(setup.traffic(), engine.arrivals, nextId, nowNanos);
+            HeapGuard.checkRoom();
             progress.advanced((long) engine.arrivals - before);
             if (engine.arrivals < stop || engine.arrivals >= mostArrivals) {
                 return;

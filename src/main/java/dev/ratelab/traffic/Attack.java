@@ -6,6 +6,8 @@ import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
+import dev.ratelab.traffic.pattern.TrafficPattern;
+import dev.ratelab.traffic.pattern.TrafficPatterns;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -28,7 +30,7 @@ public final class Attack {
 
     /** A source from the text of its fields and its pattern's, by their names. */
     public static Source of(Map<String, String> fields) {
-        Shape shape = Declared.find(Shapes.ALL, fields.getOrDefault(TYPE, "poisson"));
+        TrafficPattern shape = Declared.find(TrafficPatterns.ALL, fields.getOrDefault(TYPE, "poisson"));
         Map<String, Param<?>> known = new LinkedHashMap<>();
         Stream.concat(Stream.of(Source.NAME, Source.ABUSIVE), Source.PATTERN_ONLY.stream())
                 .forEach(field -> known.put(field.name(), (Param<?>) field));

@@ -1,14 +1,15 @@
 package dev.ratelab.traffic;
 
-import dev.ratelab.model.Call;
-import dev.ratelab.model.Directory;
+import dev.ratelab.model.CallerDirectory;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Limits;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Operation;
 import dev.ratelab.model.Origin;
 import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.traffic.replay.Log;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.IntSummaryStatistics;
@@ -21,10 +22,10 @@ import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
 /** Who sends a scenario's traffic: it numbers the clients, callers and calls of every source, and looks them up. */
-public abstract sealed class Callers implements Directory permits Traffic {
+public abstract sealed class Callers implements CallerDirectory permits Traffic {
     final List<Emitter> emitters = new ArrayList<>();
     private final ClientNames names = new ClientNames();
-    private final List<Call> calls = new ArrayList<>();
+    private final List<Operation> calls = new ArrayList<>();
     private final int[] firstCallers;
     private final IntSummaryStatistics costs;
     private int callers;
@@ -62,8 +63,8 @@ public abstract sealed class Callers implements Directory permits Traffic {
             }
             callers += emitter.callers();
             calls.addAll(emitter.calls());
-            if (callers > Limits.LOGGED_REQUESTS) {
-                throw new InputException("the sources have more than " + Numbers.grouped(Limits.LOGGED_REQUESTS)
+            if (callers > InputLimits.LOGGED_REQUESTS) {
+                throw new InputException("the sources have more than " + Numbers.grouped(InputLimits.LOGGED_REQUESTS)
                         + " clients between them");
             }
         }
@@ -151,7 +152,7 @@ public abstract sealed class Callers implements Directory permits Traffic {
     }
 
     @Override
-    public List<Call> calls() {
+    public List<Operation> calls() {
         return calls;
     }
 }

@@ -1,7 +1,7 @@
 package dev.ratelab.traffic;
 
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Limits;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Pseudonyms;
 import java.util.ArrayList;
@@ -15,7 +15,7 @@ import java.util.OptionalInt;
 import java.util.function.Predicate;
 
 /** Gives each client name a dense id. A numbered group, "users-1" to "users-1000000", is held as a range. */
-final class ClientNames {
+public final class ClientNames {
     private record Range(String name, int first, int count, boolean numbered) {}
 
     private final Map<String, Range> groups = new HashMap<>();
@@ -38,7 +38,7 @@ final class ClientNames {
     }
 
     /** The id of a log's client. */
-    int logged(String name, Predicate<String> isSecret) {
+    public int logged(String name, Predicate<String> isSecret) {
         int client = single(name);
         if (isSecret.test(name)) {
             secret.set(client);
@@ -77,9 +77,9 @@ final class ClientNames {
     }
 
     private Range add(String name, int size, boolean numbered) {
-        if (size > Limits.KEYS - count) {
+        if (size > InputLimits.KEYS - count) {
             throw new InputException(
-                    "the traffic has more clients than the limit of " + Numbers.grouped(Limits.KEYS) + " keys");
+                    "the traffic has more clients than the limit of " + Numbers.grouped(InputLimits.KEYS) + " keys");
         }
         Range range = new Range(name, count, size, numbered);
         ranges.add(range);

@@ -1,6 +1,6 @@
 package dev.ratelab.traffic;
 
-import dev.ratelab.model.Call;
+import dev.ratelab.model.Operation;
 import dev.ratelab.model.Origin;
 import java.util.List;
 import java.util.Optional;
@@ -10,12 +10,12 @@ import java.util.stream.Stream;
 /** A source made ready to run. It is immutable and shared by every policy; its callers are numbered from {@link #firstCaller}. */
 public abstract sealed class Emitter permits PatternEmitter, LogEmitter {
     final Source source;
-    final int firstCaller;
-    final int firstCall;
+    public final int firstCaller;
+    public final int firstCall;
     private final Retry retry;
     private final boolean abusive;
 
-    Emitter(Source source, int firstCaller, int firstCall) {
+    public Emitter(Source source, int firstCaller, int firstCall) {
         this.source = source;
         this.firstCaller = firstCaller;
         this.firstCall = firstCall;
@@ -35,29 +35,29 @@ public abstract sealed class Emitter permits PatternEmitter, LogEmitter {
         return abusive;
     }
 
-    abstract int callers();
+    public abstract int callers();
 
-    abstract List<Call> calls();
+    public abstract List<Operation> calls();
 
     /** These three take a caller's number within the source. */
-    abstract int client(int index);
+    public abstract int client(int index);
 
-    abstract Origin origin(int index);
+    public abstract Origin origin(int index);
 
-    abstract String tier(int index);
+    public abstract String tier(int index);
 
     /** Every tier that its callers have. */
-    abstract Stream<String> tiers();
+    public abstract Stream<String> tiers();
 
     /** Every cost that its requests can have. */
-    abstract IntStream costs();
+    public abstract IntStream costs();
 
     /** Just after the last request, or never if the source has no end of its own. */
-    abstract long endNanos();
+    public abstract long endNanos();
 
     /** About how many open-loop requests come before this time. */
-    abstract double expected(long untilNanos);
+    public abstract double expected(long untilNanos);
 
     /** The open-loop requests before this time; empty for closed-loop users. */
-    abstract Optional<Feed> feed(long untilNanos);
+    public abstract Optional<Feed> feed(long untilNanos);
 }

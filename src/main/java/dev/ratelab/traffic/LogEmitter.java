@@ -1,10 +1,12 @@
 package dev.ratelab.traffic;
 
-import dev.ratelab.model.Call;
 import dev.ratelab.model.Durations;
+import dev.ratelab.model.Operation;
 import dev.ratelab.model.Origin;
 import dev.ratelab.model.Pseudonyms;
-import dev.ratelab.model.Requests;
+import dev.ratelab.model.RequestBlock;
+import dev.ratelab.traffic.replay.Log;
+import dev.ratelab.traffic.replay.LogRows;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -13,7 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Replays a log's rows. */
-final class LogEmitter extends Emitter {
+public final class LogEmitter extends Emitter {
     private final Log log;
     private final long zeroNanos;
 
@@ -28,7 +30,7 @@ final class LogEmitter extends Emitter {
     /** Parsed when a rule first asks. Threads that race store equal records, so no lock is needed. */
     private final @Nullable Origin[] origins;
 
-    LogEmitter(Source source, Log log, long startEpochNanos, ClientNames names, int firstCaller, int firstCall) {
+    public LogEmitter(Source source, Log log, long startEpochNanos, ClientNames names, int firstCaller, int firstCall) {
         super(source, firstCaller, firstCall);
         this.log = log;
         zeroNanos = log.realTimes() ? startEpochNanos : 0;
@@ -50,27 +52,27 @@ final class LogEmitter extends Emitter {
                 .toArray();
     }
 
-    Log log() {
+    public Log log() {
         return log;
     }
 
     @Override
-    int callers() {
+    public int callers() {
         return clients.length;
     }
 
     @Override
-    List<Call> calls() {
+    public List<Operation> calls() {
         return log.rows().calls();
     }
 
     @Override
-    int client(int index) {
+    public int client(int index) {
         return clients[index];
     }
 
     @Override
-    Origin origin(int index) {
+    public Origin origin(int index) {
         Origin origin = origins[index];
         if (origin == null) {
             // In a log without addresses, the client's name stands in for one.
@@ -83,33 +85,33 @@ final class LogEmitter extends Emitter {
     }
 
     @Override
-    String tier(int index) {
+    public String tier(int index) {
         return callers.get(index).tier();
     }
 
     @Override
-    IntStream costs() {
+    public IntStream costs() {
         int[] costs = log.rows().cost();
         return costs == null ? IntStream.of(1) : IntStream.range(0, log.size()).map(i -> costs[log.row(i)]);
     }
 
     @Override
-    Stream<String> tiers() {
+    public Stream<String> tiers() {
         return callers.stream().map(LogRows.Caller::tier).distinct();
     }
 
     @Override
-    long endNanos() {
+    public long endNanos() {
         return log.size() == 0 ? 0 : Math.max(0, log.timeNanos(log.size() - 1) - zeroNanos + 1);
     }
 
     @Override
-    double expected(long untilNanos) {
+    public double expected(long untilNanos) {
         return log.countBefore(zeroNanos + untilNanos) - log.countBefore(zeroNanos);
     }
 
     @Override
-    Optional<Feed> feed(long untilNanos) {
+    public Optional<Feed> feed(long untilNanos) {
         return Optional.of(new Rows(log.countBefore(zeroNanos), log.countBefore(zeroNanos + untilNanos)));
     }
 
@@ -128,7 +130,7 @@ final class LogEmitter extends Emitter {
         }
 
         @Override
-        public void emit(Requests block, long lastNanos) {
+        public void emit(RequestBlock block, long lastNanos) {
             int count = Math.min(end - index, block.client.length - block.size);
             if (count > 0 && log.timeNanos(index + count - 1) - zeroNanos > lastNanos) {
                 count = 0;
@@ -142,7 +144,7 @@ final class LogEmitter extends Emitter {
         }
 
         /** Makes few calls per row, since most logs are over before Java has compiled calls away. */
-        private void copy(Requests block, int count) {
+        private void copy(RequestBlock block, int count) {
             LogRows rows = log.rows();
             int[] kept = log.kept();
             long[] times = log.asLogged() ? rows.timeNanos() : null;

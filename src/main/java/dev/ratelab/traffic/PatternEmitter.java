@@ -1,14 +1,16 @@
 package dev.ratelab.traffic;
 
 import dev.ratelab.model.Address;
-import dev.ratelab.model.Call;
-import dev.ratelab.model.Dice;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Exact;
+import dev.ratelab.model.ExactMath;
+import dev.ratelab.model.Operation;
 import dev.ratelab.model.Origin;
-import dev.ratelab.model.Requests;
+import dev.ratelab.model.RandomStream;
+import dev.ratelab.model.RequestBlock;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
+import dev.ratelab.traffic.pattern.Arrivals;
+import dev.ratelab.traffic.pattern.TrafficPattern;
 import it.unimi.dsi.fastutil.doubles.DoubleArrayList;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -36,7 +38,7 @@ public final class PatternEmitter extends Emitter {
     private final long durationNanos;
     private final String tier;
     private final int[] costs;
-    private final List<Call> calls = new ArrayList<>();
+    private final List<Operation> calls = new ArrayList<>();
     private final Mix clientMix;
     private final Mix costMix;
     private final Mix callMix;
@@ -48,7 +50,7 @@ public final class PatternEmitter extends Emitter {
         }
 
         @Nullable
-        DiscreteSampler with(Dice dice) {
+        DiscreteSampler with(RandomStream dice) {
             return shared == null ? null : shared.withUniformRandomProvider(dice.provider());
         }
     }
@@ -59,7 +61,7 @@ public final class PatternEmitter extends Emitter {
         this.seed = seed;
         this.stream = stream;
         this.firstClient = firstClient;
-        Spec<Shape> pattern = settings.find(Source.PATTERN).orElseThrow();
+        Spec<TrafficPattern> pattern = settings.find(Source.PATTERN).orElseThrow();
         arrivals = pattern.type().arrivals(pattern.settings());
         clients = settings.get(Source.CLIENTS).intValue();
         fromNanos = settings.get(Source.FROM);
@@ -82,10 +84,10 @@ public final class PatternEmitter extends Emitter {
         DoubleArrayList callShares = new DoubleArrayList();
         for (int i = 0; i < shares.length; i++) {
             Endpoint endpoint = endpoints.get(i).value();
-            calls.add(new Call(endpoint.method(), endpoint.path(), Call.DEFAULT.status()));
+            calls.add(new Operation(endpoint.method(), endpoint.path(), Operation.DEFAULT.status()));
             callShares.add(shares[i] * (1 - failures));
             if (failures > 0) {
-                calls.add(new Call(endpoint.method(), endpoint.path(), FAILED_STATUS));
+                calls.add(new Operation(endpoint.method(), endpoint.path(), FAILED_STATUS));
                 callShares.add(shares[i] * failures);
             }
         }
@@ -105,22 +107,22 @@ public final class PatternEmitter extends Emitter {
     }
 
     @Override
-    int callers() {
+    public int callers() {
         return clients;
     }
 
     @Override
-    List<Call> calls() {
+    public List<Operation> calls() {
         return calls;
     }
 
     @Override
-    int client(int index) {
+    public int client(int index) {
         return firstClient + index;
     }
 
     @Override
-    Origin origin(int index) {
+    public Origin origin(int index) {
         return source.settings()
                 .find(Source.ADDRESSES)
                 .map(range -> range.nth(index))
@@ -128,41 +130,41 @@ public final class PatternEmitter extends Emitter {
     }
 
     @Override
-    String tier(int index) {
+    public String tier(int index) {
         return tier;
     }
 
     @Override
-    Stream<String> tiers() {
+    public Stream<String> tiers() {
         return Stream.of(tier);
     }
 
     @Override
-    IntStream costs() {
+    public IntStream costs() {
         return Arrays.stream(costs);
     }
 
     /** For users who stop after some loops: about when they are done if no limiter holds them up. Otherwise never. */
     long loopsEndNanos() {
         return arrivals instanceof Arrivals.Crowd crowd
-                ? Exact.plus(fromNanos, crowd.loopsEndNanos(durationNanos))
+                ? ExactMath.plus(fromNanos, crowd.loopsEndNanos(durationNanos))
                 : Durations.NEVER;
     }
 
     @Override
-    long endNanos() {
-        return Math.min(untilNanos(), Exact.plus(fromNanos, arrivals.endNanos()));
+    public long endNanos() {
+        return Math.min(untilNanos(), ExactMath.plus(fromNanos, arrivals.endNanos()));
     }
 
     @Override
-    double expected(long untilNanos) {
+    public double expected(long untilNanos) {
         return arrivals instanceof Arrivals.Schedule schedule
                 ? schedule.expected(Math.max(0, Math.min(untilNanos, untilNanos()) - fromNanos))
                 : 0;
     }
 
     @Override
-    Optional<Feed> feed(long untilNanos) {
+    public Optional<Feed> feed(long untilNanos) {
         return arrivals instanceof Arrivals.Schedule schedule
                 ? Optional.of(new Scheduled(schedule, Math.min(untilNanos, untilNanos())))
                 : Optional.empty();
@@ -174,26 +176,26 @@ public final class PatternEmitter extends Emitter {
 
     /** The source's random choices. Each has its own stream, so that changing a cost mix moves no request. */
     public final class Draws {
-        private final Dice when = new Dice(seed, stream + "/when");
-        private final Dice who = new Dice(seed, stream + "/who");
-        private final Dice what = new Dice(seed, stream + "/what");
-        private final Dice price = new Dice(seed, stream + "/cost");
+        private final RandomStream when = new RandomStream(seed, stream + "/when");
+        private final RandomStream who = new RandomStream(seed, stream + "/who");
+        private final RandomStream what = new RandomStream(seed, stream + "/what");
+        private final RandomStream price = new RandomStream(seed, stream + "/cost");
         private final @Nullable DiscreteSampler skewed = clientMix.with(who);
         private final @Nullable DiscreteSampler call = callMix.with(what);
         private final @Nullable DiscreteSampler cost = costMix.with(price);
 
-        public Dice when() {
+        public RandomStream when() {
             return when;
         }
 
         /** Adds a request from the client whose turn it is, unless clients are skewed. */
-        public void add(Requests block, long nanos, long turn) {
+        public void add(RequestBlock block, long nanos, long turn) {
             block.timeNanos[block.size++] = nanos;
             complete(block, block.size - 1, turn, false);
         }
 
         /** Fills in all but the time of the block's last rows. Drawing clients in a loop of their own overlaps its cache misses. */
-        private void complete(Requests block, int fromRow, long firstTurn, boolean random) {
+        private void complete(RequestBlock block, int fromRow, long firstTurn, boolean random) {
             for (int row = fromRow; row < block.size; row++) {
                 block.client[row] = skewed != null
                         ? skewed.sample()
@@ -232,7 +234,7 @@ public final class PatternEmitter extends Emitter {
         }
 
         private void advance() {
-            long nanos = Exact.plus(fromNanos, schedule.next(position, draws.when));
+            long nanos = ExactMath.plus(fromNanos, schedule.next(position, draws.when));
             nextNanos = nanos < endNanos ? nanos : Durations.NEVER;
         }
 
@@ -242,7 +244,7 @@ public final class PatternEmitter extends Emitter {
         }
 
         @Override
-        public void emit(Requests block, long lastNanos) {
+        public void emit(RequestBlock block, long lastNanos) {
             int fromRow = block.size;
             long firstTurn = position.count;
             while (!block.full() && nextNanos <= lastNanos) {

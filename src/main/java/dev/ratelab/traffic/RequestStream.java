@@ -1,8 +1,8 @@
 package dev.ratelab.traffic;
 
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Exact;
-import dev.ratelab.model.Requests;
+import dev.ratelab.model.ExactMath;
+import dev.ratelab.model.RequestBlock;
 import java.util.Arrays;
 import java.util.List;
 
@@ -28,14 +28,14 @@ public final class RequestStream {
     }
 
     /** Replaces the block's contents with the next requests. It is left empty at the end. */
-    public void fill(Requests block) {
+    public void fill(RequestBlock block) {
         block.size = 0;
         while (!block.full() && nextNanos[1] != Durations.NEVER) {
             int first = winner[1];
             // It keeps its turn until a rival is due. A rival on the left is an earlier source, and wins a tie.
             long lastNanos = Durations.NEVER - 1;
             for (int node = leaves + first; node > 1; node /= 2) {
-                lastNanos = Exact.min(lastNanos, nextNanos[node ^ 1] - (node & 1));
+                lastNanos = ExactMath.min(lastNanos, nextNanos[node ^ 1] - (node & 1));
             }
             feeds[first].emit(block, lastNanos);
             replay(first);

@@ -1,10 +1,10 @@
 package dev.ratelab.traffic;
 
-import dev.ratelab.model.Dice;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
+import dev.ratelab.model.RandomStream;
 import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
 
@@ -53,7 +53,7 @@ public record Retry(Backoff backoff, int attempts, long baseNanos, long capNanos
      *
      * @param advisedNanos the reply's Retry-After, or never if it had none
      */
-    public long waitNanos(int n, long previousWaitNanos, long advisedNanos, Dice dice) {
+    public long waitNanos(int n, long previousWaitNanos, long advisedNanos, RandomStream dice) {
         long grown = n >= Long.numberOfLeadingZeros(baseNanos) ? capNanos : Math.min(capNanos, baseNanos << n);
         return switch (backoff) {
             case NONE, IMMEDIATE -> 0;

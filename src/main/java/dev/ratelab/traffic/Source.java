@@ -4,14 +4,17 @@ import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Field;
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Limits;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Part;
 import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
+import dev.ratelab.traffic.pattern.TrafficPattern;
+import dev.ratelab.traffic.pattern.TrafficPatterns;
+import dev.ratelab.traffic.replay.LogOptions;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -28,10 +31,10 @@ public record Source(Settings settings) {
             Param.optional("name", Kinds.TEXT, "Names the source, its clients and its random stream.");
     public static final Param<String> LOG =
             Param.optional("log", Kinds.TEXT, "A log to replay, relative to the scenario's file.");
-    public static final Part.Typed<Shape> PATTERN =
-            new Part.Typed<>("pattern", Shapes.ALL, false, "When requests come.");
+    public static final Part.Typed<TrafficPattern> PATTERN =
+            new Part.Typed<>("pattern", TrafficPatterns.ALL, false, "When requests come.");
     public static final Param<Long> CLIENTS = Param.withDefault(
-            "clients", new Kind.Count(1, Limits.KEYS), 1L, "How many clients share the pattern's volume.");
+            "clients", new Kind.Count(1, InputLimits.KEYS), 1L, "How many clients share the pattern's volume.");
     public static final Param<String> CLIENT = Param.optional(
             "client",
             Kinds.NAME,
@@ -43,7 +46,7 @@ public record Source(Settings settings) {
             "0 shares the volume equally. Otherwise client n's share goes as 1 ÷ n to this power (Zipf).");
     public static final Param<List<Weighted<Long>>> COST = Param.withDefault(
             "cost",
-            Weighted.mixOf("costs such as `10 (5%)`", new Kind.Count(1, Limits.COST)::parse),
+            Weighted.mixOf("costs such as `10 (5%)`", new Kind.Count(1, InputLimits.COST)::parse),
             Weighted.only(1L),
             "What a request costs, or a mix of costs with their shares.");
     public static final Param<Long> DURATION = Param.withDefault(
@@ -90,7 +93,7 @@ public record Source(Settings settings) {
                     .toList(),
             Source::check);
 
-    public static Source of(Shape shape, String name) {
+    public static Source of(TrafficPattern shape, String name) {
         return new Source(Settings.NONE.with(NAME, name).with(PATTERN, Spec.starter(shape)));
     }
 

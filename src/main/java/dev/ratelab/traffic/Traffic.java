@@ -2,10 +2,12 @@ package dev.ratelab.traffic;
 
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Limits;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Numbers;
-import dev.ratelab.model.Requests;
+import dev.ratelab.model.RequestBlock;
 import dev.ratelab.model.Words;
+import dev.ratelab.traffic.pattern.Arrivals;
+import dev.ratelab.traffic.replay.Log;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -138,7 +140,7 @@ public final class Traffic extends Callers {
                         .at("duration");
             }
         }
-        if (end > Limits.SIMULATED_NANOS) {
+        if (end > InputLimits.SIMULATED_NANOS) {
             throw new InputException("the traffic runs past the limit of 10 years"
                     + strayDate().map(stray -> "; " + stray).orElse(""));
         }
@@ -159,14 +161,14 @@ public final class Traffic extends Callers {
     }
 
     private void checkSize() {
-        if (logs.values().stream().mapToLong(Log::size).sum() > Limits.LOGGED_REQUESTS) {
-            throw new InputException(
-                    "the logs hold more than the limit of " + Numbers.grouped(Limits.LOGGED_REQUESTS) + " requests");
+        if (logs.values().stream().mapToLong(Log::size).sum() > InputLimits.LOGGED_REQUESTS) {
+            throw new InputException("the logs hold more than the limit of "
+                    + Numbers.grouped(InputLimits.LOGGED_REQUESTS) + " requests");
         }
-        if (expected() > Limits.GENERATED_REQUESTS) {
+        if (expected() > InputLimits.GENERATED_REQUESTS) {
             throw new InputException(
                     "the traffic comes to about " + Numbers.grouped(expected()) + " requests, past the limit of "
-                            + Numbers.grouped(Limits.GENERATED_REQUESTS) + "; lower a rate or the duration");
+                            + Numbers.grouped(InputLimits.GENERATED_REQUESTS) + "; lower a rate or the duration");
         }
     }
 
@@ -197,21 +199,21 @@ public final class Traffic extends Callers {
     }
 
     /** The open-loop requests in order. A block holds its requests only until the next is taken. */
-    public Iterable<Requests> blocks() {
+    public Iterable<RequestBlock> blocks() {
         return () -> {
             RequestStream stream = stream();
-            UnaryOperator<Requests> refill = block -> {
+            UnaryOperator<RequestBlock> refill = block -> {
                 stream.fill(block);
                 return block;
             };
-            return Stream.iterate(refill.apply(new Requests(1024)), block -> block.size > 0, refill)
+            return Stream.iterate(refill.apply(new RequestBlock(1024)), block -> block.size > 0, refill)
                     .iterator();
         };
     }
 
     /** When the first request comes, or 0 if that is not known ahead. */
     public long firstNanos() {
-        Requests first = new Requests(1);
+        RequestBlock first = new RequestBlock(1);
         stream().fill(first);
         return first.size == 0 || !crowds().isEmpty() ? 0 : first.timeNanos[0];
     }

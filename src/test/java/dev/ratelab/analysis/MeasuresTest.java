@@ -2,11 +2,11 @@ package dev.ratelab.analysis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.limiter.Working;
+import dev.ratelab.limiter.Calculation;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.sim.Setup;
 import dev.ratelab.testing.Lab;
 import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
@@ -156,13 +156,13 @@ class MeasuresTest {
 
     @Test
     void anExplanationShowsTheArithmetic() {
-        Setup setup =
+        RunSetup setup =
                 record(bursts("a", 1, "'0s', '250ms'"), Lab.bucket(1, "1/s")).setup();
         Explanation explanation = Explainer.ofRequest(Checkpoints.none(setup), 1, 0, Progress.NONE)
                 .orElseThrow();
         assertThat(explanation.headline()).isEqualTo("Rejected: not enough tokens");
         assertThat(explanation.rules().get(0).steps())
-                .extracting(Working.Step::value)
+                .extracting(Calculation.Step::value)
                 .containsExactly("0", "0.25", "0.25", "1");
         assertThat(explanation.waitNanos()).isEqualTo(750 * Durations.MILLISECOND);
     }

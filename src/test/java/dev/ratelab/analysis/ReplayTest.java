@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Progress;
-import dev.ratelab.sim.Flight;
 import dev.ratelab.sim.Observer;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.sim.Simulation;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Lab.Decision;
@@ -36,7 +36,7 @@ class ReplayTest {
     @Parameter
     Scenario scenario;
 
-    private Setup setup;
+    private RunSetup setup;
     private List<Decision> straight;
     private Recording recording;
 
@@ -65,11 +65,11 @@ class ReplayTest {
     @Test
     void theSummaryIsTheSameInBulkAndOneByOne() {
         Simulation simulation = new Simulation(setup);
-        Tally tally = Tally.withRulePeaks(setup, SPAN_NANOS);
+        SummaryCollector tally = SummaryCollector.withRulePeaks(setup, SPAN_NANOS);
         BitSet refused = new BitSet();
         simulation.observe(tally.and(new Observer() {
             @Override
-            public void decided(Flight flight, long verdict, long nowNanos) {
+            public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
                 refused.set(flight.ordinal, verdict < 0);
             }
         }));
@@ -94,7 +94,7 @@ class ReplayTest {
         Simulation simulation = new Simulation(setup);
         simulation.observe(new Observer() {
             @Override
-            public void decided(Flight flight, long verdict, long nowNanos) {
+            public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
                 if (verdict >= 0) {
                     meter.add(flight.timeNanos + verdict, flight.client, flight.cost, nowNanos);
                 }
@@ -134,12 +134,13 @@ class ReplayTest {
     @Test
     void theCursorShowsTheSameStateScrubbedEitherWay() {
         Focus focus = Lab.focus(setup, 0);
-        Cursor cursor = new Cursor(recording.checkpoints());
+        PlayheadState cursor = new PlayheadState(recording.checkpoints());
         for (long millis : new long[] {90_000, 90_001, 3_000, 61_500, 0, 44_000, 99_999}) {
             long nanos = millis * Durations.MILLISECOND;
-            Cursor.Still still = cursor.at(nanos, Simulation.ALL, focus, Progress.NONE);
+            PlayheadState.Still still = cursor.at(nanos, Simulation.ALL, focus, Progress.NONE);
             assertThat(still)
-                    .isEqualTo(new Cursor(Checkpoints.none(setup)).at(nanos, Simulation.ALL, focus, Progress.NONE));
+                    .isEqualTo(
+                            new PlayheadState(Checkpoints.none(setup)).at(nanos, Simulation.ALL, focus, Progress.NONE));
             assertThat(still.mechanism()).isPresent();
             assertThat(still.arrivals())
                     .isEqualTo(straight.stream()

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.sim.Setup;
 import dev.ratelab.sim.Simulation;
 import dev.ratelab.testing.Lab;
 import java.util.List;
@@ -20,7 +20,7 @@ class TraceTest {
                 "'duration': '40s'",
                 "{'clients': 30, 'skew': 1, 'pattern': {'type': 'poisson', 'rate': '200/s'}}",
                 "{'rules': [" + rule + "]}");
-        Setup setup = Lab.setup(scenario);
+        RunSetup setup = Lab.setup(scenario);
         Recording recording = Recording.of(setup, scenario.peakSpanNanos(), 1 << 20, Progress.NONE);
         return Lane.of(
                 recording,
@@ -47,8 +47,8 @@ class TraceTest {
         Lane batched = lane("{" + rule + "}");
         Lane single = lane("{'match': {'path': '*'}, " + rule + "}");
 
-        assertThat(new Simulation(batched.recording().setup()).gate().lone()).isNotNull();
-        assertThat(new Simulation(single.recording().setup()).gate().lone()).isNull();
+        assertThat(new Simulation(batched.recording().setup()).runtime().lone()).isNotNull();
+        assertThat(new Simulation(single.recording().setup()).runtime().lone()).isNull();
         assertThat(batched.error()).isEqualTo(single.error());
         assertThat(batched.trace().bins()).isEqualTo(single.trace().bins());
         assertThat(batched.trace().marks()).isPresent().isEqualTo(single.trace().marks());

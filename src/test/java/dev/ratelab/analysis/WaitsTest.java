@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.Requests;
+import dev.ratelab.model.RequestBlock;
 import dev.ratelab.sim.Batch;
-import dev.ratelab.sim.Flight;
 import dev.ratelab.sim.Observer;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.sim.Simulation;
 import dev.ratelab.testing.Lab;
 import java.util.ArrayList;
@@ -56,7 +56,7 @@ class WaitsTest {
     /** Lists verdicts, in batches or with the event loop. */
     private record Listing(List<Verdict> verdicts, int singledOut) implements Observer.Bulk {
         @Override
-        public void decided(Flight flight, long verdict, long nowNanos) {
+        public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
             verdicts.add(new Verdict(
                     flight.id,
                     flight.timeNanos,
@@ -70,7 +70,7 @@ class WaitsTest {
 
         @Override
         public void decided(Batch batch) {
-            Requests block = batch.requests;
+            RequestBlock block = batch.requests;
             for (int row = batch.fromRow; row < batch.toRow; row++) {
                 verdicts.add(new Verdict(
                         batch.ids[row],
@@ -101,10 +101,10 @@ class WaitsTest {
     }
 
     private static void assertBatchesMatchTheEventLoop(Scenario scenario) {
-        Setup setup = Lab.setup(scenario);
+        RunSetup setup = Lab.setup(scenario);
         List<Verdict> expected = new ArrayList<>();
         Simulation events = new Simulation(setup);
-        Tally tally = Tally.withRulePeaks(setup, scenario.peakSpanNanos());
+        SummaryCollector tally = SummaryCollector.withRulePeaks(setup, scenario.peakSpanNanos());
         events.observe(tally.and(new Listing(expected, Observer.Bulk.EVERYONE)));
         events.run(Progress.NONE);
 
@@ -141,7 +141,7 @@ class WaitsTest {
                         "{'type': 'aspnet-fixed-window', 'permitLimit': 3, 'window': '1s', 'queueLimit': 4, 'queueProcessingOrder': '%s'}"
                                 .formatted(order)));
         Simulation simulation = new Simulation(Lab.setup(scenario));
-        Tally tally = new Tally(simulation.setup(), scenario.peakSpanNanos(), 12_000, true);
+        SummaryCollector tally = new SummaryCollector(simulation.setup(), scenario.peakSpanNanos(), 12_000, true);
         simulation.observe(tally);
         simulation.run(Progress.NONE);
 

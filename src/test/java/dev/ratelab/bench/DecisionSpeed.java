@@ -1,8 +1,8 @@
 package dev.ratelab.bench;
 
 import dev.ratelab.model.Words;
-import dev.ratelab.policy.Attempt;
-import dev.ratelab.policy.Gate;
+import dev.ratelab.runtime.Attempt;
+import dev.ratelab.runtime.PolicyRuntime;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.VirtualClock;
 import io.github.bucket4j.Bucket;
@@ -44,7 +44,7 @@ public class DecisionSpeed implements Benchmark {
     private final int[] gapNanos = new int[REQUESTS];
     private final VirtualClock clock = new VirtualClock();
     private final Attempt attempt = new Attempt();
-    private Gate gate;
+    private PolicyRuntime gate;
     private Bucket[] buckets;
 
     @Setup
@@ -60,8 +60,8 @@ public class DecisionSpeed implements Benchmark {
         Arrays.setAll(buckets, unused -> clock.bucket(CAPACITY, REFILL_PER_SECOND));
     }
 
-    private static Gate gate(int keys) {
-        return new Gate(Lab.setup(Lab.scenario(
+    private static PolicyRuntime gate(int keys) {
+        return new PolicyRuntime(Lab.setup(Lab.scenario(
                         "'duration': '1s'",
                         "{'clients': %d, 'pattern': {'type': 'poisson', 'rate': '1/s'}}".formatted(keys),
                         Lab.policy(Lab.bucket(CAPACITY, REFILL_PER_SECOND + "/s"))))

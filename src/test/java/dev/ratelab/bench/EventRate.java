@@ -1,12 +1,12 @@
 package dev.ratelab.bench;
 
 import dev.ratelab.analysis.Summary;
-import dev.ratelab.analysis.Tally;
+import dev.ratelab.analysis.SummaryCollector;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Words;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Simulation;
 import dev.ratelab.testing.Lab;
 
@@ -27,12 +27,12 @@ final class EventRate implements Benchmark {
 
     @Override
     public void run(Bench bench) throws Exception {
-        Setup plain = setup(500, "", "");
-        Setup reacting = setup(500, RETRY, BACKEND);
+        RunSetup plain = setup(500, "", "");
+        RunSetup reacting = setup(500, RETRY, BACKEND);
         Summary[] last = new Summary[2];
         double[] seconds = bench.lowestRound(
-                () -> last[0] = Tally.run(reacting, Durations.SECOND, Progress.NONE),
-                () -> last[1] = Tally.run(plain, Durations.SECOND, Progress.NONE));
+                () -> last[0] = SummaryCollector.run(reacting, Durations.SECOND, Progress.NONE),
+                () -> last[1] = SummaryCollector.run(plain, Durations.SECOND, Progress.NONE));
         double plainNanos = 1e9 * seconds[1] / last[1].offered();
         bench.report("per attempt", 1e9 * seconds[0] / last[0].offered(), "plain", plainNanos, "ns");
         // Each attempt that is let through is one more event: its response.
@@ -48,7 +48,7 @@ final class EventRate implements Benchmark {
         }
     }
 
-    private static Setup setup(int seconds, String retry, String backend) {
+    private static RunSetup setup(int seconds, String retry, String backend) {
         return Lab.setup(Lab.scenario(
                 "'duration': '%ds'".formatted(seconds) + backend,
                 "{'clients': 1000, %s 'pattern': {'type': 'poisson', 'rate': '10000/s'}}".formatted(retry),

@@ -3,10 +3,10 @@ package dev.ratelab.bench;
 import dev.ratelab.gui.App;
 import dev.ratelab.gui.Screenshot;
 import dev.ratelab.gui.lanes.TimelineModel;
-import dev.ratelab.limiter.TokenBucket;
+import dev.ratelab.limiter.bucket.TokenBucket;
 import dev.ratelab.model.Settings;
+import dev.ratelab.model.SettingsPath;
 import dev.ratelab.model.Spec;
-import dev.ratelab.model.Spot;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Scenario;
@@ -117,7 +117,7 @@ final class Everywhere implements Benchmark {
                     rule.limiter().type(), bucket.with(TokenBucket.CAPACITY, 2 * bucket.get(TokenBucket.CAPACITY))));
             return scenario.change(
                     Scenario.ROOT,
-                    own -> Spot.withItems(
+                    own -> SettingsPath.withItems(
                             own,
                             Scenario.POLICIES,
                             all -> all.set(0, first.withRules(List.of(larger)).settings())));

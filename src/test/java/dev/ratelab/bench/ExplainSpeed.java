@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ratelab.analysis.Checkpoints;
 import dev.ratelab.analysis.Explainer;
 import dev.ratelab.analysis.Recording;
-import dev.ratelab.analysis.Tally;
+import dev.ratelab.analysis.SummaryCollector;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Words;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.testing.Lab;
 import java.nio.file.Path;
 import java.util.SplittableRandom;
@@ -33,7 +33,7 @@ final class ExplainSpeed implements Benchmark {
     @Override
     public void run(Bench bench) throws Exception {
         for (int clients : new int[] {10_000, 1_000_000}) {
-            Setup setup = Lab.setup(Lab.parse(scenario(clients)));
+            RunSetup setup = Lab.setup(Lab.parse(scenario(clients)));
             Checkpoints checkpoints = Recording.of(setup, Durations.SECOND, CHECKPOINT_BYTES, Progress.NONE)
                     .checkpoints();
             SplittableRandom random = new SplittableRandom(1);
@@ -41,7 +41,7 @@ final class ExplainSpeed implements Benchmark {
                     () -> assertThat(random.ints(EXPLANATIONS, 0, REQUESTS - 10_000))
                             .allMatch(id -> Explainer.ofRequest(checkpoints, id, 0, Progress.NONE)
                                     .isPresent()),
-                    () -> Tally.run(setup, Durations.SECOND, Progress.NONE));
+                    () -> SummaryCollector.run(setup, Durations.SECOND, Progress.NONE));
             bench.report(
                     "from checkpoints, " + Words.count(clients, "client"),
                     1000 * seconds[0] / EXPLANATIONS,

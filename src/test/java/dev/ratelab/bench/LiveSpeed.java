@@ -1,9 +1,9 @@
 package dev.ratelab.bench;
 
-import dev.ratelab.format.Presets;
 import dev.ratelab.gui.App;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Words;
+import dev.ratelab.scenario.Presets;
 import dev.ratelab.testing.Desk;
 import java.io.BufferedOutputStream;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.ratelab.bench;
 
-import dev.ratelab.serve.Front;
+import dev.ratelab.serve.HttpServer;
 import dev.ratelab.serve.ServeOptions;
 import dev.ratelab.serve.Service;
 import dev.ratelab.sim.Scenario;
@@ -93,12 +93,12 @@ final class ServeSpeed implements Benchmark {
             Handler unlimited = new Handler.Abstract.NonBlocking() {
                 @Override
                 public boolean handle(Request request, Response response, Callback done) {
-                    Front.send(response, 200, Front.ALLOWED, done);
+                    HttpServer.send(response, 200, HttpServer.ALLOWED, done);
                     return true;
                 }
             };
             try (Bench bench = new Bench();
-                    Front bare = new Front(plain, unlimited);
+                    HttpServer bare = new HttpServer(plain, unlimited);
                     Service limited = new Service(scenario, scenario.policies().get(0), options, Set.of())) {
                 // Short turns side by side, because the machine's own speed drifts by more than the gap.
                 List<double[]> pairs = new ArrayList<>();

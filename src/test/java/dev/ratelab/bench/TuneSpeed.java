@@ -3,18 +3,18 @@ package dev.ratelab.bench;
 import dev.ratelab.analysis.Results;
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.analysis.tune.Goals;
-import dev.ratelab.analysis.tune.Knob;
-import dev.ratelab.analysis.tune.Knobs;
 import dev.ratelab.analysis.tune.Landscape;
 import dev.ratelab.analysis.tune.Measure;
 import dev.ratelab.analysis.tune.Study;
 import dev.ratelab.analysis.tune.Subject;
 import dev.ratelab.analysis.tune.Trial;
+import dev.ratelab.analysis.tune.TunedParameter;
+import dev.ratelab.analysis.tune.TunedParameters;
 import dev.ratelab.analysis.tune.Tuner;
-import dev.ratelab.limiter.TokenBucket;
+import dev.ratelab.limiter.bucket.TokenBucket;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Requests;
+import dev.ratelab.model.RequestBlock;
 import dev.ratelab.model.Settings;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Lab;
@@ -51,8 +51,9 @@ final class TuneSpeed implements Benchmark {
                         .formatted(CLIENTS, skew, load),
                 Lab.policy(limiter));
         Subject subject = new Subject(scenario, 0, 0);
-        List<Knob> knobs = Stream.of(ranges)
-                .map(range -> Knobs.parse(subject.limiter(), range, steps).coarse())
+        List<TunedParameter> knobs = Stream.of(ranges)
+                .map(range ->
+                        TunedParameters.parse(subject.limiter(), range, steps).coarse())
                 .toList();
         return new Study(subject, knobs, new Goals(Settings.NONE).withUsual(), colour);
     }
@@ -117,7 +118,7 @@ final class TuneSpeed implements Benchmark {
 
     private static void againstBucket4j(Bench bench, String label, Study study) throws Exception {
         Traffic traffic = Lab.traffic(study.subject().scenario());
-        Requests all = new Requests(1_100_000);
+        RequestBlock all = new RequestBlock(1_100_000);
         traffic.stream().fill(all);
         Landscape[] map = new Landscape[1];
         LongArrayList passes = new LongArrayList();
@@ -142,7 +143,7 @@ final class TuneSpeed implements Benchmark {
                 100.0 * passes.getLong(1) / passes.topLong());
     }
 
-    private static void bucket4j(Trial cell, Requests all) {
+    private static void bucket4j(Trial cell, RequestBlock all) {
         Settings settings = cell.limiter().settings();
         Rate.Fraction rate = settings.get(TokenBucket.REFILL).fraction();
         Bandwidth limit = Bandwidth.builder()

@@ -1,8 +1,8 @@
 package dev.ratelab.bench;
 
-import dev.ratelab.format.Presets;
 import dev.ratelab.gui.App;
 import dev.ratelab.model.Durations;
+import dev.ratelab.scenario.Presets;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.Lab;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.ratelab.analysis.Lane;
-import dev.ratelab.format.Presets;
 import dev.ratelab.model.Progress;
+import dev.ratelab.scenario.Presets;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Shell;
@@ -67,7 +67,7 @@ class ChartsTest {
     }
 
     @ParameterizedTest
-    @MethodSource("dev.ratelab.format.Presets#ids")
+    @MethodSource("dev.ratelab.scenario.Presets#ids")
     void everyPresetIsDrawnWithAllItsLanes(String id) {
         Scenario scenario = Presets.load(id);
         String svg = Charts.svg(LanesFigure.of(scenario, Lab.traffic(scenario), Progress.NONE), Palette.DARK);

@@ -3,8 +3,8 @@ package dev.ratelab.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.ratelab.format.Presets;
-import dev.ratelab.format.ScenarioFile;
+import dev.ratelab.scenario.Presets;
+import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Shell;
 import java.io.IOException;

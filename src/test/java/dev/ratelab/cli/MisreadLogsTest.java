@@ -3,8 +3,8 @@ package dev.ratelab.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.model.RequestPaths;
+import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.FaultInputs;
 import dev.ratelab.testing.Lab;

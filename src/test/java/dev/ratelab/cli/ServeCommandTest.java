@@ -3,8 +3,8 @@ package dev.ratelab.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.Main;
-import dev.ratelab.format.Disk;
-import dev.ratelab.format.ScenarioFile;
+import dev.ratelab.io.Disk;
+import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.serve.Service;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.RedisProcess;

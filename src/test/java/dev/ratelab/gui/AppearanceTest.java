@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ratelab.chart.Typeface;
-import dev.ratelab.format.Presets;
+import dev.ratelab.scenario.Presets;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.Lab;

@@ -2,8 +2,8 @@ package dev.ratelab.gui;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.format.Presets;
 import dev.ratelab.model.Durations;
+import dev.ratelab.scenario.Presets;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.Lab;

@@ -2,10 +2,10 @@ package dev.ratelab.gui;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.format.Disk;
-import dev.ratelab.format.LessonFile;
-import dev.ratelab.format.Presets;
-import dev.ratelab.format.ScenarioFile;
+import dev.ratelab.io.Disk;
+import dev.ratelab.scenario.LessonFile;
+import dev.ratelab.scenario.Presets;
+import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.Lab;
 import java.io.IOException;

@@ -10,17 +10,17 @@ import dev.ratelab.analysis.Results;
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.analysis.worst.Achieved;
 import dev.ratelab.analysis.worst.Exposure;
-import dev.ratelab.format.Presets;
-import dev.ratelab.format.Tables;
-import dev.ratelab.format.WorstCaseReport;
-import dev.ratelab.format.report.Tidy;
 import dev.ratelab.gui.lanes.SimulateView;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Words;
+import dev.ratelab.report.Tables;
+import dev.ratelab.report.WorstCaseReport;
+import dev.ratelab.report.html.Tidy;
+import dev.ratelab.scenario.Presets;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.sim.Setup;
 import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.Lab;
 import java.lang.ref.WeakReference;
@@ -135,7 +135,7 @@ class RandomWalkTest {
                         .ifPresent(selection -> {
                             Explanation.Request request =
                                     selection.explanation().request();
-                            Checkpoints lane = Checkpoints.none(Setup.of(
+                            Checkpoints lane = Checkpoints.none(RunSetup.of(
                                     scenario, fresh.traffic(), scenario.lanes().get(selection.lane())));
                             assertThat(Explainer.ofRequest(lane, request.id(), request.attempt(), Progress.NONE))
                                     .contains(selection.explanation());

@@ -2,9 +2,9 @@ package dev.ratelab.gui;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.format.Disk;
-import dev.ratelab.format.Presets;
-import dev.ratelab.format.ScenarioFile;
+import dev.ratelab.io.Disk;
+import dev.ratelab.scenario.Presets;
+import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Desk;
 import java.io.IOException;

@@ -2,29 +2,29 @@ package dev.ratelab.gui;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.analysis.Cursor;
 import dev.ratelab.analysis.Lane;
+import dev.ratelab.analysis.PlayheadState;
 import dev.ratelab.analysis.Viewport;
 import dev.ratelab.chart.Box;
 import dev.ratelab.chart.LanePlot;
 import dev.ratelab.chart.LanesFigure;
 import dev.ratelab.chart.MarkLayout;
-import dev.ratelab.format.Presets;
-import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.limiter.Algorithms;
 import dev.ratelab.limiter.Mechanism;
-import dev.ratelab.limiter.TokenBucket;
+import dev.ratelab.limiter.bucket.TokenBucket;
 import dev.ratelab.model.Durations;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.scenario.Presets;
+import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.FaultInputs;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Shell;
-import dev.ratelab.traffic.LogOptions;
-import dev.ratelab.traffic.Shapes;
 import dev.ratelab.traffic.Source;
+import dev.ratelab.traffic.pattern.TrafficPatterns;
+import dev.ratelab.traffic.replay.LogOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -69,7 +69,7 @@ class WindowTest {
         return desk.lanes().get(lane).summary().allowed();
     }
 
-    private List<Cursor.Still> stills() {
+    private List<PlayheadState.Still> stills() {
         return Desk.get(() -> desk.main
                 .simulate()
                 .timeline()
@@ -275,7 +275,7 @@ class WindowTest {
 
     @Test
     void everyPatternAndAlgorithmCanBeAddedAndUnfolded() {
-        Stream.concat(Shapes.ALL.stream(), Algorithms.ALL.stream())
+        Stream.concat(TrafficPatterns.ALL.stream(), Algorithms.ALL.stream())
                 .forEach(type -> desk.act(() -> Stream.of("#add-source", "#add-policy")
                         .flatMap(id -> ((MenuButton) desk.stage.getScene().lookup(id)).getItems().stream())
                         .flatMap(item -> item instanceof Menu menu ? menu.getItems().stream() : Stream.of(item))
@@ -288,7 +288,7 @@ class WindowTest {
                 .getRoot()
                 .lookupAll(".edit-card .toggle-button")
                 .forEach(more -> ((ToggleButton) more).fire()));
-        assertThat(desk.scenario().sources()).hasSize(1 + Shapes.ALL.size());
+        assertThat(desk.scenario().sources()).hasSize(1 + TrafficPatterns.ALL.size());
         assertThat(desk.lanes()).hasSize(4 + Algorithms.ALL.size());
     }
 

@@ -1,10 +1,10 @@
 package dev.ratelab.invariants;
 
-import dev.ratelab.format.Json;
-import dev.ratelab.format.SettingsJson;
+import dev.ratelab.io.Json;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithms;
 import dev.ratelab.limiter.TextbookSettings;
+import dev.ratelab.scenario.SettingsJson;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Pick;
 import java.nio.file.Path;

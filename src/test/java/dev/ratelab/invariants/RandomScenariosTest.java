@@ -4,17 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.analysis.Results;
 import dev.ratelab.analysis.Summary;
-import dev.ratelab.format.DecisionsCsv;
-import dev.ratelab.format.ScenarioFile;
-import dev.ratelab.format.log.Logs;
 import dev.ratelab.limiter.Algorithms;
+import dev.ratelab.log.Logs;
 import dev.ratelab.model.Declared;
 import dev.ratelab.model.Progress;
+import dev.ratelab.report.DecisionsCsv;
+import dev.ratelab.scenario.ScenarioFile;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.sim.Setup;
 import dev.ratelab.testing.Lab;
-import dev.ratelab.traffic.Shapes;
 import dev.ratelab.traffic.Traffic;
+import dev.ratelab.traffic.pattern.TrafficPatterns;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -63,7 +63,7 @@ class RandomScenariosTest {
                 .mapToObj(seed -> RandomScenario.json(seed, logs))
                 .collect(Collectors.joining());
         assertThat(Algorithms.ALL).map(Declared::type).allMatch(type -> texts.contains('"' + type + '"'));
-        assertThat(Shapes.ALL).map(Declared::type).allMatch(type -> texts.contains('"' + type + '"'));
+        assertThat(TrafficPatterns.ALL).map(Declared::type).allMatch(type -> texts.contains('"' + type + '"'));
     }
 
     @Test
@@ -98,7 +98,7 @@ class RandomScenariosTest {
         Logs reader = new Logs();
         Traffic traffic = new Traffic(scenario.recipe(), reader);
         List<Transcript> runs = scenario.lanes().stream()
-                .map(policy -> Transcript.of(Setup.of(scenario, traffic, policy), scenario.peakSpanNanos()))
+                .map(policy -> Transcript.of(RunSetup.of(scenario, traffic, policy), scenario.peakSpanNanos()))
                 .toList();
         for (Transcript run : runs) {
             Totals.check(run);

@@ -1,19 +1,19 @@
 package dev.ratelab.invariants;
 
 import dev.ratelab.analysis.Summary;
-import dev.ratelab.analysis.Tally;
+import dev.ratelab.analysis.SummaryCollector;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
-import dev.ratelab.sim.Flight;
 import dev.ratelab.sim.Observer;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.RunSetup;
+import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.sim.Simulation;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
 /** One policy's run, watched decision by decision. The attempts are in the order of their verdicts. */
-record Transcript(Setup setup, List<Attempt> attempts, Summary summary) {
+record Transcript(RunSetup setup, List<Attempt> attempts, Summary summary) {
     /** The wait is the Retry-After of a refusal. The mask has a bit for each rule that the attempt met. */
     record Attempt(
             int ordinal,
@@ -36,9 +36,9 @@ record Transcript(Setup setup, List<Attempt> attempts, Summary summary) {
         }
     }
 
-    static Transcript of(Setup setup, long spanNanos) {
+    static Transcript of(RunSetup setup, long spanNanos) {
         Simulation simulation = new Simulation(setup);
-        Tally tally = Tally.withRulePeaks(setup, spanNanos);
+        SummaryCollector tally = SummaryCollector.withRulePeaks(setup, spanNanos);
         List<Attempt> attempts = new ArrayList<>();
         simulation.observe(tally.and(listInto(attempts, simulation)));
         simulation.run(Progress.NONE);
@@ -46,7 +46,7 @@ record Transcript(Setup setup, List<Attempt> attempts, Summary summary) {
     }
 
     /** The attempts of a run that stops after this many arrivals, and that a copy finishes. */
-    static List<Attempt> withHandOver(Setup setup, long arrivals) {
+    static List<Attempt> withHandOver(RunSetup setup, long arrivals) {
         List<Attempt> attempts = new ArrayList<>();
         Simulation first = new Simulation(setup);
         first.observe(listInto(attempts, first));
@@ -60,7 +60,7 @@ record Transcript(Setup setup, List<Attempt> attempts, Summary summary) {
     private static Observer listInto(List<Attempt> attempts, Simulation simulation) {
         return new Observer() {
             @Override
-            public void decided(Flight flight, long verdict, long nowNanos) {
+            public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
                 attempts.add(new Attempt(
                         flight.ordinal,
                         flight.id,
@@ -72,7 +72,7 @@ record Transcript(Setup setup, List<Attempt> attempts, Summary summary) {
                         flight.node,
                         flight.matchedMask,
                         verdict,
-                        verdict < 0 ? simulation.gate().retryAfterNanos(flight, nowNanos) : Durations.NEVER));
+                        verdict < 0 ? simulation.runtime().retryAfterNanos(flight, nowNanos) : Durations.NEVER));
             }
         };
     }

@@ -2,16 +2,16 @@ package dev.ratelab.invariants;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.analysis.Tally;
+import dev.ratelab.analysis.SummaryCollector;
 import dev.ratelab.analysis.worst.Achieved;
 import dev.ratelab.analysis.worst.Exposure;
 import dev.ratelab.analysis.worst.Finding;
-import dev.ratelab.format.WorstCaseReport;
 import dev.ratelab.model.Progress;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.report.WorstCaseReport;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.sim.Setup;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.traffic.Traffic;
 import java.io.IOException;
@@ -73,7 +73,7 @@ class WorstCaseFloorTest {
     }
 
     private static long peak(Scenario scenario, Policy policy, long spanNanos) {
-        return Tally.run(Setup.of(scenario, Lab.traffic(scenario), policy), spanNanos, Progress.NONE)
+        return SummaryCollector.run(RunSetup.of(scenario, Lab.traffic(scenario), policy), spanNanos, Progress.NONE)
                 .peak();
     }
 }

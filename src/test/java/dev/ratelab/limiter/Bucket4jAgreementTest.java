@@ -2,6 +2,7 @@ package dev.ratelab.limiter;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ratelab.limiter.bucket.TokenBucket;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;

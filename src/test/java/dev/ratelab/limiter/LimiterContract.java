@@ -3,16 +3,16 @@ package dev.ratelab.limiter;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
-import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Limits;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Requests;
+import dev.ratelab.model.RequestBlock;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Pick;
 import dev.ratelab.traffic.Traffic;
@@ -28,25 +28,25 @@ import org.junit.jupiter.api.Test;
  * What every limiter must do. To put an algorithm under it, extend this in a class named after it, as {@code GcraTest}
  * is; {@link AlgorithmsTest} fails until each registered algorithm has one.
  */
-abstract class LimiterContract {
+public abstract class LimiterContract {
     private static final int SEEDS = 50;
     private static final int REQUESTS = 50;
     private static final int KEYS = 3;
 
-    abstract Algorithm algorithm();
+    public abstract Algorithm algorithm();
 
     /** Random settings, as the fields of a JSON object in single quotes. Those that are refused are skipped. */
-    String settings(Pick pick) {
+    public String settings(Pick pick) {
         return TextbookSettings.of(algorithm().type(), pick);
     }
 
     /** A new key's model. */
-    KeyModel model(Spec<Algorithm> spec, long startEpochNanos) {
+    public KeyModel model(Spec<Algorithm> spec, long startEpochNanos) {
         return TextbookModels.of(spec, startEpochNanos);
     }
 
     /** False for a product that lets a request take more than it says remains. */
-    boolean remainingIsTheLargestCost() {
+    public boolean remainingIsTheLargestCost() {
         return true;
     }
 
@@ -96,8 +96,8 @@ abstract class LimiterContract {
 
     /** A retry at the stated wait passes, and one a nanosecond earlier fails. */
     private static void checkWait(long waitNanos, Request request, Supplier<KeyModel> model) {
-        long untilNanos = request.nanos() + Math.min(waitNanos, 2 * Limits.SIMULATED_NANOS);
-        if (waitNanos <= 2 * Limits.SIMULATED_NANOS) {
+        long untilNanos = request.nanos() + Math.min(waitNanos, 2 * InputLimits.SIMULATED_NANOS);
+        if (waitNanos <= 2 * InputLimits.SIMULATED_NANOS) {
             assertThat(model.get().hasRoom(untilNanos, request.cost()))
                     .as("room %d ns after %s", waitNanos, request)
                     .isTrue();
@@ -135,7 +135,7 @@ abstract class LimiterContract {
     }
 
     private static void look(Limiter limiter, Request request, long nanos) {
-        Working working = new Working(OptionalLong.empty());
+        Calculation working = new Calculation(OptionalLong.empty());
         limiter.explain(request.key(), nanos, request.cost(), working);
         assertThat(working.steps()).isNotEmpty();
         assertThat(limiter.mechanism(request.key(), nanos)).isNotNull();
@@ -164,7 +164,7 @@ abstract class LimiterContract {
     void aBatchLeavesTheStateThatSingleDecisionsDo() {
         forEachTrial(false, trial -> {
             Limiter single = trial.limiter();
-            Requests block = new Requests(REQUESTS);
+            RequestBlock block = new RequestBlock(REQUESTS);
             long[] expected = new long[REQUESTS];
             for (Request request : trial.requests()) {
                 int cost = Math.toIntExact(request.cost());
@@ -279,8 +279,9 @@ abstract class LimiterContract {
         Limiter scout = trial.limiter();
         long periodNanos =
                 spec.type().stated(spec.settings()).map(Rate::periodNanos).orElse(Durations.SECOND);
-        long mostCost = Math.min(Limits.COST, spec.type().gauge(spec.settings()).full() + 1);
-        long nanos = pick.extreme() && pick.oneIn(2) ? Limits.SIMULATED_NANOS - 100 * Durations.DAY : 0;
+        long mostCost =
+                Math.min(InputLimits.COST, spec.type().gauge(spec.settings()).full() + 1);
+        long nanos = pick.extreme() && pick.oneIn(2) ? InputLimits.SIMULATED_NANOS - 100 * Durations.DAY : 0;
         for (int i = 0; i < REQUESTS; i++) {
             int key = pick.oneIn(4) ? (int) pick.between(1, KEYS - 1) : 0;
             long cost = pick.oneIn(pick.extreme() ? 2 : 4) ? pick.between(1, mostCost) : 1;
@@ -290,7 +291,7 @@ abstract class LimiterContract {
                 case 5 -> periodNanos * pick.between(0, 2);
                 default -> 0;
             };
-            nanos += gapNanos < Limits.SIMULATED_NANOS - nanos ? gapNanos : 0;
+            nanos += gapNanos < InputLimits.SIMULATED_NANOS - nanos ? gapNanos : 0;
             Request request = new Request(key, nanos, cost, pick.oneIn(8));
             offer(scout, request);
             trial.requests().add(request);

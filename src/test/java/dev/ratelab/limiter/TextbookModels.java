@@ -1,5 +1,12 @@
 package dev.ratelab.limiter;
 
+import dev.ratelab.limiter.bucket.Gcra;
+import dev.ratelab.limiter.bucket.LeakyBucket;
+import dev.ratelab.limiter.bucket.TokenBucket;
+import dev.ratelab.limiter.concurrency.Concurrency;
+import dev.ratelab.limiter.window.FixedWindow;
+import dev.ratelab.limiter.window.SlidingLog;
+import dev.ratelab.limiter.window.SlidingSegments;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;

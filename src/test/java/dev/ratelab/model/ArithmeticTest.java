@@ -19,13 +19,13 @@ class ArithmeticTest {
         ToLongFunction<RoundingMode> expected = mode -> product.divide(BigDecimal.valueOf(divisor), 0, mode)
                 .min(BigDecimal.valueOf(Long.MAX_VALUE))
                 .longValue();
-        assertThat(Exact.mulDiv(a, b, divisor)).isEqualTo(expected.applyAsLong(RoundingMode.FLOOR));
-        assertThat(Exact.mulDivUp(a, b, divisor)).isEqualTo(expected.applyAsLong(RoundingMode.CEILING));
-        assertThat(Exact.min(a, b)).isEqualTo(Math.min(a, b));
+        assertThat(ExactMath.mulDiv(a, b, divisor)).isEqualTo(expected.applyAsLong(RoundingMode.FLOOR));
+        assertThat(ExactMath.mulDivUp(a, b, divisor)).isEqualTo(expected.applyAsLong(RoundingMode.CEILING));
+        assertThat(ExactMath.min(a, b)).isEqualTo(Math.min(a, b));
     }
 
     @Property(seed = "1")
-    void aDurationIsReadAsItIsWritten(@ForAll @LongRange(max = Limits.SIMULATED_NANOS) long nanos) {
+    void aDurationIsReadAsItIsWritten(@ForAll @LongRange(max = InputLimits.SIMULATED_NANOS) long nanos) {
         assertThat(Durations.parse(Durations.format(nanos))).isEqualTo(nanos);
         assertThat(new BigDecimal(Durations.millis(nanos))).isEqualByComparingTo(BigDecimal.valueOf(nanos, 6));
     }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.ratelab.analysis.Summary;
+import dev.ratelab.runtime.Attempt;
+import dev.ratelab.runtime.PolicyRuntime;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Lab;
 import java.util.Arrays;
@@ -48,8 +50,8 @@ class ClusterTest {
     @ParameterizedTest
     @ValueSource(strings = {"random", "sticky"})
     void nodesShareManyClientsEvenly(String balance) {
-        Gate gate =
-                new Gate(Lab.setup(flood(4000, "'balance': '" + balance + "'")).bound());
+        PolicyRuntime gate = new PolicyRuntime(
+                Lab.setup(flood(4000, "'balance': '" + balance + "'")).bound());
         int[] routed = new int[4];
         Attempt attempt = new Attempt();
         for (attempt.client = 0; attempt.client < 4000; attempt.client++) {

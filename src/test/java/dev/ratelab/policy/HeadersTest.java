@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ratelab.analysis.Checkpoints;
 import dev.ratelab.analysis.Explainer;
 import dev.ratelab.model.Progress;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.testing.Lab;
 import java.time.Instant;
 import java.util.List;
@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 class HeadersTest {
     /** The headers on the last of a burst, 30 s into a minute. */
     private static List<String> headers(String style, int requests, String rules) {
-        Setup setup = Lab.setup(Lab.scenario(
+        RunSetup setup = Lab.setup(Lab.scenario(
                 "",
                 "{'pattern': {'type': 'bursts', 'at': ['30s'], 'size': %d}}".formatted(requests),
                 "{'headers': '%s', 'rules': [%s]}".formatted(style, rules)));

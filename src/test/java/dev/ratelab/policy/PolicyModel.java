@@ -1,9 +1,9 @@
 package dev.ratelab.policy;
 
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.limiter.Concurrency;
 import dev.ratelab.limiter.KeyModel;
 import dev.ratelab.limiter.TextbookModels;
+import dev.ratelab.limiter.concurrency.Concurrency;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Spec;
 import dev.ratelab.traffic.Traffic;

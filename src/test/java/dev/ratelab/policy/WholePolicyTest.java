@@ -5,13 +5,13 @@ import static org.assertj.core.data.Percentage.withPercentage;
 
 import dev.ratelab.analysis.Results;
 import dev.ratelab.analysis.Summary;
-import dev.ratelab.format.DecisionsCsv;
 import dev.ratelab.limiter.TextbookSettings;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
 import dev.ratelab.policy.PolicyModel.Law;
 import dev.ratelab.policy.PolicyModel.Request;
 import dev.ratelab.policy.PolicyModel.Row;
+import dev.ratelab.report.DecisionsCsv;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Pick;

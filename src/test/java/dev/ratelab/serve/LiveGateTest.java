@@ -2,19 +2,19 @@ package dev.ratelab.serve;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithms;
 import dev.ratelab.model.Address;
-import dev.ratelab.model.Call;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Limits;
+import dev.ratelab.model.InputLimits;
+import dev.ratelab.model.Operation;
 import dev.ratelab.model.Origin;
-import dev.ratelab.model.Requests;
+import dev.ratelab.model.RequestBlock;
 import dev.ratelab.model.Spec;
+import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.policy.Visitor;
+import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Web;
@@ -39,10 +39,10 @@ class LiveGateTest {
         }
     }
 
-    static Visitor visitor(Traffic traffic, Requests block, int row) {
+    static LiveRequest visitor(Traffic traffic, RequestBlock block, int row) {
         Origin origin = traffic.origin(block.caller[row]);
         Address address = origin instanceof Address real ? real : Address.v4(Integer.toUnsignedLong(origin.hashCode()));
-        return new Visitor(
+        return new LiveRequest(
                 traffic.clientName(block.client[row]),
                 address,
                 address.toString(),
@@ -51,8 +51,8 @@ class LiveGateTest {
                 block.cost[row]);
     }
 
-    private static Visitor visitor(String client) {
-        return new Visitor(client, Address.v4(1), "0.0.0.1", "", Call.DEFAULT, 1);
+    private static LiveRequest visitor(String client) {
+        return new LiveRequest(client, Address.v4(1), "0.0.0.1", "", Operation.DEFAULT, 1);
     }
 
     private static void assertDecidesAsSimulated(Scenario scenario, ServeOptions options) {
@@ -64,7 +64,7 @@ class LiveGateTest {
                 traffic.recipe().seed());
         List<Long> verdicts = new ArrayList<>();
         RequestStream stream = traffic.stream();
-        Requests block = new Requests(256);
+        RequestBlock block = new RequestBlock(256);
         for (stream.fill(block); block.size > 0; stream.fill(block)) {
             for (int row = 0; row < block.size; row++) {
                 assertThat(gate.offer(
@@ -74,7 +74,7 @@ class LiveGateTest {
                         .isTrue();
             }
         }
-        gate.advanceTo(Limits.SIMULATED_NANOS);
+        gate.advanceTo(InputLimits.SIMULATED_NANOS);
         assertThat(verdicts)
                 .isNotEmpty()
                 .isEqualTo(Lab.decisions(scenario).stream()

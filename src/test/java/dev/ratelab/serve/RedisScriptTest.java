@@ -2,15 +2,15 @@ package dev.ratelab.serve;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.format.ScenarioFile;
-import dev.ratelab.format.redis.RedisScript;
 import dev.ratelab.model.Address;
-import dev.ratelab.model.Call;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Requests;
-import dev.ratelab.policy.Layer;
+import dev.ratelab.model.Operation;
+import dev.ratelab.model.RequestBlock;
+import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
-import dev.ratelab.policy.Visitor;
+import dev.ratelab.redis.RedisScript;
+import dev.ratelab.runtime.ActiveRule;
+import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.RedisProcess;
@@ -81,7 +81,7 @@ class RedisScriptTest {
             }
             RedisScript.Reply reply = RedisScript.Reply.of(redis.evalsha(script.sha(), keys, args));
             gate.offer(hit.visitor(), hit.nanos(), (by, visit, verdict, nanos) -> {
-                Layer tightest = by.gate().tightest(visit, nanos);
+                ActiveRule tightest = by.gate().tightest(visit, nanos);
                 long resetNanos = tightest == null
                         ? 0
                         : tightest.limiter()
@@ -115,7 +115,7 @@ class RedisScriptTest {
     void agreesOnEveryRequestOfTheCases(Path file) {
         Scenario scenario = ScenarioFile.read(file);
         Traffic traffic = Lab.traffic(scenario);
-        Requests all = new Requests((int) traffic.expected());
+        RequestBlock all = new RequestBlock((int) traffic.expected());
         traffic.stream().fill(all);
         assertThat(all.size).isPositive();
         assertAgrees(
@@ -179,7 +179,9 @@ class RedisScriptTest {
                                 : random.nextLong(random.nextInt(20) == 0 ? 3 * periodMicros : periodMicros / 6));
                 int cost = (int) (1 + random.nextLong(size / 3 + 2));
                 hits.add(new Hit(
-                        nanos, new Visitor("c" + random.nextInt(2), Address.v4(1), "", "", Call.DEFAULT, cost), null));
+                        nanos,
+                        new LiveRequest("c" + random.nextInt(2), Address.v4(1), "", "", Operation.DEFAULT, cost),
+                        null));
             }
             assertAgrees(policy, 1_767_225_600_123_456_000L, hits);
         }

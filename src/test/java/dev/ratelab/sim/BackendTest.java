@@ -32,7 +32,7 @@ class BackendTest {
         Simulation simulation = new Simulation(Lab.setup(scenario));
         simulation.observe(new Observer() {
             @Override
-            public void replied(Flight flight, Reply reply, boolean last, long nowNanos) {
+            public void replied(SimulatedAttempt flight, Reply reply, boolean last, long nowNanos) {
                 nanos.accept(nowNanos - flight.timeNanos);
             }
         });

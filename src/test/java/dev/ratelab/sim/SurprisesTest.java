@@ -59,11 +59,11 @@ class SurprisesTest {
     @ParameterizedTest
     @ValueSource(strings = {"0s", "59s"})
     void aSlidingCounterEstimatesWhereverThePreviousRequestsFell(String at) {
-        Setup setup = Lab.setup(
+        RunSetup setup = Lab.setup(
                 scenario("2m", burst(42, at) + "," + burst(18, "75s"), Lab.window("sliding-counter", 50, "1m")));
         Simulation simulation = new Simulation(setup);
         simulation.run(Progress.NONE);
-        assertThat(simulation.gate().layers().get(0).limiter().gauge(0, 75 * Durations.SECOND))
+        assertThat(simulation.runtime().layers().get(0).limiter().gauge(0, 75 * Durations.SECOND))
                 .isEqualTo(49.5);
     }
 
@@ -124,7 +124,7 @@ class SurprisesTest {
 
     @Test
     void roomOpensLongBeforeTheWindowEnds() {
-        Setup setup =
+        RunSetup setup =
                 Lab.setup(scenario("2m", burst(1, "5s") + "," + burst(2, "61s"), Lab.window("sliding-log", 2, "1m")));
         assertThat(Explainer.ofRequest(Checkpoints.none(setup), 2, 0, Progress.NONE)
                         .orElseThrow()

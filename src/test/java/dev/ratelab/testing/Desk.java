@@ -1,7 +1,6 @@
 package dev.ratelab.testing;
 
 import dev.ratelab.analysis.Lane;
-import dev.ratelab.format.Presets;
 import dev.ratelab.gui.App;
 import dev.ratelab.gui.MainView;
 import dev.ratelab.gui.Prefs;
@@ -9,6 +8,7 @@ import dev.ratelab.gui.Prompts;
 import dev.ratelab.gui.Screenshot;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.SystemPrompts;
+import dev.ratelab.scenario.Presets;
 import dev.ratelab.sim.Scenario;
 import java.nio.file.Path;
 import java.util.Deque;

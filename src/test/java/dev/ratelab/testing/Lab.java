@@ -3,14 +3,14 @@ package dev.ratelab.testing;
 import dev.ratelab.analysis.Focus;
 import dev.ratelab.analysis.Results;
 import dev.ratelab.analysis.Summary;
-import dev.ratelab.format.ScenarioFile;
-import dev.ratelab.format.log.Logs;
+import dev.ratelab.log.Logs;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Progress;
-import dev.ratelab.sim.Flight;
+import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.Observer;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.sim.Simulation;
 import dev.ratelab.traffic.Traffic;
 import java.nio.charset.StandardCharsets;
@@ -74,8 +74,8 @@ public final class Lab {
     }
 
     /** The first policy on the scenario's traffic. */
-    public static Setup setup(Scenario scenario) {
-        return Setup.of(scenario, traffic(scenario), scenario.policies().get(0));
+    public static RunSetup setup(Scenario scenario) {
+        return RunSetup.of(scenario, traffic(scenario), scenario.policies().get(0));
     }
 
     public static Results run(Scenario scenario) {
@@ -83,7 +83,7 @@ public final class Lab {
     }
 
     /** This client's key under the first rule. */
-    public static Focus focus(Setup setup, int client) {
+    public static Focus focus(RunSetup setup, int client) {
         return Focus.of(setup, new Focus.Wish(OptionalInt.of(client), OptionalInt.of(0), client), Progress.NONE);
     }
 
@@ -101,7 +101,7 @@ public final class Lab {
         List<Decision> decisions = new ArrayList<>();
         simulation.observe(new Observer() {
             @Override
-            public void decided(Flight flight, long verdict, long nowNanos) {
+            public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
                 String client = simulation.setup().traffic().clientName(flight.client);
                 decisions.add(new Decision(flight.id, flight.attempt, flight.timeNanos, client, flight.cost, verdict));
             }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ratelab.Main;
 import dev.ratelab.cli.Cli;
-import dev.ratelab.format.Json;
+import dev.ratelab.io.Json;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

@@ -3,7 +3,7 @@ package dev.ratelab.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.ratelab.format.Json;
+import dev.ratelab.io.Json;
 import dev.ratelab.model.Durations;
 import dev.ratelab.serve.ServeOptions;
 import dev.ratelab.serve.Service;

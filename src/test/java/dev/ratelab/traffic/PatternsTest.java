@@ -3,8 +3,8 @@ package dev.ratelab.traffic;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.ratelab.model.Call;
-import dev.ratelab.model.Requests;
+import dev.ratelab.model.Operation;
+import dev.ratelab.model.RequestBlock;
 import dev.ratelab.testing.Lab;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** How many requests each open-loop pattern makes, and when, from whom and for what. */
 class PatternsTest {
-    private record Request(long nanos, String client, String address, Call call, int cost, long takesNanos) {
+    private record Request(long nanos, String client, String address, Operation call, int cost, long takesNanos) {
         double seconds() {
             return nanos / 1e9;
         }
@@ -35,7 +35,7 @@ class PatternsTest {
         Traffic traffic = traffic(fields, sources);
         List<Request> requests = new ArrayList<>();
         RequestStream stream = traffic.stream();
-        Requests block = new Requests(37);
+        RequestBlock block = new RequestBlock(37);
         for (stream.fill(block); block.size > 0; stream.fill(block)) {
             for (int row = 0; row < block.size; row++) {
                 requests.add(new Request(
@@ -172,7 +172,7 @@ class PatternsTest {
         assertThat(requests).extracting(Request::client).containsExactly("u-1", "u-2", "u-3", "u-1");
         assertThat(requests.subList(0, 3)).extracting(Request::address).doesNotHaveDuplicates();
         assertThat(requests)
-                .allMatch(each -> each.call().equals(new Call("GET", "/", 200))
+                .allMatch(each -> each.call().equals(new Operation("GET", "/", 200))
                         && each.cost() == 1
                         && each.takesNanos() == 100_000_000);
     }
@@ -196,7 +196,7 @@ class PatternsTest {
         assertThat(share(mixed, each -> each.client().equals("u-1"))).isCloseTo(12 / 25.0, within(0.015));
         assertThat(share(mixed, each -> each.client().equals("u-4"))).isCloseTo(3 / 25.0, within(0.01));
         assertThat(share(mixed, each -> each.cost() == 10)).isCloseTo(0.05, within(0.007));
-        assertThat(share(mixed, each -> each.call().equals(new Call("POST", "/b", 401))))
+        assertThat(share(mixed, each -> each.call().equals(new Operation("POST", "/b", 401))))
                 .isCloseTo(0.06, within(0.007));
 
         List<Request> plain = requests("'duration': '100s'", "{" + pattern + "}");

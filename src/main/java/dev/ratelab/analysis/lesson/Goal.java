@@ -10,7 +10,7 @@ import dev.ratelab.model.Part;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spot;
+import dev.ratelab.model.SettingsPath;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.Expectation;
@@ -151,7 +151,7 @@ public record Goal(Settings settings) {
         return solved;
     }
 
-    private record Located<T>(Spot spot, Param<T> param) {}
+    private record Located<T>(SettingsPath spot, Param<T> param) {}
 
     private static Located<?> locate(Settings reference, Scenario scenario) {
         if (reference.has(POLICY) == reference.has(SOURCE) || !reference.has(FIELD)) {
@@ -184,7 +184,8 @@ public record Goal(Settings settings) {
     }
 
     /** Every parameter at or below a spot, in the order of a file. */
-    private static void collect(Settings root, Spot spot, List<? extends Field<?>> fields, List<Located<?>> into) {
+    private static void collect(
+            Settings root, SettingsPath spot, List<? extends Field<?>> fields, List<Located<?>> into) {
         Settings own = spot.in(root);
         for (Field<?> field : fields) {
             if (field instanceof Param<?> param) {

@@ -4,7 +4,7 @@ import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.Requests;
+import dev.ratelab.model.RequestBlock;
 import dev.ratelab.model.Spec;
 import dev.ratelab.traffic.Traffic;
 import java.util.Comparator;
@@ -94,7 +94,7 @@ final class Adviser {
     private static long cutNanos(Traffic traffic) {
         long skipped = traffic.expected() * SEEN_PERCENT / 100;
         long firstNanos = Durations.NEVER;
-        for (Requests block : traffic.blocks()) {
+        for (RequestBlock block : traffic.blocks()) {
             firstNanos = Math.min(firstNanos, block.timeNanos[0]);
             if (skipped < block.size) {
                 return block.timeNanos[(int) skipped] == firstNanos ? 0 : block.timeNanos[(int) skipped];
@@ -106,9 +106,9 @@ final class Adviser {
 
     /** Where no round setting meets the goals, the exact optimum is checked in its place. */
     Advice advise() {
-        Hunt round = new Hunt(
+        OptimumSearch round = new OptimumSearch(
                 study.subject().limiter(),
-                study.knobs().stream().map(Knob::rounded).toList(),
+                study.knobs().stream().map(TunedParameter::rounded).toList(),
                 plan.seenGoals());
         boolean any = study.knobs().stream().noneMatch(knob -> knob.round().isEmpty());
         Optional<Trial> found = any ? round.tightest(plan.seen(), progress, trial -> {}) : Optional.empty();
@@ -173,7 +173,7 @@ final class Adviser {
                     int at = knob.round().indexOf(limiter.settings().text(knob.param()));
                     return IntStream.of(at - 1, at + 1)
                             .filter(i -> i >= 0 && i < knob.round().size())
-                            .mapToObj(i -> Knob.set(
+                            .mapToObj(i -> TunedParameter.set(
                                     limiter, List.of(knob), knob.round().get(i)))
                             .flatMap(Optional::stream);
                 })

@@ -1,24 +1,24 @@
 package dev.ratelab.analysis.tune;
 
-import dev.ratelab.policy.Attempt;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.policy.Scope;
-import dev.ratelab.sim.Flight;
+import dev.ratelab.runtime.Attempt;
+import dev.ratelab.runtime.KeyIndex;
 import dev.ratelab.sim.Reply;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.RunSetup;
+import dev.ratelab.sim.SimulatedAttempt;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** Says whose fault it is that a request was lost. */
 final class Blame {
-    private final Scope scope;
+    private final KeyIndex scope;
     private final long tunedMask;
     private final long enforcedMask;
     private final long queueMask;
     private final boolean hasBackend;
 
-    Blame(Setup setup, int ruleIndex) {
+    Blame(RunSetup setup, int ruleIndex) {
         List<Rule> rules = setup.policy().activeRules();
         scope = setup.bound().scopes().get(ruleIndex);
         tunedMask = 1L << ruleIndex;
@@ -36,7 +36,7 @@ final class Blame {
 
     /** Whether the tuned rule matches the request. */
     boolean matches(Attempt attempt) {
-        return key(attempt) != Scope.OUTSIDE;
+        return key(attempt) != KeyIndex.OUTSIDE;
     }
 
     /** The tuned rule's key for the request. */
@@ -45,7 +45,7 @@ final class Blame {
     }
 
     /** A bit for each rule that had no room for a lost request, or that held it until its client gave up. */
-    long rules(Flight flight, Reply reply) {
+    long rules(SimulatedAttempt flight, Reply reply) {
         if (reply == Reply.REFUSED) {
             return flight.fullMask & enforcedMask;
         }
@@ -53,7 +53,7 @@ final class Blame {
     }
 
     /** The tuned rule also answers for a request that it let through to a backend that could not serve it. */
-    boolean onTunedRule(Flight flight, Reply reply) {
+    boolean onTunedRule(SimulatedAttempt flight, Reply reply) {
         long rules = rules(flight, reply);
         return rules == 0 ? matches(flight) : (rules & tunedMask) != 0;
     }

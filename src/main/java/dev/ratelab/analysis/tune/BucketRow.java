@@ -2,10 +2,10 @@ package dev.ratelab.analysis.tune;
 
 import dev.ratelab.analysis.Textbook;
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.limiter.Gcra;
-import dev.ratelab.limiter.LeakyBucket;
-import dev.ratelab.limiter.TokenBucket;
-import dev.ratelab.model.Exact;
+import dev.ratelab.limiter.bucket.Gcra;
+import dev.ratelab.limiter.bucket.LeakyBucket;
+import dev.ratelab.limiter.bucket.TokenBucket;
+import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Spec;
 import java.util.Arrays;
@@ -43,9 +43,9 @@ final class BucketRow {
                 .map(Rate::fraction)
                 .filter(rate -> bucket
                         && Textbook.forgets(limiter)
-                        && Exact.mulDiv(capacities[capacities.length - 1] + requests.largestCost, rate.nanos(), 1)
+                        && ExactMath.mulDiv(capacities[capacities.length - 1] + requests.largestCost, rate.nanos(), 1)
                                 < Long.MAX_VALUE
-                        && Exact.mulDiv(requests.endNanos, rate.count(), 1) < Long.MAX_VALUE)
+                        && ExactMath.mulDiv(requests.endNanos, rate.count(), 1) < Long.MAX_VALUE)
                 .map(rate -> new BucketRow(rate, capacities));
     }
 

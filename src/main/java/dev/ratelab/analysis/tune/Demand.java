@@ -10,7 +10,7 @@ import dev.ratelab.model.Rate;
 import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
 import it.unimi.dsi.fastutil.longs.Long2LongOpenHashMap;
@@ -39,7 +39,7 @@ final class Demand {
 
     Demand(Subject subject, Traffic traffic, Goals goals, Progress progress) {
         this.subject = subject;
-        Setup setup = subject.setup(traffic);
+        RunSetup setup = subject.setup(traffic);
         Blame blame = new Blame(setup, subject.ruleIndex());
         byte[] kinds = Sent.kinds(traffic, goals);
         BitSet protectedCallers = new BitSet();
@@ -73,7 +73,7 @@ final class Demand {
         largestCost = subject.rule().settings().find(Rule.COST).orElse(largestCost);
     }
 
-    private static long ordinaryCost(Setup setup, Blame blame, double largeCost, Progress progress) {
+    private static long ordinaryCost(RunSetup setup, Blame blame, double largeCost, Progress progress) {
         Long2LongOpenHashMap costByKey = new Long2LongOpenHashMap();
         LongOpenHashSet sendsLarge = new LongOpenHashSet();
         FirstAttempts.forEach(setup, progress, attempt -> {

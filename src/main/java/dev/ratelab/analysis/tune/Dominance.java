@@ -2,23 +2,23 @@ package dev.ratelab.analysis.tune;
 
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.model.Call;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.Operation;
 import dev.ratelab.model.Origin;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Spec;
-import dev.ratelab.policy.Attempt;
-import dev.ratelab.policy.BoundPolicy;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.policy.Scope;
-import dev.ratelab.sim.Setup;
-import dev.ratelab.traffic.Log;
-import dev.ratelab.traffic.LogRows;
+import dev.ratelab.runtime.Attempt;
+import dev.ratelab.runtime.BoundPolicy;
+import dev.ratelab.runtime.KeyIndex;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
+import dev.ratelab.traffic.replay.Log;
+import dev.ratelab.traffic.replay.LogRows;
 import it.unimi.dsi.fastutil.ints.Int2LongOpenHashMap;
 import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
 import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
@@ -53,13 +53,13 @@ final class Dominance {
     private final Study study;
     private final Traffic traffic;
     private final Progress progress;
-    private final Setup setup;
+    private final RunSetup setup;
     private final boolean byAddress;
 
     /** The tuned rule, keyed only by who sends. */
     private final Rule bySender;
 
-    private final Scope scope;
+    private final KeyIndex scope;
 
     /** Traffic that is marked abusive sets no answer, unless a goal counts its rejections. */
     private final BitSet ignoredCallers = new BitSet();
@@ -104,7 +104,7 @@ final class Dominance {
         LongSummaryStatistics costs = new LongSummaryStatistics();
         FirstAttempts.forEach(setup, progress, attempt -> {
             int key = (int) scope.key(attempt);
-            if (key != Scope.OUTSIDE && !ignoredCallers.get(attempt.caller)) {
+            if (key != KeyIndex.OUTSIDE && !ignoredCallers.get(attempt.caller)) {
                 int cost = countsCost ? attempt.cost : 1;
                 // At a steady rate, this settles at what one span holds. It needs no list of past requests.
                 level[key] = level[key] / (1 + (float) (attempt.timeNanos - lastNanos[key]) / spanNanos) + cost;
@@ -200,14 +200,14 @@ final class Dominance {
         @Override
         public void accept(Attempt attempt) {
             int key = (int) scope.key(attempt);
-            if (key == Scope.OUTSIDE || ignoredCallers.get(attempt.caller)) {
+            if (key == KeyIndex.OUTSIDE || ignoredCallers.get(attempt.caller)) {
                 return;
             }
             matched++;
             Int2LongOpenHashMap calls = callsByKey.get(key);
             if (calls != null) {
                 if (calls.isEmpty()) {
-                    names.put(key, Scope.describe(bySender, traffic, attempt));
+                    names.put(key, KeyIndex.describe(bySender, traffic, attempt));
                 }
                 calls.addTo(attempt.call, 1);
                 callers.set(attempt.caller);
@@ -224,7 +224,7 @@ final class Dominance {
         }
 
         private Dominant.Client client(String name, Int2LongOpenHashMap counts) {
-            List<Call> calls = traffic.calls();
+            List<Operation> calls = traffic.calls();
             long requests = counts.values().longStream().sum();
             long failed = counts.keySet()
                     .intStream()

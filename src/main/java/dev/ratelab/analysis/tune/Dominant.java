@@ -1,8 +1,8 @@
 package dev.ratelab.analysis.tune;
 
 import dev.ratelab.analysis.Summary;
-import dev.ratelab.model.Call;
 import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Operation;
 import dev.ratelab.model.Words;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -23,7 +23,7 @@ public record Dominant(List<Client> clients, Answer.Met without) {
      * @param failed the requests that the route answers with a status of 400 or more
      * @param commonest what it asks for most often, with the status that it gets
      */
-    public record Client(String name, long requests, double share, long failed, Call commonest) {
+    public record Client(String name, long requests, double share, long failed, Operation commonest) {
         /** "203.0.113.9 sends 600 requests (40%), most often POST /login with status 401. 100% of them fail." */
         public String describe() {
             return name + " sends " + Words.count(requests, "request") + " (" + Numbers.percent(share)

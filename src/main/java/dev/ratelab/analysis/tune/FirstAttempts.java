@@ -1,11 +1,11 @@
 package dev.ratelab.analysis.tune;
 
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.Requests;
-import dev.ratelab.policy.Attempt;
-import dev.ratelab.sim.Flight;
+import dev.ratelab.model.RequestBlock;
+import dev.ratelab.runtime.Attempt;
 import dev.ratelab.sim.Observer;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.RunSetup;
+import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.sim.Simulation;
 import java.util.function.Consumer;
 
@@ -14,10 +14,10 @@ final class FirstAttempts {
     private FirstAttempts() {}
 
     /** The visitor must copy what it keeps. Closed-loop users send what they would under the setup's policy. */
-    static void forEach(Setup setup, Progress progress, Consumer<Attempt> visitor) {
+    static void forEach(RunSetup setup, Progress progress, Consumer<Attempt> visitor) {
         if (setup.traffic().crowds().isEmpty()) {
-            Flight flight = new Flight();
-            for (Requests block : setup.traffic().blocks()) {
+            SimulatedAttempt flight = new SimulatedAttempt();
+            for (RequestBlock block : setup.traffic().blocks()) {
                 visit(block, flight, visitor);
                 progress.advanced(block.size);
             }
@@ -26,7 +26,7 @@ final class FirstAttempts {
         Simulation simulation = new Simulation(setup);
         simulation.observe(new Observer() {
             @Override
-            public void arriving(Flight flight) {
+            public void arriving(SimulatedAttempt flight) {
                 if (flight.attempt == 0) {
                     visitor.accept(flight);
                 }
@@ -35,7 +35,7 @@ final class FirstAttempts {
         simulation.run(progress);
     }
 
-    private static void visit(Requests block, Flight flight, Consumer<Attempt> visitor) {
+    private static void visit(RequestBlock block, SimulatedAttempt flight, Consumer<Attempt> visitor) {
         for (int row = 0; row < block.size; row++) {
             flight.load(block, row);
             visitor.accept(flight);

@@ -2,9 +2,9 @@ package dev.ratelab.analysis.tune;
 
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Limits;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 
 /** What a setting must achieve, in its users' terms. */
 public record Goals(Settings settings) {
-    private static final Kind<Long> COUNT = new Kind.Count(0, Limits.COUNT);
+    private static final Kind<Long> COUNT = new Kind.Count(0, InputLimits.COUNT);
 
     public static final Param<Double> REJECTED =
             Param.optional("rejected", Kinds.SHARE, "The largest share of requests that may never be served.");

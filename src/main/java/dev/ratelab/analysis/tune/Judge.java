@@ -2,9 +2,9 @@ package dev.ratelab.analysis.tune;
 
 import dev.ratelab.analysis.Textbook;
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.limiter.LeakyBucket;
-import dev.ratelab.limiter.TokenBucket;
-import dev.ratelab.model.Limits;
+import dev.ratelab.limiter.bucket.LeakyBucket;
+import dev.ratelab.limiter.bucket.TokenBucket;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Spec;
 import java.util.List;
@@ -43,9 +43,9 @@ sealed interface Judge permits WholeRuns, KeyRuns {
         // A queue must drain within the simulated time.
         long most = Textbook.queues(limiter)
                 ? (long) Math.min(
-                        (double) Limits.COUNT,
-                        limiter.settings().get(LeakyBucket.RATE).perNano() * Limits.SIMULATED_NANOS * 0.99)
-                : Limits.COUNT;
+                        (double) InputLimits.COUNT,
+                        limiter.settings().get(LeakyBucket.RATE).perNano() * InputLimits.SIMULATED_NANOS * 0.99)
+                : InputLimits.COUNT;
         return Textbook.amount(limiter.type())
                 .filter(amount -> most > 0 && !limiter.settings().has(TokenBucket.INITIAL))
                 .map(amount -> limiter.with(limiter.settings().with(amount, most)));

@@ -3,8 +3,8 @@ package dev.ratelab.analysis.tune;
 import dev.ratelab.analysis.Textbook;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
-import dev.ratelab.limiter.SlidingCounter;
-import dev.ratelab.model.Exact;
+import dev.ratelab.limiter.window.SlidingCounter;
+import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Cluster;
@@ -212,7 +212,7 @@ final class KeyRuns implements Judge {
             }
             int first = i;
             if (skips) {
-                long roomNanos = Exact.plus(timeNanos[i], limiter.waitNanos(key, timeNanos[i], 1));
+                long roomNanos = ExactMath.plus(timeNanos[i], limiter.waitNanos(key, timeNanos[i], 1));
                 while (i + 1 < to && timeNanos[i + 1] < roomNanos) {
                     i++;
                 }

@@ -1,11 +1,11 @@
 package dev.ratelab.analysis.tune;
 
-import dev.ratelab.model.Limits;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Progress;
-import dev.ratelab.policy.Attempt;
-import dev.ratelab.policy.Gate;
-import dev.ratelab.policy.Layer;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.runtime.ActiveRule;
+import dev.ratelab.runtime.Attempt;
+import dev.ratelab.runtime.PolicyRuntime;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.traffic.Traffic;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.Arrays;
@@ -36,16 +36,16 @@ final class KeyedRequests {
     final int largestCost;
     final long endNanos;
 
-    KeyedRequests(Setup setup, int ruleIndex, byte[] kinds, long fromNanos, Progress progress) {
+    KeyedRequests(RunSetup setup, int ruleIndex, byte[] kinds, long fromNanos, Progress progress) {
         IntArrayList counts = new IntArrayList();
         forEach(setup, ruleIndex, progress, (slot, attempt, charge) -> {
             if (attempt.timeNanos >= fromNanos) {
-                sent.add(kinds[attempt.caller], slot != Layer.OUTSIDE);
+                sent.add(kinds[attempt.caller], slot != ActiveRule.OUTSIDE);
             }
             if (slot >= counts.size()) {
                 counts.size(slot + 1 + slot / 2);
             }
-            if (slot != Layer.OUTSIDE) {
+            if (slot != ActiveRule.OUTSIDE) {
                 counts.elements()[slot]++;
             }
         });
@@ -64,7 +64,7 @@ final class KeyedRequests {
         client = new int[size];
         kind = new byte[size];
         forEach(setup, ruleIndex, progress, (slot, attempt, charge) -> {
-            if (slot != Layer.OUTSIDE) {
+            if (slot != ActiveRule.OUTSIDE) {
                 int at = next[slot]++;
                 timeNanos[at] = attempt.timeNanos;
                 cost[at] = charge;
@@ -85,7 +85,9 @@ final class KeyedRequests {
     static boolean canHold(Traffic traffic, int copies) {
         return traffic.crowds().isEmpty()
                 && traffic.expected()
-                        < Math.min(Limits.LOGGED_REQUESTS, Runtime.getRuntime().maxMemory() / 100 / copies);
+                        < Math.min(
+                                InputLimits.LOGGED_REQUESTS,
+                                Runtime.getRuntime().maxMemory() / 100 / copies);
     }
 
     private boolean differ(int from, int to) {
@@ -104,9 +106,9 @@ final class KeyedRequests {
         void visit(int slot, Attempt attempt, int charge);
     }
 
-    private static void forEach(Setup setup, int ruleIndex, Progress progress, Visitor visitor) {
-        Gate gate = new Gate(setup.bound());
-        Layer layer = gate.layers().get(ruleIndex);
+    private static void forEach(RunSetup setup, int ruleIndex, Progress progress, Visitor visitor) {
+        PolicyRuntime gate = new PolicyRuntime(setup.bound());
+        ActiveRule layer = gate.layers().get(ruleIndex);
         boolean countsCost = layer.rule().countsCost();
         FirstAttempts.forEach(setup, progress, attempt -> {
             gate.route(attempt);

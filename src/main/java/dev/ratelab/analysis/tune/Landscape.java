@@ -40,11 +40,11 @@ public final class Landscape {
         return study;
     }
 
-    public Knob across() {
+    public TunedParameter across() {
         return study.knobs().get(study.knobs().size() - 1);
     }
 
-    public Optional<Knob> up() {
+    public Optional<TunedParameter> up() {
         return study.knobs().size() == 2 ? Optional.of(study.knobs().get(0)) : Optional.empty();
     }
 
@@ -68,7 +68,7 @@ public final class Landscape {
     /** The setting of a cell, unless its values are impossible together. */
     public Optional<Spec<Algorithm>> setting(int column, int row) {
         String last = across().shown().get(column);
-        return Knob.set(
+        return TunedParameter.set(
                 study.subject().limiter(),
                 study.knobs(),
                 up().map(knob -> knob.shown().get(row)).orElse(last),
@@ -143,7 +143,7 @@ public final class Landscape {
         if (!possible.isEmpty()) {
             List<Spec<Algorithm>> limiters = List.copyOf(possible.values());
             if (up().isPresent()
-                    && up().map(Knob::param)
+                    && up().map(TunedParameter::param)
                             .equals(Textbook.amount(limiters.get(0).type()))) {
                 trials.leastAmount(limiters.get(0), requests).ifPresent(least -> leastAmounts.set(column, least));
             }

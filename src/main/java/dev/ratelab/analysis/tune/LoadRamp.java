@@ -1,27 +1,27 @@
 package dev.ratelab.analysis.tune;
 
 import dev.ratelab.analysis.Summary;
-import dev.ratelab.analysis.Tally;
+import dev.ratelab.analysis.SummaryCollector;
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.limiter.TokenBucket;
+import dev.ratelab.limiter.bucket.TokenBucket;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Limits;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Requests;
+import dev.ratelab.model.RequestBlock;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Backend;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.sim.Setup;
-import dev.ratelab.traffic.Poisson;
-import dev.ratelab.traffic.Shape;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
+import dev.ratelab.traffic.pattern.Poisson;
+import dev.ratelab.traffic.pattern.TrafficPattern;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -89,17 +89,18 @@ public record LoadRamp(List<Step> steps, double kneePerSecond, Spec<Algorithm> l
         Summary run(double perSecond, Policy policy) {
             // Enough for a p99, and for a large pool to fill many times over.
             long requests = Math.min(4_000_000, Math.max(40_000, 50 * backend.get(Backend.WORKERS)));
-            long nanos = (long) Math.min((double) Limits.SIMULATED_NANOS, requests / perSecond * Durations.SECOND);
+            long nanos = (long) Math.min((double) InputLimits.SIMULATED_NANOS, requests / perSecond * Durations.SECOND);
             Settings pattern = Settings.NONE.with(
-                    Shape.RATE,
+                    TrafficPattern.RATE,
                     Rate.of(Math.max(1, Math.round(perSecond * nanos / Durations.SECOND)), Math.max(1, nanos)));
-            Source source = new Source(Settings.NONE.with(Source.PATTERN, new Spec<Shape>(new Poisson(), pattern)));
+            Source source =
+                    new Source(Settings.NONE.with(Source.PATTERN, new Spec<TrafficPattern>(new Poisson(), pattern)));
             Traffic traffic = new Traffic(
                     new Traffic.Recipe(List.of(source), seed, Optional.empty(), Optional.of(Math.max(1, nanos))),
                     unused -> {
                         throw new IllegalStateException("a ramp reads no log");
                     });
-            return Tally.run(Setup.of(traffic, policy, Optional.of(backend)), 1, progress);
+            return SummaryCollector.run(RunSetup.of(traffic, policy, Optional.of(backend)), 1, progress);
         }
     }
 
@@ -109,7 +110,7 @@ public record LoadRamp(List<Step> steps, double kneePerSecond, Spec<Algorithm> l
 
     private static long meanDurationNanos(Traffic traffic) {
         LongSummaryStatistics durations = new LongSummaryStatistics();
-        for (Requests block : traffic.blocks()) {
+        for (RequestBlock block : traffic.blocks()) {
             Arrays.stream(block.durationNanos, 0, block.size).forEach(durations);
         }
         if (durations.getCount() == 0) {

@@ -7,11 +7,11 @@ import dev.ratelab.model.Progress;
 import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.sim.Flight;
 import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.Reply;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.sim.Simulation;
 import dev.ratelab.traffic.Traffic;
 import java.util.Collections;
@@ -52,13 +52,13 @@ public record OtherLoss(Optional<String> rule, List<Long> lost, List<Long> legit
 
     /** Counts by rule, with one more place for the losses that no rule causes. */
     private static final class Counter implements Observer {
-        private final Setup setup;
+        private final RunSetup setup;
         private final Blame blame;
         private final long[] lost;
         private final long[] legitimate;
         private long requests;
 
-        Counter(Setup setup, int ruleIndex) {
+        Counter(RunSetup setup, int ruleIndex) {
             this.setup = setup;
             blame = new Blame(setup, ruleIndex);
             lost = new long[setup.policy().rules().size() + 1];
@@ -73,7 +73,7 @@ public record OtherLoss(Optional<String> rule, List<Long> lost, List<Long> legit
         }
 
         @Override
-        public void replied(Flight flight, Reply reply, boolean last, long nowNanos) {
+        public void replied(SimulatedAttempt flight, Reply reply, boolean last, long nowNanos) {
             requests += last ? 1 : 0;
             if (!last || reply == Reply.SERVED || blame.onTunedRule(flight, reply)) {
                 return;
@@ -87,7 +87,7 @@ public record OtherLoss(Optional<String> rule, List<Long> lost, List<Long> legit
             }
         }
 
-        private void add(int cause, Flight flight) {
+        private void add(int cause, SimulatedAttempt flight) {
             lost[cause]++;
             legitimate[cause] += setup.traffic().abusive(flight.caller) ? 0 : 1;
         }

@@ -2,7 +2,7 @@ package dev.ratelab.analysis.tune;
 
 import dev.ratelab.analysis.Textbook;
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.limiter.FixedWindow;
+import dev.ratelab.limiter.window.FixedWindow;
 import dev.ratelab.model.Spec;
 import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongArrayList;

@@ -1,11 +1,11 @@
 package dev.ratelab.analysis.tune;
 
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.limiter.FixedWindow;
-import dev.ratelab.limiter.SlidingCounter;
-import dev.ratelab.limiter.SlidingSegments;
-import dev.ratelab.limiter.TokenBucket;
-import dev.ratelab.model.Exact;
+import dev.ratelab.limiter.bucket.TokenBucket;
+import dev.ratelab.limiter.window.FixedWindow;
+import dev.ratelab.limiter.window.SlidingCounter;
+import dev.ratelab.limiter.window.SlidingSegments;
+import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Rule;
@@ -129,7 +129,7 @@ final class Phases {
         atEachRequest.ifPresent(shifts::addAll);
         int even = atEachRequest.isPresent() ? FEWEST : count;
         for (int i = 0; i < even; i++) {
-            shifts.add(Exact.mulDiv(clock.periodNanos(), i, even));
+            shifts.add(ExactMath.mulDiv(clock.periodNanos(), i, even));
         }
         return shifts.toLongArray();
     }

@@ -1,10 +1,10 @@
 package dev.ratelab.analysis.tune;
 
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.limiter.FixedWindow;
-import dev.ratelab.limiter.SlidingCounter;
-import dev.ratelab.limiter.SlidingLog;
-import dev.ratelab.limiter.TokenBucket;
+import dev.ratelab.limiter.bucket.TokenBucket;
+import dev.ratelab.limiter.window.FixedWindow;
+import dev.ratelab.limiter.window.SlidingCounter;
+import dev.ratelab.limiter.window.SlidingLog;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Numbers;

@@ -14,7 +14,7 @@ import java.util.List;
  * @param knobs one or two; on the map, the last runs across and any other runs up
  * @param colour what the map shows
  */
-public record Study(Subject subject, List<Knob> knobs, Goals goals, Measure colour) {
+public record Study(Subject subject, List<TunedParameter> knobs, Goals goals, Measure colour) {
     public Study {
         if (knobs.isEmpty() || knobs.size() > 2) {
             throw new InputException("vary one or two parameters, not " + knobs.size());
@@ -22,10 +22,10 @@ public record Study(Subject subject, List<Knob> knobs, Goals goals, Measure colo
         if (knobs.size() == 2 && knobs.get(0).param().equals(knobs.get(1).param())) {
             throw new InputException(knobs.get(0).param().name() + " is varied twice");
         }
-        if (settings(knobs) > Knobs.MOST_SETTINGS) {
-            throw new InputException(
-                    "the ranges make " + Numbers.grouped(settings(knobs)) + " settings, past the limit of "
-                            + Numbers.grouped(Knobs.MOST_SETTINGS) + "; narrow one, or list the values to try");
+        if (settings(knobs) > TunedParameters.MOST_SETTINGS) {
+            throw new InputException("the ranges make " + Numbers.grouped(settings(knobs))
+                    + " settings, past the limit of " + Numbers.grouped(TunedParameters.MOST_SETTINGS)
+                    + "; narrow one, or list the values to try");
         }
         if (subject.policy().activeRules().isEmpty() || subject.rule().dryRun()) {
             throw new InputException((subject.rule().dryRun() ? "the rule is a dry run" : "the policy is switched off")
@@ -43,7 +43,7 @@ public record Study(Subject subject, List<Knob> knobs, Goals goals, Measure colo
                 + knobs.stream().mapToLong(knob -> knob.shown().size()).reduce(1, (a, b) -> a * b);
     }
 
-    static long settings(List<Knob> knobs) {
+    static long settings(List<TunedParameter> knobs) {
         return knobs.stream().mapToLong(knob -> knob.all().size()).reduce(1, (a, b) -> a * b);
     }
 
@@ -57,7 +57,7 @@ public record Study(Subject subject, List<Knob> knobs, Goals goals, Measure colo
     }
 
     public String describe(Spec<Algorithm> limiter) {
-        return Knob.describe(knobs, limiter);
+        return TunedParameter.describe(knobs, limiter);
     }
 
     /** A measure's label, with the span that it is taken over. */

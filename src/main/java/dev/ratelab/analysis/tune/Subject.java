@@ -6,8 +6,8 @@ import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.sim.Setup;
 import dev.ratelab.traffic.Traffic;
 import java.util.List;
 import java.util.Optional;
@@ -39,8 +39,8 @@ public record Subject(Scenario scenario, int policyIndex, int ruleIndex) {
         return rule().title(ruleIndex);
     }
 
-    Setup setup(Traffic traffic) {
-        return Setup.of(scenario, traffic, policy());
+    RunSetup setup(Traffic traffic) {
+        return RunSetup.of(scenario, traffic, policy());
     }
 
     /** Whether an enforced rule of the policy has edges on the clock. */

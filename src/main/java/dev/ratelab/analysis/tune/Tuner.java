@@ -80,8 +80,8 @@ public final class Tuner {
                 study.colour());
     }
 
-    private Hunt hunt() {
-        return new Hunt(study.subject().limiter(), study.knobs(), study.goals());
+    private OptimumSearch hunt() {
+        return new OptimumSearch(study.subject().limiter(), study.knobs(), study.goals());
     }
 
     boolean measuresAbuse() {

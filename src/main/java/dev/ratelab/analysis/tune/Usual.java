@@ -3,8 +3,8 @@ package dev.ratelab.analysis.tune;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Kind;
-import dev.ratelab.model.Limits;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
@@ -25,8 +25,8 @@ public final class Usual {
     /** The parameters that say most about a limiter: how much fits at once, then how fast that comes back. */
     public static List<Param<?>> params(Spec<Algorithm> limiter) {
         List<Param<?>> numbers = limiter.type().params().stream()
-                .filter(param ->
-                        Knobs.numeric(param) && !limiter.settings().text(param).isEmpty())
+                .filter(param -> TunedParameters.numeric(param)
+                        && !limiter.settings().text(param).isEmpty())
                 .toList();
         Param<?> amount = numbers.stream()
                 .filter(param -> param.kind() instanceof Kind.Count)
@@ -39,21 +39,21 @@ public final class Usual {
                 .toList();
     }
 
-    public static List<Knob> knobs(Spec<Algorithm> limiter, int steps) {
+    public static List<TunedParameter> knobs(Spec<Algorithm> limiter, int steps) {
         return params(limiter).stream()
                 .map(param -> knob(limiter, param, steps).coarse())
                 .toList();
     }
 
-    public static Knob knob(Spec<Algorithm> limiter, Param<?> param, int steps) {
-        Knob knob = Knobs.of(param, range(limiter, param, 1), steps);
-        return new Knob(param, knob.all(), knob.shown(), knob.round(), true);
+    public static TunedParameter knob(Spec<Algorithm> limiter, Param<?> param, int steps) {
+        TunedParameter knob = TunedParameters.of(param, range(limiter, param, 1), steps);
+        return new TunedParameter(param, knob.all(), knob.shown(), knob.round(), true);
     }
 
     /** A usual knob whose range also suits a limiter that is this many times as large. The user's own range stays. */
-    static Knob widened(Knob knob, Spec<Algorithm> limiter, double stretch) {
+    static TunedParameter widened(TunedParameter knob, Spec<Algorithm> limiter, double stretch) {
         return knob.usual()
-                ? Knobs.of(
+                ? TunedParameters.of(
                                 knob.param(),
                                 range(limiter, knob.param(), stretch),
                                 Math.max(2, knob.shown().size()))
@@ -63,11 +63,11 @@ public final class Usual {
 
     /** A range with round ends that reaches well below the present value, and well above its stretched form. */
     private static String range(Spec<Algorithm> limiter, Param<?> param, double stretch) {
-        if (!Knobs.numeric(param)) {
-            return Knobs.choices(param);
+        if (!TunedParameters.numeric(param)) {
+            return TunedParameters.choices(param);
         }
         String text = limiter.settings().text(param);
-        double present = text.isEmpty() ? 0 : Knob.size(param, text);
+        double present = text.isEmpty() ? 0 : TunedParameter.size(param, text);
         if (param.kind() instanceof Kind.Count count) {
             double aMinute = limiter.type()
                     .stated(limiter.settings())
@@ -82,7 +82,7 @@ public final class Usual {
             long least = Math.max(
                     count.min(),
                     present < 100 ? 0 : RoundNumbers.below(present / 50).longValue());
-            return most - least < Knobs.MOST_SETTINGS ? least + ".." + most : listed(least, most);
+            return most - least < TunedParameters.MOST_SETTINGS ? least + ".." + most : listed(least, most);
         }
         if (param.kind() instanceof Kind.Span) {
             double nanos = present == 0 ? Durations.SECOND : present;
@@ -97,7 +97,7 @@ public final class Usual {
             String unit = Rate.of(1, periodNanos).toString().substring(1);
             double count = present * periodNanos;
             return Numbers.plain(RoundNumbers.below(Math.max(speed.whole() ? 1 : 1e-6, count / REACH))) + unit + ".."
-                    + Numbers.plain(RoundNumbers.above(Math.min((double) Limits.COUNT, count * REACH * stretch)))
+                    + Numbers.plain(RoundNumbers.above(Math.min((double) InputLimits.COUNT, count * REACH * stretch)))
                     + unit;
         }
         if (!(param.kind() instanceof Kind.Decimal decimal)) {

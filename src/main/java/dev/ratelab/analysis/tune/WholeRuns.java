@@ -1,20 +1,20 @@
 package dev.ratelab.analysis.tune;
 
 import dev.ratelab.analysis.Summary;
-import dev.ratelab.analysis.Tally;
+import dev.ratelab.analysis.SummaryCollector;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Spec;
-import dev.ratelab.policy.BoundPolicy;
-import dev.ratelab.policy.Layer;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.runtime.ActiveRule;
+import dev.ratelab.runtime.BoundPolicy;
 import dev.ratelab.sim.Batch;
-import dev.ratelab.sim.Flight;
 import dev.ratelab.sim.Metric;
 import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.Reply;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.RunSetup;
+import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.sim.Simulation;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +26,7 @@ final class WholeRuns implements Judge {
     /** How many attempts a run goes on for before it looks at its losses again. */
     private static final int STEP = 4096;
 
-    private final Setup setup;
+    private final RunSetup setup;
     private final Goals goals;
     private final int ruleIndex;
     private final long peakSpanNanos;
@@ -38,7 +38,7 @@ final class WholeRuns implements Judge {
     private @Nullable Sent sentInAll;
 
     /** Attempts before {@code fromNanos} are decided, and so warm the limiter up, but are not counted. */
-    WholeRuns(Subject subject, Setup setup, Goals goals, boolean timed, long fromNanos) {
+    WholeRuns(Subject subject, RunSetup setup, Goals goals, boolean timed, long fromNanos) {
         this.setup = setup;
         ruleIndex = subject.ruleIndex();
         peakSpanNanos = subject.scenario().peakSpanNanos();
@@ -51,7 +51,7 @@ final class WholeRuns implements Judge {
     }
 
     /** Matching and keys do not depend on the limiter, so they are worked out only once. */
-    private Setup with(Spec<Algorithm> limiter, long shiftNanos) {
+    private RunSetup with(Spec<Algorithm> limiter, long shiftNanos) {
         List<Rule> rules = new ArrayList<>(setup.policy().rules());
         rules.set(ruleIndex, rules.get(ruleIndex).with(limiter));
         rules.replaceAll(rule -> shiftNanos == 0 ? rule : rule.with(Phases.shifted(rule.limiter(), shiftNanos)));
@@ -63,14 +63,14 @@ final class WholeRuns implements Judge {
                 old.scopes(),
                 old.startEpochNanos() + shiftNanos,
                 old.seed());
-        return new Setup(setup.traffic(), bound, setup.backend(), setup.firstClosedLoopId());
+        return new RunSetup(setup.traffic(), bound, setup.backend(), setup.firstClosedLoopId());
     }
 
     @Override
     public double[] measure(Spec<Algorithm> limiter, long shiftNanos, Progress progress) {
-        Setup tried = with(limiter, shiftNanos);
-        Tally peaks = timed ? tally(tried, peakSpanNanos) : null;
-        Tally passed = timed && backendSpanNanos != peakSpanNanos ? tally(tried, backendSpanNanos) : null;
+        RunSetup tried = with(limiter, shiftNanos);
+        SummaryCollector peaks = timed ? tally(tried, peakSpanNanos) : null;
+        SummaryCollector passed = timed && backendSpanNanos != peakSpanNanos ? tally(tried, backendSpanNanos) : null;
         Counter counter = new Counter();
         Observer all = peaks == null ? counter : counter.and(passed == null ? peaks : peaks.and(passed));
         Simulation simulation = new Simulation(tried);
@@ -122,21 +122,21 @@ final class WholeRuns implements Judge {
         return sentInAll;
     }
 
-    private Tally tally(Setup tried, long spanNanos) {
-        return fromNanos == 0 ? new Tally(tried, spanNanos) : Tally.ofPart(tried, spanNanos);
+    private SummaryCollector tally(RunSetup tried, long spanNanos) {
+        return fromNanos == 0 ? new SummaryCollector(tried, spanNanos) : SummaryCollector.ofPart(tried, spanNanos);
     }
 
     private Observer later(Observer observer) {
         return new Observer() {
             @Override
-            public void decided(Flight flight, long verdict, long nowNanos) {
+            public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
                 if (flight.timeNanos >= fromNanos) {
                     observer.decided(flight, verdict, nowNanos);
                 }
             }
 
             @Override
-            public void replied(Flight flight, Reply reply, boolean last, long nowNanos) {
+            public void replied(SimulatedAttempt flight, Reply reply, boolean last, long nowNanos) {
                 if (flight.timeNanos >= fromNanos) {
                     observer.replied(flight, reply, last, nowNanos);
                 }
@@ -161,7 +161,7 @@ final class WholeRuns implements Judge {
         }
 
         @Override
-        public void replied(Flight flight, Reply reply, boolean last, long nowNanos) {
+        public void replied(SimulatedAttempt flight, Reply reply, boolean last, long nowNanos) {
             if (!last) {
                 return;
             }
@@ -178,27 +178,27 @@ final class WholeRuns implements Judge {
     @Override
     public long leastAmount(Spec<Algorithm> boundless, long shiftNanos, Progress progress) {
         Simulation simulation = new Simulation(with(boundless, shiftNanos));
-        Layer layer = simulation.gate().layers().get(ruleIndex);
+        ActiveRule layer = simulation.runtime().layers().get(ruleIndex);
         long amount = Judge.amount(boundless);
         boolean reacts = setup.traffic().reacts();
         long[] least = {1};
         simulation.observe(new Observer() {
             @Override
-            public void arriving(Flight flight) {
+            public void arriving(SimulatedAttempt flight) {
                 need(flight, flight.timeNanos);
             }
 
             @Override
-            public void decided(Flight flight, long verdict, long nowNanos) {
+            public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
                 // Another rule's refusal carries a Retry-After, which this rule must not lengthen.
                 if (verdict < 0 && reacts) {
                     need(flight, nowNanos);
                 }
             }
 
-            private void need(Flight flight, long nowNanos) {
+            private void need(SimulatedAttempt flight, long nowNanos) {
                 int slot = layer.slot(flight);
-                if (slot != Layer.OUTSIDE) {
+                if (slot != ActiveRule.OUTSIDE) {
                     least[0] =
                             Math.max(least[0], amount - layer.limiter().remaining(slot, nowNanos) + layer.cost(flight));
                 }

@@ -1,6 +1,6 @@
 package dev.ratelab.analysis.tune;
 
-import dev.ratelab.model.Exact;
+import dev.ratelab.model.ExactMath;
 import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
@@ -87,7 +87,7 @@ record WorstEdge(long nanos, long need) {
                 for (long last = current; last < to && timeNanos[(int) last] - edgeNanos < windowNanos; ) {
                     long coveredNanos = edgeNanos + windowNanos - timeNanos[(int) last];
                     long need = need(current, (int) last)
-                            + Exact.mulDiv(costBefore[current] - costBefore[previous], coveredNanos, windowNanos);
+                            + ExactMath.mulDiv(costBefore[current] - costBefore[previous], coveredNanos, windowNanos);
                     worst = need > worst.need() ? new WorstEdge(edgeNanos, need) : worst;
                     // No request adds more than the largest cost, so the next few cannot beat the record.
                     last += 1 + (worst.need() - need) / Math.max(1, requests.largestCost);

@@ -1,13 +1,13 @@
 package dev.ratelab.analysis.tune;
 
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.limiter.SlidingCounter;
-import dev.ratelab.limiter.Windowed;
+import dev.ratelab.limiter.window.SlidingCounter;
+import dev.ratelab.limiter.window.Windowed;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.traffic.Traffic;
 import java.lang.ref.SoftReference;
 import java.util.Arrays;
@@ -27,7 +27,7 @@ final class WorstPhase {
     private final Subject subject;
     private final Policy policy;
     private final Goals goals;
-    private final Setup setup;
+    private final RunSetup setup;
     private final Trials.Use use;
 
     private final boolean keyByKey;

@@ -1,11 +1,11 @@
 package dev.ratelab.analysis.worst;
 
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.Requests;
+import dev.ratelab.model.RequestBlock;
 import dev.ratelab.sim.Batch;
-import dev.ratelab.sim.Flight;
 import dev.ratelab.sim.Observer;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.RunSetup;
+import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.sim.Simulation;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
@@ -28,7 +28,7 @@ public final class Achieved {
 
     private static final int SPANS_PER_BOUND = 24;
 
-    final Setup setup;
+    final RunSetup setup;
     final OneKey oneKey;
 
     /** Each key's services by time. The busiest key comes first. */
@@ -85,7 +85,7 @@ public final class Achieved {
 
         private final Long2IntOpenHashMap idsByKey = new Long2IntOpenHashMap();
         private final LongArrayList keysById = new LongArrayList();
-        private final Flight row = new Flight();
+        private final SimulatedAttempt row = new SimulatedAttempt();
 
         Served(OneKey oneKey, int callers) {
             this.oneKey = oneKey;
@@ -93,7 +93,7 @@ public final class Achieved {
         }
 
         @Override
-        public void decided(Flight flight, long verdict, long nowNanos) {
+        public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
             long key = verdict < 0 ? OneKey.NONE : oneKey.of(flight);
             if (key == OneKey.NONE) {
                 return;
@@ -131,7 +131,7 @@ public final class Achieved {
         }
     }
 
-    public Achieved(Setup setup, Progress progress) {
+    public Achieved(RunSetup setup, Progress progress) {
         this.setup = setup;
         oneKey = new OneKey(setup);
         Served served = new Served(oneKey, setup.traffic().callers());
@@ -191,7 +191,7 @@ public final class Achieved {
         }
         if (traffic.recipe().sources().stream()
                 .anyMatch(source -> source.settings().has(Source.LOG))) {
-            for (Requests block : traffic.blocks()) {
+            for (RequestBlock block : traffic.blocks()) {
                 largest = Math.max(
                         largest, Arrays.stream(block.cost, 0, block.size).max().orElse(1));
             }

@@ -1,6 +1,6 @@
 package dev.ratelab.analysis.worst;
 
-import dev.ratelab.analysis.Yardstick;
+import dev.ratelab.analysis.ReferenceLimit;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
@@ -17,7 +17,7 @@ import java.util.OptionalLong;
 public final class AgainstLimit {
     private final Rule rule;
     private final Finding headline;
-    private final Yardstick yardstick;
+    private final ReferenceLimit yardstick;
     private final boolean inRequests;
 
     /** Sends what the headline's sender does, at a cost of 1 if the unit is requests. */
@@ -34,7 +34,7 @@ public final class AgainstLimit {
         this.rule = rule;
         this.headline = headline;
         Policy policy = worstCase.policy();
-        yardstick = Yardstick.atLeast(rule, headline.spanNanos());
+        yardstick = ReferenceLimit.atLeast(rule, headline.spanNanos());
         inRequests = !rule.countsCost() && worstCase.maxCost() > 1;
         search = worstCase.only(headline.witness().sender(), inRequests ? 1 : worstCase.maxCost());
         boolean chargedAll = (rule.matchesAll() || worstCase.rulesMatchAlike())

@@ -1,9 +1,9 @@
 package dev.ratelab.analysis.worst;
 
 import dev.ratelab.analysis.Textbook;
-import dev.ratelab.model.Exact;
+import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Limits;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Pseudonyms;
@@ -60,7 +60,7 @@ public final class Exposure {
                         .allMatch(rule -> Textbook.forgets(rule.limiter()) && Textbook.additive(rule));
         atAnyCost = !costMatters
                 ? Optional.empty()
-                : extra(() -> new WorstCase(policy, seed, Limits.COST, progress).in(spanNanos))
+                : extra(() -> new WorstCase(policy, seed, InputLimits.COST, progress).in(spanNanos))
                         .filter(other -> other.admitted() > raised.admitted());
         withoutLoopholes = raised.bounded()
                 ? Optional.empty()
@@ -151,7 +151,7 @@ public final class Exposure {
                     + Words.count(Achieved.MOST_REQUESTS, "request"));
         }
         atAnyCost.ifPresent(other -> notes.add(
-                other.admitted() >= Limits.COST
+                other.admitted() >= InputLimits.COST
                         ? "a request of any cost passes, however large"
                         : "with requests of any cost, " + other.describe() + " can be served"));
         withoutLoopholes.ifPresent(
@@ -164,7 +164,8 @@ public final class Exposure {
 
     /** The curves up to this span, with a point on each side of the steps that are known. */
     public Curves curves(long longestNanos, Progress progress) {
-        LongStream even = LongStream.rangeClosed(1, CURVE_POINTS).map(i -> Exact.mulDiv(longestNanos, i, CURVE_POINTS));
+        LongStream even =
+                LongStream.rangeClosed(1, CURVE_POINTS).map(i -> ExactMath.mulDiv(longestNanos, i, CURVE_POINTS));
         long twiceAt = limit.map(each -> each.twiceNanos().orElse(0)).orElse(0L);
         long spanNanos = finding.spanNanos();
         long[] spans = LongStream.concat(even, LongStream.of(1, 2, twiceAt, twiceAt + 1, spanNanos, spanNanos + 2))

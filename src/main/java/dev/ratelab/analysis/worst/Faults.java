@@ -1,10 +1,10 @@
 package dev.ratelab.analysis.worst;
 
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.limiter.FixedWindow;
-import dev.ratelab.limiter.StoreFaults;
-import dev.ratelab.limiter.TokenBucket;
-import dev.ratelab.model.Limits;
+import dev.ratelab.limiter.bucket.TokenBucket;
+import dev.ratelab.limiter.store.StoreFaults;
+import dev.ratelab.limiter.window.FixedWindow;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
 import dev.ratelab.policy.Cluster;
@@ -138,6 +138,6 @@ record Faults(Settings settings, int nodes) {
                 .map(Rate::periodNanos));
         BigInteger up = BigInteger.valueOf(upNanos());
         BigInteger nanos = up.add(up.negate().mod(common));
-        return nanos.compareTo(BigInteger.valueOf(Limits.SIMULATED_NANOS / 4)) <= 0 ? nanos.longValue() : 0;
+        return nanos.compareTo(BigInteger.valueOf(InputLimits.SIMULATED_NANOS / 4)) <= 0 ? nanos.longValue() : 0;
     }
 }

@@ -1,22 +1,22 @@
 package dev.ratelab.analysis.worst;
 
 import dev.ratelab.analysis.Textbook;
-import dev.ratelab.limiter.FixedWindow;
 import dev.ratelab.limiter.Limiter;
+import dev.ratelab.limiter.window.FixedWindow;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Exact;
-import dev.ratelab.model.Limits;
+import dev.ratelab.model.ExactMath;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Rate;
-import dev.ratelab.policy.Attempt;
-import dev.ratelab.policy.BoundPolicy;
-import dev.ratelab.policy.Gate;
-import dev.ratelab.policy.Layer;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.runtime.ActiveRule;
+import dev.ratelab.runtime.Attempt;
+import dev.ratelab.runtime.BoundPolicy;
+import dev.ratelab.runtime.PolicyRuntime;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** One sender taking all that a real {@link Gate} will give, as soon as it will give it. It runs once. */
+/** One sender taking all that a real {@link PolicyRuntime} will give, as soon as it will give it. It runs once. */
 final class Flood {
     private static final long MOST_STEPS = 4L * Witness.MOST_ROWS;
     private static final long POLL_NANOS = Durations.MILLISECOND;
@@ -27,8 +27,8 @@ final class Flood {
     final Opening opening;
     final Pace pace;
 
-    private final Gate gate;
-    private final Layer[] layers;
+    private final PolicyRuntime gate;
+    private final ActiveRule[] layers;
     /** By layer; 0 where a request is charged its own cost. */
     private final long[] fixedCosts;
 
@@ -60,8 +60,8 @@ final class Flood {
         this.target = target;
         this.witness = witness;
         patient = opening.trick() == Opening.Trick.WAIT_FOR_ALL;
-        gate = new Gate(bound);
-        layers = gate.layers().toArray(Layer[]::new);
+        gate = new PolicyRuntime(bound);
+        layers = gate.layers().toArray(ActiveRule[]::new);
         fixedCosts = Arrays.stream(layers)
                 .mapToLong(layer -> layer.rule().settings().find(Rule.COST).orElse(0L))
                 .toArray();
@@ -99,7 +99,7 @@ final class Flood {
     }
 
     private long endNanos() {
-        return Math.min(Limits.SIMULATED_NANOS, Exact.plus(fromNanos, spansNanos[spansNanos.length - 1]));
+        return Math.min(InputLimits.SIMULATED_NANOS, ExactMath.plus(fromNanos, spansNanos[spansNanos.length - 1]));
     }
 
     private long nextCost() {
@@ -115,10 +115,10 @@ final class Flood {
         long most = Math.min(pace.batch(), Math.min(target, pace.finaleAfter()) - total);
         if (drain != null) {
             // A batch is served with its first unit, so it may hold only units that are served within the same span.
-            int span = spanOf(Exact.mulDivUp(total, drain.nanos(), drain.count()));
+            int span = spanOf(ExactMath.mulDivUp(total, drain.nanos(), drain.count()));
             long units = span == spansNanos.length
                     ? 0
-                    : Exact.plus(1, Exact.mulDiv(spansNanos[span] - 1, drain.count(), drain.nanos()));
+                    : ExactMath.plus(1, ExactMath.mulDiv(spansNanos[span] - 1, drain.count(), drain.nanos()));
             most = Math.min(most, Math.min(units, target - 1) - total);
         }
         return Math.max(1, Math.min(most, gate.remaining(attempt, nowNanos)));
@@ -156,7 +156,7 @@ final class Flood {
     }
 
     private void dawdle(long cost) {
-        Gate trial = new Gate(gate.bound());
+        PolicyRuntime trial = new PolicyRuntime(gate.bound());
         long nextNanos = roomAfter(trial, nowNanos, cost);
         for (long tooLateNanos = nextNanos < endNanos() ? nextNanos : nowNanos; tooLateNanos - nowNanos > 1; ) {
             long middleNanos = (nowNanos + tooLateNanos) >>> 1;
@@ -169,13 +169,13 @@ final class Flood {
     }
 
     /** When there would next be room, if this request were sent at this time; never if it would be refused. */
-    private long roomAfter(Gate trial, long nanos, long cost) {
+    private long roomAfter(PolicyRuntime trial, long nanos, long cost) {
         trial.copyFrom(gate);
         attempt.timeNanos = nanos;
         attempt.cost = (int) cost;
         boolean refused = trial.decide(attempt) < 0;
         attempt.cost = 1;
-        return refused ? Durations.NEVER : Exact.plus(nanos, trial.waitNanos(attempt, nanos));
+        return refused ? Durations.NEVER : ExactMath.plus(nanos, trial.waitNanos(attempt, nanos));
     }
 
     private long send(long cost) {
@@ -207,14 +207,14 @@ final class Flood {
             send(1);
         }
         long waitNanos = waitNanos(cost);
-        long nextNanos = Exact.plus(nowNanos, waitNanos == Limiter.UNKNOWN ? POLL_NANOS : waitNanos);
+        long nextNanos = ExactMath.plus(nowNanos, waitNanos == Limiter.UNKNOWN ? POLL_NANOS : waitNanos);
         if (pace.batch() > 1 || patient) {
             nextNanos = Math.max(nextNanos, latestWithoutLoss(nextNanos));
         }
         nowNanos = nextNanos;
     }
 
-    private boolean blockPays(Layer layer) {
+    private boolean blockPays(ActiveRule layer) {
         long blockNanos =
                 layer.rule().limiter().settings().find(FixedWindow.BLOCK).orElse(Durations.NEVER);
         return blockNanos < layer.limiter().waitNanos(0, nowNanos, 1);
@@ -231,8 +231,8 @@ final class Flood {
             return soonestNanos;
         }
         long latestNanos = Math.min(
-                Exact.plus(nowNanos, waitNanos),
-                Exact.plus(fromNanos, spansNanos[spanOf(soonestNanos - fromNanos)] - 1));
+                ExactMath.plus(nowNanos, waitNanos),
+                ExactMath.plus(fromNanos, spansNanos[spanOf(soonestNanos - fromNanos)] - 1));
         for (int i = 0; i < layers.length && !patient; i++) {
             latestNanos = Math.min(latestNanos, layers[i].limiter().nextEdgeNanos(0, soonestNanos) - 1);
         }

@@ -1,15 +1,15 @@
 package dev.ratelab.analysis.worst;
 
-import dev.ratelab.limiter.TokenBucket;
+import dev.ratelab.limiter.bucket.TokenBucket;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
-import dev.ratelab.policy.Attempt;
-import dev.ratelab.policy.BoundPolicy;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.policy.Scope;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.runtime.Attempt;
+import dev.ratelab.runtime.BoundPolicy;
+import dev.ratelab.runtime.KeyIndex;
+import dev.ratelab.sim.RunSetup;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -21,20 +21,20 @@ import java.util.stream.Stream;
  * limits have no say in this.
  */
 final class OneKey {
-    static final long NONE = Scope.OUTSIDE;
+    static final long NONE = KeyIndex.OUTSIDE;
 
-    private final Scope scope;
+    private final KeyIndex scope;
 
     /** Of the rules that limit a rate. If there are none, every request counts. */
-    private final Scope[] limits;
+    private final KeyIndex[] limits;
 
-    OneKey(Setup setup) {
+    OneKey(RunSetup setup) {
         Policy policy = setup.policy();
         List<Rule> rules = policy.activeRules();
         limits = IntStream.range(0, rules.size())
                 .filter(i -> limitsRate(rules.get(i)))
                 .mapToObj(setup.bound().scopes()::get)
-                .toArray(Scope[]::new);
+                .toArray(KeyIndex[]::new);
         Rule model = keyed(policy).findFirst().orElseGet(() -> Rule.of(Spec.starter(new TokenBucket())));
         Rule keying = new Rule(model.settings()
                 .without(Rule.EXCEPT)
@@ -99,7 +99,7 @@ final class OneKey {
     long of(Attempt attempt) {
         boolean limited = limits.length == 0;
         for (int i = 0; i < limits.length && !limited; i++) {
-            limited = limits[i].key(attempt) != Scope.OUTSIDE;
+            limited = limits[i].key(attempt) != KeyIndex.OUTSIDE;
         }
         return limited ? scope.key(attempt) : NONE;
     }

@@ -1,6 +1,6 @@
 package dev.ratelab.analysis.worst;
 
-import dev.ratelab.model.Exact;
+import dev.ratelab.model.ExactMath;
 
 /**
  * How a flood begins. After that the sender only takes all that it can as soon as it can, which no textbook limiter
@@ -39,7 +39,7 @@ record Opening(long primerCost, long startNanos, long countFromNanos, long gridN
 
     /** The first time from this one at which a request may go. */
     long nextChanceNanos(long nanos) {
-        return gridNanos == 1 || nanos <= startNanos ? nanos : Exact.plus(nanos, Math.floorMod(-nanos, gridNanos));
+        return gridNanos == 1 || nanos <= startNanos ? nanos : ExactMath.plus(nanos, Math.floorMod(-nanos, gridNanos));
     }
 
     Opening with(Trick other) {

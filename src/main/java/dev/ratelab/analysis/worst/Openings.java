@@ -2,21 +2,21 @@ package dev.ratelab.analysis.worst;
 
 import dev.ratelab.analysis.Textbook;
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.limiter.FixedWindow;
 import dev.ratelab.limiter.Limiter;
-import dev.ratelab.limiter.Nginx;
+import dev.ratelab.limiter.window.FixedWindow;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Exact;
+import dev.ratelab.model.ExactMath;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Kind;
-import dev.ratelab.model.Limits;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Spec;
-import dev.ratelab.policy.Attempt;
-import dev.ratelab.policy.BoundPolicy;
-import dev.ratelab.policy.Gate;
-import dev.ratelab.policy.Layer;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.product.nginx.Nginx;
+import dev.ratelab.runtime.ActiveRule;
+import dev.ratelab.runtime.Attempt;
+import dev.ratelab.runtime.BoundPolicy;
+import dev.ratelab.runtime.PolicyRuntime;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -26,7 +26,7 @@ import java.util.Set;
 /** The openings worth trying, found by asking the real limiters where their edges are and when they are rested. */
 final class Openings {
     /** The other half of the simulated time is left for the span. */
-    private static final long LATEST_START_NANOS = Limits.SIMULATED_NANOS / 2;
+    private static final long LATEST_START_NANOS = InputLimits.SIMULATED_NANOS / 2;
 
     private final BoundPolicy bound;
     private final Set<Opening> found = new LinkedHashSet<>();
@@ -38,7 +38,7 @@ final class Openings {
         add(0, 0);
         addAround(0);
         addAround(1);
-        long room = new Gate(bound).remaining(new Attempt(), 0);
+        long room = new PolicyRuntime(bound).remaining(new Attempt(), 0);
         if (maxCost > room) {
             // A request that is too large starts a bucket's grid without spending a token.
             addAround(room + 1);
@@ -85,7 +85,7 @@ final class Openings {
     }
 
     private void addAround(long primerCost) {
-        Gate gate = new Gate(bound);
+        PolicyRuntime gate = new PolicyRuntime(bound);
         Attempt attempt = new Attempt();
         long roomWhenNew = gate.remaining(attempt, 0);
         long restNanos = 0;
@@ -94,7 +94,7 @@ final class Openings {
             gate.decide(attempt);
             restNanos = restNanos(gate);
         }
-        for (Layer layer : gate.layers()) {
+        for (ActiveRule layer : gate.layers()) {
             Rule rule = layer.rule();
             if (primerCost > 0 && (unknown(rule) || roomWhenNew < rule.gauge().full())) {
                 add(primerCost, restNanos);
@@ -124,7 +124,7 @@ final class Openings {
         found.add(Opening.onGrid(Durations.MILLISECOND - 1, gapNanos));
     }
 
-    private long restNanos(Gate gate) {
+    private long restNanos(PolicyRuntime gate) {
         long restNanos = gate.layers().stream()
                 .mapToLong(layer ->
                         layer.limiter().resetNanos(0, 0, layer.rule().gauge().full()))
@@ -145,7 +145,7 @@ final class Openings {
             Rate rate = other.stated().get();
             long neededNanos = Math.min(edgeNanos, rate.nanosFor(more));
             add(primerCost, edgeNanos - 1 - neededNanos);
-            long periods = Exact.mulDivUp(neededNanos, 1, rate.periodNanos());
+            long periods = ExactMath.mulDivUp(neededNanos, 1, rate.periodNanos());
             for (long some = periods; some > 0; some = Math.min(some - 1, some * 3 / 4)) {
                 add(primerCost, edgeNanos - 1 - some * rate.periodNanos());
             }

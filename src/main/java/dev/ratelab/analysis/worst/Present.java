@@ -2,8 +2,8 @@ package dev.ratelab.analysis.worst;
 
 import dev.ratelab.model.Progress;
 import dev.ratelab.policy.Policy;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.sim.Setup;
 import dev.ratelab.traffic.Traffic;
 import java.util.Collections;
 import java.util.Comparator;
@@ -27,7 +27,7 @@ record Present(List<Achieved> ends, boolean withinMaxCost, boolean leftOut) {
         }
         return new Present(
                 traffic.ends().stream()
-                        .map(end -> new Achieved(Setup.of(scenario, end, policy), progress))
+                        .map(end -> new Achieved(RunSetup.of(scenario, end, policy), progress))
                         .toList(),
                 Achieved.largestCost(traffic) <= maxCost,
                 false);

@@ -3,14 +3,14 @@ package dev.ratelab.analysis.worst;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Limits;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Progress;
 import dev.ratelab.policy.Policy;
-import dev.ratelab.sim.Flight;
 import dev.ratelab.sim.Observer;
+import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.sim.Simulation;
-import dev.ratelab.traffic.LogRows;
 import dev.ratelab.traffic.Traffic;
+import dev.ratelab.traffic.replay.LogRows;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -81,7 +81,7 @@ final class Recorder {
                         rule -> rule.limiter().settings().find(Algorithm.WINDOW).ifPresent(periodsNanos::add));
         BigInteger nanos = BigInteger.valueOf(traffic.startEpochNanos() - Traffic.epochNanos(Traffic.DEFAULT_START))
                 .mod(Faults.commonPeriodNanos(periodsNanos.stream()));
-        return nanos.compareTo(BigInteger.valueOf(Limits.SIMULATED_NANOS / 2)) < 0 ? nanos.longValue() : 0;
+        return nanos.compareTo(BigInteger.valueOf(InputLimits.SIMULATED_NANOS / 2)) < 0 ? nanos.longValue() : 0;
     }
 
     private Witness record(boolean alone, long shiftNanos) {
@@ -90,7 +90,7 @@ final class Recorder {
         Simulation simulation = new Simulation(achieved.setup);
         simulation.observe(new Observer() {
             @Override
-            public void arriving(Flight flight) {
+            public void arriving(SimulatedAttempt flight) {
                 long key = achieved.oneKey.of(flight);
                 if (key == peak.key() || !alone) {
                     // A request that no limit meets keeps its turn, but must not add to the peak.

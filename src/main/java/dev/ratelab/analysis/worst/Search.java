@@ -2,17 +2,17 @@ package dev.ratelab.analysis.worst;
 
 import dev.ratelab.analysis.Textbook;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Exact;
-import dev.ratelab.model.Limits;
+import dev.ratelab.model.ExactMath;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
-import dev.ratelab.policy.Attempt;
-import dev.ratelab.policy.BoundPolicy;
 import dev.ratelab.policy.Cluster;
-import dev.ratelab.policy.Gate;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.runtime.Attempt;
+import dev.ratelab.runtime.BoundPolicy;
+import dev.ratelab.runtime.PolicyRuntime;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -129,7 +129,8 @@ final class Search {
         for (Rule rule : binding) {
             Rate rate = rule.stated().orElseThrow();
             if (spanNanos * rate.perNano() / rule.gauge().full() < mostUnits + MOST_UNITS) {
-                Best alone = new Search(Policy.of("", List.of(rule)), sender, Limits.COST, 0, progress).best(spanNanos);
+                Best alone =
+                        new Search(Policy.of("", List.of(rule)), sender, InputLimits.COST, 0, progress).best(spanNanos);
                 least = alone.proved() ? Math.min(least, alone.served()) : least;
             }
         }
@@ -159,7 +160,7 @@ final class Search {
 
     /** The shortest time from the first to the last of requests that come to this much, or never. */
     long quickestNanos(long target) {
-        return floods(new long[] {Limits.SIMULATED_NANOS}, target).all().stream()
+        return floods(new long[] {InputLimits.SIMULATED_NANOS}, target).all().stream()
                 .mapToLong(Flood::reachedNanos)
                 .min()
                 .orElseThrow();
@@ -171,7 +172,7 @@ final class Search {
 
     /** The largest cost that can ever pass, which a rule that gives its charge back limits too. */
     private long finaleCost() {
-        Gate gate = new Gate(new Witness(sender)
+        PolicyRuntime gate = new PolicyRuntime(new Witness(sender)
                 .bind(Policy.of("", met.stream().map(this::bare).toList())));
         Attempt attempt = new Attempt();
         long passes = 1;
@@ -199,7 +200,7 @@ final class Search {
         boolean complete = openings.complete();
         boolean large = Math.min(target, expected(spansNanos[spansNanos.length - 1])) > mostUnits;
         boolean batches = additive() || drain().isPresent();
-        long batch = large && batches ? Math.min(Limits.COST, leastRoom(met)) : 1;
+        long batch = large && batches ? Math.min(InputLimits.COST, leastRoom(met)) : 1;
         List<Opening> tried = new ArrayList<>(large && !batches ? rehearsed(spansNanos, target) : openings.all());
         if (drain().isPresent() && (!large || Arrays.stream(spansNanos).anyMatch(this::roundingPays))) {
             long units = unitsToBestRounding();
@@ -207,7 +208,7 @@ final class Search {
                     <= (spansNanos.length == 1 && target == Long.MAX_VALUE && roundingPays(spansNanos[0])
                             ? Witness.MOST_ROWS / 2
                             : MOST_UNITS)) {
-                tried.add(Opening.underWayAt(Exact.mulDivUp(
+                tried.add(Opening.underWayAt(ExactMath.mulDivUp(
                         units, drain().get().nanos(), drain().get().count())));
             } else {
                 complete &= !roundingPays(spansNanos[0]);
@@ -240,7 +241,7 @@ final class Search {
         Policy small = new Policy(Policy.of("", binding).settings().with(Policy.CLUSTER, cluster));
         boolean racing = target != Long.MAX_VALUE;
         List<Flood> floods = new Search(small, sender, 1, Long.MAX_VALUE, progress)
-                .floods(spansNanos, racing ? Exact.mulDivUp(target, 1, cluster.get(Cluster.NODES)) : target)
+                .floods(spansNanos, racing ? ExactMath.mulDivUp(target, 1, cluster.get(Cluster.NODES)) : target)
                 .all();
         return IntStream.range(0, spansNanos.length)
                 .mapToObj(span -> Collections.max(
@@ -293,8 +294,8 @@ final class Search {
     /** A queue's waits round up, so a span that begins with the most rounded one can hold a request more. */
     private boolean roundingPays(long spanNanos) {
         Rate.Fraction rate = drain().orElseThrow();
-        return Exact.mulDivUp(spanNanos, rate.count(), rate.nanos())
-                > 1 + Exact.mulDiv(spanNanos - 1, rate.count(), rate.nanos());
+        return ExactMath.mulDivUp(spanNanos, rate.count(), rate.nanos())
+                > 1 + ExactMath.mulDiv(spanNanos - 1, rate.count(), rate.nanos());
     }
 
     private long unitsToBestRounding() {

@@ -1,11 +1,11 @@
 package dev.ratelab.analysis.worst;
 
 import dev.ratelab.model.Address;
-import dev.ratelab.model.Call;
+import dev.ratelab.model.Operation;
 import dev.ratelab.policy.Keying;
+import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.policy.Visitor;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
  *
  * @param seed the scenario's, which decides where a random balancer sends each request
  */
-public record Sender(String client, Address address, String tier, Call call, long seed) {
+public record Sender(String client, Address address, String tier, Operation call, long seed) {
     static final String NAME = "worst-case";
 
     /** In the range that generated clients have. */
@@ -26,7 +26,7 @@ public record Sender(String client, Address address, String tier, Call call, lon
     }
 
     List<Rule> meets(List<Rule> rules, List<Keying> keyings) {
-        Visitor visitor = new Visitor(client, address, address.toString(), tier, call, 1);
+        LiveRequest visitor = new LiveRequest(client, address, address.toString(), tier, call, 1);
         return IntStream.range(0, rules.size())
                 .filter(i -> !rules.get(i).dryRun() && keyings.get(i).key(visitor) != null)
                 .mapToObj(rules::get)
@@ -34,7 +34,7 @@ public record Sender(String client, Address address, String tier, Call call, lon
     }
 
     Sender answered(int status) {
-        return new Sender(client, address, tier, new Call(call.method(), call.path(), status), seed);
+        return new Sender(client, address, tier, new Operation(call.method(), call.path(), status), seed);
     }
 
     /** Whether this rule gives back all that it charges to a request that takes no time. */

@@ -1,11 +1,11 @@
 package dev.ratelab.analysis.worst;
 
 import dev.ratelab.model.Address;
-import dev.ratelab.model.Call;
+import dev.ratelab.model.Operation;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
-import dev.ratelab.policy.Allowed;
+import dev.ratelab.policy.AllowlistEntry;
 import dev.ratelab.policy.Glob;
 import dev.ratelab.policy.Keying;
 import dev.ratelab.policy.Match;
@@ -42,7 +42,7 @@ final class Senders {
         name = Words.unique(
                 Sender.NAME,
                 policy.settings().find(Policy.ALLOW).orElse(List.of()).stream()
-                        .map(Allowed::text)
+                        .map(AllowlistEntry::text)
                         .toList());
         this.seed = seed;
         this.isSecret = isSecret;
@@ -96,7 +96,7 @@ final class Senders {
                 !client.contains(name) && isSecret.test(client) ? pseudonyms.apply(client) : client,
                 address(match, hint, taste),
                 example(match, hint, Match.TIER, "", taste.star),
-                new Call(method, path.startsWith("/") ? path : "/" + path, Call.DEFAULT.status()),
+                new Operation(method, path.startsWith("/") ? path : "/" + path, Operation.DEFAULT.status()),
                 seed);
     }
 

@@ -1,20 +1,20 @@
 package dev.ratelab.analysis.worst;
 
-import dev.ratelab.analysis.Tally;
-import dev.ratelab.model.Call;
+import dev.ratelab.analysis.SummaryCollector;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Operation;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Settings;
-import dev.ratelab.policy.Attempt;
-import dev.ratelab.policy.BoundPolicy;
-import dev.ratelab.policy.Gate;
 import dev.ratelab.policy.Policy;
-import dev.ratelab.sim.Setup;
-import dev.ratelab.traffic.Log;
-import dev.ratelab.traffic.LogRows;
+import dev.ratelab.runtime.Attempt;
+import dev.ratelab.runtime.BoundPolicy;
+import dev.ratelab.runtime.PolicyRuntime;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
+import dev.ratelab.traffic.replay.Log;
+import dev.ratelab.traffic.replay.LogRows;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.ArrayList;
@@ -35,7 +35,7 @@ public final class Witness {
     private final Sender sender;
     private final boolean recorded;
     private final Numbered<LogRows.Caller> callers = new Numbered<>();
-    private final Numbered<Call> calls = new Numbered<>();
+    private final Numbered<Operation> calls = new Numbered<>();
     private final LongArrayList timeNanos = new LongArrayList();
     private final IntArrayList costs = new IntArrayList();
     private final IntArrayList callerIds = new IntArrayList();
@@ -81,7 +81,7 @@ public final class Witness {
         add(nanos, (int) cost, 0, 0, 0);
     }
 
-    void add(long nanos, int cost, LogRows.Caller caller, Call call, long takesNanos) {
+    void add(long nanos, int cost, LogRows.Caller caller, Operation call, long takesNanos) {
         add(nanos, cost, callers.idOf(caller), calls.idOf(call), takesNanos);
     }
 
@@ -101,7 +101,7 @@ public final class Witness {
      * copy, a bystander's request takes that turn.
      */
     Witness onEveryNode(Policy policy) {
-        Gate router = new Gate(new Witness(sender).bind(policy));
+        PolicyRuntime router = new PolicyRuntime(new Witness(sender).bind(policy));
         Attempt attempt = new Attempt();
         Witness spread = new Witness(sender);
         BitSet reached = new BitSet();
@@ -124,12 +124,12 @@ public final class Witness {
     }
 
     BoundPolicy bind(Policy policy) {
-        return Setup.of(traffic(), policy, Optional.empty()).bound();
+        return RunSetup.of(traffic(), policy, Optional.empty()).bound();
     }
 
     /** The peak that the engine measures when it runs these requests. */
     long replay(Policy policy, Optional<Settings> backend, long spanNanos, Progress progress) {
-        return Tally.run(Setup.of(traffic(), policy, backend), spanNanos, progress)
+        return SummaryCollector.run(RunSetup.of(traffic(), policy, backend), spanNanos, progress)
                 .peak();
     }
 
@@ -175,7 +175,7 @@ public final class Witness {
         return callers.values.get(callerIds.getInt(row));
     }
 
-    public Call call(int row) {
+    public Operation call(int row) {
         return calls.values.get(callIds.getInt(row));
     }
 

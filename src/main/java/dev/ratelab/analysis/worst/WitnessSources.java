@@ -1,16 +1,16 @@
 package dev.ratelab.analysis.worst;
 
-import dev.ratelab.model.Call;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Limits;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Operation;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.traffic.Bursts;
-import dev.ratelab.traffic.Shape;
 import dev.ratelab.traffic.Source;
+import dev.ratelab.traffic.pattern.Bursts;
+import dev.ratelab.traffic.pattern.TrafficPattern;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -75,7 +75,7 @@ public final class WitnessSources {
                         .with(
                                 Scenario.DURATION,
                                 Math.min(
-                                        Limits.SIMULATED_NANOS,
+                                        InputLimits.SIMULATED_NANOS,
                                         Math.max(
                                                 endNanos - stepNanos,
                                                 (endNanos - 2) / stepNanos * stepNanos + stepNanos / 2)))
@@ -84,7 +84,7 @@ public final class WitnessSources {
     }
 
     private static Source source(Sender sender, Volley volley, List<Long> instants, List<Source> before) {
-        Call call = sender.call();
+        Operation call = sender.call();
         boolean placed = volley.client().equals(sender.client());
         Settings settings = Settings.NONE
                 .with(
@@ -93,7 +93,7 @@ public final class WitnessSources {
                                 "Worst case", before.stream().map(Source::name).toList()))
                 .with(
                         Source.PATTERN,
-                        new Spec<Shape>(
+                        new Spec<TrafficPattern>(
                                 new Bursts(),
                                 Settings.NONE
                                         .with(Bursts.SIZE, (long) volley.size())
@@ -105,7 +105,7 @@ public final class WitnessSources {
                 .withText(Source.COST, volley.cost() == 1 ? "" : Integer.toString(volley.cost()))
                 .withText(Source.FAILURES, call.status() < 400 ? "" : "100%");
         boolean usual =
-                call.method().equals(Call.DEFAULT.method()) && call.path().equals(Call.DEFAULT.path());
+                call.method().equals(Operation.DEFAULT.method()) && call.path().equals(Operation.DEFAULT.path());
         return new Source(
                 usual
                         ? settings

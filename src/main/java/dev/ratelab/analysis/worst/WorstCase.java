@@ -1,9 +1,9 @@
 package dev.ratelab.analysis.worst;
 
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Exact;
+import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Limits;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Settings;
@@ -127,7 +127,7 @@ public final class WorstCase {
         Optional<Unlimited> unlimited = unlimited();
         if (unlimited.isPresent()) {
             Witness witness = new Witness(unlimited.get().sender());
-            long nanos = Math.min(unlimited.get().loophole().fromNanos(), Limits.SIMULATED_NANOS - 1);
+            long nanos = Math.min(unlimited.get().loophole().fromNanos(), InputLimits.SIMULATED_NANOS - 1);
             IntStream.range(0, unlimited.get().loophole().requests()).forEach(unused -> witness.add(nanos, 1));
             return new Finding(
                     spanNanos,
@@ -177,7 +177,8 @@ public final class WorstCase {
         }
         return searches.stream()
                 .mapToLong(search -> Math.max(
-                        0, search.quickestNanos(Exact.mulDivUp(cost, 1, nodes())) - faults.leadNanos(search.binding)))
+                        0,
+                        search.quickestNanos(ExactMath.mulDivUp(cost, 1, nodes())) - faults.leadNanos(search.binding)))
                 .filter(nanos -> nanos < LONGEST_SPAN_NANOS)
                 .min();
     }

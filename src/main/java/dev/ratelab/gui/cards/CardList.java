@@ -8,7 +8,7 @@ import dev.ratelab.model.Field;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Part;
 import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spot;
+import dev.ratelab.model.SettingsPath;
 import dev.ratelab.model.Words;
 import dev.ratelab.sim.Expectation;
 import dev.ratelab.sim.Scenario;
@@ -92,7 +92,7 @@ final class CardList extends VBox {
     }
 
     private void change(Consumer<List<Settings>> edit, UnaryOperator<Settings> then) {
-        edits.restructure(Scenario.ROOT, root -> then.apply(Spot.withItems(root, items.part(), edit)));
+        edits.restructure(Scenario.ROOT, root -> then.apply(SettingsPath.withItems(root, items.part(), edit)));
     }
 
     /** Starts again with folded cards, for another scenario. */
@@ -143,7 +143,7 @@ final class CardList extends VBox {
                 .filter(unused -> items.part().equals(Scenario.POLICIES));
         Predicate<Settings> about = expectation ->
                 old.isPresent() && expectation.find(Expectation.POLICY).equals(old);
-        return root -> Spot.withItems(root, Scenario.EXPECT, list -> {
+        return root -> SettingsPath.withItems(root, Scenario.EXPECT, list -> {
             list.removeIf(expectation -> name.isEmpty() && about.test(expectation));
             list.replaceAll(expectation ->
                     about.test(expectation) ? expectation.with(Expectation.POLICY, name.orElseThrow()) : expectation);

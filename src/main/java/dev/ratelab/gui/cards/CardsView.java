@@ -6,8 +6,8 @@ import dev.ratelab.gui.Ui;
 import dev.ratelab.gui.log.LogActions;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithms;
-import dev.ratelab.limiter.Named;
-import dev.ratelab.limiter.Product;
+import dev.ratelab.limiter.LimiterAlias;
+import dev.ratelab.limiter.ProductAlgorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Field;
 import dev.ratelab.model.Settings;
@@ -15,8 +15,8 @@ import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.traffic.Shapes;
 import dev.ratelab.traffic.Source;
+import dev.ratelab.traffic.pattern.TrafficPatterns;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -75,12 +75,14 @@ public final class CardsView extends ScrollPane {
                 Feather.CHEVRONS_LEFT,
                 "Fold the cards away",
                 () -> session.look().cardsFoldedProperty().set(true)));
-        Shapes.ALL.forEach(shape -> sources.addMenu().add(Ui.item(shape.title(), () -> addSource(shape))));
+        TrafficPatterns.ALL.forEach(shape -> sources.addMenu().add(Ui.item(shape.title(), () -> addSource(shape))));
         sources.addMenu().add(Ui.item("Log…", this::addLog));
         Menu products = new Menu("Real products");
-        Algorithms.ALL.forEach(algorithm -> (algorithm instanceof Product ? products.getItems() : policies.addMenu())
+        Algorithms.ALL.forEach(algorithm -> (algorithm instanceof ProductAlgorithm
+                        ? products.getItems()
+                        : policies.addMenu())
                 .add(Ui.item(algorithm.title(), () -> addPolicy(algorithm.title(), Spec.starter(algorithm)))));
-        Named.ALL.forEach(named -> products.getItems().add(Ui.item(named.title(), () -> {
+        LimiterAlias.ALL.forEach(named -> products.getItems().add(Ui.item(named.title(), () -> {
             addPolicy(named.title(), named.limiter());
             session.tell(named.title() + ": " + named.summary());
         })));
@@ -135,7 +137,7 @@ public final class CardsView extends ScrollPane {
     }
 
     /** Where the traffic has one client, a new source joins it, so that its requests meet the same limit. */
-    public void addSource(dev.ratelab.traffic.Shape shape) {
+    public void addSource(dev.ratelab.traffic.pattern.TrafficPattern shape) {
         Optional<String> client = session.lab()
                 .run()
                 .map(Run::traffic)
@@ -149,7 +151,7 @@ public final class CardsView extends ScrollPane {
     }
 
     /** A pattern that never ends cannot run without a duration or a log to end it. */
-    private Settings ending(Settings root, dev.ratelab.traffic.Shape added) {
+    private Settings ending(Settings root, dev.ratelab.traffic.pattern.TrafficPattern added) {
         boolean ends = added.arrivals(Spec.starter(added).settings()).endNanos() != Durations.NEVER
                 || root.has(Scenario.DURATION)
                 || new Scenario(root)

@@ -2,7 +2,7 @@ package dev.ratelab.gui.cards;
 
 import dev.ratelab.gui.Session;
 import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spot;
+import dev.ratelab.model.SettingsPath;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +28,7 @@ final class Edits {
     }
 
     /** Throws if the edit is impossible. */
-    void change(ParamEditor<?> by, Spot spot, UnaryOperator<Settings> edit, boolean dragging) {
+    void change(ParamEditor<?> by, SettingsPath spot, UnaryOperator<Settings> edit, boolean dragging) {
         last = by;
         if (dragging) {
             session.document().drag(scenario -> scenario.change(spot, edit));
@@ -38,7 +38,7 @@ final class Edits {
     }
 
     /** Adds, removes or replaces a part, and says so if that is impossible. */
-    void restructure(Spot spot, UnaryOperator<Settings> edit) {
+    void restructure(SettingsPath spot, UnaryOperator<Settings> edit) {
         last = null;
         session.attempt(() -> session.document().edit(spot, edit));
     }

@@ -5,7 +5,7 @@ import dev.ratelab.model.Field;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Part;
 import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spot;
+import dev.ratelab.model.SettingsPath;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Source;
@@ -20,11 +20,11 @@ import javafx.scene.layout.VBox;
 /** The editors of an object's declared fields. Each is made when it is first shown. */
 final class Form extends VBox {
     private final Edits edits;
-    private final Spot spot;
+    private final SettingsPath spot;
     private final List<Field<?>> fields;
     private final Map<String, Editor> editors = new HashMap<>();
 
-    Form(Edits edits, Spot spot, List<? extends Field<?>> fields) {
+    Form(Edits edits, SettingsPath spot, List<? extends Field<?>> fields) {
         this.edits = edits;
         this.spot = spot;
         this.fields = fields.stream()

@@ -3,7 +3,7 @@ package dev.ratelab.gui.cards;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.model.Part;
 import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spot;
+import dev.ratelab.model.SettingsPath;
 import java.util.List;
 import java.util.Optional;
 import javafx.scene.Node;
@@ -16,7 +16,7 @@ final class GroupEditor extends VBox implements Editor {
     private final Button add;
     private final Subform subform;
 
-    GroupEditor(Edits edits, Spot parent, Part.Group part) {
+    GroupEditor(Edits edits, SettingsPath parent, Part.Group part) {
         this.part = part;
         add = Ui.named(
                 Ui.button(

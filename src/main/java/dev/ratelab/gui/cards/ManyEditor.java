@@ -1,11 +1,11 @@
 package dev.ratelab.gui.cards;
 
 import dev.ratelab.gui.Ui;
-import dev.ratelab.limiter.FixedWindow;
+import dev.ratelab.limiter.window.FixedWindow;
 import dev.ratelab.model.Part;
 import dev.ratelab.model.Settings;
+import dev.ratelab.model.SettingsPath;
 import dev.ratelab.model.Spec;
-import dev.ratelab.model.Spot;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import java.util.ArrayList;
@@ -20,12 +20,12 @@ import javafx.scene.layout.VBox;
 /** A list of objects, such as a policy's rules. */
 final class ManyEditor extends VBox implements Editor {
     private final Edits edits;
-    private final Spot parent;
+    private final SettingsPath parent;
     private final Part.Many part;
     private final List<Subform> subforms = new ArrayList<>();
     private final Button add;
 
-    ManyEditor(Edits edits, Spot parent, Part.Many part) {
+    ManyEditor(Edits edits, SettingsPath parent, Part.Many part) {
         this.edits = edits;
         this.parent = parent;
         this.part = part;
@@ -46,7 +46,7 @@ final class ManyEditor extends VBox implements Editor {
     }
 
     private void change(Consumer<List<Settings>> edit) {
-        edits.restructure(parent, own -> Spot.withItems(own, part, edit));
+        edits.restructure(parent, own -> SettingsPath.withItems(own, part, edit));
     }
 
     @Override

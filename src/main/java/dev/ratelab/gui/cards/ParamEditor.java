@@ -8,7 +8,7 @@ import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spot;
+import dev.ratelab.model.SettingsPath;
 import dev.ratelab.model.Words;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,14 +41,14 @@ final class ParamEditor<T> extends VBox implements Editor {
     private static final int LONGEST_OVERFLOW = 200;
 
     private final Edits edits;
-    private final Spot spot;
+    private final SettingsPath spot;
     private final Param<T> param;
     private final FieldProblem problem = new FieldProblem();
     private final List<Runnable> refreshers = new ArrayList<>();
     private Settings settings = Settings.NONE;
     private boolean showing;
 
-    ParamEditor(Edits edits, Spot spot, Param<T> param) {
+    ParamEditor(Edits edits, SettingsPath spot, Param<T> param) {
         this.edits = edits;
         this.spot = spot;
         this.param = param;

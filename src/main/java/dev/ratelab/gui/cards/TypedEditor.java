@@ -1,13 +1,13 @@
 package dev.ratelab.gui.cards;
 
 import dev.ratelab.gui.Ui;
-import dev.ratelab.limiter.AspNet;
-import dev.ratelab.limiter.Product;
+import dev.ratelab.limiter.ProductAlgorithm;
 import dev.ratelab.model.Declared;
 import dev.ratelab.model.Part;
 import dev.ratelab.model.Settings;
+import dev.ratelab.model.SettingsPath;
 import dev.ratelab.model.Spec;
-import dev.ratelab.model.Spot;
+import dev.ratelab.product.aspnet.AspNet;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -21,14 +21,14 @@ import javafx.scene.layout.VBox;
 /** A limiter or a pattern: the choice of its type, and that type's parameters. */
 final class TypedEditor<D extends Declared> extends VBox implements Editor {
     private final Edits edits;
-    private final Spot parent;
+    private final SettingsPath parent;
     private final Part.Typed<D> part;
     private final MenuButton chooser = Ui.growing(Ui.styled(new MenuButton(), "choice"));
     private final HBox row;
     private final Label caveat = Ui.paragraph("", "muted");
     private final Map<String, Form> forms = new HashMap<>();
 
-    TypedEditor(Edits edits, Spot parent, Part.Typed<D> part) {
+    TypedEditor(Edits edits, SettingsPath parent, Part.Typed<D> part) {
         this.edits = edits;
         this.parent = parent;
         this.part = part;
@@ -60,7 +60,7 @@ final class TypedEditor<D extends Declared> extends VBox implements Editor {
                 unused -> new Form(edits, parent.typed(part), spec.type().params()));
         form.show(spec.settings(), expanded);
         List<Node> nodes = new ArrayList<>(expanded ? List.of(row, form) : List.of(form));
-        if (spec.type() instanceof Product product && (expanded || product instanceof AspNet)) {
+        if (spec.type() instanceof ProductAlgorithm product && (expanded || product instanceof AspNet)) {
             caveat.setText(expanded ? product.caveat() : "Its 100 ms timer is idealised.");
             nodes.add(caveat);
         }

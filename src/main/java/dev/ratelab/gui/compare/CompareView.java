@@ -1,11 +1,8 @@
 package dev.ratelab.gui.compare;
 
 import dev.ratelab.analysis.Comparison;
+import dev.ratelab.analysis.ParallelTasks;
 import dev.ratelab.analysis.Results;
-import dev.ratelab.analysis.Together;
-import dev.ratelab.format.Table;
-import dev.ratelab.format.Tables;
-import dev.ratelab.format.report.Tidy;
 import dev.ratelab.gui.Grids;
 import dev.ratelab.gui.Run;
 import dev.ratelab.gui.Session;
@@ -13,6 +10,9 @@ import dev.ratelab.gui.Staleness;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.gui.View;
 import dev.ratelab.gui.Worker;
+import dev.ratelab.report.Table;
+import dev.ratelab.report.Tables;
+import dev.ratelab.report.html.Tidy;
 import java.util.Optional;
 import java.util.Set;
 import javafx.beans.property.SimpleBooleanProperty;
@@ -85,7 +85,7 @@ public final class CompareView implements View {
         staleness.outdated();
         worker.submit(
                 2 * run.get().work(),
-                progress -> Together.map(run.get().policies(), progress, Comparison::of),
+                progress -> ParallelTasks.map(run.get().policies(), progress, Comparison::of),
                 rows -> {
                     VBox card = card(
                             "Comparison on this traffic",

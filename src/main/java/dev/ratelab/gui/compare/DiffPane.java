@@ -2,7 +2,6 @@ package dev.ratelab.gui.compare;
 
 import atlantafx.base.theme.Tweaks;
 import dev.ratelab.analysis.PolicyDiff;
-import dev.ratelab.format.DiffText;
 import dev.ratelab.gui.Grids;
 import dev.ratelab.gui.Run;
 import dev.ratelab.gui.Session;
@@ -13,7 +12,8 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.report.DiffText;
+import dev.ratelab.sim.RunSetup;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -170,7 +170,7 @@ final class DiffPane extends VBox {
             differ.stop();
             return;
         }
-        Setup any = run.get().policies().get(0).setup();
+        RunSetup any = run.get().policies().get(0).setup();
         Policy before = Objects.requireNonNull(choices.get(from.getValue()));
         Policy after = Objects.requireNonNull(choices.get(to.getValue()));
         staleness.outdated();

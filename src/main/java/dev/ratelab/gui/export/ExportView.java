@@ -1,16 +1,15 @@
 package dev.ratelab.gui.export;
 
-import dev.ratelab.format.Disk;
-import dev.ratelab.format.export.Deployment;
-import dev.ratelab.format.export.Export;
-import dev.ratelab.format.export.Target;
-import dev.ratelab.format.export.Targets;
-import dev.ratelab.format.export.Translation;
+import dev.ratelab.export.Deployment;
+import dev.ratelab.export.Export;
+import dev.ratelab.export.Target;
+import dev.ratelab.export.Translation;
 import dev.ratelab.gui.Run;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.gui.View;
 import dev.ratelab.gui.Worker;
+import dev.ratelab.io.Disk;
 import dev.ratelab.model.HeaderName;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Outcome;
@@ -19,6 +18,7 @@ import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
+import dev.ratelab.product.Exports;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Traffic;
 import java.util.HashMap;
@@ -119,14 +119,14 @@ public final class ExportView {
                 dialog.close();
             }
         });
-        targets.getItems().setAll(Targets.ALL);
+        targets.getItems().setAll(Exports.ALL);
         targets.getSelectionModel()
-                .select(Targets.ALL.stream()
+                .select(Exports.ALL.stream()
                         .filter(target -> session.prefs()
                                 .get(LAST_TARGET)
                                 .equals(Optional.of(target.about().title())))
                         .findFirst()
-                        .orElse(Targets.JSON));
+                        .orElse(Exports.JSON));
         Ui.focusWhenShown(dialog, targets);
         targets.getSelectionModel().selectedItemProperty().subscribe(() -> refresh());
         bind(Identify.CLIENT, client);
@@ -191,7 +191,7 @@ public final class ExportView {
     }
 
     private void refreshAll() {
-        Targets.ALL.forEach(target -> marks.put(target, mark(target)));
+        Exports.ALL.forEach(target -> marks.put(target, mark(target)));
         targets.refresh();
         refresh();
     }
@@ -203,7 +203,7 @@ public final class ExportView {
     }
 
     private Export export(Target target) {
-        return Targets.export(target, session.document().scenario(), chosen(), traffic());
+        return Exports.export(target, session.document().scenario(), chosen(), traffic());
     }
 
     /** An edit to identify runs the scenario again, and meanwhile the last run still shows what the logs hold. */
@@ -224,7 +224,7 @@ public final class ExportView {
 
     private void refresh() {
         worker.stop();
-        Target target = Objects.requireNonNullElse(targets.getSelectionModel().getSelectedItem(), Targets.JSON);
+        Target target = Objects.requireNonNullElse(targets.getSelectionModel().getSelectedItem(), Exports.JSON);
         try {
             // A config must never be offered beside a field whose text it does not follow.
             identify.forEach((param, field) ->
@@ -238,14 +238,14 @@ public final class ExportView {
         preview.setText(shown.map(Export::text).orElse(""));
         copy.setDisable(shown.isEmpty());
         saveConfig.setDisable(shown.isEmpty());
-        lane.setDisable(shown.isEmpty() || target.equals(Targets.JSON));
+        lane.setDisable(shown.isEmpty() || target.equals(Exports.JSON));
     }
 
     private void measure(Export export) {
         List<String> notes = export.furtherRemarks();
         Optional<Run> run =
                 currentRun().filter(present -> !present.scenario().sources().isEmpty());
-        if (export.target().equals(Targets.JSON)) {
+        if (export.target().equals(Exports.JSON)) {
             show(new Report("A policy file, which loads again unchanged.", Outcome.ALLOWED, notes));
         } else if (run.isEmpty()) {
             show(new Report("Not measured: there is no finished run of any traffic.", Outcome.DELAYED, notes));

@@ -1,14 +1,14 @@
 package dev.ratelab.gui.export;
 
-import dev.ratelab.format.config.Configs;
-import dev.ratelab.format.config.Imported;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.gui.View;
 import dev.ratelab.gui.Worker;
+import dev.ratelab.importing.Imported;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Words;
+import dev.ratelab.product.Imports;
 import dev.ratelab.sim.Scenario;
 import java.nio.file.Path;
 import java.util.List;
@@ -75,8 +75,8 @@ public final class ImportView {
 
     private void load(Path chosen) {
         try {
-            take(Configs.text(chosen), Optional.of(chosen));
-            Configs.inputsOf(chosen).forEach(session.document()::drawOn);
+            take(Imports.text(chosen), Optional.of(chosen));
+            Imports.inputsOf(chosen).forEach(session.document()::drawOn);
         } catch (InputException problem) {
             worker.stop();
             show(Optional.empty(), Report.of(problem));
@@ -99,13 +99,13 @@ public final class ImportView {
         Optional<Path> from = file;
         worker.stop();
         if (text.isBlank() && from.isEmpty()) {
-            show(Optional.empty(), new Report("Open or paste " + Configs.KNOWN + ".", Outcome.ALLOWED, List.of()));
+            show(Optional.empty(), new Report("Open or paste " + Imports.KNOWN + ".", Outcome.ALLOWED, List.of()));
             return;
         }
         offer(Optional.empty());
         worker.submit(
                 0,
-                progress -> Configs.parse(text, from),
+                progress -> Imports.parse(text, from),
                 imported -> show(Optional.of(imported), report(imported)),
                 problem -> show(Optional.empty(), Report.of(problem)));
     }

@@ -1,12 +1,12 @@
 package dev.ratelab.gui.lanes;
 
 import dev.ratelab.analysis.Explanation;
-import dev.ratelab.format.ExplanationText;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Ui;
-import dev.ratelab.limiter.Working;
+import dev.ratelab.limiter.Calculation;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Outcome;
+import dev.ratelab.report.ExplanationText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -87,7 +87,7 @@ public final class ExplanationPane extends VBox {
                         rule.title() + ": " + rule.standing(),
                         "rule-name",
                         rule.decided() ? explanation.outcome().word() : "plain"));
-                nodes.add(step(new Working.Step("Key", rule.key())));
+                nodes.add(step(new Calculation.Step("Key", rule.key())));
             }
             rule.steps().forEach(step -> nodes.add(step(step)));
         }
@@ -131,7 +131,7 @@ public final class ExplanationPane extends VBox {
     }
 
     /** A value too long to stand beside its label, such as a key, goes under it whole. */
-    private static Node step(Working.Step step) {
+    private static Node step(Calculation.Step step) {
         Label label = Ui.paragraph(step.label(), "step");
         return Ui.letters(step.value()) <= LONGEST_BESIDE
                 ? Ui.row(Ui.growing(label), Ui.rigid(Ui.label(step.value(), "value")))

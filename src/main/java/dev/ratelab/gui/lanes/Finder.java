@@ -5,7 +5,7 @@ import dev.ratelab.analysis.Explainer;
 import dev.ratelab.analysis.Explanation;
 import dev.ratelab.analysis.Recording;
 import dev.ratelab.model.Progress;
-import dev.ratelab.sim.Flight;
+import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.sim.Simulation;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -62,13 +62,13 @@ public interface Finder {
     }
 
     /** The next attempt that passes a test. */
-    static Finder next(Start start, Predicate<Flight> test) {
+    static Finder next(Start start, Predicate<SimulatedAttempt> test) {
         return (lane, progress) -> {
             Simulation simulation = lane.after(start.ordinal(lane, progress), progress);
             int[] found = {-1};
             simulation.observe(new dev.ratelab.sim.Observer() {
                 @Override
-                public void arriving(Flight flight) {
+                public void arriving(SimulatedAttempt flight) {
                     found[0] = found[0] < 0 && test.test(flight) ? flight.ordinal : found[0];
                 }
             });

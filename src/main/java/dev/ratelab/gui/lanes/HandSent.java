@@ -3,16 +3,16 @@ package dev.ratelab.gui.lanes;
 import dev.ratelab.analysis.Focus;
 import dev.ratelab.model.Address;
 import dev.ratelab.model.AddressRange;
-import dev.ratelab.model.Call;
+import dev.ratelab.model.Operation;
 import dev.ratelab.model.Settings;
+import dev.ratelab.model.SettingsPath;
 import dev.ratelab.model.Spec;
-import dev.ratelab.model.Spot;
 import dev.ratelab.model.Words;
-import dev.ratelab.sim.Flight;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.traffic.Bursts;
+import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
+import dev.ratelab.traffic.pattern.Bursts;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -61,7 +61,7 @@ final class HandSent {
                                         .with(Bursts.SIZE, burst ? BURST_SIZE : 1)
                                         .with(Bursts.AT, List.of(nanos))));
         return scenario.change(
-                Scenario.ROOT, root -> Spot.withItems(root, Scenario.TRAFFIC, items -> items.add(source)));
+                Scenario.ROOT, root -> SettingsPath.withItems(root, Scenario.TRAFFIC, items -> items.add(source)));
     }
 
     /** The same, with the tier, address and endpoint of the key that a lane draws, so that it meets the same rules. */
@@ -74,19 +74,20 @@ final class HandSent {
         if (next.sources().size() == scenario.sources().size()) {
             return next;
         }
-        Optional<Flight> probe = focus.flatMap(Focus::probe).filter(flight -> traffic.client(flight.caller) == client);
+        Optional<SimulatedAttempt> probe =
+                focus.flatMap(Focus::probe).filter(flight -> traffic.client(flight.caller) == client);
         int caller = probe.map(flight -> flight.caller)
                 .orElseGet(() -> IntStream.range(0, traffic.callers())
                         .filter(each -> traffic.client(each) == client)
                         .findFirst()
                         .orElseThrow());
-        Call call = probe.map(flight -> traffic.calls().get(flight.call)).orElse(Call.DEFAULT);
+        Operation call = probe.map(flight -> traffic.calls().get(flight.call)).orElse(Operation.DEFAULT);
         return next.change(
                 Scenario.ROOT.item(Scenario.TRAFFIC, scenario.sources().size()),
                 source -> like(source, traffic, caller, call));
     }
 
-    private static Settings like(Settings source, Traffic traffic, int caller, Call call) {
+    private static Settings like(Settings source, Traffic traffic, int caller, Operation call) {
         Settings like = source.withText(Source.TIER, traffic.tier(caller));
         Settings original = traffic.emitter(caller).source().settings();
         if ((original.has(Source.LOG) || original.has(Source.ADDRESSES))

@@ -1,8 +1,8 @@
 package dev.ratelab.gui.lanes;
 
 import atlantafx.base.theme.Styles;
-import dev.ratelab.analysis.Cursor;
 import dev.ratelab.analysis.Lane;
+import dev.ratelab.analysis.PlayheadState;
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.chart.LaneHead;
 import dev.ratelab.chart.LaneNotice;
@@ -28,7 +28,7 @@ final class LaneTrack extends PolicyTrack {
     private final TimelineModel model;
     private final ChartPane cover;
     private @Nullable Lane lane;
-    private Optional<Cursor.Still> still = Optional.empty();
+    private Optional<PlayheadState.Still> still = Optional.empty();
     private List<Long> drawnCounts = List.of();
     private long countsDrawnNanos;
 
@@ -87,11 +87,11 @@ final class LaneTrack extends PolicyTrack {
                 () -> model.chooseRule(summary.name(), index));
     }
 
-    void setStill(Cursor.Still next, boolean atEnd, boolean playing) {
+    void setStill(PlayheadState.Still next, boolean atEnd, boolean playing) {
         if (lane == null) {
             return;
         }
-        if (drawnCounts.isEmpty() || !still.map(Cursor.Still::mechanism).equals(Optional.of(next.mechanism()))) {
+        if (drawnCounts.isEmpty() || !still.map(PlayheadState.Still::mechanism).equals(Optional.of(next.mechanism()))) {
             head.show(new LaneHead(lane, next.mechanism()));
         }
         List<Long> counts = atEnd ? List.of(-1L) : List.of(next.allowed(), next.delayed(), next.rejected());

@@ -1,8 +1,8 @@
 package dev.ratelab.gui.lanes;
 
 import dev.ratelab.analysis.Checkpoints;
-import dev.ratelab.analysis.Cursor;
 import dev.ratelab.analysis.Lane;
+import dev.ratelab.analysis.PlayheadState;
 import dev.ratelab.model.Progress;
 import dev.ratelab.sim.Simulation;
 import java.util.ArrayList;
@@ -13,19 +13,19 @@ import java.util.Optional;
 /** The playhead as it stood when work was asked for, which can be read off the application thread. */
 record Moment(long nanos, Optional<TimelineModel.Pin> pin, boolean atEnd, boolean playing) {
     /** Each lane's state at this moment. The cursors go on from where they were, and only these lanes' are kept. */
-    TimelineModel.Stills stills(Shown shown, Map<Checkpoints, Cursor> cursors, Progress progress) {
+    TimelineModel.Stills stills(Shown shown, Map<Checkpoints, PlayheadState> cursors, Progress progress) {
         cursors.keySet()
                 .retainAll(shown.lanes().stream()
                         .map(lane -> lane.recording().checkpoints())
                         .toList());
-        List<Cursor.Still> all = new ArrayList<>();
+        List<PlayheadState.Still> all = new ArrayList<>();
         boolean sameAttempts = !shown.run().traffic().reacts();
         for (Lane lane : shown.lanes()) {
             int index = all.size();
             long arrivals = pin.filter(each -> sameAttempts || each.lane() == index)
                     .map(each -> each.ordinal() + 1L)
                     .orElse(Simulation.ALL);
-            all.add(cursors.computeIfAbsent(lane.recording().checkpoints(), Cursor::new)
+            all.add(cursors.computeIfAbsent(lane.recording().checkpoints(), PlayheadState::new)
                     .at(nanos, arrivals, lane.focus(), progress));
         }
         return new TimelineModel.Stills(shown, all, atEnd, playing);

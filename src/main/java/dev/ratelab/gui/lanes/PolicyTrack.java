@@ -1,6 +1,6 @@
 package dev.ratelab.gui.lanes;
 
-import dev.ratelab.analysis.Plotted;
+import dev.ratelab.analysis.LaneData;
 import dev.ratelab.analysis.Trace;
 import dev.ratelab.chart.LaneHead;
 import dev.ratelab.chart.LanePlot;
@@ -32,7 +32,7 @@ public class PolicyTrack extends Track {
     private final Label title = Ui.name("", "lane-title");
     private final Region subtitle;
     private final Circle ring = Ui.styled(new Circle(), "ring");
-    private @Nullable Plotted plotted;
+    private @Nullable LaneData plotted;
     private Optional<Predicate<Trace.Mark>> selected = Optional.empty();
 
     /** The subtitle takes up room while it is visible. */
@@ -45,7 +45,7 @@ public class PolicyTrack extends Track {
         setAccessibleRole(AccessibleRole.IMAGE_VIEW);
     }
 
-    protected final void showPlot(Plotted lane) {
+    protected final void showPlot(LaneData lane) {
         plotted = lane;
         title.setText(lane.summary().name());
         if (head.getLayoutY() != headTop()) {

@@ -4,7 +4,7 @@ import dev.ratelab.analysis.Checkpoints;
 import dev.ratelab.analysis.Explainer;
 import dev.ratelab.analysis.Explanation;
 import dev.ratelab.model.Progress;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.traffic.Traffic;
 import java.util.List;
 import java.util.Optional;
@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
  *
  * @param answers each lane's account of the same attempt, where it met one
  */
-public record Selection(int lane, List<Setup> setups, List<Optional<Explanation>> answers) {
+public record Selection(int lane, List<RunSetup> setups, List<Optional<Explanation>> answers) {
     /** Finds an attempt in one of the lanes, and asks the others about the same one. */
     public static Optional<Selection> find(List<Checkpoints> lanes, int lane, Finder finder, Progress progress) {
         if (lane >= lanes.size()) {

@@ -1,8 +1,8 @@
 package dev.ratelab.gui.lanes;
 
 import dev.ratelab.analysis.Checkpoints;
-import dev.ratelab.analysis.Cursor;
 import dev.ratelab.analysis.Lane;
+import dev.ratelab.analysis.PlayheadState;
 import dev.ratelab.analysis.Viewport;
 import dev.ratelab.chart.Figure;
 import dev.ratelab.chart.LanesFigure;
@@ -31,7 +31,7 @@ public final class TimelineModel {
     private static final long QUICK_WORK = 100_000;
 
     /** Each lane's state at the playhead. */
-    public record Stills(Shown of, List<Cursor.Still> stills, boolean atEnd, boolean playing) {}
+    public record Stills(Shown of, List<PlayheadState.Still> stills, boolean atEnd, boolean playing) {}
 
     /** Stops the playhead just after one attempt of a lane, among several at the same instant. */
     public record Pin(int lane, int ordinal, long nanos) {}
@@ -46,7 +46,7 @@ public final class TimelineModel {
     private final Map<String, Integer> chosenRules = new HashMap<>();
 
     /** Touched only by the follower's work, which runs one piece at a time. */
-    private final Map<Checkpoints, Cursor> cursors = new HashMap<>();
+    private final Map<Checkpoints, PlayheadState> cursors = new HashMap<>();
 
     private Optional<Viewport> zoom = Optional.empty();
     private int columns = 800;

@@ -2,11 +2,11 @@ package dev.ratelab.gui.lessons;
 
 import dev.ratelab.analysis.lesson.Goal;
 import dev.ratelab.analysis.lesson.Lesson;
-import dev.ratelab.format.LessonFile;
 import dev.ratelab.gui.FileActions;
 import dev.ratelab.gui.Run;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.View;
+import dev.ratelab.scenario.LessonFile;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Optional;

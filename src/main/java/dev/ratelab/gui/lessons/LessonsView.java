@@ -2,11 +2,11 @@ package dev.ratelab.gui.lessons;
 
 import atlantafx.base.theme.Styles;
 import dev.ratelab.analysis.lesson.Lesson;
-import dev.ratelab.format.LessonFile;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.gui.View;
 import dev.ratelab.model.Words;
+import dev.ratelab.scenario.LessonFile;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.ScrollPane;

@@ -1,10 +1,10 @@
 package dev.ratelab.gui.log;
 
-import dev.ratelab.format.Presets;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Worker;
 import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spot;
+import dev.ratelab.model.SettingsPath;
+import dev.ratelab.scenario.Presets;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Source;
 import java.nio.file.Path;
@@ -44,7 +44,7 @@ public final class LogActions {
     }
 
     private static Scenario withSources(Scenario scenario, Consumer<List<Settings>> edit) {
-        return scenario.change(Scenario.ROOT, root -> Spot.withItems(root, Scenario.TRAFFIC, edit));
+        return scenario.change(Scenario.ROOT, root -> SettingsPath.withItems(root, Scenario.TRAFFIC, edit));
     }
 
     /** The same policies on a log. A preset's title and story, or another log's name, would no longer be true. */

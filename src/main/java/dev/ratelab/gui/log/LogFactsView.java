@@ -2,15 +2,15 @@ package dev.ratelab.gui.log;
 
 import dev.ratelab.chart.Box;
 import dev.ratelab.chart.Pen;
-import dev.ratelab.format.Table;
-import dev.ratelab.format.log.LogFacts;
 import dev.ratelab.gui.ChartPane;
 import dev.ratelab.gui.Grids;
 import dev.ratelab.gui.Look;
 import dev.ratelab.gui.Ui;
+import dev.ratelab.log.LogFacts;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Words;
+import dev.ratelab.report.Table;
 import dev.ratelab.traffic.Source;
 import java.util.Collections;
 import java.util.List;

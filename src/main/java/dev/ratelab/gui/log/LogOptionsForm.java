@@ -1,13 +1,13 @@
 package dev.ratelab.gui.log;
 
-import dev.ratelab.format.log.LogFacts;
 import dev.ratelab.gui.FieldProblem;
 import dev.ratelab.gui.Ui;
+import dev.ratelab.log.LogFacts;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Param;
-import dev.ratelab.traffic.LogKey;
-import dev.ratelab.traffic.LogOptions;
 import dev.ratelab.traffic.Source;
+import dev.ratelab.traffic.replay.LogKey;
+import dev.ratelab.traffic.replay.LogOptions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -141,8 +141,12 @@ final class LogOptionsForm extends VBox {
         CheckBox on = new CheckBox("Add an attack on top");
         on.selectedProperty().bindBidirectional(preview.attacksProperty());
         VBox fields = Ui.styled(new VBox(), "form");
-        List<Param<?>> params =
-                List.of(dev.ratelab.traffic.Shape.RATE, Source.CLIENTS, Source.FROM, Source.UNTIL, Source.ENDPOINTS);
+        List<Param<?>> params = List.of(
+                dev.ratelab.traffic.pattern.TrafficPattern.RATE,
+                Source.CLIENTS,
+                Source.FROM,
+                Source.UNTIL,
+                Source.ENDPOINTS);
         for (Param<?> param : params) {
             fields.getChildren()
                     .add(typed(

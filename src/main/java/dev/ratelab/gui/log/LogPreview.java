@@ -1,12 +1,12 @@
 package dev.ratelab.gui.log;
 
-import dev.ratelab.format.log.LogFacts;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Worker;
+import dev.ratelab.log.LogFacts;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spot;
+import dev.ratelab.model.SettingsPath;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Attack;
 import dev.ratelab.traffic.Source;
@@ -146,7 +146,7 @@ public final class LogPreview {
                 ? withLog
                 : withLog.change(
                         Scenario.ROOT,
-                        root -> Spot.withItems(
+                        root -> SettingsPath.withItems(
                                 root,
                                 Scenario.TRAFFIC,
                                 sources -> sources.add(Attack.of(attack).settings())));

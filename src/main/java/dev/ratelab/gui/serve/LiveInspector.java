@@ -1,21 +1,21 @@
 package dev.ratelab.gui.serve;
 
 import dev.ratelab.analysis.Checkpoints;
-import dev.ratelab.format.Disk;
-import dev.ratelab.format.log.Logs;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.gui.Worker;
 import dev.ratelab.gui.lanes.ExplanationPane;
 import dev.ratelab.gui.lanes.Finder;
 import dev.ratelab.gui.lanes.Selection;
+import dev.ratelab.io.Disk;
+import dev.ratelab.log.Logs;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Words;
 import dev.ratelab.serve.Monitor;
 import dev.ratelab.serve.Service;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.sim.Setup;
 import dev.ratelab.traffic.Traffic;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -72,7 +72,7 @@ final class LiveInspector {
                 progress -> {
                     Traffic traffic = traffic(scenario, service.monitor(), progress);
                     List<Checkpoints> lanes = click.policies().stream()
-                            .map(policy -> Checkpoints.none(Setup.of(traffic, policy, Optional.empty())))
+                            .map(policy -> Checkpoints.none(RunSetup.of(traffic, policy, Optional.empty())))
                             .toList();
                     return Selection.find(lanes, click.lane(), Finder.nearest(click.nanos()), progress);
                 },

@@ -1,16 +1,16 @@
 package dev.ratelab.gui.serve;
 
-import dev.ratelab.format.export.K6Script;
 import dev.ratelab.gui.Prompts;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.View;
 import dev.ratelab.gui.Worker;
-import dev.ratelab.gui.export.Exports;
+import dev.ratelab.gui.export.ExportActions;
 import dev.ratelab.gui.log.LogActions;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Progress;
 import dev.ratelab.policy.Policy;
+import dev.ratelab.product.k6.K6Script;
 import dev.ratelab.serve.ServeOptions;
 import dev.ratelab.serve.Service;
 import dev.ratelab.sim.Scenario;
@@ -196,7 +196,7 @@ public final class ServeViewModel {
 
     /** Saves the scenario's traffic as a k6 test, aimed at the running server if there is one. */
     public void saveLoadTest() {
-        Exports.saveLoadTest(
+        ExportActions.saveLoadTest(
                 session,
                 chosen(),
                 service.get().filter(unused -> running.get()).map(Service::url).orElse(K6Script.USUAL_URL));

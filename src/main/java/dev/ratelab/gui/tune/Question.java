@@ -1,11 +1,11 @@
 package dev.ratelab.gui.tune;
 
 import dev.ratelab.analysis.tune.Goals;
-import dev.ratelab.analysis.tune.Knob;
-import dev.ratelab.analysis.tune.Knobs;
 import dev.ratelab.analysis.tune.Measure;
 import dev.ratelab.analysis.tune.Study;
 import dev.ratelab.analysis.tune.Subject;
+import dev.ratelab.analysis.tune.TunedParameter;
+import dev.ratelab.analysis.tune.TunedParameters;
 import dev.ratelab.analysis.tune.Usual;
 import dev.ratelab.gui.Run;
 import dev.ratelab.limiter.Algorithm;
@@ -100,7 +100,7 @@ record Question(
 
     Study study(Run run) {
         Subject subject = subject(run.scenario());
-        List<Knob> knobs = params(subject.limiter()).stream()
+        List<TunedParameter> knobs = params(subject.limiter()).stream()
                 .map(param -> InputException.within(
                         param.name(), () -> knob(subject.limiter(), param, ranges.getOrDefault(param.name(), ""))))
                 .toList();
@@ -112,10 +112,10 @@ record Question(
     }
 
     /** The window searches the map's settings and the round ones, so that its answer follows the map at once. */
-    static Knob knob(Spec<Algorithm> limiter, Param<?> param, String range) {
+    static TunedParameter knob(Spec<Algorithm> limiter, Param<?> param, String range) {
         return (range.isBlank()
-                        ? Usual.knob(limiter, param, Knobs.USUAL_STEPS)
-                        : Knobs.of(param, range, Knobs.USUAL_STEPS))
+                        ? Usual.knob(limiter, param, TunedParameters.USUAL_STEPS)
+                        : TunedParameters.of(param, range, TunedParameters.USUAL_STEPS))
                 .coarse();
     }
 }

@@ -1,7 +1,6 @@
 package dev.ratelab.gui.tune;
 
 import dev.ratelab.analysis.tune.Answer;
-import dev.ratelab.analysis.tune.Knob;
 import dev.ratelab.analysis.tune.Landscape;
 import dev.ratelab.analysis.tune.LoadRamp;
 import dev.ratelab.analysis.tune.Measure;
@@ -9,6 +8,7 @@ import dev.ratelab.analysis.tune.Remarks;
 import dev.ratelab.analysis.tune.Rival;
 import dev.ratelab.analysis.tune.Study;
 import dev.ratelab.analysis.tune.Trial;
+import dev.ratelab.analysis.tune.TunedParameter;
 import dev.ratelab.analysis.tune.Tuner;
 import dev.ratelab.gui.Document;
 import dev.ratelab.gui.Run;
@@ -184,7 +184,7 @@ final class TuneModel {
         }
         Settings fixedNow = now.settings();
         Settings fixedThen = then.settings();
-        for (Knob knob : study.knobs()) {
+        for (TunedParameter knob : study.knobs()) {
             fixedNow = fixedNow.without(knob.param());
             fixedThen = fixedThen.without(knob.param());
         }

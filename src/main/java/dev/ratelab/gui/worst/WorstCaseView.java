@@ -1,13 +1,12 @@
 package dev.ratelab.gui.worst;
 
-import dev.ratelab.analysis.Together;
+import dev.ratelab.analysis.ParallelTasks;
 import dev.ratelab.analysis.worst.Achieved;
 import dev.ratelab.analysis.worst.AgainstLimit;
 import dev.ratelab.analysis.worst.Exposure;
 import dev.ratelab.analysis.worst.Finding;
 import dev.ratelab.analysis.worst.WitnessSources;
 import dev.ratelab.chart.WorstCasePlot;
-import dev.ratelab.format.WorstCaseReport;
 import dev.ratelab.gui.ChartPane;
 import dev.ratelab.gui.Entry;
 import dev.ratelab.gui.Run;
@@ -18,10 +17,11 @@ import dev.ratelab.gui.View;
 import dev.ratelab.gui.Worker;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Limits;
 import dev.ratelab.model.Progress;
+import dev.ratelab.report.WorstCaseReport;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Source;
 import java.util.Collections;
@@ -78,7 +78,7 @@ public final class WorstCaseView implements View {
         cost = entry(
                 "max-cost",
                 "Costs up to",
-                new Kind.Count(1, Limits.COST),
+                new Kind.Count(1, InputLimits.COST),
                 "The most that one request may cost. Without it, the most in the traffic.",
                 value -> maxCost = value);
         save = Ui.rigid(Ui.button("Save the chart…", this::saveChart, "link"));
@@ -166,7 +166,7 @@ public final class WorstCaseView implements View {
     private static Found search(Run run, long spanNanos, Optional<Long> maxCost, Progress progress) {
         long cost = maxCost.orElseGet(() -> Achieved.largestCost(run.traffic()));
         record Searched(Optional<Exposure> exposure, Optional<InputException> problem) {}
-        List<Searched> all = Together.map(run.scenario().policies(), progress, (policy, watchful) -> {
+        List<Searched> all = ParallelTasks.map(run.scenario().policies(), progress, (policy, watchful) -> {
             try {
                 return new Searched(
                         Optional.of(Exposure.of(

@@ -74,7 +74,8 @@ class PhasesTest {
     private static Tuner tuner(Scenario scenario, String range, Goals goals) {
         Subject subject = new Subject(scenario, 0, 0);
         return new Tuner(
-                new Study(subject, List.of(Knobs.parse(subject.limiter(), range, 64)), goals, Measure.REJECTED),
+                new Study(
+                        subject, List.of(TunedParameters.parse(subject.limiter(), range, 64)), goals, Measure.REJECTED),
                 Lab.traffic(scenario),
                 Progress.NONE);
     }

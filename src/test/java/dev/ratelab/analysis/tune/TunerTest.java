@@ -4,13 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ratelab.analysis.Summary;
-import dev.ratelab.analysis.Tally;
+import dev.ratelab.analysis.SummaryCollector;
 import dev.ratelab.analysis.worst.Achieved;
-import dev.ratelab.format.Presets;
-import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithms;
-import dev.ratelab.limiter.TokenBucket;
+import dev.ratelab.limiter.bucket.TokenBucket;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
@@ -19,12 +17,14 @@ import dev.ratelab.model.Progress;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.sim.Flight;
+import dev.ratelab.scenario.Presets;
+import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.Metric;
 import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.Reply;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.sim.Setup;
+import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.sim.Simulation;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Pick;
@@ -111,7 +111,7 @@ class TunerTest {
         return new Study(
                 subject,
                 Stream.of(ranges)
-                        .map(range -> Knobs.parse(subject.limiter(), range, 64))
+                        .map(range -> TunedParameters.parse(subject.limiter(), range, 64))
                         .toList(),
                 goals,
                 colour);
@@ -132,13 +132,13 @@ class TunerTest {
     /** The measures of a setting, read from an ordinary run. The first rule's losses are all but those of the second alone. */
     private static Map<Measure, Double> run(Study study, Spec<Algorithm> limiter) {
         Scenario scenario = study.apply(limiter);
-        Setup setup = Lab.setup(scenario);
+        RunSetup setup = Lab.setup(scenario);
         Simulation simulation = new Simulation(setup);
         record Ended(int client, boolean abusive, boolean paid, boolean lost) {}
         List<Ended> matched = new ArrayList<>();
         simulation.observe(new Observer() {
             @Override
-            public void replied(Flight flight, Reply reply, boolean last, long nowNanos) {
+            public void replied(SimulatedAttempt flight, Reply reply, boolean last, long nowNanos) {
                 if (last && (flight.matchedMask & 1) != 0) {
                     matched.add(new Ended(
                             flight.client,
@@ -175,7 +175,7 @@ class TunerTest {
                                 .count(),
                 Measure.PEAK, summary.value(Metric.PEAK),
                 Measure.BACKEND_RATE,
-                        (double) Tally.run(Lab.setup(scenario), Durations.SECOND, Progress.NONE)
+                        (double) SummaryCollector.run(Lab.setup(scenario), Durations.SECOND, Progress.NONE)
                                 .peakOfAll(),
                 Measure.WAIT_P99, summary.value(Metric.WAIT_P99),
                 Measure.WAIT_MAX, summary.value(Metric.WAIT_MAX)));
@@ -311,11 +311,11 @@ class TunerTest {
 
     @Test
     void aParameterOfAnyKindIsVariedOrRefused() {
-        assertThat(Knobs.of(Param.optional("share", Kinds.SHARE, ""), "10%..20%", 64)
+        assertThat(TunedParameters.of(Param.optional("share", Kinds.SHARE, ""), "10%..20%", 64)
                         .all())
                 .hasSize(11)
                 .startsWith("10%", "11%");
-        assertThatThrownBy(() -> Knobs.of(Param.optional("text", Kinds.TEXT, ""), "a,b", 64))
+        assertThatThrownBy(() -> TunedParameters.of(Param.optional("text", Kinds.TEXT, ""), "a,b", 64))
                 .hasMessageContaining("cannot be varied");
     }
 

@@ -3,12 +3,10 @@ package dev.ratelab.analysis.worst;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.ratelab.analysis.Tally;
-import dev.ratelab.format.ScenarioFile;
-import dev.ratelab.format.WorstCaseReport;
-import dev.ratelab.format.log.Logs;
+import dev.ratelab.analysis.SummaryCollector;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithms;
+import dev.ratelab.log.Logs;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
@@ -16,8 +14,10 @@ import dev.ratelab.model.Rate;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.report.WorstCaseReport;
+import dev.ratelab.scenario.ScenarioFile;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.sim.Setup;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.traffic.Traffic;
 import java.nio.charset.StandardCharsets;
@@ -396,7 +396,7 @@ class WorstCaseTest {
             Policy policy = scenario.policies().get(0);
             for (long span : new long[] {Durations.SECOND, 10 * Durations.SECOND, MINUTE}) {
                 Exposure exposure = Exposure.of(scenario, Optional.of(traffic), policy, span, 1, Progress.NONE);
-                long peak = Tally.run(Setup.of(scenario, traffic, policy), span, Progress.NONE)
+                long peak = SummaryCollector.run(RunSetup.of(scenario, traffic, policy), span, Progress.NONE)
                         .peak();
                 assertThat(exposure.present()).contains(peak);
                 assertThat(exposure.finding().admitted())
@@ -412,13 +412,14 @@ class WorstCaseTest {
                 "'duration': '3m'",
                 "{'clients': 7, 'skew': 0.5, 'cost': ['1 (80%)', '5 (20%)'], 'pattern': {'type': 'poisson', 'rate': '9/s'}}",
                 Lab.policy("{'type': 'leaky-bucket', 'capacity': 20, 'rate': '6/s'}"));
-        Setup setup = Lab.setup(scenario);
+        RunSetup setup = Lab.setup(scenario);
         long[] spans = LongStream.rangeClosed(1, 60)
                 .map(i -> i * i * 20 * Durations.MILLISECOND)
                 .toArray();
         assertThat(new Achieved(setup, Progress.NONE).in(spans, Progress.NONE))
                 .containsExactly(Arrays.stream(spans)
-                        .map(span -> Tally.run(setup, span, Progress.NONE).peak())
+                        .map(span ->
+                                SummaryCollector.run(setup, span, Progress.NONE).peak())
                         .toArray());
     }
 

@@ -2,10 +2,10 @@ package dev.ratelab.gui.export;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.format.export.Targets;
 import dev.ratelab.model.HeaderName;
 import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
+import dev.ratelab.product.Exports;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.Shell;
@@ -38,7 +38,7 @@ class ExportWindowTest {
 
     private void choose(String target) {
         ListView<?> targets = desk.find("#targets", ListView.class);
-        desk.act(() -> targets.getSelectionModel().select(Targets.ids().indexOf(target)));
+        desk.act(() -> targets.getSelectionModel().select(Exports.ids().indexOf(target)));
     }
 
     private String verdict() {

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.analysis.Results;
 import dev.ratelab.analysis.lesson.Lesson;
-import dev.ratelab.format.LessonFile;
+import dev.ratelab.scenario.LessonFile;
 import dev.ratelab.sim.Metric;
 import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.Lab;

@@ -3,11 +3,11 @@ package dev.ratelab.gui.tune;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.analysis.tune.Subject;
-import dev.ratelab.format.ScenarioFile;
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.limiter.TokenBucket;
+import dev.ratelab.limiter.bucket.TokenBucket;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Policy;
+import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.FaultInputs;

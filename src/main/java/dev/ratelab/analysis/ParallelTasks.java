@@ -1,0 +1,65 @@
+package dev.ratelab.analysis;
+
+import dev.ratelab.model.Progress;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+
+/** Work on all cores that fails as one. */
+public final class ParallelTasks {
+    private ParallelTasks() {}
+
+    /**
+     * Each item's result, in order. A parallel stream alone would let the rest run on after a failure, and after running
+     * out of heap they would keep it full. Here they stop at their next report of progress, before the failure is thrown.
+     */
+    public static <T, R> List<R> map(List<T> items, Progress progress, BiFunction<T, Progress, R> work) {
+        AtomicReference<Throwable> failure = new AtomicReference<>();
+        CancellationException stopped = new CancellationException();
+        Progress watchful = requests -> {
+            if (failure.get() != null) {
+                throw stopped;
+            }
+            progress.advanced(requests);
+        };
+        AtomicReferenceArray<R> results = new AtomicReferenceArray<>(items.size());
+        IntStream.range(0, items.size()).parallel().forEach(i -> {
+            try {
+                watchful.advanced(0);
+                results.set(i, work.apply(items.get(i), watchful));
+            } catch (RuntimeException | OutOfMemoryError e) {
+                failure.compareAndSet(null, e);
+            }
+        });
+        Throwable first = failure.get();
+        if (first != null) {
+            throw asThrown(first);
+        }
+        return IntStream.range(0, items.size()).mapToObj(results::get).toList();
+    }
+
+    /** Waits for another thread's work, and throws what that threw. */
+    public static void await(Future<?> work) {
+        try {
+            work.get();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new CancellationException();
+        } catch (ExecutionException e) {
+            throw asThrown(Objects.requireNonNull(e.getCause()));
+        }
+    }
+
+    private static RuntimeException asThrown(Throwable failure) {
+        if (failure instanceof Error error) {
+            throw error;
+        }
+        return failure instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(failure);
+    }
+}

@@ -1,0 +1,314 @@
+package dev.ratelab.analysis;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.HeapGuard;
+import dev.ratelab.model.Outcome;
+import dev.ratelab.model.Progress;
+import dev.ratelab.model.RequestBlock;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.runtime.ActiveRule;
+import dev.ratelab.runtime.PolicyRuntime;
+import dev.ratelab.sim.Batch;
+import dev.ratelab.sim.Observer;
+import dev.ratelab.sim.Reply;
+import dev.ratelab.sim.RunSetup;
+import dev.ratelab.sim.SimulatedAttempt;
+import dev.ratelab.sim.Simulation;
+import dev.ratelab.traffic.Traffic;
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import it.unimi.dsi.fastutil.objects.Object2IntMap;
+import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
+import java.util.Arrays;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Adds up a whole run into a {@link Summary}. */
+public final class SummaryCollector implements Observer.Bulk {
+    private static final int REPLIES = Reply.values().length;
+
+    /** The runs on all cores may take about an eighth of the heap. */
+    static final long MOST_REMEMBERED = HeapGuard.pairsPerCore(7);
+
+    private final RunSetup setup;
+    private final long spanNanos;
+    private final PeakMeter meter;
+    private final ServiceOrder services;
+    private final DurationDistribution waits = new DurationDistribution(3);
+    private final @Nullable DurationDistribution latency;
+    private final long[] matched;
+    private final long[] refused;
+    private final AlertWatch[] alerts;
+    private final List<String> tiers;
+    private final Object2IntMap<String> tierIndex = new Object2IntOpenHashMap<>();
+
+    /** Each caller's cohort plus one, once it is known. Empty if all are in the first. */
+    private final int[] cohorts;
+
+    private int[] servedRows = {};
+
+    /** By tier, then legitimate or abusive, then reply. */
+    private final long[] fates;
+
+    /** For each rule; empty where only the policy's own figures are wanted. */
+    private final List<ReferenceLimit> yardsticks;
+
+    /** For each rule whose peak is not the policy's own, and null for the others. */
+    private final @Nullable RuleMeter[] ruleMeters;
+
+    private long lastArrivalNanos;
+
+    /** Leaves the rules' own peaks unmeasured. */
+    public SummaryCollector(RunSetup setup, long spanNanos) {
+        this(setup, spanNanos, MOST_REMEMBERED, false);
+    }
+
+    /** For a caller that shows it only part of the run, which a second simulation could not repeat. */
+    public static SummaryCollector ofPart(RunSetup setup, long spanNanos) {
+        return new SummaryCollector(setup, spanNanos, Long.MAX_VALUE, false);
+    }
+
+    /** Also holds each rule against its own limit. */
+    public static SummaryCollector withRulePeaks(RunSetup setup, long spanNanos) {
+        return new SummaryCollector(setup, spanNanos, MOST_REMEMBERED, true);
+    }
+
+    SummaryCollector(RunSetup setup, long spanNanos, long mostRemembered, boolean measuresRules) {
+        this.setup = setup;
+        this.spanNanos = spanNanos;
+        meter = new PeakMeter(
+                spanNanos, setup.traffic().clients(), setup, PeakMeter.Reading.COST_BY_CLIENT, mostRemembered);
+        services = new ServiceOrder(meter);
+        yardsticks = measuresRules
+                ? IntStream.range(0, setup.policy().activeRules().size())
+                        .mapToObj(rule -> ReferenceLimit.of(setup.policy(), rule, spanNanos))
+                        .toList()
+                : List.of();
+        ruleMeters = IntStream.range(0, yardsticks.size())
+                .mapToObj(rule -> needsOwnMeter(rule)
+                        ? new RuleMeter(setup, rule, yardsticks.get(rule), mostRemembered / yardsticks.size())
+                        : null)
+                .toArray(RuleMeter[]::new);
+        latency = setup.backend().isPresent() ? new DurationDistribution(3) : null;
+        matched = new long[setup.policy().activeRules().size()];
+        refused = new long[matched.length];
+        alerts = setup.policy().alerts().stream().map(AlertWatch::new).toArray(AlertWatch[]::new);
+        tiers = setup.traffic().tiers();
+        tiers.forEach(tier -> tierIndex.put(tier, tierIndex.size()));
+        cohorts = new int
+                [tiers.size() <= 1 && !setup.traffic().hasAbuse()
+                        ? 0
+                        : setup.traffic().callers()];
+        fates = new long[tiers.size() * 2 * REPLIES];
+    }
+
+    private boolean needsOwnMeter(int rule) {
+        ReferenceLimit yardstick = yardsticks.get(rule);
+        return yardstick.limit().isPresent()
+                && !(setup.bound().scopes().get(rule).simple()
+                        && yardstick.spanNanos() == spanNanos
+                        && yardstick.refund() == Rule.Refund.NONE
+                        && (yardstick.countsCost() || setup.traffic().hasUnitCosts()));
+    }
+
+    /** Runs one policy from start to end, for a search that needs neither the rules' own peaks nor a range. */
+    public static Summary run(RunSetup setup, long spanNanos, Progress progress) {
+        return new SummaryCollector(setup, spanNanos).run(progress, Optional.empty());
+    }
+
+    /** Runs one policy for every figure that a user is shown. */
+    public static Summary report(RunSetup setup, long spanNanos, Progress progress) {
+        return withRulePeaks(setup, spanNanos).run(progress, reportAtOnce(setup, spanNanos, progress));
+    }
+
+    static Optional<Summary> reportAtOnce(RunSetup setup, long spanNanos, Progress progress) {
+        return setup.atOnce().map(other -> report(other, spanNanos, progress));
+    }
+
+    private Summary run(Progress progress, Optional<Summary> atOnce) {
+        Simulation simulation = new Simulation(setup);
+        simulation.observe(this);
+        simulation.run(progress);
+        return summary(simulation, atOnce);
+    }
+
+    @Override
+    public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
+        if (verdict >= 0) {
+            waits.add(verdict);
+            services.add(flight.timeNanos + verdict, flight.client, flight.cost, nowNanos);
+        }
+        lastArrivalNanos = Math.max(lastArrivalNanos, flight.timeNanos);
+        for (RuleMeter ruleMeter : ruleMeters) {
+            if (ruleMeter != null) {
+                ruleMeter.decided(flight, verdict, nowNanos);
+            }
+        }
+        for (int rule = 0; rule < matched.length; rule++) {
+            matched[rule] += (flight.matchedMask >>> rule) & 1;
+            refused[rule] += (flight.fullMask >>> rule) & 1;
+        }
+        for (AlertWatch alert : alerts) {
+            alert.add(nowNanos, verdict < 0);
+        }
+    }
+
+    @Override
+    public void decided(Batch batch) {
+        RequestBlock requests = batch.requests;
+        waits.addAll(batch.verdicts, batch.fromRow, batch.toRow);
+        if (ruleMeters.length > 0 && ruleMeters[0] != null) {
+            ruleMeters[0].decided(batch);
+        }
+        int served = measure(batch);
+        int rejected = batch.toRow - batch.fromRow - served;
+        matched[0] += served + rejected;
+        refused[0] += rejected;
+        if (cohorts.length == 0) {
+            fates[Reply.SERVED.ordinal()] += served;
+            fates[Reply.REFUSED.ordinal()] += rejected;
+        } else {
+            for (int row = batch.fromRow; row < batch.toRow; row++) {
+                Reply reply = batch.verdicts[row] < 0 ? Reply.REFUSED : Reply.SERVED;
+                fates[cohort(requests.caller[row]) * REPLIES + reply.ordinal()]++;
+            }
+        }
+        for (AlertWatch alert : alerts) {
+            for (int row = batch.fromRow; row < batch.toRow; row++) {
+                alert.add(batch.decidedNanos[row], batch.verdicts[row] < 0);
+            }
+        }
+    }
+
+    /** Shows the meter what a batch serves, and returns how many that is. */
+    private int measure(Batch batch) {
+        RequestBlock requests = batch.requests;
+        meter.fetch(requests.client, batch.fromRow, batch.toRow);
+        if (batch.servedTogether) {
+            // Nothing is ahead of them in the calendar, since a queue's verdicts come with their service.
+            meter.serveTogether(batch.decidedNanos[batch.fromRow], requests, batch.fromRow, batch.toRow);
+            return batch.toRow - batch.fromRow;
+        }
+        int served = listServed(batch);
+        for (int i = 0; i < served; i++) {
+            int row = servedRows[i];
+            services.add(
+                    requests.timeNanos[row] + batch.verdicts[row],
+                    requests.client[row],
+                    requests.cost[row],
+                    batch.decidedNanos[row]);
+        }
+        return served;
+    }
+
+    /** Fills {@link #servedRows} without a branch, since verdicts cannot be predicted, and returns how many there are. */
+    private int listServed(Batch batch) {
+        servedRows = IntArrays.ensureCapacity(servedRows, batch.verdicts.length);
+        int served = 0;
+        for (int row = batch.fromRow; row < batch.toRow; row++) {
+            servedRows[served] = row;
+            served += (int) (~batch.verdicts[row] >>> 63);
+        }
+        return served;
+    }
+
+    @Override
+    public void replied(SimulatedAttempt flight, Reply reply, boolean last, long nowNanos) {
+        if (last) {
+            fates[cohort(flight.caller) * REPLIES + reply.ordinal()]++;
+        }
+        if (latency != null && reply.waitedForBackend()) {
+            latency.add(nowNanos - flight.timeNanos);
+        }
+    }
+
+    private int cohort(int caller) {
+        if (cohorts.length == 0) {
+            return 0;
+        }
+        if (cohorts[caller] == 0) {
+            cohorts[caller] = 1
+                    + 2 * tierIndex.getInt(setup.traffic().tier(caller))
+                    + (setup.traffic().abusive(caller) ? 1 : 0);
+        }
+        return cohorts[caller] - 1;
+    }
+
+    /** The figures of the simulation that this has watched to its end. */
+    public Summary summary(Simulation simulation) {
+        return summary(simulation, Optional.empty());
+    }
+
+    Summary summary(Simulation simulation, Optional<Summary> atOnce) {
+        Traffic traffic = setup.traffic();
+        // Users who loop without a stated duration go on for as long as the policy holds them up.
+        long durationNanos = traffic.crowds().stream().anyMatch(crowd -> traffic.stopNanos(crowd) > traffic.endNanos())
+                ? Math.max(traffic.endNanos(), lastArrivalNanos + 1)
+                : traffic.endNanos();
+        List<Rule> rules = setup.policy().activeRules();
+        List<Summary.Cohort> present = IntStream.range(0, 2 * tiers.size())
+                .mapToObj(i -> new Summary.Cohort(tiers.get(i / 2), i % 2 == 1, fate(i * REPLIES)))
+                .filter(cohort -> cohort.fate().requests() > 0)
+                .toList();
+        Summary.Fate fate = present.stream().map(Summary.Cohort::fate).reduce(Summary.Fate.NONE, Summary.Fate::plus);
+        services.passOn(Durations.NEVER);
+        return new Summary(
+                setup.policy(),
+                spanNanos,
+                simulation.count(Outcome.ALLOWED),
+                simulation.count(Outcome.DELAYED),
+                simulation.count(Outcome.REJECTED),
+                meter.peak(),
+                meter.peakOfAll(),
+                waits.percentiles(),
+                state(simulation.runtime()),
+                IntStream.range(0, rules.size())
+                        .mapToObj(i -> new Summary.RuleCount(
+                                rules.get(i).title(i), rules.get(i).dryRun(), matched[i], refused[i], rulePeak(i)))
+                        .toList(),
+                fate,
+                present,
+                Summary.share(fate.served(), durationNanos) * Durations.SECOND,
+                Optional.ofNullable(latency).map(DurationDistribution::percentiles),
+                Arrays.stream(alerts).flatMap(alert -> alert.finish().stream()).toList(),
+                durationNanos,
+                atOnce);
+    }
+
+    private Optional<Summary.RulePeak> rulePeak(int rule) {
+        if (yardsticks.isEmpty() || yardsticks.get(rule).limit().isEmpty()) {
+            return Optional.empty();
+        }
+        RuleMeter own = ruleMeters[rule];
+        long peak = own != null
+                ? own.peak()
+                : setup.policy().activeRules().get(rule).global() ? meter.peakOfAll() : meter.peak();
+        return Optional.of(new Summary.RulePeak(rule, yardsticks.get(rule), peak));
+    }
+
+    private Summary.Fate fate(int at) {
+        return new Summary.Fate(
+                fates[at + Reply.SERVED.ordinal()],
+                fates[at + Reply.REFUSED.ordinal()],
+                fates[at + Reply.OVERLOADED.ordinal()],
+                fates[at + Reply.TIMED_OUT.ordinal()]);
+    }
+
+    private static Summary.State state(PolicyRuntime gate) {
+        long keys = 0;
+        long perKey = 0;
+        long total = 0;
+        for (ActiveRule layer : gate.layers()) {
+            LongSummaryStatistics bytes = IntStream.range(0, layer.limiter().keys())
+                    .mapToLong(layer.limiter()::stateBytes)
+                    .filter(each -> each > 0)
+                    .summaryStatistics();
+            keys += bytes.getCount();
+            perKey += Math.max(0, bytes.getMax());
+            total += bytes.getSum();
+        }
+        return new Summary.State(keys, perKey, total);
+    }
+}

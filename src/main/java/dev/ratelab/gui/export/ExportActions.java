@@ -1,0 +1,60 @@
+package dev.ratelab.gui.export;
+
+import dev.ratelab.chart.LanesFigure;
+import dev.ratelab.gui.Run;
+import dev.ratelab.gui.Session;
+import dev.ratelab.gui.lanes.Shown;
+import dev.ratelab.io.Disk;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Progress;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.product.k6.K6Script;
+import dev.ratelab.report.DecisionsCsv;
+import dev.ratelab.report.html.HtmlReport;
+import dev.ratelab.scenario.Schema;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.traffic.Traffic;
+import java.util.function.Function;
+
+/** The files that are made from the scenario as a whole. */
+public final class ExportActions {
+    private ExportActions() {}
+
+    public static void saveReport(Session session) {
+        Function<Progress, Run> current = session.lab().current();
+        session.saveAs("Save the report", "-report.html", (file, progress) -> {
+            Run run = current.apply(progress);
+            progress.expect((HtmlReport.PASSES + 1) * run.work());
+            LanesFigure lanes = Shown.wholeFigure(run, progress);
+            Disk.save(file, HtmlReport.write(run.results(), session.lab().logs(), lanes::inReport, progress));
+        });
+    }
+
+    public static void saveDecisions(Session session) {
+        Function<Progress, Run> current = session.lab().current();
+        session.saveAs("Save the decisions", "-decisions.csv", (file, progress) -> {
+            Run run = current.apply(progress);
+            progress.expect(run.work());
+            DecisionsCsv.save(file, run.scenario(), run.traffic(), progress);
+        });
+    }
+
+    /** Saves the scenario's traffic as a k6 test, with a prediction for this policy. */
+    public static void saveLoadTest(Session session, Policy policy, String url) {
+        Scenario scenario = session.document().scenario();
+        if (scenario.sources().isEmpty()) {
+            session.complain(new InputException("a load test needs traffic; add a source"));
+            return;
+        }
+        session.saveAs("Save the load test", "-k6.js", (file, progress) -> {
+            Traffic traffic =
+                    new Traffic(scenario.recipe(), session.lab().logs().with(progress));
+            Disk.save(
+                    file, K6Script.of(scenario, traffic, policy, url, progress).text());
+        });
+    }
+
+    public static void saveSchema(Session session) {
+        session.saveAs("Save the schema", ".schema.json", (file, progress) -> Disk.save(file, Schema.write()));
+    }
+}

@@ -1,0 +1,175 @@
+package dev.ratelab.importing;
+
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.Glob;
+import dev.ratelab.policy.Match;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Turns the simple regular expressions that configs hold into patterns with stars. */
+public final class Globs {
+    private static final int MOST = 64;
+    private static final int LONGEST = 1000;
+    private static final String START = "\1";
+    private static final String END = "\2";
+    private static final Pattern ANY = Pattern.compile("(\\.|\\[\\\\s\\\\S])[*+]\\??");
+    private static final Pattern FEW = Pattern.compile("\\[\\w{1,4}](?![*+{])");
+    private static final Pattern CLASS = Pattern.compile("(\\[[^]]+]|\\\\[dwS])([*+?]|\\{[\\d,]+})?");
+    private static final Pattern GROUP = Pattern.compile("\\((\\?:|\\?P?<\\w+>)?");
+
+    private final String regex;
+    private int at;
+    private boolean widened;
+
+    /**
+     * Patterns that between them match what the expression does.
+     *
+     * @param widened whether a class of characters became a star, which matches more
+     */
+    public record Result(List<String> patterns, boolean widened) {}
+
+    private Globs(String regex) {
+        this.regex = regex;
+    }
+
+    /** For an expression that is searched for, so that it needs anchors to match a whole value. */
+    public static Optional<Result> of(String regex) {
+        Globs parser = new Globs(regex);
+        try {
+            List<String> patterns = parser.alternatives().stream()
+                    .map(text -> ("*" + text + "*")
+                            .replace("*" + START, "")
+                            .replace(END + "*", "")
+                            .replaceAll("\\*+", "*"))
+                    .distinct()
+                    .toList();
+            boolean whole = parser.at == regex.length()
+                    && patterns.stream().noneMatch(text -> text.contains(START) || text.contains(END));
+            return whole ? Optional.of(new Result(patterns, parser.widened)) : Optional.empty();
+        } catch (InputException beyondStars) {
+            return Optional.empty();
+        }
+    }
+
+    private List<String> alternatives() {
+        List<String> all = new ArrayList<>(sequence());
+        while (skip('|')) {
+            all.addAll(sequence());
+        }
+        return all;
+    }
+
+    private List<String> sequence() {
+        List<String> texts = List.of("");
+        while (at < regex.length() && "|)".indexOf(regex.charAt(at)) < 0) {
+            List<String> options = new ArrayList<>(atom());
+            if (skip('?')) {
+                options.add("");
+            }
+            texts = texts.stream()
+                    .flatMap(text -> options.stream().map(option -> text + option))
+                    .toList();
+            require(texts.size() <= MOST && regex.length() <= LONGEST);
+        }
+        return texts;
+    }
+
+    private List<String> atom() {
+        if (skip(ANY)) {
+            return List.of("*");
+        }
+        int from = at;
+        if (skip(FEW)) {
+            return regex.substring(from + 1, at - 1)
+                    .chars()
+                    .mapToObj(Character::toString)
+                    .toList();
+        }
+        if (skip(CLASS)) {
+            widened = true;
+            return List.of("*");
+        }
+        if (regex.length() <= LONGEST && skip(GROUP)) {
+            List<String> inner = alternatives();
+            require(skip(')'));
+            return inner;
+        }
+        char first = regex.charAt(at++);
+        if (first == '\\') {
+            require(at < regex.length() && !Character.isLetterOrDigit(regex.charAt(at)) && regex.charAt(at) != '*');
+            return List.of(String.valueOf(regex.charAt(at++)));
+        }
+        require("*+?{[(".indexOf(first) < 0);
+        // A bare dot is nearly always meant as one.
+        return List.of(first == '^' ? START : first == '$' ? END : String.valueOf(first));
+    }
+
+    private boolean skip(char expected) {
+        boolean there = at < regex.length() && regex.charAt(at) == expected;
+        at += there ? 1 : 0;
+        return there;
+    }
+
+    private boolean skip(Pattern expected) {
+        Matcher matcher = expected.matcher(regex).region(at, regex.length());
+        boolean there = matcher.lookingAt();
+        at = there ? matcher.end() : at;
+        return there;
+    }
+
+    private static void require(boolean met) {
+        if (!met) {
+            throw new InputException("too intricate");
+        }
+    }
+
+    /** A loose path drops its last slash, so a pattern for all below a folder needs a second match for the folder itself. */
+    static Stream<Settings> inAnyCase(Settings match, boolean anySlashes) {
+        String path = match.text(Match.PATH);
+        Stream<Settings> folder = !anySlashes && path.length() > 2 && path.endsWith("/*")
+                ? Stream.of(match.with(Match.PATH, new Glob(path.substring(0, path.length() - 1))))
+                : Stream.empty();
+        return Stream.concat(folder, Stream.of(match.with(Match.LOOSE_PATH, true)));
+    }
+
+    /** The matches for an expression on one field, with a remark on what they miss; none if it is too intricate. */
+    public static List<Settings> matches(
+            Param<Glob> field, String regex, boolean ignoreCase, ConfigLine line, Findings findings) {
+        boolean loose = ignoreCase && field.equals(Match.PATH);
+        boolean anySlashes = loose && regex.endsWith("/*$");
+        Optional<Result> result = of(anySlashes ? regex.substring(0, regex.length() - 3) + "$" : regex);
+        try {
+            List<Settings> matches = result.orElseThrow(() -> new InputException("too intricate")).patterns().stream()
+                    .map(text -> Settings.NONE.with(field, field.kind().parse(text)))
+                    .flatMap(match -> loose ? inAnyCase(match, anySlashes) : Stream.of(match))
+                    .toList();
+            if (result.get().widened()) {
+                findings.remark(
+                        line,
+                        Words.quote(regex) + " was read as "
+                                + String.join(", ", result.get().patterns()) + ", which matches more");
+            }
+            if (loose
+                    && !anySlashes
+                    && !result.get().patterns().stream().allMatch(text -> text.matches("(.*[^/])?\\*"))) {
+                findings.remark(
+                        line,
+                        Words.quote(regex)
+                                + " ignores letter case, and a pattern that does so also ignores a slash at the path's end");
+            }
+            return matches;
+        } catch (InputException e) {
+            findings.remark(
+                    line,
+                    "the expression " + Words.quote(regex) + " was not understood, and is taken to match nothing");
+            return List.of();
+        }
+    }
+}

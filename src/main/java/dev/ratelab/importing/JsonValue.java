@@ -1,0 +1,105 @@
+package dev.ratelab.importing;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.ratelab.io.Json;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Words;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** A JSON value that knows its line, and which of its fields have been asked for. Names ignore case, as in .NET. */
+public final class JsonValue {
+    private final String name;
+    private final ConfigLine line;
+    private final Optional<String> value;
+    private final List<JsonValue> children = new ArrayList<>();
+    private boolean asked;
+
+    private JsonValue(String name, JsonParser parser) throws IOException {
+        this.name = name;
+        line = ConfigLine.of(parser.currentTokenLocation().getLineNr());
+        boolean nested = parser.currentToken().isStructStart();
+        value = nested ? Optional.empty() : Optional.of(parser.getText());
+        while (nested && !parser.nextToken().isStructEnd()) {
+            String field = name;
+            if (parser.currentToken() == JsonToken.FIELD_NAME) {
+                field = parser.currentName();
+                parser.nextToken();
+            }
+            if (parser.currentToken() != JsonToken.VALUE_NULL) {
+                children.add(new JsonValue(field, parser));
+            }
+        }
+    }
+
+    public static JsonValue ofJson(String text) {
+        // For its messages about broken JSON.
+        JsonNode unused = Json.parse(text.getBytes(StandardCharsets.UTF_8));
+        try (JsonParser parser = Json.parser(text)) {
+            parser.nextToken();
+            return new JsonValue("", parser);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public ConfigLine line() {
+        return line;
+    }
+
+    public List<JsonValue> children() {
+        if (value.isPresent()) {
+            throw line.problem(Words.printable(name) + " must be an object or a list, not " + Words.quote(value.get()));
+        }
+        return children;
+    }
+
+    public Optional<JsonValue> find(String field) {
+        Optional<JsonValue> found = children().stream()
+                .filter(child -> child.name.equalsIgnoreCase(field))
+                .findFirst();
+        found.ifPresent(child -> child.asked = true);
+        return found;
+    }
+
+    public JsonValue need(String field) {
+        return find(field).orElseThrow(() -> line.problem(field + " is missing"));
+    }
+
+    public List<JsonValue> all(String field) {
+        return find(field).map(JsonValue::children).orElse(List.of());
+    }
+
+    public String text() {
+        return value.orElseThrow(() -> line.problem(Words.printable(name) + " must be a single value"));
+    }
+
+    public <T> T as(Function<String, T> reader) {
+        String text = text();
+        return line.within(name, () -> reader.apply(text));
+    }
+
+    public boolean flag(String field, boolean byDefault) {
+        return find(field).map(node -> node.as(Kinds.FLAG::parse)).orElse(byDefault);
+    }
+
+    /** Lists the fields that nothing asked for, apart from these, which change no decision. */
+    public void remarkOnTheRest(Findings findings, String... harmless) {
+        Stream.of(harmless).forEach(this::find);
+        children.stream()
+                .filter(child -> !child.asked)
+                .forEach(child -> findings.leaveOut(child.line, Words.quote(child.name)));
+    }
+}

@@ -1,7 +1,0 @@
-package dev.ratelab.limiter;
-
-/** An algorithm that copies one real product's rule, quirks included. */
-public interface Product extends Algorithm {
-    /** What the model leaves out or idealises, for showing wherever it is chosen. */
-    String caveat();
-}

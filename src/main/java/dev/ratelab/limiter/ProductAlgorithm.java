@@ -1,0 +1,7 @@
+package dev.ratelab.limiter;
+
+/** An algorithm that copies one real product's rule, quirks included. */
+public interface ProductAlgorithm extends Algorithm {
+    /** What the model leaves out or idealises, for showing wherever it is chosen. */
+    String caveat();
+}

@@ -1,0 +1,142 @@
+package dev.ratelab.limiter.bucket;
+
+import dev.ratelab.limiter.Limiter;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.ExactMath;
+import dev.ratelab.model.Rate;
+
+/**
+ * Cost that drains at a steady rate and may not pile up past a capacity. A leaky bucket's level, a token bucket's
+ * missing tokens and GCRA's lead over the clock are all this one quantity.
+ *
+ * <p>Storing the level and a time would take a division per request, and rounding the gap between tokens would drift.
+ * So with a rate of N per P nanoseconds, time counts in ticks of 1/N ns. A unit of cost is then exactly P ticks, and a
+ * key stores only the tick at which its backlog will be gone. At 7 per 3 s, a request at 1 s moves that from tick 7e9
+ * to 10e9. Ticks take 128 bits, because an ordinary daily quota overflows 64.
+ */
+abstract class Backlog extends Limiter {
+    final long capacity;
+    final Rate rate;
+    private final long ticksPerNano;
+    private final long ticksPerUnit;
+
+    /** Before this time all ticks fit the low half, with room to spare. */
+    private final long narrowUntilNanos;
+
+    Backlog(long capacity, Rate rate, Context context) {
+        super(context, 2, false);
+        this.capacity = capacity;
+        this.rate = rate;
+        Rate.Fraction fraction = rate.fraction();
+        ticksPerNano = fraction.count();
+        ticksPerUnit = fraction.nanos();
+        long spareTicks = Long.MAX_VALUE - ExactMath.mulDiv(2 * capacity + 1, ticksPerUnit, 1);
+        narrowUntilNanos = spareTicks / ticksPerNano;
+    }
+
+    /** Whether {@link #tryAdd} can be used, as it can for nearly all settings. */
+    final boolean narrow(long nowNanos) {
+        return nowNanos < narrowUntilNanos;
+    }
+
+    /**
+     * {@link #fits} and {@link #add} in 64 bits. It has no branch, so the processor can fetch many keys' state at once.
+     * Returns the ticks of backlog before the request, or -1 if it does not fit.
+     */
+    final long tryAdd(int key, long nowNanos, long cost) {
+        long nowTicks = nowNanos * ticksPerNano;
+        long goneAt = cells[2 * key + 1];
+        long ahead = -ExactMath.min(nowTicks - goneAt, 0);
+        long after = ahead + ExactMath.min(cost, capacity + 1) * ticksPerUnit;
+        long refused = (capacity * ticksPerUnit - after) >> 63;
+        cells[2 * key + 1] = (goneAt & refused) | ((nowTicks + after) & ~refused);
+        return ahead | refused;
+    }
+
+    /** The verdict of a limiter that makes nothing wait. */
+    @Override
+    public long decide(int key, long nowNanos, long cost) {
+        return narrow(nowNanos) ? tryAdd(key, nowNanos, cost) >> 63 : decideInSteps(key, nowNanos, cost);
+    }
+
+    /** The verdict of a request that waits for what {@link #tryAdd} found ahead of it. */
+    final long waitFor(long ticks) {
+        return ticksPerNano == 1 || ticks < 0 ? ticks : ExactMath.mulDivUp(ticks, 1, ticksPerNano);
+    }
+
+    /** The high half of the ticks by which the backlog exceeds this much cost; negative if it is below that. */
+    private long excessHigh(int key, long nowNanos, long units) {
+        long nowLow = nowNanos * ticksPerNano;
+        long boundLow = nowLow + units * ticksPerUnit;
+        long boundHigh = Math.multiplyHigh(nowNanos, ticksPerNano)
+                + Math.multiplyHigh(units, ticksPerUnit)
+                + ExactMath.carry(nowLow, units * ticksPerUnit, boundLow);
+        long low = cells[2 * key + 1];
+        return cells[2 * key] - boundHigh - ExactMath.borrow(low, boundLow, low - boundLow);
+    }
+
+    private long excessLow(int key, long nowNanos, long units) {
+        return cells[2 * key + 1] - nowNanos * ticksPerNano - units * ticksPerUnit;
+    }
+
+    /** The excess over this much cost, divided and rounded up; 0 if there is none. */
+    private long excess(int key, long nowNanos, long units, long divisor) {
+        long high = excessHigh(key, nowNanos, units);
+        return high < 0 ? 0 : ExactMath.divideUp(high, excessLow(key, nowNanos, units), divisor);
+    }
+
+    @Override
+    public boolean fits(int key, long nowNanos, long cost) {
+        long room = capacity - cost;
+        long high = excessHigh(key, nowNanos, room);
+        return room >= 0 && (high < 0 || (high | excessLow(key, nowNanos, room)) == 0);
+    }
+
+    @Override
+    public long charge(int key, long nowNanos, long cost) {
+        add(key, nowNanos, cost);
+        return 0;
+    }
+
+    final void add(int key, long nowNanos, long units) {
+        // All ones unless the backlog is already gone. A branch here would be mispredicted half the time.
+        long backlogged = ~(excessHigh(key, nowNanos, 0) >> 63);
+        long high = (cells[2 * key] & backlogged) | (Math.multiplyHigh(nowNanos, ticksPerNano) & ~backlogged);
+        long low = (cells[2 * key + 1] & backlogged) | (nowNanos * ticksPerNano & ~backlogged);
+        long sum = low + units * ticksPerUnit;
+        cells[2 * key] =
+                high + Math.multiplyHigh(units, ticksPerUnit) + ExactMath.carry(low, units * ticksPerUnit, sum);
+        cells[2 * key + 1] = sum;
+    }
+
+    @Override
+    public long remaining(int key, long nowNanos) {
+        return capacity - excess(key, nowNanos, 0, ticksPerUnit);
+    }
+
+    @Override
+    public long shortfallNanos(int key, long nowNanos, long cost) {
+        return cost > capacity ? Durations.NEVER : excess(key, nowNanos, capacity - cost, ticksPerNano);
+    }
+
+    /** How long the backlog takes to drain, rounded up. */
+    final long drainNanos(int key, long nowNanos) {
+        return excess(key, nowNanos, 0, ticksPerNano);
+    }
+
+    /** How long this much cost takes to drain, rounded up. */
+    final long nanosFor(long units) {
+        return ExactMath.mulDivUp(units, ticksPerUnit, ticksPerNano);
+    }
+
+    /** The backlog in units of cost, for showing. */
+    final double level(int key, long nowNanos) {
+        long whole = excess(key, nowNanos, 0, ticksPerUnit);
+        return whole == 0 ? 0 : whole + (double) excessLow(key, nowNanos, whole) / ticksPerUnit;
+    }
+
+    /** "0.165 s × 1/s": the drain since the key's last request, which the state itself does not record. */
+    final String drainSince(long lastNanos, long nowNanos) {
+        return Durations.brief(nowNanos - lastNanos) + " × " + rate;
+    }
+}

@@ -1,0 +1,99 @@
+package dev.ratelab.limiter.bucket;
+
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.Calculation;
+import dev.ratelab.limiter.Limiter;
+import dev.ratelab.limiter.Mechanism;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.ExactMath;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Settings;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The generic cell rate algorithm. It keeps one time per key: when the next request would be due if all had come evenly.
+ * A request passes unless it would push that more than a burst ahead of now. That is a token bucket in one number.
+ */
+public record Gcra() implements Algorithm {
+    public static final Param<Rate> RATE = Param.required("rate", Kinds.RATE, "10/10s", "The steady rate.");
+    public static final Param<Long> BURST =
+            Param.required("burst", Kinds.AMOUNT, "10", "The cost that can pass at once.");
+
+    @Override
+    public String type() {
+        return "gcra";
+    }
+
+    @Override
+    public String title() {
+        return "GCRA";
+    }
+
+    @Override
+    public String summary() {
+        return "Keeps one time per key, which may run a burst ahead of the clock.";
+    }
+
+    @Override
+    public List<Param<?>> params() {
+        return List.of(RATE, BURST);
+    }
+
+    @Override
+    public Optional<Rate> stated(Settings settings) {
+        return Optional.of(settings.get(RATE));
+    }
+
+    @Override
+    public Gauge gauge(Settings settings) {
+        return new Gauge("requests ahead", settings.get(BURST));
+    }
+
+    @Override
+    public Limiter create(Settings settings, Limiter.Context context) {
+        return new Schedule(settings, context);
+    }
+
+    private static final class Schedule extends Backlog {
+        Schedule(Settings settings, Context context) {
+            super(settings.get(BURST), settings.get(RATE), context);
+        }
+
+        @Override
+        public double gauge(int key, long nowNanos) {
+            return level(key, nowNanos);
+        }
+
+        @Override
+        public long storedNumbers(int key) {
+            return 1;
+        }
+
+        @Override
+        public Mechanism mechanism(int key, long nowNanos) {
+            return new Mechanism.Schedule(drainNanos(key, nowNanos), nanosFor(capacity), capacity);
+        }
+
+        @Override
+        public void explain(int key, long nowNanos, long cost, Calculation working) {
+            long aheadNanos = drainNanos(key, nowNanos);
+            double secondsPerUnit = 1 / rate.perNano() / Durations.SECOND;
+            double level = level(key, nowNanos);
+            working.add(
+                            "Theoretical arrival time",
+                            aheadNanos == 0 ? "already past" : Durations.label(ExactMath.plus(nowNanos, aheadNanos)))
+                    .add("Ahead of now by", Calculation.amount(level * secondsPerUnit) + " s")
+                    .add("+ " + Numbers.grouped(cost) + " ÷ " + rate, Calculation.amount(cost * secondsPerUnit) + " s")
+                    .add(
+                            "= against burst ÷ rate",
+                            Calculation.amount((level + cost) * secondsPerUnit)
+                                    + (fits(key, nowNanos, cost) ? " ≤ " : " > ")
+                                    + Calculation.amount(capacity * secondsPerUnit) + " s")
+                    .lacking("too far ahead of schedule");
+        }
+    }
+}

@@ -1,0 +1,126 @@
+package dev.ratelab.limiter.bucket;
+
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.Calculation;
+import dev.ratelab.limiter.Limiter;
+import dev.ratelab.limiter.Mechanism;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.InputLimits;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Settings;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Requests pour into a bucket that drains steadily, and what would overflow is rejected. As a queue it serves each
+ * request when those ahead have drained, so its output has no bursts. As a meter it decides as a token bucket does.
+ */
+public record LeakyBucket() implements Algorithm {
+    /** Whether requests wait for the level to drain. */
+    public enum Mode {
+        QUEUE,
+        METER
+    }
+
+    public static final Param<Long> CAPACITY = Param.required("capacity", Kinds.AMOUNT, "10", "The highest level.");
+    public static final Param<Rate> RATE = Param.required("rate", Kinds.RATE, "10/10s", "How fast the level drains.");
+    public static final Param<Mode> MODE = Param.choice(
+            "mode", Mode.QUEUE, "A queue makes a request wait for the level ahead of it; a meter serves it at once.");
+
+    @Override
+    public String type() {
+        return "leaky-bucket";
+    }
+
+    @Override
+    public String title() {
+        return "Leaky bucket";
+    }
+
+    @Override
+    public String summary() {
+        return "Queues requests and lets them out at a steady rate.";
+    }
+
+    @Override
+    public List<Param<?>> params() {
+        return List.of(CAPACITY, RATE, MODE);
+    }
+
+    @Override
+    public void check(Settings settings) {
+        if (settings.get(MODE) == Mode.QUEUE
+                && settings.get(CAPACITY) / settings.get(RATE).perNano() > InputLimits.SIMULATED_NANOS) {
+            throw new InputException(
+                    "a full queue would drain for longer than the limit of 10 years; lower the capacity or raise the rate");
+        }
+    }
+
+    @Override
+    public Optional<Rate> stated(Settings settings) {
+        return Optional.of(settings.get(RATE));
+    }
+
+    @Override
+    public Gauge gauge(Settings settings) {
+        return new Gauge("level", settings.get(CAPACITY));
+    }
+
+    @Override
+    public Limiter create(Settings settings, Limiter.Context context) {
+        return new Bucket(settings, context);
+    }
+
+    private static final class Bucket extends Backlog {
+        private final boolean queues;
+
+        Bucket(Settings settings, Context context) {
+            super(settings.get(CAPACITY), settings.get(RATE), context);
+            queues = settings.get(MODE) == Mode.QUEUE;
+        }
+
+        @Override
+        public long decide(int key, long nowNanos, long cost) {
+            if (!queues) {
+                return super.decide(key, nowNanos, cost);
+            }
+            return narrow(nowNanos) ? waitFor(tryAdd(key, nowNanos, cost)) : decideInSteps(key, nowNanos, cost);
+        }
+
+        @Override
+        public long charge(int key, long nowNanos, long cost) {
+            long waitNanos = queues ? drainNanos(key, nowNanos) : 0;
+            add(key, nowNanos, cost);
+            return waitNanos;
+        }
+
+        @Override
+        public double gauge(int key, long nowNanos) {
+            return level(key, nowNanos);
+        }
+
+        @Override
+        public Mechanism mechanism(int key, long nowNanos) {
+            return new Mechanism.Level(level(key, nowNanos), capacity, queues);
+        }
+
+        @Override
+        public void explain(int key, long nowNanos, long cost, Calculation working) {
+            double level = level(key, nowNanos);
+            working.previousNanos()
+                    .ifPresent(last -> working.add("Level after the last request", level(key, last))
+                            .add(
+                                    "− " + drainSince(last, nowNanos) + (level == 0 ? ", to empty" : ""),
+                                    level(key, last) - level));
+            boolean fits = fits(key, nowNanos, cost);
+            working.add("Level now", level)
+                    .addTotal(level, cost, "capacity", capacity, fits)
+                    .lacking("the bucket would overflow");
+            if (fits && queues) {
+                working.addTime("Wait: level ÷ " + rate, drainNanos(key, nowNanos));
+            }
+        }
+    }
+}

@@ -1,0 +1,96 @@
+package dev.ratelab.limiter.bucket;
+
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.Calculation;
+import dev.ratelab.limiter.Limiter;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.InputLimits;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Settings;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Each request spends tokens from a bucket that refills at a rate. The capacity sets the burst and the refill the
+ * long-run rate, and they add up: a full bucket of 100 at 100 a minute passes 199 in its first minute.
+ */
+public record TokenBucket() implements Algorithm {
+    /** How tokens arrive. */
+    public enum RefillMode {
+        SMOOTH,
+        INTERVAL
+    }
+
+    public static final Param<Long> CAPACITY =
+            Param.required("capacity", Kinds.AMOUNT, "10", "The most tokens that refills can bring the bucket to.");
+    public static final Param<Rate> REFILL = Param.required("refill", Kinds.RATE, "10/10s", "How fast tokens arrive.");
+    public static final Param<Long> INITIAL = Param.optional(
+            "initial",
+            new Kind.Count(0, InputLimits.COUNT),
+            "The tokens at a key's first request. Without it the bucket starts full.");
+    public static final Param<RefillMode> REFILL_MODE = Param.choice(
+            "refillMode", RefillMode.SMOOTH, "Tokens trickle in, or the refill's whole count arrives once a period.");
+    public static final Param<Long> FIRST_REFILL = Param.optional(
+            "firstRefill",
+            Kinds.OFFSET,
+            "When the first interval refill comes, for all keys. Without it, a period after each key's first request.");
+
+    @Override
+    public String type() {
+        return "token-bucket";
+    }
+
+    @Override
+    public String title() {
+        return "Token bucket";
+    }
+
+    @Override
+    public String summary() {
+        return "Spends tokens that refill at a steady rate, so savings pay for a burst.";
+    }
+
+    @Override
+    public List<Param<?>> params() {
+        return List.of(CAPACITY, REFILL, INITIAL, REFILL_MODE, FIRST_REFILL);
+    }
+
+    @Override
+    public void check(Settings settings) {
+        if (settings.has(FIRST_REFILL) && settings.get(REFILL_MODE) != RefillMode.INTERVAL) {
+            throw new InputException("firstRefill needs refillMode \"interval\"");
+        }
+    }
+
+    @Override
+    public Optional<Rate> stated(Settings settings) {
+        return Optional.of(settings.get(REFILL));
+    }
+
+    @Override
+    public Gauge gauge(Settings settings) {
+        return new Gauge("tokens", settings.get(CAPACITY));
+    }
+
+    @Override
+    public Limiter create(Settings settings, Limiter.Context context) {
+        if (settings.get(REFILL_MODE) == RefillMode.INTERVAL) {
+            return new IntervalBucket(settings, context);
+        }
+        return initial(settings) == settings.get(CAPACITY)
+                ? new SmoothBucket(settings, context)
+                : new PrimedBucket(settings, context);
+    }
+
+    static long initial(Settings settings) {
+        return settings.find(INITIAL).orElse(settings.get(CAPACITY));
+    }
+
+    /** The closing steps of every token bucket's working. */
+    public static void explainTokens(double tokens, long cost, Calculation working) {
+        working.add("Tokens now", tokens).add("Needed", cost).lacking("not enough tokens");
+    }
+}

@@ -1,0 +1,74 @@
+package dev.ratelab.limiter.concurrency;
+
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.Limiter;
+import dev.ratelab.limiter.Permits;
+import dev.ratelab.model.InputLimits;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Settings;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Limits how many requests are in progress, not how many begin. The rate that it allows is the limit divided by the
+ * time a request takes, so it tightens by itself when the server slows down.
+ */
+public record Concurrency() implements Algorithm {
+    /** Who is served first from the queue. */
+    public enum Order {
+        OLDEST,
+        NEWEST
+    }
+
+    public static final Param<Long> PERMITS =
+            Param.required("limit", Kinds.AMOUNT, "4", "The cost that can be in progress at once.");
+    public static final Param<Long> QUEUE = Param.withDefault(
+            "queue", new Kind.Count(0, InputLimits.COST), 0L, "How many requests can wait for a permit.");
+    public static final Param<Order> ORDER = Param.choice(
+            "order",
+            Order.OLDEST,
+            "Who is served first. With newest, a full queue pushes out its oldest instead of rejecting the newcomer.");
+
+    @Override
+    public String type() {
+        return "concurrency";
+    }
+
+    @Override
+    public String title() {
+        return "Concurrency";
+    }
+
+    @Override
+    public String summary() {
+        return "Limits the requests in progress, with an optional queue.";
+    }
+
+    @Override
+    public List<Param<?>> params() {
+        return List.of(PERMITS, QUEUE, ORDER);
+    }
+
+    @Override
+    public boolean queues(Settings settings) {
+        return settings.get(QUEUE) > 0;
+    }
+
+    @Override
+    public Optional<Rate> stated(Settings settings) {
+        return Optional.empty();
+    }
+
+    @Override
+    public Gauge gauge(Settings settings) {
+        return new Gauge("in progress", settings.get(PERMITS));
+    }
+
+    @Override
+    public Limiter create(Settings settings, Limiter.Context context) {
+        return new Permits(settings, context);
+    }
+}

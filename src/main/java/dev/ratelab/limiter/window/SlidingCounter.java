@@ -1,0 +1,138 @@
+package dev.ratelab.limiter.window;
+
+import dev.ratelab.limiter.Calculation;
+import dev.ratelab.limiter.Limiter;
+import dev.ratelab.limiter.Mechanism;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.ExactMath;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Settings;
+import java.util.List;
+
+/**
+ * Estimates the trailing window from two counters, as if the previous window's requests had been evenly spread. With 42
+ * in the previous minute and 18 so far, 15 s in, it counts 42 × 0.75 + 18 = 49.5, wherever those 42 really fell.
+ */
+public record SlidingCounter() implements Windowed {
+    @Override
+    public String type() {
+        return "sliding-counter";
+    }
+
+    @Override
+    public String title() {
+        return "Sliding counter";
+    }
+
+    @Override
+    public String summary() {
+        return "Adds this window's count to a shrinking share of the previous window's.";
+    }
+
+    @Override
+    public List<Param<?>> params() {
+        return List.of(LIMIT, WINDOW);
+    }
+
+    @Override
+    public Gauge gauge(Settings settings) {
+        return new Gauge("estimate", settings.get(LIMIT));
+    }
+
+    @Override
+    public boolean approximatesLog() {
+        return true;
+    }
+
+    @Override
+    public Limiter create(Settings settings, Limiter.Context context) {
+        return new Counters(settings, context);
+    }
+
+    /** Per key: the end of the last window that was charged, its count, and the count of the one before. */
+    private static final class Counters extends Limiter {
+        private final long limit;
+        private final long windowNanos;
+        private final ClockGrid grid;
+
+        Counters(Settings settings, Context context) {
+            super(context, 3, false);
+            limit = settings.get(LIMIT);
+            windowNanos = settings.get(WINDOW);
+            grid = ClockGrid.of(windowNanos, context);
+        }
+
+        @Override
+        public long nextEdgeNanos(int key, long nowNanos) {
+            return nowNanos < cells[3 * key] ? cells[3 * key] : grid.endAfter(nowNanos);
+        }
+
+        private long current(int key, long endNanos) {
+            return cells[3 * key] == endNanos ? cells[3 * key + 1] : 0;
+        }
+
+        private long previous(int key, long endNanos) {
+            return cells[3 * key] == endNanos ? cells[3 * key + 2] : current(key, endNanos - windowNanos);
+        }
+
+        private long estimate(int key, long nowNanos) {
+            long end = nextEdgeNanos(key, nowNanos);
+            return ExactMath.mulDiv(previous(key, end), end - nowNanos, windowNanos) + current(key, end);
+        }
+
+        @Override
+        public long remaining(int key, long nowNanos) {
+            return Math.max(0, limit - estimate(key, nowNanos));
+        }
+
+        @Override
+        public long charge(int key, long nowNanos, long cost) {
+            long end = nextEdgeNanos(key, nowNanos);
+            cells[3 * key + 2] = previous(key, end);
+            cells[3 * key + 1] = current(key, end) + cost;
+            cells[3 * key] = end;
+            return 0;
+        }
+
+        @Override
+        public long shortfallNanos(int key, long nowNanos, long cost) {
+            if (cost > limit) {
+                return Durations.NEVER;
+            }
+            long end = nextEdgeNanos(key, nowNanos);
+            if (current(key, end) + cost > limit) {
+                end += windowNanos;
+            }
+            // The weighted count must fall below room + 1, since the estimate is rounded down.
+            long room = limit - cost - current(key, end);
+            long mostCoveredNanos = ExactMath.mulDivUp(room + 1, windowNanos, previous(key, end)) - 1;
+            return end - mostCoveredNanos - nowNanos;
+        }
+
+        @Override
+        public double gauge(int key, long nowNanos) {
+            Mechanism.Weighted state = mechanism(key, nowNanos);
+            return state.previous() * state.share() + state.current();
+        }
+
+        @Override
+        public Mechanism.Weighted mechanism(int key, long nowNanos) {
+            long end = nextEdgeNanos(key, nowNanos);
+            return new Mechanism.Weighted(
+                    previous(key, end), (double) (end - nowNanos) / windowNanos, current(key, end), limit);
+        }
+
+        @Override
+        public void explain(int key, long nowNanos, long cost, Calculation working) {
+            Mechanism.Weighted state = mechanism(key, nowNanos);
+            long estimate = estimate(key, nowNanos);
+            working.add("Previous window", state.previous())
+                    .add("× " + Calculation.amount(state.share()) + " still covered", state.previous() * state.share())
+                    .add("+ this window", state.current())
+                    .add("= estimate", state.previous() * state.share() + state.current())
+                    .add("Rounded down", estimate)
+                    .addTotal((double) estimate, cost, "limit", limit, fits(key, nowNanos, cost))
+                    .lacking("the estimate is at the limit");
+        }
+    }
+}

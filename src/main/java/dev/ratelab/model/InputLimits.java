@@ -1,0 +1,27 @@
+package dev.ratelab.model;
+
+/** The sizes past which input is refused. */
+public final class InputLimits {
+    public static final long GENERATED_REQUESTS = 2_000_000_000L;
+    public static final int LOGGED_REQUESTS = 50_000_000;
+    public static final int KEYS = 10_000_000;
+    public static final int POLICIES = 32;
+    public static final int RULES = 64;
+    public static final int EXCEPTIONS = 4000;
+    public static final int SOURCES = 1000;
+    public static final long SIMULATED_NANOS = 3653 * Durations.DAY;
+    public static final int SCENARIO_BYTES = 10_000_000;
+    public static final int LOG_LINE_BYTES = 1_000_000;
+    public static final long COUNT = 1_000_000_000_000L;
+    public static final int COST = 1_000_000_000;
+
+    private InputLimits() {}
+
+    /** Queues and retries may outlast the traffic, but not without end. */
+    public static void checkDrainsBy(long nanos) {
+        if (nanos > 5 * SIMULATED_NANOS) {
+            throw new InputException(
+                    "queues and retries run far past the limit of 10 years; shorten the waits or durations");
+        }
+    }
+}

@@ -1,0 +1,58 @@
+package dev.ratelab.policy;
+
+import dev.ratelab.model.Address;
+import dev.ratelab.model.CallerDirectory;
+import dev.ratelab.model.Operation;
+import dev.ratelab.model.Origin;
+import java.util.List;
+
+/**
+ * A request that was not known ahead. It is a directory of one caller and one call, so that rules match it with the
+ * code that matches simulated traffic.
+ *
+ * @param addressText the address in its one usual spelling, which is slow to work out
+ */
+public record LiveRequest(String client, Address address, String addressText, String tier, Operation call, int cost)
+        implements CallerDirectory {
+    public static final LiveRequest NOBODY = new LiveRequest("", Address.v4(0), "", "", Operation.DEFAULT, 1);
+
+    @Override
+    public int clients() {
+        return 1;
+    }
+
+    @Override
+    public String clientName(int only) {
+        return client;
+    }
+
+    @Override
+    public int callers() {
+        return 1;
+    }
+
+    @Override
+    public int client(int caller) {
+        return 0;
+    }
+
+    @Override
+    public Origin origin(int caller) {
+        return address;
+    }
+
+    @Override
+    public String tier(int caller) {
+        return tier;
+    }
+
+    @Override
+    public boolean abusive(int caller) {
+        return false;
+    }
+
+    @Override
+    public List<Operation> calls() {
+        return List.of(call);
+    }
+}

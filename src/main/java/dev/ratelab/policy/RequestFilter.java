@@ -1,0 +1,58 @@
+package dev.ratelab.policy;
+
+import dev.ratelab.model.Address;
+import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.CallerDirectory;
+import dev.ratelab.model.Operation;
+import dev.ratelab.model.Pseudonyms;
+import dev.ratelab.model.Settings;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Match} read once from its settings, for holding against many requests. */
+public final class RequestFilter {
+    private final boolean loosePath;
+    private final @Nullable Glob path;
+    private final @Nullable Glob method;
+    private final @Nullable Glob tier;
+    private final @Nullable Glob client;
+    private final @Nullable List<AddressRange> ranges;
+
+    public RequestFilter(Settings match) {
+        loosePath = match.get(Match.LOOSE_PATH);
+        path = Match.pathPattern(match).orElse(null);
+        method = match.find(Match.METHOD).orElse(null);
+        tier = match.find(Match.TIER).orElse(null);
+        client = match.find(Match.CLIENT).orElse(null);
+        ranges = match.find(Match.IP).orElse(null);
+    }
+
+    public boolean looksAtCalls() {
+        return path != null || method != null;
+    }
+
+    public boolean looksAtCallers() {
+        return tier != null || client != null || ranges != null;
+    }
+
+    public boolean fits(Operation call) {
+        return (method == null || method.matches(call.method()))
+                && (path == null || path.matches(Match.compared(call.path(), loosePath)));
+    }
+
+    public boolean fits(CallerDirectory directory, int caller) {
+        return (tier == null || tier.matches(directory.tier(caller)))
+                && (client == null || fitsClient(client, directory.clientKey(directory.client(caller))))
+                && (ranges == null
+                        || (directory.origin(caller) instanceof Address address
+                                && AddressRange.anyHolds(ranges, address)));
+    }
+
+    boolean fits(LiveRequest visitor) {
+        return fits(visitor.call()) && fits(visitor, 0);
+    }
+
+    static boolean fitsClient(Glob pattern, String name) {
+        return pattern.exact() ? Pseudonyms.same(pattern.text(), name) : pattern.matches(name);
+    }
+}

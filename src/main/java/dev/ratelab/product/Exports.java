@@ -1,0 +1,111 @@
+package dev.ratelab.product;
+
+import dev.ratelab.export.Deployment;
+import dev.ratelab.export.Draft;
+import dev.ratelab.export.Export;
+import dev.ratelab.export.PolicyFileTarget;
+import dev.ratelab.export.Target;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.product.aspnet.AspNetTarget;
+import dev.ratelab.product.aspnetcoreratelimit.AspNetCoreRateLimitTarget;
+import dev.ratelab.product.bucket4j.Bucket4jTarget;
+import dev.ratelab.product.envoy.EnvoyTarget;
+import dev.ratelab.product.express.ExpressTarget;
+import dev.ratelab.product.flexible.FlexibleTarget;
+import dev.ratelab.product.guava.GuavaTarget;
+import dev.ratelab.product.k6.K6Script;
+import dev.ratelab.product.nginx.NginxTarget;
+import dev.ratelab.product.redis.RedisTarget;
+import dev.ratelab.product.resilience4j.Resilience4jTarget;
+import dev.ratelab.product.springgateway.GatewayTarget;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.traffic.Traffic;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Every export target, in the order that menus list them. */
+public final class Exports {
+    public static final Target JSON = new PolicyFileTarget();
+    public static final List<Target> ALL = List.of(
+            JSON,
+            new NginxTarget(),
+            new Bucket4jTarget(),
+            new GuavaTarget(),
+            new Resilience4jTarget(),
+            new ExpressTarget(),
+            new FlexibleTarget(),
+            new AspNetTarget(),
+            new AspNetCoreRateLimitTarget(),
+            new EnvoyTarget(),
+            new GatewayTarget(),
+            new RedisTarget());
+
+    private Exports() {}
+
+    public static List<String> ids() {
+        return ALL.stream().map(target -> target.about().id()).toList();
+    }
+
+    /** What the command line takes: these, and the load test, which exports the traffic and not a policy. */
+    public static List<String> idsWithLoadTest() {
+        return Stream.concat(ids().stream(), Stream.of(K6Script.ID)).toList();
+    }
+
+    public static Target find(String id) {
+        return ALL.stream()
+                .filter(target -> target.about().id().equalsIgnoreCase(id.strip()))
+                .findFirst()
+                .orElseThrow(() -> Words.unknown("target", id, idsWithLoadTest()));
+    }
+
+    /** Time zero where no traffic has been read. Only refills that follow the clock depend on it. */
+    public static long startEpochNanos(Scenario scenario) {
+        return Traffic.epochNanos(scenario.settings().find(Scenario.START).orElse(Traffic.DEFAULT_START));
+    }
+
+    /**
+     * Exports one of a scenario's policies, which tells callers apart as the scenario does unless it says otherwise.
+     *
+     * @param traffic the scenario's, if it has been read
+     */
+    public static Export export(Target target, Scenario scenario, Policy policy, Optional<Traffic> traffic) {
+        traffic.ifPresent(read -> Deployment.checkProxies(policy, read));
+        return export(
+                target,
+                Deployment.identified(policy, scenario),
+                traffic.map(Traffic::startEpochNanos).orElseGet(() -> startEpochNanos(scenario)));
+    }
+
+    /** Exports a policy, or says what the target cannot express and which targets can. */
+    public static Export export(Target target, Policy policy, long startEpochNanos) {
+        if (!target.equals(JSON)) {
+            Deployment.check(policy);
+        }
+        try {
+            return Draft.complete(target, policy, startEpochNanos);
+        } catch (InputException refusal) {
+            throw new InputException(target.about().title() + " cannot express " + Words.quote(policy.name()) + ": "
+                    + refusal.describe() + ". These can: " + those(policy, startEpochNanos, export -> true));
+        }
+    }
+
+    /** The ids of the targets that can express the policy and whose export passes the test. */
+    public static String those(Policy policy, long startEpochNanos, Predicate<Export> test) {
+        List<String> ids = new ArrayList<>();
+        for (Target target : ALL) {
+            try {
+                if (test.test(Draft.complete(target, policy, startEpochNanos))) {
+                    ids.add(target.about().id());
+                }
+            } catch (InputException cannot) {
+                // Not being in the list says it.
+            }
+        }
+        return String.join(", ", ids);
+    }
+}

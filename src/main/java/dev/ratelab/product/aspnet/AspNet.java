@@ -1,0 +1,60 @@
+package dev.ratelab.product.aspnet;
+
+import dev.ratelab.limiter.ProductAlgorithm;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.InputLimits;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Settings;
+
+/**
+ * What ASP.NET Core's three timed limiters share under its middleware. Requests never trigger a refill: one timer, the
+ * heartbeat, updates every limiter each 100 ms and deletes those that have been full for over 10 s.
+ */
+public interface AspNet extends ProductAlgorithm {
+    /** Who is served first from the queue, spelt as .NET does. */
+    enum Order {
+        OLDEST_FIRST,
+        NEWEST_FIRST;
+
+        @Override
+        public String toString() {
+            return this == OLDEST_FIRST ? "OldestFirst" : "NewestFirst";
+        }
+    }
+
+    long TICK_NANOS = 100;
+    long HEARTBEAT_NANOS = 100 * Durations.MILLISECOND;
+
+    Param<Long> PERMIT_LIMIT = Param.required("permitLimit", Kinds.AMOUNT, "10", "The requests that fit in a window.");
+    Param<Long> QUEUE_LIMIT = Param.withDefault(
+            "queueLimit", new Kind.Count(0, InputLimits.COST), 0L, "How many requests can wait for a permit.");
+    Param<Order> ORDER = Param.choice(
+            "queueProcessingOrder",
+            Order.OLDEST_FIRST,
+            "Who is served first. With NewestFirst, a full queue pushes out its oldest.");
+
+    @Override
+    default String caveat() {
+        return "The timer is idealised: it fires exactly every 100 ms from time zero. A real one can make each window"
+                + " or segment 100 ms longer. Every request takes one permit, whatever its cost.";
+    }
+
+    @Override
+    default boolean weighsCost() {
+        return false;
+    }
+
+    @Override
+    default boolean queues(Settings settings) {
+        return settings.get(QUEUE_LIMIT) > 0;
+    }
+
+    static void checkTicks(Settings settings, Param<Long> param) {
+        if (settings.get(param) % TICK_NANOS != 0) {
+            throw new InputException(param.name() + " must be a multiple of 100 ns, the unit of a TimeSpan");
+        }
+    }
+}

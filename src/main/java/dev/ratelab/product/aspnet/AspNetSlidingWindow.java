@@ -1,0 +1,55 @@
+package dev.ratelab.product.aspnet;
+
+import dev.ratelab.limiter.Limiter;
+import dev.ratelab.limiter.window.SlidingSegments;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Settings;
+import java.util.List;
+import java.util.Optional;
+
+/** ASP.NET Core's sliding window. Each segment is rounded up to heartbeats, so 1 s in 3 segments lasts 1.2 s. */
+public record AspNetSlidingWindow() implements AspNet {
+    public static final Param<Long> SEGMENTS = Param.required(
+            "segmentsPerWindow", SlidingSegments.SEGMENTS.kind(), "5", "How many segments make up the window.");
+
+    @Override
+    public String type() {
+        return "aspnet-sliding-window";
+    }
+
+    @Override
+    public String title() {
+        return "ASP.NET sliding window";
+    }
+
+    @Override
+    public String summary() {
+        return "Returns permits a segment at a time, on an idealised 100 ms timer, with an optional queue.";
+    }
+
+    @Override
+    public List<Param<?>> params() {
+        return List.of(PERMIT_LIMIT, WINDOW, SEGMENTS, QUEUE_LIMIT, ORDER);
+    }
+
+    @Override
+    public void check(Settings settings) {
+        AspNet.checkTicks(settings, WINDOW);
+    }
+
+    @Override
+    public Optional<Rate> stated(Settings settings) {
+        return new AspNetFixedWindow().stated(settings);
+    }
+
+    @Override
+    public Gauge gauge(Settings settings) {
+        return new AspNetFixedWindow().gauge(settings);
+    }
+
+    @Override
+    public Limiter create(Settings settings, Limiter.Context context) {
+        return new HeartbeatWindow(settings, settings.get(SEGMENTS), context);
+    }
+}

@@ -1,0 +1,62 @@
+package dev.ratelab.product.aspnet;
+
+import dev.ratelab.limiter.Limiter;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Settings;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * ASP.NET Core's token bucket. Under the middleware tokens trickle in at each heartbeat, and the time that the bucket
+ * spent full is credited once it is used, so a rested bucket of 5 can serve 5 and then 5 more a heartbeat later.
+ */
+public record AspNetTokenBucket() implements AspNet {
+    public static final Param<Long> TOKEN_LIMIT =
+            Param.required("tokenLimit", Kinds.AMOUNT, "10", "The most tokens that the bucket holds.");
+    public static final Param<Long> TOKENS_PER_PERIOD =
+            Param.required("tokensPerPeriod", Kinds.AMOUNT, "10", "The tokens that trickle in over one period.");
+    public static final Param<Long> PERIOD =
+            Param.required("replenishmentPeriod", Kinds.LENGTH, "10s", "The period of the refill.");
+
+    @Override
+    public String type() {
+        return "aspnet-token-bucket";
+    }
+
+    @Override
+    public String title() {
+        return "ASP.NET token bucket";
+    }
+
+    @Override
+    public String summary() {
+        return "Spends tokens that trickle in on an idealised 100 ms timer, with an optional queue.";
+    }
+
+    @Override
+    public List<Param<?>> params() {
+        return List.of(TOKEN_LIMIT, TOKENS_PER_PERIOD, PERIOD, QUEUE_LIMIT, ORDER);
+    }
+
+    @Override
+    public void check(Settings settings) {
+        AspNet.checkTicks(settings, PERIOD);
+    }
+
+    @Override
+    public Optional<Rate> stated(Settings settings) {
+        return Optional.of(Rate.of(settings.get(TOKENS_PER_PERIOD), settings.get(PERIOD)));
+    }
+
+    @Override
+    public Gauge gauge(Settings settings) {
+        return new Gauge("tokens", settings.get(TOKEN_LIMIT));
+    }
+
+    @Override
+    public Limiter create(Settings settings, Limiter.Context context) {
+        return new HeartbeatBucket(settings, context);
+    }
+}

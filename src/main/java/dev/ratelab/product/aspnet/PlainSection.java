@@ -1,0 +1,139 @@
+package dev.ratelab.product.aspnet;
+
+import dev.ratelab.importing.Endpoints;
+import dev.ratelab.importing.Findings;
+import dev.ratelab.importing.JsonValue;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.InputLimits;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.Alert;
+import dev.ratelab.policy.AllowlistEntry;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Reads a {@code RateLimiting} section of the kind that applications define for themselves. */
+public final class PlainSection {
+    private static final Pattern TIME_SPAN = Pattern.compile("(?:(\\d+)\\.)?(\\d+):(\\d+):([\\d.]+)");
+    private static final Pattern ENDPOINT = Pattern.compile("(?:([A-Za-z*]+)\\s*[: ]\\s*)?(\\S+)");
+
+    private PlainSection() {}
+
+    /** Says whether there was a section to read. */
+    public static boolean read(JsonValue root, Findings findings) {
+        Optional<JsonValue> found = root.find("RateLimiting");
+        found.ifPresent(section -> findings.add(policy(section, findings)));
+        return found.isPresent();
+    }
+
+    private static Policy policy(JsonValue section, Findings findings) {
+        findings.remark(
+                section.line(),
+                "the section does not name its algorithm; it is taken as a fixed window per client,"
+                        + " from its first request, with DefaultLimit for requests that no rule matches");
+        List<Rule> rules = new ArrayList<>();
+        for (JsonValue written : section.all("Rules")) {
+            JsonValue endpoint = written.need("Endpoint");
+            Settings match = endpoint.as(PlainSection::match);
+            Settings rule = rule(
+                    endpoint.text(),
+                    written.need("Limit"),
+                    written.find("Period").orElseGet(() -> section.need("Period")),
+                    findings);
+            rules.add(new Rule(match.given().isEmpty() ? rule : rule.with(Rule.MATCH, match)));
+            written.remarkOnTheRest(findings);
+        }
+        section.find("DefaultLimit").ifPresent(limit -> {
+            Settings rule = rule("default", limit, section.need("Period"), findings);
+            List<Settings> taken = rules.stream().map(Rule::match).distinct().toList();
+            if (taken.contains(Settings.NONE)) {
+                findings.remark(limit.line(), "DefaultLimit never applies, because a rule matches every request");
+            } else {
+                rules.add(new Rule(taken.isEmpty() ? rule : rule.with(Rule.EXCEPT, taken)));
+            }
+        });
+        Settings policy = Settings.NONE.with(Policy.NAME, "RateLimiting");
+        policy = section.flag("Enabled", true) ? policy : policy.with(Policy.ENABLED, false);
+        List<AllowlistEntry> allowed = section.all("ClientWhitelist").stream()
+                .map(entry -> entry.as(AllowlistEntry::parse))
+                .toList();
+        policy = allowed.isEmpty() ? policy : policy.with(Policy.ALLOW, allowed);
+        long spanNanos = section.find("Period")
+                .map(period -> period.as(PlainSection::period))
+                .orElse(Durations.MINUTE);
+        List<Settings> alerts = section.find("AlertThresholds")
+                .map(node -> alerts(node, spanNanos, findings))
+                .orElse(List.of());
+        section.remarkOnTheRest(findings);
+        return new Policy(alerts.isEmpty() ? policy : policy.with(Policy.ALERTS, alerts)).withRules(rules);
+    }
+
+    private static Settings rule(String name, JsonValue limit, JsonValue period, Findings findings) {
+        long count = limit.as(new Kind.Count(0, InputLimits.COUNT)::parse);
+        return Rule.of(Endpoints.limiter(count, period.as(PlainSection::period), limit.line(), findings))
+                .settings()
+                .with(Rule.NAME, name);
+    }
+
+    /** "*", "/api/*", "POST /login" or "post:/login". */
+    private static Settings match(String text) {
+        Matcher parts = ENDPOINT.matcher(text.strip());
+        if (!parts.matches()) {
+            throw new InputException(Words.quote(text) + " is not an endpoint such as /api/* or POST:/login");
+        }
+        String path = parts.group(2).replaceAll("\\{[^}]*}", "*");
+        return Endpoints.match(
+                Objects.requireNonNullElse(parts.group(1), "*"), path.matches("[/*].*") ? path : "/" + path);
+    }
+
+    /** 1m, a TimeSpan such as 00:01:00, or a number of seconds. */
+    private static long period(String text) {
+        Matcher span = TIME_SPAN.matcher(text.strip());
+        return Kinds.LENGTH.parse(
+                span.matches()
+                        ? "%sd%sh%sm%ss"
+                                .formatted(
+                                        Objects.requireNonNullElse(span.group(1), "0"),
+                                        span.group(2),
+                                        span.group(3),
+                                        span.group(4))
+                        : text.matches("[\\d.]+") ? text + "s" : text);
+    }
+
+    private static List<Settings> alerts(JsonValue thresholds, long spanNanos, Findings findings) {
+        Settings span = Settings.NONE.with(Alert.SPAN, spanNanos);
+        List<Settings> alerts = Stream.of(
+                        thresholds
+                                .find("RejectionRate")
+                                .map(rate -> span.with(Alert.REJECTED, rate.as(PlainSection::share))),
+                        thresholds
+                                .find("RequestCount")
+                                .map(count -> span.with(Alert.REQUESTS, count.as(Alert.REQUESTS.kind()::parse))))
+                .flatMap(Optional::stream)
+                .toList();
+        thresholds.remarkOnTheRest(findings);
+        return alerts;
+    }
+
+    /** 0.1, 10 and 10% are all a tenth. */
+    private static double share(String text) {
+        if (text.endsWith("%")) {
+            return Kinds.SHARE.parse(text);
+        }
+        BigDecimal number = Numbers.parse(text);
+        return Kinds.SHARE.parse(
+                (number.compareTo(BigDecimal.ONE) > 0 ? number : number.movePointRight(2)).toPlainString() + "%");
+    }
+}

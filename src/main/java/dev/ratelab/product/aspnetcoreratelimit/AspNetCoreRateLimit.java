@@ -1,0 +1,267 @@
+package dev.ratelab.product.aspnetcoreratelimit;
+
+import dev.ratelab.importing.Endpoints;
+import dev.ratelab.importing.Findings;
+import dev.ratelab.importing.Globs;
+import dev.ratelab.importing.JsonValue;
+import dev.ratelab.importing.Overlap;
+import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.HeaderName;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.AllowlistEntry;
+import dev.ratelab.policy.Glob;
+import dev.ratelab.policy.Identify;
+import dev.ratelab.policy.Match;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import inet.ipaddr.IPAddress;
+import inet.ipaddr.IPAddressString;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Reads AspNetCoreRateLimit's sections into one policy: the address middleware first, and then the client one. */
+public final class AspNetCoreRateLimit {
+    private static final String USUAL_CLIENT_HEADER = "X-ClientId";
+
+    private final JsonValue root;
+    private final String kind;
+    private final JsonValue section;
+    private final Findings findings;
+    private final boolean perEndpoint;
+    private final boolean regex;
+
+    /** A rule as written. A personal one was given to certain addresses or one client. */
+    private record Entry(JsonValue node, Settings match, boolean personal, String period, long nanos, long limit) {}
+
+    private AspNetCoreRateLimit(JsonValue root, String kind, Findings findings) {
+        this.root = root;
+        this.kind = kind;
+        this.findings = findings;
+        section = root.need(kind + "RateLimiting");
+        perEndpoint = section.flag("EnableEndpointRateLimiting", false);
+        regex = section.flag("EnableRegexRuleMatching", false);
+    }
+
+    /** Says whether there was a section to read. */
+    public static boolean read(JsonValue root, Findings findings) {
+        List<AspNetCoreRateLimit> sections = Stream.of("Ip", "Client")
+                .filter(kind -> root.find(kind + "RateLimiting").isPresent())
+                .map(kind -> new AspNetCoreRateLimit(root, kind, findings))
+                .toList();
+        if (sections.isEmpty()) {
+            return false;
+        }
+        List<AllowlistEntry> common =
+                new ArrayList<>(sections.get(0).whitelist().stream().distinct().toList());
+        common.retainAll(Set.copyOf(sections.get(sections.size() - 1).whitelist()));
+        List<Rule> rules =
+                sections.stream().flatMap(each -> each.rules(common).stream()).toList();
+        Settings policy =
+                Settings.NONE.with(Policy.NAME, "AspNetCoreRateLimit").with(Policy.CHARGE, Policy.Charge.IN_ORDER);
+        Policy read =
+                new Policy(common.isEmpty() ? policy : policy.with(Policy.ALLOW, List.copyOf(common))).withRules(rules);
+        boolean readsClient = sections.stream()
+                        .anyMatch(each -> !each.section.all("ClientWhitelist").isEmpty())
+                || rules.stream().anyMatch(rule -> rule.keyedBy(Rule.Key.CLIENT));
+        findings.add(
+                readsClient
+                        ? Identify.with(read, Identify.CLIENT, new Identify.Client(Optional.of(clientHeader(root))))
+                        : read);
+        return true;
+    }
+
+    /** The library takes it from the client section, even for the other section's whitelist. */
+    private static HeaderName clientHeader(JsonValue root) {
+        return root.find("ClientRateLimiting")
+                .flatMap(section -> section.find("ClientIdHeader"))
+                .map(name -> name.as(text -> HeaderName.parse("header:" + text)))
+                .orElse(new HeaderName(USUAL_CLIENT_HEADER));
+    }
+
+    private List<AllowlistEntry> whitelist() {
+        return Stream.concat(
+                        section.all("IpWhitelist").stream()
+                                .flatMap(entry -> entry.as(AspNetCoreRateLimit::ranges).stream())
+                                .map(range -> new AllowlistEntry(range.toString(), Optional.of(range))),
+                        section.all("ClientWhitelist").stream()
+                                .map(entry -> new AllowlistEntry(entry.text(), Optional.empty())))
+                .toList();
+    }
+
+    /** An address, a CIDR range, an address with a netmask, or two addresses with a hyphen. */
+    private static List<AddressRange> ranges(String text) {
+        String[] ends = text.split("-", 2);
+        if (ends.length == 1 && !text.matches(".*/.*\\..*")) {
+            return List.of(AddressRange.parse(text.replace(" ", "")));
+        }
+        IPAddress first = new IPAddressString(ends[0].strip()).getAddress();
+        IPAddress last = ends.length == 1 || !ends[1].matches(".*[.:].*")
+                ? null
+                : new IPAddressString(ends[1].strip()).getAddress();
+        boolean span = first != null && last != null && first.getIPVersion() == last.getIPVersion();
+        if (first == null || !(ends.length == 1 ? first.isPrefixed() : span)) {
+            throw new InputException(Words.quote(text) + " is not an address or a range");
+        }
+        return Stream.of(ends.length == 1 ? new IPAddress[] {first.toPrefixBlock()} : first.spanWithPrefixBlocks(last))
+                .map(block -> AddressRange.parse(block.toCanonicalString()))
+                .toList();
+    }
+
+    private List<Rule> rules(List<AllowlistEntry> alreadyAllowed) {
+        List<Settings> exempt = new ArrayList<>();
+        Set<AllowlistEntry> common = Set.copyOf(alreadyAllowed);
+        whitelist().stream()
+                .filter(entry -> !common.contains(entry))
+                .forEach(entry -> exempt.add(entry.range()
+                        .map(range -> Settings.NONE.with(Match.IP, List.of(range)))
+                        .orElseGet(() -> Settings.NONE.with(Match.CLIENT, new Glob(entry.text())))));
+        section.all("EndpointWhitelist").forEach(endpoint -> exempt.addAll(matches(endpoint)));
+        List<Entry> entries = entries();
+        // Among the rules of one period text that match, a personal one wins, and then the lowest limit.
+        entries.sort(Comparator.comparing((Entry entry) -> !entry.personal).thenComparingLong(Entry::limit));
+        List<Map.Entry<Long, Rule>> rules = new ArrayList<>();
+        for (int i = 0; i < entries.size(); i++) {
+            Entry entry = entries.get(i);
+            List<Settings> except = Stream.concat(
+                            exempt.stream(),
+                            entries.subList(0, i).stream()
+                                    .filter(other -> other.period.equals(entry.period))
+                                    .map(Entry::match))
+                    .filter(other -> !Overlap.disjoint(other, entry.match))
+                    .distinct()
+                    .toList();
+            if (except.stream().anyMatch(other -> Overlap.covers(other, entry.match))) {
+                findings.remark(
+                        entry.node.line(),
+                        "this rule never applies: it is whitelisted, or a lower limit of the same period always wins");
+            } else {
+                rules.add(Map.entry(entry.nanos, rule(entry, except)));
+            }
+        }
+        rules.sort(Map.Entry.comparingByKey());
+        if (section.flag("StackBlockedRequests", false)) {
+            Collections.reverse(rules);
+        }
+        section.remarkOnTheRest(
+                findings,
+                "RealIpHeader",
+                "ClientIdHeader",
+                "HttpStatusCode",
+                "QuotaExceededMessage",
+                "QuotaExceededResponse",
+                "DisableRateLimitHeaders",
+                "RateLimitCounterPrefix",
+                kind + "PolicyPrefix");
+        return rules.stream().map(Map.Entry::getValue).toList();
+    }
+
+    private List<Entry> entries() {
+        List<Entry> entries = new ArrayList<>();
+        section.all("GeneralRules").forEach(rule -> add(rule, Settings.NONE, entries));
+        root.find(kind + "RateLimitPolicies").ifPresent(policies -> {
+            Set<Settings> owners = new HashSet<>();
+            for (JsonValue owner : policies.all(kind + "Rules")) {
+                Settings who = kind.equals("Ip")
+                        ? Settings.NONE.with(Match.IP, owner.need("Ip").as(AspNetCoreRateLimit::ranges))
+                        : Settings.NONE.with(
+                                Match.CLIENT, new Glob(owner.need("ClientId").text()));
+                // An address may be listed twice, once as IPv4 and once as IPv6.
+                if (kind.equals("Ip")
+                        && !owners.add(who)
+                        && owner.need("Ip").text().startsWith("::ffff:")) {
+                    continue;
+                }
+                owner.all("Rules").forEach(rule -> add(rule, who, entries));
+                owner.remarkOnTheRest(findings);
+            }
+            policies.remarkOnTheRest(findings);
+        });
+        return entries;
+    }
+
+    private void add(JsonValue rule, Settings who, List<Entry> entries) {
+        JsonValue endpoint = rule.need("Endpoint");
+        JsonValue period = rule.need("Period");
+        long nanos = period.as(text -> {
+            if (!text.matches("[\\d.]+[smhd]")) {
+                throw new InputException(Words.quote(text) + " is not a number followed by s, m, h or d");
+            }
+            return Kinds.LENGTH.parse(text);
+        });
+        long limit = rule.need("Limit").as(text -> (long) Math.floor(new Kind.Decimal(-1e18, 1e18).parse(text)));
+        rule.remarkOnTheRest(findings, "MonitorMode", "QuotaExceededResponse");
+        if (!perEndpoint && !endpoint.text().equals("*")) {
+            findings.remark(
+                    endpoint.line(), "this rule never applies: without EnableEndpointRateLimiting only \"*\" does");
+            return;
+        }
+        for (Settings match : perEndpoint ? matches(endpoint) : List.of(Settings.NONE)) {
+            Entry entry = new Entry(
+                    rule,
+                    Overlap.both(match, who).orElseThrow().matches().get(0),
+                    !who.given().isEmpty(),
+                    period.text(),
+                    nanos,
+                    limit);
+            entries.add(entry);
+            Policy.RULES.checkSize(entries.size());
+        }
+    }
+
+    /** A pattern has to match the whole of verb:path, or of *:path. */
+    private List<Settings> matches(JsonValue endpoint) {
+        String text = endpoint.text().toLowerCase(Locale.ROOT);
+        Optional<Globs.Result> read = regex && !text.equals("*")
+                ? Globs.of("^(?:" + text.replaceAll("^\\^|\\$$", "") + ")$")
+                : Optional.of(new Globs.Result(List.of(text.replace('?', '*')), text.contains("?")));
+        if (read.isEmpty()) {
+            findings.leaveOut(endpoint.line(), "the expression " + Words.quote(endpoint.text()));
+        } else if (read.get().widened()) {
+            findings.remark(
+                    endpoint.line(), Words.quote(endpoint.text()) + " was read with a star, which matches more");
+        }
+        List<Settings> matches = new ArrayList<>();
+        for (String pattern : read.map(Globs.Result::patterns).orElse(List.of())) {
+            Matcher parts =
+                    Pattern.compile("(?:([a-z*]+):|(?=\\*))(/|[/*](?:.*[^/])?)").matcher(pattern);
+            if (parts.matches()) {
+                matches.add(Endpoints.match(Objects.requireNonNullElse(parts.group(1), "*"), parts.group(2)));
+            } else {
+                findings.remark(
+                        endpoint.line(),
+                        Words.quote(pattern)
+                                + " never matches: it needs a verb or * and a colon in front, and no slash at the end");
+            }
+        }
+        return matches;
+    }
+
+    private Rule rule(Entry entry, List<Settings> except) {
+        Rule.Key owner = kind.equals("Ip") ? Rule.Key.IP : Rule.Key.CLIENT;
+        Settings rule = Rule.of(Endpoints.limiter(entry.limit, entry.nanos, entry.node.line(), findings))
+                .settings()
+                .with(Rule.NAME, entry.node.need("Endpoint").text() + " per " + entry.period)
+                .with(Rule.KEY, perEndpoint ? List.of(owner, Rule.Key.METHOD, Rule.Key.PATH) : List.of(owner))
+                .with(Rule.COST, 1L);
+        Settings match = perEndpoint ? entry.match.with(Match.LOOSE_PATH, true) : entry.match;
+        rule = match.given().isEmpty() ? rule : rule.with(Rule.MATCH, match);
+        rule = except.isEmpty() ? rule : rule.with(Rule.EXCEPT, except);
+        rule = owner == Rule.Key.IP ? rule.with(Rule.IPV6_PREFIX, 128L) : rule;
+        return new Rule(entry.node.flag("MonitorMode", false) ? rule.with(Rule.DRY_RUN, true) : rule);
+    }
+}

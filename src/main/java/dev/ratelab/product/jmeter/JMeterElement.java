@@ -1,0 +1,117 @@
+package dev.ratelab.product.jmeter;
+
+import dev.ratelab.importing.ConfigLine;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Words;
+import java.io.StringReader;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import javax.xml.stream.XMLInputFactory;
+import javax.xml.stream.XMLStreamConstants;
+import javax.xml.stream.XMLStreamException;
+import javax.xml.stream.XMLStreamReader;
+
+/**
+ * One enabled element of a JMeter plan.
+ *
+ * @param properties every named value inside it, the first of each name
+ * @param variables the names and values of the arguments that it declares
+ * @param children what the plan's tree shows below it
+ */
+record JMeterElement(
+        String type,
+        String name,
+        ConfigLine line,
+        Map<String, String> properties,
+        Map<String, String> variables,
+        List<JMeterElement> children) {
+    private static final int DEEPEST = 100;
+
+    /** The elements at the top of a plan. A document type is refused, so no entity is ever declared or fetched. */
+    static List<JMeterElement> parse(String text) {
+        XMLInputFactory factory = XMLInputFactory.newDefaultFactory();
+        factory.setProperty(XMLInputFactory.SUPPORT_DTD, false);
+        factory.setProperty(XMLInputFactory.IS_SUPPORTING_EXTERNAL_ENTITIES, false);
+        try {
+            XMLStreamReader xml = factory.createXMLStreamReader(new StringReader(text.stripLeading()));
+            while (xml.next() != XMLStreamConstants.START_ELEMENT) {
+                if (xml.getEventType() == XMLStreamConstants.DTD) {
+                    throw line(xml).problem("a JMeter plan has no DOCTYPE, and one is never read");
+                }
+            }
+            if (!xml.getLocalName().equals("jmeterTestPlan")) {
+                throw line(xml).problem("this XML is not a JMeter plan, which begins with <jmeterTestPlan>");
+            }
+            return tree(xml, 0);
+        } catch (XMLStreamException e) {
+            InputException problem = new InputException("not valid XML: "
+                    + Words.printable(String.valueOf(e.getMessage()).replaceFirst("(?s).*Message: ", "")));
+            throw e.getLocation() == null
+                    ? problem
+                    : problem.at("line " + e.getLocation().getLineNumber());
+        }
+    }
+
+    /** In the file, an element's children are in a hashTree that follows it. */
+    private static List<JMeterElement> tree(XMLStreamReader xml, int depth) throws XMLStreamException {
+        if (depth > DEEPEST) {
+            throw line(xml).problem("the plan nests deeper than the limit of " + DEEPEST);
+        }
+        List<JMeterElement> elements = new ArrayList<>();
+        List<JMeterElement> below = elements;
+        while (xml.nextTag() == XMLStreamConstants.START_ELEMENT) {
+            if (xml.getLocalName().equals("hashTree")) {
+                below.addAll(tree(xml, depth + 1));
+            } else {
+                boolean enabled = !"false".equals(xml.getAttributeValue(null, "enabled"));
+                JMeterElement element = element(xml);
+                below = element.children;
+                if (enabled) {
+                    elements.add(element);
+                }
+            }
+        }
+        return elements;
+    }
+
+    private static JMeterElement element(XMLStreamReader xml) throws XMLStreamException {
+        JMeterElement element = new JMeterElement(
+                xml.getLocalName(),
+                Objects.requireNonNullElse(xml.getAttributeValue(null, "testname"), xml.getLocalName()),
+                line(xml),
+                new HashMap<>(),
+                new HashMap<>(),
+                new ArrayList<>());
+        String argument = "";
+        for (int open = 1; open > 0; ) {
+            int event = xml.next();
+            if (event == XMLStreamConstants.START_ELEMENT && xml.getLocalName().matches("(string|int|long|bool)Prop")) {
+                String name = String.valueOf(xml.getAttributeValue(null, "name"));
+                String value = xml.getElementText().strip();
+                element.properties.putIfAbsent(name, value);
+                argument = name.equals("Argument.name") ? value : argument;
+                if (name.equals("Argument.value")) {
+                    element.variables.put(argument, value);
+                }
+            } else {
+                open += event == XMLStreamConstants.START_ELEMENT
+                        ? 1
+                        : event == XMLStreamConstants.END_ELEMENT ? -1 : 0;
+            }
+        }
+        return element;
+    }
+
+    private static ConfigLine line(XMLStreamReader xml) {
+        return ConfigLine.of(xml.getLocation().getLineNumber());
+    }
+
+    /** This and all below it. */
+    Stream<JMeterElement> flattened() {
+        return Stream.concat(Stream.of(this), children.stream().flatMap(JMeterElement::flattened));
+    }
+}

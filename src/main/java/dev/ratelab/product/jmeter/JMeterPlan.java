@@ -1,0 +1,230 @@
+package dev.ratelab.product.jmeter;
+
+import dev.ratelab.importing.Findings;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.ExactMath;
+import dev.ratelab.model.InputLimits;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spec;
+import dev.ratelab.model.Words;
+import dev.ratelab.traffic.Endpoint;
+import dev.ratelab.traffic.Source;
+import dev.ratelab.traffic.Weighted;
+import dev.ratelab.traffic.pattern.Threads;
+import dev.ratelab.traffic.pattern.Users;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Reads a JMeter plan's thread groups into traffic. */
+public final class JMeterPlan {
+    private static final Pattern REFERENCE = Pattern.compile("\\$\\{(?:__(?:P|property)\\([^,)]*,+([^)]*)\\)|(\\w+))}");
+    private static final long ENDLESS_NANOS = Durations.MINUTE;
+
+    private final Map<String, String> variables = new HashMap<>();
+    private final Findings findings;
+
+    /** One endpoint of a thread's loop: how often it is asked for in each pass, and the pause before it. */
+    private record Sample(Endpoint endpoint, long times, long pauseNanos) {}
+
+    /** What an element takes from those around it: the timers' pause, and the path of the HTTP Request Defaults. */
+    private record Around(long pauseNanos, String path) {}
+
+    private JMeterPlan(Findings findings) {
+        this.findings = findings;
+    }
+
+    public static void read(String text, Findings findings) {
+        JMeterPlan reader = new JMeterPlan(findings);
+        for (JMeterElement plan : JMeterElement.parse(text)) {
+            plan.flattened()
+                    .filter(element -> element.type().matches("TestPlan|Arguments"))
+                    .forEach(element -> reader.variables.putAll(element.variables()));
+            if ("true".equals(plan.properties().get("TestPlan.serialize_threadgroups"))) {
+                findings.remark(
+                        plan.line(), "the groups are set to run one after another, and here they start together");
+            }
+            Around around = reader.within(plan, new Around(0, ""));
+            for (JMeterElement group : plan.children()) {
+                if (group.type().equals("ThreadGroup")) {
+                    reader.add(group, around);
+                } else if (group.type().endsWith("ThreadGroup")) {
+                    reader.leaveOut(group);
+                }
+            }
+        }
+    }
+
+    private void add(JMeterElement group, Around around) {
+        List<Sample> samples = new ArrayList<>();
+        collect(group, 1, around, samples);
+        if (samples.isEmpty()) {
+            findings.remark(group.line(), "this group has no HTTP request, and is taken to send GET /");
+            samples.add(new Sample(new Endpoint("GET", "/"), 1, within(group, around).pauseNanos));
+        }
+        long perLoop = samples.stream().mapToLong(Sample::times).sum();
+        long loops = number(group, "LoopController.loops", -1);
+        long threads = number(group, "ThreadGroup.num_threads", 1);
+        if (threads == 0 || loops == 0) {
+            findings.remark(group.line(), "this group sends nothing, and is left out");
+            return;
+        }
+        long rampUp = number(group, "ThreadGroup.ramp_time", 0);
+        long thinkNanos = (long) samples.stream()
+                .mapToDouble(sample -> (double) sample.pauseNanos * sample.times / perLoop)
+                .sum();
+        boolean scheduled = "true".equals(group.properties().get("ThreadGroup.scheduler"));
+        long delay = scheduled ? number(group, "ThreadGroup.delay", 0) : 0;
+        long duration = scheduled ? number(group, "ThreadGroup.duration", 0) : 0;
+        if (loops < 0 && duration <= 0) {
+            duration = rampUp + ENDLESS_NANOS / Durations.SECOND;
+            findings.remark(group.line(), "this group never stops, and is cut off a minute after its ramp-up");
+        } else if (duration <= 0) {
+            double eachNanos = (double) thinkNanos + 2 * Settings.NONE.get(Source.DURATION);
+            duration = rampUp + (long) Math.ceil(eachNanos * loops * perLoop / Durations.SECOND);
+            findings.remark(
+                    group.line(),
+                    "a source needs an end, so this one's is " + duration
+                            + " s; move it if slow replies leave loops unfinished");
+        }
+        if (samples.size() > 1) {
+            findings.remark(
+                    group.line(), "each request picks one of this group's endpoints at random, not in their order");
+        }
+        String until = (delay + duration) + "s";
+        findings.add(group.line().within(group.name(), () -> {
+            Settings pattern = Settings.NONE
+                    .withText(Threads.THREADS, Long.toString(threads))
+                    .withText(Threads.RAMP_UP, rampUp + "s")
+                    .withText(Users.THINK, thinkNanos + "ns")
+                    .withText(Threads.LOOPS, loops < 0 ? "" : Long.toString(ExactMath.mulDiv(loops, perLoop, 1)));
+            return new Source(Settings.NONE
+                    .with(Source.NAME, group.name().isBlank() ? "JMeter" : group.name())
+                    .with(Source.PATTERN, new Spec<>(new Threads(), pattern))
+                    .withText(Source.FROM, delay > 0 ? delay + "s" : "")
+                    .withText(Source.UNTIL, until)
+                    .with(Source.ENDPOINTS, mix(samples, perLoop)));
+        }));
+    }
+
+    private static List<Weighted<Endpoint>> mix(List<Sample> samples, long perLoop) {
+        Map<Endpoint, Long> times = new LinkedHashMap<>();
+        samples.forEach(sample -> times.merge(sample.endpoint, sample.times, Long::sum));
+        boolean even = Set.copyOf(times.values()).size() == 1;
+        return times.entrySet().stream()
+                .map(entry -> new Weighted<>(
+                        entry.getKey(),
+                        even
+                                ? OptionalDouble.empty()
+                                : OptionalDouble.of(Math.round(1e6 * entry.getValue() / perLoop) / 1e6)))
+                .toList();
+    }
+
+    /** Timers and defaults hold for every request below their parent. */
+    private Around within(JMeterElement parent, Around outer) {
+        String path = Stream.concat(
+                        Stream.of(parent),
+                        parent.children().stream().filter(child -> child.type().equals("ConfigTestElement")))
+                .map(element -> value(element, "HTTPSampler.path"))
+                .filter(given -> !given.isEmpty())
+                .findFirst()
+                .orElse(outer.path);
+        return new Around(outer.pauseNanos + pauseNanos(parent), path);
+    }
+
+    private void collect(JMeterElement parent, long times, Around outer, List<Sample> into) {
+        Around around = within(parent, outer);
+        for (JMeterElement element : parent.children()) {
+            if (element.type().startsWith("HTTPSampler")) {
+                Around own = within(element, around);
+                into.add(new Sample(endpoint(element, own.path), times, own.pauseNanos));
+            } else if (element.type().endsWith("Controller")) {
+                long loops = element.type().equals("LoopController") ? number(element, "LoopController.loops", 1) : 1;
+                if (loops < 1 || !element.type().matches("(Loop|Generic|Transaction)Controller")) {
+                    findings.remark(
+                            element.line(),
+                            element.type()
+                                    + " was not understood, and what it holds is taken to run once in each loop");
+                }
+                collect(
+                        element,
+                        Math.min(InputLimits.GENERATED_REQUESTS, ExactMath.mulDiv(times, Math.max(1, loops), 1)),
+                        around,
+                        into);
+            } else if (element.type().matches("TestAction|.*Sampler")) {
+                leaveOut(element);
+            }
+        }
+    }
+
+    private long pauseNanos(JMeterElement parent) {
+        long millis = 0;
+        for (JMeterElement timer : parent.children()) {
+            if (timer.type().matches("(Constant|(Uniform|Gaussian|Poisson)Random)Timer")) {
+                long range = number(timer, "RandomTimer.range", 0);
+                millis += number(timer, "ConstantTimer.delay", 0)
+                        + (timer.type().startsWith("Uniform")
+                                ? range / 2
+                                : timer.type().startsWith("Poisson") ? range : 0);
+                if (range > 0) {
+                    findings.remark(timer.line(), "this random pause is taken at its mean");
+                }
+            } else if (timer.type().endsWith("Timer")) {
+                leaveOut(timer);
+            }
+        }
+        return Math.min(InputLimits.SIMULATED_NANOS, ExactMath.mulDiv(Math.max(0, millis), Durations.MILLISECOND, 1));
+    }
+
+    private Endpoint endpoint(JMeterElement sampler, String url) {
+        String path =
+                url.replaceFirst("^\\w+://[^/]*", "").replaceFirst("[?#].*", "").replaceAll("[\\s(]", "_");
+        String method = value(sampler, "HTTPSampler.method").toUpperCase(Locale.ROOT);
+        return new Endpoint(method.matches("[A-Z]+") ? method : "GET", path.startsWith("/") ? path : "/" + path);
+    }
+
+    private String value(JMeterElement element, String property) {
+        String text = element.properties().getOrDefault(property, "");
+        // Twice, since a variable is often itself a property with a default.
+        for (int pass = 0; pass < 2 && text.length() < 10_000; pass++) {
+            text = REFERENCE
+                    .matcher(text)
+                    .replaceAll(found -> Matcher.quoteReplacement(
+                            found.group(1) != null
+                                    ? found.group(1).strip()
+                                    : variables.getOrDefault(found.group(2), found.group())));
+        }
+        return text;
+    }
+
+    private long number(JMeterElement element, String property, long byDefault) {
+        String text = value(element, property);
+        if (text.contains("${")) {
+            findings.remark(
+                    element.line(),
+                    property + " is " + Words.quote(text) + ", which has no value in the plan; it is taken as "
+                            + byDefault);
+        }
+        return text.isEmpty() || text.contains("${")
+                ? byDefault
+                : element.line()
+                        .within(
+                                property,
+                                () -> new Kind.Decimal(-1, (double) InputLimits.GENERATED_REQUESTS)
+                                        .parse(text)
+                                        .longValue());
+    }
+
+    private void leaveOut(JMeterElement element) {
+        findings.leaveOut(element.line(), element.type().replaceFirst(".*\\.", "") + " " + Words.quote(element.name()));
+    }
+}

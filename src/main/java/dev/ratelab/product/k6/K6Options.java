@@ -1,0 +1,135 @@
+package dev.ratelab.product.k6;
+
+import dev.ratelab.importing.Findings;
+import dev.ratelab.importing.JsonValue;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputLimits;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spec;
+import dev.ratelab.model.Words;
+import dev.ratelab.traffic.Source;
+import dev.ratelab.traffic.pattern.Ramp;
+import dev.ratelab.traffic.pattern.TrafficPattern;
+import dev.ratelab.traffic.pattern.Users;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Reads k6's options, as JSON, into traffic: {@code stages}, or the executors under {@code scenarios}. */
+public final class K6Options {
+    private static final Kind<Long> COUNT = new Kind.Count(0, InputLimits.COUNT);
+
+    private K6Options() {}
+
+    /** Says whether it was k6's options, or just their list of stages. */
+    public static boolean read(JsonValue root, Findings findings) {
+        if (!root.children().isEmpty() && root.children().get(0).name().isEmpty()) {
+            findings.add(new Source(
+                    users(root, stages(root.children(), 1, ""), findings).with(Source.NAME, "k6")));
+            return true;
+        }
+        JsonValue options = root.find("options").orElse(root);
+        List<JsonValue> scenarios = options.all("scenarios");
+        if (scenarios.isEmpty()
+                && options.find("stages").isEmpty()
+                && options.find("vus").isEmpty()) {
+            return false;
+        }
+        for (JsonValue scenario : scenarios) {
+            if (add(scenario.name(), scenario, scenario.need("executor").text(), "startVUs", findings)) {
+                scenario.remarkOnTheRest(
+                        findings,
+                        "preAllocatedVUs",
+                        "maxVUs",
+                        "gracefulStop",
+                        "gracefulRampDown",
+                        "exec",
+                        "env",
+                        "tags");
+            }
+        }
+        if (scenarios.isEmpty()) {
+            add("k6", options, options.find("stages").isPresent() ? "ramping-vus" : "constant-vus", "vus", findings);
+        }
+        Stream.of("rps", "iterations", "minIterationDuration")
+                .flatMap(field -> options.find(field).stream())
+                .forEach(node -> findings.leaveOut(node.line(), Words.quote(node.name())));
+        return true;
+    }
+
+    /** Says whether the executor was understood. */
+    private static boolean add(String name, JsonValue scenario, String executor, String startField, Findings findings) {
+        Settings source;
+        switch (executor) {
+            case "ramping-vus" ->
+                source = users(
+                        scenario,
+                        stages(scenario.need("stages").children(), count(scenario, startField, 1), ""),
+                        findings);
+            case "constant-vus" -> source = users(scenario, steady(scenario, count(scenario, "vus", 1) + ""), findings);
+            case "ramping-arrival-rate" ->
+                source = ramp(
+                        scenario,
+                        stages(scenario.need("stages").children(), count(scenario, "startRate", 0), per(scenario)));
+            case "constant-arrival-rate" ->
+                source = ramp(scenario, steady(scenario, scenario.need("rate").as(COUNT::parse) + per(scenario)));
+            default -> {
+                findings.leaveOut(scenario.line(), "the executor " + Words.quote(executor));
+                return false;
+            }
+        }
+        long fromNanos = scenario.find("startTime").map(K6Options::nanos).orElse(0L);
+        findings.add(
+                new Source((fromNanos == 0 ? source : source.with(Source.FROM, fromNanos)).with(Source.NAME, name)));
+        return true;
+    }
+
+    private static Settings users(JsonValue node, String stages, Findings findings) {
+        findings.remark(
+                node.line(),
+                "the script is not in the options, so each user is taken to send one request and sleep 1 s, all as one client");
+        Spec<TrafficPattern> starter = Spec.starter(new Users());
+        return node.line()
+                .within(
+                        "stages",
+                        () -> Settings.NONE.with(
+                                Source.PATTERN, starter.with(starter.settings().withText(Users.STAGES, stages))));
+    }
+
+    private static Settings ramp(JsonValue node, String stages) {
+        return node.line()
+                .within(
+                        "stages",
+                        () -> Settings.NONE.with(
+                                Source.PATTERN, new Spec<>(new Ramp(), Settings.NONE.withText(Ramp.STAGES, stages))));
+    }
+
+    private static String stages(List<JsonValue> stages, long start, String unit) {
+        return Stream.concat(
+                        start == 0 ? Stream.empty() : Stream.of("0s to " + start + unit),
+                        stages.stream()
+                                .map(stage -> Durations.format(nanos(stage.need("duration"))) + " to "
+                                        + stage.need("target").as(COUNT::parse) + unit))
+                .collect(Collectors.joining(", "));
+    }
+
+    private static String steady(JsonValue scenario, String target) {
+        return "0s to " + target + ", " + Durations.format(nanos(scenario.need("duration"))) + " to " + target;
+    }
+
+    private static String per(JsonValue scenario) {
+        return "/"
+                + Durations.format(
+                        scenario.find("timeUnit").map(K6Options::nanos).orElse(Durations.SECOND));
+    }
+
+    private static long count(JsonValue node, String field, long byDefault) {
+        return node.find(field).map(value -> value.as(COUNT::parse)).orElse(byDefault);
+    }
+
+    /** A bare number is milliseconds. */
+    private static long nanos(JsonValue duration) {
+        return duration.as(text -> Durations.parse(text.matches("[\\d.]+") ? text + "ms" : text));
+    }
+}

@@ -1,0 +1,108 @@
+package dev.ratelab.product.nginx;
+
+import dev.ratelab.importing.ConfigLine;
+import dev.ratelab.importing.Findings;
+import dev.ratelab.importing.Overlap;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Settings;
+import dev.ratelab.policy.Glob;
+import dev.ratelab.policy.Match;
+import dev.ratelab.policy.Rule;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** One step of a list in which the first match that fits a request gives its value. The last step fits every request. */
+record Branch(Settings match, String value) {
+    private static final int MOST = 4000;
+
+    static List<Branch> always(String value) {
+        return List.of(new Branch(Settings.NONE, value));
+    }
+
+    /** The list that follows {@code then} for requests that fit the match, and {@code otherwise} for the rest. */
+    static List<Branch> choose(
+            Settings match, List<Branch> then, List<Branch> otherwise, ConfigLine line, Findings findings) {
+        int shared = then.size() - otherwise.size();
+        List<Branch> own =
+                shared >= 0 && then.subList(shared, then.size()).equals(otherwise) ? then.subList(0, shared) : then;
+        List<Branch> list = new ArrayList<>(otherwise);
+        for (int i = own.size() - 1; i >= 0; i--) {
+            Branch inner = own.get(i);
+            for (Settings both : narrowed(match, inner.match, line, findings)) {
+                Branch branch = new Branch(both, inner.value);
+                if (branch.changes(list)) {
+                    list.removeIf(later -> Overlap.covers(branch.match, later.match));
+                    list.add(0, branch);
+                }
+            }
+        }
+        if (list.size() > MOST) {
+            throw line.problem("the conditions here make more than the limit of " + Numbers.grouped(MOST) + " cases");
+        }
+        return List.copyOf(list);
+    }
+
+    /** The matches for what the second takes of the first, with a remark if they are not exact. */
+    static List<Settings> narrowed(Settings outer, Settings inner, ConfigLine line, Findings findings) {
+        Optional<Overlap.Both> both = Overlap.both(outer, inner);
+        if (both.isEmpty()) {
+            findings.remark(line, "two patterns meet here in too many ways to list, so what fits both is left out");
+        } else if (!both.get().exact()) {
+            findings.remark(
+                    line,
+                    "of " + outer.text(Match.PATH) + " and " + inner.text(Match.PATH)
+                            + " only one ignores letter case and a last slash, which no pattern can say; where they meet, "
+                            + (inner.get(Match.LOOSE_PATH) ? "both do" : "neither does"));
+        }
+        return both.map(Overlap.Both::matches).orElse(List.of());
+    }
+
+    /** Follows each value on to a list of its own. */
+    static List<Branch> expand(
+            List<Branch> list, Function<String, List<Branch>> next, ConfigLine line, Findings findings) {
+        List<Branch> result = next.apply(list.get(list.size() - 1).value);
+        for (int i = list.size() - 2; i >= 0; i--) {
+            result = choose(list.get(i).match, next.apply(list.get(i).value), result, line, findings);
+        }
+        return result;
+    }
+
+    /** Whether putting this first would give some request another value. */
+    private boolean changes(List<Branch> list) {
+        for (Branch later : list) {
+            if (!later.value.equals(value) && !Overlap.disjoint(match, later.match)) {
+                return true;
+            }
+            if (Overlap.covers(later.match, match)) {
+                break;
+            }
+        }
+        return false;
+    }
+
+    /** Gives a rule the match and exceptions that meet the requests whose value is not empty. */
+    static Settings scope(Settings rule, List<Branch> list) {
+        List<Branch> steps = new ArrayList<>(list);
+        Branch last = steps.remove(steps.size() - 1);
+        Settings scoped = rule;
+        if (last.value.isEmpty()) {
+            while (!steps.isEmpty() && steps.get(steps.size() - 1).value.isEmpty()) {
+                steps.remove(steps.size() - 1);
+            }
+            if (steps.stream().filter(step -> !step.value.isEmpty()).count() == 1) {
+                scoped = rule.with(Rule.MATCH, steps.remove(steps.size() - 1).match);
+            } else {
+                steps.add(new Branch(Settings.NONE.with(Match.PATH, new Glob("*")), ""));
+            }
+        }
+        return steps.isEmpty()
+                ? scoped
+                : scoped.with(
+                        Rule.EXCEPT,
+                        steps.stream()
+                                .map(step -> step.value.isEmpty() ? step.match : step.match.with(Match.KEEP, true))
+                                .toList());
+    }
+}

@@ -1,0 +1,98 @@
+package dev.ratelab.product.nginx;
+
+import dev.ratelab.limiter.Limiter;
+import dev.ratelab.limiter.ProductAlgorithm;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.InputLimits;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Settings;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * nginx's {@code limit_req}. It is a leaky bucket that does not count the request in hand, so {@code burst=11} takes 12
+ * at once, and it works in thousandths of a request a second, so {@code 10r/m} is one per 6,025 ms.
+ */
+public record Nginx() implements ProductAlgorithm {
+    public static final Param<Rate> RATE =
+            Param.required("rate", new Kind.Speed(true), "1r/s", "How fast the excess drains, in r/s or r/m.");
+    public static final Param<Long> BURST = Param.withDefault(
+            "burst", new Kind.Count(0, InputLimits.COST), 0L, "How many requests are accepted on top of the first.");
+    public static final Param<Long> DELAY = Param.withDefault(
+            "delay", new Kind.Count(0, InputLimits.COST), 0L, "How many of the burst are served without a wait.");
+    public static final Param<Boolean> NODELAY =
+            Param.withDefault("nodelay", Kinds.FLAG, false, "Serves the whole burst without a wait.");
+
+    @Override
+    public String type() {
+        return "nginx";
+    }
+
+    @Override
+    public String title() {
+        return "nginx limit_req";
+    }
+
+    @Override
+    public String summary() {
+        return "Spaces requests evenly, and lets a burst wait its turn or pass at once.";
+    }
+
+    @Override
+    public String caveat() {
+        return "Every request counts as one, whatever its cost, and the zone never runs out of memory.";
+    }
+
+    @Override
+    public List<Param<?>> params() {
+        return List.of(RATE, BURST, DELAY, NODELAY);
+    }
+
+    @Override
+    public Settings starter() {
+        return ProductAlgorithm.super.starter().with(BURST, 9L);
+    }
+
+    @Override
+    public void check(Settings settings) {
+        if (settings.get(NODELAY) && settings.get(DELAY) > 0) {
+            throw new InputException("nginx takes delay or nodelay, not both");
+        }
+        if (settings.get(BURST) * 1000.0 / thousandthsPerSecond(settings.get(RATE)) * Durations.SECOND
+                > InputLimits.SIMULATED_NANOS) {
+            throw new InputException(
+                    "a full burst would drain for longer than the limit of 10 years; lower it or raise the rate");
+        }
+    }
+
+    /** The rate as nginx holds it, which rounds one per minute down. */
+    public static long thousandthsPerSecond(Rate rate) {
+        return rate.count().longValueExact() * 1000 / (rate.periodNanos() / Durations.SECOND);
+    }
+
+    @Override
+    public boolean weighsCost() {
+        return false;
+    }
+
+    @Override
+    public Optional<Rate> stated(Settings settings) {
+        return Optional.of(settings.get(RATE));
+    }
+
+    @Override
+    public Gauge gauge(Settings settings) {
+        return new Gauge("level", settings.get(BURST) + 1);
+    }
+
+    @Override
+    public Limiter create(Settings settings, Limiter.Context context) {
+        return NginxForgetfulZone.matters(settings)
+                ? new NginxForgetfulZone(settings, context)
+                : new NginxZone(settings, context, 2);
+    }
+}

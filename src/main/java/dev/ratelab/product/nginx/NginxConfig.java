@@ -1,0 +1,259 @@
+package dev.ratelab.product.nginx;
+
+import dev.ratelab.importing.ConfigLine;
+import dev.ratelab.importing.Findings;
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.concurrency.Concurrency;
+import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.ForwardedFor;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spec;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.Headers;
+import dev.ratelab.policy.Identify;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Turns each server of an nginx config that has limits into a policy. A fragment counts as the inside of http. */
+public final class NginxConfig {
+    private static final String APPLIES = "applies";
+    private static final String UNDERSTOOD = "limit_(req|conn)(_zone|_status|_log_level|_dry_run)?";
+
+    private final Findings findings;
+    private final Map<String, Directive> zones = new LinkedHashMap<>();
+    private final Map<String, Set<Use>> usesOfZone = new HashMap<>();
+
+    /** A limit_req or limit_conn. Those that are written alike are one rule, since they count in one zone. */
+    private record Use(String zone, Spec<Algorithm> limiter, boolean dryRun) {}
+
+    public NginxConfig(Findings findings) {
+        this.findings = findings;
+    }
+
+    public void read(List<Directive> top) {
+        List<Directive> http = top.stream()
+                .flatMap(directive ->
+                        directive.name().equals("http") ? directive.block().stream() : Stream.of(directive))
+                .toList();
+        http.forEach(this::inspect);
+
+        List<Directive> outer = http.stream()
+                .filter(directive -> !directive.name().equals("location"))
+                .toList();
+        List<Directive> servers = new ArrayList<>(Directive.named(http, "server"));
+        if (servers.isEmpty() || outer.size() < http.size()) {
+            servers.add(new Directive("server", List.of(), Directive.named(http, "location"), ConfigLine.of(1)));
+        }
+        Set<Settings> seen = new HashSet<>();
+        for (Directive server : servers) {
+            Policy policy = policy(server, outer, new NginxVariables(http, findings));
+            if (seen.add(policy.settings().without(Policy.NAME))) {
+                findings.add(policy);
+            }
+        }
+        zones.forEach((name, zone) -> {
+            int uses = usesOfZone.getOrDefault(name, Set.of()).size();
+            if (uses != 1) {
+                findings.remark(
+                        zone.line(),
+                        "zone " + Words.quote(name)
+                                + (uses == 0
+                                        ? " limits no request, and is left out"
+                                        : " is used with different settings, which share one count in nginx and count apart here"));
+            }
+        });
+    }
+
+    private void inspect(Directive outer) {
+        outer.flattened().forEach(directive -> {
+            String name = directive.name();
+            if (outer.name().equals("stream") && name.equals("limit_conn")) {
+                findings.remark(directive.line(), "limits in a stream block are not on requests, and are left out");
+            } else if (name.matches("limit_(req|conn)_zone") && !outer.name().equals("stream")) {
+                zones.put(zoneName(directive).replaceFirst(":.*", ""), directive);
+            } else if (name.startsWith("limit_") && !name.matches(UNDERSTOOD) && !name.equals("limit_except")) {
+                findings.leaveOut(directive.line(), Words.quote(name));
+            } else if (name.endsWith("_lua_block")) {
+                findings.remark(directive.line(), "Lua is not read, so any limit in it is left out");
+            }
+        });
+    }
+
+    private static String zoneName(Directive directive) {
+        return directive.name().equals("limit_conn")
+                ? directive.argument(0)
+                : directive
+                        .option("zone")
+                        .orElseThrow(() -> directive.line().problem(directive.name() + " needs zone="));
+    }
+
+    private Policy policy(Directive server, List<Directive> http, NginxVariables variables) {
+        List<NginxLocations.Location> locations = NginxLocations.of(
+                new NginxLocations.Location(Settings.NONE, List.of(server.block(), http), server.line()), findings);
+        List<List<Use>> uses = locations.stream().map(this::uses).toList();
+        Map<Settings, List<Branch>> rules = new LinkedHashMap<>();
+        for (Use use : uses.stream().flatMap(List::stream).distinct().toList()) {
+            usesOfZone.computeIfAbsent(use.zone, unused -> new HashSet<>()).add(use);
+            Directive zone = Objects.requireNonNull(zones.get(use.zone));
+            List<Branch> keys = variables.evaluate(zone.argument(0), zone.line());
+            List<Branch> keyed =
+                    Branch.expand(keys, key -> Branch.always(key.isEmpty() ? "" : APPLIES), zone.line(), findings);
+            // Who is exempt everywhere stays in front, where it can become the allowlist.
+            List<Branch> exempt =
+                    keyed.stream().takeWhile(step -> step.value().isEmpty()).toList();
+            if (exempt.size() == keyed.size()) {
+                findings.remark(zone.line(), "this key is always empty here, so the zone is left out");
+                continue;
+            }
+            List<Branch> list = Branch.always("");
+            for (int i = locations.size() - 1; i >= 0; i--) {
+                List<Branch> here =
+                        uses.get(i).contains(use) ? keyed.subList(exempt.size(), keyed.size()) : Branch.always("");
+                list = Branch.choose(
+                        locations.get(i).match(), here, list, locations.get(i).line(), findings);
+            }
+            if (list.stream().anyMatch(step -> !step.value().isEmpty())) {
+                rules.put(
+                        rule(use, zone, keys, variables),
+                        Stream.concat(exempt.stream(), list.stream()).toList());
+            }
+        }
+        if (!rules.isEmpty()) {
+            remarkOnRedirects(server, locations, uses);
+        }
+        String name = Directive.named(server.block(), "server_name").stream()
+                .flatMap(directive -> directive.arguments().stream())
+                .filter(each -> !each.matches("_?"))
+                .findFirst()
+                .orElse("nginx");
+        Settings policy = Settings.NONE.with(Policy.NAME, name).with(Policy.HEADERS, Headers.Style.NONE);
+        Settings identify = withTrustedProxies(variables.identify(), List.of(server.block(), http));
+        return Exemptions.lift(identify.given().isEmpty() ? policy : policy.with(Policy.IDENTIFY, identify), rules);
+    }
+
+    private Settings withTrustedProxies(Settings identify, List<List<Directive>> blocks) {
+        List<AddressRange> proxies = new ArrayList<>();
+        for (Directive proxy : inherited(blocks, "set_real_ip_from")) {
+            try {
+                proxies.add(AddressRange.parse(proxy.argument(0)));
+            } catch (InputException e) {
+                findings.leaveOut(proxy.line(), "the proxy " + Words.quote(proxy.argument(0)));
+            }
+            if (inherited(blocks, "real_ip_header").stream()
+                    .noneMatch(header -> header.argument(0).equalsIgnoreCase(ForwardedFor.HEADER))) {
+                findings.remark(
+                        proxy.line(),
+                        "this proxy gives the address in another way than " + ForwardedFor.HEADER
+                                + ", which is what an export reads");
+            }
+        }
+        return proxies.isEmpty() ? identify : identify.with(Identify.TRUSTED_PROXIES, proxies);
+    }
+
+    private void remarkOnRedirects(Directive server, List<NginxLocations.Location> locations, List<List<Use>> uses) {
+        if (Set.copyOf(uses).size() == 1) {
+            return;
+        }
+        Stream<Directive> fromUnlimited = IntStream.range(0, locations.size())
+                .filter(i -> uses.get(i).isEmpty())
+                .boxed()
+                .flatMap(i -> Directive.named(locations.get(i).blocks().get(0), "try_files").stream())
+                .filter(directive -> !directive.arguments().stream()
+                        .allMatch(each -> each.startsWith("=") || each.startsWith("$uri")));
+        Stream.concat(
+                        fromUnlimited,
+                        server.flattened().filter(directive -> directive.name().equals("rewrite")))
+                .forEach(directive -> findings.remark(
+                        directive.line(),
+                        directive.name() + " can move a request to a location with other limits, which is left out"));
+    }
+
+    private Settings rule(Use use, Directive zone, List<Branch> keys, NginxVariables variables) {
+        List<List<Rule.Key>> options = keys.stream()
+                .filter(step -> !step.value().isEmpty())
+                .map(step -> variables.key(step.value(), zone.line()))
+                .distinct()
+                .toList();
+        List<Rule.Key> key = options.get(options.size() - 1);
+        if (options.size() > 1) {
+            findings.remark(
+                    zone.line(),
+                    "this key is of different kinds for different requests; all are keyed by "
+                            + Rule.KEY.kind().format(key));
+        }
+        Settings rule =
+                Rule.of(use.limiter).settings().with(Rule.NAME, use.zone).with(Rule.KEY, key);
+        rule = key.contains(Rule.Key.IP) ? rule.with(Rule.IPV6_PREFIX, 128L) : rule;
+        rule = use.limiter.type().weighsCost() ? rule.with(Rule.COST, 1L) : rule;
+        return use.dryRun ? rule.with(Rule.DRY_RUN, true) : rule;
+    }
+
+    private List<Use> uses(NginxLocations.Location location) {
+        // A return in the location or its server answers before limits are looked at.
+        List<List<Directive>> blocks = location.blocks();
+        if (Stream.of(blocks.get(0), blocks.get(blocks.size() - 2))
+                .anyMatch(block -> !Directive.named(block, "return").isEmpty())) {
+            Directive.named(blocks.get(0), "limit_req")
+                    .forEach(directive -> findings.remark(
+                            directive.line(), "return answers before limit_req is looked at, so this limits nothing"));
+            return List.of();
+        }
+        return Stream.of("limit_req", "limit_conn")
+                .flatMap(name -> {
+                    boolean dryRun = inherited(blocks, name + "_dry_run").stream()
+                            .anyMatch(each -> each.argument(0).equals("on"));
+                    return inherited(blocks, name).stream().map(each -> new Use(zoneName(each), limiter(each), dryRun));
+                })
+                .toList();
+    }
+
+    /** A block that has a directive of its own inherits none of that name. */
+    private static List<Directive> inherited(List<List<Directive>> blocks, String name) {
+        return blocks.stream()
+                .map(block -> Directive.named(block, name))
+                .filter(own -> !own.isEmpty())
+                .findFirst()
+                .orElse(List.of());
+    }
+
+    private Spec<Algorithm> limiter(Directive use) {
+        Directive zone = zones.get(zoneName(use));
+        if (zone == null || !zone.name().equals(use.name() + "_zone")) {
+            throw use.line()
+                    .problem("zone " + Words.quote(zoneName(use)) + " is not defined; add its " + use.name()
+                            + "_zone line");
+        }
+        if (use.name().equals("limit_conn")) {
+            String limit = use.argument(1);
+            return use.line()
+                    .within(
+                            "limit_conn",
+                            () -> new Spec<>(new Concurrency(), Settings.NONE.withText(Concurrency.PERMITS, limit)));
+        }
+        String rate = zone.option("rate").orElseThrow(() -> zone.line().problem("limit_req_zone needs rate="));
+        Settings timed = zone.line()
+                .within("rate", () -> Settings.NONE.withText(Nginx.RATE, rate.matches("\\d+") ? rate + "r/s" : rate));
+        return use.line().within("limit_req", () -> {
+            for (String argument : use.arguments()) {
+                if (!argument.matches("nodelay|(zone|burst|delay)=.+")) {
+                    throw Words.unknown("argument", argument, List.of("zone=", "burst=", "delay=", "nodelay"));
+                }
+            }
+            Settings settings = timed.withText(Nginx.BURST, use.option("burst").orElse(""))
+                    .withText(Nginx.DELAY, use.option("delay").orElse(""));
+            return new Spec<>(
+                    new Nginx(), use.arguments().contains("nodelay") ? settings.with(Nginx.NODELAY, true) : settings);
+        });
+    }
+}

@@ -1,0 +1,293 @@
+package dev.ratelab.product.nginx;
+
+import dev.ratelab.importing.ConfigLine;
+import dev.ratelab.importing.Findings;
+import dev.ratelab.importing.Globs;
+import dev.ratelab.model.Address;
+import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.ForwardedFor;
+import dev.ratelab.model.HeaderName;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.Glob;
+import dev.ratelab.policy.Identify;
+import dev.ratelab.policy.Match;
+import dev.ratelab.policy.Rule;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Works out a zone's key through the config's {@code map} and {@code geo} blocks. */
+final class NginxVariables {
+    private static final int DEEPEST = 400;
+    private static final Pattern VARIABLE = Pattern.compile("\\$\\{?(\\w+)}?");
+    private static final String TIER = "\\$http_\\w*(tier|plan)\\w*";
+    private static final String ADDRESS =
+            "\\$((binary_|realip_)?remote_addr|proxy_protocol_addr|http_(x_forwarded_for|x_real_ip|cf_connecting_ip))";
+
+    private final Map<String, Directive> blocks = new HashMap<>();
+    private final Map<String, List<Branch>> known = new HashMap<>();
+    private final Findings findings;
+    private int depth;
+
+    /** The headers that keys and matches have read so far, as a policy's {@code identify}. */
+    private Settings identify = Settings.NONE;
+
+    /** Variables that a map replaces by the address where they are empty. */
+    private final Set<String> withFallback = new HashSet<>();
+
+    NginxVariables(List<Directive> http, Findings findings) {
+        this.findings = findings;
+        for (Directive directive : http) {
+            if (directive.name().equals("map") || directive.name().equals("geo")) {
+                blocks.put(directive.argument(Math.max(0, directive.arguments().size() - 1)), directive);
+            }
+        }
+    }
+
+    Settings identify() {
+        return identify;
+    }
+
+    private void identifyClient(String variable, ConfigLine line) {
+        Optional<HeaderName> header = Optional.of(variable)
+                .filter(name -> name.startsWith("$http_"))
+                .flatMap(name -> HeaderName.ofColumn(name.substring(1)));
+        Optional<HeaderName> earlier = identify.find(Identify.CLIENT).flatMap(Identify.Client::header);
+        if (header.isEmpty()) {
+            findings.remark(
+                    line,
+                    variable
+                            + " is taken to be the client; identify can only name a header, so set it before an export");
+            return;
+        }
+        // Of two headers, one that is named like a key is the client, and not one such as User-Agent.
+        if (earlier.isEmpty()
+                || (part(variable).isPresent()
+                        && part(earlier.get().nginxVariable()).isEmpty())) {
+            identify = identify.with(Identify.CLIENT, new Identify.Client(header));
+        }
+        if (earlier.isPresent() && !earlier.equals(header)) {
+            findings.remark(
+                    line,
+                    "a policy has one kind of client, so " + variable + " and "
+                            + earlier.get().nginxVariable() + " both become " + identify.text(Identify.CLIENT));
+        }
+    }
+
+    /** What the text can come to, with only nginx's own variables left in it. */
+    List<Branch> evaluate(String text, ConfigLine line) {
+        for (Matcher variable = VARIABLE.matcher(text); variable.find(); ) {
+            Directive block = blocks.get("$" + variable.group(1));
+            if (block != null) {
+                String before = text.substring(0, variable.start());
+                List<Branch> after = deeper(line, () -> evaluate(text.substring(variable.end()), line));
+                return Branch.expand(
+                        valueOf("$" + variable.group(1), block),
+                        value -> Branch.expand(after, rest -> Branch.always(before + value + rest), line, findings),
+                        line,
+                        findings);
+            }
+        }
+        return Branch.always(text);
+    }
+
+    private List<Branch> deeper(ConfigLine line, Supplier<List<Branch>> step) {
+        if (++depth > DEEPEST) {
+            throw line.problem("this variable depends on itself, or on more than " + DEEPEST + " others");
+        }
+        List<Branch> result = step.get();
+        depth--;
+        return result;
+    }
+
+    private List<Branch> valueOf(String name, Directive block) {
+        List<Branch> value = known.get(name);
+        if (value == null) {
+            value = deeper(
+                    block.line(),
+                    () -> block.name().equals("geo")
+                            ? geo(block)
+                            : Branch.expand(
+                                    evaluate(block.argument(0), block.line()),
+                                    source -> map(source, block),
+                                    block.line(),
+                                    findings));
+            known.put(name, value);
+        }
+        return value;
+    }
+
+    private static String byDefault(Directive block) {
+        return Directive.named(block.block(), "default").stream()
+                .map(entry -> entry.argument(0))
+                .findFirst()
+                .orElse("");
+    }
+
+    private static List<Directive> entries(Directive block) {
+        return block.block().stream()
+                .filter(entry ->
+                        !entry.name().equals("default") && !entry.arguments().isEmpty())
+                .toList();
+    }
+
+    private List<Branch> geo(Directive block) {
+        // The longest prefix wins. Neighbours in that order that have one value become one match.
+        List<Map.Entry<AddressRange, String>> ranges = new ArrayList<>();
+        for (Directive entry : entries(block)) {
+            try {
+                ranges.add(Map.entry(AddressRange.parse(entry.name()), entry.argument(0)));
+            } catch (InputException e) {
+                findings.leaveOut(entry.line(), "the geo entry " + Words.quote(entry.name()));
+            }
+        }
+        ranges.sort(Comparator.comparingInt(range -> range.getKey().bits()));
+        List<Branch> list = Branch.always(byDefault(block));
+        for (int from = 0, to = 0; from < ranges.size(); from = to) {
+            while (to < ranges.size()
+                    && ranges.get(to).getValue().equals(ranges.get(from).getValue())) {
+                to++;
+            }
+            Settings match = Settings.NONE.with(
+                    Match.IP,
+                    ranges.subList(from, to).stream().map(Map.Entry::getKey).toList());
+            list = Branch.choose(match, Branch.always(ranges.get(from).getValue()), list, block.line(), findings);
+        }
+        return list;
+    }
+
+    private List<Branch> map(String source, Directive block) {
+        List<Directive> entries = entries(block);
+        String byDefault = byDefault(block);
+        if (!source.contains("$")) {
+            return evaluate(
+                    entries.stream()
+                            .filter(entry -> entry.name().equalsIgnoreCase(source))
+                            .map(entry -> entry.argument(0))
+                            .findFirst()
+                            .orElse(byDefault),
+                    block.line());
+        }
+        boolean addressAsFallback = byDefault.equals(source)
+                && entries.stream().anyMatch(entry -> entry.name().isEmpty())
+                && entries.stream()
+                        .allMatch(entry -> entry.name().isEmpty()
+                                ? entry.argument(0).matches(ADDRESS)
+                                : entry.argument(0).endsWith(source));
+        if (addressAsFallback) {
+            withFallback.add(source);
+            return Branch.always(source);
+        }
+        if (entries.size() == 1 && entries.get(0).name().equals("~*" + RawPaths.REWRITTEN)) {
+            return Branch.always("$uri");
+        }
+        // Plain strings go before expressions, and the list is built from its end.
+        List<Directive> ordered = new ArrayList<>(entries);
+        ordered.sort(Comparator.comparing(entry -> entry.name().startsWith("~")));
+        Collections.reverse(ordered);
+        List<Branch> list = evaluate(byDefault, block.line());
+        for (Directive entry : ordered) {
+            for (Settings match : matches(source, entry)) {
+                list = Branch.choose(match, evaluate(entry.argument(0), entry.line()), list, entry.line(), findings);
+            }
+        }
+        return list;
+    }
+
+    private List<Settings> matches(String source, Directive entry) {
+        String pattern = entry.name();
+        if (source.matches(TIER)) {
+            HeaderName.ofColumn(source.substring(1))
+                    .ifPresent(header -> identify = identify.with(Identify.TIER, header));
+        } else if (part(source).equals(Optional.of(Rule.Key.CLIENT)) || withFallback.contains(source)) {
+            identifyClient(source, entry.line());
+        }
+        // Normalised paths have no dot segments, and a request without a tier is a matter for identify.
+        if (pattern.equals("~" + RawPaths.HAS_DOTS) || (source.matches(TIER) && pattern.isEmpty())) {
+            return List.of();
+        }
+        Optional<Param<Glob>> field = source.matches(TIER)
+                ? Optional.of(Match.TIER)
+                : part(source)
+                        .or(() -> Optional.of(Rule.Key.CLIENT).filter(unused -> withFallback.contains(source)))
+                        .flatMap(key -> switch (key) {
+                            case PATH -> Optional.of(Match.PATH);
+                            case METHOD -> Optional.of(Match.METHOD);
+                            case CLIENT -> Optional.of(Match.CLIENT);
+                            case IP, GLOBAL -> Optional.empty();
+                        });
+        if (source.matches(ADDRESS) && Address.parse(pattern).isPresent()) {
+            return List.of(Settings.NONE.with(Match.IP, List.of(AddressRange.parse(pattern))));
+        }
+        if (field.isEmpty() || pattern.isEmpty()) {
+            findings.remark(
+                    entry.line(),
+                    "traffic cannot tell whether " + source + " is " + Words.quote(pattern)
+                            + ", so it is taken never to be");
+            return List.of();
+        }
+        String regex = pattern.startsWith("~")
+                ? RawPaths.forNormalPaths(pattern.replaceFirst("^~\\*?", ""))
+                : "^" + pattern.replaceAll("\\p{Punct}", "\\\\$0") + "$";
+        return Globs.matches(field.get(), regex, pattern.startsWith("~*"), entry.line(), findings);
+    }
+
+    private static Optional<Rule.Key> part(String variable) {
+        return Stream.of(
+                        Map.entry(ADDRESS, Rule.Key.IP),
+                        Map.entry("\\$(request_|document_)?uri", Rule.Key.PATH),
+                        Map.entry("\\$request_method", Rule.Key.METHOD),
+                        Map.entry("\\$(server_(name|addr|port)|(http_)?host(name)?)", Rule.Key.GLOBAL),
+                        Map.entry(
+                                "\\$(remote_user|(http|arg|cookie|jwt)_\\w*(client|key|token|authorization|user_?id|session|sub)\\w*)",
+                                Rule.Key.CLIENT))
+                .filter(known -> variable.matches(known.getKey()))
+                .map(Map.Entry::getValue)
+                .findFirst();
+    }
+
+    /** The key that a text of nginx's own variables stands for. */
+    List<Rule.Key> key(String text, ConfigLine line) {
+        List<Rule.Key> parts = VARIABLE.matcher(text)
+                .results()
+                .map(found -> {
+                    String variable = "$" + found.group(1);
+                    Rule.Key part = part(variable).orElse(Rule.Key.CLIENT);
+                    if (part == Rule.Key.CLIENT) {
+                        identifyClient(variable, line);
+                    }
+                    if (part == Rule.Key.CLIENT && !withFallback.contains(variable)) {
+                        findings.remark(
+                                line,
+                                "nginx does not limit a request in which " + variable
+                                        + " is empty; here it counts under its address");
+                    } else if (variable.startsWith("$http_") && part == Rule.Key.IP) {
+                        identify = identify.with(Identify.TRUSTED_PROXIES, ForwardedFor.PRIVATE);
+                        findings.remark(
+                                line,
+                                "nginx believes " + variable
+                                        + " from anyone; here only proxies with private addresses are trusted, which identify.trustedProxies can change");
+                    } else if (variable.equals("$request_uri")) {
+                        findings.remark(line, "$request_uri is taken to be the path; in nginx each query counts apart");
+                    }
+                    return part;
+                })
+                .filter(part -> part != Rule.Key.GLOBAL)
+                .distinct()
+                .toList();
+        return parts.isEmpty() ? List.of(Rule.Key.GLOBAL) : parts;
+    }
+}

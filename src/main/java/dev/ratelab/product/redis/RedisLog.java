@@ -1,0 +1,67 @@
+package dev.ratelab.product.redis;
+
+import dev.ratelab.limiter.Calculation;
+import dev.ratelab.limiter.Limiter;
+import dev.ratelab.limiter.Millis;
+import dev.ratelab.limiter.window.SlidingLog;
+import dev.ratelab.model.Settings;
+
+/**
+ * A sorted set of timestamps that is trimmed, added to and counted. It is a sliding log in whole milliseconds that
+ * counts rejections, so a client that keeps sending too fast stays locked out.
+ */
+public record RedisLog() implements RedisWindow {
+    @Override
+    public String type() {
+        return "redis-log";
+    }
+
+    @Override
+    public String title() {
+        return "Redis sorted-set log";
+    }
+
+    @Override
+    public String summary() {
+        return "Counts every request in the trailing window, rejected ones too.";
+    }
+
+    @Override
+    public Limiter create(Settings settings, Limiter.Context context) {
+        return new SortedSet(settings.with(COUNT_REJECTED, true), context);
+    }
+
+    private static final class SortedSet extends SlidingLog.Log {
+        private final Millis clock;
+
+        SortedSet(Settings settings, Context context) {
+            super(settings, context);
+            clock = Millis.of(context);
+        }
+
+        @Override
+        public long weight(long cost) {
+            return 1;
+        }
+
+        @Override
+        public long expiryNanos(long nowNanos) {
+            return clock.nanosOf(clock.at(nowNanos)) + windowNanos;
+        }
+
+        @Override
+        public long shortfallNanos(int key, long nowNanos, long cost) {
+            return super.shortfallNanos(key, nowNanos, 1);
+        }
+
+        @Override
+        public long resetNanos(int key, long nowNanos, long full) {
+            return used(key, nowNanos) == 0 ? 0 : super.shortfallNanos(key, nowNanos, limit);
+        }
+
+        @Override
+        public void explain(int key, long nowNanos, long cost, Calculation working) {
+            super.explain(key, nowNanos, 1, working);
+        }
+    }
+}

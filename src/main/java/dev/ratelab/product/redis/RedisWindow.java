@@ -1,0 +1,31 @@
+package dev.ratelab.product.redis;
+
+import dev.ratelab.limiter.Millis;
+import dev.ratelab.limiter.ProductAlgorithm;
+import dev.ratelab.limiter.window.Windowed;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Settings;
+import java.util.List;
+
+/** What the two Redis recipes for a window share: whole milliseconds, and a count of requests and not of cost. */
+public interface RedisWindow extends ProductAlgorithm, Windowed {
+    @Override
+    default String caveat() {
+        return "Every request counts as one, whatever its cost, and Redis answers at once.";
+    }
+
+    @Override
+    default List<Param<?>> params() {
+        return List.of(LIMIT, WINDOW);
+    }
+
+    @Override
+    default void check(Settings settings) {
+        Millis.checkWhole(settings, WINDOW);
+    }
+
+    @Override
+    default boolean weighsCost() {
+        return false;
+    }
+}

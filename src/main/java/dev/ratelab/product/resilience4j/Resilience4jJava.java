@@ -1,0 +1,82 @@
+package dev.ratelab.product.resilience4j;
+
+import dev.ratelab.importing.ConfigLine;
+import dev.ratelab.importing.Findings;
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spec;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads each {@code RateLimiterConfig.custom()} chain in Java source, such as an export's, as a rule of one policy. */
+public final class Resilience4jJava {
+    private static final String START = "RateLimiterConfig.custom()";
+    private static final Pattern CALL = Pattern.compile("\\G\\s*\\.(\\w+)\\(((?:[^()]|\\([^()]{0,200}\\)){0,200})\\)");
+    private static final Pattern DURATION = Pattern.compile("Duration\\.of(\\w+)\\(([\\d_]+)L?\\)");
+    private static final Pattern LANDMARK = Pattern.compile("(?m)^[ \t]*" + Pattern.quote(ScopeComment.MARK)
+            + "(.*)|\"(?:[^\"\\\\\n]++|\\\\.)*+\"|//.*|" + Pattern.quote(START));
+
+    private Resilience4jJava() {}
+
+    public static void read(String text, Findings findings) {
+        List<Rule> rules = new ArrayList<>();
+        Settings policy = Settings.NONE.with(Policy.NAME, "Resilience4j").with(Policy.CHARGE, Policy.Charge.IN_ORDER);
+        Optional<Settings> scope = Optional.empty();
+        int number = 1;
+        int counted = 0;
+        for (Matcher found = LANDMARK.matcher(text); found.find(); counted = found.start()) {
+            number += (int) text.substring(counted, found.start())
+                    .chars()
+                    .filter(c -> c == '\n')
+                    .count();
+            ConfigLine line = ConfigLine.of(number);
+            String json = found.group(1);
+            if (json != null) {
+                scope = Optional.of(line.within("scope", () -> ScopeComment.read(json)));
+                policy = ScopeComment.withPolicyFields(policy, scope.get());
+            } else if (found.group().equals(START)) {
+                if (scope.isEmpty()) {
+                    findings.remark(
+                            line, "the code around this limiter is not read, so all requests meet it and share it");
+                }
+                Settings rule = scope.orElse(Settings.NONE.with(Rule.KEY, List.of(Rule.Key.GLOBAL)))
+                        .without(Policy.ALLOW)
+                        .without(Policy.IDENTIFY);
+                rules.add(new Rule(rule)
+                        .with(limiter(CALL.matcher(text).region(found.end(), text.length()), line, findings)));
+                scope = Optional.empty();
+            }
+        }
+        findings.add(new Policy(policy).withRules(rules));
+    }
+
+    private static Spec<Algorithm> limiter(Matcher calls, ConfigLine line, Findings findings) {
+        Map<String, String> given = new LinkedHashMap<>();
+        while (calls.find() && !calls.group(1).equals("build")) {
+            given.put(calls.group(1), calls.group(2).strip());
+        }
+        Settings settings = Resilience4jSpring.DEFAULTS;
+        for (Param<?> param : new Resilience4j().params()) {
+            String argument = given.remove(param.name());
+            Settings before = settings;
+            if (argument == null) {
+                Resilience4jSpring.remarkOnDefault(param, line, findings);
+            } else {
+                String text = argument.equals("Duration.ZERO")
+                        ? "0"
+                        : DURATION.matcher(argument).replaceFirst("$2 $1");
+                settings = line.within(param.name(), () -> before.withText(param, text));
+            }
+        }
+        given.keySet().forEach(name -> findings.leaveOut(line, name));
+        return new Spec<>(new Resilience4j(), settings);
+    }
+}

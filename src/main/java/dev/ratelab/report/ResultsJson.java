@@ -1,0 +1,107 @@
+package dev.ratelab.report;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ratelab.analysis.Results;
+import dev.ratelab.analysis.Summary;
+import dev.ratelab.io.Json;
+import dev.ratelab.model.Durations;
+import dev.ratelab.sim.Metric;
+import java.math.BigDecimal;
+
+/** A run's results for scripts. The text is the same byte for byte on every run. */
+public final class ResultsJson {
+    private ResultsJson() {}
+
+    public static String write(Results results) {
+        ObjectNode root = Json.object()
+                .put("peakSpan", Durations.format(results.scenario().peakSpanNanos()));
+        ArrayNode policies = root.putArray("policies");
+        results.policies().forEach(summary -> fill(policies.addObject(), summary));
+        results.noLimiter().ifPresent(summary -> fill(root.putObject("noLimiter"), summary));
+        results.checks()
+                .forEach(check -> root.withArrayProperty("expectations")
+                        .addObject()
+                        .put("policy", check.policy())
+                        .put("expected", check.expectation().describe())
+                        .put(
+                                "actual",
+                                check.actual()
+                                        + check.whyUnmeasured()
+                                                .map(why -> ", because " + why)
+                                                .orElse(""))
+                        .put("met", check.met()));
+        return Json.write(root);
+    }
+
+    private static void fill(ObjectNode node, Summary summary) {
+        node.put("name", summary.name())
+                .put("offered", summary.offered())
+                .put("allowed", summary.allowed())
+                .put("delayed", summary.delayed())
+                .put("rejected", summary.rejected())
+                .put("rejectionRate", rounded(summary.value(Metric.REJECTION_RATE)))
+                .put("peak", summary.peak())
+                .put("peakOfAll", summary.peakOfAll());
+        summary.fullestRule()
+                .ifPresent(fullest -> node.put(
+                                "limitRule", summary.rules().get(fullest.rule()).title())
+                        .put("limit", fullest.limit())
+                        .put(
+                                "limitIsGlobal",
+                                summary.policy().rules().get(fullest.rule()).global())
+                        .put("overshoot", rounded(fullest.overshoot())));
+        fill(node.putObject("waitMs"), summary.waits());
+        node.putObject("state")
+                .put("keys", summary.state().keys())
+                .put("bytesPerKey", summary.state().bytesPerKey())
+                .put("totalBytes", summary.state().totalBytes());
+        fill(node.putObject("requests"), summary.fate());
+        node.put("goodputPerSecond", rounded(summary.goodputPerSecond()));
+        summary.latency().ifPresent(latency -> fill(node.putObject("latencyMs"), latency));
+        ArrayNode rules = node.putArray("rules");
+        summary.rules().forEach(rule -> fill(rules.addObject(), rule));
+        summary.groups()
+                .forEach((name, fate) ->
+                        fill(node.withArrayProperty("groups").addObject().put("name", name), fate));
+        summary.alerts()
+                .forEach(alert -> node.withArrayProperty("alerts")
+                        .addObject()
+                        .put("alert", alert.alert())
+                        .put("fromMs", Json.millis(alert.fromNanos()))
+                        .put("untilMs", Json.millis(alert.untilNanos())));
+        summary.atOnce().ifPresent(other -> fill(node.putObject("atOnce"), other));
+    }
+
+    private static void fill(ObjectNode node, Summary.RuleCount rule) {
+        node.put("name", rule.title())
+                .put("dryRun", rule.dryRun())
+                .put("matched", rule.matched())
+                .put("refused", rule.refused());
+        rule.peak()
+                .ifPresent(peak -> node.put("unit", peak.yardstick().countsCost() ? "cost" : "requests")
+                        .put("span", Durations.format(peak.yardstick().spanNanos()))
+                        .put("peak", peak.peak())
+                        .put("limit", peak.limit())
+                        .put("overshoot", rounded(peak.overshoot())));
+    }
+
+    private static void fill(ObjectNode node, Summary.Fate fate) {
+        node.put("total", fate.requests())
+                .put("served", fate.served())
+                .put("refused", fate.refused())
+                .put("overloaded", fate.overloaded())
+                .put("timedOut", fate.timedOut());
+    }
+
+    private static void fill(ObjectNode node, Summary.Percentiles times) {
+        node.put("p50", Json.millis(times.p50Nanos()))
+                .put("p90", Json.millis(times.p90Nanos()))
+                .put("p99", Json.millis(times.p99Nanos()))
+                .put("max", Json.millis(times.maxNanos()));
+    }
+
+    private static BigDecimal rounded(double value) {
+        return Json.rounded(value, 6);
+    }
+}

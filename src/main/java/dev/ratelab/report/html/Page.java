@@ -1,0 +1,69 @@
+package dev.ratelab.report.html;
+
+import dev.ratelab.io.Bundled;
+import dev.ratelab.report.Table;
+import java.util.List;
+import org.apache.commons.text.StringEscapeUtils;
+
+/** Builds an HTML page. Every text that it is given stays text. */
+final class Page {
+    private final StringBuilder html = new StringBuilder();
+
+    /** The page may load and run nothing, even if some text were to slip through as markup. */
+    Page(String title) {
+        html.append("""
+                        <!DOCTYPE html>
+                        <html lang="en">
+                        <head>
+                        <meta charset="utf-8">
+                        <meta name="viewport" content="width=device-width, initial-scale=1">
+                        <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+                        """);
+        text("title", title)
+                .html
+                .append("<style>\n")
+                .append(Bundled.text("dev/ratelab/report/html/report.css"))
+                .append("</style>\n</head>\n<body>\n");
+    }
+
+    /** An element around whatever the step adds. The tag may be followed by a dot and a class, as in "p.note". */
+    Page within(String tag, Runnable content) {
+        String[] parts = tag.split("\\.", 2);
+        html.append('<').append(parts[0]);
+        html.append(parts.length > 1 ? " class=\"" + parts[1] + "\">" : ">");
+        content.run();
+        html.append("</").append(parts[0]).append(">\n");
+        return this;
+    }
+
+    Page text(String tag, String text) {
+        return within(tag, () -> html.append(StringEscapeUtils.escapeXml10(text)));
+    }
+
+    Page table(Table table) {
+        List<String> header = table.header().stream().map(Tidy::title).toList();
+        return within(
+                "div.scrolls",
+                () -> within("table", () -> {
+                    within("thead", () -> row("th", header, table.textColumns()));
+                    table.rows().forEach(row -> row("td", row, table.textColumns()));
+                }));
+    }
+
+    private void row(String tag, List<String> cells, int textColumns) {
+        within("tr", () -> {
+            for (int column = 0; column < cells.size(); column++) {
+                text(column < textColumns ? tag + ".name" : tag, cells.get(column));
+            }
+        });
+    }
+
+    /** An svg element of our own drawing, whose text is already escaped. */
+    Page figure(String theme, String svg) {
+        return within("figure." + theme, () -> html.append(svg));
+    }
+
+    String finish() {
+        return html + "</body>\n</html>\n";
+    }
+}

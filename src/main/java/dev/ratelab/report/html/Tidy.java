@@ -1,0 +1,56 @@
+package dev.ratelab.report.html;
+
+import dev.ratelab.analysis.ClientTable;
+import dev.ratelab.report.Table;
+import dev.ratelab.traffic.Traffic;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** What a table leaves out when it is for the eye, in the report or the window, and not for a program. */
+public final class Tidy {
+    private Tidy() {}
+
+    /** Names each policy once, on the first of its rows. */
+    public static Table withoutRepeats(Table table) {
+        List<List<String>> rows = table.rows();
+        return new Table(
+                table.header(),
+                IntStream.range(0, rows.size())
+                        .mapToObj(row -> row > 0
+                                        && rows.get(row)
+                                                .get(0)
+                                                .equals(rows.get(row - 1).get(0))
+                                ? Stream.concat(
+                                                Stream.of(""),
+                                                rows.get(row).stream().skip(1))
+                                        .toList()
+                                : rows.get(row))
+                        .toList(),
+                table.textColumns());
+    }
+
+    /** A column's title that may wrap, but not between a number and its unit. */
+    public static String title(String text) {
+        return text.replaceAll("(?<=\\d) ", "\u00a0");
+    }
+
+    /** Whether the clients of this traffic can differ in a column. */
+    public static boolean tellsApart(ClientTable.Column column, Traffic traffic) {
+        return switch (column) {
+            case TIER -> traffic.tiers().stream().anyMatch(tier -> !tier.isEmpty());
+            case KIND -> traffic.hasAbuse();
+            default -> true;
+        };
+    }
+
+    static Table withColumns(Table table, IntPredicate kept) {
+        UnaryOperator<List<String>> cells = row ->
+                IntStream.range(0, row.size()).filter(kept).mapToObj(row::get).toList();
+        return new Table(
+                cells.apply(table.header()), table.rows().stream().map(cells).toList(), (int)
+                        IntStream.range(0, table.textColumns()).filter(kept).count());
+    }
+}

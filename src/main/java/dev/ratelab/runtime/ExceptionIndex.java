@@ -1,0 +1,70 @@
+package dev.ratelab.runtime;
+
+import dev.ratelab.model.CallerDirectory;
+import dev.ratelab.model.Settings;
+import dev.ratelab.policy.Match;
+import dev.ratelab.policy.RequestFilter;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/** A rule's {@code except} list worked out against some traffic: a bit per entry for each caller and each call. */
+final class ExceptionIndex {
+    private final long[][] byCaller;
+    private final long[][] byCall;
+    private final BitSet kept = new BitSet();
+
+    ExceptionIndex(List<Settings> entries, CallerDirectory directory) {
+        List<RequestFilter> filters = entries.stream().map(RequestFilter::new).toList();
+        byCaller = masks(
+                filters,
+                RequestFilter::looksAtCallers,
+                directory.callers(),
+                (filter, caller) -> filter.fits(directory, caller));
+        byCall = masks(
+                filters,
+                RequestFilter::looksAtCalls,
+                directory.calls().size(),
+                (filter, call) -> filter.fits(directory.calls().get(call)));
+        IntStream.range(0, entries.size())
+                .forEach(i -> kept.set(i, entries.get(i).get(Match.KEEP)));
+    }
+
+    /** For each id, the entries that it fits. Ids that fit the same entries share one array. */
+    private static long[][] masks(
+            List<RequestFilter> filters,
+            Predicate<RequestFilter> looks,
+            int ids,
+            BiPredicate<RequestFilter, Integer> fits) {
+        int[] looking = IntStream.range(0, filters.size())
+                .filter(i -> looks.test(filters.get(i)))
+                .toArray();
+        Map<BitSet, long[]> shared = new HashMap<>();
+        return IntStream.range(0, ids)
+                .mapToObj(id -> {
+                    BitSet mask = new BitSet(filters.size());
+                    mask.set(0, filters.size());
+                    for (int entry : looking) {
+                        mask.set(entry, fits.test(filters.get(entry), id));
+                    }
+                    return shared.computeIfAbsent(mask, BitSet::toLongArray);
+                })
+                .toArray(long[][]::new);
+    }
+
+    boolean exempt(Attempt attempt) {
+        long[] caller = byCaller[attempt.caller];
+        long[] call = byCall[attempt.call];
+        for (int word = 0; word < Math.min(caller.length, call.length); word++) {
+            long both = caller[word] & call[word];
+            if (both != 0) {
+                return !kept.get(word * Long.SIZE + Long.numberOfTrailingZeros(both));
+            }
+        }
+        return false;
+    }
+}

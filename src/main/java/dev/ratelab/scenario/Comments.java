@@ -1,0 +1,142 @@
+package dev.ratelab.scenario;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonPointer;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.ratelab.io.Json;
+import dev.ratelab.sim.Scenario;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** The comments of a scenario file, each tied to the field or item that it stands by, so that a save can put it back. */
+public final class Comments {
+    public static final Comments NONE = new Comments(List.of(), MissingNode.getInstance());
+
+    private static final Pattern STRING_OR_COMMENT =
+            Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"|//[^\\r\\n]*|/\\*(?s:.*?)\\*/");
+
+    /** Where a value begins, or where its closing bracket stands. */
+    private record Place(JsonPointer value, boolean closing) {}
+
+    /** A comment stands on lines of its own above its place, or else at the end of that place's line. */
+    private record Comment(String text, Place place, boolean above) {}
+
+    private final List<Comment> comments;
+
+    /** The file as RateLab would write it, which is what the places point into. */
+    private final JsonNode tree;
+
+    private Comments(List<Comment> comments, JsonNode tree) {
+        this.comments = comments;
+        this.tree = tree;
+    }
+
+    /** Takes a file's text, and the same scenario as RateLab writes it. */
+    static Comments of(String text, String tidyText) {
+        NavigableMap<Integer, Place> places = places(text);
+        JsonNode tree = parse(tidyText);
+        List<Comment> comments = STRING_OR_COMMENT
+                .matcher(text)
+                .results()
+                .filter(found -> !found.group().startsWith("\""))
+                .map(found -> {
+                    Map.Entry<Integer, Place> before = places.lowerEntry(found.start());
+                    Map.Entry<Integer, Place> after = places.higherEntry(found.start());
+                    boolean above = after != null
+                            && (before == null || text.lastIndexOf('\n', found.start()) > before.getKey());
+                    Place place = Objects.requireNonNull(above ? after : before).getValue();
+                    return new Comment(found.group().stripTrailing(), nearestIn(tree, place), above);
+                })
+                .toList();
+        return new Comments(comments, tree);
+    }
+
+    /** A file may spell a value in a way that is not written back, such as an empty list. Its comment then moves outwards. */
+    private static Place nearestIn(JsonNode tree, Place place) {
+        JsonPointer value = place.value();
+        while (tree.at(value).isMissingNode()) {
+            value = value.head();
+        }
+        return new Place(value, place.closing() && tree.at(value).isContainerNode());
+    }
+
+    /** Each place by its offset in the text. A field's place is that of its name. */
+    private static NavigableMap<Integer, Place> places(String text) {
+        NavigableMap<Integer, Place> places = new TreeMap<>();
+        try (JsonParser parser = Json.parser(text)) {
+            for (JsonToken token = parser.nextToken(), last = null;
+                    token != null;
+                    last = token, token = parser.nextToken()) {
+                if (last != JsonToken.FIELD_NAME) {
+                    places.put(
+                            (int) parser.currentTokenLocation().getCharOffset(),
+                            new Place(parser.getParsingContext().pathAsPointer(), token.isStructEnd()));
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException("the text has been parsed before", e);
+        }
+        return places;
+    }
+
+    private static JsonNode parse(String text) {
+        return Json.parse(text.getBytes(StandardCharsets.UTF_8));
+    }
+
+    /** The comments whose field or item the edited scenario no longer has. */
+    public List<String> lostIn(Scenario edited) {
+        JsonNode editedTree = parse(ScenarioFile.write(edited));
+        return comments.stream()
+                .filter(comment -> moved(comment.place(), editedTree).isEmpty())
+                .map(Comment::text)
+                .toList();
+    }
+
+    /** The text, as RateLab writes an edited scenario, with each comment that still has a place. */
+    String insertInto(String text) {
+        if (comments.isEmpty()) {
+            return text;
+        }
+        JsonNode editedTree = parse(text);
+        Map<Place, Integer> offsets = new HashMap<>();
+        places(text).forEach((offset, place) -> offsets.put(place, offset));
+        NavigableMap<Integer, String> insertions = new TreeMap<>();
+        for (Comment comment : comments) {
+            moved(comment.place(), editedTree).map(offsets::get).ifPresent(offset -> {
+                int lineStart = text.lastIndexOf('\n', offset) + 1;
+                String start = text.substring(lineStart, offset);
+                String indent = " "
+                        .repeat(start.length()
+                                - start.stripLeading().length()
+                                + (comment.place().closing() ? 2 : 0));
+                // A comment of several lines cannot follow one that runs to the end of its line.
+                insertions.merge(
+                        comment.above() ? lineStart : text.indexOf('\n', offset),
+                        comment.above() ? indent + comment.text() + "\n" : " " + comment.text(),
+                        (first, second) -> comment.above() || !second.contains("\n")
+                                ? first + second
+                                : first + "\n" + indent + second);
+            });
+        }
+        StringBuilder commented = new StringBuilder(text);
+        insertions.descendingMap().forEach(commented::insert);
+        return commented.toString();
+    }
+
+    private Optional<Place> moved(Place place, JsonNode editedTree) {
+        return JsonEdits.follow(place.value(), tree, editedTree)
+                .map(value ->
+                        new Place(value, place.closing() && editedTree.at(value).isContainerNode()));
+    }
+}

@@ -1,0 +1,64 @@
+package dev.ratelab.scenario;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.ratelab.analysis.lesson.Lesson;
+import dev.ratelab.io.Bundled;
+import dev.ratelab.io.Disk;
+import dev.ratelab.io.Json;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Settings;
+import dev.ratelab.sim.Scenario;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** Lesson files, from disk or from the jar. */
+public final class LessonFile {
+    private LessonFile() {}
+
+    /** Whether a JSON file is meant as a lesson and not as a scenario. */
+    public static boolean looksLikeOne(Path file) {
+        byte[] bytes = Disk.readSmall(file);
+        return isOne(InputException.within(file.toString(), () -> Json.parse(bytes)));
+    }
+
+    static boolean isOne(JsonNode root) {
+        return root.has(Lesson.STEPS.name()) || root.has(Lesson.SCENARIO.name()) || root.has(Lesson.GOALS.name());
+    }
+
+    public static Lesson read(Path file) {
+        byte[] bytes = Disk.readSmall(file);
+        return InputException.within(file.toString(), () -> parse(bytes, ScenarioFile.folderOf(file)));
+    }
+
+    private static Lesson parse(byte[] bytes, Path folder) {
+        JsonNode root = Json.parse(bytes);
+        if (!isOne(root) && root.has(Scenario.POLICIES.name())) {
+            throw new InputException("is a scenario, not a lesson; ratelab run reads it");
+        }
+        Settings lesson = ScenarioFile.readVersioned(root, Lesson.SECTION);
+        return new Lesson(lesson.with(
+                Lesson.SCENARIO,
+                ScenarioFile.resolve(new Lesson(lesson).scenario(), folder).settings()));
+    }
+
+    /** The ids of the built-in lessons, under the headings they are listed by. */
+    public static Map<String, List<String>> index() {
+        return Bundled.index("lessons");
+    }
+
+    public static List<String> ids() {
+        return Bundled.ids("lessons");
+    }
+
+    public static Lesson load(String id) {
+        return parse(source(id).getBytes(StandardCharsets.UTF_8), Path.of(""));
+    }
+
+    /** A built-in lesson's own text, to start another from. */
+    public static String source(String id) {
+
+        return Bundled.listed("lessons", "lesson", id);
+    }
+}

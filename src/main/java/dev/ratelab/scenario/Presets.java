@@ -1,0 +1,31 @@
+package dev.ratelab.scenario;
+
+import dev.ratelab.io.Bundled;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.traffic.Source;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** The scenarios that ship in the jar. */
+public final class Presets {
+    private Presets() {}
+
+    /** Each preset's id, which is its file name without the ending, under the heading it is listed by. */
+    public static Map<String, List<String>> index() {
+        return Bundled.index("presets");
+    }
+
+    public static List<String> ids() {
+        return Bundled.ids("presets");
+    }
+
+    public static Scenario load(String id) {
+
+        return ScenarioFile.withLogs(
+                ScenarioFile.parse(
+                        Bundled.listed("presets", "preset", id).getBytes(StandardCharsets.UTF_8), Path.of("")),
+                log -> Source.BUNDLED + log.getFileName());
+    }
+}

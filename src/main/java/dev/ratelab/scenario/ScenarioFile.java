@@ -1,0 +1,226 @@
+package dev.ratelab.scenario;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ratelab.io.Disk;
+import dev.ratelab.io.Encodings;
+import dev.ratelab.io.Json;
+import dev.ratelab.limiter.bucket.TokenBucket;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.InputLimits;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Section;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spec;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.traffic.Source;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Scenario and policy files. In memory a log's path is absolute; in a file it is relative to that file. */
+public final class ScenarioFile {
+    public static final int VERSION = 1;
+
+    /** How a log in a .json file begins: a list of objects, a HAR, or an object on each line. */
+    private static final Pattern JSON_LOG =
+            Pattern.compile("\ufeff?\\s*(\\[\\s*\\{|\\{\\s*\"log\"\\s*:|\\{[^\n]*}\r?\n\\{)");
+
+    private ScenarioFile() {}
+
+    private static final String OTHER_KIND =
+            "is not a scenario, which is JSON with \"policies\"; a log goes after --log, and ratelab import reads a config";
+
+    public static Scenario read(Path file) {
+        return read(file, List.of());
+    }
+
+    /** Reads a scenario that may lack policies, and then gets these. */
+    public static Scenario read(Path file, List<Policy> ifItHasNone) {
+        if (file.toFile().length() > InputLimits.SCENARIO_BYTES && !looksLikeOne(file)) {
+            throw new InputException(OTHER_KIND).at(file.toString());
+        }
+        byte[] bytes = Disk.readSmall(file);
+        try {
+            JsonNode root = Json.parse(bytes);
+            if (!ifItHasNone.isEmpty()
+                    && root instanceof ObjectNode object
+                    && object.path(Scenario.POLICIES.name()).isEmpty()) {
+                SettingsJson.write(Scenario.of(ifItHasNone).settings(), List.of(Scenario.POLICIES), object);
+            }
+            return parse(root, folderOf(file));
+        } catch (InputException problem) {
+            throw otherKind(file, bytes)
+                    .map(InputException::new)
+                    .orElse(problem)
+                    .at(file.toString());
+        }
+    }
+
+    public static boolean hasPolicies(Path file) {
+        byte[] bytes = Disk.readSmall(file);
+        return !InputException.within(file.toString(), () -> Json.parse(bytes))
+                .path(Scenario.POLICIES.name())
+                .isEmpty();
+    }
+
+    /** The comments of the scenario file as it is now. One that cannot be read has none to keep. */
+    public static Comments comments(Path file) {
+        if (!Files.isRegularFile(file)) {
+            return Comments.NONE;
+        }
+        try {
+            byte[] bytes = Disk.readSmall(file);
+            // A file without policies has its comments too.
+            Scenario scenario = read(file, List.of(Policy.of("", List.of(Rule.of(Spec.starter(new TokenBucket()))))));
+            return Comments.of(Encodings.text(bytes), write(scenario));
+        } catch (InputException unreadable) {
+            return Comments.NONE;
+        }
+    }
+
+    /** What to say of a file that is not a faulty scenario, but something else given by mistake. */
+    private static Optional<String> otherKind(Path file, byte[] bytes) {
+        JsonNode root;
+        try {
+            root = Json.parse(bytes);
+        } catch (InputException notJson) {
+            boolean meantAsJson = looksLikeOne(file)
+                    || new String(bytes, StandardCharsets.UTF_8).contains("\"" + Scenario.POLICIES.name() + "\"");
+            return meantAsJson || bytes.length == 0 ? Optional.empty() : Optional.of(OTHER_KIND);
+        }
+        if (root.isEmpty() || Scenario.SECTION.fields().stream().anyMatch(field -> root.has(field.name()))) {
+            return Optional.empty();
+        }
+        return LessonFile.isOne(root)
+                ? Optional.of("is a lesson, not a scenario; ratelab lesson reads it")
+                : Optional.of(OTHER_KIND).filter(unused -> !root.has("version"));
+    }
+
+    /** Whether a file is meant as a scenario, a policy file or a lesson, and not as a log. */
+    public static boolean looksLikeOne(Path file) {
+        boolean json = file.toString().toLowerCase(Locale.ROOT).endsWith(".json");
+        if (!json || !Files.isRegularFile(file)) {
+            return json;
+        }
+        try (InputStream in = Files.newInputStream(file)) {
+            return !JSON_LOG.matcher(new String(in.readNBytes(1 << 16), StandardCharsets.UTF_8))
+                    .lookingAt();
+        } catch (IOException e) {
+            // Reading it as a scenario will say why it cannot be read.
+            return true;
+        }
+    }
+
+    public static Scenario parse(byte[] bytes, Path folder) {
+        return parse(Json.parse(bytes), folder);
+    }
+
+    private static Scenario parse(JsonNode root, Path folder) {
+        return resolve(new Scenario(readVersioned(root, Scenario.SECTION)), folder);
+    }
+
+    /** Reads the top object of a file, after checking its version. */
+    static Settings readVersioned(JsonNode root, Section section) {
+        if (root instanceof ObjectNode object) {
+            JsonNode version = object.remove("version");
+            object.remove("$schema");
+            if (version != null && !version.asText().equals(Integer.toString(VERSION))) {
+                throw new InputException(
+                                "this release reads version " + VERSION + ", not " + Words.quote(version.asText()))
+                        .at("version");
+            }
+        }
+        return SettingsJson.read(root, section, "");
+    }
+
+    /** Makes log paths absolute, from the folder of the file that gave them. */
+    static Scenario resolve(Scenario scenario, Path folder) {
+        return withLogs(
+                scenario,
+                log -> folder.resolve(log).toAbsolutePath().normalize().toString());
+    }
+
+    public static void save(Scenario scenario, Path file) {
+        save(scenario, file, Comments.NONE);
+    }
+
+    /** Saves an edit of the scenario that these comments are from. */
+    public static void save(Scenario scenario, Path file, Comments comments) {
+        Path folder = folderOf(file);
+        Disk.checkNotAnInput(file, logsOf(scenario));
+        String text = write(
+                withLogs(
+                        scenario,
+                        log -> Objects.equals(log.getRoot(), folder.getRoot())
+                                ? folder.relativize(log).toString().replace(File.separatorChar, '/')
+                                : log.toString()),
+                comments);
+        if (text.getBytes(StandardCharsets.UTF_8).length > InputLimits.SCENARIO_BYTES) {
+            throw new InputException("would be larger than the limit of " + Numbers.bytes(InputLimits.SCENARIO_BYTES)
+                            + ", and so could not be opened again")
+                    .at(file.toString());
+        }
+        Disk.save(file, text);
+    }
+
+    public static String write(Scenario scenario, Comments comments) {
+        return comments.insertInto(write(scenario));
+    }
+
+    public static String write(Scenario scenario) {
+        return Json.write(SettingsJson.write(
+                scenario.settings(), Scenario.SECTION.fields(), Json.object().put("version", VERSION)));
+    }
+
+    /** A policy file that holds this policy alone. */
+    public static String writePolicy(Policy policy) {
+        return write(Scenario.of(List.of(new Policy(policy.settings().without(Policy.HIDDEN)))));
+    }
+
+    public static List<Path> logsOf(Scenario scenario) {
+        return scenario.sources().stream()
+                .flatMap(source -> source.logs().stream())
+                .filter(Source::isFile)
+                .map(Path::of)
+                .toList();
+    }
+
+    /** The files that a run of it reads. Standard input is among them, since the shell may have put a file there. */
+    public static List<Path> inputsOf(Scenario scenario, Path file) {
+        return Stream.concat(Stream.of(file, Path.of("/dev/stdin")), logsOf(scenario).stream())
+                .toList();
+    }
+
+    static Path folderOf(Path file) {
+        return Objects.requireNonNullElse(file.toAbsolutePath().normalize().getParent(), file.toAbsolutePath());
+    }
+
+    static Scenario withLogs(Scenario scenario, Function<Path, String> rewrite) {
+        try {
+            return scenario.withSources(scenario.sources().stream()
+                    .map(source -> source.logs().isEmpty()
+                            ? source
+                            : source.withLogs(source.logs().stream()
+                                    .map(log -> Source.isFile(log) ? rewrite.apply(Path.of(log)) : log)
+                                    .toList()))
+                    .toList());
+        } catch (InvalidPathException e) {
+            throw new InputException(Words.quote(e.getInput()) + " is not a path: " + e.getReason()).at("traffic");
+        }
+    }
+}

@@ -1,0 +1,85 @@
+package dev.ratelab.scenario;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ratelab.io.Json;
+import dev.ratelab.model.Declared;
+import dev.ratelab.model.Field;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Part;
+import dev.ratelab.model.Settings;
+import dev.ratelab.sim.Scenario;
+import java.util.List;
+
+/** The JSON Schema of scenario and policy files, generated from the declared fields. */
+public final class Schema {
+    private Schema() {}
+
+    public static String write() {
+        ObjectNode root = Json.object()
+                .put("$schema", "https://json-schema.org/draft/2020-12/schema")
+                .put("title", "RateLab scenario");
+        ObjectNode properties = describe(root, Scenario.SECTION.fields());
+        properties.putObject("version").put("const", ScenarioFile.VERSION);
+        properties.putObject("$schema").put("type", "string");
+        return Json.write(root);
+    }
+
+    /** Makes the node describe an object with these fields, and returns its properties. */
+    private static ObjectNode describe(ObjectNode node, List<? extends Field<?>> fields) {
+        ObjectNode properties =
+                node.put("type", "object").put("additionalProperties", false).putObject("properties");
+        for (Field<?> field : fields) {
+            if (field.required()) {
+                node.withArrayProperty("required").add(field.name());
+            }
+            ObjectNode own = properties.putObject(field.name()).put("description", field.help());
+            if (field instanceof Param<?> param) {
+                describe(own, param.kind());
+                if (!param.required() && param.usual() != null) {
+                    own.set("default", SettingsJson.writeParam(Settings.NONE, param));
+                }
+            } else if (field instanceof Part.Group group) {
+                describe(own, group.section().fields());
+            } else if (field instanceof Part.Many many) {
+                describe(
+                        own.put("type", "array")
+                                .put("minItems", many.required() ? 1 : 0)
+                                .put("maxItems", many.most())
+                                .putObject("items"),
+                        many.section().fields());
+            } else if (field instanceof Part.Typed<?> typed) {
+                for (Declared type : typed.types()) {
+                    ObjectNode option = own.withArrayProperty("oneOf")
+                            .addObject()
+                            .put("title", type.title())
+                            .put("description", type.summary());
+                    describe(option, type.params()).putObject("type").put("const", type.type());
+                    option.withArrayProperty("required").add("type");
+                }
+            }
+        }
+        return properties;
+    }
+
+    private static void describe(ObjectNode node, Kind<?> kind) {
+        if (kind instanceof Kind.Count count) {
+            node.put("type", "integer").put("minimum", count.min()).put("maximum", count.max());
+        } else if (kind instanceof Kind.Decimal decimal) {
+            node.put("type", "number").put("minimum", decimal.min()).put("maximum", decimal.max());
+        } else if (kind instanceof Kind.Flag) {
+            node.put("type", "boolean");
+        } else if (kind instanceof Kind.Choice<?> choice) {
+            choice.names().forEach(node.putArray("enum")::add);
+        } else if (kind instanceof Kind.Several<?> several) {
+            ArrayNode either = node.putArray("anyOf");
+            describe(either.addObject(), several.item());
+            describe(either.addObject().put("type", "array").putObject("items"), several.item());
+        } else if (kind instanceof Kind.Phrase<?>) {
+            node.putArray("type").add("string").add("number");
+        } else {
+            node.put("type", "string").put("pattern", kind instanceof Kind.Share ? "^0$|%\\s*$" : "^\\s*[0-9.]");
+        }
+    }
+}

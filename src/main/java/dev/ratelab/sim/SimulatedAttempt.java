@@ -1,0 +1,65 @@
+package dev.ratelab.sim;
+
+import dev.ratelab.model.RequestBlock;
+import dev.ratelab.runtime.Attempt;
+import dev.ratelab.traffic.Retry;
+
+/** An attempt on its way through the simulation. Observers must copy what they keep, because flights are reused. */
+public final class SimulatedAttempt extends Attempt {
+    /** The request's number among first attempts. */
+    public int id;
+
+    /** 0 for a request's first attempt. */
+    public int attempt;
+
+    /** This attempt's place among all that the policy has met, from 0. */
+    public int ordinal;
+
+    public long durationNanos;
+
+    /** The closed-loop user who sent it, or -1. */
+    int user = -1;
+
+    Retry retry = Retry.NEVER;
+
+    /** When the client stops waiting; never if it does not, or once that is on the agenda. */
+    long deadlineNanos;
+
+    /** The backoff that came before this attempt. */
+    long backoffNanos;
+
+    /** Whether the client has stopped waiting for it. */
+    boolean answered;
+
+    /** How many events and queues still refer to it. */
+    int holds;
+
+    public void copyFrom(SimulatedAttempt other) {
+        copyFrom((Attempt) other);
+        id = other.id;
+        attempt = other.attempt;
+        ordinal = other.ordinal;
+        durationNanos = other.durationNanos;
+        user = other.user;
+        retry = other.retry;
+        deadlineNanos = other.deadlineNanos;
+        backoffNanos = other.backoffNanos;
+        answered = other.answered;
+        holds = other.holds;
+    }
+
+    public SimulatedAttempt copy() {
+        SimulatedAttempt copy = new SimulatedAttempt();
+        copy.copyFrom(this);
+        return copy;
+    }
+
+    public void load(RequestBlock block, int row) {
+        timeNanos = block.timeNanos[row];
+        client = block.client[row];
+        caller = block.caller[row];
+        call = block.call[row];
+        cost = block.cost[row];
+        durationNanos = block.durationNanos[row];
+    }
+}

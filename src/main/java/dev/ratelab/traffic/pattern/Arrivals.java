@@ -1,0 +1,56 @@
+package dev.ratelab.traffic.pattern;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.RandomStream;
+
+/** When a pattern's requests come, in nanoseconds after its source begins. It holds no state. */
+public sealed interface Arrivals {
+    /** When the pattern ends by itself, or never. */
+    default long endNanos() {
+        return Durations.NEVER;
+    }
+
+    /** Open-loop traffic, which comes whatever the replies are. */
+    non-sealed interface Schedule extends Arrivals {
+        /** The time of request number {@code at.count}, or never. Times do not go back. */
+        long next(Position at, RandomStream dice);
+
+        /** About how many requests come before this time. */
+        double expected(long untilNanos);
+
+        /** Whether each request picks its client at random, rather than in turn. */
+        default boolean random() {
+            return false;
+        }
+    }
+
+    /** Closed-loop users, each of whom waits for a reply and thinks before asking again. */
+    non-sealed interface Crowd extends Arrivals {
+        int users();
+
+        /** The first time from the given one at which this user sends its next request, or never. */
+        long activeFrom(int user, long sent, long fromNanos);
+
+        long thinkNanos(RandomStream dice);
+
+        /** About when the last user has sent its last request, if each reply takes this long; never if users go on. */
+        default long loopsEndNanos(long replyNanos) {
+            return Durations.NEVER;
+        }
+    }
+
+    /** How far a schedule has come. Each uses the fields it needs, and the engine can copy them without knowing which. */
+    final class Position {
+        public long count;
+        long nanos;
+        long step;
+        double volume;
+
+        public void copyFrom(Position other) {
+            count = other.count;
+            nanos = other.nanos;
+            step = other.step;
+            volume = other.volume;
+        }
+    }
+}

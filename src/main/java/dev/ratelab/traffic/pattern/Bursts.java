@@ -1,0 +1,82 @@
+package dev.ratelab.traffic.pattern;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.ExactMath;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.InputLimits;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Settings;
+import java.util.List;
+
+/** Many requests together, at listed instants or periodically. */
+public record Bursts() implements TrafficPattern {
+    public static final Param<Long> SIZE = Param.required(
+            "size", new Kind.Count(1, InputLimits.GENERATED_REQUESTS), "20", "The requests in each burst.");
+    public static final Param<List<Long>> AT = Param.optional(
+            "at", new Kind.Several<>(Kinds.OFFSET), "When the bursts come. With every, when the first one does.");
+    public static final Param<Long> EVERY =
+            Param.optional("every", Kinds.LENGTH, "The period, for bursts that repeat.");
+    public static final Param<Long> SPREAD =
+            Param.withDefault("spread", Kinds.OFFSET, 0L, "How long each burst lasts.");
+
+    @Override
+    public String type() {
+        return "bursts";
+    }
+
+    @Override
+    public String title() {
+        return "Bursts";
+    }
+
+    @Override
+    public String summary() {
+        return "Many requests together, at listed times or periodically.";
+    }
+
+    @Override
+    public List<Param<?>> params() {
+        return List.of(SIZE, AT, EVERY, SPREAD);
+    }
+
+    @Override
+    public Settings starter() {
+        return TrafficPattern.super.starter().with(AT, List.of(5 * Durations.SECOND));
+    }
+
+    @Override
+    public void check(Settings settings) {
+        List<Long> at = settings.find(AT).orElse(List.of()).stream().sorted().toList();
+        if (at.isEmpty() && !settings.has(EVERY)) {
+            throw new InputException("bursts need \"at\", a list of times, or \"every\", a period");
+        }
+        if (at.size() > 1 && settings.has(EVERY)) {
+            throw new InputException("with \"every\", \"at\" is the first burst alone; give one time");
+        }
+        long gapNanos = settings.find(EVERY).orElse(Durations.NEVER);
+        for (int i = 1; i < at.size(); i++) {
+            gapNanos = Math.min(gapNanos, at.get(i) - at.get(i - 1));
+        }
+        if (settings.get(SPREAD) > gapNanos) {
+            throw new InputException(
+                    "the spread is longer than the " + Durations.label(gapNanos) + " between two bursts");
+        }
+    }
+
+    @Override
+    public Arrivals arrivals(Settings settings) {
+        if (!settings.has(EVERY)) {
+            return Volleys.listed(settings.get(AT), settings.get(SIZE), settings.get(SPREAD));
+        }
+        long firstNanos = settings.find(AT).map(at -> at.get(0)).orElse(0L);
+        long everyNanos = settings.get(EVERY);
+        return new Volleys(
+                settings.get(SIZE),
+                settings.get(SPREAD),
+                n -> ExactMath.plus(firstNanos, ExactMath.mulDiv(n, everyNanos, 1)),
+                until -> ExactMath.mulDivUp(Math.max(0, until - firstNanos), 1, everyNanos),
+                Durations.NEVER);
+    }
+}

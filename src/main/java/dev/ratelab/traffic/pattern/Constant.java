@@ -1,0 +1,48 @@
+package dev.ratelab.traffic.pattern;
+
+import dev.ratelab.model.ExactMath;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.RandomStream;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Settings;
+import java.util.List;
+
+/** Evenly spaced requests, the first at time zero. */
+public record Constant() implements TrafficPattern {
+    @Override
+    public String type() {
+        return "constant";
+    }
+
+    @Override
+    public String title() {
+        return "Constant";
+    }
+
+    @Override
+    public String summary() {
+        return "Evenly spaced requests, the first at time zero.";
+    }
+
+    @Override
+    public List<Param<?>> params() {
+        return List.of(RATE);
+    }
+
+    @Override
+    public Arrivals.Schedule arrivals(Settings settings) {
+        Rate rate = settings.get(RATE);
+        Rate.Fraction fraction = rate.fraction();
+        return new Arrivals.Schedule() {
+            @Override
+            public long next(Arrivals.Position at, RandomStream dice) {
+                return ExactMath.mulDiv(at.count, fraction.nanos(), fraction.count());
+            }
+
+            @Override
+            public double expected(long untilNanos) {
+                return (double) ExactMath.mulDivUp(untilNanos, fraction.count(), fraction.nanos());
+            }
+        };
+    }
+}

@@ -1,0 +1,63 @@
+package dev.ratelab.traffic.pattern;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.ExactMath;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Settings;
+import java.util.List;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
+
+/** Random arrivals whose rate follows a cosine. */
+public record Daily() implements TrafficPattern {
+    public static final Param<Double> SWING =
+            Param.required("swing", Kinds.SHARE, "80%", "How far the rate rises above its mean and falls below it.");
+    public static final Param<Long> PERIOD =
+            Param.withDefault("period", new Kind.Span(Durations.MILLISECOND), Durations.DAY, "The length of one wave.");
+    public static final Param<Long> PEAK_AT =
+            Param.optional("peakAt", Kinds.OFFSET, "When the rate is highest. Without it, halfway through the period.");
+    private static final int PIECES = 96;
+
+    @Override
+    public String type() {
+        return "daily";
+    }
+
+    @Override
+    public String title() {
+        return "Daily wave";
+    }
+
+    @Override
+    public String summary() {
+        return "Random arrivals that swell and ebb once a period.";
+    }
+
+    @Override
+    public List<Param<?>> params() {
+        return List.of(RATE, SWING, PERIOD, PEAK_AT);
+    }
+
+    @Override
+    public Settings starter() {
+        return TrafficPattern.super.starter().with(PERIOD, Durations.MINUTE);
+    }
+
+    @Override
+    public Arrivals arrivals(Settings settings) {
+        long periodNanos = settings.get(PERIOD);
+        double peak = (double) settings.find(PEAK_AT).orElse(periodNanos / 2) / periodNanos;
+        IntToDoubleFunction rate = piece -> settings.get(RATE).perNano()
+                * (1 + settings.get(SWING) * StrictMath.cos(2 * Math.PI * ((double) piece / PIECES - peak)));
+        List<Stage> stages = IntStream.rangeClosed(1, PIECES)
+                .mapToObj(piece -> new Stage(
+                        ExactMath.mulDiv(periodNanos, piece, PIECES)
+                                - ExactMath.mulDiv(periodNanos, piece - 1L, PIECES),
+                        rate.applyAsDouble(piece),
+                        ""))
+                .toList();
+        return new Curve(rate.applyAsDouble(0), stages, true, Spacing.RANDOM);
+    }
+}

@@ -1,0 +1,62 @@
+package dev.ratelab.traffic.pattern;
+
+import dev.ratelab.model.ExactMath;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.RandomStream;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Settings;
+import java.util.List;
+
+/** Steady traffic whose clock stops during each pause. */
+public record OnOff() implements TrafficPattern {
+    public static final Param<Rate> RATE_WHILE_ON = Param.required("rate", Kinds.RATE, "4/s", "The rate while on.");
+    public static final Param<Long> ON = Param.required("on", Kinds.LENGTH, "5s", "How long it sends.");
+    public static final Param<Long> OFF = Param.required("off", Kinds.LENGTH, "10s", "How long it pauses.");
+
+    @Override
+    public String type() {
+        return "on-off";
+    }
+
+    @Override
+    public String title() {
+        return "On and off";
+    }
+
+    @Override
+    public String summary() {
+        return "Sends at a rate, pauses, and repeats.";
+    }
+
+    @Override
+    public List<Param<?>> params() {
+        return List.of(RATE_WHILE_ON, ON, OFF, SPACING);
+    }
+
+    @Override
+    public Arrivals arrivals(Settings settings) {
+        Arrivals.Schedule steady = settings.get(SPACING) == Spacing.EVEN
+                ? new Constant().arrivals(settings)
+                : new Poisson().arrivals(settings);
+        long onNanos = settings.get(ON);
+        long cycleNanos = onNanos + settings.get(OFF);
+        return new Arrivals.Schedule() {
+            @Override
+            public long next(Arrivals.Position at, RandomStream dice) {
+                long activeNanos = steady.next(at, dice);
+                return ExactMath.plus(ExactMath.mulDiv(activeNanos / onNanos, cycleNanos, 1), activeNanos % onNanos);
+            }
+
+            @Override
+            public double expected(long untilNanos) {
+                return steady.expected(untilNanos / cycleNanos * onNanos + Math.min(onNanos, untilNanos % cycleNanos));
+            }
+
+            @Override
+            public boolean random() {
+                return steady.random();
+            }
+        };
+    }
+}

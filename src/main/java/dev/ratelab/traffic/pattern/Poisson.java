@@ -1,0 +1,34 @@
+package dev.ratelab.traffic.pattern;
+
+import dev.ratelab.model.Param;
+import dev.ratelab.model.RandomStream;
+import dev.ratelab.model.Settings;
+import java.util.List;
+
+/** Exponential gaps: many independent callers. */
+public record Poisson() implements TrafficPattern {
+    @Override
+    public String type() {
+        return "poisson";
+    }
+
+    @Override
+    public String title() {
+        return "Poisson";
+    }
+
+    @Override
+    public String summary() {
+        return "Random, independent arrivals at a mean rate.";
+    }
+
+    @Override
+    public List<Param<?>> params() {
+        return List.of(RATE);
+    }
+
+    @Override
+    public Arrivals.Schedule arrivals(Settings settings) {
+        return new RandomGaps(1 / settings.get(RATE).perNano(), RandomStream::exponential);
+    }
+}

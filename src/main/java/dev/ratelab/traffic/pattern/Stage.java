@@ -1,0 +1,45 @@
+package dev.ratelab.traffic.pattern;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.InputLimits;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Words;
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+
+/** A straight climb or fall to a target, written "30s to 10/s" or "30s to 20". */
+public record Stage(long lengthNanos, double target, String targetText) {
+    /** Stages whose targets are rates, held per nanosecond. */
+    static final Kind<List<Stage>> OF_RATES = kind(
+            "10/s",
+            text -> text.matches("0+(\\.0*)?\\s*(/.*)?") ? 0 : Rate.parse(text).perNano());
+
+    static final Kind<List<Stage>> OF_USERS =
+            kind("20", text -> new Kind.Count(0, InputLimits.KEYS).parse(text).doubleValue());
+
+    private static Kind<List<Stage>> kind(String example, ToDoubleFunction<String> target) {
+        return new Kind.Several<>(new Kind.Phrase<>("stages such as `30s to " + example + "`", text -> {
+            String[] parts = text.strip().split(" to ", 2);
+            if (parts.length < 2) {
+                throw new InputException(Words.quote(text)
+                        + " is not a stage; write a duration and a target, such as 30s to " + example);
+            }
+            return new Stage(Durations.parse(parts[0]), target.applyAsDouble(parts[1].strip()), parts[1].strip());
+        }));
+    }
+
+    static void checkLength(List<Stage> stages) {
+        double totalNanos = stages.stream().mapToDouble(Stage::lengthNanos).sum();
+        if (totalNanos == 0 || totalNanos > InputLimits.SIMULATED_NANOS) {
+            throw new InputException(
+                    "the stages must add up to more than nothing, and to at most the limit of 10 years");
+        }
+    }
+
+    @Override
+    public String toString() {
+        return Durations.format(lengthNanos) + " to " + targetText;
+    }
+}

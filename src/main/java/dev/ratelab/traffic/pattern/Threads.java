@@ -1,0 +1,74 @@
+package dev.ratelab.traffic.pattern;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.ExactMath;
+import dev.ratelab.model.InputLimits;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.RandomStream;
+import dev.ratelab.model.Settings;
+import java.util.List;
+import java.util.function.ToLongFunction;
+
+/** A JMeter thread group: threads that start one after another and each send a number of requests. */
+public record Threads() implements TrafficPattern {
+    public static final Param<Long> THREADS =
+            Param.required("threads", new Kind.Count(1, InputLimits.KEYS), "5", "How many users there are.");
+    public static final Param<Long> RAMP_UP = Param.required(
+            "rampUp", Kinds.OFFSET, "5s", "Each thread starts this long ÷ threads after the one before.");
+    public static final Param<Long> LOOPS = Param.optional(
+            "loops",
+            new Kind.Count(1, InputLimits.GENERATED_REQUESTS),
+            "The requests that each thread sends. Without it they go on to the end.");
+
+    @Override
+    public String type() {
+        return "threads";
+    }
+
+    @Override
+    public String title() {
+        return "Thread group";
+    }
+
+    @Override
+    public String summary() {
+        return "Threads that ramp up and loop, waiting for each reply, as in JMeter.";
+    }
+
+    @Override
+    public List<Param<?>> params() {
+        return List.of(THREADS, RAMP_UP, Users.THINK, LOOPS, Users.THINKING);
+    }
+
+    @Override
+    public Arrivals arrivals(Settings settings) {
+        return new Group(
+                settings.get(THREADS).intValue(),
+                settings.get(RAMP_UP),
+                settings.find(LOOPS).orElse(Long.MAX_VALUE),
+                settings.get(Users.THINK),
+                Users.thinking(settings));
+    }
+
+    private record Group(
+            int users, long rampUpNanos, long loops, long meanThinkNanos, ToLongFunction<RandomStream> thinking)
+            implements Arrivals.Crowd {
+        @Override
+        public long loopsEndNanos(long replyNanos) {
+            long loopNanos = Math.max(Durations.MILLISECOND, replyNanos + meanThinkNanos);
+            return ExactMath.plus(rampUpNanos, ExactMath.mulDiv(loops, loopNanos, 1));
+        }
+
+        @Override
+        public long activeFrom(int user, long sent, long fromNanos) {
+            return sent >= loops ? Durations.NEVER : Math.max(fromNanos, ExactMath.mulDiv(user, rampUpNanos, users));
+        }
+
+        @Override
+        public long thinkNanos(RandomStream dice) {
+            return thinking.applyAsLong(dice);
+        }
+    }
+}

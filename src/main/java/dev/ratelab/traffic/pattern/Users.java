@@ -1,0 +1,101 @@
+package dev.ratelab.traffic.pattern;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.ExactMath;
+import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.RandomStream;
+import dev.ratelab.model.Settings;
+import java.util.List;
+import java.util.function.ToLongFunction;
+
+/** Virtual users whose number moves from target to target, like k6's ramping VUs. */
+public record Users() implements TrafficPattern {
+    public static final Param<List<Stage>> STAGES = Param.required(
+            "stages",
+            Stage.OF_USERS,
+            "10s to 5, 30s to 5, 10s to 0",
+            "Each stage moves in a straight line to its number of users, starting from none.");
+    public static final Param<Long> THINK =
+            Param.required("think", Kinds.OFFSET, "1s", "The pause between a reply and the user's next request.");
+    public static final Param<Spacing> THINKING = Param.choice(
+            "spacing", Spacing.EVEN, "Every pause is the think time, or is random (exponential) with that mean.");
+
+    @Override
+    public String type() {
+        return "users";
+    }
+
+    @Override
+    public String title() {
+        return "Virtual users";
+    }
+
+    @Override
+    public String summary() {
+        return "Users who wait for each reply and then think, in stages as in k6.";
+    }
+
+    @Override
+    public List<Param<?>> params() {
+        return List.of(STAGES, THINK, THINKING);
+    }
+
+    @Override
+    public void check(Settings settings) {
+        Stage.checkLength(settings.get(STAGES));
+    }
+
+    static ToLongFunction<RandomStream> thinking(Settings settings) {
+        long thinkNanos = settings.get(THINK);
+        return settings.get(THINKING) == Spacing.EVEN
+                ? dice -> thinkNanos
+                : dice -> (long) (dice.exponential() * thinkNanos);
+    }
+
+    @Override
+    public Arrivals arrivals(Settings settings) {
+        return new Staged(settings.get(STAGES), thinking(settings));
+    }
+
+    private record Staged(List<Stage> stages, ToLongFunction<RandomStream> thinking) implements Arrivals.Crowd {
+        @Override
+        public int users() {
+            return (int) stages.stream().mapToDouble(Stage::target).max().orElse(0);
+        }
+
+        /** User n, counted from 0, is active while the line stands at n + 1 or more. */
+        @Override
+        public long activeFrom(int user, long sent, long fromNanos) {
+            long startNanos = 0;
+            long before = 0;
+            for (int i = 0; i < stages.size(); i++) {
+                long lengthNanos = stages.get(i).lengthNanos();
+                long after = (long) stages.get(i).target();
+                if (before > user || after > user) {
+                    long joins = before > user ? 0 : ExactMath.mulDivUp(user + 1 - before, lengthNanos, after - before);
+                    long leaves = after > user
+                            ? lengthNanos
+                            : ExactMath.mulDiv(before - user - 1, lengthNanos, before - after);
+                    long first = Math.max(fromNanos, startNanos + joins);
+                    if (first < startNanos + leaves) {
+                        return first;
+                    }
+                }
+                startNanos += lengthNanos;
+                before = after;
+            }
+            return Durations.NEVER;
+        }
+
+        @Override
+        public long thinkNanos(RandomStream dice) {
+            return thinking.applyAsLong(dice);
+        }
+
+        @Override
+        public long endNanos() {
+            return stages.stream().mapToLong(Stage::lengthNanos).sum();
+        }
+    }
+}

@@ -1,0 +1,168 @@
+package dev.ratelab.traffic.replay;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.InputLimits;
+import dev.ratelab.model.Words;
+import dev.ratelab.traffic.Source;
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntPredicate;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A log as one source replays it. It is a view of the parsed rows, so a new filter or pace copies none of them.
+ * @param kept the rows that pass the filters, in order; null for all in their own order
+ * @param wholeSeconds whether the rows with coarse times are replayed spread or at once
+ * @param scale how many times as fast the requests come
+ * @param isSecret whether a client's name is shown only as its pseudonym
+ * @param strayDate names a line whose date lies far from the rest
+ * @param notes what the user should know about how it was read
+ */
+@SuppressWarnings("ArrayRecordComponent") // Up to 50 million rows; nothing compares or copies them.
+public record Log(
+        LogRows rows,
+        int @Nullable [] kept,
+        CoarseTimes coarse,
+        LogOptions.WholeSeconds wholeSeconds,
+        double scale,
+        Predicate<String> isSecret,
+        Optional<String> strayDate,
+        List<String> notes) {
+
+    /** Rows that are replayed just as they are. */
+    public static Log of(LogRows rows) {
+        return new Log(
+                rows,
+                null,
+                new CoarseTimes(new BitSet(), Durations.SECOND),
+                LogOptions.WholeSeconds.SPREAD,
+                1,
+                name -> false,
+                Optional.empty(),
+                List.of());
+    }
+
+    /** Whether results on it are a range, between its requests spread and at once. */
+    public boolean unsettled() {
+        return wholeSeconds == LogOptions.WholeSeconds.BOTH && !coarse.rows().isEmpty();
+    }
+
+    /** The other end of that range. */
+    public Log atOnce() {
+        return unsettled()
+                ? new Log(rows, kept, coarse, LogOptions.WholeSeconds.AT_ONCE, scale, isSecret, strayDate, notes)
+                        .inTimeOrder()
+                : this;
+    }
+
+    /** Where only some rows move to the start of their second, they overtake others. */
+    public Log inTimeOrder() {
+        if (wholeSeconds != LogOptions.WholeSeconds.AT_ONCE || coarse.rows().cardinality() == rows.size()) {
+            return this;
+        }
+        int[] order = IntStream.range(0, size()).map(this::row).toArray();
+        IntArrays.stableSort(order, (a, b) -> Long.compare(atOnceNanos(a), atOnceNanos(b)));
+        return new Log(rows, order, coarse, wholeSeconds, scale, isSecret, strayDate, notes);
+    }
+
+    /** The requests that pass one more filter, which is given each one's row. */
+    public Log only(IntPredicate passes) {
+        int[] passed = IntStream.range(0, size()).map(this::row).filter(passes).toArray();
+        return new Log(rows, passed, coarse, wholeSeconds, scale, isSecret, strayDate, notes);
+    }
+
+    /** The same requests, with their senders seen in another way. */
+    public Log withCallers(UnaryOperator<LogRows.Caller> change) {
+        return new Log(
+                rows.withCallers(rows.callers().stream().map(change).toList()),
+                kept,
+                coarse,
+                wholeSeconds,
+                scale,
+                isSecret,
+                strayDate,
+                notes);
+    }
+
+    /** The rows whose times were whole seconds, or in a log that states no seconds whole minutes, and have been spread within them. */
+    public record CoarseTimes(BitSet rows, long grainNanos) {
+        /** How far into its second or minute a row with this time was put. */
+        public long spreadNanos(int row, long nanos) {
+            return rows.get(row) ? Math.floorMod(nanos, grainNanos) : 0;
+        }
+    }
+
+    /** Reads the log that a source names. */
+    @FunctionalInterface
+    public interface Reader {
+        Log read(Source source);
+    }
+
+    public int size() {
+        return kept == null ? rows.size() : kept.length;
+    }
+
+    /** The row of the request with this place in the replay. */
+    public int row(int index) {
+        return kept == null ? index : kept[index];
+    }
+
+    public boolean realTimes() {
+        return rows.realTimes();
+    }
+
+    public boolean hasDurations() {
+        return rows.durationNanos() != null;
+    }
+
+    /** Whether each request arrives at its row's own time. */
+    boolean asLogged() {
+        return wholeSeconds != LogOptions.WholeSeconds.AT_ONCE && scale == 1;
+    }
+
+    /** When the request with this place in the replay arrives. */
+    public long timeNanos(int index) {
+        long nanos = unscaledNanos(index);
+        if (scale == 1) {
+            return nanos;
+        }
+        long originNanos = realTimes() ? unscaledNanos(0) : 0;
+        // Anything later is past the limit on simulated time anyway, and must not overflow.
+        return originNanos
+                + Math.min(Math.round((double) (nanos - originNanos) / scale), 2 * InputLimits.SIMULATED_NANOS);
+    }
+
+    private long unscaledNanos(int index) {
+        return wholeSeconds == LogOptions.WholeSeconds.AT_ONCE ? atOnceNanos(row(index)) : rows.timeNanos()[row(index)];
+    }
+
+    private long atOnceNanos(int row) {
+        long nanos = rows.timeNanos()[row];
+        return nanos - coarse.spreadNanos(row, nanos);
+    }
+
+    /** How many requests come before this time. */
+    int countBefore(long nanos) {
+        int low = 0;
+        for (int high = size(); low < high; ) {
+            int middle = (low + high) >>> 1;
+            if (timeNanos(middle) < nanos) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
+    }
+
+    /** The complaint about filters that leave nothing to work on. */
+    public static InputException nonePasses(LogRows rows) {
+        return new InputException("none of the log's " + Words.count(rows.size(), "request") + " passes the filters");
+    }
+}

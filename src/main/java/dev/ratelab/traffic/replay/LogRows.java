@@ -1,0 +1,64 @@
+package dev.ratelab.traffic.replay;
+
+import dev.ratelab.model.Operation;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Every request of a parsed log, sorted by the time it began and stored by column.
+ *
+ * @param timeNanos Unix times if {@code realTimes}, otherwise offsets from the scenario's start
+ * @param cost null if every request costs 1
+ * @param durationNanos null if the log does not say
+ */
+@SuppressWarnings("ArrayRecordComponent") // Columns of up to 50 million rows; nothing compares or copies them.
+public record LogRows(
+        long[] timeNanos,
+        int[] caller,
+        int[] call,
+        int @Nullable [] cost,
+        long @Nullable [] durationNanos,
+        List<Caller> callers,
+        List<Operation> calls,
+        boolean realTimes) {
+    /** The client of requests for which the log names none. */
+    public static final String NOBODY = "client";
+
+    /** Who sent a row.
+     *
+     * @param hops how the request arrived, if its address was taken from a forwarding header
+     */
+    public record Caller(
+            String client,
+            String address,
+            String tier,
+            @Nullable Hops hops) {
+        public Caller(String client, String address, String tier) {
+            this(client, address, tier, null);
+        }
+    }
+
+    /**
+     * How a request came through a proxy.
+     *
+     * @param peer who sent it to the server; empty if the log does not say
+     * @param column the log's column that holds the forwarded addresses
+     */
+    public record Hops(String forwardedFor, String peer, String column) {}
+
+    public LogRows withCallers(List<Caller> others) {
+        return new LogRows(timeNanos, caller, call, cost, durationNanos, others, calls, realTimes);
+    }
+
+    public int size() {
+        return timeNanos.length;
+    }
+
+    public int costOf(int row) {
+        return cost == null ? 1 : cost[row];
+    }
+
+    public long durationNanosOf(int row) {
+        return durationNanos == null ? 0 : durationNanos[row];
+    }
+}

@@ -1,8 +1,0 @@
-package dev.ratelab.limiter;
-
-class GcraTest extends LimiterContract {
-    @Override
-    Algorithm algorithm() {
-        return new Gcra();
-    }
-}

@@ -1,8 +1,0 @@
-package dev.ratelab.limiter;
-
-class SlidingSegmentsTest extends LimiterContract {
-    @Override
-    Algorithm algorithm() {
-        return new SlidingSegments();
-    }
-}

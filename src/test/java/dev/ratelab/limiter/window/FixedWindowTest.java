@@ -1,0 +1,11 @@
+package dev.ratelab.limiter.window;
+
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.LimiterContract;
+
+class FixedWindowTest extends LimiterContract {
+    @Override
+    public Algorithm algorithm() {
+        return new FixedWindow();
+    }
+}
