@@ -19,7 +19,7 @@ public record LaneNotice(String reason, Policy policy) implements Drawing {
     static String settings(Policy policy) {
         return policy.activeRules().stream()
                 .map(Rule::limiter)
-                .map(limiter -> (policy.name().contains(limiter.type().title())
+                .map(limiter -> (policy.name().contains(limiter.type().title().text())
                                 ? ""
                                 : limiter.type().title() + ": ")
                         + limiter.describe())

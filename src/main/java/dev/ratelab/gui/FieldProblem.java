@@ -15,7 +15,7 @@ public final class FieldProblem extends Label {
     }
 
     public void show(Optional<InputException> cause) {
-        cause.ifPresent(bad -> setText(Ui.sentence(bad.reason())));
+        cause.ifPresent(bad -> setText(Ui.sentence(bad.reason().text())));
         Ui.reveal(this, cause.isPresent());
         if (getParent() != null) {
             getParent().pseudoClassStateChanged(BAD, cause.isPresent());

@@ -7,16 +7,18 @@ import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Optional;
 
 /** A kind of limiter. A new one is a file that implements this, and a line in {@link Algorithms}. */
 public interface Algorithm extends Declared {
-    Param<Long> LIMIT = Param.required("limit", Kinds.AMOUNT, "10", "The cost that fits in one window.");
-    Param<Long> WINDOW = Param.required("window", Kinds.LENGTH, "10s", "The length of the window.");
-    Param<Boolean> COUNT_REJECTED =
-            Param.withDefault("countRejected", Kinds.FLAG, false, "Whether rejected requests count too.");
+    Param<Long> LIMIT = Param.required("limit", Kinds.AMOUNT, "10", Message.of("limiter.fields.algorithmLimitHelp"));
+    Param<Long> WINDOW =
+            Param.required("window", Kinds.LENGTH, "10s", Message.of("limiter.fields.algorithmWindowHelp"));
+    Param<Boolean> COUNT_REJECTED = Param.withDefault(
+            "countRejected", Kinds.FLAG, false, Message.of("limiter.fields.algorithmCountRejectedHelp"));
     Kind<Double> PER_SECOND = new Kind.Decimal(0.000001, 1_000_000);
 
     Limiter create(Settings settings, Limiter.Context context);

@@ -8,20 +8,16 @@ import dev.ratelab.limiter.window.FixedWindow;
 import dev.ratelab.limiter.window.SlidingCounter;
 import dev.ratelab.limiter.window.SlidingLog;
 import dev.ratelab.limiter.window.SlidingSegments;
-import dev.ratelab.product.aspnet.AspNetFixedWindow;
-import dev.ratelab.product.aspnet.AspNetSlidingWindow;
-import dev.ratelab.product.aspnet.AspNetTokenBucket;
-import dev.ratelab.product.guava.Guava;
-import dev.ratelab.product.nginx.Nginx;
-import dev.ratelab.product.redis.RedisCounter;
-import dev.ratelab.product.redis.RedisLog;
-import dev.ratelab.product.redis.RedisTokenBucket;
-import dev.ratelab.product.resilience4j.Resilience4j;
 import java.util.List;
+import java.util.ServiceLoader;
+import java.util.stream.Stream;
 
 /** Every algorithm, in the order that menus and the reference list them. */
 public final class Algorithms {
-    public static final List<Algorithm> ALL = List.of(
+    private static final AlgorithmCatalog PRODUCTS =
+            ServiceLoader.load(AlgorithmCatalog.class).findFirst().orElseThrow();
+
+    private static final List<Algorithm> TEXTBOOK = List.of(
             new FixedWindow(),
             new SlidingLog(),
             new SlidingCounter(),
@@ -29,16 +25,15 @@ public final class Algorithms {
             new TokenBucket(),
             new LeakyBucket(),
             new Gcra(),
-            new Concurrency(),
-            new Nginx(),
-            new Guava(),
-            new Resilience4j(),
-            new AspNetFixedWindow(),
-            new AspNetSlidingWindow(),
-            new AspNetTokenBucket(),
-            new RedisCounter(),
-            new RedisLog(),
-            new RedisTokenBucket());
+            new Concurrency());
+
+    public static final List<Algorithm> ALL =
+            Stream.concat(TEXTBOOK.stream(), PRODUCTS.algorithms().stream()).toList();
 
     private Algorithms() {}
+
+    /** The products that are a textbook algorithm with certain settings. */
+    public static List<LimiterAlias> aliases() {
+        return PRODUCTS.aliases();
+    }
 }

@@ -1,5 +1,6 @@
 package dev.ratelab.model;
 
+import dev.ratelab.text.Message;
 import java.util.List;
 
 /**
@@ -9,8 +10,8 @@ import java.util.List;
  */
 public record AddressRange(Address first, int bits) {
     /** One or more, as a field holds them. */
-    public static final Kind<List<AddressRange>> LIST =
-            new Kind.Several<>(new Kind.Phrase<>("addresses or CIDR ranges", AddressRange::parse));
+    public static final Kind<List<AddressRange>> LIST = new Kind.Several<>(
+            new Kind.Phrase<>(Message.of("model.fields.addressesOrCidrRangesSyntax"), AddressRange::parse));
 
     public static boolean anyHolds(List<AddressRange> ranges, Address address) {
         return !ranges.isEmpty() && ranges.stream().anyMatch(range -> range.contains(address));

@@ -1,5 +1,6 @@
 package dev.ratelab.model;
 
+import dev.ratelab.text.Message;
 import java.util.List;
 
 /** Something that a file names by its {@code type} and that declares its parameters: an algorithm or a pattern. */
@@ -7,10 +8,10 @@ public interface Declared {
     /** The {@code type} in a file. */
     String type();
 
-    String title();
+    Message title();
 
     /** A sentence for menus and the reference. */
-    String summary();
+    Message summary();
 
     List<Param<?>> params();
 

@@ -1,5 +1,6 @@
 package dev.ratelab.model;
 
+import dev.ratelab.text.Message;
 import java.util.Locale;
 
 /** A named member of an object in a file: a single value, or a nested part. */
@@ -8,7 +9,7 @@ public sealed interface Field<T> permits Param, Part {
 
     boolean required();
 
-    String help();
+    Message help();
 
     /** "refillMode" as "Refill mode". */
     default String label() {

@@ -1,5 +1,6 @@
 package dev.ratelab.model;
 
+import dev.ratelab.text.Message;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -9,7 +10,8 @@ import org.apache.commons.text.WordUtils;
 
 /** The name of a request header, written {@code header:X-API-Key}. */
 public record HeaderName(String name) {
-    public static final Kind<HeaderName> KIND = new Kind.Phrase<>("`header:NAME`", HeaderName::parse);
+    public static final Kind<HeaderName> KIND =
+            new Kind.Phrase<>(Message.of("model.fields.headerNameSyntax"), HeaderName::parse);
 
     private static final String PREFIX = "header:";
 

@@ -1,39 +1,71 @@
 package dev.ratelab.model;
 
-import java.util.Objects;
+import dev.ratelab.text.Message;
 import java.util.function.Supplier;
 
-/** Something the user gave cannot be used. The message reads "place: place: cause" and is shown as it is. */
+/** Something that the user gave cannot be used. The problem reads "place: place: cause". */
 public final class InputException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    private final String reason;
+    private final transient Message problem;
+    private final transient Message reason;
 
-    public InputException(String reason) {
+    /** The reason is the message with this key and these arguments. */
+    public static InputException of(String key, Object... arguments) {
+        return new InputException(Message.of(key, arguments));
+    }
+
+    public InputException(Message reason) {
         this(reason, reason);
     }
 
-    private InputException(String message, String reason) {
-        super(message);
+    /** @deprecated Use {@link #of}. */
+    @Deprecated
+    public InputException(String reason) {
+        this(Message.verbatim(reason));
+    }
+
+    private InputException(Message problem, Message reason) {
+        this.problem = problem;
         this.reason = reason;
     }
 
-    /** The same problem, inside a file or field. */
+    /** The same problem inside a file or a field, which has the same name in every language. */
     public InputException at(String place) {
-        return new InputException(place + ": " + getMessage(), reason);
+        return at(Message.verbatim(place));
     }
 
-    /** The cause alone, for showing beside the field it came from. */
-    public String reason() {
+    public InputException at(Message place) {
+        return new InputException(Message.of("text.general.placed", place, problem), reason);
+    }
+
+    /** The cause alone, for showing beside the field that it came from. */
+    public Message reason() {
         return reason;
     }
 
-    public String describe() {
-        return Objects.requireNonNullElse(getMessage(), reason);
+    /** The places and the cause. */
+    public Message problem() {
+        return problem;
     }
 
-    /** Runs the step and names the place in any complaint. */
+    /** @deprecated Use {@link #problem}. */
+    @Deprecated
+    public String describe() {
+        return problem.text();
+    }
+
+    @Override
+    public String getMessage() {
+        return problem.english();
+    }
+
+    /** Runs the step, and adds the place to any problem that it has. */
     public static <T> T within(String place, Supplier<T> step) {
+        return within(Message.verbatim(place), step);
+    }
+
+    public static <T> T within(Message place, Supplier<T> step) {
         try {
             return step.get();
         } catch (InputException e) {

@@ -1,5 +1,6 @@
 package dev.ratelab.model;
 
+import dev.ratelab.text.Message;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
@@ -16,7 +17,7 @@ public sealed interface Kind<T> {
     }
 
     /** What to write, for the reference. */
-    String describe();
+    Message describe();
 
     /** A whole number. */
     record Count(long min, long max) implements Kind<Long> {
@@ -30,8 +31,8 @@ public sealed interface Kind<T> {
         }
 
         @Override
-        public String describe() {
-            return "whole number";
+        public Message describe() {
+            return Message.of("model.kind.wholeNumber");
         }
     }
 
@@ -48,8 +49,8 @@ public sealed interface Kind<T> {
         }
 
         @Override
-        public String describe() {
-            return format(min) + " to " + format(max);
+        public Message describe() {
+            return Message.of("model.kind.range", format(min), format(max));
         }
     }
 
@@ -73,8 +74,8 @@ public sealed interface Kind<T> {
         }
 
         @Override
-        public String describe() {
-            return "percentage";
+        public Message describe() {
+            return Message.of("model.kind.percentage");
         }
     }
 
@@ -96,8 +97,8 @@ public sealed interface Kind<T> {
         }
 
         @Override
-        public String describe() {
-            return "duration";
+        public Message describe() {
+            return Message.of("model.kind.duration");
         }
     }
 
@@ -124,8 +125,8 @@ public sealed interface Kind<T> {
         }
 
         @Override
-        public String describe() {
-            return "rate";
+        public Message describe() {
+            return Message.of("model.kind.rate");
         }
     }
 
@@ -141,8 +142,8 @@ public sealed interface Kind<T> {
         }
 
         @Override
-        public String describe() {
-            return "true or false";
+        public Message describe() {
+            return Message.of("model.kind.flag");
         }
     }
 
@@ -168,13 +169,13 @@ public sealed interface Kind<T> {
         }
 
         @Override
-        public String describe() {
-            return "`" + String.join("` or `", names()) + "`";
+        public Message describe() {
+            return Message.anyOf(names().stream().map(name -> "`" + name + "`").toList());
         }
     }
 
     /** Text with a syntax of its own, which the value's {@code toString} writes. */
-    record Phrase<T>(String describe, Function<String, T> reader) implements Kind<T> {
+    record Phrase<T>(Message describe, Function<String, T> reader) implements Kind<T> {
         @Override
         public T parse(String text) {
             return reader.apply(text);
@@ -207,8 +208,8 @@ public sealed interface Kind<T> {
         }
 
         @Override
-        public String describe() {
-            return "list of " + item.describe();
+        public Message describe() {
+            return Message.of("model.kind.list", item.describe());
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.ratelab.model;
 
+import dev.ratelab.text.Message;
+
 /** The kinds that many parameters share. */
 public final class Kinds {
     public static final Kind<Long> AMOUNT = new Kind.Count(1, InputLimits.COUNT);
@@ -7,10 +9,11 @@ public final class Kinds {
     public static final Kind<Long> OFFSET = new Kind.Span(0);
     public static final Kind<Rate> RATE = new Kind.Speed(false);
     public static final Kind<Boolean> FLAG = new Kind.Flag();
-    public static final Kind<String> TEXT = new Kind.Phrase<>("text", text -> text);
+    public static final Kind<String> TEXT = new Kind.Phrase<>(Message.of("model.fields.textSyntax"), text -> text);
 
     /** Text that is compared, where a space at either end is a slip. */
-    public static final Kind<String> NAME = new Kind.Phrase<>("text", text -> Words.composed(text.strip()));
+    public static final Kind<String> NAME =
+            new Kind.Phrase<>(Message.of("model.fields.textSyntax"), text -> Words.composed(text.strip()));
 
     public static final Kind<Double> SHARE = new Kind.Share();
 

@@ -1,5 +1,6 @@
 package dev.ratelab.model;
 
+import dev.ratelab.text.Message;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -14,21 +15,21 @@ public record Param<T>(
         Kind<T> kind,
         boolean required,
         @Nullable T usual,
-        String help) implements Field<T> {
-    public static <T> Param<T> required(String name, Kind<T> kind, String example, String help) {
+        Message help) implements Field<T> {
+    public static <T> Param<T> required(String name, Kind<T> kind, String example, Message help) {
         return new Param<>(name, kind, true, kind.parse(example), help);
     }
 
-    public static <T> Param<T> withDefault(String name, Kind<T> kind, T byDefault, String help) {
+    public static <T> Param<T> withDefault(String name, Kind<T> kind, T byDefault, Message help) {
         return new Param<>(name, kind, false, byDefault, help);
     }
 
     /** A parameter whose absence has a meaning of its own, which the help states. */
-    public static <T> Param<T> optional(String name, Kind<T> kind, String help) {
+    public static <T> Param<T> optional(String name, Kind<T> kind, Message help) {
         return new Param<>(name, kind, false, null, help);
     }
 
-    public static <E extends Enum<E>> Param<E> choice(String name, E byDefault, String help) {
+    public static <E extends Enum<E>> Param<E> choice(String name, E byDefault, Message help) {
         return withDefault(name, new Kind.Choice<>(byDefault.getDeclaringClass()), byDefault, help);
     }
 

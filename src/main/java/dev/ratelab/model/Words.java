@@ -1,8 +1,11 @@
 package dev.ratelab.model;
 
+import dev.ratelab.text.Message;
 import java.text.Normalizer;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.function.ToIntFunction;
 import org.apache.commons.text.similarity.LevenshteinDistance;
@@ -26,7 +29,8 @@ public final class Words {
         return text.replaceAll("\\p{Cc}", " ");
     }
 
-    /** "1 request", "2,000 requests". */
+    /** @deprecated Use {@link dev.ratelab.text.Counted}, or a choice in the sentence. */
+    @Deprecated
     public static String count(long count, String noun) {
         return Numbers.grouped(count) + " " + noun + (count == 1 ? "" : "s");
     }
@@ -36,28 +40,43 @@ public final class Words {
         return Normalizer.normalize(name, Normalizer.Form.NFC);
     }
 
-    /** Says that a name is not known, and which one was probably meant if any is close to it. */
+    /** @deprecated Pass a message. */
+    @Deprecated
     public static InputException unknown(String what, String given, Collection<String> known) {
+        return unknown(Message.verbatim(what), given, known);
+    }
+
+    /** @deprecated Pass a message. */
+    @Deprecated
+    public static InputException unknownInFile(String what, String given, Collection<String> known) {
+        return unknownInFile(Message.verbatim(what), given, known);
+    }
+
+    /** Says that a name is not known, and which one was probably meant if any is close to it. */
+    public static InputException unknown(Message what, String given, Collection<String> known) {
         return unknown(what, given, known, Math.max(2, given.length() / 2));
     }
 
     /** For a field, type or choice in a file, where the nearest known name is always suggested. */
-    public static InputException unknownInFile(String what, String given, Collection<String> known) {
+    public static InputException unknownInFile(Message what, String given, Collection<String> known) {
         return unknown(what, given, known, Integer.MAX_VALUE);
     }
 
-    private static InputException unknown(String what, String given, Collection<String> known, int mostEdits) {
+    private static InputException unknown(Message what, String given, Collection<String> known, int mostEdits) {
         String folded =
                 given.substring(0, Math.min(given.length(), LONGEST_QUOTE)).toLowerCase(Locale.ROOT);
         ToIntFunction<String> edits = name -> distance(folded, name.toLowerCase(Locale.ROOT));
-        String guess = known.stream()
+        List<Message> advice = new ArrayList<>();
+        known.stream()
                 .min(Comparator.comparingInt(edits))
                 .filter(nearest -> edits.applyAsInt(nearest) <= mostEdits)
-                .map(nearest -> " Did you mean " + quote(nearest) + "?")
-                .orElse("");
-        String advice = guess
-                + (known.size() > (guess.isEmpty() ? 0 : 1) ? " Known: " + printable(String.join(", ", known)) : "");
-        return new InputException("unknown " + what + " " + quote(given) + (advice.isEmpty() ? "" : "." + advice));
+                .ifPresent(nearest -> advice.add(Message.of("model.words.didYouMean", quote(nearest))));
+        if (known.size() > advice.size()) {
+            advice.add(Message.of("model.words.known", printable(String.join(", ", known))));
+        }
+        return advice.isEmpty()
+                ? InputException.of("model.words.unknown", what, quote(given))
+                : InputException.of("model.words.unknownWithAdvice", what, quote(given), Message.sentences(advice));
     }
 
     /** The name, or the name with the first number that makes it new. */

@@ -9,18 +9,19 @@ import dev.ratelab.model.Param;
 import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.text.Message;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A threshold that is checked over each consecutive span of a run, as a monitor would. */
 public record Alert(Settings settings) {
-    public static final Param<Long> SPAN = Param.required(
-            "span", Kinds.LENGTH, "10s", "The length of each span that is checked, counted from time zero.");
-    public static final Param<Double> REJECTED = Param.optional(
-            "rejected", Kinds.SHARE, "Fires when more than this share of a span's attempts is rejected.");
+    public static final Param<Long> SPAN =
+            Param.required("span", Kinds.LENGTH, "10s", Message.of("policy.fields.alertSpanHelp"));
+    public static final Param<Double> REJECTED =
+            Param.optional("rejected", Kinds.SHARE, Message.of("policy.fields.alertRejectedHelp"));
     public static final Param<Long> REQUESTS = Param.optional(
-            "requests", new Kind.Count(0, InputLimits.COUNT), "Fires when a span has more attempts than this.");
+            "requests", new Kind.Count(0, InputLimits.COUNT), Message.of("policy.fields.alertRequestsHelp"));
     public static final Section SECTION = Section.of("alert", SPAN, REJECTED, REQUESTS)
             .checkedBy(settings -> {
                 if (!settings.has(REJECTED) && !settings.has(REQUESTS)) {

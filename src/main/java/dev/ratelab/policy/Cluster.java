@@ -17,6 +17,7 @@ import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.product.nginx.Nginx;
 import dev.ratelab.runtime.BoundPolicy;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Set;
 
@@ -36,17 +37,15 @@ public final class Cluster {
     }
 
     public static final Param<Long> NODES =
-            Param.required("nodes", new Kind.Count(1, 10_000), "3", "How many servers enforce the policy.");
-    public static final Param<Balance> BALANCE = Param.choice(
-            "balance",
-            Balance.ROUND_ROBIN,
-            "Requests go to the nodes in turn, at random, or each client's always to the same one.");
+            Param.required("nodes", new Kind.Count(1, 10_000), "3", Message.of("policy.fields.clusterNodesHelp"));
+    public static final Param<Balance> BALANCE =
+            Param.choice("balance", Balance.ROUND_ROBIN, Message.of("policy.fields.clusterBalanceHelp"));
     public static final Param<Store> STORE =
-            Param.choice("store", Store.LOCAL, "Each node counts by itself, or all share one count.");
-    public static final Param<Boolean> DIVIDE = Param.withDefault(
-            "divide", Kinds.FLAG, false, "Gives each local store its share of every limit and rate, rounded up.");
+            Param.choice("store", Store.LOCAL, Message.of("policy.fields.clusterStoreHelp"));
+    public static final Param<Boolean> DIVIDE =
+            Param.withDefault("divide", Kinds.FLAG, false, Message.of("policy.fields.clusterDivideHelp"));
     public static final Part.Group FAULTS =
-            new Part.Group("faults", StoreFaults.SECTION, "Simulates what goes wrong with a shared store.");
+            new Part.Group("faults", StoreFaults.SECTION, Message.of("policy.fields.clusterFaultsHelp"));
 
     public static final Section SECTION = Section.of("cluster", NODES, BALANCE, STORE, DIVIDE, FAULTS);
 

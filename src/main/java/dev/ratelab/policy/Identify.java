@@ -9,6 +9,7 @@ import dev.ratelab.model.Param;
 import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -38,16 +39,12 @@ public final class Identify {
 
     public static final Param<Client> CLIENT = Param.optional(
             "client",
-            new Kind.Phrase<>("`address` or `header:NAME`", Client::parse),
-            "What names a client. A request without the header counts under its address. Without this, the header that the scenario's log is keyed by, or else the address.");
-    public static final Param<HeaderName> TIER = Param.optional(
-            "tier",
-            HeaderName.KIND,
-            "The header in which a layer that you trust gives the tier. A request without it gets the first tier that the rules name.");
-    public static final Param<List<AddressRange>> TRUSTED_PROXIES = Param.optional(
-            "trustedProxies",
-            AddressRange.LIST,
-            "The proxies whose X-Forwarded-For is believed. Without this, none is.");
+            new Kind.Phrase<>(Message.of("policy.fields.addressOrHeaderNameSyntax"), Client::parse),
+            Message.of("policy.fields.identifyClientHelp"));
+    public static final Param<HeaderName> TIER =
+            Param.optional("tier", HeaderName.KIND, Message.of("policy.fields.identifyTierHelp"));
+    public static final Param<List<AddressRange>> TRUSTED_PROXIES =
+            Param.optional("trustedProxies", AddressRange.LIST, Message.of("policy.fields.identifyTrustedProxiesHelp"));
     public static final Section SECTION = Section.of("identify", CLIENT, TIER, TRUSTED_PROXIES);
 
     private Identify() {}

@@ -9,6 +9,7 @@ import dev.ratelab.model.RequestPaths;
 import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -17,22 +18,28 @@ import java.util.Optional;
 public final class Match {
     public static final Param<Glob> PATH = Param.optional(
             "path",
-            new Kind.Phrase<>("pattern", text -> path(text.strip())),
-            "The path, without the query. * matches any run of characters.");
-    public static final Param<Glob> METHOD =
-            Param.optional("method", new Kind.Phrase<>("pattern", Match::method), "The HTTP method.");
-    public static final Param<Glob> TIER =
-            Param.optional("tier", new Kind.Phrase<>("pattern", Match::name), "The client's tier.");
-    public static final Param<Glob> CLIENT =
-            Param.optional("client", new Kind.Phrase<>("pattern", Match::name), "The client's name.");
+            new Kind.Phrase<>(Message.of("policy.fields.patternSyntax"), text -> path(text.strip())),
+            Message.of("policy.fields.matchPathHelp"));
+    public static final Param<Glob> METHOD = Param.optional(
+            "method",
+            new Kind.Phrase<>(Message.of("policy.fields.patternSyntax"), Match::method),
+            Message.of("policy.fields.matchMethodHelp"));
+    public static final Param<Glob> TIER = Param.optional(
+            "tier",
+            new Kind.Phrase<>(Message.of("policy.fields.patternSyntax"), Match::name),
+            Message.of("policy.fields.matchTierHelp"));
+    public static final Param<Glob> CLIENT = Param.optional(
+            "client",
+            new Kind.Phrase<>(Message.of("policy.fields.patternSyntax"), Match::name),
+            Message.of("policy.fields.matchClientHelp"));
     public static final Param<List<AddressRange>> IP =
-            Param.optional("ip", AddressRange.LIST, "Ranges, one of which holds the client's address.");
-    public static final Param<Boolean> LOOSE_PATH = Param.withDefault(
-            "loosePath", Kinds.FLAG, false, "Ignores the path's letter case and trailing slashes, as some routers do.");
+            Param.optional("ip", AddressRange.LIST, Message.of("policy.fields.matchIpHelp"));
+    public static final Param<Boolean> LOOSE_PATH =
+            Param.withDefault("loosePath", Kinds.FLAG, false, Message.of("policy.fields.matchLoosePathHelp"));
     public static final Section SECTION = Section.of("match", PATH, METHOD, TIER, CLIENT, IP, LOOSE_PATH);
 
-    public static final Param<Boolean> KEEP = Param.withDefault(
-            "keep", Kinds.FLAG, false, "Keeps these requests under the rule, whatever later exceptions say.");
+    public static final Param<Boolean> KEEP =
+            Param.withDefault("keep", Kinds.FLAG, false, Message.of("policy.fields.matchKeepHelp"));
     public static final Section EXCEPTION = Section.of("exception", PATH, METHOD, TIER, CLIENT, IP, LOOSE_PATH, KEEP);
 
     private Match() {}

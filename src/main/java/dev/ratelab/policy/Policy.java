@@ -11,6 +11,7 @@ import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -23,34 +24,29 @@ public record Policy(Settings settings) {
         IN_ORDER
     }
 
-    public static final Param<String> NAME = Param.optional(
-            "name", Kinds.TEXT, "Names the policy in lanes and reports. Without it, its first limiter does.");
-    public static final Param<Boolean> ENABLED = Param.withDefault(
-            "enabled", Kinds.FLAG, true, "A policy that is switched off passes everything uncounted.");
+    public static final Param<String> NAME =
+            Param.optional("name", Kinds.TEXT, Message.of("policy.fields.policyNameHelp"));
+    public static final Param<Boolean> ENABLED =
+            Param.withDefault("enabled", Kinds.FLAG, true, Message.of("policy.fields.policyEnabledHelp"));
     public static final Param<List<AllowlistEntry>> ALLOW = Param.optional(
             "allow",
-            new Kind.Several<>(new Kind.Phrase<>("names, addresses or CIDR ranges", AllowlistEntry::parse)),
-            "Clients and addresses that pass uncounted.");
+            new Kind.Several<>(
+                    new Kind.Phrase<>(Message.of("policy.fields.namesAddressesOrCidrRaSyntax"), AllowlistEntry::parse)),
+            Message.of("policy.fields.policyAllowHelp"));
     public static final Param<Headers.Style> HEADERS =
-            Param.choice("headers", Headers.Style.LEGACY, "The style of the rate-limit response headers.");
-    public static final Param<Charge> CHARGE = Param.choice(
-            "charge",
-            Charge.TOGETHER,
-            "With in-order, rules are charged one by one up to the first refusal, as chained middleware does.");
+            Param.choice("headers", Headers.Style.LEGACY, Message.of("policy.fields.policyHeadersHelp"));
+    public static final Param<Charge> CHARGE =
+            Param.choice("charge", Charge.TOGETHER, Message.of("policy.fields.policyChargeHelp"));
     public static final Part.Group IDENTIFY =
-            new Part.Group("identify", Identify.SECTION, "How an export or a server tells real callers apart.");
+            new Part.Group("identify", Identify.SECTION, Message.of("policy.fields.policyIdentifyHelp"));
     public static final Part.Group CLUSTER =
-            new Part.Group("cluster", Cluster.SECTION, "Enforces the policy on several servers.");
-    public static final Part.Many ALERTS = new Part.Many(
-            "alerts", Alert.SECTION, false, 16, "Thresholds that are marked on the timeline when crossed.");
-    public static final Part.Many RULES = new Part.Many(
-            "rules",
-            Rule.SECTION,
-            true,
-            InputLimits.RULES,
-            "A request passes only if every rule that matches it has room.");
+            new Part.Group("cluster", Cluster.SECTION, Message.of("policy.fields.policyClusterHelp"));
+    public static final Part.Many ALERTS =
+            new Part.Many("alerts", Alert.SECTION, false, 16, Message.of("policy.fields.policyAlertsHelp"));
+    public static final Part.Many RULES =
+            new Part.Many("rules", Rule.SECTION, true, InputLimits.RULES, Message.of("policy.fields.policyRulesHelp"));
     public static final Param<Boolean> HIDDEN =
-            Param.withDefault("hidden", Kinds.FLAG, false, "Leaves the policy out of the run.");
+            Param.withDefault("hidden", Kinds.FLAG, false, Message.of("policy.fields.policyHiddenHelp"));
     public static final Section SECTION = Section.of(
                     "policy", NAME, ENABLED, ALLOW, HEADERS, CHARGE, IDENTIFY, CLUSTER, ALERTS, RULES, HIDDEN)
             .checkedBy(settings -> new Policy(settings).check());
@@ -73,7 +69,7 @@ public record Policy(Settings settings) {
 
     public String name() {
         return settings.find(NAME)
-                .orElseGet(() -> rules().get(0).limiter().type().title());
+                .orElseGet(() -> rules().get(0).limiter().type().title().english());
     }
 
     public List<Rule> rules() {

@@ -14,6 +14,7 @@ import dev.ratelab.model.Rate;
 import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
 
@@ -36,34 +37,26 @@ public record Rule(Settings settings) {
     }
 
     public static final Param<String> NAME =
-            Param.optional("name", Kinds.TEXT, "Names the rule in reports and headers.");
+            Param.optional("name", Kinds.TEXT, Message.of("policy.fields.ruleNameHelp"));
     public static final Part.Group MATCH =
-            new Part.Group("match", Match.SECTION, "Applies the rule only to some requests.");
+            new Part.Group("match", Match.SECTION, Message.of("policy.fields.ruleMatchHelp"));
     public static final Part.Many EXCEPT = new Part.Many(
-            "except",
-            Match.EXCEPTION,
-            false,
-            InputLimits.EXCEPTIONS,
-            "Requests that the rule leaves alone. The first that fits decides.");
+            "except", Match.EXCEPTION, false, InputLimits.EXCEPTIONS, Message.of("policy.fields.ruleExceptHelp"));
     public static final Param<List<Key>> KEY = Param.withDefault(
             "key",
             new Kind.Several<>(new Kind.Choice<>(Key.class)),
             List.of(Key.CLIENT),
-            "What requests must have in common to share the limit.");
+            Message.of("policy.fields.ruleKeyHelp"));
     public static final Param<Long> IPV6_PREFIX = Param.withDefault(
-            "ipv6Prefix", new Kind.Count(0, 128), 56L, "An ip key groups IPv6 addresses by this many leading bits.");
-    public static final Param<Long> COST = Param.optional(
-            "cost",
-            new Kind.Count(1, InputLimits.COST),
-            "What every request is charged. Without it, the request's own cost.");
-    public static final Param<Refund> REFUND = Param.choice(
-            "refund",
-            Refund.NONE,
-            "Returns the charge when a response succeeds (below 400) or fails. Needs a fixed window.");
-    public static final Param<Boolean> DRY_RUN = Param.withDefault(
-            "dryRun", Kinds.FLAG, false, "Reports what the rule would refuse, but refuses and delays nothing.");
+            "ipv6Prefix", new Kind.Count(0, 128), 56L, Message.of("policy.fields.ruleIpv6PrefixHelp"));
+    public static final Param<Long> COST =
+            Param.optional("cost", new Kind.Count(1, InputLimits.COST), Message.of("policy.fields.ruleCostHelp"));
+    public static final Param<Refund> REFUND =
+            Param.choice("refund", Refund.NONE, Message.of("policy.fields.ruleRefundHelp"));
+    public static final Param<Boolean> DRY_RUN =
+            Param.withDefault("dryRun", Kinds.FLAG, false, Message.of("policy.fields.ruleDryRunHelp"));
     public static final Part.Typed<Algorithm> LIMITER =
-            new Part.Typed<>("limiter", Algorithms.ALL, true, "The algorithm and its settings.");
+            new Part.Typed<>("limiter", Algorithms.ALL, true, Message.of("policy.fields.ruleLimiterHelp"));
     public static final Section SECTION = Section.of(
                     "rule", NAME, MATCH, EXCEPT, KEY, IPV6_PREFIX, COST, REFUND, DRY_RUN, LIMITER)
             .checkedBy(settings -> new Rule(settings).check());

@@ -8,18 +8,7 @@ import dev.ratelab.export.Target;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
-import dev.ratelab.product.aspnet.AspNetTarget;
-import dev.ratelab.product.aspnetcoreratelimit.AspNetCoreRateLimitTarget;
-import dev.ratelab.product.bucket4j.Bucket4jTarget;
-import dev.ratelab.product.envoy.EnvoyTarget;
-import dev.ratelab.product.express.ExpressTarget;
-import dev.ratelab.product.flexible.FlexibleTarget;
-import dev.ratelab.product.guava.GuavaTarget;
 import dev.ratelab.product.k6.K6Script;
-import dev.ratelab.product.nginx.NginxTarget;
-import dev.ratelab.product.redis.RedisTarget;
-import dev.ratelab.product.resilience4j.Resilience4jTarget;
-import dev.ratelab.product.springgateway.GatewayTarget;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Traffic;
 import java.util.ArrayList;
@@ -31,19 +20,8 @@ import java.util.stream.Stream;
 /** Every export target, in the order that menus list them. */
 public final class Exports {
     public static final Target JSON = new PolicyFileTarget();
-    public static final List<Target> ALL = List.of(
-            JSON,
-            new NginxTarget(),
-            new Bucket4jTarget(),
-            new GuavaTarget(),
-            new Resilience4jTarget(),
-            new ExpressTarget(),
-            new FlexibleTarget(),
-            new AspNetTarget(),
-            new AspNetCoreRateLimitTarget(),
-            new EnvoyTarget(),
-            new GatewayTarget(),
-            new RedisTarget());
+    public static final List<Target> ALL = Stream.concat(Stream.of(JSON), Products.each(Product::targets).stream())
+            .toList();
 
     private Exports() {}
 

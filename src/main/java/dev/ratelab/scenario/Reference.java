@@ -21,7 +21,11 @@ public final class Reference {
     private static void add(
             StringBuilder page, String level, String title, String intro, List<? extends Field<?>> fields) {
         List<List<String>> rows = fields.stream()
-                .map(field -> List.of("`" + field.name() + "`", kind(field), usual(field), field.help()))
+                .map(field -> List.of(
+                        "`" + field.name() + "`",
+                        kind(field),
+                        usual(field),
+                        field.help().text()))
                 .toList();
         page.append('\n')
                 .append(level)
@@ -45,14 +49,20 @@ public final class Reference {
                         many.section().fields());
             } else if (field instanceof Part.Typed<?> typed) {
                 page.append("\n## ").append(typed.label()).append(" types\n");
-                typed.types().forEach(type -> add(page, "###", "`" + type.type() + "`", type.summary(), type.params()));
+                typed.types()
+                        .forEach(type -> add(
+                                page,
+                                "###",
+                                "`" + type.type() + "`",
+                                type.summary().text(),
+                                type.params()));
             }
         }
     }
 
     private static String kind(Field<?> field) {
         if (field instanceof Param<?> param) {
-            return param.kind().describe();
+            return param.kind().describe().text();
         }
         return field instanceof Part.Many many ? "up to " + Numbers.grouped(many.most()) + " objects" : "object";
     }

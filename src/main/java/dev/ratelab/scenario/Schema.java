@@ -34,7 +34,9 @@ public final class Schema {
             if (field.required()) {
                 node.withArrayProperty("required").add(field.name());
             }
-            ObjectNode own = properties.putObject(field.name()).put("description", field.help());
+            ObjectNode own = properties
+                    .putObject(field.name())
+                    .put("description", field.help().text());
             if (field instanceof Param<?> param) {
                 describe(own, param.kind());
                 if (!param.required() && param.usual() != null) {
@@ -53,8 +55,8 @@ public final class Schema {
                 for (Declared type : typed.types()) {
                     ObjectNode option = own.withArrayProperty("oneOf")
                             .addObject()
-                            .put("title", type.title())
-                            .put("description", type.summary());
+                            .put("title", type.title().text())
+                            .put("description", type.summary().text());
                     describe(option, type.params()).putObject("type").put("const", type.type());
                     option.withArrayProperty("required").add("type");
                 }

@@ -13,6 +13,7 @@ import dev.ratelab.model.Words;
 import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.redis.RedisScript;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
@@ -26,39 +27,35 @@ public record ServeOptions(Settings settings) {
 
     public static final Param<Address> HOST = Param.withDefault(
             "host",
-            new Kind.Phrase<>("address", ServeOptions::host),
+            new Kind.Phrase<>(Message.of("serve.fields.addressSyntax"), ServeOptions::host),
             Address.v4(0x7f000001),
-            "The address to listen on. Any but loopback lets other machines in.");
-    public static final Param<Long> PORT =
-            Param.withDefault("port", new Kind.Count(0, 65_535), 8080L, "The port to listen on; 0 takes a free one.");
-    public static final Param<List<AddressRange>> TRUST_PROXY = Param.optional(
-            "trust-proxy",
-            AddressRange.LIST,
-            "Proxies whose X-Forwarded-For is believed, as addresses or CIDR ranges. Without it, those that the policy trusts.");
-    public static final Param<Boolean> SHOW_KEYS = Param.withDefault(
-            "show-keys",
-            Kinds.FLAG,
-            false,
-            "Writes API keys as they are, and not their pseudonyms, into the saved log and Redis's key names.");
-    public static final Param<Long> WORK = Param.withDefault(
-            "work", Kinds.OFFSET, 0L, "How long an admitted request takes, which a concurrency rule needs.");
+            Message.of("serve.fields.serveOptionsHostHelp"));
+    public static final Param<Long> PORT = Param.withDefault(
+            "port", new Kind.Count(0, 65_535), 8080L, Message.of("serve.fields.serveOptionsPortHelp"));
+    public static final Param<List<AddressRange>> TRUST_PROXY =
+            Param.optional("trust-proxy", AddressRange.LIST, Message.of("serve.fields.serveOptionsTrustProxyHelp"));
+    public static final Param<Boolean> SHOW_KEYS =
+            Param.withDefault("show-keys", Kinds.FLAG, false, Message.of("serve.fields.serveOptionsShowKeysHelp"));
+    public static final Param<Long> WORK =
+            Param.withDefault("work", Kinds.OFFSET, 0L, Message.of("serve.fields.serveOptionsWorkHelp"));
     public static final Param<Long> MAX_KEYS = Param.withDefault(
-            "max-keys", new Kind.Count(1, InputLimits.KEYS), 250_000L, "The most keys that a rule keeps in memory.");
+            "max-keys",
+            new Kind.Count(1, InputLimits.KEYS),
+            250_000L,
+            Message.of("serve.fields.serveOptionsMaxKeysHelp"));
     public static final Param<RedisAddress> REDIS = Param.optional(
             "redis",
-            new Kind.Phrase<>("URI", RedisAddress::parse),
-            "Shares the limit through this Redis: redis://[user:password@]host[:port][/database], or rediss:// for TLS.");
+            new Kind.Phrase<>(Message.of("serve.fields.uriSyntax"), RedisAddress::parse),
+            Message.of("serve.fields.serveOptionsRedisHelp"));
     public static final Param<Long> REDIS_TIMEOUT = Param.withDefault(
             "redis-timeout",
             new Kind.Span(Durations.MILLISECOND),
             250 * Durations.MILLISECOND,
-            "The longest that a request waits for Redis.");
-    public static final Param<Failure> REDIS_FAIL = Param.choice(
-            "redis-fail",
-            Failure.CLOSED,
-            "While Redis does not answer, closed gives 503 and open lets requests through.");
-    public static final Param<String> REDIS_PREFIX =
-            Param.withDefault("redis-prefix", Kinds.TEXT, RedisScript.NAMESPACE, "Begins every key in Redis.");
+            Message.of("serve.fields.serveOptionsRedisTimeoutHelp"));
+    public static final Param<Failure> REDIS_FAIL =
+            Param.choice("redis-fail", Failure.CLOSED, Message.of("serve.fields.serveOptionsRedisFailHelp"));
+    public static final Param<String> REDIS_PREFIX = Param.withDefault(
+            "redis-prefix", Kinds.TEXT, RedisScript.NAMESPACE, Message.of("serve.fields.serveOptionsRedisPrefixHelp"));
 
     public static final List<Param<?>> ALL =
             List.of(HOST, PORT, TRUST_PROXY, WORK, MAX_KEYS, SHOW_KEYS, REDIS, REDIS_TIMEOUT, REDIS_FAIL, REDIS_PREFIX);

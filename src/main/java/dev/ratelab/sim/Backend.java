@@ -11,6 +11,7 @@ import dev.ratelab.model.Param;
 import dev.ratelab.model.RandomStream;
 import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 
 /**
  * Workers behind a first-come, first-served queue. Like most servers it finishes work whose client has given up, which
@@ -25,18 +26,15 @@ public final class Backend {
     }
 
     public static final Param<Long> WORKERS =
-            Param.required("workers", new Kind.Count(1, 1_000_000), "4", "How many requests it works on at once.");
-    public static final Param<Service> SERVICE = Param.choice(
-            "service", Service.EXPONENTIAL, "How service times vary around their mean. Log-normal has σ = 1.");
+            Param.required("workers", new Kind.Count(1, 1_000_000), "4", Message.of("sim.fields.backendWorkersHelp"));
+    public static final Param<Service> SERVICE =
+            Param.choice("service", Service.EXPONENTIAL, Message.of("sim.fields.backendServiceHelp"));
     public static final Param<Long> TIME =
-            Param.optional("time", Kinds.LENGTH, "The mean service time. Without it, each request's own duration.");
+            Param.optional("time", Kinds.LENGTH, Message.of("sim.fields.backendTimeHelp"));
     public static final Param<Long> QUEUE = Param.withDefault(
-            "queue",
-            new Kind.Count(0, InputLimits.COST),
-            1000L,
-            "How many requests can wait for a worker. The rest get 503.");
-    public static final Param<Long> TIMEOUT = Param.optional(
-            "timeout", Kinds.LENGTH, "A request that is not done after this long gets 504, but is still worked on.");
+            "queue", new Kind.Count(0, InputLimits.COST), 1000L, Message.of("sim.fields.backendQueueHelp"));
+    public static final Param<Long> TIMEOUT =
+            Param.optional("timeout", Kinds.LENGTH, Message.of("sim.fields.backendTimeoutHelp"));
     public static final Section SECTION = Section.of("backend", WORKERS, SERVICE, TIME, QUEUE, TIMEOUT);
 
     /** The answer of {@link #enter} when the queue is full. */

@@ -8,6 +8,7 @@ import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.ToDoubleFunction;
@@ -17,7 +18,7 @@ public record Expectation(Settings settings) {
     /** A comparison with a value in the metric's own unit, written "under 1%" or "&lt;= 200ms". */
     public record Bound(Comparison comparison, String value) {
         public static final Kind<Bound> KIND =
-                new Kind.Phrase<>("`under`, `at most`, `exactly`, `at least` or `over`, and a value", Bound::parse);
+                new Kind.Phrase<>(Message.of("sim.fields.underAtMostExactlyAtLeSyntax"), Bound::parse);
 
         static Bound parse(String typed) {
             String text = typed.strip().toLowerCase(Locale.ROOT);
@@ -70,11 +71,14 @@ public record Expectation(Settings settings) {
     }
 
     public static final Param<String> POLICY =
-            Param.optional("policy", Kinds.TEXT, "The policy that must keep it. Without it, every policy must.");
-    public static final Param<Metric> METRIC =
-            Param.required("metric", new Kind.Choice<>(Metric.class), "legitimate-lost", "The figure that is bounded.");
+            Param.optional("policy", Kinds.TEXT, Message.of("sim.fields.expectationPolicyHelp"));
+    public static final Param<Metric> METRIC = Param.required(
+            "metric",
+            new Kind.Choice<>(Metric.class),
+            "legitimate-lost",
+            Message.of("sim.fields.expectationMetricHelp"));
     public static final Param<Bound> IS =
-            Param.required("is", Bound.KIND, "under 1%", "The bound, in the metric's unit.");
+            Param.required("is", Bound.KIND, "under 1%", Message.of("sim.fields.expectationIsHelp"));
     public static final Section SECTION = Section.of("expectation", POLICY, METRIC, IS)
             .checkedBy(settings -> InputException.within(
                     IS.name(), () -> settings.get(METRIC).parse(settings.get(IS).value())));

@@ -16,6 +16,7 @@ import dev.ratelab.model.SettingsPath;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
 import dev.ratelab.traffic.replay.LogKey;
@@ -32,35 +33,28 @@ import java.util.stream.Stream;
 
 /** Everything that a file describes: traffic, the policies that meet it, and what stands behind them. Immutable. */
 public record Scenario(Settings settings) {
-    public static final Param<String> NAME = Param.optional("name", Kinds.TEXT, "A title.");
+    public static final Param<String> NAME =
+            Param.optional("name", Kinds.TEXT, Message.of("sim.fields.scenarioNameHelp"));
     public static final Param<String> DESCRIPTION =
-            Param.optional("description", Kinds.TEXT, "What the scenario shows.");
-    public static final Param<Long> SEED =
-            Param.withDefault("seed", new Kind.Count(Long.MIN_VALUE, Long.MAX_VALUE), 1L, "Fixes every random choice.");
+            Param.optional("description", Kinds.TEXT, Message.of("sim.fields.scenarioDescriptionHelp"));
+    public static final Param<Long> SEED = Param.withDefault(
+            "seed", new Kind.Count(Long.MIN_VALUE, Long.MAX_VALUE), 1L, Message.of("sim.fields.scenarioSeedHelp"));
     public static final Param<Instant> START = Param.optional(
             "start",
-            new Kind.Phrase<>("ISO-8601 instant", Instants::parse),
-            "The instant of time zero. Without it, 2026-01-01T00:00:00Z or a log's first request.");
-    public static final Param<Long> DURATION = Param.optional(
-            "duration",
-            Kinds.LENGTH,
-            "First attempts arrive before this; queues then drain. Without it, the traffic's own end.");
-    public static final Param<Long> PEAK_SPAN = Param.optional(
-            "peakSpan",
-            Kinds.LENGTH,
-            "The span over which peaks are measured. Without it, the first rule's window or rate period, or 1s.");
-    public static final Part.Many TRAFFIC =
-            new Part.Many("traffic", Source.SECTION, false, InputLimits.SOURCES, "The sources, which mix.");
+            new Kind.Phrase<>(Message.of("sim.fields.iso8601InstantSyntax"), Instants::parse),
+            Message.of("sim.fields.scenarioStartHelp"));
+    public static final Param<Long> DURATION =
+            Param.optional("duration", Kinds.LENGTH, Message.of("sim.fields.scenarioDurationHelp"));
+    public static final Param<Long> PEAK_SPAN =
+            Param.optional("peakSpan", Kinds.LENGTH, Message.of("sim.fields.scenarioPeakSpanHelp"));
+    public static final Part.Many TRAFFIC = new Part.Many(
+            "traffic", Source.SECTION, false, InputLimits.SOURCES, Message.of("sim.fields.scenarioTrafficHelp"));
     public static final Part.Many POLICIES = new Part.Many(
-            "policies",
-            Policy.SECTION,
-            true,
-            InputLimits.POLICIES,
-            "Each meets the same traffic, independently of the others.");
+            "policies", Policy.SECTION, true, InputLimits.POLICIES, Message.of("sim.fields.scenarioPoliciesHelp"));
     public static final Part.Group BACKEND =
-            new Part.Group("backend", Backend.SECTION, "The server behind each policy.");
-    public static final Part.Many EXPECT = new Part.Many(
-            "expect", Expectation.SECTION, false, 100, "Bounds that the run must keep; run exits 1 if one fails.");
+            new Part.Group("backend", Backend.SECTION, Message.of("sim.fields.scenarioBackendHelp"));
+    public static final Part.Many EXPECT =
+            new Part.Many("expect", Expectation.SECTION, false, 100, Message.of("sim.fields.scenarioExpectHelp"));
     public static final Section SECTION = Section.of(
                     "scenario", NAME, DESCRIPTION, SEED, START, DURATION, PEAK_SPAN, TRAFFIC, POLICIES, BACKEND, EXPECT)
             .checkedBy(settings -> new Scenario(settings).check());

@@ -7,6 +7,7 @@ import dev.ratelab.model.Param;
 import dev.ratelab.model.RandomStream;
 import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 
 /** What a source's clients do after a 429, a 503 or a timeout. */
 public record Retry(Backoff backoff, int attempts, long baseNanos, long capNanos, long timeoutNanos) {
@@ -23,18 +24,15 @@ public record Retry(Backoff backoff, int attempts, long baseNanos, long capNanos
     }
 
     public static final Param<Backoff> BACKOFF = Param.required(
-            "backoff", new Kind.Choice<>(Backoff.class), "full-jitter", "How the wait before each retry is chosen.");
-    public static final Param<Long> ATTEMPTS = Param.withDefault(
-            "attempts", new Kind.Count(1, 1000), 4L, "The most attempts for a request, the first included.");
-    public static final Param<Long> BASE = Param.withDefault(
-            "base",
-            Kinds.LENGTH,
-            Durations.SECOND,
-            "The first wait. Also the wait of retry-after when a reply names none.");
-    public static final Param<Long> CAP = Param.withDefault(
-            "cap", Kinds.LENGTH, 30 * Durations.SECOND, "The longest wait that a growing backoff reaches.");
-    public static final Param<Long> TIMEOUT = Param.optional(
-            "timeout", Kinds.LENGTH, "How long a client waits for the reply to one attempt. Without it, for ever.");
+            "backoff", new Kind.Choice<>(Backoff.class), "full-jitter", Message.of("traffic.fields.retryBackoffHelp"));
+    public static final Param<Long> ATTEMPTS =
+            Param.withDefault("attempts", new Kind.Count(1, 1000), 4L, Message.of("traffic.fields.retryAttemptsHelp"));
+    public static final Param<Long> BASE =
+            Param.withDefault("base", Kinds.LENGTH, Durations.SECOND, Message.of("traffic.fields.retryBaseHelp"));
+    public static final Param<Long> CAP =
+            Param.withDefault("cap", Kinds.LENGTH, 30 * Durations.SECOND, Message.of("traffic.fields.retryCapHelp"));
+    public static final Param<Long> TIMEOUT =
+            Param.optional("timeout", Kinds.LENGTH, Message.of("traffic.fields.retryTimeoutHelp"));
     public static final Section SECTION = Section.of("retry", BACKOFF, ATTEMPTS, BASE, CAP, TIMEOUT);
     public static final Retry NEVER = new Retry(Backoff.NONE, 1, 0, 0, Durations.NEVER);
 

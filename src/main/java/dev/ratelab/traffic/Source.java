@@ -12,6 +12,7 @@ import dev.ratelab.model.Part;
 import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.pattern.TrafficPattern;
 import dev.ratelab.traffic.pattern.TrafficPatterns;
 import dev.ratelab.traffic.replay.LogOptions;
@@ -28,55 +29,47 @@ public record Source(Settings settings) {
     public static final String BUNDLED = "preset:";
 
     public static final Param<String> NAME =
-            Param.optional("name", Kinds.TEXT, "Names the source, its clients and its random stream.");
+            Param.optional("name", Kinds.TEXT, Message.of("traffic.fields.sourceNameHelp"));
     public static final Param<String> LOG =
-            Param.optional("log", Kinds.TEXT, "A log to replay, relative to the scenario's file.");
+            Param.optional("log", Kinds.TEXT, Message.of("traffic.fields.sourceLogHelp"));
     public static final Part.Typed<TrafficPattern> PATTERN =
-            new Part.Typed<>("pattern", TrafficPatterns.ALL, false, "When requests come.");
+            new Part.Typed<>("pattern", TrafficPatterns.ALL, false, Message.of("traffic.fields.sourcePatternHelp"));
     public static final Param<Long> CLIENTS = Param.withDefault(
-            "clients", new Kind.Count(1, InputLimits.KEYS), 1L, "How many clients share the pattern's volume.");
-    public static final Param<String> CLIENT = Param.optional(
-            "client",
-            Kinds.NAME,
-            "The client's name, numbered if there are several. Sources that give the same name share their clients. Without it, the source's name.");
-    public static final Param<Double> SKEW = Param.withDefault(
-            "skew",
-            new Kind.Decimal(0, 4),
-            0.0,
-            "0 shares the volume equally. Otherwise client n's share goes as 1 ÷ n to this power (Zipf).");
+            "clients", new Kind.Count(1, InputLimits.KEYS), 1L, Message.of("traffic.fields.sourceClientsHelp"));
+    public static final Param<String> CLIENT =
+            Param.optional("client", Kinds.NAME, Message.of("traffic.fields.sourceClientHelp"));
+    public static final Param<Double> SKEW =
+            Param.withDefault("skew", new Kind.Decimal(0, 4), 0.0, Message.of("traffic.fields.sourceSkewHelp"));
     public static final Param<List<Weighted<Long>>> COST = Param.withDefault(
             "cost",
             Weighted.mixOf("costs such as `10 (5%)`", new Kind.Count(1, InputLimits.COST)::parse),
             Weighted.only(1L),
-            "What a request costs, or a mix of costs with their shares.");
+            Message.of("traffic.fields.sourceCostHelp"));
     public static final Param<Long> DURATION = Param.withDefault(
-            "duration", Kinds.OFFSET, 100 * Durations.MILLISECOND, "How long a request takes once admitted.");
+            "duration", Kinds.OFFSET, 100 * Durations.MILLISECOND, Message.of("traffic.fields.sourceDurationHelp"));
     public static final Param<Long> FROM =
-            Param.withDefault("from", Kinds.OFFSET, 0L, "When the source begins. The pattern's times count from here.");
+            Param.withDefault("from", Kinds.OFFSET, 0L, Message.of("traffic.fields.sourceFromHelp"));
     public static final Param<Long> UNTIL =
-            Param.optional("until", Kinds.LENGTH, "When the source stops. Without it, at the scenario's end.");
+            Param.optional("until", Kinds.LENGTH, Message.of("traffic.fields.sourceUntilHelp"));
     public static final Param<String> TIER =
-            Param.optional("tier", Kinds.NAME, "The clients' plan, for rules that match a tier.");
+            Param.optional("tier", Kinds.NAME, Message.of("traffic.fields.sourceTierHelp"));
     public static final Param<AddressRange> ADDRESSES = Param.optional(
             "addresses",
-            new Kind.Phrase<>("CIDR range", AddressRange::parse),
-            "Clients take these addresses in turn. Without it, each has its own in 240.0.0.0/4.");
+            new Kind.Phrase<>(Message.of("traffic.fields.cidrRangeSyntax"), AddressRange::parse),
+            Message.of("traffic.fields.sourceAddressesHelp"));
     public static final Param<List<Weighted<Endpoint>>> ENDPOINTS = Param.withDefault(
             "endpoints",
             Weighted.mixOf("endpoints such as `POST /login (5%)`", Endpoint::parse),
             Weighted.only(new Endpoint("GET", "/")),
-            "What is asked for, or a mix with shares.");
-    public static final Param<Double> FAILURES = Param.withDefault(
-            "failures",
-            Kinds.SHARE,
-            0.0,
-            "The share of requests that the route answers with 401, such as wrong passwords.");
-    public static final Param<Boolean> ABUSIVE = Param.withDefault(
-            "abusive", Kinds.FLAG, false, "Marks traffic that a limit is meant to stop. The rest is legitimate.");
+            Message.of("traffic.fields.sourceEndpointsHelp"));
+    public static final Param<Double> FAILURES =
+            Param.withDefault("failures", Kinds.SHARE, 0.0, Message.of("traffic.fields.sourceFailuresHelp"));
+    public static final Param<Boolean> ABUSIVE =
+            Param.withDefault("abusive", Kinds.FLAG, false, Message.of("traffic.fields.sourceAbusiveHelp"));
     public static final Part.Group RETRY =
-            new Part.Group("retry", Retry.SECTION, "What clients do after a 429, a 503 or a timeout.");
+            new Part.Group("retry", Retry.SECTION, Message.of("traffic.fields.sourceRetryHelp"));
     public static final Param<Boolean> HIDDEN =
-            Param.withDefault("hidden", Kinds.FLAG, false, "Leaves the source out of the run.");
+            Param.withDefault("hidden", Kinds.FLAG, false, Message.of("traffic.fields.sourceHiddenHelp"));
 
     /** What a log's own rows say, so that a source with a log may not. */
     public static final List<Field<?>> PATTERN_ONLY =

@@ -4,6 +4,7 @@ import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Numbers;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.function.Function;
@@ -15,7 +16,7 @@ public record Weighted<T>(T value, OptionalDouble share) {
     private static final Pattern WITH_SHARE = Pattern.compile("(.*)\\(([^(]*)\\)");
 
     static <T> Kind<List<Weighted<T>>> mixOf(String describe, Function<String, T> reader) {
-        return new Kind.Several<>(new Kind.Phrase<>(describe, text -> {
+        return new Kind.Several<>(new Kind.Phrase<>(Message.verbatim(describe), text -> {
             Matcher parts = WITH_SHARE.matcher(text.strip());
             return parts.matches()
                     ? new Weighted<>(

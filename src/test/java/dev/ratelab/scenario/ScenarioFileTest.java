@@ -45,10 +45,10 @@ class ScenarioFileTest {
     /** Every preset and sample, and every algorithm and pattern as a new card has it. */
     static Stream<Named<Scenario>> scenarios() {
         Scenario starters = Scenario.of(Algorithms.ALL.stream()
-                        .map(each -> Policy.of(each.title(), List.of(Rule.of(Spec.starter(each)))))
+                        .map(each -> Policy.of(each.title().text(), List.of(Rule.of(Spec.starter(each)))))
                         .toList())
                 .withSources(TrafficPatterns.ALL.stream()
-                        .map(each -> Source.of(each, each.title()))
+                        .map(each -> Source.of(each, each.title().text()))
                         .toList());
         return Stream.of(
                         Presets.ids().stream().map(id -> Named.of(id, Presets.load(id))),

@@ -16,6 +16,7 @@ import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.Expectation;
 import dev.ratelab.sim.Metric;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,29 +32,33 @@ public record Goal(Settings settings) {
         ANYTHING
     }
 
-    public static final Param<String> POLICY = Param.optional("policy", Kinds.TEXT, "The name of a policy.");
-    public static final Param<String> SOURCE = Param.optional("source", Kinds.TEXT, "The name of a source.");
+    public static final Param<String> POLICY =
+            Param.optional("policy", Kinds.TEXT, Message.of("analysis.lesson.fields.goalPolicyHelp"));
+    public static final Param<String> SOURCE =
+            Param.optional("source", Kinds.TEXT, Message.of("analysis.lesson.fields.goalSourceHelp"));
     public static final Param<String> FIELD =
-            Param.optional("field", Kinds.TEXT, "A parameter of that policy or source, wherever in it that stands.");
-    public static final Param<Metric> METRIC =
-            Param.optional("metric", new Kind.Choice<>(Metric.class), "A figure of that policy's run.");
-    public static final Param<String> TO = Param.required("to", Kinds.TEXT, "1", "The value to give the field.");
+            Param.optional("field", Kinds.TEXT, Message.of("analysis.lesson.fields.goalFieldHelp"));
+    public static final Param<Metric> METRIC = Param.optional(
+            "metric", new Kind.Choice<>(Metric.class), Message.of("analysis.lesson.fields.goalMetricHelp"));
+    public static final Param<String> TO =
+            Param.required("to", Kinds.TEXT, "1", Message.of("analysis.lesson.fields.goalToHelp"));
 
-    public static final Param<String> TEXT = Param.required("text", Kinds.TEXT, "…", "The goal in words.");
+    public static final Param<String> TEXT =
+            Param.required("text", Kinds.TEXT, "…", Message.of("analysis.lesson.fields.goalTextHelp"));
     public static final Param<Freedom> CHANGE =
-            Param.choice("change", Freedom.POLICIES, "What the student may change.");
+            Param.choice("change", Freedom.POLICIES, Message.of("analysis.lesson.fields.goalChangeHelp"));
     public static final Part.Many WHEN = new Part.Many(
             "when",
             Section.of("condition", POLICY, SOURCE, METRIC, FIELD, Expectation.IS),
             true,
             20,
-            "All must hold: each bounds a metric or a field.");
+            Message.of("analysis.lesson.fields.goalWhenHelp"));
     public static final Part.Many SOLUTION = new Part.Many(
             "solution",
             Section.of("change", POLICY, SOURCE, FIELD, TO),
             false,
             20,
-            "Changes to the lesson's scenario that meet the goal.");
+            Message.of("analysis.lesson.fields.goalSolutionHelp"));
     public static final Section SECTION = Section.of("goal", TEXT, CHANGE, WHEN, SOLUTION);
 
     public String text() {

@@ -9,37 +9,44 @@ import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
 
 /** A scenario to teach with: a prediction to make first, steps to read, and goals that the simulation ticks off. */
 public record Lesson(Settings settings) {
-    public static final Param<String> TITLE = Param.required("title", Kinds.TEXT, "A lesson", "The lesson's name.");
+    public static final Param<String> TITLE =
+            Param.required("title", Kinds.TEXT, "A lesson", Message.of("analysis.lesson.fields.lessonTitleHelp"));
     public static final Param<String> SUMMARY =
-            Param.optional("summary", Kinds.TEXT, "A sentence for the list of lessons.");
+            Param.optional("summary", Kinds.TEXT, Message.of("analysis.lesson.fields.lessonSummaryHelp"));
 
     public static final Param<String> QUESTION =
-            Param.required("question", Kinds.TEXT, "?", "What the student predicts before seeing the run.");
-    public static final Param<List<String>> CHOICES =
-            Param.required("choices", new Kind.Several<>(Kinds.TEXT), "yes, no", "The answers to choose from.");
+            Param.required("question", Kinds.TEXT, "?", Message.of("analysis.lesson.fields.lessonQuestionHelp"));
+    public static final Param<List<String>> CHOICES = Param.required(
+            "choices",
+            new Kind.Several<>(Kinds.TEXT),
+            "yes, no",
+            Message.of("analysis.lesson.fields.lessonChoicesHelp"));
     public static final Param<String> ANSWER =
-            Param.required("answer", Kinds.TEXT, "yes", "The right one of the choices.");
+            Param.required("answer", Kinds.TEXT, "yes", Message.of("analysis.lesson.fields.lessonAnswerHelp"));
     public static final Param<String> BECAUSE =
-            Param.required("because", Kinds.TEXT, "…", "Shown once the student has chosen.");
+            Param.required("because", Kinds.TEXT, "…", Message.of("analysis.lesson.fields.lessonBecauseHelp"));
     public static final Part.Group PREDICT = new Part.Group(
             "predict",
             Section.of("prediction", QUESTION, CHOICES, ANSWER, BECAUSE).checkedBy(Lesson::checkPrediction),
-            "A question to answer before the results are shown.");
+            Message.of("analysis.lesson.fields.lessonPredictHelp"));
 
-    public static final Param<String> TEXT = Param.required("text", Kinds.TEXT, "…", "What the student reads.");
-    public static final Param<Long> AT = Param.optional("at", Kinds.OFFSET, "Moves the playhead here.");
-    public static final Part.Many STEPS =
-            new Part.Many("steps", Section.of("step", TEXT, AT), true, 50, "Short paragraphs, read in order.");
+    public static final Param<String> TEXT =
+            Param.required("text", Kinds.TEXT, "…", Message.of("analysis.lesson.fields.lessonTextHelp"));
+    public static final Param<Long> AT =
+            Param.optional("at", Kinds.OFFSET, Message.of("analysis.lesson.fields.lessonAtHelp"));
+    public static final Part.Many STEPS = new Part.Many(
+            "steps", Section.of("step", TEXT, AT), true, 50, Message.of("analysis.lesson.fields.lessonStepsHelp"));
 
     public static final Part.Many GOALS =
-            new Part.Many("goals", Goal.SECTION, false, 20, "Things to achieve by editing the scenario.");
+            new Part.Many("goals", Goal.SECTION, false, 20, Message.of("analysis.lesson.fields.lessonGoalsHelp"));
     public static final Part.Group SCENARIO =
-            new Part.Group("scenario", Scenario.SECTION, "The scenario, as in a scenario file.");
+            new Part.Group("scenario", Scenario.SECTION, Message.of("analysis.lesson.fields.lessonScenarioHelp"));
     public static final Section SECTION = Section.of("lesson", TITLE, SUMMARY, PREDICT, STEPS, GOALS, SCENARIO)
             .checkedBy(settings -> new Lesson(settings).check());
 

@@ -9,6 +9,7 @@ import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -18,32 +19,29 @@ public record Goals(Settings settings) {
     private static final Kind<Long> COUNT = new Kind.Count(0, InputLimits.COUNT);
 
     public static final Param<Double> REJECTED =
-            Param.optional("rejected", Kinds.SHARE, "The largest share of requests that may never be served.");
-    public static final Param<Double> LEGITIMATE_REJECTED =
-            Param.optional("legitimateRejected", Kinds.SHARE, "The same, of the requests that are not marked abusive.");
+            Param.optional("rejected", Kinds.SHARE, Message.of("analysis.tune.fields.goalsRejectedHelp"));
+    public static final Param<Double> LEGITIMATE_REJECTED = Param.optional(
+            "legitimateRejected", Kinds.SHARE, Message.of("analysis.tune.fields.goalsLegitimateRejectedHelp"));
     public static final Param<Long> CLIENTS_AFFECTED =
-            Param.optional("clientsAffected", COUNT, "The most clients that may lose a request.");
+            Param.optional("clientsAffected", COUNT, Message.of("analysis.tune.fields.goalsClientsAffectedHelp"));
     public static final Param<Double> ABUSE_ADMITTED =
-            Param.optional("abuseAdmitted", Kinds.SHARE, "The largest share of abusive requests that may be served.");
+            Param.optional("abuseAdmitted", Kinds.SHARE, Message.of("analysis.tune.fields.goalsAbuseAdmittedHelp"));
     public static final Param<List<String>> PROTECT = Param.optional(
             "protect",
-            new Kind.Several<>(new Kind.Phrase<>("tiers", String::strip)),
-            "Tiers in which no legitimate request may be lost.");
+            new Kind.Several<>(new Kind.Phrase<>(Message.of("analysis.tune.fields.tiersSyntax"), String::strip)),
+            Message.of("analysis.tune.fields.goalsProtectHelp"));
     public static final Param<Long> PEAK =
-            Param.optional("peak", COUNT, "The most cost that one client may be served in the scenario's peak span.");
-    public static final Param<Rate> BACKEND_RATE = Param.optional(
-            "backendRate", Kinds.RATE, "The most cost that may reach the backend in any one period, such as 100/s.");
+            Param.optional("peak", COUNT, Message.of("analysis.tune.fields.goalsPeakHelp"));
+    public static final Param<Rate> BACKEND_RATE =
+            Param.optional("backendRate", Kinds.RATE, Message.of("analysis.tune.fields.goalsBackendRateHelp"));
     public static final Param<Long> WAIT_P99 =
-            Param.optional("waitP99", Kinds.OFFSET, "The longest that the p99 wait may be.");
+            Param.optional("waitP99", Kinds.OFFSET, Message.of("analysis.tune.fields.goalsWaitP99Help"));
     public static final Param<Long> WAIT =
-            Param.optional("wait", Kinds.OFFSET, "The longest that any request may wait.");
+            Param.optional("wait", Kinds.OFFSET, Message.of("analysis.tune.fields.goalsWaitHelp"));
     public static final Param<Long> BACKEND_P99 =
-            Param.optional("backendP99", Kinds.OFFSET, "The longest that the p99 from arrival to reply may be.");
+            Param.optional("backendP99", Kinds.OFFSET, Message.of("analysis.tune.fields.goalsBackendP99Help"));
     public static final Param<Long> HORIZON = Param.withDefault(
-            "horizon",
-            Kinds.LENGTH,
-            Durations.MINUTE,
-            "The tightest setting lets one key take the least in this time.");
+            "horizon", Kinds.LENGTH, Durations.MINUTE, Message.of("analysis.tune.fields.goalsHorizonHelp"));
 
     /** With the goal that stands in when none is given. */
     public Goals withUsual() {

@@ -108,7 +108,7 @@ public record Rival(Study study, Optional<Trial> best, List<Trial> frontier, boo
     }
 
     public String title() {
-        return study.subject().limiter().type().title();
+        return study.subject().limiter().type().title().text();
     }
 
     public static double lost(Trial trial) {

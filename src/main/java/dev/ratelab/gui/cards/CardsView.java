@@ -6,7 +6,6 @@ import dev.ratelab.gui.Ui;
 import dev.ratelab.gui.log.LogActions;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithms;
-import dev.ratelab.limiter.LimiterAlias;
 import dev.ratelab.limiter.ProductAlgorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Field;
@@ -51,7 +50,7 @@ public final class CardsView extends ScrollPane {
                         scenario ->
                                 scenario.sources().stream().map(Source::name).toList(),
                         source -> source.find(Source.PATTERN)
-                                .map(pattern -> pattern.type().title())
+                                .map(pattern -> pattern.type().title().text())
                                 .orElse("Log"),
                         index -> session.document().scenario().sources().stream()
                                 .skip(index)
@@ -75,17 +74,21 @@ public final class CardsView extends ScrollPane {
                 Feather.CHEVRONS_LEFT,
                 "Fold the cards away",
                 () -> session.look().cardsFoldedProperty().set(true)));
-        TrafficPatterns.ALL.forEach(shape -> sources.addMenu().add(Ui.item(shape.title(), () -> addSource(shape))));
+        TrafficPatterns.ALL.forEach(
+                shape -> sources.addMenu().add(Ui.item(shape.title().text(), () -> addSource(shape))));
         sources.addMenu().add(Ui.item("Log…", this::addLog));
         Menu products = new Menu("Real products");
         Algorithms.ALL.forEach(algorithm -> (algorithm instanceof ProductAlgorithm
                         ? products.getItems()
                         : policies.addMenu())
-                .add(Ui.item(algorithm.title(), () -> addPolicy(algorithm.title(), Spec.starter(algorithm)))));
-        LimiterAlias.ALL.forEach(named -> products.getItems().add(Ui.item(named.title(), () -> {
-            addPolicy(named.title(), named.limiter());
-            session.tell(named.title() + ": " + named.summary());
-        })));
+                .add(Ui.item(
+                        algorithm.title().text(),
+                        () -> addPolicy(algorithm.title().text(), Spec.starter(algorithm)))));
+        Algorithms.aliases()
+                .forEach(named -> products.getItems().add(Ui.item(named.title(), () -> {
+                    addPolicy(named.title(), named.limiter());
+                    session.tell(named.title() + ": " + named.summary());
+                })));
         policies.addMenu().add(products);
         List<Field<?>> own = Scenario.SECTION.fields().stream()
                 .filter(field -> !List.of(Scenario.NAME, Scenario.TRAFFIC, Scenario.POLICIES)
@@ -118,7 +121,7 @@ public final class CardsView extends ScrollPane {
 
     private static String kindOf(Settings policy) {
         List<Rule> rules = new Policy(policy).rules();
-        return rules.size() == 1 ? rules.get(0).limiter().type().title() : rules.size() + " rules";
+        return rules.size() == 1 ? rules.get(0).limiter().type().title().text() : rules.size() + " rules";
     }
 
     private void show() {
@@ -143,9 +146,9 @@ public final class CardsView extends ScrollPane {
                 .map(Run::traffic)
                 .filter(traffic -> traffic.clients() == 1)
                 .map(traffic -> traffic.clientName(0));
-        Settings source = Source.of(shape, shape.title()).settings();
+        Settings source = Source.of(shape, shape.title().text()).settings();
         sources.add(
-                shape.title(),
+                shape.title().text(),
                 client.map(name -> source.with(Source.CLIENT, name)).orElse(source),
                 root -> ending(root, shape));
     }

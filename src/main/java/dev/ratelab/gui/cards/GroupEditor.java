@@ -24,7 +24,7 @@ final class GroupEditor extends VBox implements Editor {
                         () -> edits.restructure(
                                 parent, own -> own.with(part, part.section().starter())),
                         "link"),
-                part.help());
+                part.help().text());
         subform = new Subform(
                 new Form(edits, parent.group(part), part.section().fields()),
                 part.section().noun(),

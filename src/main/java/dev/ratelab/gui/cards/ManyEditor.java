@@ -32,7 +32,7 @@ final class ManyEditor extends VBox implements Editor {
         add = Ui.named(
                 Ui.button(
                         "+ " + Ui.sentence(part.section().noun()), () -> change(items -> items.add(starter())), "link"),
-                part.help());
+                part.help().text());
         getStyleClass().add("form");
     }
 

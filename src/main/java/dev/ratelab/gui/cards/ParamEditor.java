@@ -53,7 +53,7 @@ final class ParamEditor<T> extends VBox implements Editor {
         this.spot = spot;
         this.param = param;
         Label label = Ui.label(param.label(), "field-name");
-        label.setTooltip(Ui.tip(param.help()));
+        label.setTooltip(Ui.tip(param.help().text()));
         label.setWrapText(true);
         label.setMinHeight(Region.USE_PREF_SIZE);
         HBox row = Ui.row(label);
@@ -120,13 +120,13 @@ final class ParamEditor<T> extends VBox implements Editor {
 
     private <C extends Control> C described(C control) {
         control.setAccessibleText(param.label());
-        control.setAccessibleHelp(param.help());
+        control.setAccessibleHelp(param.help().text());
         return control;
     }
 
     private CheckBox checkBox() {
         CheckBox box = described(new CheckBox(param.label()));
-        box.setTooltip(Ui.tip(param.help()));
+        box.setTooltip(Ui.tip(param.help().text()));
         refreshers.add(() -> box.setSelected(Boolean.parseBoolean(settings.text(param))));
         box.setOnAction(event -> {
             commit(Boolean.toString(box.isSelected()), false);

@@ -35,7 +35,7 @@ final class TypedEditor<D extends Declared> extends VBox implements Editor {
         for (D type : part.types()) {
             chooser.getItems()
                     .add(Ui.item(
-                            type.title(),
+                            type.title().text(),
                             () -> edits.restructure(
                                     parent,
                                     own -> own.with(
@@ -54,14 +54,14 @@ final class TypedEditor<D extends Declared> extends VBox implements Editor {
     @Override
     public void show(Settings settings, boolean expanded) {
         Spec<D> spec = settings.find(part).orElseThrow();
-        chooser.setText(spec.type().title());
+        chooser.setText(spec.type().title().text());
         Form form = forms.computeIfAbsent(
                 spec.type().type(),
                 unused -> new Form(edits, parent.typed(part), spec.type().params()));
         form.show(spec.settings(), expanded);
         List<Node> nodes = new ArrayList<>(expanded ? List.of(row, form) : List.of(form));
         if (spec.type() instanceof ProductAlgorithm product && (expanded || product instanceof AspNet)) {
-            caveat.setText(expanded ? product.caveat() : "Its 100 ms timer is idealised.");
+            caveat.setText(expanded ? product.caveat().text() : "Its 100 ms timer is idealised.");
             nodes.add(caveat);
         }
         Ui.reconcile(this, nodes);

@@ -155,7 +155,7 @@ public final class ExportView {
     /** A field of the policy's {@code identify}. It edits the scenario, as the same field on the policy's card does. */
     private void bind(Param<?> param, TextField field) {
         identify.put(param, field);
-        field.setTooltip(Ui.tip(param.help()));
+        field.setTooltip(Ui.tip(param.help().text()));
         field.setOnAction(event -> {
             enter(param, field);
             event.consume();

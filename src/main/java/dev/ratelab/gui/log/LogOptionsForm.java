@@ -38,9 +38,9 @@ final class LogOptionsForm extends VBox {
             this.text = text;
             this.taker = taker;
             Label label = Ui.label(param.label(), "field-name");
-            label.setTooltip(Ui.tip(param.help()));
+            label.setTooltip(Ui.tip(param.help().text()));
             control.setAccessibleText(param.label());
-            control.setAccessibleHelp(param.help());
+            control.setAccessibleHelp(param.help().text());
             control.focusedProperty().addListener((unused, before, focused) -> {
                 if (!focused) {
                     commit();

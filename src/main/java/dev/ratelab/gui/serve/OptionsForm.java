@@ -38,7 +38,7 @@ final class OptionsForm extends GridPane {
         getStyleClass().addAll("panel", "flow");
         for (Param<?> param : ServeOptions.ALL) {
             if (!param.equals(ServeOptions.REDIS_FAIL) && !param.equals(ServeOptions.SHOW_KEYS)) {
-                TextField field = Ui.named(new TextField(), param.help());
+                TextField field = Ui.named(new TextField(), param.help().text());
                 field.setId("serve-" + param.name());
                 field.setPromptText(param.usualText().orElse("none"));
                 fields.put(param, field);
@@ -57,7 +57,8 @@ final class OptionsForm extends GridPane {
                 "Most keys",
                 Ui.row(
                         Ui.growing(field(ServeOptions.MAX_KEYS)),
-                        Ui.rigid(Ui.named(showsKeys, ServeOptions.SHOW_KEYS.help()))));
+                        Ui.rigid(Ui.named(
+                                showsKeys, ServeOptions.SHOW_KEYS.help().text()))));
         place(4, "Redis URI", field(ServeOptions.REDIS));
         place(5, "Password", Ui.named(password, "The password for Redis"));
         place(
@@ -66,7 +67,8 @@ final class OptionsForm extends GridPane {
                 Ui.row(
                         Ui.growing(field(ServeOptions.REDIS_TIMEOUT)),
                         Ui.rigid(Ui.label("then fail", "muted")),
-                        Ui.rigid(Ui.named(failure, ServeOptions.REDIS_FAIL.help()))));
+                        Ui.rigid(
+                                Ui.named(failure, ServeOptions.REDIS_FAIL.help().text()))));
         place(7, "Key prefix", field(ServeOptions.REDIS_PREFIX));
     }
 

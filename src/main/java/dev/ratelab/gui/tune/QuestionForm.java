@@ -100,7 +100,7 @@ final class QuestionForm {
                 label,
                 text -> model.ask(model.question()
                         .with(new Goals(model.question().goals().settings().withText(param, text)))));
-        Ui.styled(entry.field(), "number").setTooltip(Ui.tip(param.help()));
+        Ui.styled(entry.field(), "number").setTooltip(Ui.tip(param.help().text()));
         return entry;
     }
 

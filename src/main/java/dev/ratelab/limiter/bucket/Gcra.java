@@ -11,6 +11,7 @@ import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
 
@@ -19,9 +20,10 @@ import java.util.Optional;
  * A request passes unless it would push that more than a burst ahead of now. That is a token bucket in one number.
  */
 public record Gcra() implements Algorithm {
-    public static final Param<Rate> RATE = Param.required("rate", Kinds.RATE, "10/10s", "The steady rate.");
+    public static final Param<Rate> RATE =
+            Param.required("rate", Kinds.RATE, "10/10s", Message.of("limiter.bucket.fields.gcraRateHelp"));
     public static final Param<Long> BURST =
-            Param.required("burst", Kinds.AMOUNT, "10", "The cost that can pass at once.");
+            Param.required("burst", Kinds.AMOUNT, "10", Message.of("limiter.bucket.fields.gcraBurstHelp"));
 
     @Override
     public String type() {
@@ -29,13 +31,13 @@ public record Gcra() implements Algorithm {
     }
 
     @Override
-    public String title() {
-        return "GCRA";
+    public Message title() {
+        return Message.of("limiter.bucket.fields.gcraTitle");
     }
 
     @Override
-    public String summary() {
-        return "Keeps one time per key, which may run a burst ahead of the clock.";
+    public Message summary() {
+        return Message.of("limiter.bucket.fields.gcraSummary");
     }
 
     @Override

@@ -10,6 +10,7 @@ import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
 
@@ -24,10 +25,12 @@ public record LeakyBucket() implements Algorithm {
         METER
     }
 
-    public static final Param<Long> CAPACITY = Param.required("capacity", Kinds.AMOUNT, "10", "The highest level.");
-    public static final Param<Rate> RATE = Param.required("rate", Kinds.RATE, "10/10s", "How fast the level drains.");
-    public static final Param<Mode> MODE = Param.choice(
-            "mode", Mode.QUEUE, "A queue makes a request wait for the level ahead of it; a meter serves it at once.");
+    public static final Param<Long> CAPACITY =
+            Param.required("capacity", Kinds.AMOUNT, "10", Message.of("limiter.bucket.fields.leakyBucketCapacityHelp"));
+    public static final Param<Rate> RATE =
+            Param.required("rate", Kinds.RATE, "10/10s", Message.of("limiter.bucket.fields.leakyBucketRateHelp"));
+    public static final Param<Mode> MODE =
+            Param.choice("mode", Mode.QUEUE, Message.of("limiter.bucket.fields.leakyBucketModeHelp"));
 
     @Override
     public String type() {
@@ -35,13 +38,13 @@ public record LeakyBucket() implements Algorithm {
     }
 
     @Override
-    public String title() {
-        return "Leaky bucket";
+    public Message title() {
+        return Message.of("limiter.bucket.fields.leakyBucketTitle");
     }
 
     @Override
-    public String summary() {
-        return "Queues requests and lets them out at a steady rate.";
+    public Message summary() {
+        return Message.of("limiter.bucket.fields.leakyBucketSummary");
     }
 
     @Override

@@ -10,6 +10,7 @@ import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
 
@@ -25,18 +26,17 @@ public record TokenBucket() implements Algorithm {
     }
 
     public static final Param<Long> CAPACITY =
-            Param.required("capacity", Kinds.AMOUNT, "10", "The most tokens that refills can bring the bucket to.");
-    public static final Param<Rate> REFILL = Param.required("refill", Kinds.RATE, "10/10s", "How fast tokens arrive.");
+            Param.required("capacity", Kinds.AMOUNT, "10", Message.of("limiter.bucket.fields.tokenBucketCapacityHelp"));
+    public static final Param<Rate> REFILL =
+            Param.required("refill", Kinds.RATE, "10/10s", Message.of("limiter.bucket.fields.tokenBucketRefillHelp"));
     public static final Param<Long> INITIAL = Param.optional(
             "initial",
             new Kind.Count(0, InputLimits.COUNT),
-            "The tokens at a key's first request. Without it the bucket starts full.");
+            Message.of("limiter.bucket.fields.tokenBucketInitialHelp"));
     public static final Param<RefillMode> REFILL_MODE = Param.choice(
-            "refillMode", RefillMode.SMOOTH, "Tokens trickle in, or the refill's whole count arrives once a period.");
-    public static final Param<Long> FIRST_REFILL = Param.optional(
-            "firstRefill",
-            Kinds.OFFSET,
-            "When the first interval refill comes, for all keys. Without it, a period after each key's first request.");
+            "refillMode", RefillMode.SMOOTH, Message.of("limiter.bucket.fields.tokenBucketRefillModeHelp"));
+    public static final Param<Long> FIRST_REFILL =
+            Param.optional("firstRefill", Kinds.OFFSET, Message.of("limiter.bucket.fields.tokenBucketFirstRefillHelp"));
 
     @Override
     public String type() {
@@ -44,13 +44,13 @@ public record TokenBucket() implements Algorithm {
     }
 
     @Override
-    public String title() {
-        return "Token bucket";
+    public Message title() {
+        return Message.of("limiter.bucket.fields.tokenBucketTitle");
     }
 
     @Override
-    public String summary() {
-        return "Spends tokens that refill at a steady rate, so savings pay for a burst.";
+    public Message summary() {
+        return Message.of("limiter.bucket.fields.tokenBucketSummary");
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
 
@@ -24,13 +25,14 @@ public record Concurrency() implements Algorithm {
     }
 
     public static final Param<Long> PERMITS =
-            Param.required("limit", Kinds.AMOUNT, "4", "The cost that can be in progress at once.");
+            Param.required("limit", Kinds.AMOUNT, "4", Message.of("limiter.concurrency.fields.concurrencyPermitsHelp"));
     public static final Param<Long> QUEUE = Param.withDefault(
-            "queue", new Kind.Count(0, InputLimits.COST), 0L, "How many requests can wait for a permit.");
-    public static final Param<Order> ORDER = Param.choice(
-            "order",
-            Order.OLDEST,
-            "Who is served first. With newest, a full queue pushes out its oldest instead of rejecting the newcomer.");
+            "queue",
+            new Kind.Count(0, InputLimits.COST),
+            0L,
+            Message.of("limiter.concurrency.fields.concurrencyQueueHelp"));
+    public static final Param<Order> ORDER =
+            Param.choice("order", Order.OLDEST, Message.of("limiter.concurrency.fields.concurrencyOrderHelp"));
 
     @Override
     public String type() {
@@ -38,13 +40,13 @@ public record Concurrency() implements Algorithm {
     }
 
     @Override
-    public String title() {
-        return "Concurrency";
+    public Message title() {
+        return Message.of("limiter.concurrency.fields.concurrencyTitle");
     }
 
     @Override
-    public String summary() {
-        return "Limits the requests in progress, with an optional queue.";
+    public Message summary() {
+        return Message.of("limiter.concurrency.fields.concurrencySummary");
     }
 
     @Override

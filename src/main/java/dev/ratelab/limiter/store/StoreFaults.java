@@ -12,6 +12,7 @@ import dev.ratelab.model.Param;
 import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
+import dev.ratelab.text.Message;
 import it.unimi.dsi.fastutil.HashCommon;
 import java.util.function.LongPredicate;
 import java.util.function.LongUnaryOperator;
@@ -32,25 +33,20 @@ public record StoreFaults(Settings settings) {
         OPEN
     }
 
-    public static final Param<Long> LATENCY = Param.withDefault(
-            "latency", Kinds.OFFSET, 0L, "One round trip to the store. An admitted request waits for each of its own.");
-    public static final Param<Update> UPDATE = Param.choice(
-            "update",
-            Update.ATOMIC,
-            "One atomic script, or two commands: GET then SET, INCR then DECR, or INCR then EXPIRE.");
-    public static final Param<Double> CRASHES = Param.withDefault(
-            "crashes", Kinds.SHARE, 0.0, "How often a node dies after its INCR, and never sends the DECR or EXPIRE.");
-    public static final Param<Long> SKEW = Param.withDefault(
-            "skew",
-            Kinds.OFFSET,
-            0L,
-            "How far the last node's clock is ahead of the first's, where each sends its own time.");
+    public static final Param<Long> LATENCY =
+            Param.withDefault("latency", Kinds.OFFSET, 0L, Message.of("limiter.store.fields.storeFaultsLatencyHelp"));
+    public static final Param<Update> UPDATE =
+            Param.choice("update", Update.ATOMIC, Message.of("limiter.store.fields.storeFaultsUpdateHelp"));
+    public static final Param<Double> CRASHES =
+            Param.withDefault("crashes", Kinds.SHARE, 0.0, Message.of("limiter.store.fields.storeFaultsCrashesHelp"));
+    public static final Param<Long> SKEW =
+            Param.withDefault("skew", Kinds.OFFSET, 0L, Message.of("limiter.store.fields.storeFaultsSkewHelp"));
     public static final Param<Long> DOWN_FROM =
-            Param.withDefault("downFrom", Kinds.OFFSET, 0L, "When an outage of the store begins.");
+            Param.withDefault("downFrom", Kinds.OFFSET, 0L, Message.of("limiter.store.fields.storeFaultsDownFromHelp"));
     public static final Param<Long> DOWN_FOR =
-            Param.withDefault("downFor", Kinds.OFFSET, 0L, "How long the outage lasts. The store keeps its state.");
-    public static final Param<Failure> FAIL = Param.choice(
-            "fail", Failure.CLOSED, "In an outage, closed refuses every request and open passes it uncounted.");
+            Param.withDefault("downFor", Kinds.OFFSET, 0L, Message.of("limiter.store.fields.storeFaultsDownForHelp"));
+    public static final Param<Failure> FAIL =
+            Param.choice("fail", Failure.CLOSED, Message.of("limiter.store.fields.storeFaultsFailHelp"));
 
     public static final Section SECTION =
             Section.of("faults", LATENCY, UPDATE, CRASHES, SKEW, DOWN_FROM, DOWN_FOR, FAIL);

@@ -7,6 +7,7 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 import java.util.List;
 
 /**
@@ -20,12 +21,10 @@ public record FixedWindow() implements Windowed {
         FIRST_REQUEST
     }
 
-    public static final Param<Anchor> ANCHOR = Param.choice(
-            "anchor", Anchor.CLOCK, "Windows follow the clock, or each opens at a key's first counted request.");
-    public static final Param<Long> BLOCK = Param.optional(
-            "block",
-            Kinds.LENGTH,
-            "A window's first rejection moves its end this far ahead, and nothing passes until then.");
+    public static final Param<Anchor> ANCHOR =
+            Param.choice("anchor", Anchor.CLOCK, Message.of("limiter.window.fields.fixedWindowAnchorHelp"));
+    public static final Param<Long> BLOCK =
+            Param.optional("block", Kinds.LENGTH, Message.of("limiter.window.fields.fixedWindowBlockHelp"));
 
     @Override
     public String type() {
@@ -33,13 +32,13 @@ public record FixedWindow() implements Windowed {
     }
 
     @Override
-    public String title() {
-        return "Fixed window";
+    public Message title() {
+        return Message.of("limiter.window.fields.fixedWindowTitle");
     }
 
     @Override
-    public String summary() {
-        return "Counts requests in a window, and starts from zero when it ends.";
+    public Message summary() {
+        return Message.of("limiter.window.fields.fixedWindowSummary");
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 import java.util.List;
 
 /**
@@ -20,13 +21,13 @@ public record SlidingCounter() implements Windowed {
     }
 
     @Override
-    public String title() {
-        return "Sliding counter";
+    public Message title() {
+        return Message.of("limiter.window.fields.slidingCounterTitle");
     }
 
     @Override
-    public String summary() {
-        return "Adds this window's count to a shrinking share of the previous window's.";
+    public Message summary() {
+        return Message.of("limiter.window.fields.slidingCounterSummary");
     }
 
     @Override

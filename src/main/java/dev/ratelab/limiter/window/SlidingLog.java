@@ -9,6 +9,7 @@ import dev.ratelab.model.HeapGuard;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.RequestBlock;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -26,13 +27,13 @@ public record SlidingLog() implements Windowed {
     }
 
     @Override
-    public String title() {
-        return "Sliding log";
+    public Message title() {
+        return Message.of("limiter.window.fields.slidingLogTitle");
     }
 
     @Override
-    public String summary() {
-        return "Remembers every request, and counts exactly those in the trailing window.";
+    public Message summary() {
+        return Message.of("limiter.window.fields.slidingLogSummary");
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.ratelab.model.Kind;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -17,8 +18,11 @@ import java.util.List;
  * which is up to one segment sooner than a sliding log would forget it.
  */
 public record SlidingSegments() implements Windowed {
-    public static final Param<Long> SEGMENTS =
-            Param.required("segments", new Kind.Count(1, 1_000_000), "5", "How many segments make up the window.");
+    public static final Param<Long> SEGMENTS = Param.required(
+            "segments",
+            new Kind.Count(1, 1_000_000),
+            "5",
+            Message.of("limiter.window.fields.slidingSegmentsSegmentsHelp"));
     public static final int MOST_BARS = 20;
 
     @Override
@@ -27,13 +31,13 @@ public record SlidingSegments() implements Windowed {
     }
 
     @Override
-    public String title() {
-        return "Sliding segments";
+    public Message title() {
+        return Message.of("limiter.window.fields.slidingSegmentsTitle");
     }
 
     @Override
-    public String summary() {
-        return "Keeps a count per segment of the window, and drops a segment at a time.";
+    public Message summary() {
+        return Message.of("limiter.window.fields.slidingSegmentsSummary");
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 
 /**
  * What ASP.NET Core's three timed limiters share under its middleware. Requests never trigger a refill: one timer, the
@@ -28,18 +29,19 @@ public interface AspNet extends ProductAlgorithm {
     long TICK_NANOS = 100;
     long HEARTBEAT_NANOS = 100 * Durations.MILLISECOND;
 
-    Param<Long> PERMIT_LIMIT = Param.required("permitLimit", Kinds.AMOUNT, "10", "The requests that fit in a window.");
+    Param<Long> PERMIT_LIMIT = Param.required(
+            "permitLimit", Kinds.AMOUNT, "10", Message.of("product.aspnet.limiter.aspNetPermitLimitHelp"));
     Param<Long> QUEUE_LIMIT = Param.withDefault(
-            "queueLimit", new Kind.Count(0, InputLimits.COST), 0L, "How many requests can wait for a permit.");
+            "queueLimit",
+            new Kind.Count(0, InputLimits.COST),
+            0L,
+            Message.of("product.aspnet.limiter.aspNetQueueLimitHelp"));
     Param<Order> ORDER = Param.choice(
-            "queueProcessingOrder",
-            Order.OLDEST_FIRST,
-            "Who is served first. With NewestFirst, a full queue pushes out its oldest.");
+            "queueProcessingOrder", Order.OLDEST_FIRST, Message.of("product.aspnet.limiter.aspNetOrderHelp"));
 
     @Override
-    default String caveat() {
-        return "The timer is idealised: it fires exactly every 100 ms from time zero. A real one can make each window"
-                + " or segment 100 ms longer. Every request takes one permit, whatever its cost.";
+    default Message caveat() {
+        return Message.of("product.aspnet.limiter.aspNetCaveat");
     }
 
     @Override

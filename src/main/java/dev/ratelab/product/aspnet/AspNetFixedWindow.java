@@ -4,6 +4,7 @@ import dev.ratelab.limiter.Limiter;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
 
@@ -15,13 +16,13 @@ public record AspNetFixedWindow() implements AspNet {
     }
 
     @Override
-    public String title() {
-        return "ASP.NET fixed window";
+    public Message title() {
+        return Message.of("product.aspnet.limiter.aspNetFixedWindowTitle");
     }
 
     @Override
-    public String summary() {
-        return "Restores all permits when a window ends, on an idealised 100 ms timer, with an optional queue.";
+    public Message summary() {
+        return Message.of("product.aspnet.limiter.aspNetFixedWindowSummary");
     }
 
     @Override

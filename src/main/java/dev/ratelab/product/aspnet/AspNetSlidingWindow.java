@@ -5,13 +5,17 @@ import dev.ratelab.limiter.window.SlidingSegments;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
 
 /** ASP.NET Core's sliding window. Each segment is rounded up to heartbeats, so 1 s in 3 segments lasts 1.2 s. */
 public record AspNetSlidingWindow() implements AspNet {
     public static final Param<Long> SEGMENTS = Param.required(
-            "segmentsPerWindow", SlidingSegments.SEGMENTS.kind(), "5", "How many segments make up the window.");
+            "segmentsPerWindow",
+            SlidingSegments.SEGMENTS.kind(),
+            "5",
+            Message.of("product.aspnet.limiter.aspNetSlidingWindowSegmentsHelp"));
 
     @Override
     public String type() {
@@ -19,13 +23,13 @@ public record AspNetSlidingWindow() implements AspNet {
     }
 
     @Override
-    public String title() {
-        return "ASP.NET sliding window";
+    public Message title() {
+        return Message.of("product.aspnet.limiter.aspNetSlidingWindowTitle");
     }
 
     @Override
-    public String summary() {
-        return "Returns permits a segment at a time, on an idealised 100 ms timer, with an optional queue.";
+    public Message summary() {
+        return Message.of("product.aspnet.limiter.aspNetSlidingWindowSummary");
     }
 
     @Override

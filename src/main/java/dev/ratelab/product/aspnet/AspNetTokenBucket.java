@@ -5,6 +5,7 @@ import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
 
@@ -13,12 +14,18 @@ import java.util.Optional;
  * spent full is credited once it is used, so a rested bucket of 5 can serve 5 and then 5 more a heartbeat later.
  */
 public record AspNetTokenBucket() implements AspNet {
-    public static final Param<Long> TOKEN_LIMIT =
-            Param.required("tokenLimit", Kinds.AMOUNT, "10", "The most tokens that the bucket holds.");
-    public static final Param<Long> TOKENS_PER_PERIOD =
-            Param.required("tokensPerPeriod", Kinds.AMOUNT, "10", "The tokens that trickle in over one period.");
-    public static final Param<Long> PERIOD =
-            Param.required("replenishmentPeriod", Kinds.LENGTH, "10s", "The period of the refill.");
+    public static final Param<Long> TOKEN_LIMIT = Param.required(
+            "tokenLimit", Kinds.AMOUNT, "10", Message.of("product.aspnet.limiter.aspNetTokenBucketTokenLimitHelp"));
+    public static final Param<Long> TOKENS_PER_PERIOD = Param.required(
+            "tokensPerPeriod",
+            Kinds.AMOUNT,
+            "10",
+            Message.of("product.aspnet.limiter.aspNetTokenBucketTokensPerPeriodHelp"));
+    public static final Param<Long> PERIOD = Param.required(
+            "replenishmentPeriod",
+            Kinds.LENGTH,
+            "10s",
+            Message.of("product.aspnet.limiter.aspNetTokenBucketPeriodHelp"));
 
     @Override
     public String type() {
@@ -26,13 +33,13 @@ public record AspNetTokenBucket() implements AspNet {
     }
 
     @Override
-    public String title() {
-        return "ASP.NET token bucket";
+    public Message title() {
+        return Message.of("product.aspnet.limiter.aspNetTokenBucketTitle");
     }
 
     @Override
-    public String summary() {
-        return "Spends tokens that trickle in on an idealised 100 ms timer, with an optional queue.";
+    public Message summary() {
+        return Message.of("product.aspnet.limiter.aspNetTokenBucketSummary");
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
 
@@ -17,12 +18,10 @@ import java.util.Optional;
  * caller pays for it: at 5 a second, a cost of 5,000 passes at once and shuts the limiter for 1,000 s.
  */
 public record Guava() implements ProductAlgorithm {
-    public static final Param<Double> PERMITS_PER_SECOND =
-            Param.required("permitsPerSecond", PER_SECOND, "1", "The steady rate. One second's worth can be saved up.");
-    public static final Param<Long> WARMUP_PERIOD = Param.optional(
-            "warmupPeriod",
-            Kinds.OFFSET,
-            "How long it takes to get from a third of the rate, after a rest, to all of it. There is then no burst.");
+    public static final Param<Double> PERMITS_PER_SECOND = Param.required(
+            "permitsPerSecond", PER_SECOND, "1", Message.of("product.guava.limiter.guavaPermitsPerSecondHelp"));
+    public static final Param<Long> WARMUP_PERIOD =
+            Param.optional("warmupPeriod", Kinds.OFFSET, Message.of("product.guava.limiter.guavaWarmupPeriodHelp"));
 
     @Override
     public String type() {
@@ -30,18 +29,18 @@ public record Guava() implements ProductAlgorithm {
     }
 
     @Override
-    public String title() {
-        return "Guava RateLimiter";
+    public Message title() {
+        return Message.of("product.guava.limiter.guavaTitle");
     }
 
     @Override
-    public String summary() {
-        return "Passes a request of any size once the last one is paid for, so the next caller waits.";
+    public Message summary() {
+        return Message.of("product.guava.limiter.guavaSummary");
     }
 
     @Override
-    public String caveat() {
-        return "Models tryAcquire without a timeout, with a limiter per key that is made at its first request and kept.";
+    public Message caveat() {
+        return Message.of("product.guava.limiter.guavaCaveat");
     }
 
     @Override

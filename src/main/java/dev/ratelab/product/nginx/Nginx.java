@@ -10,6 +10,7 @@ import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
 
@@ -19,13 +20,13 @@ import java.util.Optional;
  */
 public record Nginx() implements ProductAlgorithm {
     public static final Param<Rate> RATE =
-            Param.required("rate", new Kind.Speed(true), "1r/s", "How fast the excess drains, in r/s or r/m.");
+            Param.required("rate", new Kind.Speed(true), "1r/s", Message.of("product.nginx.limiter.nginxRateHelp"));
     public static final Param<Long> BURST = Param.withDefault(
-            "burst", new Kind.Count(0, InputLimits.COST), 0L, "How many requests are accepted on top of the first.");
+            "burst", new Kind.Count(0, InputLimits.COST), 0L, Message.of("product.nginx.limiter.nginxBurstHelp"));
     public static final Param<Long> DELAY = Param.withDefault(
-            "delay", new Kind.Count(0, InputLimits.COST), 0L, "How many of the burst are served without a wait.");
+            "delay", new Kind.Count(0, InputLimits.COST), 0L, Message.of("product.nginx.limiter.nginxDelayHelp"));
     public static final Param<Boolean> NODELAY =
-            Param.withDefault("nodelay", Kinds.FLAG, false, "Serves the whole burst without a wait.");
+            Param.withDefault("nodelay", Kinds.FLAG, false, Message.of("product.nginx.limiter.nginxNodelayHelp"));
 
     @Override
     public String type() {
@@ -33,18 +34,18 @@ public record Nginx() implements ProductAlgorithm {
     }
 
     @Override
-    public String title() {
-        return "nginx limit_req";
+    public Message title() {
+        return Message.of("product.nginx.limiter.nginxTitle");
     }
 
     @Override
-    public String summary() {
-        return "Spaces requests evenly, and lets a burst wait its turn or pass at once.";
+    public Message summary() {
+        return Message.of("product.nginx.limiter.nginxSummary");
     }
 
     @Override
-    public String caveat() {
-        return "Every request counts as one, whatever its cost, and the zone never runs out of memory.";
+    public Message caveat() {
+        return Message.of("product.nginx.limiter.nginxCaveat");
     }
 
     @Override

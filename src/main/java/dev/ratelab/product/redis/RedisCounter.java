@@ -6,6 +6,7 @@ import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.limiter.Millis;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 
 /**
  * {@code INCR}, with {@code EXPIRE} on the first hit. Redis keeps a key through the millisecond of its deadline, so the
@@ -18,13 +19,13 @@ public record RedisCounter() implements RedisWindow {
     }
 
     @Override
-    public String title() {
-        return "Redis INCR counter";
+    public Message title() {
+        return Message.of("product.redis.limiter.redisCounterTitle");
     }
 
     @Override
-    public String summary() {
-        return "Counts every request in a key that expires a window after the first.";
+    public Message summary() {
+        return Message.of("product.redis.limiter.redisCounterSummary");
     }
 
     @Override

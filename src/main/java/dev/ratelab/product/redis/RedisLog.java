@@ -5,6 +5,7 @@ import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Millis;
 import dev.ratelab.limiter.window.SlidingLog;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 
 /**
  * A sorted set of timestamps that is trimmed, added to and counted. It is a sliding log in whole milliseconds that
@@ -17,13 +18,13 @@ public record RedisLog() implements RedisWindow {
     }
 
     @Override
-    public String title() {
-        return "Redis sorted-set log";
+    public Message title() {
+        return Message.of("product.redis.limiter.redisLogTitle");
     }
 
     @Override
-    public String summary() {
-        return "Counts every request in the trailing window, rejected ones too.";
+    public Message summary() {
+        return Message.of("product.redis.limiter.redisLogSummary");
     }
 
     @Override

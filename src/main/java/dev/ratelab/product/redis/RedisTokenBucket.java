@@ -13,6 +13,7 @@ import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
 
@@ -21,10 +22,13 @@ import java.util.Optional;
  * where a refill takes longer than the expiry, pausing beats the rate.
  */
 public record RedisTokenBucket() implements ProductAlgorithm {
-    public static final Param<Double> REFILL_PER_SECOND =
-            Param.required("refillPerSecond", PER_SECOND, "1", "The tokens that arrive each second.");
+    public static final Param<Double> REFILL_PER_SECOND = Param.required(
+            "refillPerSecond",
+            PER_SECOND,
+            "1",
+            Message.of("product.redis.limiter.redisTokenBucketRefillPerSecondHelp"));
     public static final Param<Long> TTL = Param.withDefault(
-            "ttl", Kinds.LENGTH, Durations.MINUTE, "How long the key outlives the last request that passed.");
+            "ttl", Kinds.LENGTH, Durations.MINUTE, Message.of("product.redis.limiter.redisTokenBucketTtlHelp"));
 
     @Override
     public String type() {
@@ -32,18 +36,18 @@ public record RedisTokenBucket() implements ProductAlgorithm {
     }
 
     @Override
-    public String title() {
-        return "Redis Lua token bucket";
+    public Message title() {
+        return Message.of("product.redis.limiter.redisTokenBucketTitle");
     }
 
     @Override
-    public String summary() {
-        return "Spends tokens that refill steadily, and jumps to full when its key expires.";
+    public Message summary() {
+        return Message.of("product.redis.limiter.redisTokenBucketSummary");
     }
 
     @Override
-    public String caveat() {
-        return "Redis answers at once, and its clock agrees with the caller's.";
+    public Message caveat() {
+        return Message.of("product.redis.limiter.redisTokenBucketCaveat");
     }
 
     @Override

@@ -5,13 +5,14 @@ import dev.ratelab.limiter.ProductAlgorithm;
 import dev.ratelab.limiter.window.Windowed;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 import java.util.List;
 
 /** What the two Redis recipes for a window share: whole milliseconds, and a count of requests and not of cost. */
 public interface RedisWindow extends ProductAlgorithm, Windowed {
     @Override
-    default String caveat() {
-        return "Every request counts as one, whatever its cost, and Redis answers at once.";
+    default Message caveat() {
+        return Message.of("product.redis.limiter.redisWindowCaveat");
     }
 
     @Override

@@ -10,6 +10,7 @@ import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
 
@@ -18,12 +19,21 @@ import java.util.Optional;
  * from the cycles that begin within its timeout, and then waits for them.
  */
 public record Resilience4j() implements ProductAlgorithm {
-    public static final Param<Long> LIMIT_FOR_PERIOD =
-            Param.required("limitForPeriod", Kinds.AMOUNT, "10", "The permits that each cycle brings.");
-    public static final Param<Long> REFRESH_PERIOD =
-            Param.required("limitRefreshPeriod", Kinds.LENGTH, "10s", "The length of a cycle.");
+    public static final Param<Long> LIMIT_FOR_PERIOD = Param.required(
+            "limitForPeriod",
+            Kinds.AMOUNT,
+            "10",
+            Message.of("product.resilience4j.limiter.resilience4jLimitForPeriodHelp"));
+    public static final Param<Long> REFRESH_PERIOD = Param.required(
+            "limitRefreshPeriod",
+            Kinds.LENGTH,
+            "10s",
+            Message.of("product.resilience4j.limiter.resilience4jRefreshPeriodHelp"));
     public static final Param<Long> TIMEOUT = Param.withDefault(
-            "timeoutDuration", Kinds.OFFSET, 5 * Durations.SECOND, "The longest that a caller waits for permits.");
+            "timeoutDuration",
+            Kinds.OFFSET,
+            5 * Durations.SECOND,
+            Message.of("product.resilience4j.limiter.resilience4jTimeoutHelp"));
 
     @Override
     public String type() {
@@ -31,18 +41,18 @@ public record Resilience4j() implements ProductAlgorithm {
     }
 
     @Override
-    public String title() {
-        return "Resilience4j";
+    public Message title() {
+        return Message.of("product.resilience4j.limiter.resilience4jTitle");
     }
 
     @Override
-    public String summary() {
-        return "Hands out permits in cycles, and lets a caller wait for a later cycle up to a timeout.";
+    public Message summary() {
+        return Message.of("product.resilience4j.limiter.resilience4jSummary");
     }
 
     @Override
-    public String caveat() {
-        return "Models reservePermission, which refuses at once; acquirePermission sleeps out the timeout first.";
+    public Message caveat() {
+        return Message.of("product.resilience4j.limiter.resilience4jCaveat");
     }
 
     @Override

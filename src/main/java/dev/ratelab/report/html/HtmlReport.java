@@ -189,7 +189,7 @@ public final class HtmlReport {
             for (Rule rule : policy.rules()) {
                 rules.add(List.of(
                         policy.name(),
-                        rule.limiter().type().title(),
+                        rule.limiter().type().title().text(),
                         rule.limiter().describe(),
                         rule.settings().text(Rule.KEY),
                         scope(rule),

@@ -4,14 +4,15 @@ import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 import java.util.List;
 
 /** One burst centred on a window edge, so that half of it falls in each window. */
 public record Boundary() implements TrafficPattern {
     public static final Param<Long> EDGE =
-            Param.required("edge", Kinds.LENGTH, "20s", "The time of the window edge. Half the burst comes before it.");
+            Param.required("edge", Kinds.LENGTH, "20s", Message.of("traffic.pattern.fields.boundaryEdgeHelp"));
     public static final Param<Long> SPREAD =
-            Param.required("spread", Kinds.LENGTH, "4s", "How long the whole burst lasts.");
+            Param.required("spread", Kinds.LENGTH, "4s", Message.of("traffic.pattern.fields.boundarySpreadHelp"));
 
     @Override
     public String type() {
@@ -19,13 +20,13 @@ public record Boundary() implements TrafficPattern {
     }
 
     @Override
-    public String title() {
-        return "Burst at a window edge";
+    public Message title() {
+        return Message.of("traffic.pattern.fields.boundaryTitle");
     }
 
     @Override
-    public String summary() {
-        return "One burst that straddles a window edge, half on each side.";
+    public Message summary() {
+        return Message.of("traffic.pattern.fields.boundarySummary");
     }
 
     @Override

@@ -8,18 +8,22 @@ import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 import java.util.List;
 
 /** Many requests together, at listed instants or periodically. */
 public record Bursts() implements TrafficPattern {
     public static final Param<Long> SIZE = Param.required(
-            "size", new Kind.Count(1, InputLimits.GENERATED_REQUESTS), "20", "The requests in each burst.");
-    public static final Param<List<Long>> AT = Param.optional(
-            "at", new Kind.Several<>(Kinds.OFFSET), "When the bursts come. With every, when the first one does.");
+            "size",
+            new Kind.Count(1, InputLimits.GENERATED_REQUESTS),
+            "20",
+            Message.of("traffic.pattern.fields.burstsSizeHelp"));
+    public static final Param<List<Long>> AT =
+            Param.optional("at", new Kind.Several<>(Kinds.OFFSET), Message.of("traffic.pattern.fields.burstsAtHelp"));
     public static final Param<Long> EVERY =
-            Param.optional("every", Kinds.LENGTH, "The period, for bursts that repeat.");
+            Param.optional("every", Kinds.LENGTH, Message.of("traffic.pattern.fields.burstsEveryHelp"));
     public static final Param<Long> SPREAD =
-            Param.withDefault("spread", Kinds.OFFSET, 0L, "How long each burst lasts.");
+            Param.withDefault("spread", Kinds.OFFSET, 0L, Message.of("traffic.pattern.fields.burstsSpreadHelp"));
 
     @Override
     public String type() {
@@ -27,13 +31,13 @@ public record Bursts() implements TrafficPattern {
     }
 
     @Override
-    public String title() {
-        return "Bursts";
+    public Message title() {
+        return Message.of("traffic.pattern.fields.burstsTitle");
     }
 
     @Override
-    public String summary() {
-        return "Many requests together, at listed times or periodically.";
+    public Message summary() {
+        return Message.of("traffic.pattern.fields.burstsSummary");
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.ratelab.model.Param;
 import dev.ratelab.model.RandomStream;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 import java.util.List;
 
 /** Evenly spaced requests, the first at time zero. */
@@ -15,13 +16,13 @@ public record Constant() implements TrafficPattern {
     }
 
     @Override
-    public String title() {
-        return "Constant";
+    public Message title() {
+        return Message.of("traffic.pattern.fields.constantTitle");
     }
 
     @Override
-    public String summary() {
-        return "Evenly spaced requests, the first at time zero.";
+    public Message summary() {
+        return Message.of("traffic.pattern.fields.constantSummary");
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
@@ -13,11 +14,14 @@ import java.util.stream.IntStream;
 /** Random arrivals whose rate follows a cosine. */
 public record Daily() implements TrafficPattern {
     public static final Param<Double> SWING =
-            Param.required("swing", Kinds.SHARE, "80%", "How far the rate rises above its mean and falls below it.");
-    public static final Param<Long> PERIOD =
-            Param.withDefault("period", new Kind.Span(Durations.MILLISECOND), Durations.DAY, "The length of one wave.");
+            Param.required("swing", Kinds.SHARE, "80%", Message.of("traffic.pattern.fields.dailySwingHelp"));
+    public static final Param<Long> PERIOD = Param.withDefault(
+            "period",
+            new Kind.Span(Durations.MILLISECOND),
+            Durations.DAY,
+            Message.of("traffic.pattern.fields.dailyPeriodHelp"));
     public static final Param<Long> PEAK_AT =
-            Param.optional("peakAt", Kinds.OFFSET, "When the rate is highest. Without it, halfway through the period.");
+            Param.optional("peakAt", Kinds.OFFSET, Message.of("traffic.pattern.fields.dailyPeakAtHelp"));
     private static final int PIECES = 96;
 
     @Override
@@ -26,13 +30,13 @@ public record Daily() implements TrafficPattern {
     }
 
     @Override
-    public String title() {
-        return "Daily wave";
+    public Message title() {
+        return Message.of("traffic.pattern.fields.dailyTitle");
     }
 
     @Override
-    public String summary() {
-        return "Random arrivals that swell and ebb once a period.";
+    public Message summary() {
+        return Message.of("traffic.pattern.fields.dailySummary");
     }
 
     @Override

@@ -3,15 +3,13 @@ package dev.ratelab.traffic.pattern;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 import java.util.List;
 
 /** Lomax (Pareto type II) gaps: clumps of requests between long silences. */
 public record HeavyTail() implements TrafficPattern {
     public static final Param<Double> SHAPE = Param.required(
-            "shape",
-            new Kind.Decimal(1.05, 10),
-            "1.5",
-            "The Pareto exponent. Lower means tighter clumps and longer silences.");
+            "shape", new Kind.Decimal(1.05, 10), "1.5", Message.of("traffic.pattern.fields.heavyTailShapeHelp"));
 
     @Override
     public String type() {
@@ -19,13 +17,13 @@ public record HeavyTail() implements TrafficPattern {
     }
 
     @Override
-    public String title() {
-        return "Heavy-tailed";
+    public Message title() {
+        return Message.of("traffic.pattern.fields.heavyTailTitle");
     }
 
     @Override
-    public String summary() {
-        return "Clumps of requests between long silences, from Pareto gaps.";
+    public Message summary() {
+        return Message.of("traffic.pattern.fields.heavyTailSummary");
     }
 
     @Override

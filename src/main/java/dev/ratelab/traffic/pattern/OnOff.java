@@ -6,13 +6,17 @@ import dev.ratelab.model.Param;
 import dev.ratelab.model.RandomStream;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 import java.util.List;
 
 /** Steady traffic whose clock stops during each pause. */
 public record OnOff() implements TrafficPattern {
-    public static final Param<Rate> RATE_WHILE_ON = Param.required("rate", Kinds.RATE, "4/s", "The rate while on.");
-    public static final Param<Long> ON = Param.required("on", Kinds.LENGTH, "5s", "How long it sends.");
-    public static final Param<Long> OFF = Param.required("off", Kinds.LENGTH, "10s", "How long it pauses.");
+    public static final Param<Rate> RATE_WHILE_ON =
+            Param.required("rate", Kinds.RATE, "4/s", Message.of("traffic.pattern.fields.onOffRateWhileOnHelp"));
+    public static final Param<Long> ON =
+            Param.required("on", Kinds.LENGTH, "5s", Message.of("traffic.pattern.fields.onOffOnHelp"));
+    public static final Param<Long> OFF =
+            Param.required("off", Kinds.LENGTH, "10s", Message.of("traffic.pattern.fields.onOffOffHelp"));
 
     @Override
     public String type() {
@@ -20,13 +24,13 @@ public record OnOff() implements TrafficPattern {
     }
 
     @Override
-    public String title() {
-        return "On and off";
+    public Message title() {
+        return Message.of("traffic.pattern.fields.onOffTitle");
     }
 
     @Override
-    public String summary() {
-        return "Sends at a rate, pauses, and repeats.";
+    public Message summary() {
+        return Message.of("traffic.pattern.fields.onOffSummary");
     }
 
     @Override

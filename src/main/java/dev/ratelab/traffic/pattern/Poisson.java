@@ -3,6 +3,7 @@ package dev.ratelab.traffic.pattern;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.RandomStream;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 import java.util.List;
 
 /** Exponential gaps: many independent callers. */
@@ -13,13 +14,13 @@ public record Poisson() implements TrafficPattern {
     }
 
     @Override
-    public String title() {
-        return "Poisson";
+    public Message title() {
+        return Message.of("traffic.pattern.fields.poissonTitle");
     }
 
     @Override
-    public String summary() {
-        return "Random, independent arrivals at a mean rate.";
+    public Message summary() {
+        return Message.of("traffic.pattern.fields.poissonSummary");
     }
 
     @Override

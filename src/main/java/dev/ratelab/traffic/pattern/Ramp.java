@@ -2,6 +2,7 @@ package dev.ratelab.traffic.pattern;
 
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 import java.util.List;
 
 /** A rate that moves from target to target, like k6's ramping arrival rate. */
@@ -10,7 +11,7 @@ public record Ramp() implements TrafficPattern {
             "stages",
             Stage.OF_RATES,
             "20s to 4/s, 10s to 4/s, 10s to 0/s",
-            "Each stage moves in a straight line to its rate, starting from zero. A stage of 0s jumps.");
+            Message.of("traffic.pattern.fields.rampStagesHelp"));
 
     @Override
     public String type() {
@@ -18,13 +19,13 @@ public record Ramp() implements TrafficPattern {
     }
 
     @Override
-    public String title() {
-        return "Ramp";
+    public Message title() {
+        return Message.of("traffic.pattern.fields.rampTitle");
     }
 
     @Override
-    public String summary() {
-        return "A rate that climbs and falls in stages.";
+    public Message summary() {
+        return Message.of("traffic.pattern.fields.rampSummary");
     }
 
     @Override

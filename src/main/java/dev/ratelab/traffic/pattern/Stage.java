@@ -6,6 +6,7 @@ import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Words;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
 
@@ -20,14 +21,16 @@ public record Stage(long lengthNanos, double target, String targetText) {
             kind("20", text -> new Kind.Count(0, InputLimits.KEYS).parse(text).doubleValue());
 
     private static Kind<List<Stage>> kind(String example, ToDoubleFunction<String> target) {
-        return new Kind.Several<>(new Kind.Phrase<>("stages such as `30s to " + example + "`", text -> {
-            String[] parts = text.strip().split(" to ", 2);
-            if (parts.length < 2) {
-                throw new InputException(Words.quote(text)
-                        + " is not a stage; write a duration and a target, such as 30s to " + example);
-            }
-            return new Stage(Durations.parse(parts[0]), target.applyAsDouble(parts[1].strip()), parts[1].strip());
-        }));
+        return new Kind.Several<>(new Kind.Phrase<>(
+                Message.of("traffic.pattern.fields.stagesSyntax", example), text -> {
+                    String[] parts = text.strip().split(" to ", 2);
+                    if (parts.length < 2) {
+                        throw new InputException(Words.quote(text)
+                                + " is not a stage; write a duration and a target, such as 30s to " + example);
+                    }
+                    return new Stage(
+                            Durations.parse(parts[0]), target.applyAsDouble(parts[1].strip()), parts[1].strip());
+                }));
     }
 
     static void checkLength(List<Stage> stages) {

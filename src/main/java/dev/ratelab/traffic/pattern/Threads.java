@@ -8,19 +8,23 @@ import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.RandomStream;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.function.ToLongFunction;
 
 /** A JMeter thread group: threads that start one after another and each send a number of requests. */
 public record Threads() implements TrafficPattern {
-    public static final Param<Long> THREADS =
-            Param.required("threads", new Kind.Count(1, InputLimits.KEYS), "5", "How many users there are.");
-    public static final Param<Long> RAMP_UP = Param.required(
-            "rampUp", Kinds.OFFSET, "5s", "Each thread starts this long ÷ threads after the one before.");
+    public static final Param<Long> THREADS = Param.required(
+            "threads",
+            new Kind.Count(1, InputLimits.KEYS),
+            "5",
+            Message.of("traffic.pattern.fields.threadsThreadsHelp"));
+    public static final Param<Long> RAMP_UP =
+            Param.required("rampUp", Kinds.OFFSET, "5s", Message.of("traffic.pattern.fields.threadsRampUpHelp"));
     public static final Param<Long> LOOPS = Param.optional(
             "loops",
             new Kind.Count(1, InputLimits.GENERATED_REQUESTS),
-            "The requests that each thread sends. Without it they go on to the end.");
+            Message.of("traffic.pattern.fields.threadsLoopsHelp"));
 
     @Override
     public String type() {
@@ -28,13 +32,13 @@ public record Threads() implements TrafficPattern {
     }
 
     @Override
-    public String title() {
-        return "Thread group";
+    public Message title() {
+        return Message.of("traffic.pattern.fields.threadsTitle");
     }
 
     @Override
-    public String summary() {
-        return "Threads that ramp up and loop, waiting for each reply, as in JMeter.";
+    public Message summary() {
+        return Message.of("traffic.pattern.fields.threadsSummary");
     }
 
     @Override

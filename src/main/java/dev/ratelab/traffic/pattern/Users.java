@@ -6,6 +6,7 @@ import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.RandomStream;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.function.ToLongFunction;
 
@@ -15,11 +16,11 @@ public record Users() implements TrafficPattern {
             "stages",
             Stage.OF_USERS,
             "10s to 5, 30s to 5, 10s to 0",
-            "Each stage moves in a straight line to its number of users, starting from none.");
+            Message.of("traffic.pattern.fields.usersStagesHelp"));
     public static final Param<Long> THINK =
-            Param.required("think", Kinds.OFFSET, "1s", "The pause between a reply and the user's next request.");
-    public static final Param<Spacing> THINKING = Param.choice(
-            "spacing", Spacing.EVEN, "Every pause is the think time, or is random (exponential) with that mean.");
+            Param.required("think", Kinds.OFFSET, "1s", Message.of("traffic.pattern.fields.usersThinkHelp"));
+    public static final Param<Spacing> THINKING =
+            Param.choice("spacing", Spacing.EVEN, Message.of("traffic.pattern.fields.usersThinkingHelp"));
 
     @Override
     public String type() {
@@ -27,13 +28,13 @@ public record Users() implements TrafficPattern {
     }
 
     @Override
-    public String title() {
-        return "Virtual users";
+    public Message title() {
+        return Message.of("traffic.pattern.fields.usersTitle");
     }
 
     @Override
-    public String summary() {
-        return "Users who wait for each reply and then think, in stages as in k6.";
+    public Message summary() {
+        return Message.of("traffic.pattern.fields.usersSummary");
     }
 
     @Override

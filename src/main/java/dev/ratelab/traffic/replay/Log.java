@@ -122,7 +122,7 @@ public record Log(
     }
 
     /** Whether each request arrives at its row's own time. */
-    boolean asLogged() {
+    public boolean asLogged() {
         return wholeSeconds != LogOptions.WholeSeconds.AT_ONCE && scale == 1;
     }
 
@@ -148,7 +148,7 @@ public record Log(
     }
 
     /** How many requests come before this time. */
-    int countBefore(long nanos) {
+    public int countBefore(long nanos) {
         int low = 0;
         for (int high = size(); low < high; ) {
             int middle = (low + high) >>> 1;

@@ -9,6 +9,7 @@ import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.RequestPaths;
 import dev.ratelab.model.Words;
+import dev.ratelab.text.Message;
 import java.nio.charset.Charset;
 import java.time.DateTimeException;
 import java.time.ZoneId;
@@ -39,55 +40,50 @@ public final class LogOptions {
     }
 
     public static final Param<List<String>> MORE_LOGS = Param.optional(
-            "moreLogs", new Kind.Several<>(Kinds.TEXT), "More files of the same log, such as rotated ones.");
-    public static final Param<String> KEY = Param.optional(
-            "key",
-            Kinds.TEXT,
-            "What names a client: address, user, forwarded, or any column. Without it, the client column or the address.");
+            "moreLogs", new Kind.Several<>(Kinds.TEXT), Message.of("traffic.replay.options.logOptionsMoreLogsHelp"));
+    public static final Param<String> KEY =
+            Param.optional("key", Kinds.TEXT, Message.of("traffic.replay.options.logOptionsKeyHelp"));
     public static final Param<List<String>> PATHS = Param.optional(
             "paths",
-            new Kind.Several<>(new Kind.Phrase<>("patterns such as `/api/*` or `!*.css`", LogOptions::path)),
-            "Keeps requests whose path fits one of these. A pattern after ! leaves requests out.");
+            new Kind.Several<>(new Kind.Phrase<>(
+                    Message.of("traffic.replay.options.patternsSuchAsApiOrCssSyntax"), LogOptions::path)),
+            Message.of("traffic.replay.options.logOptionsPathsHelp"));
     public static final Param<List<String>> STATUSES = Param.optional(
             "statuses",
-            new Kind.Several<>(new Kind.Phrase<>("statuses such as `404`, `2xx` or `!429`", LogOptions::status)),
-            "Keeps requests with one of these statuses. A status after ! leaves requests out.");
+            new Kind.Several<>(new Kind.Phrase<>(
+                    Message.of("traffic.replay.options.statusesSuchAs4042XxOrSyntax"), LogOptions::status)),
+            Message.of("traffic.replay.options.logOptionsStatusesHelp"));
     public static final Param<String> SINCE = Param.optional(
             "since",
-            new Kind.Phrase<>("date and time, or duration", LogOptions::moment),
-            "Leaves out requests before this time, or this long after the log begins.");
-    public static final Param<String> BEFORE = Param.optional(
-            "before", SINCE.kind(), "Leaves out requests from this time on, or from this long after the log begins.");
+            new Kind.Phrase<>(Message.of("traffic.replay.options.dateAndTimeOrDurationSyntax"), LogOptions::moment),
+            Message.of("traffic.replay.options.logOptionsSinceHelp"));
+    public static final Param<String> BEFORE =
+            Param.optional("before", SINCE.kind(), Message.of("traffic.replay.options.logOptionsBeforeHelp"));
     public static final Param<Double> SCALE = Param.withDefault(
-            "scale", new Kind.Decimal(0.001, 1000), 1.0, "Multiplies the rate: 2 replays the log in half its time.");
+            "scale", new Kind.Decimal(0.001, 1000), 1.0, Message.of("traffic.replay.options.logOptionsScaleHelp"));
     public static final Param<WholeSeconds> WHOLE_SECONDS = Param.choice(
-            "wholeSeconds",
-            WholeSeconds.BOTH,
-            "If a file's times are whole seconds: spread each second's requests over it, send them at once, or do both and give results as a range.");
+            "wholeSeconds", WholeSeconds.BOTH, Message.of("traffic.replay.options.logOptionsWholeSecondsHelp"));
     public static final Param<List<AddressRange>> TRUSTED_PROXIES = Param.optional(
-            "trustedProxies",
-            AddressRange.LIST,
-            "Proxies with public addresses that the key forwarded passes over, besides those that the policies trust.");
+            "trustedProxies", AddressRange.LIST, Message.of("traffic.replay.options.logOptionsTrustedProxiesHelp"));
     public static final Param<Charset> ENCODING = Param.optional(
             "encoding",
-            new Kind.Phrase<>("name of an encoding", LogOptions::encoding),
-            "How the text is encoded, such as GBK or windows-1252. Without it, what its byte-order mark says, or UTF-8.");
-    public static final Param<String> LOG_FORMAT = Param.optional(
-            "logFormat",
-            Kinds.TEXT,
-            "The nginx log_format that wrote the log. Without it, the content tells the format.");
+            new Kind.Phrase<>(Message.of("traffic.replay.options.nameOfAnEncodingSyntax"), LogOptions::encoding),
+            Message.of("traffic.replay.options.logOptionsEncodingHelp"));
+    public static final Param<String> LOG_FORMAT =
+            Param.optional("logFormat", Kinds.TEXT, Message.of("traffic.replay.options.logOptionsLogFormatHelp"));
     public static final Param<List<LogColumn>> COLUMNS = Param.optional(
             "columns",
-            new Kind.Several<>(new Kind.Phrase<>("roles and columns such as `time=created_at`", LogColumn::parse)),
-            "Which columns or JSON fields hold what, where their names do not tell.");
+            new Kind.Several<>(new Kind.Phrase<>(
+                    Message.of("traffic.replay.options.rolesAndColumnsSuchAsTSyntax"), LogColumn::parse)),
+            Message.of("traffic.replay.options.logOptionsColumnsHelp"));
     public static final Param<ZoneId> ZONE = Param.optional(
             "zone",
-            new Kind.Phrase<>("time zone", LogOptions::zone),
-            "The zone of times that state none, such as Europe/Berlin or +02:00. Without it, UTC.");
+            new Kind.Phrase<>(Message.of("traffic.replay.options.timeZoneSyntax"), LogOptions::zone),
+            Message.of("traffic.replay.options.logOptionsZoneHelp"));
     public static final Param<DateOrder> DATE_ORDER =
-            Param.choice("dateOrder", DateOrder.AUTO, "How to read 01/02/2026, if the log's other dates do not tell.");
+            Param.choice("dateOrder", DateOrder.AUTO, Message.of("traffic.replay.options.logOptionsDateOrderHelp"));
     public static final Param<DecimalMark> DECIMAL_MARK = Param.choice(
-            "decimalMark", DecimalMark.AUTO, "How to read 1,500 and 1.500, if the log's other numbers do not tell.");
+            "decimalMark", DecimalMark.AUTO, Message.of("traffic.replay.options.logOptionsDecimalMarkHelp"));
 
     /** A change to one of these means parsing the log again. */
     public static final List<Param<?>> READING =

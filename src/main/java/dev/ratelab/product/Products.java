@@ -1,0 +1,49 @@
+package dev.ratelab.product;
+
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.AlgorithmCatalog;
+import dev.ratelab.limiter.LimiterAlias;
+import dev.ratelab.product.aspnet.AspNetProduct;
+import dev.ratelab.product.aspnetcoreratelimit.AspNetCoreRateLimitProduct;
+import dev.ratelab.product.bucket4j.Bucket4jProduct;
+import dev.ratelab.product.envoy.EnvoyProduct;
+import dev.ratelab.product.express.ExpressProduct;
+import dev.ratelab.product.flexible.FlexibleProduct;
+import dev.ratelab.product.guava.GuavaProduct;
+import dev.ratelab.product.nginx.NginxProduct;
+import dev.ratelab.product.redis.RedisProduct;
+import dev.ratelab.product.resilience4j.Resilience4jProduct;
+import dev.ratelab.product.springgateway.SpringGatewayProduct;
+import java.util.List;
+import java.util.function.Function;
+
+/** The registry of products, in the order that menus list them. No other class names a product's package. */
+public final class Products implements AlgorithmCatalog {
+    private static final List<Product> ALL = List.of(
+            new NginxProduct(),
+            new Bucket4jProduct(),
+            new GuavaProduct(),
+            new Resilience4jProduct(),
+            new ExpressProduct(),
+            new FlexibleProduct(),
+            new AspNetProduct(),
+            new AspNetCoreRateLimitProduct(),
+            new EnvoyProduct(),
+            new SpringGatewayProduct(),
+            new RedisProduct());
+
+    /** What all the products have of one kind. */
+    static <T> List<T> each(Function<Product, List<T>> kind) {
+        return ALL.stream().map(kind).flatMap(List::stream).toList();
+    }
+
+    @Override
+    public List<Algorithm> algorithms() {
+        return each(Product::algorithms);
+    }
+
+    @Override
+    public List<LimiterAlias> aliases() {
+        return each(Product::aliases);
+    }
+}

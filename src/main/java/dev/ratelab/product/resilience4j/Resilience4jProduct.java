@@ -1,0 +1,19 @@
+package dev.ratelab.product.resilience4j;
+
+import dev.ratelab.export.Target;
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.product.Product;
+import java.util.List;
+
+/** The registry entry of Resilience4j. */
+public final class Resilience4jProduct implements Product {
+    @Override
+    public List<Algorithm> algorithms() {
+        return List.of(new Resilience4j());
+    }
+
+    @Override
+    public List<Target> targets() {
+        return List.of(new Resilience4jTarget());
+    }
+}
