@@ -28,6 +28,7 @@ import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.sim.Simulation;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Pick;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -311,11 +312,11 @@ class TunerTest {
 
     @Test
     void aParameterOfAnyKindIsVariedOrRefused() {
-        assertThat(TunedParameters.of(Param.optional("share", Kinds.SHARE, ""), "10%..20%", 64)
+        assertThat(TunedParameters.of(Param.optional("share", Kinds.SHARE, Message.NONE), "10%..20%", 64)
                         .all())
                 .hasSize(11)
                 .startsWith("10%", "11%");
-        assertThatThrownBy(() -> TunedParameters.of(Param.optional("text", Kinds.TEXT, ""), "a,b", 64))
+        assertThatThrownBy(() -> TunedParameters.of(Param.optional("text", Kinds.TEXT, Message.NONE), "a,b", 64))
                 .hasMessageContaining("cannot be varied");
     }
 
