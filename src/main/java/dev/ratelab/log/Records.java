@@ -38,7 +38,7 @@ abstract class Records {
 
     /** The problem with the present record's place, unless it has its line already. */
     final InputException locate(InputException problem) {
-        return problem.describe().equals(problem.reason()) ? problem.at(place()) : problem;
+        return problem.problem().equals(problem.reason()) ? problem.at(place()) : problem;
     }
 
     /** "line 12". */

@@ -279,7 +279,7 @@ class WindowTest {
                 .forEach(type -> desk.act(() -> Stream.of("#add-source", "#add-policy")
                         .flatMap(id -> ((MenuButton) desk.stage.getScene().lookup(id)).getItems().stream())
                         .flatMap(item -> item instanceof Menu menu ? menu.getItems().stream() : Stream.of(item))
-                        .filter(item -> type.title().equals(item.getText()))
+                        .filter(item -> type.title().text().equals(item.getText()))
                         .findFirst()
                         .orElseThrow()
                         .fire()));
