@@ -40,6 +40,6 @@ final class InspectCommand implements Runnable {
         Logs logs = flags.reader();
         LogFacts facts = logs.inspect(flags.source(files), terminal.progress(0), share -> {});
         terminal.print(json ? LogFactsText.json(facts, logs.showsKeys()) : LogFactsText.plain(facts));
-        facts.notes().forEach(terminal::note);
+        facts.notes().forEach(note -> terminal.note(note.text()));
     }
 }

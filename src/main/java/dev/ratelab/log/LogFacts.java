@@ -4,7 +4,7 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Settings;
 import dev.ratelab.report.Table;
-import dev.ratelab.report.Unit;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
 import dev.ratelab.traffic.replay.Log;
 import dev.ratelab.traffic.replay.LogColumn;
@@ -30,7 +30,7 @@ import java.util.stream.IntStream;
  */
 public record LogFacts(
         String format,
-        String formatTitle,
+        Message formatTitle,
         int requests,
         int clients,
         long skipped,
@@ -47,7 +47,7 @@ public record LogFacts(
         List<String> keys,
         List<LogColumn> mapping,
         List<Skipped> firstSkipped,
-        List<String> notes) {
+        List<Message> notes) {
     /** How many requests one client, path or status has. */
     public record Count(String name, int requests) {}
 
@@ -75,7 +75,7 @@ public record LogFacts(
                 sums(selection.byCaller(), caller -> rows.callers().get(caller).client());
         return new LogFacts(
                 layout.format.id,
-                layout.format.title,
+                Message.verbatim(layout.format.title),
                 log.size(),
                 clients.size(),
                 parsed.irregularities().skipped,
@@ -141,7 +141,11 @@ public record LogFacts(
     }
 
     /** "2026-03-01 10:00:00 to 10:59:59 UTC (60 min)". */
-    public String range() {
+    public Message range() {
+        return Message.verbatim(rangeText());
+    }
+
+    private String rangeText() {
         String length = " (" + Durations.brief(lastNanos - firstNanos) + ")";
         if (!realTimes) {
             return "offsets " + Durations.millis(firstNanos) + " to " + Durations.millis(lastNanos) + " ms" + length;
@@ -154,16 +158,9 @@ public record LogFacts(
                 + " UTC" + length;
     }
 
-    /** The top clients, the top paths and the statuses. */
+    /** @deprecated Use {@link LogTables#of}. */
+    @Deprecated
     public List<Table> tables() {
-        return List.of(table("top clients", topClients), table("top paths", topPaths), table("statuses", statuses));
-    }
-
-    private Table table(String noun, List<Count> counts) {
-        return Table.of(counts)
-                .text(noun, Count::name)
-                .count("requests", Count::requests)
-                .number("share", Unit.SHARE, count -> (double) count.requests() / requests)
-                .build();
+        return LogTables.of(this);
     }
 }

@@ -6,6 +6,7 @@ import dev.ratelab.io.Json;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Words;
 import dev.ratelab.report.Table;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.replay.LogColumn;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -32,7 +33,9 @@ public final class LogFactsText {
                 .map(line -> "Skipped: " + line.describe() + "\n")
                 .collect(Collectors.joining());
         return Stream.concat(
-                        Stream.of(new Table(List.of("format", facts.formatTitle()), rows, 2)), facts.tables().stream())
+                        Stream.of(
+                                new Table(List.of("format", facts.formatTitle().text()), rows, 2)),
+                        facts.tables().stream())
                 .map(Table::plain)
                 .collect(Collectors.joining("\n", "", skipped.isEmpty() ? "" : "\n" + skipped));
     }
@@ -61,7 +64,7 @@ public final class LogFactsText {
                         .put("place", line.place())
                         .put("reason", line.reason())
                         .put("text", showsKeys ? line.text() : ""));
-        facts.notes().forEach(root.putArray("notes")::add);
+        facts.notes().stream().map(Message::english).forEach(root.putArray("notes")::add);
         return Json.write(root);
     }
 

@@ -10,6 +10,7 @@ import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Glob;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.replay.Log;
 import dev.ratelab.traffic.replay.LogColumn.Role;
 import dev.ratelab.traffic.replay.LogKey;
@@ -140,8 +141,8 @@ record Selection(Parsed parsed, int @Nullable [] kept, int size, int[] byCaller,
                         wholeSeconds,
                         options.get(LogOptions.SCALE),
                         showsKeys ? name -> false : secrets(options),
-                        strayDate,
-                        List.copyOf(all))
+                        strayDate.map(Message::verbatim),
+                        all.stream().map(Message::verbatim).toList())
                 .inTimeOrder();
     }
 

@@ -52,7 +52,7 @@ class ChunksTest {
         Log log = Sample.of(folder, lines.toArray(String[]::new)).log();
 
         assertThat(log.size()).isEqualTo(LINES - 3);
-        assertThat(log.notes().get(0)).contains("2 unreadable lines", "line 20000", "line 40000");
+        assertThat(log.notes().get(0).english()).contains("2 unreadable lines", "line 20000", "line 40000");
     }
 
     @ParameterizedTest

@@ -44,10 +44,10 @@ class ReplayTest {
         Sample sample = mixed();
         assertThat(sample.clients()).containsExactly("a", "c", "e", "f", "b", "d");
         assertThat(sample.millis()).containsExactly(0L, 250L, 500L, 750L, 2000L, 4000L);
-        assertThat(sample.log().notes()).anyMatch(note -> note.contains("spread evenly"));
+        assertThat(sample.log().notes()).anyMatch(note -> note.english().contains("spread evenly"));
         Sample atOnce = sample.with(LogOptions.WHOLE_SECONDS, "at-once");
         assertThat(atOnce.millis()).containsExactly(0L, 0L, 0L, 0L, 2000L, 4000L);
-        assertThat(atOnce.log().notes()).anyMatch(note -> note.contains("at once"));
+        assertThat(atOnce.log().notes()).anyMatch(note -> note.english().contains("at once"));
     }
 
     @Test
@@ -85,7 +85,7 @@ class ReplayTest {
                 new Logs());
         assertThat(IntStream.range(0, traffic.clients()).mapToObj(traffic::clientName))
                 .containsExactly("b", "d");
-        assertThat(traffic.notes()).anyMatch(note -> note.contains("leave out 4 of 6 requests"));
+        assertThat(traffic.notes()).anyMatch(note -> note.english().contains("leave out 4 of 6 requests"));
     }
 
     @Test
@@ -102,11 +102,12 @@ class ReplayTest {
                                 + " \"-\" \"-\" \"198.51.100." + i % 4 + ":5000, 10.0.0.9\"")
                         .toArray(String[]::new));
         assertThat(sample.log().notes())
-                .anyMatch(note -> note.contains("10.0.0.1 sends 95%") && note.contains("proxy"))
-                .anyMatch(note -> note.contains("3 requests with status 429"));
+                .anyMatch(note -> note.english().contains("10.0.0.1 sends 95%")
+                        && note.english().contains("proxy"))
+                .anyMatch(note -> note.english().contains("3 requests with status 429"));
         Sample forwarded = sample.with(LogOptions.KEY, "forwarded").with(LogOptions.STATUSES, "!429");
         assertThat(forwarded.addresses()).containsOnly("198.51.100.0", "198.51.100.1", "198.51.100.2", "198.51.100.3");
-        assertThat(forwarded.log().notes()).noneMatch(note -> note.contains("proxy") || note.contains("429"));
+        assertThat(forwarded.log().notes()).noneMatch(note -> note.english().contains("proxy") || note.contains("429"));
         sample.with(LogOptions.KEY, "user").isRefused("no request has a value for \"user\"");
     }
 

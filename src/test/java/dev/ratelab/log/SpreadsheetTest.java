@@ -130,7 +130,8 @@ class SpreadsheetTest {
                 .facts();
         assertThat(facts.requests()).isEqualTo(5);
         assertThat(facts.notes())
-                .anyMatch(note -> note.contains("rounded up") && note.contains("line 7, with \"1.5\""));
+                .anyMatch(note ->
+                        note.english().contains("rounded up") && note.english().contains("line 7, with \"1.5\""));
         assertThat(facts.firstSkipped())
                 .extracting(Skipped::describe)
                 .satisfiesExactly(
@@ -146,6 +147,6 @@ class SpreadsheetTest {
         Sample.of(folder, "offset_ms,client,client", "0,a,b").isRefused("two columns named \"client\"");
         Sample.of(folder, "when,who", "0,a").isRefused("no time column", "when, who");
         assertThat(Sample.of(folder, "time,client", "2026-03-01 10:00,a").log().notes())
-                .anyMatch(note -> note.startsWith("no time has seconds"));
+                .anyMatch(note -> note.english().startsWith("no time has seconds"));
     }
 }

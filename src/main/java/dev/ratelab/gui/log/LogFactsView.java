@@ -11,6 +11,7 @@ import dev.ratelab.model.InputException;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Words;
 import dev.ratelab.report.Table;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
 import java.util.Collections;
 import java.util.List;
@@ -63,7 +64,8 @@ final class LogFactsView extends VBox {
         Runnable refresh = () -> {
             Optional<LogFacts> facts = preview.factsProperty().get();
             Optional<InputException> problem = preview.problemProperty().get();
-            state.setText(facts.map(LogFacts::formatTitle).orElse(problem.isPresent() ? "" : "Reading…"));
+            state.setText(
+                    facts.map(LogFacts::formatTitle).map(Message::text).orElse(problem.isPresent() ? "" : "Reading…"));
             body.getChildren().clear();
             facts.ifPresent(this::show);
             problem.ifPresent(bad -> body.getChildren()
@@ -89,12 +91,12 @@ final class LogFactsView extends VBox {
                         Ui.styled(figures, "log-figures"),
                         volume,
                         Ui.paragraph(
-                                Ui.sentence(facts.range())
+                                Ui.sentence(facts.range().text())
                                         + (facts.endTimes()
                                                 ? ". Each request starts at its logged end less its duration."
                                                 : ""),
                                 "muted")));
-        facts.notes().forEach(note -> body.getChildren().add(Ui.paragraph(Ui.sentence(note), "note")));
+        facts.notes().forEach(note -> body.getChildren().add(Ui.paragraph(Ui.sentence(note.text()), "note")));
         HBox tops = Ui.styled(new HBox(), "log-tops");
         for (Table table : facts.tables().subList(0, 2)) {
             Region grid = (Region) Grids.grid(table);

@@ -4,6 +4,7 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Words;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.BitSet;
@@ -32,8 +33,8 @@ public record Log(
         LogOptions.WholeSeconds wholeSeconds,
         double scale,
         Predicate<String> isSecret,
-        Optional<String> strayDate,
-        List<String> notes) {
+        Optional<Message> strayDate,
+        List<Message> notes) {
 
     /** Rows that are replayed just as they are. */
     public static Log of(LogRows rows) {
