@@ -85,7 +85,7 @@ class ReplayTest {
                 new Logs());
         assertThat(IntStream.range(0, traffic.clients()).mapToObj(traffic::clientName))
                 .containsExactly("b", "d");
-        assertThat(traffic.notes()).anyMatch(note -> note.english().contains("leave out 4 of 6 requests"));
+        assertThat(traffic.notes()).anyMatch(note -> note.toString().contains("leave out 4 of 6 requests"));
     }
 
     @Test
@@ -107,7 +107,9 @@ class ReplayTest {
                 .anyMatch(note -> note.english().contains("3 requests with status 429"));
         Sample forwarded = sample.with(LogOptions.KEY, "forwarded").with(LogOptions.STATUSES, "!429");
         assertThat(forwarded.addresses()).containsOnly("198.51.100.0", "198.51.100.1", "198.51.100.2", "198.51.100.3");
-        assertThat(forwarded.log().notes()).noneMatch(note -> note.english().contains("proxy") || note.contains("429"));
+        assertThat(forwarded.log().notes())
+                .noneMatch(note ->
+                        note.english().contains("proxy") || note.english().contains("429"));
         sample.with(LogOptions.KEY, "user").isRefused("no request has a value for \"user\"");
     }
 
