@@ -4,6 +4,7 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Words;
+import dev.ratelab.text.Message;
 import java.util.concurrent.atomic.AtomicLong;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -17,7 +18,7 @@ final class Terminal {
     @CommandLine.Spec(CommandLine.Spec.Target.MIXEE)
     private CommandLine.Model.CommandSpec spec;
 
-    /** Whether a line of progress stands on the process's one terminal. */
+    /** Whether the terminal shows a line of progress. It is static because a process has one terminal. */
     private static volatile boolean reporting;
 
     Terminal() {}
@@ -31,14 +32,36 @@ final class Terminal {
         spec.commandLine().getOut().print(text);
     }
 
-    void note(String text) {
-        say("note: " + text);
+    /** Prints one line of results. */
+    void println(Message line) {
+        print(line.text() + "\n");
     }
 
-    void say(String line) {
+    void note(Message text) {
+        say(Message.of("cli.terminal.note", text));
+    }
+
+    void warn(Message text) {
+        say(Message.of("cli.terminal.warning", text));
+    }
+
+    /** Writes one line to standard error. */
+    void say(Message line) {
         clearProgress();
-        spec.commandLine().getErr().println(Words.printable(line));
+        spec.commandLine().getErr().println(Words.printable(line.text()));
         spec.commandLine().getErr().flush();
+    }
+
+    /** @deprecated Pass a message. */
+    @Deprecated
+    void note(String text) {
+        note(Message.verbatim(text));
+    }
+
+    /** @deprecated Pass a message. */
+    @Deprecated
+    void say(String line) {
+        say(Message.verbatim(line));
     }
 
     /** Shows how far long work has come, when a person is watching. */
@@ -54,13 +77,10 @@ final class Terminal {
             long due = dueNanos.get();
             if (System.nanoTime() - due > 0 && dueNanos.compareAndSet(due, System.nanoTime() + REPORT_EVERY_NANOS)) {
                 reporting = true;
-                String state = total <= expectedRequests
-                        ? 100 * total / Math.max(1, expectedRequests) + "%"
-                        : Numbers.compact((double) total) + " requests";
-                spec.commandLine()
-                        .getErr()
-                        .format("\r%-30s", "Working… " + state)
-                        .flush();
+                Message state = total <= expectedRequests
+                        ? Message.of("cli.terminal.percentDone", 100 * total / Math.max(1, expectedRequests))
+                        : Message.of("cli.terminal.requestsDone", Numbers.compact((double) total));
+                spec.commandLine().getErr().format("\r%-30s", state.text()).flush();
             }
         };
     }

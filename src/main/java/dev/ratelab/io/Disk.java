@@ -3,6 +3,7 @@ package dev.ratelab.io;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Numbers;
+import dev.ratelab.text.Message;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -30,7 +31,6 @@ public final class Disk {
         void writeTo(OutputStream out) throws IOException;
     }
 
-    private static final String NOT_SAVED = "cannot be saved";
     private static final Path STANDARD_OUTPUT = Path.of("/dev/stdout");
 
     private Disk() {}
@@ -48,7 +48,7 @@ public final class Disk {
         try {
             checkWritable(file);
             if (file.equals(STANDARD_OUTPUT)) {
-                // It may stand for a file that the shell is adding to, which a rename would empty.
+                // The shell may be appending standard output to a file, and a rename would lose what is in it.
                 write(content, new FileOutputStream(FileDescriptor.out));
             } else if (isStream(file)) {
                 try (OutputStream out = Files.newOutputStream(file)) {
@@ -61,9 +61,9 @@ public final class Disk {
                 }
             }
         } catch (IOException e) {
-            throw problem(file, NOT_SAVED, e);
+            throw cannotSave(file, e);
         } catch (UncheckedIOException e) {
-            throw problem(file, NOT_SAVED, Objects.requireNonNull(e.getCause()));
+            throw cannotSave(file, Objects.requireNonNull(e.getCause()));
         }
     }
 
@@ -78,7 +78,7 @@ public final class Disk {
         return file.equals(STANDARD_OUTPUT) || (Files.exists(file) && !Files.isRegularFile(file));
     }
 
-    /** The one spelling of a file that may not exist yet. */
+    /** The real path of a file, with links followed. The file need not exist yet. */
     private static Path target(Path file) throws IOException {
         try {
             return file.toRealPath();
@@ -89,17 +89,17 @@ public final class Disk {
         }
     }
 
-    /** A rename would replace a file that is marked read-only, so that is asked about too. */
+    /** A rename would replace a file that is marked read-only, so this checks the mark as well as the folder. */
     private static void checkWritable(Path file) throws IOException {
         if (Files.isDirectory(file)) {
-            throw new IOException("it is a folder; give a file's name");
+            throw InputException.of("io.disk.isFolder").at(file.toString());
         }
         if (!isStream(file)) {
             if (!Files.isWritable(target(file).resolveSibling("."))) {
-                throw new IOException("its folder is read-only");
+                throw InputException.of("io.disk.folderIsReadOnly").at(file.toString());
             }
             if (Files.exists(file) && !Files.isWritable(file)) {
-                throw new IOException("it is read-only");
+                throw InputException.of("io.disk.isReadOnly").at(file.toString());
             }
         }
     }
@@ -112,10 +112,10 @@ public final class Disk {
             try {
                 checkWritable(output);
                 if (!isStream(output) && !targets.add(target(output))) {
-                    throw new InputException("is named for two outputs; give each its own file").at(output.toString());
+                    throw InputException.of("io.disk.namedTwice").at(output.toString());
                 }
             } catch (IOException e) {
-                throw problem(output, NOT_SAVED, e);
+                throw cannotSave(output, e);
             }
         }
     }
@@ -125,20 +125,19 @@ public final class Disk {
         try (InputStream in = Files.newInputStream(file)) {
             byte[] bytes = in.readNBytes(InputLimits.SCENARIO_BYTES + 1);
             if (bytes.length > InputLimits.SCENARIO_BYTES) {
-                throw new InputException("is larger than the limit of " + Numbers.bytes(InputLimits.SCENARIO_BYTES))
+                throw InputException.of("io.disk.tooLarge", Numbers.bytes(InputLimits.SCENARIO_BYTES))
                         .at(file.toString());
             }
             return bytes;
         } catch (IOException e) {
-            throw problem(file, "cannot be read", e);
+            throw cannotRead(file, e);
         }
     }
 
     /** Refuses an output that is one of the inputs. */
     public static void checkNotAnInput(Path output, Collection<Path> inputs) {
         if (inputs.stream().anyMatch(input -> isSameFile(output, input))) {
-            throw new InputException("is an input of this run; choose another name for the output")
-                    .at(output.toString());
+            throw InputException.of("io.disk.isInput").at(output.toString());
         }
     }
 
@@ -147,20 +146,33 @@ public final class Disk {
         try {
             return Files.isRegularFile(file) && Files.exists(other) && Files.isSameFile(file, other);
         } catch (IOException e) {
-            throw problem(file, "cannot be read", e);
+            throw cannotRead(file, e);
         }
     }
 
-    public static InputException problem(Path file, String what, IOException e) {
-        String cause;
+    public static InputException cannotRead(Path file, IOException e) {
+        return InputException.of("io.disk.cannotRead", cause(e)).at(file.toString());
+    }
+
+    public static InputException cannotSave(Path file, IOException e) {
+        return InputException.of("io.disk.cannotSave", cause(e)).at(file.toString());
+    }
+
+    /** Why a file operation failed, such as "permission denied". */
+    public static Message cause(IOException e) {
         if (e instanceof NoSuchFileException) {
-            cause = "no such file or folder";
-        } else if (e instanceof AccessDeniedException) {
-            cause = "permission denied";
-        } else {
-            cause = Objects.requireNonNullElse(
-                    e instanceof FileSystemException system ? system.getReason() : e.getMessage(), e.toString());
+            return Message.of("io.disk.noSuchFile");
         }
-        return new InputException(what + ": " + cause).at(file.toString());
+        if (e instanceof AccessDeniedException) {
+            return Message.of("io.disk.permissionDenied");
+        }
+        return Message.verbatim(Objects.requireNonNullElse(
+                e instanceof FileSystemException system ? system.getReason() : e.getMessage(), e.toString()));
+    }
+
+    /** @deprecated Use {@link #cannotRead}, {@link #cannotSave}, or a sentence of your own with {@link #cause}. */
+    @Deprecated
+    public static InputException problem(Path file, String what, IOException e) {
+        return new InputException(cause(e)).at(what).at(file.toString());
     }
 }

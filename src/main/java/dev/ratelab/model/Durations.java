@@ -1,5 +1,6 @@
 package dev.ratelab.model;
 
+import dev.ratelab.text.Message;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,7 +42,7 @@ public final class Durations {
             return 0;
         }
         if (typed.startsWith("-")) {
-            throw new InputException(Words.quote(text) + " is negative");
+            throw InputException.of("model.values.negative", Words.quote(text));
         }
         BigDecimal nanos = BigDecimal.ZERO;
         int read = 0;
@@ -49,14 +50,13 @@ public final class Durations {
             nanos = nanos.add(Numbers.parse(term.group(1)).multiply(BigDecimal.valueOf(unitNanos(term.group(2)))));
         }
         if (read == 0 || read < typed.length()) {
-            throw new InputException(
-                    Words.quote(text) + " is not a duration; write a number and a unit, such as 250ms, 1.5s or 1m");
+            throw InputException.of("model.values.notDuration", Words.quote(text));
         }
         if (nanos.compareTo(BigDecimal.valueOf(InputLimits.SIMULATED_NANOS)) > 0) {
-            throw new InputException(Words.quote(text) + " is past the limit of 10 years");
+            throw InputException.of("model.values.pastTenYears", Words.quote(text));
         }
         if (nanos.stripTrailingZeros().scale() > 0) {
-            throw new InputException(Words.quote(text) + " is finer than a nanosecond");
+            throw InputException.of("model.values.finerThanNanosecond", Words.quote(text));
         }
         return nanos.longValueExact();
     }
@@ -70,7 +70,8 @@ public final class Durations {
         return UNITS.stream()
                 .filter(unit -> word.matches(unit.spellings()))
                 .findFirst()
-                .orElseThrow(() -> Words.unknown("unit", word, List.of("ms", "s", "m", "h", "d")))
+                .orElseThrow(
+                        () -> Words.unknown(Message.of("model.values.unit"), word, List.of("ms", "s", "m", "h", "d")))
                 .nanos();
     }
 

@@ -1,11 +1,11 @@
 package dev.ratelab.model;
 
+import dev.ratelab.text.Message;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.function.DoubleFunction;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** Numbers as people type and read them, the same in every locale. */
 public final class Numbers {
@@ -22,7 +22,7 @@ public final class Numbers {
             digits = digits.replaceAll("[,_ ]", "");
         }
         if (!PLAIN.matcher(digits).matches()) {
-            throw new InputException(Words.quote(text) + " is not a number");
+            throw InputException.of("model.values.notNumber", Words.quote(text));
         }
         return new BigDecimal(digits);
     }
@@ -77,9 +77,18 @@ public final class Numbers {
     }
 
     /** One value, or the range "3 to 12" that two lie in. Values that are written alike count as one. */
+    public static Message valueOrRange(double[] values, DoubleFunction<String> writer) {
+        if (values.length == 1) {
+            return Message.verbatim(writer.apply(values[0]));
+        }
+        String low = writer.apply(Arrays.stream(values).min().orElseThrow());
+        String high = writer.apply(Arrays.stream(values).max().orElseThrow());
+        return low.equals(high) ? Message.verbatim(low) : Message.of("model.kind.range", low, high);
+    }
+
+    /** @deprecated Use {@link #valueOrRange}. */
+    @Deprecated
     public static String range(double[] values, DoubleFunction<String> writer) {
-        return Arrays.stream(values).allMatch(value -> value == values[0])
-                ? writer.apply(values[0])
-                : Arrays.stream(values).sorted().mapToObj(writer).distinct().collect(Collectors.joining(" to "));
+        return valueOrRange(values, writer).text();
     }
 }

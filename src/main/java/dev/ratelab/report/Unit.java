@@ -3,9 +3,11 @@ package dev.ratelab.report;
 import dev.ratelab.io.Json;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
+import dev.ratelab.text.Message;
+import java.util.List;
 import java.util.function.DoubleFunction;
 
-/** How a table writes a number: for the eye, and as a plain number for a spreadsheet. */
+/** How a table writes a number: with its unit for people, and as a plain number for a spreadsheet. */
 public enum Unit {
     COUNT("", value -> Numbers.grouped((long) value)),
     NUMBER("", value -> Numbers.rounded(value, 2)),
@@ -19,8 +21,8 @@ public enum Unit {
 
     private static final int PLAIN_DECIMALS = 6;
 
-    /** What a spreadsheet's header adds to the column's title. */
-    final String headerSuffix;
+    /** What a spreadsheet's header adds to the column's title. It is part of the CSV format. */
+    private final String headerSuffix;
 
     @SuppressWarnings("ImmutableEnumChecker") // Every one is a pure function.
     private final DoubleFunction<String> writer;
@@ -31,11 +33,24 @@ public enum Unit {
     }
 
     /** One value, or the range "3 to 12" that several lie in. */
+    public Message describe(double... values) {
+        return Numbers.valueOrRange(values, writer);
+    }
+
+    /** @deprecated Use {@link #describe}. */
+    @Deprecated
     public String write(double... values) {
-        return Numbers.range(values, writer);
+        return describe(values).text();
+    }
+
+    Message sheetTitle(Message title) {
+        return Message.joined("", List.of(title, headerSuffix));
     }
 
     String plain(double value) {
+        if (!Double.isFinite(value)) {
+            return "";
+        }
         double scaled = this == SHARE ? value * 100 : this == NANOS ? value / Durations.MILLISECOND : value;
         return Json.rounded(scaled, PLAIN_DECIMALS).toPlainString();
     }
