@@ -3,14 +3,13 @@ package dev.ratelab.gui;
 import dev.ratelab.model.InputException;
 import java.util.Optional;
 import javafx.css.PseudoClass;
-import javafx.scene.control.Label;
 
 /** Why a field's value cannot be used. It takes no room until there is a reason, and marks its parent as bad meanwhile. */
-public final class FieldProblem extends Label {
+public final class FieldProblem extends Paragraph {
     private static final PseudoClass BAD = PseudoClass.getPseudoClass("bad");
 
     public FieldProblem() {
-        Ui.wrapping(Ui.styled(this, "field-problem"));
+        getStyleClass().add("field-problem");
         Ui.reveal(this, false);
     }
 

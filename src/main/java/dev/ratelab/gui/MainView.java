@@ -202,6 +202,7 @@ public final class MainView {
         for (String title : makers.keySet()) {
             ToggleButton tab = Ui.rigid(Ui.styled(new ToggleButton(title), "view-tab"));
             tab.setToggleGroup(group);
+            tab.setId(ViewTab.values()[tabs.getChildren().size()].id());
             tab.disableProperty()
                     .bind(session.concealedProperty()
                             .map(concealed -> concealed && !title.equals(View.SIMULATE) && !title.equals(LESSONS)));

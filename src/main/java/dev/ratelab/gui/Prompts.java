@@ -1,5 +1,6 @@
 package dev.ratelab.gui;
 
+import dev.ratelab.text.Message;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -15,12 +16,30 @@ public interface Prompts {
     }
 
     /** Files to open; none if the user cancels. */
-    List<Path> openFiles(String title);
+    List<Path> openFiles(Message title);
 
-    Optional<Path> saveFile(String title, String suggestedName, List<String> extensions);
+    Optional<Path> saveFile(Message title, String suggestedName, List<String> extensions);
 
-    /** Asks whether to save something, which is named as the rest of a sentence that begins with "Save". */
-    Unsaved askAboutUnsaved(String what);
+    /** Asks a whole question, such as "Save the changes to this scenario?" */
+    Unsaved askAboutUnsaved(Message question);
+
+    /** @deprecated Pass a Message. */
+    @Deprecated
+    default List<Path> openFiles(String title) {
+        return openFiles(Message.verbatim(title));
+    }
+
+    /** @deprecated Pass the whole question as a Message. */
+    @Deprecated
+    default Unsaved askAboutUnsaved(String what) {
+        return askAboutUnsaved(Message.verbatim("Save " + what + "?"));
+    }
+
+    /** @deprecated Pass a Message. */
+    @Deprecated
+    default Optional<Path> saveFile(String title, String name, List<String> extensions) {
+        return saveFile(Message.verbatim(title), name, extensions);
+    }
 
     /** Asks whether to save, though the file will then lack these comments. */
     boolean confirmLosing(List<String> comments);

@@ -7,15 +7,19 @@ import dev.ratelab.io.Disk;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleBooleanProperty;
@@ -30,7 +34,7 @@ import javafx.scene.input.DataFormat;
 
 /** What every view of one window shares. */
 public final class Session {
-    private static final String SAVING = "Saving ";
+
     private static final List<String> FIGURES = List.of("png", "svg");
 
     private final Worker.Threads threads;
@@ -44,6 +48,8 @@ public final class Session {
     private final ObjectProperty<Optional<String>> client = new SimpleObjectProperty<>(Optional.empty());
     private final ObjectProperty<Optional<Notice>> notice = new SimpleObjectProperty<>(Optional.empty());
     private final StringProperty view = new SimpleStringProperty(View.SIMULATE);
+    private final ObjectProperty<ViewTab> tab = new SimpleObjectProperty<>(ViewTab.SIMULATE);
+    private final Set<Worker> fileWriters = new HashSet<>();
     private final BooleanProperty concealed = new SimpleBooleanProperty();
 
     private Consumer<Why> explainer = why -> {};
@@ -52,7 +58,7 @@ public final class Session {
     public record Why(String policy, OptionalInt request) {}
 
     /** A passing message. Errors stay until they are dismissed. */
-    public record Notice(String text, boolean error) {}
+    public record Notice(Message text, boolean error) {}
 
     public Session(Scenario first, Worker.Threads threads, Prefs prefs, Prompts prompts) {
         this.threads = threads;
@@ -60,7 +66,11 @@ public final class Session {
         this.prompts = prompts;
         document = new Document(first);
         look = new Look(prefs);
-        Worker simulator = new Worker("Simulating", threads);
+        Worker simulator = new Worker(Message.of("gui.window.simulating"), threads);
+        tab.subscribe(now -> view.set(now.title().english()));
+        view.subscribe(title -> Stream.of(ViewTab.values())
+                .filter(each -> each.title().english().equals(title))
+                .forEach(tab::set));
         workers.add(simulator);
         lab = new Lab(document, simulator);
         document.generationProperty().addListener((unused, before, now) -> client.set(Optional.empty()));
@@ -91,7 +101,7 @@ public final class Session {
     }
 
     /** A new worker. When it takes long, the window shows its progress and offers to cancel it. */
-    public Worker worker(String activity) {
+    public Worker worker(Message activity) {
         Worker worker = new Worker(activity, threads);
         workers.add(worker);
         return worker;
@@ -108,9 +118,7 @@ public final class Session {
     }
 
     boolean saving() {
-        return workers.stream()
-                .anyMatch(worker -> worker.activity().startsWith(SAVING)
-                        && worker.busyProperty().get());
+        return !fileWriters.isEmpty();
     }
 
     /** Whether no work is under way. */
@@ -130,11 +138,21 @@ public final class Session {
     /** Turns to the lanes, follows a client there, and has the inspector answer. */
     public void ask(String aboutClient, Why why) {
         client.set(Optional.of(aboutClient));
-        view.set(View.SIMULATE);
+        show(ViewTab.SIMULATE);
         explainer.accept(why);
     }
 
-    /** The title of the view in front. */
+    /** The tab whose view is in front. */
+    public ObjectProperty<ViewTab> tabProperty() {
+        return tab;
+    }
+
+    public void show(ViewTab next) {
+        tab.set(next);
+    }
+
+    /** @deprecated Use {@link #show} or {@link #tabProperty}. */
+    @Deprecated
     public StringProperty viewProperty() {
         return view;
     }
@@ -148,13 +166,13 @@ public final class Session {
         return notice;
     }
 
-    public void tell(String text) {
+    public void tell(Message text) {
         notice.set(Optional.empty());
         notice.set(Optional.of(new Notice(text, false)));
     }
 
     public void complain(InputException problem) {
-        notice.set(Optional.of(new Notice(problem.describe(), true)));
+        notice.set(Optional.of(new Notice(problem.problem(), true)));
     }
 
     /** Does something that the user asked for, and shows why if it cannot be done. */
@@ -168,62 +186,72 @@ public final class Session {
         }
     }
 
-    public void copy(String text, String what) {
+    /** Puts text on the clipboard, and confirms it with a whole sentence such as "Copied the table". */
+    public void copy(String text, Message confirmation) {
         Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.PLAIN_TEXT, text));
-        tell("Copied " + what);
+        tell(confirmation);
     }
 
     /** Asks where to save, refuses the scenario's own files, and does the writing off the application thread. */
-    public void saveAs(String title, String suggestedEnding, BiConsumer<Path, Progress> write) {
+    public void saveAs(Message title, String suggestedEnding, BiConsumer<Path, Progress> write) {
         saveAs(title, suggestedEnding, write, saved -> {});
     }
 
     /** The same, with something to do once the file is saved. */
-    public void saveAs(String title, String suggestedEnding, BiConsumer<Path, Progress> write, Consumer<Path> then) {
+    public void saveAs(Message title, String suggestedEnding, BiConsumer<Path, Progress> write, Consumer<Path> then) {
         String extension = suggestedEnding.substring(suggestedEnding.lastIndexOf('.') + 1);
         prompts.saveFile(
                         title, fileStem() + suggestedEnding, FIGURES.contains(extension) ? FIGURES : List.of(extension))
                 .ifPresent(file -> {
                     List<Path> inputs = document.inputs();
-                    once(
-                            SAVING + file.getFileName(),
+                    Worker writer = temporaryWorker(Message.of("gui.files.saving", String.valueOf(file.getFileName())));
+                    fileWriters.add(writer);
+                    writer.submit(
+                            0,
                             progress -> {
                                 Disk.checkNotAnInput(file, inputs);
                                 write.accept(file, progress);
                                 return file;
                             },
                             saved -> {
-                                tell("Saved " + saved);
+                                tell(Message.of("gui.files.saved", saved.toString()));
                                 then.accept(saved);
-                            });
+                            },
+                            this::complain);
                 });
     }
 
-    /** Does one piece of work on a worker of its own. */
-    private <T> void once(String activity, Function<Progress, T> work, Consumer<T> done) {
+    /** A worker for one piece of work. It is forgotten when that work ends. */
+    private Worker temporaryWorker(Message activity) {
         Worker worker = worker(activity);
-        worker.busyProperty()
-                .addListener((unused, before, busy) -> workers.removeIf(each -> !busy && each.equals(worker)));
-        worker.submit(0, work, done, this::complain);
+        worker.busyProperty().subscribe((before, busy) -> {
+            if (!busy) {
+                workers.remove(worker);
+                fileWriters.remove(worker);
+            }
+        });
+        return worker;
     }
 
     /** Puts a figure on the clipboard as an image, in the present theme. */
     public void copyFigure(Function<Progress, Figure> figure) {
         Palette palette = look.palette();
-        once(
-                "Drawing the chart",
-                progress -> SwingFXUtils.toFXImage(Charts.image(figure.apply(progress), palette), null),
-                image -> {
-                    Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.IMAGE, image));
-                    tell("Copied the chart");
-                });
+        temporaryWorker(Message.of("gui.files.drawingChart"))
+                .submit(
+                        0,
+                        progress -> SwingFXUtils.toFXImage(Charts.image(figure.apply(progress), palette), null),
+                        image -> {
+                            Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.IMAGE, image));
+                            tell(Message.of("gui.files.copiedChart"));
+                        },
+                        this::complain);
     }
 
     /** Saves a figure as PNG or SVG, in the present theme. */
     public void saveFigure(String suggestedEnding, Function<Progress, Figure> figure) {
         Palette palette = look.palette();
         saveAs(
-                "Save the chart",
+                Message.of("gui.files.saveChart"),
                 suggestedEnding,
                 (file, progress) -> Disk.save(file, Charts.encode(file, figure.apply(progress), palette)));
     }
@@ -236,5 +264,35 @@ public final class Session {
                 .replaceAll("[^\\p{L}\\p{N}]+", "-")
                 .replaceAll("^-|-$", "");
         return stem.isEmpty() ? "scenario" : stem.substring(0, Math.min(60, stem.length()));
+    }
+
+    /** @deprecated Pass a Message. */
+    @Deprecated
+    public Worker worker(String activity) {
+        return worker(Message.verbatim(activity));
+    }
+
+    /** @deprecated Pass a Message. */
+    @Deprecated
+    public void tell(String text) {
+        tell(Message.verbatim(text));
+    }
+
+    /** @deprecated Pass a whole sentence as a Message. */
+    @Deprecated
+    public void copy(String text, String what) {
+        copy(text, Message.verbatim("Copied " + what));
+    }
+
+    /** @deprecated Pass a Message. */
+    @Deprecated
+    public void saveAs(String title, String ending, BiConsumer<Path, Progress> write) {
+        saveAs(Message.verbatim(title), ending, write);
+    }
+
+    /** @deprecated Pass a Message. */
+    @Deprecated
+    public void saveAs(String title, String ending, BiConsumer<Path, Progress> write, Consumer<Path> then) {
+        saveAs(Message.verbatim(title), ending, write, then);
     }
 }

@@ -2,6 +2,7 @@ package dev.ratelab.gui;
 
 import atlantafx.base.theme.Styles;
 import dev.ratelab.model.Durations;
+import dev.ratelab.text.Message;
 import java.util.Optional;
 import java.util.stream.Stream;
 import javafx.animation.Animation;
@@ -50,7 +51,7 @@ final class StatusView extends VBox {
             fade.stop();
             Ui.reveal(notice, now.isPresent());
             now.ifPresent(shown -> {
-                message.setText(shown.text());
+                message.setText(shown.text().text());
                 notice.pseudoClassStateChanged(PseudoClass.getPseudoClass("error"), shown.error());
                 if (!shown.error()) {
                     fade.playFromStart();
@@ -90,7 +91,8 @@ final class StatusView extends VBox {
         double fraction = worker.map(Worker::fraction).orElse(-1.0);
         Ui.reveal(bar, fraction >= 0);
         bar.setProgress(Math.max(0, fraction));
-        worker.ifPresent(slow -> activity.setText(slow.activity() + "…"));
+        worker.ifPresent(slow -> activity.setText(
+                Message.of("gui.window.working", slow.activity()).text()));
         if (session.idle()) {
             poll.stop();
         }

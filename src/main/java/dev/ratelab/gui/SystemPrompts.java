@@ -1,6 +1,7 @@
 package dev.ratelab.gui;
 
 import dev.ratelab.model.Words;
+import dev.ratelab.text.Message;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -31,9 +32,9 @@ public class SystemPrompts implements Prompts {
         this.prefs = prefs;
     }
 
-    private FileChooser chooser(String title) {
+    private FileChooser chooser(Message title) {
         FileChooser chooser = new FileChooser();
-        chooser.setTitle(title);
+        chooser.setTitle(title.text());
         chooser.setInitialDirectory(prefs.get(FOLDER)
                 .map(File::new)
                 .filter(File::isDirectory)
@@ -47,13 +48,13 @@ public class SystemPrompts implements Prompts {
     }
 
     @Override
-    public List<Path> openFiles(String title) {
+    public List<Path> openFiles(Message title) {
         List<File> files = chooser(title).showOpenMultipleDialog(stage);
         return files == null ? List.of() : files.stream().map(this::remember).toList();
     }
 
     @Override
-    public Optional<Path> saveFile(String title, String suggestedName, List<String> extensions) {
+    public Optional<Path> saveFile(Message title, String suggestedName, List<String> extensions) {
         FileChooser chooser = chooser(title);
         chooser.setInitialFileName(suggestedName);
         extensions.stream()
@@ -64,11 +65,11 @@ public class SystemPrompts implements Prompts {
     }
 
     @Override
-    public Unsaved askAboutUnsaved(String what) {
+    public Unsaved askAboutUnsaved(Message question) {
         ButtonType save = new ButtonType("Save", ButtonBar.ButtonData.YES);
         ButtonType discard = new ButtonType("Don't save", ButtonBar.ButtonData.NO);
         javafx.scene.control.Alert alert = new javafx.scene.control.Alert(
-                javafx.scene.control.Alert.AlertType.NONE, "Save " + what + "?", save, discard, ButtonType.CANCEL);
+                javafx.scene.control.Alert.AlertType.NONE, question.text(), save, discard, ButtonType.CANCEL);
         alert.setTitle("Unsaved changes");
         own(alert);
         ButtonType answer = alert.showAndWait().orElse(ButtonType.CANCEL);

@@ -1,11 +1,14 @@
 package dev.ratelab.gui;
 
 import atlantafx.base.theme.Styles;
+import dev.ratelab.text.Language;
+import dev.ratelab.text.Message;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URL;
 import java.util.List;
-import java.util.Locale;
 import javafx.application.Platform;
+import javafx.beans.value.ObservableValue;
 import javafx.collections.ObservableList;
 import javafx.css.Styleable;
 import javafx.fxml.FXMLLoader;
@@ -18,6 +21,7 @@ import javafx.scene.control.Control;
 import javafx.scene.control.Dialog;
 import javafx.scene.control.DialogPane;
 import javafx.scene.control.Label;
+import javafx.scene.control.Labeled;
 import javafx.scene.control.MenuButton;
 import javafx.scene.control.MenuItem;
 import javafx.scene.control.ScrollPane;
@@ -41,81 +45,134 @@ public final class Ui {
         return node;
     }
 
-    public static Label label(String text, String... classes) {
-        Label label = styled(new Label(text), classes);
-        label.setMnemonicParsing(false);
-        return label;
+    /** Loads XView.fxml for the controller XView, with XView.css if there is one, and returns the root element. */
+    public static <T> T load(Object controller, Class<T> rootType) {
+        return rootType.cast(load(controller, new FXMLLoader()));
     }
 
-    /** A label that wraps and is never cut short. */
-    public static Label paragraph(String text, String... classes) {
-        return wrapping(label(text, classes));
+    /** The same for a controller that is itself the root, which its FXML declares with {@code fx:root}. */
+    public static void loadInto(Parent controller) {
+        FXMLLoader loader = new FXMLLoader();
+        loader.setRoot(controller);
+        load(controller, loader);
     }
 
-    static Label wrapping(Label label) {
-        label.setMnemonicParsing(false);
-        label.setWrapText(true);
-        label.setMinHeight(Region.USE_PREF_SIZE);
-        label.setMaxWidth(Double.MAX_VALUE);
-        return label;
+    private static Object load(Object controller, FXMLLoader loader) {
+        Class<?> type = controller.getClass();
+        loader.setLocation(type.getResource(type.getSimpleName() + ".fxml"));
+        loader.setResources(Language.bundle());
+        loader.setController(controller);
+        try {
+            Object root = loader.load();
+            URL styles = type.getResource(type.getSimpleName() + ".css");
+            if (styles != null && root instanceof Parent parent) {
+                parent.getStylesheets().add(styles.toExternalForm());
+            }
+            return root;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
-    /** A label for a user's name. A long one loses its middle, since names often differ only at the end. */
+    /** Gives a control a tooltip and the same name for screen readers. In FXML this is {@code Ui.tip="%key"}. */
+    public static void setTip(Control control, String text) {
+        control.setAccessibleText(text);
+        control.setTooltip(tip(Message.verbatim(text)));
+    }
+
+    /** Makes a label a small heading in capitals. In FXML this is {@code Ui.heading="%key"}. */
+    public static void setHeading(Label label, String text) {
+        styled(label, "heading").setText(text.toUpperCase(Language.current()));
+    }
+
+    /** Keeps a control's text equal to a message of a view model. */
+    public static void bindText(Labeled control, ObservableValue<Message> message) {
+        control.textProperty().bind(message.map(Message::text));
+    }
+
+    /** Shows a node while the condition holds. Otherwise the node takes no room. */
+    public static void showWhile(Node node, ObservableValue<Boolean> condition) {
+        node.visibleProperty().bind(condition);
+        node.managedProperty().bind(condition);
+    }
+
+    public static <T extends Node> T withId(String id, T node) {
+        node.setId(id);
+        return node;
+    }
+
+    public static MenuItem withId(String id, MenuItem item) {
+        item.setId(id);
+        return item;
+    }
+
+    public static Label label(Message text, String... classes) {
+        return styled(new Label(text.text()), classes);
+    }
+
+    public static Label paragraph(Message text, String... classes) {
+        Label paragraph = styled(new Paragraph(), classes);
+        paragraph.setText(text.text());
+        return paragraph;
+    }
+
+    /** A label for a name that the user gave. A long name loses its middle, because names often differ only at the end. */
     public static Label name(String text, String... classes) {
-        Label label = styled(label(text, classes), "name");
-        label.setTooltip(tip(""));
+        Label label = styled(label(Message.verbatim(text), classes), "name");
+        label.setTooltip(tip(Message.NONE));
         label.getTooltip().textProperty().bind(label.textProperty());
         return label;
     }
 
-    /** A menu button whose text may be a user's, with its purpose as its tooltip. */
-    public static MenuButton menuButton(String purpose) {
+    /** A menu button that may show a name that the user gave. Its tooltip says what it is for. */
+    public static MenuButton menuButton(Message purpose) {
         MenuButton button = named(new MenuButton(), purpose);
         button.setMnemonicParsing(false);
         return button;
     }
 
     /** A small heading in capitals. */
-    public static Label heading(String text) {
-        return label(text.toUpperCase(Locale.ROOT), "heading");
+    public static Label heading(Message text) {
+        Label label = new Label();
+        setHeading(label, text.text());
+        return label;
     }
 
-    public static Button button(String text, Runnable action, String... classes) {
-        Button button = styled(new Button(text), classes);
+    public static Button button(Message text, Runnable action, String... classes) {
+        Button button = styled(new Button(text.text()), classes);
         button.setMnemonicParsing(false);
         button.setOnAction(event -> action.run());
         return button;
     }
 
-    public static Button iconButton(Ikon icon, String name, Runnable action) {
-        Button button = button("", action, "icon", Styles.FLAT);
+    public static Button iconButton(Ikon icon, Message name, Runnable action) {
+        Button button = button(Message.NONE, action, "icon", Styles.FLAT);
         button.setGraphic(new FontIcon(icon));
         return named(button, name);
     }
 
     /** Gives a control a tooltip and the same name for screen readers. */
-    public static <T extends Control> T named(T control, String name) {
-        control.setAccessibleText(name);
-        control.setTooltip(tip(name));
+    public static <T extends Control> T named(T control, Message name) {
+        setTip(control, name.text());
         return control;
     }
 
-    public static Tooltip tip(String text) {
-        Tooltip tip = new Tooltip(text);
+    public static Tooltip tip(Message text) {
+        Tooltip tip = new Tooltip(text.text());
         tip.setWrapText(true);
         tip.setMaxWidth(340);
         tip.setShowDuration(javafx.util.Duration.seconds(20));
         return tip;
     }
 
-    public static MenuItem item(String text, Runnable action) {
-        MenuItem item = new MenuItem(text);
+    public static MenuItem item(Message text, Runnable action) {
+        MenuItem item = new MenuItem(text.text());
         item.setMnemonicParsing(false);
         item.setOnAction(event -> action.run());
         return item;
     }
 
-    public static MenuItem item(String text, String keys, Runnable action) {
+    public static MenuItem item(Message text, String keys, Runnable action) {
         MenuItem item = item(text, action);
         item.setAccelerator(KeyCombination.keyCombination(keys));
         return item;
@@ -148,7 +205,9 @@ public final class Ui {
 
     /** Scrolls up and down only. */
     public static ScrollPane scrolling(Node content) {
-        return upright(new ScrollPane(content));
+        ScrollPane pane = new VerticalScrollPane();
+        pane.setContent(content);
+        return pane;
     }
 
     /** Fills its width, and scrolls sideways if the content cannot be made that narrow. */
@@ -162,6 +221,8 @@ public final class Ui {
         return pane;
     }
 
+    /** @deprecated Use {@link VerticalScrollPane}. */
+    @Deprecated
     public static <T extends ScrollPane> T upright(T pane) {
         pane.setFitToWidth(true);
         pane.setHbarPolicy(ScrollPane.ScrollBarPolicy.NEVER);
@@ -222,18 +283,6 @@ public final class Ui {
         }
     }
 
-    /** Loads the FXML that has the controller's name. */
-    public static <T> T load(Object controller, Class<T> root) {
-        FXMLLoader loader = new FXMLLoader(
-                controller.getClass().getResource(controller.getClass().getSimpleName() + ".fxml"));
-        loader.setController(controller);
-        try {
-            return root.cast(loader.load());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
     /** About how many Latin letters a text is as wide as. */
     public static int letters(String text) {
         return text.codePoints()
@@ -244,5 +293,65 @@ public final class Ui {
     /** The first letter in capitals, for a message that stands by itself. */
     public static String sentence(String text) {
         return text.isEmpty() ? text : Character.toUpperCase(text.charAt(0)) + text.substring(1);
+    }
+
+    /** @deprecated Pass a Message. */
+    @Deprecated
+    public static Label label(String text, String... classes) {
+        return label(Message.verbatim(text), classes);
+    }
+
+    /** @deprecated Pass a Message. */
+    @Deprecated
+    public static Label paragraph(String text, String... classes) {
+        return paragraph(Message.verbatim(text), classes);
+    }
+
+    /** @deprecated Pass a Message. */
+    @Deprecated
+    public static MenuButton menuButton(String text) {
+        return menuButton(Message.verbatim(text));
+    }
+
+    /** @deprecated Pass a Message. */
+    @Deprecated
+    public static Label heading(String text) {
+        return heading(Message.verbatim(text));
+    }
+
+    /** @deprecated Pass a Message. */
+    @Deprecated
+    public static Button button(String text, Runnable action, String... classes) {
+        return button(Message.verbatim(text), action, classes);
+    }
+
+    /** @deprecated Pass a Message. */
+    @Deprecated
+    public static Button iconButton(Ikon icon, String text, Runnable action) {
+        return iconButton(icon, Message.verbatim(text), action);
+    }
+
+    /** @deprecated Pass a Message. */
+    @Deprecated
+    public static <T extends Control> T named(T control, String text) {
+        return named(control, Message.verbatim(text));
+    }
+
+    /** @deprecated Pass a Message. */
+    @Deprecated
+    public static Tooltip tip(String text) {
+        return tip(Message.verbatim(text));
+    }
+
+    /** @deprecated Pass a Message. */
+    @Deprecated
+    public static MenuItem item(String text, Runnable action) {
+        return item(Message.verbatim(text), action);
+    }
+
+    /** @deprecated Pass a Message. */
+    @Deprecated
+    public static MenuItem item(String text, String keys, Runnable action) {
+        return item(Message.verbatim(text), keys, action);
     }
 }

@@ -7,6 +7,8 @@ import javafx.scene.Node;
 
 /** One tab of the window. It is made when it is first shown, and a new one is a line in {@link MainView}. */
 public interface View {
+    /** @deprecated Use {@code session.show(ViewTab.SIMULATE)}. */
+    @Deprecated
     String SIMULATE = "Simulate";
 
     /** What a scenario must have for a view to show anything. */

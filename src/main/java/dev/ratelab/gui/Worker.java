@@ -4,6 +4,7 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
+import dev.ratelab.text.Message;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class Worker {
     private static final long QUICK_NANOS = 120 * Durations.MILLISECOND;
 
-    private final String activity;
+    private final Message activity;
     private final Threads threads;
     private final ReadOnlyBooleanWrapper busy = new ReadOnlyBooleanWrapper();
     private @Nullable Job running;
@@ -61,7 +62,7 @@ public final class Worker {
     }
 
     /** The activity is what the status line says meanwhile, such as "Simulating". */
-    public Worker(String activity, Threads threads) {
+    public Worker(Message activity, Threads threads) {
         this.activity = activity;
         this.threads = threads;
     }
@@ -113,9 +114,8 @@ public final class Worker {
         } catch (InputException e) {
             return () -> job.failed.accept(e);
         } catch (OutOfMemoryError e) {
-            return () -> job.failed.accept(new InputException(
-                    "this outgrows the " + Numbers.bytes(Runtime.getRuntime().maxMemory())
-                            + " heap; reduce the clients, policies or requests"));
+            return () -> job.failed.accept(InputException.of(
+                    "gui.window.outOfMemory", Numbers.bytes(Runtime.getRuntime().maxMemory())));
         } catch (RuntimeException | Error e) {
             // A fault of ours: raised on the application thread, where it is reported.
             return () -> {
@@ -138,11 +138,11 @@ public final class Worker {
         boolean wanted = newest != null && !newest.cancelled;
         stop();
         if (newest != null && wanted) {
-            newest.failed.accept(new InputException(activity + " was cancelled"));
+            newest.failed.accept(InputException.of("gui.window.cancelled", activity));
         }
     }
 
-    public String activity() {
+    public Message activity() {
         return activity;
     }
 

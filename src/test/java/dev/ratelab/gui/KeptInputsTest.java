@@ -39,8 +39,8 @@ class KeptInputsTest {
         desk.act(() -> desk.session.noticeProperty().set(Optional.empty()))
                 .act(save)
                 .await(() -> desk.session.noticeProperty().get().isPresent());
-        assertThat(Desk.get(
-                        () -> desk.session.noticeProperty().get().orElseThrow().text()))
+        assertThat(Desk.get(() ->
+                        desk.session.noticeProperty().get().orElseThrow().text().english()))
                 .contains("is an input");
     }
 

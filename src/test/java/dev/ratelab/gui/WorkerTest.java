@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
+import dev.ratelab.text.Message;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -13,7 +14,8 @@ import org.junit.jupiter.api.Test;
 
 class WorkerTest {
     private final Deque<Runnable> background = new ArrayDeque<>();
-    private final Worker worker = new Worker("Working", new Worker.Threads(background::add, Runnable::run));
+    private final Worker worker =
+            new Worker(Message.verbatim("Working"), new Worker.Threads(background::add, Runnable::run));
     private final List<String> heard = new ArrayList<>();
 
     private void submit(Function<Progress, String> work) {

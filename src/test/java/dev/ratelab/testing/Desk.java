@@ -8,8 +8,11 @@ import dev.ratelab.gui.Prompts;
 import dev.ratelab.gui.Screenshot;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.SystemPrompts;
+import dev.ratelab.gui.ViewTab;
+import dev.ratelab.gui.Worker;
 import dev.ratelab.scenario.Presets;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
 import java.nio.file.Path;
 import java.util.Deque;
 import java.util.List;
@@ -64,12 +67,12 @@ public final class Desk implements AutoCloseable {
         Prefs prefs = Prefs.inMemory();
         session = new Session(scenario, App.threads(), prefs, new SystemPrompts(stage, prefs) {
             @Override
-            public List<Path> openFiles(String title) {
+            public List<Path> openFiles(Message title) {
                 return Stream.ofNullable(files.poll()).toList();
             }
 
             @Override
-            public Optional<Path> saveFile(String title, String suggestedName, List<String> extensions) {
+            public Optional<Path> saveFile(Message title, String suggestedName, List<String> extensions) {
                 return Optional.ofNullable(files.poll());
             }
 
@@ -80,7 +83,7 @@ public final class Desk implements AutoCloseable {
             }
 
             @Override
-            public Unsaved askAboutUnsaved(String name) {
+            public Unsaved askAboutUnsaved(Message question) {
                 return Objects.requireNonNullElse(answers.poll(), Unsaved.DISCARD);
             }
         });
@@ -107,6 +110,32 @@ public final class Desk implements AutoCloseable {
 
     public static Desk open(String preset) {
         return open(Presets.load(preset), 1600, 960);
+    }
+
+    /** A session for testing a view model without a window. Its workers finish at once, on the calling thread. */
+    public static Session sessionWithoutWindow(Scenario scenario, Prompts prompts) {
+        return new Session(scenario, new Worker.Threads(Runnable::run, Runnable::run), Prefs.inMemory(), prompts);
+    }
+
+    public static Session sessionWithoutWindow(Scenario scenario) {
+        return sessionWithoutWindow(scenario, new DeskPrompts());
+    }
+
+    /** Clicks a tab. */
+    public Desk show(ViewTab tab) {
+        return click("#" + tab.id());
+    }
+
+    /** Types a value into the text field that a selector finds, and presses Enter. */
+    public Desk type(String selector, String text) {
+        return enter(find(selector, TextField.class), text);
+    }
+
+    private Desk enter(TextField field, String text) {
+        return act(() -> {
+            field.setText(text);
+            field.fireEvent(new ActionEvent());
+        });
     }
 
     /** Reads something on the application thread. */
@@ -200,19 +229,15 @@ public final class Desk implements AutoCloseable {
 
     /** Types a value into a card's field and presses Enter. */
     public Desk type(String card, String param, String text) {
-        TextField field = control(card, param, ".text-field", TextField.class);
-        return act(() -> {
-            field.setText(text);
-            field.fireEvent(new ActionEvent());
-        });
+        return enter(control(card, param, ".text-field", TextField.class), text);
     }
 
-    /** Fires the menu item with this text, from the menu bar or from a menu button. */
+    /** Fires the menu item with this "#id" or this text, from the menu bar or from a menu button. */
     public Desk menu(String text) {
         return act(() -> stage.getScene().getRoot().lookupAll(".menu-button").stream()
                 .flatMap(button -> ((MenuButton) button).getItems().stream())
                 .flatMap(Desk::withChildren)
-                .filter(item -> text.equals(item.getText()))
+                .filter(item -> text.equals("#" + item.getId()) || text.equals(item.getText()))
                 .findFirst()
                 .orElseThrow(() -> new AssertionError("no menu has " + text))
                 .fire());
