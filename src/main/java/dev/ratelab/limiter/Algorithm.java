@@ -2,6 +2,7 @@ package dev.ratelab.limiter;
 
 import dev.ratelab.model.Declared;
 import dev.ratelab.model.Durations;
+import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
@@ -11,8 +12,12 @@ import dev.ratelab.text.Message;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Optional;
+import java.util.OptionalLong;
 
-/** A kind of limiter. A new one is a file that implements this, and a line in {@link Algorithms}. */
+/**
+ * A kind of limiter. A new one implements this and is listed in {@link Algorithms} or by its product. Beside its
+ * parameters, only {@link #create} and {@link #shape} have no default.
+ */
 public interface Algorithm extends Declared {
     Param<Long> LIMIT = Param.required("limit", Kinds.AMOUNT, "10", Message.of("limiter.fields.algorithmLimitHelp"));
     Param<Long> WINDOW =
@@ -23,11 +28,86 @@ public interface Algorithm extends Declared {
 
     Limiter create(Settings settings, Limiter.Context context);
 
-    /** The "N per period" that people take these settings to mean, if they state one. */
-    Optional<Rate> stated(Settings settings);
+    Shape shape(Settings settings);
 
-    /** What {@link Limiter#gauge} measures. */
-    Gauge gauge(Settings settings);
+    /** The "N per period" that people take these settings to mean, if they state one. */
+    default Optional<Rate> stated(Settings settings) {
+        return shape(settings).stated();
+    }
+
+    /** The quantity that a lane plots. By default that is a bucket's tokens, or what the other shapes count. */
+    default Gauge gauge(Settings settings) {
+        Shape shape = shape(settings);
+        Message title = shape instanceof Shape.Bucket
+                ? Message.of("limiter.gauge.tokens")
+                : shape instanceof Shape.Window
+                        ? Message.of("limiter.gauge.count")
+                        : Message.of("limiter.gauge.inProgress");
+        return new Gauge(title, shape.capacity());
+    }
+
+    /**
+     * The parameter that sets the shape's capacity. Searches take short cuts for an algorithm that names one, so name it
+     * only if the shape is {@link Shape.Fit#EXACT} for all settings. The others are searched without short cuts.
+     */
+    default Optional<Param<Long>> capacityParam() {
+        return Optional.empty();
+    }
+
+    /**
+     * For a limiter that rounds its refill down at each request: the shortest gap between requests at which that loses
+     * nothing. The worst case tries this gap.
+     */
+    default OptionalLong losslessGapNanos(Settings settings) {
+        return OptionalLong.empty();
+    }
+
+    /** Whether {@link Limiter#refund} gives anything back. */
+    default boolean canRefund() {
+        return false;
+    }
+
+    /** For a copy of a real product: what the model leaves out or idealises. It is shown wherever that is chosen. */
+    default Message caveat() {
+        return Message.NONE;
+    }
+
+    /** A few words of the caveat, if it matters so much that even a folded card and a run's notes must show it. */
+    default Message shortCaveat() {
+        return Message.NONE;
+    }
+
+    /** Whether this copies one real product's rule, quirks included. Menus list such algorithms apart. */
+    default boolean copiesProduct() {
+        return !caveat().equals(Message.NONE);
+    }
+
+    /** How Redis can keep this algorithm's state, if the shape is not exact. */
+    default Optional<StoreScript> storeScript(Settings settings) {
+        return Optional.empty();
+    }
+
+    /** The settings of one of several nodes that divide the limit. Amounts are rounded up. */
+    default Settings shareOfNode(Settings settings, int nodes) {
+        Settings share = settings;
+        for (Param<?> param : params()) {
+            Object value = settings.find(param).orElse(null);
+            if (value instanceof Long amount && param.kind().equals(Kinds.AMOUNT)) {
+                share = share.withText(param, Long.toString(ExactMath.mulDivUp(amount, 1, nodes)));
+            } else if (value instanceof Double perSecond && param.kind().equals(PER_SECOND)) {
+                share = share.withText(param, Double.toString(perSecond / nodes));
+            } else if (value instanceof Rate rate) {
+                String period = Durations.format(ExactMath.mulDiv(rate.periodNanos(), nodes, 1));
+                share = share.withText(param, rate.count().toPlainString() + "/" + period);
+            }
+        }
+        return share;
+    }
+
+    /** For {@link #shareOfNode}: divides an amount that may be 0 or absent, and rounds it up. */
+    static Settings divided(Settings settings, Param<Long> param, int nodes) {
+        return settings.has(param) ? settings.with(param, ExactMath.mulDivUp(settings.get(param), 1, nodes)) : settings;
+    }
 
     /** Whether this estimates a sliding log with the same {@link #LIMIT} and {@link #WINDOW}. */
     default boolean approximatesLog() {
@@ -45,10 +125,22 @@ public interface Algorithm extends Declared {
     }
 
     /** A quantity that a lane plots, and its value when full. */
-    record Gauge(String name, long full) {}
+    record Gauge(Message title, long full) {
+        /** @deprecated Pass a message. */
+        @Deprecated
+        public Gauge(String name, long full) {
+            this(Message.verbatim(name), full);
+        }
+
+        /** @deprecated Use {@link #title}. */
+        @Deprecated
+        public String name() {
+            return title.text();
+        }
+    }
 
     /** The stated rate of an algorithm that is set by a {@link #PER_SECOND} number. */
-    static Optional<Rate> perSecond(double count) {
-        return Optional.of(new Rate(BigDecimal.valueOf(count).setScale(6, RoundingMode.HALF_EVEN), Durations.SECOND));
+    static Rate perSecond(double count) {
+        return new Rate(BigDecimal.valueOf(count).setScale(6, RoundingMode.HALF_EVEN), Durations.SECOND);
     }
 }

@@ -98,6 +98,16 @@ public abstract class Limiter {
     /** Gives back what was charged at an earlier time, if that still counts. Only fixed windows can. */
     public void refund(int key, long nowNanos, long cost, long chargedNanos) {}
 
+    /** Gives back the room of a request whose response has finished. Only a limit on concurrency holds any. */
+    public void release(int key, long cost) {}
+
+    /** Takes on what every key has spent under the limiter that this new one replaces. It needs as many keys. */
+    public void takeOver(Limiter previous, long nowNanos) {
+        if (previous.getClass() == getClass()) {
+            copyFrom(previous);
+        }
+    }
+
     /** Decides a request that meets no other rule, and returns its verdict. */
     public long decide(int key, long nowNanos, long cost) {
         return decideInSteps(key, nowNanos, cost);

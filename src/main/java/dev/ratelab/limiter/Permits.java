@@ -45,6 +45,7 @@ public class Permits extends Queueing {
         return cost <= limit && super.canQueue(key, cost);
     }
 
+    @Override
     public void release(int key, long cost) {
         cells[2 * key] -= cost;
     }

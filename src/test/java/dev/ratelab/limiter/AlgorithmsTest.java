@@ -2,6 +2,7 @@ package dev.ratelab.limiter;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.lang.reflect.Constructor;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -15,9 +16,10 @@ class AlgorithmsTest {
     @ParameterizedTest
     @MethodSource("all")
     void inheritsTheContractSuite(Algorithm algorithm) throws ReflectiveOperationException {
-        Object suite = Class.forName(algorithm.getClass().getName() + "Test")
-                .getDeclaredConstructor()
-                .newInstance();
+        Constructor<?> constructor =
+                Class.forName(algorithm.getClass().getName() + "Test").getDeclaredConstructor();
+        constructor.setAccessible(true);
+        Object suite = constructor.newInstance();
         assertThat(suite)
                 .isInstanceOfSatisfying(
                         LimiterContract.class,

@@ -4,6 +4,7 @@ import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Mechanism;
+import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Kinds;
@@ -46,13 +47,18 @@ public record Gcra() implements Algorithm {
     }
 
     @Override
-    public Optional<Rate> stated(Settings settings) {
-        return Optional.of(settings.get(RATE));
+    public Gauge gauge(Settings settings) {
+        return new Gauge(Message.of("limiter.gauge.requestsAhead"), settings.get(BURST));
     }
 
     @Override
-    public Gauge gauge(Settings settings) {
-        return new Gauge("requests ahead", settings.get(BURST));
+    public Shape shape(Settings settings) {
+        return new Shape.Bucket(settings.get(BURST), settings.get(RATE), Shape.Fit.EXACT, false);
+    }
+
+    @Override
+    public Optional<Param<Long>> capacityParam() {
+        return Optional.of(BURST);
     }
 
     @Override

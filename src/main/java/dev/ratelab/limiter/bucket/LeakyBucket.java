@@ -4,6 +4,7 @@ import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Mechanism;
+import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Kinds;
@@ -62,13 +63,19 @@ public record LeakyBucket() implements Algorithm {
     }
 
     @Override
-    public Optional<Rate> stated(Settings settings) {
-        return Optional.of(settings.get(RATE));
+    public Gauge gauge(Settings settings) {
+        return new Gauge(Message.of("limiter.gauge.level"), settings.get(CAPACITY));
     }
 
     @Override
-    public Gauge gauge(Settings settings) {
-        return new Gauge("level", settings.get(CAPACITY));
+    public Shape shape(Settings settings) {
+        return new Shape.Bucket(
+                settings.get(CAPACITY), settings.get(RATE), Shape.Fit.EXACT, settings.get(MODE) == Mode.QUEUE);
+    }
+
+    @Override
+    public Optional<Param<Long>> capacityParam() {
+        return Optional.of(CAPACITY);
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.ratelab.limiter.bucket;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Limiter;
+import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Kind;
@@ -13,6 +14,7 @@ import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /**
  * Each request spends tokens from a bucket that refills at a rate. The capacity sets the burst and the refill the
@@ -66,13 +68,29 @@ public record TokenBucket() implements Algorithm {
     }
 
     @Override
-    public Optional<Rate> stated(Settings settings) {
-        return Optional.of(settings.get(REFILL));
+    public Shape shape(Settings settings) {
+        return new Shape.Bucket(
+                settings.get(CAPACITY),
+                settings.get(REFILL),
+                Shape.Fit.EXACT,
+                false,
+                optional(settings, INITIAL),
+                settings.get(REFILL_MODE) == RefillMode.INTERVAL,
+                optional(settings, FIRST_REFILL));
+    }
+
+    private static OptionalLong optional(Settings settings, Param<Long> param) {
+        return settings.has(param) ? OptionalLong.of(settings.get(param)) : OptionalLong.empty();
     }
 
     @Override
-    public Gauge gauge(Settings settings) {
-        return new Gauge("tokens", settings.get(CAPACITY));
+    public Optional<Param<Long>> capacityParam() {
+        return Optional.of(CAPACITY);
+    }
+
+    @Override
+    public Settings shareOfNode(Settings settings, int nodes) {
+        return Algorithm.divided(Algorithm.super.shareOfNode(settings, nodes), INITIAL, nodes);
     }
 
     @Override

@@ -3,15 +3,14 @@ package dev.ratelab.limiter.concurrency;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Permits;
+import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
-import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * Limits how many requests are in progress, not how many begin. The rate that it allows is the limit divided by the
@@ -60,13 +59,8 @@ public record Concurrency() implements Algorithm {
     }
 
     @Override
-    public Optional<Rate> stated(Settings settings) {
-        return Optional.empty();
-    }
-
-    @Override
-    public Gauge gauge(Settings settings) {
-        return new Gauge("in progress", settings.get(PERMITS));
+    public Shape shape(Settings settings) {
+        return new Shape.Concurrency(settings.get(PERMITS), settings.get(QUEUE), settings.get(ORDER) == Order.NEWEST);
     }
 
     @Override

@@ -3,12 +3,14 @@ package dev.ratelab.limiter.window;
 import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Mechanism;
+import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Counts cost in a window and forgets it when the window ends. It is the cheapest limiter, and it lets twice the limit
@@ -44,6 +46,31 @@ public record FixedWindow() implements Windowed {
     @Override
     public List<Param<?>> params() {
         return List.of(LIMIT, WINDOW, ANCHOR, COUNT_REJECTED, BLOCK);
+    }
+
+    @Override
+    public Shape shape(Settings settings) {
+        Shape.Counting counting =
+                settings.get(ANCHOR) == Anchor.CLOCK ? Shape.Counting.CLOCK : Shape.Counting.FIRST_REQUEST;
+        return new Shape.Window(
+                settings.get(LIMIT),
+                settings.get(WINDOW),
+                Shape.Fit.EXACT,
+                counting,
+                1,
+                settings.get(COUNT_REJECTED),
+                settings.find(BLOCK).orElse(0L),
+                0);
+    }
+
+    @Override
+    public Optional<Param<Long>> capacityParam() {
+        return Optional.of(LIMIT);
+    }
+
+    @Override
+    public boolean canRefund() {
+        return true;
     }
 
     @Override

@@ -3,12 +3,14 @@ package dev.ratelab.limiter.window;
 import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Mechanism;
+import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Estimates the trailing window from two counters, as if the previous window's requests had been evenly spread. With 42
@@ -37,12 +39,23 @@ public record SlidingCounter() implements Windowed {
 
     @Override
     public Gauge gauge(Settings settings) {
-        return new Gauge("estimate", settings.get(LIMIT));
+        return new Gauge(Message.of("limiter.gauge.estimate"), settings.get(LIMIT));
     }
 
     @Override
     public boolean approximatesLog() {
         return true;
+    }
+
+    @Override
+    public Shape shape(Settings settings) {
+        return new Shape.Window(
+                settings.get(LIMIT), settings.get(WINDOW), Shape.Fit.EXACT, Shape.Counting.WEIGHTED, false);
+    }
+
+    @Override
+    public Optional<Param<Long>> capacityParam() {
+        return Optional.of(LIMIT);
     }
 
     @Override

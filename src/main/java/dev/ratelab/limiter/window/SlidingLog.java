@@ -3,6 +3,7 @@ package dev.ratelab.limiter.window;
 import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Mechanism;
+import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.HeapGuard;
@@ -12,6 +13,7 @@ import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +41,21 @@ public record SlidingLog() implements Windowed {
     @Override
     public List<Param<?>> params() {
         return List.of(LIMIT, WINDOW, COUNT_REJECTED);
+    }
+
+    @Override
+    public Shape shape(Settings settings) {
+        return new Shape.Window(
+                settings.get(LIMIT),
+                settings.get(WINDOW),
+                Shape.Fit.EXACT,
+                Shape.Counting.LOG,
+                settings.get(COUNT_REJECTED));
+    }
+
+    @Override
+    public Optional<Param<Long>> capacityParam() {
+        return Optional.of(LIMIT);
     }
 
     @Override

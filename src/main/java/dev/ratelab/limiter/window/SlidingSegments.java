@@ -3,6 +3,7 @@ package dev.ratelab.limiter.window;
 import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Mechanism;
+import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kind;
@@ -12,6 +13,7 @@ import dev.ratelab.model.Words;
 import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Cuts the window into clock segments and keeps a count for each. A request is forgotten when its whole segment leaves,
@@ -55,6 +57,24 @@ public record SlidingSegments() implements Windowed {
     @Override
     public boolean approximatesLog() {
         return true;
+    }
+
+    @Override
+    public Shape shape(Settings settings) {
+        return new Shape.Window(
+                settings.get(LIMIT),
+                settings.get(WINDOW),
+                Shape.Fit.EXACT,
+                Shape.Counting.CLOCK_SEGMENTS,
+                settings.get(SEGMENTS),
+                false,
+                0,
+                0);
+    }
+
+    @Override
+    public Optional<Param<Long>> capacityParam() {
+        return Optional.of(LIMIT);
     }
 
     @Override

@@ -45,6 +45,11 @@ public interface AspNet extends ProductAlgorithm {
     }
 
     @Override
+    default Message shortCaveat() {
+        return Message.of("product.aspnet.limiter.aspNetShortCaveat");
+    }
+
+    @Override
     default boolean weighsCost() {
         return false;
     }

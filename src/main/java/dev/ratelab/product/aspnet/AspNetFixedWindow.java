@@ -1,12 +1,11 @@
 package dev.ratelab.product.aspnet;
 
 import dev.ratelab.limiter.Limiter;
+import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Param;
-import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
 import java.util.List;
-import java.util.Optional;
 
 /** ASP.NET Core's fixed window. It starts at a key's first request and ends at the first heartbeat a window later. */
 public record AspNetFixedWindow() implements AspNet {
@@ -36,13 +35,9 @@ public record AspNetFixedWindow() implements AspNet {
     }
 
     @Override
-    public Optional<Rate> stated(Settings settings) {
-        return Optional.of(Rate.of(settings.get(PERMIT_LIMIT), settings.get(WINDOW)));
-    }
-
-    @Override
-    public Gauge gauge(Settings settings) {
-        return new Gauge("count", settings.get(PERMIT_LIMIT));
+    public Shape shape(Settings settings) {
+        return new Shape.Window(
+                settings.get(PERMIT_LIMIT), settings.get(WINDOW), Shape.Fit.ROUGH, Shape.Counting.CYCLES, false);
     }
 
     @Override

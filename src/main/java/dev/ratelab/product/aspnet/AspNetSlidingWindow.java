@@ -1,13 +1,12 @@
 package dev.ratelab.product.aspnet;
 
 import dev.ratelab.limiter.Limiter;
+import dev.ratelab.limiter.Shape;
 import dev.ratelab.limiter.window.SlidingSegments;
 import dev.ratelab.model.Param;
-import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
 import java.util.List;
-import java.util.Optional;
 
 /** ASP.NET Core's sliding window. Each segment is rounded up to heartbeats, so 1 s in 3 segments lasts 1.2 s. */
 public record AspNetSlidingWindow() implements AspNet {
@@ -43,13 +42,16 @@ public record AspNetSlidingWindow() implements AspNet {
     }
 
     @Override
-    public Optional<Rate> stated(Settings settings) {
-        return new AspNetFixedWindow().stated(settings);
-    }
-
-    @Override
-    public Gauge gauge(Settings settings) {
-        return new AspNetFixedWindow().gauge(settings);
+    public Shape shape(Settings settings) {
+        return new Shape.Window(
+                settings.get(PERMIT_LIMIT),
+                settings.get(WINDOW),
+                Shape.Fit.ROUGH,
+                Shape.Counting.CYCLE_SEGMENTS,
+                settings.get(SEGMENTS),
+                false,
+                0,
+                0);
     }
 
     @Override

@@ -1,13 +1,13 @@
 package dev.ratelab.product.aspnet;
 
 import dev.ratelab.limiter.Limiter;
+import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * ASP.NET Core's token bucket. Under the middleware tokens trickle in at each heartbeat, and the time that the bucket
@@ -53,13 +53,9 @@ public record AspNetTokenBucket() implements AspNet {
     }
 
     @Override
-    public Optional<Rate> stated(Settings settings) {
-        return Optional.of(Rate.of(settings.get(TOKENS_PER_PERIOD), settings.get(PERIOD)));
-    }
-
-    @Override
-    public Gauge gauge(Settings settings) {
-        return new Gauge("tokens", settings.get(TOKEN_LIMIT));
+    public Shape shape(Settings settings) {
+        Rate rate = Rate.of(settings.get(TOKENS_PER_PERIOD), settings.get(PERIOD));
+        return new Shape.Bucket(settings.get(TOKEN_LIMIT), rate, Shape.Fit.ROUGH, false);
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.ratelab.product.guava;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.ProductAlgorithm;
+import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kinds;
@@ -11,7 +12,6 @@ import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * Guava's {@code RateLimiter.tryAcquire}. A request passes whenever the previous one has been paid for, and the next
@@ -57,13 +57,16 @@ public record Guava() implements ProductAlgorithm {
     }
 
     @Override
-    public Optional<Rate> stated(Settings settings) {
-        return Algorithm.perSecond(settings.get(PERMITS_PER_SECOND));
+    public Gauge gauge(Settings settings) {
+        return new Gauge(Message.of("limiter.gauge.savedPermits"), (long) Math.ceil(GuavaPermits.top(settings)));
     }
 
     @Override
-    public Gauge gauge(Settings settings) {
-        return new Gauge("saved permits", (long) Math.ceil(GuavaPermits.top(settings)));
+    public Shape shape(Settings settings) {
+        Rate rate = Algorithm.perSecond(settings.get(PERMITS_PER_SECOND));
+        // A rested limiter has saved one second's permits, and one more request passes on credit.
+        long capacity = settings.has(WARMUP_PERIOD) ? 1 : rate.count().longValue() + 1;
+        return new Shape.Bucket(capacity, rate, Shape.Fit.ROUGH, false);
     }
 
     @Override

@@ -1,8 +1,11 @@
 package dev.ratelab.product.nginx;
 
+import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.ProductAlgorithm;
+import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Durations;
+import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Kind;
@@ -11,8 +14,9 @@ import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
+import java.math.BigInteger;
 import java.util.List;
-import java.util.Optional;
+import java.util.OptionalLong;
 
 /**
  * nginx's {@code limit_req}. It is a leaky bucket that does not count the request in hand, so {@code burst=11} takes 12
@@ -81,13 +85,37 @@ public record Nginx() implements ProductAlgorithm {
     }
 
     @Override
-    public Optional<Rate> stated(Settings settings) {
-        return Optional.of(settings.get(RATE));
+    public Gauge gauge(Settings settings) {
+        return new Gauge(Message.of("limiter.gauge.level"), settings.get(BURST) + 1);
     }
 
     @Override
-    public Gauge gauge(Settings settings) {
-        return new Gauge("level", settings.get(BURST) + 1);
+    public Shape shape(Settings settings) {
+        Rate rate = settings.get(RATE);
+        boolean rounded = rate.periodNanos() == Durations.MINUTE && rate.count().longValue() % 3 != 0;
+        boolean paces = !settings.get(NODELAY) && settings.get(DELAY) < settings.get(BURST);
+        return new Shape.Bucket(
+                settings.get(BURST) + 1, rate, rounded ? Shape.Fit.ROUGH : Shape.Fit.MILLISECONDS, paces);
+    }
+
+    @Override
+    public OptionalLong losslessGapNanos(Settings settings) {
+        BigInteger perSecond = BigInteger.valueOf(thousandthsPerSecond(settings.get(RATE)));
+        return OptionalLong.of(
+                Durations.SECOND / perSecond.gcd(BigInteger.valueOf(1000)).longValue());
+    }
+
+    /** nginx takes only whole requests per second or per minute. */
+    @Override
+    public Settings shareOfNode(Settings settings, int nodes) {
+        Rate rate = settings.get(RATE);
+        long count = rate.count().longValueExact();
+        long perMinute = count * (Durations.MINUTE / rate.periodNanos());
+        Rate share = count % nodes == 0
+                ? Rate.of(count / nodes, rate.periodNanos())
+                : Rate.of(ExactMath.mulDivUp(perMinute, 1, nodes), Durations.MINUTE);
+        return Algorithm.divided(Algorithm.divided(settings, BURST, nodes), DELAY, nodes)
+                .with(RATE, share);
     }
 
     @Override

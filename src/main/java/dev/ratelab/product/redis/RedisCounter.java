@@ -4,9 +4,13 @@ import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.limiter.Millis;
+import dev.ratelab.limiter.Shape;
+import dev.ratelab.limiter.StoreScript;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
+import java.util.Map;
+import java.util.Optional;
 
 /**
  * {@code INCR}, with {@code EXPIRE} on the first hit. Redis keeps a key through the millisecond of its deadline, so the
@@ -26,6 +30,29 @@ public record RedisCounter() implements RedisWindow {
     @Override
     public Message summary() {
         return Message.of("product.redis.limiter.redisCounterSummary");
+    }
+
+    @Override
+    public Shape shape(Settings settings) {
+        return new Shape.Window(
+                settings.get(LIMIT), settings.get(WINDOW), Shape.Fit.MILLISECONDS, Shape.Counting.FIRST_REQUEST, true);
+    }
+
+    @Override
+    public Optional<StoreScript> storeScript(Settings settings) {
+        return Optional.of(new StoreScript(
+                "fixed_window",
+                Map.of(
+                        "limit",
+                        settings.get(LIMIT),
+                        "window",
+                        settings.get(WINDOW) / 1000 + TICK_MICROS,
+                        "count_rejected",
+                        true,
+                        "first_request",
+                        true,
+                        "tick",
+                        TICK_MICROS)));
     }
 
     @Override

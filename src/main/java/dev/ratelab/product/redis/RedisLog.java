@@ -3,9 +3,13 @@ package dev.ratelab.product.redis;
 import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Millis;
+import dev.ratelab.limiter.Shape;
+import dev.ratelab.limiter.StoreScript;
 import dev.ratelab.limiter.window.SlidingLog;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
+import java.util.Map;
+import java.util.Optional;
 
 /**
  * A sorted set of timestamps that is trimmed, added to and counted. It is a sliding log in whole milliseconds that
@@ -25,6 +29,27 @@ public record RedisLog() implements RedisWindow {
     @Override
     public Message summary() {
         return Message.of("product.redis.limiter.redisLogSummary");
+    }
+
+    @Override
+    public Shape shape(Settings settings) {
+        return new Shape.Window(
+                settings.get(LIMIT), settings.get(WINDOW), Shape.Fit.MILLISECONDS, Shape.Counting.LOG, true);
+    }
+
+    @Override
+    public Optional<StoreScript> storeScript(Settings settings) {
+        return Optional.of(new StoreScript(
+                "sliding_log",
+                Map.of(
+                        "limit",
+                        settings.get(LIMIT),
+                        "window",
+                        settings.get(WINDOW) / 1000,
+                        "count_rejected",
+                        true,
+                        "tick",
+                        TICK_MICROS)));
     }
 
     @Override

@@ -6,6 +6,8 @@ import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.limiter.Millis;
 import dev.ratelab.limiter.ProductAlgorithm;
+import dev.ratelab.limiter.Shape;
+import dev.ratelab.limiter.StoreScript;
 import dev.ratelab.limiter.bucket.TokenBucket;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Kinds;
@@ -15,6 +17,7 @@ import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -61,13 +64,22 @@ public record RedisTokenBucket() implements ProductAlgorithm {
     }
 
     @Override
-    public Optional<Rate> stated(Settings settings) {
-        return Algorithm.perSecond(settings.get(REFILL_PER_SECOND));
+    public Shape shape(Settings settings) {
+        Rate rate = Algorithm.perSecond(settings.get(REFILL_PER_SECOND));
+        return new Shape.Bucket(settings.get(TokenBucket.CAPACITY), rate, Shape.Fit.ROUGH, false);
     }
 
     @Override
-    public Gauge gauge(Settings settings) {
-        return new Gauge("tokens", settings.get(TokenBucket.CAPACITY));
+    public Optional<StoreScript> storeScript(Settings settings) {
+        return Optional.of(new StoreScript(
+                "float_bucket",
+                Map.of(
+                        "limit",
+                        settings.get(TokenBucket.CAPACITY),
+                        "per_second",
+                        settings.get(REFILL_PER_SECOND),
+                        "ttl_ms",
+                        settings.get(TTL) / Durations.MILLISECOND)));
     }
 
     @Override

@@ -10,6 +10,9 @@ import java.util.List;
 
 /** What the two Redis recipes for a window share: whole milliseconds, and a count of requests and not of cost. */
 public interface RedisWindow extends ProductAlgorithm, Windowed {
+    /** Redis keeps time in whole milliseconds. */
+    long TICK_MICROS = 1000;
+
     @Override
     default Message caveat() {
         return Message.of("product.redis.limiter.redisWindowCaveat");

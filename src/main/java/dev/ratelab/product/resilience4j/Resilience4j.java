@@ -4,15 +4,14 @@ import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.limiter.ProductAlgorithm;
+import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
-import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * Resilience4j's {@code AtomicRateLimiter}: a fixed window from each key's first request, in which a caller may borrow
@@ -61,13 +60,22 @@ public record Resilience4j() implements ProductAlgorithm {
     }
 
     @Override
-    public Optional<Rate> stated(Settings settings) {
-        return Optional.of(Rate.of(settings.get(LIMIT_FOR_PERIOD), settings.get(REFRESH_PERIOD)));
+    public Gauge gauge(Settings settings) {
+        return new Gauge(Message.of("limiter.gauge.permitsTaken"), settings.get(LIMIT_FOR_PERIOD));
     }
 
     @Override
-    public Gauge gauge(Settings settings) {
-        return new Gauge("permits taken", settings.get(LIMIT_FOR_PERIOD));
+    public Shape shape(Settings settings) {
+        long timeoutNanos = settings.get(TIMEOUT);
+        return new Shape.Window(
+                settings.get(LIMIT_FOR_PERIOD),
+                settings.get(REFRESH_PERIOD),
+                timeoutNanos == 0 ? Shape.Fit.EXACT : Shape.Fit.ROUGH,
+                Shape.Counting.CYCLES,
+                1,
+                false,
+                0,
+                timeoutNanos);
     }
 
     @Override
