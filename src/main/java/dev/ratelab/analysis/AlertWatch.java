@@ -1,12 +1,14 @@
 package dev.ratelab.analysis;
 
 import dev.ratelab.policy.Alert;
+import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Checks one alert at the end of each of its spans. */
+/** Checks one alert at the end of each of its spans. Consecutive spans in which it fires are joined. */
 final class AlertWatch {
     private final Alert alert;
+    private final Message description;
     private final long spanNanos;
     private final List<Summary.Firing> firings = new ArrayList<>();
     private long endNanos;
@@ -15,6 +17,7 @@ final class AlertWatch {
 
     AlertWatch(Alert alert) {
         this.alert = alert;
+        description = Message.verbatim(alert.describe());
         spanNanos = alert.spanNanos();
     }
 
@@ -29,16 +32,12 @@ final class AlertWatch {
 
     private void closeSpan() {
         if (attempts > 0 && alert.fires(attempts, rejected)) {
+            long fromNanos = endNanos - spanNanos;
             int last = firings.size() - 1;
-            if (last >= 0 && firings.get(last).untilNanos() == endNanos - spanNanos) {
-                firings.set(
-                        last,
-                        new Summary.Firing(
-                                firings.get(last).alert(), firings.get(last).fromNanos(), endNanos));
-            } else {
-                firings.add(new Summary.Firing(
-                        last >= 0 ? firings.get(last).alert() : alert.describe(), endNanos - spanNanos, endNanos));
+            if (last >= 0 && firings.get(last).untilNanos() == fromNanos) {
+                fromNanos = firings.remove(last).fromNanos();
             }
+            firings.add(new Summary.Firing(description, fromNanos, endNanos));
         }
         attempts = 0;
         rejected = 0;

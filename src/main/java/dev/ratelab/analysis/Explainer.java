@@ -14,6 +14,7 @@ import dev.ratelab.sim.Reply;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.sim.Simulation;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
 import it.unimi.dsi.fastutil.ints.Int2LongMap;
 import it.unimi.dsi.fastutil.ints.Int2LongOpenHashMap;
@@ -128,8 +129,8 @@ public final class Explainer implements Observer {
                     int i = entry.getKey();
                     Rule rule = layers.get(i).rule();
                     return new Explanation.RuleWorking(
-                            rule.title(i),
-                            KeyIndex.describe(rule, traffic, flight),
+                            Message.verbatim(rule.title(i)),
+                            Message.verbatim(KeyIndex.describe(rule, traffic, flight)),
                             entry.getValue().steps(),
                             hadRoom.get(i),
                             rule.dryRun(),
@@ -147,7 +148,7 @@ public final class Explainer implements Observer {
                 flight.cost,
                 setup.policy().stores() > 1 ? OptionalInt.of(flight.node) : OptionalInt.empty(),
                 flight.id < setup.firstClosedLoopId());
-        String reason = reason(flight, verdict, decider, nowNanos);
+        Message reason = reason(flight, verdict, decider, nowNanos);
         long waitNanos = refused ? gate.retryAfterNanos(flight, nowNanos) : 0;
         List<Headers.Header> headers = Headers.of(gate, flight, nowNanos, refused ? waitNanos : Durations.NEVER);
         decided = ending ->
@@ -173,27 +174,33 @@ public final class Explainer implements Observer {
                 .orElseThrow();
     }
 
-    private String reason(SimulatedAttempt flight, long verdict, int decider, long nowNanos) {
+    private Message reason(SimulatedAttempt flight, long verdict, int decider, long nowNanos) {
         if (verdict > 0) {
-            return Objects.requireNonNull(workings.get(decider)).holdUp();
+            return Message.verbatim(
+                    Objects.requireNonNull(workings.get(decider)).holdUp());
         }
         if (verdict < 0) {
             if (queued) {
-                return "pushed out of the queue after " + Durations.brief(nowNanos - flight.timeNanos);
+                return Message.of("analysis.explanation.pushedOut", Durations.brief(nowNanos - flight.timeNanos));
             }
             return gate.waitNanos(flight, nowNanos) == Durations.NEVER
-                    ? "it costs more than can ever fit"
-                    : Objects.requireNonNull(workings.get(decider)).shortage();
+                    ? Message.of("analysis.explanation.tooCostly")
+                    : Message.verbatim(
+                            Objects.requireNonNull(workings.get(decider)).shortage());
         }
         if (layers.isEmpty()) {
-            return "the policy is switched off";
+            return Message.of("analysis.explanation.switchedOff");
         }
         if (workings.isEmpty()) {
-            return setup.bound().allowed().get(flight.caller) ? "it is on the allowlist" : "no rule matches it";
+            return Message.of(
+                    setup.bound().allowed().get(flight.caller)
+                            ? "analysis.explanation.allowlisted"
+                            : "analysis.explanation.noRuleMatches");
         }
         if (flight.fullMask != 0) {
-            return "only a dry run would refuse it";
+            return Message.of("analysis.explanation.onlyDryRun");
         }
-        return workings.size() == 1 ? "there is room" : "every rule has room";
+        return Message.of(
+                workings.size() == 1 ? "analysis.explanation.thereIsRoom" : "analysis.explanation.everyRuleHasRoom");
     }
 }

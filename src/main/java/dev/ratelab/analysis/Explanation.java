@@ -3,11 +3,11 @@ package dev.ratelab.analysis;
 import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Operation;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.policy.Headers;
 import dev.ratelab.sim.Reply;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -18,18 +18,24 @@ import java.util.stream.Stream;
  *
  * @param verdict as {@link Outcome} describes it
  * @param reason what decided it, in a few words
- * @param waitNanos for a rejection, the true wait; otherwise 0
+ * @param waitNanos for a rejection, how long the client must wait to pass; otherwise 0
  */
 public record Explanation(
         String policy,
         Request request,
         long verdict,
-        String reason,
+        Message reason,
         List<RuleWorking> rules,
         long waitNanos,
         List<Headers.Header> headers,
         Reply reply) {
-    /** The attempt itself. The node is empty unless the policy's stores are local. */
+
+    /**
+     * The attempt that is explained.
+     *
+     * @param node empty unless each node of the policy has its own store
+     * @param openLoop whether every policy meets the same request. Users who wait for replies do not send the same ones
+     */
     public record Request(
             int id,
             int attempt,
@@ -37,29 +43,84 @@ public record Explanation(
             long timeNanos,
             int client,
             String clientName,
-            Operation call,
+            Operation operation,
             int cost,
             OptionalInt node,
             boolean openLoop) {
-        public String title() {
-            return "Request " + Numbers.grouped(id) + (attempt == 0 ? "" : ", retry " + attempt + ",") + " at "
-                    + Durations.clock(timeNanos, Durations.MILLISECOND);
+
+        /** For example, "Request 16 at 9.500 s". */
+        public Message heading() {
+            String time = Durations.clock(timeNanos, Durations.MILLISECOND);
+            return attempt == 0
+                    ? Message.of("analysis.explanation.request", id, time)
+                    : Message.of("analysis.explanation.retry", id, attempt, time);
         }
 
+        /** For example, "alice · GET /search · cost 1". */
+        public Message description() {
+            return Message.joined(
+                    " · ",
+                    List.of(
+                            clientName,
+                            operation.equals(Operation.DEFAULT)
+                                    ? Message.NONE
+                                    : operation.method() + " " + operation.path(),
+                            Message.of("analysis.explanation.cost", cost),
+                            node.isPresent()
+                                    ? Message.of("analysis.explanation.node", node.getAsInt() + 1)
+                                    : Message.NONE));
+        }
+
+        /** @deprecated Use {@link #heading}. */
+        @Deprecated
+        public String title() {
+            return heading().text();
+        }
+
+        /** @deprecated Use {@link #description}. */
+        @Deprecated
         public String details() {
-            return clientName + (call.equals(Operation.DEFAULT) ? "" : " · " + call.method() + " " + call.path())
-                    + " · cost " + Numbers.grouped(cost) + (node.isPresent() ? " · node " + (node.getAsInt() + 1) : "");
+            return description().text();
         }
     }
 
-    /** One matching rule's arithmetic on the state before the attempt. */
+    /** The arithmetic of one rule that matches the attempt, on the state just before the attempt. */
     public record RuleWorking(
-            String title, String key, List<Calculation.Step> steps, boolean hadRoom, boolean dryRun, boolean decided) {
-        public String standing() {
+            Message name,
+            Message keyName,
+            List<Calculation.Step> steps,
+            boolean hadRoom,
+            boolean dryRun,
+            boolean decided) {
+
+        /** The rule's part in the verdict, such as "has room". */
+        public Message status() {
             if (dryRun) {
-                return hadRoom ? "dry run, has room" : "dry run, would refuse";
+                return Message.of(
+                        hadRoom ? "analysis.explanation.dryRunHasRoom" : "analysis.explanation.dryRunWouldRefuse");
             }
-            return decided ? "decided it" : hadRoom ? "has room" : "no room";
+            if (decided) {
+                return Message.of("analysis.explanation.decidedIt");
+            }
+            return Message.of(hadRoom ? "analysis.explanation.hasRoom" : "analysis.explanation.noRoom");
+        }
+
+        /** @deprecated Use {@link #status}. */
+        @Deprecated
+        public String standing() {
+            return status().text();
+        }
+
+        /** @deprecated Use {@link #name}. */
+        @Deprecated
+        public String title() {
+            return name.text();
+        }
+
+        /** @deprecated Use {@link #keyName}. */
+        @Deprecated
+        public String key() {
+            return keyName.text();
         }
     }
 
@@ -67,14 +128,19 @@ public record Explanation(
         return Outcome.of(verdict);
     }
 
-    /** "Rejected: not enough tokens". */
-    public String headline() {
-        String head = switch (outcome()) {
-            case ALLOWED -> "Allowed";
-            case DELAYED -> "Delayed " + Durations.brief(verdict);
-            case REJECTED -> "Rejected";
+    /** For example, "Rejected: not enough tokens". */
+    public Message conclusion() {
+        return switch (outcome()) {
+            case ALLOWED -> Message.of("analysis.explanation.allowed", reason);
+            case DELAYED -> Message.of("analysis.explanation.delayed", Durations.brief(verdict), reason);
+            case REJECTED -> Message.of("analysis.explanation.rejected", reason);
         };
-        return head + ": " + reason;
+    }
+
+    /** @deprecated Use {@link #conclusion}. */
+    @Deprecated
+    public String headline() {
+        return conclusion().text();
     }
 
     /** For a rejection, when the same request would pass if nothing else arrived. */
@@ -82,25 +148,36 @@ public record Explanation(
         if (outcome() != Outcome.REJECTED) {
             return Optional.empty();
         }
-        if (waitNanos == Durations.NEVER) {
-            return Optional.of(new Calculation.Step("Would pass", "never"));
+        if (waitNanos < Limiter.UNKNOWN) {
+            return Optional.of(new Calculation.Step(
+                    Message.of("analysis.explanation.wouldPassIn").text(), Durations.label(waitNanos)));
         }
-        return Optional.of(
-                waitNanos == Limiter.UNKNOWN
-                        ? new Calculation.Step("Would pass", "when a request ends")
-                        : new Calculation.Step("Would pass in", Durations.label(waitNanos)));
+        Message when = Message.of(
+                waitNanos == Durations.NEVER ? "analysis.explanation.never" : "analysis.explanation.whenARequestEnds");
+        return Optional.of(new Calculation.Step(
+                Message.of("analysis.explanation.wouldPass").text(), when.text()));
     }
 
     /** The status line and the headers. */
-    public List<String> response() {
-        String status = switch (reply) {
+    public List<Message> responseLines() {
+        Message status = switch (reply) {
             case SERVED ->
-                request.call().status() == 200 ? "200 OK" : request.call().status() + " from the route";
-            case REFUSED -> "429 Too Many Requests";
-            case OVERLOADED -> "503 Service Unavailable";
-            case TIMED_OUT -> "Timed out";
+                request.operation().status() == 200
+                        ? Message.verbatim("200 OK")
+                        : Message.of(
+                                "analysis.explanation.routeStatus",
+                                request.operation().status());
+            case REFUSED -> Message.verbatim("429 Too Many Requests");
+            case OVERLOADED -> Message.verbatim("503 Service Unavailable");
+            case TIMED_OUT -> Message.of("analysis.explanation.timedOut");
         };
-        return Stream.concat(Stream.of(status), headers.stream().map(Headers.Header::toString))
+        return Stream.concat(Stream.of(status), headers.stream().map(header -> Message.verbatim(header.toString())))
                 .toList();
+    }
+
+    /** @deprecated Use {@link #responseLines}. */
+    @Deprecated
+    public List<String> response() {
+        return responseLines().stream().map(Message::text).toList();
     }
 }

@@ -8,6 +8,7 @@ import dev.ratelab.model.Numbers;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.product.redis.RedisLog;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,35 +23,35 @@ public final class OutOfMemoryAdvice {
             return work.get();
         } catch (OutOfMemoryError e) {
             // The run's arrays are unreachable by now, so there is room to say so.
-            throw new InputException(
-                    "the run outgrows the " + Numbers.bytes(Runtime.getRuntime().maxMemory()) + " heap; reduce "
-                            + String.join(", or ", suspects(scenario)));
+            throw InputException.of(
+                    "analysis.memory.outgrown",
+                    Numbers.bytes(Runtime.getRuntime().maxMemory()),
+                    Message.joined(Message.of("analysis.memory.or"), suspects(scenario)));
         }
     }
 
-    private static List<String> suspects(Scenario scenario) {
+    private static List<Message> suspects(Scenario scenario) {
         List<Rule> rules = scenario.policies().stream()
                 .flatMap(policy -> policy.activeRules().stream())
                 .toList();
-        List<String> suspects = new ArrayList<>();
+        List<Message> suspects = new ArrayList<>();
         if (rules.stream()
                 .anyMatch(rule -> rule.limiter().type() instanceof SlidingLog
                         || rule.limiter().type() instanceof RedisLog)) {
-            suspects.add("the sliding log's limit or window, since it remembers every request");
+            suspects.add(Message.of("analysis.memory.slidingLog"));
         }
         if (rules.stream()
                         .anyMatch(rule -> rule.lendsPermits()
                                 || rule.queues()
                                 || rule.limiter().type() instanceof LeakyBucket)
                 || scenario.settings().has(Scenario.BACKEND)) {
-            suspects.add("the queues");
+            suspects.add(Message.of("analysis.memory.queues"));
         }
         if (scenario.sources().stream().anyMatch(source -> source.settings().has(Source.RETRY))) {
-            suspects.add("the retries' waits and timeouts");
+            suspects.add(Message.of("analysis.memory.retries"));
         }
-        suspects.add("peakSpan, now " + Durations.label(scenario.peakSpanNanos())
-                + ", over which served requests are remembered");
-        suspects.add("the number of clients, rules or policies");
+        suspects.add(Message.of("analysis.memory.peakSpan", Durations.label(scenario.peakSpanNanos())));
+        suspects.add(Message.of("analysis.memory.clients"));
         return suspects;
     }
 }

@@ -5,43 +5,71 @@ import dev.ratelab.model.Progress;
 import dev.ratelab.sim.Expectation;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Every lane's summary for one scenario, and how the scenario's expectations fared. */
 public record Results(Scenario scenario, Traffic traffic, List<Summary> lanes) {
-    /** One expectation held against one policy, at both ends of a range. */
+    /** One expectation, checked for one policy. Where the figures are a range, it must hold at both ends. */
     public record Check(Summary summary, Expectation expectation) {
         public String policy() {
             return summary.name();
         }
 
-        public Optional<String> whyUnmeasured() {
+        public Optional<Message> unmeasuredReason() {
             return summary.ends().stream()
-                    .flatMap(end -> end.whyUnmeasured(expectation.metric()).stream())
+                    .flatMap(end -> end.unmeasuredReason(expectation.metric()).stream())
                     .findFirst();
         }
 
         public boolean met() {
-            return whyUnmeasured().isEmpty() && Arrays.stream(values()).allMatch(expectation::holds);
+            return unmeasuredReason().isEmpty() && Arrays.stream(values()).allMatch(expectation::holds);
         }
 
         private double[] values() {
             return summary.range(end -> end.value(expectation.metric()));
         }
 
-        /** "3%", "0.4% to 73.5%" or "not measured". */
-        public String actual() {
-            return whyUnmeasured().isPresent() ? "not measured" : Numbers.range(values(), expectation.metric()::format);
+        /** For example, "3%", "0.4% to 73.5%" or "not measured". */
+        public Message actualValue() {
+            return unmeasuredReason().isPresent()
+                    ? Message.of("analysis.summary.notMeasured")
+                    : Message.verbatim(Numbers.range(values(), expectation.metric()::format));
         }
 
+        /** The same, but a value that was not measured says why. */
+        public Message actualValueOrReason() {
+            return unmeasuredReason()
+                    .map(why -> Message.of("analysis.summary.notMeasuredBecause", why))
+                    .orElseGet(this::actualValue);
+        }
+
+        /** The policy, what was expected of it, and what was found. */
+        public Message description() {
+            return Message.of("analysis.summary.check", policy(), expectation.describe(), actualValueOrReason());
+        }
+
+        /** @deprecated Use {@link #unmeasuredReason} or {@link #actualValueOrReason}. */
+        @Deprecated
+        public Optional<String> whyUnmeasured() {
+            return unmeasuredReason().map(Message::text);
+        }
+
+        /** @deprecated Use {@link #actualValue}. */
+        @Deprecated
+        public String actual() {
+            return actualValue().text();
+        }
+
+        /** @deprecated Use {@link #description}. */
+        @Deprecated
         public String describe() {
-            return policy() + ": " + expectation.describe() + " (it is " + actual()
-                    + whyUnmeasured().map(why -> ", because " + why).orElse("") + ")";
+            return description().text();
         }
     }
 
@@ -84,29 +112,32 @@ public record Results(Scenario scenario, Traffic traffic, List<Summary> lanes) {
     }
 
     /** What the user should know about the logs and the rules. */
+    public List<Message> remarks() {
+        List<Message> remarks = new ArrayList<>();
+        traffic.notes().forEach(note -> remarks.add(Message.verbatim(note)));
+        lanes.forEach(lane -> remarks.addAll(lane.warnings()));
+        if (scenario.policies().isEmpty()) {
+            remarks.add(Message.of("analysis.summary.allPoliciesHidden"));
+        }
+        if (scenario.sources().stream().anyMatch(Source::hidden) && traffic.callers() == 0) {
+            remarks.add(Message.of("analysis.summary.allSourcesHidden"));
+        }
+        unchecked()
+                .forEach(expectation -> remarks.add(Message.of("analysis.summary.notChecked", expectation.describe())));
+        checks().stream()
+                .flatMap(check -> check.unmeasuredReason().stream()
+                        .map(why -> Message.of(
+                                "analysis.summary.notMeasuredNote",
+                                why,
+                                check.expectation().describe())))
+                .distinct()
+                .forEach(remarks::add);
+        return remarks;
+    }
+
+    /** @deprecated Use {@link #remarks}. */
+    @Deprecated
     public List<String> notes() {
-        Stream<String> unchecked = unchecked().stream()
-                .map(expectation -> "not checked, because its policy is hidden: " + expectation.describe());
-        Stream<String> unmeasured = checks().stream()
-                .flatMap(check -> check
-                        .whyUnmeasured()
-                        .map(why -> "not measured, because " + why + ": "
-                                + check.expectation().describe())
-                        .stream())
-                .distinct();
-        Stream<String> allHidden = Stream.of(
-                        scenario.policies().isEmpty() ? "every policy is hidden" : "",
-                        scenario.sources().stream().anyMatch(Source::hidden) && traffic.callers() == 0
-                                ? "every source is hidden, so there are no requests"
-                                : "")
-                .filter(note -> !note.isEmpty());
-        return Stream.of(
-                        traffic.notes().stream(),
-                        lanes.stream().flatMap(lane -> lane.warnings().stream()),
-                        allHidden,
-                        unchecked,
-                        unmeasured)
-                .flatMap(notes -> notes)
-                .toList();
+        return remarks().stream().map(Message::text).toList();
     }
 }

@@ -4,6 +4,7 @@ import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.Metric;
+import dev.ratelab.text.Message;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -50,7 +51,13 @@ public record Summary(
      *
      * @param peak empty for a rule that states no rate, and where it was not measured
      */
-    public record RuleCount(String title, boolean dryRun, long matched, long refused, Optional<RulePeak> peak) {}
+    public record RuleCount(Message name, boolean dryRun, long matched, long refused, Optional<RulePeak> peak) {
+        /** @deprecated Use {@link #name}. */
+        @Deprecated
+        public String title() {
+            return name.text();
+        }
+    }
 
     /** The most that one of a rule's keys was served, in the rule's own unit and span. */
     public record RulePeak(int rule, ReferenceLimit yardstick, long peak) {
@@ -89,10 +96,20 @@ public record Summary(
     }
 
     /** The requests of one tier that are legitimate, or abusive. */
-    public record Cohort(String tier, boolean abusive, Fate fate) {}
+    public record Cohort(String tier, boolean abusive, Fate fate) {
+        private Message tierName() {
+            return tier.isEmpty() ? Message.of("analysis.summary.noTier") : Message.of("analysis.summary.tier", tier);
+        }
+    }
 
     /** A stretch of consecutive spans in which an alert fired. */
-    public record Firing(String alert, long fromNanos, long untilNanos) {}
+    public record Firing(Message description, long fromNanos, long untilNanos) {
+        /** @deprecated Use {@link #description}. */
+        @Deprecated
+        public String alert() {
+            return description.text();
+        }
+    }
 
     public static double share(long part, long whole) {
         return whole == 0 ? 0 : (double) part / whole;
@@ -129,26 +146,31 @@ public record Summary(
     }
 
     /** Why this run cannot show the metric, if it cannot. A bound on such a metric is never met. */
-    public Optional<String> whyUnmeasured(Metric metric) {
+    public Optional<Message> unmeasuredReason(Metric metric) {
         if (offered() == 0 && metric != Metric.OFFERED) {
-            return Optional.of("there are no requests");
+            return Optional.of(Message.of("analysis.summary.noRequests"));
         }
         return switch (metric) {
-            case ABUSE_SERVED ->
-                unless(fateOf(Cohort::abusive).requests() > 0, "no source that is marked abusive sends a request");
+            case ABUSE_SERVED -> unless(fateOf(Cohort::abusive).requests() > 0, "analysis.summary.noAbuse");
             case LEGITIMATE_LOST ->
-                unless(fateOf(cohort -> !cohort.abusive()).requests() > 0, "every request is from an abusive source");
+                unless(fateOf(cohort -> !cohort.abusive()).requests() > 0, "analysis.summary.allAbusive");
             case LATENCY_P99 ->
-                unless(latency.isPresent(), "there is no backend")
-                        .or(() -> unless(fate.served() + fate.timedOut() > 0, "no request reached the backend"));
-            case WAIT_P99, WAIT_MAX -> unless(allowed + delayed > 0, "no request was let through");
-            case OVERSHOOT -> unless(overshoot().isPresent(), "no rule that states a rate meets a request");
+                unless(latency.isPresent(), "analysis.summary.noBackend")
+                        .or(() -> unless(fate.served() + fate.timedOut() > 0, "analysis.summary.noneReachedBackend"));
+            case WAIT_P99, WAIT_MAX -> unless(allowed + delayed > 0, "analysis.summary.noneLetThrough");
+            case OVERSHOOT -> unless(overshoot().isPresent(), "analysis.summary.noRate");
             default -> Optional.empty();
         };
     }
 
-    private static Optional<String> unless(boolean measured, String reason) {
-        return measured ? Optional.empty() : Optional.of(reason);
+    /** @deprecated Use {@link #unmeasuredReason}. */
+    @Deprecated
+    public Optional<String> whyUnmeasured(Metric metric) {
+        return unmeasuredReason(metric).map(Message::text);
+    }
+
+    private static Optional<Message> unless(boolean measured, String reasonKey) {
+        return measured ? Optional.empty() : Optional.of(Message.of(reasonKey));
     }
 
     public Fate fateOf(Predicate<Cohort> which) {
@@ -156,16 +178,23 @@ public record Summary(
     }
 
     /** Totals for legitimate and abusive traffic and for each tier, where the traffic has those. */
-    public Map<String, Fate> groups() {
-        Map<String, Fate> groups = new LinkedHashMap<>();
+    public Map<Message, Fate> fatesByGroup() {
+        Map<Message, Fate> groups = new LinkedHashMap<>();
         if (cohorts.stream().anyMatch(Cohort::abusive)) {
-            groups.put("legitimate", fateOf(cohort -> !cohort.abusive()));
-            groups.put("abusive", fateOf(Cohort::abusive));
+            groups.put(Message.of("analysis.summary.legitimate"), fateOf(cohort -> !cohort.abusive()));
+            groups.put(Message.of("analysis.summary.abusive"), fateOf(Cohort::abusive));
         }
         if (cohorts.stream().anyMatch(cohort -> !cohort.tier().isEmpty())) {
-            cohorts.forEach(cohort -> groups.merge(
-                    cohort.tier().isEmpty() ? "no tier" : "tier " + cohort.tier(), cohort.fate(), Fate::plus));
+            cohorts.forEach(cohort -> groups.merge(cohort.tierName(), cohort.fate(), Fate::plus));
         }
+        return groups;
+    }
+
+    /** @deprecated Use {@link #fatesByGroup}. */
+    @Deprecated
+    public Map<String, Fate> groups() {
+        Map<String, Fate> groups = new LinkedHashMap<>();
+        fatesByGroup().forEach((name, fate) -> groups.put(name.text(), fate));
         return groups;
     }
 
@@ -193,11 +222,13 @@ public record Summary(
     }
 
     /** Things that are probably not what the policy's author meant. */
-    public List<String> warnings() {
+    List<Message> warnings() {
         return rules.stream()
                 .filter(rule -> rule.matched() == 0 && offered() > 0)
-                .map(rule ->
-                        "the rule " + Words.quote(rule.title()) + " of " + Words.quote(name()) + " matches no request")
+                .map(rule -> Message.of(
+                        "analysis.summary.ruleMatchesNothing",
+                        Words.quote(rule.name().english()),
+                        Words.quote(name())))
                 .toList();
     }
 }

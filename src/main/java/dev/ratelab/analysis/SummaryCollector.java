@@ -14,6 +14,7 @@ import dev.ratelab.sim.Reply;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.sim.Simulation;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.objects.Object2IntMap;
@@ -266,7 +267,11 @@ public final class SummaryCollector implements Observer.Bulk {
                 state(simulation.runtime()),
                 IntStream.range(0, rules.size())
                         .mapToObj(i -> new Summary.RuleCount(
-                                rules.get(i).title(i), rules.get(i).dryRun(), matched[i], refused[i], rulePeak(i)))
+                                Message.verbatim(rules.get(i).title(i)),
+                                rules.get(i).dryRun(),
+                                matched[i],
+                                refused[i],
+                                rulePeak(i)))
                         .toList(),
                 fate,
                 present,

@@ -15,6 +15,7 @@ import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.runtime.ActiveRule;
+import dev.ratelab.text.Message;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
@@ -232,7 +233,7 @@ final class Shadow implements LiveGate.Listener {
                         .mechanism(gate.slot(rule, Objects.requireNonNullElse(key, NO_KEY), node), nowNanos));
         List<Summary.RuleCount> rules = IntStream.range(0, layers.size())
                 .mapToObj(i -> new Summary.RuleCount(
-                        layers.get(i).rule().title(i),
+                        Message.verbatim(layers.get(i).rule().title(i)),
                         layers.get(i).rule().dryRun(),
                         trace.offered(),
                         refusals[i],

@@ -8,6 +8,7 @@ import dev.ratelab.model.Progress;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Lab;
+import dev.ratelab.text.Message;
 import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
@@ -112,9 +113,9 @@ class MeasuresTest {
                         .formatted(key, Lab.window("fixed-window", 9, "10s"));
         assertThat(Lab.summary(Lab.scenario("", traffic, policy)).alerts())
                 .containsExactly(
-                        new Summary.Firing("over 10% rejected in 10 s", 10 * SECOND, 30 * SECOND),
-                        new Summary.Firing("over 10% rejected in 10 s", 40 * SECOND, 50 * SECOND),
-                        new Summary.Firing("over 11 requests in 10 s", 40 * SECOND, 50 * SECOND));
+                        new Summary.Firing(Message.verbatim("over 10% rejected in 10 s"), 10 * SECOND, 30 * SECOND),
+                        new Summary.Firing(Message.verbatim("over 10% rejected in 10 s"), 40 * SECOND, 50 * SECOND),
+                        new Summary.Firing(Message.verbatim("over 11 requests in 10 s"), 40 * SECOND, 50 * SECOND));
     }
 
     @Test

@@ -73,7 +73,7 @@ public record Goal(Settings settings) {
             InputException.within("when[" + i + "]", () -> {
                 if (condition.has(METRIC) == condition.has(FIELD)
                         || (condition.has(METRIC) && !condition.has(POLICY))) {
-                    throw new InputException("needs either a \"policy\" and its \"metric\", or a \"field\"");
+                    throw InputException.of("analysis.lesson.problems.metricOrField");
                 }
                 if (condition.has(FIELD)) {
                     return fieldHolds(condition, scenario);
@@ -120,14 +120,14 @@ public record Goal(Settings settings) {
         return results.policies().stream()
                 .anyMatch(summary -> summary.name().equals(name)
                         && summary.ends().stream()
-                                .allMatch(end -> end.whyUnmeasured(metric).isEmpty()
+                                .allMatch(end -> end.unmeasuredReason(metric).isEmpty()
                                         && condition.get(Expectation.IS).holds(end.value(metric), metric::parse)));
     }
 
     private static boolean fieldHolds(Settings condition, Scenario scenario) {
         Located<?> field = locate(condition, scenario);
         Expectation.Bound bound = condition.get(Expectation.IS);
-        String text = field.spot().in(scenario.settings()).text(field.param());
+        String text = field.path().in(scenario.settings()).text(field.param());
         ToDoubleFunction<String> size = value -> magnitude(field.param().kind().parse(value));
         return !text.isEmpty() && bound.holds(size.applyAsDouble(text), size);
     }
@@ -151,16 +151,16 @@ public record Goal(Settings settings) {
         Scenario solved = scenario;
         for (Settings change : settings.all(SOLUTION)) {
             Located<?> field = locate(change, solved);
-            solved = solved.change(field.spot(), own -> own.withText(field.param(), change.get(TO)));
+            solved = solved.change(field.path(), own -> own.withText(field.param(), change.get(TO)));
         }
         return solved;
     }
 
-    private record Located<T>(SettingsPath spot, Param<T> param) {}
+    private record Located<T>(SettingsPath path, Param<T> param) {}
 
     private static Located<?> locate(Settings reference, Scenario scenario) {
         if (reference.has(POLICY) == reference.has(SOURCE) || !reference.has(FIELD)) {
-            throw new InputException("needs a \"field\", and either the \"policy\" or the \"source\" that has it");
+            throw InputException.of("analysis.lesson.problems.policyOrSource");
         }
         Part.Many part = reference.has(POLICY) ? Scenario.POLICIES : Scenario.TRAFFIC;
         List<String> names = reference.has(POLICY)
@@ -168,7 +168,13 @@ public record Goal(Settings settings) {
                 : scenario.sources().stream().map(Source::name).toList();
         String name = reference.find(POLICY).orElseGet(() -> reference.get(SOURCE));
         if (!names.contains(name)) {
-            throw Words.unknown(part.section().noun(), name, names);
+            throw Words.unknown(
+                    Message.of(
+                            reference.has(POLICY)
+                                    ? "analysis.lesson.problems.policy"
+                                    : "analysis.lesson.problems.source"),
+                    name,
+                    names);
         }
         List<Located<?>> all = new ArrayList<>();
         collect(
@@ -180,7 +186,7 @@ public record Goal(Settings settings) {
                 .filter(field -> field.param().name().equals(reference.get(FIELD)))
                 .findFirst()
                 .orElseThrow(() -> Words.unknown(
-                        "field",
+                        Message.of("analysis.lesson.problems.field"),
                         reference.get(FIELD),
                         all.stream()
                                 .map(field -> field.param().name())
@@ -188,23 +194,23 @@ public record Goal(Settings settings) {
                                 .toList()));
     }
 
-    /** Every parameter at or below a spot, in the order of a file. */
+    /** Every parameter at or below a path, in the order of a file. */
     private static void collect(
-            Settings root, SettingsPath spot, List<? extends Field<?>> fields, List<Located<?>> into) {
-        Settings own = spot.in(root);
+            Settings root, SettingsPath path, List<? extends Field<?>> fields, List<Located<?>> into) {
+        Settings own = path.in(root);
         for (Field<?> field : fields) {
             if (field instanceof Param<?> param) {
-                into.add(new Located<>(spot, param));
+                into.add(new Located<>(path, param));
             } else if (field instanceof Part.Group group && own.has(group)) {
-                collect(root, spot.group(group), group.section().fields(), into);
+                collect(root, path.group(group), group.section().fields(), into);
             } else if (field instanceof Part.Many many) {
                 IntStream.range(0, own.all(many).size())
                         .forEach(i ->
-                                collect(root, spot.item(many, i), many.section().fields(), into));
+                                collect(root, path.item(many, i), many.section().fields(), into));
             } else if (field instanceof Part.Typed<?> typed && own.has(typed)) {
                 collect(
                         root,
-                        spot.typed(typed),
+                        path.typed(typed),
                         own.find(typed).orElseThrow().type().params(),
                         into);
             }

@@ -52,17 +52,21 @@ public record Lesson(Settings settings) {
 
     private static void checkPrediction(Settings prediction) {
         if (prediction.get(CHOICES).size() < 2) {
-            throw new InputException("needs at least two").at(CHOICES.name());
+            throw InputException.of("analysis.lesson.problems.tooFewChoices").at(CHOICES.name());
         }
         if (!prediction.get(CHOICES).contains(prediction.get(ANSWER))) {
-            throw Words.unknown("choice", prediction.get(ANSWER), prediction.get(CHOICES))
+            throw Words.unknown(
+                            Message.of("analysis.lesson.problems.choice"),
+                            prediction.get(ANSWER),
+                            prediction.get(CHOICES))
                     .at(ANSWER.name());
         }
     }
 
     private void check() {
         if (!settings.has(SCENARIO) || scenario().sources().isEmpty()) {
-            throw new InputException("is missing, or has no traffic. " + SCENARIO.help()).at(SCENARIO.name());
+            throw InputException.of("analysis.lesson.problems.noScenario", SCENARIO.help())
+                    .at(SCENARIO.name());
         }
         for (int i = 0; i < goals().size(); i++) {
             Goal goal = goals().get(i);
