@@ -23,11 +23,24 @@ public interface Declared {
         return Section.starter(params());
     }
 
+    /** The parameter with this name. Throws if there is none. */
+    default Param<?> param(String name) {
+        return params().stream()
+                .filter(param -> param.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> Words.unknownInFile(
+                        Message.of("model.parts.field"),
+                        name,
+                        params().stream().map(Param::name).toList()));
+    }
+
     static <T extends Declared> T find(List<T> all, String type) {
         return all.stream()
                 .filter(each -> each.type().equalsIgnoreCase(type.strip()))
                 .findFirst()
                 .orElseThrow(() -> Words.unknownInFile(
-                        "type", type, all.stream().map(Declared::type).toList()));
+                        Message.of("model.parts.type"),
+                        type,
+                        all.stream().map(Declared::type).toList()));
     }
 }

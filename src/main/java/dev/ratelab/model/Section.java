@@ -17,8 +17,17 @@ public record Section(String noun, List<Field<?>> fields, Consumer<Settings> che
         return new Section(noun, fields, next);
     }
 
+    /** Returns the settings if they pass the check, at the start and after each of their changes. */
     public Settings checked(Settings settings) {
         check.accept(settings);
+        for (Field<?> field : fields) {
+            if (field instanceof Part.Changes changes && settings.has(changes)) {
+                changes.timeline(settings, stage -> {
+                    checkRequired(stage, fields);
+                    check.accept(stage);
+                });
+            }
+        }
         return settings;
     }
 
@@ -35,5 +44,17 @@ public record Section(String noun, List<Field<?>> fields, Consumer<Settings> che
             }
         }
         return settings;
+    }
+
+    static void checkRequired(Settings settings, List<? extends Field<?>> fields) {
+        for (Field<?> field : fields) {
+            if (field.required() && !settings.has(field)) {
+                throw missing(field).at(field.name());
+            }
+        }
+    }
+
+    public static InputException missing(Field<?> field) {
+        return InputException.of("model.parts.missing", field.help());
     }
 }

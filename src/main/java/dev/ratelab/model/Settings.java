@@ -54,10 +54,14 @@ public record Settings(Map<String, Object> given) {
             return with(param, param.kind().parse(text));
         }
         if (param.required()) {
-            throw new InputException(
-                    "needs a value, such as " + param.usualText().orElseThrow());
+            throw InputException.of("model.parts.needsValue", param.usualText().orElseThrow());
         }
         return without(param);
+    }
+
+    /** Gives the field the value that it has in other settings, or clears it if it has none there. */
+    public <T> Settings withValueFrom(Settings other, Field<T> field) {
+        return other.find(field).map(value -> with(field, value)).orElseGet(() -> without(field));
     }
 
     public Settings without(Field<?> field) {

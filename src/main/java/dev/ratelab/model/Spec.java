@@ -16,18 +16,27 @@ public record Spec<T extends Declared>(T type, Settings settings) {
         return new Spec<>(type, next);
     }
 
-    /** Another type, keeping the values of the parameters that both declare. */
+    /** Another type with its starting values, but with this one's values for the required parameters that both have. */
     public Spec<T> as(T other) {
+        Settings shared = sharedWith(other);
         Settings next = other.starter();
         for (Param<?> param : other.params()) {
-            boolean shared = type.params().stream()
-                    .anyMatch(
-                            own -> own.name().equals(param.name()) && own.kind().equals(param.kind()));
-            if (shared && param.required() && settings.has(param)) {
-                next = next.withText(param, settings.text(param));
-            }
+            next = param.required() && shared.has(param) ? next.withValueFrom(shared, param) : next;
         }
         return new Spec<>(other, next);
+    }
+
+    /** The values of the parameters that the other type also has, with the same name and kind. */
+    public Settings sharedWith(Declared other) {
+        Settings shared = Settings.NONE;
+        for (Param<?> param : other.params()) {
+            if (type.params().stream()
+                    .anyMatch(
+                            own -> own.name().equals(param.name()) && own.kind().equals(param.kind()))) {
+                shared = shared.withValueFrom(settings, param);
+            }
+        }
+        return shared;
     }
 
     /** "capacity 10, refill 1/s". */

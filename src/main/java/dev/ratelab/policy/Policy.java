@@ -1,6 +1,8 @@
 package dev.ratelab.policy;
 
 import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.model.Change;
+import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Kind;
@@ -12,8 +14,14 @@ import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.text.Message;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A named set of rules that a request must all pass. */
@@ -52,19 +60,70 @@ public record Policy(Settings settings) {
             .checkedBy(settings -> new Policy(settings).check());
 
     /** What a backend gets with nothing in front of it. */
-    public static final Policy NO_LIMITER =
-            new Policy(Settings.NONE.with(NAME, "No limiter").with(ENABLED, false));
+    public static final Policy NO_LIMITER = new Policy(Settings.NONE
+            .with(NAME, Message.of("policy.names.noLimiter").english())
+            .with(ENABLED, false));
 
     public static Policy of(String name, List<Rule> rules) {
         return new Policy(Settings.NONE.with(NAME, name)).withRules(rules);
     }
 
     private void check() {
+        timeline().values().forEach(Policy::checkStage);
+    }
+
+    private void checkStage() {
         if (rules().stream().filter(Rule::queues).count() > 1) {
-            throw new InputException("a policy can have only one rule with a queue");
+            throw InputException.of("policy.problems.severalQueues");
         }
         rules().forEach(this::limiterOnNode);
         settings.find(CLUSTER).ifPresent(cluster -> Cluster.check(cluster, rules()));
+    }
+
+    /** The instants at which some rule changes, in order. */
+    public List<Long> changeNanos() {
+        return rules().stream()
+                .flatMap(rule -> rule.changes().stream())
+                .map(Change::atNanos)
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    /**
+     * The policy from each instant at which it changes. The first entry holds the starting settings and lies before time
+     * zero. No entry has changes of its own.
+     */
+    public NavigableMap<Long, Policy> timeline() {
+        List<Rule> current = rules().stream().map(rule -> rule.at(-1)).collect(Collectors.toList());
+        NavigableMap<Long, Policy> timeline = new TreeMap<>(Map.of(-1L, withRules(current)));
+        List<Rule> rules = rules();
+        IntStream.range(0, rules.size())
+                .boxed()
+                .flatMap(i -> rules.get(i).changes().stream().map(change -> Map.entry(i, change)))
+                .sorted(Comparator.comparingLong(entry -> entry.getValue().atNanos()))
+                .forEach(entry -> {
+                    int rule = entry.getKey();
+                    current.set(
+                            rule,
+                            new Rule(entry.getValue().applyTo(current.get(rule).settings())));
+                    timeline.put(
+                            entry.getValue().atNanos(), new Policy(settings.with(NAME, name())).withRules(current));
+                });
+        return timeline;
+    }
+
+    /** The policy as it is at an instant, without changes. It keeps its name even if its first limiter changes type. */
+    public Policy at(long nanos) {
+        return changeNanos().isEmpty()
+                ? this
+                : new Policy(settings.with(NAME, name()))
+                        .withRules(rules().stream().map(rule -> rule.at(nanos)).toList());
+    }
+
+    /** The policy after its last change. */
+    public Policy last() {
+        return at(Durations.NEVER);
     }
 
     public String name() {
@@ -89,6 +148,7 @@ public record Policy(Settings settings) {
     /** The pattern that each match and exception gives for this field. */
     public Stream<Glob> patterns(Param<Glob> field) {
         return rules().stream()
+                .flatMap(rule -> rule.stages().stream())
                 .flatMap(rule -> Stream.concat(Stream.of(rule.match()), rule.exceptions().stream()))
                 .flatMap(match -> match.find(field).stream());
     }

@@ -4,6 +4,7 @@ import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithms;
 import dev.ratelab.limiter.concurrency.Concurrency;
 import dev.ratelab.limiter.window.FixedWindow;
+import dev.ratelab.model.Change;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Kind;
@@ -57,8 +58,11 @@ public record Rule(Settings settings) {
             Param.withDefault("dryRun", Kinds.FLAG, false, Message.of("policy.fields.ruleDryRunHelp"));
     public static final Part.Typed<Algorithm> LIMITER =
             new Part.Typed<>("limiter", Algorithms.ALL, true, Message.of("policy.fields.ruleLimiterHelp"));
+    public static final Part.Changes CHANGES = new Part.Changes(
+            List.of(MATCH, EXCEPT, KEY, IPV6_PREFIX, COST, REFUND, DRY_RUN, LIMITER),
+            Message.of("policy.fields.ruleChangesHelp"));
     public static final Section SECTION = Section.of(
-                    "rule", NAME, MATCH, EXCEPT, KEY, IPV6_PREFIX, COST, REFUND, DRY_RUN, LIMITER)
+                    "rule", NAME, MATCH, EXCEPT, KEY, IPV6_PREFIX, COST, REFUND, DRY_RUN, LIMITER, CHANGES)
             .checkedBy(settings -> new Rule(settings).check());
 
     public static Rule of(Spec<Algorithm> limiter) {
@@ -67,8 +71,24 @@ public record Rule(Settings settings) {
 
     private void check() {
         if (refund() != Refund.NONE && !(limiter().type() instanceof FixedWindow)) {
-            throw new InputException("a refund needs a fixed-window limiter");
+            throw InputException.of("policy.problems.refundNeedsFixedWindow");
         }
+    }
+
+    public List<Change> changes() {
+        return CHANGES.of(settings);
+    }
+
+    /** The rule at the start and after each of its changes. Every other method describes the start. */
+    public List<Rule> stages() {
+        return CHANGES.timeline(settings).stream()
+                .map(stage -> new Rule(stage.settings()))
+                .toList();
+    }
+
+    /** The rule as it is at an instant, without changes. */
+    public Rule at(long nanos) {
+        return new Rule(CHANGES.at(settings, nanos));
     }
 
     public Spec<Algorithm> limiter() {

@@ -1,10 +1,10 @@
 package dev.ratelab.scenario;
 
 import dev.ratelab.model.Field;
-import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Part;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
 import java.util.List;
 
 /** The reference page for every field of a scenario, generated from the declarations. */
@@ -12,9 +12,9 @@ public final class Reference {
     private Reference() {}
 
     public static String write() {
-        StringBuilder page = new StringBuilder(
-                "# Field reference\n\n`ratelab schema --markdown` writes this page. [The format](format.md) explains how the fields work together.\n");
-        add(page, "##", "Scenario", "", Scenario.SECTION.fields());
+        StringBuilder page =
+                new StringBuilder(Message.of("scenario.reference.head").english());
+        add(page, "##", Message.of("scenario.reference.scenario").english(), "", Scenario.SECTION.fields());
         return page.toString();
     }
 
@@ -25,7 +25,7 @@ public final class Reference {
                         "`" + field.name() + "`",
                         kind(field),
                         usual(field),
-                        field.help().text()))
+                        field.help().english()))
                 .toList();
         page.append('\n')
                 .append(level)
@@ -33,7 +33,7 @@ public final class Reference {
                 .append(title)
                 .append("\n\n")
                 .append(intro.isEmpty() ? "" : intro + "\n\n");
-        page.append("| Field | Value | Default | Meaning |\n| --- | --- | --- | --- |\n");
+        page.append(Message.of("scenario.reference.columns").english()).append("\n| --- | --- | --- | --- |\n");
         rows.forEach(row -> page.append("| ")
                 .append(String.join(" | ", row).replace("*", "\\*"))
                 .append(" |\n"));
@@ -45,16 +45,20 @@ public final class Reference {
                         page,
                         "##",
                         many.label(),
-                        "Each " + many.section().noun() + " has these fields.",
+                        Message.of("scenario.reference.each", many.section().noun())
+                                .english(),
                         many.section().fields());
             } else if (field instanceof Part.Typed<?> typed) {
-                page.append("\n## ").append(typed.label()).append(" types\n");
+                page.append("\n## ")
+                        .append(Message.of("scenario.reference.types", typed.label())
+                                .english())
+                        .append('\n');
                 typed.types()
                         .forEach(type -> add(
                                 page,
                                 "###",
                                 "`" + type.type() + "`",
-                                type.summary().text(),
+                                type.summary().english(),
                                 type.params()));
             }
         }
@@ -62,14 +66,25 @@ public final class Reference {
 
     private static String kind(Field<?> field) {
         if (field instanceof Param<?> param) {
-            return param.kind().describe().text();
+            return param.kind().describe().english();
         }
-        return field instanceof Part.Many many ? "up to " + Numbers.grouped(many.most()) + " objects" : "object";
+        if (field instanceof Part.Changes changes) {
+            return Message.of(
+                            "scenario.reference.changes",
+                            Message.list(changes.fields().stream()
+                                    .map(each -> "`" + each.name() + "`")
+                                    .toList()))
+                    .english();
+        }
+        return (field instanceof Part.Many many
+                        ? Message.of("scenario.reference.objects", many.most())
+                        : Message.of("scenario.reference.object"))
+                .english();
     }
 
     private static String usual(Field<?> field) {
         if (field.required()) {
-            return "required";
+            return Message.of("scenario.reference.required").english();
         }
         return field instanceof Param<?> param
                 ? param.usualText().map(text -> "`" + text + "`").orElse("")

@@ -3,6 +3,7 @@ package dev.ratelab.scenario;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ratelab.io.Json;
+import dev.ratelab.model.Change;
 import dev.ratelab.model.Declared;
 import dev.ratelab.model.Field;
 import dev.ratelab.model.Kind;
@@ -36,7 +37,7 @@ public final class Schema {
             }
             ObjectNode own = properties
                     .putObject(field.name())
-                    .put("description", field.help().text());
+                    .put("description", field.help().english());
             if (field instanceof Param<?> param) {
                 describe(own, param.kind());
                 if (!param.required() && param.usual() != null) {
@@ -51,12 +52,21 @@ public final class Schema {
                                 .put("maxItems", many.most())
                                 .putObject("items"),
                         many.section().fields());
+            } else if (field instanceof Part.Changes changes) {
+                ObjectNode items = own.put("type", "array")
+                        .put("maxItems", Part.Changes.MOST)
+                        .putObject("items");
+                ObjectNode changed = describe(items, List.of(Change.AT));
+                // What a field may hold depends on the earlier changes, which a schema cannot follow.
+                changes.fields()
+                        .forEach(each -> changed.putObject(each.name())
+                                .put("description", each.help().english()));
             } else if (field instanceof Part.Typed<?> typed) {
                 for (Declared type : typed.types()) {
                     ObjectNode option = own.withArrayProperty("oneOf")
                             .addObject()
-                            .put("title", type.title().text())
-                            .put("description", type.summary().text());
+                            .put("title", type.title().english())
+                            .put("description", type.summary().english());
                     describe(option, type.params()).putObject("type").put("const", type.type());
                     option.withArrayProperty("required").add("type");
                 }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.DecimalNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ratelab.model.Change;
 import dev.ratelab.model.Declared;
 import dev.ratelab.model.Field;
 import dev.ratelab.model.InputException;
@@ -16,32 +17,47 @@ import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
+import dev.ratelab.text.Message;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Reads and writes any declared {@link Section}. Errors name the field by its path, as in policies[0].rules[1].key. */
 public final class SettingsJson {
-    private static final String TYPE = "type";
+    private static final String TYPE = Change.TYPE.name();
 
     private SettingsJson() {}
 
     public static Settings read(JsonNode node, Section section, String path) {
-        Settings settings = readFields(node, section.fields(), false, path);
+        expectFields(node, section.fields().stream().map(Field::name).toList(), path);
+        Settings settings = readFields(node, section.fields(), path);
         return at(path, () -> section.checked(settings));
     }
 
-    private static Settings readFields(JsonNode node, List<? extends Field<?>> fields, boolean typed, String path) {
-        expect(node.isObject(), node, "an object in { }", path);
-        List<String> names = fields.stream().map(Field::name).toList();
+    /** Refuses anything but an object whose fields all have one of these names. */
+    static void expectFields(JsonNode node, List<String> names, String path) {
+        expect(node.isObject(), node, "scenario.settings.notObject", path);
         node.fieldNames().forEachRemaining(name -> {
-            if (!names.contains(name) && !(typed && name.equals(TYPE))) {
-                throw located(Words.unknownInFile("field", name, names), path);
+            if (!names.contains(name)) {
+                throw located(
+                        Words.unknownInFile(
+                                Message.of("model.parts.field"),
+                                name,
+                                names.stream()
+                                        .filter(known -> !known.equals(TYPE))
+                                        .toList()),
+                        path);
             }
         });
+    }
+
+    static void expectList(JsonNode node, String path) {
+        expect(node.isArray(), node, "scenario.settings.notList", path);
+    }
+
+    static Settings readFields(JsonNode node, List<? extends Field<?>> fields, String path) {
         Settings settings = Settings.NONE;
         for (Field<?> field : fields) {
             JsonNode value = node.get(field.name());
@@ -49,21 +65,24 @@ public final class SettingsJson {
             if (value != null) {
                 settings = readField(settings, field, value, place);
             } else if (field.required()) {
-                throw new InputException("is missing. " + field.help()).at(place);
+                throw Section.missing(field).at(place);
             }
         }
         return settings;
     }
 
-    private static Settings readField(Settings settings, Field<?> field, JsonNode value, String path) {
+    static Settings readField(Settings settings, Field<?> field, JsonNode value, String path) {
         if (field instanceof Param<?> param) {
             return readParam(settings, param, value, path);
         }
         if (field instanceof Part.Group group) {
             return settings.with(group, read(value, group.section(), path));
         }
+        if (field instanceof Part.Changes changes) {
+            return ChangesJson.read(settings, changes, value, path);
+        }
         if (field instanceof Part.Many many) {
-            expect(value.isArray(), value, "a list in [ ]", path);
+            expectList(value, path);
             try {
                 many.checkSize(value.size());
             } catch (InputException problem) {
@@ -82,17 +101,26 @@ public final class SettingsJson {
 
     private static <D extends Declared> Settings readTyped(
             Settings settings, Part.Typed<D> part, JsonNode value, String path) {
-        expect(value.isObject(), value, "an object in { }", path);
-        if (!value.has(TYPE)) {
-            throw new InputException("is missing. Known: "
-                            + part.types().stream().map(Declared::type).collect(Collectors.joining(", ")))
-                    .at(path + "." + TYPE);
-        }
-        D type = at(
-                path + "." + TYPE,
-                () -> Declared.find(part.types(), value.get(TYPE).asText()));
-        Settings own = readFields(value, type.params(), true, path);
+        D type = readType(part, value, path);
+        expectFields(
+                value,
+                Stream.concat(Stream.of(TYPE), type.params().stream().map(Param::name))
+                        .toList(),
+                path);
+        Settings own = readFields(value, type.params(), path);
         return settings.with(part, at(path, () -> new Spec<>(type, own)));
+    }
+
+    static <D extends Declared> D readType(Part.Typed<D> part, JsonNode value, String path) {
+        expect(value.isObject(), value, "scenario.settings.notObject", path);
+        return at(path + "." + TYPE, () -> {
+            if (!value.has(TYPE)) {
+                throw InputException.of(
+                        "scenario.settings.missingType",
+                        Message.list(part.types().stream().map(Declared::type).toList()));
+            }
+            return Declared.find(part.types(), value.get(TYPE).asText());
+        });
     }
 
     @SuppressWarnings("unchecked") // A Several's value is the list that it parses.
@@ -112,16 +140,18 @@ public final class SettingsJson {
     }
 
     private static String text(JsonNode value, String path) {
-        expect(value.isValueNode() && !value.isNull(), value, "a single value", path);
+        expect(value.isValueNode() && !value.isNull(), value, "scenario.settings.notValue", path);
         return value.asText();
     }
 
-    private static void expect(boolean met, JsonNode found, String wanted, String path) {
+    private static void expect(boolean met, JsonNode found, String complaintKey, String path) {
         if (!met) {
-            String what = found.isArray()
-                    ? "a list"
-                    : found.isObject() ? "an object" : found.isTextual() ? Words.quote(found.asText()) : found.asText();
-            throw located(new InputException("must be " + wanted + ", not " + what), path);
+            Message what = found.isArray()
+                    ? Message.of("scenario.settings.aList")
+                    : found.isObject()
+                            ? Message.of("scenario.settings.anObject")
+                            : Message.verbatim(found.isTextual() ? Words.quote(found.asText()) : found.asText());
+            throw located(InputException.of(complaintKey, what, "{ }"), path);
         }
     }
 
@@ -146,6 +176,8 @@ public final class SettingsJson {
             } else if (field instanceof Part.Many many) {
                 ArrayNode items = into.putArray(many.name());
                 settings.all(many).forEach(item -> write(item, many.section().fields(), items.addObject()));
+            } else if (field instanceof Part.Changes changes) {
+                ChangesJson.write(changes.of(settings), into.putArray(changes.name()));
             } else if (field instanceof Part.Typed<?> typed) {
                 Spec<?> spec = settings.find(typed).orElseThrow();
                 write(

@@ -8,10 +8,12 @@ import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
 import dev.ratelab.model.LongRing;
 import dev.ratelab.model.Param;
+import dev.ratelab.model.Part;
 import dev.ratelab.model.RandomStream;
 import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
+import java.util.List;
 
 /**
  * Workers behind a first-come, first-served queue. Like most servers it finishes work whose client has given up, which
@@ -35,7 +37,9 @@ public final class Backend {
             "queue", new Kind.Count(0, InputLimits.COST), 1000L, Message.of("sim.fields.backendQueueHelp"));
     public static final Param<Long> TIMEOUT =
             Param.optional("timeout", Kinds.LENGTH, Message.of("sim.fields.backendTimeoutHelp"));
-    public static final Section SECTION = Section.of("backend", WORKERS, SERVICE, TIME, QUEUE, TIMEOUT);
+    public static final Part.Changes CHANGES = new Part.Changes(
+            List.of(WORKERS, SERVICE, TIME, QUEUE, TIMEOUT), Message.of("sim.fields.backendChangesHelp"));
+    public static final Section SECTION = Section.of("backend", WORKERS, SERVICE, TIME, QUEUE, TIMEOUT, CHANGES);
 
     /** The answer of {@link #enter} when the queue is full. */
     static final long FULL = -1;

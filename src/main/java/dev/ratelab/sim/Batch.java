@@ -13,7 +13,8 @@ public final class Batch {
     /** As {@link Outcome} describes them. */
     public final long[] verdicts;
 
-    /** When each verdict came: on arrival, or on leaving a queue. */
+    /** @deprecated Use {@code requests.timeNanos}. */
+    @Deprecated
     public final long[] decidedNanos;
 
     /** Each attempt's id, which is also its ordinal. */
@@ -22,7 +23,8 @@ public final class Batch {
     public int fromRow;
     public int toRow;
 
-    /** Whether all have left their queues at one instant, to be served there and then. */
+    /** @deprecated Always false: a batch has no queue. */
+    @Deprecated
     public boolean servedTogether;
 
     Batch(RequestBlock requests, long[] decidedNanos) {

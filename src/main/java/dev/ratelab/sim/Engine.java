@@ -6,12 +6,10 @@ import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.RequestBlock;
 import dev.ratelab.policy.Headers;
-import dev.ratelab.runtime.LoneRule;
 import dev.ratelab.runtime.PolicyRuntime;
 import dev.ratelab.sim.Events.Event;
 import dev.ratelab.traffic.Retry;
 import dev.ratelab.traffic.Traffic;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What the server does with attempts once they arrive: verdicts, queues, the backend and responses. */
@@ -35,7 +33,7 @@ final class Engine {
 
     private final Events events = new Events();
     private final Turns turns = new Turns(events);
-    private final @Nullable QueueBatches queueBatches;
+
     private final ClientBehaviour clients;
     private final @Nullable Backend backend;
 
@@ -48,19 +46,10 @@ final class Engine {
         repliesMatter = reacts || backend != null || gate.awaitsResponses();
         tracks = repliesMatter || gate.timed();
         clients = new ClientBehaviour(setup, events, flights);
-        LoneRule lone = gate.lone();
-        queueBatches =
-                lone != null && gate.timed() && !repliesMatter ? new QueueBatches(lone, turns, this::record) : null;
     }
 
     boolean tracks() {
         return tracks;
-    }
-
-    /** The quick way for a lone timed queue, unless the policy is another or flights are in the queue. */
-    @Nullable
-    QueueBatches queueBatches() {
-        return flights.allFree() ? queueBatches : null;
     }
 
     /** When the next event falls due, or never. */
@@ -95,13 +84,6 @@ final class Engine {
         outcomes[Outcome.DELAYED.ordinal()] += delayed;
         outcomes[Outcome.REJECTED.ordinal()] += rejected;
         ((Observer.Bulk) observer).decided(batch);
-    }
-
-    /** Runs the next event, which where queues go in batches is a turn. */
-    void runNext(QueueBatches batches) {
-        long nowNanos = events.nextNanos();
-        events.take();
-        batches.turn(nowNanos);
     }
 
     void offer(RequestBlock block, int row, int id) {
@@ -189,12 +171,7 @@ final class Engine {
 
     /** The flight of an attempt that is leaving a queue. */
     private SimulatedAttempt waiter(int ticket) {
-        if (!QueueBatches.issued(ticket)) {
-            return flights.get(ticket);
-        }
-        SimulatedAttempt flight = flights.take();
-        Objects.requireNonNull(queueBatches).unpack(ticket, flight);
-        return flight;
+        return flights.get(ticket);
     }
 
     private void admit(int ticket, long nowNanos) {

@@ -143,6 +143,11 @@ public record Scenario(Settings settings) {
                 .orElse(Durations.SECOND);
     }
 
+    /** Time zero as Unix time, for when no traffic has been read. Only refills that follow the clock depend on it. */
+    public long startEpochNanos() {
+        return Traffic.epochNanos(settings.find(START).orElse(Traffic.DEFAULT_START));
+    }
+
     public Traffic.Recipe recipe() {
         return new Traffic.Recipe(
                 sources().stream().map(this::withTrustedProxies).toList(),

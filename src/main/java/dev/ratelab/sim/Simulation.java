@@ -104,11 +104,9 @@ public final class Simulation {
     /** Takes the quickest way that the policy and the observer allow. */
     private void runSome(long lastNanos, int stop) {
         int singledOut = engine.observer instanceof Observer.Bulk bulk ? bulk.singledOut() : Observer.Bulk.EVERYONE;
-        QueueBatches queueBatches = engine.queueBatches();
+
         LoneRule lone = engine.gate.lone();
-        if (queueBatches != null && singledOut == Observer.Bulk.NOBODY) {
-            runQueued(lastNanos, stop, queueBatches);
-        } else if (engine.tracks()) {
+        if (engine.tracks()) {
             runTracked(lastNanos, stop);
         } else if (lone != null && singledOut != Observer.Bulk.EVERYONE) {
             runBatches(lastNanos, stop, lone, singledOut);
@@ -131,22 +129,6 @@ public final class Simulation {
             rule.limiter().decideAll(block, row, batch.toRow, rule.keyMask(), batch.verdicts);
             engine.record(batch);
             passRows(batch.toRow);
-        }
-    }
-
-    private void runQueued(long lastNanos, int stop, QueueBatches batches) {
-        while (true) {
-            long turnNanos = engine.nextNanos();
-            long requestNanos = block.size == 0 ? Durations.NEVER : block.timeNanos[row];
-            if (turnNanos <= Math.min(requestNanos, lastNanos)) {
-                nowNanos = turnNanos;
-                engine.runNext(batches);
-            } else if (requestNanos <= lastNanos && engine.arrivals < stop) {
-                passRows(batches.offer(block, row, rowsEnd(stop), nextId, Math.min(turnNanos, lastNanos + 1)));
-            } else {
-                batches.flush();
-                return;
-            }
         }
     }
 
