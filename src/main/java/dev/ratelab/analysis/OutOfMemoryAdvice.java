@@ -1,12 +1,10 @@
 package dev.ratelab.analysis;
 
-import dev.ratelab.limiter.bucket.LeakyBucket;
-import dev.ratelab.limiter.window.SlidingLog;
+import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.product.redis.RedisLog;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
@@ -22,7 +20,7 @@ public final class OutOfMemoryAdvice {
         try {
             return work.get();
         } catch (OutOfMemoryError e) {
-            // The run's arrays are unreachable by now, so there is room to say so.
+            // The arrays of the run are garbage by now, so there is room to build the message.
             throw InputException.of(
                     "analysis.memory.outgrown",
                     Numbers.bytes(Runtime.getRuntime().maxMemory()),
@@ -36,14 +34,14 @@ public final class OutOfMemoryAdvice {
                 .toList();
         List<Message> suspects = new ArrayList<>();
         if (rules.stream()
-                .anyMatch(rule -> rule.limiter().type() instanceof SlidingLog
-                        || rule.limiter().type() instanceof RedisLog)) {
+                .anyMatch(rule ->
+                        shape(rule) instanceof Shape.Window window && window.counting() == Shape.Counting.LOG)) {
             suspects.add(Message.of("analysis.memory.slidingLog"));
         }
         if (rules.stream()
                         .anyMatch(rule -> rule.lendsPermits()
                                 || rule.queues()
-                                || rule.limiter().type() instanceof LeakyBucket)
+                                || (shape(rule) instanceof Shape.Bucket bucket && bucket.paces()))
                 || scenario.settings().has(Scenario.BACKEND)) {
             suspects.add(Message.of("analysis.memory.queues"));
         }
@@ -53,5 +51,9 @@ public final class OutOfMemoryAdvice {
         suspects.add(Message.of("analysis.memory.peakSpan", Durations.label(scenario.peakSpanNanos())));
         suspects.add(Message.of("analysis.memory.clients"));
         return suspects;
+    }
+
+    private static Shape shape(Rule rule) {
+        return rule.limiter().type().shape(rule.limiter().settings());
     }
 }
