@@ -1,6 +1,7 @@
 package dev.ratelab.cli;
 
 import dev.ratelab.export.Export;
+import dev.ratelab.export.LoadTestTarget;
 import dev.ratelab.export.Target;
 import dev.ratelab.export.Translation;
 import dev.ratelab.model.InputException;
@@ -8,8 +9,8 @@ import dev.ratelab.model.Param;
 import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.product.Exports;
-import dev.ratelab.product.k6.K6Script;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
 import java.nio.file.Path;
 import java.util.Iterator;
@@ -77,7 +78,7 @@ final class ExportCommand implements Runnable {
     @Option(
             names = "--url",
             paramLabel = "URL",
-            description = "Where a k6 test sends. Default: " + K6Script.USUAL_URL + ".")
+            description = "Where a k6 test sends. Default: " + LoadTestTarget.DEFAULT_URL + ".")
     private @Nullable String url;
 
     private Policy identified(Scenario scenario) {
@@ -94,29 +95,31 @@ final class ExportCommand implements Runnable {
                                 "--" + field.name(), () -> field.kind().parse(text)));
     }
 
-    private void exportLoadTest() {
+    private void exportLoadTest(LoadTestTarget tool) {
+        if (lane != null) {
+            throw InputException.of("cli.export.laneWithLoadTest", tool.id());
+        }
         Scenario scenario = input.scenario();
-        K6Script script = input.withTraffic(
+        String server = Objects.requireNonNullElse(url, LoadTestTarget.DEFAULT_URL);
+        LoadTestTarget.LoadTest test = input.withTraffic(
                 scenario,
-                traffic -> K6Script.of(
-                        scenario,
-                        traffic,
-                        identified(scenario),
-                        Objects.requireNonNullElse(url, K6Script.USUAL_URL),
-                        terminal.progress(traffic.expected())));
-        terminal.print(script.text());
-        script.notes().forEach(terminal::note);
+                traffic -> tool.write(
+                        scenario, traffic, identified(scenario), server, terminal.progress(traffic.expected())));
+        terminal.print(test.text());
+        test.notes().forEach(terminal::note);
     }
 
     @Override
     public void run() {
-        boolean loadTest = target.strip().equalsIgnoreCase(K6Script.ID);
-        if (loadTest ? lane != null : url != null) {
-            throw new InputException(loadTest ? "--lane does not go with --to k6" : "--url goes only with --to k6");
-        }
-        if (loadTest) {
-            exportLoadTest();
-            return;
+        Exports.findLoadTest(target).ifPresentOrElse(this::exportLoadTest, this::exportPolicy);
+    }
+
+    private void exportPolicy() {
+        if (url != null) {
+            throw InputException.of(
+                    "cli.export.urlWithoutLoadTest",
+                    Message.anyOf(
+                            Exports.LOAD_TESTS.stream().map(LoadTestTarget::id).toList()));
         }
         Target to = Exports.find(target);
         Scenario scenario = input.scenario();

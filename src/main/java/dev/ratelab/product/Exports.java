@@ -3,12 +3,13 @@ package dev.ratelab.product;
 import dev.ratelab.export.Deployment;
 import dev.ratelab.export.Draft;
 import dev.ratelab.export.Export;
+import dev.ratelab.export.LoadTestTarget;
 import dev.ratelab.export.PolicyFileTarget;
 import dev.ratelab.export.Target;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
-import dev.ratelab.product.k6.K6Script;
+import dev.ratelab.product.k6.K6Target;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Traffic;
 import java.util.ArrayList;
@@ -23,7 +24,16 @@ public final class Exports {
     public static final List<Target> ALL = Stream.concat(Stream.of(JSON), Products.each(Product::targets).stream())
             .toList();
 
+    /** The tools that a scenario's traffic can be exported to. */
+    public static final List<LoadTestTarget> LOAD_TESTS = List.of(new K6Target());
+
     private Exports() {}
+
+    public static Optional<LoadTestTarget> findLoadTest(String id) {
+        return LOAD_TESTS.stream()
+                .filter(tool -> tool.id().equalsIgnoreCase(id.strip()))
+                .findFirst();
+    }
 
     public static List<String> ids() {
         return ALL.stream().map(target -> target.about().id()).toList();
@@ -31,7 +41,8 @@ public final class Exports {
 
     /** What the command line takes: these, and the load test, which exports the traffic and not a policy. */
     public static List<String> idsWithLoadTest() {
-        return Stream.concat(ids().stream(), Stream.of(K6Script.ID)).toList();
+        return Stream.concat(ids().stream(), LOAD_TESTS.stream().map(LoadTestTarget::id))
+                .toList();
     }
 
     public static Target find(String id) {

@@ -1,6 +1,7 @@
 package dev.ratelab.gui.export;
 
 import dev.ratelab.chart.LanesFigure;
+import dev.ratelab.export.LoadTestTarget;
 import dev.ratelab.gui.Run;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.lanes.Shown;
@@ -8,7 +9,7 @@ import dev.ratelab.io.Disk;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
 import dev.ratelab.policy.Policy;
-import dev.ratelab.product.k6.K6Script;
+import dev.ratelab.product.Exports;
 import dev.ratelab.report.DecisionsCsv;
 import dev.ratelab.report.html.HtmlReport;
 import dev.ratelab.scenario.Schema;
@@ -39,18 +40,23 @@ public final class ExportActions {
         });
     }
 
-    /** Saves the scenario's traffic as a k6 test, with a prediction for this policy. */
+    /** @deprecated Pass one of {@code Exports.LOAD_TESTS}. */
+    @Deprecated
     public static void saveLoadTest(Session session, Policy policy, String url) {
+        saveLoadTest(session, Exports.LOAD_TESTS.get(0), policy, url);
+    }
+
+    /** Saves the scenario's traffic as a load test, with a prediction for this policy. */
+    public static void saveLoadTest(Session session, LoadTestTarget tool, Policy policy, String url) {
         Scenario scenario = session.document().scenario();
         if (scenario.sources().isEmpty()) {
             session.complain(new InputException("a load test needs traffic; add a source"));
             return;
         }
-        session.saveAs("Save the load test", "-k6.js", (file, progress) -> {
+        session.saveAs("Save the load test", "-" + tool.id() + "." + tool.extension(), (file, progress) -> {
             Traffic traffic =
                     new Traffic(scenario.recipe(), session.lab().logs().with(progress));
-            Disk.save(
-                    file, K6Script.of(scenario, traffic, policy, url, progress).text());
+            Disk.save(file, tool.write(scenario, traffic, policy, url, progress).text());
         });
     }
 
