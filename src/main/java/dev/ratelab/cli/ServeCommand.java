@@ -6,12 +6,16 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Param;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.Policy;
 import dev.ratelab.report.Table;
 import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.serve.LiveLane;
 import dev.ratelab.serve.ServeOptions;
 import dev.ratelab.serve.Service;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Counted;
+import dev.ratelab.text.Message;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;
@@ -75,16 +79,16 @@ final class ServeCommand implements Runnable {
     void declare(CommandLine.Model.CommandSpec command) {
         spec = command;
         for (Param<?> param : ServeOptions.ALL) {
+            Message usual = param.usualText()
+                    .map(text -> Message.of("cli.serve.optionDefault", text))
+                    .orElse(Message.NONE);
             command.addOption(CommandLine.Model.OptionSpec.builder("--" + param.name())
                     .type(
                             param.equals(ServeOptions.TRUST_PROXY)
                                     ? List.class
                                     : param.kind() instanceof Kind.Flag ? boolean.class : String.class)
                     .paramLabel(LABELS.getOrDefault(param, "N"))
-                    .description(param.help()
-                            + param.usualText()
-                                    .map(text -> " Default: " + text + ".")
-                                    .orElse(""))
+                    .description(Message.sentences(List.of(param.help(), usual)).text())
                     .build());
         }
     }
@@ -98,15 +102,20 @@ final class ServeCommand implements Runnable {
             extras.add(Service.Extra.SHADOWS);
         }
         if (log != null) {
-            // Found out now, and not when the run is over and would be lost.
+            // Check this now. If saving failed at the end, the run would be lost.
             Disk.checkOutputs(List.of(log), ScenarioFile.inputsOf(scenario, file));
             extras.add(Service.Extra.LOG);
         }
+        Policy served = policy.of(scenario);
         try (Interruption interruption = new Interruption(spec.commandLine());
-                Service service = new Service(scenario, policy.of(scenario), options, extras)) {
-            terminal.say("Serving " + service.describe() + ". Ctrl-C stops it.");
+                Service service = new Service(scenario, served, options, extras)) {
+            String name = Words.quote(served.name());
+            terminal.say(options.settings()
+                    .find(ServeOptions.REDIS)
+                    .map(redis -> Message.of("cli.serve.servingFromRedis", name, service.url(), redis.toString()))
+                    .orElse(Message.of("cli.serve.servingFromMemory", name, service.url())));
             service.notes().forEach(terminal::note);
-            attend(service, interruption);
+            watchUntilStopped(service, interruption);
             service.stop();
             report(service);
             interruption.finished();
@@ -122,25 +131,25 @@ final class ServeCommand implements Runnable {
             } else if (!option.originalStringValues().isEmpty()) {
                 String text = String.join(",", option.originalStringValues());
                 if (text.isBlank()) {
-                    throw new InputException("needs a value").at(option.longestName());
+                    throw InputException.of("cli.serve.needsValue").at(option.longestName());
                 }
                 ServeOptions before = options;
                 options = InputException.within(option.longestName(), () -> before.with(param, text));
                 if (param.name().startsWith("redis-") && !options.settings().has(ServeOptions.REDIS)) {
-                    throw new InputException("needs --redis").at(option.longestName());
+                    throw InputException.of("cli.serve.needsRedis").at(option.longestName());
                 }
             }
         }
         return options;
     }
 
-    private void attend(Service service, Interruption interruption) {
-        Optional<String> shown = Optional.empty();
+    private void watchUntilStopped(Service service, Interruption interruption) {
+        Optional<Message> shown = Optional.empty();
         long modified = file.toFile().lastModified();
         do {
-            Optional<String> problem = service.problem();
+            Optional<Message> problem = service.problem();
             if (!problem.equals(shown)) {
-                terminal.say(problem.map(text -> "warning: " + text).orElse("Answering normally again."));
+                problem.ifPresentOrElse(terminal::warn, () -> terminal.say(Message.of("cli.serve.recovered")));
                 shown = problem;
             }
             if (watch && file.toFile().lastModified() != modified) {
@@ -154,30 +163,40 @@ final class ServeCommand implements Runnable {
         try {
             Scenario scenario = ScenarioInput.read(file);
             service.change(scenario, policy.of(scenario));
-            terminal.say("Applied " + file + ".");
+            terminal.say(Message.of("cli.serve.applied", file.toString()));
         } catch (InputException e) {
-            terminal.say("warning: " + e.describe() + "; the last good policy stays");
+            terminal.warn(Message.of("cli.serve.editRefused", e.problem()));
         }
     }
 
     private void report(Service service) {
-        terminal.print(service.totals().describe() + "\n");
+        Service.Totals totals = service.totals();
+        terminal.println(Message.of(
+                totals.undecided() == 0 ? "cli.serve.totals" : "cli.serve.totalsWithUndecided",
+                Counted.REQUESTS.of(totals.requests()),
+                totals.allowed(),
+                totals.delayed(),
+                totals.rejected(),
+                totals.undecided()));
         if (shadows) {
             List<Summary> lanes = service.monitor().picture(Durations.SECOND, 1).lanes().stream()
                     .map(LiveLane::summary)
                     .toList();
             terminal.print(Table.of(lanes)
-                    .text("Policy", Summary::name)
-                    .text("Role", lane -> lane.equals(lanes.get(0)) ? "serving" : "shadow")
-                    .count("Allowed", Summary::allowed)
-                    .count("Delayed", Summary::delayed)
-                    .count("Rejected", Summary::rejected)
+                    .text(Message.of("cli.serve.policy"), Summary::name)
+                    .text(
+                            Message.of("cli.serve.role"),
+                            lane -> Message.of(
+                                    lane.equals(lanes.get(0)) ? "cli.serve.roleServing" : "cli.serve.roleShadow"))
+                    .count(Message.of("cli.serve.allowed"), Summary::allowed)
+                    .count(Message.of("cli.serve.delayed"), Summary::delayed)
+                    .count(Message.of("cli.serve.rejected"), Summary::rejected)
                     .build()
                     .plain());
         }
         if (log != null) {
             service.monitor().save(log);
-            terminal.say("Saved " + log + ".");
+            terminal.say(Message.of("cli.serve.saved", log.toString()));
         }
     }
 }

@@ -1,35 +1,27 @@
 package dev.ratelab.redis;
 
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.limiter.bucket.Gcra;
-import dev.ratelab.limiter.bucket.LeakyBucket;
-import dev.ratelab.limiter.bucket.TokenBucket;
-import dev.ratelab.limiter.window.FixedWindow;
-import dev.ratelab.limiter.window.SlidingCounter;
-import dev.ratelab.limiter.window.SlidingLog;
-import dev.ratelab.limiter.window.SlidingSegments;
-import dev.ratelab.model.Durations;
+import dev.ratelab.limiter.Shape;
+import dev.ratelab.limiter.StoreScript;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.product.redis.RedisCounter;
-import dev.ratelab.product.redis.RedisLog;
-import dev.ratelab.product.redis.RedisTokenBucket;
 import java.math.BigInteger;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /**
- * One rule as the script's table of numbers. Lua counts in doubles, so the script keeps time in microseconds, and a rule
- * whose numbers would not stay whole there is refused.
+ * One rule as the table of numbers that the script reads. Lua's numbers are doubles, so the script keeps time in
+ * microseconds. A rule is refused if its numbers would not stay whole there.
  *
- * @param kind the Lua function that decides it, and the file that holds that
- * @param lasting whether its keys can never expire
+ * @param kind the name of the Lua function that decides the rule, and of the file that holds the function
  */
-record LuaRule(String kind, Map<String, Object> fields, boolean lasting) {
+record LuaRule(String kind, Map<String, Object> fields, boolean neverExpires) {
     private static final long MICROSECOND = 1000;
     private static final long LARGEST = 1L << 52;
 
@@ -38,14 +30,11 @@ record LuaRule(String kind, Map<String, Object> fields, boolean lasting) {
 
     static LuaRule of(Rule rule, long startEpochNanos) {
         if (rule.refund() != Rule.Refund.NONE) {
-            throw new InputException("a refund depends on the response, and the one script runs before there is one");
+            throw InputException.of("redis.script.refund");
         }
-        if (rule.lendsPermits()) {
-            throw new InputException(
-                    "a concurrency rule must get its permits back, and a server that died would keep them");
-        }
-        LuaRule lua = limiter(rule.limiter().type(), rule.limiter().settings(), startEpochNanos);
-        if (!rule.limiter().type().weighsCost()) {
+        Algorithm type = rule.limiter().type();
+        LuaRule lua = limiter(type, rule.limiter().settings(), startEpochNanos);
+        if (!type.weighsCost()) {
             lua.with("cost", 1);
         } else {
             rule.settings().find(Rule.COST).ifPresent(cost -> lua.with("cost", cost));
@@ -54,103 +43,87 @@ record LuaRule(String kind, Map<String, Object> fields, boolean lasting) {
     }
 
     private static LuaRule limiter(Algorithm type, Settings settings, long startEpochNanos) {
-        if (type instanceof FixedWindow) {
-            LuaRule lua = windowed("fixed_window", settings)
-                    .flag("first_request", settings.get(FixedWindow.ANCHOR) == FixedWindow.Anchor.FIRST_REQUEST);
-            settings.find(FixedWindow.BLOCK).ifPresent(block -> lua.with("block", micros(block)));
+        Optional<StoreScript> declared = type.storeScript(settings);
+        Shape shape = type.shape(settings);
+        if (declared.isPresent()) {
+            LuaRule lua = named(declared.get().kind(), false);
+            new TreeMap<>(declared.get().arguments()).forEach(lua::with);
             return lua;
-        } else if (type instanceof SlidingLog) {
-            return windowed("sliding_log", settings);
-        } else if (type instanceof SlidingSegments) {
-            return windowed("sliding_log", settings).with("segments", settings.get(SlidingSegments.SEGMENTS));
-        } else if (type instanceof SlidingCounter) {
-            return windowed("sliding_counter", settings);
-        } else if (type instanceof Gcra) {
-            return bucket(settings.get(Gcra.BURST), settings.get(Gcra.RATE), false);
-        } else if (type instanceof LeakyBucket) {
-            return bucket(settings.get(LeakyBucket.CAPACITY), settings.get(LeakyBucket.RATE), false)
-                    .flag("queues", settings.get(LeakyBucket.MODE) == LeakyBucket.Mode.QUEUE);
-        } else if (type instanceof TokenBucket) {
-            return tokens(settings, startEpochNanos);
-        } else if (type instanceof RedisCounter) {
-            // Redis keeps a key through the millisecond of its deadline.
-            return windowed("fixed_window", settings.with(Algorithm.COUNT_REJECTED, true))
-                    .with("window", micros(settings.get(Algorithm.WINDOW) + Durations.MILLISECOND))
-                    .flag("first_request", true)
-                    .with("tick", micros(Durations.MILLISECOND));
-        } else if (type instanceof RedisLog) {
-            return windowed("sliding_log", settings.with(Algorithm.COUNT_REJECTED, true))
-                    .with("tick", micros(Durations.MILLISECOND));
-        } else if (type instanceof RedisTokenBucket) {
-            return named("float_bucket", false)
-                    .with("limit", settings.get(TokenBucket.CAPACITY))
-                    .with("per_second", settings.get(RedisTokenBucket.REFILL_PER_SECOND))
-                    .with("ttl_ms", settings.get(RedisTokenBucket.TTL) / Durations.MILLISECOND);
+        } else if (shape instanceof Shape.Concurrency) {
+            throw InputException.of("redis.script.concurrency");
+        } else if (shape.fit() != Shape.Fit.EXACT) {
+            throw inOneProcess(type);
+        } else if (shape instanceof Shape.Bucket bucket) {
+            if (bucket.capacity() / bucket.rate().perNano() > LONGEST_REFILL_NANOS) {
+                throw InputException.of("redis.script.slowRefill");
+            }
+            return bucket.batched() ? batchedBucket(bucket, startEpochNanos) : smoothBucket(bucket);
         }
-        throw new InputException(type.title() + " keeps its state in one process; use a window, a bucket or gcra");
+        Shape.Window window = (Shape.Window) shape;
+        return switch (window.counting()) {
+            case CLOCK -> window("fixed_window", window);
+            case FIRST_REQUEST -> window("fixed_window", window).flag("first_request", true);
+            case LOG -> window("sliding_log", window);
+            case CLOCK_SEGMENTS -> window("sliding_log", window).with("segments", window.segments());
+            case WEIGHTED -> window("sliding_counter", window);
+            case CYCLES, CYCLE_SEGMENTS -> throw inOneProcess(type);
+        };
     }
 
-    private static LuaRule named(String kind, boolean lasting) {
-        return new LuaRule(kind, new LinkedHashMap<>(), lasting).with("kind", kind);
+    private static InputException inOneProcess(Algorithm type) {
+        return InputException.of("redis.script.inOneProcess", type.title());
     }
 
-    private static LuaRule windowed(String kind, Settings settings) {
-        return named(kind, false)
-                .with("limit", settings.get(Algorithm.LIMIT))
-                .with("window", micros(settings.get(Algorithm.WINDOW)))
-                .flag("count_rejected", settings.get(Algorithm.COUNT_REJECTED));
+    private static LuaRule named(String kind, boolean neverExpires) {
+        return new LuaRule(kind, new LinkedHashMap<>(), neverExpires).with("kind", kind);
     }
 
-    private static LuaRule tokens(Settings settings, long startEpochNanos) {
-        long capacity = settings.get(TokenBucket.CAPACITY);
-        long initial = settings.find(TokenBucket.INITIAL).orElse(capacity);
-        Rate refill = settings.get(TokenBucket.REFILL);
-        if (settings.get(TokenBucket.REFILL_MODE) == TokenBucket.RefillMode.SMOOTH) {
-            LuaRule lua = bucket(capacity, refill, initial != capacity);
-            return initial == capacity ? lua : lua.with("initial", initial);
-        }
-        checkRefill(capacity, refill);
+    private static LuaRule window(String kind, Shape.Window window) {
+        LuaRule lua = named(kind, false)
+                .with("limit", window.capacity())
+                .with("window", micros(window.lengthNanos()))
+                .flag("count_rejected", window.countsRejected());
+        return window.blockNanos() == 0 ? lua : lua.with("block", micros(window.blockNanos()));
+    }
+
+    private static LuaRule batchedBucket(Shape.Bucket bucket, long startEpochNanos) {
+        Rate refill = bucket.rate();
+        long initial = bucket.initial().orElse(bucket.capacity());
         BigInteger parts = BigInteger.TEN.pow(refill.count().scale());
-        exact(parts.multiply(BigInteger.valueOf(Math.max(capacity, initial))));
-        LuaRule lua = named("interval_bucket", initial != capacity || !settings.has(TokenBucket.FIRST_REFILL))
-                .with("limit", capacity)
+        exact(parts.multiply(BigInteger.valueOf(Math.max(bucket.capacity(), initial))));
+        LuaRule lua = named("interval_bucket", !bucket.startsFull() || !bucket.followsClock())
+                .with("limit", bucket.capacity())
                 .with("initial", initial)
                 .with("parts_per_token", parts)
                 .with("batch_parts", exact(refill.count().unscaledValue()))
                 .with("period", micros(refill.periodNanos()));
-        settings.find(TokenBucket.FIRST_REFILL)
-                .ifPresent(nanos -> lua.with("first_refill", micros(startEpochNanos + nanos)));
+        bucket.firstRefillNanos().ifPresent(nanos -> lua.with("first_refill", micros(startEpochNanos + nanos)));
         return lua;
     }
 
-    private static LuaRule bucket(long capacity, Rate rate, boolean lasting) {
-        checkRefill(capacity, rate);
-        BigInteger count = BigInteger.valueOf(rate.fraction().count()).multiply(BigInteger.valueOf(MICROSECOND));
-        BigInteger period = BigInteger.valueOf(rate.fraction().nanos());
+    private static LuaRule smoothBucket(Shape.Bucket bucket) {
+        Rate.Fraction rate = bucket.rate().fraction();
+        BigInteger count = BigInteger.valueOf(rate.count()).multiply(BigInteger.valueOf(MICROSECOND));
+        BigInteger period = BigInteger.valueOf(rate.nanos());
         BigInteger common = count.gcd(period);
-        return named("bucket", lasting)
-                .with("limit", capacity)
+        LuaRule lua = named("bucket", !bucket.startsFull())
+                .with("limit", bucket.capacity())
                 .with("count", exact(count.divide(common)))
-                .with("period", exact(period.divide(common)));
-    }
-
-    private static void checkRefill(long capacity, Rate rate) {
-        if (capacity / rate.perNano() > LONGEST_REFILL_NANOS) {
-            throw new InputException(
-                    "the bucket takes over 100 years to refill, which is more than the script can count exactly");
-        }
+                .with("period", exact(period.divide(common)))
+                .flag("queues", bucket.paces());
+        return bucket.startsFull() ? lua : lua.with("initial", bucket.initial().orElseThrow());
     }
 
     private static long exact(BigInteger number) {
         if (number.compareTo(BigInteger.valueOf(LARGEST)) > 0) {
-            throw new InputException("the rate has more digits than the script can count exactly; round it");
+            throw InputException.of("redis.script.tooManyDigits");
         }
         return number.longValue();
     }
 
     private static long micros(long nanos) {
         if (nanos % MICROSECOND != 0) {
-            throw new InputException("times must be whole microseconds, which is all that Redis's clock counts");
+            throw InputException.of("redis.script.wholeMicroseconds");
         }
         return nanos / MICROSECOND;
     }

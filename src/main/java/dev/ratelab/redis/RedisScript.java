@@ -5,6 +5,7 @@ import dev.ratelab.model.Digest;
 import dev.ratelab.model.InputException;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -94,12 +95,19 @@ public final class RedisScript {
         return namespace + ":" + fingerprint.substring(0, FINGERPRINT_DIGITS) + ":" + (rule + 1) + ":";
     }
 
-    public List<String> notes() {
+    /** A sentence for each rule whose keys never expire. */
+    public List<Message> expiryNotes() {
         return IntStream.range(0, rules.size())
-                .filter(i -> rules.get(i).lasting())
-                .mapToObj(
-                        i -> "the keys of rule " + (i + 1)
-                                + " never expire in Redis, because a new key would start with other tokens or refill at other times")
+                .filter(i -> rules.get(i).neverExpires())
+                .mapToObj(i -> Message.of("redis.script.keysNeverExpire", i + 1))
+                .toList();
+    }
+
+    /** @deprecated Use {@link #expiryNotes}, which are whole sentences. */
+    @Deprecated
+    public List<String> notes() {
+        return expiryNotes().stream()
+                .map(note -> note.english().replaceFirst("\\.$", ""))
                 .toList();
     }
 }

@@ -1,17 +1,28 @@
 package dev.ratelab.serve;
 
-import dev.ratelab.limiter.Limiter;
 import dev.ratelab.policy.Headers;
+import dev.ratelab.text.Message;
 import java.util.List;
 
-/** What a request is told. */
+/** What the server tells a request. */
 sealed interface Answer {
-    /** A 200. The delay is the whole wait that the limiter imposed, of which this much is still to come. */
+    /**
+     * A 200.
+     *
+     * @param delayNanos the whole wait that the limiter imposed
+     * @param holdNanos the part of that wait which is still to come
+     */
     record Passed(long delayNanos, long holdNanos, List<Headers.Header> headers) implements Answer {}
 
     /** A 429. The wait may be {@link Limiter#UNKNOWN} or never. */
     record Refused(long waitNanos, List<Headers.Header> headers) implements Answer {}
 
-    /** No decision could be made: a 503, or where the server fails open a 200. */
-    record Undecided(String reason, boolean passes) implements Answer {}
+    /** No decision could be made. This is a 503, or a 200 if the server fails open. */
+    record Undecided(Message reason, boolean passes) implements Answer {
+        /** @deprecated Pass a message. */
+        @Deprecated
+        Undecided(String reason, boolean passes) {
+            this(Message.verbatim(reason), passes);
+        }
+    }
 }

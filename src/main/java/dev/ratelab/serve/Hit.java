@@ -4,12 +4,12 @@ import dev.ratelab.policy.LiveRequest;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One real request, at a time counted from the server's first.
+ * One real request, at a time counted from the server's first request.
  *
- * @param shared what Redis made of it, where Redis decides
+ * @param shared what Redis decided, or null if the state is in memory
  */
 record Hit(long nanos, LiveRequest visitor, @Nullable Shared shared) implements Journal.Entry {
-    /** A verdict, and the rule that had least room afterwards, with that room and its reset; -1 where not known. */
+    /** A verdict, and the rule that had the least room after it, with that room and its reset. Unknowns are -1. */
     record Shared(long verdict, int rule, long remaining, long resetNanos) {
         static Shared unchecked(long verdict) {
             return new Shared(verdict, -1, -1, -1);

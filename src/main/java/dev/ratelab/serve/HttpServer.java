@@ -3,10 +3,10 @@ package dev.ratelab.serve;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.ratelab.model.Address;
 import dev.ratelab.model.InputException;
+import dev.ratelab.text.Message;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
-import java.util.Locale;
 import java.util.Objects;
 import org.eclipse.jetty.http.HttpField;
 import org.eclipse.jetty.http.HttpHeader;
@@ -41,7 +41,7 @@ public final class HttpServer implements AutoCloseable {
         HttpConfiguration http = new HttpConfiguration();
         http.setSendServerVersion(false);
         http.setRequestHeaderSize(MOST_HEADER_BYTES);
-        // No path names a file here, so one such as //a or /a%2Fb can be answered like any other.
+        // This server reads no files, so it is safe to accept odd paths such as //a or /a%2Fb.
         http.setUriCompliance(UriCompliance.UNSAFE);
         ServerConnector connector = new ServerConnector(server, new HttpConnectionFactory(http));
         Address host = options.settings().get(ServeOptions.HOST);
@@ -51,16 +51,17 @@ public final class HttpServer implements AutoCloseable {
         connector.setAcceptQueueSize(ACCEPT_QUEUE);
         server.addConnector(connector);
         server.setHandler(handler);
-        server.setErrorHandler(HttpServer::complain);
+        server.setErrorHandler(HttpServer::sendError);
         try {
             connector.open();
         } catch (IOException e) {
             String cause =
                     String.valueOf(Objects.requireNonNullElse(e.getCause(), e).getMessage());
-            throw new InputException("cannot listen on " + hostText + ":" + connector.getPort() + ": "
-                    + (cause.contains("in use")
-                            ? "the port is in use; choose another, or 0 for any free one"
-                            : cause.toLowerCase(Locale.ROOT)));
+            String place = hostText + ":" + connector.getPort();
+            // Java has no exception type for a busy port, so only the system's words tell it from other failures.
+            throw cause.contains("in use")
+                    ? InputException.of("serve.server.portInUse", place)
+                    : InputException.of("serve.server.cannotListen", place, cause);
         }
         LifeCycle.start(server);
         url = "http://" + hostText + ":" + connector.getLocalPort() + "/";
@@ -81,14 +82,15 @@ public final class HttpServer implements AutoCloseable {
         return new TextNode(text).toString();
     }
 
-    private static boolean complain(Request request, Response response, Callback done) {
+    private static boolean sendError(Request request, Response response, Callback done) {
         int status = response.getStatus();
         String cause = String.valueOf(request.getAttribute(ErrorHandler.ERROR_MESSAGE));
         boolean tooLarge =
                 (status == HttpStatus.REQUEST_HEADER_FIELDS_TOO_LARGE_431 || status == HttpStatus.URI_TOO_LONG_414)
                         && cause.equals(HttpStatus.getMessage(status));
         String message = tooLarge
-                ? "the request line and headers are larger than the limit of " + MOST_HEADER_BYTES + " bytes"
+                ? Message.of("serve.http.headersTooLarge", Integer.toString(MOST_HEADER_BYTES))
+                        .text()
                 : cause;
         response.getHeaders().remove(HttpHeader.CACHE_CONTROL);
         send(response, status, "{\"error\":" + quoted(message) + "}\n", done);

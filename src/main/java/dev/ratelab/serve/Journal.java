@@ -10,10 +10,10 @@ import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
 
 /**
- * The server's clock, and what has happened since its {@link Monitor} last looked. Whoever holds its lock can read the
- * time, decide and record as one step, so the order here is the order of the decisions.
+ * The server's clock, and the requests and edits that the monitor has not read yet.
  *
- * <p>Time zero is the first request, as it is when a log is replayed.
+ * <p>A thread that holds this object's lock can read the time, decide and add an entry as one step. The entries are
+ * therefore in the order of the decisions. Time zero is the first request, as it is when a log is replayed.
  */
 final class Journal {
     /** Past this many unread entries, requests wait for the monitor rather than fill the heap. */
@@ -25,10 +25,10 @@ final class Journal {
     /** New policies, the serving one first. */
     record Change(long nanos, List<Policy> policies) implements Entry {}
 
-    /** Everything up to an instant. No later entry is earlier than that. */
+    /** The entries up to an instant. No entry that is added afterwards has an earlier time. */
     record Page(List<Entry> entries, long untilNanos, long startEpochNanos) {}
 
-    private final boolean read;
+    private final boolean keepsEntries;
     private final LongAdder[] outcomes = {new LongAdder(), new LongAdder(), new LongAdder()};
     private final LongAdder undecided = new LongAdder();
     private List<Entry> unread = new ArrayList<>();
@@ -38,8 +38,8 @@ final class Journal {
     private long stoppedNanos = Durations.NEVER;
 
     /** Entries are kept only if something will read them. */
-    Journal(boolean read) {
-        this.read = read;
+    Journal(boolean keepsEntries) {
+        this.keepsEntries = keepsEntries;
     }
 
     /** The time of a request that arrives now. The first starts the clock. */
@@ -67,7 +67,7 @@ final class Journal {
     }
 
     synchronized void add(Entry entry) {
-        if (read) {
+        if (keepsEntries) {
             unread.add(entry);
             overfull = unread.size() > MOST_UNREAD;
         }
@@ -77,6 +77,7 @@ final class Journal {
         return overfull;
     }
 
+    /** Hands over the unread entries, and forgets them. */
     synchronized Page turn() {
         Page page = new Page(unread, nowNanos(), startEpochNanos);
         unread = new ArrayList<>();

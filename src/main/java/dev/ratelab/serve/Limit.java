@@ -3,26 +3,43 @@ package dev.ratelab.serve;
 import dev.ratelab.model.Durations;
 import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** A policy on the wall clock, with its state in memory or in Redis. Any thread may call it. */
+/** Decides real requests by a policy, on the wall clock. The state is in memory or in Redis. Any thread may call it. */
 interface Limit extends AutoCloseable {
     /** For how long a request that got no decision is reported as a problem. */
     long RECENT_NANOS = 2 * Durations.SECOND;
 
-    /** Answers once, now or later, and never blocks. */
-    void decide(LiveRequest visitor, Consumer<Answer> reply);
+    /** Answers once, now or later, and never blocks. The policy's own changes count from the first request. */
+    void decide(LiveRequest request, Consumer<Answer> reply);
 
-    /** Serves the first of these from now on; the rest are its shadows. Throws, and changes nothing, if it cannot. */
+    /** Serves the first of these from now on, with the rest as shadows. If it cannot, it throws and changes nothing. */
     void change(List<Policy> policies);
 
-    /** What keeps it from deciding just now. */
-    Optional<String> problem();
+    /** What keeps it from deciding just now, in whole sentences. */
+    default Optional<Message> currentProblem() {
+        return problem().map(Message::verbatim);
+    }
 
-    /** Where it does something other than the policy's author may expect. */
-    List<String> notes();
+    /** @deprecated Implement {@link #currentProblem}. */
+    @Deprecated
+    default Optional<String> problem() {
+        return Optional.empty();
+    }
+
+    /** @deprecated Delete it. The server writes the note about a cluster. */
+    @Deprecated
+    default List<String> notes() {
+        return List.of();
+    }
+
+    /** What the policy's author may not expect of this way of keeping the state. */
+    default List<Message> storageNotes() {
+        return List.of();
+    }
 
     @Override
     void close();

@@ -9,7 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Where a Redis is, and how to log in. Neither its text nor any complaint about it holds the password. */
+/** Where a Redis is, and how to log in. The password never appears in its text or in an error about it. */
 public record RedisAddress(
         String host, int port, int database, boolean tls, Optional<String> user, Optional<String> password) {
     /** Gives the password where the URI has none, which keeps it out of the process list and the shell's history. */
@@ -25,12 +25,11 @@ public record RedisAddress(
     public static RedisAddress parse(String text) {
         Matcher parts = SYNTAX.matcher(text.strip());
         if (!parts.matches()) {
-            throw new InputException("is not a Redis URI; write redis://[user:password@]host[:port][/database],"
-                    + " such as redis://127.0.0.1:6379, or rediss:// for TLS");
+            throw InputException.of("serve.redis.notAUri");
         }
         int port = parts.group("port") == null ? USUAL_PORT : Integer.parseInt(parts.group("port"));
         if (port < 1 || port > 65_535) {
-            throw new InputException("the port of a Redis URI must be from 1 to 65535");
+            throw InputException.of("serve.redis.badPort");
         }
         return new RedisAddress(
                 Objects.requireNonNullElse(parts.group("v6"), parts.group("host")),
@@ -48,7 +47,7 @@ public record RedisAddress(
                     .filter(text -> !text.isEmpty())
                     .map(text -> URLDecoder.decode(text.replace("+", "%2B"), StandardCharsets.UTF_8));
         } catch (IllegalArgumentException e) {
-            throw new InputException("a % in the user or password of a Redis URI must be written %25");
+            throw InputException.of("serve.redis.badEscape");
         }
     }
 

@@ -64,8 +64,7 @@ public record ServeOptions(Settings settings) {
 
     private static Address host(String text) {
         return Address.parse(text.strip().equalsIgnoreCase("localhost") ? "127.0.0.1" : text)
-                .orElseThrow(() -> new InputException(Words.quote(text)
-                        + " is not an address; write one such as 127.0.0.1, or 0.0.0.0 for every interface"));
+                .orElseThrow(() -> InputException.of("serve.server.notAnAddress", Words.quote(text)));
     }
 
     /** These options with one set from what was typed. */
@@ -81,18 +80,21 @@ public record ServeOptions(Settings settings) {
         return settings.get(WORK);
     }
 
-    /** What stands for a client in a log or in Redis. An address is no secret, and other names keep fitting the policy. */
+    /**
+     * Replaces a request's API key by its pseudonym, for a log or for Redis. A client that is named by its address keeps
+     * that name. The pseudonyms still fit the allowlists and matches of these policies.
+     */
     UnaryOperator<LiveRequest> disguise(List<Policy> policies) {
         UnaryOperator<String> pseudonyms = Policy.pseudonyms(policies);
         boolean shown = settings.get(SHOW_KEYS);
-        return visitor -> shown || visitor.client().equals(visitor.addressText())
-                ? visitor
+        return request -> shown || request.client().equals(request.addressText())
+                ? request
                 : new LiveRequest(
-                        pseudonyms.apply(visitor.client()),
-                        visitor.address(),
-                        visitor.addressText(),
-                        visitor.tier(),
-                        visitor.call(),
-                        visitor.cost());
+                        pseudonyms.apply(request.client()),
+                        request.address(),
+                        request.addressText(),
+                        request.tier(),
+                        request.call(),
+                        request.cost());
     }
 }

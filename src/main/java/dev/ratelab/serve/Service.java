@@ -3,13 +3,11 @@ package dev.ratelab.serve;
 import dev.ratelab.model.Address;
 import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Numbers;
-import dev.ratelab.model.Words;
 import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.product.Exports;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -31,16 +29,10 @@ public final class Service implements AutoCloseable {
         LOG
     }
 
-    /** How the requests so far were answered. The undecided met a full key table or a silent Redis. */
+    /** How the requests so far were answered. A request is undecided if the key table was full or Redis did not answer. */
     public record Totals(long allowed, long delayed, long rejected, long undecided) {
         public long requests() {
             return allowed + delayed + rejected + undecided;
-        }
-
-        public String describe() {
-            return Words.count(requests(), "request") + ": " + Numbers.grouped(allowed) + " allowed, "
-                    + Numbers.grouped(delayed) + " delayed, " + Numbers.grouped(rejected) + " rejected"
-                    + (undecided == 0 ? "" : ", " + Numbers.grouped(undecided) + " undecided");
         }
     }
 
@@ -49,10 +41,11 @@ public final class Service implements AutoCloseable {
     private final Journal journal;
     private final ScheduledExecutorService timer = daemon("ratelab-timer");
     private final ScheduledExecutorService watcher = daemon("ratelab-monitor");
+    private final Optional<TrafficRecorder> recorder;
     private final Monitor monitor;
     private final Limit limit;
-    private final LimitHandler handler;
-    private final HttpServer front;
+    private final RequestHandler handler;
+    private final HttpServer http;
     private volatile Policy policy;
     private volatile boolean stopped;
 
@@ -65,17 +58,14 @@ public final class Service implements AutoCloseable {
         journal = new Journal(!extras.isEmpty());
         long seed = scenario.settings().get(Scenario.SEED);
         limit = options.settings().has(ServeOptions.REDIS)
-                ? new RedisLimit(policy, options, Exports.startEpochNanos(scenario), journal, timer)
+                ? new RedisDecider(policy, options, scenario.startEpochNanos(), journal, timer)
                 : new MemoryLimit(policy, options, seed, journal, timer);
-        monitor = new Monitor(
-                journal,
-                lanes(scenario, policy),
-                options,
-                seed,
-                extras.contains(Extra.LOG) ? Optional.of(new TrafficRecorder(options)) : Optional.empty());
-        handler = new LimitHandler(limit, new Visitors(policy, options), options, journal, timer, monitor::catchUp);
+        recorder = extras.contains(Extra.LOG) ? Optional.of(new TrafficRecorder(options)) : Optional.empty();
+        monitor = new Monitor(journal, lanes(scenario, policy), options, seed, recorder);
+        handler = new RequestHandler(
+                limit, new RequestReader(policy, options), options, journal, timer, monitor::catchUp);
         try {
-            front = new HttpServer(options, handler);
+            http = new HttpServer(options, handler);
         } catch (InputException e) {
             limit.close();
             monitor.close();
@@ -109,7 +99,7 @@ public final class Service implements AutoCloseable {
     }
 
     public String url() {
-        return front.url();
+        return http.url();
     }
 
     /** A command that sends this server a request, with a key if it reads one. */
@@ -125,7 +115,7 @@ public final class Service implements AutoCloseable {
     /** Serves this policy from the next request on. Throws, and changes nothing, if Redis cannot share it. */
     public void change(Scenario scenario, Policy next) {
         limit.change(lanes(scenario, next));
-        handler.readWith(new Visitors(next, options));
+        handler.readWith(new RequestReader(next, options));
         policy = next;
     }
 
@@ -143,29 +133,26 @@ public final class Service implements AutoCloseable {
         return monitor;
     }
 
-    /** "Token bucket" on http://127.0.0.1:8080/, with its state in memory. */
-    public String describe() {
-        return Words.quote(policy.name()) + " on " + url() + ", with its state in "
-                + options.settings()
-                        .find(ServeOptions.REDIS)
-                        .map(RedisAddress::toString)
-                        .orElse("memory");
-    }
-
     /** What is going wrong just now. */
-    public Optional<String> problem() {
-        return limit.problem().or(monitor::problem);
+    public Optional<Message> problem() {
+        return limit.currentProblem().or(() -> recorder.flatMap(TrafficRecorder::currentProblem));
     }
 
     /** What the user should know about this set-up. */
-    public List<String> notes() {
-        List<String> notes = new ArrayList<>(limit.notes());
+    public List<Message> notes() {
+        List<Message> notes = new ArrayList<>(limit.storageNotes());
+        if (policy.settings().has(Policy.CLUSTER)) {
+            notes.add(
+                    shared()
+                            ? Message.of("serve.server.clusterIsReal")
+                            : Message.of("serve.server.clusterIsSimulated"));
+        }
         Address host = options.settings().get(ServeOptions.HOST);
         if (!AddressRange.parse("127.0.0.0/8").contains(host) && !host.equals(new Address(0, 1))) {
-            notes.add("other machines can reach this server, and each chooses its own key, tier and cost");
+            notes.add(Message.of("serve.server.openToOthers"));
         }
         if (options.workNanos() == 0 && policy.activeRules().stream().anyMatch(Rule::lendsPermits)) {
-            notes.add("requests take no time, so the concurrency rule never fills; set work to a time such as 200ms");
+            notes.add(Message.of("serve.server.noWork"));
         }
         return notes;
     }
@@ -175,7 +162,7 @@ public final class Service implements AutoCloseable {
         if (!stopped) {
             stopped = true;
             handler.dismissHeld();
-            front.close();
+            http.close();
             limit.close();
             journal.stop();
             timer.shutdownNow();

@@ -4,9 +4,11 @@ import de.siegmar.fastcsv.writer.CsvWriter;
 import dev.ratelab.io.Csv;
 import dev.ratelab.io.Disk;
 import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputException;
 import dev.ratelab.model.Numbers;
-import dev.ratelab.model.Words;
 import dev.ratelab.policy.LiveRequest;
+import dev.ratelab.text.Counted;
+import dev.ratelab.text.Message;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -21,7 +23,10 @@ import java.nio.file.StandardOpenOption;
 import java.time.Instant;
 import java.util.Optional;
 
-/** A live run as a native log. It grows in a nameless temporary file, so it takes no memory and outlives no crash. */
+/**
+ * Records a live run as a native log. The rows go to a temporary file that has no name, so they take no memory and
+ * nothing is left behind after a crash.
+ */
 final class TrafficRecorder implements AutoCloseable {
     private static final long MOST_BYTES = 2_000_000_000L;
     private static final int ROWS_PER_SIZE_CHECK = 1024;
@@ -33,7 +38,7 @@ final class TrafficRecorder implements AutoCloseable {
     private final String durationMillis;
     private long rows;
     private long wholeBytes;
-    private volatile Optional<String> problem = Optional.empty();
+    private volatile Optional<Message> problem = Optional.empty();
 
     TrafficRecorder(ServeOptions options) {
         try {
@@ -43,7 +48,8 @@ final class TrafficRecorder implements AutoCloseable {
                     StandardOpenOption.WRITE,
                     StandardOpenOption.DELETE_ON_CLOSE);
         } catch (IOException e) {
-            throw Disk.problem(FOLDER, "cannot hold the log of the live run", e);
+            throw InputException.of("serve.server.logCannotStart", Disk.cause(e))
+                    .at(FOLDER.toString());
         }
         text = new BufferedWriter(Channels.newWriter(spool, StandardCharsets.UTF_8), 1 << 16);
         csv = Csv.writer(text);
@@ -51,7 +57,7 @@ final class TrafficRecorder implements AutoCloseable {
         csv.writeRecord("time", "client", "ip", "method", "path", "tier", "cost", "duration_ms");
     }
 
-    void add(LiveRequest visitor, long epochNanos) {
+    void add(LiveRequest request, long epochNanos) {
         if (problem.isPresent()) {
             return;
         }
@@ -59,28 +65,35 @@ final class TrafficRecorder implements AutoCloseable {
         try {
             csv.writeRecord(
                     Instant.ofEpochSecond(0, epochNanos).toString(),
-                    Csv.text(visitor.client()),
-                    visitor.addressText(),
-                    Csv.text(visitor.call().method()),
-                    visitor.call().path(),
-                    Csv.text(visitor.tier()),
-                    Integer.toString(visitor.cost()),
+                    Csv.text(request.client()),
+                    request.addressText(),
+                    Csv.text(request.call().method()),
+                    request.call().path(),
+                    Csv.text(request.tier()),
+                    Integer.toString(request.cost()),
                     durationMillis);
             if (++rows % ROWS_PER_SIZE_CHECK == 0 && flush() > MOST_BYTES) {
-                stop("it has reached the limit of " + Numbers.bytes(MOST_BYTES));
+                problem = Optional.of(
+                        Message.of("serve.server.logFull", Counted.REQUESTS.of(rows), Numbers.bytes(MOST_BYTES)));
             }
         } catch (UncheckedIOException e) {
-            stop(FOLDER + " cannot be written");
+            stopAfterWriteError();
         }
     }
 
-    private void stop(String why) {
-        problem = Optional.of("the log stopped after about " + Words.count(rows, "request") + ", because " + why);
+    private void stopAfterWriteError() {
+        problem = Optional.of(Message.of("serve.server.logUnwritable", Counted.REQUESTS.of(rows), FOLDER.toString()));
     }
 
     /** Why later requests are missing from the log. */
-    Optional<String> problem() {
+    Optional<Message> currentProblem() {
         return problem;
+    }
+
+    /** @deprecated Delete the caller. The server asks {@link #currentProblem} itself. */
+    @Deprecated
+    Optional<String> problem() {
+        return problem.map(Message::text);
     }
 
     /** Returns how many bytes of whole rows can be read. */
@@ -91,7 +104,7 @@ final class TrafficRecorder implements AutoCloseable {
                 wholeBytes = spool.size();
             }
         } catch (IOException e) {
-            stop(FOLDER + " cannot be written");
+            stopAfterWriteError();
         }
         return wholeBytes;
     }

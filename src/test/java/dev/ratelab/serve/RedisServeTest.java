@@ -158,7 +158,7 @@ class RedisServeTest {
             assertThat(Web.statuses(2, closed.url())).containsExactly(503, 503);
             assertThat(Web.statuses(4, open.url())).containsOnly(200);
             assertThat(Web.json(Web.get(open.url())).get("outcome").asText()).isEqualTo("undecided");
-            assertThat(closed.problem().orElseThrow()).contains(redis.uri(), "cannot be reached", "503");
+            assertThat(closed.problem().orElseThrow().english()).contains(redis.uri(), "cannot be reached", "503");
             redis.start();
             Web.await(() -> closed.problem().isEmpty() && open.problem().isEmpty());
             assertThat(Web.statuses(2, closed.url())).containsOnly(200);
@@ -231,7 +231,7 @@ class RedisServeTest {
             try (Service service = serve(THREE, "redis://:s3cret%2F@+@127.0.0.1:" + redis.port + "/2")) {
                 assertThat(Web.get(service.url()).statusCode()).isEqualTo(200);
                 redis.kill();
-                assertThat(Web.get(service.url()).body() + service.describe() + service.problem())
+                assertThat(Web.get(service.url()).body() + service.problem())
                         .contains("127.0.0.1")
                         .doesNotContain("s3cret");
             }

@@ -1,253 +1,229 @@
 package dev.ratelab.gui.serve;
 
-import atlantafx.base.theme.Styles;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.gui.View;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Param;
 import dev.ratelab.model.Words;
 import dev.ratelab.serve.Monitor;
+import dev.ratelab.serve.ServeOptions;
 import dev.ratelab.serve.Service;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javafx.animation.Animation;
 import javafx.animation.KeyFrame;
 import javafx.animation.Timeline;
+import javafx.application.Platform;
 import javafx.beans.value.ObservableValue;
+import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
+import javafx.scene.control.CheckBox;
+import javafx.scene.control.ChoiceBox;
+import javafx.scene.control.Control;
 import javafx.scene.control.Label;
 import javafx.scene.control.MenuButton;
-import javafx.scene.control.MenuItem;
+import javafx.scene.control.TextField;
 import javafx.scene.control.ToggleButton;
+import javafx.scene.layout.GridPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
-import org.kordamp.ikonli.feather.Feather;
+import javafx.util.Duration;
 
-/** The server's controls, above the lanes that real requests stream into. */
+/** The server's controls, above the lanes that show the real requests. */
 public final class ServeView implements View {
-    private static final long STATUS_EVERY_NANOS = Durations.SECOND / 2;
-    private static final List<Long> SPANS =
+    private static final Duration STATUS_EVERY = Duration.millis(500);
+    private static final List<Long> SPANS_NANOS =
             List.of(10 * Durations.SECOND, 30 * Durations.SECOND, 2 * Durations.MINUTE, Monitor.LONGEST_SPAN_NANOS);
-    private static final String MOST_REJECTED = "Most rejected client";
 
-    private final Session session;
     private final ServeViewModel model;
-    private final OptionsForm form = new OptionsForm();
     private final LiveLanes lanes;
-    private final Button toggle = Ui.rigid(Ui.button("Start", this::toggle, Styles.ACCENT));
-    private final MenuButton client = Ui.menuButton("The client whose state is drawn");
-    private final Label address = Ui.label("", "lane-title");
-    private final Label totals = Ui.label("", "muted");
-    private final Label problem = Ui.paragraph("", "problem");
-    private final Label notes = Ui.paragraph("", "note");
-    private final Button save;
-    private final Button replay;
     private final LiveInspector inspector;
     private final HBox root;
-    private final Timeline poll = new Timeline(new KeyFrame(
-            javafx.util.Duration.millis((double) STATUS_EVERY_NANOS / Durations.MILLISECOND),
-            event -> showStatus(System.nanoTime())));
+    private final Timeline statusTimer = new Timeline(new KeyFrame(STATUS_EVERY, event -> showStatus()));
     private boolean inFront;
-    private long statusNanos;
-    private long statusRequests;
+
+    @FXML
+    private VBox page, intro;
+
+    @FXML
+    private HBox statusRow;
+
+    @FXML
+    private GridPane optionsForm;
+
+    @FXML
+    private Button toggle, save, replay, backToNow;
+
+    @FXML
+    private ToggleButton optionsToggle;
+
+    @FXML
+    private MenuButton policy, client, span;
+    @FXML
+    private Label problem, notes, address, totals;
+    @FXML
+    private TextField port, redis, password;
+
+    @FXML
+    private CheckBox showKeys;
+
+    @FXML
+    private ChoiceBox<String> redisFail;
 
     public ServeView(Session session) {
-        this.session = session;
         model = new ServeViewModel(session);
         inspector = new LiveInspector(session);
         lanes = Ui.growing(new LiveLanes(
                 session.look(),
-                SPANS.get(1),
-                click -> model.serviceProperty().get().ifPresent(service -> inspector.explain(service, click))));
+                SPANS_NANOS.get(1),
+                click -> model.serverProperty().get().ifPresent(server -> inspector.explain(server, click))));
         inspector
                 .selectionProperty()
                 .subscribe(selection -> lanes.select(
                         selection.map(at -> at.explanation().request().timeNanos())));
-        save = Ui.named(
-                Ui.rigid(Ui.button("Save log…", model::saveLog)),
-                "Saves every request so far as a native log, which replays to the same decisions");
-        replay = Ui.named(
-                Ui.rigid(Ui.button("Replay…", model::replay)), "Saves the log, and opens it in the other views");
-        poll.setCycleCount(Animation.INDEFINITE);
-        Node intro = intro();
-        HBox status = statusRow();
-        VBox page = Ui.growing(Ui.styled(new VBox(controls(), form, problem, notes, status, intro, lanes), "page"));
-        page.setMinSize(0, 0);
-        page.setPrefWidth(0);
-        root = new HBox(page, inspector.node());
-        root.setMinSize(0, 0);
-        model.serviceProperty().subscribe(service -> {
-            Ui.reveal(intro, service.isEmpty());
-            Ui.reveal(status, service.isPresent());
-            Ui.reveal(lanes, service.isPresent());
-            client.setText(MOST_REJECTED);
-            statusRequests = 0;
-            inspector.clear();
-            lanes.watch(service.map(Service::monitor));
-        });
-        model.runningProperty().subscribe(running -> {
-            toggle.setText(running ? "Stop" : "Start");
-            form.lock(running);
-            keepUp();
-        });
-        // Requests that were under way are answered as the server stops.
-        model.busyProperty().subscribe(this::keepUp);
-        model.refusalProperty().subscribe(() -> showStatus(System.nanoTime()));
-    }
+        root = Ui.load(this, HBox.class);
+        root.getChildren().add(inspector.node());
+        page.getChildren().add(lanes);
+        statusTimer.setCycleCount(Animation.INDEFINITE);
 
-    /** Timers run only while there is something to watch. */
-    private void keepUp() {
-        boolean moving = inFront && model.runningProperty().get();
-        lanes.setMoving(moving);
-        if (moving) {
-            poll.play();
-        } else {
-            poll.stop();
-        }
-        showStatus(System.nanoTime());
-    }
-
-    private Node controls() {
-        toggle.setId("serve-toggle");
-
-        form.setOnEnter(() -> {
-            if (!model.runningProperty().get()) {
-                toggle.fire();
-            }
-        });
-        MenuButton policy = Ui.menuButton("The policy that answers. The others run beside it as shadows");
-        policy.setId("serve-policy");
-        policy.setMinWidth(80);
+        bindOptions(model.options());
+        bindSpan();
         policy.textProperty().bind(model.servingProperty());
         session.document()
                 .scenarioProperty()
                 .subscribe(scenario -> policy.getItems()
                         .setAll(scenario.allPolicies().stream()
-                                .map(each -> Ui.item(each.name(), () -> model.serve(each.name())))
+                                .map(each -> Ui.item(Message.verbatim(each.name()), () -> model.serve(each.name())))
                                 .toList()));
-        ToggleButton more = Ui.rigid(new ToggleButton("Options"));
-        more.selectedProperty().subscribe(open -> Ui.reveal(form, open));
-
-        return Ui.row(
+        model.serverProperty().subscribe(server -> {
+            Ui.reveal(intro, server.isEmpty());
+            Ui.reveal(statusRow, server.isPresent());
+            Ui.reveal(lanes, server.isPresent());
+            client.setText(clientTitle(Optional.empty()).text());
+            inspector.clear();
+            lanes.watch(server.map(Service::monitor));
+        });
+        Ui.bindText(
                 toggle,
-                policy,
-                Ui.rigid(Ui.label("on port", "muted")),
-                form.port(),
-                more,
-                Ui.spacer(),
-                Ui.named(
-                        Ui.rigid(Ui.button("k6 test…", model::saveLoadTest)),
-                        "Saves the scenario's traffic as a load test of this server"),
-                save,
-                replay);
+                model.runningProperty()
+                        .map(running -> Message.of(running ? "gui.serve.view.stop" : "gui.serve.view.start")));
+        model.runningProperty().subscribe(running -> updateTimers());
+        // The counts can still change while the server stops.
+        model.busyProperty().subscribe(this::updateTimers);
+        model.refusalProperty().subscribe(this::showStatus);
     }
 
-    private HBox statusRow() {
-        address.setId("serve-address");
-        totals.setId("serve-totals");
-        Button copy = Ui.iconButton(
-                Feather.COPY,
-                "Copy a curl command",
-                () -> model.serviceProperty()
-                        .get()
-                        .ifPresent(service -> session.copy(service.curlCommand(), "a curl command")));
+    private void bindOptions(ServeOptionsViewModel options) {
+        for (Param<?> option : ServeOptions.ALL) {
+            Control control = Ui.named((Control) root.lookup("#serve-" + option.name()), option.help());
+            if (control instanceof TextField field) {
+                field.textProperty().bindBidirectional(options.textProperty(option));
+                option.usualText().ifPresent(field::setPromptText);
+                field.setOnAction(event -> model.start());
+            }
+        }
+        password.textProperty().bindBidirectional(options.passwordProperty());
+        password.setOnAction(event -> model.start());
+        options.textProperty(ServeOptions.SHOW_KEYS)
+                .bind(showKeys.selectedProperty().asString());
+        redisFail.getItems().setAll("closed", "open");
+        redisFail.valueProperty().bindBidirectional(options.textProperty(ServeOptions.REDIS_FAIL));
+        // A text field must not be changed while it reports a change.
+        redis.textProperty()
+                .subscribe(() -> Platform.runLater(() -> {
+                    if (options.hidePassword()) {
+                        redis.end();
+                    }
+                }));
+        Ui.showWhile(optionsForm, optionsToggle.selectedProperty());
+        optionsForm.getChildren().forEach(child -> child.disableProperty().bind(model.runningProperty()));
+        port.disableProperty().bind(model.runningProperty());
+    }
 
-        client.setMaxWidth(220);
-        client.getItems().add(new MenuItem());
-        client.setOnShowing(event -> client.getItems()
+    private void bindSpan() {
+        for (long nanos : SPANS_NANOS) {
+            Message title = Message.of("gui.serve.view.last", Durations.label(nanos));
+            span.getItems().add(Ui.item(title, () -> {
+                span.setText(title.text());
+                lanes.showLast(nanos);
+            }));
+        }
+        span.setText(span.getItems().get(1).getText());
+        backToNow.setOnAction(event -> lanes.showAll());
+        Ui.showWhile(backToNow, lanes.heldProperty().map(Optional::isPresent));
+        Ui.showWhile(span, lanes.heldProperty().map(Optional::isEmpty));
+    }
+
+    /** Timers run only while there is something to watch. */
+    private void updateTimers() {
+        boolean moving = inFront && model.runningProperty().get();
+        lanes.setMoving(moving);
+        if (moving) {
+            statusTimer.play();
+        } else {
+            statusTimer.stop();
+        }
+        showStatus();
+    }
+
+    private void showStatus() {
+        ServeViewModel.Status status = model.status(System.nanoTime());
+        problem.setText(status.problem().text());
+        notes.setText(status.notes().text());
+        address.setText(status.address().text());
+        totals.setText(status.totals().text());
+        List.of(problem, notes)
+                .forEach(label -> Ui.reveal(label, !label.getText().isEmpty()));
+        List.of(save, replay).forEach(button -> button.setDisable(!status.hasLog()));
+    }
+
+    @FXML
+    void listClients() {
+        client.getItems()
                 .setAll(Stream.concat(
                                 Stream.of(Optional.<String>empty()),
                                 lanes.clients().stream().map(Optional::of))
-                        .map(name -> Ui.item(name.map(Words::printable).orElse(MOST_REJECTED), () -> follow(name)))
-                        .toList()));
-        MenuButton span = Ui.rigid(Ui.named(new MenuButton(last(SPANS.get(1))), "How much time the lanes show"));
-        SPANS.forEach(nanos -> span.getItems().add(Ui.item(last(nanos), () -> {
-            span.setText(last(nanos));
-            lanes.showLast(nanos);
-        })));
-        Button live = Ui.rigid(Ui.button("Back to now", lanes::showAll, Styles.ACCENT, Styles.BUTTON_OUTLINED));
-        lanes.heldProperty().subscribe(held -> {
-            Ui.reveal(live, held.isPresent());
-            Ui.reveal(span, held.isEmpty());
-        });
-        // Laid out by its row alone, so that a new count does not lay out the whole window.
-        totals.setPrefWidth(0);
-        totals.setMaxWidth(Double.MAX_VALUE);
-        return Ui.row(Ui.rigid(address), copy, Ui.growing(totals), client, span, live);
+                        .map(name -> Ui.item(clientTitle(name), () -> follow(name)))
+                        .toList());
     }
 
-    private static String last(long nanos) {
-        return "Last " + Durations.label(nanos);
+    private static Message clientTitle(Optional<String> name) {
+        return name.map(Words::printable).map(Message::verbatim).orElse(Message.of("gui.serve.view.mostRejected"));
     }
 
     private void follow(Optional<String> name) {
-        client.setText(name.map(Words::printable).orElse(MOST_REJECTED));
-        model.serviceProperty().get().ifPresent(service -> service.monitor().follow(name));
+        client.setText(clientTitle(name).text());
+        model.serverProperty().get().ifPresent(server -> server.monitor().follow(name));
         lanes.refresh();
     }
 
-    private static Node intro() {
-        return Ui.card(
-                Ui.label("Put a policy in front of real requests", "card-title"),
-                Ui.paragraph(
-                        "Start serves the chosen policy on this machine, and answers any path with 200 or 429. The other"
-                                + " policies run beside it as shadows, and edits to the cards apply at once."),
-                Ui.paragraph("curl -i -H 'X-API-Key: alice' http://127.0.0.1:8080/", "code"),
-                Ui.paragraph(
-                        "Unless the policy's Identify says otherwise, the client is the X-API-Key header, or without it the address. The k6 test sends this"
-                                + " scenario's traffic. Under Options, a Redis shares the limit between several servers.",
-                        "muted"));
+    @FXML
+    void startOrStop() {
+        model.startOrStop();
     }
 
-    private void toggle() {
-        // Ignored rather than disabled, which would send the keyboard's focus elsewhere.
-        if (model.busyProperty().get()) {
-            return;
-        }
-        if (model.runningProperty().get()) {
-            model.stop();
-        } else {
-            model.start(form.typed());
-        }
+    @FXML
+    void saveLoadTest() {
+        model.saveLoadTest();
     }
 
-    private void showStatus(long nowNanos) {
-        Optional<Service> service = model.serviceProperty().get();
-        Optional<Service> live =
-                service.filter(unused -> model.runningProperty().get());
-        show(
-                problem,
-                model.refusalProperty().get().or(() -> live.flatMap(Service::problem)).stream()
-                        .toList());
-        show(notes, live.map(Service::notes).orElse(List.of()));
-        List.of(save, replay)
-                .forEach(button -> button.setDisable(
-                        service.filter(each -> each.totals().requests() > 0).isEmpty()));
-        address.setText(live.map(Service::url).orElse("Stopped"));
-        service.map(Service::totals).ifPresent(now -> {
-            double perSecond =
-                    (now.requests() - statusRequests) * 1e9 / Math.max(STATUS_EVERY_NANOS, nowNanos - statusNanos);
-            totals.setText(
-                    now.requests() == 0
-                            ? live.isPresent() ? "waiting for the first request" : "no request came"
-                            : (live.isPresent() ? Numbers.grouped(Math.round(perSecond)) + "/s · " : "")
-                                    + Words.count(now.requests(), "request")
-                                    + (now.undecided() == 0
-                                            ? ""
-                                            : ", " + Numbers.grouped(now.undecided()) + " undecided")
-                                    + (service.get().shared() ? " · through Redis" : ""));
-            statusRequests = now.requests();
-        });
-        statusNanos = nowNanos;
+    @FXML
+    void saveLog() {
+        model.saveLog();
     }
 
-    private static void show(Label label, List<String> sentences) {
-        Ui.reveal(label, !sentences.isEmpty());
-        label.setText(sentences.stream().map(text -> Ui.sentence(text) + ".").collect(Collectors.joining(" ")));
+    @FXML
+    void replayLog() {
+        model.replay();
+    }
+
+    @FXML
+    void copyCurlCommand() {
+        model.copyCurlCommand();
     }
 
     @Override
@@ -258,7 +234,7 @@ public final class ServeView implements View {
     @Override
     public void shown(boolean now) {
         inFront = now;
-        keepUp();
+        updateTimers();
     }
 
     @Override

@@ -2,23 +2,24 @@ package dev.ratelab.gui.serve;
 
 import dev.ratelab.gui.Prompts;
 import dev.ratelab.gui.Session;
-import dev.ratelab.gui.View;
+import dev.ratelab.gui.ViewTab;
 import dev.ratelab.gui.Worker;
 import dev.ratelab.gui.export.ExportActions;
 import dev.ratelab.gui.log.LogActions;
+import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.Progress;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.product.k6.K6Script;
 import dev.ratelab.serve.ServeOptions;
 import dev.ratelab.serve.Service;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Counted;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
 import java.nio.file.Path;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
@@ -31,25 +32,38 @@ import javafx.beans.property.ReadOnlyStringWrapper;
 
 /** Starts and stops the server, and keeps it serving what the cards say. */
 public final class ServeViewModel {
+    /** A rate is averaged over at least this long, so that two looks in quick succession do not show a spike. */
+    private static final long SHORTEST_RATE_NANOS = Durations.SECOND / 2;
+
+    /** What the view says about the server. A part that has nothing to say is {@link Message#NONE}. */
+    record Status(Message problem, Message notes, Message address, Message totals, boolean hasLog) {}
+
+    private final ServeOptionsViewModel options = new ServeOptionsViewModel();
     private final Session session;
     private final Worker worker;
-    private final ReadOnlyObjectWrapper<Optional<Service>> service = new ReadOnlyObjectWrapper<>(Optional.empty());
+    private final ReadOnlyObjectWrapper<Optional<Service>> server = new ReadOnlyObjectWrapper<>(Optional.empty());
     private final ReadOnlyBooleanWrapper running = new ReadOnlyBooleanWrapper();
-    private final ReadOnlyObjectWrapper<Optional<String>> refusal = new ReadOnlyObjectWrapper<>(Optional.empty());
+    private final ReadOnlyObjectWrapper<Optional<Message>> refusal = new ReadOnlyObjectWrapper<>(Optional.empty());
     private final ReadOnlyStringWrapper serving = new ReadOnlyStringWrapper("");
     private int servingIndex;
     private volatile long savedRequests;
+    private long lastStatusNanos;
+    private long lastStatusRequests;
 
     public ServeViewModel(Session session) {
         this.session = session;
-        worker = session.worker("Starting or stopping the server");
+        worker = session.worker(Message.of("gui.serve.view.startingOrStopping"));
         session.document().generationProperty().addListener((unused, before, now) -> servingIndex = 0);
         session.document().scenarioProperty().subscribe(unused -> apply());
     }
 
+    ServeOptionsViewModel options() {
+        return options;
+    }
+
     /** The running server, or the last one, whose lanes and log stay until the next starts. */
-    public ReadOnlyObjectProperty<Optional<Service>> serviceProperty() {
-        return service.getReadOnlyProperty();
+    public ReadOnlyObjectProperty<Optional<Service>> serverProperty() {
+        return server.getReadOnlyProperty();
     }
 
     public ReadOnlyBooleanProperty runningProperty() {
@@ -61,7 +75,7 @@ public final class ServeViewModel {
     }
 
     /** Why the server did not start, or does not serve the last edit. */
-    public ReadOnlyObjectProperty<Optional<String>> refusalProperty() {
+    public ReadOnlyObjectProperty<Optional<Message>> refusalProperty() {
         return refusal.getReadOnlyProperty();
     }
 
@@ -75,7 +89,7 @@ public final class ServeViewModel {
         apply();
     }
 
-    /** Found by name, so that it survives other cards coming and going; failing that by place, so that it survives a new name. */
+    /** Finds the policy by its name, because cards can move. If it was renamed, finds it by its position. */
     private Policy chosen() {
         List<Policy> all = session.document().scenario().allPolicies();
         int named = all.stream().map(Policy::name).toList().indexOf(serving.get());
@@ -88,33 +102,54 @@ public final class ServeViewModel {
         Policy policy = chosen();
         if (running.get()) {
             try {
-                service.get().orElseThrow().change(session.document().scenario(), policy);
+                server.get().orElseThrow().change(session.document().scenario(), policy);
                 refusal.set(Optional.empty());
             } catch (InputException e) {
-                refusal.set(Optional.of(e.describe() + ". The last good policy is still being served"));
+                refusal.set(Optional.of(Message.of("gui.serve.view.editRefused", e.problem())));
             }
         }
     }
 
+    /** Does nothing during a start or stop. Disabling the button instead would take the keyboard's focus from it. */
+    void startOrStop() {
+        if (!running.get()) {
+            start();
+        } else if (!busyProperty().get()) {
+            stop();
+        }
+    }
+
     /** Starts the server with the options as they were typed. */
-    public void start(Map<Param<?>, String> typed) {
-        if (!mayDropLog()) {
+    void start() {
+        if (running.get() || busyProperty().get() || !mayDropLog()) {
             return;
         }
         Scenario scenario = session.document().scenario();
         Policy policy = chosen();
-        worker.submit(
-                0,
-                progress -> unlessCancelled(
-                        new Service(scenario, policy, parse(typed), EnumSet.allOf(Service.Extra.class)), progress),
-                started -> {
-                    service.get().ifPresent(Service::close);
-                    savedRequests = 0;
-                    service.set(Optional.of(started));
-                    running.set(true);
-                    apply();
-                },
-                problem -> refusal.set(Optional.of(problem.describe())));
+        try {
+            ServeOptions parsed = options.parse();
+            worker.submit(
+                    0,
+                    progress -> unlessCancelled(
+                            new Service(scenario, policy, parsed, EnumSet.allOf(Service.Extra.class)), progress),
+                    this::onStarted,
+                    this::onStartRefused);
+        } catch (InputException e) {
+            onStartRefused(e);
+        }
+    }
+
+    private void onStarted(Service started) {
+        server.get().ifPresent(Service::close);
+        savedRequests = 0;
+        lastStatusRequests = 0;
+        server.set(Optional.of(started));
+        running.set(true);
+        apply();
+    }
+
+    private void onStartRefused(InputException e) {
+        refusal.set(Optional.of(Message.of("gui.serve.view.startRefused", e.problem())));
     }
 
     /** A start that was cancelled must not leave a server running that nothing can stop. */
@@ -128,19 +163,54 @@ public final class ServeViewModel {
         }
     }
 
-    private static ServeOptions parse(Map<Param<?>, String> typed) {
-        ServeOptions options = ServeOptions.USUAL;
-        for (Map.Entry<Param<?>, String> field : typed.entrySet()) {
-            ServeOptions before = options;
-            options = InputException.within(field.getKey().name(), () -> before.with(field.getKey(), field.getValue()));
-        }
-        return options;
+    private Optional<Service> runningServer() {
+        return server.get().filter(unused -> running.get());
     }
 
-    public void stop() {
+    /** The status now. Its rate of requests is that since the last call. */
+    Status status(long nowNanos) {
+        Optional<Service> live = runningServer();
+        return new Status(
+                refusal.get().or(() -> live.flatMap(Service::problem)).orElse(Message.NONE),
+                live.map(each -> Message.sentences(each.notes())).orElse(Message.NONE),
+                live.map(each -> Message.verbatim(each.url())).orElse(Message.of("gui.serve.view.stopped")),
+                server.get().map(each -> totals(each, nowNanos)).orElse(Message.NONE),
+                hasMoreRequestsThan(0));
+    }
+
+    private Message totals(Service of, long nowNanos) {
+        Service.Totals totals = of.totals();
+        long perSecond = Math.round((totals.requests() - lastStatusRequests)
+                * 1e9
+                / Math.max(SHORTEST_RATE_NANOS, nowNanos - lastStatusNanos));
+        lastStatusRequests = totals.requests();
+        lastStatusNanos = nowNanos;
+        if (totals.requests() == 0) {
+            return Message.of(running.get() ? "gui.serve.view.waiting" : "gui.serve.view.noRequestCame");
+        }
+        return Message.joined(
+                " · ",
+                List.of(
+                        running.get() ? Message.of("gui.serve.view.perSecond", perSecond) : Message.NONE,
+                        Counted.REQUESTS.of(totals.requests()),
+                        totals.undecided() > 0
+                                ? Message.of("gui.serve.view.undecided", totals.undecided())
+                                : Message.NONE,
+                        of.shared() ? Message.of("gui.serve.view.throughRedis") : Message.NONE));
+    }
+
+    private boolean hasMoreRequestsThan(long count) {
+        return server.get().filter(each -> each.totals().requests() > count).isPresent();
+    }
+
+    void copyCurlCommand() {
+        server.get().ifPresent(each -> session.copy(each.curlCommand(), Message.of("gui.serve.view.copiedCurl")));
+    }
+
+    private void stop() {
         running.set(false);
         refusal.set(Optional.empty());
-        service.get()
+        server.get()
                 .ifPresent(live -> worker.submit(
                         0,
                         progress -> {
@@ -161,16 +231,16 @@ public final class ServeViewModel {
             session.lab().logs().refresh();
             if (session.attempt(
                     () -> session.document().restart(now -> LogActions.replace(now, Source.ofLog(saved))))) {
-                session.viewProperty().set(View.SIMULATE);
-                session.tell("Replaying " + saved + ". Undo brings the earlier traffic back.");
+                session.show(ViewTab.SIMULATE);
+                session.tell(Message.of("gui.serve.view.replaying", saved.toString()));
             }
         });
     }
 
     private void saveLog(Consumer<Path> then) {
-        service.get()
+        server.get()
                 .ifPresent(live -> session.saveAs(
-                        "Save the live run as a log",
+                        Message.of("gui.serve.view.saveLogTitle"),
                         "-live.csv",
                         (file, progress) -> {
                             long requests = live.totals().requests();
@@ -180,14 +250,12 @@ public final class ServeViewModel {
                         then));
     }
 
-    /** Whether the live run may go. Saving takes a while, so after choosing that the user asks again. */
+    /** Whether the log may be lost. If the user chooses to save it, the answer is no, because saving takes a while. */
     public boolean mayDropLog() {
-        if (service.get()
-                .filter(live -> live.totals().requests() > savedRequests)
-                .isEmpty()) {
+        if (!hasMoreRequestsThan(savedRequests)) {
             return true;
         }
-        Prompts.Unsaved answer = session.prompts().askAboutUnsaved("the log of the live run");
+        Prompts.Unsaved answer = session.prompts().askAboutUnsaved(Message.of("gui.serve.view.askToSaveLog"));
         if (answer == Prompts.Unsaved.SAVE) {
             saveLog();
         }
@@ -197,14 +265,12 @@ public final class ServeViewModel {
     /** Saves the scenario's traffic as a k6 test, aimed at the running server if there is one. */
     public void saveLoadTest() {
         ExportActions.saveLoadTest(
-                session,
-                chosen(),
-                service.get().filter(unused -> running.get()).map(Service::url).orElse(K6Script.USUAL_URL));
+                session, chosen(), runningServer().map(Service::url).orElse(K6Script.USUAL_URL));
     }
 
     /** Stops the server and lets go of its log, as the window closes. */
     public void close() {
         running.set(false);
-        service.get().ifPresent(Service::close);
+        server.get().ifPresent(Service::close);
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ratelab.gui.Prompts;
+import dev.ratelab.gui.ViewTab;
 import dev.ratelab.serve.Service;
 import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.Lab;
@@ -17,11 +18,13 @@ import javafx.scene.control.PasswordField;
 import javafx.scene.control.TextField;
 import javafx.stage.WindowEvent;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.testfx.robot.Motion;
 
 /** The Serve view in the real window, with real requests. */
+@Tag("slow")
 class ServeViewTest {
     private final Desk desk = Desk.open(
             Lab.scenario(
@@ -41,7 +44,7 @@ class ServeViewTest {
     }
 
     private void start(String port) {
-        desk.act(() -> desk.session.viewProperty().set("Serve"));
+        desk.show(ViewTab.SERVE);
         TextField field = desk.find("#serve-port", TextField.class);
         desk.act(() -> field.setText(port)).click("#serve-toggle").settle();
     }
@@ -64,7 +67,7 @@ class ServeViewTest {
         assertThat(Web.statuses(2, url)).containsExactly(200, 429);
 
         desk.files.add(folder.resolve("test.js"));
-        desk.click("k6 test…").settle();
+        desk.click("#serve-load-test").settle();
         assertThat(folder.resolve("test.js"))
                 .content()
                 .contains(url.replaceFirst("/$", "\""), "allowed: 3, delayed: 0, rejected: 2");
@@ -72,7 +75,7 @@ class ServeViewTest {
         desk.click("#serve-toggle").settle();
         assertThatThrownBy(() -> Web.get(url)).hasCauseInstanceOf(IOException.class);
         desk.files.add(folder.resolve("live.csv"));
-        desk.click("Save log…").settle();
+        desk.click("#serve-save-log").settle();
         assertThat(Files.readAllLines(folder.resolve("live.csv"))).hasSize(6);
     }
 
@@ -82,7 +85,7 @@ class ServeViewTest {
             start("" + URI.create(other.url()).getPort());
             assertThat(desk.texts(".problem")).anyMatch(text -> text.contains("the port is in use"));
         }
-        desk.click("Options");
+        desk.click("#serve-options");
         TextField uri = desk.find("#serve-redis", TextField.class);
         desk.act(() -> uri.setText("redis://app:hunter%32@127.0.0.1:0")).settle();
         assertThat(Desk.<String>get(uri::getText)).isEqualTo("redis://app:@127.0.0.1:0");
@@ -132,13 +135,13 @@ class ServeViewTest {
                 .contains("Rejected: not enough tokens")
                 .anyMatch(text -> text.startsWith("Request 2 at"));
 
-        desk.click("Back to now");
+        desk.click("#serve-back-to-now");
         assertThat(desk.texts(".page")).doesNotContain("Back to now");
         desk.robot.drag(Desk.get(() -> plot.localToScreen(20, 80))).dropTo(Desk.get(() -> plot.localToScreen(90, 80)));
         assertThat(desk.settle().texts(".page")).contains("Back to now");
 
         desk.files.add(folder.resolve("live.csv"));
-        desk.click("Replay…").rest(0);
+        desk.click("#serve-replay").rest(0);
         assertThat(desk.lanes()).extracting(lane -> lane.summary().rejected()).containsExactly(1L, 2L);
     }
 }

@@ -11,6 +11,7 @@ import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.redis.RedisScript;
+import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -25,7 +26,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the state in Redis. Rules are matched and keyed here; one run of the script checks and charges them all. */
-final class RedisLimit implements Limit {
+final class RedisDecider implements Limit {
     private static final long MICROSECOND = 1000;
 
     private record Shared(
@@ -35,11 +36,11 @@ final class RedisLimit implements Limit {
             List<String> prefixes,
             List<Headers.Terms> terms) {}
 
-    private record Failed(String reason, long nanoTime) {}
+    private record Failed(Message reason, long nanoTime) {}
 
     private final Journal journal;
     private final ScheduledExecutorService timer;
-    private final RedisLink link;
+    private final RedisConnection link;
     private final String namespace;
     private final long startEpochNanos;
     private final long timeoutNanos;
@@ -48,7 +49,7 @@ final class RedisLimit implements Limit {
     private volatile Shared shared;
     private volatile @Nullable Failed failed;
 
-    RedisLimit(
+    RedisDecider(
             Policy policy,
             ServeOptions options,
             long startEpochNanos,
@@ -63,14 +64,14 @@ final class RedisLimit implements Limit {
         timeoutNanos = settings.get(ServeOptions.REDIS_TIMEOUT);
         failsOpen = settings.get(ServeOptions.REDIS_FAIL) == ServeOptions.Failure.OPEN;
         shared = share(policy, namespace, startEpochNanos);
-        link = new RedisLink(settings.get(ServeOptions.REDIS), timeoutNanos, shared.script());
+        link = new RedisConnection(settings.get(ServeOptions.REDIS), timeoutNanos, shared.script());
     }
 
     private static Shared share(Policy given, String namespace, long startEpochNanos) {
         // The servers that share this Redis are the cluster.
         Policy policy = new Policy(given.settings().without(Policy.CLUSTER));
         RedisScript script = InputException.within(
-                Words.quote(policy.name()) + " cannot be shared through Redis",
+                Message.of("serve.redis.cannotShare", Words.quote(policy.name())),
                 () -> RedisScript.of(policy, startEpochNanos));
         List<Rule> rules = policy.activeRules();
         return new Shared(
@@ -84,46 +85,50 @@ final class RedisLimit implements Limit {
     }
 
     @Override
-    public void decide(LiveRequest visitor, Consumer<Answer> reply) {
+    public void decide(LiveRequest request, Consumer<Answer> reply) {
         Shared now = shared;
         List<String> keys = new ArrayList<>();
-        List<String> args = new ArrayList<>(List.of(Integer.toString(visitor.cost()), ""));
-        LiveRequest disguised = disguise.apply(visitor);
+        List<String> args = new ArrayList<>(List.of(Integer.toString(request.cost()), ""));
+        LiveRequest disguised = disguise.apply(request);
         for (int i = 0; i < now.keyings().size(); i++) {
-            if (now.keyings().get(i).meets(visitor)) {
+            if (now.keyings().get(i).meets(request)) {
                 keys.add(now.prefixes().get(i) + now.keyings().get(i).keyIfMet(disguised));
                 args.add(Integer.toString(i + 1));
             }
         }
-        String trouble = link.trouble();
+        Message trouble = link.trouble();
         if (keys.isEmpty()) {
-            record(visitor, Hit.Shared.unchecked(0));
+            record(request, Hit.Shared.unchecked(0));
             reply.accept(new Answer.Passed(0, 0, List.of()));
         } else if (trouble != null) {
-            reply.accept(undecided(visitor, trouble));
+            reply.accept(undecided(request, trouble));
         } else {
-            ask(new RedisLink.ScriptCall(now.script(), keys, args, new CompletableFuture<>()), now, visitor, reply);
+            ask(
+                    new RedisConnection.ScriptCall(now.script(), keys, args, new CompletableFuture<>()),
+                    now,
+                    request,
+                    reply);
         }
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Both outcomes are handled.
-    private void ask(RedisLink.ScriptCall call, Shared now, LiveRequest visitor, Consumer<Answer> reply) {
+    private void ask(RedisConnection.ScriptCall call, Shared now, LiveRequest request, Consumer<Answer> reply) {
         Future<?> deadline = timer.schedule(
                 () -> call.reply().completeExceptionally(new TimeoutException()), timeoutNanos, TimeUnit.NANOSECONDS);
         call.reply().whenComplete((result, failure) -> {
             deadline.cancel(false);
             if (failure == null) {
-                reply.accept(answer(now, visitor, RedisScript.Reply.of(result)));
+                reply.accept(answer(now, request, RedisScript.Reply.of(result)));
             } else {
-                String reason = link.describe(failure);
+                Message reason = link.describe(failure);
                 failed = new Failed(reason, System.nanoTime());
-                reply.accept(undecided(visitor, reason));
+                reply.accept(undecided(request, reason));
             }
         });
         link.submit(call);
     }
 
-    private Answer answer(Shared now, LiveRequest visitor, RedisScript.Reply reply) {
+    private Answer answer(Shared now, LiveRequest request, RedisScript.Reply reply) {
         boolean refused = reply.delayMicros() < 0;
         long waitNanos = refused ? nanos(reply.retryAfterMicros()) : Durations.NEVER;
         List<Headers.Header> headers = reply.rule() <= 0
@@ -132,7 +137,7 @@ final class RedisLimit implements Limit {
                         .get(reply.rule() - 1)
                         .headers(reply.remaining(), nanos(reply.resetMicros()), nanos(reply.nowMicros()), waitNanos);
         long verdict = refused ? Outcome.REFUSED : nanos(reply.delayMicros());
-        record(visitor, new Hit.Shared(verdict, reply.rule() - 1, reply.remaining(), nanos(reply.resetMicros())));
+        record(request, new Hit.Shared(verdict, reply.rule() - 1, reply.remaining(), nanos(reply.resetMicros())));
         return refused ? new Answer.Refused(waitNanos, headers) : new Answer.Passed(verdict, verdict, headers);
     }
 
@@ -140,14 +145,14 @@ final class RedisLimit implements Limit {
         return micros < 0 ? Durations.NEVER : micros * MICROSECOND;
     }
 
-    private Answer undecided(LiveRequest visitor, String reason) {
-        record(visitor, Hit.Shared.unchecked(failsOpen ? 0 : Outcome.REFUSED));
+    private Answer undecided(LiveRequest request, Message reason) {
+        record(request, Hit.Shared.unchecked(failsOpen ? 0 : Outcome.REFUSED));
         return new Answer.Undecided(reason, failsOpen);
     }
 
-    private void record(LiveRequest visitor, Hit.Shared told) {
+    private void record(LiveRequest request, Hit.Shared told) {
         synchronized (journal) {
-            journal.add(new Hit(journal.arrivalNanos(), visitor, told));
+            journal.add(new Hit(journal.arrivalNanos(), request, told));
         }
     }
 
@@ -161,22 +166,19 @@ final class RedisLimit implements Limit {
     }
 
     @Override
-    public Optional<String> problem() {
+    public Optional<Message> currentProblem() {
         return Optional.ofNullable(link.trouble())
                 .or(() -> Optional.ofNullable(failed)
                         .filter(last -> System.nanoTime() - last.nanoTime() < RECENT_NANOS)
                         .map(Failed::reason))
-                .map(reason -> reason + (failsOpen ? "; requests pass unchecked" : "; requests get 503"));
+                .map(reason -> failsOpen
+                        ? Message.of("serve.redis.failsOpen", reason)
+                        : Message.of("serve.redis.failsClosed", reason));
     }
 
     @Override
-    public List<String> notes() {
-        List<String> notes = new ArrayList<>(shared.script().notes());
-        if (shared.policy().settings().has(Policy.CLUSTER)) {
-            notes.add(
-                    "the policy's cluster is not simulated, because the servers that share this Redis are the cluster");
-        }
-        return notes;
+    public List<Message> storageNotes() {
+        return shared.script().expiryNotes();
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.policy.Headers;
 import dev.ratelab.policy.LiveRequest;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,28 +24,36 @@ import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.Callback;
 import org.jspecify.annotations.Nullable;
 
-/** Asks the limit about each request and writes its answer. No thread waits for a request that is held. */
-final class LimitHandler extends Handler.Abstract.NonBlocking {
-    private static final Answer STOPPING = new Answer.Undecided("the server is stopping", false);
+/** Has each request decided, and writes its answer. No thread waits for a request that is delayed. */
+final class RequestHandler extends Handler.Abstract.NonBlocking {
+    private static final Answer STOPPING = new Answer.Undecided(Message.of("serve.http.stopping"), false);
 
     private static final int MOST_HEADERS = 8;
 
-    private record Recent(Headers.Header header, @Nullable HttpField encoded) {}
+    private record RecentHeader(
+            Headers.Header header, @Nullable HttpField encoded) {}
 
-    /** By place from the end, since only a refusal begins with Retry-After. */
-    private final @Nullable Recent[] recent = new Recent[MOST_HEADERS];
+    private record RecentBody(Message reason, String json) {}
+
+    /** Indexed from the last header, because only a rejection has Retry-After in front of the others. */
+    private final @Nullable RecentHeader[] recentHeaders = new RecentHeader[MOST_HEADERS];
+
+    // Rendering a message is too slow to do for each request, so these bodies are kept.
+    private final String rejectedStart = bodyStart("rejected", Message.of("serve.http.tooManyRequests"));
+    private final String neverFitsStart = bodyStart("rejected", Message.of("serve.http.neverFits"));
+    private volatile RecentBody lastUndecided = new RecentBody(Message.NONE, "");
 
     private final Limit limit;
-    private volatile Visitors visitors;
+    private volatile RequestReader reader;
     private final Journal journal;
     private final ScheduledExecutorService timer;
     private final Runnable catchUp;
     private final long workNanos;
     private final Set<Exchange> held = ConcurrentHashMap.newKeySet();
 
-    LimitHandler(
+    RequestHandler(
             Limit limit,
-            Visitors visitors,
+            RequestReader reader,
             ServeOptions options,
             Journal journal,
             ScheduledExecutorService timer,
@@ -53,31 +62,31 @@ final class LimitHandler extends Handler.Abstract.NonBlocking {
         this.journal = journal;
         this.timer = timer;
         this.catchUp = catchUp;
-        this.visitors = visitors;
+        this.reader = reader;
         workNanos = options.workNanos();
     }
 
-    void readWith(Visitors next) {
-        visitors = next;
+    void readWith(RequestReader next) {
+        reader = next;
     }
 
     @Override
     public boolean handle(Request request, Response response, Callback done) {
-        LiveRequest visitor = visitors.read(request);
+        LiveRequest live = reader.read(request);
         if (request.getLength() > 0 || request.getHeaders().contains(HttpHeader.TRANSFER_ENCODING)) {
-            // Jetty closes a connection whose request has not been read to its end when the answer is done.
+            // Read the body first. Otherwise Jetty would close the connection after the answer.
             Content.Source.consumeAll(
-                    request, Callback.from(() -> decide(visitor, request, response, done), done::failed));
+                    request, Callback.from(() -> decide(live, request, response, done), done::failed));
         } else {
-            decide(visitor, request, response, done);
+            decide(live, request, response, done);
         }
         return true;
     }
 
-    private void decide(LiveRequest visitor, Request request, Response response, Callback done) {
+    private void decide(LiveRequest live, Request request, Response response, Callback done) {
         Exchange exchange = new Exchange(response, done);
-        limit.decide(visitor, exchange);
-        // Nearly always this thread has just answered, and then needs no lock to know it.
+        limit.decide(live, exchange);
+        // Usually this same thread has already sent the answer, so the check needs no lock.
         if (!exchange.sent) {
             exchange.holdIfUnanswered(request);
         }
@@ -91,6 +100,7 @@ final class LimitHandler extends Handler.Abstract.NonBlocking {
         held.forEach(exchange -> exchange.send(STOPPING));
     }
 
+    /** One request that gets exactly one response, from whichever thread is first. */
     private final class Exchange implements Consumer<Answer> {
         private final Response response;
         private final Callback done;
@@ -155,12 +165,12 @@ final class LimitHandler extends Handler.Abstract.NonBlocking {
                                 : "{\"outcome\":\"delayed\",\"delayMs\":" + Durations.millis(passed.delayNanos())
                                         + "}\n");
             } else if (answer instanceof Answer.Refused refused) {
-                send(HttpStatus.TOO_MANY_REQUESTS_429, refused.headers(), refusal(refused.waitNanos()));
+                send(HttpStatus.TOO_MANY_REQUESTS_429, refused.headers(), rejectedBody(refused.waitNanos()));
             } else if (answer instanceof Answer.Undecided undecided) {
                 send(
                         undecided.passes() ? HttpStatus.OK_200 : HttpStatus.SERVICE_UNAVAILABLE_503,
                         List.of(),
-                        "{\"outcome\":\"undecided\",\"error\":" + HttpServer.quoted(undecided.reason()) + "}\n");
+                        undecidedBody(undecided.reason()));
             }
         }
 
@@ -173,28 +183,44 @@ final class LimitHandler extends Handler.Abstract.NonBlocking {
         }
     }
 
-    /** Most headers repeat from one response to the next, and are then encoded only once. A race here only loses that. */
-    private HttpField field(Headers.Header header, int place) {
-        Recent last = recent[place];
+    /**
+     * Most headers repeat from one response to the next, and are then encoded only once. Threads may race here, which
+     * at worst encodes a header again.
+     */
+    private HttpField field(Headers.Header header, int fromEnd) {
+        RecentHeader last = recentHeaders[fromEnd];
         if (last == null || !last.header().equals(header)) {
-            recent[place] = new Recent(header, null);
+            recentHeaders[fromEnd] = new RecentHeader(header, null);
             return new HttpField(null, header.name(), header.value());
         }
         HttpField encoded = last.encoded();
         if (encoded == null) {
             encoded = new PreEncodedHttpField(header.name(), header.value());
-            recent[place] = new Recent(header, encoded);
+            recentHeaders[fromEnd] = new RecentHeader(header, encoded);
         }
         return encoded;
     }
 
-    private static String refusal(long waitNanos) {
+    private String rejectedBody(long waitNanos) {
         if (waitNanos == Durations.NEVER) {
-            return "{\"outcome\":\"rejected\",\"error\":\"the request costs more than can ever fit\"}\n";
+            return neverFitsStart + "}\n";
         }
         return waitNanos == Limiter.UNKNOWN
-                ? "{\"outcome\":\"rejected\",\"error\":\"too many requests\"}\n"
-                : "{\"outcome\":\"rejected\",\"error\":\"too many requests\",\"retryAfterMs\":"
-                        + ExactMath.mulDivUp(waitNanos, 1, Durations.MILLISECOND) + "}\n";
+                ? rejectedStart + "}\n"
+                : rejectedStart + ",\"retryAfterMs\":" + ExactMath.mulDivUp(waitNanos, 1, Durations.MILLISECOND)
+                        + "}\n";
+    }
+
+    private String undecidedBody(Message reason) {
+        RecentBody body = lastUndecided;
+        if (!body.reason().equals(reason)) {
+            body = new RecentBody(reason, bodyStart("undecided", reason) + "}\n");
+            lastUndecided = body;
+        }
+        return body.json();
+    }
+
+    private static String bodyStart(String outcome, Message error) {
+        return "{\"outcome\":\"" + outcome + "\",\"error\":" + HttpServer.quoted(error.text());
     }
 }

@@ -4,12 +4,14 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Words;
 import dev.ratelab.redis.RedisScript;
+import dev.ratelab.text.Message;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -30,16 +32,16 @@ import redis.clients.jedis.exceptions.JedisException;
 import redis.clients.jedis.exceptions.JedisNoScriptException;
 
 /**
- * One connection to Redis, with a thread of its own. Calls that arrive while it waits for Redis go out together, so it
- * needs no pool, and each is still one command. It reconnects by itself, and turns calls away at once while Redis is down.
+ * One connection to Redis, with a thread of its own. Calls that arrive while the thread waits for Redis are sent
+ * together as a pipeline, so no pool is needed. It reconnects by itself.
  */
-final class RedisLink implements AutoCloseable {
+final class RedisConnection implements AutoCloseable {
     private static final int MOST_IN_BATCH = 256;
     private static final long PROBE_MILLIS = 200;
     private static final long IDLE_PING_MILLIS = 1000;
     private static final int LEAST_START_MILLIS = 1000;
 
-    /** A run of a script. One whose reply is complete, because it timed out, is not sent. */
+    /** One run of a script. If it times out while it is in the queue, it is not sent. */
     record ScriptCall(RedisScript script, List<String> keys, List<String> args, CompletableFuture<Object> reply) {}
 
     private final RedisAddress address;
@@ -47,10 +49,10 @@ final class RedisLink implements AutoCloseable {
     private final BlockingQueue<ScriptCall> calls = new LinkedBlockingQueue<>();
     private final Thread thread = new Thread(this::run, "ratelab-redis");
     private @Nullable Connection connection;
-    private volatile @Nullable String trouble;
+    private volatile @Nullable Message trouble;
 
-    /** A Redis that is down may come up, but one that refuses the login or the script is refused here. */
-    RedisLink(RedisAddress address, long timeoutNanos, RedisScript script) {
+    /** Throws if Redis refuses the login or the script. A Redis that is down is accepted, because it may come up. */
+    RedisConnection(RedisAddress address, long timeoutNanos, RedisScript script) {
         this.address = address;
         timeoutMillis = (int) Math.min(Integer.MAX_VALUE, timeoutNanos / Durations.MILLISECOND);
         try {
@@ -68,7 +70,7 @@ final class RedisLink implements AutoCloseable {
 
     /** Why Redis cannot be used, or null while it can. */
     @Nullable
-    String trouble() {
+    Message trouble() {
         return trouble;
     }
 
@@ -128,7 +130,7 @@ final class RedisLink implements AutoCloseable {
             }
             trouble = null;
         } catch (JedisException e) {
-            // A connection that a restart closed says nothing about the new Redis. Sending again can only overcharge.
+            // Redis may have restarted, so try a new connection. At worst, a request is then charged twice.
             if (reused && e instanceof JedisConnectionException && !(rootOf(e) instanceof SocketTimeoutException)) {
                 disconnect();
                 attempt(batch);
@@ -173,21 +175,24 @@ final class RedisLink implements AutoCloseable {
     }
 
     /** A failure in words, without the password even if Redis repeats it. */
-    String describe(Throwable failure) {
+    Message describe(Throwable failure) {
         Throwable root = rootOf(failure);
+        String uri = address.toString();
+        if (root instanceof SocketTimeoutException || root instanceof TimeoutException) {
+            return Message.of("serve.redis.timedOut", uri, Durations.label(timeoutMillis * Durations.MILLISECOND));
+        }
+        if (root instanceof UnknownHostException) {
+            return Message.of("serve.redis.noSuchHost", uri);
+        }
         String cause = Words.printable(String.valueOf(root.getMessage()));
-        String text = root instanceof SocketTimeoutException || root instanceof TimeoutException
-                ? "did not answer within " + Durations.label(timeoutMillis * Durations.MILLISECOND)
-                : root instanceof JedisDataException
-                        ? "answered: "
-                                + address.password()
-                                        .filter(secret -> !secret.isEmpty())
-                                        .map(secret -> cause.replace(secret, "***"))
-                                        .orElse(cause)
-                        : root instanceof UnknownHostException
-                                ? "cannot be reached: no such host"
-                                : "cannot be reached: " + cause;
-        return "Redis at " + address + " " + text;
+        if (root instanceof JedisDataException) {
+            Optional<String> password = address.password().filter(secret -> !secret.isEmpty());
+            return Message.of(
+                    "serve.redis.answered",
+                    uri,
+                    password.map(secret -> cause.replace(secret, "***")).orElse(cause));
+        }
+        return Message.of("serve.redis.unreachable", uri, cause);
     }
 
     private static Throwable rootOf(Throwable failure) {
@@ -204,7 +209,7 @@ final class RedisLink implements AutoCloseable {
                 old.disconnect();
             }
         } catch (JedisException broken) {
-            // Its socket is closed all the same.
+            // Jedis closes the socket even when it throws.
         }
     }
 

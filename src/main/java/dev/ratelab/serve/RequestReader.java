@@ -13,6 +13,7 @@ import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.text.Message;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -28,7 +29,7 @@ import org.eclipse.jetty.server.Request;
 import org.jspecify.annotations.Nullable;
 
 /** Reads who sent a request and what it asks for. */
-final class Visitors {
+final class RequestReader {
 
     private static final String COST_HEADER = "X-Cost";
 
@@ -46,7 +47,7 @@ final class Visitors {
     private final String tierHeader;
     private final String defaultTier;
 
-    Visitors(Policy policy, ServeOptions options) {
+    RequestReader(Policy policy, ServeOptions options) {
         CallerIdentity identity = Identify.atTestServer(policy);
         proxies = options.settings().find(ServeOptions.TRUST_PROXY).orElse(identity.trustedProxies());
         // No header has an empty name.
@@ -61,7 +62,7 @@ final class Visitors {
         String sentKey = null;
         String sentTier = null;
         String cost = null;
-        // One pass for all three, backwards so that the first of each counts.
+        // One pass finds all three. It goes backwards, so that the first of a repeated header is the one that is kept.
         for (int i = headers.size() - 1; i >= 0; i--) {
             HttpField field = headers.getField(i);
             sentKey = field.is(clientHeader) ? field.getValue() : sentKey;
@@ -70,7 +71,7 @@ final class Visitors {
         }
         String tier = name(tierHeader, sentTier);
         String key = name(clientHeader, sentKey);
-        // A load test sends pseudonyms, as a trusted proxy. From anyone else, one must not stand for its key.
+        // Only a trusted proxy, such as a load test, may send a pseudonym in place of its key.
         key = Pseudonyms.isOne(key)
                         && !AddressRange.anyHolds(proxies, peer(request).address())
                 ? "key:" + key
@@ -120,7 +121,7 @@ final class Visitors {
         if (value.length() > LONGEST_NAME) {
             throw new HttpException.RuntimeException(
                     HttpStatus.REQUEST_HEADER_FIELDS_TOO_LARGE_431,
-                    header + " is longer than the limit of " + LONGEST_NAME + " bytes");
+                    Message.of("serve.http.headerTooLong", header, LONGEST_NAME).text());
         }
         String text = new String(value.getBytes(StandardCharsets.ISO_8859_1), StandardCharsets.UTF_8);
         // Bytes that are not UTF-8 stay as they came, or different names would become one.
@@ -132,7 +133,7 @@ final class Visitors {
             return text == null ? 1 : Rule.COST.kind().parse(text).intValue();
         } catch (InputException e) {
             throw new HttpException.RuntimeException(
-                    HttpStatus.BAD_REQUEST_400, e.at(COST_HEADER).describe());
+                    HttpStatus.BAD_REQUEST_400, e.at(COST_HEADER).problem().text());
         }
     }
 }

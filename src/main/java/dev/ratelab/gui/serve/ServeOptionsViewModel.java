@@ -1,0 +1,81 @@
+package dev.ratelab.gui.serve;
+
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Param;
+import dev.ratelab.serve.RedisAddress;
+import dev.ratelab.serve.ServeOptions;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import javafx.beans.property.SimpleStringProperty;
+import javafx.beans.property.StringProperty;
+
+/** The server's options as the user typed them. They are read when the server starts, and are never saved. */
+final class ServeOptionsViewModel {
+    private static final String AFTER_SCHEME = "://";
+
+    private final Map<Param<?>, StringProperty> texts = new HashMap<>();
+    private final StringProperty password = new SimpleStringProperty("");
+
+    ServeOptionsViewModel() {
+        for (Param<?> shown : List.of(ServeOptions.PORT, ServeOptions.REDIS_FAIL)) {
+            textProperty(shown).set(shown.usualText().orElseThrow());
+        }
+    }
+
+    /** A blank text means the option's default. */
+    StringProperty textProperty(Param<?> option) {
+        return texts.computeIfAbsent(option, unused -> new SimpleStringProperty(""));
+    }
+
+    StringProperty passwordProperty() {
+        return password;
+    }
+
+    /** Moves a password out of the Redis URI, where a screenshot or a projector would show it. Returns whether it did. */
+    boolean hidePassword() {
+        StringProperty uri = textProperty(ServeOptions.REDIS);
+        String text = uri.get().strip();
+        int userStart = text.indexOf(AFTER_SCHEME) + AFTER_SCHEME.length();
+        int passwordEnd = text.lastIndexOf('@');
+        if (!text.contains(AFTER_SCHEME) || passwordEnd <= userStart || text.charAt(passwordEnd - 1) == ':') {
+            return false;
+        }
+        int passwordStart = Math.max(userStart, text.substring(0, passwordEnd).indexOf(':', userStart) + 1);
+        try {
+            password.set(RedisAddress.decoded(text.substring(passwordStart, passwordEnd))
+                    .orElse(""));
+        } catch (InputException e) {
+            // Starting the server will say what is wrong with it.
+            return false;
+        }
+        boolean hasUser = passwordStart > userStart + 1;
+        uri.set(
+                hasUser
+                        ? text.substring(0, passwordStart) + text.substring(passwordEnd)
+                        : text.substring(0, userStart) + text.substring(passwordEnd + 1));
+        return true;
+    }
+
+    /** Throws if an option is not valid. */
+    ServeOptions parse() {
+        ServeOptions options = ServeOptions.USUAL;
+        for (Param<?> option : ServeOptions.ALL) {
+            ServeOptions before = options;
+            String text = option.equals(ServeOptions.REDIS)
+                    ? uriWithPassword()
+                    : textProperty(option).get();
+            options = InputException.within(option.name(), () -> before.with(option, text));
+        }
+        return options;
+    }
+
+    private String uriWithPassword() {
+        String uri = textProperty(ServeOptions.REDIS).get();
+        String escaped =
+                URLEncoder.encode(password.get(), StandardCharsets.UTF_8).replace("+", "%20");
+        return escaped.isEmpty() ? uri : uri.replaceFirst("://(?:([^:@]*):@)?", "://$1:" + escaped + "@");
+    }
+}
