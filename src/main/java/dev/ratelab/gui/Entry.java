@@ -1,6 +1,7 @@
 package dev.ratelab.gui;
 
 import dev.ratelab.model.InputException;
+import dev.ratelab.text.Message;
 import java.util.Optional;
 import java.util.function.Consumer;
 import javafx.scene.Node;
@@ -15,9 +16,9 @@ public final class Entry {
     private String accepted = "";
 
     /** The reader refuses text by throwing an {@link InputException}. */
-    public Entry(String id, String name, Node before, Consumer<String> reader) {
+    public Entry(String id, Message name, Node before, Consumer<String> reader) {
         field.setId(id);
-        field.setAccessibleText(name);
+        field.setAccessibleText(name.text());
         root = Ui.styled(new VBox(Ui.row(before, Ui.growing(field)), problem), "param", "entry");
         Runnable read = () -> problem.attempt(() -> {
             if (!field.getText().equals(accepted)) {
@@ -33,9 +34,9 @@ public final class Entry {
         });
     }
 
-    /** Shows the value in force, unless it is already known, which leaves what is being typed alone. */
-    public void show(String text, String prompt) {
-        field.setPromptText(prompt);
+    /** Shows the present value. If that has not changed, whatever the user is typing stays in the field. */
+    public void show(String text, Message prompt) {
+        field.setPromptText(prompt.text());
         if (!text.equals(accepted)) {
             accepted = text;
             field.setText(text);
@@ -49,5 +50,17 @@ public final class Entry {
 
     public TextField field() {
         return field;
+    }
+
+    /** @deprecated Pass a Message. */
+    @Deprecated
+    public Entry(String id, String name, Node before, Consumer<String> reader) {
+        this(id, Message.verbatim(name), before, reader);
+    }
+
+    /** @deprecated Pass a Message. */
+    @Deprecated
+    public void show(String text, String prompt) {
+        show(text, Message.verbatim(prompt));
     }
 }

@@ -1,6 +1,7 @@
 package dev.ratelab.gui;
 
 import dev.ratelab.gui.cards.CardsView;
+import dev.ratelab.gui.cards.CardsViewModel;
 import dev.ratelab.gui.clients.ClientsView;
 import dev.ratelab.gui.compare.CompareView;
 import dev.ratelab.gui.export.ExportView;
@@ -94,7 +95,8 @@ public final class MainView {
         files.onLesson(course::open);
 
         simulate = new SimulateView(session, new LessonPanel(session, course));
-        cards = new CardsView(session, files.logs(), index -> ExportView.show(session, index));
+        CardsViewModel cardsModel = new CardsViewModel(session, files.logs());
+        cards = new CardsView(session, cardsModel, index -> ExportView.show(session, index));
         files.beforeSaving(() -> {
             if (stage.getScene().getFocusOwner() instanceof TextField field && cards.isFocusWithin()) {
                 field.fireEvent(new ActionEvent());
@@ -112,7 +114,7 @@ public final class MainView {
         root = Ui.load(this, Parent.class);
         session.look().dress(root);
         left = new CardsColumn(session.look(), cards, frame.widthProperty());
-        vacancy = new EmptyState(session, () -> cards.addSource(new Poisson()), cards::addLog);
+        vacancy = new EmptyState(session, () -> cardsModel.addSource(new Poisson()), cardsModel::addLog);
         session.lab().runProperty().subscribe(this::place);
         session.lab().problemProperty().subscribe(this::place);
         session.look()

@@ -81,8 +81,11 @@ public final class Ui {
     }
 
     /** Makes a label a small heading in capitals. In FXML this is {@code Ui.heading="%key"}. */
-    public static void setHeading(Label label, String text) {
-        styled(label, "heading").setText(text.toUpperCase(Language.current()));
+    public static void setHeading(Labeled label, String text) {
+        if (!label.getStyleClass().contains("heading")) {
+            styled(label, "heading");
+        }
+        label.setText(text.toUpperCase(Language.current()));
     }
 
     /** Keeps a control's text equal to a message of a view model. */

@@ -1,99 +1,95 @@
 package dev.ratelab.gui.cards;
 
-import atlantafx.base.theme.Styles;
-import atlantafx.base.theme.Tweaks;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javafx.beans.binding.Bindings;
 import javafx.css.PseudoClass;
+import javafx.fxml.FXML;
 import javafx.scene.control.Label;
 import javafx.scene.control.MenuButton;
 import javafx.scene.control.MenuItem;
 import javafx.scene.control.TextField;
 import javafx.scene.control.ToggleButton;
-import javafx.scene.layout.HBox;
-import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
-import org.kordamp.ikonli.feather.Feather;
-import org.kordamp.ikonli.javafx.FontIcon;
 
-/** One source, one policy or the scenario itself: a name, a menu, and a form that can unfold to every field. */
+/** One source, one policy or the scenario itself: a name, a menu, and a form that can unfold to show every field. */
 final class Card extends VBox {
-    /** The room in the heading for a name and a kind together, in Latin letters. */
+    /** How many Latin letters of the name and the kind together fit in the heading. */
     private static final int HEADING_LETTERS = 26;
 
-    private final TextField name = Ui.styled(new TextField(), "card-name");
-    private final Label kind = Ui.rigid(Ui.label("", "card-kind"));
-    private final Label kindBelow = Ui.label("", "card-kind");
-    private final ToggleButton more = Ui.named(
-            Ui.styled(new ToggleButton("", new FontIcon(Feather.SLIDERS)), "icon", Styles.FLAT), "All settings");
     private final Form form;
-    private Settings settings = Settings.NONE;
-    private String shownName = "";
-    private boolean hidden;
+    private CardListViewModel.Item shown = new CardListViewModel.Item("", Message.NONE, false, Settings.NONE);
 
-    Card(Form form, Consumer<String> rename, Supplier<List<MenuItem>> actions) {
+    @FXML
+    private TextField name;
+
+    @FXML
+    private Label restingName;
+
+    @FXML
+    private Label kindBeside;
+
+    @FXML
+    private Label kindBelow;
+
+    @FXML
+    private ToggleButton allSettings;
+
+    @FXML
+    private MenuButton actions;
+
+    Card(Form form, Consumer<String> rename, Supplier<List<MenuItem>> menuItems) {
         this.form = form;
-        // A field cannot end in an ellipsis, so a label stands in for it until it is being edited.
-        Label resting = Ui.label("", "resting-name", "name");
-        resting.textProperty().bind(name.textProperty());
-        resting.visibleProperty().bind(name.focusedProperty().not());
-        resting.setMouseTransparent(true);
+        Ui.loadInto(this);
+        getChildren().add(form);
+        // A text field cannot shorten a long name with an ellipsis, so a label covers it until it has the focus.
+        restingName.textProperty().bind(name.textProperty());
+        restingName.visibleProperty().bind(name.focusedProperty().not());
         name.opacityProperty()
                 .bind(Bindings.when(name.focusedProperty()).then(1).otherwise(0));
-        HBox heading = Ui.row(Ui.growing(Ui.styled(new StackPane(name, resting), "name-room")), kind, more);
-        if (!actions.get().isEmpty()) {
-            MenuButton menu = Ui.named(
-                    Ui.styled(
-                            new MenuButton("", new FontIcon(Feather.MORE_HORIZONTAL), new MenuItem()),
-                            "icon",
-                            Styles.FLAT,
-                            Tweaks.NO_ARROW),
-                    "Actions");
-            menu.setOnShowing(event -> menu.getItems().setAll(actions.get()));
-            heading.getChildren().add(menu);
-        }
-        getChildren().addAll(Ui.styled(heading, "card-heading"), kindBelow, form);
-        getStyleClass().addAll("panel", "edit-card");
-        name.setAccessibleText("Name");
-        Runnable enter = () -> {
-            if (!name.getText().isBlank() && !name.getText().equals(shownName)) {
+        Runnable enterName = () -> {
+            if (!name.getText().isBlank() && !name.getText().equals(shown.name())) {
                 rename.accept(name.getText().strip());
             }
-            name.setText(shownName);
+            name.setText(shown.name());
         };
-        name.setOnAction(event -> enter.run());
-        name.focusedProperty().addListener((unused, before, focused) -> enter.run());
-        more.selectedProperty().addListener((unused, before, now) -> showForm());
+        name.setOnAction(event -> enterName.run());
+        name.focusedProperty().subscribe((before, focused) -> enterName.run());
+        Ui.reveal(actions, !menuItems.get().isEmpty());
+        actions.setOnShowing(event -> actions.getItems().setAll(menuItems.get()));
+        allSettings.selectedProperty().subscribe((before, now) -> showForm());
     }
 
-    /** The kind is said beside the name, or under a long one, unless the name says it already. */
-    void show(String title, String what, boolean isHidden, Settings next) {
-        if (!title.equals(shownName)) {
-            shownName = title;
-            name.setText(title);
+    /** The kind stands beside the name, or under a long name. It is left out if the name repeats it. */
+    void show(CardListViewModel.Item item) {
+        if (item.equals(shown)) {
+            return;
         }
-        String said = isHidden
-                ? "hidden"
-                : title.toLowerCase(Locale.ROOT).contains(what.toLowerCase(Locale.ROOT)) ? "" : what;
-        boolean below = !isHidden && !said.isEmpty() && Ui.letters(title + said) > HEADING_LETTERS;
-        kind.setText(below ? "" : said);
-        kindBelow.setText(below ? said : "");
+        if (!item.name().equals(shown.name())) {
+            name.setText(item.name());
+        }
+        shown = item;
+        String kind = item.kind().text();
+        if (item.hidden()) {
+            kind = Message.of("gui.cards.cards.hidden").text();
+        } else if (item.name().toLowerCase(Locale.ROOT).contains(kind.toLowerCase(Locale.ROOT))) {
+            kind = "";
+        }
+        boolean below = !item.hidden() && !kind.isEmpty() && Ui.letters(item.name() + kind) > HEADING_LETTERS;
+        kindBeside.setText(below ? "" : kind);
+        kindBelow.setText(kind);
         Ui.reveal(kindBelow, below);
-        hidden = isHidden;
-        pseudoClassStateChanged(PseudoClass.getPseudoClass("hidden"), hidden);
-        if (!next.equals(settings) || form.getChildren().isEmpty()) {
-            settings = next;
-            showForm();
-        }
+        pseudoClassStateChanged(PseudoClass.getPseudoClass("hidden"), item.hidden());
+        showForm();
     }
 
     private void showForm() {
-        Ui.reveal(form, !hidden || more.isSelected());
-        form.show(settings, more.isSelected());
+        Ui.reveal(form, !shown.hidden() || allSettings.isSelected());
+        form.show(shown.settings(), allSettings.isSelected());
     }
 }

@@ -1,13 +1,15 @@
 package dev.ratelab.gui.cards;
 
+import dev.ratelab.gui.Playback;
 import dev.ratelab.gui.Session;
+import dev.ratelab.model.Durations;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.SettingsPath;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Carries the forms' edits to the document, and brings a run's complaint back to the field that caused it. */
+/** Applies the forms' edits to the document. If the next run fails, its problem is shown at the field that was edited last. */
 final class Edits {
     private final Session session;
     private @Nullable ParamEditor<?> last;
@@ -28,19 +30,33 @@ final class Edits {
     }
 
     /** Throws if the edit is impossible. */
-    void change(ParamEditor<?> by, SettingsPath spot, UnaryOperator<Settings> edit, boolean dragging) {
+    void change(ParamEditor<?> by, SettingsPath path, UnaryOperator<Settings> edit, boolean dragging) {
         last = by;
         if (dragging) {
-            session.document().drag(scenario -> scenario.change(spot, edit));
+            session.document().drag(scenario -> scenario.change(path, edit));
         } else {
-            session.document().edit(spot, edit);
+            session.document().edit(path, edit);
         }
     }
 
-    /** Adds, removes or replaces a part, and says so if that is impossible. */
-    void restructure(SettingsPath spot, UnaryOperator<Settings> edit) {
+    /** Adds, removes or replaces a part. If that is impossible, a notice says why. */
+    void restructure(SettingsPath path, UnaryOperator<Settings> edit) {
+        session.attempt(() -> edit(path, edit));
+    }
+
+    /** Throws if the edit is impossible. */
+    void edit(SettingsPath path, UnaryOperator<Settings> edit) {
         last = null;
-        session.attempt(() -> session.document().edit(spot, edit));
+        session.document().edit(path, edit);
+    }
+
+    /** The playhead's time, or the middle of the run if the playhead is at either end. It is rounded to be easy to read. */
+    long instantForNewChange() {
+        Playback playback = session.playback();
+        long endNanos = playback.endNanosProperty().get();
+        long nanos = playback.nanos() == 0 || playback.atEnd() ? endNanos / 2 : playback.nanos();
+        long stepNanos = endNanos >= 10 * Durations.SECOND ? Durations.SECOND : Durations.MILLISECOND;
+        return Math.max(1, nanos / stepNanos) * stepNanos;
     }
 
     void release() {

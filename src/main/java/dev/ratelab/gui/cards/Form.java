@@ -20,13 +20,13 @@ import javafx.scene.layout.VBox;
 /** The editors of an object's declared fields. Each is made when it is first shown. */
 final class Form extends VBox {
     private final Edits edits;
-    private final SettingsPath spot;
+    private final SettingsPath path;
     private final List<Field<?>> fields;
     private final Map<String, Editor> editors = new HashMap<>();
 
-    Form(Edits edits, SettingsPath spot, List<? extends Field<?>> fields) {
+    Form(Edits edits, SettingsPath path, List<? extends Field<?>> fields) {
         this.edits = edits;
-        this.spot = spot;
+        this.path = path;
         this.fields = fields.stream()
                 .sorted(Comparator.comparingInt(Form::rank))
                 .<Field<?>>map(field -> field)
@@ -34,10 +34,12 @@ final class Form extends VBox {
         getStyleClass().add("form");
     }
 
-    /** What people drag comes first, and optional parts last. */
+    /** The limiter or pattern comes first, because its sliders are used most. Optional parts follow, and then changes. */
     private static int rank(Field<?> field) {
         if (field instanceof Param<?>) {
             return 1;
+        } else if (field instanceof Part.Changes) {
+            return 3;
         }
         return field instanceof Part.Typed<?> || field.required() ? 0 : 2;
     }
@@ -51,7 +53,7 @@ final class Form extends VBox {
                     made != null && field instanceof Param<?> && made.node().isFocusWithin();
             if (inUse
                     || (applies(field, settings)
-                            && (expanded || always(field) || (settings.has(field) && !quiet(field))))) {
+                            && (expanded || isAlwaysShown(field) || (settings.has(field) && !isDetail(field))))) {
                 Editor editor = editors.computeIfAbsent(field.name(), unused -> editor(field));
                 editor.show(settings, expanded);
                 nodes.add(editor.node());
@@ -64,25 +66,27 @@ final class Form extends VBox {
         return settings.has(field) || Source.accepts(settings, field);
     }
 
-    /** The duration is shown even when it is not set, since a run may fail for want of it. */
-    private static boolean always(Field<?> field) {
+    /** The duration is shown even when it is not set, because a run can fail without it. */
+    private static boolean isAlwaysShown(Field<?> field) {
         return field.required() || field.equals(Scenario.DURATION);
     }
 
     /** Fields that a card shows only when expanded, even if they are set. */
-    private static boolean quiet(Field<?> field) {
+    private static boolean isDetail(Field<?> field) {
         return List.of(Source.CLIENT, Scenario.NAME, Scenario.DESCRIPTION, Rule.NAME)
                 .contains(field);
     }
 
     private Editor editor(Field<?> field) {
         if (field instanceof Param<?> param) {
-            return new ParamEditor<>(edits, spot, param);
+            return new ParamEditor<>(edits, path, param);
         } else if (field instanceof Part.Group group) {
-            return new GroupEditor(edits, spot, group);
+            return new GroupEditor(edits, path, group);
         } else if (field instanceof Part.Many many) {
-            return new ManyEditor(edits, spot, many);
+            return new ManyEditor(edits, path, many);
+        } else if (field instanceof Part.Changes changes) {
+            return new ChangesEditor(edits, path, changes);
         }
-        return new TypedEditor<>(edits, spot, (Part.Typed<?>) field);
+        return new TypedEditor<>(edits, path, (Part.Typed<?>) field);
     }
 }

@@ -4,6 +4,7 @@ import dev.ratelab.gui.Ui;
 import dev.ratelab.model.Part;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.SettingsPath;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
 import javafx.scene.Node;
@@ -20,14 +21,14 @@ final class GroupEditor extends VBox implements Editor {
         this.part = part;
         add = Ui.named(
                 Ui.button(
-                        "+ " + part.label(),
+                        Message.of("gui.cards.forms.addPart", part.label()),
                         () -> edits.restructure(
                                 parent, own -> own.with(part, part.section().starter())),
                         "link"),
-                part.help().text());
+                part.help());
         subform = new Subform(
                 new Form(edits, parent.group(part), part.section().fields()),
-                part.section().noun(),
+                part.section(),
                 () -> edits.restructure(parent, own -> own.without(part)));
     }
 
@@ -38,7 +39,7 @@ final class GroupEditor extends VBox implements Editor {
 
     @Override
     public void show(Settings settings, boolean expanded) {
-        settings.find(part).ifPresent(own -> subform.show(Optional.of(part.label()), true, own, expanded));
+        settings.find(part).ifPresent(own -> subform.show(Optional.of(part.label()), own, expanded));
         Ui.reconcile(this, List.of(settings.has(part) ? subform : add));
     }
 }

@@ -8,6 +8,7 @@ import dev.ratelab.model.SettingsPath;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -31,8 +32,12 @@ final class ManyEditor extends VBox implements Editor {
         this.part = part;
         add = Ui.named(
                 Ui.button(
-                        "+ " + Ui.sentence(part.section().noun()), () -> change(items -> items.add(starter())), "link"),
-                part.help().text());
+                        Message.of(
+                                "gui.cards.forms.addPart",
+                                Ui.sentence(part.section().noun())),
+                        () -> change(items -> items.add(starter())),
+                        "link"),
+                part.help());
         getStyleClass().add("form");
     }
 
@@ -63,13 +68,13 @@ final class ManyEditor extends VBox implements Editor {
             if (i == subforms.size()) {
                 subforms.add(new Subform(
                         new Form(edits, parent.item(part, i), part.section().fields()),
-                        part.section().noun(),
+                        part.section(),
                         () -> change(list -> list.remove(index))));
             }
             String title = part.equals(Policy.RULES)
                     ? new Rule(items.get(i)).title(i)
                     : Ui.sentence(part.section().noun());
-            subforms.get(i).show(sole ? Optional.empty() : Optional.of(title), !sole, items.get(i), expanded);
+            subforms.get(i).show(sole ? Optional.empty() : Optional.of(title), items.get(i), expanded);
         }
         subforms.subList(items.size(), subforms.size()).clear();
         Ui.reconcile(

@@ -10,6 +10,7 @@ import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.SettingsPath;
 import dev.ratelab.model.Words;
+import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -30,32 +31,29 @@ import javafx.scene.control.TextField;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.HBox;
-import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 
-/** One parameter: a slider and a field that takes typed units, or whichever control its kind calls for. */
+/** One parameter: a slider and a field that takes typed units, or another control that suits its kind. */
 final class ParamEditor<T> extends VBox implements Editor {
     private static final String GLOBAL = "global";
     private static final int FIELD_CHARACTERS = 24;
     private static final int LONGEST_OVERFLOW = 200;
 
     private final Edits edits;
-    private final SettingsPath spot;
+    private final SettingsPath path;
     private final Param<T> param;
     private final FieldProblem problem = new FieldProblem();
     private final List<Runnable> refreshers = new ArrayList<>();
     private Settings settings = Settings.NONE;
     private boolean showing;
 
-    ParamEditor(Edits edits, SettingsPath spot, Param<T> param) {
+    ParamEditor(Edits edits, SettingsPath path, Param<T> param) {
         this.edits = edits;
-        this.spot = spot;
+        this.path = path;
         this.param = param;
-        Label label = Ui.label(param.label(), "field-name");
-        label.setTooltip(Ui.tip(param.help().text()));
-        label.setWrapText(true);
-        label.setMinHeight(Region.USE_PREF_SIZE);
+        Label label = Ui.paragraph(Message.verbatim(param.label()), "field-name");
+        label.setTooltip(Ui.tip(param.help()));
         HBox row = Ui.row(label);
         if (param.kind() instanceof Kind.Flag) {
             row.getChildren().setAll(checkBox());
@@ -115,7 +113,7 @@ final class ParamEditor<T> extends VBox implements Editor {
                     ? own.without(param)
                     : next;
         };
-        problem.attempt(() -> edits.change(this, spot, edit, dragging));
+        problem.attempt(() -> edits.change(this, path, edit, dragging));
     }
 
     private <C extends Control> C described(C control) {
@@ -126,7 +124,7 @@ final class ParamEditor<T> extends VBox implements Editor {
 
     private CheckBox checkBox() {
         CheckBox box = described(new CheckBox(param.label()));
-        box.setTooltip(Ui.tip(param.help().text()));
+        box.setTooltip(Ui.tip(param.help()));
         refreshers.add(() -> box.setSelected(Boolean.parseBoolean(settings.text(param))));
         box.setOnAction(event -> {
             commit(Boolean.toString(box.isSelected()), false);
@@ -137,7 +135,8 @@ final class ParamEditor<T> extends VBox implements Editor {
 
     private MenuButton choices(Kind.Choice<?> choice) {
         MenuButton button = Ui.growing(Ui.styled(described(new MenuButton()), "choice"));
-        choice.names().forEach(name -> button.getItems().add(Ui.item(name, () -> commit(name, false))));
+        choice.names()
+                .forEach(name -> button.getItems().add(Ui.item(Message.verbatim(name), () -> commit(name, false))));
         refreshers.add(() -> button.setText(settings.text(param)));
         return button;
     }
@@ -148,7 +147,7 @@ final class ParamEditor<T> extends VBox implements Editor {
             CheckMenuItem item = new CheckMenuItem(name);
             Supplier<List<String>> ticked = () -> List.of(settings.text(param).split(", ", -1));
             item.setOnAction(event -> {
-                // Global means no key at all, so it stands alone.
+                // "global" means that there is no key, so it cannot be combined with other parts of a key.
                 Stream<String> kept = ticked.get().stream()
                         .filter(other -> !other.equals(name) && !other.equals(GLOBAL) && !name.equals(GLOBAL));
                 commit(
@@ -164,9 +163,9 @@ final class ParamEditor<T> extends VBox implements Editor {
         return button;
     }
 
-    /** The whole of a value that is too long for its field. */
+    /** Shows the whole value under the field, if it is too long to fit in it. */
     private Label overflow() {
-        Label whole = Ui.paragraph("", "overflow");
+        Label whole = Ui.paragraph(Message.NONE, "overflow");
         refreshers.add(() -> {
             whole.setText(Words.shortened(settings.text(param), LONGEST_OVERFLOW));
             Ui.reveal(whole, Ui.letters(whole.getText()) > FIELD_CHARACTERS);
@@ -176,7 +175,8 @@ final class ParamEditor<T> extends VBox implements Editor {
 
     private TextField field() {
         TextField field = described(new TextField());
-        field.setPromptText(param.required() ? "" : "not set");
+        field.setPromptText(
+                param.required() ? "" : Message.of("gui.cards.forms.notSet").text());
         refreshers.add(() -> field.setText(settings.text(param)));
         Runnable enter = () -> {
             if (!field.getText().equals(settings.text(param))) {
@@ -198,7 +198,7 @@ final class ParamEditor<T> extends VBox implements Editor {
             } else if (event.isShortcutDown()
                     && event.getCode() == KeyCode.Z
                     && field.getText().equals(settings.text(param))) {
-                // With nothing typed, undo is the document's and not the field's.
+                // The field has no typing to undo, so the key undoes the last edit of the document.
                 edits.undo(event.isShiftDown());
                 event.consume();
             }

@@ -10,8 +10,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Maps a slider's travel, from 0 to 1, onto round values of one parameter. Unbounded quantities run on a square law up
- * to a power of ten, which leaves room around the present value whatever its size.
+ * Maps a slider's position, from 0 to 1, onto round values of one parameter. For a quantity without an upper limit, the value grows with the square of the position, up to a power of ten. That leaves room on both sides of the present value, whatever its size.
  *
  * @param suffix what follows the number to make text that the parameter reads: a unit, a period or a percent sign
  * @param unit the parameter's own quantity for a number of 1
@@ -39,7 +38,7 @@ record SliderScale(double least, double most, double step, double power, String 
         }
         if (kind instanceof Kind.Speed speed) {
             String rate = value == null ? "1/s" : value.toString();
-            // Around 50 or more, every step is a whole number.
+            // In a scale around 50 or more, every step is a whole number.
             double number = Math.max(speed.whole() ? STEPS / 2.0 : 0, value == null ? 1 : quantity);
             return Optional.of(open(number, false, rate.substring(rate.indexOf('/')), 1));
         }

@@ -1,7 +1,9 @@
 package dev.ratelab.gui.cards;
 
 import dev.ratelab.gui.Ui;
+import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 import java.util.Optional;
 import javafx.css.PseudoClass;
 import javafx.scene.control.Button;
@@ -12,24 +14,24 @@ import org.kordamp.ikonli.feather.Feather;
 
 /** A nested object under a heading, with a button that removes it. */
 final class Subform extends VBox {
-    private final Label title = Ui.label("", "subform-title");
+    private final Label title = Ui.label(Message.NONE, "subform-title");
     private final HBox heading;
-    private final Button remove;
+
     private final Form form;
 
-    Subform(Form form, String noun, Runnable onRemove) {
+    Subform(Form form, Section section, Runnable onRemove) {
         this.form = form;
-        remove = Ui.iconButton(Feather.X, "Remove this " + noun, onRemove);
+        Button remove = Ui.iconButton(Feather.X, Message.of("gui.cards.forms.removePart", section.noun()), onRemove);
         heading = Ui.row(title, Ui.spacer(), remove);
         getChildren().addAll(heading, form);
         getStyleClass().add("subform");
     }
 
-    /** Without a title the fields stand as if they were the parent's own. */
-    void show(Optional<String> text, boolean removable, Settings settings, boolean expanded) {
+    /** Without a title there is no heading, and the fields look like the parent's own. */
+    void show(Optional<String> text, Settings settings, boolean expanded) {
         Ui.reveal(heading, text.isPresent());
         text.ifPresent(title::setText);
-        remove.setVisible(removable);
+
         pseudoClassStateChanged(PseudoClass.getPseudoClass("titled"), text.isPresent());
         form.show(settings, expanded);
     }

@@ -1,13 +1,13 @@
 package dev.ratelab.gui.cards;
 
 import dev.ratelab.gui.Ui;
-import dev.ratelab.limiter.ProductAlgorithm;
+import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Declared;
 import dev.ratelab.model.Part;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.SettingsPath;
 import dev.ratelab.model.Spec;
-import dev.ratelab.product.aspnet.AspNet;
+import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -25,7 +25,7 @@ final class TypedEditor<D extends Declared> extends VBox implements Editor {
     private final Part.Typed<D> part;
     private final MenuButton chooser = Ui.growing(Ui.styled(new MenuButton(), "choice"));
     private final HBox row;
-    private final Label caveat = Ui.paragraph("", "muted");
+    private final Label caveat = Ui.paragraph(Message.NONE, "muted");
     private final Map<String, Form> forms = new HashMap<>();
 
     TypedEditor(Edits edits, SettingsPath parent, Part.Typed<D> part) {
@@ -35,14 +35,14 @@ final class TypedEditor<D extends Declared> extends VBox implements Editor {
         for (D type : part.types()) {
             chooser.getItems()
                     .add(Ui.item(
-                            type.title().text(),
+                            type.title(),
                             () -> edits.restructure(
                                     parent,
                                     own -> own.with(
                                             part, own.find(part).orElseThrow().as(type)))));
         }
         chooser.setAccessibleText(part.label());
-        row = Ui.row(Ui.label(part.label(), "field-name"), chooser);
+        row = Ui.row(Ui.label(Message.verbatim(part.label()), "field-name"), chooser);
         getStyleClass().add("form");
     }
 
@@ -60,9 +60,11 @@ final class TypedEditor<D extends Declared> extends VBox implements Editor {
                 unused -> new Form(edits, parent.typed(part), spec.type().params()));
         form.show(spec.settings(), expanded);
         List<Node> nodes = new ArrayList<>(expanded ? List.of(row, form) : List.of(form));
-        if (spec.type() instanceof ProductAlgorithm product && (expanded || product instanceof AspNet)) {
-            caveat.setText(expanded ? product.caveat().text() : "Its 100 ms timer is idealised.");
-            nodes.add(caveat);
+        if (spec.type() instanceof Algorithm algorithm) {
+            caveat.setText((expanded ? algorithm.caveat() : algorithm.shortCaveat()).text());
+            if (!caveat.getText().isEmpty()) {
+                nodes.add(caveat);
+            }
         }
         Ui.reconcile(this, nodes);
     }

@@ -1,0 +1,91 @@
+package dev.ratelab.gui.cards;
+
+import dev.ratelab.gui.Run;
+import dev.ratelab.gui.Session;
+import dev.ratelab.gui.log.LogActions;
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.LimiterAlias;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spec;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
+import dev.ratelab.traffic.Source;
+import dev.ratelab.traffic.pattern.TrafficPattern;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/** The cards of the open scenario, and the actions that add one. */
+public final class CardsViewModel {
+    private final Session session;
+    private final LogActions logs;
+    final Edits edits;
+    final CardListViewModel sources;
+    final CardListViewModel policies;
+
+    public CardsViewModel(Session session, LogActions logs) {
+        this.session = session;
+        this.logs = logs;
+        edits = new Edits(session);
+        sources = new CardListViewModel(session.document(), edits, CardListViewModel.Subject.SOURCES);
+        policies = new CardListViewModel(session.document(), edits, CardListViewModel.Subject.POLICIES);
+    }
+
+    void renameScenario(String name) {
+        edits.restructure(Scenario.ROOT, root -> root.with(Scenario.NAME, name));
+    }
+
+    void addPolicy(Algorithm algorithm) {
+        addPolicy(algorithm.title().text(), Spec.starter(algorithm));
+    }
+
+    void addPolicy(LimiterAlias product) {
+        addPolicy(product.title(), product.limiter());
+        session.tell(Message.of("gui.cards.cards.addedProduct", product.title(), product.summary()));
+    }
+
+    private void addPolicy(String name, Spec<Algorithm> limiter) {
+        policies.add(name, Policy.of(name, List.of(Rule.of(limiter))).settings(), UnaryOperator.identity());
+    }
+
+    public void addLog() {
+        logs.add(session.prompts().openFiles(Message.of("gui.cards.cards.addLogTitle")));
+    }
+
+    boolean isLog(int source) {
+        return !session.document().scenario().sources().get(source).logs().isEmpty();
+    }
+
+    void previewLog(int source) {
+        logs.edit(source);
+    }
+
+    /** If the traffic has only one client, the new source sends as that client, so that it meets the same limit. */
+    public void addSource(TrafficPattern pattern) {
+        String name = pattern.title().text();
+        Settings source = Source.of(pattern, name).settings();
+        Settings joined = session.lab()
+                .run()
+                .map(Run::traffic)
+                .filter(traffic -> traffic.clients() == 1)
+                .map(traffic -> source.with(Source.CLIENT, traffic.clientName(0)))
+                .orElse(source);
+        sources.add(name, joined, root -> withEnd(root, pattern));
+    }
+
+    /** A pattern that never ends needs a duration or a log to end the run. This adds a duration if there is neither. */
+    private Settings withEnd(Settings root, TrafficPattern added) {
+        boolean hasLog = new Scenario(root)
+                .sources().stream()
+                        .anyMatch(source -> !source.hidden() && !source.logs().isEmpty());
+        if (hasLog
+                || root.has(Scenario.DURATION)
+                || added.arrivals(added.starter()).endNanos() != Durations.NEVER) {
+            return root;
+        }
+        long endNanos = session.lab().run().map(run -> run.traffic().endNanos()).orElse(0L);
+        return root.with(Scenario.DURATION, (endNanos / Durations.MINUTE + 1) * Durations.MINUTE);
+    }
+}
