@@ -2,6 +2,7 @@ package dev.ratelab.limiter;
 
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
+import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
@@ -9,7 +10,25 @@ import java.util.OptionalLong;
 /** The arithmetic behind one rule's answer, a step to a line. */
 public final class Calculation {
     /** A quantity and its value, both as they are shown. */
-    public record Step(String label, String value) {}
+    public record Step(Message quantity, Message amount) {
+        /** @deprecated Pass messages. */
+        @Deprecated
+        public Step(String label, String value) {
+            this(Message.verbatim(label), Message.verbatim(value));
+        }
+
+        /** @deprecated Use {@link #quantity}. */
+        @Deprecated
+        public String label() {
+            return quantity.text();
+        }
+
+        /** @deprecated Use {@link #amount}. */
+        @Deprecated
+        public String value() {
+            return amount.text();
+        }
+    }
 
     private final List<Step> steps = new ArrayList<>();
     private final OptionalLong previousNanos;
@@ -60,6 +79,16 @@ public final class Calculation {
         holdUp = why;
     }
 
+    public Message delayReason() {
+        return Message.verbatim(holdUp);
+    }
+
+    public Message rejectionReason() {
+        return Message.verbatim(shortage);
+    }
+
+    /** @deprecated Use {@link #delayReason}. */
+    @Deprecated
     public String holdUp() {
         return holdUp;
     }
@@ -68,6 +97,8 @@ public final class Calculation {
         return List.copyOf(steps);
     }
 
+    /** @deprecated Use {@link #rejectionReason}. */
+    @Deprecated
     public String shortage() {
         return shortage;
     }

@@ -4,6 +4,7 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.RequestBlock;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The state of one rule for all its keys. It has no clock, lock or statistics: time is an argument, in nanoseconds
@@ -12,7 +13,7 @@ import java.util.Arrays;
  * <p>Each request ends in {@link #charge} or {@link #refuse}, at times that never go back. Every other method only
  * looks, at that time or any later one, but may rearrange the state, so no two threads may look at once.
  */
-public abstract class Limiter {
+public abstract class Limiter implements LimiterView {
     /** A wait that depends on when other requests finish. */
     public static final long UNKNOWN = Long.MAX_VALUE - 1;
 
@@ -151,20 +152,25 @@ public abstract class Limiter {
     }
 
     /** The quantity that {@link Algorithm#gauge} names. */
+    @Override
     public abstract double gauge(int key, long nowNanos);
 
     /** The first window edge or batch refill after now, or never. */
+    @Override
     public long nextEdgeNanos(int key, long nowNanos) {
         return Durations.NEVER;
     }
 
     /** The state as a picture can show it. */
+    @Override
     public abstract Mechanism mechanism(int key, long nowNanos);
 
     /** Writes out the quantities that {@link #fits} compares, read through the same methods. */
+    @Override
     public abstract void explain(int key, long nowNanos, long cost, Calculation working);
 
     /** The most that a store has had to keep for this key, at eight bytes a number; 0 if it never had any state. */
+    @Override
     public final long stateBytes(int key) {
         boolean used = mostHeld(key) > 0;
         for (int i = key * width; i < (key + 1) * width; i++) {
@@ -194,5 +200,15 @@ public abstract class Limiter {
     /** What a copy of this limiter takes on the heap. */
     public long heapBytes() {
         return (long) cells.length * Long.BYTES + rows.heapBytes();
+    }
+
+    /** The queue in which requests can wait for room, if this kind of limiter has one. Its limit may be 0. */
+    public @Nullable WaitQueue queue() {
+        return null;
+    }
+
+    /** What describes this limiter's state. */
+    public final LimiterView view() {
+        return this;
     }
 }

@@ -11,6 +11,7 @@ public abstract class Queueing extends Limiter {
     final long queue;
     private final boolean newestFirst;
     private final Waiters waiters;
+    private final WaitQueue view = new WaitQueue(this);
     private int lastLeft;
 
     public Queueing(Context context, int cellsPerKey, long queue, boolean newestFirst) {
@@ -67,7 +68,7 @@ public abstract class Queueing extends Limiter {
     }
 
     /** One at a time never makes a ring so long that tidying moves it, so the place can still be read. */
-    private int remove(int key, boolean newest) {
+    int remove(int key, boolean newest) {
         lastLeft = waiters.remove(key, newest);
         waiters.tidy(key);
         return waiters.ticket(lastLeft);
@@ -120,5 +121,10 @@ public abstract class Queueing extends Limiter {
         }
         working.lacking(queue > 0 && queueIsFull ? "the queue is full" : "no free permit");
         working.waitingFor("it waited for a permit");
+    }
+
+    @Override
+    public final WaitQueue queue() {
+        return view;
     }
 }

@@ -1,0 +1,22 @@
+package dev.ratelab.limiter;
+
+/**
+ * Describes a limiter's state for lanes, pictures and explanations. No decision depends on it. Like every look at a
+ * limiter, it takes the time of the last request or a later one.
+ */
+public interface LimiterView {
+    /** The quantity that {@link Algorithm#gauge} names. */
+    double gauge(int key, long nowNanos);
+
+    /** The first window edge or batch refill after now, or never. */
+    long nextEdgeNanos(int key, long nowNanos);
+
+    /** The state as a picture can show it. */
+    Mechanism mechanism(int key, long nowNanos);
+
+    /** Writes out the quantities that {@link Limiter#fits} compares. */
+    void explain(int key, long nowNanos, long cost, Calculation calculation);
+
+    /** The most that a store has had to keep for this key, at eight bytes a number; 0 if it never had any state. */
+    long stateBytes(int key);
+}
