@@ -11,13 +11,10 @@ import picocli.CommandLine.Option;
 
 /** The options that save a command's figure. */
 final class ChartOptions {
-    @Option(
-            names = "--chart",
-            paramLabel = "OUT.png",
-            description = "Draws the results, as PNG or SVG by the name's ending.")
+    @Option(names = "--chart", paramLabel = "OUT.png")
     private @Nullable Path file;
 
-    @Option(names = "--dark", description = "Draws the chart in the dark theme.")
+    @Option(names = "--dark")
     private boolean dark;
 
     @Nullable

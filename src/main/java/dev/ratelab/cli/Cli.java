@@ -8,6 +8,8 @@ import dev.ratelab.product.Imports;
 import dev.ratelab.scenario.LessonFile;
 import dev.ratelab.scenario.Presets;
 import dev.ratelab.scenario.ScenarioFile;
+import dev.ratelab.text.Language;
+import dev.ratelab.text.Message;
 import java.io.File;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -15,6 +17,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.ResourceBundle;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -28,9 +31,7 @@ import picocli.CommandLine.Parameters;
         mixinStandardHelpOptions = true,
         versionProvider = Cli.Version.class,
         scope = CommandLine.ScopeType.INHERIT,
-        usageHelpAutoWidth = true,
-        description = "A lab for API rate limiters. Without a command, opens the window.",
-        footer = {"%nExit status: 0 done, 1 a goal or check was not met, 2 bad input or usage."})
+        usageHelpAutoWidth = true)
 public final class Cli implements Callable<Integer> {
     public static final int DONE = 0;
     public static final int NOT_MET = 1;
@@ -50,7 +51,7 @@ public final class Cli implements Callable<Integer> {
         }
     }
 
-    private static final List<Class<?>> COMMANDS = List.of(
+    static final List<Class<?>> COMMANDS = List.of(
             RunCommand.class,
             ExplainCommand.class,
             WorstCaseCommand.class,
@@ -66,19 +67,13 @@ public final class Cli implements Callable<Integer> {
             LessonCommand.class,
             SchemaCommand.class);
 
-    @Parameters(
-            arity = "0..1",
-            paramLabel = "FILE",
-            description = "A scenario, policy file, lesson, log or preset to open.")
+    @Parameters(arity = "0..1", paramLabel = "FILE")
     private @Nullable Path file;
 
-    @Option(
-            names = "--screenshot",
-            paramLabel = "OUT.png",
-            description = "Plays to the end, saves the window and exits.")
+    @Option(names = "--screenshot", paramLabel = "OUT.png")
     private @Nullable Path screenshot;
 
-    @Option(names = "--dark", description = "Opens in the dark theme.")
+    @Option(names = "--dark")
     private boolean dark;
 
     @CommandLine.Spec
@@ -90,9 +85,9 @@ public final class Cli implements Callable<Integer> {
         this.window = window;
     }
 
-    /** Loads the parser. It touches nothing of the model, so another thread can load that meanwhile. */
+    /** Loads the parser. It touches nothing of the model, so another thread can load the model meanwhile. */
     public static void prepare() {
-        // Looking for Groovy, and for JDBC's types, would open every jar.
+        // picocli's search for Groovy and for JDBC's types would open every jar.
         System.setProperty("picocli.disable.closures", "true");
         System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
         new CommandLine(new Cli((file, screenshot, dark) -> {})).parseArgs("--dark");
@@ -102,27 +97,27 @@ public final class Cli implements Callable<Integer> {
     public static int run(Window window, PrintWriter out, PrintWriter err, String... args) {
         // Exported code and reports must have the digits 0 to 9, which some locales' formats do not.
         Locale.setDefault(Locale.Category.FORMAT, Locale.ROOT);
-        int status = args.length == 0 ? openPlainly(window, err) : parseAndRun(window, out, err, args);
+        int status = args.length == 0 ? openWindow(window, err) : parseAndRun(window, out, err, args);
         if (out.checkError() && status == DONE) {
-            err.println("ratelab: standard output could not be written");
-            status = BAD_INPUT;
+            status = refuse(Message.of("cli.usage.outputFailed"), err);
         }
         err.flush();
         return status;
     }
 
     /** With nothing to parse, the window need not wait for the parser to load. */
-    private static int openPlainly(Window window, PrintWriter err) {
+    private static int openWindow(Window window, PrintWriter err) {
         try {
             window.open(Optional.empty(), Optional.empty(), false);
             return DONE;
         } catch (InputException bad) {
-            return refuse(bad, err);
+            return refuse(bad.problem(), err);
         }
     }
 
-    private static int refuse(InputException bad, PrintWriter err) {
-        err.println("ratelab: " + withoutPasswords(bad.describe()));
+    private static int refuse(Message problem, PrintWriter err) {
+        // The problem may quote a misplaced argument, which may be a Redis URI with a password.
+        err.println("ratelab: " + problem.text().replaceAll("(?i)(rediss?:/++)(?!\\[user)\\S*@", "$1***@"));
         return BAD_INPUT;
     }
 
@@ -131,7 +126,7 @@ public final class Cli implements Callable<Integer> {
             return args.length == 1 ? run(window, out, err, "--help") : run(window, out, err, args[1], "--help");
         }
         CommandLine line = new CommandLine(new Cli(window));
-        // Reflecting on every command would slow the start of each.
+        // picocli reads a command's annotations slowly, so only the named command is added.
         List<Class<?>> named = COMMANDS.stream()
                 .filter(command -> command.getAnnotation(Command.class).name().equals(args[0]))
                 .limit(1)
@@ -143,36 +138,46 @@ public final class Cli implements Callable<Integer> {
                 .setErr(err)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
-                .setParameterExceptionHandler((problem, unused) -> {
-                    CommandLine command = problem.getCommandLine();
-                    boolean misspelt = command.getParent() == null
-                            && args[0].matches("[a-z][a-z-]*")
-                            && !Files.exists(Path.of(args[0]))
-                            && !Presets.ids().contains(args[0]);
-                    err.println("ratelab: "
-                            + (misspelt
-                                    ? Words.unknown(
-                                                    "command",
-                                                    args[0],
-                                                    command.getSubcommands().keySet())
-                                            .describe()
-                                    : withoutPasswords(problem.getMessage())));
-                    CommandLine.UnmatchedArgumentException.printSuggestions(problem, err);
-                    err.println("See " + command.getCommandSpec().qualifiedName() + " --help.");
-                    return BAD_INPUT;
-                })
+                .setExecutionStrategy(Cli::execute)
+                .setParameterExceptionHandler((problem, unused) -> refuseUsage(problem, args[0], err))
                 .setExecutionExceptionHandler((problem, command, parsed) -> {
                     if (problem instanceof InputException bad) {
-                        return refuse(bad, err);
+                        return refuse(bad.problem(), err);
                     }
                     throw problem;
                 })
                 .execute(args);
     }
 
-    /** A complaint may quote a misplaced argument, which may be a Redis URI. */
-    private static String withoutPasswords(@Nullable String message) {
-        return String.valueOf(message).replaceAll("(?i)(rediss?:/++)(?!\\[user)\\S*@", "$1***@");
+    /** Loads the help texts only when they will be shown, because that would slow the start of every command. */
+    private static int execute(CommandLine.ParseResult parsed) {
+        if (parsed.asCommandLineList().stream().anyMatch(CommandLine::isUsageHelpRequested)) {
+            parsed.commandSpec()
+                    .commandLine()
+                    .setResourceBundle(ResourceBundle.getBundle("dev.ratelab.cli.help", Language.current()));
+        }
+        return new CommandLine.RunLast().execute(parsed);
+    }
+
+    private static int refuseUsage(CommandLine.ParameterException problem, String firstArgument, PrintWriter err) {
+        CommandLine command = problem.getCommandLine();
+        boolean misspelt = command.getParent() == null
+                && firstArgument.matches("[a-z][a-z-]*")
+                && !Files.exists(Path.of(firstArgument))
+                && !Presets.ids().contains(firstArgument);
+        refuse(
+                misspelt
+                        ? Words.unknown(
+                                        Message.of("cli.usage.command"),
+                                        firstArgument,
+                                        command.getSubcommands().keySet())
+                                .problem()
+                        : Message.verbatim(String.valueOf(problem.getMessage())),
+                err);
+        CommandLine.UnmatchedArgumentException.printSuggestions(problem, err);
+        err.println(Message.of("cli.usage.seeHelp", command.getCommandSpec().qualifiedName())
+                .text());
+        return BAD_INPUT;
     }
 
     @Override
@@ -182,7 +187,9 @@ public final class Cli implements Callable<Integer> {
                 && file.toString().matches("[a-z-]+")
                 && !Presets.ids().contains(file.toString())) {
             throw Words.unknown(
-                    "command or file", file.toString(), spec.subcommands().keySet());
+                    Message.of("cli.usage.commandOrFile"),
+                    file.toString(),
+                    spec.subcommands().keySet());
         }
         if (screenshot != null) {
             Disk.checkOutputs(List.of(screenshot), file == null ? List.of() : inputsOf(file));

@@ -14,10 +14,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(
-        name = "clients",
-        description = "Lists how one policy treated each client.",
-        footer = {"%nExample:", "  ratelab clients noisy-neighbour --sort lock-out --top 5"})
+@Command(name = "clients")
 final class ClientsCommand implements Runnable {
     @Mixin
     private ScenarioInput input;
@@ -31,20 +28,13 @@ final class ClientsCommand implements Runnable {
     @Mixin
     private PolicyOption.One policy;
 
-    @Option(
-            names = "--sort",
-            paramLabel = "COLUMN",
-            description =
-                    "client, tier, kind, requests, peak-rate, rejected (the default), share-rejected or lock-out.")
+    @Option(names = "--sort", paramLabel = "COLUMN")
     private String sort = "rejected";
 
-    @Option(names = "--search", paramLabel = "TEXT", description = "Lists only clients whose name or tier holds this.")
+    @Option(names = "--search", paramLabel = "TEXT")
     private String search = "";
 
-    @Option(
-            names = "--by",
-            paramLabel = "KEY",
-            description = "What a row stands for: client (the default), address or path.")
+    @Option(names = "--by", paramLabel = "KEY")
     private ClientTable.By by = ClientTable.By.CLIENT;
 
     @Mixin

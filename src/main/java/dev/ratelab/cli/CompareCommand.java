@@ -11,11 +11,7 @@ import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-@Command(
-        name = "compare",
-        description =
-                "Measures how well each policy holds its limit, and its burst, smoothness, added wait and memory.",
-        footer = {"%nExample:", "  ratelab compare all-algorithms --markdown"})
+@Command(name = "compare")
 final class CompareCommand implements Runnable {
     @Mixin
     private ScenarioInput input;

@@ -17,15 +17,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(
-        name = "diff",
-        description = "Lists the clients and requests that one policy newly refuses or admits, against another.",
-        footer = {
-            "%nExamples:",
-            "  ratelab diff access-log",
-            "  ratelab diff limits.json --log access.log --from Today --to Proposed --requests changed.csv",
-            "  ratelab diff today.json --against proposed.json --log access.log"
-        })
+@Command(name = "diff")
 final class DiffCommand implements Runnable {
     @Mixin
     private ScenarioInput input;
@@ -36,22 +28,22 @@ final class DiffCommand implements Runnable {
     @Mixin
     private TableStyle style;
 
-    @Option(names = "--from", paramLabel = "NAME", description = "The present policy. Default: the first.")
+    @Option(names = "--from", paramLabel = "NAME")
     private @Nullable String from;
 
-    @Option(names = "--to", paramLabel = "NAME", description = "The proposed policy. Default: the first of the others.")
+    @Option(names = "--to", paramLabel = "NAME")
     private @Nullable String to;
 
-    @Option(names = "--against", paramLabel = "FILE", description = "Takes the proposed policy from this file.")
+    @Option(names = "--against", paramLabel = "FILE")
     private @Nullable Path against;
 
-    @Option(names = "--requests", paramLabel = "OUT.csv", description = "Writes a row for every request that changes.")
+    @Option(names = "--requests", paramLabel = "OUT.csv")
     private @Nullable Path requests;
 
     @Mixin
     private TopOption top;
 
-    @Option(names = "--json", description = "Prints the diff as JSON.")
+    @Option(names = "--json")
     private boolean json;
 
     @Override

@@ -26,15 +26,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(
-        name = "explain",
-        description = "Says why each policy decided one request as it did.",
-        footer = {
-            "%nExamples:",
-            "  ratelab explain boundary-burst --request 21",
-            "  ratelab explain boundary-burst --next disagreement",
-            "  ratelab explain access-log --client 198.51.100.115"
-        })
+@Command(name = "explain")
 final class ExplainCommand implements Runnable {
     /** What to look for. */
     enum Next {
@@ -48,25 +40,16 @@ final class ExplainCommand implements Runnable {
     @Mixin
     private Terminal terminal;
 
-    @Option(
-            names = "--request",
-            paramLabel = "ID",
-            description = "The request's id, counted from 0 as in run --decisions.")
+    @Option(names = "--request", paramLabel = "ID")
     private @Nullable Integer request;
 
-    @Option(names = "--attempt", paramLabel = "N", description = "Which attempt of it, counted from 0 (the default).")
+    @Option(names = "--attempt", paramLabel = "N")
     private int attempt;
 
-    @Option(
-            names = "--next",
-            paramLabel = "WHAT",
-            description = "Explains the first rejection or disagreement from --request on.")
+    @Option(names = "--next", paramLabel = "WHAT")
     private @Nullable Next next;
 
-    @Option(
-            names = "--client",
-            paramLabel = "NAME",
-            description = "Looks only at this client's requests. Alone: explains its first rejection.")
+    @Option(names = "--client", paramLabel = "NAME")
     private @Nullable String client;
 
     @Mixin

@@ -3,38 +3,40 @@ package dev.ratelab.cli;
 import dev.ratelab.importing.Imported;
 import dev.ratelab.product.Imports;
 import dev.ratelab.scenario.ScenarioFile;
+import dev.ratelab.text.Message;
 import java.nio.file.Path;
+import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(
-        name = "import",
-        description = "Prints a product's config as a policy file, or a load test as a scenario.",
-        footer = {
-            "%nReads " + Imports.KNOWN + ". What was not understood goes to standard error, with its line.",
-            "%nExample:",
-            "  ratelab import /etc/nginx/nginx.conf > policy.json"
-        })
+@Command(name = "import")
 final class ImportCommand implements Runnable {
     @Mixin
     private Terminal terminal;
 
-    @Parameters(paramLabel = "CONFIG", description = "The config or load test.")
+    /** The names of the formats, which the help lists. */
+    static final class Formats implements Iterable<String> {
+        @Override
+        public Iterator<String> iterator() {
+            return Imports.formats().stream().map(Message::text).iterator();
+        }
+    }
+
+    @Parameters(paramLabel = "CONFIG", completionCandidates = Formats.class)
     private Path file;
 
-    @Option(names = "--into", paramLabel = "SCENARIO", description = "Prints this scenario with the import added.")
+    @Option(names = "--into", paramLabel = "SCENARIO")
     private @Nullable Path into;
 
     @Override
     public void run() {
         Imported imported = Imports.read(file);
-        imported.remarks().forEach(remark -> terminal.note(file + ": " + remark));
+        imported.notes().forEach(note -> terminal.note(Message.of("text.general.placed", file.toString(), note)));
         if (into == null && imported.policies().isEmpty()) {
-            terminal.note(
-                    "this is traffic, so it is printed with a token bucket to start from; --into adds it to a scenario");
+            terminal.note(Message.of("cli.commands.importedTraffic"));
         }
         terminal.print(
                 into == null

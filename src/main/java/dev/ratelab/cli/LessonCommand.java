@@ -22,24 +22,15 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(
-        name = "lesson",
-        description =
-                "Lists the built-in lessons, or prints one and checks that each goal starts unmet and that its solution meets it.",
-        footer = {
-            "%nExits 1 if a goal fails the check.",
-            "%nExamples:",
-            "  ratelab lesson boundary-burst --source > mine.json",
-            "  ratelab lesson mine.json"
-        })
+@Command(name = "lesson")
 final class LessonCommand implements Callable<Integer> {
     @Mixin
     private Terminal terminal;
 
-    @Parameters(arity = "0..1", paramLabel = "LESSON", description = "A lesson file, or the name of a built-in lesson.")
+    @Parameters(arity = "0..1", paramLabel = "LESSON")
     private @Nullable Path file;
 
-    @Option(names = "--source", description = "Prints a built-in lesson's file, to start your own from.")
+    @Option(names = "--source")
     private boolean source;
 
     @Override

@@ -11,7 +11,7 @@ import picocli.CommandLine.Option;
 final class PolicyOption {
     /** For a command that works on one policy. */
     static final class One {
-        @Option(names = "--policy", paramLabel = "NAME", description = "The policy. Default: the first.")
+        @Option(names = "--policy", paramLabel = "NAME")
         private @Nullable String name;
 
         Optional<String> name() {
@@ -25,7 +25,7 @@ final class PolicyOption {
 
     /** For a command that works on every policy. */
     static final class Only {
-        @Option(names = "--policy", paramLabel = "NAME", description = "Takes only this policy.")
+        @Option(names = "--policy", paramLabel = "NAME")
         private @Nullable String name;
 
         List<Policy> of(Scenario scenario) {

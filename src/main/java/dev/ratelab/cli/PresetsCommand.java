@@ -8,15 +8,12 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(
-        name = "presets",
-        description = "Lists the built-in scenarios, or prints one to start your own from.",
-        footer = {"%nExample:", "  ratelab presets sudden-burst > mine.json"})
+@Command(name = "presets")
 final class PresetsCommand implements Runnable {
     @Mixin
     private Terminal terminal;
 
-    @Parameters(arity = "0..1", paramLabel = "NAME", description = "The preset to print.")
+    @Parameters(arity = "0..1", paramLabel = "NAME")
     private @Nullable String name;
 
     @Override

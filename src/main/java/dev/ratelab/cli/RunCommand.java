@@ -23,16 +23,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(
-        name = "run",
-        description = "Runs every policy on the scenario's traffic and prints what each did.",
-        footer = {
-            "%nExits 1 if one of the scenario's expectations fails, or is about a hidden policy.",
-            "%nExamples:",
-            "  ratelab run boundary-burst",
-            "  ratelab run limits.json --log access.csv --json",
-            "  ratelab run presets/sudden-burst.json --chart lanes.svg"
-        })
+@Command(name = "run")
 final class RunCommand implements Callable<Integer> {
     @Mixin
     private ScenarioInput input;
@@ -40,25 +31,19 @@ final class RunCommand implements Callable<Integer> {
     @Mixin
     private Terminal terminal;
 
-    @Option(names = "--json", description = "Prints the results as JSON.")
+    @Option(names = "--json")
     private boolean json;
 
-    @Option(names = "--decisions", paramLabel = "OUT.csv", description = "Writes a row for every attempt and policy.")
+    @Option(names = "--decisions", paramLabel = "OUT.csv")
     private @Nullable Path decisions;
 
     @Mixin
     private ChartOptions chart;
 
-    @Option(
-            names = "--report",
-            paramLabel = "OUT.html",
-            description = "Writes one page with the charts, the settings and the most affected clients.")
+    @Option(names = "--report", paramLabel = "OUT.html")
     private @Nullable Path report;
 
-    @Option(
-            names = "--save",
-            paramLabel = "OUT.json",
-            description = "Writes the scenario as it was run, with the log and its options.")
+    @Option(names = "--save", paramLabel = "OUT.json")
     private @Nullable Path saved;
 
     @Override

@@ -27,17 +27,10 @@ import picocli.CommandLine.Parameters;
 
 /** The scenario that a command works on, and the options that replace its traffic. */
 final class ScenarioInput {
-    @Parameters(
-            index = "0",
-            paramLabel = "SCENARIO",
-            description = "A scenario or policy file, or the name of a preset (see ratelab presets).")
+    @Parameters(index = "0", paramLabel = "SCENARIO")
     private Path file;
 
-    @Option(
-            names = "--log",
-            paramLabel = "FILE",
-            description =
-                    "Replays this log in place of the scenario's traffic, start and duration. More files may follow, plain or gzipped; - is standard input.")
+    @Option(names = "--log", paramLabel = "FILE")
     private List<Path> logs = new ArrayList<>();
 
     /** Where the shell puts all but the first file of {@code --log access.log*}. */
@@ -47,17 +40,13 @@ final class ScenarioInput {
     @Mixin
     private LogFlags flags;
 
-    @Option(
-            names = "--add",
-            paramLabel = "SOURCE",
-            description =
-                    "Adds an attack on top of the traffic: a rate, or a source's fields, as in rate=50/s,clients=20,from=10m,until=15m.")
+    @Option(names = "--add", paramLabel = "SOURCE")
     private List<String> added = new ArrayList<>();
 
     @CommandLine.Spec(CommandLine.Spec.Target.MIXEE)
     private CommandLine.Model.CommandSpec spec;
 
-    @Option(names = "--seed", paramLabel = "N", description = "Replaces the scenario's seed.")
+    @Option(names = "--seed", paramLabel = "N")
     private @Nullable Long seed;
 
     private @Nullable Logs reader;

@@ -6,12 +6,12 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "schema", description = "Prints the JSON Schema of scenario and policy files.")
+@Command(name = "schema")
 final class SchemaCommand implements Runnable {
     @Mixin
     private Terminal terminal;
 
-    @Option(names = "--markdown", description = "Prints a reference page instead.")
+    @Option(names = "--markdown")
     private boolean markdown;
 
     @Override

@@ -6,10 +6,10 @@ import picocli.CommandLine.Option;
 
 /** The options that choose how a table is written. */
 final class TableStyle {
-    @Option(names = "--markdown", description = "Prints the table as Markdown.")
+    @Option(names = "--markdown")
     private boolean markdown;
 
-    @Option(names = "--csv", description = "Prints the table as CSV.")
+    @Option(names = "--csv")
     private boolean csv;
 
     boolean plain() {

@@ -7,7 +7,7 @@ import picocli.CommandLine.Option;
 
 /** The option that cuts a list of clients short. */
 final class TopOption {
-    @Option(names = "--top", paramLabel = "N", description = "How many rows to list. Default: 20.")
+    @Option(names = "--top", paramLabel = "N")
     private int rows = 20;
 
     int rows() {

@@ -8,21 +8,31 @@ import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Match;
+import dev.ratelab.text.Message;
+import java.util.List;
 
-/** What the rules of both kinds of appsettings.json section share. */
+/** What the importers of .NET's appsettings.json share. Each of its rules is an endpoint, a limit and a period. */
 public final class Endpoints {
     private Endpoints() {}
 
+    /** The format of a file that has one of these sections. */
+    public static Importer.About about(String... sections) {
+        return new Importer.About(
+                Message.verbatim("appsettings.json"), Importer.Syntax.JSON, "appsettings.*\\.json", List.of(sections));
+    }
+
+    /** A star for the method or the path matches every request. */
     public static Settings match(String method, String path) {
         Settings match = method.equals("*") ? Settings.NONE : Settings.NONE.withText(Match.METHOD, method);
         return path.equals("*") ? match : match.withText(Match.PATH, path).with(Match.LOOSE_PATH, true);
     }
 
+    /** A fixed window that starts at a key's first request. */
     public static Spec<Algorithm> limiter(long limit, long windowNanos, ConfigLine line, Findings findings) {
         if (limit > 0) {
             return LimiterAlias.firstRequestWindow(Math.min(limit, InputLimits.COUNT), windowNanos);
         }
-        findings.remark(line, "a limit of " + limit + " refuses everything, and is shown as a bucket that stays empty");
+        findings.remark(line, "importing.notes.refusesEverything", limit);
         return new Spec<>(
                 new TokenBucket(),
                 Settings.NONE

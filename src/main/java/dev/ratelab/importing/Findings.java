@@ -5,6 +5,7 @@ import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -13,9 +14,9 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** What a reader has found so far. */
+/** Collects the policies, traffic sources and notes of an import. */
 public final class Findings {
     private static final int MOST_REMARKS_IN_AN_ERROR = 5;
 
@@ -23,14 +24,19 @@ public final class Findings {
     private final List<Source> sources = new ArrayList<>();
     private final Set<Remark> remarks = new LinkedHashSet<>();
 
-    private record Remark(ConfigLine line, String text) {}
+    private record Remark(ConfigLine line, Message text) {}
 
-    public void remark(ConfigLine line, String text) {
-        remarks.add(new Remark(line, Words.printable(text)));
+    /** Adds a note about a line, from a message's key and arguments. */
+    public void remark(ConfigLine line, String key, Object... arguments) {
+        Object[] printable = Stream.of(arguments)
+                .map(argument -> argument instanceof String text ? Words.printable(text) : argument)
+                .toArray();
+        remarks.add(new Remark(line, Message.of(key, printable)));
     }
 
-    public void leaveOut(ConfigLine line, String what) {
-        remark(line, what + " was not understood, and is left out");
+    /** Notes that a setting, named as the config writes it, was not understood. */
+    public void leaveOut(ConfigLine line, String setting) {
+        remark(line, "importing.notes.leftOut", setting);
     }
 
     /** Adds the policy unless it has no rules. */
@@ -44,11 +50,11 @@ public final class Findings {
         String name =
                 Words.unique(policy.name(), policies.stream().map(Policy::name).toList());
         policies.add(new Policy(Policy.SECTION.checked(
-                policy.withRules(namedApart(policy.rules())).settings().with(Policy.NAME, name))));
+                policy.withRules(withUniqueNames(policy.rules())).settings().with(Policy.NAME, name))));
     }
 
     /** One zone or endpoint can give several rules, which tables and explanations must tell apart. */
-    private static List<Rule> namedApart(List<Rule> rules) {
+    private static List<Rule> withUniqueNames(List<Rule> rules) {
         Set<String> taken = new HashSet<>();
         List<Rule> named = new ArrayList<>();
         for (Rule rule : rules) {
@@ -67,18 +73,19 @@ public final class Findings {
         sources.add(new Source(Source.SECTION.checked(source.settings().with(Source.NAME, name))));
     }
 
-    public Imported finish(String format) {
-        List<String> lines = remarks.stream()
+    /** Refuses an import that found neither a policy nor a source. */
+    public Imported build(Message format) {
+        List<Message> lines = remarks.stream()
                 .sorted(Comparator.comparing((Remark remark) -> remark.line.file())
                         .thenComparingInt(remark -> remark.line.number()))
-                .map(remark -> remark.line + ": " + remark.text)
+                .map(remark -> Message.of("text.general.placed", remark.line.describe(), remark.text))
                 .toList();
         if (policies.isEmpty() && sources.isEmpty()) {
-            throw new InputException("read as " + format + ", it has nothing in force that can be imported"
-                    + lines.stream()
-                            .limit(MOST_REMARKS_IN_AN_ERROR)
-                            .map(line -> "; " + line)
-                            .collect(Collectors.joining()));
+            Message problem = Message.of("importing.problems.nothingInForce", format);
+            throw new InputException(Message.joined(
+                    "; ",
+                    Stream.concat(Stream.of(problem), lines.stream().limit(MOST_REMARKS_IN_AN_ERROR))
+                            .toList()));
         }
         return new Imported(format, List.copyOf(policies), List.copyOf(sources), lines);
     }

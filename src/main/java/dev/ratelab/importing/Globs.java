@@ -15,6 +15,11 @@ import java.util.stream.Stream;
 
 /** Turns the simple regular expressions that configs hold into patterns with stars. */
 public final class Globs {
+    /** Thrown where an expression says something that patterns with stars cannot. */
+    private static final class Unsupported extends RuntimeException {
+        private static final long serialVersionUID = 1;
+    }
+
     private static final int MOST = 64;
     private static final int LONGEST = 1000;
     private static final String START = "\1";
@@ -29,7 +34,7 @@ public final class Globs {
     private boolean widened;
 
     /**
-     * Patterns that between them match what the expression does.
+     * Patterns that together match what the expression matches.
      *
      * @param widened whether a class of characters became a star, which matches more
      */
@@ -39,7 +44,7 @@ public final class Globs {
         this.regex = regex;
     }
 
-    /** For an expression that is searched for, so that it needs anchors to match a whole value. */
+    /** Empty if the expression is too complex. It may match any part of a value, unless it has ^ or $. */
     public static Optional<Result> of(String regex) {
         Globs parser = new Globs(regex);
         try {
@@ -53,7 +58,7 @@ public final class Globs {
             boolean whole = parser.at == regex.length()
                     && patterns.stream().noneMatch(text -> text.contains(START) || text.contains(END));
             return whole ? Optional.of(new Result(patterns, parser.widened)) : Optional.empty();
-        } catch (InputException beyondStars) {
+        } catch (Unsupported e) {
             return Optional.empty();
         }
     }
@@ -107,7 +112,7 @@ public final class Globs {
             return List.of(String.valueOf(regex.charAt(at++)));
         }
         require("*+?{[(".indexOf(first) < 0);
-        // A bare dot is nearly always meant as one.
+        // An unescaped dot is nearly always meant as a literal dot.
         return List.of(first == '^' ? START : first == '$' ? END : String.valueOf(first));
     }
 
@@ -126,11 +131,11 @@ public final class Globs {
 
     private static void require(boolean met) {
         if (!met) {
-            throw new InputException("too intricate");
+            throw new Unsupported();
         }
     }
 
-    /** A loose path drops its last slash, so a pattern for all below a folder needs a second match for the folder itself. */
+    /** Makes a match ignore letter case. That also drops a path's last slash, so /a/* needs a second match for /a/. */
     static Stream<Settings> inAnyCase(Settings match, boolean anySlashes) {
         String path = match.text(Match.PATH);
         Stream<Settings> folder = !anySlashes && path.length() > 2 && path.endsWith("/*")
@@ -139,36 +144,32 @@ public final class Globs {
         return Stream.concat(folder, Stream.of(match.with(Match.LOOSE_PATH, true)));
     }
 
-    /** The matches for an expression on one field, with a remark on what they miss; none if it is too intricate. */
+    /** The matches for an expression on one field, with notes on how they differ. None if it is too complex. */
     public static List<Settings> matches(
             Param<Glob> field, String regex, boolean ignoreCase, ConfigLine line, Findings findings) {
         boolean loose = ignoreCase && field.equals(Match.PATH);
         boolean anySlashes = loose && regex.endsWith("/*$");
         Optional<Result> result = of(anySlashes ? regex.substring(0, regex.length() - 3) + "$" : regex);
         try {
-            List<Settings> matches = result.orElseThrow(() -> new InputException("too intricate")).patterns().stream()
+            List<Settings> matches = result.orElseThrow(Unsupported::new).patterns().stream()
                     .map(text -> Settings.NONE.with(field, field.kind().parse(text)))
                     .flatMap(match -> loose ? inAnyCase(match, anySlashes) : Stream.of(match))
                     .toList();
             if (result.get().widened()) {
                 findings.remark(
                         line,
-                        Words.quote(regex) + " was read as "
-                                + String.join(", ", result.get().patterns()) + ", which matches more");
+                        "importing.notes.widenedExpression",
+                        Words.quote(regex),
+                        String.join(", ", result.get().patterns()));
             }
             if (loose
                     && !anySlashes
                     && !result.get().patterns().stream().allMatch(text -> text.matches("(.*[^/])?\\*"))) {
-                findings.remark(
-                        line,
-                        Words.quote(regex)
-                                + " ignores letter case, and a pattern that does so also ignores a slash at the path's end");
+                findings.remark(line, "importing.notes.caseIgnoresSlash", Words.quote(regex));
             }
             return matches;
-        } catch (InputException e) {
-            findings.remark(
-                    line,
-                    "the expression " + Words.quote(regex) + " was not understood, and is taken to match nothing");
+        } catch (Unsupported | InputException e) {
+            findings.remark(line, "importing.notes.unknownExpression", Words.quote(regex));
             return List.of();
         }
     }

@@ -2,22 +2,22 @@ package dev.ratelab.importing;
 
 import dev.ratelab.limiter.bucket.TokenBucket;
 import dev.ratelab.model.Spec;
-import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
 import java.nio.file.Path;
 import java.util.List;
 
 /**
- * What a config held.
+ * The result of an import.
  *
- * @param remarks what bears on limiting and was not understood or had to be assumed, each with its line
+ * @param notes each setting about limits that was not understood or had to be assumed, with its line
  */
-public record Imported(String format, List<Policy> policies, List<Source> sources, List<String> remarks) {
-    /** A policy file; or for traffic a scenario, which needs a policy and so gets a starter. */
+public record Imported(Message format, List<Policy> policies, List<Source> sources, List<Message> notes) {
+    /** The import as a scenario. A scenario needs a policy, so imported traffic gets a token bucket to start from. */
     public Scenario scenario() {
         List<Policy> lanes = policies.isEmpty()
                 ? List.of(Policy.of("Token bucket", List.of(Rule.of(Spec.starter(new TokenBucket())))))
@@ -41,7 +41,7 @@ public record Imported(String format, List<Policy> policies, List<Source> source
     public Scenario addTo(Path file) {
         return ScenarioFile.hasPolicies(file)
                 ? addTo(ScenarioFile.read(file))
-                : new Imported(format, List.of(), sources, remarks)
+                : new Imported(format, List.of(), sources, notes)
                         .addTo(ScenarioFile.read(file, scenario().allPolicies()));
     }
 
@@ -53,14 +53,24 @@ public record Imported(String format, List<Policy> policies, List<Source> source
                         .withPolicies(policies);
     }
 
-    /** "nginx config: 1 policy with 3 rules". */
-    public String summary() {
+    /** For example, "nginx config: 1 policy with 3 rules". */
+    public Message description() {
         long rules =
                 policies.stream().mapToLong(policy -> policy.rules().size()).sum();
-        return format + ": "
-                + (policies.isEmpty()
-                        ? Words.count(sources.size(), "traffic source")
-                        : (policies.size() == 1 ? "1 policy" : policies.size() + " policies") + " with "
-                                + Words.count(rules, "rule"));
+        return policies.isEmpty()
+                ? Message.of("importing.notes.sources", format, sources.size())
+                : Message.of("importing.notes.policies", format, policies.size(), rules);
+    }
+
+    /** @deprecated Use {@link #description}. */
+    @Deprecated
+    public String summary() {
+        return description().text();
+    }
+
+    /** @deprecated Use {@link #notes}. */
+    @Deprecated
+    public List<String> remarks() {
+        return notes.stream().map(Message::text).toList();
     }
 }

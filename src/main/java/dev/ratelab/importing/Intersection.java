@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The patterns that between them match just what two patterns both do. */
+/** Finds patterns that together match exactly the texts that two given patterns both match. */
 final class Intersection {
     private static final int MOST = 64;
     private static final int LONGEST = 600;
@@ -25,7 +25,7 @@ final class Intersection {
         this.anyCase = anyCase;
     }
 
-    /** Empty if they are too many to list. A letter that both spell out is written as the first has it. */
+    /** Empty if there are too many to list. Where the two differ only in a letter's case, the first one's is used. */
     static Optional<List<Glob>> of(Glob one, Glob other, boolean anyCase) {
         if (one.text().length() + other.text().length() > LONGEST) {
             return Optional.empty();
@@ -35,7 +35,7 @@ final class Intersection {
         return both.tooMany ? Optional.empty() : Optional.of(globs);
     }
 
-    /** For the rest of each pattern from these places. */
+    /** The intersection of what is left of the two patterns from these positions. */
     private List<String> from(int at, int otherAt) {
         List<String> rests = known.get(List.of(at, otherAt));
         if (rests == null) {

@@ -40,8 +40,8 @@ public final class JsonValue {
         }
     }
 
-    public static JsonValue ofJson(String text) {
-        // For its messages about broken JSON.
+    static JsonValue parse(String text) {
+        // This first pass reports invalid JSON in the same words as for a scenario.
         JsonNode unused = Json.parse(text.getBytes(StandardCharsets.UTF_8));
         try (JsonParser parser = Json.parser(text)) {
             parser.nextToken();
@@ -61,7 +61,7 @@ public final class JsonValue {
 
     public List<JsonValue> children() {
         if (value.isPresent()) {
-            throw line.problem(Words.printable(name) + " must be an object or a list, not " + Words.quote(value.get()));
+            throw line.problem("importing.problems.needsObject", Words.printable(name), Words.quote(value.get()));
         }
         return children;
     }
@@ -75,7 +75,7 @@ public final class JsonValue {
     }
 
     public JsonValue need(String field) {
-        return find(field).orElseThrow(() -> line.problem(field + " is missing"));
+        return find(field).orElseThrow(() -> line.problem("importing.problems.missing", field));
     }
 
     public List<JsonValue> all(String field) {
@@ -83,7 +83,7 @@ public final class JsonValue {
     }
 
     public String text() {
-        return value.orElseThrow(() -> line.problem(Words.printable(name) + " must be a single value"));
+        return value.orElseThrow(() -> line.problem("importing.problems.needsValue", Words.printable(name)));
     }
 
     public <T> T as(Function<String, T> reader) {
@@ -95,7 +95,7 @@ public final class JsonValue {
         return find(field).map(node -> node.as(Kinds.FLAG::parse)).orElse(byDefault);
     }
 
-    /** Lists the fields that nothing asked for, apart from these, which change no decision. */
+    /** Adds a note for each field that was never asked for. The harmless fields change no decision, and get none. */
     public void remarkOnTheRest(Findings findings, String... harmless) {
         Stream.of(harmless).forEach(this::find);
         children.stream()

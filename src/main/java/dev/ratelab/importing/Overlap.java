@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** How two matches relate. Where that cannot be told, they are taken to overlap without either covering the other. */
+/** Compares the requests that two matches select. When in doubt, they overlap and neither covers the other. */
 public final class Overlap {
     private static final List<Param<Glob>> PATTERNS = List.of(Match.PATH, Match.METHOD, Match.TIER, Match.CLIENT);
 
@@ -46,7 +46,7 @@ public final class Overlap {
                 || !(tail(one).endsWith(tail(other)) || tail(other).endsWith(tail(one)));
     }
 
-    /** Whether the match takes just one value of the field. */
+    /** Whether the match accepts exactly one value of the field. */
     public static boolean isOne(Settings match, Param<Glob> field) {
         return match.find(field).filter(Glob::exact).isPresent();
     }
@@ -76,7 +76,7 @@ public final class Overlap {
                 && !(loose && field.equals(Match.PATH) && losesItsFolder(wide, narrow));
     }
 
-    /** A strict pattern for all below /a/ takes /a/ itself. A loose one reads that as /a, and does not. */
+    /** The strict pattern /a/* matches /a/ itself. The loose one does not, because it reads that path as /a. */
     private static boolean losesItsFolder(Settings loose, Settings narrow) {
         Glob bare = new Glob(narrow.text(Match.PATH).replaceFirst("\\*$", ""));
         return !narrow.get(Match.LOOSE_PATH)
@@ -94,13 +94,13 @@ public final class Overlap {
     }
 
     /**
-     * Matches that between them take the requests that fit both of two.
+     * Matches that together select the requests that fit both of two.
      *
      * @param exact false where one path ignores letter case and the other does not, which no match can say
      */
     public record Both(List<Settings> matches, boolean exact) {}
 
-    /** Empty if they are too many to list. A path that cannot be exact treats letter case as the second does. */
+    /** Empty if there are too many to list. Where the result cannot be exact, it treats letter case as the second match does. */
     public static Optional<Both> both(Settings one, Settings other) {
         List<Settings> matches = disjoint(one, other) ? List.of() : List.of(withCommonAddresses(one, other));
         boolean exact = true;
@@ -130,7 +130,7 @@ public final class Overlap {
         return from.get(Match.LOOSE_PATH) ? next.with(Match.LOOSE_PATH, true) : next.without(Match.LOOSE_PATH);
     }
 
-    /** For one field, of which neither pattern covers the other. */
+    /** The intersection for one field, where neither pattern covers the other. */
     private static Optional<Both> crossing(Settings one, Settings other, Param<Glob> field) {
         boolean loose = field.equals(Match.PATH) && one.get(Match.LOOSE_PATH);
         if (!field.equals(Match.PATH) || loose == other.get(Match.LOOSE_PATH)) {

@@ -134,6 +134,12 @@ public final class Disk {
         }
     }
 
+    /** The text of such a file, in the encoding that its byte-order mark names, or else in UTF-8. */
+    public static String readText(Path file) {
+        byte[] bytes = readSmall(file);
+        return InputException.within(file.toString(), () -> Encodings.text(bytes));
+    }
+
     /** Refuses an output that is one of the inputs. */
     public static void checkNotAnInput(Path output, Collection<Path> inputs) {
         if (inputs.stream().anyMatch(input -> isSameFile(output, input))) {

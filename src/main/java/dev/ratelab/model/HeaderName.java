@@ -51,6 +51,8 @@ public record HeaderName(String name) {
         return name.toLowerCase(Locale.ROOT);
     }
 
+    /** @deprecated Use NginxVariables.of(header). */
+    @Deprecated
     public String nginxVariable() {
         return "$http_" + lowerCase().replace('-', '_');
     }

@@ -1,6 +1,8 @@
 package dev.ratelab.product;
 
+import dev.ratelab.export.LoadTestTarget;
 import dev.ratelab.export.Target;
+import dev.ratelab.importing.Importer;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.LimiterAlias;
 import java.util.List;
@@ -19,6 +21,16 @@ public interface Product {
 
     /** The configs that a policy can be exported to. */
     default List<Target> targets() {
+        return List.of();
+    }
+
+    /** The readers of the product's configs or load tests. */
+    default List<Importer> importers() {
+        return List.of();
+    }
+
+    /** The load tests that a scenario's traffic can be exported to. */
+    default List<LoadTestTarget> loadTests() {
         return List.of();
     }
 }

@@ -10,6 +10,8 @@ import dev.ratelab.product.envoy.EnvoyProduct;
 import dev.ratelab.product.express.ExpressProduct;
 import dev.ratelab.product.flexible.FlexibleProduct;
 import dev.ratelab.product.guava.GuavaProduct;
+import dev.ratelab.product.jmeter.JMeterProduct;
+import dev.ratelab.product.k6.K6Product;
 import dev.ratelab.product.nginx.NginxProduct;
 import dev.ratelab.product.redis.RedisProduct;
 import dev.ratelab.product.resilience4j.Resilience4jProduct;
@@ -26,13 +28,15 @@ public final class Products implements AlgorithmCatalog {
             new Resilience4jProduct(),
             new ExpressProduct(),
             new FlexibleProduct(),
-            new AspNetProduct(),
             new AspNetCoreRateLimitProduct(),
+            new AspNetProduct(),
             new EnvoyProduct(),
             new SpringGatewayProduct(),
-            new RedisProduct());
+            new RedisProduct(),
+            new JMeterProduct(),
+            new K6Product());
 
-    /** What all the products have of one kind. */
+    /** Collects one kind of thing, such as the export targets, from every product. */
     static <T> List<T> each(Function<Product, List<T>> kind) {
         return ALL.stream().map(kind).flatMap(List::stream).toList();
     }

@@ -9,12 +9,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.ResourceBundle;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import picocli.CommandLine;
 
 class CommandsTest {
     private static final String TWO_CLIENTS = """
@@ -187,5 +189,23 @@ class CommandsTest {
         Shell help = Shell.run(command, "--help");
         assertThat(help.status()).isZero();
         assertThat(help.out()).startsWith("Usage: ratelab " + command);
+    }
+
+    @Test
+    void everyOptionHasItsHelpText() {
+        ResourceBundle help = ResourceBundle.getBundle("dev.ratelab.cli.help");
+        CommandLine root =
+                new CommandLine(CommandLine.Model.CommandSpec.create().name("ratelab"));
+        Cli.COMMANDS.forEach(root::addSubcommand);
+        root.setResourceBundle(help);
+        root.getSubcommands().forEach((name, command) -> {
+            assertThat(help.containsKey("ratelab." + name + ".usage.description"))
+                    .as(name)
+                    .isTrue();
+            assertThat(command.getCommandSpec().args())
+                    .filteredOn(argument -> !argument.hidden() && argument.description().length == 0)
+                    .as(name)
+                    .isEmpty();
+        });
     }
 }

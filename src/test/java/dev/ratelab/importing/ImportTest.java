@@ -12,6 +12,7 @@ import dev.ratelab.product.Imports;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Shell;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,6 +35,10 @@ class ImportTest {
 
     private static Imported parse(String text) {
         return Imports.parse(text, Optional.empty());
+    }
+
+    private static List<String> notes(Imported imported) {
+        return imported.notes().stream().map(Message::english).toList();
     }
 
     private static Imported json(String text) {
@@ -120,7 +125,7 @@ class ImportTest {
                         "7200000 172.16.9.9 GET /closed"))
                 .isEqualTo("--+-+");
         assertThat(outcomes(policy, times(5, "0 1.1.1.1 GET /health"))).isEqualTo("+++++");
-        assertThat(imported.remarks().stream().map(remark -> remark.substring(0, 20)))
+        assertThat(notes(imported).stream().map(remark -> remark.substring(0, 20)))
                 .containsExactly(
                         "line 11: \"Burst\" was",
                         "line 15: this rule n",
@@ -158,7 +163,7 @@ class ImportTest {
                 .isEqualTo("++-+-+++");
         assertThat(policy.alerts().stream().map(Alert::describe))
                 .containsExactly("over 25% rejected in 1 min", "over 500 requests in 1 min");
-        assertThat(imported.remarks()).anyMatch(remark -> remark.startsWith("line 3: \"Jitter\""));
+        assertThat(notes(imported)).anyMatch(remark -> remark.startsWith("line 3: \"Jitter\""));
     }
 
     @Test
@@ -172,7 +177,7 @@ class ImportTest {
                         "reports: limitForPeriod 2, limitRefreshPeriod 1m, timeoutDuration 500ms",
                         "merged: limitForPeriod 50, limitRefreshPeriod 1m, timeoutDuration 0s",
                         "hasty: limitForPeriod 5, limitRefreshPeriod 0.0005ms, timeoutDuration 0s");
-        assertThat(String.join("\n", imported.remarks()))
+        assertThat(String.join("\n", notes(imported)))
                 .contains(
                         "line 20: resilience4j",
                         "line 22: limitRefreshPeriod is not set",
@@ -220,7 +225,7 @@ class ImportTest {
                 """);
         assertThat(imported.policies().get(0).rules().get(0).limiter().describe())
                 .isEqualTo("limitForPeriod 5, limitRefreshPeriod 2s, timeoutDuration 5s");
-        assertThat(imported.remarks()).anyMatch(remark -> remark.startsWith("line 5: the limits of profile"));
+        assertThat(notes(imported)).anyMatch(remark -> remark.startsWith("line 5: the limits of profile"));
     }
 
     @Test
@@ -296,7 +301,7 @@ class ImportTest {
             limit_req_zone k zone=a:1m rate=1r/s;                        | nothing in force that can be imported; line 1: zone
             map $a $a { }~limit_req_zone $a zone=a:1m rate=1r/s; limit_req zone=a; | depends on itself
             {'a': 1                                                      | not valid JSON
-            {'Logging': {}}                                              | has no IpRateLimiting
+            {'Logging': {}}                                              | has no IpRateLimiting, ClientRateLimiting, RateLimiting, stages
             {'IpRateLimiting': {'GeneralRules': [~{'Endpoint': '*', 'Period': '5ms', 'Limit': 1}]}} | line 2: Period: "5ms"
             {'IpRateLimiting': {'GeneralRules': [~{'Endpoint': '*', 'Period': '5s'}]}} | line 2: Limit is missing
             {'stages': [~{'duration': 'soon', 'target': 1}]}             | line 2: duration:
@@ -309,5 +314,39 @@ class ImportTest {
         Shell run = Shell.run("import", file);
         assertThat(run.status()).isEqualTo(2);
         assertThat(run.err()).startsWith("ratelab: " + file + ": ").contains(message);
+    }
+
+    @Test
+    void oneFileMayHoldTheSectionsOfTwoProducts() {
+        Imported imported = json("""
+                {'RateLimiting': {'DefaultLimit': 1, 'Period': '1s'},
+                 'IpRateLimiting': {'GeneralRules': [{'Endpoint': '*', 'Period': '1m', 'Limit': 3}]}}""");
+        assertThat(imported.policies()).extracting(Policy::name).containsExactly("AspNetCoreRateLimit", "RateLimiting");
+        assertThat(imported.description().english()).isEqualTo("appsettings.json: 2 policies with 2 rules");
+    }
+
+    @Test
+    void aCommentThatNamesAnotherFormatsKeywordMisleadsNoImporter() {
+        assertThat(parse("# include limit_req\nresilience4j.ratelimiter.instances.a.limitForPeriod: 1")
+                        .format()
+                        .english())
+                .isEqualTo("Resilience4j YAML");
+        assertThat(parse("// limit_req\nRateLimiterConfig.custom().build()")
+                        .format()
+                        .english())
+                .isEqualTo("Resilience4j code");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "site.conf, true",
+        "A.YAML, true",
+        "appsettings.Production.json, true",
+        "plan.jmx, true",
+        "limits.json, false",
+        "access.log, false"
+    })
+    void aFilesNameSaysWhetherTheWindowImportsIt(String name, boolean imported) {
+        assertThat(Imports.looksLikeOne(Path.of(name))).isEqualTo(imported);
     }
 }

@@ -1,7 +1,9 @@
 package dev.ratelab.product.aspnet;
 
+import dev.ratelab.importing.ConfigText;
 import dev.ratelab.importing.Endpoints;
 import dev.ratelab.importing.Findings;
+import dev.ratelab.importing.Importer;
 import dev.ratelab.importing.JsonValue;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
@@ -25,24 +27,23 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads a {@code RateLimiting} section of the kind that applications define for themselves. */
-public final class PlainSection {
+final class PlainSection implements Importer {
+    private static final String SECTION = "RateLimiting";
     private static final Pattern TIME_SPAN = Pattern.compile("(?:(\\d+)\\.)?(\\d+):(\\d+):([\\d.]+)");
     private static final Pattern ENDPOINT = Pattern.compile("(?:([A-Za-z*]+)\\s*[: ]\\s*)?(\\S+)");
 
-    private PlainSection() {}
+    @Override
+    public About about() {
+        return Endpoints.about(SECTION);
+    }
 
-    /** Says whether there was a section to read. */
-    public static boolean read(JsonValue root, Findings findings) {
-        Optional<JsonValue> found = root.find("RateLimiting");
-        found.ifPresent(section -> findings.add(policy(section, findings)));
-        return found.isPresent();
+    @Override
+    public void read(ConfigText config, Findings findings) {
+        findings.add(policy(config.json().need(SECTION), findings));
     }
 
     private static Policy policy(JsonValue section, Findings findings) {
-        findings.remark(
-                section.line(),
-                "the section does not name its algorithm; it is taken as a fixed window per client,"
-                        + " from its first request, with DefaultLimit for requests that no rule matches");
+        findings.remark(section.line(), "product.aspnet.import.assumedAlgorithm");
         List<Rule> rules = new ArrayList<>();
         for (JsonValue written : section.all("Rules")) {
             JsonValue endpoint = written.need("Endpoint");
@@ -59,12 +60,12 @@ public final class PlainSection {
             Settings rule = rule("default", limit, section.need("Period"), findings);
             List<Settings> taken = rules.stream().map(Rule::match).distinct().toList();
             if (taken.contains(Settings.NONE)) {
-                findings.remark(limit.line(), "DefaultLimit never applies, because a rule matches every request");
+                findings.remark(limit.line(), "product.aspnet.import.unusedDefault");
             } else {
                 rules.add(new Rule(taken.isEmpty() ? rule : rule.with(Rule.EXCEPT, taken)));
             }
         });
-        Settings policy = Settings.NONE.with(Policy.NAME, "RateLimiting");
+        Settings policy = Settings.NONE.with(Policy.NAME, SECTION);
         policy = section.flag("Enabled", true) ? policy : policy.with(Policy.ENABLED, false);
         List<AllowlistEntry> allowed = section.all("ClientWhitelist").stream()
                 .map(entry -> entry.as(AllowlistEntry::parse))
@@ -87,18 +88,18 @@ public final class PlainSection {
                 .with(Rule.NAME, name);
     }
 
-    /** "*", "/api/*", "POST /login" or "post:/login". */
+    /** Reads "*", "/api/*", "POST /login" or "post:/login". */
     private static Settings match(String text) {
         Matcher parts = ENDPOINT.matcher(text.strip());
         if (!parts.matches()) {
-            throw new InputException(Words.quote(text) + " is not an endpoint such as /api/* or POST:/login");
+            throw InputException.of("product.aspnet.import.notEndpoint", Words.quote(text));
         }
         String path = parts.group(2).replaceAll("\\{[^}]*}", "*");
         return Endpoints.match(
                 Objects.requireNonNullElse(parts.group(1), "*"), path.matches("[/*].*") ? path : "/" + path);
     }
 
-    /** 1m, a TimeSpan such as 00:01:00, or a number of seconds. */
+    /** Reads 1m, a TimeSpan such as 00:01:00, or a number of seconds. */
     private static long period(String text) {
         Matcher span = TIME_SPAN.matcher(text.strip());
         return Kinds.LENGTH.parse(

@@ -6,7 +6,6 @@ import dev.ratelab.importing.Globs;
 import dev.ratelab.importing.JsonValue;
 import dev.ratelab.importing.Overlap;
 import dev.ratelab.model.AddressRange;
-import dev.ratelab.model.HeaderName;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
@@ -14,7 +13,6 @@ import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.AllowlistEntry;
 import dev.ratelab.policy.Glob;
-import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
@@ -34,9 +32,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Reads AspNetCoreRateLimit's sections into one policy: the address middleware first, and then the client one. */
-public final class AspNetCoreRateLimit {
-    private static final String USUAL_CLIENT_HEADER = "X-ClientId";
+/** Turns the IpRateLimiting or the ClientRateLimiting section into rules that count as the library does. */
+final class AspNetCoreRateLimit {
 
     private final JsonValue root;
     private final String kind;
@@ -45,10 +42,11 @@ public final class AspNetCoreRateLimit {
     private final boolean perEndpoint;
     private final boolean regex;
 
-    /** A rule as written. A personal one was given to certain addresses or one client. */
+    /** A rule as the config writes it. It is personal if it is only for certain addresses or for one client. */
     private record Entry(JsonValue node, Settings match, boolean personal, String period, long nanos, long limit) {}
 
-    private AspNetCoreRateLimit(JsonValue root, String kind, Findings findings) {
+    /** The kind is "Ip" or "Client", which begins the names of the section and its parts. */
+    AspNetCoreRateLimit(JsonValue root, String kind, Findings findings) {
         this.root = root;
         this.kind = kind;
         this.findings = findings;
@@ -57,43 +55,11 @@ public final class AspNetCoreRateLimit {
         regex = section.flag("EnableRegexRuleMatching", false);
     }
 
-    /** Says whether there was a section to read. */
-    public static boolean read(JsonValue root, Findings findings) {
-        List<AspNetCoreRateLimit> sections = Stream.of("Ip", "Client")
-                .filter(kind -> root.find(kind + "RateLimiting").isPresent())
-                .map(kind -> new AspNetCoreRateLimit(root, kind, findings))
-                .toList();
-        if (sections.isEmpty()) {
-            return false;
-        }
-        List<AllowlistEntry> common =
-                new ArrayList<>(sections.get(0).whitelist().stream().distinct().toList());
-        common.retainAll(Set.copyOf(sections.get(sections.size() - 1).whitelist()));
-        List<Rule> rules =
-                sections.stream().flatMap(each -> each.rules(common).stream()).toList();
-        Settings policy =
-                Settings.NONE.with(Policy.NAME, "AspNetCoreRateLimit").with(Policy.CHARGE, Policy.Charge.IN_ORDER);
-        Policy read =
-                new Policy(common.isEmpty() ? policy : policy.with(Policy.ALLOW, List.copyOf(common))).withRules(rules);
-        boolean readsClient = sections.stream()
-                        .anyMatch(each -> !each.section.all("ClientWhitelist").isEmpty())
-                || rules.stream().anyMatch(rule -> rule.keyedBy(Rule.Key.CLIENT));
-        findings.add(
-                readsClient
-                        ? Identify.with(read, Identify.CLIENT, new Identify.Client(Optional.of(clientHeader(root))))
-                        : read);
-        return true;
+    boolean hasClientWhitelist() {
+        return !section.all("ClientWhitelist").isEmpty();
     }
 
-    /** The library takes it from the client section, even for the other section's whitelist. */
-    private static HeaderName clientHeader(JsonValue root) {
-        return root.find("ClientRateLimiting")
-                .flatMap(section -> section.find("ClientIdHeader"))
-                .map(name -> name.as(text -> HeaderName.parse("header:" + text)))
-                .orElse(new HeaderName(USUAL_CLIENT_HEADER));
-    }
-
-    private List<AllowlistEntry> whitelist() {
+    List<AllowlistEntry> whitelist() {
         return Stream.concat(
                         section.all("IpWhitelist").stream()
                                 .flatMap(entry -> entry.as(AspNetCoreRateLimit::ranges).stream())
@@ -103,7 +69,7 @@ public final class AspNetCoreRateLimit {
                 .toList();
     }
 
-    /** An address, a CIDR range, an address with a netmask, or two addresses with a hyphen. */
+    /** Reads an address, a CIDR range, an address with a netmask, or two addresses with a hyphen. */
     private static List<AddressRange> ranges(String text) {
         String[] ends = text.split("-", 2);
         if (ends.length == 1 && !text.matches(".*/.*\\..*")) {
@@ -115,14 +81,15 @@ public final class AspNetCoreRateLimit {
                 : new IPAddressString(ends[1].strip()).getAddress();
         boolean span = first != null && last != null && first.getIPVersion() == last.getIPVersion();
         if (first == null || !(ends.length == 1 ? first.isPrefixed() : span)) {
-            throw new InputException(Words.quote(text) + " is not an address or a range");
+            throw InputException.of("product.aspnetcoreratelimit.import.notRange", Words.quote(text));
         }
         return Stream.of(ends.length == 1 ? new IPAddress[] {first.toPrefixBlock()} : first.spanWithPrefixBlocks(last))
                 .map(block -> AddressRange.parse(block.toCanonicalString()))
                 .toList();
     }
 
-    private List<Rule> rules(List<AllowlistEntry> alreadyAllowed) {
+    /** Whitelist entries that the policy's allowlist does not already hold become exceptions of each rule. */
+    List<Rule> rules(List<AllowlistEntry> alreadyAllowed) {
         List<Settings> exempt = new ArrayList<>();
         Set<AllowlistEntry> common = Set.copyOf(alreadyAllowed);
         whitelist().stream()
@@ -132,7 +99,7 @@ public final class AspNetCoreRateLimit {
                         .orElseGet(() -> Settings.NONE.with(Match.CLIENT, new Glob(entry.text())))));
         section.all("EndpointWhitelist").forEach(endpoint -> exempt.addAll(matches(endpoint)));
         List<Entry> entries = entries();
-        // Among the rules of one period text that match, a personal one wins, and then the lowest limit.
+        // Among matching rules whose periods are spelled alike, a personal one wins, and then the lowest limit.
         entries.sort(Comparator.comparing((Entry entry) -> !entry.personal).thenComparingLong(Entry::limit));
         List<Map.Entry<Long, Rule>> rules = new ArrayList<>();
         for (int i = 0; i < entries.size(); i++) {
@@ -146,9 +113,7 @@ public final class AspNetCoreRateLimit {
                     .distinct()
                     .toList();
             if (except.stream().anyMatch(other -> Overlap.covers(other, entry.match))) {
-                findings.remark(
-                        entry.node.line(),
-                        "this rule never applies: it is whitelisted, or a lower limit of the same period always wins");
+                findings.remark(entry.node.line(), "product.aspnetcoreratelimit.import.ruleHidden");
             } else {
                 rules.add(Map.entry(entry.nanos, rule(entry, except)));
             }
@@ -199,15 +164,14 @@ public final class AspNetCoreRateLimit {
         JsonValue period = rule.need("Period");
         long nanos = period.as(text -> {
             if (!text.matches("[\\d.]+[smhd]")) {
-                throw new InputException(Words.quote(text) + " is not a number followed by s, m, h or d");
+                throw InputException.of("product.aspnetcoreratelimit.import.notPeriod", Words.quote(text));
             }
             return Kinds.LENGTH.parse(text);
         });
         long limit = rule.need("Limit").as(text -> (long) Math.floor(new Kind.Decimal(-1e18, 1e18).parse(text)));
         rule.remarkOnTheRest(findings, "MonitorMode", "QuotaExceededResponse");
         if (!perEndpoint && !endpoint.text().equals("*")) {
-            findings.remark(
-                    endpoint.line(), "this rule never applies: without EnableEndpointRateLimiting only \"*\" does");
+            findings.remark(endpoint.line(), "product.aspnetcoreratelimit.import.endpointRulesOff");
             return;
         }
         for (Settings match : perEndpoint ? matches(endpoint) : List.of(Settings.NONE)) {
@@ -230,10 +194,15 @@ public final class AspNetCoreRateLimit {
                 ? Globs.of("^(?:" + text.replaceAll("^\\^|\\$$", "") + ")$")
                 : Optional.of(new Globs.Result(List.of(text.replace('?', '*')), text.contains("?")));
         if (read.isEmpty()) {
-            findings.leaveOut(endpoint.line(), "the expression " + Words.quote(endpoint.text()));
+            findings.remark(
+                    endpoint.line(),
+                    "product.aspnetcoreratelimit.import.unknownExpression",
+                    Words.quote(endpoint.text()));
         } else if (read.get().widened()) {
             findings.remark(
-                    endpoint.line(), Words.quote(endpoint.text()) + " was read with a star, which matches more");
+                    endpoint.line(),
+                    "product.aspnetcoreratelimit.import.widenedEndpoint",
+                    Words.quote(endpoint.text()));
         }
         List<Settings> matches = new ArrayList<>();
         for (String pattern : read.map(Globs.Result::patterns).orElse(List.of())) {
@@ -243,9 +212,7 @@ public final class AspNetCoreRateLimit {
                 matches.add(Endpoints.match(Objects.requireNonNullElse(parts.group(1), "*"), parts.group(2)));
             } else {
                 findings.remark(
-                        endpoint.line(),
-                        Words.quote(pattern)
-                                + " never matches: it needs a verb or * and a colon in front, and no slash at the end");
+                        endpoint.line(), "product.aspnetcoreratelimit.import.neverMatches", Words.quote(pattern));
             }
         }
         return matches;

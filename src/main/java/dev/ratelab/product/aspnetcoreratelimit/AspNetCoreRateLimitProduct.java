@@ -1,6 +1,7 @@
 package dev.ratelab.product.aspnetcoreratelimit;
 
 import dev.ratelab.export.Target;
+import dev.ratelab.importing.Importer;
 import dev.ratelab.product.Product;
 import java.util.List;
 
@@ -9,5 +10,10 @@ public final class AspNetCoreRateLimitProduct implements Product {
     @Override
     public List<Target> targets() {
         return List.of(new AspNetCoreRateLimitTarget());
+    }
+
+    @Override
+    public List<Importer> importers() {
+        return List.of(new AspNetCoreRateLimitImporter());
     }
 }

@@ -40,26 +40,27 @@ record JMeterElement(
             XMLStreamReader xml = factory.createXMLStreamReader(new StringReader(text.stripLeading()));
             while (xml.next() != XMLStreamConstants.START_ELEMENT) {
                 if (xml.getEventType() == XMLStreamConstants.DTD) {
-                    throw line(xml).problem("a JMeter plan has no DOCTYPE, and one is never read");
+                    throw line(xml).problem("product.jmeter.import.doctype");
                 }
             }
             if (!xml.getLocalName().equals("jmeterTestPlan")) {
-                throw line(xml).problem("this XML is not a JMeter plan, which begins with <jmeterTestPlan>");
+                throw line(xml).problem("product.jmeter.import.otherXml");
             }
             return tree(xml, 0);
         } catch (XMLStreamException e) {
-            InputException problem = new InputException("not valid XML: "
-                    + Words.printable(String.valueOf(e.getMessage()).replaceFirst("(?s).*Message: ", "")));
+            InputException problem = InputException.of(
+                    "product.jmeter.import.notXml",
+                    Words.printable(String.valueOf(e.getMessage()).replaceFirst("(?s).*Message: ", "")));
             throw e.getLocation() == null
                     ? problem
-                    : problem.at("line " + e.getLocation().getLineNumber());
+                    : problem.at(ConfigLine.of(e.getLocation().getLineNumber()).describe());
         }
     }
 
     /** In the file, an element's children are in a hashTree that follows it. */
     private static List<JMeterElement> tree(XMLStreamReader xml, int depth) throws XMLStreamException {
         if (depth > DEEPEST) {
-            throw line(xml).problem("the plan nests deeper than the limit of " + DEEPEST);
+            throw line(xml).problem("product.jmeter.import.tooDeep", DEEPEST);
         }
         List<JMeterElement> elements = new ArrayList<>();
         List<JMeterElement> below = elements;
@@ -110,7 +111,7 @@ record JMeterElement(
         return ConfigLine.of(xml.getLocation().getLineNumber());
     }
 
-    /** This and all below it. */
+    /** This element and all its descendants. */
     Stream<JMeterElement> flattened() {
         return Stream.concat(Stream.of(this), children.stream().flatMap(JMeterElement::flattened));
     }

@@ -26,7 +26,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads a JMeter plan's thread groups into traffic. */
-public final class JMeterPlan {
+final class JMeterPlan {
     private static final Pattern REFERENCE = Pattern.compile("\\$\\{(?:__(?:P|property)\\([^,)]*,+([^)]*)\\)|(\\w+))}");
     private static final long ENDLESS_NANOS = Durations.MINUTE;
 
@@ -36,22 +36,21 @@ public final class JMeterPlan {
     /** One endpoint of a thread's loop: how often it is asked for in each pass, and the pause before it. */
     private record Sample(Endpoint endpoint, long times, long pauseNanos) {}
 
-    /** What an element takes from those around it: the timers' pause, and the path of the HTTP Request Defaults. */
+    /** What an element inherits from its parents: the timers' pause, and the path of the HTTP Request Defaults. */
     private record Around(long pauseNanos, String path) {}
 
     private JMeterPlan(Findings findings) {
         this.findings = findings;
     }
 
-    public static void read(String text, Findings findings) {
+    static void read(String text, Findings findings) {
         JMeterPlan reader = new JMeterPlan(findings);
         for (JMeterElement plan : JMeterElement.parse(text)) {
             plan.flattened()
                     .filter(element -> element.type().matches("TestPlan|Arguments"))
                     .forEach(element -> reader.variables.putAll(element.variables()));
             if ("true".equals(plan.properties().get("TestPlan.serialize_threadgroups"))) {
-                findings.remark(
-                        plan.line(), "the groups are set to run one after another, and here they start together");
+                findings.remark(plan.line(), "product.jmeter.import.serialGroups");
             }
             Around around = reader.within(plan, new Around(0, ""));
             for (JMeterElement group : plan.children()) {
@@ -68,14 +67,14 @@ public final class JMeterPlan {
         List<Sample> samples = new ArrayList<>();
         collect(group, 1, around, samples);
         if (samples.isEmpty()) {
-            findings.remark(group.line(), "this group has no HTTP request, and is taken to send GET /");
+            findings.remark(group.line(), "product.jmeter.import.noSampler");
             samples.add(new Sample(new Endpoint("GET", "/"), 1, within(group, around).pauseNanos));
         }
         long perLoop = samples.stream().mapToLong(Sample::times).sum();
         long loops = number(group, "LoopController.loops", -1);
         long threads = number(group, "ThreadGroup.num_threads", 1);
         if (threads == 0 || loops == 0) {
-            findings.remark(group.line(), "this group sends nothing, and is left out");
+            findings.remark(group.line(), "product.jmeter.import.sendsNothing");
             return;
         }
         long rampUp = number(group, "ThreadGroup.ramp_time", 0);
@@ -87,18 +86,14 @@ public final class JMeterPlan {
         long duration = scheduled ? number(group, "ThreadGroup.duration", 0) : 0;
         if (loops < 0 && duration <= 0) {
             duration = rampUp + ENDLESS_NANOS / Durations.SECOND;
-            findings.remark(group.line(), "this group never stops, and is cut off a minute after its ramp-up");
+            findings.remark(group.line(), "product.jmeter.import.neverStops");
         } else if (duration <= 0) {
             double eachNanos = (double) thinkNanos + 2 * Settings.NONE.get(Source.DURATION);
             duration = rampUp + (long) Math.ceil(eachNanos * loops * perLoop / Durations.SECOND);
-            findings.remark(
-                    group.line(),
-                    "a source needs an end, so this one's is " + duration
-                            + " s; move it if slow replies leave loops unfinished");
+            findings.remark(group.line(), "product.jmeter.import.assumedEnd", duration);
         }
         if (samples.size() > 1) {
-            findings.remark(
-                    group.line(), "each request picks one of this group's endpoints at random, not in their order");
+            findings.remark(group.line(), "product.jmeter.import.randomOrder");
         }
         String until = (delay + duration) + "s";
         findings.add(group.line().within(group.name(), () -> {
@@ -150,10 +145,7 @@ public final class JMeterPlan {
             } else if (element.type().endsWith("Controller")) {
                 long loops = element.type().equals("LoopController") ? number(element, "LoopController.loops", 1) : 1;
                 if (loops < 1 || !element.type().matches("(Loop|Generic|Transaction)Controller")) {
-                    findings.remark(
-                            element.line(),
-                            element.type()
-                                    + " was not understood, and what it holds is taken to run once in each loop");
+                    findings.remark(element.line(), "product.jmeter.import.unknownController", element.type());
                 }
                 collect(
                         element,
@@ -176,7 +168,7 @@ public final class JMeterPlan {
                                 ? range / 2
                                 : timer.type().startsWith("Poisson") ? range : 0);
                 if (range > 0) {
-                    findings.remark(timer.line(), "this random pause is taken at its mean");
+                    findings.remark(timer.line(), "product.jmeter.import.meanPause");
                 }
             } else if (timer.type().endsWith("Timer")) {
                 leaveOut(timer);
@@ -194,7 +186,7 @@ public final class JMeterPlan {
 
     private String value(JMeterElement element, String property) {
         String text = element.properties().getOrDefault(property, "");
-        // Twice, since a variable is often itself a property with a default.
+        // Two passes, because a variable often refers to a property with a default.
         for (int pass = 0; pass < 2 && text.length() < 10_000; pass++) {
             text = REFERENCE
                     .matcher(text)
@@ -210,9 +202,7 @@ public final class JMeterPlan {
         String text = value(element, property);
         if (text.contains("${")) {
             findings.remark(
-                    element.line(),
-                    property + " is " + Words.quote(text) + ", which has no value in the plan; it is taken as "
-                            + byDefault);
+                    element.line(), "product.jmeter.import.unsetVariable", property, Words.quote(text), byDefault);
         }
         return text.isEmpty() || text.contains("${")
                 ? byDefault

@@ -1,6 +1,8 @@
 package dev.ratelab.product.k6;
 
+import dev.ratelab.importing.ConfigText;
 import dev.ratelab.importing.Findings;
+import dev.ratelab.importing.Importer;
 import dev.ratelab.importing.JsonValue;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputLimits;
@@ -8,6 +10,7 @@ import dev.ratelab.model.Kind;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.pattern.Ramp;
 import dev.ratelab.traffic.pattern.TrafficPattern;
@@ -17,25 +20,49 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads k6's options, as JSON, into traffic: {@code stages}, or the executors under {@code scenarios}. */
-public final class K6Options {
+final class K6Options implements Importer {
     private static final Kind<Long> COUNT = new Kind.Count(0, InputLimits.COUNT);
 
-    private K6Options() {}
+    @Override
+    public About about() {
+        return new About(
+                Message.of("product.k6.import.title"),
+                Syntax.JSON,
+                About.NO_FILE_NAMES,
+                List.of("stages", "scenarios", "vus"));
+    }
 
-    /** Says whether it was k6's options, or just their list of stages. */
-    public static boolean read(JsonValue root, Findings findings) {
-        if (!root.children().isEmpty() && root.children().get(0).name().isEmpty()) {
-            findings.add(new Source(
-                    users(root, stages(root.children(), 1, ""), findings).with(Source.NAME, "k6")));
-            return true;
-        }
-        JsonValue options = root.find("options").orElse(root);
-        List<JsonValue> scenarios = options.all("scenarios");
-        if (scenarios.isEmpty()
-                && options.find("stages").isEmpty()
-                && options.find("vus").isEmpty()) {
+    @Override
+    public boolean recognises(ConfigText config) {
+        if (!config.isJson()) {
             return false;
         }
+        JsonValue options = options(config);
+        return isListOfStages(config.json())
+                || !options.all("scenarios").isEmpty()
+                || options.find("stages").isPresent()
+                || options.find("vus").isPresent();
+    }
+
+    private static JsonValue options(ConfigText config) {
+        return config.json().find("options").orElse(config.json());
+    }
+
+    /** The items of a list at the top of a file have no name. */
+    private static boolean isListOfStages(JsonValue root) {
+        return !root.children().isEmpty() && root.children().get(0).name().isEmpty();
+    }
+
+    @Override
+    public void read(ConfigText config, Findings findings) {
+        JsonValue root = config.json();
+        if (isListOfStages(root)) {
+            findings.add(new Source(
+                    users(root, stages(root.children(), 1, ""), findings).with(Source.NAME, "k6")));
+            return;
+        }
+        JsonValue options = options(config);
+        List<JsonValue> scenarios = options.all("scenarios");
         for (JsonValue scenario : scenarios) {
             if (add(scenario.name(), scenario, scenario.need("executor").text(), "startVUs", findings)) {
                 scenario.remarkOnTheRest(
@@ -55,10 +82,9 @@ public final class K6Options {
         Stream.of("rps", "iterations", "minIterationDuration")
                 .flatMap(field -> options.find(field).stream())
                 .forEach(node -> findings.leaveOut(node.line(), Words.quote(node.name())));
-        return true;
     }
 
-    /** Says whether the executor was understood. */
+    /** Adds a source for one of k6's scenarios. Returns false if its executor is not known. */
     private static boolean add(String name, JsonValue scenario, String executor, String startField, Findings findings) {
         Settings source;
         switch (executor) {
@@ -75,7 +101,7 @@ public final class K6Options {
             case "constant-arrival-rate" ->
                 source = ramp(scenario, steady(scenario, scenario.need("rate").as(COUNT::parse) + per(scenario)));
             default -> {
-                findings.leaveOut(scenario.line(), "the executor " + Words.quote(executor));
+                findings.remark(scenario.line(), "product.k6.import.unknownExecutor", Words.quote(executor));
                 return false;
             }
         }
@@ -86,9 +112,7 @@ public final class K6Options {
     }
 
     private static Settings users(JsonValue node, String stages, Findings findings) {
-        findings.remark(
-                node.line(),
-                "the script is not in the options, so each user is taken to send one request and sleep 1 s, all as one client");
+        findings.remark(node.line(), "product.k6.import.assumedScript");
         Spec<TrafficPattern> starter = Spec.starter(new Users());
         return node.line()
                 .within(

@@ -13,7 +13,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** One step of a list in which the first match that fits a request gives its value. The last step fits every request. */
+/**
+ * One case of a value that depends on the request, as a {@code map} or a set of locations gives it. In a list of cases,
+ * the first one whose match fits a request gives the value. The last one fits every request.
+ */
 record Branch(Settings match, String value) {
     private static final int MOST = 4000;
 
@@ -39,27 +42,29 @@ record Branch(Settings match, String value) {
             }
         }
         if (list.size() > MOST) {
-            throw line.problem("the conditions here make more than the limit of " + Numbers.grouped(MOST) + " cases");
+            throw line.problem("product.nginx.import.tooManyConditions", Numbers.grouped(MOST));
         }
         return List.copyOf(list);
     }
 
-    /** The matches for what the second takes of the first, with a remark if they are not exact. */
+    /** The matches for the requests that fit both of two matches, with a note if they are not exact. */
     static List<Settings> narrowed(Settings outer, Settings inner, ConfigLine line, Findings findings) {
         Optional<Overlap.Both> both = Overlap.both(outer, inner);
         if (both.isEmpty()) {
-            findings.remark(line, "two patterns meet here in too many ways to list, so what fits both is left out");
+            findings.remark(line, "product.nginx.import.tooManyOverlaps");
         } else if (!both.get().exact()) {
             findings.remark(
                     line,
-                    "of " + outer.text(Match.PATH) + " and " + inner.text(Match.PATH)
-                            + " only one ignores letter case and a last slash, which no pattern can say; where they meet, "
-                            + (inner.get(Match.LOOSE_PATH) ? "both do" : "neither does"));
+                    inner.get(Match.LOOSE_PATH)
+                            ? "product.nginx.import.bothIgnoreCase"
+                            : "product.nginx.import.neitherIgnoresCase",
+                    outer.text(Match.PATH),
+                    inner.text(Match.PATH));
         }
         return both.map(Overlap.Both::matches).orElse(List.of());
     }
 
-    /** Follows each value on to a list of its own. */
+    /** Replaces each case by the cases that its value leads to. */
     static List<Branch> expand(
             List<Branch> list, Function<String, List<Branch>> next, ConfigLine line, Findings findings) {
         List<Branch> result = next.apply(list.get(list.size() - 1).value);
@@ -82,7 +87,7 @@ record Branch(Settings match, String value) {
         return false;
     }
 
-    /** Gives a rule the match and exceptions that meet the requests whose value is not empty. */
+    /** Sets a rule's match and exceptions so that it applies to the requests whose value is not empty. */
     static Settings scope(Settings rule, List<Branch> list) {
         List<Branch> steps = new ArrayList<>(list);
         Branch last = steps.remove(steps.size() - 1);

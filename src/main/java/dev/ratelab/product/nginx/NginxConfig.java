@@ -14,6 +14,7 @@ import dev.ratelab.policy.Headers;
 import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -26,7 +27,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Turns each server of an nginx config that has limits into a policy. A fragment counts as the inside of http. */
-public final class NginxConfig {
+final class NginxConfig {
     private static final String APPLIES = "applies";
     private static final String UNDERSTOOD = "limit_(req|conn)(_zone|_status|_log_level|_dry_run)?";
 
@@ -37,11 +38,11 @@ public final class NginxConfig {
     /** A limit_req or limit_conn. Those that are written alike are one rule, since they count in one zone. */
     private record Use(String zone, Spec<Algorithm> limiter, boolean dryRun) {}
 
-    public NginxConfig(Findings findings) {
+    NginxConfig(Findings findings) {
         this.findings = findings;
     }
 
-    public void read(List<Directive> top) {
+    void read(List<Directive> top) {
         List<Directive> http = top.stream()
                 .flatMap(directive ->
                         directive.name().equals("http") ? directive.block().stream() : Stream.of(directive))
@@ -67,10 +68,8 @@ public final class NginxConfig {
             if (uses != 1) {
                 findings.remark(
                         zone.line(),
-                        "zone " + Words.quote(name)
-                                + (uses == 0
-                                        ? " limits no request, and is left out"
-                                        : " is used with different settings, which share one count in nginx and count apart here"));
+                        uses == 0 ? "product.nginx.import.unusedZone" : "product.nginx.import.sharedZone",
+                        Words.quote(name));
             }
         });
     }
@@ -79,13 +78,13 @@ public final class NginxConfig {
         outer.flattened().forEach(directive -> {
             String name = directive.name();
             if (outer.name().equals("stream") && name.equals("limit_conn")) {
-                findings.remark(directive.line(), "limits in a stream block are not on requests, and are left out");
+                findings.remark(directive.line(), "product.nginx.import.streamLimit");
             } else if (name.matches("limit_(req|conn)_zone") && !outer.name().equals("stream")) {
                 zones.put(zoneName(directive).replaceFirst(":.*", ""), directive);
             } else if (name.startsWith("limit_") && !name.matches(UNDERSTOOD) && !name.equals("limit_except")) {
                 findings.leaveOut(directive.line(), Words.quote(name));
             } else if (name.endsWith("_lua_block")) {
-                findings.remark(directive.line(), "Lua is not read, so any limit in it is left out");
+                findings.remark(directive.line(), "product.nginx.import.lua");
             }
         });
     }
@@ -95,7 +94,8 @@ public final class NginxConfig {
                 ? directive.argument(0)
                 : directive
                         .option("zone")
-                        .orElseThrow(() -> directive.line().problem(directive.name() + " needs zone="));
+                        .orElseThrow(
+                                () -> directive.line().problem("product.nginx.import.needsZone", directive.name()));
     }
 
     private Policy policy(Directive server, List<Directive> http, NginxVariables variables) {
@@ -109,11 +109,11 @@ public final class NginxConfig {
             List<Branch> keys = variables.evaluate(zone.argument(0), zone.line());
             List<Branch> keyed =
                     Branch.expand(keys, key -> Branch.always(key.isEmpty() ? "" : APPLIES), zone.line(), findings);
-            // Who is exempt everywhere stays in front, where it can become the allowlist.
+            // Callers that are exempt in every location stay first in the list, so that they can become the allowlist.
             List<Branch> exempt =
                     keyed.stream().takeWhile(step -> step.value().isEmpty()).toList();
             if (exempt.size() == keyed.size()) {
-                findings.remark(zone.line(), "this key is always empty here, so the zone is left out");
+                findings.remark(zone.line(), "product.nginx.import.emptyKey");
                 continue;
             }
             List<Branch> list = Branch.always("");
@@ -148,14 +148,11 @@ public final class NginxConfig {
             try {
                 proxies.add(AddressRange.parse(proxy.argument(0)));
             } catch (InputException e) {
-                findings.leaveOut(proxy.line(), "the proxy " + Words.quote(proxy.argument(0)));
+                findings.remark(proxy.line(), "product.nginx.import.unknownProxy", Words.quote(proxy.argument(0)));
             }
             if (inherited(blocks, "real_ip_header").stream()
                     .noneMatch(header -> header.argument(0).equalsIgnoreCase(ForwardedFor.HEADER))) {
-                findings.remark(
-                        proxy.line(),
-                        "this proxy gives the address in another way than " + ForwardedFor.HEADER
-                                + ", which is what an export reads");
+                findings.remark(proxy.line(), "product.nginx.import.otherProxyHeader", ForwardedFor.HEADER);
             }
         }
         return proxies.isEmpty() ? identify : identify.with(Identify.TRUSTED_PROXIES, proxies);
@@ -174,9 +171,8 @@ public final class NginxConfig {
         Stream.concat(
                         fromUnlimited,
                         server.flattened().filter(directive -> directive.name().equals("rewrite")))
-                .forEach(directive -> findings.remark(
-                        directive.line(),
-                        directive.name() + " can move a request to a location with other limits, which is left out"));
+                .forEach(directive ->
+                        findings.remark(directive.line(), "product.nginx.import.redirect", directive.name()));
     }
 
     private Settings rule(Use use, Directive zone, List<Branch> keys, NginxVariables variables) {
@@ -189,8 +185,8 @@ public final class NginxConfig {
         if (options.size() > 1) {
             findings.remark(
                     zone.line(),
-                    "this key is of different kinds for different requests; all are keyed by "
-                            + Rule.KEY.kind().format(key));
+                    "product.nginx.import.mixedKeys",
+                    Rule.KEY.kind().format(key));
         }
         Settings rule =
                 Rule.of(use.limiter).settings().with(Rule.NAME, use.zone).with(Rule.KEY, key);
@@ -205,8 +201,7 @@ public final class NginxConfig {
         if (Stream.of(blocks.get(0), blocks.get(blocks.size() - 2))
                 .anyMatch(block -> !Directive.named(block, "return").isEmpty())) {
             Directive.named(blocks.get(0), "limit_req")
-                    .forEach(directive -> findings.remark(
-                            directive.line(), "return answers before limit_req is looked at, so this limits nothing"));
+                    .forEach(directive -> findings.remark(directive.line(), "product.nginx.import.returnFirst"));
             return List.of();
         }
         return Stream.of("limit_req", "limit_conn")
@@ -230,9 +225,7 @@ public final class NginxConfig {
     private Spec<Algorithm> limiter(Directive use) {
         Directive zone = zones.get(zoneName(use));
         if (zone == null || !zone.name().equals(use.name() + "_zone")) {
-            throw use.line()
-                    .problem("zone " + Words.quote(zoneName(use)) + " is not defined; add its " + use.name()
-                            + "_zone line");
+            throw use.line().problem("product.nginx.import.undefinedZone", Words.quote(zoneName(use)), use.name());
         }
         if (use.name().equals("limit_conn")) {
             String limit = use.argument(1);
@@ -241,13 +234,16 @@ public final class NginxConfig {
                             "limit_conn",
                             () -> new Spec<>(new Concurrency(), Settings.NONE.withText(Concurrency.PERMITS, limit)));
         }
-        String rate = zone.option("rate").orElseThrow(() -> zone.line().problem("limit_req_zone needs rate="));
+        String rate = zone.option("rate").orElseThrow(() -> zone.line().problem("product.nginx.import.needsRate"));
         Settings timed = zone.line()
                 .within("rate", () -> Settings.NONE.withText(Nginx.RATE, rate.matches("\\d+") ? rate + "r/s" : rate));
         return use.line().within("limit_req", () -> {
             for (String argument : use.arguments()) {
                 if (!argument.matches("nodelay|(zone|burst|delay)=.+")) {
-                    throw Words.unknown("argument", argument, List.of("zone=", "burst=", "delay=", "nodelay"));
+                    throw Words.unknown(
+                            Message.of("product.nginx.import.argument"),
+                            argument,
+                            List.of("zone=", "burst=", "delay=", "nodelay"));
                 }
             }
             Settings settings = timed.withText(Nginx.BURST, use.option("burst").orElse(""))

@@ -1,11 +1,12 @@
 package dev.ratelab.product.nginx;
 
+import dev.ratelab.importing.ConfigText;
 import dev.ratelab.importing.Findings;
+import dev.ratelab.io.Disk;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.policy.Glob;
-import dev.ratelab.product.Imports;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -16,8 +17,8 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Finds the files of an {@code include}. It looks only below the config's own folder, wherever that was copied from. */
-public final class NginxIncludes {
+/** Finds the files of an {@code include}. It looks only below the config's own folder, which stands in for /etc/nginx. */
+final class NginxIncludes {
     private static final int MOST_FILES = 2000;
     private static final Pattern STOCK =
             Pattern.compile(".*(mime\\.types|_params|fastcgi\\.conf|modules(-enabled)?/\\*\\.conf)");
@@ -34,12 +35,13 @@ public final class NginxIncludes {
     }
 
     /** The files that a config's includes name, as far as it can be read. */
-    public static List<Path> namedBy(Path config) {
+    static List<Path> namedBy(Path config) {
         NginxIncludes includes = new NginxIncludes(Optional.of(config), new Findings());
         try {
-            new NginxSyntax(Imports.unmarked(Imports.text(config)), "", includes).block(0, false);
+            new NginxSyntax(new ConfigText(Disk.readText(config), Optional.empty()).text(), "", includes)
+                    .block(0, false);
         } catch (InputException e) {
-            // Importing it says what is wrong, and reads no further either.
+            // The import itself will stop at the same place, and report the error.
         }
         return includes.named;
     }
@@ -53,20 +55,20 @@ public final class NginxIncludes {
             return List.of();
         }
         if (found.isEmpty()) {
-            findings.remark(
-                    include.line(),
-                    "include " + pattern + " names no file beside this config, so any limits there are missing");
+            findings.remark(include.line(), "product.nginx.import.includeNotFound", pattern);
         }
         List<Directive> directives = new ArrayList<>();
         for (Path file : found) {
             String name = folder.orElseThrow().relativize(file).toString();
-            String given = Imports.text(file);
-            String text = InputException.within(name, () -> Imports.unmarked(given));
+            String given = Disk.readText(file);
+            String text = InputException.within(name, () -> new ConfigText(given, Optional.empty()).text());
             characters += text.length();
             if (++files > MOST_FILES || characters > InputLimits.SCENARIO_BYTES) {
                 throw include.line()
-                        .problem("the includes pass the limit of " + Numbers.grouped(MOST_FILES) + " files or "
-                                + Numbers.bytes(InputLimits.SCENARIO_BYTES));
+                        .problem(
+                                "product.nginx.import.tooManyIncludes",
+                                Numbers.grouped(MOST_FILES),
+                                Numbers.bytes(InputLimits.SCENARIO_BYTES));
             }
             directives.addAll(new NginxSyntax(text, name, this).block(depth, false));
         }

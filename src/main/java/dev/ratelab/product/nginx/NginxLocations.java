@@ -50,14 +50,14 @@ final class NginxLocations {
         this.findings = findings;
     }
 
-    /** The last stands for requests that no location takes. */
+    /** The last in the list is the server itself, for requests that fit no location. */
     static List<Location> of(Location server, Findings findings) {
         NginxLocations locations = new NginxLocations(findings);
         locations.add(server, List.of());
         return locations.ordered;
     }
 
-    /** Adds what a location holds and then itself. The expressions of the levels around it come before its prefixes. */
+    /** Adds the nested locations, and then the location itself. The expressions of the levels around it come before its prefixes. */
     private void add(Location outer, List<Written> around) {
         List<Written> inside = inside(outer);
         List<Written> expressions =
@@ -78,7 +78,7 @@ final class NginxLocations {
         early.getOrDefault(false, List.of()).forEach(prefix -> add(prefix, outer, List.of()));
         ordered.add(outer);
         if (ordered.size() > MOST) {
-            throw outer.line.problem("the locations make more than the limit of " + Numbers.grouped(MOST) + " cases");
+            throw outer.line.problem("product.nginx.import.tooManyLocations", Numbers.grouped(MOST));
         }
     }
 
@@ -122,8 +122,7 @@ final class NginxLocations {
         }
         if (modifier.equals("@") || !path.startsWith("/") || path.contains("?") || path.contains("*")) {
             if (directive.flattened().anyMatch(each -> each.name().matches("limit_(req|conn)"))) {
-                findings.remark(
-                        directive.line(), "no request's own path leads to this location, so its limits are left out");
+                findings.remark(directive.line(), "product.nginx.import.unreachableLocation");
             }
             return List.of();
         }

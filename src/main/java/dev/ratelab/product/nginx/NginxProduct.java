@@ -1,6 +1,7 @@
 package dev.ratelab.product.nginx;
 
 import dev.ratelab.export.Target;
+import dev.ratelab.importing.Importer;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.product.Product;
 import java.util.List;
@@ -15,5 +16,10 @@ public final class NginxProduct implements Product {
     @Override
     public List<Target> targets() {
         return List.of(new NginxTarget());
+    }
+
+    @Override
+    public List<Importer> importers() {
+        return List.of(new NginxImporter());
     }
 }

@@ -24,7 +24,7 @@ final class NginxSyntax {
     List<Directive> block(int depth, boolean braced) {
         ConfigLine opened = here();
         if (depth > DEEPEST) {
-            throw opened.problem("blocks and includes nest deeper than the limit of " + DEEPEST);
+            throw opened.problem("product.nginx.import.tooDeep", DEEPEST);
         }
         List<Directive> directives = new ArrayList<>();
         while (skipSpace() && text.charAt(at) != '}') {
@@ -33,7 +33,9 @@ final class NginxSyntax {
                     directive.name().equals("include") ? includes.read(directive, depth + 1) : List.of(directive));
         }
         if (braced == (at == text.length())) {
-            throw braced ? opened.problem("this { is never closed") : here().problem("this } closes nothing");
+            throw braced
+                    ? opened.problem("product.nginx.import.unclosedBlock")
+                    : here().problem("product.nginx.import.strayBrace");
         }
         at++;
         return directives;
@@ -46,10 +48,9 @@ final class NginxSyntax {
             words.add(word());
         }
         if (at == text.length() || text.charAt(at) == '}' || words.isEmpty()) {
-            throw start.problem(
-                    words.isEmpty()
-                            ? "a directive's name is missing"
-                            : Words.quote(words.get(0)) + " does not end with ;");
+            throw words.isEmpty()
+                    ? start.problem("product.nginx.import.missingName")
+                    : start.problem("product.nginx.import.missingSemicolon", Words.quote(words.get(0)));
         }
         List<Directive> block = List.of();
         if (next() == '{') {
@@ -84,7 +85,7 @@ final class NginxSyntax {
             }
         }
         if (quote != 0) {
-            throw start.problem("this quote is never closed");
+            throw start.problem("product.nginx.import.unclosedQuote");
         }
         return word.toString();
     }

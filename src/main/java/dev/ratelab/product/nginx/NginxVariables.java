@@ -57,6 +57,11 @@ final class NginxVariables {
         }
     }
 
+    /** The variable that holds a request header. */
+    static String of(HeaderName header) {
+        return "$http_" + header.lowerCase().replace('-', '_');
+    }
+
     Settings identify() {
         return identify;
     }
@@ -67,27 +72,25 @@ final class NginxVariables {
                 .flatMap(name -> HeaderName.ofColumn(name.substring(1)));
         Optional<HeaderName> earlier = identify.find(Identify.CLIENT).flatMap(Identify.Client::header);
         if (header.isEmpty()) {
-            findings.remark(
-                    line,
-                    variable
-                            + " is taken to be the client; identify can only name a header, so set it before an export");
+            findings.remark(line, "product.nginx.import.clientNotHeader", variable);
             return;
         }
-        // Of two headers, one that is named like a key is the client, and not one such as User-Agent.
+        // Of two headers, prefer one whose name suggests an API key to one such as User-Agent.
         if (earlier.isEmpty()
-                || (part(variable).isPresent()
-                        && part(earlier.get().nginxVariable()).isEmpty())) {
+                || (part(variable).isPresent() && part(of(earlier.get())).isEmpty())) {
             identify = identify.with(Identify.CLIENT, new Identify.Client(header));
         }
         if (earlier.isPresent() && !earlier.equals(header)) {
             findings.remark(
                     line,
-                    "a policy has one kind of client, so " + variable + " and "
-                            + earlier.get().nginxVariable() + " both become " + identify.text(Identify.CLIENT));
+                    "product.nginx.import.twoClientHeaders",
+                    variable,
+                    of(earlier.get()),
+                    identify.text(Identify.CLIENT));
         }
     }
 
-    /** What the text can come to, with only nginx's own variables left in it. */
+    /** The values that the text can have once the config's variables are replaced. Built-in variables stay. */
     List<Branch> evaluate(String text, ConfigLine line) {
         for (Matcher variable = VARIABLE.matcher(text); variable.find(); ) {
             Directive block = blocks.get("$" + variable.group(1));
@@ -106,7 +109,7 @@ final class NginxVariables {
 
     private List<Branch> deeper(ConfigLine line, Supplier<List<Branch>> step) {
         if (++depth > DEEPEST) {
-            throw line.problem("this variable depends on itself, or on more than " + DEEPEST + " others");
+            throw line.problem("product.nginx.import.circularVariable", DEEPEST);
         }
         List<Branch> result = step.get();
         depth--;
@@ -151,7 +154,7 @@ final class NginxVariables {
             try {
                 ranges.add(Map.entry(AddressRange.parse(entry.name()), entry.argument(0)));
             } catch (InputException e) {
-                findings.leaveOut(entry.line(), "the geo entry " + Words.quote(entry.name()));
+                findings.remark(entry.line(), "product.nginx.import.unknownGeoEntry", Words.quote(entry.name()));
             }
         }
         ranges.sort(Comparator.comparingInt(range -> range.getKey().bits()));
@@ -194,7 +197,7 @@ final class NginxVariables {
         if (entries.size() == 1 && entries.get(0).name().equals("~*" + RawPaths.REWRITTEN)) {
             return Branch.always("$uri");
         }
-        // Plain strings go before expressions, and the list is built from its end.
+        // nginx tries plain strings before expressions. The list is built from its end, so the order is reversed.
         List<Directive> ordered = new ArrayList<>(entries);
         ordered.sort(Comparator.comparing(entry -> entry.name().startsWith("~")));
         Collections.reverse(ordered);
@@ -215,7 +218,7 @@ final class NginxVariables {
         } else if (part(source).equals(Optional.of(Rule.Key.CLIENT)) || withFallback.contains(source)) {
             identifyClient(source, entry.line());
         }
-        // Normalised paths have no dot segments, and a request without a tier is a matter for identify.
+        // Normalised paths have no dot segments, and a request without a tier is handled by the policy's identify.
         if (pattern.equals("~" + RawPaths.HAS_DOTS) || (source.matches(TIER) && pattern.isEmpty())) {
             return List.of();
         }
@@ -233,10 +236,7 @@ final class NginxVariables {
             return List.of(Settings.NONE.with(Match.IP, List.of(AddressRange.parse(pattern))));
         }
         if (field.isEmpty() || pattern.isEmpty()) {
-            findings.remark(
-                    entry.line(),
-                    "traffic cannot tell whether " + source + " is " + Words.quote(pattern)
-                            + ", so it is taken never to be");
+            findings.remark(entry.line(), "product.nginx.import.unknownCondition", source, Words.quote(pattern));
             return List.of();
         }
         String regex = pattern.startsWith("~")
@@ -270,18 +270,12 @@ final class NginxVariables {
                         identifyClient(variable, line);
                     }
                     if (part == Rule.Key.CLIENT && !withFallback.contains(variable)) {
-                        findings.remark(
-                                line,
-                                "nginx does not limit a request in which " + variable
-                                        + " is empty; here it counts under its address");
+                        findings.remark(line, "product.nginx.import.emptyVariable", variable);
                     } else if (variable.startsWith("$http_") && part == Rule.Key.IP) {
                         identify = identify.with(Identify.TRUSTED_PROXIES, ForwardedFor.PRIVATE);
-                        findings.remark(
-                                line,
-                                "nginx believes " + variable
-                                        + " from anyone; here only proxies with private addresses are trusted, which identify.trustedProxies can change");
+                        findings.remark(line, "product.nginx.import.untrustedHeader", variable);
                     } else if (variable.equals("$request_uri")) {
-                        findings.remark(line, "$request_uri is taken to be the path; in nginx each query counts apart");
+                        findings.remark(line, "product.nginx.import.requestUri");
                     }
                     return part;
                 })

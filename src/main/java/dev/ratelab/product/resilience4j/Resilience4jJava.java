@@ -1,13 +1,16 @@
 package dev.ratelab.product.resilience4j;
 
 import dev.ratelab.importing.ConfigLine;
+import dev.ratelab.importing.ConfigText;
 import dev.ratelab.importing.Findings;
+import dev.ratelab.importing.Importer;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,16 +20,22 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads each {@code RateLimiterConfig.custom()} chain in Java source, such as an export's, as a rule of one policy. */
-public final class Resilience4jJava {
+final class Resilience4jJava implements Importer {
     private static final String START = "RateLimiterConfig.custom()";
     private static final Pattern CALL = Pattern.compile("\\G\\s*\\.(\\w+)\\(((?:[^()]|\\([^()]{0,200}\\)){0,200})\\)");
     private static final Pattern DURATION = Pattern.compile("Duration\\.of(\\w+)\\(([\\d_]+)L?\\)");
     private static final Pattern LANDMARK = Pattern.compile("(?m)^[ \t]*" + Pattern.quote(ScopeComment.MARK)
             + "(.*)|\"(?:[^\"\\\\\n]++|\\\\.)*+\"|//.*|" + Pattern.quote(START));
 
-    private Resilience4jJava() {}
+    @Override
+    public About about() {
+        return new About(
+                Message.of("product.resilience4j.import.codeTitle"), Syntax.SOURCE_CODE, ".*\\.java", List.of(START));
+    }
 
-    public static void read(String text, Findings findings) {
+    @Override
+    public void read(ConfigText config, Findings findings) {
+        String text = config.text();
         List<Rule> rules = new ArrayList<>();
         Settings policy = Settings.NONE.with(Policy.NAME, "Resilience4j").with(Policy.CHARGE, Policy.Charge.IN_ORDER);
         Optional<Settings> scope = Optional.empty();
@@ -44,8 +53,7 @@ public final class Resilience4jJava {
                 policy = ScopeComment.withPolicyFields(policy, scope.get());
             } else if (found.group().equals(START)) {
                 if (scope.isEmpty()) {
-                    findings.remark(
-                            line, "the code around this limiter is not read, so all requests meet it and share it");
+                    findings.remark(line, "product.resilience4j.import.assumedScope");
                 }
                 Settings rule = scope.orElse(Settings.NONE.with(Rule.KEY, List.of(Rule.Key.GLOBAL)))
                         .without(Policy.ALLOW)

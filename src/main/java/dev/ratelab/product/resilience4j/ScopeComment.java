@@ -9,7 +9,10 @@ import dev.ratelab.scenario.SettingsJson;
 import java.nio.charset.StandardCharsets;
 import org.apache.commons.text.translate.JavaUnicodeEscaper;
 
-/** A line of comment that says which requests a limiter meets and how they are keyed, where a product has no setting. */
+/**
+ * A comment in exported code that says which requests a limiter applies to and how they are keyed. Resilience4j has no
+ * settings for these, so the import reads them back from the comment.
+ */
 public final class ScopeComment {
     static final String MARK = "// scope: ";
     private static final Section SECTION = Section.of(

@@ -1,0 +1,4 @@
+/**
+ * Envoy's local rate limit filter: an export to its configuration.
+ */
+package dev.ratelab.product.envoy;

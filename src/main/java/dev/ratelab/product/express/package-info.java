@@ -1,0 +1,4 @@
+/**
+ * express-rate-limit: an export to JavaScript. Its limiter is a fixed window that starts at a key's first request.
+ */
+package dev.ratelab.product.express;

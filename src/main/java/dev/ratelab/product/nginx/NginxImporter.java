@@ -1,0 +1,31 @@
+package dev.ratelab.product.nginx;
+
+import dev.ratelab.importing.ConfigText;
+import dev.ratelab.importing.Findings;
+import dev.ratelab.importing.Importer;
+import dev.ratelab.text.Message;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Imports an nginx config, or a fragment of one, with the files that it includes. */
+final class NginxImporter implements Importer {
+    @Override
+    public About about() {
+        return new About(
+                Message.of("product.nginx.import.title"),
+                Syntax.OTHER,
+                ".*\\.conf",
+                List.of("limit_req", "limit_conn", "include "));
+    }
+
+    @Override
+    public void read(ConfigText config, Findings findings) {
+        NginxIncludes includes = new NginxIncludes(config.file(), findings);
+        new NginxConfig(findings).read(new NginxSyntax(config.text(), "", includes).block(0, false));
+    }
+
+    @Override
+    public List<Path> includedFiles(Path file) {
+        return NginxIncludes.namedBy(file);
+    }
+}
