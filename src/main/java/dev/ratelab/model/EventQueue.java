@@ -1,6 +1,7 @@
 package dev.ratelab.model;
 
 import java.util.Arrays;
+import java.util.function.BiPredicate;
 
 /** Things that fall due, each described by two ints. The earliest comes first, and ties go by when they were added. */
 public final class EventQueue {
@@ -61,6 +62,18 @@ public final class EventQueue {
         move(last, at);
         due[last] = Durations.NEVER;
         order[last] = Long.MAX_VALUE;
+    }
+
+    /** Removes the entries whose subject and detail pass the test. The others keep their order. */
+    public void removeIf(BiPredicate<Integer, Integer> test) {
+        EventQueue old = new EventQueue();
+        old.copyFrom(this);
+        copyFrom(new EventQueue());
+        for (; old.size > 0; old.removeFirst()) {
+            if (!test.test(old.subject(), old.detail())) {
+                add(old.nextDue(), old.subject(), old.detail());
+            }
+        }
     }
 
     /** Chooses by arithmetic, because a branch here is wrong half the time. */

@@ -2,11 +2,9 @@ package dev.ratelab.policy;
 
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
-import dev.ratelab.limiter.Permits;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Spec;
-import dev.ratelab.runtime.ActiveRule;
 import dev.ratelab.runtime.Attempt;
 import dev.ratelab.runtime.PolicyRuntime;
 import java.util.ArrayList;
@@ -38,19 +36,10 @@ public final class Headers {
         return ExactMath.mulDivUp(nanos, 1, Durations.SECOND);
     }
 
-    /** The headers for an attempt that the gate has just decided. The wait is a refusal's; any other's is never. */
-    public static List<Header> of(PolicyRuntime gate, Attempt attempt, long nowNanos, long waitNanos) {
-        ActiveRule layer = gate.tightest(attempt, nowNanos);
-        if (layer == null || layer.limiter instanceof Permits) {
-            return withRetryAfter(waitNanos, List.of());
-        }
-        Terms terms = layer.terms(gate.bound().policy());
-        int slot = layer.slot(attempt);
-        return terms.headers(
-                layer.limiter.remaining(slot, nowNanos),
-                layer.limiter.resetNanos(slot, nowNanos, terms.limit),
-                gate.bound().startEpochNanos() + nowNanos,
-                waitNanos);
+    /** @deprecated Use {@link PolicyRuntime#headers}. */
+    @Deprecated
+    public static List<Header> of(PolicyRuntime runtime, Attempt attempt, long nowNanos, long waitNanos) {
+        return runtime.headers(attempt, nowNanos, waitNanos);
     }
 
     /** Puts {@code Retry-After} first, if the wait is known and ends. */
@@ -87,6 +76,11 @@ public final class Headers {
                     quoted(rule.settings().find(Rule.NAME).orElse("default")),
                     Long.toString(limit),
                     Long.toString(seconds(windowNanos)));
+        }
+
+        /** The whole allowance, which is what a reset brings back. */
+        public long limit() {
+            return limit;
         }
 
         public List<Header> headers(long remaining, long resetNanos, long nowEpochNanos, long waitNanos) {

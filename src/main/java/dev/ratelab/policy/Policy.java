@@ -201,6 +201,7 @@ public record Policy(Settings settings) {
     /** The rule's limiter as each store runs it. */
     public Spec<Algorithm> limiterOnNode(Rule rule) {
         boolean divide = settings.group(CLUSTER).get(Cluster.DIVIDE);
-        return divide ? Cluster.share(rule.limiter(), stores()) : rule.limiter();
+        Spec<Algorithm> whole = rule.limiter();
+        return divide ? whole.with(whole.type().shareOfNode(whole.settings(), stores())) : whole;
     }
 }

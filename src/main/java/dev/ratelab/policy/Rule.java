@@ -2,8 +2,7 @@ package dev.ratelab.policy;
 
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithms;
-import dev.ratelab.limiter.concurrency.Concurrency;
-import dev.ratelab.limiter.window.FixedWindow;
+import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Change;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
@@ -70,7 +69,7 @@ public record Rule(Settings settings) {
     }
 
     private void check() {
-        if (refund() != Refund.NONE && !(limiter().type() instanceof FixedWindow)) {
+        if (refund() != Refund.NONE && !limiter().type().canRefund()) {
             throw InputException.of("policy.problems.refundNeedsFixedWindow");
         }
     }
@@ -144,7 +143,7 @@ public record Rule(Settings settings) {
     }
 
     public boolean lendsPermits() {
-        return limiter().type() instanceof Concurrency;
+        return limiter().type().shape(limiter().settings()) instanceof Shape.Concurrency;
     }
 
     public boolean queues() {

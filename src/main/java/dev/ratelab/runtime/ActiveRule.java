@@ -3,112 +3,134 @@ package dev.ratelab.runtime;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
-import dev.ratelab.model.Numbers;
 import dev.ratelab.policy.Cluster;
-import dev.ratelab.policy.Headers;
-import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** One rule at work: its limiter, and which of the limiter's slots an attempt uses. */
+/**
+ * One rule at work: its limiter, and which of the limiter's slots an attempt uses. A slot is one key on one node. A change
+ * replaces the {@link #rule} and the {@link #limiter}, so ask for them each time. Slots stay as they are.
+ */
 public final class ActiveRule {
-    /** The slot of an attempt that the rule does not meet. */
+    /** The slot of an attempt that the rule does not apply to. */
     public static final int OUTSIDE = -1;
 
-    /** Keys mixed with paths or nodes are mostly unused, so past this many they get slots as they turn up. */
-    private static final int MOST_DENSE_MIXED = 1 << 16;
+    /** Most pairs of a caller with a path or a node never occur. Past this many, a pair gets a slot when it appears. */
+    private static final int MOST_DENSE_SLOTS = 1 << 16;
 
-    public final Limiter limiter;
-    final boolean dryRun;
-    final Rule.Refund refund;
-    private final Rule rule;
-    private final KeyIndex scope;
+    RuleTerms terms;
+    Limiter limiter;
+
+    private final KeyIndex keys;
     private final int stores;
+    private final long startEpochNanos;
+    private final long seed;
+    private @Nullable Long2IntOpenHashMap sparseSlots;
 
-    /** 0 where requests are charged their own cost. */
-    private final long fixedCost;
-
-    private @Nullable Long2IntOpenHashMap slots;
-    private Headers.@Nullable Terms terms;
-
-    ActiveRule(BoundPolicy bound, int index) {
-        rule = bound.policy().activeRules().get(index);
-        scope = bound.scopes().get(index);
+    ActiveRule(RuleTerms terms, BoundPolicy bound) {
+        this.terms = terms;
+        keys = terms.keys;
         stores = bound.policy().stores();
-        dryRun = rule.dryRun();
-        refund = rule.refund();
-        fixedCost = rule.settings().find(Rule.COST).orElse(0L);
-        long keys = scope.keys() * stores;
-        if (keys
-                > Math.max(
-                        MOST_DENSE_MIXED,
-                        Math.min(InputLimits.KEYS, bound.directory().callers()))) {
-            slots = new Long2IntOpenHashMap();
-            slots.defaultReturnValue(OUTSIDE);
-            keys = MOST_DENSE_MIXED;
+        startEpochNanos = bound.startEpochNanos();
+        seed = bound.seed();
+        long slots = keys.keys() * stores;
+        if (!keys.grows()
+                && slots
+                        > Math.max(
+                                MOST_DENSE_SLOTS,
+                                Math.min(InputLimits.KEYS, bound.directory().callers()))) {
+            sparseSlots = new Long2IntOpenHashMap();
+            sparseSlots.defaultReturnValue(OUTSIDE);
+            slots = MOST_DENSE_SLOTS;
         }
-        limiter = Cluster.limiter(
-                bound, rule, new Limiter.Context((int) keys, slots != null || scope.grows(), bound.startEpochNanos()));
+        limiter = newLimiter((int) slots);
     }
 
+    private Limiter newLimiter(int slots) {
+        return Cluster.limiter(
+                terms.cluster,
+                terms.limiter,
+                new Limiter.Context(slots, sparseSlots != null || keys.grows(), startEpochNanos),
+                seed);
+    }
+
+    /** The rule as it is now, without changes. */
     public Rule rule() {
-        return rule;
+        return terms.rule;
     }
 
     public Limiter limiter() {
         return limiter;
     }
 
-    public Headers.Terms terms(Policy policy) {
-        if (terms == null) {
-            terms = new Headers.Terms(policy, rule);
-        }
-        return terms;
-    }
-
-    /** The room that the attempt needs, which is what this rule charges it unless it is {@link #free}. */
+    /** The room that the attempt needs. */
     public long cost(Attempt attempt) {
-        return fixedCost == 0 ? Math.max(1, attempt.cost) : fixedCost;
+        return terms.cost(attempt);
     }
 
-    /** A request of cost 0 needs room for 1 and takes nothing. It still holds a permit while it runs. */
-    boolean free(Attempt attempt) {
-        return attempt.cost == 0 && rule.countsCost() && !rule.lendsPermits();
-    }
-
-    /** The attempt's key in the limiter, or {@link #OUTSIDE}. */
+    /** The attempt's slot in the limiter, or {@link #OUTSIDE}. */
     public int slot(Attempt attempt) {
-        long key = scope.key(attempt);
+        long key = keys.key(attempt);
         if (key == KeyIndex.OUTSIDE) {
             return OUTSIDE;
         }
-        long onNode = key * stores + attempt.node;
-        return slots == null ? (int) onNode : sparseSlot(slots, onNode);
+        long keyOnNode = key * stores + attempt.node;
+        return sparseSlots == null ? (int) keyOnNode : sparseSlot(sparseSlots, keyOnNode);
     }
 
-    private int sparseSlot(Long2IntOpenHashMap known, long key) {
-        int slot = known.get(key);
+    /** The slot under a rule that can refuse. A dry run is {@link #OUTSIDE}. */
+    int enforcedSlot(Attempt attempt) {
+        return terms.dryRun ? OUTSIDE : slot(attempt);
+    }
+
+    private int sparseSlot(Long2IntOpenHashMap known, long keyOnNode) {
+        int slot = known.get(keyOnNode);
         if (slot == OUTSIDE) {
             slot = known.size();
             if (slot == InputLimits.KEYS) {
-                throw new InputException("a rule has more keys than the limit of " + Numbers.grouped(InputLimits.KEYS)
-                        + "; reduce the clients, paths or nodes");
+                throw InputException.of("runtime.problems.tooManyKeys", InputLimits.KEYS);
             }
             if (slot == limiter.keys()) {
                 limiter.growTo(Math.min(InputLimits.KEYS, 2 * slot));
             }
-            known.put(key, slot);
+            known.put(keyOnNode, slot);
         }
         return slot;
     }
 
+    /** Goes on under new terms. What each key has spent stays spent. */
+    void change(RuleTerms next, long nowNanos) {
+        Limiter previous = limiter;
+        if (adopt(next)) {
+            limiter.takeOver(previous, nowNanos);
+        }
+    }
+
+    /** Returns whether the terms needed another limiter, which is then empty. */
+    private boolean adopt(RuleTerms next) {
+        boolean replaces = !terms.equals(next) && !terms.sameLimiter(next);
+        terms = next;
+        limiter = replaces ? newLimiter(limiter.keys()) : limiter;
+        return replaces;
+    }
+
+    /** Takes back what a finished attempt was charged under these terms, as far as they promised it. */
+    void giveBack(Attempt attempt, RuleTerms charged, long nowNanos, boolean successful) {
+        if (charged.lendsPermits && charged.pool.equals(terms.pool)) {
+            limiter.release(slot(attempt), charged.cost(attempt));
+        } else if (charged.refund == (successful ? Rule.Refund.SUCCESSFUL : Rule.Refund.FAILED)) {
+            limiter.refund(slot(attempt), nowNanos, charged.cost(attempt), attempt.timeNanos);
+        }
+    }
+
     void copyFrom(ActiveRule other) {
+        adopt(other.terms);
         limiter.copyFrom(other.limiter);
-        slots = other.slots == null ? null : other.slots.clone();
+        sparseSlots = other.sparseSlots == null ? null : other.sparseSlots.clone();
     }
 
     long heapBytes() {
-        return limiter.heapBytes() + (slots == null ? 0 : 32L * slots.size());
+        return limiter.heapBytes() + (sparseSlots == null ? 0 : 32L * sparseSlots.size());
     }
 }

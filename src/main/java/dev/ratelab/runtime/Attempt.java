@@ -11,23 +11,34 @@ public class Attempt {
     /** What the attempt is known by while it waits in a queue. */
     public int ticket;
 
-    /** The rest is written by the {@link PolicyRuntime}. Masks have a bit per rule. */
+    /** The node that it goes to, as a {@link Balancer} chooses it. */
     public int node;
 
+    // The runtime writes the remaining fields. A mask has a bit for each of the rules that the attempt arrived under.
+    PolicyTerms terms = PolicyTerms.NONE;
+
+    /** The rules that apply to it. */
     public long matchedMask;
 
     /** The rules that had no room, dry runs included. */
     public long fullMask;
 
+    /** The rules that charged it. A {@link LoneRule} never gives anything back, and does not note its charge. */
     public long chargedMask;
 
     /** The rule whose delay was the longest. */
     public int slowestRule;
 
-    /** The wait that the other rules imposed on an attempt that joined a queue. */
+    /** The longest delay that a rule gave it, not counting a wait in a queue. */
     public long heldNanos;
 
+    /** Whether it must be passed to {@link PolicyRuntime#complete} when its response finishes. */
+    public final boolean awaitsResponse() {
+        return terms.awaitsResponses() && chargedMask != 0;
+    }
+
     public final void copyFrom(Attempt other) {
+        terms = other.terms;
         timeNanos = other.timeNanos;
         client = other.client;
         caller = other.caller;

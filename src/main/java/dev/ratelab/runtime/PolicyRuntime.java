@@ -1,251 +1,269 @@
 package dev.ratelab.runtime;
 
 import dev.ratelab.limiter.Limiter;
-import dev.ratelab.limiter.Permits;
-import dev.ratelab.limiter.Queueing;
 import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Outcome;
-import dev.ratelab.policy.Cluster;
+import dev.ratelab.policy.Headers;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
-import it.unimi.dsi.fastutil.HashCommon;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A policy at work. It checks every rule and only then charges them, so that one rule never spends a token on a request
- * that another refuses. Like the limiters it has no clock, lock or statistics.
+ * One policy at work. A {@link Driver} tells it four things: an attempt arrives ({@link #offer}), a response finishes
+ * ({@link #complete}), time passes ({@link #advanceTo}), and the policy is edited ({@link #change}). The other methods only
+ * look.
+ *
+ * <p>It checks every rule and only then charges them, so that one rule never spends a token on a request that another
+ * refuses. Like the limiters it has no clock, lock or statistics: time is an argument, and never goes back.
  */
 public final class PolicyRuntime {
-    /** No ticket. */
-    public static final int NOBODY = Queueing.NOBODY;
+    private final Driver driver;
+    private final WaitingAttempts waiting;
 
-    private final BoundPolicy bound;
-    private final ActiveRule[] layers;
-    private final int[] slots;
-    private final int stores;
-    private final Cluster.Balance balance;
-    private final boolean awaitsResponses;
-    private final boolean inOrder;
+    /** Each rule's slot for the attempt that is being decided. */
+    private final int[] slots = new int[InputLimits.RULES];
 
-    /** The rule with a queue, if there is one. */
-    private final int queueRule;
+    private BoundPolicy bound;
+    private PolicyTerms terms = PolicyTerms.NONE;
+    private ActiveRule[] rules = {};
+    private @Nullable LoneRule lone;
+    private long nextChangeNanos;
+    private final Balancer balancer;
 
-    /** Whether a timer moves that queue, and not finished responses. */
-    private final boolean timed;
-
-    private final @Nullable LoneRule lone;
-    private long routed;
-    private int pushedOut = NOBODY;
-
+    /** A runtime for probing a policy, with {@link Driver#NONE}. */
     public PolicyRuntime(BoundPolicy bound) {
+        this(bound, Driver.NONE);
+    }
+
+    public PolicyRuntime(BoundPolicy bound, Driver driver) {
         this.bound = bound;
-        List<Rule> rules = bound.policy().activeRules();
-        layers = IntStream.range(0, rules.size())
-                .mapToObj(i -> new ActiveRule(bound, i))
-                .toArray(ActiveRule[]::new);
-        slots = new int[layers.length];
-        stores = bound.policy().stores();
-        balance = bound.policy().settings().group(Policy.CLUSTER).get(Cluster.BALANCE);
-        awaitsResponses = rules.stream().anyMatch(rule -> rule.lendsPermits() || rule.refund() != Rule.Refund.NONE);
-        inOrder = bound.policy().settings().get(Policy.CHARGE) == Policy.Charge.IN_ORDER;
-        queueRule = IntStream.range(0, rules.size())
-                .filter(i -> rules.get(i).queues())
-                .findFirst()
-                .orElse(-1);
-        timed = queueRule >= 0 && !rules.get(queueRule).lendsPermits();
-        boolean alone = layers.length == 1
-                && stores == 1
-                && !awaitsResponses
-                && !layers[0].dryRun
-                && !rules.get(0).settings().has(Rule.COST)
+        this.driver = driver;
+        waiting = new WaitingAttempts(driver);
+        balancer = new Balancer(bound.policy(), bound.seed());
+        Map.Entry<Long, Policy> start = bound.timeline().firstEntry();
+        enter(terms.followedBy(start.getValue(), bound.scopes()), start.getKey());
+    }
+
+    /**
+     * Decides an attempt on its node, and returns the verdict as {@link Outcome} describes it. If the verdict is pending,
+     * the driver hears the real one later. Time must have been advanced to the attempt's arrival.
+     */
+    public long offer(Attempt attempt) {
+        if (lone == null) {
+            return checkThenCharge(attempt);
+        }
+        long verdict = lone.limiter().decide(lone.key(attempt.client), attempt.timeNanos, attempt.cost);
+        attempt.matchedMask = 1;
+        attempt.fullMask = verdict == Outcome.REFUSED ? 1 : 0;
+        attempt.chargedMask = 0;
+        return verdict;
+    }
+
+    private long checkThenCharge(Attempt attempt) {
+        long matched = 0;
+        long full = 0;
+        long queueBit = 0;
+        boolean refused = false;
+        for (int i = 0; i < rules.length && !(refused && terms.chargesInOrder()); i++) {
+            ActiveRule rule = rules[i];
+            int slot = rule.slot(attempt);
+            slots[i] = slot;
+            if (slot == ActiveRule.OUTSIDE) {
+                continue;
+            }
+            matched |= 1L << i;
+            if (rule.limiter.fits(slot, attempt.timeNanos, rule.cost(attempt))) {
+                continue;
+            }
+            if (waiting.accepts(rule, slot, attempt)) {
+                queueBit = 1L << i;
+            } else {
+                full |= 1L << i;
+                refused |= !rule.terms.dryRun;
+            }
+        }
+        attempt.terms = terms;
+        attempt.matchedMask = matched;
+        attempt.fullMask = full;
+        long hadRoom = matched & ~full & ~queueBit;
+        if (refused) {
+            charge(attempt, matched, terms.chargesInOrder() ? hadRoom : 0);
+            return Outcome.REFUSED;
+        }
+        charge(attempt, matched & ~queueBit, hadRoom);
+        if (queueBit == 0) {
+            return attempt.heldNanos;
+        }
+        waiting.join(attempt, slots[terms.queueRule()]);
+        return Outcome.PENDING;
+    }
+
+    /** Of the rules in the first mask, charges those in the second, and tells the others of a refusal. */
+    private void charge(Attempt attempt, long ruleMask, long chargeMask) {
+        attempt.heldNanos = 0;
+        attempt.chargedMask = 0;
+        for (long rest = ruleMask; rest != 0; rest &= rest - 1) {
+            int i = Long.numberOfTrailingZeros(rest);
+            long bit = 1L << i;
+            ActiveRule rule = rules[i];
+            if (rule.terms.free(attempt)) {
+                continue;
+            }
+            if ((chargeMask & bit) == 0) {
+                rule.limiter.refuse(slots[i], attempt.timeNanos, rule.cost(attempt), (attempt.fullMask & bit) == 0);
+                attempt.chargedMask |= rule.limiter.countsRejected() ? bit : 0;
+            } else {
+                long delayNanos = rule.limiter.charge(slots[i], attempt.timeNanos, rule.cost(attempt));
+                if (delayNanos > attempt.heldNanos && !rule.terms.dryRun) {
+                    attempt.heldNanos = delayNanos;
+                    attempt.slowestRule = i;
+                }
+                attempt.chargedMask |= bit;
+            }
+        }
+    }
+
+    /** The attempt's response has finished, a rejection included. This returns its permits and makes its refunds. */
+    public void complete(Attempt attempt, long nowNanos, boolean successful) {
+        ActiveRule lender = null;
+        for (long rest = attempt.awaitsResponse() ? attempt.chargedMask : 0; rest != 0; rest &= rest - 1) {
+            RuleTerms charged = attempt.terms.rules().get(Long.numberOfTrailingZeros(rest));
+            ActiveRule rule = ruleWith(charged.keys);
+            if (rule != null) {
+                rule.giveBack(attempt, charged, nowNanos, successful);
+                lender = rule.equals(queueRule()) ? rule : lender;
+            }
+        }
+        // Only now, so that a waiting attempt's headers count every refund.
+        if (lender != null) {
+            waiting.permitReturned(lender, attempt, nowNanos);
+        }
+    }
+
+    /** Fires the timers of the queues and applies the policy's own changes, each at its exact time, up to this instant. */
+    public void advanceTo(long nowNanos) {
+        while (nextDueNanos() <= nowNanos) {
+            if (waiting.nextTimerNanos() <= nextChangeNanos) {
+                waiting.fireNextTimer();
+            } else {
+                change(bound, nextChangeNanos);
+            }
+        }
+    }
+
+    /**
+     * Goes on with another policy, as that policy is at this instant. A rule continues the old rule that has the same
+     * {@link KeyIndex}, and what its keys have spent stays spent. Any other rule starts empty.
+     */
+    public void change(BoundPolicy next, long nowNanos) {
+        bound = next;
+        PolicyTerms nextTerms =
+                terms.followedBy(next.timeline().floorEntry(nowNanos).getValue(), next.scopes());
+        LongConsumer settleQueues = waiting.beforeChange(nextTerms);
+        enter(nextTerms, nowNanos);
+        driver.changed(nowNanos);
+        settleQueues.accept(nowNanos);
+    }
+
+    private void enter(PolicyTerms next, long nowNanos) {
+        rules = next.rules().stream().map(rule -> continued(rule, nowNanos)).toArray(ActiveRule[]::new);
+        nextChangeNanos = Objects.requireNonNullElse(bound.timeline().higherKey(nowNanos), Durations.NEVER);
+        use(next);
+    }
+
+    private ActiveRule continued(RuleTerms next, long nowNanos) {
+        ActiveRule rule = ruleWith(next.keys);
+        if (rule == null) {
+            return new ActiveRule(next, bound);
+        }
+        rule.change(next, nowNanos);
+        return rule;
+    }
+
+    private void use(PolicyTerms next) {
+        terms = next;
+        waiting.attach(queueRule());
+        boolean alone = rules.length == 1
+                && next.policy().stores() == 1
+                && !tracksAttempts()
+                && !rules[0].terms.dryRun
+                && !rules[0].rule().settings().has(Rule.COST)
                 && !bound.directory().hasFreeRequests()
-                && bound.scopes().get(0).simple();
-        lone = alone ? new LoneRule(layers[0].limiter, rules.get(0).global() ? 0 : -1) : null;
+                && rules[0].terms.keys.simple();
+        lone = alone ? new LoneRule(rules[0].limiter, rules[0].rule().global() ? 0 : -1) : null;
+    }
+
+    private @Nullable ActiveRule queueRule() {
+        return terms.queueRule() == PolicyTerms.NO_QUEUE ? null : rules[terms.queueRule()];
+    }
+
+    private @Nullable ActiveRule ruleWith(KeyIndex keys) {
+        for (ActiveRule rule : rules) {
+            if (rule.terms.keys.equals(keys)) {
+                return rule;
+            }
+        }
+        return null;
     }
 
     public BoundPolicy bound() {
         return bound;
     }
 
-    public List<ActiveRule> layers() {
-        return List.of(layers);
+    /** The policy as it is now, without changes. */
+    public Policy policy() {
+        return terms.policy();
     }
 
-    /** Whether {@link #finish} must be called for each attempt. */
-    public boolean awaitsResponses() {
-        return awaitsResponses;
+    public List<ActiveRule> rules() {
+        return List.of(rules);
     }
 
-    /** Whether pending attempts need a timer: see {@link #opensQueue}. */
-    public boolean timed() {
-        return timed;
+    public ActiveRule rule(int index) {
+        return rules[index];
     }
 
-    /** Sends the attempt to a node. Call it once before {@link #decide}. */
-    public void route(Attempt attempt) {
-        if (stores > 1) {
-            long turn = switch (balance) {
-                case ROUND_ROBIN -> routed++;
-                case RANDOM -> HashCommon.murmurHash3(HashCommon.mix(bound.seed()) + ++routed);
-                case STICKY -> HashCommon.murmurHash3(attempt.client + 1L);
-            };
-            attempt.node = Math.floorMod(turn, stores);
-        }
-    }
-
-    /** Returns the attempt's verdict, as {@link Outcome} describes it. After a pending one, see {@link #pushedOut}. */
-    public long decide(Attempt attempt) {
-        if (lone == null || timed) {
-            return decideLayered(attempt);
-        }
-        long verdict = lone.limiter().decide(lone.key(attempt.client), attempt.timeNanos, attempt.cost);
-        attempt.matchedMask = 1;
-        attempt.fullMask = verdict >>> 63;
-        return verdict;
-    }
-
-    /** The rule, if the policy is so plain that requests can be decided in batches. */
+    /** The rule, if the policy is so plain just now that a whole block of requests can be decided in one call. */
     public @Nullable LoneRule lone() {
         return lone;
     }
 
-    private long decideLayered(Attempt attempt) {
-        long nowNanos = attempt.timeNanos;
-        long matched = 0;
-        long full = 0;
-        boolean refused = false;
-        boolean waits = false;
-        for (int i = 0; i < layers.length && !(refused && inOrder); i++) {
-            ActiveRule layer = layers[i];
-            int slot = layer.slot(attempt);
-            slots[i] = slot;
-            if (slot == ActiveRule.OUTSIDE) {
-                continue;
-            }
-            matched |= 1L << i;
-            if (layer.limiter.fits(slot, nowNanos, layer.cost(attempt))) {
-                continue;
-            }
-            if (i == queueRule && queue().canQueue(slot, layer.cost(attempt))) {
-                waits = true;
-            } else {
-                full |= 1L << i;
-                refused |= !layer.dryRun;
-            }
-        }
-        attempt.matchedMask = matched;
-        attempt.fullMask = full;
-        long hadRoom = matched & ~full;
-        long keptOnRefusal = !inOrder ? 0 : waits ? hadRoom & ~(1L << queueRule) : hadRoom;
-        long delayNanos = commit(attempt, refused ? keptOnRefusal : hadRoom, waits && !refused);
-        attempt.heldNanos = delayNanos;
-        return refused ? Outcome.REFUSED : waits ? Outcome.PENDING : delayNanos;
+    /** Whether some rule lends permits or makes refunds just now. */
+    public boolean awaitsResponses() {
+        return terms.awaitsResponses();
     }
 
-    /** Charges the given rules, tells the other matching ones of a refusal, and returns the longest delay. */
-    private long commit(Attempt attempt, long chargeMask, boolean waits) {
-        long delayNanos = 0;
-        attempt.chargedMask = 0;
-        for (long rest = attempt.matchedMask; rest != 0; rest &= rest - 1) {
-            int i = Long.numberOfTrailingZeros(rest);
-            long bit = 1L << i;
-            ActiveRule layer = layers[i];
-            if (layer.free(attempt)) {
-                continue;
-            }
-            if ((chargeMask & bit) == 0) {
-                layer.limiter.refuse(slots[i], attempt.timeNanos, layer.cost(attempt), (attempt.fullMask & bit) == 0);
-                attempt.chargedMask |= layer.limiter.countsRejected() ? bit : 0;
-            } else if (waits && i == queueRule) {
-                pushedOut = queue().enqueue(slots[i], attempt.ticket, layer.cost(attempt));
-            } else {
-                long waitNanos = layer.limiter.charge(slots[i], attempt.timeNanos, layer.cost(attempt));
-                if (waitNanos > delayNanos && !layer.dryRun) {
-                    delayNanos = waitNanos;
-                    attempt.slowestRule = i;
-                }
-                attempt.chargedMask |= bit;
-            }
-        }
-        return delayNanos;
+    /** Whether an attempt that arrives now may matter after its offer, because it can wait or must be completed. */
+    public boolean tracksAttempts() {
+        return terms.awaitsResponses() || terms.queueRule() != PolicyTerms.NO_QUEUE;
     }
 
-    private Queueing queue() {
-        return (Queueing) layers[queueRule].limiter;
+    /** When {@link #advanceTo} next has something to do, or never. */
+    public long nextDueNanos() {
+        return Math.min(waiting.nextTimerNanos(), nextChangeNanos);
     }
 
-    /** The ticket that the last pending attempt pushed out of the queue, or {@link #NOBODY}. Pass it to {@link #evict}. */
-    public int pushedOut() {
-        return pushedOut;
+    /** When the policy's own next change applies, or never. */
+    public long nextChangeNanos() {
+        return nextChangeNanos;
     }
 
-    /** Whether the last pending attempt began a timed queue, which must then be woken at {@link #nextTurnNanos}. */
-    public boolean opensQueue() {
-        return timed && pushedOut == NOBODY && queue().waiting(queueSlot()) == 1;
-    }
-
-    /** Which queue the last pending attempt joined. */
-    public int queueSlot() {
-        return slots[queueRule];
-    }
-
-    /** When a timed queue next moves, or never if it is empty. Then call {@link #admitOnTurn}. */
-    public long nextTurnNanos(int slot, long nowNanos) {
-        return queue().waiting(slot) == 0 ? Durations.NEVER : queue().nextTurnNanos(slot, nowNanos);
-    }
-
-    /** The ticket of a waiting attempt that a timer made room for, or {@link #NOBODY}. Pass it to {@link #admit}. */
-    public int admitOnTurn(int slot, long nowNanos) {
-        return queue().admitNext(slot, nowNanos);
-    }
-
-    /** Blames the queue for an attempt that was pushed out of it. */
-    public void evict(Attempt attempt) {
-        attempt.fullMask |= 1L << queueRule;
-    }
-
-    /** The attempt's response has finished: returns its permits, and makes any refunds. Then see {@link #admitAfter}. */
-    public void finish(Attempt attempt, long nowNanos, boolean successful) {
-        Rule.Refund due = successful ? Rule.Refund.SUCCESSFUL : Rule.Refund.FAILED;
-        for (long rest = attempt.chargedMask; rest != 0; rest &= rest - 1) {
-            ActiveRule layer = layers[Long.numberOfTrailingZeros(rest)];
-            if (layer.limiter instanceof Permits permits) {
-                permits.release(layer.slot(attempt), layer.cost(attempt));
-            } else if (layer.refund == due) {
-                layer.limiter.refund(layer.slot(attempt), nowNanos, layer.cost(attempt), attempt.timeNanos);
-            }
-        }
-    }
-
-    /** The ticket of a waiting attempt that this finished one made room for, or {@link #NOBODY}. Pass it to {@link #admit}. */
-    public int admitAfter(Attempt finished, long nowNanos) {
-        boolean heldPermit = queueRule >= 0 && !timed && (finished.chargedMask & (1L << queueRule)) != 0;
-        return heldPermit ? queue().admitNext(layers[queueRule].slot(finished), nowNanos) : NOBODY;
-    }
-
-    /** The verdict of an attempt that leaves the queue now. */
-    public long admit(Attempt attempt, long nowNanos) {
-        attempt.chargedMask |= 1L << queueRule;
-        if (nowNanos - attempt.timeNanos > attempt.heldNanos) {
-            attempt.slowestRule = queueRule;
-            return nowNanos - attempt.timeNanos;
-        }
-        return attempt.heldNanos;
-    }
-
-    /** The enforced rule with the least room for this attempt, if any meets it. */
+    /** The enforced rule with the least room for this attempt, if any applies to it. */
     public @Nullable ActiveRule tightest(Attempt attempt, long nowNanos) {
         ActiveRule tightest = null;
         long least = Long.MAX_VALUE;
-        for (ActiveRule layer : layers) {
-            int slot = layer.dryRun ? ActiveRule.OUTSIDE : layer.slot(attempt);
-            long remaining = slot == ActiveRule.OUTSIDE ? Long.MAX_VALUE : layer.limiter.remaining(slot, nowNanos);
+        for (ActiveRule rule : rules) {
+            int slot = rule.enforcedSlot(attempt);
+            long remaining = slot == ActiveRule.OUTSIDE ? Long.MAX_VALUE : rule.limiter.remaining(slot, nowNanos);
             if (remaining < least) {
                 least = remaining;
-                tightest = layer;
+                tightest = rule;
             }
         }
         return tightest;
@@ -253,37 +271,75 @@ public final class PolicyRuntime {
 
     /** The cost that would still fit, or -1 where no rule applies. */
     public long remaining(Attempt attempt, long nowNanos) {
-        ActiveRule layer = tightest(attempt, nowNanos);
-        return layer == null ? -1 : layer.limiter.remaining(layer.slot(attempt), nowNanos);
+        ActiveRule rule = tightest(attempt, nowNanos);
+        return rule == null ? -1 : rule.limiter.remaining(rule.slot(attempt), nowNanos);
     }
 
     /** The true wait until the same attempt would pass on its node, or {@link Limiter#UNKNOWN}, or never. */
     public long waitNanos(Attempt attempt, long nowNanos) {
         long longest = 0;
-        for (ActiveRule layer : layers) {
-            int slot = layer.dryRun ? ActiveRule.OUTSIDE : layer.slot(attempt);
-            if (slot != ActiveRule.OUTSIDE
-                    && !(timed && layer == layers[queueRule] && queue().canQueue(slot, layer.cost(attempt)))) {
-                longest = Math.max(longest, layer.limiter.waitNanos(slot, nowNanos, layer.cost(attempt)));
+        for (ActiveRule rule : rules) {
+            int slot = rule.enforcedSlot(attempt);
+            if (slot != ActiveRule.OUTSIDE && !(waiting.timed() && waiting.accepts(rule, slot, attempt))) {
+                longest = Math.max(longest, rule.limiter.waitNanos(slot, nowNanos, rule.cost(attempt)));
             }
         }
         return longest;
     }
 
-    /** {@link #waitNanos} for an attempt that was just refused. One pushed out of a queue may fit by chance, and gets no advice. */
+    /** {@link #waitNanos} for an attempt that was just rejected. One that was pushed out of a queue may fit by chance, and gets no advice. */
     public long retryAfterNanos(Attempt attempt, long nowNanos) {
         long waitNanos = waitNanos(attempt, nowNanos);
         return waitNanos == 0 ? Limiter.UNKNOWN : waitNanos;
     }
 
-    public void copyFrom(PolicyRuntime other) {
-        for (int i = 0; i < layers.length; i++) {
-            layers[i].copyFrom(other.layers[i]);
+    /** The response headers of an attempt that has just been decided. The wait is a rejection's; otherwise pass never. */
+    public List<Headers.Header> headers(Attempt attempt, long nowNanos, long waitNanos) {
+        ActiveRule rule = tightest(attempt, nowNanos);
+        if (rule == null || rule.terms.lendsPermits) {
+            return Headers.withRetryAfter(waitNanos, List.of());
         }
-        routed = other.routed;
+        Headers.Terms headers = rule.terms.headers();
+        int slot = rule.slot(attempt);
+        return headers.headers(
+                rule.limiter.remaining(slot, nowNanos),
+                rule.limiter.resetNanos(slot, nowNanos, headers.limit()),
+                bound.startEpochNanos() + nowNanos,
+                waitNanos);
     }
 
+    /** Takes on the state of another runtime of the same bound policy. */
+    public void copyFrom(PolicyRuntime other) {
+        for (int i = 0; i < rules.length; i++) {
+            rules[i].copyFrom(other.rules[i]);
+        }
+        waiting.copyFrom(other.waiting);
+        balancer.copyFrom(other.balancer);
+        nextChangeNanos = other.nextChangeNanos;
+        use(other.terms);
+    }
+
+    /** About what a copy takes on the heap. */
     public long heapBytes() {
-        return Arrays.stream(layers).mapToLong(ActiveRule::heapBytes).sum();
+        return waiting.heapBytes()
+                + Arrays.stream(rules).mapToLong(ActiveRule::heapBytes).sum();
+    }
+
+    /** @deprecated Use {@link #rules}. */
+    @Deprecated
+    public List<ActiveRule> layers() {
+        return rules();
+    }
+
+    /** @deprecated Use a {@link Balancer}. */
+    @Deprecated
+    public void route(Attempt attempt) {
+        balancer.route(attempt);
+    }
+
+    /** @deprecated Use {@link #offer}. */
+    @Deprecated
+    public long decide(Attempt attempt) {
+        return offer(attempt);
     }
 }

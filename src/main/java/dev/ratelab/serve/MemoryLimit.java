@@ -6,6 +6,9 @@ import dev.ratelab.model.Words;
 import dev.ratelab.policy.Headers;
 import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
+import dev.ratelab.runtime.LiveAttempt;
+import dev.ratelab.runtime.LiveRuntime;
+import dev.ratelab.runtime.PolicyRuntime;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ScheduledExecutorService;
@@ -23,7 +26,7 @@ final class MemoryLimit implements Limit {
     private Policy policy;
 
     /** Made at the first request, which is its time zero. */
-    private @Nullable LiveGate gate;
+    private @Nullable LiveRuntime runtime;
 
     private long wakeNanos = Durations.NEVER;
     private long crowdedUntilNanos;
@@ -39,25 +42,33 @@ final class MemoryLimit implements Limit {
                         + ", and forgetting one now would hand out extra quota",
                 false);
         // A rehearsal, so that the first real requests do not queue behind the loading of classes.
-        new LiveGate(policy, options, 0, seed).offer(LiveRequest.NOBODY, 0, new Asker(answer -> {}));
+        LiveRuntime rehearsal = newRuntime(0);
+        rehearsal.offer(LiveRequest.NOBODY, 0, new Asker(rehearsal, answer -> {}));
+    }
+
+    private LiveRuntime newRuntime(long startEpochNanos) {
+        return new LiveRuntime(
+                policy, new LiveRuntime.Options(options.maxKeys(), options.workNanos(), startEpochNanos, seed));
     }
 
     /** Keeps an answer until the lock is let go, or passes on one that comes later. */
-    private final class Asker implements LiveGate.Listener {
+    private final class Asker implements LiveRuntime.Listener {
+        private final PolicyRuntime by;
         private final Consumer<Answer> reply;
         private @Nullable Answer answer;
         private boolean queued;
 
-        Asker(Consumer<Answer> reply) {
+        Asker(LiveRuntime live, Consumer<Answer> reply) {
+            by = live.runtime();
             this.reply = reply;
         }
 
         @Override
-        public void decided(LiveGate by, LiveGate.Visit visit, long verdict, long nowNanos) {
+        public void decided(LiveAttempt attempt, long verdict, long nowNanos) {
             boolean refused = verdict == Outcome.REFUSED;
-            long waitNanos = refused ? by.gate().retryAfterNanos(visit, nowNanos) : Durations.NEVER;
-            List<Headers.Header> headers = Headers.of(by.gate(), visit, nowNanos, waitNanos);
-            long lateNanos = queued ? journal.nowNanos() - visit.timeNanos : 0;
+            long waitNanos = refused ? by.retryAfterNanos(attempt, nowNanos) : Durations.NEVER;
+            List<Headers.Header> headers = by.headers(attempt, nowNanos, waitNanos);
+            long lateNanos = queued ? journal.nowNanos() - attempt.timeNanos : 0;
             Answer made = refused
                     ? new Answer.Refused(waitNanos, headers)
                     : new Answer.Passed(verdict, verdict - lateNanos, headers);
@@ -71,14 +82,15 @@ final class MemoryLimit implements Limit {
 
     @Override
     public void decide(LiveRequest visitor, Consumer<Answer> reply) {
-        Asker asker = new Asker(reply);
+
         Answer answer;
         synchronized (journal) {
             long nowNanos = journal.arrivalNanos();
-            if (gate == null) {
-                gate = new LiveGate(policy, options, journal.startEpochNanos(), seed);
+            if (runtime == null) {
+                runtime = newRuntime(journal.startEpochNanos());
             }
-            boolean taken = gate.offer(visitor, nowNanos, asker);
+            Asker asker = new Asker(runtime, reply);
+            boolean taken = runtime.offer(visitor, nowNanos, asker);
             if (taken) {
                 journal.add(new Hit(nowNanos, visitor, null));
             } else {
@@ -86,7 +98,7 @@ final class MemoryLimit implements Limit {
             }
             answer = taken ? asker.answer : crowded;
             asker.queued = true;
-            awaitTurn(gate);
+            awaitTurn(runtime);
         }
         if (answer != null) {
             reply.accept(answer);
@@ -94,8 +106,8 @@ final class MemoryLimit implements Limit {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // A wake that is no longer needed finds nothing due.
-    private void awaitTurn(LiveGate live) {
-        long nanos = live.nextTurnNanos();
+    private void awaitTurn(LiveRuntime live) {
+        long nanos = live.nextVerdictNanos();
         if (nanos < wakeNanos) {
             wakeNanos = nanos;
             timer.schedule(() -> wake(nanos), nanos - journal.nowNanos(), TimeUnit.NANOSECONDS);
@@ -104,10 +116,10 @@ final class MemoryLimit implements Limit {
 
     private void wake(long dueNanos) {
         synchronized (journal) {
-            if (gate != null && dueNanos == wakeNanos) {
+            if (runtime != null && dueNanos == wakeNanos) {
                 wakeNanos = Durations.NEVER;
-                gate.advanceTo(journal.nowNanos());
-                awaitTurn(gate);
+                runtime.advanceTo(journal.nowNanos());
+                awaitTurn(runtime);
             }
         }
     }
@@ -117,7 +129,10 @@ final class MemoryLimit implements Limit {
         synchronized (journal) {
             long nowNanos = journal.nowNanos();
             policy = policies.get(0);
-            gate = gate == null ? null : gate.changedTo(policy, nowNanos);
+            if (runtime != null) {
+                runtime.change(policy, nowNanos);
+                awaitTurn(runtime);
+            }
             journal.add(new Journal.Change(nowNanos, policies));
         }
     }

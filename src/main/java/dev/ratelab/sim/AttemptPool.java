@@ -42,10 +42,6 @@ final class AttemptPool {
         }
     }
 
-    boolean allFree() {
-        return free.size() == all.size();
-    }
-
     void copyFrom(AttemptPool other) {
         all.clear();
         other.all.forEach(flight -> add().copyFrom(flight));

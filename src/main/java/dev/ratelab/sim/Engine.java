@@ -6,239 +6,254 @@ import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.RequestBlock;
 import dev.ratelab.policy.Headers;
+import dev.ratelab.runtime.Attempt;
+import dev.ratelab.runtime.Balancer;
+import dev.ratelab.runtime.Driver;
+import dev.ratelab.runtime.LoneRule;
 import dev.ratelab.runtime.PolicyRuntime;
 import dev.ratelab.sim.Events.Event;
 import dev.ratelab.traffic.Retry;
 import dev.ratelab.traffic.Traffic;
+import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** What the server does with attempts once they arrive: verdicts, queues, the backend and responses. */
-final class Engine {
-    final PolicyRuntime gate;
+/** Drives a policy's runtime on the virtual clock. It takes each attempt from its arrival, through the backend, to its response. */
+final class Engine implements Driver {
+    final PolicyRuntime runtime;
     final long[] outcomes = new long[Outcome.values().length];
     Observer observer = (Observer.Bulk) batch -> {};
     int arrivals;
 
     private final Traffic traffic;
-    private final boolean reacts;
+    private final Balancer balancer;
 
-    /** Whether anything can happen to an attempt after its verdict. If not, one flight serves for all. */
-    private final boolean tracks;
+    /** Whether a response matters to the clients or the backend, whatever the policy is. */
+    private final boolean responsesMatter;
 
-    /** Whether a reply can change anything. If not, it is given with the verdict. */
-    private final boolean repliesMatter;
+    private final boolean clientsReact;
 
+    /** Serves for every attempt to which nothing can happen after its verdict. */
     private final SimulatedAttempt untracked = new SimulatedAttempt();
-    private final AttemptPool flights = new AttemptPool();
 
+    private final AttemptPool attempts = new AttemptPool();
     private final Events events = new Events();
-    private final Turns turns = new Turns(events);
-
     private final ClientBehaviour clients;
     private final @Nullable Backend backend;
 
     Engine(RunSetup setup) {
         traffic = setup.traffic();
-        gate = new PolicyRuntime(setup.bound());
         long seed = traffic.recipe().seed();
+        runtime = new PolicyRuntime(setup.bound(), this);
+        balancer = new Balancer(setup.policy(), setup.bound().seed());
         backend = setup.backend().map(settings -> new Backend(settings, seed)).orElse(null);
-        reacts = traffic.reacts();
-        repliesMatter = reacts || backend != null || gate.awaitsResponses();
-        tracks = repliesMatter || gate.timed();
-        clients = new ClientBehaviour(setup, events, flights);
+        clientsReact = traffic.reacts();
+        responsesMatter = clientsReact || backend != null;
+        clients = new ClientBehaviour(setup, events, attempts);
     }
 
-    boolean tracks() {
-        return tracks;
+    /** The rule that can decide whole blocks just now, if there is one. */
+    @Nullable
+    LoneRule blockRule() {
+        return responsesMatter ? null : runtime.lone();
     }
 
-    /** When the next event falls due, or never. */
+    /** When the next event or change falls due, or never. A change after the end of the run does not prolong it. */
     long nextNanos() {
-        return events.nextNanos();
+        long eventNanos = events.nextNanos();
+        long changeNanos = nextChangeNanos();
+        return changeNanos > traffic.endNanos() && eventNanos == Durations.NEVER
+                ? eventNanos
+                : Math.min(eventNanos, changeNanos);
+    }
+
+    private long nextChangeNanos() {
+        return Math.min(runtime.nextChangeNanos(), backend == null ? Durations.NEVER : backend.nextChangeNanos());
     }
 
     boolean nextIsArrival() {
-        return events.next().phase == Event.RETRY.phase;
-    }
-
-    /** Decides an open-loop first attempt where {@link #tracks} is false. */
-    void offerUntracked(RequestBlock block, int row, int id) {
-        SimulatedAttempt flight = untracked;
-        flight.load(block, row);
-        flight.id = id;
-        long verdict = decide(flight);
-        record(flight, verdict, flight.timeNanos);
-        observer.replied(flight, verdict < 0 ? Reply.REFUSED : Reply.SERVED, true, flight.timeNanos);
+        return events.comeBefore(nextChangeNanos()) && events.next().isArrival();
     }
 
     /** Counts a batch's verdicts and passes them on. The observer must take batches. */
     void record(Batch batch) {
         long rejected = 0;
         long delayed = 0;
+        // The sign bits count without a branch, which would be mispredicted for every other request.
         for (int row = batch.fromRow; row < batch.toRow; row++) {
             rejected += batch.verdicts[row] >>> 63;
             delayed += -batch.verdicts[row] >>> 63;
         }
-        int count = batch.toRow - batch.fromRow;
-        outcomes[Outcome.ALLOWED.ordinal()] += count - delayed - rejected;
+        arrivals += batch.toRow - batch.fromRow;
+        outcomes[Outcome.ALLOWED.ordinal()] += batch.toRow - batch.fromRow - delayed - rejected;
         outcomes[Outcome.DELAYED.ordinal()] += delayed;
         outcomes[Outcome.REJECTED.ordinal()] += rejected;
         ((Observer.Bulk) observer).decided(batch);
     }
 
+    /** Lets the first attempt of an open-loop request arrive. */
     void offer(RequestBlock block, int row, int id) {
-        SimulatedAttempt flight = flights.take();
-        flight.load(block, row);
-        flight.id = id;
-        arrive(flight);
-        flights.release(flight);
+        boolean tracked = responsesMatter || runtime.tracksAttempts();
+        SimulatedAttempt attempt = tracked ? attempts.take() : untracked;
+        attempt.load(block, row);
+        attempt.id = id;
+        if (tracked) {
+            arrive(attempt);
+            attempts.release(attempt);
+        } else {
+            long verdict = decide(attempt);
+            record(attempt, verdict, attempt.timeNanos);
+            observer.replied(attempt, verdict < 0 ? Reply.REFUSED : Reply.SERVED, true, attempt.timeNanos);
+        }
     }
 
     void runNext() {
+        if (!events.comeBefore(nextChangeNanos())) {
+            applyChanges(nextChangeNanos());
+            return;
+        }
         long nowNanos = events.nextNanos();
         Event event = events.next();
         int subject = events.take();
-        SimulatedAttempt flight = event == Event.USER || event == Event.TIMER ? flights.take() : flights.get(subject);
+        SimulatedAttempt attempt =
+                event == Event.USER || event == Event.TIMER ? attempts.take() : attempts.get(subject);
         switch (event) {
-            case FINISH -> respond(flight, Reply.SERVED, nowNanos);
-            case BACKEND_TIMEOUT -> respond(flight, Reply.TIMED_OUT, nowNanos);
-            case SHED -> respond(flight, Reply.OVERLOADED, nowNanos);
-            case START -> start(flight, nowNanos);
-            case TIMER -> turn(nowNanos);
-            case CLIENT_TIMEOUT -> clients.reply(flight, Reply.TIMED_OUT, Durations.NEVER, nowNanos, observer);
-            case RETRY -> arrive(flight);
+            case FINISH -> respond(attempt, Reply.SERVED, nowNanos);
+            case BACKEND_TIMEOUT -> respond(attempt, Reply.TIMED_OUT, nowNanos);
+            case SHED -> respond(attempt, Reply.OVERLOADED, nowNanos);
+            case START -> start(attempt, nowNanos);
+            case TIMER -> runtime.advanceTo(nowNanos);
+            case CLIENT_TIMEOUT -> clients.reply(attempt, Reply.TIMED_OUT, Durations.NEVER, nowNanos, observer);
+            case RETRY -> arrive(attempt);
             case USER -> {
-                clients.send(subject, nowNanos, flight);
-                arrive(flight);
+                clients.send(subject, nowNanos, attempt);
+                arrive(attempt);
             }
         }
-        flights.release(flight);
+        attempts.release(attempt);
     }
 
-    private long decide(SimulatedAttempt flight) {
-        flight.ordinal = arrivals++;
-        gate.route(flight);
-        observer.arriving(flight);
-        return gate.decide(flight);
+    private void applyChanges(long nowNanos) {
+        if (backend != null && backend.nextChangeNanos() == nowNanos) {
+            List<Backend.Job> replanned = backend.applyNextChange();
+            events.cancelResponses(replanned.stream().map(Backend.Job::ticket).collect(Collectors.toSet()));
+            for (Backend.Job job : replanned) {
+                SimulatedAttempt attempt = attempts.get(job.ticket());
+                scheduleResponse(attempt, job.doneNanos(), job.timeoutAtNanos());
+                attempts.release(attempt);
+            }
+        }
+        runtime.advanceTo(nowNanos);
     }
 
-    private void record(SimulatedAttempt flight, long verdict, long nowNanos) {
+    private long decide(SimulatedAttempt attempt) {
+        attempt.ordinal = arrivals++;
+        balancer.route(attempt);
+        observer.arriving(attempt);
+        return runtime.offer(attempt);
+    }
+
+    private void record(SimulatedAttempt attempt, long verdict, long nowNanos) {
         outcomes[Outcome.indexOf(verdict)]++;
-        observer.decided(flight, verdict, nowNanos);
+        observer.decided(attempt, verdict, nowNanos);
     }
 
-    private void arrive(SimulatedAttempt flight) {
-        long nowNanos = flight.timeNanos;
-        long verdict = decide(flight);
-        if (flight.attempt == 0) {
-            flight.retry = reacts ? traffic.emitter(flight.caller).retry() : Retry.NEVER;
+    private void arrive(SimulatedAttempt attempt) {
+        if (attempt.attempt == 0) {
+            attempt.retry = clientsReact ? traffic.emitter(attempt.caller).retry() : Retry.NEVER;
         }
-        flight.deadlineNanos = ExactMath.plus(nowNanos, flight.retry.timeoutNanos());
+        attempt.deadlineNanos = ExactMath.plus(attempt.timeNanos, attempt.retry.timeoutNanos());
+        long verdict = decide(attempt);
         if (verdict != Outcome.PENDING) {
-            settle(flight, verdict, nowNanos);
-            return;
-        }
-        flight.holds++;
-        events.watchDeadline(flight, Durations.NEVER);
-        observer.queued(flight);
-        if (gate.pushedOut() != PolicyRuntime.NOBODY) {
-            SimulatedAttempt oldest = waiter(gate.pushedOut());
-            gate.evict(oldest);
-            settle(oldest, Outcome.REFUSED, nowNanos);
-            flights.release(oldest);
-        } else if (gate.opensQueue()) {
-            awaitTurn(gate.queueSlot(), nowNanos);
+            settle(attempt, verdict, attempt.timeNanos);
         }
     }
 
-    private void awaitTurn(int slot, long nowNanos) {
-        long nanos = gate.nextTurnNanos(slot, nowNanos);
-        if (nanos != Durations.NEVER) {
-            turns.add(nanos, slot);
-        }
+    @Override
+    public Attempt waiting(int ticket) {
+        return attempts.get(ticket);
     }
 
-    private void turn(long nowNanos) {
-        for (int slot : turns.take(nowNanos)) {
-            for (int ticket = gate.admitOnTurn(slot, nowNanos);
-                    ticket != PolicyRuntime.NOBODY;
-                    ticket = gate.admitOnTurn(slot, nowNanos)) {
-                admit(ticket, nowNanos);
-            }
-            awaitTurn(slot, nowNanos);
-        }
+    @Override
+    public void joinedQueue(Attempt joined) {
+        SimulatedAttempt attempt = (SimulatedAttempt) joined;
+        attempt.holds++;
+        events.watchDeadline(attempt, Durations.NEVER);
+        observer.queued(attempt);
     }
 
-    /** The flight of an attempt that is leaving a queue. */
-    private SimulatedAttempt waiter(int ticket) {
-        return flights.get(ticket);
+    @Override
+    public void leftQueue(Attempt left, long verdict, long nowNanos) {
+        settle((SimulatedAttempt) left, verdict, nowNanos);
+        attempts.release((SimulatedAttempt) left);
     }
 
-    private void admit(int ticket, long nowNanos) {
-        SimulatedAttempt flight = waiter(ticket);
-        settle(flight, gate.admit(flight, nowNanos), nowNanos);
-        flights.release(flight);
+    @Override
+    public void wakeAt(long nanos) {
+        events.add(Event.TIMER, 0, nanos);
     }
 
-    private void settle(SimulatedAttempt flight, long verdict, long nowNanos) {
-        record(flight, verdict, nowNanos);
+    @Override
+    public void changed(long nowNanos) {
+        observer.changed(nowNanos);
+    }
+
+    private void settle(SimulatedAttempt attempt, long verdict, long nowNanos) {
+        record(attempt, verdict, nowNanos);
         if (verdict == Outcome.REFUSED) {
-            respond(flight, Reply.REFUSED, nowNanos);
-        } else if (!repliesMatter) {
-            observer.replied(flight, Reply.SERVED, true, nowNanos);
-        } else if (backend != null && flight.timeNanos + verdict > nowNanos) {
-            events.schedule(Event.START, flight, flight.timeNanos + verdict);
+            respond(attempt, Reply.REFUSED, nowNanos);
+        } else if (!responsesMatter && !runtime.awaitsResponses() && !attempt.awaitsResponse()) {
+            observer.replied(attempt, Reply.SERVED, true, nowNanos);
+        } else if (backend != null && attempt.timeNanos + verdict > nowNanos) {
+            events.schedule(Event.START, attempt, attempt.timeNanos + verdict);
         } else {
-            start(flight, flight.timeNanos + verdict);
+            start(attempt, attempt.timeNanos + verdict);
         }
     }
 
-    private void start(SimulatedAttempt flight, long nowNanos) {
+    private void start(SimulatedAttempt attempt, long nowNanos) {
         if (backend == null) {
-            events.schedule(Event.FINISH, flight, nowNanos + flight.durationNanos);
+            events.schedule(Event.FINISH, attempt, nowNanos + attempt.durationNanos);
             return;
         }
-        long doneNanos = backend.enter(nowNanos, flight.durationNanos);
+        long doneNanos = backend.enter(attempt.ticket, nowNanos, attempt.durationNanos);
         if (doneNanos == Backend.FULL) {
-            // As an event, so that a long queue of refusals does not recurse.
-            events.schedule(Event.SHED, flight, nowNanos);
-        } else if (doneNanos - nowNanos > backend.timeoutNanos) {
-            events.schedule(Event.BACKEND_TIMEOUT, flight, nowNanos + backend.timeoutNanos);
+            // This goes through an event, so that a long queue of refusals does not recurse.
+            events.schedule(Event.SHED, attempt, nowNanos);
         } else {
-            events.schedule(Event.FINISH, flight, doneNanos);
+            scheduleResponse(attempt, doneNanos, backend.timeoutAtNanos(nowNanos));
         }
+    }
+
+    private void scheduleResponse(SimulatedAttempt attempt, long doneNanos, long timeoutAtNanos) {
+        events.schedule(
+                doneNanos > timeoutAtNanos ? Event.BACKEND_TIMEOUT : Event.FINISH,
+                attempt,
+                Math.min(doneNanos, timeoutAtNanos));
     }
 
     /** The response leaves the server. */
-    private void respond(SimulatedAttempt flight, Reply reply, long nowNanos) {
-        boolean asks = reply == Reply.REFUSED && flight.retry.backoff() == Retry.Backoff.RETRY_AFTER;
-        long waitNanos = asks ? gate.retryAfterNanos(flight, nowNanos) : Durations.NEVER;
-        if (gate.awaitsResponses()) {
-            gate.finish(
-                    flight,
+    private void respond(SimulatedAttempt attempt, Reply reply, long nowNanos) {
+        boolean readsAdvice = reply == Reply.REFUSED && attempt.retry.backoff() == Retry.Backoff.RETRY_AFTER;
+        long waitNanos = readsAdvice ? runtime.retryAfterNanos(attempt, nowNanos) : Durations.NEVER;
+        if (attempt.awaitsResponse()) {
+            runtime.complete(
+                    attempt,
                     nowNanos,
-                    reply == Reply.SERVED && traffic.calls().get(flight.call).status() < 400);
-            for (int ticket = gate.admitAfter(flight, nowNanos);
-                    ticket != PolicyRuntime.NOBODY;
-                    ticket = gate.admitAfter(flight, nowNanos)) {
-                admit(ticket, nowNanos);
-            }
+                    reply == Reply.SERVED && traffic.calls().get(attempt.call).status() < 400);
         }
-        clients.reply(
-                flight,
-                reply,
-                waitNanos >= Limiter.UNKNOWN
-                        ? Durations.NEVER
-                        : ExactMath.mulDiv(Headers.seconds(waitNanos), Durations.SECOND, 1),
-                nowNanos,
-                observer);
+        // Retry-After is in whole seconds.
+        long advisedNanos = waitNanos >= Limiter.UNKNOWN
+                ? Durations.NEVER
+                : ExactMath.mulDiv(Headers.seconds(waitNanos), Durations.SECOND, 1);
+        clients.reply(attempt, reply, advisedNanos, nowNanos, observer);
     }
 
     void copyFrom(Engine other) {
-        gate.copyFrom(other.gate);
-        flights.copyFrom(other.flights);
+        runtime.copyFrom(other.runtime);
+        balancer.copyFrom(other.balancer);
+        attempts.copyFrom(other.attempts);
         events.copyFrom(other.events);
-        turns.copyFrom(other.turns);
         clients.copyFrom(other.clients);
         if (backend != null && other.backend != null) {
             backend.copyFrom(other.backend);
@@ -248,9 +263,8 @@ final class Engine {
     }
 
     long heapBytes() {
-        return gate.heapBytes()
-                + flights.heapBytes()
-                + turns.heapBytes()
+        return runtime.heapBytes()
+                + attempts.heapBytes()
                 + events.heapBytes()
                 + clients.heapBytes()
                 + (backend == null ? 0 : backend.heapBytes());

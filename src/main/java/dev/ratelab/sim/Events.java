@@ -4,6 +4,7 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.EventQueue;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.InputLimits;
+import java.util.Set;
 
 /** What is still to happen in a run, in the order that it will. An event about a flight holds that flight. */
 final class Events {
@@ -23,6 +24,10 @@ final class Events {
         Event(int phase) {
             this.phase = phase;
         }
+
+        boolean isArrival() {
+            return phase == RETRY.phase;
+        }
     }
 
     private static final Event[] EVENTS = Event.values();
@@ -40,6 +45,17 @@ final class Events {
 
     private EventQueue nextAgenda() {
         return serverEvents.nextDue() < clientEvents.nextDue() ? serverEvents : clientEvents;
+    }
+
+    /** Whether the next event comes before a change at this time. At one instant, only the server's events do. */
+    boolean comeBefore(long changeNanos) {
+        long nanos = nextNanos();
+        return nanos < changeNanos || (nanos == changeNanos && next().phase <= Event.TIMER.phase);
+    }
+
+    /** Removes the backend's responses to the attempts with these tickets. The caller takes over the holds on them. */
+    void cancelResponses(Set<Integer> tickets) {
+        serverEvents.removeIf((ticket, event) -> EVENTS[event].phase == Event.FINISH.phase && tickets.contains(ticket));
     }
 
     Event next() {

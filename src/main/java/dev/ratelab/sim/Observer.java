@@ -33,6 +33,9 @@ public interface Observer {
      */
     default void replied(SimulatedAttempt flight, Reply reply, boolean last, long nowNanos) {}
 
+    /** The policy has changed. The runtime's rules have their new settings and limiters. Even a {@link Bulk} observer gets this call. */
+    default void changed(long nowNanos) {}
+
     default Observer and(Observer second) {
         return Observers.of(this, second);
     }

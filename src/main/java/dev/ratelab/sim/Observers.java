@@ -43,6 +43,12 @@ class Observers implements Observer {
         second.replied(flight, reply, last, nowNanos);
     }
 
+    @Override
+    public void changed(long nowNanos) {
+        first.changed(nowNanos);
+        second.changed(nowNanos);
+    }
+
     private static final class InBulk extends Observers implements Bulk {
         private final Bulk one;
         private final Bulk other;

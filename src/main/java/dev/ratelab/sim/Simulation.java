@@ -43,7 +43,7 @@ public final class Simulation {
     }
 
     public PolicyRuntime runtime() {
-        return engine.gate;
+        return engine.runtime;
     }
 
     public void observe(Observer observer) {
@@ -101,52 +101,34 @@ public final class Simulation {
         }
     }
 
-    /** Takes the quickest way that the policy and the observer allow. */
+    /** Runs events and arrivals in order of time, up to this time and this many arrivals. */
     private void runSome(long lastNanos, int stop) {
         int singledOut = engine.observer instanceof Observer.Bulk bulk ? bulk.singledOut() : Observer.Bulk.EVERYONE;
-
-        LoneRule lone = engine.gate.lone();
-        if (engine.tracks()) {
-            runTracked(lastNanos, stop);
-        } else if (lone != null && singledOut != Observer.Bulk.EVERYONE) {
-            runBatches(lastNanos, stop, lone, singledOut);
-        } else {
-            runUntracked(lastNanos, stop);
+        long eventNanos = engine.nextNanos();
+        while (true) {
+            long requestNanos = block.size == 0 ? Durations.NEVER : block.timeNanos[row];
+            boolean eventFirst = eventNanos <= requestNanos;
+            long nanos = Math.min(eventNanos, requestNanos);
+            if (nanos > lastNanos || (engine.arrivals >= stop && (!eventFirst || engine.nextIsArrival()))) {
+                return;
+            }
+            nowNanos = nanos;
+            LoneRule rule = singledOut == Observer.Bulk.EVERYONE ? null : engine.blockRule();
+            if (eventFirst) {
+                engine.runNext();
+            } else if (rule != null && block.client[row] != singledOut) {
+                offerBatch(rule, batchEnd(Math.min(lastNanos, eventNanos - 1), stop, singledOut));
+            } else {
+                engine.offer(block, row, nextId++);
+                moveTo(row + 1);
+            }
+            eventNanos = engine.nextNanos();
         }
     }
 
-    private void runBatches(long lastNanos, int stop, LoneRule rule, int singledOut) {
-        while (block.size > 0 && engine.arrivals < stop && block.timeNanos[row] <= lastNanos) {
-            if (block.client[row] == singledOut) {
-                offerUntracked();
-                continue;
-            }
-            batch.fromRow = row;
-            batch.toRow = batchEnd(lastNanos, stop, singledOut);
-            for (int at = row, id = nextId; at < batch.toRow; at++, id++) {
-                batch.ids[at] = id;
-            }
-            rule.limiter().decideAll(block, row, batch.toRow, rule.keyMask(), batch.verdicts);
-            engine.record(batch);
-            passRows(batch.toRow);
-        }
-    }
-
-    /** Moves past rows that have been offered in one go. */
-    private void passRows(int toRow) {
-        engine.arrivals += toRow - row;
-        nextId += toRow - row;
-        row = toRow - 1;
-        nowNanos = block.timeNanos[row];
-        nextRow();
-    }
-
-    private int rowsEnd(int stop) {
-        return row + Math.min(block.size - row, stop - engine.arrivals);
-    }
-
+    /** The end of the rows that can be decided together. */
     private int batchEnd(long lastNanos, int stop, int singledOut) {
-        int mostEnd = rowsEnd(stop);
+        int mostEnd = row + Math.min(block.size - row, stop - engine.arrivals);
         if (singledOut == Observer.Bulk.NOBODY && block.timeNanos[mostEnd - 1] <= lastNanos) {
             return mostEnd;
         }
@@ -157,39 +139,22 @@ public final class Simulation {
         return end;
     }
 
-    private void offerUntracked() {
-        nowNanos = block.timeNanos[row];
-        engine.offerUntracked(block, row, nextId++);
-        nextRow();
-    }
-
-    private void runUntracked(long lastNanos, int stop) {
-        while (block.size > 0 && engine.arrivals < stop && block.timeNanos[row] <= lastNanos) {
-            offerUntracked();
+    private void offerBatch(LoneRule rule, int toRow) {
+        batch.fromRow = row;
+        batch.toRow = toRow;
+        for (int at = row, id = nextId; at < toRow; at++, id++) {
+            batch.ids[at] = id;
         }
+        nextId += toRow - row;
+        rule.limiter().decideAll(block, row, toRow, rule.keyMask(), batch.verdicts);
+        engine.record(batch);
+        nowNanos = block.timeNanos[toRow - 1];
+        moveTo(toRow);
     }
 
-    private void runTracked(long lastNanos, int stop) {
-        while (true) {
-            long eventNanos = engine.nextNanos();
-            long requestNanos = block.size == 0 ? Durations.NEVER : block.timeNanos[row];
-            boolean event = eventNanos <= requestNanos;
-            long nanos = Math.min(eventNanos, requestNanos);
-            if (nanos > lastNanos || (engine.arrivals >= stop && (!event || engine.nextIsArrival()))) {
-                return;
-            }
-            nowNanos = nanos;
-            if (event) {
-                engine.runNext();
-            } else {
-                engine.offer(block, row, nextId++);
-                nextRow();
-            }
-        }
-    }
-
-    private void nextRow() {
-        if (++row == block.size) {
+    private void moveTo(int nextRow) {
+        row = nextRow;
+        if (row == block.size) {
             stream.fill(block);
             row = 0;
         }

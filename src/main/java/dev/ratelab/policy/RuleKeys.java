@@ -1,0 +1,133 @@
+package dev.ratelab.policy;
+
+import dev.ratelab.model.Address;
+import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.CallerDirectory;
+import dev.ratelab.model.Digest;
+import dev.ratelab.model.Operation;
+import dev.ratelab.model.Origin;
+import dev.ratelab.text.Message;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Says whether a rule applies to a request, and under which key. This is the only place where keys are made: a server
+ * joins the parts of a key as text, and a simulation numbers the same parts ahead of time.
+ */
+public final class RuleKeys {
+    /** Longer keys are hashed, so that a sender cannot choose how much memory its key takes. */
+    private static final int LONGEST_KEY = 100;
+
+    private final Rule rule;
+    private final Allowlist allowlist;
+    private final RequestFilter filter;
+    private final List<RequestFilter> exceptions;
+    private final boolean appliesToAll;
+    private final boolean byClient;
+    private final boolean byAddress;
+    private final boolean byMethod;
+    private final boolean byPath;
+    private final boolean loosePath;
+    private final int ipv6Prefix;
+
+    public RuleKeys(Rule rule, Allowlist allowlist) {
+        this.rule = rule;
+        this.allowlist = allowlist;
+        filter = new RequestFilter(rule.match());
+        exceptions = rule.exceptions().stream().map(RequestFilter::new).toList();
+        appliesToAll = rule.matchesAll() && allowlist.isEmpty();
+        byClient = rule.keyedBy(Rule.Key.CLIENT);
+        byAddress = rule.keyedBy(Rule.Key.IP);
+        byMethod = rule.keyedBy(Rule.Key.METHOD);
+        byPath = rule.keyedBy(Rule.Key.PATH);
+        loosePath = rule.match().get(Match.LOOSE_PATH);
+        ipv6Prefix = rule.settings().get(Rule.IPV6_PREFIX).intValue();
+    }
+
+    /** The keys of a rule in a policy that has no allowlist. */
+    public static RuleKeys of(Rule rule) {
+        return new RuleKeys(rule, new Allowlist(Policy.NO_LIMITER));
+    }
+
+    /** One for each of the policy's active rules. */
+    public static List<RuleKeys> of(Policy policy) {
+        Allowlist allowlist = new Allowlist(policy);
+        return policy.activeRules().stream()
+                .map(rule -> new RuleKeys(rule, allowlist))
+                .toList();
+    }
+
+    /** Rules for which this is equal give a request the same key, if both apply to it. */
+    public Object scheme() {
+        return List.of(byClient, byAddress ? ipv6Prefix : -1, byMethod, byPath, byPath && loosePath);
+    }
+
+    /** The part of a key that comes from the caller's address: an IPv4 address, an IPv6 prefix, or a log's text. */
+    public Origin addressPart(Origin origin) {
+        return origin instanceof Address address && !address.isV4() ? address.prefix(ipv6Prefix) : origin;
+    }
+
+    /** The part of a key that comes from the method and the path. A normalised path has no space, so the parts cannot run together. */
+    public String operationPart(Operation operation) {
+        return join(byMethod ? operation.method() : "", byPath ? Match.compared(operation.path(), loosePath) : "");
+    }
+
+    /** The request's key as text, or null if the rule does not apply to it. */
+    public @Nullable String key(LiveRequest request) {
+        return appliesTo(request) ? keyIfApplies(request) : null;
+    }
+
+    public boolean appliesTo(LiveRequest request) {
+        return appliesToAll || (!allowlist.has(request, 0) && filter.fits(request) && !exempts(request));
+    }
+
+    /** The address, method, path and client that the rule keys by, with spaces between them. */
+    public String keyIfApplies(LiveRequest request) {
+        String key = join(operationPart(request.call()), byClient ? request.client() : "");
+        if (byAddress) {
+            key = join(
+                    request.address().isV4()
+                            ? request.addressText()
+                            : addressPart(request.address()).toString(),
+                    key);
+        }
+        return key.length() > LONGEST_KEY ? Digest.SHA_256.hex(key) : key;
+    }
+
+    private static String join(String first, String rest) {
+        return rest.isEmpty() ? first : first.isEmpty() ? rest : first + " " + rest;
+    }
+
+    private boolean exempts(LiveRequest request) {
+        for (int i = 0; i < exceptions.size(); i++) {
+            if (exceptions.get(i).fits(request)) {
+                return !rule.exceptions().get(i).get(Match.KEEP);
+            }
+        }
+        return false;
+    }
+
+    /** The key as people read it, such as "alice · /login". A secret client is shown by its pseudonym. */
+    public Message describe(CallerDirectory directory, int caller, Operation operation) {
+        if (rule.global()) {
+            return Message.of("policy.names.everyone");
+        }
+        return Message.joined(
+                " · ",
+                rule.settings().get(Rule.KEY).stream()
+                        .distinct()
+                        .map(part -> switch (part) {
+                            case CLIENT -> directory.clientName(directory.client(caller));
+                            case IP -> describe(addressPart(directory.origin(caller)));
+                            case METHOD -> operation.method();
+                            case PATH -> operation.path();
+                            case GLOBAL -> Message.NONE;
+                        })
+                        .toList());
+    }
+
+    private String describe(Origin origin) {
+        return (origin instanceof Address address && !address.isV4() ? new AddressRange(address, ipv6Prefix) : origin)
+                .toString();
+    }
+}

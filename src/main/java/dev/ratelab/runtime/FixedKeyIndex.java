@@ -1,0 +1,99 @@
+package dev.ratelab.runtime;
+
+import dev.ratelab.model.Address;
+import dev.ratelab.model.CallerDirectory;
+import dev.ratelab.model.Origin;
+import dev.ratelab.policy.RequestFilter;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.policy.RuleKeys;
+import it.unimi.dsi.fastutil.longs.Long2IntMap;
+import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.LongToIntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** A rule's keys for traffic that is known ahead of time, so that matching and keying an attempt are two array look-ups. Immutable. */
+final class FixedKeyIndex implements KeyIndex {
+    private static final int NO_MATCH = -1;
+
+    private final boolean byClient;
+    private final int callerKeys;
+    private final int operationKeys;
+
+    /** Each caller's part of the key, or {@link #NO_MATCH}. Null where the part is the client's id or always 0. */
+    private final int @Nullable [] callerPart;
+
+    /** Each operation's part of the key, or {@link #NO_MATCH}. Null where the part is always 0. */
+    private final int @Nullable [] operationPart;
+
+    private final @Nullable ExceptionIndex exceptions;
+
+    FixedKeyIndex(Rule rule, CallerDirectory directory, BitSet allowed) {
+        RuleKeys keys = RuleKeys.of(rule);
+        RequestFilter filter = new RequestFilter(rule.match());
+        byClient = rule.keyedBy(Rule.Key.CLIENT);
+        boolean byAddress = rule.keyedBy(Rule.Key.IP);
+        if (byAddress || !allowed.isEmpty() || filter.looksAtCallers()) {
+            AddressNumbers addresses = new AddressNumbers();
+            callerPart = new int[directory.callers()];
+            Arrays.setAll(callerPart, caller -> {
+                if (allowed.get(caller) || !filter.fits(directory, caller)) {
+                    return NO_MATCH;
+                }
+                int client = byClient ? directory.client(caller) : 0;
+                return byAddress ? addresses.of(client, keys.addressPart(directory.origin(caller))) : client;
+            });
+            callerKeys = Arrays.stream(callerPart).max().orElse(0) + 1;
+        } else {
+            callerPart = null;
+            callerKeys = byClient ? directory.clients() : 1;
+        }
+
+        Map<String, Integer> numbers = new HashMap<>();
+        operationPart = rule.keyedBy(Rule.Key.PATH) || rule.keyedBy(Rule.Key.METHOD) || filter.looksAtCalls()
+                ? directory.calls().stream()
+                        .mapToInt(operation -> filter.fits(operation)
+                                ? numbers.computeIfAbsent(keys.operationPart(operation), part -> numbers.size())
+                                : NO_MATCH)
+                        .toArray()
+                : null;
+        operationKeys = Math.max(1, numbers.size());
+        exceptions = rule.exceptions().isEmpty() ? null : new ExceptionIndex(rule.exceptions(), directory);
+    }
+
+    /** Numbers the pairs of a client and an address in order of appearance. */
+    private static final class AddressNumbers {
+        // Ten million addresses would not fit the heap as objects, so IPv4 addresses are packed into longs.
+        private final Long2IntMap packed = new Long2IntOpenHashMap();
+        private final Map<Map.Entry<Integer, Origin>, Integer> others = new HashMap<>();
+        private final LongToIntFunction next = unused -> packed.size() + others.size();
+
+        int of(int client, Origin origin) {
+            return origin instanceof Address address && address.isV4()
+                    ? packed.computeIfAbsent((long) client << 32 ^ address.low(), next)
+                    : others.computeIfAbsent(Map.entry(client, origin), unused -> next.applyAsInt(0));
+        }
+    }
+
+    @Override
+    public long key(Attempt attempt) {
+        int who = callerPart != null ? callerPart[attempt.caller] : byClient ? attempt.client : 0;
+        int what = operationPart != null ? operationPart[attempt.call] : 0;
+        return (who | what) < 0 || (exceptions != null && exceptions.exempt(attempt))
+                ? OUTSIDE
+                : (long) who * operationKeys + what;
+    }
+
+    @Override
+    public long keys() {
+        return (long) Math.max(1, callerKeys) * operationKeys;
+    }
+
+    @Override
+    public boolean simple() {
+        return callerPart == null && operationPart == null && exceptions == null;
+    }
+}

@@ -1,0 +1,162 @@
+package dev.ratelab.runtime;
+
+import dev.ratelab.limiter.WaitQueue;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.EventQueue;
+import dev.ratelab.model.Outcome;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.ints.IntList;
+import java.util.Objects;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Moves the attempts that wait in the queue of a policy's one queueing rule. The rule's limiter holds their tickets. */
+final class WaitingAttempts {
+    private final Driver driver;
+
+    /** When each key with waiting attempts may next serve one. An idle key has no timer, and so costs nothing. */
+    private EventQueue timers = new EventQueue();
+
+    /** Many keys share one instant, and the driver needs to hear of it only once. */
+    private long lastWakeNanos = -1;
+
+    private @Nullable ActiveRule rule;
+
+    WaitingAttempts(Driver driver) {
+        this.driver = driver;
+    }
+
+    /** Follows this rule's queue, or none. */
+    void attach(@Nullable ActiveRule queueing) {
+        rule = queueing;
+    }
+
+    private WaitQueue queue() {
+        return Objects.requireNonNull(Objects.requireNonNull(rule).limiter.queue());
+    }
+
+    /** Whether a timer moves the queue. Otherwise finished responses do. */
+    boolean timed() {
+        return rule != null && !rule.terms.lendsPermits;
+    }
+
+    /** Whether an attempt that finds no room under this rule may wait instead. */
+    boolean accepts(ActiveRule full, int slot, Attempt attempt) {
+        return full.equals(rule) && queue().canQueue(slot, full.cost(attempt));
+    }
+
+    void join(Attempt attempt, int slot) {
+        int pushedOut = queue().enqueue(
+                        slot, attempt.ticket, Objects.requireNonNull(rule).cost(attempt));
+        driver.joinedQueue(attempt);
+        if (pushedOut != WaitQueue.NOBODY) {
+            reject(pushedOut, attempt.timeNanos);
+        } else if (queue().waiting(slot) == 1) {
+            setTimer(slot, attempt.timeNanos);
+        }
+    }
+
+    /** Serves those who waited for the permit that this finished attempt has returned. */
+    void permitReturned(ActiveRule lender, Attempt finished, long nowNanos) {
+        if (lender.equals(rule) && !timed()) {
+            serve(lender.slot(finished), nowNanos);
+        }
+    }
+
+    long nextTimerNanos() {
+        return timers.nextDue();
+    }
+
+    void fireNextTimer() {
+        long nowNanos = timers.nextDue();
+        int slot = timers.subject();
+        timers.removeFirst();
+        serve(slot, nowNanos);
+        setTimer(slot, nowNanos);
+    }
+
+    private void setTimer(int slot, long nowNanos) {
+        long dueNanos = timed() && queue().waiting(slot) > 0 ? queue().nextTurnNanos(slot, nowNanos) : Durations.NEVER;
+        if (dueNanos != Durations.NEVER) {
+            timers.add(dueNanos, slot, 0);
+            if (dueNanos != lastWakeNanos) {
+                lastWakeNanos = dueNanos;
+                driver.wakeAt(dueNanos);
+            }
+        }
+    }
+
+    private void serve(int slot, long nowNanos) {
+        for (int ticket = queue().admitNext(slot, nowNanos);
+                ticket != WaitQueue.NOBODY;
+                ticket = queue().admitNext(slot, nowNanos)) {
+            Attempt attempt = driver.waiting(ticket);
+            attempt.chargedMask |= 1L << attempt.terms.queueRule();
+            admit(attempt, nowNanos);
+        }
+    }
+
+    private void admit(Attempt attempt, long nowNanos) {
+        long waitedNanos = nowNanos - attempt.timeNanos;
+        if (waitedNanos > attempt.heldNanos) {
+            attempt.slowestRule = attempt.terms.queueRule();
+        }
+        driver.leftQueue(attempt, Math.max(waitedNanos, attempt.heldNanos), nowNanos);
+    }
+
+    private void reject(int ticket, long nowNanos) {
+        Attempt attempt = driver.waiting(ticket);
+        attempt.fullMask |= 1L << attempt.terms.queueRule();
+        driver.leftQueue(attempt, Outcome.REFUSED, nowNanos);
+    }
+
+    /**
+     * Prepares for a change, and returns what is left to do once it is made. Attempts keep their places while the rule
+     * keeps a queue of the same kind. If it loses the queue they are rejected, since admitting them would hand out quota,
+     * unless the rule is no longer enforced at all.
+     */
+    LongConsumer beforeChange(PolicyTerms next) {
+        IntList leaving = new IntArrayList();
+        RuleTerms successor = rule == null ? null : next.ruleWith(rule.terms.keys);
+        if (rule != null
+                && (successor == null || !successor.rule.queues() || !successor.pool.equals(rule.terms.pool))) {
+            for (int slot = 0; slot < rule.limiter.keys(); slot++) {
+                while (queue().waiting(slot) > 0) {
+                    leaving.add(queue().removeOldest(slot));
+                }
+            }
+        }
+        boolean enforced = successor != null && !successor.dryRun;
+        return nowNanos -> {
+            for (int ticket : leaving) {
+                if (enforced) {
+                    reject(ticket, nowNanos);
+                } else {
+                    admit(driver.waiting(ticket), nowNanos);
+                }
+            }
+            resume(nowNanos);
+        };
+    }
+
+    /** New settings may have room at once, and their timers fire at other times. */
+    private void resume(long nowNanos) {
+        timers = new EventQueue();
+        lastWakeNanos = -1;
+        for (int slot = 0; rule != null && slot < rule.limiter.keys(); slot++) {
+            if (queue().waiting(slot) > 0) {
+                serve(slot, nowNanos);
+                setTimer(slot, nowNanos);
+            }
+        }
+    }
+
+    void copyFrom(WaitingAttempts other) {
+        timers.copyFrom(other.timers);
+        lastWakeNanos = other.lastWakeNanos;
+    }
+
+    long heapBytes() {
+        return timers.heapBytes();
+    }
+}
