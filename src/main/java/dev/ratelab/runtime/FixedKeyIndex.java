@@ -12,7 +12,6 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.LongToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A rule's keys for traffic that is known ahead of time, so that matching and keying an attempt are two array look-ups. Immutable. */
@@ -69,12 +68,12 @@ final class FixedKeyIndex implements KeyIndex {
         // Ten million addresses would not fit the heap as objects, so IPv4 addresses are packed into longs.
         private final Long2IntMap packed = new Long2IntOpenHashMap();
         private final Map<Map.Entry<Integer, Origin>, Integer> others = new HashMap<>();
-        private final LongToIntFunction next = unused -> packed.size() + others.size();
 
         int of(int client, Origin origin) {
+            int next = packed.size() + others.size();
             return origin instanceof Address address && address.isV4()
-                    ? packed.computeIfAbsent((long) client << 32 ^ address.low(), next)
-                    : others.computeIfAbsent(Map.entry(client, origin), unused -> next.applyAsInt(0));
+                    ? packed.computeIfAbsent((long) client << 32 ^ address.low(), (long unused) -> next)
+                    : others.computeIfAbsent(Map.entry(client, origin), unused -> next);
         }
     }
 
