@@ -29,16 +29,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(
-        name = "serve",
-        description = "Serves one policy over HTTP until Ctrl-C, answering any path with 200 or 429.",
-        footer = {
-            "%nUnless the policy's identify says otherwise, the client is the X-API-Key header, or without it the address. X-Tier and X-Cost give a tier and a cost."
-                    + " RATELAB_REDIS_PASSWORD gives a password that the Redis URI leaves out.",
-            "%nExamples:",
-            "  ratelab serve boundary-burst --port 8080 --shadows --save live.csv",
-            "  ratelab serve policy.json --port 8081 --redis redis://127.0.0.1:6379"
-        })
+@Command(name = "serve")
 final class ServeCommand implements Runnable {
     private static final long LOOK_EVERY_MILLIS = 200;
 
@@ -51,21 +42,19 @@ final class ServeCommand implements Runnable {
             ServeOptions.REDIS_FAIL, "closed|open",
             ServeOptions.REDIS_PREFIX, "TEXT");
 
-    @Parameters(paramLabel = "SCENARIO", description = "A scenario or policy file, or the name of a preset.")
+    @Parameters(paramLabel = "SCENARIO")
     private Path file;
 
     @Mixin
     private PolicyOption.One policy;
 
-    @Option(
-            names = "--shadows",
-            description = "Runs the other policies on the same requests, and compares them at the end.")
+    @Option(names = "--shadows")
     private boolean shadows;
 
-    @Option(names = "--save", paramLabel = "OUT.csv", description = "Saves the requests as a native log at the end.")
+    @Option(names = "--save", paramLabel = "OUT.csv")
     private @Nullable Path log;
 
-    @Option(names = "--watch", description = "Applies changes to the file while serving.")
+    @Option(names = "--watch")
     private boolean watch;
 
     @Mixin

@@ -3,9 +3,11 @@ package dev.ratelab.traffic;
 import dev.ratelab.model.Declared;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Param;
+import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.pattern.TrafficPattern;
 import dev.ratelab.traffic.pattern.TrafficPatterns;
 import java.util.LinkedHashMap;
@@ -30,29 +32,29 @@ public final class Attack {
 
     /** A source from the text of its fields and its pattern's, by their names. */
     public static Source of(Map<String, String> fields) {
-        TrafficPattern shape = Declared.find(TrafficPatterns.ALL, fields.getOrDefault(TYPE, "poisson"));
+        TrafficPattern type = Declared.find(TrafficPatterns.ALL, fields.getOrDefault(TYPE, "poisson"));
         Map<String, Param<?>> known = new LinkedHashMap<>();
         Stream.concat(Stream.of(Source.NAME, Source.ABUSIVE), Source.PATTERN_ONLY.stream())
                 .forEach(field -> known.put(field.name(), (Param<?>) field));
-        shape.params().forEach(param -> known.put(param.name(), param));
+        type.params().forEach(param -> known.put(param.name(), param));
         Settings source = Settings.NONE.with(Source.NAME, "Attack").with(Source.ABUSIVE, true);
         Settings pattern = Settings.NONE;
         for (Map.Entry<String, String> field : fields.entrySet()) {
             Param<?> param = known.get(field.getKey());
             if (param == null && !field.getKey().equals(TYPE)) {
-                throw Words.unknown("field", field.getKey(), known.keySet());
-            } else if (param != null && shape.params().contains(param)) {
+                throw Words.unknown(Message.of("traffic.source.field"), field.getKey(), known.keySet());
+            } else if (param != null && type.params().contains(param)) {
                 pattern = with(pattern, param, field.getValue());
             } else if (param != null) {
                 source = with(source, param, field.getValue());
             }
         }
-        for (Param<?> param : shape.params()) {
+        for (Param<?> param : type.params()) {
             if (param.required() && !pattern.has(param)) {
-                throw new InputException("is missing. " + param.help()).at(param.name());
+                throw Section.missing(param).at(param.name());
             }
         }
-        return new Source(Source.SECTION.checked(source.with(Source.PATTERN, new Spec<>(shape, pattern))));
+        return new Source(Source.SECTION.checked(source.with(Source.PATTERN, new Spec<>(type, pattern))));
     }
 
     private static Settings with(Settings settings, Param<?> param, String text) {

@@ -2,23 +2,30 @@ package dev.ratelab.traffic;
 
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
-import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Pseudonyms;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.OptionalInt;
+import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** Gives each client name a dense id. A numbered group, "users-1" to "users-1000000", is held as a range. */
+/** Gives each client name an id, counting from 0. A numbered group, "users-1" to "users-1000000", is held as ranges. */
 public final class ClientNames {
-    private record Range(String name, int first, int count, boolean numbered) {}
+    private static final Pattern NUMBER = Pattern.compile("[1-9]\\d{0,8}");
+    private static final int NOT_NUMBERED = 0;
 
-    private final Map<String, Range> groups = new HashMap<>();
+    /** Clients with consecutive ids. They are "name-firstNumber" and so on, or one client that has no number. */
+    record Range(String name, int firstId, int count, int firstNumber) {}
+
+    /** The ranges of each group, by their first number. */
+    private final Map<String, NavigableMap<Integer, Range>> groups = new HashMap<>();
+
     private final Map<String, Range> singles = new HashMap<>();
     private final List<Range> ranges = new ArrayList<>();
     private int count;
@@ -26,15 +33,46 @@ public final class ClientNames {
     /** The clients that are shown by their pseudonyms. */
     private final BitSet secret = new BitSet();
 
-    /** The first id of a group. Groups come before single names, and the largest of one name first. */
-    int group(String name, int size) {
-        return groups.computeIfAbsent(name, unused -> add(name, size, true)).first();
+    /**
+     * The client with this number in a group, and as many of the following ones as have consecutive ids, up to a most.
+     * Clients that do not exist yet are added.
+     */
+    Range numbered(String name, int number, int most) {
+        NavigableMap<Integer, Range> group = groups.computeIfAbsent(name, this::groupOfSingles);
+        Range known = rangeHolding(group, number);
+        if (known != null) {
+            int skipped = number - known.firstNumber();
+            return new Range(name, known.firstId() + skipped, Math.min(most, known.count() - skipped), number);
+        }
+        Integer nextKnown = group.higherKey(number);
+        Range added = add(name, nextKnown == null ? most : Math.min(most, nextKnown - number), number);
+        group.put(number, added);
+        return added;
     }
 
+    /** A client that another source already calls "users-7" must be the same client as number 7 of the group "users". */
+    private NavigableMap<Integer, Range> groupOfSingles(String name) {
+        NavigableMap<Integer, Range> group = new TreeMap<>();
+        singles.forEach((single, range) -> {
+            if (groupName(single).equals(name) && numberIn(single) != NOT_NUMBERED) {
+                group.put(numberIn(single), new Range(name, range.firstId(), 1, numberIn(single)));
+            }
+        });
+        return group;
+    }
+
+    /** The id of the client with this name, which is added if it is new. */
     int single(String name) {
-        return find(name)
-                .orElseGet(() -> singles.computeIfAbsent(name, unused -> add(name, 1, false))
-                        .first());
+        OptionalInt known = find(name);
+        if (known.isPresent()) {
+            return known.getAsInt();
+        }
+        if (!groups.isEmpty() && groups.containsKey(groupName(name)) && numberIn(name) != NOT_NUMBERED) {
+            return numbered(groupName(name), numberIn(name), 1).firstId();
+        }
+        Range added = add(name, 1, NOT_NUMBERED);
+        singles.put(name, added);
+        return added.firstId();
     }
 
     /** The id of a log's client. */
@@ -59,29 +97,36 @@ public final class ClientNames {
                 : find(Pseudonyms.of(name));
     }
 
-    String shownName(int client) {
-        return secret.get(client) ? Pseudonyms.of(name(client)) : name(client);
-    }
-
     private OptionalInt find(String name) {
-        int dash = name.lastIndexOf('-');
-        Range group = dash < 0 || groups.isEmpty() ? null : groups.get(name.substring(0, dash));
-        if (group != null && name.substring(dash + 1).matches("[1-9]\\d{0,8}")) {
-            int number = Integer.parseInt(name.substring(dash + 1));
-            if (number <= group.count()) {
-                return OptionalInt.of(group.first() + number - 1);
-            }
+        NavigableMap<Integer, Range> group = groups.isEmpty() ? null : groups.get(groupName(name));
+        Range numbered = group == null ? null : rangeHolding(group, numberIn(name));
+        if (numbered != null) {
+            return OptionalInt.of(numbered.firstId() + numberIn(name) - numbered.firstNumber());
         }
         Range single = singles.get(name);
-        return single == null ? OptionalInt.empty() : OptionalInt.of(single.first());
+        return single == null ? OptionalInt.empty() : OptionalInt.of(single.firstId());
     }
 
-    private Range add(String name, int size, boolean numbered) {
+    private static @Nullable Range rangeHolding(NavigableMap<Integer, Range> group, int number) {
+        Map.Entry<Integer, Range> before = group.floorEntry(number);
+        return before != null && number < before.getKey() + before.getValue().count() ? before.getValue() : null;
+    }
+
+    private static String groupName(String client) {
+        return client.substring(0, Math.max(0, client.lastIndexOf('-')));
+    }
+
+    private static int numberIn(String client) {
+        int dash = client.lastIndexOf('-');
+        String ending = client.substring(dash + 1);
+        return dash >= 0 && NUMBER.matcher(ending).matches() ? Integer.parseInt(ending) : NOT_NUMBERED;
+    }
+
+    private Range add(String name, int size, int firstNumber) {
         if (size > InputLimits.KEYS - count) {
-            throw new InputException(
-                    "the traffic has more clients than the limit of " + Numbers.grouped(InputLimits.KEYS) + " keys");
+            throw InputException.of("traffic.run.tooManyClients", InputLimits.KEYS);
         }
-        Range range = new Range(name, count, size, numbered);
+        Range range = new Range(name, count, size, firstNumber);
         ranges.add(range);
         count += size;
         return range;
@@ -92,9 +137,13 @@ public final class ClientNames {
     }
 
     String name(int client) {
-        int found = Collections.binarySearch(
-                ranges, new Range("", client, 0, false), Comparator.comparingInt(Range::first));
-        Range range = ranges.get(found >= 0 ? found : -found - 2);
-        return range.numbered() ? range.name() + "-" + (client - range.first() + 1) : range.name();
+        Range range = Sorted.floor(ranges, Range::firstId, client);
+        return range.firstNumber() == NOT_NUMBERED
+                ? range.name()
+                : range.name() + "-" + (range.firstNumber() + client - range.firstId());
+    }
+
+    String shownName(int client) {
+        return secret.get(client) ? Pseudonyms.of(name(client)) : name(client);
     }
 }

@@ -14,8 +14,7 @@ public record Endpoint(String method, String path) {
     static Endpoint parse(String text) {
         Matcher parts = SYNTAX.matcher(text);
         if (!parts.matches()) {
-            throw new InputException(
-                    Words.quote(text) + " is not an endpoint; write a method and a path, such as POST /login");
+            throw InputException.of("traffic.source.badEndpoint", Words.quote(text));
         }
         return new Endpoint(Objects.requireNonNullElse(parts.group(1), "GET").toUpperCase(Locale.ROOT), parts.group(2));
     }

@@ -1,6 +1,5 @@
 package dev.ratelab.traffic;
 
-import dev.ratelab.model.Address;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Operation;
@@ -8,259 +7,242 @@ import dev.ratelab.model.Origin;
 import dev.ratelab.model.RandomStream;
 import dev.ratelab.model.RequestBlock;
 import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
 import dev.ratelab.traffic.pattern.Arrivals;
-import dev.ratelab.traffic.pattern.TrafficPattern;
-import it.unimi.dsi.fastutil.doubles.DoubleArrayList;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.commons.rng.core.source64.SplitMix64;
-import org.apache.commons.rng.sampling.distribution.AliasMethodDiscreteSampler;
 import org.apache.commons.rng.sampling.distribution.DiscreteSampler;
-import org.apache.commons.rng.sampling.distribution.SharedStateDiscreteSampler;
 import org.jspecify.annotations.Nullable;
 
 /** Makes up a pattern's requests: when each comes, from whom, for what and at what cost. */
 public final class PatternEmitter extends Emitter {
-    private static final long OWN_ADDRESSES = 240L << 24;
-    private static final int FAILED_STATUS = 401;
+    final List<PatternStage> stages = new ArrayList<>();
 
     private final long seed;
-    private final String stream;
-    private final Arrivals arrivals;
-    private final int clients;
-    private final int firstClient;
-    private final long fromNanos;
-    private final long durationNanos;
-    private final String tier;
-    private final int[] costs;
-    private final List<Operation> calls = new ArrayList<>();
-    private final Mix clientMix;
-    private final Mix costMix;
-    private final Mix callMix;
+    private final String name;
+    private final Map<CallerGroup.Traits, CallerGroup> groups = new LinkedHashMap<>();
+    private final Map<String, Boolean> numbersFirstClient = new HashMap<>();
+    private final List<CallerGroup.Range> callerRanges = new ArrayList<>();
+    private final Map<List<Operation>, Integer> firstOperations = new HashMap<>();
+    private final List<Operation> operations = new ArrayList<>();
 
-    /** The sampler for some shares, or none where there is nothing to choose. */
-    private record Mix(@Nullable SharedStateDiscreteSampler shared) {
-        static Mix of(double[] shares) {
-            return new Mix(shares.length <= 1 ? null : AliasMethodDiscreteSampler.of(new SplitMix64(0), shares));
-        }
-
-        @Nullable
-        DiscreteSampler with(RandomStream dice) {
-            return shared == null ? null : shared.withUniformRandomProvider(dice.provider());
-        }
-    }
-
-    PatternEmitter(Source source, long seed, String stream, int firstClient, int firstCaller, int firstCall) {
-        super(source, firstCaller, firstCall);
-        Settings settings = source.settings();
+    /** Its callers need not have consecutive ids, so its methods take the ids themselves. */
+    PatternEmitter(Source source, long seed, String name) {
+        super(source, 0, 0);
         this.seed = seed;
-        this.stream = stream;
-        this.firstClient = firstClient;
-        Spec<TrafficPattern> pattern = settings.find(Source.PATTERN).orElseThrow();
-        arrivals = pattern.type().arrivals(pattern.settings());
-        clients = settings.get(Source.CLIENTS).intValue();
-        fromNanos = settings.get(Source.FROM);
-        durationNanos = settings.get(Source.DURATION);
-        tier = settings.find(Source.TIER).orElse("");
-        double skew = settings.get(Source.SKEW);
-        clientMix = Mix.of(IntStream.rangeClosed(1, skew == 0 ? 0 : clients)
-                .mapToDouble(rank -> StrictMath.pow(rank, -skew))
-                .toArray());
-        costs = settings.get(Source.COST).stream()
-                .mapToInt(entry -> entry.value().intValue())
-                .toArray();
-        costMix = Mix.of(Weighted.shares(settings.get(Source.COST)));
-        callMix = Mix.of(listCalls(settings.get(Source.ENDPOINTS), settings.get(Source.FAILURES)));
+        this.name = name;
     }
 
-    /** Lists each endpoint once for each status that it can answer, and returns their shares. */
-    private double[] listCalls(List<Weighted<Endpoint>> endpoints, double failures) {
-        double[] shares = Weighted.shares(endpoints);
-        DoubleArrayList callShares = new DoubleArrayList();
-        for (int i = 0; i < shares.length; i++) {
-            Endpoint endpoint = endpoints.get(i).value();
-            calls.add(new Operation(endpoint.method(), endpoint.path(), Operation.DEFAULT.status()));
-            callShares.add(shares[i] * (1 - failures));
-            if (failures > 0) {
-                calls.add(new Operation(endpoint.method(), endpoint.path(), FAILED_STATUS));
-                callShares.add(shares[i] * failures);
-            }
+    /** Prepares the next stage of the timeline. Callers and operations that are new get ids from the given ones on. */
+    void addStage(ClientNames names, int nextCaller, int nextOperation) {
+        int index = stages.size();
+        Settings settings = timeline.get(index).settings();
+        CallerGroup.Traits traits = CallerGroup.Traits.of(settings, name);
+        CallerGroup group = new CallerGroup(traits, false);
+        if (!settings.get(Source.HIDDEN)) {
+            int clients = settings.get(Source.CLIENTS).intValue();
+            boolean numbersFirst = numbersFirstClient.computeIfAbsent(traits.name(), unused -> clients > 1);
+            group = groups.computeIfAbsent(traits, unused -> new CallerGroup(traits, numbersFirst));
+            callerRanges.addAll(group.growTo(clients, names, nextCaller));
         }
-        return callShares.toDoubleArray();
-    }
-
-    public Arrivals arrivals() {
-        return arrivals;
-    }
-
-    public long fromNanos() {
-        return fromNanos;
-    }
-
-    public long untilNanos() {
-        return source.settings().find(Source.UNTIL).orElse(Durations.NEVER);
+        stages.add(new PatternStage(
+                timeline.get(index),
+                stageEndNanos(index),
+                index == 0 ? null : stages.get(index - 1),
+                group,
+                wanted -> firstOperations.computeIfAbsent(wanted, unused -> {
+                    operations.addAll(wanted);
+                    return nextOperation;
+                })));
     }
 
     @Override
     public int callers() {
-        return clients;
+        return groups.values().stream().mapToInt(CallerGroup::size).sum();
     }
 
     @Override
     public List<Operation> calls() {
-        return calls;
+        return operations;
+    }
+
+    private CallerGroup.Range rangeOf(int caller) {
+        return Sorted.floor(callerRanges, CallerGroup.Range::firstCaller, caller);
     }
 
     @Override
-    public int client(int index) {
-        return firstClient + index;
+    public int client(int caller) {
+        return rangeOf(caller).client(caller);
     }
 
     @Override
-    public Origin origin(int index) {
-        return source.settings()
-                .find(Source.ADDRESSES)
-                .map(range -> range.nth(index))
-                .orElseGet(() -> Address.v4(OWN_ADDRESSES + client(index) + 1));
+    public Origin origin(int caller) {
+        return rangeOf(caller).origin(caller);
     }
 
     @Override
-    public String tier(int index) {
-        return tier;
+    public String tier(int caller) {
+        return rangeOf(caller).traits().tier();
+    }
+
+    @Override
+    boolean abusive(int caller) {
+        return rangeOf(caller).traits().abusive();
     }
 
     @Override
     public Stream<String> tiers() {
-        return Stream.of(tier);
+        return groups.keySet().stream().map(CallerGroup.Traits::tier);
     }
 
     @Override
     public IntStream costs() {
-        return Arrays.stream(costs);
-    }
-
-    /** For users who stop after some loops: about when they are done if no limiter holds them up. Otherwise never. */
-    long loopsEndNanos() {
-        return arrivals instanceof Arrivals.Crowd crowd
-                ? ExactMath.plus(fromNanos, crowd.loopsEndNanos(durationNanos))
-                : Durations.NEVER;
+        return stages.stream().flatMapToInt(stage -> Arrays.stream(stage.costs));
     }
 
     @Override
     public long endNanos() {
-        return Math.min(untilNanos(), ExactMath.plus(fromNanos, arrivals.endNanos()));
+        return stages.stream().mapToLong(PatternStage::endNanos).max().orElseThrow();
     }
 
     @Override
     public double expected(long untilNanos) {
-        return arrivals instanceof Arrivals.Schedule schedule
-                ? schedule.expected(Math.max(0, Math.min(untilNanos, untilNanos()) - fromNanos))
-                : 0;
+        return stages.stream().mapToDouble(stage -> stage.expected(untilNanos)).sum();
     }
 
     @Override
     public Optional<Feed> feed(long untilNanos) {
-        return arrivals instanceof Arrivals.Schedule schedule
-                ? Optional.of(new Scheduled(schedule, Math.min(untilNanos, untilNanos())))
-                : Optional.empty();
+        return closedLoop() ? Optional.empty() : Optional.of(new PatternCursor(this, untilNanos));
+    }
+
+    boolean closedLoop() {
+        return stages.get(0).arrivals instanceof Arrivals.Crowd;
+    }
+
+    private Arrivals.Crowd usersIn(int stage) {
+        return (Arrivals.Crowd) stages.get(stage).arrivals;
+    }
+
+    /** The most closed-loop users that the source ever has. */
+    public int users() {
+        return IntStream.range(0, stages.size())
+                .map(stage -> usersIn(stage).users())
+                .max()
+                .orElseThrow();
+    }
+
+    /** When a closed-loop user who has sent this many requests, and is ready at this time, sends again; or never. */
+    public long nextRequestNanos(int user, long sent, long readyNanos) {
+        for (int index = stageAt(readyNanos); index < stages.size(); index++) {
+            PatternStage stage = stages.get(index);
+            if (user < usersIn(index).users()) {
+                long ownNanos = Math.max(readyNanos, stage.sendsFromNanos) - stage.zeroNanos;
+                long nanos = ExactMath.plus(stage.zeroNanos, usersIn(index).activeFrom(user, sent, ownNanos));
+                if (nanos < stage.sendsUntilNanos) {
+                    return nanos;
+                }
+            }
+        }
+        return Durations.NEVER;
+    }
+
+    /** For users who stop after some loops: about when they are done if no limiter holds them up. Otherwise never. */
+    long loopsEndNanos() {
+        PatternStage last = stages.get(stages.size() - 1);
+        return last.arrivals instanceof Arrivals.Crowd users
+                ? ExactMath.plus(last.sendsFromNanos, users.loopsEndNanos(last.durationNanos))
+                : Durations.NEVER;
+    }
+
+    /** The source sends nothing from this time on. */
+    public long untilNanos() {
+        return stages.stream().mapToLong(stage -> stage.sendsUntilNanos).max().orElseThrow();
+    }
+
+    /** @deprecated Use {@link #users}, {@link #nextRequestNanos} and {@link Draws#thinkNanos}, which follow changes. */
+    @Deprecated
+    public Arrivals arrivals() {
+        return stages.get(0).arrivals;
+    }
+
+    /** @deprecated {@link #nextRequestNanos} takes and returns times of the run. */
+    @Deprecated
+    public long fromNanos() {
+        return stages.get(0).zeroNanos;
     }
 
     public Draws draws() {
         return new Draws();
     }
 
-    /** The source's random choices. Each has its own stream, so that changing a cost mix moves no request. */
+    /** One run's random choices. Each kind has its own stream, so that another mix of costs moves no request. */
     public final class Draws {
-        private final RandomStream when = new RandomStream(seed, stream + "/when");
-        private final RandomStream who = new RandomStream(seed, stream + "/who");
-        private final RandomStream what = new RandomStream(seed, stream + "/what");
-        private final RandomStream price = new RandomStream(seed, stream + "/cost");
-        private final @Nullable DiscreteSampler skewed = clientMix.with(who);
-        private final @Nullable DiscreteSampler call = callMix.with(what);
-        private final @Nullable DiscreteSampler cost = costMix.with(price);
+        final RandomStream times = new RandomStream(seed, name + "/when");
+        private final RandomStream clients = new RandomStream(seed, name + "/who");
+        private final RandomStream endpoints = new RandomStream(seed, name + "/what");
+        private final RandomStream costs = new RandomStream(seed, name + "/cost");
+        private @Nullable PatternStage samplersStage;
+        private @Nullable DiscreteSampler skewedClient;
+        private @Nullable DiscreteSampler operation;
+        private @Nullable DiscreteSampler cost;
 
+        /** @deprecated Use {@link #thinkNanos}. */
+        @Deprecated
         public RandomStream when() {
-            return when;
+            return times;
+        }
+
+        /** How long a closed-loop user pauses after a reply at this time. */
+        public long thinkNanos(long nowNanos) {
+            return usersIn(stageAt(nowNanos)).thinkNanos(times);
         }
 
         /** Adds a request from the client whose turn it is, unless clients are skewed. */
         public void add(RequestBlock block, long nanos, long turn) {
             block.timeNanos[block.size++] = nanos;
-            complete(block, block.size - 1, turn, false);
+            complete(stages.get(stageAt(nanos)), block, block.size - 1, turn, false);
         }
 
-        /** Fills in all but the time of the block's last rows. Drawing clients in a loop of their own overlaps its cache misses. */
-        private void complete(RequestBlock block, int fromRow, long firstTurn, boolean random) {
-            for (int row = fromRow; row < block.size; row++) {
-                block.client[row] = skewed != null
-                        ? skewed.sample()
-                        : clients == 1
-                                ? 0
-                                : random ? who.below(clients) : (int) ((firstTurn + row - fromRow) % clients);
+        /** Fills in all but the time of the block's last rows. */
+        @SuppressWarnings("ReferenceEquality")
+        void complete(PatternStage stage, RequestBlock block, int fromRow, long firstTurn, boolean randomClients) {
+            if (stage != samplersStage) {
+                samplersStage = stage;
+                skewedClient = stage.clientMix.drawingFrom(clients);
+                operation = stage.operationMix.drawingFrom(endpoints);
+                cost = stage.costMix.drawingFrom(costs);
             }
+            // Clients are drawn in a loop of their own, so that the processor can overlap its cache misses.
             for (int row = fromRow; row < block.size; row++) {
-                block.caller[row] = firstCaller + block.client[row];
-                block.client[row] += firstClient;
-                block.call[row] = firstCall + (call == null ? 0 : call.sample());
-                block.cost[row] = costs[cost == null ? 0 : cost.sample()];
-                block.durationNanos[row] = durationNanos;
+                if (skewedClient != null) {
+                    block.client[row] = skewedClient.sample();
+                } else if (stage.clients == 1) {
+                    block.client[row] = 0;
+                } else {
+                    block.client[row] = randomClients
+                            ? clients.below(stage.clients)
+                            : (int) ((firstTurn + row - fromRow) % stage.clients);
+                }
+            }
+            stage.group.resolveMembers(block, fromRow);
+            for (int row = fromRow; row < block.size; row++) {
+                block.call[row] = stage.firstOperation + (operation == null ? 0 : operation.sample());
+                block.cost[row] = stage.costs[cost == null ? 0 : cost.sample()];
+                block.durationNanos[row] = stage.durationNanos;
             }
         }
 
         public void copyFrom(Draws other) {
-            when.copyFrom(other.when);
-            who.copyFrom(other.who);
-            what.copyFrom(other.what);
-            price.copyFrom(other.price);
-        }
-    }
-
-    private final class Scheduled implements Feed {
-        private final Arrivals.Schedule schedule;
-        private final Arrivals.Position position = new Arrivals.Position();
-        private final Draws draws = new Draws();
-        private final long endNanos;
-        private long nextNanos;
-
-        Scheduled(Arrivals.Schedule schedule, long endNanos) {
-            this.schedule = schedule;
-            this.endNanos = endNanos;
-            advance();
-        }
-
-        private void advance() {
-            long nanos = ExactMath.plus(fromNanos, schedule.next(position, draws.when));
-            nextNanos = nanos < endNanos ? nanos : Durations.NEVER;
-        }
-
-        @Override
-        public long nextNanos() {
-            return nextNanos;
-        }
-
-        @Override
-        public void emit(RequestBlock block, long lastNanos) {
-            int fromRow = block.size;
-            long firstTurn = position.count;
-            while (!block.full() && nextNanos <= lastNanos) {
-                block.timeNanos[block.size++] = nextNanos;
-                position.count++;
-                advance();
-            }
-            draws.complete(block, fromRow, firstTurn, schedule.random());
-        }
-
-        @Override
-        public void copyFrom(Feed feed) {
-            Scheduled other = (Scheduled) feed;
-            position.copyFrom(other.position);
-            draws.copyFrom(other.draws);
-            nextNanos = other.nextNanos;
+            times.copyFrom(other.times);
+            clients.copyFrom(other.clients);
+            endpoints.copyFrom(other.endpoints);
+            costs.copyFrom(other.costs);
         }
     }
 }

@@ -4,58 +4,68 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.RequestBlock;
 import java.util.Arrays;
-import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** Every source's open-loop requests, merged by time. At one instant, earlier sources come first. */
 public final class RequestStream {
-    private final Feed[] feeds;
-    private final int leaves;
+    private final Map<String, Feed> bySource;
+    private final Feed[] cursors;
 
-    // A knockout tournament: node n holds the earlier of nodes 2n and 2n + 1, and feed i is leaf i.
+    // A tournament tree. Cursor i is the node leaves + i, and node n holds the earlier of the nodes 2n and 2n + 1.
+    private final int leaves;
     private final long[] nextNanos;
     private final int[] winner;
 
-    RequestStream(List<Feed> feeds) {
-        this.feeds = feeds.toArray(Feed[]::new);
-        leaves = Integer.highestOneBit(2 * Math.max(1, feeds.size()) - 1);
+    RequestStream(Map<String, Feed> bySource) {
+        this.bySource = bySource;
+        cursors = bySource.values().toArray(Feed[]::new);
+        leaves = Integer.highestOneBit(2 * Math.max(1, cursors.length) - 1);
         nextNanos = new long[2 * leaves];
         winner = new int[2 * leaves];
         Arrays.fill(nextNanos, Durations.NEVER);
-        for (int i = 0; i < feeds.size(); i++) {
+        for (int i = 0; i < cursors.length; i++) {
             winner[leaves + i] = i;
-            replay(i);
+            updateTree(i);
         }
     }
 
-    /** Replaces the block's contents with the next requests. It is left empty at the end. */
+    /** Replaces the block's contents with the next requests. The block is left empty at the end. */
     public void fill(RequestBlock block) {
+        fill(block, Durations.NEVER);
+    }
+
+    /** The same, but only with requests before this time. Unless the block is full, the stream has then reached it. */
+    public void fill(RequestBlock block, long untilNanos) {
         block.size = 0;
-        while (!block.full() && nextNanos[1] != Durations.NEVER) {
+        while (!block.full() && nextNanos[1] < untilNanos) {
             int first = winner[1];
-            // It keeps its turn until a rival is due. A rival on the left is an earlier source, and wins a tie.
-            long lastNanos = Durations.NEVER - 1;
+            // This source goes on until another is due. One on the left is an earlier source, so it wins a tie.
+            long lastNanos = untilNanos - 1;
             for (int node = leaves + first; node > 1; node /= 2) {
                 lastNanos = ExactMath.min(lastNanos, nextNanos[node ^ 1] - (node & 1));
             }
-            feeds[first].emit(block, lastNanos);
-            replay(first);
+            cursors[first].emit(block, lastNanos);
+            updateTree(first);
         }
     }
 
-    private void replay(int feed) {
-        nextNanos[leaves + feed] = feeds[feed].nextNanos();
-        for (int node = (leaves + feed) / 2; node > 0; node /= 2) {
+    private void updateTree(int cursor) {
+        nextNanos[leaves + cursor] = cursors[cursor].nextNanos();
+        for (int node = (leaves + cursor) / 2; node > 0; node /= 2) {
+            // The sign bit picks the earlier child without a branch.
             int child = 2 * node + (int) ((nextNanos[2 * node + 1] - nextNanos[2 * node]) >>> 63);
             nextNanos[node] = nextNanos[child];
             winner[node] = winner[child];
         }
     }
 
+    /** Moves to the place of another stream, of the same traffic or of the one that this was {@link Traffic#edited} from. */
     public void copyFrom(RequestStream other) {
-        for (int i = 0; i < feeds.length; i++) {
-            feeds[i].copyFrom(other.feeds[i]);
+        bySource.forEach((source, cursor) ->
+                Optional.ofNullable(other.bySource.get(source)).ifPresent(cursor::copyFrom));
+        for (int i = 0; i < cursors.length; i++) {
+            updateTree(i);
         }
-        System.arraycopy(other.nextNanos, 0, nextNanos, 0, nextNanos.length);
-        System.arraycopy(other.winner, 0, winner, 0, winner.length);
     }
 }

@@ -51,18 +51,19 @@ public record Retry(Backoff backoff, int attempts, long baseNanos, long capNanos
      *
      * @param advisedNanos the reply's Retry-After, or never if it had none
      */
-    public long waitNanos(int n, long previousWaitNanos, long advisedNanos, RandomStream dice) {
+    public long waitNanos(int n, long previousWaitNanos, long advisedNanos, RandomStream random) {
         long grown = n >= Long.numberOfLeadingZeros(baseNanos) ? capNanos : Math.min(capNanos, baseNanos << n);
         return switch (backoff) {
             case NONE, IMMEDIATE -> 0;
             case FIXED -> baseNanos;
             case EXPONENTIAL -> grown;
-            case FULL_JITTER -> (long) (dice.uniform() * grown);
-            case EQUAL_JITTER -> grown / 2 + (long) (dice.uniform() * grown / 2);
+            case FULL_JITTER -> (long) (random.uniform() * grown);
+            case EQUAL_JITTER -> grown / 2 + (long) (random.uniform() * grown / 2);
             case DECORRELATED_JITTER ->
                 Math.min(
                         capNanos,
-                        baseNanos + (long) (dice.uniform() * (3 * Math.max(baseNanos, previousWaitNanos) - baseNanos)));
+                        baseNanos
+                                + (long) (random.uniform() * (3 * Math.max(baseNanos, previousWaitNanos) - baseNanos)));
             case RETRY_AFTER -> advisedNanos == Durations.NEVER ? baseNanos : advisedNanos;
         };
     }

@@ -13,11 +13,14 @@ import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.text.Message;
+import dev.ratelab.traffic.pattern.Arrivals;
 import dev.ratelab.traffic.pattern.TrafficPattern;
 import dev.ratelab.traffic.pattern.TrafficPatterns;
 import dev.ratelab.traffic.replay.LogOptions;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** One source of traffic as a file describes it: a log, or a pattern and the clients who follow it. */
@@ -42,7 +45,7 @@ public record Source(Settings settings) {
             Param.withDefault("skew", new Kind.Decimal(0, 4), 0.0, Message.of("traffic.fields.sourceSkewHelp"));
     public static final Param<List<Weighted<Long>>> COST = Param.withDefault(
             "cost",
-            Weighted.mixOf("costs such as `10 (5%)`", new Kind.Count(1, InputLimits.COST)::parse),
+            Weighted.mixOf(Message.of("traffic.fields.costsSyntax"), new Kind.Count(1, InputLimits.COST)::parse),
             Weighted.only(1L),
             Message.of("traffic.fields.sourceCostHelp"));
     public static final Param<Long> DURATION = Param.withDefault(
@@ -59,7 +62,7 @@ public record Source(Settings settings) {
             Message.of("traffic.fields.sourceAddressesHelp"));
     public static final Param<List<Weighted<Endpoint>>> ENDPOINTS = Param.withDefault(
             "endpoints",
-            Weighted.mixOf("endpoints such as `POST /login (5%)`", Endpoint::parse),
+            Weighted.mixOf(Message.of("traffic.fields.endpointsSyntax"), Endpoint::parse),
             Weighted.only(new Endpoint("GET", "/")),
             Message.of("traffic.fields.sourceEndpointsHelp"));
     public static final Param<Double> FAILURES =
@@ -71,23 +74,33 @@ public record Source(Settings settings) {
     public static final Param<Boolean> HIDDEN =
             Param.withDefault("hidden", Kinds.FLAG, false, Message.of("traffic.fields.sourceHiddenHelp"));
 
-    /** What a log's own rows say, so that a source with a log may not. */
+    /** A source with a log may not have these, because its rows say the same things. */
     public static final List<Field<?>> PATTERN_ONLY =
             List.of(CLIENTS, CLIENT, SKEW, COST, DURATION, FROM, UNTIL, TIER, ADDRESSES, ENDPOINTS, FAILURES);
 
     /** How a log is read, which means nothing to a source with a pattern. */
     public static final List<Field<?>> LOG_ONLY = List.copyOf(LogOptions.ALL);
 
+    public static final Part.Changes CHANGES = new Part.Changes(
+            Stream.concat(
+                            Stream.<Field<?>>of(PATTERN),
+                            Stream.concat(PATTERN_ONLY.stream(), Stream.of(ABUSIVE, RETRY, HIDDEN)))
+                    .toList(),
+            Message.of("traffic.fields.sourceChangesHelp"));
+
     public static final Section SECTION = new Section(
             "source",
             Stream.<List<? extends Field<?>>>of(
-                            List.of(NAME, LOG, PATTERN), PATTERN_ONLY, LOG_ONLY, List.of(ABUSIVE, RETRY, HIDDEN))
+                            List.of(NAME, LOG, PATTERN),
+                            PATTERN_ONLY,
+                            LOG_ONLY,
+                            List.of(ABUSIVE, RETRY, HIDDEN, CHANGES))
                     .<Field<?>>flatMap(List::stream)
                     .toList(),
             Source::check);
 
-    public static Source of(TrafficPattern shape, String name) {
-        return new Source(Settings.NONE.with(NAME, name).with(PATTERN, Spec.starter(shape)));
+    public static Source of(TrafficPattern pattern, String name) {
+        return new Source(Settings.NONE.with(NAME, name).with(PATTERN, Spec.starter(pattern)));
     }
 
     public static Source ofLog(Path file) {
@@ -109,7 +122,9 @@ public record Source(Settings settings) {
     }
 
     public static String fileName(String log) {
-        return log.equals(STANDARD_INPUT) ? "standard input" : log.replaceFirst(".*[/\\\\]|^" + BUNDLED, "");
+        return log.equals(STANDARD_INPUT)
+                ? Message.of("traffic.source.standardInput").english()
+                : log.replaceFirst(".*[/\\\\]|^" + BUNDLED, "");
     }
 
     /** The names of the log's files; none for a pattern. */
@@ -126,7 +141,7 @@ public record Source(Settings settings) {
                 logs.size() == 1 ? first : first.with(LogOptions.MORE_LOGS, List.copyOf(logs.subList(1, logs.size()))));
     }
 
-    /** False for a field that belongs to the other kind of source than these settings are. */
+    /** Whether a source with these settings can have the field. That depends on whether it has a log or a pattern. */
     public static boolean accepts(Settings settings, Field<?> field) {
         return settings.has(LOG)
                 ? !field.equals(PATTERN) && !PATTERN_ONLY.contains(field)
@@ -135,25 +150,54 @@ public record Source(Settings settings) {
 
     private static void check(Settings settings) {
         if (settings.has(LOG) == settings.has(PATTERN)) {
-            throw new InputException(
-                    "a source needs either \"pattern\" or \"log\"" + (settings.has(LOG) ? ", not both" : ""));
+            throw InputException.of(settings.has(LOG) ? "traffic.source.patternAndLog" : "traffic.source.patternOrLog");
         }
         for (Field<?> field : PATTERN_ONLY) {
             if (settings.has(LOG) && settings.has(field)) {
-                throw new InputException("belongs to a source with a pattern; a log's rows say this themselves")
-                        .at(field.name());
+                throw InputException.of("traffic.source.patternOnly").at(field.name());
             }
         }
         for (Field<?> field : LOG_ONLY) {
             if (settings.has(PATTERN) && settings.has(field)) {
-                throw new InputException("belongs to a source with a log").at(field.name());
+                throw InputException.of("traffic.source.logOnly").at(field.name());
             }
         }
         if (settings.find(UNTIL).orElse(Durations.NEVER) <= settings.get(FROM)) {
-            throw new InputException("\"until\" must be later than \"from\"");
+            throw InputException.of("traffic.source.untilTooEarly");
         }
         InputException.within(COST.name(), () -> Weighted.shares(settings.get(COST)));
         InputException.within(ENDPOINTS.name(), () -> Weighted.shares(settings.get(ENDPOINTS)));
+        if (settings.has(CHANGES)) {
+            checkChanges(new Source(settings));
+        }
+    }
+
+    private static void checkChanges(Source source) {
+        List<Settings> stages =
+                source.timeline().stream().map(Part.Stage::settings).toList();
+        Settings start = stages.get(0);
+        for (Settings stage : stages) {
+            if (start.has(LOG) && !stage.get(ABUSIVE).equals(start.get(ABUSIVE))) {
+                throw InputException.of("traffic.source.logChanges").at(CHANGES.name());
+            } else if (start.has(LOG) && start.get(HIDDEN) && !stage.get(HIDDEN)) {
+                throw InputException.of("traffic.source.logShownLater").at(CHANGES.name());
+            } else if (stage.has(PATTERN) && closedLoop(stage) != closedLoop(start)) {
+                throw InputException.of("traffic.source.loopChanges").at(CHANGES.name());
+            }
+        }
+    }
+
+    private static boolean closedLoop(Settings settings) {
+        return settings.find(PATTERN)
+                .filter(pattern -> pattern.type().arrivals(pattern.settings()) instanceof Arrivals.Crowd)
+                .isPresent();
+    }
+
+    /** The settings from time zero, and from each later instant at which they change. */
+    public List<Part.Stage> timeline() {
+        Map<Long, Part.Stage> lastAtEachInstant = new LinkedHashMap<>();
+        CHANGES.timeline(settings).forEach(stage -> lastAtEachInstant.put(stage.fromNanos(), stage));
+        return List.copyOf(lastAtEachInstant.values());
     }
 
     /** The given name, or else the log's file name or the pattern's type. */
@@ -163,10 +207,12 @@ public record Source(Settings settings) {
                 .orElseGet(() -> settings.find(PATTERN).orElseThrow().type().type());
     }
 
+    /** Whether the source is hidden for the whole run. */
     public boolean hidden() {
-        return settings.get(HIDDEN);
+        return timeline().stream().allMatch(stage -> stage.settings().get(HIDDEN));
     }
 
+    /** How requests are retried before any change. */
     public Retry retry() {
         return settings.find(RETRY).map(Retry::of).orElse(Retry.NEVER);
     }

@@ -3,10 +3,11 @@ package dev.ratelab.traffic;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
-import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Part;
 import dev.ratelab.model.RequestBlock;
 import dev.ratelab.model.Words;
-import dev.ratelab.traffic.pattern.Arrivals;
+import dev.ratelab.text.Counted;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.replay.Log;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -22,7 +23,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A scenario's sources, made ready to run any number of times with the same result. */
-public final class Traffic extends Callers {
+public final class Traffic extends TrafficDirectory {
     public static final Instant DEFAULT_START = Instant.parse("2026-01-01T00:00:00Z");
 
     /** Everything that decides the traffic. Equal recipes give equal requests. */
@@ -32,19 +33,58 @@ public final class Traffic extends Callers {
     private final Map<Source, Log> logs;
     private final long startEpochNanos;
     private final long endNanos;
+    private final boolean endless;
     private @Nullable Traffic atOnce;
 
     public Traffic(Recipe recipe, Log.Reader reader) {
-        this(recipe, read(recipe, reader));
+        this(recipe, read(recipe, reader), false);
     }
 
-    private Traffic(Recipe recipe, Map<Source, Log> logs) {
+    private Traffic(Recipe recipe, Map<Source, Log> logs, boolean endless) {
         super(recipe, logs, startOf(recipe, logs));
         this.recipe = recipe;
         this.logs = logs;
+        this.endless = endless;
         startEpochNanos = startOf(recipe, logs);
-        endNanos = recipe.durationNanos().orElseGet(() -> naturalEnd(!logs.isEmpty()));
+        endNanos =
+                endless ? InputLimits.SIMULATED_NANOS : recipe.durationNanos().orElseGet(this::naturalEnd);
         checkSize();
+    }
+
+    /** Traffic that ignores the duration and the limit on generated requests. It lasts as long as simulated time can. */
+    public static Traffic endless(Recipe recipe, Log.Reader reader) {
+        return new Traffic(recipe, read(recipe, reader), true);
+    }
+
+    /**
+     * The traffic after an edit that applies from some instant on. The sources must be these ones, with more changes at
+     * or after that instant. New sources with a pattern may follow them, hidden until such a change. No log is read again.
+     *
+     * <p>Whatever appeared before the instant keeps its id. To go on from there, fill the old stream only up to the
+     * instant, and let a new stream {@link RequestStream#copyFrom copy} it. It then gives what a whole run would.
+     */
+    public Traffic edited(List<Source> sources) {
+        Recipe next = new Recipe(sources, recipe.seed(), recipe.start(), recipe.durationNanos());
+        return new Traffic(next, read(next, source -> logOf(recipe.sources().get(sources.indexOf(source)))), endless);
+    }
+
+    private Log logOf(Source source) {
+        return Objects.requireNonNull(logs.get(source));
+    }
+
+    public boolean isEndless() {
+        return endless;
+    }
+
+    /** The instants within the run at which some source changes, in order. */
+    public List<Long> changeNanos() {
+        return emitters.values().stream()
+                .flatMap(emitter -> emitter.timeline.stream().skip(1))
+                .map(Part.Stage::fromNanos)
+                .filter(nanos -> nanos < endNanos)
+                .distinct()
+                .sorted()
+                .toList();
     }
 
     private static Map<Source, Log> read(Recipe recipe, Log.Reader reader) {
@@ -78,9 +118,7 @@ public final class Traffic extends Callers {
 
     /** The same sources with another seed and end. No log is read again. */
     public Traffic with(long seed, Optional<Long> durationNanos) {
-        return new Traffic(
-                new Recipe(recipe.sources(), seed, recipe.start(), durationNanos),
-                source -> Objects.requireNonNull(logs.get(source)));
+        return new Traffic(new Recipe(recipe.sources(), seed, recipe.start(), durationNanos), this::logOf);
     }
 
     /**
@@ -99,14 +137,13 @@ public final class Traffic extends Callers {
         return Stream.concat(Stream.of(this), atOnce().stream()).toList();
     }
 
-    /** The same traffic with each source of a pattern, and each log, changed. No log is read again. */
+    /** The same traffic with one function applied to each pattern's source, and the other to each log. No log is read again. */
     public Traffic with(UnaryOperator<Source> patterns, BiFunction<Source, Log, Log> replayed) {
         List<Source> sources = recipe.sources().stream()
                 .map(source -> source.logs().isEmpty() ? patterns.apply(source) : source)
                 .toList();
-        return new Traffic(
-                new Recipe(sources, recipe.seed(), recipe.start(), recipe.durationNanos()),
-                source -> replayed.apply(source, Objects.requireNonNull(logs.get(source))));
+        Recipe next = new Recipe(sources, recipe.seed(), recipe.start(), recipe.durationNanos());
+        return new Traffic(next, read(next, source -> replayed.apply(source, logOf(source))), endless);
     }
 
     /** Each log that is replayed, by its source. */
@@ -115,60 +152,53 @@ public final class Traffic extends Callers {
     }
 
     /** Closed-loop users send nothing from this time on. Without a duration, those with loops send them all. */
-    public long stopNanos(PatternEmitter crowd) {
+    public long stopNanos(PatternEmitter users) {
         boolean runsItsLoops =
-                recipe.durationNanos().isEmpty() && logs.isEmpty() && crowd.loopsEndNanos() != Durations.NEVER;
-        return Math.min(runsItsLoops ? Durations.NEVER : endNanos, crowd.untilNanos());
+                recipe.durationNanos().isEmpty() && logs.isEmpty() && users.loopsEndNanos() != Durations.NEVER;
+        return Math.min(runsItsLoops ? Durations.NEVER : endNanos, users.untilNanos());
     }
 
     public static long epochNanos(Instant instant) {
         return instant.getEpochSecond() * Durations.SECOND + instant.getNano();
     }
 
-    private long naturalEnd(boolean hasLog) {
+    private long naturalEnd() {
         long end = 0;
-        for (Emitter emitter : emitters) {
+        for (Emitter emitter : emitters.values()) {
             if (emitter.endNanos() != Durations.NEVER) {
                 end = Math.max(end, emitter.endNanos());
-            } else if (hasLog) {
-                refuseStrayDates(emitter.source);
+            } else if (!logs.isEmpty()) {
+                // The pattern lasts as long as the logs do, so one wrong date could make it enormous.
+                refuseStrayDate((log, stray) ->
+                        InputException.of("traffic.run.strayDate", Words.quote(emitter.source.name()), log, stray));
             } else if (emitter instanceof PatternEmitter pattern && pattern.loopsEndNanos() != Durations.NEVER) {
                 end = Math.max(end, pattern.loopsEndNanos());
             } else {
-                throw new InputException("is needed, such as \"1m\", because the source "
-                                + Words.quote(emitter.source.name()) + " never ends")
+                throw InputException.of("traffic.run.durationNeeded", Words.quote(emitter.source.name()))
                         .at("duration");
             }
         }
         if (end > InputLimits.SIMULATED_NANOS) {
-            throw new InputException("the traffic runs past the limit of 10 years"
-                    + strayDate().map(stray -> "; " + stray).orElse(""));
+            refuseStrayDate((log, stray) -> InputException.of("traffic.run.tooLongWithStrayDate", log, stray));
+            throw InputException.of("traffic.run.tooLong");
         }
         return end;
     }
 
-    private void refuseStrayDates(Source endless) {
-        strayDate().ifPresent(stray -> {
-            throw new InputException(Words.quote(endless.name()) + " would last as long as the log, but " + stray);
-        });
-    }
-
-    private Optional<String> strayDate() {
-        return logEmitters()
-                .flatMap(emitter ->
-                        emitter.log().strayDate().map(stray -> "in " + emitter.source.name() + ", " + stray).stream())
-                .findFirst();
+    /** Throws if a log has a line whose date lies far from the rest. The refusal gets the log's name and that line. */
+    private void refuseStrayDate(BiFunction<String, Message, InputException> refusal) {
+        emittersOf(LogEmitter.class)
+                .forEach(emitter -> emitter.log().strayDate().ifPresent(stray -> {
+                    throw refusal.apply(emitter.source.name(), stray);
+                }));
     }
 
     private void checkSize() {
         if (logs.values().stream().mapToLong(Log::size).sum() > InputLimits.LOGGED_REQUESTS) {
-            throw new InputException("the logs hold more than the limit of "
-                    + Numbers.grouped(InputLimits.LOGGED_REQUESTS) + " requests");
+            throw InputException.of("traffic.run.tooManyLogged", InputLimits.LOGGED_REQUESTS);
         }
-        if (expected() > InputLimits.GENERATED_REQUESTS) {
-            throw new InputException(
-                    "the traffic comes to about " + Numbers.grouped(expected()) + " requests, past the limit of "
-                            + Numbers.grouped(InputLimits.GENERATED_REQUESTS) + "; lower a rate or the duration");
+        if (!endless && expected() > InputLimits.GENERATED_REQUESTS) {
+            throw InputException.of("traffic.run.tooManyGenerated", expected(), InputLimits.GENERATED_REQUESTS);
         }
     }
 
@@ -187,15 +217,17 @@ public final class Traffic extends Callers {
 
     /** About how many open-loop requests there are. */
     public long expected() {
-        return Math.round(emitters.stream()
+        return Math.round(emitters.values().stream()
                 .mapToDouble(emitter -> emitter.expected(endNanos))
                 .sum());
     }
 
     public RequestStream stream() {
-        return new RequestStream(emitters.stream()
-                .flatMap(emitter -> emitter.feed(endNanos).stream())
-                .toList());
+        Map<String, Feed> cursors = new LinkedHashMap<>();
+        emitters.forEach((name, emitter) -> emitter.feed(endNanos)
+                .ifPresent(cursor ->
+                        cursors.put(name, emitter instanceof LogEmitter ? new HidingCursor(emitter, cursor) : cursor)));
+        return new RequestStream(cursors);
     }
 
     /** The open-loop requests in order. A block holds its requests only until the next is taken. */
@@ -220,46 +252,48 @@ public final class Traffic extends Callers {
 
     /** The sources of closed-loop users. */
     public List<PatternEmitter> crowds() {
-        return emitters.stream()
-                .flatMap(emitter ->
-                        emitter instanceof PatternEmitter pattern && pattern.arrivals() instanceof Arrivals.Crowd
-                                ? Stream.of(pattern)
-                                : Stream.empty())
+        return emittersOf(PatternEmitter.class)
+                .filter(PatternEmitter::closedLoop)
                 .toList();
     }
 
     /** Whether replies change what is sent, so that each policy meets its own attempts. */
     public boolean reacts() {
-        return !crowds().isEmpty()
-                || emitters.stream().anyMatch(emitter -> !emitter.retry().equals(Retry.NEVER));
+        return !crowds().isEmpty() || emitters.values().stream().anyMatch(Emitter::everRetries);
     }
 
     /** The name of a log that does not say how long its requests took. */
     public Optional<String> logWithoutDurations() {
-        return logEmitters()
+        return emittersOf(LogEmitter.class)
                 .filter(emitter -> !emitter.log().hasDurations())
                 .map(emitter -> emitter.source.name())
                 .findFirst();
     }
 
     /** What the user should know about how the logs were read. */
-    public List<String> notes() {
-        List<String> notes = new ArrayList<>();
+    public List<Message> readingNotes() {
+        List<Message> notes = new ArrayList<>();
         recipe.sources().stream()
                 .filter(source -> isFilteredOut(logs.get(source)))
-                .forEach(source -> notes.add(source.name() + ": no request passes the filters"));
-        logEmitters().forEach(emitter -> {
-            emitter.log().notes().forEach(note -> notes.add(emitter.source.name() + ": " + note));
+                .forEach(source -> notes.add(Message.of("traffic.run.filteredOut", source.name())));
+        emittersOf(LogEmitter.class).forEach(emitter -> {
+            String name = emitter.source.name();
+            emitter.log().notes().forEach(note -> notes.add(Message.of("traffic.run.logNote", name, note)));
             long outside = emitter.log().size() - (long) emitter.expected(endNanos);
             if (outside > 0) {
-                notes.add(emitter.source.name() + ": left out " + Words.count(outside, "row")
-                        + " outside the scenario's start and duration");
+                notes.add(Message.of("traffic.run.rowsOutside", name, Counted.ROWS.of(outside)));
             }
         });
         return notes;
     }
 
-    private Stream<LogEmitter> logEmitters() {
-        return emitters.stream().filter(LogEmitter.class::isInstance).map(LogEmitter.class::cast);
+    /** @deprecated Use {@link #readingNotes}. */
+    @Deprecated
+    public List<String> notes() {
+        return readingNotes().stream().map(Message::text).toList();
+    }
+
+    private <T extends Emitter> Stream<T> emittersOf(Class<T> type) {
+        return emitters.values().stream().filter(type::isInstance).map(type::cast);
     }
 }

@@ -15,8 +15,8 @@ import java.util.regex.Pattern;
 public record Weighted<T>(T value, OptionalDouble share) {
     private static final Pattern WITH_SHARE = Pattern.compile("(.*)\\(([^(]*)\\)");
 
-    static <T> Kind<List<Weighted<T>>> mixOf(String describe, Function<String, T> reader) {
-        return new Kind.Several<>(new Kind.Phrase<>(Message.verbatim(describe), text -> {
+    static <T> Kind<List<Weighted<T>>> mixOf(Message syntax, Function<String, T> reader) {
+        return new Kind.Several<>(new Kind.Phrase<>(syntax, text -> {
             Matcher parts = WITH_SHARE.matcher(text.strip());
             return parts.matches()
                     ? new Weighted<>(
@@ -29,13 +29,13 @@ public record Weighted<T>(T value, OptionalDouble share) {
         return List.of(new Weighted<>(value, OptionalDouble.empty()));
     }
 
-    /** Each entry's share. Refuses a mix that does not come to the whole. */
+    /** Each entry's share. Refuses a mix whose shares do not add up to about 100%. */
     static <T> double[] shares(List<Weighted<T>> mix) {
         double given =
                 mix.stream().mapToDouble(entry -> entry.share().orElse(0)).sum();
         long open = mix.stream().filter(entry -> entry.share().isEmpty()).count();
         if (given > 1.011 || (open == 0 && given < 0.989)) {
-            throw new InputException("the shares add up to " + Numbers.percent(given) + ", not 100%");
+            throw InputException.of("traffic.source.shares", Numbers.percent(given));
         }
         return mix.stream()
                 .mapToDouble(entry -> entry.share().orElse(Math.max(0, 1 - given) / open))

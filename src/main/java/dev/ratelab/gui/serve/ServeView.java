@@ -1,11 +1,13 @@
 package dev.ratelab.gui.serve;
 
+import dev.ratelab.export.LoadTestTarget;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.gui.View;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Words;
+import dev.ratelab.product.Exports;
 import dev.ratelab.serve.Monitor;
 import dev.ratelab.serve.ServeOptions;
 import dev.ratelab.serve.Service;
@@ -48,9 +50,8 @@ public final class ServeView implements View {
 
     @FXML
     private VBox page, intro;
-
     @FXML
-    private HBox statusRow;
+    private HBox statusRow, loadTests;
 
     @FXML
     private GridPane optionsForm;
@@ -92,6 +93,11 @@ public final class ServeView implements View {
 
         bindOptions(model.options());
         bindSpan();
+        for (LoadTestTarget tool : Exports.LOAD_TESTS) {
+            Button button = Ui.button(Message.of("gui.serve.view.loadTest", tool.id()), () -> model.saveLoadTest(tool));
+            Ui.named(button, Message.of("gui.serve.view.loadTestTip"));
+            loadTests.getChildren().add(Ui.withId("serve-load-test-" + tool.id(), button));
+        }
         policy.textProperty().bind(model.servingProperty());
         session.document()
                 .scenarioProperty()
@@ -204,11 +210,6 @@ public final class ServeView implements View {
     @FXML
     void startOrStop() {
         model.startOrStop();
-    }
-
-    @FXML
-    void saveLoadTest() {
-        model.saveLoadTest();
     }
 
     @FXML

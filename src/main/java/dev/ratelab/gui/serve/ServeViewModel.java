@@ -1,5 +1,6 @@
 package dev.ratelab.gui.serve;
 
+import dev.ratelab.export.LoadTestTarget;
 import dev.ratelab.gui.Prompts;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.ViewTab;
@@ -10,7 +11,6 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
 import dev.ratelab.policy.Policy;
-import dev.ratelab.product.k6.K6Script;
 import dev.ratelab.serve.ServeOptions;
 import dev.ratelab.serve.Service;
 import dev.ratelab.sim.Scenario;
@@ -262,10 +262,10 @@ public final class ServeViewModel {
         return answer == Prompts.Unsaved.DISCARD;
     }
 
-    /** Saves the scenario's traffic as a k6 test, aimed at the running server if there is one. */
-    public void saveLoadTest() {
+    /** Saves the scenario's traffic as a load test, aimed at the running server if there is one. */
+    public void saveLoadTest(LoadTestTarget tool) {
         ExportActions.saveLoadTest(
-                session, chosen(), runningServer().map(Service::url).orElse(K6Script.USUAL_URL));
+                session, tool, chosen(), runningServer().map(Service::url).orElse(LoadTestTarget.DEFAULT_URL));
     }
 
     /** Stops the server and lets go of its log, as the window closes. */

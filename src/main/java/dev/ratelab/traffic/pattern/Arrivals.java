@@ -12,8 +12,20 @@ public sealed interface Arrivals {
 
     /** Open-loop traffic, which comes whatever the replies are. */
     non-sealed interface Schedule extends Arrivals {
-        /** The time of request number {@code at.count}, or never. Times do not go back. */
-        long next(Position at, RandomStream dice);
+        /** The time of the next request, or never. The caller adds 1 to {@code at.count} after each. Times never go back. */
+        long next(Position at, RandomStream random);
+
+        /**
+         * Moves a new position to the time of a change, without making the requests before it.
+         *
+         * @param shareToWait for evenly spaced requests, the share of one gap that comes before the first of them
+         */
+        void skipTo(Position at, long nanos, double shareToWait);
+
+        /** For evenly spaced requests, the share of one gap that lies between two times. Otherwise 0. */
+        default double shareOfGap(long fromNanos, long toNanos) {
+            return 0;
+        }
 
         /** About how many requests come before this time. */
         double expected(long untilNanos);
@@ -31,7 +43,7 @@ public sealed interface Arrivals {
         /** The first time from the given one at which this user sends its next request, or never. */
         long activeFrom(int user, long sent, long fromNanos);
 
-        long thinkNanos(RandomStream dice);
+        long thinkNanos(RandomStream random);
 
         /** About when the last user has sent its last request, if each reply takes this long; never if users go on. */
         default long loopsEndNanos(long replyNanos) {
@@ -39,7 +51,7 @@ public sealed interface Arrivals {
         }
     }
 
-    /** How far a schedule has come. Each uses the fields it needs, and the engine can copy them without knowing which. */
+    /** How far a schedule has come. Each schedule uses the fields that it needs, so one class can copy them all. */
     final class Position {
         public long count;
         long nanos;

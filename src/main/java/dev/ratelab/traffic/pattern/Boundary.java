@@ -37,14 +37,14 @@ public record Boundary() implements TrafficPattern {
     @Override
     public void check(Settings settings) {
         if (settings.get(SPREAD) / 2 > settings.get(EDGE)) {
-            throw new InputException(
-                    "the burst would begin before time zero; move the edge later or shorten the spread");
+            throw InputException.of("traffic.pattern.checks.burstBeforeZero");
         }
     }
 
     @Override
     public Arrivals arrivals(Settings settings) {
         long spreadNanos = settings.get(SPREAD);
-        return Volleys.listed(List.of(settings.get(EDGE) - spreadNanos / 2), settings.get(Bursts.SIZE), spreadNanos);
+        return BurstSchedule.listed(
+                List.of(settings.get(EDGE) - spreadNanos / 2), settings.get(Bursts.SIZE), spreadNanos);
     }
 }

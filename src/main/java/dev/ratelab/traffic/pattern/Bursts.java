@@ -54,29 +54,28 @@ public record Bursts() implements TrafficPattern {
     public void check(Settings settings) {
         List<Long> at = settings.find(AT).orElse(List.of()).stream().sorted().toList();
         if (at.isEmpty() && !settings.has(EVERY)) {
-            throw new InputException("bursts need \"at\", a list of times, or \"every\", a period");
+            throw InputException.of("traffic.pattern.checks.burstsNeedTimes");
         }
         if (at.size() > 1 && settings.has(EVERY)) {
-            throw new InputException("with \"every\", \"at\" is the first burst alone; give one time");
+            throw InputException.of("traffic.pattern.checks.oneFirstBurst");
         }
         long gapNanos = settings.find(EVERY).orElse(Durations.NEVER);
         for (int i = 1; i < at.size(); i++) {
             gapNanos = Math.min(gapNanos, at.get(i) - at.get(i - 1));
         }
         if (settings.get(SPREAD) > gapNanos) {
-            throw new InputException(
-                    "the spread is longer than the " + Durations.label(gapNanos) + " between two bursts");
+            throw InputException.of("traffic.pattern.checks.burstsOverlap", Durations.label(gapNanos));
         }
     }
 
     @Override
     public Arrivals arrivals(Settings settings) {
         if (!settings.has(EVERY)) {
-            return Volleys.listed(settings.get(AT), settings.get(SIZE), settings.get(SPREAD));
+            return BurstSchedule.listed(settings.get(AT), settings.get(SIZE), settings.get(SPREAD));
         }
         long firstNanos = settings.find(AT).map(at -> at.get(0)).orElse(0L);
         long everyNanos = settings.get(EVERY);
-        return new Volleys(
+        return new BurstSchedule(
                 settings.get(SIZE),
                 settings.get(SPREAD),
                 n -> ExactMath.plus(firstNanos, ExactMath.mulDiv(n, everyNanos, 1)),

@@ -36,8 +36,18 @@ public record Constant() implements TrafficPattern {
         Rate.Fraction fraction = rate.fraction();
         return new Arrivals.Schedule() {
             @Override
-            public long next(Arrivals.Position at, RandomStream dice) {
-                return ExactMath.mulDiv(at.count, fraction.nanos(), fraction.count());
+            public long next(Arrivals.Position at, RandomStream random) {
+                return ExactMath.plus(at.nanos, ExactMath.mulDiv(at.count, fraction.nanos(), fraction.count()));
+            }
+
+            @Override
+            public void skipTo(Arrivals.Position at, long nanos, double shareToWait) {
+                at.nanos = ExactMath.plus(nanos, Math.round(shareToWait / rate.perNano()));
+            }
+
+            @Override
+            public double shareOfGap(long fromNanos, long toNanos) {
+                return (toNanos - fromNanos) * rate.perNano();
             }
 
             @Override

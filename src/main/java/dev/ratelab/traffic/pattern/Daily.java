@@ -62,6 +62,6 @@ public record Daily() implements TrafficPattern {
                         rate.applyAsDouble(piece),
                         ""))
                 .toList();
-        return new Curve(rate.applyAsDouble(0), stages, true, Spacing.RANDOM);
+        return new RateCurve(rate.applyAsDouble(0), stages, true, Spacing.RANDOM);
     }
 }

@@ -36,6 +36,6 @@ public record HeavyTail() implements TrafficPattern {
         double shape = settings.get(SHAPE);
         return new RandomGaps(
                 1 / settings.get(RATE).perNano(),
-                dice -> (shape - 1) * (StrictMath.exp(dice.exponential() / shape) - 1));
+                random -> (shape - 1) * (StrictMath.exp(random.exponential() / shape) - 1));
     }
 }

@@ -47,14 +47,29 @@ public record OnOff() implements TrafficPattern {
         long cycleNanos = onNanos + settings.get(OFF);
         return new Arrivals.Schedule() {
             @Override
-            public long next(Arrivals.Position at, RandomStream dice) {
-                long activeNanos = steady.next(at, dice);
+            public long next(Arrivals.Position at, RandomStream random) {
+                long activeNanos = steady.next(at, random);
                 return ExactMath.plus(ExactMath.mulDiv(activeNanos / onNanos, cycleNanos, 1), activeNanos % onNanos);
+            }
+
+            /** How long the source has been on by this time. */
+            private long onTimeNanos(long nanos) {
+                return nanos / cycleNanos * onNanos + Math.min(onNanos, nanos % cycleNanos);
+            }
+
+            @Override
+            public void skipTo(Arrivals.Position at, long nanos, double shareToWait) {
+                steady.skipTo(at, onTimeNanos(nanos), shareToWait);
+            }
+
+            @Override
+            public double shareOfGap(long fromNanos, long toNanos) {
+                return steady.shareOfGap(onTimeNanos(fromNanos), onTimeNanos(toNanos));
             }
 
             @Override
             public double expected(long untilNanos) {
-                return steady.expected(untilNanos / cycleNanos * onNanos + Math.min(onNanos, untilNanos % cycleNanos));
+                return steady.expected(onTimeNanos(untilNanos));
             }
 
             @Override

@@ -40,6 +40,6 @@ public record Ramp() implements TrafficPattern {
 
     @Override
     public Arrivals arrivals(Settings settings) {
-        return new Curve(0, settings.get(STAGES), false, settings.get(SPACING));
+        return new RateCurve(0, settings.get(STAGES), false, settings.get(SPACING));
     }
 }

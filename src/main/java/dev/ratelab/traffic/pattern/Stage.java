@@ -25,8 +25,7 @@ public record Stage(long lengthNanos, double target, String targetText) {
                 Message.of("traffic.pattern.fields.stagesSyntax", example), text -> {
                     String[] parts = text.strip().split(" to ", 2);
                     if (parts.length < 2) {
-                        throw new InputException(Words.quote(text)
-                                + " is not a stage; write a duration and a target, such as 30s to " + example);
+                        throw InputException.of("traffic.pattern.checks.badStage", Words.quote(text), example);
                     }
                     return new Stage(
                             Durations.parse(parts[0]), target.applyAsDouble(parts[1].strip()), parts[1].strip());
@@ -36,8 +35,7 @@ public record Stage(long lengthNanos, double target, String targetText) {
     static void checkLength(List<Stage> stages) {
         double totalNanos = stages.stream().mapToDouble(Stage::lengthNanos).sum();
         if (totalNanos == 0 || totalNanos > InputLimits.SIMULATED_NANOS) {
-            throw new InputException(
-                    "the stages must add up to more than nothing, and to at most the limit of 10 years");
+            throw InputException.of("traffic.pattern.checks.stagesLength");
         }
     }
 

@@ -71,8 +71,8 @@ public record Threads() implements TrafficPattern {
         }
 
         @Override
-        public long thinkNanos(RandomStream dice) {
-            return thinking.applyAsLong(dice);
+        public long thinkNanos(RandomStream random) {
+            return thinking.applyAsLong(random);
         }
     }
 }

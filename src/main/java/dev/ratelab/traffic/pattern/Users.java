@@ -50,8 +50,8 @@ public record Users() implements TrafficPattern {
     static ToLongFunction<RandomStream> thinking(Settings settings) {
         long thinkNanos = settings.get(THINK);
         return settings.get(THINKING) == Spacing.EVEN
-                ? dice -> thinkNanos
-                : dice -> (long) (dice.exponential() * thinkNanos);
+                ? random -> thinkNanos
+                : random -> (long) (random.exponential() * thinkNanos);
     }
 
     @Override
@@ -65,7 +65,7 @@ public record Users() implements TrafficPattern {
             return (int) stages.stream().mapToDouble(Stage::target).max().orElse(0);
         }
 
-        /** User n, counted from 0, is active while the line stands at n + 1 or more. */
+        /** User n, counted from 0, is active while the stages call for n + 1 users or more. */
         @Override
         public long activeFrom(int user, long sent, long fromNanos) {
             long startNanos = 0;
@@ -90,8 +90,8 @@ public record Users() implements TrafficPattern {
         }
 
         @Override
-        public long thinkNanos(RandomStream dice) {
-            return thinking.applyAsLong(dice);
+        public long thinkNanos(RandomStream random) {
+            return thinking.applyAsLong(random);
         }
 
         @Override

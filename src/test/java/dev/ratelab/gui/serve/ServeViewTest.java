@@ -67,7 +67,7 @@ class ServeViewTest {
         assertThat(Web.statuses(2, url)).containsExactly(200, 429);
 
         desk.files.add(folder.resolve("test.js"));
-        desk.click("#serve-load-test").settle();
+        desk.click("#serve-load-test-k6").settle();
         assertThat(folder.resolve("test.js"))
                 .content()
                 .contains(url.replaceFirst("/$", "\""), "allowed: 3, delayed: 0, rejected: 2");

@@ -10,7 +10,7 @@ import java.util.List;
  * A rate made of straight pieces. A request comes each time the area under it grows by 1, or for random spacing by an
  * exponential draw.
  */
-final class Curve implements Arrivals.Schedule {
+final class RateCurve implements Arrivals.Schedule {
     /** A straight piece, with rates per nanosecond. */
     private record Piece(long startNanos, long lengthNanos, double from, double to) {
         double volumeAt(double nanos) {
@@ -34,9 +34,9 @@ final class Curve implements Arrivals.Schedule {
     private final long lengthNanos;
     private final double volume;
     private final boolean repeats;
-    private final boolean random;
+    private final boolean spacedRandomly;
 
-    Curve(double startRate, List<Stage> stages, boolean repeats, TrafficPattern.Spacing spacing) {
+    RateCurve(double startRate, List<Stage> stages, boolean repeats, TrafficPattern.Spacing spacing) {
         long nanos = 0;
         double rate = startRate;
         for (Stage stage : stages) {
@@ -49,19 +49,19 @@ final class Curve implements Arrivals.Schedule {
         lengthNanos = nanos;
         volume = pieces.stream().mapToDouble(Piece::volume).sum();
         this.repeats = repeats;
-        random = spacing == TrafficPattern.Spacing.RANDOM;
+        spacedRandomly = spacing == TrafficPattern.Spacing.RANDOM;
     }
 
     @Override
-    public long next(Arrivals.Position at, RandomStream dice) {
-        at.volume += random ? dice.exponential() : Math.min(at.count, 1);
+    public long next(Arrivals.Position at, RandomStream random) {
+        at.volume += spacedRandomly ? random.exponential() : Math.min(at.count, 1);
         if (repeats && at.volume > volume) {
             at.nanos = ExactMath.plus(at.nanos, ExactMath.mulDiv((long) (at.volume / volume), lengthNanos, 1));
             at.volume %= volume;
         }
         while (at.step < pieces.size() && at.nanos != Durations.NEVER) {
             Piece piece = pieces.get((int) at.step);
-            if (at.volume < piece.volume() - (random ? 0 : Math.min(SLACK, piece.volume() / 2))) {
+            if (at.volume < piece.volume() - (spacedRandomly ? 0 : Math.min(SLACK, piece.volume() / 2))) {
                 return ExactMath.plus(at.nanos, piece.nanosAt(at.volume));
             }
             at.volume = Math.max(0, at.volume - piece.volume());
@@ -71,6 +71,17 @@ final class Curve implements Arrivals.Schedule {
             }
         }
         return Durations.NEVER;
+    }
+
+    @Override
+    public void skipTo(Arrivals.Position at, long nanos, double shareToWait) {
+        at.nanos = repeats ? nanos - nanos % lengthNanos : 0;
+        at.volume = expected(nanos - at.nanos) + (spacedRandomly ? 0 : shareToWait);
+    }
+
+    @Override
+    public double shareOfGap(long fromNanos, long toNanos) {
+        return spacedRandomly ? 0 : expected(toNanos) - expected(fromNanos);
     }
 
     @Override
@@ -91,6 +102,6 @@ final class Curve implements Arrivals.Schedule {
 
     @Override
     public boolean random() {
-        return random;
+        return spacedRandomly;
     }
 }
