@@ -46,13 +46,13 @@ final class ClientsCommand implements Runnable {
                 InputException.within("--sort", () -> new Kind.Choice<>(ClientTable.Column.class).parse(sort));
         int most = top.rows();
         Scenario scenario = input.scenario();
-        ClientTable clients = input.withTraffic(scenario, traffic -> {
-            return ClientTable.of(
-                    RunSetup.of(scenario, traffic, policy.of(scenario)),
-                    by,
-                    scenario.peakSpanNanos(),
-                    terminal.progress(traffic.expected()));
-        });
+        ClientTable clients = input.withTraffic(
+                scenario,
+                traffic -> ClientTable.of(
+                        RunSetup.of(scenario, traffic, policy.of(scenario)),
+                        by,
+                        scenario.peakSpanNanos(),
+                        terminal.progress(traffic.expected())));
         int[] rows = clients.rows(search, column, column.compareTo(ClientTable.Column.TIER) > 0);
         top.noteCut(rows.length, terminal);
         terminal.print(

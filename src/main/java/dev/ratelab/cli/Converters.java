@@ -1,12 +1,13 @@
 package dev.ratelab.cli;
 
 import dev.ratelab.model.Words;
+import dev.ratelab.text.Message;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.function.Function;
 import picocli.CommandLine;
 
-/** Reads arguments as picocli would, but complains in the user's terms and not in Java's. */
+/** Reads arguments as picocli would, but with errors that name no Java types. */
 final class Converters {
     private Converters() {}
 
@@ -19,14 +20,16 @@ final class Converters {
 
     private static Path path(String text) {
         if (text.isEmpty()) {
-            throw new CommandLine.TypeConversionException("the file's name is empty");
+            throw problem(Message.of("cli.usage.emptyFileName"));
         }
         try {
             return Path.of(text);
         } catch (InvalidPathException e) {
-            // Java has already put this mark for each byte that the locale does not know.
-            throw new CommandLine.TypeConversionException(Words.quote(text) + " is not a file's name"
-                    + (text.contains("\ufffd") ? " in this locale; set LC_ALL=C.UTF-8" : ": " + e.getReason()));
+            // Java has already put U+FFFD in place of each byte that the locale does not know.
+            throw problem(
+                    text.contains("\ufffd")
+                            ? Message.of("cli.usage.fileNameNotInLocale", Words.quote(text))
+                            : Message.of("cli.usage.notFileName", Words.quote(text), e.getReason()));
         }
     }
 
@@ -34,8 +37,12 @@ final class Converters {
         try {
             return parse.apply(text);
         } catch (NumberFormatException e) {
-            throw new CommandLine.TypeConversionException(
-                    Words.quote(text) + (text.matches("-?\\d+") ? " is too large" : " is not a whole number"));
+            throw problem(Message.of(
+                    text.matches("-?\\d+") ? "cli.usage.tooLarge" : "cli.usage.notWhole", Words.quote(text)));
         }
+    }
+
+    private static CommandLine.TypeConversionException problem(Message reason) {
+        return new CommandLine.TypeConversionException(reason.text());
     }
 }

@@ -3,12 +3,13 @@ package dev.ratelab.cli;
 import dev.ratelab.analysis.PolicyDiff;
 import dev.ratelab.io.Disk;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.report.DiffText;
 import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Counted;
+import dev.ratelab.text.Message;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -56,11 +57,11 @@ final class DiffCommand implements Runnable {
         }
         Policy before = InputException.within("--from", () -> scenario.policy(Optional.ofNullable(from)));
         Policy after = proposed(scenario, before);
-        PolicyDiff diff = input.withTraffic(scenario, traffic -> {
-            return PolicyDiff.of(
-                    RunSetup.of(scenario, traffic, before), after, terminal.progress(3 * traffic.expected()));
-        });
-        DiffText.notes(diff).forEach(terminal::note);
+        PolicyDiff diff = input.withTraffic(
+                scenario,
+                traffic -> PolicyDiff.of(
+                        RunSetup.of(scenario, traffic, before), after, terminal.progress(3 * traffic.expected())));
+        DiffText.caveats(diff).forEach(terminal::note);
         if (requests != null) {
             DiffText.saveChanges(
                     requests, diff, terminal.progress(diff.traffic().expected()));
@@ -77,24 +78,22 @@ final class DiffCommand implements Runnable {
         return scenario.allPolicies().stream()
                 .filter(policy -> !policy.equals(before))
                 .findFirst()
-                .orElseThrow(() -> new InputException(
-                        "the scenario has one policy, and a diff needs two; add one, or give a file with --against"));
+                .orElseThrow(() -> InputException.of("cli.commands.onePolicy"));
     }
 
     private String text(PolicyDiff diff, int most) {
-        String clients = style.write(DiffText.rows("client", diff.clients(), most));
+        String clients = style.write(DiffText.clients(diff, most));
         if (!style.plain()) {
             return clients;
         }
-        String verdict =
-                DiffText.title(diff) + ", on " + Words.count(diff.total().requests(), "request") + "\n"
-                        + String.join("\n", DiffText.verdict(diff)) + "\n";
+        String verdict = Message.of(
+                                "cli.commands.diffHeading",
+                                DiffText.title(diff),
+                                Counted.REQUESTS.of(diff.total().requests()))
+                        .text()
+                + "\n" + String.join("\n", DiffText.verdict(diff)) + "\n";
         return diff.clients().isEmpty()
                 ? verdict
-                : String.join(
-                        "\n",
-                        verdict,
-                        clients,
-                        DiffText.rows("path", diff.paths(), most).plain());
+                : String.join("\n", verdict, clients, DiffText.paths(diff, most).plain());
     }
 }

@@ -6,7 +6,6 @@ import dev.ratelab.analysis.Explanation;
 import dev.ratelab.analysis.ParallelTasks;
 import dev.ratelab.analysis.Recording;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.RequestBlock;
 import dev.ratelab.model.Words;
@@ -16,7 +15,6 @@ import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Traffic;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -58,11 +56,11 @@ final class ExplainCommand implements Runnable {
     @Override
     public void run() {
         if (request == null && next == null && client == null) {
-            throw new InputException("give --request ID, --client NAME, or --next rejection or disagreement");
+            throw InputException.of("cli.commands.nothingToExplain");
         }
         int from = Objects.requireNonNullElse(request, 0);
         if (from < 0 || attempt < 0) {
-            throw new InputException("--request and --attempt count from 0");
+            throw InputException.of("cli.commands.negativeId");
         }
         Scenario scenario = input.scenario();
         terminal.print(ExplanationText.write(input.withTraffic(scenario, traffic -> {
@@ -79,9 +77,10 @@ final class ExplainCommand implements Runnable {
                     .flatMap(Optional::stream)
                     .toList();
             if (explanations.isEmpty()) {
-                throw new InputException(
-                        "the run has no " + (attempt == 0 ? "" : "attempt " + attempt + " of ") + "request " + id
-                                + "; ids count from 0, and there are about " + Numbers.grouped(traffic.expected()));
+                throw attempt == 0
+                        ? InputException.of("cli.commands.noSuchRequest", Integer.toString(id), traffic.expected())
+                        : InputException.of(
+                                "cli.commands.noSuchAttempt", Integer.toString(id), traffic.expected(), attempt);
             }
             return explanations;
         })));
@@ -100,15 +99,21 @@ final class ExplainCommand implements Runnable {
             int later = own.get().nextSetBit(id.getAsInt());
             id = later < 0 ? OptionalInt.empty() : search.apply(later);
         }
-        return id.orElseThrow(
-                () -> new InputException("there is no " + wanted.name().toLowerCase(Locale.ROOT)
-                        + (client == null ? "" : " of " + Words.quote(client)) + " from request " + from + " on"));
+        return id.orElseThrow(() -> notFound(wanted == Next.REJECTION, Integer.toString(from)));
+    }
+
+    private InputException notFound(boolean rejection, String from) {
+        return client == null
+                ? InputException.of(rejection ? "cli.commands.noRejection" : "cli.commands.noDisagreement", from)
+                : InputException.of(
+                        rejection ? "cli.commands.noRejectionOfClient" : "cli.commands.noDisagreementOfClient",
+                        from,
+                        Words.quote(client));
     }
 
     private static BitSet idsOf(String name, Traffic traffic) {
         int wanted = traffic.findClient(name)
-                .orElseThrow(() ->
-                        new InputException("no client is named " + Words.quote(name) + "; ratelab clients lists them"));
+                .orElseThrow(() -> InputException.of("cli.commands.noSuchClient", Words.quote(name)));
         BitSet ids = new BitSet();
         int id = 0;
         for (RequestBlock block : traffic.blocks()) {

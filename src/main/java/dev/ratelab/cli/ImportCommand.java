@@ -38,9 +38,11 @@ final class ImportCommand implements Runnable {
         if (into == null && imported.policies().isEmpty()) {
             terminal.note(Message.of("cli.commands.importedTraffic"));
         }
-        terminal.print(
-                into == null
-                        ? ScenarioFile.write(imported.scenario())
-                        : ScenarioFile.write(imported.addTo(into), ScenarioFile.comments(into)));
+        if (into == null) {
+            terminal.print(ScenarioFile.write(imported.scenario()));
+        } else {
+            ScenarioFile existing = ScenarioFile.open(into);
+            terminal.print(ScenarioFile.write(imported.addTo(existing), existing.comments()));
+        }
     }
 }

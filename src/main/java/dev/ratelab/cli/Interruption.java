@@ -6,8 +6,8 @@ import picocli.CommandLine;
 
 /** Turns Ctrl-C into a request to stop, and keeps the process alive until the command has finished its work. */
 final class Interruption implements AutoCloseable {
-    /** How long a command that fails while stopping gets to say why. */
-    private static final long LAST_WORDS_MILLIS = 500;
+    /** The time that a command gets to print its error, if it fails while stopping. */
+    private static final long ERROR_REPORT_MILLIS = 500;
 
     private final CountDownLatch asked = new CountDownLatch(1);
     private final CountDownLatch closed = new CountDownLatch(1);
@@ -19,7 +19,7 @@ final class Interruption implements AutoCloseable {
             asked.countDown();
             try {
                 closed.await();
-                Thread.sleep(finished ? 0 : LAST_WORDS_MILLIS);
+                Thread.sleep(finished ? 0 : ERROR_REPORT_MILLIS);
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
             }

@@ -10,10 +10,12 @@ import dev.ratelab.model.Words;
 import dev.ratelab.report.Table;
 import dev.ratelab.scenario.LessonFile;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.apache.commons.text.WordUtils;
 import org.jspecify.annotations.Nullable;
@@ -37,8 +39,10 @@ final class LessonCommand implements Callable<Integer> {
     public Integer call() {
         if (file == null) {
             terminal.print(Table.of(LessonFile.ids())
-                    .text("lesson", id -> id)
-                    .text("title", id -> LessonFile.load(id).title())
+                    .text(Message.of("cli.lesson.column"), id -> id)
+                    .text(
+                            Message.of("cli.commands.titleColumn"),
+                            id -> LessonFile.load(id).title())
                     .build()
                     .plain());
             return Cli.DONE;
@@ -50,43 +54,41 @@ final class LessonCommand implements Callable<Integer> {
         Lesson lesson = !Files.exists(file) && LessonFile.ids().contains(file.toString())
                 ? LessonFile.load(file.toString())
                 : LessonFile.read(file);
-        List<String> faults = InputException.within(
+        List<Optional<Message>> faults = InputException.within(
                 file.toString(),
                 () -> lesson.goals().stream()
                         .map(goal -> fault(goal, lesson.scenario()))
                         .toList());
-        print(lesson.title());
+        print(Message.verbatim(lesson.title()));
         lesson.prediction().ifPresent(prediction -> {
-            print("Predict: " + prediction.get(Lesson.QUESTION) + " ("
-                    + String.join(" / ", prediction.get(Lesson.CHOICES)) + ")");
-            print("Answer: " + prediction.get(Lesson.ANSWER) + ". " + prediction.get(Lesson.BECAUSE));
+            print(Message.of(
+                    "cli.lesson.predict",
+                    prediction.get(Lesson.QUESTION),
+                    String.join(" / ", prediction.get(Lesson.CHOICES))));
+            print(Message.of("cli.lesson.answer", prediction.get(Lesson.ANSWER), prediction.get(Lesson.BECAUSE)));
         });
         for (int i = 0; i < lesson.steps().size(); i++) {
-            print((i + 1) + ". " + lesson.steps().get(i).get(Lesson.TEXT));
+            print(Message.of("cli.lesson.step", i + 1, lesson.steps().get(i).get(Lesson.TEXT)));
         }
         for (int i = 0; i < faults.size(); i++) {
             Goal goal = lesson.goals().get(i);
-            print("Goal: " + goal.text() + " ["
-                    + (!faults.get(i).isEmpty()
-                            ? "FAILED: " + faults.get(i)
-                            : goal.hasSolution()
-                                    ? "starts unmet; its solution meets it"
-                                    : "starts unmet; no solution to try")
-                    + "]");
+            Message passed = Message.of(goal.hasSolution() ? "cli.lesson.solved" : "cli.lesson.noSolution");
+            print(Message.of("cli.lesson.goal", goal.text(), faults.get(i).orElse(passed)));
         }
-        return faults.stream().allMatch(String::isEmpty) ? Cli.DONE : Cli.NOT_MET;
+        return faults.stream().allMatch(Optional::isEmpty) ? Cli.DONE : Cli.NOT_MET;
     }
 
-    private void print(String paragraph) {
-        terminal.print(WordUtils.wrap(Words.printable(paragraph), 100, "\n", false) + "\n\n");
+    private void print(Message paragraph) {
+        terminal.print(WordUtils.wrap(Words.printable(paragraph.text()), 100, "\n", false) + "\n\n");
     }
 
-    /** What is wrong with a goal, or nothing. */
-    private static String fault(Goal goal, Scenario start) {
+    /** What is wrong with a goal, if anything. */
+    private static Optional<Message> fault(Goal goal, Scenario start) {
         if (goal.metBy(run(start), start)) {
-            return "it is met before anything is changed";
+            return Optional.of(Message.of("cli.lesson.alreadyMet"));
         }
-        return goal.hasSolution() && !goal.metBy(run(goal.solved(start)), start) ? "its solution does not meet it" : "";
+        boolean unsolved = goal.hasSolution() && !goal.metBy(run(goal.solved(start)), start);
+        return unsolved ? Optional.of(Message.of("cli.lesson.notSolved")) : Optional.empty();
     }
 
     private static Results run(Scenario scenario) {

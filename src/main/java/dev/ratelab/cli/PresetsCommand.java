@@ -3,6 +3,7 @@ package dev.ratelab.cli;
 import dev.ratelab.report.Table;
 import dev.ratelab.scenario.Presets;
 import dev.ratelab.scenario.ScenarioFile;
+import dev.ratelab.text.Message;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -22,8 +23,10 @@ final class PresetsCommand implements Runnable {
                 name != null
                         ? ScenarioFile.write(Presets.load(name))
                         : Table.of(Presets.ids())
-                                .text("preset", id -> id)
-                                .text("title", id -> Presets.load(id).name())
+                                .text(Message.of("cli.commands.presetColumn"), id -> id)
+                                .text(
+                                        Message.of("cli.commands.titleColumn"),
+                                        id -> Presets.load(id).name())
                                 .build()
                                 .plain());
     }

@@ -6,18 +6,21 @@ import dev.ratelab.io.Disk;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Words;
-import dev.ratelab.product.aspnet.AspNet;
 import dev.ratelab.report.DecisionsCsv;
 import dev.ratelab.report.ResultsJson;
 import dev.ratelab.report.Tables;
 import dev.ratelab.report.html.HtmlReport;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Counted;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
 import java.nio.file.Path;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -72,20 +75,31 @@ final class RunCommand implements Callable<Integer> {
         if (saved != null) {
             input.save(scenario, saved);
         }
-        results.notes().stream().filter(note -> !traffic.notes().contains(note)).forEach(terminal::note);
-        results.scenario().policies().stream()
-                .flatMap(policy -> policy.activeRules().stream())
-                .flatMap(rule ->
-                        rule.limiter().type() instanceof AspNet timed ? Stream.of(timed.caveat()) : Stream.empty())
-                .findFirst()
-                .ifPresent(caveat -> terminal.note("ASP.NET Core: " + caveat));
+        // The notes about reading the logs have been printed already.
+        results.remarks().stream()
+                .filter(note -> !traffic.readingNotes().contains(note))
+                .forEach(terminal::note);
+        caveats(scenario).forEach(terminal::note);
         terminal.print(json ? ResultsJson.write(results) : text(results));
         List<Results.Check> failed =
                 results.checks().stream().filter(check -> !check.met()).toList();
         if (json) {
-            failed.forEach(check -> terminal.note("not met: " + check.describe()));
+            failed.forEach(check -> terminal.note(Message.of("cli.commands.notMet", check.description())));
         }
         return failed.isEmpty() && results.unchecked().isEmpty() ? Cli.DONE : Cli.NOT_MET;
+    }
+
+    /** Where a product's limiter is idealised in a way that changes the figures. Each caveat is given once. */
+    private static Collection<Message> caveats(Scenario scenario) {
+        Map<Message, Message> notes = new LinkedHashMap<>();
+        scenario.policies().stream()
+                .flatMap(policy -> policy.activeRules().stream())
+                .flatMap(rule -> rule.stages().stream())
+                .map(rule -> rule.limiter().type())
+                .filter(type -> !type.shortCaveat().equals(Message.NONE))
+                .forEach(type -> notes.putIfAbsent(
+                        type.caveat(), Message.of("text.general.placed", type.title(), type.caveat())));
+        return notes.values();
     }
 
     private Results runAndDraw(Scenario scenario, Traffic traffic) {
@@ -103,8 +117,12 @@ final class RunCommand implements Callable<Integer> {
 
     private static String text(Results results) {
         Traffic traffic = results.traffic();
-        return Words.printable(results.scenario().name()) + ": " + Words.count(traffic.clients(), "client") + " over "
-                + Durations.brief(traffic.endNanos()) + "\n"
+        Message heading = Message.of(
+                "cli.commands.runHeading",
+                Words.printable(results.scenario().name()),
+                Counted.CLIENTS.of(traffic.clients()),
+                Durations.brief(traffic.endNanos()));
+        return heading.text() + "\n"
                 + Tables.of(results).stream()
                         .map(titled ->
                                 "\n" + titled.title() + "\n" + titled.table().plain())

@@ -5,9 +5,11 @@ import dev.ratelab.io.Disk;
 import dev.ratelab.log.Logs;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Words;
+import dev.ratelab.scenario.Comments;
 import dev.ratelab.scenario.Presets;
 import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Attack;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
@@ -16,6 +18,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -50,9 +53,10 @@ final class ScenarioInput {
     private @Nullable Long seed;
 
     private @Nullable Logs reader;
+    private Optional<ScenarioFile> opened = Optional.empty();
     private List<Path> replacedLogs = List.of();
 
-    /** What the traffic was read through. */
+    /** The reader of the traffic's logs, which remembers what it has read. */
     Logs logs() {
         if (reader == null) {
             reader = flags.reader();
@@ -62,21 +66,26 @@ final class ScenarioInput {
 
     /** A file, or the preset of that name. */
     static Scenario read(Path file) {
+        return isPreset(file) ? Presets.load(file.toString()) : ScenarioFile.read(file);
+    }
+
+    private static boolean isPreset(Path file) {
         boolean preset = !Files.exists(file) && file.toString().matches("[a-z-]+");
         if (preset && !Presets.ids().contains(file.toString())) {
-            throw Words.unknown("file or preset", file.toString(), Presets.ids());
+            throw Words.unknown(Message.of("cli.usage.fileOrPreset"), file.toString(), Presets.ids());
         }
-        return preset ? Presets.load(file.toString()) : ScenarioFile.read(file);
+        return preset;
     }
 
     Scenario scenario() {
-        Scenario scenario = read(file);
+        opened = isPreset(file) ? Optional.empty() : Optional.of(ScenarioFile.open(file));
+        Scenario scenario = opened.map(ScenarioFile::scenario).orElseGet(() -> Presets.load(file.toString()));
         if (seed != null) {
             scenario = new Scenario(scenario.settings().with(Scenario.SEED, seed));
         }
         if (logs.isEmpty() && !moreLogs.isEmpty()) {
-            throw new InputException("takes one scenario, so "
-                    + Words.quote(moreLogs.get(0).toString()) + " is one too many; a log goes after --log");
+            throw InputException.of(
+                    "cli.usage.twoScenarios", Words.quote(moreLogs.get(0).toString()));
         }
         if (!logs.isEmpty()) {
             replacedLogs = ScenarioFile.logsOf(scenario);
@@ -89,30 +98,30 @@ final class ScenarioInput {
         return scenario.withSources(sources);
     }
 
-    /** Does work that needs the scenario's traffic, after its notes, and names the scenario's file in any complaint. */
+    /** Reads the scenario's traffic, prints its notes, and does the work. Any error names the scenario's file. */
     <T> T withTraffic(Scenario scenario, Function<Traffic, T> work) {
         return guarded(scenario, () -> {
             if (scenario.sources().isEmpty()) {
-                throw new InputException("has no traffic; add a \"traffic\" list, or give a log with --log");
+                throw InputException.of("cli.usage.noTraffic");
             }
             Terminal terminal = new Terminal(spec);
             Traffic traffic = new Traffic(scenario.recipe(), logs().with(terminal.progress(0)));
-            traffic.notes().forEach(terminal::note);
+            traffic.readingNotes().forEach(terminal::note);
             return work.apply(traffic);
         });
     }
 
-    /** Names the scenario's file in any complaint of the work, running out of heap included. */
+    /** Adds the scenario's file to any error of the work, and reports a full heap as such an error. */
     <T> T guarded(Scenario scenario, Supplier<T> work) {
         return InputException.within(file.toString(), () -> OutOfMemoryAdvice.guard(scenario, work));
     }
 
     /** Saves a scenario that was made from this one, with the comments of its file. */
     void save(Scenario scenario, Path to) {
-        ScenarioFile.save(scenario, to, ScenarioFile.comments(file));
+        ScenarioFile.save(scenario, to, opened.map(own -> own.comments()).orElse(Comments.NONE));
     }
 
-    /** Refuses outputs that would overwrite each other, the scenario or a log, even one that --log has set aside. */
+    /** Refuses outputs that would overwrite each other, the scenario or a log, even one that --log has replaced. */
     void checkOutputs(Scenario scenario, @Nullable Path... outputs) {
         List<Path> inputs = new ArrayList<>(ScenarioFile.inputsOf(scenario, file));
         inputs.addAll(replacedLogs);

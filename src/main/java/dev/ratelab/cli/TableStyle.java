@@ -18,7 +18,7 @@ final class TableStyle {
 
     String write(Table table) {
         if (markdown && csv) {
-            throw new InputException("choose --markdown or --csv, not both");
+            throw InputException.of("cli.usage.twoTableStyles");
         }
         return markdown ? table.markdown() : csv ? table.csv() : table.plain();
     }

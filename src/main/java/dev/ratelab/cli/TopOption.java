@@ -1,8 +1,8 @@
 package dev.ratelab.cli;
 
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Numbers;
-import dev.ratelab.model.Words;
+import dev.ratelab.text.Counted;
+import dev.ratelab.text.Message;
 import picocli.CommandLine.Option;
 
 /** The option that cuts a list of clients short. */
@@ -12,15 +12,14 @@ final class TopOption {
 
     int rows() {
         if (rows < 1) {
-            throw new InputException("--top must be at least 1");
+            throw InputException.of("cli.usage.topTooSmall");
         }
         return rows;
     }
 
     void noteCut(int clients, Terminal terminal) {
         if (clients > rows) {
-            terminal.note("the first " + Numbers.grouped(rows) + " of " + Words.count(clients, "client")
-                    + "; --top lists more");
+            terminal.note(Message.of("cli.commands.firstRows", rows, Counted.CLIENTS.of(clients)));
         }
     }
 }

@@ -8,7 +8,6 @@ import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
-import java.nio.file.Path;
 import java.util.List;
 
 /**
@@ -38,11 +37,11 @@ public record Imported(Message format, List<Policy> policies, List<Source> sourc
     }
 
     /** The same for a scenario's file, which need not have any policies yet. */
-    public Scenario addTo(Path file) {
-        return ScenarioFile.hasPolicies(file)
-                ? addTo(ScenarioFile.read(file))
+    public Scenario addTo(ScenarioFile file) {
+        return file.hasPolicies()
+                ? addTo(file.scenario())
                 : new Imported(format, List.of(), sources, notes)
-                        .addTo(ScenarioFile.read(file, scenario().allPolicies()));
+                        .addTo(file.scenario(scenario().allPolicies()));
     }
 
     /** The scenario with these policies, or these sources, in place of its own. */

@@ -1,6 +1,7 @@
 package dev.ratelab.io;
 
 import dev.ratelab.model.Words;
+import dev.ratelab.text.Message;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -51,7 +52,7 @@ public final class Bundled {
     }
 
     /** The JSON file of an id that the folder's index lists. */
-    public static String listed(String folder, String noun, String id) {
+    public static String listed(String folder, Message noun, String id) {
         if (!ids(folder).contains(id)) {
             throw Words.unknown(noun, id, ids(folder));
         }

@@ -12,11 +12,11 @@ import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.io.input.ReaderInputStream;
 
-/** Text files in other encodings than UTF-8, which is what every reader here takes. */
+/** Converts text files to UTF-8, which is what every reader takes. */
 public final class Encodings {
     private Encodings() {}
 
-    /** The text as UTF-8 without a byte-order mark. The mark tells the encoding, or failing that the user does. */
+    /** The text as UTF-8 without a byte-order mark. The mark decides the encoding; without one, the given encoding does. */
     public static InputStream asUtf8(InputStream file, Optional<Charset> given) throws IOException {
         BOMInputStream in = BOMInputStream.builder()
                 .setInputStream(file)
@@ -36,7 +36,7 @@ public final class Encodings {
         try (InputStream in = asUtf8(new ByteArrayInputStream(file), Optional.empty())) {
             return new String(in.readAllBytes(), StandardCharsets.UTF_8);
         } catch (IOException e) {
-            throw new InputException("is not text in the encoding that its byte-order mark names");
+            throw InputException.of("io.disk.wrongEncoding");
         }
     }
 }

@@ -1,7 +1,6 @@
 package dev.ratelab.io;
 
 import com.fasterxml.jackson.core.JsonLocation;
-import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadFeature;
@@ -18,10 +17,12 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Words;
+import dev.ratelab.text.Message;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import org.jspecify.annotations.Nullable;
 
 /** JSON text to and from Jackson's trees. Comments and trailing commas are read; a repeated field is an error. */
 public final class Json {
@@ -51,30 +52,38 @@ public final class Json {
         try (JsonParser parser = MAPPER.createParser(bytes)) {
             JsonNode root = MAPPER.readTree(parser);
             if (root == null) {
-                throw new InputException("the file is empty");
+                throw InputException.of("io.json.empty");
             }
             if (parser.nextToken() != null) {
-                throw new JsonParseException(parser, "More text follows the closing bracket");
+                throw located(InputException.of("io.json.trailingText"), parser.currentLocation());
             }
             return root;
         } catch (JsonProcessingException e) {
             throw problem(e);
         } catch (IOException e) {
-            throw new InputException("not valid JSON: " + e.getMessage());
+            throw InputException.of("io.json.invalid", String.valueOf(e.getMessage()));
         }
     }
 
     private static InputException problem(JsonProcessingException e) {
-        JsonLocation at = e.getLocation();
+
         // Jackson's advice about its own settings, and its character codes, mean nothing to the reader.
         String cause = e.getOriginalMessage()
                 .replaceAll("(?s) \\((start marker|for \\w+ starting) at.*|: enable `.*|, from `.*`", "")
                 .replaceAll("(?<=') \\(code [^)]*\\)", "");
-        InputException problem = new InputException(
+        // Jackson has no exception type of its own for a wrong encoding.
+        return located(
                 cause.startsWith("Invalid UTF-8")
-                        ? "is not UTF-8 text; save the file as UTF-8"
-                        : "not valid JSON: " + Words.printable(cause));
-        return at == null ? problem : problem.at("line " + at.getLineNr() + ", column " + at.getColumnNr());
+                        ? InputException.of("io.json.notUtf8")
+                        : InputException.of("io.json.invalid", Words.printable(cause)),
+                e.getLocation());
+    }
+
+    private static InputException located(InputException problem, @Nullable JsonLocation at) {
+        return at == null
+                ? problem
+                : problem.at(Message.of(
+                        "io.json.place", Integer.toString(at.getLineNr()), Integer.toString(at.getColumnNr())));
     }
 
     /** For readers that need each value's line. */

@@ -18,8 +18,8 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * A hidden file that takes another's place once it is complete. It is locked while it is written. The system lets go of
- * the lock when a process dies, which is how a later save tells a killed one's draft from a live one's.
+ * A hidden file that takes another's place once it is complete. It is locked while it is written. The system releases the
+ * lock when a process dies, so a later save can delete any such file that is not locked.
  */
 final class PendingFile implements Closeable {
     private static final String PREFIX = ".ratelab-";
@@ -38,11 +38,11 @@ final class PendingFile implements Closeable {
     PendingFile(Path target) throws IOException {
         this.target = target;
         path = target.resolveSibling(OWN_PREFIX + MADE.incrementAndGet() + ENDING);
-        sweep(target.resolveSibling("."));
+        deleteAbandonedIn(target.resolveSibling("."));
         // Ctrl-C skips every finally block.
         path.toFile().deleteOnExit();
         channel = FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
-        locks(channel);
+        tryLock(channel);
     }
 
     OutputStream open() throws IOException {
@@ -69,8 +69,8 @@ final class PendingFile implements Closeable {
         }
     }
 
-    /** False too on a disk without locks, whose drafts are therefore never swept. */
-    private static boolean locks(FileChannel channel) {
+    /** Also false on a disk without locks, so that abandoned drafts there are never deleted. */
+    private static boolean tryLock(FileChannel channel) {
         try {
             return channel.tryLock() != null;
         } catch (IOException e) {
@@ -78,8 +78,8 @@ final class PendingFile implements Closeable {
         }
     }
 
-    private static void sweep(Path folder) {
-        // Merely opening and closing one of this process's own drafts would let go of its lock.
+    private static void deleteAbandonedIn(Path folder) {
+        // Merely opening and closing one of this process's own drafts would release its lock.
         DirectoryStream.Filter<Path> others = file -> {
             String name = String.valueOf(file.getFileName());
             return name.startsWith(PREFIX) && name.endsWith(ENDING) && !name.startsWith(OWN_PREFIX);
@@ -97,7 +97,7 @@ final class PendingFile implements Closeable {
         }
         try (FileChannel other = FileChannel.open(draft, StandardOpenOption.WRITE)) {
             long ageMillis = System.currentTimeMillis() - draft.toFile().lastModified();
-            if ((other.size() > 0 || ageMillis > LOCKED_WITHIN_MILLIS) && locks(other)) {
+            if ((other.size() > 0 || ageMillis > LOCKED_WITHIN_MILLIS) && tryLock(other)) {
                 Files.delete(draft);
             }
         } catch (IOException e) {

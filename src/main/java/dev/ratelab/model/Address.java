@@ -58,7 +58,7 @@ public record Address(long high, long low) implements Origin {
                         : new Address(bits.shiftRight(64).longValue(), bits.longValue()));
     }
 
-    /** The usual spelling of IPv4, or -1. A log has many thousands, which the library takes seconds over. */
+    /** Reads the common form of IPv4, or returns -1. The library would need seconds for the addresses of a large log. */
     private static long dottedQuad(String text) {
         long bits = 0;
         int at = 0;
@@ -85,7 +85,7 @@ public record Address(long high, long low) implements Origin {
         return high == 0 && (low >>> 32) == 0xffff;
     }
 
-    /** Only the first bits, counted over all 128. */
+    /** Keeps the first bits, counted over all 128, and clears the rest. */
     public Address prefix(int bits) {
         return new Address(high & mask(bits), low & mask(bits - 64));
     }

@@ -9,7 +9,7 @@ import java.util.List;
  * @param bits the prefix length over all 128 bits of an {@link Address}
  */
 public record AddressRange(Address first, int bits) {
-    /** One or more, as a field holds them. */
+    /** The kind of a field that holds one or more ranges. */
     public static final Kind<List<AddressRange>> LIST = new Kind.Several<>(
             new Kind.Phrase<>(Message.of("model.fields.addressesOrCidrRangesSyntax"), AddressRange::parse));
 
@@ -20,11 +20,10 @@ public record AddressRange(Address first, int bits) {
     public static AddressRange parse(String text) {
         String[] parts = text.strip().split("/", 2);
         Address address = Address.parse(parts[0])
-                .orElseThrow(() ->
-                        new InputException(Words.quote(text) + " is not an address or a range such as 192.0.2.0/24"));
+                .orElseThrow(() -> InputException.of("model.values.notAddress", Words.quote(text)));
         int width = parts[0].contains(":") ? 128 : 32;
         if (parts.length == 2 && (!parts[1].matches("\\d{1,3}") || Integer.parseInt(parts[1]) > width)) {
-            throw new InputException("the prefix length in " + Words.quote(text) + " must be from 0 to " + width);
+            throw InputException.of("model.values.badPrefix", Words.quote(text), width);
         }
         int bits = parts.length == 1 ? 128 : 128 - width + Integer.parseInt(parts[1]);
         return new AddressRange(address.prefix(bits), bits);
@@ -48,7 +47,7 @@ public record AddressRange(Address first, int bits) {
         return new Address(first.high(), first.low() + (128 - bits >= 31 ? n : n % (1 << (128 - bits))));
     }
 
-    /** With the prefix length, which a single address usually goes without. */
+    /** Always writes the prefix length, even for a single address. */
     public String cidr() {
         return first + "/" + (first.isV4() ? bits - 96 : bits);
     }

@@ -1,5 +1,6 @@
 package dev.ratelab.model;
 
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
 
@@ -16,28 +17,30 @@ public record CallerIdentity(
         String defaultTier,
         List<AddressRange> trustedProxies) {
 
-    /** The client of a request. A value that looks like an address must not take that address's count or exemption. */
+    /** The client of a request. A key that looks like an address gets a prefix, so that it cannot use that address's count or exemption. */
     public static String client(String headerValue, String address) {
         return headerValue.isEmpty() ? address : Address.looksLikeOne(headerValue) ? "key:" + headerValue : headerValue;
     }
 
-    /** "The client is the caller's address. No proxy is trusted." */
+    /** For example, "The client is the caller's address. No proxy is trusted." */
+    public Message description() {
+        Message client = clientHeader
+                .map(header -> Message.of("model.identity.clientIsHeader", header.name()))
+                .orElse(Message.of("model.identity.clientIsAddress"));
+        Message tier = tierHeader
+                .map(header -> defaultTier.isEmpty()
+                        ? Message.of("model.identity.tier", header.name())
+                        : Message.of("model.identity.tierWithDefault", header.name(), Words.quote(defaultTier)))
+                .orElse(Message.NONE);
+        Message proxies = trustedProxies.isEmpty()
+                ? Message.of("model.identity.noProxies")
+                : Message.of("model.identity.proxies", ForwardedFor.HEADER, AddressRange.LIST.format(trustedProxies));
+        return Message.sentences(List.of(client, tier, proxies));
+    }
+
+    /** @deprecated Use {@link #description}. */
+    @Deprecated
     public String describe() {
-        return clientHeader
-                        .map(
-                                header -> "The client is the " + header.name()
-                                        + " header, or without it the address. Something in front must refuse values that it does not know, or a caller can make up new ones.")
-                        .orElse("The client is the caller's address.")
-                + tierHeader
-                        .map(header ->
-                                " The tier is the " + header.name() + " header, which a layer that you trust must set"
-                                        + (defaultTier.isEmpty()
-                                                ? "."
-                                                : "; without it, the tier is " + Words.quote(defaultTier) + "."))
-                        .orElse("")
-                + (trustedProxies.isEmpty()
-                        ? " No proxy is trusted."
-                        : " " + ForwardedFor.HEADER + " is believed from " + AddressRange.LIST.format(trustedProxies)
-                                + ".");
+        return description().text();
     }
 }

@@ -16,7 +16,7 @@ public final class Durations {
     public static final long HOUR = 60 * MINUTE;
     public static final long DAY = 24 * HOUR;
 
-    /** A time that does not come. */
+    /** Stands for a time that is never reached. */
     public static final long NEVER = Long.MAX_VALUE;
 
     private record Unit(String symbol, long nanos, String spellings) {}
@@ -113,7 +113,7 @@ public final class Durations {
         return "0 s";
     }
 
-    /** A point on the timeline, to the given resolution: 20.575 s, 12:05, 2d 03:00. */
+    /** A point on the timeline, to the given resolution: 20.575 s, 12 min 5 s, 2 d 3 h. */
     public static String clock(long nanos, long resolutionNanos) {
         int decimals = 0;
         for (long step = SECOND; step > 1 && resolutionNanos % step != 0; step /= 10) {

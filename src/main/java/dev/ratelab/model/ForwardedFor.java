@@ -29,7 +29,7 @@ public final class ForwardedFor {
 
     private ForwardedFor() {}
 
-    /** For a real request: walks back from the peer for as long as a trusted proxy vouches for the hop before it. */
+    /** For a real request: walks back from the peer through the hops, and stops at the first that is not a trusted proxy. */
     public static Address sender(Address peer, String header, List<AddressRange> trusted) {
         // Not parsed as quoted values: an open quote from the client would swallow what the proxy appended.
         String[] hops = header.split(",", -1);

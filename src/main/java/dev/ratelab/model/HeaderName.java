@@ -22,12 +22,11 @@ public record HeaderName(String name) {
     public static HeaderName parse(String typed) {
         String text = typed.strip();
         if (!text.regionMatches(true, 0, PREFIX, 0, PREFIX.length())) {
-            throw new InputException(Words.quote(text) + " does not name a header; write one such as header:X-API-Key");
+            throw InputException.of("model.values.notHeader", Words.quote(text));
         }
         String name = text.substring(PREFIX.length()).strip();
         if (!name.matches("[A-Za-z0-9]+(-[A-Za-z0-9]+)*") || name.length() > 100) {
-            throw new InputException(Words.quote(name)
-                    + " is not a header's name; use only letters, digits and hyphens, which every proxy passes on");
+            throw InputException.of("model.values.badHeaderName", Words.quote(name));
         }
         return new HeaderName(name);
     }

@@ -1,6 +1,6 @@
 package dev.ratelab.model;
 
-/** Notices a heap that is all but full. Java itself would collect garbage for half a minute before it gave up. */
+/** Notices a heap that is nearly full. Java itself would collect garbage for half a minute before it gave up. */
 public final class HeapGuard {
     private static final double SUSPECT_SHARE = 0.96;
 
@@ -9,7 +9,7 @@ public final class HeapGuard {
 
     private HeapGuard() {}
 
-    /** Cheap while there is room, so long work calls it now and then. */
+    /** Throws if the heap is nearly full. It is cheap while there is room, so long work calls it regularly. */
     public static void checkRoom() {
         if (usedShare() > SUSPECT_SHARE) {
             System.gc();
@@ -19,7 +19,7 @@ public final class HeapGuard {
         }
     }
 
-    /** How many pairs of longs a ring may hold, as a power of two, if one on each core is to fit one part in so many of the heap. */
+    /** How many pairs of longs each core may hold, as a power of two, so that all cores together use 1/parts of the heap. */
     public static long pairsPerCore(int parts) {
         Runtime runtime = Runtime.getRuntime();
         return Long.highestOneBit(runtime.maxMemory() / parts / (2 * Long.BYTES) / runtime.availableProcessors());

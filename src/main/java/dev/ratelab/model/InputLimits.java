@@ -17,11 +17,10 @@ public final class InputLimits {
 
     private InputLimits() {}
 
-    /** Queues and retries may outlast the traffic, but not without end. */
+    /** Queues and retries may continue after the traffic ends, but not for ever. */
     public static void checkDrainsBy(long nanos) {
         if (nanos > 5 * SIMULATED_NANOS) {
-            throw new InputException(
-                    "queues and retries run far past the limit of 10 years; shorten the waits or durations");
+            throw InputException.of("model.values.endlessQueues");
         }
     }
 }

@@ -31,12 +31,15 @@ public final class Instants {
         try {
             OffsetDateTime time = OffsetDateTime.parse(text.strip(), FORMAT);
             if (time.toEpochSecond() < 0 || time.getYear() > LAST_YEAR) {
-                throw new InputException(
-                        Words.quote(text) + " is outside the years " + FIRST_YEAR + " to " + LAST_YEAR);
+                throw InputException.of(
+                        "model.values.outsideYears",
+                        Words.quote(text),
+                        Integer.toString(FIRST_YEAR),
+                        Integer.toString(LAST_YEAR));
             }
             return time.toInstant();
         } catch (DateTimeException e) {
-            throw new InputException(Words.quote(text) + " is not a date and time such as 2026-01-01T00:00:00Z");
+            throw InputException.of("model.values.notInstant", Words.quote(text));
         }
     }
 }

@@ -16,7 +16,7 @@ public sealed interface Kind<T> {
         return String.valueOf(value);
     }
 
-    /** What to write, for the reference. */
+    /** Describes the syntax, for the reference page. */
     Message describe();
 
     /** A whole number. */
@@ -25,7 +25,7 @@ public sealed interface Kind<T> {
         public Long parse(String text) {
             BigDecimal number = Numbers.parse(text);
             if (number.stripTrailingZeros().scale() > 0) {
-                throw new InputException("must be a whole number, not " + text.strip());
+                throw InputException.of("model.kind.notWhole", text.strip());
             }
             return between(number, min, max).longValueExact();
         }
@@ -54,14 +54,13 @@ public sealed interface Kind<T> {
         }
     }
 
-    /** A part of the whole from 0 to 1, written as a percentage. */
+    /** A share from 0 to 1, written as a percentage. */
     record Share() implements Kind<Double> {
         @Override
         public Double parse(String text) {
             String typed = text.strip();
             if (!typed.endsWith("%") && !typed.equals("0")) {
-                throw new InputException(
-                        Words.quote(text) + " is not a percentage; write it with its sign, such as 5%");
+                throw InputException.of("model.kind.notPercentage", Words.quote(text));
             }
             return between(Numbers.parse(typed.replace("%", "")), 0, 100)
                     .movePointLeft(2)
@@ -85,8 +84,9 @@ public sealed interface Kind<T> {
         public Long parse(String text) {
             long nanos = Durations.parse(text);
             if (nanos < minNanos) {
-                throw new InputException(
-                        minNanos == 1 ? "must be longer than zero" : "must be at least " + format(minNanos));
+                throw minNanos == 1
+                        ? InputException.of("model.kind.notPositive")
+                        : InputException.of("model.kind.tooShort", format(minNanos));
             }
             return nanos;
         }
@@ -113,8 +113,7 @@ public sealed interface Kind<T> {
             Rate rate = Rate.parse(text);
             boolean usualPeriod = rate.periodNanos() == Durations.SECOND || rate.periodNanos() == Durations.MINUTE;
             if (whole && (rate.count().scale() > 0 || !usualPeriod)) {
-                throw new InputException(
-                        Words.quote(text) + " is not a whole number a second or a minute, such as 5r/s or 30r/m");
+                throw InputException.of("model.kind.notWholeRate", Words.quote(text));
             }
             return rate;
         }
@@ -137,7 +136,7 @@ public sealed interface Kind<T> {
             return switch (text.strip().toLowerCase(Locale.ROOT)) {
                 case "true" -> true;
                 case "false" -> false;
-                default -> throw new InputException("must be true or false, not " + Words.quote(text));
+                default -> throw InputException.of("model.kind.notFlag", Words.quote(text));
             };
         }
 
@@ -154,7 +153,7 @@ public sealed interface Kind<T> {
             return Arrays.stream(type.getEnumConstants())
                     .filter(value -> format(value).equalsIgnoreCase(text.strip()))
                     .findFirst()
-                    .orElseThrow(() -> Words.unknownInFile("choice", text, names()));
+                    .orElseThrow(() -> Words.unknownInFile(Message.of("model.kind.choice"), text, names()));
         }
 
         @Override
@@ -193,7 +192,7 @@ public sealed interface Kind<T> {
 
         public List<T> parseEach(List<String> texts) {
             if (texts.isEmpty()) {
-                throw new InputException("needs at least one value");
+                throw InputException.of("model.kind.emptyList");
             }
             return texts.stream().map(item::parse).toList();
         }
@@ -217,11 +216,10 @@ public sealed interface Kind<T> {
         BigDecimal least = new BigDecimal(min.toString());
         BigDecimal most = new BigDecimal(max.toString());
         if (number.compareTo(least) < 0) {
-            throw new InputException("must be at least " + Numbers.plain(least) + ", not " + Numbers.plain(number));
+            throw InputException.of("model.kind.tooSmall", Numbers.plain(least), Numbers.plain(number));
         }
         if (number.compareTo(most) > 0) {
-            throw new InputException(
-                    Numbers.plain(number) + " is past the limit of " + Numbers.grouped(max.longValue()));
+            throw InputException.of("model.kind.tooLarge", Numbers.plain(number), max.longValue());
         }
         return number;
     }

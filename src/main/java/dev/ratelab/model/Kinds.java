@@ -11,7 +11,7 @@ public final class Kinds {
     public static final Kind<Boolean> FLAG = new Kind.Flag();
     public static final Kind<String> TEXT = new Kind.Phrase<>(Message.of("model.fields.textSyntax"), text -> text);
 
-    /** Text that is compared, where a space at either end is a slip. */
+    /** Text that is compared with other text. A space at either end is taken to be a mistake, and is dropped. */
     public static final Kind<String> NAME =
             new Kind.Phrase<>(Message.of("model.fields.textSyntax"), text -> Words.composed(text.strip()));
 

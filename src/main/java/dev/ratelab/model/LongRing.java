@@ -1,6 +1,6 @@
 package dev.ratelab.model;
 
-/** A queue of longs that keeps its array. fastutil's shrinks as it empties, and so would allocate in every lull. */
+/** A queue of longs that never shrinks. fastutil's queue does, and so would allocate after every quiet period. */
 public final class LongRing {
     private long[] values = new long[16];
     private int head;

@@ -52,7 +52,7 @@ public final class Numbers {
         return rounded(scaled, scaled < 100 ? 1 : 0) + " kMGTPE".charAt(step);
     }
 
-    /** A share as a percentage that never rounds a few to none, or nearly all to all. */
+    /** A share as a percentage. It is 0% or 100% only if it is exactly that. */
     public static String percent(double share) {
         if (share > 0 && share < 0.0005) {
             return "<0.1%";

@@ -23,7 +23,7 @@ public final class Pseudonyms {
                 && PSEUDONYM.matcher(name).matches();
     }
 
-    /** For a name that nothing says is a key: whether it is as long and as mixed as one, and is not an address. */
+    /** Guesses whether a name is a secret key: it is long, mixes digits or letter cases, and is not an address. */
     public static boolean looksLikeKey(String name) {
         if (name.length() < SHORTEST_MIXED_TOKEN || Address.looksLikeOne(name) || isOne(name)) {
             return false;
@@ -35,7 +35,7 @@ public final class Pseudonyms {
         return name.length() >= SHORTEST_TOKEN ? hasDigit || mixesCase : hasDigit && mixesCase;
     }
 
-    /** A value from the wrong column, for a note. It may be a key unless it is short or has a time's or a number's marks. */
+    /** Quotes a value that was found in the wrong column. If it could be a key, its pseudonym is quoted instead. */
     public static String quoteStray(String value) {
         return Words.quote(value.matches("(?=.*[A-Za-z])[\\w-]{" + SHORTEST_MIXED_TOKEN + ",}") ? of(value) : value);
     }

@@ -7,7 +7,7 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A count per period, kept as written: 60/m and 1/s refill alike smoothly, but not at intervals. */
+/** A count per period, kept as written: 60/m and 1/s are the same for a smooth refill, but differ for a refill at intervals. */
 public record Rate(BigDecimal count, long periodNanos) {
     private static final Pattern SYNTAX = Pattern.compile(
             "([-\\d.,_ ]+?)\\s*(?:r|reqs?|requests?|tokens?)?\\s*(?:/|per\\b|every\\b|p(?=[smh]$))\\s*(.+)");
@@ -19,13 +19,13 @@ public record Rate(BigDecimal count, long periodNanos) {
     public Rate {
         count = new BigDecimal(Numbers.plain(count));
         if (count.signum() <= 0 || periodNanos <= 0) {
-            throw new InputException("a rate needs a count and a period above zero");
+            throw InputException.of("model.values.zeroRate");
         }
         if (count.compareTo(BigDecimal.valueOf(InputLimits.COUNT)) > 0) {
-            throw new InputException("a rate's count is at most " + Numbers.grouped(InputLimits.COUNT));
+            throw InputException.of("model.values.hugeRate", Numbers.grouped(InputLimits.COUNT));
         }
         if (count.scale() > MOST_DECIMALS || count.scale() + Math.log10((double) periodNanos) > 18.5) {
-            throw new InputException("this rate has too many decimals; write a whole count over a longer period");
+            throw InputException.of("model.values.preciseRate");
         }
     }
 
@@ -37,8 +37,7 @@ public record Rate(BigDecimal count, long periodNanos) {
     public static Rate parse(String text) {
         Matcher parts = SYNTAX.matcher(text.strip().toLowerCase(Locale.ROOT));
         if (text.length() > 100 || !parts.matches()) {
-            throw new InputException(
-                    Words.quote(text) + " is not a rate; write a count per duration, such as 10/s, 100/m or 7/3s");
+            throw InputException.of("model.values.notRate", Words.quote(text));
         }
         String period = parts.group(2);
         return new Rate(
@@ -62,7 +61,7 @@ public record Rate(BigDecimal count, long periodNanos) {
                 : new Rate(count, Math.min(InputLimits.SIMULATED_NANOS, ExactMath.mulDiv(periodNanos, cost, 1)));
     }
 
-    /** How long this many take to come, rounded up. */
+    /** The time that this amount takes at this rate, rounded up. */
     public long nanosFor(long amount) {
         Fraction lowest = fraction();
         return ExactMath.mulDivUp(amount, lowest.nanos(), lowest.count());
@@ -72,7 +71,7 @@ public record Rate(BigDecimal count, long periodNanos) {
         return count.doubleValue() / periodNanos;
     }
 
-    /** What "no more than count in any period" promises for a span: a count for each period begun. */
+    /** The most that "no more than count in any period" allows in a span: the count for each period that begins in it. */
     public long limitIn(long spanNanos) {
         return count.multiply(BigDecimal.valueOf(ExactMath.mulDivUp(spanNanos, 1, periodNanos)))
                 .setScale(0, RoundingMode.CEILING)

@@ -10,7 +10,7 @@ import java.util.Locale;
 import java.util.function.ToIntFunction;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
-/** Phrases that messages share. */
+/** Prepares users' own text for messages, and suggests a known name for a misspelt one. */
 public final class Words {
     private static final int LONGEST_QUOTE = 60;
 
@@ -24,7 +24,7 @@ public final class Words {
         return text.length() > mostCharacters ? text.substring(0, mostCharacters) + "…" : text;
     }
 
-    /** One line without control characters, so that a name cannot steer a terminal. */
+    /** One line without control characters, so that a name cannot send commands to a terminal. */
     public static String printable(String text) {
         return text.replaceAll("\\p{Cc}", " ");
     }

@@ -3,8 +3,8 @@ package dev.ratelab.report;
 import dev.ratelab.analysis.ClientTable;
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.model.Durations;
+import dev.ratelab.text.Message;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -13,16 +13,30 @@ public final class ClientsText {
     private ClientsText() {}
 
     public static String title(ClientTable clients, ClientTable.Column column) {
+        return heading(clients, column).text();
+    }
+
+    private static Message heading(ClientTable clients, ClientTable.Column column) {
         Summary summary = clients.summary();
         return switch (column) {
-            case CLIENT -> clients.by().name().toLowerCase(Locale.ROOT);
-            case TIER -> "tier";
-            case KIND -> "kind";
-            case REQUESTS -> summary.offered() > summary.fate().requests() ? "attempts" : "requests";
-            case PEAK_RATE -> "most sent in " + Durations.label(summary.spanNanos());
-            case REJECTED -> "rejected";
-            case SHARE_REJECTED -> "share rejected";
-            case LOCK_OUT -> "longest lock-out";
+            case CLIENT ->
+                Message.of(
+                        switch (clients.by()) {
+                            case CLIENT -> "report.columns.client";
+                            case ADDRESS -> "report.columns.address";
+                            case PATH -> "report.columns.path";
+                        });
+            case TIER -> Message.of("report.columns.tier");
+            case KIND -> Message.of("report.columns.kind");
+            case REQUESTS ->
+                Message.of(
+                        summary.offered() > summary.fate().requests()
+                                ? "report.columns.attempts"
+                                : "report.columns.requests");
+            case PEAK_RATE -> Message.of("report.columns.mostSent", Durations.label(summary.spanNanos()));
+            case REJECTED -> Message.of("report.columns.rejected");
+            case SHARE_REJECTED -> Message.of("report.columns.shareRejected");
+            case LOCK_OUT -> Message.of("report.columns.lockOut");
         };
     }
 
@@ -42,14 +56,19 @@ public final class ClientsText {
 
     private static Table.Builder<Integer> withColumn(
             Table.Builder<Integer> table, ClientTable clients, ClientTable.Column column) {
-        String title = title(clients, column);
+        Message title = heading(clients, column);
         boolean byPath = clients.by() == ClientTable.By.PATH;
         return switch (column) {
             case CLIENT -> table.text(title, clients::name);
             case TIER ->
                 table.text(title, row -> clients.tier(row).isEmpty() || byPath ? Table.NONE : clients.tier(row));
             case KIND ->
-                table.text(title, row -> byPath ? Table.NONE : clients.abusive(row) ? "abusive" : "legitimate");
+                table.text(
+                        title,
+                        row -> byPath
+                                ? Table.NONE
+                                : Message.of(
+                                        clients.abusive(row) ? "report.tables.abusive" : "report.tables.legitimate"));
             case REQUESTS -> table.range(title, Unit.COUNT, row -> clients.range(end -> (double) end.attempts(row)));
             case PEAK_RATE -> table.range(title, Unit.COUNT, row -> clients.range(end -> (double) end.peak(row)));
             case REJECTED -> table.range(title, Unit.COUNT, row -> clients.range(end -> (double) end.rejected(row)));

@@ -22,13 +22,12 @@ import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * A row for every attempt and policy. A queued attempt's row comes when it has its verdict. While the run gathers one
- * block of rows, another core writes the block before.
+ * A row for every attempt and policy. A queued attempt's row comes when it has its verdict. While the run fills one block of rows, another core writes the previous block.
  */
 public final class DecisionsCsv implements Observer {
     private static final int BLOCK = DecisionRows.NUMBERS_EACH << 14;
 
-    private final PolicyRuntime gate;
+    private final PolicyRuntime runtime;
     private final DecisionRows rows;
 
     /** What remained when each queued attempt arrived, by ticket. */
@@ -40,7 +39,7 @@ public final class DecisionsCsv implements Observer {
     private CompletableFuture<Void> writing = CompletableFuture.completedFuture(null);
 
     private DecisionsCsv(OutputStream out, Simulation simulation) {
-        gate = simulation.runtime();
+        runtime = simulation.runtime();
         rows = new DecisionRows(out, simulation.setup());
     }
 
@@ -63,21 +62,21 @@ public final class DecisionsCsv implements Observer {
     }
 
     @Override
-    public void queued(SimulatedAttempt flight) {
-        remainingOnArrival.put(flight.ticket, gate.remaining(flight, flight.timeNanos));
+    public void queued(SimulatedAttempt attempt) {
+        remainingOnArrival.put(attempt.ticket, runtime.remaining(attempt, attempt.timeNanos));
     }
 
     @Override
-    public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
-        long waitNanos = verdict < 0 ? gate.retryAfterNanos(flight, nowNanos) : Durations.NEVER;
-        gathering[filled++] = flight.id;
-        gathering[filled++] = flight.attempt;
-        gathering[filled++] = flight.timeNanos;
-        gathering[filled++] = flight.client;
+    public void decided(SimulatedAttempt attempt, long verdict, long nowNanos) {
+        long waitNanos = verdict < 0 ? runtime.retryAfterNanos(attempt, nowNanos) : Durations.NEVER;
+        gathering[filled++] = attempt.id;
+        gathering[filled++] = attempt.attempt;
+        gathering[filled++] = attempt.timeNanos;
+        gathering[filled++] = attempt.client;
         gathering[filled++] = verdict;
-        gathering[filled++] = remainingOnArrival.containsKey(flight.ticket)
-                ? remainingOnArrival.remove(flight.ticket)
-                : gate.remaining(flight, nowNanos);
+        gathering[filled++] = remainingOnArrival.containsKey(attempt.ticket)
+                ? remainingOnArrival.remove(attempt.ticket)
+                : runtime.remaining(attempt, nowNanos);
         gathering[filled++] = waitNanos < Limiter.UNKNOWN ? waitNanos : -1;
         if (filled == BLOCK) {
             handOver();

@@ -10,6 +10,8 @@ import dev.ratelab.io.Json;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Words;
+import dev.ratelab.text.Counted;
+import dev.ratelab.text.Message;
 import java.io.OutputStreamWriter;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -25,42 +27,51 @@ import java.util.function.ToLongFunction;
 
 /** A policy diff in words, tables and files. The terminal, the window and the report all use these. */
 public final class DiffText {
+    private static final Message NEWLY_REFUSED = Message.of("report.columns.newlyRefused");
+    private static final Message NEWLY_ADMITTED = Message.of("report.columns.newlyAdmitted");
+
     private DiffText() {}
 
     /** Two sentences: who is newly refused, and who is newly admitted. */
     public static List<String> verdict(PolicyDiff diff) {
-        return List.of(
-                sentence("Newly refused", diff, PolicyDiff.Row::newlyRefused)
-                        + clients(diff, PolicyDiff.Row::newlyHurt)
-                                .map(who -> " " + who + " had never been refused.")
-                                .orElse(""),
-                sentence("Newly admitted", diff, PolicyDiff.Row::newlyAdmitted)
-                        + clients(diff, PolicyDiff.Row::newlyClear)
-                                .map(who -> " " + who + " would no longer be refused at all.")
-                                .orElse(""));
+        Message refused = Message.sentences(List.of(
+                changed("report.diff.refused", diff, PolicyDiff.Row::newlyRefused)
+                        .orElse(Message.of("report.diff.noneRefused")),
+                countClients(diff, PolicyDiff.Row::newlyHurt)
+                        .map(who -> Message.of("report.diff.neverRefusedBefore", who))
+                        .orElse(Message.NONE)));
+        Message admitted = Message.sentences(List.of(
+                changed("report.diff.admitted", diff, PolicyDiff.Row::newlyAdmitted)
+                        .orElse(Message.of("report.diff.noneAdmitted")),
+                countClients(diff, PolicyDiff.Row::newlyClear)
+                        .map(who -> Message.of("report.diff.neverRefusedAfter", who))
+                        .orElse(Message.NONE)));
+        return List.of(refused.text(), admitted.text());
     }
 
-    private static String sentence(String lead, PolicyDiff diff, ToLongFunction<PolicyDiff.Row> changed) {
+    /** The sentence with this key, given the requests that changed, their share and their clients. Empty if none did. */
+    private static Optional<Message> changed(String key, PolicyDiff diff, ToLongFunction<PolicyDiff.Row> changed) {
         ToDoubleFunction<PolicyDiff> requests = end -> (double) changed.applyAsLong(end.total());
-        return lead + ": "
-                + clients(diff, row -> changed.applyAsLong(row) > 0)
-                        .map(who -> counted(diff.range(requests), "request") + " ("
-                                + Unit.SHARE.write(diff.range(end -> requests.applyAsDouble(end)
-                                        / (double) end.total().requests()))
-                                + ") of " + who + ".")
-                        .orElse("none.");
+        return countClients(diff, row -> changed.applyAsLong(row) > 0)
+                .map(who -> Message.of(
+                        key,
+                        counted(diff.range(requests), Counted.REQUESTS, "report.diff.rangeOfRequests"),
+                        Unit.SHARE.describe(diff.range(end -> requests.applyAsDouble(end)
+                                / (double) end.total().requests())),
+                        who));
     }
 
     /** "3 clients" or "3 to 7 clients"; empty if there are none. */
-    private static Optional<String> clients(PolicyDiff diff, Predicate<PolicyDiff.Row> test) {
+    private static Optional<Message> countClients(PolicyDiff diff, Predicate<PolicyDiff.Row> test) {
         return Optional.of(diff.range(end -> (double) count(end, test)))
                 .filter(counts -> Arrays.stream(counts).sum() > 0)
-                .map(counts -> counted(counts, "client"));
+                .map(counts -> counted(counts, Counted.CLIENTS, "report.diff.rangeOfClients"));
     }
 
-    private static String counted(double[] counts, String noun) {
-        String number = Unit.COUNT.write(counts);
-        return number + " " + noun + (number.equals("1") ? "" : "s");
+    private static Message counted(double[] counts, Counted things, String rangeKey) {
+        return counts[0] == counts[counts.length - 1]
+                ? things.of((long) counts[0])
+                : Message.of(rangeKey, Unit.COUNT.describe(counts));
     }
 
     private static long count(PolicyDiff diff, Predicate<PolicyDiff.Row> test) {
@@ -68,41 +79,59 @@ public final class DiffText {
     }
 
     public static String title(PolicyDiff diff) {
-        return "From " + Words.quote(diff.before().name()) + " to "
-                + Words.quote(diff.after().name());
+        return Message.of(
+                        "report.diff.title",
+                        Words.quote(diff.before().name()),
+                        Words.quote(diff.after().name()))
+                .text();
     }
 
     /** What the diff does not cover. */
-    public static List<String> notes(PolicyDiff diff) {
-        List<String> notes = new ArrayList<>();
+    public static List<Message> caveats(PolicyDiff diff) {
+        List<Message> notes = new ArrayList<>();
         if (!diff.traffic().crowds().isEmpty()) {
-            notes.add("closed-loop users are left out, because they send different requests under each policy");
+            notes.add(Message.of("report.diff.closedLoop"));
         }
         if (diff.atOnce().isPresent()) {
-            notes.add(
-                    "the rows have each second's requests spread; wholeSeconds at-once lists the other end of the range");
+            notes.add(Message.of("report.diff.wholeSeconds"));
         }
         return notes;
     }
 
-    public static Table rows(String noun, List<PolicyDiff.Row> rows, int most) {
+    /** @deprecated Use {@link #caveats}. */
+    @Deprecated
+    public static List<String> notes(PolicyDiff diff) {
+        return caveats(diff).stream().map(Message::text).toList();
+    }
+
+    public static Table clients(PolicyDiff diff, int most) {
+        return table(Message.of("report.columns.client"), diff.clients(), most);
+    }
+
+    public static Table paths(PolicyDiff diff, int most) {
+        return table(Message.of("report.columns.path"), diff.paths(), most);
+    }
+
+    private static Table table(Message noun, List<PolicyDiff.Row> rows, int most) {
         return Table.of(rows.subList(0, Math.min(most, rows.size())))
                 .text(noun, PolicyDiff.Row::name)
-                .count("requests", PolicyDiff.Row::requests)
-                .count("refused before", PolicyDiff.Row::refusedBefore)
-                .count("refused after", PolicyDiff.Row::refusedAfter)
-                .count("newly refused", PolicyDiff.Row::newlyRefused)
-                .count("newly admitted", PolicyDiff.Row::newlyAdmitted)
+                .count(Message.of("report.columns.requests"), PolicyDiff.Row::requests)
+                .count(Message.of("report.columns.refusedBefore"), PolicyDiff.Row::refusedBefore)
+                .count(Message.of("report.columns.refusedAfter"), PolicyDiff.Row::refusedAfter)
+                .count(NEWLY_REFUSED, PolicyDiff.Row::newlyRefused)
+                .count(NEWLY_ADMITTED, PolicyDiff.Row::newlyAdmitted)
                 .build();
     }
 
     public static String word(PolicyDiff.Change change) {
-        return change.newlyRefused() ? "newly refused" : "newly admitted";
+        return (change.newlyRefused() ? NEWLY_REFUSED : NEWLY_ADMITTED).text();
     }
 
     /** A row for every request that changes. */
     public static void saveChanges(Path file, PolicyDiff diff, Progress progress) {
         Instant start = Instant.EPOCH.plusNanos(diff.traffic().startEpochNanos());
+        String refused = NEWLY_REFUSED.english();
+        String admitted = NEWLY_ADMITTED.english();
         Disk.save(file, out -> {
             CsvWriter csv = Csv.writer(new OutputStreamWriter(out, StandardCharsets.UTF_8));
             csv.writeRecord("id", "time", "time_ms", "client", "method", "path", "change");
@@ -116,7 +145,7 @@ public final class DiffText {
                                 Csv.text(change.client()),
                                 Csv.text(change.call().method()),
                                 Csv.text(change.call().path()),
-                                word(change));
+                                change.newlyRefused() ? refused : admitted);
                         return true;
                     },
                     progress);

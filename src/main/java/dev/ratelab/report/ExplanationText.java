@@ -3,8 +3,11 @@ package dev.ratelab.report;
 import dev.ratelab.analysis.Explanation;
 import dev.ratelab.limiter.Calculation;
 import dev.ratelab.model.Words;
+import dev.ratelab.text.Message;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
 
 /** An explanation as the terminal prints it and the window copies it. */
 public final class ExplanationText {
@@ -12,37 +15,40 @@ public final class ExplanationText {
 
     /** Each policy's account of one request. */
     public static String write(List<Explanation> explanations) {
-        StringBuilder text = new StringBuilder();
-        String lastHeading = "";
+        List<String> lines = new ArrayList<>();
+        List<String> lastHeading = List.of();
         for (Explanation explanation : explanations) {
-            String heading = explanation.request().title() + "\n"
-                    + Words.printable(explanation.request().details()) + "\n";
+            List<String> heading = List.of(
+                    explanation.request().heading().text(),
+                    explanation.request().description().text());
             if (!heading.equals(lastHeading)) {
-                text.append(lastHeading.isEmpty() ? "" : "\n").append(heading);
+                if (!lines.isEmpty()) {
+                    lines.add("");
+                }
+                lines.addAll(heading);
                 lastHeading = heading;
             }
-            text.append('\n')
-                    .append(Words.printable(explanation.policy()))
-                    .append(" — ")
-                    .append(explanation.headline())
-                    .append('\n');
+            lines.add("");
+            lines.add(explanation.policy() + " — " + explanation.conclusion().text());
             for (Explanation.RuleWorking rule : explanation.rules()) {
                 if (explanation.rules().size() > 1 || rule.dryRun()) {
-                    text.append("  ")
-                            .append(Words.printable(rule.title() + " (" + rule.key() + "): " + rule.standing()))
-                            .append('\n');
+                    lines.add("  "
+                            + Message.of("report.tables.ruleStatus", rule.name(), rule.keyName(), rule.status())
+                                    .text());
                 }
-                rule.steps().forEach(step -> text.append(line(step)));
+                rule.steps().forEach(step -> lines.add(line(step)));
             }
-            explanation.trueWait().ifPresent(step -> text.append(line(step)));
-            explanation
-                    .response()
-                    .forEach(line -> text.append("    > ").append(line).append('\n'));
+            explanation.trueWait().ifPresent(step -> lines.add(line(step)));
+            explanation.responseLines().forEach(line -> lines.add("    > " + line.text()));
         }
-        return text.toString();
+        return lines.stream().map(line -> Words.printable(line) + "\n").collect(Collectors.joining());
     }
 
     private static String line(Calculation.Step step) {
-        return String.format(Locale.ROOT, "    %-34s %18s\n", step.label(), step.value());
+        return String.format(
+                Locale.ROOT,
+                "    %-34s %18s",
+                step.quantity().text(),
+                step.amount().text());
     }
 }

@@ -24,12 +24,7 @@ public final class ResultsJson {
                         .addObject()
                         .put("policy", check.policy())
                         .put("expected", check.expectation().describe())
-                        .put(
-                                "actual",
-                                check.actual()
-                                        + check.whyUnmeasured()
-                                                .map(why -> ", because " + why)
-                                                .orElse(""))
+                        .put("actual", check.actualValueOrReason().english())
                         .put("met", check.met()));
         return Json.write(root);
     }
@@ -45,11 +40,12 @@ public final class ResultsJson {
                 .put("peakOfAll", summary.peakOfAll());
         summary.fullestRule()
                 .ifPresent(fullest -> node.put(
-                                "limitRule", summary.rules().get(fullest.rule()).title())
+                                "limitRule",
+                                summary.rules().get(fullest.rule()).name().english())
                         .put("limit", fullest.limit())
                         .put(
                                 "limitIsGlobal",
-                                summary.policy().rules().get(fullest.rule()).global())
+                                Tables.isAlwaysGlobal(summary.policy().rules().get(fullest.rule())))
                         .put("overshoot", rounded(fullest.overshoot())));
         fill(node.putObject("waitMs"), summary.waits());
         node.putObject("state")
@@ -61,20 +57,20 @@ public final class ResultsJson {
         summary.latency().ifPresent(latency -> fill(node.putObject("latencyMs"), latency));
         ArrayNode rules = node.putArray("rules");
         summary.rules().forEach(rule -> fill(rules.addObject(), rule));
-        summary.groups()
+        summary.fatesByGroup()
                 .forEach((name, fate) ->
-                        fill(node.withArrayProperty("groups").addObject().put("name", name), fate));
+                        fill(node.withArrayProperty("groups").addObject().put("name", name.english()), fate));
         summary.alerts()
                 .forEach(alert -> node.withArrayProperty("alerts")
                         .addObject()
-                        .put("alert", alert.alert())
+                        .put("alert", alert.description().english())
                         .put("fromMs", Json.millis(alert.fromNanos()))
                         .put("untilMs", Json.millis(alert.untilNanos())));
         summary.atOnce().ifPresent(other -> fill(node.putObject("atOnce"), other));
     }
 
     private static void fill(ObjectNode node, Summary.RuleCount rule) {
-        node.put("name", rule.title())
+        node.put("name", rule.name().english())
                 .put("dryRun", rule.dryRun())
                 .put("matched", rule.matched())
                 .put("refused", rule.refused());

@@ -202,7 +202,7 @@ public final class Table {
             sheetColumns.put(unit.sheetTitle(title), cell.andThen(values -> unit.plain(values[0])));
             if (items.stream().anyMatch(item -> cell.apply(item).length > 1)) {
                 sheetColumns.put(
-                        unit.sheetTitle(Message.of("report.table.ifAtOnce", title)),
+                        unit.sheetTitle(Message.of("report.columns.ifAtOnce", title)),
                         cell.andThen(values -> unit.plain(values[values.length - 1])));
             }
             return this;

@@ -10,6 +10,7 @@ import dev.ratelab.sim.Scenario;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,9 +18,12 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
-/** The comments of a scenario file, each tied to the field or item that it stands by, so that a save can put it back. */
+/** The comments of a scenario file, each tied to the field or item next to it, so that a save can put it back. */
 public final class Comments {
     public static final Comments NONE = new Comments(List.of(), MissingNode.getInstance());
 
@@ -42,33 +46,41 @@ public final class Comments {
         this.tree = tree;
     }
 
-    /** Takes a file's text, and the same scenario as RateLab writes it. */
-    static Comments of(String text, String tidyText) {
-        NavigableMap<Integer, Place> places = places(text);
-        JsonNode tree = parse(tidyText);
-        List<Comment> comments = STRING_OR_COMMENT
+    /** Takes a file's text, and the same scenario as RateLab writes it, which is asked for only if there are comments. */
+    static Comments of(String text, Supplier<String> savedText) {
+        List<MatchResult> found = STRING_OR_COMMENT
                 .matcher(text)
                 .results()
-                .filter(found -> !found.group().startsWith("\""))
-                .map(found -> {
-                    Map.Entry<Integer, Place> before = places.lowerEntry(found.start());
-                    Map.Entry<Integer, Place> after = places.higherEntry(found.start());
-                    boolean above = after != null
-                            && (before == null || text.lastIndexOf('\n', found.start()) > before.getKey());
-                    Place place = Objects.requireNonNull(above ? after : before).getValue();
-                    return new Comment(found.group().stripTrailing(), nearestIn(tree, place), above);
-                })
+                .filter(each -> !each.group().startsWith("\""))
                 .toList();
+        if (found.isEmpty()) {
+            return NONE;
+        }
+        JsonNode tree = parse(savedText.get());
+        NavigableMap<Integer, Place> places = places(text);
+        UnaryOperator<JsonPointer> afterSorting = JsonEdits.sortingOfChanges(parse(text));
+        List<Comment> comments = new ArrayList<>();
+        for (MatchResult comment : found) {
+            Map.Entry<Integer, Place> before = places.lowerEntry(comment.start());
+            Map.Entry<Integer, Place> after = places.higherEntry(comment.start());
+            boolean above =
+                    after != null && (before == null || text.lastIndexOf('\n', comment.start()) > before.getKey());
+            Place place = Objects.requireNonNull(above ? after : before).getValue();
+            comments.add(new Comment(
+                    comment.group().stripTrailing(),
+                    nearestIn(tree, afterSorting.apply(place.value()), place.closing()),
+                    above));
+        }
         return new Comments(comments, tree);
     }
 
     /** A file may spell a value in a way that is not written back, such as an empty list. Its comment then moves outwards. */
-    private static Place nearestIn(JsonNode tree, Place place) {
-        JsonPointer value = place.value();
+    private static Place nearestIn(JsonNode tree, JsonPointer wanted, boolean closing) {
+        JsonPointer value = wanted;
         while (tree.at(value).isMissingNode()) {
             value = value.head();
         }
-        return new Place(value, place.closing() && tree.at(value).isContainerNode());
+        return new Place(value, closing && tree.at(value).isContainerNode());
     }
 
     /** Each place by its offset in the text. A field's place is that of its name. */

@@ -3,16 +3,47 @@ package dev.ratelab.scenario;
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ratelab.model.Change;
+import dev.ratelab.model.Durations;
+import dev.ratelab.policy.Rule;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiPredicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /** Finds a value again in an edited copy of its document, where the items of a list may have moved, changed or gone. */
 final class JsonEdits {
+    private static final String AT = Change.AT.name();
+
     private JsonEdits() {}
+
+    /** Reading a file sorts its changes by time. The result turns a path in the file as written into the path after that. */
+    static UnaryOperator<JsonPointer> sortingOfChanges(JsonNode written) {
+        IdentityHashMap<JsonNode, Integer> sortedIndex = new IdentityHashMap<>();
+        for (JsonNode changes : written.findValues(Rule.CHANGES.name())) {
+            List<JsonNode> sorted = changes.valueStream()
+                    .sorted(Comparator.comparingLong(
+                            change -> Durations.parse(change.path(AT).asText())))
+                    .toList();
+            IntStream.range(0, sorted.size()).forEach(index -> sortedIndex.put(sorted.get(index), index));
+        }
+        return path -> {
+            for (JsonPointer item = path; item != null; item = item.head()) {
+                Integer index = sortedIndex.get(written.at(item));
+                if (index != null) {
+                    String inside = path.toString().substring(item.toString().length());
+                    return item.head().appendIndex(index).append(JsonPointer.compile(inside));
+                }
+            }
+            return path;
+        };
+    }
 
     static Optional<JsonPointer> follow(JsonPointer path, JsonNode before, JsonNode after) {
         if (after.isMissingNode()) {
@@ -39,10 +70,10 @@ final class JsonEdits {
         int newSize = after.isArray() ? after.size() : 0;
         List<BiPredicate<Integer, Integer>> signs = List.of(
                 (old, now) -> before.get(old).equals(after.get(now)),
-                (old, now) -> before.get(old).has("name")
-                        && before.get(old).get("name").equals(after.get(now).get("name")),
-                (old, now) -> before.get(old).isObject()
-                        && withoutName(before.get(old)).equals(withoutName(after.get(now))),
+                (old, now) -> agreeOn("name", before.get(old), after.get(now)),
+                (old, now) -> agreeOn(AT, before.get(old), after.get(now)),
+                (old, now) -> agreeApartFrom("name", before.get(old), after.get(now)),
+                (old, now) -> agreeApartFrom(AT, before.get(old), after.get(now)),
                 (old, now) -> oldSize <= newSize && old.equals(now));
         Map<Integer, Integer> pairs = new HashMap<>();
         BitSet taken = new BitSet();
@@ -61,7 +92,13 @@ final class JsonEdits {
         return pairs;
     }
 
-    private static JsonNode withoutName(JsonNode item) {
-        return item instanceof ObjectNode object ? object.deepCopy().<ObjectNode>without("name") : item;
+    private static boolean agreeOn(String field, JsonNode item, JsonNode other) {
+        return item.has(field) && item.get(field).equals(other.get(field));
+    }
+
+    private static boolean agreeApartFrom(String field, JsonNode item, JsonNode other) {
+        return item instanceof ObjectNode one
+                && other instanceof ObjectNode two
+                && one.deepCopy().without(field).equals(two.deepCopy().without(field));
     }
 }

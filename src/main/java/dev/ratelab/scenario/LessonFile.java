@@ -8,6 +8,7 @@ import dev.ratelab.io.Json;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Settings;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
@@ -35,7 +36,7 @@ public final class LessonFile {
     private static Lesson parse(byte[] bytes, Path folder) {
         JsonNode root = Json.parse(bytes);
         if (!isOne(root) && root.has(Scenario.POLICIES.name())) {
-            throw new InputException("is a scenario, not a lesson; ratelab run reads it");
+            throw InputException.of("scenario.file.isScenario");
         }
         Settings lesson = ScenarioFile.readVersioned(root, Lesson.SECTION);
         return new Lesson(lesson.with(
@@ -59,6 +60,6 @@ public final class LessonFile {
     /** A built-in lesson's own text, to start another from. */
     public static String source(String id) {
 
-        return Bundled.listed("lessons", "lesson", id);
+        return Bundled.listed("lessons", Message.of("scenario.file.lesson"), id);
     }
 }

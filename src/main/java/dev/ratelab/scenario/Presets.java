@@ -2,6 +2,7 @@ package dev.ratelab.scenario;
 
 import dev.ratelab.io.Bundled;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -25,7 +26,9 @@ public final class Presets {
 
         return ScenarioFile.withLogs(
                 ScenarioFile.parse(
-                        Bundled.listed("presets", "preset", id).getBytes(StandardCharsets.UTF_8), Path.of("")),
+                        Bundled.listed("presets", Message.of("scenario.file.preset"), id)
+                                .getBytes(StandardCharsets.UTF_8),
+                        Path.of("")),
                 log -> Source.BUNDLED + log.getFileName());
     }
 }

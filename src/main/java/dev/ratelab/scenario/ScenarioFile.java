@@ -16,6 +16,7 @@ import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
 import java.io.File;
 import java.io.IOException;
@@ -40,75 +41,91 @@ public final class ScenarioFile {
     private static final Pattern JSON_LOG =
             Pattern.compile("\ufeff?\\s*(\\[\\s*\\{|\\{\\s*\"log\"\\s*:|\\{[^\n]*}\r?\n\\{)");
 
-    private ScenarioFile() {}
+    private static final Message NOT_A_SCENARIO = Message.of("scenario.file.notScenario");
 
-    private static final String OTHER_KIND =
-            "is not a scenario, which is JSON with \"policies\"; a log goes after --log, and ratelab import reads a config";
+    private final Path file;
+    private final byte[] bytes;
 
-    public static Scenario read(Path file) {
-        return read(file, List.of());
+    private ScenarioFile(Path file, byte[] bytes) {
+        this.file = file;
+        this.bytes = bytes;
     }
 
-    /** Reads a scenario that may lack policies, and then gets these. */
-    public static Scenario read(Path file, List<Policy> ifItHasNone) {
+    /** Reads the file once. The scenario and the comments both come from that reading. */
+    public static ScenarioFile open(Path file) {
         if (file.toFile().length() > InputLimits.SCENARIO_BYTES && !looksLikeOne(file)) {
-            throw new InputException(OTHER_KIND).at(file.toString());
+            throw new InputException(NOT_A_SCENARIO).at(file.toString());
         }
-        byte[] bytes = Disk.readSmall(file);
+        return new ScenarioFile(file, Disk.readSmall(file));
+    }
+
+    public static Scenario read(Path file) {
+        return open(file).scenario();
+    }
+
+    public Scenario scenario() {
+        return scenario(List.of());
+    }
+
+    /** The scenario, with these policies if the file has none. */
+    public Scenario scenario(List<Policy> ifItHasNone) {
         try {
             JsonNode root = Json.parse(bytes);
-            if (!ifItHasNone.isEmpty()
-                    && root instanceof ObjectNode object
-                    && object.path(Scenario.POLICIES.name()).isEmpty()) {
+            if (!ifItHasNone.isEmpty() && root instanceof ObjectNode object && !hasPolicies(root)) {
                 SettingsJson.write(Scenario.of(ifItHasNone).settings(), List.of(Scenario.POLICIES), object);
             }
             return parse(root, folderOf(file));
         } catch (InputException problem) {
-            throw otherKind(file, bytes)
-                    .map(InputException::new)
-                    .orElse(problem)
-                    .at(file.toString());
+            throw otherKind().map(InputException::new).orElse(problem).at(file.toString());
         }
     }
 
-    public static boolean hasPolicies(Path file) {
-        byte[] bytes = Disk.readSmall(file);
-        return !InputException.within(file.toString(), () -> Json.parse(bytes))
-                .path(Scenario.POLICIES.name())
-                .isEmpty();
+    public boolean hasPolicies() {
+        return hasPolicies(InputException.within(file.toString(), () -> Json.parse(bytes)));
     }
 
-    /** The comments of the scenario file as it is now. One that cannot be read has none to keep. */
-    public static Comments comments(Path file) {
-        if (!Files.isRegularFile(file)) {
-            return Comments.NONE;
-        }
+    private static boolean hasPolicies(JsonNode root) {
+        return !root.path(Scenario.POLICIES.name()).isEmpty();
+    }
+
+    public Comments comments() {
+        // A file may have comments and no policies yet. Any policy will do to make it a scenario.
+        return Comments.of(
+                Encodings.text(bytes),
+                () -> write(scenario(List.of(Policy.of("", List.of(Rule.of(Spec.starter(new TokenBucket()))))))));
+    }
+
+    /** The comments of a scenario file as it is now. A file that cannot be read has none to keep. */
+    public static Comments commentsOf(Path file) {
         try {
-            byte[] bytes = Disk.readSmall(file);
-            // A file without policies has its comments too.
-            Scenario scenario = read(file, List.of(Policy.of("", List.of(Rule.of(Spec.starter(new TokenBucket()))))));
-            return Comments.of(Encodings.text(bytes), write(scenario));
+            return Files.isRegularFile(file) ? open(file).comments() : Comments.NONE;
         } catch (InputException unreadable) {
             return Comments.NONE;
         }
     }
 
-    /** What to say of a file that is not a faulty scenario, but something else given by mistake. */
-    private static Optional<String> otherKind(Path file, byte[] bytes) {
+    /** @deprecated Use {@link #commentsOf}. */
+    @Deprecated
+    public static Comments comments(Path file) {
+        return commentsOf(file);
+    }
+
+    /** The error for a file that is not a faulty scenario, but another kind of file that was given by mistake. */
+    private Optional<Message> otherKind() {
         JsonNode root;
         try {
             root = Json.parse(bytes);
         } catch (InputException notJson) {
             boolean meantAsJson = looksLikeOne(file)
                     || new String(bytes, StandardCharsets.UTF_8).contains("\"" + Scenario.POLICIES.name() + "\"");
-            return meantAsJson || bytes.length == 0 ? Optional.empty() : Optional.of(OTHER_KIND);
+            return meantAsJson || bytes.length == 0 ? Optional.empty() : Optional.of(NOT_A_SCENARIO);
         }
         if (root.isEmpty() || Scenario.SECTION.fields().stream().anyMatch(field -> root.has(field.name()))) {
             return Optional.empty();
         }
         return LessonFile.isOne(root)
-                ? Optional.of("is a lesson, not a scenario; ratelab lesson reads it")
-                : Optional.of(OTHER_KIND).filter(unused -> !root.has("version"));
+                ? Optional.of(Message.of("scenario.file.isLesson"))
+                : Optional.of(NOT_A_SCENARIO).filter(unused -> !root.has("version"));
     }
 
     /** Whether a file is meant as a scenario, a policy file or a lesson, and not as a log. */
@@ -140,8 +157,7 @@ public final class ScenarioFile {
             JsonNode version = object.remove("version");
             object.remove("$schema");
             if (version != null && !version.asText().equals(Integer.toString(VERSION))) {
-                throw new InputException(
-                                "this release reads version " + VERSION + ", not " + Words.quote(version.asText()))
+                throw InputException.of("scenario.file.otherVersion", VERSION, Words.quote(version.asText()))
                         .at("version");
             }
         }
@@ -171,8 +187,7 @@ public final class ScenarioFile {
                                 : log.toString()),
                 comments);
         if (text.getBytes(StandardCharsets.UTF_8).length > InputLimits.SCENARIO_BYTES) {
-            throw new InputException("would be larger than the limit of " + Numbers.bytes(InputLimits.SCENARIO_BYTES)
-                            + ", and so could not be opened again")
+            throw InputException.of("scenario.file.tooLarge", Numbers.bytes(InputLimits.SCENARIO_BYTES))
                     .at(file.toString());
         }
         Disk.save(file, text);
@@ -220,7 +235,8 @@ public final class ScenarioFile {
                                     .toList()))
                     .toList());
         } catch (InvalidPathException e) {
-            throw new InputException(Words.quote(e.getInput()) + " is not a path: " + e.getReason()).at("traffic");
+            throw InputException.of("scenario.file.notPath", Words.quote(e.getInput()), e.getReason())
+                    .at("traffic");
         }
     }
 }

@@ -41,7 +41,7 @@ class CommentsTest {
     void open() throws IOException {
         file = Files.writeString(folder.resolve("s.json"), FILE);
         scenario = ScenarioFile.read(file);
-        comments = ScenarioFile.comments(file);
+        comments = ScenarioFile.commentsOf(file);
     }
 
     private String saved(Scenario edited) throws IOException {
@@ -65,7 +65,7 @@ class CommentsTest {
                 .containsPattern("// the old one\n +\\{\n +\"name\": \"A\"")
                 .containsPattern("// no more\n +]")
                 .endsWith("} // the end\n");
-        comments = ScenarioFile.comments(file);
+        comments = ScenarioFile.commentsOf(file);
         assertThat(saved(scenario)).isEqualTo(once);
     }
 
@@ -97,5 +97,43 @@ class CommentsTest {
             assertThat(FaultInputs.run(command, out).status()).isZero();
             assertThat(out).content().contains("// Agreed with billing, ticket 4411", "// do not raise");
         }
+    }
+
+    private static final String WITH_CHANGES = """
+            {"policies": [{"rules": [{"limiter": {"type": "gcra", "rate": "1/s", "burst": 5}, "changes": [
+              // after the sale
+              {"at": "2 min", "limiter": {"burst": 7}, "cost": null /* as before */},
+              // the sale
+              {"at": "90s", "limiter": {
+                "burst": 50 // agreed with sales
+              }}
+            ]}]}]}""";
+
+    @Test
+    void commentsFollowTheirChangesIntoTheOrderOfTime() throws IOException {
+        ScenarioFile opened = ScenarioFile.open(Files.writeString(file, WITH_CHANGES));
+        comments = opened.comments();
+        assertThat(saved(opened.scenario()))
+                .containsPattern("// the sale\n +\\{\n +\"at\": \"90s\"")
+                .containsPattern("// after the sale\n +\\{\n +\"at\": \"2m\"")
+                .contains("\"burst\": 50 // agreed with sales", "\"cost\": null, /* as before */");
+    }
+
+    @Test
+    void aCommentStaysWithAnEditedChangeWhenAnEarlierOneIsAdded() throws IOException {
+        comments = ScenarioFile.open(Files.writeString(file, WITH_CHANGES)).comments();
+        String edited = WITH_CHANGES
+                .replace("50", "60")
+                .replace("\"changes\": [", "\"changes\": [{\"at\": \"1s\", \"limiter\": {\"burst\": 9}},");
+        assertThat(saved(ScenarioFile.read(Files.writeString(file, edited))))
+                .containsPattern("// the sale\n +\\{\n +\"at\": \"90s\"")
+                .contains("\"burst\": 60 // agreed with sales");
+    }
+
+    @Test
+    void theCommentsAreThoseOfTheFileAsItWasOpened() throws IOException {
+        ScenarioFile opened = ScenarioFile.open(file);
+        Files.delete(file);
+        assertThat(ScenarioFile.write(opened.scenario(), opened.comments())).contains("// do not raise");
     }
 }

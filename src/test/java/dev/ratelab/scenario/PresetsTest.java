@@ -181,7 +181,7 @@ class PresetsTest {
     @Test
     void tiers() {
         Map<String, Lane> lanes = lanes("tiers");
-        assertThat(lanes.get("One limit").summary().groups().values())
+        assertThat(lanes.get("One limit").summary().fatesByGroup().values())
                 .hasSize(3)
                 .allSatisfy(fate -> assertThat(fate.lostShare()).isCloseTo(0.5, within(0.06)));
         assertThat(lanes.get("By tier").served("hobbyist")).isBetween(60L, 65L);

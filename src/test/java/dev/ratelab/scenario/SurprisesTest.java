@@ -6,7 +6,6 @@ import dev.ratelab.analysis.Checkpoints;
 import dev.ratelab.analysis.Explainer;
 import dev.ratelab.analysis.Explanation;
 import dev.ratelab.analysis.Summary;
-import dev.ratelab.limiter.Calculation;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Progress;
@@ -14,6 +13,7 @@ import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.sim.Simulation;
 import dev.ratelab.testing.Lab;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -81,7 +81,7 @@ class SurprisesTest {
         assertThat(lanes.get(0))
                 .hasSize(2)
                 .allSatisfy(counter -> assertThat(counter.rules().get(0).steps())
-                        .extracting(Calculation.Step::value)
+                        .extracting(step -> step.amount().english())
                         .startsWith("42", "31.5", "18", "49.5"));
         assertThat(lanes.get(1)).extracting(Explanation::outcome).containsExactly(Outcome.ALLOWED, Outcome.REJECTED);
     }
@@ -105,7 +105,7 @@ class SurprisesTest {
     void roomOpensBeforeTheWindowEndsAndAWaitRoundedDownIsRefused() {
         assertThat(firstAt("true-wait", "67.5s")).hasSize(3).allSatisfy(refused -> {
             assertThat(refused.waitNanos() / Durations.MILLISECOND).isEqualTo(2500);
-            assertThat(refused.response()).contains("Retry-After: 3");
+            assertThat(refused.responseLines().stream().map(Message::english)).contains("Retry-After: 3");
         });
         assertThat(firstAt("true-wait", "69.5s"))
                 .extracting(Explanation::outcome)
@@ -118,20 +118,20 @@ class SurprisesTest {
     @Test
     void eachStyleOfHeaderTellsTheSameLimit() {
         List<Explanation> styles = firstAt("header-styles", "30s");
-        assertThat(styles.get(0).response())
+        assertThat(styles.get(0).responseLines().stream().map(Message::english))
                 .contains(
                         "X-RateLimit-Limit: 100",
                         "X-RateLimit-Remaining: 50",
                         "X-RateLimit-Reset: " + (Traffic.DEFAULT_START.getEpochSecond() + 60));
-        assertThat(styles.get(1).response())
+        assertThat(styles.get(1).responseLines().stream().map(Message::english))
                 .contains(
                         "RateLimit-Limit: 100",
                         "RateLimit-Remaining: 50",
                         "RateLimit-Reset: 30",
                         "RateLimit-Policy: 100;w=60");
-        assertThat(styles.get(2).response())
+        assertThat(styles.get(2).responseLines().stream().map(Message::english))
                 .contains("RateLimit: limit=100, remaining=50, reset=30", "RateLimit-Policy: 100;w=60");
-        assertThat(styles.get(3).response())
+        assertThat(styles.get(3).responseLines().stream().map(Message::english))
                 .contains("RateLimit: \"default\";r=50;t=30", "RateLimit-Policy: \"default\";q=100;w=60");
     }
 

@@ -5,15 +5,11 @@ import dev.ratelab.analysis.ParallelTasks;
 import dev.ratelab.analysis.PolicyDiff;
 import dev.ratelab.analysis.Results;
 import dev.ratelab.log.LogFacts;
+import dev.ratelab.log.LogTables;
 import dev.ratelab.log.Logs;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Words;
-import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Policy;
-import dev.ratelab.policy.Rule;
 import dev.ratelab.report.ClientsText;
 import dev.ratelab.report.DiffText;
 import dev.ratelab.report.Table;
@@ -22,13 +18,13 @@ import dev.ratelab.report.Unit;
 import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Counted;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /** One page that needs no other file: a run's figures and chart, who is affected, the logs and the settings. */
 public final class HtmlReport {
@@ -57,7 +53,7 @@ public final class HtmlReport {
         page = new Page(scenario.name() + " — RateLab");
     }
 
-    /** The logs are those that the run's traffic was read through, so none is parsed again. */
+    /** Pass the reader that read the run's traffic, so that no log is parsed again. */
     public static String write(Results results, Logs logs, Chart lanes, Progress progress) {
         HtmlReport report = new HtmlReport(results, progress);
         report.addHead();
@@ -82,19 +78,25 @@ public final class HtmlReport {
         page.text("h1", scenario.name());
         page.text(
                 "p.muted",
-                Words.count(traffic.clients(), "client") + " over " + Durations.brief(traffic.endNanos()) + "."
-                        + (start.equals(Traffic.DEFAULT_START) ? "" : " Time zero is " + start + "."));
+                Message.sentences(List.of(
+                        Message.of(
+                                "report.html.page.traffic",
+                                Counted.CLIENTS.of(traffic.clients()),
+                                Durations.brief(traffic.endNanos())),
+                        start.equals(Traffic.DEFAULT_START)
+                                ? Message.NONE
+                                : Message.of("report.html.page.timeZero", start.toString()))));
         scenario.settings().find(Scenario.DESCRIPTION).ifPresent(text -> page.text("p", text));
         if (!hasRequests()) {
-            page.text("p.note", "There are no requests.");
+            page.text("p.note", Message.of("report.html.page.noRequests"));
         }
-        results.notes().forEach(note -> page.text("p.note", note));
+        results.remarks().forEach(note -> page.text("p.note", note));
     }
 
     /** The chart follows the first table, since the others can run to pages. */
     private void addResults(Chart lanes) {
         List<Tables.Titled> tables = Tables.of(results);
-        page.text("h2", "Results");
+        page.text("h2", Message.of("report.html.page.results"));
         tables.stream().limit(1).forEach(this::addTable);
         page.figure("light", lanes.svg(false)).figure("dark", lanes.svg(true));
         tables.stream().skip(1).forEach(this::addTable);
@@ -109,30 +111,28 @@ public final class HtmlReport {
         if (policies.size() < 2) {
             return;
         }
-        page.text("h2", "What would change");
+        page.text("h2", Message.of("report.html.page.differences"));
         RunSetup first = RunSetup.of(scenario, traffic, policies.get(0));
         for (PolicyDiff diff : PolicyDiff.ofEach(first, policies.subList(1, policies.size()), progress)) {
             page.within("section", () -> {
                 page.text("h3", DiffText.title(diff));
                 DiffText.verdict(diff).forEach(sentence -> page.text("p", sentence));
-                DiffText.notes(diff).forEach(note -> page.text("p.note", note));
-                addFirstRows(
-                        DiffText.rows("client", diff.clients(), MOST_ROWS),
-                        diff.clients().size());
+                DiffText.caveats(diff).forEach(note -> page.text("p.note", note));
+                addFirstRows(DiffText.clients(diff, MOST_ROWS), diff.clients().size());
             });
         }
     }
 
     private void addClients() {
-        page.text("h2", "Most affected clients");
+        page.text("h2", Message.of("report.html.page.clients"));
         ParallelTasks.map(scenario.policies(), progress, this::clientsSection)
                 .forEach(section -> page.within("section", section));
     }
 
     /** Keeps only what it will write, since a whole table of clients may be large. */
-    private Runnable clientsSection(Policy policy, Progress watchful) {
+    private Runnable clientsSection(Policy policy, Progress ownProgress) {
         ClientTable clients =
-                ClientTable.of(RunSetup.of(scenario, traffic, policy), scenario.peakSpanNanos(), watchful);
+                ClientTable.of(RunSetup.of(scenario, traffic, policy), scenario.peakSpanNanos(), ownProgress);
         int[] rows = clients.rows("", ClientTable.Column.REJECTED, true);
         long affected = Arrays.stream(rows)
                 .filter(client -> Arrays.stream(clients.range(end -> (double) end.rejected(client)))
@@ -142,13 +142,14 @@ public final class HtmlReport {
         Table worst = Tidy.withColumns(
                 ClientsText.table(clients, Arrays.stream(rows).limit(Math.min(affected, MOST_ROWS))),
                 column -> Tidy.tellsApart(ClientTable.Column.values()[column], traffic));
-        String verdict = affected == 0
-                ? "No client is refused."
-                : "Refuses requests of "
-                        + Unit.COUNT.write(clients.range(end -> (double) Arrays.stream(rows)
+        Message verdict = affected == 0
+                ? Message.of("report.html.page.noneRefused")
+                : Message.of(
+                        "report.html.page.someRefused",
+                        Unit.COUNT.describe(clients.range(end -> (double) Arrays.stream(rows)
                                 .filter(client -> end.rejected(client) > 0)
-                                .count()))
-                        + " of " + Words.count(rows.length, "client") + ".";
+                                .count())),
+                        Counted.CLIENTS.of(rows.length));
         return () -> {
             page.text("h3", policy.name()).text("p", verdict);
             addFirstRows(worst, affected);
@@ -160,23 +161,29 @@ public final class HtmlReport {
             page.table(table);
         }
         if (clients > table.rows().size()) {
-            page.text("p.muted", "The first " + table.rows().size() + " of " + Words.count(clients, "client") + ".");
+            page.text(
+                    "p.muted",
+                    Message.of("report.html.page.firstRows", table.rows().size(), Counted.CLIENTS.of(clients)));
         }
     }
 
     private void addLog(Source source, LogFacts facts) {
-        page.text("h2", "The log " + source.name());
+        page.text("h2", Message.of("report.html.page.log", source.name()));
         page.within(
                 "section",
                 () -> page.text(
                                 "p",
-                                facts.formatTitle() + ": " + Words.count(facts.requests(), "request") + " from "
-                                        + Words.count(facts.clients(), "client") + ", " + facts.range() + ".")
-                        .within("div.beside", () -> facts.tables().forEach(page::table)));
+                                Message.of(
+                                        "report.html.page.logFacts",
+                                        facts.formatTitle(),
+                                        Counted.REQUESTS.of(facts.requests()),
+                                        Counted.CLIENTS.of(facts.clients()),
+                                        facts.range()))
+                        .within("div.beside", () -> LogTables.of(facts).forEach(page::table)));
     }
 
     private void addSettings(Scenario named) {
-        // The page is made to be passed on, and where a log lies on this machine is nobody else's business.
+        // The page is made to be passed on, so it leaves out the folders of the logs.
         Scenario shown = named.withSources(named.sources().stream()
                 .map(source -> source.logs().isEmpty()
                         ? source
@@ -184,46 +191,13 @@ public final class HtmlReport {
                                 .map(log -> Source.isFile(log) ? Source.fileName(log) : log)
                                 .toList()))
                 .toList());
-        List<List<String>> rules = new ArrayList<>();
-        for (Policy policy : named.policies()) {
-            for (Rule rule : policy.rules()) {
-                rules.add(List.of(
-                        policy.name(),
-                        rule.limiter().type().title().text(),
-                        rule.limiter().describe(),
-                        rule.settings().text(Rule.KEY),
-                        scope(rule),
-                        policy.settings().text(Policy.ALLOW)));
-            }
-        }
-        List<String> header = List.of("policy", "limiter", "parameters", "key", "applies to", "exempt");
-        page.text("h2", "Settings");
-        page.within(
-                "section",
-                () -> page.table(Tidy.withColumns(
-                        new Table(header, rules, header.size()),
-                        column -> rules.stream()
-                                .anyMatch(rule -> !rule.get(column).isEmpty()))));
+        page.text("h2", Message.of("report.html.page.settings"));
+        page.within("section", () -> page.table(RulesTable.of(named.policies())));
         page.within(
                 "section",
                 () -> page.within(
                         "details",
-                        () -> page.text("summary", "The whole scenario").text("pre", ScenarioFile.write(shown))));
-    }
-
-    private static String scope(Rule rule) {
-        String match = describe(rule.match());
-        return (match.isEmpty() ? "every request" : match)
-                + rule.exceptions().stream()
-                        .map(each -> (each.get(Match.KEEP) ? "; always " : "; not ") + describe(each))
-                        .collect(Collectors.joining())
-                + (rule.dryRun() ? " (dry run)" : "");
-    }
-
-    private static String describe(Settings match) {
-        return Match.SECTION.fields().stream()
-                .filter(field -> match.has(field) && !field.equals(Match.LOOSE_PATH))
-                .map(field -> field.name() + " " + match.text((Param<?>) field))
-                .collect(Collectors.joining(", "));
+                        () -> page.text("summary", Message.of("report.html.page.wholeScenario"))
+                                .text("pre", ScenarioFile.write(shown))));
     }
 }

@@ -1,7 +1,10 @@
 package dev.ratelab.report.html;
 
+import dev.ratelab.model.Change;
 import dev.ratelab.model.Field;
+import dev.ratelab.model.Part;
 import dev.ratelab.model.Pseudonyms;
+import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
 import dev.ratelab.policy.AllowlistEntry;
 import dev.ratelab.policy.Glob;
@@ -29,20 +32,20 @@ final class KeyHiding {
                         .map(policy -> in(policy, hide))
                         .toList())
                 .withSources(scenario.sources().stream()
-                        .map(source -> new Source(changed(source.settings(), Source.CLIENT, hide)))
+                        .map(source -> new Source(withChanges(
+                                source.settings(), Source.SECTION, own -> changed(own, Source.CLIENT, hide))))
                         .toList());
     }
 
     private static Policy in(Policy policy, UnaryOperator<String> hide) {
         UnaryOperator<Settings> inMatch = match ->
                 changed(match, Match.CLIENT, client -> client.exact() ? new Glob(hide.apply(client.text())) : client);
+        UnaryOperator<Settings> inRule = rule -> changed(
+                changed(rule, Rule.MATCH, inMatch),
+                Rule.EXCEPT,
+                entries -> entries.stream().map(inMatch).toList());
         List<Rule> rules = policy.rules().stream()
-                .map(rule -> changed(rule.settings(), Rule.MATCH, inMatch))
-                .map(rule -> changed(
-                        rule,
-                        Rule.EXCEPT,
-                        entries -> entries.stream().map(inMatch).toList()))
-                .map(Rule::new)
+                .map(rule -> new Rule(withChanges(rule.settings(), Rule.SECTION, inRule)))
                 .toList();
         return new Policy(changed(
                         policy.settings(),
@@ -53,6 +56,35 @@ final class KeyHiding {
                                         : new AllowlistEntry(hide.apply(entry.text()), Optional.empty()))
                                 .toList()))
                 .withRules(rules);
+    }
+
+    /** Hides the names in an object's own fields, and in the same fields of each of its changes. */
+    private static Settings withChanges(Settings settings, Section section, UnaryOperator<Settings> hide) {
+        Settings hidden = hide.apply(settings);
+        for (Field<?> field : section.fields()) {
+            if (field instanceof Part.Changes changes) {
+                hidden = changes.with(
+                        hidden,
+                        changes.of(settings).stream()
+                                .map(change -> new Change(
+                                        change.atNanos(),
+                                        change.edits().stream()
+                                                .map(edit -> in(edit, hide))
+                                                .toList()))
+                                .toList());
+            }
+        }
+        return hidden;
+    }
+
+    private static Change.Edit in(Change.Edit edit, UnaryOperator<Settings> hide) {
+        Settings holder = edit.holder();
+        if (edit.parent().isEmpty()) {
+            holder = hide.apply(holder);
+        } else if (edit.parent().get() instanceof Part.Group group) {
+            holder = hide.apply(Settings.NONE.with(group, holder)).group(group);
+        }
+        return new Change.Edit(edit.parent(), edit.field(), holder);
     }
 
     private static <T> Settings changed(Settings settings, Field<T> field, UnaryOperator<T> change) {

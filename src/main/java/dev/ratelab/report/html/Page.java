@@ -2,6 +2,7 @@ package dev.ratelab.report.html;
 
 import dev.ratelab.io.Bundled;
 import dev.ratelab.report.Table;
+import dev.ratelab.text.Message;
 import java.util.List;
 import org.apache.commons.text.StringEscapeUtils;
 
@@ -26,7 +27,7 @@ final class Page {
                 .append("</style>\n</head>\n<body>\n");
     }
 
-    /** An element around whatever the step adds. The tag may be followed by a dot and a class, as in "p.note". */
+    /** Adds an element around whatever the content adds. The tag may be followed by a dot and a class, as in "p.note". */
     Page within(String tag, Runnable content) {
         String[] parts = tag.split("\\.", 2);
         html.append('<').append(parts[0]);
@@ -34,6 +35,10 @@ final class Page {
         content.run();
         html.append("</").append(parts[0]).append(">\n");
         return this;
+    }
+
+    Page text(String tag, Message text) {
+        return text(tag, text.text());
     }
 
     Page text(String tag, String text) {

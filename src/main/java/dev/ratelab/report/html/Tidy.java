@@ -9,7 +9,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** What a table leaves out when it is for the eye, in the report or the window, and not for a program. */
+/** Makes a table easier to read in the report and the window, by leaving out what tells the reader nothing. */
 public final class Tidy {
     private Tidy() {}
 

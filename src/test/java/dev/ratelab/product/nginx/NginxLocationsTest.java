@@ -5,12 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ratelab.importing.Imported;
 import dev.ratelab.model.Address;
 import dev.ratelab.model.Operation;
-import dev.ratelab.policy.Keying;
 import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.RuleKeys;
 import dev.ratelab.product.Imports;
 import dev.ratelab.testing.NginxProcess;
 import dev.ratelab.testing.Pick;
+import dev.ratelab.text.Message;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
@@ -78,10 +79,10 @@ class NginxLocationsTest {
         }
     }
 
-    private static List<String> zones(Policy policy, List<Keying> keyings, String path) {
-        LiveRequest visitor = new LiveRequest("", Address.v4(1), "", "", new Operation("GET", path, 200), 1);
-        return IntStream.range(0, keyings.size())
-                .filter(i -> keyings.get(i).key(visitor) != null)
+    private static List<String> zones(Policy policy, List<RuleKeys> keys, String path) {
+        LiveRequest request = new LiveRequest("", Address.v4(1), "", "", new Operation("GET", path, 200), 1);
+        return IntStream.range(0, keys.size())
+                .filter(i -> keys.get(i).key(request) != null)
                 .mapToObj(i -> policy.rules().get(i).title(i))
                 .toList();
     }
@@ -89,7 +90,8 @@ class NginxLocationsTest {
     /** Whether a remark owns up to a way in which this path may be read differently. */
     private static boolean warned(Imported imported, String path) {
         boolean odd = path.endsWith("/") || !path.equals(path.toLowerCase(Locale.ROOT));
-        return imported.remarks().stream()
+        return imported.notes().stream()
+                .map(Message::english)
                 .anyMatch(remark -> remark.contains("only one ignores letter case")
                         ? odd || remark.contains("/A/")
                         : path.endsWith("/") && remark.contains("a slash at the path's end"));
@@ -106,11 +108,11 @@ class NginxLocationsTest {
             for (int i = 0; i < SERVERS; i++) {
                 Imported imported = Imports.parse(ZONES + servers.get(i), Optional.empty());
                 Policy policy = imported.policies().get(0);
-                List<Keying> keyings = Keying.of(policy);
+                List<RuleKeys> keys = RuleKeys.of(policy);
                 for (String path : PATHS) {
                     if (!warned(imported, path)) {
                         String response = nginx.send("GET " + path, "Host: s" + i);
-                        assertThat(zones(policy, keyings, path))
+                        assertThat(zones(policy, keys, path))
                                 .as("%s in %s", path, servers.get(i))
                                 .containsExactly(
                                         NginxProcess.header(response, "X-Zone").orElseThrow());
@@ -130,7 +132,7 @@ class NginxLocationsTest {
                     location ~* \\.php$ { limit_req zone=z; }
                 }
                 """, Optional.empty());
-        assertThat(imported.remarks())
+        assertThat(imported.notes().stream().map(Message::english))
                 .hasSize(2)
                 .allMatch(remark -> remark.startsWith("line 3: "))
                 .anyMatch(remark -> remark.contains("of /api/* and *.php only one ignores letter case"));

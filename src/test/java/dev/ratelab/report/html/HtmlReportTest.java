@@ -2,6 +2,7 @@ package dev.ratelab.report.html;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.report.Table;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Shell;
@@ -99,5 +100,30 @@ class HtmlReportTest {
         return IntStream.range(0, nodes.getLength())
                 .mapToObj(i -> nodes.item(i).getTextContent())
                 .toList();
+    }
+
+    @Test
+    void theSettingsListARulesChangesAndHideTheKeysInThem() throws IOException {
+        List<String> keys = List.of(
+                "sk_live_A1b2C3d4E5f6G7h8",
+                "sk_live_Z9y8X7w6V5u4T3s2",
+                "sk_live_M5n6B7v8C9x0Z1l2",
+                "sk_live_Q1w2E3r4T5y6U7i8");
+        String policy = """
+                {'rules': [{'limiter': %s, 'changes': [{'at': '30s', 'limiter': {'capacity': 20}, 'key': 'ip'},
+                  {'at': '1m', 'match': {'client': '%s'}, 'except': [{'client': '%s'}]},
+                  {'at': '2m', 'match': {'client': '%s'}}]}]}""".formatted(Lab.bucket(5, "1/s"), keys.get(0), keys.get(1), keys.get(2));
+        String source =
+                "{'pattern': {'type': 'bursts', 'at': '1s', 'size': 1}, 'changes': [{'at': '5s', 'client': '%s'}]}"
+                        .formatted(keys.get(3));
+        Path scenario = Files.writeString(folder.resolve("s.json"), Lab.json("", source, policy));
+        Shell.run("run", scenario, "--report", folder.resolve("report.html"));
+        String html = Files.readString(folder.resolve("report.html"));
+        assertThat(html.replaceAll("\\s*(<[^>]*>\\s*)+", "|"))
+                .contains("|0 s|Token bucket|capacity 5, refill 1/s|client|every request|")
+                .contains("|30 s|Token bucket|capacity 20, refill 1/s|ip|every request|");
+        assertThat(html)
+                .doesNotContain(keys)
+                .contains(keys.stream().map(Pseudonyms::of).toList());
     }
 }

@@ -1,0 +1,74 @@
+package dev.ratelab.report.html;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Part;
+import dev.ratelab.model.Settings;
+import dev.ratelab.policy.Match;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.report.Table;
+import dev.ratelab.text.Message;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** The report's table of settings. It has a row for each rule, and one more for each change of a rule. */
+final class RulesTable {
+    private record Row(Policy policy, Rule rule, String from) {}
+
+    private RulesTable() {}
+
+    static Table of(List<Policy> policies) {
+        List<Row> rows = new ArrayList<>();
+        for (Policy policy : policies) {
+            for (Rule rule : policy.rules()) {
+                for (Part.Stage stage : Rule.CHANGES.timeline(rule.settings())) {
+                    rows.add(new Row(
+                            policy,
+                            new Rule(stage.settings()),
+                            rule.changes().isEmpty() ? "" : Durations.label(stage.fromNanos())));
+                }
+            }
+        }
+        Table table = Table.of(rows)
+                .text(Message.of("report.columns.policy"), row -> row.policy().name())
+                .text(Message.of("report.columns.from"), Row::from)
+                .text(
+                        Message.of("report.columns.limiter"),
+                        row -> row.rule().limiter().type().title())
+                .text(
+                        Message.of("report.columns.parameters"),
+                        row -> row.rule().limiter().describe())
+                .text(
+                        Message.of("report.columns.key"),
+                        row -> row.rule().settings().text(Rule.KEY))
+                .text(Message.of("report.columns.appliesTo"), row -> scope(row.rule()))
+                .text(
+                        Message.of("report.columns.exempt"),
+                        row -> row.policy().settings().text(Policy.ALLOW))
+                .build();
+        List<List<String>> cells = List.copyOf(table.rows());
+        return Tidy.withColumns(
+                table, column -> cells.stream().anyMatch(row -> !row.get(column).isEmpty()));
+    }
+
+    /** For example, "method POST; not path /health". */
+    private static Message scope(Rule rule) {
+        String match = describe(rule.match());
+        List<Message> parts = new ArrayList<>();
+        parts.add(match.isEmpty() ? Message.of("report.html.page.everyRequest") : Message.verbatim(match));
+        rule.exceptions()
+                .forEach(each -> parts.add(Message.of(
+                        each.get(Match.KEEP) ? "report.html.page.always" : "report.html.page.except", describe(each))));
+        Message scope = Message.joined("; ", parts);
+        return rule.dryRun() ? Message.of("report.tables.dryRun", scope) : scope;
+    }
+
+    private static String describe(Settings match) {
+        return Match.SECTION.fields().stream()
+                .filter(field -> match.has(field) && !field.equals(Match.LOOSE_PATH))
+                .map(field -> field.name() + " " + match.text((Param<?>) field))
+                .collect(Collectors.joining(", "));
+    }
+}
