@@ -133,7 +133,7 @@ public final class Cli implements Callable<Integer> {
                 .toList();
         boolean opensWindow = args.length == 1 && new File(args[0]).isFile();
         (named.isEmpty() && !opensWindow ? COMMANDS : named).forEach(line::addSubcommand);
-        Converters.register(line);
+        ArgumentConverters.register(line);
         return line.setOut(out)
                 .setErr(err)
                 .setCaseInsensitiveEnumValuesAllowed(true)

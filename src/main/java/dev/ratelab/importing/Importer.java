@@ -42,13 +42,13 @@ public interface Importer {
     }
 
     /** Adds what the config holds to the result, with a note on everything that was assumed or left out. */
-    void read(ConfigText config, Findings findings);
+    void read(ConfigText config, ImportBuilder builder);
 
     /** Reads a text that is known to be in this format. */
     default Imported read(String text) {
-        Findings findings = new Findings();
-        read(new ConfigText(text, Optional.empty()), findings);
-        return findings.build(about().title());
+        ImportBuilder builder = new ImportBuilder();
+        read(new ConfigText(text, Optional.empty()), builder);
+        return builder.build(about().title());
     }
 
     /** The other files that importing this file would read. */

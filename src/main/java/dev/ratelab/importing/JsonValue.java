@@ -74,7 +74,7 @@ public final class JsonValue {
         return found;
     }
 
-    public JsonValue need(String field) {
+    public JsonValue require(String field) {
         return find(field).orElseThrow(() -> line.problem("importing.problems.missing", field));
     }
 
@@ -96,10 +96,10 @@ public final class JsonValue {
     }
 
     /** Adds a note for each field that was never asked for. The harmless fields change no decision, and get none. */
-    public void remarkOnTheRest(Findings findings, String... harmless) {
+    public void noteUnreadFields(ImportBuilder builder, String... harmless) {
         Stream.of(harmless).forEach(this::find);
         children.stream()
                 .filter(child -> !child.asked)
-                .forEach(child -> findings.leaveOut(child.line, Words.quote(child.name)));
+                .forEach(child -> builder.leaveOut(child.line, Words.quote(child.name)));
     }
 }

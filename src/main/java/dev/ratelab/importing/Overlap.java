@@ -134,7 +134,7 @@ public final class Overlap {
     private static Optional<Both> crossing(Settings one, Settings other, Param<Glob> field) {
         boolean loose = field.equals(Match.PATH) && one.get(Match.LOOSE_PATH);
         if (!field.equals(Match.PATH) || loose == other.get(Match.LOOSE_PATH)) {
-            return Intersection.of(pattern(one, field, loose), pattern(other, field, loose), false)
+            return GlobIntersection.of(pattern(one, field, loose), pattern(other, field, loose), false)
                     .map(globs -> new Both(
                             globs.stream().map(glob -> other.with(field, glob)).toList(), true));
         }
@@ -143,14 +143,14 @@ public final class Overlap {
         // Where the strict path spells out every letter, it settles their case.
         Predicate<Glob> settled = glob ->
                 letters(glob) == letters(strict.get(field)) && lenient.text().endsWith("*");
-        return Intersection.of(strict.get(field), lenient, true)
+        return GlobIntersection.of(strict.get(field), lenient, true)
                 .map(globs -> new Both(
                         globs.stream()
                                 .flatMap(glob -> settled.test(glob)
                                                 || loose
                                                 || glob.text().endsWith("/")
                                         ? Stream.of(strict.with(field, glob))
-                                        : Globs.inAnyCase(strict.with(field, glob), false))
+                                        : RegexToGlobs.inAnyCase(strict.with(field, glob), false))
                                 .toList(),
                         globs.stream().allMatch(settled)));
     }

@@ -19,12 +19,12 @@ public final class PolicyFileImporter implements Importer {
     }
 
     @Override
-    public void read(ConfigText config, Findings findings) {
+    public void read(ConfigText config, ImportBuilder builder) {
         ScenarioFile.parse(config.text().getBytes(StandardCharsets.UTF_8), Path.of(""))
                 .allPolicies()
-                .forEach(findings::add);
+                .forEach(builder::add);
         config.json()
                 .find(Scenario.TRAFFIC.name())
-                .ifPresent(traffic -> findings.remark(traffic.line(), "importing.notes.onlyPolicies"));
+                .ifPresent(traffic -> builder.note(traffic.line(), "importing.notes.onlyPolicies"));
     }
 }

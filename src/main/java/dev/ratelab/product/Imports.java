@@ -1,7 +1,7 @@
 package dev.ratelab.product;
 
 import dev.ratelab.importing.ConfigText;
-import dev.ratelab.importing.Findings;
+import dev.ratelab.importing.ImportBuilder;
 import dev.ratelab.importing.Imported;
 import dev.ratelab.importing.Importer;
 import dev.ratelab.importing.PolicyFileImporter;
@@ -73,9 +73,9 @@ public final class Imports {
                     .filter(importer -> importer.recognises(config))
                     .toList();
             if (!importers.isEmpty()) {
-                Findings findings = new Findings();
-                importers.forEach(importer -> importer.read(config, findings));
-                return findings.build(importers.get(0).about().title());
+                ImportBuilder builder = new ImportBuilder();
+                importers.forEach(importer -> importer.read(config, builder));
+                return builder.build(importers.get(0).about().title());
             }
             if (syntax == Importer.Syntax.JSON && config.isJson()) {
                 throw unknownFormat(syntax);

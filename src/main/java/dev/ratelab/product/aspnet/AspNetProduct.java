@@ -20,6 +20,6 @@ public final class AspNetProduct implements Product {
 
     @Override
     public List<Importer> importers() {
-        return List.of(new PlainSection());
+        return List.of(new RateLimitingSectionImporter());
     }
 }

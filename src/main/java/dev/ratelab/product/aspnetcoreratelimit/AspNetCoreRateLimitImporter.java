@@ -1,8 +1,8 @@
 package dev.ratelab.product.aspnetcoreratelimit;
 
+import dev.ratelab.importing.AppSettings;
 import dev.ratelab.importing.ConfigText;
-import dev.ratelab.importing.Endpoints;
-import dev.ratelab.importing.Findings;
+import dev.ratelab.importing.ImportBuilder;
 import dev.ratelab.importing.Importer;
 import dev.ratelab.importing.JsonValue;
 import dev.ratelab.model.HeaderName;
@@ -23,15 +23,15 @@ final class AspNetCoreRateLimitImporter implements Importer {
 
     @Override
     public About about() {
-        return Endpoints.about("IpRateLimiting", "ClientRateLimiting");
+        return AppSettings.about("IpRateLimiting", "ClientRateLimiting");
     }
 
     @Override
-    public void read(ConfigText config, Findings findings) {
+    public void read(ConfigText config, ImportBuilder builder) {
         JsonValue root = config.json();
-        List<AspNetCoreRateLimit> sections = Stream.of("Ip", "Client")
+        List<RateLimitSection> sections = Stream.of("Ip", "Client")
                 .filter(kind -> root.find(kind + "RateLimiting").isPresent())
-                .map(kind -> new AspNetCoreRateLimit(root, kind, findings))
+                .map(kind -> new RateLimitSection(root, kind, builder))
                 .toList();
         List<AllowlistEntry> common =
                 new ArrayList<>(sections.get(0).whitelist().stream().distinct().toList());
@@ -42,9 +42,9 @@ final class AspNetCoreRateLimitImporter implements Importer {
                 Settings.NONE.with(Policy.NAME, "AspNetCoreRateLimit").with(Policy.CHARGE, Policy.Charge.IN_ORDER);
         Policy read =
                 new Policy(common.isEmpty() ? policy : policy.with(Policy.ALLOW, List.copyOf(common))).withRules(rules);
-        boolean readsClient = sections.stream().anyMatch(AspNetCoreRateLimit::hasClientWhitelist)
+        boolean readsClient = sections.stream().anyMatch(RateLimitSection::hasClientWhitelist)
                 || rules.stream().anyMatch(rule -> rule.keyedBy(Rule.Key.CLIENT));
-        findings.add(
+        builder.add(
                 readsClient
                         ? Identify.with(read, Identify.CLIENT, new Identify.Client(Optional.of(clientHeader(root))))
                         : read);

@@ -1,7 +1,7 @@
 package dev.ratelab.product.jmeter;
 
 import dev.ratelab.importing.ConfigText;
-import dev.ratelab.importing.Findings;
+import dev.ratelab.importing.ImportBuilder;
 import dev.ratelab.importing.Importer;
 import dev.ratelab.text.Message;
 import java.util.List;
@@ -20,7 +20,7 @@ final class JMeterImporter implements Importer {
     }
 
     @Override
-    public void read(ConfigText config, Findings findings) {
-        JMeterPlan.read(config.text(), findings);
+    public void read(ConfigText config, ImportBuilder builder) {
+        JMeterPlan.read(config.text(), builder);
     }
 }

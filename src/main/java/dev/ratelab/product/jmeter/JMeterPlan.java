@@ -1,6 +1,6 @@
 package dev.ratelab.product.jmeter;
 
-import dev.ratelab.importing.Findings;
+import dev.ratelab.importing.ImportBuilder;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.InputLimits;
@@ -31,31 +31,31 @@ final class JMeterPlan {
     private static final long ENDLESS_NANOS = Durations.MINUTE;
 
     private final Map<String, String> variables = new HashMap<>();
-    private final Findings findings;
+    private final ImportBuilder builder;
 
     /** One endpoint of a thread's loop: how often it is asked for in each pass, and the pause before it. */
     private record Sample(Endpoint endpoint, long times, long pauseNanos) {}
 
     /** What an element inherits from its parents: the timers' pause, and the path of the HTTP Request Defaults. */
-    private record Around(long pauseNanos, String path) {}
+    private record Inherited(long pauseNanos, String path) {}
 
-    private JMeterPlan(Findings findings) {
-        this.findings = findings;
+    private JMeterPlan(ImportBuilder builder) {
+        this.builder = builder;
     }
 
-    static void read(String text, Findings findings) {
-        JMeterPlan reader = new JMeterPlan(findings);
+    static void read(String text, ImportBuilder builder) {
+        JMeterPlan reader = new JMeterPlan(builder);
         for (JMeterElement plan : JMeterElement.parse(text)) {
             plan.flattened()
                     .filter(element -> element.type().matches("TestPlan|Arguments"))
                     .forEach(element -> reader.variables.putAll(element.variables()));
             if ("true".equals(plan.properties().get("TestPlan.serialize_threadgroups"))) {
-                findings.remark(plan.line(), "product.jmeter.import.serialGroups");
+                builder.note(plan.line(), "product.jmeter.import.serialGroups");
             }
-            Around around = reader.within(plan, new Around(0, ""));
+            Inherited inherited = reader.inheritedFrom(plan, new Inherited(0, ""));
             for (JMeterElement group : plan.children()) {
                 if (group.type().equals("ThreadGroup")) {
-                    reader.add(group, around);
+                    reader.add(group, inherited);
                 } else if (group.type().endsWith("ThreadGroup")) {
                     reader.leaveOut(group);
                 }
@@ -63,18 +63,18 @@ final class JMeterPlan {
         }
     }
 
-    private void add(JMeterElement group, Around around) {
+    private void add(JMeterElement group, Inherited inherited) {
         List<Sample> samples = new ArrayList<>();
-        collect(group, 1, around, samples);
+        collect(group, 1, inherited, samples);
         if (samples.isEmpty()) {
-            findings.remark(group.line(), "product.jmeter.import.noSampler");
-            samples.add(new Sample(new Endpoint("GET", "/"), 1, within(group, around).pauseNanos));
+            builder.note(group.line(), "product.jmeter.import.noSampler");
+            samples.add(new Sample(new Endpoint("GET", "/"), 1, inheritedFrom(group, inherited).pauseNanos));
         }
         long perLoop = samples.stream().mapToLong(Sample::times).sum();
         long loops = number(group, "LoopController.loops", -1);
         long threads = number(group, "ThreadGroup.num_threads", 1);
         if (threads == 0 || loops == 0) {
-            findings.remark(group.line(), "product.jmeter.import.sendsNothing");
+            builder.note(group.line(), "product.jmeter.import.sendsNothing");
             return;
         }
         long rampUp = number(group, "ThreadGroup.ramp_time", 0);
@@ -86,17 +86,17 @@ final class JMeterPlan {
         long duration = scheduled ? number(group, "ThreadGroup.duration", 0) : 0;
         if (loops < 0 && duration <= 0) {
             duration = rampUp + ENDLESS_NANOS / Durations.SECOND;
-            findings.remark(group.line(), "product.jmeter.import.neverStops");
+            builder.note(group.line(), "product.jmeter.import.neverStops");
         } else if (duration <= 0) {
             double eachNanos = (double) thinkNanos + 2 * Settings.NONE.get(Source.DURATION);
             duration = rampUp + (long) Math.ceil(eachNanos * loops * perLoop / Durations.SECOND);
-            findings.remark(group.line(), "product.jmeter.import.assumedEnd", duration);
+            builder.note(group.line(), "product.jmeter.import.assumedEnd", duration);
         }
         if (samples.size() > 1) {
-            findings.remark(group.line(), "product.jmeter.import.randomOrder");
+            builder.note(group.line(), "product.jmeter.import.randomOrder");
         }
         String until = (delay + duration) + "s";
-        findings.add(group.line().within(group.name(), () -> {
+        builder.add(group.line().within(group.name(), () -> {
             Settings pattern = Settings.NONE
                     .withText(Threads.THREADS, Long.toString(threads))
                     .withText(Threads.RAMP_UP, rampUp + "s")
@@ -125,7 +125,7 @@ final class JMeterPlan {
     }
 
     /** Timers and defaults hold for every request below their parent. */
-    private Around within(JMeterElement parent, Around outer) {
+    private Inherited inheritedFrom(JMeterElement parent, Inherited outer) {
         String path = Stream.concat(
                         Stream.of(parent),
                         parent.children().stream().filter(child -> child.type().equals("ConfigTestElement")))
@@ -133,24 +133,24 @@ final class JMeterPlan {
                 .filter(given -> !given.isEmpty())
                 .findFirst()
                 .orElse(outer.path);
-        return new Around(outer.pauseNanos + pauseNanos(parent), path);
+        return new Inherited(outer.pauseNanos + pauseNanos(parent), path);
     }
 
-    private void collect(JMeterElement parent, long times, Around outer, List<Sample> into) {
-        Around around = within(parent, outer);
+    private void collect(JMeterElement parent, long times, Inherited outer, List<Sample> into) {
+        Inherited inherited = inheritedFrom(parent, outer);
         for (JMeterElement element : parent.children()) {
             if (element.type().startsWith("HTTPSampler")) {
-                Around own = within(element, around);
+                Inherited own = inheritedFrom(element, inherited);
                 into.add(new Sample(endpoint(element, own.path), times, own.pauseNanos));
             } else if (element.type().endsWith("Controller")) {
                 long loops = element.type().equals("LoopController") ? number(element, "LoopController.loops", 1) : 1;
                 if (loops < 1 || !element.type().matches("(Loop|Generic|Transaction)Controller")) {
-                    findings.remark(element.line(), "product.jmeter.import.unknownController", element.type());
+                    builder.note(element.line(), "product.jmeter.import.unknownController", element.type());
                 }
                 collect(
                         element,
                         Math.min(InputLimits.GENERATED_REQUESTS, ExactMath.mulDiv(times, Math.max(1, loops), 1)),
-                        around,
+                        inherited,
                         into);
             } else if (element.type().matches("TestAction|.*Sampler")) {
                 leaveOut(element);
@@ -168,7 +168,7 @@ final class JMeterPlan {
                                 ? range / 2
                                 : timer.type().startsWith("Poisson") ? range : 0);
                 if (range > 0) {
-                    findings.remark(timer.line(), "product.jmeter.import.meanPause");
+                    builder.note(timer.line(), "product.jmeter.import.meanPause");
                 }
             } else if (timer.type().endsWith("Timer")) {
                 leaveOut(timer);
@@ -201,8 +201,7 @@ final class JMeterPlan {
     private long number(JMeterElement element, String property, long byDefault) {
         String text = value(element, property);
         if (text.contains("${")) {
-            findings.remark(
-                    element.line(), "product.jmeter.import.unsetVariable", property, Words.quote(text), byDefault);
+            builder.note(element.line(), "product.jmeter.import.unsetVariable", property, Words.quote(text), byDefault);
         }
         return text.isEmpty() || text.contains("${")
                 ? byDefault
@@ -215,6 +214,6 @@ final class JMeterPlan {
     }
 
     private void leaveOut(JMeterElement element) {
-        findings.leaveOut(element.line(), element.type().replaceFirst(".*\\.", "") + " " + Words.quote(element.name()));
+        builder.leaveOut(element.line(), element.type().replaceFirst(".*\\.", "") + " " + Words.quote(element.name()));
     }
 }

@@ -9,7 +9,7 @@ import java.util.List;
 public final class K6Product implements Product {
     @Override
     public List<Importer> importers() {
-        return List.of(new K6Options());
+        return List.of(new K6Importer());
     }
 
     @Override

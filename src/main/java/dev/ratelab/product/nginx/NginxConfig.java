@@ -1,7 +1,7 @@
 package dev.ratelab.product.nginx;
 
 import dev.ratelab.importing.ConfigLine;
-import dev.ratelab.importing.Findings;
+import dev.ratelab.importing.ImportBuilder;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.concurrency.Concurrency;
 import dev.ratelab.model.AddressRange;
@@ -31,15 +31,15 @@ final class NginxConfig {
     private static final String APPLIES = "applies";
     private static final String UNDERSTOOD = "limit_(req|conn)(_zone|_status|_log_level|_dry_run)?";
 
-    private final Findings findings;
+    private final ImportBuilder builder;
     private final Map<String, Directive> zones = new LinkedHashMap<>();
     private final Map<String, Set<Use>> usesOfZone = new HashMap<>();
 
     /** A limit_req or limit_conn. Those that are written alike are one rule, since they count in one zone. */
     private record Use(String zone, Spec<Algorithm> limiter, boolean dryRun) {}
 
-    NginxConfig(Findings findings) {
-        this.findings = findings;
+    NginxConfig(ImportBuilder builder) {
+        this.builder = builder;
     }
 
     void read(List<Directive> top) {
@@ -58,15 +58,15 @@ final class NginxConfig {
         }
         Set<Settings> seen = new HashSet<>();
         for (Directive server : servers) {
-            Policy policy = policy(server, outer, new NginxVariables(http, findings));
+            Policy policy = policy(server, outer, new NginxVariables(http, builder));
             if (seen.add(policy.settings().without(Policy.NAME))) {
-                findings.add(policy);
+                builder.add(policy);
             }
         }
         zones.forEach((name, zone) -> {
             int uses = usesOfZone.getOrDefault(name, Set.of()).size();
             if (uses != 1) {
-                findings.remark(
+                builder.note(
                         zone.line(),
                         uses == 0 ? "product.nginx.import.unusedZone" : "product.nginx.import.sharedZone",
                         Words.quote(name));
@@ -78,13 +78,13 @@ final class NginxConfig {
         outer.flattened().forEach(directive -> {
             String name = directive.name();
             if (outer.name().equals("stream") && name.equals("limit_conn")) {
-                findings.remark(directive.line(), "product.nginx.import.streamLimit");
+                builder.note(directive.line(), "product.nginx.import.streamLimit");
             } else if (name.matches("limit_(req|conn)_zone") && !outer.name().equals("stream")) {
                 zones.put(zoneName(directive).replaceFirst(":.*", ""), directive);
             } else if (name.startsWith("limit_") && !name.matches(UNDERSTOOD) && !name.equals("limit_except")) {
-                findings.leaveOut(directive.line(), Words.quote(name));
+                builder.leaveOut(directive.line(), Words.quote(name));
             } else if (name.endsWith("_lua_block")) {
-                findings.remark(directive.line(), "product.nginx.import.lua");
+                builder.note(directive.line(), "product.nginx.import.lua");
             }
         });
     }
@@ -100,28 +100,28 @@ final class NginxConfig {
 
     private Policy policy(Directive server, List<Directive> http, NginxVariables variables) {
         List<NginxLocations.Location> locations = NginxLocations.of(
-                new NginxLocations.Location(Settings.NONE, List.of(server.block(), http), server.line()), findings);
+                new NginxLocations.Location(Settings.NONE, List.of(server.block(), http), server.line()), builder);
         List<List<Use>> uses = locations.stream().map(this::uses).toList();
-        Map<Settings, List<Branch>> rules = new LinkedHashMap<>();
+        Map<Settings, List<MatchCase>> rules = new LinkedHashMap<>();
         for (Use use : uses.stream().flatMap(List::stream).distinct().toList()) {
             usesOfZone.computeIfAbsent(use.zone, unused -> new HashSet<>()).add(use);
             Directive zone = Objects.requireNonNull(zones.get(use.zone));
-            List<Branch> keys = variables.evaluate(zone.argument(0), zone.line());
-            List<Branch> keyed =
-                    Branch.expand(keys, key -> Branch.always(key.isEmpty() ? "" : APPLIES), zone.line(), findings);
+            List<MatchCase> keys = variables.evaluate(zone.argument(0), zone.line());
+            List<MatchCase> keyed =
+                    MatchCase.expand(keys, key -> MatchCase.always(key.isEmpty() ? "" : APPLIES), zone.line(), builder);
             // Callers that are exempt in every location stay first in the list, so that they can become the allowlist.
-            List<Branch> exempt =
+            List<MatchCase> exempt =
                     keyed.stream().takeWhile(step -> step.value().isEmpty()).toList();
             if (exempt.size() == keyed.size()) {
-                findings.remark(zone.line(), "product.nginx.import.emptyKey");
+                builder.note(zone.line(), "product.nginx.import.emptyKey");
                 continue;
             }
-            List<Branch> list = Branch.always("");
+            List<MatchCase> list = MatchCase.always("");
             for (int i = locations.size() - 1; i >= 0; i--) {
-                List<Branch> here =
-                        uses.get(i).contains(use) ? keyed.subList(exempt.size(), keyed.size()) : Branch.always("");
-                list = Branch.choose(
-                        locations.get(i).match(), here, list, locations.get(i).line(), findings);
+                List<MatchCase> here =
+                        uses.get(i).contains(use) ? keyed.subList(exempt.size(), keyed.size()) : MatchCase.always("");
+                list = MatchCase.choose(
+                        locations.get(i).match(), here, list, locations.get(i).line(), builder);
             }
             if (list.stream().anyMatch(step -> !step.value().isEmpty())) {
                 rules.put(
@@ -130,7 +130,7 @@ final class NginxConfig {
             }
         }
         if (!rules.isEmpty()) {
-            remarkOnRedirects(server, locations, uses);
+            noteRedirects(server, locations, uses);
         }
         String name = Directive.named(server.block(), "server_name").stream()
                 .flatMap(directive -> directive.arguments().stream())
@@ -139,7 +139,8 @@ final class NginxConfig {
                 .orElse("nginx");
         Settings policy = Settings.NONE.with(Policy.NAME, name).with(Policy.HEADERS, Headers.Style.NONE);
         Settings identify = withTrustedProxies(variables.identify(), List.of(server.block(), http));
-        return Exemptions.lift(identify.given().isEmpty() ? policy : policy.with(Policy.IDENTIFY, identify), rules);
+        return SharedExemptions.moveToAllowlist(
+                identify.given().isEmpty() ? policy : policy.with(Policy.IDENTIFY, identify), rules);
     }
 
     private Settings withTrustedProxies(Settings identify, List<List<Directive>> blocks) {
@@ -148,17 +149,17 @@ final class NginxConfig {
             try {
                 proxies.add(AddressRange.parse(proxy.argument(0)));
             } catch (InputException e) {
-                findings.remark(proxy.line(), "product.nginx.import.unknownProxy", Words.quote(proxy.argument(0)));
+                builder.note(proxy.line(), "product.nginx.import.unknownProxy", Words.quote(proxy.argument(0)));
             }
             if (inherited(blocks, "real_ip_header").stream()
                     .noneMatch(header -> header.argument(0).equalsIgnoreCase(ForwardedFor.HEADER))) {
-                findings.remark(proxy.line(), "product.nginx.import.otherProxyHeader", ForwardedFor.HEADER);
+                builder.note(proxy.line(), "product.nginx.import.otherProxyHeader", ForwardedFor.HEADER);
             }
         }
         return proxies.isEmpty() ? identify : identify.with(Identify.TRUSTED_PROXIES, proxies);
     }
 
-    private void remarkOnRedirects(Directive server, List<NginxLocations.Location> locations, List<List<Use>> uses) {
+    private void noteRedirects(Directive server, List<NginxLocations.Location> locations, List<List<Use>> uses) {
         if (Set.copyOf(uses).size() == 1) {
             return;
         }
@@ -171,11 +172,11 @@ final class NginxConfig {
         Stream.concat(
                         fromUnlimited,
                         server.flattened().filter(directive -> directive.name().equals("rewrite")))
-                .forEach(directive ->
-                        findings.remark(directive.line(), "product.nginx.import.redirect", directive.name()));
+                .forEach(
+                        directive -> builder.note(directive.line(), "product.nginx.import.redirect", directive.name()));
     }
 
-    private Settings rule(Use use, Directive zone, List<Branch> keys, NginxVariables variables) {
+    private Settings rule(Use use, Directive zone, List<MatchCase> keys, NginxVariables variables) {
         List<List<Rule.Key>> options = keys.stream()
                 .filter(step -> !step.value().isEmpty())
                 .map(step -> variables.key(step.value(), zone.line()))
@@ -183,7 +184,7 @@ final class NginxConfig {
                 .toList();
         List<Rule.Key> key = options.get(options.size() - 1);
         if (options.size() > 1) {
-            findings.remark(
+            builder.note(
                     zone.line(),
                     "product.nginx.import.mixedKeys",
                     Rule.KEY.kind().format(key));
@@ -201,7 +202,7 @@ final class NginxConfig {
         if (Stream.of(blocks.get(0), blocks.get(blocks.size() - 2))
                 .anyMatch(block -> !Directive.named(block, "return").isEmpty())) {
             Directive.named(blocks.get(0), "limit_req")
-                    .forEach(directive -> findings.remark(directive.line(), "product.nginx.import.returnFirst"));
+                    .forEach(directive -> builder.note(directive.line(), "product.nginx.import.returnFirst"));
             return List.of();
         }
         return Stream.of("limit_req", "limit_conn")

@@ -1,7 +1,7 @@
 package dev.ratelab.product.nginx;
 
 import dev.ratelab.importing.ConfigText;
-import dev.ratelab.importing.Findings;
+import dev.ratelab.importing.ImportBuilder;
 import dev.ratelab.io.Disk;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
@@ -24,19 +24,19 @@ final class NginxIncludes {
             Pattern.compile(".*(mime\\.types|_params|fastcgi\\.conf|modules(-enabled)?/\\*\\.conf)");
 
     private final Optional<Path> folder;
-    private final Findings findings;
+    private final ImportBuilder builder;
     private final List<Path> named = new ArrayList<>();
     private int files;
     private long characters;
 
-    NginxIncludes(Optional<Path> config, Findings findings) {
+    NginxIncludes(Optional<Path> config, ImportBuilder builder) {
         folder = config.map(file -> file.toAbsolutePath().normalize().getParent());
-        this.findings = findings;
+        this.builder = builder;
     }
 
     /** The files that a config's includes name, as far as it can be read. */
     static List<Path> namedBy(Path config) {
-        NginxIncludes includes = new NginxIncludes(Optional.of(config), new Findings());
+        NginxIncludes includes = new NginxIncludes(Optional.of(config), new ImportBuilder());
         try {
             new NginxSyntax(new ConfigText(Disk.readText(config), Optional.empty()).text(), "", includes)
                     .block(0, false);
@@ -55,7 +55,7 @@ final class NginxIncludes {
             return List.of();
         }
         if (found.isEmpty()) {
-            findings.remark(include.line(), "product.nginx.import.includeNotFound", pattern);
+            builder.note(include.line(), "product.nginx.import.includeNotFound", pattern);
         }
         List<Directive> directives = new ArrayList<>();
         for (Path file : found) {

@@ -1,9 +1,9 @@
 package dev.ratelab.product.nginx;
 
 import dev.ratelab.importing.ConfigLine;
-import dev.ratelab.importing.Findings;
-import dev.ratelab.importing.Globs;
+import dev.ratelab.importing.ImportBuilder;
 import dev.ratelab.importing.Overlap;
+import dev.ratelab.importing.RegexToGlobs;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Settings;
 import dev.ratelab.policy.Glob;
@@ -44,15 +44,15 @@ final class NginxLocations {
     }
 
     private final List<Location> ordered = new ArrayList<>();
-    private final Findings findings;
+    private final ImportBuilder builder;
 
-    private NginxLocations(Findings findings) {
-        this.findings = findings;
+    private NginxLocations(ImportBuilder builder) {
+        this.builder = builder;
     }
 
     /** The last in the list is the server itself, for requests that fit no location. */
-    static List<Location> of(Location server, Findings findings) {
-        NginxLocations locations = new NginxLocations(findings);
+    static List<Location> of(Location server, ImportBuilder builder) {
+        NginxLocations locations = new NginxLocations(builder);
         locations.add(server, List.of());
         return locations.ordered;
     }
@@ -84,7 +84,7 @@ final class NginxLocations {
 
     private void add(Written written, Location outer, List<Written> around) {
         Location own = written.location;
-        Branch.narrowed(outer.match, own.match, own.line, findings)
+        MatchCase.narrowed(outer.match, own.match, own.line, builder)
                 .forEach(match -> add(new Location(match, own.blocks, own.line), around));
     }
 
@@ -118,11 +118,11 @@ final class NginxLocations {
 
     private List<Settings> matches(Directive directive, String modifier, String path) {
         if (modifier.startsWith("~")) {
-            return Globs.matches(Match.PATH, path, modifier.equals("~*"), directive.line(), findings);
+            return RegexToGlobs.matches(Match.PATH, path, modifier.equals("~*"), directive.line(), builder);
         }
         if (modifier.equals("@") || !path.startsWith("/") || path.contains("?") || path.contains("*")) {
             if (directive.flattened().anyMatch(each -> each.name().matches("limit_(req|conn)"))) {
-                findings.remark(directive.line(), "product.nginx.import.unreachableLocation");
+                builder.note(directive.line(), "product.nginx.import.unreachableLocation");
             }
             return List.of();
         }

@@ -1,8 +1,8 @@
 package dev.ratelab.product.nginx;
 
 import dev.ratelab.importing.ConfigLine;
-import dev.ratelab.importing.Findings;
-import dev.ratelab.importing.Globs;
+import dev.ratelab.importing.ImportBuilder;
+import dev.ratelab.importing.RegexToGlobs;
 import dev.ratelab.model.Address;
 import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.ForwardedFor;
@@ -38,8 +38,8 @@ final class NginxVariables {
             "\\$((binary_|realip_)?remote_addr|proxy_protocol_addr|http_(x_forwarded_for|x_real_ip|cf_connecting_ip))";
 
     private final Map<String, Directive> blocks = new HashMap<>();
-    private final Map<String, List<Branch>> known = new HashMap<>();
-    private final Findings findings;
+    private final Map<String, List<MatchCase>> known = new HashMap<>();
+    private final ImportBuilder builder;
     private int depth;
 
     /** The headers that keys and matches have read so far, as a policy's {@code identify}. */
@@ -48,8 +48,8 @@ final class NginxVariables {
     /** Variables that a map replaces by the address where they are empty. */
     private final Set<String> withFallback = new HashSet<>();
 
-    NginxVariables(List<Directive> http, Findings findings) {
-        this.findings = findings;
+    NginxVariables(List<Directive> http, ImportBuilder builder) {
+        this.builder = builder;
         for (Directive directive : http) {
             if (directive.name().equals("map") || directive.name().equals("geo")) {
                 blocks.put(directive.argument(Math.max(0, directive.arguments().size() - 1)), directive);
@@ -72,7 +72,7 @@ final class NginxVariables {
                 .flatMap(name -> HeaderName.ofColumn(name.substring(1)));
         Optional<HeaderName> earlier = identify.find(Identify.CLIENT).flatMap(Identify.Client::header);
         if (header.isEmpty()) {
-            findings.remark(line, "product.nginx.import.clientNotHeader", variable);
+            builder.note(line, "product.nginx.import.clientNotHeader", variable);
             return;
         }
         // Of two headers, prefer one whose name suggests an API key to one such as User-Agent.
@@ -81,7 +81,7 @@ final class NginxVariables {
             identify = identify.with(Identify.CLIENT, new Identify.Client(header));
         }
         if (earlier.isPresent() && !earlier.equals(header)) {
-            findings.remark(
+            builder.note(
                     line,
                     "product.nginx.import.twoClientHeaders",
                     variable,
@@ -91,43 +91,44 @@ final class NginxVariables {
     }
 
     /** The values that the text can have once the config's variables are replaced. Built-in variables stay. */
-    List<Branch> evaluate(String text, ConfigLine line) {
+    List<MatchCase> evaluate(String text, ConfigLine line) {
         for (Matcher variable = VARIABLE.matcher(text); variable.find(); ) {
             Directive block = blocks.get("$" + variable.group(1));
             if (block != null) {
                 String before = text.substring(0, variable.start());
-                List<Branch> after = deeper(line, () -> evaluate(text.substring(variable.end()), line));
-                return Branch.expand(
+                List<MatchCase> after = deeper(line, () -> evaluate(text.substring(variable.end()), line));
+                return MatchCase.expand(
                         valueOf("$" + variable.group(1), block),
-                        value -> Branch.expand(after, rest -> Branch.always(before + value + rest), line, findings),
+                        value ->
+                                MatchCase.expand(after, rest -> MatchCase.always(before + value + rest), line, builder),
                         line,
-                        findings);
+                        builder);
             }
         }
-        return Branch.always(text);
+        return MatchCase.always(text);
     }
 
-    private List<Branch> deeper(ConfigLine line, Supplier<List<Branch>> step) {
+    private List<MatchCase> deeper(ConfigLine line, Supplier<List<MatchCase>> step) {
         if (++depth > DEEPEST) {
             throw line.problem("product.nginx.import.circularVariable", DEEPEST);
         }
-        List<Branch> result = step.get();
+        List<MatchCase> result = step.get();
         depth--;
         return result;
     }
 
-    private List<Branch> valueOf(String name, Directive block) {
-        List<Branch> value = known.get(name);
+    private List<MatchCase> valueOf(String name, Directive block) {
+        List<MatchCase> value = known.get(name);
         if (value == null) {
             value = deeper(
                     block.line(),
                     () -> block.name().equals("geo")
                             ? geo(block)
-                            : Branch.expand(
+                            : MatchCase.expand(
                                     evaluate(block.argument(0), block.line()),
                                     source -> map(source, block),
                                     block.line(),
-                                    findings));
+                                    builder));
             known.put(name, value);
         }
         return value;
@@ -147,18 +148,18 @@ final class NginxVariables {
                 .toList();
     }
 
-    private List<Branch> geo(Directive block) {
+    private List<MatchCase> geo(Directive block) {
         // The longest prefix wins. Neighbours in that order that have one value become one match.
         List<Map.Entry<AddressRange, String>> ranges = new ArrayList<>();
         for (Directive entry : entries(block)) {
             try {
                 ranges.add(Map.entry(AddressRange.parse(entry.name()), entry.argument(0)));
             } catch (InputException e) {
-                findings.remark(entry.line(), "product.nginx.import.unknownGeoEntry", Words.quote(entry.name()));
+                builder.note(entry.line(), "product.nginx.import.unknownGeoEntry", Words.quote(entry.name()));
             }
         }
         ranges.sort(Comparator.comparingInt(range -> range.getKey().bits()));
-        List<Branch> list = Branch.always(byDefault(block));
+        List<MatchCase> list = MatchCase.always(byDefault(block));
         for (int from = 0, to = 0; from < ranges.size(); from = to) {
             while (to < ranges.size()
                     && ranges.get(to).getValue().equals(ranges.get(from).getValue())) {
@@ -167,12 +168,12 @@ final class NginxVariables {
             Settings match = Settings.NONE.with(
                     Match.IP,
                     ranges.subList(from, to).stream().map(Map.Entry::getKey).toList());
-            list = Branch.choose(match, Branch.always(ranges.get(from).getValue()), list, block.line(), findings);
+            list = MatchCase.choose(match, MatchCase.always(ranges.get(from).getValue()), list, block.line(), builder);
         }
         return list;
     }
 
-    private List<Branch> map(String source, Directive block) {
+    private List<MatchCase> map(String source, Directive block) {
         List<Directive> entries = entries(block);
         String byDefault = byDefault(block);
         if (!source.contains("$")) {
@@ -192,19 +193,19 @@ final class NginxVariables {
                                 : entry.argument(0).endsWith(source));
         if (addressAsFallback) {
             withFallback.add(source);
-            return Branch.always(source);
+            return MatchCase.always(source);
         }
         if (entries.size() == 1 && entries.get(0).name().equals("~*" + RawPaths.REWRITTEN)) {
-            return Branch.always("$uri");
+            return MatchCase.always("$uri");
         }
         // nginx tries plain strings before expressions. The list is built from its end, so the order is reversed.
         List<Directive> ordered = new ArrayList<>(entries);
         ordered.sort(Comparator.comparing(entry -> entry.name().startsWith("~")));
         Collections.reverse(ordered);
-        List<Branch> list = evaluate(byDefault, block.line());
+        List<MatchCase> list = evaluate(byDefault, block.line());
         for (Directive entry : ordered) {
             for (Settings match : matches(source, entry)) {
-                list = Branch.choose(match, evaluate(entry.argument(0), entry.line()), list, entry.line(), findings);
+                list = MatchCase.choose(match, evaluate(entry.argument(0), entry.line()), list, entry.line(), builder);
             }
         }
         return list;
@@ -236,13 +237,13 @@ final class NginxVariables {
             return List.of(Settings.NONE.with(Match.IP, List.of(AddressRange.parse(pattern))));
         }
         if (field.isEmpty() || pattern.isEmpty()) {
-            findings.remark(entry.line(), "product.nginx.import.unknownCondition", source, Words.quote(pattern));
+            builder.note(entry.line(), "product.nginx.import.unknownCondition", source, Words.quote(pattern));
             return List.of();
         }
         String regex = pattern.startsWith("~")
                 ? RawPaths.forNormalPaths(pattern.replaceFirst("^~\\*?", ""))
                 : "^" + pattern.replaceAll("\\p{Punct}", "\\\\$0") + "$";
-        return Globs.matches(field.get(), regex, pattern.startsWith("~*"), entry.line(), findings);
+        return RegexToGlobs.matches(field.get(), regex, pattern.startsWith("~*"), entry.line(), builder);
     }
 
     private static Optional<Rule.Key> part(String variable) {
@@ -270,12 +271,12 @@ final class NginxVariables {
                         identifyClient(variable, line);
                     }
                     if (part == Rule.Key.CLIENT && !withFallback.contains(variable)) {
-                        findings.remark(line, "product.nginx.import.emptyVariable", variable);
+                        builder.note(line, "product.nginx.import.emptyVariable", variable);
                     } else if (variable.startsWith("$http_") && part == Rule.Key.IP) {
                         identify = identify.with(Identify.TRUSTED_PROXIES, ForwardedFor.PRIVATE);
-                        findings.remark(line, "product.nginx.import.untrustedHeader", variable);
+                        builder.note(line, "product.nginx.import.untrustedHeader", variable);
                     } else if (variable.equals("$request_uri")) {
-                        findings.remark(line, "product.nginx.import.requestUri");
+                        builder.note(line, "product.nginx.import.requestUri");
                     }
                     return part;
                 })

@@ -20,6 +20,6 @@ public final class Resilience4jProduct implements Product {
 
     @Override
     public List<Importer> importers() {
-        return List.of(new Resilience4jJava(), new SpringPropertiesImporter(), new SpringYamlImporter());
+        return List.of(new JavaSourceImporter(), new SpringPropertiesImporter(), new SpringYamlImporter());
     }
 }

@@ -2,7 +2,7 @@ package dev.ratelab.product.resilience4j;
 
 import dev.ratelab.importing.ConfigLine;
 import dev.ratelab.importing.ConfigText;
-import dev.ratelab.importing.Findings;
+import dev.ratelab.importing.ImportBuilder;
 import dev.ratelab.importing.Importer;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Words;
@@ -43,13 +43,13 @@ final class SpringYamlImporter implements Importer {
     }
 
     @Override
-    public void read(ConfigText config, Findings findings) {
-        Resilience4jSpring reader = new Resilience4jSpring(findings);
+    public void read(ConfigText config, ImportBuilder builder) {
+        SpringSettings reader = new SpringSettings(builder);
         try {
             // Composing creates no Java objects from tags, so a file cannot run any code.
             for (Node document :
                     new Yaml(new SafeConstructor(new LoaderOptions())).composeAll(new StringReader(config.text()))) {
-                List<Resilience4jSpring.Value> values = new ArrayList<>();
+                List<SpringSettings.Value> values = new ArrayList<>();
                 flatten("", document, 0, values);
                 reader.readDocument(values);
             }
@@ -64,9 +64,9 @@ final class SpringYamlImporter implements Importer {
     }
 
     /** Turns nested mappings into keys with dots, as a properties file has them. */
-    private static void flatten(String key, Node node, int depth, List<Resilience4jSpring.Value> into) {
+    private static void flatten(String key, Node node, int depth, List<SpringSettings.Value> into) {
         if (node instanceof ScalarNode scalar) {
-            into.add(new Resilience4jSpring.Value(
+            into.add(new SpringSettings.Value(
                     key, scalar.getValue(), ConfigLine.of(node.getStartMark().getLine() + 1)));
         } else if (node instanceof MappingNode mapping && depth < DEEPEST) {
             List<NodeTuple> fields = new ArrayList<>(mapping.getValue());

@@ -1,8 +1,8 @@
 package dev.ratelab.product.aspnet;
 
+import dev.ratelab.importing.AppSettings;
 import dev.ratelab.importing.ConfigText;
-import dev.ratelab.importing.Endpoints;
-import dev.ratelab.importing.Findings;
+import dev.ratelab.importing.ImportBuilder;
 import dev.ratelab.importing.Importer;
 import dev.ratelab.importing.JsonValue;
 import dev.ratelab.model.Durations;
@@ -27,40 +27,40 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads a {@code RateLimiting} section of the kind that applications define for themselves. */
-final class PlainSection implements Importer {
+final class RateLimitingSectionImporter implements Importer {
     private static final String SECTION = "RateLimiting";
     private static final Pattern TIME_SPAN = Pattern.compile("(?:(\\d+)\\.)?(\\d+):(\\d+):([\\d.]+)");
     private static final Pattern ENDPOINT = Pattern.compile("(?:([A-Za-z*]+)\\s*[: ]\\s*)?(\\S+)");
 
     @Override
     public About about() {
-        return Endpoints.about(SECTION);
+        return AppSettings.about(SECTION);
     }
 
     @Override
-    public void read(ConfigText config, Findings findings) {
-        findings.add(policy(config.json().need(SECTION), findings));
+    public void read(ConfigText config, ImportBuilder builder) {
+        builder.add(policy(config.json().require(SECTION), builder));
     }
 
-    private static Policy policy(JsonValue section, Findings findings) {
-        findings.remark(section.line(), "product.aspnet.import.assumedAlgorithm");
+    private static Policy policy(JsonValue section, ImportBuilder builder) {
+        builder.note(section.line(), "product.aspnet.import.assumedAlgorithm");
         List<Rule> rules = new ArrayList<>();
         for (JsonValue written : section.all("Rules")) {
-            JsonValue endpoint = written.need("Endpoint");
-            Settings match = endpoint.as(PlainSection::match);
+            JsonValue endpoint = written.require("Endpoint");
+            Settings match = endpoint.as(RateLimitingSectionImporter::match);
             Settings rule = rule(
                     endpoint.text(),
-                    written.need("Limit"),
-                    written.find("Period").orElseGet(() -> section.need("Period")),
-                    findings);
+                    written.require("Limit"),
+                    written.find("Period").orElseGet(() -> section.require("Period")),
+                    builder);
             rules.add(new Rule(match.given().isEmpty() ? rule : rule.with(Rule.MATCH, match)));
-            written.remarkOnTheRest(findings);
+            written.noteUnreadFields(builder);
         }
         section.find("DefaultLimit").ifPresent(limit -> {
-            Settings rule = rule("default", limit, section.need("Period"), findings);
+            Settings rule = rule("default", limit, section.require("Period"), builder);
             List<Settings> taken = rules.stream().map(Rule::match).distinct().toList();
             if (taken.contains(Settings.NONE)) {
-                findings.remark(limit.line(), "product.aspnet.import.unusedDefault");
+                builder.note(limit.line(), "product.aspnet.import.unusedDefault");
             } else {
                 rules.add(new Rule(taken.isEmpty() ? rule : rule.with(Rule.EXCEPT, taken)));
             }
@@ -72,18 +72,19 @@ final class PlainSection implements Importer {
                 .toList();
         policy = allowed.isEmpty() ? policy : policy.with(Policy.ALLOW, allowed);
         long spanNanos = section.find("Period")
-                .map(period -> period.as(PlainSection::period))
+                .map(period -> period.as(RateLimitingSectionImporter::period))
                 .orElse(Durations.MINUTE);
         List<Settings> alerts = section.find("AlertThresholds")
-                .map(node -> alerts(node, spanNanos, findings))
+                .map(node -> alerts(node, spanNanos, builder))
                 .orElse(List.of());
-        section.remarkOnTheRest(findings);
+        section.noteUnreadFields(builder);
         return new Policy(alerts.isEmpty() ? policy : policy.with(Policy.ALERTS, alerts)).withRules(rules);
     }
 
-    private static Settings rule(String name, JsonValue limit, JsonValue period, Findings findings) {
+    private static Settings rule(String name, JsonValue limit, JsonValue period, ImportBuilder builder) {
         long count = limit.as(new Kind.Count(0, InputLimits.COUNT)::parse);
-        return Rule.of(Endpoints.limiter(count, period.as(PlainSection::period), limit.line(), findings))
+        return Rule.of(AppSettings.limiter(
+                        count, period.as(RateLimitingSectionImporter::period), limit.line(), builder))
                 .settings()
                 .with(Rule.NAME, name);
     }
@@ -95,7 +96,7 @@ final class PlainSection implements Importer {
             throw InputException.of("product.aspnet.import.notEndpoint", Words.quote(text));
         }
         String path = parts.group(2).replaceAll("\\{[^}]*}", "*");
-        return Endpoints.match(
+        return AppSettings.match(
                 Objects.requireNonNullElse(parts.group(1), "*"), path.matches("[/*].*") ? path : "/" + path);
     }
 
@@ -113,18 +114,18 @@ final class PlainSection implements Importer {
                         : text.matches("[\\d.]+") ? text + "s" : text);
     }
 
-    private static List<Settings> alerts(JsonValue thresholds, long spanNanos, Findings findings) {
+    private static List<Settings> alerts(JsonValue thresholds, long spanNanos, ImportBuilder builder) {
         Settings span = Settings.NONE.with(Alert.SPAN, spanNanos);
         List<Settings> alerts = Stream.of(
                         thresholds
                                 .find("RejectionRate")
-                                .map(rate -> span.with(Alert.REJECTED, rate.as(PlainSection::share))),
+                                .map(rate -> span.with(Alert.REJECTED, rate.as(RateLimitingSectionImporter::share))),
                         thresholds
                                 .find("RequestCount")
                                 .map(count -> span.with(Alert.REQUESTS, count.as(Alert.REQUESTS.kind()::parse))))
                 .flatMap(Optional::stream)
                 .toList();
-        thresholds.remarkOnTheRest(findings);
+        thresholds.noteUnreadFields(builder);
         return alerts;
     }
 

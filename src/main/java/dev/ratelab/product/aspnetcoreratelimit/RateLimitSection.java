@@ -1,10 +1,10 @@
 package dev.ratelab.product.aspnetcoreratelimit;
 
-import dev.ratelab.importing.Endpoints;
-import dev.ratelab.importing.Findings;
-import dev.ratelab.importing.Globs;
+import dev.ratelab.importing.AppSettings;
+import dev.ratelab.importing.ImportBuilder;
 import dev.ratelab.importing.JsonValue;
 import dev.ratelab.importing.Overlap;
+import dev.ratelab.importing.RegexToGlobs;
 import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kind;
@@ -33,12 +33,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Turns the IpRateLimiting or the ClientRateLimiting section into rules that count as the library does. */
-final class AspNetCoreRateLimit {
+final class RateLimitSection {
 
     private final JsonValue root;
     private final String kind;
     private final JsonValue section;
-    private final Findings findings;
+    private final ImportBuilder builder;
     private final boolean perEndpoint;
     private final boolean regex;
 
@@ -46,11 +46,11 @@ final class AspNetCoreRateLimit {
     private record Entry(JsonValue node, Settings match, boolean personal, String period, long nanos, long limit) {}
 
     /** The kind is "Ip" or "Client", which begins the names of the section and its parts. */
-    AspNetCoreRateLimit(JsonValue root, String kind, Findings findings) {
+    RateLimitSection(JsonValue root, String kind, ImportBuilder builder) {
         this.root = root;
         this.kind = kind;
-        this.findings = findings;
-        section = root.need(kind + "RateLimiting");
+        this.builder = builder;
+        section = root.require(kind + "RateLimiting");
         perEndpoint = section.flag("EnableEndpointRateLimiting", false);
         regex = section.flag("EnableRegexRuleMatching", false);
     }
@@ -62,7 +62,7 @@ final class AspNetCoreRateLimit {
     List<AllowlistEntry> whitelist() {
         return Stream.concat(
                         section.all("IpWhitelist").stream()
-                                .flatMap(entry -> entry.as(AspNetCoreRateLimit::ranges).stream())
+                                .flatMap(entry -> entry.as(RateLimitSection::ranges).stream())
                                 .map(range -> new AllowlistEntry(range.toString(), Optional.of(range))),
                         section.all("ClientWhitelist").stream()
                                 .map(entry -> new AllowlistEntry(entry.text(), Optional.empty())))
@@ -113,7 +113,7 @@ final class AspNetCoreRateLimit {
                     .distinct()
                     .toList();
             if (except.stream().anyMatch(other -> Overlap.covers(other, entry.match))) {
-                findings.remark(entry.node.line(), "product.aspnetcoreratelimit.import.ruleHidden");
+                builder.note(entry.node.line(), "product.aspnetcoreratelimit.import.ruleHidden");
             } else {
                 rules.add(Map.entry(entry.nanos, rule(entry, except)));
             }
@@ -122,8 +122,8 @@ final class AspNetCoreRateLimit {
         if (section.flag("StackBlockedRequests", false)) {
             Collections.reverse(rules);
         }
-        section.remarkOnTheRest(
-                findings,
+        section.noteUnreadFields(
+                builder,
                 "RealIpHeader",
                 "ClientIdHeader",
                 "HttpStatusCode",
@@ -142,36 +142,36 @@ final class AspNetCoreRateLimit {
             Set<Settings> owners = new HashSet<>();
             for (JsonValue owner : policies.all(kind + "Rules")) {
                 Settings who = kind.equals("Ip")
-                        ? Settings.NONE.with(Match.IP, owner.need("Ip").as(AspNetCoreRateLimit::ranges))
+                        ? Settings.NONE.with(Match.IP, owner.require("Ip").as(RateLimitSection::ranges))
                         : Settings.NONE.with(
-                                Match.CLIENT, new Glob(owner.need("ClientId").text()));
+                                Match.CLIENT, new Glob(owner.require("ClientId").text()));
                 // An address may be listed twice, once as IPv4 and once as IPv6.
                 if (kind.equals("Ip")
                         && !owners.add(who)
-                        && owner.need("Ip").text().startsWith("::ffff:")) {
+                        && owner.require("Ip").text().startsWith("::ffff:")) {
                     continue;
                 }
                 owner.all("Rules").forEach(rule -> add(rule, who, entries));
-                owner.remarkOnTheRest(findings);
+                owner.noteUnreadFields(builder);
             }
-            policies.remarkOnTheRest(findings);
+            policies.noteUnreadFields(builder);
         });
         return entries;
     }
 
     private void add(JsonValue rule, Settings who, List<Entry> entries) {
-        JsonValue endpoint = rule.need("Endpoint");
-        JsonValue period = rule.need("Period");
+        JsonValue endpoint = rule.require("Endpoint");
+        JsonValue period = rule.require("Period");
         long nanos = period.as(text -> {
             if (!text.matches("[\\d.]+[smhd]")) {
                 throw InputException.of("product.aspnetcoreratelimit.import.notPeriod", Words.quote(text));
             }
             return Kinds.LENGTH.parse(text);
         });
-        long limit = rule.need("Limit").as(text -> (long) Math.floor(new Kind.Decimal(-1e18, 1e18).parse(text)));
-        rule.remarkOnTheRest(findings, "MonitorMode", "QuotaExceededResponse");
+        long limit = rule.require("Limit").as(text -> (long) Math.floor(new Kind.Decimal(-1e18, 1e18).parse(text)));
+        rule.noteUnreadFields(builder, "MonitorMode", "QuotaExceededResponse");
         if (!perEndpoint && !endpoint.text().equals("*")) {
-            findings.remark(endpoint.line(), "product.aspnetcoreratelimit.import.endpointRulesOff");
+            builder.note(endpoint.line(), "product.aspnetcoreratelimit.import.endpointRulesOff");
             return;
         }
         for (Settings match : perEndpoint ? matches(endpoint) : List.of(Settings.NONE)) {
@@ -190,29 +190,28 @@ final class AspNetCoreRateLimit {
     /** A pattern has to match the whole of verb:path, or of *:path. */
     private List<Settings> matches(JsonValue endpoint) {
         String text = endpoint.text().toLowerCase(Locale.ROOT);
-        Optional<Globs.Result> read = regex && !text.equals("*")
-                ? Globs.of("^(?:" + text.replaceAll("^\\^|\\$$", "") + ")$")
-                : Optional.of(new Globs.Result(List.of(text.replace('?', '*')), text.contains("?")));
+        Optional<RegexToGlobs.Result> read = regex && !text.equals("*")
+                ? RegexToGlobs.of("^(?:" + text.replaceAll("^\\^|\\$$", "") + ")$")
+                : Optional.of(new RegexToGlobs.Result(List.of(text.replace('?', '*')), text.contains("?")));
         if (read.isEmpty()) {
-            findings.remark(
+            builder.note(
                     endpoint.line(),
                     "product.aspnetcoreratelimit.import.unknownExpression",
                     Words.quote(endpoint.text()));
         } else if (read.get().widened()) {
-            findings.remark(
+            builder.note(
                     endpoint.line(),
                     "product.aspnetcoreratelimit.import.widenedEndpoint",
                     Words.quote(endpoint.text()));
         }
         List<Settings> matches = new ArrayList<>();
-        for (String pattern : read.map(Globs.Result::patterns).orElse(List.of())) {
+        for (String pattern : read.map(RegexToGlobs.Result::patterns).orElse(List.of())) {
             Matcher parts =
                     Pattern.compile("(?:([a-z*]+):|(?=\\*))(/|[/*](?:.*[^/])?)").matcher(pattern);
             if (parts.matches()) {
-                matches.add(Endpoints.match(Objects.requireNonNullElse(parts.group(1), "*"), parts.group(2)));
+                matches.add(AppSettings.match(Objects.requireNonNullElse(parts.group(1), "*"), parts.group(2)));
             } else {
-                findings.remark(
-                        endpoint.line(), "product.aspnetcoreratelimit.import.neverMatches", Words.quote(pattern));
+                builder.note(endpoint.line(), "product.aspnetcoreratelimit.import.neverMatches", Words.quote(pattern));
             }
         }
         return matches;
@@ -220,9 +219,9 @@ final class AspNetCoreRateLimit {
 
     private Rule rule(Entry entry, List<Settings> except) {
         Rule.Key owner = kind.equals("Ip") ? Rule.Key.IP : Rule.Key.CLIENT;
-        Settings rule = Rule.of(Endpoints.limiter(entry.limit, entry.nanos, entry.node.line(), findings))
+        Settings rule = Rule.of(AppSettings.limiter(entry.limit, entry.nanos, entry.node.line(), builder))
                 .settings()
-                .with(Rule.NAME, entry.node.need("Endpoint").text() + " per " + entry.period)
+                .with(Rule.NAME, entry.node.require("Endpoint").text() + " per " + entry.period)
                 .with(Rule.KEY, perEndpoint ? List.of(owner, Rule.Key.METHOD, Rule.Key.PATH) : List.of(owner))
                 .with(Rule.COST, 1L);
         Settings match = perEndpoint ? entry.match.with(Match.LOOSE_PATH, true) : entry.match;

@@ -1,7 +1,7 @@
 package dev.ratelab.product.k6;
 
 import dev.ratelab.importing.ConfigText;
-import dev.ratelab.importing.Findings;
+import dev.ratelab.importing.ImportBuilder;
 import dev.ratelab.importing.Importer;
 import dev.ratelab.importing.JsonValue;
 import dev.ratelab.model.Durations;
@@ -20,7 +20,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads k6's options, as JSON, into traffic: {@code stages}, or the executors under {@code scenarios}. */
-final class K6Options implements Importer {
+final class K6Importer implements Importer {
     private static final Kind<Long> COUNT = new Kind.Count(0, InputLimits.COUNT);
 
     @Override
@@ -54,19 +54,19 @@ final class K6Options implements Importer {
     }
 
     @Override
-    public void read(ConfigText config, Findings findings) {
+    public void read(ConfigText config, ImportBuilder builder) {
         JsonValue root = config.json();
         if (isListOfStages(root)) {
-            findings.add(new Source(
-                    users(root, stages(root.children(), 1, ""), findings).with(Source.NAME, "k6")));
+            builder.add(new Source(
+                    users(root, stages(root.children(), 1, ""), builder).with(Source.NAME, "k6")));
             return;
         }
         JsonValue options = options(config);
         List<JsonValue> scenarios = options.all("scenarios");
         for (JsonValue scenario : scenarios) {
-            if (add(scenario.name(), scenario, scenario.need("executor").text(), "startVUs", findings)) {
-                scenario.remarkOnTheRest(
-                        findings,
+            if (add(scenario.name(), scenario, scenario.require("executor").text(), "startVUs", builder)) {
+                scenario.noteUnreadFields(
+                        builder,
                         "preAllocatedVUs",
                         "maxVUs",
                         "gracefulStop",
@@ -77,42 +77,44 @@ final class K6Options implements Importer {
             }
         }
         if (scenarios.isEmpty()) {
-            add("k6", options, options.find("stages").isPresent() ? "ramping-vus" : "constant-vus", "vus", findings);
+            add("k6", options, options.find("stages").isPresent() ? "ramping-vus" : "constant-vus", "vus", builder);
         }
         Stream.of("rps", "iterations", "minIterationDuration")
                 .flatMap(field -> options.find(field).stream())
-                .forEach(node -> findings.leaveOut(node.line(), Words.quote(node.name())));
+                .forEach(node -> builder.leaveOut(node.line(), Words.quote(node.name())));
     }
 
     /** Adds a source for one of k6's scenarios. Returns false if its executor is not known. */
-    private static boolean add(String name, JsonValue scenario, String executor, String startField, Findings findings) {
+    private static boolean add(
+            String name, JsonValue scenario, String executor, String startField, ImportBuilder builder) {
         Settings source;
         switch (executor) {
             case "ramping-vus" ->
                 source = users(
                         scenario,
-                        stages(scenario.need("stages").children(), count(scenario, startField, 1), ""),
-                        findings);
-            case "constant-vus" -> source = users(scenario, steady(scenario, count(scenario, "vus", 1) + ""), findings);
+                        stages(scenario.require("stages").children(), count(scenario, startField, 1), ""),
+                        builder);
+            case "constant-vus" -> source = users(scenario, steady(scenario, count(scenario, "vus", 1) + ""), builder);
             case "ramping-arrival-rate" ->
                 source = ramp(
                         scenario,
-                        stages(scenario.need("stages").children(), count(scenario, "startRate", 0), per(scenario)));
+                        stages(scenario.require("stages").children(), count(scenario, "startRate", 0), per(scenario)));
             case "constant-arrival-rate" ->
-                source = ramp(scenario, steady(scenario, scenario.need("rate").as(COUNT::parse) + per(scenario)));
+                source =
+                        ramp(scenario, steady(scenario, scenario.require("rate").as(COUNT::parse) + per(scenario)));
             default -> {
-                findings.remark(scenario.line(), "product.k6.import.unknownExecutor", Words.quote(executor));
+                builder.note(scenario.line(), "product.k6.import.unknownExecutor", Words.quote(executor));
                 return false;
             }
         }
-        long fromNanos = scenario.find("startTime").map(K6Options::nanos).orElse(0L);
-        findings.add(
+        long fromNanos = scenario.find("startTime").map(K6Importer::nanos).orElse(0L);
+        builder.add(
                 new Source((fromNanos == 0 ? source : source.with(Source.FROM, fromNanos)).with(Source.NAME, name)));
         return true;
     }
 
-    private static Settings users(JsonValue node, String stages, Findings findings) {
-        findings.remark(node.line(), "product.k6.import.assumedScript");
+    private static Settings users(JsonValue node, String stages, ImportBuilder builder) {
+        builder.note(node.line(), "product.k6.import.assumedScript");
         Spec<TrafficPattern> starter = Spec.starter(new Users());
         return node.line()
                 .within(
@@ -133,19 +135,19 @@ final class K6Options implements Importer {
         return Stream.concat(
                         start == 0 ? Stream.empty() : Stream.of("0s to " + start + unit),
                         stages.stream()
-                                .map(stage -> Durations.format(nanos(stage.need("duration"))) + " to "
-                                        + stage.need("target").as(COUNT::parse) + unit))
+                                .map(stage -> Durations.format(nanos(stage.require("duration"))) + " to "
+                                        + stage.require("target").as(COUNT::parse) + unit))
                 .collect(Collectors.joining(", "));
     }
 
     private static String steady(JsonValue scenario, String target) {
-        return "0s to " + target + ", " + Durations.format(nanos(scenario.need("duration"))) + " to " + target;
+        return "0s to " + target + ", " + Durations.format(nanos(scenario.require("duration"))) + " to " + target;
     }
 
     private static String per(JsonValue scenario) {
         return "/"
                 + Durations.format(
-                        scenario.find("timeUnit").map(K6Options::nanos).orElse(Durations.SECOND));
+                        scenario.find("timeUnit").map(K6Importer::nanos).orElse(Durations.SECOND));
     }
 
     private static long count(JsonValue node, String field, long byDefault) {

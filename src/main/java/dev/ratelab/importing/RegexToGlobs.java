@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Turns the simple regular expressions that configs hold into patterns with stars. */
-public final class Globs {
+public final class RegexToGlobs {
     /** Thrown where an expression says something that patterns with stars cannot. */
     private static final class Unsupported extends RuntimeException {
         private static final long serialVersionUID = 1;
@@ -40,13 +40,13 @@ public final class Globs {
      */
     public record Result(List<String> patterns, boolean widened) {}
 
-    private Globs(String regex) {
+    private RegexToGlobs(String regex) {
         this.regex = regex;
     }
 
     /** Empty if the expression is too complex. It may match any part of a value, unless it has ^ or $. */
     public static Optional<Result> of(String regex) {
-        Globs parser = new Globs(regex);
+        RegexToGlobs parser = new RegexToGlobs(regex);
         try {
             List<String> patterns = parser.alternatives().stream()
                     .map(text -> ("*" + text + "*")
@@ -146,7 +146,7 @@ public final class Globs {
 
     /** The matches for an expression on one field, with notes on how they differ. None if it is too complex. */
     public static List<Settings> matches(
-            Param<Glob> field, String regex, boolean ignoreCase, ConfigLine line, Findings findings) {
+            Param<Glob> field, String regex, boolean ignoreCase, ConfigLine line, ImportBuilder builder) {
         boolean loose = ignoreCase && field.equals(Match.PATH);
         boolean anySlashes = loose && regex.endsWith("/*$");
         Optional<Result> result = of(anySlashes ? regex.substring(0, regex.length() - 3) + "$" : regex);
@@ -156,7 +156,7 @@ public final class Globs {
                     .flatMap(match -> loose ? inAnyCase(match, anySlashes) : Stream.of(match))
                     .toList();
             if (result.get().widened()) {
-                findings.remark(
+                builder.note(
                         line,
                         "importing.notes.widenedExpression",
                         Words.quote(regex),
@@ -165,11 +165,11 @@ public final class Globs {
             if (loose
                     && !anySlashes
                     && !result.get().patterns().stream().allMatch(text -> text.matches("(.*[^/])?\\*"))) {
-                findings.remark(line, "importing.notes.caseIgnoresSlash", Words.quote(regex));
+                builder.note(line, "importing.notes.caseIgnoresSlash", Words.quote(regex));
             }
             return matches;
         } catch (Unsupported | InputException e) {
-            findings.remark(line, "importing.notes.unknownExpression", Words.quote(regex));
+            builder.note(line, "importing.notes.unknownExpression", Words.quote(regex));
             return List.of();
         }
     }

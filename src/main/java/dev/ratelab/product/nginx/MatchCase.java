@@ -1,7 +1,7 @@
 package dev.ratelab.product.nginx;
 
 import dev.ratelab.importing.ConfigLine;
-import dev.ratelab.importing.Findings;
+import dev.ratelab.importing.ImportBuilder;
 import dev.ratelab.importing.Overlap;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Settings;
@@ -17,24 +17,24 @@ import java.util.function.Function;
  * One case of a value that depends on the request, as a {@code map} or a set of locations gives it. In a list of cases,
  * the first one whose match fits a request gives the value. The last one fits every request.
  */
-record Branch(Settings match, String value) {
+record MatchCase(Settings match, String value) {
     private static final int MOST = 4000;
 
-    static List<Branch> always(String value) {
-        return List.of(new Branch(Settings.NONE, value));
+    static List<MatchCase> always(String value) {
+        return List.of(new MatchCase(Settings.NONE, value));
     }
 
     /** The list that follows {@code then} for requests that fit the match, and {@code otherwise} for the rest. */
-    static List<Branch> choose(
-            Settings match, List<Branch> then, List<Branch> otherwise, ConfigLine line, Findings findings) {
+    static List<MatchCase> choose(
+            Settings match, List<MatchCase> then, List<MatchCase> otherwise, ConfigLine line, ImportBuilder builder) {
         int shared = then.size() - otherwise.size();
-        List<Branch> own =
+        List<MatchCase> own =
                 shared >= 0 && then.subList(shared, then.size()).equals(otherwise) ? then.subList(0, shared) : then;
-        List<Branch> list = new ArrayList<>(otherwise);
+        List<MatchCase> list = new ArrayList<>(otherwise);
         for (int i = own.size() - 1; i >= 0; i--) {
-            Branch inner = own.get(i);
-            for (Settings both : narrowed(match, inner.match, line, findings)) {
-                Branch branch = new Branch(both, inner.value);
+            MatchCase inner = own.get(i);
+            for (Settings both : narrowed(match, inner.match, line, builder)) {
+                MatchCase branch = new MatchCase(both, inner.value);
                 if (branch.changes(list)) {
                     list.removeIf(later -> Overlap.covers(branch.match, later.match));
                     list.add(0, branch);
@@ -48,12 +48,12 @@ record Branch(Settings match, String value) {
     }
 
     /** The matches for the requests that fit both of two matches, with a note if they are not exact. */
-    static List<Settings> narrowed(Settings outer, Settings inner, ConfigLine line, Findings findings) {
+    static List<Settings> narrowed(Settings outer, Settings inner, ConfigLine line, ImportBuilder builder) {
         Optional<Overlap.Both> both = Overlap.both(outer, inner);
         if (both.isEmpty()) {
-            findings.remark(line, "product.nginx.import.tooManyOverlaps");
+            builder.note(line, "product.nginx.import.tooManyOverlaps");
         } else if (!both.get().exact()) {
-            findings.remark(
+            builder.note(
                     line,
                     inner.get(Match.LOOSE_PATH)
                             ? "product.nginx.import.bothIgnoreCase"
@@ -65,18 +65,18 @@ record Branch(Settings match, String value) {
     }
 
     /** Replaces each case by the cases that its value leads to. */
-    static List<Branch> expand(
-            List<Branch> list, Function<String, List<Branch>> next, ConfigLine line, Findings findings) {
-        List<Branch> result = next.apply(list.get(list.size() - 1).value);
+    static List<MatchCase> expand(
+            List<MatchCase> list, Function<String, List<MatchCase>> next, ConfigLine line, ImportBuilder builder) {
+        List<MatchCase> result = next.apply(list.get(list.size() - 1).value);
         for (int i = list.size() - 2; i >= 0; i--) {
-            result = choose(list.get(i).match, next.apply(list.get(i).value), result, line, findings);
+            result = choose(list.get(i).match, next.apply(list.get(i).value), result, line, builder);
         }
         return result;
     }
 
     /** Whether putting this first would give some request another value. */
-    private boolean changes(List<Branch> list) {
-        for (Branch later : list) {
+    private boolean changes(List<MatchCase> list) {
+        for (MatchCase later : list) {
             if (!later.value.equals(value) && !Overlap.disjoint(match, later.match)) {
                 return true;
             }
@@ -88,9 +88,9 @@ record Branch(Settings match, String value) {
     }
 
     /** Sets a rule's match and exceptions so that it applies to the requests whose value is not empty. */
-    static Settings scope(Settings rule, List<Branch> list) {
-        List<Branch> steps = new ArrayList<>(list);
-        Branch last = steps.remove(steps.size() - 1);
+    static Settings scope(Settings rule, List<MatchCase> list) {
+        List<MatchCase> steps = new ArrayList<>(list);
+        MatchCase last = steps.remove(steps.size() - 1);
         Settings scoped = rule;
         if (last.value.isEmpty()) {
             while (!steps.isEmpty() && steps.get(steps.size() - 1).value.isEmpty()) {
@@ -99,7 +99,7 @@ record Branch(Settings match, String value) {
             if (steps.stream().filter(step -> !step.value.isEmpty()).count() == 1) {
                 scoped = rule.with(Rule.MATCH, steps.remove(steps.size() - 1).match);
             } else {
-                steps.add(new Branch(Settings.NONE.with(Match.PATH, new Glob("*")), ""));
+                steps.add(new MatchCase(Settings.NONE.with(Match.PATH, new Glob("*")), ""));
             }
         }
         return steps.isEmpty()

@@ -8,11 +8,11 @@ import java.util.function.Function;
 import picocli.CommandLine;
 
 /** Reads arguments as picocli would, but with errors that name no Java types. */
-final class Converters {
-    private Converters() {}
+final class ArgumentConverters {
+    private ArgumentConverters() {}
 
     static void register(CommandLine line) {
-        line.registerConverter(Path.class, Converters::path)
+        line.registerConverter(Path.class, ArgumentConverters::path)
                 .registerConverter(int.class, text -> whole(text, Integer::valueOf))
                 .registerConverter(Integer.class, text -> whole(text, Integer::valueOf))
                 .registerConverter(Long.class, text -> whole(text, Long::valueOf));

@@ -2,7 +2,7 @@ package dev.ratelab.product.resilience4j;
 
 import dev.ratelab.importing.ConfigLine;
 import dev.ratelab.importing.ConfigText;
-import dev.ratelab.importing.Findings;
+import dev.ratelab.importing.ImportBuilder;
 import dev.ratelab.importing.Importer;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Param;
@@ -20,7 +20,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads each {@code RateLimiterConfig.custom()} chain in Java source, such as an export's, as a rule of one policy. */
-final class Resilience4jJava implements Importer {
+final class JavaSourceImporter implements Importer {
     private static final String START = "RateLimiterConfig.custom()";
     private static final Pattern CALL = Pattern.compile("\\G\\s*\\.(\\w+)\\(((?:[^()]|\\([^()]{0,200}\\)){0,200})\\)");
     private static final Pattern DURATION = Pattern.compile("Duration\\.of(\\w+)\\(([\\d_]+)L?\\)");
@@ -34,7 +34,7 @@ final class Resilience4jJava implements Importer {
     }
 
     @Override
-    public void read(ConfigText config, Findings findings) {
+    public void read(ConfigText config, ImportBuilder builder) {
         String text = config.text();
         List<Rule> rules = new ArrayList<>();
         Settings policy = Settings.NONE.with(Policy.NAME, "Resilience4j").with(Policy.CHARGE, Policy.Charge.IN_ORDER);
@@ -53,30 +53,30 @@ final class Resilience4jJava implements Importer {
                 policy = ScopeComment.withPolicyFields(policy, scope.get());
             } else if (found.group().equals(START)) {
                 if (scope.isEmpty()) {
-                    findings.remark(line, "product.resilience4j.import.assumedScope");
+                    builder.note(line, "product.resilience4j.import.assumedScope");
                 }
                 Settings rule = scope.orElse(Settings.NONE.with(Rule.KEY, List.of(Rule.Key.GLOBAL)))
                         .without(Policy.ALLOW)
                         .without(Policy.IDENTIFY);
                 rules.add(new Rule(rule)
-                        .with(limiter(CALL.matcher(text).region(found.end(), text.length()), line, findings)));
+                        .with(limiter(CALL.matcher(text).region(found.end(), text.length()), line, builder)));
                 scope = Optional.empty();
             }
         }
-        findings.add(new Policy(policy).withRules(rules));
+        builder.add(new Policy(policy).withRules(rules));
     }
 
-    private static Spec<Algorithm> limiter(Matcher calls, ConfigLine line, Findings findings) {
+    private static Spec<Algorithm> limiter(Matcher calls, ConfigLine line, ImportBuilder builder) {
         Map<String, String> given = new LinkedHashMap<>();
         while (calls.find() && !calls.group(1).equals("build")) {
             given.put(calls.group(1), calls.group(2).strip());
         }
-        Settings settings = Resilience4jSpring.DEFAULTS;
+        Settings settings = SpringSettings.DEFAULTS;
         for (Param<?> param : new Resilience4j().params()) {
             String argument = given.remove(param.name());
             Settings before = settings;
             if (argument == null) {
-                Resilience4jSpring.remarkOnDefault(param, line, findings);
+                SpringSettings.noteDefault(param, line, builder);
             } else {
                 String text = argument.equals("Duration.ZERO")
                         ? "0"
@@ -84,7 +84,7 @@ final class Resilience4jJava implements Importer {
                 settings = line.within(param.name(), () -> before.withText(param, text));
             }
         }
-        given.keySet().forEach(name -> findings.leaveOut(line, name));
+        given.keySet().forEach(name -> builder.leaveOut(line, name));
         return new Spec<>(new Resilience4j(), settings);
     }
 }

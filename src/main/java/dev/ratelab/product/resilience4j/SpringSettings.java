@@ -1,7 +1,7 @@
 package dev.ratelab.product.resilience4j;
 
 import dev.ratelab.importing.ConfigLine;
-import dev.ratelab.importing.Findings;
+import dev.ratelab.importing.ImportBuilder;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
@@ -21,7 +21,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads {@code resilience4j.ratelimiter} from Spring Boot's YAML or properties. Each instance becomes a policy. */
-final class Resilience4jSpring {
+final class SpringSettings {
     private static final String PREFIX = "resilience4j.ratelimiter.";
 
     private static final Pattern PROPERTY =
@@ -44,12 +44,12 @@ final class Resilience4jSpring {
 
     private final Map<String, Map<String, Value>> instances = new LinkedHashMap<>();
     private final Map<String, Map<String, Value>> configs = new HashMap<>();
-    private final Findings findings;
+    private final ImportBuilder builder;
 
     record Value(String key, String text, ConfigLine line) {}
 
-    Resilience4jSpring(Findings findings) {
-        this.findings = findings;
+    SpringSettings(ImportBuilder builder) {
+        this.builder = builder;
     }
 
     /** Call this after the last document. */
@@ -71,7 +71,7 @@ final class Resilience4jSpring {
                 .filter(value -> relaxed(value.key).matches("spring\\.(config\\.activate\\.onprofile|profiles)"))
                 .findFirst();
         if (profile.isPresent() && !own.isEmpty() && !(instances.isEmpty() && configs.isEmpty())) {
-            findings.remark(
+            builder.note(
                     profile.get().line, "product.resilience4j.import.otherProfile", Words.quote(profile.get().text));
             return;
         }
@@ -86,7 +86,7 @@ final class Resilience4jSpring {
             if (!parts.matches()
                     || !(HARMLESS.contains(name)
                             || DEFAULTS.given().keySet().stream().anyMatch(name::equalsIgnoreCase))) {
-                findings.leaveOut(value.line, value.key);
+                builder.leaveOut(value.line, value.key);
             }
         }
     }
@@ -109,25 +109,25 @@ final class Resilience4jSpring {
             Value value = values.get(relaxed(param.name()));
             Settings before = settings;
             if (value == null) {
-                remarkOnDefault(param, line, findings);
+                noteDefault(param, line, builder);
             } else {
                 settings = value.line.within(param.name(), () -> before.withText(param, text(value, param)));
             }
         }
         Rule rule = Rule.of(new Spec<>(new Resilience4j(), settings));
-        findings.remark(line, "product.resilience4j.import.sharedInstance", Words.quote(name));
-        findings.add(Policy.of(name, List.of(new Rule(rule.settings().with(Rule.KEY, List.of(Rule.Key.GLOBAL))))));
+        builder.note(line, "product.resilience4j.import.sharedInstance", Words.quote(name));
+        builder.add(Policy.of(name, List.of(new Rule(rule.settings().with(Rule.KEY, List.of(Rule.Key.GLOBAL))))));
     }
 
-    static void remarkOnDefault(Param<?> param, ConfigLine line, Findings findings) {
-        findings.remark(line, "product.resilience4j.import.defaultValue", param.name(), DEFAULTS.text(param));
+    static void noteDefault(Param<?> param, ConfigLine line, ImportBuilder builder) {
+        builder.note(line, "product.resilience4j.import.defaultValue", param.name(), DEFAULTS.text(param));
     }
 
     private String text(Value value, Param<?> param) {
         Matcher placeholder = PLACEHOLDER.matcher(value.text);
         String text = placeholder.matches() ? placeholder.group(1) : value.text;
         if (placeholder.matches()) {
-            findings.remark(value.line, "product.resilience4j.import.placeholder", value.text);
+            builder.note(value.line, "product.resilience4j.import.placeholder", value.text);
         }
         if (!(param.kind() instanceof Kind.Span)) {
             return text;

@@ -12,8 +12,8 @@ import dev.ratelab.text.Message;
 import java.util.List;
 
 /** What the importers of .NET's appsettings.json share. Each of its rules is an endpoint, a limit and a period. */
-public final class Endpoints {
-    private Endpoints() {}
+public final class AppSettings {
+    private AppSettings() {}
 
     /** The format of a file that has one of these sections. */
     public static Importer.About about(String... sections) {
@@ -28,11 +28,11 @@ public final class Endpoints {
     }
 
     /** A fixed window that starts at a key's first request. */
-    public static Spec<Algorithm> limiter(long limit, long windowNanos, ConfigLine line, Findings findings) {
+    public static Spec<Algorithm> limiter(long limit, long windowNanos, ConfigLine line, ImportBuilder builder) {
         if (limit > 0) {
             return LimiterAlias.firstRequestWindow(Math.min(limit, InputLimits.COUNT), windowNanos);
         }
-        findings.remark(line, "importing.notes.refusesEverything", limit);
+        builder.note(line, "importing.notes.refusesEverything", limit);
         return new Spec<>(
                 new TokenBucket(),
                 Settings.NONE

@@ -17,26 +17,26 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Collects the policies, traffic sources and notes of an import. */
-public final class Findings {
-    private static final int MOST_REMARKS_IN_AN_ERROR = 5;
+public final class ImportBuilder {
+    private static final int MOST_NOTES_IN_AN_ERROR = 5;
 
     private final List<Policy> policies = new ArrayList<>();
     private final List<Source> sources = new ArrayList<>();
-    private final Set<Remark> remarks = new LinkedHashSet<>();
+    private final Set<Note> notes = new LinkedHashSet<>();
 
-    private record Remark(ConfigLine line, Message text) {}
+    private record Note(ConfigLine line, Message text) {}
 
     /** Adds a note about a line, from a message's key and arguments. */
-    public void remark(ConfigLine line, String key, Object... arguments) {
+    public void note(ConfigLine line, String key, Object... arguments) {
         Object[] printable = Stream.of(arguments)
                 .map(argument -> argument instanceof String text ? Words.printable(text) : argument)
                 .toArray();
-        remarks.add(new Remark(line, Message.of(key, printable)));
+        notes.add(new Note(line, Message.of(key, printable)));
     }
 
     /** Notes that a setting, named as the config writes it, was not understood. */
     public void leaveOut(ConfigLine line, String setting) {
-        remark(line, "importing.notes.leftOut", setting);
+        note(line, "importing.notes.leftOut", setting);
     }
 
     /** Adds the policy unless it has no rules. */
@@ -75,8 +75,8 @@ public final class Findings {
 
     /** Refuses an import that found neither a policy nor a source. */
     public Imported build(Message format) {
-        List<Message> lines = remarks.stream()
-                .sorted(Comparator.comparing((Remark remark) -> remark.line.file())
+        List<Message> lines = notes.stream()
+                .sorted(Comparator.comparing((Note remark) -> remark.line.file())
                         .thenComparingInt(remark -> remark.line.number()))
                 .map(remark -> Message.of("text.general.placed", remark.line.describe(), remark.text))
                 .toList();
@@ -84,7 +84,7 @@ public final class Findings {
             Message problem = Message.of("importing.problems.nothingInForce", format);
             throw new InputException(Message.joined(
                     "; ",
-                    Stream.concat(Stream.of(problem), lines.stream().limit(MOST_REMARKS_IN_AN_ERROR))
+                    Stream.concat(Stream.of(problem), lines.stream().limit(MOST_NOTES_IN_AN_ERROR))
                             .toList()));
         }
         return new Imported(format, List.copyOf(policies), List.copyOf(sources), lines);

@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Finds patterns that together match exactly the texts that two given patterns both match. */
-final class Intersection {
+final class GlobIntersection {
     private static final int MOST = 64;
     private static final int LONGEST = 600;
 
@@ -19,7 +19,7 @@ final class Intersection {
     private final Map<List<Integer>, List<String>> known = new HashMap<>();
     private boolean tooMany;
 
-    private Intersection(String one, String other, boolean anyCase) {
+    private GlobIntersection(String one, String other, boolean anyCase) {
         this.one = one;
         this.other = other;
         this.anyCase = anyCase;
@@ -30,7 +30,7 @@ final class Intersection {
         if (one.text().length() + other.text().length() > LONGEST) {
             return Optional.empty();
         }
-        Intersection both = new Intersection(one.text(), other.text(), anyCase);
+        GlobIntersection both = new GlobIntersection(one.text(), other.text(), anyCase);
         List<Glob> globs = both.from(0, 0).stream().map(Glob::new).toList();
         return both.tooMany ? Optional.empty() : Optional.of(globs);
     }

@@ -14,14 +14,14 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Moves the addresses and names that every rule exempts out of the rules' exceptions and into the policy's allowlist. */
-final class Exemptions {
-    private Exemptions() {}
+final class SharedExemptions {
+    private SharedExemptions() {}
 
     /** Each rule comes with the list that says where it applies: wherever the value is not empty. */
-    static Policy lift(Settings policy, Map<Settings, List<Branch>> rules) {
+    static Policy moveToAllowlist(Settings policy, Map<Settings, List<MatchCase>> rules) {
         List<Settings> everywhere = rules.values().stream()
                 .flatMap(List::stream)
-                .map(Branch::match)
+                .map(MatchCase::match)
                 .filter(match ->
                         match.given().size() == 1 && (match.has(Match.IP) || Overlap.isOne(match, Match.CLIENT)))
                 .distinct()
@@ -33,17 +33,18 @@ final class Exemptions {
                                 .map(range -> new AllowlistEntry(range.toString(), Optional.of(range)))
                         : Stream.of(new AllowlistEntry(who.get(Match.CLIENT).text(), Optional.empty())))
                 .toList();
-        Predicate<Branch> stillNeeded = step -> everywhere.stream().noneMatch(who -> Overlap.covers(who, step.match()));
+        Predicate<MatchCase> stillNeeded =
+                step -> everywhere.stream().noneMatch(who -> Overlap.covers(who, step.match()));
         return new Policy(allowed.isEmpty() ? policy : policy.with(Policy.ALLOW, allowed))
                 .withRules(rules.entrySet().stream()
-                        .map(rule -> new Rule(Branch.scope(
+                        .map(rule -> new Rule(MatchCase.scope(
                                 rule.getKey(),
                                 rule.getValue().stream().filter(stillNeeded).toList())))
                         .toList());
     }
 
     /** Whether each step that applies the rule to these clients has one before it that exempts them. */
-    private static boolean exempts(List<Branch> list, Settings who) {
+    private static boolean exempts(List<MatchCase> list, Settings who) {
         return IntStream.range(0, list.size())
                 .filter(i -> !list.get(i).value().isEmpty()
                         && !Overlap.disjoint(list.get(i).match(), who))

@@ -1,0 +1,4 @@
+/**
+ * Options that several commands share, as picocli mixins.
+ */
+package dev.ratelab.cli.option;
