@@ -350,6 +350,18 @@
   </build>
 
   <profiles>
+    <!-- mvn test -Dquick -Dfast leaves out the tests that are tagged as slow. -->
+    <profile>
+      <id>fast</id>
+      <activation>
+        <property>
+          <name>fast</name>
+        </property>
+      </activation>
+      <properties>
+        <excludedGroups>slow</excludedGroups>
+      </properties>
+    </profile>
     <!-- On unless -Dquick is given, as the launcher does. -->
     <profile>
       <id>checks</id>

@@ -1,10 +1,15 @@
 package dev.ratelab;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.ratelab.product.Products;
+import dev.ratelab.text.Message;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Random;
@@ -13,8 +18,21 @@ import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
     /** From the top down. Packages on one level do not know each other. */
-    private static final List<String> LEVELS =
-            List.of("gui cli", "serve", "chart format", "analysis", "sim", "policy", "limiter traffic", "model");
+    private static final List<String> LEVELS = List.of(
+            "gui cli",
+            "serve",
+            "report",
+            "product",
+            "export",
+            "importing redis",
+            "chart log scenario",
+            "io analysis",
+            "sim",
+            "runtime traffic",
+            "policy",
+            "limiter",
+            "model",
+            "text");
 
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
@@ -73,7 +91,7 @@ class ArchitectureTest {
     void theEngineHasNoClockAndNoPlatformRandomness() {
         noClasses()
                 .that()
-                .resideInAnyPackage(packages("sim policy limiter traffic model"))
+                .resideInAnyPackage(packages("sim runtime policy limiter traffic model"))
                 .should()
                 .callMethod(System.class, "nanoTime")
                 .orShould()
@@ -93,11 +111,57 @@ class ArchitectureTest {
     void theEngineKnowsNoFileFormat() {
         noClasses()
                 .that()
-                .resideInAnyPackage(packages("analysis sim policy limiter traffic model"))
+                .resideInAnyPackage(packages("analysis sim runtime policy limiter traffic model text"))
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("com.fasterxml..", "de.siegmar..", "picocli..")
                 .because("fields are declared once, and files, forms and options all follow from that")
                 .check(CLASSES);
+    }
+
+    @Test
+    void onlyTheRegistryNamesAProduct() {
+        List<String> trespasses = CLASSES.stream()
+                .filter(from -> !from.isEquivalentTo(Products.class))
+                .flatMap(from -> from.getDirectDependenciesFromSelf().stream())
+                .filter(use -> use.getTargetClass().getPackageName().startsWith("dev.ratelab.product."))
+                .filter(use -> !use.getTargetClass()
+                        .getPackageName()
+                        .equals(use.getOriginClass().getPackageName()))
+                .map(use -> use.getOriginClass().getName() + " uses "
+                        + use.getTargetClass().getName())
+                .distinct()
+                .toList();
+        assertThat(trespasses).isEmpty();
+    }
+
+    @Test
+    void onlyTheEdgesTurnMessagesIntoText() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(packages("gui cli serve report chart text"))
+                .should()
+                .callMethod(Message.class, "text")
+                .because("the lower packages do not know the user's language")
+                .check(CLASSES);
+    }
+
+    @Test
+    void everyPackageSaysWhatItIsFor() {
+        assertThat(CLASSES.stream()
+                        .map(each -> each.getPackageName())
+                        .distinct()
+                        .filter(name ->
+                                !Files.exists(Path.of("src/main/java", name.replace('.', '/'), "package-info.java"))))
+                .isEmpty();
+    }
+
+    @Test
+    void noTwoClassesShareAName() {
+        assertThat(CLASSES.stream()
+                        .filter(each -> each.isTopLevelClass())
+                        .map(each -> each.getSimpleName())
+                        .filter(name -> !name.equals("package-info")))
+                .doesNotHaveDuplicates();
     }
 }

@@ -5,7 +5,7 @@ import java.util.function.UnaryOperator;
 
 /**
  * What the dense integers in a request stand for. A <em>client</em> is a name. A <em>caller</em> is a client at one
- * address, in one tier, from one source. A <em>call</em> is a method, path and status.
+ * address, in one tier, from one source. An <em>operation</em> is a method, path and status.
  */
 public interface CallerDirectory {
     int clients();

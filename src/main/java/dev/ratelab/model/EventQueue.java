@@ -7,8 +7,9 @@ import java.util.function.BiPredicate;
 public final class EventQueue {
     private static final int CHILDREN = 4;
 
-    // A heap in columns, since no collection holds these without boxing. Unused places come after every entry, so a
-    // node's children can be compared without asking how many there are.
+    // This is a heap in three arrays, because no library collection holds such entries without boxing them. Unused
+    // places
+    // hold the latest possible time, so all four children of a node can be compared without a bounds check.
     private long[] due = {Durations.NEVER};
     private long[] order = {Long.MAX_VALUE};
     private long[] content = {0};
@@ -32,7 +33,7 @@ public final class EventQueue {
         return (int) content[0];
     }
 
-    /** The time and the detail are not negative. */
+    /** Adds an entry. Neither the time nor the detail may be negative. */
     public void add(long dueAt, int subject, int detail) {
         if (size + CHILDREN >= due.length) {
             resize(size + size / 2 + 4 * CHILDREN);
@@ -76,7 +77,7 @@ public final class EventQueue {
         }
     }
 
-    /** Chooses by arithmetic, because a branch here is wrong half the time. */
+    /** The place of the earlier of two entries. It uses arithmetic, because a branch would be mispredicted half the time. */
     private int earlier(int a, int b) {
         long lead = due[b] - due[a];
         if (lead == 0) {

@@ -11,7 +11,7 @@ public sealed interface Field<T> permits Param, Part {
 
     Message help();
 
-    /** "refillMode" as "Refill mode". */
+    /** The field's name as a form shows it: "refillMode" becomes "Refill mode". */
     default String label() {
         String words = name().replaceAll("(?=[A-Z])", " ").toLowerCase(Locale.ROOT);
         return (Character.toUpperCase(words.charAt(0)) + words.substring(1)).replace("Ipv6", "IPv6");

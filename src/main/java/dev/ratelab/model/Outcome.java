@@ -22,11 +22,12 @@ public enum Outcome {
         return verdict == 0 ? ALLOWED : verdict > 0 ? DELAYED : REJECTED;
     }
 
-    /** The ordinal of {@link #of}, without a branch. */
+    /** The ordinal of {@link #of}. It uses the sign bits, because a branch here would often be mispredicted. */
     public static int indexOf(long verdict) {
         return (int) (-verdict >>> 63 | verdict >>> 63 << 1);
     }
 
+    /** The outcome as CSV and JSON write it. */
     public String word() {
         return word;
     }

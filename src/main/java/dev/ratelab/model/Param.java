@@ -33,7 +33,7 @@ public record Param<T>(
         return withDefault(name, new Kind.Choice<>(byDefault.getDeclaringClass()), byDefault, help);
     }
 
-    /** Written out, because linking a record's own takes a tenth of a short run. */
+    /** Java needs a tenth of a short run to set up a record's generated {@code equals}, so this one is written out. */
     @Override
     public boolean equals(@Nullable Object other) {
         return this == other

@@ -27,7 +27,7 @@ public sealed interface Part<T> extends Field<T> {
                 throw InputException.of("model.parts.tooMany", size, name, most);
             }
             if (size == 0 && required) {
-                throw InputException.of("model.parts.empty", section.noun());
+                throw InputException.of("model.parts.empty", section.title());
             }
         }
     }

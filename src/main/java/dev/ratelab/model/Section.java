@@ -1,20 +1,40 @@
 package dev.ratelab.model;
 
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.function.Consumer;
 
 /**
  * A kind of object in a file, such as a policy or a rule.
  *
+ * @param title what one such object is called
  * @param check refuses values that are each valid but impossible together
  */
-public record Section(String noun, List<Field<?>> fields, Consumer<Settings> check) {
+public record Section(Message title, List<Field<?>> fields, Consumer<Settings> check) {
+    /** @deprecated Pass a message. */
+    @Deprecated
+    public Section(String noun, List<Field<?>> fields, Consumer<Settings> check) {
+        this(Message.verbatim(noun), fields, check);
+    }
+
+    /** @deprecated Pass a message. */
+    @Deprecated
     public static Section of(String noun, Field<?>... fields) {
-        return new Section(noun, List.of(fields), settings -> {});
+        return of(Message.verbatim(noun), fields);
+    }
+
+    /** @deprecated Use {@link #title}. */
+    @Deprecated
+    public String noun() {
+        return title.text();
+    }
+
+    public static Section of(Message title, Field<?>... fields) {
+        return new Section(title, List.of(fields), settings -> {});
     }
 
     public Section checkedBy(Consumer<Settings> next) {
-        return new Section(noun, fields, next);
+        return new Section(title, fields, next);
     }
 
     /** Returns the settings if they pass the check, at the start and after each of their changes. */

@@ -8,11 +8,8 @@ import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
-import dev.ratelab.model.Words;
+import dev.ratelab.text.Counted;
 import dev.ratelab.text.Message;
-import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** A threshold that is checked over each consecutive span of a run, as a monitor would. */
 public record Alert(Settings settings) {
@@ -22,10 +19,10 @@ public record Alert(Settings settings) {
             Param.optional("rejected", Kinds.SHARE, Message.of("policy.fields.alertRejectedHelp"));
     public static final Param<Long> REQUESTS = Param.optional(
             "requests", new Kind.Count(0, InputLimits.COUNT), Message.of("policy.fields.alertRequestsHelp"));
-    public static final Section SECTION = Section.of("alert", SPAN, REJECTED, REQUESTS)
+    public static final Section SECTION = Section.of(Message.of("policy.fields.alertNoun"), SPAN, REJECTED, REQUESTS)
             .checkedBy(settings -> {
                 if (!settings.has(REJECTED) && !settings.has(REQUESTS)) {
-                    throw new InputException("an alert needs \"rejected\", a percentage, or \"requests\", a count");
+                    throw InputException.of("policy.problems.alertNeedsThreshold");
                 }
             });
 
@@ -42,13 +39,21 @@ public record Alert(Settings settings) {
                 || (double) rejected / attempts > settings.find(REJECTED).orElse(1.0);
     }
 
-    /** "over 10% rejected in 1 min". */
+    /** For example, "over 10% rejected in 1 min". */
+    public Message description() {
+        String span = Durations.label(spanNanos());
+        if (!settings.has(REQUESTS)) {
+            return Message.of("policy.names.alertOnRejected", settings.text(REJECTED), span);
+        }
+        Message requests = Counted.REQUESTS.of(settings.get(REQUESTS));
+        return settings.has(REJECTED)
+                ? Message.of("policy.names.alertOnEither", settings.text(REJECTED), requests, span)
+                : Message.of("policy.names.alertOnRequests", requests, span);
+    }
+
+    /** @deprecated Use {@link #description}. */
+    @Deprecated
     public String describe() {
-        return Stream.of(
-                                settings.find(REJECTED).map(share -> "over " + settings.text(REJECTED) + " rejected"),
-                                settings.find(REQUESTS).map(count -> "over " + Words.count(count, "request")))
-                        .flatMap(Optional::stream)
-                        .collect(Collectors.joining(" or "))
-                + " in " + Durations.label(spanNanos());
+        return description().text();
     }
 }

@@ -15,7 +15,7 @@ public final class Allowlist {
     private final Set<AddressRange> ranges;
     private final int[] lengths;
 
-    /** A saved log has pseudonyms in place of the names, and a user may have copied one from a table. */
+    /** Names also match by pseudonym, because a saved log holds pseudonyms, and a user may have copied one from a table. */
     private final Set<String> pseudonyms;
 
     private final boolean namesPseudonyms;

@@ -40,7 +40,8 @@ public final class Cluster {
     public static final Part.Group FAULTS =
             new Part.Group("faults", StoreFaults.SECTION, Message.of("policy.fields.clusterFaultsHelp"));
 
-    public static final Section SECTION = Section.of("cluster", NODES, BALANCE, STORE, DIVIDE, FAULTS);
+    public static final Section SECTION =
+            Section.of(Message.of("policy.fields.clusterNoun"), NODES, BALANCE, STORE, DIVIDE, FAULTS);
 
     private Cluster() {}
 

@@ -53,15 +53,15 @@ public final class Headers {
         return List.copyOf(headers);
     }
 
-    /** One rule's headers. Any thread may ask for them. */
+    /** Writes one rule's headers. Any thread may call it. */
     public static final class Terms {
-        private record Said(long remaining, long resetSeconds, long waitSeconds, List<Header> headers) {}
+        private record Written(long remaining, long resetSeconds, long waitSeconds, List<Header> headers) {}
 
         private final Quota quota;
         private final long limit;
 
-        /** A busy key is told the same many times over. A race here only makes the text again. */
-        private Said last = new Said(-1, -1, -1, List.of());
+        /** A busy key often gets the same headers many times in a row. If two threads race here, the text is only written twice. */
+        private Written last = new Written(-1, -1, -1, List.of());
 
         public Terms(Policy policy, Rule rule) {
             Spec<Algorithm> limiter = policy.limiterOnNode(rule);
@@ -90,16 +90,16 @@ public final class Headers {
                             ? ExactMath.plus(nowEpochNanos, resetNanos)
                             : Math.min(resetNanos, waitNanos));
             long wait = waitNanos < Limiter.UNKNOWN ? seconds(waitNanos) : -1;
-            Said said = last;
-            if (said.remaining() != remaining || said.resetSeconds() != reset || said.waitSeconds() != wait) {
-                said = new Said(
+            Written written = last;
+            if (written.remaining() != remaining || written.resetSeconds() != reset || written.waitSeconds() != wait) {
+                written = new Written(
                         remaining,
                         reset,
                         wait,
                         withRetryAfter(waitNanos, quota.headers(Long.toString(remaining), Long.toString(reset))));
-                last = said;
+                last = written;
             }
-            return said.headers();
+            return written.headers();
         }
     }
 

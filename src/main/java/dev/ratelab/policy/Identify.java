@@ -25,8 +25,7 @@ public final class Identify {
                 return new Client(Optional.empty());
             }
             if (!text.contains(":")) {
-                throw new InputException(
-                        Words.quote(text) + " is neither address nor a header such as header:X-API-Key");
+                throw InputException.of("policy.problems.notAClient", Words.quote(text));
             }
             return new Client(Optional.of(HeaderName.parse(text)));
         }
@@ -45,7 +44,8 @@ public final class Identify {
             Param.optional("tier", HeaderName.KIND, Message.of("policy.fields.identifyTierHelp"));
     public static final Param<List<AddressRange>> TRUSTED_PROXIES =
             Param.optional("trustedProxies", AddressRange.LIST, Message.of("policy.fields.identifyTrustedProxiesHelp"));
-    public static final Section SECTION = Section.of("identify", CLIENT, TIER, TRUSTED_PROXIES);
+    public static final Section SECTION =
+            Section.of(Message.of("policy.fields.identifyNoun"), CLIENT, TIER, TRUSTED_PROXIES);
 
     private Identify() {}
 
@@ -70,9 +70,10 @@ public final class Identify {
                 own.trustedProxies());
     }
 
-    /** A tier that only an exception names does not count, or leaving the header out would escape the rule. */
+    /** The tier of a request that names none. It is never one that a rule exempts, or callers could escape the rule by leaving the header out. */
     private static String firstTier(Policy policy) {
         return policy.rules().stream()
+                .flatMap(rule -> rule.stages().stream())
                 .flatMap(rule -> Stream.concat(
                         Stream.of(rule.match()), rule.exceptions().stream().filter(entry -> entry.get(Match.KEEP))))
                 .flatMap(match -> match.find(Match.TIER).stream())

@@ -6,8 +6,7 @@ import dev.ratelab.model.Operation;
 import dev.ratelab.model.Origin;
 import java.util.List;
 
-/**
- * A request that was not known ahead. It is a directory of one caller and one call, so that rules match it with the
+/** A request that was not known ahead of time. It is also a directory of one caller and one operation, so that rules match it with the
  * code that matches simulated traffic.
  *
  * @param addressText the address in its one usual spelling, which is slow to work out

@@ -36,21 +36,22 @@ public final class Match {
             Param.optional("ip", AddressRange.LIST, Message.of("policy.fields.matchIpHelp"));
     public static final Param<Boolean> LOOSE_PATH =
             Param.withDefault("loosePath", Kinds.FLAG, false, Message.of("policy.fields.matchLoosePathHelp"));
-    public static final Section SECTION = Section.of("match", PATH, METHOD, TIER, CLIENT, IP, LOOSE_PATH);
+    public static final Section SECTION =
+            Section.of(Message.of("policy.fields.matchNoun"), PATH, METHOD, TIER, CLIENT, IP, LOOSE_PATH);
 
     public static final Param<Boolean> KEEP =
             Param.withDefault("keep", Kinds.FLAG, false, Message.of("policy.fields.matchKeepHelp"));
-    public static final Section EXCEPTION = Section.of("exception", PATH, METHOD, TIER, CLIENT, IP, LOOSE_PATH, KEEP);
+    public static final Section EXCEPTION =
+            Section.of(Message.of("policy.fields.exceptionNoun"), PATH, METHOD, TIER, CLIENT, IP, LOOSE_PATH, KEEP);
 
     private Match() {}
 
     private static Glob path(String text) {
         if (!text.startsWith("/") && !text.startsWith("*")) {
-            throw new InputException(Words.quote(text) + " can match no path; begin it with / or *");
+            throw InputException.of("policy.problems.pathWithoutSlash", Words.quote(text));
         }
         if (text.contains("?") || text.contains("#")) {
-            throw new InputException(
-                    Words.quote(text) + " can match no path, because a path excludes its query and fragment");
+            throw InputException.of("policy.problems.pathWithQuery", Words.quote(text));
         }
         return new Glob(RequestPaths.normalise(text));
     }
@@ -61,8 +62,7 @@ public final class Match {
 
     private static Glob method(String text) {
         if (!text.strip().matches("[A-Za-z*_-]+")) {
-            throw new InputException(
-                    Words.quote(text) + " is not one method; write one such as POST, and a rule for each");
+            throw InputException.of("policy.problems.notOneMethod", Words.quote(text));
         }
         return new Glob(text.strip().toUpperCase(Locale.ROOT));
     }

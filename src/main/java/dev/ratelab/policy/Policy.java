@@ -56,7 +56,17 @@ public record Policy(Settings settings) {
     public static final Param<Boolean> HIDDEN =
             Param.withDefault("hidden", Kinds.FLAG, false, Message.of("policy.fields.policyHiddenHelp"));
     public static final Section SECTION = Section.of(
-                    "policy", NAME, ENABLED, ALLOW, HEADERS, CHARGE, IDENTIFY, CLUSTER, ALERTS, RULES, HIDDEN)
+                    Message.of("policy.fields.policyNoun"),
+                    NAME,
+                    ENABLED,
+                    ALLOW,
+                    HEADERS,
+                    CHARGE,
+                    IDENTIFY,
+                    CLUSTER,
+                    ALERTS,
+                    RULES,
+                    HIDDEN)
             .checkedBy(settings -> new Policy(settings).check());
 
     /** What a backend gets with nothing in front of it. */

@@ -48,8 +48,8 @@ public final class RequestFilter {
                                 && AddressRange.anyHolds(ranges, address)));
     }
 
-    boolean fits(LiveRequest visitor) {
-        return fits(visitor.call()) && fits(visitor, 0);
+    boolean fits(LiveRequest request) {
+        return fits(request.call()) && fits(request, 0);
     }
 
     static boolean fitsClient(Glob pattern, String name) {

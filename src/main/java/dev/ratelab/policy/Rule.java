@@ -61,7 +61,17 @@ public record Rule(Settings settings) {
             List.of(MATCH, EXCEPT, KEY, IPV6_PREFIX, COST, REFUND, DRY_RUN, LIMITER),
             Message.of("policy.fields.ruleChangesHelp"));
     public static final Section SECTION = Section.of(
-                    "rule", NAME, MATCH, EXCEPT, KEY, IPV6_PREFIX, COST, REFUND, DRY_RUN, LIMITER, CHANGES)
+                    Message.of("policy.fields.ruleNoun"),
+                    NAME,
+                    MATCH,
+                    EXCEPT,
+                    KEY,
+                    IPV6_PREFIX,
+                    COST,
+                    REFUND,
+                    DRY_RUN,
+                    LIMITER,
+                    CHANGES)
             .checkedBy(settings -> new Rule(settings).check());
 
     public static Rule of(Spec<Algorithm> limiter) {
@@ -150,8 +160,9 @@ public record Rule(Settings settings) {
         return !dryRun() && limiter().type().queues(limiter().settings());
     }
 
-    /** The given name, or the algorithm and the rule's number. */
+    /** The given name, or else the rule's number and algorithm. Scripts read it too, so it is the same in every language. */
     public String title(int index) {
-        return settings.find(NAME).orElse((index + 1) + ". " + limiter().type().title());
+        return settings.find(NAME)
+                .orElseGet(() -> (index + 1) + ". " + limiter().type().title().english());
     }
 }

@@ -48,11 +48,7 @@ public final class ActiveRule {
     }
 
     private Limiter newLimiter(int slots) {
-        return Cluster.limiter(
-                terms.cluster,
-                terms.limiter,
-                new Limiter.Context(slots, sparseSlots != null || keys.grows(), startEpochNanos),
-                seed);
+        return Cluster.limiter(terms.cluster, terms.limiter, new Limiter.Context(slots, startEpochNanos), seed);
     }
 
     /** The rule as it is now, without changes. */
@@ -117,7 +113,7 @@ public final class ActiveRule {
 
     /** Takes back what a finished attempt was charged under these terms, as far as they promised it. */
     void giveBack(Attempt attempt, RuleTerms charged, long nowNanos, boolean successful) {
-        if (charged.lendsPermits && charged.pool.equals(terms.pool)) {
+        if (charged.lendsPermits && terms.lendsPermits) {
             limiter.release(slot(attempt), charged.cost(attempt));
         } else if (charged.refund == (successful ? Rule.Refund.SUCCESSFUL : Rule.Refund.FAILED)) {
             limiter.refund(slot(attempt), nowNanos, charged.cost(attempt), attempt.timeNanos);

@@ -12,7 +12,7 @@ import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
-/** A rule's {@code except} list worked out against some traffic: a bit per entry for each caller and each call. */
+/** A rule's {@code except} list for traffic that is known ahead of time. Each caller and each operation has a bit for every entry that it fits. */
 final class ExceptionIndex {
     private final long[][] byCaller;
     private final long[][] byCall;

@@ -2,10 +2,9 @@ package dev.ratelab.runtime;
 
 import dev.ratelab.limiter.Limiter;
 
-/**
- * A policy's only rule, where it meets every request and awaits no response. Its limiter can then be asked directly.
+/** A policy's only rule, when it applies to every request and has no queue, permits or refunds. Its limiter can then be asked directly.
  *
- * @param keyMask all ones for a key to each client, or 0 for one key to all
+ * @param keyMask all bits set if each client has its own key, or 0 if all clients share one
  */
 public record LoneRule(Limiter limiter, int keyMask) {
     public int key(int client) {

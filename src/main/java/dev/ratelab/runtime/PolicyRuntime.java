@@ -47,7 +47,7 @@ public final class PolicyRuntime {
         waiting = new WaitingAttempts(driver);
         balancer = new Balancer(bound.policy(), bound.seed());
         Map.Entry<Long, Policy> start = bound.timeline().firstEntry();
-        enter(terms.followedBy(start.getValue(), bound.scopes()), start.getKey());
+        enter(PolicyTerms.of(start.getValue(), bound.scopes()), start.getKey());
     }
 
     /**
@@ -164,7 +164,7 @@ public final class PolicyRuntime {
     public void change(BoundPolicy next, long nowNanos) {
         bound = next;
         PolicyTerms nextTerms =
-                terms.followedBy(next.timeline().floorEntry(nowNanos).getValue(), next.scopes());
+                PolicyTerms.of(next.timeline().floorEntry(nowNanos).getValue(), next.scopes());
         LongConsumer settleQueues = waiting.beforeChange(nextTerms);
         enter(nextTerms, nowNanos);
         driver.changed(nowNanos);

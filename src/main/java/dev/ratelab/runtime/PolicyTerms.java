@@ -16,11 +16,10 @@ record PolicyTerms(
     static final int NO_QUEUE = -1;
     static final PolicyTerms NONE = new PolicyTerms(Policy.NO_LIMITER, List.of(), NO_QUEUE, false, false);
 
-    /** The terms that follow these ones. A rule continues the one that has the same key index. */
-    PolicyTerms followedBy(Policy next, List<KeyIndex> keys) {
+    static PolicyTerms of(Policy next, List<KeyIndex> keys) {
         List<Rule> active = next.activeRules();
         List<RuleTerms> terms = IntStream.range(0, active.size())
-                .mapToObj(i -> new RuleTerms(next, active.get(i), keys.get(i), ruleWith(keys.get(i))))
+                .mapToObj(i -> new RuleTerms(next, active.get(i), keys.get(i)))
                 .toList();
         return new PolicyTerms(
                 next,

@@ -23,9 +23,6 @@ final class RuleTerms {
     /** The same object for as long as a rule lasts, so it also tells which rule this is after an edit. */
     final KeyIndex keys;
 
-    /** The same object for as long as the rule lends permits without a break, or for as long as it lends none. */
-    final Object pool;
-
     private final Policy policy;
 
     /** 0 where each request is charged its own cost. */
@@ -34,7 +31,7 @@ final class RuleTerms {
     private final boolean allowsFree;
     private Headers.@Nullable Terms headers;
 
-    RuleTerms(Policy policy, Rule rule, KeyIndex keys, @Nullable RuleTerms previous) {
+    RuleTerms(Policy policy, Rule rule, KeyIndex keys) {
         this.policy = policy;
         this.rule = rule;
         this.keys = keys;
@@ -43,7 +40,7 @@ final class RuleTerms {
         dryRun = rule.dryRun();
         refund = rule.refund();
         lendsPermits = rule.lendsPermits();
-        pool = previous != null && previous.lendsPermits == lendsPermits ? previous.pool : new Object();
+
         fixedCost = rule.settings().find(Rule.COST).orElse(0L);
         allowsFree = rule.countsCost() && !lendsPermits;
     }

@@ -1,5 +1,6 @@
 package dev.ratelab.runtime;
 
+import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.WaitQueue;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.EventQueue;
@@ -116,18 +117,21 @@ final class WaitingAttempts {
      * unless the rule is no longer enforced at all.
      */
     LongConsumer beforeChange(PolicyTerms next) {
-        IntList leaving = new IntArrayList();
-        RuleTerms successor = rule == null ? null : next.ruleWith(rule.terms.keys);
-        if (rule != null
-                && (successor == null || !successor.rule.queues() || !successor.pool.equals(rule.terms.pool))) {
-            for (int slot = 0; slot < rule.limiter.keys(); slot++) {
-                while (queue().waiting(slot) > 0) {
-                    leaving.add(queue().removeOldest(slot));
-                }
-            }
+        if (rule == null) {
+            return nowNanos -> {};
         }
+        ActiveRule changing = rule;
+        Limiter previous = changing.limiter;
+        RuleTerms successor = next.ruleWith(changing.terms.keys);
+        boolean keepsQueue =
+                successor != null && successor.rule.queues() && successor.lendsPermits == changing.terms.lendsPermits;
         boolean enforced = successor != null && !successor.dryRun;
+        IntList leaving = keepsQueue ? new IntArrayList() : removeAll(previous);
         return nowNanos -> {
+            if (!previous.equals(changing.limiter)) {
+                // A new limiter leaves behind those whose cost it could never serve.
+                leaving.addAll(removeAll(previous));
+            }
             for (int ticket : leaving) {
                 if (enforced) {
                     reject(ticket, nowNanos);
@@ -137,6 +141,17 @@ final class WaitingAttempts {
             }
             resume(nowNanos);
         };
+    }
+
+    private static IntList removeAll(Limiter limiter) {
+        WaitQueue queue = Objects.requireNonNull(limiter.queue());
+        IntList tickets = new IntArrayList();
+        for (int slot = 0; slot < limiter.keys(); slot++) {
+            while (queue.waiting(slot) > 0) {
+                tickets.add(queue.removeOldest(slot));
+            }
+        }
+        return tickets;
     }
 
     /** New settings may have room at once, and their timers fire at other times. */

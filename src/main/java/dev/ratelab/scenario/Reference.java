@@ -45,7 +45,7 @@ public final class Reference {
                         page,
                         "##",
                         many.label(),
-                        Message.of("scenario.reference.each", many.section().noun())
+                        Message.of("scenario.reference.each", many.section().title())
                                 .english(),
                         many.section().fields());
             } else if (field instanceof Part.Typed<?> typed) {

@@ -4,47 +4,47 @@ import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The flights in progress, reused so that memory follows what is in flight and not the length of the run. */
+/** The attempts in progress, reused so that memory follows what is in progress and not the length of the run. */
 final class AttemptPool {
     private static final int BYTES_EACH = 136;
 
     private final List<SimulatedAttempt> all = new ArrayList<>();
     private final IntArrayList free = new IntArrayList();
 
-    /** A flight for a first attempt, held once. */
+    /** An attempt for a first attempt, held once. */
     SimulatedAttempt take() {
         if (free.isEmpty()) {
             free.add(add().ticket);
         }
-        SimulatedAttempt flight = all.get(free.popInt());
-        flight.attempt = 0;
-        flight.user = -1;
-        flight.backoffNanos = 0;
-        flight.answered = false;
-        flight.holds = 1;
-        return flight;
+        SimulatedAttempt attempt = all.get(free.popInt());
+        attempt.attempt = 0;
+        attempt.user = -1;
+        attempt.backoffNanos = 0;
+        attempt.answered = false;
+        attempt.holds = 1;
+        return attempt;
     }
 
     private SimulatedAttempt add() {
-        SimulatedAttempt flight = new SimulatedAttempt();
-        flight.ticket = all.size();
-        all.add(flight);
-        return flight;
+        SimulatedAttempt attempt = new SimulatedAttempt();
+        attempt.ticket = all.size();
+        all.add(attempt);
+        return attempt;
     }
 
     SimulatedAttempt get(int ticket) {
         return all.get(ticket);
     }
 
-    void release(SimulatedAttempt flight) {
-        if (--flight.holds == 0) {
-            free.add(flight.ticket);
+    void release(SimulatedAttempt attempt) {
+        if (--attempt.holds == 0) {
+            free.add(attempt.ticket);
         }
     }
 
     void copyFrom(AttemptPool other) {
         all.clear();
-        other.all.forEach(flight -> add().copyFrom(flight));
+        other.all.forEach(attempt -> add().copyFrom(attempt));
         free.clear();
         free.addAll(other.free);
     }

@@ -45,7 +45,8 @@ public final class Backend {
             Param.optional("timeout", Kinds.LENGTH, Message.of("sim.fields.backendTimeoutHelp"));
     public static final Part.Changes CHANGES = new Part.Changes(
             List.of(WORKERS, SERVICE, TIME, QUEUE, TIMEOUT), Message.of("sim.fields.backendChangesHelp"));
-    public static final Section SECTION = Section.of("backend", WORKERS, SERVICE, TIME, QUEUE, TIMEOUT, CHANGES);
+    public static final Section SECTION =
+            Section.of(Message.of("sim.fields.backendNoun"), WORKERS, SERVICE, TIME, QUEUE, TIMEOUT, CHANGES);
 
     /** The answer of {@link #enter} when the queue is full. */
     static final long FULL = -1;

@@ -3,9 +3,8 @@ package dev.ratelab.sim;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.RequestBlock;
 
-/**
- * First attempts that a policy of one rule has decided, in the order of their verdicts, with nothing left to happen to
- * them. Every array goes by row of {@link #requests}.
+/** Some rows of a block of requests that a {@link LoneRule} has decided in one call. Nothing more happens to them. The
+ * arrays have the same rows as {@link #requests}.
  */
 public final class Batch {
     public final RequestBlock requests;
@@ -34,11 +33,11 @@ public final class Batch {
         ids = new int[decidedNanos.length];
     }
 
-    /** Tells the observer of each verdict in turn, through a flight that the caller lends. */
-    public void tellOneByOne(Observer observer, SimulatedAttempt flight) {
+    /** Tells the observer of each verdict in turn, through an attempt that the caller lends. */
+    public void tellOneByOne(Observer observer, SimulatedAttempt attempt) {
         for (int row = fromRow; row < toRow; row++) {
-            flight.load(requests, row);
-            observer.decided(flight, verdicts[row], decidedNanos[row]);
+            attempt.load(requests, row);
+            observer.decided(attempt, verdicts[row], decidedNanos[row]);
         }
     }
 }

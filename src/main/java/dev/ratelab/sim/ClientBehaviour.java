@@ -9,49 +9,49 @@ import dev.ratelab.traffic.Retry;
 /** How clients react to what they are told: with a retry, or in a closed loop with their next request. */
 final class ClientBehaviour {
     private final Events events;
-    private final AttemptPool flights;
-    private final ClosedLoopUsers crowds;
+    private final AttemptPool attempts;
+    private final ClosedLoopUsers users;
     private final RandomStream jitter;
     private int nextClosedLoopId;
 
-    ClientBehaviour(RunSetup setup, Events events, AttemptPool flights) {
+    ClientBehaviour(RunSetup setup, Events events, AttemptPool attempts) {
         this.events = events;
-        this.flights = flights;
+        this.attempts = attempts;
         jitter = new RandomStream(setup.traffic().recipe().seed(), "/retries");
-        crowds = new ClosedLoopUsers(setup.traffic());
+        users = new ClosedLoopUsers(setup.traffic());
         nextClosedLoopId = setup.firstClosedLoopId();
-        for (int user = 0; user < crowds.users(); user++) {
-            wake(user, crowds.firstNanos(user));
+        for (int user = 0; user < users.users(); user++) {
+            wake(user, users.firstNanos(user));
         }
     }
 
-    /** Makes the flight a closed-loop user's next request. */
-    void send(int user, long nowNanos, SimulatedAttempt flight) {
-        crowds.send(user, nowNanos, flight);
-        flight.id = nextClosedLoopId++;
+    /** Makes the attempt a closed-loop user's next request. */
+    void send(int user, long nowNanos, SimulatedAttempt attempt) {
+        users.send(user, nowNanos, attempt);
+        attempt.id = nextClosedLoopId++;
     }
 
     /** The client learns how its attempt ended, unless it has already stopped waiting. */
-    void reply(SimulatedAttempt flight, Reply reply, long advisedNanos, long nowNanos, Observer observer) {
-        if (flight.answered) {
+    void reply(SimulatedAttempt attempt, Reply reply, long advisedNanos, long nowNanos, Observer observer) {
+        if (attempt.answered) {
             return;
         }
-        flight.answered = true;
-        Retry retry = flight.retry;
-        boolean last = reply == Reply.SERVED || flight.attempt + 1 >= retry.attempts();
-        observer.replied(flight, reply, last, nowNanos);
+        attempt.answered = true;
+        Retry retry = attempt.retry;
+        boolean last = reply == Reply.SERVED || attempt.attempt + 1 >= retry.attempts();
+        observer.replied(attempt, reply, last, nowNanos);
         if (!last) {
-            SimulatedAttempt again = flights.take();
-            again.copyFrom(flight);
+            SimulatedAttempt again = attempts.take();
+            again.copyFrom(attempt);
             again.answered = false;
             again.holds = 0;
             again.attempt++;
-            again.backoffNanos = retry.waitNanos(flight.attempt, flight.backoffNanos, advisedNanos, jitter);
+            again.backoffNanos = retry.waitNanos(attempt.attempt, attempt.backoffNanos, advisedNanos, jitter);
             again.timeNanos = ExactMath.plus(nowNanos, again.backoffNanos);
             again.deadlineNanos = Durations.NEVER;
             events.schedule(Event.RETRY, again, again.timeNanos);
-        } else if (flight.user >= 0) {
-            wake(flight.user, crowds.nextNanos(flight, nowNanos));
+        } else if (attempt.user >= 0) {
+            wake(attempt.user, users.nextNanos(attempt, nowNanos));
         }
     }
 
@@ -62,12 +62,12 @@ final class ClientBehaviour {
     }
 
     void copyFrom(ClientBehaviour other) {
-        crowds.copyFrom(other.crowds);
+        users.copyFrom(other.users);
         jitter.copyFrom(other.jitter);
         nextClosedLoopId = other.nextClosedLoopId;
     }
 
     long heapBytes() {
-        return 4L * crowds.users();
+        return 4L * users.users();
     }
 }

@@ -4,11 +4,9 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
-import dev.ratelab.model.Numbers;
 import dev.ratelab.model.RequestBlock;
 import dev.ratelab.traffic.PatternEmitter;
 import dev.ratelab.traffic.Traffic;
-import dev.ratelab.traffic.pattern.Arrivals;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -17,8 +15,7 @@ final class ClosedLoopUsers {
     /** A user with no think time whose request is refused at once would otherwise ask for ever at one instant. */
     private static final long SHORTEST_LOOP_NANOS = Durations.MILLISECOND;
 
-    private record Group(
-            PatternEmitter emitter, Arrivals.Crowd crowd, PatternEmitter.Draws draws, int firstUser, long endNanos) {}
+    private record Group(PatternEmitter emitter, PatternEmitter.Draws draws, int firstUser, long endNanos) {}
 
     private final List<Group> groups = new ArrayList<>();
     private final int[] sent;
@@ -27,12 +24,10 @@ final class ClosedLoopUsers {
     ClosedLoopUsers(Traffic traffic) {
         long users = 0;
         for (PatternEmitter emitter : traffic.crowds()) {
-            Arrivals.Crowd crowd = (Arrivals.Crowd) emitter.arrivals();
-            groups.add(new Group(emitter, crowd, emitter.draws(), (int) users, traffic.stopNanos(emitter)));
-            users += crowd.users();
+            groups.add(new Group(emitter, emitter.draws(), (int) users, traffic.stopNanos(emitter)));
+            users += emitter.users();
             if (users > InputLimits.KEYS) {
-                throw new InputException("the traffic has more closed-loop users than the limit of "
-                        + Numbers.grouped(InputLimits.KEYS));
+                throw InputException.of("sim.problems.tooManyUsers", InputLimits.KEYS);
             }
         }
         sent = new int[(int) users];
@@ -55,29 +50,25 @@ final class ClosedLoopUsers {
         return activeFrom(group(user), user, 0);
     }
 
-    /** When the user sends again after the reply to this flight, or never. */
-    long nextNanos(SimulatedAttempt flight, long nowNanos) {
-        Group group = group(flight.user);
-        long readyNanos =
-                ExactMath.plus(nowNanos, group.crowd().thinkNanos(group.draws().when()));
-        return activeFrom(group, flight.user, Math.max(readyNanos, flight.timeNanos + SHORTEST_LOOP_NANOS));
+    /** When the user sends again after the reply to this attempt, or never. */
+    long nextNanos(SimulatedAttempt attempt, long nowNanos) {
+        Group group = group(attempt.user);
+        long readyNanos = ExactMath.plus(nowNanos, group.draws().thinkNanos(nowNanos));
+        return activeFrom(group, attempt.user, Math.max(readyNanos, attempt.timeNanos + SHORTEST_LOOP_NANOS));
     }
 
     private long activeFrom(Group group, int user, long fromNanos) {
-        long zeroNanos = group.emitter().fromNanos();
-        long nanos = ExactMath.plus(
-                zeroNanos,
-                group.crowd().activeFrom(user - group.firstUser(), sent[user], Math.max(0, fromNanos - zeroNanos)));
+        long nanos = group.emitter().nextRequestNanos(user - group.firstUser(), sent[user], fromNanos);
         return nanos < group.endNanos() ? nanos : Durations.NEVER;
     }
 
-    /** Makes the flight this user's next request. */
-    void send(int user, long nowNanos, SimulatedAttempt flight) {
+    /** Makes the attempt this user's next request. */
+    void send(int user, long nowNanos, SimulatedAttempt attempt) {
         Group group = group(user);
         one.size = 0;
         group.draws().add(one, nowNanos, user - group.firstUser());
-        flight.load(one, 0);
-        flight.user = user;
+        attempt.load(one, 0);
+        attempt.user = user;
         sent[user]++;
     }
 

@@ -160,7 +160,7 @@ final class Engine implements Driver {
 
     private void arrive(SimulatedAttempt attempt) {
         if (attempt.attempt == 0) {
-            attempt.retry = clientsReact ? traffic.emitter(attempt.caller).retry() : Retry.NEVER;
+            attempt.retry = clientsReact ? traffic.emitter(attempt.caller).retryAt(attempt.timeNanos) : Retry.NEVER;
         }
         attempt.deadlineNanos = ExactMath.plus(attempt.timeNanos, attempt.retry.timeoutNanos());
         long verdict = decide(attempt);

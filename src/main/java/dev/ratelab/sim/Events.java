@@ -6,7 +6,7 @@ import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.InputLimits;
 import java.util.Set;
 
-/** What is still to happen in a run, in the order that it will. An event about a flight holds that flight. */
+/** The future events of a run, in order of time. An event about an attempt keeps that attempt out of the pool. */
 final class Events {
     /** What can fall due. At one instant the lower phase goes first, and all go before the next open-loop arrival. */
     enum Event {
@@ -33,7 +33,7 @@ final class Events {
     private static final Event[] EVENTS = Event.values();
     private static final int PHASE_BITS = 2;
 
-    // Responses are few and come soon; retries are many and come late. In one heap each would pay for the other.
+    // Responses are few and come soon, while retries are many and come late. Two heaps keep the first kind quick.
     private final EventQueue serverEvents = new EventQueue();
     private final EventQueue clientEvents = new EventQueue();
 
@@ -43,7 +43,7 @@ final class Events {
         return due == Durations.NEVER ? due : due >> PHASE_BITS;
     }
 
-    private EventQueue nextAgenda() {
+    private EventQueue nextQueue() {
         return serverEvents.nextDue() < clientEvents.nextDue() ? serverEvents : clientEvents;
     }
 
@@ -59,36 +59,36 @@ final class Events {
     }
 
     Event next() {
-        return EVENTS[nextAgenda().detail()];
+        return EVENTS[nextQueue().detail()];
     }
 
     /** Removes the next event, and returns its ticket or user. */
     int take() {
-        EventQueue agenda = nextAgenda();
-        int subject = agenda.subject();
-        agenda.removeFirst();
+        EventQueue queue = nextQueue();
+        int subject = queue.subject();
+        queue.removeFirst();
         return subject;
     }
 
-    void schedule(Event event, SimulatedAttempt flight, long nanos) {
-        flight.holds++;
-        add(event, flight.ticket, nanos);
-        watchDeadline(flight, nanos);
+    void schedule(Event event, SimulatedAttempt attempt, long nanos) {
+        attempt.holds++;
+        add(event, attempt.ticket, nanos);
+        watchDeadline(attempt, nanos);
     }
 
-    /** Sets the client's timeout only once it may fire, so that a long one does not keep answered flights in memory. */
-    void watchDeadline(SimulatedAttempt flight, long nextEventNanos) {
-        if (flight.deadlineNanos < nextEventNanos) {
-            flight.holds++;
-            add(Event.CLIENT_TIMEOUT, flight.ticket, flight.deadlineNanos);
-            flight.deadlineNanos = Durations.NEVER;
+    /** Sets the client's timeout only once it may fire, so that a long one does not keep answered attempts in memory. */
+    void watchDeadline(SimulatedAttempt attempt, long nextEventNanos) {
+        if (attempt.deadlineNanos < nextEventNanos) {
+            attempt.holds++;
+            add(Event.CLIENT_TIMEOUT, attempt.ticket, attempt.deadlineNanos);
+            attempt.deadlineNanos = Durations.NEVER;
         }
     }
 
     void add(Event event, int subject, long nanos) {
         InputLimits.checkDrainsBy(nanos);
-        EventQueue agenda = event.phase < Event.CLIENT_TIMEOUT.phase ? serverEvents : clientEvents;
-        agenda.add(nanos << PHASE_BITS | event.phase, subject, event.ordinal());
+        EventQueue queue = event.phase < Event.CLIENT_TIMEOUT.phase ? serverEvents : clientEvents;
+        queue.add(nanos << PHASE_BITS | event.phase, subject, event.ordinal());
     }
 
     void copyFrom(Events other) {

@@ -30,8 +30,12 @@ public record Expectation(Settings settings) {
                     }
                 }
             }
-            throw new InputException(
-                    Words.quote(typed) + " is not a bound; begin it with under, at most, exactly, at least or over");
+            throw InputException.of("sim.problems.notABound", Words.quote(typed));
+        }
+
+        /** Says that a figure keeps this bound: "peak is under 20". */
+        public Message about(Message figure) {
+            return Message.of(comparison.sentenceKey, figure, value);
         }
 
         public boolean holds(double actual, ToDoubleFunction<String> unit) {
@@ -53,18 +57,21 @@ public record Expectation(Settings settings) {
 
     /** The longer symbols come first, so that "&lt;=" is not read as "&lt;". */
     public enum Comparison {
-        AT_MOST("<="),
-        AT_LEAST(">="),
-        UNDER("<"),
-        OVER(">"),
-        EXACTLY("=");
+        AT_MOST("<=", "sim.metrics.atMost"),
+        AT_LEAST(">=", "sim.metrics.atLeast"),
+        UNDER("<", "sim.metrics.under"),
+        OVER(">", "sim.metrics.over"),
+        EXACTLY("=", "sim.metrics.exactly");
 
         private final String symbol;
+        private final String sentenceKey;
 
-        Comparison(String symbol) {
+        Comparison(String symbol, String sentenceKey) {
             this.symbol = symbol;
+            this.sentenceKey = sentenceKey;
         }
 
+        /** How a file writes it. */
         String words() {
             return name().toLowerCase(Locale.ROOT).replace('_', ' ');
         }
@@ -79,7 +86,7 @@ public record Expectation(Settings settings) {
             Message.of("sim.fields.expectationMetricHelp"));
     public static final Param<Bound> IS =
             Param.required("is", Bound.KIND, "under 1%", Message.of("sim.fields.expectationIsHelp"));
-    public static final Section SECTION = Section.of("expectation", POLICY, METRIC, IS)
+    public static final Section SECTION = Section.of(Message.of("sim.fields.expectationNoun"), POLICY, METRIC, IS)
             .checkedBy(settings -> InputException.within(
                     IS.name(), () -> settings.get(METRIC).parse(settings.get(IS).value())));
 
@@ -95,8 +102,14 @@ public record Expectation(Settings settings) {
         return settings.get(IS).holds(actual, metric()::parse);
     }
 
-    /** "share of legitimate requests never served is under 1%". */
+    /** For example, "share of legitimate requests never served is under 1%". */
+    public Message description() {
+        return settings.get(IS).about(metric().title());
+    }
+
+    /** @deprecated Use {@link #description}. */
+    @Deprecated
     public String describe() {
-        return metric().meaning() + " is " + settings.get(IS);
+        return description().text();
     }
 }

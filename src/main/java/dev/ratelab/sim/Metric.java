@@ -3,26 +3,27 @@ package dev.ratelab.sim;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Numbers;
+import dev.ratelab.text.Message;
 
 /** A figure of a policy's run that an expectation or a lesson's goal can bound. */
 public enum Metric {
-    OFFERED(Unit.COUNT, "attempts offered"),
-    ALLOWED(Unit.COUNT, "attempts allowed"),
-    DELAYED(Unit.COUNT, "attempts delayed"),
-    REJECTED(Unit.COUNT, "attempts rejected"),
-    REJECTION_RATE(Unit.SHARE, "share of attempts rejected"),
-    LOST(Unit.SHARE, "share of requests never served"),
-    LEGITIMATE_LOST(Unit.SHARE, "share of legitimate requests never served"),
-    ABUSE_SERVED(Unit.SHARE, "share of abusive requests served"),
-    AMPLIFICATION(Unit.NUMBER, "attempts per request"),
-    PEAK(Unit.COUNT, "peak served to one client"),
-    PEAK_OF_ALL(Unit.COUNT, "peak served to everyone"),
-    OVERSHOOT(Unit.NUMBER, "peak ÷ limit"),
-    WAIT_P99(Unit.TIME, "p99 wait"),
-    WAIT_MAX(Unit.TIME, "longest wait"),
-    STATE_PER_KEY(Unit.COUNT, "bytes of state per key"),
-    GOODPUT(Unit.NUMBER, "requests served per second"),
-    LATENCY_P99(Unit.TIME, "p99 latency");
+    OFFERED(Unit.COUNT, Message.of("sim.metrics.offered")),
+    ALLOWED(Unit.COUNT, Message.of("sim.metrics.allowed")),
+    DELAYED(Unit.COUNT, Message.of("sim.metrics.delayed")),
+    REJECTED(Unit.COUNT, Message.of("sim.metrics.rejected")),
+    REJECTION_RATE(Unit.SHARE, Message.of("sim.metrics.rejectionRate")),
+    LOST(Unit.SHARE, Message.of("sim.metrics.lost")),
+    LEGITIMATE_LOST(Unit.SHARE, Message.of("sim.metrics.legitimateLost")),
+    ABUSE_SERVED(Unit.SHARE, Message.of("sim.metrics.abuseServed")),
+    AMPLIFICATION(Unit.NUMBER, Message.of("sim.metrics.amplification")),
+    PEAK(Unit.COUNT, Message.of("sim.metrics.peak")),
+    PEAK_OF_ALL(Unit.COUNT, Message.of("sim.metrics.peakOfAll")),
+    OVERSHOOT(Unit.NUMBER, Message.of("sim.metrics.overshoot")),
+    WAIT_P99(Unit.TIME, Message.of("sim.metrics.waitP99")),
+    WAIT_MAX(Unit.TIME, Message.of("sim.metrics.waitMax")),
+    STATE_PER_KEY(Unit.COUNT, Message.of("sim.metrics.statePerKey")),
+    GOODPUT(Unit.NUMBER, Message.of("sim.metrics.goodput")),
+    LATENCY_P99(Unit.TIME, Message.of("sim.metrics.latencyP99"));
 
     /** How a metric's values are written. */
     public enum Unit {
@@ -33,15 +34,21 @@ public enum Metric {
     }
 
     private final Unit unit;
-    private final String meaning;
+    private final Message title;
 
-    Metric(Unit unit, String meaning) {
+    Metric(Unit unit, Message title) {
         this.unit = unit;
-        this.meaning = meaning;
+        this.title = title;
     }
 
+    public Message title() {
+        return title;
+    }
+
+    /** @deprecated Use {@link #title}. */
+    @Deprecated
     public String meaning() {
-        return meaning;
+        return title.text();
     }
 
     public double parse(String text) {

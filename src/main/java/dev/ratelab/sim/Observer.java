@@ -11,27 +11,27 @@ public interface Observer {
 
         void decided(Batch batch);
 
-        /** The client at whose requests it looks at the gate, and which therefore come one by one. */
+        /** The client at whose requests it looks at the runtime, and which therefore come one by one. */
         default int singledOut() {
             return NOBODY;
         }
     }
 
-    /** The attempt is about to be decided; the gate still holds the state before it. */
-    default void arriving(SimulatedAttempt flight) {}
+    /** The attempt is about to be decided; the runtime still holds the state before it. */
+    default void arriving(SimulatedAttempt attempt) {}
 
     /** The attempt has joined a queue. Its verdict comes later. */
-    default void queued(SimulatedAttempt flight) {}
+    default void queued(SimulatedAttempt attempt) {}
 
     /** The attempt has its verdict, as {@link Outcome} describes it. Refunds have not been made yet. */
-    default void decided(SimulatedAttempt flight, long verdict, long nowNanos) {}
+    default void decided(SimulatedAttempt attempt, long verdict, long nowNanos) {}
 
     /**
      * The client has its reply. In a run where nothing depends on replies this comes with the verdict, ahead of its time.
      *
      * @param last whether no retry follows
      */
-    default void replied(SimulatedAttempt flight, Reply reply, boolean last, long nowNanos) {}
+    default void replied(SimulatedAttempt attempt, Reply reply, boolean last, long nowNanos) {}
 
     /** The policy has changed. The runtime's rules have their new settings and limiters. Even a {@link Bulk} observer gets this call. */
     default void changed(long nowNanos) {}

@@ -20,27 +20,27 @@ class Observers implements Observer {
     }
 
     @Override
-    public void arriving(SimulatedAttempt flight) {
-        first.arriving(flight);
-        second.arriving(flight);
+    public void arriving(SimulatedAttempt attempt) {
+        first.arriving(attempt);
+        second.arriving(attempt);
     }
 
     @Override
-    public void queued(SimulatedAttempt flight) {
-        first.queued(flight);
-        second.queued(flight);
+    public void queued(SimulatedAttempt attempt) {
+        first.queued(attempt);
+        second.queued(attempt);
     }
 
     @Override
-    public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
-        first.decided(flight, verdict, nowNanos);
-        second.decided(flight, verdict, nowNanos);
+    public void decided(SimulatedAttempt attempt, long verdict, long nowNanos) {
+        first.decided(attempt, verdict, nowNanos);
+        second.decided(attempt, verdict, nowNanos);
     }
 
     @Override
-    public void replied(SimulatedAttempt flight, Reply reply, boolean last, long nowNanos) {
-        first.replied(flight, reply, last, nowNanos);
-        second.replied(flight, reply, last, nowNanos);
+    public void replied(SimulatedAttempt attempt, Reply reply, boolean last, long nowNanos) {
+        first.replied(attempt, reply, last, nowNanos);
+        second.replied(attempt, reply, last, nowNanos);
     }
 
     @Override

@@ -19,14 +19,17 @@ import java.util.Optional;
 public record RunSetup(Traffic traffic, BoundPolicy bound, Optional<Settings> backend, int firstClosedLoopId) {
     public static RunSetup of(Traffic traffic, Policy policy, Optional<Settings> backend) {
         Optional<String> log = traffic.logWithoutDurations();
-        if (log.isPresent() && policy.activeRules().stream().anyMatch(Rule::lendsPermits)) {
-            throw new InputException("the concurrency rule of " + Words.quote(policy.name())
-                    + " needs to know how long requests take; add a duration_ms column to " + log.get());
+        if (log.isPresent()
+                && policy.activeRules().stream()
+                        .flatMap(rule -> rule.stages().stream())
+                        .anyMatch(Rule::lendsPermits)) {
+            throw InputException.of("sim.problems.ruleNeedsDurations", Words.quote(policy.name()), log.get());
         }
-        if (log.isPresent() && backend.isPresent() && !backend.get().has(Backend.TIME)) {
-            throw new InputException(
-                    "the backend needs to know how long requests take; give it a time, or add a duration_ms column to "
-                            + log.get());
+        if (log.isPresent()
+                && backend.stream()
+                        .flatMap(settings -> Backend.CHANGES.timeline(settings).stream())
+                        .anyMatch(stage -> !stage.settings().has(Backend.TIME))) {
+            throw InputException.of("sim.problems.backendNeedsDurations", log.get());
         }
         BoundPolicy bound = BoundPolicy.of(
                 policy, traffic, traffic.startEpochNanos(), traffic.recipe().seed());

@@ -56,7 +56,17 @@ public record Scenario(Settings settings) {
     public static final Part.Many EXPECT =
             new Part.Many("expect", Expectation.SECTION, false, 100, Message.of("sim.fields.scenarioExpectHelp"));
     public static final Section SECTION = Section.of(
-                    "scenario", NAME, DESCRIPTION, SEED, START, DURATION, PEAK_SPAN, TRAFFIC, POLICIES, BACKEND, EXPECT)
+                    Message.of("sim.fields.scenarioNoun"),
+                    NAME,
+                    DESCRIPTION,
+                    SEED,
+                    START,
+                    DURATION,
+                    PEAK_SPAN,
+                    TRAFFIC,
+                    POLICIES,
+                    BACKEND,
+                    EXPECT)
             .checkedBy(settings -> new Scenario(settings).check());
     public static final SettingsPath ROOT = SettingsPath.root(SECTION);
 
@@ -69,7 +79,7 @@ public record Scenario(Settings settings) {
         List<String> names = allPolicies().stream().map(Policy::name).toList();
         for (int i = 0; i < names.size(); i++) {
             if (names.indexOf(names.get(i)) < i) {
-                throw new InputException("another policy is already named " + Words.quote(names.get(i)))
+                throw InputException.of("sim.problems.duplicatePolicy", Words.quote(names.get(i)))
                         .at("policies[" + i + "].name");
             }
         }
@@ -77,13 +87,14 @@ public record Scenario(Settings settings) {
         for (int i = 0; i < expectations.size(); i++) {
             Optional<String> name = expectations.get(i).settings().find(Expectation.POLICY);
             if (name.isPresent() && !names.contains(name.get())) {
-                throw Words.unknown("policy", name.get(), names).at("expect[" + i + "].policy");
+                throw Words.unknown(Policy.SECTION.title(), name.get(), names).at("expect[" + i + "].policy");
             }
         }
     }
 
     public String name() {
-        return settings.find(NAME).orElse("Untitled");
+        return settings.find(NAME)
+                .orElseGet(() -> Message.of("sim.fields.untitled").english());
     }
 
     /** Whether it holds policies and at most a name. */
@@ -129,7 +140,9 @@ public record Scenario(Settings settings) {
                         .filter(policy -> policy.name().equalsIgnoreCase(wanted))
                         .min(Comparator.comparing(policy -> !policy.name().equals(wanted)))
                         .orElseThrow(() -> Words.unknown(
-                                "policy", wanted, all.stream().map(Policy::name).toList())))
+                                Policy.SECTION.title(),
+                                wanted,
+                                all.stream().map(Policy::name).toList())))
                 .orElse(all.get(0));
     }
 
@@ -213,7 +226,7 @@ public record Scenario(Settings settings) {
     }
 
     /** A checked copy with one object changed. */
-    public Scenario change(SettingsPath spot, UnaryOperator<Settings> edit) {
-        return new Scenario(spot.change(settings, edit));
+    public Scenario change(SettingsPath path, UnaryOperator<Settings> edit) {
+        return new Scenario(path.change(settings, edit));
     }
 }

@@ -4,7 +4,7 @@ import dev.ratelab.model.RequestBlock;
 import dev.ratelab.runtime.Attempt;
 import dev.ratelab.traffic.Retry;
 
-/** An attempt on its way through the simulation. Observers must copy what they keep, because flights are reused. */
+/** An attempt on its way through the simulation. Observers must copy what they keep, because attempts are reused. */
 public final class SimulatedAttempt extends Attempt {
     /** The request's number among first attempts. */
     public int id;
@@ -22,7 +22,7 @@ public final class SimulatedAttempt extends Attempt {
 
     Retry retry = Retry.NEVER;
 
-    /** When the client stops waiting; never if it does not, or once that is on the agenda. */
+    /** When the client stops waiting; never if it does not, or once that is scheduled. */
     long deadlineNanos;
 
     /** The backoff that came before this attempt. */

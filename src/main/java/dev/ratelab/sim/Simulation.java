@@ -10,12 +10,11 @@ import dev.ratelab.runtime.PolicyRuntime;
 import dev.ratelab.traffic.RequestStream;
 import java.util.function.BooleanSupplier;
 
-/**
- * One policy meeting its traffic in virtual time. It can stop at any time or attempt and be copied there, which is all
+/** One policy meeting its traffic on the virtual clock. It can stop at any time or attempt and be copied there, which is all
  * that rewinding, zooming and explaining need.
  */
 public final class Simulation {
-    /** For a bound on attempts that is no bound. */
+    /** Stands for no limit on the number of arrivals. */
     public static final long ALL = Long.MAX_VALUE;
 
     static final int BLOCK = 1024;

@@ -38,6 +38,24 @@ final class WholeRun implements Benchmark {
                                 .mapToObj(i -> Lab.policy(Lab.bucket(CAPACITIES[i], REFILLS[i] + "/s")))
                                 .toArray(String[]::new)));
         bench.compare("ratelab run", bench.ratelab("run", scenario), "Bucket4j loop", bench.java(Loop.class));
+
+        String bucket = Lab.bucket(10, "8/s");
+        String layers = "{'rules': [{'limiter': %s}, {'key': 'ip', 'limiter': %s}, {'key': 'global', 'limiter': %s}]}"
+                .formatted(bucket, Lab.window("sliding-counter", 400, "1m"), Lab.window("fixed-window", 75_000, "1s"));
+        for (int seconds : new int[] {10, 100}) {
+            bench.compare(
+                    "three rules, " + seconds * PER_SECOND / 1_000_000 + " million requests",
+                    bench.ratelab("run", bench.write("layers.json", onePolicy(seconds, layers))),
+                    "a lone bucket",
+                    bench.ratelab("run", bench.write("lone.json", onePolicy(seconds, Lab.policy(bucket)))));
+        }
+    }
+
+    private static String onePolicy(int seconds, String policy) {
+        return Lab.json(
+                "'duration': '%ds'".formatted(seconds),
+                "{'clients': %d, 'pattern': {'type': 'poisson', 'rate': '%d/s'}}".formatted(CLIENTS, PER_SECOND),
+                policy);
     }
 
     /** Draws each request once, offers it to its client's four buckets, and only counts. */

@@ -27,10 +27,12 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Ten thousand random scenarios keep the invariants. {@code -Dscenarios.first=N} tries others, from that seed on. */
+@Tag("slow")
 class RandomScenariosTest {
     private static final int FIRST_SEED = Integer.getInteger("scenarios.first", 0);
     private static final int SCENARIOS = 10_000;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.runtime.Attempt;
-import dev.ratelab.runtime.PolicyRuntime;
+import dev.ratelab.runtime.Balancer;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Lab;
 import java.util.Arrays;
@@ -50,12 +50,12 @@ class ClusterTest {
     @ParameterizedTest
     @ValueSource(strings = {"random", "sticky"})
     void nodesShareManyClientsEvenly(String balance) {
-        PolicyRuntime gate = new PolicyRuntime(
-                Lab.setup(flood(4000, "'balance': '" + balance + "'")).bound());
+        Balancer balancer = new Balancer(
+                flood(4000, "'balance': '" + balance + "'").policies().get(0), 1);
         int[] routed = new int[4];
         Attempt attempt = new Attempt();
         for (attempt.client = 0; attempt.client < 4000; attempt.client++) {
-            gate.route(attempt);
+            balancer.route(attempt);
             routed[attempt.node]++;
         }
         assertThat(Arrays.stream(routed)).allSatisfy(count -> assertThat(count).isCloseTo(1000, within(110)));
