@@ -7,23 +7,23 @@ import dev.ratelab.text.Message;
 
 /** A figure of a policy's run that an expectation or a lesson's goal can bound. */
 public enum Metric {
-    OFFERED(Unit.COUNT, Message.of("sim.metrics.offered")),
-    ALLOWED(Unit.COUNT, Message.of("sim.metrics.allowed")),
-    DELAYED(Unit.COUNT, Message.of("sim.metrics.delayed")),
-    REJECTED(Unit.COUNT, Message.of("sim.metrics.rejected")),
-    REJECTION_RATE(Unit.SHARE, Message.of("sim.metrics.rejectionRate")),
-    LOST(Unit.SHARE, Message.of("sim.metrics.lost")),
-    LEGITIMATE_LOST(Unit.SHARE, Message.of("sim.metrics.legitimateLost")),
-    ABUSE_SERVED(Unit.SHARE, Message.of("sim.metrics.abuseServed")),
-    AMPLIFICATION(Unit.NUMBER, Message.of("sim.metrics.amplification")),
-    PEAK(Unit.COUNT, Message.of("sim.metrics.peak")),
-    PEAK_OF_ALL(Unit.COUNT, Message.of("sim.metrics.peakOfAll")),
-    OVERSHOOT(Unit.NUMBER, Message.of("sim.metrics.overshoot")),
-    WAIT_P99(Unit.TIME, Message.of("sim.metrics.waitP99")),
-    WAIT_MAX(Unit.TIME, Message.of("sim.metrics.waitMax")),
-    STATE_PER_KEY(Unit.COUNT, Message.of("sim.metrics.statePerKey")),
-    GOODPUT(Unit.NUMBER, Message.of("sim.metrics.goodput")),
-    LATENCY_P99(Unit.TIME, Message.of("sim.metrics.latencyP99"));
+    OFFERED(Unit.COUNT, "sim.metrics.offered"),
+    ALLOWED(Unit.COUNT, "sim.metrics.allowed"),
+    DELAYED(Unit.COUNT, "sim.metrics.delayed"),
+    REJECTED(Unit.COUNT, "sim.metrics.rejected"),
+    REJECTION_RATE(Unit.SHARE, "sim.metrics.rejectionRate"),
+    LOST(Unit.SHARE, "sim.metrics.lost"),
+    LEGITIMATE_LOST(Unit.SHARE, "sim.metrics.legitimateLost"),
+    ABUSE_SERVED(Unit.SHARE, "sim.metrics.abuseServed"),
+    AMPLIFICATION(Unit.NUMBER, "sim.metrics.amplification"),
+    PEAK(Unit.COUNT, "sim.metrics.peak"),
+    PEAK_OF_ALL(Unit.COUNT, "sim.metrics.peakOfAll"),
+    OVERSHOOT(Unit.NUMBER, "sim.metrics.overshoot"),
+    WAIT_P99(Unit.TIME, "sim.metrics.waitP99"),
+    WAIT_MAX(Unit.TIME, "sim.metrics.waitMax"),
+    STATE_PER_KEY(Unit.COUNT, "sim.metrics.statePerKey"),
+    GOODPUT(Unit.NUMBER, "sim.metrics.goodput"),
+    LATENCY_P99(Unit.TIME, "sim.metrics.latencyP99");
 
     /** How a metric's values are written. */
     public enum Unit {
@@ -34,21 +34,21 @@ public enum Metric {
     }
 
     private final Unit unit;
-    private final Message title;
+    private final String titleKey;
 
-    Metric(Unit unit, Message title) {
+    Metric(Unit unit, String titleKey) {
         this.unit = unit;
-        this.title = title;
+        this.titleKey = titleKey;
     }
 
     public Message title() {
-        return title;
+        return Message.of(titleKey);
     }
 
     /** @deprecated Use {@link #title}. */
     @Deprecated
     public String meaning() {
-        return title.text();
+        return title().text();
     }
 
     public double parse(String text) {
