@@ -2,6 +2,7 @@ package dev.ratelab.report;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
 import dev.ratelab.io.Csv;
+import dev.ratelab.model.Durations;
 import dev.ratelab.model.Words;
 import dev.ratelab.text.Message;
 import java.io.IOException;
@@ -206,6 +207,14 @@ public final class Table {
                         cell.andThen(values -> unit.plain(values[values.length - 1])));
             }
             return this;
+        }
+
+        /** A time that people also see without rounding. */
+        Builder<T> exactTime(Message title, ToLongFunction<T> nanos) {
+            return phrase(
+                    title,
+                    item -> Durations.label(nanos.applyAsLong(item)),
+                    sheet -> sheet.number(title, Unit.NANOS, nanos::applyAsLong));
         }
 
         /** A column that mixes words and numbers. In its place, a spreadsheet gets the columns that forSheet adds. */

@@ -20,11 +20,46 @@ import java.util.stream.Stream;
 /** The tables of a run, which the terminal prints and the window shows. On a log of whole seconds, figures are ranges. */
 public final class Tables {
     private static final int MOST_ALERTS = 20;
+    private static final Message POLICY = Message.of("report.columns.policy");
+    private static final Message REQUESTS = Message.of("report.columns.requests");
+    private static final Message SERVED = Message.of("report.columns.served");
+    private static final Message LIMIT = Message.of("report.columns.limit");
+    private static final Message IN_ALL = Message.of("report.columns.inAll");
 
     /** A table and its title in the user's language. */
     public record Titled(String title, Table table) {}
 
     private record Row<T>(Summary lane, T item) {}
+
+    private record RuleRow(Summary lane, int index) {
+        Summary.RuleCount counts() {
+            return lane.rules().get(index);
+        }
+
+        double[] range(ToDoubleFunction<Summary.RuleCount> figure) {
+            return lane.range(end -> figure.applyAsDouble(end.rules().get(index)));
+        }
+
+        Message name() {
+            return counts().dryRun() ? Message.of("report.tables.dryRun", counts().name()) : counts().name();
+        }
+
+        /** The rule's key, or each of its keys in turn if a change replaces it. */
+        String keys() {
+            return lane.policy().rules().get(index).stages().stream()
+                    .map(stage -> stage.settings().text(Rule.KEY))
+                    .distinct()
+                    .collect(Collectors.joining(" → "));
+        }
+
+        /** A policy's only rule is left out if its row would only repeat the table of outcomes. */
+        boolean isNeeded() {
+            return lane.rules().size() > 1
+                    || counts().dryRun()
+                    || counts().matched() < lane.offered()
+                    || counts().peak().filter(own -> own.peak() != lane.peak()).isPresent();
+        }
+    }
 
     private Tables() {}
 
@@ -42,18 +77,7 @@ public final class Tables {
         tables.add(titled("report.tables.rules", rules(lanes, results.traffic().hasUnitCosts())));
         tables.add(titled("report.tables.groups", groups(lanes)));
         tables.add(titled("report.tables.alerts", alerts(lanes)));
-        tables.add(titled(
-                "report.tables.expectations",
-                Table.of(results.checks())
-                        .text(Message.of("report.columns.policy"), Results.Check::policy)
-                        .text(
-                                Message.of("report.columns.expected"),
-                                check -> check.expectation().describe())
-                        .figure(Message.of("report.columns.actual"), Results.Check::actualValue)
-                        .figure(
-                                Message.of("report.columns.result"),
-                                check -> Message.of(check.met() ? "report.tables.met" : "report.tables.failed"))
-                        .build()));
+        tables.add(titled("report.tables.expectations", expectations(results.checks())));
         return tables.stream()
                 .filter(titled -> !titled.table().rows().isEmpty())
                 .toList();
@@ -75,9 +99,26 @@ public final class Tables {
         return range(lane -> (double) figure.applyAsLong(lane));
     }
 
+    private static Function<Summary, double[]> ended(ToLongFunction<Summary.Fate> count) {
+        return whole(lane -> count.applyAsLong(lane.fate()));
+    }
+
+    /** A figure of a rule's peak, or NaN for a rule that has none. */
+    private static double figure(Optional<Summary.RulePeak> peak, ToDoubleFunction<Summary.RulePeak> figure) {
+        return peak.isPresent() ? figure.applyAsDouble(peak.get()) : Double.NaN;
+    }
+
+    private static double limit(Optional<Summary.RulePeak> peak) {
+        return figure(peak, own -> (double) own.limit());
+    }
+
+    private static double limitSpan(Optional<Summary.RulePeak> peak) {
+        return figure(peak, own -> (double) own.yardstick().spanNanos());
+    }
+
     private static Table outcomes(List<Summary> lanes, long spanNanos) {
         Table.Builder<Summary> table = Table.of(lanes)
-                .text(Message.of("report.columns.policy"), Summary::name)
+                .text(POLICY, Summary::name)
                 .range(Message.of("report.columns.offered"), Unit.COUNT, range(Metric.OFFERED))
                 .range(Message.of("report.columns.allowed"), Unit.COUNT, range(Metric.ALLOWED))
                 .range(Message.of("report.columns.delayed"), Unit.COUNT, range(Metric.DELAYED))
@@ -91,41 +132,29 @@ public final class Tables {
                 .range(Message.of("report.columns.peakIn", Durations.label(spanNanos)), Unit.COUNT, range(Metric.PEAK));
         return againstLimit(table, lane -> lane)
                 .range(Message.of("report.columns.statePerKey"), Unit.BYTES, range(Metric.STATE_PER_KEY))
-                .range(
-                        Message.of("report.columns.inAll"),
-                        Unit.BYTES,
-                        whole(lane -> lane.state().totalBytes()))
+                .range(IN_ALL, Unit.BYTES, whole(lane -> lane.state().totalBytes()))
                 .build();
     }
 
     private static <T> Table.Builder<T> againstLimit(Table.Builder<T> table, Function<T, Summary> lane) {
+        Function<T, Optional<Summary.RulePeak>> fullest = lane.andThen(Summary::fullestRule);
+        Function<T, double[]> overshoot =
+                lane.andThen(range(end -> end.overshoot().orElse(Double.NaN)));
         return table.phrase(
                 Message.of("report.columns.againstLimit"),
-                lane.andThen(own -> own.fullestRule().map(fullest -> againstLimit(own, fullest))),
-                sheet -> sheet.range(
-                                Message.of("report.columns.peakOverLimit"),
-                                Unit.MULTIPLE,
-                                lane.andThen(range(end -> end.overshoot().orElse(Double.NaN))))
-                        .number(
-                                Message.of("report.columns.limit"),
-                                Unit.COUNT,
-                                item -> lane.apply(item)
-                                        .fullestRule()
-                                        .map(rule -> (double) rule.limit())
-                                        .orElse(Double.NaN))
+                item -> fullest.apply(item).map(peak -> againstLimit(lane.apply(item), peak)),
+                sheet -> sheet.range(Message.of("report.columns.peakOverLimit"), Unit.MULTIPLE, overshoot)
+                        .number(LIMIT, Unit.COUNT, item -> limit(fullest.apply(item)))
                         .number(
                                 Message.of("report.columns.limitSpan"),
                                 Unit.NANOS,
-                                item -> lane.apply(item)
-                                        .fullestRule()
-                                        .map(rule -> (double) rule.yardstick().spanNanos())
-                                        .orElse(Double.NaN)));
+                                item -> limitSpan(fullest.apply(item))));
     }
 
     /** For example, "2.0× of 10". It adds the limit's span, rule or scope where these differ from the peak's beside it. */
     private static Message againstLimit(Summary lane, Summary.RulePeak fullest) {
         Message multiple = Unit.MULTIPLE.describe(
-                lane.range(end -> rulePeak(end, fullest.rule()).overshoot()));
+                lane.range(end -> figure(end.rules().get(fullest.rule()).peak(), Summary.RulePeak::overshoot)));
         long spanNanos = fullest.yardstick().spanNanos();
         Message text = spanNanos == lane.spanNanos()
                 ? Message.of("report.tables.ofLimit", multiple, fullest.limit())
@@ -143,48 +172,20 @@ public final class Tables {
         return rule.stages().stream().allMatch(Rule::global);
     }
 
-    /** The rule's key, or each of its keys in turn if a change replaces it. */
-    private static String keys(Rule rule) {
-        return rule.stages().stream()
-                .map(stage -> stage.settings().text(Rule.KEY))
-                .distinct()
-                .collect(Collectors.joining(" → "));
-    }
-
-    private static Summary.RulePeak rulePeak(Summary lane, int rule) {
-        return lane.rules().get(rule).peak().orElseThrow();
-    }
-
     private static Table fates(List<Summary> lanes) {
         Table.Builder<Summary> table = Table.of(lanes)
-                .text(Message.of("report.columns.policy"), Summary::name)
-                .range(
-                        Message.of("report.columns.requests"),
-                        Unit.COUNT,
-                        whole(lane -> lane.fate().requests()))
+                .text(POLICY, Summary::name)
+                .range(REQUESTS, Unit.COUNT, ended(Summary.Fate::requests))
                 .range(Message.of("report.columns.attemptsEach"), Unit.NUMBER, range(Metric.AMPLIFICATION))
-                .range(
-                        Message.of("report.columns.served"),
-                        Unit.COUNT,
-                        whole(lane -> lane.fate().served()))
-                .range(
-                        Message.of("report.columns.refused"),
-                        Unit.COUNT,
-                        whole(lane -> lane.fate().refused()))
-                .range(
-                        Message.of("report.columns.overloaded"),
-                        Unit.COUNT,
-                        whole(lane -> lane.fate().overloaded()))
-                .range(
-                        Message.of("report.columns.timedOut"),
-                        Unit.COUNT,
-                        whole(lane -> lane.fate().timedOut()))
+                .range(SERVED, Unit.COUNT, ended(Summary.Fate::served))
+                .range(Message.of("report.columns.refused"), Unit.COUNT, ended(Summary.Fate::refused))
+                .range(Message.of("report.columns.overloaded"), Unit.COUNT, ended(Summary.Fate::overloaded))
+                .range(Message.of("report.columns.timedOut"), Unit.COUNT, ended(Summary.Fate::timedOut))
                 .range(Message.of("report.columns.goodput"), Unit.PER_SECOND, range(Metric.GOODPUT));
         if (lanes.stream().anyMatch(lane -> lane.latency().isPresent())) {
-            table.range(
-                            Message.of("report.columns.latencyP50"),
-                            Unit.NANOS,
-                            whole(lane -> lane.latency().orElseThrow().p50Nanos()))
+            Function<Summary, double[]> median =
+                    whole(lane -> lane.latency().orElseThrow().p50Nanos());
+            table.range(Message.of("report.columns.latencyP50"), Unit.NANOS, median)
                     .range(Message.of("report.columns.p99"), Unit.NANOS, range(Metric.LATENCY_P99));
         }
         return table.build();
@@ -194,134 +195,106 @@ public final class Tables {
         return Table.of(lanes.stream()
                         .flatMap(lane -> items.apply(lane).map(item -> new Row<>(lane, item)))
                         .toList())
-                .text(Message.of("report.columns.policy"), row -> row.lane().name());
+                .text(POLICY, row -> row.lane().name());
     }
 
-    /** A policy's only rule is left out if its row would only repeat the table of outcomes. */
     private static Table rules(List<Summary> lanes, boolean unitCosts) {
-        Function<ToDoubleFunction<Summary.RuleCount>, Function<Row<Integer>, double[]>> range = figure ->
-                row -> row.lane().range(end -> figure.applyAsDouble(end.rules().get(row.item())));
-        Function<Row<Integer>, Summary.RuleCount> rule =
-                row -> row.lane().rules().get(row.item());
-        Function<Row<Integer>, Optional<Summary.RulePeak>> peak = rule.andThen(Summary.RuleCount::peak);
-        return perLane(
-                        lanes,
-                        lane -> IntStream.range(0, lane.rules().size())
-                                .filter(i -> needsOwnRow(lane, lane.rules().get(i)))
-                                .boxed())
-                .text(
-                        Message.of("report.columns.rule"),
-                        rule.andThen(
-                                each -> each.dryRun() ? Message.of("report.tables.dryRun", each.name()) : each.name()))
-                .text(
-                        Message.of("report.columns.key"),
-                        row -> keys(row.lane().policy().rules().get(row.item())))
+        List<RuleRow> rows = lanes.stream()
+                .flatMap(lane -> IntStream.range(0, lane.rules().size()).mapToObj(i -> new RuleRow(lane, i)))
+                .filter(RuleRow::isNeeded)
+                .toList();
+        Function<Summary.RulePeak, Message> counted =
+                peak -> peak.yardstick().countsCost() && !unitCosts ? Message.of("report.tables.cost") : REQUESTS;
+        ToDoubleFunction<Summary.RuleCount> peak = rule -> figure(rule.peak(), own -> (double) own.peak());
+        ToDoubleFunction<Summary.RuleCount> overshoot =
+                rule -> rule.matched() > 0 ? figure(rule.peak(), Summary.RulePeak::overshoot) : Double.NaN;
+        return Table.of(rows)
+                .text(POLICY, row -> row.lane().name())
+                .text(Message.of("report.columns.rule"), RuleRow::name)
+                .text(Message.of("report.columns.key"), RuleRow::keys)
                 .text(
                         Message.of("report.columns.counts"),
-                        peak.andThen(each -> each.map(own -> Message.of(
-                                own.yardstick().countsCost() && !unitCosts
-                                        ? "report.tables.cost"
-                                        : "report.columns.requests"))))
-                .range(Message.of("report.columns.matched"), Unit.COUNT, range.apply(each -> (double) each.matched()))
-                .range(Message.of("report.columns.hadNoRoom"), Unit.COUNT, range.apply(each -> (double) each.refused()))
-                .range(
-                        Message.of("report.columns.peak"),
-                        Unit.COUNT,
-                        range.apply(each ->
-                                each.peak().map(own -> (double) own.peak()).orElse(Double.NaN)))
-                .number(
-                        Message.of("report.columns.limit"),
-                        Unit.COUNT,
-                        row -> peak.apply(row).map(own -> (double) own.limit()).orElse(Double.NaN))
+                        row -> row.counts().peak().map(counted))
+                .range(Message.of("report.columns.matched"), Unit.COUNT, row -> row.range(Summary.RuleCount::matched))
+                .range(Message.of("report.columns.hadNoRoom"), Unit.COUNT, row -> row.range(Summary.RuleCount::refused))
+                .range(Message.of("report.columns.peak"), Unit.COUNT, row -> row.range(peak))
+                .number(LIMIT, Unit.COUNT, row -> limit(row.counts().peak()))
                 .number(
                         Message.of("report.columns.span"),
                         Unit.NANOS,
-                        row -> peak.apply(row)
-                                .map(own -> (double) own.yardstick().spanNanos())
-                                .orElse(Double.NaN))
-                .range(
-                        Message.of("report.columns.againstLimit"),
-                        Unit.MULTIPLE,
-                        range.apply(each -> each.peak()
-                                .filter(unused -> each.matched() > 0)
-                                .map(Summary.RulePeak::overshoot)
-                                .orElse(Double.NaN)))
+                        row -> limitSpan(row.counts().peak()))
+                .range(Message.of("report.columns.againstLimit"), Unit.MULTIPLE, row -> row.range(overshoot))
                 .build();
-    }
-
-    private static boolean needsOwnRow(Summary lane, Summary.RuleCount rule) {
-        return lane.rules().size() > 1
-                || rule.dryRun()
-                || rule.matched() < lane.offered()
-                || rule.peak().filter(own -> own.peak() != lane.peak()).isPresent();
     }
 
     public static Table groups(List<Summary> lanes) {
-        Function<ToDoubleFunction<Summary.Fate>, Function<Row<Message>, double[]>> range = figure -> row -> row.lane()
-                .range(end -> figure.applyAsDouble(end.fatesByGroup().getOrDefault(row.item(), Summary.Fate.NONE)));
         return perLane(lanes, lane -> lane.fatesByGroup().keySet().stream())
                 .text(Message.of("report.columns.group"), Row::item)
-                .range(Message.of("report.columns.requests"), Unit.COUNT, range.apply(fate -> (double) fate.requests()))
-                .range(Message.of("report.columns.served"), Unit.COUNT, range.apply(fate -> (double) fate.served()))
-                .range(Message.of("report.columns.lost"), Unit.SHARE, range.apply(Summary.Fate::lostShare))
+                .range(REQUESTS, Unit.COUNT, row -> ofGroup(row, Summary.Fate::requests))
+                .range(SERVED, Unit.COUNT, row -> ofGroup(row, Summary.Fate::served))
+                .range(Message.of("report.columns.lost"), Unit.SHARE, row -> ofGroup(row, Summary.Fate::lostShare))
                 .build();
+    }
+
+    private static double[] ofGroup(Row<Message> row, ToDoubleFunction<Summary.Fate> figure) {
+        return row.lane()
+                .range(end -> figure.applyAsDouble(end.fatesByGroup().getOrDefault(row.item(), Summary.Fate.NONE)));
     }
 
     private static Table alerts(List<Summary> lanes) {
         return perLane(lanes, lane -> lane.alerts().stream().limit(MOST_ALERTS))
+                .text(Message.of("report.columns.alert"), row -> {
+                    int all = row.lane().alerts().size();
+                    Message alert = row.item().description();
+                    return all > MOST_ALERTS ? Message.of("report.tables.firstAlerts", alert, MOST_ALERTS, all) : alert;
+                })
+                .exactTime(Message.of("report.columns.from"), row -> row.item().fromNanos())
+                .exactTime(Message.of("report.columns.until"), row -> row.item().untilNanos())
+                .build();
+    }
+
+    private static Table expectations(List<Results.Check> checks) {
+        Message met = Message.of("report.tables.met");
+        Message failed = Message.of("report.tables.failed");
+        return Table.of(checks)
+                .text(POLICY, Results.Check::policy)
                 .text(
-                        Message.of("report.columns.alert"),
-                        row -> row.lane().alerts().size() > MOST_ALERTS
-                                ? Message.of(
-                                        "report.tables.firstAlerts",
-                                        row.item().description(),
-                                        MOST_ALERTS,
-                                        row.lane().alerts().size())
-                                : row.item().description())
-                .phrase(
-                        Message.of("report.columns.from"),
-                        row -> Durations.label(row.item().fromNanos()),
-                        sheet -> sheet.number(Message.of("report.columns.from"), Unit.NANOS, row ->
-                                (double) row.item().fromNanos()))
-                .phrase(
-                        Message.of("report.columns.until"),
-                        row -> Durations.label(row.item().untilNanos()),
-                        sheet -> sheet.number(Message.of("report.columns.until"), Unit.NANOS, row ->
-                                (double) row.item().untilNanos()))
+                        Message.of("report.columns.expected"),
+                        check -> check.expectation().describe())
+                .figure(Message.of("report.columns.actual"), Results.Check::actualValue)
+                .figure(Message.of("report.columns.result"), check -> check.met() ? met : failed)
                 .build();
     }
 
     public static Table comparison(List<Comparison> rows, long spanNanos) {
-        Function<Function<Summary, double[]>, Function<Comparison, double[]>> ofSummary =
-                figure -> figure.compose(Comparison::summary);
         boolean oneSpan = rows.stream()
                 .flatMap(row -> row.summary().fullestRule().stream())
                 .allMatch(rule -> rule.yardstick().spanNanos() == spanNanos);
+        Message burstTitle = oneSpan
+                ? Message.of("report.columns.burstIn", Durations.label(spanNanos))
+                : Message.of("report.columns.burst");
+        Function<Comparison, Summary> summary = Comparison::summary;
+        Function<Summary, double[]> burst =
+                whole(lane -> lane.fullestRule().map(Summary.RulePeak::peak).orElse(lane.peak()));
         Table.Builder<Comparison> table = Table.of(rows)
-                .text(Message.of("report.columns.policy"), row -> row.summary().name())
+                .text(POLICY, summary.andThen(Summary::name))
                 .range(Message.of("report.columns.accuracy"), Unit.SHARE, row -> row.range(Comparison::accuracy))
-                .range(
-                        oneSpan
-                                ? Message.of("report.columns.burstIn", Durations.label(spanNanos))
-                                : Message.of("report.columns.burst"),
-                        Unit.COUNT,
-                        ofSummary.apply(whole(lane ->
-                                lane.fullestRule().map(Summary.RulePeak::peak).orElse(lane.peak()))));
-        return againstLimit(table, Comparison::summary)
+                .range(burstTitle, Unit.COUNT, summary.andThen(burst));
+        return againstLimit(table, summary)
                 .range(
                         Message.of("report.columns.servedAgainstExactLog"),
                         Unit.SHARE,
                         row -> row.range(Comparison::servedAgainstExact))
                 .range(Message.of("report.columns.smoothness"), Unit.SHARE, row -> row.range(Comparison::smoothness))
-                .range(Message.of("report.columns.addedWaitP99"), Unit.NANOS, ofSummary.apply(range(Metric.WAIT_P99)))
+                .range(Message.of("report.columns.addedWaitP99"), Unit.NANOS, summary.andThen(range(Metric.WAIT_P99)))
                 .range(
                         Message.of("report.columns.memoryPerKey"),
                         Unit.BYTES,
-                        ofSummary.apply(range(Metric.STATE_PER_KEY)))
+                        summary.andThen(range(Metric.STATE_PER_KEY)))
                 .range(
-                        Message.of("report.columns.inAll"),
+                        IN_ALL,
                         Unit.BYTES,
-                        ofSummary.apply(whole(lane -> lane.state().totalBytes())))
+                        summary.andThen(whole(lane -> lane.state().totalBytes())))
                 .build();
     }
 }
