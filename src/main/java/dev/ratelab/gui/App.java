@@ -1,5 +1,6 @@
 package dev.ratelab.gui;
 
+import dev.ratelab.chart.Charts;
 import dev.ratelab.gui.log.LogActions;
 import dev.ratelab.io.Disk;
 import dev.ratelab.model.InputException;
@@ -22,6 +23,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import javafx.animation.PauseTransition;
@@ -29,23 +31,18 @@ import javafx.application.Platform;
 import javafx.scene.image.Image;
 import javafx.stage.Screen;
 import javafx.stage.Stage;
-import javafx.stage.StageStyle;
 import javafx.stage.WindowEvent;
 
 /** Starts JavaFX and opens the window. */
 public final class App {
     public static final String FIRST_PRESET = "boundary-burst";
 
-    /** The launcher opens one window out of sight, to learn which classes to archive. */
-    private static final String UNSEEN = "ratelab.unseen";
-
     private static final double WIDTH = 1600;
     private static final double HEIGHT = 960;
     private static final double LEAST_WIDTH = 1100;
     private static final double LEAST_HEIGHT = 620;
-    private static final String WITHOUT_WINDOW = "; \"ratelab run\" needs neither a display nor GTK";
 
-    // Held, because a logger that is collected forgets its level.
+    // Kept in a field, because a logger that is garbage-collected loses its level.
     private static final List<Logger> QUIET = List.of(Logger.getLogger("javafx"), Logger.getLogger("java.util.prefs"));
 
     private App() {}
@@ -58,34 +55,33 @@ public final class App {
             checkReadable(onDisk.get());
         }
         String preset =
-                file.filter(unused -> onDisk.isEmpty()).map(Path::toString).orElse(FIRST_PRESET);
+                file.filter(path -> onDisk.isEmpty()).map(Path::toString).orElse(FIRST_PRESET);
         CompletableFuture<Scenario> first = CompletableFuture.supplyAsync(() -> Presets.load(preset));
+        // The charts' fonts load on another core while JavaFX starts.
+        Future<?> unused = first.thenRunAsync(Charts::load);
         CompletableFuture<Void> closed = new CompletableFuture<>();
-        Optional<Opening> opening = file.isEmpty() ? Optional.of(new Opening(first)) : Optional.empty();
-        startToolkit(guarded(closed, () -> {
-            Stage stage = new Stage();
-            stage.setOnHidden(event -> closed.complete(null));
-            Prefs prefs = screenshot.isPresent() ? Prefs.inMemory() : Prefs.ofUser();
-            Look look = new Look(prefs);
-            if (dark) {
-                look.darkProperty().set(true);
+        startToolkit(() -> {
+            try {
+                Stage stage = new Stage();
+                stage.setOnHidden(event -> closed.complete(null));
+                Prefs prefs = screenshot.isPresent() ? Prefs.inMemory() : Prefs.ofUser();
+                Session session = new Session(first.join(), threads(), prefs, new SystemPrompts(stage, prefs));
+                if (dark) {
+                    session.look().darkProperty().set(true);
+                }
+                FileActions files = showWindow(stage, session).files();
+                if (screenshot.isPresent()) {
+                    onDisk.ifPresent(path -> openWithoutPreview(session, files, path));
+                    Screenshot.atEnd(session, stage, screenshot.get(), closed);
+                } else {
+                    onDisk.ifPresent(path -> open(files, path));
+                    recover(stage, session, file.isPresent());
+                }
+            } catch (RuntimeException | Error e) {
+                closed.completeExceptionally(e);
             }
-            Runnable furnish = guarded(
-                    closed,
-                    () -> furnish(
-                            stage,
-                            new Session(first.join(), threads(), prefs, new SystemPrompts(stage, prefs)),
-                            onDisk,
-                            file.isPresent(),
-                            screenshot,
-                            closed));
-            opening.ifPresentOrElse(
-                    figure -> {
-                        figure.fill(stage, look, furnish);
-                        show(stage);
-                    },
-                    furnish);
-        }));
+        });
+
         try {
             closed.join();
         } catch (CompletionException e) {
@@ -95,7 +91,7 @@ public final class App {
         }
     }
 
-    /** A bad file named on the command line is answered there. */
+    /** A problem with a file that is named on the command line is reported in the terminal, before any window opens. */
     private static void checkReadable(Path file) {
         if (ScenarioFile.looksLikeOne(file)) {
             if (LessonFile.looksLikeOne(file)) {
@@ -104,16 +100,16 @@ public final class App {
                 ScenarioFile.read(file);
             }
         } else if (!Files.exists(file)) {
-            throw Disk.problem(file, "cannot be read", new NoSuchFileException(file.toString()));
+            throw Disk.cannotRead(file, new NoSuchFileException(file.toString()));
         }
     }
 
     private static void startToolkit(Runnable then) {
-        // JavaFX warns about being on the class path, which is where the launcher means it to be.
+        // JavaFX warns when it is on the class path, but the launcher puts it there on purpose.
         QUIET.forEach(logger -> logger.setLevel(Level.SEVERE));
-        // Coloured fringes suit neither screenshots nor projectors.
+        // LCD smoothing gives text coloured edges, which look bad in screenshots and on projectors.
         System.setProperty("prism.lcdtext", "false");
-        // Ctrl-C stops JavaFX's renderer before its frames, and each of those then prints a stack trace.
+        // After Ctrl-C, JavaFX stops its renderer first, and every frame that is still waiting prints a stack trace.
         Runtime.getRuntime()
                 .addShutdownHook(new Thread(() -> System.setErr(
                         new PrintStream(OutputStream.nullOutputStream(), false, StandardCharsets.UTF_8))));
@@ -122,16 +118,15 @@ public final class App {
         } catch (RuntimeException | UnsatisfiedLinkError e) {
             String cause = String.valueOf(e.getMessage());
             if (cause.contains("DISPLAY")) {
-                throw new InputException("there is no display to open the window on (DISPLAY is "
-                        + Objects.requireNonNullElse(System.getenv("DISPLAY"), "not set") + ")" + WITHOUT_WINDOW);
+                String display = System.getenv("DISPLAY");
+                throw display == null
+                        ? InputException.of("gui.window.displayNotSet")
+                        : InputException.of("gui.window.noDisplay", display);
             }
             boolean gtk = cause.toLowerCase(Locale.ROOT).contains("gtk")
                     || cause.contains("libX")
                     || cause.contains("libglass");
-            throw new InputException((gtk
-                            ? "the window needs GTK 3 and libXtst (on Debian and Ubuntu: apt install libgtk-3-0 libxtst6)"
-                            : "the window cannot start: " + cause)
-                    + WITHOUT_WINDOW);
+            throw gtk ? InputException.of("gui.window.needsGtk") : InputException.of("gui.window.cannotStart", cause);
         }
     }
 
@@ -146,7 +141,7 @@ public final class App {
                 Platform::runLater);
     }
 
-    /** Some Linux window managers race JavaFX and shrink a new window to its minimum, so that starts out as the full size. */
+    /** Some Linux window managers shrink a new window to its minimum size, so at first the minimum is the full size. */
     public static void showAt(Stage stage, double width, double height) {
         stage.setWidth(width);
         stage.setHeight(height);
@@ -161,67 +156,46 @@ public final class App {
         settle.play();
     }
 
-    private static void show(Stage stage) {
-        javafx.geometry.Rectangle2D screen = Screen.getPrimary().getVisualBounds();
-        if (Boolean.getBoolean(UNSEEN)) {
-            stage.initStyle(StageStyle.UNDECORATED);
-            stage.setOpacity(0);
-            stage.setX(-2 * WIDTH);
-            showAt(stage, WIDTH, HEIGHT);
-            return;
-        }
-        stage.setX(screen.getMinX() + Math.max(0, screen.getWidth() - WIDTH) / 2);
-        stage.setY(screen.getMinY() + Math.max(0, screen.getHeight() - HEIGHT) / 2);
-        showAt(stage, Math.min(WIDTH, screen.getWidth()), Math.min(HEIGHT, screen.getHeight()));
-    }
-
-    private static Runnable guarded(CompletableFuture<Void> closed, Runnable work) {
-        return () -> {
-            try {
-                work.run();
-            } catch (RuntimeException | Error e) {
-                closed.completeExceptionally(e);
-            }
-        };
-    }
-
-    private static void furnish(
-            Stage stage,
-            Session session,
-            Optional<Path> file,
-            boolean named,
-            Optional<Path> screenshot,
-            CompletableFuture<Void> closed) {
+    private static MainView showWindow(Stage stage, Session session) {
         Thread.currentThread().setUncaughtExceptionHandler((thread, fault) -> {
             Logger.getLogger("dev.ratelab").log(Level.SEVERE, "unexpected fault", fault);
-            session.complain(new InputException("RateLab hit a fault of its own; your scenario is intact: " + fault));
+            session.complain(InputException.of("gui.window.fault", fault.toString()));
         });
         MainView main = new MainView(session, stage);
-
-        Optional<Recovery> recovery = screenshot.isPresent()
-                ? Optional.empty()
-                : Optional.of(new Recovery(
-                        session,
-                        Path.of(System.getProperty("user.home"), ".ratelab", "unsaved"),
-                        ProcessHandle.current().pid()));
         stage.getIcons()
                 .add(new Image(Objects.requireNonNull(App.class.getResource("icon.png"))
                         .toExternalForm()));
-        recovery.ifPresent(kept -> stage.addEventHandler(WindowEvent.WINDOW_HIDDEN, event -> kept.close()));
-        if (!stage.isShowing()) {
-            show(stage);
-        }
+        javafx.geometry.Rectangle2D screen = Screen.getPrimary().getVisualBounds();
+        stage.setX(screen.getMinX() + Math.max(0, screen.getWidth() - WIDTH) / 2);
+        stage.setY(screen.getMinY() + Math.max(0, screen.getHeight() - HEIGHT) / 2);
+        showAt(stage, Math.min(WIDTH, screen.getWidth()), Math.min(HEIGHT, screen.getHeight()));
         main.simulate().node().requestFocus();
-        // Nobody is there to answer a log's preview while a screenshot is taken.
-        file.filter(path -> screenshot.isPresent() && !ScenarioFile.looksLikeOne(path))
-                .ifPresentOrElse(
-                        log -> session.document().restart(now -> LogActions.replace(now, Source.ofLog(log))),
-                        () -> file.ifPresent(path -> open(main.files(), path)));
-        recovery.ifPresent(named ? Recovery::restoreForOpenFile : Recovery::restore);
-        screenshot.ifPresent(out -> Screenshot.atEnd(session, stage, out, closed));
+        return main;
     }
 
-    /** A log or a config opens a dialog, which would freeze the window's size before that has room for the frame. */
+    /** Brings back work that a crash left unsaved, and keeps a copy of this window's work from now on. */
+    private static void recover(Stage stage, Session session, boolean startedOnFile) {
+        Path folder = Path.of(System.getProperty("user.home"), ".ratelab", "unsaved");
+        Recovery recovery =
+                new Recovery(session, folder, ProcessHandle.current().pid());
+        stage.addEventHandler(WindowEvent.WINDOW_HIDDEN, event -> recovery.close());
+        if (startedOnFile) {
+            recovery.restoreForOpenFile();
+        } else {
+            recovery.restore();
+        }
+    }
+
+    /** While a screenshot is taken, nobody is there to confirm a log's preview. */
+    private static void openWithoutPreview(Session session, FileActions files, Path file) {
+        if (ScenarioFile.looksLikeOne(file)) {
+            open(files, file);
+        } else {
+            session.document().restart(now -> LogActions.replace(now, Source.ofLog(file)));
+        }
+    }
+
+    /** A log or a config opens a dialog. That waits a moment, because it would stop the new window from taking its size. */
     private static void open(FileActions files, Path file) {
         PauseTransition framed = new PauseTransition(javafx.util.Duration.millis(300));
         framed.setOnFinished(event -> Platform.runLater(() -> files.open(List.of(file))));

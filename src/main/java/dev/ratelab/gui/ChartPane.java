@@ -6,11 +6,16 @@ import dev.ratelab.chart.Drawing;
 import dev.ratelab.chart.Pen;
 import dev.ratelab.chart.Typeface;
 import java.awt.BasicStroke;
+import java.awt.Graphics2D;
+import java.awt.RenderingHints;
 import java.awt.geom.AffineTransform;
 import javafx.beans.value.ChangeListener;
 import javafx.beans.value.WeakChangeListener;
+import javafx.scene.canvas.GraphicsContext;
 import javafx.scene.layout.Region;
+import javafx.scene.text.FontWeight;
 import org.jfree.chart.fx.ChartCanvas;
+import org.jfree.fx.FXGraphics2D;
 import org.jspecify.annotations.Nullable;
 
 /** Shows a {@link Drawing} in the window's look, and draws it again only when it, its size or the look changes. */
@@ -19,7 +24,7 @@ public final class ChartPane extends Region {
     private static final BasicStroke UNUSED_STROKE =
             new BasicStroke(99, BasicStroke.CAP_SQUARE, BasicStroke.JOIN_BEVEL);
 
-    /** Any scale at all stops glyphs from being snapped to whole pixels, which runs small words together. */
+    /** At a scale of exactly 1, JavaFX moves each letter to a whole pixel, and small words then run together. */
     private static final double UNSNAPPED = 1.00001;
 
     private final Look look;
@@ -29,24 +34,17 @@ public final class ChartPane extends Region {
     private boolean stale;
     private boolean resizing;
 
-    // Held here, because the look listens weakly and outlives panes.
+    // The listener is weak so that a pane can be collected. This field keeps it alive until then.
     private final ChangeListener<String> restyled = (unused, before, now) -> invalidate();
 
     public ChartPane(Look look) {
         this.look = look;
-        canvas = new ChartCanvas(Charts.of((graphics, area) -> {
+        canvas = new ChartCanvas(Charts.of((bridge, area) -> {
             if (!resizing) {
-                // The bridge skips a setting that it thinks is in force, but the canvas forgets them after each draw.
-                graphics.setFont(UNUSED_FONT);
-                graphics.setColor(java.awt.Color.MAGENTA);
-                graphics.setStroke(UNUSED_STROKE);
-                AffineTransform plain = graphics.getTransform();
-                graphics.scale(look.scale() * UNSNAPPED, look.scale());
-                drawing.draw(new Pen(graphics, look.palette()), box());
-                graphics.setTransform(plain);
+                paint(bridge.getRenderingHints());
             }
         }));
-        // Its own handlers would redraw the chart on every click; gestures belong to the pane.
+        // The canvas's own handlers would redraw the chart on every click, so the pane takes the mouse events.
         canvas.setMouseTransparent(true);
         canvas.setManaged(false);
         getChildren().add(canvas);
@@ -54,7 +52,40 @@ public final class ChartPane extends Region {
         look.changes().addListener(new WeakChangeListener<>(restyled));
     }
 
-    /** Draws at once if the pane has its size, and so costs no layout of the window. */
+    private void paint(RenderingHints hints) {
+        Graphics2D graphics = new CanvasGraphics(canvas.getGraphicsContext2D());
+        graphics.setRenderingHints(hints);
+        // FXGraphics2D skips a setting that it believes to be in force, so it starts with ones that no drawing uses.
+        graphics.setFont(UNUSED_FONT);
+        graphics.setColor(java.awt.Color.MAGENTA);
+        graphics.setStroke(UNUSED_STROKE);
+        AffineTransform plain = graphics.getTransform();
+        graphics.scale(look.scale() * UNSNAPPED, look.scale());
+        drawing.draw(new Pen(graphics, look.palette()), box());
+        graphics.setTransform(plain);
+    }
+
+    /** Draws text that JavaFX would show as boxes in a font that has it. */
+    private static final class CanvasGraphics extends FXGraphics2D {
+        private final GraphicsContext context;
+
+        CanvasGraphics(GraphicsContext context) {
+            super(context);
+            this.context = context;
+        }
+
+        @Override
+        public void drawString(String text, float x, float y) {
+            javafx.scene.text.Font usual = context.getFont();
+            WindowFont.prepareFor(text)
+                    .ifPresent(family -> context.setFont(javafx.scene.text.Font.font(
+                            family, getFont().isBold() ? FontWeight.BOLD : FontWeight.NORMAL, usual.getSize())));
+            super.drawString(text, x, y);
+            context.setFont(usual);
+        }
+    }
+
+    /** Draws at once if the pane already has its size, so that the window need not be laid out again. */
     public void show(Drawing next) {
         drawing = next;
         content = null;
@@ -85,7 +116,7 @@ public final class ChartPane extends Region {
     @Override
     protected void layoutChildren() {
         if (canvas.getWidth() != getWidth() || canvas.getHeight() != getHeight()) {
-            // The canvas redraws itself for each dimension.
+            // The canvas would redraw itself twice, once for the width and once for the height.
             resizing = true;
             canvas.setWidth(getWidth());
             canvas.setHeight(getHeight());

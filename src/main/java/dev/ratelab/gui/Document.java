@@ -36,7 +36,7 @@ public final class Document {
     private final ReadOnlyIntegerWrapper generation = new ReadOnlyIntegerWrapper();
     private final ObservableList<Scenario> undos = FXCollections.observableArrayList();
     private final ObservableList<Scenario> redos = FXCollections.observableArrayList();
-    private final Set<Path> drawnOn = new HashSet<>();
+    private final Set<Path> sourceFiles = new HashSet<>();
     private boolean merging;
 
     public Document(Scenario first) {
@@ -66,7 +66,7 @@ public final class Document {
         undos.clear();
         redos.clear();
         merging = false;
-        drawnOn.clear();
+        sourceFiles.clear();
         file.set(from);
         saved.set(next);
         generation.set(generation.get() + 1);
@@ -81,8 +81,8 @@ public final class Document {
         merging = false;
     }
 
-    public void edit(SettingsPath spot, UnaryOperator<Settings> edit) {
-        edit(now -> now.change(spot, edit));
+    public void edit(SettingsPath path, UnaryOperator<Settings> edit) {
+        edit(now -> now.change(path, edit));
     }
 
     /** Makes an edit that can be undone, after which the run and the timeline start afresh as they do for a new file. */
@@ -175,14 +175,14 @@ public final class Document {
         return scenario.isNotEqualTo(saved);
     }
 
-    /** Notes a config, a policy file or a lesson that the scenario draws on, so that nothing made from it is saved over it. */
+    /** Remembers a config, a policy file or a lesson that the scenario came from, so that nothing is saved over it. */
     public void drawOn(Path source) {
-        drawnOn.add(source);
+        sourceFiles.add(source);
     }
 
     /** The files that no output may replace. */
     public List<Path> inputs() {
-        return Stream.of(file.get().stream(), drawnOn.stream(), ScenarioFile.logsOf(scenario()).stream())
+        return Stream.of(file.get().stream(), sourceFiles.stream(), ScenarioFile.logsOf(scenario()).stream())
                 .flatMap(paths -> paths)
                 .toList();
     }
@@ -191,14 +191,14 @@ public final class Document {
         return file.get().map(ScenarioFile::comments).orElse(Comments.NONE);
     }
 
-    /** The comments in the document's file that stand by something which has been removed since. */
+    /** The comments in the document's file that belong to settings which have since been removed. */
     public List<String> lostComments() {
         return comments().lostIn(scenario());
     }
 
     public void save(Path to) {
         if (!file.get().equals(Optional.of(to))) {
-            Disk.checkNotAnInput(to, drawnOn);
+            Disk.checkNotAnInput(to, sourceFiles);
         }
         ScenarioFile.save(scenario(), to, comments());
         saved.set(scenario());

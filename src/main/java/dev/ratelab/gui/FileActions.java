@@ -9,6 +9,7 @@ import dev.ratelab.scenario.LessonFile;
 import dev.ratelab.scenario.Presets;
 import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -32,7 +33,7 @@ public final class FileActions {
         logs = new LogActions(session);
     }
 
-    /** How to enter what is still being typed, which a shortcut would otherwise leave out. */
+    /** The action enters the value that the user is still typing. Without it, Ctrl+S would leave that value out. */
     void beforeSaving(Runnable action) {
         finishTyping = action;
     }
@@ -48,8 +49,8 @@ public final class FileActions {
             return true;
         }
         return switch (session.prompts()
-                .askAboutUnsaved(
-                        "the changes to " + Words.quote(document.scenario().name()))) {
+                .askAboutUnsaved(Message.of(
+                        "gui.files.saveChanges", Words.quote(document.scenario().name())))) {
             case SAVE -> save();
             case DISCARD -> true;
             case CANCEL -> false;
@@ -72,7 +73,7 @@ public final class FileActions {
     }
 
     public void open() {
-        open(session.prompts().openFiles("Open a scenario, a policy file, a lesson or a log"));
+        open(session.prompts().openFiles(Message.of("gui.files.open")));
     }
 
     /** Opens what was chosen, dropped or named on the command line. */
@@ -112,7 +113,7 @@ public final class FileActions {
             document.open(scenario, Optional.of(file));
             return;
         }
-        // A policy file has no traffic to show it on, and saving must not write any into it.
+        // A policy file has no traffic, so its policies meet the present traffic. That must never be saved into it.
         Settings mixed = present.withPolicies(scenario.allPolicies())
                 .settings()
                 .without(Scenario.EXPECT)
@@ -124,7 +125,7 @@ public final class FileActions {
                         scenario.settings().find(Scenario.NAME).orElse(String.valueOf(file.getFileName())))),
                 Optional.empty());
         document.drawOn(file);
-        session.tell("Opened the policies of " + file.getFileName() + " on the traffic that was here");
+        session.tell(Message.of("gui.files.openedPolicies", String.valueOf(file.getFileName())));
     }
 
     public boolean save() {
@@ -135,7 +136,7 @@ public final class FileActions {
     public boolean saveAs() {
         finishTyping.run();
         return session.prompts()
-                .saveFile("Save the scenario", session.fileStem() + ".json", List.of("json"))
+                .saveFile(Message.of("gui.files.saveScenario"), session.fileStem() + ".json", List.of("json"))
                 .map(this::saveTo)
                 .orElse(false);
     }
@@ -148,7 +149,7 @@ public final class FileActions {
         return session.attempt(() -> {
             document.save(file);
             remember(file);
-            session.tell("Saved " + file);
+            session.tell(Message.of("gui.files.saved", file.toString()));
         });
     }
 

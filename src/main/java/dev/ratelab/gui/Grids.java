@@ -3,6 +3,7 @@ package dev.ratelab.gui;
 import atlantafx.base.theme.Styles;
 import atlantafx.base.theme.Tweaks;
 import dev.ratelab.report.Table;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -40,9 +41,10 @@ public final class Grids {
                 String[] classes = {
                     row == 0 ? "column-title" : "result", column < table.textColumns() ? "words" : "figure"
                 };
-                // The first column holds names, which are cut short rather than broken into a tower of lines.
-                Label cell =
-                        column == 0 && row > 0 && !text.isEmpty() ? Ui.name(text, classes) : Ui.label(text, classes);
+                // The first column holds names. A long one is shortened, because wrapping would make its row very tall.
+                Label cell = column == 0 && row > 0 && !text.isEmpty()
+                        ? Ui.name(text, classes)
+                        : Ui.label(Message.verbatim(text), classes);
                 cell.pseudoClassStateChanged(PseudoClass.getPseudoClass("blank"), column == 0 && text.isEmpty());
                 cell.setMaxSize(Double.MAX_VALUE, Double.MAX_VALUE);
                 cell.setWrapText(column > 0 && column < table.textColumns());
@@ -54,18 +56,19 @@ public final class Grids {
         return grid;
     }
 
-    public static <T> TableView<T> table(String name) {
-        TableView<T> table = Ui.styled(new TableView<>(), Styles.DENSE, Tweaks.EDGE_TO_EDGE);
-        table.setAccessibleText(name);
+    /** Gives a table the window's compact style, with columns that fill its width. */
+    public static void style(TableView<?> table) {
+        Ui.styled(table, Styles.DENSE, Tweaks.EDGE_TO_EDGE);
         table.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
-        table.setPlaceholder(new Label());
-        return table;
+        if (table.getPlaceholder() == null) {
+            table.setPlaceholder(new Label());
+        }
     }
 
     /** A column that sorts by its values and shows their text. */
     public static <R, V> TableColumn<R, V> column(
-            TableView<R> table, String title, double width, Function<R, V> value, Function<V, String> text) {
-        TableColumn<R, V> column = new TableColumn<>(title);
+            TableView<R> table, Message title, double width, Function<R, V> value, Function<V, String> text) {
+        TableColumn<R, V> column = new TableColumn<>(title.text());
         column.setPrefWidth(width);
         column.setReorderable(false);
         column.setCellValueFactory(cell -> new ReadOnlyObjectWrapper<>(value.apply(cell.getValue())));
@@ -74,7 +77,8 @@ public final class Grids {
             protected void updateItem(V item, boolean empty) {
                 super.updateItem(item, empty);
                 setText(empty || item == null ? "" : text.apply(item));
-                setTooltip(Ui.letters(getText()) > SURE_TO_FIT ? Ui.tip(getText()) : null);
+                WindowFont.prepareFor(getText());
+                setTooltip(Ui.letters(getText()) > SURE_TO_FIT ? Ui.tip(Message.verbatim(getText())) : null);
             }
         });
         table.getColumns().add(column);

@@ -56,12 +56,12 @@ public final class Lab {
                 this::fail);
     }
 
-    /** Says that what is on screen is not the document's, until it is run again. */
+    /** Reports that the results on screen do not match the document. The next good run clears this. */
     public void fail(InputException cause) {
         problem.set(Optional.of(cause));
     }
 
-    /** The run of the document as it stands now, for saving: the finished one, or one made then on the caller's thread. */
+    /** For saving: gives the run of the document as it is now. If that run is not finished, the function makes it. */
     public Function<Progress, Run> current() {
         Scenario scenario = document.scenario();
         Optional<Run> last = run.get();
@@ -69,7 +69,7 @@ public final class Lab {
                 .orElseGet(() -> Run.of(scenario, last, logs.with(progress), progress));
     }
 
-    /** Whether a log's keys are shown and saved as they are, and not as pseudonyms. Every window starts without. */
+    /** Whether a log's keys are shown and saved as they are, and not as pseudonyms. This is off in every new window. */
     public BooleanProperty showsKeysProperty() {
         return showsKeys;
     }

@@ -3,7 +3,6 @@ package dev.ratelab.gui;
 import atlantafx.base.theme.PrimerDark;
 import atlantafx.base.theme.PrimerLight;
 import dev.ratelab.chart.Palette;
-import dev.ratelab.chart.Typeface;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -13,15 +12,13 @@ import javafx.beans.binding.StringBinding;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.SimpleBooleanProperty;
 import javafx.beans.value.ObservableValue;
+import javafx.css.PseudoClass;
 import javafx.scene.Parent;
-import javafx.scene.text.Font;
 
 /** The theme and the text size, for both the controls and the charts. */
 public final class Look {
     private static final int FONT_PIXELS = 13;
     private static final int LARGE_FONT_PIXELS = 17;
-
-    private static boolean fontsLoaded;
 
     private final BooleanProperty dark;
     private final BooleanProperty large;
@@ -31,7 +28,7 @@ public final class Look {
     Look(Prefs prefs) {
         dark = prefs.flag("dark");
         large = prefs.flag("large");
-        style = Bindings.createStringBinding(this::rootStyle, dark, large);
+        style = Bindings.createStringBinding(this::rootStyle, dark, large, WindowFont.FAMILY);
     }
 
     public BooleanProperty darkProperty() {
@@ -43,7 +40,7 @@ public final class Look {
         return large;
     }
 
-    /** Changes whenever anything about the look does. */
+    /** Changes whenever the theme, the font or the text size changes. */
     public ObservableValue<String> changes() {
         return style;
     }
@@ -57,32 +54,23 @@ public final class Look {
         return dark.get() ? Palette.DARK : Palette.LIGHT;
     }
 
-    /** Pixels to a unit of a drawing. */
+    /** How many pixels one unit of a drawing takes. */
     public double scale() {
         return large.get() ? (double) LARGE_FONT_PIXELS / FONT_PIXELS : 1;
     }
 
-    /** Gives the root of a window or a dialog this look. */
-    public void dress(Parent root) {
+    /** Styles the root of a window, and keeps it styled when the theme or the text size changes. */
+    void applyTo(Parent root) {
         root.getStylesheets()
-                .add(Objects.requireNonNull(Look.class.getResource("ratelab.css"))
+                .add(Objects.requireNonNull(Look.class.getResource("/dev/ratelab/gui/ratelab.css"))
                         .toExternalForm());
         root.styleProperty().bind(style);
+        large.subscribe(now -> root.pseudoClassStateChanged(PseudoClass.getPseudoClass("large"), now));
     }
 
-    /** Needs the toolkit. */
-    static void loadFonts() {
-        if (!fontsLoaded) {
-            fontsLoaded = true;
-            FallbackFonts.add();
-            Typeface.RESOURCES.forEach(resource -> Font.loadFont(
-                    Objects.requireNonNull(Look.class.getResource(resource)).toExternalForm(), FONT_PIXELS));
-        }
-    }
-
-    /** Follows the theme from now on. Needs the toolkit. */
+    /** Loads the font, and gives JavaFX's controls the theme from now on. JavaFX must be running. */
     void install() {
-        loadFonts();
+        WindowFont.load();
         dark.subscribe(on -> Application.setUserAgentStylesheet(
                 (on ? new PrimerDark() : new PrimerLight()).getUserAgentStylesheet()));
     }
@@ -110,7 +98,7 @@ public final class Look {
                         .stream()
                         .map(entry -> "-lab-" + entry.getKey() + ":" + Palette.hex(entry.getValue()) + ";")
                         .collect(Collectors.joining())
-                + "-fx-font-family:'" + Typeface.FAMILY + "';-fx-font-size:"
+                + "-fx-font-family:'" + WindowFont.FAMILY.get() + "';-fx-font-size:"
                 + (large.get() ? LARGE_FONT_PIXELS : FONT_PIXELS) + "px;";
     }
 }

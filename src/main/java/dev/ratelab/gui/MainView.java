@@ -6,23 +6,25 @@ import dev.ratelab.gui.clients.ClientsView;
 import dev.ratelab.gui.compare.CompareView;
 import dev.ratelab.gui.export.ExportView;
 import dev.ratelab.gui.lanes.SimulateView;
-import dev.ratelab.gui.lessons.Course;
 import dev.ratelab.gui.lessons.LessonPanel;
+import dev.ratelab.gui.lessons.LessonViewModel;
 import dev.ratelab.gui.lessons.LessonsView;
 import dev.ratelab.gui.serve.ServeView;
 import dev.ratelab.gui.tune.TuneView;
 import dev.ratelab.gui.worst.WorstCaseView;
-import dev.ratelab.model.Words;
-import dev.ratelab.traffic.pattern.Poisson;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
+import dev.ratelab.text.Message;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.function.Supplier;
+import java.util.Optional;
+import javafx.application.Platform;
 import javafx.beans.binding.Bindings;
 import javafx.beans.binding.BooleanBinding;
-import javafx.css.PseudoClass;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.value.ObservableValue;
 import javafx.event.ActionEvent;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
@@ -31,45 +33,46 @@ import javafx.scene.Scene;
 import javafx.scene.control.Button;
 import javafx.scene.control.ButtonBase;
 import javafx.scene.control.ComboBoxBase;
-import javafx.scene.control.MenuBar;
 import javafx.scene.control.MenuButton;
-import javafx.scene.control.MenuItem;
 import javafx.scene.control.TextField;
 import javafx.scene.control.TextInputControl;
 import javafx.scene.control.ToggleButton;
 import javafx.scene.control.ToggleGroup;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
+import javafx.scene.input.TransferMode;
 import javafx.scene.layout.BorderPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.StackPane;
 import javafx.stage.Stage;
 import javafx.stage.WindowEvent;
-import org.jspecify.annotations.Nullable;
 
 /** The window: a bar of menus and tabs, the cards, and the view in front. */
 public final class MainView {
-    private static final String LESSONS = "Lessons";
+    /** The width that the top bar needs to show the scenario's name and the Open and Save buttons. */
+    private static final double FULL_BAR_WIDTH = 600 + 95 * ViewTab.values().length;
 
     private final Session session;
+    private final MainViewModel model;
     private final FileActions files;
+    private final LessonViewModel lesson;
     private final SimulateView simulate;
+    private final CardsViewModel cardsModel;
     private final CardsView cards;
-    private final CardsColumn left;
-    private final EmptyState vacancy;
-    private final Map<String, Supplier<View>> makers = new LinkedHashMap<>();
-    private final Map<String, View> views = new HashMap<>();
-    private final Parent root;
-    private @Nullable View inFront;
+    private final Map<ViewTab, View> views = new EnumMap<>(ViewTab.class);
+    private final ObjectProperty<View> inFront = new SimpleObjectProperty<>();
+
+    // Kept in a field, because the values that it depends on refer to it only weakly.
+    private final BooleanBinding cramped;
+
+    @FXML
+    private StackPane root;
 
     @FXML
     private BorderPane frame;
 
     @FXML
-    private StackPane stack;
-
-    @FXML
-    private MenuBar menuBar;
+    private HBox topBar;
 
     @FXML
     private MenuButton presets;
@@ -86,16 +89,27 @@ public final class MainView {
     @FXML
     private MenuButton export;
 
-    @SuppressWarnings("NullAway.Init") // FXML sets the fields.
+    @FXML
+    private HBox cardsColumn;
+
+    @FXML
+    private Node rail;
+
+    @FXML
+    private Node dropHint;
+
     public MainView(Session session, Stage stage) {
         this.session = session;
         session.look().install();
+        session.document()
+                .scenarioProperty()
+                .subscribe(scenario -> WindowFont.prepareFor(scenario.settings().toString()));
+        model = new MainViewModel(session);
         files = new FileActions(session);
-        Course course = new Course(session, files);
-        files.onLesson(course::open);
-
-        simulate = new SimulateView(session, new LessonPanel(session, course));
-        CardsViewModel cardsModel = new CardsViewModel(session, files.logs());
+        lesson = new LessonViewModel(session, files);
+        files.onLesson(lesson::open);
+        simulate = new SimulateView(session, new LessonPanel(lesson));
+        cardsModel = new CardsViewModel(session, files.logs());
         cards = new CardsView(session, cardsModel, index -> ExportView.show(session, index));
         files.beforeSaving(() -> {
             if (stage.getScene().getFocusOwner() instanceof TextField field && cards.isFocusWithin()) {
@@ -103,58 +117,33 @@ public final class MainView {
             }
         });
 
-        makers.put(View.SIMULATE, () -> simulate);
-        makers.put("Compare", () -> new CompareView(session));
-        makers.put("Clients", () -> new ClientsView(session));
-        makers.put("Worst case", () -> new WorstCaseView(session));
-        makers.put("Tune", () -> new TuneView(session));
-        makers.put("Serve", () -> new ServeView(session));
-        makers.put(LESSONS, () -> new LessonsView(session, course));
+        session.look().applyTo(Ui.load(this, Parent.class));
+        cardsColumn.getChildren().add(0, cards);
+        Ui.showWhile(cards, session.look().cardsFoldedProperty().not());
+        Ui.showWhile(rail, session.look().cardsFoldedProperty());
+        ObservableValue<Boolean> wantsRoom = inFront.flatMap(View::wantsRoom).orElse(false);
+        cramped = Bindings.createBooleanBinding(
+                () -> wantsRoom.getValue() && model.isNarrow(frame.getWidth()),
+                wantsRoom,
+                frame.widthProperty(),
+                session.look().changes());
+        cramped.subscribe(model::setCramped);
+        root.getChildren().add(1, new StatusView(new StatusViewModel(session)));
+        acceptDroppedFiles();
+        fillTopBar(stage);
+        session.tabProperty().subscribe(this::show);
+        session.lab().runProperty().subscribe(this::placeView);
+        session.lab().problemProperty().subscribe(this::placeView);
 
-        root = Ui.load(this, Parent.class);
-        session.look().dress(root);
-        left = new CardsColumn(session.look(), cards, frame.widthProperty());
-        vacancy = new EmptyState(session, () -> cardsModel.addSource(new Poisson()), cardsModel::addLog);
-        session.lab().runProperty().subscribe(this::place);
-        session.lab().problemProperty().subscribe(this::place);
-        session.look()
-                .largeProperty()
-                .subscribe(large -> root.pseudoClassStateChanged(PseudoClass.getPseudoClass("large"), large));
-        stack.getChildren().addAll(new StatusView(session), new DropZone(root, files::open));
-        addMenus(stage);
-        addTabs();
-
-        if (stage.getScene() == null) {
-            stage.setScene(new Scene(root));
-        } else {
-            stage.getScene().setRoot(root);
-        }
+        stage.setScene(new Scene(root));
         stage.getScene().addEventFilter(KeyEvent.KEY_PRESSED, this::playOnSpace);
+        stage.titleProperty().bind(model.title().map(Message::text));
         stage.addEventHandler(WindowEvent.WINDOW_HIDDEN, event -> views.values().forEach(View::close));
         stage.setOnCloseRequest(event -> {
-            if (session.saving()) {
-                session.tell("A file is still being saved. Wait for it, or cancel it, before closing.");
-                event.consume();
-            } else if (!views.values().stream().allMatch(View::mayClose) || !files.mayDiscard()) {
+            if (!mayClose()) {
                 event.consume();
             }
         });
-        Document document = session.document();
-        BooleanBinding unsaved = document.unsaved();
-        stage.titleProperty()
-                .bind(Bindings.createStringBinding(
-                        () -> (unsaved.get() ? "• " : "")
-                                + Words.printable(document.scenario().name()) + " — RateLab",
-                        unsaved,
-                        document.scenarioProperty()));
-    }
-
-    private void focusCards() {
-        if (frame.getLeft() == null) {
-            session.viewProperty().set(View.SIMULATE);
-        }
-        session.look().cardsFoldedProperty().set(false);
-        cards.focusFirstPolicy();
     }
 
     public FileActions files() {
@@ -165,94 +154,127 @@ public final class MainView {
         return simulate;
     }
 
-    private void addMenus(Stage stage) {
-        Menus menus = new Menus(
-                session,
-                files,
-                simulate,
-                List.copyOf(makers.keySet()),
-                this::focusCards,
-                () -> stage.fireEvent(new WindowEvent(stage, WindowEvent.WINDOW_CLOSE_REQUEST)));
-        menuBar.getMenus().setAll(menus.bar());
-        export.getItems().setAll(menus.exports());
-        export.getItems().forEach(item -> item.setAccelerator(null));
-        // Listing presets reads each one, which can wait until it is asked for.
-        presets.getItems().add(new MenuItem());
+    /** A view is made when its tab is first chosen, because loading FXML is slow. */
+    private View create(ViewTab tab) {
+        return switch (tab) {
+            case SIMULATE -> simulate;
+            case COMPARE -> new CompareView(session);
+            case CLIENTS -> new ClientsView(session);
+            case WORST_CASE -> new WorstCaseView(session);
+            case TUNE -> new TuneView(session);
+            case SERVE -> new ServeView(session);
+            case LESSONS -> new LessonsView(lesson);
+        };
+    }
+
+    private boolean mayClose() {
+        if (session.saving()) {
+            session.tell(Message.of("gui.files.stillSaving"));
+            return false;
+        }
+        return views.values().stream().allMatch(View::mayClose) && files.mayDiscard();
+    }
+
+    @FXML
+    void unfoldCards() {
+        session.look().cardsFoldedProperty().set(false);
+    }
+
+    private void focusCards() {
+        if (frame.getLeft() == null) {
+            session.show(ViewTab.SIMULATE);
+        }
+        unfoldCards();
+        cards.focusFirstPolicy();
+    }
+
+    private void fillTopBar(Stage stage) {
+        MenuBarView menus = new MenuBarView(session, model, files, simulate);
+        menus.on("go-to-cards", this::focusCards);
+        menus.on("quit", () -> stage.fireEvent(new WindowEvent(stage, WindowEvent.WINDOW_CLOSE_REQUEST)));
+        topBar.getChildren().add(0, menus);
+        export.getItems().setAll(menus.copyOfExports());
         presets.setOnShowing(event -> presets.getItems().setAll(menus.presets()));
-        Ui.named(presets, "Presets");
         open.setOnAction(event -> files.open());
         save.setOnAction(event -> files.save());
         BooleanBinding roomy = Bindings.createBooleanBinding(
-                () -> frame.getWidth() / session.look().scale() > 600 + 95 * makers.size(),
+                () -> frame.getWidth() / session.look().scale() > FULL_BAR_WIDTH,
                 frame.widthProperty(),
                 session.look().changes());
         presets.textProperty()
-                .bind(Bindings.createStringBinding(
-                        () -> roomy.get()
-                                ? Words.printable(session.document().scenario().name())
-                                : "Presets",
-                        roomy,
-                        session.document().scenarioProperty()));
-        for (Button button : List.of(open, save)) {
-            button.visibleProperty().bind(roomy);
-            button.managedProperty().bind(roomy);
-        }
-    }
+                .bind(Bindings.when(roomy)
+                        .then(Bindings.createStringBinding(
+                                model::scenarioName, session.document().scenarioProperty()))
+                        .otherwise(Message.of("gui.window.presets").text()));
+        Ui.showWhile(open, roomy);
+        Ui.showWhile(save, roomy);
 
-    private void addTabs() {
         ToggleGroup group = new ToggleGroup();
-        for (String title : makers.keySet()) {
-            ToggleButton tab = Ui.rigid(Ui.styled(new ToggleButton(title), "view-tab"));
-            tab.setToggleGroup(group);
-            tab.setId(ViewTab.values()[tabs.getChildren().size()].id());
-            tab.disableProperty()
-                    .bind(session.concealedProperty()
-                            .map(concealed -> concealed && !title.equals(View.SIMULATE) && !title.equals(LESSONS)));
-            tab.setOnAction(event -> {
-                tab.setSelected(true);
-                session.viewProperty().set(title);
+        for (ViewTab tab : ViewTab.values()) {
+            ToggleButton button =
+                    Ui.rigid(Ui.styled(new ToggleButton(tab.title().text()), "view-tab"));
+            button.setId(tab.id());
+            button.setToggleGroup(group);
+            button.setOnAction(event -> {
+                button.setSelected(true);
+                model.show(tab);
             });
-            session.viewProperty().subscribe(now -> tab.setSelected(now.equals(title)));
-            tabs.getChildren().add(tab);
+            session.concealedProperty().subscribe(concealed -> button.setDisable(!model.canShow(tab)));
+            session.tabProperty().subscribe(now -> button.setSelected(now == tab));
+            tabs.getChildren().add(button);
         }
-        session.viewProperty().subscribe(this::show);
     }
 
-    private void show(String title) {
-        if (inFront != null) {
-            inFront.shown(false);
+    private void acceptDroppedFiles() {
+        root.setOnDragOver(event -> {
+            if (event.getDragboard().hasFiles()) {
+                event.acceptTransferModes(TransferMode.COPY);
+                dropHint.setVisible(true);
+            }
+        });
+        root.setOnDragExited(event -> dropHint.setVisible(false));
+        root.setOnDragDropped(event -> {
+            List<Path> dropped =
+                    event.getDragboard().getFiles().stream().map(File::toPath).toList();
+            event.setDropCompleted(true);
+            dropHint.setVisible(false);
+            // Opening may ask a question, which must not block the program that the files were dragged from.
+            Platform.runLater(() -> files.open(dropped));
+        });
+    }
+
+    private void show(ViewTab tab) {
+        if (inFront.get() != null) {
+            inFront.get().shown(false);
         }
-        View view = views.computeIfAbsent(
-                title,
-                unused -> Objects.requireNonNull(makers.get(title), title).get());
-        inFront = view;
-        left.standBeside(view);
-        place();
-        frame.setBottom(view.equals(simulate) ? simulate.transport() : null);
+        View view = views.computeIfAbsent(tab, this::create);
+        inFront.set(view);
+        placeView();
+        frame.setBottom(tab == ViewTab.SIMULATE ? simulate.transport() : null);
         view.shown(true);
-        if (vacancy.equals(frame.getCenter())) {
-            vacancy.requestFocus();
+        if (frame.getCenter() instanceof EmptyStateView empty) {
+            empty.requestFocus();
         } else {
             view.focus();
         }
     }
 
-    private void place() {
-        if (inFront != null) {
-            boolean vacant = vacancy.explain(inFront.needs());
-            frame.setLeft(vacant || inFront.wantsCards() ? left : null);
-            frame.setCenter(vacant ? vacancy : inFront.node());
-        }
+    private void placeView() {
+        View view = inFront.get();
+        Optional<Node> empty =
+                model.emptyState(view.needs()).map(state -> new EmptyStateView(session, cardsModel, state));
+        frame.setLeft(empty.isPresent() || view.wantsCards() ? cardsColumn : null);
+        frame.setCenter(empty.orElseGet(view::node));
     }
 
-    /** Space plays, unless it is being typed or would press a control that the keyboard has reached. */
+    /** Space plays or pauses, unless it is typed into a field or presses a control that was reached by keyboard. */
     private void playOnSpace(KeyEvent event) {
         Node focused = root.getScene().getFocusOwner();
-        boolean wanted = focused instanceof TextInputControl
+        boolean taken = focused instanceof TextInputControl
                 || ((focused instanceof ButtonBase || focused instanceof ComboBoxBase) && focused.isFocusVisible());
         if (event.getCode() == KeyCode.SPACE
-                && !wanted
-                && session.viewProperty().get().equals(View.SIMULATE)
+                && !taken
+                && session.tabProperty().get() == ViewTab.SIMULATE
                 && !session.concealedProperty().get()) {
             session.playback().toggle();
             event.consume();

@@ -1,9 +1,11 @@
 package dev.ratelab.gui;
 
 import dev.ratelab.io.Disk;
+import dev.ratelab.model.InputException;
 import dev.ratelab.model.Words;
 import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,10 +24,10 @@ import javafx.beans.binding.BooleanBinding;
 public final class Recovery {
     private static final String ENDING = ".json";
 
-    /** Beside a copy, names the file that the work belongs in. */
+    /** A file with this ending stands beside a copy, and holds the path of the scenario file that was being edited. */
     private static final String ORIGIN_ENDING = ".origin";
 
-    /** The system works out when a process started from its own start, which it knows only roughly. */
+    /** The system reports the start time of a process only roughly. */
     private static final long START_SLACK_MILLIS = 5000;
 
     private final Session session;
@@ -40,12 +42,12 @@ public final class Recovery {
         this.session = session;
         this.folder = folder;
         own = folder.resolve(processId + ENDING);
-        writer = session.worker("Keeping a copy");
+        writer = session.worker(Message.of("gui.files.keepingCopy"));
         unsaved = session.document().unsaved();
-        PauseTransition lull = new PauseTransition(javafx.util.Duration.millis(500));
-        lull.setOnFinished(event -> keep());
-        session.document().scenarioProperty().subscribe(() -> lull.playFromStart());
-        unsaved.addListener((unused, before, now) -> lull.playFromStart());
+        PauseTransition idleTimer = new PauseTransition(javafx.util.Duration.millis(500));
+        idleTimer.setOnFinished(event -> keep());
+        session.document().scenarioProperty().subscribe(() -> idleTimer.playFromStart());
+        unsaved.addListener((unused, before, now) -> idleTimer.playFromStart());
     }
 
     private void keep() {
@@ -55,7 +57,7 @@ public final class Recovery {
                 0,
                 progress -> write(work, origin),
                 done -> {},
-                problem -> session.tell("Unsaved work will not survive a crash: " + problem.describe()));
+                problem -> session.tell(Message.of("gui.files.noCopyKept", problem.problem())));
     }
 
     private synchronized boolean write(Optional<Scenario> work, Optional<Path> origin) {
@@ -65,14 +67,14 @@ public final class Recovery {
                 return Files.deleteIfExists(own);
             }
             Files.createDirectories(folder);
-            // No note stands while the copy changes, so that a crash cannot pair one file's name with another's work.
+            // The old path is deleted first, so that a crash cannot leave it beside the work on a different file.
             Files.deleteIfExists(originNote(own));
             Disk.save(own, ScenarioFile.write(work.get()));
             origin.ifPresent(
                     file -> Disk.save(originNote(own), file.toAbsolutePath().toString()));
             return true;
         } catch (IOException e) {
-            throw Disk.problem(own, "cannot be saved", e);
+            throw Disk.cannotSave(own, e);
         }
     }
 
@@ -89,7 +91,7 @@ public final class Recovery {
     }
 
     /** What windows that are no longer running left behind, newest first. */
-    private Stream<Path> left() {
+    private Stream<Path> abandonedCopies() {
         return Arrays.stream(Objects.requireNonNullElse(folder.toFile().listFiles(this::abandoned), new File[0]))
                 .sorted(Comparator.comparingLong(File::lastModified).reversed())
                 .map(File::toPath);
@@ -97,29 +99,30 @@ public final class Recovery {
 
     /** Brings back the latest work that was left behind, as an unsaved edit. */
     public void restore() {
-        left().findFirst().ifPresent(copy -> session.attempt(() -> restore(copy)));
+        abandonedCopies().findFirst().ifPresent(copy -> session.attempt(() -> restore(copy)));
     }
 
     /** For a window that was started on something: brings back the work on the open file, or says that other work waits. */
     public void restoreForOpenFile() {
         Optional<Path> open = session.document().fileProperty().get();
-        Optional<Path> found = left().filter(copy -> open.isPresent()
+        Optional<Path> found = abandonedCopies()
+                .filter(copy -> open.isPresent()
                         && originOf(copy)
                                 .filter(origin -> Disk.isSameFile(origin, open.get()))
                                 .isPresent())
                 .findFirst();
         if (found.isPresent()) {
             session.attempt(() -> restore(found.get()));
-        } else if (left().findAny().isPresent()) {
-            session.tell("Other unsaved work survived a crash; start RateLab without a file to get it back");
+        } else if (abandonedCopies().findAny().isPresent()) {
+            session.tell(Message.of("gui.files.otherWorkSurvived"));
         }
     }
 
     private void restore(Path copy) {
-        // Set aside first, so that a copy that cannot be read is kept, but not met again at every start.
+        // The copy is renamed first. If it cannot be read, it is then kept, but not tried again at every start.
         Path aside = move(copy, copy.resolveSibling("unread-" + copy.getFileName()));
         Scenario work = ScenarioFile.read(aside);
-        // A file that has been changed since is not the one that this work was to replace.
+        // If the file has changed since the copy was made, the recovered work must not be saved over it.
         Optional<Path> origin = originOf(copy)
                 .filter(file -> file.toFile().lastModified() <= aside.toFile().lastModified());
         originNote(copy).toFile().delete();
@@ -128,18 +131,18 @@ public final class Recovery {
         session.attempt(() -> document.open(origin.map(ScenarioFile::read).orElse(document.scenario()), origin));
         document.restart(unused -> work);
         keep();
-        session.tell("Recovered the unsaved work on " + Words.quote(work.name()));
+        session.tell(Message.of("gui.files.recovered", Words.quote(work.name())));
     }
 
     private static Path move(Path from, Path to) {
         try {
             return Files.move(from, to, StandardCopyOption.REPLACE_EXISTING);
         } catch (IOException e) {
-            throw Disk.problem(from, "cannot be recovered", e);
+            throw InputException.of("gui.files.cannotRecover", Disk.cause(e)).at(from.toString());
         }
     }
 
-    /** A file with this window's own number is an earlier process's: in a container, every run has the same. */
+    /** A copy with this process's own id comes from an earlier process. In a container, every run has the same id. */
     private boolean abandoned(File file) {
         String name = file.getName();
         return name.matches("\\d{1,18}\\" + ENDING)
@@ -149,7 +152,7 @@ public final class Recovery {
                                 .isEmpty());
     }
 
-    /** After a restart of the machine, some other program may have the number. */
+    /** After a restart of the machine, another program may have the same process id. */
     private static boolean mayHaveWritten(ProcessHandle process, File file) {
         return process.info()
                 .startInstant()

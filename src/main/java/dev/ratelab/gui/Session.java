@@ -20,6 +20,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import javafx.beans.Observable;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleBooleanProperty;
@@ -44,7 +45,8 @@ public final class Session {
     private final Look look;
     private final Lab lab;
     private final Playback playback = new Playback();
-    private final ObservableList<Worker> workers = FXCollections.observableArrayList();
+    private final ObservableList<Worker> workers =
+            FXCollections.observableArrayList(worker -> new Observable[] {worker.busyProperty()});
     private final ObjectProperty<Optional<String>> client = new SimpleObjectProperty<>(Optional.empty());
     private final ObjectProperty<Optional<Notice>> notice = new SimpleObjectProperty<>(Optional.empty());
     private final StringProperty view = new SimpleStringProperty(View.SIMULATE);
@@ -54,10 +56,10 @@ public final class Session {
 
     private Consumer<Why> explainer = why -> {};
 
-    /** A question about one policy: why it decided a request as it did, or with none why it first refused the chosen client. */
+    /** Asks why a policy decided a request as it did. Without a request, it asks about the chosen client's first rejection. */
     public record Why(String policy, OptionalInt request) {}
 
-    /** A passing message. Errors stay until they are dismissed. */
+    /** A message that disappears by itself, unless it is an error. */
     public record Notice(Message text, boolean error) {}
 
     public Session(Scenario first, Worker.Threads threads, Prefs prefs, Prompts prompts) {
@@ -113,6 +115,7 @@ public final class Session {
         workers.remove(worker);
     }
 
+    /** Listeners also hear when a worker becomes busy or idle. */
     ObservableList<Worker> workers() {
         return workers;
     }
@@ -135,7 +138,7 @@ public final class Session {
         explainer = next;
     }
 
-    /** Turns to the lanes, follows a client there, and has the inspector answer. */
+    /** Shows the lanes, follows a client there, and lets the inspector answer the question. */
     public void ask(String aboutClient, Why why) {
         client.set(Optional.of(aboutClient));
         show(ViewTab.SIMULATE);
@@ -256,7 +259,7 @@ public final class Session {
                 (file, progress) -> Disk.save(file, Charts.encode(file, figure.apply(progress), palette)));
     }
 
-    /** The scenario's name as the start of a file's. */
+    /** The scenario's name in a form that can begin a file name. */
     String fileStem() {
         String stem = document.scenario()
                 .name()

@@ -2,11 +2,12 @@ package dev.ratelab.gui;
 
 import java.util.List;
 import javafx.animation.PauseTransition;
+import javafx.beans.value.ObservableValue;
 import javafx.scene.Node;
 
-/** Greys out results that an edit has outdated, unless the new ones come so soon that it would only flicker. */
+/** Fades results that an edit has made out of date. It waits a moment first, so that a quick update does not flicker. */
 public final class Staleness {
-    /** Faded and not disabled, which would send the keyboard's focus elsewhere. */
+    /** The results are not disabled, because that would move the keyboard's focus elsewhere. */
     private static final double FADED = 0.4;
 
     private final PauseTransition grace = new PauseTransition(javafx.util.Duration.millis(150));
@@ -15,6 +16,17 @@ public final class Staleness {
     public Staleness(Node... results) {
         this.results = List.of(results);
         grace.setOnFinished(event -> fade(true));
+    }
+
+    /** Fades the results whenever a view model says that they are out of date. */
+    public void follow(ObservableValue<Boolean> outOfDate) {
+        outOfDate.subscribe(now -> {
+            if (now) {
+                outdated();
+            } else {
+                fresh();
+            }
+        });
     }
 
     public void outdated() {

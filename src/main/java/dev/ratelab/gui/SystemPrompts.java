@@ -66,42 +66,40 @@ public class SystemPrompts implements Prompts {
 
     @Override
     public Unsaved askAboutUnsaved(Message question) {
-        ButtonType save = new ButtonType("Save", ButtonBar.ButtonData.YES);
-        ButtonType discard = new ButtonType("Don't save", ButtonBar.ButtonData.NO);
-        javafx.scene.control.Alert alert = new javafx.scene.control.Alert(
-                javafx.scene.control.Alert.AlertType.NONE, question.text(), save, discard, ButtonType.CANCEL);
-        alert.setTitle("Unsaved changes");
-        own(alert);
-        ButtonType answer = alert.showAndWait().orElse(ButtonType.CANCEL);
+        ButtonType save = new ButtonType(Message.of("gui.files.save").text(), ButtonBar.ButtonData.YES);
+        ButtonType discard = new ButtonType(Message.of("gui.files.discard").text(), ButtonBar.ButtonData.NO);
+        ButtonType answer = ask(Message.of("gui.files.unsavedTitle"), question, save, discard);
         return answer.equals(save) ? Unsaved.SAVE : answer.equals(discard) ? Unsaved.DISCARD : Unsaved.CANCEL;
     }
 
     @Override
     public boolean confirmLosing(List<String> comments) {
-        ButtonType save =
-                new ButtonType("Save without " + (comments.size() == 1 ? "it" : "them"), ButtonBar.ButtonData.OTHER);
+        ButtonType save = new ButtonType(
+                Message.of("gui.files.saveWithoutComments", comments.size()).text(), ButtonBar.ButtonData.OTHER);
         String listed = comments.stream()
                 .limit(MOST_COMMENTS_LISTED)
                 .map(comment -> Words.shortened(Words.printable(comment), 100))
                 .collect(Collectors.joining("\n"));
-        javafx.scene.control.Alert alert = new javafx.scene.control.Alert(
-                javafx.scene.control.Alert.AlertType.NONE,
-                "The file has " + Words.count(comments.size(), "comment") + " on settings that you have removed:\n\n"
-                        + listed,
-                save,
-                ButtonType.CANCEL);
-        alert.setTitle("Comments without a place");
-        own(alert);
-        return alert.showAndWait().equals(Optional.of(save));
+        Message question = Message.of("gui.files.commentsLost", comments.size(), listed);
+        return ask(Message.of("gui.files.commentsLostTitle"), question, save).equals(save);
+    }
+
+    private ButtonType ask(Message title, Message question, ButtonType... answers) {
+        Dialog<ButtonType> dialog =
+                new javafx.scene.control.Alert(javafx.scene.control.Alert.AlertType.NONE, question.text(), answers);
+        dialog.getDialogPane().getButtonTypes().add(ButtonType.CANCEL);
+        dialog.setTitle(title.text());
+        attachToWindow(dialog);
+        return dialog.showAndWait().orElse(ButtonType.CANCEL);
     }
 
     @Override
     public void show(Dialog<?> dialog) {
-        own(dialog);
+        attachToWindow(dialog);
         dialog.show();
     }
 
-    private void own(Dialog<?> dialog) {
+    private void attachToWindow(Dialog<?> dialog) {
         Parent root = stage.getScene().getRoot();
         dialog.initOwner(stage);
         dialog.getDialogPane().getStylesheets().addAll(root.getStylesheets());

@@ -36,7 +36,7 @@ import javafx.stage.Screen;
 import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.javafx.FontIcon;
 
-/** The small controls that views are put together from. Their looks are in ratelab.css. */
+/** Loads views from FXML, and makes the controls that depend on data. Their styles are in ratelab.css. */
 public final class Ui {
     private Ui() {}
 
@@ -110,13 +110,18 @@ public final class Ui {
     }
 
     public static Label label(Message text, String... classes) {
-        return styled(new Label(text.text()), classes);
+        return withFontFor(styled(new Label(text.text()), classes));
     }
 
     public static Label paragraph(Message text, String... classes) {
         Label paragraph = styled(new Paragraph(), classes);
         paragraph.setText(text.text());
-        return paragraph;
+        return withFontFor(paragraph);
+    }
+
+    private static Label withFontFor(Label label) {
+        WindowFont.prepareFor(label.getText());
+        return label;
     }
 
     /** A label for a name that the user gave. A long name loses its middle, because names often differ only at the end. */
@@ -185,14 +190,14 @@ public final class Ui {
         return growing(new Region());
     }
 
-    /** The node, taking whatever room its row or column has left. */
+    /** Lets the node take whatever room is left in its row or column. */
     public static <T extends Node> T growing(T node) {
         HBox.setHgrow(node, Priority.ALWAYS);
         VBox.setVgrow(node, Priority.ALWAYS);
         return node;
     }
 
-    /** The node, never squeezed below the width it asks for. */
+    /** Keeps the node at least as wide as it prefers to be. */
     public static <T extends Region> T rigid(T node) {
         node.setMinWidth(Region.USE_PREF_SIZE);
         return node;
@@ -234,7 +239,7 @@ public final class Ui {
         return pane;
     }
 
-    /** Scrolls as little as brings a node into view, or its top if it is too tall. */
+    /** Scrolls just far enough to show a node. If the node is too tall, its top is shown. */
     public static void scrollTo(ScrollPane pane, Node node) {
         pane.applyCss();
         pane.layout();
@@ -247,7 +252,7 @@ public final class Ui {
         }
     }
 
-    /** What a scroll pane holds is in no scene, and so cannot take the focus, until the pane has been styled. */
+    /** Focuses a node in a scroll pane. The pane's content joins the scene only when the pane is styled, so that comes first. */
     public static void focusInside(Parent scrolling, Node node) {
         scrolling.applyCss();
         node.requestFocus();

@@ -5,7 +5,7 @@ import javafx.beans.property.SimpleBooleanProperty;
 import javafx.beans.value.ObservableValue;
 import javafx.scene.Node;
 
-/** One tab of the window. It is made when it is first shown, and a new one is a line in {@link MainView}. */
+/** One tab of the window. To add one, add a {@link ViewTab} and make the view in {@link MainView}. */
 public interface View {
     /** @deprecated Use {@code session.show(ViewTab.SIMULATE)}. */
     @Deprecated
@@ -19,7 +19,7 @@ public interface View {
 
     Node node();
 
-    /** While any of these is lacking, a {@link EmptyState} takes the view's place. */
+    /** While one of these is missing, the window explains that in the view's place. */
     default Set<Need> needs() {
         return Set.of();
     }

@@ -15,8 +15,7 @@ import javafx.beans.property.ReadOnlyBooleanWrapper;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Does one kind of work off the application thread, newest request first. Work that is superseded is left to finish if
- * it is quick, so that a dragged slider keeps showing results, and is stopped if it is not.
+ * Does one kind of work on a background thread. A new job replaces the one that is waiting. A job that is already running may finish if it is quick, so that a dragged slider keeps showing results. Otherwise it is stopped.
  */
 public final class Worker {
     private static final long QUICK_NANOS = 120 * Durations.MILLISECOND;
@@ -67,7 +66,7 @@ public final class Worker {
         this.threads = threads;
     }
 
-    /** Asks for work, of which the progress should reach about {@code expected}. Both callbacks come on the application thread. */
+    /** Submits work that will handle about {@code expected} requests. Both callbacks come on the application thread. */
     public <T> void submit(
             long expected, Function<Progress, T> work, Consumer<T> done, Consumer<InputException> failed) {
         waiting = new Job(
@@ -88,9 +87,11 @@ public final class Worker {
         Job job = waiting;
         waiting = null;
         running = job;
-        busy.set(job != null);
-        if (job != null) {
+        if (job == null) {
+            busy.set(false);
+        } else {
             job.startedNanos = System.nanoTime();
+            busy.set(true);
             threads.background().execute(() -> {
                 Runnable outcome = attempt(job);
                 threads.application().execute(() -> {
@@ -117,14 +118,14 @@ public final class Worker {
             return () -> job.failed.accept(InputException.of(
                     "gui.window.outOfMemory", Numbers.bytes(Runtime.getRuntime().maxMemory())));
         } catch (RuntimeException | Error e) {
-            // A fault of ours: raised on the application thread, where it is reported.
+            // This is a bug. It is thrown again on the application thread, which reports it.
             return () -> {
                 throw e;
             };
         }
     }
 
-    /** Drops the work without a word. */
+    /** Drops the work, and calls neither callback. */
     public void stop() {
         waiting = null;
         if (running != null) {

@@ -11,13 +11,15 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The program from its main method, in a Java of its own. */
 class AppTest {
     @Test
-    void theOpeningFigureGivesWayToTheWholeWindow(@TempDir Path folder) throws Exception {
+    @Tag("slow")
+    void theWindowOpensWithItsMenusAndAChart(@TempDir Path folder) throws Exception {
         Path picture = folder.resolve("window.png");
         List<String> offScreen = Stream.of("glass.platform", "monocle.platform", "headless.geometry", "prism.order")
                 .map(name -> "-D" + name + "=" + System.getProperty(name))

@@ -3,7 +3,6 @@ package dev.ratelab.gui;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.ratelab.chart.Typeface;
 import dev.ratelab.scenario.Presets;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Desk;
@@ -18,11 +17,12 @@ import javafx.scene.Node;
 import javafx.scene.control.Label;
 import javafx.scene.control.ScrollBar;
 import javafx.scene.text.Font;
-import javafx.scene.text.FontWeight;
 import javafx.scene.text.Text;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Nothing is cut short or left empty in a small window, whatever the names and however little there is to show. */
@@ -46,22 +46,20 @@ class AppearanceTest {
     void chineseHasGlyphsAndNotBoxes() {
         try (Desk desk = Desk.open(App.FIRST_PRESET)) {
             assumeTrue(Font.getFamilies().contains("Noto Sans CJK SC"), "needs fonts-noto-cjk");
+            desk.act(() -> desk.session.document().edit(Scenario.ROOT, root -> root.with(Scenario.NAME, "支付网关")));
+            Label name = desk.find("#scenarioCard .resting-name", Label.class);
             // An ideograph is one em wide, and the box of a missing one is narrower.
-            desk.act(() -> {
-                for (FontWeight weight : List.of(FontWeight.NORMAL, FontWeight.BOLD)) {
-                    Text text = new Text("支付网关");
-                    text.setFont(Font.font(Typeface.FAMILY, weight, 20));
-                    assertThat(text.getLayoutBounds().getWidth()).isEqualTo(80);
-                }
-            });
+            assertThat(Desk.get(() -> name.prefWidth(-1) / name.getFont().getSize()))
+                    .isBetween(4.0, 4.1);
         }
     }
 
+    @Tag("slow")
     @ParameterizedTest(name = "large text: {0}")
     @ValueSource(booleans = {false, true})
     void noTableOfAPresetScrollsSideways(boolean large) {
         try (Desk desk = small(Presets.load(App.FIRST_PRESET))) {
-            desk.act(() -> desk.session.look().largeProperty().set(large)).click("Compare");
+            desk.act(() -> desk.session.look().largeProperty().set(large)).show(ViewTab.COMPARE);
             for (String preset : Presets.ids()) {
                 desk.act(() -> desk.main.files().openPreset(preset)).rest(0);
                 assertThat(desk.texts("#comparison")).contains("accuracy");
@@ -104,11 +102,11 @@ class AppearanceTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"Compare", "Clients", "Tune"})
-    void aViewWithoutRequestsOffersToAddSome(String view) {
+    @EnumSource(names = {"COMPARE", "CLIENTS", "TUNE"})
+    void aViewWithoutRequestsOffersToAddSome(ViewTab view) {
         try (Desk desk = small(Lab.scenario("", "", Lab.policy(BUCKET)))) {
-            assertThat(desk.click(view).texts(".vacancy")).contains("There are no requests");
-            assertThat(desk.click("Add random traffic").texts(".vacancy")).isEmpty();
+            assertThat(desk.show(view).texts("#empty-state")).contains("There are no requests");
+            assertThat(desk.click("#add-random-traffic").texts("#empty-state")).isEmpty();
             assertThat(desk.scenario().sources()).hasSize(1);
             assertThat(Desk.get(() ->
                             desk.session.lab().run().orElseThrow().traffic().endNanos()))
@@ -123,23 +121,23 @@ class AppearanceTest {
         try (Desk desk = small(Presets.load(App.FIRST_PRESET))) {
             desk.rest(5_000_000_000L).act(() -> desk.main.files().replace(endless, Optional.empty()));
             assertThat(Desk.get(desk.session.playback()::nanos)).isZero();
-            assertThat(desk.click("Compare").texts(".vacancy")).anyMatch(text -> text.contains("never ends"));
-            assertThat(desk.type("Endless", "duration", "10s").texts(".vacancy"))
+            assertThat(desk.show(ViewTab.COMPARE).texts("#empty-state")).anyMatch(text -> text.contains("never ends"));
+            assertThat(desk.type("Endless", "duration", "10s").texts("#empty-state"))
                     .isEmpty();
-            assertThat(desk.act(desk.session.document()::undo).texts(".vacancy"))
+            assertThat(desk.act(desk.session.document()::undo).texts("#empty-state"))
                     .as("in place of the last good run's figures")
                     .anyMatch(text -> text.contains("never ends"));
         }
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"Compare", "Clients", "Worst case"})
-    void aViewWithoutPoliciesSaysSo(String view) {
+    @EnumSource(names = {"COMPARE", "CLIENTS", "WORST_CASE"})
+    void aViewWithoutPoliciesSaysSo(ViewTab view) {
         try (Desk desk = small(Lab.scenario(
                 "",
                 "{'pattern': {'type': 'bursts', 'at': '1s', 'size': 1}}",
                 "{'hidden': true, 'rules': [{'limiter': %s}]}".formatted(BUCKET)))) {
-            assertThat(desk.click(view).texts(".vacancy")).contains("Every policy is hidden");
+            assertThat(desk.show(view).texts("#empty-state")).contains("Every policy is hidden");
         }
     }
 }

@@ -38,14 +38,14 @@ class JobsTest {
     @Test
     void loweringTheOnlyLimitListsWhoIsNewlyRefusedAndExplainsIt() throws IOException {
         try (Desk desk = open()) {
-            assertThat(desk.click("Compare").texts(".diff"))
+            assertThat(desk.show(ViewTab.COMPARE).texts("#diff"))
                     .singleElement()
                     .asString()
                     .startsWith("Change a setting");
             desk.type("Fixed window", "limit", "4").type("Fixed window", "limit", "3");
-            assertThat(desk.texts(".diff"))
+            assertThat(desk.texts("#diff"))
                     .contains("Newly refused: 5 requests (31.3%) of 2 clients.", "2 requests of ann");
-            desk.click("Explain this request");
+            desk.click("#diff-explain");
             assertThat(desk.texts("#inspector")).contains("Request 3 at 0.000 s", "4 > 3");
         }
     }
@@ -76,8 +76,7 @@ class JobsTest {
         try (Desk desk = open()) {
             Map.of("9:00:10", 10, "2026-03-02T10:00:02+01:00", 6, "09:00", 0, "1s", 6, "#7", 7)
                     .forEach((typed, id) -> {
-                        TextField field =
-                                desk.menu("Go to a time or a request…").find("#go-to", TextField.class);
+                        TextField field = desk.menu("#menu-go-to").find("#go-to", TextField.class);
                         desk.act(() -> field.setText(typed)).act(desk.find("Go", Button.class)::fire);
                         assertThat(desk.texts("#inspector"))
                                 .as(typed)
@@ -90,7 +89,7 @@ class JobsTest {
     void aFigureIsPicturedAtThePlayheadAndFitsASlide() throws IOException {
         try (Desk desk = Desk.open("boundary-burst")) {
             desk.files.add(folder.resolve("slide.svg"));
-            desk.rest(8_500 * Durations.MILLISECOND).menu("Chart as SVG…").menu("Copy the chart");
+            desk.rest(8_500 * Durations.MILLISECOND).menu("#menu-export-svg").menu("#menu-copy-chart");
             assertThat(folder.resolve("slide.svg"))
                     .content()
                     .contains("pictured at 8.500 s", "6.5 of 10 tokens", "capacity 10, refill 10/10s");
@@ -103,7 +102,7 @@ class JobsTest {
     @Test
     void inLargeTextOnASmallScreenTheCardsMakeRoomForTheInspector() {
         try (Desk desk = Desk.open(Presets.load("boundary-burst"), 1280, 720)) {
-            desk.act(() -> desk.session.look().largeProperty().set(true)).menu("Next rejection");
+            desk.act(() -> desk.session.look().largeProperty().set(true)).menu("#menu-next-rejection");
             assertThat(desk.texts(".edit-card")).isEmpty();
             desk.act(() -> desk.main.simulate().inspector().openProperty().set(false));
             assertThat(desk.texts(".edit-card")).contains("Capacity");

@@ -8,6 +8,7 @@ import dev.ratelab.scenario.Presets;
 import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.Lab;
+import dev.ratelab.text.Message;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -45,7 +46,7 @@ class KeptInputsTest {
     }
 
     private static void assertNoOutputReplaces(Desk desk, Path file) {
-        assertRefused(desk, file, () -> desk.session.saveAs("Save", ".txt", (to, progress) -> Disk.save(to, "")));
+        assertRefused(desk, file, () -> desk.session.saveAs(Message.NONE, ".txt", (to, progress) -> Disk.save(to, "")));
     }
 
     @ParameterizedTest(name = "{0}")

@@ -14,7 +14,6 @@ import dev.ratelab.gui.lanes.SimulateView;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.Words;
 import dev.ratelab.report.Tables;
 import dev.ratelab.report.WorstCaseReport;
 import dev.ratelab.report.html.Tidy;
@@ -23,6 +22,7 @@ import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.Lab;
+import dev.ratelab.text.Counted;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,16 +43,17 @@ import javafx.scene.control.MenuButton;
 import javafx.scene.control.MenuItem;
 import javafx.scene.control.Slider;
 import javafx.scene.control.ToggleButton;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Edits, undoes, scrubs and changes views at random, without waiting in between, and then checks what is on screen. */
+@Tag("slow")
 class RandomWalkTest {
     private static final int ROUNDS = 12;
     private static final int ACTIONS = 14;
 
-    private static final List<String> CHECKED = List.of("Compare", "Clients", "Worst case");
-    private static final List<String> VIEWS =
-            List.of("Compare", "Clients", "Worst case", "Tune", "Serve", "Lessons", View.SIMULATE);
+    private static final List<ViewTab> CHECKED = List.of(ViewTab.COMPARE, ViewTab.CLIENTS, ViewTab.WORST_CASE);
+    private static final List<ViewTab> VIEWS = List.of(ViewTab.values());
 
     private final Random random = new Random(Long.getLong("walk.seed", 1));
 
@@ -72,7 +73,7 @@ class RandomWalkTest {
                     Desk.get(() -> {
                         pick(actions(desk)).run();
                         desk.stage.getScene().getRoot().lookupAll(".card-list > .edit-card").stream()
-                                .filter(card -> card.lookup(".card-heading .menu-button") != null)
+                                .filter(card -> !card.getParent().getId().equals("scenarioCard"))
                                 .forEach(card -> made.add(new WeakReference<>(card)));
                         return true;
                     });
@@ -80,14 +81,14 @@ class RandomWalkTest {
                 desk.rest(Durations.NEVER).rest(Durations.NEVER);
                 if (Desk.get(() -> desk.session.lab().problemProperty().get().isEmpty())) {
                     // The view that the walk ended in comes first, before turning away can refresh it.
-                    checkView(desk, Desk.get(desk.session.viewProperty()::get));
-                    checkView(desk, View.SIMULATE);
+                    checkView(desk, Desk.get(desk.session.tabProperty()::get));
+                    checkView(desk, ViewTab.SIMULATE);
                     checkView(desk, CHECKED.get(round % CHECKED.size()));
                 }
             }
             List<WeakReference<Object>> earlier = Desk.get(() -> List.copyOf(made));
             assertThat(earlier).hasSizeGreaterThan(10 * ROUNDS);
-            turnTo(desk, View.SIMULATE);
+            turnTo(desk, ViewTab.SIMULATE);
             desk.act(() -> desk.main.files().openPreset("normal-load")).rest(0);
             assertThat(survivors(desk, earlier)).isEmpty();
             assertThat(Desk.get(() -> desk.session.workers().size())).isEqualTo(workers);
@@ -113,23 +114,23 @@ class RandomWalkTest {
         return alive;
     }
 
-    private static void turnTo(Desk desk, String view) {
-        desk.act(() -> desk.session.viewProperty().set(view));
+    private static void turnTo(Desk desk, ViewTab view) {
+        desk.act(() -> desk.session.tabProperty().set(view));
     }
 
     /** Holds what a view shows against the scenario as it stands, worked out afresh without the window. */
-    private static void checkView(Desk desk, String view) {
+    private static void checkView(Desk desk, ViewTab view) {
         turnTo(desk, view);
         Scenario scenario = desk.scenario();
         Results fresh = Lab.run(scenario);
-        if (!desk.texts(".vacancy").isEmpty()) {
+        if (!desk.texts("#empty-state").isEmpty()) {
             assertThat(scenario.policies().isEmpty() || fresh.lanes().get(0).offered() == 0)
                     .as("nothing to show")
                     .isTrue();
             return;
         }
         switch (view) {
-            case View.SIMULATE -> {
+            case SIMULATE -> {
                 assertThat(desk.lanes()).extracting(Lane::summary).containsExactlyElementsOf(fresh.lanes());
                 Desk.get(desk.main.simulate().inspector().selectionProperty()::get)
                         .ifPresent(selection -> {
@@ -140,25 +141,26 @@ class RandomWalkTest {
                             assertThat(Explainer.ofRequest(lane, request.id(), request.attempt(), Progress.NONE))
                                     .contains(selection.explanation());
                             assertThat(desk.texts("#inspector"))
-                                    .contains(selection.explanation().headline());
+                                    .contains(
+                                            selection.explanation().conclusion().text());
                         });
             }
-            case "Compare" ->
+            case COMPARE ->
                 Tables.of(fresh)
                         .forEach(titled -> Tidy.withoutRepeats(titled.table())
                                 .rows()
                                 .forEach(row ->
                                         assertThat(desk.texts(".results")).containsSequence(row)));
-            case "Clients" -> {
-                Object policy = desk.find(".page .combo-box", ComboBox.class).getValue();
+            case CLIENTS -> {
+                Object policy = desk.find("#clients-policy", ComboBox.class).getValue();
                 fresh.lanes().stream()
                         .filter(lane -> lane.name().equals(policy))
                         .map(Summary::fate)
                         .forEach(fate -> assertThat(desk.texts(".total"))
                                 .contains(Numbers.grouped(fate.lost()) + " of "
-                                        + Words.count(fate.requests(), "request")));
+                                        + Counted.REQUESTS.of(fate.requests()).text()));
             }
-            case "Worst case" -> {
+            case WORST_CASE -> {
                 long cost = Achieved.largestCost(fresh.traffic());
                 List<String> shown = Desk.get(() -> desk.stage.getScene().getRoot().lookupAll(".worst-plot").stream()
                         .map(Node::getAccessibleText)
@@ -212,7 +214,7 @@ class RandomWalkTest {
                 () -> withAny(desk, ToggleButton.class, ToggleButton::fire),
                 () -> withAny(desk, Button.class, Button::fire),
                 () -> withAny(desk, MenuButton.class, menu -> {
-                    if (menu.getStyleClass().contains("choice") || menu.getOnShowing() != null) {
+                    if (menu.isVisible() && (menu.getStyleClass().contains("choice") || menu.getOnShowing() != null)) {
                         Optional.ofNullable(menu.getOnShowing())
                                 .ifPresent(filler -> filler.handle(new Event(MenuButton.ON_SHOWING)));
                         Optional.of(pick(menu.getItems()))
@@ -231,7 +233,7 @@ class RandomWalkTest {
                 simulate.inspector()::nextDisagreement,
                 () -> simulate.send(random.nextBoolean()),
                 () -> session.look().largeProperty().set(random.nextBoolean()),
-                () -> session.viewProperty().set(pick(VIEWS)),
-                () -> session.viewProperty().set(pick(VIEWS)));
+                () -> session.tabProperty().set(pick(VIEWS)),
+                () -> session.tabProperty().set(pick(VIEWS)));
     }
 }

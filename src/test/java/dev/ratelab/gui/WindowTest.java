@@ -32,8 +32,6 @@ import java.util.List;
 import java.util.stream.Stream;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
-import javafx.scene.control.Menu;
-import javafx.scene.control.MenuButton;
 import javafx.scene.control.TableView;
 import javafx.scene.control.TextArea;
 import javafx.scene.control.TextField;
@@ -41,6 +39,7 @@ import javafx.scene.control.ToggleButton;
 import javafx.scene.input.Clipboard;
 import javax.imageio.ImageIO;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.testfx.robot.Motion;
@@ -97,7 +96,7 @@ class WindowTest {
 
         Path exported = folder.resolve("policy.json");
         desk.files.add(exported);
-        desk.menu("Policy…");
+        desk.menu("#menu-export-policy");
         assertThat(desk.find("#preview", TextArea.class).getText()).contains("\"capacity\": 15", "\"refill\": \"2/s\"");
         desk.click("Save…");
         Policy tuned = desk.scenario().policies().get(BUCKET);
@@ -129,12 +128,12 @@ class WindowTest {
         assertThat(capacity).isGreaterThan(10);
         assertThat(allowed(BUCKET)).isEqualTo(Math.min(24, capacity + 3));
 
-        desk.menu("Undo");
+        desk.menu("#menu-undo");
         assertThat(desk.scenario()).isEqualTo(before);
         assertThat(desk.control("Token bucket", "capacity", ".text-field", TextField.class)
                         .getText())
                 .isEqualTo("10");
-        desk.menu("Redo");
+        desk.menu("#menu-redo");
         assertThat(allowed(BUCKET)).isEqualTo(Math.min(24, capacity + 3));
     }
 
@@ -149,16 +148,16 @@ class WindowTest {
 
     @Test
     void anOversizedRunIsRefusedBesideTheFieldThatCausedIt() {
-        desk.menu("Poisson").type("Poisson", "rate", "1000000000/s");
+        desk.menu("#add-poisson").type("Poisson", "rate", "1000000000/s");
         assertThat(desk.texts(".field-problem")).singleElement().asString().contains("past the limit of 2,000,000,000");
         assertThat(desk.texts(".banner")).anyMatch(text -> text.contains("The last good run is shown"));
-        desk.menu("Undo");
+        desk.menu("#menu-undo");
         assertThat(desk.texts(".field-problem")).isEmpty();
     }
 
     @Test
     void requestsSentByHandAreSavedAndReplayed() {
-        desk.rest(2 * Durations.SECOND).click("Send a burst").click("Send a request");
+        desk.rest(2 * Durations.SECOND).menu("#menu-send-burst").menu("#menu-send-request");
         assertThat(stills().get(0).allowed()).isEqualTo(10);
         assertThat(stills().get(0).rejected()).isEqualTo(1);
         Path file = folder.resolve("mine.json");
@@ -203,7 +202,7 @@ class WindowTest {
     void aRequestSentByHandMeetsTheRuleThatIsDrawn() {
         desk.act(() -> desk.main.files().openPreset("login-brute-force")).rest(0);
         long matched = desk.lanes().get(0).summary().rules().get(0).matched();
-        desk.click("Send a burst");
+        desk.menu("#menu-send-burst");
         assertThat(desk.lanes().get(0).summary().rules().get(0).matched()).isEqualTo(matched + 10);
     }
 
@@ -223,10 +222,10 @@ class WindowTest {
     void theInspectorStepsAndJumpsAndSaysWhatTheCommandLineSays() {
         desk.click("#step").click("#step").click("#back");
         assertThat(desk.texts("#inspector")).contains("Request 0 at 8.000 s", "Allowed: there is room");
-        desk.click("Next rejection");
+        desk.menu("#menu-next-rejection");
         assertThat(desk.texts("#inspector"))
                 .contains("Request 10 at 9.666 s", "Rejected: the window is full", "11 > 10", "333.333334 ms");
-        desk.click("Next disagreement");
+        desk.menu("#menu-next-disagreement");
         assertThat(desk.texts("#inspector")).as("all four refuse request 11").contains("Request 12 at 10.000 s");
 
         desk.click("#copy-explanation");
@@ -267,22 +266,17 @@ class WindowTest {
     @Test
     void chartsAndDecisionsAreSaved() throws IOException {
         desk.files.addAll(List.of(folder.resolve("a.svg"), folder.resolve("a.png"), folder.resolve("a.csv")));
-        desk.menu("Chart as SVG…").menu("Chart as PNG…").menu("Decisions as CSV…");
+        desk.menu("#menu-export-svg").menu("#menu-export-png").menu("#menu-export-decisions");
         assertThat(Files.readString(folder.resolve("a.svg"))).contains("20 served, 10 over");
         assertThat(ImageIO.read(folder.resolve("a.png").toFile()).getWidth()).isEqualTo(2 * LanesFigure.WIDTH);
         assertThat(Files.readAllLines(folder.resolve("a.csv"))).hasSize(1 + 4 * 24);
     }
 
     @Test
+    @Tag("slow")
     void everyPatternAndAlgorithmCanBeAddedAndUnfolded() {
         Stream.concat(TrafficPatterns.ALL.stream(), Algorithms.ALL.stream())
-                .forEach(type -> desk.act(() -> Stream.of("#add-source", "#add-policy")
-                        .flatMap(id -> ((MenuButton) desk.stage.getScene().lookup(id)).getItems().stream())
-                        .flatMap(item -> item instanceof Menu menu ? menu.getItems().stream() : Stream.of(item))
-                        .filter(item -> type.title().text().equals(item.getText()))
-                        .findFirst()
-                        .orElseThrow()
-                        .fire()));
+                .forEach(type -> desk.menu("#add-" + type.type()));
         desk.act(() -> desk.stage
                 .getScene()
                 .getRoot()
@@ -316,12 +310,12 @@ class WindowTest {
 
     @Test
     void aClientChosenInTheTableIsDrawnInTheLanes() {
-        desk.act(() -> desk.main.files().openPreset("noisy-neighbour")).rest(0).click("Clients");
+        desk.act(() -> desk.main.files().openPreset("noisy-neighbour")).rest(0).show(ViewTab.CLIENTS);
         TableView<?> table = desk.find(".table-view", TableView.class);
         desk.act(() -> table.getSelectionModel().selectLast());
         String name = Desk.get(() ->
                 (String) table.getColumns().get(0).getCellData(table.getItems().size() - 1));
-        desk.click("Show in the lanes");
+        desk.click("#show-in-lanes");
         Lane lane = desk.lanes().get(0);
         assertThat(lane.recording().setup().traffic().clientName(lane.focus().client()))
                 .isEqualTo(name);
@@ -329,7 +323,7 @@ class WindowTest {
 
     @Test
     void theComparisonIsCopiedAsTheCommandLinePrintsIt() {
-        desk.act(() -> desk.main.files().openPreset("all-algorithms")).rest(0).click("Compare");
+        desk.act(() -> desk.main.files().openPreset("all-algorithms")).rest(0).show(ViewTab.COMPARE);
         desk.act(() -> ((Button) desk.stage.getScene().lookup("#comparison .link")).fire());
         assertThat(Desk.get(() -> Clipboard.getSystemClipboard().getString()))
                 .isEqualTo(Shell.run("compare", "all-algorithms", "--markdown").out());
@@ -369,5 +363,28 @@ class WindowTest {
             own.act(() -> own.session.lab().showsKeysProperty().set(true));
             assertThat(own.lanes().get(0).subject().orElseThrow()).startsWith("example-secret-");
         }
+    }
+
+    @Test
+    void aChangeIsAddedEditedAndRemovedOnItsCard() {
+        Node card = desk.rest(9 * Durations.SECOND).card("Token bucket");
+        desk.act(() -> ((ToggleButton) card.lookup(".toggle-button")).fire())
+                .act(() -> ((Button) card.lookup(".add-change")).fire())
+                .type(".change .param-capacity .text-field", "15");
+        assertThat(desk.texts(".change-summary")).containsExactly("From 9s: capacity 15");
+        assertThat(allowed(BUCKET))
+                .as("10 saved, 5 added at 9 s and 3 refilled")
+                .isEqualTo(18);
+        assertThat(desk.control("Token bucket", "capacity", ".text-field", TextField.class)
+                        .getText())
+                .isEqualTo("10");
+
+        desk.type(".change .param-capacity .text-field", "0").type("#change-instant", "soon");
+        assertThat(desk.texts(".change .field-problem")).hasSize(2);
+        desk.type("#change-instant", "20s");
+        assertThat(allowed(BUCKET)).as("the burst is over by then").isEqualTo(13);
+
+        desk.act(() -> ((Button) card.lookup(".remove-change")).fire());
+        assertThat(desk.scenario()).isEqualTo(burst());
     }
 }

@@ -19,7 +19,7 @@ class WorkerTest {
     private final List<String> heard = new ArrayList<>();
 
     private void submit(Function<Progress, String> work) {
-        worker.submit(0, work, heard::add, problem -> heard.add("problem: " + problem.describe()));
+        worker.submit(0, work, heard::add, problem -> heard.add("problem: " + problem.getMessage()));
     }
 
     private void runAll() {
@@ -51,7 +51,7 @@ class WorkerTest {
     @Test
     void badInputIsHandedBackAndTheWorkerGoesOn() {
         submit(progress -> {
-            throw new InputException("too big");
+            throw new InputException(Message.verbatim("too big"));
         });
         submit(progress -> "next");
         runAll();

@@ -1,6 +1,7 @@
 package dev.ratelab.testing;
 
 import dev.ratelab.gui.App;
+import dev.ratelab.gui.ViewTab;
 import dev.ratelab.model.Durations;
 import java.io.IOException;
 import java.net.URI;
@@ -30,24 +31,24 @@ public final class Screenshots {
                 desk -> preset(desk, "all-algorithms", 47.3)
                         .act(() -> desk.session.look().darkProperty().set(true)));
         SCENES.put("lesson", desk -> {
-            desk.act(() -> desk.session.look().largeProperty().set(true)).click("Lessons");
+            desk.act(() -> desk.session.look().largeProperty().set(true)).show(ViewTab.LESSONS);
             desk.act(() -> ((Button) desk.stage.getScene().lookup("#start-exact-against-approximate")).fire())
                     .click("11")
                     .rest(0);
-            desk.click("Next").click("Next").click("Next");
+            desk.click("#lesson-next").click("#lesson-next").click("#lesson-next");
         });
         SCENES.put("backend", desk -> preset(desk, "overloaded-backend", 60));
-        SCENES.put("worst-case", desk -> preset(desk, "all-algorithms", 0).click("Worst case"));
-        SCENES.put("tune", desk -> preset(desk, "access-log", 0).click("Tune"));
+        SCENES.put("worst-case", desk -> preset(desk, "all-algorithms", 0).show(ViewTab.WORST_CASE));
+        SCENES.put("tune", desk -> preset(desk, "access-log", 0).show(ViewTab.TUNE));
         SCENES.put("serve", Screenshots::serve);
-        SCENES.put("clients", desk -> preset(desk, "layers", 0).click("Clients"));
+        SCENES.put("clients", desk -> preset(desk, "layers", 0).show(ViewTab.CLIENTS));
     }
 
     private Screenshots() {}
 
     /** Sends real requests, in bursts, to the window's own server. */
     private static void serve(Desk desk) {
-        TextField port = desk.click("Serve").find("#serve-port", TextField.class);
+        TextField port = desk.show(ViewTab.SERVE).find("#serve-port", TextField.class);
         desk.act(() -> port.setText("0")).click("#serve-toggle");
         URI url = URI.create(desk.texts("#serve-address").get(0));
         HttpRequest request =

@@ -1,17 +1,15 @@
 package dev.ratelab.gui.lessons;
 
-import atlantafx.base.theme.Styles;
 import dev.ratelab.analysis.lesson.Goal;
 import dev.ratelab.analysis.lesson.Lesson;
-import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import javafx.application.Platform;
-import javafx.beans.property.ReadOnlyIntegerProperty;
-import javafx.collections.SetChangeListener;
+import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
@@ -20,126 +18,140 @@ import javafx.scene.layout.VBox;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
-/** The open lesson, beside the lanes. */
+/** Shows the open lesson beside the lanes. The panel is hidden while there is none. */
 public final class LessonPanel extends VBox {
-    private final Session session;
-    private final Course course;
-    private final VBox goals = Ui.styled(new VBox(), "form");
-    private List<String> goalStates = List.of();
+    private final LessonViewModel model;
 
-    public LessonPanel(Session session, Course course) {
-        this.session = session;
-        this.course = course;
-        getStyleClass().addAll("panel", "lesson");
-        setId("lesson");
-        course.lessonProperty().subscribe(unused -> refresh());
-        course.predictedProperty().subscribe(unused -> refresh());
-        course.met().addListener((SetChangeListener<Goal>) change -> refreshGoals());
-        session.document().scenarioProperty().addListener((unused, before, now) -> refreshGoals());
+    @FXML
+    private Label title;
+
+    @FXML
+    private Button reset;
+
+    @FXML
+    private Button leave;
+
+    @FXML
+    private Node prediction;
+
+    @FXML
+    private Label question;
+
+    @FXML
+    private VBox choices;
+
+    @FXML
+    private Label feedback;
+
+    @FXML
+    private Node steps;
+
+    @FXML
+    private Label stepNumber;
+
+    @FXML
+    private Button back;
+
+    @FXML
+    private Button next;
+
+    @FXML
+    private Label stepText;
+
+    @FXML
+    private Node goalsHeading;
+
+    @FXML
+    private VBox goals;
+
+    public LessonPanel(LessonViewModel model) {
+        this.model = model;
+        Ui.showWhile(this, model.lesson.map(Optional::isPresent));
+        model.lesson.subscribe(lesson -> lesson.ifPresent(this::show));
+        model.predicted.subscribe(choice -> model.lesson.get().ifPresent(this::show));
+        model.step.subscribe(index -> model.lesson.get().ifPresent(this::showStep));
+        model.goalStates.subscribe(states -> model.lesson.get().ifPresent(lesson -> showGoals(lesson.goals(), states)));
     }
 
-    private void refresh() {
-        Ui.reveal(this, course.lessonProperty().get().isPresent());
-        getChildren().clear();
-        goalStates = List.of();
-        course.lessonProperty().get().ifPresent(lesson -> {
-            getChildren()
-                    .add(Ui.row(
-                            Ui.growing(Ui.paragraph(lesson.title(), "card-title")),
-                            Ui.iconButton(Feather.ROTATE_CCW, "Put the lesson's settings back", course::reset),
-                            Ui.iconButton(Feather.X, "Leave the lesson", course::leave)));
-            Optional<String> predicted = course.predictedProperty().get();
-            if (lesson.prediction().isPresent() && predicted.isEmpty()) {
-                ask(lesson.prediction().get());
-                return;
-            }
-            predicted.ifPresent(choice -> reveal(lesson.prediction().orElseThrow(), choice));
-            addSteps(lesson.steps());
-            if (!lesson.goals().isEmpty()) {
-                getChildren().addAll(Ui.heading("Goals"), goals);
-                refreshGoals();
-            }
-        });
+    /** The FXML is loaded for the first lesson, so that it does not slow the start of the window. */
+    private void load() {
+        Ui.loadInto(this);
+        reset.setOnAction(event -> model.reset());
+        leave.setOnAction(event -> model.leave());
+        back.setOnAction(event -> model.goTo(model.step.get() - 1));
+        next.setOnAction(event -> model.goTo(model.step.get() + 1));
     }
 
-    private void ask(Settings prediction) {
-        getChildren().addAll(Ui.heading("Predict first"), Ui.paragraph(prediction.get(Lesson.QUESTION)));
-        for (String choice : prediction.get(Lesson.CHOICES)) {
-            Button button = Ui.button(choice, () -> course.predict(choice), "answer");
-            button.setWrapText(true);
-            button.setMinHeight(USE_PREF_SIZE);
-            getChildren().add(button);
+    private void show(Lesson lesson) {
+        if (getChildren().isEmpty()) {
+            load();
         }
-        focusLater(lookup(".answer"));
-    }
-
-    private void reveal(Settings prediction, String choice) {
-        boolean right = choice.equals(prediction.get(Lesson.ANSWER));
-        getChildren()
-                .add(Ui.paragraph(
-                        (right ? "Right: " : "The answer is: ") + prediction.get(Lesson.ANSWER) + ". "
-                                + prediction.get(Lesson.BECAUSE),
-                        "verdict",
-                        "prediction",
-                        right ? "allowed" : "delayed"));
-    }
-
-    private void addSteps(List<Settings> steps) {
-        ReadOnlyIntegerProperty step = course.stepProperty();
-        Label heading = Ui.heading("");
-        Label text = Ui.paragraph("");
-        heading.textProperty().bind(step.map(index -> "STEP " + (index.intValue() + 1) + " OF " + steps.size()));
-        text.textProperty()
-                .bind(step.map(index ->
-                        steps.get(Math.min(index.intValue(), steps.size() - 1)).get(Lesson.TEXT)));
-        Button back = Ui.button("Back", () -> course.goTo(step.get() - 1), Styles.SMALL);
-        Button next = Ui.button("Next", () -> course.goTo(step.get() + 1), Styles.SMALL, Styles.ACCENT);
-        back.disableProperty().bind(step.isEqualTo(0));
-        next.disableProperty().bind(step.greaterThanOrEqualTo(steps.size() - 1));
-        getChildren().addAll(Ui.row(heading, Ui.spacer(), Ui.rigid(back), Ui.rigid(next)), text);
-        focusLater(next);
-    }
-
-    /** So that Enter goes on. Later, because starting a lesson also turns to the lanes, which take the focus. */
-    private static void focusLater(Node control) {
-        Platform.runLater(control::requestFocus);
-    }
-
-    private void refreshGoals() {
-        course.lessonProperty().get().ifPresent(lesson -> {
-            List<String> states = lesson.goals().stream()
-                    .map(goal -> course.met().contains(goal)
-                            ? "met"
-                            : goal.allows(session.document().scenario(), lesson.scenario()) ? "open" : "barred")
-                    .toList();
-            if (!states.equals(goalStates)) {
-                goalStates = states;
-                goals.getChildren()
-                        .setAll(IntStream.range(0, states.size())
-                                .mapToObj(i -> goal(lesson.goals().get(i), states.get(i)))
-                                .toList());
-            }
+        title.setText(lesson.title());
+        Optional<Settings> unanswered =
+                lesson.prediction().filter(asked -> model.predicted.get().isEmpty());
+        Ui.reveal(prediction, unanswered.isPresent());
+        Ui.reveal(steps, unanswered.isEmpty());
+        unanswered.ifPresent(asked -> {
+            question.setText(asked.get(Lesson.QUESTION));
+            choices.getChildren()
+                    .setAll(asked.get(Lesson.CHOICES).stream().map(this::choice).toList());
         });
+        Ui.reveal(feedback, model.feedback().isPresent());
+        feedback.setText(model.feedback().orElse(Message.NONE).text());
+        feedback.getStyleClass().setAll("label", "lesson-feedback", model.predictedRight() ? "right" : "wrong");
+        showStep(lesson);
+        showGoals(lesson.goals(), model.goalStates.get());
+        // The focus lets Enter go on. It is asked for later, because the lanes take it when a lesson starts.
+        Platform.runLater((unanswered.isPresent() ? choices.getChildren().get(0) : next)::requestFocus);
     }
 
-    private Node goal(Goal goal, String state) {
-        boolean met = state.equals("met");
-        Label text = Ui.paragraph(goal.text());
-        text.setAccessibleText((met ? "Met: " : "Not met: ") + goal.text());
+    private Node choice(String text) {
+        Button button = Ui.button(Message.verbatim(text), () -> model.predict(text), "answer");
+        button.setWrapText(true);
+        button.setMinHeight(USE_PREF_SIZE);
+        return button;
+    }
+
+    private void showStep(Lesson lesson) {
+        int index = model.step.get();
+        Ui.setHeading(
+                stepNumber,
+                Message.of("gui.lessons.panel.step", index + 1, lesson.steps().size())
+                        .text());
+        stepText.setText(lesson.steps().get(index).get(Lesson.TEXT));
+        back.setDisable(index == 0);
+        next.setDisable(index == lesson.steps().size() - 1);
+    }
+
+    private void showGoals(List<Goal> all, List<LessonViewModel.GoalState> states) {
+        Ui.reveal(goalsHeading, !all.isEmpty());
+        goals.getChildren()
+                .setAll(IntStream.range(0, states.size())
+                        .mapToObj(i -> goal(all.get(i), states.get(i)))
+                        .toList());
+    }
+
+    private Node goal(Goal goal, LessonViewModel.GoalState state) {
+        boolean met = state == LessonViewModel.GoalState.MET;
+        Label text = Ui.paragraph(Message.verbatim(goal.text()));
+        text.setAccessibleText(Message.of(met ? "gui.lessons.panel.met" : "gui.lessons.panel.notMet", goal.text())
+                .text());
         VBox words = Ui.growing(new VBox(text));
-        if (state.equals("barred")) {
+        if (state == LessonViewModel.GoalState.BLOCKED) {
+            boolean aboutPolicies = goal.settings().get(Goal.CHANGE) == Goal.Freedom.POLICIES;
+            Message reason =
+                    Message.of(aboutPolicies ? "gui.lessons.panel.needsTraffic" : "gui.lessons.panel.needsPolicies");
             words.getChildren()
-                    .add(Ui.paragraph(
-                            "This one needs the lesson's own "
-                                    + (goal.settings().get(Goal.CHANGE) == Goal.Freedom.POLICIES
-                                            ? "traffic"
-                                            : "policies")
-                                    + ".",
-                            "muted"));
-            words.getChildren().add(Ui.button("Put the settings back", course::reset, "link"));
+                    .addAll(
+                            Ui.paragraph(reason, "muted"),
+                            Ui.button(Message.of("gui.lessons.panel.putBack"), model::reset, "link", "put-back"));
         } else if (!met && goal.hasSolution()) {
-            words.getChildren().add(Ui.button("Show me", () -> course.solve(goal), "link"));
+            words.getChildren()
+                    .add(Ui.button(Message.of("gui.lessons.panel.showMe"), () -> model.solve(goal), "link", "show-me"));
         }
-        return Ui.styled(new HBox(new FontIcon(met ? Feather.CHECK_CIRCLE : Feather.CIRCLE), words), "goal", state);
+        return Ui.styled(
+                new HBox(new FontIcon(met ? Feather.CHECK_CIRCLE : Feather.CIRCLE), words),
+                "goal",
+                met ? "met" : "unmet");
     }
 }

@@ -2,11 +2,11 @@ package dev.ratelab.gui.lessons;
 
 import atlantafx.base.theme.Styles;
 import dev.ratelab.analysis.lesson.Lesson;
-import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.gui.View;
-import dev.ratelab.model.Words;
 import dev.ratelab.scenario.LessonFile;
+import dev.ratelab.text.Message;
+import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.ScrollPane;
@@ -15,51 +15,47 @@ import javafx.scene.layout.VBox;
 
 /** The lessons to choose from. */
 public final class LessonsView implements View {
+    private final LessonViewModel model;
     private final ScrollPane root;
 
-    public LessonsView(Session session, Course course) {
-        Button open = Ui.button(
-                "Open a lesson file…",
-                () -> session.prompts().openFiles("Open a lesson").stream()
-                        .findFirst()
-                        .ifPresent(file -> session.attempt(() -> course.open(file))));
-        VBox page = Ui.styled(
-                new VBox(Ui.row(
-                        Ui.growing(Ui.paragraph(
-                                "Each lesson asks for a prediction, shows what really happens, and sets goals that tick themselves off.",
-                                "muted")),
-                        Ui.rigid(open))),
-                "page",
-                "wide");
+    @FXML
+    private VBox page;
+
+    @FXML
+    private Button openFile;
+
+    public LessonsView(LessonViewModel model) {
+        this.model = model;
+        root = Ui.load(this, ScrollPane.class);
+        openFile.setOnAction(event -> model.chooseFile());
         LessonFile.index().forEach((heading, ids) -> {
             FlowPane tiles = Ui.styled(new FlowPane(), "flow", "tiles");
-            ids.forEach(id -> tiles.getChildren().add(tile(id, course)));
-            page.getChildren().addAll(Ui.heading(heading), tiles);
+            ids.forEach(id -> tiles.getChildren().add(tile(id)));
+            page.getChildren().addAll(Ui.heading(Message.verbatim(heading)), tiles);
         });
-        root = Ui.scrolling(page);
     }
 
-    private static Node tile(String id, Course course) {
+    private Node tile(String id) {
         Lesson lesson = LessonFile.load(id);
-        Button start =
-                Ui.button("Start", () -> course.start(lesson), Styles.SMALL, Styles.ACCENT, Styles.BUTTON_OUTLINED);
+        Button start = Ui.button(
+                Message.of("gui.lessons.list.start"),
+                () -> model.start(lesson),
+                Styles.SMALL,
+                Styles.ACCENT,
+                Styles.BUTTON_OUTLINED);
         start.setId("start-" + id);
-        start.setAccessibleText("Start " + lesson.title());
-        VBox tile = Ui.styled(
-                Ui.card(
-                        Ui.paragraph(lesson.title(), "card-title"),
-                        Ui.paragraph(lesson.settings().find(Lesson.SUMMARY).orElse(""), "muted"),
-                        Ui.spacer(),
-                        Ui.row(
-                                Ui.label(
-                                        Words.count(lesson.steps().size(), "step") + ", "
-                                                + Words.count(lesson.goals().size(), "goal"),
-                                        "muted"),
-                                Ui.spacer(),
-                                start)),
-                "tile");
+        start.setAccessibleText(
+                Message.of("gui.lessons.list.startNamed", lesson.title()).text());
+        Message size = Message.of(
+                "gui.lessons.list.size", lesson.steps().size(), lesson.goals().size());
+        VBox tile = Ui.card(
+                Ui.paragraph(Message.verbatim(lesson.title()), "card-title"),
+                Ui.paragraph(
+                        Message.verbatim(lesson.settings().find(Lesson.SUMMARY).orElse("")), "muted"),
+                Ui.spacer(),
+                Ui.row(Ui.label(size, "muted"), Ui.spacer(), start));
         tile.setOnMouseClicked(event -> start.fire());
-        return tile;
+        return Ui.styled(tile, "tile");
     }
 
     @Override

@@ -4,7 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.analysis.Results;
 import dev.ratelab.analysis.lesson.Lesson;
+import dev.ratelab.gui.FileActions;
+import dev.ratelab.gui.Session;
+import dev.ratelab.gui.ViewTab;
 import dev.ratelab.scenario.LessonFile;
+import dev.ratelab.scenario.Presets;
 import dev.ratelab.sim.Metric;
 import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.Lab;
@@ -15,6 +19,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import javafx.scene.control.Button;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -84,39 +89,59 @@ class LessonsTest {
     }
 
     @Test
+    void aPredictionRevealsTheResultsAndAMetGoalStaysMet() {
+        Session session = Desk.sessionWithoutWindow(Presets.load("normal-load"));
+        LessonViewModel model = new LessonViewModel(session, new FileActions(session));
+        Lesson lesson = LessonFile.load("capacity-and-refill");
+        model.start(lesson);
+        assertThat(session.concealedProperty().get()).isTrue();
+        assertThat(model.feedback()).isEmpty();
+
+        model.predict("a wrong guess");
+        assertThat(session.concealedProperty().get()).isFalse();
+        assertThat(model.feedback().orElseThrow().english()).startsWith("The answer is: 13. ");
+
+        session.document().edit(now -> now.withSources(List.of()));
+        assertThat(model.goalStates.get()).first().isEqualTo(LessonViewModel.GoalState.BLOCKED);
+        model.solve(lesson.goals().get(0));
+        model.reset();
+        assertThat(model.goalStates.get()).first().isEqualTo(LessonViewModel.GoalState.MET);
+    }
+
+    @Test
+    @Tag("slow")
     void aStudentGoesThroughEveryLessonInTheWindow() {
         try (Desk desk = Desk.open("boundary-burst")) {
             for (String id : ids()) {
                 Lesson lesson = LessonFile.load(id);
-                desk.act(() -> desk.session.viewProperty().set("Lessons"))
+                desk.act(() -> desk.session.show(ViewTab.LESSONS))
                         .act(() -> ((Button) desk.stage.getScene().lookup("#start-" + id)).fire());
                 assertThat(Desk.get(() ->
                                 desk.stage.getScene().lookup(".lanes .plot").isVisible()))
                         .as("results before the prediction")
                         .isFalse();
-                press(desk, lesson.prediction().orElseThrow().get(Lesson.ANSWER));
+                String answer = lesson.prediction().orElseThrow().get(Lesson.ANSWER);
+                desk.act(() -> desk.stage.getScene().getRoot().lookupAll(".answer").stream()
+                        .map(Button.class::cast)
+                        .filter(button -> button.getText().equals(answer))
+                        .forEach(Button::fire));
                 desk.rest(0);
                 assertThat(desk.texts("#lesson")).anyMatch(text -> text.startsWith("Right: "));
                 for (int step = 1; step < lesson.steps().size(); step++) {
-                    press(desk, "Next");
+                    press(desk, "#lesson-next");
                     assertThat(desk.texts("#lesson"))
                             .contains(lesson.steps().get(step).get(Lesson.TEXT));
                 }
                 assertThat(desk.texts(".goal.met")).isEmpty();
                 while (desk.texts(".goal.met").size() < lesson.goals().size()) {
-                    press(desk, desk.texts("#lesson").contains("Show me") ? "Show me" : "Put the settings back");
+                    press(desk, desk.texts(".show-me").isEmpty() ? ".put-back" : ".show-me");
                 }
             }
         }
     }
 
-    private static void press(Desk desk, String text) {
-        desk.act(() -> desk.stage.getScene().getRoot().lookupAll("#lesson .button").stream()
-                .map(Button.class::cast)
-                .filter(button -> button.getText().equals(text))
-                .findFirst()
-                .orElseThrow()
-                .fire());
+    private static void press(Desk desk, String selector) {
+        desk.act(() -> ((Button) desk.stage.getScene().lookup(selector)).fire());
     }
 
     @Test

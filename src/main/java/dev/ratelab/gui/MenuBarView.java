@@ -1,0 +1,167 @@
+package dev.ratelab.gui;
+
+import dev.ratelab.export.LoadTestTarget;
+import dev.ratelab.gui.export.ExportActions;
+import dev.ratelab.gui.export.ExportView;
+import dev.ratelab.gui.export.ImportView;
+import dev.ratelab.gui.lanes.SimulateView;
+import dev.ratelab.product.Exports;
+import dev.ratelab.scenario.Presets;
+import dev.ratelab.text.Message;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import javafx.beans.property.BooleanProperty;
+import javafx.fxml.FXML;
+import javafx.scene.control.CheckMenuItem;
+import javafx.scene.control.Menu;
+import javafx.scene.control.MenuBar;
+import javafx.scene.control.MenuItem;
+import javafx.scene.control.SeparatorMenuItem;
+
+/** Connects the menu items to their actions. The FXML has their texts and shortcuts, and names each "menu-" and a word. */
+final class MenuBarView extends MenuBar {
+    private final Session session;
+    private final MainViewModel model;
+    private final FileActions files;
+
+    @FXML
+    private Menu fileMenu;
+
+    @FXML
+    private Menu recentMenu;
+
+    @FXML
+    private Menu presetsMenu;
+
+    @FXML
+    private Menu exportMenu;
+
+    @FXML
+    private Menu viewMenu;
+
+    MenuBarView(Session session, MainViewModel model, FileActions files, SimulateView simulate) {
+        this.session = session;
+        this.model = model;
+        this.files = files;
+        Ui.loadInto(this);
+        connectFileMenu();
+        connectExportMenu(simulate);
+        on("undo", session.document()::undo)
+                .disableProperty()
+                .bind(session.document().cannotUndo());
+        on("redo", session.document()::redo)
+                .disableProperty()
+                .bind(session.document().cannotRedo());
+        connectViewMenu(simulate);
+        connectPlayMenu(simulate);
+        on("how-to", () -> session.prompts().show(new HelpDialog()));
+    }
+
+    MenuItem on(String name, Runnable action) {
+        MenuItem item = item(name);
+        item.setOnAction(event -> action.run());
+        return item;
+    }
+
+    private MenuItem item(String name) {
+        String id = "menu-" + name;
+        return Stream.concat(getMenus().stream(), Stream.of(exportMenu))
+                .flatMap(menu -> menu.getItems().stream())
+                .filter(item -> id.equals(item.getId()))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private void connectFileMenu() {
+        on("open", files::open);
+        on("import", () -> ImportView.show(session, Optional.empty()));
+        on("save", files::save);
+        on("save-as", files::saveAs);
+        fileMenu.setOnShowing(event -> {
+            recentMenu
+                    .getItems()
+                    .setAll(files.recent().stream()
+                            .map(file -> Ui.item(Message.verbatim(file.toString()), () -> files.open(List.of(file))))
+                            .toList());
+            recentMenu.setDisable(recentMenu.getItems().isEmpty());
+            if (presetsMenu.getItems().isEmpty()) {
+                presetsMenu.getItems().setAll(presets());
+            }
+        });
+    }
+
+    /** This reads every preset, so it is called only when a menu opens. */
+    List<Menu> presets() {
+        List<Menu> groups = new ArrayList<>();
+        Presets.index().forEach((heading, ids) -> {
+            Menu group = new Menu(heading);
+            ids.forEach(id -> group.getItems()
+                    .add(Ui.item(Message.verbatim(Presets.load(id).name()), () -> files.openPreset(id))));
+            groups.add(group);
+        });
+        return groups;
+    }
+
+    private void connectExportMenu(SimulateView simulate) {
+        on("export-policy", () -> ExportView.show(session, session.document().lastEditedPolicy()));
+        on("export-report", () -> ExportActions.saveReport(session));
+        on("copy-chart", simulate::copyChart);
+        on("export-png", () -> simulate.saveChart(".png"));
+        on("export-svg", () -> simulate.saveChart(".svg"));
+        on("export-decisions", () -> ExportActions.saveDecisions(session));
+        MenuItem schema = on("export-schema", () -> ExportActions.saveSchema(session));
+        for (LoadTestTarget tool : Exports.LOAD_TESTS) {
+            Runnable save = () -> ExportActions.saveLoadTest(
+                    session, tool, session.document().scenario().policy(Optional.empty()), LoadTestTarget.DEFAULT_URL);
+            MenuItem item = Ui.withId(
+                    "menu-export-" + tool.id(), Ui.item(Message.of("gui.menus.exportLoadTest", tool.id()), save));
+            exportMenu.getItems().add(exportMenu.getItems().indexOf(schema), item);
+        }
+    }
+
+    /** The Export button offers the same items, but an item can stand in only one menu. */
+    List<MenuItem> copyOfExports() {
+        return exportMenu.getItems().stream()
+                .map(item -> item instanceof SeparatorMenuItem
+                        ? new SeparatorMenuItem()
+                        : Ui.item(Message.verbatim(item.getText()), item::fire))
+                .toList();
+    }
+
+    private void connectViewMenu(SimulateView simulate) {
+        for (ViewTab tab : ViewTab.values()) {
+            viewMenu.getItems()
+                    .add(tab.ordinal(), Ui.item(tab.title(), "Shortcut+" + (tab.ordinal() + 1), () -> model.show(tab)));
+        }
+        on("zoom-in", () -> simulate.timeline().zoomAtPlayhead(0.5));
+        on("zoom-out", () -> simulate.timeline().zoomAtPlayhead(2));
+        on("whole-run", simulate.timeline()::showAll);
+        check("inspector", simulate.inspector().openProperty());
+        check("fold-cards", session.look().cardsFoldedProperty());
+        check("dark", session.look().darkProperty());
+        check("large-text", session.look().largeProperty());
+        check("show-keys", session.lab().showsKeysProperty());
+    }
+
+    private void check(String name, BooleanProperty property) {
+        ((CheckMenuItem) item(name)).selectedProperty().bindBidirectional(property);
+    }
+
+    private void connectPlayMenu(SimulateView simulate) {
+        inLanes("play-or-pause", session.playback()::toggle);
+        inLanes("rewind", () -> session.playback().seek(0));
+        inLanes("step-back", () -> simulate.inspector().step(-1));
+        inLanes("step-forward", () -> simulate.inspector().step(1));
+        inLanes("next-rejection", simulate.inspector()::nextRejection);
+        inLanes("next-disagreement", simulate.inspector()::nextDisagreement);
+        inLanes("go-to", simulate::askWhereToGo);
+        inLanes("send-request", () -> simulate.send(false));
+        inLanes("send-burst", () -> simulate.send(true));
+    }
+
+    private void inLanes(String name, Runnable action) {
+        on(name, () -> model.inLanes(action));
+    }
+}

@@ -1,0 +1,57 @@
+package dev.ratelab.gui.compare;
+
+import dev.ratelab.analysis.Comparison;
+import dev.ratelab.analysis.ParallelTasks;
+import dev.ratelab.analysis.Results;
+import dev.ratelab.gui.Run;
+import dev.ratelab.gui.Session;
+import dev.ratelab.gui.Worker;
+import dev.ratelab.report.Table;
+import dev.ratelab.report.Tables;
+import dev.ratelab.text.Message;
+import java.util.Optional;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.property.SimpleObjectProperty;
+
+/** The figures of the Compare view. It works only while the view is in front. */
+final class CompareViewModel {
+    final BooleanProperty active = new SimpleBooleanProperty();
+    final ObjectProperty<Optional<Results>> results = new SimpleObjectProperty<>(Optional.empty());
+    final ObjectProperty<Optional<Table>> comparison = new SimpleObjectProperty<>(Optional.empty());
+    final BooleanProperty outOfDate = new SimpleBooleanProperty();
+    final DiffViewModel diff;
+    private final Session session;
+    private final Worker worker;
+
+    CompareViewModel(Session session) {
+        this.session = session;
+        diff = new DiffViewModel(session);
+        worker = session.worker(Message.of("gui.compare.tables.comparing"));
+        session.lab().runProperty().subscribe(this::refresh);
+        active.subscribe((before, now) -> refresh());
+    }
+
+    private void refresh() {
+        Optional<Run> shown = session.lab().run().filter(run -> active.get());
+        diff.follow(shown);
+        results.set(shown.map(Run::results));
+        if (shown.isEmpty()) {
+            worker.stop();
+            comparison.set(Optional.empty());
+            return;
+        }
+        Run run = shown.get();
+        outOfDate.set(true);
+        worker.submit(
+                2 * run.work(),
+                progress -> ParallelTasks.map(run.policies(), progress, Comparison::of),
+                rows -> {
+                    comparison.set(
+                            Optional.of(Tables.comparison(rows, run.scenario().peakSpanNanos())));
+                    outOfDate.set(false);
+                },
+                session::complain);
+    }
+}

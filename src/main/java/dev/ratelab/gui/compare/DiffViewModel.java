@@ -1,0 +1,176 @@
+package dev.ratelab.gui.compare;
+
+import dev.ratelab.analysis.PolicyDiff;
+import dev.ratelab.gui.Document;
+import dev.ratelab.gui.Run;
+import dev.ratelab.gui.Session;
+import dev.ratelab.gui.Worker;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.report.DiffText;
+import dev.ratelab.sim.RunSetup;
+import dev.ratelab.text.Counted;
+import dev.ratelab.text.Message;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.Stream;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.property.SimpleStringProperty;
+import javafx.beans.property.StringProperty;
+import javafx.collections.FXCollections;
+import javafx.collections.ObservableList;
+import org.jspecify.annotations.Nullable;
+
+/** Who is newly refused or admitted when one policy replaces another, and the changed requests of one chosen client. */
+final class DiffViewModel {
+    private static final int MOST_REQUESTS = 1000;
+
+    /** The run's policies, and the earlier version of each one that has been edited. */
+    final ObservableList<String> policyNames = FXCollections.observableArrayList();
+
+    final StringProperty from = new SimpleStringProperty();
+    final StringProperty to = new SimpleStringProperty();
+    final ObjectProperty<Optional<PolicyDiff>> diff = new SimpleObjectProperty<>(Optional.empty());
+    final BooleanProperty outOfDate = new SimpleBooleanProperty();
+    final ObservableList<PolicyDiff.Change> requests = FXCollections.observableArrayList();
+    final ObjectProperty<Message> requestsCaption = new SimpleObjectProperty<>(Message.NONE);
+
+    private final Session session;
+    private final Worker comparer;
+    private final Worker lister;
+    private final Map<String, Policy> policies = new LinkedHashMap<>();
+    private Optional<Run> run = Optional.empty();
+
+    /** Until the user chooses two policies, the pair follows the edits. */
+    private boolean chosenByUser;
+
+    private boolean offering;
+
+    DiffViewModel(Session session) {
+        this.session = session;
+        comparer = session.worker(Message.of("gui.compare.diff.comparing"));
+        lister = session.worker(Message.of("gui.compare.diff.listing"));
+        Stream.of(from, to)
+                .forEach(side -> side.subscribe((before, now) -> {
+                    if (!offering) {
+                        chosenByUser = true;
+                        compare();
+                    }
+                }));
+        session.document().generationProperty().subscribe((before, now) -> chosenByUser = false);
+    }
+
+    /** Compares two policies of this run. Without a run, the work stops. */
+    void follow(Optional<Run> next) {
+        List<String> suggested =
+                collectPolicies(next.map(each -> each.scenario().policies()).orElse(List.of()));
+        run = next.filter(each -> policies.size() > 1);
+        if (next.isPresent()) {
+            boolean keep = chosenByUser && policies.containsKey(from.get()) && policies.containsKey(to.get());
+            offer(keep ? List.of(from.get(), to.get()) : suggested);
+        }
+        compare();
+    }
+
+    /** Returns the pair to suggest: an edited policy before and after its edits, or else the first two policies. */
+    private List<String> collectPolicies(List<Policy> current) {
+        Document document = session.document();
+        policies.clear();
+        current.forEach(policy -> policies.put(policy.name(), policy));
+        List<String> pair = policies.keySet().stream().limit(2).toList();
+        String lastEdited = document.scenario()
+                .allPolicies()
+                .get(document.lastEditedPolicy())
+                .name();
+        for (Policy policy : current) {
+            Optional<Policy> before = document.beforeEdits(policy);
+            if (before.isPresent()) {
+                String name = Words.unique(
+                        Message.of("gui.compare.diff.asItWas", policy.name()).text(), policies.keySet());
+                policies.put(name, new Policy(before.get().settings().with(Policy.NAME, name)));
+                if (policy.name().equals(lastEdited) || pair.size() < 2) {
+                    pair = List.of(name, policy.name());
+                }
+            }
+        }
+        return pair;
+    }
+
+    private void offer(List<String> pair) {
+        offering = true;
+        if (!policyNames.equals(List.copyOf(policies.keySet()))) {
+            policyNames.setAll(policies.keySet());
+        }
+        if (pair.size() == 2) {
+            from.set(pair.get(0));
+            to.set(pair.get(1));
+        }
+        offering = false;
+    }
+
+    private void compare() {
+        if (run.isEmpty()) {
+            comparer.stop();
+            diff.set(Optional.empty());
+            return;
+        }
+        RunSetup before = run.get().policies().get(0).setup().with(Objects.requireNonNull(policies.get(from.get())));
+        Policy after = Objects.requireNonNull(policies.get(to.get()));
+        outOfDate.set(true);
+        comparer.submit(
+                3 * before.traffic().expected(),
+                progress -> PolicyDiff.of(before, after, progress),
+                found -> {
+                    diff.set(Optional.of(found));
+                    outOfDate.set(false);
+                },
+                session::complain);
+    }
+
+    /** Lists the changed requests of a client, or none if no client is chosen. */
+    void listRequests(PolicyDiff.@Nullable Row client) {
+        if (client == null || diff.get().isEmpty()) {
+            lister.stop();
+            requests.clear();
+            return;
+        }
+        PolicyDiff found = diff.get().get();
+        long changed = client.newlyRefused() + client.newlyAdmitted();
+        String name = Words.printable(client.name());
+        lister.submit(
+                found.traffic().expected(),
+                progress -> found.firstChanges(found.traffic().findClient(client.name()), MOST_REQUESTS, progress),
+                first -> {
+                    requests.setAll(first);
+                    requestsCaption.set(
+                            first.size() < changed
+                                    ? Message.of(
+                                            "gui.compare.diff.listedFirst",
+                                            first.size(),
+                                            Counted.REQUESTS.of(changed),
+                                            name)
+                                    : Message.of("gui.compare.diff.listedAll", Counted.REQUESTS.of(changed), name));
+                },
+                session::complain);
+    }
+
+    void explain(PolicyDiff.Change request) {
+        session.ask(request.client(), new Session.Why(to.get(), OptionalInt.of(request.id())));
+    }
+
+    void save() {
+        diff.get()
+                .ifPresent(found ->
+                        session.saveAs(Message.of("gui.compare.diff.saveTitle"), "-changes.csv", (file, progress) -> {
+                            progress.expect(found.traffic().expected());
+                            DiffText.saveChanges(file, found, progress);
+                        }));
+    }
+}

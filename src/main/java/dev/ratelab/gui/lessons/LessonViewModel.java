@@ -1,0 +1,166 @@
+package dev.ratelab.gui.lessons;
+
+import dev.ratelab.analysis.lesson.Goal;
+import dev.ratelab.analysis.lesson.Lesson;
+import dev.ratelab.gui.FileActions;
+import dev.ratelab.gui.Run;
+import dev.ratelab.gui.Session;
+import dev.ratelab.gui.ViewTab;
+import dev.ratelab.model.Settings;
+import dev.ratelab.scenario.LessonFile;
+import dev.ratelab.text.Message;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import javafx.application.Platform;
+import javafx.beans.property.IntegerProperty;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleIntegerProperty;
+import javafx.beans.property.SimpleObjectProperty;
+
+/** Starts lessons, and keeps a student's progress in the open one: the prediction, the step and the goals that are met. */
+public final class LessonViewModel {
+    enum GoalState {
+        OPEN,
+        MET,
+        /** The student has edited something that this goal does not allow them to change. */
+        BLOCKED
+    }
+
+    final ObjectProperty<Optional<Lesson>> lesson = new SimpleObjectProperty<>(Optional.empty());
+    final ObjectProperty<Optional<String>> predicted = new SimpleObjectProperty<>(Optional.empty());
+    final IntegerProperty step = new SimpleIntegerProperty();
+
+    /** One state for each goal of the open lesson. */
+    final ObjectProperty<List<GoalState>> goalStates = new SimpleObjectProperty<>(List.of());
+
+    private final Session session;
+    private final FileActions files;
+
+    /** A goal stays met, so that the student can undo its settings for the next goal. */
+    private final Set<Goal> met = new HashSet<>();
+
+    public LessonViewModel(Session session, FileActions files) {
+        this.session = session;
+        this.files = files;
+        session.document().generationProperty().subscribe((before, now) -> leave());
+        session.document().scenarioProperty().subscribe(this::updateGoalStates);
+        session.lab().runProperty().subscribe((before, now) -> {
+            now.ifPresent(this::checkGoals);
+            if (before.isEmpty()
+                    && lesson.get().filter(open -> open.prediction().isEmpty()).isPresent()) {
+                // The lanes start playing every new scenario, and the lesson must move the playhead after that.
+                Platform.runLater(this::begin);
+            }
+        });
+    }
+
+    void chooseFile() {
+        session.prompts().openFiles(Message.of("gui.lessons.list.openTitle")).stream()
+                .findFirst()
+                .ifPresent(file -> session.attempt(() -> open(file)));
+    }
+
+    public void open(Path file) {
+        start(LessonFile.read(file));
+        session.document().drawOn(file);
+    }
+
+    void start(Lesson next) {
+        if (!files.replace(next.scenario(), Optional.empty())) {
+            return;
+        }
+        session.concealedProperty().set(next.prediction().isPresent());
+        lesson.set(Optional.of(next));
+        updateGoalStates();
+        session.show(ViewTab.SIMULATE);
+        pauseAt(0);
+    }
+
+    /** Ends the lesson, and keeps its scenario open. */
+    void leave() {
+        lesson.set(Optional.empty());
+        predicted.set(Optional.empty());
+        step.set(0);
+        met.clear();
+        updateGoalStates();
+        session.concealedProperty().set(false);
+    }
+
+    void predict(String choice) {
+        predicted.set(Optional.of(choice));
+        session.concealedProperty().set(false);
+        begin();
+    }
+
+    boolean predictedRight() {
+        return predicted.get().equals(prediction().map(prediction -> prediction.get(Lesson.ANSWER)));
+    }
+
+    /** The right answer and its reason, once the student has predicted. */
+    Optional<Message> feedback() {
+        return prediction()
+                .filter(prediction -> predicted.get().isPresent())
+                .map(prediction -> Message.of(
+                        predictedRight() ? "gui.lessons.panel.right" : "gui.lessons.panel.wrong",
+                        prediction.get(Lesson.ANSWER),
+                        prediction.get(Lesson.BECAUSE)));
+    }
+
+    private Optional<Settings> prediction() {
+        return lesson.get().flatMap(Lesson::prediction);
+    }
+
+    /** Plays from the start, unless the first step is about one instant. */
+    private void begin() {
+        session.playback()
+                .playFromJustBefore(session.lab()
+                        .run()
+                        .map(run -> run.traffic().firstNanos())
+                        .orElse(0L));
+        goTo(0);
+    }
+
+    /** Shows a step, and moves the playhead to the instant that the step is about. */
+    void goTo(int index) {
+        step.set(index);
+        lesson.get().flatMap(open -> open.steps().get(index).find(Lesson.AT)).ifPresent(this::pauseAt);
+    }
+
+    private void pauseAt(long nanos) {
+        session.playback().pause();
+        session.playback().seek(nanos);
+    }
+
+    /** Puts the lesson's own scenario back. This can be undone. */
+    void reset() {
+        lesson.get().ifPresent(open -> session.document().edit(edited -> open.scenario()));
+    }
+
+    void solve(Goal goal) {
+        lesson.get().ifPresent(open -> session.document().edit(edited -> goal.solved(open.scenario())));
+    }
+
+    private void checkGoals(Run run) {
+        lesson.get()
+                .ifPresent(open -> open.goals().stream()
+                        .filter(goal -> goal.metBy(run.results(), open.scenario()))
+                        .forEach(met::add));
+        updateGoalStates();
+    }
+
+    private void updateGoalStates() {
+        goalStates.set(lesson.get().stream()
+                .flatMap(open -> open.goals().stream().map(goal -> state(goal, open)))
+                .toList());
+    }
+
+    private GoalState state(Goal goal, Lesson open) {
+        if (met.contains(goal)) {
+            return GoalState.MET;
+        }
+        return goal.allows(session.document().scenario(), open.scenario()) ? GoalState.OPEN : GoalState.BLOCKED;
+    }
+}

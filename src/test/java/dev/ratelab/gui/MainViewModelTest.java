@@ -1,0 +1,72 @@
+package dev.ratelab.gui;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.testing.Desk;
+import dev.ratelab.testing.DeskPrompts;
+import dev.ratelab.testing.Lab;
+import dev.ratelab.text.Message;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Set;
+import javafx.beans.property.BooleanProperty;
+import org.junit.jupiter.api.Test;
+
+class MainViewModelTest {
+    private final Session session =
+            Desk.sessionWithoutWindow(Lab.scenario("'name': 'Mine'", "", Lab.policy(Lab.bucket(5, "1/s"))));
+    private final MainViewModel model = new MainViewModel(session);
+
+    @Test
+    void theTitleMarksUnsavedWork() {
+        assertThat(model.title().getValue().english()).isEqualTo("Mine — RateLab");
+        session.document().edit(Scenario.ROOT, root -> root.with(Scenario.NAME, "Yours"));
+        assertThat(model.title().getValue().english()).isEqualTo("• Yours — RateLab");
+    }
+
+    @Test
+    void onlyAViewThatNeedsRequestsIsEmptyWithoutThem() {
+        assertThat(model.emptyState(Set.of(View.Need.POLICY))).isEmpty();
+        assertThat(model.emptyState(Set.of(View.Need.REQUESTS)).orElseThrow().cause())
+                .isEqualTo(MainViewModel.Cause.NO_REQUESTS);
+    }
+
+    @Test
+    void noTabGivesAwayThePredictionOfALesson() {
+        session.concealedProperty().set(true);
+        model.show(ViewTab.COMPARE);
+        model.inLanes(session.playback()::play);
+        assertThat(session.tabProperty().get()).isEqualTo(ViewTab.SIMULATE);
+        assertThat(session.playback().playingProperty().get()).isFalse();
+    }
+
+    @Test
+    void cardsUnfoldWhenThereIsRoomAgainUnlessTheUserFoldedThem() {
+        BooleanProperty folded = session.look().cardsFoldedProperty();
+        for (boolean byUser : List.of(false, true)) {
+            folded.set(byUser);
+            model.setCramped(true);
+            assertThat(folded.get()).isTrue();
+            model.setCramped(false);
+            assertThat(folded.get()).isEqualTo(byUser);
+        }
+    }
+
+    @Test
+    void theStatusIsBusyUntilTheLastWorkerEnds() {
+        Deque<Runnable> background = new ArrayDeque<>();
+        Session slow = new Session(
+                session.document().scenario(),
+                new Worker.Threads(background::add, Runnable::run),
+                Prefs.inMemory(),
+                new DeskPrompts());
+        StatusViewModel status = new StatusViewModel(slow);
+        slow.worker(Message.NONE).submit(0, progress -> true, done -> {}, failure -> {});
+        background.remove().run();
+        assertThat(status.busy.get()).isTrue();
+        background.remove().run();
+        assertThat(status.busy.get()).isFalse();
+    }
+}

@@ -1,0 +1,56 @@
+package dev.ratelab.gui.clients;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ratelab.analysis.ClientTable;
+import dev.ratelab.gui.Session;
+import dev.ratelab.testing.Desk;
+import dev.ratelab.testing.Lab;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ClientsViewModelTest {
+    /** Each client may send 5 requests. Ann sends 4 and Bob sends 6. */
+    private final Session session = Desk.sessionWithoutWindow(Lab.scenario(
+            "",
+            "{'client': 'ann', 'pattern': {'type': 'bursts', 'at': '1s', 'size': 4}}, {'client': 'bob', 'pattern': {'type': 'bursts', 'at': '2s', 'size': 6}}",
+            Lab.policy(Lab.window("fixed-window", 5, "10s"))));
+
+    private final ClientsViewModel model = new ClientsViewModel(session);
+
+    private ClientsViewModel.Rows rows() {
+        return model.rows.get().orElseThrow();
+    }
+
+    private List<String> names() {
+        return rows().ids().intStream().mapToObj(rows().table()::name).toList();
+    }
+
+    @Test
+    void theMostRejectedComeFirstUntilTheUserSortsOrSearches() {
+        model.active.set(true);
+        assertThat(names()).containsExactly("bob", "ann");
+        model.sortBy(ClientTable.Column.CLIENT, false);
+        assertThat(names()).containsExactly("ann", "bob");
+        model.search.set("BO");
+        assertThat(names()).containsExactly("bob");
+        assertThat(ClientsViewModel.totals(rows().table().summary(), 0)
+                        .get(0)
+                        .count()
+                        .english())
+                .isEqualTo("1 of 10 requests");
+        model.active.set(false);
+        assertThat(model.rows.get()).isEmpty();
+    }
+
+    @Test
+    void onlyARefusedClientIsExplained() {
+        List<Session.Why> asked = new ArrayList<>();
+        session.onWhy(asked::add);
+        model.active.set(true);
+        rows().ids().intStream().forEach(model::open);
+        assertThat(asked).hasSize(1);
+        assertThat(session.clientProperty().get()).contains("bob");
+    }
+}
