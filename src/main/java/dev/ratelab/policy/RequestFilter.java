@@ -48,8 +48,8 @@ public final class RequestFilter {
                                 && AddressRange.anyHolds(ranges, address)));
     }
 
-    boolean fits(LiveRequest request) {
-        return fits(request.call()) && fits(request, 0);
+    boolean fits(CallerDirectory directory, int caller, Operation operation) {
+        return fits(operation) && fits(directory, caller);
     }
 
     static boolean fitsClient(Glob pattern, String name) {

@@ -153,7 +153,11 @@ public record Rule(Settings settings) {
     }
 
     public boolean lendsPermits() {
-        return limiter().type().shape(limiter().settings()) instanceof Shape.Concurrency;
+        return shape() instanceof Shape.Concurrency;
+    }
+
+    public Shape shape() {
+        return limiter().type().shape(limiter().settings());
     }
 
     public boolean queues() {

@@ -29,6 +29,7 @@ public final class RuleKeys {
     private final boolean byPath;
     private final boolean loosePath;
     private final int ipv6Prefix;
+    private final Object scheme;
 
     public RuleKeys(Rule rule, Allowlist allowlist) {
         this.rule = rule;
@@ -42,6 +43,7 @@ public final class RuleKeys {
         byPath = rule.keyedBy(Rule.Key.PATH);
         loosePath = rule.match().get(Match.LOOSE_PATH);
         ipv6Prefix = rule.settings().get(Rule.IPV6_PREFIX).intValue();
+        scheme = List.of(byClient, byAddress ? ipv6Prefix : -1, byMethod, byPath, byPath && loosePath);
     }
 
     /** The keys of a rule in a policy that has no allowlist. */
@@ -59,7 +61,7 @@ public final class RuleKeys {
 
     /** Rules for which this is equal give a request the same key, if both apply to it. */
     public Object scheme() {
-        return List.of(byClient, byAddress ? ipv6Prefix : -1, byMethod, byPath, byPath && loosePath);
+        return scheme;
     }
 
     /** The part of a key that comes from the caller's address: an IPv4 address, an IPv6 prefix, or a log's text. */
@@ -78,7 +80,23 @@ public final class RuleKeys {
     }
 
     public boolean appliesTo(LiveRequest request) {
-        return appliesToAll || (!allowlist.has(request, 0) && filter.fits(request) && !exempts(request));
+        return appliesTo(request, 0, request.call());
+    }
+
+    public boolean appliesTo(CallerDirectory directory, int caller, Operation operation) {
+        return appliesToAll
+                || (!allowlist.has(directory, caller)
+                        && filter.fits(directory, caller, operation)
+                        && !exempts(directory, caller, operation));
+    }
+
+    /** The parts of a key, as a value that is equal for requests which share a limit. */
+    public Object parts(CallerDirectory directory, int caller, Operation operation) {
+        return List.of(
+                scheme,
+                byClient ? directory.client(caller) : 0,
+                byAddress ? addressPart(directory.origin(caller)) : "",
+                operationPart(operation));
     }
 
     /** The address, method, path and client that the rule keys by, with spaces between them. */
@@ -98,9 +116,9 @@ public final class RuleKeys {
         return rest.isEmpty() ? first : first.isEmpty() ? rest : first + " " + rest;
     }
 
-    private boolean exempts(LiveRequest request) {
+    private boolean exempts(CallerDirectory directory, int caller, Operation operation) {
         for (int i = 0; i < exceptions.size(); i++) {
-            if (exceptions.get(i).fits(request)) {
+            if (exceptions.get(i).fits(directory, caller, operation)) {
                 return !rule.exceptions().get(i).get(Match.KEEP);
             }
         }

@@ -23,6 +23,7 @@ public final class ActiveRule {
     Limiter limiter;
 
     private final KeyIndex keys;
+    private final boolean grows;
     private final int stores;
     private final long startEpochNanos;
     private final long seed;
@@ -31,11 +32,12 @@ public final class ActiveRule {
     ActiveRule(RuleTerms terms, BoundPolicy bound) {
         this.terms = terms;
         keys = terms.keys;
+        grows = keys.grows();
         stores = bound.policy().stores();
         startEpochNanos = bound.startEpochNanos();
         seed = bound.seed();
         long slots = keys.keys() * stores;
-        if (!keys.grows()
+        if (!grows
                 && slots
                         > Math.max(
                                 MOST_DENSE_SLOTS,
@@ -72,7 +74,20 @@ public final class ActiveRule {
             return OUTSIDE;
         }
         long keyOnNode = key * stores + attempt.node;
-        return sparseSlots == null ? (int) keyOnNode : sparseSlot(sparseSlots, keyOnNode);
+        if (sparseSlots != null) {
+            return sparseSlot(sparseSlots, keyOnNode);
+        }
+        return grows ? withRoom(keyOnNode) : (int) keyOnNode;
+    }
+
+    private int withRoom(long slot) {
+        if (slot >= InputLimits.KEYS) {
+            throw InputException.of("runtime.problems.tooManyKeys", InputLimits.KEYS);
+        }
+        if (slot >= limiter.keys()) {
+            limiter.growTo((int) Math.min(InputLimits.KEYS, 2 * slot));
+        }
+        return (int) slot;
     }
 
     /** The slot under a rule that can refuse. A dry run is {@link #OUTSIDE}. */
@@ -83,13 +98,7 @@ public final class ActiveRule {
     private int sparseSlot(Long2IntOpenHashMap known, long keyOnNode) {
         int slot = known.get(keyOnNode);
         if (slot == OUTSIDE) {
-            slot = known.size();
-            if (slot == InputLimits.KEYS) {
-                throw InputException.of("runtime.problems.tooManyKeys", InputLimits.KEYS);
-            }
-            if (slot == limiter.keys()) {
-                limiter.growTo(Math.min(InputLimits.KEYS, 2 * slot));
-            }
+            slot = withRoom(known.size());
             known.put(keyOnNode, slot);
         }
         return slot;

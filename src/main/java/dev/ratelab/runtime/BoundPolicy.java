@@ -3,9 +3,11 @@ package dev.ratelab.runtime;
 import dev.ratelab.model.CallerDirectory;
 import dev.ratelab.policy.Allowlist;
 import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
 import java.util.BitSet;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.stream.IntStream;
 
 /**
  * A policy with the keys of its rules worked out for some traffic. Any number of runtimes can start from it.
@@ -42,5 +44,23 @@ public record BoundPolicy(
                 .map(rule -> KeyIndex.of(rule, directory, allowed))
                 .toList();
         return new BoundPolicy(policy, directory, allowed, keys, startEpochNanos, seed);
+    }
+
+    /** For endless traffic, where a key gets its number when it first appears. It names no {@link #allowed} callers. */
+    public static BoundPolicy growing(Policy policy, CallerDirectory directory, long startEpochNanos, long seed) {
+        return new BoundPolicy(policy, directory, new BitSet(), List.of(), startEpochNanos, seed)
+                .edited(policy, directory);
+    }
+
+    /** A {@link #growing} policy with further changes, rules or callers. Keys keep their numbers. */
+    public BoundPolicy edited(Policy next, CallerDirectory callers) {
+        List<Rule> rules = next.activeRules();
+        List<KeyIndex> keys = IntStream.range(0, rules.size())
+                .<KeyIndex>mapToObj(i -> (i < scopes.size()
+                                ? (GrowingKeyIndex) scopes.get(i)
+                                : new GrowingKeyIndex(new Allowlist(next)))
+                        .follow(rules.get(i), callers))
+                .toList();
+        return new BoundPolicy(next, callers, allowed, keys, startEpochNanos, seed);
     }
 }

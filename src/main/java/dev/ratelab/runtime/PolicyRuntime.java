@@ -33,6 +33,7 @@ public final class PolicyRuntime {
     private PolicyTerms terms = PolicyTerms.NONE;
     private ActiveRule[] rules = {};
     private @Nullable LoneRule lone;
+    private long changedNanos;
     private long nextChangeNanos;
     private final Balancer balancer;
 
@@ -173,8 +174,7 @@ public final class PolicyRuntime {
 
     private void enter(PolicyTerms next, long nowNanos) {
         rules = next.rules().stream().map(rule -> continued(rule, nowNanos)).toArray(ActiveRule[]::new);
-        nextChangeNanos = Objects.requireNonNullElse(bound.timeline().higherKey(nowNanos), Durations.NEVER);
-        use(next);
+        use(next, nowNanos);
     }
 
     private ActiveRule continued(RuleTerms next, long nowNanos) {
@@ -186,8 +186,10 @@ public final class PolicyRuntime {
         return rule;
     }
 
-    private void use(PolicyTerms next) {
+    private void use(PolicyTerms next, long sinceNanos) {
         terms = next;
+        changedNanos = sinceNanos;
+        nextChangeNanos = Objects.requireNonNullElse(bound.timeline().higherKey(sinceNanos), Durations.NEVER);
         waiting.attach(queueRule());
         boolean alone = rules.length == 1
                 && next.policy().stores() == 1
@@ -308,15 +310,17 @@ public final class PolicyRuntime {
                 waitNanos);
     }
 
-    /** Takes on the state of another runtime of the same bound policy. */
+    /** Takes on the state of another runtime, of the same policy or of one that this was {@link BoundPolicy#edited} from. */
     public void copyFrom(PolicyRuntime other) {
+        ActiveRule[] own = rules;
+        rules = new ActiveRule[other.rules.length];
         for (int i = 0; i < rules.length; i++) {
+            rules[i] = i < own.length ? own[i] : new ActiveRule(other.rules[i].terms, bound);
             rules[i].copyFrom(other.rules[i]);
         }
         waiting.copyFrom(other.waiting);
         balancer.copyFrom(other.balancer);
-        nextChangeNanos = other.nextChangeNanos;
-        use(other.terms);
+        use(other.terms, other.changedNanos);
     }
 
     /** About what a copy takes on the heap. */

@@ -6,6 +6,7 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.EventQueue;
 import dev.ratelab.model.Outcome;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
+import it.unimi.dsi.fastutil.ints.IntLinkedOpenHashSet;
 import it.unimi.dsi.fastutil.ints.IntList;
 import java.util.Objects;
 import java.util.function.LongConsumer;
@@ -20,6 +21,9 @@ final class WaitingAttempts {
 
     /** Many keys share one instant, and the driver needs to hear of it only once. */
     private long lastWakeNanos = -1;
+
+    /** The keys that have waiting attempts, in the order that they began to. It must not depend on how keys are numbered. */
+    private IntLinkedOpenHashSet busySlots = new IntLinkedOpenHashSet();
 
     private @Nullable ActiveRule rule;
 
@@ -53,6 +57,7 @@ final class WaitingAttempts {
         if (pushedOut != WaitQueue.NOBODY) {
             reject(pushedOut, attempt.timeNanos);
         } else if (queue().waiting(slot) == 1) {
+            busySlots.add(slot);
             setTimer(slot, attempt.timeNanos);
         }
     }
@@ -94,6 +99,9 @@ final class WaitingAttempts {
             Attempt attempt = driver.waiting(ticket);
             attempt.chargedMask |= 1L << attempt.terms.queueRule();
             admit(attempt, nowNanos);
+        }
+        if (queue().waiting(slot) == 0) {
+            busySlots.remove(slot);
         }
     }
 
@@ -143,10 +151,10 @@ final class WaitingAttempts {
         };
     }
 
-    private static IntList removeAll(Limiter limiter) {
+    private IntList removeAll(Limiter limiter) {
         WaitQueue queue = Objects.requireNonNull(limiter.queue());
         IntList tickets = new IntArrayList();
-        for (int slot = 0; slot < limiter.keys(); slot++) {
+        for (int slot : busySlots) {
             while (queue.waiting(slot) > 0) {
                 tickets.add(queue.removeOldest(slot));
             }
@@ -158,8 +166,11 @@ final class WaitingAttempts {
     private void resume(long nowNanos) {
         timers = new EventQueue();
         lastWakeNanos = -1;
-        for (int slot = 0; rule != null && slot < rule.limiter.keys(); slot++) {
-            if (queue().waiting(slot) > 0) {
+        int[] slots = busySlots.toIntArray();
+        busySlots.clear();
+        for (int slot : slots) {
+            if (rule != null && slot < rule.limiter.keys() && queue().waiting(slot) > 0) {
+                busySlots.add(slot);
                 serve(slot, nowNanos);
                 setTimer(slot, nowNanos);
             }
@@ -169,9 +180,10 @@ final class WaitingAttempts {
     void copyFrom(WaitingAttempts other) {
         timers.copyFrom(other.timers);
         lastWakeNanos = other.lastWakeNanos;
+        busySlots = other.busySlots.clone();
     }
 
     long heapBytes() {
-        return timers.heapBytes();
+        return timers.heapBytes() + 24L * busySlots.size();
     }
 }

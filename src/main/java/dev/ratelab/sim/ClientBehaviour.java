@@ -2,15 +2,31 @@ package dev.ratelab.sim;
 
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.RandomStream;
 import dev.ratelab.sim.Events.Event;
+import dev.ratelab.traffic.PatternEmitter;
 import dev.ratelab.traffic.Retry;
+import dev.ratelab.traffic.Traffic;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.TreeSet;
 
 /** How clients react to what they are told: with a retry, or in a closed loop with their next request. */
 final class ClientBehaviour {
     private final Events events;
     private final AttemptPool attempts;
-    private final ClosedLoopUsers users;
+    private final Traffic traffic;
+    private final List<ClosedLoopUsers> sources = new ArrayList<>();
+
+    /** When the sources change. It is empty if none has closed-loop users. */
+    private final NavigableSet<Long> changeNanos = new TreeSet<>();
+
+    private long changedNanos = -1;
+    private long nextChangeNanos;
     private final RandomStream jitter;
     private int nextClosedLoopId;
 
@@ -18,17 +34,46 @@ final class ClientBehaviour {
         this.events = events;
         this.attempts = attempts;
         jitter = new RandomStream(setup.traffic().recipe().seed(), "/retries");
-        users = new ClosedLoopUsers(setup.traffic());
+        traffic = setup.traffic();
         nextClosedLoopId = setup.firstClosedLoopId();
-        for (int user = 0; user < users.users(); user++) {
-            wake(user, users.firstNanos(user));
+        if (traffic.crowds().stream().mapToLong(PatternEmitter::users).sum() > InputLimits.KEYS) {
+            throw InputException.of("sim.problems.tooManyUsers", InputLimits.KEYS);
         }
+        traffic.crowds().forEach(emitter -> sources.add(new ClosedLoopUsers(traffic, emitter)));
+        if (!sources.isEmpty()) {
+            changeNanos.addAll(traffic.changeNanos());
+        }
+        planUsers(changedNanos);
+    }
+
+    long nextChangeNanos() {
+        return nextChangeNanos;
+    }
+
+    /**
+     * Plans the next request of every idle user. This is done again at each change of a source, so that a change has the same
+     * effect whether it was known from the start or made while the run went on.
+     */
+    void planUsers(long nowNanos) {
+        events.cancelUsers();
+        for (int source = 0; source < sources.size(); source++) {
+            for (int user = 0; user < sources.get(source).count(); user++) {
+                wake(source, user, nowNanos);
+            }
+        }
+        markChanged(nowNanos);
+    }
+
+    private void markChanged(long nanos) {
+        changedNanos = nanos;
+        nextChangeNanos = Objects.requireNonNullElse(changeNanos.higher(nanos), Durations.NEVER);
     }
 
     /** Makes the attempt a closed-loop user's next request. */
-    void send(int user, long nowNanos, SimulatedAttempt attempt) {
-        users.send(user, nowNanos, attempt);
-        attempt.id = nextClosedLoopId++;
+    void send(int source, int user, long nowNanos, SimulatedAttempt attempt) {
+        sources.get(source).send(user, nowNanos, attempt);
+        attempt.userSource = source;
+        attempt.id = nextClosedLoopId++ & Integer.MAX_VALUE;
     }
 
     /** The client learns how its attempt ended, unless it has already stopped waiting. */
@@ -51,23 +96,34 @@ final class ClientBehaviour {
             again.deadlineNanos = Durations.NEVER;
             events.schedule(Event.RETRY, again, again.timeNanos);
         } else if (attempt.user >= 0) {
-            wake(attempt.user, users.nextNanos(attempt, nowNanos));
+            sources.get(attempt.userSource).replied(attempt, nowNanos);
+            wake(attempt.userSource, attempt.user, nowNanos);
         }
     }
 
-    private void wake(int user, long nanos) {
+    private void wake(int source, int user, long nowNanos) {
+        long nanos = sources.get(source).nextNanos(user, nowNanos);
         if (nanos != Durations.NEVER) {
-            events.add(Event.USER, user, nanos);
+            events.addUser(source, user, nanos);
         }
     }
 
-    void copyFrom(ClientBehaviour other) {
-        users.copyFrom(other.users);
+    /** The other run, which has reached this time, may have fewer sources and changes. */
+    void copyFrom(ClientBehaviour other, long reachedNanos) {
+        for (int source = 0; source < sources.size(); source++) {
+            sources.get(source)
+                    .copyFrom(
+                            source < other.sources.size()
+                                    ? other.sources.get(source)
+                                    : new ClosedLoopUsers(
+                                            traffic, traffic.crowds().get(source)));
+        }
         jitter.copyFrom(other.jitter);
         nextClosedLoopId = other.nextClosedLoopId;
+        markChanged(other.sources.isEmpty() ? reachedNanos : other.changedNanos);
     }
 
     long heapBytes() {
-        return 4L * users.users();
+        return 12L * sources.stream().mapToLong(ClosedLoopUsers::count).sum();
     }
 }

@@ -2,80 +2,67 @@ package dev.ratelab.sim;
 
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
-import dev.ratelab.model.InputException;
-import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.RequestBlock;
 import dev.ratelab.traffic.PatternEmitter;
 import dev.ratelab.traffic.Traffic;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Arrays;
 
-/** The closed-loop users of one simulation, numbered across all their sources. */
+/** The closed-loop users of one source. Each sends a request, waits for the reply, thinks, and sends again. */
 final class ClosedLoopUsers {
-    /** A user with no think time whose request is refused at once would otherwise ask for ever at one instant. */
+    /** Without this, a user with no think time whose request is rejected at once would ask for ever at one instant. */
     private static final long SHORTEST_LOOP_NANOS = Durations.MILLISECOND;
 
-    private record Group(PatternEmitter emitter, PatternEmitter.Draws draws, int firstUser, long endNanos) {}
-
-    private final List<Group> groups = new ArrayList<>();
+    private final PatternEmitter emitter;
+    private final PatternEmitter.Draws draws;
+    private final long endNanos;
     private final int[] sent;
+
+    /** When each user has finished thinking, or never while it waits for a reply. */
+    private final long[] readyNanos;
+
     private final RequestBlock one = new RequestBlock(1);
 
-    ClosedLoopUsers(Traffic traffic) {
-        long users = 0;
-        for (PatternEmitter emitter : traffic.crowds()) {
-            groups.add(new Group(emitter, emitter.draws(), (int) users, traffic.stopNanos(emitter)));
-            users += emitter.users();
-            if (users > InputLimits.KEYS) {
-                throw InputException.of("sim.problems.tooManyUsers", InputLimits.KEYS);
-            }
-        }
-        sent = new int[(int) users];
+    ClosedLoopUsers(Traffic traffic, PatternEmitter emitter) {
+        this.emitter = emitter;
+        draws = emitter.draws();
+        endNanos = traffic.stopNanos(emitter);
+        sent = new int[emitter.users()];
+        readyNanos = new long[sent.length];
     }
 
-    int users() {
+    int count() {
         return sent.length;
     }
 
-    private Group group(int user) {
-        int index = groups.size() - 1;
-        while (groups.get(index).firstUser() > user) {
-            index--;
+    /** When the user next sends, from this time on, or never. */
+    long nextNanos(int user, long nowNanos) {
+        if (readyNanos[user] == Durations.NEVER) {
+            return Durations.NEVER;
         }
-        return groups.get(index);
+        long nanos = emitter.nextRequestNanos(user, sent[user], Math.max(nowNanos, readyNanos[user]));
+        return nanos < endNanos ? nanos : Durations.NEVER;
     }
 
-    /** When the user first sends, or never. */
-    long firstNanos(int user) {
-        return activeFrom(group(user), user, 0);
-    }
-
-    /** When the user sends again after the reply to this attempt, or never. */
-    long nextNanos(SimulatedAttempt attempt, long nowNanos) {
-        Group group = group(attempt.user);
-        long readyNanos = ExactMath.plus(nowNanos, group.draws().thinkNanos(nowNanos));
-        return activeFrom(group, attempt.user, Math.max(readyNanos, attempt.timeNanos + SHORTEST_LOOP_NANOS));
-    }
-
-    private long activeFrom(Group group, int user, long fromNanos) {
-        long nanos = group.emitter().nextRequestNanos(user - group.firstUser(), sent[user], fromNanos);
-        return nanos < group.endNanos() ? nanos : Durations.NEVER;
+    /** The user who sent this attempt has its last reply, and begins to think. */
+    void replied(SimulatedAttempt attempt, long nowNanos) {
+        readyNanos[attempt.user] =
+                Math.max(ExactMath.plus(nowNanos, draws.thinkNanos(nowNanos)), attempt.timeNanos + SHORTEST_LOOP_NANOS);
     }
 
     /** Makes the attempt this user's next request. */
     void send(int user, long nowNanos, SimulatedAttempt attempt) {
-        Group group = group(user);
         one.size = 0;
-        group.draws().add(one, nowNanos, user - group.firstUser());
+        draws.add(one, nowNanos, user);
         attempt.load(one, 0);
         attempt.user = user;
         sent[user]++;
+        readyNanos[user] = Durations.NEVER;
     }
 
+    /** The other source may have fewer users. */
     void copyFrom(ClosedLoopUsers other) {
-        System.arraycopy(other.sent, 0, sent, 0, sent.length);
-        for (int i = 0; i < groups.size(); i++) {
-            groups.get(i).draws().copyFrom(other.groups.get(i).draws());
-        }
+        Arrays.setAll(sent, user -> user < other.count() ? other.sent[user] : 0);
+        Arrays.setAll(readyNanos, user -> user < other.count() ? other.readyNanos[user] : 0);
+        draws.copyFrom(other.draws);
     }
 }

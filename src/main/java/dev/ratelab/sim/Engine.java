@@ -23,7 +23,7 @@ final class Engine implements Driver {
     final PolicyRuntime runtime;
     final long[] outcomes = new long[Outcome.values().length];
     Observer observer = (Observer.Bulk) batch -> {};
-    int arrivals;
+    long arrivals;
 
     private final Traffic traffic;
     private final Balancer balancer;
@@ -68,7 +68,8 @@ final class Engine implements Driver {
     }
 
     private long nextChangeNanos() {
-        return Math.min(runtime.nextChangeNanos(), backend == null ? Durations.NEVER : backend.nextChangeNanos());
+        long nanos = Math.min(runtime.nextChangeNanos(), clients.nextChangeNanos());
+        return backend == null ? nanos : Math.min(nanos, backend.nextChangeNanos());
     }
 
     boolean nextIsArrival() {
@@ -114,6 +115,7 @@ final class Engine implements Driver {
         }
         long nowNanos = events.nextNanos();
         Event event = events.next();
+        int userSource = events.nextUserSource();
         int subject = events.take();
         SimulatedAttempt attempt =
                 event == Event.USER || event == Event.TIMER ? attempts.take() : attempts.get(subject);
@@ -126,7 +128,7 @@ final class Engine implements Driver {
             case CLIENT_TIMEOUT -> clients.reply(attempt, Reply.TIMED_OUT, Durations.NEVER, nowNanos, observer);
             case RETRY -> arrive(attempt);
             case USER -> {
-                clients.send(subject, nowNanos, attempt);
+                clients.send(userSource, subject, nowNanos, attempt);
                 arrive(attempt);
             }
         }
@@ -144,10 +146,13 @@ final class Engine implements Driver {
             }
         }
         runtime.advanceTo(nowNanos);
+        if (clients.nextChangeNanos() == nowNanos) {
+            clients.planUsers(nowNanos);
+        }
     }
 
     private long decide(SimulatedAttempt attempt) {
-        attempt.ordinal = arrivals++;
+        attempt.ordinal = (int) arrivals++ & Integer.MAX_VALUE;
         balancer.route(attempt);
         observer.arriving(attempt);
         return runtime.offer(attempt);
@@ -249,12 +254,12 @@ final class Engine implements Driver {
         clients.reply(attempt, reply, advisedNanos, nowNanos, observer);
     }
 
-    void copyFrom(Engine other) {
+    void copyFrom(Engine other, long reachedNanos) {
         runtime.copyFrom(other.runtime);
         balancer.copyFrom(other.balancer);
         attempts.copyFrom(other.attempts);
         events.copyFrom(other.events);
-        clients.copyFrom(other.clients);
+        clients.copyFrom(other.clients, reachedNanos);
         if (backend != null && other.backend != null) {
             backend.copyFrom(other.backend);
         }

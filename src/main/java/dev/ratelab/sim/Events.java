@@ -33,6 +33,9 @@ final class Events {
     private static final Event[] EVENTS = Event.values();
     private static final int PHASE_BITS = 2;
 
+    /** An entry's detail holds its kind of event in this many bits, and above them a user's source. */
+    private static final int EVENT_BITS = 3;
+
     // Responses are few and come soon, while retries are many and come late. Two heaps keep the first kind quick.
     private final EventQueue serverEvents = new EventQueue();
     private final EventQueue clientEvents = new EventQueue();
@@ -55,11 +58,29 @@ final class Events {
 
     /** Removes the backend's responses to the attempts with these tickets. The caller takes over the holds on them. */
     void cancelResponses(Set<Integer> tickets) {
-        serverEvents.removeIf((ticket, event) -> EVENTS[event].phase == Event.FINISH.phase && tickets.contains(ticket));
+        serverEvents.removeIf(
+                (ticket, detail) -> eventOf(detail).phase == Event.FINISH.phase && tickets.contains(ticket));
     }
 
     Event next() {
-        return EVENTS[nextQueue().detail()];
+        return eventOf(nextQueue().detail());
+    }
+
+    private static Event eventOf(int detail) {
+        return EVENTS[detail & ((1 << EVENT_BITS) - 1)];
+    }
+
+    /** The source of the user whom the next event wakes. */
+    int nextUserSource() {
+        return nextQueue().detail() >> EVENT_BITS;
+    }
+
+    void addUser(int source, int user, long nanos) {
+        clientEvents.add(nanos << PHASE_BITS | Event.USER.phase, user, source << EVENT_BITS | Event.USER.ordinal());
+    }
+
+    void cancelUsers() {
+        clientEvents.removeIf((user, detail) -> eventOf(detail) == Event.USER);
     }
 
     /** Removes the next event, and returns its ticket or user. */

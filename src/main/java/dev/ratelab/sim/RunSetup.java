@@ -17,7 +17,34 @@ import java.util.Optional;
  *     every policy
  */
 public record RunSetup(Traffic traffic, BoundPolicy bound, Optional<Settings> backend, int firstClosedLoopId) {
+    /** Endless traffic cannot be counted ahead, so its closed-loop requests are numbered from a fixed high number. */
+    private static final int FIRST_ENDLESS_USER_ID = 1_000_000_000;
+
     public static RunSetup of(Traffic traffic, Policy policy, Optional<Settings> backend) {
+        checkDurations(traffic, policy, backend);
+        long seed = traffic.recipe().seed();
+        if (traffic.isEndless()) {
+            return new RunSetup(
+                    traffic,
+                    BoundPolicy.growing(policy, traffic, traffic.startEpochNanos(), seed),
+                    backend,
+                    FIRST_ENDLESS_USER_ID);
+        }
+        BoundPolicy bound = BoundPolicy.of(policy, traffic, traffic.startEpochNanos(), seed);
+        return new RunSetup(
+                traffic, bound, backend, traffic.crowds().isEmpty() ? Integer.MAX_VALUE : countOpenLoop(traffic));
+    }
+
+    /**
+     * The setup of an endless run after an edit that only adds changes, sources or rules which begin later. A new simulation
+     * of it can {@link Simulation#copyFrom copy} one that has not reached them, and then goes on as a whole run would.
+     */
+    public RunSetup edited(Traffic nextTraffic, Policy nextPolicy, Optional<Settings> nextBackend) {
+        checkDurations(nextTraffic, nextPolicy, nextBackend);
+        return new RunSetup(nextTraffic, bound.edited(nextPolicy, nextTraffic), nextBackend, firstClosedLoopId);
+    }
+
+    private static void checkDurations(Traffic traffic, Policy policy, Optional<Settings> backend) {
         Optional<String> log = traffic.logWithoutDurations();
         if (log.isPresent()
                 && policy.activeRules().stream()
@@ -31,10 +58,6 @@ public record RunSetup(Traffic traffic, BoundPolicy bound, Optional<Settings> ba
                         .anyMatch(stage -> !stage.settings().has(Backend.TIME))) {
             throw InputException.of("sim.problems.backendNeedsDurations", log.get());
         }
-        BoundPolicy bound = BoundPolicy.of(
-                policy, traffic, traffic.startEpochNanos(), traffic.recipe().seed());
-        return new RunSetup(
-                traffic, bound, backend, traffic.crowds().isEmpty() ? Integer.MAX_VALUE : countOpenLoop(traffic));
     }
 
     public static RunSetup of(Scenario scenario, Traffic traffic, Policy policy) {

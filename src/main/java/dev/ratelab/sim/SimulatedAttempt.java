@@ -17,8 +17,10 @@ public final class SimulatedAttempt extends Attempt {
 
     public long durationNanos;
 
-    /** The closed-loop user who sent it, or -1. */
+    /** The closed-loop user who sent it, or -1, and which of the sources of such users that one belongs to. */
     int user = -1;
+
+    int userSource;
 
     Retry retry = Retry.NEVER;
 
@@ -41,6 +43,7 @@ public final class SimulatedAttempt extends Attempt {
         ordinal = other.ordinal;
         durationNanos = other.durationNanos;
         user = other.user;
+        userSource = other.userSource;
         retry = other.retry;
         deadlineNanos = other.deadlineNanos;
         backoffNanos = other.backoffNanos;

@@ -30,11 +30,15 @@ public final class Simulation {
     private int nextId;
     private long nowNanos;
 
+    /** Requests are read ahead up to this time. Endless traffic is not read past the present, because an edit may follow. */
+    private long readUntilNanos;
+
     public Simulation(RunSetup setup) {
         this.setup = setup;
         stream = setup.traffic().stream();
         engine = new Engine(setup);
-        stream.fill(block);
+        readUntilNanos = setup.traffic().isEndless() ? 0 : Durations.NEVER;
+        stream.fill(block, readUntilNanos);
     }
 
     public RunSetup setup() {
@@ -49,9 +53,9 @@ public final class Simulation {
         engine.observer = observer;
     }
 
-    /** How many attempts have arrived. */
+    /** How many attempts have arrived, which is the ordinal of the next. In an endless run it starts again after 2 billion. */
     public int arrivals() {
-        return engine.arrivals;
+        return (int) engine.arrivals & Integer.MAX_VALUE;
     }
 
     /** How many open-loop requests have arrived, which is the id of the next. */
@@ -80,13 +84,17 @@ public final class Simulation {
     /** Runs everything up to and including this time, but stops before an arrival that would exceed this many. */
     public void runUntil(long untilNanos, long mostArrivals, Progress progress) {
         long lastNanos = Math.min(untilNanos, Durations.NEVER - 1);
+        readUntilNanos = Math.max(readUntilNanos, lastNanos + 1);
+        if (block.size == 0) {
+            stream.fill(block, readUntilNanos);
+        }
         while (true) {
-            int before = engine.arrivals;
-            int stop = (int) Math.min(mostArrivals, (long) before + STRIDE);
+            long before = engine.arrivals;
+            long stop = Math.min(mostArrivals, before + STRIDE);
             runSome(lastNanos, stop);
             RunSizeGuard.check(setup.traffic(), engine.arrivals, nextId, nowNanos);
             HeapGuard.checkRoom();
-            progress.advanced((long) engine.arrivals - before);
+            progress.advanced(engine.arrivals - before);
             if (engine.arrivals < stop || engine.arrivals >= mostArrivals) {
                 return;
             }
@@ -96,12 +104,12 @@ public final class Simulation {
     /** Runs a little at a time until the condition holds or the run ends. */
     public void runUntil(BooleanSupplier done, Progress progress) {
         while (!done.getAsBoolean() && !finished()) {
-            runUntil(Durations.NEVER, arrivals() + 256L, progress);
+            runUntil(Durations.NEVER, engine.arrivals + 256, progress);
         }
     }
 
     /** Runs events and arrivals in order of time, up to this time and this many arrivals. */
-    private void runSome(long lastNanos, int stop) {
+    private void runSome(long lastNanos, long stop) {
         int singledOut = engine.observer instanceof Observer.Bulk bulk ? bulk.singledOut() : Observer.Bulk.EVERYONE;
         long eventNanos = engine.nextNanos();
         while (true) {
@@ -118,7 +126,7 @@ public final class Simulation {
             } else if (rule != null && block.client[row] != singledOut) {
                 offerBatch(rule, batchEnd(Math.min(lastNanos, eventNanos - 1), stop, singledOut));
             } else {
-                engine.offer(block, row, nextId++);
+                engine.offer(block, row, nextId++ & Integer.MAX_VALUE);
                 moveTo(row + 1);
             }
             eventNanos = engine.nextNanos();
@@ -126,8 +134,8 @@ public final class Simulation {
     }
 
     /** The end of the rows that can be decided together. */
-    private int batchEnd(long lastNanos, int stop, int singledOut) {
-        int mostEnd = row + Math.min(block.size - row, stop - engine.arrivals);
+    private int batchEnd(long lastNanos, long stop, int singledOut) {
+        int mostEnd = row + (int) Math.min(block.size - row, stop - engine.arrivals);
         if (singledOut == Observer.Bulk.NOBODY && block.timeNanos[mostEnd - 1] <= lastNanos) {
             return mostEnd;
         }
@@ -154,15 +162,16 @@ public final class Simulation {
     private void moveTo(int nextRow) {
         row = nextRow;
         if (row == block.size) {
-            stream.fill(block);
+            stream.fill(block, readUntilNanos);
             row = 0;
         }
     }
 
-    /** Moves to where another simulation of the same setup is. The observer stays. */
+    /** Moves to where another simulation is, of the same setup or of one that this was {@link RunSetup#edited} from. The observer stays. */
     public void copyFrom(Simulation other) {
         stream.copyFrom(other.stream);
-        engine.copyFrom(other.engine);
+        engine.copyFrom(other.engine, other.readUntilNanos - 1);
+        readUntilNanos = other.readUntilNanos;
         block.copyFrom(other.block);
         row = other.row;
         nextId = other.nextId;
