@@ -1,9 +1,9 @@
 package dev.ratelab.cli;
 
 import dev.ratelab.export.Export;
+import dev.ratelab.export.ExportMeasurement;
 import dev.ratelab.export.LoadTestTarget;
 import dev.ratelab.export.Target;
-import dev.ratelab.export.Translation;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Param;
 import dev.ratelab.policy.Identify;
@@ -21,21 +21,14 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(
-        name = "export",
-        description = "Prints one policy as a product's config, and says on standard error how the config's own model"
-                + " decides the scenario's traffic.",
-        footer = {
-            "%nExamples:",
-            "  ratelab export boundary-burst --to nginx --policy \"Token bucket\" > rate-limits.conf",
-            "  ratelab export tiers --policy \"By tier\" --to nginx --client header:X-API-Key --tier header:X-Plan"
-        })
+/** Prints a policy as a product's config, or a scenario's traffic as a load test. */
+@Command(name = "export")
 final class ExportCommand implements Runnable {
     /** Lets the help list the targets. */
     static final class Ids implements Iterable<String> {
         @Override
         public Iterator<String> iterator() {
-            return Exports.idsWithLoadTest().iterator();
+            return Exports.idsWithLoadTests().iterator();
         }
     }
 
@@ -45,54 +38,30 @@ final class ExportCommand implements Runnable {
     @Mixin
     private Terminal terminal;
 
-    @Option(
-            names = "--to",
-            required = true,
-            paramLabel = "TARGET",
-            completionCandidates = Ids.class,
-            description = "One of ${COMPLETION-CANDIDATES}. k6 is a load test of the traffic.")
+    @Option(names = "--to", required = true, paramLabel = "TARGET", completionCandidates = Ids.class)
     private String target = "";
 
     @Mixin
     private PolicyOption.One policy;
 
-    @Option(
-            names = "--client",
-            paramLabel = "HOW",
-            description =
-                    "What names a client: address, or a header as in header:X-API-Key. Default: the header that the log is keyed by, or the address.")
+    @Option(names = "--client", paramLabel = "HOW")
     private @Nullable String client;
 
-    @Option(names = "--tier", paramLabel = "HOW", description = "The header that gives the tier, as in header:X-Tier.")
+    @Option(names = "--tier", paramLabel = "HOW")
     private @Nullable String tier;
 
-    @Option(
-            names = "--lane",
-            paramLabel = "OUT.json",
-            description = "Also saves the scenario with the config's model as one more policy.")
+    @Option(names = "--lane", paramLabel = "OUT.json")
     private @Nullable Path lane;
 
-    @Option(names = "--no-measure", description = "Does not run the traffic.")
+    @Option(names = "--no-measure")
     private boolean unmeasured;
 
-    @Option(
-            names = "--url",
-            paramLabel = "URL",
-            description = "Where a k6 test sends. Default: " + LoadTestTarget.DEFAULT_URL + ".")
+    @Option(names = "--url", paramLabel = "URL")
     private @Nullable String url;
 
-    private Policy identified(Scenario scenario) {
-        return with(with(policy.of(scenario), Identify.CLIENT, client), Identify.TIER, tier);
-    }
-
-    private static <T> Policy with(Policy policy, Param<T> field, @Nullable String text) {
-        return text == null
-                ? policy
-                : Identify.with(
-                        policy,
-                        field,
-                        InputException.within(
-                                "--" + field.name(), () -> field.kind().parse(text)));
+    @Override
+    public void run() {
+        Exports.findLoadTest(target).ifPresentOrElse(this::exportLoadTest, this::exportPolicy);
     }
 
     private void exportLoadTest(LoadTestTarget tool) {
@@ -104,14 +73,9 @@ final class ExportCommand implements Runnable {
         LoadTestTarget.LoadTest test = input.withTraffic(
                 scenario,
                 traffic -> tool.write(
-                        scenario, traffic, identified(scenario), server, terminal.progress(traffic.expected())));
+                        scenario, traffic, chosenPolicy(scenario), server, terminal.progress(traffic.expected())));
         terminal.print(test.text());
         test.notes().forEach(terminal::note);
-    }
-
-    @Override
-    public void run() {
-        Exports.findLoadTest(target).ifPresentOrElse(this::exportLoadTest, this::exportPolicy);
     }
 
     private void exportPolicy() {
@@ -124,30 +88,46 @@ final class ExportCommand implements Runnable {
         Target to = Exports.find(target);
         Scenario scenario = input.scenario();
         input.checkOutputs(scenario, lane);
-        Policy chosen = identified(scenario);
-        boolean translates = !to.equals(Exports.JSON) && !unmeasured;
-        // Refuses what cannot be expressed before any log is read.
-        Export export = Exports.export(to, scenario, chosen, Optional.empty());
-        String result = "";
-        if (translates && scenario.sources().isEmpty()) {
-            result = "Not measured: there is no traffic; give a log with --log.";
-        } else if (translates) {
+        Policy chosen = chosenPolicy(scenario);
+        // This first export refuses what cannot be expressed, before any log is read.
+        Export withoutTraffic = Exports.export(to, scenario, chosen, Optional.empty());
+        if (unmeasured || withoutTraffic.isPolicyFile()) {
+            print(withoutTraffic, scenario);
+        } else if (scenario.sources().isEmpty()) {
+            print(withoutTraffic, scenario);
+            terminal.note(Message.of("cli.export.noTraffic"));
+        } else {
             Traffic traffic = input.withTraffic(scenario, read -> read);
-            Export timed = Exports.export(to, scenario, chosen, Optional.of(traffic));
-            result = input.guarded(
-                            scenario,
-                            () -> Translation.measure(
-                                    timed, scenario, traffic, terminal.progress(2 * traffic.expected())))
-                    .sentence();
-            export = timed;
+            Export export = Exports.export(to, scenario, chosen, Optional.of(traffic));
+            ExportMeasurement measurement = input.guarded(
+                    scenario,
+                    () -> ExportMeasurement.of(export, scenario, traffic, terminal.progress(2 * traffic.expected())));
+            print(export, scenario);
+            terminal.note(measurement.description());
         }
+    }
+
+    private void print(Export export, Scenario scenario) {
         if (lane != null) {
             input.save(export.addLaneTo(scenario), lane);
         }
         terminal.print(export.text());
         export.remarks().forEach(terminal::note);
-        if (!result.isEmpty()) {
-            terminal.note(result);
-        }
+        Exports.betterTargets(export).ifPresent(terminal::note);
+    }
+
+    /** The policy, with the options that say how to tell callers apart. */
+    private Policy chosenPolicy(Scenario scenario) {
+        return with(with(policy.of(scenario), Identify.CLIENT, client), Identify.TIER, tier);
+    }
+
+    private static <T> Policy with(Policy policy, Param<T> field, @Nullable String text) {
+        return text == null
+                ? policy
+                : Identify.with(
+                        policy,
+                        field,
+                        InputException.within(
+                                "--" + field.name(), () -> field.kind().parse(text)));
     }
 }

@@ -23,10 +23,14 @@ import org.jspecify.annotations.Nullable;
  * </ul>
  *
  * <p>A section such as <code>{{#calls.within}}</code> is written only if the output calls {@code within(} somewhere. So
- * a file gets just the helper functions that it needs.
+ * a file gets just the helper functions that it needs. <code>{{#indented}}</code> indents its content by four spaces.
  */
 public final class CodeTemplate {
     private static final Mustache.Lambda STRING = (content, out) -> out.write(Escape.string(content.execute()));
+    /** JMustache's own indenting of a partial goes wrong where the partial has sections. */
+    private static final Mustache.Lambda INDENTED =
+            (content, out) -> out.write(content.execute().indent(4));
+
     private static final Pattern TRAILING_SPACES = Pattern.compile("(?<! ) ++\n");
     private static final Map<String, CodeTemplate> LOADED = new ConcurrentHashMap<>();
 
@@ -62,8 +66,11 @@ public final class CodeTemplate {
             asked.add(function);
             return called.contains(function);
         };
-        TemplateValues all =
-                new TemplateValues().putAll(values).put("string", STRING).put("calls", calls);
+        TemplateValues all = new TemplateValues()
+                .putAll(values)
+                .put("string", STRING)
+                .put("indented", INDENTED)
+                .put("calls", calls);
         // A helper function can call another, so the template is rendered again until no new call appears.
         while (true) {
             String text = template.execute(all);

@@ -1,6 +1,8 @@
 package dev.ratelab.export;
 
+import dev.ratelab.model.Numbers;
 import dev.ratelab.policy.Glob;
+import java.math.BigDecimal;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -32,6 +34,11 @@ public final class Escape {
         String name = text.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "_");
         name = name.substring(0, Math.min(name.length(), LONGEST_IDENTIFIER)).replaceAll("^_|_$", "");
         return name.isEmpty() ? "limit" : name;
+    }
+
+    /** A duration as a decimal number of seconds. */
+    public static String seconds(long nanos) {
+        return Numbers.plain(BigDecimal.valueOf(nanos, 9));
     }
 
     /** A regular expression, without anchors, that matches just this text. */

@@ -1,22 +1,24 @@
 package dev.ratelab.export;
 
 import dev.ratelab.model.Words;
+import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
-import dev.ratelab.product.Exports;
 import dev.ratelab.sim.Scenario;
-import java.util.ArrayList;
+import dev.ratelab.text.Message;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.commons.text.WordUtils;
 import org.apache.commons.text.translate.JavaUnicodeEscaper;
 
 /**
- * A policy as one target's config.
+ * A policy, written as one target's config.
  *
+ * @param policy the policy that the config stands for. Except in a policy file, each rule has its last settings.
+ * @param body the config without its heading
  * @param model a policy that decides as the config does
- * @param notes what the config needs or leaves out, where that changes no decision
+ * @param notes what the config needs or leaves out
  */
 public record Export(
         Target target,
@@ -24,54 +26,81 @@ public record Export(
         long startEpochNanos,
         String body,
         Policy model,
-        List<Departure> departures,
-        List<String> notes) {
+        List<Difference> differences,
+        List<Message> notes) {
     private static final int COMMENT_WIDTH = 86;
 
-    /** The config, under a heading with the remarks if its language has comments. */
+    /**
+     * Exports a policy whose {@code identify} has passed {@link ExportIdentity#check}.
+     *
+     * @param startEpochNanos the scenario's time zero, which only refills that follow the clock depend on
+     */
+    public static Export of(Target target, Policy given, long startEpochNanos) {
+        if (target instanceof PolicyFileTarget) {
+            return new ExportContext(target, given, startEpochNanos).export(given, UnaryOperator.identity());
+        }
+        Policy policy = given.last();
+        UnaryOperator<Policy> asDeployed = Identify.of(policy).clientHeader().isEmpty()
+                ? Adjustments::withAddressesAsClients
+                : UnaryOperator.identity();
+        ExportContext context = new ExportContext(
+                target, target.isGivenTheClient() ? policy : asDeployed.apply(policy), startEpochNanos);
+        if (!policy.equals(given)) {
+            context.note(Message.of("export.note.lastSettings"));
+        }
+        ExportIdentity.report(policy, context);
+        if (!target.about().recorded()) {
+            context.note(Message.of("export.note.notRecorded", context.product()));
+        }
+        return context.export(policy, asDeployed);
+    }
+
+    /** The config. If its format has comments, the remarks stand above it. */
     public String text() {
-        String mark = target.about().comment();
-        String title = Words.quote(policy.name()) + " for " + target.about().title() + ", exported from RateLab.";
-        String text = mark.isEmpty()
-                ? body
-                : Stream.concat(Stream.of(title), ownRemarks().stream())
-                        .flatMap(line -> WordUtils.wrap(Literals.comment(line), COMMENT_WIDTH, "\n  ", false)
-                                .lines())
-                        .map(line -> mark + " " + line + "\n")
-                        .collect(Collectors.joining("", "", "\n" + body));
+        String text = hasHeading() ? heading() + body : body;
         // Before version 18, javac reads a file in the system's encoding, and refuses a character that is not in it.
         return target.about().fileName().endsWith(".java")
                 ? JavaUnicodeEscaper.above('~').translate(text)
                 : text;
     }
-    /** Whether the target has the policy's own rule, give or take rounding, costs and IPv6 grouping. */
-    public boolean faithful() {
-        return departures.stream().noneMatch(departure -> departure.when() == Departure.When.ALWAYS);
+
+    /** Whether {@link #text} includes the {@link #remarks}. */
+    public boolean hasHeading() {
+        return !target.about().commentMark().isEmpty();
     }
 
-    /** All that a user should know before using it, a sentence each. */
-    public List<String> remarks() {
-        List<String> remarks = new ArrayList<>(ownRemarks());
-        if (!faithful()) {
-            remarks.add("These have the policy's own rule: " + Exports.those(policy, startEpochNanos, Export::faithful)
-                    + ".");
-        }
-        return remarks;
+    private String heading() {
+        Message title = Message.of(
+                "export.note.title", Words.quote(policy.name()), target.about().title());
+        List<String> lines = Stream.concat(Stream.of(title), remarks().stream())
+                .flatMap(remark -> WordUtils.wrap(Escape.comment(remark.english()), COMMENT_WIDTH, "\n  ", false)
+                        .lines())
+                .toList();
+        return CodeTemplate.of(Export.class, "heading")
+                .render(new TemplateValues()
+                        .put("mark", target.about().commentMark())
+                        .put("lines", lines));
     }
 
-    /** The remarks that the config's own heading does not hold. */
-    public List<String> furtherRemarks() {
-        List<String> all = remarks();
-        return target.about().comment().isEmpty()
-                ? all
-                : all.subList(ownRemarks().size(), all.size());
+    public boolean isPolicyFile() {
+        return target instanceof PolicyFileTarget;
     }
 
-    private List<String> ownRemarks() {
+    /** Whether the target has the policy's own rule. Rounding, costs and the grouping of IPv6 may still differ. */
+    public boolean hasSameRule() {
+        return !differs(Difference.When.ALWAYS);
+    }
+
+    boolean differs(Difference.When when) {
+        return differences.stream().anyMatch(difference -> difference.when() == when);
+    }
+
+    /** What a user should know before using the config: the differences, and then the notes. */
+    public List<Message> remarks() {
         return Stream.concat(
-                        departures.stream()
-                                .sorted(Comparator.comparing(Departure::when))
-                                .flatMap(departure -> departure.sentence().stream()),
+                        differences.stream()
+                                .sorted(Comparator.comparing(Difference::when))
+                                .flatMap(difference -> difference.remark().stream()),
                         notes.stream())
                 .toList();
     }

@@ -1,74 +1,54 @@
 package dev.ratelab.export;
 
-import dev.ratelab.analysis.Textbook;
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.limiter.bucket.Gcra;
-import dev.ratelab.limiter.bucket.LeakyBucket;
+import dev.ratelab.limiter.Shape;
 import dev.ratelab.limiter.bucket.TokenBucket;
-import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.product.guava.Guava;
-import dev.ratelab.product.nginx.Nginx;
+import dev.ratelab.text.Message;
 import java.math.BigInteger;
 
-/** The token bucket nearest to a rule: the same burst after a rest, and the same long-run rate. */
-public record NearestBucket(long capacity, Rate rate, boolean queues) {
+/**
+ * The token bucket that is nearest to a rule: it has the same burst after a rest, and the same rate in the long run.
+ *
+ * @param paces whether the rule makes the requests of a burst wait
+ */
+public record NearestBucket(long capacity, Rate rate, boolean paces) {
+    /** For any rule that limits a rate. */
     public static NearestBucket of(Rule rule) {
-        Algorithm type = rule.limiter().type();
-        Settings settings = rule.limiter().settings();
-        Rate rate = type.stated(settings).orElseThrow();
-        if (type instanceof Guava) {
-            return new NearestBucket(
-                    settings.has(Guava.WARMUP_PERIOD) ? 1 : rate.count().longValue() + 1, rate, false);
-        }
-        boolean queues = Textbook.queues(rule.limiter())
-                || (type instanceof Nginx
-                        && !settings.get(Nginx.NODELAY)
-                        && settings.get(Nginx.DELAY) < settings.get(Nginx.BURST));
-        return new NearestBucket(rule.gauge().full(), rate, queues);
+        Shape shape = ExportContext.shape(rule);
+        return new NearestBucket(
+                shape.capacity(), shape.stated().orElseThrow(), shape instanceof Shape.Bucket bucket && bucket.paces());
     }
 
-    /** Whether the rule accepts just what its nearest bucket does, though it may make some wait. */
-    public static boolean describes(Rule rule) {
-        Algorithm type = rule.limiter().type();
-        Settings settings = rule.limiter().settings();
-        if (type instanceof TokenBucket) {
-            return settings.get(TokenBucket.REFILL_MODE) == TokenBucket.RefillMode.SMOOTH && startsFull(settings);
-        }
-        return type instanceof Gcra
-                || type instanceof LeakyBucket
-                || (type instanceof Nginx && !roundedByNginx(settings.get(Nginx.RATE)));
+    /** Whether the rule accepts the same requests as its nearest bucket, although it may make some of them wait. */
+    public static boolean acceptsTheSame(Rule rule) {
+        return ExportContext.shape(rule) instanceof Shape.Bucket bucket
+                && bucket.fit() != Shape.Fit.ROUGH
+                && !bucket.batched()
+                && bucket.startsFull();
     }
 
-    public static boolean startsFull(Settings bucket) {
-        return bucket.find(TokenBucket.INITIAL)
-                .map(bucket.get(TokenBucket.CAPACITY)::equals)
-                .orElse(true);
-    }
-
-    public static boolean roundedByNginx(Rate rate) {
-        return rate.periodNanos() == Durations.MINUTE && rate.count().longValue() % 3 != 0;
-    }
-
-    /** The nearest bucket, for a target that has nothing else, with any difference reported. */
-    public static NearestBucket standIn(Rule rule, Draft draft) {
+    /** The nearest bucket, for a product that has only plain token buckets. Any difference is reported. */
+    public static NearestBucket inPlaceOf(Rule rule, ExportContext context) {
         NearestBucket bucket = of(rule);
-        if (!describes(rule)) {
-            draft.substitutes(rule, "has a bucket that starts full and refills smoothly");
-        } else if (bucket.queues) {
-            draft.substitutes(rule, "serves a burst at once and has no queue");
-        } else if (rule.limiter().type() instanceof Nginx) {
-            draft.departs("nginx's clock has whole milliseconds", Departure.When.RARELY);
+        if (!acceptsTheSame(rule)) {
+            context.replacesAlgorithm(rule, Message.of("export.difference.plainBucket", context.product()));
+        } else if (bucket.paces) {
+            context.replacesAlgorithm(rule, Message.of("export.difference.noQueue", context.product()));
+        } else if (ExportContext.shape(rule).fit() == Shape.Fit.MILLISECONDS) {
+            context.differs(
+                    Message.of("export.difference.millisecondClock", ExportContext.label(rule)),
+                    Difference.When.RARELY);
         }
         return bucket;
     }
 
-    /** The same rate as a whole count over a whole number of these units, as written if it already is. */
+    /** The same rate as a whole count in a whole number of these units. A rate that is already so is not changed. */
     public Rate wholeRate(long unitNanos) {
         if (rate.count().scale() <= 0 && rate.periodNanos() % unitNanos == 0) {
             return rate;
@@ -86,6 +66,12 @@ public record NearestBucket(long capacity, Rate rate, boolean queues) {
         return Math.min(InputLimits.SIMULATED_NANOS, rate.nanosFor(tokens));
     }
 
+    /** How long an empty bucket takes to fill. */
+    public long fillNanos() {
+        return nanosFor(capacity);
+    }
+
+    /** This bucket as a limiter for a model. */
     public Spec<Algorithm> spec() {
         return new Spec<>(
                 new TokenBucket(),

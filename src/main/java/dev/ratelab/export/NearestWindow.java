@@ -2,52 +2,63 @@ package dev.ratelab.export;
 
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.LimiterAlias;
-import dev.ratelab.limiter.window.FixedWindow;
+import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
-import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.text.Message;
 
-/** The window nearest to a rule. For a bucket, that is its capacity in the time that it takes to refill. */
-public record NearestWindow(long limit, long nanos) {
-    /** The length is rounded up to the target's unit. */
-    public static NearestWindow of(Rule rule, long unitNanos, Draft draft) {
+/** The window that is nearest to a rule. For a bucket, that is its capacity in the time that it takes to fill. */
+public record NearestWindow(long limit, long lengthNanos) {
+    /** The length is rounded up to the product's unit of time. */
+    public static NearestWindow of(Rule rule, long unitNanos, ExportContext context) {
         NearestBucket bucket = NearestBucket.of(rule);
-        return new NearestWindow(bucket.capacity(), roundUp(bucket.nanosFor(bucket.capacity()), unitNanos, draft));
+        return new NearestWindow(bucket.capacity(), roundUp(bucket.fillNanos(), unitNanos, context));
     }
 
-    public static long roundUp(long nanos, long unitNanos, Draft draft) {
+    /** Rounds a duration up to the product's unit of time, and reports it if that changes the duration. */
+    public static long roundUp(long nanos, long unitNanos, ExportContext context) {
         long rounded = ExactMath.mulDivUp(nanos, 1, unitNanos) * unitNanos;
         if (rounded != nanos) {
-            draft.departs(draft.name() + " makes " + Durations.label(nanos) + " into " + Durations.label(rounded));
+            context.differs(Message.of(
+                    "export.difference.roundsUp", context.product(), Durations.label(nanos), Durations.label(rounded)));
         }
         return rounded;
     }
 
     /**
-     * The nearest window for a target that opens one at a key's first request and counts rejections, with any difference
-     * reported.
+     * The nearest window, for a product that opens a window at a key's first request and counts rejected requests too.
+     * Any difference is reported.
      */
-    public static NearestWindow standIn(Rule rule, boolean canBlock, Draft draft) {
-        Settings settings = rule.limiter().settings();
-        if (!(rule.limiter().type() instanceof FixedWindow)) {
-            draft.substitutes(rule, "counts in a fixed window from each key's first request");
-        } else if (settings.get(FixedWindow.ANCHOR) == FixedWindow.Anchor.CLOCK) {
-            draft.departs(draft.name() + " opens a window at each key's first request, not on the clock");
-        } else if (!settings.get(Algorithm.COUNT_REJECTED)) {
-            // With equal costs and no refunds, a count above the limit refuses just as a count at it does.
-            draft.departs(
-                    draft.name() + " counts rejected requests too",
-                    rule.refund() == Rule.Refund.NONE ? Departure.When.WITH_COSTS : Departure.When.ALWAYS);
+    public static NearestWindow inPlaceOf(Rule rule, boolean canBlock, ExportContext context) {
+        if (!(ExportContext.shape(rule) instanceof Shape.Window window)
+                || window.fit() != Shape.Fit.EXACT
+                || window.slides()
+                || window.counting() == Shape.Counting.CYCLES) {
+            context.replacesAlgorithm(rule, Message.of("export.difference.firstRequestWindow", context.product()));
+        } else if (window.followsClock()) {
+            context.differs(Message.of("export.difference.notOnTheClock", context.product()));
+        } else if (!window.countsRejected()) {
+            // With equal costs and no refunds, a count above the limit refuses the same requests as a count at the
+            // limit.
+            context.differs(
+                    Message.of("export.difference.countsRejected", context.product()),
+                    rule.refund() == Rule.Refund.NONE ? Difference.When.WITH_COSTS : Difference.When.ALWAYS);
         }
-        if (settings.has(FixedWindow.BLOCK) && !canBlock) {
-            draft.departs(draft.name() + " cannot block a key, as " + Draft.label(rule) + " does");
+        if (blockNanos(rule) > 0 && !canBlock) {
+            context.differs(Message.of("export.difference.cannotBlock", context.product(), ExportContext.label(rule)));
         }
-        return of(rule, Durations.MILLISECOND, draft);
+        return of(rule, Durations.MILLISECOND, context);
     }
 
-    public Spec<Algorithm> fromFirstRequest() {
-        return LimiterAlias.firstRequestWindow(limit, nanos);
+    /** How long the rule shuts a key out after a rejection, or 0. */
+    public static long blockNanos(Rule rule) {
+        return ExportContext.shape(rule) instanceof Shape.Window window ? window.blockNanos() : 0;
+    }
+
+    /** The limiter for the model of a product that {@link #inPlaceOf} describes. */
+    public Spec<Algorithm> spec() {
+        return LimiterAlias.firstRequestWindow(limit, lengthNanos);
     }
 }

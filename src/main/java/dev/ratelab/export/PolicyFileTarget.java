@@ -2,7 +2,7 @@ package dev.ratelab.export;
 
 import dev.ratelab.scenario.ScenarioFile;
 
-/** The lab's own policy file, which loses nothing. */
+/** RateLab's own policy file. It loses nothing, not even a rule's changes. */
 public final class PolicyFileTarget implements Target {
     @Override
     public About about() {
@@ -10,8 +10,8 @@ public final class PolicyFileTarget implements Target {
     }
 
     @Override
-    public String write(Draft draft) {
-        draft.model(draft.policy);
-        return ScenarioFile.writePolicy(draft.policy);
+    public String write(ExportContext context) {
+        context.model(context.policy());
+        return ScenarioFile.writePolicy(context.policy());
     }
 }

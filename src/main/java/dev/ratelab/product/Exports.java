@@ -1,16 +1,15 @@
 package dev.ratelab.product;
 
-import dev.ratelab.export.Deployment;
-import dev.ratelab.export.Draft;
 import dev.ratelab.export.Export;
+import dev.ratelab.export.ExportIdentity;
 import dev.ratelab.export.LoadTestTarget;
 import dev.ratelab.export.PolicyFileTarget;
 import dev.ratelab.export.Target;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
-import dev.ratelab.product.k6.K6Target;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,29 +17,25 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Every export target, in the order that menus list them. */
+/** Every export target in the order that menus list them, and the questions that need all of them. */
 public final class Exports {
     public static final Target JSON = new PolicyFileTarget();
+
+    /** What a policy can be exported to. */
     public static final List<Target> ALL = Stream.concat(Stream.of(JSON), Products.each(Product::targets).stream())
             .toList();
 
-    /** The tools that a scenario's traffic can be exported to. */
-    public static final List<LoadTestTarget> LOAD_TESTS = List.of(new K6Target());
+    /** What a scenario's traffic can be exported to. */
+    public static final List<LoadTestTarget> LOAD_TESTS = Products.each(Product::loadTests);
 
     private Exports() {}
-
-    public static Optional<LoadTestTarget> findLoadTest(String id) {
-        return LOAD_TESTS.stream()
-                .filter(tool -> tool.id().equalsIgnoreCase(id.strip()))
-                .findFirst();
-    }
 
     public static List<String> ids() {
         return ALL.stream().map(target -> target.about().id()).toList();
     }
 
-    /** What the command line takes: these, and the load test, which exports the traffic and not a policy. */
-    public static List<String> idsWithLoadTest() {
+    /** Everything that {@code export --to} takes. */
+    public static List<String> idsWithLoadTests() {
         return Stream.concat(ids().stream(), LOAD_TESTS.stream().map(LoadTestTarget::id))
                 .toList();
     }
@@ -49,52 +44,71 @@ public final class Exports {
         return ALL.stream()
                 .filter(target -> target.about().id().equalsIgnoreCase(id.strip()))
                 .findFirst()
-                .orElseThrow(() -> Words.unknown("target", id, idsWithLoadTest()));
+                .orElseThrow(() -> Words.unknown(Message.of("product.exports.target"), id, idsWithLoadTests()));
     }
 
-    /** Time zero where no traffic has been read. Only refills that follow the clock depend on it. */
+    public static Optional<LoadTestTarget> findLoadTest(String id) {
+        return LOAD_TESTS.stream()
+                .filter(tool -> tool.id().equalsIgnoreCase(id.strip()))
+                .findFirst();
+    }
+
+    /** @deprecated Use {@link Scenario#startEpochNanos}. */
+    @Deprecated
     public static long startEpochNanos(Scenario scenario) {
-        return Traffic.epochNanos(scenario.settings().find(Scenario.START).orElse(Traffic.DEFAULT_START));
+        return scenario.startEpochNanos();
     }
 
     /**
-     * Exports one of a scenario's policies, which tells callers apart as the scenario does unless it says otherwise.
+     * Exports one of a scenario's policies. Unless the policy says otherwise, it tells callers apart as the scenario does.
      *
      * @param traffic the scenario's, if it has been read
      */
     public static Export export(Target target, Scenario scenario, Policy policy, Optional<Traffic> traffic) {
-        traffic.ifPresent(read -> Deployment.checkProxies(policy, read));
         return export(
                 target,
-                Deployment.identified(policy, scenario),
-                traffic.map(Traffic::startEpochNanos).orElseGet(() -> startEpochNanos(scenario)));
+                ExportIdentity.complete(policy, scenario, traffic),
+                traffic.map(Traffic::startEpochNanos).orElseGet(scenario::startEpochNanos));
     }
 
     /** Exports a policy, or says what the target cannot express and which targets can. */
     public static Export export(Target target, Policy policy, long startEpochNanos) {
         if (!target.equals(JSON)) {
-            Deployment.check(policy);
+            ExportIdentity.check(policy);
         }
         try {
-            return Draft.complete(target, policy, startEpochNanos);
+            return Export.of(target, policy, startEpochNanos);
         } catch (InputException refusal) {
-            throw new InputException(target.about().title() + " cannot express " + Words.quote(policy.name()) + ": "
-                    + refusal.describe() + ". These can: " + those(policy, startEpochNanos, export -> true));
+            throw InputException.of(
+                    "product.exports.cannotExpress",
+                    target.about().title(),
+                    Words.quote(policy.name()),
+                    refusal.problem(),
+                    idsWhere(policy, startEpochNanos, export -> true));
         }
     }
 
-    /** The ids of the targets that can express the policy and whose export passes the test. */
-    public static String those(Policy policy, long startEpochNanos, Predicate<Export> test) {
+    /** If the export has only the nearest rule, a remark that names the targets which have the policy's own. */
+    public static Optional<Message> betterTargets(Export export) {
+        return export.hasSameRule()
+                ? Optional.empty()
+                : Optional.of(Message.of(
+                        "product.exports.sameRule",
+                        idsWhere(export.policy(), export.startEpochNanos(), Export::hasSameRule)));
+    }
+
+    /** The targets that can express the policy, and whose export passes the test. */
+    private static Message idsWhere(Policy policy, long startEpochNanos, Predicate<Export> test) {
         List<String> ids = new ArrayList<>();
         for (Target target : ALL) {
             try {
-                if (test.test(Draft.complete(target, policy, startEpochNanos))) {
+                if (test.test(Export.of(target, policy, startEpochNanos))) {
                     ids.add(target.about().id());
                 }
-            } catch (InputException cannot) {
-                // Not being in the list says it.
+            } catch (InputException refusal) {
+                // This target cannot express the policy, so it is not listed.
             }
         }
-        return String.join(", ", ids);
+        return Message.list(ids);
     }
 }

@@ -1,7 +1,8 @@
 package dev.ratelab.bench;
 
-import dev.ratelab.model.Words;
+import dev.ratelab.model.Numbers;
 import dev.ratelab.testing.Lab;
+import dev.ratelab.text.Counted;
 import java.nio.file.Path;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -30,7 +31,7 @@ final class TranslationSpeed implements Benchmark {
                             "{'clients': 3000, 'pattern': {'type': 'poisson', 'rate': '40000/s'}}",
                             Lab.policy(Lab.bucket(12, "10/s"))));
             bench.compare(
-                    "export, about " + Words.count(seconds * 40_000L, "request"),
+                    "export, about " + Counted.REQUESTS.of(seconds * 40_000L).english(),
                     bench.ratelab("export", scenario, "--to", "nginx"),
                     "run",
                     bench.ratelab("run", scenario));
@@ -46,7 +47,7 @@ final class TranslationSpeed implements Benchmark {
                                 server { limit_req zone=all burst=100;
                                 """, "}")));
         bench.compare(
-                "import, " + Words.count(LOCATIONS, "location"),
+                "import, " + Numbers.grouped(LOCATIONS) + " locations",
                 bench.ratelab("import", site),
                 "export --to json",
                 bench.ratelab("export", "boundary-burst", "--to", "json"));

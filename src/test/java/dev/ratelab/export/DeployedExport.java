@@ -58,7 +58,7 @@ record DeployedExport(int port, AutoCloseable server) implements AutoCloseable {
     }
 
     private static DeployedExport inJava(Export export, Path folder) throws Exception {
-        JavaExport.compile(folder, export, Map.of("Server", JAVA_SERVER));
+        ExportCompiler.compile(folder, export, Map.of("Server", JAVA_SERVER));
         URLClassLoader loader =
                 new URLClassLoader(new URL[] {folder.toUri().toURL()}, DeployedExport.class.getClassLoader());
         HttpServer server =

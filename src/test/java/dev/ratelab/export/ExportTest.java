@@ -3,7 +3,6 @@ package dev.ratelab.export;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.ratelab.analysis.Textbook;
 import dev.ratelab.importing.Imported;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithms;
@@ -21,6 +20,7 @@ import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Pick;
 import dev.ratelab.testing.Shell;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -72,7 +73,7 @@ class ExportTest {
         Shell run = export("nginx", EVERY_6_S, Lab.policy(Lab.bucket(1, "10/m")), "--lane", lane);
         assertThat(run.err())
                 .contains(
-                        "50 of 100 requests differ (50 refused instead of served), because nginx rounds 10r/m down to 9.96 a minute.")
+                        "50 of 100 requests differ (50 refused instead of served). Cause: nginx rounds 10r/m down to 9.96 a minute.")
                 .contains("These have the policy's own rule: json, bucket4j, envoy, redis.");
         assertThat(Shell.run("run", lane, "--json").json().findValuesAsText("rejected"))
                 .startsWith("0")
@@ -87,7 +88,7 @@ class ExportTest {
                 Lab.policy(Lab.bucket(6, "1/s")));
         assertThat(run.err())
                 .contains(
-                        "4 of 6 requests differ (4 served instead of refused), because Envoy counts every request as one")
+                        "4 of 6 requests differ (4 served instead of refused). Cause: Envoy counts every request as one")
                 .contains("Read, not recorded");
     }
 
@@ -123,8 +124,8 @@ class ExportTest {
         for (Target target : Exports.ALL) {
             for (Algorithm algorithm : Algorithms.ALL) {
                 Policy policy = Policy.of("p", List.of(Rule.of(Spec.starter(algorithm))));
-                boolean inOneProcess = Textbook.amount(algorithm).isEmpty()
-                        && !algorithm.type().startsWith("redis-");
+                boolean inOneProcess =
+                        algorithm.capacityParam().isEmpty() && !algorithm.type().startsWith("redis-");
                 if ((algorithm instanceof Concurrency
                                 && !List.of("json", "nginx", "aspnet")
                                         .contains(target.about().id()))
@@ -143,7 +144,7 @@ class ExportTest {
 
     /** Whatever calls itself faithful must be, on traffic that has none of the stated exceptions. */
     @Test
-    void anExportWithoutDeparturesKeepsEveryDecision() {
+    void anExportWithoutDifferencesKeepsEveryDecision() {
         int checked = 0;
         for (int seed = 0; seed < 120; seed++) {
             Pick pick = new Pick(seed, false);
@@ -160,11 +161,11 @@ class ExportTest {
                 } catch (InputException cannot) {
                     continue;
                 }
-                Translation translation = Translation.measure(export, scenario, traffic, Progress.NONE);
-                assertThat(translation.same() || translation.sentence().contains("because"))
+                ExportMeasurement measured = ExportMeasurement.of(export, scenario, traffic, Progress.NONE);
+                assertThat(measured.same() || measured.description().english().contains("Cause: "))
                         .as("seed %d in %s", seed, target.about().id())
                         .isTrue();
-                checked += export.faithful() && translation.same() ? 1 : 0;
+                checked += export.hasSameRule() && measured.same() ? 1 : 0;
             }
         }
         assertThat(checked).isGreaterThan(80);
@@ -173,15 +174,16 @@ class ExportTest {
     static Stream<Arguments> roundTrips() {
         String window = Lab.window("fixed-window", 2, "2s", "'anchor': 'first-request', 'countRejected': true");
         return Stream.of(
-                Arguments.of("json", Visits.policy("", window)),
+                Arguments.of("json", SampleRequests.policy("", window)),
                 Arguments.of(
                         "nginx",
-                        Visits.policy(
+                        SampleRequests.policy(
                                 "",
                                 Lab.bucket(2, "1/s"),
                                 "{'type': 'nginx', 'rate': '10r/m', 'burst': 4, 'delay': 2}")),
                 Arguments.of(
-                        "resilience4j", Visits.policy("", window, "{'type': 'nginx', 'rate': '1r/s', 'burst': 2}")),
+                        "resilience4j",
+                        SampleRequests.policy("", window, "{'type': 'nginx', 'rate': '1r/s', 'burst': 2}")),
                 Arguments.of(
                         "aspnetcoreratelimit",
                         policy("{'limiter': %s}, {'key': 'ip', 'match': {'path': '/api/*'}, 'limiter': %s}"
@@ -191,12 +193,12 @@ class ExportTest {
     @ParameterizedTest
     @MethodSource("roundTrips")
     void importingAnExportKeepsEveryDecision(String target, Policy policy) throws IOException {
-        Export export = Visits.export(target, policy);
+        Export export = SampleRequests.export(target, policy);
         Imported imported = Imports.parse(export.text(), Optional.empty());
-        Visits visits = Visits.mixed(3000, 60);
-        assertThat(imported.remarks()).isEmpty();
-        assertThat(visits.verdicts(imported.policies().get(0), folder))
-                .isEqualTo(visits.verdicts(export.model(), folder));
+        SampleRequests requests = SampleRequests.mixed(3000, 60);
+        assertThat(imported.notes()).isEmpty();
+        assertThat(requests.verdicts(imported.policies().get(0), folder))
+                .isEqualTo(requests.verdicts(export.model(), folder));
     }
 
     @Test
@@ -204,16 +206,16 @@ class ExportTest {
         String rule =
                 "{'cost': 1, %s 'limiter': {'type': 'fixed-window', 'limit': %d, 'window': '1m', 'anchor': 'first-request'}}";
         Policy policy = policy(rule.formatted("", 5) + ", " + rule.formatted("'match': {'client': 'ann'},", 9));
-        Export export = Visits.export("aspnetcoreratelimit", policy);
-        Visits visits = Visits.mixed(500, 500);
+        Export export = SampleRequests.export("aspnetcoreratelimit", policy);
+        SampleRequests requests = SampleRequests.mixed(500, 500);
         assertThat(export.text()).contains("\"Period\": \"1m\"", "\"Period\": \"60s\"");
-        assertThat(visits.verdicts(export.model(), folder)).isEqualTo(visits.verdicts(policy, folder));
+        assertThat(requests.verdicts(export.model(), folder)).isEqualTo(requests.verdicts(policy, folder));
     }
 
     @ParameterizedTest
     @CsvSource({"10/m, 1, 30, 6", "20/s, 20, 20, 1", "3/2s, 3, 10, 2"})
     void aGatewayRateBecomesWholeNumbers(String rate, int refill, int capacity, int cost) {
-        assertThat(Visits.export("spring-cloud-gateway", policy("{'limiter': " + Lab.bucket(5, rate) + "}"))
+        assertThat(SampleRequests.export("spring-cloud-gateway", policy("{'limiter': " + Lab.bucket(5, rate) + "}"))
                         .text())
                 .contains(
                         "replenishRate: " + refill + "\n",
@@ -228,13 +230,13 @@ class ExportTest {
     })
     void oddNamesStayTextInYaml(String target, String keys) {
         Policy odd = policy("{'name': '%s', 'match': {'path': '/a/*', 'tier': '%s'}, 'limiter': %s}"
-                .formatted(Visits.ODD_NAME, Visits.ODD_NAME, Lab.bucket(5, "100/s")));
-        Map<String, Object> read =
-                new org.yaml.snakeyaml.Yaml().load(Visits.export(target, odd).text());
+                .formatted(SampleRequests.ODD_NAME, SampleRequests.ODD_NAME, Lab.bucket(5, "100/s")));
+        Map<String, Object> read = new org.yaml.snakeyaml.Yaml()
+                .load(SampleRequests.export(target, odd).text());
         assertThat(read).containsOnlyKeys(keys.split(" ", -1));
         Matcher regex = Pattern.compile("(?s)regexp?=[(?!:]*(x\".*?é)").matcher(read.toString());
         assertThat(regex.find()).isTrue();
-        assertThat(Draft.title(odd.rules().get(0))).matches(regex.group(1));
+        assertThat(ExportContext.name(odd.rules().get(0))).matches(regex.group(1));
     }
 
     @Test
@@ -244,10 +246,10 @@ class ExportTest {
                 .get(0);
         Policy named = new Policy(plain.settings().with(Policy.NAME, "登录 é\u2028out\u0085out\u202eout"));
         for (Target target : Exports.ALL) {
-            if (!target.about().comment().isEmpty()) {
+            if (!target.about().commentMark().isEmpty()) {
                 String name = target.about().fileName().endsWith(".java") ? "\\u767B\\u5F55 \\u00E9" : "登录 é";
-                assertThat(Visits.export(target.about().id(), named).text())
-                        .startsWith(target.about().comment() + " \"" + name + "?out out?out\" for ");
+                assertThat(SampleRequests.export(target.about().id(), named).text())
+                        .startsWith(target.about().commentMark() + " \"" + name + "?out out?out\" for ");
             }
         }
     }
@@ -262,19 +264,20 @@ class ExportTest {
                 .policies()
                 .get(0);
         Function<String, String> read = target -> new org.yaml.snakeyaml.Yaml()
-                .load(Visits.export(target, policy).text())
+                .load(SampleRequests.export(target, policy).text())
                 .toString();
         assertThat(read.apply("spring-cloud-gateway"))
                 .contains("{server={webflux={redis-rate-limiter.include-headers=false, routes=");
         assertThat(read.apply("envoy")).contains("{exact=ops}, invert_match=true", "{exact=a|b}, invert_match=true");
-        assertThat(Visits.export("aspnetcoreratelimit", policy).notes())
-                .anyMatch(note -> note.contains("SeedAsync on the IClientPolicyStore"));
+        assertThat(SampleRequests.export("aspnetcoreratelimit", policy).notes())
+                .anyMatch(note -> note.english().contains("SeedAsync on the IClientPolicyStore"));
     }
 
     @Test
     void theGatewayCannotMatchAComma() {
         Policy policy = policy("{'match': {'tier': 'a,b'}, 'limiter': " + Lab.bucket(5, "1/s") + "}");
-        assertThatThrownBy(() -> Visits.export("spring-cloud-gateway", policy)).hasMessageContaining("splits a header");
+        assertThatThrownBy(() -> SampleRequests.export("spring-cloud-gateway", policy))
+                .hasMessageContaining("splits a header");
     }
 
     @Test
@@ -286,10 +289,50 @@ class ExportTest {
                                 .formatted(Lab.bucket(5, "1/s")))
                 .policies()
                 .get(0);
-        Export export = Visits.export("bucket4j", policy);
+        Export export = SampleRequests.export("bucket4j", policy);
         assertThat(export.model().stores()).isEqualTo(3);
-        assertThat(export.remarks()).contains("Differs because each node counts in its own memory.");
-        assertThat(Visits.export("spring-cloud-gateway", policy).model().stores())
+        assertThat(export.remarks()).map(Message::english).contains("Difference: Each node counts in its own memory.");
+        assertThat(SampleRequests.export("spring-cloud-gateway", policy).model().stores())
                 .isEqualTo(1);
+    }
+
+    private static final String TIGHTENED =
+            "{'rules': [{'limiter': %s, 'changes': [{'at': '1m', 'limiter': {'capacity': 7}}, {'at': '5m', 'limiter': {'capacity': 3}}]}]}"
+                    .formatted(Lab.bucket(12, "1/s"));
+
+    @Test
+    void aPolicyFileKeepsTheChanges() throws IOException {
+        Shell run = export("json", EVERY_6_S, TIGHTENED);
+        assertThat(run.json().findValuesAsText("capacity")).containsExactly("12", "7", "3");
+        assertThat(run.err()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @MethodSource("dev.ratelab.export.IdentityTest#products")
+    void everyOtherTargetExportsTheLastSettingsAndSaysSo(String target) throws IOException {
+        String bursts = "{'pattern': {'type': 'bursts', 'at': ['1s', '2m', '6m'], 'size': 20}}";
+        Shell changing = export(target, bursts, TIGHTENED);
+        Shell last = export(target, bursts, Lab.policy(Lab.bucket(3, "1/s")));
+        UnaryOperator<String> withoutHeading = text -> text.replaceFirst("\\A((#|//|--) .*\n)+", "");
+        assertThat(changing.status()).as(changing.err()).isZero();
+        assertThat(withoutHeading.apply(changing.out())).isEqualTo(withoutHeading.apply(last.out()));
+        assertThat(changing.err()).contains("the settings after the last change");
+        assertThat(changing.err().replaceFirst("note: The policy changes.*\\R", ""))
+                .as("the measurement")
+                .isEqualTo(last.err());
+    }
+
+    @Test
+    void aLoadTestSaysThatAServerTimesThePolicysChangesItself() throws IOException {
+        assertThat(export("k6", EVERY_6_S, TIGHTENED).err()).contains("a server times it from its own start");
+    }
+
+    /** The first five minutes have a request a minute, and the last five have one every 6 s. */
+    @Test
+    void aLoadTestFollowsASourcesChanges() throws IOException {
+        String source =
+                "{'pattern': {'type': 'constant', 'rate': '1/m'}, 'changes': [{'at': '5m', 'pattern': {'rate': '10/m'}}]}";
+        assertThat(export("k6", source, Lab.policy(Lab.bucket(5, "1/s"))).out())
+                .contains("PREDICTED = { allowed: 55, delayed: 0, rejected: 0");
     }
 }

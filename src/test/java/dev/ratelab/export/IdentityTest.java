@@ -137,9 +137,9 @@ class IdentityTest {
     @ParameterizedTest
     @ValueSource(strings = {"nginx", "resilience4j"})
     void anImportHasTheIdentityOfItsConfig(String target) {
-        Policy policy = Visits.policy("", Lab.bucket(2, "1/s"));
+        Policy policy = SampleRequests.policy("", Lab.bucket(2, "1/s"));
         CallerIdentity identity =
-                Identify.of(Imports.parse(Visits.export(target, policy).text(), Optional.empty())
+                Identify.of(Imports.parse(SampleRequests.export(target, policy).text(), Optional.empty())
                         .policies()
                         .get(0));
         assertThat(identity)
@@ -165,7 +165,7 @@ class IdentityTest {
         assertThat(named.findValuesAsText("RealIpHeader")).hasSize(2).allMatch(name -> name.contains(" "));
         Shell unnamed = FaultInputs.run("export allow-name.json --to aspnetcoreratelimit");
         assertThat(unnamed.out()).doesNotContain("monitor");
-        assertThat(unnamed.err()).contains("no name on the allowlist can be recognised");
+        assertThat(unnamed.err()).contains("No name on the allowlist can be recognised");
         assertThat(FaultInputs.run("export allow-range.json --to aspnetcoreratelimit")
                         .json()
                         .at("/IpRateLimiting/IpWhitelist"))

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
@@ -24,6 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 @ParameterizedClass
 @ValueSource(strings = {"nginx", "express-rate-limit", "rate-limiter-flexible", "bucket4j", "guava", "resilience4j"})
+@Tag("slow")
 class RealCallersTest {
     private static final String ONE = "'limiter': " + Lab.bucket(1, "1/m");
     private static final String ALICE = "127.0.0.11";

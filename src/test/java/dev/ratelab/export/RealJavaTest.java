@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,6 +29,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Exports compiled against the real libraries. Those are loaded afresh with their one reference to {@code System} pointed
  * at a clock of ours, so that neither they nor the export need a seam for testing.
  */
+@Tag("slow")
 class RealJavaTest {
     private static final Set<String> CLOCK_READERS = Set.of(
             "com.google.common.base.Ticker$1",
@@ -82,10 +84,11 @@ class RealJavaTest {
     @ParameterizedTest
     @MethodSource("limiters")
     void compilesAndDecidesAsPredicted(String target, List<String> limiters) throws Exception {
-        Export export = Visits.export(target, Visits.policy("'headers': 'draft-8',", limiters.toArray(String[]::new)));
-        Visits visits = Visits.mixed(3000, 60);
-        assertThat(send(export, visits).stream().map(answer -> answer[0]))
-                .isEqualTo(visits.verdicts(export.model(), folder));
+        Export export = SampleRequests.export(
+                target, SampleRequests.policy("'headers': 'draft-8',", limiters.toArray(String[]::new)));
+        SampleRequests requests = SampleRequests.mixed(3000, 60);
+        assertThat(send(export, requests).stream().map(answer -> answer[0]))
+                .isEqualTo(requests.verdicts(export.model(), folder));
     }
 
     @Test
@@ -97,16 +100,16 @@ class RealJavaTest {
                                 .formatted(Lab.bucket(1, "2/m")))
                 .policies()
                 .get(0);
-        Visits.Visit first = new Visits.Visit(0, "a", "192.0.2.1", "GET", "/", "", 1, 200);
-        Visits.Visit second = new Visits.Visit(10_500, "a", "192.0.2.1", "GET", "/", "", 1, 200);
-        assertThat(send(Visits.export("bucket4j", policy), new Visits(List.of(first, second)))
+        SampleRequests.Row first = new SampleRequests.Row(0, "a", "192.0.2.1", "GET", "/", "", 1, 200);
+        SampleRequests.Row second = new SampleRequests.Row(10_500, "a", "192.0.2.1", "GET", "/", "", 1, 200);
+        assertThat(send(SampleRequests.export("bucket4j", policy), new SampleRequests(List.of(first, second)))
                         .get(1)[1])
                 .isEqualTo(Map.of(
                         "Retry-After", "20", "RateLimit", "\"api\";r=0;t=20", "RateLimit-Policy", "\"api\";q=1;w=30"));
     }
 
-    private List<Object[]> send(Export export, Visits visits) throws Exception {
-        JavaExport.compile(folder, export, Map.of("System", CLOCK, "Driver", DRIVER));
+    private List<Object[]> send(Export export, SampleRequests requests) throws Exception {
+        ExportCompiler.compile(folder, export, Map.of("System", CLOCK, "Driver", DRIVER));
         List<Object[]> answers = new ArrayList<>();
         try (URLClassLoader loader = new Rewiring(folder)) {
             Object driver = loader.loadClass("Driver").getConstructor().newInstance();
@@ -120,17 +123,17 @@ class RealJavaTest {
                             String.class,
                             String.class,
                             int.class);
-            for (Visits.Visit visit : visits.all()) {
-                long nanos = export.startEpochNanos() + visit.millis() * Durations.MILLISECOND;
+            for (SampleRequests.Row request : requests.all()) {
+                long nanos = export.startEpochNanos() + request.millis() * Durations.MILLISECOND;
                 answers.add((Object[]) send.invoke(
                         driver,
                         nanos,
-                        visit.client(),
-                        visit.ip(),
-                        visit.method(),
-                        visit.path(),
-                        visit.tier(),
-                        visit.cost()));
+                        request.client(),
+                        request.ip(),
+                        request.method(),
+                        request.path(),
+                        request.tier(),
+                        request.cost()));
             }
         }
         return answers;
@@ -190,7 +193,7 @@ class RealJavaTest {
         Policy policy = Web.policies(Lab.policy(Lab.bucket(5000, "1/d"), Lab.bucket(9000, "1/d")))
                 .policies()
                 .get(0);
-        JavaExport.compile(folder, Visits.export("bucket4j", policy), Map.of("Probe", probe));
+        ExportCompiler.compile(folder, SampleRequests.export("bucket4j", policy), Map.of("Probe", probe));
         try (URLClassLoader loader = new URLClassLoader(
                 new URL[] {folder.toUri().toURL()}, getClass().getClassLoader())) {
             long[] found = (long[])

@@ -14,12 +14,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Exports against the real packages, behind Express on loopback. */
+@Tag("slow")
 class RealNodeTest {
     private static final Path NODE = Path.of("src/test/node").toAbsolutePath();
     private static final String WINDOW =
@@ -28,15 +30,15 @@ class RealNodeTest {
     @TempDir
     Path folder;
 
-    private JsonNode responses(Export export, Visits visits) throws Exception {
+    private JsonNode responses(Export export, SampleRequests requests) throws Exception {
         Path node = Installed.program("node");
         Installed.need(Files.isDirectory(NODE.resolve("node_modules")), "src/test/node/node_modules");
         Path modules = Files.createSymbolicLink(folder.resolve("node_modules"), NODE.resolve("node_modules"));
         try {
             Path config =
                     Files.writeString(folder.resolve(export.target().about().fileName()), export.text());
-            Path log = folder.resolve("visits.json");
-            new ObjectMapper().writeValue(log.toFile(), visits.all());
+            Path log = folder.resolve("requests.json");
+            new ObjectMapper().writeValue(log.toFile(), requests.all());
             return Json.parse(Installed.run(folder, node, NODE.resolve("replay.mjs"), config, log)
                     .getBytes(StandardCharsets.UTF_8));
         } finally {
@@ -44,12 +46,12 @@ class RealNodeTest {
         }
     }
 
-    private JsonNode checkDecisions(Export export, Visits visits) throws Exception {
-        JsonNode responses = responses(export, visits);
+    private JsonNode checkDecisions(Export export, SampleRequests requests) throws Exception {
+        JsonNode responses = responses(export, requests);
         assertThat(responses
                         .valueStream()
                         .map(response -> response.get("status").asInt() == 429))
-                .isEqualTo(visits.refusals(export.model(), folder));
+                .isEqualTo(requests.refusals(export.model(), folder));
         return responses;
     }
 
@@ -57,9 +59,9 @@ class RealNodeTest {
     @ValueSource(strings = {"express-rate-limit", "rate-limiter-flexible"})
     void keysMatchesAndExemptionsDecideAsPredicted(String target) throws Exception {
         String blocks = Lab.window("fixed-window", 2, "4s", "'block': '7s'");
-        Export export =
-                Visits.export(target, Visits.policy("'headers': 'draft-8',", WINDOW, blocks, Lab.bucket(3, "1/2s")));
-        assertThat(checkDecisions(export, Visits.mixed(400, 60)).findValuesAsText("ratelimit-policy"))
+        Export export = SampleRequests.export(
+                target, SampleRequests.policy("'headers': 'draft-8',", WINDOW, blocks, Lab.bucket(3, "1/2s")));
+        assertThat(checkDecisions(export, SampleRequests.mixed(400, 60)).findValuesAsText("ratelimit-policy"))
                 .isNotEmpty();
     }
 
@@ -72,7 +74,7 @@ class RealNodeTest {
                         "{'headers': 'draft-7', 'rules': [{'refund': '%s', 'limiter': %s}]}".formatted(refund, WINDOW))
                 .policies()
                 .get(0);
-        JsonNode responses = checkDecisions(Visits.export(target, policy), Visits.random(80, 200, "/"));
+        JsonNode responses = checkDecisions(SampleRequests.export(target, policy), SampleRequests.random(80, 200, "/"));
         assertThat(responses.at("/0/headers/ratelimit").asText()).matches("limit=2, remaining=[01], reset=3");
         assertThat(responses.at("/0/headers/ratelimit-policy").asText()).isEqualTo("2;w=3");
         assertThat(responses.findValuesAsText("retry-after")).isNotEmpty();
@@ -85,7 +87,7 @@ class RealNodeTest {
                         "{'rules': [{'match': {'path': '/files/*'}, 'limiter': " + Lab.bucket(1, "1/h") + "}]}")
                 .policies()
                 .get(0);
-        try (DeployedExport server = DeployedExport.of(Visits.export(target, policy), folder)) {
+        try (DeployedExport server = DeployedExport.of(SampleRequests.export(target, policy), folder)) {
             List<String> statuses = new ArrayList<>();
             for (String path : List.of("/files/a", "/files\\a#", "/files/../a", "/files/%2e%2e/a", "/other")) {
                 statuses.add(Web.raw("127.0.0.1", server.port(), "GET " + path).substring(9, 12));

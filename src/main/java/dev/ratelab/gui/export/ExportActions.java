@@ -14,16 +14,17 @@ import dev.ratelab.report.DecisionsCsv;
 import dev.ratelab.report.html.HtmlReport;
 import dev.ratelab.scenario.Schema;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
 import java.util.function.Function;
 
-/** The files that are made from the scenario as a whole. */
+/** The menu actions that save a file which is made from the whole scenario. */
 public final class ExportActions {
     private ExportActions() {}
 
     public static void saveReport(Session session) {
         Function<Progress, Run> current = session.lab().current();
-        session.saveAs("Save the report", "-report.html", (file, progress) -> {
+        session.saveAs(Message.of("gui.export.files.saveReport"), "-report.html", (file, progress) -> {
             Run run = current.apply(progress);
             progress.expect((HtmlReport.PASSES + 1) * run.work());
             LanesFigure lanes = Shown.wholeFigure(run, progress);
@@ -33,7 +34,7 @@ public final class ExportActions {
 
     public static void saveDecisions(Session session) {
         Function<Progress, Run> current = session.lab().current();
-        session.saveAs("Save the decisions", "-decisions.csv", (file, progress) -> {
+        session.saveAs(Message.of("gui.export.files.saveDecisions"), "-decisions.csv", (file, progress) -> {
             Run run = current.apply(progress);
             progress.expect(run.work());
             DecisionsCsv.save(file, run.scenario(), run.traffic(), progress);
@@ -50,17 +51,25 @@ public final class ExportActions {
     public static void saveLoadTest(Session session, LoadTestTarget tool, Policy policy, String url) {
         Scenario scenario = session.document().scenario();
         if (scenario.sources().isEmpty()) {
-            session.complain(new InputException("a load test needs traffic; add a source"));
+            session.complain(InputException.of("gui.export.files.loadTestNeedsTraffic"));
             return;
         }
-        session.saveAs("Save the load test", "-" + tool.id() + "." + tool.extension(), (file, progress) -> {
-            Traffic traffic =
-                    new Traffic(scenario.recipe(), session.lab().logs().with(progress));
-            Disk.save(file, tool.write(scenario, traffic, policy, url, progress).text());
-        });
+        session.saveAs(
+                Message.of("gui.export.files.saveLoadTest"),
+                "-" + tool.id() + "." + tool.extension(),
+                (file, progress) -> {
+                    Traffic traffic =
+                            new Traffic(scenario.recipe(), session.lab().logs().with(progress));
+                    Disk.save(
+                            file,
+                            tool.write(scenario, traffic, policy, url, progress).text());
+                });
     }
 
     public static void saveSchema(Session session) {
-        session.saveAs("Save the schema", ".schema.json", (file, progress) -> Disk.save(file, Schema.write()));
+        session.saveAs(
+                Message.of("gui.export.files.saveSchema"),
+                ".schema.json",
+                (file, progress) -> Disk.save(file, Schema.write()));
     }
 }

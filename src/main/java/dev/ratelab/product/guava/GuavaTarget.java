@@ -1,6 +1,6 @@
 package dev.ratelab.product.guava;
 
-import dev.ratelab.export.Draft;
+import dev.ratelab.export.ExportContext;
 import dev.ratelab.export.JavaClass;
 import dev.ratelab.export.NearestBucket;
 import dev.ratelab.export.Target;
@@ -12,8 +12,9 @@ import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.text.Message;
 
-/** A {@code RateLimiter} per rule and key. */
+/** Writes a class with one of Guava's {@code RateLimiter}s for each rule and key. */
 public final class GuavaTarget implements Target {
     @Override
     public About about() {
@@ -21,46 +22,29 @@ public final class GuavaTarget implements Target {
     }
 
     @Override
-    public String write(Draft draft) {
-        JavaClass code = new JavaClass(draft, "com.google.common.util.concurrent.RateLimiter");
-        draft.noteHeaders("none, because Guava tells neither what remains nor when to retry");
-        for (Rule rule : draft.rules(Policy.Charge.IN_ORDER)) {
-            Spec<Algorithm> limiter = limiter(rule, draft);
-            draft.model(rule, limiter);
-            code.add(
-                    rule,
-                    limiter,
-                    "RateLimiter",
-                    "RateLimiter.create(" + limiter.settings().get(Guava.PERMITS_PER_SECOND)
-                            + limiter.settings()
-                                    .find(Guava.WARMUP_PERIOD)
-                                    .map(nanos -> ", " + JavaClass.duration(nanos))
-                                    .orElse("")
-                            + ")",
-                    """
-                    if (!limiter.tryAcquire(%s)) {
-                        return new Decision(429, Duration.ZERO, Map.of());
-                    }
-                    """.formatted(JavaClass.cost(rule)));
-        }
-        code.add("return new Decision(200, Duration.ZERO, Map.of());\n");
-        return code.text("");
-    }
-
-    @Override
     public boolean isGivenTheClient() {
         return true;
     }
 
-    private static Spec<Algorithm> limiter(Rule rule, Draft draft) {
-        if (rule.limiter().type() instanceof Guava) {
-            return rule.limiter();
+    @Override
+    public String write(ExportContext context) {
+        JavaClass code = new JavaClass(context);
+        context.noteHeaders(Message.of("product.guava.export.headers"));
+        for (Rule rule : context.rules(Policy.Charge.IN_ORDER)) {
+            Spec<Algorithm> limiter = rule.limiter().type() instanceof Guava ? rule.limiter() : nearest(rule, context);
+            code.add(rule, limiter)
+                    .put("permitsPerSecond", limiter.settings().get(Guava.PERMITS_PER_SECOND))
+                    .put("warmUp", limiter.settings().find(Guava.WARMUP_PERIOD).map(JavaClass::duration));
         }
+        return code.render("guava", "RateLimiter");
+    }
+
+    private static Spec<Algorithm> nearest(Rule rule, ExportContext context) {
         Rate rate = NearestBucket.of(rule).rate();
         double perSecond = rate.count().doubleValue() * Durations.SECOND / rate.periodNanos();
-        draft.substitutes(rule, "has no burst setting: it starts with nothing saved and saves one second's worth");
+        context.replacesAlgorithm(rule, Message.of("product.guava.export.noBurstSetting"));
         return InputException.within(
-                Draft.label(rule) + " as permitsPerSecond",
+                Message.of("product.guava.export.asPermitsPerSecond", ExportContext.label(rule)),
                 () -> new Spec<>(
                         new Guava(), Settings.NONE.withText(Guava.PERMITS_PER_SECOND, Double.toString(perSecond))));
     }

@@ -1,10 +1,10 @@
 package dev.ratelab.product.k6;
 
 import dev.ratelab.export.CodeTemplate;
+import dev.ratelab.export.ExportContext;
 import dev.ratelab.export.LoadTestTarget;
 import dev.ratelab.export.TemplateValues;
-import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.limiter.window.FixedWindow;
+import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.CallerIdentity;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.HeaderName;
@@ -168,11 +168,10 @@ public final class K6Target implements LoadTestTarget {
     /** The test must start at the same place in this window as the scenario did, or the window's edges fall elsewhere. */
     private static long longestClockWindowNanos(Policy policy) {
         return policy.activeRules().stream()
-                .map(Rule::limiter)
-                .filter(limiter -> limiter.type().approximatesLog()
-                        || (limiter.type() instanceof FixedWindow
-                                && limiter.settings().get(FixedWindow.ANCHOR) == FixedWindow.Anchor.CLOCK))
-                .mapToLong(limiter -> limiter.settings().get(Algorithm.WINDOW))
+                .mapToLong(rule -> ExportContext.shape(rule) instanceof Shape.Window window && window.followsClock()
+                        ? window.lengthNanos()
+                        : 0)
+                .filter(nanos -> nanos > 0)
                 .max()
                 .orElse(Durations.MILLISECOND);
     }
@@ -181,6 +180,9 @@ public final class K6Target implements LoadTestTarget {
         List<Message> notes = new ArrayList<>();
         if (traffic.reacts()) {
             notes.add(Message.of("product.k6.export.fixedTimetable"));
+        }
+        if (!policy.last().equals(policy)) {
+            notes.add(Message.of("product.k6.export.policyChanges"));
         }
         if (!aligns) {
             notes.add(Message.of("product.k6.export.notAligned"));

@@ -1,96 +1,150 @@
 package dev.ratelab.product.nginx;
 
-import dev.ratelab.export.Departure;
-import dev.ratelab.export.Draft;
-import dev.ratelab.export.Language;
-import dev.ratelab.export.Literals;
+import dev.ratelab.export.Difference;
+import dev.ratelab.export.Escape;
+import dev.ratelab.export.ExportContext;
+import dev.ratelab.export.ExportIdentity;
+import dev.ratelab.export.TemplateValues;
 import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.InputException;
 import dev.ratelab.model.Settings;
 import dev.ratelab.policy.Glob;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The {@code map} and {@code geo} blocks that give each rule its key, or an empty one where it does not apply. */
+/**
+ * Plans the {@code map} and {@code geo} blocks that give each rule its key, or an empty key where the rule does not
+ * apply. Each block sets a variable, and the methods here return that variable for use in the next block.
+ */
 final class NginxMaps {
     private static final String EMPTY = "\"\"";
     private static final String SENT_PATH = "$request_uri";
 
-    /** nginx gives up on a variable that depends on 100 others in a row. */
-    private static final int DEEPEST = 90;
+    /** nginx gives up on a variable that depends on a chain of 100 others. */
+    private static final int LONGEST_CHAIN = 90;
 
-    /** One line of a block, with a comment if its pattern is hard to read. */
-    private record Line(String pattern, String value, String comment) {
+    /**
+     * One line of a block.
+     *
+     * @param comment the template's section that explains a pattern which is hard to read, or empty
+     * @param subject what that comment is about
+     */
+    private record Line(String pattern, String value, String comment, String subject) {
         Line(String pattern, String value) {
-            this(pattern, value, "");
+            this(pattern, value, "", "");
+        }
+
+        TemplateValues values() {
+            return new TemplateValues()
+                    .put("pattern", pattern)
+                    .put("value", value)
+                    .put(comment, subject);
         }
     }
+
+    private record Block(String head, List<Line> lines, String otherwise) {}
 
     private final String prefix;
-    private final Draft draft;
-    private final StringBuilder text = new StringBuilder();
+    private final ExportContext context;
 
-    /** The variable of each block written so far, so that rules share what they have in common. */
-    private final Map<String, String> variables = new HashMap<>();
+    /** The variable of each block so far. Rules that need the same block share it. */
+    private final Map<Block, String> variables = new LinkedHashMap<>();
 
-    private final Map<String, Integer> depths = new HashMap<>();
+    private final Map<String, Integer> chainLengths = new HashMap<>();
+    private final Set<String> keys = new LinkedHashSet<>();
 
-    NginxMaps(String prefix, Draft draft) {
+    NginxMaps(String prefix, ExportContext context) {
         this.prefix = "$rl_" + prefix + "_";
-        this.draft = draft;
+        this.context = context;
     }
 
-    String text() {
-        return text.toString();
+    /** The blocks, for the template. */
+    List<TemplateValues> blocks() {
+        List<TemplateValues> blocks = new ArrayList<>();
+        variables.forEach((block, variable) -> blocks.add(new TemplateValues()
+                .put("head", block.head())
+                .put("variable", variable)
+                .put("otherwise", block.otherwise())
+                .put("lines", block.lines().stream().map(Line::values).toList())));
+        return blocks;
     }
 
+    /** If a map has a regular expression, tells the user how a location can keep its own captures. */
+    void noteCaptures() {
+        if (variables.keySet().stream()
+                .flatMap(block -> block.lines().stream())
+                .anyMatch(line -> line.pattern().startsWith("\"~"))) {
+            String mappedKeys = keys.stream()
+                    .filter(key -> key.contains(prefix))
+                    .map(key -> key.replace("\"", ""))
+                    .collect(Collectors.joining(" "));
+            context.note(Message.of("product.nginx.export.captures", mappedKeys));
+        }
+    }
+
+    /** Adds the blocks that the rule needs, and returns the key for its zone. */
     String key(Rule rule) {
         if (rule.keyedBy(Rule.Key.PATH) && rule.match().get(Match.LOOSE_PATH)) {
-            draft.departs("nginx counts /Login and /login apart", Departure.When.RARELY);
+            context.differs(Message.of("product.nginx.export.pathCase"), Difference.When.RARELY);
         }
-        String matched = when(rule.match(), parts(rule), EMPTY);
-        String key = matched;
-        List<Settings> exceptions = rule.exceptions();
-        for (int end = exceptions.size(), start; end > 0; end = start) {
-            // Neighbours that look only at the path share one map.
-            start = end;
-            while (start > 0 && looksOnlyAtPath(exceptions.get(start - 1))) {
-                start--;
-            }
-            if (start < end) {
-                key = paths(exceptions.subList(start, end), entry -> entry.get(Match.KEEP) ? matched : EMPTY, key);
-            } else {
-                Settings entry = exceptions.get(--start);
-                key = when(entry, entry.get(Match.KEEP) ? matched : EMPTY, key);
-            }
-        }
-        if (!draft.allowedNames().isEmpty()) {
+        String key = withExceptions(rule.exceptions(), when(rule.match(), keyParts(rule), EMPTY));
+        if (!context.allowedNames().isEmpty()) {
             key = map(
                     client(),
-                    draft.allowedNames().stream()
-                            .map(name -> new Line(whole(Literals.regex(name)), EMPTY))
+                    context.allowedNames().stream()
+                            .map(name -> whole(Escape.regex(name), EMPTY))
                             .toList(),
                     key);
         }
-        key = draft.allowedRanges().isEmpty() ? key : within(draft.allowedRanges(), EMPTY, key);
-        if (depths.getOrDefault(key, 0) > DEEPEST) {
-            throw draft.cannot(rule, "has more conditions than nginx can follow from one variable to the next");
+        if (!context.allowedRanges().isEmpty()) {
+            key = within(context.allowedRanges(), EMPTY, key);
+        }
+        if (chainLengths.getOrDefault(key, 0) > LONGEST_CHAIN) {
+            throw InputException.of("product.nginx.export.tooManyConditions", ExportContext.label(rule));
+        }
+        keys.add(key);
+        return key;
+    }
+
+    /** The first exception that fits decides, so the chain of maps is built from the last one to the first. */
+    private String withExceptions(List<Settings> exceptions, String matchedKey) {
+        Function<Settings, String> keyIfItFits = exception -> exception.get(Match.KEEP) ? matchedKey : EMPTY;
+        String key = matchedKey;
+        int end = exceptions.size();
+        while (end > 0) {
+            // Neighbours that test only the path share one map, which keeps the chain short.
+            int start = end;
+            while (start > 0 && testsOnlyThePath(exceptions.get(start - 1))) {
+                start--;
+            }
+            if (start < end) {
+                key = paths(exceptions.subList(start, end), keyIfItFits, key);
+            } else {
+                start--;
+                key = when(exceptions.get(start), keyIfItFits.apply(exceptions.get(start)), key);
+            }
+            end = start;
         }
         return key;
     }
 
-    private static boolean looksOnlyAtPath(Settings match) {
+    private static boolean testsOnlyThePath(Settings match) {
         return match.has(Match.PATH)
                 && Stream.of(Match.METHOD, Match.TIER, Match.CLIENT, Match.IP).noneMatch(match::has);
     }
 
-    private String parts(Rule rule) {
+    private String keyParts(Rule rule) {
         List<String> parts = rule.settings().get(Rule.KEY).stream()
                 .distinct()
                 .flatMap(key -> switch (key) {
@@ -105,79 +159,76 @@ final class NginxMaps {
     }
 
     private String client() {
-        String header = draft.clientHeader().nginxVariable();
+        String header = NginxVariables.of(context.identity().clientHeader().orElseThrow());
         return map(
                 header,
                 List.of(
                         new Line(EMPTY, "$remote_addr"),
-                        new Line(quoted("~", Language.LIKE_AN_ADDRESS), "key:" + header)),
+                        new Line(quoted("~", ExportIdentity.LIKE_AN_ADDRESS), "key:" + header)),
                 header);
     }
 
-    /** The path as nginx has normalised it, or behind a rewrite as it was sent. */
+    /** The path as nginx has normalised it. After a rewrite, it is the path as it was sent. */
     private String path() {
-        draft.departs(
-                "behind a rewrite, an oddly spelt path counts under the path that it is rewritten to",
-                Departure.When.RARELY);
+        context.differs(Message.of("product.nginx.export.rewrite"), Difference.When.RARELY);
         return map(
                 '"' + SENT_PATH + " $uri\"",
-                List.of(new Line(
-                        quoted("~*", RawPaths.REWRITTEN), "$2", "The path as it was sent, if it has been rewritten.")),
+                List.of(new Line(quoted("~*", RawPaths.REWRITTEN), "$2", "rewrittenPath", "")),
                 "$uri");
     }
 
+    /** A variable that has one value if a request fits the match, and another if it does not. */
     private String when(Settings match, String then, String otherwise) {
         String value = then;
         if (match.has(Match.IP)) {
             value = within(match.get(Match.IP), value, otherwise);
         }
         if (match.has(Match.CLIENT)) {
-            value = map(client(), List.of(glob(match.get(Match.CLIENT), value)), otherwise);
+            value = map(client(), List.of(whole(Escape.regex(match.get(Match.CLIENT)), value)), otherwise);
         }
         if (match.has(Match.TIER)) {
-            Line tier = glob(match.get(Match.TIER), value);
-            Line missing = new Line(EMPTY, draft.takesMissingTier(match.get(Match.TIER)) ? value : otherwise);
-            value = map(draft.tierHeader().nginxVariable(), List.of(missing, tier), otherwise);
+            Glob tier = match.get(Match.TIER);
+            Line withoutHeader = new Line(EMPTY, tier.matches(context.identity().defaultTier()) ? value : otherwise);
+            value = map(
+                    NginxVariables.of(context.identity().tierHeader().orElseThrow()),
+                    List.of(withoutHeader, whole(Escape.regex(tier), value)),
+                    otherwise);
         }
         if (match.has(Match.METHOD)) {
-            value = map("$request_method", List.of(glob(match.get(Match.METHOD), value)), otherwise);
+            value = map("$request_method", List.of(whole(Escape.regex(match.get(Match.METHOD)), value)), otherwise);
         }
-        String rest = value;
-        return match.has(Match.PATH) ? paths(List.of(match), unused -> rest, otherwise) : value;
+        String ifThePathFits = value;
+        return match.has(Match.PATH) ? paths(List.of(match), unused -> ifThePathFits, otherwise) : value;
     }
 
-    /** The first match whose path fits gives its value. */
+    /** A variable that takes its value from the first match whose path fits. */
     private String paths(List<Settings> matches, Function<Settings, String> value, String otherwise) {
-        draft.departs(
-                "nginx reads %2F as a slash, and holds a path with dot segments to every rule that it could lead to",
-                Departure.When.RARELY);
+        context.differs(Message.of("product.nginx.export.pathSpelling"), Difference.When.RARELY);
         String strictest = matches.stream()
                 .map(value)
-                .filter(each -> !each.equals(EMPTY))
+                .filter(key -> !key.equals(EMPTY))
                 .findFirst()
                 .orElse(otherwise);
-        List<Line> lines = new ArrayList<>(List.of(
-                new Line(quoted("~", RawPaths.HAS_DOTS), strictest, "A path with . or .. could lead anywhere.")));
+        List<Line> lines =
+                new ArrayList<>(List.of(new Line(quoted("~", RawPaths.HAS_DOTS), strictest, "dotSegments", "")));
         for (Settings match : matches) {
             boolean loose = match.get(Match.LOOSE_PATH);
             Glob pattern = Match.pathPattern(match).orElseThrow();
             lines.add(new Line(
                     quoted(loose ? "~*" : "~", RawPaths.regex(pattern, loose)),
                     value.apply(match),
-                    pattern + " in any spelling"));
+                    "anySpelling",
+                    pattern.text()));
         }
         return map(SENT_PATH, lines, otherwise);
     }
 
-    private static Line glob(Glob glob, String value) {
-        return new Line(whole(Literals.regex(glob, ".*")), value);
+    /** Even a plain name is written as a regular expression, because a map compares strings without regard to case. */
+    private static Line whole(String regex, String value) {
+        return new Line(quoted("~", "^" + regex + "$"), value);
     }
 
-    /** Always a regular expression, because a map compares plain strings without regard to case. */
-    private static String whole(String regex) {
-        return quoted("~", "^" + regex + "$");
-    }
-
+    /** Escapes an expression for nginx's config. Every pattern that holds a user's text passes through here. */
     private static String quoted(String operator, String regex) {
         return '"'
                 + operator
@@ -189,11 +240,11 @@ final class NginxMaps {
     }
 
     private String within(List<AddressRange> ranges, String then, String otherwise) {
-        String inside = block(
+        String isInside = block(
                 "geo",
                 ranges.stream().map(range -> new Line(range.toString(), "1")).toList(),
                 "0");
-        return map(inside, List.of(new Line("1", then)), otherwise);
+        return map(isInside, List.of(new Line("1", then)), otherwise);
     }
 
     private String map(String source, List<Line> lines, String otherwise) {
@@ -201,24 +252,14 @@ final class NginxMaps {
     }
 
     private String block(String head, List<Line> lines, String otherwise) {
-        String body = lines.stream()
-                .distinct()
-                .map(line -> (line.comment.isEmpty() ? "" : "    # " + Literals.comment(line.comment) + "\n") + "    "
-                        + line.pattern + " " + line.value + ";\n")
-                .collect(Collectors.joining("", " {\n    default " + otherwise + ";\n", "}\n\n"));
-        String variable = variables.get(head + body);
-        if (variable == null) {
-            variable = prefix + (variables.size() + 1);
-            variables.put(head + body, variable);
-            text.append(head + " " + variable + body);
-            depths.put(
-                    variable,
-                    1
-                            + Stream.concat(Stream.of(otherwise), lines.stream().map(Line::value))
-                                    .mapToInt(value -> depths.getOrDefault(value, 0))
-                                    .max()
-                                    .orElseThrow());
-        }
+        String variable = variables.computeIfAbsent(
+                new Block(head, lines.stream().distinct().toList(), otherwise),
+                unused -> prefix + (variables.size() + 1));
+        int longestInput = Stream.concat(Stream.of(otherwise), lines.stream().map(Line::value))
+                .mapToInt(value -> chainLengths.getOrDefault(value, 0))
+                .max()
+                .orElseThrow();
+        chainLengths.put(variable, longestInput + 1);
         return variable;
     }
 }

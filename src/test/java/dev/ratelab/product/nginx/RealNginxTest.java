@@ -3,7 +3,7 @@ package dev.ratelab.product.nginx;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.export.Export;
-import dev.ratelab.export.Visits;
+import dev.ratelab.export.SampleRequests;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.product.Imports;
 import dev.ratelab.testing.Lab;
@@ -20,31 +20,33 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Exports and imports against a real nginx on loopback. At 1r/m nothing drains while a test runs. */
+@Tag("slow")
 class RealNginxTest {
     private static final String SERVER = "server { listen 80; location / { empty_gif; } }";
 
-    /** A test says in X-Forwarded-For whom each visit is from. An export has these lines itself. */
+    /** A test says in X-Forwarded-For whom each request is from. An export has these lines itself. */
     private static final String BELIEVES_THE_TEST = "set_real_ip_from 127.0.0.1; real_ip_header X-Forwarded-For;";
 
     @TempDir
     Path folder;
 
-    /** What nginx says of each visit: PASSED, REJECTED and so on. A 429 must go with every REJECTED. */
-    private List<String> answers(String http, Visits visits) throws Exception {
+    /** What nginx says of each request: PASSED, REJECTED and so on. A 429 must go with every REJECTED. */
+    private List<String> answers(String http, SampleRequests requests) throws Exception {
         try (NginxProcess nginx = new NginxProcess(folder, "add_header X-Limited $limit_req_status always;" + http)) {
             List<String> answers = new ArrayList<>();
-            for (Visits.Visit visit : visits.all()) {
+            for (SampleRequests.Row request : requests.all()) {
                 String response = nginx.send(
-                        visit.method() + " " + visit.path() + "?q=1",
-                        "X-Client-Id: " + visit.client(),
-                        "X-Forwarded-For: " + visit.ip(),
-                        "X-Tier: " + visit.tier());
+                        request.method() + " " + request.path() + "?q=1",
+                        "X-Client-Id: " + request.client(),
+                        "X-Forwarded-For: " + request.ip(),
+                        "X-Tier: " + request.tier());
                 String answer = NginxProcess.header(response, "X-Limited").orElse("PASSED");
                 assertThat(response.startsWith("HTTP/1.1 429")).isEqualTo(answer.equals("REJECTED"));
                 answers.add(answer);
@@ -53,12 +55,13 @@ class RealNginxTest {
         }
     }
 
-    private static Visits burst(int size) {
-        return new Visits(Collections.nCopies(size, new Visits.Visit(0, "", "192.0.2.1", "GET", "/", "", 1, 200)));
+    private static SampleRequests burst(int size) {
+        return new SampleRequests(
+                Collections.nCopies(size, new SampleRequests.Row(0, "", "192.0.2.1", "GET", "/", "", 1, 200)));
     }
 
     private static String text(String rule) {
-        return Visits.export(
+        return SampleRequests.export(
                         "nginx",
                         Lab.scenario("", "", "{'rules': [" + rule + "]}")
                                 .policies()
@@ -94,10 +97,11 @@ class RealNginxTest {
 
     @Test
     void keysMatchesAndExemptionsDecideAsPredicted() throws Exception {
-        Export export = Visits.export("nginx", Visits.policy("", Lab.bucket(2, "1/m"), Lab.bucket(4, "1/m")));
-        Visits visits = Visits.mixed(600, 0);
-        assertThat(answers(export.text() + SERVER, visits).stream().map("REJECTED"::equals))
-                .isEqualTo(visits.refusals(export.model(), folder));
+        Export export =
+                SampleRequests.export("nginx", SampleRequests.policy("", Lab.bucket(2, "1/m"), Lab.bucket(4, "1/m")));
+        SampleRequests requests = SampleRequests.mixed(600, 0);
+        assertThat(answers(export.text() + SERVER, requests).stream().map("REJECTED"::equals))
+                .isEqualTo(requests.refusals(export.model(), folder));
     }
 
     /** Each location has a burst of its own, so a path's count of passes tells which one took it. */
@@ -119,11 +123,11 @@ class RealNginxTest {
         String http = IntStream.rangeClosed(1, count.get())
                 .mapToObj("limit_req_zone $uri zone=z%d:1m rate=1r/m;"::formatted)
                 .collect(Collectors.joining("", "limit_req_status 429;", server));
-        Visits visits =
-                Visits.random(300, 0, "/x", "/x.php", "/a/", "/a/x.php", "/a/b/", "/a/b/x.php", "/a/b/c/x.php", "/A/b");
+        SampleRequests requests = SampleRequests.random(
+                300, 0, "/x", "/x.php", "/a/", "/a/x.php", "/a/b/", "/a/b/x.php", "/a/b/c/x.php", "/A/b");
         Policy imported = Imports.parse(http, Optional.empty()).policies().get(0);
-        assertThat(answers(BELIEVES_THE_TEST + http, visits).stream().map("REJECTED"::equals))
-                .isEqualTo(visits.refusals(imported, folder));
+        assertThat(answers(BELIEVES_THE_TEST + http, requests).stream().map("REJECTED"::equals))
+                .isEqualTo(requests.refusals(imported, folder));
     }
 
     @Test
@@ -132,7 +136,7 @@ class RealNginxTest {
         String text = Files.readString(site);
         String http = text.substring(text.indexOf("    geo "), text.indexOf("    include sites"))
                 + Files.readString(site.resolveSibling("sites-enabled/shop"));
-        Visits visits = Visits.random(
+        SampleRequests requests = SampleRequests.random(
                 500,
                 0,
                 "/",
@@ -145,8 +149,8 @@ class RealNginxTest {
                 "/api/orders/1",
                 "/api/public/a",
                 "/static/a.php");
-        assertThat(answers(BELIEVES_THE_TEST + http, visits).stream().map("REJECTED"::equals))
-                .isEqualTo(visits.refusals(Imports.read(site).policies().get(0), folder));
+        assertThat(answers(BELIEVES_THE_TEST + http, requests).stream().map("REJECTED"::equals))
+                .isEqualTo(requests.refusals(Imports.read(site).policies().get(0), folder));
     }
 
     @Test

@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.Map;
 
 /** Compiles an exported class against the real libraries. */
-final class JavaExport {
-    private JavaExport() {}
+final class ExportCompiler {
+    private ExportCompiler() {}
 
     /** Leaves the classes in the folder. The other sources are given by their class's name. */
     static void compile(Path folder, Export export, Map<String, String> others) throws IOException {

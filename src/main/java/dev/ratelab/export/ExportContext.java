@@ -1,0 +1,315 @@
+package dev.ratelab.export;
+
+import dev.ratelab.importing.Overlap;
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.Shape;
+import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.CallerIdentity;
+import dev.ratelab.model.ForwardedFor;
+import dev.ratelab.model.HeaderName;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Spec;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.Cluster;
+import dev.ratelab.policy.Headers;
+import dev.ratelab.policy.Identify;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.text.Message;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/**
+ * What a {@link Target} is handed while it writes a config. The target reads the policy from here, and reports back how
+ * each rule will really decide, how that differs from the policy, and what else the user should know.
+ */
+public final class ExportContext {
+    /** What a product may be able to do besides limiting a rate. */
+    public enum Feature {
+        DRY_RUN,
+        REFUND,
+        CONCURRENCY
+    }
+
+    /** A rule without a name is called "rule 2" in configs and in the model, in every language. */
+    private static final String UNNAMED = "rule ";
+
+    private final Target target;
+    private final Policy policy;
+    private final long startEpochNanos;
+    private final CallerIdentity identity;
+    private final List<Rule> modelRules = new ArrayList<>();
+    private final Set<Message> notes = new LinkedHashSet<>();
+    private Settings modelSettings;
+
+    /** Each difference, with the labels of the rules whose algorithm it replaces, if any. */
+    private final Map<Difference, List<Message>> differences = new LinkedHashMap<>();
+
+    ExportContext(Target target, Policy policy, long startEpochNanos) {
+        this.target = target;
+        this.policy = policy;
+        this.startEpochNanos = startEpochNanos;
+        identity = Identify.of(policy);
+        modelSettings = policy.settings()
+                .without(Policy.HIDDEN)
+                .with(
+                        Policy.NAME,
+                        Message.of("export.note.modelName", policy.name(), product())
+                                .english());
+    }
+
+    /** Has the target write its config, and gathers what it reported. */
+    Export export(Policy original, UnaryOperator<Policy> asDeployed) {
+        String body = target.write(this);
+        Policy model = new Policy(Policy.SECTION.checked(
+                new Policy(modelSettings).withRules(modelRules).settings()));
+        List<Difference> found = new ArrayList<>();
+        differences.forEach((difference, rules) -> found.add(
+                rules.isEmpty()
+                        ? difference
+                        : new Difference(
+                                Message.of("export.difference.unlike", difference.cause(), Message.allOf(rules)),
+                                difference.when())));
+        return new Export(
+                target,
+                original,
+                startEpochNanos,
+                body,
+                asDeployed.apply(model),
+                List.copyOf(found),
+                List.copyOf(notes));
+    }
+
+    public Policy policy() {
+        return policy;
+    }
+
+    /** The scenario's time zero, for refills that follow the clock. */
+    public long startEpochNanos() {
+        return startEpochNanos;
+    }
+
+    /** How the config tells callers apart. If a rule reads the client or the tier from a header, that header is here. */
+    public CallerIdentity identity() {
+        return identity;
+    }
+
+    public Headers.Style headers() {
+        return policy.settings().get(Policy.HEADERS);
+    }
+
+    /** The clients on the allowlist. */
+    public List<String> allowedNames() {
+        return ExportIdentity.allowedNames(policy);
+    }
+
+    /** The addresses on the allowlist. */
+    public List<AddressRange> allowedRanges() {
+        return ExportIdentity.allowedRanges(policy);
+    }
+
+    String product() {
+        return target.about().title();
+    }
+
+    /**
+     * The rules to write. Each has a name, and is the rule that one node of a cluster runs. A rule that needs a feature
+     * which the product lacks is refused or left out here.
+     *
+     * @param charge how the product charges several limits that meet one request
+     */
+    public List<Rule> rules(Policy.Charge charge, Feature... features) {
+        List<Feature> has = List.of(features);
+        List<Rule> rules = new ArrayList<>();
+        int number = 0;
+        for (Rule given : policy.rules()) {
+            number++;
+            Rule rule = given.settings().has(Rule.NAME)
+                    ? given
+                    : new Rule(given.settings().with(Rule.NAME, UNNAMED + number));
+            if (rule.dryRun() && !has.contains(Feature.DRY_RUN)) {
+                note(Message.of("export.note.dryRunLeftOut", label(rule)));
+            } else if (rule.refund() != Rule.Refund.NONE && !has.contains(Feature.REFUND)) {
+                throw InputException.of("export.refusal.refund", label(rule));
+            } else if (rule.lendsPermits() && !has.contains(Feature.CONCURRENCY)) {
+                throw InputException.of("export.refusal.concurrency", label(rule));
+            } else {
+                Rule onNode = target.sharesState() ? rule : rule.with(policy.limiterOnNode(rule));
+                rules.add(Adjustments.withoutFixedCost(onNode, this));
+            }
+        }
+        if (rules.isEmpty()) {
+            throw InputException.of("export.refusal.onlyDryRuns");
+        }
+        modelPolicyFields(charge, rules);
+        return rules;
+    }
+
+    /** In place of {@link #rules} and {@code model}, for a product that runs every rule just as it is. */
+    public void keepRules() {
+        modelPolicyFields(policy.settings().get(Policy.CHARGE), policy.rules());
+        model(policy);
+    }
+
+    private void modelPolicyFields(Policy.Charge charge, List<Rule> rules) {
+        boolean inOrder = charge == Policy.Charge.IN_ORDER;
+        boolean layered = IntStream.range(0, rules.size())
+                .anyMatch(i -> rules.subList(0, i).stream()
+                        .anyMatch(earlier ->
+                                !Overlap.disjoint(earlier.match(), rules.get(i).match())));
+        modelSettings =
+                inOrder && layered ? modelSettings.with(Policy.CHARGE, charge) : modelSettings.without(Policy.CHARGE);
+        if (layered && policy.settings().get(Policy.CHARGE) != charge) {
+            differs(Message.of(
+                    inOrder ? "export.difference.chargesInOrder" : "export.difference.chargesTogether", product()));
+        }
+        if (!policy.settings().get(Policy.ENABLED)) {
+            modelSettings = modelSettings.without(Policy.ENABLED);
+            differs(Message.of("export.difference.switchedOff"));
+        }
+        if (!policy.alerts().isEmpty()) {
+            note(Message.of("export.note.alertsLeftOut"));
+        }
+        policy.settings().find(Policy.CLUSTER).ifPresent(this::modelCluster);
+    }
+
+    private void modelCluster(Settings cluster) {
+        Cluster.Store store = target.sharesState() ? Cluster.Store.SHARED : Cluster.Store.LOCAL;
+        modelSettings = modelSettings.with(
+                Policy.CLUSTER,
+                cluster.without(Cluster.DIVIDE).without(Cluster.FAULTS).with(Cluster.STORE, store));
+        if (cluster.has(Cluster.FAULTS)) {
+            differs(Message.of("export.difference.storeFaults"));
+        }
+        if (cluster.get(Cluster.STORE) != store && cluster.get(Cluster.NODES) > 1) {
+            differs(Message.of(
+                    target.sharesState() ? "export.difference.sharedStore" : "export.difference.localStores"));
+        }
+    }
+
+    /** Records that the rule will decide as this limiter, in a config that is told each request's cost. */
+    public void model(Rule rule, Spec<Algorithm> limiter) {
+        modelRules.add(rule.countsCost() ? rule.with(limiter) : countingRequests(rule, limiter));
+    }
+
+    /** Records that the rule will decide as this limiter, in a config that counts every request as one. */
+    public void modelWithoutCost(Rule rule, Spec<Algorithm> limiter) {
+        ignoresCost(rule);
+        modelRules.add(countingRequests(rule, limiter));
+    }
+
+    /** Records a rule of the model exactly as it is given. */
+    public void model(Rule rule) {
+        modelRules.add(rule);
+    }
+
+    /** Records the whole model at once. */
+    public void model(Policy model) {
+        modelRules.addAll(model.rules());
+        modelSettings = modelSettings
+                .without(Policy.ALLOW)
+                .with(Policy.CHARGE, model.settings().get(Policy.CHARGE));
+        model.settings().find(Policy.ALLOW).ifPresent(allow -> modelSettings = modelSettings.with(Policy.ALLOW, allow));
+    }
+
+    private static Rule countingRequests(Rule rule, Spec<Algorithm> limiter) {
+        Settings settings = rule.with(limiter).settings();
+        return new Rule(limiter.type().weighsCost() ? settings.with(Rule.COST, 1L) : settings.without(Rule.COST));
+    }
+
+    /** Reports that the config counts every request of this rule as one. */
+    public void ignoresCost(Rule rule) {
+        if (rule.countsCost()) {
+            differs(Message.of("export.difference.ignoresCost", product()), Difference.When.WITH_COSTS);
+        }
+    }
+
+    /** Reports that the rule's algorithm is replaced by the product's own. The sentence says how that one works. */
+    public void replacesAlgorithm(Rule rule, Message howTheProductWorks) {
+        differences
+                .computeIfAbsent(
+                        new Difference(howTheProductWorks, Difference.When.ALWAYS), unused -> new ArrayList<>())
+                .add(label(rule));
+    }
+
+    /** Reports a difference from the policy that can show on any traffic. */
+    public void differs(Message cause) {
+        differs(cause, Difference.When.ALWAYS);
+    }
+
+    public void differs(Message cause, Difference.When when) {
+        differences.putIfAbsent(new Difference(cause, when), new ArrayList<>());
+    }
+
+    /** Tells the user something that the config needs or leaves out. */
+    public void note(Message note) {
+        notes.add(note);
+    }
+
+    /** A note on the headers that the config sends in place of the policy's. It is dropped if the policy wants none. */
+    public void noteHeaders(Message note) {
+        if (headers() != Headers.Style.NONE) {
+            note(note);
+        }
+    }
+
+    /** Fills a template from the target's resource folder. Besides these values, it can read the ones added here. */
+    public String render(String template, TemplateValues values) {
+        return template(template)
+                .render(new TemplateValues()
+                        .put("clientHeader", identity.clientHeader().map(HeaderName::name))
+                        .put("tierHeader", identity.tierHeader().map(HeaderName::name))
+                        .put("defaultTier", identity.defaultTier())
+                        .put("trustsProxies", !identity.trustedProxies().isEmpty())
+                        .put(
+                                "trustedProxies",
+                                identity.trustedProxies().stream()
+                                        .map(AddressRange::cidr)
+                                        .toList())
+                        .put("sendsHeaders", headers() != Headers.Style.NONE)
+                        .put("likeAnAddressRegex", ExportIdentity.LIKE_AN_ADDRESS)
+                        .put("decoratedHopRegex", ForwardedFor.DECORATED_HOP.pattern())
+                        .putAll(values));
+    }
+
+    CodeTemplate template(String name) {
+        return CodeTemplate.of(target.getClass(), name);
+    }
+
+    /** Returns a number of the rule's, or refuses the rule if the number is more than the product can hold. */
+    public static long atMost(long most, long value, Rule rule) {
+        if (value > most) {
+            throw InputException.of("export.refusal.tooLarge", label(rule), value, most);
+        }
+        return value;
+    }
+
+    /** The name of a rule that came from {@link #rules}. */
+    public static String name(Rule rule) {
+        return rule.settings().get(Rule.NAME);
+    }
+
+    /** The name that draft 8 headers give the rule. */
+    public static String nameInHeaders(Rule rule) {
+        return name(rule).equals(UNNAMED + 1) ? "default" : name(rule);
+    }
+
+    /** How notes and comments refer to a rule, such as "rule 2 (sliding-log)". */
+    public static Message label(Rule rule) {
+        String type = rule.limiter().type().type();
+        return name(rule).matches(UNNAMED + "\\d+")
+                ? Message.of("export.note.numberedRule", name(rule).substring(UNNAMED.length()), type)
+                : Message.of("export.note.namedRule", Words.quote(name(rule)), type);
+    }
+
+    public static Shape shape(Rule rule) {
+        return rule.limiter().type().shape(rule.limiter().settings());
+    }
+}

@@ -1,0 +1,45 @@
+package dev.ratelab.gui.export;
+
+import dev.ratelab.gui.Session;
+import dev.ratelab.gui.Ui;
+import dev.ratelab.model.Outcome;
+import dev.ratelab.text.Message;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javafx.fxml.FXML;
+import javafx.scene.control.ButtonType;
+import javafx.scene.control.Dialog;
+import javafx.scene.control.DialogPane;
+import javafx.scene.control.Label;
+import javafx.scene.control.ScrollPane;
+
+/** What the export and import dialogs share. Each has an FXML file with the three controls that are named here. */
+abstract class ConfigDialog {
+    final Dialog<ButtonType> dialog = new Dialog<>();
+
+    @FXML
+    Label verdict;
+
+    @FXML
+    ScrollPane remarksPane;
+
+    @FXML
+    Label remarks;
+
+    final void load(Message title, Session session, double width, double height) {
+        dialog.setTitle(title.text());
+        dialog.setResizable(true);
+        dialog.setDialogPane(Ui.load(this, DialogPane.class));
+        Ui.size(dialog.getDialogPane(), session.look(), width, height);
+    }
+
+    final void showReport(ConfigReport report) {
+        verdict.setText(Ui.sentence(report.headline().text()));
+        verdict.getStyleClass()
+                .removeAll(Stream.of(Outcome.values()).map(Outcome::word).toList());
+        verdict.getStyleClass().add(report.tone().word());
+        remarks.setText(
+                report.remarks().stream().map(remark -> "• " + remark.text()).collect(Collectors.joining("\n")));
+        Ui.reveal(remarksPane, !report.remarks().isEmpty());
+    }
+}

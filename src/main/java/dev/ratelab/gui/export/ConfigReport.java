@@ -1,0 +1,19 @@
+package dev.ratelab.gui.export;
+
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Outcome;
+import dev.ratelab.text.Message;
+import java.util.List;
+
+/**
+ * What a dialog says about a config: a headline, and the details below it.
+ *
+ * @param tone the outcome whose colour the headline has: good news, a warning or an error
+ */
+record ConfigReport(Message headline, Outcome tone, List<Message> remarks) {
+    static final ConfigReport NONE = new ConfigReport(Message.NONE, Outcome.ALLOWED, List.of());
+
+    static ConfigReport of(InputException problem) {
+        return new ConfigReport(problem.problem(), Outcome.REJECTED, List.of());
+    }
+}

@@ -1,0 +1,226 @@
+package dev.ratelab.gui.export;
+
+import dev.ratelab.export.Export;
+import dev.ratelab.export.ExportIdentity;
+import dev.ratelab.export.ExportMeasurement;
+import dev.ratelab.export.Target;
+import dev.ratelab.gui.Run;
+import dev.ratelab.gui.Session;
+import dev.ratelab.gui.ViewTab;
+import dev.ratelab.gui.Worker;
+import dev.ratelab.io.Disk;
+import dev.ratelab.model.HeaderName;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Outcome;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.Identify;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.product.Exports;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
+import dev.ratelab.traffic.Traffic;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.property.SimpleStringProperty;
+import javafx.beans.property.StringProperty;
+import javafx.util.Subscription;
+
+/** The state of the export dialog: a policy, a target, the config for the two, and how that decides the present traffic. */
+final class ExportViewModel {
+    private static final String LAST_TARGET = "target";
+
+    final ObjectProperty<Target> target = new SimpleObjectProperty<>(Exports.JSON);
+
+    /** What is typed for each field of the policy's {@code identify}. It becomes part of the scenario by {@link #enter}. */
+    final Map<Param<?>, StringProperty> typedIdentity = new LinkedHashMap<>();
+
+    /** For each target, how well it can express the policy. */
+    final ObjectProperty<Map<Target, Message>> fits = new SimpleObjectProperty<>(Map.of());
+
+    /** Empty while the target cannot express the policy, or a field holds text that is not valid. */
+    final ObjectProperty<Optional<Export>> export = new SimpleObjectProperty<>(Optional.empty());
+
+    final ObjectProperty<ConfigReport> report = new SimpleObjectProperty<>(ConfigReport.NONE);
+
+    private final Session session;
+    private final Worker worker;
+    private final Subscription runs;
+    private int policyIndex;
+
+    ExportViewModel(Session session, int policyIndex) {
+        this.session = session;
+        worker = session.worker(Message.of("gui.export.export.measuring"));
+        Stream.of(Identify.CLIENT, Identify.TIER, Identify.TRUSTED_PROXIES)
+                .forEach(field -> typedIdentity.put(field, new SimpleStringProperty("")));
+        Optional<String> lastTarget = session.prefs().get(LAST_TARGET);
+        Exports.ALL.stream()
+                .filter(each -> lastTarget.equals(Optional.of(each.about().title())))
+                .forEach(target::set);
+        target.subscribe(() -> refresh());
+        // The dialog can be opened before a long run has finished.
+        runs = session.lab().runProperty().subscribe(() -> refresh());
+        choosePolicy(policyIndex);
+    }
+
+    List<String> policyNames() {
+        return scenario().allPolicies().stream().map(Policy::name).toList();
+    }
+
+    /** The header that names the client if the user names none: the one that the scenario's logs are keyed by. */
+    Optional<HeaderName> headerOfLogs() {
+        return ExportIdentity.logHeaders(scenario()).stream().findFirst();
+    }
+
+    void choosePolicy(int index) {
+        policyIndex = index;
+        typedIdentity.forEach((field, text) -> text.set(identify().text(field)));
+        refreshFits();
+        refresh();
+    }
+
+    /** Edits the scenario with what is typed in a field, as the same field on the policy's card does. */
+    void enter(Param<?> field) {
+        try {
+            Settings edited = identify()
+                    .withText(
+                            field,
+                            Objects.requireNonNull(typedIdentity.get(field)).get());
+            if (!edited.equals(identify())) {
+                session.document()
+                        .edit(
+                                Scenario.ROOT.item(Scenario.POLICIES, policyIndex),
+                                own -> edited.given().isEmpty()
+                                        ? own.without(Policy.IDENTIFY)
+                                        : own.with(Policy.IDENTIFY, edited));
+                refreshFits();
+            }
+        } catch (InputException notValid) {
+            // The refresh below reports it, with the name of the field.
+        }
+        refresh();
+    }
+
+    void addLane() {
+        Export shown = export.get().orElseThrow();
+        if (session.attempt(() -> session.document().edit(shown::addLaneTo))) {
+            session.show(ViewTab.SIMULATE);
+            session.tell(Message.of(
+                    "gui.export.export.addedLane", Words.quote(shown.model().name())));
+        }
+    }
+
+    void copy() {
+        session.copy(
+                export.get().orElseThrow().text(),
+                Message.of("gui.export.export.copied", Words.quote(policy().name())));
+    }
+
+    void save() {
+        Export shown = export.get().orElseThrow();
+        session.saveAs(
+                Message.of("gui.export.export.saveTitle"),
+                "-" + shown.target().about().fileName(),
+                (file, progress) -> Disk.save(file, shown.text()));
+    }
+
+    /** Stops measuring, and remembers the target for the next time. */
+    void close() {
+        runs.unsubscribe();
+        export.get()
+                .ifPresent(shown ->
+                        session.prefs().put(LAST_TARGET, shown.target().about().title()));
+        session.retire(worker);
+    }
+
+    private Scenario scenario() {
+        return session.document().scenario();
+    }
+
+    private Policy policy() {
+        return scenario().allPolicies().get(policyIndex);
+    }
+
+    private Settings identify() {
+        return policy().settings().group(Policy.IDENTIFY);
+    }
+
+    /** An edit to {@code identify} starts a new run. Until that ends, the last run still shows what the logs hold. */
+    private Optional<Traffic> lastTraffic() {
+        return session.lab().run().map(Run::traffic);
+    }
+
+    private void refreshFits() {
+        fits.set(Exports.ALL.stream().collect(Collectors.toMap(each -> each, this::fit)));
+    }
+
+    private Message fit(Target each) {
+        try {
+            boolean same =
+                    Exports.export(each, scenario(), policy(), lastTraffic()).hasSameRule();
+            Message fit = Message.of(same ? "gui.export.export.sameRule" : "gui.export.export.nearestRule");
+            return each.about().recorded() ? fit : Message.of("gui.export.export.notRecorded", fit);
+        } catch (InputException refusal) {
+            return Message.of(
+                    identityIsComplete() ? "gui.export.export.cannotExpress" : "gui.export.export.needsIdentity");
+        }
+    }
+
+    private boolean identityIsComplete() {
+        try {
+            ExportIdentity.check(ExportIdentity.complete(policy(), scenario(), lastTraffic()));
+            return true;
+        } catch (InputException missing) {
+            return false;
+        }
+    }
+
+    private void refresh() {
+        worker.stop();
+        try {
+            // A config must never be offered beside a field whose text it does not follow.
+            typedIdentity.forEach((field, text) ->
+                    InputException.within(field.label(), () -> Settings.NONE.withText(field, text.get())));
+            Export next = Exports.export(target.get(), scenario(), policy(), lastTraffic());
+            export.set(Optional.of(next));
+            measure(next);
+        } catch (InputException refusal) {
+            export.set(Optional.empty());
+            report.set(ConfigReport.of(refusal));
+        }
+    }
+
+    private void measure(Export shown) {
+        List<Message> remarks = new ArrayList<>(shown.hasHeading() ? List.of() : shown.remarks());
+        Exports.betterTargets(shown).ifPresent(remarks::add);
+        BiConsumer<Message, Outcome> say = (headline, tone) -> report.set(new ConfigReport(headline, tone, remarks));
+        Optional<Run> run = session.lab()
+                .run()
+                .filter(last -> last.scenario().equals(scenario())
+                        && !scenario().sources().isEmpty());
+        if (shown.isPolicyFile()) {
+            say.accept(Message.of("gui.export.export.policyFile"), Outcome.ALLOWED);
+        } else if (run.isEmpty()) {
+            say.accept(Message.of("gui.export.export.noRun"), Outcome.DELAYED);
+        } else {
+            say.accept(Message.of("gui.export.export.running"), Outcome.DELAYED);
+            Traffic traffic = run.get().traffic();
+            worker.submit(
+                    2 * traffic.expected(),
+                    progress -> ExportMeasurement.of(shown, run.get().scenario(), traffic, progress),
+                    measured -> say.accept(measured.description(), measured.same() ? Outcome.ALLOWED : Outcome.DELAYED),
+                    problem -> say.accept(
+                            Message.of("gui.export.export.notMeasured", problem.problem()), Outcome.REJECTED));
+        }
+    }
+}

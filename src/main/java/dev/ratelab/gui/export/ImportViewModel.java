@@ -1,0 +1,130 @@
+package dev.ratelab.gui.export;
+
+import dev.ratelab.gui.Session;
+import dev.ratelab.gui.ViewTab;
+import dev.ratelab.gui.Worker;
+import dev.ratelab.importing.Imported;
+import dev.ratelab.io.Disk;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Outcome;
+import dev.ratelab.product.Imports;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.property.SimpleStringProperty;
+import javafx.beans.property.StringProperty;
+
+/** The state of the import dialog: the text of a config, and what reading that text gives. */
+final class ImportViewModel {
+    /** The config as it was opened, pasted or edited. Every change reads it again. */
+    final StringProperty text = new SimpleStringProperty("");
+
+    /** Where the text came from. An nginx config's includes are looked for beside this file. */
+    final ObjectProperty<Optional<Path>> file = new SimpleObjectProperty<>(Optional.empty());
+
+    /** Empty while the text is being read, or if it cannot be imported. */
+    final ObjectProperty<Optional<Imported>> imported = new SimpleObjectProperty<>(Optional.empty());
+
+    final ObjectProperty<ConfigReport> report = new SimpleObjectProperty<>(ConfigReport.NONE);
+
+    private final Session session;
+    private final Worker worker;
+
+    ImportViewModel(Session session) {
+        this.session = session;
+        worker = session.worker(Message.of("gui.export.import.reading"));
+        text.subscribe(this::read);
+    }
+
+    void chooseFile() {
+        session.prompts().openFiles(Message.of("gui.export.import.title")).stream()
+                .findFirst()
+                .ifPresent(this::open);
+    }
+
+    void open(Path chosen) {
+        try {
+            take(Disk.readText(chosen), Optional.of(chosen));
+            Imports.inputsOf(chosen).forEach(session.document()::drawOn);
+        } catch (InputException problem) {
+            worker.stop();
+            imported.set(Optional.empty());
+            report.set(ConfigReport.of(problem));
+        }
+    }
+
+    void paste(String pasted) {
+        take(pasted, Optional.empty());
+    }
+
+    private void take(String config, Optional<Path> from) {
+        file.set(from);
+        text.set(config);
+        // A text area drops control characters, which are the sign of a file that is not UTF-8. So the original is read
+        // last.
+        read(config);
+    }
+
+    private void read(String config) {
+        Optional<Path> from = file.get();
+        worker.stop();
+        imported.set(Optional.empty());
+        if (config.isBlank() && from.isEmpty()) {
+            report.set(new ConfigReport(
+                    Message.of("gui.export.import.empty", Imports.known()), Outcome.ALLOWED, List.of()));
+        } else {
+            worker.submit(
+                    0,
+                    progress -> Imports.parse(config, from),
+                    this::offer,
+                    problem -> report.set(ConfigReport.of(problem)));
+        }
+    }
+
+    private void offer(Imported found) {
+        List<Message> notes = found.notes();
+        imported.set(Optional.of(found));
+        report.set(
+                notes.isEmpty()
+                        ? new ConfigReport(
+                                Message.of("gui.export.import.understood", found.description()), Outcome.ALLOWED, notes)
+                        : new ConfigReport(
+                                Message.of("gui.export.import.toCheck", found.description(), notes.size()),
+                                Outcome.DELAYED,
+                                notes));
+    }
+
+    /** Adds what was read to the scenario, and says whether that worked. */
+    boolean add() {
+        return apply(Imported::addTo);
+    }
+
+    /** Puts what was read in place of the scenario's policies or traffic, and says whether that worked. */
+    boolean replace() {
+        return apply(Imported::replaceIn);
+    }
+
+    private boolean apply(BiFunction<Imported, Scenario, Scenario> edit) {
+        Imported found = imported.get().orElseThrow();
+        try {
+            session.document().edit(scenario -> edit.apply(found, scenario));
+        } catch (InputException problem) {
+            report.set(ConfigReport.of(problem));
+            return false;
+        }
+        session.show(ViewTab.SIMULATE);
+        session.tell(Message.of(
+                found.policies().isEmpty() ? "gui.export.import.importedTraffic" : "gui.export.import.importedPolicies",
+                found.description()));
+        return true;
+    }
+
+    void close() {
+        session.retire(worker);
+    }
+}

@@ -1,0 +1,44 @@
+package dev.ratelab.gui.export;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ratelab.gui.Session;
+import dev.ratelab.scenario.Presets;
+import dev.ratelab.testing.Desk;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ImportViewModelTest {
+    private static final String CONFIG = "limit_req_zone $binary_remote_addr zone=a:1m rate=3r/m; limit_req zone=a;";
+
+    private final Session session = Desk.sessionWithoutWindow(Presets.load("nginx-rounding"));
+    private final ImportViewModel model = new ImportViewModel(session);
+
+    @Test
+    void offersAConfigOnlyWhileItsTextCanBeRead() {
+        assertThat(model.imported.get()).isEmpty();
+        model.paste(CONFIG);
+        assertThat(model.report.get().headline().english()).contains("1 policy with 1 rule");
+        model.text.set(CONFIG + " limit_req zone=b;");
+        assertThat(model.imported.get()).isEmpty();
+        assertThat(model.report.get().headline().english()).contains("zone \"b\" is not defined");
+    }
+
+    @Test
+    void addsToThePoliciesOrReplacesThem() {
+        model.paste(CONFIG);
+        assertThat(model.add()).isTrue();
+        assertThat(session.document().scenario().policies()).hasSize(3);
+        assertThat(model.replace()).isTrue();
+        assertThat(session.document().scenario().policies()).hasSize(1);
+    }
+
+    @Test
+    void aFileThatCannotBeOpenedWithdrawsWhatWasOffered(@TempDir Path folder) {
+        model.paste(CONFIG);
+        model.open(folder.resolve("missing.conf"));
+        assertThat(model.imported.get()).isEmpty();
+        assertThat(model.report.get().headline().english()).contains("missing.conf");
+    }
+}
