@@ -2,6 +2,7 @@ package dev.ratelab.analysis;
 
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.window.SlidingLog;
+import dev.ratelab.model.Change;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Rate;
@@ -11,8 +12,11 @@ import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.RunSetup;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /**
  * The requests that a policy decides differently from an exact sliding log on the same traffic.
@@ -20,25 +24,21 @@ import java.util.function.Predicate;
  * @param differing by request id, for first attempts of open-loop traffic
  */
 public record Approximation(BitSet differing, long wronglyAllowed, long wronglyRejected) {
-    /** Whether the policy has a rule that sets out to estimate a log. */
+    /** Whether some rule of the policy estimates a sliding log at any time. */
     public static boolean applies(Policy policy) {
         return policy.activeRules().stream()
+                .flatMap(rule -> rule.stages().stream())
                 .anyMatch(rule -> rule.limiter().type().approximatesLog());
     }
 
-    /** Whether any request is the same under every policy. Closed-loop users ask differently under each. */
-    static boolean comparable(Recording recording) {
-        return recording.setup().firstClosedLoopId() > 0;
-    }
-
-    /** {@link #ofEstimates}, for a policy that it {@link #applies} to. */
+    /** Empty unless it {@link #applies} and some requests are open-loop. Only those are the same under both policies. */
     public static Optional<Approximation> ifEstimated(Recording recording, Progress progress) {
-        return applies(recording.setup().policy()) && comparable(recording)
+        return applies(recording.setup().policy()) && recording.setup().firstClosedLoopId() > 0
                 ? Optional.of(ofEstimates(recording, progress))
                 : Optional.empty();
     }
 
-    /** Against the same policy with only its sliding counters and segments made exact. */
+    /** Compares with the same policy in which only the sliding counters and segments are replaced by logs. */
     public static Approximation ofEstimates(Recording recording, Progress progress) {
         RunSetup setup = recording
                 .setup()
@@ -46,7 +46,7 @@ public record Approximation(BitSet differing, long wronglyAllowed, long wronglyR
                         recording.setup().policy(),
                         rule -> rule.limiter().type().approximatesLog(),
                         recording.summary().spanNanos()));
-        BitSet differing = Refusals.atFirst(setup, progress);
+        BitSet differing = RejectionRecorder.atFirst(setup, progress);
         differing.xor(recording.refusedAtFirst());
         BitSet wronglyRejected = (BitSet) differing.clone();
         wronglyRejected.and(recording.refusedAtFirst());
@@ -54,7 +54,7 @@ public record Approximation(BitSet differing, long wronglyAllowed, long wronglyR
                 differing, differing.cardinality() - wronglyRejected.cardinality(), wronglyRejected.cardinality());
     }
 
-    /** One store that keeps every limit that the policy states with an exact log. */
+    /** The policy with a single store, and with an exact log for every limit that it states. */
     static Policy withExactLogs(Policy policy, long spanNanos) {
         return madeExact(
                 new Policy(policy.settings().without(Policy.CLUSTER)),
@@ -63,9 +63,20 @@ public record Approximation(BitSet differing, long wronglyAllowed, long wronglyR
     }
 
     private static Policy madeExact(Policy policy, Predicate<Rule> replaced, long spanNanos) {
-        return policy.withRules(policy.rules().stream()
-                .map(rule -> replaced.test(rule) ? exact(rule, spanNanos) : rule)
-                .toList());
+        UnaryOperator<Rule> replace = rule -> replaced.test(rule) ? exact(rule, spanNanos) : rule;
+        return policy.withRules(
+                policy.rules().stream().map(rule -> inEveryStage(rule, replace)).toList());
+    }
+
+    /** Edits the rule as it is at the start and after each change, so that the result changes at the same instants. */
+    private static Rule inEveryStage(Rule rule, UnaryOperator<Rule> edit) {
+        List<Settings> stages =
+                rule.stages().stream().map(edit).map(Rule::settings).toList();
+        List<Change> changes = IntStream.range(0, rule.changes().size())
+                .mapToObj(i -> Change.between(
+                        rule.changes().get(i).atNanos(), stages.get(i), stages.get(i + 1), Rule.CHANGES.fields()))
+                .toList();
+        return new Rule(Rule.CHANGES.with(stages.get(0), changes));
     }
 
     /** A window keeps its own length. A bucket has none, so its rate is held over the peak span if that is longer. */

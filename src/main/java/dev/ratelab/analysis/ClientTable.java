@@ -64,10 +64,10 @@ public final class ClientTable implements Ranged<ClientTable> {
         traffic = setup.traffic();
         this.by = by;
         keying = keying(setup.policy(), by);
-        KeyIndex scope = BoundPolicy.of(Policy.of("", List.of(keying)), traffic, 0, 0)
+        KeyIndex keys = BoundPolicy.of(Policy.of("", List.of(keying)), traffic, 0, 0)
                 .scopes()
                 .get(0);
-        int rows = (int) scope.keys();
+        int rows = (int) keys.keys();
         attempts = new int[rows];
         rejected = new int[rows];
         caller = new int[rows];
@@ -75,11 +75,11 @@ public final class ClientTable implements Ranged<ClientTable> {
         peak = new long[rows];
         lockOutNanos = new long[rows];
         Simulation simulation = new Simulation(setup);
-        SummaryCollector tally = new SummaryCollector(setup, spanNanos);
-        simulation.observe(tally.and(new Counter(scope, simulation.runtime(), spanNanos)));
+        SummaryCollector collector = new SummaryCollector(setup, spanNanos);
+        simulation.observe(collector.and(new Counter(keys, simulation.runtime(), spanNanos)));
         simulation.run(progress);
         atOnce = setup.atOnce().map(other -> new ClientTable(other, by, spanNanos, progress));
-        summary = tally.summary(simulation, atOnce.map(ClientTable::summary));
+        summary = collector.summary(simulation, atOnce.map(ClientTable::summary));
     }
 
     @Override
@@ -101,38 +101,38 @@ public final class ClientTable implements Ranged<ClientTable> {
     }
 
     private final class Counter implements Observer {
-        private final KeyIndex scope;
-        private final PolicyRuntime gate;
+        private final KeyIndex keys;
+        private final PolicyRuntime runtime;
         private final PeakMeter offered;
         private final long[] lockedSince = new long[attempts.length];
 
-        Counter(KeyIndex scope, PolicyRuntime gate, long spanNanos) {
-            this.scope = scope;
-            this.gate = gate;
+        Counter(KeyIndex keys, PolicyRuntime runtime, long spanNanos) {
+            this.keys = keys;
+            this.runtime = runtime;
             offered = new PeakMeter(
                     spanNanos, attempts.length, (nanos, row, before, after) -> peak[row] = Math.max(peak[row], after));
             Arrays.fill(lockedSince, -1);
         }
 
         @Override
-        public void arriving(SimulatedAttempt flight) {
-            int row = (int) scope.key(flight);
+        public void arriving(SimulatedAttempt attempt) {
+            int row = (int) keys.key(attempt);
             attempts[row]++;
-            caller[row] = flight.caller;
-            call[row] = flight.call;
-            offered.add(flight.timeNanos, row, 1, flight.timeNanos);
+            caller[row] = attempt.caller;
+            call[row] = attempt.call;
+            offered.add(attempt.timeNanos, row, 1, attempt.timeNanos);
         }
 
         @Override
-        public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
-            int row = (int) scope.key(flight);
+        public void decided(SimulatedAttempt attempt, long verdict, long nowNanos) {
+            int row = (int) keys.key(attempt);
             if (verdict >= 0) {
                 lockedSince[row] = -1;
                 return;
             }
             rejected[row]++;
             lockedSince[row] = lockedSince[row] < 0 ? nowNanos : lockedSince[row];
-            long waitNanos = gate.retryAfterNanos(flight, nowNanos);
+            long waitNanos = runtime.retryAfterNanos(attempt, nowNanos);
             lockOutNanos[row] = Math.max(
                     lockOutNanos[row],
                     ExactMath.plus(nowNanos - lockedSince[row], waitNanos < Limiter.UNKNOWN ? waitNanos : 0));

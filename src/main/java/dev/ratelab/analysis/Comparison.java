@@ -1,6 +1,5 @@
 package dev.ratelab.analysis;
 
-import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Progress;
 import dev.ratelab.sim.RunSetup;
@@ -8,13 +7,13 @@ import dev.ratelab.sim.Simulation;
 import java.util.Optional;
 
 /**
- * One policy's row in the comparison table. Every figure is measured on the present traffic.
+ * One policy's row in the comparison table. Every figure is measured on the scenario's traffic. The figures are NaN for a policy that states no rate.
  *
- * @param servedAgainstExact the requests served, as a multiple of those that exact logs of the stated limits serve
- * @param spike the fullest rule's peak over a tenth of its span
+ * @param servedAgainstExact the requests served, as a multiple of those that exact logs of the stated limits would serve
+ * @param smoothness 1 if no tenth of the span holds more than a tenth of the limit, and 0.1 if one holds the whole limit
  * @param atOnce the same row at the other end of the range that a log of whole seconds leaves open
  */
-public record Comparison(Summary summary, double servedAgainstExact, long spike, Optional<Comparison> atOnce)
+public record Comparison(Summary summary, double servedAgainstExact, double smoothness, Optional<Comparison> atOnce)
         implements Ranged<Comparison> {
     private static final int SLICES = 10;
 
@@ -27,8 +26,11 @@ public record Comparison(Summary summary, double servedAgainstExact, long spike,
                 summary.atOnce().map(other -> of(setup.atOnce().orElseThrow(), other, progress));
         return summary.fullestRule()
                 .map(fullest -> new Comparison(
-                        summary, servedAgainstExact(setup, summary, progress), spike(setup, fullest, progress), atOnce))
-                .orElseGet(() -> new Comparison(summary, Double.NaN, 0, atOnce));
+                        summary,
+                        servedAgainstExact(setup, summary, progress),
+                        smoothness(setup, fullest.rule(), summary.spanNanos(), progress),
+                        atOnce))
+                .orElseGet(() -> new Comparison(summary, Double.NaN, Double.NaN, atOnce));
     }
 
     private static double servedAgainstExact(RunSetup setup, Summary summary, Progress progress) {
@@ -38,30 +40,21 @@ public record Comparison(Summary summary, double servedAgainstExact, long spike,
         return served == 0 ? 1 : Summary.share(summary.allowed() + summary.delayed(), served);
     }
 
-    private static long spike(RunSetup setup, Summary.RulePeak fullest, Progress progress) {
-        ReferenceLimit slice =
-                fullest.yardstick().over(Math.max(1, fullest.yardstick().spanNanos() / SLICES));
-        RuleMeter meter = new RuleMeter(setup, fullest.rule(), slice, SummaryCollector.MOST_REMEMBERED);
+    private static double smoothness(RunSetup setup, int rule, long peakSpanNanos, Progress progress) {
+        RuleHistory slices = RuleHistory.of(setup.policy(), rule, peakSpanNanos).dividedBy(SLICES);
+        RuleMeter meter = new RuleMeter(setup, rule, slices, SummaryCollector.MOST_REMEMBERED);
         Simulation simulation = new Simulation(setup);
         simulation.observe(meter);
         simulation.run(progress);
-        return meter.peak();
+        Summary.RulePeak spike = meter.fullest().orElseThrow();
+        return spike.peak() <= spike.limit() ? 1 : Summary.share(spike.limit(), spike.peak());
     }
 
     /**
-     * How well the limit held: 1 if no key passed it and no quota went unused. Twice the limit halves the figure, and so
-     * does serving half of what an exact log serves. It is not a number (NaN) for a policy that states no rate.
+     * How well the limit held. It is 1 if no key went over the limit and no quota went unused. Serving twice the limit halves it,
+     * and so does serving half of what an exact log serves.
      */
     public double accuracy() {
         return Math.min(1, servedAgainstExact) / Math.max(1, summary.overshoot().orElse(Double.NaN));
-    }
-
-    /** 1 if no tenth of the span holds more than a tenth of the limit, and 0.1 if one holds the whole limit. */
-    public double smoothness() {
-        return summary.fullestRule()
-                .map(fullest -> spike == 0
-                        ? 1
-                        : Math.min(1, Summary.share(ExactMath.mulDivUp(fullest.limit(), 1, SLICES), spike)))
-                .orElse(Double.NaN);
     }
 }

@@ -55,13 +55,13 @@ public record Disagreement(long requests, long refused, long served, long retime
         Observer side(boolean isFirst) {
             return new Observer() {
                 @Override
-                public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
-                    if (flight.attempt > 0) {
+                public void decided(SimulatedAttempt attempt, long verdict, long nowNanos) {
+                    if (attempt.attempt > 0) {
                         return;
                     }
-                    long waiting = ahead.remove(flight.id);
+                    long waiting = ahead.remove(attempt.id);
                     if (waiting == ABSENT) {
-                        ahead.put(flight.id, verdict);
+                        ahead.put(attempt.id, verdict);
                     } else {
 
                         compare(isFirst ? verdict : waiting, isFirst ? waiting : verdict);

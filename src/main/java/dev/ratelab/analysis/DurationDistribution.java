@@ -23,7 +23,7 @@ final class DurationDistribution {
         }
     }
 
-    /** Adds those of these values that are not negative. The positive are listed first, since signs cannot be predicted. */
+    /** Adds those of these values that are not negative. It first collects the positive ones without a branch, because the processor cannot predict their signs. */
     void addAll(long[] nanos, int from, int to) {
         positive = LongArrays.ensureCapacity(positive, nanos.length, 0);
         int count = 0;
@@ -37,10 +37,6 @@ final class DurationDistribution {
         for (int i = 0; i < count; i++) {
             add(positive[i]);
         }
-    }
-
-    boolean isEmpty() {
-        return zeros == 0 && maxNanos == 0;
     }
 
     Summary.Percentiles percentiles() {

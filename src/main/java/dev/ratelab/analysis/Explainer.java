@@ -18,8 +18,6 @@ import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
 import it.unimi.dsi.fastutil.ints.Int2LongMap;
 import it.unimi.dsi.fastutil.ints.Int2LongOpenHashMap;
-import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -27,32 +25,39 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.WeakHashMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Replays a policy to one attempt, and asks the real limiters for their working as it arrives. */
+/** Replays a policy up to one attempt, and asks the real limiters for their arithmetic as it arrives. */
 public final class Explainer implements Observer {
-    /** How many attempts back a key's last request is looked for, to show what has drained or refilled since. */
+    /** How many attempts back it looks for the key's last request, to show what has drained or refilled since then. */
     private static final int LOOK_BACK = 40_000;
 
-    private final PolicyRuntime gate;
+    /** What one rule was, and what it worked out, when the attempt arrived. */
+    private record Arrival(Rule rule, Calculation calculation, boolean hadRoom) {}
+
+    private final PolicyRuntime runtime;
     private final RunSetup setup;
     private final int ordinal;
-    private final List<ActiveRule> layers;
-    private final List<Int2LongMap> lastSeen = new ArrayList<>();
-    private final Map<Integer, Calculation> workings = new TreeMap<>();
-    private final BitSet hadRoom = new BitSet();
+
+    /** For each limiter, the time of each slot's last request. A change replaces the limiter, so it starts with no times. */
+    private final Map<Limiter, Int2LongMap> lastSeen = new WeakHashMap<>();
+
+    /** By the index of each rule that applies to the attempt. */
+    private final SortedMap<Integer, Arrival> arrivals = new TreeMap<>();
+
     private @Nullable Function<Reply, Explanation> decided;
     private @Nullable Reply reply;
     private boolean queued;
 
     private Explainer(Simulation simulation, int ordinal) {
-        gate = simulation.runtime();
+        runtime = simulation.runtime();
         setup = simulation.setup();
         this.ordinal = ordinal;
-        layers = gate.layers();
-        layers.forEach(layer -> lastSeen.add(new Int2LongOpenHashMap()));
     }
 
     /** Explains the attempt with this ordinal, if the policy met that many. */
@@ -69,23 +74,24 @@ public final class Explainer implements Observer {
     }
 
     /** Explains one attempt of a request, if the policy met it. */
-    public static Optional<Explanation> ofRequest(Checkpoints checkpoints, int id, int attempt, Progress progress) {
+    public static Optional<Explanation> ofRequest(
+            Checkpoints checkpoints, int id, int attemptNumber, Progress progress) {
         if (!checkpoints.setup().traffic().reacts()) {
-            return attempt == 0 ? ofOrdinal(checkpoints, id, progress) : Optional.empty();
+            return attemptNumber == 0 ? ofOrdinal(checkpoints, id, progress) : Optional.empty();
         }
         boolean openLoop = id < checkpoints.setup().firstClosedLoopId();
         Simulation simulation = checkpoints.from(checkpoint -> openLoop && checkpoint.nextId() <= id);
         Checkpoints near = checkpoints;
         if (openLoop && simulation.nextId() < id - LOOK_BACK) {
-            // One more checkpoint saves replaying the long way twice, once to find the attempt and once to explain it.
+            // Finding the attempt and explaining it are two replays. With one more checkpoint, only the first is long.
             simulation.runUntil(() -> simulation.nextId() >= id - LOOK_BACK, progress);
             near = new Checkpoints(checkpoints.setup(), List.of(simulation.copy()));
         }
         int[] found = {-1};
         simulation.observe(new Observer() {
             @Override
-            public void arriving(SimulatedAttempt flight) {
-                found[0] = flight.id == id && flight.attempt == attempt ? flight.ordinal : found[0];
+            public void arriving(SimulatedAttempt attempt) {
+                found[0] = attempt.id == id && attempt.attempt == attemptNumber ? attempt.ordinal : found[0];
             }
         });
         simulation.runUntil(() -> found[0] >= 0, progress);
@@ -93,114 +99,125 @@ public final class Explainer implements Observer {
     }
 
     @Override
-    public void arriving(SimulatedAttempt flight) {
-        for (int i = 0; i < layers.size() && flight.ordinal <= ordinal; i++) {
-            int slot = layers.get(i).slot(flight);
-            if (slot != ActiveRule.OUTSIDE && flight.ordinal == ordinal) {
-                Calculation working = new Calculation(
-                        lastSeen.get(i).containsKey(slot)
-                                ? OptionalLong.of(lastSeen.get(i).get(slot))
-                                : OptionalLong.empty());
-                Limiter limiter = layers.get(i).limiter();
-                limiter.explain(slot, flight.timeNanos, layers.get(i).cost(flight), working);
-                hadRoom.set(
-                        i, limiter.fits(slot, flight.timeNanos, layers.get(i).cost(flight)));
-                workings.put(i, working);
+    public void arriving(SimulatedAttempt attempt) {
+        for (int i = 0; i < runtime.bound().scopes().size() && attempt.ordinal <= ordinal; i++) {
+            ActiveRule rule = runtime.rule(i);
+            Int2LongMap seen = lastSeen.computeIfAbsent(rule.limiter(), unused -> new Int2LongOpenHashMap());
+            int slot = rule.slot(attempt);
+            if (slot != ActiveRule.OUTSIDE && attempt.ordinal == ordinal) {
+                Calculation calculation = new Calculation(
+                        seen.containsKey(slot) ? OptionalLong.of(seen.get(slot)) : OptionalLong.empty());
+                rule.limiter().view().explain(slot, attempt.timeNanos, rule.cost(attempt), calculation);
+                arrivals.put(
+                        i,
+                        new Arrival(
+                                rule.rule(),
+                                calculation,
+                                rule.limiter().fits(slot, attempt.timeNanos, rule.cost(attempt))));
             }
-            lastSeen.get(i).put(slot, flight.timeNanos);
+            seen.put(slot, attempt.timeNanos);
         }
     }
 
     @Override
-    public void queued(SimulatedAttempt flight) {
-        queued |= flight.ordinal == ordinal;
+    public void queued(SimulatedAttempt attempt) {
+        queued |= attempt.ordinal == ordinal;
     }
 
     @Override
-    public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
-        if (flight.ordinal != ordinal) {
+    public void decided(SimulatedAttempt attempt, long verdict, long nowNanos) {
+        if (attempt.ordinal != ordinal) {
             return;
         }
         boolean refused = verdict < 0;
-        int decider = refused ? longestWait(flight, nowNanos) : verdict > 0 ? flight.slowestRule : -1;
+        int decider = refused ? longestWait(attempt, nowNanos) : verdict > 0 ? attempt.slowestRule : -1;
         Traffic traffic = setup.traffic();
-        List<Explanation.RuleWorking> rules = workings.entrySet().stream()
-                .map(entry -> {
-                    int i = entry.getKey();
-                    Rule rule = layers.get(i).rule();
-                    return new Explanation.RuleWorking(
-                            Message.verbatim(rule.title(i)),
-                            Message.verbatim(KeyIndex.describe(rule, traffic, flight)),
-                            entry.getValue().steps(),
-                            hadRoom.get(i),
-                            rule.dryRun(),
-                            i == decider);
-                })
+        List<Explanation.RuleWorking> rules = arrivals.keySet().stream()
+                .map(rule -> working(rule, attempt, rule == decider))
                 .toList();
         Explanation.Request request = new Explanation.Request(
-                flight.id,
-                flight.attempt,
+                attempt.id,
+                attempt.attempt,
                 ordinal,
-                flight.timeNanos,
-                flight.client,
-                traffic.clientName(flight.client),
-                traffic.calls().get(flight.call),
-                flight.cost,
-                setup.policy().stores() > 1 ? OptionalInt.of(flight.node) : OptionalInt.empty(),
-                flight.id < setup.firstClosedLoopId());
-        Message reason = reason(flight, verdict, decider, nowNanos);
-        long waitNanos = refused ? gate.retryAfterNanos(flight, nowNanos) : 0;
-        List<Headers.Header> headers = Headers.of(gate, flight, nowNanos, refused ? waitNanos : Durations.NEVER);
+                attempt.timeNanos,
+                attempt.client,
+                traffic.clientName(attempt.client),
+                traffic.calls().get(attempt.call),
+                attempt.cost,
+                setup.policy().stores() > 1 ? OptionalInt.of(attempt.node) : OptionalInt.empty(),
+                attempt.id < setup.firstClosedLoopId());
+        Message reason = reason(attempt, verdict, decider, nowNanos);
+        long waitNanos = refused ? runtime.retryAfterNanos(attempt, nowNanos) : 0;
+        List<Headers.Header> headers = runtime.headers(attempt, nowNanos, refused ? waitNanos : Durations.NEVER);
         decided = ending ->
                 new Explanation(setup.policy().name(), request, verdict, reason, rules, waitNanos, headers, ending);
     }
 
+    private Arrival arrival(int rule) {
+        return Objects.requireNonNull(arrivals.get(rule));
+    }
+
+    /** The rule's steps. If the rule has changed before the attempt, the first step is its latest change. */
+    private Explanation.RuleWorking working(int index, SimulatedAttempt attempt, boolean decider) {
+        Arrival arrival = arrival(index);
+        Optional<Calculation.Step> latestChange = setup.policy().rules().get(index).changes().stream()
+                .filter(change -> change.atNanos() <= attempt.timeNanos)
+                .reduce((earlier, later) -> later)
+                .map(change -> new Calculation.Step(
+                        Message.of("analysis.explanation.changedAt", Durations.label(change.atNanos())),
+                        change.describe()));
+        return new Explanation.RuleWorking(
+                Message.verbatim(arrival.rule().title(index)),
+                KeyIndex.keyName(arrival.rule(), setup.traffic(), attempt),
+                Stream.concat(latestChange.stream(), arrival.calculation().steps().stream())
+                        .toList(),
+                arrival.hadRoom(),
+                arrival.rule().dryRun(),
+                decider);
+    }
+
     @Override
-    public void replied(SimulatedAttempt flight, Reply ending, boolean last, long nowNanos) {
-        reply = flight.ordinal == ordinal ? ending : reply;
+    public void replied(SimulatedAttempt attempt, Reply ending, boolean last, long nowNanos) {
+        reply = attempt.ordinal == ordinal ? ending : reply;
     }
 
     /** Of the enforced rules that had no room, the one that keeps the request out longest. */
-    private int longestWait(SimulatedAttempt flight, long nowNanos) {
-        return workings.keySet().stream()
-                .filter(i -> (flight.fullMask >>> i & 1) != 0
-                        && !layers.get(i).rule().dryRun())
-                .max(Comparator.comparingLong(i -> layers.get(i)
-                        .limiter()
-                        .waitNanos(
-                                layers.get(i).slot(flight),
-                                nowNanos,
-                                layers.get(i).cost(flight))))
+    private int longestWait(SimulatedAttempt attempt, long nowNanos) {
+        return arrivals.keySet().stream()
+                .filter(i ->
+                        (attempt.fullMask >>> i & 1) != 0 && !arrival(i).rule().dryRun())
+                .max(Comparator.comparingLong(i -> {
+                    ActiveRule rule = runtime.rule(i);
+                    return rule.limiter().waitNanos(rule.slot(attempt), nowNanos, rule.cost(attempt));
+                }))
                 .orElseThrow();
     }
 
-    private Message reason(SimulatedAttempt flight, long verdict, int decider, long nowNanos) {
+    private Message reason(SimulatedAttempt attempt, long verdict, int decider, long nowNanos) {
         if (verdict > 0) {
-            return Message.verbatim(
-                    Objects.requireNonNull(workings.get(decider)).holdUp());
+            return arrival(decider).calculation().delayReason();
         }
         if (verdict < 0) {
             if (queued) {
-                return Message.of("analysis.explanation.pushedOut", Durations.brief(nowNanos - flight.timeNanos));
+                return Message.of("analysis.explanation.pushedOut", Durations.brief(nowNanos - attempt.timeNanos));
             }
-            return gate.waitNanos(flight, nowNanos) == Durations.NEVER
+            return runtime.waitNanos(attempt, nowNanos) == Durations.NEVER
                     ? Message.of("analysis.explanation.tooCostly")
-                    : Message.verbatim(
-                            Objects.requireNonNull(workings.get(decider)).shortage());
+                    : arrival(decider).calculation().rejectionReason();
         }
-        if (layers.isEmpty()) {
+        if (runtime.rules().isEmpty()) {
             return Message.of("analysis.explanation.switchedOff");
         }
-        if (workings.isEmpty()) {
+        if (arrivals.isEmpty()) {
             return Message.of(
-                    setup.bound().allowed().get(flight.caller)
+                    setup.bound().allowed().get(attempt.caller)
                             ? "analysis.explanation.allowlisted"
                             : "analysis.explanation.noRuleMatches");
         }
-        if (flight.fullMask != 0) {
+        if (attempt.fullMask != 0) {
             return Message.of("analysis.explanation.onlyDryRun");
         }
         return Message.of(
-                workings.size() == 1 ? "analysis.explanation.thereIsRoom" : "analysis.explanation.everyRuleHasRoom");
+                arrivals.size() == 1 ? "analysis.explanation.thereIsRoom" : "analysis.explanation.everyRuleHasRoom");
     }
 }

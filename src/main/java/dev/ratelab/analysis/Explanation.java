@@ -150,12 +150,11 @@ public record Explanation(
         }
         if (waitNanos < Limiter.UNKNOWN) {
             return Optional.of(new Calculation.Step(
-                    Message.of("analysis.explanation.wouldPassIn").text(), Durations.label(waitNanos)));
+                    Message.of("analysis.explanation.wouldPassIn"), Message.verbatim(Durations.label(waitNanos))));
         }
         Message when = Message.of(
                 waitNanos == Durations.NEVER ? "analysis.explanation.never" : "analysis.explanation.whenARequestEnds");
-        return Optional.of(new Calculation.Step(
-                Message.of("analysis.explanation.wouldPass").text(), when.text()));
+        return Optional.of(new Calculation.Step(Message.of("analysis.explanation.wouldPass"), when));
     }
 
     /** The status line and the headers. */

@@ -1,12 +1,21 @@
 package dev.ratelab.analysis;
 
-import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.text.Message;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What the drawings of a lane read, whether its run is simulated or live. */
 public interface LaneData {
+    /** A point of the served line, and the limit that it is compared with. */
+    record Peak(long nanos, long served, ReferenceLimit reference) {
+        public Optional<Double> overshoot() {
+            return reference.overshoot(served);
+        }
+    }
+
     Summary summary();
 
     Trace trace();
@@ -14,27 +23,69 @@ public interface LaneData {
     /** The index of the rule whose state is drawn. */
     int drawnRule();
 
-    /** What the drawn state measures; empty for a policy that is switched off. */
-    Optional<Algorithm.Gauge> gauge();
+    /** What that rule was at each moment. */
+    RuleHistory history();
 
-    /** What the served line counts, and the limit that it is held against. */
-    ReferenceLimit yardstick();
+    List<ChangeMarker> changes();
 
-    /** The highest point of the served line. */
+    /** The key whose state is drawn. It is empty where there is only one key that it could be. */
+    Optional<Message> keyName();
+
+    /** @deprecated Use {@link #keyName}. */
+    @Deprecated
+    default Optional<String> whose() {
+        return keyName().map(Message::text);
+    }
+
+    /** How the policy differs from an exact log, if it has a rule that estimates one. */
+    default Optional<Approximation> error() {
+        return Optional.empty();
+    }
+
+    /** The point of the served line that is highest in relation to its limit. If there is no limit, it is the highest point. */
+    default Peak fullest() {
+        Series served = trace().served();
+        if (!history().limitChanges() || served.size() == 0) {
+            return new Peak(
+                    served.maxNanos(), Math.round(served.max()), history().allowanceAt(served.maxNanos()));
+        }
+        Comparator<Peak> byOvershoot =
+                Comparator.comparing(peak -> peak.overshoot().orElse(0.0));
+        return IntStream.range(0, served.size())
+                .mapToObj(point -> {
+                    // Where the allowance steps, the line has a point on each side of the step, and both have the same
+                    // time.
+                    long nanos = served.nanos(point);
+                    boolean beforeStep = point + 1 < served.size()
+                            && served.nanos(point + 1) == nanos
+                            && served.value(point + 1) < served.value(point);
+                    return new Peak(
+                            nanos,
+                            Math.round(served.value(point)),
+                            history().allowanceAt(beforeStep ? nanos - 1 : nanos));
+                })
+                .max(byOvershoot.thenComparingLong(Peak::served))
+                .orElseThrow();
+    }
+
+    /** What was served at the {@link #fullest} point. */
     default long peak() {
-        return Math.round(trace().served().max());
+        return fullest().served();
     }
 
-    /** Which rule and key the state, the served line and the peak are of, as far as that needs saying. */
-    default Optional<String> subject() {
+    /** The rule and the key that the lane draws, each only if there are several. */
+    default Optional<Message> ruleAndKey() {
         List<Summary.RuleCount> rules = summary().rules();
-        return Stream.concat(
-                        rules.size() > 1 ? Stream.of(rules.get(drawnRule()).title()) : Stream.empty(), whose().stream())
-                .reduce((rule, key) -> rule + " · " + key);
+        List<Message> parts = Stream.concat(
+                        rules.size() > 1 ? Stream.of(rules.get(drawnRule()).name()) : Stream.empty(),
+                        keyName().stream())
+                .toList();
+        return parts.isEmpty() ? Optional.empty() : Optional.of(Message.joined(" · ", parts));
     }
 
-    /** Whose state is drawn, where that needs saying. */
-    Optional<String> whose();
-
-    Optional<Approximation> error();
+    /** @deprecated Use {@link #ruleAndKey}. */
+    @Deprecated
+    default Optional<String> subject() {
+        return ruleAndKey().map(Message::text);
+    }
 }

@@ -22,7 +22,7 @@ public final class ParallelTasks {
     public static <T, R> List<R> map(List<T> items, Progress progress, BiFunction<T, Progress, R> work) {
         AtomicReference<Throwable> failure = new AtomicReference<>();
         CancellationException stopped = new CancellationException();
-        Progress watchful = requests -> {
+        Progress taskProgress = requests -> {
             if (failure.get() != null) {
                 throw stopped;
             }
@@ -31,8 +31,8 @@ public final class ParallelTasks {
         AtomicReferenceArray<R> results = new AtomicReferenceArray<>(items.size());
         IntStream.range(0, items.size()).parallel().forEach(i -> {
             try {
-                watchful.advanced(0);
-                results.set(i, work.apply(items.get(i), watchful));
+                taskProgress.advanced(0);
+                results.set(i, work.apply(items.get(i), taskProgress));
             } catch (RuntimeException | OutOfMemoryError e) {
                 failure.compareAndSet(null, e);
             }

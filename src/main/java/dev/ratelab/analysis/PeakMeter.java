@@ -3,204 +3,184 @@ package dev.ratelab.analysis;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.EventQueue;
 import dev.ratelab.model.LongRing;
-import dev.ratelab.model.RequestBlock;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.SimulatedAttempt;
 import it.unimi.dsi.fastutil.longs.LongArrays;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The cost served in the trailing span, per client and in all, and the most that each has been.
+ * Counts what each key, and all keys together, were served in the last span, and remembers the highest counts.
  *
- * <p>Expiring on time would take an unpredictable loop per request. Without a listener the counts run stale, which can
- * only make them too high, and are brought up to date when one looks like a new peak.
+ * <p>Taking old requests out of the counts on every request would cost a loop of unpredictable length. So unless there is a
+ * listener, old requests stay in for a while. That can only make a count too high, and the counts are brought up to date
+ * whenever one looks like a new peak.
  */
 final class PeakMeter {
-    /** Told of each change, for drawing. */
+    /** Hears each change of a count. */
     interface Listener {
-        void changed(long nanos, int client, long before, long after);
+        void changed(long nanos, int key, long before, long after);
     }
 
-    /** What a served request is counted under, and how much it adds. */
-    interface Reading {
-        Reading COST_BY_CLIENT = new Reading() {
-            @Override
-            public int key(SimulatedAttempt flight) {
-                return flight.client;
-            }
-
-            @Override
-            public int amount(SimulatedAttempt flight) {
-                return flight.cost;
-            }
-        };
-
-        /** Negative for a request that is not counted. */
-        int key(SimulatedAttempt flight);
-
-        int amount(SimulatedAttempt flight);
+    /** Says how a run's served attempts are counted. */
+    interface Feed {
+        /** Adds the attempt to the meter, if it counts. */
+        void decided(PeakMeter meter, SimulatedAttempt attempt, long verdict, long nowNanos);
     }
 
+    /** The counts are brought up to date at least once in this many requests. */
     private static final int MOST_STALE = 4096;
-    private static final int CACHED_CLIENTS = 1 << 16;
+
+    /** The counts of this many keys fit the processor's cache. */
+    private static final int CACHED_KEYS = 1 << 16;
 
     private final long spanNanos;
-    private long[] trailing;
-
-    /** Pairs of expiry, and client with cost. */
-    private final LongRing served = new LongRing();
-
-    /** Requests whose wait is not over yet. */
-    private final EventQueue due = new EventQueue();
-
     private final @Nullable Listener listener;
-    private @Nullable Echo echo;
-    private long mostRemembered = Long.MAX_VALUE;
-    private boolean remembering = true;
-    private long count;
-    private long staleAtCount;
+
+    /** The requests in the counts, oldest first. Each is two values: when it expires, and its key and amount. */
+    private final LongRing counted = new LongRing();
+
+    /** Delayed requests whose wait is not over yet. */
+    private final EventQueue delayed = new EventQueue();
+
+    private long[] counts;
     private long total;
     private long peak;
     private long peakOfAll;
+    private long served;
+    private long refreshAtServed;
 
-    @SuppressWarnings("UnusedVariable") // Keeps the compiler from dropping a fetch.
-    private long fetched;
+    private @Nullable TrailingRun trailingRun;
+    private long mostRemembered = Long.MAX_VALUE;
+    private boolean remembering = true;
 
-    PeakMeter(long spanNanos, int clients, @Nullable Listener listener) {
+    @SuppressWarnings("UnusedVariable") // It keeps the compiler from removing the reads in prefetch.
+    private long prefetched;
+
+    PeakMeter(long spanNanos, int keys, @Nullable Listener listener) {
         this.spanNanos = spanNanos;
         this.listener = listener;
-        trailing = new long[clients];
+        counts = new long[keys];
     }
 
-    /** For all that a run serves. Once a span holds this many requests, it learns what expires from an {@link Echo}. */
-    PeakMeter(long spanNanos, int keys, RunSetup setup, Reading reading, long mostRemembered) {
+    /** A meter for a whole run. Once a span holds this many requests, it stops remembering them and uses a {@link TrailingRun}. */
+    PeakMeter(long spanNanos, int keys, RunSetup setup, Feed feed, long mostRemembered) {
         this(spanNanos, keys, null);
         this.mostRemembered = mostRemembered;
-        echo = new Echo(
-                setup, reading, (nanos, client, before, after) -> remember(nanos, client, (int) (after - before)));
-    }
-
-    void makeRoomFor(int keys) {
-        trailing = LongArrays.grow(trailing, keys);
+        trailingRun = new TrailingRun(
+                setup, feed, (nanos, key, before, after) -> remember(nanos, key, (int) (after - before)));
     }
 
     /** A request is served at this time, which is now or later. */
-    void add(long servedNanos, int client, int cost, long nowNanos) {
-        if (due.size() > 0) {
-            serveDue(nowNanos);
+    void add(long servedNanos, int key, int amount, long nowNanos) {
+        serveDelayed(nowNanos);
+        if (amount == 0) {
+            return;
         }
         if (servedNanos > nowNanos) {
-            due.add(servedNanos, client, cost);
+            delayed.add(servedNanos, key, amount);
         } else {
-            serve(servedNanos, client, cost);
+            serve(servedNanos, key, amount);
         }
     }
 
     void advanceTo(long nowNanos) {
-        serveDue(nowNanos);
+        serveDelayed(nowNanos);
         expire(nowNanos);
     }
 
-    private void serveDue(long nowNanos) {
-        while (due.size() > 0 && due.nextDue() <= nowNanos) {
-            serve(due.nextDue(), due.subject(), due.detail());
-            due.removeFirst();
+    /** Counts the requests that are still waiting. Call it at the end of a run, before reading a peak. */
+    PeakMeter drain() {
+        serveDelayed(Durations.NEVER - 1);
+        return this;
+    }
+
+    private void serveDelayed(long nowNanos) {
+        while (delayed.nextDue() <= nowNanos) {
+            serve(delayed.nextDue(), delayed.subject(), delayed.detail());
+            delayed.removeFirst();
         }
     }
 
-    /** For requests that come in order of service. */
-    void serve(long nanos, int client, int cost) {
-        if (cost == 0) {
-            return;
-        }
-        if (listener != null || count >= staleAtCount) {
+    private void serve(long nanos, int key, int amount) {
+        if (listener != null || served >= refreshAtServed) {
             refresh(nanos);
         }
-        count++;
+        if (key >= counts.length) {
+            counts = LongArrays.grow(counts, key + 1);
+        }
+        served++;
         if (remembering) {
-            remember(nanos, client, cost);
+            remember(nanos, key, amount);
         }
-        if (change(nanos, client, cost) > peak || total > peakOfAll) {
+        if (change(nanos, key, amount) > peak || total > peakOfAll) {
             expire(nanos);
-            peak = Math.max(peak, trailing[client]);
+            peak = Math.max(peak, counts[key]);
             peakOfAll = Math.max(peakOfAll, total);
-        }
-    }
-
-    /** For up to {@link #MOST_STALE} requests. They are served at one instant, so nothing expires among them. */
-    void serveTogether(long nanos, RequestBlock requests, int fromRow, int toRow) {
-        refresh(nanos);
-        count += toRow - fromRow;
-        long most = peak;
-        for (int row = fromRow; row < toRow; row++) {
-            most = Math.max(most, change(nanos, requests.client[row], requests.cost[row]));
-        }
-        peak = most;
-        peakOfAll = Math.max(peakOfAll, total);
-        for (int row = fromRow; remembering && row < toRow; row++) {
-            remember(nanos, requests.client[row], requests.cost[row]);
         }
     }
 
     private void refresh(long nanos) {
         expire(nanos);
-        staleAtCount = count + MOST_STALE;
-        if (remembering && echo != null && served.size() / 2 + MOST_STALE > mostRemembered && count > 0) {
+        refreshAtServed = served + MOST_STALE;
+        if (remembering && trailingRun != null && counted.size() / 2 + MOST_STALE > mostRemembered && served > 0) {
             remembering = false;
-            echo.skip(count);
+            trailingRun.skip(served);
         }
     }
 
-    private void remember(long nanos, int client, int cost) {
-        served.addLast(nanos + spanNanos);
-        served.addLast((long) client << 32 | cost);
+    private void remember(long nanos, int key, int amount) {
+        counted.addLast(nanos + spanNanos);
+        counted.addLast((long) key << 32 | amount);
     }
 
     private void expire(long nowNanos) {
-        while ((!served.isEmpty() || recall()) && served.first() <= nowNanos) {
-            long nanos = served.removeFirst();
-            long entry = served.removeFirst();
+        while ((!counted.isEmpty() || recall()) && counted.first() <= nowNanos) {
+            long nanos = counted.removeFirst();
+            long entry = counted.removeFirst();
             change(nanos, (int) (entry >>> 32), -(int) entry);
         }
     }
 
+    /** Gets the next requests to expire from the trailing run, and returns whether there are any. */
     private boolean recall() {
-        if (!remembering && echo != null) {
-            echo.runUntil(() -> !served.isEmpty());
+        if (!remembering && trailingRun != null) {
+            trailingRun.runUntil(() -> !counted.isEmpty());
         }
-        return !served.isEmpty();
+        return !counted.isEmpty();
     }
 
-    private long change(long nanos, int client, int cost) {
-        long after = trailing[client] + cost;
-        trailing[client] = after;
-        total += cost;
+    private long change(long nanos, int key, int amount) {
+        long after = counts[key] + amount;
+        counts[key] = after;
+        total += amount;
         if (listener != null) {
-            listener.changed(nanos, client, after - cost, after);
+            listener.changed(nanos, key, after - amount, after);
         }
         return after;
     }
 
-    /** Brings some clients' counts into the cache side by side, where there are too many to stay there. */
-    void fetch(int[] clients, int from, int to) {
-        if (trailing.length > CACHED_CLIENTS) {
+    /** Reads the counts of these keys ahead of their use, so that the processor waits for their memory only once. */
+    void prefetch(int[] keys, int from, int to) {
+        if (counts.length > CACHED_KEYS) {
             long sum = 0;
             for (int i = from; i < to; i++) {
-                sum += trailing[clients[i]];
+                sum += counts[keys[i]];
             }
-            fetched += sum;
+            prefetched += sum;
         }
     }
 
-    /** Counts the requests that are still waiting. Call it before reading a peak. */
-    PeakMeter drain() {
-        serveDue(Durations.NEVER);
-        return this;
+    /** Forgets the peaks from before this time. */
+    void restartPeaks(long nowNanos) {
+        advanceTo(nowNanos);
+        peak = Arrays.stream(counts).max().orElse(0);
+        peakOfAll = total;
     }
 
-    /** Exact after {@link #advanceTo}. */
-    long trailing(int client) {
-        return trailing[client];
+    /** The key's count. It is exact after {@link #advanceTo}. */
+    long trailing(int key) {
+        return counts[key];
     }
 
     long peak() {

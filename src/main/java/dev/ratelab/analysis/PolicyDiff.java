@@ -133,13 +133,13 @@ public final class PolicyDiff implements Ranged<PolicyDiff> {
                 Stream.concat(Stream.of(before), others.stream().map(before::with))
                         .toList(),
                 progress,
-                (setup, watchful) -> new Run(setup, refusedBy(setup, watchful)));
+                (setup, taskProgress) -> new Run(setup, refusedBy(setup, taskProgress)));
         Optional<List<PolicyDiff>> atOnce = before.atOnce().map(other -> ofEach(other, others, progress));
         return ParallelTasks.map(
                 IntStream.range(0, others.size()).boxed().toList(),
                 progress,
-                (i, watchful) ->
-                        new PolicyDiff(runs.get(0), runs.get(i + 1), atOnce.map(diffs -> diffs.get(i)), watchful));
+                (i, taskProgress) ->
+                        new PolicyDiff(runs.get(0), runs.get(i + 1), atOnce.map(diffs -> diffs.get(i)), taskProgress));
     }
 
     @Override
@@ -149,15 +149,15 @@ public final class PolicyDiff implements Ranged<PolicyDiff> {
 
     private static BitSet refusedBy(RunSetup setup, Progress progress) {
         if (!setup.traffic().reacts()) {
-            return Refusals.atFirst(setup, progress);
+            return RejectionRecorder.atFirst(setup, progress);
         }
         BitSet refused = new BitSet();
         Simulation simulation = new Simulation(setup);
         simulation.observe(new Observer() {
             @Override
-            public void replied(SimulatedAttempt flight, Reply reply, boolean last, long nowNanos) {
-                if (last && reply == Reply.REFUSED && flight.id < setup.firstClosedLoopId()) {
-                    refused.set(flight.id);
+            public void replied(SimulatedAttempt attempt, Reply reply, boolean last, long nowNanos) {
+                if (last && reply == Reply.REFUSED && attempt.id < setup.firstClosedLoopId()) {
+                    refused.set(attempt.id);
                 }
             }
         });

@@ -26,12 +26,12 @@ public record Recording(
     /** Runs a policy, keeping at most about this many bytes of checkpoints. */
     public static Recording of(RunSetup setup, long spanNanos, long budgetBytes, Progress progress) {
         Simulation simulation = new Simulation(setup);
-        SummaryCollector tally = SummaryCollector.withRulePeaks(setup, spanNanos);
-        Refusals refusals = new Refusals(setup);
-        simulation.observe(tally.and(refusals));
+        SummaryCollector collector = SummaryCollector.withRulePeaks(setup, spanNanos);
+        RejectionRecorder rejections = new RejectionRecorder(setup);
+        simulation.observe(collector.and(rejections));
         List<Simulation> saved = runSaving(simulation, setup.traffic().expected(), budgetBytes, progress);
-        return refusals.recording(
-                tally.summary(simulation, SummaryCollector.reportAtOnce(setup, spanNanos, progress)),
+        return rejections.recording(
+                collector.summary(simulation, SummaryCollector.reportAtOnce(setup, spanNanos, progress)),
                 new Checkpoints(setup, saved));
     }
 

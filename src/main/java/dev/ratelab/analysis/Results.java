@@ -113,8 +113,8 @@ public record Results(Scenario scenario, Traffic traffic, List<Summary> lanes) {
 
     /** What the user should know about the logs and the rules. */
     public List<Message> remarks() {
-        List<Message> remarks = new ArrayList<>();
-        traffic.notes().forEach(note -> remarks.add(Message.verbatim(note)));
+        List<Message> remarks = new ArrayList<>(traffic.readingNotes());
+
         lanes.forEach(lane -> remarks.addAll(lane.warnings()));
         if (scenario.policies().isEmpty()) {
             remarks.add(Message.of("analysis.summary.allPoliciesHidden"));

@@ -9,64 +9,131 @@ import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.SimulatedAttempt;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the most that one of a rule's keys is served in its span, counting only the requests that the rule meets. */
-final class RuleMeter implements Observer.Bulk, PeakMeter.Reading {
-    private final KeyIndex scope;
-    private final ReferenceLimit yardstick;
-    private final List<Operation> calls;
-    private final PeakMeter meter;
-    private final ServiceOrder services;
+/** Finds the span in which one of a rule's keys was served the most in relation to the limit. It counts only requests that the rule applies to. */
+final class RuleMeter implements Observer.Bulk {
+    /** Past this many keys, most of them never occur, so a key gets its number when it first appears. */
+    private static final int MOST_DENSE_KEYS = 1 << 16;
 
-    /** Keys that are mixed with paths are mostly unused, so they are numbered as they turn up. Null for others. */
-    private final @Nullable Long2IntOpenHashMap numbers;
+    private final RunSetup setup;
+    private final int rule;
+    private final long mostRemembered;
+    private final KeyIndex keys;
+    private final List<Operation> operations;
+    private final NavigableMap<Long, ReferenceLimit> allowances;
+    private final @Nullable Long2IntOpenHashMap sparseNumbers;
+    private final SimulatedAttempt batchRow = new SimulatedAttempt();
 
-    private final SimulatedAttempt row = new SimulatedAttempt();
+    private ReferenceLimit allowance;
+    private long nextAllowanceNanos;
+    private PeakMeter.Feed feed;
+    private PeakMeter meter;
+    private Optional<Summary.RulePeak> fullest = Optional.empty();
 
-    RuleMeter(RunSetup setup, int rule, ReferenceLimit yardstick, long mostRemembered) {
-        this.yardstick = yardstick;
-        scope = setup.bound().scopes().get(rule);
-        calls = setup.traffic().calls();
-        boolean sparse = scope.keys() > setup.traffic().callers();
-        numbers = sparse ? new Long2IntOpenHashMap() : null;
-        meter = new PeakMeter(yardstick.spanNanos(), sparse ? 0 : (int) scope.keys(), setup, this, mostRemembered);
-        services = new ServiceOrder(meter);
+    RuleMeter(RunSetup setup, int rule, RuleHistory history, long mostRemembered) {
+        this.setup = setup;
+        this.rule = rule;
+        this.mostRemembered = mostRemembered;
+        keys = setup.bound().scopes().get(rule);
+        operations = setup.traffic().calls();
+        sparseNumbers =
+                keys.keys() > Math.max(MOST_DENSE_KEYS, setup.traffic().callers()) ? new Long2IntOpenHashMap() : null;
+        allowances = history.allowancesIn(0, Durations.NEVER);
+        allowance = history.allowanceAt(0);
+        nextAllowanceNanos = allowanceAfter(0);
+        startCounting(0);
     }
 
-    @Override
-    public int key(SimulatedAttempt flight) {
-        long key = scope.key(flight);
-        if (numbers == null || key == KeyIndex.OUTSIDE) {
+    private long allowanceAfter(long nanos) {
+        return Objects.requireNonNullElse(allowances.higherKey(nanos), Durations.NEVER);
+    }
+
+    /** Starts a meter, which lasts until a change alters what is counted. */
+    private void startCounting(long fromNanos) {
+        ReferenceLimit unit = allowance;
+        long untilNanos = allowances.tailMap(fromNanos).entrySet().stream()
+                .filter(later -> !later.getValue().countsLike(unit))
+                .map(Map.Entry::getKey)
+                .findFirst()
+                .orElse(Durations.NEVER);
+        feed = (target, attempt, verdict, nowNanos) -> {
+            long key = verdict < 0 || nowNanos < fromNanos || nowNanos >= untilNanos
+                    ? KeyIndex.OUTSIDE
+                    : keys.key(attempt);
+            if (key != KeyIndex.OUTSIDE) {
+                target.add(
+                        attempt.timeNanos + verdict,
+                        numberOf(key),
+                        unit.amount(attempt.cost, operations.get(attempt.call)),
+                        nowNanos);
+            }
+        };
+        meter = new PeakMeter(
+                unit.spanNanos(), sparseNumbers == null ? (int) keys.keys() : 0, setup, feed, mostRemembered);
+    }
+
+    private int numberOf(long key) {
+        if (sparseNumbers == null) {
             return (int) key;
         }
-        numbers.putIfAbsent(key, numbers.size());
-        meter.makeRoomFor(numbers.size());
-        return numbers.get(key);
+        // Numbers start at 1, because the map answers 0 for a key that it did not have.
+        int known = sparseNumbers.putIfAbsent(key, sparseNumbers.size() + 1);
+        return known == 0 ? sparseNumbers.size() : known;
     }
 
     @Override
-    public int amount(SimulatedAttempt flight) {
-        return yardstick.amount(flight.cost, calls.get(flight.call));
-    }
-
-    @Override
-    public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
-        int key = verdict < 0 ? -1 : key(flight);
-        int amount = key < 0 ? 0 : amount(flight);
-        if (amount > 0) {
-            services.add(flight.timeNanos + verdict, key, amount, nowNanos);
+    public void decided(SimulatedAttempt attempt, long verdict, long nowNanos) {
+        while (nowNanos >= nextAllowanceNanos) {
+            enterNextAllowance();
         }
+        feed.decided(meter, attempt, verdict, nowNanos);
     }
 
     @Override
     public void decided(Batch batch) {
-        batch.tellOneByOne(this, row);
+        batch.tellOneByOne(this, batchRow);
     }
 
-    /** Call it once the run has ended. */
-    long peak() {
-        services.passOn(Durations.NEVER);
-        return meter.peak();
+    private void enterNextAllowance() {
+        long nanos = nextAllowanceNanos;
+        ReferenceLimit next = allowances.floorEntry(nanos).getValue();
+        boolean carriesOn = next.countsLike(allowance);
+        if (carriesOn) {
+            meter.advanceTo(nanos - 1);
+        } else {
+            meter.drain();
+        }
+        notePeak();
+        allowance = next;
+        nextAllowanceNanos = allowanceAfter(nanos);
+        if (carriesOn) {
+            meter.restartPeaks(nanos);
+        } else {
+            startCounting(nanos);
+        }
+    }
+
+    private void notePeak() {
+        Summary.RulePeak peak = new Summary.RulePeak(rule, allowance, meter.peak());
+        if (allowance.limit().isPresent()
+                && fullest.filter(earlier -> earlier.overshoot() >= peak.overshoot())
+                        .isEmpty()) {
+            fullest = Optional.of(peak);
+        }
+    }
+
+    /** Call it once the run has ended. It is empty for a rule that never states a rate. */
+    Optional<Summary.RulePeak> fullest() {
+        while (nextAllowanceNanos != Durations.NEVER) {
+            enterNextAllowance();
+        }
+        meter.drain();
+        notePeak();
+        return fullest;
     }
 }

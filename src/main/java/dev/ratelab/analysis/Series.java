@@ -3,9 +3,12 @@ package dev.ratelab.analysis;
 import it.unimi.dsi.fastutil.doubles.DoubleArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 
-/** A line reduced as it is added to: per pixel column, its first, lowest, highest and last points, so no spike is lost. */
+/**
+ * A line that is reduced as points are added. For each pixel column it keeps the first, the lowest, the highest and the last
+ * point, so it stays small and loses no spike.
+ */
 public final class Series {
-    private final long fromNanos;
+    private final Viewport view;
     private final double columnNanos;
     private final LongArrayList nanos = new LongArrayList();
     private final DoubleArrayList values = new DoubleArrayList();
@@ -15,9 +18,9 @@ public final class Series {
     private long maxNanos;
 
     Series(Viewport view) {
-        fromNanos = view.fromNanos();
+        this.view = view;
         columnNanos = (double) view.lengthNanos() / view.columns();
-        maxNanos = fromNanos;
+        maxNanos = view.fromNanos();
     }
 
     void add(long atNanos, double value) {
@@ -25,7 +28,7 @@ public final class Series {
             max = value;
             maxNanos = atNanos;
         }
-        long at = (long) ((atNanos - fromNanos) / columnNanos);
+        long at = (long) ((atNanos - view.fromNanos()) / columnNanos);
         if (at != column) {
             column = at;
             columnStart = size();
@@ -59,6 +62,40 @@ public final class Series {
     private void remove(int index) {
         nanos.removeLong(index);
         values.removeDouble(index);
+    }
+
+    /** The part of the line between two times. */
+    public Series between(long fromNanos, long toNanos) {
+        return part(fromNanos, toNanos, view);
+    }
+
+    /** The part of the line that another viewport shows, reduced to that viewport's columns. */
+    Series in(Viewport other) {
+        return part(other.fromNanos(), other.toNanos(), other);
+    }
+
+    private Series part(long fromNanos, long toNanos, Viewport columns) {
+        Series part = new Series(columns);
+        for (int point = 0; point < size() && (point == 0 || nanos(point - 1) < toNanos); point++) {
+            if (nanos(point) < fromNanos) {
+                continue;
+            }
+            if (part.size() == 0 && point > 0) {
+                part.add(fromNanos, valueBefore(point, fromNanos));
+            }
+            if (nanos(point) <= toNanos) {
+                part.add(nanos(point), value(point));
+            } else if (point > 0) {
+                part.add(toNanos, valueBefore(point, toNanos));
+            }
+        }
+        return part;
+    }
+
+    /** The value at a time between this point and the one before it. */
+    private double valueBefore(int point, long atNanos) {
+        double share = (double) (atNanos - nanos(point - 1)) / (nanos(point) - nanos(point - 1));
+        return value(point - 1) + share * (value(point) - value(point - 1));
     }
 
     public int size() {

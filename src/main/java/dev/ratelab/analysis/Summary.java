@@ -48,7 +48,7 @@ public record Summary(
 
     /**
      * How many attempts a rule met, and how many it had no room for.
-     *
+     * @param dryRun whether it was a dry run from start to end
      * @param peak empty for a rule that states no rate, and where it was not measured
      */
     public record RuleCount(Message name, boolean dryRun, long matched, long refused, Optional<RulePeak> peak) {
@@ -59,7 +59,7 @@ public record Summary(
         }
     }
 
-    /** The most that one of a rule's keys was served, in the rule's own unit and span. */
+    /** The most that one of a rule's keys was served, in the rule's own unit and span. If the limit changes, it is the peak that was highest in relation to its limit. */
     public record RulePeak(int rule, ReferenceLimit yardstick, long peak) {
         public long limit() {
             return yardstick.limit().orElseThrow();
@@ -109,6 +109,31 @@ public record Summary(
         public String alert() {
             return description.text();
         }
+    }
+
+    /** The summary of a live run, which measures only its outcomes and the peak of the key that is drawn. */
+    public static Summary ofCounts(Policy policy, long spanNanos, long[] outcomes, long peak, List<RuleCount> rules) {
+        long allowed = outcomes[Outcome.ALLOWED.ordinal()];
+        long delayed = outcomes[Outcome.DELAYED.ordinal()];
+        long rejected = outcomes[Outcome.REJECTED.ordinal()];
+        return new Summary(
+                policy,
+                spanNanos,
+                allowed,
+                delayed,
+                rejected,
+                peak,
+                peak,
+                new Percentiles(0, 0, 0, 0),
+                new State(0, 0, 0),
+                rules,
+                new Fate(allowed + delayed, rejected, 0, 0),
+                List.of(),
+                0,
+                Optional.empty(),
+                List.of(),
+                0,
+                Optional.empty());
     }
 
     public static double share(long part, long whole) {

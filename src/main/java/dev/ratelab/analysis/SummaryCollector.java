@@ -30,18 +30,24 @@ import org.jspecify.annotations.Nullable;
 public final class SummaryCollector implements Observer.Bulk {
     private static final int REPLIES = Reply.values().length;
 
-    /** The runs on all cores may take about an eighth of the heap. */
+    /** How many served requests one run may remember. The runs on all cores then take about an eighth of the heap. */
     static final long MOST_REMEMBERED = HeapGuard.pairsPerCore(7);
+
+    private static final PeakMeter.Feed COST_BY_CLIENT = (meter, attempt, verdict, nowNanos) -> {
+        if (verdict >= 0) {
+            meter.add(attempt.timeNanos + verdict, attempt.client, attempt.cost, nowNanos);
+        }
+    };
 
     private final RunSetup setup;
     private final long spanNanos;
     private final PeakMeter meter;
-    private final ServiceOrder services;
+
     private final DurationDistribution waits = new DurationDistribution(3);
     private final @Nullable DurationDistribution latency;
     private final long[] matched;
     private final long[] refused;
-    private final AlertWatch[] alerts;
+    private final AlertMeter[] alerts;
     private final List<String> tiers;
     private final Object2IntMap<String> tierIndex = new Object2IntOpenHashMap<>();
 
@@ -53,10 +59,10 @@ public final class SummaryCollector implements Observer.Bulk {
     /** By tier, then legitimate or abusive, then reply. */
     private final long[] fates;
 
-    /** For each rule; empty where only the policy's own figures are wanted. */
-    private final List<ReferenceLimit> yardsticks;
+    /** One for each rule. It is empty if only the policy's own figures are wanted. */
+    private final List<RuleHistory> histories;
 
-    /** For each rule whose peak is not the policy's own, and null for the others. */
+    /** One for each rule. It is null where the policy's own meter counts the same, and where the rule states no rate. */
     private final @Nullable RuleMeter[] ruleMeters;
 
     private long lastArrivalNanos;
@@ -66,12 +72,12 @@ public final class SummaryCollector implements Observer.Bulk {
         this(setup, spanNanos, MOST_REMEMBERED, false);
     }
 
-    /** For a caller that shows it only part of the run, which a second simulation could not repeat. */
+    /** For watching only part of a run. It remembers every served request, because a {@link TrailingRun} could not repeat that part. */
     public static SummaryCollector ofPart(RunSetup setup, long spanNanos) {
         return new SummaryCollector(setup, spanNanos, Long.MAX_VALUE, false);
     }
 
-    /** Also holds each rule against its own limit. */
+    /** Also compares each rule's peak with its own limit. */
     public static SummaryCollector withRulePeaks(RunSetup setup, long spanNanos) {
         return new SummaryCollector(setup, spanNanos, MOST_REMEMBERED, true);
     }
@@ -79,23 +85,20 @@ public final class SummaryCollector implements Observer.Bulk {
     SummaryCollector(RunSetup setup, long spanNanos, long mostRemembered, boolean measuresRules) {
         this.setup = setup;
         this.spanNanos = spanNanos;
-        meter = new PeakMeter(
-                spanNanos, setup.traffic().clients(), setup, PeakMeter.Reading.COST_BY_CLIENT, mostRemembered);
-        services = new ServiceOrder(meter);
-        yardsticks = measuresRules
-                ? IntStream.range(0, setup.policy().activeRules().size())
-                        .mapToObj(rule -> ReferenceLimit.of(setup.policy(), rule, spanNanos))
-                        .toList()
-                : List.of();
-        ruleMeters = IntStream.range(0, yardsticks.size())
+        meter = new PeakMeter(spanNanos, setup.traffic().clients(), setup, COST_BY_CLIENT, mostRemembered);
+        histories = IntStream.range(
+                        0, measuresRules ? setup.policy().activeRules().size() : 0)
+                .mapToObj(rule -> RuleHistory.of(setup.policy(), rule, spanNanos))
+                .toList();
+        ruleMeters = IntStream.range(0, histories.size())
                 .mapToObj(rule -> needsOwnMeter(rule)
-                        ? new RuleMeter(setup, rule, yardsticks.get(rule), mostRemembered / yardsticks.size())
+                        ? new RuleMeter(setup, rule, histories.get(rule), mostRemembered / histories.size())
                         : null)
                 .toArray(RuleMeter[]::new);
         latency = setup.backend().isPresent() ? new DurationDistribution(3) : null;
         matched = new long[setup.policy().activeRules().size()];
         refused = new long[matched.length];
-        alerts = setup.policy().alerts().stream().map(AlertWatch::new).toArray(AlertWatch[]::new);
+        alerts = setup.policy().alerts().stream().map(AlertMeter::new).toArray(AlertMeter[]::new);
         tiers = setup.traffic().tiers();
         tiers.forEach(tier -> tierIndex.put(tier, tierIndex.size()));
         cohorts = new int
@@ -106,12 +109,12 @@ public final class SummaryCollector implements Observer.Bulk {
     }
 
     private boolean needsOwnMeter(int rule) {
-        ReferenceLimit yardstick = yardsticks.get(rule);
-        return yardstick.limit().isPresent()
-                && !(setup.bound().scopes().get(rule).simple()
-                        && yardstick.spanNanos() == spanNanos
-                        && yardstick.refund() == Rule.Refund.NONE
-                        && (yardstick.countsCost() || setup.traffic().hasUnitCosts()));
+        ReferenceLimit reference = histories.get(rule).allowanceAt(0);
+        boolean likePolicyMeter = setup.bound().scopes().get(rule).simple()
+                && reference.spanNanos() == spanNanos
+                && reference.refund() == Rule.Refund.NONE
+                && (reference.countsCost() || setup.traffic().hasUnitCosts());
+        return histories.get(rule).limitChanges() || (reference.limit().isPresent() && !likePolicyMeter);
     }
 
     /** Runs one policy from start to end, for a search that needs neither the rules' own peaks nor a range. */
@@ -136,22 +139,22 @@ public final class SummaryCollector implements Observer.Bulk {
     }
 
     @Override
-    public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
+    public void decided(SimulatedAttempt attempt, long verdict, long nowNanos) {
         if (verdict >= 0) {
             waits.add(verdict);
-            services.add(flight.timeNanos + verdict, flight.client, flight.cost, nowNanos);
+            COST_BY_CLIENT.decided(meter, attempt, verdict, nowNanos);
         }
-        lastArrivalNanos = Math.max(lastArrivalNanos, flight.timeNanos);
+        lastArrivalNanos = Math.max(lastArrivalNanos, attempt.timeNanos);
         for (RuleMeter ruleMeter : ruleMeters) {
             if (ruleMeter != null) {
-                ruleMeter.decided(flight, verdict, nowNanos);
+                ruleMeter.decided(attempt, verdict, nowNanos);
             }
         }
         for (int rule = 0; rule < matched.length; rule++) {
-            matched[rule] += (flight.matchedMask >>> rule) & 1;
-            refused[rule] += (flight.fullMask >>> rule) & 1;
+            matched[rule] += (attempt.matchedMask >>> rule) & 1;
+            refused[rule] += (attempt.fullMask >>> rule) & 1;
         }
-        for (AlertWatch alert : alerts) {
+        for (AlertMeter alert : alerts) {
             alert.add(nowNanos, verdict < 0);
         }
     }
@@ -176,35 +179,30 @@ public final class SummaryCollector implements Observer.Bulk {
                 fates[cohort(requests.caller[row]) * REPLIES + reply.ordinal()]++;
             }
         }
-        for (AlertWatch alert : alerts) {
+        for (AlertMeter alert : alerts) {
             for (int row = batch.fromRow; row < batch.toRow; row++) {
-                alert.add(batch.decidedNanos[row], batch.verdicts[row] < 0);
+                alert.add(requests.timeNanos[row], batch.verdicts[row] < 0);
             }
         }
     }
 
-    /** Shows the meter what a batch serves, and returns how many that is. */
+    /** Adds what a batch serves to the meter, and returns how many requests that is. */
     private int measure(Batch batch) {
         RequestBlock requests = batch.requests;
-        meter.fetch(requests.client, batch.fromRow, batch.toRow);
-        if (batch.servedTogether) {
-            // Nothing is ahead of them in the calendar, since a queue's verdicts come with their service.
-            meter.serveTogether(batch.decidedNanos[batch.fromRow], requests, batch.fromRow, batch.toRow);
-            return batch.toRow - batch.fromRow;
-        }
+        meter.prefetch(requests.client, batch.fromRow, batch.toRow);
         int served = listServed(batch);
         for (int i = 0; i < served; i++) {
             int row = servedRows[i];
-            services.add(
+            meter.add(
                     requests.timeNanos[row] + batch.verdicts[row],
                     requests.client[row],
                     requests.cost[row],
-                    batch.decidedNanos[row]);
+                    requests.timeNanos[row]);
         }
         return served;
     }
 
-    /** Fills {@link #servedRows} without a branch, since verdicts cannot be predicted, and returns how many there are. */
+    /** Fills {@link #servedRows} and returns their number. It has no branch, because the processor cannot predict verdicts. */
     private int listServed(Batch batch) {
         servedRows = IntArrays.ensureCapacity(servedRows, batch.verdicts.length);
         int served = 0;
@@ -216,12 +214,12 @@ public final class SummaryCollector implements Observer.Bulk {
     }
 
     @Override
-    public void replied(SimulatedAttempt flight, Reply reply, boolean last, long nowNanos) {
+    public void replied(SimulatedAttempt attempt, Reply reply, boolean last, long nowNanos) {
         if (last) {
-            fates[cohort(flight.caller) * REPLIES + reply.ordinal()]++;
+            fates[cohort(attempt.caller) * REPLIES + reply.ordinal()]++;
         }
         if (latency != null && reply.waitedForBackend()) {
-            latency.add(nowNanos - flight.timeNanos);
+            latency.add(nowNanos - attempt.timeNanos);
         }
     }
 
@@ -244,7 +242,7 @@ public final class SummaryCollector implements Observer.Bulk {
 
     Summary summary(Simulation simulation, Optional<Summary> atOnce) {
         Traffic traffic = setup.traffic();
-        // Users who loop without a stated duration go on for as long as the policy holds them up.
+        // Looping users without a stated duration finish later if the policy delays them.
         long durationNanos = traffic.crowds().stream().anyMatch(crowd -> traffic.stopNanos(crowd) > traffic.endNanos())
                 ? Math.max(traffic.endNanos(), lastArrivalNanos + 1)
                 : traffic.endNanos();
@@ -254,7 +252,7 @@ public final class SummaryCollector implements Observer.Bulk {
                 .filter(cohort -> cohort.fate().requests() > 0)
                 .toList();
         Summary.Fate fate = present.stream().map(Summary.Cohort::fate).reduce(Summary.Fate.NONE, Summary.Fate::plus);
-        services.passOn(Durations.NEVER);
+        meter.drain();
         return new Summary(
                 setup.policy(),
                 spanNanos,
@@ -268,7 +266,7 @@ public final class SummaryCollector implements Observer.Bulk {
                 IntStream.range(0, rules.size())
                         .mapToObj(i -> new Summary.RuleCount(
                                 Message.verbatim(rules.get(i).title(i)),
-                                rules.get(i).dryRun(),
+                                rules.get(i).stages().stream().allMatch(Rule::dryRun),
                                 matched[i],
                                 refused[i],
                                 rulePeak(i)))
@@ -283,14 +281,16 @@ public final class SummaryCollector implements Observer.Bulk {
     }
 
     private Optional<Summary.RulePeak> rulePeak(int rule) {
-        if (yardsticks.isEmpty() || yardsticks.get(rule).limit().isEmpty()) {
+        if (histories.isEmpty()) {
             return Optional.empty();
         }
         RuleMeter own = ruleMeters[rule];
-        long peak = own != null
-                ? own.peak()
-                : setup.policy().activeRules().get(rule).global() ? meter.peakOfAll() : meter.peak();
-        return Optional.of(new Summary.RulePeak(rule, yardsticks.get(rule), peak));
+        if (own != null) {
+            return own.fullest();
+        }
+        ReferenceLimit reference = histories.get(rule).allowanceAt(0);
+        long peak = setup.policy().activeRules().get(rule).global() ? meter.peakOfAll() : meter.peak();
+        return reference.limit().map(unused -> new Summary.RulePeak(rule, reference, peak));
     }
 
     private Summary.Fate fate(int at) {
@@ -301,13 +301,13 @@ public final class SummaryCollector implements Observer.Bulk {
                 fates[at + Reply.TIMED_OUT.ordinal()]);
     }
 
-    private static Summary.State state(PolicyRuntime gate) {
+    private static Summary.State state(PolicyRuntime runtime) {
         long keys = 0;
         long perKey = 0;
         long total = 0;
-        for (ActiveRule layer : gate.layers()) {
-            LongSummaryStatistics bytes = IntStream.range(0, layer.limiter().keys())
-                    .mapToLong(layer.limiter()::stateBytes)
+        for (ActiveRule rule : runtime.rules()) {
+            LongSummaryStatistics bytes = IntStream.range(0, rule.limiter().keys())
+                    .mapToLong(rule.limiter().view()::stateBytes)
                     .filter(each -> each > 0)
                     .summaryStatistics();
             keys += bytes.getCount();

@@ -23,10 +23,10 @@ public record Trace(
         Series state,
         Series served,
         LongList edges) {
-    /** One attempt. It is wrong if an exact log decides it differently. */
+    /** One attempt. It is called wrong if an exact log decides it differently. */
     public record Mark(long nanos, int ordinal, Outcome outcome, boolean wrong) {}
 
-    /** The attempts that arrived in one round stretch of time, and the replies that left in it. */
+    /** The attempts that arrived in one short stretch of time, and the replies that left in that stretch. */
     public record Bin(
             long fromNanos,
             long allowed,
@@ -43,6 +43,6 @@ public record Trace(
 
     /** Replays the viewport's stretch of a recording. The bits mark wrongly decided requests by id. */
     public static Trace of(Recording recording, Focus focus, BitSet wrong, Viewport view, Progress progress) {
-        return new Tracer(recording, focus, wrong, view).run(progress);
+        return new TraceReplay(recording, focus, wrong, view).run(progress);
     }
 }

@@ -1,240 +1,285 @@
 package dev.ratelab.analysis;
 
-import dev.ratelab.limiter.Limiter;
-import dev.ratelab.model.ExactMath;
+import dev.ratelab.limiter.LimiterView;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputLimits;
+import dev.ratelab.model.Operation;
 import dev.ratelab.model.Outcome;
-import dev.ratelab.model.Progress;
-import dev.ratelab.policy.Rule;
-import dev.ratelab.runtime.ActiveRule;
-import dev.ratelab.runtime.KeyIndex;
-import dev.ratelab.sim.Batch;
-import dev.ratelab.sim.Observer;
-import dev.ratelab.sim.Reply;
-import dev.ratelab.sim.SimulatedAttempt;
-import dev.ratelab.sim.Simulation;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongList;
-import java.util.ArrayList;
-import java.util.BitSet;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.TreeMap;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** Builds a {@link Trace} by watching a replay, and by looking at the limiter at the end of each column. */
-final class Tracer implements Observer.Bulk {
-    static final int MOST_MARKS = 400;
-    static final int COLUMNS_PER_BIN = 6;
+/**
+ * Collects what a lane draws while a policy runs. Its size does not grow with the number of requests.
+ *
+ * <p>It has no clock. {@link TraceReplay} feeds it from a simulation, for one viewport. A live lane feeds it from the wall
+ * clock without end, and then it keeps the last {@link #KEPT_NANOS}.
+ */
+public final class Tracer {
+    /** How much of the past an endless tracer keeps. */
+    public static final long KEPT_NANOS = 5 * Durations.MINUTE;
+
+    /** With more attempts than this in view, a lane draws bars in place of marks. */
+    private static final int MOST_MARKS = 400;
+
+    private static final int COLUMNS_PER_BIN = 6;
     private static final int COLUMNS_PER_LATENCY_BIN = 10;
-    static final int COLUMNS_PER_EDGE = 14;
+    private static final int COLUMNS_PER_EDGE = 14;
+    private static final long ENDLESS_BIN_NANOS = 100 * Durations.MILLISECOND;
+    private static final long ENDLESS_COLUMN_NANOS = 20 * Durations.MILLISECOND;
 
-    private static final int FIRST_ATTEMPTS = Outcome.values().length;
-    private static final int WRONG = FIRST_ATTEMPTS + 1;
-    private static final int GOODPUT = WRONG + 1;
+    /** When a span holds more than this, an endless tracer counts served requests in groups, which bounds its memory. */
+    private static final long MOST_METERED = 200_000;
 
-    private final Viewport view;
-    private final BitSet wrong;
-    private final Simulation simulation;
+    private static final class Counts {
+        final long fromNanos;
+        final long[] outcomes = new long[Outcome.values().length];
+        long firstAttempts;
+        long wrong;
+        long goodput;
+
+        @Nullable
+        DurationDistribution latency;
+
+        Counts(long fromNanos) {
+            this.fromNanos = fromNanos;
+        }
+    }
+
+    /** Lines are reduced to the columns of this viewport. Unless the tracer is endless, it ignores what lies outside. */
+    private final Viewport grain;
+
+    private final boolean endless;
     private final long binNanos;
-    private final long firstBinNanos;
-    private final long[][] counts;
-    private final List<DurationDistribution> latencies = new ArrayList<>();
-    private final List<Trace.Mark> marks = new ArrayList<>();
-    private final Series state;
-    private final Series served;
+    private final NavigableMap<Long, Counts> bins = new TreeMap<>();
+    private final Deque<Trace.Mark> marks = new ArrayDeque<>();
     private final LongArrayList edges = new LongArrayList();
-    private final ReferenceLimit yardstick;
-    private final PeakMeter meter;
 
-    private final @Nullable Watched watched;
-    private final int singledOut;
-    private int undecided;
+    /** Nearly every attempt falls in the same bin as the one before it. */
+    private Counts lastBin = new Counts(Long.MIN_VALUE / 2);
 
-    /** The bin last asked for, which saves a division for nearly every request. */
-    private long lastBin;
+    /** The time of the latest mark that there was no room for. */
+    private long droppedMarkNanos = -1;
 
-    /** The focused key: its slot on one node, and its key across all nodes. */
-    private record Watched(Limiter limiter, int slot, KeyIndex scope, long key) {}
+    private Series state;
+    private Series served;
+    private ReferenceLimit reference;
+    private PeakMeter meter;
+    private long unmetered;
+    private long meteredNanos;
+    private long prunedNanos;
 
-    Tracer(Recording recording, Focus focus, BitSet wrong, Viewport view) {
-        this.view = view;
-        this.wrong = wrong;
-        Summary summary = recording.summary();
-        yardstick = focus.yardstick(summary);
-        // What is served in view may have arrived a span and a wait before it.
-        long leadInNanos =
-                view.fromNanos() - yardstick.spanNanos() - summary.waits().maxNanos();
-        simulation = recording.checkpoints().from(checkpoint -> checkpoint.nowNanos() < leadInNanos);
-        boolean hasBackend = recording.setup().backend().isPresent();
-        binNanos = view.roundStepNanos(hasBackend ? COLUMNS_PER_LATENCY_BIN : COLUMNS_PER_BIN);
-        firstBinNanos = view.fromNanos() - view.fromNanos() % binNanos;
-        counts = new long[(int) ExactMath.mulDivUp(view.toNanos() - firstBinNanos, 1, binNanos)][GOODPUT + 1];
-        for (int i = 0; hasBackend && i < counts.length; i++) {
-            latencies.add(new DurationDistribution(2));
-        }
-        state = new Series(view);
-        served = new Series(view);
-        meter = new PeakMeter(yardstick.spanNanos(), 1, (nanos, only, before, after) -> {
-            if (inView(nanos)) {
-                served.add(nanos, (double) before);
-                served.add(nanos, (double) after);
-            }
+    private Tracer(Viewport grain, boolean endless, long binNanos, ReferenceLimit reference) {
+        this.grain = grain;
+        this.endless = endless;
+        this.binNanos = binNanos;
+        this.reference = reference;
+        state = new Series(grain);
+        served = new Series(grain);
+        meter = newMeter();
+    }
+
+    /** A tracer for one viewport. Latency needs wider bins, so that each has enough replies for a percentile. */
+    static Tracer of(Viewport view, boolean drawsLatency, ReferenceLimit reference) {
+        return new Tracer(
+                view, false, view.roundStepNanos(drawsLatency ? COLUMNS_PER_LATENCY_BIN : COLUMNS_PER_BIN), reference);
+    }
+
+    /** A tracer for a run that has no end and cannot be replayed. */
+    public static Tracer endless(ReferenceLimit reference) {
+        return new Tracer(new Viewport(0, ENDLESS_COLUMN_NANOS, 1), true, ENDLESS_BIN_NANOS, reference);
+    }
+
+    private PeakMeter newMeter() {
+        return new PeakMeter(reference.spanNanos(), 1, (nanos, only, before, after) -> {
+            addServedPoint(nanos, before);
+            addServedPoint(nanos, after);
         });
-
-        watched = focus.probe()
-                .map(probe -> {
-                    ActiveRule layer = simulation.runtime().layers().get(focus.rule());
-                    KeyIndex scope = recording.setup().bound().scopes().get(focus.rule());
-                    return new Watched(layer.limiter(), layer.slot(probe), scope, scope.key(probe));
-                })
-                .orElse(null);
-        singledOut = focus.probe()
-                .filter(probe ->
-                        summary.policy().activeRules().get(focus.rule()).keyedBy(Rule.Key.CLIENT))
-                .map(probe -> probe.client)
-                .orElse(EVERYONE);
     }
 
-    Trace run(Progress progress) {
-        simulation.observe(this);
-        runTo(view.fromNanos() - 1, progress);
-        for (int column = 0; column <= view.columns(); column++) {
-            long nanos = Math.min(view.toNanos() - 1, view.nanosAt((double) column / view.columns()));
-            if (column == 0) {
-                served.add(nanos, (double) meter.trailing(0));
+    private void addServedPoint(long nanos, long count) {
+        if (keeps(nanos)) {
+            served.add(nanos, (double) count);
+        }
+    }
+
+    private boolean keeps(long nanos) {
+        return endless || grain.contains(nanos);
+    }
+
+    long binNanos() {
+        return binNanos;
+    }
+
+    /** The drawn rule has changed. If it now counts something else, the served line starts again from zero. */
+    public void ruleChanged(ReferenceLimit next, long nowNanos) {
+        boolean restarts = !next.countsLike(reference);
+        reference = next;
+        // The line needs a point here, because it is compared with another limit from now on.
+        advanceTo(nowNanos);
+        if (restarts) {
+            meter = newMeter();
+            unmetered = 0;
+            addServedPoint(nowNanos, 0);
+        }
+    }
+
+    /** Another key is drawn from now on, so its lines replace the old ones. */
+    public void keyChanged(long nowNanos) {
+        state = new Series(grain);
+        served = new Series(grain);
+        edges.clear();
+        meter = newMeter();
+        unmetered = 0;
+        addServedPoint(nowNanos, 0);
+    }
+
+    /** The most that the drawn key has been served in one span, since its count last started. */
+    public long peak() {
+        return meter.peak();
+    }
+
+    /**
+     * An attempt of any key has its verdict.
+     *
+     * @param wrong whether an exact log decides it differently
+     */
+    public void decided(long arrivedNanos, int ordinal, boolean firstAttempt, boolean wrong, long verdict) {
+        Counts bin = binAt(arrivedNanos);
+        bin.outcomes[Outcome.indexOf(verdict)]++;
+        bin.firstAttempts += firstAttempt ? 1 : 0;
+        bin.wrong += wrong ? 1 : 0;
+        // A single viewport that has lost one mark will draw bars, so it needs no more marks.
+        if ((endless || droppedMarkNanos < 0) && keeps(arrivedNanos)) {
+            marks.addLast(new Trace.Mark(arrivedNanos, ordinal, Outcome.of(verdict), wrong));
+            if (marks.size() > MOST_MARKS) {
+                droppedMarkNanos =
+                        Math.max(droppedMarkNanos, marks.removeFirst().nanos());
             }
-            runTo(nanos, progress);
-            served.add(nanos, (double) meter.trailing(0));
-            sample(nanos);
         }
-        // The last bin is counted whole, and queued attempts in view still need their verdicts.
-        runTo(firstBinNanos + counts.length * binNanos - 1, progress);
-        simulation.runUntil(() -> undecided == 0, progress);
-        marks.sort(Comparator.comparingInt(Trace.Mark::ordinal));
-        List<Trace.Bin> bins =
-                IntStream.range(0, counts.length).mapToObj(this::bin).toList();
-        return new Trace(
-                view,
-                binNanos,
-                bins,
-                marks.size() > MOST_MARKS ? Optional.empty() : Optional.of(marks),
-                state,
-                served,
-                edges.size() > view.columns() / COLUMNS_PER_EDGE ? LongList.of() : edges);
     }
 
-    private void runTo(long nanos, Progress progress) {
-        simulation.runUntil(nanos, Simulation.ALL, progress);
-        meter.advanceTo(nanos);
-    }
-
-    private Trace.Bin bin(int index) {
-        long[] count = counts[index];
-        Optional<Summary.Percentiles> latency =
-                latencies.isEmpty() || latencies.get(index).isEmpty()
-                        ? Optional.empty()
-                        : Optional.of(latencies.get(index).percentiles());
-        return new Trace.Bin(
-                firstBinNanos + index * binNanos,
-                count[0],
-                count[1],
-                count[2],
-                count[FIRST_ATTEMPTS],
-                count[WRONG],
-                count[GOODPUT],
-                latency);
-    }
-
-    private boolean inView(long nanos) {
-        return nanos >= view.fromNanos() && nanos < view.toNanos();
-    }
-
-    private int binAt(long nanos) {
-        long intoLast = nanos - firstBinNanos - lastBin * binNanos;
-        if (intoLast < 0 || intoLast >= binNanos) {
-            lastBin = Math.floorDiv(nanos - firstBinNanos, binNanos);
+    /** The backend has answered an attempt, or has timed out. */
+    void replied(long latencyNanos, boolean successful, long nowNanos) {
+        Counts bin = binAt(nowNanos);
+        if (bin.latency == null) {
+            bin.latency = new DurationDistribution(2);
         }
-        return lastBin >= 0 && lastBin < counts.length ? (int) lastBin : -1;
+        bin.latency.add(latencyNanos);
+        bin.goodput += successful ? 1 : 0;
     }
 
-    private boolean isFocused(SimulatedAttempt flight) {
-        return watched == null || watched.scope().key(flight) == watched.key();
-    }
-
-    private void sample(long nanos) {
-        if (watched == null || !inView(nanos)) {
-            return;
+    private Counts binAt(long nanos) {
+        if (nanos < lastBin.fromNanos || nanos - lastBin.fromNanos >= binNanos) {
+            lastBin = bins.computeIfAbsent(nanos - nanos % binNanos, Counts::new);
         }
-        state.add(nanos, watched.limiter().gauge(watched.slot(), nanos));
-        long edge = watched.limiter().nextEdgeNanos(watched.slot(), nanos);
-        // A block moves the end of a window that has not come yet.
-        if (!edges.isEmpty() && edges.getLong(edges.size() - 1) > nanos) {
+        return lastBin;
+    }
+
+    /** An attempt of the drawn key is served at this time, which is now or later. */
+    public void served(long servedNanos, int cost, Operation operation, long nowNanos) {
+        unmetered += reference.amount(cost, operation);
+        boolean waitsForGroup = endless
+                && meter.trailing(0) >= MOST_METERED
+                && nowNanos - meteredNanos < reference.spanNanos() / MOST_METERED
+                && unmetered < InputLimits.COST;
+        if (!waitsForGroup) {
+            meter.add(servedNanos, 0, (int) unmetered, nowNanos);
+            meteredNanos = nowNanos;
+            unmetered = 0;
+        }
+    }
+
+    /** Reads the state of the drawn key from its limiter. */
+    public void sample(LimiterView limiter, int slot, long nowNanos) {
+        if (keeps(nowNanos)) {
+            sample(limiter.gauge(slot, nowNanos), limiter.nextEdgeNanos(slot, nowNanos), nowNanos);
+        }
+    }
+
+    /** Takes the gauge of the drawn key, and the time of its next window edge or never. */
+    public void sample(double gauge, long edgeNanos, long nowNanos) {
+        state.add(nowNanos, gauge);
+        // An edge that has not come yet is only a forecast. A block or a change can move it.
+        if (!edges.isEmpty() && edges.topLong() > nowNanos) {
             edges.popLong();
         }
-        if (inView(edge) && edges.size() <= view.columns()) {
-            edges.add(edge);
+        if (edgeNanos != Durations.NEVER && (endless || edges.size() <= grain.columns())) {
+            edges.add(edgeNanos);
         }
     }
 
-    @Override
-    public void arriving(SimulatedAttempt flight) {
-        undecided += binAt(flight.timeNanos) >= 0 ? 1 : 0;
-        if (isFocused(flight)) {
-            sample(flight.timeNanos);
+    /** Draws the served line on to this time, at the level that it has now. */
+    void extendServedLine(long nanos) {
+        addServedPoint(nanos, meter.trailing(0));
+    }
+
+    /** Time has passed, so delayed requests are served and old ones leave the span. */
+    public void advanceTo(long nowNanos) {
+        meter.advanceTo(nowNanos);
+        extendServedLine(nowNanos);
+        if (endless && nowNanos - prunedNanos > KEPT_NANOS / 4) {
+            prunedNanos = nowNanos;
+            long fromNanos = nowNanos - KEPT_NANOS;
+            state = state.between(fromNanos, Durations.NEVER);
+            served = served.between(fromNanos, Durations.NEVER);
+            edges.removeIf((long edge) -> edge < fromNanos);
+            bins.headMap(fromNanos - binNanos).clear();
         }
     }
 
-    @Override
-    public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
-        if (isFocused(flight)) {
-            sample(nowNanos);
-            if (verdict >= 0) {
-                meter.add(
-                        flight.timeNanos + verdict,
-                        0,
-                        yardstick.amount(
-                                flight.cost,
-                                simulation.setup().traffic().calls().get(flight.call)),
-                        nowNanos);
-            }
-        }
-        undecided -= binAt(flight.timeNanos) >= 0 ? 1 : 0;
-        count(flight.timeNanos, flight.ordinal, flight.attempt == 0, flight.id, verdict);
+    /** What to draw in a viewport. A tracer that is not endless knows only its own viewport. */
+    public Trace trace(Viewport view) {
+        long barNanos = Math.max(binNanos, view.roundStepNanos(COLUMNS_PER_BIN));
+        List<Trace.Bin> bars = LongStream.iterate(
+                        view.fromNanos() - view.fromNanos() % barNanos,
+                        from -> from < view.toNanos(),
+                        from -> from + barNanos)
+                .mapToObj(from -> sum(from, bins.subMap(from, from + barNanos).values()))
+                .toList();
+        List<Trace.Mark> marksInView = marks.stream()
+                .filter(mark -> view.contains(mark.nanos()))
+                .sorted(Comparator.comparingLong(Trace.Mark::nanos).thenComparingInt(Trace.Mark::ordinal))
+                .toList();
+        LongList edgesInView = LongArrayList.toList(edges.longStream().filter(view::contains));
+        return new Trace(
+                view,
+                barNanos,
+                bars,
+                droppedMarkNanos >= view.fromNanos() ? Optional.empty() : Optional.of(marksInView),
+                endless ? state.in(view) : state,
+                endless ? served.in(view) : served,
+                edgesInView.size() > view.columns() / COLUMNS_PER_EDGE ? LongList.of() : edgesInView);
     }
 
-    @Override
-    public int singledOut() {
-        return singledOut;
-    }
-
-    @Override
-    public void decided(Batch batch) {
-        for (int row = batch.fromRow; row < batch.toRow; row++) {
-            count(batch.requests.timeNanos[row], batch.ids[row], true, batch.ids[row], batch.verdicts[row]);
+    /** Only a tracer for one viewport has latencies, and each of its bars is a single bin. */
+    private static Trace.Bin sum(long fromNanos, Collection<Counts> parts) {
+        Counts sum = new Counts(fromNanos);
+        for (Counts part : parts) {
+            Arrays.setAll(sum.outcomes, outcome -> sum.outcomes[outcome] + part.outcomes[outcome]);
+            sum.firstAttempts += part.firstAttempts;
+            sum.wrong += part.wrong;
+            sum.goodput += part.goodput;
+            sum.latency = part.latency;
         }
-    }
-
-    private void count(long nanos, int ordinal, boolean first, int id, long verdict) {
-        int bin = binAt(nanos);
-        if (bin < 0) {
-            return;
-        }
-        boolean differs = first && wrong.get(id);
-        counts[bin][Outcome.indexOf(verdict)]++;
-        counts[bin][FIRST_ATTEMPTS] += first ? 1 : 0;
-        counts[bin][WRONG] += differs ? 1 : 0;
-        if (marks.size() <= MOST_MARKS && inView(nanos)) {
-            marks.add(new Trace.Mark(nanos, ordinal, Outcome.of(verdict), differs));
-        }
-    }
-
-    @Override
-    public void replied(SimulatedAttempt flight, Reply reply, boolean last, long nowNanos) {
-        int bin = latencies.isEmpty() || !reply.waitedForBackend() ? -1 : binAt(nowNanos);
-        if (bin >= 0) {
-            latencies.get(bin).add(nowNanos - flight.timeNanos);
-            counts[bin][GOODPUT] += reply == Reply.SERVED ? 1 : 0;
-        }
+        return new Trace.Bin(
+                fromNanos,
+                sum.outcomes[0],
+                sum.outcomes[1],
+                sum.outcomes[2],
+                sum.firstAttempts,
+                sum.wrong,
+                sum.goodput,
+                Optional.ofNullable(sum.latency).map(DurationDistribution::percentiles));
     }
 }

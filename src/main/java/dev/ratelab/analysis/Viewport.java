@@ -19,7 +19,7 @@ public record Viewport(long fromNanos, long toNanos, int columns) {
                             .mapToLong(Durations::parse))
             .toArray();
 
-    /** The whole run. One with a natural end gets a margin, so that its last request is not on the edge. */
+    /** The whole run. A run without a stated duration gets a margin, so that its last request is not on the edge. */
     public static Viewport whole(Traffic traffic, List<Recording> recordings, int columns) {
         long endNanos = recordings.stream()
                 .mapToLong(recording -> recording.summary().durationNanos())
@@ -30,6 +30,11 @@ public record Viewport(long fromNanos, long toNanos, int columns) {
 
     public long lengthNanos() {
         return toNanos - fromNanos;
+    }
+
+    /** Whether the instant is on screen. The right edge is not. */
+    public boolean contains(long nanos) {
+        return nanos >= fromNanos && nanos < toNanos;
     }
 
     /** From 0 at the left edge to 1 at the right. */

@@ -3,13 +3,22 @@ package dev.ratelab.chart;
 import dev.ratelab.analysis.Series;
 import dev.ratelab.analysis.Trace;
 import dev.ratelab.analysis.Viewport;
+import dev.ratelab.model.Numbers;
 import java.awt.Color;
 import java.awt.geom.Line2D;
 import java.awt.geom.Path2D;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.function.ToDoubleFunction;
 
 /** One strip of a lane: time across, and a quantity from zero up to {@code top}. */
 record Band(Pen pen, Box box, Viewport view, double top) {
+    private static final double LEAST_TICK_GAP = 9;
+
     double x(long nanos) {
         return box.across(Math.max(0, Math.min(1, view.fraction(nanos))));
     }
@@ -68,6 +77,39 @@ record Band(Pen pen, Box box, Viewport view, double top) {
         double left = Math.round(x(bin.fromNanos()));
         double width = Math.round(x(bin.fromNanos() + trace.binNanos())) - left;
         return new Box(left, box.bottom() - fromHeight - height, Math.max(1, width - 1), height);
+    }
+
+    /** A dashed line at a level that changes in steps. Each level is given with the time from which it holds, and NaN is a gap. */
+    void dashedSteps(NavigableMap<Long, Double> levels, Color color) {
+        double previous = Double.NaN;
+        for (Map.Entry<Long, Double> step : levels.entrySet()) {
+            double level = step.getValue();
+            double left = x(step.getKey());
+            if (!Double.isNaN(level)) {
+                pen.dashes(
+                        left,
+                        y(level),
+                        x(Objects.requireNonNullElse(levels.higherKey(step.getKey()), view.toNanos())),
+                        y(level),
+                        color);
+            }
+            if (!Double.isNaN(level + previous) && level != previous) {
+                pen.dashes(left, y(previous), left, y(level), color);
+            }
+            previous = level;
+        }
+    }
+
+    /** Labels these levels in the gutter. A level is left out if its label would touch that of an earlier one. */
+    void ticks(Collection<Double> levels) {
+        List<Double> drawn = new ArrayList<>();
+        for (double level : levels) {
+            if (!Double.isNaN(level)
+                    && drawn.stream().allMatch(other -> Math.abs(y(other) - y(level)) >= LEAST_TICK_GAP)) {
+                tick(level, Numbers.compact(level));
+                drawn.add(level);
+            }
+        }
     }
 
     void baseline() {

@@ -1,6 +1,6 @@
 package dev.ratelab.chart;
 
-/** A rectangle, with the ways that layouts cut one up. */
+/** A rectangle, with methods that layouts use to divide it. */
 public record Box(double x, double y, double width, double height) {
     public double right() {
         return x + width;
@@ -46,7 +46,9 @@ public record Box(double x, double y, double width, double height) {
 
     /** The part that rises this far from the bottom, from 0 to 1. */
     public Box filledTo(double fraction) {
-        return new Box(x, up(fraction), width, height * fraction);
+        // After a limit is lowered, a key can have spent more than all of it.
+        double shown = Math.max(0, Math.min(1, fraction));
+        return new Box(x, up(shown), width, height * shown);
     }
 
     /** The largest box within this size, in the middle. */

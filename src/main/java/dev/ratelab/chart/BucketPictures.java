@@ -2,6 +2,7 @@ package dev.ratelab.chart;
 
 import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.model.Durations;
+import dev.ratelab.text.Message;
 import java.awt.Color;
 import java.awt.geom.Arc2D;
 import java.awt.geom.Path2D;
@@ -30,10 +31,10 @@ final class BucketPictures {
         return at.inset(0, 2.5, 2.5, 2.5);
     }
 
-    String tokens(Mechanism.Tokens state) {
+    Message tokens(Mechanism.Tokens state) {
         Box inside = bucket(7, 1);
-        if (state.capacity() <= Squares.MOST) {
-            Squares grid = Squares.of(inside, (int) state.capacity(), 22);
+        if (state.capacity() <= SquareGrid.MOST) {
+            SquareGrid grid = SquareGrid.of(inside, (int) state.capacity(), 22);
             for (int i = 0; i < Math.min(state.tokens(), (double) state.capacity()); i++) {
                 Box cell = grid.cell(0, i % grid.columns());
                 int row = i / grid.columns();
@@ -57,12 +58,10 @@ final class BucketPictures {
                 }
             }
         } else {
-            pen.fill(
-                    inside.filledTo(Math.min(1, state.tokens() / state.capacity())),
-                    palette.tint(palette.allowed(), 0.75));
+            pen.fill(inside.filledTo(state.tokens() / state.capacity()), palette.tint(palette.allowed(), 0.75));
         }
         if (state.tokens() < state.capacity()) {
-            double surface = inside.up(state.tokens() / state.capacity()) - 3;
+            double surface = inside.up(Math.max(0, state.tokens()) / state.capacity()) - 3;
             double from = inside.y() - 4;
             pen.stroke(
                     Pen.circle(
@@ -72,16 +71,17 @@ final class BucketPictures {
                     palette.allowed(),
                     1.2);
         }
-        return Mechanisms.outOf(state.tokens(), state.capacity()) + " tokens";
+        return MechanismPictures.outOf("chart.mechanism.tokens", state.tokens(), state.capacity());
     }
 
-    String level(Mechanism.Level state) {
+    Message level(Mechanism.Level state) {
         Box inside = bucket(1, 9);
         Color color = state.queues() ? palette.delayed() : palette.allowed();
-        pen.fill(inside.filledTo(Math.min(1, state.level() / state.capacity())), palette.tint(color, 0.5));
-        for (int i = 1; state.capacity() * 3 <= inside.height() && i < state.level(); i++) {
+        pen.fill(inside.filledTo(state.level() / state.capacity()), palette.tint(color, 0.5));
+        double shownLevel = Math.min(state.level(), (double) state.capacity());
+        for (int i = 1; state.capacity() * 3 <= inside.height() && i < shownLevel; i++) {
             pen.fill(
-                    new Box(inside.x(), inside.up((state.level() - i) / state.capacity()), inside.width(), 0.8),
+                    new Box(inside.x(), inside.up((shownLevel - i) / state.capacity()), inside.width(), 0.8),
                     palette.card());
         }
         pen.fill(
@@ -90,10 +90,10 @@ final class BucketPictures {
         if (state.level() > 0) {
             pen.fill(Pen.circle(inside.centerX(), inside.bottom() + 4 + 6 * (1 - state.level() % 1), 2.2), color);
         }
-        return "level " + Mechanisms.outOf(state.level(), state.capacity());
+        return MechanismPictures.outOf("chart.mechanism.level", state.level(), state.capacity());
     }
 
-    String schedule(Mechanism.Schedule state) {
+    Message schedule(Mechanism.Schedule state) {
         Box track = box.inset(0, 6, 0, 4).atMost(box.width(), 12);
         double share = Math.min(1, (double) state.aheadNanos() / state.toleranceNanos());
         boolean full = share * state.burst() + 1 - 1e-9 >= state.burst();
@@ -101,25 +101,27 @@ final class BucketPictures {
         pen.fill(
                 track.withWidth(track.width() * share),
                 palette.tint(full ? palette.rejected() : palette.allowed(), 0.7));
-        for (int i = 1; state.burst() <= Squares.MOST && i < state.burst(); i++) {
+        for (int i = 1; state.burst() <= SquareGrid.MOST && i < state.burst(); i++) {
             pen.fill(new Box(track.across((double) i / state.burst()), track.y(), 1, track.height()), palette.card());
         }
         double x = track.across(share);
         pen.line(x, track.y() - 4, x, track.bottom(), palette.text(), 1.6);
         Pen.Type type = new Pen.Type(9, false, palette.muted());
         pen.text(
-                "TAT",
+                Message.of("chart.mechanism.arrivalTime").text(),
                 Math.max(track.x() + 8, Math.min(x, track.right() - 6)),
                 track.y() - 6,
                 new Pen.Type(9, true, palette.text()),
                 Pen.Align.CENTER);
-        pen.text("now", track.x(), track.bottom() + 10, type, Pen.Align.LEFT);
+        pen.text(Message.of("chart.mechanism.now").text(), track.x(), track.bottom() + 10, type, Pen.Align.LEFT);
         pen.text(
                 "+" + Durations.brief(state.toleranceNanos()),
                 track.right(),
                 track.bottom() + 10,
                 type,
                 Pen.Align.RIGHT);
-        return state.aheadNanos() == 0 ? "on schedule" : Durations.brief(state.aheadNanos()) + " ahead of now";
+        return state.aheadNanos() == 0
+                ? Message.of("chart.mechanism.onSchedule")
+                : Message.of("chart.mechanism.ahead", Durations.brief(state.aheadNanos()));
     }
 }

@@ -1,5 +1,6 @@
 package dev.ratelab.chart;
 
+import dev.ratelab.text.Message;
 import java.awt.Color;
 import java.awt.geom.Line2D;
 import java.awt.geom.PathIterator;
@@ -8,7 +9,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** The words on one band. Each goes in the row above the band if there is one, and otherwise where it hides least of the line. */
+/**
+ * Places the captions of one band. They go in the row above the band if there is one. Otherwise each goes where it hides the
+ * least of the plotted lines.
+ */
 final class Captions {
     private static final double STEP = 8;
 
@@ -25,8 +29,8 @@ final class Captions {
         this.rowAbove = rowAbove;
     }
 
-    Captions add(String text, Color color) {
-        return add(text, new Pen.Type(10, false, color), band.box().x() + 3);
+    Captions add(Message text, Color color) {
+        return add(text.text(), new Pen.Type(10, false, color), band.box().x() + 3);
     }
 
     Captions add(String text, Pen.Type type, double wantedX) {
@@ -34,7 +38,7 @@ final class Captions {
         return this;
     }
 
-    /** A line that the words should keep off. */
+    /** Adds a line that the captions should not cover. */
     Captions avoid(java.awt.Shape line) {
         lines.add(line);
         return this;
@@ -54,29 +58,30 @@ final class Captions {
                     Stream.of(Math.min(caption.wantedX(), lastX)),
                     Stream.iterate(box.x() + 3, x -> x <= lastX, x -> x + STEP));
             xs.flatMap(x -> tops.stream().map(top -> new Box(x, top, width, 11)))
-                    .filter(spot -> taken.stream()
-                            .noneMatch(other -> spot.x() < other.right() + STEP && other.x() < spot.right() + STEP))
-                    .map(spot -> Map.entry(
-                            spot, hidden(segments, spot) + Math.abs(spot.x() - caption.wantedX()) / box.width() * 20))
+                    .filter(place -> taken.stream()
+                            .noneMatch(other -> place.x() < other.right() + STEP && other.x() < place.right() + STEP))
+                    .map(place -> Map.entry(
+                            place,
+                            hidden(segments, place) + Math.abs(place.x() - caption.wantedX()) / box.width() * 20))
                     .min(Map.Entry.comparingByValue())
                     .map(Map.Entry::getKey)
-                    .ifPresent(spot -> {
-                        taken.add(spot);
-                        band.pen().label(caption.text(), spot.x(), spot.y() + 9.5, caption.type());
+                    .ifPresent(place -> {
+                        taken.add(place);
+                        band.pen().label(caption.text(), place.x(), place.y() + 9.5, caption.type());
                     });
         }
     }
 
-    /** About how much line a spot would cover. */
-    private static double hidden(List<Line2D> segments, Box spot) {
+    /** About how many pixels of the lines a caption in this place would cover. */
+    private static double hidden(List<Line2D> segments, Box place) {
         double length = 0;
         for (Line2D segment : segments) {
-            if (segment.getX2() >= spot.x() - 2
-                    && segment.getX1() <= spot.right() + 2
-                    && segment.intersects(spot.x() - 2, spot.y(), spot.width() + 4, spot.height())) {
-                length += Math.min(segment.getX2(), spot.right() + 2)
-                        - Math.max(segment.getX1(), spot.x() - 2)
-                        + 3 * Math.min(spot.height(), Math.abs(segment.getY2() - segment.getY1()));
+            if (segment.getX2() >= place.x() - 2
+                    && segment.getX1() <= place.right() + 2
+                    && segment.intersects(place.x() - 2, place.y(), place.width() + 4, place.height())) {
+                length += Math.min(segment.getX2(), place.right() + 2)
+                        - Math.max(segment.getX1(), place.x() - 2)
+                        + 3 * Math.min(place.height(), Math.abs(segment.getY2() - segment.getY1()));
             }
         }
         return length;

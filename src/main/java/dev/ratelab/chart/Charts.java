@@ -14,7 +14,6 @@ import java.nio.file.Path;
 import java.util.function.BiConsumer;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.commons.text.StringEscapeUtils;
 import org.jfree.chart.ChartUtils;
 import org.jfree.chart.JFreeChart;
@@ -32,13 +31,6 @@ public final class Charts {
     private static final Pattern SVG_TEXT = Pattern.compile("(<text [^>]*font-size: (\\d+)px[^>]*)>([^<]*)</text>");
 
     private Charts() {}
-
-    /** Loads the fonts and JFreeChart, which the first chart would otherwise wait for. */
-    public static void load() {
-        of((graphics, box) -> {});
-        Stream.of(true, false)
-                .forEach(bold -> Typeface.runs(Typeface.FAMILY, 10, bold).forEach(Typeface.Run::width));
-    }
 
     /** A chart whose whole plot is drawn by the painter, on a clear background. */
     public static JFreeChart of(BiConsumer<Graphics2D, Box> painter) {
@@ -62,10 +54,10 @@ public final class Charts {
         return chart;
     }
 
-    /** Refuses a name that says neither PNG nor SVG, so that callers can do so before long work. */
+    /** Refuses a file name that ends in neither .png nor .svg. Call it before long work, so that the user is told at once. */
     public static void checkName(Path file) {
         if (!file.toString().matches("(?is).*\\.(png|svg)")) {
-            throw new InputException("a chart's name must end in .png or .svg").at(file.toString());
+            throw InputException.of("chart.problems.fileName").at(file.toString());
         }
     }
 
@@ -103,7 +95,7 @@ public final class Charts {
         return SVG_TEXT.matcher(svg).replaceAll(Charts::withLength) + "\n";
     }
 
-    /** A reader without Inter sets the text in another font, which must not run into its neighbours. */
+    /** Fixes the width of a text. A viewer without the Inter font uses another one, and the text must not overlap its neighbours. */
     private static String withLength(MatchResult element) {
         Pen.Type type = new Pen.Type(
                 Integer.parseInt(element.group(2)), element.group(1).contains("bold"), Color.BLACK);
@@ -117,4 +109,8 @@ public final class Charts {
         chart.setBackgroundPaint(palette.page());
         return chart;
     }
+
+    /** @deprecated Delete the call. */
+    @Deprecated
+    public static void load() {}
 }

@@ -4,6 +4,7 @@ import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Outcome;
+import dev.ratelab.text.Message;
 import java.awt.Color;
 import java.util.Collections;
 import java.util.Locale;
@@ -21,7 +22,7 @@ final class CountPictures {
         palette = pen.palette();
     }
 
-    String counter(Mechanism.Counter counter) {
+    Message counter(Mechanism.Counter counter) {
         Box at = box.atMost(box.width(), 64);
         cells(
                 at.inset(0, 0, 10, 0),
@@ -31,23 +32,28 @@ final class CountPictures {
         Box bar = new Box(at.x(), at.bottom() - 4, at.width(), 4);
         pen.fill(Pen.rounded(bar, 2), palette.border());
         pen.fill(
-                Pen.rounded(bar.withWidth(bar.width() * counter.leftNanos() / counter.lengthNanos()), 2),
+                Pen.rounded(
+                        bar.withWidth(bar.width() * Math.min(1, (double) counter.leftNanos() / counter.lengthNanos())),
+                        2),
                 counter.blocked() ? palette.rejected() : palette.muted());
         String left = Durations.brief(
                 counter.leftNanos() > Durations.SECOND
                         ? counter.leftNanos() / 100_000_000 * 100_000_000
                         : counter.leftNanos());
         if (counter.blocked()) {
-            return "blocked for " + left;
+            return Message.of("chart.mechanism.blocked", left);
         }
-        return Mechanisms.outOf((double) counter.used(), counter.limit())
-                + (counter.leftNanos() == 0 ? " · no window open" : " · resets in " + left);
+        return MechanismPictures.outOf(
+                counter.leftNanos() == 0 ? "chart.mechanism.noWindow" : "chart.mechanism.resets",
+                (double) counter.used(),
+                counter.limit(),
+                left);
     }
 
     /** A square per unit where there are few, and otherwise one bar. */
     private void cells(Box at, long used, long limit, Color color) {
         Color empty = palette.tint(palette.border(), 0.55);
-        if (limit > Squares.MOST) {
+        if (limit > SquareGrid.MOST) {
             Box bar = at.atMost(at.width(), 22);
             pen.fill(Pen.rounded(bar, 4), empty);
             pen.fill(
@@ -56,7 +62,7 @@ final class CountPictures {
                     color);
             return;
         }
-        Squares grid = Squares.of(at, (int) limit, 26);
+        SquareGrid grid = SquareGrid.of(at, (int) limit, 26);
         for (int i = 0; i < limit; i++) {
             Box cell = grid.cell(i / grid.columns(), i % grid.columns()).inset(grid.side() * 0.08);
             pen.fill(Pen.rounded(cell, grid.side() * 0.16), i < used ? color : empty);
@@ -67,7 +73,7 @@ final class CountPictures {
         pen.stroke(Pen.rounded(at, 4), color, 1.4);
     }
 
-    String log(Mechanism.Log log) {
+    Message log(Mechanism.Log log) {
         Box frame = box.atMost(box.width(), 60).inset(1, 2, 11, 2);
         Box inside = frame.inset(4, 5, 3, 5);
         long most = Collections.max(log.slices());
@@ -77,19 +83,29 @@ final class CountPictures {
             if (count > 0) {
                 Box stamp = new Box(inside.x() + i * pitch, inside.y(), 1.4, inside.height())
                         .filledTo(
-                                log.used() <= Squares.MOST
+                                log.used() <= SquareGrid.MOST
                                         ? Math.min(1, 0.6 + 0.04 * count)
                                         : Math.max(0.15, (double) count / most));
                 pen.fill(stamp, palette.allowed());
             }
         }
         frame(frame, log.used() >= log.limit() ? palette.rejected() : palette.text());
-        pen.text("oldest", frame.x(), frame.bottom() + 10, new Pen.Type(9, false, palette.muted()), Pen.Align.LEFT);
-        pen.text("now", frame.right(), frame.bottom() + 10, new Pen.Type(9, false, palette.muted()), Pen.Align.RIGHT);
-        return Mechanisms.outOf((double) log.used(), log.limit()) + " in the frame";
+        pen.text(
+                Message.of("chart.mechanism.oldest").text(),
+                frame.x(),
+                frame.bottom() + 10,
+                new Pen.Type(9, false, palette.muted()),
+                Pen.Align.LEFT);
+        pen.text(
+                Message.of("chart.mechanism.now").text(),
+                frame.right(),
+                frame.bottom() + 10,
+                new Pen.Type(9, false, palette.muted()),
+                Pen.Align.RIGHT);
+        return MechanismPictures.outOf("chart.mechanism.inFrame", (double) log.used(), log.limit());
     }
 
-    String weighted(Mechanism.Weighted state) {
+    Message weighted(Mechanism.Weighted state) {
         Box at = box.atMost(box.width(), 64).inset(1, 2, 1, 2);
         double half = at.width() / 2;
         Box previous = at.inset(5, half + 0.5, 3, 0).filledTo((double) state.previous() / state.limit());
@@ -106,11 +122,16 @@ final class CountPictures {
         frame(
                 new Box(at.x() + half * (1 - state.share()), at.y(), half, at.height()),
                 estimate >= state.limit() ? palette.rejected() : palette.text());
-        return Numbers.compact((double) state.previous()) + " × " + String.format(Locale.ROOT, "%.2f", state.share())
-                + " + " + Numbers.compact((double) state.current()) + " = " + Numbers.compact(estimate);
+        return Message.verbatim(String.format(
+                Locale.ROOT,
+                "%s × %.2f + %s = %s",
+                Numbers.compact((double) state.previous()),
+                state.share(),
+                Numbers.compact((double) state.current()),
+                Numbers.compact(estimate)));
     }
 
-    String segments(Mechanism.Segments state) {
+    Message segments(Mechanism.Segments state) {
         Box frame = box.atMost(box.width(), 60).inset(1, 2, 1, 2);
         Box inside = frame.inset(4);
         int count = state.counts().size();
@@ -127,18 +148,19 @@ final class CountPictures {
                     palette.tint(palette.allowed(), i == count - 1 ? 1 : 0.6));
         }
         frame(frame, state.used() >= state.limit() ? palette.rejected() : palette.text());
-        String sum =
-                state.counts().stream()
-                                .map(each -> Numbers.compact((double) each))
-                                .collect(Collectors.joining("+")) + " = ";
-        return (count > 1 && sum.length() <= 15 ? sum : "") + Mechanisms.outOf((double) state.used(), state.limit());
+        String sum = state.counts().stream()
+                .map(each -> Numbers.compact((double) each))
+                .collect(Collectors.joining("+"));
+        boolean sumFits = count > 1 && sum.length() <= 12;
+        return MechanismPictures.outOf(
+                sumFits ? "chart.mechanism.sum" : "chart.mechanism.count", (double) state.used(), state.limit(), sum);
     }
 
-    String slots(Mechanism.Slots state) {
+    Message slots(Mechanism.Slots state) {
         Box at = box.atMost(box.width(), 64);
         cells(at.inset(0, 0, state.queue() > 0 ? 12 : 0, 0), state.used(), state.limit(), palette.allowed());
         if (state.queue() == 0) {
-            return Mechanisms.outOf((double) state.used(), state.limit()) + " busy";
+            return MechanismPictures.outOf("chart.mechanism.busy", (double) state.used(), state.limit());
         }
         long places = Math.min(state.queue(), 12);
         for (int i = 0; i < places; i++) {
@@ -149,7 +171,8 @@ final class CountPictures {
                 pen.fill(Pen.circle(x, at.bottom() - 3, 1.5), palette.border());
             }
         }
-        return Mechanisms.outOf((double) state.used(), state.limit()) + " busy · "
-                + Numbers.compact((double) state.waiting()) + " waiting";
+        return MechanismPictures.outOf(
+                "chart.mechanism.busyAndWaiting", (double) state.used(), state.limit(), Numbers.compact((double)
+                        state.waiting()));
     }
 }

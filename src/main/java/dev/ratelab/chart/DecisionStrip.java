@@ -4,11 +4,12 @@ import dev.ratelab.analysis.LaneData;
 import dev.ratelab.analysis.Trace;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Outcome;
+import dev.ratelab.text.Message;
 import java.awt.Color;
 
 /** A lane's decisions: a mark for each attempt where they fit, and otherwise stacked bars. */
 record DecisionStrip(Pen pen, LaneData lane, Box box) {
-    /** A lone rejection among a million stays this many pixels high. */
+    /** A bar is at least this many pixels high, so that one rejection among a million stays visible. */
     private static final double LEAST_BAR = 2;
 
     private static final double STRIPE = 4;
@@ -27,7 +28,7 @@ record DecisionStrip(Pen pen, LaneData lane, Box box) {
         pen.mark(placed.mark().outcome(), placed.x(), placed.y(), placed.radius());
     }
 
-    /** What marks a decision that an exact log makes differently. */
+    /** The colour behind a decision that an exact log makes differently. */
     static Color wrongColor(Pen pen) {
         return pen.palette().tint(pen.palette().playhead(), 0.45);
     }
@@ -69,7 +70,7 @@ record DecisionStrip(Pen pen, LaneData lane, Box box) {
                     band.steps(trace, bin -> (double) bin.firstAttempts()),
                     pen.palette().text(),
                     1.3);
-            String legend = "line: demand, before retries";
+            String legend = Message.of("chart.lanes.demandLine").text();
             pen.label(legend, box.right() - pen.small().width(legend), box.y() + 7, pen.small());
         }
     }

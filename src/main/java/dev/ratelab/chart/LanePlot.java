@@ -2,6 +2,7 @@ package dev.ratelab.chart;
 
 import dev.ratelab.analysis.LaneData;
 import dev.ratelab.analysis.ReferenceLimit;
+import dev.ratelab.analysis.RuleHistory;
 import dev.ratelab.analysis.Series;
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.analysis.Trace;
@@ -9,13 +10,20 @@ import dev.ratelab.analysis.Viewport;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
+import dev.ratelab.text.Message;
 import java.awt.Color;
 import java.awt.geom.Path2D;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** One policy over time: its decisions, its state, what it served against its limit, and what the backend made of it. */
 public final class LanePlot implements Drawing {
@@ -33,14 +41,21 @@ public final class LanePlot implements Drawing {
     /** Below this height per band, captions sit inside the bands and not above them. */
     private static final double ROOMY_BAND = 38;
 
+    /** In a narrower band, captions have fewer words. */
+    private static final double NARROW_SLOT = 420;
+
     private final LaneData lane;
     private final Trace trace;
     private final Viewport view;
+    private final NavigableMap<Long, RuleHistory.Period> periods;
+    private final ChangeMarks changeMarks;
 
     public LanePlot(LaneData lane) {
         this.lane = lane;
         trace = lane.trace();
         view = trace.view();
+        periods = lane.history().periodsIn(view);
+        changeMarks = ChangeMarks.of(lane);
     }
 
     /** The part of a plot's box that time runs across. */
@@ -51,8 +66,17 @@ public final class LanePlot implements Drawing {
     /** How many bands are stacked in the lane. */
     public int bands() {
         return 2
-                + (lane.gauge().isPresent() ? 1 : 0)
+                + (lane.history().hasGauge() ? 1 : 0)
                 + (lane.summary().latency().isPresent() ? 2 : 0);
+    }
+
+    /** The height that the labels of changes take from the bands. */
+    public double labelsHeight() {
+        return changeMarks.height();
+    }
+
+    private Box belowLabels(Box box) {
+        return box.inset(labelsHeight(), 0, 0, 0);
     }
 
     private double bandHeight(Box box) {
@@ -70,19 +94,22 @@ public final class LanePlot implements Drawing {
 
     /** The marks as they are drawn in a box of this size; empty where there are bars. */
     public List<MarkLayout.Placed> marks(Box box) {
-        return MarkLayout.of(trace, decisionsBox(box)).orElse(List.of());
+        return MarkLayout.of(trace, decisionsBox(belowLabels(box))).orElse(List.of());
     }
 
     @Override
-    public void draw(Pen pen, Box box) {
-        if (lane.summary().offered() == 0 && lane.gauge().isEmpty()) {
-            new LaneNotice("No requests", lane.summary().policy()).draw(pen, box);
+    public void draw(Pen pen, Box outer) {
+        if (lane.summary().offered() == 0 && !lane.history().hasGauge()) {
+            new LaneNotice(Message.of("chart.lanes.noRequests"), lane.summary().policy()).draw(pen, outer);
             return;
         }
+        Box box = belowLabels(outer);
         Band whole = new Band(pen, timeBox(box).inset(4, 0, 4, 0), view, 1);
         drawAlerts(whole);
         List<Function<Box, Captions>> bands = new ArrayList<>();
-        lane.gauge().ifPresent(gauge -> bands.add(slot -> drawState(pen, slot, gauge)));
+        if (lane.history().hasGauge()) {
+            bands.add(slot -> drawState(pen, slot));
+        }
         bands.add(slot -> drawServed(pen, slot));
         if (lane.summary().latency().isPresent()) {
             bands.add(slot -> drawGoodput(pen, slot));
@@ -103,6 +130,7 @@ public final class LanePlot implements Drawing {
                         whole.x(edge),
                         whole.box().bottom(),
                         edgeColor));
+        changeMarks.draw(new Band(pen, timeBox(outer).inset(4, 0, 4, 0), view, 1));
         new DecisionStrip(pen, lane, decisionsBox(box)).draw();
         captions.forEach(Captions::draw);
     }
@@ -136,60 +164,116 @@ public final class LanePlot implements Drawing {
         }
     }
 
-    private String withSubject(Pen pen, String caption) {
-        return caption
-                + lane.subject()
-                        .map(subject -> " · " + pen.small().fitName(subject, WIDEST_SUBJECT))
+    private String withSubject(Pen pen, Message caption) {
+        return caption.text()
+                + lane.ruleAndKey()
+                        .map(subject -> " · " + pen.small().fitName(subject.text(), WIDEST_SUBJECT))
                         .orElse("");
     }
 
-    private Captions drawState(Pen pen, Box slot, Algorithm.Gauge gauge) {
-        Palette palette = pen.palette();
-        double full = (double) gauge.full();
+    /** A level for each period in view, or NaN where the period has none. */
+    private NavigableMap<Long, Double> levels(Function<RuleHistory.Period, Optional<Long>> level) {
+        NavigableMap<Long, Double> levels = new TreeMap<>();
+        periods.forEach((fromNanos, period) ->
+                levels.put(fromNanos, level.apply(period).map(Long::doubleValue).orElse(Double.NaN)));
+        return levels;
+    }
 
-        Band band = band(pen, slot, Math.max(full, trace.state().max()));
+    private static double highest(NavigableMap<Long, Double> levels) {
+        return levels.values().stream()
+                .filter(level -> !level.isNaN())
+                .max(Double::compare)
+                .orElse(0.0);
+    }
+
+    /** Says what a line shows, and says it again wherever a change gives the line another meaning. */
+    private Captions captions(
+            Band band, Box slot, Color color, boolean namesSubject, Function<RuleHistory.Period, Message> meaning) {
+        Captions captions = new Captions(band, roomy(slot));
+        Message previous = Message.NONE;
+        for (Map.Entry<Long, RuleHistory.Period> period : periods.entrySet()) {
+            Message caption = meaning.apply(period.getValue());
+            if (!caption.equals(previous) && !caption.equals(Message.NONE)) {
+                String text = namesSubject && previous.equals(Message.NONE)
+                        ? withSubject(band.pen(), caption)
+                        : caption.text();
+                captions.add(text, new Pen.Type(10, false, color), band.x(period.getKey()) + 3);
+                previous = caption;
+            }
+        }
+        return captions;
+    }
+
+    private Captions drawState(Pen pen, Box slot) {
+        Palette palette = pen.palette();
+        NavigableMap<Long, Double> fullLevels = levels(period -> period.gauge().map(Algorithm.Gauge::full));
+        Band band = band(pen, slot, Math.max(highest(fullLevels), trace.state().max()));
         band.fillAbove(trace.state(), 0, palette.tint(palette.allowed(), 0.16));
+        if (new HashSet<>(fullLevels.values()).size() > 1) {
+            band.dashedSteps(fullLevels, palette.muted());
+        }
         Path2D line = band.line(trace.state(), 0);
         pen.stroke(line, palette.allowed(), 1.4);
-        band.tick(full, Numbers.compact(full));
-        if (band.y(0) - band.y(full) > 14 && roomy(slot)) {
-            band.tick(0, "0");
-        }
-        return new Captions(band, roomy(slot)).avoid(line).add(withSubject(pen, gauge.name()), palette.allowed());
+        band.ticks(Stream.concat(fullLevels.values().stream(), roomy(slot) ? Stream.of(0.0) : Stream.empty())
+                .toList());
+        return captions(
+                        band,
+                        slot,
+                        palette.allowed(),
+                        true,
+                        period -> period.gauge().map(Algorithm.Gauge::title).orElse(Message.NONE))
+                .avoid(line);
     }
 
     private Captions drawServed(Pen pen, Box slot) {
         Palette palette = pen.palette();
         Series served = trace.served();
-        double limit = lane.yardstick().limit().orElse(0L);
-        Band band = band(pen, slot, Math.max(served.max(), 1.25 * limit));
-        Captions captions = new Captions(band, roomy(slot));
-        String text = counted(lane.yardstick())
-                + (slot.width() < 420 ? " in " : " in the last ")
-                + Durations.label(lane.yardstick().spanNanos());
-        captions.add(lane.gauge().isEmpty() ? withSubject(pen, text) : text, palette.muted());
-        if (limit > 0 && served.max() > limit) {
-            band.fillAbove(served, limit, palette.tint(palette.rejected(), 0.3));
-            captions.add(
-                    Numbers.compact(served.max()) + " served, " + Numbers.compact(served.max() - limit) + " over",
-                    new Pen.Type(10, true, palette.rejected()),
-                    band.x(served.maxNanos()));
+        NavigableMap<Long, Double> limits = levels(period -> period.reference().limit());
+        Band band = band(pen, slot, Math.max(served.max(), 1.25 * highest(limits)));
+        Captions captions = captions(
+                band,
+                slot,
+                palette.muted(),
+                !lane.history().hasGauge(),
+                period -> servedCaption(period.reference(), slot.width() < NARROW_SLOT));
+        LaneData.Peak peak = lane.fullest();
+        if (peak.overshoot().orElse(0.0) > 1) {
+            fillOverLimit(band);
+            long excess = peak.served() - peak.reference().limit().orElseThrow();
+            Message text = Message.of(
+                    "chart.lanes.over", Numbers.compact((double) peak.served()), Numbers.compact((double) excess));
+            captions.add(text.text(), new Pen.Type(10, true, palette.rejected()), band.x(peak.nanos()));
         }
-        if (limit > 0) {
-            pen.dashes(band.box().x(), band.y(limit), band.box().right(), band.y(limit), palette.rejected());
-        }
+        band.dashedSteps(limits, palette.rejected());
         Path2D line = band.line(served, 0);
         pen.stroke(line, palette.text(), 1.3);
-        band.tick(limit > 0 ? limit : served.max(), Numbers.compact(limit > 0 ? limit : served.max()));
+        band.ticks(highest(limits) > 0 ? limits.values() : List.of(served.max()));
         return captions.avoid(line);
     }
 
-    private static String counted(ReferenceLimit yardstick) {
-        return switch (yardstick.refund()) {
-            case SUCCESSFUL -> "failures served";
-            case FAILED -> "successes served";
-            case NONE -> yardstick.countsCost() ? "served" : "requests served";
+    /** For one span after a limit drops, the line may rightly be above it. {@link RuleHistory} explains why. */
+    private void fillOverLimit(Band band) {
+        Palette palette = band.pen().palette();
+        NavigableMap<Long, ReferenceLimit> allowances = lane.history().allowancesIn(view.fromNanos(), view.toNanos());
+        allowances.forEach((fromNanos, allowance) -> allowance.limit().ifPresent(limit -> {
+            long toNanos = Objects.requireNonNullElse(allowances.higherKey(fromNanos), view.toNanos());
+            band.fillAbove(
+                    trace.served().between(fromNanos, toNanos), (double) limit, palette.tint(palette.rejected(), 0.3));
+        }));
+    }
+
+    private static Message servedCaption(ReferenceLimit reference, boolean brief) {
+        String key = switch (reference.refund()) {
+            case SUCCESSFUL -> brief ? "chart.lanes.failuresServedShort" : "chart.lanes.failuresServed";
+            case FAILED -> brief ? "chart.lanes.successesServedShort" : "chart.lanes.successesServed";
+            case NONE -> {
+                if (reference.countsCost()) {
+                    yield brief ? "chart.lanes.servedShort" : "chart.lanes.served";
+                }
+                yield brief ? "chart.lanes.requestsServedShort" : "chart.lanes.requestsServed";
+            }
         };
+        return Message.of(key, Durations.label(reference.spanNanos()));
     }
 
     private Captions drawGoodput(Pen pen, Box slot) {
@@ -204,7 +288,7 @@ public final class LanePlot implements Drawing {
         band.tick(most, Numbers.compact(most));
         return new Captions(band, roomy(slot))
                 .avoid(band.steps(trace, bin -> bin.goodput() * perSecond))
-                .add("goodput per second", pen.palette().muted());
+                .add(Message.of("chart.lanes.goodputPerSecond"), pen.palette().muted());
     }
 
     private Captions drawLatency(Pen pen, Box slot) {
@@ -226,7 +310,7 @@ public final class LanePlot implements Drawing {
         return new Captions(band, roomy(slot))
                 .avoid(median)
                 .avoid(tail)
-                .add("latency p99", pen.palette().playhead())
-                .add("p50", pen.palette().muted());
+                .add(Message.of("chart.lanes.latencyP99"), pen.palette().playhead())
+                .add(Message.of("chart.lanes.latencyP50"), pen.palette().muted());
     }
 }

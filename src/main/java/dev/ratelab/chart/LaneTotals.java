@@ -6,137 +6,172 @@ import dev.ratelab.analysis.Summary;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Outcome;
-import dev.ratelab.model.Words;
 import dev.ratelab.sim.Metric;
+import dev.ratelab.text.Message;
 import java.awt.Color;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
- * The figures beside a lane. The peak is the highest point of the lane's served line, and so of one rule and one key. The counts are those so far, with the run's in grey.
+ * The figures beside a lane. The large one is the peak of the served line, so it is about one rule and one key.
  *
- * @param sofar empty at the end of the run
+ * @param soFar the counts at the playhead, which are shown with the whole run's in grey; empty at the end of the run
  */
-public record LaneTotals(LaneData lane, Optional<PlayheadState.Still> sofar) implements Drawing {
+public record LaneTotals(LaneData lane, Optional<PlayheadState.Still> soFar) implements Drawing {
     public static final double WIDTH = 132;
 
-    /** The width at which the figures stand without their words. */
+    /** The width at which the figures are shown without their words. */
     public static final double NARROW_WIDTH = 58;
 
     private static final double SUBJECT_HEIGHT = 11;
+    private static final Drawing NO_ICON = Drawing.BLANK;
 
-    /** A figure after its icon, and grey text after that. */
-    private record Line(String text, BiConsumer<Pen, Box> icon, Function<Palette, Color> color, String rest) {}
+    /** An icon, a figure with its words, and a grey remark after them. */
+    private record Line(Drawing icon, Message text, Function<Palette, Color> color, Message remark) {
+        Line(Drawing icon, String key, Object figure) {
+            this(icon, Message.of(key, figure), Palette::text, Message.NONE);
+        }
+    }
+
+    static boolean isNarrow(Box box) {
+        return box.width() < WIDTH - 10;
+    }
 
     @Override
     public void draw(Pen pen, Box box) {
-        Palette palette = pen.palette();
-        boolean narrow = box.width() < WIDTH - 10;
-        List<Line> lines = narrow ? lines().subList(0, Outcome.values().length) : lines();
+        boolean narrow = isNarrow(box);
+        List<Line> lines = narrow ? outcomeLines(true) : lines();
         double subjectHeight = narrow ? 0 : subjectHeight();
         boolean roomy = !narrow && box.height() >= 54 + subjectHeight + 14 * lines.size();
         double headHeight = (roomy ? 42 : 31) + subjectHeight;
         double step = Math.min(17, (box.height() - headHeight - 10) / lines.size());
         Box at = box.inset(0, 6, 0, 3).atMost(WIDTH, headHeight + step * lines.size() + 2);
-        Optional<Double> overshoot = lane.yardstick().overshoot(lane.peak());
-        boolean over = overshoot.orElse(0.0) > 1;
-        String peak = Numbers.compact((double) lane.peak());
+
+        LaneData.Peak peak = lane.fullest();
+        Color color = peak.overshoot().orElse(0.0) > 1
+                ? pen.palette().rejected()
+                : pen.palette().text();
+        String headline = peak.overshoot().map(Numbers::times).orElse(compact(peak.served()));
         pen.text(
-                overshoot.map(Numbers::times).orElse(peak),
+                headline,
                 at.x(),
                 at.y() + (roomy ? 22 : 15),
-                new Pen.Type(roomy ? 24 : 17, true, over ? palette.rejected() : palette.text()),
+                new Pen.Type(roomy ? 24 : 17, true, color),
                 Pen.Align.LEFT);
-        String detail = "peak" + (overshoot.isPresent() ? ": " + peak : "") + " in "
-                + Durations.label(lane.yardstick().spanNanos());
-        double lastBaseline = at.y() + headHeight - (roomy ? 6 : 4);
+        double baseline = at.y() + headHeight - (roomy ? 6 : 4);
+        Message detail = narrow ? Message.of("chart.lanes.peak", compact(peak.served())) : describe(peak);
         pen.text(
-                pen.small().fit(narrow ? "peak " + peak : detail, at.width()),
+                pen.small().fit(detail.text(), at.width()),
                 at.x(),
-                lastBaseline - subjectHeight,
+                baseline - subjectHeight,
                 pen.small(),
                 Pen.Align.LEFT);
-        lane.subject()
+        lane.ruleAndKey()
                 .filter(unused -> !narrow)
                 .ifPresent(subject -> pen.text(
-                        pen.small().fitName(subject, at.width()), at.x(), lastBaseline, pen.small(), Pen.Align.LEFT));
+                        pen.small().fitName(subject.text(), at.width()),
+                        at.x(),
+                        baseline,
+                        pen.small(),
+                        Pen.Align.LEFT));
         for (int i = 0; i < lines.size(); i++) {
-            Line line = lines.get(i);
-            Pen.Type type =
-                    new Pen.Type(step < 13 ? 10 : 11, false, line.color().apply(palette));
-            Box row = new Box(at.x(), at.y() + headHeight + i * step, at.width(), step);
-            line.icon().accept(pen, row.withWidth(8).atMost(8, 8));
-            String text = type.fit(narrow ? line.text().replaceFirst(" .*", "") : line.text(), row.width() - 13);
-            pen.text(text, row.x() + 13, row.centerY() + 4, type, Pen.Align.LEFT);
-            if (!narrow && type.width(text) + pen.small().width(line.rest()) < row.width() - 13) {
-                pen.text(line.rest(), row.x() + 13 + type.width(text), row.centerY() + 4, pen.small(), Pen.Align.LEFT);
-            }
+            drawLine(pen, lines.get(i), new Box(at.x(), at.y() + headHeight + i * step, at.width(), step));
         }
+    }
+
+    /** Where the limit changes, the text says which limit the peak is compared with. */
+    private Message describe(LaneData.Peak peak) {
+        String span = Durations.label(peak.reference().spanNanos());
+        return peak.reference()
+                .limit()
+                .map(limit -> lane.history().limitChanges()
+                        ? Message.of("chart.lanes.peakOfLimit", compact(peak.served()), compact(limit), span)
+                        : Message.of("chart.lanes.peakValueIn", compact(peak.served()), span))
+                .orElse(Message.of("chart.lanes.peakIn", span));
+    }
+
+    private static void drawLine(Pen pen, Line line, Box row) {
+        Pen.Type type =
+                new Pen.Type(row.height() < 13 ? 10 : 11, false, line.color().apply(pen.palette()));
+        line.icon().draw(pen, row.withWidth(8).atMost(8, 8));
+        Box words = row.inset(0, 0, 0, 13);
+        String text = type.fit(line.text().text(), words.width());
+        pen.text(text, words.x(), words.centerY() + 4, type, Pen.Align.LEFT);
+        String remark = line.remark().text();
+        double remarkX = words.x() + type.width(text + " ");
+        if (!remark.isEmpty() && remarkX + pen.small().width(remark) < words.right()) {
+            pen.text(remark, remarkX, words.centerY() + 4, pen.small(), Pen.Align.LEFT);
+        }
+    }
+
+    private List<Line> outcomeLines(boolean numbersOnly) {
+        List<Line> lines = new ArrayList<>();
+        for (Outcome outcome : Outcome.values()) {
+            long total = lane.summary().count(outcome);
+            long count = soFar.map(still -> still.count(outcome)).orElse(total);
+            String key = switch (outcome) {
+                case ALLOWED -> "chart.lanes.allowedCount";
+                case DELAYED -> "chart.lanes.delayedCount";
+                case REJECTED -> "chart.lanes.rejectedCount";
+            };
+            lines.add(new Line(
+                    mark(outcome),
+                    numbersOnly ? Message.verbatim(compact(count)) : Message.of(key, compact(count)),
+                    total == 0 ? Palette::muted : Palette::text,
+                    numbersOnly || count == total ? Message.NONE : Message.of("chart.lanes.ofTotal", compact(total))));
+        }
+        return lines;
     }
 
     private List<Line> lines() {
         Summary summary = lane.summary();
-        List<Line> lines = new ArrayList<>();
-        for (Outcome outcome : Outcome.values()) {
-            long total = summary.count(outcome);
-            long count = sofar.map(still -> still.count(outcome)).orElse(total);
-            lines.add(new Line(
-                    Numbers.compact((double) count) + " " + outcome.word(),
-                    (pen, icon) -> pen.mark(outcome, icon.centerX(), icon.centerY(), 3.2),
-                    total == 0 ? Palette::muted : Palette::text,
-                    count == total ? "" : " of " + Numbers.compact((double) total)));
-        }
+        List<Line> lines = outcomeLines(false);
         summary.atOnce()
                 .filter(other -> other.rejected() != summary.rejected())
-                .ifPresent(other -> lines.add(new Line(
-                        Numbers.compact((double) other.rejected()) + " if all at once",
-                        (pen, icon) -> pen.mark(Outcome.REJECTED, icon.centerX(), icon.centerY(), 3.2),
-                        Palette::text,
-                        "")));
-        lane.error()
-                .ifPresent(error -> lines.add(new Line(
-                        Numbers.compact((double) error.count()) + " unlike exact log",
-                        (pen, icon) -> pen.fill(Pen.rounded(icon, 1.5), DecisionStrip.wrongColor(pen)),
-                        Palette::text,
-                        "")));
-        Consumer<String> plain = text -> lines.add(new Line(text, (pen, icon) -> {}, Palette::text, ""));
-
+                .ifPresent(other ->
+                        lines.add(new Line(mark(Outcome.REJECTED), "chart.lanes.ifAtOnce", compact(other.rejected()))));
+        Drawing square = (pen, icon) -> pen.fill(Pen.rounded(icon, 1.5), DecisionStrip.wrongColor(pen));
+        lane.error().ifPresent(error -> lines.add(new Line(square, "chart.lanes.unlikeLog", compact(error.count()))));
         boolean retries = summary.offered() > summary.fate().requests();
         if (retries) {
-            plain.accept(Numbers.rounded(summary.value(Metric.AMPLIFICATION), 1) + " attempts each");
+            lines.add(new Line(
+                    NO_ICON, "chart.lanes.attemptsEach", Numbers.rounded(summary.value(Metric.AMPLIFICATION), 1)));
         }
         if (retries || summary.latency().isPresent()) {
-            plain.accept(Numbers.percent(summary.fate().lostShare()) + " never served");
+            lines.add(new Line(
+                    NO_ICON,
+                    "chart.lanes.neverServed",
+                    Numbers.percent(summary.fate().lostShare())));
         }
         summary.latency().ifPresent(latency -> {
-            plain.accept("goodput " + Numbers.compact(summary.goodputPerSecond()) + "/s");
-            plain.accept("p99 " + Durations.brief(latency.p99Nanos()));
+            lines.add(new Line(NO_ICON, "chart.lanes.goodput", Numbers.compact(summary.goodputPerSecond())));
+            lines.add(new Line(NO_ICON, "chart.lanes.p99", Durations.brief(latency.p99Nanos())));
         });
+        Drawing ring = (pen, icon) -> pen.stroke(
+                Pen.circle(icon.centerX(), icon.centerY(), 3), pen.palette().rejected(), 1.2);
         summary.rules().stream()
                 .filter(Summary.RuleCount::dryRun)
                 .mapToLong(Summary.RuleCount::refused)
                 .reduce(Long::sum)
-                .ifPresent(refused -> lines.add(new Line(
-                        Numbers.compact((double) refused) + " in dry run",
-                        (pen, icon) -> pen.stroke(
-                                Pen.circle(icon.centerX(), icon.centerY(), 3),
-                                pen.palette().rejected(),
-                                1.2),
-                        Palette::text,
-                        "")));
+                .ifPresent(refused -> lines.add(new Line(ring, "chart.lanes.inDryRun", compact(refused))));
         if (!summary.alerts().isEmpty()) {
+            Drawing dash =
+                    (pen, icon) -> pen.fill(icon.atMost(8, 2.5), pen.palette().rejected());
             lines.add(new Line(
-                    Words.count(summary.alerts().size(), "alert"),
-                    (pen, icon) -> pen.fill(icon.atMost(8, 2.5), pen.palette().rejected()),
-                    Palette::rejected,
-                    ""));
+                    dash, Message.of("chart.lanes.alerts", summary.alerts().size()), Palette::rejected, Message.NONE));
         }
         return lines;
+    }
+
+    private static Drawing mark(Outcome outcome) {
+        return (pen, icon) -> pen.mark(outcome, icon.centerX(), icon.centerY(), 3.2);
+    }
+
+    private static String compact(long count) {
+        return Numbers.compact((double) count);
     }
 
     /** The least height at which every line can be read. */
@@ -145,11 +180,13 @@ public record LaneTotals(LaneData lane, Optional<PlayheadState.Still> sofar) imp
     }
 
     private double subjectHeight() {
-        return lane.subject().isPresent() ? SUBJECT_HEIGHT : 0;
+        return lane.ruleAndKey().isPresent() ? SUBJECT_HEIGHT : 0;
     }
 
-    /** The figures in a sentence, for a screen reader. */
-    public String describe() {
-        return lines().stream().map(Line::text).collect(Collectors.joining(", ")) + ", peak " + lane.peak();
+    /** The figures as a list, for a screen reader. */
+    public Message describe() {
+        return Message.list(
+                Stream.concat(lines().stream().map(Line::text), Stream.of(Message.of("chart.lanes.peak", lane.peak())))
+                        .toList());
     }
 }

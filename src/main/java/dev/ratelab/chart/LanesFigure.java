@@ -10,6 +10,7 @@ import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.sim.Simulation;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
 import java.util.List;
 import java.util.Optional;
@@ -28,22 +29,22 @@ public final class LanesFigure {
     private static final int LEAST_BAND = 38;
     private static final int MOST_BAND = 90;
 
-    private final Lane first;
+    private final List<Lane> lanes;
     private final List<LaneHead> heads;
     private final long nanos;
     private final int width;
 
-    /** @param atNanos when the mechanisms are pictured; without it, when the first lane's key has been served most */
+    /** @param atNanos the time at which the mechanisms are pictured. The default is the peak of the first lane */
     public LanesFigure(List<Lane> lanes, OptionalLong atNanos, int width, Progress progress) {
         if (lanes.isEmpty()) {
-            throw new InputException("there is nothing to draw, because every policy is hidden");
+            throw InputException.of("chart.problems.allHidden");
         }
         this.width = width;
-        first = lanes.get(0);
-        nanos = atNanos.orElse(first.trace().served().maxNanos());
+        this.lanes = lanes;
+        nanos = atNanos.orElse(lanes.get(0).fullest().nanos());
         heads = lanes.parallelStream()
-                .map(lane -> new LaneHead(
-                        lane,
+                .map(lane -> LaneHead.of(
+                        lane.summary(),
                         new PlayheadState(lane.recording().checkpoints())
                                 .at(nanos, Simulation.ALL, lane.focus(), progress)
                                 .mechanism()))
@@ -68,13 +69,18 @@ public final class LanesFigure {
     }
 
     public List<Summary> summaries() {
-        return heads.stream().map(head -> head.lane().summary()).toList();
+        return lanes.stream().map(Lane::summary).toList();
     }
 
     /** The lanes under a title, filling a 16:9 slide as nearly as their number allows. */
     public Figure titled(String title) {
-        int fixed = TITLE_HEIGHT + OFFERED_HEIGHT + heads.size() * (NAME_HEIGHT + GAP) + AXIS_HEIGHT + GAP;
-        int bands = heads.stream().mapToInt(head -> bands(head.lane())).sum();
+        int fixed = TITLE_HEIGHT
+                + OFFERED_HEIGHT
+                + heads.size() * (NAME_HEIGHT + GAP)
+                + AXIS_HEIGHT
+                + GAP
+                + lanes.stream().mapToInt(LanesFigure::labelsHeight).sum();
+        int bands = lanes.stream().mapToInt(LanesFigure::bands).sum();
         int slide = width * 9 / 16;
         int bandHeight = Math.max(LEAST_BAND, Math.min(MOST_BAND, (slide - fixed) / bands));
         int height = fixed + bands * bandHeight;
@@ -84,36 +90,47 @@ public final class LanesFigure {
                 slide - height < bands ? Math.max(slide, height) : height);
     }
 
-    /** An svg element for a report, which has the scenario's name at its head already. */
+    /** An svg element for a report. It does not repeat the scenario's name, which the report has as its title. */
     public String inReport(boolean dark) {
-        return Charts.svg(titled("Over time"), dark ? Palette.DARK : Palette.LIGHT);
+        return Charts.svg(titled(Message.of("chart.lanes.reportTitle").text()), dark ? Palette.DARK : Palette.LIGHT);
     }
 
     private static int bands(LaneData lane) {
         return Math.max(3, new LanePlot(lane).bands());
     }
 
+    private static int labelsHeight(LaneData lane) {
+        return (int) new LanePlot(lane).labelsHeight();
+    }
+
     private void draw(Pen pen, Box page, String title, int bandHeight) {
         Box box = page.inset(0, SIDE, 0, SIDE);
         Pen.Type type = new Pen.Type(18, true, pen.palette().text());
         pen.text(type.fit(title, box.width()), box.x() + 2, box.y() + 30, type, Pen.Align.LEFT);
-        OfferedPlot offered = new OfferedPlot(first);
+
         Box row = new Box(box.x(), box.y() + TITLE_HEIGHT, box.width(), OFFERED_HEIGHT);
         pen.card(row);
-        drawRow(pen, row, offered.heading(), offered, OfferedPlot.legend());
-        for (LaneHead head : heads) {
-            row = new Box(row.x(), row.bottom() + GAP, row.width(), NAME_HEIGHT + bands(head.lane()) * bandHeight);
+        drawRow(
+                pen,
+                row,
+                DemandPlot.Heading.of(lanes.get(0)),
+                new DemandPlot(lanes.get(0).trace()),
+                DemandPlot::drawLegend);
+        for (int i = 0; i < lanes.size(); i++) {
+            Lane lane = lanes.get(i);
+            row = new Box(
+                    row.x(),
+                    row.bottom() + GAP,
+                    row.width(),
+                    NAME_HEIGHT + labelsHeight(lane) + bands(lane) * bandHeight);
             pen.card(row);
-            drawName(
-                    pen,
-                    row.inset(0, LaneHead.INDENT, 0, LaneHead.INDENT),
-                    head.lane().summary());
+            drawName(pen, row.inset(0, LaneHead.INDENT, 0, LaneHead.INDENT), lane.summary());
             drawRow(
                     pen,
                     row.inset(NAME_HEIGHT, 0, 0, 0),
-                    head,
-                    new LanePlot(head.lane()),
-                    new LaneTotals(head.lane(), Optional.empty()));
+                    heads.get(i),
+                    new LanePlot(lane),
+                    new LaneTotals(lane, Optional.empty()));
         }
         drawAxis(pen, new Box(row.x(), row.bottom() + 2, row.width(), AXIS_HEIGHT));
     }
@@ -129,11 +146,12 @@ public final class LanesFigure {
     }
 
     private void drawAxis(Pen pen, Box row) {
-        Viewport view = first.trace().view();
+        Viewport view = lanes.get(0).trace().view();
         new TimeAxis(view).draw(pen, plotBox(row));
         Pen.Type type = new Pen.Type(11, false, pen.palette().playhead());
         pen.text(
-                "pictured at " + Durations.clock(nanos, Durations.MILLISECOND),
+                Message.of("chart.lanes.picturedAt", Durations.clock(nanos, Durations.MILLISECOND))
+                        .text(),
                 row.x() + LaneHead.INDENT,
                 row.y() + 16,
                 type,

@@ -12,7 +12,7 @@ import java.awt.geom.Rectangle2D;
 import java.awt.geom.RoundRectangle2D;
 import java.util.List;
 
-/** The few shapes and styles of text that figures are made of. It never clips, which is what makes a canvas slow. */
+/** The few shapes and styles of text that figures are made of. It never clips, because clipping makes a canvas slow. */
 public final class Pen {
     /** Which part of a text sits at its x. */
     public enum Align {
@@ -70,7 +70,7 @@ public final class Pen {
         return palette;
     }
 
-    /** For what the pen has no shape for, such as an image. */
+    /** For drawing that the pen has no method for, such as rotated text. */
     public Graphics2D graphics() {
         return graphics;
     }

@@ -1,9 +1,10 @@
 package dev.ratelab.serve;
 
-import dev.ratelab.analysis.LiveTrace;
+import dev.ratelab.analysis.Tracer;
 import dev.ratelab.analysis.Viewport;
 import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
+import dev.ratelab.runtime.LiveRuntime;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,12 +15,13 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /**
- * Reads the journal away from the requests' path: runs each policy on what arrived, keeps what the lanes draw, and
- * writes the log. The serving policy is run here again, which gives its state without taking its lock.
+ * Reads the journal on a thread of its own, so that requests never wait for drawing. It runs each policy on the requests that
+ * arrived, keeps what the lanes draw, and writes the log. The serving policy runs here a second time, so its state can be read
+ * without taking the server's lock.
  */
 public final class Monitor {
     /** The longest stretch that can be drawn. */
-    public static final long LONGEST_SPAN_NANOS = LiveTrace.KEPT_NANOS;
+    public static final long LONGEST_SPAN_NANOS = Tracer.KEPT_NANOS;
 
     /**
      * The lanes at one instant, the serving policy's first.
@@ -31,19 +33,24 @@ public final class Monitor {
     private final Journal journal;
     private final ServeOptions options;
     private final long seed;
-    private final Optional<TrafficRecorder> tape;
-    private final Spotlight spotlight = new Spotlight();
+    private final Optional<TrafficRecorder> recorder;
+    private final Spotlight ranking = new Spotlight();
     private List<Policy> policies;
     private UnaryOperator<LiveRequest> disguise;
     private List<Shadow> shadows = List.of();
     private long nowNanos;
 
-    Monitor(Journal journal, List<Policy> policies, ServeOptions options, long seed, Optional<TrafficRecorder> tape) {
+    Monitor(
+            Journal journal,
+            List<Policy> policies,
+            ServeOptions options,
+            long seed,
+            Optional<TrafficRecorder> recorder) {
         this.journal = journal;
         this.policies = policies;
         this.options = options;
         this.seed = seed;
-        this.tape = tape;
+        this.recorder = recorder;
         disguise = options.disguise(policies);
     }
 
@@ -57,24 +64,27 @@ public final class Monitor {
                             .toList();
                 }
                 take(hit);
-                tape.ifPresent(log -> log.add(disguise.apply(hit.visitor()), page.startEpochNanos() + hit.nanos()));
+                recorder.ifPresent(log -> log.add(disguise.apply(hit.visitor()), page.startEpochNanos() + hit.nanos()));
             } else if (entry instanceof Journal.Change change) {
                 change(change, page.startEpochNanos());
             }
         }
         nowNanos = page.untilNanos();
-        spotlight.review(nowNanos);
-        shadows.forEach(shadow -> shadow.advanceTo(nowNanos, spotlight.client()));
+        ranking.review(nowNanos);
+        shadows.forEach(shadow -> shadow.advanceTo(nowNanos));
     }
 
     private Shadow shadow(Policy policy, long startEpochNanos) {
-        return new Shadow(new LiveGate(policy, options, startEpochNanos, seed), spotlight);
+        return new Shadow(
+                new LiveRuntime(
+                        policy, new LiveRuntime.Options(options.maxKeys(), options.workNanos(), startEpochNanos, seed)),
+                ranking);
     }
 
     private void take(Hit hit) {
-        spotlight.saw(hit.visitor().client());
+        ranking.saw(hit.visitor().client());
         for (int i = 0; i < shadows.size(); i++) {
-            shadows.get(i).take(hit, i == 0, spotlight.client());
+            shadows.get(i).take(hit.visitor(), hit.nanos(), i == 0 ? hit.shared() : null);
         }
     }
 
@@ -100,7 +110,7 @@ public final class Monitor {
 
     /** Draws this client's state from now on; with none, that of the one rejected most. */
     public synchronized void follow(Optional<String> client) {
-        spotlight.choose(client);
+        ranking.choose(client);
     }
 
     /** The last stretch of this length, traced in this many columns. */
@@ -116,12 +126,12 @@ public final class Monitor {
                 ? policies.stream().map(policy -> shadow(policy, 0)).toList()
                 : shadows;
         return new Picture(
-                shown.stream().map(shadow -> shadow.lane(view, nowNanos)).toList(), spotlight.leaders(), nowNanos);
+                shown.stream().map(shadow -> shadow.lane(view, nowNanos)).toList(), ranking.leaders(), nowNanos);
     }
 
     /** Saves every request so far as a native log. */
     public void save(Path file) {
-        TrafficRecorder log = tape.orElseThrow();
+        TrafficRecorder log = recorder.orElseThrow();
         long bytes;
         synchronized (this) {
             catchUp();
@@ -130,11 +140,7 @@ public final class Monitor {
         log.save(file, bytes);
     }
 
-    Optional<String> problem() {
-        return tape.flatMap(TrafficRecorder::problem);
-    }
-
     synchronized void close() {
-        tape.ifPresent(TrafficRecorder::close);
+        recorder.ifPresent(TrafficRecorder::close);
     }
 }

@@ -6,7 +6,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
-/** Keeps a short list of the clients that have lately been rejected most, or failing that been busiest. */
+/** Ranks the clients by their recent rejections, and then by their requests. The live lanes draw the leader, unless the user chooses a client. */
 final class Spotlight {
     private static final int MOST_KEPT = 2000;
     private static final int MOST_LISTED = 12;
@@ -45,7 +45,7 @@ final class Spotlight {
                 .sorted(Comparator.<String>comparingDouble(scores::getDouble).reversed())
                 .toList();
         leaders = ranked.stream().limit(MOST_LISTED).toList();
-        // A clear lead is needed, because each switch starts the lines afresh.
+        // A clear lead is needed, because each switch erases the lines that were drawn.
         if (!ranked.isEmpty() && scores.getDouble(ranked.get(0)) > 2 * scores.getDouble(usual)) {
             usual = ranked.get(0);
         }

@@ -65,16 +65,16 @@ class ReplayTest {
     @Test
     void theSummaryIsTheSameInBulkAndOneByOne() {
         Simulation simulation = new Simulation(setup);
-        SummaryCollector tally = SummaryCollector.withRulePeaks(setup, SPAN_NANOS);
+        SummaryCollector collector = SummaryCollector.withRulePeaks(setup, SPAN_NANOS);
         BitSet refused = new BitSet();
-        simulation.observe(tally.and(new Observer() {
+        simulation.observe(collector.and(new Observer() {
             @Override
-            public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
-                refused.set(flight.ordinal, verdict < 0);
+            public void decided(SimulatedAttempt attempt, long verdict, long nowNanos) {
+                refused.set(attempt.ordinal, verdict < 0);
             }
         }));
         simulation.run(Progress.NONE);
-        assertThat(recording.summary()).isEqualTo(tally.summary(simulation));
+        assertThat(recording.summary()).isEqualTo(collector.summary(simulation));
         assertThat(recording.refused()).isEqualTo(refused);
         assertThat(recording.summary().rejected())
                 .isEqualTo(refused.cardinality())
@@ -88,16 +88,15 @@ class ReplayTest {
     }
 
     @Test
-    void peaksAreTheSameFromAnEchoAsFromMemory() {
-        PeakMeter meter =
-                new PeakMeter(SPAN_NANOS, setup.traffic().clients(), setup, PeakMeter.Reading.COST_BY_CLIENT, 1);
+    void peaksAreTheSameFromATrailingRunAsFromMemory() {
+        PeakMeter.Feed feed = (target, attempt, verdict, nowNanos) -> target.add(
+                attempt.timeNanos + Math.max(0, verdict), attempt.client, verdict < 0 ? 0 : attempt.cost, nowNanos);
+        PeakMeter meter = new PeakMeter(SPAN_NANOS, setup.traffic().clients(), setup, feed, 1);
         Simulation simulation = new Simulation(setup);
         simulation.observe(new Observer() {
             @Override
-            public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
-                if (verdict >= 0) {
-                    meter.add(flight.timeNanos + verdict, flight.client, flight.cost, nowNanos);
-                }
+            public void decided(SimulatedAttempt attempt, long verdict, long nowNanos) {
+                feed.decided(meter, attempt, verdict, nowNanos);
             }
         });
         simulation.run(Progress.NONE);

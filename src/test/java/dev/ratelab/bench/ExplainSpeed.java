@@ -8,9 +8,9 @@ import dev.ratelab.analysis.Recording;
 import dev.ratelab.analysis.SummaryCollector;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.Words;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.testing.Lab;
+import dev.ratelab.text.Counted;
 import java.nio.file.Path;
 import java.util.SplittableRandom;
 
@@ -43,7 +43,7 @@ final class ExplainSpeed implements Benchmark {
                                     .isPresent()),
                     () -> SummaryCollector.run(setup, Durations.SECOND, Progress.NONE));
             bench.report(
-                    "from checkpoints, " + Words.count(clients, "client"),
+                    "from checkpoints, " + Counted.CLIENTS.of(clients).text(),
                     1000 * seconds[0] / EXPLANATIONS,
                     "the run",
                     1000 * seconds[1],

@@ -1,10 +1,11 @@
 package dev.ratelab.bench;
 
 import dev.ratelab.gui.App;
+import dev.ratelab.gui.ViewTab;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Words;
 import dev.ratelab.scenario.Presets;
 import dev.ratelab.testing.Desk;
+import dev.ratelab.text.Counted;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -43,7 +44,7 @@ public final class LiveSpeed implements Benchmark {
         double quiet = Double.parseDouble(figures[0]);
         double busy = Double.parseDouble(figures[1]);
         bench.note(
-                Words.count(Long.parseLong(figures[2]), "request") + " a second",
+                Counted.REQUESTS.of(Long.parseLong(figures[2])).text() + " a second",
                 "%6.1f frames/s  %5.2f×  at 10 a second: %.1f frames/s",
                 busy,
                 busy / quiet,
@@ -63,7 +64,7 @@ public final class LiveSpeed implements Benchmark {
 
     private static void measure() throws IOException {
         Desk desk = Desk.open(Presets.load(App.FIRST_PRESET), 1600, 960);
-        desk.act(() -> desk.session.viewProperty().set("Serve"));
+        desk.act(() -> desk.session.show(ViewTab.SERVE));
         TextField port = desk.find("#serve-port", TextField.class);
         desk.act(() -> port.setText("0")).click("#serve-toggle").settle();
         AtomicInteger perSecond = new AtomicInteger(10_000);

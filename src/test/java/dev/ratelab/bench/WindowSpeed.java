@@ -1,6 +1,6 @@
 package dev.ratelab.bench;
 
-import dev.ratelab.model.Words;
+import dev.ratelab.text.Counted;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -27,7 +27,7 @@ final class WindowSpeed implements Benchmark {
                 stock[round] = frameMillis(bench, "stock");
             }
             bench.reportLowest(
-                    "a frame of six lanes, " + Words.count(requests, "request"),
+                    "a frame of six lanes, " + Counted.REQUESTS.of(requests).text(),
                     lanes,
                     "six ChartViewers",
                     stock,
@@ -52,7 +52,6 @@ final class WindowSpeed implements Benchmark {
         Stream<String> display = Stream.of("xvfb-run", "-a", "-s", "-screen 0 1600x960x24");
         Stream<String> java = Stream.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "@scripts/window.options",
                 "-Djava.awt.headless=true",
                 "-Dprism.lcdtext=false",
                 "-Djavafx.animation.pulse=" + pulsesPerSecond,

@@ -12,6 +12,7 @@ import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.FaultInputs;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Shell;
+import dev.ratelab.text.Message;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -105,9 +106,9 @@ class FiguresTest {
                 policy);
         Lane lane =
                 Lane.all(scenario, Lab.traffic(scenario), 600, Progress.NONE).get(0);
-        assertThat(lane.subject()).contains("minute · 192.0.2.7");
-        assertThat(lane.yardstick().spanNanos()).isEqualTo(Durations.MINUTE);
-        assertThat(lane.yardstick().limit()).contains(30L);
+        assertThat(lane.ruleAndKey().map(Message::text)).contains("minute · 192.0.2.7");
+        assertThat(lane.fullest().reference().spanNanos()).isEqualTo(Durations.MINUTE);
+        assertThat(lane.fullest().reference().limit()).contains(30L);
         assertThat(lane.peak()).isEqualTo(30);
     }
 

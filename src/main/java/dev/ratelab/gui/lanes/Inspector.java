@@ -6,8 +6,8 @@ import dev.ratelab.analysis.Recording;
 import dev.ratelab.gui.Run;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Worker;
-import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Words;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -21,27 +21,28 @@ import javafx.beans.property.ReadOnlyObjectProperty;
 import javafx.beans.property.ReadOnlyObjectWrapper;
 import javafx.beans.property.SimpleBooleanProperty;
 
-/** The selected request: choosing it, stepping from it, and having it explained again after every edit. */
+/** Selects an attempt, steps from it, and has it explained again after every edit. */
 public final class Inspector {
-    /** A request that is asked about from another view is shown among this many peak spans. */
+    /** Zooming in on a request shows this many peak spans around it. */
     private static final int SPANS_AROUND = 4;
 
     private final Session session;
     private final TimelineModel timeline;
     private final Worker worker;
-    private final ReadOnlyObjectWrapper<Optional<Selection>> selection = new ReadOnlyObjectWrapper<>(Optional.empty());
+    private final ReadOnlyObjectWrapper<Optional<SelectedAttempt>> selection =
+            new ReadOnlyObjectWrapper<>(Optional.empty());
     private final BooleanProperty open = new SimpleBooleanProperty();
 
-    /** The ordinal being explained, so that quick steps add up. */
+    /** The ordinal that is being explained. A step that comes before the answer continues from here. */
     private OptionalInt asked = OptionalInt.empty();
 
-    /** Asks again for what is being looked for, if an edit overtakes the search. */
+    /** Repeats the present search, in case an edit replaces the run before the search ends. */
     private Optional<Runnable> pending = Optional.empty();
 
     public Inspector(Session session, TimelineModel timeline) {
         this.session = session;
         this.timeline = timeline;
-        worker = session.worker("Explaining");
+        worker = session.worker(Message.of("gui.lanes.inspector.explaining"));
         session.document().generationProperty().subscribe(this::clear);
         session.lab()
                 .runProperty()
@@ -50,7 +51,7 @@ public final class Inspector {
         session.onWhy(this::answer);
     }
 
-    public ReadOnlyObjectProperty<Optional<Selection>> selectionProperty() {
+    public ReadOnlyObjectProperty<Optional<SelectedAttempt>> selectionProperty() {
         return selection.getReadOnlyProperty();
     }
 
@@ -67,11 +68,11 @@ public final class Inspector {
     }
 
     /** The playhead stays where it was, whether or not the request has moved. */
-    private void explainAgain(Selection old) {
+    private void explainAgain(SelectedAttempt old) {
         Explanation.Request request = old.explanation().request();
         boolean pinned = timeline.pinProperty().get().isPresent();
         int lane = laneNamed(old.explanation().policy()).orElse(old.lane());
-        explain(lane, run -> Finder.request(request.id(), request.attempt()), found -> {
+        explain(lane, run -> AttemptFinder.request(request.id(), request.attempt()), found -> {
             selection.set(found);
             timeline.pinProperty()
                     .set(found.map(Inspector::pin)
@@ -95,7 +96,7 @@ public final class Inspector {
     }
 
     private int lane() {
-        return selection.get().map(Selection::lane).orElse(0);
+        return selection.get().map(SelectedAttempt::lane).orElse(0);
     }
 
     /** The client that the user has chosen to follow. */
@@ -116,35 +117,36 @@ public final class Inspector {
     }
 
     /** Just past the playhead in a lane. */
-    private Finder.Start ahead(int lane) {
+    private AttemptFinder.Start ahead(int lane) {
         OptionalInt resting = resting();
         return resting.isPresent() && lane == lane()
-                ? Finder.Start.at(resting.getAsInt() + 1)
-                : Finder.Start.after(session.playback().nanos());
+                ? AttemptFinder.Start.at(resting.getAsInt() + 1)
+                : AttemptFinder.Start.after(session.playback().nanos());
     }
 
     public void select(int lane, int ordinal) {
-        go(lane, run -> Finder.ordinal(ordinal), "There is no " + (ordinal < 0 ? "earlier" : "later") + " request");
+        go(lane, run -> AttemptFinder.ordinal(ordinal), noNeighbour(ordinal < 0));
         asked = OptionalInt.of(ordinal);
     }
 
     void selectNear(int lane, long nanos) {
-        go(lane, run -> Finder.nearest(nanos), "There are no requests");
+        go(lane, run -> AttemptFinder.nearest(nanos), Message.of("gui.lanes.inspector.noRequests"));
     }
 
     /** Moves one attempt back (-1) or forward (1) from the playhead. */
     public void step(int direction) {
-        Finder finder = Finder.beside(ahead(lane()), Math.min(0, direction));
+        AttemptFinder finder = AttemptFinder.beside(ahead(lane()), Math.min(0, direction));
         resting()
                 .ifPresentOrElse(
                         from -> select(lane(), Math.max(-1, from + direction)),
-                        () -> go(
-                                lane(),
-                                run -> finder,
-                                "There is no " + (direction < 0 ? "earlier" : "later") + " request"));
+                        () -> go(lane(), run -> finder, noNeighbour(direction < 0)));
     }
 
-    /** The next of the chosen client, or of anyone; in the selected lane, or else in the first lane that has any. */
+    private static Message noNeighbour(boolean earlier) {
+        return Message.of(earlier ? "gui.lanes.inspector.noEarlier" : "gui.lanes.inspector.noLater");
+    }
+
+    /** Selects the next rejection of the followed client, or of anyone. If the selected lane has none, it takes the first lane that has one. */
     public void nextRejection() {
         OptionalInt client = client();
         Predicate<Recording> refuses = recording -> client.isPresent()
@@ -156,30 +158,40 @@ public final class Inspector {
         go(lane, rejection(lane, ahead(lane)), noRejection());
     }
 
-    private Function<Run, Finder> rejection(int lane, Finder.Start start) {
-        return run -> Finder.rejection(run.recordings().get(lane).refused(), client(), start);
+    private Function<Run, AttemptFinder> rejection(int lane, AttemptFinder.Start start) {
+        return run -> AttemptFinder.rejection(run.recordings().get(lane).refused(), client(), start);
     }
 
-    private String noRejection() {
+    private Message noRejection() {
+        return aboutClient("gui.lanes.inspector.noRejectionOfClient", "gui.lanes.inspector.noRejection");
+    }
+
+    /** The first message with the name of the followed client, or the second if no client is followed. */
+    private Message aboutClient(String keyWithClient, String keyWithout) {
         return session.clientProperty()
                 .get()
-                .map(name -> "No request of " + Words.quote(name) + " is rejected")
-                .orElse("No request is rejected");
+                .map(name -> Message.of(keyWithClient, Words.quote(name)))
+                .orElse(Message.of(keyWithout));
     }
 
     public void nextDisagreement() {
-        Finder.Start start = ahead(lane());
+        AttemptFinder.Start start = ahead(lane());
         go(
                 lane(),
-                run -> Finder.disagreement(run.policies(), start),
-                firstLane(lane -> lane.setup().firstClosedLoopId() == 0).isPresent()
-                        ? "Users who wait for replies send different requests under each policy"
-                        : "The policies refuse the same requests");
+                run -> AttemptFinder.disagreement(run.policies(), start),
+                Message.of(
+                        firstLane(lane -> lane.setup().firstClosedLoopId() == 0).isPresent()
+                                ? "gui.lanes.inspector.closedLoop"
+                                : "gui.lanes.inspector.noDisagreement"));
     }
 
     /** Selects the request with this number, and zooms in on it. */
     void goToRequest(int id) {
-        go(lane(), run -> Finder.request(id, 0), "There is no request " + Numbers.grouped(id), this::zoomIn);
+        go(
+                lane(),
+                run -> AttemptFinder.request(id, 0),
+                Message.of("gui.lanes.inspector.noSuchRequest", id),
+                this::zoomIn);
     }
 
     /** Selects the first request from a time on, of the chosen client if there is one, and zooms in on it. */
@@ -188,14 +200,11 @@ public final class Inspector {
                 lane(),
                 run -> {
                     OptionalInt client = client();
-                    return Finder.next(
-                            Finder.Start.after(nanos - 1), flight -> client.orElse(flight.client) == flight.client);
+                    return AttemptFinder.next(
+                            AttemptFinder.Start.after(nanos - 1),
+                            attempt -> client.orElse(attempt.client) == attempt.client);
                 },
-                "There is no request"
-                        + session.clientProperty()
-                                .get()
-                                .map(name -> " of " + Words.quote(name))
-                                .orElse("") + " from then on",
+                aboutClient("gui.lanes.inspector.noneOfClientFromThen", "gui.lanes.inspector.noneFromThen"),
                 this::zoomIn);
     }
 
@@ -204,8 +213,8 @@ public final class Inspector {
         go(
                 lane,
                 why.request().isPresent()
-                        ? run -> Finder.request(why.request().getAsInt(), 0)
-                        : rejection(lane, Finder.Start.at(0)),
+                        ? run -> AttemptFinder.request(why.request().getAsInt(), 0)
+                        : rejection(lane, AttemptFinder.Start.at(0)),
                 noRejection(),
                 this::zoomIn);
     }
@@ -217,18 +226,18 @@ public final class Inspector {
         timeline.show(nanos - lengthNanos / 2, lengthNanos);
     }
 
-    private static TimelineModel.Pin pin(Selection at) {
+    private static TimelineModel.Pin pin(SelectedAttempt at) {
         return new TimelineModel.Pin(
                 at.lane(),
                 at.explanation().request().ordinal(),
                 at.explanation().request().timeNanos());
     }
 
-    private void go(int lane, Function<Run, Finder> finder, String otherwise) {
+    private void go(int lane, Function<Run, AttemptFinder> finder, Message otherwise) {
         go(lane, finder, otherwise, nanos -> {});
     }
 
-    private void go(int lane, Function<Run, Finder> finder, String otherwise, LongConsumer arrived) {
+    private void go(int lane, Function<Run, AttemptFinder> finder, Message otherwise, LongConsumer arrived) {
         if (session.concealedProperty().get()) {
             return;
         }
@@ -246,23 +255,23 @@ public final class Inspector {
                     },
                     () -> {
                         session.tell(otherwise);
-                        // The search may have taken the place of explaining the selection again after an edit.
+                        // This search may have cancelled the new explanation that an edit had asked for.
                         selection.get().ifPresent(this::explainAgain);
                     });
         });
     }
 
-    /** Only the newest question is answered, so that no answer about an earlier run comes late. */
-    private void explain(int lane, Function<Run, Finder> how, Consumer<Optional<Selection>> done) {
+    /** Cancels any earlier search, so that no answer about an old run arrives late. */
+    private void explain(int lane, Function<Run, AttemptFinder> how, Consumer<Optional<SelectedAttempt>> done) {
         asked = OptionalInt.empty();
         List<Checkpoints> lanes =
                 recordings().stream().map(Recording::checkpoints).toList();
-        Optional<Finder> finder =
+        Optional<AttemptFinder> finder =
                 session.lab().run().filter(unused -> lane < lanes.size()).map(how);
         worker.stop();
         worker.submit(
                 0,
-                progress -> finder.flatMap(each -> Selection.find(lanes, lane, each, progress)),
+                progress -> finder.flatMap(each -> SelectedAttempt.find(lanes, lane, each, progress)),
                 found -> {
                     pending = Optional.empty();
                     done.accept(found);

@@ -1,142 +1,205 @@
 package dev.ratelab.gui.lanes;
 
-import dev.ratelab.analysis.Lane;
 import dev.ratelab.analysis.Trace;
-import dev.ratelab.analysis.Viewport;
-import dev.ratelab.chart.OfferedPlot;
+import dev.ratelab.chart.DemandPlot;
+import dev.ratelab.chart.LanePlot;
+import dev.ratelab.chart.LanesFigure;
+import dev.ratelab.chart.Pen;
 import dev.ratelab.chart.TimeAxis;
-import dev.ratelab.gui.Session;
+import dev.ratelab.gui.Look;
+import dev.ratelab.gui.Ui;
+import dev.ratelab.text.Message;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.stream.Stream;
+import javafx.fxml.FXML;
+import javafx.scene.control.Label;
+import javafx.scene.control.ScrollPane;
+import javafx.scene.input.MouseEvent;
+import javafx.scene.input.ScrollEvent;
+import javafx.scene.layout.VBox;
 
-/** The simulated lanes, under the playhead. */
-final class LanesView extends TimeStack<LaneTrack> {
-    private final Session session;
-    private final TimelineModel model;
-    private final Inspector inspector;
-    private List<Object> drawnDemand = List.of();
+/** The demand, a lane for each policy, and the time axis. They share one cursor and one set of gestures. The run may be a replay or live. */
+public final class LanesView extends VBox {
+    /** A press that moves less than this many pixels is a click. */
+    private static final double CLICK_PIXELS = 6;
 
-    LanesView(Session session, TimelineModel model, Inspector inspector) {
-        super(session.look());
-        this.session = session;
+    /** Hears a click in a lane. The mark is empty if the click was between marks. */
+    @FunctionalInterface
+    public interface ClickListener {
+        void clicked(int lane, Optional<Trace.Mark> mark, long nanos);
+    }
+
+    private final Look look;
+    private final LanesViewModel model;
+    private final ClickListener listener;
+    private final Track demand;
+    private final Track axis;
+    private final List<LaneView> lanes = new ArrayList<>();
+    private double pressedX;
+
+    @FXML
+    private Label cursorTime;
+
+    @FXML
+    private ScrollPane scroll;
+
+    @FXML
+    private VBox stack;
+
+    public LanesView(Look look, LanesViewModel model, ClickListener listener) {
+        this.look = look;
         this.model = model;
-        this.inspector = inspector;
-        offered.plot.widthProperty().subscribe(() -> model.setColumns(columns()));
-        model.shownProperty().subscribe(this::showLanes);
-        model.stillsProperty().subscribe(stills -> stills.ifPresent(this::showStills));
-        session.playback().nanosProperty().subscribe(this::placePlayhead);
-        inspector.selectionProperty().subscribe(this::markSelection);
-        session.concealedProperty().subscribe(this::conceal);
+        this.listener = listener;
+        demand = new Track(look);
+        axis = Ui.styled(new Track(look), "axis");
+        Ui.loadInto(this);
+        getChildren().add(0, demand);
+        getChildren().add(axis);
+        axis.addOverlay(cursorTime);
+        demand.side.show(DemandPlot::drawLegend);
+        axis.head.show((pen, box) ->
+                pen.text(Message.of("gui.lanes.lanes.gestures").text(), 2, 16, pen.small(), Pen.Align.LEFT));
+        List.of(demand, axis).forEach(this::addGestures);
+        demand.plot
+                .widthProperty()
+                .subscribe(() -> model.setColumns(
+                        (int) LanePlot.timeBox(demand.plot.box()).width()));
+        look.changes().subscribe(unused -> fitHeights());
     }
 
-    @Override
-    protected Viewport drawn() {
-        return model.shownProperty().get().map(Shown::view).orElseGet(model::view);
+    public List<LaneView> lanes() {
+        return Collections.unmodifiableList(lanes);
     }
 
-    @Override
-    protected Viewport wanted() {
-        return model.view();
-    }
-
-    @Override
-    protected void show(long fromNanos, long lengthNanos) {
-        model.show(fromNanos, lengthNanos);
-    }
-
-    @Override
-    protected void showAll() {
-        model.showAll();
-    }
-
-    @Override
-    protected void laneClicked(int lane, Optional<Trace.Mark> mark, long nanos) {
-        mark.ifPresentOrElse(hit -> inspector.select(lane, hit.ordinal()), () -> inspector.selectNear(lane, nanos));
-    }
-
-    @Override
-    protected void timeClicked(long nanos) {
-        if (!session.concealedProperty().get()) {
-            session.playback().seek(nanos);
+    /** Adds or removes lanes at the end until there are this many. */
+    public void setLaneCount(int count) {
+        while (lanes.size() < count) {
+            LaneView lane = new LaneView(look);
+            addGestures(lane);
+            lane.maxHeightProperty().subscribe(this::keepAxisClose);
+            lanes.add(lane);
         }
+        lanes.subList(count, lanes.size()).clear();
+        Ui.reconcile(stack, lanes);
+        keepAxisClose();
     }
 
-    @Override
-    protected String describe(long nanos) {
-        return super.describe(nanos)
-                + session.lab()
-                        .run()
-                        .flatMap(run -> WallClock.of(run.traffic()))
-                        .map(clock -> " · " + clock.label(nanos))
-                        .orElse("");
+    /** Draws the rows above and below the lanes. Most edits are to a policy and do not change them, so they are not drawn again. */
+    public void showDemand(DemandPlot.Heading heading, Trace trace) {
+        demand.head.show(heading, heading);
+        demand.plot.show(
+                new DemandPlot(trace),
+                List.of(
+                        trace.view(),
+                        trace.bins().stream().map(Trace.Bin::firstAttempts).toList()));
+        axis.plot.show(new TimeAxis(trace.view()), trace.view());
     }
 
-    private void conceal(boolean concealed) {
+    /** Shows each policy's settings in place of its results, or the results again. */
+    void conceal(boolean concealed) {
         lanes.forEach(lane -> lane.conceal(concealed));
         axis.head.setVisible(!concealed);
-        placePlayhead();
     }
 
-    private void showLanes(Optional<Shown> shown) {
-        List<Lane> next = shown.map(Shown::lanes).orElse(List.of());
-        keepLanes(next.size(), () -> new LaneTrack(session.look(), model));
-        for (int i = 0; i < next.size(); i++) {
-            lanes.get(i).setLane(next.get(i));
-        }
-        setVisible(!next.isEmpty());
-        if (!next.isEmpty()) {
-            showDemand(next.get(0));
-        }
-        conceal(session.concealedProperty().get());
-    }
-
-    /** Most edits are to a policy, and leave these as they are. */
-    private void showDemand(Lane first) {
-        Viewport view = first.trace().view();
-        List<Object> demand = List.of(
-                view,
-                first.recording().setup().traffic(),
-                first.trace().bins().stream().map(Trace.Bin::firstAttempts).toList(),
-                first.summary().fate().requests());
-        if (!demand.equals(drawnDemand)) {
-            drawnDemand = demand;
-            offered.head.show(new OfferedPlot(first).heading());
-            offered.plot.show(new OfferedPlot(first));
-            axis.plot.show(new TimeAxis(view));
-        }
-    }
-
-    private void showStills(TimelineModel.Stills stills) {
-        if (model.shownProperty().get().filter(stills.of()::equals).isPresent()) {
-            for (int i = 0; i < lanes.size(); i++) {
-                lanes.get(i).setStill(stills.stills().get(i), stills.atEnd(), stills.playing());
-            }
-        }
-    }
-
-    private void placePlayhead() {
-        // Past the end there is neither playhead nor veil.
-        double fraction = session.concealedProperty().get()
-                ? 2
-                : drawn().fraction(session.playback().nanos());
+    void setPlayhead(long nanos) {
+        double fraction = model.drawn().fraction(nanos);
         tracks().forEach(track -> track.setPlayhead(fraction));
     }
 
-    private void markSelection(Optional<Selection> before, Optional<Selection> selection) {
-        for (int i = 0; i < lanes.size(); i++) {
-            int lane = i;
-            lanes.get(i)
-                    .select(selection
-                            .flatMap(at -> at.answerOf(lane))
-                            .map(answer ->
-                                    mark -> mark.ordinal() == answer.request().ordinal()));
+    void scrollTo(int lane) {
+        if (lane < lanes.size()) {
+            Ui.scrollTo(scroll, lanes.get(lane));
         }
-        // An edit explains the same request again, and must not move the lanes from under the user.
-        Function<Selection, List<Integer>> place =
-                at -> List.of(at.lane(), at.explanation().request().id());
-        if (!selection.map(place).equals(before.map(place))) {
-            selection.ifPresent(at -> scrollTo(at.lane()));
+    }
+
+    private Stream<Track> tracks() {
+        return Stream.concat(Stream.of(demand, axis), lanes.stream());
+    }
+
+    /** The rows above and below the lanes leave the same room for a scroll bar, so that their times line up. */
+    @Override
+    protected void layoutChildren() {
+        super.layoutChildren();
+        scroll.layout();
+        List.of(demand, axis).forEach(track -> track.resize(stack.getWidth(), track.getHeight()));
+    }
+
+    private void fitHeights() {
+        demand.setHeightInUnits(LanesFigure.OFFERED_HEIGHT);
+        axis.setHeightInUnits(LanesFigure.AXIS_HEIGHT);
+        lanes.forEach(LaneView::fitHeight);
+    }
+
+    /** With few lanes, the axis stays just under them. */
+    private void keepAxisClose() {
+        scroll.setMaxHeight(lanes.stream()
+                .mapToDouble(lane -> lane.getMaxHeight() + stack.getSpacing())
+                .sum());
+    }
+
+    private void addGestures(Track track) {
+        track.plot.setOnMouseMoved(event -> showCursor(track.fractionAt(event.getX())));
+        track.plot.setOnMouseExited(event -> showCursor(-1));
+        track.plot.setOnMousePressed(event -> {
+            pressedX = event.getX();
+            // This takes the focus from any text field, so that Space plays.
+            requestFocus();
+            event.consume();
+        });
+        track.plot.setOnMouseDragged(event -> {
+            double pressed = track.fractionAt(pressedX);
+            double now = track.fractionAt(event.getX());
+            showCursor(now);
+            tracks().forEach(each -> each.setRange(Math.min(pressed, now), Math.max(pressed, now)));
+        });
+        track.plot.setOnMouseReleased(event -> released(track, event));
+        track.plot.setOnScroll(event -> scrolled(event, nanosAt(track, event.getX())));
+    }
+
+    private long nanosAt(Track track, double plotX) {
+        return model.drawn().nanosAt(track.fractionAt(plotX));
+    }
+
+    private void released(Track track, MouseEvent event) {
+        tracks().forEach(each -> each.setRange(0, 0));
+        long fromNanos = nanosAt(track, Math.min(pressedX, event.getX()));
+        if (Math.abs(event.getX() - pressedX) > CLICK_PIXELS) {
+            model.show(fromNanos, nanosAt(track, Math.max(pressedX, event.getX())) - fromNanos);
+        } else if (event.getClickCount() == 2) {
+            model.showAll();
+        } else if (track instanceof LaneView lane) {
+            listener.clicked(lanes.indexOf(lane), lane.markAt(event.getX(), event.getY()), fromNanos);
+        } else {
+            model.timeClicked(fromNanos);
+        }
+    }
+
+    /** The wheel zooms, and a sideways scroll pans. If there are lanes to scroll to, zooming needs the shortcut key too. */
+    private void scrolled(ScrollEvent event, long nanos) {
+        if (Math.abs(event.getDeltaX()) > Math.abs(event.getDeltaY())) {
+            model.pan(-event.getDeltaX() / 400);
+            event.consume();
+        } else if (event.isShortcutDown()
+                || stack.getHeight() <= scroll.getViewportBounds().getHeight() + 1) {
+            model.zoomAround(nanos, Math.pow(2, -event.getDeltaY() / 120));
+            event.consume();
+        }
+    }
+
+    /** A negative fraction hides the cursor. */
+    private void showCursor(double fraction) {
+        tracks().forEach(track -> track.setCursor(fraction));
+        cursorTime.setVisible(fraction >= 0);
+        if (fraction >= 0) {
+            cursorTime.setText(model.timeLabel(model.drawn().nanosAt(fraction)));
+            cursorTime.autosize();
+            cursorTime.relocate(
+                    Math.rint(Math.min(
+                            axis.x(fraction) - cursorTime.getWidth() / 2, axis.getWidth() - cursorTime.getWidth())),
+                    2);
         }
     }
 }

@@ -15,7 +15,7 @@ import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.stream.IntStream;
 
-/** A run's lanes for one stretch of time. Equal only to itself, as comparing the contents would be slow. */
+/** A run's lanes, traced for one stretch of time. It is equal only to itself, because comparing the contents would be slow. */
 public final class Shown {
     private final Run run;
     private final Viewport view;

@@ -1,118 +1,182 @@
 package dev.ratelab.gui.lanes;
 
-import atlantafx.base.theme.Styles;
-import dev.ratelab.analysis.Focus;
 import dev.ratelab.analysis.Lane;
-import dev.ratelab.gui.Playback;
+import dev.ratelab.analysis.PlayheadState;
+import dev.ratelab.chart.DemandPlot;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.gui.View;
 import dev.ratelab.model.Durations;
+import dev.ratelab.text.Message;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import javafx.animation.AnimationTimer;
 import javafx.application.Platform;
-import javafx.beans.binding.BooleanBinding;
 import javafx.beans.value.ObservableValue;
+import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.ScrollPane;
-import javafx.scene.layout.FlowPane;
-import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
+import org.jspecify.annotations.Nullable;
 
-/** The main view: the lanes, with the lesson and the inspector beside them. */
+/** The main view: the lanes of a replay, with the lesson and the inspector beside them. */
 public final class SimulateView implements View {
-    /** A frame that comes later than this does not make the playhead jump. */
-    private static final long LONGEST_FRAME_NANOS = 200 * Durations.MILLISECOND;
-
     private final Session session;
-    private final TimelineModel timeline;
-    private final Inspector inspector;
+    private final SimulateViewModel model;
+    private final Node root;
+    private final LanesView lanes;
     private final TransportView transport;
-    private final HBox root;
-    private final ScrollPane right;
+
+    /** It is loaded when it first opens, so that the window starts sooner. */
+    private @Nullable ExplanationView explanation;
+
+    @FXML
+    private VBox middle;
+
+    @FXML
+    private ScrollPane right;
+
+    @FXML
+    private VBox rightColumn;
+
+    @FXML
+    private Node inspectorActions;
+
+    @FXML
+    private Button follow;
 
     /** The lesson's panel makes itself visible while there is a lesson. */
     public SimulateView(Session session, Node lesson) {
         this.session = session;
-        timeline = new TimelineModel(session);
-        inspector = new Inspector(session, timeline);
-        transport = new TransportView(session, this);
-        VBox middle = Ui.growing(Ui.styled(
-                new VBox(new Banner(session, lesson), Ui.growing(new LanesView(session, timeline, inspector))),
-                "middle"));
-        middle.setMinWidth(0);
-        ExplanationPane why = explanationPane();
-        right = Ui.styled(Ui.scrolling(Ui.styled(new VBox(lesson, why), "right-column")), "right-pane");
-        BooleanBinding wanted = lesson.visibleProperty().or(why.visibleProperty());
-        right.visibleProperty().bind(wanted);
-        right.managedProperty().bind(wanted);
-        // Under a lesson, the inspector would open out of sight.
-        inspector.selectionProperty().subscribe((before, now) -> {
-            if (before.isEmpty() && now.isPresent()) {
-                Platform.runLater(() -> Ui.scrollTo(right, why));
-            }
-        });
-
-        root = new HBox(middle, right);
+        model = new SimulateViewModel(session);
+        transport = new TransportView(session, model);
+        lanes = new LanesView(session.look(), model.timeline, model::laneClicked);
+        root = Ui.load(this, Node.class);
+        middle.getChildren().addAll(new BannerView(session, lesson.visibleProperty()), lanes);
+        rightColumn.getChildren().add(lesson);
+        Ui.showWhile(right, lesson.visibleProperty().or(inspector().openProperty()));
+        Ui.showWhile(follow, model.clientToFollow.map(Optional::isPresent));
+        Ui.bindText(
+                follow, model.clientToFollow.map(name -> Message.of("gui.lanes.inspector.follow", name.orElse(""))));
+        timeline()
+                .shownProperty()
+                .subscribe(shown -> showLanes(shown.map(Shown::lanes).orElse(List.of())));
+        timeline().stillsProperty().subscribe(stills -> stills.ifPresent(this::showStills));
+        session.playback().nanosProperty().subscribe(this::placePlayhead);
+        session.concealedProperty().subscribe(this::conceal);
+        inspector().openProperty().subscribe(this::loadExplanation);
+        inspector().selectionProperty().subscribe(this::markSelection);
         playWithFrames();
     }
 
-    private ExplanationPane explanationPane() {
-        Button follow = Ui.button("", () -> session.clientProperty().set(otherClient()), "link", "name");
-        FlowPane jumps = Ui.styled(
-                new FlowPane(
-                        Ui.button("Next rejection", inspector::nextRejection, Styles.SMALL),
-                        Ui.button("Next disagreement", inspector::nextDisagreement, Styles.SMALL)),
-                "flow");
-        ExplanationPane pane = new ExplanationPane(
-                session,
-                Ui.styled(new VBox(jumps, follow), "form"),
-                other -> inspector.select(
-                        other.lane(), other.explanation().request().ordinal()),
-                () -> inspector.openProperty().set(false));
-        Runnable offer = () -> {
-            Ui.reveal(follow, otherClient().isPresent());
-            follow.setText("Follow " + otherClient().orElse(""));
-        };
-        inspector.openProperty().subscribe(open -> Ui.reveal(pane, open));
-        inspector.selectionProperty().subscribe(selection -> {
-            pane.show(selection);
-            offer.run();
-        });
-        session.clientProperty().subscribe(offer);
-        return pane;
+    private void showLanes(List<Lane> data) {
+        lanes.setLaneCount(data.size());
+        lanes.setVisible(!data.isEmpty());
+        for (int i = 0; i < data.size(); i++) {
+            Lane lane = data.get(i);
+            lanes.lanes()
+                    .get(i)
+                    .offerRules(
+                            lane, rule -> timeline().chooseRule(lane.summary().name(), rule));
+            lanes.lanes().get(i).show(lane);
+        }
+        data.stream().findFirst().ifPresent(first -> lanes.showDemand(DemandPlot.Heading.of(first), first.trace()));
+        conceal();
     }
 
-    /** The selected request's client, if it is one of several and the lanes do not follow it yet. */
-    private Optional<String> otherClient() {
-        return inspector
-                .selectionProperty()
-                .get()
-                .filter(selection -> selection.traffic().clients() > 1)
-                .map(selection -> selection.explanation().request().clientName())
-                .filter(name -> !session.clientProperty().get().equals(Optional.of(name)));
+    private void showStills(TimelineModel.Stills stills) {
+        if (timeline().shownProperty().get().equals(Optional.of(stills.of()))) {
+            for (int i = 0; i < stills.stills().size(); i++) {
+                PlayheadState.Still still = stills.stills().get(i);
+                lanes.lanes()
+                        .get(i)
+                        .showState(
+                                still.mechanism(),
+                                stills.atEnd() ? Optional.empty() : Optional.of(still),
+                                stills.playing());
+            }
+        }
     }
 
-    /** The timer runs only while playing, so that a paused window is idle. */
+    private void conceal() {
+        lanes.conceal(session.concealedProperty().get());
+        placePlayhead();
+    }
+
+    private void placePlayhead() {
+        lanes.setPlayhead(
+                session.concealedProperty().get()
+                        ? Durations.NEVER
+                        : session.playback().nanos());
+    }
+
+    private void loadExplanation() {
+        if (explanation == null) {
+            explanation = new ExplanationView(
+                    session,
+                    inspector().selectionProperty(),
+                    inspectorActions,
+                    other -> inspector()
+                            .select(other.lane(), other.explanation().request().ordinal()),
+                    () -> inspector().openProperty().set(false));
+            Ui.showWhile(explanation, inspector().openProperty());
+            rightColumn.getChildren().add(explanation);
+        }
+    }
+
+    private void markSelection(Optional<SelectedAttempt> before, Optional<SelectedAttempt> selection) {
+        for (int i = 0; i < lanes.lanes().size(); i++) {
+            int lane = i;
+            int ordinal = selection
+                    .flatMap(at -> at.answerOf(lane))
+                    .map(answer -> answer.request().ordinal())
+                    .orElse(-1);
+            lanes.lanes().get(lane).select(mark -> mark.ordinal() == ordinal);
+        }
+        // After an edit the same request is explained again, and that must not scroll the lanes.
+        Function<SelectedAttempt, List<Integer>> place =
+                at -> List.of(at.lane(), at.explanation().request().id());
+        if (!selection.map(place).equals(before.map(place))) {
+            selection.ifPresent(at -> lanes.scrollTo(at.lane()));
+        }
+        // Under a lesson, the inspector would open out of sight.
+        if (before.isEmpty() && selection.isPresent()) {
+            Platform.runLater(() -> Optional.ofNullable(explanation).ifPresent(opened -> Ui.scrollTo(right, opened)));
+        }
+    }
+
+    /** The timer runs only during playback, so that a paused window is idle. */
     private void playWithFrames() {
-        Playback playback = session.playback();
-        long[] lastNanos = {0};
         AnimationTimer timer = new AnimationTimer() {
             @Override
             public void handle(long nowNanos) {
-                playback.elapse(lastNanos[0] == 0 ? 0 : Math.min(LONGEST_FRAME_NANOS, nowNanos - lastNanos[0]));
-                lastNanos[0] = nowNanos;
+                model.frame(nowNanos);
             }
         };
-        playback.playingProperty().subscribe(playing -> {
-            lastNanos[0] = 0;
+        session.playback().playingProperty().subscribe(playing -> {
             if (playing) {
                 timer.start();
             } else {
                 timer.stop();
             }
         });
+    }
+
+    @FXML
+    void nextRejection() {
+        inspector().nextRejection();
+    }
+
+    @FXML
+    void nextDisagreement() {
+        inspector().nextDisagreement();
+    }
+
+    @FXML
+    void followSelectedClient() {
+        session.clientProperty().set(model.clientToFollow.getValue());
     }
 
     @Override
@@ -122,10 +186,7 @@ public final class SimulateView implements View {
 
     @Override
     public void shown(boolean inFront) {
-        timeline.setActive(inFront);
-        if (!inFront) {
-            session.playback().pause();
-        }
+        timeline().setActive(inFront);
     }
 
     @Override
@@ -138,43 +199,27 @@ public final class SimulateView implements View {
     }
 
     public TimelineModel timeline() {
-        return timeline;
+        return model.timeline;
     }
 
     public Inspector inspector() {
-        return inspector;
+        return model.inspector;
     }
 
-    /** Sends a request or a burst at the playhead, from the client whose state is drawn. */
     public void send(boolean burst) {
-        timeline.shownProperty()
-                .get()
-                .ifPresent(shown -> session.attempt(() -> {
-                    Playback playback = session.playback();
-                    long lastNanos = Math.max(0, playback.endNanosProperty().get() - Durations.MILLISECOND);
-                    long nanos = Math.min(lastNanos, playback.nanos()) / Durations.MILLISECOND * Durations.MILLISECOND;
-                    Optional<Focus> focus = shown.lanes().stream()
-                            .map(Lane::focus)
-                            .filter(each -> each.probe().isPresent())
-                            .findFirst();
-                    session.document()
-                            .edit(scenario -> HandSent.add(scenario, shown.run().traffic(), focus, nanos, burst));
-                }));
+        model.send(burst);
     }
 
     /** Saves the lanes as they are zoomed. */
     public void saveChart(String ending) {
-        session.saveFigure(ending, timeline.figure());
+        session.saveFigure(ending, timeline().figure());
     }
 
     public void copyChart() {
-        session.copyFigure(timeline.figure());
+        session.copyFigure(timeline().figure());
     }
 
     public void askWhereToGo() {
-        session.lab()
-                .run()
-                .ifPresent(run -> session.prompts()
-                        .show(new GoToDialog(run, session.clientProperty().get(), inspector)));
+        model.goTo().ifPresent(goTo -> session.prompts().show(new GoToView(goTo)));
     }
 }

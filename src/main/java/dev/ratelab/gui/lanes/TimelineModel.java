@@ -12,6 +12,7 @@ import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Worker;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
+import dev.ratelab.text.Message;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,11 +24,10 @@ import javafx.beans.property.ReadOnlyObjectProperty;
 import javafx.beans.property.ReadOnlyObjectWrapper;
 import javafx.beans.property.SimpleObjectProperty;
 
-/** Turns the run into lanes for the stretch of time on screen, and keeps their pictures at the playhead. */
-public final class TimelineModel {
-    private static final long LEAST_SPAN_NANOS = 1000;
+/** Traces the lanes of a finished run for the stretch of time on screen, and finds their state at the playhead. */
+public final class TimelineModel implements LanesViewModel {
 
-    /** Up to this many requests the pictures come with the lanes, since asking afterwards would cost another frame. */
+    /** For a run of up to this many attempts, the state is found together with the lanes. That saves a frame. */
     private static final long QUICK_WORK = 100_000;
 
     /** Each lane's state at the playhead. */
@@ -56,12 +56,12 @@ public final class TimelineModel {
     public TimelineModel(Session session) {
         this.session = session;
         playback = session.playback();
-        tracer = session.worker("Drawing the lanes");
-        follower = session.worker("Moving the playhead");
+        tracer = session.worker(Message.of("gui.lanes.lanes.drawing"));
+        follower = session.worker(Message.of("gui.lanes.lanes.movingPlayhead"));
         runChanged(Optional.empty(), session.lab().run());
         session.lab().runProperty().subscribe(this::runChanged);
         session.lab().problemProperty().subscribe(() -> {
-            // A scenario that has never run must not keep the last one's clock.
+            // A scenario that cannot run must not keep the clock of the one before it.
             if (session.lab().run().isEmpty()) {
                 playback.reset();
             }
@@ -84,13 +84,17 @@ public final class TimelineModel {
         return pin;
     }
 
-    /** While another view is in front, nothing is traced. */
+    /** While another view is in front, playback stops and nothing is traced. */
     void setActive(boolean now) {
         active = now;
+        if (!active) {
+            playback.pause();
+        }
         retrace();
     }
 
-    void setColumns(int now) {
+    @Override
+    public void setColumns(int now) {
         if (now != columns && now > 0) {
             columns = now;
             retrace();
@@ -119,7 +123,29 @@ public final class TimelineModel {
         retrace();
     }
 
-    /** The stretch that is wanted on screen, which may still be being traced. */
+    @Override
+    public Viewport drawn() {
+        return shown.get().map(Shown::view).orElseGet(this::view);
+    }
+
+    @Override
+    public void timeClicked(long nanos) {
+        if (!session.concealedProperty().get()) {
+            playback.seek(nanos);
+        }
+    }
+
+    @Override
+    public String timeLabel(long nanos) {
+        return LanesViewModel.super.timeLabel(nanos)
+                + session.lab()
+                        .run()
+                        .flatMap(run -> CalendarTime.of(run.traffic()))
+                        .map(calendar -> " · " + calendar.label(nanos))
+                        .orElse("");
+    }
+
+    @Override
     public Viewport view() {
         long endNanos = playback.endNanosProperty().get();
         return zoom.filter(part -> part.toNanos() <= endNanos)
@@ -127,6 +153,7 @@ public final class TimelineModel {
                 .orElseGet(() -> new Viewport(0, endNanos, columns));
     }
 
+    @Override
     public void show(long fromNanos, long lengthNanos) {
         long endNanos = playback.endNanosProperty().get();
         long length = Math.min(endNanos, Math.max(LEAST_SPAN_NANOS, lengthNanos));
@@ -135,6 +162,7 @@ public final class TimelineModel {
         retrace();
     }
 
+    @Override
     public void showAll() {
         show(0, Durations.NEVER);
     }
@@ -148,7 +176,7 @@ public final class TimelineModel {
         long nanos = playback.nanos();
         pin.set(pin.get().filter(held -> held.nanos() == nanos));
         Viewport view = view();
-        // The view turns a page to follow, unless it was looking elsewhere or time passes too fast to read.
+        // The view jumps to follow the playhead, unless the user was looking elsewhere or it would jump too often.
         boolean left = nanos < view.fromNanos() || nanos > view.toNanos();
         boolean wasInside = beforeNanos >= view.fromNanos() && beforeNanos <= view.toNanos();
         boolean readable = view.lengthNanos() / playback.speedProperty().get() > Durations.SECOND / 4.0;
@@ -167,7 +195,7 @@ public final class TimelineModel {
             Viewport view = view();
             Shown.Choice choice = choice();
             List<Lane> before = shown.get().map(Shown::lanes).orElse(List.of());
-            Optional<Moment> atOnce =
+            Optional<PlayheadPosition> atOnce =
                     Optional.of(moment()).filter(unused -> run.get().work() <= QUICK_WORK);
             record Traced(Shown lanes, Optional<Stills> pictures) {}
             tracer.submit(
@@ -189,7 +217,7 @@ public final class TimelineModel {
         return new Shown.Choice(session.clientProperty().get(), Map.copyOf(chosenRules));
     }
 
-    /** The lanes as they are now zoomed and focused, pictured at the playhead if it rests among them. */
+    /** The lanes as they are zoomed and focused now. If the playhead is paused in view, the mechanisms are pictured there. */
     Function<Progress, Figure> figure() {
         Function<Progress, Run> current = session.lab().current();
         Optional<Viewport> part = zoom.map(unused -> view());
@@ -208,8 +236,8 @@ public final class TimelineModel {
         };
     }
 
-    private Moment moment() {
-        return new Moment(
+    private PlayheadPosition moment() {
+        return new PlayheadPosition(
                 playback.nanos(),
                 pin.get(),
                 playback.atEnd(),
@@ -219,8 +247,8 @@ public final class TimelineModel {
     private void follow() {
         if (active && shown.get().isPresent()) {
             Shown lanes = shown.get().get();
-            Moment moment = moment();
-            // While playing it is never stopped halfway, since the next frame always supersedes it.
+            PlayheadPosition moment = moment();
+            // During playback a newer frame is always waiting, so work that could be cancelled would never finish.
             follower.submit(
                     0,
                     progress -> moment.stills(lanes, cursors, moment.playing() ? Progress.NONE : progress),

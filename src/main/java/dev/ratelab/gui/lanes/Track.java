@@ -9,20 +9,20 @@ import dev.ratelab.gui.Ui;
 import java.util.List;
 import java.util.stream.Stream;
 import javafx.scene.Node;
-import javafx.scene.layout.Region;
+import javafx.scene.layout.Pane;
 import javafx.scene.shape.Rectangle;
 
-/** One row on the time axis: a heading, a plot under the playhead and the veil of what lies ahead, and figures. */
-public class Track extends Region {
-    /** Narrow strips of veil are switched as the playhead passes, so that a frame repaints one strip and not the whole future. */
+/** One row on the time axis: a heading, a plot, and figures. The part of the plot after the playhead is behind a veil. */
+class Track extends Pane {
+    /** The veil is made of narrow strips, so that a frame repaints only the strip under the playhead. */
     private static final int VEIL_STRIPS = 24;
 
     /** In a narrower track the figures give up their words to leave room for the plot. */
     private static final double ROOMY_WIDTH = 640;
 
-    public final ChartPane head;
-    public final ChartPane plot;
-    public final ChartPane side;
+    final ChartPane head;
+    final ChartPane plot;
+    final ChartPane side;
     final Look look;
     private final List<Rectangle> veil = Stream.generate(() -> Ui.styled(new Rectangle(), "veil"))
             .limit(VEIL_STRIPS)
@@ -78,8 +78,15 @@ public class Track extends Region {
         return plot.getLayoutX() + LanePlot.timeBox(plot.box()).across(fraction) * look.scale();
     }
 
-    final double fraction(double x) {
-        return (x - x(0)) / (x(1) - x(0));
+    /** The point along the viewport, from 0 to 1, of an x within the plot. */
+    final double fractionAt(double plotX) {
+        return Math.max(0, Math.min(1, (plot.getLayoutX() + plotX - x(0)) / (x(1) - x(0))));
+    }
+
+    /** Sets the height in the units of a drawing, which grow with the text. */
+    final void setHeightInUnits(double height) {
+        setMinHeight(Math.ceil(height * look.scale()));
+        setPrefHeight(getMinHeight());
     }
 
     final void setPlayhead(double fraction) {

@@ -4,13 +4,10 @@ import atlantafx.base.controls.ProgressSliderSkin;
 import dev.ratelab.gui.Playback;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Ui;
-import dev.ratelab.model.Durations;
-import dev.ratelab.model.Numbers;
-import java.math.BigDecimal;
+import dev.ratelab.text.Message;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.ComboBox;
-import javafx.scene.control.Control;
 import javafx.scene.control.Slider;
 import javafx.scene.layout.Region;
 import javafx.scene.text.Text;
@@ -23,8 +20,11 @@ import org.kordamp.ikonli.javafx.FontIcon;
 final class TransportView {
     final Region root;
     private final Playback playback;
-    private final SimulateView simulate;
-    private boolean following;
+    private final TransportViewModel model;
+    private final SimulateViewModel simulate;
+
+    /** True while the playback moves the scrubber, so that the move is not taken for the user's. */
+    private boolean followingPlayback;
 
     @FXML
     private Button play;
@@ -38,31 +38,27 @@ final class TransportView {
     @FXML
     private Slider scrubber;
 
-    @SuppressWarnings("NullAway.Init") // FXML sets the fields.
-    TransportView(Session session, SimulateView simulate) {
+    TransportView(Session session, SimulateViewModel simulate) {
         this.simulate = simulate;
         playback = session.playback();
+        model = new TransportViewModel(playback);
         root = Ui.load(this, Region.class);
         root.disableProperty().bind(session.concealedProperty());
-        root.lookupAll(".icon").forEach(node -> Ui.named((Control) node, node.getAccessibleText()));
         playback.playingProperty().subscribe(playing -> {
-            play.setText(playing ? "Pause" : "Play");
+            play.setText(Message.of(playing ? "gui.lanes.transport.pause" : "gui.lanes.transport.play")
+                    .text());
             play.setGraphic(new FontIcon(playing ? Feather.PAUSE : Feather.PLAY));
         });
         addSpeeds();
         playback.nanosProperty().subscribe(unused -> showTime());
         playback.endNanosProperty().subscribe(unused -> showTime());
         scrubber.setSkin(new ProgressSliderSkin(scrubber));
-        scrubber.valueProperty().addListener((unused, before, now) -> {
-            if (!following) {
-                playback.seek(
-                        now.doubleValue() >= 1
-                                ? Durations.NEVER
-                                : (long) (now.doubleValue()
-                                        * playback.endNanosProperty().get()));
+        scrubber.valueProperty().subscribe((before, position) -> {
+            if (!followingPlayback) {
+                model.seek(position.doubleValue());
             }
         });
-        scrubber.pressedProperty().addListener((unused, before, pressed) -> playback.pause());
+        scrubber.pressedProperty().subscribe((before, pressed) -> playback.pause());
     }
 
     private void addSpeeds() {
@@ -70,16 +66,12 @@ final class TransportView {
         speed.setConverter(new StringConverter<>() {
             @Override
             public String toString(@Nullable Double value) {
-                return value == null ? "" : Numbers.plain(BigDecimal.valueOf(value)) + "×";
+                return value == null ? "" : TransportViewModel.formatSpeed(value);
             }
 
             @Override
             public Double fromString(String text) {
-                String number = text.replaceAll("[x×\\s]", "");
-                double typed = number.matches("\\d*\\.?\\d+") ? Double.parseDouble(number) : 0;
-                return typed > 0
-                        ? Math.min(typed, 1e8)
-                        : playback.speedProperty().get();
+                return model.parseSpeed(text);
             }
         });
         playback.speedProperty().subscribe(now -> speed.setValue(now.doubleValue()));
@@ -87,19 +79,10 @@ final class TransportView {
     }
 
     private void showTime() {
-        long endNanos = playback.endNanosProperty().get();
-        long stepNanos = endNanos < 10 * Durations.MINUTE
-                ? 10 * Durations.MILLISECOND
-                : endNanos < Durations.HOUR ? Durations.SECOND : Durations.MINUTE;
-        // Unmanaged text, because a label would lay out the whole window on every frame.
-        clock.setText(Durations.clock(playback.nanos(), stepNanos) + " / " + Durations.brief(endNanos));
-        double pixels = Math.max(1, scrubber.getWidth());
-        following = true;
-        scrubber.setValue(
-                playback.playingProperty().get() && !playback.atEnd()
-                        ? Math.floor(pixels * playback.nanos() / endNanos) / pixels
-                        : (double) playback.nanos() / endNanos);
-        following = false;
+        clock.setText(model.clock());
+        followingPlayback = true;
+        scrubber.setValue(model.position(scrubber.getWidth()));
+        followingPlayback = false;
     }
 
     @FXML
@@ -109,7 +92,7 @@ final class TransportView {
 
     @FXML
     void back() {
-        simulate.inspector().step(-1);
+        simulate.inspector.step(-1);
     }
 
     @FXML
@@ -119,26 +102,26 @@ final class TransportView {
 
     @FXML
     void step() {
-        simulate.inspector().step(1);
+        simulate.inspector.step(1);
     }
 
     @FXML
     void zoomIn() {
-        simulate.timeline().zoomAtPlayhead(0.5);
+        simulate.timeline.zoomAtPlayhead(0.5);
     }
 
     @FXML
     void zoomOut() {
-        simulate.timeline().zoomAtPlayhead(2);
+        simulate.timeline.zoomAtPlayhead(2);
     }
 
     @FXML
     void showAll() {
-        simulate.timeline().showAll();
+        simulate.timeline.showAll();
     }
 
     @FXML
-    void sendOne() {
+    void sendRequest() {
         simulate.send(false);
     }
 

@@ -11,7 +11,7 @@ import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.util.BitSet;
 
 /** Notes which attempts were refused, and whose. {@link Recording} describes the fields. */
-final class Refusals implements Observer.Bulk {
+final class RejectionRecorder implements Observer.Bulk {
     private final long[] weights;
     private final int firstClosedLoopId;
 
@@ -23,7 +23,7 @@ final class Refusals implements Observer.Bulk {
     /** A BitSet's words, which can be written without a branch. */
     private long[] words;
 
-    Refusals(RunSetup setup) {
+    RejectionRecorder(RunSetup setup) {
         weights = new long[setup.traffic().clients()];
         firstClosedLoopId = setup.firstClosedLoopId();
         reacts = setup.traffic().reacts();
@@ -34,17 +34,17 @@ final class Refusals implements Observer.Bulk {
     /** Runs a policy for nothing but the ids of the open-loop requests whose first attempts it refuses. */
     static BitSet atFirst(RunSetup setup, Progress progress) {
         Simulation simulation = new Simulation(setup);
-        Refusals refusals = new Refusals(setup);
-        simulation.observe(refusals);
+        RejectionRecorder rejections = new RejectionRecorder(setup);
+        simulation.observe(rejections);
         simulation.run(progress);
-        return refusals.reacts ? refusals.atFirst : BitSet.valueOf(refusals.words);
+        return rejections.reacts ? rejections.atFirst : BitSet.valueOf(rejections.words);
     }
 
     @Override
-    public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
-        note(flight.ordinal, flight.client, verdict >>> 63);
-        if (reacts && verdict < 0 && flight.attempt == 0 && flight.id < firstClosedLoopId) {
-            atFirst.set(flight.id);
+    public void decided(SimulatedAttempt attempt, long verdict, long nowNanos) {
+        note(attempt.ordinal, attempt.client, verdict >>> 63);
+        if (reacts && verdict < 0 && attempt.attempt == 0 && attempt.id < firstClosedLoopId) {
+            atFirst.set(attempt.id);
         }
     }
 

@@ -13,16 +13,16 @@ import java.time.format.DateTimeParseException;
 import java.util.Locale;
 import java.util.Optional;
 
-/** The real date and time along a run, which only a log with real times has. */
-public record WallClock(Instant start) {
+/** The real date and time during a run. Only traffic with a real start has them, such as a log. */
+record CalendarTime(Instant start) {
     private static final DateTimeFormatter LABEL = DateTimeFormatter.ofPattern(
                     "uuuu-MM-dd HH:mm:ss.SSS 'UTC'", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
 
-    static Optional<WallClock> of(Traffic traffic) {
+    static Optional<CalendarTime> of(Traffic traffic) {
         return Optional.of(Instant.EPOCH.plusNanos(traffic.startEpochNanos()))
                 .filter(start -> !start.equals(Traffic.DEFAULT_START))
-                .map(WallClock::new);
+                .map(CalendarTime::new);
     }
 
     String label(long nanos) {
@@ -38,12 +38,12 @@ public record WallClock(Instant start) {
             long nanos =
                     LocalTime.parse(text.indexOf(':') == 1 ? "0" + text : text).toNanoOfDay();
             long startNanos = LocalTime.ofInstant(start, ZoneOffset.UTC).toNanoOfDay();
-            // The minute in which the run starts means its start, and not that minute a day later.
+            // A time just before the start means the start, and not that time on the next day.
             return nanos < startNanos && startNanos - nanos < Durations.MINUTE
                     ? 0
                     : Math.floorMod(nanos - startNanos, Durations.DAY);
         } catch (DateTimeParseException e) {
-            throw new InputException(Words.quote(text) + " is not a time of day");
+            throw InputException.of("gui.lanes.goto.badTimeOfDay", Words.quote(text));
         }
     }
 }

@@ -16,9 +16,9 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
-/** A way to find one attempt in a lane. It replays, and so belongs off the application thread. */
+/** A way to find one attempt in a lane. It replays the run, so call it on a background thread. */
 @FunctionalInterface
-public interface Finder {
+public interface AttemptFinder {
     Optional<Explanation> find(Checkpoints lane, Progress progress);
 
     /** Where a search begins: the ordinal of the first attempt that it may find. */
@@ -30,27 +30,27 @@ public interface Finder {
             return (lane, progress) -> ordinal;
         }
 
-        /** At time zero nothing has been stepped through yet, not even what arrives then. */
+        /** Starts after all attempts up to this time. At time zero it starts with the very first attempt. */
         static Start after(long nanos) {
             return (lane, progress) ->
                     nanos <= 0 ? 0 : lane.until(nanos, progress).arrivals();
         }
     }
 
-    static Finder ordinal(int ordinal) {
+    static AttemptFinder ordinal(int ordinal) {
         return (lane, progress) -> ordinal < 0 ? Optional.empty() : Explainer.ofOrdinal(lane, ordinal, progress);
     }
 
-    static Finder request(int id, int attempt) {
+    static AttemptFinder request(int id, int attempt) {
         return (lane, progress) -> Explainer.ofRequest(lane, id, attempt, progress);
     }
 
-    static Finder beside(Start start, int offset) {
+    static AttemptFinder beside(Start start, int offset) {
         return (lane, progress) ->
                 ordinal(start.ordinal(lane, progress) + offset).find(lane, progress);
     }
 
-    static Finder nearest(long nanos) {
+    static AttemptFinder nearest(long nanos) {
         return (lane, progress) -> {
             int next = lane.until(nanos, progress).arrivals();
             return IntStream.of(next - 1, next)
@@ -62,14 +62,14 @@ public interface Finder {
     }
 
     /** The next attempt that passes a test. */
-    static Finder next(Start start, Predicate<SimulatedAttempt> test) {
+    static AttemptFinder next(Start start, Predicate<SimulatedAttempt> test) {
         return (lane, progress) -> {
             Simulation simulation = lane.after(start.ordinal(lane, progress), progress);
             int[] found = {-1};
             simulation.observe(new dev.ratelab.sim.Observer() {
                 @Override
-                public void arriving(SimulatedAttempt flight) {
-                    found[0] = found[0] < 0 && test.test(flight) ? flight.ordinal : found[0];
+                public void arriving(SimulatedAttempt attempt) {
+                    found[0] = found[0] < 0 && test.test(attempt) ? attempt.ordinal : found[0];
                 }
             });
             simulation.runUntil(() -> found[0] >= 0, progress);
@@ -77,10 +77,10 @@ public interface Finder {
         };
     }
 
-    /** The next refused attempt, of one client or of any. Past the last it starts over, as a search does. */
-    static Finder rejection(BitSet refused, OptionalInt client, Start start) {
-        Function<Start, Finder> from = origin -> client.isPresent()
-                ? next(origin, flight -> flight.client == client.getAsInt() && refused.get(flight.ordinal))
+    /** The next refused attempt, of one client or of any. After the last one it starts again from the beginning. */
+    static AttemptFinder rejection(BitSet refused, OptionalInt client, Start start) {
+        Function<Start, AttemptFinder> from = origin -> client.isPresent()
+                ? next(origin, attempt -> attempt.client == client.getAsInt() && refused.get(attempt.ordinal))
                 : (lane, progress) -> ordinal(refused.nextSetBit(origin.ordinal(lane, progress)))
                         .find(lane, progress);
         return (lane, progress) -> from.apply(start)
@@ -89,7 +89,7 @@ public interface Finder {
     }
 
     /** The next request whose first attempt some policies refuse and others do not, starting over past the last. */
-    static Finder disagreement(List<Recording> policies, Start start) {
+    static AttemptFinder disagreement(List<Recording> policies, Start start) {
         return (lane, progress) -> IntStream.of(
                         lane.after(start.ordinal(lane, progress), progress).nextId(), 0)
                 .flatMap(id -> Recording.nextDisagreement(policies, id).stream())

@@ -14,11 +14,12 @@ import java.util.stream.IntStream;
 /**
  * One attempt, in the lane where it was chosen.
  *
- * @param answers each lane's account of the same attempt, where it met one
+ * @param answers each lane's explanation of the same attempt; empty for a lane that did not have it
  */
-public record Selection(int lane, List<RunSetup> setups, List<Optional<Explanation>> answers) {
+public record SelectedAttempt(int lane, List<RunSetup> setups, List<Optional<Explanation>> answers) {
     /** Finds an attempt in one of the lanes, and asks the others about the same one. */
-    public static Optional<Selection> find(List<Checkpoints> lanes, int lane, Finder finder, Progress progress) {
+    public static Optional<SelectedAttempt> find(
+            List<Checkpoints> lanes, int lane, AttemptFinder finder, Progress progress) {
         if (lane >= lanes.size()) {
             return Optional.empty();
         }
@@ -27,7 +28,7 @@ public record Selection(int lane, List<RunSetup> setups, List<Optional<Explanati
             IntFunction<Optional<Explanation>> answer = other -> other == lane || !request.openLoop()
                     ? Optional.of(found).filter(unused -> other == lane)
                     : Explainer.ofRequest(lanes.get(other), request.id(), request.attempt(), progress);
-            return new Selection(
+            return new SelectedAttempt(
                     lane,
                     lanes.stream().map(Checkpoints::setup).toList(),
                     IntStream.range(0, lanes.size()).parallel().mapToObj(answer).toList());
@@ -47,7 +48,7 @@ public record Selection(int lane, List<RunSetup> setups, List<Optional<Explanati
     }
 
     /** The same attempt as another lane met it. */
-    public Selection in(int other) {
-        return new Selection(other, setups, answers);
+    public SelectedAttempt in(int other) {
+        return new SelectedAttempt(other, setups, answers);
     }
 }

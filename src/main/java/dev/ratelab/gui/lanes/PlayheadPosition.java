@@ -10,9 +10,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The playhead as it stood when work was asked for, which can be read off the application thread. */
-record Moment(long nanos, Optional<TimelineModel.Pin> pin, boolean atEnd, boolean playing) {
-    /** Each lane's state at this moment. The cursors go on from where they were, and only these lanes' are kept. */
+/** A copy of the playhead's state, which a background thread can read. */
+record PlayheadPosition(long nanos, Optional<TimelineModel.Pin> pin, boolean atEnd, boolean playing) {
+    /** Each lane's state at this moment. Each cursor continues from where it was. The cursors of other lanes are dropped. */
     TimelineModel.Stills stills(Shown shown, Map<Checkpoints, PlayheadState> cursors, Progress progress) {
         cursors.keySet()
                 .retainAll(shown.lanes().stream()

@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Checks one alert at the end of each of its spans. Consecutive spans in which it fires are joined. */
-final class AlertWatch {
+final class AlertMeter {
     private final Alert alert;
     private final Message description;
     private final long spanNanos;
@@ -15,7 +15,7 @@ final class AlertWatch {
     private long attempts;
     private long rejected;
 
-    AlertWatch(Alert alert) {
+    AlertMeter(Alert alert) {
         this.alert = alert;
         description = Message.verbatim(alert.describe());
         spanNanos = alert.spanNanos();

@@ -2,13 +2,15 @@ package dev.ratelab.chart;
 
 import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.model.Numbers;
+import dev.ratelab.text.Message;
+import java.util.stream.Stream;
 
 /** Each algorithm's moving picture. Small capacities are drawn piece by piece, and large ones as levels. */
-public final class Mechanisms {
-    private Mechanisms() {}
+final class MechanismPictures {
+    private MechanismPictures() {}
 
     /** Draws the picture and returns its caption. */
-    public static String draw(Pen pen, Box box, Mechanism mechanism) {
+    static Message draw(Pen pen, Box box, Mechanism mechanism) {
         CountPictures counts = new CountPictures(pen, box);
         BucketPictures buckets = new BucketPictures(pen, box);
         if (mechanism instanceof Mechanism.Counter counter) {
@@ -29,7 +31,11 @@ public final class Mechanisms {
         return counts.slots((Mechanism.Slots) mechanism);
     }
 
-    static String outOf(double amount, long whole) {
-        return Numbers.compact(Math.floor(amount * 10 + 1e-9) / 10) + " of " + Numbers.compact((double) whole);
+    /** A caption with an amount as its first argument, the most that it can be as its second, and then any others. */
+    static Message outOf(String key, double amount, long whole, Object... others) {
+        // The amount is rounded down, so that 0.96 tokens do not look like a whole one.
+        Stream<Object> numbers =
+                Stream.of(Numbers.compact(Math.floor(amount * 10 + 1e-9) / 10), Numbers.compact((double) whole));
+        return new Message(key, Stream.concat(numbers, Stream.of(others)).toList());
     }
 }

@@ -10,6 +10,7 @@ import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.sim.SimulatedAttempt;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
 import dev.ratelab.traffic.pattern.Bursts;
@@ -19,14 +20,15 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Requests sent by hand. They are kept as a bursts source, so they rewind, save and replay like any others. */
-final class HandSent {
+final class ManualRequests {
     private static final long BURST_SIZE = 10;
 
-    private HandSent() {}
+    private ManualRequests() {}
 
     /** The scenario with one more request, or burst, from this client. */
     static Scenario add(Scenario scenario, String client, long nanos, boolean burst) {
-        String name = burst ? "Bursts by hand" : "Sent by hand";
+        String name = Message.of(burst ? "gui.lanes.lanes.burstsByHand" : "gui.lanes.lanes.sentByHand")
+                .english();
         List<Source> sources = scenario.sources();
         for (int i = 0; i < sources.size(); i++) {
             Settings settings = sources.get(i).settings();
@@ -67,7 +69,7 @@ final class HandSent {
     /** The same, with the tier, address and endpoint of the key that a lane draws, so that it meets the same rules. */
     static Scenario add(Scenario scenario, Traffic traffic, Optional<Focus> focus, long nanos, boolean burst) {
         if (traffic.clients() == 0) {
-            return add(scenario, "you", nanos, burst);
+            return add(scenario, Message.of("gui.lanes.lanes.you").english(), nanos, burst);
         }
         int client = focus.map(Focus::client).orElse(0);
         Scenario next = add(scenario, traffic.clientName(client), nanos, burst);
@@ -75,13 +77,13 @@ final class HandSent {
             return next;
         }
         Optional<SimulatedAttempt> probe =
-                focus.flatMap(Focus::probe).filter(flight -> traffic.client(flight.caller) == client);
-        int caller = probe.map(flight -> flight.caller)
+                focus.flatMap(Focus::probe).filter(attempt -> traffic.client(attempt.caller) == client);
+        int caller = probe.map(attempt -> attempt.caller)
                 .orElseGet(() -> IntStream.range(0, traffic.callers())
                         .filter(each -> traffic.client(each) == client)
                         .findFirst()
                         .orElseThrow());
-        Operation call = probe.map(flight -> traffic.calls().get(flight.call)).orElse(Operation.DEFAULT);
+        Operation call = probe.map(attempt -> traffic.calls().get(attempt.call)).orElse(Operation.DEFAULT);
         return next.change(
                 Scenario.ROOT.item(Scenario.TRAFFIC, scenario.sources().size()),
                 source -> like(source, traffic, caller, call));
@@ -95,7 +97,7 @@ final class HandSent {
             like = like.with(Source.ADDRESSES, new AddressRange(address, 128));
         }
         String endpoint = call.method() + " " + call.path();
-        // A log can hold requests that are no endpoint at all.
+        // A log can hold requests that cannot be written as an endpoint.
         if (!endpoint.equals("GET /") && endpoint.matches("[A-Z]+ /[^\\s,;()]*")) {
             like = like.withText(Source.ENDPOINTS, endpoint);
         }

@@ -1,0 +1,39 @@
+package dev.ratelab.gui.lanes;
+
+import dev.ratelab.gui.FieldProblem;
+import dev.ratelab.gui.Ui;
+import dev.ratelab.text.Message;
+import javafx.event.ActionEvent;
+import javafx.fxml.FXML;
+import javafx.scene.Node;
+import javafx.scene.control.ButtonBar;
+import javafx.scene.control.ButtonType;
+import javafx.scene.control.Dialog;
+import javafx.scene.control.Label;
+import javafx.scene.control.TextField;
+
+/** The dialog that asks which request to explain. */
+final class GoToView extends Dialog<ButtonType> {
+    @FXML
+    private Label help;
+
+    @FXML
+    private TextField field;
+
+    @FXML
+    private FieldProblem problem;
+
+    GoToView(GoToViewModel model) {
+        getDialogPane().setContent(Ui.load(this, Node.class));
+        setTitle(Message.of("gui.lanes.goto.title").text());
+        help.setText(model.help().text());
+        ButtonType go = new ButtonType(Message.of("gui.lanes.goto.go").text(), ButtonBar.ButtonData.OK_DONE);
+        getDialogPane().getButtonTypes().setAll(go, ButtonType.CANCEL);
+        getDialogPane().lookupButton(go).addEventFilter(ActionEvent.ACTION, event -> {
+            if (!problem.attempt(() -> model.go(field.getText()))) {
+                event.consume();
+            }
+        });
+        Ui.focusWhenShown(this, field);
+    }
+}

@@ -1,0 +1,218 @@
+package dev.ratelab.gui.lanes;
+
+import dev.ratelab.analysis.LaneData;
+import dev.ratelab.analysis.PlayheadState;
+import dev.ratelab.analysis.Summary;
+import dev.ratelab.analysis.Trace;
+import dev.ratelab.chart.LaneHead;
+import dev.ratelab.chart.LaneNotice;
+import dev.ratelab.chart.LanePlot;
+import dev.ratelab.chart.LaneTotals;
+import dev.ratelab.chart.MarkLayout;
+import dev.ratelab.gui.ChartPane;
+import dev.ratelab.gui.Look;
+import dev.ratelab.gui.Ui;
+import dev.ratelab.limiter.Mechanism;
+import dev.ratelab.model.Durations;
+import dev.ratelab.text.Message;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntConsumer;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javafx.fxml.FXML;
+import javafx.scene.control.Label;
+import javafx.scene.control.MenuButton;
+import javafx.scene.layout.Region;
+import javafx.scene.shape.Circle;
+import org.jspecify.annotations.Nullable;
+
+/** One policy's lane. The plot is drawn when the lane changes. While the run plays, only the mechanism and the counts are drawn. */
+public final class LaneView extends Track {
+    private static final double SUBTITLE_HEIGHT = 18;
+    private static final double LEAST_BAND_HEIGHT = 26;
+    private static final double MOST_BAND_HEIGHT = 150;
+
+    /** A click selects a mark that is at most this far to its side. */
+    private static final double CLICK_REACH = 12;
+
+    /** Nobody reads counts faster than this, and under heavy traffic they would change on every frame. */
+    private static final long COUNTS_EVERY_NANOS = 150 * Durations.MILLISECOND;
+
+    private final ChartPane cover;
+    private @Nullable LaneData lane;
+    private Predicate<Trace.Mark> selected = mark -> false;
+    private Message roleName = Message.NONE;
+    private long countsDrawnNanos;
+
+    @FXML
+    private Label title;
+
+    @FXML
+    private MenuButton ruleChooser;
+
+    @FXML
+    private Label role;
+
+    @FXML
+    private Circle ring;
+
+    LaneView(Look look) {
+        super(look);
+        cover = new ChartPane(look);
+        Ui.loadInto(this);
+        addOverlay(cover);
+        title.getTooltip().textProperty().bind(title.textProperty());
+        title.setAccessibleText(null);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A lane that has not changed is the same object.
+    public void show(LaneData next) {
+        if (next == lane) {
+            return;
+        }
+        lane = next;
+        String name = next.summary().name();
+        title.setText(name);
+        Message figures = new LaneTotals(next, Optional.empty()).describe();
+        setAccessibleText((role.isVisible()
+                        ? Message.of("gui.lanes.lanes.accessibleWithRole", name, roleName, figures)
+                        : Message.of("gui.lanes.lanes.accessible", name, figures))
+                .text());
+        if (head.getLayoutY() != headTop()) {
+            requestLayout();
+        }
+        countsDrawnNanos = System.nanoTime() - COUNTS_EVERY_NANOS;
+        plot.show(new LanePlot(next));
+        fitHeight();
+        placeRing();
+    }
+
+    /**
+     * Draws what changes with time.
+     *
+     * @param soFar the counts at the playhead; empty for those of the whole run
+     */
+    public void showState(Optional<Mechanism> mechanism, Optional<PlayheadState.Still> soFar, boolean playing) {
+        if (lane == null) {
+            return;
+        }
+        LaneHead picture = LaneHead.of(lane.summary(), mechanism);
+        head.show(picture, picture);
+        if (!playing || System.nanoTime() - countsDrawnNanos >= COUNTS_EVERY_NANOS) {
+            countsDrawnNanos = System.nanoTime();
+            Optional<List<Long>> counts =
+                    soFar.map(still -> List.of(still.allowed(), still.delayed(), still.rejected()));
+            side.show(new LaneTotals(lane, soFar), List.of(lane.summary(), lane.ruleAndKey(), lane.peak(), counts));
+        }
+    }
+
+    /** Writes under the name whether a live policy answers requests. A lane keeps its first role. */
+    public void showRole(Message text, String styleClass) {
+        if (!role.isVisible()) {
+            roleName = text;
+            Ui.setHeading(Ui.styled(role, styleClass), text.text());
+            role.setVisible(true);
+        }
+    }
+
+    /** Lets the user choose the rule to draw, if there are several. */
+    void offerRules(LaneData data, IntConsumer choose) {
+        List<Summary.RuleCount> rules = data.summary().rules();
+        ruleChooser.setVisible(rules.size() > 1);
+        if (rules.size() > 1) {
+            ruleChooser.setText(rules.get(data.drawnRule()).name().text());
+            ruleChooser
+                    .getItems()
+                    .setAll(IntStream.range(0, rules.size())
+                            .mapToObj(i -> Ui.item(describe(rules.get(i)), () -> choose.accept(i)))
+                            .toList());
+        }
+    }
+
+    private static Message describe(Summary.RuleCount rule) {
+        return Message.of(
+                rule.dryRun() ? "gui.lanes.lanes.ruleWouldRefuse" : "gui.lanes.lanes.ruleRefused",
+                rule.name(),
+                rule.refused(),
+                rule.matched());
+    }
+
+    void conceal(boolean concealed) {
+        List.of(head, plot, side).forEach(pane -> pane.setVisible(!concealed));
+        cover.setVisible(concealed);
+        if (concealed && lane != null) {
+            cover.show(new LaneNotice(
+                    Message.of("gui.lanes.lanes.concealed"), lane.summary().policy()));
+        }
+    }
+
+    void fitHeight() {
+        if (lane != null) {
+            LanePlot drawing = new LanePlot(lane);
+            int bands = Math.max(3, drawing.bands());
+            setHeightInUnits(Math.max(
+                    bands * LEAST_BAND_HEIGHT + subtitleHeight() + drawing.labelsHeight() + 8,
+                    new LaneTotals(lane, Optional.empty()).leastHeight()));
+            setMaxHeight(bands * MOST_BAND_HEIGHT * look.scale());
+        }
+    }
+
+    private Stream<MarkLayout.Placed> marks() {
+        return lane == null ? Stream.empty() : new LanePlot(lane).marks(plot.box()).stream();
+    }
+
+    /** The mark that a click at this point of the plot selects. */
+    Optional<Trace.Mark> markAt(double x, double y) {
+        return marks().filter(mark -> Math.abs(mark.x() - x / look.scale()) < CLICK_REACH)
+                .min(Comparator.comparingDouble(
+                        mark -> Math.hypot(mark.x() - x / look.scale(), mark.y() - y / look.scale())))
+                .map(MarkLayout.Placed::mark);
+    }
+
+    /** Draws a ring around the first mark that passes the test, if there is one. */
+    public void select(Predicate<Trace.Mark> test) {
+        selected = test;
+        placeRing();
+    }
+
+    private void placeRing() {
+        Optional<MarkLayout.Placed> mark = lane != null
+                        && lane.trace().marks().stream().flatMap(List::stream).anyMatch(selected)
+                ? marks().filter(each -> selected.test(each.mark())).findFirst()
+                : Optional.empty();
+        ring.setVisible(mark.isPresent());
+        mark.ifPresent(at -> {
+            ring.setCenterX(plot.getLayoutX() + at.x() * look.scale());
+            ring.setCenterY(at.y() * look.scale());
+            ring.setRadius((at.radius() + 3) * look.scale());
+        });
+    }
+
+    private double subtitleHeight() {
+        return ruleChooser.isVisible() || role.isVisible() ? SUBTITLE_HEIGHT : 0;
+    }
+
+    @Override
+    double headTop() {
+        return snapSizeY((LaneHead.TITLE_HEIGHT + subtitleHeight()) * look.scale());
+    }
+
+    @Override
+    protected void layoutChildren() {
+        super.layoutChildren();
+        double scale = look.scale();
+        title.resizeRelocate(
+                snapSizeX(12 * scale), snapSizeY(4 * scale), head.getWidth() - 6 * scale, snapSizeY(20 * scale));
+        Region subtitle = role.isVisible() ? role : ruleChooser;
+        subtitle.resizeRelocate(
+                snapSizeX(8 * scale),
+                snapSizeY(LaneHead.TITLE_HEIGHT * scale),
+                Math.min(subtitle.prefWidth(-1), head.getWidth() - 8),
+                snapSizeY(SUBTITLE_HEIGHT * scale));
+        cover.resizeRelocate(plot.getLayoutX(), 0, plot.getWidth(), plot.getHeight());
+        placeRing();
+    }
+}

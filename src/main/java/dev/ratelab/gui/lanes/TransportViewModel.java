@@ -1,0 +1,48 @@
+package dev.ratelab.gui.lanes;
+
+import dev.ratelab.gui.Playback;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Numbers;
+import java.math.BigDecimal;
+
+/** Translates between the playback and what the bottom bar shows: the clock, the speed and the scrubber. */
+record TransportViewModel(Playback playback) {
+    private static final double FASTEST_SPEED = 1e8;
+
+    /** For example, "9.50 s / 30 s". A longer run gets a coarser clock. */
+    String clock() {
+        long endNanos = endNanos();
+        long stepNanos = endNanos < 10 * Durations.MINUTE
+                ? 10 * Durations.MILLISECOND
+                : endNanos < Durations.HOUR ? Durations.SECOND : Durations.MINUTE;
+        return Durations.clock(playback.nanos(), stepNanos) + " / " + Durations.brief(endNanos);
+    }
+
+    /** The playhead, from 0 to 1. During playback it moves in whole pixels, so that most frames need not repaint the scrubber. */
+    double position(double scrubberPixels) {
+        double pixels = Math.max(1, scrubberPixels);
+        double exact = (double) playback.nanos() / endNanos();
+        return playback.playingProperty().get() && !playback.atEnd() ? Math.floor(pixels * exact) / pixels : exact;
+    }
+
+    void seek(double position) {
+        playback.seek(position >= 1 ? Durations.NEVER : (long) (position * endNanos()));
+    }
+
+    static String formatSpeed(double speed) {
+        return Numbers.plain(BigDecimal.valueOf(speed)) + "×";
+    }
+
+    /** Text that is not a speed gives the present one. */
+    double parseSpeed(String text) {
+        String number = text.replaceAll("[x×\\s]", "");
+        double typed = number.matches("\\d*\\.?\\d+") ? Double.parseDouble(number) : 0;
+        return typed > 0
+                ? Math.min(typed, FASTEST_SPEED)
+                : playback.speedProperty().get();
+    }
+
+    private long endNanos() {
+        return playback.endNanosProperty().get();
+    }
+}

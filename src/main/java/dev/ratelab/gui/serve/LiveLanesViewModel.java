@@ -1,0 +1,155 @@
+package dev.ratelab.gui.serve;
+
+import dev.ratelab.analysis.Viewport;
+import dev.ratelab.gui.lanes.LanesViewModel;
+import dev.ratelab.model.Durations;
+import dev.ratelab.serve.Monitor;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import javafx.beans.property.ReadOnlyObjectProperty;
+import javafx.beans.property.ReadOnlyObjectWrapper;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a recent picture of a live run. The stretch on screen slides with time, unless the user holds it. Pictures are made on
+ * a background thread.
+ */
+final class LiveLanesViewModel implements LanesViewModel {
+    private static final long PICTURE_EVERY_NANOS = Durations.SECOND / 8;
+
+    private final Executor background;
+    private final ReadOnlyObjectWrapper<Optional<Viewport>> held = new ReadOnlyObjectWrapper<>(Optional.empty());
+    private final Runnable wake;
+    private Optional<Monitor> monitor = Optional.empty();
+    private Optional<Monitor.Picture> picture = Optional.empty();
+    private @Nullable CompletableFuture<Monitor.Picture> coming;
+    private long spanNanos;
+    private int columns = 1;
+    private long askedNanos;
+    private boolean moving;
+    private boolean outdated;
+
+    /** @param wake is called when the model stops being {@link #idle} */
+    LiveLanesViewModel(long spanNanos, Executor background, Runnable wake) {
+        this.spanNanos = spanNanos;
+        this.background = background;
+        this.wake = wake;
+    }
+
+    void watch(Optional<Monitor> next) {
+        monitor = next;
+        picture = Optional.empty();
+        coming = null;
+        showAll();
+    }
+
+    /** While the lanes are not moving, there is one new picture after each change, and then none. */
+    void setMoving(boolean now) {
+        moving = now;
+        refresh();
+    }
+
+    void refresh() {
+        outdated = true;
+        wake.run();
+    }
+
+    void showLast(long nanos) {
+        spanNanos = nanos;
+        showAll();
+    }
+
+    /** The stretch that the user holds the lanes on. */
+    ReadOnlyObjectProperty<Optional<Viewport>> heldProperty() {
+        return held.getReadOnlyProperty();
+    }
+
+    Optional<Monitor.Picture> picture() {
+        return picture;
+    }
+
+    @Override
+    public Viewport drawn() {
+        return picture.map(now -> now.lanes().get(0).trace().view()).orElseGet(() -> new Viewport(0, spanNanos, 1));
+    }
+
+    @Override
+    public Viewport view() {
+        return held.get().orElseGet(this::drawn);
+    }
+
+    @Override
+    public void show(long fromNanos, long lengthNanos) {
+        long nowNanos = picture.map(Monitor.Picture::nowNanos).orElse(0L);
+        long from = Math.max(Math.max(0, nowNanos - Monitor.LONGEST_SPAN_NANOS), Math.min(fromNanos, nowNanos));
+        hold(Optional.of(new Viewport(
+                from, from + Math.max(LEAST_SPAN_NANOS, Math.min(lengthNanos, Monitor.LONGEST_SPAN_NANOS)), 1)));
+    }
+
+    @Override
+    public void showAll() {
+        hold(Optional.empty());
+    }
+
+    @Override
+    public void timeClicked(long nanos) {
+        hold(Optional.of(view()));
+    }
+
+    private void hold(Optional<Viewport> stretch) {
+        held.set(stretch);
+        refresh();
+    }
+
+    @Override
+    public void setColumns(int count) {
+        columns = Math.max(1, count);
+        refresh();
+    }
+
+    /** Whether no picture is wanted or being made. */
+    boolean idle() {
+        return coming == null && !wantsPicture();
+    }
+
+    private boolean wantsPicture() {
+        return (moving || outdated) && monitor.isPresent();
+    }
+
+    /** Starts to make a picture, if one is due. */
+    void askForPicture(long clockNanos) {
+        if (wantsPicture() && coming == null && clockNanos - askedNanos >= PICTURE_EVERY_NANOS) {
+            askedNanos = clockNanos;
+            outdated = false;
+            Monitor source = monitor.orElseThrow();
+            Optional<Viewport> part = held.get().map(view -> new Viewport(view.fromNanos(), view.toNanos(), columns));
+            long lastNanos = spanNanos;
+            int width = columns;
+            coming = CompletableFuture.supplyAsync(
+                    () -> part.map(source::picture).orElseGet(() -> source.picture(lastNanos, width)), background);
+        }
+    }
+
+    /** The picture that was asked for, once it is ready, and only if it differs from the last one. */
+    Optional<Monitor.Picture> takePicture() {
+        if (coming == null || !coming.isDone()) {
+            return Optional.empty();
+        }
+        Optional<Monitor.Picture> next = Optional.of(coming.join());
+        coming = null;
+        // The clock stands still until the first request, so until then all pictures are the same.
+        Function<Monitor.Picture, List<Object>> content = each -> List.of(
+                each.nowNanos(),
+                each.lanes().stream()
+                        .map(lane -> List.of(lane.summary(), lane.trace().view(), lane.keyName()))
+                        .toList());
+        if (next.map(content).equals(picture.map(content))) {
+            return Optional.empty();
+        }
+        picture = next;
+        return next;
+    }
+}
