@@ -8,11 +8,14 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.ToIntFunction;
+import java.util.regex.Pattern;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Prepares users' own text for messages, and suggests a known name for a misspelt one. */
 public final class Words {
     private static final int LONGEST_QUOTE = 60;
+
+    private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
 
     private Words() {}
 
@@ -26,7 +29,7 @@ public final class Words {
 
     /** One line without control characters, so that a name cannot send commands to a terminal. */
     public static String printable(String text) {
-        return text.replaceAll("\\p{Cc}", " ");
+        return CONTROL.matcher(text).replaceAll(" ");
     }
 
     /** @deprecated Use {@link dev.ratelab.text.Counted}, or a choice in the sentence. */

@@ -23,7 +23,7 @@ public final class ResultsJson {
                 .forEach(check -> root.withArrayProperty("expectations")
                         .addObject()
                         .put("policy", check.policy())
-                        .put("expected", check.expectation().describe())
+                        .put("expected", check.expectation().description().english())
                         .put("actual", check.actualValueOrReason().english())
                         .put("met", check.met()));
         return Json.write(root);

@@ -260,7 +260,7 @@ public final class Tables {
                 .text(POLICY, Results.Check::policy)
                 .text(
                         Message.of("report.columns.expected"),
-                        check -> check.expectation().describe())
+                        check -> check.expectation().description())
                 .figure(Message.of("report.columns.actual"), Results.Check::actualValue)
                 .figure(Message.of("report.columns.result"), check -> check.met() ? met : failed)
                 .build();

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ratelab.export.Visits;
-import dev.ratelab.policy.Alert;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
@@ -161,7 +160,7 @@ class ImportTest {
                         "0 ops GET /",
                         "10000 a POST /api/x"))
                 .isEqualTo("++-+-+++");
-        assertThat(policy.alerts().stream().map(Alert::describe))
+        assertThat(policy.alerts().stream().map(alert -> alert.description().english()))
                 .containsExactly("over 25% rejected in 1 min", "over 500 requests in 1 min");
         assertThat(notes(imported)).anyMatch(remark -> remark.startsWith("line 3: \"Jitter\""));
     }

@@ -99,9 +99,9 @@ class VersionOneTest {
     void betweenThemTheyUseEveryFieldTypeAndChoice() throws IOException {
         for (Path file : scenarios()) {
             ScenarioFile.read(file);
-            visit(Scenario.SECTION.noun(), Scenario.SECTION.fields(), tree(file));
+            visit(Scenario.SECTION.title().english(), Scenario.SECTION.fields(), tree(file));
         }
-        visit(Lesson.SECTION.noun(), Lesson.SECTION.fields(), tree(LESSON));
+        visit(Lesson.SECTION.title().english(), Lesson.SECTION.fields(), tree(LESSON));
         declared.removeAll(used);
         assertThat(declared).as("in no file of " + FIXTURES).isEmpty();
     }
@@ -118,10 +118,10 @@ class VersionOneTest {
             if (field instanceof Param<?> param) {
                 visitChoice(param.kind(), value);
             } else if (field instanceof Part.Group group) {
-                visit(group.section().noun(), group.section().fields(), value);
+                visit(group.section().title().english(), group.section().fields(), value);
             } else if (field instanceof Part.Many many) {
-                value.forEach(
-                        item -> visit(many.section().noun(), many.section().fields(), item));
+                value.forEach(item ->
+                        visit(many.section().title().english(), many.section().fields(), item));
             } else if (field instanceof Part.Typed<?> typed) {
                 typed.types().forEach(each -> declared.add(each.type()));
                 Declared type = Declared.find(typed.types(), value.path("type").asText());

@@ -6,6 +6,7 @@ import dev.ratelab.model.Settings;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.scenario.SettingsJson;
+import dev.ratelab.text.Message;
 import java.nio.charset.StandardCharsets;
 import org.apache.commons.text.translate.JavaUnicodeEscaper;
 
@@ -16,7 +17,7 @@ import org.apache.commons.text.translate.JavaUnicodeEscaper;
 public final class ScopeComment {
     static final String MARK = "// scope: ";
     private static final Section SECTION = Section.of(
-            "scope",
+            Message.verbatim("scope"),
             Rule.NAME,
             Rule.MATCH,
             Rule.EXCEPT,

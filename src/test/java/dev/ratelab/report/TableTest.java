@@ -1,0 +1,41 @@
+package dev.ratelab.report;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ratelab.text.Message;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
+class TableTest {
+    private record Row(String name, boolean abusive, Optional<String> tier, double[] waitNanos) {}
+
+    private static final Table TABLE = Table.of(List.of(
+                    new Row("=cmd", true, Optional.of("free"), new double[] {12e6, 3e6}),
+                    new Row("a\u001bb", false, Optional.empty(), new double[] {Double.NaN})))
+            .text(Message.of("report.columns.client"), Row::name)
+            .text(
+                    Message.of("report.columns.kind"),
+                    row -> Message.of(row.abusive() ? "report.tables.abusive" : "report.tables.legitimate"))
+            .text(Message.of("report.columns.tier"), Row::tier)
+            .range(Message.of("report.columns.p99"), Unit.NANOS, Row::waitNanos)
+            .build();
+
+    @Test
+    void peopleGetUnitsRangesAndDashes() {
+        assertThat(TABLE.plain()).isEqualTo("""
+                client  kind        tier            p99
+                =cmd    abusive     free  3 ms to 12 ms
+                a b     legitimate  –                 –
+                """);
+    }
+
+    @Test
+    void aSpreadsheetGetsPlainNumbersAColumnForEachEndAndEmptyCells() {
+        assertThat(TABLE.csv().lines())
+                .containsExactly(
+                        "client,kind,tier,p99 (ms),p99 if at once (ms)",
+                        "'=cmd,abusive,free,12,3",
+                        "a\u001bb,legitimate,,,");
+    }
+}
