@@ -58,12 +58,6 @@ final class Terminal {
         note(Message.verbatim(text));
     }
 
-    /** @deprecated Pass a message. */
-    @Deprecated
-    void say(String line) {
-        say(Message.verbatim(line));
-    }
-
     /** Shows how far long work has come, when a person is watching. */
     @SuppressWarnings("SystemConsoleNull") // Null is how Java 17 says that there is no terminal.
     Progress progress(long expectedRequests) {

@@ -1,5 +1,6 @@
 package dev.ratelab.importing;
 
+import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.bucket.TokenBucket;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Policy;
@@ -18,9 +19,9 @@ import java.util.List;
 public record Imported(Message format, List<Policy> policies, List<Source> sources, List<Message> notes) {
     /** The import as a scenario. A scenario needs a policy, so imported traffic gets a token bucket to start from. */
     public Scenario scenario() {
-        List<Policy> lanes = policies.isEmpty()
-                ? List.of(Policy.of("Token bucket", List.of(Rule.of(Spec.starter(new TokenBucket())))))
-                : policies;
+        Algorithm bucket = new TokenBucket();
+        Policy starter = Policy.of(bucket.title().english(), List.of(Rule.of(Spec.starter(bucket))));
+        List<Policy> lanes = policies.isEmpty() ? List.of(starter) : policies;
         return Scenario.of(lanes).withSources(sources);
     }
 
@@ -59,17 +60,5 @@ public record Imported(Message format, List<Policy> policies, List<Source> sourc
         return policies.isEmpty()
                 ? Message.of("importing.notes.sources", format, sources.size())
                 : Message.of("importing.notes.policies", format, policies.size(), rules);
-    }
-
-    /** @deprecated Use {@link #description}. */
-    @Deprecated
-    public String summary() {
-        return description().text();
-    }
-
-    /** @deprecated Use {@link #notes}. */
-    @Deprecated
-    public List<String> remarks() {
-        return notes.stream().map(Message::text).toList();
     }
 }

@@ -37,10 +37,4 @@ public record CallerIdentity(
                 : Message.of("model.identity.proxies", ForwardedFor.HEADER, AddressRange.LIST.format(trustedProxies));
         return Message.sentences(List.of(client, tier, proxies));
     }
-
-    /** @deprecated Use {@link #description}. */
-    @Deprecated
-    public String describe() {
-        return description().text();
-    }
 }

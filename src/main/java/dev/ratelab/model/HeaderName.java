@@ -50,12 +50,6 @@ public record HeaderName(String name) {
         return name.toLowerCase(Locale.ROOT);
     }
 
-    /** @deprecated Use NginxVariables.of(header). */
-    @Deprecated
-    public String nginxVariable() {
-        return "$http_" + lowerCase().replace('-', '_');
-    }
-
     @Override
     public String toString() {
         return PREFIX + name;

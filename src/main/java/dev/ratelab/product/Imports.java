@@ -15,10 +15,6 @@ import java.util.stream.Stream;
 
 /** Imports a config or a load test, with the importer that recognises its content. */
 public final class Imports {
-    /** @deprecated Use {@link #known}. */
-    @Deprecated
-    public static final String KNOWN = "a config or a load test";
-
     private static final List<Importer> ALL = Stream.concat(
                     Products.each(Product::importers).stream(), Stream.of(new PolicyFileImporter()))
             .toList();
@@ -53,12 +49,6 @@ public final class Imports {
     public static List<Path> inputsOf(Path file) {
         return Stream.concat(Stream.of(file), ALL.stream().flatMap(importer -> importer.includedFiles(file).stream()))
                 .toList();
-    }
-
-    /** @deprecated Use {@link Disk#readText}. */
-    @Deprecated
-    public static String text(Path file) {
-        return Disk.readText(file);
     }
 
     /** Reads a config. If it came from a file, the files that it includes are looked for beside that one. */

@@ -37,12 +37,6 @@ public enum Unit {
         return Numbers.valueOrRange(values, writer);
     }
 
-    /** @deprecated Use {@link #describe}. */
-    @Deprecated
-    public String write(double... values) {
-        return describe(values).text();
-    }
-
     Message sheetTitle(Message title) {
         return Message.joined("", List.of(title, headerSuffix));
     }

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.ResourceBundle;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,6 +44,7 @@ class CommandsTest {
     }
 
     @Test
+    @Tag("slow")
     void resultsAreTheSameOnAnyNumberOfThreadsAndInAnyLocale() throws Exception {
         String expected = Shell.run("run", "overloaded-backend", "--json").out();
         assertThat(Shell.inNewProcess(
@@ -87,6 +89,7 @@ class CommandsTest {
     }
 
     @Test
+    @Tag("slow")
     void exportedCodeHasAsciiDigitsInAnyLocale() throws Exception {
         List<String> arabic = List.of("-Duser.language=ar", "-Duser.country=EG");
         assertThat(Shell.inNewProcess(arabic, "export", "sudden-burst", "--to", "resilience4j")

@@ -14,6 +14,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,6 +22,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each limit is named by a process whose heap and time are far too little for doing the work first. */
+@Tag("slow")
 class LimitsTest {
     private static final String BUCKET = Lab.policy(Lab.bucket(1, "1/s"));
     private static final String HOUR = "'duration': '1h'";

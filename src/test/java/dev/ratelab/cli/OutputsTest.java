@@ -14,6 +14,7 @@ import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** No command loses a file: not its own input, and not the old output when a save fails or is cut short. */
 @DisabledOnOs(OS.WINDOWS)
+@Tag("slow")
 class OutputsTest {
     private static final String LOG = "offset_ms\n0\n1\n2\n";
     private static final String BUCKET = Lab.policy(Lab.bucket(1, "1/s"));

@@ -3,7 +3,7 @@ package dev.ratelab.importing;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.ratelab.export.Visits;
+import dev.ratelab.export.SampleRequests;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
@@ -45,10 +45,10 @@ class ImportTest {
     }
 
     /** A + or − for each of "millis ip method path", where the address is also the client. */
-    private String outcomes(Policy policy, String... visits) throws IOException {
-        List<Visits.Visit> all = Stream.of(visits)
-                .map(visit -> List.of(visit.split(" ", -1)))
-                .map(parts -> new Visits.Visit(
+    private String outcomes(Policy policy, String... requests) throws IOException {
+        List<SampleRequests.Row> all = Stream.of(requests)
+                .map(request -> List.of(request.split(" ", -1)))
+                .map(parts -> new SampleRequests.Row(
                         Long.parseLong(parts.get(0)),
                         parts.get(1),
                         parts.get(1),
@@ -58,13 +58,13 @@ class ImportTest {
                         1,
                         200))
                 .toList();
-        return Lab.decisions(new Visits(all).scenario(policy, folder)).stream()
+        return Lab.decisions(new SampleRequests(all).scenario(policy, folder)).stream()
                 .map(decision -> decision.refused() ? "-" : "+")
                 .collect(Collectors.joining());
     }
 
-    private static String[] times(int count, String visit) {
-        return Collections.nCopies(count, visit).toArray(String[]::new);
+    private static String[] times(int count, String request) {
+        return Collections.nCopies(count, request).toArray(String[]::new);
     }
 
     @Test

@@ -8,17 +8,20 @@ import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class TableTest {
-    private record Row(String name, boolean abusive, Optional<String> tier, double[] waitNanos) {}
+    private record Row(String name, boolean abusive, Optional<String> tier, List<Double> waitNanos) {}
 
     private static final Table TABLE = Table.of(List.of(
-                    new Row("=cmd", true, Optional.of("free"), new double[] {12e6, 3e6}),
-                    new Row("a\u001bb", false, Optional.empty(), new double[] {Double.NaN})))
+                    new Row("=cmd", true, Optional.of("free"), List.of(12e6, 3e6)),
+                    new Row("a\u001bb", false, Optional.empty(), List.of(Double.NaN))))
             .text(Message.of("report.columns.client"), Row::name)
             .text(
                     Message.of("report.columns.kind"),
                     row -> Message.of(row.abusive() ? "report.tables.abusive" : "report.tables.legitimate"))
             .text(Message.of("report.columns.tier"), Row::tier)
-            .range(Message.of("report.columns.p99"), Unit.NANOS, Row::waitNanos)
+            .range(
+                    Message.of("report.columns.p99"),
+                    Unit.NANOS,
+                    row -> row.waitNanos().stream().mapToDouble(value -> value).toArray())
             .build();
 
     @Test

@@ -21,10 +21,12 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Random nested locations, imported and held against a real nginx. Each has a zone, which it names in a header. */
+@Tag("slow")
 class NginxLocationsTest {
     private static final int SERVERS = 100;
     private static final String ZONES = IntStream.range(0, 40)
