@@ -119,7 +119,7 @@ public interface Algorithm extends Declared {
         return true;
     }
 
-    /** Whether the limiter is a {@link Queueing} one with room for requests to wait. */
+    /** Whether the limiter has a {@link WaitQueue} with a limit above 0. */
     default boolean queues(Settings settings) {
         return false;
     }

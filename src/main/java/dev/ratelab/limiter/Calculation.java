@@ -7,9 +7,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 
-/** The arithmetic behind one rule's answer, a step to a line. */
+/** The arithmetic behind one rule's verdict, one step to a line. */
 public final class Calculation {
-    /** A quantity and its value, both as they are shown. */
+    /** A quantity and its amount, both as they are shown. */
     public record Step(Message quantity, Message amount) {
         /** @deprecated Pass messages. */
         @Deprecated
@@ -32,75 +32,98 @@ public final class Calculation {
 
     private final List<Step> steps = new ArrayList<>();
     private final OptionalLong previousNanos;
-    private String shortage = "no room";
-    private String holdUp = "it waits for those ahead to drain";
+    private Message rejectionReason = Message.of("limiter.reason.noRoom");
+    private Message delayReason = Message.of("limiter.reason.waitsToDrain");
 
-    /** Starts a working, given when the key's last request came. Most limiters do not store that. */
+    /** The caller says when the key's last request came, because most limiters do not store that. */
     public Calculation(OptionalLong previousNanos) {
         this.previousNanos = previousNanos;
     }
 
-    public OptionalLong previousNanos() {
+    OptionalLong previousNanos() {
         return previousNanos;
     }
 
-    public Calculation add(String label, String value) {
-        steps.add(new Step(label, value));
+    public Calculation add(Message quantity, Message amount) {
+        steps.add(new Step(quantity, amount));
         return this;
     }
 
-    public Calculation add(String label, long count) {
-        return add(label, Numbers.grouped(count));
+    public Calculation add(Message quantity, long count) {
+        return add(quantity, Message.verbatim(Numbers.grouped(count)));
     }
 
-    public Calculation add(String label, double amount) {
-        return add(label, amount(amount));
+    public Calculation add(Message quantity, double amount) {
+        return add(quantity, Message.verbatim(amount(amount)));
     }
 
-    public Calculation addTime(String label, long nanos) {
-        return add(label, Durations.label(nanos));
+    public Calculation addTime(Message quantity, long nanos) {
+        return add(quantity, Message.verbatim(Durations.label(nanos)));
     }
 
-    /** The last step of a limiter that adds the cost to a total and compares it with a limit. */
-    public Calculation addTotal(double total, long cost, String boundName, long bound, boolean fits) {
-        return add("+ this request", cost)
-                .add(
-                        "= against the " + boundName,
-                        amount(total + cost) + (fits ? " ≤ " : " > ") + Numbers.grouped(bound));
+    /** A step such as "11 > 10". */
+    public Calculation addComparison(Message quantity, String amount, boolean fits, String bound) {
+        return add(quantity, Message.verbatim(amount + (fits ? " ≤ " : " > ") + bound));
     }
 
-    /** Names what is lacking when there is no room. */
-    public void lacking(String what) {
-        shortage = what;
+    /** The last steps of a limiter that adds the cost to a count and compares that with a limit. */
+    public Calculation addTotal(long count, long cost, long limit, boolean fits) {
+        return add(Message.of("limiter.step.plusThisRequest"), cost)
+                .addComparison(
+                        Message.of("limiter.step.againstLimit"),
+                        Numbers.grouped(count + cost),
+                        fits,
+                        Numbers.grouped(limit));
     }
 
-    /** Says why a request that passes is not served at once. */
-    public void waitingFor(String why) {
-        holdUp = why;
+    /** What a refill has added to a bucket since the key's last request. */
+    public Calculation addRefill(double tokensBefore, Message refill, double tokens) {
+        return add(Message.of("limiter.step.tokensAfterLast"), tokensBefore).add(refill, tokens - tokensBefore);
     }
 
-    public Message delayReason() {
-        return Message.verbatim(holdUp);
+    /** The last steps of every token bucket. */
+    public Calculation addTokens(double tokens, long cost) {
+        // A sum of doubles can fall short by less than any decimals would show, and must not then look like enough.
+        double shown = tokens < cost ? Math.min(tokens, cost - 1e-12) : tokens;
+        return add(Message.of("limiter.step.tokensNow"), shown)
+                .add(Message.of("limiter.step.needed"), cost)
+                .rejectedBecause(Message.of("limiter.reason.noTokens"));
     }
 
-    public Message rejectionReason() {
-        return Message.verbatim(shortage);
+    /** Says what is lacking if the request has no room. */
+    public Calculation rejectedBecause(Message reason) {
+        rejectionReason = reason;
+        return this;
     }
 
-    /** @deprecated Use {@link #delayReason}. */
-    @Deprecated
-    public String holdUp() {
-        return holdUp;
+    /** Says why the request is not served at once, if it passes with a wait. */
+    public Calculation delayedBecause(Message reason) {
+        delayReason = reason;
+        return this;
     }
 
     public List<Step> steps() {
         return List.copyOf(steps);
     }
 
+    public Message rejectionReason() {
+        return rejectionReason;
+    }
+
+    public Message delayReason() {
+        return delayReason;
+    }
+
+    /** @deprecated Use {@link #delayReason}. */
+    @Deprecated
+    public String holdUp() {
+        return delayReason.text();
+    }
+
     /** @deprecated Use {@link #rejectionReason}. */
     @Deprecated
     public String shortage() {
-        return shortage;
+        return rejectionReason.text();
     }
 
     /** Three decimals, or more where three would make a fraction look whole and so contradict the verdict. */

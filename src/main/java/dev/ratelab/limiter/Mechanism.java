@@ -2,7 +2,10 @@ package dev.ratelab.limiter;
 
 import java.util.List;
 
-/** One key's state at one instant, in the terms of the picture that shows it. */
+/**
+ * One key's state at one instant, in the terms of the picture that shows it. After a limit has been lowered, a count
+ * or a level may be above it.
+ */
 public sealed interface Mechanism {
     /** A count that resets. The time left is 0 while no window is open. */
     record Counter(long used, long limit, long leftNanos, long lengthNanos, boolean blocked) implements Mechanism {}
@@ -24,8 +27,16 @@ public sealed interface Mechanism {
      */
     record Segments(List<Long> counts, double elapsed, long used, long limit) implements Mechanism {}
 
-    /** Tokens in a bucket, and how near the next token or batch is, from 0 to 1. */
-    record Tokens(double tokens, long capacity, double nextRefill) implements Mechanism {}
+    /** Tokens in a bucket, and how near the next token or batch is, from 0 to 1. A bucket in debt is drawn as empty. */
+    record Tokens(double tokens, long capacity, double nextRefill) implements Mechanism {
+        public Tokens {
+            tokens = Math.max(0, tokens);
+        }
+
+        public static Tokens refillingSmoothly(double tokens, long capacity) {
+            return new Tokens(tokens, capacity, tokens - Math.floor(tokens));
+        }
+    }
 
     /** A level that drains. */
     record Level(double level, long capacity, boolean queues) implements Mechanism {}

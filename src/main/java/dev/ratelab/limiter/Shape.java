@@ -129,6 +129,11 @@ public sealed interface Shape {
             this(capacity, lengthNanos, fit, counting, 1, countsRejected, 0, 0);
         }
 
+        /** Whether the other is a window that differs in neither its length nor its segments. */
+        public boolean sameLengthAs(Shape other) {
+            return other instanceof Window window && window.lengthNanos == lengthNanos && window.segments == segments;
+        }
+
         /** Whether old requests stop counting bit by bit, and not all together at the window's end. */
         public boolean slides() {
             return counting != Counting.CLOCK && counting != Counting.FIRST_REQUEST && counting != Counting.CYCLES;

@@ -2,7 +2,6 @@ package dev.ratelab.limiter;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.lang.reflect.Constructor;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -15,15 +14,8 @@ class AlgorithmsTest {
 
     @ParameterizedTest
     @MethodSource("all")
-    void inheritsTheContractSuite(Algorithm algorithm) throws ReflectiveOperationException {
-        Constructor<?> constructor =
-                Class.forName(algorithm.getClass().getName() + "Test").getDeclaredConstructor();
-        constructor.setAccessible(true);
-        Object suite = constructor.newInstance();
-        assertThat(suite)
-                .isInstanceOfSatisfying(
-                        LimiterContract.class,
-                        contract -> assertThat(contract.algorithm()).isEqualTo(algorithm));
+    void inheritsTheContractSuite(Algorithm algorithm) {
+        assertThat(LimiterContract.of(algorithm).algorithm()).isEqualTo(algorithm);
     }
 
     @Test

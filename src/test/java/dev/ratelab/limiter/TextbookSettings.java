@@ -1,5 +1,7 @@
 package dev.ratelab.limiter;
 
+import dev.ratelab.model.Spec;
+import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Pick;
 import java.util.List;
 
@@ -42,5 +44,15 @@ public final class TextbookSettings {
             case "concurrency" -> "'limit': " + pick.amount();
             default -> throw new IllegalArgumentException(type);
         };
+    }
+
+    /** Reads a limiter of any algorithm from JSON in single quotes. */
+    public static Spec<Algorithm> parse(String json) {
+        return Lab.scenario("", "", Lab.policy(json))
+                .policies()
+                .get(0)
+                .rules()
+                .get(0)
+                .limiter();
     }
 }

@@ -1,9 +1,13 @@
 package dev.ratelab.limiter.bucket;
 
-import dev.ratelab.limiter.Limiter;
+import dev.ratelab.limiter.ArrayLimiter;
+import dev.ratelab.limiter.Shape;
+import dev.ratelab.limiter.Spent;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Rate;
+import java.math.BigInteger;
+import java.util.stream.IntStream;
 
 /**
  * Cost that drains at a steady rate and may not pile up past a capacity. A leaky bucket's level, a token bucket's
@@ -13,24 +17,32 @@ import dev.ratelab.model.Rate;
  * So with a rate of N per P nanoseconds, time counts in ticks of 1/N ns. A unit of cost is then exactly P ticks, and a
  * key stores only the tick at which its backlog will be gone. At 7 per 3 s, a request at 1 s moves that from tick 7e9
  * to 10e9. Ticks take 128 bits, because an ordinary daily quota overflows 64.
+ *
+ * <p>A change can leave a backlog above the capacity. Nothing fits until it has drained far enough.
  */
-abstract class Backlog extends Limiter {
+abstract class Backlog extends ArrayLimiter {
+    private static final BigInteger LOW_HALF =
+            BigInteger.ONE.shiftLeft(Long.SIZE).subtract(BigInteger.ONE);
+
     final long capacity;
     final Rate rate;
     private final long ticksPerNano;
     private final long ticksPerUnit;
 
-    /** Before this time all ticks fit the low half, with room to spare. */
-    private final long narrowUntilNanos;
+    /** Up to this tick, two capacities more still fit the low half. */
+    private final long spareTicks;
 
-    Backlog(long capacity, Rate rate, Context context) {
-        super(context, 2, false);
-        this.capacity = capacity;
-        this.rate = rate;
+    /** Before this time all ticks fit the low half, with room to spare. */
+    private long narrowUntilNanos;
+
+    Backlog(Shape.Bucket shape, Context context) {
+        super(shape, context, 2);
+        capacity = shape.capacity();
+        rate = shape.rate();
         Rate.Fraction fraction = rate.fraction();
         ticksPerNano = fraction.count();
         ticksPerUnit = fraction.nanos();
-        long spareTicks = Long.MAX_VALUE - ExactMath.mulDiv(2 * capacity + 1, ticksPerUnit, 1);
+        spareTicks = Long.MAX_VALUE - ExactMath.mulDiv(2 * capacity + 1, ticksPerUnit, 1);
         narrowUntilNanos = spareTicks / ticksPerNano;
     }
 
@@ -111,12 +123,49 @@ abstract class Backlog extends Limiter {
 
     @Override
     public long remaining(int key, long nowNanos) {
-        return capacity - excess(key, nowNanos, 0, ticksPerUnit);
+        return Math.max(0, capacity - excess(key, nowNanos, 0, ticksPerUnit));
     }
 
     @Override
-    public long shortfallNanos(int key, long nowNanos, long cost) {
+    protected long shortfallNanos(int key, long nowNanos, long cost) {
         return cost > capacity ? Durations.NEVER : excess(key, nowNanos, capacity - cost, ticksPerNano);
+    }
+
+    @Override
+    protected boolean canCopy(ArrayLimiter previous) {
+        return ((Backlog) previous).rate.equals(rate);
+    }
+
+    @Override
+    protected void copyState(ArrayLimiter other) {
+        super.copyState(other);
+        narrowUntilNanos = ((Backlog) other).narrowUntilNanos;
+    }
+
+    @Override
+    protected final void takeStateOf(ArrayLimiter previous, long nowNanos) {
+        super.takeStateOf(previous, nowNanos);
+        // A backlog far above the capacity may not fit the low half.
+        boolean wide = IntStream.range(0, keys())
+                .anyMatch(key -> cells[2 * key] > 0 || Long.compareUnsigned(cells[2 * key + 1], spareTicks) > 0);
+        narrowUntilNanos = wide ? 0 : spareTicks / ticksPerNano;
+    }
+
+    @Override
+    protected Spent spent(int key, long nowNanos) {
+        BigInteger high = BigInteger.valueOf(excessHigh(key, nowNanos, 0)).shiftLeft(Long.SIZE);
+        BigInteger ticks =
+                high.or(BigInteger.valueOf(excessLow(key, nowNanos, 0)).and(LOW_HALF));
+        return Spent.ofParts(ticks.max(BigInteger.ZERO), ticksPerUnit);
+    }
+
+    /** Rounds up to a tick, and at least one tick drains in each nanosecond. */
+    @Override
+    protected void carry(int key, long nowNanos, Spent spent) {
+        BigInteger nowTicks = BigInteger.valueOf(nowNanos).multiply(BigInteger.valueOf(ticksPerNano));
+        BigInteger goneAt = nowTicks.add(spent.inParts(ticksPerUnit).max(BigInteger.ZERO));
+        cells[2 * key] = goneAt.shiftRight(Long.SIZE).longValue();
+        cells[2 * key + 1] = goneAt.longValue();
     }
 
     /** How long the backlog takes to drain, rounded up. */
@@ -135,7 +184,7 @@ abstract class Backlog extends Limiter {
         return whole == 0 ? 0 : whole + (double) excessLow(key, nowNanos, whole) / ticksPerUnit;
     }
 
-    /** "0.165 s × 1/s": the drain since the key's last request, which the state itself does not record. */
+    /** The drain since the key's last request as a product, such as "0.165 s × 1/s". */
     final String drainSince(long lastNanos, long nowNanos) {
         return Durations.brief(nowNanos - lastNanos) + " × " + rate;
     }

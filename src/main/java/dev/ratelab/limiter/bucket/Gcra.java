@@ -52,7 +52,7 @@ public record Gcra() implements Algorithm {
     }
 
     @Override
-    public Shape shape(Settings settings) {
+    public Shape.Bucket shape(Settings settings) {
         return new Shape.Bucket(settings.get(BURST), settings.get(RATE), Shape.Fit.EXACT, false);
     }
 
@@ -63,12 +63,12 @@ public record Gcra() implements Algorithm {
 
     @Override
     public Limiter create(Settings settings, Limiter.Context context) {
-        return new Schedule(settings, context);
+        return new Schedule(shape(settings), context);
     }
 
     private static final class Schedule extends Backlog {
-        Schedule(Settings settings, Context context) {
-            super(settings.get(BURST), settings.get(RATE), context);
+        Schedule(Shape.Bucket shape, Context context) {
+            super(shape, context);
         }
 
         @Override
@@ -77,7 +77,7 @@ public record Gcra() implements Algorithm {
         }
 
         @Override
-        public long storedNumbers(int key) {
+        protected long storedNumbers(int key) {
             return 1;
         }
 
@@ -87,21 +87,29 @@ public record Gcra() implements Algorithm {
         }
 
         @Override
-        public void explain(int key, long nowNanos, long cost, Calculation working) {
+        public void explain(int key, long nowNanos, long cost, Calculation calculation) {
             long aheadNanos = drainNanos(key, nowNanos);
-            double secondsPerUnit = 1 / rate.perNano() / Durations.SECOND;
             double level = level(key, nowNanos);
-            working.add(
-                            "Theoretical arrival time",
-                            aheadNanos == 0 ? "already past" : Durations.label(ExactMath.plus(nowNanos, aheadNanos)))
-                    .add("Ahead of now by", Calculation.amount(level * secondsPerUnit) + " s")
-                    .add("+ " + Numbers.grouped(cost) + " ÷ " + rate, Calculation.amount(cost * secondsPerUnit) + " s")
+            Message arrival = aheadNanos == 0
+                    ? Message.of("limiter.step.alreadyPast")
+                    : Message.verbatim(Durations.label(ExactMath.plus(nowNanos, aheadNanos)));
+            calculation
+                    .add(Message.of("limiter.step.arrivalTime"), arrival)
+                    .add(Message.of("limiter.step.aheadBy"), Message.verbatim(seconds(level) + " s"))
                     .add(
-                            "= against burst ÷ rate",
-                            Calculation.amount((level + cost) * secondsPerUnit)
-                                    + (fits(key, nowNanos, cost) ? " ≤ " : " > ")
-                                    + Calculation.amount(capacity * secondsPerUnit) + " s")
-                    .lacking("too far ahead of schedule");
+                            Message.verbatim("+ " + Numbers.grouped(cost) + " ÷ " + rate),
+                            Message.verbatim(seconds((double) cost) + " s"))
+                    .addComparison(
+                            Message.of("limiter.step.againstBurstTime"),
+                            seconds(level + cost),
+                            fits(key, nowNanos, cost),
+                            seconds((double) capacity) + " s")
+                    .rejectedBecause(Message.of("limiter.reason.aheadOfSchedule"));
+        }
+
+        /** The seconds that this much cost takes at the rate. */
+        private String seconds(double cost) {
+            return Calculation.amount(cost * (1 / rate.perNano() / Durations.SECOND));
         }
     }
 }

@@ -1,43 +1,61 @@
 package dev.ratelab.limiter.bucket;
 
+import dev.ratelab.limiter.ArrayLimiter;
 import dev.ratelab.limiter.Calculation;
-import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Mechanism;
+import dev.ratelab.limiter.Shape;
+import dev.ratelab.limiter.Spent;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Words;
+import dev.ratelab.text.Message;
 import java.math.BigInteger;
+import java.util.stream.IntStream;
 
-/**
- * A token bucket whose refills come in batches. Per key: the next refill, or 0 before the first request, and the tokens
- * in parts small enough that a batch such as 0.5 is whole.
- */
-final class IntervalBucket extends Limiter {
+/** A token bucket whose refills come in batches. It counts tokens in parts so small that a batch such as 0.5 is whole. */
+final class IntervalBucket extends ArrayLimiter {
+    private static final int WIDTH = 3;
+
+    /** The time of the key's next refill, or 0 before its first request. */
+    private static final int NEXT_REFILL = 0;
+
+    private static final int PARTS = 1;
+
+    /**
+     * Less than one part, left by a change from a smooth bucket. It decides nothing here, but a change back needs it.
+     * It counts in {@link #GRAINS_PER_TOKEN}.
+     */
+    private static final int GRAINS = 2;
+
+    private static final long GRAINS_PER_TOKEN = 1_000_000_000_000_000_000L;
+
     private final long partsPerToken;
     private final long capacityParts;
     private final long initialParts;
     private final long batchParts;
     private final long periodNanos;
 
-    /** Negative where each key has a grid of its own. */
+    /** Negative if each key's refills are timed from its own first request. */
     private final long firstRefillNanos;
 
-    IntervalBucket(Settings settings, Context context) {
-        super(context, 2, false);
-        Rate refill = settings.get(TokenBucket.REFILL);
+    IntervalBucket(Shape.Bucket shape, Context context) {
+        super(shape, context, WIDTH);
+        Rate refill = shape.rate();
         partsPerToken = BigInteger.TEN.pow(refill.count().scale()).longValueExact();
-        capacityParts = settings.get(TokenBucket.CAPACITY) * partsPerToken;
-        initialParts = TokenBucket.initial(settings) * partsPerToken;
+        capacityParts = shape.capacity() * partsPerToken;
+        initialParts = shape.initial().orElse(shape.capacity()) * partsPerToken;
         batchParts = refill.count().unscaledValue().longValueExact();
         periodNanos = refill.periodNanos();
-        firstRefillNanos = settings.find(TokenBucket.FIRST_REFILL).orElse(-1L);
+        firstRefillNanos = shape.firstRefillNanos().orElse(-1);
     }
 
-    /** The first refill after now, taking a new key to begin now. */
+    private boolean isNew(int key) {
+        return cells[WIDTH * key + NEXT_REFILL] == 0;
+    }
+
+    /** The first refill after now. A new key is taken to begin now. */
     private long nextRefillNanos(int key, long nowNanos) {
-        long due = cells[2 * key] != 0 ? cells[2 * key] : firstRefillNanos >= 0 ? firstRefillNanos : nowNanos;
+        long due = !isNew(key) ? cells[WIDTH * key + NEXT_REFILL] : firstRefillNanos >= 0 ? firstRefillNanos : nowNanos;
         return due + batchesSince(due, nowNanos) * periodNanos;
     }
 
@@ -46,42 +64,85 @@ final class IntervalBucket extends Limiter {
     }
 
     private long parts(int key, long nowNanos) {
-        if (cells[2 * key] == 0) {
+        if (isNew(key)) {
             return initialParts;
         }
-        long stored = cells[2 * key + 1];
-        long batches = batchesSince(cells[2 * key], nowNanos);
+        long stored = cells[WIDTH * key + PARTS];
+        long batches = batchesSince(cells[WIDTH * key + NEXT_REFILL], nowNanos);
         if (batches == 0 || stored >= capacityParts) {
             return stored;
         }
         return stored + Math.min(capacityParts - stored, ExactMath.mulDiv(batches, batchParts, 1));
     }
 
+    /** A bucket that has filled up has lost its grains. */
+    private long grains(int key, long parts) {
+        return parts < capacityParts ? cells[WIDTH * key + GRAINS] : 0;
+    }
+
+    private void store(int key, long nowNanos, long parts, long grains) {
+        cells[WIDTH * key + NEXT_REFILL] = nextRefillNanos(key, nowNanos);
+        cells[WIDTH * key + PARTS] = parts;
+        cells[WIDTH * key + GRAINS] = grains;
+    }
+
     @Override
     public long remaining(int key, long nowNanos) {
-        return parts(key, nowNanos) / partsPerToken;
+        return Math.max(0, parts(key, nowNanos) / partsPerToken);
     }
 
     @Override
     public long charge(int key, long nowNanos, long cost) {
-        cells[2 * key + 1] = parts(key, nowNanos) - cost * partsPerToken;
-        cells[2 * key] = nextRefillNanos(key, nowNanos);
+        long parts = parts(key, nowNanos);
+        store(key, nowNanos, parts - cost * partsPerToken, grains(key, parts));
         return 0;
     }
 
     @Override
     public void refuse(int key, long nowNanos, long cost, boolean hadRoom) {
-        // The grid starts at the first request, whatever its outcome.
+        // The refills are timed from the first request, whatever its outcome.
         charge(key, nowNanos, 0);
     }
 
     @Override
-    public long shortfallNanos(int key, long nowNanos, long cost) {
+    protected long shortfallNanos(int key, long nowNanos, long cost) {
         if (cost * partsPerToken > capacityParts) {
             return Durations.NEVER;
         }
         long batches = ExactMath.mulDivUp(cost * partsPerToken - parts(key, nowNanos), 1, batchParts);
         return ExactMath.plus(nextRefillNanos(key, nowNanos) - nowNanos, ExactMath.mulDiv(batches - 1, periodNanos, 1));
+    }
+
+    /** Under the same period a key keeps the times of its refills. Otherwise they are timed from the change. */
+    @Override
+    protected void takeStateOf(ArrayLimiter previous, long nowNanos) {
+        super.takeStateOf(previous, nowNanos);
+        if (previous instanceof IntervalBucket old
+                && old.periodNanos == periodNanos
+                && old.firstRefillNanos == firstRefillNanos
+                && !canCopy(old)) {
+            IntStream.range(0, old.keys())
+                    .filter(key -> !old.isNew(key))
+                    .forEach(key -> cells[WIDTH * key + NEXT_REFILL] = old.nextRefillNanos(key, nowNanos));
+        }
+    }
+
+    private BigInteger grainsPerPart() {
+        return BigInteger.valueOf(GRAINS_PER_TOKEN / partsPerToken);
+    }
+
+    @Override
+    protected Spent spent(int key, long nowNanos) {
+        long parts = parts(key, nowNanos);
+        BigInteger missing = BigInteger.valueOf(capacityParts - parts).multiply(grainsPerPart());
+        return Spent.ofParts(missing.subtract(BigInteger.valueOf(grains(key, parts))), GRAINS_PER_TOKEN);
+    }
+
+    @Override
+    protected void carry(int key, long nowNanos, Spent spent) {
+        BigInteger parts = spent.inParts(partsPerToken);
+        BigInteger roundedAway = parts.multiply(grainsPerPart()).subtract(spent.inParts(GRAINS_PER_TOKEN));
+        store(key, nowNanos, capacityParts - parts.longValue(), roundedAway.longValue());
     }
 
     @Override
@@ -91,24 +152,28 @@ final class IntervalBucket extends Limiter {
 
     @Override
     public long nextEdgeNanos(int key, long nowNanos) {
-        return cells[2 * key] == 0 && firstRefillNanos < 0 ? Durations.NEVER : nextRefillNanos(key, nowNanos);
+        return isNew(key) && firstRefillNanos < 0 ? Durations.NEVER : nextRefillNanos(key, nowNanos);
+    }
+
+    @Override
+    protected long storedNumbers(int key) {
+        return 2;
     }
 
     @Override
     public Mechanism mechanism(int key, long nowNanos) {
         double near = 1 - (double) (nextRefillNanos(key, nowNanos) - nowNanos) / periodNanos;
-        return new Mechanism.Tokens(gauge(key, nowNanos), capacityParts / partsPerToken, Math.max(0, near));
+        return new Mechanism.Tokens(gauge(key, nowNanos), shape().capacity(), Math.max(0, near));
     }
 
     @Override
-    public void explain(int key, long nowNanos, long cost, Calculation working) {
+    public void explain(int key, long nowNanos, long cost, Calculation calculation) {
         double tokens = gauge(key, nowNanos);
-        working.addTime("Next refill at", nextRefillNanos(key, nowNanos));
-        working.previousNanos()
-                .ifPresent(last -> working.add("Tokens after the last request", gauge(key, last))
-                        .add(
-                                "+ " + Words.count(batchesSince(cells[2 * key], nowNanos), "refill") + " since",
-                                tokens - gauge(key, last)));
-        TokenBucket.explainTokens(tokens, cost, working);
+        calculation.addTime(Message.of("limiter.step.nextRefill"), nextRefillNanos(key, nowNanos));
+        long batches = batchesSince(cells[WIDTH * key + NEXT_REFILL], nowNanos);
+        lastRequestNanos(calculation)
+                .ifPresent(last -> calculation.addRefill(
+                        gauge(key, last), Message.of("limiter.step.refillsSince", batches), tokens));
+        calculation.addTokens(tokens, cost);
     }
 }

@@ -8,6 +8,7 @@ import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Kinds;
+import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
@@ -57,8 +58,7 @@ public record LeakyBucket() implements Algorithm {
     public void check(Settings settings) {
         if (settings.get(MODE) == Mode.QUEUE
                 && settings.get(CAPACITY) / settings.get(RATE).perNano() > InputLimits.SIMULATED_NANOS) {
-            throw new InputException(
-                    "a full queue would drain for longer than the limit of 10 years; lower the capacity or raise the rate");
+            throw InputException.of("limiter.check.queueDrainsTooLong");
         }
     }
 
@@ -68,7 +68,7 @@ public record LeakyBucket() implements Algorithm {
     }
 
     @Override
-    public Shape shape(Settings settings) {
+    public Shape.Bucket shape(Settings settings) {
         return new Shape.Bucket(
                 settings.get(CAPACITY), settings.get(RATE), Shape.Fit.EXACT, settings.get(MODE) == Mode.QUEUE);
     }
@@ -80,15 +80,15 @@ public record LeakyBucket() implements Algorithm {
 
     @Override
     public Limiter create(Settings settings, Limiter.Context context) {
-        return new Bucket(settings, context);
+        return new Bucket(shape(settings), context);
     }
 
     private static final class Bucket extends Backlog {
         private final boolean queues;
 
-        Bucket(Settings settings, Context context) {
-            super(settings.get(CAPACITY), settings.get(RATE), context);
-            queues = settings.get(MODE) == Mode.QUEUE;
+        Bucket(Shape.Bucket shape, Context context) {
+            super(shape, context);
+            queues = shape.paces();
         }
 
         @Override
@@ -117,19 +117,29 @@ public record LeakyBucket() implements Algorithm {
         }
 
         @Override
-        public void explain(int key, long nowNanos, long cost, Calculation working) {
+        public void explain(int key, long nowNanos, long cost, Calculation calculation) {
             double level = level(key, nowNanos);
-            working.previousNanos()
-                    .ifPresent(last -> working.add("Level after the last request", level(key, last))
-                            .add(
-                                    "− " + drainSince(last, nowNanos) + (level == 0 ? ", to empty" : ""),
-                                    level(key, last) - level));
+            lastRequestNanos(calculation).ifPresent(last -> {
+                String drain = drainSince(last, nowNanos);
+                Message step =
+                        level == 0 ? Message.of("limiter.step.minusToEmpty", drain) : Message.verbatim("− " + drain);
+                calculation
+                        .add(Message.of("limiter.step.levelAfterLast"), level(key, last))
+                        .add(step, level(key, last) - level);
+            });
             boolean fits = fits(key, nowNanos, cost);
-            working.add("Level now", level)
-                    .addTotal(level, cost, "capacity", capacity, fits)
-                    .lacking("the bucket would overflow");
+            calculation
+                    .add(Message.of("limiter.step.levelNow"), level)
+                    .add(Message.of("limiter.step.plusThisRequest"), cost)
+                    .addComparison(
+                            Message.of("limiter.step.againstCapacity"),
+                            Calculation.amount(level + cost),
+                            fits,
+                            Numbers.grouped(capacity))
+                    .rejectedBecause(Message.of("limiter.reason.overflow"));
             if (fits && queues) {
-                working.addTime("Wait: level ÷ " + rate, drainNanos(key, nowNanos));
+                calculation.addTime(
+                        Message.of("limiter.step.waitForLevel", rate.toString()), drainNanos(key, nowNanos));
             }
         }
     }

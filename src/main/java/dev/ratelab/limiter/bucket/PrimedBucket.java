@@ -1,6 +1,8 @@
 package dev.ratelab.limiter.bucket;
 
-import dev.ratelab.model.Settings;
+import dev.ratelab.limiter.ArrayLimiter;
+import dev.ratelab.limiter.Shape;
+import dev.ratelab.limiter.Spent;
 
 /**
  * A smooth bucket that starts with some other number of tokens than its capacity. As in Bucket4j, tokens above the
@@ -12,9 +14,9 @@ final class PrimedBucket extends SmoothBucket {
 
     private final long initial;
 
-    PrimedBucket(Settings settings, Context context) {
-        super(settings, context);
-        initial = TokenBucket.initial(settings);
+    PrimedBucket(Shape.Bucket shape, Context context) {
+        super(shape, context);
+        initial = shape.initial().orElseThrow();
     }
 
     /** The tokens of a key that is not refilling, because it is new or has a surplus; otherwise -1. */
@@ -40,13 +42,17 @@ final class PrimedBucket extends SmoothBucket {
         if (held(key) < 0) {
             return super.charge(key, nowNanos, cost);
         }
-        long left = held(key) - cost;
-        cells[2 * key] = left >= capacity ? HOLDING : 0;
-        cells[2 * key + 1] = left >= capacity ? left : 0;
-        if (left < capacity) {
-            add(key, nowNanos, capacity - left);
-        }
+        start(key, nowNanos, capacity - (held(key) - cost));
         return 0;
+    }
+
+    /** Sets the tokens of a key that is not refilling to the capacity less this cost. */
+    private void start(int key, long nowNanos, long spent) {
+        cells[2 * key] = spent <= 0 ? HOLDING : 0;
+        cells[2 * key + 1] = spent <= 0 ? capacity - spent : 0;
+        if (spent > 0) {
+            add(key, nowNanos, spent);
+        }
     }
 
     @Override
@@ -61,10 +67,29 @@ final class PrimedBucket extends SmoothBucket {
     }
 
     @Override
-    public long shortfallNanos(int key, long nowNanos, long cost) {
+    protected long shortfallNanos(int key, long nowNanos, long cost) {
         return held(key) < 0 || cost > capacity
                 ? super.shortfallNanos(key, nowNanos, cost)
                 : nanosFor(cost - held(key));
+    }
+
+    @Override
+    protected boolean canCopy(ArrayLimiter previous) {
+        return super.canCopy(previous) && previous.shape().capacity() == capacity;
+    }
+
+    @Override
+    protected Spent spent(int key, long nowNanos) {
+        return held(key) < 0 ? super.spent(key, nowNanos) : Spent.of(capacity - held(key));
+    }
+
+    @Override
+    protected void carry(int key, long nowNanos, Spent spent) {
+        if (spent.whole() > 0) {
+            super.carry(key, nowNanos, spent);
+        } else {
+            start(key, nowNanos, spent.whole());
+        }
     }
 
     @Override

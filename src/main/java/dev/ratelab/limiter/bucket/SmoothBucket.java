@@ -1,13 +1,13 @@
 package dev.ratelab.limiter.bucket;
 
 import dev.ratelab.limiter.Calculation;
-import dev.ratelab.limiter.Mechanism;
-import dev.ratelab.model.Settings;
+import dev.ratelab.limiter.Shape;
+import dev.ratelab.text.Message;
 
 /** A token bucket that starts full and refills continuously. Its backlog is the tokens that are missing. */
 class SmoothBucket extends Backlog {
-    SmoothBucket(Settings settings, Context context) {
-        super(settings.get(TokenBucket.CAPACITY), settings.get(TokenBucket.REFILL), context);
+    SmoothBucket(Shape.Bucket shape, Context context) {
+        super(shape, context);
     }
 
     @Override
@@ -16,19 +16,15 @@ class SmoothBucket extends Backlog {
     }
 
     @Override
-    public final Mechanism mechanism(int key, long nowNanos) {
+    public final void explain(int key, long nowNanos, long cost, Calculation calculation) {
         double tokens = gauge(key, nowNanos);
-        return new Mechanism.Tokens(tokens, capacity, tokens % 1);
-    }
-
-    @Override
-    public final void explain(int key, long nowNanos, long cost, Calculation working) {
-        double tokens = gauge(key, nowNanos);
-        working.previousNanos()
-                .ifPresent(last -> working.add("Tokens after the last request", gauge(key, last))
-                        .add(
-                                "+ " + drainSince(last, nowNanos) + (tokens >= capacity ? ", to full" : ""),
-                                tokens - gauge(key, last)));
-        TokenBucket.explainTokens(tokens, cost, working);
+        lastRequestNanos(calculation).ifPresent(last -> {
+            String refill = drainSince(last, nowNanos);
+            Message step = tokens >= capacity
+                    ? Message.of("limiter.step.plusToFull", refill)
+                    : Message.verbatim("+ " + refill);
+            calculation.addRefill(gauge(key, last), step, tokens);
+        });
+        calculation.addTokens(tokens, cost);
     }
 }

@@ -1,7 +1,6 @@
 package dev.ratelab.limiter.bucket;
 
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.InputException;
@@ -63,12 +62,12 @@ public record TokenBucket() implements Algorithm {
     @Override
     public void check(Settings settings) {
         if (settings.has(FIRST_REFILL) && settings.get(REFILL_MODE) != RefillMode.INTERVAL) {
-            throw new InputException("firstRefill needs refillMode \"interval\"");
+            throw InputException.of("limiter.check.firstRefill");
         }
     }
 
     @Override
-    public Shape shape(Settings settings) {
+    public Shape.Bucket shape(Settings settings) {
         return new Shape.Bucket(
                 settings.get(CAPACITY),
                 settings.get(REFILL),
@@ -95,20 +94,10 @@ public record TokenBucket() implements Algorithm {
 
     @Override
     public Limiter create(Settings settings, Limiter.Context context) {
-        if (settings.get(REFILL_MODE) == RefillMode.INTERVAL) {
-            return new IntervalBucket(settings, context);
+        Shape.Bucket shape = shape(settings);
+        if (shape.batched()) {
+            return new IntervalBucket(shape, context);
         }
-        return initial(settings) == settings.get(CAPACITY)
-                ? new SmoothBucket(settings, context)
-                : new PrimedBucket(settings, context);
-    }
-
-    static long initial(Settings settings) {
-        return settings.find(INITIAL).orElse(settings.get(CAPACITY));
-    }
-
-    /** The closing steps of every token bucket's working. */
-    public static void explainTokens(double tokens, long cost, Calculation working) {
-        working.add("Tokens now", tokens).add("Needed", cost).lacking("not enough tokens");
+        return shape.startsFull() ? new SmoothBucket(shape, context) : new PrimedBucket(shape, context);
     }
 }

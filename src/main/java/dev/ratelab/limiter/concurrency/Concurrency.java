@@ -2,7 +2,6 @@ package dev.ratelab.limiter.concurrency;
 
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
-import dev.ratelab.limiter.Permits;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Kind;
@@ -59,12 +58,12 @@ public record Concurrency() implements Algorithm {
     }
 
     @Override
-    public Shape shape(Settings settings) {
+    public Shape.Concurrency shape(Settings settings) {
         return new Shape.Concurrency(settings.get(PERMITS), settings.get(QUEUE), settings.get(ORDER) == Order.NEWEST);
     }
 
     @Override
     public Limiter create(Settings settings, Limiter.Context context) {
-        return new Permits(settings, context);
+        return new ConcurrencyLimiter(shape(settings), context, ConcurrencyLimiter.CELLS);
     }
 }

@@ -1,51 +1,50 @@
 package dev.ratelab.limiter.store;
 
+import dev.ratelab.limiter.ArrayLimiter;
 import dev.ratelab.limiter.Calculation;
-import dev.ratelab.limiter.Limiter;
-import dev.ratelab.limiter.Permits;
-import dev.ratelab.model.Settings;
-import java.util.function.LongPredicate;
+import dev.ratelab.limiter.Shape;
+import dev.ratelab.limiter.concurrency.ConcurrencyLimiter;
+import dev.ratelab.text.Message;
 
-/** Permits counted in a store with INCR and DECR. A node that crashes with a request in progress never returns its permit. */
-final class LeakingPermits extends Permits {
-    private final long latencyNanos;
-    private final LongPredicate crashes;
-    private long turn;
+/** Permits counted in a store with INCR and DECR. A node that crashes during a request never returns its permits. */
+final class LeakingPermits extends ConcurrencyLimiter {
+    /** The cell that counts the permits which have leaked. */
+    private static final int LEAKED = CELLS;
 
-    LeakingPermits(Settings settings, Context context, long latencyNanos, LongPredicate crashes) {
-        super(settings, context);
-        this.latencyNanos = latencyNanos;
-        this.crashes = crashes;
+    private final StoreNodes nodes;
+
+    /** How many responses have finished. That number picks whether the next one's node crashes. */
+    private long finished;
+
+    LeakingPermits(Shape.Concurrency shape, Context context, StoreNodes nodes) {
+        super(shape, context, CELLS + 1);
+        this.nodes = nodes;
     }
 
     @Override
     public long charge(int key, long nowNanos, long cost) {
-        // The second cell holds one more than the permits that have leaked.
-        long mark = Math.max(1, cells[2 * key + 1]);
-        super.charge(key, nowNanos, cost);
-        cells[2 * key + 1] = mark;
-        return latencyNanos;
+        return super.charge(key, nowNanos, cost) + nodes.latencyNanos();
     }
 
     @Override
     public void release(int key, long cost) {
-        if (crashes.test(turn++)) {
-            cells[2 * key + 1] += cost;
+        if (nodes.crashes(finished++)) {
+            cells[width * key + LEAKED] += cost;
         } else {
             super.release(key, cost);
         }
     }
 
     @Override
-    public void explain(int key, long nowNanos, long cost, Calculation working) {
-        working.add("Left behind by crashes", Math.max(0, cells[2 * key + 1] - 1));
-        super.explain(key, nowNanos, cost, working);
-        working.waitingFor("it waits for the store");
+    public void explain(int key, long nowNanos, long cost, Calculation calculation) {
+        calculation.add(Message.of("limiter.step.leftByCrashes"), cells[width * key + LEAKED]);
+        super.explain(key, nowNanos, cost, calculation);
+        calculation.delayedBecause(Message.of("limiter.reason.waitsForStore"));
     }
 
     @Override
-    public void copyFrom(Limiter other) {
-        super.copyFrom(other);
-        turn = ((LeakingPermits) other).turn;
+    protected void copyState(ArrayLimiter other) {
+        super.copyState(other);
+        finished = ((LeakingPermits) other).finished;
     }
 }

@@ -1,59 +1,58 @@
 package dev.ratelab.limiter.store;
 
+import dev.ratelab.limiter.ArrayLimiter;
 import dev.ratelab.limiter.Calculation;
-import dev.ratelab.limiter.Mechanism;
-import dev.ratelab.limiter.bucket.TokenBucket;
+import dev.ratelab.limiter.Shape;
+import dev.ratelab.limiter.Spent;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Settings;
-import java.util.function.LongUnaryOperator;
 
 /**
- * A token bucket that stores its tokens and the time of its last request, by the clock of the node that handled it.
- * Read and then written, it forgets all but the last of the requests that overlap. Under skew, each step from a slow
- * clock to a fast one looks like time that has passed, and earns tokens.
+ * A token bucket that stores the time of its last request, by the clock of the node that handled it, and its tokens.
+ * If a node reads it and then writes it, it forgets all but the last of the requests that overlap. If the clocks differ,
+ * each step from a slow clock to a fast one looks like time that has passed, and earns tokens.
  */
 final class NonAtomicBucket extends NonAtomicLimiter {
     private final long capacity;
     private final double perNano;
-    private final long writeNanos;
-    private final LongUnaryOperator aheadNanos;
 
-    NonAtomicBucket(Settings settings, Context context, long writeNanos, LongUnaryOperator aheadNanos) {
-        super(context, 2);
-        capacity = settings.get(TokenBucket.CAPACITY);
-        perNano = settings.get(TokenBucket.REFILL).perNano();
-        this.writeNanos = writeNanos;
-        this.aheadNanos = aheadNanos;
+    /** How long a write takes to land. It is 0 for nodes whose clocks differ, since they use an atomic script. */
+    private final long writeNanos;
+
+    NonAtomicBucket(Shape.Bucket shape, Context context, StoreNodes nodes) {
+        super(shape, context, 2, nodes);
+        capacity = shape.capacity();
+        perNano = shape.rate().perNano();
+        writeNanos = nodes.skewNanos() > 0 ? 0 : nodes.latencyNanos();
     }
 
-    private double tokens(int key, long nowNanos, long clockNanos) {
+    private double tokens(int key, long readNanos, long clockNanos) {
         // The time is stored plus one, which leaves 0 to mark a new key.
-        long last = stored(key, nowNanos, 0);
-        double left = Double.longBitsToDouble(stored(key, nowNanos, 1));
+        long last = stored(key, readNanos, 0);
+        double left = Double.longBitsToDouble(stored(key, readNanos, 1));
         double tokens = last == 0 ? (double) capacity : left + Math.max(0, clockNanos + 1 - last) * perNano;
         // Rounded to a billionth, so that ten tenths of a token make one.
         return Math.min((double) capacity, Math.rint(tokens * 1e9) / 1e9);
     }
 
+    /** What the next request's node takes the time to be. */
     private long clockNanos(long nowNanos) {
-        return nowNanos + aheadNanos.applyAsLong(turn);
+        return nowNanos + nodes.clockAheadNanos(handled);
+    }
+
+    private double tokensFound(int key, long nowNanos) {
+        return tokens(key, nowNanos, clockNanos(nowNanos));
     }
 
     @Override
     public long remaining(int key, long nowNanos) {
-        return (long) tokens(key, nowNanos, clockNanos(nowNanos));
+        return Math.max(0, (long) tokensFound(key, nowNanos));
     }
 
     @Override
     public long charge(int key, long nowNanos, long cost) {
-        long clockNanos = clockNanos(nowNanos);
-        send(
-                key,
-                nowNanos,
-                writeNanos,
-                clockNanos + 1,
-                Double.doubleToRawLongBits(tokens(key, nowNanos, clockNanos) - cost));
-        turn++;
+        double left = tokensFound(key, nowNanos) - cost;
+        send(key, nowNanos, writeNanos, clockNanos(nowNanos) + 1, Double.doubleToRawLongBits(left));
+        handled++;
         return writeNanos;
     }
 
@@ -66,7 +65,7 @@ final class NonAtomicBucket extends NonAtomicLimiter {
     }
 
     @Override
-    public long shortfallNanos(int key, long nowNanos, long cost) {
+    protected long shortfallNanos(int key, long nowNanos, long cost) {
         return cost > capacity ? Durations.NEVER : UNKNOWN;
     }
 
@@ -76,22 +75,35 @@ final class NonAtomicBucket extends NonAtomicLimiter {
     }
 
     @Override
+    protected boolean canCopy(ArrayLimiter previous) {
+        return super.canCopy(previous) && previous.shape().equals(shape());
+    }
+
+    /** The last write counts even if it is still on its way. */
+    @Override
+    protected Spent spent(int key, long nowNanos) {
+        double afterWrites = tokens(key, Durations.NEVER, clockNanos(nowNanos));
+        return Spent.missing((double) capacity, Math.min(afterWrites, tokensFound(key, nowNanos)));
+    }
+
+    @Override
+    protected void carry(int key, long nowNanos, Spent spent) {
+        cells[2 * key] = clockNanos(nowNanos) + 1;
+        cells[2 * key + 1] = Double.doubleToRawLongBits(spent.tokensLeftOf((double) capacity));
+    }
+
+    @Override
     public double gauge(int key, long nowNanos) {
         return tokens(key, nowNanos, nowNanos);
     }
 
     @Override
-    public Mechanism mechanism(int key, long nowNanos) {
-        return new Mechanism.Tokens(gauge(key, nowNanos), capacity, gauge(key, nowNanos) % 1);
-    }
-
-    @Override
-    public void explain(int key, long nowNanos, long cost, Calculation working) {
+    public void explain(int key, long nowNanos, long cost, Calculation calculation) {
         if (writeNanos > 0) {
-            explainUnseen(key, nowNanos, working);
+            explainWritesOnTheirWay(key, nowNanos, calculation);
         } else {
-            working.addTime("This node's clock is ahead by", clockNanos(nowNanos) - nowNanos);
+            explainClock(calculation);
         }
-        TokenBucket.explainTokens(tokens(key, nowNanos, clockNanos(nowNanos)), cost, working);
+        calculation.addTokens(tokensFound(key, nowNanos), cost);
     }
 }

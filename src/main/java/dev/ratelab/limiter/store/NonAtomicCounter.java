@@ -1,61 +1,83 @@
 package dev.ratelab.limiter.store;
 
-import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.ArrayLimiter;
 import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Mechanism;
+import dev.ratelab.limiter.Shape;
+import dev.ratelab.limiter.Spent;
 import dev.ratelab.limiter.window.ClockGrid;
-import dev.ratelab.limiter.window.FixedWindow;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Settings;
-import java.util.function.LongPredicate;
-import java.util.function.LongUnaryOperator;
+import dev.ratelab.text.Message;
+import java.util.Arrays;
 
 /** The ways in which a fixed window is kept in a plain store. A key's first two values are its window's end and its count. */
 abstract class NonAtomicCounter extends NonAtomicLimiter {
-    final long limit;
+    final Shape.Window window;
     final ClockGrid grid;
-    final boolean countRejected;
-    private final boolean followsClock;
 
-    private NonAtomicCounter(Settings settings, Context context, int width) {
-        super(context, width);
-        limit = settings.get(Algorithm.LIMIT);
-        grid = ClockGrid.of(settings.get(Algorithm.WINDOW), context);
-        countRejected = settings.get(Algorithm.COUNT_REJECTED);
-        followsClock = settings.get(FixedWindow.ANCHOR) == FixedWindow.Anchor.CLOCK;
+    private NonAtomicCounter(Shape.Window window, Context context, int cellsPerKey, StoreNodes nodes) {
+        super(window, context, cellsPerKey, nodes);
+        this.window = window;
+        grid = ClockGrid.of(window.lengthNanos(), context);
     }
 
     /** The end of the stored window, which may be past or never. */
-    abstract long endNanos(int key, long nowNanos);
+    long endNanos(int key, long nowNanos) {
+        return cells[width * key];
+    }
 
     /** The count that the next request finds. */
     abstract long used(int key, long nowNanos);
 
     /** Adds the step that makes this recipe differ from an atomic one. */
-    abstract void explainFault(int key, long nowNanos, Calculation working);
+    abstract void explainFault(int key, long nowNanos, Calculation calculation);
 
     /** The end of the open window, or of one that opens now. */
     final long currentEndNanos(int key, long nowNanos) {
         long endNanos = endNanos(key, nowNanos);
-        return nowNanos < endNanos ? endNanos : followsClock ? grid.endAfter(nowNanos) : nowNanos + grid.lengthNanos();
+        if (nowNanos < endNanos) {
+            return endNanos;
+        }
+        return window.followsClock() ? grid.endAfter(nowNanos) : nowNanos + grid.lengthNanos();
     }
 
     @Override
     public final long remaining(int key, long nowNanos) {
-        return Math.max(0, limit - used(key, nowNanos));
+        return Math.max(0, window.capacity() - used(key, nowNanos));
     }
 
     @Override
-    public long shortfallNanos(int key, long nowNanos, long cost) {
+    protected long shortfallNanos(int key, long nowNanos, long cost) {
+        if (cost > window.capacity()) {
+            return Durations.NEVER;
+        }
         // Commands on their way may yet change the count.
-        boolean settled = rows.countFirstUpTo(key, nowNanos) == rows.size(key);
+        boolean settled = lists.countFirstUpTo(key, nowNanos) == lists.size(key);
         long endNanos = endNanos(key, nowNanos);
-        return cost > limit ? Durations.NEVER : settled && endNanos != Durations.NEVER ? endNanos - nowNanos : UNKNOWN;
+        return settled && endNanos != Durations.NEVER ? endNanos - nowNanos : UNKNOWN;
     }
 
     @Override
     public final long resetNanos(int key, long nowNanos, long full) {
         return used(key, nowNanos) == 0 ? 0 : Math.min(grid.lengthNanos(), currentEndNanos(key, nowNanos) - nowNanos);
+    }
+
+    @Override
+    protected final boolean canCopy(ArrayLimiter previous) {
+        return super.canCopy(previous) && window.sameLengthAs(previous.shape());
+    }
+
+    @Override
+    protected Spent spent(int key, long nowNanos) {
+        return Spent.of(used(key, nowNanos));
+    }
+
+    @Override
+    protected void carry(int key, long nowNanos, Spent spent) {
+        if (spent.whole() > 0) {
+            cells[width * key] = currentEndNanos(key, nowNanos);
+            cells[width * key + 1] = spent.whole();
+        }
     }
 
     @Override
@@ -65,41 +87,37 @@ abstract class NonAtomicCounter extends NonAtomicLimiter {
 
     @Override
     public long nextEdgeNanos(int key, long nowNanos) {
-        return followsClock || nowNanos < endNanos(key, nowNanos) ? currentEndNanos(key, nowNanos) : Durations.NEVER;
+        return window.followsClock() || nowNanos < endNanos(key, nowNanos)
+                ? currentEndNanos(key, nowNanos)
+                : Durations.NEVER;
     }
 
     @Override
     public final Mechanism mechanism(int key, long nowNanos) {
         long edgeNanos = nextEdgeNanos(key, nowNanos);
-        return new Mechanism.Counter(
-                used(key, nowNanos),
-                limit,
-                edgeNanos == Durations.NEVER ? 0 : edgeNanos - nowNanos,
-                grid.lengthNanos(),
-                false);
+        long leftNanos = edgeNanos == Durations.NEVER ? 0 : edgeNanos - nowNanos;
+        return new Mechanism.Counter(used(key, nowNanos), window.capacity(), leftNanos, grid.lengthNanos(), false);
     }
 
     @Override
-    public final void explain(int key, long nowNanos, long cost, Calculation working) {
+    public final void explain(int key, long nowNanos, long cost, Calculation calculation) {
         long used = used(key, nowNanos);
-        working.lacking("the window is full");
-        explainFault(key, nowNanos, working);
-        working.add("Count in the store", used)
-                .addTotal((double) used, cost, "limit", limit, fits(key, nowNanos, cost));
+        calculation.rejectedBecause(Message.of("limiter.reason.windowFull"));
+        explainFault(key, nowNanos, calculation);
+        calculation
+                .add(Message.of("limiter.step.countInStore"), used)
+                .addTotal(used, cost, window.capacity(), fits(key, nowNanos, cost));
     }
 
     @Override
-    public final long storedNumbers(int key) {
+    protected final long storedNumbers(int key) {
         return 2;
     }
 
-    /** Reads the count and sets it one round trip later. Requests that overlap read the same count, and add one between them. */
+    /** Reads the count and sets it one round trip later. Requests that overlap read the same count, so only the last counts. */
     static final class GetThenSet extends NonAtomicCounter {
-        private final long latencyNanos;
-
-        GetThenSet(Settings settings, Context context, long latencyNanos) {
-            super(settings, context, 2);
-            this.latencyNanos = latencyNanos;
+        GetThenSet(Shape.Window window, Context context, StoreNodes nodes) {
+            super(window, context, 2, nodes);
         }
 
         @Override
@@ -109,64 +127,52 @@ abstract class NonAtomicCounter extends NonAtomicLimiter {
 
         @Override
         long used(int key, long nowNanos) {
-            return nowNanos < endNanos(key, nowNanos) ? stored(key, nowNanos, 1) : 0;
+            return countRead(key, nowNanos, nowNanos);
+        }
+
+        private long countRead(int key, long nowNanos, long readNanos) {
+            return nowNanos < stored(key, readNanos, 0) ? stored(key, readNanos, 1) : 0;
         }
 
         @Override
         public long charge(int key, long nowNanos, long cost) {
-            send(key, nowNanos, latencyNanos, currentEndNanos(key, nowNanos), used(key, nowNanos) + cost);
-            return latencyNanos;
+            send(key, nowNanos, nodes.latencyNanos(), currentEndNanos(key, nowNanos), used(key, nowNanos) + cost);
+            return nodes.latencyNanos();
         }
 
         @Override
         public void refuse(int key, long nowNanos, long cost, boolean hadRoom) {
-            if (countRejected) {
+            if (window.countsRejected()) {
                 charge(key, nowNanos, cost);
             }
         }
 
+        /** The last write counts even if it is still on its way. */
         @Override
-        void explainFault(int key, long nowNanos, Calculation working) {
-            explainUnseen(key, nowNanos, working);
-        }
-    }
-
-    /** An INCR, and a second command a round trip later, which a node that crashes never sends. */
-    private abstract static class Incremented extends NonAtomicCounter {
-        final long latencyNanos;
-        private final LongPredicate crashes;
-
-        Incremented(Settings settings, Context context, int width, long latencyNanos, LongPredicate crashes) {
-            super(settings, context, width);
-            this.latencyNanos = latencyNanos;
-            this.crashes = crashes;
-        }
-
-        final boolean nextCrashes() {
-            return crashes.test(turn++);
+        protected Spent spent(int key, long nowNanos) {
+            return Spent.of(Math.max(used(key, nowNanos), countRead(key, nowNanos, Durations.NEVER)));
         }
 
         @Override
-        final long endNanos(int key, long nowNanos) {
-            return cells[width * key];
+        void explainFault(int key, long nowNanos, Calculation calculation) {
+            explainWritesOnTheirWay(key, nowNanos, calculation);
         }
     }
 
     /**
-     * Adds the cost, and takes it off again a round trip later if that went past the limit. The row holds those
-     * subtractions, and the third value what crashes have left in the count.
+     * Adds the cost, and takes it off again a round trip later if that went past the limit. A node that crashes never
+     * takes it off. The key's list holds those subtractions, and its third value is what crashes have left in the count.
      */
-    static final class IncrThenDecr extends Incremented {
-
-        IncrThenDecr(Settings settings, Context context, long latencyNanos, LongPredicate crashes) {
-            super(settings, context, 3, latencyNanos, crashes);
+    static final class IncrThenDecr extends NonAtomicCounter {
+        IncrThenDecr(Shape.Window window, Context context, StoreNodes nodes) {
+            super(window, context, 3, nodes);
         }
 
         @Override
         long used(int key, long nowNanos) {
             long used = cells[3 * key + 1];
-            for (int i = rows.countFirstUpTo(key, nowNanos) - 1; i >= 0; i--) {
-                used -= rows.second(key, i);
+            for (int i = lists.countFirstUpTo(key, nowNanos) - 1; i >= 0; i--) {
+                used -= lists.second(key, i);
             }
             return nowNanos < cells[3 * key] ? used : 0;
         }
@@ -177,34 +183,31 @@ abstract class NonAtomicCounter extends NonAtomicLimiter {
             cells[3 * key + 1] = used(key, nowNanos) + cost;
             cells[3 * key + 2] = open ? cells[3 * key + 2] : 0;
             cells[3 * key] = currentEndNanos(key, nowNanos);
-            int done = open ? rows.countFirstUpTo(key, nowNanos) : rows.size(key);
-            if (done > 0) {
-                rows.removeFirst(key, done);
-            }
+            lists.removeFirst(key, open ? lists.countFirstUpTo(key, nowNanos) : lists.size(key));
             return 0;
         }
 
         @Override
         public void refuse(int key, long nowNanos, long cost, boolean hadRoom) {
             charge(key, nowNanos, cost);
-            if (nextCrashes()) {
+            if (nodes.crashes(handled++)) {
                 cells[3 * key + 2] += cost;
             } else {
-                rows.addLast(key, nowNanos + latencyNanos, cost);
+                lists.addLast(key, nowNanos + nodes.latencyNanos(), cost);
             }
         }
 
         @Override
-        void explainFault(int key, long nowNanos, Calculation working) {
-            working.add("Left behind by crashes", nowNanos < cells[3 * key] ? cells[3 * key + 2] : 0);
+        void explainFault(int key, long nowNanos, Calculation calculation) {
+            calculation.add(
+                    Message.of("limiter.step.leftByCrashes"), nowNanos < cells[3 * key] ? cells[3 * key + 2] : 0);
         }
     }
 
-    /** Counts every request, and sets an expiry after the first. If that is never sent, the window never ends. */
-    static final class IncrThenExpire extends Incremented {
-
-        IncrThenExpire(Settings settings, Context context, long latencyNanos, LongPredicate crashes) {
-            super(settings, context, 2, latencyNanos, crashes);
+    /** Counts every request, and sets an expiry a round trip after the first. If that node crashes, the window never ends. */
+    static final class IncrThenExpire extends NonAtomicCounter {
+        IncrThenExpire(Shape.Window window, Context context, StoreNodes nodes) {
+            super(window, context, 2, nodes);
         }
 
         @Override
@@ -218,8 +221,9 @@ abstract class NonAtomicCounter extends NonAtomicLimiter {
             if (nowNanos < cells[2 * key]) {
                 return 0;
             }
-            cells[2 * key] = nextCrashes() ? Durations.NEVER : nowNanos + latencyNanos + grid.lengthNanos();
-            return latencyNanos;
+            cells[2 * key] =
+                    nodes.crashes(handled++) ? Durations.NEVER : nowNanos + nodes.latencyNanos() + grid.lengthNanos();
+            return nodes.latencyNanos();
         }
 
         @Override
@@ -228,30 +232,33 @@ abstract class NonAtomicCounter extends NonAtomicLimiter {
         }
 
         @Override
-        void explainFault(int key, long nowNanos, Calculation working) {
+        void explainFault(int key, long nowNanos, Calculation calculation) {
             if (cells[2 * key] == Durations.NEVER) {
-                working.add("The key expires", "never: a node crashed before its EXPIRE")
-                        .lacking("its count never expires");
+                calculation
+                        .add(Message.of("limiter.step.keyExpires"), Message.of("limiter.step.neverExpires"))
+                        .rejectedBecause(Message.of("limiter.reason.neverExpires"));
             } else if (nowNanos < cells[2 * key]) {
-                working.addTime("The key expires at", cells[2 * key]);
+                calculation.addTime(Message.of("limiter.step.keyExpiresAt"), cells[2 * key]);
             }
         }
     }
 
     /** Each node names the window by its own clock, so near an edge two are open. The third value is the earlier one's count. */
     static final class Skewed extends NonAtomicCounter {
-        private final LongUnaryOperator aheadNanos;
-
-        Skewed(Settings settings, Context context, LongUnaryOperator aheadNanos) {
-            super(settings, context, 3);
-            this.aheadNanos = aheadNanos;
+        Skewed(Shape.Window window, Context context, StoreNodes nodes) {
+            super(window, context, 3, nodes);
         }
 
         @Override
         long endNanos(int key, long nowNanos) {
-            return grid.endAfter(nowNanos + aheadNanos.applyAsLong(turn));
+            return grid.endAfter(nowNanos + nodes.clockAheadNanos(handled));
         }
 
+        private long fastestNodesEndNanos(long nowNanos) {
+            return grid.endAfter(nowNanos + nodes.clockAheadNanos(nodes.count() - 1L));
+        }
+
+        /** The count of the window that ends at this time. */
         private long countUntil(int key, long endNanos) {
             long behindNanos = cells[3 * key] - endNanos;
             return behindNanos == 0 ? cells[3 * key + 1] : behindNanos == grid.lengthNanos() ? cells[3 * key + 2] : 0;
@@ -270,7 +277,7 @@ abstract class NonAtomicCounter extends NonAtomicLimiter {
                 cells[3 * key] = endNanos;
             }
             cells[3 * key + (endNanos == cells[3 * key] ? 1 : 2)] += cost;
-            turn++;
+            handled++;
         }
 
         @Override
@@ -281,12 +288,25 @@ abstract class NonAtomicCounter extends NonAtomicLimiter {
 
         @Override
         public void refuse(int key, long nowNanos, long cost, boolean hadRoom) {
-            count(key, nowNanos, countRejected ? cost : 0);
+            count(key, nowNanos, window.countsRejected() ? cost : 0);
         }
 
         @Override
-        public long shortfallNanos(int key, long nowNanos, long cost) {
-            return cost > limit ? Durations.NEVER : UNKNOWN;
+        protected long shortfallNanos(int key, long nowNanos, long cost) {
+            return cost > window.capacity() ? Durations.NEVER : UNKNOWN;
+        }
+
+        /** The higher count of the two windows that may be open. */
+        @Override
+        protected Spent spent(int key, long nowNanos) {
+            return Spent.of(Math.max(
+                    countUntil(key, grid.endAfter(nowNanos)), countUntil(key, fastestNodesEndNanos(nowNanos))));
+        }
+
+        @Override
+        protected void carry(int key, long nowNanos, Spent spent) {
+            cells[3 * key] = fastestNodesEndNanos(nowNanos);
+            Arrays.fill(cells, 3 * key + 1, 3 * key + 3, Math.max(0, spent.whole()));
         }
 
         @Override
@@ -295,9 +315,9 @@ abstract class NonAtomicCounter extends NonAtomicLimiter {
         }
 
         @Override
-        void explainFault(int key, long nowNanos, Calculation working) {
-            working.addTime("This node's clock is ahead by", aheadNanos.applyAsLong(turn))
-                    .addTime("Its window ends at", endNanos(key, nowNanos));
+        void explainFault(int key, long nowNanos, Calculation calculation) {
+            explainClock(calculation);
+            calculation.addTime(Message.of("limiter.step.nodesWindowEnds"), endNanos(key, nowNanos));
         }
     }
 }

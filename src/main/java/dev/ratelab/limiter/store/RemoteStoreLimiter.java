@@ -1,21 +1,24 @@
 package dev.ratelab.limiter.store;
 
+import dev.ratelab.limiter.ArrayLimiter;
 import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Mechanism;
+import dev.ratelab.text.Message;
 
 /** A limiter at the far end of a network: each answer takes a round trip, and during an outage there is none. */
-final class RemoteStoreLimiter extends Limiter {
-    private final Limiter inner;
+final class RemoteStoreLimiter extends ArrayLimiter {
+    private final ArrayLimiter inner;
     private final long latencyNanos;
     private final long downNanos;
     private final long upNanos;
     private final boolean failsOpen;
 
-    RemoteStoreLimiter(Limiter inner, StoreFaults faults, Context context) {
-        super(context, 1, false);
+    RemoteStoreLimiter(ArrayLimiter inner, StoreFaults faults, Context context) {
+        // The one cell is set once the key has been charged in the store.
+        super(inner.shape(), context, 1);
         this.inner = inner;
-        latencyNanos = faults.latencyNanos();
+        latencyNanos = faults.settings().get(StoreFaults.LATENCY);
         downNanos = faults.settings().get(StoreFaults.DOWN_FROM);
         upNanos = downNanos + faults.settings().get(StoreFaults.DOWN_FOR);
         failsOpen = faults.settings().get(StoreFaults.FAIL) == StoreFaults.Failure.OPEN;
@@ -35,7 +38,7 @@ final class RemoteStoreLimiter extends Limiter {
         if (down(nowNanos)) {
             return 0;
         }
-        // Marks the key as used, for the count of state.
+
         cells[key] = 1;
         return latencyNanos + inner.charge(key, nowNanos, cost);
     }
@@ -65,7 +68,7 @@ final class RemoteStoreLimiter extends Limiter {
     }
 
     @Override
-    public long shortfallNanos(int key, long nowNanos, long cost) {
+    protected long shortfallNanos(int key, long nowNanos, long cost) {
         // Nobody knows when a store will be back.
         return down(nowNanos) ? UNKNOWN : inner.waitNanos(key, nowNanos, cost);
     }
@@ -91,23 +94,40 @@ final class RemoteStoreLimiter extends Limiter {
     }
 
     @Override
-    public void explain(int key, long nowNanos, long cost, Calculation working) {
+    public void explain(int key, long nowNanos, long cost, Calculation calculation) {
         if (down(nowNanos)) {
-            working.addTime("The store is down since", downNanos)
-                    .add("The node fails", failsOpen ? "open" : "closed")
-                    .lacking("the store is down");
+            calculation
+                    .addTime(Message.of("limiter.step.storeDownSince"), downNanos)
+                    .add(
+                            Message.of("limiter.step.failureMode"),
+                            failsOpen ? Message.of("limiter.step.failsOpen") : Message.of("limiter.step.failsClosed"))
+                    .rejectedBecause(Message.of("limiter.reason.storeDown"));
             return;
         }
-        working.waitingFor("it waits for the store");
-        inner.explain(key, nowNanos, cost, working);
+        calculation.delayedBecause(Message.of("limiter.reason.waitsForStore"));
+        inner.explain(key, nowNanos, cost, calculation);
         if (latencyNanos > 0) {
-            working.addTime("Each round trip takes", latencyNanos);
+            calculation.addTime(Message.of("limiter.step.roundTrip"), latencyNanos);
         }
     }
 
     @Override
-    public long storedNumbers(int key) {
-        return inner.storedNumbers(key);
+    public long stateBytes(int key) {
+        return hasState(key) ? inner.stateBytes(key) : 0;
+    }
+
+    /** The store keeps its state through an outage, so a change during one carries over as any other does. */
+    @Override
+    public void takeOver(Limiter previous, long nowNanos) {
+        super.takeOver(previous, nowNanos);
+        for (int key = 0; key < previous.keys(); key++) {
+            cells[key] = Long.signum(previous.view().stateBytes(key));
+        }
+    }
+
+    @Override
+    protected ArrayLimiter unwrapped() {
+        return inner;
     }
 
     @Override

@@ -1,11 +1,11 @@
 package dev.ratelab.limiter.store;
 
 import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.ArrayLimiter;
 import dev.ratelab.limiter.Limiter;
+import dev.ratelab.limiter.Shape;
 import dev.ratelab.limiter.bucket.TokenBucket;
-import dev.ratelab.limiter.concurrency.Concurrency;
 import dev.ratelab.limiter.window.FixedWindow;
-import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
@@ -13,9 +13,6 @@ import dev.ratelab.model.Section;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.text.Message;
-import it.unimi.dsi.fastutil.HashCommon;
-import java.util.function.LongPredicate;
-import java.util.function.LongUnaryOperator;
 
 /** What can go wrong between a cluster's nodes and the store that they share. With none of it, the store is an atomic script. */
 public record StoreFaults(Settings settings) {
@@ -53,43 +50,39 @@ public record StoreFaults(Settings settings) {
 
     /** Refuses a limiter that has no such recipe. */
     public void check(Spec<Algorithm> limiter) {
-        Settings own = limiter.settings();
-        Algorithm type = limiter.type();
-        boolean counter = type instanceof FixedWindow && !own.has(FixedWindow.BLOCK);
-        boolean onClock = own.get(FixedWindow.ANCHOR) == FixedWindow.Anchor.CLOCK;
-        boolean bucket = type instanceof TokenBucket
-                && own.get(TokenBucket.REFILL_MODE) == TokenBucket.RefillMode.SMOOTH
-                && !own.has(TokenBucket.INITIAL);
-        need(!type.queues(own), "a store's faults need rules without a queue");
-        need(!(type instanceof Concurrency) || settings.get(DOWN_FOR) == 0, "an outage needs rules that limit a rate");
-        need(!skewed() || update() == Update.ATOMIC, "skew needs update \"atomic\"");
+        Shape shape = limiter.type().shape(limiter.settings());
+        // The recipes describe what these two algorithms store. Another algorithm of the same shape stores something
+        // else.
+        boolean counter =
+                limiter.type().equals(new FixedWindow()) && !limiter.settings().has(FixedWindow.BLOCK);
+        boolean bucket = limiter.type().equals(new TokenBucket()) && shape.forgets();
+        boolean concurrency = shape instanceof Shape.Concurrency;
+        boolean longerThanSkew = shape instanceof Shape.Window window && settings.get(SKEW) < window.lengthNanos();
+
+        need(!limiter.type().queues(limiter.settings()), Message.of("limiter.check.faultsWithQueue"));
+        need(!concurrency || settings.get(DOWN_FOR) == 0, Message.of("limiter.check.outageNeedsRate"));
+        need(!skewed() || update() == Update.ATOMIC, Message.of("limiter.check.skewNeedsAtomic"));
         need(
-                !skewed() || bucket || (counter && onClock && settings.get(SKEW) < own.get(Algorithm.WINDOW)),
-                "skew needs a smooth token-bucket that starts full, or a fixed-window on the clock that is longer than the skew");
+                !skewed() || bucket || (counter && shape.followsClock() && longerThanSkew),
+                Message.of("limiter.check.skewLimiter"));
         switch (update()) {
             case ATOMIC -> {}
-            case READ_WRITE ->
-                need(
-                        counter || bucket,
-                        "read-write needs a fixed-window without a block, or a smooth token-bucket that starts full");
+            case READ_WRITE -> need(counter || bucket, Message.of("limiter.check.readWriteLimiter"));
             case INCR_DECR ->
                 need(
-                        (counter && !own.get(Algorithm.COUNT_REJECTED)) || type instanceof Concurrency,
-                        "incr-decr needs a concurrency rule, or a fixed-window without a block or countRejected");
-            case INCR_EXPIRE ->
-                need(
-                        counter && !onClock,
-                        "incr-expire needs a fixed-window with anchor \"first-request\" and no block");
+                        (counter && shape.ignoresRejections()) || concurrency,
+                        Message.of("limiter.check.incrDecrLimiter"));
+            case INCR_EXPIRE -> need(counter && !shape.followsClock(), Message.of("limiter.check.incrExpireLimiter"));
         }
     }
 
-    private static void need(boolean holds, String otherwise) {
+    private static void need(boolean holds, Message otherwise) {
         if (!holds) {
             throw new InputException(otherwise);
         }
     }
 
-    Update update() {
+    private Update update() {
         return settings.get(UPDATE);
     }
 
@@ -102,35 +95,29 @@ public record StoreFaults(Settings settings) {
         return settings.get(SKEW) > 0;
     }
 
-    long latencyNanos() {
-        return settings.get(LATENCY);
+    /** The limiter as these nodes see it through the store. */
+    public Limiter create(Spec<Algorithm> limiter, Limiter.Context context, int nodeCount, long seed) {
+        // Only a node that sends an INCR and then a second command can crash between them.
+        double crashShare = update() == Update.INCR_DECR || update() == Update.INCR_EXPIRE ? settings.get(CRASHES) : 0;
+        StoreNodes nodes = new StoreNodes(nodeCount, settings.get(LATENCY), settings.get(SKEW), crashShare, seed);
+        Shape shape = limiter.type().shape(limiter.settings());
+        if (shape instanceof Shape.Concurrency concurrency) {
+            return new LeakingPermits(concurrency, context, nodes);
+        }
+        Limiter inner =
+                atomic() ? limiter.type().create(limiter.settings(), context) : nonAtomic(shape, context, nodes);
+        return new RemoteStoreLimiter((ArrayLimiter) inner, this, context);
     }
 
-    /** The limiter as these nodes see it through the store. */
-    public Limiter create(Spec<Algorithm> limiter, Limiter.Context context, int nodes, long seed) {
-        Settings own = limiter.settings();
-        double share = settings.get(CRASHES);
-        LongPredicate crashes =
-                turn -> (HashCommon.murmurHash3(HashCommon.mix(seed) + turn + 1) >>> 11) < share * (1L << 53);
-        if (limiter.type() instanceof Concurrency) {
-            return new LeakingPermits(
-                    own, context, latencyNanos(), update() == Update.INCR_DECR ? crashes : turn -> false);
+    private Limiter nonAtomic(Shape shape, Limiter.Context context, StoreNodes nodes) {
+        if (!(shape instanceof Shape.Window window)) {
+            return new NonAtomicBucket((Shape.Bucket) shape, context, nodes);
         }
-        long skewNanos = settings.get(SKEW);
-        LongUnaryOperator ahead = turn -> nodes == 1 ? 0 : ExactMath.mulDiv(skewNanos, turn % nodes, nodes - 1L);
-        Limiter inner;
-        if (atomic()) {
-            inner = limiter.type().create(own, context);
-        } else if (limiter.type() instanceof TokenBucket) {
-            inner = new NonAtomicBucket(own, context, skewed() ? 0 : latencyNanos(), ahead);
-        } else {
-            inner = switch (update()) {
-                case ATOMIC -> new NonAtomicCounter.Skewed(own, context, ahead);
-                case READ_WRITE -> new NonAtomicCounter.GetThenSet(own, context, latencyNanos());
-                case INCR_DECR -> new NonAtomicCounter.IncrThenDecr(own, context, latencyNanos(), crashes);
-                case INCR_EXPIRE -> new NonAtomicCounter.IncrThenExpire(own, context, latencyNanos(), crashes);
-            };
-        }
-        return new RemoteStoreLimiter(inner, this, context);
+        return switch (update()) {
+            case ATOMIC -> new NonAtomicCounter.Skewed(window, context, nodes);
+            case READ_WRITE -> new NonAtomicCounter.GetThenSet(window, context, nodes);
+            case INCR_DECR -> new NonAtomicCounter.IncrThenDecr(window, context, nodes);
+            case INCR_EXPIRE -> new NonAtomicCounter.IncrThenExpire(window, context, nodes);
+        };
     }
 }

@@ -1,66 +1,121 @@
 package dev.ratelab.limiter.window;
 
-import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.ArrayLimiter;
 import dev.ratelab.limiter.Calculation;
-import dev.ratelab.limiter.Limiter;
+import dev.ratelab.limiter.Mechanism;
+import dev.ratelab.limiter.Shape;
+import dev.ratelab.limiter.Spent;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
+import java.util.List;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.LongStream;
 
 /**
- * Cost that counts until a time of its own, which is all that a sliding log and sliding segments are. Each row entry
- * is an expiry and the key's running total before it, so a sum or a wait is one search, however large the limit.
+ * Cost that counts until a time of its own, which is all that a sliding log and sliding segments are. Each pair in a
+ * key's list is an expiry and the key's running total before it. So a sum or a wait is one search, however large the
+ * limit is. The key's first cell holds its running total now.
  */
-public abstract class ExpiringCounts extends Limiter {
-    public final long limit;
-    public final long windowNanos;
+public abstract class ExpiringCounts extends ArrayLimiter {
+    /** A picture adds up many segments into at most this many bars. */
+    private static final int MOST_BARS = 20;
 
-    ExpiringCounts(Settings settings, Context context) {
-        super(context, 1, true);
-        limit = settings.get(Algorithm.LIMIT);
-        windowNanos = settings.get(Algorithm.WINDOW);
+    protected final Shape.Window window;
+    protected final long limit;
+
+    protected ExpiringCounts(Shape.Window window, Context context, int cellsPerKey) {
+        super(window, context, cellsPerKey, true);
+        this.window = window;
+        limit = window.capacity();
     }
 
-    /** Called before the rows are read or written. */
-    void fillRows() {}
+    /** When a request that comes now stops counting. */
+    protected abstract long expiryNanos(int key, long nowNanos);
+
+    /** What a request of this cost counts for. */
+    protected long weight(long cost) {
+        return cost;
+    }
 
     /** The cost that still counts at this time. */
-    public final long used(int key, long nowNanos) {
-        fillRows();
-        int expired = rows.countFirstUpTo(key, nowNanos);
-        return expired == rows.size(key) ? 0 : cells[key] - rows.second(key, expired);
+    protected final long used(int key, long nowNanos) {
+        int expired = lists.countFirstUpTo(key, nowNanos);
+        return expired == lists.size(key) ? 0 : cells[width * key] - lists.second(key, expired);
     }
 
-    /** The cost that expires after one time and no later than another. */
-    final long expiringBetween(int key, long afterNanos, long untilNanos) {
-        return used(key, afterNanos) - used(key, untilNanos);
+    protected void count(int key, long nowNanos, long weight) {
+        long expiryNanos = expiryNanos(key, nowNanos);
+        lists.removeFirst(key, lists.countFirstUpTo(key, nowNanos));
+        int size = lists.size(key);
+        // A log keeps an entry for each request, as a real one does, so that its memory is measured truly.
+        if (window.counting() == Shape.Counting.LOG || size == 0 || lists.first(key, size - 1) != expiryNanos) {
+            lists.addLast(key, expiryNanos, cells[width * key]);
+        }
+        cells[width * key] += weight;
     }
 
-    /** Counts cost until the expiry, in the newest entry if {@code merge} is set and that expires with it. */
-    final void count(int key, long nowNanos, long cost, long expiryNanos, boolean merge) {
-        fillRows();
-        int expired = rows.countFirstUpTo(key, nowNanos);
-        if (expired > 0) {
-            rows.removeFirst(key, expired);
+    /** The wait until no more than this much still counts. */
+    protected final long nanosUntilAtMost(int key, long nowNanos, long most) {
+        if (used(key, nowNanos) <= most) {
+            return 0;
         }
-        int size = rows.size(key);
-        if (!merge || size == 0 || rows.first(key, size - 1) != expiryNanos) {
-            rows.addLast(key, expiryNanos, cells[key]);
-        }
-        cells[key] += cost;
+        long mustExpire = cells[width * key] - most;
+        return lists.first(key, lists.countSecondUpTo(key, mustExpire - 1) - 1) - nowNanos;
     }
 
     @Override
-    public final long remaining(int key, long nowNanos) {
+    public final boolean fits(int key, long nowNanos, long cost) {
+        return weight(cost) <= remaining(key, nowNanos);
+    }
+
+    @Override
+    public long remaining(int key, long nowNanos) {
         return Math.max(0, limit - used(key, nowNanos));
     }
 
     @Override
-    public long shortfallNanos(int key, long nowNanos, long cost) {
-        if (cost > limit) {
-            return Durations.NEVER;
+    public final long charge(int key, long nowNanos, long cost) {
+        count(key, nowNanos, weight(cost));
+        return 0;
+    }
+
+    @Override
+    public final boolean countsRejected() {
+        return window.countsRejected();
+    }
+
+    @Override
+    public void refuse(int key, long nowNanos, long cost, boolean hadRoom) {
+        if (countsRejected()) {
+            charge(key, nowNanos, cost);
         }
-        long mustExpire = cells[key] + cost - limit;
-        return rows.first(key, rows.countSecondUpTo(key, mustExpire - 1) - 1) - nowNanos;
+    }
+
+    @Override
+    protected final long shortfallNanos(int key, long nowNanos, long cost) {
+        return weight(cost) > limit ? Durations.NEVER : nanosUntilAtMost(key, nowNanos, limit - weight(cost));
+    }
+
+    @Override
+    public final long resetNanos(int key, long nowNanos, long full) {
+        return nanosUntilAtMost(key, nowNanos, Math.max(0, limit - full));
+    }
+
+    @Override
+    protected final boolean canCopy(ArrayLimiter previous) {
+        return window.sameLengthAs(previous.shape());
+    }
+
+    @Override
+    protected final Spent spent(int key, long nowNanos) {
+        return Spent.of(used(key, nowNanos));
+    }
+
+    @Override
+    protected final void carry(int key, long nowNanos, Spent spent) {
+        if (spent.whole() > 0) {
+            count(key, nowNanos, spent.whole());
+        }
     }
 
     @Override
@@ -68,13 +123,35 @@ public abstract class ExpiringCounts extends Limiter {
         return (double) used(key, nowNanos);
     }
 
-    final void explainCount(String label, int key, long nowNanos, long cost, Calculation working) {
+    /** The cost that expires in each of so many spans. The function gives the time at which each span starts. */
+    protected final List<Long> expiringIn(int key, long spans, LongUnaryOperator startNanos) {
+        return LongStream.range(0, spans)
+                .mapToObj(i -> used(key, startNanos.applyAsLong(i)) - used(key, startNanos.applyAsLong(i + 1)))
+                .toList();
+    }
+
+    /**
+     * The picture of a window in segments.
+     *
+     * @param startNanos gives a time in the segment that is so many after the current one
+     * @param elapsed how much of the current segment has passed, from 0 to 1
+     */
+    protected final Mechanism segmentBars(int key, long nowNanos, LongUnaryOperator startNanos, double elapsed) {
+        long segments = window.segments();
+        long bars = Math.min(segments, MOST_BARS);
+        List<Long> counts = expiringIn(key, bars, bar -> startNanos.applyAsLong(bar * segments / bars));
+        return new Mechanism.Segments(counts, bars < segments ? 1 : elapsed, used(key, nowNanos), limit);
+    }
+
+    final void explainCount(Message quantity, int key, long nowNanos, long cost, Calculation calculation) {
         long used = used(key, nowNanos);
         if (used > 0) {
-            working.addTime("Oldest expires at", rows.first(key, rows.countFirstUpTo(key, nowNanos)));
+            calculation.addTime(
+                    Message.of("limiter.step.oldestExpires"), lists.first(key, lists.countFirstUpTo(key, nowNanos)));
         }
-        working.add(label, used)
-                .addTotal((double) used, cost, "limit", limit, fits(key, nowNanos, cost))
-                .lacking("the window is full");
+        calculation
+                .add(quantity, used)
+                .addTotal(used, weight(cost), limit, fits(key, nowNanos, cost))
+                .rejectedBecause(Message.of("limiter.reason.windowFull"));
     }
 }

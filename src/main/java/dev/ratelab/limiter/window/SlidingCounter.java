@@ -1,9 +1,11 @@
 package dev.ratelab.limiter.window;
 
+import dev.ratelab.limiter.ArrayLimiter;
 import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.limiter.Shape;
+import dev.ratelab.limiter.Spent;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Param;
@@ -48,7 +50,7 @@ public record SlidingCounter() implements Windowed {
     }
 
     @Override
-    public Shape shape(Settings settings) {
+    public Shape.Window shape(Settings settings) {
         return new Shape.Window(
                 settings.get(LIMIT), settings.get(WINDOW), Shape.Fit.EXACT, Shape.Counting.WEIGHTED, false);
     }
@@ -60,19 +62,19 @@ public record SlidingCounter() implements Windowed {
 
     @Override
     public Limiter create(Settings settings, Limiter.Context context) {
-        return new Counters(settings, context);
+        return new Counters(shape(settings), context);
     }
 
     /** Per key: the end of the last window that was charged, its count, and the count of the one before. */
-    private static final class Counters extends Limiter {
+    private static final class Counters extends ArrayLimiter {
         private final long limit;
         private final long windowNanos;
         private final ClockGrid grid;
 
-        Counters(Settings settings, Context context) {
-            super(context, 3, false);
-            limit = settings.get(LIMIT);
-            windowNanos = settings.get(WINDOW);
+        Counters(Shape.Window shape, Context context) {
+            super(shape, context, 3);
+            limit = shape.capacity();
+            windowNanos = shape.lengthNanos();
             grid = ClockGrid.of(windowNanos, context);
         }
 
@@ -109,7 +111,7 @@ public record SlidingCounter() implements Windowed {
         }
 
         @Override
-        public long shortfallNanos(int key, long nowNanos, long cost) {
+        protected long shortfallNanos(int key, long nowNanos, long cost) {
             if (cost > limit) {
                 return Durations.NEVER;
             }
@@ -121,6 +123,21 @@ public record SlidingCounter() implements Windowed {
             long room = limit - cost - current(key, end);
             long mostCoveredNanos = ExactMath.mulDivUp(room + 1, windowNanos, previous(key, end)) - 1;
             return end - mostCoveredNanos - nowNanos;
+        }
+
+        @Override
+        protected boolean canCopy(ArrayLimiter previous) {
+            return ((Counters) previous).windowNanos == windowNanos;
+        }
+
+        @Override
+        protected Spent spent(int key, long nowNanos) {
+            return Spent.of(estimate(key, nowNanos));
+        }
+
+        @Override
+        protected void carry(int key, long nowNanos, Spent spent) {
+            charge(key, nowNanos, Math.max(0, spent.whole()));
         }
 
         @Override
@@ -137,16 +154,19 @@ public record SlidingCounter() implements Windowed {
         }
 
         @Override
-        public void explain(int key, long nowNanos, long cost, Calculation working) {
+        public void explain(int key, long nowNanos, long cost, Calculation calculation) {
             Mechanism.Weighted state = mechanism(key, nowNanos);
             long estimate = estimate(key, nowNanos);
-            working.add("Previous window", state.previous())
-                    .add("× " + Calculation.amount(state.share()) + " still covered", state.previous() * state.share())
-                    .add("+ this window", state.current())
-                    .add("= estimate", state.previous() * state.share() + state.current())
-                    .add("Rounded down", estimate)
-                    .addTotal((double) estimate, cost, "limit", limit, fits(key, nowNanos, cost))
-                    .lacking("the estimate is at the limit");
+            calculation
+                    .add(Message.of("limiter.step.previousWindow"), state.previous())
+                    .add(
+                            Message.of("limiter.step.stillCovered", Calculation.amount(state.share())),
+                            state.previous() * state.share())
+                    .add(Message.of("limiter.step.plusThisWindow"), state.current())
+                    .add(Message.of("limiter.step.estimate"), gauge(key, nowNanos))
+                    .add(Message.of("limiter.step.roundedDown"), estimate)
+                    .addTotal(estimate, cost, limit, fits(key, nowNanos, cost))
+                    .rejectedBecause(Message.of("limiter.reason.estimateAtLimit"));
         }
     }
 }

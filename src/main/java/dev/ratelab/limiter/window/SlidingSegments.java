@@ -9,9 +9,7 @@ import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
-import dev.ratelab.model.Words;
 import dev.ratelab.text.Message;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -25,7 +23,6 @@ public record SlidingSegments() implements Windowed {
             new Kind.Count(1, 1_000_000),
             "5",
             Message.of("limiter.window.fields.slidingSegmentsSegmentsHelp"));
-    public static final int MOST_BARS = 20;
 
     @Override
     public String type() {
@@ -50,7 +47,7 @@ public record SlidingSegments() implements Windowed {
     @Override
     public void check(Settings settings) {
         if (settings.get(SEGMENTS) > settings.get(WINDOW)) {
-            throw new InputException("this many segments would each be shorter than a nanosecond");
+            throw InputException.of("limiter.check.segmentsTooShort");
         }
     }
 
@@ -60,7 +57,7 @@ public record SlidingSegments() implements Windowed {
     }
 
     @Override
-    public Shape shape(Settings settings) {
+    public Shape.Window shape(Settings settings) {
         return new Shape.Window(
                 settings.get(LIMIT),
                 settings.get(WINDOW),
@@ -79,61 +76,53 @@ public record SlidingSegments() implements Windowed {
 
     @Override
     public Limiter create(Settings settings, Limiter.Context context) {
-        return new Segments(settings, context);
+        return new Segments(shape(settings), context);
     }
 
     private static final class Segments extends ExpiringCounts {
         private final long segments;
         private final ClockGrid grid;
 
-        Segments(Settings settings, Context context) {
-            super(settings, context);
-            segments = settings.get(SEGMENTS);
-            grid = ClockGrid.of(windowNanos, context);
+        Segments(Shape.Window window, Context context) {
+            super(window, context, 1);
+            segments = window.segments();
+            grid = ClockGrid.of(window.lengthNanos(), context);
         }
 
-        /** The first nanosecond of the segment this many after the current one. A segment need not be whole nanoseconds long. */
-        private long segmentStart(long nowNanos, long ahead) {
-            long windowStart = grid.endAfter(nowNanos) - windowNanos;
-            long index = ExactMath.mulDiv(nowNanos - windowStart, segments, windowNanos);
-            return windowStart + ExactMath.mulDivUp(index + ahead, windowNanos, segments);
+        /** The start of the segment that is this many after the current one. A segment need not be whole nanoseconds long. */
+        private long segmentStartNanos(long nowNanos, long ahead) {
+            long lengthNanos = grid.lengthNanos();
+            long windowStart = grid.endAfter(nowNanos) - lengthNanos;
+            long index = ExactMath.mulDiv(nowNanos - windowStart, segments, lengthNanos);
+            return windowStart + ExactMath.mulDivUp(index + ahead, lengthNanos, segments);
         }
 
         @Override
-        public long charge(int key, long nowNanos, long cost) {
-            count(key, nowNanos, cost, segmentStart(nowNanos, segments), true);
-            return 0;
+        protected long expiryNanos(int key, long nowNanos) {
+            return segmentStartNanos(nowNanos, segments);
         }
 
         @Override
         public long nextEdgeNanos(int key, long nowNanos) {
-            return segmentStart(nowNanos, 1);
+            return segmentStartNanos(nowNanos, 1);
         }
 
         @Override
-        public long storedNumbers(int key) {
+        protected long storedNumbers(int key) {
             return segments + 1;
         }
 
         @Override
         public Mechanism mechanism(int key, long nowNanos) {
-            long bars = Math.min(segments, MOST_BARS);
-            List<Long> counts = new ArrayList<>();
-            for (long bar = 0; bar < bars; bar++) {
-                counts.add(expiringBetween(
-                        key,
-                        segmentStart(nowNanos, bar * segments / bars),
-                        segmentStart(nowNanos, (bar + 1) * segments / bars)));
-            }
-            long start = segmentStart(nowNanos, 0);
-            double elapsed = bars < segments ? 1 : (double) (nowNanos - start) / (segmentStart(nowNanos, 1) - start);
-            return new Mechanism.Segments(counts, elapsed, used(key, nowNanos), limit);
+            long start = segmentStartNanos(nowNanos, 0);
+            double elapsed = (double) (nowNanos - start) / (nextEdgeNanos(key, nowNanos) - start);
+            return segmentBars(key, nowNanos, ahead -> segmentStartNanos(nowNanos, ahead), elapsed);
         }
 
         @Override
-        public void explain(int key, long nowNanos, long cost, Calculation working) {
-            working.addTime("This segment ends at", nextEdgeNanos(key, nowNanos));
-            explainCount("Counted in " + Words.count(segments, "segment"), key, nowNanos, cost, working);
+        public void explain(int key, long nowNanos, long cost, Calculation calculation) {
+            calculation.addTime(Message.of("limiter.step.segmentEnds"), nextEdgeNanos(key, nowNanos));
+            explainCount(Message.of("limiter.step.countedInSegments", segments), key, nowNanos, cost, calculation);
         }
     }
 }

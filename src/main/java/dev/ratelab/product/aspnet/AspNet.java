@@ -1,6 +1,6 @@
 package dev.ratelab.product.aspnet;
 
-import dev.ratelab.limiter.ProductAlgorithm;
+import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
@@ -14,7 +14,7 @@ import dev.ratelab.text.Message;
  * What ASP.NET Core's three timed limiters share under its middleware. Requests never trigger a refill: one timer, the
  * heartbeat, updates every limiter each 100 ms and deletes those that have been full for over 10 s.
  */
-public interface AspNet extends ProductAlgorithm {
+public interface AspNet extends Algorithm {
     /** Who is served first from the queue, spelt as .NET does. */
     enum Order {
         OLDEST_FIRST,
@@ -61,7 +61,7 @@ public interface AspNet extends ProductAlgorithm {
 
     static void checkTicks(Settings settings, Param<Long> param) {
         if (settings.get(param) % TICK_NANOS != 0) {
-            throw new InputException(param.name() + " must be a multiple of 100 ns, the unit of a TimeSpan");
+            throw InputException.of("product.aspnet.limiter.wholeTicks", param.name());
         }
     }
 }

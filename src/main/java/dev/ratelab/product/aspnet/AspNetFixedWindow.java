@@ -35,13 +35,13 @@ public record AspNetFixedWindow() implements AspNet {
     }
 
     @Override
-    public Shape shape(Settings settings) {
+    public Shape.Window shape(Settings settings) {
         return new Shape.Window(
                 settings.get(PERMIT_LIMIT), settings.get(WINDOW), Shape.Fit.ROUGH, Shape.Counting.CYCLES, false);
     }
 
     @Override
     public Limiter create(Settings settings, Limiter.Context context) {
-        return new HeartbeatWindow(settings, 1, context);
+        return new HeartbeatWindow(shape(settings), settings, context);
     }
 }

@@ -42,7 +42,7 @@ public record AspNetSlidingWindow() implements AspNet {
     }
 
     @Override
-    public Shape shape(Settings settings) {
+    public Shape.Window shape(Settings settings) {
         return new Shape.Window(
                 settings.get(PERMIT_LIMIT),
                 settings.get(WINDOW),
@@ -56,6 +56,6 @@ public record AspNetSlidingWindow() implements AspNet {
 
     @Override
     public Limiter create(Settings settings, Limiter.Context context) {
-        return new HeartbeatWindow(settings, settings.get(SEGMENTS), context);
+        return new HeartbeatWindow(shape(settings), settings, context);
     }
 }

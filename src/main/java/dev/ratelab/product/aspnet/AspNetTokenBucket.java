@@ -60,6 +60,6 @@ public record AspNetTokenBucket() implements AspNet {
 
     @Override
     public Limiter create(Settings settings, Limiter.Context context) {
-        return new HeartbeatBucket(settings, context);
+        return new HeartbeatBucket(shape(settings), settings, context);
     }
 }

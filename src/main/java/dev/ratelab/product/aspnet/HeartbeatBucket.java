@@ -1,47 +1,49 @@
 package dev.ratelab.product.aspnet;
 
+import dev.ratelab.limiter.ArrayLimiter;
 import dev.ratelab.limiter.Calculation;
-import dev.ratelab.limiter.Mechanism;
-import dev.ratelab.limiter.bucket.TokenBucket;
+import dev.ratelab.limiter.Shape;
+import dev.ratelab.limiter.Spent;
+import dev.ratelab.limiter.WaitQueue;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Settings;
-import dev.ratelab.model.Words;
+import dev.ratelab.text.Message;
+import java.util.stream.IntStream;
 
-/**
- * Per key: the first heartbeat not yet applied, or 0 before the first request; the tokens, as a double; and the time up
- * to which the refill has been credited.
- */
-final class HeartbeatBucket extends Heartbeat {
+/** The state of an {@link AspNetTokenBucket}. */
+final class HeartbeatBucket extends ArrayLimiter implements WaitQueue.Room {
+    private static final long BEAT = AspNet.HEARTBEAT_NANOS;
     private static final int WIDTH = 3;
+
+    /** The first beat that has not been applied, or 0 before the first request. */
     private static final int NEXT_BEAT = 0;
+
+    /** The tokens, as a double. */
     private static final int TOKENS = 1;
+
+    /** The time up to which the refill has been credited. It stands still while the bucket is full. */
     private static final int CREDITED = 2;
-    private static final int NOT_PLAIN = -1;
 
     private final long limit;
     private final double tokensPerTick;
-    private final double step;
     private final RepeatedSum refill;
+    private final WaitQueue queue;
 
-    /** From index n on, the next three add up to n steps. */
-    private final double[] steps;
-
-    /** What {@link #look} found, held here so that it allocates nothing. */
+    // What the last call of look found. It is held here so that the call allocates nothing.
     private double tokens;
-
     private long creditedNanos;
 
-    HeartbeatBucket(Settings settings, Context context) {
-        super(settings, context, WIDTH);
-        limit = settings.get(AspNetTokenBucket.TOKEN_LIMIT);
-        long periodTicks = settings.get(AspNetTokenBucket.PERIOD) / TICK;
+    HeartbeatBucket(Shape shape, Settings settings, Context context) {
+        super(shape, context, WIDTH);
+        limit = shape.capacity();
+        long periodTicks = settings.get(AspNetTokenBucket.PERIOD) / AspNet.TICK_NANOS;
         tokensPerTick = (double) settings.get(AspNetTokenBucket.TOKENS_PER_PERIOD) / periodTicks;
-        step = earned(BEAT);
-        refill = new RepeatedSum(step);
-        steps = new double[] {0, 0, 0, step, step, step};
+        refill = new RepeatedSum(earned(BEAT));
+        queue = Heartbeat.queue(this, settings, context);
     }
 
     private double earned(long nanos) {
-        long ticks = nanos / TICK;
+        long ticks = nanos / AspNet.TICK_NANOS;
         return tokensPerTick * ticks;
     }
 
@@ -55,105 +57,101 @@ final class HeartbeatBucket extends Heartbeat {
         }
         if (beat != 0 && tokens < limit) {
             long beats = refill.add(tokens + earned(beat - creditedNanos), (nowNanos - beat) / BEAT, (double) limit);
-            tokens = refill.sum() < limit ? refill.sum() : (double) limit;
+            tokens = Math.min(refill.sum(), (double) limit);
             creditedNanos = beat + beats * BEAT;
         }
-        if (beat == 0 || (tokens == limit && nowNanos >= deletionNanos(creditedNanos))) {
+        if (beat == 0 || (tokens == limit && nowNanos >= Heartbeat.deletionNanos(creditedNanos))) {
             tokens = (double) limit;
             creditedNanos = nowNanos;
         }
     }
 
-    /** Stores what {@link #look} found, less the tokens spent. */
-    private void store(int key, long nowNanos, int spent) {
-        cells[WIDTH * key + NEXT_BEAT] = beatAtOrAfter(nowNanos + 1);
-        cells[WIDTH * key + TOKENS] = Double.doubleToRawLongBits(tokens - spent);
-        cells[WIDTH * key + CREDITED] = creditedNanos;
+    private void store(int key, long nowNanos, double tokensLeft, long creditedUntilNanos) {
+        cells[WIDTH * key + NEXT_BEAT] = Heartbeat.atOrAfter(nowNanos + 1);
+        cells[WIDTH * key + TOKENS] = Double.doubleToRawLongBits(tokensLeft);
+        cells[WIDTH * key + CREDITED] = creditedUntilNanos;
     }
 
     @Override
-    public long free(int key, long nowNanos) {
+    public WaitQueue queue() {
+        return queue;
+    }
+
+    @Override
+    public boolean fits(int key, long nowNanos, long cost) {
+        return remaining(key, nowNanos) > 0;
+    }
+
+    @Override
+    public long remaining(int key, long nowNanos) {
+        return queue.holdsBack(key) ? 0 : Math.max(0, (long) gauge(key, nowNanos));
+    }
+
+    @Override
+    public long charge(int key, long nowNanos, long cost) {
+        tryCharge(key, nowNanos, cost);
+        return 0;
+    }
+
+    @Override
+    public boolean tryCharge(int key, long nowNanos, long cost) {
         look(key, nowNanos);
-        return (long) tokens;
-    }
-
-    @Override
-    int tryTake(int key, long nowNanos, int wanted) {
-        long sinceNanos = nowNanos - cells[WIDTH * key + CREDITED];
-        int taken = sinceNanos < 4 * BEAT ? takeAfter(key, (int) sinceNanos / (int) BEAT, wanted) : NOT_PLAIN;
-        if (taken == NOT_PLAIN) {
-            look(key, nowNanos);
-            taken = Math.min((int) tokens, wanted);
-            store(key, nowNanos, taken);
-        }
-        return taken;
-    }
-
-    /** A loop that calls nothing takes half as long, so it goes as far as it can. */
-    @Override
-    public void takeTurns(int[] keys, int from, int to, long nowNanos, int[] served) {
-        int i = from;
-        for (; i < to && cells[WIDTH * keys[i] + CREDITED] == nowNanos - BEAT; i++) {
-            int taken = takeAfter(keys[i], 1, waiters().size(keys[i]));
-            if (taken == NOT_PLAIN) {
-                break;
-            }
-            served[i] = taken;
-        }
-        super.takeTurns(keys, i, to, nowNanos, served);
-    }
-
-    /**
-     * A short cut for a busy key, which has missed at most three beats. How many cannot be predicted, so it adds zeros for
-     * the rest. It is not plain if the bucket is full before the last.
-     */
-    private int takeAfter(int key, int beats, int wanted) {
-        int at = WIDTH * key;
-        long credited = cells[at + CREDITED];
-        double last = steps[beats + 2];
-        double beforeLast = Double.longBitsToDouble(cells[at + TOKENS]) + steps[beats] + steps[beats + 1];
-        if (beforeLast >= limit || !creditsOneStep(key)) {
-            return NOT_PLAIN;
-        }
-        double held = Math.min(beforeLast + last, (double) limit);
-        int taken = Math.min((int) held, wanted);
-        cells[at + NEXT_BEAT] = credited + (beats + 1) * BEAT;
-        cells[at + TOKENS] = Double.doubleToRawLongBits(held - taken);
-        cells[at + CREDITED] = credited + beats * BEAT;
-        return taken;
-    }
-
-    /** Not so for a limiter that is new, or that has stood full. */
-    private boolean creditsOneStep(int key) {
-        return cells[WIDTH * key + NEXT_BEAT] - cells[WIDTH * key + CREDITED] == BEAT;
+        boolean fits = tokens >= 1;
+        store(key, nowNanos, fits ? tokens - 1 : tokens, creditedNanos);
+        return fits;
     }
 
     @Override
     public void refuse(int key, long nowNanos, long cost, boolean hadRoom) {
+        // A limiter is made at the first request, whatever its outcome.
         look(key, nowNanos);
-        store(key, nowNanos, 0);
+        store(key, nowNanos, tokens, creditedNanos);
     }
 
     /** The first beat after now at which there are this many tokens. */
     private long beatWith(int key, long nowNanos, long wanted) {
         look(key, nowNanos);
-        long beat = beatAtOrAfter(nowNanos + 1);
-        long most = (UNKNOWN - 1 - beat) / BEAT;
-        return beat + BEAT * refill.add(tokens + earned(beat - creditedNanos), most, (double) wanted);
+        long beat = Heartbeat.atOrAfter(nowNanos + 1);
+        long mostBeats = (UNKNOWN - 1 - beat) / BEAT;
+        return beat + BEAT * refill.add(tokens + earned(beat - creditedNanos), mostBeats, (double) wanted);
     }
 
     @Override
     public long nextTurnNanos(int key, long nowNanos) {
-        long beat = cells[WIDTH * key + NEXT_BEAT];
-        boolean atOnce = nowNanos < beat
-                && creditsOneStep(key)
-                && Double.longBitsToDouble(cells[WIDTH * key + TOKENS]) + step >= 1;
-        return atOnce ? beat : beatWith(key, nowNanos, 1);
+        return beatWith(key, nowNanos, 1);
+    }
+
+    @Override
+    protected long shortfallNanos(int key, long nowNanos, long cost) {
+        return nextTurnNanos(key, nowNanos) - nowNanos;
     }
 
     @Override
     public long resetNanos(int key, long nowNanos, long full) {
-        return free(key, nowNanos) == limit ? 0 : beatWith(key, nowNanos, limit) - nowNanos;
+        return gauge(key, nowNanos) == limit ? 0 : beatWith(key, nowNanos, limit) - nowNanos;
+    }
+
+    /** The next beat still credits the time before the change, at the old rate. */
+    @Override
+    protected void takeStateOf(ArrayLimiter previous, long nowNanos) {
+        super.takeStateOf(previous, nowNanos);
+        if (previous instanceof HeartbeatBucket old && !canCopy(old)) {
+            IntStream.range(0, old.keys()).filter(old::hasState).forEach(key -> {
+                old.look(key, nowNanos);
+                long nanosAtNewRate = (long) ((nowNanos - old.creditedNanos) * (old.tokensPerTick / tokensPerTick));
+                cells[WIDTH * key + CREDITED] = nowNanos - Math.min(nanosAtNewRate, InputLimits.SIMULATED_NANOS);
+            });
+        }
+    }
+
+    @Override
+    protected Spent spent(int key, long nowNanos) {
+        return Spent.missing((double) limit, gauge(key, nowNanos));
+    }
+
+    @Override
+    protected void carry(int key, long nowNanos, Spent spent) {
+        store(key, nowNanos, spent.tokensLeftOf((double) limit), nowNanos);
     }
 
     @Override
@@ -163,27 +161,23 @@ final class HeartbeatBucket extends Heartbeat {
     }
 
     @Override
-    public long storedNumbers(int key) {
-        return 2 + mostHeld(key);
+    protected long storedNumbers(int key) {
+        return 2;
     }
 
     @Override
-    public Mechanism mechanism(int key, long nowNanos) {
-        look(key, nowNanos);
-        return new Mechanism.Tokens(tokens, limit, tokens % 1);
-    }
-
-    @Override
-    public void explain(int key, long nowNanos, long cost, Calculation working) {
-        double now = gauge(key, nowNanos);
-        long uncreditedNanos = beatAtOrAfter(nowNanos + 1) - creditedNanos;
-        working.previousNanos()
-                .ifPresent(last -> working.add("Tokens after the last request", gauge(key, last))
-                        .add("+ " + Words.count(nowNanos / BEAT - last / BEAT, "heartbeat"), now - gauge(key, last)));
-        TokenBucket.explainTokens(now, 1, working);
+    public void explain(int key, long nowNanos, long cost, Calculation calculation) {
+        double tokensNow = gauge(key, nowNanos);
+        long uncreditedNanos = Heartbeat.atOrAfter(nowNanos + 1) - creditedNanos;
+        lastRequestNanos(calculation)
+                .ifPresent(last -> calculation.addRefill(
+                        gauge(key, last),
+                        Message.of("product.aspnet.limiter.plusHeartbeats", nowNanos / BEAT - last / BEAT),
+                        tokensNow));
+        calculation.addTokens(tokensNow, 1);
         if (uncreditedNanos > BEAT) {
-            working.addTime("The next heartbeat credits", uncreditedNanos);
+            calculation.addTime(Message.of("product.aspnet.limiter.nextCredit"), uncreditedNanos);
         }
-        explainBeat(key, nowNanos, working);
+        Heartbeat.explainWait(queue, key, nowNanos, (long) tokensNow, calculation);
     }
 }

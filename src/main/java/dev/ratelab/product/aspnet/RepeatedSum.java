@@ -25,9 +25,11 @@ final class RepeatedSum {
         while (done < most && x < target) {
             double next = x + step;
             done++;
-            if (most - done > FEW && next > FEW * step && Math.getExponent(next) == Math.getExponent(x)) {
+            if (most - done > FEW && Math.abs(next) > FEW * step && Math.getExponent(next) == Math.getExponent(x)) {
                 double stride = (next + step) - next;
-                double bound = Math.min(target, Math.scalb(1.0, Math.getExponent(next) + 1));
+                // The sum is negative only for the debt that a lowered limit leaves.
+                double power = Math.scalb(next < 0 ? -1.0 : 2.0, Math.getExponent(next));
+                double bound = Math.min(target, power);
                 long leap = stride == 0 && next < target
                         ? most - done
                         : Math.max(0, Math.min(most - done, (long) Math.max(0, (bound - next) / stride) - 2));

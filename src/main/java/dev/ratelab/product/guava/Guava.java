@@ -2,7 +2,6 @@ package dev.ratelab.product.guava;
 
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
-import dev.ratelab.limiter.ProductAlgorithm;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
@@ -17,7 +16,7 @@ import java.util.List;
  * Guava's {@code RateLimiter.tryAcquire}. A request passes whenever the previous one has been paid for, and the next
  * caller pays for it: at 5 a second, a cost of 5,000 passes at once and shuts the limiter for 1,000 s.
  */
-public record Guava() implements ProductAlgorithm {
+public record Guava() implements Algorithm {
     public static final Param<Double> PERMITS_PER_SECOND = Param.required(
             "permitsPerSecond", PER_SECOND, "1", Message.of("product.guava.limiter.guavaPermitsPerSecondHelp"));
     public static final Param<Long> WARMUP_PERIOD =
@@ -51,14 +50,13 @@ public record Guava() implements ProductAlgorithm {
     @Override
     public void check(Settings settings) {
         if (settings.find(WARMUP_PERIOD).orElse(Durations.SECOND) < GuavaPermits.MICROSECOND) {
-            throw new InputException(
-                    "a warmupPeriod of zero makes Guava stop limiting; leave it out for a limiter without warm-up");
+            throw InputException.of("product.guava.limiter.zeroWarmup");
         }
     }
 
     @Override
     public Gauge gauge(Settings settings) {
-        return new Gauge(Message.of("limiter.gauge.savedPermits"), (long) Math.ceil(GuavaPermits.top(settings)));
+        return new Gauge(Message.of("limiter.gauge.savedPermits"), (long) Math.ceil(GuavaPermits.mostSaved(settings)));
     }
 
     @Override
@@ -71,6 +69,6 @@ public record Guava() implements ProductAlgorithm {
 
     @Override
     public Limiter create(Settings settings, Limiter.Context context) {
-        return new GuavaPermits(settings, context);
+        return new GuavaPermits(shape(settings), settings, context);
     }
 }

@@ -1,16 +1,25 @@
 package dev.ratelab.product.guava;
 
+import dev.ratelab.limiter.ArrayLimiter;
 import dev.ratelab.limiter.Calculation;
-import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Mechanism;
+import dev.ratelab.limiter.Shape;
+import dev.ratelab.limiter.Spent;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Settings;
+import dev.ratelab.text.Message;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.stream.IntStream;
 
-/**
- * Per key: one more than the time at which the next request can pass, or 0, and the saved permits as a double. Guava
- * truncates doubles to microseconds, and that decides some requests, so the order of operations here matters.
+/** The state of {@link Guava}. A key's first cell is one more than the time at which its next request can pass, or 0 for
+ * a new key. The second holds its saved permits as a double. Guava truncates doubles to microseconds, and that decides
+ * some requests, so the order of operations here matters.
+ *
+ * <p>With a warm-up, saved permits measure how cold the limiter is. Each one above a threshold takes longer than the
+ * steady gap, up to three times as long.
  */
-final class GuavaPermits extends Limiter {
+final class GuavaPermits extends ArrayLimiter {
     static final long MICROSECOND = 1000;
     private static final double COLD_FACTOR = 3;
 
@@ -19,19 +28,19 @@ final class GuavaPermits extends Limiter {
 
     private final boolean warms;
     private final double gapMicros;
-    private final double top;
-    private final double knee;
+    private final double mostSaved;
+    private final double threshold;
     private final double slope;
     private final double earnMicros;
 
-    GuavaPermits(Settings settings, Context context) {
-        super(context, 2, false);
+    GuavaPermits(Shape shape, Settings settings, Context context) {
+        super(shape, context, 2);
         warms = settings.has(Guava.WARMUP_PERIOD);
         gapMicros = gapMicros(settings);
-        top = top(settings);
-        knee = knee(settings);
-        slope = (COLD_FACTOR * gapMicros - gapMicros) / (top - knee);
-        earnMicros = warms ? warmupMicros(settings) / top : gapMicros;
+        mostSaved = mostSaved(settings);
+        threshold = threshold(settings);
+        slope = (COLD_FACTOR * gapMicros - gapMicros) / (mostSaved - threshold);
+        earnMicros = warms ? warmupMicros(settings) / mostSaved : gapMicros;
     }
 
     private static double gapMicros(Settings settings) {
@@ -42,15 +51,15 @@ final class GuavaPermits extends Limiter {
         return settings.find(Guava.WARMUP_PERIOD).orElse(0L) / MICROSECOND;
     }
 
-    private static double knee(Settings settings) {
+    private static double threshold(Settings settings) {
         return 0.5 * warmupMicros(settings) / gapMicros(settings);
     }
 
     /** The most permits that can be saved. */
-    static double top(Settings settings) {
+    static double mostSaved(Settings settings) {
         double gap = gapMicros(settings);
         return settings.has(Guava.WARMUP_PERIOD)
-                ? knee(settings) + 2.0 * warmupMicros(settings) / (gap + COLD_FACTOR * gap)
+                ? threshold(settings) + 2.0 * warmupMicros(settings) / (gap + COLD_FACTOR * gap)
                 : settings.get(Guava.PERMITS_PER_SECOND);
     }
 
@@ -64,10 +73,10 @@ final class GuavaPermits extends Limiter {
 
     private double saved(int key, long nowNanos) {
         if (cells[2 * key] == 0) {
-            return warms ? top : 0;
+            return warms ? mostSaved : 0;
         }
         double earned = Double.longBitsToDouble(cells[2 * key + 1]) + idleMicros(key, nowNanos) / earnMicros;
-        return earned < top ? earned : top;
+        return earned < mostSaved ? earned : mostSaved;
     }
 
     /** How long the next caller must wait for this cost. */
@@ -77,7 +86,7 @@ final class GuavaPermits extends Limiter {
         if (!warms) {
             return micros;
         }
-        double cold = Math.max(0, saved - knee);
+        double cold = Math.max(0, saved - threshold);
         double takenCold = Math.min(cold, taken);
         double bothEnds = (gapMicros + cold * slope) + (gapMicros + (cold - takenCold) * slope);
         return ExactMath.plus(micros, (long) (takenCold * bothEnds / 2.0) + (long) (gapMicros * (taken - takenCold)));
@@ -95,10 +104,14 @@ final class GuavaPermits extends Limiter {
     @Override
     public long charge(int key, long nowNanos, long cost) {
         double saved = saved(key, nowNanos);
-        cells[2 * key] =
-                1 + freeNanos(key, nowNanos) + idleMicros(key, nowNanos) * MICROSECOND + nanos(debtMicros(saved, cost));
-        cells[2 * key + 1] = Double.doubleToRawLongBits(saved < cost ? 0 : saved - cost);
+        long paidNanos = freeNanos(key, nowNanos) + idleMicros(key, nowNanos) * MICROSECOND;
+        store(key, paidNanos + nanos(debtMicros(saved, cost)), saved < cost ? 0 : saved - cost);
         return 0;
+    }
+
+    private void store(int key, long freeNanos, double saved) {
+        cells[2 * key] = freeNanos + 1;
+        cells[2 * key + 1] = Double.doubleToRawLongBits(saved);
     }
 
     @Override
@@ -120,8 +133,45 @@ final class GuavaPermits extends Limiter {
     }
 
     @Override
-    public long shortfallNanos(int key, long nowNanos, long cost) {
+    protected long shortfallNanos(int key, long nowNanos, long cost) {
         return cells[2 * key] - 1 - nowNanos;
+    }
+
+    @Override
+    protected boolean canCopy(ArrayLimiter previous) {
+        GuavaPermits old = (GuavaPermits) previous;
+        return old.warms == warms && old.gapMicros == gapMicros && old.mostSaved == mostSaved;
+    }
+
+    /** A limiter with a warm-up stays as warm as it was, as it does when Guava's own rate is set. */
+    @Override
+    protected void takeStateOf(ArrayLimiter previous, long nowNanos) {
+        super.takeStateOf(previous, nowNanos);
+        if (warms && previous instanceof GuavaPermits old && old.warms && !canCopy(old)) {
+            IntStream.range(0, old.keys())
+                    .filter(old::hasState)
+                    .forEach(key ->
+                            store(key, freeNanos(key, nowNanos), old.saved(key, nowNanos) / old.mostSaved * mostSaved));
+        }
+    }
+
+    private BigDecimal nanosPerPermit() {
+        return new BigDecimal(gapMicros * MICROSECOND);
+    }
+
+    /** The permits that are still being paid for, and those that are missing from the savings. */
+    @Override
+    protected Spent spent(int key, long nowNanos) {
+        Spent owed = new Spent(BigDecimal.valueOf(waitNanos(key, nowNanos, 1)), nanosPerPermit());
+        return warms ? owed : owed.plus(mostSaved).plus(-saved(key, nowNanos));
+    }
+
+    @Override
+    protected void carry(int key, long nowNanos, Spent spent) {
+        Spent owed = warms ? spent : spent.plus(-mostSaved);
+        BigInteger owedNanos =
+                owed.inParts(nanosPerPermit()).max(BigInteger.ZERO).min(BigInteger.valueOf(LATEST_NANOS));
+        store(key, nowNanos + owedNanos.longValue(), warms ? mostSaved : Math.max(0, spent.tokensLeftOf(mostSaved)));
     }
 
     @Override
@@ -134,21 +184,27 @@ final class GuavaPermits extends Limiter {
         long aheadNanos = waitNanos(key, nowNanos, 1);
         return new Mechanism.Tokens(
                 saved(key, nowNanos),
-                (long) Math.ceil(top),
+                (long) Math.ceil(mostSaved),
                 aheadNanos > 0 ? Math.max(0, 1 - aheadNanos / (gapMicros * MICROSECOND)) : 1);
     }
 
     @Override
-    public void explain(int key, long nowNanos, long cost, Calculation working) {
-        working.addTime("Earlier requests are paid off at", freeNanos(key, nowNanos))
-                .lacking("an earlier request is still being paid for");
+    public void explain(int key, long nowNanos, long cost, Calculation calculation) {
+        calculation
+                .addTime(Message.of("product.guava.limiter.paidOff"), freeNanos(key, nowNanos))
+                .rejectedBecause(Message.of("product.guava.limiter.stillPaying"));
         if (!fits(key, nowNanos, cost)) {
-            working.addTime("Still to pay", shortfallNanos(key, nowNanos, cost));
+            calculation.addTime(Message.of("product.guava.limiter.stillToPay"), shortfallNanos(key, nowNanos, cost));
             return;
         }
         double saved = saved(key, nowNanos);
-        working.add(warms ? "Saved permits, which slow it" : "Saved permits", saved)
-                .add("This request takes", cost)
-                .addTime("The next caller waits", nanos(debtMicros(saved, cost)));
+        calculation
+                .add(
+                        warms
+                                ? Message.of("product.guava.limiter.savedCold")
+                                : Message.of("product.guava.limiter.saved"),
+                        saved)
+                .add(Message.of("product.guava.limiter.takes"), cost)
+                .addTime(Message.of("product.guava.limiter.nextWaits"), nanos(debtMicros(saved, cost)));
     }
 }

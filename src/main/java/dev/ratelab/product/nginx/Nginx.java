@@ -2,7 +2,6 @@ package dev.ratelab.product.nginx;
 
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
-import dev.ratelab.limiter.ProductAlgorithm;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
@@ -22,7 +21,7 @@ import java.util.OptionalLong;
  * nginx's {@code limit_req}. It is a leaky bucket that does not count the request in hand, so {@code burst=11} takes 12
  * at once, and it works in thousandths of a request a second, so {@code 10r/m} is one per 6,025 ms.
  */
-public record Nginx() implements ProductAlgorithm {
+public record Nginx() implements Algorithm {
     public static final Param<Rate> RATE =
             Param.required("rate", new Kind.Speed(true), "1r/s", Message.of("product.nginx.limiter.nginxRateHelp"));
     public static final Param<Long> BURST = Param.withDefault(
@@ -59,18 +58,17 @@ public record Nginx() implements ProductAlgorithm {
 
     @Override
     public Settings starter() {
-        return ProductAlgorithm.super.starter().with(BURST, 9L);
+        return Algorithm.super.starter().with(BURST, 9L);
     }
 
     @Override
     public void check(Settings settings) {
         if (settings.get(NODELAY) && settings.get(DELAY) > 0) {
-            throw new InputException("nginx takes delay or nodelay, not both");
+            throw InputException.of("product.nginx.limiter.delayAndNodelay");
         }
         if (settings.get(BURST) * 1000.0 / thousandthsPerSecond(settings.get(RATE)) * Durations.SECOND
                 > InputLimits.SIMULATED_NANOS) {
-            throw new InputException(
-                    "a full burst would drain for longer than the limit of 10 years; lower it or raise the rate");
+            throw InputException.of("product.nginx.limiter.burstDrainsTooLong");
         }
     }
 
@@ -121,7 +119,7 @@ public record Nginx() implements ProductAlgorithm {
     @Override
     public Limiter create(Settings settings, Limiter.Context context) {
         return NginxForgetfulZone.matters(settings)
-                ? new NginxForgetfulZone(settings, context)
-                : new NginxZone(settings, context, 2);
+                ? new NginxForgetfulZone(shape(settings), settings, context)
+                : new NginxZone(shape(settings), settings, context, 2);
     }
 }

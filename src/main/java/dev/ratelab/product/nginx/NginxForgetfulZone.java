@@ -1,7 +1,10 @@
 package dev.ratelab.product.nginx;
 
-import dev.ratelab.limiter.Limiter;
+import dev.ratelab.limiter.ArrayLimiter;
+import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Settings;
+import java.util.Comparator;
+import java.util.stream.IntStream;
 
 /**
  * A zone that drops old keys as nginx does: each new key may drop the two least recently seen. A dropped key is let off
@@ -18,8 +21,8 @@ final class NginxForgetfulZone extends NginxZone {
     private int oldest = -1;
     private int newest = -1;
 
-    NginxForgetfulZone(Settings settings, Context context) {
-        super(settings, context, WIDTH);
+    NginxForgetfulZone(Shape shape, Settings settings, Context context) {
+        super(shape, settings, context, WIDTH);
     }
 
     static boolean matters(Settings settings) {
@@ -31,8 +34,8 @@ final class NginxForgetfulZone extends NginxZone {
     public long charge(int key, long nowNanos, long cost) {
         if (lastMillis(key) != 0) {
             unlink(key);
-        } else if (dropOldest(clock.at(nowNanos))) {
-            dropOldest(clock.at(nowNanos));
+        } else if (dropOldest(clock.millisAt(nowNanos))) {
+            dropOldest(clock.millisAt(nowNanos));
         }
         append(key);
         return super.charge(key, nowNanos, cost);
@@ -46,9 +49,17 @@ final class NginxForgetfulZone extends NginxZone {
         }
     }
 
+    /** The keys keep their order. Where the previous limiter had none, it is that of their last accepted requests. */
     @Override
-    public long decide(int key, long nowNanos, long cost) {
-        return decideInSteps(key, nowNanos, cost);
+    protected void takeStateOf(ArrayLimiter previous, long nowNanos) {
+        super.takeStateOf(previous, nowNanos);
+        IntStream oldestFirst = previous instanceof NginxForgetfulZone old
+                ? IntStream.iterate(old.oldest, key -> key >= 0, old::newer)
+                : IntStream.range(0, keys())
+                        .boxed()
+                        .sorted(Comparator.comparingLong(this::lastMillis))
+                        .mapToInt(key -> key);
+        oldestFirst.filter(key -> lastMillis(key) != 0).forEachOrdered(this::append);
     }
 
     @Override
@@ -65,16 +76,18 @@ final class NginxForgetfulZone extends NginxZone {
             return false;
         }
         unlink(key);
-        cells[WIDTH * key] = 0;
-        // Never read while the time is 0. It keeps the key in the count of state.
-        cells[WIDTH * key + 1] = 1;
+        // The excess is never read while the time is 0. It is not zero, so that the key still counts as having had
+        // state.
+        store(key, 0, 1);
         return true;
     }
 
+    private int newer(int key) {
+        return (int) cells[WIDTH * key + NEWER] - 1;
+    }
+
     private void unlink(int key) {
-        int older = (int) cells[WIDTH * key + OLDER] - 1;
-        int newer = (int) cells[WIDTH * key + NEWER] - 1;
-        join(older, newer);
+        join((int) cells[WIDTH * key + OLDER] - 1, newer(key));
     }
 
     private void append(int key) {
@@ -96,8 +109,8 @@ final class NginxForgetfulZone extends NginxZone {
     }
 
     @Override
-    public void copyFrom(Limiter other) {
-        super.copyFrom(other);
+    protected void copyState(ArrayLimiter other) {
+        super.copyState(other);
         oldest = ((NginxForgetfulZone) other).oldest;
         newest = ((NginxForgetfulZone) other).newest;
     }

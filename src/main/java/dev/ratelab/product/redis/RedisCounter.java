@@ -2,10 +2,10 @@ package dev.ratelab.product.redis;
 
 import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Limiter;
-import dev.ratelab.limiter.Mechanism;
-import dev.ratelab.limiter.Millis;
+import dev.ratelab.limiter.MillisecondClock;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.limiter.StoreScript;
+import dev.ratelab.limiter.window.FixedWindowLimiter;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * {@code INCR}, with {@code EXPIRE} on the first hit. Redis keeps a key through the millisecond of its deadline, so the
+ * {@code INCR}, with {@code EXPIRE} on the first request. Redis keeps a key through the millisecond of its deadline, so the
  * window includes both its ends, which a fixed window's does not.
  */
 public record RedisCounter() implements RedisWindow {
@@ -33,7 +33,7 @@ public record RedisCounter() implements RedisWindow {
     }
 
     @Override
-    public Shape shape(Settings settings) {
+    public Shape.Window shape(Settings settings) {
         return new Shape.Window(
                 settings.get(LIMIT), settings.get(WINDOW), Shape.Fit.MILLISECONDS, Shape.Counting.FIRST_REQUEST, true);
     }
@@ -57,95 +57,44 @@ public record RedisCounter() implements RedisWindow {
 
     @Override
     public Limiter create(Settings settings, Limiter.Context context) {
-        return new Counter(settings, context);
+        return new Counter(shape(settings), context);
     }
 
-    /** Per key: the first instant at which it is gone, and its count. */
-    private static final class Counter extends Limiter {
-        private final long limit;
-        private final long lifeNanos;
-        private final Millis clock;
+    private static final class Counter extends FixedWindowLimiter {
+        private final MillisecondClock clock;
 
-        Counter(Settings settings, Context context) {
-            super(context, 2, false);
-            limit = settings.get(LIMIT);
-            lifeNanos = settings.get(WINDOW) + Durations.MILLISECOND;
-            clock = Millis.of(context);
-        }
-
-        private long leftNanos(int key, long nowNanos) {
-            return Math.max(0, cells[2 * key] - nowNanos);
-        }
-
-        private long used(int key, long nowNanos) {
-            return nowNanos < cells[2 * key] ? cells[2 * key + 1] : 0;
+        Counter(Shape.Window window, Context context) {
+            super(window, context);
+            clock = MillisecondClock.of(context);
         }
 
         @Override
-        public boolean fits(int key, long nowNanos, long cost) {
-            return used(key, nowNanos) < limit;
+        protected long newEndNanos(long nowNanos) {
+            return clock.roundDown(nowNanos) + lengthNanos();
         }
 
         @Override
-        public long remaining(int key, long nowNanos) {
-            return Math.max(0, limit - used(key, nowNanos));
+        protected long lengthNanos() {
+            return window.lengthNanos() + Durations.MILLISECOND;
         }
 
         @Override
-        public long charge(int key, long nowNanos, long cost) {
-            cells[2 * key + 1] = used(key, nowNanos) + 1;
-            if (nowNanos >= cells[2 * key]) {
-                cells[2 * key] = clock.nanosOf(clock.at(nowNanos)) + lifeNanos;
-            }
-            return 0;
-        }
-
-        @Override
-        public boolean countsRejected() {
-            return true;
-        }
-
-        @Override
-        public void refuse(int key, long nowNanos, long cost, boolean hadRoom) {
-            charge(key, nowNanos, cost);
-        }
-
-        @Override
-        public long shortfallNanos(int key, long nowNanos, long cost) {
-            return leftNanos(key, nowNanos);
+        protected long weight(long cost) {
+            return 1;
         }
 
         @Override
         public long resetNanos(int key, long nowNanos, long full) {
-            return leftNanos(key, nowNanos);
+            return used(key, nowNanos) == 0 ? 0 : nextEdgeNanos(key, nowNanos) - nowNanos;
         }
 
         @Override
-        public double gauge(int key, long nowNanos) {
-            return (double) used(key, nowNanos);
-        }
-
-        @Override
-        public long nextEdgeNanos(int key, long nowNanos) {
-            return nowNanos < cells[2 * key] ? cells[2 * key] : Durations.NEVER;
-        }
-
-        @Override
-        public Mechanism mechanism(int key, long nowNanos) {
-            return new Mechanism.Counter(used(key, nowNanos), limit, leftNanos(key, nowNanos), lifeNanos, false);
-        }
-
-        @Override
-        public void explain(int key, long nowNanos, long cost, Calculation working) {
-            long used = used(key, nowNanos);
-            if (used == 0) {
-                working.add("Key", "not there");
+        protected void explainEnd(long endNanos, Calculation calculation) {
+            if (endNanos == Durations.NEVER) {
+                calculation.add(Message.of("limiter.step.key"), Message.of("product.redis.limiter.keyMissing"));
             } else {
-                working.addTime("The key is gone at", cells[2 * key]);
+                calculation.addTime(Message.of("product.redis.limiter.keyGone"), endNanos);
             }
-            working.add("Counted, rejections too", used)
-                    .addTotal((double) used, 1, "limit", limit, used < limit)
-                    .lacking("the window is full");
         }
     }
 }

@@ -1,11 +1,10 @@
 package dev.ratelab.product.redis;
 
-import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Limiter;
-import dev.ratelab.limiter.Millis;
+import dev.ratelab.limiter.MillisecondClock;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.limiter.StoreScript;
-import dev.ratelab.limiter.window.SlidingLog;
+import dev.ratelab.limiter.window.LogLimiter;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
 import java.util.Map;
@@ -32,7 +31,7 @@ public record RedisLog() implements RedisWindow {
     }
 
     @Override
-    public Shape shape(Settings settings) {
+    public Shape.Window shape(Settings settings) {
         return new Shape.Window(
                 settings.get(LIMIT), settings.get(WINDOW), Shape.Fit.MILLISECONDS, Shape.Counting.LOG, true);
     }
@@ -54,40 +53,25 @@ public record RedisLog() implements RedisWindow {
 
     @Override
     public Limiter create(Settings settings, Limiter.Context context) {
-        return new SortedSet(settings.with(COUNT_REJECTED, true), context);
+        return new SortedSet(shape(settings), context);
     }
 
-    private static final class SortedSet extends SlidingLog.Log {
-        private final Millis clock;
+    private static final class SortedSet extends LogLimiter {
+        private final MillisecondClock clock;
 
-        SortedSet(Settings settings, Context context) {
-            super(settings, context);
-            clock = Millis.of(context);
+        SortedSet(Shape.Window window, Context context) {
+            super(window, context);
+            clock = MillisecondClock.of(context);
         }
 
         @Override
-        public long weight(long cost) {
+        protected long weight(long cost) {
             return 1;
         }
 
         @Override
-        public long expiryNanos(long nowNanos) {
-            return clock.nanosOf(clock.at(nowNanos)) + windowNanos;
-        }
-
-        @Override
-        public long shortfallNanos(int key, long nowNanos, long cost) {
-            return super.shortfallNanos(key, nowNanos, 1);
-        }
-
-        @Override
-        public long resetNanos(int key, long nowNanos, long full) {
-            return used(key, nowNanos) == 0 ? 0 : super.shortfallNanos(key, nowNanos, limit);
-        }
-
-        @Override
-        public void explain(int key, long nowNanos, long cost, Calculation working) {
-            super.explain(key, nowNanos, 1, working);
+        protected long expiryNanos(int key, long nowNanos) {
+            return clock.roundDown(nowNanos) + window.lengthNanos();
         }
     }
 }

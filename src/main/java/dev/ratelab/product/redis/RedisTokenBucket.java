@@ -1,12 +1,12 @@
 package dev.ratelab.product.redis;
 
 import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.ArrayLimiter;
 import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Limiter;
-import dev.ratelab.limiter.Mechanism;
-import dev.ratelab.limiter.Millis;
-import dev.ratelab.limiter.ProductAlgorithm;
+import dev.ratelab.limiter.MillisecondClock;
 import dev.ratelab.limiter.Shape;
+import dev.ratelab.limiter.Spent;
 import dev.ratelab.limiter.StoreScript;
 import dev.ratelab.limiter.bucket.TokenBucket;
 import dev.ratelab.model.Durations;
@@ -24,7 +24,7 @@ import java.util.Optional;
  * The usual Lua token bucket, in floats and whole milliseconds. Its key expires and a missing key is a full bucket, so
  * where a refill takes longer than the expiry, pausing beats the rate.
  */
-public record RedisTokenBucket() implements ProductAlgorithm {
+public record RedisTokenBucket() implements Algorithm {
     public static final Param<Double> REFILL_PER_SECOND = Param.required(
             "refillPerSecond",
             PER_SECOND,
@@ -60,7 +60,7 @@ public record RedisTokenBucket() implements ProductAlgorithm {
 
     @Override
     public void check(Settings settings) {
-        Millis.checkWhole(settings, TTL);
+        RedisWindow.checkWholeMillis(settings, TTL);
     }
 
     @Override
@@ -84,22 +84,22 @@ public record RedisTokenBucket() implements ProductAlgorithm {
 
     @Override
     public Limiter create(Settings settings, Limiter.Context context) {
-        return new Script(settings, context);
+        return new Script(shape(settings), settings, context);
     }
 
     /** Per key: the millisecond of the last request that passed, or 0, and the tokens that it left, as a double. */
-    private static final class Script extends Limiter {
+    private static final class Script extends ArrayLimiter {
         private final long capacity;
         private final double perSecond;
         private final long ttlMillis;
-        private final Millis clock;
+        private final MillisecondClock clock;
 
-        Script(Settings settings, Context context) {
-            super(context, 2, false);
-            capacity = settings.get(TokenBucket.CAPACITY);
+        Script(Shape shape, Settings settings, Context context) {
+            super(shape, context, 2);
+            capacity = shape.capacity();
             perSecond = settings.get(REFILL_PER_SECOND);
             ttlMillis = settings.get(TTL) / Durations.MILLISECOND;
-            clock = Millis.of(context);
+            clock = MillisecondClock.of(context);
         }
 
         private boolean missing(int key, long nowMillis) {
@@ -117,23 +117,27 @@ public record RedisTokenBucket() implements ProductAlgorithm {
 
         @Override
         public long remaining(int key, long nowNanos) {
-            return (long) gauge(key, nowNanos);
+            return Math.max(0, (long) gauge(key, nowNanos));
         }
 
         @Override
         public long charge(int key, long nowNanos, long cost) {
-            cells[2 * key + 1] = Double.doubleToRawLongBits(gauge(key, nowNanos) - cost);
-            cells[2 * key] = clock.at(nowNanos);
+            store(key, nowNanos, gauge(key, nowNanos) - cost);
             return 0;
         }
 
+        private void store(int key, long nowNanos, double tokens) {
+            cells[2 * key] = clock.millisAt(nowNanos);
+            cells[2 * key + 1] = Double.doubleToRawLongBits(tokens);
+        }
+
         @Override
-        public long shortfallNanos(int key, long nowNanos, long cost) {
+        protected long shortfallNanos(int key, long nowNanos, long cost) {
             if (cost > capacity) {
                 return Durations.NEVER;
             }
             // Solving for the time would round differently from the script, so this searches for it.
-            long lacking = clock.at(nowNanos);
+            long lacking = clock.millisAt(nowNanos);
             long enough = cells[2 * key] + ttlMillis + 1;
             while (enough - lacking > 1) {
                 long middle = (lacking + enough) >>> 1;
@@ -147,31 +151,48 @@ public record RedisTokenBucket() implements ProductAlgorithm {
         }
 
         @Override
+        protected boolean canCopy(ArrayLimiter previous) {
+            Script old = (Script) previous;
+            return old.capacity == capacity && old.perSecond == perSecond && old.ttlMillis == ttlMillis;
+        }
+
+        @Override
+        protected Spent spent(int key, long nowNanos) {
+            return Spent.missing((double) capacity, gauge(key, nowNanos));
+        }
+
+        @Override
+        protected void carry(int key, long nowNanos, Spent spent) {
+            store(key, nowNanos, spent.tokensLeftOf((double) capacity));
+        }
+
+        @Override
         public double gauge(int key, long nowNanos) {
-            return tokens(key, clock.at(nowNanos));
+            return tokens(key, clock.millisAt(nowNanos));
         }
 
         @Override
-        public Mechanism mechanism(int key, long nowNanos) {
-            double tokens = gauge(key, nowNanos);
-            return new Mechanism.Tokens(tokens, capacity, tokens % 1);
-        }
-
-        @Override
-        public void explain(int key, long nowNanos, long cost, Calculation working) {
-            long nowMillis = clock.at(nowNanos);
+        public void explain(int key, long nowNanos, long cost, Calculation calculation) {
+            long nowMillis = clock.millisAt(nowNanos);
             double tokens = tokens(key, nowMillis);
             if (missing(key, nowMillis)) {
-                working.add("Key", cells[2 * key] == 0 ? "not there, so full" : "expired, so full");
+                calculation.add(
+                        Message.of("limiter.step.key"),
+                        cells[2 * key] == 0
+                                ? Message.of("product.redis.limiter.keyMissingSoFull")
+                                : Message.of("product.redis.limiter.keyExpiredSoFull"));
             } else {
-                working.add("Stored by the last that passed", stored(key))
+                String refill =
+                        Numbers.grouped(nowMillis - cells[2 * key]) + " ms × " + Numbers.rounded(perSecond, 6) + "/s";
+                calculation
+                        .add(Message.of("product.redis.limiter.storedByLast"), stored(key))
                         .add(
-                                "+ " + Numbers.grouped(nowMillis - cells[2 * key]) + " ms × "
-                                        + Numbers.rounded(perSecond, 6) + "/s"
-                                        + (tokens == capacity ? ", to full" : ""),
+                                tokens == capacity
+                                        ? Message.of("limiter.step.plusToFull", refill)
+                                        : Message.verbatim("+ " + refill),
                                 tokens - stored(key));
             }
-            TokenBucket.explainTokens(tokens, cost, working);
+            calculation.addTokens(tokens, cost);
         }
     }
 }

@@ -1,15 +1,15 @@
 package dev.ratelab.product.redis;
 
-import dev.ratelab.limiter.Millis;
-import dev.ratelab.limiter.ProductAlgorithm;
-import dev.ratelab.limiter.window.Windowed;
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputException;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
 import java.util.List;
 
 /** What the two Redis recipes for a window share: whole milliseconds, and a count of requests and not of cost. */
-public interface RedisWindow extends ProductAlgorithm, Windowed {
+interface RedisWindow extends Algorithm {
     /** Redis keeps time in whole milliseconds. */
     long TICK_MICROS = 1000;
 
@@ -25,11 +25,17 @@ public interface RedisWindow extends ProductAlgorithm, Windowed {
 
     @Override
     default void check(Settings settings) {
-        Millis.checkWhole(settings, WINDOW);
+        checkWholeMillis(settings, WINDOW);
     }
 
     @Override
     default boolean weighsCost() {
         return false;
+    }
+
+    static void checkWholeMillis(Settings settings, Param<Long> param) {
+        if (settings.get(param) % Durations.MILLISECOND != 0) {
+            throw InputException.of("product.redis.limiter.wholeMilliseconds", param.name());
+        }
     }
 }

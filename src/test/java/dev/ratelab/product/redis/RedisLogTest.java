@@ -36,7 +36,7 @@ class RedisLogTest extends LimiterContract {
         for (long second = 0; second < 1000; second += 2) {
             limiter.decide(0, second * Durations.SECOND, 1);
         }
-        assertThat(limiter.stateBytes(0)).as("five in each 10 s").isEqualTo(5 * Long.BYTES);
+        assertThat(limiter.view().stateBytes(0)).as("five in each 10 s").isEqualTo(5 * Long.BYTES);
     }
 
     @Override

@@ -1,0 +1,315 @@
+package dev.ratelab.limiter;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Outcome;
+import dev.ratelab.model.RequestBlock;
+import dev.ratelab.text.Message;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.OptionalLong;
+
+/**
+ * The base of every limiter. It keeps a fixed number of longs for each key in one array, so a request allocates
+ * nothing, and growing and copying are written once.
+ *
+ * <p>A new limiter must implement only {@link #remaining}, {@link #charge} and {@link #shortfallNanos}. Its lane,
+ * picture and explanation, and what it carries over a change, then follow from those and from its shape.
+ */
+public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
+    /** This many keys' state fits the fastest cache. */
+    private static final int KEYS_PREFETCHED = 64;
+
+    /** Up to this many cells stay in the cache without help. */
+    private static final int CACHED_CELLS = 1 << 16;
+
+    /** The values of key k start at k × {@link #width}. They are all zero until its first request. */
+    protected long[] cells;
+
+    protected final int width;
+
+    /** A list for each key, if the constructor asked for them. */
+    protected final PairLists lists;
+
+    private final Shape shape;
+    private final boolean hasLists;
+    private final Carryover carryover;
+    private long changedNanos = -1;
+
+    /** Keeps the compiler from dropping the reads of {@link #prefetch}. */
+    @SuppressWarnings("UnusedVariable")
+    private long prefetched;
+
+    protected ArrayLimiter(Shape shape, Context context, int cellsPerKey) {
+        this(shape, context, cellsPerKey, false);
+    }
+
+    protected ArrayLimiter(Shape shape, Context context, int cellsPerKey, boolean hasLists) {
+        this.shape = shape;
+        this.hasLists = hasLists;
+        width = cellsPerKey;
+        cells = new long[Math.multiplyExact(context.keys(), cellsPerKey)];
+        lists = new PairLists(hasLists ? context.keys() : 0);
+        carryover = new Carryover(shape.capacity());
+    }
+
+    public final Shape shape() {
+        return shape;
+    }
+
+    // Deciding
+
+    @Override
+    public boolean fits(int key, long nowNanos, long cost) {
+        return cost <= remaining(key, nowNanos);
+    }
+
+    @Override
+    public long decide(int key, long nowNanos, long cost) {
+        return decideInSteps(key, nowNanos, cost);
+    }
+
+    protected final long decideInSteps(int key, long nowNanos, long cost) {
+        if (fits(key, nowNanos, cost)) {
+            return charge(key, nowNanos, cost);
+        }
+        refuse(key, nowNanos, cost, false);
+        return Outcome.REFUSED;
+    }
+
+    @Override
+    public final void decideAll(RequestBlock block, int fromRow, int toRow, int keyMask, long[] verdicts) {
+        for (int from = fromRow; from < toRow; from += KEYS_PREFETCHED) {
+            int to = Math.min(toRow, from + KEYS_PREFETCHED);
+            if (keyMask != 0) {
+                prefetch(block.client, from, to);
+            }
+            for (int row = from; row < to; row++) {
+                verdicts[row] = decide(block.client[row] & keyMask, block.timeNanos[row], block.cost[row]);
+            }
+        }
+    }
+
+    /** Reads the state of several keys, so that the processor waits for their memory once and not once for each. */
+    private void prefetch(int[] keys, int from, int to) {
+        if (cells.length > CACHED_CELLS) {
+            long sum = 0;
+            for (int i = from; i < to; i++) {
+                sum += cells[keys[i] * width];
+            }
+            prefetched += sum;
+        }
+        if (hasLists) {
+            prefetched += lists.prefetch(keys, from, to);
+        }
+    }
+
+    @Override
+    public final long waitNanos(int key, long nowNanos, long cost) {
+        return fits(key, nowNanos, cost) ? 0 : shortfallNanos(key, nowNanos, cost);
+    }
+
+    /** {@link #waitNanos} for a cost that does not fit now. */
+    protected abstract long shortfallNanos(int key, long nowNanos, long cost);
+
+    @Override
+    public long resetNanos(int key, long nowNanos, long full) {
+        return waitNanos(key, nowNanos, full);
+    }
+
+    // Describing
+
+    @Override
+    public final LimiterView view() {
+        return this;
+    }
+
+    @Override
+    public double gauge(int key, long nowNanos) {
+        long room = remaining(key, nowNanos);
+        return (double) (shape instanceof Shape.Bucket ? room : shape.capacity() - room);
+    }
+
+    @Override
+    public long nextEdgeNanos(int key, long nowNanos) {
+        return Durations.NEVER;
+    }
+
+    @Override
+    public Mechanism mechanism(int key, long nowNanos) {
+        double gauge = gauge(key, nowNanos);
+        if (shape instanceof Shape.Window window) {
+            long leftNanos = Math.min(window.lengthNanos(), resetNanos(key, nowNanos, window.capacity()));
+            return new Mechanism.Counter((long) gauge, window.capacity(), leftNanos, window.lengthNanos(), false);
+        }
+        if (shape instanceof Shape.Concurrency concurrency) {
+            WaitQueue queue = queue();
+            int waiting = queue == null ? 0 : queue.waiting(key);
+            return new Mechanism.Slots((long) gauge, shape.capacity(), waiting, concurrency.queueLimit());
+        }
+        return Mechanism.Tokens.refillingSmoothly(gauge, shape.capacity());
+    }
+
+    @Override
+    public void explain(int key, long nowNanos, long cost, Calculation calculation) {
+        long room = remaining(key, nowNanos);
+        if (shape instanceof Shape.Bucket) {
+            calculation.addTokens((double) room, cost);
+        } else {
+            long used = shape.capacity() - room;
+            calculation
+                    .add(Message.of("limiter.step.counted"), used)
+                    .addTotal(used, cost, shape.capacity(), fits(key, nowNanos, cost));
+        }
+    }
+
+    /** When the key's last request came. It is empty if that was before a change, since the state then is not known. */
+    protected final OptionalLong lastRequestNanos(Calculation calculation) {
+        OptionalLong last = calculation.previousNanos();
+        return last.orElse(-1) > changedNanos ? last : OptionalLong.empty();
+    }
+
+    @Override
+    public long stateBytes(int key) {
+        WaitQueue queue = queue();
+        long mostWaiting = queue == null ? 0 : queue.mostWaiting(key);
+        return hasState(key) ? (storedNumbers(key) + mostWaiting) * Long.BYTES : 0;
+    }
+
+    /** The most numbers that a real store would have had to keep for the key, without its queue. */
+    protected long storedNumbers(int key) {
+        return width;
+    }
+
+    protected final boolean hasState(int key) {
+        for (int i = key * width; i < (key + 1) * width; i++) {
+            if (cells[i] != 0) {
+                return true;
+            }
+        }
+        return hasLists && lists.mostHeld(key) > 0;
+    }
+
+    // Changing
+
+    @Override
+    public void takeOver(Limiter previous, long nowNanos) {
+        if (keys() < previous.keys()) {
+            growTo(previous.keys());
+        }
+        ArrayLimiter from = ((ArrayLimiter) previous).unwrapped();
+        ArrayLimiter to = unwrapped();
+        to.changedNanos = nowNanos;
+        to.carryover.copyFrom(from.carryover, shape.capacity());
+        to.takeStateOf(from, nowNanos);
+
+        WaitQueue queue = queue();
+        WaitQueue previousQueue = previous.queue();
+        if (queue != null && previousQueue != null) {
+            queue.takeWaitersOf(previousQueue, previous.keys());
+        }
+    }
+
+    /** The limiter that holds the state, where this one only wraps it. */
+    protected ArrayLimiter unwrapped() {
+        return this;
+    }
+
+    /** Copies the previous limiter's state if that is possible, and otherwise carries over what each key has spent. */
+    protected void takeStateOf(ArrayLimiter previous, long nowNanos) {
+        if (previous.getClass() == getClass() && canCopy(previous)) {
+            copyState(previous);
+        } else {
+            carryover.carry(previous, this, nowNanos);
+        }
+    }
+
+    /** Whether the state of a limiter of this same class means the same under this one's settings. */
+    protected boolean canCopy(ArrayLimiter previous) {
+        return previous.shape.equals(shape);
+    }
+
+    /** What the key has spent and not yet got back. It may be above the capacity, and is negative for a surplus. */
+    protected Spent spent(int key, long nowNanos) {
+        return Spent.of(shape.capacity() - remaining(key, nowNanos));
+    }
+
+    /**
+     * Makes a new key start as if it had just spent this much. By default it charges as much of that as fits, and
+     * {@link Carryover} remembers the rest.
+     */
+    protected void carry(int key, long nowNanos, Spent spent) {
+        long wanted = Math.max(0, shape.capacity() - spent.whole());
+        long before = Long.MAX_VALUE;
+        // A limiter that ignores cost needs one charge for each request.
+        for (long room = remaining(key, nowNanos); room > wanted && room < before; room = remaining(key, nowNanos)) {
+            charge(key, nowNanos, room - wanted);
+            before = room;
+        }
+    }
+
+    /** The end of the key's block, or 0 if it is not blocked. */
+    protected long blockedUntilNanos(int key, long nowNanos) {
+        return 0;
+    }
+
+    /** Blocks a new key until this time, if this limiter is able to. Returns whether it did. */
+    protected boolean block(int key, long nowNanos, long untilNanos) {
+        return false;
+    }
+
+    // Storage
+
+    @Override
+    public final int keys() {
+        return cells.length / width;
+    }
+
+    @Override
+    public void growTo(int keys) {
+        cells = Arrays.copyOf(cells, Math.multiplyExact(keys, width));
+        lists.growTo(hasLists ? keys : 0);
+        WaitQueue queue = queue();
+        if (queue != null) {
+            queue.waiters.growTo(keys);
+        }
+    }
+
+    @Override
+    public void forget(int key) {
+        Arrays.fill(cells, key * width, (key + 1) * width, 0);
+        if (hasLists) {
+            lists.clear(key);
+        }
+        carryover.forget(key);
+    }
+
+    @Override
+    public void copyFrom(Limiter other) {
+        ArrayLimiter source = (ArrayLimiter) other;
+        if (keys() != source.keys()) {
+            growTo(source.keys());
+        }
+        copyState(source);
+        carryover.copyFrom(source.carryover, shape.capacity());
+        changedNanos = source.changedNanos;
+        WaitQueue queue = queue();
+        if (queue != null) {
+            queue.waiters.copyFrom(Objects.requireNonNull(source.queue()).waiters);
+        }
+    }
+
+    /** Copies the keys' state from a limiter of this class. Override it if state is also kept in fields. */
+    protected void copyState(ArrayLimiter other) {
+        System.arraycopy(other.cells, 0, cells, 0, other.cells.length);
+        lists.copyFrom(other.lists);
+    }
+
+    @Override
+    public long heapBytes() {
+        WaitQueue queue = queue();
+        return (long) cells.length * Long.BYTES
+                + lists.heapBytes()
+                + carryover.heapBytes()
+                + (queue == null ? 0 : queue.waiters.heapBytes());
+    }
+}
