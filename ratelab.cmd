@@ -17,7 +17,7 @@ call :build_if_stale
 popd
 if defined problem goto fail
 
-"%java_exe%" -Xlog:disable --enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow -jar "%root%target\ratelab.jar" %*
+"%java_exe%" "@%root%scripts\java.options" --enable-native-access=ALL-UNNAMED -jar "%root%target\ratelab.jar" %*
 exit /b %errorlevel%
 
 :fail

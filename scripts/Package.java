@@ -5,6 +5,7 @@ import java.lang.module.ModuleFinder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -38,11 +39,8 @@ public final class Package {
             + "java.scripting,java.sql,jdk.jfr,jdk.unsupported,jdk.unsupported.desktop,"
             + "jdk.charsets,jdk.localedata" + (Runtime.version().feature() < 22 ? ",jdk.crypto.ec" : "");
 
-    private static final List<String> JAVA_OPTIONS = List.of(
-            "--enable-native-access=" + MODULE,
-            "-Dsun.misc.unsafe.memory.access=allow",
-            "-Xlog:disable",
-            "-XX:-UsePerfData");
+    /** The window's classes that go into the archive, beside those that one command loads. */
+    private static final String WINDOW_CLASSES = "(dev/ratelab|javafx|com/sun|org/jfree/(fx|chart/fx))/.*\\.class";
 
     private Package() {}
 
@@ -63,7 +61,7 @@ public final class Package {
         archive(main);
         List<Object> options = new ArrayList<>(List.of("--type", "app-image", "--name", "RateLab", "--dest", APP));
         options.addAll(List.of("--module", main, "--runtime-image", RUNTIME));
-        JAVA_OPTIONS.forEach(option -> options.addAll(List.of("--java-options", option)));
+        javaOptions().forEach(option -> options.addAll(List.of("--java-options", option)));
         options.addAll(forThisSystem(manifest.getValue("Implementation-Version").replaceFirst("-.*", "")));
         run(JDK, "jpackage", options.toArray());
         if (SYSTEM.equals("Linux")) {
@@ -111,30 +109,37 @@ public final class Package {
         }
     }
 
-    /** Archives the classes that the window and a run load. */
-    private static void archive(String main) throws IOException, InterruptedException {
-        Path classes = WORK.resolve("classes.txt");
-        if (!rehearses(main, classes, "--screenshot", WORK.resolve("window.png"))) {
-            System.out.println("The window could not be rehearsed here, so it will open more slowly. Try xvfb-run.");
-            rehearses(main, classes, "run", "boundary-burst", "--report", WORK.resolve("report.html"));
-        }
-        run(RUNTIME, "java", "-Xshare:dump", "-Xlog:disable", "-XX:SharedClassListFile=" + classes, "--add-modules", MODULE);
+    private static List<String> javaOptions() throws IOException {
+        return Stream.concat(
+                        Files.readAllLines(Path.of("scripts", "java.options")).stream().filter(line -> line.startsWith("-")),
+                        Stream.of("--enable-native-access=" + MODULE))
+                .toList();
     }
 
-    private static boolean rehearses(String main, Path classes, Object... args) throws IOException, InterruptedException {
-        List<Object> all = new ArrayList<>(JAVA_OPTIONS);
-        all.addAll(List.of("-XX:DumpLoadedClassList=" + classes, "-Dratelab.unseen=true", "-m", main));
-        all.addAll(List.of(args));
-        return tool(RUNTIME, "java", all.toArray()).redirectOutput(ProcessBuilder.Redirect.DISCARD).start().waitFor() == 0;
+    /** Archives the classes of one command and of the window. The window's are listed, so that no display is needed. */
+    private static void archive(String main) throws IOException, InterruptedException {
+        Path classes = WORK.resolve("classes.txt");
+        Process command = tool(RUNTIME, "java", "-XX:DumpLoadedClassList=" + classes, "-m", main,
+                        "run", "access-log", "--add", "1/s", "--report", WORK.resolve("report.html"))
+                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                .start();
+        if (command.waitFor() != 0) {
+            fail("the linked application cannot run a preset");
+        }
+        try (Stream<Path> files = Files.walk(MERGED)) {
+            List<String> names = files.map(file -> MERGED.relativize(file).toString().replace('\\', '/'))
+                    .filter(name -> name.matches(WINDOW_CLASSES))
+                    .map(name -> name.replaceFirst("\\.class$", ""))
+                    .toList();
+            Files.write(classes, names, StandardOpenOption.APPEND);
+        }
+        run(RUNTIME, "java", "-Xshare:dump", "-Xlog:disable", "-XX:SharedClassListFile=" + classes, "--add-modules", MODULE);
     }
 
     private static void replaceLauncher(String main) throws IOException {
         Path home = APP.resolve("RateLab");
         Files.copy(Path.of("scripts", "app-launcher"), home.resolve("bin/RateLab"), StandardCopyOption.REPLACE_EXISTING);
-        for (String options : List.of("window.options", "log.options")) {
-            Files.copy(Path.of("scripts", options), home.resolve("lib").resolve(options));
-        }
-        Files.writeString(home.resolve("lib/java.options"), String.join("\n", JAVA_OPTIONS) + "\n-m " + main + "\n");
+        Files.writeString(home.resolve("lib/java.options"), String.join("\n", javaOptions()) + "\n-m " + main + "\n");
     }
 
     private static List<Object> forThisSystem(String version) throws IOException {
@@ -165,9 +170,13 @@ public final class Package {
 
     private static void run(Path home, String tool, Object... args) throws IOException, InterruptedException {
         if (tool(home, tool, args).start().waitFor() != 0) {
-            System.err.println("package: " + tool + " failed");
-            System.exit(2);
+            fail(tool + " failed");
         }
+    }
+
+    private static void fail(String reason) {
+        System.err.println("package: " + reason);
+        System.exit(2);
     }
 
     private static void delete(Path folder) throws IOException {

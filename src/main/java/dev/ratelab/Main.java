@@ -13,7 +13,7 @@ import java.nio.file.Path;
 
 /** Joins the two front ends, which do not know each other. */
 public final class Main {
-    private static final String REHEARSAL = """
+    private static final String TINY_SCENARIO = """
             {"policies": [{"rules": [{"limiter": {"type": "token-bucket", "capacity": 1, "refill": "1/s"}}]}]}""";
 
     private Main() {}
@@ -31,11 +31,11 @@ public final class Main {
         System.exit(Cli.run((file, screenshot, dark) -> App.open(file, screenshot, dark), out, err, args));
     }
 
-    /** Loading the option parser and the scenario reader is most of a short run, so each gets a core. */
+    /** A short run spends most of its time loading the option parser and the scenario reader, so they load in parallel. */
     private static void prepare() throws InterruptedException {
         Thread parser = new Thread(Cli::prepare);
         parser.start();
-        ScenarioFile.parse(REHEARSAL.getBytes(StandardCharsets.UTF_8), Path.of(""));
+        ScenarioFile.parse(TINY_SCENARIO.getBytes(StandardCharsets.UTF_8), Path.of(""));
         parser.join();
     }
 }

@@ -1,6 +1,6 @@
 package dev.ratelab.gui;
 
-import dev.ratelab.chart.Charts;
+import dev.ratelab.chart.Pen;
 import dev.ratelab.gui.log.LogActions;
 import dev.ratelab.io.Disk;
 import dev.ratelab.model.InputException;
@@ -57,8 +57,8 @@ public final class App {
         String preset =
                 file.filter(path -> onDisk.isEmpty()).map(Path::toString).orElse(FIRST_PRESET);
         CompletableFuture<Scenario> first = CompletableFuture.supplyAsync(() -> Presets.load(preset));
-        // The charts' fonts load on another core while JavaFX starts.
-        Future<?> unused = first.thenRunAsync(Charts::load);
+        // The FXML reader and the charts' fonts load on another core while JavaFX starts.
+        Future<?> unused = first.thenRunAsync(Ui::prepareLoader).thenRun(App::loadChartFonts);
         CompletableFuture<Void> closed = new CompletableFuture<>();
         startToolkit(() -> {
             try {
@@ -89,6 +89,10 @@ public final class App {
         } finally {
             Platform.exit();
         }
+    }
+
+    private static void loadChartFonts() {
+        new Pen.Type(10, false, java.awt.Color.BLACK).width("0");
     }
 
     /** A problem with a file that is named on the command line is reported in the terminal, before any window opens. */

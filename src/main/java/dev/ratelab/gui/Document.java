@@ -188,7 +188,7 @@ public final class Document {
     }
 
     private Comments comments() {
-        return file.get().map(ScenarioFile::comments).orElse(Comments.NONE);
+        return file.get().map(ScenarioFile::commentsOf).orElse(Comments.NONE);
     }
 
     /** The comments in the document's file that belong to settings which have since been removed. */

@@ -6,6 +6,7 @@ import dev.ratelab.text.Message;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URL;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import javafx.application.Platform;
 import javafx.beans.value.ObservableValue;
@@ -69,6 +70,16 @@ public final class Ui {
                 parent.getStylesheets().add(styles.toExternalForm());
             }
             return root;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Reads a tiny FXML text, so that the first view need not wait for the reader's classes. Any thread may call this. */
+    static void prepareLoader() {
+        String fxml = "<?import javafx.scene.shape.MoveTo?><MoveTo x='1'/>";
+        try {
+            new FXMLLoader().load(new java.io.ByteArrayInputStream(fxml.getBytes(StandardCharsets.UTF_8)));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -13,16 +13,14 @@ import java.util.concurrent.TimeUnit;
 import javafx.application.Platform;
 import javafx.scene.Scene;
 
-/** From starting the launcher until a chart is on the screen, which is watched through a virtual display's memory. */
+/** From starting the launcher until the controls are on the screen. The benchmark watches a virtual display's memory. */
 final class StartSpeed implements Benchmark {
     private static final int WIDTH = 1600;
     private static final int HEIGHT = 960;
 
-    /** Holds nothing but lanes. */
-    private static final Patch CHART = new Patch(new java.awt.Rectangle(600, 300, 800, 100), Palette.LIGHT.allowed());
-
-    /** Left of the opening figure, where the cards come. */
-    private static final Patch CARDS = new Patch(new java.awt.Rectangle(10, 300, 100, 100), Palette.LIGHT.card());
+    /** The first cards' sliders are here. */
+    private static final Patch CARDS =
+            new Patch(new java.awt.Rectangle(10, 120, 250, 200), new java.awt.Color(0x0969da));
 
     /** Timed too, if {@code scripts/package} has built it. */
     private static final Path APPLICATION =
@@ -51,10 +49,10 @@ final class StartSpeed implements Benchmark {
 
     @Override
     public String summary() {
-        return "from launch to the first chart, against an empty JavaFX window of the same size";
+        return "from launch to working controls, against an empty JavaFX window of the same size";
     }
 
-    /** The baseline. Its colour is that of an allowed request, so that one test finds both. */
+    /** The baseline. Its colour is that of a slider, so that one test finds both. */
     static final class Empty {
         private Empty() {}
 
@@ -92,7 +90,7 @@ final class StartSpeed implements Benchmark {
                     "-cp",
                     System.getProperty("java.class.path"),
                     Empty.class.getName(),
-                    Palette.hex(Palette.LIGHT.allowed()));
+                    Palette.hex(CARDS.colour()));
             List<String> lab = List.of(Path.of("ratelab").toAbsolutePath().toString());
             Screen watched = new Screen(display, folder, screen);
             report(bench, "", lab, empty, watched);
@@ -107,16 +105,12 @@ final class StartSpeed implements Benchmark {
 
     private static void report(Bench bench, String whose, List<String> lab, List<String> empty, Screen screen)
             throws Exception {
-        double[][] seconds = new double[3][1 + 2 * Bench.ROUNDS];
-        // The first launch may still have to make its class archive.
-        for (int round = -1; round < seconds[0].length; round++) {
-            double[] own = secondsToShow(lab, screen, CHART, CARDS);
-            seconds[0][Math.max(0, round)] = own[0];
-            seconds[1][Math.max(0, round)] = own[1];
-            seconds[2][Math.max(0, round)] = secondsToShow(empty, screen, CHART)[0];
+        double[][] seconds = new double[2][1 + 2 * Bench.ROUNDS];
+        for (int round = 0; round < seconds[0].length; round++) {
+            seconds[0][round] = secondsToShow(lab, screen);
+            seconds[1][round] = secondsToShow(empty, screen);
         }
-        bench.reportLowest("the first chart" + whose, seconds[0], "an empty window", seconds[2], "s");
-        bench.reportLowest("the controls" + whose, seconds[1], "an empty window", seconds[2], "s");
+        bench.reportLowest("the controls" + whose, seconds[0], "an empty window", seconds[1], "s");
     }
 
     private static IntBuffer pixels(Path dump) throws IOException {
@@ -128,7 +122,7 @@ final class StartSpeed implements Benchmark {
         }
     }
 
-    private static double[] secondsToShow(List<String> command, Screen watched, Patch... patches) throws Exception {
+    private static double secondsToShow(List<String> command, Screen watched) throws Exception {
         IntBuffer screen = watched.pixels();
         Path home = watched.home();
         ProcessBuilder builder =
@@ -137,17 +131,14 @@ final class StartSpeed implements Benchmark {
         builder.environment().put("JAVA_TOOL_OPTIONS", "-Duser.home=" + home + " -Djava.util.prefs.userRoot=" + home);
         long startNanos = System.nanoTime();
         Process process = builder.start();
-        double[] seconds = new double[patches.length];
-        for (int i = 0; i < patches.length; i++) {
-            while (!patches[i].showsOn(screen)) {
-                if (process.waitFor(5, TimeUnit.MILLISECONDS)) {
-                    throw new IllegalStateException(command + " exited " + process.exitValue());
-                }
+        while (!CARDS.showsOn(screen)) {
+            if (process.waitFor(5, TimeUnit.MILLISECONDS)) {
+                throw new IllegalStateException(command + " exited " + process.exitValue());
             }
-            seconds[i] = (System.nanoTime() - startNanos) / 1e9;
         }
+        double seconds = (System.nanoTime() - startNanos) / 1e9;
         process.destroyForcibly().waitFor();
-        while (CHART.showsOn(screen) || CARDS.showsOn(screen)) {
+        while (CARDS.showsOn(screen)) {
             Thread.onSpinWait();
         }
         return seconds;

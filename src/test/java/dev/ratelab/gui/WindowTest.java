@@ -359,9 +359,9 @@ class WindowTest {
         Scenario scenario = ScenarioFile.read(FaultInputs.FOLDER.resolve("by-client.json"))
                 .onLog(new Source(log.settings().with(LogOptions.KEY, "http_x_api_key")));
         try (Desk own = Desk.open(scenario, 1600, 960)) {
-            assertThat(own.lanes().get(0).subject().orElseThrow()).startsWith("key-");
+            assertThat(own.lanes().get(0).ruleAndKey().orElseThrow().text()).startsWith("key-");
             own.act(() -> own.session.lab().showsKeysProperty().set(true));
-            assertThat(own.lanes().get(0).subject().orElseThrow()).startsWith("example-secret-");
+            assertThat(own.lanes().get(0).ruleAndKey().orElseThrow().text()).startsWith("example-secret-");
         }
     }
 

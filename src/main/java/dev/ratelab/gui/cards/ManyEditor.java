@@ -34,7 +34,7 @@ final class ManyEditor extends VBox implements Editor {
                 Ui.button(
                         Message.of(
                                 "gui.cards.forms.addPart",
-                                Ui.sentence(part.section().noun())),
+                                Ui.sentence(part.section().title().text())),
                         () -> change(items -> items.add(starter())),
                         "link"),
                 part.help());
@@ -73,7 +73,7 @@ final class ManyEditor extends VBox implements Editor {
             }
             String title = part.equals(Policy.RULES)
                     ? new Rule(items.get(i)).title(i)
-                    : Ui.sentence(part.section().noun());
+                    : Ui.sentence(part.section().title().text());
             subforms.get(i).show(sole ? Optional.empty() : Optional.of(title), items.get(i), expanded);
         }
         subforms.subList(items.size(), subforms.size()).clear();

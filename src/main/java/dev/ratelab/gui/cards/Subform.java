@@ -21,7 +21,7 @@ final class Subform extends VBox {
 
     Subform(Form form, Section section, Runnable onRemove) {
         this.form = form;
-        Button remove = Ui.iconButton(Feather.X, Message.of("gui.cards.forms.removePart", section.noun()), onRemove);
+        Button remove = Ui.iconButton(Feather.X, Message.of("gui.cards.forms.removePart", section.title()), onRemove);
         heading = Ui.row(title, Ui.spacer(), remove);
         getChildren().addAll(heading, form);
         getStyleClass().add("subform");

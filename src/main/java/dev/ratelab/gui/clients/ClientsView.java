@@ -169,12 +169,12 @@ public final class ClientsView implements View {
                     Ui.heading(total.name()), Ui.label(total.share(), "big-figure"), Ui.label(total.count(), "muted"));
             totals.getChildren().add(Ui.styled(card, "total"));
         }
-        if (summary.groups().size() > MOST_GROUPS) {
+        if (summary.fatesByGroup().size() > MOST_GROUPS) {
             totals.getChildren()
                     .add(Ui.label(
                             Message.of(
                                     "gui.clients.table.moreGroups",
-                                    summary.groups().size()),
+                                    summary.fatesByGroup().size()),
                             "muted"));
         }
     }

@@ -137,12 +137,12 @@ final class ClientsViewModel {
     static List<Total> totals(Summary summary, int mostGroups) {
         return Stream.concat(
                         Stream.of(total(Message.of("gui.clients.table.everyone"), summary, Summary::fate)),
-                        summary.groups().keySet().stream()
+                        summary.fatesByGroup().keySet().stream()
                                 .limit(mostGroups)
                                 .map(group -> total(
-                                        Message.verbatim(group),
+                                        group,
                                         summary,
-                                        end -> end.groups().getOrDefault(group, Summary.Fate.NONE))))
+                                        end -> end.fatesByGroup().getOrDefault(group, Summary.Fate.NONE))))
                 .toList();
     }
 

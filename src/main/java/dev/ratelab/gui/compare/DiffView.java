@@ -123,8 +123,10 @@ final class DiffView extends VBox {
     /** The client that was selected stays selected, if it is still in the table. */
     private void show(PolicyDiff diff) {
         summary.getChildren().clear();
-        DiffText.verdict(diff).forEach(sentence -> summary.getChildren().add(Ui.paragraph(sentence)));
-        DiffText.notes(diff).forEach(note -> summary.getChildren().add(Ui.paragraph(Ui.sentence(note), "muted")));
+        DiffText.verdict(diff).forEach(sentence -> summary.getChildren().add(Ui.paragraph(Message.verbatim(sentence))));
+        DiffText.caveats(diff)
+                .forEach(note ->
+                        summary.getChildren().add(Ui.paragraph(Message.verbatim(Ui.sentence(note.text())), "muted")));
         Optional<String> selected = Optional.ofNullable(
                         clients.getSelectionModel().getSelectedItem())
                 .map(PolicyDiff.Row::name);
