@@ -22,70 +22,49 @@ import picocli.CommandLine.Option;
 
 /** The options that say how a log is read and replayed. Each sets the source's field of the same name. */
 final class LogFlags {
-    @Option(
-            names = "--key",
-            paramLabel = "KEY",
-            description = "What names a client: address, user, forwarded, or any column.")
+    @Option(names = "--key", paramLabel = "KEY")
     private @Nullable String key;
 
-    @Option(names = "--paths", paramLabel = "LIST", description = "Keeps these paths, as in '/api/*,!/api/health'.")
+    @Option(names = "--paths", paramLabel = "LIST")
     private @Nullable String paths;
 
-    @Option(names = "--statuses", paramLabel = "LIST", description = "Keeps these statuses, as in '2xx,404' or '!429'.")
+    @Option(names = "--statuses", paramLabel = "LIST")
     private @Nullable String statuses;
 
-    @Option(
-            names = "--since",
-            paramLabel = "TIME",
-            description = "Keeps requests from this date and time, or from this long after the log begins.")
+    @Option(names = "--since", paramLabel = "TIME")
     private @Nullable String since;
 
-    @Option(
-            names = "--before",
-            paramLabel = "TIME",
-            description = "Keeps requests before this, written as for --since.")
+    @Option(names = "--before", paramLabel = "TIME")
     private @Nullable String before;
 
-    @Option(names = "--scale", paramLabel = "N", description = "Multiplies the rate: 2 replays in half the time.")
+    @Option(names = "--scale", paramLabel = "N")
     private @Nullable String scale;
 
-    @Option(
-            names = "--whole-seconds",
-            paramLabel = "HOW",
-            description = "both (the default) gives a range; spread or at-once gives one end of it.")
+    @Option(names = "--whole-seconds", paramLabel = "HOW")
     private @Nullable String wholeSeconds;
 
-    @Option(names = "--log-format", paramLabel = "FORMAT", description = "The nginx log_format that wrote the log.")
+    @Option(names = "--log-format", paramLabel = "FORMAT")
     private @Nullable String logFormat;
 
-    @Option(
-            names = "--columns",
-            paramLabel = "LIST",
-            description = "Which columns hold what, as in time=created,client=account,duration_ms=took.")
+    @Option(names = "--columns", paramLabel = "LIST")
     private @Nullable String columns;
 
-    @Option(names = "--zone", paramLabel = "ZONE", description = "The zone of times that state none. Default: UTC.")
+    @Option(names = "--zone", paramLabel = "ZONE")
     private @Nullable String zone;
 
-    @Option(names = "--date-order", paramLabel = "ORDER", description = "day-first or month-first, for 01/02/2026.")
+    @Option(names = "--date-order", paramLabel = "ORDER")
     private @Nullable String dateOrder;
 
-    @Option(names = "--decimal-mark", paramLabel = "MARK", description = "point or comma, for 1,500 and 1.500.")
+    @Option(names = "--decimal-mark", paramLabel = "MARK")
     private @Nullable String decimalMark;
 
-    @Option(
-            names = "--encoding",
-            paramLabel = "NAME",
-            description = "The log's encoding, such as GBK. Default: UTF-8, or what its byte-order mark says.")
+    @Option(names = "--encoding", paramLabel = "NAME")
     private @Nullable String encoding;
 
-    @Option(
-            names = "--trust-proxy",
-            paramLabel = "RANGE",
-            description = "Addresses or CIDR ranges of the proxies whose X-Forwarded-For is believed.")
+    @Option(names = "--trust-proxy", paramLabel = "RANGE")
     private List<String> proxies = new ArrayList<>();
 
-    @Option(names = "--show-keys", description = "Shows a log's keys as they are, and not their pseudonyms.")
+    @Option(names = "--show-keys")
     private boolean showsKeys;
 
     Logs reader() {

@@ -1,8 +1,9 @@
 package dev.ratelab.log;
 
+import dev.ratelab.log.format.ColumnLayout;
+import dev.ratelab.log.rows.SkippedLine;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Pseudonyms;
-import dev.ratelab.model.Settings;
 import dev.ratelab.report.Table;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
@@ -12,10 +13,13 @@ import dev.ratelab.traffic.replay.LogRows;
 import it.unimi.dsi.fastutil.objects.Object2IntMap;
 import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
 import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.LongSummaryStatistics;
 import java.util.TreeSet;
 import java.util.function.IntFunction;
@@ -25,7 +29,7 @@ import java.util.stream.IntStream;
  * What a log holds, after the source's filters. The preview shows it and {@code ratelab inspect} prints it.
  *
  * @param firstNanos when the first request began, unspread: a Unix time if {@code realTimes}, otherwise an offset
- * @param volume requests in each of up to {@link #SLICES} equal slices of the time from first to last
+ * @param volume the number of requests in each of up to {@link #SLICES} equal slices of the log's time
  * @param key the column that names clients; empty if none does
  */
 public record LogFacts(
@@ -46,19 +50,22 @@ public record LogFacts(
         String key,
         List<String> keys,
         List<LogColumn> mapping,
-        List<Skipped> firstSkipped,
+        List<SkippedLine> firstSkipped,
         List<Message> notes) {
     /** How many requests one client, path or status has. */
     public record Count(String name, int requests) {}
 
     private static final int TOP = 10;
     private static final int SLICES = 120;
+    private static final DateTimeFormatter TIME =
+            DateTimeFormatter.ofPattern("HH:mm:ss", Locale.ROOT).withZone(ZoneOffset.UTC);
+    private static final DateTimeFormatter DATE_AND_TIME =
+            DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT).withZone(ZoneOffset.UTC);
 
-    static LogFacts of(Selection selection, Settings options, boolean showsKeys) {
-        Parsed parsed = selection.parsed();
+    static LogFacts of(FilteredLog filtered, Log log) {
+        ParsedLog parsed = filtered.parsed;
         LogRows rows = parsed.rows();
-        Layout layout = parsed.layout();
-        Log log = selection.paced(options, showsKeys);
+        ColumnLayout layout = parsed.layout();
         boolean holdsSecrets =
                 rows.callers().stream().map(LogRows.Caller::client).anyMatch(log.isSecret());
         LongSummaryStatistics times = IntStream.range(0, log.size())
@@ -72,13 +79,13 @@ public record LogFacts(
             volume[(int) ((parsed.loggedNanos(log.row(i)) - times.getMin()) / sliceNanos)]++;
         }
         Object2IntMap<String> clients =
-                sums(selection.byCaller(), caller -> rows.callers().get(caller).client());
+                sums(filtered.byCaller, caller -> rows.callers().get(caller).client());
         return new LogFacts(
                 layout.format.id,
-                Message.verbatim(layout.format.title),
+                layout.format.title(),
                 log.size(),
                 clients.size(),
-                parsed.irregularities().skipped,
+                parsed.reading().skipped,
                 rows.realTimes(),
                 times.getMin(),
                 times.getMax(),
@@ -90,15 +97,15 @@ public record LogFacts(
                                 ? new Count(Pseudonyms.of(count.name()), count.requests())
                                 : count)
                         .toList(),
-                top(sums(selection.byCall(), call -> rows.calls().get(call).path())),
+                top(sums(filtered.byOperation, id -> rows.calls().get(id).path())),
                 top(sums(
-                        selection.byCall(),
-                        call -> Integer.toString(rows.calls().get(call).status()))),
+                        filtered.byOperation,
+                        id -> Integer.toString(rows.calls().get(id).status()))),
                 layout.keyName(),
-                layout.keys(),
+                layout.possibleKeys(),
                 layout.mapping(),
-                parsed.irregularities().firstSkipped.stream()
-                        .map(line -> holdsSecrets ? new Skipped(line.place(), line.reason(), "") : line)
+                parsed.reading().firstSkipped.stream()
+                        .map(line -> holdsSecrets ? line.withoutText() : line)
                         .toList(),
                 log.notes());
     }
@@ -113,6 +120,7 @@ public record LogFacts(
         return sums;
     }
 
+    /** A log may have millions of names, so they are not all sorted. */
     private static List<Count> top(Object2IntMap<String> sums) {
         TreeSet<Count> top = new TreeSet<>(
                 Comparator.comparingInt(Count::requests).reversed().thenComparing(Count::name));
@@ -127,7 +135,7 @@ public record LogFacts(
         return List.copyOf(top);
     }
 
-    /** In ISO-8601 UTC. Offsets count from the start that a scenario has by default. */
+    /** For a log of offsets, this counts from the start that a scenario has by default. */
     public Instant first() {
         return instant(firstNanos);
     }
@@ -140,22 +148,19 @@ public record LogFacts(
         return (realTimes ? Instant.EPOCH : Traffic.DEFAULT_START).plusNanos(nanos);
     }
 
-    /** "2026-03-01 10:00:00 to 10:59:59 UTC (60 min)". */
+    /** For example, "2026-03-01 10:00:00 to 10:59:59 UTC (60 min)". */
     public Message range() {
-        return Message.verbatim(rangeText());
-    }
-
-    private String rangeText() {
-        String length = " (" + Durations.brief(lastNanos - firstNanos) + ")";
+        String length = Durations.brief(lastNanos - firstNanos);
         if (!realTimes) {
-            return "offsets " + Durations.millis(firstNanos) + " to " + Durations.millis(lastNanos) + " ms" + length;
+            return Message.of(
+                    "log.facts.offsetRange", Durations.millis(firstNanos), Durations.millis(lastNanos), length);
         }
-        String from = first().truncatedTo(ChronoUnit.SECONDS).toString();
-        String to = last().truncatedTo(ChronoUnit.SECONDS).toString();
-        return (from + " to " + (to.regionMatches(0, from, 0, 10) ? to.substring(11) : to))
-                        .replace('T', ' ')
-                        .replace("Z", "")
-                + " UTC" + length;
+        boolean oneDay = first().truncatedTo(ChronoUnit.DAYS).equals(last().truncatedTo(ChronoUnit.DAYS));
+        return Message.of(
+                "log.facts.timeRange",
+                DATE_AND_TIME.format(first()),
+                (oneDay ? TIME : DATE_AND_TIME).format(last()),
+                length);
     }
 
     /** @deprecated Use {@link LogTables#of}. */

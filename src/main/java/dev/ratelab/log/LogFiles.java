@@ -1,17 +1,19 @@
 package dev.ratelab.log;
 
 import dev.ratelab.io.Disk;
+import dev.ratelab.log.records.LineTooLongException;
 import dev.ratelab.model.InputException;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
 import java.io.EOFException;
 import java.io.File;
-import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.zip.ZipException;
+import org.apache.commons.io.input.CloseShieldInputStream;
 
 /** Opens what a source names as its log: a file, a pipe, standard input or a log that ships in the jar. */
 final class LogFiles {
@@ -19,15 +21,12 @@ final class LogFiles {
 
     static InputStream open(String name) throws IOException {
         if (name.equals(Source.STANDARD_INPUT)) {
-            return new FilterInputStream(System.in) {
-                @Override
-                public void close() {}
-            };
+            return CloseShieldInputStream.wrap(System.in);
         }
         if (name.startsWith(Source.BUNDLED)) {
             InputStream in = LogFiles.class.getResourceAsStream("/presets/" + Source.fileName(name));
             if (in == null) {
-                throw new InputException("no preset has a log of this name");
+                throw InputException.of("log.files.noSuchPreset");
             }
             return in;
         }
@@ -44,22 +43,25 @@ final class LogFiles {
         return Source.isFile(name) ? new File(name).length() : 0;
     }
 
-    /** Differs once the file has changed. */
+    /** Text that changes when the file does. */
     static String version(String name) {
         return Source.isFile(name) ? size(name) + "@" + new File(name).lastModified() : "";
     }
 
-    static String title(String name) {
-        return name.equals(Source.STANDARD_INPUT) ? Source.fileName(name) : name;
+    static Message title(String name) {
+        return Message.verbatim(name.equals(Source.STANDARD_INPUT) ? Source.fileName(name) : name);
     }
 
     static InputException problem(String name, IOException e) {
+        if (e instanceof LineTooLongException line) {
+            return line.problem().at(title(name));
+        }
         if (e instanceof CharacterCodingException) {
-            return new InputException("is not text in the encoding that was given for it").at(title(name));
+            return InputException.of("log.files.wrongEncoding").at(title(name));
         }
         if (e instanceof EOFException || e instanceof ZipException) {
-            return new InputException("is a gzip file that is cut off or damaged").at(title(name));
+            return InputException.of("log.files.damagedGzip").at(title(name));
         }
-        return Disk.problem(Path.of(Source.isFile(name) ? name : Source.fileName(name)), "cannot be read", e);
+        return Disk.cannotRead(Path.of(Source.isFile(name) ? name : Source.fileName(name)), e);
     }
 }

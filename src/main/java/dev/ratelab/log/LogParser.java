@@ -1,17 +1,28 @@
 package dev.ratelab.log;
 
+import dev.ratelab.log.format.ColumnLayout;
+import dev.ratelab.log.format.DetectedFormat;
+import dev.ratelab.log.format.FormatDetector;
+import dev.ratelab.log.format.LateFields;
+import dev.ratelab.log.format.LogFormat;
+import dev.ratelab.log.records.LogInput;
+import dev.ratelab.log.records.Records;
+import dev.ratelab.log.records.UnreadableException;
+import dev.ratelab.log.rows.ReadingNotes;
+import dev.ratelab.log.rows.RowReader;
+import dev.ratelab.log.rows.RowStore;
+import dev.ratelab.log.rows.SkippedLine;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.HeapGuard;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.text.Counted;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.replay.Log;
 import dev.ratelab.traffic.replay.LogOptions;
-import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -20,231 +31,198 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.DoubleConsumer;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the files of one log into rows. Every line becomes a row, is known to be no request, or is counted as skipped. */
+/** Reads the files of one log. Every record becomes a row, is known not to be a request, or is counted as skipped. */
 final class LogParser {
-
-    private static final int MOST_SAMPLES = 50_000;
+    private static final int MOST_SAMPLED_RECORDS = 50_000;
 
     private final List<String> files;
     private final Settings options;
     private final Progress progress;
-    private final DoubleConsumer share;
-    private final RowStore store = new RowStore();
-    private final Irregularities irregularities = new Irregularities();
+    private final DoubleConsumer shareRead;
+    private final long totalBytes;
 
     /** For each file, the JSON fields that its first objects lack. */
-    private final Map<String, List<String>> lateFields;
+    private final Map<String, List<String>> lateFields = new HashMap<>();
 
-    private boolean foundLateFields;
-    private final long totalBytes;
-    private @Nullable Layout layout;
+    private RowStore store = new RowStore();
+    private ReadingNotes notes = new ReadingNotes();
+    private @Nullable ColumnLayout firstLayout;
+    private boolean mustReadAgain;
     private long readBytes;
-    private int reported;
+    private int reportedRows;
 
-    /** Reads the log, and reads it again if that shows fields which it began without. */
-    static Parsed parse(List<String> files, Settings options, Progress progress, DoubleConsumer share) {
-        Map<String, List<String>> lateFields = new HashMap<>();
-        LogParser parser;
-        do {
-            parser = new LogParser(files, options, progress, share, lateFields);
-            parser.readFiles();
-        } while (parser.foundLateFields);
-        return parser.finish();
-    }
-
-    private LogParser(
-            List<String> files,
-            Settings options,
-            Progress progress,
-            DoubleConsumer share,
-            Map<String, List<String>> lateFields) {
-        this.lateFields = lateFields;
+    /** The consumer is told what share of the bytes has been read. */
+    LogParser(List<String> files, Settings options, Progress progress, DoubleConsumer shareRead) {
         this.files = files;
         this.options = options;
         this.progress = progress;
-        this.share = share;
+        this.shareRead = shareRead;
         totalBytes = files.stream().mapToLong(LogFiles::size).sum();
     }
 
-    private void readFiles() {
+    ParsedLog parse() {
         for (String file : files) {
-            try (InputStream in = watched(LogFiles.open(file))) {
-                read(file, Head.of(in, options.find(LogOptions.ENCODING)));
+            try (InputStream in = withProgress(LogFiles.open(file))) {
+                LogInput input = LogInput.open(in, options.find(LogOptions.ENCODING));
+                if (!input.isBlank()) {
+                    read(file, input);
+                }
                 store.endFile();
-                reportRows();
+                reportProgress();
             } catch (IOException e) {
                 throw LogFiles.problem(file, e);
             } catch (InputException e) {
                 throw e.at(LogFiles.title(file));
             }
         }
+        if (mustReadAgain) {
+            store = new RowStore();
+            notes = new ReadingNotes();
+            firstLayout = null;
+            mustReadAgain = false;
+            readBytes = 0;
+            reportedRows = 0;
+            return parse();
+        }
+        return InputException.within(
+                files.size() == 1 ? LogFiles.title(files.get(0)) : Message.of("log.files.wholeLog"), this::finish);
     }
 
-    private Parsed finish() {
-        String title = files.size() == 1 ? LogFiles.title(files.get(0)) : "the log";
-        if (layout == null || store.size() == 0) {
-            throw new InputException(
-                            layout == null
-                                    ? "the file is empty"
-                                    : irregularities.notes().stream()
-                                            .findFirst()
-                                            .map(note -> "holds no requests: " + note)
-                                            .orElse("holds no requests; it is empty but for its header"))
-                    .at(title);
+    private ParsedLog finish() {
+        if (firstLayout == null) {
+            throw InputException.of("log.files.empty");
         }
-        if (options.has(LogOptions.KEY) && irregularities.keyless == store.size()) {
-            throw new InputException("no request has a value for " + Words.quote(options.get(LogOptions.KEY))
-                            + "; the columns are: " + String.join(", ", layout.names.listed()))
-                    .at("key")
-                    .at(title);
+        if (store.size() == 0) {
+            List<Message> why = notes.notes();
+            throw why.isEmpty()
+                    ? InputException.of("log.files.onlyHeader")
+                    : InputException.of("log.files.noRequests", why.get(0));
         }
-        long grainNanos = irregularities.sawSeconds ? Durations.SECOND : Durations.MINUTE;
-        return new Parsed(
-                store.finish(layout.realTimes(), layout.endTimes, grainNanos),
-                layout,
+        if (options.has(LogOptions.KEY) && notes.keyless == store.size()) {
+            throw InputException.of(
+                            "log.files.noKeyValue",
+                            Words.quote(options.get(LogOptions.KEY)),
+                            Message.list(firstLayout.names.listed()))
+                    .at(LogOptions.KEY.name());
+        }
+        long grainNanos = notes.sawSeconds ? Durations.SECOND : Durations.MINUTE;
+        return new ParsedLog(
+                store.finish(firstLayout, grainNanos),
+                firstLayout,
                 new Log.CoarseTimes(store.spreadRows, grainNanos),
-                irregularities);
+                notes);
     }
 
-    private void reportRows() {
-        progress.advanced((long) store.size() - reported);
-        reported = store.size();
-    }
-
-    /** Reports as bytes arrive, so that even a file of blank lines can be cancelled. */
-    private InputStream watched(InputStream file) {
-        return new FilterInputStream(file) {
+    /** Progress is reported for bytes and not for rows, so that even a file of blank lines can be cancelled. */
+    private InputStream withProgress(InputStream file) {
+        return new ProxyInputStream(file) {
             @Override
-            public int read(byte[] bytes, int from, int length) throws IOException {
+            protected void afterRead(int count) {
                 HeapGuard.checkRoom();
-                reportRows();
-                int count = in.read(bytes, from, length);
                 readBytes += Math.max(0, count);
-                if (totalBytes > 0) {
-                    share.accept(Math.min(1, (double) readBytes / (double) totalBytes));
-                }
-                return count;
+                reportProgress();
             }
         };
     }
 
-    private void read(String file, Head head) throws IOException {
-        if (head.isEmpty()) {
-            return;
-        }
-        Dialect dialect = Dialect.of(head, options, lateFields.getOrDefault(file, List.of()));
-        irregularities.file = files.size() > 1 ? Source.fileName(file) : "";
-        Records records = dialect.opener().open(head.whole());
-        Supplier<RowReader> binder = () -> checked(new RowReader(
-                records, dialect, options, store, irregularities, columns -> samples(head, dialect, columns)));
-        int rowsBefore = store.size();
-        long skippedBefore = irregularities.skipped;
-        Optional<String> firstProblem = readRows(records, binder);
-        long bad = irregularities.skipped - skippedBefore;
-        long good = (long) store.size() - rowsBefore;
-        if (!dialect.late().found().isEmpty()) {
-            planRereading(file, dialect.late().found());
-            return;
-        }
-        dialect.late().checkPromised();
-        if (bad > good) {
-            throw new InputException("cannot read " + Numbers.grouped(bad) + " of " + Words.count(bad + good, "line")
-                    + " as " + dialect.format().title + "; " + firstProblem.orElseThrow() + ". Expected: "
-                    + Format.KNOWN);
+    private void reportProgress() {
+        progress.advanced((long) store.size() - reportedRows);
+        reportedRows = store.size();
+        if (totalBytes > 0) {
+            shareRead.accept(Math.min(1, (double) readBytes / (double) totalBytes));
         }
     }
 
-    private void planRereading(String file, List<String> found) {
-        if (!files.stream().allMatch(LogFiles::canReopen)) {
-            throw new InputException(
-                    "has the field " + Words.quote(found.get(0))
-                            + " only after its first objects, and a pipe cannot be read again; give the log as a file, or name the field with --columns");
+    private void read(String file, LogInput input) throws IOException {
+        DetectedFormat format = new FormatDetector(input, options, lateFields.getOrDefault(file, List.of())).detect();
+        notes.file = files.size() > 1 ? Source.fileName(file) : "";
+        long rowsBefore = store.size();
+        long skippedBefore = notes.skipped;
+        SkippedLine firstSkipped = readRows(input, format);
+        List<String> late = format.lateFields().map(LateFields::found).orElse(List.of());
+        if (!late.isEmpty()) {
+            if (!files.stream().allMatch(LogFiles::canReopen)) {
+                throw InputException.of("log.files.lateFieldInPipe", Words.quote(late.get(0)));
+            }
+            lateFields.computeIfAbsent(file, unused -> new ArrayList<>()).addAll(late);
+            mustReadAgain = true;
+            return;
         }
-        lateFields.merge(
-                file,
-                found,
-                (earlier, later) ->
-                        Stream.concat(earlier.stream(), later.stream()).toList());
-        foundLateFields = true;
+        format.lateFields().ifPresent(LateFields::checkNoneMissing);
+        long bad = notes.skipped - skippedBefore;
+        long good = store.size() - rowsBefore;
+        if (firstSkipped != null && bad > good) {
+            throw InputException.of(
+                    "log.files.mostlyUnreadable",
+                    bad,
+                    Counted.LINES.of(bad + good),
+                    format.format().title(),
+                    firstSkipped.describe(),
+                    LogFormat.KNOWN);
+        }
     }
 
-    /** Returns what was wrong with the first line that could not be read. */
-    private Optional<String> readRows(Records records, Supplier<RowReader> binder) throws IOException {
-        List<String> columns = records.columns;
-        RowReader reader = binder.get();
-        Optional<String> firstProblem = Optional.empty();
+    /** Returns the first line that could not be read, if there is one. */
+    private @Nullable SkippedLine readRows(LogInput input, DetectedFormat format) throws IOException {
+        Records records = format.opener().apply(input.whole());
+        List<String> columns = records.columns();
+        RowReader reader = newReader(records, input, format);
+        SkippedLine firstSkipped = null;
         while (true) {
             try {
                 if (!records.next()) {
-                    collect(reader);
-                    return firstProblem;
+                    return firstSkipped;
                 }
-                if (!columns.equals(records.columns)) {
-                    collect(reader);
-                    reader = binder.get();
+                if (!columns.equals(records.columns())) {
+                    columns = records.columns();
+                    reader = InputException.within(records.place(), () -> newReader(records, input, format));
                 }
-                columns = records.columns;
-                reader.read();
-            } catch (Unreadable line) {
-                int column = reader.reading;
-                irregularities.skip(records, () -> reason(line, records, column));
-                if (firstProblem.isEmpty()) {
-                    firstProblem = Optional.of(new Skipped(
-                                    records.place(), reason(line, records, column), Words.printable(records.excerpt()))
-                            .describe());
+                try {
+                    reader.read();
+                } catch (InputException e) {
+                    throw e.at(records.place());
                 }
-                reader.reading = Records.NO_COLUMN;
-            } catch (InputException e) {
-                throw records.locate(e);
+            } catch (UnreadableException e) {
+                notes.skip(records, e.reason());
+                if (firstSkipped == null) {
+                    firstSkipped = new SkippedLine(records.place(), e.reason(), Words.printable(records.excerpt()));
+                }
             }
         }
     }
 
-    private void collect(RowReader reader) {
-        irregularities.keyless += reader.senders.keyless;
-        irregularities.sawSeconds |= reader.times.sawSeconds;
-    }
-
-    private static String reason(Unreadable line, Records records, int column) {
-        return column < 0
-                ? line.reason
-                : "has " + Words.printable(records.columns.get(column)) + " "
-                        + Pseudonyms.quoteStray(records.text(column)) + ", which " + line.reason;
-    }
-
-    private RowReader checked(RowReader reader) {
-        Layout own = reader.layout;
-        if (layout == null) {
-            layout = own;
-        } else if (layout.realTimes() != own.realTimes() || layout.endTimes != own.endTimes) {
-            throw new InputException("does not keep time as the files before it do (" + own.format.title + " after "
-                    + layout.format.title + "); give it a source of its own");
+    private RowReader newReader(Records records, LogInput input, DetectedFormat format) {
+        RowReader reader =
+                new RowReader(records, format, options, store, notes, columns -> samples(input, format, columns));
+        ColumnLayout layout = reader.layout;
+        if (firstLayout == null) {
+            firstLayout = layout;
+        } else if (firstLayout.realTimes() != layout.realTimes() || firstLayout.endTimes != layout.endTimes) {
+            throw InputException.of("log.files.mixedTimes", layout.format.title(), firstLayout.format.title());
         }
         return reader;
     }
 
-    /** The values that the head's records have in these columns. */
-    private static Stream<String> samples(Head head, Dialect dialect, int[] columns) {
+    /** The values that the file's sample has in these columns. */
+    private static Stream<String> samples(LogInput input, DetectedFormat format, int[] columns) {
         List<String> values = new ArrayList<>();
+        Records records = format.opener().apply(input.sample());
+        BitSet wanted = new BitSet();
+        Arrays.stream(columns).filter(column -> column >= 0).forEach(wanted::set);
+        records.want(wanted);
         try {
-            Records records = dialect.opener().open(head.stream());
-            BitSet wanted = new BitSet();
-            Arrays.stream(columns).filter(column -> column >= 0).forEach(wanted::set);
-            records.want(wanted);
-            for (int count = 0; count < MOST_SAMPLES && records.nextReadable(); count++) {
+            for (int count = 0; count < MOST_SAMPLED_RECORDS && records.nextReadable(); count++) {
                 wanted.stream()
-                        .filter(column -> column < records.from.length && records.has(column))
+                        .filter(column -> column < records.columns().size() && records.has(column))
                         .forEach(column -> values.add(records.text(column)));
             }
         } catch (IOException | InputException e) {
-            // The reading of the file itself will come to this, and report it.
-
+            // This is reported when the reading of the whole file comes to the same place.
         }
         return values.stream();
     }

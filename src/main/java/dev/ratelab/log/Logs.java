@@ -17,8 +17,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.DoubleConsumer;
 
 /**
- * Reads the logs that sources name, and remembers them so that an edit does not parse them again. A log stays as it
- * was first read until {@link #refresh}, or one that a server is still writing would be parsed on every edit.
+ * Reads the logs that sources name, and remembers them so that an edit does not parse them again. A log stays as it was
+ * first read until {@link #refresh} is called. Otherwise a log that a server is still writing would be parsed on every edit.
  */
 public final class Logs implements Log.Reader {
     private record Key(List<String> files, List<String> options) {
@@ -33,10 +33,10 @@ public final class Logs implements Log.Reader {
         }
     }
 
-    /** A parsed log, and its latest selections by their filters. */
-    private record Entry(List<String> versions, Parsed parsed, Map<Key, Selection> selections) {}
+    /** A parsed log, and the results of its latest filters. */
+    private record Entry(List<String> versions, ParsedLog parsed, Map<Key, FilteredLog> filtered) {}
 
-    private static final int MOST_SELECTIONS = 4;
+    private static final int MOST_FILTERED = 4;
 
     private final Map<Key, SoftReference<Entry>> entries = new ConcurrentHashMap<>();
 
@@ -58,16 +58,16 @@ public final class Logs implements Log.Reader {
 
     /** A reader that shares what this one remembers, and that reports the requests it parses and can be cancelled. */
     public Log.Reader with(Progress progress) {
-        return source -> select(source, progress, share -> {}).paced(source.settings(), showsKeys);
+        return source -> filtered(source, progress, share -> {}).replayed(source.settings(), showsKeys);
     }
 
     /** What the source's log holds. While it is parsed, the consumer is told what share of its bytes has been read. */
     public LogFacts inspect(Source source, Progress progress, DoubleConsumer share) {
-        Selection selection = select(source, progress, share);
-        if (selection.size() == 0) {
-            throw Log.nonePasses(selection.parsed().rows()).at(source.name());
+        FilteredLog log = filtered(source, progress, share);
+        if (log.size == 0) {
+            throw Log.nonePasses(log.parsed.rows()).at(source.name());
         }
-        return LogFacts.of(selection, source.settings(), showsKeys);
+        return LogFacts.of(log, log.replayed(source.settings(), showsKeys));
     }
 
     /** Forgets the logs whose files have changed. */
@@ -78,7 +78,7 @@ public final class Logs implements Log.Reader {
         });
     }
 
-    private synchronized Selection select(Source source, Progress progress, DoubleConsumer share) {
+    private synchronized FilteredLog filtered(Source source, Progress progress, DoubleConsumer share) {
         Key key = Key.of(source, LogOptions.READING);
         Entry entry =
                 Optional.ofNullable(entries.get(key)).map(SoftReference::get).orElse(null);
@@ -86,25 +86,26 @@ public final class Logs implements Log.Reader {
             entry = new Entry(key.versions(), parse(key.files(), source.settings(), progress, share), new HashMap<>());
             entries.put(key, new SoftReference<>(entry));
         }
-        Parsed parsed = entry.parsed();
+        ParsedLog parsed = entry.parsed();
         Key filters = Key.of(source, LogOptions.FILTERS);
-        if (entry.selections().size() == MOST_SELECTIONS && !entry.selections().containsKey(filters)) {
-            entry.selections().clear();
+        if (entry.filtered().size() == MOST_FILTERED && !entry.filtered().containsKey(filters)) {
+            entry.filtered().clear();
         }
-        return entry.selections()
+        return entry.filtered()
                 .computeIfAbsent(
                         filters,
-                        unused -> InputException.within(source.name(), () -> Selection.of(parsed, source.settings())));
+                        unused ->
+                                InputException.within(source.name(), () -> new FilteredLog(parsed, source.settings())));
     }
 
-    private static Parsed parse(List<String> files, Settings options, Progress progress, DoubleConsumer share) {
+    private static ParsedLog parse(List<String> files, Settings options, Progress progress, DoubleConsumer share) {
         try {
-            return LogParser.parse(files, options, progress, share);
+            return new LogParser(files, options, progress, share).parse();
         } catch (OutOfMemoryError e) {
-            // The parser is unreachable by now, so there is room to say so.
-            throw new InputException(
-                            "outgrows the " + Numbers.bytes(Runtime.getRuntime().maxMemory())
-                                    + " heap; read fewer files or lines, or give Java more with JAVA_TOOL_OPTIONS=-Xmx8g")
+            // The parser can be collected by now, so there is memory for the message.
+            throw InputException.of(
+                            "log.files.outOfMemory",
+                            Numbers.bytes(Runtime.getRuntime().maxMemory()))
                     .at(LogFiles.title(files.get(0)));
         }
     }

@@ -45,7 +45,7 @@ class ChunksTest {
     void unreadableLinesKeepTheirNumbersAfterBlankAndLongOnes() {
         List<String> lines = lines();
         lines.set(9_999, "");
-        lines.set(10_000, Sample.common("10.0.0.1", 15, "/" + "x".repeat(2 * Chunk.BYTES), 200));
+        lines.set(10_000, Sample.common("10.0.0.1", 15, "/" + "x".repeat(800_000), 200));
         lines.set(19_999, "broken");
         lines.set(LINES - 1, "cut off");
 

@@ -200,7 +200,7 @@ class FormatsTest {
         LogFacts facts = Sample.of(folder, har + "{\"startedDateTime\": \"20").facts();
         assertThat(facts.requests()).isEqualTo(2);
         assertThat(facts.firstSkipped())
-                .extracting(Skipped::describe)
+                .extracting(line -> line.describe().english())
                 .containsExactly("entry 3 is cut off before its JSON object ends");
         Sample.of(folder, har + "oops]}}").isRefused("entry 3", "not valid JSON");
     }
@@ -242,7 +242,9 @@ class FormatsTest {
         }
         Sample sample = new Sample(Source.ofLogs(List.of(newest, newer, oldest, newer)));
         assertThat(sample.clients()).containsExactly("a", "b", "c");
-        assertThat(sample.facts().firstSkipped()).extracting(Skipped::place).containsExactly("access.log.1 line 2");
+        assertThat(sample.facts().firstSkipped())
+                .extracting(line -> line.place().english())
+                .containsExactly("access.log.1 line 2");
         Files.write(oldest, Arrays.copyOf(Files.readAllBytes(oldest), 30));
         sample.isRefused("access.log.2.gz", "cut off");
     }

@@ -98,7 +98,7 @@ class FuzzTest {
                     .hasSize(sample.facts().requests());
             return true;
         } catch (InputException e) {
-            assertThat(e.describe()).contains("test.log").hasSizeLessThan(4000);
+            assertThat(e.getMessage()).contains("test.log").hasSizeLessThan(4000);
             return false;
         }
     }

@@ -85,7 +85,7 @@ class ReplayTest {
                 new Logs());
         assertThat(IntStream.range(0, traffic.clients()).mapToObj(traffic::clientName))
                 .containsExactly("b", "d");
-        assertThat(traffic.notes()).anyMatch(note -> note.toString().contains("leave out 4 of 6 requests"));
+        assertThat(traffic.readingNotes()).anyMatch(note -> note.english().contains("leave out 4 of 6 requests"));
     }
 
     @Test

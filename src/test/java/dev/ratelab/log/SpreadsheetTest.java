@@ -133,7 +133,7 @@ class SpreadsheetTest {
                 .anyMatch(note ->
                         note.english().contains("rounded up") && note.english().contains("line 7, with \"1.5\""));
         assertThat(facts.firstSkipped())
-                .extracting(Skipped::describe)
+                .extracting(line -> line.describe().english())
                 .satisfiesExactly(
                         line -> assertThat(line).contains("line 4", "quote"),
                         line -> assertThat(line).contains("line 5", "offset_ms \"soon\"", "not a number"),

@@ -3,7 +3,7 @@ package dev.ratelab.traffic.replay;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
-import dev.ratelab.model.Words;
+import dev.ratelab.text.Counted;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
 import it.unimi.dsi.fastutil.ints.IntArrays;
@@ -17,12 +17,13 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A log as one source replays it. It is a view of the parsed rows, so a new filter or pace copies none of them.
+ * A log as one source replays it. It is a view of the parsed rows, so a new filter or scale copies none of them.
+ *
  * @param kept the rows that pass the filters, in order; null for all in their own order
  * @param wholeSeconds whether the rows with coarse times are replayed spread or at once
  * @param scale how many times as fast the requests come
  * @param isSecret whether a client's name is shown only as its pseudonym
- * @param strayDate names a line whose date lies far from the rest
+ * @param strayDate a note about a line whose date is far from all the others
  * @param notes what the user should know about how it was read
  */
 @SuppressWarnings("ArrayRecordComponent") // Up to 50 million rows; nothing compares or copies them.
@@ -49,12 +50,12 @@ public record Log(
                 List.of());
     }
 
-    /** Whether results on it are a range, between its requests spread and at once. */
+    /** Whether its results are a range: from each second's requests spread evenly, to all of them at once. */
     public boolean unsettled() {
         return wholeSeconds == LogOptions.WholeSeconds.BOTH && !coarse.rows().isEmpty();
     }
 
-    /** The other end of that range. */
+    /** The same log for the end of that range at which the requests come at once. */
     public Log atOnce() {
         return unsettled()
                 ? new Log(rows, kept, coarse, LogOptions.WholeSeconds.AT_ONCE, scale, isSecret, strayDate, notes)
@@ -62,7 +63,7 @@ public record Log(
                 : this;
     }
 
-    /** Where only some rows move to the start of their second, they overtake others. */
+    /** If only some rows move to the start of their second, they overtake others. This sorts them again. */
     public Log inTimeOrder() {
         if (wholeSeconds != LogOptions.WholeSeconds.AT_ONCE || coarse.rows().cardinality() == rows.size()) {
             return this;
@@ -78,7 +79,7 @@ public record Log(
         return new Log(rows, passed, coarse, wholeSeconds, scale, isSecret, strayDate, notes);
     }
 
-    /** The same requests, with their senders seen in another way. */
+    /** The same requests, with each caller changed. */
     public Log withCallers(UnaryOperator<LogRows.Caller> change) {
         return new Log(
                 rows.withCallers(rows.callers().stream().map(change).toList()),
@@ -91,9 +92,13 @@ public record Log(
                 notes);
     }
 
-    /** The rows whose times were whole seconds, or in a log that states no seconds whole minutes, and have been spread within them. */
+    /**
+     * The rows whose logged times were whole seconds or whole minutes, and which have been spread within them.
+     *
+     * @param grainNanos a second or a minute
+     */
     public record CoarseTimes(BitSet rows, long grainNanos) {
-        /** How far into its second or minute a row with this time was put. */
+        /** How far spreading moved a row that now has this time. */
         public long spreadNanos(int row, long nanos) {
             return rows.get(row) ? Math.floorMod(nanos, grainNanos) : 0;
         }
@@ -162,8 +167,8 @@ public record Log(
         return low;
     }
 
-    /** The complaint about filters that leave nothing to work on. */
+    /** The problem of filters that leave no request. */
     public static InputException nonePasses(LogRows rows) {
-        return new InputException("none of the log's " + Words.count(rows.size(), "request") + " passes the filters");
+        return InputException.of("traffic.replay.options.nonePasses", Counted.REQUESTS.of(rows.size()));
     }
 }

@@ -2,6 +2,7 @@ package dev.ratelab.traffic.replay;
 
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Words;
+import dev.ratelab.text.Message;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -31,6 +32,8 @@ public record LogColumn(Role role, String name) {
         DURATION_NS;
 
         public static final Set<Role> TIMES = Set.of(OFFSET_MS, TIME, END);
+
+        /** Each unit is a thousand times the one before. */
         public static final List<Role> DURATIONS = List.of(DURATION_NS, DURATION_US, DURATION_MS, DURATION_S);
 
         public String word() {
@@ -41,14 +44,17 @@ public record LogColumn(Role role, String name) {
     public static LogColumn parse(String text) {
         String[] sides = text.split("=", 2);
         if (sides.length < 2 || sides[1].isBlank()) {
-            throw new InputException(Words.quote(text) + " is not a role and a column, such as time=created_at");
+            throw InputException.of("traffic.replay.options.badColumn", Words.quote(text));
         }
-        List<String> words = Arrays.stream(Role.values()).map(Role::word).toList();
-        int index = words.indexOf(sides[0].strip().toLowerCase(Locale.ROOT).replace('-', '_'));
-        if (index < 0) {
-            throw Words.unknown("role", sides[0].strip(), words);
+        String role = sides[0].strip();
+        try {
+            return new LogColumn(Role.valueOf(role.toUpperCase(Locale.ROOT).replace('-', '_')), sides[1].strip());
+        } catch (IllegalArgumentException e) {
+            throw Words.unknown(
+                    Message.of("traffic.replay.options.role"),
+                    role,
+                    Arrays.stream(Role.values()).map(Role::word).toList());
         }
-        return new LogColumn(Role.values()[index], sides[1].strip());
     }
 
     @Override

@@ -2,7 +2,6 @@ package dev.ratelab.traffic.replay;
 
 import dev.ratelab.model.HeaderName;
 import dev.ratelab.model.Settings;
-import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
@@ -17,7 +16,7 @@ public record LogKey(String column, Kind kind) {
         /** The log's own client column, or its address. */
         USUAL,
         ADDRESS,
-        /** The hops that a request came through. */
+        /** A list of forwarded addresses. */
         FORWARDED,
         /** Anything else, such as an API key or a user. It is treated as a secret. */
         CHOSEN
@@ -29,8 +28,8 @@ public record LogKey(String column, Kind kind) {
             Pattern.compile("(?i)(.*[._-])?(client|remote|source)?(ip|addr|address)|ClientHost");
 
     public static LogKey of(Settings source) {
-        List<LogColumn> columns = source.find(LogOptions.COLUMNS).orElse(List.of());
-        Function<LogColumn.Role, Optional<String>> given = role -> columns.stream()
+
+        Function<LogColumn.Role, Optional<String>> given = role -> LogOptions.columns(source).stream()
                 .filter(column -> column.role() == role)
                 .map(LogColumn::name)
                 .findFirst();

@@ -8,6 +8,7 @@ import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.RequestPaths;
+import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
 import dev.ratelab.text.Message;
 import java.nio.charset.Charset;
@@ -40,50 +41,48 @@ public final class LogOptions {
     }
 
     public static final Param<List<String>> MORE_LOGS = Param.optional(
-            "moreLogs", new Kind.Several<>(Kinds.TEXT), Message.of("traffic.replay.options.logOptionsMoreLogsHelp"));
+            "moreLogs", new Kind.Several<>(Kinds.TEXT), Message.of("traffic.replay.options.moreLogsHelp"));
     public static final Param<String> KEY =
-            Param.optional("key", Kinds.TEXT, Message.of("traffic.replay.options.logOptionsKeyHelp"));
+            Param.optional("key", Kinds.TEXT, Message.of("traffic.replay.options.keyHelp"));
     public static final Param<List<String>> PATHS = Param.optional(
             "paths",
-            new Kind.Several<>(new Kind.Phrase<>(
-                    Message.of("traffic.replay.options.patternsSuchAsApiOrCssSyntax"), LogOptions::path)),
-            Message.of("traffic.replay.options.logOptionsPathsHelp"));
+            new Kind.Several<>(new Kind.Phrase<>(Message.of("traffic.replay.options.pathsSyntax"), LogOptions::path)),
+            Message.of("traffic.replay.options.pathsHelp"));
     public static final Param<List<String>> STATUSES = Param.optional(
             "statuses",
-            new Kind.Several<>(new Kind.Phrase<>(
-                    Message.of("traffic.replay.options.statusesSuchAs4042XxOrSyntax"), LogOptions::status)),
-            Message.of("traffic.replay.options.logOptionsStatusesHelp"));
+            new Kind.Several<>(
+                    new Kind.Phrase<>(Message.of("traffic.replay.options.statusesSyntax"), LogOptions::status)),
+            Message.of("traffic.replay.options.statusesHelp"));
     public static final Param<String> SINCE = Param.optional(
             "since",
-            new Kind.Phrase<>(Message.of("traffic.replay.options.dateAndTimeOrDurationSyntax"), LogOptions::moment),
-            Message.of("traffic.replay.options.logOptionsSinceHelp"));
+            new Kind.Phrase<>(Message.of("traffic.replay.options.momentSyntax"), LogOptions::moment),
+            Message.of("traffic.replay.options.sinceHelp"));
     public static final Param<String> BEFORE =
-            Param.optional("before", SINCE.kind(), Message.of("traffic.replay.options.logOptionsBeforeHelp"));
+            Param.optional("before", SINCE.kind(), Message.of("traffic.replay.options.beforeHelp"));
     public static final Param<Double> SCALE = Param.withDefault(
-            "scale", new Kind.Decimal(0.001, 1000), 1.0, Message.of("traffic.replay.options.logOptionsScaleHelp"));
-    public static final Param<WholeSeconds> WHOLE_SECONDS = Param.choice(
-            "wholeSeconds", WholeSeconds.BOTH, Message.of("traffic.replay.options.logOptionsWholeSecondsHelp"));
+            "scale", new Kind.Decimal(0.001, 1000), 1.0, Message.of("traffic.replay.options.scaleHelp"));
+    public static final Param<WholeSeconds> WHOLE_SECONDS =
+            Param.choice("wholeSeconds", WholeSeconds.BOTH, Message.of("traffic.replay.options.wholeSecondsHelp"));
     public static final Param<List<AddressRange>> TRUSTED_PROXIES = Param.optional(
-            "trustedProxies", AddressRange.LIST, Message.of("traffic.replay.options.logOptionsTrustedProxiesHelp"));
+            "trustedProxies", AddressRange.LIST, Message.of("traffic.replay.options.trustedProxiesHelp"));
     public static final Param<Charset> ENCODING = Param.optional(
             "encoding",
-            new Kind.Phrase<>(Message.of("traffic.replay.options.nameOfAnEncodingSyntax"), LogOptions::encoding),
-            Message.of("traffic.replay.options.logOptionsEncodingHelp"));
+            new Kind.Phrase<>(Message.of("traffic.replay.options.encodingSyntax"), LogOptions::encoding),
+            Message.of("traffic.replay.options.encodingHelp"));
     public static final Param<String> LOG_FORMAT =
-            Param.optional("logFormat", Kinds.TEXT, Message.of("traffic.replay.options.logOptionsLogFormatHelp"));
+            Param.optional("logFormat", Kinds.TEXT, Message.of("traffic.replay.options.logFormatHelp"));
     public static final Param<List<LogColumn>> COLUMNS = Param.optional(
             "columns",
-            new Kind.Several<>(new Kind.Phrase<>(
-                    Message.of("traffic.replay.options.rolesAndColumnsSuchAsTSyntax"), LogColumn::parse)),
-            Message.of("traffic.replay.options.logOptionsColumnsHelp"));
+            new Kind.Several<>(new Kind.Phrase<>(Message.of("traffic.replay.options.columnsSyntax"), LogColumn::parse)),
+            Message.of("traffic.replay.options.columnsHelp"));
     public static final Param<ZoneId> ZONE = Param.optional(
             "zone",
-            new Kind.Phrase<>(Message.of("traffic.replay.options.timeZoneSyntax"), LogOptions::zone),
-            Message.of("traffic.replay.options.logOptionsZoneHelp"));
+            new Kind.Phrase<>(Message.of("traffic.replay.options.zoneSyntax"), LogOptions::zone),
+            Message.of("traffic.replay.options.zoneHelp"));
     public static final Param<DateOrder> DATE_ORDER =
-            Param.choice("dateOrder", DateOrder.AUTO, Message.of("traffic.replay.options.logOptionsDateOrderHelp"));
-    public static final Param<DecimalMark> DECIMAL_MARK = Param.choice(
-            "decimalMark", DecimalMark.AUTO, Message.of("traffic.replay.options.logOptionsDecimalMarkHelp"));
+            Param.choice("dateOrder", DateOrder.AUTO, Message.of("traffic.replay.options.dateOrderHelp"));
+    public static final Param<DecimalMark> DECIMAL_MARK =
+            Param.choice("decimalMark", DecimalMark.AUTO, Message.of("traffic.replay.options.decimalMarkHelp"));
 
     /** A change to one of these means parsing the log again. */
     public static final List<Param<?>> READING =
@@ -110,11 +109,15 @@ public final class LogOptions {
 
     private LogOptions() {}
 
+    /** The columns that the user gave a role. */
+    public static List<LogColumn> columns(Settings source) {
+        return source.find(COLUMNS).orElse(List.of());
+    }
+
     private static String path(String text) {
         String pattern = text.strip();
         if (!pattern.matches("!?[/*][^?]*")) {
-            throw new InputException(
-                    Words.quote(pattern) + " can match no path; begin it with / or *, and leave out the query");
+            throw InputException.of("traffic.replay.options.badPath", Words.quote(pattern));
         }
         return pattern.startsWith("!")
                 ? "!" + RequestPaths.normalise(pattern.substring(1))
@@ -124,7 +127,7 @@ public final class LogOptions {
     private static String status(String text) {
         String status = text.strip().toLowerCase(Locale.ROOT);
         if (!status.matches("!?[1-9](\\d\\d|\\dx|xx)")) {
-            throw new InputException(Words.quote(status) + " is not a status such as 404, 2xx or !429");
+            throw InputException.of("traffic.replay.options.badStatus", Words.quote(status));
         }
         return status;
     }
@@ -134,8 +137,7 @@ public final class LogOptions {
         if (isDate(moment)) {
             Instants.parse(moment);
         } else if (moment.contains(":") || moment.contains("/")) {
-            throw new InputException(
-                    Words.quote(moment) + " is neither a time such as 2026-03-01 10:00 nor a duration such as 2h");
+            throw InputException.of("traffic.replay.options.badMoment", Words.quote(moment));
         } else {
             Durations.parse(moment);
         }
@@ -151,7 +153,7 @@ public final class LogOptions {
         try {
             return ZoneId.of(text.strip());
         } catch (DateTimeException e) {
-            throw new InputException(Words.quote(text) + " is not a time zone such as Europe/Berlin, UTC or +02:00");
+            throw InputException.of("traffic.replay.options.badZone", Words.quote(text));
         }
     }
 
@@ -159,7 +161,7 @@ public final class LogOptions {
         try {
             return Charset.forName(text.strip());
         } catch (IllegalArgumentException e) {
-            throw new InputException(Words.quote(text) + " is not an encoding such as GBK, Shift_JIS or windows-1252");
+            throw InputException.of("traffic.replay.options.badEncoding", Words.quote(text));
         }
     }
 }

@@ -1,0 +1,93 @@
+package dev.ratelab.log.format;
+
+import dev.ratelab.text.Message;
+import dev.ratelab.traffic.replay.LogColumn;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+
+/** A kind of log: its names, and the sets of columns in {@code columns.txt} that say which column plays which role. */
+public enum LogFormat {
+    NATIVE("csv", "log.format.native", "native", "optional"),
+    CSV("csv", "log.format.csv", "usual", "optional"),
+    JSON("json", "log.format.json", "usual", "optional"),
+    COMBINED("combined", "log.format.combined", "usual", "optional"),
+    NGINX("nginx", "log.format.nginx", "usual", "optional"),
+    NGINX_JSON("nginx-json", "log.format.nginxJson", "usual", "optional"),
+    CADDY("caddy", "log.format.caddy", "caddy"),
+    TRAEFIK("traefik", "log.format.traefik", "traefik"),
+    ALB("aws-alb", "log.format.alb", "alb", "balancer"),
+    ELB("aws-elb", "log.format.elb", "elb", "balancer"),
+    IIS("iis-w3c", "log.format.iis", "w3c", "iis-duration"),
+    W3C("w3c", "log.format.w3c", "w3c", "w3c-duration"),
+    K6_CSV("k6-csv", "log.format.k6Csv", "k6-csv"),
+    K6_JSON("k6-json", "log.format.k6Json", "k6-json"),
+    JMETER("jmeter", "log.format.jmeter", "jmeter"),
+    HAR("har", "log.format.har", "har");
+
+    /** All the formats, for a message that refuses a file. */
+    public static final Message KNOWN = Message.of("log.format.known");
+
+    private static final Properties COLUMN_SETS = new Properties();
+
+    static {
+        try (InputStream in = LogFormat.class.getResourceAsStream("columns.txt")) {
+            COLUMN_SETS.load(in);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The format's name in JSON. */
+    public final String id;
+
+    private final String titleKey;
+
+    @SuppressWarnings("ImmutableEnumChecker") // List.of gives a list that cannot change.
+    private final List<String> columnSets;
+
+    LogFormat(String id, String titleKey, String... columnSets) {
+        this.id = id;
+        this.titleKey = titleKey;
+        this.columnSets = List.of(columnSets);
+    }
+
+    public Message title() {
+        return Message.of(titleKey);
+    }
+
+    /** The columns that may play each role. For one role, the preferred column comes first. */
+    List<LogColumn> candidates() {
+        List<LogColumn> candidates = new ArrayList<>();
+        for (String set : columnSets) {
+            for (String entry : COLUMN_SETS.getProperty(set).split(" ", -1)) {
+                LogColumn choices = LogColumn.parse(entry);
+                for (String name : choices.name().split("\\|", -1)) {
+                    candidates.add(new LogColumn(choices.role(), name));
+                }
+            }
+        }
+        return candidates;
+    }
+
+    /** Whether two records of one file may use different names for the same thing. */
+    boolean isFreeForm() {
+        return this == JSON || this == NGINX_JSON;
+    }
+
+    public boolean isK6() {
+        return this == K6_CSV || this == K6_JSON;
+    }
+
+    public boolean isBalancer() {
+        return this == ALB || this == ELB;
+    }
+
+    /** Whether a client wrote the log, so that every request comes from one machine. */
+    public boolean isClientSide() {
+        return isK6() || this == JMETER || this == HAR;
+    }
+}

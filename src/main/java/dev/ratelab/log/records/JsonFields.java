@@ -1,0 +1,331 @@
+package dev.ratelab.log.records;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParseException;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import dev.ratelab.io.Json;
+import dev.ratelab.model.InputException;
+import it.unimi.dsi.fastutil.chars.CharArrays;
+import java.io.IOException;
+import java.io.Reader;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.io.function.IOConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fills a record's cells from a JSON object, with Jackson's streaming parser. A nested field's column is its path, as in
+ * {@code request.uri}. A list gives its first value. A list of names and values, which is how HAR writes headers, gives
+ * a column for each name.
+ *
+ * <p>Servers write JSON from templates, so it may hold bytes that are not UTF-8 and escapes such as {@code \x22}. To keep
+ * those, Jackson gets each byte as one character and only tells where a value is. The cell is that range of the bytes.
+ */
+public final class JsonFields {
+    /** Is told about fields, whether or not they are wanted. Any thread may call it. */
+    public interface Watcher {
+        /** Whether to report this field, or any field inside it. */
+        default boolean watches(String path) {
+            return true;
+        }
+
+        void saw(String path, boolean hasValue);
+    }
+
+    /** What {@link #read} returns if the text ends before the object does. */
+    static final int CUT_OFF = -1;
+
+    /** What {@link #read} returns if the text is not a JSON object. */
+    static final int MALFORMED = -2;
+
+    private static final int MOST_WATCHED_FIELDS = 500;
+    private static final int MOST_LEVELS = 8;
+    private static final JsonFactory JSON = JsonFactory.builder()
+            .enable(
+                    JsonReadFeature.ALLOW_BACKSLASH_ESCAPING_ANY_CHARACTER,
+                    JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS)
+            .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxStringLength(Integer.MAX_VALUE)
+                    .build())
+            .build();
+
+    /** A string, or else a value without quotes, which is then group 1. */
+    private static final Pattern STRING_OR_BARE_VALUE =
+            Pattern.compile("\"(?:[^\"\\\\]++|\\\\.)*+\"?|[:,\\[]\\s*+(?!null\\b)([^\\s\"{}\\[\\],]++)");
+
+    private final class Field {
+        final Map<String, Field> children = new HashMap<>();
+        final String path;
+        final int level;
+        final int column;
+
+        /** If it does not matter, its value is skipped. */
+        final boolean matters;
+
+        boolean watched;
+
+        Field(String path, int level) {
+            this.path = path;
+            this.level = level;
+            column = wantedPaths.getOrDefault(path, Records.NO_COLUMN);
+            watched = column >= 0 || (knownFields <= MOST_WATCHED_FIELDS && watcher.watches(path));
+            matters = level <= MOST_LEVELS && (watched || wantedPaths.containsKey(path));
+        }
+
+        Field child(String name) {
+            Field child = children.get(name);
+            if (child == null) {
+                // The name's characters are the bytes of UTF-8, unless it was written with escapes.
+                byte[] bytes = name.getBytes(StandardCharsets.ISO_8859_1);
+                boolean isBytes =
+                        name.chars().allMatch(letter -> letter <= 0xff) && Bytes.isUtf8(bytes, 0, bytes.length);
+                String text = isBytes ? Bytes.text(bytes, 0, bytes.length) : name;
+                knownFields += knownFields <= MOST_WATCHED_FIELDS ? 1 : 0;
+                child = new Field(level == 0 ? text : path + "." + text, level + 1);
+                if (knownFields <= MOST_WATCHED_FIELDS || child.matters) {
+                    children.put(name, child);
+                }
+            }
+            return child;
+        }
+    }
+
+    private final Records records;
+    private final Watcher watcher;
+    private final CharsetDecoder byteToCharacter = StandardCharsets.ISO_8859_1.newDecoder();
+
+    /** The column of each wanted field, and {@link Records#NO_COLUMN} for each field that holds a wanted one. */
+    private final Map<String, Integer> wantedPaths = new HashMap<>();
+
+    private final Field root;
+    private int[] wanted = {};
+    private int knownFields;
+    private char[] characters = {};
+    private int textFrom;
+    private int textTo;
+    private int given;
+    private boolean ranOut;
+
+    /** Making a parser costs as much as reading a short line, so one is kept for as long as it ends where its text does. */
+    private @Nullable JsonParser idleParser;
+
+    /** Turns the parser's count of characters into an index of the bytes. */
+    private long parserOrigin;
+
+    /** Gives the parser the current text. */
+    private final class TextReader extends Reader {
+        @Override
+        public int read(char[] buffer, int offset, int room) {
+            int count = Math.min(room, textTo - given);
+            System.arraycopy(characters, given - textFrom, buffer, offset, count);
+            given += count;
+            ranOut = count == 0;
+            return ranOut ? -1 : count;
+        }
+
+        @Override
+        public void close() {}
+    }
+
+    JsonFields(Records records, Watcher watcher) {
+        this.records = records;
+        this.watcher = watcher;
+        root = new Field("", 0);
+    }
+
+    void want(BitSet columns) {
+        wanted = columns.stream().toArray();
+        for (int column : wanted) {
+            String path = records.columns.get(column);
+            wantedPaths.put(path, column);
+            for (int dot = path.indexOf('.'); dot >= 0; dot = path.indexOf('.', dot + 1)) {
+                wantedPaths.putIfAbsent(path.substring(0, dot), Records.NO_COLUMN);
+            }
+        }
+    }
+
+    /** Chooses the range of the record's bytes that objects are read from. */
+    void setText(int from, int to) {
+        textFrom = from;
+        textTo = to;
+        characters = CharArrays.grow(characters, to - from, 0);
+        byteToCharacter.decode(ByteBuffer.wrap(records.bytes, from, to - from), CharBuffer.wrap(characters), false);
+    }
+
+    /** Fills the cells from the object that begins here. Returns where it ends, {@link #CUT_OFF} or {@link #MALFORMED}. */
+    int read(int from) throws IOException {
+        if (records.bytes[from] != '{') {
+            return MALFORMED;
+        }
+        int end = parse(from, this::readCells);
+        return end == MALFORMED && maskBareValues(from) ? parse(from, this::readCells) : end;
+    }
+
+    /** Like {@link #read}, but for the start of a HAR file. Returns where its first entry may begin. */
+    int findHarEntries(int from) throws IOException {
+        return parse(from, parser -> {
+            for (String name : List.of("log", "entries")) {
+                while (!name.equals(parser.nextFieldName())) {
+                    if (parser.currentToken() != JsonToken.FIELD_NAME) {
+                        throw new JsonParseException(parser, "no entries");
+                    }
+                    parser.nextToken();
+                    parser.skipChildren();
+                }
+                parser.nextToken();
+            }
+        });
+    }
+
+    private int parse(int from, IOConsumer<JsonParser> reader) throws IOException {
+        JsonParser parser = idleParser != null ? idleParser : JSON.createParser(new TextReader());
+        idleParser = null;
+        given = from;
+        ranOut = false;
+        parserOrigin = from - parser.currentLocation().getCharOffset();
+        try {
+            parser.nextToken();
+            reader.accept(parser);
+            int end = position(parser);
+            idleParser = end == textTo ? parser : null;
+            return end;
+        } catch (JsonProcessingException e) {
+            return ranOut ? CUT_OFF : MALFORMED;
+        } finally {
+            if (idleParser == null) {
+                parser.close();
+            }
+        }
+    }
+
+    /**
+     * A template such as {@code "status": $status} can give a value that JSON does not have, such as {@code -} or {@code
+     * 000}. This makes a number of each in Jackson's copy. The cells still get the original bytes.
+     */
+    private boolean maskBareValues(int from) {
+        Matcher value =
+                STRING_OR_BARE_VALUE.matcher(CharBuffer.wrap(characters)).region(from - textFrom, textTo - textFrom);
+        boolean masked = false;
+        while (value.find()) {
+            if (value.start(1) >= 0) {
+                Arrays.fill(characters, value.start(1), value.end(1), '1');
+                masked = true;
+            }
+        }
+        return masked;
+    }
+
+    private void readCells(JsonParser parser) throws IOException {
+        for (int column : wanted) {
+            records.set(column, 0, 0);
+        }
+        readObject(parser, root);
+        for (int column : wanted) {
+            if (Bytes.find(records.bytes, records.from[column], records.to[column], '\\') < records.to[column]) {
+                unescape(column);
+            }
+        }
+    }
+
+    private void readObject(JsonParser parser, Field object) throws IOException {
+        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+            Field field = object.child(name);
+            JsonToken token = parser.nextToken();
+            if (!field.matters) {
+                parser.skipChildren();
+            } else if (token == JsonToken.START_OBJECT) {
+                readObject(parser, field);
+            } else if (token == JsonToken.START_ARRAY) {
+                readList(parser, field);
+            } else {
+                keep(field, valueFrom(parser), valueTo(parser));
+            }
+        }
+    }
+
+    private void readList(JsonParser parser, Field list) throws IOException {
+        for (JsonToken token = parser.nextToken(); token != JsonToken.END_ARRAY; token = parser.nextToken()) {
+            if (token == JsonToken.START_OBJECT) {
+                readNameAndValue(parser, list);
+            } else if (token == JsonToken.START_ARRAY) {
+                parser.skipChildren();
+            } else {
+                keep(list, valueFrom(parser), valueTo(parser));
+            }
+        }
+    }
+
+    private void readNameAndValue(JsonParser parser, Field list) throws IOException {
+        String name = "";
+        int from = 0;
+        int to = 0;
+        for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
+            if (parser.nextToken() != JsonToken.VALUE_STRING) {
+                parser.skipChildren();
+            } else if (key.equals("name")) {
+                name = parser.getText().toLowerCase(Locale.ROOT);
+            } else if (key.equals("value")) {
+                from = valueFrom(parser);
+                to = valueTo(parser);
+            }
+        }
+        if (!name.isEmpty()) {
+            keep(list.child(name), from, to);
+        }
+    }
+
+    private int valueFrom(JsonParser parser) {
+        int token = (int) (parserOrigin + parser.currentTokenLocation().getCharOffset());
+        return parser.hasToken(JsonToken.VALUE_STRING) ? token + 1 : token;
+    }
+
+    private int valueTo(JsonParser parser) throws IOException {
+        parser.finishToken();
+        return parser.hasToken(JsonToken.VALUE_NULL)
+                ? valueFrom(parser)
+                : position(parser) - (parser.hasToken(JsonToken.VALUE_STRING) ? 1 : 0);
+    }
+
+    private int position(JsonParser parser) {
+        return (int) (parserOrigin + parser.currentLocation().getCharOffset());
+    }
+
+    private void keep(Field field, int from, int to) {
+        if (field.column >= 0 && records.to[field.column] == 0) {
+            records.set(field.column, from, to);
+        }
+        if (field.watched) {
+            watcher.saw(field.path, to > from);
+            field.watched = to == from;
+        }
+    }
+
+    /** Replaces the cell's bytes. There is always room, because no escape is shorter than what it stands for. */
+    private void unescape(int column) {
+        int from = records.from[column];
+        try {
+            byte[] plain = Bytes.utf8(
+                    Json.parse(Bytes.utf8('"' + records.text(column) + '"')).asText());
+            int length = Math.min(plain.length, records.to[column] - from);
+            System.arraycopy(plain, 0, records.bytes, from, length);
+            records.set(column, from, from + length);
+        } catch (InputException e) {
+            // It has an escape that JSON does not know, so it stays as it was written.
+        }
+    }
+}

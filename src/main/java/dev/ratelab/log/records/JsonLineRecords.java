@@ -1,0 +1,38 @@
+package dev.ratelab.log.records;
+
+import dev.ratelab.text.Message;
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.List;
+
+/** A JSON object on each line. */
+public final class JsonLineRecords extends LineRecords {
+    private final JsonFields fields;
+
+    public JsonLineRecords(Lines lines, List<String> names, JsonFields.Watcher watcher) {
+        super(lines);
+        fields = new JsonFields(this, watcher);
+        setColumns(names);
+    }
+
+    @Override
+    public void want(BitSet wanted) {
+        fields.want(wanted);
+    }
+
+    @Override
+    boolean split() throws IOException {
+        fields.setText(lines.from, Bytes.trimEnd(bytes, lines.from, lines.to));
+        int end = fields.read(Bytes.skipBlanks(bytes, lines.from, lines.to));
+        if (end < 0) {
+            throw new UnreadableException(
+                    end == JsonFields.CUT_OFF
+                            ? Message.of("log.records.jsonCutOff")
+                            : Message.of("log.records.notJson"));
+        }
+        if (Bytes.skipBlanks(bytes, end, lines.to) < lines.to) {
+            throw new UnreadableException(Message.of("log.records.moreAfterJson"));
+        }
+        return true;
+    }
+}

@@ -1,0 +1,330 @@
+package dev.ratelab.log.rows;
+
+import dev.ratelab.log.format.ColumnLayout;
+import dev.ratelab.log.format.DetectedFormat;
+import dev.ratelab.log.format.LogFormat;
+import dev.ratelab.log.records.Bytes;
+import dev.ratelab.log.records.Records;
+import dev.ratelab.log.records.UnreadableException;
+import dev.ratelab.log.values.BadValueException;
+import dev.ratelab.log.values.NumberParser;
+import dev.ratelab.log.values.TimeParser;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.ExactMath;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.InputLimits;
+import dev.ratelab.model.Operation;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Words;
+import dev.ratelab.text.Message;
+import dev.ratelab.traffic.replay.LogColumn.Role;
+import dev.ratelab.traffic.replay.LogOptions;
+import it.unimi.dsi.fastutil.bytes.ByteArrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Stores a row for each record that is a request. A new reader is needed if the file's columns change. */
+public final class RowReader {
+    /** The status of a request that a load test, a browser or a balancer got no response to. */
+    private static final int NO_RESPONSE = 599;
+
+    private static final long NONE = -1;
+
+    /** The power of ten that turns milliseconds into nanoseconds. */
+    private static final int MILLIS_POWER = 6;
+
+    /** A median duration of this size is too long to be milliseconds, so it must be nanoseconds. */
+    private static final long LONGEST_TYPICAL_MILLIS = 10_000;
+
+    private static final byte[] K6_REQUEST = Bytes.utf8("http_reqs");
+    private static final byte[] K6_DURATION = Bytes.utf8("http_req_duration");
+    private static final byte[] K6_DECLARATION = Bytes.utf8("Metric");
+
+    public final ColumnLayout layout;
+
+    private final Records records;
+    private final RowStore store;
+    private final ReadingNotes notes;
+    private final NonRequests nonRequests;
+    private final CallerReader callers;
+    private final OperationReader operations;
+    private final TimeParser times;
+    private final NumberParser numbers;
+    private final int durationPower;
+    private final int offsetColumn;
+    private final int timeColumn;
+    private final int endColumn;
+    private final int dateColumn;
+    private final int statusColumn;
+    private final int costColumn;
+    private final int k6TypeColumn;
+    private final int k6MetricColumn;
+    private final int k6ValueColumn;
+    private byte[] dateAndTime = {};
+    private boolean awaitsK6Duration;
+
+    /** The column of the current record's unreadable duration. It is reported only if the record has a time. */
+    private int unusableDuration;
+
+    /** The function gives the values that the file's sample has in some columns. */
+    public RowReader(
+            Records records,
+            DetectedFormat file,
+            Settings options,
+            RowStore store,
+            ReadingNotes notes,
+            Function<int[], Stream<String>> samples) {
+        this.records = records;
+        this.store = store;
+        this.notes = notes;
+        layout = new ColumnLayout(file.format(), records.columns(), options);
+        nonRequests = new NonRequests(records, layout, notes);
+        callers = new CallerReader(records, layout, store, notes, options);
+        operations = new OperationReader(records, layout, store);
+        offsetColumn = layout.of(Role.OFFSET_MS);
+        timeColumn = layout.of(Role.TIME);
+        endColumn = layout.of(Role.END);
+        dateColumn = layout.of(Role.DATE);
+        statusColumn = layout.of(Role.STATUS);
+        costColumn = layout.of(Role.COST);
+        boolean k6 = layout.format.isK6();
+        boolean k6Json = layout.format == LogFormat.K6_JSON;
+        k6TypeColumn = k6Json ? layout.names.find("type") : Records.NO_COLUMN;
+        k6MetricColumn = k6 ? layout.names.find(k6Json ? "metric" : "metric_name") : Records.NO_COLUMN;
+        k6ValueColumn = k6 ? layout.names.find(k6Json ? "data.value" : "metric_value") : Records.NO_COLUMN;
+
+        boolean unitIsUnknown = layout.format == LogFormat.CADDY
+                && LogOptions.columns(options).stream().noneMatch(column -> Role.DURATIONS.contains(column.role()));
+        durationPower =
+                unitIsUnknown ? caddyPower(samples.apply(layout.durations).toList()) : layout.durationPower;
+        int[] numberColumns = IntStream.concat(IntStream.of(offsetColumn, costColumn), IntStream.of(layout.durations))
+                .toArray();
+        times = new TimeParser(options, () -> samples.apply(new int[] {dateColumn, timeColumn, endColumn}));
+        numbers = new NumberParser(
+                options.get(LogOptions.DECIMAL_MARK), file.separator(), () -> samples.apply(numberColumns));
+
+        BitSet wanted = layout.wanted();
+        IntStream.concat(IntStream.of(k6TypeColumn, k6MetricColumn, k6ValueColumn), nonRequests.columns())
+                .filter(column -> column >= 0)
+                .forEach(wanted::set);
+        records.want(wanted);
+        if (k6) {
+            records.skipK6Timings();
+        }
+    }
+
+    /** Caddy writes seconds with decimals. Its setting duration_format changes that to whole milliseconds or nanoseconds. */
+    private int caddyPower(List<String> durations) {
+        if (durations.isEmpty() || !durations.stream().allMatch(text -> text.matches("\\d{1,18}"))) {
+            return layout.durationPower;
+        }
+        long[] sorted = durations.stream().mapToLong(Long::parseLong).sorted().toArray();
+        boolean nanos = sorted[sorted.length / 2] >= LONGEST_TYPICAL_MILLIS;
+        notes.remark(Message.of(nanos ? "log.notes.caddyNanoseconds" : "log.notes.caddyMilliseconds"));
+        return nanos ? 0 : MILLIS_POWER;
+    }
+
+    /** Reads the current record. */
+    public void read() {
+        for (int i = 0; i < layout.substitutes.size(); i++) {
+            ColumnLayout.Substitute pair = layout.substitutes.get(i);
+            if (!records.has(pair.column()) && records.has(pair.substitute())) {
+                records.set(pair.column(), records.from(pair.substitute()), records.to(pair.substitute()));
+            }
+        }
+        if (k6MetricColumn >= 0 ? !isK6Request() : nonRequests.leavesOutRecord()) {
+            return;
+        }
+        long durationNanos = durationNanos();
+        // If the log has ends, the end is stored, and RowStore subtracts the duration later.
+        long timeNanos;
+        if (offsetColumn >= 0) {
+            timeNanos = offsetNanos();
+        } else if (records.has(timeColumn) && records.has(endColumn)) {
+            long startNanos = timeNanos(timeColumn);
+            timeNanos = Math.max(startNanos, timeNanos(endColumn));
+            durationNanos = timeNanos - startNanos;
+        } else if (endColumn >= 0 && !records.has(timeColumn)) {
+            timeNanos = timeNanos(endColumn);
+        } else {
+            timeNanos = timeNanos(timeColumn) + (endColumn >= 0 ? Math.max(0, durationNanos) : 0);
+        }
+        if (unusableDuration >= 0) {
+            notes.assume("log.notes.assumedDuration", records, unusableDuration);
+        }
+        int status = status();
+        int cost = cost();
+        int row = nonRequests.rowFor(store.size(), timeNanos, durationNanos);
+        if (row < store.size()) {
+            store.replace(row, timeNanos, callers.callerId(), operations.operationId(status));
+        } else {
+            store.add(timeNanos, callers.callerId(), operations.operationId(status), cost);
+        }
+        if (durationNanos != NONE) {
+            store.setDuration(row, durationNanos);
+        }
+        notes.sawTime(records, timeNanos);
+        notes.sawSeconds |= times.sawSeconds();
+        awaitsK6Duration = true;
+    }
+
+    private boolean isK6Request() {
+        if (!records.has(k6MetricColumn) || !(records.has(k6ValueColumn) || records.is(k6TypeColumn, K6_DECLARATION))) {
+            throw new UnreadableException(Message.of("log.records.notK6"));
+        }
+        if (!records.has(k6ValueColumn)) {
+            return false;
+        }
+        // k6 writes a request's duration as a metric of its own, straight after the request.
+        if (awaitsK6Duration && records.is(k6MetricColumn, K6_DURATION)) {
+            try {
+                store.setDuration(store.size() - 1, Math.max(0, durationNanos(k6ValueColumn, MILLIS_POWER)));
+            } catch (BadValueException e) {
+                throw unreadable(k6ValueColumn, e);
+            }
+            awaitsK6Duration = false;
+        }
+        boolean request = records.is(k6MetricColumn, K6_REQUEST);
+        awaitsK6Duration &= !request;
+        return request;
+    }
+
+    private long offsetNanos() {
+        require(offsetColumn);
+        try {
+            long nanos = nanos(offsetColumn, MILLIS_POWER);
+            if (Math.abs(nanos) > InputLimits.SIMULATED_NANOS) {
+                throw InputException.of("log.values.offsetTooLarge", Words.quote(records.text(offsetColumn)));
+            }
+            return nanos;
+        } catch (BadValueException e) {
+            throw unreadable(offsetColumn, e);
+        }
+    }
+
+    private long timeNanos(int column) {
+        require(column);
+        byte[] bytes = records.bytes();
+        int from = records.from(column);
+        int to = records.to(column);
+        try {
+            // A cell that holds only a time of day gets its date from the date column.
+            if (records.has(dateColumn) && to - from > 2 && (bytes[from + 1] == ':' || bytes[from + 2] == ':')) {
+                int dateLength = records.to(dateColumn) - records.from(dateColumn);
+                int length = dateLength + 1 + to - from;
+                dateAndTime = ByteArrays.grow(dateAndTime, length);
+                System.arraycopy(bytes, records.from(dateColumn), dateAndTime, 0, dateLength);
+                dateAndTime[dateLength] = ' ';
+                System.arraycopy(bytes, from, dateAndTime, dateLength + 1, to - from);
+                return times.parse(dateAndTime, 0, length);
+            }
+            return times.parse(bytes, from, to);
+        } catch (BadValueException e) {
+            throw unreadable(column, e);
+        }
+    }
+
+    private void require(int column) {
+        if (!records.has(column)) {
+            throw new UnreadableException(Message.of("log.records.noValue", layout.name(column)));
+        }
+    }
+
+    private UnreadableException unreadable(int column, BadValueException problem) {
+        return new UnreadableException(problem.reason(layout.name(column), records.text(column)));
+    }
+
+    private long durationNanos() {
+        long total = NONE;
+        unusableDuration = Records.NO_COLUMN;
+        for (int column : layout.durations) {
+            try {
+                if (records.has(column)) {
+                    long nanos = durationNanos(column, durationPower);
+                    // Balancers and browsers write -1 for a step that never happened. In RateLab's own log it is a
+                    // mistake.
+                    if (nanos < 0 && layout.format == LogFormat.NATIVE) {
+                        unusableDuration = column;
+                    } else {
+                        total = Math.max(0, total) + Math.max(0, nanos);
+                    }
+                }
+            } catch (BadValueException e) {
+                unusableDuration = column;
+            }
+        }
+
+        return total;
+    }
+
+    private long durationNanos(int column, int power) {
+        long nanos = nanos(column, power);
+        if (nanos > InputLimits.SIMULATED_NANOS) {
+            throw new BadValueException("log.values.durationTooLong");
+        }
+        return nanos;
+    }
+
+    /** The cell is a number in the column's unit, or has a unit of its own, as 12ms does. */
+    private long nanos(int column, int power) {
+        if (records.bytes()[records.to(column) - 1] != 's') {
+            return number(column, power);
+        }
+        try {
+            return Durations.parse(records.text(column));
+        } catch (InputException e) {
+            throw new BadValueException("log.values.notDuration");
+        }
+    }
+
+    /** Text may follow the digits, as in "404 Not Found". */
+    private int status() {
+        if (!records.has(statusColumn)) {
+            return layout.format.isBalancer() ? NO_RESPONSE : Operation.DEFAULT.status();
+        }
+        byte[] bytes = records.bytes();
+        int status = 0;
+        int at = records.from(statusColumn);
+        for (; at < records.to(statusColumn) && status < 1000 && Bytes.isDigit(bytes[at]); at++) {
+            status = 10 * status + bytes[at] - '0';
+        }
+        if (layout.format.isClientSide() && (status < 100 || status > 999)) {
+            return NO_RESPONSE;
+        }
+        if (at == records.from(statusColumn) || status > 999) {
+            notes.assume("log.notes.assumedStatus", records, statusColumn);
+            return Operation.DEFAULT.status();
+        }
+        return status;
+    }
+
+    private int cost() {
+        if (!records.has(costColumn)) {
+            return 1;
+        }
+        long millionths;
+        try {
+            millionths = number(costColumn, 6);
+        } catch (BadValueException e) {
+            millionths = NONE;
+        }
+        if (millionths < 0) {
+            notes.assume("log.notes.assumedCost", records, costColumn);
+            return 1;
+        }
+        if (millionths > InputLimits.COST * 1_000_000L) {
+            throw InputException.of("log.values.costTooLarge", Words.quote(records.text(costColumn)), InputLimits.COST);
+        }
+        if (millionths % 1_000_000 != 0) {
+            notes.assume("log.notes.roundedCost", records, costColumn);
+        }
+        return (int) ExactMath.mulDivUp(millionths, 1, 1_000_000);
+    }
+
+    private long number(int column, int power) {
+        return numbers.parse(records.bytes(), records.from(column), records.to(column), power);
+    }
+}

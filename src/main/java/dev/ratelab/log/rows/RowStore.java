@@ -1,0 +1,172 @@
+package dev.ratelab.log.rows;
+
+import dev.ratelab.log.format.ColumnLayout;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.InputLimits;
+import dev.ratelab.model.Operation;
+import dev.ratelab.traffic.replay.LogRows;
+import it.unimi.dsi.fastutil.objects.ObjectArrayList;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Collects a log's rows, and at the end puts them in time order. */
+public final class RowStore {
+    private static final int BLOCK_ROWS = 1 << 11;
+
+    /** The rows from the first up to, but not including, the second. */
+    private record RowRange(int from, int to) {}
+
+    /** A column grows in small blocks, because doubling one large array would need room for both copies. */
+    private static final class Column<A> {
+        private final IntFunction<A> newArray;
+
+        /** A block that nothing was written to is null. */
+        private final ObjectArrayList<@Nullable A> blocks = new ObjectArrayList<>();
+
+        Column(IntFunction<A> newArray) {
+            this.newArray = newArray;
+        }
+
+        A blockOf(int row) {
+            int index = row / BLOCK_ROWS;
+            if (index >= blocks.size()) {
+                blocks.size(index + 1);
+            }
+            A block = blocks.get(index);
+            if (block == null) {
+                block = newArray.apply(BLOCK_ROWS);
+                blocks.set(index, block);
+            }
+            return block;
+        }
+
+        /** Joins the blocks into one array, and frees them. */
+        A drain(int size) {
+            A all = newArray.apply(size);
+            for (int i = 0; i < blocks.size(); i++) {
+                A block = blocks.get(i);
+                if (block != null) {
+                    System.arraycopy(block, 0, all, i * BLOCK_ROWS, Math.min(BLOCK_ROWS, size - i * BLOCK_ROWS));
+                }
+            }
+            blocks.clear();
+            return all;
+        }
+    }
+
+    /** After {@link #finish}, the rows that were spread within their second or minute. */
+    public final BitSet spreadRows = new BitSet();
+
+    final List<LogRows.Caller> callers = new ArrayList<>();
+    final List<Operation> operations = new ArrayList<>();
+    final Interner callerIds = new Interner();
+    final Interner operationIds = new Interner();
+
+    private final Column<long[]> times = new Column<>(long[]::new);
+    private final Column<int[]> callerColumn = new Column<>(int[]::new);
+    private final Column<int[]> operationColumn = new Column<>(int[]::new);
+    private final Column<int[]> costsAboveOne = new Column<>(int[]::new);
+    private final Column<long[]> durations = new Column<>(long[]::new);
+    private final List<RowRange> wholeSecondFiles = new ArrayList<>();
+    private long[] timeBlock = {};
+    private int[] callerBlock = {};
+    private int[] operationBlock = {};
+    private int size;
+    private int fileStart;
+    private boolean fileHasWholeSeconds = true;
+
+    public int size() {
+        return size;
+    }
+
+    public void endFile() {
+        if (fileHasWholeSeconds && size > fileStart) {
+            wholeSecondFiles.add(new RowRange(fileStart, size));
+        }
+        fileStart = size;
+        fileHasWholeSeconds = true;
+    }
+
+    /** Overwrites a row that turned out not to be a request. */
+    void replace(int row, long timeNanos, int caller, int operation) {
+        times.blockOf(row)[row % BLOCK_ROWS] = timeNanos;
+        callerColumn.blockOf(row)[row % BLOCK_ROWS] = caller;
+        operationColumn.blockOf(row)[row % BLOCK_ROWS] = operation;
+    }
+
+    void add(long timeNanos, int caller, int operation, int cost) {
+        if (size == InputLimits.LOGGED_REQUESTS) {
+            throw InputException.of("log.files.tooManyRequests", InputLimits.LOGGED_REQUESTS);
+        }
+        int at = size % BLOCK_ROWS;
+        if (at == 0) {
+            timeBlock = times.blockOf(size);
+            callerBlock = callerColumn.blockOf(size);
+            operationBlock = operationColumn.blockOf(size);
+        }
+        timeBlock[at] = timeNanos;
+        callerBlock[at] = caller;
+        operationBlock[at] = operation;
+        if (cost != 1) {
+            costsAboveOne.blockOf(size)[at] = cost - 1;
+        }
+        fileHasWholeSeconds = fileHasWholeSeconds && timeNanos % Durations.SECOND == 0;
+        size++;
+    }
+
+    void setDuration(int row, long nanos) {
+        durations.blockOf(row)[row % BLOCK_ROWS] = nanos;
+    }
+
+    /**
+     * Spreads the rows of files that have only whole seconds, moves each end back to its request's start, and sorts.
+     *
+     * @param grainNanos a second, or a minute for a log whose times have no seconds
+     */
+    public LogRows finish(ColumnLayout layout, long grainNanos) {
+        // The largest arrays are made first, while the heap still has large free areas.
+        long[] timeNanos = times.drain(size);
+        long[] durationNanos = durations.blocks.isEmpty() ? null : durations.drain(size);
+        int[] cost = costsAboveOne.blocks.isEmpty() ? null : costsAboveOne.drain(size);
+        for (int row = 0; cost != null && row < size; row++) {
+            cost[row]++;
+        }
+        LogRows rows = new LogRows(
+                timeNanos,
+                callerColumn.drain(size),
+                operationColumn.drain(size),
+                cost,
+                durationNanos,
+                List.copyOf(callers),
+                List.copyOf(operations),
+                layout.realTimes());
+        if (layout.realTimes()) {
+            for (RowRange file : wholeSecondFiles) {
+                RowSorter.sort(rows, file.from(), file.to(), null);
+                spread(timeNanos, file.from(), file.to(), grainNanos);
+                spreadRows.set(file.from(), file.to());
+            }
+        }
+        for (int row = 0; layout.endTimes && durationNanos != null && row < size; row++) {
+            timeNanos[row] -= durationNanos[row];
+        }
+        RowSorter.sort(rows, 0, size, spreadRows.isEmpty() || spreadRows.cardinality() == size ? null : spreadRows);
+        return rows;
+    }
+
+    /** The n requests of one second or minute come at 0, 1/n, 2/n and so on. */
+    private static void spread(long[] timeNanos, int fromRow, int toRow, long grainNanos) {
+        for (int first = fromRow, end = fromRow; first < toRow; first = end) {
+            while (end < toRow && timeNanos[end] == timeNanos[first]) {
+                end++;
+            }
+            for (int row = first + 1; row < end; row++) {
+                timeNanos[row] += (row - first) * grainNanos / (end - first);
+            }
+        }
+    }
+}

@@ -1,0 +1,209 @@
+package dev.ratelab.log.values;
+
+import dev.ratelab.log.records.Bytes;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.Words;
+import dev.ratelab.traffic.replay.LogOptions;
+import dev.ratelab.traffic.replay.LogOptions.DateOrder;
+import java.nio.charset.StandardCharsets;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the times of one file as Unix nanoseconds. They may be Unix times in any unit, or dates in any usual spelling.
+ * A formatter is slow, so it is used only when a time differs from the one before in more than its seconds.
+ */
+public final class TimeParser {
+    static final long NONE = -1;
+
+    private static final Pattern YEAR_LAST = Pattern.compile("(\\d\\d?)[-/](\\d\\d?)[-/]\\d\\d");
+    private static final long YEAR_2200_SECONDS = 7_258_118_400L;
+    private static final int LONGEST_BYTES = 100;
+
+    private final ZoneId zone;
+    private final Supplier<Stream<String>> samples;
+    private final CombinedTimeScanner combined = new CombinedTimeScanner();
+    private DateOrder order;
+    private @Nullable TimeSpelling spelling;
+    private boolean sawSeconds;
+    private long previousNanos;
+
+    // The last minute that a formatter read, and the text on either side of its seconds.
+    private long minuteNanos;
+    private byte[] beforeSeconds = {};
+    private byte[] afterSeconds = {};
+
+    /** The samples are other dates of the file. They are read only if a date is ambiguous. */
+    public TimeParser(Settings options, Supplier<Stream<String>> samples) {
+        zone = options.find(LogOptions.ZONE).orElse(ZoneOffset.UTC).normalized();
+        order = options.get(LogOptions.DATE_ORDER);
+        this.samples = samples;
+    }
+
+    /** Whether any time so far has had seconds. Spreadsheets often drop them. */
+    public boolean sawSeconds() {
+        return sawSeconds;
+    }
+
+    public long parse(byte[] bytes, int from, int to) {
+        long nanos = combined.scan(bytes, from, to);
+        if (nanos == NONE) {
+            nanos = inSameMinute(bytes, from, to);
+        }
+        if (nanos == NONE) {
+            nanos = unixTime(bytes, from, to);
+        }
+        sawSeconds |= nanos != NONE;
+        previousNanos = nanos != NONE ? nanos : dateAndTime(bytes, from, to);
+        return previousNanos;
+    }
+
+    private long inSameMinute(byte[] bytes, int from, int to) {
+        int secondsFrom = from + beforeSeconds.length;
+        int secondsTo = to - afterSeconds.length;
+        int length = secondsTo - secondsFrom;
+        if (beforeSeconds.length == 0
+                || length < 2
+                || length > "59.999999999".length()
+                || !Arrays.equals(bytes, from, secondsFrom, beforeSeconds, 0, beforeSeconds.length)
+                || !Bytes.startsWith(bytes, secondsTo, to, afterSeconds)) {
+            return NONE;
+        }
+        long nanos = NumberParser.plain(
+                bytes, secondsFrom, secondsTo, 9, length > 2 && bytes[secondsFrom + 2] == ',' ? ',' : '.');
+        return nanos < 0 || nanos >= Durations.MINUTE ? NONE : minuteNanos + nanos;
+    }
+
+    /** The number of digits tells the unit: seconds, milliseconds, microseconds or nanoseconds. */
+    private static long unixTime(byte[] bytes, int from, int to) {
+        int end = from;
+        while (end < to && Bytes.isDigit(bytes[end])) {
+            end++;
+        }
+        int digits = end - from;
+        if (digits < 9) {
+            if (end == to) {
+                throw new BadValueException("log.values.smallUnixTime");
+            }
+            return NONE;
+        }
+        int power = digits <= 11 ? 9 : digits <= 14 ? 6 : digits <= 17 ? 3 : 0;
+        long nanos = NumberParser.plain(bytes, from, to, power, end < to && bytes[end] == ',' ? ',' : '.');
+        if (nanos < 0 || nanos / Durations.SECOND >= YEAR_2200_SECONDS) {
+            throw new BadValueException("log.values.notTime");
+        }
+        return nanos;
+    }
+
+    private long dateAndTime(byte[] bytes, int from, int to) {
+        if (to - from > LONGEST_BYTES) {
+            throw new BadValueException("log.values.notTime");
+        }
+        // One character for each byte, so that an index means the same in both.
+        String text = new String(bytes, from, to - from, StandardCharsets.ISO_8859_1);
+        TemporalAccessor fields = spelling == null ? null : spelling.parse(text);
+        if (spelling == null || fields == null) {
+            spelling = TimeSpelling.of(text);
+            fields = spelling.parse(text);
+        }
+        if (fields == null) {
+            throw new BadValueException("log.values.notTime");
+        }
+        LocalDateTime minute = date(fields, spelling, text).atTime(hourAndMinute(fields));
+        long minuteSeconds = minute.toEpochSecond(spelling.isUtc() ? ZoneOffset.UTC : offset(fields, minute));
+        long seconds = minuteSeconds + get(fields, ChronoField.SECOND_OF_MINUTE);
+        if (seconds < 0 || seconds >= YEAR_2200_SECONDS) {
+            throw new BadValueException("log.values.outsideYears");
+        }
+        sawSeconds |= fields.isSupported(ChronoField.SECOND_OF_MINUTE);
+        if (spelling.afterSeconds() >= 0) {
+            int secondsEnd = text.length() - spelling.afterSeconds();
+            beforeSeconds = Arrays.copyOfRange(bytes, from, from + text.lastIndexOf(':', secondsEnd - 1) + 1);
+            afterSeconds = Arrays.copyOfRange(bytes, from + secondsEnd, to);
+            minuteNanos = minuteSeconds * Durations.SECOND;
+        }
+        return seconds * Durations.SECOND + get(fields, ChronoField.NANO_OF_SECOND);
+    }
+
+    private static int get(TemporalAccessor fields, ChronoField field) {
+        return fields.isSupported(field) ? (int) fields.getLong(field) : 0;
+    }
+
+    private LocalDate date(TemporalAccessor fields, TimeSpelling spelling, String text) {
+        int day = get(fields, ChronoField.DAY_OF_MONTH);
+        int month = get(fields, ChronoField.MONTH_OF_YEAR);
+        if (order == DateOrder.AUTO && spelling.mayBeMonthFirst() && !spelling.dotted() && day != month) {
+            order = orderShownBy(day, month)
+                    .or(this::orderOfSamples)
+                    .orElseThrow(() -> InputException.of("log.values.ambiguousDate", Words.quote(text)));
+        }
+        boolean swapped = spelling.mayBeMonthFirst() && order == DateOrder.MONTH_FIRST;
+        try {
+            return LocalDate.of(get(fields, ChronoField.YEAR), swapped ? day : month, swapped ? month : day);
+        } catch (DateTimeException e) {
+            throw new BadValueException("log.values.notDay");
+        }
+    }
+
+    private Optional<DateOrder> orderOfSamples() {
+        return samples.get()
+                .map(YEAR_LAST::matcher)
+                .filter(Matcher::lookingAt)
+                .flatMap(
+                        date -> orderShownBy(Integer.parseInt(date.group(1)), Integer.parseInt(date.group(2))).stream())
+                .findFirst();
+    }
+
+    private static Optional<DateOrder> orderShownBy(int first, int second) {
+        return Optional.ofNullable(first > 12 ? DateOrder.DAY_FIRST : second > 12 ? DateOrder.MONTH_FIRST : null);
+    }
+
+    private static LocalTime hourAndMinute(TemporalAccessor fields) {
+        int hour = get(fields, ChronoField.HOUR_OF_DAY);
+        int minute = get(fields, ChronoField.MINUTE_OF_HOUR);
+        if (fields.isSupported(ChronoField.AMPM_OF_DAY)) {
+            if (hour > 12) {
+                throw new BadValueException("log.values.notTime");
+            }
+            hour = hour % 12 + 12 * get(fields, ChronoField.AMPM_OF_DAY);
+        }
+        // Second 60 is a leap second.
+        if (hour > 23 || minute > 59 || get(fields, ChronoField.SECOND_OF_MINUTE) > 60) {
+            throw new BadValueException("log.values.notTimeOfDay");
+        }
+        return LocalTime.of(hour, minute);
+    }
+
+    private ZoneOffset offset(TemporalAccessor fields, LocalDateTime time) {
+        if (fields.isSupported(ChronoField.OFFSET_SECONDS)) {
+            int seconds = get(fields, ChronoField.OFFSET_SECONDS);
+            if (Math.abs(seconds) > ZoneOffset.MAX.getTotalSeconds()) {
+                throw new BadValueException("log.values.notTime");
+            }
+            return ZoneOffset.ofTotalSeconds(seconds);
+        }
+        // When the clocks go back, an hour comes twice. The one that is nearer to the previous time is meant.
+        long previousSeconds = previousNanos / Durations.SECOND;
+        return zone instanceof ZoneOffset fixed
+                ? fixed
+                : zone.getRules().getValidOffsets(time).stream()
+                        .min(Comparator.comparingLong(offset -> Math.abs(time.toEpochSecond(offset) - previousSeconds)))
+                        .orElseGet(() -> zone.getRules().getOffset(time));
+    }
+}
