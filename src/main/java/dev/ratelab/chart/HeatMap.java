@@ -1,10 +1,10 @@
 package dev.ratelab.chart;
 
-import dev.ratelab.analysis.tune.Answer;
-import dev.ratelab.analysis.tune.Landscape;
-import dev.ratelab.analysis.tune.Measure;
-import dev.ratelab.analysis.tune.Trial;
-import dev.ratelab.analysis.tune.TunedParameter;
+import dev.ratelab.analysis.tune.search.SettingsGrid;
+import dev.ratelab.analysis.tune.search.Solution;
+import dev.ratelab.analysis.tune.study.Measure;
+import dev.ratelab.analysis.tune.study.ParameterRange;
+import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Spec;
@@ -28,7 +28,7 @@ import java.util.stream.DoubleStream;
  * A study's map: a colour for each setting, the outline of those that meet the goals, and the settings of note. With
  * one parameter it is a row of bars.
  */
-public record HeatMap(Landscape map, Measure colour, Map<Pin, Spec<Algorithm>> pins) implements Drawing {
+public record HeatMap(SettingsGrid map, Measure colour, Map<Pin, Spec<Algorithm>> pins) implements Drawing {
     private static final int SHADES = 48;
 
     /** Shares are shaded on a scale that stretches the lowest percent, where decisions are made. */
@@ -67,9 +67,9 @@ public record HeatMap(Landscape map, Measure colour, Map<Pin, Spec<Algorithm>> p
     /** A cell's place on the map. */
     public record Place(int column, int row) {}
 
-    public static HeatMap of(Landscape map, Measure colour, Spec<Algorithm> present, Optional<Answer> answer) {
+    public static HeatMap of(SettingsGrid map, Measure colour, Spec<Algorithm> present, Optional<Solution> answer) {
         Map<Pin, Spec<Algorithm>> pins = new EnumMap<>(Map.of(Pin.PRESENT, present));
-        if (answer.orElse(null) instanceof Answer.Met met) {
+        if (answer.orElse(null) instanceof Solution.Feasible met) {
             pins.put(Pin.OPTIMUM, met.best().limiter());
             pins.put(Pin.ADVICE, met.recommended().limiter());
         }
@@ -200,7 +200,7 @@ public record HeatMap(Landscape map, Measure colour, Map<Pin, Spec<Algorithm>> p
     }
 
     private void drawCurve(Pen pen, MapAxes axes, Legend legend) {
-        TunedParameter up = map.up().orElseThrow();
+        ParameterRange up = map.up().orElseThrow();
         Path2D curve = new Path2D.Double();
         boolean joined = false;
         for (int column = 0; column < map.columns(); column++) {
@@ -247,10 +247,10 @@ public record HeatMap(Landscape map, Measure colour, Map<Pin, Spec<Algorithm>> p
 
     /** Where a setting lies on the map, in cells with fractions, unless it lies outside. */
     public Optional<Point2D> positionOf(Spec<Algorithm> limiter) {
-        ToDoubleFunction<TunedParameter> position =
-                knob -> limiter.settings().text(knob.param()).isEmpty()
+        ToDoubleFunction<ParameterRange> position =
+                range -> limiter.settings().text(range.param()).isEmpty()
                         ? -1
-                        : knob.position(limiter.settings().text(knob.param()));
+                        : range.position(limiter.settings().text(range.param()));
         double column = position.applyAsDouble(map.across());
         double row = map.up().map(position::applyAsDouble).orElse(0.0);
         return column >= 0 && column < map.columns() && row >= 0 && row < map.rows()

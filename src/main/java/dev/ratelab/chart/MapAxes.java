@@ -1,7 +1,7 @@
 package dev.ratelab.chart;
 
-import dev.ratelab.analysis.tune.Landscape;
-import dev.ratelab.analysis.tune.TunedParameter;
+import dev.ratelab.analysis.tune.search.SettingsGrid;
+import dev.ratelab.analysis.tune.study.ParameterRange;
 import dev.ratelab.model.Numbers;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntList;
@@ -11,8 +11,8 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** The axes of a {@link HeatMap}: where each cell lies in the plot's area, and the labels along its edges. */
-record MapAxes(Landscape map, Box area) {
-    static MapAxes in(Box box, Landscape map) {
+record MapAxes(SettingsGrid map, Box area) {
+    static MapAxes in(Box box, SettingsGrid map) {
         return new MapAxes(map, box.inset(28, 66, 36 + 2 * Legend.LINE_HEIGHT, 58));
     }
 
@@ -42,7 +42,7 @@ record MapAxes(Landscape map, Box area) {
 
     void draw(Pen pen) {
         drawColumns(pen);
-        map.up().ifPresent(knob -> drawRows(pen, knob));
+        map.up().ifPresent(range -> drawRows(pen, range));
     }
 
     /** Powers of ten label an axis best, then twos and fives, then any single digit. */
@@ -52,13 +52,13 @@ record MapAxes(Landscape map, Box area) {
     }
 
     /** The shown values that get a label, round ones first, no nearer each other than this many cells. */
-    private static IntList labelled(TunedParameter knob, double gap) {
+    private static IntList labelled(ParameterRange range, double gap) {
         IntList chosen = new IntArrayList();
-        IntStream.range(0, knob.shown().size())
-                .filter(i -> knob.round().size() < 4
-                        || knob.round().contains(knob.shown().get(i)))
+        IntStream.range(0, range.shown().size())
+                .filter(i -> range.round().size() < 4
+                        || range.round().contains(range.shown().get(i)))
                 .boxed()
-                .sorted(Comparator.comparingInt(i -> awkwardness(knob.shown().get(i))))
+                .sorted(Comparator.comparingInt(i -> awkwardness(range.shown().get(i))))
                 .forEachOrdered(i -> {
                     if (chosen.intStream().allMatch(other -> Math.abs(other - i) >= gap)) {
                         chosen.add(i.intValue());
@@ -68,21 +68,21 @@ record MapAxes(Landscape map, Box area) {
     }
 
     private void drawColumns(Pen pen) {
-        TunedParameter knob = map.across();
+        ParameterRange range = map.across();
         double widest =
-                knob.shown().stream().mapToDouble(pen.small()::width).max().orElseThrow();
-        labelled(knob, (widest + 12) * map.columns() / area.width()).forEach((int column) -> {
+                range.shown().stream().mapToDouble(pen.small()::width).max().orElseThrow();
+        labelled(range, (widest + 12) * map.columns() / area.width()).forEach((int column) -> {
             pen.fill(
                     new Box(x(column + 0.5), area.bottom(), 1, 4), pen.palette().muted());
-            pen.text(knob.shown().get(column), x(column + 0.5), area.bottom() + 15, pen.small(), Pen.Align.CENTER);
+            pen.text(range.shown().get(column), x(column + 0.5), area.bottom() + 15, pen.small(), Pen.Align.CENTER);
         });
-        pen.text(knob.param().name(), area.centerX(), area.bottom() + 30, pen.body(), Pen.Align.CENTER);
+        pen.text(range.param().name(), area.centerX(), area.bottom() + 30, pen.body(), Pen.Align.CENTER);
     }
 
-    private void drawRows(Pen pen, TunedParameter knob) {
-        labelled(knob, 30 * map.rows() / area.height()).forEach((int row) -> {
+    private void drawRows(Pen pen, ParameterRange range) {
+        labelled(range, 30 * map.rows() / area.height()).forEach((int row) -> {
             pen.fill(new Box(area.x() - 4, y(row + 0.5), 4, 1), pen.palette().muted());
-            String text = knob.shown().get(row);
+            String text = range.shown().get(row);
             pen.text(
                     text.matches("\\d{5,}") ? Numbers.compact(Double.parseDouble(text)) : text,
                     area.x() - 7,
@@ -92,7 +92,7 @@ record MapAxes(Landscape map, Box area) {
         });
         AffineTransform upright = pen.graphics().getTransform();
         pen.graphics().rotate(-Math.PI / 2, area.x() - 47, area.centerY());
-        pen.text(knob.param().name(), area.x() - 47, area.centerY(), pen.body(), Pen.Align.CENTER);
+        pen.text(range.param().name(), area.x() - 47, area.centerY(), pen.body(), Pen.Align.CENTER);
         pen.graphics().setTransform(upright);
     }
 }

@@ -1,7 +1,7 @@
 package dev.ratelab.chart;
 
-import dev.ratelab.analysis.tune.Rival;
-import dev.ratelab.analysis.tune.Trial;
+import dev.ratelab.analysis.tune.TunedAlgorithm;
+import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.model.Numbers;
 import java.awt.Color;
 import java.awt.geom.Path2D;
@@ -10,7 +10,7 @@ import java.util.function.ToDoubleBiFunction;
 import java.util.stream.Stream;
 
 /** What each algorithm must lose of legitimate traffic to hold abuse to a level. Nearer the corner is better. */
-public record RivalsPlot(List<Rival> rivals) implements Drawing {
+public record RivalsPlot(List<TunedAlgorithm> rivals) implements Drawing {
     private static List<Color> colors(Palette palette) {
         return List.of(
                 palette.allowed(),
@@ -23,7 +23,7 @@ public record RivalsPlot(List<Rival> rivals) implements Drawing {
 
     @Override
     public void draw(Pen pen, Box box) {
-        Rival first = rivals.get(0);
+        TunedAlgorithm first = rivals.get(0);
         List<Color> colors = colors(pen.palette());
         Legend legend = new Legend();
         for (int i = 0; i < rivals.size(); i++) {
@@ -42,8 +42,8 @@ public record RivalsPlot(List<Rival> rivals) implements Drawing {
                 Pen.Align.LEFT);
         PlotFrame frame = PlotFrame.in(
                 legend.drawBelow(pen, box).inset(24, 0, 0, 0),
-                1.06 * most(Rival::exposure),
-                1.06 * most((rival, trial) -> Rival.lost(trial)));
+                1.06 * most(TunedAlgorithm::exposure),
+                1.06 * most((rival, trial) -> TunedAlgorithm.lost(trial)));
         frame.drawY(
                 pen,
                 PlotFrame.roundStep(
@@ -56,28 +56,31 @@ public record RivalsPlot(List<Rival> rivals) implements Drawing {
                 first::formatExposure,
                 first.exposureLabel());
         for (int i = rivals.size() - 1; i >= 0; i--) {
-            Rival rival = rivals.get(i);
+            TunedAlgorithm rival = rivals.get(i);
             List<Trial> points = rival.frontier();
             pen.stroke(
-                    frame.line(points.size(), at -> rival.exposure(points.get(at)), at -> Rival.lost(points.get(at))),
+                    frame.line(
+                            points.size(),
+                            at -> rival.exposure(points.get(at)),
+                            at -> TunedAlgorithm.lost(points.get(at))),
                     colors.get(i % colors.size()),
                     1.8);
             for (Trial point : points) {
-                symbol(pen, i, frame.x(rival.exposure(point)), frame.y(Rival.lost(point)), 2.8);
+                symbol(pen, i, frame.x(rival.exposure(point)), frame.y(TunedAlgorithm.lost(point)), 2.8);
             }
         }
         for (int i = rivals.size() - 1; i >= 0; i--) {
-            Rival rival = rivals.get(i);
+            TunedAlgorithm rival = rivals.get(i);
             if (rival.best().isPresent()) {
                 double x = frame.x(rival.exposure(rival.best().get()));
-                double y = frame.y(Rival.lost(rival.best().get()));
+                double y = frame.y(TunedAlgorithm.lost(rival.best().get()));
                 symbol(pen, i, x, y, 4.5);
                 pen.stroke(Pen.circle(x, y, 8), pen.palette().text(), 1.5);
             }
         }
     }
 
-    private double most(ToDoubleBiFunction<Rival, Trial> value) {
+    private double most(ToDoubleBiFunction<TunedAlgorithm, Trial> value) {
         return rivals.stream()
                 .flatMapToDouble(rival -> Stream.concat(rival.frontier().stream(), rival.best().stream())
                         .mapToDouble(trial -> value.applyAsDouble(rival, trial)))

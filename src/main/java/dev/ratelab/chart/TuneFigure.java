@@ -1,8 +1,8 @@
 package dev.ratelab.chart;
 
-import dev.ratelab.analysis.tune.Study;
-import dev.ratelab.analysis.tune.Subject;
-import dev.ratelab.analysis.tune.Tuning;
+import dev.ratelab.analysis.tune.TuningResult;
+import dev.ratelab.analysis.tune.study.Study;
+import dev.ratelab.analysis.tune.study.TunedRule;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -16,12 +16,12 @@ public final class TuneFigure {
     private TuneFigure() {}
 
     /** The map, then any comparison and ramp. */
-    public static Figure of(Tuning tuning) {
+    public static Figure of(TuningResult tuning) {
         Study study = tuning.study();
-        List<Drawing> drawings = new ArrayList<>(List.of(HeatMap.of(
-                tuning.landscape(), study.colour(), tuning.present().limiter(), Optional.of(tuning.answer()))));
-        if (!tuning.rivals().isEmpty()) {
-            drawings.add(new RivalsPlot(tuning.rivals()));
+        List<Drawing> drawings = new ArrayList<>(List.of(
+                HeatMap.of(tuning.grid(), study.colour(), tuning.present().limiter(), Optional.of(tuning.solution()))));
+        if (!tuning.algorithms().isEmpty()) {
+            drawings.add(new RivalsPlot(tuning.algorithms()));
         }
         tuning.ramp().map(RampPlot::new).ifPresent(drawings::add);
         return of(study, drawings);
@@ -32,11 +32,11 @@ public final class TuneFigure {
         return new Figure(
                 (pen, box) -> {
                     Pen.Type title = new Pen.Type(18, true, pen.palette().text());
-                    Subject subject = study.subject();
+                    TunedRule target = study.target();
                     pen.text(
                             title.fit(
-                                    subject.scenario().name() + ": "
-                                            + subject.policy().name(),
+                                    target.scenario().name() + ": "
+                                            + target.policy().name(),
                                     WIDTH - 36),
                             18,
                             30,

@@ -1,9 +1,9 @@
 package dev.ratelab.chart;
 
-import dev.ratelab.analysis.worst.AgainstLimit;
 import dev.ratelab.analysis.worst.Exposure;
 import dev.ratelab.analysis.worst.Finding;
-import dev.ratelab.analysis.worst.WorstCase;
+import dev.ratelab.analysis.worst.LimitComparison;
+import dev.ratelab.analysis.worst.WorstCaseSearch;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
@@ -35,7 +35,10 @@ public record WorstCasePlot(Exposure exposure, Exposure.Curves curves, double to
     public static List<WorstCasePlot> of(List<Exposure> exposures, Progress progress) {
         List<Exposure.Curves> all = exposures.parallelStream()
                 .map(each -> each.curves(
-                        Math.min(WorstCase.LONGEST_SPAN_NANOS, each.finding().spanNanos() * 5 / 2), progress))
+                        Math.min(
+                                WorstCaseSearch.LONGEST_SPAN_NANOS,
+                                each.finding().spanNanos() * 5 / 2),
+                        progress))
                 .toList();
         double[] tops = all.stream()
                 .mapToDouble(each -> 1.12
@@ -156,7 +159,7 @@ public record WorstCasePlot(Exposure exposure, Exposure.Curves curves, double to
                 "span");
         double spanX = frame.x((double) exposure.finding().spanNanos());
         pen.dashes(spanX, frame.area().y(), spanX, frame.area().bottom(), palette.offered());
-        drawnLimit().map(AgainstLimit::stated).ifPresent(rate -> {
+        drawnLimit().map(LimitComparison::stated).ifPresent(rate -> {
             double endNanos = Math.min(frame.mostX(), frame.mostY() / rate.perNano());
             PlotFrame.dashed(
                     pen, frame.line(2, i -> i * endNanos, i -> i * endNanos * rate.perNano()), palette.muted(), 1.5);
@@ -170,7 +173,7 @@ public record WorstCasePlot(Exposure exposure, Exposure.Curves curves, double to
     }
 
     /** A limit on requests has no place on an axis of cost. */
-    private Optional<AgainstLimit> drawnLimit() {
+    private Optional<LimitComparison> drawnLimit() {
         return exposure.limit().filter(limit -> !limit.inRequests());
     }
 
@@ -182,7 +185,7 @@ public record WorstCasePlot(Exposure exposure, Exposure.Curves curves, double to
     private void drawHead(Pen pen, Box box) {
         Palette palette = pen.palette();
         Finding finding = exposure.finding();
-        boolean over = exposure.limit().flatMap(AgainstLimit::multiple).orElse(finding.bounded() ? 0.0 : 2) > 1;
+        boolean over = exposure.limit().flatMap(LimitComparison::multiple).orElse(finding.bounded() ? 0.0 : 2) > 1;
         Pen.Type big = new Pen.Type(24, true, over ? palette.rejected() : palette.text());
         String figure = finding.bounded() ? Numbers.grouped(finding.admitted()) : "No bound";
         pen.text(figure, box.right(), box.y() + 20, big, Pen.Align.RIGHT);
@@ -222,7 +225,7 @@ public record WorstCasePlot(Exposure exposure, Exposure.Curves curves, double to
                 Pen.Align.LEFT);
     }
 
-    private static void drawTwice(Pen pen, PlotFrame frame, AgainstLimit limit, String text) {
+    private static void drawTwice(Pen pen, PlotFrame frame, LimitComparison limit, String text) {
         double nanos = (double) limit.twiceNanos().orElseThrow();
         Pen.Type type = new Pen.Type(11, true, pen.palette().playhead());
         if (nanos > frame.mostX() || limit.twice() > frame.mostY()) {

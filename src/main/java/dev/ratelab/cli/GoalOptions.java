@@ -1,6 +1,6 @@
 package dev.ratelab.cli;
 
-import dev.ratelab.analysis.tune.Goals;
+import dev.ratelab.analysis.tune.study.Goals;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
@@ -108,6 +108,6 @@ final class GoalOptions {
 
     Goals goals() {
         Goals goals = new Goals(given);
-        return goals.measures().isEmpty() ? goals.withUsual() : goals;
+        return goals.measures().isEmpty() ? goals.orDefault() : goals;
     }
 }

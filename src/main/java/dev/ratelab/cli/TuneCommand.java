@@ -1,16 +1,16 @@
 package dev.ratelab.cli;
 
-import dev.ratelab.analysis.tune.Answer;
 import dev.ratelab.analysis.tune.LoadRamp;
-import dev.ratelab.analysis.tune.Measure;
-import dev.ratelab.analysis.tune.Rival;
-import dev.ratelab.analysis.tune.Study;
-import dev.ratelab.analysis.tune.Subject;
-import dev.ratelab.analysis.tune.TunedParameter;
-import dev.ratelab.analysis.tune.TunedParameters;
+import dev.ratelab.analysis.tune.TunedAlgorithm;
 import dev.ratelab.analysis.tune.Tuner;
-import dev.ratelab.analysis.tune.Tuning;
-import dev.ratelab.analysis.tune.Usual;
+import dev.ratelab.analysis.tune.TuningResult;
+import dev.ratelab.analysis.tune.search.Solution;
+import dev.ratelab.analysis.tune.study.DefaultRanges;
+import dev.ratelab.analysis.tune.study.Measure;
+import dev.ratelab.analysis.tune.study.ParameterRange;
+import dev.ratelab.analysis.tune.study.RangeParser;
+import dev.ratelab.analysis.tune.study.Study;
+import dev.ratelab.analysis.tune.study.TunedRule;
 import dev.ratelab.chart.TuneFigure;
 import dev.ratelab.io.Disk;
 import dev.ratelab.limiter.Algorithm;
@@ -98,7 +98,7 @@ final class TuneCommand implements Callable<Integer> {
     private @Nullable String colour;
 
     @Option(names = "--steps", paramLabel = "N", description = "The most rows and columns on the map. Default: 64.")
-    private int steps = TunedParameters.USUAL_STEPS;
+    private int steps = RangeParser.USUAL_STEPS;
 
     @Mixin
     private ScenarioInput input;
@@ -113,7 +113,7 @@ final class TuneCommand implements Callable<Integer> {
         List<Algorithm> algorithms = compared == null
                 ? List.of()
                 : compared.isBlank()
-                        ? Rival.usual(study.subject())
+                        ? TunedAlgorithm.usual(study.target())
                         : Stream.of(compared.split(",", -1))
                                 .map(type ->
                                         InputException.within("--compare", () -> Declared.find(Algorithms.ALL, type)))
@@ -121,14 +121,14 @@ final class TuneCommand implements Callable<Integer> {
                                 .toList();
         input.checkOutputs(scenario, out, grid, chart.file());
         chart.checkName();
-        Tuning tuning = input.withTraffic(scenario, traffic -> tune(study, algorithms, traffic));
+        TuningResult tuning = input.withTraffic(scenario, traffic -> tune(study, algorithms, traffic));
         // The answer comes first, so that a file that cannot be saved does not lose it.
         terminal.print(json ? TuneJson.write(tuning) : TuneReport.text(tuning));
         if (grid != null) {
-            Disk.save(grid, TuneReport.csv(tuning.landscape()));
+            Disk.save(grid, TuneReport.csv(tuning.grid()));
         }
         chart.save(() -> TuneFigure.of(tuning));
-        if (!(tuning.answer() instanceof Answer.Met met)) {
+        if (!(tuning.solution() instanceof Solution.Feasible met)) {
             terminal.note("no setting meets the goals" + (out == null ? "" : ", so " + out + " was not written"));
             return Cli.NOT_MET;
         }
@@ -139,39 +139,39 @@ final class TuneCommand implements Callable<Integer> {
     }
 
     private Study study(Scenario scenario) {
-        if (steps < 2 || steps > TunedParameters.MOST_STEPS) {
-            throw new InputException("--steps must be from 2 to " + TunedParameters.MOST_STEPS);
+        if (steps < 2 || steps > RangeParser.MOST_STEPS) {
+            throw new InputException("--steps must be from 2 to " + RangeParser.MOST_STEPS);
         }
-        Subject subject = Subject.find(scenario, policy.name(), Optional.ofNullable(rule));
-        List<TunedParameter> knobs = varied.isEmpty()
-                ? Usual.knobs(subject.limiter(), steps)
+        TunedRule target = TunedRule.find(scenario, policy.name(), Optional.ofNullable(rule));
+        List<ParameterRange> ranges = varied.isEmpty()
+                ? DefaultRanges.all(target.limiter(), steps)
                 : varied.stream()
-                        .map(text -> InputException.within(
-                                "--vary", () -> TunedParameters.parse(subject.limiter(), text, steps)))
+                        .map(text ->
+                                InputException.within("--vary", () -> RangeParser.parse(target.limiter(), text, steps)))
                         .toList();
         Measure shown = Optional.ofNullable(colour)
                 .map(text -> InputException.within("--colour", () -> Measure.KIND.parse(text)))
                 .orElse(goals.goals().measures().get(0));
-        return new Study(subject, knobs, goals.goals(), shown);
+        return new Study(target, ranges, goals.goals(), shown);
     }
 
-    private Tuning tune(Study study, List<Algorithm> algorithms, Traffic traffic) {
+    private TuningResult tune(Study study, List<Algorithm> algorithms, Traffic traffic) {
         boolean mapped = grid != null || chart.file() != null;
-        Progress progress = terminal.progress(study.work() + (long) algorithms.size() * Rival.work());
+        Progress progress = terminal.progress(study.work() + (long) algorithms.size() * TunedAlgorithm.work());
         Optional<LoadRamp> load =
-                ramp ? Optional.of(LoadRamp.of(study.subject().scenario(), traffic, Progress.NONE)) : Optional.empty();
+                ramp ? Optional.of(LoadRamp.of(study.target().scenario(), traffic, Progress.NONE)) : Optional.empty();
         Tuner tuner = new Tuner(study, traffic, progress);
         if (mapped) {
             tuner.fill(() -> {});
         }
-        Answer answer = tuner.answer();
-        return new Tuning(
-                tuner.landscape(),
-                tuner.trial(study.subject().limiter(), Progress.NONE),
+        Solution answer = tuner.solve();
+        return new TuningResult(
+                tuner.grid(),
+                tuner.trial(study.target().limiter(), Progress.NONE),
                 answer,
                 tuner.remarks(answer),
                 algorithms.stream()
-                        .map(each -> Rival.of(study.subject(), each, study.goals(), traffic, progress))
+                        .map(each -> TunedAlgorithm.of(study.target(), each, study.goals(), traffic, progress))
                         .toList(),
                 load);
     }

@@ -4,19 +4,19 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.ratelab.analysis.tune.Advice;
-import dev.ratelab.analysis.tune.Answer;
-import dev.ratelab.analysis.tune.Dominant;
-import dev.ratelab.analysis.tune.Goals;
-import dev.ratelab.analysis.tune.Landscape;
+import dev.ratelab.analysis.tune.HeavyClients;
 import dev.ratelab.analysis.tune.LoadRamp;
-import dev.ratelab.analysis.tune.Measure;
 import dev.ratelab.analysis.tune.OtherLoss;
 import dev.ratelab.analysis.tune.Remarks;
-import dev.ratelab.analysis.tune.Study;
-import dev.ratelab.analysis.tune.Trial;
-import dev.ratelab.analysis.tune.TunedParameter;
-import dev.ratelab.analysis.tune.Tuning;
+import dev.ratelab.analysis.tune.TuningResult;
+import dev.ratelab.analysis.tune.search.RoundedSetting;
+import dev.ratelab.analysis.tune.search.SettingsGrid;
+import dev.ratelab.analysis.tune.search.Solution;
+import dev.ratelab.analysis.tune.study.Goals;
+import dev.ratelab.analysis.tune.study.Measure;
+import dev.ratelab.analysis.tune.study.ParameterRange;
+import dev.ratelab.analysis.tune.study.Study;
+import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.io.Json;
 import dev.ratelab.model.Durations;
 import dev.ratelab.scenario.SettingsJson;
@@ -31,13 +31,13 @@ import org.apache.commons.text.CaseUtils;
 public final class TuneJson {
     private TuneJson() {}
 
-    public static String write(Tuning tuning) {
+    public static String write(TuningResult tuning) {
         Study study = tuning.study();
         Goals goals = study.goals();
         ObjectNode root = Json.object();
-        if (tuning.answer() instanceof Answer.Met met) {
+        if (tuning.solution() instanceof Solution.Feasible met) {
             answer(study, met, root);
-        } else if (tuning.answer() instanceof Answer.Unmet unmet) {
+        } else if (tuning.solution() instanceof Solution.Infeasible unmet) {
             root.putNull("best");
             ArrayNode conflicts = root.putArray("conflicts");
             for (List<Measure> clash : unmet.conflict().clashes()) {
@@ -51,13 +51,13 @@ public final class TuneJson {
         root.set("present", trial(study, tuning.present()));
         goals.measures().stream().map(goals::describe).forEach(root.putArray("goals")::add);
         root.put("tightest", goals.tightestMeans())
-                .put("peakSpan", Durations.format(study.subject().scenario().peakSpanNanos()));
+                .put("peakSpan", Durations.format(study.target().scenario().peakSpanNanos()));
         remarks(study, tuning.remarks(), root);
-        curve(tuning.landscape(), root);
-        tuning.rivals().forEach(rival -> {
+        curve(tuning.grid(), root);
+        tuning.algorithms().forEach(rival -> {
             ObjectNode node = root.withArrayProperty("algorithms")
                     .addObject()
-                    .put("type", rival.study().subject().limiter().type().type());
+                    .put("type", rival.study().target().limiter().type().type());
             node.set(
                     "best",
                     rival.best()
@@ -69,7 +69,7 @@ public final class TuneJson {
         return Json.write(root);
     }
 
-    private static void answer(Study study, Answer.Met met, ObjectNode node) {
+    private static void answer(Study study, Solution.Feasible met, ObjectNode node) {
         node.set("best", setting(study, met.best()));
         node.set("bestFigures", figures(met.best()));
         node.set("advice", json(study, met.advice()));
@@ -91,7 +91,7 @@ public final class TuneJson {
         }
         remarks.dominant().ifPresent(dominant -> {
             ObjectNode node = root.putObject("setBy");
-            for (Dominant.Client client : dominant.clients()) {
+            for (HeavyClients.Client client : dominant.clients()) {
                 node.withArrayProperty("clients")
                         .addObject()
                         .put("name", client.name())
@@ -107,7 +107,7 @@ public final class TuneJson {
         });
     }
 
-    private static ObjectNode json(Study study, Advice advice) {
+    private static ObjectNode json(Study study, RoundedSetting advice) {
         ObjectNode node = trial(study, advice.trial()).put("reason", advice.reason());
         node.putObject("check")
                 .put("on", advice.checkedOn())
@@ -117,7 +117,7 @@ public final class TuneJson {
         return node;
     }
 
-    private static void curve(Landscape map, ObjectNode root) {
+    private static void curve(SettingsGrid map, ObjectNode root) {
         for (int column = 0; column < map.columns(); column++) {
             if (map.leastAmount(column).isPresent()) {
                 root.withArrayProperty("rejectsNothing")
@@ -153,7 +153,7 @@ public final class TuneJson {
     private static ObjectNode setting(Study study, Trial trial) {
         return SettingsJson.write(
                 trial.limiter().settings(),
-                study.knobs().stream().map(TunedParameter::param).toList(),
+                study.ranges().stream().map(ParameterRange::param).toList(),
                 Json.object());
     }
 

@@ -1,20 +1,20 @@
 package dev.ratelab.report;
 
-import dev.ratelab.analysis.tune.Advice;
-import dev.ratelab.analysis.tune.Answer;
-import dev.ratelab.analysis.tune.Dominant;
-import dev.ratelab.analysis.tune.Goals;
-import dev.ratelab.analysis.tune.Landscape;
+import dev.ratelab.analysis.tune.HeavyClients;
 import dev.ratelab.analysis.tune.LoadRamp;
-import dev.ratelab.analysis.tune.Measure;
 import dev.ratelab.analysis.tune.Remarks;
-import dev.ratelab.analysis.tune.Rival;
-import dev.ratelab.analysis.tune.Study;
-import dev.ratelab.analysis.tune.Subject;
-import dev.ratelab.analysis.tune.Trial;
-import dev.ratelab.analysis.tune.TunedParameter;
-import dev.ratelab.analysis.tune.TunedParameters;
-import dev.ratelab.analysis.tune.Tuning;
+import dev.ratelab.analysis.tune.TunedAlgorithm;
+import dev.ratelab.analysis.tune.TuningResult;
+import dev.ratelab.analysis.tune.search.RoundedSetting;
+import dev.ratelab.analysis.tune.search.SettingsGrid;
+import dev.ratelab.analysis.tune.search.Solution;
+import dev.ratelab.analysis.tune.study.Goals;
+import dev.ratelab.analysis.tune.study.Measure;
+import dev.ratelab.analysis.tune.study.ParameterRange;
+import dev.ratelab.analysis.tune.study.RangeParser;
+import dev.ratelab.analysis.tune.study.Study;
+import dev.ratelab.analysis.tune.study.TunedRule;
+import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Numbers;
@@ -32,14 +32,14 @@ import java.util.stream.Stream;
 public final class TuneReport {
     private TuneReport() {}
 
-    public static String text(Tuning tuning) {
+    public static String text(TuningResult tuning) {
         Study study = tuning.study();
         Goals goals = study.goals();
-        Subject subject = study.subject();
+        TunedRule target = study.target();
         List<String> lines = new ArrayList<>(List.of(
-                "Tuning " + subject.policy().name() + ", rule " + subject.title() + ": "
-                        + study.knobs().stream()
-                                .map(knob -> knob.param().name() + " " + knob.range())
+                "Tuning " + target.policy().name() + ", rule " + target.title() + ": "
+                        + study.ranges().stream()
+                                .map(range -> range.param().name() + " " + range.range())
                                 .collect(Collectors.joining(", ")),
                 "Goals: " + goals.describe(),
                 goals.tightestMeans()));
@@ -47,8 +47,8 @@ public final class TuneReport {
         lines.addAll(remarks.basis());
         List<String> closing = new ArrayList<>();
         Map<String, Trial> rows = new LinkedHashMap<>(Map.of("present", tuning.present()));
-        if (tuning.answer() instanceof Answer.Met met) {
-            Advice advice = met.advice();
+        if (tuning.solution() instanceof Solution.Feasible met) {
+            RoundedSetting advice = met.advice();
             rows.put("exact optimum", met.best());
             rows.put("rounded", advice.trial());
             advice.safer().ifPresent(safer -> rows.put("safer", safer.trial()));
@@ -56,21 +56,21 @@ public final class TuneReport {
             advice.safer().ifPresent(safer -> closing.addAll(lines("Safer", study, safer)));
             met.caution().ifPresent(closing::add);
 
-        } else if (tuning.answer() instanceof Answer.Unmet unmet) {
+        } else if (tuning.solution() instanceof Solution.Infeasible unmet) {
             unmet.conflict().nearest().forEach((measure, trial) -> rows.put("nearest on " + measure.label(), trial));
             closing.addAll(unmet.conflict().describe(goals));
         }
         remarks.lockOut().ifPresent(lockOut -> closing.add(lockOut.describe(study)));
         remarks.otherLosses().forEach(loss -> closing.add(loss.describe()));
-        if (tuning.answer() instanceof Answer.Met met) {
+        if (tuning.solution() instanceof Solution.Feasible met) {
             closing.add("Use " + study.describe(met.recommended().limiter()) + ".");
         }
         Table.Builder<Map.Entry<String, Trial>> table =
                 Table.of(List.copyOf(rows.entrySet())).text("setting", Map.Entry::getKey);
-        study.knobs()
-                .forEach(knob -> table.figure(
-                        knob.param().name(),
-                        row -> row.getValue().limiter().settings().text(knob.param())));
+        study.ranges()
+                .forEach(range -> table.figure(
+                        range.param().name(),
+                        row -> row.getValue().limiter().settings().text(range.param())));
         Stream.concat(goals.measures().stream(), Stream.of(study.colour()))
                 .forEach(measure ->
                         table.figure(study.label(measure), row -> row.getValue().format(measure)));
@@ -83,21 +83,21 @@ public final class TuneReport {
                 + remarks.dominant()
                         .map(dominant -> "\n" + paragraph(lines(study, dominant)))
                         .orElse("")
-                + (tuning.rivals().isEmpty()
+                + (tuning.algorithms().isEmpty()
                         ? ""
-                        : "\n" + rivals(tuning.rivals()).plain())
+                        : "\n" + rivals(tuning.algorithms()).plain())
                 + tuning.ramp()
                         .map(ramp -> "\n" + ramp(ramp).plain() + "\n" + ramp.describe() + "\n")
                         .orElse("");
     }
 
-    private static List<String> lines(String name, Study study, Advice advice) {
+    private static List<String> lines(String name, Study study, RoundedSetting advice) {
         return List.of(
                 name + ": " + study.describe(advice.trial().limiter()) + ". " + advice.reason(),
                 advice.describeCheck(study.goals()));
     }
 
-    private static List<String> lines(Study study, Dominant dominant) {
+    private static List<String> lines(Study study, HeavyClients dominant) {
         List<String> lines = new ArrayList<>(List.of(dominant.headline()));
         dominant.clients().forEach(client -> lines.add("  " + client.describe()));
         Trial without = dominant.without().recommended();
@@ -111,9 +111,9 @@ public final class TuneReport {
         return lines.stream().map(line -> Words.printable(line) + "\n").collect(Collectors.joining());
     }
 
-    private static Table rivals(List<Rival> rivals) {
+    private static Table rivals(List<TunedAlgorithm> rivals) {
         return Table.of(rivals)
-                .text("algorithm", Rival::title)
+                .text("algorithm", TunedAlgorithm::title)
                 .text(
                         "tightest that meets the goals",
                         rival -> rival.best()
@@ -140,11 +140,11 @@ public final class TuneReport {
     }
 
     /** A row for each possible setting on the map. */
-    public static String csv(Landscape map) {
+    public static String csv(SettingsGrid map) {
         Study study = map.study();
         List<Trial> trials = map.trials().toList();
         Table.Builder<Trial> table = Table.of(trials);
-        study.knobs().forEach(knob -> addColumn(table, knob.param()));
+        study.ranges().forEach(range -> addColumn(table, range.param()));
         Stream.of(Measure.values())
                 .filter(measure -> trials.stream().anyMatch(trial -> trial.has(measure)))
                 .forEach(measure -> table.range(
@@ -160,16 +160,16 @@ public final class TuneReport {
     private static void addColumn(Table.Builder<Trial> table, Param<?> param) {
         Kind<?> kind = param.kind();
         Function<Trial, String> text = trial -> trial.limiter().settings().text(param);
-        if (!TunedParameters.numeric(param)) {
+        if (!RangeParser.numeric(param)) {
             table.text(param.name(), text);
         } else if (kind instanceof Kind.Speed) {
             table.number(
                     param.name(),
                     Unit.PER_SECOND,
-                    trial -> TunedParameter.size(param, text.apply(trial)) * Durations.SECOND);
+                    trial -> ParameterRange.size(param, text.apply(trial)) * Durations.SECOND);
         } else {
             Unit unit = kind instanceof Kind.Span ? Unit.NANOS : kind instanceof Kind.Share ? Unit.SHARE : Unit.NUMBER;
-            table.number(param.name(), unit, trial -> TunedParameter.size(param, text.apply(trial)));
+            table.number(param.name(), unit, trial -> ParameterRange.size(param, text.apply(trial)));
         }
     }
 }

@@ -3,9 +3,9 @@ package dev.ratelab.report;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import de.siegmar.fastcsv.writer.CsvWriter;
-import dev.ratelab.analysis.worst.AgainstLimit;
 import dev.ratelab.analysis.worst.Exposure;
 import dev.ratelab.analysis.worst.Finding;
+import dev.ratelab.analysis.worst.LimitComparison;
 import dev.ratelab.analysis.worst.Witness;
 import dev.ratelab.io.Csv;
 import dev.ratelab.io.Disk;
@@ -45,8 +45,8 @@ public final class WorstCaseReport {
                         WorstCaseReport::limitCell,
                         sheet -> sheet.figure("rule", cell(limit -> Optional.of(limit.ruleTitle())))
                                 .figure("limit counts", cell(limit -> Optional.of(limit.unit())))
-                                .number("limit's span", Unit.NANOS, number(AgainstLimit::spanNanos))
-                                .number("limit", Unit.COUNT, number(AgainstLimit::limit))
+                                .number("limit's span", Unit.NANOS, number(LimitComparison::spanNanos))
+                                .number("limit", Unit.COUNT, number(LimitComparison::limit))
                                 .number("held against the limit", Unit.COUNT, number(limit -> orNaN(limit.worst()))))
                 .phrase(
                         "× limit",
@@ -65,8 +65,8 @@ public final class WorstCaseReport {
                                         .toArray())
                 .phrase(
                         "twice the limit",
-                        cell(AgainstLimit::describeTwice),
-                        sheet -> sheet.number("twice the limit", Unit.COUNT, number(AgainstLimit::twice))
+                        cell(LimitComparison::describeTwice),
+                        sheet -> sheet.number("twice the limit", Unit.COUNT, number(LimitComparison::twice))
                                 .number(
                                         "twice the limit within",
                                         Unit.NANOS,
@@ -83,18 +83,18 @@ public final class WorstCaseReport {
     }
 
     /** Names the figure that was divided, unless it is the one in the worst case's own column. */
-    private static Optional<String> multipleCell(AgainstLimit limit) {
+    private static Optional<String> multipleCell(LimitComparison limit) {
         return limit.describeMultiple()
                 .map(text -> limit.direct()
                         ? text
                         : text + " (" + Numbers.grouped(limit.worst().orElseThrow()) + ")");
     }
 
-    private static Function<Exposure, String> cell(Function<AgainstLimit, Optional<String>> text) {
+    private static Function<Exposure, String> cell(Function<LimitComparison, Optional<String>> text) {
         return exposure -> exposure.limit().flatMap(text).orElse(Table.NONE);
     }
 
-    private static ToDoubleFunction<Exposure> number(ToDoubleFunction<AgainstLimit> value) {
+    private static ToDoubleFunction<Exposure> number(ToDoubleFunction<LimitComparison> value) {
         return exposure -> exposure.limit().map(value::applyAsDouble).orElse(Double.NaN);
     }
 
@@ -129,7 +129,7 @@ public final class WorstCaseReport {
     }
 
     /** The plain {@code limit} is given only where {@code admitted} may be divided by it. */
-    private static void putLimit(AgainstLimit limit, ObjectNode policy) {
+    private static void putLimit(LimitComparison limit, ObjectNode policy) {
         if (limit.direct()) {
             policy.put("limit", limit.limit());
         }
@@ -154,7 +154,7 @@ public final class WorstCaseReport {
             csv.writeRecord("offset_ms", "client", "cost", "method", "path", "tier", "status", "duration_ms", "ip");
             for (int row = 0; row < witness.size(); row++) {
                 LogRows.Caller caller = witness.caller(row);
-                Operation call = witness.call(row);
+                Operation call = witness.operation(row);
                 csv.writeRecord(
                         Durations.millis(witness.timeNanos(row)),
                         caller.client(),

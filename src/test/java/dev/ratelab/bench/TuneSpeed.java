@@ -2,15 +2,15 @@ package dev.ratelab.bench;
 
 import dev.ratelab.analysis.Results;
 import dev.ratelab.analysis.Summary;
-import dev.ratelab.analysis.tune.Goals;
-import dev.ratelab.analysis.tune.Landscape;
-import dev.ratelab.analysis.tune.Measure;
-import dev.ratelab.analysis.tune.Study;
-import dev.ratelab.analysis.tune.Subject;
-import dev.ratelab.analysis.tune.Trial;
-import dev.ratelab.analysis.tune.TunedParameter;
-import dev.ratelab.analysis.tune.TunedParameters;
 import dev.ratelab.analysis.tune.Tuner;
+import dev.ratelab.analysis.tune.search.SettingsGrid;
+import dev.ratelab.analysis.tune.study.Goals;
+import dev.ratelab.analysis.tune.study.Measure;
+import dev.ratelab.analysis.tune.study.ParameterRange;
+import dev.ratelab.analysis.tune.study.RangeParser;
+import dev.ratelab.analysis.tune.study.Study;
+import dev.ratelab.analysis.tune.study.TunedRule;
+import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.limiter.bucket.TokenBucket;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Rate;
@@ -50,12 +50,11 @@ final class TuneSpeed implements Benchmark {
                 "{'clients': %d, 'skew': %s, 'pattern': {'type': 'poisson', 'rate': '%s'}}"
                         .formatted(CLIENTS, skew, load),
                 Lab.policy(limiter));
-        Subject subject = new Subject(scenario, 0, 0);
-        List<TunedParameter> knobs = Stream.of(ranges)
-                .map(range ->
-                        TunedParameters.parse(subject.limiter(), range, steps).coarse())
+        TunedRule target = new TunedRule(scenario, 0, 0);
+        List<ParameterRange> ranges = Stream.of(ranges)
+                .map(range -> RangeParser.parse(target.limiter(), range, steps).coarse())
                 .toList();
-        return new Study(subject, knobs, new Goals(Settings.NONE).withUsual(), colour);
+        return new Study(target, ranges, new Goals(Settings.NONE).orDefault(), colour);
     }
 
     @Override
@@ -105,7 +104,7 @@ final class TuneSpeed implements Benchmark {
     }
 
     /** The cells that a baseline is timed on, spread evenly over the map. */
-    private static List<Trial> sample(Landscape map) {
+    private static List<Trial> sample(SettingsGrid map) {
         int stride = Math.min(SAMPLE_STRIDE, map.rows() / 2);
         List<Trial> sample = new ArrayList<>();
         for (int column = stride / 2; column < map.columns(); column += stride) {
@@ -117,10 +116,10 @@ final class TuneSpeed implements Benchmark {
     }
 
     private static void againstBucket4j(Bench bench, String label, Study study) throws Exception {
-        Traffic traffic = Lab.traffic(study.subject().scenario());
+        Traffic traffic = Lab.traffic(study.target().scenario());
         RequestBlock all = new RequestBlock(1_100_000);
         traffic.stream().fill(all);
-        Landscape[] map = new Landscape[1];
+        SettingsGrid[] map = new SettingsGrid[1];
         LongArrayList passes = new LongArrayList();
         double[] seconds = bench.lowestRound(
                 () -> {
@@ -165,8 +164,8 @@ final class TuneSpeed implements Benchmark {
     }
 
     private static void againstRuns(Bench bench, String label, Study study) throws Exception {
-        Traffic traffic = Lab.traffic(study.subject().scenario());
-        Landscape[] map = new Landscape[1];
+        Traffic traffic = Lab.traffic(study.target().scenario());
+        SettingsGrid[] map = new SettingsGrid[1];
         double[] seconds = bench.lowestRound(
                 () -> map[0] = new Tuner(study, traffic, Progress.NONE).fill(() -> {}),
                 () -> sample(map[0]).forEach(cell -> Results.of(study.apply(cell.limiter()), traffic, Progress.NONE)));

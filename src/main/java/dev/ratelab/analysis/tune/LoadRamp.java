@@ -2,6 +2,7 @@ package dev.ratelab.analysis.tune;
 
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.analysis.SummaryCollector;
+import dev.ratelab.analysis.tune.study.RoundNumbers;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.bucket.TokenBucket;
 import dev.ratelab.model.Durations;

@@ -1,6 +1,8 @@
 package dev.ratelab.analysis.tune;
 
 import dev.ratelab.analysis.Summary;
+import dev.ratelab.analysis.tune.study.TunedRule;
+import dev.ratelab.analysis.tune.trial.LossAttribution;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
@@ -29,16 +31,16 @@ import java.util.stream.IntStream;
  * @param requests how many the traffic has in all
  */
 public record OtherLoss(Optional<String> rule, List<Long> lost, List<Long> legitimate, long requests) {
-    static List<OtherLoss> of(Subject subject, Spec<Algorithm> limiter, Traffic traffic, Progress progress) {
-        List<Rule> rules = subject.policy().rules();
+    static List<OtherLoss> of(TunedRule target, Spec<Algorithm> limiter, Traffic traffic, Progress progress) {
+        List<Rule> rules = target.policy().rules();
         if (rules.size() == 1
                 && !traffic.reacts()
-                && !subject.scenario().settings().has(Scenario.BACKEND)) {
+                && !target.scenario().settings().has(Scenario.BACKEND)) {
             return List.of();
         }
-        Subject tuned = new Subject(subject.with(limiter), subject.policyIndex(), subject.ruleIndex());
+        TunedRule tuned = new TunedRule(target.with(limiter), target.policyIndex(), target.ruleIndex());
         List<Counter> ends = traffic.ends().stream()
-                .map(end -> new Counter(tuned.setup(end), subject.ruleIndex()).run(progress))
+                .map(end -> new Counter(tuned.setup(end), target.ruleIndex()).run(progress))
                 .toList();
         return IntStream.rangeClosed(0, rules.size())
                 .filter(cause -> ends.stream().anyMatch(end -> end.lost[cause] > 0))
@@ -53,14 +55,14 @@ public record OtherLoss(Optional<String> rule, List<Long> lost, List<Long> legit
     /** Counts by rule, with one more place for the losses that no rule causes. */
     private static final class Counter implements Observer {
         private final RunSetup setup;
-        private final Blame blame;
+        private final LossAttribution blame;
         private final long[] lost;
         private final long[] legitimate;
         private long requests;
 
         Counter(RunSetup setup, int ruleIndex) {
             this.setup = setup;
-            blame = new Blame(setup, ruleIndex);
+            blame = new LossAttribution(setup, ruleIndex);
             lost = new long[setup.policy().rules().size() + 1];
             legitimate = new long[lost.length];
         }
@@ -73,23 +75,23 @@ public record OtherLoss(Optional<String> rule, List<Long> lost, List<Long> legit
         }
 
         @Override
-        public void replied(SimulatedAttempt flight, Reply reply, boolean last, long nowNanos) {
+        public void replied(SimulatedAttempt attempt, Reply reply, boolean last, long nowNanos) {
             requests += last ? 1 : 0;
-            if (!last || reply == Reply.SERVED || blame.onTunedRule(flight, reply)) {
+            if (!last || reply == Reply.SERVED || blame.onTunedRule(attempt, reply)) {
                 return;
             }
-            long rules = blame.rules(flight, reply);
+            long rules = blame.rules(attempt, reply);
             if (rules == 0) {
-                add(lost.length - 1, flight);
+                add(lost.length - 1, attempt);
             }
             for (long rest = rules; rest != 0; rest &= rest - 1) {
-                add(Long.numberOfTrailingZeros(rest), flight);
+                add(Long.numberOfTrailingZeros(rest), attempt);
             }
         }
 
-        private void add(int cause, SimulatedAttempt flight) {
+        private void add(int cause, SimulatedAttempt attempt) {
             lost[cause]++;
-            legitimate[cause] += setup.traffic().abusive(flight.caller) ? 0 : 1;
+            legitimate[cause] += setup.traffic().abusive(attempt.caller) ? 0 : 1;
         }
     }
 

@@ -1,5 +1,8 @@
 package dev.ratelab.analysis.tune;
 
+import dev.ratelab.analysis.tune.study.Study;
+import dev.ratelab.analysis.tune.study.TunedRule;
+import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.traffic.Traffic;
@@ -14,7 +17,7 @@ import java.util.Optional;
  * @param otherLosses with the recommended setting, or with the present one if there is none
  */
 public record Remarks(
-        List<String> basis, Optional<LockOut> lockOut, List<OtherLoss> otherLosses, Optional<Dominant> dominant) {
+        List<String> basis, Optional<LockOut> lockOut, List<OtherLoss> otherLosses, Optional<HeavyClients> dominant) {
     /**
      * A legitimate request whose cost sets the answer.
      *
@@ -30,14 +33,14 @@ public record Remarks(
     }
 
     static List<String> basis(Study study, Traffic traffic) {
-        Subject subject = study.subject();
+        TunedRule target = study.target();
         List<String> sentences = new ArrayList<>();
-        if (subject.policy().rules().size() > 1
-                || !subject.rule().matchesAll()
-                || subject.policy().settings().has(Policy.ALLOW)) {
+        if (target.policy().rules().size() > 1
+                || !target.rule().matchesAll()
+                || target.policy().settings().has(Policy.ALLOW)) {
             sentences.add("Rejections are this rule's own, among the requests that it matches.");
         }
-        if (subject.followsClock()) {
+        if (target.followsClock()) {
             sentences.add("Figures are for the worst phase of the clock, so a run can show less.");
         }
         if (traffic.atOnce().isPresent()) {

@@ -1,5 +1,16 @@
 package dev.ratelab.analysis.tune;
 
+import dev.ratelab.analysis.tune.search.GoalConflict;
+import dev.ratelab.analysis.tune.search.OptimumSearch;
+import dev.ratelab.analysis.tune.search.Rounding;
+import dev.ratelab.analysis.tune.search.SettingsGrid;
+import dev.ratelab.analysis.tune.search.Solution;
+import dev.ratelab.analysis.tune.study.DefaultRanges;
+import dev.ratelab.analysis.tune.study.Goals;
+import dev.ratelab.analysis.tune.study.Study;
+import dev.ratelab.analysis.tune.trial.TrafficProfile;
+import dev.ratelab.analysis.tune.trial.Trial;
+import dev.ratelab.analysis.tune.trial.TrialRunner;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Numbers;
@@ -24,34 +35,34 @@ public final class Tuner {
 
     private final Study study;
     private final Traffic traffic;
-    private final Demand demand;
-    private final Landscape landscape;
+    private final TrafficProfile demand;
+    private final SettingsGrid grid;
     private final Progress settings;
 
     /** Only asks whether the work is still wanted, since progress is counted in settings. */
     private final Progress requests;
 
-    private final Trials forMap;
-    private final Trials forGoals;
+    private final TrialRunner forMap;
+    private final TrialRunner forGoals;
 
     /** The progress is told of each setting that is tried. */
     public Tuner(Study asked, Traffic traffic, Progress progress) {
         this.traffic = traffic;
         settings = progress;
         requests = unused -> progress.advanced(0);
-        demand = new Demand(asked.subject(), traffic, asked.goals(), requests);
+        demand = new TrafficProfile(asked.target(), traffic, asked.goals(), requests);
         demand.check(asked, traffic);
         boolean goalsTimed = asked.goalsAreTimed();
         boolean small = !traffic.reacts()
                 && traffic.expected() <= ALWAYS_TIMED
-                && !asked.subject().followsClock();
-        forGoals = new Trials(asked, demand, traffic, Trials.Use.search(goalsTimed), requests);
+                && !asked.target().followsClock();
+        forGoals = new TrialRunner(asked, demand, traffic, TrialRunner.Purpose.search(goalsTimed), requests);
         forMap = !goalsTimed && (small || asked.colour().timed())
-                ? new Trials(asked, demand, traffic, Trials.Use.search(true), requests)
+                ? new TrialRunner(asked, demand, traffic, TrialRunner.Purpose.search(true), requests)
                 : forGoals;
         study = widened(asked, demand, forGoals, requests);
-        landscape = new Landscape(study);
-        long count = Study.settings(study.knobs());
+        grid = new SettingsGrid(study);
+        long count = Study.settings(study.ranges());
         if ((double) count * traffic.expected() > MOST_WORK
                 && hunt().monotonicKnob(forGoals).isEmpty()) {
             throw new InputException(
@@ -61,59 +72,59 @@ public final class Tuner {
     }
 
     /** Ranges around a setting that is too small for a legitimate request would hold no answer. */
-    private static Study widened(Study study, Demand demand, Trials trials, Progress progress) {
-        Spec<Algorithm> limiter = study.subject().limiter();
+    private static Study widened(Study study, TrafficProfile demand, TrialRunner trials, Progress progress) {
+        Spec<Algorithm> limiter = study.target().limiter();
         if (!demand.isLockedOutBy(limiter)) {
             return study;
         }
         long centre = Math.max(
-                demand.largestCost() * study.subject().policy().stores(),
-                trials.leastAmount(limiter, progress).orElse(0) / Usual.REACH + 1);
+                demand.largestCost() * study.target().policy().stores(),
+                trials.leastAmount(limiter, progress).orElse(0) / DefaultRanges.REACH + 1);
         double stretch =
-                Math.max(1, (double) centre / study.subject().rule().gauge().full());
+                Math.max(1, (double) centre / study.target().rule().gauge().full());
         return new Study(
-                study.subject(),
-                study.knobs().stream()
-                        .map(knob -> Usual.widened(knob, limiter, stretch))
+                study.target(),
+                study.ranges().stream()
+                        .map(range -> DefaultRanges.widened(range, limiter, stretch))
                         .toList(),
                 study.goals(),
                 study.colour());
     }
 
     private OptimumSearch hunt() {
-        return new OptimumSearch(study.subject().limiter(), study.knobs(), study.goals());
+        return new OptimumSearch(study.target().limiter(), study.ranges(), study.goals());
     }
 
     boolean measuresAbuse() {
         return demand.hasAbuse();
     }
 
-    public Landscape landscape() {
-        return landscape;
+    public SettingsGrid grid() {
+        return grid;
     }
 
     /** Fills the map, and calls the listener as each finer picture is complete. */
-    public Landscape fill(Runnable passed) {
-        if (landscape.done() == 0) {
+    public SettingsGrid fill(Runnable passed) {
+        if (grid.done() == 0) {
             if (traffic.expected() > SKETCHED) {
                 Traffic start = traffic.with(
                         traffic.recipe().seed(), Optional.of(Math.max(1, traffic.endNanos() / SKETCH_PARTS)));
-                landscape.sketch(new Trials(study, demand, start, forMap.use, requests), requests);
+                grid.sketch(new TrialRunner(study, demand, start, forMap.purpose, requests), requests);
                 passed.run();
             }
-            landscape.fill(forMap, requests, settings, passed);
+            grid.fill(forMap, requests, settings, passed);
         }
-        return landscape;
+        return grid;
     }
 
     /** Any setting, with the measures that the map has. */
     public Trial trial(Spec<Algorithm> limiter, Progress progress) {
-        return forMap.inFull(limiter, progress);
+        return forMap.atEveryPhase(limiter, progress);
     }
 
     /** Finds the optimum. If there is none it fills the map too, for the trade-offs that the search skipped. */
-    public Answer answer() {
-        Conflict.Watch watch = new Conflict.Watch(study.goals());
+    public Solution solve() {
+        GoalConflict.Watch watch = new GoalConflict.Watch(study.goals());
         Optional<Trial> best = hunt().tightest(forGoals, requests, trial -> {
             watch.accept(trial);
             settings.advanced(1);
@@ -125,28 +136,28 @@ public final class Tuner {
             throw new InputException("no setting in the range is possible with the limiter's other parameters");
         }
         fill(() -> {}).trials().forEach(watch);
-        return new Answer.Unmet(watch.conflict(limiter -> trial(limiter, requests)));
+        return new Solution.Infeasible(watch.conflict(limiter -> trial(limiter, requests)));
     }
 
-    Answer.Met advise(Trial best) {
-        return new Answer.Met(best, new Adviser(study, demand, traffic, forGoals, best, requests).advise());
+    Solution.Feasible advise(Trial best) {
+        return new Solution.Feasible(best, new Rounding(study, demand, traffic, forGoals, best, requests).advise());
     }
 
     /** What this tuner's answer rests on, and what it leaves out. */
-    public Remarks remarks(Answer answer) {
-        Optional<Trial> best = answer instanceof Answer.Met met ? Optional.of(met.best()) : Optional.empty();
-        Spec<Algorithm> shown = answer instanceof Answer.Met met
+    public Remarks remarks(Solution answer) {
+        Optional<Trial> best = answer instanceof Solution.Feasible met ? Optional.of(met.best()) : Optional.empty();
+        Spec<Algorithm> shown = answer instanceof Solution.Feasible met
                 ? met.recommended().limiter()
-                : study.subject().limiter();
+                : study.target().limiter();
         return new Remarks(
                 Remarks.basis(study, traffic),
                 lockOut(answer, best),
-                OtherLoss.of(study.subject(), shown, traffic, requests),
-                new Dominance(study, traffic, requests).find(best));
+                OtherLoss.of(study.target(), shown, traffic, requests),
+                new HeavyClientSearch(study, traffic, requests).find(best));
     }
 
     /** Present if the answer would be another but for the largest legitimate request. */
-    private Optional<Remarks.LockOut> lockOut(Answer answer, Optional<Trial> best) {
+    private Optional<Remarks.LockOut> lockOut(Solution answer, Optional<Trial> best) {
         if (demand.largestCost() == 1) {
             return Optional.empty();
         }
@@ -155,9 +166,9 @@ public final class Tuner {
         Optional<Trial> tighter = hunt().first(limiter -> goals.allowance(limiter) < most
                         && forGoals.locksOut(limiter)
                         && forGoals.promising(limiter, requests)
-                        && goals.missed(forGoals.of(limiter, requests)).isEmpty())
-                .map(limiter -> forGoals.of(limiter, requests));
-        boolean noneFits = answer instanceof Answer.Unmet unmet
+                        && goals.missed(forGoals.trial(limiter, requests)).isEmpty())
+                .map(limiter -> forGoals.trial(limiter, requests));
+        boolean noneFits = answer instanceof Solution.Infeasible unmet
                 && unmet.conflict().clashes().isEmpty();
         return tighter.isPresent() || noneFits
                 ? Optional.of(new Remarks.LockOut(demand.largestCost(), noneFits ? Optional.empty() : tighter))

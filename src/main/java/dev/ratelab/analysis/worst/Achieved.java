@@ -21,7 +21,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** What the present traffic got through a policy: the most cost served to {@link OneKey} in a span of any length. */
+/** What the present traffic got through a policy: the most cost served to {@link WorstCaseKey} in a span of any length. */
 public final class Achieved {
     /** Every served request is held, so larger traffic is left out. */
     public static final long MOST_REQUESTS = 20_000_000;
@@ -29,7 +29,7 @@ public final class Achieved {
     private static final int SPANS_PER_BOUND = 24;
 
     final RunSetup setup;
-    final OneKey oneKey;
+    final WorstCaseKey oneKey;
 
     /** Each key's services by time. The busiest key comes first. */
     private final List<Services> keys;
@@ -75,7 +75,7 @@ public final class Achieved {
 
     /** Lists what is served as it comes, since grouping it by key afterwards misses the cache far less. */
     private static final class Served implements Observer.Bulk {
-        private final OneKey oneKey;
+        private final WorstCaseKey oneKey;
         private final LongArrayList nanos = new LongArrayList();
         private final IntArrayList ids = new IntArrayList();
         private final IntArrayList costs = new IntArrayList();
@@ -87,24 +87,24 @@ public final class Achieved {
         private final LongArrayList keysById = new LongArrayList();
         private final SimulatedAttempt row = new SimulatedAttempt();
 
-        Served(OneKey oneKey, int callers) {
+        Served(WorstCaseKey oneKey, int callers) {
             this.oneKey = oneKey;
             sparse = oneKey.count() > callers;
         }
 
         @Override
-        public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
-            long key = verdict < 0 ? OneKey.NONE : oneKey.of(flight);
-            if (key == OneKey.NONE) {
+        public void decided(SimulatedAttempt attempt, long verdict, long nowNanos) {
+            long key = verdict < 0 ? WorstCaseKey.NONE : oneKey.of(attempt);
+            if (key == WorstCaseKey.NONE) {
                 return;
             }
             if (sparse && !idsByKey.containsKey(key)) {
                 idsByKey.put(key, keysById.size());
                 keysById.add(key);
             }
-            nanos.add(flight.timeNanos + verdict);
+            nanos.add(attempt.timeNanos + verdict);
             ids.add(sparse ? idsByKey.get(key) : (int) key);
-            costs.add(flight.cost);
+            costs.add(attempt.cost);
         }
 
         @Override
@@ -133,7 +133,7 @@ public final class Achieved {
 
     public Achieved(RunSetup setup, Progress progress) {
         this.setup = setup;
-        oneKey = new OneKey(setup);
+        oneKey = new WorstCaseKey(setup);
         Served served = new Served(oneKey, setup.traffic().callers());
         Simulation simulation = new Simulation(setup);
         simulation.observe(served);
@@ -147,7 +147,7 @@ public final class Achieved {
     record Peak(long key, long cost) {}
 
     Peak peak(long spanNanos) {
-        Peak peak = new Peak(OneKey.NONE, 0);
+        Peak peak = new Peak(WorstCaseKey.NONE, 0);
         for (int i = 0; i < keys.size() && keys.get(i).total > peak.cost(); i++) {
             long cost = keys.get(i).peak(spanNanos, peak.cost());
             peak = cost > peak.cost() ? new Peak(keys.get(i).key, cost) : peak;

@@ -25,11 +25,11 @@ import java.util.stream.LongStream;
 public final class Exposure {
     private static final int CURVE_POINTS = 360;
 
-    private final WorstCase worstCase;
-    private final Present present;
+    private final WorstCaseSearch worstCase;
+    private final PresentTraffic present;
     private final Finding searched;
     private final Finding finding;
-    private final Optional<AgainstLimit> limit;
+    private final Optional<LimitComparison> limit;
     private final Optional<Finding> atAnyCost;
 
     /** The figure without refunds and a store's faults, where those leave none. */
@@ -47,24 +47,24 @@ public final class Exposure {
             long maxCost,
             Progress progress) {
         long seed = scenario.settings().get(Scenario.SEED);
-        worstCase = new WorstCase(policy, seed, maxCost, name -> isSecret(name, traffic), progress);
+        worstCase = new WorstCaseSearch(policy, seed, maxCost, name -> isSecret(name, traffic), progress);
         searched = worstCase.in(spanNanos);
-        present = traffic.map(each -> Present.of(scenario, each, policy, maxCost, progress))
-                .orElse(Present.NONE);
+        present = traffic.map(each -> PresentTraffic.of(scenario, each, policy, maxCost, progress))
+                .orElse(PresentTraffic.NONE);
         Finding raised = present.raise(searched, progress);
         finding = raised;
-        limit = AgainstLimit.of(worstCase, searched, raised, present);
+        limit = LimitComparison.of(worstCase, searched, raised, present);
         boolean costMatters = raised.bounded()
-                && searched.witness().size() <= Search.MOST_UNITS
+                && searched.witness().size() <= NodeSearch.MOST_UNITS
                 && !policy.activeRules().stream()
                         .allMatch(rule -> Textbook.forgets(rule.limiter()) && Textbook.additive(rule));
         atAnyCost = !costMatters
                 ? Optional.empty()
-                : extra(() -> new WorstCase(policy, seed, InputLimits.COST, progress).in(spanNanos))
+                : extra(() -> new WorstCaseSearch(policy, seed, InputLimits.COST, progress).in(spanNanos))
                         .filter(other -> other.admitted() > raised.admitted());
         withoutLoopholes = raised.bounded()
                 ? Optional.empty()
-                : extra(() -> new WorstCase(withoutLoopholes(policy), seed, maxCost, progress).in(spanNanos))
+                : extra(() -> new WorstCaseSearch(withoutLoopholes(policy), seed, maxCost, progress).in(spanNanos))
                         .filter(Finding::bounded);
     }
 
@@ -121,7 +121,7 @@ public final class Exposure {
     }
 
     /** Empty if no rule states a rate. */
-    public Optional<AgainstLimit> limit() {
+    public Optional<LimitComparison> limit() {
         return limit;
     }
 
@@ -175,7 +175,7 @@ public final class Exposure {
                 .toArray();
         long[] achieved = present.curve(spans, progress);
         long[] worst = finding.bounded() ? worstCase.curve(spans).orElseThrow() : new long[0];
-        long[] raised = present.withinMaxCost() ? Present.higher(worst, achieved) : worst;
+        long[] raised = present.withinMaxCost() ? PresentTraffic.higher(worst, achieved) : worst;
         // The key's own requests may get more without the other clients than with them.
         Arrays.setAll(raised, i -> Math.max(raised[i], spans[i] >= spanNanos ? finding.admitted() : 0));
         return new Curves(spans, raised, achieved);

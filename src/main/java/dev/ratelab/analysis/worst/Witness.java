@@ -29,10 +29,10 @@ public final class Witness {
     /** What fits the default heap together with its replay. */
     static final int MOST_ROWS = 12_000_000;
 
-    /** Bystanders take turns, so that none of them gets more through than the sender. */
+    /** Bystanders take turns, so that none of them gets more through than the request. */
     private static final int BYSTANDERS = 256;
 
-    private final Sender sender;
+    private final RepeatedRequest request;
     private final boolean recorded;
     private final Numbered<LogRows.Caller> callers = new Numbered<>();
     private final Numbered<Operation> calls = new Numbered<>();
@@ -56,20 +56,20 @@ public final class Witness {
     }
 
     /** For the requests of a search, which all ask for the same and take no time. */
-    Witness(Sender sender) {
-        this(sender, false);
-        callers.idOf(new LogRows.Caller(sender.client(), sender.address().toString(), sender.tier()));
-        calls.idOf(sender.call());
+    Witness(RepeatedRequest request) {
+        this(request, false);
+        callers.idOf(new LogRows.Caller(request.client(), request.address().toString(), request.tier()));
+        calls.idOf(request.operation());
     }
 
-    private Witness(Sender sender, boolean recorded) {
-        this.sender = sender;
+    private Witness(RepeatedRequest request, boolean recorded) {
+        this.request = request;
         this.recorded = recorded;
     }
 
-    /** For requests of the present traffic, which beat those of this sender. */
-    static Witness recordedInPlaceOf(Sender sender) {
-        return new Witness(sender, true);
+    /** For requests of the present traffic, which beat those of this request. */
+    static Witness recordedInPlaceOf(RepeatedRequest request) {
+        return new Witness(request, true);
     }
 
     static InputException tooLong() {
@@ -81,18 +81,18 @@ public final class Witness {
         add(nanos, (int) cost, 0, 0, 0);
     }
 
-    void add(long nanos, int cost, LogRows.Caller caller, Operation call, long takesNanos) {
-        add(nanos, cost, callers.idOf(caller), calls.idOf(call), takesNanos);
+    void add(long nanos, int cost, LogRows.Caller caller, Operation operation, long takesNanos) {
+        add(nanos, cost, callers.idOf(caller), calls.idOf(operation), takesNanos);
     }
 
-    private void add(long nanos, int cost, int caller, int call, long takesNanos) {
+    private void add(long nanos, int cost, int caller, int operation, long takesNanos) {
         if (size() == MOST_ROWS) {
             throw tooLong();
         }
         timeNanos.add(nanos);
         costs.add(cost);
         callerIds.add(caller);
-        callIds.add(call);
+        callIds.add(operation);
         durationNanos.add(takesNanos);
     }
 
@@ -101,9 +101,9 @@ public final class Witness {
      * copy, a bystander's request takes that turn.
      */
     Witness onEveryNode(Policy policy) {
-        PolicyRuntime router = new PolicyRuntime(new Witness(sender).bind(policy));
+        PolicyRuntime router = new PolicyRuntime(new Witness(request).bind(policy));
         Attempt attempt = new Attempt();
-        Witness spread = new Witness(sender);
+        Witness spread = new Witness(request);
         BitSet reached = new BitSet();
         int bystanders = 0;
         for (int row = 0; row < size(); row++) {
@@ -112,7 +112,8 @@ public final class Witness {
                 router.route(attempt);
                 if (reached.get(attempt.node)) {
                     String name = "bystander-" + (1 + bystanders++ % BYSTANDERS);
-                    spread.add(timeNanos(row), 1, new LogRows.Caller(name, name, sender.tier()), sender.call(), 0);
+                    spread.add(
+                            timeNanos(row), 1, new LogRows.Caller(name, name, request.tier()), request.operation(), 0);
                 } else {
                     reached.set(attempt.node);
                     spread.add(timeNanos(row), cost(row));
@@ -146,12 +147,12 @@ public final class Witness {
         Log log = Log.of(rows);
         Source source = new Source(Settings.NONE.with(Source.LOG, "witness"));
         return new Traffic(
-                new Traffic.Recipe(List.of(source), sender.seed(), Optional.empty(), Optional.empty()), unused -> log);
+                new Traffic.Recipe(List.of(source), request.seed(), Optional.empty(), Optional.empty()), unused -> log);
     }
 
-    /** The sender that the search made up. */
-    public Sender sender() {
-        return sender;
+    /** The request that the search made up. */
+    public RepeatedRequest request() {
+        return request;
     }
 
     /** Whether the requests are taken from the present traffic. */
@@ -175,7 +176,7 @@ public final class Witness {
         return callers.values.get(callerIds.getInt(row));
     }
 
-    public Operation call(int row) {
+    public Operation operation(int row) {
         return calls.values.get(callIds.getInt(row));
     }
 

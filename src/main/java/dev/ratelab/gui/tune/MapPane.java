@@ -1,8 +1,8 @@
 package dev.ratelab.gui.tune;
 
-import dev.ratelab.analysis.tune.Landscape;
-import dev.ratelab.analysis.tune.Measure;
-import dev.ratelab.analysis.tune.Study;
+import dev.ratelab.analysis.tune.search.SettingsGrid;
+import dev.ratelab.analysis.tune.study.Measure;
+import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.chart.Box;
 import dev.ratelab.chart.Drawing;
 import dev.ratelab.chart.HeatMap;
@@ -128,7 +128,7 @@ final class MapPane {
     }
 
     private static String describe(HeatMap heat, HeatMap.Place at) {
-        Landscape map = heat.map();
+        SettingsGrid map = heat.map();
         Study study = map.study();
         Optional<Spec<Algorithm>> setting = map.setting(at.column(), at.row());
         if (setting.isEmpty()) {
@@ -151,7 +151,7 @@ final class MapPane {
                             }
                             map.leastAmount(at.column())
                                     .ifPresent(least -> lines.add("Rejects nothing from "
-                                            + study.knobs().get(0).param().name() + " " + Numbers.grouped(least)));
+                                            + study.ranges().get(0).param().name() + " " + Numbers.grouped(least)));
                         },
                         () -> lines.add("Not measured yet"));
         return String.join("\n", lines);

@@ -1,12 +1,12 @@
 package dev.ratelab.gui.tune;
 
-import dev.ratelab.analysis.tune.Goals;
-import dev.ratelab.analysis.tune.Measure;
-import dev.ratelab.analysis.tune.Study;
-import dev.ratelab.analysis.tune.Subject;
-import dev.ratelab.analysis.tune.TunedParameter;
-import dev.ratelab.analysis.tune.TunedParameters;
-import dev.ratelab.analysis.tune.Usual;
+import dev.ratelab.analysis.tune.study.DefaultRanges;
+import dev.ratelab.analysis.tune.study.Goals;
+import dev.ratelab.analysis.tune.study.Measure;
+import dev.ratelab.analysis.tune.study.ParameterRange;
+import dev.ratelab.analysis.tune.study.RangeParser;
+import dev.ratelab.analysis.tune.study.Study;
+import dev.ratelab.analysis.tune.study.TunedRule;
 import dev.ratelab.gui.Run;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.InputException;
@@ -29,7 +29,7 @@ import java.util.stream.IntStream;
 record Question(
         int policyIndex, int ruleIndex, List<String> params, Map<String, String> ranges, Goals goals, Measure colour) {
     static final Question FIRST =
-            new Question(-1, 0, List.of(), Map.of(), new Goals(Settings.NONE).withUsual(), Measure.LEGITIMATE_REJECTED);
+            new Question(-1, 0, List.of(), Map.of(), new Goals(Settings.NONE).orDefault(), Measure.LEGITIMATE_REJECTED);
 
     Question about(int policy, int rule) {
         return new Question(policy, rule, List.of(), Map.of(), goals, colour);
@@ -39,9 +39,9 @@ record Question(
         return new Question(policyIndex, ruleIndex, names, ranges, goals, colour);
     }
 
-    Question over(String param, String range) {
+    Question over(String param, String text) {
         Map<String, String> next = new HashMap<>(ranges);
-        next.put(param, range);
+        next.put(param, text);
         next.values().removeIf(String::isBlank);
         return new Question(policyIndex, ruleIndex, params, Map.copyOf(next), goals, colour);
     }
@@ -55,27 +55,27 @@ record Question(
     }
 
     /** The chosen rule while it exists, or else the first that is enforced. */
-    Subject subject(Scenario scenario) {
+    TunedRule target(Scenario scenario) {
         List<Policy> all = scenario.allPolicies();
         if (policyIndex >= 0
                 && policyIndex < all.size()
                 && ruleIndex < all.get(policyIndex).rules().size()) {
-            return new Subject(scenario, policyIndex, ruleIndex);
+            return new TunedRule(scenario, policyIndex, ruleIndex);
         }
         return subjects(scenario).stream()
                 .filter(each -> !each.policy().hidden()
                         && !each.policy().activeRules().isEmpty()
                         && !each.rule().dryRun())
                 .findFirst()
-                .orElse(new Subject(scenario, 0, 0));
+                .orElse(new TunedRule(scenario, 0, 0));
     }
 
-    static List<Subject> subjects(Scenario scenario) {
+    static List<TunedRule> subjects(Scenario scenario) {
         List<Policy> all = scenario.allPolicies();
         return IntStream.range(0, all.size())
                 .boxed()
                 .flatMap(policy -> IntStream.range(0, all.get(policy).rules().size())
-                        .mapToObj(rule -> new Subject(scenario, policy, rule)))
+                        .mapToObj(rule -> new TunedRule(scenario, policy, rule)))
                 .toList();
     }
 
@@ -85,7 +85,7 @@ record Question(
                 .<Param<?>>flatMap(name -> limiter.type().params().stream()
                         .filter(param -> param.name().equals(name)))
                 .toList();
-        return chosen.isEmpty() || chosen.size() < params.size() ? Usual.params(limiter) : chosen;
+        return chosen.isEmpty() || chosen.size() < params.size() ? DefaultRanges.params(limiter) : chosen;
     }
 
     /** Whether a measure means anything for this run. */
@@ -99,23 +99,23 @@ record Question(
     }
 
     Study study(Run run) {
-        Subject subject = subject(run.scenario());
-        List<TunedParameter> knobs = params(subject.limiter()).stream()
+        TunedRule target = target(run.scenario());
+        List<ParameterRange> ranges = params(target.limiter()).stream()
                 .map(param -> InputException.within(
-                        param.name(), () -> knob(subject.limiter(), param, ranges.getOrDefault(param.name(), ""))))
+                        param.name(), () -> range(target.limiter(), param, this.ranges.getOrDefault(param.name(), ""))))
                 .toList();
         return new Study(
-                subject,
-                knobs,
-                goals.measures().isEmpty() ? goals.withUsual() : goals,
+                target,
+                ranges,
+                goals.measures().isEmpty() ? goals.orDefault() : goals,
                 applies(colour, run) ? colour : Measure.REJECTED);
     }
 
     /** The window searches the map's settings and the round ones, so that its answer follows the map at once. */
-    static TunedParameter knob(Spec<Algorithm> limiter, Param<?> param, String range) {
-        return (range.isBlank()
-                        ? Usual.knob(limiter, param, TunedParameters.USUAL_STEPS)
-                        : TunedParameters.of(param, range, TunedParameters.USUAL_STEPS))
+    static ParameterRange range(Spec<Algorithm> limiter, Param<?> param, String text) {
+        return (text.isBlank()
+                        ? DefaultRanges.of(limiter, param, RangeParser.USUAL_STEPS)
+                        : RangeParser.of(param, text, RangeParser.USUAL_STEPS))
                 .coarse();
     }
 }

@@ -1,6 +1,6 @@
 package dev.ratelab.gui.tune;
 
-import dev.ratelab.analysis.tune.Measure;
+import dev.ratelab.analysis.tune.study.Measure;
 import dev.ratelab.chart.Drawing;
 import dev.ratelab.chart.HeatMap;
 import dev.ratelab.chart.RampPlot;
@@ -32,11 +32,11 @@ public final class TuneView implements View {
     private static final long REDRAW_NANOS = 120 * Durations.MILLISECOND;
 
     private final Session session;
-    private final TuneModel model;
-    private final QuestionForm form;
-    private final AnswerPane answer;
+    private final TuneViewModel model;
+    private final QueryForm form;
+    private final SolutionPane answer;
     private final MapPane picture;
-    private final Map<TuneModel.Page, ToggleButton> tabs = new EnumMap<>(TuneModel.Page.class);
+    private final Map<TuneViewModel.Page, ToggleButton> tabs = new EnumMap<>(TuneViewModel.Page.class);
     private final Label problem = Ui.growing(Ui.paragraph("", "problem"));
     private final HBox problemRow;
     private final Button saveChart = Ui.rigid(Ui.button("Save the chart…", this::saveChart, "link"));
@@ -52,7 +52,7 @@ public final class TuneView implements View {
         public void handle(long nowNanos) {
             if (!model.searching()) {
                 stop();
-            } else if (model.page() == TuneModel.Page.MAP && nowNanos - drawnNanos > REDRAW_NANOS) {
+            } else if (model.page() == TuneViewModel.Page.MAP && nowNanos - drawnNanos > REDRAW_NANOS) {
                 drawnNanos = nowNanos;
                 draw();
             }
@@ -61,12 +61,12 @@ public final class TuneView implements View {
 
     public TuneView(Session session) {
         this.session = session;
-        model = new TuneModel(session, this::update);
-        form = new QuestionForm(model);
-        answer = new AnswerPane(session, model);
+        model = new TuneViewModel(session, this::update);
+        form = new QueryForm(model);
+        answer = new SolutionPane(session, model);
         picture = new MapPane(session.look(), model::apply);
         HBox bar = Ui.row();
-        for (TuneModel.Page page : TuneModel.Page.values()) {
+        for (TuneViewModel.Page page : TuneViewModel.Page.values()) {
             ToggleButton tab = Ui.rigid(
                     Ui.styled(new ToggleButton(Ui.sentence(page.name().toLowerCase(Locale.ROOT))), "view-tab"));
             tab.setOnAction(event -> model.turnTo(page));
@@ -120,7 +120,7 @@ public final class TuneView implements View {
             tab.setSelected(page == model.page());
             Ui.reveal(
                     tab,
-                    page != TuneModel.Page.BACKEND
+                    page != TuneViewModel.Page.BACKEND
                             || run.filter(now -> Question.applies(Measure.BACKEND_P99, now))
                                     .isPresent());
         });
@@ -144,7 +144,7 @@ public final class TuneView implements View {
         picture.show(drawing.orElse(Drawing.BLANK));
         saveChart.setDisable(drawing.isEmpty());
         saveGrid.setDisable(model.work()
-                .flatMap(TuneModel.Work::landscape)
+                .flatMap(TuneViewModel.Work::landscape)
                 .filter(map -> map.done() == map.size())
                 .isEmpty());
     }
@@ -157,7 +157,7 @@ public final class TuneView implements View {
 
     private void saveGrid() {
         model.work()
-                .flatMap(TuneModel.Work::landscape)
+                .flatMap(TuneViewModel.Work::landscape)
                 .ifPresent(map -> session.saveAs(
                         "Save the grid", "-grid.csv", (file, progress) -> Disk.save(file, TuneReport.csv(map))));
     }

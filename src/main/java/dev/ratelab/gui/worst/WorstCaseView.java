@@ -2,10 +2,10 @@ package dev.ratelab.gui.worst;
 
 import dev.ratelab.analysis.ParallelTasks;
 import dev.ratelab.analysis.worst.Achieved;
-import dev.ratelab.analysis.worst.AgainstLimit;
 import dev.ratelab.analysis.worst.Exposure;
 import dev.ratelab.analysis.worst.Finding;
-import dev.ratelab.analysis.worst.WitnessSources;
+import dev.ratelab.analysis.worst.LimitComparison;
+import dev.ratelab.analysis.worst.WitnessScenario;
 import dev.ratelab.chart.WorstCasePlot;
 import dev.ratelab.gui.ChartPane;
 import dev.ratelab.gui.Entry;
@@ -259,12 +259,12 @@ public final class WorstCaseView implements View {
         return card;
     }
 
-    private void loadTwice(AgainstLimit limit) {
+    private void loadTwice(LimitComparison limit) {
         worker.submit(0, limit::twiceFinding, this::load, session::complain);
     }
 
     private void load(Finding finding) {
-        Optional<Scenario> loaded = WitnessSources.load(session.document().scenario(), finding);
+        Optional<Scenario> loaded = WitnessScenario.load(session.document().scenario(), finding);
         if (loaded.isPresent()) {
             play(unused -> loaded.get());
             return;
@@ -273,7 +273,7 @@ public final class WorstCaseView implements View {
                 "This traffic needs a log of its own",
                 "-worst-case.csv",
                 (file, progress) -> WorstCaseReport.saveWitness(finding.witness(), file),
-                saved -> play(now -> WitnessSources.load(now, finding, List.of(Source.ofLog(saved)))));
+                saved -> play(now -> WitnessScenario.load(now, finding, List.of(Source.ofLog(saved)))));
     }
 
     private void play(UnaryOperator<Scenario> edit) {

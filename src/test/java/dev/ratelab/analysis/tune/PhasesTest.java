@@ -2,6 +2,13 @@ package dev.ratelab.analysis.tune;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ratelab.analysis.tune.study.Goals;
+import dev.ratelab.analysis.tune.study.Measure;
+import dev.ratelab.analysis.tune.study.RangeParser;
+import dev.ratelab.analysis.tune.study.Study;
+import dev.ratelab.analysis.tune.study.TunedRule;
+import dev.ratelab.analysis.tune.trial.Evaluator;
+import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
@@ -72,10 +79,9 @@ class PhasesTest {
     }
 
     private static Tuner tuner(Scenario scenario, String range, Goals goals) {
-        Subject subject = new Subject(scenario, 0, 0);
+        TunedRule target = new TunedRule(scenario, 0, 0);
         return new Tuner(
-                new Study(
-                        subject, List.of(TunedParameters.parse(subject.limiter(), range, 64)), goals, Measure.REJECTED),
+                new Study(target, List.of(RangeParser.parse(target.limiter(), range, 64)), goals, Measure.REJECTED),
                 Lab.traffic(scenario),
                 Progress.NONE);
     }
@@ -99,7 +105,7 @@ class PhasesTest {
                     "{'rules': [{'key': '%s', 'limiter': {%s, 'limit': %d, 'window': '1s'}}]}"
                             .formatted(key, limiter, pick.between(1, key.equals("global") ? 20 : 8)));
             Trial trial = tuner(scenario, "limit=1..9", new Goals(Settings.NONE))
-                    .trial(new Subject(scenario, 0, 0).limiter(), Progress.NONE);
+                    .trial(new TunedRule(scenario, 0, 0).limiter(), Progress.NONE);
             assertThat(LOSSES.stream().mapToDouble(trial::value).toArray())
                     .as("seed " + seed)
                     .containsExactly(worstOfRuns(scenario));
@@ -121,10 +127,11 @@ class PhasesTest {
                     .best()
                     .orElseThrow()
                     .limiter();
-            Subject subject = new Subject(scenario, 0, 0);
-            assertThat(worstOfRuns(subject.with(best))[0]).as("seed " + seed).isZero();
+            TunedRule target = new TunedRule(scenario, 0, 0);
+            assertThat(worstOfRuns(target.with(best))[0]).as("seed " + seed).isZero();
             assertThat(worstOfRuns(
-                            subject.with(best.with(best.settings().with(Algorithm.LIMIT, Judge.amount(best) - 1))))[0])
+                            target.with(best.with(best.settings().with(Algorithm.LIMIT, Evaluator.amount(best) - 1))))[
+                            0])
                     .as("seed " + seed)
                     .isPositive();
         }
@@ -153,7 +160,8 @@ class PhasesTest {
                 }
             }
             Tuner tuner = tuner(scenario, "limit=1..400", new Goals(Settings.NONE.with(Goals.REJECTED, 0.0)));
-            assertThat(tuner.best().map(best -> Judge.amount(best.limiter()))).contains(most);
+            assertThat(tuner.best().map(best -> Evaluator.amount(best.limiter())))
+                    .contains(most);
         }
     }
 
@@ -166,9 +174,9 @@ class PhasesTest {
                 Lab.policy(
                         "{'type': 'token-bucket', 'capacity': 10, 'refill': '10/10s', 'refillMode': 'interval', 'firstRefill': '0s'}"));
         assertThat(Lab.summary(scenario).rejected()).isZero();
-        assertThat(tuner(scenario, "capacity=1..99", new Goals(Settings.NONE).withUsual())
+        assertThat(tuner(scenario, "capacity=1..99", new Goals(Settings.NONE).orDefault())
                         .best()
-                        .map(best -> Judge.amount(best.limiter())))
+                        .map(best -> Evaluator.amount(best.limiter())))
                 .contains(20L);
     }
 
@@ -181,7 +189,7 @@ class PhasesTest {
                 Lab.policy(Lab.bucket(1, "1/h"), Lab.window("fixed-window", 5, "1m")));
         Goals goals = new Goals(Settings.NONE.with(Goals.PEAK, 5L));
         Scenario overAMinute = new Scenario(scenario.settings().with(Scenario.PEAK_SPAN, Durations.MINUTE));
-        Spec<Algorithm> loose = new Subject(Lab.scenario("", "", Lab.policy(Lab.bucket(50, "1/h"))), 0, 0).limiter();
+        Spec<Algorithm> loose = new TunedRule(Lab.scenario("", "", Lab.policy(Lab.bucket(50, "1/h"))), 0, 0).limiter();
         assertThat(tuner(overAMinute, "capacity=1..99", goals)
                         .trial(loose, Progress.NONE)
                         .value(Measure.PEAK))
@@ -199,7 +207,7 @@ class PhasesTest {
                 Lab.policy(Lab.window("fixed-window", 5, "1m")));
         assertThat(tuner(scenario, "limit=1..99", new Goals(Settings.NONE.with(Goals.REJECTED, 0.0)))
                         .best()
-                        .map(best -> Judge.amount(best.limiter())))
+                        .map(best -> Evaluator.amount(best.limiter())))
                 .contains(60L);
     }
 }

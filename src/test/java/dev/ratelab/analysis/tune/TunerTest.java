@@ -5,6 +5,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.analysis.SummaryCollector;
+import dev.ratelab.analysis.tune.search.SettingsGrid;
+import dev.ratelab.analysis.tune.study.DefaultRanges;
+import dev.ratelab.analysis.tune.study.Goals;
+import dev.ratelab.analysis.tune.study.Measure;
+import dev.ratelab.analysis.tune.study.RangeParser;
+import dev.ratelab.analysis.tune.study.Study;
+import dev.ratelab.analysis.tune.study.TunedRule;
+import dev.ratelab.analysis.tune.trial.Evaluator;
+import dev.ratelab.analysis.tune.trial.TrafficProfile;
+import dev.ratelab.analysis.tune.trial.Trial;
+import dev.ratelab.analysis.tune.trial.TrialRunner;
 import dev.ratelab.analysis.worst.Achieved;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithms;
@@ -108,18 +119,18 @@ class TunerTest {
     }
 
     private static Study study(Scenario scenario, Goals goals, Measure colour, String... ranges) {
-        Subject subject = new Subject(scenario, 0, 0);
+        TunedRule target = new TunedRule(scenario, 0, 0);
         return new Study(
-                subject,
+                target,
                 Stream.of(ranges)
-                        .map(range -> TunedParameters.parse(subject.limiter(), range, 64))
+                        .map(range -> RangeParser.parse(target.limiter(), range, 64))
                         .toList(),
                 goals,
                 colour);
     }
 
     private static String[] ranges(Scenario scenario, String amounts) {
-        List<Param<?>> params = Usual.params(new Subject(scenario, 0, 0).limiter());
+        List<Param<?>> params = DefaultRanges.params(new TunedRule(scenario, 0, 0).limiter());
         return new String[] {
             params.get(0).name() + "=" + amounts,
             params.get(1).name() + (params.get(1).kind() instanceof Kind.Span ? "=700ms,3s" : "=20/m,3/s")
@@ -127,7 +138,7 @@ class TunerTest {
     }
 
     private static Tuner tuner(Study study) {
-        return new Tuner(study, Lab.traffic(study.subject().scenario()), Progress.NONE);
+        return new Tuner(study, Lab.traffic(study.target().scenario()), Progress.NONE);
     }
 
     /** The measures of a setting, read from an ordinary run. The first rule's losses are all but those of the second alone. */
@@ -139,13 +150,13 @@ class TunerTest {
         List<Ended> matched = new ArrayList<>();
         simulation.observe(new Observer() {
             @Override
-            public void replied(SimulatedAttempt flight, Reply reply, boolean last, long nowNanos) {
-                if (last && (flight.matchedMask & 1) != 0) {
+            public void replied(SimulatedAttempt attempt, Reply reply, boolean last, long nowNanos) {
+                if (last && (attempt.matchedMask & 1) != 0) {
                     matched.add(new Ended(
-                            flight.client,
-                            setup.traffic().abusive(flight.caller),
-                            setup.traffic().tier(flight.caller).equals("paid"),
-                            reply != Reply.SERVED && flight.fullMask != 2));
+                            attempt.client,
+                            setup.traffic().abusive(attempt.caller),
+                            setup.traffic().tier(attempt.caller).equals("paid"),
+                            reply != Reply.SERVED && attempt.fullMask != 2));
                 }
             }
         });
@@ -189,7 +200,7 @@ class TunerTest {
 
     /** On the clock, a cell is the worst of several runs, of which the ordinary run is one. */
     private static void assertAgrees(double cell, double run, Study study, Supplier<String> where) {
-        if (!study.subject().followsClock()) {
+        if (!study.target().followsClock()) {
             assertThat(cell).as(where).isEqualTo(run);
         } else if (!Double.isNaN(cell)) {
             assertThat(cell).as(where).isGreaterThanOrEqualTo(run);
@@ -203,14 +214,15 @@ class TunerTest {
             Scenario scenario = scenario(new Pick(seed, false));
             Study study = study(scenario, goals, Measure.PEAK, ranges(scenario, "1,2,5,9,14,200"));
             Traffic traffic = Lab.traffic(scenario);
-            Demand demand = new Demand(study.subject(), traffic, goals, Progress.NONE);
-            Trials untimed = new Trials(study, demand, traffic, Trials.Use.search(false), Progress.NONE);
+            TrafficProfile demand = new TrafficProfile(study.target(), traffic, goals, Progress.NONE);
+            TrialRunner untimed =
+                    new TrialRunner(study, demand, traffic, TrialRunner.Purpose.search(false), Progress.NONE);
             List<Trial> cells = tuner(study).fill(() -> {}).trials().toList();
             assertThat(cells).hasSize(12);
-            Landscape inRows = new Landscape(study);
+            SettingsGrid inRows = new SettingsGrid(study);
             inRows.fill(untimed, Progress.NONE, Progress.NONE, () -> {});
             for (Trial cell : cells) {
-                Trial quick = untimed.of(cell.limiter(), Progress.NONE);
+                Trial quick = untimed.trial(cell.limiter(), Progress.NONE);
                 assertThat(inRows.trials().toList().get(cells.indexOf(cell)).sameFigures(quick))
                         .as(cell.limiter().describe())
                         .isTrue();
@@ -252,7 +264,7 @@ class TunerTest {
                     "'duration': '20m', 'seed': " + seed,
                     "{'clients': 20, 'skew': 1, 'cost': ['1 (80%)', '4 (20%)'], 'pattern': {'type': 'poisson', 'rate': '3/s'}}",
                     Lab.policy(limiter));
-            List<Param<?>> params = Usual.params(new Subject(scenario, 0, 0).limiter());
+            List<Param<?>> params = DefaultRanges.params(new TunedRule(scenario, 0, 0).limiter());
             Study study = study(
                     scenario,
                     NONE,
@@ -284,7 +296,7 @@ class TunerTest {
             Optional<Double> expected = tuner.fill(() -> {})
                     .trials()
                     .map(Trial::limiter)
-                    .filter(limiter -> study.subject().followsClock()
+                    .filter(limiter -> study.target().followsClock()
                             ? goals.metBy(tuner.trial(limiter, Progress.NONE))
                             : runMeetsGoals(study, limiter))
                     .map(goals::allowance)
@@ -298,13 +310,13 @@ class TunerTest {
     }
 
     private static boolean runMeetsGoals(Study study, Spec<Algorithm> limiter) {
-        long dearest = study.subject()
+        long dearest = study.target()
                 .rule()
                 .settings()
                 .find(Rule.COST)
-                .orElse(Achieved.largestCost(Lab.traffic(study.subject().scenario())));
+                .orElse(Achieved.largestCost(Lab.traffic(study.target().scenario())));
         boolean fits = !limiter.type().weighsCost()
-                || Judge.amount(study.subject().policy().limiterOnNode(Rule.of(limiter))) >= dearest;
+                || Evaluator.amount(study.target().policy().limiterOnNode(Rule.of(limiter))) >= dearest;
         return fits
                 && run(study, limiter).entrySet().stream()
                         .allMatch(entry -> entry.getValue() <= study.goals().most(entry.getKey()));
@@ -312,11 +324,11 @@ class TunerTest {
 
     @Test
     void aParameterOfAnyKindIsVariedOrRefused() {
-        assertThat(TunedParameters.of(Param.optional("share", Kinds.SHARE, Message.NONE), "10%..20%", 64)
+        assertThat(RangeParser.of(Param.optional("share", Kinds.SHARE, Message.NONE), "10%..20%", 64)
                         .all())
                 .hasSize(11)
                 .startsWith("10%", "11%");
-        assertThatThrownBy(() -> TunedParameters.of(Param.optional("text", Kinds.TEXT, Message.NONE), "a,b", 64))
+        assertThatThrownBy(() -> RangeParser.of(Param.optional("text", Kinds.TEXT, Message.NONE), "a,b", 64))
                 .hasMessageContaining("cannot be varied");
     }
 
@@ -342,7 +354,7 @@ class TunerTest {
                             + retry + "}",
                     Lab.policy(Lab.bucket(1, "1/s")));
             Study study = study(scenario, NONE, Measure.REJECTED, "capacity=1,2", "refill=0.3/s,7/3s,9/s");
-            Landscape map = tuner(study).fill(() -> {});
+            SettingsGrid map = tuner(study).fill(() -> {});
             for (int column = 0; column < map.columns(); column++) {
                 Spec<Algorithm> limiter = map.setting(column, 0).orElseThrow();
                 LongUnaryOperator rejected = capacity -> Lab.summary(
@@ -363,8 +375,8 @@ class TunerTest {
         Tuner tuner = tuner(study);
         List<Integer> done = new ArrayList<>();
         tuner.fill(() -> {
-            done.add(tuner.landscape().done());
-            assertThat(tuner.landscape().covering(31, 31)).isPresent();
+            done.add(tuner.grid().done());
+            assertThat(tuner.grid().covering(31, 31)).isPresent();
         });
         assertThat(done).containsExactly(16, 64, 256, 1024);
 
@@ -375,24 +387,24 @@ class TunerTest {
             }
         });
         assertThatThrownBy(() -> stopped.fill(() -> {})).isInstanceOf(CancellationException.class);
-        assertThat(stopped.landscape().done()).isLessThan(256);
+        assertThat(stopped.grid().done()).isLessThan(256);
     }
 
     @Test
     void everyAlgorithmCanBeTunedWithItsUsualRanges() {
         Scenario scenario = Presets.load("crawler");
-        Subject subject = Subject.find(scenario, Optional.of("Token bucket"), Optional.empty());
+        TunedRule target = TunedRule.find(scenario, Optional.of("Token bucket"), Optional.empty());
         Goals goals = new Goals(Settings.NONE.with(Goals.LEGITIMATE_REJECTED, 0.4));
         for (Algorithm algorithm : Algorithms.ALL) {
-            Rival rival = Rival.of(subject, algorithm, goals, Lab.traffic(scenario), Progress.NONE);
+            TunedAlgorithm rival = TunedAlgorithm.of(target, algorithm, goals, Lab.traffic(scenario), Progress.NONE);
             Summary run = Lab.run(rival.study()
                             .apply(rival.best()
                                     .orElseThrow(() -> new AssertionError(algorithm.type()))
                                     .limiter()))
                     .lanes()
-                    .get(subject.policyIndex());
+                    .get(target.policyIndex());
             assertThat(run.value(Metric.LEGITIMATE_LOST)).as(algorithm.type()).isLessThanOrEqualTo(0.4);
-            assertThat(rival.frontier().stream().map(Rival::lost).toList())
+            assertThat(rival.frontier().stream().map(TunedAlgorithm::lost).toList())
                     .isSorted()
                     .doesNotHaveDuplicates();
             assertThat(rival.frontier().stream()

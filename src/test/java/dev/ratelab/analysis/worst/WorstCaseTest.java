@@ -50,8 +50,8 @@ class WorstCaseTest {
         return policy("'rules':[{'limiter':{" + limiter + "}}]");
     }
 
-    private static WorstCase worst(Policy policy) {
-        return new WorstCase(policy, 1, 1, Progress.NONE);
+    private static WorstCaseSearch worst(Policy policy) {
+        return new WorstCaseSearch(policy, 1, 1, Progress.NONE);
     }
 
     static Stream<String> smallLimiters() {
@@ -104,9 +104,9 @@ class WorstCaseTest {
         for (int maxCost : new int[] {1, 6}) {
             long[] most = new Exhaustive(policy.rules().get(0).limiter(), maxCost, 7).most(spans.length, 14);
             long[] expected = Arrays.copyOfRange(most, 1, most.length);
-            for (long mostUnits : new long[] {Search.MOST_UNITS, 0}) {
-                WorstCase worst = new WorstCase(
-                        policy, Senders.against(policy, 1, name -> false), maxCost, mostUnits, Progress.NONE);
+            for (long mostUnits : new long[] {NodeSearch.MOST_UNITS, 0}) {
+                WorstCaseSearch worst = new WorstCaseSearch(
+                        policy, CandidateRequests.against(policy, 1, name -> false), maxCost, mostUnits, Progress.NONE);
                 List<Finding> figures = Arrays.stream(spans).mapToObj(worst::in).toList();
                 String as = "costs up to " + maxCost + ", batches above " + mostUnits;
                 assertThat(figures.stream().mapToLong(Finding::admitted).toArray())
@@ -115,7 +115,7 @@ class WorstCaseTest {
                 assertThat(figures).extracting(Finding::certainty).as(as).containsOnly(Finding.Certainty.EXACT);
                 assertThat(worst.curve(spans).orElseThrow()).as(as).containsExactly(expected);
             }
-            WorstCase worst = new WorstCase(policy, 1, maxCost, Progress.NONE);
+            WorstCaseSearch worst = new WorstCaseSearch(policy, 1, maxCost, Progress.NONE);
             for (int span = 1; span < most.length; span++) {
                 if (most[span] > most[span - 1]) {
                     assertThat(worst.quickestNanos(most[span])).hasValue(span - 1L);
@@ -136,7 +136,7 @@ class WorstCaseTest {
             'type':'leaky-bucket','capacity':100,'rate':'100/m'                      | 100 | 119400000000
             """)
     void aHundredAMinute(String limiter, long admitted, long twiceNanos) {
-        WorstCase worst = worst(single(limiter));
+        WorstCaseSearch worst = worst(single(limiter));
         assertThat(worst.in(MINUTE).admitted()).isEqualTo(admitted);
         assertThat(worst.quickestNanos(200)).hasValue(twiceNanos);
         assertThat(worst.in(twiceNanos + 1).admitted()).isGreaterThanOrEqualTo(200);
@@ -193,7 +193,7 @@ class WorstCaseTest {
 
     @Test
     void layersAreExactOnlyWhenOneRuleAloneGivesTheSame() {
-        WorstCase worst = worst(
+        WorstCaseSearch worst = worst(
                 policy(
                         "'rules':[{'limiter':{'type':'fixed-window','limit':10,'window':'1s'}},"
                                 + "{'limiter':{'type':'fixed-window','limit':100,'window':'1m'}},{'limiter':{'type':'concurrency','limit':1}}]"));
@@ -211,14 +211,15 @@ class WorstCaseTest {
 
     @Test
     void takesTheLoosestKindOfRequestAndAvoidsTheAllowlist() {
-        WorstCase worst = worst(
+        WorstCaseSearch worst = worst(
                 policy(
                         "'allow':['worst-case'],'rules':["
                                 + "{'match':{'tier':'free'},'limiter':{'type':'sliding-log','limit':5,'window':'1m'}},"
                                 + "{'match':{'tier':'pro*','path':'/api/*'},'limiter':{'type':'sliding-log','limit':50,'window':'1m'}}]"));
         Finding finding = worst.in(MINUTE);
         assertThat(finding.admitted()).isEqualTo(50);
-        assertThat(AgainstLimit.of(worst, finding, finding, Present.NONE).map(AgainstLimit::stated))
+        assertThat(LimitComparison.of(worst, finding, finding, PresentTraffic.NONE)
+                        .map(LimitComparison::stated))
                 .contains(Rate.parse("50/m"));
         assertThat(worst.notes(finding)).asString().contains("GET /api/x in tier prox", "matches no rule");
     }
@@ -251,7 +252,7 @@ class WorstCaseTest {
         WorstCaseReport.saveWitness(finding.witness(), log);
         Scenario scenario = Scenario.of(List.of(policy));
         for (Scenario replay : List.of(
-                scenario.onLog(log), WitnessSources.load(scenario, finding).orElseThrow())) {
+                scenario.onLog(log), WitnessScenario.load(scenario, finding).orElseThrow())) {
             assertThat(Lab.summary(replay).rules().get(0).matched()).isEqualTo(admitted);
             assertThat(Lab.summary(replay).allowed()).isEqualTo(admitted);
         }
@@ -260,7 +261,7 @@ class WorstCaseTest {
     @Test
     void aRuleThatChargesOneForAnyRequestPassesTheDearest() {
         Policy policy = policy("'rules':[{'cost':1,'limiter':{'type':'sliding-log','limit':7,'window':'1m'}}]");
-        assertThat(new WorstCase(policy, 1, 20, Progress.NONE).in(MINUTE).admitted())
+        assertThat(new WorstCaseSearch(policy, 1, 20, Progress.NONE).in(MINUTE).admitted())
                 .isEqualTo(140);
     }
 
@@ -268,7 +269,9 @@ class WorstCaseTest {
     void theDearestRequestMustAlsoFitARuleThatLendsPermits() {
         Policy policy = policy(
                 "'rules':[{'limiter':{'type':'concurrency','limit':3}},{'limiter':{'type':'redis-log','limit':7,'window':'1m'}}]");
-        assertThat(new WorstCase(policy, 1, 20, Progress.NONE).in(MINUTE / 2).admitted())
+        assertThat(new WorstCaseSearch(policy, 1, 20, Progress.NONE)
+                        .in(MINUTE / 2)
+                        .admitted())
                 .isEqualTo(21);
     }
 
@@ -283,7 +286,7 @@ class WorstCaseTest {
         assertThat(new Achieved(Lab.setup(scenario), Progress.NONE).in(MINUTE)).isEqualTo(3);
     }
 
-    private static WorstCase withFaults(String faults, String limiter) {
+    private static WorstCaseSearch withFaults(String faults, String limiter) {
         return worst(policy("'cluster':{'nodes':3,'store':'shared','faults':{" + faults + "}},'rules':[{'limiter':{"
                 + limiter + "}}]"));
     }
@@ -314,7 +317,7 @@ class WorstCaseTest {
             'skew':'2s'                                          | earns tokens
             """)
     void someFaultsLeaveNoBound(String faults, String why) {
-        WorstCase worst = withFaults(faults, "'type':'token-bucket','capacity':7,'refill':'1/s'");
+        WorstCaseSearch worst = withFaults(faults, "'type':'token-bucket','capacity':7,'refill':'1/s'");
         Finding finding = worst.in(1);
         assertThat(finding.certainty()).isEqualTo(Finding.Certainty.UNBOUNDED);
         assertThat(finding.admitted()).isGreaterThan(500);
@@ -338,7 +341,7 @@ class WorstCaseTest {
                                 .formatted(Lab.window("fixed-window", 10_000, "1m")))
                 .policies()
                 .get(0);
-        assertThat(new WorstCase(policy, 1, 1, Progress.NONE)
+        assertThat(new WorstCaseSearch(policy, 1, 1, Progress.NONE)
                         .in(Durations.MINUTE)
                         .admitted())
                 .isEqualTo(30_000);
@@ -354,7 +357,7 @@ class WorstCaseTest {
             'type':'guava','permitsPerSecond':8                     | 2s | 5 | 29
             """)
     void guavasClockAndCreditAreUsed(String limiter, String span, long maxCost, long admitted) {
-        assertThat(new WorstCase(single(limiter), 1, maxCost, Progress.NONE)
+        assertThat(new WorstCaseSearch(single(limiter), 1, maxCost, Progress.NONE)
                         .in(Durations.parse(span))
                         .admitted())
                 .isEqualTo(admitted);
@@ -376,7 +379,7 @@ class WorstCaseTest {
                         .formatted(limit, period, timeout));
         for (int maxCost : new int[] {1, 5}) {
             long[] most = new Exhaustive(policy.rules().get(0).limiter(), maxCost, 9).most(7, 10);
-            assertThat(new WorstCase(policy, 1, maxCost, Progress.NONE)
+            assertThat(new WorstCaseSearch(policy, 1, maxCost, Progress.NONE)
                             .curve(LongStream.rangeClosed(1, 7).toArray())
                             .orElseThrow())
                     .containsExactly(Arrays.copyOfRange(most, 1, most.length));

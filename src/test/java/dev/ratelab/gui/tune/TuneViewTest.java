@@ -2,7 +2,7 @@ package dev.ratelab.gui.tune;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.analysis.tune.Subject;
+import dev.ratelab.analysis.tune.study.TunedRule;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.bucket.TokenBucket;
 import dev.ratelab.model.Spec;
@@ -47,7 +47,7 @@ class TuneViewTest {
     }
 
     private static Spec<Algorithm> limiter(Desk desk) {
-        return new Subject(desk.scenario(), 0, 0).limiter();
+        return new TunedRule(desk.scenario(), 0, 0).limiter();
     }
 
     @Test

@@ -3,8 +3,8 @@ package dev.ratelab.gui.worst;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.analysis.worst.Finding;
-import dev.ratelab.analysis.worst.WitnessSources;
-import dev.ratelab.analysis.worst.WorstCase;
+import dev.ratelab.analysis.worst.WitnessScenario;
+import dev.ratelab.analysis.worst.WorstCaseSearch;
 import dev.ratelab.model.Progress;
 import dev.ratelab.scenario.Presets;
 import dev.ratelab.scenario.ScenarioFile;
@@ -62,11 +62,11 @@ class WorstCaseViewTest {
         for (String id : Presets.ids()) {
             Scenario scenario = Presets.load(id);
             for (int i = 0; i < scenario.policies().size(); i++) {
-                Finding finding = new WorstCase(
+                Finding finding = new WorstCaseSearch(
                                 scenario.policies().get(i), scenario.settings().get(Scenario.SEED), 1, Progress.NONE)
                         .in(scenario.peakSpanNanos());
                 Optional<Scenario> next =
-                        WitnessSources.load(new Scenario(scenario.settings().without(Scenario.BACKEND)), finding);
+                        WitnessScenario.load(new Scenario(scenario.settings().without(Scenario.BACKEND)), finding);
                 if (next.isPresent()) {
                     Scenario reopened = ScenarioFile.parse(
                             ScenarioFile.write(next.get()).getBytes(StandardCharsets.UTF_8), Path.of(""));

@@ -1,0 +1,165 @@
+package dev.ratelab.analysis.tune.search;
+
+import dev.ratelab.analysis.Textbook;
+import dev.ratelab.analysis.tune.study.ParameterRange;
+import dev.ratelab.analysis.tune.study.Study;
+import dev.ratelab.analysis.tune.trial.Trial;
+import dev.ratelab.analysis.tune.trial.TrialRunner;
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.model.Progress;
+import dev.ratelab.model.Spec;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The map of a study: a trial for each shown setting. It fills in coarse to fine, and can be read meanwhile. */
+public final class SettingsGrid {
+    /** The first picture has about this many cells to a side. */
+    private static final int FIRST_SIDE = 4;
+
+    private final Study study;
+    private final AtomicReferenceArray<@Nullable Trial> cells;
+    private final AtomicLongArray leastAmounts;
+    private final AtomicInteger done = new AtomicInteger();
+    private volatile @Nullable SettingsGrid sketch;
+
+    public SettingsGrid(Study study) {
+        this.study = study;
+        cells = new AtomicReferenceArray<>(size());
+        leastAmounts = new AtomicLongArray(columns());
+    }
+
+    public Study study() {
+        return study;
+    }
+
+    public ParameterRange across() {
+        return study.ranges().get(study.ranges().size() - 1);
+    }
+
+    public Optional<ParameterRange> up() {
+        return study.ranges().size() == 2 ? Optional.of(study.ranges().get(0)) : Optional.empty();
+    }
+
+    public int columns() {
+        return across().shown().size();
+    }
+
+    public int rows() {
+        return up().map(range -> range.shown().size()).orElse(1);
+    }
+
+    public int size() {
+        return rows() * columns();
+    }
+
+    /** How many cells have been dealt with. */
+    public int done() {
+        return done.get();
+    }
+
+    /** The setting of a cell, unless its values are impossible together. */
+    public Optional<Spec<Algorithm>> setting(int column, int row) {
+        String last = across().shown().get(column);
+        return ParameterRange.set(
+                study.target().limiter(),
+                study.ranges(),
+                up().map(range -> range.shown().get(row)).orElse(last),
+                last);
+    }
+
+    public Optional<Trial> at(int column, int row) {
+        return Optional.ofNullable(cells.get(row * columns() + column));
+    }
+
+    /** The cell's trial or, while the map is filling, that of the coarser cell that covers it. */
+    public Optional<Trial> covering(int column, int row) {
+        int widest = done() == size() ? 1 : firstStride();
+        for (int stride = 1; stride <= widest; stride *= 2) {
+            Optional<Trial> trial = at(column - column % stride, row - row % stride);
+            if (trial.isPresent()) {
+                return trial;
+            }
+        }
+        return done() == size()
+                ? Optional.empty()
+                : Optional.ofNullable(sketch).flatMap(rough -> rough.covering(column, row));
+    }
+
+    public Stream<Trial> trials() {
+        return IntStream.range(0, size()).mapToObj(cells::get).filter(Objects::nonNull);
+    }
+
+    /** Where the amount runs up the map: the smallest at which the rule refuses nothing in this column. */
+    public OptionalLong leastAmount(int column) {
+        return leastAmounts.get(column) == 0 ? OptionalLong.empty() : OptionalLong.of(leastAmounts.get(column));
+    }
+
+    private int firstStride() {
+        return Math.max(1, Integer.highestOneBit(Math.max(rows(), columns()) / FIRST_SIDE));
+    }
+
+    /** Makes the first pass with stand-in trials, which only colour cells that have nothing better yet. */
+    public void sketch(TrialRunner trials, Progress requests) {
+        SettingsGrid rough = new SettingsGrid(study);
+        rough.pass(firstStride(), trials, requests, Progress.NONE);
+        sketch = rough;
+    }
+
+    /** Runs each pass on all cores, and tells the listener after it. */
+    public void fill(TrialRunner trials, Progress requests, Progress settings, Runnable passed) {
+        for (int stride = firstStride(); stride >= 1; stride /= 2) {
+            pass(stride, trials, requests, settings);
+            passed.run();
+        }
+    }
+
+    private void pass(int step, TrialRunner trials, Progress requests, Progress settings) {
+        // Threads take the next column as they come free, because columns differ greatly in cost.
+        AtomicInteger next = new AtomicInteger();
+        IntStream.range(0, Runtime.getRuntime().availableProcessors())
+                .parallel()
+                .forEach(thread -> {
+                    for (int column = next.getAndAdd(step); column < columns(); column = next.getAndAdd(step)) {
+                        settings.advanced(fill(column, step, trials, requests));
+                    }
+                });
+    }
+
+    /** Fills a column's cells of one pass, and returns how many those are. */
+    private int fill(int column, int stride, TrialRunner trials, Progress requests) {
+        int[] due = IntStream.range(0, rows())
+                .filter(row -> onPass(column, row, stride))
+                .toArray();
+        Map<Integer, Spec<Algorithm>> possible = new TreeMap<>();
+        Arrays.stream(due).forEach(row -> setting(column, row).ifPresent(limiter -> possible.put(row, limiter)));
+        if (!possible.isEmpty()) {
+            List<Spec<Algorithm>> limiters = List.copyOf(possible.values());
+            if (up().isPresent()
+                    && up().map(ParameterRange::param)
+                            .equals(Textbook.amount(limiters.get(0).type()))) {
+                trials.leastAmount(limiters.get(0), requests).ifPresent(least -> leastAmounts.set(column, least));
+            }
+            Iterator<Trial> made = trials.ofAll(limiters, requests).iterator();
+            possible.keySet().forEach(row -> cells.set(row * columns() + column, made.next()));
+        }
+        done.addAndGet(due.length);
+        return due.length;
+    }
+
+    private boolean onPass(int column, int row, int stride) {
+        int both = column | row;
+        return both % stride == 0 && (stride == firstStride() || both % (2 * stride) != 0);
+    }
+}

@@ -1,0 +1,118 @@
+package dev.ratelab.analysis.tune.trial;
+
+import dev.ratelab.model.InputLimits;
+import dev.ratelab.model.Progress;
+import dev.ratelab.runtime.ActiveRule;
+import dev.ratelab.runtime.Attempt;
+import dev.ratelab.runtime.PolicyRuntime;
+import dev.ratelab.sim.RunSetup;
+import dev.ratelab.traffic.Traffic;
+import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.IntSummaryStatistics;
+
+/** The requests that a rule matches, regrouped so that each key's lie together in time order. Threads share it. */
+final class RequestsByKey {
+
+    /** A key's requests run from its start to the next key's. */
+    final int[] starts;
+
+    final long[] timeNanos;
+
+    /** What the rule charges, which is 0 for a free request. */
+    final int[] cost;
+
+    final int[] client;
+    final byte[] kind;
+
+    /** The keys whose requests differ in their client or their kind. */
+    final BitSet mixed = new BitSet();
+
+    /** The requests from {@code fromNanos} on, those that the rule does not match included. */
+    final RequestCounts sent = new RequestCounts();
+
+    final int smallestCost;
+    final int largestCost;
+    final long endNanos;
+
+    RequestsByKey(RunSetup setup, int ruleIndex, byte[] kinds, long fromNanos, Progress progress) {
+        IntArrayList counts = new IntArrayList();
+        forEach(setup, ruleIndex, progress, (slot, attempt, charge) -> {
+            if (attempt.timeNanos >= fromNanos) {
+                sent.add(kinds[attempt.caller], slot != ActiveRule.OUTSIDE);
+            }
+            if (slot >= counts.size()) {
+                counts.size(slot + 1 + slot / 2);
+            }
+            if (slot != ActiveRule.OUTSIDE) {
+                counts.elements()[slot]++;
+            }
+        });
+        // Keys that sent nothing are dropped, and each count becomes the place of that key's next request.
+        starts = new int[(int) counts.intStream().filter(count -> count > 0).count() + 1];
+        int[] next = counts.elements();
+        for (int slot = 0, key = 0; slot < counts.size(); slot++) {
+            if (next[slot] > 0) {
+                starts[key + 1] = starts[key] + next[slot];
+                next[slot] = starts[key++];
+            }
+        }
+        int size = starts[keys()];
+        timeNanos = new long[size];
+        cost = new int[size];
+        client = new int[size];
+        kind = new byte[size];
+        forEach(setup, ruleIndex, progress, (slot, attempt, charge) -> {
+            if (slot != ActiveRule.OUTSIDE) {
+                int at = next[slot]++;
+                timeNanos[at] = attempt.timeNanos;
+                cost[at] = charge;
+                client[at] = attempt.client;
+                kind[at] = kinds[attempt.caller];
+            }
+        });
+        IntSummaryStatistics costs = Arrays.stream(cost).summaryStatistics();
+        smallestCost = size == 0 ? 1 : costs.getMin();
+        largestCost = size == 0 ? 1 : costs.getMax();
+        endNanos = setup.traffic().endNanos();
+        for (int key = 0; key < keys(); key++) {
+            mixed.set(key, differ(starts[key], starts[key + 1]));
+        }
+    }
+
+    /** Whether the requests are known ahead, and the heap has room for this many copies of them. */
+    static boolean canHold(Traffic traffic, int copies) {
+        return traffic.crowds().isEmpty()
+                && traffic.expected()
+                        < Math.min(
+                                InputLimits.LOGGED_REQUESTS,
+                                Runtime.getRuntime().maxMemory() / 100 / copies);
+    }
+
+    private boolean differ(int from, int to) {
+        int difference = 0;
+        for (int i = from + 1; i < to; i++) {
+            difference |= (client[i] ^ client[from]) | (kind[i] ^ kind[from]);
+        }
+        return difference != 0;
+    }
+
+    int keys() {
+        return starts.length - 1;
+    }
+
+    private interface Visitor {
+        void visit(int slot, Attempt attempt, int charge);
+    }
+
+    private static void forEach(RunSetup setup, int ruleIndex, Progress progress, Visitor visitor) {
+        PolicyRuntime gate = new PolicyRuntime(setup.bound());
+        ActiveRule layer = gate.layers().get(ruleIndex);
+        boolean countsCost = layer.rule().countsCost();
+        FirstAttempts.forEach(setup, progress, attempt -> {
+            gate.route(attempt);
+            visitor.visit(layer.slot(attempt), attempt, countsCost ? attempt.cost : (int) layer.cost(attempt));
+        });
+    }
+}

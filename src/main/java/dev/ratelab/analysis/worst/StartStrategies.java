@@ -1,0 +1,186 @@
+package dev.ratelab.analysis.worst;
+
+import dev.ratelab.analysis.Textbook;
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.Limiter;
+import dev.ratelab.limiter.window.FixedWindow;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.ExactMath;
+import dev.ratelab.model.InputLimits;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Spec;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.product.nginx.Nginx;
+import dev.ratelab.runtime.ActiveRule;
+import dev.ratelab.runtime.Attempt;
+import dev.ratelab.runtime.BoundPolicy;
+import dev.ratelab.runtime.PolicyRuntime;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** The starts worth trying, found by asking the real limiters where their edges are and when they are rested. */
+final class StartStrategies {
+    /** The other half of the simulated time is left for the span. */
+    private static final long LATEST_START_NANOS = InputLimits.SIMULATED_NANOS / 2;
+
+    private final BoundPolicy bound;
+    private final Set<StartStrategy> found = new LinkedHashSet<>();
+    private boolean complete = true;
+
+    /** The dearest request costs {@code maxCost}, and the dearest that can pass {@code passingCost}. */
+    StartStrategies(BoundPolicy bound, long maxCost, long passingCost) {
+        this.bound = bound;
+        add(0, 0);
+        addAround(0);
+        addAround(1);
+        long room = new PolicyRuntime(bound).remaining(new Attempt(), 0);
+        if (maxCost > room) {
+            // A request that is too large starts a bucket's grid without spending a token.
+            addAround(room + 1);
+        }
+        List<Rule> rules = bound.policy().rules();
+        rules.stream()
+                .map(Rule::limiter)
+                .filter(limiter -> limiter.type() instanceof Nginx)
+                .forEach(this::addLossless);
+        if (passingCost > 1) {
+            // Leaves so much of a period that a dear request which borrows ahead needs just one unit of its last.
+            rules.stream()
+                    .filter(StartStrategies::unknown)
+                    .filter(rule -> rule.gauge().full() > 0)
+                    .forEach(rule -> add(
+                            Math.min(
+                                    passingCost,
+                                    Math.floorMod(1 - passingCost, rule.gauge().full())),
+                            0));
+        }
+        List<StartStrategy> plain = all();
+        if (rules.stream().anyMatch(rule -> rule.limiter().settings().has(FixedWindow.BLOCK))) {
+            plain.forEach(start -> found.add(start.with(StartStrategy.Tactic.TRIGGER_BLOCKS)));
+        }
+        if (rules.stream().anyMatch(StartStrategies::unknown)) {
+            for (StartStrategy.Tactic tactic : List.of(
+                    StartStrategy.Tactic.WAIT_FOR_ALL,
+                    StartStrategy.Tactic.PAUSE_AFTER_FIRST,
+                    StartStrategy.Tactic.DELAY_FIRST)) {
+                plain.forEach(start -> found.add(start.with(tactic)));
+            }
+        }
+    }
+
+    List<StartStrategy> all() {
+        return List.copyOf(found);
+    }
+
+    /** False if an start lay too far in the future to try. */
+    boolean complete() {
+        return complete;
+    }
+
+    private static boolean unknown(Rule rule) {
+        return Textbook.amount(rule.limiter().type()).isEmpty();
+    }
+
+    private void addAround(long firstRequestCost) {
+        PolicyRuntime runtime = new PolicyRuntime(bound);
+        Attempt attempt = new Attempt();
+        long roomWhenNew = runtime.remaining(attempt, 0);
+        long restNanos = 0;
+        if (firstRequestCost > 0) {
+            attempt.cost = (int) firstRequestCost;
+            runtime.decide(attempt);
+            restNanos = restNanos(runtime);
+        }
+        for (ActiveRule layer : runtime.layers()) {
+            Rule rule = layer.rule();
+            if (firstRequestCost > 0
+                    && (unknown(rule) || roomWhenNew < rule.gauge().full())) {
+                add(firstRequestCost, restNanos);
+            }
+            long periodNanos = rule.stated().map(Rate::periodNanos).orElse(Durations.SECOND);
+            // Where segments differ by a nanosecond, the first of a clock window is the longest.
+            long clockEdgeNanos = periodNanos - Math.floorMod(bound.startEpochNanos(), periodNanos);
+            for (long afterNanos : new long[] {0, restNanos, firstRequestCost == 0 ? clockEdgeNanos : 0}) {
+                long edgeNanos = layer.limiter().nextEdgeNanos(0, afterNanos);
+                if (edgeNanos != Durations.NEVER) {
+                    add(firstRequestCost, edgeNanos - 1);
+                    addRunUps(firstRequestCost, rule, edgeNanos);
+                }
+            }
+            if (unknown(rule)) {
+                addTimeScales(firstRequestCost, rule, restNanos, periodNanos);
+            }
+        }
+    }
+
+    /** nginx rounds down what has drained since the last request, which loses nothing only after certain gaps. */
+    private void addLossless(Spec<Algorithm> nginx) {
+        BigInteger thousandths =
+                BigInteger.valueOf(Nginx.thousandthsPerSecond(nginx.settings().get(Nginx.RATE)));
+        long gapNanos =
+                Durations.SECOND / thousandths.gcd(BigInteger.valueOf(1000)).longValue();
+        found.add(StartStrategy.onGrid(Durations.MILLISECOND - 1, gapNanos));
+    }
+
+    private long restNanos(PolicyRuntime runtime) {
+        long restNanos = runtime.layers().stream()
+                .mapToLong(layer ->
+                        layer.limiter().resetNanos(0, 0, layer.rule().gauge().full()))
+                .filter(nanos -> nanos < Limiter.UNKNOWN)
+                .max()
+                .orElse(0);
+        complete &= restNanos <= LATEST_START_NANOS;
+        return Math.min(restNanos, LATEST_START_NANOS);
+    }
+
+    /** Starts early enough to get one rule's whole allowance through the slower rules before its edge. */
+    private void addRunUps(long firstRequestCost, Rule rule, long edgeNanos) {
+        for (Rule other : bound.policy().rules()) {
+            long more = rule.gauge().full() - other.gauge().full();
+            if (more <= 0 || other.stated().isEmpty()) {
+                continue;
+            }
+            Rate rate = other.stated().get();
+            long neededNanos = Math.min(edgeNanos, rate.nanosFor(more));
+            add(firstRequestCost, edgeNanos - 1 - neededNanos);
+            long periods = ExactMath.mulDivUp(neededNanos, 1, rate.periodNanos());
+            for (long some = periods; some > 0; some = Math.min(some - 1, some * 3 / 4)) {
+                add(firstRequestCost, edgeNanos - 1 - some * rate.periodNanos());
+            }
+        }
+    }
+
+    /** For a limiter that nothing is known of, every length of time in its settings may be where something changes. */
+    private void addTimeScales(long firstRequestCost, Rule rule, long restNanos, long periodNanos) {
+        List<Long> scales = new ArrayList<>(List.of(periodNanos, Durations.SECOND, 10 * Durations.SECOND));
+        for (Param<?> param : rule.limiter().type().params()) {
+            if (param.kind() instanceof Kind.Span
+                    && rule.limiter().settings().find(param).orElse(null) instanceof Long nanos) {
+                scales.add(nanos);
+            }
+        }
+        for (long nanos : scales) {
+            if (firstRequestCost > 0) {
+                for (long startNanos : new long[] {nanos, restNanos + nanos}) {
+                    add(firstRequestCost, startNanos - 1);
+                    add(firstRequestCost, startNanos);
+                }
+            } else if (nanos * rule.stated().map(Rate::perNano).orElse(0.0) < NodeSearch.MOST_UNITS) {
+                found.add(StartStrategy.underWayAt(nanos));
+            }
+        }
+    }
+
+    private void add(long firstRequestCost, long startNanos) {
+        if (startNanos > LATEST_START_NANOS) {
+            complete = false;
+        } else if (startNanos >= 0) {
+            found.add(StartStrategy.at(firstRequestCost, startNanos));
+        }
+    }
+}
