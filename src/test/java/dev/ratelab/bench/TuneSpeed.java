@@ -44,14 +44,14 @@ final class TuneSpeed implements Benchmark {
         return "a 64 × 64 map over a million requests from 10,000 skewed clients";
     }
 
-    private static Study study(String load, String skew, String limiter, int steps, Measure colour, String... ranges) {
+    private static Study study(String load, String skew, String limiter, int steps, Measure colour, String... texts) {
         Scenario scenario = Lab.scenario(
                 "'duration': '%s'".formatted(load.substring(load.indexOf('/') + 1)),
                 "{'clients': %d, 'skew': %s, 'pattern': {'type': 'poisson', 'rate': '%s'}}"
                         .formatted(CLIENTS, skew, load),
                 Lab.policy(limiter));
         TunedRule target = new TunedRule(scenario, 0, 0);
-        List<ParameterRange> ranges = Stream.of(ranges)
+        List<ParameterRange> ranges = Stream.of(texts)
                 .map(range -> RangeParser.parse(target.limiter(), range, steps).coarse())
                 .toList();
         return new Study(target, ranges, new Goals(Settings.NONE).orDefault(), colour);
