@@ -8,6 +8,7 @@ import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Spec;
+import dev.ratelab.text.Message;
 import java.awt.Color;
 import java.awt.geom.AffineTransform;
 import java.awt.geom.Line2D;
@@ -25,32 +26,32 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.DoubleStream;
 
 /**
- * A study's map: a colour for each setting, the outline of those that meet the goals, and the settings of note. With
+ * Draws a study's map: a colour for each setting, an outline around those that meet the goals, and marks on a few. With
  * one parameter it is a row of bars.
  */
-public record HeatMap(SettingsGrid map, Measure colour, Map<Pin, Spec<Algorithm>> pins) implements Drawing {
+public record HeatMap(SettingsGrid grid, Measure colour, Map<Pin, Spec<Algorithm>> pins) implements Drawing {
     private static final int SHADES = 48;
 
-    /** Shares are shaded on a scale that stretches the lowest percent, where decisions are made. */
+    /** Shares are shaded on a logarithmic scale, because most goals lie within the lowest percent. */
     private static final double STRETCH = 100;
 
     /** A setting that is marked. */
     public enum Pin {
-        OPTIMUM("exact optimum"),
-        ADVICE("recommended"),
-        PRESENT("present");
+        OPTIMUM("chart.tune.optimum"),
+        RECOMMENDED("chart.tune.recommended"),
+        PRESENT("chart.tune.present");
 
-        private final String label;
+        private final String labelKey;
 
-        Pin(String label) {
-            this.label = label;
+        Pin(String labelKey) {
+            this.labelKey = labelKey;
         }
 
         void draw(Pen pen, double x, double y) {
             Palette palette = pen.palette();
             java.awt.Shape shape = switch (this) {
                 case PRESENT -> Pen.circle(x, y, 6.5);
-                case ADVICE -> Pen.circle(x, y, 4.5);
+                case RECOMMENDED -> Pen.circle(x, y, 4.5);
                 case OPTIMUM ->
                     AffineTransform.getRotateInstance(Math.PI / 4, x, y)
                             .createTransformedShape(new Rectangle2D.Double(x - 3.5, y - 3.5, 7, 7));
@@ -59,7 +60,7 @@ public record HeatMap(SettingsGrid map, Measure colour, Map<Pin, Spec<Algorithm>
             if (this == PRESENT) {
                 pen.stroke(shape, palette.playhead(), 2.4);
             } else {
-                pen.fill(shape, this == ADVICE ? palette.allowed() : palette.text());
+                pen.fill(shape, this == RECOMMENDED ? palette.allowed() : palette.text());
             }
         }
     }
@@ -67,52 +68,46 @@ public record HeatMap(SettingsGrid map, Measure colour, Map<Pin, Spec<Algorithm>
     /** A cell's place on the map. */
     public record Place(int column, int row) {}
 
-    public static HeatMap of(SettingsGrid map, Measure colour, Spec<Algorithm> present, Optional<Solution> answer) {
+    public static HeatMap of(SettingsGrid grid, Measure colour, Spec<Algorithm> present, Optional<Solution> solution) {
         Map<Pin, Spec<Algorithm>> pins = new EnumMap<>(Map.of(Pin.PRESENT, present));
-        if (answer.orElse(null) instanceof Solution.Feasible met) {
-            pins.put(Pin.OPTIMUM, met.best().limiter());
-            pins.put(Pin.ADVICE, met.recommended().limiter());
-        }
-        return new HeatMap(map, colour, pins);
+        solution.flatMap(Solution::feasible).ifPresent(found -> {
+            pins.put(Pin.OPTIMUM, found.optimum().limiter());
+            pins.put(Pin.RECOMMENDED, found.recommended().limiter());
+        });
+        return new HeatMap(grid, colour, pins);
     }
 
     public Optional<Place> placeAt(Box box, double x, double y) {
-        return MapAxes.in(box, map).placeAt(x, y);
+        return MapAxes.in(box, grid).placeAt(x, y);
     }
 
     /** Where a cell is in a drawing of this size. */
     public Box boxOf(Box box, Place place) {
-        return MapAxes.in(box, map).cell(place.column(), place.row());
+        return MapAxes.in(box, grid).cell(place.column(), place.row());
     }
 
     @Override
     public void draw(Pen pen, Box box) {
-        MapAxes axes = MapAxes.in(box, map);
+        MapAxes axes = MapAxes.in(box, grid);
         Box area = axes.area();
-        int columns = map.columns();
-        double[] values = new double[map.size()];
-        boolean[] meets = new boolean[map.size()];
+        int columns = grid.columns();
+        double[] values = new double[grid.size()];
+        boolean[] meets = new boolean[grid.size()];
         for (int i = 0; i < values.length; i++) {
-            Optional<Trial> trial = map.covering(i % columns, i / columns);
+            Optional<Trial> trial = grid.covering(i % columns, i / columns);
             values[i] = trial.map(each -> each.value(colour)).orElse(Double.NaN);
-            meets[i] = trial.filter(map.study().goals()::metBy).isPresent();
+            meets[i] = trial.filter(each -> each.meets(grid.study().goals())).isPresent();
         }
         double most = Arrays.stream(values).filter(value -> value > 0).max().orElse(1);
-        String title = map.study().label(colour);
-        pen.text(
-                Character.toUpperCase(title.charAt(0)) + title.substring(1),
-                box.x(),
-                box.y() + 14,
-                new Pen.Type(14, true, pen.palette().text()),
-                Pen.Align.LEFT);
+        TuneFigure.drawTitle(pen, box, grid.study().withSpan(colour, colour.title()));
         Legend legend = new Legend();
-        pins.keySet().forEach(pin -> legend.add(pin.label, pin::draw));
-        if (map.up().isPresent()) {
+        pins.keySet().forEach(pin -> legend.add(Message.of(pin.labelKey).text(), pin::draw));
+        if (grid.up().isPresent()) {
             drawCells(pen, axes, values, most);
             drawScale(pen, new Box(area.right() + 10, area.y(), 10, area.height()), most);
             drawOutline(pen, axes, meets);
             legend.add(
-                    "meets the goals",
+                    Message.of("chart.tune.meetsGoals").text(),
                     (own, x, y) -> own.stroke(
                             new Rectangle2D.Double(x - 6, y - 4, 12, 8),
                             own.palette().allowed(),
@@ -130,7 +125,7 @@ public record HeatMap(SettingsGrid map, Measure colour, Map<Pin, Spec<Algorithm>
         return colour.isShare() ? Math.log1p(STRETCH * value / most) / Math.log1p(STRETCH) : value / most;
     }
 
-    /** Nothing at all stays paler than the least of something. */
+    /** Zero is clearly paler than the smallest value above zero. */
     private static Color shade(Palette palette, double depth) {
         if (Double.isNaN(depth)) {
             return palette.border();
@@ -140,12 +135,12 @@ public record HeatMap(SettingsGrid map, Measure colour, Map<Pin, Spec<Algorithm>
 
     private void drawCells(Pen pen, MapAxes axes, double[] values, double most) {
         Box area = axes.area();
-        for (int row = 0; row < map.rows(); row++) {
-            int first = row * map.columns();
+        for (int row = 0; row < grid.rows(); row++) {
+            int first = row * grid.columns();
             IntFunction<Color> shade = column -> shade(pen.palette(), Math.min(1, depth(values[first + column], most)));
-            // A run of one shade is one rectangle, and each reaches under the next so that no seam shows.
-            for (int from = 0, to = 1; from < map.columns(); to++) {
-                if (to == map.columns() || !shade.apply(to).equals(shade.apply(from))) {
+            // Neighbouring cells of one shade are one rectangle. The rectangles overlap a little, so that no gap shows.
+            for (int from = 0, to = 1; from < grid.columns(); to++) {
+                if (to == grid.columns() || !shade.apply(to).equals(shade.apply(from))) {
                     Box cell = axes.cell(from, row);
                     pen.fill(cell.withWidth(axes.x(to) - cell.x()).inset(-0.6, -0.6, 0, 0), shade.apply(from));
                     from = to;
@@ -182,10 +177,10 @@ public record HeatMap(SettingsGrid map, Measure colour, Map<Pin, Spec<Algorithm>
 
     private void drawOutline(Pen pen, MapAxes axes, boolean[] meets) {
         BiPredicate<Integer, Integer> in =
-                (column, row) -> axes.holds(column, row) && meets[row * map.columns() + column];
+                (column, row) -> axes.holds(column, row) && meets[row * grid.columns() + column];
         Path2D outline = new Path2D.Double();
-        for (int row = 0; row <= map.rows(); row++) {
-            for (int column = 0; column <= map.columns(); column++) {
+        for (int row = 0; row <= grid.rows(); row++) {
+            for (int column = 0; column <= grid.columns(); column++) {
                 if (in.test(column, row) != in.test(column - 1, row)) {
                     outline.append(
                             new Line2D.Double(axes.x(column), axes.y(row), axes.x(column), axes.y(row + 1)), false);
@@ -200,16 +195,16 @@ public record HeatMap(SettingsGrid map, Measure colour, Map<Pin, Spec<Algorithm>
     }
 
     private void drawCurve(Pen pen, MapAxes axes, Legend legend) {
-        ParameterRange up = map.up().orElseThrow();
+        ParameterRange up = grid.up().orElseThrow();
         Path2D curve = new Path2D.Double();
         boolean joined = false;
-        for (int column = 0; column < map.columns(); column++) {
-            OptionalLong least = map.leastAmount(column);
+        for (int column = 0; column < grid.columns(); column++) {
+            OptionalLong least = grid.leastCapacity(column);
             if (least.isEmpty()) {
                 continue;
             }
             double row = up.position(Long.toString(least.getAsLong()));
-            boolean inside = row >= 0 && row < map.rows();
+            boolean inside = row >= 0 && row < grid.rows();
             if (inside && joined) {
                 curve.lineTo(axes.x(column + 0.5), axes.y(row + 0.5));
             } else if (inside) {
@@ -220,7 +215,7 @@ public record HeatMap(SettingsGrid map, Measure colour, Map<Pin, Spec<Algorithm>
         if (curve.getCurrentPoint() != null) {
             PlotFrame.dashed(pen, curve, pen.palette().text(), 1.5);
             legend.dashes(
-                    "smallest " + up.param().name() + " that rejects nothing",
+                    Message.of("chart.tune.rejectsNothing", up.param().name()).text(),
                     pen.palette().text());
         }
     }
@@ -237,23 +232,30 @@ public record HeatMap(SettingsGrid map, Measure colour, Map<Pin, Spec<Algorithm>
                         meets[column] ? palette.allowed() : palette.tint(palette.rejected(), 0.7));
             }
         }
-        legend.add("meets the goals", (own, x, y) -> own.fill(new Box(x - 5, y - 5, 10, 10), palette.allowed()));
-        double goal = map.study().goals().most(colour);
+        legend.add(
+                Message.of("chart.tune.meetsGoals").text(),
+                (own, x, y) -> own.fill(new Box(x - 5, y - 5, 10, 10), palette.allowed()));
+        double goal = grid.study().goals().most(colour);
         if (goal <= most) {
             PlotFrame.dashed(pen, frame.line(2, i -> i, i -> goal), palette.text(), 1.5);
-            legend.dashes("goal", palette.text());
+            legend.dashes(Message.of("chart.tune.goal").text(), palette.text());
         }
     }
 
+    /** The cell that is nearest to the present setting, unless that lies outside the map. */
+    public Optional<Place> presentPlace() {
+        return Optional.ofNullable(pins.get(Pin.PRESENT))
+                .flatMap(this::positionOf)
+                .map(at -> new Place((int) Math.round(at.getX()), (int) Math.round(at.getY())));
+    }
+
     /** Where a setting lies on the map, in cells with fractions, unless it lies outside. */
-    public Optional<Point2D> positionOf(Spec<Algorithm> limiter) {
+    private Optional<Point2D> positionOf(Spec<Algorithm> limiter) {
         ToDoubleFunction<ParameterRange> position =
-                range -> limiter.settings().text(range.param()).isEmpty()
-                        ? -1
-                        : range.position(limiter.settings().text(range.param()));
-        double column = position.applyAsDouble(map.across());
-        double row = map.up().map(position::applyAsDouble).orElse(0.0);
-        return column >= 0 && column < map.columns() && row >= 0 && row < map.rows()
+                range -> range.valueIn(limiter).isEmpty() ? -1 : range.position(range.valueIn(limiter));
+        double column = position.applyAsDouble(grid.across());
+        double row = grid.up().map(position::applyAsDouble).orElse(0.0);
+        return column >= 0 && column < grid.columns() && row >= 0 && row < grid.rows()
                 ? Optional.of(new Point2D.Double(column, row))
                 : Optional.empty();
     }
@@ -263,7 +265,7 @@ public record HeatMap(SettingsGrid map, Measure colour, Map<Pin, Spec<Algorithm>
                 .ifPresent(at -> pin.draw(
                         pen,
                         axes.x(at.getX() + 0.5),
-                        map.up().isPresent()
+                        grid.up().isPresent()
                                 ? axes.y(at.getY() + 0.5)
                                 : axes.area().bottom() - 16 * (pin.ordinal() + 1)));
     }

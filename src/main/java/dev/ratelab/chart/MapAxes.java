@@ -11,23 +11,23 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** The axes of a {@link HeatMap}: where each cell lies in the plot's area, and the labels along its edges. */
-record MapAxes(SettingsGrid map, Box area) {
-    static MapAxes in(Box box, SettingsGrid map) {
-        return new MapAxes(map, box.inset(28, 66, 36 + 2 * Legend.LINE_HEIGHT, 58));
+record MapAxes(SettingsGrid grid, Box area) {
+    static MapAxes in(Box box, SettingsGrid grid) {
+        return new MapAxes(grid, box.inset(28, 66, 36 + 2 * Legend.LINE_HEIGHT, 58));
     }
 
-    /** The left edge of a column; fractions reach into it. */
+    /** The left edge of a column. A fraction gives a point inside it. */
     double x(double column) {
-        return Math.rint(area.across(column / map.columns()));
+        return Math.rint(area.across(column / grid.columns()));
     }
 
-    /** The lower edge of a row; fractions reach into it. */
+    /** The lower edge of a row. A fraction gives a point inside it. */
     double y(double row) {
-        return Math.rint(area.up(row / map.rows()));
+        return Math.rint(area.up(row / grid.rows()));
     }
 
     boolean holds(double column, double row) {
-        return column >= 0 && column < map.columns() && row >= 0 && row < map.rows();
+        return column >= 0 && column < grid.columns() && row >= 0 && row < grid.rows();
     }
 
     Box cell(int column, int row) {
@@ -35,30 +35,32 @@ record MapAxes(SettingsGrid map, Box area) {
     }
 
     Optional<HeatMap.Place> placeAt(double x, double y) {
-        int column = (int) Math.floor((x - area.x()) / area.width() * map.columns());
-        int row = (int) Math.floor((area.bottom() - y) / area.height() * map.rows());
+        int column = (int) Math.floor((x - area.x()) / area.width() * grid.columns());
+        int row = (int) Math.floor((area.bottom() - y) / area.height() * grid.rows());
         return Optional.of(new HeatMap.Place(column, row)).filter(unused -> holds(column, row));
     }
 
     void draw(Pen pen) {
         drawColumns(pen);
-        map.up().ifPresent(range -> drawRows(pen, range));
+        grid.up().ifPresent(range -> drawRows(pen, range));
     }
 
-    /** Powers of ten label an axis best, then twos and fives, then any single digit. */
-    private static int awkwardness(String value) {
+    /**
+     * The lowest rank is labelled first: powers of ten, then twos and fives, then the values with the fewest digits.
+     */
+    private static int labelRank(String value) {
         String digits = value.replaceAll("/.*|[^1-9]", "");
         return digits.equals("1") ? 0 : digits.matches("[25]") ? 1 : 1 + digits.length();
     }
 
-    /** The shown values that get a label, round ones first, no nearer each other than this many cells. */
+    /** Chooses the values that get a label, so that the labels are at least {@code gap} cells apart. */
     private static IntList labelled(ParameterRange range, double gap) {
         IntList chosen = new IntArrayList();
         IntStream.range(0, range.shown().size())
                 .filter(i -> range.round().size() < 4
                         || range.round().contains(range.shown().get(i)))
                 .boxed()
-                .sorted(Comparator.comparingInt(i -> awkwardness(range.shown().get(i))))
+                .sorted(Comparator.comparingInt(i -> labelRank(range.shown().get(i))))
                 .forEachOrdered(i -> {
                     if (chosen.intStream().allMatch(other -> Math.abs(other - i) >= gap)) {
                         chosen.add(i.intValue());
@@ -68,10 +70,10 @@ record MapAxes(SettingsGrid map, Box area) {
     }
 
     private void drawColumns(Pen pen) {
-        ParameterRange range = map.across();
+        ParameterRange range = grid.across();
         double widest =
                 range.shown().stream().mapToDouble(pen.small()::width).max().orElseThrow();
-        labelled(range, (widest + 12) * map.columns() / area.width()).forEach((int column) -> {
+        labelled(range, (widest + 12) * grid.columns() / area.width()).forEach((int column) -> {
             pen.fill(
                     new Box(x(column + 0.5), area.bottom(), 1, 4), pen.palette().muted());
             pen.text(range.shown().get(column), x(column + 0.5), area.bottom() + 15, pen.small(), Pen.Align.CENTER);
@@ -80,7 +82,7 @@ record MapAxes(SettingsGrid map, Box area) {
     }
 
     private void drawRows(Pen pen, ParameterRange range) {
-        labelled(range, 30 * map.rows() / area.height()).forEach((int row) -> {
+        labelled(range, 30 * grid.rows() / area.height()).forEach((int row) -> {
             pen.fill(new Box(area.x() - 4, y(row + 0.5), 4, 1), pen.palette().muted());
             String text = range.shown().get(row);
             pen.text(

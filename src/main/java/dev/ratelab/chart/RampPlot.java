@@ -4,7 +4,9 @@ import dev.ratelab.analysis.tune.LoadRamp;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Outcome;
+import dev.ratelab.text.Message;
 import java.util.List;
+import java.util.function.IntToDoubleFunction;
 
 /** The backend's p99 against the load on it, with the knee and the proposed limit. */
 public record RampPlot(LoadRamp ramp) implements Drawing {
@@ -15,17 +17,12 @@ public record RampPlot(LoadRamp ramp) implements Drawing {
     public void draw(Pen pen, Box box) {
         Palette palette = pen.palette();
         List<LoadRamp.Step> steps = ramp.steps();
-        pen.text(
-                "Backend p99 as the load rises",
-                box.x(),
-                box.y() + 14,
-                new Pen.Type(14, true, palette.text()),
-                Pen.Align.LEFT);
+        TuneFigure.drawTitle(pen, box, Message.of("chart.tune.rampTitle"));
         Legend legend = new Legend()
-                .line("no limiter", palette.rejected())
-                .line("behind the proposed limit", palette.allowed());
+                .line(Message.of("chart.tune.noLimiter").text(), palette.rejected())
+                .line(Message.of("chart.tune.behindLimit").text(), palette.allowed());
         if (steps.stream().anyMatch(LoadRamp.Step::failing)) {
-            legend.add("over 1% of requests fail", (own, x, y) -> own.mark(Outcome.REJECTED, x, y, 5));
+            legend.add(Message.of("chart.tune.failing").text(), (own, x, y) -> own.mark(Outcome.REJECTED, x, y, 5));
         }
         double highest = steps.stream().mapToLong(LoadRamp.Step::p99Nanos).max().orElseThrow();
         double top = Math.min(1.15 * highest, HEADROOM * steps.get(0).p99Nanos());
@@ -43,52 +40,42 @@ public record RampPlot(LoadRamp ramp) implements Drawing {
                 pen,
                 PlotFrame.roundStep(frame.mostX() * 60 / Math.max(60, area.width())),
                 rate -> Numbers.rounded(rate, 3),
-                "requests offered a second");
+                Message.of("chart.tune.load").text());
         pen.dashes(frame.x(knee), area.y(), frame.x(knee), area.bottom(), palette.text());
-        pen.dashes(
-                frame.x(ramp.limitPerSecond()),
-                area.y(),
-                frame.x(ramp.limitPerSecond()),
-                area.bottom(),
-                palette.allowed());
-        // The line ends where it leaves the scale.
-        int shown = (int) Math.min(
-                steps.size(),
-                steps.stream().takeWhile(step -> step.p99Nanos() <= top).count() + 1);
-        pen.stroke(
-                frame.line(
-                        shown,
-                        i -> steps.get(i).p99Nanos() <= top
-                                ? steps.get(i).perSecond()
-                                : crossing(steps.get(i - 1), steps.get(i), top),
-                        i -> Math.min(top, (double) steps.get(i).p99Nanos())),
-                palette.rejected(),
-                2.4);
-        pen.stroke(
-                frame.line(
-                        steps.size(),
-                        i -> steps.get(i).perSecond(),
-                        i -> Math.min(top, (double) steps.get(i).limitedP99Nanos())),
-                palette.allowed(),
-                2);
-        steps.stream()
-                .filter(LoadRamp.Step::failing)
-                .forEach(step -> pen.mark(
-                        Outcome.REJECTED,
-                        frame.x(step.perSecond()),
-                        frame.y(Math.min(top, (double) step.p99Nanos())),
-                        5));
-        frame.note(
-                pen,
-                "knee " + Numbers.compact(knee) + "/s",
-                frame.x(knee),
-                area.bottom() - 10,
-                new Pen.Type(12, true, palette.text()));
+        double limitX = frame.x(ramp.limitPerSecond());
+        pen.dashes(limitX, area.y(), limitX, area.bottom(), palette.allowed());
+        drawCurves(pen, frame, top);
+        String kneeText = Message.of("chart.tune.knee", Numbers.compact(knee)).text();
+        frame.note(pen, kneeText, frame.x(knee), area.bottom() - 10, new Pen.Type(12, true, palette.text()));
         Pen.Type limit = new Pen.Type(12, true, palette.allowed());
-        String text = "limit " + ramp.rate();
+        String text = Message.of("chart.tune.limit", ramp.rate().toString()).text();
         pen.label(text, Math.max(area.x() + 3, frame.x(0.7 * knee) - 6 - limit.width(text)), area.y() + 16, limit);
     }
 
+    private void drawCurves(Pen pen, PlotFrame frame, double top) {
+        List<LoadRamp.Step> steps = ramp.steps();
+        IntToDoubleFunction load = i -> steps.get(i).perSecond();
+        IntToDoubleFunction p99 = i -> Math.min(top, (double) steps.get(i).p99Nanos());
+        IntToDoubleFunction limitedP99 =
+                i -> Math.min(top, (double) steps.get(i).limitedP99Nanos());
+        // The curve without a limiter ends where it leaves the scale.
+        int inside =
+                (int) steps.stream().takeWhile(step -> step.p99Nanos() <= top).count();
+        IntToDoubleFunction clipped =
+                i -> i < inside ? load.applyAsDouble(i) : crossing(steps.get(i - 1), steps.get(i), top);
+        pen.stroke(
+                frame.line(Math.min(steps.size(), inside + 1), clipped, p99),
+                pen.palette().rejected(),
+                2.4);
+        pen.stroke(frame.line(steps.size(), load, limitedP99), pen.palette().allowed(), 2);
+        for (int i = 0; i < steps.size(); i++) {
+            if (steps.get(i).failing()) {
+                pen.mark(Outcome.REJECTED, frame.x(load.applyAsDouble(i)), frame.y(p99.applyAsDouble(i)), 5);
+            }
+        }
+    }
+
+    /** The load at which the line between two steps reaches this p99. */
     private static double crossing(LoadRamp.Step below, LoadRamp.Step above, double nanos) {
         return below.perSecond()
                 + (above.perSecond() - below.perSecond())

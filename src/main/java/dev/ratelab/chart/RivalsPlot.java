@@ -3,14 +3,15 @@ package dev.ratelab.chart;
 import dev.ratelab.analysis.tune.TunedAlgorithm;
 import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.model.Numbers;
+import dev.ratelab.text.Message;
 import java.awt.Color;
 import java.awt.geom.Path2D;
 import java.util.List;
 import java.util.function.ToDoubleBiFunction;
 import java.util.stream.Stream;
 
-/** What each algorithm must lose of legitimate traffic to hold abuse to a level. Nearer the corner is better. */
-public record RivalsPlot(List<TunedAlgorithm> rivals) implements Drawing {
+/** Plots how much legitimate traffic each algorithm must lose to keep abuse at a level. Nearer the origin is better. */
+public record RivalsPlot(List<TunedAlgorithm> algorithms) implements Drawing {
     private static List<Color> colors(Palette palette) {
         return List.of(
                 palette.allowed(),
@@ -23,57 +24,44 @@ public record RivalsPlot(List<TunedAlgorithm> rivals) implements Drawing {
 
     @Override
     public void draw(Pen pen, Box box) {
-        TunedAlgorithm first = rivals.get(0);
+        TunedAlgorithm first = algorithms.get(0);
         List<Color> colors = colors(pen.palette());
         Legend legend = new Legend();
-        for (int i = 0; i < rivals.size(); i++) {
+        for (int i = 0; i < algorithms.size(); i++) {
             int index = i;
-            legend.add(rivals.get(i).title(), (own, x, y) -> symbol(own, index, x, y, 4));
+            legend.add(algorithms.get(i).algorithm().title().text(), (own, x, y) -> symbol(own, index, x, y, 4));
         }
         legend.add(
-                "tightest that meets the goals",
+                Message.of("chart.tune.tightest").text(),
                 (own, x, y) -> own.stroke(Pen.circle(x, y, 6), own.palette().text(), 1.5));
-        Pen.Type title = new Pen.Type(14, true, pen.palette().text());
-        pen.text(
-                title.fit("Legitimate requests rejected against " + first.exposureLabel(), box.width()),
-                box.x(),
-                box.y() + 14,
-                title,
-                Pen.Align.LEFT);
+        TuneFigure.drawTitle(pen, box, Message.of("chart.tune.algorithmsTitle", first.exposureLabel()));
         PlotFrame frame = PlotFrame.in(
                 legend.drawBelow(pen, box).inset(24, 0, 0, 0),
                 1.06 * most(TunedAlgorithm::exposure),
-                1.06 * most((rival, trial) -> TunedAlgorithm.lost(trial)));
-        frame.drawY(
-                pen,
-                PlotFrame.roundStep(
-                        frame.mostY() * 40 / Math.max(40, frame.area().height())),
-                Numbers::percent);
-        frame.drawX(
-                pen,
-                PlotFrame.roundStep(
-                        frame.mostX() * 60 / Math.max(60, frame.area().width())),
-                first::formatExposure,
-                first.exposureLabel());
-        for (int i = rivals.size() - 1; i >= 0; i--) {
-            TunedAlgorithm rival = rivals.get(i);
-            List<Trial> points = rival.frontier();
+                1.06 * most((tuned, trial) -> TunedAlgorithm.lost(trial)));
+        Box area = frame.area();
+        frame.drawY(pen, PlotFrame.roundStep(frame.mostY() * 40 / Math.max(40, area.height())), Numbers::percent);
+        double stepX = PlotFrame.roundStep(frame.mostX() * 60 / Math.max(60, area.width()));
+        frame.drawX(pen, stepX, first::formatExposure, first.exposureLabel().text());
+        for (int i = algorithms.size() - 1; i >= 0; i--) {
+            TunedAlgorithm tuned = algorithms.get(i);
+            List<Trial> points = tuned.frontier();
             pen.stroke(
                     frame.line(
                             points.size(),
-                            at -> rival.exposure(points.get(at)),
+                            at -> tuned.exposure(points.get(at)),
                             at -> TunedAlgorithm.lost(points.get(at))),
                     colors.get(i % colors.size()),
                     1.8);
             for (Trial point : points) {
-                symbol(pen, i, frame.x(rival.exposure(point)), frame.y(TunedAlgorithm.lost(point)), 2.8);
+                symbol(pen, i, frame.x(tuned.exposure(point)), frame.y(TunedAlgorithm.lost(point)), 2.8);
             }
         }
-        for (int i = rivals.size() - 1; i >= 0; i--) {
-            TunedAlgorithm rival = rivals.get(i);
-            if (rival.best().isPresent()) {
-                double x = frame.x(rival.exposure(rival.best().get()));
-                double y = frame.y(TunedAlgorithm.lost(rival.best().get()));
+        for (int i = algorithms.size() - 1; i >= 0; i--) {
+            TunedAlgorithm tuned = algorithms.get(i);
+            if (tuned.optimum().isPresent()) {
+                double x = frame.x(tuned.exposure(tuned.optimum().get()));
+                double y = frame.y(TunedAlgorithm.lost(tuned.optimum().get()));
                 symbol(pen, i, x, y, 4.5);
                 pen.stroke(Pen.circle(x, y, 8), pen.palette().text(), 1.5);
             }
@@ -81,9 +69,9 @@ public record RivalsPlot(List<TunedAlgorithm> rivals) implements Drawing {
     }
 
     private double most(ToDoubleBiFunction<TunedAlgorithm, Trial> value) {
-        return rivals.stream()
-                .flatMapToDouble(rival -> Stream.concat(rival.frontier().stream(), rival.best().stream())
-                        .mapToDouble(trial -> value.applyAsDouble(rival, trial)))
+        return algorithms.stream()
+                .flatMapToDouble(tuned -> Stream.concat(tuned.frontier().stream(), tuned.optimum().stream())
+                        .mapToDouble(trial -> value.applyAsDouble(tuned, trial)))
                 .max()
                 .orElse(1);
     }

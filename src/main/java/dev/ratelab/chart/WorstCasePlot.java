@@ -7,22 +7,22 @@ import dev.ratelab.analysis.worst.WorstCaseSearch;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
+import dev.ratelab.text.Message;
 import java.awt.geom.Path2D;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 
 /**
  * One policy's worst case at every span, beside its nominal rate and what the present traffic achieved.
  *
  * @param top the top of the scale, which panels share so that they can be compared
  */
-public record WorstCasePlot(Exposure exposure, Exposure.Curves curves, double top) implements Drawing {
+public record WorstCasePlot(Exposure policy, Exposure.Curves curves, double top) implements Drawing {
     private static final int HEAD = 44;
     private static final int PANEL_WIDTH = 620;
     private static final int PANEL_HEIGHT = 310;
@@ -31,9 +31,9 @@ public record WorstCasePlot(Exposure exposure, Exposure.Curves curves, double to
     /** A panel keeps a scale of its own if the shared one would flatten it by more than this. */
     private static final double MOST_FLATTENING = 5;
 
-    /** The curves reach past two spans, so that the second step shows. */
-    public static List<WorstCasePlot> of(List<Exposure> exposures, Progress progress) {
-        List<Exposure.Curves> all = exposures.parallelStream()
+    /** The curves cover two and a half spans, so that a window's second step is visible. */
+    public static List<WorstCasePlot> of(List<Exposure> policies, Progress progress) {
+        List<Exposure.Curves> all = policies.parallelStream()
                 .map(each -> each.curves(
                         Math.min(
                                 WorstCaseSearch.LONGEST_SPAN_NANOS,
@@ -48,7 +48,7 @@ public record WorstCasePlot(Exposure exposure, Exposure.Curves curves, double to
                 .toArray();
         return IntStream.range(0, tops.length)
                 .mapToObj(i -> new WorstCasePlot(
-                        exposures.get(i),
+                        policies.get(i),
                         all.get(i),
                         Arrays.stream(tops)
                                 .filter(other -> other <= MOST_FLATTENING * tops[i])
@@ -57,44 +57,34 @@ public record WorstCasePlot(Exposure exposure, Exposure.Curves curves, double to
                 .toList();
     }
 
-    public static String title(long spanNanos) {
-        return "The most that one key can get served in " + Durations.label(spanNanos);
+    public static Message title(long spanNanos) {
+        return Message.of("chart.worst.title", Durations.label(spanNanos));
     }
 
     /** All the panels as one figure, two to a row. */
     public static Figure figure(List<WorstCasePlot> plots) {
         int columns = Math.min(2, plots.size());
         int rows = (plots.size() + 1) / 2;
-        return new Figure(
-                (pen, box) -> {
-                    pen.text(
-                            title(plots.get(0).exposure.finding().spanNanos()),
-                            18,
-                            30,
-                            new Pen.Type(18, true, pen.palette().text()),
-                            Pen.Align.LEFT);
-                    for (int i = 0; i < plots.size(); i++) {
-                        int row = i / columns;
-                        Box card = new Box(
-                                16 + i % columns * (PANEL_WIDTH + 8),
-                                TITLE_HEIGHT + row * (PANEL_HEIGHT + 8),
-                                PANEL_WIDTH,
-                                PANEL_HEIGHT);
-                        pen.card(card);
-                        plots.get(i).draw(pen, card.inset(12));
-                    }
-                    legend().draw(pen, box.inset(0, 16, 8, 18));
-                },
-                24 + columns * (PANEL_WIDTH + 8),
-                TITLE_HEIGHT + rows * (PANEL_HEIGHT + 8) + 28);
+        String title = title(plots.get(0).policy.finding().spanNanos()).text();
+        Drawing all = (pen, box) -> {
+            pen.text(title, 18, 30, new Pen.Type(18, true, pen.palette().text()), Pen.Align.LEFT);
+            for (int i = 0; i < plots.size(); i++) {
+                int top = TITLE_HEIGHT + i / columns * (PANEL_HEIGHT + 8);
+                Box card = new Box(16 + i % columns * (PANEL_WIDTH + 8), top, PANEL_WIDTH, PANEL_HEIGHT);
+                pen.card(card);
+                plots.get(i).draw(pen, card.inset(12));
+            }
+            legend().draw(pen, box.inset(0, 16, 8, 18));
+        };
+        return new Figure(all, 24 + columns * (PANEL_WIDTH + 8), TITLE_HEIGHT + rows * (PANEL_HEIGHT + 8) + 28);
     }
 
     public static Drawing legend() {
         return (pen, box) -> new Legend()
-                .line("worst case", pen.palette().rejected())
-                .line("present traffic", pen.palette().allowed())
-                .dashes("nominal rate", pen.palette().muted())
-                .add("twice the limit", WorstCasePlot::ring)
+                .line(Message.of("chart.worst.worstCase").text(), pen.palette().rejected())
+                .line(Message.of("chart.worst.present").text(), pen.palette().allowed())
+                .dashes(Message.of("chart.worst.nominal").text(), pen.palette().muted())
+                .add(Message.of("chart.worst.twice").text(), WorstCasePlot::ring)
                 .drawBelow(pen, box);
     }
 
@@ -126,13 +116,18 @@ public record WorstCasePlot(Exposure exposure, Exposure.Curves curves, double to
             pen.fill(
                     new Box(Math.floor(x), frame.area().y(), 1, frame.area().height()),
                     pen.palette().muted());
-            String text = "in " + Durations.brief(curves.spansNanos()[point])
-                    + (curves.worst().length == 0
-                            ? ""
-                            : " · worst " + Finding.qualifier(exposure.finding().exact())
-                                    + Numbers.grouped(curves.worst()[point]))
-                    + (curves.achieved().length == 0 ? "" : " · present " + Numbers.grouped(curves.achieved()[point]));
-            frame.note(pen, text, x, frame.area().y(), pen.body());
+            List<Message> parts = new ArrayList<>();
+            parts.add(Message.of("chart.worst.readSpan", Durations.brief(curves.spansNanos()[point])));
+            if (curves.worst().length > 0) {
+                parts.add(Message.of(
+                        "chart.worst.readWorst",
+                        Finding.qualified(
+                                curves.worst()[point], policy.finding().exact())));
+            }
+            if (curves.achieved().length > 0) {
+                parts.add(Message.of("chart.worst.readPresent", curves.achieved()[point]));
+            }
+            frame.note(pen, Message.joined(" · ", parts).text(), x, frame.area().y(), pen.body());
         };
     }
 
@@ -147,17 +142,15 @@ public record WorstCasePlot(Exposure exposure, Exposure.Curves curves, double to
             under.lineTo(frame.area().x(), frame.area().bottom());
             pen.fill(under, palette.tint(palette.rejected(), 0.12));
         }
-        frame.drawY(
-                pen,
-                PlotFrame.roundStep(
-                        Math.max(1, top * 30 / Math.max(30, frame.area().height()))),
-                Numbers::compact);
+        Box area = frame.area();
+        frame.drawY(pen, PlotFrame.roundStep(Math.max(1, top * 30 / Math.max(30, area.height()))), Numbers::compact);
+        double stepX = PlotFrame.timeStep(frame.mostX(), area.width() / 60);
         frame.drawX(
                 pen,
-                PlotFrame.timeStep(frame.mostX(), frame.area().width() / 60),
+                stepX,
                 nanos -> Durations.brief((long) nanos),
-                "span");
-        double spanX = frame.x((double) exposure.finding().spanNanos());
+                Message.of("chart.worst.span").text());
+        double spanX = frame.x((double) policy.finding().spanNanos());
         pen.dashes(spanX, frame.area().y(), spanX, frame.area().bottom(), palette.offered());
         drawnLimit().map(LimitComparison::stated).ifPresent(rate -> {
             double endNanos = Math.min(frame.mostX(), frame.mostY() / rate.perNano());
@@ -166,15 +159,16 @@ public record WorstCasePlot(Exposure exposure, Exposure.Curves curves, double to
         });
         pen.stroke(steps(frame, curves.worst()), palette.rejected(), 2.6);
         pen.stroke(steps(frame, curves.achieved()), palette.allowed(), 1.6);
-        if (exposure.finding().bounded()) {
-            pen.fill(Pen.circle(spanX, frame.y((double) exposure.finding().admitted()), 4), palette.rejected());
+        if (policy.finding().bounded()) {
+            pen.fill(Pen.circle(spanX, frame.y((double) policy.finding().admitted()), 4), palette.rejected());
         }
-        drawnLimit().ifPresent(limit -> limit.describeTwice().ifPresent(text -> drawTwice(pen, frame, limit, text)));
+        drawnLimit()
+                .ifPresent(limit -> limit.describeTwice().ifPresent(text -> drawTwice(pen, frame, limit, text.text())));
     }
 
-    /** A limit on requests has no place on an axis of cost. */
+    /** The vertical axis is cost, so a limit that counts requests is not drawn. */
     private Optional<LimitComparison> drawnLimit() {
-        return exposure.limit().filter(limit -> !limit.inRequests());
+        return policy.limit().filter(limit -> !limit.inRequests());
     }
 
     private Path2D steps(PlotFrame frame, long[] values) {
@@ -184,45 +178,43 @@ public record WorstCasePlot(Exposure exposure, Exposure.Curves curves, double to
 
     private void drawHead(Pen pen, Box box) {
         Palette palette = pen.palette();
-        Finding finding = exposure.finding();
-        boolean over = exposure.limit().flatMap(LimitComparison::multiple).orElse(finding.bounded() ? 0.0 : 2) > 1;
+        Finding finding = policy.finding();
+        boolean over = policy.limit().flatMap(LimitComparison::multiple).orElse(finding.bounded() ? 0.0 : 2) > 1;
         Pen.Type big = new Pen.Type(24, true, over ? palette.rejected() : palette.text());
-        String figure = finding.bounded() ? Numbers.grouped(finding.admitted()) : "No bound";
+        String figure = finding.bounded()
+                ? Numbers.grouped(finding.admitted())
+                : Message.of("chart.worst.noBound").text();
         pen.text(figure, box.right(), box.y() + 20, big, Pen.Align.RIGHT);
-        String qualifier = Finding.qualifier(finding.exact() || !finding.bounded());
+        String qualifier = finding.exact() || !finding.bounded()
+                ? ""
+                : Message.of("chart.worst.atLeast").text() + " ";
         pen.text(qualifier, box.right() - big.width(figure) - 2, box.y() + 20, pen.body(), Pen.Align.RIGHT);
-        String verdict = Stream.concat(
-                        exposure
-                                .limit()
-                                .flatMap(limit -> limit.describeMultiple()
-                                        .map(text -> text + " the limit"
-                                                + (limit.direct()
-                                                        ? ""
-                                                        : " ("
-                                                                + Numbers.grouped(limit.worst()
-                                                                        .orElseThrow()) + " of " + limit.describeLimit()
-                                                                + ")")))
-                                .stream(),
-                        Stream.of(finding.certainty().words()).filter(unused -> finding.exact()))
-                .collect(Collectors.joining(" · "));
+        Message multiple =
+                policy.limit().flatMap(WorstCasePlot::describeMultiple).orElse(Message.NONE);
+        Message certainty = finding.exact() ? finding.certainty().label() : Message.NONE;
+        String summary = Message.joined(" · ", List.of(multiple, certainty)).text();
         Pen.Type caption = PlotFrame.caption(pen);
-        pen.text(verdict, box.right(), box.y() + 35, caption, Pen.Align.RIGHT);
+        pen.text(summary, box.right(), box.y() + 35, caption, Pen.Align.RIGHT);
         Pen.Type name = new Pen.Type(14, true, palette.text());
-        pen.text(
-                name.fitName(
-                        exposure.name(),
-                        box.width() - big.width(figure) - pen.body().width(qualifier) - 12),
-                box.x(),
-                box.y() + 16,
-                name,
-                Pen.Align.LEFT);
-        String settings = LaneNotice.settings(exposure.policy());
-        pen.text(
-                caption.fit(settings, box.width() - caption.width(verdict) - 12),
-                box.x(),
-                box.y() + 35,
-                caption,
-                Pen.Align.LEFT);
+        double nameWidth = box.width() - big.width(figure) - pen.body().width(qualifier) - 12;
+        pen.text(name.fitName(policy.name(), nameWidth), box.x(), box.y() + 16, name, Pen.Align.LEFT);
+        String settings = LaneNotice.settings(policy.policy());
+        settings = policy.changes()
+                ? Message.of("chart.worst.lastSettings", settings).text()
+                : settings;
+        settings = caption.fit(settings, box.width() - caption.width(summary) - 12);
+        pen.text(settings, box.x(), box.y() + 35, caption, Pen.Align.LEFT);
+    }
+
+    private static Optional<Message> describeMultiple(LimitComparison limit) {
+        return limit.describeMultiple()
+                .map(times -> limit.direct()
+                        ? Message.of("chart.worst.timesLimit", times)
+                        : Message.of(
+                                "chart.worst.timesOtherLimit",
+                                times,
+                                limit.worst().orElseThrow(),
+                                limit.describeLimit()));
     }
 
     private static void drawTwice(Pen pen, PlotFrame frame, LimitComparison limit, String text) {
@@ -234,7 +226,7 @@ public record WorstCasePlot(Exposure exposure, Exposure.Curves curves, double to
         }
         double x = frame.x(nanos);
         double y = frame.y((double) limit.twice());
-        // Above and to the left is always clear of a curve that only rises.
+        // The curve only rises, so the room above and to the left of the ring is always free.
         double left = x - 8 - type.width(text);
         pen.label(text, left > frame.area().x() ? left : x + 8, y - 8, type);
         ring(pen, x, y);

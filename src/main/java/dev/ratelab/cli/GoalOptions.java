@@ -20,94 +20,66 @@ final class GoalOptions {
             given = given.withText(param, text);
         } catch (InputException e) {
             throw new CommandLine.ParameterException(
-                    spec.commandLine(), e.at(option).describe());
+                    spec.commandLine(), e.at(option).problem().text());
         }
     }
 
-    @Option(
-            names = "--max-rejected",
-            paramLabel = "SHARE",
-            description = "Goal: at most this share of requests is never served, as in 1%%.")
+    @Option(names = "--max-rejected", paramLabel = "SHARE")
     void rejected(String text) {
         set("--max-rejected", Goals.REJECTED, text);
     }
 
-    @Option(
-            names = "--max-legitimate-rejected",
-            paramLabel = "SHARE",
-            description = "Goal: the same, of the requests not marked abusive. 1%% if no goal is given.")
+    @Option(names = "--max-legitimate-rejected", paramLabel = "SHARE")
     void legitimateRejected(String text) {
         set("--max-legitimate-rejected", Goals.LEGITIMATE_REJECTED, text);
     }
 
-    @Option(
-            names = "--max-clients-affected",
-            paramLabel = "N",
-            description = "Goal: at most this many clients lose a request.")
+    @Option(names = "--max-clients-affected", paramLabel = "N")
     void clientsAffected(String text) {
         set("--max-clients-affected", Goals.CLIENTS_AFFECTED, text);
     }
 
-    @Option(
-            names = "--max-abuse",
-            paramLabel = "SHARE",
-            description = "Goal: at most this share of abusive requests is served.")
+    @Option(names = "--max-abuse", paramLabel = "SHARE")
     void abuse(String text) {
         set("--max-abuse", Goals.ABUSE_ADMITTED, text);
     }
 
-    @Option(
-            names = "--protect",
-            paramLabel = "TIERS",
-            description = "Goal: no legitimate request is lost in these tiers, separated by commas.")
+    @Option(names = "--protect", paramLabel = "TIERS")
     void protect(String text) {
         set("--protect", Goals.PROTECT, text);
     }
 
-    @Option(
-            names = "--max-peak",
-            paramLabel = "N",
-            description = "Goal: no client is served more than this in the peak span.")
+    @Option(names = "--max-peak", paramLabel = "N")
     void peak(String text) {
         set("--max-peak", Goals.PEAK, text);
     }
 
-    @Option(
-            names = "--max-backend-rate",
-            paramLabel = "RATE",
-            description = "Goal: never more than this reaches the backend, as in 100/s.")
+    @Option(names = "--max-backend-rate", paramLabel = "RATE")
     void backendRate(String text) {
         set("--max-backend-rate", Goals.BACKEND_RATE, text);
     }
 
-    @Option(names = "--max-wait", paramLabel = "DURATION", description = "Goal: no request waits longer than this.")
+    @Option(names = "--max-wait", paramLabel = "DURATION")
     void longestWait(String text) {
         set("--max-wait", Goals.WAIT, text);
     }
 
-    @Option(names = "--max-wait-p99", paramLabel = "DURATION", description = "Goal: the p99 wait is at most this.")
+    @Option(names = "--max-wait-p99", paramLabel = "DURATION")
     void waitP99(String text) {
         set("--max-wait-p99", Goals.WAIT_P99, text);
     }
 
-    @Option(
-            names = "--max-backend-p99",
-            paramLabel = "DURATION",
-            description = "Goal: the p99 from arrival to reply is at most this.")
+    @Option(names = "--max-backend-p99", paramLabel = "DURATION")
     void backendP99(String text) {
         set("--max-backend-p99", Goals.BACKEND_P99, text);
     }
 
-    @Option(
-            names = "--horizon",
-            paramLabel = "DURATION",
-            description = "The tightest setting has the smallest burst plus this long at its rate. Default: 1m.")
+    @Option(names = "--horizon", paramLabel = "DURATION")
     void horizon(String text) {
         set("--horizon", Goals.HORIZON, text);
     }
 
     Goals goals() {
-        Goals goals = new Goals(given);
-        return goals.measures().isEmpty() ? goals.orDefault() : goals;
+        return new Goals(given);
     }
 }

@@ -5,12 +5,11 @@ import dev.ratelab.analysis.tune.TunedAlgorithm;
 import dev.ratelab.analysis.tune.Tuner;
 import dev.ratelab.analysis.tune.TuningResult;
 import dev.ratelab.analysis.tune.search.Solution;
-import dev.ratelab.analysis.tune.study.DefaultRanges;
 import dev.ratelab.analysis.tune.study.Measure;
-import dev.ratelab.analysis.tune.study.ParameterRange;
 import dev.ratelab.analysis.tune.study.RangeParser;
 import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.analysis.tune.study.TunedRule;
+import dev.ratelab.analysis.tune.study.TuningQuery;
 import dev.ratelab.chart.TuneFigure;
 import dev.ratelab.io.Disk;
 import dev.ratelab.limiter.Algorithm;
@@ -21,6 +20,7 @@ import dev.ratelab.model.Progress;
 import dev.ratelab.report.TuneJson;
 import dev.ratelab.report.TuneReport;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -33,58 +33,36 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(
-        name = "tune",
-        sortOptions = false,
-        description =
-                "Finds the tightest setting of a rule that meets your goals, rounds it, and checks it on unseen traffic.",
-        footer = {
-            "%nExits 1 if no setting meets the goals.",
-            "%nExamples:",
-            "  ratelab tune crawler --policy \"Token bucket\" --max-abuse 30%% --max-legitimate-rejected 1%%",
-            "  ratelab tune limits.json --log access.log --vary capacity=1..500 --max-rejected 1%% --out tuned.json",
-            "  ratelab tune overloaded-backend --max-backend-p99 1s --max-rejected 50%% --ramp"
-        })
+@Command(name = "tune", sortOptions = false)
 final class TuneCommand implements Callable<Integer> {
-    @Option(
-            names = "--vary",
-            paramLabel = "NAME=RANGE",
-            description =
-                    "A parameter and its range or list: capacity=1..500, refill=1/s,2/s,5/s. Once or twice. Default: the limiter's main two, around their values.")
+    @Option(names = "--vary", paramLabel = "NAME=RANGE")
     private List<String> varied = new ArrayList<>();
 
     @Mixin
     private PolicyOption.One policy;
 
-    @Option(
-            names = "--rule",
-            paramLabel = "NAME",
-            description = "The rule's name, or its number from 1. Default: the first.")
+    @Option(names = "--rule", paramLabel = "NAME")
     private @Nullable String rule;
 
     @Mixin
     private GoalOptions goals;
 
-    @Option(
-            names = "--compare",
-            paramLabel = "TYPES",
-            arity = "0..1",
-            description = "Also tunes these algorithms, separated by commas, to the same goals. Alone: the usual ones.")
+    @Option(names = "--compare", paramLabel = "TYPES", arity = "0..1")
     private @Nullable String compared;
 
-    @Option(names = "--ramp", description = "Also ramps the load on the backend, and proposes a limit for it.")
+    @Option(names = "--ramp")
     private boolean ramp;
 
-    @Option(names = "--json", description = "Prints the results as JSON.")
+    @Option(names = "--json")
     private boolean json;
 
-    @Option(names = "--out", paramLabel = "OUT.json", description = "Writes the scenario with the recommended setting.")
+    @Option(names = "--out", paramLabel = "OUT.json")
     private @Nullable Path out;
 
-    @Option(names = "--exact", description = "Makes --out write the exact optimum instead.")
+    @Option(names = "--exact")
     private boolean exact;
 
-    @Option(names = "--grid", paramLabel = "OUT.csv", description = "Writes a row for each setting on the map.")
+    @Option(names = "--grid", paramLabel = "OUT.csv")
     private @Nullable Path grid;
 
     @Mixin
@@ -92,13 +70,11 @@ final class TuneCommand implements Callable<Integer> {
 
     @Option(
             names = {"--colour", "--color"},
-            paramLabel = "MEASURE",
-            description =
-                    "What the map shows: rejected, legitimate-rejected, clients-affected, abuse-admitted, protected-rejected, peak, backend-rate, wait-p99, wait-max or backend-p99. Default: the first goal.")
+            paramLabel = "MEASURE")
     private @Nullable String colour;
 
-    @Option(names = "--steps", paramLabel = "N", description = "The most rows and columns on the map. Default: 64.")
-    private int steps = RangeParser.USUAL_STEPS;
+    @Option(names = "--steps", paramLabel = "N")
+    private int steps = TuningQuery.DEFAULT_STEPS;
 
     @Mixin
     private ScenarioInput input;
@@ -110,15 +86,7 @@ final class TuneCommand implements Callable<Integer> {
     public Integer call() {
         Scenario scenario = input.scenario();
         Study study = study(scenario);
-        List<Algorithm> algorithms = compared == null
-                ? List.of()
-                : compared.isBlank()
-                        ? TunedAlgorithm.usual(study.target())
-                        : Stream.of(compared.split(",", -1))
-                                .map(type ->
-                                        InputException.within("--compare", () -> Declared.find(Algorithms.ALL, type)))
-                                .distinct()
-                                .toList();
+        List<Algorithm> algorithms = algorithms(study.target());
         input.checkOutputs(scenario, out, grid, chart.file());
         chart.checkName();
         TuningResult tuning = input.withTraffic(scenario, traffic -> tune(study, algorithms, traffic));
@@ -128,51 +96,54 @@ final class TuneCommand implements Callable<Integer> {
             Disk.save(grid, TuneReport.csv(tuning.grid()));
         }
         chart.save(() -> TuneFigure.of(tuning));
-        if (!(tuning.solution() instanceof Solution.Feasible met)) {
-            terminal.note("no setting meets the goals" + (out == null ? "" : ", so " + out + " was not written"));
+        if (!(tuning.solution() instanceof Solution.Feasible found)) {
+            terminal.note(
+                    out == null
+                            ? Message.of("report.tune.notMet")
+                            : Message.of("report.tune.notWritten", out.toString()));
             return Cli.NOT_MET;
         }
         if (out != null) {
-            input.save(study.apply((exact ? met.best() : met.recommended()).limiter()), out);
+            input.save(study.apply((exact ? found.optimum() : found.recommended()).limiter()), out);
         }
         return Cli.DONE;
     }
 
     private Study study(Scenario scenario) {
         if (steps < 2 || steps > RangeParser.MOST_STEPS) {
-            throw new InputException("--steps must be from 2 to " + RangeParser.MOST_STEPS);
+            throw InputException.of("report.tune.badSteps", RangeParser.MOST_STEPS);
         }
-        TunedRule target = TunedRule.find(scenario, policy.name(), Optional.ofNullable(rule));
-        List<ParameterRange> ranges = varied.isEmpty()
-                ? DefaultRanges.all(target.limiter(), steps)
-                : varied.stream()
-                        .map(text ->
-                                InputException.within("--vary", () -> RangeParser.parse(target.limiter(), text, steps)))
-                        .toList();
-        Measure shown = Optional.ofNullable(colour)
-                .map(text -> InputException.within("--colour", () -> Measure.KIND.parse(text)))
-                .orElse(goals.goals().measures().get(0));
-        return new Study(target, ranges, goals.goals(), shown);
+        Optional<Measure> shown = InputException.within(
+                "--colour", () -> Optional.ofNullable(colour).map(Measure.KIND::parse));
+        List<TuningQuery.Varied> parameters =
+                varied.stream().map(TuningQuery.Varied::parse).toList();
+        return new TuningQuery(parameters, steps, goals.goals(), shown)
+                .study(TunedRule.find(scenario, policy.name(), Optional.ofNullable(rule)));
+    }
+
+    private List<Algorithm> algorithms(TunedRule target) {
+        if (compared == null || compared.isBlank()) {
+            return compared == null ? List.of() : TunedAlgorithm.defaults(target);
+        }
+        return Stream.of(compared.split(",", -1))
+                .map(type -> InputException.within("--compare", () -> Declared.find(Algorithms.ALL, type)))
+                .distinct()
+                .toList();
     }
 
     private TuningResult tune(Study study, List<Algorithm> algorithms, Traffic traffic) {
-        boolean mapped = grid != null || chart.file() != null;
-        Progress progress = terminal.progress(study.work() + (long) algorithms.size() * TunedAlgorithm.work());
+        Progress progress = terminal.progress(study.work() + (long) algorithms.size() * TunedAlgorithm.WORK);
         Optional<LoadRamp> load =
                 ramp ? Optional.of(LoadRamp.of(study.target().scenario(), traffic, Progress.NONE)) : Optional.empty();
         Tuner tuner = new Tuner(study, traffic, progress);
-        if (mapped) {
+        if (grid != null || chart.file() != null) {
             tuner.fill(() -> {});
         }
-        Solution answer = tuner.solve();
-        return new TuningResult(
-                tuner.grid(),
-                tuner.trial(study.target().limiter(), Progress.NONE),
-                answer,
-                tuner.remarks(answer),
-                algorithms.stream()
-                        .map(each -> TunedAlgorithm.of(study.target(), each, study.goals(), traffic, progress))
-                        .toList(),
-                load);
+        return tuner.result()
+                .with(
+                        algorithms.stream()
+                                .map(each -> TunedAlgorithm.of(study, each, traffic, progress))
+                                .toList(),
+                        load);
     }
 }

@@ -1,20 +1,18 @@
 package dev.ratelab.cli;
 
 import dev.ratelab.analysis.OutOfMemoryAdvice;
-import dev.ratelab.analysis.ParallelTasks;
-import dev.ratelab.analysis.worst.Achieved;
 import dev.ratelab.analysis.worst.Exposure;
+import dev.ratelab.analysis.worst.WorstCaseQuery;
+import dev.ratelab.analysis.worst.WorstCases;
 import dev.ratelab.chart.WorstCasePlot;
-import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.report.WorstCaseReport;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,14 +22,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(
-        name = "worst-case",
-        description = "Finds the most that one key can get served in a span, and the traffic that does it.",
-        footer = {
-            "%nExamples:",
-            "  ratelab worst-case boundary-burst --span 10s",
-            "  ratelab worst-case limits.json --span 1m --policy Fixed --witness burst.csv"
-        })
+@Command(name = "worst-case")
 final class WorstCaseCommand implements Runnable {
     @Mixin
     private ScenarioInput input;
@@ -42,25 +33,19 @@ final class WorstCaseCommand implements Runnable {
     @Mixin
     private TableStyle style;
 
-    @Option(names = "--span", paramLabel = "DURATION", description = "The span. Default: the scenario's peak span.")
+    @Option(names = "--span", paramLabel = "DURATION")
     private @Nullable String span;
 
-    @Option(
-            names = "--max-cost",
-            paramLabel = "N",
-            description = "The most that one request may cost. Default: the most in the scenario's traffic, or 1.")
+    @Option(names = "--max-cost", paramLabel = "N")
     private @Nullable String maxCost;
 
     @Mixin
     private PolicyOption.Only policy;
 
-    @Option(names = "--json", description = "Prints the results as JSON.")
+    @Option(names = "--json")
     private boolean json;
 
-    @Option(
-            names = "--witness",
-            paramLabel = "OUT.csv",
-            description = "Writes a native log that achieves the figure of --policy, or of the first policy.")
+    @Option(names = "--witness", paramLabel = "OUT.csv")
     private @Nullable Path witness;
 
     @Mixin
@@ -68,11 +53,8 @@ final class WorstCaseCommand implements Runnable {
 
     @Override
     public void run() {
-        Optional<Long> givenSpan =
-                Optional.ofNullable(span).map(text -> InputException.within("--span", () -> Kinds.LENGTH.parse(text)));
-        Optional<Long> givenCost = Optional.ofNullable(maxCost)
-                .map(text ->
-                        InputException.within("--max-cost", () -> new Kind.Count(1, InputLimits.COST).parse(text)));
+        WorstCaseQuery query = new WorstCaseQuery(
+                parse("--span", span, Kinds.LENGTH), parse("--max-cost", maxCost, WorstCaseQuery.COST));
         Scenario scenario = input.scenario();
         input.checkOutputs(scenario, witness, chart.file());
         chart.checkName();
@@ -80,28 +62,29 @@ final class WorstCaseCommand implements Runnable {
         Optional<Traffic> traffic = scenario.sources().isEmpty()
                 ? Optional.empty()
                 : Optional.of(input.withTraffic(scenario, each -> each));
-        long spanNanos = givenSpan.orElseGet(scenario::peakSpanNanos);
-        long cost = givenCost.orElseGet(() -> traffic.map(Achieved::largestCost).orElse(1L));
         Progress progress = terminal.progress(0);
-        List<Exposure> exposures = OutOfMemoryAdvice.guard(
-                scenario,
-                () -> ParallelTasks.map(
-                        policies,
-                        progress,
-                        (each, watchful) -> Exposure.of(scenario, traffic, each, spanNanos, cost, watchful)));
-        if (witness != null) {
-            WorstCaseReport.saveWitness(exposures.get(0).finding().witness(), witness);
+        WorstCases cases = OutOfMemoryAdvice.guard(scenario, () -> query.answer(scenario, traffic, policies, progress));
+        if (!cases.problems().isEmpty()) {
+            throw cases.problems().get(0);
         }
-        chart.save(() -> WorstCasePlot.figure(WorstCasePlot.of(exposures, progress)));
+        if (witness != null) {
+            WorstCaseReport.saveWitness(cases.policies().get(0).finding().witness(), witness);
+        }
+        chart.save(() -> WorstCasePlot.figure(WorstCasePlot.of(cases.policies(), progress)));
         if (json) {
-            terminal.print(WorstCaseReport.json(exposures, spanNanos, cost));
+            terminal.print(WorstCaseReport.json(cases));
             return;
         }
         if (style.plain()) {
-            terminal.print("The most that one key can get served in " + Durations.label(spanNanos)
-                    + (cost == 1 ? "" : ", with costs up to " + Numbers.grouped(cost)) + "\n\n");
+            terminal.print(WorstCaseReport.title(cases).text() + "\n\n");
         }
-        terminal.print(style.write(WorstCaseReport.table(exposures)));
-        exposures.forEach(each -> each.notes().forEach(note -> terminal.note(each.name() + ": " + note)));
+        terminal.print(style.write(WorstCaseReport.table(cases.policies())));
+        for (Exposure each : cases.policies()) {
+            each.notes().forEach(note -> terminal.note(Message.of("text.general.placed", each.name(), note)));
+        }
+    }
+
+    private static Optional<Long> parse(String option, @Nullable String text, Kind<Long> kind) {
+        return InputException.within(option, () -> Optional.ofNullable(text).map(kind::parse));
     }
 }

@@ -1,13 +1,12 @@
 package dev.ratelab.report;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.NullNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ratelab.analysis.tune.HeavyClients;
 import dev.ratelab.analysis.tune.LoadRamp;
 import dev.ratelab.analysis.tune.OtherLoss;
 import dev.ratelab.analysis.tune.Remarks;
+import dev.ratelab.analysis.tune.TunedAlgorithm;
 import dev.ratelab.analysis.tune.TuningResult;
 import dev.ratelab.analysis.tune.search.RoundedSetting;
 import dev.ratelab.analysis.tune.search.SettingsGrid;
@@ -20,10 +19,10 @@ import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.io.Json;
 import dev.ratelab.model.Durations;
 import dev.ratelab.scenario.SettingsJson;
+import dev.ratelab.text.Message;
 import java.math.BigDecimal;
 import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.ToDoubleFunction;
 import org.apache.commons.text.CaseUtils;
 
@@ -35,63 +34,66 @@ public final class TuneJson {
         Study study = tuning.study();
         Goals goals = study.goals();
         ObjectNode root = Json.object();
-        if (tuning.solution() instanceof Solution.Feasible met) {
-            answer(study, met, root);
-        } else if (tuning.solution() instanceof Solution.Infeasible unmet) {
+        if (tuning.solution() instanceof Solution.Feasible found) {
+            answer(study, found, root);
+        } else if (tuning.solution() instanceof Solution.Infeasible none) {
             root.putNull("best");
             ArrayNode conflicts = root.putArray("conflicts");
-            for (List<Measure> clash : unmet.conflict().clashes()) {
-                clash.stream().map(goals::describe).forEach(conflicts.addArray()::add);
+            for (List<Measure> clash : none.conflict().clashes()) {
+                clash.stream().map(goals::describe).map(Message::english).forEach(conflicts.addArray()::add);
             }
             ArrayNode nearest = root.putArray("nearest");
-            unmet.conflict()
+            none.conflict()
                     .nearest()
-                    .forEach((measure, trial) -> nearest.add(trial(study, trial).put("nearestOn", measure.label())));
+                    .forEach((measure, trial) -> nearest.add(
+                            trial(study, trial).put("nearestOn", measure.label().english())));
         }
         root.set("present", trial(study, tuning.present()));
-        goals.measures().stream().map(goals::describe).forEach(root.putArray("goals")::add);
-        root.put("tightest", goals.tightestMeans())
+        goals.measures().stream().map(goals::describe).map(Message::english).forEach(root.putArray("goals")::add);
+        root.put("tightest", goals.tightestMeans().english())
                 .put("peakSpan", Durations.format(study.target().scenario().peakSpanNanos()));
         remarks(study, tuning.remarks(), root);
         curve(tuning.grid(), root);
-        tuning.algorithms().forEach(rival -> {
-            ObjectNode node = root.withArrayProperty("algorithms")
-                    .addObject()
-                    .put("type", rival.study().target().limiter().type().type());
+        for (TunedAlgorithm tuned : tuning.algorithms()) {
+            ObjectNode node = root.withArrayProperty("algorithms").addObject();
+            node.put("type", tuned.algorithm().type());
             node.set(
                     "best",
-                    rival.best()
-                            .<JsonNode>map(best -> trial(rival.study(), best))
-                            .orElse(NullNode.getInstance()));
-            rival.frontier().stream().map(each -> trial(rival.study(), each)).forEach(node.putArray("frontier")::add);
-        });
+                    tuned.optimum()
+                            .map(optimum -> trial(tuned.study(), optimum))
+                            .orElse(null));
+            tuned.frontier().stream().map(each -> trial(tuned.study(), each)).forEach(node.putArray("frontier")::add);
+        }
         tuning.ramp().ifPresent(ramp -> root.set("ramp", json(ramp)));
         return Json.write(root);
     }
 
-    private static void answer(Study study, Solution.Feasible met, ObjectNode node) {
-        node.set("best", setting(study, met.best()));
-        node.set("bestFigures", figures(met.best()));
-        node.set("advice", json(study, met.advice()));
-        node.set("recommended", setting(study, met.recommended()));
+    private static void answer(Study study, Solution.Feasible found, ObjectNode node) {
+        node.set("best", setting(study, found.optimum()));
+        node.set("bestFigures", figures(found.optimum()));
+        node.set("advice", json(study, found.rounded()));
+        node.set("recommended", setting(study, found.recommended()));
     }
 
     private static void remarks(Study study, Remarks remarks, ObjectNode root) {
-        remarks.basis().forEach(root.putArray("basis")::add);
+        // The first sentence is already in the field "tightest".
+        remarks.basis().stream().skip(1).map(Message::english).forEach(root.putArray("basis")::add);
+        Remarks.overridden(study)
+                .forEach(text -> root.withArrayProperty("overridden").add(text.english()));
         remarks.lockOut()
                 .ifPresent(lockOut -> root.putObject("largestRequest")
                         .put("cost", lockOut.cost())
-                        .put("reason", lockOut.describe(study)));
+                        .put("reason", lockOut.describe(study).english()));
         for (OtherLoss loss : remarks.otherLosses()) {
             root.withArrayProperty("otherLosses")
                     .addObject()
-                    .put("rule", loss.rule().orElse(null))
+                    .put("rule", loss.rule().map(Message::english).orElse(null))
                     .put("lost", Collections.max(loss.lost()))
                     .put("legitimateLost", Collections.max(loss.legitimate()));
         }
-        remarks.dominant().ifPresent(dominant -> {
+        remarks.heavyClients().ifPresent(heavy -> {
             ObjectNode node = root.putObject("setBy");
-            for (HeavyClients.Client client : dominant.clients()) {
+            for (HeavyClients.Client client : heavy.clients()) {
                 node.withArrayProperty("clients")
                         .addObject()
                         .put("name", client.name())
@@ -103,30 +105,29 @@ public final class TuneJson {
                         .put("path", client.commonest().path())
                         .put("status", client.commonest().status());
             }
-            answer(study, dominant.without(), node.putObject("without"));
+            answer(study, heavy.without(), node.putObject("without"));
         });
     }
 
-    private static ObjectNode json(Study study, RoundedSetting advice) {
-        ObjectNode node = trial(study, advice.trial()).put("reason", advice.reason());
+    private static ObjectNode json(Study study, RoundedSetting rounded) {
+        ObjectNode node =
+                trial(study, rounded.trial()).put("reason", rounded.reason().english());
         node.putObject("check")
-                .put("on", advice.checkedOn())
-                .put("holds", advice.holds())
-                .set("worst", figures(advice::worst));
-        advice.safer().ifPresent(safer -> node.set("safer", json(study, safer)));
+                .put("on", rounded.checkedOn().english())
+                .put("holds", rounded.holds())
+                .set("worst", figures(rounded::worst));
+        rounded.safer().ifPresent(safer -> node.set("safer", json(study, safer)));
         return node;
     }
 
-    private static void curve(SettingsGrid map, ObjectNode root) {
-        for (int column = 0; column < map.columns(); column++) {
-            if (map.leastAmount(column).isPresent()) {
-                root.withArrayProperty("rejectsNothing")
-                        .addObject()
-                        .put(map.across().param().name(), map.across().shown().get(column))
-                        .put(
-                                map.up().orElseThrow().param().name(),
-                                map.leastAmount(column).getAsLong());
-            }
+    private static void curve(SettingsGrid grid, ObjectNode root) {
+        for (int column = 0; column < grid.columns(); column++) {
+            String across = grid.across().shown().get(column);
+            grid.leastCapacity(column)
+                    .ifPresent(least -> root.withArrayProperty("rejectsNothing")
+                            .addObject()
+                            .put(grid.across().param().name(), across)
+                            .put(grid.up().orElseThrow().param().name(), least));
         }
     }
 
@@ -147,7 +148,7 @@ public final class TuneJson {
         ObjectNode node = Json.object();
         node.set("setting", setting(study, trial));
         node.set("figures", figures(trial));
-        return node.put("meetsGoals", study.goals().metBy(trial));
+        return node.put("meetsGoals", trial.meets(study.goals()));
     }
 
     private static ObjectNode setting(Study study, Trial trial) {
@@ -170,24 +171,18 @@ public final class TuneJson {
     private static ObjectNode figures(ToDoubleFunction<Measure> values) {
         ObjectNode node = Json.object();
         for (Measure measure : Measure.values()) {
-            if (!Double.isNaN(values.applyAsDouble(measure))) {
+            double value = values.applyAsDouble(measure);
+            String name = CaseUtils.toCamelCase(measure.name(), false, '_');
+            if (!Double.isNaN(value)) {
                 node.put(
-                        CaseUtils.toCamelCase(fieldWords(measure), false, '_'),
-                        number(measure, values.applyAsDouble(measure)));
+                        measure.isTime() ? name + "Ms" : name,
+                        measure.isTime() ? Json.millis((long) value) : number(value));
             }
         }
         return node;
     }
 
-    private static String fieldWords(Measure measure) {
-        return measure.name().toLowerCase(Locale.ROOT) + (measure.isTime() ? "_ms" : "");
-    }
-
-    private static BigDecimal number(Measure measure, double value) {
-        return measure.isTime() ? Json.millis((long) value) : number(value);
-    }
-
-    /** Ten decimals tell one request in the largest run from none. */
+    /** With ten decimals, one lost request in the largest run still differs from none. */
     private static BigDecimal number(double value) {
         return Json.rounded(value, 10);
     }

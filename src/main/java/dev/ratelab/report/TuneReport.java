@@ -2,7 +2,6 @@ package dev.ratelab.report;
 
 import dev.ratelab.analysis.tune.HeavyClients;
 import dev.ratelab.analysis.tune.LoadRamp;
-import dev.ratelab.analysis.tune.Remarks;
 import dev.ratelab.analysis.tune.TunedAlgorithm;
 import dev.ratelab.analysis.tune.TuningResult;
 import dev.ratelab.analysis.tune.search.RoundedSetting;
@@ -18,13 +17,13 @@ import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Numbers;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.Words;
+import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -34,108 +33,119 @@ public final class TuneReport {
 
     public static String text(TuningResult tuning) {
         Study study = tuning.study();
-        Goals goals = study.goals();
         TunedRule target = study.target();
-        List<String> lines = new ArrayList<>(List.of(
-                "Tuning " + target.policy().name() + ", rule " + target.title() + ": "
-                        + study.ranges().stream()
-                                .map(range -> range.param().name() + " " + range.range())
-                                .collect(Collectors.joining(", ")),
-                "Goals: " + goals.describe(),
-                goals.tightestMeans()));
-        Remarks remarks = tuning.remarks();
-        lines.addAll(remarks.basis());
-        List<String> closing = new ArrayList<>();
-        Map<String, Trial> rows = new LinkedHashMap<>(Map.of("present", tuning.present()));
-        if (tuning.solution() instanceof Solution.Feasible met) {
-            RoundedSetting advice = met.advice();
-            rows.put("exact optimum", met.best());
-            rows.put("rounded", advice.trial());
-            advice.safer().ifPresent(safer -> rows.put("safer", safer.trial()));
-            closing.addAll(lines("Rounded", study, advice));
-            advice.safer().ifPresent(safer -> closing.addAll(lines("Safer", study, safer)));
-            met.caution().ifPresent(closing::add);
-
-        } else if (tuning.solution() instanceof Solution.Infeasible unmet) {
-            unmet.conflict().nearest().forEach((measure, trial) -> rows.put("nearest on " + measure.label(), trial));
-            closing.addAll(unmet.conflict().describe(goals));
+        List<String> ranges = study.ranges().stream()
+                .map(range -> range.param().name() + " " + range.describe())
+                .toList();
+        List<Message> head = new ArrayList<>(List.of(
+                Message.of("report.tune.heading", target.policy().name(), target.title(), Message.list(ranges)),
+                study.goals().describe()));
+        head.addAll(tuning.remarks().basis());
+        List<String> parts =
+                new ArrayList<>(List.of(paragraph(head), settings(tuning).plain(), paragraph(conclusion(tuning))));
+        tuning.remarks().heavyClients().ifPresent(heavy -> parts.add(paragraph(lines(study, heavy))));
+        if (!tuning.algorithms().isEmpty()) {
+            parts.add(algorithms(tuning.algorithms()).plain());
         }
-        remarks.lockOut().ifPresent(lockOut -> closing.add(lockOut.describe(study)));
-        remarks.otherLosses().forEach(loss -> closing.add(loss.describe()));
-        if (tuning.solution() instanceof Solution.Feasible met) {
-            closing.add("Use " + study.describe(met.recommended().limiter()) + ".");
-        }
-        Table.Builder<Map.Entry<String, Trial>> table =
-                Table.of(List.copyOf(rows.entrySet())).text("setting", Map.Entry::getKey);
-        study.ranges()
-                .forEach(range -> table.figure(
-                        range.param().name(),
-                        row -> row.getValue().limiter().settings().text(range.param())));
-        Stream.concat(goals.measures().stream(), Stream.of(study.colour()))
-                .forEach(measure ->
-                        table.figure(study.label(measure), row -> row.getValue().format(measure)));
-        table.figure(
-                "goals",
-                row -> goals.metBy(row.getValue())
-                        ? "met"
-                        : row.getValue().locksOut() ? "locks a request out" : "missed");
-        return paragraph(lines) + "\n" + table.build().plain() + "\n" + paragraph(closing)
-                + remarks.dominant()
-                        .map(dominant -> "\n" + paragraph(lines(study, dominant)))
-                        .orElse("")
-                + (tuning.algorithms().isEmpty()
-                        ? ""
-                        : "\n" + rivals(tuning.algorithms()).plain())
-                + tuning.ramp()
-                        .map(ramp -> "\n" + ramp(ramp).plain() + "\n" + ramp.describe() + "\n")
-                        .orElse("");
+        tuning.ramp().ifPresent(ramp -> parts.addAll(List.of(ramp(ramp).plain(), paragraph(List.of(ramp.describe())))));
+        return String.join("\n", parts);
     }
 
-    private static List<String> lines(String name, Study study, RoundedSetting advice) {
-        return List.of(
-                name + ": " + study.describe(advice.trial().limiter()) + ". " + advice.reason(),
-                advice.describeCheck(study.goals()));
+    private static Table settings(TuningResult tuning) {
+        Study study = tuning.study();
+        Map<Message, Trial> rows = new LinkedHashMap<>(Map.of(Message.of("report.tune.present"), tuning.present()));
+        if (tuning.solution() instanceof Solution.Feasible found) {
+            rows.put(Message.of("report.tune.optimum"), found.optimum());
+            rows.put(Message.of("report.tune.rounded"), found.rounded().trial());
+            found.rounded().safer().ifPresent(safer -> rows.put(Message.of("report.tune.safer"), safer.trial()));
+        } else if (tuning.solution() instanceof Solution.Infeasible none) {
+            none.conflict()
+                    .nearest()
+                    .forEach((measure, trial) -> rows.put(Message.of("report.tune.nearest", measure.label()), trial));
+        }
+        Table.Builder<Map.Entry<Message, Trial>> table = Table.of(List.copyOf(rows.entrySet()));
+        table.text(Message.of("report.tune.setting"), Map.Entry::getKey);
+        for (ParameterRange range : study.ranges()) {
+            table.figure(
+                    Message.verbatim(range.param().name()),
+                    row -> range.valueIn(row.getValue().limiter()));
+        }
+        Stream.concat(study.goals().measures().stream(), Stream.of(study.colour()))
+                .distinct()
+                .forEach(measure -> table.figure(
+                        study.withSpan(measure, measure.label()),
+                        row -> row.getValue().format(measure)));
+        return table.figure(Message.of("report.tune.goals"), row -> judgement(row.getValue(), study.goals()))
+                .build();
     }
 
-    private static List<String> lines(Study study, HeavyClients dominant) {
-        List<String> lines = new ArrayList<>(List.of(dominant.headline()));
-        dominant.clients().forEach(client -> lines.add("  " + client.describe()));
-        Trial without = dominant.without().recommended();
-        lines.add("Without " + dominant.names() + ", use " + study.describe(without.limiter())
-                + ". The others then have " + without.describe(study.goals().measures()) + ".");
-        dominant.without().caution().ifPresent(lines::add);
+    private static Message judgement(Trial trial, Goals goals) {
+        return Message.of(
+                trial.meets(goals)
+                        ? "report.tune.met"
+                        : trial.locksOut() ? "report.tune.locksOut" : "report.tune.missed");
+    }
+
+    private static List<Message> conclusion(TuningResult tuning) {
+        Study study = tuning.study();
+        List<Message> lines = new ArrayList<>();
+        if (tuning.solution() instanceof Solution.Feasible found) {
+            lines.addAll(lines("report.tune.roundedIs", study, found.rounded()));
+            found.rounded().safer().ifPresent(safer -> lines.addAll(lines("report.tune.saferIs", study, safer)));
+            found.caution().ifPresent(lines::add);
+        } else if (tuning.solution() instanceof Solution.Infeasible none) {
+            lines.addAll(none.conflict().describe(study.goals()));
+        }
+        lines.addAll(tuning.remarks().warnings(study));
+        tuning.solution()
+                .feasible()
+                .ifPresent(found -> lines.add(Message.of(
+                        "report.tune.use", study.describe(found.recommended().limiter()))));
         return lines;
     }
 
-    private static String paragraph(List<String> lines) {
-        return lines.stream().map(line -> Words.printable(line) + "\n").collect(Collectors.joining());
+    private static List<Message> lines(String key, Study study, RoundedSetting rounded) {
+        return List.of(
+                Message.of(key, study.describe(rounded.trial().limiter()), rounded.reason()),
+                rounded.describeCheck(study.goals()));
     }
 
-    private static Table rivals(List<TunedAlgorithm> rivals) {
-        return Table.of(rivals)
-                .text("algorithm", TunedAlgorithm::title)
+    private static List<Message> lines(Study study, HeavyClients heavy) {
+        List<Message> lines = new ArrayList<>(List.of(heavy.headline()));
+        heavy.clients().forEach(client -> lines.add(Message.joined("", List.of("  ", client.describe()))));
+        lines.add(heavy.advice(study));
+        heavy.without().caution().ifPresent(lines::add);
+        return lines;
+    }
+
+    private static String paragraph(List<Message> lines) {
+        return lines.stream().map(line -> Words.printable(line.text()) + "\n").collect(Collectors.joining());
+    }
+
+    private static Table algorithms(List<TunedAlgorithm> algorithms) {
+        Measure lost = Measure.LEGITIMATE_REJECTED;
+        return Table.of(algorithms)
                 .text(
-                        "tightest that meets the goals",
-                        rival -> rival.best()
-                                .map(best -> rival.study().describe(best.limiter()))
-                                .orElse("none"))
+                        Message.of("report.tune.algorithm"),
+                        tuned -> tuned.algorithm().title())
+                .text(
+                        Message.of("report.tune.tightest"),
+                        tuned -> tuned.optimum()
+                                .<Object>map(trial -> tuned.study().describe(trial.limiter()))
+                                .orElse(Message.of("report.tune.none")))
+                .figure(lost.label(), tuned -> tuned.optimum().map(trial -> trial.format(lost)))
                 .figure(
-                        Measure.LEGITIMATE_REJECTED.label(),
-                        rival -> rival.best()
-                                .map(best -> best.format(Measure.LEGITIMATE_REJECTED))
-                                .orElse(Table.NONE))
-                .figure(
-                        rivals.get(0).exposureLabel(),
-                        rival -> rival.best().map(rival::describeExposure).orElse(Table.NONE))
+                        algorithms.get(0).exposureLabel(),
+                        tuned -> tuned.optimum().map(tuned::describeExposure))
                 .build();
     }
 
     private static Table ramp(LoadRamp ramp) {
         return Table.of(ramp.steps())
-                .figure("load a second", step -> Numbers.compact(step.perSecond()))
-                .number("p99", Unit.NANOS, LoadRamp.Step::p99Nanos)
-                .number("failed", Unit.SHARE, LoadRamp.Step::failedShare)
-                .number("p99 behind the limit", Unit.NANOS, LoadRamp.Step::limitedP99Nanos)
+                .figure(Message.of("report.tune.load"), step -> Numbers.compact(step.perSecond()))
+                .number(Message.of("report.tune.p99"), Unit.NANOS, LoadRamp.Step::p99Nanos)
+                .number(Message.of("report.tune.failed"), Unit.SHARE, LoadRamp.Step::failedShare)
+                .number(Message.of("report.tune.limitedP99"), Unit.NANOS, LoadRamp.Step::limitedP99Nanos)
                 .build();
     }
 
@@ -144,32 +154,30 @@ public final class TuneReport {
         Study study = map.study();
         List<Trial> trials = map.trials().toList();
         Table.Builder<Trial> table = Table.of(trials);
-        study.ranges().forEach(range -> addColumn(table, range.param()));
-        Stream.of(Measure.values())
-                .filter(measure -> trials.stream().anyMatch(trial -> trial.has(measure)))
-                .forEach(measure -> table.range(
-                        study.label(measure),
-                        measure.isShare() ? Unit.SHARE : measure.isTime() ? Unit.NANOS : Unit.COUNT,
-                        trial -> trial.range(measure)));
-        return table.figure(
-                        "meets goals", trial -> Boolean.toString(study.goals().metBy(trial)))
-                .build()
-                .csv();
+        study.ranges().forEach(range -> addColumn(table, range));
+        for (Measure measure : Measure.values()) {
+            if (trials.stream().anyMatch(trial -> trial.has(measure))) {
+                Unit unit = measure.isShare() ? Unit.SHARE : measure.isTime() ? Unit.NANOS : Unit.COUNT;
+                table.range(study.withSpan(measure, measure.label()), unit, trial -> trial.range(measure));
+            }
+        }
+        table.figure(Message.of("report.tune.meetsGoals"), trial -> Boolean.toString(trial.meets(study.goals())));
+        return table.build().csv();
     }
 
-    private static void addColumn(Table.Builder<Trial> table, Param<?> param) {
-        Kind<?> kind = param.kind();
-        Function<Trial, String> text = trial -> trial.limiter().settings().text(param);
-        if (!RangeParser.numeric(param)) {
-            table.text(param.name(), text);
+    private static void addColumn(Table.Builder<Trial> table, ParameterRange range) {
+        Kind<?> kind = range.param().kind();
+        Message title = Message.verbatim(range.param().name());
+        ToDoubleFunction<Trial> size = trial -> ParameterRange.size(range.param(), range.valueIn(trial.limiter()));
+        if (!RangeParser.numeric(range.param())) {
+            table.text(title, trial -> range.valueIn(trial.limiter()));
         } else if (kind instanceof Kind.Speed) {
-            table.number(
-                    param.name(),
-                    Unit.PER_SECOND,
-                    trial -> ParameterRange.size(param, text.apply(trial)) * Durations.SECOND);
+            table.number(title, Unit.PER_SECOND, trial -> size.applyAsDouble(trial) * Durations.SECOND);
         } else {
-            Unit unit = kind instanceof Kind.Span ? Unit.NANOS : kind instanceof Kind.Share ? Unit.SHARE : Unit.NUMBER;
-            table.number(param.name(), unit, trial -> ParameterRange.size(param, text.apply(trial)));
+            table.number(
+                    title,
+                    kind instanceof Kind.Span ? Unit.NANOS : kind instanceof Kind.Share ? Unit.SHARE : Unit.NUMBER,
+                    size);
         }
     }
 }

@@ -7,12 +7,14 @@ import dev.ratelab.analysis.worst.Exposure;
 import dev.ratelab.analysis.worst.Finding;
 import dev.ratelab.analysis.worst.LimitComparison;
 import dev.ratelab.analysis.worst.Witness;
+import dev.ratelab.analysis.worst.WorstCases;
 import dev.ratelab.io.Csv;
 import dev.ratelab.io.Disk;
 import dev.ratelab.io.Json;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Operation;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.replay.LogRows;
 import java.io.OutputStreamWriter;
 import java.nio.charset.StandardCharsets;
@@ -20,7 +22,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 
 /** Worst cases as a table and as JSON, and a witness as a native log. */
@@ -28,102 +29,122 @@ public final class WorstCaseReport {
 
     private WorstCaseReport() {}
 
-    public static Table table(List<Exposure> exposures) {
-        return Table.of(exposures)
-                .text("policy", Exposure::name)
+    public static Message title(WorstCases cases) {
+        String span = Durations.label(cases.spanNanos());
+        return cases.maxCost() == 1
+                ? Message.of("report.worst.title", span)
+                : Message.of("report.worst.titleWithCost", span, cases.maxCost());
+    }
+
+    public static Table table(List<Exposure> policies) {
+        Message worstCase = Message.of("report.worst.worstCase");
+        Message limitTitle = Message.of("report.worst.limit");
+        Message multiple = Message.of("report.worst.multiple");
+        Message twice = Message.of("report.worst.twice");
+        return Table.of(policies)
+                .text(Message.of("report.worst.policy"), Exposure::name)
                 .phrase(
-                        "worst case",
+                        worstCase,
                         each -> each.finding().describe(),
-                        sheet -> sheet.number(
-                                "worst case",
-                                Unit.COUNT,
-                                each -> each.finding().bounded()
-                                        ? (double) each.finding().admitted()
-                                        : Double.NaN))
+                        sheet -> sheet.number(worstCase, Unit.COUNT, each -> admitted(each.finding())))
                 .phrase(
-                        "limit",
-                        WorstCaseReport::limitCell,
-                        sheet -> sheet.figure("rule", cell(limit -> Optional.of(limit.ruleTitle())))
-                                .figure("limit counts", cell(limit -> Optional.of(limit.unit())))
-                                .number("limit's span", Unit.NANOS, number(LimitComparison::spanNanos))
-                                .number("limit", Unit.COUNT, number(LimitComparison::limit))
-                                .number("held against the limit", Unit.COUNT, number(limit -> orNaN(limit.worst()))))
+                        limitTitle,
+                        each -> each.limit().map(limit -> limitCell(each.policy(), limit)),
+                        sheet -> sheet.figure(
+                                        Message.of("report.worst.rule"),
+                                        each -> each.limit().map(LimitComparison::ruleTitle))
+                                .figure(
+                                        Message.of("report.worst.unit"),
+                                        each -> each.limit().map(WorstCaseReport::unit))
+                                .number(
+                                        Message.of("report.worst.limitSpan"),
+                                        Unit.NANOS,
+                                        number(LimitComparison::spanNanos))
+                                .number(limitTitle, Unit.COUNT, number(LimitComparison::limit))
+                                .number(
+                                        Message.of("report.worst.held"),
+                                        Unit.COUNT,
+                                        number(limit -> orNaN(limit.worst()))))
                 .phrase(
-                        "× limit",
-                        cell(WorstCaseReport::multipleCell),
+                        multiple,
+                        each -> each.limit().flatMap(WorstCaseReport::multipleCell),
                         sheet -> sheet.number(
-                                "× limit",
+                                multiple,
                                 Unit.MULTIPLE,
                                 number(limit -> limit.multiple().orElse(Double.NaN))))
-                .range(
-                        "present traffic",
-                        Unit.COUNT,
-                        each -> each.present().isEmpty()
-                                ? new double[] {Double.NaN}
-                                : each.present().stream()
-                                        .mapToDouble(Long::doubleValue)
-                                        .toArray())
+                .range(Message.of("report.worst.present"), Unit.COUNT, WorstCaseReport::present)
                 .phrase(
-                        "twice the limit",
-                        cell(LimitComparison::describeTwice),
-                        sheet -> sheet.number("twice the limit", Unit.COUNT, number(LimitComparison::twice))
+                        twice,
+                        each -> each.limit().flatMap(LimitComparison::describeTwice),
+                        sheet -> sheet.number(twice, Unit.COUNT, number(LimitComparison::twice))
                                 .number(
-                                        "twice the limit within",
+                                        Message.of("report.worst.twiceWithin"),
                                         Unit.NANOS,
                                         number(limit -> orNaN(limit.twiceNanos()))))
-                .figure("certainty", each -> each.finding().certainty().words())
+                .figure(
+                        Message.of("report.worst.certainty"),
+                        each -> each.finding().certainty().label())
                 .build();
     }
 
-    private static String limitCell(Exposure exposure) {
-        boolean layered = exposure.policy().rules().size() > 1;
-        return exposure.limit()
-                .map(limit -> limit.describeLimit() + (layered ? " (" + limit.ruleTitle() + ")" : ""))
-                .orElse(Table.NONE);
+    private static double admitted(Finding finding) {
+        return finding.bounded() ? (double) finding.admitted() : Double.NaN;
     }
 
-    /** Names the figure that was divided, unless it is the one in the worst case's own column. */
-    private static Optional<String> multipleCell(LimitComparison limit) {
+    private static double[] present(Exposure policy) {
+        List<Long> peaks = policy.present();
+        return peaks.isEmpty()
+                ? new double[] {Double.NaN}
+                : peaks.stream().mapToDouble(Long::doubleValue).toArray();
+    }
+
+    /** The word that JSON and CSV have for what the limit counts. */
+    private static String unit(LimitComparison limit) {
+        return limit.countsCost() ? "cost" : "requests";
+    }
+
+    private static Message limitCell(Policy policy, LimitComparison limit) {
+        return policy.rules().size() == 1
+                ? limit.describeLimit()
+                : Message.of("report.worst.withDetail", limit.describeLimit(), limit.ruleTitle());
+    }
+
+    /** Adds the figure that was divided, unless that is the one in the worst case's own column. */
+    private static Optional<Message> multipleCell(LimitComparison limit) {
         return limit.describeMultiple()
                 .map(text -> limit.direct()
                         ? text
-                        : text + " (" + Numbers.grouped(limit.worst().orElseThrow()) + ")");
-    }
-
-    private static Function<Exposure, String> cell(Function<LimitComparison, Optional<String>> text) {
-        return exposure -> exposure.limit().flatMap(text).orElse(Table.NONE);
+                        : Message.of(
+                                "report.worst.withDetail", text, limit.worst().orElseThrow()));
     }
 
     private static ToDoubleFunction<Exposure> number(ToDoubleFunction<LimitComparison> value) {
-        return exposure -> exposure.limit().map(value::applyAsDouble).orElse(Double.NaN);
+        return policy -> policy.limit().map(value::applyAsDouble).orElse(Double.NaN);
     }
 
     private static double orNaN(OptionalLong value) {
         return value.isPresent() ? (double) value.getAsLong() : Double.NaN;
     }
 
-    public static String json(List<Exposure> exposures, long spanNanos, long maxCost) {
-        ObjectNode root = Json.object().put("span", Durations.format(spanNanos)).put("maxCost", maxCost);
+    public static String json(WorstCases cases) {
+        ObjectNode root =
+                Json.object().put("span", Durations.format(cases.spanNanos())).put("maxCost", cases.maxCost());
         ArrayNode policies = root.putArray("policies");
-        for (Exposure exposure : exposures) {
-            Finding finding = exposure.finding();
-            ObjectNode node = policies.addObject().put("name", exposure.name());
-            if (finding.bounded()) {
-                node.put("admitted", finding.admitted());
-            } else {
-                node.putNull("admitted");
-            }
-            node.put("certainty", finding.certainty().words()).put("exact", finding.exact());
-            exposure.limit().ifPresent(limit -> putLimit(limit, node));
-            List<Long> present = exposure.present();
+        for (Exposure policy : cases.policies()) {
+            Finding finding = policy.finding();
+            ObjectNode node = policies.addObject().put("name", policy.name());
+            node.put("admitted", finding.bounded() ? Long.valueOf(finding.admitted()) : null);
+            node.put("certainty", finding.certainty().label().english()).put("exact", finding.exact());
+            policy.limit().ifPresent(limit -> putLimit(limit, node));
+            List<Long> present = policy.present();
             if (!present.isEmpty()) {
                 node.put("present", present.get(0));
             }
             if (present.size() > 1) {
                 node.put("presentAtOnce", present.get(1));
             }
-            exposure.atAnyCost().ifPresent(cost -> node.put("admittedAtAnyCost", cost));
-            exposure.notes().forEach(node.putArray("notes")::add);
+            policy.atAnyCost().ifPresent(cost -> node.put("admittedAtAnyCost", cost));
+            policy.notes().stream().map(Message::english).forEach(node.putArray("notes")::add);
         }
         return Json.write(root);
     }
@@ -134,8 +155,8 @@ public final class WorstCaseReport {
             policy.put("limit", limit.limit());
         }
         ObjectNode node = policy.putObject("againstLimit")
-                .put("rule", limit.ruleTitle())
-                .put("counts", limit.unit())
+                .put("rule", limit.ruleTitle().english())
+                .put("counts", unit(limit))
                 .put("span", Durations.format(limit.spanNanos()))
                 .put("limit", limit.limit());
         limit.worst().ifPresent(worst -> node.put("admitted", worst));
@@ -152,18 +173,19 @@ public final class WorstCaseReport {
         Disk.save(file, out -> {
             CsvWriter csv = Csv.writer(new OutputStreamWriter(out, StandardCharsets.UTF_8));
             csv.writeRecord("offset_ms", "client", "cost", "method", "path", "tier", "status", "duration_ms", "ip");
+            LogRows rows = witness.rows();
             for (int row = 0; row < witness.size(); row++) {
-                LogRows.Caller caller = witness.caller(row);
-                Operation call = witness.operation(row);
+                LogRows.Caller caller = rows.callers().get(rows.caller()[row]);
+                Operation call = rows.calls().get(rows.call()[row]);
                 csv.writeRecord(
-                        Durations.millis(witness.timeNanos(row)),
+                        Durations.millis(rows.timeNanos()[row]),
                         caller.client(),
-                        Integer.toString(witness.cost(row)),
+                        Integer.toString(rows.costOf(row)),
                         call.method(),
                         call.path(),
                         caller.tier(),
                         Integer.toString(call.status()),
-                        Durations.millis(witness.durationNanos(row)),
+                        Durations.millis(rows.durationNanosOf(row)),
                         caller.address());
             }
             csv.flush();

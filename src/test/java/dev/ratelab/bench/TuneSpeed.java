@@ -7,9 +7,9 @@ import dev.ratelab.analysis.tune.search.SettingsGrid;
 import dev.ratelab.analysis.tune.study.Goals;
 import dev.ratelab.analysis.tune.study.Measure;
 import dev.ratelab.analysis.tune.study.ParameterRange;
-import dev.ratelab.analysis.tune.study.RangeParser;
 import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.analysis.tune.study.TunedRule;
+import dev.ratelab.analysis.tune.study.TuningQuery;
 import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.limiter.bucket.TokenBucket;
 import dev.ratelab.model.Progress;
@@ -52,9 +52,11 @@ final class TuneSpeed implements Benchmark {
                 Lab.policy(limiter));
         TunedRule target = new TunedRule(scenario, 0, 0);
         List<ParameterRange> ranges = Stream.of(texts)
-                .map(range -> RangeParser.parse(target.limiter(), range, steps).coarse())
+                .map(range -> TuningQuery.Varied.parse(range)
+                        .of(target.limiter(), steps)
+                        .coarse())
                 .toList();
-        return new Study(target, ranges, new Goals(Settings.NONE).orDefault(), colour);
+        return new Study(target, ranges, Goals.NONE.orDefault(), colour);
     }
 
     @Override

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ratelab.model.Durations;
 import dev.ratelab.model.Pseudonyms;
+import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.testing.FaultInputs;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Shell;
@@ -282,5 +284,49 @@ class TuneAdviceTest {
                         log)
                 .json();
         assertThat(json.at("/best/" + amount).asInt()).isEqualTo(4);
+    }
+
+    /** The 7 requests before the change need a capacity of 7. The request of cost 40 comes when the capacity is 50. */
+    @Test
+    void theStartIsTunedWithChangesInForceAndAnOverrideIsNamed() throws IOException {
+        Path file = scenario(
+                "",
+                "{'pattern': {'type': 'bursts', 'at': '0s', 'size': 7}}, {'cost': 40, 'pattern': {'type': 'bursts', 'at': '40s', 'size': 1}}",
+                "{'rules': [{'limiter': %s, 'changes': [{'at': '30s', 'limiter': {'capacity': 50}}]}]}"
+                        .formatted(Lab.bucket(5, "1/s")));
+        Path tuned = folder.resolve("tuned.json");
+        JsonNode json = tune(file, "--vary capacity=1..99 --vary refill=1/s --json --exact --out", tuned)
+                .json();
+        assertThat(json.at("/best/capacity").asInt()).isEqualTo(7);
+        assertThat(json.get("overridden")).singleElement().asString().contains("A change at 30 s overrides capacity");
+        assertThat(ScenarioFile.read(tuned).policies().get(0).changeNanos()).containsExactly(30 * Durations.SECOND);
+        assertThat(tune(file, "--vary capacity=1..99").out())
+                .contains("changes apply in every run", "overrides capacity");
+        tune(file, "--compare").assertRefused("the rule's changes");
+    }
+
+    @Test
+    void aRuleThatStartsAsADryRunIsTunedForWhenItIsEnforced() throws IOException {
+        Path file = scenario(
+                "",
+                "{'pattern': {'type': 'bursts', 'at': '0s', 'size': 30}}, {'pattern': {'type': 'bursts', 'at': '5m', 'size': 7}}",
+                "{'rules': [{'dryRun': true, 'limiter': %s, 'changes': [{'at': '1m', 'dryRun': false}]}]}"
+                        .formatted(Lab.bucket(5, "1/s")));
+        assertThat(tune(file, "--vary capacity=1..99 --json")
+                        .json()
+                        .at("/best/capacity")
+                        .asInt())
+                .isEqualTo(7);
+    }
+
+    @Test
+    void defaultRangesThatAreTooLargeTogetherAreThinnedOut() throws IOException {
+        Path file = scenario(
+                "", "{'pattern': {'type': 'bursts', 'at': '0s', 'size': 3}}", Lab.policy(Lab.bucket(10_000, "1/s")));
+        assertThat(tune(file, "--vary capacity --vary refill --json")
+                        .json()
+                        .at("/best/capacity")
+                        .asInt())
+                .isEqualTo(200);
     }
 }

@@ -205,4 +205,45 @@ class WorstCaseCommandTest {
         assertThat(shell.status()).isEqualTo(Cli.BAD_INPUT);
         assertThat(shell.err()).contains(cause);
     }
+
+    /** Each rule starts far tighter or looser than it ends. The figures are those of 10 a minute. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+        'type':'fixed-window','limit':1,'window':'1m'      | 'limiter':{'limit':10}                      | 20
+        'type':'fixed-window','limit':99,'window':'7s'     | 'limiter':{'limit':10,'window':'1m'}        | 20
+        'type':'fixed-window','limit':10,'window':'1m'     | 'limiter':{'type':'sliding-log'}            | 10
+        'type':'token-bucket','capacity':99,'refill':'9/s' | 'limiter':{'capacity':10,'refill':'10/m'}   | 19
+        'type':'concurrency','limit':10                    | 'limiter':{'type':'sliding-log','window':'1m'} | 10
+        """)
+    void theFigureIsThatOfTheLastSettingsAndItsWitnessReplaysWithTheChanges(
+            String limiter, String change, long admitted) throws IOException {
+        Path file = scenario(
+                "'peakSpan':'1m','duration':'3m'",
+                "{'pattern':{'type':'constant','rate':'5/s'}}",
+                "{'rules':[{'limiter':{%s},'changes':[{'at':'97s',%s}]}]}".formatted(limiter, change));
+        Path log = folder.resolve("witness.csv");
+        JsonNode found =
+                Shell.run("worst-case", file, "--json", "--witness", log).json().at("/policies/0");
+        assertThat(found.get("admitted").asLong()).isEqualTo(admitted);
+        assertThat(found.get("exact").asBoolean()).isTrue();
+        assertThat(found.get("limit").asLong()).isEqualTo(10);
+        assertThat(found.at("/notes/0").asText()).contains("last settings");
+        Path withoutEnd = Files.writeString(
+                folder.resolve("t.json"), Files.readString(file).replace(",\"duration\":\"3m\"", ""));
+        assertThat(Shell.run("run", withoutEnd, "--log", log, "--json")
+                        .json()
+                        .at("/policies/0/peak")
+                        .asLong())
+                .isEqualTo(admitted);
+    }
+
+    @Test
+    void aCostThatASourceTakesOnLaterIsAssumed() throws IOException {
+        Path file = scenario(
+                "'duration':'1m'",
+                "{'pattern':{'type':'constant','rate':'1/s'},'changes':[{'at':'9s','cost':4}]}",
+                Lab.policy(Lab.bucket(9, "1/s")));
+        assertThat(Shell.run("worst-case", file, "--json").json().get("maxCost").asInt())
+                .isEqualTo(4);
+    }
 }

@@ -19,10 +19,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** On random scenarios, no worst case is below the traffic in hand, and a run of its witness gives the figure. */
+@Tag("slow")
 class WorstCaseFloorTest {
     private static final int SCENARIOS = Integer.getInteger("scenarios.worst", 400);
 
@@ -48,7 +50,9 @@ class WorstCaseFloorTest {
             assertThat(finding.admitted())
                     .as(json)
                     .isGreaterThanOrEqualTo(exposure.present().get(0));
-            assertThat(exposure.notes()).as(json).noneMatch(note -> note.contains("cannot repeat"));
+            assertThat(exposure.notes())
+                    .as(json)
+                    .noneMatch(note -> note.key().equals("analysis.worst.notes.cannotRepeat"));
             if (limitsEachClientAsAWhole(policy)) {
                 assertThat(finding.admitted()).as(json).isGreaterThanOrEqualTo(peak(scenario, policy, spanNanos));
             }

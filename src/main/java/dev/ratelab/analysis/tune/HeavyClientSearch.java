@@ -17,7 +17,6 @@ import dev.ratelab.model.Rate;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.runtime.Attempt;
-import dev.ratelab.runtime.BoundPolicy;
 import dev.ratelab.runtime.KeyIndex;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.traffic.Source;
@@ -37,22 +36,24 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Looks for a few clients that stand far above the rest, and tunes again without them to see whether that matters. */
+/**
+ * Looks for a few clients that send far more than the rest, and tunes again without them to see whether they decide the
+ * answer. A log counts as legitimate, so this is how a user notices an attacker in it.
+ */
 final class HeavyClientSearch {
     private static final int MOST_CLIENTS = 50;
 
-    /** A few are at most one client in this many. */
-    private static final int FEW_IN = 5;
+    /** The group may hold at most one in this many clients. */
+    private static final int GROUP_FRACTION = 5;
 
-    /** How many times as busy as the next client the few must be, and how many times as tight the answer must get. */
+    /** The group must be this many times as busy as the next client, and make the answer this many times as loose. */
     private static final int FACTOR = 2;
 
-    /** A lead of fewer requests than this is chance. */
+    /** A lead of fewer requests than this can be chance. */
     private static final int LEAST_LEAD = 5;
 
     private final Study study;
@@ -61,12 +62,13 @@ final class HeavyClientSearch {
     private final RunSetup setup;
     private final boolean byAddress;
 
-    /** The tuned rule, keyed only by who sends. */
-    private final Rule bySender;
+    /** The tuned rule, but keyed by the client or the address alone. */
+    private final Rule senderRule;
 
-    private final KeyIndex scope;
+    private final KeyIndex senders;
+    private final KeyIndex ruleKeys;
 
-    /** Traffic that is marked abusive sets no answer, unless a goal counts its rejections. */
+    /** Abusive callers cannot decide the answer, unless a goal counts their rejections. */
     private final BitSet ignoredCallers = new BitSet();
 
     HeavyClientSearch(Study study, Traffic traffic, Progress progress) {
@@ -76,18 +78,22 @@ final class HeavyClientSearch {
         TunedRule target = study.target();
         setup = target.setup(traffic);
         byAddress = target.rule().keyedBy(Rule.Key.IP) && !target.rule().keyedBy(Rule.Key.CLIENT);
-        bySender =
-                new Rule(target.rule().settings().with(Rule.KEY, List.of(byAddress ? Rule.Key.IP : Rule.Key.CLIENT)));
-        scope = BoundPolicy.of(target.policy().withRules(List.of(bySender)), traffic, 0, 0)
-                .scopes()
-                .get(0);
+        List<Rule.Key> sender = List.of(byAddress ? Rule.Key.IP : Rule.Key.CLIENT);
+        senderRule = new Rule(target.rule()
+                .settings()
+                .without(Rule.CHANGES)
+                .without(Rule.MATCH)
+                .without(Rule.EXCEPT)
+                .with(Rule.KEY, sender));
+        senders = KeyIndex.of(senderRule, traffic, new BitSet());
+        ruleKeys = setup.bound().scopes().get(target.ruleIndex());
         if (traffic.hasAbuse() && !study.goals().settings().has(Goals.REJECTED)) {
             IntStream.range(0, traffic.callers()).filter(traffic::abusive).forEach(ignoredCallers::set);
         }
     }
 
-    /** The optimum with everyone is empty if no setting meets the goals. */
-    Optional<HeavyClients> find(Optional<Trial> best) {
+    /** The given optimum is for all clients. It is empty if no setting meets the goals. */
+    Optional<HeavyClients> find(Optional<Trial> optimum) {
         return Stream.of(study.goals().settings().get(Goals.HORIZON), Math.max(1, traffic.endNanos()), Durations.SECOND)
                 .parallel()
                 .map(this::outliers)
@@ -95,23 +101,23 @@ final class HeavyClientSearch {
                 .distinct()
                 .toList()
                 .stream()
-                .flatMap(keys -> tuneWithout(keys, best).stream())
+                .flatMap(keys -> tuneWithout(keys, optimum).stream())
                 .findFirst();
     }
 
-    /** The keys above the last wide gap, when all are ranked by the most that they send in about this span. */
+    /** Ranks the keys by the most that they send in about this span, and returns those above the last wide gap. */
     private Set<Integer> outliers(long spanNanos) {
-        int keys = (int) scope.keys();
+        int keys = (int) senders.keys();
         long[] lastNanos = new long[keys];
         float[] level = new float[keys];
         float[] peak = new float[keys];
-        boolean countsCost = bySender.countsCost();
+        boolean countsCost = senderRule.countsCost();
         LongSummaryStatistics costs = new LongSummaryStatistics();
         FirstAttempts.forEach(setup, progress, attempt -> {
-            int key = (int) scope.key(attempt);
-            if (key != KeyIndex.OUTSIDE && !ignoredCallers.get(attempt.caller)) {
+            if (counts(attempt)) {
+                int key = (int) senders.key(attempt);
                 int cost = countsCost ? attempt.cost : 1;
-                // At a steady rate, this settles at what one span holds. It needs no list of past requests.
+                // This decaying sum settles at what one span holds, and needs no list of past requests.
                 level[key] = level[key] / (1 + (float) (attempt.timeNanos - lastNanos[key]) / spanNanos) + cost;
                 peak[key] = Math.max(peak[key], level[key]);
                 lastNanos[key] = attempt.timeNanos;
@@ -120,108 +126,126 @@ final class HeavyClientSearch {
         });
         int[] ranked = IntStream.range(0, keys).filter(key -> peak[key] > 0).toArray();
         IntArrays.stableSort(ranked, (a, b) -> Float.compare(peak[b], peak[a]));
-        int few = Math.min(Math.min(MOST_CLIENTS, ranked.length - 1), Math.max(1, ranked.length / FEW_IN));
-        while (few > 0
-                && peak[ranked[few - 1]]
-                        < Math.max(FACTOR * peak[ranked[few]], peak[ranked[few]] + LEAST_LEAD * costs.getAverage())) {
-            few--;
+        int groupSize =
+                Math.min(Math.min(MOST_CLIENTS, ranked.length - 1), Math.max(1, ranked.length / GROUP_FRACTION));
+        while (groupSize > 0
+                && peak[ranked[groupSize - 1]]
+                        < Math.max(
+                                FACTOR * peak[ranked[groupSize]],
+                                peak[ranked[groupSize]] + LEAST_LEAD * costs.getAverage())) {
+            groupSize--;
         }
-        return Arrays.stream(ranked).limit(Math.max(0, few)).boxed().collect(Collectors.toSet());
+        return Arrays.stream(ranked).limit(Math.max(0, groupSize)).boxed().collect(Collectors.toSet());
     }
 
-    private Optional<HeavyClients> tuneWithout(Set<Integer> keys, Optional<Trial> best) {
+    private boolean counts(Attempt attempt) {
+        return ruleKeys.key(attempt) != KeyIndex.OUTSIDE && !ignoredCallers.get(attempt.caller);
+    }
+
+    private Optional<HeavyClients> tuneWithout(Set<Integer> keys, Optional<Trial> optimum) {
         Evidence evidence = new Evidence(keys);
         FirstAttempts.forEach(setup, progress, evidence);
         try {
             return without(evidence.callers).flatMap(rest -> {
                 Tuner tuner = new Tuner(study, rest, progress);
-                return tuner.best()
-                        .filter(other -> best.isEmpty()
-                                || isMuchTighter(other.limiter(), best.get().limiter()))
-                        .map(other -> new HeavyClients(evidence.clients(), tuner.advise(other)));
+                return tuner.optimum()
+                        .filter(other -> optimum.isEmpty()
+                                || isMuchTighter(other.limiter(), optimum.get().limiter()))
+                        .map(other -> new HeavyClients(evidence.clients(), tuner.round(other)));
             });
         } catch (InputException unmeasured) {
-            // The goals are about these very clients, so there is no answer without them.
+            // The goals can be measured only on these clients, so there is no answer without them.
             return Optional.empty();
         }
     }
 
     private boolean isMuchTighter(Spec<Algorithm> limiter, Spec<Algorithm> than) {
-        Goals goals = study.goals();
-        Stream<ToDoubleFunction<Rule>> sizes = Stream.of(
-                rule -> (double) rule.gauge().full(),
-                rule -> rule.stated().map(Rate::perNano).orElse(Double.NaN));
-        return goals.allowance(limiter) < goals.allowance(than)
-                && sizes.anyMatch(
-                        size -> FACTOR * size.applyAsDouble(Rule.of(limiter)) <= size.applyAsDouble(Rule.of(than)));
+        Rule tighter = Rule.of(limiter);
+        Rule looser = Rule.of(than);
+        return study.goals().allowance(limiter) < study.goals().allowance(than)
+                && (FACTOR * tighter.gauge().full() <= looser.gauge().full()
+                        || FACTOR * perNano(tighter) <= perNano(looser));
     }
 
-    /** Empty if the callers are only some of a pattern's, which describes one population. */
+    private static double perNano(Rule rule) {
+        return rule.stated().map(Rate::perNano).orElse(Double.NaN);
+    }
+
+    /**
+     * The traffic without these callers. It is empty if they are only a part of a generated source, because its clients
+     * are all alike.
+     */
     private Optional<Traffic> without(BitSet callers) {
         Map<Source, Long> perSource = callers.stream()
                 .mapToObj(caller -> traffic.emitter(caller).source())
                 .collect(Collectors.groupingBy(source -> source, Collectors.counting()));
-        if (perSource.entrySet().stream()
-                .anyMatch(entry -> entry.getValue() < entry.getKey().settings().get(Source.CLIENTS))) {
+        if (perSource.entrySet().stream().anyMatch(entry -> entry.getValue() < mostClients(entry.getKey()))) {
             return Optional.empty();
         }
-        Set<String> senders = callers.stream()
+        Set<String> names = callers.stream()
                 .mapToObj(caller ->
                         byAddress ? traffic.origin(caller).toString() : traffic.clientKey(traffic.client(caller)))
                 .collect(Collectors.toSet());
         return Optional.of(traffic.with(
                 source -> perSource.containsKey(source)
-                        ? new Source(source.settings().with(Source.HIDDEN, true))
+                        ? new Source(source.settings().without(Source.CHANGES).with(Source.HIDDEN, true))
                         : source,
-                (source, log) -> without(log, senders)));
+                (source, log) -> without(log, names)));
     }
 
-    private Log without(Log log, Set<String> senders) {
+    private static long mostClients(Source source) {
+        return source.timeline().stream()
+                .mapToLong(stage -> stage.settings().get(Source.CLIENTS))
+                .max()
+                .orElseThrow();
+    }
+
+    private Log without(Log log, Set<String> names) {
         List<LogRows.Caller> callers = log.rows().callers();
         BitSet dropped = new BitSet();
         for (int i = 0; i < callers.size(); i++) {
             String name = byAddress
                     ? Origin.of(callers.get(i).address()).toString()
                     : callers.get(i).client();
-            dropped.set(
-                    i, senders.contains(name) || (log.isSecret().test(name) && senders.contains(Pseudonyms.of(name))));
+            dropped.set(i, names.contains(name) || (log.isSecret().test(name) && names.contains(Pseudonyms.of(name))));
         }
         return log.only(row -> !dropped.get(log.rows().caller()[row]));
     }
 
-    /** Gathers what some keys ask for. */
+    /** Counts the operations that the given keys ask for. */
     private final class Evidence implements Consumer<Attempt> {
         private final BitSet callers = new BitSet();
-        private final Int2ObjectMap<Int2LongOpenHashMap> callsByKey = new Int2ObjectOpenHashMap<>();
+        private final Int2ObjectMap<Int2LongOpenHashMap> operationCountsByKey = new Int2ObjectOpenHashMap<>();
         private final Int2ObjectMap<String> names = new Int2ObjectOpenHashMap<>();
         private long matched;
 
         Evidence(Set<Integer> keys) {
             for (int key : keys) {
-                callsByKey.put(key, new Int2LongOpenHashMap());
+                operationCountsByKey.put(key, new Int2LongOpenHashMap());
             }
         }
 
         @Override
         public void accept(Attempt attempt) {
-            int key = (int) scope.key(attempt);
-            if (key == KeyIndex.OUTSIDE || ignoredCallers.get(attempt.caller)) {
+            if (!counts(attempt)) {
                 return;
             }
+            int key = (int) senders.key(attempt);
             matched++;
-            Int2LongOpenHashMap calls = callsByKey.get(key);
-            if (calls != null) {
-                if (calls.isEmpty()) {
-                    names.put(key, KeyIndex.describe(bySender, traffic, attempt));
+            Int2LongOpenHashMap operations = operationCountsByKey.get(key);
+            if (operations != null) {
+                if (operations.isEmpty()) {
+                    names.put(
+                            key, KeyIndex.keyName(senderRule, traffic, attempt).english());
                 }
-                calls.addTo(attempt.call, 1);
+                operations.addTo(attempt.call, 1);
                 callers.set(attempt.caller);
             }
         }
 
         /** The busiest comes first. */
         List<HeavyClients.Client> clients() {
-            return callsByKey.int2ObjectEntrySet().stream()
+            return operationCountsByKey.int2ObjectEntrySet().stream()
                     .map(entry -> client(names.get(entry.getIntKey()), entry.getValue()))
                     .sorted(Comparator.comparingLong((HeavyClients.Client client) -> -client.requests())
                             .thenComparing(HeavyClients.Client::name))
@@ -229,11 +253,11 @@ final class HeavyClientSearch {
         }
 
         private HeavyClients.Client client(String name, Int2LongOpenHashMap counts) {
-            List<Operation> calls = traffic.calls();
+            List<Operation> operations = traffic.calls();
             long requests = counts.values().longStream().sum();
             long failed = counts.keySet()
                     .intStream()
-                    .filter(call -> calls.get(call).status() >= 400)
+                    .filter(call -> operations.get(call).status() >= 400)
                     .mapToLong(counts::get)
                     .sum();
             int commonest = counts.keySet()
@@ -242,7 +266,7 @@ final class HeavyClientSearch {
                     .reduce((a, b) -> counts.get(b) > counts.get(a) ? b : a)
                     .orElseThrow();
             return new HeavyClients.Client(
-                    name, requests, Summary.share(requests, matched), failed, calls.get(commonest));
+                    name, requests, Summary.share(requests, matched), failed, operations.get(commonest));
         }
     }
 }

@@ -2,49 +2,58 @@ package dev.ratelab.analysis.tune;
 
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.analysis.tune.search.Solution;
+import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Operation;
 import dev.ratelab.model.Words;
+import dev.ratelab.text.Counted;
+import dev.ratelab.text.Message;
 import java.util.List;
-import java.util.stream.Collectors;
 
 /**
- * The few clients whose traffic sets a study's answer.
+ * The few clients whose traffic decides a study's answer.
  *
- * @param without the answer on the traffic of everyone else
+ * @param without the solution for the traffic of all other clients
  */
 public record HeavyClients(List<Client> clients, Solution.Feasible without) {
     private static final int MOST_NAMED = 3;
 
     /**
-     * One of them, with the evidence for judging whether it is legitimate.
+     * One of the clients, with the facts that help the user to judge whether it is legitimate.
      *
-     * @param name a client's name or an address, fit to be shown
-     * @param share of the requests that the rule matches and the goals count
-     * @param failed the requests that the route answers with a status of 400 or more
-     * @param commonest what it asks for most often, with the status that it gets
+     * @param name a client's name or an address, with any secret hidden
+     * @param share its share of the requests that the rule matches and the goals count
+     * @param failed how many of its requests get a status of 400 or more
      */
     public record Client(String name, long requests, double share, long failed, Operation commonest) {
-        /** "203.0.113.9 sends 600 requests (40%), most often POST /login with status 401. 100% of them fail." */
-        public String describe() {
-            return name + " sends " + Words.count(requests, "request") + " (" + Numbers.percent(share)
-                    + "), most often "
-                    + commonest.method() + " " + Words.shortened(commonest.path(), 60) + " with status "
-                    + commonest.status() + ". "
-                    + (failed == 0 ? "None" : Numbers.percent(Summary.share(failed, requests))) + " of them fail.";
+        public Message describe() {
+            Message sends = Message.of(
+                    "analysis.tune.remarks.clientSends",
+                    name,
+                    Counted.REQUESTS.of(requests),
+                    Numbers.percent(share),
+                    commonest.method() + " " + Words.shortened(commonest.path(), 60),
+                    commonest.status());
+            Message failures = failed == 0
+                    ? Message.of("analysis.tune.remarks.noneFail")
+                    : Message.of("analysis.tune.remarks.someFail", Numbers.percent(Summary.share(failed, requests)));
+            return Message.sentences(List.of(sends, failures));
         }
     }
 
-    /** "203.0.113.9", "alice and bob", or "these 7 clients". */
-    public String names() {
-        return clients.size() > MOST_NAMED
-                ? "these " + clients.size() + " clients"
-                : clients.stream().map(Client::name).collect(Collectors.joining(" and "));
+    /** For example, "1 client sets the answer, with 40% of the requests." */
+    public Message headline() {
+        double share = clients.stream().mapToDouble(Client::share).sum();
+        return Message.of("analysis.tune.remarks.heavyClients", clients.size(), Numbers.percent(share));
     }
 
-    /** "1 client sets the answer, with 40% of the requests." */
-    public String headline() {
-        return Words.count(clients.size(), "client") + (clients.size() == 1 ? " sets" : " set") + " the answer, with "
-                + Numbers.percent(clients.stream().mapToDouble(Client::share).sum()) + " of the requests.";
+    /** For example, "Without 203.0.113.9, use capacity 5. The others then have …" */
+    public Message advice(Study study) {
+        String setting = study.describe(without.recommended().limiter());
+        Message figures = without.recommended().describe(study.goals().measures());
+        Message names = Message.allOf(clients.stream().map(Client::name).toList());
+        return clients.size() > MOST_NAMED
+                ? Message.of("analysis.tune.remarks.withoutMany", clients.size(), setting, figures)
+                : Message.of("analysis.tune.remarks.withoutNamed", names, setting, figures);
     }
 }

@@ -19,6 +19,7 @@ import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Backend;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
 import dev.ratelab.traffic.pattern.Poisson;
@@ -32,21 +33,22 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * The backend's p99 as random load rises, and a limit that keeps it short of where that starts to climb.
+ * The backend's p99 latency under rising random load, and a limit that keeps the load below the point where it climbs.
  *
- * @param kneePerSecond the load from which the p99 stays above twice that of the lightest, or over 1% of requests fail
- * @param limit a global bucket at 70 to 80% of the knee
+ * @param kneePerSecond the load from which the p99 stays above twice that of the lightest load, or over 1% of requests
+ *     fail
+ * @param limit a global token bucket at 70 to 80% of the knee
  */
-public record LoadRamp(List<Step> steps, double kneePerSecond, Spec<Algorithm> limit) {
+public record LoadRamp(List<Step> steps, double kneePerSecond, Spec<Algorithm> limit, boolean backendChanges) {
     private static final int STEPS = 26;
 
-    /** The steps rise by this share of what the workers can do. */
-    private static final double RISE = 0.05;
+    /** Each step adds this share of what the workers can serve. */
+    private static final double STEP_SHARE = 0.05;
 
-    private static final double CLIMB = 2;
+    private static final double KNEE_P99_FACTOR = 2;
     private static final double MOST_FAILED = 0.01;
 
-    /** One rate, without a limiter and behind the proposed one. */
+    /** One load, measured without a limiter and behind the proposed one. */
     public record Step(double perSecond, long p99Nanos, double failedShare, long limitedP99Nanos) {
         public boolean failing() {
             return failedShare > MOST_FAILED;
@@ -54,51 +56,48 @@ public record LoadRamp(List<Step> steps, double kneePerSecond, Spec<Algorithm> l
     }
 
     public static LoadRamp of(Scenario scenario, Traffic traffic, Progress progress) {
-        Settings backend = scenario.settings()
+        Settings given = scenario.settings()
                 .find(Scenario.BACKEND)
-                .orElseThrow(() -> new InputException("a load ramp needs a scenario with a backend"));
+                .orElseThrow(() -> InputException.of("analysis.tune.ramp.needsBackend"));
+        Settings backend = Backend.CHANGES.at(given, Durations.NEVER);
         long serviceNanos = backend.find(Backend.TIME).orElseGet(() -> meanDurationNanos(traffic));
         long workers = backend.get(Backend.WORKERS);
         double[] rates = IntStream.rangeClosed(1, STEPS)
-                .mapToDouble(step -> step * RISE * workers * Durations.SECOND / serviceNanos)
+                .mapToDouble(step -> step * STEP_SHARE * workers * Durations.SECOND / serviceNanos)
                 .toArray();
         Load load = new Load(
                 backend.with(Backend.TIME, serviceNanos), traffic.recipe().seed(), progress);
-        List<Summary> bare = Arrays.stream(rates)
+        List<Summary> unlimited = Arrays.stream(rates)
                 .parallel()
                 .mapToObj(rate -> load.run(rate, Policy.NO_LIMITER))
                 .toList();
-        double knee = knee(rates, bare);
+        double knee = knee(rates, unlimited);
         Spec<Algorithm> limit = new Spec<>(
                 new TokenBucket(),
                 Settings.NONE.with(TokenBucket.CAPACITY, 2 * workers).with(TokenBucket.REFILL, threeQuartersOf(knee)));
         Policy policy = policy("", limit);
-        return new LoadRamp(
-                IntStream.range(0, STEPS)
-                        .parallel()
-                        .mapToObj(i -> new Step(
-                                rates[i],
-                                p99(bare.get(i)),
-                                bare.get(i).fate().lostShare(),
-                                p99(load.run(rates[i], policy))))
-                        .toList(),
-                knee,
-                limit);
+        List<Step> steps = IntStream.range(0, STEPS)
+                .parallel()
+                .mapToObj(i -> new Step(
+                        rates[i],
+                        p99(unlimited.get(i)),
+                        unlimited.get(i).fate().lostShare(),
+                        p99(load.run(rates[i], policy))))
+                .toList();
+        return new LoadRamp(steps, knee, limit, given.has(Backend.CHANGES));
     }
 
     private record Load(Settings backend, long seed, Progress progress) {
         Summary run(double perSecond, Policy policy) {
-            // Enough for a p99, and for a large pool to fill many times over.
+            // These are enough requests to measure a p99, and to fill a large pool many times.
             long requests = Math.min(4_000_000, Math.max(40_000, 50 * backend.get(Backend.WORKERS)));
-            long nanos = (long) Math.min((double) InputLimits.SIMULATED_NANOS, requests / perSecond * Durations.SECOND);
-            Settings pattern = Settings.NONE.with(
-                    TrafficPattern.RATE,
-                    Rate.of(Math.max(1, Math.round(perSecond * nanos / Durations.SECOND)), Math.max(1, nanos)));
-            Source source =
-                    new Source(Settings.NONE.with(Source.PATTERN, new Spec<TrafficPattern>(new Poisson(), pattern)));
-            Traffic traffic = new Traffic(
-                    new Traffic.Recipe(List.of(source), seed, Optional.empty(), Optional.of(Math.max(1, nanos))),
-                    unused -> {
+            long nanos = (long) Math.max(
+                    1, Math.min((double) InputLimits.SIMULATED_NANOS, requests / perSecond * Durations.SECOND));
+            Rate rate = Rate.of(Math.max(1, Math.round(perSecond * nanos / Durations.SECOND)), nanos);
+            Spec<TrafficPattern> pattern = new Spec<>(new Poisson(), Settings.NONE.with(TrafficPattern.RATE, rate));
+            List<Source> sources = List.of(new Source(Settings.NONE.with(Source.PATTERN, pattern)));
+            Traffic traffic =
+                    new Traffic(new Traffic.Recipe(sources, seed, Optional.empty(), Optional.of(nanos)), unused -> {
                         throw new IllegalStateException("a ramp reads no log");
                     });
             return SummaryCollector.run(RunSetup.of(traffic, policy, Optional.of(backend)), 1, progress);
@@ -119,7 +118,7 @@ public record LoadRamp(List<Step> steps, double kneePerSecond, Spec<Algorithm> l
                     .forEach(crowd -> durations.accept(crowd.source().settings().get(Source.DURATION)));
         }
         if (durations.getAverage() < 1) {
-            throw new InputException("a load ramp needs to know how long requests take; give the backend a time");
+            throw InputException.of("analysis.tune.ramp.needsTime");
         }
         return Math.round(durations.getAverage());
     }
@@ -127,19 +126,20 @@ public record LoadRamp(List<Step> steps, double kneePerSecond, Spec<Algorithm> l
     private static double knee(double[] rates, List<Summary> runs) {
         double[] strain = runs.stream()
                 .mapToDouble(run -> Math.max(
-                        p99(run) / (CLIMB * p99(runs.get(0))), run.fate().lostShare() / MOST_FAILED))
+                        p99(run) / (KNEE_P99_FACTOR * p99(runs.get(0))),
+                        run.fate().lostShare() / MOST_FAILED))
                 .toArray();
-        int calm = rates.length - 1;
-        while (calm >= 0 && strain[calm] > 1) {
-            calm--;
+        int lastHealthy = rates.length - 1;
+        while (lastHealthy >= 0 && strain[lastHealthy] > 1) {
+            lastHealthy--;
         }
-        if (calm < 0 || calm == rates.length - 1) {
-            throw new InputException(
-                    calm < 0
-                            ? "over 1% of requests fail even at a twentieth of the backend's capacity; raise its timeout or queue"
-                            : "the backend's p99 does not climb within the ramp");
+        if (lastHealthy < 0 || lastHealthy == rates.length - 1) {
+            throw InputException.of(lastHealthy < 0 ? "analysis.tune.ramp.alwaysFails" : "analysis.tune.ramp.noKnee");
         }
-        return rates[calm] + (rates[calm + 1] - rates[calm]) * (1 - strain[calm]) / (strain[calm + 1] - strain[calm]);
+        return rates[lastHealthy]
+                + (rates[lastHealthy + 1] - rates[lastHealthy])
+                        * (1 - strain[lastHealthy])
+                        / (strain[lastHealthy + 1] - strain[lastHealthy]);
     }
 
     /** The roundest rate from 70 to 80% of this one. */
@@ -170,12 +170,14 @@ public record LoadRamp(List<Step> steps, double kneePerSecond, Spec<Algorithm> l
 
     /** The scenario with the proposed limit as one more policy. */
     public Scenario addedTo(Scenario scenario) {
-        return scenario.plus(policy("Backend limit", limit));
+        return scenario.plus(policy(Message.of("analysis.tune.ramp.policyName").english(), limit));
     }
 
-    public String describe() {
-        return "The backend starts to struggle at about " + Numbers.compact(kneePerSecond)
-                + " requests a second. A global token bucket with " + limit.describe() + " holds it at "
-                + Math.round(100 * limitPerSecond() / kneePerSecond) + "% of that.";
+    public Message describe() {
+        long percent = Math.round(100 * limitPerSecond() / kneePerSecond);
+        Message proposal =
+                Message.of("analysis.tune.ramp.proposal", Numbers.compact(kneePerSecond), limit.describe(), percent);
+        return Message.sentences(
+                List.of(proposal, backendChanges ? Message.of("analysis.tune.ramp.changes") : Message.NONE));
     }
 }

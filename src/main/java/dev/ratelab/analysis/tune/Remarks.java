@@ -1,50 +1,77 @@
 package dev.ratelab.analysis.tune;
 
+import dev.ratelab.analysis.tune.study.ParameterRange;
 import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.analysis.tune.study.TunedRule;
-import dev.ratelab.analysis.tune.trial.Trial;
-import dev.ratelab.model.Numbers;
+import dev.ratelab.analysis.tune.trial.ClockPhases;
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Policy;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
 /**
- * What a reader must know beside a study's answer.
+ * What a reader must know beside a study's solution.
  *
  * @param basis sentences on how the settings were judged
- * @param otherLosses with the recommended setting, or with the present one if there is none
+ * @param otherLosses measured with the recommended setting, or with the present one if there is none
  */
 public record Remarks(
-        List<String> basis, Optional<LockOut> lockOut, List<OtherLoss> otherLosses, Optional<HeavyClients> dominant) {
+        List<Message> basis,
+        Optional<LockOut> lockOut,
+        List<OtherLoss> otherLosses,
+        Optional<HeavyClients> heavyClients) {
     /**
-     * A legitimate request whose cost sets the answer.
+     * A legitimate request whose cost decides the answer.
      *
-     * @param tighter the tightest setting that fails for that reason alone; empty if no setting has room for the request
+     * @param tighter the tightest setting that fails only because of that request; empty if no setting has room for it
      */
-    public record LockOut(long cost, Optional<Trial> tighter) {
-        public String describe(Study study) {
-            return "A legitimate request costs " + Numbers.grouped(cost) + ", and "
-                    + tighter.map(trial -> "that sets the answer. With " + study.describe(trial.limiter())
-                                    + " the goals would be met, but that request could never pass.")
-                            .orElse("no setting in the range could ever let it pass.");
+    public record LockOut(long cost, Optional<Spec<Algorithm>> tighter) {
+        public Message describe(Study study) {
+            return tighter.map(
+                            limiter -> Message.of("analysis.tune.remarks.largeRequest", cost, study.describe(limiter)))
+                    .orElse(Message.of("analysis.tune.remarks.requestNeverFits", cost));
         }
     }
 
-    static List<String> basis(Study study, Traffic traffic) {
+    /** A sentence for each varied parameter that a change overrides, for the lock-out, and for each other loss. */
+    public List<Message> warnings(Study study) {
+        List<Message> warnings = new ArrayList<>(overridden(study));
+        lockOut.ifPresent(each -> warnings.add(each.describe(study)));
+        otherLosses.forEach(loss -> warnings.add(loss.describe()));
+        return warnings;
+    }
+
+    public static List<Message> overridden(Study study) {
+        return study.ranges().stream()
+                .map(ParameterRange::param)
+                .flatMap(param -> study.target().overriddenNanos(param).stream()
+                        .map(nanos ->
+                                Message.of("analysis.tune.remarks.overridden", Durations.label(nanos), param.name())))
+                .toList();
+    }
+
+    static List<Message> basis(Study study, Traffic traffic) {
         TunedRule target = study.target();
-        List<String> sentences = new ArrayList<>();
-        if (target.policy().rules().size() > 1
+        Policy policy = target.policy();
+        List<Message> sentences = new ArrayList<>(List.of(study.goals().tightestMeans()));
+        if (policy.rules().size() > 1
                 || !target.rule().matchesAll()
-                || target.policy().settings().has(Policy.ALLOW)) {
-            sentences.add("Rejections are this rule's own, among the requests that it matches.");
+                || policy.settings().has(Policy.ALLOW)) {
+            sentences.add(Message.of("analysis.tune.remarks.ownRejections"));
         }
-        if (target.followsClock()) {
-            sentences.add("Figures are for the worst phase of the clock, so a run can show less.");
+        if (target.policyChanges()) {
+            sentences.add(Message.of("analysis.tune.remarks.changes"));
+        }
+        if (ClockPhases.matter(target)) {
+            sentences.add(Message.of("analysis.tune.remarks.worstPhase"));
         }
         if (traffic.atOnce().isPresent()) {
-            sentences.add("The log has whole seconds, so the goals must hold at both ends of each range.");
+            sentences.add(Message.of("analysis.tune.remarks.wholeSeconds"));
         }
         return sentences;
     }

@@ -7,176 +7,160 @@ import dev.ratelab.analysis.tune.search.SettingsGrid;
 import dev.ratelab.analysis.tune.search.Solution;
 import dev.ratelab.analysis.tune.study.DefaultRanges;
 import dev.ratelab.analysis.tune.study.Goals;
+import dev.ratelab.analysis.tune.study.Measure;
 import dev.ratelab.analysis.tune.study.Study;
-import dev.ratelab.analysis.tune.trial.TrafficProfile;
+import dev.ratelab.analysis.tune.study.TunedRule;
+import dev.ratelab.analysis.tune.trial.ClockPhases;
 import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.analysis.tune.trial.TrialRunner;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Spec;
-import dev.ratelab.model.Words;
+import dev.ratelab.text.Counted;
 import dev.ratelab.traffic.Traffic;
+import java.util.List;
 import java.util.Optional;
 
-/** Answers a {@link Study}: first its map, then the setting to choose. */
+/** Answers a {@link Study}. Both front ends call {@link #result}, and {@link #fill} first if they draw the map. */
 public final class Tuner {
-    /** Up to this many requests, measuring everything costs too little to be worth choosing. */
-    private static final long ALWAYS_TIMED = 3000;
+    /** Up to this many requests, the map gets every measure, because that takes hardly longer. */
+    private static final long ALWAYS_TIMED_REQUESTS = 3000;
 
-    /** Requests × settings that a search may have to run one by one: an hour or so. */
+    /** The most requests × settings that a search may run one by one. That takes about an hour. */
     private static final double MOST_WORK = 2e11;
 
-    /** With more requests than this, the first picture is made from the start of the traffic alone. */
-    private static final long SKETCHED = 200_000;
+    /** With more requests than this, a preview of the map is made first, from the start of the traffic alone. */
+    private static final long PREVIEWED_REQUESTS = 200_000;
 
-    private static final int SKETCH_PARTS = 32;
+    private static final int PREVIEW_FRACTION = 32;
 
     private final Study study;
     private final Traffic traffic;
-    private final TrafficProfile demand;
     private final SettingsGrid grid;
-    private final Progress settings;
+    private final OptimumSearch search;
+    private final Progress settingsTried;
 
-    /** Only asks whether the work is still wanted, since progress is counted in settings. */
-    private final Progress requests;
+    /** Lets long runs be cancelled. It counts nothing, because progress is counted in settings. */
+    private final Progress cancellation;
 
-    private final TrialRunner forMap;
     private final TrialRunner forGoals;
+    private final TrialRunner forMap;
 
-    /** The progress is told of each setting that is tried. */
+    /** The progress advances by one for each setting that is tried. */
     public Tuner(Study asked, Traffic traffic, Progress progress) {
         this.traffic = traffic;
-        settings = progress;
-        requests = unused -> progress.advanced(0);
-        demand = new TrafficProfile(asked.target(), traffic, asked.goals(), requests);
-        demand.check(asked, traffic);
-        boolean goalsTimed = asked.goalsAreTimed();
-        boolean small = !traffic.reacts()
-                && traffic.expected() <= ALWAYS_TIMED
-                && !asked.target().followsClock();
-        forGoals = new TrialRunner(asked, demand, traffic, TrialRunner.Purpose.search(goalsTimed), requests);
-        forMap = !goalsTimed && (small || asked.colour().timed())
-                ? new TrialRunner(asked, demand, traffic, TrialRunner.Purpose.search(true), requests)
-                : forGoals;
-        study = widened(asked, demand, forGoals, requests);
+        settingsTried = progress;
+        cancellation = unused -> progress.advanced(0);
+        boolean goalsTimed = asked.goals().measures().stream().anyMatch(Measure::timed);
+        forGoals = TrialRunner.of(asked, traffic, goalsTimed, cancellation);
+        boolean small =
+                !traffic.reacts() && traffic.expected() <= ALWAYS_TIMED_REQUESTS && !ClockPhases.matter(asked.target());
+        forMap = !goalsTimed && (small || asked.colour().timed()) ? forGoals.timed() : forGoals;
+        study = widened(asked, forGoals);
         grid = new SettingsGrid(study);
-        long count = Study.settings(study.ranges());
-        if ((double) count * traffic.expected() > MOST_WORK
-                && hunt().monotonicKnob(forGoals).isEmpty()) {
-            throw new InputException(
-                    Numbers.grouped(count) + " settings on " + Words.count(traffic.expected(), "request")
-                            + " are too many to try one by one; narrow the ranges, or list the values to try");
+        search = new OptimumSearch(study, study.goals());
+        long settings = Study.settings(study.ranges());
+        if ((double) settings * traffic.expected() > MOST_WORK
+                && search.monotonicAxis(forGoals).isEmpty()) {
+            throw InputException.of(
+                    "analysis.tune.study.tooMuchWork", settings, Counted.REQUESTS.of(traffic.expected()));
         }
     }
 
-    /** Ranges around a setting that is too small for a legitimate request would hold no answer. */
-    private static Study widened(Study study, TrafficProfile demand, TrialRunner trials, Progress progress) {
-        Spec<Algorithm> limiter = study.target().limiter();
-        if (!demand.isLockedOutBy(limiter)) {
+    /** If the present setting is too small for a legitimate request, default ranges around it would hold no answer. */
+    private static Study widened(Study study, TrialRunner runner) {
+        TunedRule target = study.target();
+        if (!runner.locksOut(target.limiter())) {
             return study;
         }
-        long centre = Math.max(
-                demand.largestCost() * study.target().policy().stores(),
-                trials.leastAmount(limiter, progress).orElse(0) / DefaultRanges.REACH + 1);
+        long neededCapacity = Math.max(
+                runner.profile().largestCost() * target.policy().stores(),
+                runner.leastCapacity(target.limiter()).orElse(0) / DefaultRanges.REACH + 1);
         double stretch =
-                Math.max(1, (double) centre / study.target().rule().gauge().full());
-        return new Study(
-                study.target(),
-                study.ranges().stream()
-                        .map(range -> DefaultRanges.widened(range, limiter, stretch))
-                        .toList(),
-                study.goals(),
-                study.colour());
+                Math.max(1, (double) neededCapacity / target.rule().gauge().full());
+        return study.withRanges(range -> DefaultRanges.widened(range, target.limiter(), stretch));
     }
 
-    private OptimumSearch hunt() {
-        return new OptimumSearch(study.target().limiter(), study.ranges(), study.goals());
-    }
-
-    boolean measuresAbuse() {
-        return demand.hasAbuse();
-    }
-
+    /** The map, which another thread may read while it fills. */
     public SettingsGrid grid() {
         return grid;
     }
 
-    /** Fills the map, and calls the listener as each finer picture is complete. */
-    public SettingsGrid fill(Runnable passed) {
+    /** Fills the map from coarse to fine, and calls the listener after each pass. */
+    public SettingsGrid fill(Runnable afterPass) {
         if (grid.done() == 0) {
-            if (traffic.expected() > SKETCHED) {
-                Traffic start = traffic.with(
-                        traffic.recipe().seed(), Optional.of(Math.max(1, traffic.endNanos() / SKETCH_PARTS)));
-                grid.sketch(new TrialRunner(study, demand, start, forMap.purpose, requests), requests);
-                passed.run();
+            if (traffic.expected() > PREVIEWED_REQUESTS) {
+                long previewNanos = Math.max(1, traffic.endNanos() / PREVIEW_FRACTION);
+                grid.preview(forMap.on(traffic.with(traffic.recipe().seed(), Optional.of(previewNanos))));
+                afterPass.run();
             }
-            grid.fill(forMap, requests, settings, passed);
+            grid.fill(forMap, settingsTried, afterPass);
         }
         return grid;
     }
 
-    /** Any setting, with the measures that the map has. */
+    /** Tries any setting, with the measures that the map has. The progress is separate from the tuner's own. */
     public Trial trial(Spec<Algorithm> limiter, Progress progress) {
         return forMap.atEveryPhase(limiter, progress);
     }
 
-    /** Finds the optimum. If there is none it fills the map too, for the trade-offs that the search skipped. */
-    public Solution solve() {
-        GoalConflict.Watch watch = new GoalConflict.Watch(study.goals());
-        Optional<Trial> best = hunt().tightest(forGoals, requests, trial -> {
-            watch.accept(trial);
-            settings.advanced(1);
-        });
-        if (best.isPresent()) {
-            return advise(best.get());
-        }
-        if (hunt().first(limiter -> true).isEmpty()) {
-            throw new InputException("no setting in the range is possible with the limiter's other parameters");
-        }
-        fill(() -> {}).trials().forEach(watch);
-        return new Solution.Infeasible(watch.conflict(limiter -> trial(limiter, requests)));
-    }
-
-    Solution.Feasible advise(Trial best) {
-        return new Solution.Feasible(best, new Rounding(study, demand, traffic, forGoals, best, requests).advise());
-    }
-
-    /** What this tuner's answer rests on, and what it leaves out. */
-    public Remarks remarks(Solution answer) {
-        Optional<Trial> best = answer instanceof Solution.Feasible met ? Optional.of(met.best()) : Optional.empty();
-        Spec<Algorithm> shown = answer instanceof Solution.Feasible met
-                ? met.recommended().limiter()
-                : study.target().limiter();
-        return new Remarks(
+    public TuningResult result() {
+        Solution solution = solve();
+        Optional<Trial> optimum = solution.feasible().map(Solution.Feasible::optimum);
+        Trial present = forMap.atEveryPhase(study.target().limiter());
+        Trial deployed = solution.feasible().map(Solution.Feasible::recommended).orElse(present);
+        Remarks remarks = new Remarks(
                 Remarks.basis(study, traffic),
-                lockOut(answer, best),
-                OtherLoss.of(study.target(), shown, traffic, requests),
-                new HeavyClientSearch(study, traffic, requests).find(best));
+                lockOut(solution, optimum),
+                OtherLoss.of(study.target().with(deployed.limiter()), traffic, cancellation),
+                new HeavyClientSearch(study, traffic, cancellation).find(optimum));
+        return new TuningResult(grid, present, solution, remarks, List.of(), Optional.empty());
     }
 
-    /** Present if the answer would be another but for the largest legitimate request. */
-    private Optional<Remarks.LockOut> lockOut(Solution answer, Optional<Trial> best) {
-        if (demand.largestCost() == 1) {
+    /** If no setting meets the goals, the map is filled too, because it has the trade-offs that the search skipped. */
+    private Solution solve() {
+        GoalConflict.Collector conflicts = new GoalConflict.Collector(study.goals());
+        Optional<Trial> optimum = search.tightest(forGoals, conflicts.andThen(trial -> settingsTried.advanced(1)));
+        if (optimum.isPresent()) {
+            return round(optimum.get());
+        }
+        if (search.first(limiter -> true).isEmpty()) {
+            throw InputException.of("analysis.tune.study.noPossibleSetting");
+        }
+        fill(() -> {}).trials().forEach(conflicts);
+        return new Solution.Infeasible(conflicts.conflict(forMap::atEveryPhase));
+    }
+
+    /** The tightest setting that meets the goals, without rounding. */
+    Optional<Trial> optimum() {
+        return search.tightest(forGoals, trial -> {});
+    }
+
+    Solution.Feasible round(Trial optimum) {
+        return Rounding.around(optimum, study, forGoals);
+    }
+
+    boolean measuresAbuse() {
+        return forGoals.profile().hasAbuse();
+    }
+
+    /** It is present if the answer would be different without the largest legitimate request. */
+    private Optional<Remarks.LockOut> lockOut(Solution solution, Optional<Trial> optimum) {
+        long cost = forGoals.profile().largestCost();
+        if (cost == 1) {
             return Optional.empty();
         }
+        if (solution instanceof Solution.Infeasible none
+                && none.conflict().clashes().isEmpty()) {
+            return Optional.of(new Remarks.LockOut(cost, Optional.empty()));
+        }
         Goals goals = study.goals();
-        double most = best.map(trial -> goals.allowance(trial.limiter())).orElse(Double.POSITIVE_INFINITY);
-        Optional<Trial> tighter = hunt().first(limiter -> goals.allowance(limiter) < most
+        double most = optimum.map(trial -> goals.allowance(trial.limiter())).orElse(Double.POSITIVE_INFINITY);
+        return search.first(limiter -> goals.allowance(limiter) < most
                         && forGoals.locksOut(limiter)
-                        && forGoals.promising(limiter, requests)
-                        && goals.missed(forGoals.trial(limiter, requests)).isEmpty())
-                .map(limiter -> forGoals.trial(limiter, requests));
-        boolean noneFits = answer instanceof Solution.Infeasible unmet
-                && unmet.conflict().clashes().isEmpty();
-        return tighter.isPresent() || noneFits
-                ? Optional.of(new Remarks.LockOut(demand.largestCost(), noneFits ? Optional.empty() : tighter))
-                : Optional.empty();
-    }
-
-    /** The tightest setting that meets the goals, without advice. */
-    Optional<Trial> best() {
-        return hunt().tightest(forGoals, requests, trial -> {});
+                        && forGoals.promising(limiter)
+                        && forGoals.trial(limiter).missed(goals).isEmpty())
+                .map(tighter -> new Remarks.LockOut(cost, Optional.of(tighter)));
     }
 }

@@ -8,10 +8,11 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A finished study.
+ * Everything that the tuner found for a study.
  *
- * @param present the rule as it stands
- * @param rivals empty unless algorithms were compared
+ * @param grid the map, which has trials only if it was filled
+ * @param present the trial of the rule as it is now
+ * @param algorithms the algorithms that were compared, if any
  */
 public record TuningResult(
         SettingsGrid grid,
@@ -22,5 +23,9 @@ public record TuningResult(
         Optional<LoadRamp> ramp) {
     public Study study() {
         return grid.study();
+    }
+
+    public TuningResult with(List<TunedAlgorithm> compared, Optional<LoadRamp> loadRamp) {
+        return new TuningResult(grid, present, solution, remarks, compared, loadRamp);
     }
 }

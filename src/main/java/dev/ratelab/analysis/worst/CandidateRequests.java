@@ -7,10 +7,10 @@ import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.AllowlistEntry;
 import dev.ratelab.policy.Glob;
-import dev.ratelab.policy.Keying;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.policy.RuleKeys;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,17 +21,20 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** Makes up the requests that meet as few of a policy's rules as they can, while still meeting a limit on their rate. */
+/**
+ * Makes up the requests that the search repeats. Each meets as few of the policy's rules as it can, but still meets a
+ * limit on its rate.
+ */
 final class CandidateRequests {
     private static final int FAILED_STATUS = 500;
 
-    /** What a request has where no pattern asks for more, and what stands in for a pattern's star. */
-    private record Taste(String method, String path, String star, Address address, boolean lastOfRange) {}
+    /** The values that a request has where no pattern asks for others, and the text that fills a pattern's star. */
+    private record Defaults(String method, String path, String star, Address address, boolean lastOfRange) {}
 
-    /** The second is for getting past patterns that the first happens to fit, such as a rule for GET. */
-    private static final List<Taste> TASTES = List.of(
-            new Taste("GET", "/", "x", RepeatedRequest.USUAL_ADDRESS, false),
-            new Taste("PATCH", "/other", "other", new Address(0x2001_0db8_ffff_ffffL, 1), true));
+    /** The second set avoids patterns that the first happens to fit, such as a rule for GET. */
+    private static final List<Defaults> DEFAULTS = List.of(
+            new Defaults("GET", "/", "x", RepeatedRequest.DEFAULT_ADDRESS, false),
+            new Defaults("PATCH", "/other", "other", new Address(0x2001_0db8_ffff_ffffL, 1), true));
 
     private final String name;
     private final long seed;
@@ -49,14 +52,14 @@ final class CandidateRequests {
         pseudonyms = Policy.pseudonyms(List.of(policy));
     }
 
-    /** A request for each smallest set of rules that some request was found to meet. */
+    /** One request for each smallest set of rules that some candidate meets. */
     static List<RepeatedRequest> against(Policy policy, long seed, Predicate<String> isSecret) {
         CandidateRequests maker = new CandidateRequests(policy, seed, isSecret);
         List<Rule> rules = policy.activeRules();
-        List<Keying> keyings = Keying.of(policy);
+        List<RuleKeys> keys = RuleKeys.of(policy);
         Map<Set<Rule>, RepeatedRequest> byRules = new LinkedHashMap<>();
         maker.candidates(rules)
-                .forEach(request -> byRules.putIfAbsent(Set.copyOf(request.meets(rules, keyings)), request));
+                .forEach(request -> byRules.putIfAbsent(Set.copyOf(request.meets(rules, keys)), request));
         byRules.remove(Set.<Rule>of());
         Predicate<Set<Rule>> holdsNoRate = met -> met.stream().allMatch(Rule::lendsPermits);
         if (!byRules.keySet().stream().allMatch(holdsNoRate)) {
@@ -71,31 +74,34 @@ final class CandidateRequests {
                 .flatMap(request ->
                         refundsFailures ? Stream.of(request, request.answered(FAILED_STATUS)) : Stream.of(request))
                 .toList();
-        return requests.isEmpty() ? List.of(maker.fitting(Settings.NONE, Settings.NONE, TASTES.get(0))) : requests;
+        return requests.isEmpty() ? List.of(maker.fitting(Settings.NONE, Settings.NONE, DEFAULTS.get(0))) : requests;
     }
 
-    /** Each rule's match alone, and with each exception: one may keep a request under this rule, or free it of another. */
+    /**
+     * Tries each rule's match alone, and combined with each exception. An exception may keep a request under one rule,
+     * or free it from another.
+     */
     private Stream<RepeatedRequest> candidates(List<Rule> rules) {
         List<Settings> matches = rules.stream().map(Rule::match).distinct().toList();
         List<Settings> hints = Stream.concat(
                         Stream.of(Settings.NONE), rules.stream().flatMap(rule -> rule.exceptions().stream()))
                 .distinct()
                 .toList();
-        return TASTES.stream()
-                .flatMap(taste ->
-                        hints.stream().flatMap(hint -> matches.stream().map(match -> fitting(match, hint, taste))))
+        return DEFAULTS.stream()
+                .flatMap(defaults ->
+                        hints.stream().flatMap(hint -> matches.stream().map(match -> fitting(match, hint, defaults))))
                 .distinct();
     }
 
-    /** A request that fits the match, and the hint as far as it can. */
-    private RepeatedRequest fitting(Settings match, Settings hint, Taste taste) {
-        String method = example(match, hint, Match.METHOD, taste.method, taste.star.toUpperCase(Locale.ROOT));
-        String path = example(match, hint, Match.PATH, taste.path, taste.star);
+    /** A request that fits the match, and fits the hint as far as it can. */
+    private RepeatedRequest fitting(Settings match, Settings hint, Defaults defaults) {
+        String method = example(match, hint, Match.METHOD, defaults.method, defaults.star.toUpperCase(Locale.ROOT));
+        String path = example(match, hint, Match.PATH, defaults.path, defaults.star);
         String client = example(match, hint, Match.CLIENT, name, name);
         return new RepeatedRequest(
                 !client.contains(name) && isSecret.test(client) ? pseudonyms.apply(client) : client,
-                address(match, hint, taste),
-                example(match, hint, Match.TIER, "", taste.star),
+                address(match, hint, defaults),
+                example(match, hint, Match.TIER, "", defaults.star),
                 new Operation(method, path.startsWith("/") ? path : "/" + path, Operation.DEFAULT.status()),
                 seed);
     }
@@ -114,11 +120,11 @@ final class CandidateRequests {
                 .orElseThrow();
     }
 
-    private static Address address(Settings match, Settings hint, Taste taste) {
+    private static Address address(Settings match, Settings hint, Defaults defaults) {
         Stream<Address> inRanges = Stream.of(match, hint)
                 .flatMap(patterns -> patterns.find(Match.IP).orElse(List.of()).stream())
-                .map(range -> taste.lastOfRange ? range.last() : range.first());
-        return Stream.concat(Stream.of(taste.address), inRanges)
+                .map(range -> defaults.lastOfRange ? range.last() : range.first());
+        return Stream.concat(Stream.of(defaults.address), inRanges)
                 .filter(address -> holds(match, address))
                 .min(Comparator.comparing(address -> !holds(hint, address)))
                 .orElseThrow();

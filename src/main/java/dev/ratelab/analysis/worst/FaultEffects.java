@@ -1,40 +1,48 @@
 package dev.ratelab.analysis.worst;
 
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.limiter.bucket.TokenBucket;
+import dev.ratelab.limiter.Shape;
 import dev.ratelab.limiter.store.StoreFaults;
-import dev.ratelab.limiter.window.FixedWindow;
-import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
 import dev.ratelab.policy.Cluster;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
-import java.math.BigInteger;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
 
-/** How a request uses the faults of a shared store, or gets round them. The search itself meets a sound store. */
-record FaultEffects(Settings settings, int nodes) {
+/**
+ * Fits a witness to the faults of a shared store: it uses some and avoids others. The search itself assumes a healthy
+ * store.
+ *
+ * @param earliestNanos the time of the policy's last change, before which a witness does not begin
+ */
+record FaultEffects(Settings settings, int nodes, long earliestNanos) {
     private static final int FEW_REQUESTS = 1000;
     private static final int MOST_REQUESTS = 1_000_000;
     private static final int TOKENS_SHOWN = 100;
 
-    /** A way to get any number through from this time on, and how many requests show it. */
-    record Loophole(long fromNanos, String why, int requests) {
-        Loophole(long fromNanos, String why) {
-            this(fromNanos, why, FEW_REQUESTS);
+    /** A way to get any number of requests through from this time on, and how many requests it takes to show that. */
+    record Loophole(long fromNanos, Message why, int requests) {
+        Loophole(long fromNanos, String whyKey) {
+            this(fromNanos, Message.of(whyKey), FEW_REQUESTS);
         }
     }
 
     static FaultEffects of(Policy policy) {
         Settings cluster = policy.settings().group(Policy.CLUSTER);
         return new FaultEffects(
-                cluster.group(Cluster.FAULTS), cluster.get(Cluster.NODES).intValue());
+                cluster.group(Cluster.FAULTS),
+                cluster.get(Cluster.NODES).intValue(),
+                WorstCaseSearch.lastChangeNanos(policy).orElse(0L));
     }
 
-    /** The policy as a sound store would have to keep it. An EXPIRE that comes a round trip late lengthens the window. */
+    /**
+     * The policy that a healthy store would need to behave alike. An EXPIRE that comes a round trip late lengthens the
+     * window.
+     */
     Policy asKept(Policy policy) {
         return settings.get(StoreFaults.UPDATE) != StoreFaults.Update.INCR_EXPIRE
                 ? policy
@@ -49,28 +57,25 @@ record FaultEffects(Settings settings, int nodes) {
 
     Optional<Loophole> loophole(List<Rule> rules) {
         if (settings.get(StoreFaults.DOWN_FOR) > 0 && settings.get(StoreFaults.FAIL) == StoreFaults.Failure.OPEN) {
-            return Optional.of(
-                    new Loophole(settings.get(StoreFaults.DOWN_FROM), "any number pass while the store is down"));
+            return Optional.of(new Loophole(settings.get(StoreFaults.DOWN_FROM), "analysis.worst.notes.storeDown"));
         }
         if (rules.stream()
                 .anyMatch(rule -> rule.settings().find(Rule.COST).orElse(1L)
                         > rule.gauge().full())) {
             return Optional.empty();
         }
+        long healthyNanos = Math.max(earliestNanos, upNanos());
         if (settings.get(StoreFaults.UPDATE) == StoreFaults.Update.READ_WRITE
                 && settings.get(StoreFaults.LATENCY) > 0) {
-            return Optional.of(new Loophole(
-                    upNanos(), "requests that come together all read the same count, so any number of them pass"));
+            return Optional.of(new Loophole(healthyNanos, "analysis.worst.notes.race"));
         }
-        return skewed(rules, TokenBucket.class)
-                ? Optional.of(new Loophole(
-                        upNanos(),
-                        "each step from a slow clock to a fast one earns tokens, so enough requests get any number through",
-                        requestsToEarn(rules)))
+        return skewed(rules, shape -> shape instanceof Shape.Bucket)
+                ? Optional.of(
+                        new Loophole(healthyNanos, Message.of("analysis.worst.notes.skew"), requestsToEarn(rules)))
                 : Optional.empty();
     }
 
-    /** One round of the nodes earns the tokens of one skew. */
+    /** Each round over the nodes earns the tokens that refill in one skew. */
     private int requestsToEarn(List<Rule> buckets) {
         double leastPerNano = buckets.stream()
                 .flatMap(rule -> rule.stated().stream())
@@ -86,11 +91,10 @@ record FaultEffects(Settings settings, int nodes) {
         return settings.get(StoreFaults.SKEW) > 0 ? nodes : 1;
     }
 
-    private boolean skewed(List<Rule> rules, Class<? extends Algorithm> type) {
+    private boolean skewed(List<Rule> rules, Predicate<Shape> test) {
         return settings.get(StoreFaults.SKEW) > 0
                 && nodes > 1
-                && rules.stream()
-                        .allMatch(rule -> type.isInstance(rule.limiter().type()));
+                && rules.stream().map(Proofs::shape).allMatch(test);
     }
 
     private long upNanos() {
@@ -99,45 +103,48 @@ record FaultEffects(Settings settings, int nodes) {
                 : settings.get(StoreFaults.DOWN_FROM) + settings.get(StoreFaults.DOWN_FOR);
     }
 
-    /** How much of the clock a span covers beyond its own length, since the fastest node opens each window early. */
+    /**
+     * With skew, the fastest node opens each window early. So a span covers this much more of the clock than its
+     * length.
+     */
     long leadNanos(List<Rule> rules) {
-        return skewed(rules, FixedWindow.class) ? settings.get(StoreFaults.SKEW) : 0;
+        return skewed(rules, shape -> shape instanceof Shape.Window window && !window.slides())
+                ? settings.get(StoreFaults.SKEW)
+                : 0;
     }
 
-    /** A witness for a span and its {@link #leadNanos}, sent as this store needs. Its run begins at this time. */
-    Witness adapt(Witness sound, long startNanos, List<Rule> rules) {
-        if (settings.given().isEmpty() || sound.size() == 0) {
-            return sound;
+    /**
+     * Moves a witness past the last change and any outage, and makes it use the skew. The witness must be for the span
+     * plus {@link #leadNanos}, and {@code startNanos} is when its greedy part begins.
+     */
+    Witness adapt(Witness healthy, long startNanos, List<Rule> rules) {
+        if ((settings.given().isEmpty() && earliestNanos == 0) || healthy.size() == 0) {
+            return healthy;
         }
         long leadNanos = leadNanos(rules);
-        long lateNanos =
-                sound.timeNanos(sound.size() - 1) < settings.get(StoreFaults.DOWN_FROM) ? 0 : pastOutage(rules);
-        Witness witness = new Witness(sound.request());
-        for (int row = 0; row < sound.size(); row++) {
-            long nanos = sound.timeNanos(row);
+        long lateNanos = atStartingPhase(earliestNanos, rules);
+        if (lateNanos + healthy.timeNanos(healthy.size() - 1) >= settings.get(StoreFaults.DOWN_FROM)) {
+            lateNanos = atStartingPhase(Math.max(earliestNanos, upNanos()), rules);
+        }
+        Witness witness = new Witness(healthy.request());
+        for (int row = 0; row < healthy.size(); row++) {
+            long nanos = healthy.timeNanos(row);
             boolean early = leadNanos > 0 && nanos >= startNanos;
             // A copy for each node in turn reaches both the slowest clock and the fastest.
             for (int copy = 0; copy < (early ? nodes : 1); copy++) {
-                witness.add(lateNanos + (early ? Math.max(startNanos, nanos - leadNanos) : nanos), sound.cost(row));
+                witness.add(lateNanos + (early ? Math.max(startNanos, nanos - leadNanos) : nanos), healthy.cost(row));
             }
         }
         return witness;
     }
 
-    /** The least common multiple. */
-    static BigInteger commonPeriodNanos(Stream<Long> periodsNanos) {
-        return periodsNanos
-                .map(BigInteger::valueOf)
-                .reduce(BigInteger.ONE, (a, b) -> a.multiply(b).divide(a.gcd(b)));
-    }
-
-    /** The first time after the outage at which every rule's period stands as it does at time zero, if that is near enough. */
-    private long pastOutage(List<Rule> rules) {
-        BigInteger common = commonPeriodNanos(rules.stream()
-                .flatMap(rule -> rule.limiter().type().stated(rule.limiter().settings()).stream())
-                .map(Rate::periodNanos));
-        BigInteger up = BigInteger.valueOf(upNanos());
-        BigInteger nanos = up.add(up.negate().mod(common));
-        return nanos.compareTo(BigInteger.valueOf(InputLimits.SIMULATED_NANOS / 4)) <= 0 ? nanos.longValue() : 0;
+    /** The first time from this one at which every rule's period has the same phase as at time zero. */
+    private static long atStartingPhase(long leastNanos, List<Rule> rules) {
+        return Witness.nextAtPhase(
+                leastNanos,
+                0,
+                rules.stream()
+                        .flatMap(rule -> Proofs.shape(rule).stated().stream())
+                        .map(Rate::periodNanos));
     }
 }

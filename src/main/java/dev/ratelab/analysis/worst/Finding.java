@@ -1,22 +1,27 @@
 package dev.ratelab.analysis.worst;
 
-import dev.ratelab.model.Numbers;
-import java.util.Locale;
+import dev.ratelab.text.Message;
 
 /**
- * The most cost that one client gets served in a half-open span, by time of service.
+ * The most cost that one key gets served in a half-open span, by time of service.
  *
- * @param admitted the peak that the engine measured on the witness; of an unbounded figure, only a demonstration
+ * @param admitted the peak that a simulation of the witness measured; if there is no bound, it is only an example
  */
 public record Finding(long spanNanos, long admitted, Certainty certainty, Witness witness) {
     /** How far a figure can be trusted. */
     public enum Certainty {
-        EXACT,
-        BEST_FOUND,
-        UNBOUNDED;
+        EXACT("analysis.worst.figures.exact"),
+        BEST_FOUND("analysis.worst.figures.bestFound"),
+        UNBOUNDED("analysis.worst.figures.unbounded");
 
-        public String words() {
-            return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+        private final String labelKey;
+
+        Certainty(String labelKey) {
+            this.labelKey = labelKey;
+        }
+
+        public Message label() {
+            return Message.of(labelKey);
         }
     }
 
@@ -24,14 +29,14 @@ public record Finding(long spanNanos, long admitted, Certainty certainty, Witnes
         return certainty == Certainty.EXACT;
     }
 
-    /** What stands before a figure that the true worst case may exceed. */
-    public static String qualifier(boolean exact) {
-        return exact ? "" : "at least ";
+    /** The figure, with "at least" if the true worst case may be higher. */
+    public static Message qualified(Object figure, boolean exact) {
+        return Message.of(exact ? "analysis.worst.figures.exactly" : "analysis.worst.figures.atLeast", figure);
     }
 
-    /** "20", "at least 20" or "no bound". */
-    public String describe() {
-        return bounded() ? qualifier(exact()) + Numbers.grouped(admitted) : "no bound";
+    /** For example, "20", "at least 20" or "no bound". */
+    public Message describe() {
+        return bounded() ? qualified(admitted, exact()) : Message.of("analysis.worst.figures.noBound");
     }
 
     public boolean bounded() {

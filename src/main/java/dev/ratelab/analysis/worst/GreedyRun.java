@@ -1,8 +1,6 @@
 package dev.ratelab.analysis.worst;
 
-import dev.ratelab.analysis.Textbook;
 import dev.ratelab.limiter.Limiter;
-import dev.ratelab.limiter.window.FixedWindow;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.InputLimits;
@@ -16,20 +14,23 @@ import dev.ratelab.runtime.PolicyRuntime;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** One request taking all that a real {@link PolicyRuntime} will give, as soon as it will give it. It runs once. */
+/**
+ * One client that takes all that a real {@link PolicyRuntime} will give, as soon as it will give it. Each object runs
+ * once.
+ */
 final class GreedyRun {
     private static final long MOST_STEPS = 4L * Witness.MOST_ROWS;
     private static final long POLL_NANOS = Durations.MILLISECOND;
 
-    /** More than this at one instant, beyond any stated room, is taken for a limiter that does not limit. */
-    private static final long BOTTOMLESS = 1_000_000;
+    /** A limiter that passes this many more than its capacity at one instant is taken to have no limit. */
+    private static final long UNLIMITED_AT_ONCE = 1_000_000;
 
     final StartStrategy start;
     final CostPlan costs;
 
     private final PolicyRuntime runtime;
-    private final ActiveRule[] layers;
-    /** By layer; 0 where a request is charged its own cost. */
+    private final ActiveRule[] rules;
+    /** The fixed cost of each rule, or 0 where a request is charged its own cost. */
     private final long[] fixedCosts;
 
     private final Attempt attempt = new Attempt();
@@ -37,21 +38,21 @@ final class GreedyRun {
     private final long target;
     private final long[] servedIn;
     private final long fullRoom;
-    private final boolean patient;
+    private final boolean waitsForAll;
     private final Rate.@Nullable Fraction drain;
     private final @Nullable Witness witness;
     private long nowNanos;
     private long fromNanos = Durations.NEVER;
-    private long lastServedNanos;
+    private long latestServedNanos;
     private long total;
     private long steps;
     private long atOnce;
     private boolean begun;
 
     /**
-     * @param spansNanos the spans to count over, ascending
-     * @param target stops once this much has been served
-     * @param witness takes the requests, if given
+     * @param spansNanos the spans to count over, in ascending order
+     * @param target the run stops when this much has been served
+     * @param witness if it is given, the requests are added to it
      */
     GreedyRun(
             BoundPolicy bound,
@@ -65,19 +66,18 @@ final class GreedyRun {
         this.spansNanos = spansNanos;
         this.target = target;
         this.witness = witness;
-        patient = start.tactic() == StartStrategy.Tactic.WAIT_FOR_ALL;
+        waitsForAll = start.tactic() == StartStrategy.Tactic.WAIT_FOR_ALL;
         runtime = new PolicyRuntime(bound);
-        layers = runtime.layers().toArray(ActiveRule[]::new);
-        fixedCosts = Arrays.stream(layers)
-                .mapToLong(layer -> layer.rule().settings().find(Rule.COST).orElse(0L))
+        rules = runtime.rules().toArray(ActiveRule[]::new);
+        fixedCosts = Arrays.stream(rules)
+                .mapToLong(active -> active.rule().settings().find(Rule.COST).orElse(0L))
                 .toArray();
         servedIn = new long[spansNanos.length];
-        fullRoom = Arrays.stream(layers)
-                .mapToLong(layer -> layer.rule().gauge().full())
+        fullRoom = Arrays.stream(rules)
+                .mapToLong(active -> active.rule().gauge().full())
                 .min()
                 .orElseThrow();
-        Rule first = layers[0].rule();
-        drain = Textbook.queues(first.limiter()) ? first.stated().orElseThrow().fraction() : null;
+        drain = Proofs.drain(rules[0].rule()).orElse(null);
     }
 
     GreedyRun run(Progress progress) {
@@ -85,7 +85,7 @@ final class GreedyRun {
             send(start.firstRequestCost());
         }
         nowNanos = start.startNanos();
-        while (nowNanos < endNanos() && total < target && total <= costs.finaleAfter() && !bottomless()) {
+        while (nowNanos < endNanos() && total < target && total <= costs.lastAfter() && !unlimited()) {
             if (++steps % (1 << 16) == 0) {
                 progress.advanced(1 << 16);
                 if (steps > MOST_STEPS) {
@@ -109,8 +109,8 @@ final class GreedyRun {
     }
 
     private long nextCost() {
-        if (total == costs.finaleAfter()) {
-            return costs.finaleCost();
+        if (total == costs.lastAfter()) {
+            return costs.lastCost();
         }
         if (total == 0 && costs.firstCost() > 0) {
             return costs.firstCost();
@@ -118,9 +118,9 @@ final class GreedyRun {
         if (costs.batch() == 1) {
             return costs.cost();
         }
-        long most = Math.min(costs.batch(), Math.min(target, costs.finaleAfter()) - total);
+        long most = Math.min(costs.batch(), Math.min(target, costs.lastAfter()) - total);
         if (drain != null) {
-            // A batch is served with its first unit, so it may hold only units that are served within the same span.
+            // A batch is served at the time of its first unit, so all its units must belong to the same span.
             int span = spanOf(ExactMath.mulDivUp(total, drain.nanos(), drain.count()));
             long units = span == spansNanos.length
                     ? 0
@@ -139,7 +139,7 @@ final class GreedyRun {
     /** Sends a request that has room, and says whether another could still be served in time. */
     private boolean serve(long cost) {
         if (total == 0 && start.tactic() == StartStrategy.Tactic.DELAY_FIRST && nowNanos >= start.countFromNanos()) {
-            dawdle(cost);
+            delayFirst(cost);
         }
         long verdict = send(cost);
         if (verdict < 0) {
@@ -153,7 +153,7 @@ final class GreedyRun {
         atOnce += verdict == 0 ? 1 : 0;
         if (servedNanos >= start.countFromNanos()) {
             fromNanos = Math.min(fromNanos, servedNanos);
-            lastServedNanos = Math.max(lastServedNanos, servedNanos);
+            latestServedNanos = Math.max(latestServedNanos, servedNanos);
             servedIn[spanOf(servedNanos - fromNanos)] += cost;
             nowNanos += total == 0 && start.tactic() == StartStrategy.Tactic.PAUSE_AFTER_FIRST ? 1 : 0;
             total += cost;
@@ -161,7 +161,7 @@ final class GreedyRun {
         return true;
     }
 
-    private void dawdle(long cost) {
+    private void delayFirst(long cost) {
         PolicyRuntime trial = new PolicyRuntime(runtime.bound());
         long nextNanos = roomAfter(trial, nowNanos, cost);
         for (long tooLateNanos = nextNanos < endNanos() ? nextNanos : nowNanos; tooLateNanos - nowNanos > 1; ) {
@@ -179,7 +179,7 @@ final class GreedyRun {
         trial.copyFrom(runtime);
         attempt.timeNanos = nanos;
         attempt.cost = (int) cost;
-        boolean refused = trial.decide(attempt) < 0;
+        boolean refused = trial.offer(attempt) < 0;
         attempt.cost = 1;
         return refused ? Durations.NEVER : ExactMath.plus(nanos, trial.waitNanos(attempt, nanos));
     }
@@ -191,15 +191,18 @@ final class GreedyRun {
         begun = true;
         attempt.timeNanos = nowNanos;
         attempt.cost = (int) cost;
-        return runtime.decide(attempt);
+        return runtime.offer(attempt);
     }
 
-    /** The wait for room itself. The runtime's would also count a place in a timed queue, which serves no sooner. */
+    /**
+     * The wait until every limiter has room. The runtime's own wait would end at a place in a queue, which serves no
+     * sooner.
+     */
     private long waitNanos(long cost) {
         long longest = 0;
-        for (int i = 0; i < layers.length; i++) {
+        for (int i = 0; i < rules.length; i++) {
             longest = Math.max(
-                    longest, layers[i].limiter().waitNanos(0, nowNanos, fixedCosts[i] > 0 ? fixedCosts[i] : cost));
+                    longest, rules[i].limiter().waitNanos(0, nowNanos, fixedCosts[i] > 0 ? fixedCosts[i] : cost));
         }
         return longest;
     }
@@ -209,29 +212,28 @@ final class GreedyRun {
         // An empty bucket only starts to fill at its first request.
         if (!begun
                 || (start.tactic() == StartStrategy.Tactic.TRIGGER_BLOCKS
-                        && Arrays.stream(layers).anyMatch(this::blockPays))) {
+                        && Arrays.stream(rules).anyMatch(this::blockPays))) {
             send(1);
         }
         long waitNanos = waitNanos(cost);
         long nextNanos = ExactMath.plus(nowNanos, waitNanos == Limiter.UNKNOWN ? POLL_NANOS : waitNanos);
-        if (costs.batch() > 1 || patient) {
+        if (costs.batch() > 1 || waitsForAll) {
             nextNanos = Math.max(nextNanos, latestWithoutLoss(nextNanos));
         }
         nowNanos = nextNanos;
     }
 
-    private boolean blockPays(ActiveRule layer) {
-        long blockNanos =
-                layer.rule().limiter().settings().find(FixedWindow.BLOCK).orElse(Durations.NEVER);
-        return blockNanos < layer.limiter().waitNanos(0, nowNanos, 1);
+    private boolean blockPays(ActiveRule active) {
+        long blockNanos = Proofs.blockNanos(active.rule());
+        return blockNanos > 0 && blockNanos < active.limiter().waitNanos(0, nowNanos, 1);
     }
 
     /**
-     * How long room can be left to build up. Half a bucket cannot overflow, but whatever is there must be taken before
-     * an edge and before the end of each span.
+     * The latest time for the next batch. Half a bucket cannot overflow, but all room must be used before an edge and
+     * before the end of each span.
      */
     private long latestWithoutLoss(long soonestNanos) {
-        long wanted = Math.min(patient ? fullRoom : fullRoom / 2, Math.min(target, costs.finaleAfter()) - total);
+        long wanted = Math.min(waitsForAll ? fullRoom : fullRoom / 2, Math.min(target, costs.lastAfter()) - total);
         long waitNanos = waitNanos(Math.max(1, wanted));
         if (waitNanos >= Limiter.UNKNOWN || soonestNanos >= endNanos() || fromNanos == Durations.NEVER) {
             return soonestNanos;
@@ -239,15 +241,14 @@ final class GreedyRun {
         long latestNanos = Math.min(
                 ExactMath.plus(nowNanos, waitNanos),
                 ExactMath.plus(fromNanos, spansNanos[spanOf(soonestNanos - fromNanos)] - 1));
-        for (int i = 0; i < layers.length && !patient; i++) {
-            latestNanos = Math.min(latestNanos, layers[i].limiter().nextEdgeNanos(0, soonestNanos) - 1);
+        for (int i = 0; i < rules.length && !waitsForAll; i++) {
+            latestNanos = Math.min(latestNanos, rules[i].limiter().view().nextEdgeNanos(0, soonestNanos) - 1);
         }
         return latestNanos;
     }
 
-    boolean bottomless() {
-        return atOnce > BOTTOMLESS + 4 * fullRoom
-                && Textbook.amount(layers[0].rule().limiter().type()).isEmpty();
+    boolean unlimited() {
+        return atOnce > UNLIMITED_AT_ONCE + 4 * fullRoom && !Proofs.textbook(rules[0].rule());
     }
 
     /** The cost served within the span at this index. */
@@ -255,9 +256,9 @@ final class GreedyRun {
         return servedIn[span];
     }
 
-    /** From the first counted request to the one that reached the target, or never. */
+    /** The time from the first counted request to the one that reached the target, or never. */
     long reachedNanos() {
-        return total >= target ? lastServedNanos - fromNanos : Durations.NEVER;
+        return total >= target ? latestServedNanos - fromNanos : Durations.NEVER;
     }
 
     long steps() {

@@ -5,56 +5,59 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.text.Counted;
+import dev.ratelab.text.Message;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** A worst case held against one rule's limit. Both are in that rule's unit, over a span that is at least its period. */
+/**
+ * Compares a worst case with one rule's limit. Both are in that rule's unit, and over a span of at least its period.
+ * Where that is not the unit and span of the main figure, the worst case is searched again.
+ */
 public final class LimitComparison {
     private final Rule rule;
-    private final Finding headline;
-    private final ReferenceLimit yardstick;
+    private final Finding main;
+    private final ReferenceLimit reference;
     private final boolean inRequests;
 
-    /** Sends what the headline's request does, at a cost of 1 if the unit is requests. */
+    /** Repeats the main figure's request, at a cost of 1 if the limit counts requests. */
     private final WorstCaseSearch search;
 
-    /** None unless all that one key gets through is charged to one key of this rule. */
+    /** The present traffic counts only if this rule charges all that one key gets through to one of its own keys. */
     private final PresentTraffic present;
 
     private OptionalLong worst = OptionalLong.empty();
     private boolean exact;
     private OptionalLong twiceNanos = OptionalLong.empty();
 
-    private LimitComparison(Rule rule, WorstCaseSearch worstCase, Finding headline, PresentTraffic given) {
+    private LimitComparison(Rule rule, WorstCaseSearch whole, Finding main, PresentTraffic given) {
         this.rule = rule;
-        this.headline = headline;
-        Policy policy = worstCase.policy();
-        yardstick = ReferenceLimit.atLeast(rule, headline.spanNanos());
-        inRequests = !rule.countsCost() && worstCase.maxCost() > 1;
-        search = worstCase.only(headline.witness().request(), inRequests ? 1 : worstCase.maxCost());
-        boolean chargedAll = (rule.matchesAll() || worstCase.rulesMatchAlike())
+        this.main = main;
+        Policy policy = whole.policy();
+        reference = ReferenceLimit.atLeast(rule, main.spanNanos());
+        inRequests = !rule.countsCost() && whole.maxCost() > 1;
+        search = whole.only(main.witness().request(), inRequests ? 1 : whole.maxCost());
+        boolean chargedAll = (rule.matchesAll() || whole.rulesMatchAlike())
                 && rule.refund() == Rule.Refund.NONE
                 && !WorstCaseKey.splits(policy, rule);
         present = chargedAll && !inRequests ? given : PresentTraffic.NONE;
     }
 
     /**
-     * The lowest limit in the figure's own unit and span, if the figure reaches it. Otherwise the rule that the request
-     * fills most.
+     * Chooses the lowest limit in the figure's own unit and span, if the figure reaches it. Otherwise it chooses the
+     * rule that the key fills most.
      *
-     * @param searched what the search found, before the present traffic could raise it to the headline
+     * @param searched what the search found, before the present traffic could raise it to the main figure
      */
-    static Optional<LimitComparison> of(
-            WorstCaseSearch worstCase, Finding searched, Finding headline, PresentTraffic present) {
+    static Optional<LimitComparison> of(WorstCaseSearch whole, Finding searched, Finding main, PresentTraffic present) {
         RepeatedRequest request = searched.witness().request();
-        List<LimitComparison> candidates = request.meets(worstCase.policy()).stream()
+        List<LimitComparison> candidates = request.meets(whole.policy()).stream()
                 .filter(rule -> rule.stated().isPresent() && !(searched.bounded() && request.refundedBy(rule)))
-                .map(rule -> new LimitComparison(rule, worstCase, headline, present))
+                .map(rule -> new LimitComparison(rule, whole, main, present))
                 .sorted(Comparator.comparing((LimitComparison each) -> !each.sameUnitAndSpan())
                         .thenComparingLong(LimitComparison::limit)
                         .thenComparingDouble(each -> each.stated().perNano()))
@@ -72,57 +75,57 @@ public final class LimitComparison {
             }
         }
         LimitComparison kept = chosen;
-        kept.twiceNanos = kept.present.quicken(
-                Exposure.extra(() -> kept.search.quickestNanos(kept.twice())).orElse(OptionalLong.empty()),
+        kept.twiceNanos = kept.present.quickestNanos(
+                Exposure.unlessTooLong(() -> kept.search.quickestNanos(kept.twice()))
+                        .orElse(OptionalLong.empty()),
                 kept.twice());
         return Optional.of(kept);
     }
 
     private LimitComparison measure(Finding searched) {
         Optional<Finding> found =
-                sameUnitAndSpan() ? Optional.of(searched) : Exposure.extra(() -> search.in(spanNanos()));
+                sameUnitAndSpan() ? Optional.of(searched) : Exposure.unlessTooLong(() -> search.in(spanNanos()));
         found.filter(Finding::bounded).ifPresent(finding -> {
-            long floor =
-                    sameUnitAndSpan() && present.withinMaxCost() ? headline.admitted() : present.floorIn(spanNanos());
+            long floor = sameUnitAndSpan() && present.withinMaxCost() ? main.admitted() : present.floorIn(spanNanos());
             worst = OptionalLong.of(Math.max(finding.admitted(), floor));
-            exact = headline.exact() && finding.exact() && floor <= finding.admitted();
+            exact = main.exact() && finding.exact() && floor <= finding.admitted();
         });
         return this;
     }
 
     private boolean sameUnitAndSpan() {
-        return !inRequests && spanNanos() == headline.spanNanos();
+        return !inRequests && spanNanos() == main.spanNanos();
     }
 
-    /** Whether the headline figure itself is what is held against the limit. */
+    /** Whether the main figure itself is compared with the limit. */
     public boolean direct() {
-        return sameUnitAndSpan() && worst.orElse(headline.admitted()) == headline.admitted();
+        return sameUnitAndSpan() && worst.orElse(main.admitted()) == main.admitted();
     }
 
-    public String ruleTitle() {
-        return rule.title(search.policy().rules().indexOf(rule));
+    public Message ruleTitle() {
+        return Message.verbatim(rule.title(search.policy().rules().indexOf(rule)));
     }
 
     public Rate stated() {
         return rule.stated().orElseThrow();
     }
 
-    /** Whether the rule counts requests while the headline adds up their costs. */
+    /** Whether the rule counts requests, while the main figure adds up their costs. */
     public boolean inRequests() {
         return inRequests;
     }
 
-    public String unit() {
-        return rule.countsCost() ? "cost" : "requests";
+    public boolean countsCost() {
+        return rule.countsCost();
     }
 
     public long spanNanos() {
-        return yardstick.spanNanos();
+        return reference.spanNanos();
     }
 
-    /** The stated count for each period that the span begins. */
+    /** The stated count, times the number of periods that begin in the span. */
     public long limit() {
-        return yardstick.limit().orElseThrow();
+        return reference.limit().orElseThrow();
     }
 
     /** The worst case in the limit's unit and span; empty if it has no bound, or is past the search's limits. */
@@ -131,7 +134,7 @@ public final class LimitComparison {
     }
 
     public Optional<Double> multiple() {
-        return worst.isEmpty() ? Optional.empty() : yardstick.overshoot(worst.getAsLong());
+        return worst.isEmpty() ? Optional.empty() : reference.overshoot(worst.getAsLong());
     }
 
     /** Twice the stated count. */
@@ -149,24 +152,28 @@ public final class LimitComparison {
         return present.raise(search.with(progress).in(twiceNanos.orElseThrow() + 1), progress);
     }
 
-    private String amount(long amount) {
-        return inRequests ? Words.count(amount, "request") : Numbers.grouped(amount);
+    private Message amount(long amount) {
+        return inRequests ? Counted.REQUESTS.of(amount) : Message.verbatim(Numbers.grouped(amount));
     }
 
-    /** "10", with its unit and span where they are not the headline's: "500 requests in 1 min". */
-    public String describeLimit() {
-        return amount(limit()) + (spanNanos() == headline.spanNanos() ? "" : " in " + Durations.label(spanNanos()));
+    /** For example, "10". The unit and span are added where they differ from the main figure's: "500 requests in 1 min". */
+    public Message describeLimit() {
+        return spanNanos() == main.spanNanos()
+                ? amount(limit())
+                : Message.of("analysis.worst.figures.inSpan", amount(limit()), Durations.label(spanNanos()));
     }
 
-    /** "2.0×" or "at least 2.0×". */
-    public Optional<String> describeMultiple() {
-        return multiple().map(ratio -> Finding.qualifier(exact) + Numbers.times(ratio));
+    /** For example, "2.0×" or "at least 2.0×". */
+    public Optional<Message> describeMultiple() {
+        return multiple().map(ratio -> Finding.qualified(Numbers.times(ratio), exact));
     }
 
-    /** "200 in 48 s". */
-    public Optional<String> describeTwice() {
+    /** For example, "200 in 48 s". */
+    public Optional<Message> describeTwice() {
         return twiceNanos.stream()
-                .mapToObj(nanos -> amount(twice()) + (nanos == 0 ? " at once" : " in " + Durations.brief(nanos)))
+                .mapToObj(nanos -> nanos == 0
+                        ? Message.of("analysis.worst.figures.atOnce", amount(twice()))
+                        : Message.of("analysis.worst.figures.inSpan", amount(twice()), Durations.brief(nanos)))
                 .findFirst();
     }
 }

@@ -1,6 +1,5 @@
 package dev.ratelab.analysis.worst;
 
-import dev.ratelab.analysis.Textbook;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.InputLimits;
@@ -20,23 +19,27 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BinaryOperator;
-import java.util.stream.Collectors;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/** The worst case of one request on one node: the best of the runs from every start. */
+/**
+ * The worst case of one repeated request on one node. It is the best {@link GreedyRun} over all {@link
+ * StartStrategies}.
+ */
 final class NodeSearch {
     /** Up to this many requests, a run sends them one by one as a real client would. */
     static final long MOST_UNITS = 50_000;
 
-    /** After this many steps, no further start is tried. */
+    /** After this many steps in all, no further start is tried. */
     private static final long BUDGET = 30_000_000;
 
     private static final long MOST_SCALE = 10_000;
 
-    /** A run, and whether it is proved that none does better. */
-    record Best(GreedyRun run, boolean proved) {
+    /** The best run, and whether it is proved that no traffic gets more. */
+    record Best(NodeSearch search, GreedyRun run, boolean proved) {
         long served() {
             return run.servedIn(0);
         }
@@ -47,7 +50,7 @@ final class NodeSearch {
     /** The enforced rules that meet the request, as one node runs them. */
     final List<Rule> met;
 
-    /** Those of them that keep what they charge. */
+    /** Those of them that do not give their charge back, and so bound the request. */
     final List<Rule> binding;
 
     private final long maxCost;
@@ -68,7 +71,10 @@ final class NodeSearch {
                 .toList();
     }
 
-    /** The rule for one key. A fixed cost of 1 is dropped where it is every request's own, so that proofs apply. */
+    /**
+     * The rule without its match and key. A fixed cost of 1 is dropped if every request costs 1 anyway, so that the
+     * proofs apply.
+     */
     private Rule bare(Rule rule) {
         Rule bare = Rule.of(rule.limiter());
         return rule.settings()
@@ -83,15 +89,13 @@ final class NodeSearch {
     }
 
     private boolean additive() {
-        return binding.stream().allMatch(Textbook::additive);
+        return binding.stream().allMatch(Proofs::additive);
     }
 
     /** The rate of a lone leaky queue that drains no more than a unit in a nanosecond. */
     private Optional<Rate.Fraction> drain() {
-        return binding.size() == 1
-                        && Textbook.queues(binding.get(0).limiter())
-                        && !binding.get(0).settings().has(Rule.COST)
-                ? binding.get(0).stated().map(Rate::fraction).filter(rate -> rate.count() <= rate.nanos())
+        return binding.size() == 1 && !binding.get(0).settings().has(Rule.COST)
+                ? Proofs.drain(binding.get(0)).filter(rate -> rate.count() <= rate.nanos())
                 : Optional.empty();
     }
 
@@ -101,18 +105,15 @@ final class NodeSearch {
         Comparator<GreedyRun> byServed = Comparator.comparingLong(run -> run.servedIn(0));
         List<GreedyRun> tried = new ArrayList<>(runs.all());
         if (costMatters()) {
+            // The best run of small requests is repeated with one of the highest cost in place of its last.
+            Map<CostPlan, GreedyRun> bestByPlan = new LinkedHashMap<>();
             runs.all().stream()
                     .filter(run -> run.costs.cost() == 1 && run.servedIn(0) > 0)
-                    .collect(Collectors.toMap(
-                            run -> run.costs, run -> run, BinaryOperator.maxBy(byServed), LinkedHashMap::new))
-                    .forEach((costs, run) -> tried.add(new GreedyRun(
-                                    bound(),
-                                    run.start,
-                                    costs.endingWith(finaleCost(), run.servedIn(0) - 1),
-                                    spans,
-                                    Long.MAX_VALUE,
-                                    null)
-                            .run(progress)));
+                    .forEach(run -> bestByPlan.merge(run.costs, run, BinaryOperator.maxBy(byServed)));
+            for (GreedyRun run : bestByPlan.values()) {
+                CostPlan costs = run.costs.endingWith(lastCost(), run.servedIn(0) - 1);
+                tried.add(new GreedyRun(bound(), run.start, costs, spans, Long.MAX_VALUE, null).run(progress));
+            }
         }
         GreedyRun best = Collections.max(tried, byServed);
         // A queue for permits can hold back requests that were charged earlier, and release them together.
@@ -120,7 +121,7 @@ final class NodeSearch {
         boolean proved = binding.size() == 1
                 ? runs.complete() && (additive() || drain().isPresent())
                 : additive() && best.servedIn(0) == leastOfEachRule(spanNanos);
-        return new Best(best, proved && !bunches);
+        return new Best(this, best, proved && !bunches);
     }
 
     /** Layered rules cannot pass more than any one of them would alone. */
@@ -168,8 +169,8 @@ final class NodeSearch {
         return maxCost > 1 && !additive();
     }
 
-    /** The largest cost that can ever pass, which a rule that gives its charge back limits too. */
-    private long finaleCost() {
+    /** The highest cost that can ever pass. A rule that gives its charge back limits this too. */
+    private long lastCost() {
         PolicyRuntime runtime = new PolicyRuntime(new Witness(request)
                 .bind(Policy.of("", met.stream().map(this::bare).toList())));
         Attempt attempt = new Attempt();
@@ -193,21 +194,20 @@ final class NodeSearch {
 
     private Runs runs(long[] spansNanos, long target) {
         BoundPolicy bound = bound();
-        long dearest = costMatters() ? finaleCost() : 1;
-        StartStrategies starts = new StartStrategies(bound, maxCost, dearest);
+        long highestCost = costMatters() ? lastCost() : 1;
+        StartStrategies starts = new StartStrategies(bound, maxCost, highestCost);
         boolean complete = starts.complete();
         boolean large = Math.min(target, expected(spansNanos[spansNanos.length - 1])) > mostUnits;
         boolean batches = additive() || drain().isPresent();
         long batch = large && batches ? Math.min(InputLimits.COST, leastRoom(met)) : 1;
-        List<StartStrategy> tried = new ArrayList<>(large && !batches ? rehearsed(spansNanos, target) : starts.all());
+        List<StartStrategy> tried =
+                new ArrayList<>(large && !batches ? chosenOnSmallCopy(spansNanos, target) : starts.all());
         if (drain().isPresent() && (!large || Arrays.stream(spansNanos).anyMatch(this::roundingPays))) {
             long units = unitsToBestRounding();
-            if (units
-                    <= (spansNanos.length == 1 && target == Long.MAX_VALUE && roundingPays(spansNanos[0])
-                            ? Witness.MOST_ROWS / 2
-                            : MOST_UNITS)) {
-                tried.add(StartStrategy.underWayAt(ExactMath.mulDivUp(
-                        units, drain().get().nanos(), drain().get().count())));
+            boolean needed = spansNanos.length == 1 && target == Long.MAX_VALUE && roundingPays(spansNanos[0]);
+            if (units <= (needed ? Witness.MOST_ROWS / 2 : MOST_UNITS)) {
+                Rate.Fraction rate = drain().get();
+                tried.add(StartStrategy.underWayAt(ExactMath.mulDivUp(units, rate.nanos(), rate.count())));
             } else {
                 complete &= !roundingPays(spansNanos[0]);
             }
@@ -219,11 +219,11 @@ final class NodeSearch {
                 return new Runs(runs, false);
             }
             boolean underWay = start.countFromNanos() > start.startNanos();
-            for (CostPlan costs : costPlans(underWay ? 1 : batch, dearest, target)) {
+            for (CostPlan costs : costPlans(underWay ? 1 : batch, highestCost, target)) {
                 GreedyRun run = new GreedyRun(bound, start, costs, spansNanos, target, null).run(progress);
                 runs.add(run);
                 steps += run.steps();
-                if (run.bottomless()) {
+                if (run.unlimited()) {
                     return new Runs(List.of(run), false);
                 }
             }
@@ -231,8 +231,11 @@ final class NodeSearch {
         return new Runs(runs, complete);
     }
 
-    /** Where requests must go one by one and there are very many, a scaled-down copy of the rules picks the start. */
-    private List<StartStrategy> rehearsed(long[] spansNanos, long target) {
+    /**
+     * If very many requests must go one by one, only the starts that are best on a scaled-down copy of the rules are
+     * tried.
+     */
+    private List<StartStrategy> chosenOnSmallCopy(long[] spansNanos, long target) {
         long scale = Math.min(target, expected(spansNanos[spansNanos.length - 1])) / (MOST_UNITS / 10) + 1;
         Settings cluster =
                 Settings.NONE.with(Cluster.NODES, Math.min(scale, MOST_SCALE)).with(Cluster.DIVIDE, true);
@@ -241,11 +244,10 @@ final class NodeSearch {
         List<GreedyRun> runs = new NodeSearch(small, request, 1, Long.MAX_VALUE, progress)
                 .runs(spansNanos, racing ? ExactMath.mulDivUp(target, 1, cluster.get(Cluster.NODES)) : target)
                 .all();
+        IntFunction<Comparator<GreedyRun>> order =
+                span -> Comparator.comparingLong(run -> racing ? -run.reachedNanos() : run.servedIn(span));
         return IntStream.range(0, spansNanos.length)
-                .mapToObj(span -> Collections.max(
-                                runs,
-                                Comparator.comparingLong(run -> racing ? -run.reachedNanos() : run.servedIn(span)))
-                        .start)
+                .mapToObj(span -> Collections.max(runs, order.apply(span)).start)
                 .distinct()
                 .toList();
     }
@@ -267,7 +269,7 @@ final class NodeSearch {
         return costPlans;
     }
 
-    /** The cost at which a limit on cost and a limit on requests fill together. Dearer requests leave room unused. */
+    /** The cost at which a limit on cost and a limit on requests fill together. Higher costs leave room unused. */
     private Optional<Long> balancedCost() {
         return leastPerNano(true)
                 .flatMap(cost -> leastPerNano(false).map(requests -> (long) Math.ceil(cost / requests)));
@@ -290,7 +292,9 @@ final class NodeSearch {
                 .orElseThrow();
     }
 
-    /** A queue's waits round up, so a span that begins with the most rounded one can hold a request more. */
+    /**
+     * A queue rounds its waits up. So a span that begins with the wait that is rounded most can hold one more request.
+     */
     private boolean roundingPays(long spanNanos) {
         Rate.Fraction rate = drain().orElseThrow();
         return ExactMath.mulDivUp(spanNanos, rate.count(), rate.nanos())

@@ -12,25 +12,24 @@ import java.util.OptionalLong;
 import java.util.stream.IntStream;
 
 /**
- * The traffic in hand, below which no worst case may fall.
+ * The scenario's own traffic, run under the policy's last settings. No worst case may be lower than what it gets.
  *
- * @param ends what it achieved at each of its {@link Traffic#ends}; none if there is no traffic, or too much to hold
+ * @param given the policy with its changes
+ * @param ends what the traffic gets at each of its {@link Traffic#ends}; empty if there is no traffic, or too much
  * @param withinMaxCost false if its requests cost more than the search was asked to assume
- * @param leftOut whether there is too much of it to hold
+ * @param tooLarge whether it has too many requests to keep in memory
  */
-record PresentTraffic(List<Achieved> ends, boolean withinMaxCost, boolean leftOut) {
-    static final PresentTraffic NONE = new PresentTraffic(List.of(), false, false);
+record PresentTraffic(Policy given, List<Achieved> ends, boolean withinMaxCost, boolean tooLarge) {
+    static final PresentTraffic NONE = new PresentTraffic(Policy.NO_LIMITER, List.of(), false, false);
 
     static PresentTraffic of(Scenario scenario, Traffic traffic, Policy policy, long maxCost, Progress progress) {
         if (traffic.expected() > Achieved.MOST_REQUESTS) {
-            return new PresentTraffic(List.of(), false, true);
+            return new PresentTraffic(policy, List.of(), false, true);
         }
-        return new PresentTraffic(
-                traffic.ends().stream()
-                        .map(end -> new Achieved(RunSetup.of(scenario, end, policy), progress))
-                        .toList(),
-                Achieved.largestCost(traffic) <= maxCost,
-                false);
+        List<Achieved> ends = traffic.ends().stream()
+                .map(end -> new Achieved(RunSetup.of(scenario, end, policy.last()), progress))
+                .toList();
+        return new PresentTraffic(policy, ends, Achieved.largestCost(traffic) <= maxCost, false);
     }
 
     List<Long> in(long spanNanos) {
@@ -64,13 +63,13 @@ record PresentTraffic(List<Achieved> ends, boolean withinMaxCost, boolean leftOu
             return searched;
         }
         Achieved highest = Collections.max(ends, Comparator.comparingLong(end -> end.in(spanNanos)));
-        return new WitnessRecorder(highest, searched, progress)
+        return new WitnessRecorder(given, highest, searched, progress)
                 .finding()
                 .orElseGet(() -> new Finding(spanNanos, floor, Finding.Certainty.BEST_FOUND, searched.witness()));
     }
 
     /** The search's shortest time from the first to the last of this much cost, or this traffic's if that is shorter. */
-    OptionalLong quicken(OptionalLong searchedNanos, long cost) {
+    OptionalLong quickestNanos(OptionalLong searchedNanos, long cost) {
         long enoughNanos = searchedNanos.orElse(WorstCaseSearch.LONGEST_SPAN_NANOS);
         if (enoughNanos == 0 || floorIn(enoughNanos) < cost) {
             return searchedNanos;

@@ -2,33 +2,34 @@ package dev.ratelab.analysis.worst;
 
 import dev.ratelab.model.Address;
 import dev.ratelab.model.Operation;
-import dev.ratelab.policy.Keying;
 import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.policy.RuleKeys;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * The one client whose worst case is sought, and the request that it repeats.
+ * The client whose worst case is searched, and the request that it repeats.
  *
- * @param seed the scenario's, which decides where a random balancer sends each request
+ * @param seed the scenario's seed, which decides where a random balancer sends each request
  */
 public record RepeatedRequest(String client, Address address, String tier, Operation operation, long seed) {
     static final String NAME = "worst-case";
 
-    /** In the range that generated clients have. */
-    static final Address USUAL_ADDRESS = Address.v4(0xf000_0000L);
+    /** This lies in the range that generated clients have. */
+    static final Address DEFAULT_ADDRESS = Address.v4(0xf000_0000L);
 
     /** The enforced rules of a policy that meet this request. */
     List<Rule> meets(Policy policy) {
-        return meets(policy.activeRules(), Keying.of(policy));
+        return meets(policy.activeRules(), RuleKeys.of(policy));
     }
 
-    List<Rule> meets(List<Rule> rules, List<Keying> keyings) {
-        LiveRequest visitor = new LiveRequest(client, address, address.toString(), tier, operation, 1);
+    List<Rule> meets(List<Rule> rules, List<RuleKeys> keys) {
+        LiveRequest live = new LiveRequest(client, address, address.toString(), tier, operation, 1);
         return IntStream.range(0, rules.size())
-                .filter(i -> !rules.get(i).dryRun() && keyings.get(i).key(visitor) != null)
+                .filter(i -> !rules.get(i).dryRun() && keys.get(i).appliesTo(live))
                 .mapToObj(rules::get)
                 .toList();
     }
@@ -44,10 +45,14 @@ public record RepeatedRequest(String client, Address address, String tier, Opera
                 || rule.refund() == (operation.status() < 400 ? Rule.Refund.SUCCESSFUL : Rule.Refund.FAILED);
     }
 
-    /** "POST /login in tier free". */
-    String describe() {
-        return operation.method() + " " + operation.path() + (tier.isEmpty() ? "" : " in tier " + tier)
-                + (client.startsWith(NAME) ? "" : " from " + client)
-                + (address.equals(USUAL_ADDRESS) ? "" : " at " + address);
+    /** For example, "POST /login, tier free". */
+    Message describe() {
+        return Message.list(List.of(
+                operation.method() + " " + operation.path(),
+                tier.isEmpty() ? Message.NONE : Message.of("analysis.worst.figures.tier", tier),
+                client.startsWith(NAME) ? Message.NONE : Message.of("analysis.worst.figures.client", client),
+                address.equals(DEFAULT_ADDRESS)
+                        ? Message.NONE
+                        : Message.of("analysis.worst.figures.address", address.toString())));
     }
 }

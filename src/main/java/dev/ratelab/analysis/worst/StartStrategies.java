@@ -1,29 +1,26 @@
 package dev.ratelab.analysis.worst;
 
-import dev.ratelab.analysis.Textbook;
-import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
-import dev.ratelab.limiter.window.FixedWindow;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.product.nginx.Nginx;
 import dev.ratelab.runtime.ActiveRule;
 import dev.ratelab.runtime.Attempt;
 import dev.ratelab.runtime.BoundPolicy;
 import dev.ratelab.runtime.PolicyRuntime;
-import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** The starts worth trying, found by asking the real limiters where their edges are and when they are rested. */
+/**
+ * The starts that are worth trying. They are found by asking the real limiters where their edges are, and when all
+ * their room is back.
+ */
 final class StartStrategies {
     /** The other half of the simulated time is left for the span. */
     private static final long LATEST_START_NANOS = InputLimits.SIMULATED_NANOS / 2;
@@ -32,7 +29,7 @@ final class StartStrategies {
     private final Set<StartStrategy> found = new LinkedHashSet<>();
     private boolean complete = true;
 
-    /** The dearest request costs {@code maxCost}, and the dearest that can pass {@code passingCost}. */
+    /** A request may cost up to {@code maxCost}, and the highest cost that can pass is {@code passingCost}. */
     StartStrategies(BoundPolicy bound, long maxCost, long passingCost) {
         this.bound = bound;
         add(0, 0);
@@ -40,30 +37,31 @@ final class StartStrategies {
         addAround(1);
         long room = new PolicyRuntime(bound).remaining(new Attempt(), 0);
         if (maxCost > room) {
-            // A request that is too large starts a bucket's grid without spending a token.
+            // A request that is too large starts a bucket's refills without spending a token.
             addAround(room + 1);
         }
         List<Rule> rules = bound.policy().rules();
-        rules.stream()
-                .map(Rule::limiter)
-                .filter(limiter -> limiter.type() instanceof Nginx)
-                .forEach(this::addLossless);
+        for (Rule rule : rules) {
+            // Some limiters round their refill down at each request, and lose nothing only after certain gaps.
+            rule.limiter()
+                    .type()
+                    .losslessGapNanos(rule.limiter().settings())
+                    .ifPresent(gapNanos -> found.add(StartStrategy.onGrid(Durations.MILLISECOND - 1, gapNanos)));
+        }
         if (passingCost > 1) {
-            // Leaves so much of a period that a dear request which borrows ahead needs just one unit of its last.
+            // A large request may borrow from later periods. This start leaves it needing just one unit of the last of
+            // them.
             rules.stream()
-                    .filter(StartStrategies::unknown)
-                    .filter(rule -> rule.gauge().full() > 0)
-                    .forEach(rule -> add(
-                            Math.min(
-                                    passingCost,
-                                    Math.floorMod(1 - passingCost, rule.gauge().full())),
-                            0));
+                    .filter(StartStrategies::notTextbook)
+                    .mapToLong(rule -> rule.gauge().full())
+                    .filter(full -> full > 0)
+                    .forEach(full -> add(Math.min(passingCost, Math.floorMod(1 - passingCost, full)), 0));
         }
         List<StartStrategy> plain = all();
-        if (rules.stream().anyMatch(rule -> rule.limiter().settings().has(FixedWindow.BLOCK))) {
+        if (rules.stream().anyMatch(rule -> Proofs.blockNanos(rule) > 0)) {
             plain.forEach(start -> found.add(start.with(StartStrategy.Tactic.TRIGGER_BLOCKS)));
         }
-        if (rules.stream().anyMatch(StartStrategies::unknown)) {
+        if (rules.stream().anyMatch(StartStrategies::notTextbook)) {
             for (StartStrategy.Tactic tactic : List.of(
                     StartStrategy.Tactic.WAIT_FOR_ALL,
                     StartStrategy.Tactic.PAUSE_AFTER_FIRST,
@@ -77,13 +75,13 @@ final class StartStrategies {
         return List.copyOf(found);
     }
 
-    /** False if an start lay too far in the future to try. */
+    /** It is false if a start lay too far in the future to try. */
     boolean complete() {
         return complete;
     }
 
-    private static boolean unknown(Rule rule) {
-        return Textbook.amount(rule.limiter().type()).isEmpty();
+    private static boolean notTextbook(Rule rule) {
+        return !Proofs.textbook(rule);
     }
 
     private void addAround(long firstRequestCost) {
@@ -93,44 +91,35 @@ final class StartStrategies {
         long restNanos = 0;
         if (firstRequestCost > 0) {
             attempt.cost = (int) firstRequestCost;
-            runtime.decide(attempt);
+            runtime.offer(attempt);
             restNanos = restNanos(runtime);
         }
-        for (ActiveRule layer : runtime.layers()) {
-            Rule rule = layer.rule();
+        for (ActiveRule active : runtime.rules()) {
+            Rule rule = active.rule();
             if (firstRequestCost > 0
-                    && (unknown(rule) || roomWhenNew < rule.gauge().full())) {
+                    && (notTextbook(rule) || roomWhenNew < rule.gauge().full())) {
                 add(firstRequestCost, restNanos);
             }
             long periodNanos = rule.stated().map(Rate::periodNanos).orElse(Durations.SECOND);
             // Where segments differ by a nanosecond, the first of a clock window is the longest.
             long clockEdgeNanos = periodNanos - Math.floorMod(bound.startEpochNanos(), periodNanos);
             for (long afterNanos : new long[] {0, restNanos, firstRequestCost == 0 ? clockEdgeNanos : 0}) {
-                long edgeNanos = layer.limiter().nextEdgeNanos(0, afterNanos);
+                long edgeNanos = active.limiter().view().nextEdgeNanos(0, afterNanos);
                 if (edgeNanos != Durations.NEVER) {
                     add(firstRequestCost, edgeNanos - 1);
-                    addRunUps(firstRequestCost, rule, edgeNanos);
+                    addEarlyStarts(firstRequestCost, rule, edgeNanos);
                 }
             }
-            if (unknown(rule)) {
+            if (notTextbook(rule)) {
                 addTimeScales(firstRequestCost, rule, restNanos, periodNanos);
             }
         }
     }
 
-    /** nginx rounds down what has drained since the last request, which loses nothing only after certain gaps. */
-    private void addLossless(Spec<Algorithm> nginx) {
-        BigInteger thousandths =
-                BigInteger.valueOf(Nginx.thousandthsPerSecond(nginx.settings().get(Nginx.RATE)));
-        long gapNanos =
-                Durations.SECOND / thousandths.gcd(BigInteger.valueOf(1000)).longValue();
-        found.add(StartStrategy.onGrid(Durations.MILLISECOND - 1, gapNanos));
-    }
-
     private long restNanos(PolicyRuntime runtime) {
-        long restNanos = runtime.layers().stream()
-                .mapToLong(layer ->
-                        layer.limiter().resetNanos(0, 0, layer.rule().gauge().full()))
+        long restNanos = runtime.rules().stream()
+                .mapToLong(active ->
+                        active.limiter().resetNanos(0, 0, active.rule().gauge().full()))
                 .filter(nanos -> nanos < Limiter.UNKNOWN)
                 .max()
                 .orElse(0);
@@ -139,7 +128,7 @@ final class StartStrategies {
     }
 
     /** Starts early enough to get one rule's whole allowance through the slower rules before its edge. */
-    private void addRunUps(long firstRequestCost, Rule rule, long edgeNanos) {
+    private void addEarlyStarts(long firstRequestCost, Rule rule, long edgeNanos) {
         for (Rule other : bound.policy().rules()) {
             long more = rule.gauge().full() - other.gauge().full();
             if (more <= 0 || other.stated().isEmpty()) {
@@ -155,7 +144,10 @@ final class StartStrategies {
         }
     }
 
-    /** For a limiter that nothing is known of, every length of time in its settings may be where something changes. */
+    /**
+     * For a limiter that is not a textbook one, every duration in its settings may be a time at which something
+     * happens.
+     */
     private void addTimeScales(long firstRequestCost, Rule rule, long restNanos, long periodNanos) {
         List<Long> scales = new ArrayList<>(List.of(periodNanos, Durations.SECOND, 10 * Durations.SECOND));
         for (Param<?> param : rule.limiter().type().params()) {

@@ -3,24 +3,24 @@ package dev.ratelab.analysis.worst;
 import dev.ratelab.model.ExactMath;
 
 /**
- * How a run begins. After that the request only takes all that it can as soon as it can, which no textbook limiter
- * punishes, so the start is the whole of the search.
+ * How a {@link GreedyRun} begins. After its start the client only takes all that it can as soon as it can. No textbook
+ * limiter punishes that, so trying every start finds the worst case.
  *
- * @param firstRequestCost a request at time zero that starts the key's window, grid or refill; 0 for none
+ * @param firstRequestCost the cost of a request at time zero that starts the key's window or refill; 0 for none
  * @param countFromNanos the span begins with the first request that is served from this time on
- * @param gridNanos after the start, requests go only at multiples of this
+ * @param gridNanos after the start, requests are sent only at multiples of this
  */
 record StartStrategy(long firstRequestCost, long startNanos, long countFromNanos, long gridNanos, Tactic tactic) {
-    /** A departure from plain greed. */
+    /** A way in which the client does not simply take all that it can. */
     enum Tactic {
         NONE,
-        /** Earns a block whenever it ends sooner than the window would. */
+        /** Gets itself blocked whenever the block ends sooner than the window would. */
         TRIGGER_BLOCKS,
-        /** Waits for all the room to come back, which pays where idle state expires. */
+        /** Waits until all the room is back. That helps where the state of an idle key expires. */
         WAIT_FOR_ALL,
         /** Lets a nanosecond pass after the first request, which a coarse clock may read as a whole tick. */
         PAUSE_AFTER_FIRST,
-        /** Sends the first request as late as it can without holding up the second, which a coarse clock allows. */
+        /** Sends the first request as late as it can without delaying the second, which a coarse clock allows. */
         DELAY_FIRST
     }
 

@@ -2,14 +2,14 @@ package dev.ratelab.analysis.worst;
 
 import dev.ratelab.analysis.SummaryCollector;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Numbers;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Operation;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Settings;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.runtime.Attempt;
+import dev.ratelab.runtime.Balancer;
 import dev.ratelab.runtime.BoundPolicy;
-import dev.ratelab.runtime.PolicyRuntime;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
@@ -17,49 +17,37 @@ import dev.ratelab.traffic.replay.Log;
 import dev.ratelab.traffic.replay.LogRows;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
-import java.util.ArrayList;
+import java.math.BigInteger;
 import java.util.BitSet;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Requests that achieve a figure. Their times are offsets from the default start, as in a native log. */
 public final class Witness {
-    /** What fits the default heap together with its replay. */
+    /** This many rows fit in the default heap, together with their replay. */
     static final int MOST_ROWS = 12_000_000;
 
-    /** Bystanders take turns, so that none of them gets more through than the request. */
+    /** There are so many bystanders that none of them gets more through than the client itself. */
     private static final int BYSTANDERS = 256;
 
     private final RepeatedRequest request;
     private final boolean recorded;
-    private final Numbered<LogRows.Caller> callers = new Numbered<>();
-    private final Numbered<Operation> calls = new Numbered<>();
+    private final Map<LogRows.Caller, Integer> callerIds = new LinkedHashMap<>();
+    private final Map<Operation, Integer> operationIds = new LinkedHashMap<>();
     private final LongArrayList timeNanos = new LongArrayList();
     private final IntArrayList costs = new IntArrayList();
-    private final IntArrayList callerIds = new IntArrayList();
-    private final IntArrayList callIds = new IntArrayList();
+    private final IntArrayList callers = new IntArrayList();
+    private final IntArrayList operations = new IntArrayList();
     private final LongArrayList durationNanos = new LongArrayList();
 
-    /** Gives each distinct value a number, from 0. */
-    private static final class Numbered<T> {
-        private final List<T> values = new ArrayList<>();
-        private final Map<T, Integer> ids = new HashMap<>();
-
-        int idOf(T value) {
-            return ids.computeIfAbsent(value, unused -> {
-                values.add(value);
-                return values.size() - 1;
-            });
-        }
-    }
-
-    /** For the requests of a search, which all ask for the same and take no time. */
+    /** An empty witness for a search. Its requests all ask for the same operation and take no time. */
     Witness(RepeatedRequest request) {
         this(request, false);
-        callers.idOf(new LogRows.Caller(request.client(), request.address().toString(), request.tier()));
-        calls.idOf(request.operation());
+        callerIds.put(new LogRows.Caller(request.client(), request.address().toString(), request.tier()), 0);
+        operationIds.put(request.operation(), 0);
     }
 
     private Witness(RepeatedRequest request, boolean recorded) {
@@ -67,14 +55,26 @@ public final class Witness {
         this.recorded = recorded;
     }
 
-    /** For requests of the present traffic, which beat those of this request. */
+    /** An empty witness for requests of the present traffic, which got more through than this request. */
     static Witness recordedInPlaceOf(RepeatedRequest request) {
         return new Witness(request, true);
     }
 
     static InputException tooLong() {
-        return new InputException("the worst case over this span takes more than the limit of "
-                + Numbers.grouped(MOST_ROWS) + " requests to show; choose a shorter span");
+        return InputException.of("analysis.worst.notes.tooLong", MOST_ROWS);
+    }
+
+    /**
+     * The first time from {@code leastNanos} on that has the same phase as {@code phaseNanos} in all of these periods. If that is too
+     * far in the future to simulate, it is {@code leastNanos} itself.
+     */
+    static long nextAtPhase(long leastNanos, long phaseNanos, Stream<Long> periodsNanos) {
+        BigInteger common = periodsNanos
+                .map(BigInteger::valueOf)
+                .reduce(BigInteger.ONE, (a, b) -> a.multiply(b).divide(a.gcd(b)));
+        BigInteger waitNanos = BigInteger.valueOf(phaseNanos - leastNanos).mod(common);
+        boolean near = waitNanos.compareTo(BigInteger.valueOf(InputLimits.SIMULATED_NANOS / 2 - leastNanos)) < 0;
+        return near ? leastNanos + waitNanos.longValue() : leastNanos;
     }
 
     void add(long nanos, long cost) {
@@ -82,26 +82,30 @@ public final class Witness {
     }
 
     void add(long nanos, int cost, LogRows.Caller caller, Operation operation, long takesNanos) {
-        add(nanos, cost, callers.idOf(caller), calls.idOf(operation), takesNanos);
+        int callerId = callerIds.computeIfAbsent(caller, unused -> callerIds.size());
+        add(nanos, cost, callerId, operationIds.computeIfAbsent(operation, unused -> operationIds.size()), takesNanos);
     }
 
     private void add(long nanos, int cost, int caller, int operation, long takesNanos) {
         if (size() == MOST_ROWS) {
             throw tooLong();
         }
+        if (nanos > InputLimits.SIMULATED_NANOS) {
+            throw InputException.of("analysis.worst.notes.tooLate");
+        }
         timeNanos.add(nanos);
         costs.add(cost);
-        callerIds.add(caller);
-        callIds.add(operation);
+        callers.add(caller);
+        operations.add(operation);
         durationNanos.add(takesNanos);
     }
 
     /**
-     * The same requests sent to each of the policy's stores. Where a random balancer picks a node that has had its
-     * copy, a bystander's request takes that turn.
+     * The same requests, sent once to each of the policy's stores. If a random balancer picks a node that already has
+     * its copy, a bystander's request takes that turn.
      */
     Witness onEveryNode(Policy policy) {
-        PolicyRuntime router = new PolicyRuntime(new Witness(request).bind(policy));
+        Balancer balancer = new Balancer(policy, request.seed());
         Attempt attempt = new Attempt();
         Witness spread = new Witness(request);
         BitSet reached = new BitSet();
@@ -109,7 +113,7 @@ public final class Witness {
         for (int row = 0; row < size(); row++) {
             reached.clear();
             for (int left = policy.stores(); left > 0; ) {
-                router.route(attempt);
+                balancer.route(attempt);
                 if (reached.get(attempt.node)) {
                     String name = "bystander-" + (1 + bystanders++ % BYSTANDERS);
                     spread.add(
@@ -128,23 +132,27 @@ public final class Witness {
         return RunSetup.of(traffic(), policy, Optional.empty()).bound();
     }
 
-    /** The peak that the engine measures when it runs these requests. */
+    /** The peak that a simulation of these requests measures. */
     long replay(Policy policy, Optional<Settings> backend, long spanNanos, Progress progress) {
         return SummaryCollector.run(RunSetup.of(traffic(), policy, backend), spanNanos, progress)
                 .peak();
     }
 
-    private Traffic traffic() {
-        LogRows rows = new LogRows(
+    /** A copy of the requests, as the rows of a log. */
+    public LogRows rows() {
+        return new LogRows(
                 timeNanos.toLongArray(),
-                callerIds.toIntArray(),
-                callIds.toIntArray(),
+                callers.toIntArray(),
+                operations.toIntArray(),
                 costs.toIntArray(),
                 durationNanos.toLongArray(),
-                List.copyOf(callers.values),
-                List.copyOf(calls.values),
+                List.copyOf(callerIds.keySet()),
+                List.copyOf(operationIds.keySet()),
                 false);
-        Log log = Log.of(rows);
+    }
+
+    private Traffic traffic() {
+        Log log = Log.of(rows());
         Source source = new Source(Settings.NONE.with(Source.LOG, "witness"));
         return new Traffic(
                 new Traffic.Recipe(List.of(source), request.seed(), Optional.empty(), Optional.empty()), unused -> log);
@@ -164,23 +172,11 @@ public final class Witness {
         return timeNanos.size();
     }
 
-    public long timeNanos(int row) {
+    long timeNanos(int row) {
         return timeNanos.getLong(row);
     }
 
-    public int cost(int row) {
+    int cost(int row) {
         return costs.getInt(row);
-    }
-
-    public LogRows.Caller caller(int row) {
-        return callers.values.get(callerIds.getInt(row));
-    }
-
-    public Operation operation(int row) {
-        return calls.values.get(callIds.getInt(row));
-    }
-
-    public long durationNanos(int row) {
-        return durationNanos.getLong(row);
     }
 }

@@ -3,7 +3,6 @@ package dev.ratelab.analysis.worst;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Progress;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.Observer;
@@ -11,43 +10,48 @@ import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.sim.Simulation;
 import dev.ratelab.traffic.Traffic;
 import dev.ratelab.traffic.replay.LogRows;
-import java.math.BigInteger;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** Turns the present traffic into a witness, where it got more through than the search did. */
 final class WitnessRecorder {
+    private final Policy given;
     private final Achieved achieved;
     private final Traffic traffic;
     private final Finding searched;
     private final Achieved.Peak peak;
     private final Progress progress;
 
-    /** A secret name gives way to a pseudonym that the policy's patterns match as they match the name. */
+    /** Replaces a secret name with a pseudonym that fits the same patterns of the policy. */
     private final UnaryOperator<String> pseudonyms;
 
-    WitnessRecorder(Achieved achieved, Finding searched, Progress progress) {
+    /** The traffic ran under the last settings of the given policy. The witness is checked against the policy with its changes. */
+    WitnessRecorder(Policy given, Achieved achieved, Finding searched, Progress progress) {
+        this.given = given;
         this.achieved = achieved;
         this.searched = searched;
         this.progress = progress;
         traffic = achieved.setup.traffic();
         peak = achieved.peak(searched.spanNanos());
-        pseudonyms = Policy.pseudonyms(List.of(achieved.setup.policy()));
+        pseudonyms = Policy.pseudonyms(List.of(given));
     }
 
     /**
-     * The key's own requests if they are enough, or else everyone's, because others take turns on a cluster and fill
-     * shared queues. It is empty if no log can repeat the figure.
+     * Records only the key's own requests if they reach the figure. Otherwise it records everyone's, because other
+     * clients take turns on a cluster and fill shared queues. It is empty if no log can repeat the figure.
      */
     Optional<Finding> finding() {
+        long lastChangeNanos = WorstCaseSearch.lastChangeNanos(given).orElse(0L);
+        long[] shiftsNanos = LongStream.of(shiftToSamePhaseNanos(lastChangeNanos), lastChangeNanos)
+                .distinct()
+                .toArray();
         for (boolean alone : new boolean[] {true, false}) {
-            for (long shiftNanos :
-                    LongStream.of(shiftToSamePhaseNanos(), 0).distinct().toArray()) {
+            for (long shiftNanos : shiftsNanos) {
                 Optional<Finding> finding = replay(alone, shiftNanos);
                 if (finding.isPresent()) {
                     return finding;
@@ -60,8 +64,7 @@ final class WitnessRecorder {
     private Optional<Finding> replay(boolean alone, long shiftNanos) {
         try {
             Witness witness = record(alone, shiftNanos);
-            long admitted =
-                    witness.replay(achieved.setup.policy(), achieved.setup.backend(), searched.spanNanos(), progress);
+            long admitted = witness.replay(given, achieved.setup.backend(), searched.spanNanos(), progress);
             // Without the others, the key may get even more.
             return admitted == peak.cost() || (alone && admitted > peak.cost())
                     ? Optional.of(new Finding(searched.spanNanos(), admitted, Finding.Certainty.BEST_FOUND, witness))
@@ -71,17 +74,16 @@ final class WitnessRecorder {
         }
     }
 
-    /** A witness counts from the default start, so it waits until the clock's windows stand as they did for the traffic. */
-    private long shiftToSamePhaseNanos() {
-        List<Long> periodsNanos = new ArrayList<>(List.of(Durations.MILLISECOND));
-        achieved.setup
-                .policy()
-                .activeRules()
-                .forEach(
-                        rule -> rule.limiter().settings().find(Algorithm.WINDOW).ifPresent(periodsNanos::add));
-        BigInteger nanos = BigInteger.valueOf(traffic.startEpochNanos() - Traffic.epochNanos(Traffic.DEFAULT_START))
-                .mod(FaultEffects.commonPeriodNanos(periodsNanos.stream()));
-        return nanos.compareTo(BigInteger.valueOf(InputLimits.SIMULATED_NANOS / 2)) < 0 ? nanos.longValue() : 0;
+    /**
+     * A witness counts from the default start. This shift gives the clock's windows the same phase as they had for the
+     * traffic.
+     */
+    private long shiftToSamePhaseNanos(long leastNanos) {
+        Stream<Long> windowsNanos = achieved.setup.policy().activeRules().stream()
+                .flatMap(rule -> rule.limiter().settings().find(Algorithm.WINDOW).stream());
+        long phaseNanos = traffic.startEpochNanos() - Traffic.epochNanos(Traffic.DEFAULT_START);
+        return Witness.nextAtPhase(
+                leastNanos, phaseNanos, Stream.concat(Stream.of(Durations.MILLISECOND), windowsNanos));
     }
 
     private Witness record(boolean alone, long shiftNanos) {
@@ -91,9 +93,9 @@ final class WitnessRecorder {
         simulation.observe(new Observer() {
             @Override
             public void arriving(SimulatedAttempt attempt) {
-                long key = achieved.oneKey.of(attempt);
+                int key = achieved.keys.of(attempt);
                 if (key == peak.key() || !alone) {
-                    // A request that no limit meets keeps its turn, but must not add to the peak.
+                    // A request that no limit meets still takes its turn on the balancer, but must not add to the peak.
                     witness.add(
                             attempt.timeNanos + shiftNanos,
                             key == WorstCaseKey.NONE ? 0 : attempt.cost,

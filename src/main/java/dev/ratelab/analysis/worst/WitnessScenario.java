@@ -2,15 +2,16 @@ package dev.ratelab.analysis.worst;
 
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputLimits;
-import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Operation;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.pattern.Bursts;
 import dev.ratelab.traffic.pattern.TrafficPattern;
+import dev.ratelab.traffic.replay.LogRows;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -23,8 +24,8 @@ public final class WitnessScenario {
     private static final int MOST_SOURCES = 8;
     private static final int MOST_INSTANTS = 20_000;
 
-    /** Bursts that are alike. At one instant, those of a lower rank go first. */
-    private record Volley(int rank, String client, int cost, int size) {}
+    /** A kind of burst. If several come at one instant, the one with the lower rank goes first. */
+    private record Burst(int rank, String client, int cost, int size) {}
 
     private WitnessScenario() {}
 
@@ -34,18 +35,17 @@ public final class WitnessScenario {
         if (witness.recorded()) {
             return Optional.empty();
         }
-        Map<Volley, List<Long>> instants = new LinkedHashMap<>();
-        int volleys = 0;
+        LogRows rows = witness.rows();
+        int[] callers = rows.caller();
+        Map<Burst, List<Long>> instants = new LinkedHashMap<>();
+        int bursts = 0;
         for (int from = 0, to = 1, rank = 0; from < witness.size(); to++) {
             boolean sameInstant = to < witness.size() && witness.timeNanos(to) == witness.timeNanos(from);
-            if (!sameInstant
-                    || witness.cost(to) != witness.cost(from)
-                    || !witness.caller(to).equals(witness.caller(from))) {
-                instants.computeIfAbsent(
-                                new Volley(rank, witness.caller(from).client(), witness.cost(from), to - from),
-                                unused -> new ArrayList<>())
-                        .add(witness.timeNanos(from));
-                if (instants.size() > MOST_SOURCES || ++volleys > MOST_INSTANTS) {
+            if (!sameInstant || witness.cost(to) != witness.cost(from) || callers[to] != callers[from]) {
+                Burst burst =
+                        new Burst(rank, rows.callers().get(callers[from]).client(), witness.cost(from), to - from);
+                instants.computeIfAbsent(burst, unused -> new ArrayList<>()).add(witness.timeNanos(from));
+                if (instants.size() > MOST_SOURCES || ++bursts > MOST_INSTANTS) {
                     return Optional.empty();
                 }
                 rank = sameInstant ? rank + 1 : 0;
@@ -60,57 +60,47 @@ public final class WitnessScenario {
         return Optional.of(load(scenario, finding, sources));
     }
 
-    /** The scenario with these sources of the witness, its peak span set to show the figure. */
+    /** The scenario with these sources of the witness, and with the figure's span as its peak span. */
     public static Scenario load(Scenario scenario, Finding finding, List<Source> sources) {
         Witness witness = finding.witness();
-        long endNanos = (witness.size() == 0 ? 0 : witness.timeNanos(witness.size() - 1)) + 1 + finding.spanNanos();
-        long stepNanos = finding.spanNanos();
-        return new Scenario(scenario.settings()
-                        .without(Scenario.START)
-                        .without(Scenario.EXPECT)
-                        .with(
-                                Scenario.DESCRIPTION,
-                                "Worst-case traffic: one key gets " + Numbers.grouped(finding.admitted())
-                                        + " served in " + Durations.label(finding.spanNanos()) + ".")
-                        .with(
-                                Scenario.DURATION,
-                                Math.min(
-                                        InputLimits.SIMULATED_NANOS,
-                                        Math.max(
-                                                endNanos - stepNanos,
-                                                (endNanos - 2) / stepNanos * stepNanos + stepNanos / 2)))
-                        .with(Scenario.PEAK_SPAN, finding.spanNanos()))
-                .withSources(sources);
+        long spanNanos = finding.spanNanos();
+        long lastNanos = witness.size() == 0 ? 0 : witness.timeNanos(witness.size() - 1);
+        // The run goes on for half a span after the last whole one, so that the lanes show the end of the peak.
+        long durationNanos =
+                Math.max(lastNanos + 1, (lastNanos + spanNanos - 1) / spanNanos * spanNanos + spanNanos / 2);
+        Message description =
+                Message.of("analysis.worst.figures.description", finding.admitted(), Durations.label(spanNanos));
+        Settings settings = scenario.settings()
+                .without(Scenario.START)
+                .without(Scenario.EXPECT)
+                .with(Scenario.DESCRIPTION, description.english())
+                .with(Scenario.DURATION, Math.min(InputLimits.SIMULATED_NANOS, durationNanos))
+                .with(Scenario.PEAK_SPAN, spanNanos);
+        return new Scenario(settings).withSources(sources);
     }
 
-    private static Source source(RepeatedRequest request, Volley volley, List<Long> instants, List<Source> before) {
+    private static Source source(RepeatedRequest request, Burst burst, List<Long> instants, List<Source> before) {
         Operation operation = request.operation();
-        boolean placed = volley.client().equals(request.client());
+        boolean isRepeater = burst.client().equals(request.client());
+        String name = Message.of("analysis.worst.figures.sourceName").english();
+        Settings pattern = Settings.NONE.with(Bursts.SIZE, (long) burst.size()).with(Bursts.AT, List.copyOf(instants));
         Settings settings = Settings.NONE
                 .with(
                         Source.NAME,
-                        Words.unique(
-                                "Worst case", before.stream().map(Source::name).toList()))
-                .with(
-                        Source.PATTERN,
-                        new Spec<TrafficPattern>(
-                                new Bursts(),
-                                Settings.NONE
-                                        .with(Bursts.SIZE, (long) volley.size())
-                                        .with(Bursts.AT, List.copyOf(instants))))
-                .with(Source.CLIENT, volley.client())
+                        Words.unique(name, before.stream().map(Source::name).toList()))
+                .with(Source.PATTERN, new Spec<TrafficPattern>(new Bursts(), pattern))
+                .with(Source.CLIENT, burst.client())
                 .with(Source.DURATION, 0L)
                 .withText(Source.TIER, request.tier())
-                .withText(Source.ADDRESSES, placed ? request.address().toString() : "")
-                .withText(Source.COST, volley.cost() == 1 ? "" : Integer.toString(volley.cost()))
+                .withText(Source.ADDRESSES, isRepeater ? request.address().toString() : "")
+                .withText(Source.COST, burst.cost() == 1 ? "" : Integer.toString(burst.cost()))
                 .withText(Source.FAILURES, operation.status() < 400 ? "" : "100%");
-        boolean usual = operation.method().equals(Operation.DEFAULT.method())
-                && operation.path().equals(Operation.DEFAULT.path());
+        String endpoint = operation.method() + " " + operation.path();
+        boolean isDefault = endpoint.equals(Operation.DEFAULT.method() + " " + Operation.DEFAULT.path());
         return new Source(
-                usual
+                isDefault
                         ? settings
                         : settings.with(
-                                Source.ENDPOINTS,
-                                Source.ENDPOINTS.kind().parse(operation.method() + " " + operation.path())));
+                                Source.ENDPOINTS, Source.ENDPOINTS.kind().parse(endpoint)));
     }
 }

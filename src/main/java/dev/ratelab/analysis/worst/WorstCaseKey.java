@@ -6,26 +6,31 @@ import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.runtime.ActiveRule;
 import dev.ratelab.runtime.Attempt;
 import dev.ratelab.runtime.BoundPolicy;
 import dev.ratelab.runtime.KeyIndex;
+import dev.ratelab.runtime.PolicyRuntime;
 import dev.ratelab.sim.RunSetup;
+import dev.ratelab.text.Message;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * What the worst case means by one key: a client, at one address, path or method if every limit tells those apart. Global
- * limits have no say in this.
+ * What the worst case means by one key: a client, and also an address, path or method if every limit on the rate is
+ * keyed by that. Global limits are ignored for this.
  */
 final class WorstCaseKey {
-    static final long NONE = KeyIndex.OUTSIDE;
+    static final int NONE = ActiveRule.OUTSIDE;
 
-    private final KeyIndex scope;
+    /** A rule that is keyed in this way and matches everything. Only its slots are used. */
+    private final ActiveRule numbering;
 
-    /** Of the rules that limit a rate. If there are none, every request counts. */
+    private final Attempt onOneNode = new Attempt();
+
+    /** The keys of the rules that limit a rate. If there are none, every request counts. */
     private final KeyIndex[] limits;
 
     WorstCaseKey(RunSetup setup) {
@@ -36,18 +41,12 @@ final class WorstCaseKey {
                 .mapToObj(setup.bound().scopes()::get)
                 .toArray(KeyIndex[]::new);
         Rule model = keyed(policy).findFirst().orElseGet(() -> Rule.of(Spec.starter(new TokenBucket())));
-        Rule keying = new Rule(model.settings()
-                .without(Rule.EXCEPT)
-                .with(
-                        Rule.MATCH,
-                        Settings.NONE.with(Match.LOOSE_PATH, model.match().get(Match.LOOSE_PATH)))
-                .with(
-                        Rule.KEY,
-                        Stream.concat(Stream.of(Rule.Key.CLIENT), sharedParts(policy).stream())
-                                .toList()));
-        scope = BoundPolicy.of(Policy.of("", List.of(keying)), setup.traffic(), 0, 0)
-                .scopes()
-                .get(0);
+        Settings matchAll = Settings.NONE.with(Match.LOOSE_PATH, model.match().get(Match.LOOSE_PATH));
+        List<Rule.Key> parts = Stream.concat(Stream.of(Rule.Key.CLIENT), sharedParts(policy).stream())
+                .toList();
+        Rule keying = new Rule(
+                model.settings().without(Rule.EXCEPT).with(Rule.MATCH, matchAll).with(Rule.KEY, parts));
+        numbering = new PolicyRuntime(BoundPolicy.of(Policy.of("", List.of(keying)), setup.traffic(), 0, 0)).rule(0);
     }
 
     private static boolean limitsRate(Rule rule) {
@@ -75,11 +74,14 @@ final class WorstCaseKey {
         return !sharedParts(policy).containsAll(parts(rule).toList());
     }
 
-    /** "path", "method", "path or method", or nothing: what a client can change at will to get a new key of some limit. */
-    static Optional<String> variable(Policy policy) {
-        return variableParts(policy)
-                .map(part -> part.name().toLowerCase(Locale.ROOT))
-                .reduce((a, b) -> a + " or " + b);
+    /** A note if a client can get a new key of some limit by changing its path or method. */
+    static Optional<Message> note(Policy policy) {
+        List<Rule.Key> parts = variableParts(policy).toList();
+        String ifOne =
+                parts.contains(Rule.Key.PATH) ? "analysis.worst.notes.newPath" : "analysis.worst.notes.newMethod";
+        return parts.isEmpty()
+                ? Optional.empty()
+                : Optional.of(Message.of(parts.size() == 1 ? ifOne : "analysis.worst.notes.newPathOrMethod"));
     }
 
     /** Whether one key can get a new key of some limit by changing what it asks for. */
@@ -91,21 +93,20 @@ final class WorstCaseKey {
         return keyed(policy)
                 .flatMap(WorstCaseKey::parts)
                 .filter(part -> part != Rule.Key.IP)
-                .distinct()
-                .sorted();
+                .distinct();
     }
 
-    /** The attempt's key, or {@link #NONE} if it meets no limit on its rate, as an allowed client's does not. */
-    long of(Attempt attempt) {
+    /**
+     * The attempt's key as a small number. It is {@link #NONE} if no limit on the rate applies, as for a client on the
+     * allowlist.
+     */
+    int of(Attempt attempt) {
         boolean limited = limits.length == 0;
         for (int i = 0; i < limits.length && !limited; i++) {
             limited = limits[i].key(attempt) != KeyIndex.OUTSIDE;
         }
-        return limited ? scope.key(attempt) : NONE;
-    }
-
-    /** Keys are below this. */
-    long count() {
-        return scope.keys();
+        onOneNode.copyFrom(attempt);
+        onOneNode.node = 0;
+        return limited ? numbering.slot(onOneNode) : NONE;
     }
 }

@@ -10,6 +10,7 @@ import dev.ratelab.model.Settings;
 import dev.ratelab.policy.Cluster;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -22,14 +23,19 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
- * The most that {@link WorstCaseKey} can get through a policy. Every figure is what the engine measures on a witness, and it is
- * called exact only where that meets a proved bound.
+ * Finds the most that one key can get through a policy, with the settings that it has after its last change. Every
+ * figure is measured by simulating a witness. A figure is called exact only if it meets a proved bound.
  */
 public final class WorstCaseSearch {
-    /** The longest span, which leaves time to prepare for it. */
+    /** The longest span. The rest of the simulated time is left for the requests that prepare it. */
     public static final long LONGEST_SPAN_NANOS = 5 * 365 * Durations.DAY;
 
+    /** The policy with its changes, on which every witness is replayed. */
+    private final Policy given;
+
+    /** The policy after its last change, which is the one that is searched. */
     private final Policy policy;
+
     private final FaultEffects faults;
     private final List<NodeSearch> searches;
     private final List<RepeatedRequest> requests;
@@ -43,15 +49,21 @@ public final class WorstCaseSearch {
 
     /** A secret name that a rule matches is sent as its pseudonym, which matches too. */
     WorstCaseSearch(Policy policy, long seed, long maxCost, Predicate<String> isSecret, Progress progress) {
-        this(policy, CandidateRequests.against(policy, seed, isSecret), maxCost, NodeSearch.MOST_UNITS, progress);
+        this(
+                policy,
+                CandidateRequests.against(policy.last(), seed, isSecret),
+                maxCost,
+                NodeSearch.MOST_UNITS,
+                progress);
     }
 
-    WorstCaseSearch(Policy policy, List<RepeatedRequest> requests, long maxCost, long mostUnits, Progress progress) {
-        this.policy = policy;
+    WorstCaseSearch(Policy given, List<RepeatedRequest> requests, long maxCost, long mostUnits, Progress progress) {
+        this.given = given;
+        policy = given.last();
         this.requests = requests;
         this.maxCost = maxCost;
         this.progress = progress;
-        faults = FaultEffects.of(policy);
+        faults = FaultEffects.of(given);
         Map<List<List<Rule>>, NodeSearch> distinct = new LinkedHashMap<>();
         for (RepeatedRequest request : requests) {
             NodeSearch search = new NodeSearch(
@@ -61,14 +73,22 @@ public final class WorstCaseSearch {
         searches = List.copyOf(distinct.values());
     }
 
-    /** The same search for another piece of work. */
+    /** The same search, reporting to another progress. */
     public WorstCaseSearch with(Progress other) {
-        return new WorstCaseSearch(policy, requests, maxCost, NodeSearch.MOST_UNITS, other);
+        return new WorstCaseSearch(given, requests, maxCost, NodeSearch.MOST_UNITS, other);
     }
 
     /** The search for one kind of request, which may cost this much. */
     WorstCaseSearch only(RepeatedRequest request, long otherMaxCost) {
-        return new WorstCaseSearch(policy, List.of(request), otherMaxCost, NodeSearch.MOST_UNITS, progress);
+        return new WorstCaseSearch(given, List.of(request), otherMaxCost, NodeSearch.MOST_UNITS, progress);
+    }
+
+    static Optional<Long> lastChangeNanos(Policy policy) {
+        return policy.changeNanos().stream().max(Comparator.naturalOrder());
+    }
+
+    Optional<Long> lastChangeNanos() {
+        return lastChangeNanos(given);
     }
 
     long maxCost() {
@@ -92,7 +112,10 @@ public final class WorstCaseSearch {
         return policy.activeRules().stream().filter(rule -> !rule.dryRun()).toList();
     }
 
-    /** Whether one search speaks for every request. Rules that match or key requests differently let a client mix them. */
+    /**
+     * Whether one search covers every request. If rules match or key requests differently, a client could mix them and
+     * get more.
+     */
     private boolean searchedWhole() {
         return searches.size() == 1
                 && !cluster().has(Cluster.FAULTS)
@@ -108,51 +131,46 @@ public final class WorstCaseSearch {
                 == 1;
     }
 
-    /** A request whom nothing bounds, from when, and why. */
+    /** A request that nothing bounds, with the time and the reason. */
     private record Unlimited(RepeatedRequest request, FaultEffects.Loophole loophole) {}
 
     private Optional<Unlimited> unlimited() {
-        return searches.stream()
-                .flatMap(search -> (search.binding.isEmpty()
-                                ? Optional.of(new FaultEffects.Loophole(0, whyNothingBinds(search.met)))
-                                : faults.loophole(search.binding))
-                        .map(loophole -> new Unlimited(search.request, loophole)).stream())
-                .findFirst();
+        for (NodeSearch search : searches) {
+            Optional<FaultEffects.Loophole> loophole = search.binding.isEmpty()
+                    ? Optional.of(new FaultEffects.Loophole(faults.earliestNanos(), whyNothingBinds(search.met)))
+                    : faults.loophole(search.binding);
+            if (loophole.isPresent()) {
+                return Optional.of(new Unlimited(search.request, loophole.get()));
+            }
+        }
+        return Optional.empty();
     }
 
     public Finding in(long spanNanos) {
         if (spanNanos > LONGEST_SPAN_NANOS) {
-            throw new InputException("the span is past the limit of 5 years");
+            throw InputException.of("analysis.worst.notes.spanTooLong");
         }
         Optional<Unlimited> unlimited = unlimited();
         if (unlimited.isPresent()) {
             Witness witness = new Witness(unlimited.get().request());
             long nanos = Math.min(unlimited.get().loophole().fromNanos(), InputLimits.SIMULATED_NANOS - 1);
             IntStream.range(0, unlimited.get().loophole().requests()).forEach(unused -> witness.add(nanos, 1));
-            return new Finding(
-                    spanNanos,
-                    witness.replay(policy, Optional.empty(), spanNanos, progress),
-                    Finding.Certainty.UNBOUNDED,
-                    witness);
+            long shown = witness.replay(given, Optional.empty(), spanNanos, progress);
+            return new Finding(spanNanos, shown, Finding.Certainty.UNBOUNDED, witness);
         }
-        Map.Entry<NodeSearch, NodeSearch.Best> top = searches.stream()
-                .map(search -> Map.entry(search, search.best(spanNanos + faults.leadNanos(search.binding))))
-                .max(Comparator.comparingLong(entry -> entry.getValue().served()))
+        NodeSearch.Best best = searches.stream()
+                .map(search -> search.best(spanNanos + faults.leadNanos(search.binding)))
+                .max(Comparator.comparingLong(NodeSearch.Best::served))
                 .orElseThrow();
-        NodeSearch.Best best = top.getValue();
-        List<Rule> binding = top.getKey().binding;
-        Witness alone = faults.adapt(
-                top.getKey().witness(best, spanNanos + faults.leadNanos(binding)),
-                best.run().start.startNanos(),
-                binding);
+        List<Rule> binding = best.search().binding;
+        Witness healthy = best.search().witness(best, spanNanos + faults.leadNanos(binding));
+        Witness alone = faults.adapt(healthy, best.run().start.startNanos(), binding);
         Witness witness = nodes() == 1 ? alone : alone.onEveryNode(policy);
-        long admitted = witness.replay(policy, Optional.empty(), spanNanos, progress);
-        Finding.Certainty certainty = best.run().bottomless()
-                ? Finding.Certainty.UNBOUNDED
-                : best.proved() && searchedWhole() && admitted == best.served() * nodes()
-                        ? Finding.Certainty.EXACT
-                        : Finding.Certainty.BEST_FOUND;
-        return new Finding(spanNanos, admitted, certainty, witness);
+        long admitted = witness.replay(given, Optional.empty(), spanNanos, progress);
+        boolean exact = best.proved() && searchedWhole() && admitted == best.served() * nodes();
+        Finding.Certainty certainty = exact ? Finding.Certainty.EXACT : Finding.Certainty.BEST_FOUND;
+        return new Finding(
+                spanNanos, admitted, best.run().unlimited() ? Finding.Certainty.UNBOUNDED : certainty, witness);
     }
 
     /** The figure for each of these ascending spans, from the same runs but without their replay. Empty if unbounded. */
@@ -175,50 +193,48 @@ public final class WorstCaseSearch {
         if (unlimited().isPresent()) {
             return OptionalLong.of(0);
         }
+        long costPerNode = ExactMath.mulDivUp(cost, 1, nodes());
         return searches.stream()
-                .mapToLong(search -> Math.max(
-                        0,
-                        search.quickestNanos(ExactMath.mulDivUp(cost, 1, nodes())) - faults.leadNanos(search.binding)))
+                .mapToLong(search -> Math.max(0, search.quickestNanos(costPerNode) - faults.leadNanos(search.binding)))
                 .filter(nanos -> nanos < LONGEST_SPAN_NANOS)
                 .min();
     }
 
     /** What a reader of this figure should know. */
-    public List<String> notes(Finding finding) {
-        List<String> notes = new ArrayList<>();
+    List<Message> notes(Finding finding) {
+        List<Message> notes = new ArrayList<>();
+        lastChangeNanos()
+                .ifPresent(nanos -> notes.add(Message.of("analysis.worst.notes.lastSettings", Durations.label(nanos))));
         if (!finding.bounded()) {
-            notes.add(unlimited()
-                    .map(each -> each.loophole().why())
-                    .orElse("with these settings the limiter lets any number through at once"));
+            notes.add(
+                    unlimited().map(each -> each.loophole().why()).orElse(Message.of("analysis.worst.notes.noLimit")));
         } else if (nodes() > 1) {
-            notes.add("each of the " + nodes() + " nodes counts by itself");
+            notes.add(Message.of("analysis.worst.notes.nodes", nodes()));
         }
         if (finding.bounded() && cluster().has(Cluster.FAULTS)) {
-            notes.add("the store's faults may let more through in other ways");
+            notes.add(Message.of("analysis.worst.notes.faults"));
         }
         if (!enforced().stream().allMatch(Rule::matchesAll)) {
-            boolean coversAll = enforced().stream().anyMatch(rule -> rule.matchesAll() && !rule.lendsPermits());
             if (!finding.witness().recorded()) {
-                notes.add("the figure is for " + finding.witness().request().describe());
+                notes.add(Message.of(
+                        "analysis.worst.notes.request",
+                        finding.witness().request().describe()));
             }
-            if (!coversAll) {
-                notes.add("a request that matches no rule on its rate is not limited");
+            if (enforced().stream().noneMatch(rule -> rule.matchesAll() && !rule.lendsPermits())) {
+                notes.add(Message.of("analysis.worst.notes.unmatched"));
             }
         }
-        if (finding.bounded()) {
-            WorstCaseKey.variable(policy)
-                    .ifPresent(part ->
-                            notes.add("a client that changes its " + part + " gets a new key, and may get more"));
-        }
+        WorstCaseKey.note(policy).filter(unused -> finding.bounded()).ifPresent(notes::add);
         return notes;
     }
 
+    /** Returns the key of a message. */
     private String whyNothingBinds(List<Rule> met) {
         if (met.isEmpty()) {
-            return policy.activeRules().isEmpty() ? "the policy is switched off" : "no rule is enforced";
+            return policy.activeRules().isEmpty() ? "analysis.worst.notes.switchedOff" : "analysis.worst.notes.noRule";
         }
         return met.stream().allMatch(Rule::lendsPermits)
-                ? "it limits the requests in progress, so any number of quick ones pass"
-                : "refunded responses do not count, so any number of them pass";
+                ? "analysis.worst.notes.concurrency"
+                : "analysis.worst.notes.refunds";
     }
 }

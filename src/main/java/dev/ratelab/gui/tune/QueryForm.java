@@ -1,17 +1,18 @@
 package dev.ratelab.gui.tune;
 
-import dev.ratelab.analysis.tune.search.SettingsGrid;
 import dev.ratelab.analysis.tune.study.Goals;
 import dev.ratelab.analysis.tune.study.Measure;
+import dev.ratelab.analysis.tune.study.ParameterRange;
 import dev.ratelab.analysis.tune.study.TunedRule;
 import dev.ratelab.gui.Entry;
 import dev.ratelab.gui.Run;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Param;
+import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
-import dev.ratelab.policy.Policy;
+import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -20,182 +21,131 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import javafx.scene.Node;
+import javafx.fxml.FXML;
 import javafx.scene.control.Label;
 import javafx.scene.control.MenuButton;
 import javafx.scene.layout.VBox;
 
-/** The left column of the Tune view: the rule, what to vary, the colour and the goals. */
+/** The left column of the Tune view: the rule, the parameters to vary, the map's colour and the goals. */
 final class QueryForm {
-    private static final String NOTHING = "nothing";
-
-    private final TuneViewModel model;
-    private final MenuButton rule = chooser("tune-rule", "The rule to tune");
-    private final MenuButton colour = chooser("tune-colour", "What the map shows");
-    private final List<MenuButton> params =
-            List.of(chooser("tune-param-1", "The first parameter"), chooser("tune-param-2", "The second parameter"));
+    private final QueryViewModel model;
     private final List<Entry> ranges = new ArrayList<>();
     private final Map<Measure, Entry> goals = new EnumMap<>(Measure.class);
     private final Entry horizon;
     private final VBox root;
     private Optional<Spec<Algorithm>> limiter = Optional.empty();
 
-    QueryForm(TuneViewModel model) {
+    @FXML
+    private MenuButton rule;
+
+    @FXML
+    private List<MenuButton> params;
+
+    @FXML
+    private VBox rangeRows;
+
+    @FXML
+    private MenuButton colour;
+
+    @FXML
+    private VBox goalCard;
+
+    QueryForm(QueryViewModel model) {
         this.model = model;
-        for (int i = 0; i < params.size(); i++) {
-            int index = i;
-            ranges.add(new Entry(
-                    "tune-range-" + (i + 1), "Range", Ui.styled(params.get(i), "knob"), text -> setRange(index, text)));
-            ranges.get(i)
-                    .field()
-                    .setTooltip(Ui.tip("A range such as 1..500 or 1/s..50/s, or a list such as 10,20,50."));
+        root = Ui.load(this, VBox.class);
+        for (MenuButton param : params) {
+            int axis = ranges.size();
+            Entry range = new Entry(
+                    "tune-range-" + (axis + 1),
+                    Message.of("gui.tune.form.range"),
+                    param,
+                    text -> limiter.ifPresent(now -> model.typeRange(now, axis, text)));
+            range.field().setTooltip(Ui.tip(Message.of("gui.tune.form.rangeTip")));
+            ranges.add(range);
+            rangeRows.getChildren().add(range.node());
         }
-        VBox goalCard = Ui.card(Ui.heading("Goals: at most"));
         for (Measure measure : Measure.values()) {
-            String name = measure == Measure.PROTECTED_REJECTED
-                    ? "None rejected in tiers"
-                    : Ui.sentence(measure.label().replace("legitimate requests", "legitimate"));
-            Entry entry = goal(name, Goals.param(measure));
-            goals.put(measure, entry);
-            goalCard.getChildren().add(entry.node());
+            Message name = switch (measure) {
+                case LEGITIMATE_REJECTED -> Message.of("gui.tune.form.legitimate");
+                case PROTECTED_REJECTED -> Message.of("gui.tune.form.protected");
+                default -> measure.title();
+            };
+            goals.put(measure, addGoal(name, Goals.param(measure)));
         }
-        horizon = goal("Tightest over", Goals.HORIZON);
-        goalCard.getChildren().add(horizon.node());
-        root = Ui.styled(
-                new VBox(
-                        Ui.card(
-                                Ui.heading("Rule"),
-                                rule,
-                                Ui.heading("Vary"),
-                                ranges.get(0).node(),
-                                ranges.get(1).node(),
-                                Ui.heading("Colour by"),
-                                colour),
-                        goalCard),
-                "page",
-                "question");
+        horizon = addGoal(Message.of("gui.tune.form.horizon"), Goals.HORIZON);
     }
 
-    Node node() {
+    VBox node() {
         return root;
     }
 
-    Node first() {
+    MenuButton firstControl() {
         return rule;
     }
 
-    private static MenuButton chooser(String id, String name) {
-        MenuButton button = Ui.styled(Ui.menuButton(name), "choice");
-        button.setId(id);
-
-        return button;
-    }
-
-    private Entry goal(String name, Param<?> param) {
+    private Entry addGoal(Message name, Param<?> param) {
         Label label = Ui.growing(Ui.label(name, "field-name"));
-        label.setMaxWidth(Double.MAX_VALUE);
-        Entry entry = new Entry(
-                "goal-" + param.name(),
-                name,
-                label,
-                text -> model.ask(model.question()
-                        .with(new Goals(model.question().goals().settings().withText(param, text)))));
-        Ui.styled(entry.field(), "number").setTooltip(Ui.tip(param.help().text()));
+        Entry entry = new Entry("goal-" + param.name(), name, label, text -> model.typeGoal(param, text));
+        Ui.styled(entry.field(), "number").setTooltip(Ui.tip(param.help()));
+        goalCard.getChildren().add(entry.node());
         return entry;
     }
 
-    private void setRange(int index, String text) {
-        limiter.ifPresent(now -> {
-            Param<?> param = model.question().params(now).get(index);
-            Question.range(now, param, text);
-            model.ask(model.question().over(param.name(), text));
-        });
-    }
-
-    void show(Run run) {
-        Question question = model.question();
-        TunedRule target = question.target(run.scenario());
+    /** The searched ranges are shown as prompts in the fields where the user has typed none. */
+    void show(Run run, List<ParameterRange> searched) {
+        TunedRule target = model.target(run.scenario());
         limiter = Optional.of(target.limiter());
-        offer(
-                rule,
-                name(target),
-                Question.subjects(run.scenario()),
-                QueryForm::name,
-                chosen -> model.ask(model.question().about(chosen.policyIndex(), chosen.ruleIndex())));
-        offer(
-                colour,
-                Ui.sentence(model.colour().label()),
-                Stream.of(Measure.values())
-                        .filter(measure -> Question.applies(measure, run))
-                        .toList(),
-                measure -> Ui.sentence(measure.label()),
-                chosen -> model.ask(model.question().with(chosen)));
-        showKnobs(target.limiter());
+        offer(rule, target, TunedRule.allIn(run.scenario()), QueryForm::name, model::chooseRule);
+        List<Measure> measures = Stream.of(Measure.values())
+                .filter(measure -> QueryViewModel.applies(measure, run))
+                .toList();
+        offer(colour, model.colour(run), measures, Measure::title, model::chooseColour);
+        showAxis(0, target.limiter(), searched);
+        showAxis(1, target.limiter(), searched);
+        Settings typed = model.goals().settings();
         goals.forEach((measure, entry) -> {
-            // A goal that no longer applies stays in sight, so that it can be cleared.
-            Ui.reveal(
-                    entry.node(),
-                    Question.applies(measure, run)
-                            || question.goals().measures().contains(measure));
+            // A goal that no longer applies stays visible, so that it can be cleared.
+            Ui.reveal(entry.node(), measures.contains(measure) || typed.has(Goals.param(measure)));
             entry.show(
-                    question.goals().settings().text(Goals.param(measure)),
-                    measure == Measure.PROTECTED_REJECTED ? "none" : "any");
+                    typed.text(Goals.param(measure)),
+                    Message.of(
+                            measure == Measure.PROTECTED_REJECTED ? "gui.tune.form.noTiers" : "gui.tune.form.noGoal"));
         });
-        horizon.show(question.goals().settings().text(Goals.HORIZON), "");
+        horizon.show(typed.text(Goals.HORIZON), Message.NONE);
     }
 
-    private void showKnobs(Spec<Algorithm> now) {
-        List<String> varied =
-                model.question().params(now).stream().map(Param::name).toList();
-        List<String> names = now.type().params().stream().map(Param::name).toList();
-        for (int i = 0; i < params.size(); i++) {
-            int index = i;
-            boolean used = i < varied.size();
-            offer(
-                    params.get(i),
-                    used ? varied.get(i) : NOTHING,
-                    i == 0
-                            ? names
-                            : Stream.concat(names.stream(), Stream.of(NOTHING)).toList(),
-                    name -> name,
-                    chosen -> model.ask(model.question().varying(replaced(varied, index, chosen))));
-            ranges.get(i).field().setDisable(!used);
-            ranges.get(i)
-                    .show(
-                            used ? model.question().ranges().getOrDefault(varied.get(i), "") : "",
-                            model.work()
-                                    .map(work -> work.landscape()
-                                            .map(SettingsGrid::study)
-                                            .orElse(work.study)
-                                            .ranges())
-                                    .filter(ranges -> index < ranges.size())
-                                    .map(ranges -> ranges.get(index).range())
-                                    .orElse(""));
+    private void showAxis(int axis, Spec<Algorithm> now, List<ParameterRange> searched) {
+        Optional<String> varied = model.varied(now).stream().skip(axis).findFirst();
+        List<Optional<String>> choices = new ArrayList<>();
+        now.type().params().forEach(param -> choices.add(Optional.of(param.name())));
+        if (axis > 0) {
+            choices.add(Optional.empty());
         }
+        offer(
+                params.get(axis),
+                varied,
+                choices,
+                name -> name.map(Message::verbatim).orElse(Message.of("gui.tune.form.noParam")),
+                name -> model.chooseParam(now, axis, name));
+        String prompt = axis < searched.size() ? searched.get(axis).describe() : "";
+        ranges.get(axis).field().setDisable(varied.isEmpty());
+        ranges.get(axis).show(varied.flatMap(model::range).orElse(""), Message.verbatim(prompt));
     }
 
-    /** Choosing the other axis's parameter swaps the two. */
-    private static List<String> replaced(List<String> varied, int index, String chosen) {
-        List<String> next = new ArrayList<>(List.of(varied.get(0), varied.size() > 1 ? varied.get(1) : NOTHING));
-        if (next.get(1 - index).equals(chosen)) {
-            next.set(1 - index, next.get(index));
-        }
-        next.set(index, chosen);
-        return next.stream().filter(name -> !name.equals(NOTHING)).toList();
-    }
-
-    private static String name(TunedRule target) {
-        Policy policy = target.policy();
-        return Words.printable(policy.name() + (policy.rules().size() == 1 ? "" : " · " + target.title()));
+    private static Message name(TunedRule target) {
+        String policy = Words.printable(target.policy().name());
+        return target.policy().rules().size() == 1
+                ? Message.verbatim(policy)
+                : Message.joined(" · ", List.of(policy, target.title()));
     }
 
     private static <T> void offer(
-            MenuButton button, String text, List<T> choices, Function<T, String> name, Consumer<T> chosen) {
-        button.setText(text);
+            MenuButton button, T shown, List<T> choices, Function<T, Message> name, Consumer<T> choose) {
+        button.setText(name.apply(shown).text());
         if (!button.isShowing()) {
             button.getItems()
                     .setAll(choices.stream()
-                            .map(choice -> Ui.item(name.apply(choice), () -> chosen.accept(choice)))
+                            .map(choice -> Ui.item(name.apply(choice), () -> choose.accept(choice)))
                             .toList());
         }
     }

@@ -1,18 +1,23 @@
 package dev.ratelab.gui.tune;
 
 import dev.ratelab.analysis.tune.LoadRamp;
-import dev.ratelab.analysis.tune.Remarks;
 import dev.ratelab.analysis.tune.TunedAlgorithm;
 import dev.ratelab.analysis.tune.Tuner;
+import dev.ratelab.analysis.tune.TuningResult;
 import dev.ratelab.analysis.tune.search.SettingsGrid;
-import dev.ratelab.analysis.tune.search.Solution;
 import dev.ratelab.analysis.tune.study.Measure;
 import dev.ratelab.analysis.tune.study.ParameterRange;
 import dev.ratelab.analysis.tune.study.Study;
+import dev.ratelab.analysis.tune.study.TunedRule;
+import dev.ratelab.analysis.tune.study.TuningQuery;
 import dev.ratelab.analysis.tune.trial.Trial;
-import dev.ratelab.gui.Document;
+import dev.ratelab.chart.Drawing;
+import dev.ratelab.chart.HeatMap;
+import dev.ratelab.chart.RampPlot;
+import dev.ratelab.chart.RivalsPlot;
 import dev.ratelab.gui.Run;
 import dev.ratelab.gui.Session;
+import dev.ratelab.gui.ViewTab;
 import dev.ratelab.gui.Worker;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.InputException;
@@ -21,78 +26,69 @@ import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
 import java.util.EnumMap;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
-/** Keeps a study of the document going. An edit that only moves the setting about the map leaves the map as it is. */
+/**
+ * The state of the Tune view. It keeps a study of the document up to date while the view is in front. An edit that changes
+ * only the varied parameters moves the present setting on the map, and needs no new study.
+ */
 final class TuneViewModel {
-    /** The parts of the view, each of which works only while it is in front. */
+    /** The tabs of the view. The last two start their work only when they are shown. */
     enum Page {
         MAP,
         ALGORITHMS,
         BACKEND
     }
 
-    private final Session session;
-    private final Worker searcher;
-    private final Worker side;
-    private final Worker measurer;
-    private final Runnable changed;
-    private Question question = Question.FIRST;
-    private Page page = Page.MAP;
-    private boolean inFront;
-
-    /** All that is known of one study. A new study gets a new one, so late results of the old fall away. */
+    /** All that is known about one study. Each study gets a new one, so late results of an old study do no harm. */
     static final class Work {
+        final TuningQuery query;
         final Study study;
         final Traffic traffic;
-        volatile @Nullable Tuner tuner;
-        Optional<Solution> answer = Optional.empty();
-        Optional<Remarks> remarks = Optional.empty();
-        Optional<Trial> present = Optional.empty();
-        List<TunedAlgorithm> rivals = List.of();
-        Optional<LoadRamp> ramp = Optional.empty();
         final Map<Page, InputException> problems = new EnumMap<>(Page.class);
-        final Set<Page> begun = EnumSet.noneOf(Page.class);
+        volatile Optional<Tuner> tuner = Optional.empty();
+        Optional<TuningResult> result = Optional.empty();
+        Optional<Trial> present = Optional.empty();
+        List<TunedAlgorithm> algorithms = List.of();
+        Optional<LoadRamp> ramp = Optional.empty();
 
-        Work(Study study, Traffic traffic) {
-            this.study = study;
+        Work(TuningQuery query, TunedRule target, Traffic traffic) {
+            this.query = query;
             this.traffic = traffic;
-        }
-
-        Optional<SettingsGrid> landscape() {
-            return Optional.ofNullable(tuner).map(Tuner::grid);
+            study = query.study(target);
         }
     }
 
-    private record Answered(Solution answer, Remarks remarks) {}
+    final QueryViewModel form = new QueryViewModel(this::refresh);
 
+    private final Session session;
+    private final Runnable changed;
+    private final Worker searchWorker;
+    private final Worker pageWorker;
+    private final Worker presentWorker;
+    private Page page = Page.MAP;
+    private boolean inFront;
     private Optional<Work> work = Optional.empty();
     private Optional<InputException> problem = Optional.empty();
 
     TuneViewModel(Session session, Runnable changed) {
         this.session = session;
         this.changed = changed;
-        searcher = session.worker("Tuning");
-        side = session.worker("Comparing");
-        measurer = session.worker("Measuring");
-        session.lab().runProperty().addListener((unused, before, now) -> refresh());
-        session.document().generationProperty().addListener((unused, before, now) -> {
-            question = Question.FIRST;
+        searchWorker = session.worker(Message.of("gui.tune.view.tuning"));
+        pageWorker = session.worker(Message.of("gui.tune.view.comparing"));
+        presentWorker = session.worker(Message.of("gui.tune.view.measuring"));
+        session.lab().runProperty().subscribe(this::refresh);
+        session.document().generationProperty().subscribe(() -> {
+            form.reset();
             work = Optional.empty();
         });
-    }
-
-    Question question() {
-        return question;
     }
 
     Optional<Work> work() {
@@ -108,28 +104,42 @@ final class TuneViewModel {
     }
 
     boolean searching() {
-        return searcher.busyProperty().get();
+        return searchWorker.busyProperty().get();
     }
 
-    /** What the map shows. Another measure that is already known needs no new study. */
-    Measure colour() {
-        return session.lab()
+    /** The map, which may still be filling. */
+    Optional<SettingsGrid> grid() {
+        return work.flatMap(each -> each.tuner).map(Tuner::grid);
+    }
+
+    /** The ranges that are searched, which the tuner may have widened. */
+    List<ParameterRange> ranges() {
+        return grid().map(SettingsGrid::study)
+                .or(() -> work.map(each -> each.study))
+                .map(Study::ranges)
+                .orElse(List.of());
+    }
+
+    /** The tuned rule's limiter in the last run. */
+    Optional<Spec<Algorithm>> present() {
+        return session.lab().run().map(run -> form.target(run.scenario()).limiter());
+    }
+
+    /** The picture of the page that is shown, if it has one yet. */
+    Optional<Drawing> drawing() {
+        return work.flatMap(now -> switch (page) {
+            case MAP ->
+                grid().flatMap(grid -> session.lab()
                         .run()
-                        .filter(run -> Question.applies(question.colour(), run))
-                        .isPresent()
-                ? question.colour()
-                : Measure.REJECTED;
-    }
-
-    void ask(Question next) {
-        boolean recolours = next.with(question.colour()).equals(question)
-                && work.flatMap(Work::landscape)
-                        .flatMap(map -> map.trials().findFirst())
-                        .filter(trial -> trial.has(next.colour()))
-                        .isPresent();
-        question = next;
-        work = work.filter(unused -> recolours);
-        refresh();
+                        .map(run -> HeatMap.of(
+                                grid,
+                                form.colour(run),
+                                form.target(run.scenario()).limiter(),
+                                now.result.map(TuningResult::solution))));
+            case ALGORITHMS ->
+                now.algorithms.isEmpty() ? Optional.empty() : Optional.of(new RivalsPlot(now.algorithms));
+            case BACKEND -> now.ramp.map(RampPlot::new);
+        });
     }
 
     void turnTo(Page next) {
@@ -139,14 +149,13 @@ final class TuneViewModel {
 
     void shown(boolean now) {
         inFront = now;
-        if (!now) {
-            // Unfinished work starts again when the view comes back.
-            work = work.filter(unused -> !searching() && !side.busyProperty().get());
-        }
+        // Unfinished work is dropped, and starts again when the view comes back.
+        work = work.filter(
+                unused -> now || (!searching() && !pageWorker.busyProperty().get()));
         refresh();
     }
 
-    /** Starts over, after a cancellation. */
+    /** Starts again after a cancellation. */
     void retry() {
         work = Optional.empty();
         refresh();
@@ -154,84 +163,74 @@ final class TuneViewModel {
 
     private void refresh() {
         Optional<Run> run = session.lab().run();
-        work = work.filter(each -> run.filter(
-                        now -> now.traffic().equals(each.traffic) && covers(each.study, now.scenario()))
-                .isPresent());
+        work = work.filter(old -> run.filter(now -> stillAnswers(old, now)).isPresent());
         if (work.isEmpty()) {
-            searcher.stop();
-            side.stop();
-            measurer.stop();
+            List.of(searchWorker, pageWorker, presentWorker).forEach(Worker::stop);
         }
-        // Behind, the view hears only of a new scenario, so as to let go of the last.
-        if (!inFront && run.isPresent()) {
-            return;
+        // A hidden view is updated only when another scenario is opened, so that it releases the old one.
+        if (inFront || run.isEmpty()) {
+            problem = run.isEmpty() ? session.lab().problemProperty().get() : Optional.empty();
+            try {
+                run.ifPresent(this::startWork);
+            } catch (InputException e) {
+                problem = Optional.of(e);
+            }
+            changed.run();
         }
-        problem = run.isEmpty() ? session.lab().problemProperty().get() : Optional.empty();
-        try {
-            run.ifPresent(this::advance);
-        } catch (InputException e) {
-            problem = Optional.of(e);
-        }
-        changed.run();
     }
 
-    /** Whether the scenario is the study's own, or that with only the varied parameters changed. */
-    private boolean covers(Study study, Scenario scenario) {
-        Spec<Algorithm> now = question.target(scenario).limiter();
-        Spec<Algorithm> then = study.target().limiter();
-        if (!now.type().equals(then.type())) {
+    /** Another colour needs no new study if the map already has that measure. */
+    private boolean stillAnswers(Work old, Run run) {
+        if (!run.traffic().equals(old.traffic) || !covers(old.study, run.scenario())) {
             return false;
         }
-        Settings fixedNow = now.settings();
-        Settings fixedThen = then.settings();
-        for (ParameterRange range : study.ranges()) {
-            fixedNow = fixedNow.without(range.param());
-            fixedThen = fixedThen.without(range.param());
-        }
-        return fixedNow.equals(fixedThen) && study.apply(now).equals(scenario);
+        TuningQuery query = form.query(run);
+        Measure colour = form.colour(run);
+        return query.varied().equals(old.query.varied())
+                && query.goals().equals(old.query.goals())
+                && (colour == old.study.colour()
+                        || grid().flatMap(grid -> grid.trials().findFirst())
+                                .filter(trial -> trial.has(colour))
+                                .isPresent());
     }
 
-    private void advance(Run run) {
-        Work now = work.orElseGet(() -> new Work(question.study(run), run.traffic()));
-        work = Optional.of(now);
-        if (page == Page.BACKEND && !Question.applies(Measure.BACKEND_P99, run)) {
+    /** Whether the scenario differs from the study's only in the varied parameters. */
+    private boolean covers(Study study, Scenario scenario) {
+        TunedRule now = form.target(scenario);
+        Spec<Algorithm> then = study.target().limiter();
+        Settings expected = then.settings();
+        for (ParameterRange range : study.ranges()) {
+            expected = expected.withValueFrom(now.limiter().settings(), range.param());
+        }
+        return now.policyIndex() == study.target().policyIndex()
+                && now.ruleIndex() == study.target().ruleIndex()
+                && now.limiter().type().equals(then.type())
+                && now.limiter().settings().equals(expected)
+                && (study.target().scenario().equals(scenario)
+                        || study.apply(now.limiter()).equals(scenario));
+    }
+
+    private void startWork(Run run) {
+        if (page == Page.BACKEND && !QueryViewModel.applies(Measure.BACKEND_P99, run)) {
             page = Page.MAP;
         }
-        Study study = now.study;
-        if (now.begun.add(Page.MAP)) {
-            submit(
-                    searcher,
-                    now,
-                    Page.MAP,
-                    study.work(),
-                    progress -> {
-                        Tuner tuner = new Tuner(study, now.traffic, progress);
-                        now.tuner = tuner;
-                        tuner.fill(() -> {});
-                        Solution answer = tuner.solve();
-                        return new Answered(answer, tuner.remarks(answer));
-                    },
-                    answered -> {
-                        now.answer = Optional.of(answered.answer());
-                        now.remarks = Optional.of(answered.remarks());
-                        measurePresent(now);
-                    });
+        if (work.isEmpty()) {
+            startSearch(new Work(form.query(run), form.target(run.scenario()), run.traffic()));
         }
-        if (page == Page.ALGORITHMS && now.rivals.isEmpty() && !now.problems.containsKey(page)) {
-            List<Algorithm> algorithms = TunedAlgorithm.usual(study.target());
+        Work now = work.orElseThrow();
+        if (page == Page.ALGORITHMS && now.algorithms.isEmpty() && !now.problems.containsKey(page)) {
+            List<Algorithm> types = TunedAlgorithm.defaults(now.study.target());
             submit(
-                    side,
-                    now,
+                    pageWorker,
                     page,
-                    (long) algorithms.size() * TunedAlgorithm.work(),
-                    progress -> algorithms.stream()
-                            .map(each -> TunedAlgorithm.of(study.target(), each, study.goals(), now.traffic, progress))
+                    (long) types.size() * TunedAlgorithm.WORK,
+                    progress -> types.stream()
+                            .map(type -> TunedAlgorithm.of(now.study, type, now.traffic, progress))
                             .toList(),
-                    rivals -> now.rivals = rivals);
+                    tuned -> now.algorithms = tuned);
         } else if (page == Page.BACKEND && now.ramp.isEmpty() && !now.problems.containsKey(page)) {
             submit(
-                    side,
-                    now,
+                    pageWorker,
                     page,
                     0,
                     progress -> LoadRamp.of(run.scenario(), now.traffic, progress),
@@ -240,49 +239,60 @@ final class TuneViewModel {
         measurePresent(now);
     }
 
+    private void startSearch(Work now) {
+        work = Optional.of(now);
+        Function<Progress, TuningResult> search = progress -> {
+            Tuner tuner = new Tuner(now.study, now.traffic, progress);
+            now.tuner = Optional.of(tuner);
+            tuner.fill(() -> {});
+            return tuner.result();
+        };
+        submit(searchWorker, Page.MAP, now.study.work(), search, result -> {
+            now.result = Optional.of(result);
+            now.present = Optional.of(result.present());
+            work.ifPresent(this::measurePresent);
+        });
+    }
+
+    /** Measures the rule's setting again if an edit has changed it. */
     private void measurePresent(Work now) {
-        Tuner tuner = now.tuner;
-        Optional<Spec<Algorithm>> limiter = present();
-        now.present = now.present.filter(trial -> limiter.equals(Optional.of(trial.limiter())));
-        if (tuner != null && limiter.isPresent() && now.present.isEmpty() && work.equals(Optional.of(now))) {
-            submit(
-                    measurer,
-                    now,
-                    Page.MAP,
-                    0,
-                    progress -> tuner.trial(limiter.get(), progress),
-                    trial -> now.present = Optional.of(trial));
-        }
+        Spec<Algorithm> limiter = present().orElseThrow();
+        now.present = now.present.filter(trial -> trial.limiter().equals(limiter));
+        now.tuner
+                .filter(unused -> now.present.isEmpty())
+                .ifPresent(tuner -> submit(
+                        presentWorker,
+                        Page.MAP,
+                        0,
+                        progress -> tuner.trial(limiter, progress),
+                        trial -> now.present = Optional.of(trial)));
     }
 
-    private <T> void submit(
-            Worker worker, Work now, Page owner, long expected, Function<Progress, T> job, Consumer<T> keep) {
-        worker.submit(
-                expected,
-                job,
-                result -> {
-                    keep.accept(result);
-                    changed.run();
-                },
-                bad -> {
-                    now.problems.put(owner, bad);
-                    changed.run();
-                });
-    }
-
-    /** The tuned rule's limiter in the last run. */
-    Optional<Spec<Algorithm>> present() {
-        return session.lab().run().map(run -> question.target(run.scenario()).limiter());
+    private <T> void submit(Worker worker, Page owner, long expected, Function<Progress, T> job, Consumer<T> keep) {
+        Work now = work.orElseThrow();
+        worker.submit(expected, job, keep.andThen(unused -> changed.run()), bad -> {
+            now.problems.put(owner, bad);
+            changed.run();
+        });
     }
 
     /** Gives the rule this limiter, as one edit that can be undone. */
     void apply(Spec<Algorithm> limiter) {
-        Document document = session.document();
-        work.filter(each -> covers(each.study, document.scenario()))
-                .ifPresent(each -> session.attempt(() -> {
-                    document.edit(unused -> each.study.apply(limiter));
-                    session.tell("Set "
-                            + Words.printable(each.study.target().policy().name()) + " to " + limiter.describe());
+        work.map(each -> each.study)
+                .filter(study -> covers(study, session.document().scenario()))
+                .ifPresent(study -> session.attempt(() -> {
+                    session.document().edit(unused -> study.apply(limiter));
+                    session.tell(Message.of(
+                            "gui.tune.view.applied",
+                            Words.printable(study.target().policy().name()),
+                            limiter.describe()));
                 }));
+    }
+
+    void addBackendLimit(LoadRamp ramp) {
+        session.attempt(() -> {
+            session.document().edit(ramp::addedTo);
+            session.show(ViewTab.SIMULATE);
+        });
     }
 }

@@ -4,10 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.analysis.tune.study.Goals;
 import dev.ratelab.analysis.tune.study.Measure;
-import dev.ratelab.analysis.tune.study.RangeParser;
 import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.analysis.tune.study.TunedRule;
-import dev.ratelab.analysis.tune.trial.Evaluator;
+import dev.ratelab.analysis.tune.study.TuningQuery;
 import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
@@ -81,7 +80,11 @@ class PhasesTest {
     private static Tuner tuner(Scenario scenario, String range, Goals goals) {
         TunedRule target = new TunedRule(scenario, 0, 0);
         return new Tuner(
-                new Study(target, List.of(RangeParser.parse(target.limiter(), range, 64)), goals, Measure.REJECTED),
+                new Study(
+                        target,
+                        List.of(TuningQuery.Varied.parse(range).of(target.limiter(), 64)),
+                        goals,
+                        Measure.REJECTED),
                 Lab.traffic(scenario),
                 Progress.NONE);
     }
@@ -104,7 +107,7 @@ class PhasesTest {
                     costs,
                     "{'rules': [{'key': '%s', 'limiter': {%s, 'limit': %d, 'window': '1s'}}]}"
                             .formatted(key, limiter, pick.between(1, key.equals("global") ? 20 : 8)));
-            Trial trial = tuner(scenario, "limit=1..9", new Goals(Settings.NONE))
+            Trial trial = tuner(scenario, "limit=1..9", Goals.NONE)
                     .trial(new TunedRule(scenario, 0, 0).limiter(), Progress.NONE);
             assertThat(LOSSES.stream().mapToDouble(trial::value).toArray())
                     .as("seed " + seed)
@@ -124,14 +127,15 @@ class PhasesTest {
             Scenario scenario =
                     scenario(new Pick(seed, false), "1", Lab.policy("{" + limiter + ", 'limit': 1, 'window': '1s'}"));
             Spec<Algorithm> best = tuner(scenario, "limit=1..99", new Goals(Settings.NONE.with(Goals.REJECTED, 0.0)))
-                    .best()
+                    .optimum()
                     .orElseThrow()
                     .limiter();
             TunedRule target = new TunedRule(scenario, 0, 0);
-            assertThat(worstOfRuns(target.with(best))[0]).as("seed " + seed).isZero();
-            assertThat(worstOfRuns(
-                            target.with(best.with(best.settings().with(Algorithm.LIMIT, Evaluator.amount(best) - 1))))[
-                            0])
+            assertThat(worstOfRuns(target.with(best).scenario())[0])
+                    .as("seed " + seed)
+                    .isZero();
+            assertThat(worstOfRuns(target.with(best.with(best.settings().with(Algorithm.LIMIT, capacity(best) - 1)))
+                            .scenario())[0])
                     .as("seed " + seed)
                     .isPositive();
         }
@@ -160,8 +164,7 @@ class PhasesTest {
                 }
             }
             Tuner tuner = tuner(scenario, "limit=1..400", new Goals(Settings.NONE.with(Goals.REJECTED, 0.0)));
-            assertThat(tuner.best().map(best -> Evaluator.amount(best.limiter())))
-                    .contains(most);
+            assertThat(tuner.optimum().map(best -> capacity(best.limiter()))).contains(most);
         }
     }
 
@@ -174,9 +177,9 @@ class PhasesTest {
                 Lab.policy(
                         "{'type': 'token-bucket', 'capacity': 10, 'refill': '10/10s', 'refillMode': 'interval', 'firstRefill': '0s'}"));
         assertThat(Lab.summary(scenario).rejected()).isZero();
-        assertThat(tuner(scenario, "capacity=1..99", new Goals(Settings.NONE).orDefault())
-                        .best()
-                        .map(best -> Evaluator.amount(best.limiter())))
+        assertThat(tuner(scenario, "capacity=1..99", Goals.NONE.orDefault())
+                        .optimum()
+                        .map(best -> capacity(best.limiter())))
                 .contains(20L);
     }
 
@@ -206,8 +209,27 @@ class PhasesTest {
                         .formatted(costs),
                 Lab.policy(Lab.window("fixed-window", 5, "1m")));
         assertThat(tuner(scenario, "limit=1..99", new Goals(Settings.NONE.with(Goals.REJECTED, 0.0)))
-                        .best()
-                        .map(best -> Evaluator.amount(best.limiter())))
+                        .optimum()
+                        .map(best -> capacity(best.limiter())))
                 .contains(60L);
+    }
+
+    static long capacity(Spec<Algorithm> limiter) {
+        return limiter.type().shape(limiter.settings()).capacity();
+    }
+
+    /** The window exists only after the change, and its edge at 60 s would split the burst. */
+    @Test
+    void aWindowThatAChangeBringsInIsMovedToo() {
+        Scenario scenario = Lab.scenario(
+                "",
+                "{'pattern': {'type': 'bursts', 'at': ['59s', '61s'], 'size': 5}}",
+                "{'rules': [{'limiter': %s, 'changes': [{'at': '1s', 'limiter': {'type': 'fixed-window'}}]}]}"
+                        .formatted(Lab.window("sliding-log", 5, "1m")));
+        assertThat(Lab.summary(scenario).rejected()).isZero();
+        assertThat(tuner(scenario, "limit=1..99", Goals.NONE.orDefault())
+                        .optimum()
+                        .map(best -> capacity(best.limiter())))
+                .contains(10L);
     }
 }

@@ -12,8 +12,8 @@ import dev.ratelab.analysis.tune.study.Measure;
 import dev.ratelab.analysis.tune.study.RangeParser;
 import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.analysis.tune.study.TunedRule;
-import dev.ratelab.analysis.tune.trial.Evaluator;
-import dev.ratelab.analysis.tune.trial.TrafficProfile;
+import dev.ratelab.analysis.tune.study.TuningQuery;
+import dev.ratelab.analysis.tune.trial.ClockPhases;
 import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.analysis.tune.trial.TrialRunner;
 import dev.ratelab.analysis.worst.Achieved;
@@ -40,7 +40,6 @@ import dev.ratelab.sim.Simulation;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Pick;
 import dev.ratelab.text.Message;
-import dev.ratelab.traffic.Traffic;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -51,13 +50,16 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongUnaryOperator;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TunerTest {
-    private static final Goals NONE = new Goals(Settings.NONE);
+    private static final Goals NONE = Goals.NONE;
 
     private static String limiter(Pick pick) {
         String window = "'limit': 4, 'window': '%s'".formatted(pick.duration());
@@ -123,7 +125,7 @@ class TunerTest {
         return new Study(
                 target,
                 Stream.of(ranges)
-                        .map(range -> RangeParser.parse(target.limiter(), range, 64))
+                        .map(range -> TuningQuery.Varied.parse(range).of(target.limiter(), 64))
                         .toList(),
                 goals,
                 colour);
@@ -200,7 +202,7 @@ class TunerTest {
 
     /** On the clock, a cell is the worst of several runs, of which the ordinary run is one. */
     private static void assertAgrees(double cell, double run, Study study, Supplier<String> where) {
-        if (!study.target().followsClock()) {
+        if (!ClockPhases.matter(study.target())) {
             assertThat(cell).as(where).isEqualTo(run);
         } else if (!Double.isNaN(cell)) {
             assertThat(cell).as(where).isGreaterThanOrEqualTo(run);
@@ -208,22 +210,24 @@ class TunerTest {
     }
 
     @Test
+    @Tag("slow")
     void everyCellEqualsARun() {
         Goals goals = new Goals(Settings.NONE.with(Goals.PROTECT, List.of("paid")));
         for (int seed = 0; seed < 90; seed++) {
             Scenario scenario = scenario(new Pick(seed, false));
             Study study = study(scenario, goals, Measure.PEAK, ranges(scenario, "1,2,5,9,14,200"));
-            Traffic traffic = Lab.traffic(scenario);
-            TrafficProfile demand = new TrafficProfile(study.target(), traffic, goals, Progress.NONE);
-            TrialRunner untimed =
-                    new TrialRunner(study, demand, traffic, TrialRunner.Purpose.search(false), Progress.NONE);
+            TrialRunner untimed = TrialRunner.of(study, Lab.traffic(scenario), false, Progress.NONE);
             List<Trial> cells = tuner(study).fill(() -> {}).trials().toList();
             assertThat(cells).hasSize(12);
             SettingsGrid inRows = new SettingsGrid(study);
-            inRows.fill(untimed, Progress.NONE, Progress.NONE, () -> {});
+            inRows.fill(untimed, Progress.NONE, () -> {});
             for (Trial cell : cells) {
-                Trial quick = untimed.trial(cell.limiter(), Progress.NONE);
-                assertThat(inRows.trials().toList().get(cells.indexOf(cell)).sameFigures(quick))
+                Trial quick = untimed.trial(cell.limiter());
+                assertThat(inRows.trials()
+                                .toList()
+                                .get(cells.indexOf(cell))
+                                .figures()
+                                .sameAs(quick.figures()))
                         .as(cell.limiter().describe())
                         .isTrue();
                 run(study, cell.limiter()).forEach((measure, expected) -> {
@@ -282,6 +286,7 @@ class TunerTest {
     }
 
     @Test
+    @Tag("slow")
     void theOptimumIsTheTightestOfAllThatRunsAccept() {
         int met = 0;
         for (int seed = 0; seed < 40; seed++) {
@@ -296,12 +301,12 @@ class TunerTest {
             Optional<Double> expected = tuner.fill(() -> {})
                     .trials()
                     .map(Trial::limiter)
-                    .filter(limiter -> study.target().followsClock()
-                            ? goals.metBy(tuner.trial(limiter, Progress.NONE))
+                    .filter(limiter -> ClockPhases.matter(study.target())
+                            ? tuner.trial(limiter, Progress.NONE).meets(goals)
                             : runMeetsGoals(study, limiter))
                     .map(goals::allowance)
                     .min(Comparator.naturalOrder());
-            assertThat(tuner.best().map(best -> goals.allowance(best.limiter())))
+            assertThat(tuner.optimum().map(best -> goals.allowance(best.limiter())))
                     .as("seed " + seed)
                     .isEqualTo(expected);
             met += expected.isPresent() ? 1 : 0;
@@ -316,7 +321,7 @@ class TunerTest {
                 .find(Rule.COST)
                 .orElse(Achieved.largestCost(Lab.traffic(study.target().scenario())));
         boolean fits = !limiter.type().weighsCost()
-                || Evaluator.amount(study.target().policy().limiterOnNode(Rule.of(limiter))) >= dearest;
+                || PhasesTest.capacity(study.target().policy().limiterOnNode(Rule.of(limiter))) >= dearest;
         return fits
                 && run(study, limiter).entrySet().stream()
                         .allMatch(entry -> entry.getValue() <= study.goals().most(entry.getKey()));
@@ -324,11 +329,11 @@ class TunerTest {
 
     @Test
     void aParameterOfAnyKindIsVariedOrRefused() {
-        assertThat(RangeParser.of(Param.optional("share", Kinds.SHARE, Message.NONE), "10%..20%", 64)
+        assertThat(RangeParser.parse(Param.optional("share", Kinds.SHARE, Message.NONE), "10%..20%", 64)
                         .all())
                 .hasSize(11)
                 .startsWith("10%", "11%");
-        assertThatThrownBy(() -> RangeParser.of(Param.optional("text", Kinds.TEXT, Message.NONE), "a,b", 64))
+        assertThatThrownBy(() -> RangeParser.parse(Param.optional("text", Kinds.TEXT, Message.NONE), "a,b", 64))
                 .hasMessageContaining("cannot be varied");
     }
 
@@ -341,7 +346,7 @@ class TunerTest {
                 Lab.policy(Lab.bucket(1, "1/h")));
         Study study =
                 study(scenario, new Goals(Settings.NONE.with(Goals.REJECTED, 0.2)), Measure.REJECTED, "capacity=1..20");
-        assertThat(tuner(study).best().orElseThrow().limiter().settings().get(TokenBucket.CAPACITY))
+        assertThat(tuner(study).optimum().orElseThrow().limiter().settings().get(TokenBucket.CAPACITY))
                 .isEqualTo(5);
     }
 
@@ -360,9 +365,9 @@ class TunerTest {
                 LongUnaryOperator rejected = capacity -> Lab.summary(
                                 study.apply(limiter.with(limiter.settings().with(TokenBucket.CAPACITY, capacity))))
                         .rejected();
-                assertThat(rejected.applyAsLong(map.leastAmount(column).orElseThrow()))
+                assertThat(rejected.applyAsLong(map.leastCapacity(column).orElseThrow()))
                         .isZero();
-                assertThat(rejected.applyAsLong(map.leastAmount(column).orElseThrow() - 1))
+                assertThat(rejected.applyAsLong(map.leastCapacity(column).orElseThrow() - 1))
                         .isPositive();
             }
         }
@@ -396,9 +401,13 @@ class TunerTest {
         TunedRule target = TunedRule.find(scenario, Optional.of("Token bucket"), Optional.empty());
         Goals goals = new Goals(Settings.NONE.with(Goals.LEGITIMATE_REJECTED, 0.4));
         for (Algorithm algorithm : Algorithms.ALL) {
-            TunedAlgorithm rival = TunedAlgorithm.of(target, algorithm, goals, Lab.traffic(scenario), Progress.NONE);
+            TunedAlgorithm rival = TunedAlgorithm.of(
+                    new TuningQuery(List.of(), 8, goals, Optional.empty()).study(target),
+                    algorithm,
+                    Lab.traffic(scenario),
+                    Progress.NONE);
             Summary run = Lab.run(rival.study()
-                            .apply(rival.best()
+                            .apply(rival.optimum()
                                     .orElseThrow(() -> new AssertionError(algorithm.type()))
                                     .limiter()))
                     .lanes()
@@ -428,5 +437,52 @@ class TunerTest {
         assertThat(overload.limitedP99Nanos()).isLessThan(overload.p99Nanos() / 10);
         assertThat(ramp.addedTo(scenario).policies().get(1).rules().get(0).global())
                 .isTrue();
+    }
+
+    /** The traffic is too large for the tuner to measure everything, so it would take its short cuts if it could. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+        'limiter': {'capacity': 2}                                      |
+        'limiter': {'refill': '1/m'}                                    |
+        'limiter': {'type': 'sliding-log', 'limit': 9, 'window': '5s'}  |
+        'key': 'global'                                                 |
+        'match': {'path': '/x'}                                         |
+        'cost': 2                                                       |
+        'dryRun': true                                                  |
+                                                                        | 'pattern': {'rate': '90/s'}
+                                                                        | 'cost': 2, 'clients': 2
+                                                                        | 'retry': {'backoff': 'fixed'}
+        """)
+    void cellsAndTheOptimumEqualRunsWithChanges(String ruleChange, String sourceChange) {
+        UnaryOperator<String> changes = change -> change == null ? "" : ", 'changes': [{'at': '100s', " + change + "}]";
+        Scenario scenario = Lab.scenario(
+                "'duration': '2m'",
+                "{'clients': 9, 'skew': 1, 'endpoints': ['/x', '/y'], 'pattern': {'type': 'poisson', 'rate': '30/s'}%s}"
+                        .formatted(changes.apply(sourceChange)),
+                "{'rules': [{'limiter': %s%s}]}".formatted(Lab.bucket(5, "4/s"), changes.apply(ruleChange)));
+        Goals goals = new Goals(Settings.NONE.with(Goals.REJECTED, 0.2));
+        Study study = study(scenario, goals, Measure.REJECTED, "capacity=2,9,40,300,5000", "refill=4/s,40/s");
+        List<Trial> cells = tuner(study).fill(() -> {}).trials().toList();
+        assertThat(cells).hasSize(10).allSatisfy(cell -> {
+            Map<Measure, Double> run = run(study, cell.limiter());
+            assertThat(cell.value(Measure.REJECTED)).isEqualTo(run.get(Measure.REJECTED));
+            assertThat(cell.value(Measure.CLIENTS_AFFECTED)).isEqualTo(run.get(Measure.CLIENTS_AFFECTED));
+        });
+        assertThat(tuner(study).optimum().map(Trial::limiter))
+                .isEqualTo(cells.stream()
+                        .filter(cell -> cell.meets(goals))
+                        .map(Trial::limiter)
+                        .min(Comparator.comparingDouble(goals::allowance)));
+    }
+
+    @Test
+    void aRampMeasuresTheBackendAfterItsLastChange() {
+        Scenario scenario = Lab.scenario(
+                "'duration': '1s', 'backend': {'workers': 1, 'time': '1s', 'changes': [{'at': '9y', 'time': '10ms'}]}",
+                "{'pattern': {'type': 'poisson', 'rate': '1/s'}}",
+                Lab.policy(Lab.bucket(1, "1/s")));
+        LoadRamp ramp = LoadRamp.of(scenario, Lab.traffic(scenario), Progress.NONE);
+        assertThat(ramp.kneePerSecond()).isBetween(48.0, 57.0);
+        assertThat(ramp.describe().english()).endsWith("after its last change.");
     }
 }

@@ -1,10 +1,10 @@
 package dev.ratelab.analysis.worst;
 
-import dev.ratelab.analysis.Textbook;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
+import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Spec;
-import dev.ratelab.product.resilience4j.Resilience4j;
+import dev.ratelab.policy.Rule;
 import dev.ratelab.traffic.Traffic;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -38,7 +38,8 @@ final class Exhaustive {
     /** The most served in a span of each length from 0 to the longest, over all that begin before the given time. */
     long[] most(int longest, int latestStart) {
         long[] most = new long[longest + 1];
-        boolean delays = Textbook.queues(spec) || spec.type() instanceof Resilience4j;
+        boolean delays = Proofs.drain(Rule.of(spec)).isPresent()
+                || (Proofs.shape(Rule.of(spec)) instanceof Shape.Window window && window.maxWaitNanos() > 0);
         for (int from = 0; from < latestStart; from++) {
             // What a queue has served by some time is only known from a walk that ends there.
             for (int span = delays ? 1 : longest; span <= longest; span++) {
@@ -90,13 +91,13 @@ final class Exhaustive {
     /** Two states are alike if they show the same from now on. Counts past the limit are all alike. */
     private List<Object> fingerprint(Path path, int now) {
         List<Object> state =
-                new ArrayList<>(List.of(path.refusals(), path.limiter().stateBytes(0) > 0));
+                new ArrayList<>(List.of(path.refusals(), path.limiter().view().stateBytes(0) > 0));
         double full = spec.type().gauge(spec.settings()).full();
         for (int time = now; time <= now + lookAhead; time++) {
-            double gauge = path.limiter().gauge(0, time);
+            double gauge = path.limiter().view().gauge(0, time);
             state.add(spec.settings().get(Algorithm.COUNT_REJECTED) ? Math.min(full, gauge) : gauge);
             state.add(path.limiter().remaining(0, time));
-            state.add(path.limiter().nextEdgeNanos(0, time));
+            state.add(path.limiter().view().nextEdgeNanos(0, time));
         }
         return state;
     }

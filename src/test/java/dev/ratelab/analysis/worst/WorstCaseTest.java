@@ -4,13 +4,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ratelab.analysis.SummaryCollector;
+import dev.ratelab.analysis.tune.Tuner;
+import dev.ratelab.analysis.tune.search.Solution;
+import dev.ratelab.analysis.tune.study.Goals;
+import dev.ratelab.analysis.tune.study.Study;
+import dev.ratelab.analysis.tune.study.TunedRule;
+import dev.ratelab.analysis.tune.study.TuningQuery;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithms;
+import dev.ratelab.limiter.Limiter;
+import dev.ratelab.limiter.Shape;
+import dev.ratelab.limiter.window.SlidingLog;
 import dev.ratelab.log.Logs;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.Param;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Rate;
+import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
@@ -19,6 +30,7 @@ import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Lab;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -29,6 +41,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -98,6 +111,7 @@ class WorstCaseTest {
 
     @ParameterizedTest
     @MethodSource("smallLimiters")
+    @Tag("slow")
     void equalsExhaustiveSearch(String limiter) {
         Policy policy = single(limiter);
         long[] spans = LongStream.rangeClosed(1, 11).toArray();
@@ -221,7 +235,7 @@ class WorstCaseTest {
         assertThat(LimitComparison.of(worst, finding, finding, PresentTraffic.NONE)
                         .map(LimitComparison::stated))
                 .contains(Rate.parse("50/m"));
-        assertThat(worst.notes(finding)).asString().contains("GET /api/x in tier prox", "matches no rule");
+        assertThat(worst.notes(finding)).asString().contains("GET /api/x, tier prox", "matches no rule");
     }
 
     /** Each rule is written as its fields and then its count a minute. */
@@ -432,5 +446,75 @@ class WorstCaseTest {
                         worst(single("'type':'gcra','burst':1,'rate':'1000/s'")).in(30 * Durations.DAY))
                 .isInstanceOf(InputException.class)
                 .hasMessageContaining("shorter span");
+    }
+
+    /** The last change comes before, inside and after an outage that fails closed. */
+    @ParameterizedTest
+    @ValueSource(strings = {"10s", "70s", "500s"})
+    void aWitnessWaitsForBothTheLastChangeAndAnOutage(String at) {
+        Policy policy = policy("'cluster':{'nodes':3,'store':'shared','faults':{'downFrom':'65s','downFor':'100s'}},"
+                + "'rules':[{'limiter':{'type':'fixed-window','limit':1,'window':'1m'},'changes':[{'at':'" + at
+                + "','limiter':{'limit':7}}]}]");
+        assertThat(worst(policy).in(MINUTE).admitted()).isEqualTo(14);
+    }
+
+    @Test
+    void aRuleThatEndsAsADryRunHasNoBound() {
+        Finding finding = worst(
+                        policy(
+                                "'rules':[{'limiter':{'type':'sliding-log','limit':2,'window':'1s'},'changes':[{'at':'1h','dryRun':true}]}]"))
+                .in(1);
+        assertThat(finding.bounded()).isFalse();
+        assertThat(finding.admitted()).isEqualTo(finding.witness().size());
+    }
+
+    /** An algorithm that no search has heard of. It declares only the nearest shape of its sliding log. */
+    private record Toy() implements Algorithm {
+        @Override
+        public String type() {
+            return "toy";
+        }
+
+        @Override
+        public Message title() {
+            return Message.verbatim("Toy");
+        }
+
+        @Override
+        public Message summary() {
+            return Message.NONE;
+        }
+
+        @Override
+        public List<Param<?>> params() {
+            return List.of(LIMIT, WINDOW);
+        }
+
+        @Override
+        public Limiter create(Settings settings, Limiter.Context context) {
+            return new SlidingLog().create(settings, context);
+        }
+
+        @Override
+        public Shape shape(Settings settings) {
+            return new Shape.Window(
+                    settings.get(LIMIT), settings.get(WINDOW), Shape.Fit.ROUGH, Shape.Counting.LOG, false);
+        }
+    }
+
+    @Test
+    void anUnknownAlgorithmGetsAWorstCaseAndCanBeTuned() {
+        Policy policy = Policy.of("p", List.of(Rule.of(Spec.starter(new Toy()))));
+        assertThat(worst(policy).in(25 * Durations.SECOND).admitted()).isEqualTo(30);
+        Scenario scenario = Lab.scenario(
+                        "", "{'pattern': {'type': 'bursts', 'at': '0s', 'size': 23}}", Lab.policy(Lab.bucket(1, "1/s")))
+                .withPolicies(List.of(policy));
+        Study study = new TuningQuery(List.of(TuningQuery.Varied.parse("limit")), 8, Goals.NONE, Optional.empty())
+                .study(new TunedRule(scenario, 0, 0));
+        Solution solution =
+                new Tuner(study, Lab.traffic(scenario), Progress.NONE).result().solution();
+        assertThat(solution.feasible()
+                        .map(found -> study.describe(found.optimum().limiter())))
+                .contains("limit 23");
     }
 }

@@ -3,6 +3,7 @@ package dev.ratelab.gui.tune;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.analysis.tune.study.TunedRule;
+import dev.ratelab.gui.ViewTab;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.bucket.TokenBucket;
 import dev.ratelab.model.Spec;
@@ -16,19 +17,19 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import javafx.event.ActionEvent;
 import javafx.scene.control.Label;
-import javafx.scene.control.TextField;
 import javafx.scene.input.KeyCode;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("slow")
 class TuneViewTest {
     @TempDir
     Path folder;
 
     private static Desk open(Scenario scenario) {
-        return Desk.open(scenario, 1280, 720).click("Tune");
+        return Desk.open(scenario, 1280, 720).show(ViewTab.TUNE);
     }
 
     private static Scenario burstOf23() {
@@ -38,14 +39,6 @@ class TuneViewTest {
                 Lab.policy(Lab.bucket(5, "1/s")));
     }
 
-    private static void type(Desk desk, String id, String text) {
-        TextField field = desk.find(id, TextField.class);
-        desk.act(() -> {
-            field.setText(text);
-            field.fireEvent(new ActionEvent());
-        });
-    }
-
     private static Spec<Algorithm> limiter(Desk desk) {
         return new TunedRule(desk.scenario(), 0, 0).limiter();
     }
@@ -53,18 +46,18 @@ class TuneViewTest {
     @Test
     void recommendsAppliesAndUndoes() throws IOException {
         try (Desk desk = open(burstOf23())) {
-            type(desk, "#tune-range-2", "1/s,2/s");
+            desk.type("#tune-range-2", "1/s,2/s");
             assertThat(desk.texts("#tune-answer"))
                     .contains("capacity 25, refill 1/s", "capacity 23, refill 1/s", "It misses the goals.");
 
-            desk.click("#apply-advice");
+            desk.click("#recommended #apply-advice");
             assertThat(limiter(desk).describe()).isEqualTo("capacity 25, refill 1/s");
             assertThat(desk.texts("#tune-answer")).contains("It meets the goals.");
-            desk.menu("Undo");
+            desk.menu("#menu-undo");
             assertThat(desk.scenario()).isEqualTo(burstOf23());
 
             desk.files.addAll(List.of(folder.resolve("grid.csv"), folder.resolve("map.svg")));
-            desk.click("Save the grid…").click("Save the chart…");
+            desk.click("#save-grid").click("#save-tuning-chart");
             assertThat(Files.readAllLines(folder.resolve("grid.csv"))).hasSize(1 + 64 * 2);
             assertThat(Files.readString(folder.resolve("map.svg"))).contains("smallest capacity that rejects nothing");
         }
@@ -90,9 +83,9 @@ class TuneViewTest {
     void showsWhoSetsTheAnswerAndAppliesTheAnswerWithoutThem() {
         try (Desk desk = open(ScenarioFile.read(FaultInputs.FOLDER.resolve("by-address.json"))
                 .onLog(FaultInputs.FOLDER.resolve("with-attack.log")))) {
-            assertThat(desk.texts("#without-dominant"))
+            assertThat(desk.texts("#without-heavy-clients"))
                     .anyMatch(text -> text.startsWith("203.0.113.9 sends 600 requests (40%)"));
-            desk.click("#without-dominant .link");
+            desk.click("#without-heavy-clients .link");
             assertThat(limiter(desk).settings().text(TokenBucket.REFILL)).isEqualTo("0.1/s");
         }
     }
@@ -102,7 +95,7 @@ class TuneViewTest {
         String traffic =
                 "{'pattern': {'type': 'bursts', 'at': '0s', 'size': 2}}, {'abusive': %s, 'pattern': {'type': 'bursts', 'at': '0s', 'size': 30}}";
         try (Desk desk = open(Lab.scenario("", traffic.formatted(true), Lab.policy(Lab.bucket(5, "1/s"))))) {
-            type(desk, "#goal-abuseAdmitted", "10%");
+            desk.type("#goal-abuseAdmitted", "10%");
             desk.act(() -> desk.session
                     .document()
                     .edit(unused -> Lab.scenario("", traffic.formatted(false), Lab.policy(Lab.bucket(5, "1/s")))));
@@ -115,9 +108,9 @@ class TuneViewTest {
     @Test
     void saysWhatIsWrongAndWhatConflicts() {
         try (Desk desk = open(burstOf23())) {
-            type(desk, "#tune-range-1", "50..2");
-            assertThat(desk.texts(".question")).contains("The range 50..2 is reversed; write 2..50");
-            type(desk, "#goal-backendRate", "10/s");
+            desk.type("#tune-range-1", "50..2");
+            assertThat(desk.texts(".tune-query")).contains("The range 50..2 is reversed; write 2..50");
+            desk.type("#goal-backendRate", "10/s");
             assertThat(desk.texts("#tune-answer"))
                     .anyMatch(text -> text.startsWith("No setting in the range has both"));
         }
@@ -129,10 +122,10 @@ class TuneViewTest {
                 "'duration': '9s', 'backend': {'workers': 4, 'time': '10ms'}",
                 "{'pattern': {'type': 'poisson', 'rate': '2/s'}}",
                 Lab.policy(Lab.bucket(5, "1/s"))))) {
-            desk.click("Algorithms");
+            desk.click("#tune-algorithms");
             assertThat(desk.texts("#tune-answer"))
                     .contains("TOKEN BUCKET", "FIXED WINDOW", "SLIDING LOG", "SLIDING COUNTER");
-            desk.click("Backend").click("Add as a policy");
+            desk.click("#tune-backend").click("#backend-limit #apply-advice");
             assertThat(desk.scenario().policies()).extracting(Policy::name).endsWith("Backend limit");
         }
     }

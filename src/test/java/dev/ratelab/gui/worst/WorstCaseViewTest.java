@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ratelab.analysis.worst.Finding;
 import dev.ratelab.analysis.worst.WitnessScenario;
 import dev.ratelab.analysis.worst.WorstCaseSearch;
+import dev.ratelab.gui.ViewTab;
 import dev.ratelab.model.Progress;
 import dev.ratelab.scenario.Presets;
 import dev.ratelab.scenario.ScenarioFile;
@@ -14,9 +15,11 @@ import dev.ratelab.testing.Lab;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Optional;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("slow")
 class WorstCaseViewTest {
     @TempDir
     Path folder;
@@ -31,12 +34,12 @@ class WorstCaseViewTest {
                 1280,
                 720)) {
             Scenario before = desk.scenario();
-            desk.click("Worst case").click(".load-witness");
+            desk.show(ViewTab.WORST_CASE).click("#load-witness");
             assertThat(desk.lanes().get(0).summary().peak()).isEqualTo(199);
-            desk.menu("Undo");
+            desk.menu("#menu-undo");
             assertThat(desk.scenario()).isEqualTo(before);
 
-            desk.click("Worst case").click(".load-twice");
+            desk.show(ViewTab.WORST_CASE).click("#load-twice");
             assertThat(desk.lanes().get(0).summary().peak()).isEqualTo(200);
         }
     }
@@ -50,7 +53,7 @@ class WorstCaseViewTest {
                 1280,
                 720)) {
             desk.files.add(folder.resolve("witness.csv"));
-            desk.click("Worst case").click(".load-witness");
+            desk.show(ViewTab.WORST_CASE).click("#load-witness");
             assertThat(ScenarioFile.logsOf(desk.scenario())).containsExactly(folder.resolve("witness.csv"));
             assertThat(desk.lanes().get(0).summary().peak()).isEqualTo(5 * 2 * 10);
         }

@@ -5,6 +5,7 @@ import dev.ratelab.analysis.tune.study.Measure;
 import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Spec;
+import dev.ratelab.text.Message;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntList;
 import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
@@ -16,27 +17,27 @@ import java.util.Map;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
  * Why no setting meets the goals.
  *
- * @param clashes each smallest set of goals that no setting met together; none if every setting locks a request out
- * @param nearest for each goal, the setting that comes closest to it while missing the fewest of the others
+ * @param clashes each smallest set of goals that no setting meets together; empty if every setting locks a request out
+ * @param nearest for each goal, the setting that comes closest to it while it misses the fewest other goals
  */
 public record GoalConflict(List<List<Measure>> clashes, Map<Measure, Trial> nearest) {
-    /** "No setting has both … and …", a sentence for each clash. */
-    public List<String> describe(Goals goals) {
+    /** A sentence for each clash. */
+    public List<Message> describe(Goals goals) {
         return clashes.stream()
-                .map(clash -> "No setting in the range has "
-                        + (clash.size() == 2 ? "both " : clash.size() > 2 ? "all of " : "")
-                        + clash.stream().map(goals::describe).collect(Collectors.joining(" and ")) + ".")
+                .map(clash -> Message.of(
+                        "analysis.tune.answer.conflict",
+                        clash.size(),
+                        Message.allOf(clash.stream().map(goals::describe).toList())))
                 .toList();
     }
 
-    /** Watches trials go by, and keeps only what a conflict is made from. */
-    public static final class Watch implements Consumer<Trial> {
+    /** Takes trials as they are made, and keeps only what is needed to describe a conflict. */
+    public static final class Collector implements Consumer<Trial> {
         private final Goals goals;
         private final List<Measure> measures;
 
@@ -45,7 +46,7 @@ public record GoalConflict(List<List<Measure>> clashes, Map<Measure, Trial> near
 
         private final Map<Measure, Trial> nearest = new EnumMap<>(Measure.class);
 
-        public Watch(Goals goals) {
+        public Collector(Goals goals) {
             this.goals = goals;
             measures = goals.measures();
         }
@@ -67,19 +68,18 @@ public record GoalConflict(List<List<Measure>> clashes, Map<Measure, Trial> near
         }
 
         private int mask(Trial trial) {
-            int mask = 0;
-            for (int i = 0; i < measures.size(); i++) {
-                mask |= goals.meets(trial, measures.get(i)) ? 1 << i : 0;
-            }
-            return mask;
+            int missed = trial.missed(goals).stream()
+                    .mapToInt(measure -> 1 << measures.indexOf(measure))
+                    .sum();
+            return (1 << measures.size()) - 1 - missed;
         }
 
-        /** The figures that are kept are measured again by this function. */
-        public synchronized GoalConflict conflict(Function<Spec<Algorithm>, Trial> inFull) {
+        /** The nearest settings are measured again, because the search may have stopped before their worst figures. */
+        public synchronized GoalConflict conflict(Function<Spec<Algorithm>, Trial> measureAgain) {
             if (met.isEmpty()) {
                 return new GoalConflict(List.of(), Map.of());
             }
-            // Subsets come before the sets that hold them.
+            // Counting upward visits each set of goals after all its subsets.
             IntList clashes = new IntArrayList();
             IntStream.range(1, 1 << measures.size())
                     .filter(set -> met.intStream().noneMatch(mask -> (mask & set) == set))
@@ -88,7 +88,7 @@ public record GoalConflict(List<List<Measure>> clashes, Map<Measure, Trial> near
             int involved = clashes.intStream().reduce(0, (a, b) -> a | b);
             Map<Measure, Trial> kept = new EnumMap<>(nearest);
             kept.keySet().retainAll(members(involved));
-            kept.replaceAll((measure, trial) -> inFull.apply(trial.limiter()));
+            kept.replaceAll((measure, trial) -> measureAgain.apply(trial.limiter()));
             return new GoalConflict(clashes.intStream().mapToObj(this::members).toList(), kept);
         }
 

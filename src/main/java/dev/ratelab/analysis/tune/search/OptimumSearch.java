@@ -1,6 +1,5 @@
 package dev.ratelab.analysis.tune.search;
 
-import dev.ratelab.analysis.Textbook;
 import dev.ratelab.analysis.tune.study.Goals;
 import dev.ratelab.analysis.tune.study.ParameterRange;
 import dev.ratelab.analysis.tune.study.Study;
@@ -8,7 +7,6 @@ import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.analysis.tune.trial.TrialRunner;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Param;
-import dev.ratelab.model.Progress;
 import dev.ratelab.model.Spec;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
@@ -22,30 +20,33 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
-/** The search for the tightest setting that passes a test. It skips a tighter one only where it is proved to fail. */
+/**
+ * Finds the tightest setting that passes a test. More room does not always mean fewer losses, so every tighter setting
+ * is tried, except where it is proved to fail.
+ */
 public final class OptimumSearch {
-    /** Enough to keep every core busy, and few enough that little is run past the answer. */
+    /** Settings are tried in parallel in batches of this size, so that few are run beyond the answer. */
     private static final int BATCH = 8 * Runtime.getRuntime().availableProcessors();
 
-    private final Spec<Algorithm> base;
+    private final Study study;
     private final List<ParameterRange> ranges;
     private final Goals goals;
     private final int columns;
 
-    public OptimumSearch(Spec<Algorithm> base, List<ParameterRange> ranges, Goals goals) {
-        this.base = base;
-        this.ranges = ranges;
+    /** The goals may be only some of the study's. */
+    public OptimumSearch(Study study, Goals goals) {
+        this.study = study;
+        ranges = study.ranges();
         this.goals = goals;
         columns = ranges.get(ranges.size() - 1).all().size();
     }
 
     private Optional<Spec<Algorithm>> setting(int index) {
         String last = ranges.get(ranges.size() - 1).all().get(index % columns);
-        return ParameterRange.set(
-                base, ranges, ranges.size() == 2 ? ranges.get(0).all().get(index / columns) : last, last);
+        return study.setting(ranges.size() == 2 ? ranges.get(0).all().get(index / columns) : last, last);
     }
 
-    /** Every possible setting, tightest first. Ties go to the smaller values. */
+    /** Drops the impossible settings and sorts the rest, tightest first. Ties go to the smaller values. */
     private int[] inOrder(IntStream indices) {
         double[] allowance = new double[(int) Study.settings(ranges)];
         int[] order = indices.filter(i -> {
@@ -58,7 +59,7 @@ public final class OptimumSearch {
         return order;
     }
 
-    /** Tries every setting in turn, and returns the first that passes. */
+    /** Tries the settings from the tightest up, and returns the first that passes. */
     public Optional<Spec<Algorithm>> first(Predicate<Spec<Algorithm>> passes) {
         return first(inOrder(IntStream.range(0, (int) Study.settings(ranges)).parallel()), passes);
     }
@@ -77,73 +78,66 @@ public final class OptimumSearch {
         return Optional.empty();
     }
 
-    /** The range along which losses provably never grow, whatever the other range's value. */
-    public OptionalInt monotonicKnob(TrialRunner trials) {
-        Optional<Param<Long>> amount = Textbook.amount(base.type());
-        for (int range = 0; range < ranges.size() && amount.isPresent(); range++) {
-            int along = range;
-            if (ranges.get(range).param().equals(amount.get())
-                    && IntStream.range(0, lines(range))
-                            .allMatch(line -> setting(index(
-                                            along, line, ranges.get(along).all().size() - 1))
-                                    .filter(trials::monotonic)
-                                    .isPresent())) {
-                return OptionalInt.of(range);
-            }
-        }
-        return OptionalInt.empty();
+    /** The index of the range along which losses provably never grow, whatever the other parameter's value. */
+    public OptionalInt monotonicAxis(TrialRunner runner) {
+        Optional<Param<Long>> capacity = study.target().limiter().type().capacityParam();
+        return IntStream.range(0, ranges.size())
+                .filter(axis -> capacity.equals(Optional.of(ranges.get(axis).param())))
+                .filter(axis -> IntStream.range(0, lines(axis))
+                        .mapToObj(line ->
+                                setting(index(axis, line, ranges.get(axis).all().size() - 1)))
+                        .allMatch(largest -> largest.filter(runner::monotonic).isPresent()))
+                .findFirst();
     }
 
-    private int lines(int range) {
-        return (int) (Study.settings(ranges) / ranges.get(range).all().size());
+    /** A line is the settings that differ only along one axis. */
+    private int lines(int axis) {
+        return (int) (Study.settings(ranges) / ranges.get(axis).all().size());
     }
 
-    private int index(int range, int line, int value) {
-        return range == ranges.size() - 1 ? line * columns + value : value * columns + line;
+    private int index(int axis, int line, int value) {
+        return axis == ranges.size() - 1 ? line * columns + value : value * columns + line;
     }
 
-    /** The tightest setting that meets the goals. Each trial that is made on the way is shown to the listener. */
-    public Optional<Trial> tightest(TrialRunner trials, Progress progress, Consumer<Trial> listener) {
+    /** The tightest setting that meets the goals. The listener gets each trial that is made on the way. */
+    public Optional<Trial> tightest(TrialRunner runner, Consumer<Trial> listener) {
         Function<Spec<Algorithm>, Trial> trial = limiter -> {
-            Trial made = trials.trial(limiter, progress);
+            Trial made = runner.trial(limiter);
             listener.accept(made);
             return made;
         };
-        Predicate<Spec<Algorithm>> meets = limiter -> goals.metBy(trial.apply(limiter));
-        OptionalInt range = monotonicKnob(trials);
-        if (range.isEmpty()) {
-            // If none of the promising ones will do, the rest are run too, so that the listener learns what conflicts.
+        Predicate<Spec<Algorithm>> fits = limiter -> !runner.locksOut(limiter);
+        Predicate<Spec<Algorithm>> meets = limiter -> trial.apply(limiter).meets(goals);
+        OptionalInt axis = monotonicAxis(runner);
+        if (axis.isEmpty()) {
+            // If no promising setting meets the goals, the rest are run too, so that the listener can find the
+            // conflict.
             Set<Spec<Algorithm>> tried = ConcurrentHashMap.newKeySet();
-            return first(limiter -> !trials.locksOut(limiter)
-                            && trials.promising(limiter, progress)
-                            && tried.add(limiter)
-                            && meets.test(limiter))
-                    .or(() -> first(
-                            limiter -> !trials.locksOut(limiter) && !tried.contains(limiter) && meets.test(limiter)))
+            return first(fits.and(runner::promising).and(tried::add).and(meets))
+                    .or(() -> first(fits.and(Predicate.not(tried::contains)).and(meets)))
                     .map(trial);
         }
-        // Admitted abuse grows with the amount, so on each line only the least amount that loses little enough can do.
-        Predicate<Spec<Algorithm>> losesLittle = limiter -> !trials.locksOut(limiter)
-                && !goals.losesTooMuch(trial.apply(limiter).values());
-        return first(
-                        inOrder(IntStream.range(0, lines(range.getAsInt()))
-                                .parallel()
-                                .map(line -> bisect(range.getAsInt(), line, losesLittle))),
-                        meets)
-                .map(trial);
+        // Admitted abuse grows with the capacity, so each line has one candidate: the smallest that loses little
+        // enough.
+        Predicate<Spec<Algorithm>> losesLittle =
+                fits.and(limiter -> !trial.apply(limiter).figures().loseTooMuch(goals));
+        IntStream candidates = IntStream.range(0, lines(axis.getAsInt()))
+                .parallel()
+                .map(line -> bisect(axis.getAsInt(), line, losesLittle));
+        return first(inOrder(candidates), meets).map(trial);
     }
 
-    /** The index of the least amount on this line that passes, or of the largest if none does. */
-    private int bisect(int range, int line, Predicate<Spec<Algorithm>> passes) {
+    /** The index of the smallest capacity on this line that passes, or of the largest if none does. */
+    private int bisect(int axis, int line, Predicate<Spec<Algorithm>> passes) {
         int low = 0;
-        for (int high = ranges.get(range).all().size() - 1; low < high; ) {
+        for (int high = ranges.get(axis).all().size() - 1; low < high; ) {
             int middle = (low + high) >>> 1;
-            if (passes.test(setting(index(range, line, middle)).orElseThrow())) {
+            if (passes.test(setting(index(axis, line, middle)).orElseThrow())) {
                 high = middle;
             } else {
                 low = middle + 1;
             }
         }
-        return index(range, line, low);
+        return index(axis, line, low);
     }
 }

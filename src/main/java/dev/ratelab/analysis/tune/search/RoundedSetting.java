@@ -3,28 +3,27 @@ package dev.ratelab.analysis.tune.search;
 import dev.ratelab.analysis.tune.study.Goals;
 import dev.ratelab.analysis.tune.study.Measure;
 import dev.ratelab.analysis.tune.trial.Trial;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
 /**
- * A setting in round numbers, and how it fared on traffic that its search did not see.
+ * A setting in round numbers, and its check on traffic that the search did not see.
  *
- * @param trial on the whole of the given traffic
- * @param reason one sentence
- * @param checkedOn "5 other seeds", or "the last 30% of the log"
- * @param checks a trial for each of those
- * @param safer if the check or the whole traffic fails, the tightest round setting that passes all of them, with a
- *     check of its own
+ * @param trial its figures on the whole of the given traffic
+ * @param reason why it was chosen
+ * @param checkedOn the name of the unseen traffic, such as "5 other seeds"
+ * @param checks a trial for each piece of the unseen traffic
+ * @param safer if this setting does not hold, the tightest round setting that does, with a check of its own
  */
 public record RoundedSetting(
         Trial trial,
-        String reason,
-        String checkedOn,
+        Message reason,
+        Message checkedOn,
         List<Trial> checks,
         boolean holds,
         Optional<RoundedSetting> safer) {
-    /** The worst that a measure was in the checks; NaN if none of them measured it. */
+    /** The worst value of a measure in the checks, or NaN if none of them measured it. */
     public double worst(Measure measure) {
         return checks.stream()
                 .filter(check -> check.has(measure))
@@ -33,20 +32,29 @@ public record RoundedSetting(
                 .orElse(Double.NaN);
     }
 
-    /** "Holds on 5 other seeds: at worst, 0.8% of requests rejected." */
-    public String describeCheck(Goals goals) {
-        if (checks.size() > 1 && checks.stream().allMatch(trial::sameFigures)) {
-            return "The figures are the same on " + checkedOn + ".";
+    /** For example, "Holds on 5 other seeds: at worst, 0.8% of requests rejected." */
+    public Message describeCheck(Goals goals) {
+        long failed =
+                checks.stream().filter(check -> check.figures().exceed(goals)).count();
+        if (checks.size() == 1) {
+            Message figures = checks.get(0).describe(goals.measures());
+            return Message.of(
+                    failed == 0 ? "analysis.tune.answer.holds" : "analysis.tune.answer.fails", checkedOn, figures);
         }
-        long failed = checks.stream()
-                .filter(check -> goals.exceededBy(check.values()))
-                .count();
-        String figures = goals.measures().stream()
-                .map(measure -> checks.size() == 1 || Double.isNaN(worst(measure))
-                        ? checks.get(0).describe(List.of(measure))
-                        : measure.phrase(measure.format(worst(measure))))
-                .collect(Collectors.joining(" and "));
-        return (failed == 0 ? "Holds on " : "Fails on " + (checks.size() > 1 ? failed + " of " : "")) + checkedOn + ": "
-                + (checks.size() > 1 ? "at worst, " : "") + figures + ".";
+        if (checks.stream().allMatch(check -> check.figures().sameAs(trial.figures()))) {
+            return Message.of("analysis.tune.answer.sameFigures", checkedOn);
+        }
+        Message worst =
+                Message.allOf(goals.measures().stream().map(this::describeWorst).toList());
+        return failed == 0
+                ? Message.of("analysis.tune.answer.holdsOnAll", checkedOn, worst)
+                : Message.of("analysis.tune.answer.failsOnSome", failed, checkedOn, worst);
+    }
+
+    private Message describeWorst(Measure measure) {
+        double worst = worst(measure);
+        return Double.isNaN(worst)
+                ? checks.get(0).describe(List.of(measure))
+                : measure.withAmount(measure.format(worst), worst);
     }
 }

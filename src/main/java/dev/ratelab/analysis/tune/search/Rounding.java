@@ -1,107 +1,112 @@
 package dev.ratelab.analysis.tune.search;
 
 import dev.ratelab.analysis.tune.study.Goals;
+import dev.ratelab.analysis.tune.study.Measure;
 import dev.ratelab.analysis.tune.study.ParameterRange;
 import dev.ratelab.analysis.tune.study.Study;
-import dev.ratelab.analysis.tune.trial.TrafficProfile;
 import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.analysis.tune.trial.TrialRunner;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Numbers;
-import dev.ratelab.model.Progress;
 import dev.ratelab.model.RequestBlock;
 import dev.ratelab.model.Spec;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Rounds the answer, and checks it on other seeds or on a later part of the log. */
+/**
+ * Finds the tightest setting in round numbers, and validates it on traffic that the search did not see. An exact optimum fits
+ * the luck of one run. So generated traffic is checked on other seeds, and a log is split into an earlier and a later part.
+ */
 public final class Rounding {
     private static final int SEEDS = 5;
-    private static final int SEEN_PERCENT = 70;
+    private static final int TRAINING_PERCENT = 70;
 
     private final Study study;
-    private final TrafficProfile demand;
-    private final Traffic traffic;
-    private final TrialRunner given;
-    private final Trial best;
-    private final Progress progress;
-    private final Plan plan;
+    private final TrialRunner whole;
+    private final Trial optimum;
+    private final Split split;
 
-    /**
-     * What the advice is chosen on and checked on.
-     *
-     * @param seenGoals those that the seen traffic can measure
-     * @param further what a safer setting is checked on
-     */
-    private record Plan(
-            TrialRunner seen,
-            Goals seenGoals,
-            String seenText,
-            List<TrialRunner> unseen,
-            String unseenText,
-            List<TrialRunner> further,
-            String furtherText) {}
-
-    public Rounding(
-            Study study, TrafficProfile demand, Traffic traffic, TrialRunner given, Trial best, Progress progress) {
-        this.study = study;
-        this.demand = demand;
-        this.traffic = traffic;
-        this.given = given;
-        this.best = best;
-        this.progress = progress;
-        plan = splitLog()
-                .orElseGet(() -> new Plan(
-                        given,
-                        study.goals(),
-                        "",
-                        seeds(1),
-                        SEEDS + " other seeds",
-                        seeds(1 + SEEDS),
-                        SEEDS + " further seeds, which it was not chosen to fit"));
+    /** Traffic to check a setting on, and its name. */
+    private record Validation(List<TrialRunner> runners, Message name) {
+        List<Trial> check(Spec<Algorithm> limiter) {
+            return runners.parallelStream()
+                    .map(runner -> runner.atEveryPhase(limiter))
+                    .toList();
+        }
     }
 
-    /** Empty unless there is a log, and each of its parts measures some goal. A log has no third part to spare. */
-    private Optional<Plan> splitLog() {
+    /**
+     * @param training the traffic on which the round setting is chosen
+     * @param goals the goals that the training traffic can measure
+     * @param first checks the round setting
+     * @param second checks the safer setting, which was chosen to pass the first check
+     */
+    private record Split(TrialRunner training, Goals goals, Validation first, Validation second) {}
+
+    private Rounding(Study study, TrialRunner whole, Trial optimum) {
+        this.study = study;
+        this.whole = whole;
+        this.optimum = optimum;
+        split = splitLog()
+                .orElseGet(() -> new Split(
+                        whole,
+                        study.goals(),
+                        new Validation(seeds(1), Message.of("analysis.tune.answer.otherSeeds", SEEDS)),
+                        new Validation(seeds(1 + SEEDS), Message.of("analysis.tune.answer.furtherSeeds", SEEDS))));
+    }
+
+    /** The solution that has this optimum. If no round setting meets the goals, the optimum is checked in its place. */
+    public static Solution.Feasible around(Trial optimum, Study study, TrialRunner whole) {
+        return new Solution.Feasible(optimum, new Rounding(study, whole, optimum).round());
+    }
+
+    /** It is empty unless there is a log, and each of its parts can measure some goal. */
+    private Optional<Split> splitLog() {
+        Traffic traffic = whole.traffic();
         long cutNanos = traffic.logs().isEmpty() ? 0 : cutNanos(traffic);
         if (cutNanos == 0) {
             return Optional.empty();
         }
-        TrialRunner early = new TrialRunner(
-                study, demand, traffic.with(traffic.recipe().seed(), Optional.of(cutNanos)), given.purpose, progress);
-        TrialRunner late = new TrialRunner(
-                study, demand, traffic, TrialRunner.Purpose.check(given.purpose.timed(), cutNanos), progress);
-        Goals earlyGoals = study.goals().measuredBy(early.atEveryPhase(best.limiter(), progress));
-        Goals lateGoals = study.goals().measuredBy(late.atEveryPhase(best.limiter(), progress));
-        String lateText = "the last " + (100 - SEEN_PERCENT) + "% of the log";
-        return earlyGoals.measures().isEmpty() || lateGoals.measures().isEmpty()
-                ? Optional.empty()
-                : Optional.of(new Plan(
-                        early,
-                        earlyGoals,
-                        " on the first " + SEEN_PERCENT + "% of the log",
-                        List.of(late),
-                        lateText,
-                        List.of(late),
-                        lateText + ", which it was chosen to fit"));
+        TrialRunner early = whole.on(traffic.with(traffic.recipe().seed(), Optional.of(cutNanos)));
+        TrialRunner late = whole.checking(traffic, cutNanos);
+        Goals earlyGoals = measurableOn(early);
+        if (earlyGoals.measures().isEmpty() || measurableOn(late).measures().isEmpty()) {
+            return Optional.empty();
+        }
+        // A log has no third part, so both checks use the later one.
+        return Optional.of(new Split(
+                early,
+                earlyGoals,
+                new Validation(List.of(late), Message.of("analysis.tune.answer.endOfLog", 100 - TRAINING_PERCENT)),
+                new Validation(
+                        List.of(late), Message.of("analysis.tune.answer.endOfLogSeen", 100 - TRAINING_PERCENT))));
+    }
+
+    /** A part of the traffic may have no figure for a goal, for example because it holds no abuse. */
+    private Goals measurableOn(TrialRunner part) {
+        Trial trial = part.atEveryPhase(optimum.limiter());
+        Goals goals = study.goals();
+        for (Measure measure : goals.measures()) {
+            goals = trial.has(measure) ? goals : goals.without(measure);
+        }
+        return goals;
     }
 
     private List<TrialRunner> seeds(int first) {
-        Traffic.Recipe recipe = traffic.recipe();
+        Traffic.Recipe recipe = whole.traffic().recipe();
         return IntStream.range(first, first + SEEDS)
-                .mapToObj(i -> traffic.with(recipe.seed() + i, recipe.durationNanos()))
-                .map(other -> new TrialRunner(
-                        study, demand, other, TrialRunner.Purpose.check(given.purpose.timed(), 0), progress))
+                .mapToObj(i -> whole.checking(whole.traffic().with(recipe.seed() + i, recipe.durationNanos()), 0))
                 .toList();
     }
 
-    /** When the request comes that has the seen share of all before it; 0 if that leaves nothing to see. */
+    /** The time of the first request after the training share, or 0 if no request is earlier than that. */
     private static long cutNanos(Traffic traffic) {
-        long skipped = traffic.expected() * SEEN_PERCENT / 100;
+        long skipped = traffic.expected() * TRAINING_PERCENT / 100;
         long firstNanos = Durations.NEVER;
         for (RequestBlock block : traffic.blocks()) {
             firstNanos = Math.min(firstNanos, block.timeNanos[0]);
@@ -113,81 +118,90 @@ public final class Rounding {
         return 0;
     }
 
-    /** Where no round setting meets the goals, the exact optimum is checked in its place. */
-    public RoundedSetting advise() {
-        OptimumSearch round = new OptimumSearch(
-                study.target().limiter(),
-                study.ranges().stream().map(ParameterRange::rounded).toList(),
-                plan.seenGoals());
-        boolean any = study.ranges().stream().noneMatch(range -> range.round().isEmpty());
-        Optional<Trial> found = any ? round.tightest(plan.seen(), progress, trial -> {}) : Optional.empty();
-        Spec<Algorithm> limiter = found.orElse(best).limiter();
-        Trial trial = given.atEveryPhase(limiter, progress);
-        List<Trial> checks = check(limiter, plan.unseen());
-        boolean holds = study.goals().metBy(trial) && checks.stream().allMatch(this::passes);
-        Optional<RoundedSetting> safer = holds || !any
+    private RoundedSetting round() {
+        OptimumSearch search = new OptimumSearch(study.withRanges(ParameterRange::rounded), split.goals());
+        boolean anyRound =
+                study.ranges().stream().noneMatch(range -> range.round().isEmpty());
+        Optional<Trial> found = anyRound ? search.tightest(split.training(), trial -> {}) : Optional.empty();
+        Spec<Algorithm> limiter = found.orElse(optimum).limiter();
+        Trial trial = whole.atEveryPhase(limiter);
+        List<Trial> checks = split.first().check(limiter);
+        boolean holds = trial.meets(study.goals()) && checks.stream().allMatch(this::passes);
+        Optional<RoundedSetting> safer = holds || !anyRound
                 ? Optional.empty()
-                : round.first(this::holdsEverywhere).map(this::safer);
-        String reason = found.map(this::reason)
-                .orElse("No round setting meets the goals" + plan.seenText()
-                        + ", so this is the exact optimum of the whole traffic.");
-        return new RoundedSetting(trial, reason, plan.unseenText(), checks, holds, safer);
+                : search.first(this::holdsEverywhere).map(this::safer);
+        Message reason = found.map(this::reason)
+                .orElseGet(() -> trainsOnWhole()
+                        ? Message.of("analysis.tune.answer.noneRound")
+                        : Message.of("analysis.tune.answer.noneRoundOnLog", TRAINING_PERCENT));
+        return new RoundedSetting(trial, reason, split.first().name(), checks, holds, safer);
     }
 
-    private List<Trial> check(Spec<Algorithm> limiter, List<TrialRunner> others) {
-        return others.parallelStream()
-                .map(other -> other.atEveryPhase(limiter, progress))
-                .toList();
+    private boolean trainsOnWhole() {
+        return split.training().equals(whole);
     }
 
-    /** A check is held only to the goals that it measures, and its description names the others. */
+    /** A check needs to meet only the goals that it can measure. Its description names the others. */
     private boolean passes(Trial check) {
-        return !study.goals().exceededBy(check.values());
+        return !check.figures().exceed(study.goals());
     }
 
     private RoundedSetting safer(Spec<Algorithm> limiter) {
-        Trial trial = given.trial(limiter, progress);
-        List<Trial> checks = check(limiter, plan.further());
-        String reason = "It is the tightest round setting that meets the goals both on this traffic, with "
-                + trial.describe(study.goals().measures()) + ", and on " + plan.unseenText() + ".";
-        return new RoundedSetting(
-                trial, reason, plan.furtherText(), checks, checks.stream().allMatch(this::passes), Optional.empty());
+        Trial trial = whole.trial(limiter);
+        List<Trial> checks = split.second().check(limiter);
+        Message reason = Message.of(
+                "analysis.tune.answer.saferReason",
+                trial.describe(study.goals().measures()),
+                split.first().name());
+        boolean holds = checks.stream().allMatch(this::passes);
+        return new RoundedSetting(trial, reason, split.second().name(), checks, holds, Optional.empty());
     }
 
     private boolean holdsEverywhere(Spec<Algorithm> limiter) {
-        return !given.locksOut(limiter)
-                && given.promising(limiter, progress)
-                && study.goals().metBy(given.trial(limiter, progress))
-                && plan.unseen().stream().allMatch(other -> passes(other.atEveryPhase(limiter, progress)));
+        return !whole.locksOut(limiter)
+                && whole.promising(limiter)
+                && whole.trial(limiter).meets(study.goals())
+                && split.first().runners().stream().allMatch(other -> passes(other.atEveryPhase(limiter)));
     }
 
-    private String reason(Trial trial) {
-        Goals goals = plan.seenGoals();
-        return "It is the tightest round setting that meets the goals" + plan.seenText() + ", with "
-                + trial.describe(goals.measures())
-                + tighterNeighbour(trial.limiter())
-                        .map(next -> "; a step tighter (" + study.describe(next.limiter()) + ") "
-                                + (next.locksOut()
-                                        ? "could never fit a request of cost " + Numbers.grouped(demand.largestCost())
-                                        : "gives " + next.describe(goals.missed(next))))
-                        .orElse("")
-                + ".";
+    private Message reason(Trial trial) {
+        Message figures = trial.describe(split.goals().measures());
+        Message chosen = trainsOnWhole()
+                ? Message.of("analysis.tune.answer.reason", figures)
+                : Message.of("analysis.tune.answer.reasonOnLog", TRAINING_PERCENT, figures);
+        return Message.sentences(
+                List.of(chosen, stepTighter(trial.limiter()).map(this::whyNot).orElse(Message.NONE)));
     }
 
-    /** The nearest tighter setting that is one round step away. */
-    private Optional<Trial> tighterNeighbour(Spec<Algorithm> limiter) {
+    private Message whyNot(Spec<Algorithm> limiter) {
+        Trial trial = split.training().atEveryPhase(limiter);
+        return trial.locksOut()
+                ? Message.of(
+                        "analysis.tune.answer.tighterLocksOut",
+                        study.describe(limiter),
+                        whole.profile().largestCost())
+                : Message.of(
+                        "analysis.tune.answer.tighterMisses",
+                        study.describe(limiter),
+                        trial.describe(trial.missed(split.goals())));
+    }
+
+    /** The nearest tighter setting that differs by one round step in one parameter. */
+    private Optional<Spec<Algorithm>> stepTighter(Spec<Algorithm> limiter) {
+        List<Spec<Algorithm>> neighbours = new ArrayList<>();
+        for (int axis = 0; axis < study.ranges().size(); axis++) {
+            String[] values =
+                    study.ranges().stream().map(range -> range.valueIn(limiter)).toArray(String[]::new);
+            List<String> round = study.ranges().get(axis).round();
+            int at = round.indexOf(values[axis]);
+            for (int next = Math.max(0, at - 1); next <= at + 1 && next < round.size(); next++) {
+                values[axis] = round.get(next);
+                study.setting(values).ifPresent(neighbours::add);
+            }
+        }
         Goals goals = study.goals();
-        return study.ranges().stream()
-                .flatMap(range -> {
-                    int at = range.round().indexOf(limiter.settings().text(range.param()));
-                    return IntStream.of(at - 1, at + 1)
-                            .filter(i -> i >= 0 && i < range.round().size())
-                            .mapToObj(i -> ParameterRange.set(
-                                    limiter, List.of(range), range.round().get(i)))
-                            .flatMap(Optional::stream);
-                })
+        return neighbours.stream()
                 .filter(next -> goals.allowance(next) < goals.allowance(limiter))
-                .max(Comparator.comparingDouble(goals::allowance))
-                .map(next -> plan.seen().atEveryPhase(next, progress));
+                .max(Comparator.comparingDouble(goals::allowance));
     }
 }

@@ -1,11 +1,11 @@
 package dev.ratelab.analysis.tune.search;
 
-import dev.ratelab.analysis.Textbook;
 import dev.ratelab.analysis.tune.study.ParameterRange;
 import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.analysis.tune.trial.TrialRunner;
 import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.model.Param;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Spec;
 import java.util.Arrays;
@@ -23,21 +23,24 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The map of a study: a trial for each shown setting. It fills in coarse to fine, and can be read meanwhile. */
+/**
+ * The map of a study: a trial for each setting that is shown. It is filled in passes from coarse to fine, and another
+ * thread may read it meanwhile.
+ */
 public final class SettingsGrid {
-    /** The first picture has about this many cells to a side. */
+    /** The first pass has about this many cells on each side. */
     private static final int FIRST_SIDE = 4;
 
     private final Study study;
     private final AtomicReferenceArray<@Nullable Trial> cells;
-    private final AtomicLongArray leastAmounts;
+    private final AtomicLongArray leastCapacities;
     private final AtomicInteger done = new AtomicInteger();
-    private volatile @Nullable SettingsGrid sketch;
+    private volatile @Nullable SettingsGrid preview;
 
     public SettingsGrid(Study study) {
         this.study = study;
         cells = new AtomicReferenceArray<>(size());
-        leastAmounts = new AtomicLongArray(columns());
+        leastCapacities = new AtomicLongArray(columns());
     }
 
     public Study study() {
@@ -64,7 +67,7 @@ public final class SettingsGrid {
         return rows() * columns();
     }
 
-    /** How many cells have been dealt with. */
+    /** How many cells are finished, impossible ones included. */
     public int done() {
         return done.get();
     }
@@ -72,11 +75,7 @@ public final class SettingsGrid {
     /** The setting of a cell, unless its values are impossible together. */
     public Optional<Spec<Algorithm>> setting(int column, int row) {
         String last = across().shown().get(column);
-        return ParameterRange.set(
-                study.target().limiter(),
-                study.ranges(),
-                up().map(range -> range.shown().get(row)).orElse(last),
-                last);
+        return study.setting(up().map(range -> range.shown().get(row)).orElse(last), last);
     }
 
     public Optional<Trial> at(int column, int row) {
@@ -94,51 +93,56 @@ public final class SettingsGrid {
         }
         return done() == size()
                 ? Optional.empty()
-                : Optional.ofNullable(sketch).flatMap(rough -> rough.covering(column, row));
+                : Optional.ofNullable(preview).flatMap(rough -> rough.covering(column, row));
     }
 
     public Stream<Trial> trials() {
         return IntStream.range(0, size()).mapToObj(cells::get).filter(Objects::nonNull);
     }
 
-    /** Where the amount runs up the map: the smallest at which the rule refuses nothing in this column. */
-    public OptionalLong leastAmount(int column) {
-        return leastAmounts.get(column) == 0 ? OptionalLong.empty() : OptionalLong.of(leastAmounts.get(column));
+    /**
+     * The smallest capacity at which the rule rejects nothing in this column. It is known only if the rows are
+     * capacities.
+     */
+    public OptionalLong leastCapacity(int column) {
+        return leastCapacities.get(column) == 0 ? OptionalLong.empty() : OptionalLong.of(leastCapacities.get(column));
     }
 
     private int firstStride() {
         return Math.max(1, Integer.highestOneBit(Math.max(rows(), columns()) / FIRST_SIDE));
     }
 
-    /** Makes the first pass with stand-in trials, which only colour cells that have nothing better yet. */
-    public void sketch(TrialRunner trials, Progress requests) {
+    /**
+     * Makes a first pass on a small part of the traffic. Its trials colour only the cells that have nothing better yet.
+     */
+    public void preview(TrialRunner runner) {
         SettingsGrid rough = new SettingsGrid(study);
-        rough.pass(firstStride(), trials, requests, Progress.NONE);
-        sketch = rough;
+        rough.pass(firstStride(), runner, Progress.NONE);
+        preview = rough;
     }
 
-    /** Runs each pass on all cores, and tells the listener after it. */
-    public void fill(TrialRunner trials, Progress requests, Progress settings, Runnable passed) {
+    /** Runs each pass on all cores, and calls the listener after it. */
+    public void fill(TrialRunner runner, Progress settings, Runnable afterPass) {
         for (int stride = firstStride(); stride >= 1; stride /= 2) {
-            pass(stride, trials, requests, settings);
-            passed.run();
+            pass(stride, runner, settings);
+            afterPass.run();
         }
     }
 
-    private void pass(int step, TrialRunner trials, Progress requests, Progress settings) {
-        // Threads take the next column as they come free, because columns differ greatly in cost.
+    private void pass(int step, TrialRunner runner, Progress settings) {
+        // Each thread takes the next column when it is free, because some columns take far longer than others.
         AtomicInteger next = new AtomicInteger();
         IntStream.range(0, Runtime.getRuntime().availableProcessors())
                 .parallel()
                 .forEach(thread -> {
                     for (int column = next.getAndAdd(step); column < columns(); column = next.getAndAdd(step)) {
-                        settings.advanced(fill(column, step, trials, requests));
+                        settings.advanced(fill(column, step, runner));
                     }
                 });
     }
 
     /** Fills a column's cells of one pass, and returns how many those are. */
-    private int fill(int column, int stride, TrialRunner trials, Progress requests) {
+    private int fill(int column, int stride, TrialRunner runner) {
         int[] due = IntStream.range(0, rows())
                 .filter(row -> onPass(column, row, stride))
                 .toArray();
@@ -146,12 +150,11 @@ public final class SettingsGrid {
         Arrays.stream(due).forEach(row -> setting(column, row).ifPresent(limiter -> possible.put(row, limiter)));
         if (!possible.isEmpty()) {
             List<Spec<Algorithm>> limiters = List.copyOf(possible.values());
-            if (up().isPresent()
-                    && up().map(ParameterRange::param)
-                            .equals(Textbook.amount(limiters.get(0).type()))) {
-                trials.leastAmount(limiters.get(0), requests).ifPresent(least -> leastAmounts.set(column, least));
+            Optional<Param<Long>> capacity = study.target().limiter().type().capacityParam();
+            if (capacity.isPresent() && up().map(ParameterRange::param).equals(capacity)) {
+                runner.leastCapacity(limiters.get(0)).ifPresent(least -> leastCapacities.set(column, least));
             }
-            Iterator<Trial> made = trials.ofAll(limiters, requests).iterator();
+            Iterator<Trial> made = runner.trials(limiters).iterator();
             possible.keySet().forEach(row -> cells.set(row * columns() + column, made.next()));
         }
         done.addAndGet(due.length);

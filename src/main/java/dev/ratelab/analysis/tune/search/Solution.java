@@ -1,32 +1,32 @@
 package dev.ratelab.analysis.tune.search;
 
 import dev.ratelab.analysis.tune.trial.Trial;
+import dev.ratelab.text.Message;
 import java.util.Optional;
 
-/** What a study comes to. */
+/** What the search found: a setting that meets the goals, or the reason why there is none. */
 public sealed interface Solution {
-    /**
-     * The goals can be met.
-     *
-     * @param best the tightest of all the ranges' settings that meets them on the given traffic
-     */
-    record Feasible(Trial best, RoundedSetting advice) implements Solution {
-        /** What to deploy: the advice if its check holds, or else the safer setting, or else the optimum. */
+    /** The goals can be met. The optimum is the tightest setting that meets them on the given traffic. */
+    record Feasible(Trial optimum, RoundedSetting rounded) implements Solution {
+        /** What to deploy: the rounded setting if its check holds, or else the safer one, or else the optimum. */
         public Trial recommended() {
-            return advice.holds()
-                    ? advice.trial()
-                    : advice.safer().map(RoundedSetting::trial).orElse(best);
+            return rounded.holds()
+                    ? rounded.trial()
+                    : rounded.safer().map(RoundedSetting::trial).orElse(optimum);
         }
 
-        /** A warning if the recommendation is the bare optimum. */
-        public Optional<String> caution() {
-            return advice.holds() || advice.safer().isPresent()
+        /** A warning if only the optimum can be recommended. */
+        public Optional<Message> caution() {
+            return rounded.holds() || rounded.safer().isPresent()
                     ? Optional.empty()
-                    : Optional.of(
-                            "No round setting in the range holds on all of the traffic tried, so expect to miss the goals at times.");
+                    : Optional.of(Message.of("analysis.tune.answer.caution"));
         }
     }
 
-    /** They cannot. */
+    /** No setting meets the goals. */
     record Infeasible(GoalConflict conflict) implements Solution {}
+
+    default Optional<Feasible> feasible() {
+        return this instanceof Feasible feasible ? Optional.of(feasible) : Optional.empty();
+    }
 }

@@ -8,21 +8,25 @@ import dev.ratelab.model.Kind;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
+import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
+import dev.ratelab.policy.Rule;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What to vary, and how far, where the user does not say. */
+/** Chooses the parameters to vary and their ranges, where the user gives none. */
 public final class DefaultRanges {
-    /** A usual range reaches this many times below and above the present value. */
+    /** A default range reaches this many times below and above the present value. */
     public static final int REACH = 10;
 
     private DefaultRanges() {}
 
-    /** The parameters that say most about a limiter: how much fits at once, then how fast that comes back. */
+    /**
+     * The two main parameters: the one that says how much fits at once, and the one that says how fast room comes back.
+     */
     public static List<Param<?>> params(Spec<Algorithm> limiter) {
         List<Param<?>> numbers = limiter.type().params().stream()
                 .filter(param -> RangeParser.numeric(param)
@@ -32,7 +36,8 @@ public final class DefaultRanges {
                 .filter(param -> param.kind() instanceof Kind.Count)
                 .findFirst()
                 .or(() -> numbers.stream().findFirst())
-                .orElseThrow(() -> new InputException(limiter.type().title() + " has no number to vary"));
+                .orElseThrow(() -> InputException.of(
+                        "analysis.tune.study.noNumber", limiter.type().title()));
         return Stream.concat(
                         Stream.of(amount),
                         numbers.stream().filter(param -> !param.equals(amount)).limit(1))
@@ -46,22 +51,24 @@ public final class DefaultRanges {
     }
 
     public static ParameterRange of(Spec<Algorithm> limiter, Param<?> param, int steps) {
-        ParameterRange range = RangeParser.of(param, range(limiter, param, 1), steps);
+        ParameterRange range = RangeParser.parse(param, range(limiter, param, 1), steps);
         return new ParameterRange(param, range.all(), range.shown(), range.round(), true);
     }
 
-    /** A usual range whose range also suits a limiter that is this many times as large. The user's own range stays. */
+    /**
+     * Widens a default range so that it also suits a limiter that is {@code stretch} times as large. A range that the
+     * user gave is never changed.
+     */
     public static ParameterRange widened(ParameterRange range, Spec<Algorithm> limiter, double stretch) {
-        return range.usual()
-                ? RangeParser.of(
-                                range.param(),
-                                range(limiter, range.param(), stretch),
-                                Math.max(2, range.shown().size()))
-                        .coarse()
-                : range;
+        if (!range.isDefault()) {
+            return range;
+        }
+        String wider = range(limiter, range.param(), stretch);
+        return RangeParser.parse(range.param(), wider, Math.max(2, range.shown().size()))
+                .coarse();
     }
 
-    /** A range with round ends that reaches well below the present value, and well above its stretched form. */
+    /** A range with round ends, from well below the present value to well above {@code stretch} times that value. */
     private static String range(Spec<Algorithm> limiter, Param<?> param, double stretch) {
         if (!RangeParser.numeric(param)) {
             return RangeParser.choices(param);
@@ -69,58 +76,80 @@ public final class DefaultRanges {
         String text = limiter.settings().text(param);
         double present = text.isEmpty() ? 0 : ParameterRange.size(param, text);
         if (param.kind() instanceof Kind.Count count) {
-            double aMinute = limiter.type()
-                    .stated(limiter.settings())
-                    .map(rate -> rate.perNano() * Durations.MINUTE)
-                    .orElse(0.0);
-            boolean sized = param.equals(params(limiter).get(0));
+            double perMinute =
+                    limiter.type().stated(limiter.settings()).map(Rate::perNano).orElse(0.0) * Durations.MINUTE;
+            boolean isCapacity = param.equals(params(limiter).get(0));
+            double wanted = isCapacity ? Math.max(REACH * present * stretch, 2 * perMinute) : REACH * present;
             long most = Math.min(
-                    count.max(),
-                    RoundNumbers.above(Math.max(
-                                    50, sized ? Math.max(REACH * present * stretch, 2 * aMinute) : REACH * present))
-                            .longValue());
+                    count.max(), RoundNumbers.above(Math.max(50, wanted)).longValue());
             long least = Math.max(
                     count.min(),
                     present < 100 ? 0 : RoundNumbers.below(present / 50).longValue());
-            return most - least < RangeParser.MOST_SETTINGS ? least + ".." + most : listed(least, most);
+            return most - least < Study.MOST_SETTINGS ? least + ".." + most : listed(least, most);
         }
         if (param.kind() instanceof Kind.Span) {
             double nanos = present == 0 ? Durations.SECOND : present;
-            List<String> near = RoundNumbers.DURATIONS.stream()
-                    .filter(each -> Durations.parse(each) >= nanos / REACH
-                            && Durations.parse(each) <= Math.max(Durations.MINUTE, nanos * REACH))
-                    .toList();
+            List<String> near = RoundNumbers.durations(nanos / REACH, Math.max(Durations.MINUTE, nanos * REACH));
             return near.size() < 2 ? text : near.get(0) + ".." + near.get(near.size() - 1);
         }
         if (param.kind() instanceof Kind.Speed speed) {
             long periodNanos = periodNanos(Rate.parse(text), speed.whole());
             String unit = Rate.of(1, periodNanos).toString().substring(1);
             double count = present * periodNanos;
-            return Numbers.plain(RoundNumbers.below(Math.max(speed.whole() ? 1 : 1e-6, count / REACH))) + unit + ".."
-                    + Numbers.plain(RoundNumbers.above(Math.min((double) InputLimits.COUNT, count * REACH * stretch)))
-                    + unit;
+            double most = Math.min((double) InputLimits.COUNT, count * REACH * stretch);
+            return roundRange(Math.max(speed.whole() ? 1 : 1e-6, count / REACH), most, unit);
         }
-        if (!(param.kind() instanceof Kind.Decimal decimal)) {
-            return "1%..100%";
-        }
-        return Numbers.plain(RoundNumbers.below(Math.max(decimal.min(), present / REACH))) + ".."
-                + Numbers.plain(RoundNumbers.above(Math.min(decimal.max(), present * REACH * stretch)));
+        return param.kind() instanceof Kind.Decimal decimal
+                ? roundRange(
+                        Math.max(decimal.min(), present / REACH),
+                        Math.min(decimal.max(), present * REACH * stretch),
+                        "")
+                : "1%..100%";
     }
 
-    /** Counts too far apart to try one by one. */
+    private static String roundRange(double least, double most, String unit) {
+        return Numbers.plain(RoundNumbers.below(least)) + unit + ".." + Numbers.plain(RoundNumbers.above(most)) + unit;
+    }
+
+    /** Lists only the round counts, for a range that is too wide to try every count. */
     private static String listed(long least, long most) {
         return RoundNumbers.round(BigDecimal.valueOf(least), BigDecimal.valueOf(most))
                 .map(Numbers::plain)
                 .collect(Collectors.joining(","));
     }
 
-    /** The rate's own period if people write rates in it, otherwise a second or a minute. */
+    /**
+     * The period in which to write a range of rates: the rate's own if it is a common one, or else a second or a
+     * minute.
+     */
     private static long periodNanos(Rate rate, boolean whole) {
-        boolean usual = Set.of(Durations.SECOND, Durations.MINUTE, Durations.HOUR, Durations.DAY)
+        boolean common = Set.of(Durations.SECOND, Durations.MINUTE, Durations.HOUR, Durations.DAY)
                 .contains(rate.periodNanos());
-        if (usual && !whole) {
+        if (common && !whole) {
             return rate.periodNanos();
         }
         return rate.perNano() * Durations.SECOND >= (whole ? REACH : 1) ? Durations.SECOND : Durations.MINUTE;
+    }
+
+    /** Another algorithm with about the rule's burst and rate, so that its default ranges lie around those. */
+    public static Spec<Algorithm> similarTo(Rule rule, Algorithm algorithm) {
+        Spec<Algorithm> starter = Spec.starter(algorithm);
+        Rate rate = rule.stated().orElse(Rate.of(10 * rule.gauge().full(), Durations.SECOND));
+        long capacity = Math.max(rate.limitIn(rate.periodNanos()), rule.gauge().full());
+        Settings settings = starter.settings();
+        for (Param<?> param : params(starter)) {
+            String text = settings.text(param);
+            if (param.kind() instanceof Kind.Count bounds) {
+                text = Long.toString(Math.min(bounds.max(), capacity));
+            } else if (param.kind() instanceof Kind.Speed speed) {
+                text = speed.whole() ? (long) Math.ceil(rate.perNano() * Durations.MINUTE) + "/m" : rate.toString();
+            } else if (param.kind() instanceof Kind.Span) {
+                text = Durations.format(rate.periodNanos());
+            } else if (param.kind() instanceof Kind.Decimal) {
+                text = Numbers.plain(RoundNumbers.above(rate.perNano() * Durations.SECOND));
+            }
+            settings = settings.withText(param, text);
+        }
+        return starter.with(settings);
     }
 }

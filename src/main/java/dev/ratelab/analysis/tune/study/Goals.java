@@ -1,6 +1,5 @@
 package dev.ratelab.analysis.tune.study;
 
-import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputLimits;
@@ -12,10 +11,9 @@ import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.text.Message;
 import java.util.List;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What a setting must achieve, in its users' terms. */
+/** What a setting must achieve. Each goal is the most that one {@link Measure} may be. */
 public record Goals(Settings settings) {
     private static final Kind<Long> COUNT = new Kind.Count(0, InputLimits.COUNT);
 
@@ -44,9 +42,11 @@ public record Goals(Settings settings) {
     public static final Param<Long> HORIZON = Param.withDefault(
             "horizon", Kinds.LENGTH, Durations.MINUTE, Message.of("analysis.tune.fields.goalsHorizonHelp"));
 
-    /** With the goal that stands in when none is given. */
+    public static final Goals NONE = new Goals(Settings.NONE);
+
+    /** These goals or, if there are none, the goal that at most 1% of legitimate requests are rejected. */
     public Goals orDefault() {
-        return new Goals(settings.with(LEGITIMATE_REJECTED, 0.01));
+        return measures().isEmpty() ? new Goals(settings.with(LEGITIMATE_REJECTED, 0.01)) : this;
     }
 
     public static Param<?> param(Measure measure) {
@@ -71,7 +71,7 @@ public record Goals(Settings settings) {
                 .toList();
     }
 
-    /** The most that a measure may be. */
+    /** The most that a measure may be. Without a goal that is infinite, and for protected tiers it is 0. */
     public double most(Measure measure) {
         Object value = settings.given().get(param(measure).name());
         if (value instanceof Rate rate) {
@@ -80,65 +80,33 @@ public record Goals(Settings settings) {
         return value instanceof Number number ? number.doubleValue() : value == null ? Double.POSITIVE_INFINITY : 0;
     }
 
-    /** A goal that was not measured is not met. */
-    public boolean meets(Trial trial, Measure measure) {
-        return !settings.has(param(measure)) || trial.value(measure) <= most(measure);
-    }
-
-    public boolean metBy(Trial trial) {
-        return !trial.locksOut() && missed(trial).isEmpty();
-    }
-
-    public List<Measure> missed(Trial trial) {
-        return Stream.of(Measure.values())
-                .filter(measure -> !meets(trial, measure))
-                .toList();
-    }
-
-    private Stream<Measure> exceeded(double[] values) {
-        return Stream.of(Measure.values()).filter(measure -> values[measure.ordinal()] > most(measure));
-    }
-
-    /** Whether one of a {@link Trial}'s values is measured and is above its goal. */
-    public boolean exceededBy(double[] values) {
-        return exceeded(values).findAny().isPresent();
-    }
-
-    /** The same, of the goals that more losses would not help with. */
-    public boolean losesTooMuch(double[] values) {
-        return exceeded(values).anyMatch(measure -> measure != Measure.ABUSE_ADMITTED);
-    }
-
-    /** The goals that a trial on a part of the traffic has figures for. The part may hold no abuse, for example. */
-    public Goals measuredBy(Trial trial) {
-        Settings kept = settings;
-        for (Measure measure : measures()) {
-            kept = trial.has(measure) ? kept : kept.without(param(measure));
-        }
-        return new Goals(kept);
+    public Goals without(Measure measure) {
+        return new Goals(settings.without(param(measure)));
     }
 
     public List<String> protectedTiers() {
         return settings.find(PROTECT).orElse(List.of());
     }
 
-    /** The period over which what reaches the backend is added up. */
+    /** The span in which the cost that reaches the backend is added up. */
     public long backendSpanNanos() {
         return settings.find(BACKEND_RATE).map(Rate::periodNanos).orElse(Durations.SECOND);
     }
 
-    /** "at most 1% of legitimate requests rejected". */
-    public String describe(Measure measure) {
+    /** For example, "at most 1% of legitimate requests rejected". */
+    public Message describe(Measure measure) {
         return measure == Measure.PROTECTED_REJECTED
-                ? "no request rejected in tier " + String.join(" or ", protectedTiers())
-                : measure.phrase("at most " + settings.text(param(measure)));
+                ? Message.of("analysis.tune.study.noneRejectedInTiers", Message.anyOf(protectedTiers()))
+                : measure.withAmount(
+                        Message.of("analysis.tune.study.atMost", settings.text(param(measure))), most(measure));
     }
 
-    public String describe() {
-        return measures().stream().map(this::describe).collect(Collectors.joining("; "));
+    public Message describe() {
+        List<Message> each = measures().stream().map(this::describe).toList();
+        return Message.of("analysis.tune.study.goals", Message.joined("; ", each));
     }
 
-    /** The burst plus the horizon at the steady rate: the lower, the tighter. */
+    /** The burst, plus what the steady rate adds in the horizon. The setting with the lowest allowance is the tightest. */
     public double allowance(Spec<Algorithm> limiter) {
         return limiter.type().gauge(limiter.settings()).full()
                 + limiter.type()
@@ -147,8 +115,7 @@ public record Goals(Settings settings) {
                         .orElse(0.0);
     }
 
-    public String tightestMeans() {
-        return "Tightest means the smallest burst plus " + Durations.label(settings.get(HORIZON))
-                + " at the steady rate.";
+    public Message tightestMeans() {
+        return Message.of("analysis.tune.study.tightestMeans", Durations.label(settings.get(HORIZON)));
     }
 }

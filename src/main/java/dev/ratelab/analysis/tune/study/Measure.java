@@ -3,41 +3,93 @@ package dev.ratelab.analysis.tune.study;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.sim.Metric;
+import dev.ratelab.text.Message;
 
-/** What is measured of a setting. Less is better, and each can colour the map or be held under a goal. */
+/** A figure that is measured for each setting. Less is better. Each measure can colour the map or have a goal. */
 public enum Measure {
-    REJECTED("requests rejected", Metric.LOST, false),
-    LEGITIMATE_REJECTED("legitimate requests rejected", Metric.LOST, false),
-    CLIENTS_AFFECTED("clients affected", Metric.OFFERED, false),
-    ABUSE_ADMITTED("abuse admitted", Metric.LOST, false),
-    PROTECTED_REJECTED("protected requests rejected", Metric.OFFERED, false),
-    PEAK("peak to one client", Metric.PEAK, true),
-    BACKEND_RATE("peak to the backend", Metric.PEAK, true),
-    WAIT_P99("p99 wait", Metric.WAIT_P99, true),
-    WAIT_MAX("longest wait", Metric.WAIT_P99, true),
-    BACKEND_P99("backend p99", Metric.WAIT_P99, true);
+    REJECTED(
+            Metric.LOST,
+            "analysis.tune.measures.rejected",
+            "analysis.tune.measures.rejectedTitle",
+            "analysis.tune.measures.rejectedOf"),
+    LEGITIMATE_REJECTED(
+            Metric.LOST,
+            "analysis.tune.measures.legitimate",
+            "analysis.tune.measures.legitimateTitle",
+            "analysis.tune.measures.legitimateOf"),
+    CLIENTS_AFFECTED(
+            Metric.OFFERED,
+            "analysis.tune.measures.clients",
+            "analysis.tune.measures.clientsTitle",
+            "analysis.tune.measures.clientsOf"),
+    ABUSE_ADMITTED(
+            Metric.LOST,
+            "analysis.tune.measures.abuse",
+            "analysis.tune.measures.abuseTitle",
+            "analysis.tune.measures.abuseOf"),
+    PROTECTED_REJECTED(
+            Metric.OFFERED,
+            "analysis.tune.measures.protected",
+            "analysis.tune.measures.protectedTitle",
+            "analysis.tune.measures.protectedOf"),
+    PEAK(
+            Metric.PEAK,
+            "analysis.tune.measures.peak",
+            "analysis.tune.measures.peakTitle",
+            "analysis.tune.measures.peakOf"),
+    BACKEND_RATE(
+            Metric.PEAK,
+            "analysis.tune.measures.backend",
+            "analysis.tune.measures.backendTitle",
+            "analysis.tune.measures.backendOf"),
+    WAIT_P99(
+            Metric.WAIT_P99,
+            "analysis.tune.measures.waitP99",
+            "analysis.tune.measures.waitP99Title",
+            "analysis.tune.measures.waitP99Of"),
+    WAIT_MAX(
+            Metric.WAIT_P99,
+            "analysis.tune.measures.wait",
+            "analysis.tune.measures.waitTitle",
+            "analysis.tune.measures.waitOf"),
+    BACKEND_P99(
+            Metric.WAIT_P99,
+            "analysis.tune.measures.latency",
+            "analysis.tune.measures.latencyTitle",
+            "analysis.tune.measures.latencyOf");
 
     public static final Kind.Choice<Measure> KIND = new Kind.Choice<>(Measure.class);
 
-    public static final int COUNT = values().length;
-
-    private final String label;
     private final Metric writtenAs;
-    private final boolean timed;
+    private final String labelKey;
+    private final String titleKey;
+    private final String amountKey;
 
-    Measure(String label, Metric writtenAs, boolean timed) {
-        this.label = label;
+    Measure(Metric writtenAs, String labelKey, String titleKey, String amountKey) {
         this.writtenAs = writtenAs;
-        this.timed = timed;
+        this.labelKey = labelKey;
+        this.titleKey = titleKey;
+        this.amountKey = amountKey;
     }
 
-    public String label() {
-        return label;
+    /** The name in a table's header or inside a sentence. */
+    public Message label() {
+        return Message.of(labelKey);
     }
 
-    /** Whether it depends on when requests are served, which costs far more to measure than whether they are. */
+    /** The name as a heading or a menu item. */
+    public Message title() {
+        return Message.of(titleKey);
+    }
+
+    /** For example, "2% of requests rejected". The value only chooses between singular and plural. */
+    public Message withAmount(Object amount, double value) {
+        return Message.of(amountKey, amount, value);
+    }
+
+    /** Whether it depends on when requests are served. That takes far longer to measure than whether they are. */
     public boolean timed() {
-        return timed;
+        return writtenAs == Metric.PEAK || isTime();
     }
 
     public boolean isShare() {
@@ -48,20 +100,8 @@ public enum Measure {
         return writtenAs == Metric.WAIT_P99;
     }
 
-    /** "2% of requests rejected", "3 clients affected", "a p99 wait of 120 ms". */
-    public String phrase(String amount) {
-        return isShare()
-                ? amount + " of " + label
-                : timed
-                        ? "a " + label + " of " + amount
-                        : amount + " " + (amount.matches("(.* )?1") ? label.replaceFirst("s ", " ") : label);
-    }
-
-    /** Shares keep two decimals, because a goal of 1% is decided between 0.98% and 1.02%. */
+    /** Small shares keep two decimals, because a goal of 1% is decided between 0.98% and 1.02%. */
     public String format(double value) {
-        if (Double.isNaN(value)) {
-            return "not measured";
-        }
         if (isShare() && value > 0 && value < 0.1) {
             return value < 0.0001 ? "<0.01%" : Numbers.rounded(100 * value, 2) + "%";
         }

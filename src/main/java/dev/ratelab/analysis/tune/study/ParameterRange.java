@@ -1,35 +1,37 @@
 package dev.ratelab.analysis.tune.study;
 
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.model.InputException;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A parameter that is varied, and its values in ascending order, as they would be typed.
+ * A parameter that is varied, and its values. Each list is in ascending order, and has values as they would be typed.
  *
- * @param all those that the search for the optimum covers
- * @param shown those that have a row or column on the map
- * @param round those that people would deploy
- * @param usual whether the range is the usual one and not the user's, so that the tuner may widen it
+ * @param all the values that the search for the optimum covers
+ * @param shown the values that have a row or a column on the map
+ * @param round the values that people would deploy
+ * @param isDefault whether the tuner chose the range, and so may widen it or thin it out
  */
-public record ParameterRange(Param<?> param, List<String> all, List<String> shown, List<String> round, boolean usual) {
-    /** Only the values on the map, and the round ones. */
+public record ParameterRange(
+        Param<?> param, List<String> all, List<String> shown, List<String> round, boolean isDefault) {
+    /** This parameter's value in a limiter, as it would be typed. */
+    public String valueIn(Spec<Algorithm> limiter) {
+        return limiter.settings().text(param);
+    }
+
+    /** The same range with only the values on the map and the round ones. */
     public ParameterRange coarse() {
         return new ParameterRange(
-                param, sorted(param, Stream.concat(shown.stream(), round.stream())), shown, round, usual);
+                param, sorted(param, Stream.concat(shown.stream(), round.stream())), shown, round, isDefault);
     }
 
     public ParameterRange rounded() {
-        return new ParameterRange(param, round, shown, round, usual);
+        return new ParameterRange(param, round, shown, round, isDefault);
     }
 
     static List<String> sorted(Param<?> param, Stream<String> values) {
@@ -50,7 +52,10 @@ public record ParameterRange(Param<?> param, List<String> all, List<String> show
         return value instanceof Number number ? number.doubleValue() : value.equals(true) ? 1 : 0;
     }
 
-    /** Where a value lies among the shown ones, as an index with a fraction. Outside them it is below 0 or past the last. */
+    /**
+     * Where a value lies among the shown ones, as an index with a fraction. A value outside them gets an index outside
+     * the list.
+     */
     public double position(String text) {
         double size = size(param, text);
         double below = size(param, shown.get(0));
@@ -67,29 +72,8 @@ public record ParameterRange(Param<?> param, List<String> all, List<String> show
         return shown.size();
     }
 
-    /** "1..500", or "10, 20" for a short list. */
-    public String range() {
+    /** For example, "1..500", or "10,20" for a short list. */
+    public String describe() {
         return all.size() <= 3 ? String.join(",", all) : all.get(0) + ".." + all.get(all.size() - 1);
-    }
-
-    /** The limiter with each range at the value of the same index, unless those values are impossible together. */
-    public static Optional<Spec<Algorithm>> set(
-            Spec<Algorithm> limiter, List<ParameterRange> ranges, String... values) {
-        Settings settings = limiter.settings();
-        for (int i = 0; i < ranges.size(); i++) {
-            settings = settings.withText(ranges.get(i).param(), values[i]);
-        }
-        try {
-            return Optional.of(limiter.with(settings));
-        } catch (InputException impossible) {
-            return Optional.empty();
-        }
-    }
-
-    /** "capacity 25, refill 1/s". */
-    public static String describe(List<ParameterRange> ranges, Spec<Algorithm> limiter) {
-        return ranges.stream()
-                .map(range -> range.param().name() + " " + limiter.settings().text(range.param()))
-                .collect(Collectors.joining(", "));
     }
 }

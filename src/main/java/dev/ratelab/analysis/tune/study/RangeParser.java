@@ -1,6 +1,5 @@
 package dev.ratelab.analysis.tune.study;
 
-import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kind;
@@ -8,7 +7,6 @@ import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -22,69 +20,55 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Makes ranges from what was typed. */
+/** Turns a typed range or list into the values to search, to show and to round to. */
 public final class RangeParser {
-    public static final int USUAL_STEPS = 64;
-    public static final int MOST_STEPS = 256;
-    public static final int MOST_SETTINGS = 1_000_000;
 
-    /** A range of rates or durations with this many whole steps is searched in those. */
+    public static final int MOST_STEPS = 256;
+
+    /** A range of rates or durations is searched in whole steps if their number lies between these two. */
     private static final int FEWEST_WHOLE = 8;
 
     private static final int MOST_WHOLE = 1000;
 
-    /** A round value is preferred to one that is better placed by up to this logarithm of a ratio. */
+    /**
+     * When values are chosen for the map, a round one wins unless another is better placed by this logarithm of a
+     * ratio.
+     */
     private static final double ROUND_BONUS = 0.1;
 
     private RangeParser() {}
 
-    /** Reads "capacity=1..500", "refill=1/s,2/s,5/s", or a name alone for its usual range. */
-    public static ParameterRange parse(Spec<Algorithm> limiter, String text, int steps) {
-        String[] parts = text.split("=", 2);
-        List<Param<?>> params = limiter.type().params();
-        Param<?> param = params.stream()
-                .filter(each -> each.name().equalsIgnoreCase(parts[0].strip()))
-                .findFirst()
-                .orElseThrow(() -> Words.unknown(
-                        "parameter of " + limiter.type().type(),
-                        parts[0].strip(),
-                        params.stream().map(Param::name).toList()));
-        return InputException.within(
-                param.name(),
-                () -> parts.length == 1 ? DefaultRanges.of(limiter, param, steps) : of(param, parts[1], steps));
-    }
-
-    /** Reads a range with two dots, or a list with commas. */
-    public static ParameterRange of(Param<?> param, String range, int steps) {
+    /** Reads a range with two dots, such as "1..500", or a list with commas. */
+    public static ParameterRange parse(Param<?> param, String text, int steps) {
         if (param.kind() instanceof Kind.Phrase || param.kind() instanceof Kind.Several) {
-            throw new InputException("is not a number or a choice, so it cannot be varied");
+            throw InputException.of("analysis.tune.study.cannotVary");
         }
-        if (!range.contains("..")) {
-            List<String> values = ParameterRange.sorted(
-                    param,
-                    Stream.of(range.split("[,;]", -1))
-                            .filter(each -> !each.isBlank())
-                            .map(each -> tidy(param, each)));
-            if (values.isEmpty() || values.size() > MOST_STEPS) {
-                throw new InputException(
-                        values.isEmpty()
-                                ? "the range is empty; write one such as 1..500, or a list such as 10,20,50"
-                                : "a list is past the limit of " + MOST_STEPS + " values");
-            }
-            return new ParameterRange(param, values, values, values, false);
+        if (!text.contains("..")) {
+            return parseList(param, text);
         }
-        String[] ends = range.split("\\.\\.", -1);
+        String[] ends = text.split("\\.\\.", -1);
         if (ends.length != 2 || ends[0].isBlank() || ends[1].isBlank()) {
-            throw new InputException(Words.quote(range) + " is not a range; write both ends, as in 1..500");
+            throw InputException.of("analysis.tune.study.notARange", Words.quote(text));
         }
         if (!numeric(param)) {
-            throw new InputException("has no range; list its choices, as in " + choices(param));
+            throw InputException.of("analysis.tune.study.listChoices", choices(param));
         }
         if (ParameterRange.size(param, ends[0]) > ParameterRange.size(param, ends[1])) {
-            throw new InputException(
-                    "the range " + range.strip() + " is reversed; write " + ends[1].strip() + ".." + ends[0].strip());
+            throw InputException.of("analysis.tune.study.reversed", text.strip(), ends[1].strip(), ends[0].strip());
         }
         return between(param, scale(param.kind().parse(ends[0]), param.kind().parse(ends[1]), param), steps);
+    }
+
+    private static ParameterRange parseList(Param<?> param, String text) {
+        Stream<String> items = Stream.of(text.split("[,;]", -1)).filter(each -> !each.isBlank());
+        List<String> values = ParameterRange.sorted(param, items.map(each -> tidy(param, each)));
+        if (values.isEmpty()) {
+            throw InputException.of("analysis.tune.study.emptyRange");
+        }
+        if (values.size() > MOST_STEPS) {
+            throw InputException.of("analysis.tune.study.listTooLong", MOST_STEPS);
+        }
+        return new ParameterRange(param, values, values, values, false);
     }
 
     private static String tidy(Param<?> param, String text) {
@@ -136,55 +120,43 @@ public final class RangeParser {
     private static ParameterRange between(Param<?> param, Scale scale, int steps) {
         boolean counts = param.kind() instanceof Kind.Count;
         BigDecimal width = scale.most().subtract(scale.least());
-        if (counts && width.longValue() >= MOST_SETTINGS) {
-            throw new InputException(
-                    "the range has " + Numbers.grouped(width.longValue() + 1) + " values, past the limit of "
-                            + Numbers.grouped(MOST_SETTINGS) + "; narrow it, or list the values to try");
+        if (counts && width.longValue() >= Study.MOST_SETTINGS) {
+            throw InputException.of("analysis.tune.study.tooManyValues", width.longValue() + 1, Study.MOST_SETTINGS);
         }
         boolean wholeEnds = scale.least().stripTrailingZeros().scale() <= 0
                 && width.stripTrailingZeros().scale() <= 0;
         boolean whole =
                 counts || (wholeEnds && width.doubleValue() >= FEWEST_WHOLE && width.doubleValue() <= MOST_WHOLE);
-        // A range from zero has no smallest step of its own.
+        // Round values are spaced by ratio, so a range from zero needs a lowest one above zero.
         BigDecimal floor = scale.least().signum() > 0
                 ? scale.least()
                 : whole ? BigDecimal.ONE : scale.most().movePointLeft(3);
         Function<Stream<BigDecimal>, Stream<String>> typed = numbers -> numbers.filter(
                         number -> !whole || number.stripTrailingZeros().scale() <= 0)
-                .flatMap(number -> valid(param, Numbers.plain(number) + scale.unit()));
+                .flatMap(number -> ifValid(param, Numbers.plain(number) + scale.unit()));
         List<String> ends = typed.apply(Stream.of(scale.least(), scale.most())).toList();
+        Stream<BigDecimal> zero = Stream.of(scale.least()).filter(least -> least.signum() == 0);
         List<String> round = param.kind() instanceof Kind.Span
-                ? RoundNumbers.DURATIONS.stream()
-                        .filter(each -> ParameterRange.size(param, each) >= ParameterRange.size(param, ends.get(0))
-                                && ParameterRange.size(param, each) <= ParameterRange.size(param, ends.get(1)))
-                        .toList()
-                : typed.apply(Stream.concat(
-                                Stream.of(scale.least()).filter(least -> least.signum() == 0),
-                                RoundNumbers.round(floor, scale.most())))
+                ? RoundNumbers.durations(
+                        ParameterRange.size(param, ends.get(0)), ParameterRange.size(param, ends.get(1)))
+                : typed.apply(Stream.concat(zero, RoundNumbers.round(floor, scale.most())))
                         .toList();
-        List<String> fine = ParameterRange.sorted(
-                param,
-                Stream.of(ends.stream(), round.stream(), typed.apply(RoundNumbers.twoFigures(floor, scale.most())))
-                        .flatMap(each -> each));
-        List<String> all = !whole
-                ? fine
-                : counts
-                        ? new Wholes(scale.least().longValue(), width.intValue() + 1)
-                        : ParameterRange.sorted(
-                                param,
-                                Stream.concat(
-                                        round.stream(),
-                                        typed.apply(IntStream.rangeClosed(0, width.intValue())
-                                                .mapToObj(i -> scale.least().add(BigDecimal.valueOf(i))))));
-        return new ParameterRange(
-                param,
-                all,
-                sample(param, fine.size() >= steps || all.size() > MOST_WHOLE ? fine : all, round, steps),
-                round,
-                false);
+        Stream<String> twoFigures = typed.apply(RoundNumbers.twoFigures(floor, scale.most()));
+        List<String> fine =
+                ParameterRange.sorted(param, Stream.concat(Stream.concat(ends.stream(), round.stream()), twoFigures));
+        List<String> all = fine;
+        if (whole) {
+            Stream<BigDecimal> everyStep =
+                    Stream.iterate(scale.least(), BigDecimal.ONE::add).limit(width.intValue() + 1L);
+            all = counts
+                    ? consecutive(scale.least().longValue(), width.intValue() + 1)
+                    : ParameterRange.sorted(param, Stream.concat(round.stream(), typed.apply(everyStep)));
+        }
+        List<String> shown = sample(param, fine.size() >= steps || all.size() > MOST_WHOLE ? fine : all, round, steps);
+        return new ParameterRange(param, all, shown, round, false);
     }
 
-    private static Stream<String> valid(Param<?> param, String text) {
+    private static Stream<String> ifValid(Param<?> param, String text) {
         try {
             return Stream.of(tidy(param, text));
         } catch (InputException tooFine) {
@@ -192,28 +164,25 @@ public final class RangeParser {
         }
     }
 
-    /** Consecutive whole numbers, written only when they are read. */
-    private static final class Wholes extends AbstractList<String> {
-        private final long first;
-        private final int size;
+    /** There can be a million of these numbers, so each is turned into text only when it is read. */
+    private static List<String> consecutive(long first, int size) {
+        return new AbstractList<>() {
+            @Override
+            public String get(int index) {
+                return Long.toString(first + index);
+            }
 
-        Wholes(long first, int size) {
-            this.first = first;
-            this.size = size;
-        }
-
-        @Override
-        public String get(int index) {
-            return Long.toString(first + index);
-        }
-
-        @Override
-        public int size() {
-            return size;
-        }
+            @Override
+            public int size() {
+                return size;
+            }
+        };
     }
 
-    /** This many values: the ends, the round ones if they fit, and then one in the middle of each widest ratio left. */
+    /**
+     * Chooses the values for the map: both ends, the round values if they fit, and then repeatedly the value in the
+     * middle of the widest gap. Gaps are measured by ratio.
+     */
     private static List<String> sample(Param<?> param, List<String> values, List<String> round, int steps) {
         double[] logs = values.stream()
                 .mapToDouble(each -> Math.log(ParameterRange.size(param, each)))

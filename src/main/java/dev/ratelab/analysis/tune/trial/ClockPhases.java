@@ -2,10 +2,8 @@ package dev.ratelab.analysis.tune.trial;
 
 import dev.ratelab.analysis.tune.study.TunedRule;
 import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.Shape;
 import dev.ratelab.limiter.bucket.TokenBucket;
-import dev.ratelab.limiter.window.FixedWindow;
-import dev.ratelab.limiter.window.SlidingCounter;
-import dev.ratelab.limiter.window.SlidingSegments;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
@@ -23,15 +21,15 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
- * The phases of the clock at which a setting is run. The same traffic could have begun at any time, and then the edges
- * of a window on the clock would have fallen elsewhere in it.
+ * Chooses the phases of the clock at which a setting is run. The same traffic could have begun at any time, and then
+ * the edges of a clock window would have fallen elsewhere in it. A phase is given as a shift of the start time.
  */
 public final class ClockPhases {
-    /** Requests × phases for one rule, as far as the next two bounds allow. */
-    private static final long BUDGET = 500_000;
+    /** The budget for one rule. The next two constants bound the number of phases that follows from it. */
+    private static final long REQUESTS_TIMES_PHASES = 500_000;
 
-    private static final int FEWEST = 8;
-    private static final int MOST = 512;
+    private static final int FEWEST_PHASES = 8;
+    private static final int MOST_PHASES = 512;
 
     /** One rule's edges, which lie at {@code edgeNanos} and every period before and after it. */
     private record Clock(int ruleIndex, long windowNanos, long periodNanos, long edgeNanos, boolean weighted) {
@@ -45,7 +43,7 @@ public final class ClockPhases {
     private final long startEpochNanos;
     private final int count;
     private final IntFunction<Optional<RequestsByKey>> requestsOfRule;
-    private final Map<Clock, long[]> known = new ConcurrentHashMap<>();
+    private final Map<Clock, long[]> shiftsByClock = new ConcurrentHashMap<>();
 
     ClockPhases(
             TunedRule target,
@@ -56,20 +54,25 @@ public final class ClockPhases {
         this.startEpochNanos = startEpochNanos;
         this.requestsOfRule = requestsOfRule;
         rules = target.policy().rules();
-        count = (int) Long.highestOneBit(Math.max(FEWEST, Math.min(MOST, BUDGET / Math.max(1, requests))));
+        count = (int) Long.highestOneBit(
+                Math.max(FEWEST_PHASES, Math.min(MOST_PHASES, REQUESTS_TIMES_PHASES / Math.max(1, requests))));
     }
 
-    /** Whether the limiter's edges or refills come at the same instants for every key. */
-    public static boolean followsClock(Spec<Algorithm> limiter) {
-        Algorithm type = limiter.type();
-        return type instanceof SlidingCounter
-                || type instanceof SlidingSegments
-                || (type instanceof FixedWindow
-                        && limiter.settings().get(FixedWindow.ANCHOR) == FixedWindow.Anchor.CLOCK)
-                || limiter.settings().has(TokenBucket.FIRST_REFILL);
+    /** Whether the phase can change what the policy does, because an enforced rule follows the clock at some time. */
+    public static boolean matter(TunedRule target) {
+        return target.policy().rules().stream()
+                .flatMap(ClockPhases::enforcedShapes)
+                .anyMatch(Shape::followsClock);
     }
 
-    /** A window follows the shifted clock by itself, but a first refill is counted from the start of the run. */
+    private static Stream<Shape> enforcedShapes(Rule rule) {
+        return rule.stages().stream().filter(stage -> !stage.dryRun()).map(stage -> Capacities.shape(stage.limiter()));
+    }
+
+    /**
+     * Moves a bucket's first refill with the clock. A window needs no such help, because it reads the shifted start
+     * time.
+     */
     static Spec<Algorithm> shifted(Spec<Algorithm> limiter, long shiftNanos) {
         Settings settings = limiter.settings();
         if (!settings.has(TokenBucket.FIRST_REFILL)) {
@@ -87,12 +90,13 @@ public final class ClockPhases {
         return clocks(limiter).findAny().isPresent();
     }
 
-    /** How far to move the clock on for each run. The first shift is 0, and the likeliest to be the worst come next. */
+    /** The shift for each run. The first is 0, and the ones that are most likely to be the worst come next. */
     long[] shiftsNanos(Spec<Algorithm> limiter) {
         return LongStream.concat(
                         LongStream.of(0),
                         clocks(limiter)
-                                .flatMapToLong(clock -> Arrays.stream(known.computeIfAbsent(clock, this::shiftsNanos))))
+                                .flatMapToLong(clock ->
+                                        Arrays.stream(shiftsByClock.computeIfAbsent(clock, this::shiftsNanos))))
                 .distinct()
                 .toArray();
     }
@@ -100,27 +104,30 @@ public final class ClockPhases {
     private Stream<Clock> clocks(Spec<Algorithm> tuned) {
         return IntStream.concat(IntStream.of(target.ruleIndex()), IntStream.range(0, rules.size()))
                 .distinct()
-                .filter(i -> !rules.get(i).dryRun())
-                .mapToObj(i ->
-                        clock(i, i == target.ruleIndex() ? tuned : rules.get(i).limiter()))
-                .flatMap(Optional::stream);
+                .boxed()
+                .flatMap(i -> enforcedShapes(
+                                i == target.ruleIndex() ? rules.get(i).with(tuned) : rules.get(i))
+                        .filter(Shape::followsClock)
+                        .map(shape -> clock(i, shape)))
+                .distinct();
     }
 
-    private Optional<Clock> clock(int ruleIndex, Spec<Algorithm> limiter) {
-        if (!followsClock(limiter)) {
-            return Optional.empty();
+    private Clock clock(int ruleIndex, Shape shape) {
+        if (shape instanceof Shape.Bucket bucket) {
+            long periodNanos = bucket.rate().periodNanos();
+            return new Clock(
+                    ruleIndex,
+                    periodNanos,
+                    periodNanos,
+                    bucket.firstRefillNanos().orElseThrow(),
+                    false);
         }
-        Settings settings = limiter.settings();
-        long windowNanos = limiter.type().stated(settings).orElseThrow().periodNanos();
-        long segments = settings.find(SlidingSegments.SEGMENTS)
-                .filter(each -> windowNanos % each == 0)
-                .orElse(1L);
-        return Optional.of(new Clock(
-                ruleIndex,
-                windowNanos,
-                windowNanos / segments,
-                settings.find(TokenBucket.FIRST_REFILL).orElse(-startEpochNanos),
-                limiter.type() instanceof SlidingCounter));
+        Shape.Window window = (Shape.Window) shape;
+        long lengthNanos = window.lengthNanos();
+        // Segments of unequal length repeat only with the whole window.
+        long periodNanos = lengthNanos % window.segments() == 0 ? lengthNanos / window.segments() : lengthNanos;
+        return new Clock(
+                ruleIndex, lengthNanos, periodNanos, -startEpochNanos, window.counting() == Shape.Counting.WEIGHTED);
     }
 
     /** A count changes only when an edge passes a request, so an edge at each request covers every case. */
@@ -132,14 +139,14 @@ public final class ClockPhases {
                 .forEachOrdered(edge -> shifts.add(clock.shiftToPutEdgeAt(edge.nanos())));
         Optional<LongSet> atEachRequest = requests.flatMap(keyed -> atEachRequest(clock, keyed.timeNanos));
         atEachRequest.ifPresent(shifts::addAll);
-        int even = atEachRequest.isPresent() ? FEWEST : count;
+        int even = atEachRequest.isPresent() ? FEWEST_PHASES : count;
         for (int i = 0; i < even; i++) {
             shifts.add(ExactMath.mulDiv(clock.periodNanos(), i, even));
         }
         return shifts.toLongArray();
     }
 
-    /** Empty if they are too many. */
+    /** It is empty if there are too many different shifts. */
     private Optional<LongSet> atEachRequest(Clock clock, long[] timesNanos) {
         LongSet shifts = new LongLinkedOpenHashSet();
         for (int i = 0; i < timesNanos.length && shifts.size() <= count; i++) {

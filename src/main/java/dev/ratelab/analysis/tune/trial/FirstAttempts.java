@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 public final class FirstAttempts {
     private FirstAttempts() {}
 
-    /** The visitor must copy what it keeps. Closed-loop users send what they would under the setup's policy. */
+    /** The attempt object is reused. Closed-loop users send what they would send under the setup's policy. */
     public static void forEach(RunSetup setup, Progress progress, Consumer<Attempt> visitor) {
         if (setup.traffic().crowds().isEmpty()) {
             SimulatedAttempt attempt = new SimulatedAttempt();

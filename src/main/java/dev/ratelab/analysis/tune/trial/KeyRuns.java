@@ -1,17 +1,15 @@
 package dev.ratelab.analysis.tune.trial;
 
-import dev.ratelab.analysis.Textbook;
 import dev.ratelab.analysis.tune.study.TunedRule;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
-import dev.ratelab.limiter.window.SlidingCounter;
+import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Cluster;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Traffic;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
@@ -24,23 +22,24 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Judges a lone textbook rule key by key, with the real limiter, and only where it can refuse anything.
+ * Measures a lone textbook rule key by key, with the real limiter, and only where it can reject anything.
  *
- * <p>One pass with boundless room cuts each key's requests into <em>spells</em>, which begin when all its room is back,
- * and notes the most room that each spell takes. That pass serves every amount at the same rate or window: only the
- * spells that take more than the amount are replayed, and in those a run of rejections is skipped in one step.
+ * <p>A whole run for each setting would spend most of its time on keys that never come near their limit. So one pass with
+ * unlimited capacity cuts each key's requests into <em>busy periods</em>. A busy period begins when the key has all its room
+ * back, and the pass notes the most room that it needs. That pass serves every capacity at the same rate or window: only the
+ * periods that need more than the capacity are replayed, and in those a series of rejections is skipped in one step.
  */
 final class KeyRuns implements Evaluator {
-    /** Spells beyond this many are forgotten, and found again if they are wanted. */
-    private static final long MOST_SPELLS_KEPT = 8_000_000;
+    /** When more busy periods than this are cached, the cache is emptied. */
+    private static final long MOST_PERIODS_KEPT = 8_000_000;
 
     private final Policy policy;
     private final RequestsByKey requests;
     private final long startEpochNanos;
-    private final Map<Shifted, Line> lines = new ConcurrentHashMap<>();
-    private final AtomicLong spellsKept = new AtomicLong();
+    private final Map<Shifted, BusyPeriods> cache = new ConcurrentHashMap<>();
+    private final AtomicLong periodsKept = new AtomicLong();
 
-    private record Shifted(Spec<Algorithm> boundless, long shiftNanos) {}
+    private record Shifted(Spec<Algorithm> unlimited, long shiftNanos) {}
 
     KeyRuns(Policy policy, RequestsByKey requests, long startEpochNanos) {
         this.policy = policy;
@@ -48,58 +47,56 @@ final class KeyRuns implements Evaluator {
         this.startEpochNanos = startEpochNanos;
     }
 
-    /** Whether keys are independent of each other and of the verdicts, and every request takes what it needs. */
+    /** Whether the settings never change, and each key's requests depend neither on other keys nor on verdicts. */
     static boolean suits(TunedRule target, Traffic traffic) {
         Rule rule = target.rule();
         return target.policy().activeRules().size() == 1
-                && Textbook.amount(rule.limiter().type()).isPresent()
+                && rule.limiter().type().capacityParam().isPresent()
+                && !target.policyChanges()
                 && !rule.dryRun()
                 && !target.cluster().has(Cluster.FAULTS)
                 && rule.refund() == Rule.Refund.NONE
                 && !traffic.reacts()
                 && !(traffic.hasFreeRequests() && rule.countsCost())
-                && !target.scenario().settings().has(Scenario.BACKEND);
+                && !target.hasBackend();
     }
 
     private Limiter create(Spec<Algorithm> limiter, long shiftNanos) {
-        return limiter.type()
-                .create(
-                        ClockPhases.shifted(limiter, shiftNanos).settings(),
-                        new Limiter.Context(requests.keys(), startEpochNanos + shiftNanos));
+        Limiter.Context context = new Limiter.Context(requests.keys(), startEpochNanos + shiftNanos);
+        return limiter.type().create(ClockPhases.shifted(limiter, shiftNanos).settings(), context);
     }
 
-    /** The spells of every amount at one rate or window, in the order of their requests. */
-    private final class Line {
+    /** The busy periods at one rate or window, in the order of their requests. Those that need room for only 1 are left out. */
+    private final class BusyPeriods {
         private final IntArrayList keys = new IntArrayList();
         private final IntArrayList from = new IntArrayList();
         private final IntArrayList to = new IntArrayList();
         private final LongArrayList need = new LongArrayList();
         private long mostNeed;
 
-        synchronized Line find(Spec<Algorithm> boundless, long shiftNanos) {
+        synchronized BusyPeriods findOnce(Spec<Algorithm> unlimited, long shiftNanos) {
             if (mostNeed == 0) {
                 mostNeed = 1;
-                Limiter limiter = create(boundless, shiftNanos);
-                boolean forgets = Textbook.forgets(boundless);
-                long amount = Evaluator.amount(boundless);
+                Limiter limiter = create(unlimited, shiftNanos);
+                Shape shape = Capacities.shape(unlimited);
                 for (int key = 0; key < requests.keys(); key++) {
-                    cut(limiter, key, amount, forgets);
+                    cut(limiter, key, shape.capacity(), shape.forgets());
                 }
-                if (spellsKept.addAndGet(keys.size()) > MOST_SPELLS_KEPT) {
-                    spellsKept.set(0);
-                    lines.clear();
+                if (periodsKept.addAndGet(keys.size()) > MOST_PERIODS_KEPT) {
+                    periodsKept.set(0);
+                    cache.clear();
                 }
             }
             return this;
         }
 
-        private void cut(Limiter limiter, int key, long amount, boolean forgets) {
+        private void cut(Limiter limiter, int key, long capacity, boolean forgets) {
             int begun = requests.starts[key];
             int end = requests.starts[key + 1];
             long most = 0;
             for (int i = begun; i < end; i++) {
-                long used = amount - limiter.remaining(key, requests.timeNanos[i]);
-                if (used == 0 && forgets && most <= amount) {
+                long used = capacity - limiter.remaining(key, requests.timeNanos[i]);
+                if (used == 0 && forgets && most <= capacity) {
                     add(key, begun, i, most);
                     begun = i;
                     most = 0;
@@ -107,11 +104,10 @@ final class KeyRuns implements Evaluator {
                 most = Math.max(most, used + requests.cost[i]);
                 limiter.decide(key, requests.timeNanos[i], requests.cost[i]);
             }
-
             add(key, begun, end, most);
         }
 
-        void add(int key, int first, int end, long most) {
+        private void add(int key, int first, int end, long most) {
             if (most > 1) {
                 keys.add(key);
                 from.add(first);
@@ -122,30 +118,32 @@ final class KeyRuns implements Evaluator {
         }
     }
 
-    private Line line(Spec<Algorithm> boundless, long shiftNanos) {
-        return lines.computeIfAbsent(new Shifted(boundless, shiftNanos), unused -> new Line())
-                .find(boundless, shiftNanos);
+    private BusyPeriods periods(Spec<Algorithm> unlimited, long shiftNanos) {
+        return cache.computeIfAbsent(new Shifted(unlimited, shiftNanos), unused -> new BusyPeriods())
+                .findOnce(unlimited, shiftNanos);
     }
 
     @Override
-    public long leastAmount(Spec<Algorithm> boundless, long shiftNanos, Progress progress) {
-        return line(boundless, shiftNanos).mostNeed;
+    public long leastCapacity(Spec<Algorithm> unlimited, long shiftNanos, Progress progress) {
+        return periods(unlimited, shiftNanos).mostNeed;
     }
 
     @Override
-    public double[] measure(Spec<Algorithm> given, long shiftNanos, Progress progress) {
-        Spec<Algorithm> spec = policy.limiterOnNode(Rule.of(given));
-        Limiter limiter = create(spec, shiftNanos);
-        boolean skips = Textbook.ignoresRejections(spec);
-        long amount = Evaluator.amount(spec);
+    public Figures measure(Spec<Algorithm> given, long shiftNanos, Progress progress) {
+        Spec<Algorithm> onNode = policy.limiterOnNode(Rule.of(given));
+        Limiter limiter = create(onNode, shiftNanos);
+        boolean skips = Capacities.shape(onNode).ignoresRejections();
+        long capacity = Capacities.of(onNode);
         LossCounts losses = new LossCounts();
-        Optional<Line> line = Evaluator.boundless(spec).map(boundless -> line(boundless, shiftNanos));
-        if (line.isPresent()) {
-            Line spells = line.get();
-            long[] need = spells.need.elements();
-            for (int i = 0, size = spells.need.size(); i < size; i++) {
-                if (need[i] > amount) {
-                    replay(limiter, spells.keys.getInt(i), spells.from.getInt(i), spells.to.getInt(i), skips, losses);
+        BusyPeriods periods = Capacities.unlimited(onNode)
+                .map(each -> periods(each, shiftNanos))
+                .orElse(null);
+        if (periods != null) {
+            long[] need = periods.need.elements();
+            for (int i = 0, size = periods.need.size(); i < size; i++) {
+                if (need[i] > capacity) {
+                    int key = periods.keys.getInt(i);
+                    replay(limiter, key, periods.from.getInt(i), periods.to.getInt(i), skips, losses);
                 }
             }
         } else {
@@ -154,54 +152,54 @@ final class KeyRuns implements Evaluator {
             }
         }
         progress.advanced(requests.timeNanos.length);
-        return losses.values(requests.sent);
+        return losses.figures(requests.sent);
     }
 
-    /** Buckets that differ only in their ascending capacities go through each spell together. */
-    @Override
-    public List<double[]> measureAll(List<Spec<Algorithm>> given, Progress progress) {
-        List<Spec<Algorithm>> specs =
+    /** Buckets that differ only in their ascending capacities go through each busy period together. */
+    List<Figures> measureAll(List<Spec<Algorithm>> given, Progress progress) {
+        List<Spec<Algorithm>> onNode =
                 given.stream().map(each -> policy.limiterOnNode(Rule.of(each))).toList();
-        long[] amounts = specs.stream().mapToLong(Evaluator::amount).toArray();
-        List<Optional<Spec<Algorithm>>> boundless =
-                specs.stream().map(Evaluator::boundless).distinct().toList();
-        boolean ascending = IntStream.range(1, amounts.length).allMatch(i -> amounts[i - 1] <= amounts[i]);
-        Optional<BucketRow> row = boundless.size() == 1 && ascending && requests.mixed.isEmpty()
-                ? boundless.get(0).flatMap(line -> BucketRow.of(line, amounts, requests))
-                : Optional.empty();
+        long[] capacities = onNode.stream().mapToLong(Capacities::of).toArray();
+        List<Optional<Spec<Algorithm>>> unlimited =
+                onNode.stream().map(Capacities::unlimited).distinct().toList();
+        boolean ascending = IntStream.range(1, capacities.length).allMatch(i -> capacities[i - 1] <= capacities[i]);
+        Optional<BucketRow> row = unlimited
+                .get(0)
+                .filter(unused -> unlimited.size() == 1 && ascending && requests.mixed.isEmpty())
+                .flatMap(limiter -> BucketRow.of(Capacities.shape(limiter), capacities, requests));
         if (row.isEmpty()) {
-            return Evaluator.super.measureAll(given, progress);
-        }
-        List<LossCounts> losses =
-                offer(row.get(), amounts, line(boundless.get(0).orElseThrow(), 0), progress);
-        return losses.stream().map(each -> each.values(requests.sent)).toList();
-    }
-
-    private List<LossCounts> offer(BucketRow row, long[] amounts, Line spells, Progress progress) {
-        List<LossCounts> losses =
-                Stream.generate(LossCounts::new).limit(amounts.length).toList();
-        int widest = 0;
-        for (int i = 0, size = spells.need.size(); i < size; i++) {
-            int from = spells.from.getInt(i);
-            int buckets = 0;
-            while (buckets < amounts.length && amounts[buckets] < spells.need.getLong(i)) {
-                buckets++;
-            }
-            if (buckets > 0) {
-                row.offer(requests, from, spells.to.getInt(i), buckets);
-            }
-            widest = Math.max(widest, buckets);
-            if (i + 1 == size || spells.keys.getInt(i + 1) != spells.keys.getInt(i)) {
-                // Each of these buckets was too small for one of the key's spells, and so refused something.
-                for (int bucket = 0; bucket < widest; bucket++) {
-                    losses.get(bucket).add(requests.client[from], requests.kind[from], row.refused[bucket]);
-                    row.refused[bucket] = 0;
-                }
-                widest = 0;
-            }
+            return given.parallelStream()
+                    .map(each -> measure(each, 0, progress))
+                    .toList();
         }
         progress.advanced(requests.timeNanos.length);
-        return losses;
+        return offer(row.get(), capacities, periods(unlimited.get(0).orElseThrow(), 0));
+    }
+
+    private List<Figures> offer(BucketRow row, long[] capacities, BusyPeriods periods) {
+        List<LossCounts> losses =
+                Stream.generate(LossCounts::new).limit(capacities.length).toList();
+        int mostTooSmall = 0;
+        for (int i = 0, size = periods.need.size(); i < size; i++) {
+            int from = periods.from.getInt(i);
+            int tooSmall = 0;
+            while (tooSmall < capacities.length && capacities[tooSmall] < periods.need.getLong(i)) {
+                tooSmall++;
+            }
+            if (tooSmall > 0) {
+                row.offer(requests, from, periods.to.getInt(i), tooSmall);
+            }
+            mostTooSmall = Math.max(mostTooSmall, tooSmall);
+            if (i + 1 == size || periods.keys.getInt(i + 1) != periods.keys.getInt(i)) {
+                // Each of these buckets was too small for one of the key's busy periods, and so rejected something.
+                for (int bucket = 0; bucket < mostTooSmall; bucket++) {
+                    losses.get(bucket).add(requests.client[from], requests.kind[from], row.rejected[bucket]);
+                    row.rejected[bucket] = 0;
+                }
+                mostTooSmall = 0;
+            }
+        }
+        return losses.stream().map(each -> each.figures(requests.sent)).toList();
     }
 
     private void replay(Limiter limiter, int key, int from, int to, boolean skips, LossCounts losses) {
@@ -231,16 +229,17 @@ final class KeyRuns implements Evaluator {
     }
 
     /**
-     * With equal costs, these limiters pass as many of a key's requests as any choice that keeps their limit could, and
-     * a higher limit only widens that choice. With mixed costs, one more token can admit a large request that then
-     * shuts out several small ones.
+     * Whether losses provably never grow with the capacity. If all costs are 1, these limiters pass the largest possible number
+     * of a key's requests, and more capacity cannot make that number smaller. With mixed costs, one more token can admit a large
+     * request that then shuts out several small ones.
      */
-    @Override
-    public boolean monotonic(Spec<Algorithm> limiter) {
+    boolean monotonic(Spec<Algorithm> limiter) {
+        Shape shape = Capacities.shape(limiter);
+        boolean estimates = shape instanceof Shape.Window window && window.counting() == Shape.Counting.WEIGHTED;
         return requests.largestCost == 1
                 && requests.mixed.isEmpty()
-                && Textbook.forgets(limiter)
-                && Textbook.ignoresRejections(limiter)
-                && !(limiter.type() instanceof SlidingCounter);
+                && shape.forgets()
+                && shape.ignoresRejections()
+                && !estimates;
     }
 }

@@ -1,7 +1,6 @@
 package dev.ratelab.analysis.tune.trial;
 
 import dev.ratelab.analysis.tune.study.Measure;
-import java.util.Arrays;
 import java.util.BitSet;
 
 /** Counts the requests that are lost because of the tuned rule. */
@@ -19,7 +18,7 @@ final class LossCounts {
         }
     }
 
-    /** Takes back one lost request, which may be the last that its client had. */
+    /** Takes back one lost request. {@code last} says that its client now has no other loss. */
     void remove(int client, int kind, boolean last) {
         lost[kind]--;
         if (last) {
@@ -28,28 +27,29 @@ final class LossCounts {
         }
     }
 
-    /** A request that is lost for another reason. It is not the rule's loss, but it is not admitted abuse either. */
+    /**
+     * Counts a request that is lost for another reason. It is not the rule's loss, but it is not admitted abuse either.
+     */
     void addOther(int kind) {
         abuseStoppedByOthers += kind == RequestCounts.ABUSIVE ? 1 : 0;
     }
 
-    /** A {@link Trial}'s values. The timed ones are left unmeasured, and so is any that no request could count in. */
-    double[] values(RequestCounts sent) {
-        double[] values = new double[Measure.COUNT];
-        Arrays.fill(values, Double.NaN);
+    /** The figures that follow from these losses. The timed measures are left unmeasured. */
+    Figures figures(RequestCounts sent) {
+        Figures figures = new Figures();
         long legitimate = lost[RequestCounts.LEGITIMATE] + lost[RequestCounts.PROTECTED];
         long abuse = sent.all(RequestCounts.ABUSIVE);
-        // Zero out of zero is NaN.
-        values[Measure.REJECTED.ordinal()] = (double) (legitimate + lost[RequestCounts.ABUSIVE]) / sent.matched();
-        values[Measure.LEGITIMATE_REJECTED.ordinal()] = (double) legitimate / sent.matchedLegitimate();
-        values[Measure.ABUSE_ADMITTED.ordinal()] =
-                (double) (abuse - lost[RequestCounts.ABUSIVE] - abuseStoppedByOthers) / abuse;
+        long abuseLost = lost[RequestCounts.ABUSIVE];
+        // A share of no requests is NaN, which means that it was not measured.
+        figures.set(Measure.REJECTED, (double) (legitimate + abuseLost) / sent.matched());
+        figures.set(Measure.LEGITIMATE_REJECTED, (double) legitimate / sent.matchedLegitimate());
+        figures.set(Measure.ABUSE_ADMITTED, (double) (abuse - abuseLost - abuseStoppedByOthers) / abuse);
         if (sent.matched() > 0) {
-            values[Measure.CLIENTS_AFFECTED.ordinal()] = clientCount;
+            figures.set(Measure.CLIENTS_AFFECTED, clientCount);
         }
         if (sent.all(RequestCounts.PROTECTED) > 0) {
-            values[Measure.PROTECTED_REJECTED.ordinal()] = (double) lost[RequestCounts.PROTECTED];
+            figures.set(Measure.PROTECTED_REJECTED, (double) lost[RequestCounts.PROTECTED]);
         }
-        return values;
+        return figures;
     }
 }

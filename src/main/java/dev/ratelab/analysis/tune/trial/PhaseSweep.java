@@ -1,58 +1,63 @@
 package dev.ratelab.analysis.tune.trial;
 
-import dev.ratelab.analysis.Textbook;
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.limiter.window.FixedWindow;
+import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Spec;
 import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrays;
 
 /**
- * The exact worst losses of a lone fixed window over every phase of the clock, where all requests cost the same.
+ * Finds the exact worst losses of a lone fixed window over every phase of the clock, if all requests cost the same.
  *
- * <p>If n requests fit a window, a request is rejected exactly when no edge lies between it and the nth before it. So
- * as the edges move through one window's length, its fate changes only where they pass those two requests.
+ * <p>Suppose that n requests fit in a window. Then a request is rejected exactly when no edge lies between it and the
+ * nth request before it. As the edges move through one window's length, its verdict flips only where they pass those
+ * two requests. The sweep sorts these events by phase and keeps a running count.
  */
 final class PhaseSweep {
     private final RequestsByKey requests;
     private final long windowNanos;
-    private final long fitting;
+    private final long requestsPerWindow;
     private final long fromNanos;
     private final LossCounts losses = new LossCounts();
     private final Int2IntOpenHashMap lostByClient = new Int2IntOpenHashMap();
 
-    /** Where in the window each change lies. */
+    /** The phase of each event. */
     private final LongArrayList phasesNanos = new LongArrayList();
 
-    /** The index of the request that each change lets pass. For one that it rejects, the complement of the index. */
-    private final LongArrayList changes = new LongArrayList();
+    /**
+     * For each event, the index of the request that starts to pass, or the complement of the index of one that starts
+     * to fail.
+     */
+    private final LongArrayList events = new LongArrayList();
 
     private PhaseSweep(RequestsByKey requests, Spec<Algorithm> limiter, long fromNanos) {
         this.requests = requests;
         this.fromNanos = fromNanos;
-        windowNanos = limiter.settings().get(Algorithm.WINDOW);
-        fitting = Evaluator.amount(limiter) / requests.largestCost;
+        windowNanos = ((Shape.Window) Capacities.shape(limiter)).lengthNanos();
+        requestsPerWindow = Capacities.of(limiter) / requests.largestCost;
     }
 
     static boolean suits(Spec<Algorithm> limiter) {
-        return limiter.type() instanceof FixedWindow && Textbook.forgets(limiter);
+        return Capacities.shape(limiter) instanceof Shape.Window window
+                && window.counting() == Shape.Counting.CLOCK
+                && window.forgets();
     }
 
-    /** A {@link Trial}'s values, each at its own worst phase. Only requests from {@code fromNanos} on are counted. */
-    static double[] measure(RequestsByKey requests, Spec<Algorithm> limiter, long fromNanos) {
+    /** Each figure at its own worst phase. Only the requests from {@code fromNanos} on are counted. */
+    static Figures measure(RequestsByKey requests, Spec<Algorithm> limiter, long fromNanos) {
         PhaseSweep sweep = new PhaseSweep(requests, limiter, fromNanos);
         for (int key = 0; key < requests.keys(); key++) {
-            if (requests.starts[key + 1] - requests.starts[key] > sweep.fitting) {
-                sweep.listChanges(requests.starts[key], requests.starts[key + 1], requests.mixed.get(key));
+            if (requests.starts[key + 1] - requests.starts[key] > sweep.requestsPerWindow) {
+                sweep.listEvents(requests.starts[key], requests.starts[key + 1], requests.mixed.get(key));
             }
         }
         return sweep.worst();
     }
 
-    /** Also counts the losses with an edge at time zero, which the sweep starts from. */
-    private void listChanges(int from, int to, boolean mixed) {
-        int n = (int) fitting;
+    /** Lists one key's events, and counts its losses with an edge at time zero, where the sweep starts. */
+    private void listEvents(int from, int to, boolean mixed) {
+        int n = (int) requestsPerWindow;
         for (int i = from; i < to; i++) {
             boolean atRisk = i - from >= n && atRisk(i, n);
             boolean laterAtRisk = to - i > n && atRisk(i + n, n);
@@ -63,15 +68,15 @@ final class PhaseSweep {
             if (atRisk && phaseNanos >= requests.timeNanos[i] - requests.timeNanos[i - n]) {
                 reject(i);
             }
-            // One loss in place of another changes no figure, if the two requests are alike.
+            // If one request starts to fail as another of the same client and kind starts to pass, no figure moves.
             boolean cancels = atRisk && laterAtRisk && !mixed;
             if (atRisk && !cancels) {
                 phasesNanos.add(phaseNanos);
-                changes.add(~i);
+                events.add(~i);
             }
             if (laterAtRisk && !cancels) {
                 phasesNanos.add(phaseNanos);
-                changes.add(i + n);
+                events.add(i + n);
             }
         }
     }
@@ -82,20 +87,20 @@ final class PhaseSweep {
         return nanos - requests.timeNanos[index - n] < windowNanos && nanos >= fromNanos;
     }
 
-    private double[] worst() {
-        // At one phase the rejections sort first, so no count goes below zero.
-        LongArrays.radixSort(phasesNanos.elements(), changes.elements(), 0, changes.size());
-        double[] worst = losses.values(requests.sent);
-        for (int i = 0; i < changes.size(); i++) {
-            int change = (int) changes.getLong(i);
-            if (change < 0) {
-                reject(~change);
+    private Figures worst() {
+        // Within one phase the rejections sort first, so no count goes below zero.
+        LongArrays.radixSort(phasesNanos.elements(), events.elements(), 0, events.size());
+        Figures worst = losses.figures(requests.sent);
+        for (int i = 0; i < events.size(); i++) {
+            int event = (int) events.getLong(i);
+            if (event < 0) {
+                reject(~event);
             } else {
-                int client = requests.client[change];
-                losses.remove(client, requests.kind[change], lostByClient.addTo(client, -1) == 1);
+                int client = requests.client[event];
+                losses.remove(client, requests.kind[event], lostByClient.addTo(client, -1) == 1);
             }
-            if (i + 1 == changes.size() || phasesNanos.getLong(i + 1) != phasesNanos.getLong(i)) {
-                worst = Trial.worse(worst, losses.values(requests.sent));
+            if (i + 1 == events.size() || phasesNanos.getLong(i + 1) != phasesNanos.getLong(i)) {
+                worst = worst.worse(losses.figures(requests.sent));
             }
         }
         return worst;

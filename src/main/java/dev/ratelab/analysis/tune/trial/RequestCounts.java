@@ -15,13 +15,13 @@ final class RequestCounts {
     private final long[] all = new long[KINDS];
     private final long[] matched = new long[KINDS];
 
-    /** Each caller's kind, below {@link #KINDS}. */
+    /** The kind of each caller: legitimate, protected or abusive. */
     static byte[] kinds(Traffic traffic, Goals goals) {
         List<String> tiers = goals.protectedTiers();
         byte[] kinds = new byte[traffic.callers()];
         for (int caller = 0; caller < kinds.length; caller++) {
-            kinds[caller] = (byte)
-                    (traffic.abusive(caller) ? ABUSIVE : tiers.contains(traffic.tier(caller)) ? PROTECTED : LEGITIMATE);
+            int ifNotAbusive = tiers.contains(traffic.tier(caller)) ? PROTECTED : LEGITIMATE;
+            kinds[caller] = (byte) (traffic.abusive(caller) ? ABUSIVE : ifNotAbusive);
         }
         return kinds;
     }

@@ -4,6 +4,7 @@ import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Progress;
 import dev.ratelab.runtime.ActiveRule;
 import dev.ratelab.runtime.Attempt;
+import dev.ratelab.runtime.Balancer;
 import dev.ratelab.runtime.PolicyRuntime;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.traffic.Traffic;
@@ -12,10 +13,10 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.IntSummaryStatistics;
 
-/** The requests that a rule matches, regrouped so that each key's lie together in time order. Threads share it. */
+/** The requests that a rule matches, sorted by key and then by time. It never changes, so threads can share it. */
 final class RequestsByKey {
 
-    /** A key's requests run from its start to the next key's. */
+    /** For each key, the index of its first request. One more entry marks the end of the last key. */
     final int[] starts;
 
     final long[] timeNanos;
@@ -29,7 +30,7 @@ final class RequestsByKey {
     /** The keys whose requests differ in their client or their kind. */
     final BitSet mixed = new BitSet();
 
-    /** The requests from {@code fromNanos} on, those that the rule does not match included. */
+    /** Counts the requests from {@code fromNanos} on, including those that the rule does not match. */
     final RequestCounts sent = new RequestCounts();
 
     final int smallestCost;
@@ -49,7 +50,7 @@ final class RequestsByKey {
                 counts.elements()[slot]++;
             }
         });
-        // Keys that sent nothing are dropped, and each count becomes the place of that key's next request.
+        // Slots without requests get no key. Each count is replaced by the index for that key's next request.
         starts = new int[(int) counts.intStream().filter(count -> count > 0).count() + 1];
         int[] next = counts.elements();
         for (int slot = 0, key = 0; slot < counts.size(); slot++) {
@@ -83,11 +84,8 @@ final class RequestsByKey {
 
     /** Whether the requests are known ahead, and the heap has room for this many copies of them. */
     static boolean canHold(Traffic traffic, int copies) {
-        return traffic.crowds().isEmpty()
-                && traffic.expected()
-                        < Math.min(
-                                InputLimits.LOGGED_REQUESTS,
-                                Runtime.getRuntime().maxMemory() / 100 / copies);
+        long most = Math.min(InputLimits.LOGGED_REQUESTS, Runtime.getRuntime().maxMemory() / 100 / copies);
+        return traffic.crowds().isEmpty() && traffic.expected() < most;
     }
 
     private boolean differ(int from, int to) {
@@ -107,12 +105,12 @@ final class RequestsByKey {
     }
 
     private static void forEach(RunSetup setup, int ruleIndex, Progress progress, Visitor visitor) {
-        PolicyRuntime gate = new PolicyRuntime(setup.bound());
-        ActiveRule layer = gate.layers().get(ruleIndex);
-        boolean countsCost = layer.rule().countsCost();
+        Balancer balancer = new Balancer(setup.policy(), setup.bound().seed());
+        ActiveRule rule = new PolicyRuntime(setup.bound()).rule(ruleIndex);
+        boolean countsCost = rule.rule().countsCost();
         FirstAttempts.forEach(setup, progress, attempt -> {
-            gate.route(attempt);
-            visitor.visit(layer.slot(attempt), attempt, countsCost ? attempt.cost : (int) layer.cost(attempt));
+            balancer.route(attempt);
+            visitor.visit(rule.slot(attempt), attempt, countsCost ? attempt.cost : (int) rule.cost(attempt));
         });
     }
 }

@@ -1,91 +1,128 @@
 package dev.ratelab.analysis.tune.trial;
 
-import dev.ratelab.analysis.Textbook;
-import dev.ratelab.analysis.tune.study.Goals;
 import dev.ratelab.analysis.tune.study.Measure;
 import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.analysis.tune.study.TunedRule;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
+import dev.ratelab.limiter.Shape;
+import dev.ratelab.model.Change;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.Part;
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.Rate;
 import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.RunSetup;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
+import dev.ratelab.traffic.Weighted;
 import it.unimi.dsi.fastutil.longs.Long2LongOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongOpenHashSet;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
-/** What the traffic asks of the tuned rule, whatever its setting. */
+/** What the traffic asks of the tuned rule, whatever its setting: how many requests there are, and how large. */
 public final class TrafficProfile {
-    /** A request that costs this many times the mean is large. All such requests could be lost within a goal's share. */
+    /** A request that costs this many times the mean is large. A goal's share alone could let all such requests be lost. */
     private static final int LARGE_TIMES_MEAN = 10;
 
-    /** A bucket that refills only just faster than it is used would fill too slowly to matter. */
+    /** A bucket must refill this much faster than ordinary requests empty it, or it would take too long to fill. */
     private static final double REFILL_MARGIN = 1.1;
 
     private final TunedRule target;
     private final RequestCounts sent = new RequestCounts();
-    private final Set<String> protectedTiers;
-    private long largestCost = 1;
+
+    /** The most that the rule charges a legitimate request, in each of its {@link Rule#stages}. */
+    private final long[] largestCosts;
+
     private long legitimateCost;
 
-    /** What the busiest key that sends a large request takes with its ordinary ones. */
+    /** Among the keys that send a large request, the highest rate of ordinary ones. */
     private final double ordinaryCostPerNano;
 
-    public TrafficProfile(TunedRule target, Traffic traffic, Goals goals, Progress progress) {
-        this.target = target;
+    /** Refuses a study that every setting would pass only because the traffic has nothing to measure it on. */
+    TrafficProfile(Study study, Traffic traffic, Progress progress) {
+        target = study.target();
         RunSetup setup = target.setup(traffic);
-        LossAttribution blame = new LossAttribution(setup, target.ruleIndex());
-        byte[] kinds = RequestCounts.kinds(traffic, goals);
+        LossAttribution attribution = new LossAttribution(setup, target.ruleIndex());
+        byte[] kinds = RequestCounts.kinds(traffic, study.goals());
+        List<Rule> stages = target.rule().stages();
+        long[] endsNanos = LongStream.concat(
+                        target.rule().changes().stream().mapToLong(Change::atNanos), LongStream.of(Durations.NEVER))
+                .toArray();
+        largestCosts = new long[stages.size()];
+        List<BitSet> matchedCallers =
+                Stream.generate(BitSet::new).limit(stages.size()).toList();
         BitSet protectedCallers = new BitSet();
-        BitSet matchedCallers = new BitSet();
+        int[] stage = {0};
         FirstAttempts.forEach(setup, progress, attempt -> {
+            while (attempt.timeNanos >= endsNanos[stage[0]]) {
+                stage[0]++;
+            }
             int kind = kinds[attempt.caller];
-            boolean matched = blame.matches(attempt);
+            boolean matched = attribution.matches(attempt);
             sent.add(kind, matched);
             if (kind == RequestCounts.PROTECTED) {
                 protectedCallers.set(attempt.caller);
             }
             if (matched && kind != RequestCounts.ABUSIVE) {
-                matchedCallers.set(attempt.caller);
-                largestCost = Math.max(largestCost, attempt.cost);
+                matchedCallers.get(stage[0]).set(attempt.caller);
+                largestCosts[stage[0]] = Math.max(largestCosts[stage[0]], attempt.cost);
                 legitimateCost += attempt.cost;
             }
         });
+        check(study, traffic, protectedCallers.stream().mapToObj(traffic::tier).collect(Collectors.toSet()));
         double largeCost = LARGE_TIMES_MEAN * (double) legitimateCost / sent.matchedLegitimate();
-        ordinaryCostPerNano =
-                largestCost >= largeCost && !target.rule().settings().has(Rule.COST)
-                        ? (double) ordinaryCost(setup, blame, largeCost, progress)
-                                / Math.max(Durations.SECOND, traffic.endNanos() - traffic.firstNanos())
-                        : 0;
-        protectedTiers = protectedCallers.stream().mapToObj(traffic::tier).collect(Collectors.toSet());
-        // A rare cost in a source's mix counts even if this seed did not draw it.
-        matchedCallers.stream()
-                .mapToObj(traffic::emitter)
-                .distinct()
-                .flatMap(emitter -> emitter.source().settings().get(Source.COST).stream())
-                .forEach(cost -> largestCost = Math.max(largestCost, cost.value()));
-        largestCost = target.rule().settings().find(Rule.COST).orElse(largestCost);
+        long lengthNanos = Math.max(Durations.SECOND, traffic.endNanos() - traffic.firstNanos());
+        ordinaryCostPerNano = largestCost() >= largeCost
+                ? (double) ordinaryCost(setup, attribution, largeCost, progress) / lengthNanos
+                : 0;
+        for (int i = 0; i < stages.size(); i++) {
+            long inMixes = largestInMixes(traffic, matchedCallers.get(i), i == 0 ? 0 : endsNanos[i - 1], endsNanos[i]);
+            largestCosts[i] = stages.get(i).dryRun()
+                    ? 1
+                    : stages.get(i).settings().find(Rule.COST).orElse(Math.max(largestCosts[i], inMixes));
+        }
     }
 
-    private static long ordinaryCost(RunSetup setup, LossAttribution blame, double largeCost, Progress progress) {
+    /** A rare cost in a source's mix counts even if this seed did not draw it. */
+    private static long largestInMixes(Traffic traffic, BitSet callers, long fromNanos, long untilNanos) {
+        long largest = 1;
+        for (Source source : callers.stream()
+                .mapToObj(traffic::emitter)
+                .distinct()
+                .map(each -> each.source())
+                .toList()) {
+            List<Part.Stage> stages = source.timeline();
+            for (int i = 0; i < stages.size() && stages.get(i).fromNanos() < untilNanos; i++) {
+                if (i + 1 == stages.size() || stages.get(i + 1).fromNanos() > fromNanos) {
+                    largest = stages.get(i).settings().get(Source.COST).stream()
+                            .map(Weighted::value)
+                            .reduce(largest, Math::max);
+                }
+            }
+        }
+        return largest;
+    }
+
+    private static long ordinaryCost(RunSetup setup, LossAttribution attribution, double largeCost, Progress progress) {
         Long2LongOpenHashMap costByKey = new Long2LongOpenHashMap();
         LongOpenHashSet sendsLarge = new LongOpenHashSet();
         FirstAttempts.forEach(setup, progress, attempt -> {
-            if (blame.matches(attempt) && !setup.traffic().abusive(attempt.caller)) {
+            if (attribution.matches(attempt) && !setup.traffic().abusive(attempt.caller)) {
                 if (attempt.cost >= largeCost) {
-                    sendsLarge.add(blame.key(attempt));
+                    sendsLarge.add(attribution.key(attempt));
                 } else {
-                    costByKey.addTo(blame.key(attempt), attempt.cost);
+                    costByKey.addTo(attribution.key(attempt), attempt.cost);
                 }
             }
         });
@@ -102,66 +139,68 @@ public final class TrafficProfile {
 
     /** The most that the rule charges a legitimate request. */
     public long largestCost() {
-        return largestCost;
+        return Arrays.stream(largestCosts).max().orElseThrow();
     }
 
-    /** Whether a legitimate request could never fit this setting, however long its client waited. */
-    public boolean isLockedOutBy(Spec<Algorithm> limiter) {
-        if (largestCost == 1) {
+    boolean isLockedOutBy(Spec<Algorithm> limiter) {
+        if (largestCost() == 1) {
             return false;
         }
-        Spec<Algorithm> onNode = target.policy().limiterOnNode(Rule.of(limiter));
-        // A bucket that starts above its capacity has room only once.
-        if (Textbook.amount(onNode.type()).isPresent()) {
-            return roomBesideOrdinaryRequests(onNode) < largestCost;
-        }
-        Limiter fresh = onNode.type().create(onNode.settings(), new Limiter.Context(1, 0));
-        return fresh.waitNanos(0, 0, largestCost) == Durations.NEVER;
+        List<Rule> stages = target.rule().with(limiter).stages();
+        return IntStream.range(0, stages.size())
+                .anyMatch(i -> largestCosts[i] > 1 && neverFits(stages.get(i), largestCosts[i]));
     }
 
-    /** A key's ordinary requests hold a part of a window all the time, and keep a bucket from filling unless it refills faster. */
-    private long roomBesideOrdinaryRequests(Spec<Algorithm> onNode) {
-        double costPerNano = ordinaryCostPerNano / target.policy().stores();
-        Rate rate = onNode.type().stated(onNode.settings()).orElseThrow();
-        if (onNode.settings().has(Algorithm.WINDOW)) {
-            return Evaluator.amount(onNode) - (long) (costPerNano * rate.periodNanos());
+    private boolean neverFits(Rule rule, long cost) {
+        Spec<Algorithm> onNode = target.policy().limiterOnNode(rule);
+        if (onNode.type().capacityParam().isEmpty()) {
+            return onNode.type()
+                            .create(onNode.settings(), new Limiter.Context(1, 0))
+                            .waitNanos(0, 0, cost)
+                    == Durations.NEVER;
         }
-        return rate.perNano() >= REFILL_MARGIN * costPerNano ? Evaluator.amount(onNode) : 0;
+        // A key's ordinary requests always hold a part of a window, and keep a bucket low unless it refills faster.
+        double costPerNano = rule.settings().has(Rule.COST)
+                ? 0
+                : ordinaryCostPerNano / target.policy().stores();
+        Shape shape = Capacities.shape(onNode);
+        if (shape instanceof Shape.Window window) {
+            return window.capacity() - (long) (costPerNano * window.lengthNanos()) < cost;
+        }
+        return shape.capacity() < cost
+                || shape.stated()
+                        .filter(rate -> rate.perNano() < REFILL_MARGIN * costPerNano)
+                        .isPresent();
     }
 
-    /** Refuses a question that every setting would pass only because the traffic has nothing to measure it on. */
-    public void check(Study study, Traffic traffic) {
-        String rule = "the rule " + Words.quote(target.title());
-        refuseIf(sent.all() == 0, "the traffic has no requests to tune on");
-        refuseIf(sent.matched() == 0, rule + " matches no request, so its settings change nothing");
+    private void check(Study study, Traffic traffic, Set<String> protectedTiers) {
+        String rule = Words.quote(target.title());
+        refuseIf(sent.all() == 0, "analysis.tune.study.noRequests");
+        refuseIf(sent.matched() == 0, "analysis.tune.study.noMatch", rule);
         List<String> tiers =
                 traffic.tiers().stream().filter(tier -> !tier.isEmpty()).toList();
         for (String tier : study.goals().protectedTiers()) {
-            refuseIf(tiers.isEmpty(), "no tier can be protected, because the traffic has none");
+            refuseIf(tiers.isEmpty(), "analysis.tune.study.noTiers");
             if (!tiers.contains(tier)) {
-                throw Words.unknown("tier", tier, tiers);
+                throw Words.unknown(Message.of("analysis.tune.study.tier"), tier, tiers);
             }
-            refuseIf(
-                    !protectedTiers.contains(tier),
-                    "the tier " + Words.quote(tier) + " cannot be protected, because no legitimate request has it");
+            refuseIf(!protectedTiers.contains(tier), "analysis.tune.study.tierNotLegitimate", Words.quote(tier));
         }
         refuseIf(
                 study.asksAbout(Measure.PROTECTED_REJECTED) && protectedTiers.isEmpty(),
-                "protected requests cannot be counted until a goal names the tiers to protect");
+                "analysis.tune.study.noProtectedTiers");
         refuseIf(
                 study.asksAbout(Measure.ABUSE_ADMITTED) && !hasAbuse(),
-                "abuse cannot be measured, because "
-                        + (traffic.hasAbuse()
-                                ? "no abusive source sends a request"
-                                : "no source is marked \"abusive\""));
+                traffic.hasAbuse() ? "analysis.tune.study.noAbuseSent" : "analysis.tune.study.noAbusiveSource");
         refuseIf(
                 study.asksAbout(Measure.LEGITIMATE_REJECTED) && sent.matchedLegitimate() == 0,
-                "legitimate losses cannot be measured, because " + rule + " matches only abusive requests");
+                "analysis.tune.study.onlyAbuse",
+                rule);
     }
 
-    private static void refuseIf(boolean condition, String reason) {
+    private static void refuseIf(boolean condition, String key, Object... arguments) {
         if (condition) {
-            throw new InputException(reason);
+            throw InputException.of(key, arguments);
         }
     }
 }

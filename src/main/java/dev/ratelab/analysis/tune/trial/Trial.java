@@ -1,80 +1,78 @@
 package dev.ratelab.analysis.tune.trial;
 
+import dev.ratelab.analysis.tune.study.Goals;
 import dev.ratelab.analysis.tune.study.Measure;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Spec;
-import java.util.Arrays;
+import dev.ratelab.text.Message;
 import java.util.List;
-import java.util.stream.Collectors;
 
-/** One setting of the tuned rule, and what runs with it gave. */
+/** One setting of the tuned rule, and the figures that were measured with it. */
 public final class Trial {
     private final Spec<Algorithm> limiter;
-
-    /** For each of the traffic's {@link Traffic#ends}, the values by {@link Measure}; NaN where one was not measured. */
-    private final List<double[]> ends;
-
-    private final double[] worst;
+    private final List<Figures> atEachEnd;
+    private final Figures worst;
     private final boolean locksOut;
 
-    Trial(Spec<Algorithm> limiter, List<double[]> ends, boolean locksOut) {
+    /** There are figures for each of the traffic's {@link Traffic#ends}. */
+    Trial(Spec<Algorithm> limiter, List<Figures> atEachEnd, boolean locksOut) {
         this.limiter = limiter;
-        this.ends = ends;
+        this.atEachEnd = atEachEnd;
         this.locksOut = locksOut;
-        worst = ends.stream().reduce(Trial::worse).orElseThrow();
-    }
-
-    /** The higher of each pair of values. */
-    static double[] worse(double[] some, double[] others) {
-        double[] values = new double[some.length];
-        Arrays.setAll(values, i -> Math.max(some[i], others[i]));
-        return values;
+        worst = atEachEnd.stream().reduce(Figures::worse).orElseThrow();
     }
 
     public Spec<Algorithm> limiter() {
         return limiter;
     }
 
-    /** Whether some legitimate request could never fit. Such a setting does not meet any goals. */
+    /** Whether some legitimate request could never fit. Such a setting never meets the goals. */
     public boolean locksOut() {
         return locksOut;
     }
 
-    /** The value that a goal is held against, which is that of the worse end of a range. */
+    /** The figures that are compared with the goals. Where a figure is a range, this has its worse end. */
+    public Figures figures() {
+        return worst;
+    }
+
     public double value(Measure measure) {
-        return worst[measure.ordinal()];
+        return worst.get(measure);
     }
 
     /** The value at each end of the range that a log of whole seconds leaves open, or the only value. */
     public double[] range(Measure measure) {
-        return ends.stream().mapToDouble(values -> values[measure.ordinal()]).toArray();
+        return atEachEnd.stream().mapToDouble(figures -> figures.get(measure)).toArray();
     }
 
     public boolean has(Measure measure) {
         return !Double.isNaN(value(measure));
     }
 
-    public double[] values() {
-        return worst;
+    public boolean meets(Goals goals) {
+        return !locksOut && missed(goals).isEmpty();
     }
 
-    List<double[]> ends() {
-        return ends;
+    /** A goal that could not be measured counts as missed. */
+    public List<Measure> missed(Goals goals) {
+        return goals.measures().stream()
+                .filter(measure -> !has(measure) || value(measure) > goals.most(measure))
+                .toList();
     }
 
-    public boolean sameFigures(Trial other) {
-        return Arrays.equals(worst, other.worst);
+    public Message format(Measure measure) {
+        return has(measure)
+                ? Numbers.valueOrRange(range(measure), measure::format)
+                : Message.of("analysis.tune.measures.notMeasured");
     }
 
-    public String format(Measure measure) {
-        return Numbers.range(range(measure), measure::format);
-    }
-
-    /** "0.4% of requests rejected and a longest wait of 120 ms". */
-    public String describe(List<Measure> measures) {
-        return measures.stream()
-                .map(measure -> has(measure) ? measure.phrase(format(measure)) : "no figure for " + measure.label())
-                .collect(Collectors.joining(" and "));
+    /** For example, "0.4% of requests rejected and a longest wait of 120 ms". */
+    public Message describe(List<Measure> measures) {
+        return Message.allOf(measures.stream()
+                .map(measure -> has(measure)
+                        ? measure.withAmount(format(measure), value(measure))
+                        : Message.of("analysis.tune.measures.noFigure", measure.label()))
+                .toList());
     }
 }

@@ -14,138 +14,168 @@ import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
-/** Tries settings of one rule on one traffic, at both of its {@link Traffic#ends}, by the quickest way that is exact. */
+/**
+ * Tries settings of the tuned rule on one traffic, at both of its {@link Traffic#ends}. It takes the quickest way that gives
+ * the same figures as plain runs. Any number of threads may use it at once.
+ */
 public final class TrialRunner {
     /**
      * What the trials are for.
      *
      * @param timed whether peaks, waits and latency are measured too
-     * @param searches whether many settings are tried, so that preparing for them pays
-     * @param fromNanos earlier attempts are decided, and so warm the limiter up, but are not counted
+     * @param manySettings whether so many settings are tried that it pays to group the requests by key first
+     * @param fromNanos earlier attempts are decided, so that the limiter is warm, but they are not counted
      */
-    public record Purpose(boolean timed, boolean searches, long fromNanos) {
-        public static Purpose search(boolean timed) {
-            return new Purpose(timed, true, 0);
-        }
+    record Purpose(boolean timed, boolean manySettings, long fromNanos) {}
 
-        public static Purpose check(boolean timed, long fromNanos) {
-            return new Purpose(timed, false, fromNanos);
-        }
-    }
+    private final Study study;
+    private final TrafficProfile profile;
+    private final Traffic traffic;
+    private final Purpose purpose;
+    private final Progress progress;
+    private List<WorstPhase> ends = List.of();
 
-    public final Purpose purpose;
+    /** Whether every node runs the limiter as it is written for the whole run. Only then is there a least capacity. */
+    private final boolean runsAsWritten;
 
-    private final TrafficProfile demand;
-    private final Supplier<List<WorstPhase>> maker;
-    private @Nullable List<WorstPhase> made;
+    /** The least capacity that rejects nothing, by the limiter's {@link Capacities#unlimited} form. */
+    private final Map<Spec<Algorithm>, Long> leastCapacities = new ConcurrentHashMap<>();
 
-    /** Whether the cluster runs the limiter as it is written, so that its room can be read as an amount. */
-    private final boolean asWritten;
+    /** The figures that all capacities from that one up share. */
+    private final Map<Spec<Algorithm>, List<Figures>> withAmpleRoom = new ConcurrentHashMap<>();
 
-    /** By the boundless form of a limiter: the least amount that refuses nothing. Every larger one decides alike. */
-    private final Map<Spec<Algorithm>, Long> leastAmounts = new ConcurrentHashMap<>();
-
-    private final Map<Spec<Algorithm>, List<double[]>> ample = new ConcurrentHashMap<>();
-
-    /** The demand is that of the whole given traffic, even if this traffic is only a part of it. */
-    public TrialRunner(Study study, TrafficProfile demand, Traffic traffic, Purpose use, Progress progress) {
-        this.purpose = use;
-        this.demand = demand;
-        maker = () -> {
-            boolean canRegroup = RequestsByKey.canHold(traffic, traffic.ends().size());
-            return traffic.ends().stream()
-                    .map(end -> new WorstPhase(study, end, demand.requests(), use, canRegroup, progress))
-                    .toList();
-        };
+    private TrialRunner(Study study, TrafficProfile profile, Traffic traffic, Purpose purpose, Progress progress) {
+        this.study = study;
+        this.profile = profile;
+        this.traffic = traffic;
+        this.purpose = purpose;
+        this.progress = progress;
         Settings cluster = study.target().cluster();
-        asWritten = !cluster.get(Cluster.DIVIDE) && !cluster.has(Cluster.FAULTS);
+        runsAsWritten = !cluster.get(Cluster.DIVIDE)
+                && !cluster.has(Cluster.FAULTS)
+                && !study.target().policyChanges();
     }
 
-    /** Made on first use, because regrouping large traffic should not hold up the first picture. */
+    /** Refuses the study if this traffic cannot measure its goals. */
+    public static TrialRunner of(Study study, Traffic traffic, boolean timed, Progress progress) {
+        TrafficProfile profile = new TrafficProfile(study, traffic, progress);
+        return new TrialRunner(study, profile, traffic, new Purpose(timed, true, 0), progress);
+    }
+
+    /** A runner that also measures peaks, waits and latency. */
+    public TrialRunner timed() {
+        return new TrialRunner(study, profile, traffic, new Purpose(true, true, 0), progress);
+    }
+
+    /** A runner for a part of the traffic. It keeps the profile of the whole. */
+    public TrialRunner on(Traffic part) {
+        return new TrialRunner(study, profile, part, purpose, progress);
+    }
+
+    /** A runner that checks a few settings on other traffic, and counts the attempts from this time on. */
+    public TrialRunner checking(Traffic other, long fromNanos) {
+        return new TrialRunner(study, profile, other, new Purpose(purpose.timed(), false, fromNanos), progress);
+    }
+
+    public Traffic traffic() {
+        return traffic;
+    }
+
+    public TrafficProfile profile() {
+        return profile;
+    }
+
+    /** They are made on first use, because grouping large traffic by key must not delay the map's preview. */
     private synchronized List<WorstPhase> ends() {
-        if (made == null) {
-            made = maker.get();
+        if (ends.isEmpty()) {
+            boolean canGroup = RequestsByKey.canHold(traffic, traffic.ends().size());
+            ends = traffic.ends().stream()
+                    .map(end -> new WorstPhase(study, end, profile.requests(), purpose, canGroup, progress))
+                    .toList();
         }
-        return made;
+        return ends;
     }
 
-    /** The verdict is final, but a setting that misses the goals may have worse figures at a phase that was not tried. */
-    public Trial trial(Spec<Algorithm> limiter, Progress progress) {
-        if (leastAmount(limiter, progress).stream().noneMatch(least -> least <= Evaluator.amount(limiter))) {
-            return trial(limiter, measure(limiter, false, progress));
+    /** This settles whether the goals are met. A setting that misses them may be worse at a phase that was not tried. */
+    public Trial trial(Spec<Algorithm> limiter) {
+        if (leastCapacity(limiter).stream().noneMatch(least -> least <= Capacities.of(limiter))) {
+            return new Trial(limiter, measure(limiter, false, progress), locksOut(limiter));
         }
-        Spec<Algorithm> line = Evaluator.boundless(limiter).orElseThrow();
-        if (!ample.containsKey(line)) {
-            ample.put(line, measure(limiter, false, progress));
-        }
-        return trial(limiter, Objects.requireNonNull(ample.get(line)));
+        List<Figures> figures = remembered(
+                withAmpleRoom, Capacities.unlimited(limiter).orElseThrow(), () -> measure(limiter, false, progress));
+        return new Trial(limiter, figures, locksOut(limiter));
     }
 
-    /** With every phase tried, for figures that are reported. */
-    public Trial atEveryPhase(Spec<Algorithm> limiter, Progress progress) {
-        return trial(limiter, measure(limiter, true, progress));
+    /** Unlike {@code computeIfAbsent}, this does not block other threads for the length of a run. */
+    private static <T> T remembered(Map<Spec<Algorithm>, T> known, Spec<Algorithm> key, Supplier<T> run) {
+        T value = Objects.requireNonNullElseGet(known.get(key), run);
+        known.putIfAbsent(key, value);
+        return value;
     }
 
-    private List<double[]> measure(Spec<Algorithm> limiter, boolean inFull, Progress progress) {
+    /** Tries every phase of the clock, for figures that are reported. */
+    public Trial atEveryPhase(Spec<Algorithm> limiter) {
+        return atEveryPhase(limiter, progress);
+    }
+
+    public Trial atEveryPhase(Spec<Algorithm> limiter, Progress ownProgress) {
+        return new Trial(limiter, measure(limiter, true, ownProgress), locksOut(limiter));
+    }
+
+    private List<Figures> measure(Spec<Algorithm> limiter, boolean everyPhase, Progress ownProgress) {
         return ends().stream()
-                .map(end -> end.measure(limiter, inFull, progress))
+                .map(end -> end.measure(limiter, everyPhase, ownProgress))
                 .toList();
     }
 
-    private Trial trial(Spec<Algorithm> limiter, List<double[]> values) {
-        return new Trial(limiter, values, locksOut(limiter));
-    }
-
+    /** Whether some legitimate request could never fit this setting, however long its client waited. */
     public boolean locksOut(Spec<Algorithm> limiter) {
-        return demand.isLockedOutBy(limiter);
+        return profile.isLockedOutBy(limiter);
     }
 
-    /** False for a setting that is quickly found to lose too much. */
-    public boolean promising(Spec<Algorithm> limiter, Progress progress) {
-        boolean knownAmple = Evaluator.boundless(limiter)
-                .map(leastAmounts::get)
-                .filter(least -> least <= Evaluator.amount(limiter))
+    /** It is false for a setting that a quick test finds to lose too much. */
+    public boolean promising(Spec<Algorithm> limiter) {
+        boolean knownAmple = Capacities.unlimited(limiter)
+                .map(leastCapacities::get)
+                .filter(least -> least <= Capacities.of(limiter))
                 .isPresent();
-        // The end with each second's requests at once is the likelier to fail.
-        List<WorstPhase> ends = ends();
-        return knownAmple || ends.get(ends.size() - 1).promising(limiter, progress);
+        // The last end has each second's requests at once, so it is the more likely to fail.
+        return knownAmple || ends().get(ends().size() - 1).promising(limiter);
     }
 
-    /** Trials of several settings, which is quicker than one by one where they differ only in an ascending amount. */
-    public List<Trial> ofAll(List<Spec<Algorithm>> limiters, Progress progress) {
-        List<List<double[]>> byEnd = ends().stream()
-                .flatMap(end -> end.measureTogether(limiters, progress).stream())
+    /** Tries several settings. That is quicker than one by one if they differ only in an ascending capacity. */
+    public List<Trial> trials(List<Spec<Algorithm>> limiters) {
+        List<List<Figures>> byEnd = ends().stream()
+                .flatMap(end -> end.measureTogether(limiters).stream())
                 .toList();
+        if (byEnd.isEmpty()) {
+            return limiters.parallelStream().map(this::trial).toList();
+        }
         return IntStream.range(0, limiters.size())
-                .parallel()
-                .mapToObj(i -> byEnd.isEmpty()
-                        ? trial(limiters.get(i), progress)
-                        : trial(
-                                limiters.get(i),
-                                byEnd.stream().map(values -> values.get(i)).toList()))
+                .mapToObj(i -> new Trial(
+                        limiters.get(i), byEnd.stream().map(all -> all.get(i)).toList(), locksOut(limiters.get(i))))
                 .toList();
     }
 
-    /** The smallest capacity or limit at which the rule, otherwise as given, has room for every request. */
-    public OptionalLong leastAmount(Spec<Algorithm> limiter, Progress progress) {
-        Spec<Algorithm> line = asWritten ? Evaluator.boundless(limiter).orElse(null) : null;
-        if (line == null) {
+    /** The smallest capacity at which the limiter, with its other parameters as given, has room for every request. */
+    public OptionalLong leastCapacity(Spec<Algorithm> limiter) {
+        Spec<Algorithm> unlimited =
+                runsAsWritten ? Capacities.unlimited(limiter).orElse(null) : null;
+        if (unlimited == null) {
             return OptionalLong.empty();
         }
-        // Not computeIfAbsent, which would hold up other lines for a whole run.
-        Long least = leastAmounts.get(line);
-        if (least == null) {
-            least = ends().stream()
-                    .mapToLong(end -> end.leastAmount(line, progress))
-                    .max()
-                    .orElseThrow();
-            leastAmounts.put(line, least);
-        }
-        return least > Evaluator.amount(line) ? OptionalLong.empty() : OptionalLong.of(least);
+        long least = remembered(
+                leastCapacities,
+                unlimited,
+                () -> ends().stream()
+                        .mapToLong(end -> end.leastCapacity(unlimited))
+                        .max()
+                        .orElseThrow());
+        return least > Capacities.of(unlimited) ? OptionalLong.empty() : OptionalLong.of(least);
     }
 
+    /** Whether losses provably never grow as this limiter's capacity does. */
     public boolean monotonic(Spec<Algorithm> limiter) {
         return ends().stream().allMatch(end -> end.monotonic(limiter));
     }

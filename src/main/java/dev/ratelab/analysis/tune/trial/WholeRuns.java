@@ -4,11 +4,12 @@ import dev.ratelab.analysis.Summary;
 import dev.ratelab.analysis.SummaryCollector;
 import dev.ratelab.analysis.tune.study.Goals;
 import dev.ratelab.analysis.tune.study.Measure;
-import dev.ratelab.analysis.tune.study.TunedRule;
+import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Spec;
+import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.runtime.ActiveRule;
 import dev.ratelab.runtime.BoundPolicy;
@@ -20,84 +21,105 @@ import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.sim.Simulation;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.function.ToDoubleFunction;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** Judges a setting by running the whole simulation, which suits any policy, limiter and traffic. */
+/** Measures a setting by running the whole simulation. This suits any policy, limiter and traffic, changes included. */
 final class WholeRuns implements Evaluator {
-    /** How many attempts a run goes on for before it looks at its losses again. */
-    private static final int STEP = 4096;
+    /** A run that may stop early looks at its losses after this many attempts. */
+    private static final int ATTEMPTS_PER_LOOK = 4096;
+
+    private static final Map<Measure, Metric> TIMED = Map.of(
+            Measure.PEAK,
+            Metric.PEAK,
+            Measure.BACKEND_RATE,
+            Metric.PEAK_OF_ALL,
+            Measure.WAIT_P99,
+            Metric.WAIT_P99,
+            Measure.WAIT_MAX,
+            Metric.WAIT_MAX,
+            Measure.BACKEND_P99,
+            Metric.LATENCY_P99);
 
     private final RunSetup setup;
     private final Goals goals;
+    private final TrialRunner.Purpose purpose;
     private final int ruleIndex;
     private final long peakSpanNanos;
-    private final long backendSpanNanos;
-    private final boolean timed;
-    private final long fromNanos;
     private final byte[] kinds;
-    private final LossAttribution blame;
+    private final LossAttribution attribution;
     private @Nullable RequestCounts sentInAll;
 
-    /** Attempts before {@code fromNanos} are decided, and so warm the limiter up, but are not counted. */
-    WholeRuns(TunedRule target, RunSetup setup, Goals goals, boolean timed, long fromNanos) {
+    WholeRuns(Study study, RunSetup setup, TrialRunner.Purpose purpose) {
         this.setup = setup;
-        ruleIndex = target.ruleIndex();
-        peakSpanNanos = target.scenario().peakSpanNanos();
-        backendSpanNanos = goals.backendSpanNanos();
-        this.goals = goals;
-        this.timed = timed;
-        this.fromNanos = fromNanos;
+        this.purpose = purpose;
+        goals = study.goals();
+        ruleIndex = study.target().ruleIndex();
+        peakSpanNanos = study.target().scenario().peakSpanNanos();
         kinds = RequestCounts.kinds(setup.traffic(), goals);
-        blame = new LossAttribution(setup, ruleIndex);
+        attribution = new LossAttribution(setup, ruleIndex);
     }
 
-    /** Matching and keys do not depend on the limiter, so they are worked out only once. */
+    /** Matching and keys do not depend on the limiter, so the old ones are used again. */
     private RunSetup with(Spec<Algorithm> limiter, long shiftNanos) {
         List<Rule> rules = new ArrayList<>(setup.policy().rules());
         rules.set(ruleIndex, rules.get(ruleIndex).with(limiter));
-        rules.replaceAll(rule -> shiftNanos == 0 ? rule : rule.with(ClockPhases.shifted(rule.limiter(), shiftNanos)));
+        Policy policy = setup.policy().withRules(rules);
+        NavigableMap<Long, Policy> timeline = policy.timeline();
+        if (shiftNanos != 0) {
+            timeline.replaceAll((fromNanos, stage) -> stage.withRules(stage.rules().stream()
+                    .map(rule -> rule.with(ClockPhases.shifted(rule.limiter(), shiftNanos)))
+                    .toList()));
+        }
         BoundPolicy old = setup.bound();
+        long startEpochNanos = old.startEpochNanos() + shiftNanos;
         BoundPolicy bound = new BoundPolicy(
-                old.policy().withRules(rules),
-                old.directory(),
-                old.allowed(),
-                old.scopes(),
-                old.startEpochNanos() + shiftNanos,
-                old.seed());
+                policy, old.directory(), old.allowed(), old.scopes(), startEpochNanos, old.seed(), timeline);
         return new RunSetup(setup.traffic(), bound, setup.backend(), setup.firstClosedLoopId());
     }
 
     @Override
-    public double[] measure(Spec<Algorithm> limiter, long shiftNanos, Progress progress) {
+    public Figures measure(Spec<Algorithm> limiter, long shiftNanos, Progress progress) {
         RunSetup tried = with(limiter, shiftNanos);
-        SummaryCollector peaks = timed ? tally(tried, peakSpanNanos) : null;
-        SummaryCollector passed = timed && backendSpanNanos != peakSpanNanos ? tally(tried, backendSpanNanos) : null;
         Counter counter = new Counter();
-        Observer all = peaks == null ? counter : counter.and(passed == null ? peaks : peaks.and(passed));
-        Simulation simulation = new Simulation(tried);
-        simulation.observe(fromNanos == 0 ? all : later(all));
-        simulation.run(progress);
-        double[] values = counter.losses.values(counter.sent);
-        if (peaks != null) {
-            Summary summary = peaks.summary(simulation);
-            ToDoubleFunction<Metric> measured =
-                    metric -> summary.whyUnmeasured(metric).isPresent() ? Double.NaN : summary.value(metric);
-            values[Measure.PEAK.ordinal()] = measured.applyAsDouble(Metric.PEAK);
-            values[Measure.BACKEND_RATE.ordinal()] = passed == null
-                    ? measured.applyAsDouble(Metric.PEAK_OF_ALL)
-                    : passed.summary(simulation).value(Metric.PEAK_OF_ALL);
-            values[Measure.WAIT_P99.ordinal()] = measured.applyAsDouble(Metric.WAIT_P99);
-            values[Measure.WAIT_MAX.ordinal()] = measured.applyAsDouble(Metric.WAIT_MAX);
-            values[Measure.BACKEND_P99.ordinal()] = measured.applyAsDouble(Metric.LATENCY_P99);
+        Observer all = counter;
+        Map<Long, SummaryCollector> bySpan = new HashMap<>();
+        if (purpose.timed()) {
+            for (long spanNanos : LongStream.of(peakSpanNanos, goals.backendSpanNanos())
+                    .distinct()
+                    .toArray()) {
+                SummaryCollector collector = purpose.fromNanos() == 0
+                        ? new SummaryCollector(tried, spanNanos)
+                        : SummaryCollector.ofPart(tried, spanNanos);
+                bySpan.put(spanNanos, collector);
+                all = all.and(collector);
+            }
         }
-        return values;
+        Simulation simulation = new Simulation(tried);
+        simulation.observe(purpose.fromNanos() == 0 ? all : onlyLater(all));
+        simulation.run(progress);
+        Figures figures = counter.losses.figures(counter.sent);
+        bySpan.forEach((spanNanos, collector) -> {
+            Summary summary = collector.summary(simulation);
+            TIMED.forEach((measure, metric) -> {
+                long wantedNanos = measure == Measure.BACKEND_RATE ? goals.backendSpanNanos() : peakSpanNanos;
+                if (spanNanos == wantedNanos && summary.unmeasuredReason(metric).isEmpty()) {
+                    figures.set(measure, summary.value(metric));
+                }
+            });
+        });
+        return figures;
     }
 
-    /** Losses only grow, so a run can stop once they pass a goal. Closed-loop users leave no total to hold them against. */
-    @Override
-    public boolean promising(Spec<Algorithm> limiter, Progress progress) {
+    /**
+     * It is false if the losses pass a goal. Losses only grow, so the run can stop at that moment. That needs the total number
+     * of requests, which is not known ahead for closed-loop users.
+     */
+    boolean promising(Spec<Algorithm> limiter, Progress progress) {
         boolean boundsLosses =
                 goals.measures().stream().anyMatch(measure -> !measure.timed() && measure != Measure.ABUSE_ADMITTED);
         if (!boundsLosses || !setup.traffic().crowds().isEmpty()) {
@@ -108,8 +130,8 @@ final class WholeRuns implements Evaluator {
         Simulation simulation = new Simulation(with(limiter, 0));
         simulation.observe(counter);
         while (!simulation.finished()) {
-            simulation.runUntil(Durations.NEVER, (long) simulation.arrivals() + STEP, progress);
-            if (goals.losesTooMuch(counter.losses.values(sent))) {
+            simulation.runUntil(Durations.NEVER, (long) simulation.arrivals() + ATTEMPTS_PER_LOOK, progress);
+            if (counter.losses.figures(sent).loseTooMuch(goals)) {
                 return false;
             }
         }
@@ -119,30 +141,31 @@ final class WholeRuns implements Evaluator {
     private synchronized RequestCounts sentInAll(Progress progress) {
         if (sentInAll == null) {
             RequestCounts sent = new RequestCounts();
-            FirstAttempts.forEach(setup, progress, attempt -> sent.add(kinds[attempt.caller], blame.matches(attempt)));
+            FirstAttempts.forEach(setup, progress, each -> sent.add(kinds[each.caller], attribution.matches(each)));
             sentInAll = sent;
         }
         return sentInAll;
     }
 
-    private SummaryCollector tally(RunSetup tried, long spanNanos) {
-        return fromNanos == 0 ? new SummaryCollector(tried, spanNanos) : SummaryCollector.ofPart(tried, spanNanos);
-    }
-
-    private Observer later(Observer observer) {
+    private Observer onlyLater(Observer observer) {
         return new Observer() {
             @Override
             public void decided(SimulatedAttempt attempt, long verdict, long nowNanos) {
-                if (attempt.timeNanos >= fromNanos) {
+                if (attempt.timeNanos >= purpose.fromNanos()) {
                     observer.decided(attempt, verdict, nowNanos);
                 }
             }
 
             @Override
             public void replied(SimulatedAttempt attempt, Reply reply, boolean last, long nowNanos) {
-                if (attempt.timeNanos >= fromNanos) {
+                if (attempt.timeNanos >= purpose.fromNanos()) {
                     observer.replied(attempt, reply, last, nowNanos);
                 }
+            }
+
+            @Override
+            public void changed(long nowNanos) {
+                observer.changed(nowNanos);
             }
         };
     }
@@ -151,7 +174,7 @@ final class WholeRuns implements Evaluator {
         final LossCounts losses = new LossCounts();
         final RequestCounts sent = new RequestCounts();
 
-        /** Batches come from a lone rule that matches every request. */
+        /** Batches come only from a lone rule that matches every request. */
         @Override
         public void decided(Batch batch) {
             for (int row = batch.fromRow; row < batch.toRow; row++) {
@@ -169,8 +192,8 @@ final class WholeRuns implements Evaluator {
                 return;
             }
             int kind = kinds[attempt.caller];
-            sent.add(kind, blame.matches(attempt));
-            if (reply != Reply.SERVED && blame.onTunedRule(attempt, reply)) {
+            sent.add(kind, attribution.matches(attempt));
+            if (reply != Reply.SERVED && attribution.causedByTunedRule(attempt, reply)) {
                 losses.add(attempt.client, kind, 1);
             } else if (reply != Reply.SERVED) {
                 losses.addOther(kind);
@@ -179,31 +202,31 @@ final class WholeRuns implements Evaluator {
     }
 
     @Override
-    public long leastAmount(Spec<Algorithm> boundless, long shiftNanos, Progress progress) {
-        Simulation simulation = new Simulation(with(boundless, shiftNanos));
-        ActiveRule layer = simulation.runtime().layers().get(ruleIndex);
-        long amount = Evaluator.amount(boundless);
+    public long leastCapacity(Spec<Algorithm> unlimited, long shiftNanos, Progress progress) {
+        Simulation simulation = new Simulation(with(unlimited, shiftNanos));
+        ActiveRule rule = simulation.runtime().rule(ruleIndex);
+        long capacity = Capacities.of(unlimited);
         boolean reacts = setup.traffic().reacts();
         long[] least = {1};
         simulation.observe(new Observer() {
             @Override
             public void arriving(SimulatedAttempt attempt) {
-                need(attempt, attempt.timeNanos);
+                noteNeed(attempt, attempt.timeNanos);
             }
 
             @Override
             public void decided(SimulatedAttempt attempt, long verdict, long nowNanos) {
-                // Another rule's refusal carries a Retry-After, which this rule must not lengthen.
+                // Another rule's rejection has a Retry-After. This rule needs room then too, or it would lengthen that.
                 if (verdict < 0 && reacts) {
-                    need(attempt, nowNanos);
+                    noteNeed(attempt, nowNanos);
                 }
             }
 
-            private void need(SimulatedAttempt attempt, long nowNanos) {
-                int slot = layer.slot(attempt);
+            private void noteNeed(SimulatedAttempt attempt, long nowNanos) {
+                int slot = rule.slot(attempt);
                 if (slot != ActiveRule.OUTSIDE) {
-                    least[0] = Math.max(
-                            least[0], amount - layer.limiter().remaining(slot, nowNanos) + layer.cost(attempt));
+                    long used = capacity - rule.limiter().remaining(slot, nowNanos);
+                    least[0] = Math.max(least[0], used + rule.cost(attempt));
                 }
             }
         });

@@ -6,12 +6,15 @@ import java.util.List;
 import java.util.PriorityQueue;
 
 /**
- * Where an edge of the clock makes one key need the most room, if none of its requests is rejected.
+ * The place of a window's edge at which one key needs the most room, if none of its requests is rejected.
  *
  * @param need the smallest limit that has room for all of that key's requests at every phase
  */
 record WorstEdge(long nanos, long need) {
-    /** For the keys that need the most, with the highest first. A weighted window is a sliding counter's. */
+    /**
+     * The worst edges of the {@code count} keys that need the most, highest first. A sliding counter's window is
+     * weighted.
+     */
     static List<WorstEdge> of(RequestsByKey requests, long windowNanos, boolean weighted, int count) {
         long[] costBefore = new long[requests.cost.length + 1];
         for (int i = 0; i < requests.cost.length; i++) {
@@ -26,7 +29,8 @@ record WorstEdge(long nanos, long need) {
                     new WorstEdge(0, kept.size() < count ? 0 : kept.element().need());
             WorstEdge edge = finder.plain(from, to, toBeat);
             if (weighted) {
-                // The estimate grows as the edge moves later, until a request leaves this window or the previous one.
+                // The weighted estimate grows as the edge moves later, until a request leaves this window or the
+                // previous one. So the worst edge is at a request, or one window after it.
                 edge = finder.weighted(from, to, windowNanos, finder.weighted(from, to, 0, edge));
             }
             if (edge.need() > toBeat.need()) {
@@ -41,7 +45,7 @@ record WorstEdge(long nanos, long need) {
                 .toList();
     }
 
-    /** Each search takes one key's requests, and returns the record unless it finds a worse edge. */
+    /** Each search takes one key's requests, and returns {@code toBeat} unless it finds a worse edge. */
     private static final class Finder {
         private final RequestsByKey requests;
         private final long[] timeNanos;
@@ -55,13 +59,13 @@ record WorstEdge(long nanos, long need) {
             timeNanos = requests.timeNanos;
         }
 
-        /** The room that the last request needs on top of those from the first on. A free one needs room for 1. */
+        /** The room that these requests need together. If the last one is free, it still needs room for 1. */
         private long need(int first, int last) {
             return costBefore[last] - costBefore[first] + Math.max(1, requests.cost[last]);
         }
 
-        WorstEdge plain(int from, int to, WorstEdge record) {
-            WorstEdge worst = record;
+        WorstEdge plain(int from, int to, WorstEdge toBeat) {
+            WorstEdge worst = toBeat;
             for (int first = from, last = from; last < to; last++) {
                 while (timeNanos[last] - timeNanos[first] >= windowNanos) {
                     first++;
@@ -74,8 +78,8 @@ record WorstEdge(long nanos, long need) {
         }
 
         /** Tries an edge this long after each request. */
-        WorstEdge weighted(int from, int to, long afterNanos, WorstEdge record) {
-            WorstEdge worst = record;
+        WorstEdge weighted(int from, int to, long afterNanos, WorstEdge toBeat) {
+            WorstEdge worst = toBeat;
             for (int previous = from, current = from, i = from; i < to; i++) {
                 long edgeNanos = timeNanos[i] + afterNanos;
                 while (current < to && timeNanos[current] < edgeNanos) {
@@ -89,7 +93,7 @@ record WorstEdge(long nanos, long need) {
                     long need = need(current, (int) last)
                             + ExactMath.mulDiv(costBefore[current] - costBefore[previous], coveredNanos, windowNanos);
                     worst = need > worst.need() ? new WorstEdge(edgeNanos, need) : worst;
-                    // No request adds more than the largest cost, so the next few cannot beat the record.
+                    // No request adds more than the largest cost, so the next few cannot be worse and are skipped.
                     last += 1 + (worst.need() - need) / Math.max(1, requests.largestCost);
                 }
             }

@@ -5,8 +5,7 @@ import dev.ratelab.analysis.tune.study.Measure;
 import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.analysis.tune.study.TunedRule;
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.limiter.window.SlidingCounter;
-import dev.ratelab.limiter.window.Windowed;
+import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Policy;
@@ -19,136 +18,124 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
-/** Judges settings on one traffic, with each figure taken at the phase of the clock that is worst for it. */
+/** Measures settings on one end of the traffic. Each figure is taken at the phase of the clock that is worst for it. */
 final class WorstPhase {
-    /** Up to this many requests, a sweep is cheap enough for settings that miss the goals too. */
-    private static final long ALWAYS_SWEPT = 20_000;
+    /** Up to this many requests, a sweep is so quick that it is also made for settings that already miss a goal. */
+    private static final long ALWAYS_SWEPT_REQUESTS = 20_000;
 
-    /** The given phase, and that of the {@link WorstEdge}. */
-    private static final int ALWAYS_RUN = 2;
+    /** The given phase and that of the {@link WorstEdge} are run for every setting. */
+    private static final int ALWAYS_RUN_PHASES = 2;
 
     private final TunedRule target;
     private final Policy policy;
     private final Goals goals;
     private final RunSetup setup;
-    private final TrialRunner.Purpose use;
-
-    private final boolean keyByKey;
-    private final Progress regrouping;
+    private final TrialRunner.Purpose purpose;
+    private final boolean keysIndependent;
+    private final Progress progress;
     private final ClockPhases phases;
-    private final Evaluator judge;
+    private final Evaluator evaluator;
 
     /** By rule. The references are soft, because the checks on other seeds would otherwise hold ten copies. */
-    private final Map<Integer, SoftReference<RequestsByKey>> regrouped = new HashMap<>();
+    private final Map<Integer, SoftReference<RequestsByKey>> grouped = new HashMap<>();
 
     WorstPhase(
             Study study,
             Traffic traffic,
             long requests,
-            TrialRunner.Purpose use,
-            boolean canRegroup,
+            TrialRunner.Purpose purpose,
+            boolean canGroup,
             Progress progress) {
-        this.use = use;
-
+        this.purpose = purpose;
+        this.progress = progress;
         target = study.target();
         policy = target.policy();
         goals = study.goals();
         setup = target.setup(traffic);
-        regrouping = progress;
-        keyByKey = canRegroup && KeyRuns.suits(target, traffic);
+        keysIndependent = canGroup && KeyRuns.suits(target, traffic);
         phases = new ClockPhases(
                 target,
                 traffic.startEpochNanos(),
                 requests,
-                rule -> canRegroup ? Optional.of(requests(rule)) : Optional.empty());
-        judge = keyByKey && use.searches() && !use.timed()
+                rule -> canGroup ? Optional.of(requests(rule)) : Optional.empty());
+        evaluator = keysIndependent && purpose.manySettings() && !purpose.timed()
                 ? new KeyRuns(policy, requests(target.ruleIndex()), traffic.startEpochNanos())
-                : new WholeRuns(target, setup, goals, use.timed(), use.fromNanos());
+                : new WholeRuns(study, setup, purpose);
     }
 
     private synchronized RequestsByKey requests(int ruleIndex) {
-        SoftReference<RequestsByKey> kept = regrouped.get(ruleIndex);
+        SoftReference<RequestsByKey> kept = grouped.get(ruleIndex);
         RequestsByKey requests = kept == null ? null : kept.get();
         if (requests == null) {
-            requests = new RequestsByKey(
-                    setup, ruleIndex, RequestCounts.kinds(setup.traffic(), goals), use.fromNanos(), regrouping);
-            regrouped.put(ruleIndex, new SoftReference<>(requests));
+            byte[] kinds = RequestCounts.kinds(setup.traffic(), goals);
+            requests = new RequestsByKey(setup, ruleIndex, kinds, purpose.fromNanos(), progress);
+            grouped.put(ruleIndex, new SoftReference<>(requests));
         }
         return requests;
     }
 
-    /** The requests, if a {@link PhaseSweep} can judge this limiter on them. */
-    private Optional<RequestsByKey> sweepable(Spec<Algorithm> limiter) {
-        return keyByKey && PhaseSweep.suits(limiter)
-                ? Optional.of(requests(target.ruleIndex())).filter(keyed -> keyed.smallestCost == keyed.largestCost)
-                : Optional.empty();
+    /** Unless every phase is wanted, a setting that has missed a goal is not tried at further phases. */
+    Figures measure(Spec<Algorithm> limiter, boolean everyPhase, Progress own) {
+        RequestsByKey requests = keysIndependent && PhaseSweep.suits(limiter) ? requests(target.ruleIndex()) : null;
+        if (requests == null || requests.smallestCost != requests.largestCost) {
+            return runPhases(limiter, everyPhase, own);
+        }
+        if (!purpose.timed() && !everyPhase && requests.timeNanos.length > ALWAYS_SWEPT_REQUESTS) {
+            Figures given = evaluator.measure(limiter, 0, own);
+            if (given.exceed(goals)) {
+                return given;
+            }
+        }
+        own.advanced(requests.timeNanos.length);
+        Figures swept = PhaseSweep.measure(requests, policy.limiterOnNode(Rule.of(limiter)), purpose.fromNanos());
+        if (purpose.timed()) {
+            Figures runs = runPhases(limiter, everyPhase, own);
+            Stream.of(Measure.values()).filter(Measure::timed).forEach(each -> swept.set(each, runs.get(each)));
+        }
+        return swept;
     }
 
-    /** A {@link Trial}'s values. Unless they are wanted in full, a setting that has missed a goal is tried no further. */
-    double[] measure(Spec<Algorithm> limiter, boolean inFull, Progress progress) {
-        Optional<RequestsByKey> sweepable = sweepable(limiter);
-        if (sweepable.isPresent() && !use.timed()) {
-            if (!inFull && sweepable.get().timeNanos.length > ALWAYS_SWEPT) {
-                double[] given = judge.measure(limiter, 0, progress);
-                if (goals.exceededBy(given)) {
-                    return given;
-                }
-            }
-            return sweep(sweepable.get(), limiter, progress);
-        }
+    private Figures runPhases(Spec<Algorithm> limiter, boolean everyPhase, Progress own) {
         long[] shiftsNanos = phases.shiftsNanos(limiter);
-        double[] worst = judge.measure(limiter, 0, progress);
-        for (int i = 1; i < shiftsNanos.length && (inFull || i < ALWAYS_RUN || !goals.exceededBy(worst)); i++) {
-            worst = Trial.worse(worst, judge.measure(limiter, shiftsNanos[i], progress));
-        }
-        if (sweepable.isPresent()) {
-            double[] exact = sweep(sweepable.get(), limiter, progress);
-            for (Measure measure : Measure.values()) {
-                worst[measure.ordinal()] = (measure.timed() ? worst : exact)[measure.ordinal()];
-            }
+        Figures worst = evaluator.measure(limiter, 0, own);
+        for (int i = 1; i < shiftsNanos.length && (everyPhase || i < ALWAYS_RUN_PHASES || !worst.exceed(goals)); i++) {
+            worst = worst.worse(evaluator.measure(limiter, shiftsNanos[i], own));
         }
         return worst;
     }
 
-    private double[] sweep(RequestsByKey requests, Spec<Algorithm> limiter, Progress progress) {
-        progress.advanced(requests.timeNanos.length);
-        return PhaseSweep.measure(requests, policy.limiterOnNode(Rule.of(limiter)), use.fromNanos());
-    }
-
-    /** {@link #measure} for several limiters at once, if that is quicker than one by one. */
-    Optional<List<double[]>> measureTogether(List<Spec<Algorithm>> limiters, Progress progress) {
-        return (judge instanceof KeyRuns && limiters.stream().noneMatch(phases::matter))
-                ? Optional.of(judge.measureAll(limiters, progress))
+    /** Measures several limiters at once. It is empty if that would be no quicker than one by one. */
+    Optional<List<Figures>> measureTogether(List<Spec<Algorithm>> limiters) {
+        return evaluator instanceof KeyRuns runs && limiters.stream().noneMatch(phases::matter)
+                ? Optional.of(runs.measureAll(limiters, progress))
                 : Optional.empty();
     }
 
-    /** The smallest amount that has room for every request at every phase. */
-    long leastAmount(Spec<Algorithm> boundless, Progress progress) {
-        if (keyByKey && boundless.type() instanceof Windowed && ClockPhases.followsClock(boundless)) {
-            long windowNanos = boundless.settings().get(Algorithm.WINDOW);
-            return WorstEdge.of(
-                            requests(target.ruleIndex()), windowNanos, boundless.type() instanceof SlidingCounter, 1)
-                    .stream()
-                    .mapToLong(WorstEdge::need)
-                    .max()
-                    .orElse(1);
+    /** The smallest capacity that has room for every request at every phase. */
+    long leastCapacity(Spec<Algorithm> unlimited) {
+        if (keysIndependent && Capacities.shape(unlimited) instanceof Shape.Window window && window.followsClock()) {
+            boolean weighted = window.counting() == Shape.Counting.WEIGHTED;
+            List<WorstEdge> edges = WorstEdge.of(requests(target.ruleIndex()), window.lengthNanos(), weighted, 1);
+            return edges.isEmpty() ? 1 : edges.get(0).need();
         }
-        return Arrays.stream(phases.shiftsNanos(boundless))
-                .map(shiftNanos -> judge.leastAmount(boundless, shiftNanos, progress))
+        return Arrays.stream(phases.shiftsNanos(unlimited))
+                .map(shiftNanos -> evaluator.leastCapacity(unlimited, shiftNanos, progress))
                 .max()
                 .orElseThrow();
     }
 
-    /** False for a setting that is found to lose too much before any other phase is tried. */
-    boolean promising(Spec<Algorithm> limiter, Progress progress) {
-        return (judge instanceof KeyRuns && phases.matter(limiter))
-                ? !goals.losesTooMuch(judge.measure(limiter, 0, progress))
-                : judge.promising(limiter, progress);
+    /** It is false for a setting that loses too much at the given phase, where that is quicker to find than its figures. */
+    boolean promising(Spec<Algorithm> limiter) {
+        return evaluator instanceof WholeRuns runs
+                ? runs.promising(limiter, progress)
+                : !phases.matter(limiter)
+                        || !evaluator.measure(limiter, 0, progress).loseTooMuch(goals);
     }
 
-    /** What holds at each phase holds for the worst of them. */
+    /** If losses never grow with the capacity at each phase, neither does the worst of them. */
     boolean monotonic(Spec<Algorithm> limiter) {
-        return judge.monotonic(limiter);
+        return evaluator instanceof KeyRuns runs && runs.monotonic(limiter);
     }
 }

@@ -1,0 +1,42 @@
+package dev.ratelab.analysis.tune.trial;
+
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.Shape;
+import dev.ratelab.model.InputLimits;
+import dev.ratelab.model.Kind;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Spec;
+import java.util.Optional;
+
+/** Reads and changes the capacity of a limiter. Only a textbook limiter names its {@link Algorithm#capacityParam}. */
+final class Capacities {
+    private Capacities() {}
+
+    static Shape shape(Spec<Algorithm> limiter) {
+        return limiter.type().shape(limiter.settings());
+    }
+
+    static long of(Spec<Algorithm> limiter) {
+        return shape(limiter).capacity();
+    }
+
+    /**
+     * The same textbook limiter with the largest possible capacity. A run with it shows how much room the traffic needs. It is
+     * empty for a bucket that has an initial level, because there the capacity changes what has been counted.
+     */
+    static Optional<Spec<Algorithm>> unlimited(Spec<Algorithm> limiter) {
+        Param<Long> param = limiter.type().capacityParam().orElse(null);
+        Shape.Bucket bucket = shape(limiter) instanceof Shape.Bucket shape ? shape : null;
+        if (param == null || (bucket != null && bucket.initial().isPresent())) {
+            return Optional.empty();
+        }
+        double most = param.kind() instanceof Kind.Count count ? (double) count.max() : (double) InputLimits.COUNT;
+        if (bucket != null && bucket.paces()) {
+            // A full queue must drain within the simulated time.
+            most = Math.min(most, bucket.rate().perNano() * InputLimits.SIMULATED_NANOS * 0.99);
+        }
+        return most < 1
+                ? Optional.empty()
+                : Optional.of(limiter.with(limiter.settings().with(param, (long) most)));
+    }
+}

@@ -1,0 +1,67 @@
+package dev.ratelab.gui.tune;
+
+import dev.ratelab.gui.Ui;
+import dev.ratelab.gui.tune.SolutionViewModel.Role;
+import dev.ratelab.model.Words;
+import dev.ratelab.text.Message;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.VBox;
+
+/** One card in the right column of the Tune view. */
+final class SolutionCard extends VBox {
+    @FXML
+    private Label heading;
+
+    @FXML
+    private Label setting;
+
+    @FXML
+    private Button link;
+
+    @FXML
+    private VBox lines;
+
+    @FXML
+    private HBox buttons;
+
+    @FXML
+    private Button apply;
+
+    @FXML
+    private Button export;
+
+    SolutionCard(SolutionViewModel.Card card, Runnable onExport) {
+        Ui.loadInto(this);
+        setId(card.id());
+        Role role = card.role();
+        boolean main = role != Role.ALTERNATIVE && role != Role.NOTE;
+        Ui.setHeading(heading, card.heading().text());
+        Ui.styled(setting, main ? "big-figure" : "value").setText(card.setting().text());
+        Ui.reveal(setting.getParent(), !card.setting().equals(Message.NONE));
+        card.lines().forEach(line -> lines.getChildren().add(label(line)));
+        Ui.reveal(link, role == Role.ALTERNATIVE);
+        Ui.reveal(buttons, main);
+        Ui.reveal(export, role == Role.APPLIED);
+        if (role == Role.APPLIED || role == Role.BACKEND_LIMIT) {
+            apply.setText(Message.of(role == Role.APPLIED ? "gui.tune.cards.applied" : "gui.tune.cards.addPolicy")
+                    .text());
+        }
+        apply.setDisable(role == Role.APPLIED);
+        apply.setOnAction(event -> card.action().run());
+        link.setOnAction(event -> card.action().run());
+        export.setOnAction(event -> onExport.run());
+    }
+
+    private static Label label(SolutionViewModel.Line line) {
+        Message text = Message.verbatim(Words.printable(line.text().text()));
+        return switch (line.tone()) {
+            case PLAIN -> Ui.paragraph(text, "step");
+            case MUTED -> Ui.paragraph(text, "muted");
+            case GOOD -> Ui.paragraph(text, "verdict", "prediction", "allowed");
+            case WARNING -> Ui.paragraph(text, "verdict", "prediction", "delayed");
+        };
+    }
+}

@@ -1,0 +1,59 @@
+package dev.ratelab.gui.worst;
+
+import dev.ratelab.analysis.worst.Exposure;
+import dev.ratelab.analysis.worst.LimitComparison;
+import dev.ratelab.chart.WorstCasePlot;
+import dev.ratelab.gui.ChartPane;
+import dev.ratelab.gui.Look;
+import dev.ratelab.gui.Ui;
+import dev.ratelab.report.WorstCaseReport;
+import dev.ratelab.text.Message;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ToIntFunction;
+import javafx.fxml.FXML;
+import javafx.scene.AccessibleRole;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.input.MouseEvent;
+import javafx.scene.layout.VBox;
+
+/** One policy's plot, its notes, and the buttons that load or save its witness. */
+final class WorstCasePanel extends VBox {
+    @FXML
+    private Label notes;
+
+    @FXML
+    private Button load;
+
+    @FXML
+    private Button loadTwice;
+
+    @FXML
+    private Button save;
+
+    WorstCasePanel(WorstCasePlot plot, WorstCaseViewModel model, Look look) {
+        Ui.loadInto(this);
+        Exposure policy = plot.policy();
+        ChartPane chart = Ui.growing(Ui.styled(new ChartPane(look), "worst-plot"));
+        chart.setPickOnBounds(true);
+        chart.setAccessibleRole(AccessibleRole.IMAGE_VIEW);
+        chart.setAccessibleText(WorstCaseReport.table(List.of(policy)).plain());
+        chart.show(plot);
+        ToIntFunction<MouseEvent> point = event -> plot.pointAt(chart.box(), event.getX() / look.scale());
+        chart.setOnMouseMoved(event -> chart.show(plot.reading(point.applyAsInt(event))));
+        chart.setOnMouseExited(event -> chart.show(plot));
+        chart.setOnMouseClicked(event ->
+                model.ask(model.query().withSpan(Optional.of(plot.curves().spansNanos()[point.applyAsInt(event)]))));
+        getChildren().add(0, chart);
+
+        notes.setText(Message.sentences(policy.notes()).text());
+        Ui.reveal(notes, !notes.getText().isEmpty());
+        Optional<LimitComparison> twice =
+                policy.limit().filter(limit -> limit.twiceNanos().isPresent());
+        Ui.reveal(loadTwice, twice.isPresent());
+        loadTwice.setOnAction(event -> twice.ifPresent(model::loadTwice));
+        load.setOnAction(event -> model.load(policy.finding()));
+        save.setOnAction(event -> model.saveWitness(policy.finding()));
+    }
+}
