@@ -17,7 +17,7 @@ final class AlertMeter {
 
     AlertMeter(Alert alert) {
         this.alert = alert;
-        description = Message.verbatim(alert.describe());
+        description = alert.description();
         spanNanos = alert.spanNanos();
     }
 

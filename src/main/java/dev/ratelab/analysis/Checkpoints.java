@@ -27,7 +27,7 @@ public final class Checkpoints {
         return setup;
     }
 
-    /** A simulation of the caller's own, from the last checkpoint that is not too far on. */
+    /** A copy of the last checkpoint that is early enough, or a new simulation if none is. */
     public Simulation from(Predicate<Simulation> early) {
         return last(early).map(Simulation::copy).orElseGet(() -> new Simulation(setup));
     }

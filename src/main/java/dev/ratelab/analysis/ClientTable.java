@@ -28,7 +28,7 @@ import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/** How one policy treated each client, address or path, stored by column so that a million rows stay small. */
+/** How one policy treated each client, address or path. The table is stored by column, so that a million rows stay small. */
 public final class ClientTable implements Ranged<ClientTable> {
     /** What a row stands for. */
     public enum By {
@@ -50,7 +50,7 @@ public final class ClientTable implements Ranged<ClientTable> {
     private final int[] attempts;
     private final int[] rejected;
 
-    /** Of each row's last attempt. */
+    /** The caller and the operation of each row's last attempt. They are enough to name the row. */
     private final int[] caller;
 
     private final int[] call;
@@ -87,7 +87,7 @@ public final class ClientTable implements Ranged<ClientTable> {
         return atOnce;
     }
 
-    /** A rule that meets every request, and groups IPv6 addresses as the policy does. */
+    /** A rule whose keys are the rows. It applies to every request, and groups IPv6 addresses as the policy does. */
     private static Rule keying(Policy policy, By by) {
         Settings like = policy.rules().stream()
                 .filter(rule -> rule.keyedBy(Rule.Key.IP))
@@ -167,7 +167,10 @@ public final class ClientTable implements Ranged<ClientTable> {
         return summary;
     }
 
-    /** The clients that sent anything and whose name or tier holds the text, or whose key it is, in order. Ties keep the order of ids. */
+    /**
+     * The rows that have any attempts and fit the search, sorted by a column. A row fits if its name or tier contains the text, or if
+     * its name is the pseudonym of the text. Ties keep the order of their ids.
+     */
     public int[] rows(String search, Column column, boolean descending) {
         String wanted = search.strip().toLowerCase(Locale.ROOT);
         String pseudonym = Pseudonyms.of(Words.composed(search.strip()));
@@ -219,7 +222,7 @@ public final class ClientTable implements Ranged<ClientTable> {
         Attempt last = new Attempt();
         last.caller = caller[row];
         last.call = call[row];
-        return KeyIndex.describe(keying, traffic, last);
+        return KeyIndex.keyName(keying, traffic, last).english();
     }
 
     /** The client behind the row's last attempt. */

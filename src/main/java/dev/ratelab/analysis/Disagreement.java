@@ -22,7 +22,7 @@ public record Disagreement(long requests, long refused, long served, long retime
         return refused + served + retimed;
     }
 
-    /** Runs both side by side, so that only the verdicts on which one is ahead are held. */
+    /** Runs both side by side. A verdict is then stored only until the other run reaches the same request. */
     public static Disagreement between(RunSetup first, RunSetup second, Progress progress) {
         Matcher matcher = new Matcher();
         Simulation one = new Simulation(first);

@@ -11,13 +11,12 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 
-/** Work on all cores that fails as one. */
+/** Runs tasks on all cores. If one of them fails, the others stop. */
 public final class ParallelTasks {
     private ParallelTasks() {}
 
-    /**
-     * Each item's result, in order. A parallel stream alone would let the rest run on after a failure, and after running
-     * out of heap they would keep it full. Here they stop at their next report of progress, before the failure is thrown.
+    /** Returns each item's result, in order. A plain parallel stream would let the other tasks continue after a failure, and if the heap
+     * had run out they would keep it full. Here they stop at their next report of progress, and only then is the failure thrown.
      */
     public static <T, R> List<R> map(List<T> items, Progress progress, BiFunction<T, Progress, R> work) {
         AtomicReference<Throwable> failure = new AtomicReference<>();

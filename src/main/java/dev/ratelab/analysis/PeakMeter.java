@@ -71,6 +71,12 @@ final class PeakMeter {
                 setup, feed, (nanos, key, before, after) -> remember(nanos, key, (int) (after - before)));
     }
 
+    /** Stops looking for the peak of all keys together. That is faster, because the stale total very often looks like a new peak. */
+    PeakMeter withoutPeakOfAll() {
+        peakOfAll = Long.MAX_VALUE;
+        return this;
+    }
+
     /** A request is served at this time, which is now or later. */
     void add(long servedNanos, int key, int amount, long nowNanos) {
         serveDelayed(nowNanos);
@@ -171,11 +177,10 @@ final class PeakMeter {
         }
     }
 
-    /** Forgets the peaks from before this time. */
-    void restartPeaks(long nowNanos) {
+    /** Forgets the keys' peak from before this time. */
+    void restartPeak(long nowNanos) {
         advanceTo(nowNanos);
         peak = Arrays.stream(counts).max().orElse(0);
-        peakOfAll = total;
     }
 
     /** The key's count. It is exact after {@link #advanceTo}. */

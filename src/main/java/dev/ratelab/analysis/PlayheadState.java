@@ -7,7 +7,7 @@ import dev.ratelab.sim.Simulation;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** A policy's real state at the playhead. Moving on continues the replay; moving back starts from a checkpoint. */
+/** A policy's real state at the playhead. A move forward continues the replay, and a move back starts from a checkpoint. */
 public final class PlayheadState {
     /** A lane at one instant. */
     public record Still(Optional<Mechanism> mechanism, int arrivals, long allowed, long delayed, long rejected) {

@@ -198,7 +198,7 @@ public final class PolicyDiff implements Ranged<PolicyDiff> {
         return paths;
     }
 
-    /** Gives the changed requests in order, of one client or of all, for as long as the taker returns true. */
+    /** Passes the changed requests of one client, or of all, to the taker in order of time. It stops when the taker returns false. */
     public void changes(OptionalInt client, Predicate<Change> taker, Progress progress) {
         Traffic traffic = traffic();
         int id = 0;

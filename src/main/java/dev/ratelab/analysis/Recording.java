@@ -41,7 +41,7 @@ public record Recording(
         long spacing = Math.max(LEAST_SPACING, expected / (MOST_CHECKPOINTS - 1) + 1);
         while (!simulation.finished()) {
             long bytes = simulation.heapBytes();
-            // A copy should cost well under the replay that it saves, and all should fit the budget.
+            // Making a copy must take much less time than the replay that it saves, and all copies must fit the budget.
             long affordable = Math.max(bytes / 32, ExactMath.mulDiv(expected, bytes, Math.max(1, budgetBytes)));
             simulation.runUntil(Durations.NEVER, simulation.arrivals() + Math.max(spacing, affordable), progress);
             if (!simulation.finished() && simulation.heapBytes() <= budgetBytes) {
@@ -66,7 +66,7 @@ public record Recording(
         return weights.getLong(client) >>> Integer.SIZE != 0;
     }
 
-    /** The client that these policies rejected most, or failing that the busiest. */
+    /** The client that these policies rejected most. If they rejected nobody, it is the busiest client. */
     public static int mostRejected(List<Recording> recordings) {
         int best = 0;
         long most = -1;

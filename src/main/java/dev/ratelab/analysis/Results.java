@@ -39,7 +39,7 @@ public record Results(Scenario scenario, Traffic traffic, List<Summary> lanes) {
         public Message actualValue() {
             return unmeasuredReason().isPresent()
                     ? Message.of("analysis.summary.notMeasured")
-                    : Message.verbatim(Numbers.range(values(), expectation.metric()::format));
+                    : Numbers.valueOrRange(values(), expectation.metric()::format);
         }
 
         /** The same, but a value that was not measured says why. */
@@ -51,7 +51,7 @@ public record Results(Scenario scenario, Traffic traffic, List<Summary> lanes) {
 
         /** The policy, what was expected of it, and what was found. */
         public Message description() {
-            return Message.of("analysis.summary.check", policy(), expectation.describe(), actualValueOrReason());
+            return Message.of("analysis.summary.check", policy(), expectation.description(), actualValueOrReason());
         }
 
         /** @deprecated Use {@link #unmeasuredReason} or {@link #actualValueOrReason}. */
@@ -123,13 +123,14 @@ public record Results(Scenario scenario, Traffic traffic, List<Summary> lanes) {
             remarks.add(Message.of("analysis.summary.allSourcesHidden"));
         }
         unchecked()
-                .forEach(expectation -> remarks.add(Message.of("analysis.summary.notChecked", expectation.describe())));
+                .forEach(expectation ->
+                        remarks.add(Message.of("analysis.summary.notChecked", expectation.description())));
         checks().stream()
                 .flatMap(check -> check.unmeasuredReason().stream()
                         .map(why -> Message.of(
                                 "analysis.summary.notMeasuredNote",
                                 why,
-                                check.expectation().describe())))
+                                check.expectation().description())))
                 .distinct()
                 .forEach(remarks::add);
         return remarks;

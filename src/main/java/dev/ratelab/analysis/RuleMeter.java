@@ -74,7 +74,8 @@ final class RuleMeter implements Observer.Bulk {
             }
         };
         meter = new PeakMeter(
-                unit.spanNanos(), sparseNumbers == null ? (int) keys.keys() : 0, setup, feed, mostRemembered);
+                        unit.spanNanos(), sparseNumbers == null ? (int) keys.keys() : 0, setup, feed, mostRemembered)
+                .withoutPeakOfAll();
     }
 
     private int numberOf(long key) {
@@ -112,7 +113,7 @@ final class RuleMeter implements Observer.Bulk {
         allowance = next;
         nextAllowanceNanos = allowanceAfter(nanos);
         if (carriesOn) {
-            meter.restartPeaks(nanos);
+            meter.restartPeak(nanos);
         } else {
             startCounting(nanos);
         }

@@ -1,14 +1,12 @@
 package dev.ratelab.analysis;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
-import dev.ratelab.limiter.Calculation;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
-import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Lab;
-import dev.ratelab.text.Message;
 import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
@@ -112,10 +110,12 @@ class MeasuresTest {
                 "{'alerts': [{'span': '10s', 'rejected': '10%%'}, {'span': '10s', 'requests': 11}], 'rules': [{'key': %s, 'limiter': %s}]}"
                         .formatted(key, Lab.window("fixed-window", 9, "10s"));
         assertThat(Lab.summary(Lab.scenario("", traffic, policy)).alerts())
+                .extracting(
+                        firing -> firing.description().text(), Summary.Firing::fromNanos, Summary.Firing::untilNanos)
                 .containsExactly(
-                        new Summary.Firing(Message.verbatim("over 10% rejected in 10 s"), 10 * SECOND, 30 * SECOND),
-                        new Summary.Firing(Message.verbatim("over 10% rejected in 10 s"), 40 * SECOND, 50 * SECOND),
-                        new Summary.Firing(Message.verbatim("over 11 requests in 10 s"), 40 * SECOND, 50 * SECOND));
+                        tuple("over 10% rejected in 10 s", 10 * SECOND, 30 * SECOND),
+                        tuple("over 10% rejected in 10 s", 40 * SECOND, 50 * SECOND),
+                        tuple("over 11 requests in 10 s", 40 * SECOND, 50 * SECOND));
     }
 
     @Test
@@ -153,19 +153,6 @@ class MeasuresTest {
         assertThat(table.name(rows[0])).isEqualTo("192.0.2.7");
         assertThat(table.attempts(rows[0])).isEqualTo(3);
         assertThat(table.lockOutNanos(rows[0])).isEqualTo(900 * SECOND);
-    }
-
-    @Test
-    void anExplanationShowsTheArithmetic() {
-        RunSetup setup =
-                record(bursts("a", 1, "'0s', '250ms'"), Lab.bucket(1, "1/s")).setup();
-        Explanation explanation = Explainer.ofRequest(Checkpoints.none(setup), 1, 0, Progress.NONE)
-                .orElseThrow();
-        assertThat(explanation.headline()).isEqualTo("Rejected: not enough tokens");
-        assertThat(explanation.rules().get(0).steps())
-                .extracting(Calculation.Step::value)
-                .containsExactly("0", "0.25", "0.25", "1");
-        assertThat(explanation.waitNanos()).isEqualTo(750 * Durations.MILLISECOND);
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.ratelab.analysis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.model.Durations;
+import dev.ratelab.model.Operation;
 import dev.ratelab.model.Progress;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
@@ -10,6 +11,7 @@ import dev.ratelab.sim.Simulation;
 import dev.ratelab.testing.Lab;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -56,5 +58,22 @@ class TraceTest {
                 .isEqualTo(points(single.trace().state()));
         assertThat(points(batched.trace().served()))
                 .isEqualTo(points(single.trace().served()));
+    }
+
+    @Test
+    void anEndlessTracerForgetsOldRequestsAndKeepsRecentOnes() {
+        Tracer tracer = Tracer.endless(ReferenceLimit.none(10 * Durations.SECOND));
+        for (long nanos = 0; nanos < Durations.HOUR; nanos += Durations.SECOND) {
+            tracer.decided(nanos, 0, true, false, 0);
+            tracer.served(nanos, 2, Operation.DEFAULT, nanos);
+            tracer.advanceTo(nanos);
+        }
+        Trace recent = tracer.trace(new Viewport(Durations.HOUR - Tracer.KEPT_NANOS, Durations.HOUR, 600));
+        assertThat(recent.bins().stream().mapToLong(Trace.Bin::allowed).sum()).isEqualTo(300);
+        assertThat(recent.marks().orElseThrow()).hasSize(300);
+        assertThat(recent.served().max()).isEqualTo(20);
+        Trace old = tracer.trace(new Viewport(0, 50 * Durations.MINUTE, 600));
+        assertThat(old.bins()).allMatch(bin -> bin.offered() == 0);
+        assertThat(old.served().size()).isZero();
     }
 }

@@ -4,17 +4,26 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.ratelab.analysis.Lane;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
 import dev.ratelab.scenario.Presets;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Shell;
+import java.awt.Color;
 import java.awt.image.BufferedImage;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.text.StringEscapeUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -72,7 +81,115 @@ class ChartsTest {
         Scenario scenario = Presets.load(id);
         String svg = Charts.svg(LanesFigure.of(scenario, Lab.traffic(scenario), Progress.NONE), Palette.DARK);
         assertThat(svg).doesNotContain("NaN", "Infinity");
-        assertThat(svg.split("served in the last", -1)).hasSize(scenario.lanes().size() + 1);
+        List<String> counts = Lab.run(scenario).lanes().stream()
+                .flatMap(lane -> Stream.of(
+                        Numbers.compact((double) lane.allowed()) + " allowed",
+                        Numbers.compact((double) lane.rejected()) + " rejected"))
+                .toList();
+        assertThat(texts(svg))
+                .containsSubsequence(counts)
+                .filteredOn(text -> text.contains("served in the last"))
+                .hasSize(scenario.lanes().size());
+    }
+
+    private static String svg(Scenario scenario) {
+        return Charts.svg(LanesFigure.of(scenario, Lab.traffic(scenario), Progress.NONE), Palette.LIGHT);
+    }
+
+    private static List<String> texts(String svg) {
+        return Pattern.compile(">([^<]+)</text>")
+                .matcher(svg)
+                .results()
+                .map(text -> StringEscapeUtils.unescapeXml(text.group(1)))
+                .toList();
+    }
+
+    /** How many SVG elements of one kind have a colour. */
+    private static long shapes(String svg, String element, Color color) {
+        String rgb = "rgb(%d,%d,%d)".formatted(color.getRed(), color.getGreen(), color.getBlue());
+        return Pattern.compile("<" + element + " [^>]*>")
+                .matcher(svg)
+                .results()
+                .filter(shape -> shape.group().contains(rgb))
+                .count();
+    }
+
+    @Test
+    void theBoundaryBurstShowsTwiceTheLimitInTheFixedWindowOnly() {
+        List<String> texts = texts(svg(Presets.load("boundary-burst")));
+        assertThat(texts)
+                .containsSubsequence(
+                        "Fixed window",
+                        "20 served, 10 over",
+                        "2.0×",
+                        "peak: 20 in 10 s",
+                        "Sliding log",
+                        "10 of 10 in the frame",
+                        "1.0×",
+                        "Token bucket",
+                        "13 served, 3 over",
+                        "1.3×",
+                        "Leaky bucket",
+                        "1.0×");
+        assertThat(texts).filteredOn(text -> text.endsWith(" over")).hasSize(2);
+    }
+
+    @Test
+    void eachAttemptHasAMarkInTheColourOfItsOutcome() {
+        Function<Integer, String> burst = size -> svg(Lab.scenario(
+                "'duration': '10s'",
+                "{'pattern': {'type': 'bursts', 'size': %d, 'at': '1s'}}".formatted(size),
+                Lab.policy(Lab.window("fixed-window", 5, "10s"))));
+        String five = burst.apply(5);
+        assertThat(shapes(five, "ellipse", Palette.LIGHT.allowed())
+                        - shapes(burst.apply(3), "ellipse", Palette.LIGHT.allowed()))
+                .isEqualTo(2);
+        String nine = burst.apply(9);
+        assertThat(shapes(nine, "ellipse", Palette.LIGHT.allowed()))
+                .isEqualTo(shapes(five, "ellipse", Palette.LIGHT.allowed()));
+        assertThat(shapes(nine, "g", Palette.LIGHT.rejected()) - shapes(five, "g", Palette.LIGHT.rejected()))
+                .isEqualTo(4);
+    }
+
+    @Test
+    void aChangeIsLabelledAndTheLimitLineStepsThere() {
+        String svg = svg(Lab.scenario(
+                "'duration': '60s'",
+                "{'pattern': {'type': 'constant', 'rate': '5/s'}}",
+                "{'rules': [{'limiter': %s, 'changes': [{'at': '15s', 'limiter': {'limit': 10}}]}]}"
+                        .formatted(Lab.window("sliding-log", 40, "10s"))));
+        assertThat(texts(svg)).contains("limit 10", "peak: 40 of 40 in 10 s").noneMatch(text -> text.endsWith(" over"));
+        List<double[]> limit = Pattern.compile(
+                        "<line x1='([\\d.]+)' y1='([\\d.]+)' x2='([\\d.]+)' y2='\\2'[^>]*rgb\\(213,94,0\\)[^>]*dasharray")
+                .matcher(svg)
+                .results()
+                .map(line -> IntStream.of(1, 3, 2)
+                        .mapToDouble(group -> Double.parseDouble(line.group(group)))
+                        .toArray())
+                .toList();
+        assertThat(limit).hasSize(2);
+        double[] before = limit.get(0);
+        double[] after = limit.get(1);
+        assertThat((before[1] - before[0]) / (after[1] - before[0]))
+                .as("15 s of 60")
+                .isCloseTo(0.25, within(0.005));
+        assertThat(after[2]).as("lower on the page").isGreaterThan(before[2]);
+    }
+
+    @Test
+    void theMechanismIsPicturedAsItWasAtThatTime() {
+        Scenario scenario = Lab.scenario(
+                "'duration': '20s'",
+                "{'pattern': {'type': 'bursts', 'size': 4, 'at': '1s'}}",
+                "{'rules': [{'limiter': %s, 'changes': [{'at': '10s', 'limiter': {'type': 'sliding-log', 'limit': 7, 'window': '1m'}}]}]}"
+                        .formatted(Lab.window("fixed-window", 5, "1m")));
+        List<Lane> lanes = Lane.all(scenario, Lab.traffic(scenario), 600, Progress.NONE);
+        Function<Long, List<String>> at = seconds -> texts(Charts.svg(
+                new LanesFigure(lanes, OptionalLong.of(seconds * Durations.SECOND), LanesFigure.WIDTH, Progress.NONE)
+                        .titled(""),
+                Palette.LIGHT));
+        assertThat(at.apply(5L)).contains("4 of 5 · resets in 55 s");
+        assertThat(at.apply(15L)).contains("4 of 7 in the frame");
     }
 
     @Test

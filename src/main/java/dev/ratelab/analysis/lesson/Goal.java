@@ -49,17 +49,19 @@ public record Goal(Settings settings) {
             Param.choice("change", Freedom.POLICIES, Message.of("analysis.lesson.fields.goalChangeHelp"));
     public static final Part.Many WHEN = new Part.Many(
             "when",
-            Section.of("condition", POLICY, SOURCE, METRIC, FIELD, Expectation.IS),
+            Section.of(
+                    Message.of("analysis.lesson.fields.conditionNoun"), POLICY, SOURCE, METRIC, FIELD, Expectation.IS),
             true,
             20,
             Message.of("analysis.lesson.fields.goalWhenHelp"));
     public static final Part.Many SOLUTION = new Part.Many(
             "solution",
-            Section.of("change", POLICY, SOURCE, FIELD, TO),
+            Section.of(Message.of("analysis.lesson.fields.changeNoun"), POLICY, SOURCE, FIELD, TO),
             false,
             20,
             Message.of("analysis.lesson.fields.goalSolutionHelp"));
-    public static final Section SECTION = Section.of("goal", TEXT, CHANGE, WHEN, SOLUTION);
+    public static final Section SECTION =
+            Section.of(Message.of("analysis.lesson.fields.goalNoun"), TEXT, CHANGE, WHEN, SOLUTION);
 
     public String text() {
         return settings.get(TEXT);
@@ -132,7 +134,7 @@ public record Goal(Settings settings) {
         return !text.isEmpty() && bound.holds(size.applyAsDouble(text), size);
     }
 
-    /** Rates compare per unit of time, and other values that are not numbers only as equal or not. */
+    /** A number to compare a value by. A rate gives its count per nanosecond. A word can only be tested for equality. */
     private static double magnitude(Object value) {
         if (value instanceof Rate rate) {
             return (double) rate.fraction().count() / rate.fraction().nanos();

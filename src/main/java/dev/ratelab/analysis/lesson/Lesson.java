@@ -33,7 +33,8 @@ public record Lesson(Settings settings) {
             Param.required("because", Kinds.TEXT, "…", Message.of("analysis.lesson.fields.lessonBecauseHelp"));
     public static final Part.Group PREDICT = new Part.Group(
             "predict",
-            Section.of("prediction", QUESTION, CHOICES, ANSWER, BECAUSE).checkedBy(Lesson::checkPrediction),
+            Section.of(Message.of("analysis.lesson.fields.predictionNoun"), QUESTION, CHOICES, ANSWER, BECAUSE)
+                    .checkedBy(Lesson::checkPrediction),
             Message.of("analysis.lesson.fields.lessonPredictHelp"));
 
     public static final Param<String> TEXT =
@@ -41,13 +42,18 @@ public record Lesson(Settings settings) {
     public static final Param<Long> AT =
             Param.optional("at", Kinds.OFFSET, Message.of("analysis.lesson.fields.lessonAtHelp"));
     public static final Part.Many STEPS = new Part.Many(
-            "steps", Section.of("step", TEXT, AT), true, 50, Message.of("analysis.lesson.fields.lessonStepsHelp"));
+            "steps",
+            Section.of(Message.of("analysis.lesson.fields.stepNoun"), TEXT, AT),
+            true,
+            50,
+            Message.of("analysis.lesson.fields.lessonStepsHelp"));
 
     public static final Part.Many GOALS =
             new Part.Many("goals", Goal.SECTION, false, 20, Message.of("analysis.lesson.fields.lessonGoalsHelp"));
     public static final Part.Group SCENARIO =
             new Part.Group("scenario", Scenario.SECTION, Message.of("analysis.lesson.fields.lessonScenarioHelp"));
-    public static final Section SECTION = Section.of("lesson", TITLE, SUMMARY, PREDICT, STEPS, GOALS, SCENARIO)
+    public static final Section SECTION = Section.of(
+                    Message.of("analysis.lesson.fields.lessonNoun"), TITLE, SUMMARY, PREDICT, STEPS, GOALS, SCENARIO)
             .checkedBy(settings -> new Lesson(settings).check());
 
     private static void checkPrediction(Settings prediction) {
