@@ -57,7 +57,7 @@ final class Carryover {
             spent = spent.atMost(mostServed);
         }
         if (nowNanos < rest.spentUntilNanos()) {
-            spent = spent.plus((double) rest.spent());
+            spent = spent.plus(Spent.of(rest.spent()));
         }
 
         if (!countsRejected(previous)) {

@@ -1,37 +1,62 @@
 package dev.ratelab.limiter;
 
-import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.math.MathContext;
-import java.math.RoundingMode;
 
 /**
  * The cost that a key has spent, as an exact fraction. It passes from one limiter to the next at a change, so that only
  * the next one rounds it, once, and against the caller.
- *
- * @param denominator above zero
  */
-public record Spent(BigDecimal numerator, BigDecimal denominator) {
+public final class Spent {
+    /** A double is a whole number of this many bits and one more, times a power of two. */
+    private static final int FRACTION_BITS = 52;
+
+    private static final BigInteger MOST_WHOLE = BigInteger.valueOf(Long.MAX_VALUE);
+
+    private final BigInteger numerator;
+    private final BigInteger denominator;
+
+    private Spent(BigInteger numerator, BigInteger denominator) {
+        this.numerator = numerator;
+        this.denominator = denominator;
+    }
+
     public static Spent of(long cost) {
-        return new Spent(BigDecimal.valueOf(cost), BigDecimal.ONE);
+        return new Spent(BigInteger.valueOf(cost), BigInteger.ONE);
     }
 
     public static Spent ofParts(BigInteger parts, long partsPerUnit) {
-        return new Spent(new BigDecimal(parts), BigDecimal.valueOf(partsPerUnit));
+        return new Spent(parts, BigInteger.valueOf(partsPerUnit));
     }
 
     /** What is missing from a bucket that counts its tokens in a double. */
     public static Spent missing(double capacity, double tokens) {
-        return new Spent(new BigDecimal(capacity).subtract(new BigDecimal(tokens)), BigDecimal.ONE);
+        return exactly(capacity).minus(exactly(tokens));
     }
 
-    public Spent plus(double cost) {
-        return new Spent(numerator.add(new BigDecimal(cost).multiply(denominator)), denominator);
+    /** The value of a double that is within the range of a long. */
+    public static Spent exactly(double cost) {
+        int shift = cost == (long) cost ? 0 : FRACTION_BITS - Math.getExponent(cost);
+        return new Spent(BigInteger.valueOf((long) Math.scalb(cost, shift)), BigInteger.ONE.shiftLeft(shift));
     }
 
-    Spent minus(Spent other) {
-        BigDecimal difference = numerator.multiply(other.denominator).subtract(other.numerator.multiply(denominator));
-        return new Spent(difference, denominator.multiply(other.denominator));
+    public Spent plus(Spent other) {
+        BigInteger sum = numerator.multiply(other.denominator).add(other.numerator.multiply(denominator));
+        return new Spent(sum, denominator.multiply(other.denominator));
+    }
+
+    public Spent minus(Spent other) {
+        return plus(new Spent(other.numerator.negate(), other.denominator));
+    }
+
+    public Spent times(double factor) {
+        Spent other = exactly(factor);
+        return new Spent(numerator.multiply(other.numerator), denominator.multiply(other.denominator));
+    }
+
+    /** The divisor must be above zero. */
+    public Spent dividedBy(double divisor) {
+        Spent other = exactly(divisor);
+        return new Spent(numerator.multiply(other.denominator), denominator.multiply(other.numerator));
     }
 
     Spent atMost(long cost) {
@@ -42,28 +67,28 @@ public record Spent(BigDecimal numerator, BigDecimal denominator) {
         return whole() <= cost ? of(cost) : this;
     }
 
-    /** Rounded up to whole units. */
+    /** Rounded up to whole units, and held within the range of a long. */
     public long whole() {
-        return inParts(1).min(BigInteger.valueOf(Long.MAX_VALUE)).longValue();
+        return roundedUp(numerator).min(MOST_WHOLE).max(MOST_WHOLE.negate()).longValue();
     }
 
     /** Rounded up to parts of a unit. */
     public BigInteger inParts(long partsPerUnit) {
-        return inParts(BigDecimal.valueOf(partsPerUnit));
+        return roundedUp(numerator.multiply(BigInteger.valueOf(partsPerUnit)));
     }
 
-    public BigInteger inParts(BigDecimal partsPerUnit) {
-        return numerator
-                .multiply(partsPerUnit)
-                .divide(denominator, 0, RoundingMode.CEILING)
-                .toBigInteger();
+    private BigInteger roundedUp(BigInteger dividend) {
+        BigInteger[] result = dividend.divideAndRemainder(denominator);
+        return result[1].signum() > 0 ? result[0].add(BigInteger.ONE) : result[0];
     }
 
     /** The tokens that this leaves in a bucket, rounded down to a double. They are negative for a debt. */
     public double tokensLeftOf(double capacity) {
-        BigDecimal left = new BigDecimal(capacity).multiply(denominator).subtract(numerator);
-        double nearest = left.divide(denominator, MathContext.DECIMAL128).doubleValue();
-        boolean roundedUp = new BigDecimal(nearest).multiply(denominator).compareTo(left) > 0;
-        return Math.min(capacity, roundedUp ? Math.nextDown(nearest) : nearest);
+        Spent debt = minus(exactly(capacity));
+        // Scaled to about 60 bits, the tokens fit a long and are finer than any double.
+        int shift = 60 - debt.numerator.bitLength() + debt.denominator.bitLength();
+        long scaled = -debt.roundedUp(debt.numerator.shiftLeft(shift)).longValue();
+        double nearest = (double) scaled;
+        return Math.min(capacity, Math.scalb((long) nearest > scaled ? Math.nextDown(nearest) : nearest, -shift));
     }
 }

@@ -1,10 +1,11 @@
 package dev.ratelab.bench;
 
-import dev.ratelab.model.Words;
 import dev.ratelab.runtime.Attempt;
+import dev.ratelab.runtime.Balancer;
 import dev.ratelab.runtime.PolicyRuntime;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.VirtualClock;
+import dev.ratelab.text.Counted;
 import io.github.bucket4j.Bucket;
 import java.util.Arrays;
 import java.util.SplittableRandom;
@@ -44,7 +45,8 @@ public class DecisionSpeed implements Benchmark {
     private final int[] gapNanos = new int[REQUESTS];
     private final VirtualClock clock = new VirtualClock();
     private final Attempt attempt = new Attempt();
-    private PolicyRuntime gate;
+    private PolicyRuntime runtime;
+    private Balancer balancer;
     private Bucket[] buckets;
 
     @Setup
@@ -55,12 +57,13 @@ public class DecisionSpeed implements Benchmark {
             key[i] = random.nextInt(keys);
             gapNanos[i] = (int) (random.nextExponential() * meanGapNanos);
         }
-        gate = gate(keys);
+        runtime = runtime(keys);
+        balancer = new Balancer(runtime.policy(), 0);
         buckets = new Bucket[keys];
         Arrays.setAll(buckets, unused -> clock.bucket(CAPACITY, REFILL_PER_SECOND));
     }
 
-    private static PolicyRuntime gate(int keys) {
+    private static PolicyRuntime runtime(int keys) {
         return new PolicyRuntime(Lab.setup(Lab.scenario(
                         "'duration': '1s'",
                         "{'clients': %d, 'pattern': {'type': 'poisson', 'rate': '1/s'}}".formatted(keys),
@@ -75,8 +78,8 @@ public class DecisionSpeed implements Benchmark {
         for (int i = 0; i < REQUESTS; i++) {
             attempt.timeNanos += gapNanos[i];
             attempt.client = key[i];
-            gate.route(attempt);
-            allowed += 1 + gate.decide(attempt);
+            balancer.route(attempt);
+            allowed += 1 + runtime.offer(attempt);
         }
         return allowed;
     }
@@ -116,12 +119,12 @@ public class DecisionSpeed implements Benchmark {
                         allocatedBytes,
                         own.getSecondaryResults().get("gc.alloc.rate.norm").getScore());
             }
-            bench.reportLowest(Words.count(count, "key"), ownNanos, "Bucket4j", otherNanos, "ns");
+            bench.reportLowest(Counted.KEYS.of(count).english(), ownNanos, "Bucket4j", otherNanos, "ns");
             bench.note(
                     "",
                     "%8.3f bytes allocated per decision; %d bytes of state per key",
                     allocatedBytes,
-                    gate(count).heapBytes() / count);
+                    runtime(count).heapBytes() / count);
         }
     }
 

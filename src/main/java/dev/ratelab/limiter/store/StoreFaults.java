@@ -45,8 +45,15 @@ public record StoreFaults(Settings settings) {
     public static final Param<Failure> FAIL =
             Param.choice("fail", Failure.CLOSED, Message.of("limiter.store.fields.storeFaultsFailHelp"));
 
-    public static final Section SECTION =
-            Section.of("faults", LATENCY, UPDATE, CRASHES, SKEW, DOWN_FROM, DOWN_FOR, FAIL);
+    public static final Section SECTION = Section.of(
+            Message.of("limiter.store.fields.storeFaultsNoun"),
+            LATENCY,
+            UPDATE,
+            CRASHES,
+            SKEW,
+            DOWN_FROM,
+            DOWN_FOR,
+            FAIL);
 
     /** Refuses a limiter that has no such recipe. */
     public void check(Spec<Algorithm> limiter) {

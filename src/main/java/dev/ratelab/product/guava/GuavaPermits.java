@@ -8,8 +8,6 @@ import dev.ratelab.limiter.Spent;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
-import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.util.stream.IntStream;
 
 /** The state of {@link Guava}. A key's first cell is one more than the time at which its next request can pass, or 0 for
@@ -155,23 +153,19 @@ final class GuavaPermits extends ArrayLimiter {
         }
     }
 
-    private BigDecimal nanosPerPermit() {
-        return new BigDecimal(gapMicros * MICROSECOND);
-    }
-
     /** The permits that are still being paid for, and those that are missing from the savings. */
     @Override
     protected Spent spent(int key, long nowNanos) {
-        Spent owed = new Spent(BigDecimal.valueOf(waitNanos(key, nowNanos, 1)), nanosPerPermit());
-        return warms ? owed : owed.plus(mostSaved).plus(-saved(key, nowNanos));
+        Spent owed = Spent.of(waitNanos(key, nowNanos, 1)).dividedBy(gapMicros * MICROSECOND);
+        return warms ? owed : owed.plus(Spent.missing(mostSaved, saved(key, nowNanos)));
     }
 
     @Override
     protected void carry(int key, long nowNanos, Spent spent) {
-        Spent owed = warms ? spent : spent.plus(-mostSaved);
-        BigInteger owedNanos =
-                owed.inParts(nanosPerPermit()).max(BigInteger.ZERO).min(BigInteger.valueOf(LATEST_NANOS));
-        store(key, nowNanos + owedNanos.longValue(), warms ? mostSaved : Math.max(0, spent.tokensLeftOf(mostSaved)));
+        Spent owed = warms ? spent : spent.minus(Spent.exactly(mostSaved));
+        long owedNanos = Math.max(
+                0, Math.min(LATEST_NANOS, owed.times(gapMicros * MICROSECOND).whole()));
+        store(key, nowNanos + owedNanos, warms ? mostSaved : Math.max(0, spent.tokensLeftOf(mostSaved)));
     }
 
     @Override
