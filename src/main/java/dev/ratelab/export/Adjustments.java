@@ -1,5 +1,7 @@
 package dev.ratelab.export;
 
+import static dev.ratelab.export.ExportContext.label;
+
 import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Settings;
@@ -24,9 +26,9 @@ public final class Adjustments {
             return rule;
         }
         if (rule.lendsPermits() || rule.refund() != Rule.Refund.NONE) {
-            throw InputException.of("export.refusal.fixedCost", ExportContext.label(rule));
+            throw InputException.of("export.refusal.fixedCost", label(rule));
         }
-        context.differs(Message.of("export.difference.fixedCost", ExportContext.label(rule)));
+        context.differs(Message.of("export.difference.fixedCost", label(rule)));
         NearestBucket bucket = new NearestBucket(
                 Math.max(1, rule.gauge().full() / cost), rule.stated().orElseThrow(), false);
         return new Rule(rule.settings().with(Rule.COST, 1L)).with(bucket.spec());

@@ -2,7 +2,6 @@ package dev.ratelab.export;
 
 import dev.ratelab.importing.Overlap;
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.CallerIdentity;
 import dev.ratelab.model.ForwardedFor;
@@ -71,20 +70,8 @@ public final class ExportContext {
         Policy model = new Policy(Policy.SECTION.checked(
                 new Policy(modelSettings).withRules(modelRules).settings()));
         List<Difference> found = new ArrayList<>();
-        differences.forEach((difference, rules) -> found.add(
-                rules.isEmpty()
-                        ? difference
-                        : new Difference(
-                                Message.of("export.difference.unlike", difference.cause(), Message.allOf(rules)),
-                                difference.when())));
-        return new Export(
-                target,
-                original,
-                startEpochNanos,
-                body,
-                asDeployed.apply(model),
-                List.copyOf(found),
-                List.copyOf(notes));
+        differences.forEach((difference, rules) -> found.add(difference.unlike(rules)));
+        return new Export(target, original, startEpochNanos, body, asDeployed.apply(model), found, List.copyOf(notes));
     }
 
     public Policy policy() {
@@ -262,21 +249,18 @@ public final class ExportContext {
 
     /** Fills a template from the target's resource folder. Besides these values, it can read the ones added here. */
     public String render(String template, TemplateValues values) {
-        return template(template)
-                .render(new TemplateValues()
-                        .put("clientHeader", identity.clientHeader().map(HeaderName::name))
-                        .put("tierHeader", identity.tierHeader().map(HeaderName::name))
-                        .put("defaultTier", identity.defaultTier())
-                        .put("trustsProxies", !identity.trustedProxies().isEmpty())
-                        .put(
-                                "trustedProxies",
-                                identity.trustedProxies().stream()
-                                        .map(AddressRange::cidr)
-                                        .toList())
-                        .put("sendsHeaders", headers() != Headers.Style.NONE)
-                        .put("likeAnAddressRegex", ExportIdentity.LIKE_AN_ADDRESS)
-                        .put("decoratedHopRegex", ForwardedFor.DECORATED_HOP.pattern())
-                        .putAll(values));
+        List<String> proxies =
+                identity.trustedProxies().stream().map(AddressRange::cidr).toList();
+        TemplateValues shared = new TemplateValues()
+                .put("clientHeader", identity.clientHeader().map(HeaderName::name))
+                .put("tierHeader", identity.tierHeader().map(HeaderName::name))
+                .put("defaultTier", identity.defaultTier())
+                .put("trustsProxies", !proxies.isEmpty())
+                .put("trustedProxies", proxies)
+                .put("sendsHeaders", headers() != Headers.Style.NONE)
+                .put("likeAnAddressRegex", ExportIdentity.LIKE_AN_ADDRESS)
+                .put("decoratedHopRegex", ForwardedFor.DECORATED_HOP.pattern());
+        return template(template).render(shared.putAll(values));
     }
 
     CodeTemplate template(String name) {
@@ -307,9 +291,5 @@ public final class ExportContext {
         return name(rule).matches(UNNAMED + "\\d+")
                 ? Message.of("export.note.numberedRule", name(rule).substring(UNNAMED.length()), type)
                 : Message.of("export.note.namedRule", Words.quote(name(rule)), type);
-    }
-
-    public static Shape shape(Rule rule) {
-        return rule.limiter().type().shape(rule.limiter().settings());
     }
 }

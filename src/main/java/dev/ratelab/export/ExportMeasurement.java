@@ -4,9 +4,9 @@ import dev.ratelab.analysis.Disagreement;
 import dev.ratelab.analysis.ParallelTasks;
 import dev.ratelab.model.Address;
 import dev.ratelab.model.CallerDirectory;
+import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Origin;
 import dev.ratelab.model.Progress;
-import dev.ratelab.report.Unit;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Counted;
@@ -70,8 +70,8 @@ public record ExportMeasurement(boolean same, Message description) {
     }
 
     private static Message range(List<Disagreement> ends, ToLongFunction<Disagreement> figure) {
-        return Unit.COUNT.describe(
-                ends.stream().mapToLong(figure).asDoubleStream().toArray());
+        double[] counts = ends.stream().mapToDouble(figure::applyAsLong).toArray();
+        return Numbers.valueOrRange(counts, count -> Numbers.grouped((long) count));
     }
 
     /** The known differences that this traffic can show. The rare ones are named only if there are no others. */

@@ -6,7 +6,6 @@ import dev.ratelab.model.Settings;
 import dev.ratelab.policy.Glob;
 import dev.ratelab.policy.Headers;
 import dev.ratelab.policy.Match;
-import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import java.util.List;
 import java.util.Optional;
@@ -45,11 +44,8 @@ public final class Expressions {
      */
     public TemplateValues of(Rule rule) {
         Optional<String> applies = applies(rule);
-        Optional<String> notAllowed = context.policy()
-                .settings()
-                .find(Policy.ALLOW)
-                .filter(allow -> !allow.isEmpty())
-                .map(allow -> "!" + write("isAllowed"));
+        Optional<String> notAllowed =
+                ExportIdentity.allowlist(context.policy()).findAny().map(any -> "!" + write("isAllowed"));
         return new TemplateValues()
                 .put("label", ExportContext.label(rule))
                 .put("name", ExportContext.name(rule))
@@ -104,14 +100,12 @@ public final class Expressions {
         if (rule.global()) {
             return Escape.string("everyone");
         }
+        long ipv6Bits = rule.settings().get(Rule.IPV6_PREFIX);
         return rule.settings().get(Rule.KEY).stream()
                 .distinct()
                 .flatMap(key -> switch (key) {
                     case CLIENT -> Stream.of(write("client"));
-                    case IP ->
-                        Stream.of(write(
-                                "network",
-                                new TemplateValues().put("bits", rule.settings().get(Rule.IPV6_PREFIX))));
+                    case IP -> Stream.of(write("network", new TemplateValues().put("bits", ipv6Bits)));
                     case PATH -> Stream.of(path("pathKey", rule.match()));
                     case METHOD -> Stream.of(write("method"));
                     case GLOBAL -> Stream.empty();
@@ -126,12 +120,11 @@ public final class Expressions {
     public TemplateValues headers() {
         Headers.Quota quota = new Headers.Quota(
                 context.headers(), variable("tightest.name"), variable("tightest.limit"), variable("tightest.window"));
-        List<TemplateValues> headers =
-                quota.headers(variable("remaining"), variable(quota.resetsAtUnixTime() ? "resetAt" : "reset")).stream()
-                        .map(header -> new TemplateValues()
-                                .put("name", header.name())
-                                .put("value", concatenation(header.value())))
-                        .toList();
+        String reset = variable(quota.resetsAtUnixTime() ? "resetAt" : "reset");
+        List<TemplateValues> headers = quota.headers(variable("remaining"), reset).stream()
+                .map(header ->
+                        new TemplateValues().put("name", header.name()).put("value", concatenation(header.value())))
+                .toList();
         return new TemplateValues().put("headers", headers).put("resetsAtUnixTime", quota.resetsAtUnixTime());
     }
 
@@ -157,10 +150,8 @@ public final class Expressions {
     }
 
     private String within(List<AddressRange> ranges) {
-        return write(
-                "within",
-                new TemplateValues()
-                        .put("ranges", ranges.stream().map(AddressRange::cidr).toList()));
+        List<String> cidrs = ranges.stream().map(AddressRange::cidr).toList();
+        return write("within", new TemplateValues().put("ranges", cidrs));
     }
 
     private String write(String section) {
@@ -168,8 +159,8 @@ public final class Expressions {
     }
 
     private String write(String section, TemplateValues values) {
-        return syntax.render(values.put(section, true)
-                        .put("clientHeader", context.identity().clientHeader().map(HeaderName::name)))
-                .strip();
+        values.put(section, true)
+                .put("clientHeader", context.identity().clientHeader().map(HeaderName::name));
+        return syntax.render(values).strip();
     }
 }

@@ -39,7 +39,7 @@ public final class JavaClass {
     /** How long a key must be idle before it is forgotten. By then it has all its room back, so it gains nothing. */
     private long idleNanos(Rule rule) {
         NearestBucket bucket = NearestBucket.of(rule);
-        long waitNanos = ExportContext.shape(rule) instanceof Shape.Window window ? window.maxWaitNanos() : 0;
+        long waitNanos = rule.shape() instanceof Shape.Window window ? window.maxWaitNanos() : 0;
         long recoveryNanos =
                 Headers.seconds(bucket.fillNanos() + bucket.rate().periodNanos() + waitNanos) * Durations.SECOND;
         if (NearestBucket.acceptsTheSame(rule)) {
@@ -52,14 +52,9 @@ public final class JavaClass {
 
     /** The whole file. The limiter type is the library's class of which each key has one. */
     public String render(String template, String limiterType) {
-        return context.render(
-                template,
-                expressions
-                        .headers()
-                        .put("allowed", expressions.allowed())
-                        .put("rules", rules)
-                        .put("limiterType", limiterType)
-                        .put("mostKeys", MOST_KEYS));
+        TemplateValues values =
+                expressions.headers().put("allowed", expressions.allowed()).put("rules", rules);
+        return context.render(template, values.put("limiterType", limiterType).put("mostKeys", MOST_KEYS));
     }
 
     /** A {@code java.time.Duration} in the largest unit that is exact. */

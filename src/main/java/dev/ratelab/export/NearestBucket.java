@@ -20,14 +20,14 @@ import java.math.BigInteger;
 public record NearestBucket(long capacity, Rate rate, boolean paces) {
     /** For any rule that limits a rate. */
     public static NearestBucket of(Rule rule) {
-        Shape shape = ExportContext.shape(rule);
-        return new NearestBucket(
-                shape.capacity(), shape.stated().orElseThrow(), shape instanceof Shape.Bucket bucket && bucket.paces());
+        Shape shape = rule.shape();
+        boolean paces = shape instanceof Shape.Bucket bucket && bucket.paces();
+        return new NearestBucket(shape.capacity(), shape.stated().orElseThrow(), paces);
     }
 
     /** Whether the rule accepts the same requests as its nearest bucket, although it may make some of them wait. */
     public static boolean acceptsTheSame(Rule rule) {
-        return ExportContext.shape(rule) instanceof Shape.Bucket bucket
+        return rule.shape() instanceof Shape.Bucket bucket
                 && bucket.fit() != Shape.Fit.ROUGH
                 && !bucket.batched()
                 && bucket.startsFull();
@@ -40,7 +40,7 @@ public record NearestBucket(long capacity, Rate rate, boolean paces) {
             context.replacesAlgorithm(rule, Message.of("export.difference.plainBucket", context.product()));
         } else if (bucket.paces) {
             context.replacesAlgorithm(rule, Message.of("export.difference.noQueue", context.product()));
-        } else if (ExportContext.shape(rule).fit() == Shape.Fit.MILLISECONDS) {
+        } else if (rule.shape().fit() == Shape.Fit.MILLISECONDS) {
             context.differs(
                     Message.of("export.difference.millisecondClock", ExportContext.label(rule)),
                     Difference.When.RARELY);

@@ -32,7 +32,7 @@ public record NearestWindow(long limit, long lengthNanos) {
      * Any difference is reported.
      */
     public static NearestWindow inPlaceOf(Rule rule, boolean canBlock, ExportContext context) {
-        if (!(ExportContext.shape(rule) instanceof Shape.Window window)
+        if (!(rule.shape() instanceof Shape.Window window)
                 || window.fit() != Shape.Fit.EXACT
                 || window.slides()
                 || window.counting() == Shape.Counting.CYCLES) {
@@ -54,7 +54,7 @@ public record NearestWindow(long limit, long lengthNanos) {
 
     /** How long the rule shuts a key out after a rejection, or 0. */
     public static long blockNanos(Rule rule) {
-        return ExportContext.shape(rule) instanceof Shape.Window window ? window.blockNanos() : 0;
+        return rule.shape() instanceof Shape.Window window ? window.blockNanos() : 0;
     }
 
     /** The limiter for the model of a product that {@link #inPlaceOf} describes. */

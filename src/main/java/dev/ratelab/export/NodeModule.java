@@ -10,7 +10,8 @@ import java.util.List;
 
 /**
  * What the exports for Express share: a module whose limiters count in first-request windows. A target's template
- * includes node-helpers.mustache, and its folder has a node-network.mustache that names the function for address keys.
+ * includes node-helpers.mustache. If the package has its own function for address keys, a node-network.mustache in the
+ * target's folder names it.
  */
 public final class NodeModule {
     /** Node's timers overflow above this, and a key is then forgotten at once. */
@@ -46,12 +47,7 @@ public final class NodeModule {
 
     /** The whole file. */
     public String render(String template, TemplateValues values) {
-        return context.render(
-                template,
-                expressions
-                        .headers()
-                        .put("allowed", expressions.allowed())
-                        .put("rules", rules)
-                        .putAll(values));
+        values.putAll(expressions.headers()).put("allowed", expressions.allowed());
+        return context.render(template, values.put("rules", rules));
     }
 }

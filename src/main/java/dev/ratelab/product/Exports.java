@@ -53,22 +53,14 @@ public final class Exports {
                 .findFirst();
     }
 
-    /** @deprecated Use {@link Scenario#startEpochNanos}. */
-    @Deprecated
-    public static long startEpochNanos(Scenario scenario) {
-        return scenario.startEpochNanos();
-    }
-
     /**
      * Exports one of a scenario's policies. Unless the policy says otherwise, it tells callers apart as the scenario does.
      *
      * @param traffic the scenario's, if it has been read
      */
     public static Export export(Target target, Scenario scenario, Policy policy, Optional<Traffic> traffic) {
-        return export(
-                target,
-                ExportIdentity.complete(policy, scenario, traffic),
-                traffic.map(Traffic::startEpochNanos).orElseGet(scenario::startEpochNanos));
+        long startEpochNanos = traffic.map(Traffic::startEpochNanos).orElseGet(scenario::startEpochNanos);
+        return export(target, ExportIdentity.complete(policy, scenario, traffic), startEpochNanos);
     }
 
     /** Exports a policy, or says what the target cannot express and which targets can. */
@@ -79,12 +71,10 @@ public final class Exports {
         try {
             return Export.of(target, policy, startEpochNanos);
         } catch (InputException refusal) {
+            String title = target.about().title();
+            Message others = idsWhere(policy, startEpochNanos, export -> true);
             throw InputException.of(
-                    "product.exports.cannotExpress",
-                    target.about().title(),
-                    Words.quote(policy.name()),
-                    refusal.problem(),
-                    idsWhere(policy, startEpochNanos, export -> true));
+                    "product.exports.cannotExpress", title, Words.quote(policy.name()), refusal.problem(), others);
         }
     }
 

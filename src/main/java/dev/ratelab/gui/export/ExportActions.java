@@ -9,7 +9,6 @@ import dev.ratelab.io.Disk;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
 import dev.ratelab.policy.Policy;
-import dev.ratelab.product.Exports;
 import dev.ratelab.report.DecisionsCsv;
 import dev.ratelab.report.html.HtmlReport;
 import dev.ratelab.scenario.Schema;
@@ -39,12 +38,6 @@ public final class ExportActions {
             progress.expect(run.work());
             DecisionsCsv.save(file, run.scenario(), run.traffic(), progress);
         });
-    }
-
-    /** @deprecated Pass one of {@code Exports.LOAD_TESTS}. */
-    @Deprecated
-    public static void saveLoadTest(Session session, Policy policy, String url) {
-        saveLoadTest(session, Exports.LOAD_TESTS.get(0), policy, url);
     }
 
     /** Saves the scenario's traffic as a load test, with a prediction for this policy. */

@@ -1,5 +1,7 @@
 package dev.ratelab.product.aspnet;
 
+import static dev.ratelab.export.ExportContext.atMost;
+
 import dev.ratelab.export.Adjustments;
 import dev.ratelab.export.ExportContext;
 import dev.ratelab.export.Expressions;
@@ -67,7 +69,7 @@ public final class AspNetTarget implements Target {
 
     /** The names of .NET's limiter and of its options follow from the model's type and parameters. */
     private static TemplateValues options(Rule rule) {
-        if (ExportContext.shape(rule) instanceof Shape.Concurrency shape) {
+        if (rule.shape() instanceof Shape.Concurrency shape) {
             Settings settings = Settings.NONE
                     .with(AspNet.PERMIT_LIMIT, shape.capacity())
                     .with(AspNet.QUEUE_LIMIT, shape.queueLimit())
@@ -96,7 +98,7 @@ public final class AspNetTarget implements Target {
         }
         return param.kind() instanceof Kind.Span
                 ? timeSpan(number)
-                : Long.toString(ExportContext.atMost(Integer.MAX_VALUE, number, rule));
+                : Long.toString(atMost(Integer.MAX_VALUE, number, rule));
     }
 
     private static String timeSpan(long nanos) {
@@ -112,7 +114,7 @@ public final class AspNetTarget implements Target {
         if (rule.limiter().type() instanceof AspNet || rule.lendsPermits()) {
             return rule.limiter();
         }
-        return ExportContext.shape(rule) instanceof Shape.Window shape
+        return rule.shape() instanceof Shape.Window shape
                 ? window(rule, shape, context)
                 : bucket(rule, mayQueue, context);
     }
@@ -155,8 +157,6 @@ public final class AspNetTarget implements Target {
                         .with(AspNetTokenBucket.TOKEN_LIMIT, tokens)
                         .with(AspNetTokenBucket.TOKENS_PER_PERIOD, rate.count().longValueExact())
                         .with(AspNetTokenBucket.PERIOD, rate.periodNanos())
-                        .with(
-                                AspNet.QUEUE_LIMIT,
-                                ExportContext.atMost(InputLimits.COST, bucket.capacity() - tokens, rule)));
+                        .with(AspNet.QUEUE_LIMIT, atMost(InputLimits.COST, bucket.capacity() - tokens, rule)));
     }
 }

@@ -1,5 +1,7 @@
 package dev.ratelab.product.aspnetcoreratelimit;
 
+import static dev.ratelab.export.ExportContext.label;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ratelab.export.Adjustments;
@@ -72,16 +74,16 @@ public final class AspNetCoreRateLimitTarget implements Target {
     private static void check(Rule rule) {
         boolean byClient = rule.keyedBy(Rule.Key.CLIENT);
         if (rule.keyedBy(Rule.Key.IP) == byClient) {
-            throw InputException.of("product.aspnetcoreratelimit.export.key", ExportContext.label(rule));
+            throw InputException.of("product.aspnetcoreratelimit.export.key", label(rule));
         }
         Settings match = rule.match();
         if (match.has(Match.TIER)
                 || match.has(byClient ? Match.IP : Match.CLIENT)
                 || (match.has(Match.CLIENT) && !Overlap.isOne(match, Match.CLIENT))) {
-            throw InputException.of("product.aspnetcoreratelimit.export.groupOfClients", ExportContext.label(rule));
+            throw InputException.of("product.aspnetcoreratelimit.export.groupOfClients", label(rule));
         }
         if (!rule.exceptions().isEmpty()) {
-            throw InputException.of("product.aspnetcoreratelimit.export.exceptions", ExportContext.label(rule));
+            throw InputException.of("product.aspnetcoreratelimit.export.exceptions", label(rule));
         }
     }
 

@@ -74,7 +74,7 @@ public final class Bucket4jTarget implements Target {
     private static Spec<Algorithm> limiter(Rule rule, ExportContext context) {
         Spec<Algorithm> own = rule.limiter();
         if (!(own.type() instanceof TokenBucket)) {
-            return ExportContext.shape(rule) instanceof Shape.Window window && !window.slides()
+            return rule.shape() instanceof Shape.Window window && !window.slides()
                     ? refilledEachWindow(rule, window, context)
                     : NearestBucket.inPlaceOf(rule, context).spec();
         }

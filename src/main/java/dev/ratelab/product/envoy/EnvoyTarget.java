@@ -1,11 +1,13 @@
 package dev.ratelab.product.envoy;
 
+import static dev.ratelab.export.ExportContext.atMost;
+import static dev.ratelab.export.ExportContext.label;
+
 import dev.ratelab.export.Escape;
 import dev.ratelab.export.ExportContext;
 import dev.ratelab.export.NearestBucket;
 import dev.ratelab.export.Target;
 import dev.ratelab.export.TemplateValues;
-import dev.ratelab.model.CallerIdentity;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.HeaderName;
@@ -19,9 +21,7 @@ import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.text.Message;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -58,26 +58,21 @@ public final class EnvoyTarget implements Target {
                 && context.allowedNames().isEmpty();
         context.noteHeaders(
                 Message.of(headersAreTrue ? "product.envoy.export.ownHeaders" : "product.envoy.export.noHeaders"));
-        CallerIdentity identity = context.identity();
-        return context.render(
-                "envoy",
-                new TemplateValues()
-                        .put(
-                                "rules",
-                                rules.stream()
-                                        .map(rule -> filter(rule, context))
-                                        .toList())
-                        .put("sendsHeaders", headersAreTrue && context.headers() != Headers.Style.NONE)
-                        .put("clientHeader", identity.clientHeader().map(HeaderName::lowerCase))
-                        .put(
-                                "proxies",
-                                identity.trustedProxies().stream()
-                                        .map(range -> List.of(range.cidr().split("/", 2)))
-                                        .toList())
-                        .put("hasAllowlist", !context.allowedNames().isEmpty())
-                        .put("allowedNames", context.allowedNames())
-                        .put("mostTokens", MOST_TOKENS)
-                        .put("mostKeys", MOST_KEYS));
+        List<TemplateValues> filters =
+                rules.stream().map(rule -> filter(rule, context)).toList();
+        List<String[]> proxies = context.identity().trustedProxies().stream()
+                .map(range -> range.cidr().split("/", 2))
+                .toList();
+        TemplateValues values = new TemplateValues()
+                .put("rules", filters)
+                .put("proxies", proxies)
+                .put("sendsHeaders", headersAreTrue && context.headers() != Headers.Style.NONE)
+                .put("clientHeader", context.identity().clientHeader().map(HeaderName::lowerCase))
+                .put("hasAllowlist", !context.allowedNames().isEmpty())
+                .put("allowedNames", context.allowedNames())
+                .put("mostTokens", MOST_TOKENS)
+                .put("mostKeys", MOST_KEYS);
+        return context.render("envoy", values);
     }
 
     private static TemplateValues filter(Rule rule, ExportContext context) {
@@ -85,105 +80,72 @@ public final class EnvoyTarget implements Target {
         context.modelWithoutCost(rule, bucket.spec());
         Rate rate = bucket.wholeRate(Durations.MILLISECOND);
         long periodsPerFill = ExactMath.mulDivUp(SHORTEST_FILL_NANOS, 1, rate.periodNanos());
+        long refill = periodsPerFill * rate.count().longValueExact();
         return new TemplateValues()
-                .put("label", ExportContext.label(rule))
+                .put("label", label(rule))
                 .put("statPrefix", Escape.identifier(ExportContext.name(rule)))
                 .put("dryRun", rule.dryRun())
-                .put("capacity", ExportContext.atMost(MOST_TOKENS, bucket.capacity(), rule))
-                .put(
-                        "refill",
-                        ExportContext.atMost(
-                                MOST_TOKENS, periodsPerFill * rate.count().longValueExact(), rule))
+                .put("capacity", atMost(MOST_TOKENS, bucket.capacity(), rule))
+                .put("refill", atMost(MOST_TOKENS, refill, rule))
                 .put("fillSeconds", Escape.seconds(periodsPerFill * rate.periodNanos()))
                 .putAll(descriptors(rule, context));
     }
 
-    /** The entries are listed in the order in which the template writes their actions. */
     private static TemplateValues descriptors(Rule rule, ExportContext context) {
         if (rule.keyedBy(Rule.Key.PATH)) {
-            throw InputException.of("product.envoy.export.pathKey", ExportContext.label(rule));
+            throw InputException.of("product.envoy.export.pathKey", label(rule));
         }
-        Map<String, TemplateValues> tests = tests(rule, context);
-        List<TemplateValues> entries = new ArrayList<>();
-        tests.keySet().forEach(name -> entries.add(testEntry(name)));
-        if (!context.allowedNames().isEmpty()) {
-            entries.add(testEntry("unlisted"));
-        }
-        if (rule.keyedBy(Rule.Key.METHOD)) {
-            entries.add(entry("method"));
-        }
-        if (rule.keyedBy(Rule.Key.IP)) {
-            entries.add(entry("masked_remote_address"));
-        }
-        if (entries.isEmpty() && !rule.keyedBy(Rule.Key.CLIENT)) {
-            return new TemplateValues().put("hasDescriptors", false);
+        List<TemplateValues> tests = tests(rule, context);
+        if (tests.isEmpty() && rule.global() && context.allowedNames().isEmpty()) {
+            return new TemplateValues();
         }
         context.note(Message.of("product.envoy.export.keysKept", MOST_KEYS));
-        // A request without the client's header needs a second descriptor. Otherwise it would have none, and so no
-        // limit.
+        // A request without the client's header needs its own descriptor, or it would have no limit.
         List<TemplateValues> descriptors = rule.keyedBy(Rule.Key.CLIENT)
-                ? List.of(
-                        descriptor(entries, entry("client")).put("named", true),
-                        descriptor(entries, testEntry("anonymous"), entry("remote_address"))
-                                .put("anonymous", true))
-                : List.of(descriptor(entries));
+                ? List.of(new TemplateValues().put("named", true), new TemplateValues().put("anonymous", true))
+                : List.of(new TemplateValues());
         return new TemplateValues()
                 .put("hasDescriptors", true)
                 .put("descriptors", descriptors)
-                .put("tests", List.copyOf(tests.values()))
+                .put("tests", tests)
                 .put("byMethod", rule.keyedBy(Rule.Key.METHOD))
                 .put("byAddress", rule.keyedBy(Rule.Key.IP))
                 .put("ipv6Bits", rule.settings().get(Rule.IPV6_PREFIX));
     }
 
-    private static TemplateValues descriptor(List<TemplateValues> entries, TemplateValues... more) {
-        return new TemplateValues()
-                .put("entries", Stream.concat(entries.stream(), Stream.of(more)).toList());
-    }
-
-    private static TemplateValues entry(String key) {
-        return new TemplateValues().put("key", key);
-    }
-
-    private static TemplateValues testEntry(String name) {
-        return entry("header_match").put("value", name);
-    }
-
-    /** By name, the test that a request must pass for the rule's match, and one that it must fail for each exception. */
-    private static Map<String, TemplateValues> tests(Rule rule, ExportContext context) {
-        Map<String, TemplateValues> tests = new LinkedHashMap<>();
+    /** The test that a request must pass for the rule's match, and one that it must fail for each exception. */
+    private static List<TemplateValues> tests(Rule rule, ExportContext context) {
+        List<TemplateValues> tests = new ArrayList<>();
         List<TemplateValues> wanted = matchers(rule.match(), rule, context);
         if (!wanted.isEmpty()) {
-            tests.put("match", new TemplateValues().put("expected", true).put("matchers", wanted));
+            tests.add(test("match", true, wanted));
         }
         for (Settings exception : rule.exceptions()) {
             List<TemplateValues> unwanted = matchers(exception, rule, context);
             if (exception.get(Match.KEEP) || unwanted.isEmpty()) {
-                throw InputException.of("product.envoy.export.keptException", ExportContext.label(rule));
+                throw InputException.of("product.envoy.export.keptException", label(rule));
             }
-            tests.put(
-                    "except" + tests.size(),
-                    new TemplateValues().put("expected", false).put("matchers", unwanted));
+            tests.add(test("except" + tests.size(), false, unwanted));
         }
-        tests.forEach((name, test) -> test.put("name", name));
         return tests;
+    }
+
+    private static TemplateValues test(String name, boolean expected, List<TemplateValues> matchers) {
+        return new TemplateValues().put("name", name).put("expected", expected).put("matchers", matchers);
     }
 
     private static List<TemplateValues> matchers(Settings match, Rule rule, ExportContext context) {
         if (match.has(Match.IP)) {
-            throw InputException.of("product.envoy.export.matchesAddress", ExportContext.label(rule));
+            throw InputException.of("product.envoy.export.matchesAddress", label(rule));
         }
-        CallerIdentity identity = context.identity();
+        Optional<String> clientHeader = context.identity().clientHeader().map(HeaderName::lowerCase);
+        boolean loose = match.get(Match.LOOSE_PATH);
         return Stream.of(
                         match.find(Match.METHOD).map(method -> matcher(":method", Escape.regex(method), context)),
-                        Match.pathPattern(match)
-                                .map(path -> matcher(":path", pathRegex(path, match.get(Match.LOOSE_PATH)), context)),
+                        Match.pathPattern(match).map(path -> matcher(":path", pathRegex(path, loose), context)),
                         match.find(Match.TIER).map(tier -> tierMatcher(tier, context)),
                         match.find(Match.CLIENT)
-                                .map(client -> matcher(
-                                        identity.clientHeader().orElseThrow().lowerCase(),
-                                        Escape.regex(client),
-                                        context)))
+                                .map(name -> matcher(clientHeader.orElseThrow(), Escape.regex(name), context)))
                 .flatMap(Optional::stream)
                 .toList();
     }

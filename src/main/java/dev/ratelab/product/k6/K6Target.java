@@ -1,7 +1,6 @@
 package dev.ratelab.product.k6;
 
 import dev.ratelab.export.CodeTemplate;
-import dev.ratelab.export.ExportContext;
 import dev.ratelab.export.LoadTestTarget;
 import dev.ratelab.export.TemplateValues;
 import dev.ratelab.limiter.Shape;
@@ -168,9 +167,8 @@ public final class K6Target implements LoadTestTarget {
     /** The test must start at the same place in this window as the scenario did, or the window's edges fall elsewhere. */
     private static long longestClockWindowNanos(Policy policy) {
         return policy.activeRules().stream()
-                .mapToLong(rule -> ExportContext.shape(rule) instanceof Shape.Window window && window.followsClock()
-                        ? window.lengthNanos()
-                        : 0)
+                .mapToLong(rule ->
+                        rule.shape() instanceof Shape.Window window && window.followsClock() ? window.lengthNanos() : 0)
                 .filter(nanos -> nanos > 0)
                 .max()
                 .orElse(Durations.MILLISECOND);

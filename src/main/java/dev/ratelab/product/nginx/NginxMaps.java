@@ -100,12 +100,8 @@ final class NginxMaps {
         }
         String key = withExceptions(rule.exceptions(), when(rule.match(), keyParts(rule), EMPTY));
         if (!context.allowedNames().isEmpty()) {
-            key = map(
-                    client(),
-                    context.allowedNames().stream()
-                            .map(name -> whole(Escape.regex(name), EMPTY))
-                            .toList(),
-                    key);
+            Stream<Line> names = context.allowedNames().stream().map(name -> whole(Escape.regex(name), EMPTY));
+            key = map(client(), names.toList(), key);
         }
         if (!context.allowedRanges().isEmpty()) {
             key = within(context.allowedRanges(), EMPTY, key);
@@ -160,21 +156,15 @@ final class NginxMaps {
 
     private String client() {
         String header = NginxVariables.of(context.identity().clientHeader().orElseThrow());
-        return map(
-                header,
-                List.of(
-                        new Line(EMPTY, "$remote_addr"),
-                        new Line(quoted("~", ExportIdentity.LIKE_AN_ADDRESS), "key:" + header)),
-                header);
+        Line likeAnAddress = new Line(quoted("~", ExportIdentity.LIKE_AN_ADDRESS), "key:" + header);
+        return map(header, List.of(new Line(EMPTY, "$remote_addr"), likeAnAddress), header);
     }
 
     /** The path as nginx has normalised it. After a rewrite, it is the path as it was sent. */
     private String path() {
         context.differs(Message.of("product.nginx.export.rewrite"), Difference.When.RARELY);
-        return map(
-                '"' + SENT_PATH + " $uri\"",
-                List.of(new Line(quoted("~*", RawPaths.REWRITTEN), "$2", "rewrittenPath", "")),
-                "$uri");
+        Line rewritten = new Line(quoted("~*", RawPaths.REWRITTEN), "$2", "rewrittenPath", "");
+        return map('"' + SENT_PATH + " $uri\"", List.of(rewritten), "$uri");
     }
 
     /** A variable that has one value if a request fits the match, and another if it does not. */
@@ -189,10 +179,8 @@ final class NginxMaps {
         if (match.has(Match.TIER)) {
             Glob tier = match.get(Match.TIER);
             Line withoutHeader = new Line(EMPTY, tier.matches(context.identity().defaultTier()) ? value : otherwise);
-            value = map(
-                    NginxVariables.of(context.identity().tierHeader().orElseThrow()),
-                    List.of(withoutHeader, whole(Escape.regex(tier), value)),
-                    otherwise);
+            String header = NginxVariables.of(context.identity().tierHeader().orElseThrow());
+            value = map(header, List.of(withoutHeader, whole(Escape.regex(tier), value)), otherwise);
         }
         if (match.has(Match.METHOD)) {
             value = map("$request_method", List.of(whole(Escape.regex(match.get(Match.METHOD)), value)), otherwise);
@@ -214,11 +202,8 @@ final class NginxMaps {
         for (Settings match : matches) {
             boolean loose = match.get(Match.LOOSE_PATH);
             Glob pattern = Match.pathPattern(match).orElseThrow();
-            lines.add(new Line(
-                    quoted(loose ? "~*" : "~", RawPaths.regex(pattern, loose)),
-                    value.apply(match),
-                    "anySpelling",
-                    pattern.text()));
+            String regex = quoted(loose ? "~*" : "~", RawPaths.regex(pattern, loose));
+            lines.add(new Line(regex, value.apply(match), "anySpelling", pattern.text()));
         }
         return map(SENT_PATH, lines, otherwise);
     }
@@ -240,11 +225,8 @@ final class NginxMaps {
     }
 
     private String within(List<AddressRange> ranges, String then, String otherwise) {
-        String isInside = block(
-                "geo",
-                ranges.stream().map(range -> new Line(range.toString(), "1")).toList(),
-                "0");
-        return map(isInside, List.of(new Line("1", then)), otherwise);
+        Stream<Line> lines = ranges.stream().map(range -> new Line(range.toString(), "1"));
+        return map(block("geo", lines.toList(), "0"), List.of(new Line("1", then)), otherwise);
     }
 
     private String map(String source, List<Line> lines, String otherwise) {

@@ -1,5 +1,8 @@
 package dev.ratelab.product.nginx;
 
+import static dev.ratelab.export.ExportContext.atMost;
+import static dev.ratelab.export.ExportContext.label;
+
 import dev.ratelab.export.Adjustments;
 import dev.ratelab.export.Difference;
 import dev.ratelab.export.Escape;
@@ -57,15 +60,13 @@ public final class NginxTarget implements Target {
             String zone = Words.unique(
                     rules.size() > 1 ? prefix + "_" + Escape.identifier(ExportContext.name(rule)) : prefix, zones);
             zones.add(zone);
-            limits.add(new TemplateValues()
-                    .put("label", ExportContext.label(rule))
-                    // A repeated name has become "name 2". No other zone ends in an underscore, so "name_2_" is unique.
-                    .put("zone", zone.contains(" ") ? zone.replace(' ', '_') + "_" : zone)
-                    .put("key", maps.key(rule))
-                    .putAll(
-                            ExportContext.shape(rule) instanceof Shape.Concurrency shape
-                                    ? connections(rule, shape, context)
-                                    : requests(rule, context)));
+            // A repeated name has become "name 2". No other name ends in an underscore, so "name_2_" is unique.
+            String zoneName = zone.contains(" ") ? zone.replace(' ', '_') + "_" : zone;
+            String key = maps.key(rule);
+            TemplateValues limit = rule.shape() instanceof Shape.Concurrency shape
+                    ? connections(rule, shape, context)
+                    : requests(rule, context);
+            limits.add(limit.put("label", label(rule)).put("zone", zoneName).put("key", key));
         }
         List<String> directives = rules.stream()
                 .map(rule -> rule.lendsPermits() ? "limit_conn" : "limit_req")
@@ -75,22 +76,21 @@ public final class NginxTarget implements Target {
             context.differs(Message.of("product.nginx.export.chargeOrder"));
         }
         maps.noteCaptures();
-        return context.render(
-                "nginx",
-                new TemplateValues()
-                        .put("proxies", context.identity().trustedProxies())
-                        .put("rules", limits)
-                        .put("directives", directives)
-                        .put("dryRun", dryRun)
-                        .put("blocks", maps.blocks()));
+        TemplateValues values = new TemplateValues()
+                .put("proxies", context.identity().trustedProxies())
+                .put("rules", limits)
+                .put("directives", directives)
+                .put("dryRun", dryRun)
+                .put("blocks", maps.blocks());
+        return context.render("nginx", values);
     }
 
     private static TemplateValues connections(Rule rule, Shape.Concurrency shape, ExportContext context) {
         if (shape.queueLimit() > 0) {
-            throw InputException.of("product.nginx.export.queue", ExportContext.label(rule));
+            throw InputException.of("product.nginx.export.queue", label(rule));
         }
         context.modelWithoutCost(rule, rule.limiter());
-        return new TemplateValues().put("connections", ExportContext.atMost(MOST_CONNECTIONS, shape.capacity(), rule));
+        return new TemplateValues().put("connections", atMost(MOST_CONNECTIONS, shape.capacity(), rule));
     }
 
     private static TemplateValues requests(Rule rule, ExportContext context) {
@@ -113,7 +113,7 @@ public final class NginxTarget implements Target {
         context.differs(Message.of("product.nginx.export.precision"), Difference.When.RARELY);
         Settings settings = Settings.NONE
                 .with(Nginx.RATE, rate(bucket.rate(), rule, context))
-                .with(Nginx.BURST, ExportContext.atMost(InputLimits.COST, bucket.capacity() - 1, rule));
+                .with(Nginx.BURST, atMost(InputLimits.COST, bucket.capacity() - 1, rule));
         return new Spec<>(new Nginx(), bucket.paces() ? settings : settings.with(Nginx.NODELAY, true));
     }
 
@@ -124,7 +124,7 @@ public final class NginxTarget implements Target {
             return Rate.of(ExactMath.mulDiv(lowest.count(), Durations.SECOND, lowest.nanos()), Durations.SECOND);
         }
         if (ExactMath.mulDiv(lowest.count(), Durations.MINUTE, lowest.nanos()) == 0) {
-            throw InputException.of("product.nginx.export.tooSlow", ExportContext.label(rule), wanted.toString());
+            throw InputException.of("product.nginx.export.tooSlow", label(rule), wanted.toString());
         }
         long perMinute = Math.round(wanted.perNano() * Durations.MINUTE);
         Rate rate = Rate.of(perMinute, Durations.MINUTE);

@@ -1,5 +1,6 @@
 package dev.ratelab.product.redis;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.ratelab.export.ExportContext;
 import dev.ratelab.export.Target;
 import dev.ratelab.export.TemplateValues;
@@ -50,26 +51,16 @@ public final class RedisTarget implements Target {
         for (Rule rule : policy.rules()) {
             // The example has a key for every rule, even for one that would not meet its request.
             Rule forEveryone = new Rule(rule.settings().without(Rule.MATCH).without(Rule.EXCEPT));
+            String keyPrefix = script.keyPrefix(RedisScript.NAMESPACE, rules.size());
+            JsonNode scope = SettingsJson.write(rule.settings(), List.of(Rule.MATCH, Rule.EXCEPT), Json.object());
             rules.add(new TemplateValues()
                     .put("type", rule.limiter().type().type())
                     .put("settings", rule.limiter().describe())
                     .put("keyedBy", rule.settings().text(Rule.KEY))
-                    .put(
-                            "scope",
-                            rule.matchesAll()
-                                    ? false
-                                    : SettingsJson.write(
-                                                    rule.settings(), List.of(Rule.MATCH, Rule.EXCEPT), Json.object())
-                                            .toString())
-                    .put(
-                            "exampleKey",
-                            script.keyPrefix(RedisScript.NAMESPACE, rules.size())
-                                    + RuleKeys.of(forEveryone).key(EXAMPLE)));
+                    .put("scope", rule.matchesAll() ? false : scope.toString())
+                    .put("exampleKey", keyPrefix + RuleKeys.of(forEveryone).key(EXAMPLE)));
         }
-        return context.render(
-                "redis",
-                new TemplateValues()
-                        .put("rules", rules)
-                        .put("script", script.text().stripTrailing()));
+        String lua = script.text().stripTrailing();
+        return context.render("redis", new TemplateValues().put("rules", rules).put("script", lua));
     }
 }

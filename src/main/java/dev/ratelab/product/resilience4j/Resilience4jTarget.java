@@ -50,7 +50,7 @@ public final class Resilience4jTarget implements Target {
     private static Settings nearest(Rule rule, ExportContext context) {
         NearestBucket bucket = NearestBucket.of(rule);
         long limit = bucket.paces() ? 1 : bucket.capacity();
-        boolean eachRefillFillsIt = ExportContext.shape(rule) instanceof Shape.Bucket shape
+        boolean eachRefillFillsIt = rule.shape() instanceof Shape.Bucket shape
                 && shape.fit() == Shape.Fit.EXACT
                 && shape.batched()
                 && shape.startsFull()

@@ -1,5 +1,8 @@
 package dev.ratelab.product.springgateway;
 
+import static dev.ratelab.export.ExportContext.atMost;
+import static dev.ratelab.export.ExportContext.label;
+
 import dev.ratelab.export.Adjustments;
 import dev.ratelab.export.Difference;
 import dev.ratelab.export.Escape;
@@ -56,20 +59,14 @@ public final class GatewayTarget implements Target {
         context.note(Message.of("product.springgateway.export.setup"));
         context.noteHeaders(Message.of("product.springgateway.export.headers"));
         Expressions expressions = new Expressions(context, "key-expressions");
-        String beans = context.render(
-                "beans",
-                new TemplateValues()
-                        .put("resolvers", rules.stream().map(expressions::key).toList())
-                        .put(
-                                "readsPath",
-                                rules.stream()
-                                        .anyMatch(
-                                                rule -> rule.match().has(Match.PATH) || rule.keyedBy(Rule.Key.PATH))));
-        return context.render(
-                "gateway",
-                new TemplateValues()
-                        .put("routes", routes(rules, context))
-                        .put("beanLines", beans.lines().toList()));
+        boolean readsPath =
+                rules.stream().anyMatch(rule -> rule.match().has(Match.PATH) || rule.keyedBy(Rule.Key.PATH));
+        TemplateValues values = new TemplateValues()
+                .put("routes", routes(rules, context))
+                .put("resolvers", rules.stream().map(expressions::key).toList())
+                .put("readsPath", readsPath);
+        List<String> beanLines = context.render("beans", values).lines().toList();
+        return context.render("gateway", values.put("beanLines", beanLines));
     }
 
     /** The gateway takes the first route that fits, so the allowlist comes first and the unlimited route last. */
@@ -93,7 +90,7 @@ public final class GatewayTarget implements Target {
             List<TemplateValues> predicates = predicates(
                     defaultTier.isEmpty() ? rule.match() : rule.match().without(Match.TIER), rule, context);
             TemplateValues route = route(id, predicates)
-                    .put("label", ExportContext.label(rule))
+                    .put("label", label(rule))
                     .put("limit", limit(rule, context).put("number", i + 1));
             if (defaultTier.isEmpty()) {
                 routes.add(route);
@@ -117,12 +114,11 @@ public final class GatewayTarget implements Target {
 
     private static void checkItIsAlone(Rule rule, List<Rule> earlier) {
         if (!rule.exceptions().isEmpty()) {
-            throw InputException.of("product.springgateway.export.exceptions", ExportContext.label(rule));
+            throw InputException.of("product.springgateway.export.exceptions", label(rule));
         }
         for (Rule other : earlier) {
             if (!Overlap.disjoint(rule.match(), other.match())) {
-                throw InputException.of(
-                        "product.springgateway.export.overlap", ExportContext.label(rule), ExportContext.label(other));
+                throw InputException.of("product.springgateway.export.overlap", label(rule), label(other));
             }
         }
     }
@@ -136,15 +132,14 @@ public final class GatewayTarget implements Target {
         match.find(Match.PATH).map(Glob::text).filter(path -> !path.equals("*")).ifPresent(path -> {
             // Braces, commas and dollar signs have a meaning to Spring, and a path pattern cannot escape them.
             if (!path.matches("/[\\w./~@:+=-]*((?<=/)\\*)?") || match.get(Match.LOOSE_PATH)) {
-                throw InputException.of(
-                        "product.springgateway.export.pathPattern", ExportContext.label(rule), Words.quote(path));
+                throw InputException.of("product.springgateway.export.pathPattern", label(rule), Words.quote(path));
             }
             context.differs(Message.of("product.springgateway.export.trailingSlash"), Difference.When.RARELY);
             predicates.add(new TemplateValues().put("path", path.replace("*", "**")));
         });
         match.find(Match.METHOD).filter(method -> !method.text().equals("*")).ifPresent(method -> {
             if (!method.exact()) {
-                throw InputException.of("product.springgateway.export.methodPattern", ExportContext.label(rule));
+                throw InputException.of("product.springgateway.export.methodPattern", label(rule));
             }
             predicates.add(new TemplateValues().put("method", method.text()));
         });
@@ -177,10 +172,9 @@ public final class GatewayTarget implements Target {
         long seconds = rate.periodNanos() / Durations.SECOND;
         long divisor =
                 BigInteger.valueOf(seconds).gcd(rate.count().toBigInteger()).longValue();
-        long refill = ExportContext.atMost(Integer.MAX_VALUE, rate.count().longValueExact() / divisor, rule);
+        long refill = atMost(Integer.MAX_VALUE, rate.count().longValueExact() / divisor, rule);
         long cost = seconds / divisor;
-        long capacity = ExportContext.atMost(
-                Integer.MAX_VALUE, Math.max(refill, ExactMath.mulDiv(bucket.capacity(), cost, 1)), rule);
+        long capacity = atMost(Integer.MAX_VALUE, Math.max(refill, ExactMath.mulDiv(bucket.capacity(), cost, 1)), rule);
         if (refill > bucket.capacity() * cost) {
             context.differs(Message.of("product.springgateway.export.smallCapacity"));
         }

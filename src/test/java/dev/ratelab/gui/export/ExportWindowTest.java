@@ -74,7 +74,7 @@ class ExportWindowTest {
 
     @Test
     void offersNothingToSaveWhereATargetCannotExpressThePolicy() {
-        desk.menu("Concurrency").act(() -> ExportView.show(desk.session, 2));
+        desk.menu("#add-concurrency").act(() -> ExportView.show(desk.session, 2));
         choose("guava");
         assertThat(verdict()).contains("cannot express", "These can: json, nginx, aspnet");
         assertThat(desk.find("#saveConfig", Button.class).isDisabled()).isTrue();
@@ -82,7 +82,7 @@ class ExportWindowTest {
 
     @Test
     void importsWhatIsPastedOnceItIsRight() {
-        desk.menu("Import a config…");
+        desk.menu("#menu-import");
         TextArea config = desk.find("#config", TextArea.class);
         desk.act(() -> config.setText("\nlimit_req zone=a;"));
         assertThat(verdict()).startsWith("Line 2: zone \"a\" is not defined");
@@ -99,7 +99,7 @@ class ExportWindowTest {
         assertThat(desk.find("#remarks", Label.class).getText()).contains("line 23: \"limit_rate\"");
         press("#replace");
         assertThat(desk.scenario().policies()).extracting(Policy::name).containsExactly("shop.example");
-        assertThat(desk.menu("Undo").scenario()).isEqualTo(before);
+        assertThat(desk.menu("#menu-undo").scenario()).isEqualTo(before);
     }
 
     @Test
