@@ -84,6 +84,8 @@ public final class Package {
                     .computeIfAbsent(each.service(), service -> new ArrayList<>())
                     .addAll(each.providers()));
         }
+        // A jar that is not a module, such as RateLab's own, does not say which services it uses.
+        providers.keySet().forEach(service -> clauses.add("uses " + service));
         providers.forEach((service, all) -> clauses.add("provides " + service + " with " + String.join(", ", all)));
         Path source = Files.writeString(
                 WORK.resolve("module-info.java"),

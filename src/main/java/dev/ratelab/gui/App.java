@@ -57,8 +57,8 @@ public final class App {
         String preset =
                 file.filter(path -> onDisk.isEmpty()).map(Path::toString).orElse(FIRST_PRESET);
         CompletableFuture<Scenario> first = CompletableFuture.supplyAsync(() -> Presets.load(preset));
-        // The FXML reader and the charts' fonts load on another core while JavaFX starts.
-        Future<?> unused = first.thenRunAsync(Ui::prepareLoader).thenRun(App::loadChartFonts);
+        // The charts' fonts load on another core while JavaFX starts.
+        Future<?> unused = first.thenRunAsync(App::loadChartFonts);
         CompletableFuture<Void> closed = new CompletableFuture<>();
         startToolkit(() -> {
             try {

@@ -101,9 +101,6 @@ public final class MainView {
     public MainView(Session session, Stage stage) {
         this.session = session;
         session.look().install();
-        session.document()
-                .scenarioProperty()
-                .subscribe(scenario -> WindowFont.prepareFor(scenario.settings().toString()));
         model = new MainViewModel(session);
         files = new FileActions(session);
         lesson = new LessonViewModel(session, files);

@@ -9,5 +9,6 @@ public class Paragraph extends Label {
         setWrapText(true);
         setMinHeight(USE_PREF_SIZE);
         setMaxWidth(Double.MAX_VALUE);
+        Ui.withFontFor(this);
     }
 }

@@ -6,8 +6,8 @@ import dev.ratelab.text.Message;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URL;
-import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Objects;
 import javafx.application.Platform;
 import javafx.beans.value.ObservableValue;
 import javafx.collections.ObservableList;
@@ -75,16 +75,6 @@ public final class Ui {
         }
     }
 
-    /** Reads a tiny FXML text, so that the first view need not wait for the reader's classes. Any thread may call this. */
-    static void prepareLoader() {
-        String fxml = "<?import javafx.scene.shape.MoveTo?><MoveTo x='1'/>";
-        try {
-            new FXMLLoader().load(new java.io.ByteArrayInputStream(fxml.getBytes(StandardCharsets.UTF_8)));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
     /** Gives a control a tooltip and the same name for screen readers. In FXML this is {@code Ui.tip="%key"}. */
     public static void setTip(Control control, String text) {
         control.setAccessibleText(text);
@@ -127,11 +117,12 @@ public final class Ui {
     public static Label paragraph(Message text, String... classes) {
         Label paragraph = styled(new Paragraph(), classes);
         paragraph.setText(text.text());
-        return withFontFor(paragraph);
+        return paragraph;
     }
 
-    private static Label withFontFor(Label label) {
-        WindowFont.prepareFor(label.getText());
+    /** Makes sure that the window's font can show the label's text, now and whenever the text changes. */
+    public static Label withFontFor(Label label) {
+        label.textProperty().subscribe(text -> WindowFont.prepareFor(Objects.toString(text, "")));
         return label;
     }
 

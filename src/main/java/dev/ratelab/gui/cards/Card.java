@@ -48,7 +48,7 @@ final class Card extends VBox {
         Ui.loadInto(this);
         getChildren().add(form);
         // A text field cannot shorten a long name with an ellipsis, so a label covers it until it has the focus.
-        restingName.textProperty().bind(name.textProperty());
+        Ui.withFontFor(restingName).textProperty().bind(name.textProperty());
         restingName.visibleProperty().bind(name.focusedProperty().not());
         name.opacityProperty()
                 .bind(Bindings.when(name.focusedProperty()).then(1).otherwise(0));

@@ -53,7 +53,8 @@ final class ParamEditor<T> extends VBox implements Editor {
         this.path = path;
         this.param = param;
         Label label = Ui.paragraph(Message.verbatim(param.label()), "field-name");
-        label.setTooltip(Ui.tip(param.help()));
+        // A tooltip is a small window, and a card has many labels, so each gets its tooltip only when it is needed.
+        label.setOnMouseEntered(event -> label.setTooltip(Ui.tip(param.help())));
         HBox row = Ui.row(label);
         if (param.kind() instanceof Kind.Flag) {
             row.getChildren().setAll(checkBox());
