@@ -52,12 +52,6 @@ final class Terminal {
         spec.commandLine().getErr().flush();
     }
 
-    /** @deprecated Pass a message. */
-    @Deprecated
-    void note(String text) {
-        note(Message.verbatim(text));
-    }
-
     /** Shows how far long work has come, when a person is watching. */
     @SuppressWarnings("SystemConsoleNull") // Null is how Java 17 says that there is no terminal.
     Progress progress(long expectedRequests) {

@@ -175,10 +175,4 @@ public final class Disk {
         return Message.verbatim(Objects.requireNonNullElse(
                 e instanceof FileSystemException system ? system.getReason() : e.getMessage(), e.toString()));
     }
-
-    /** @deprecated Use {@link #cannotRead}, {@link #cannotSave}, or a sentence of your own with {@link #cause}. */
-    @Deprecated
-    public static InputException problem(Path file, String what, IOException e) {
-        return new InputException(cause(e)).at(what).at(file.toString());
-    }
 }

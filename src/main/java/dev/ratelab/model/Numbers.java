@@ -85,10 +85,4 @@ public final class Numbers {
         String high = writer.apply(Arrays.stream(values).max().orElseThrow());
         return low.equals(high) ? Message.verbatim(low) : Message.of("model.kind.range", low, high);
     }
-
-    /** @deprecated Use {@link #valueOrRange}. */
-    @Deprecated
-    public static String range(double[] values, DoubleFunction<String> writer) {
-        return valueOrRange(values, writer).text();
-    }
 }

@@ -98,12 +98,6 @@ public final class DiffText {
         return notes;
     }
 
-    /** @deprecated Use {@link #caveats}. */
-    @Deprecated
-    public static List<String> notes(PolicyDiff diff) {
-        return caveats(diff).stream().map(Message::text).toList();
-    }
-
     public static Table clients(PolicyDiff diff, int most) {
         return table(Message.of("report.columns.client"), diff.clients(), most);
     }

@@ -224,42 +224,6 @@ public final class Table {
             return this;
         }
 
-        /** @deprecated Pass the title as a message. */
-        @Deprecated
-        public Builder<T> text(String title, Function<T, ?> cell) {
-            return text(Message.verbatim(title), cell);
-        }
-
-        /** @deprecated Pass the title as a message. */
-        @Deprecated
-        public Builder<T> figure(String title, Function<T, ?> cell) {
-            return figure(Message.verbatim(title), cell);
-        }
-
-        /** @deprecated Pass the title as a message. */
-        @Deprecated
-        public Builder<T> count(String title, ToLongFunction<T> cell) {
-            return count(Message.verbatim(title), cell);
-        }
-
-        /** @deprecated Pass the title as a message. */
-        @Deprecated
-        public Builder<T> number(String title, Unit unit, ToDoubleFunction<T> cell) {
-            return number(Message.verbatim(title), unit, cell);
-        }
-
-        /** @deprecated Pass the title as a message. */
-        @Deprecated
-        public Builder<T> range(String title, Unit unit, Function<T, double[]> cell) {
-            return range(Message.verbatim(title), unit, cell);
-        }
-
-        /** @deprecated Pass the title as a message. */
-        @Deprecated
-        public Builder<T> phrase(String title, Function<T, ?> cell, UnaryOperator<Builder<T>> forSheet) {
-            return phrase(Message.verbatim(title), cell, forSheet);
-        }
-
         public Table build() {
             return new Table(cells(columns), cells(sheetColumns), textColumns);
         }

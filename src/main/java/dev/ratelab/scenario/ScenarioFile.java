@@ -104,12 +104,6 @@ public final class ScenarioFile {
         }
     }
 
-    /** @deprecated Use {@link #commentsOf}. */
-    @Deprecated
-    public static Comments comments(Path file) {
-        return commentsOf(file);
-    }
-
     /** The error for a file that is not a faulty scenario, but another kind of file that was given by mistake. */
     private Optional<Message> otherKind() {
         JsonNode root;
