@@ -61,8 +61,7 @@ record LuaRule(String kind, Map<String, Object> fields, boolean neverExpires) {
         }
         Shape.Window window = (Shape.Window) shape;
         return switch (window.counting()) {
-            case CLOCK -> window("fixed_window", window);
-            case FIRST_REQUEST -> window("fixed_window", window).flag("first_request", true);
+            case CLOCK, FIRST_REQUEST -> window("fixed_window", window);
             case LOG -> window("sliding_log", window);
             case CLOCK_SEGMENTS -> window("sliding_log", window).with("segments", window.segments());
             case WEIGHTED -> window("sliding_counter", window);
@@ -82,7 +81,8 @@ record LuaRule(String kind, Map<String, Object> fields, boolean neverExpires) {
         LuaRule lua = named(kind, false)
                 .with("limit", window.capacity())
                 .with("window", micros(window.lengthNanos()))
-                .flag("count_rejected", window.countsRejected());
+                .flag("count_rejected", window.countsRejected())
+                .flag("first_request", window.counting() == Shape.Counting.FIRST_REQUEST);
         return window.blockNanos() == 0 ? lua : lua.with("block", micros(window.blockNanos()));
     }
 
@@ -141,5 +141,13 @@ record LuaRule(String kind, Map<String, Object> fields, boolean neverExpires) {
         return fields.entrySet().stream()
                 .map(field -> field.getKey() + " = " + field.getValue())
                 .collect(Collectors.joining(", ", "{", "}"));
+    }
+
+    /** The values are numbers and flags, which JSON writes as Lua does, except for the name of the function. */
+    String json() {
+        return fields.entrySet().stream()
+                .map(field -> "\"" + field.getKey() + "\":"
+                        + (field.getValue().equals(kind) ? "\"" + kind + "\"" : field.getValue()))
+                .collect(Collectors.joining(",", "{", "}"));
     }
 }

@@ -1,5 +1,7 @@
 package dev.ratelab.redis;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ratelab.io.Bundled;
 import dev.ratelab.model.Digest;
 import dev.ratelab.model.InputException;
@@ -9,12 +11,15 @@ import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.IntToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** A policy as one Lua script that checks and then charges all its rules. The server runs it, and an export prints it. */
+/** A policy as one Lua script that checks all its rules and then charges them. */
 public final class RedisScript {
     public static final String NAMESPACE = "ratelab";
 
@@ -42,30 +47,52 @@ public final class RedisScript {
         }
     }
 
-    private final Policy policy;
+    /** After an edit, a key may hold the state of any kind of limiter, so a server's script has them all. */
+    private static final String SERVER_FUNCTIONS = Stream.of(
+                    "common",
+                    "fixed_window",
+                    "sliding_log",
+                    "sliding_counter",
+                    "bucket",
+                    "interval_bucket",
+                    "float_bucket",
+                    "carry_over",
+                    "edits")
+            .map(RedisScript::part)
+            .collect(Collectors.joining());
+
     private final List<LuaRule> rules = new ArrayList<>();
-    private final String text;
+
+    /** For each rule, the part of its keys that follows the namespace. */
+    private final List<String> ruleIds = new ArrayList<>();
+
+    private final String settingsText;
+    private final String serverText;
     private final String sha;
 
     private RedisScript(Policy policy, long startEpochNanos) {
-        this.policy = policy;
-        List<Rule> given = policy.activeRules();
-        for (int i = 0; i < given.size(); i++) {
-            Rule rule = given.get(i);
-            rules.add(InputException.within("rules[" + i + "]", () -> LuaRule.of(rule, startEpochNanos)));
+        for (Rule rule : policy.activeRules()) {
+            LuaRule lua = InputException.within("rules[" + rules.size() + "]", () -> LuaRule.of(rule, startEpochNanos));
+            rules.add(lua);
+            // A rule with another name or match counts other requests, even if its numbers are the same.
+            Set<Rule.Key> keyedBy = EnumSet.copyOf(rule.settings().get(Rule.KEY));
+            Map<String, Object> match = new TreeMap<>(rule.match().given());
+            String scope = (match.isEmpty() ? "" : match)
+                    + rule.settings().find(Rule.NAME).orElse("");
+            ruleIds.add(fingerprint(policy.name() + keyedBy + scope + lua.table()) + ":" + rules.size() + ":");
         }
-        text = part("common")
-                + rules.stream()
-                        .map(LuaRule::kind)
-                        .distinct()
-                        .map(RedisScript::part)
-                        .collect(Collectors.joining())
-                + rules.stream()
+        settingsText = rules.stream()
                         .map(rule -> "  " + rule.table() + ",\n")
                         .collect(Collectors.joining("", "local RULES = {\n", "}\n"))
-                + "local IN_ORDER = " + (policy.settings().get(Policy.CHARGE) == Policy.Charge.IN_ORDER) + "\n\n"
-                + part("decide").stripTrailing() + "\n";
-        sha = Digest.SHA_1.hex(text);
+                + "local IN_ORDER = " + (policy.settings().get(Policy.CHARGE) == Policy.Charge.IN_ORDER) + "\n\n";
+        String ids = ruleIds.stream().map(id -> "'" + id + "'").collect(Collectors.joining(", "));
+        serverText = SERVER_FUNCTIONS + settingsText + "follow_edits('" + policyId() + "', {" + ids + "}, RULES)\n"
+                + part("decide");
+        sha = Digest.SHA_1.hex(serverText);
+    }
+
+    private static String fingerprint(String text) {
+        return Digest.SHA_256.hex(text).substring(0, FINGERPRINT_DIGITS);
     }
 
     /** The script for a policy, or the reason that there can be none. A {@code firstRefill} counts from the start. */
@@ -73,26 +100,51 @@ public final class RedisScript {
         return new RedisScript(policy, startEpochNanos);
     }
 
-    private static String part(String name) {
+    static String part(String name) {
         return Bundled.text("dev/ratelab/redis/" + name + ".lua") + "\n";
     }
 
-    public String text() {
-        return text;
+    static String serverFunctions() {
+        return SERVER_FUNCTIONS;
     }
 
-    /** What {@code EVALSHA} knows it by. */
+    /** The script that an export prints. It has only the functions that the rules need. */
+    public String text() {
+        return part("common")
+                + rules.stream()
+                        .map(LuaRule::kind)
+                        .distinct()
+                        .map(RedisScript::part)
+                        .collect(Collectors.joining())
+                + settingsText
+                + part("decide").stripTrailing() + "\n";
+    }
+
+    /** The script that a server runs. It is {@link #text} and the functions that carry counts over an edit. */
+    public String serverText() {
+        return serverText;
+    }
+
+    /** The name by which {@code EVALSHA} knows the server's script. */
     public String sha() {
         return sha;
     }
 
-    /** Begins the keys of a rule. It differs with the policy's name and the rule's numbers, so no two limits mix their state. */
+    /** Begins the keys of a rule. It depends on the policy's name and the rule's settings, so different limits stay apart. */
     public String keyPrefix(String namespace, int rule) {
-        Set<Rule.Key> keyedBy =
-                EnumSet.copyOf(policy.activeRules().get(rule).settings().get(Rule.KEY));
-        String fingerprint =
-                Digest.SHA_256.hex(policy.name() + keyedBy + rules.get(rule).table());
-        return namespace + ":" + fingerprint.substring(0, FINGERPRINT_DIGITS) + ":" + (rule + 1) + ":";
+        return namespace + ":" + ruleIds.get(rule);
+    }
+
+    String policyId() {
+        return fingerprint(ruleIds.toString());
+    }
+
+    /** The policy as the scripts for an edit read it. Each rule is JSON inside a string, which Redis stores as it is. */
+    String json() {
+        ObjectNode policy = JsonNodeFactory.instance.objectNode().put("id", policyId());
+        ruleIds.forEach(policy.putArray("rule_ids")::add);
+        rules.stream().map(LuaRule::json).forEach(policy.putArray("rules")::add);
+        return policy.toString();
     }
 
     /** A sentence for each rule whose keys never expire. */
@@ -100,14 +152,6 @@ public final class RedisScript {
         return IntStream.range(0, rules.size())
                 .filter(i -> rules.get(i).neverExpires())
                 .mapToObj(i -> Message.of("redis.script.keysNeverExpire", i + 1))
-                .toList();
-    }
-
-    /** @deprecated Use {@link #expiryNotes}, which are whole sentences. */
-    @Deprecated
-    public List<String> notes() {
-        return expiryNotes().stream()
-                .map(note -> note.english().replaceFirst("\\.$", ""))
                 .toList();
     }
 }

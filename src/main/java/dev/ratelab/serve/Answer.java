@@ -18,11 +18,5 @@ sealed interface Answer {
     record Refused(long waitNanos, List<Headers.Header> headers) implements Answer {}
 
     /** No decision could be made. This is a 503, or a 200 if the server fails open. */
-    record Undecided(Message reason, boolean passes) implements Answer {
-        /** @deprecated Pass a message. */
-        @Deprecated
-        Undecided(String reason, boolean passes) {
-            this(Message.verbatim(reason), passes);
-        }
-    }
+    record Undecided(Message reason, boolean passes) implements Answer {}
 }

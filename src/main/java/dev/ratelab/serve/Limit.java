@@ -20,21 +20,7 @@ interface Limit extends AutoCloseable {
     void change(List<Policy> policies);
 
     /** What keeps it from deciding just now, in whole sentences. */
-    default Optional<Message> currentProblem() {
-        return problem().map(Message::verbatim);
-    }
-
-    /** @deprecated Implement {@link #currentProblem}. */
-    @Deprecated
-    default Optional<String> problem() {
-        return Optional.empty();
-    }
-
-    /** @deprecated Delete it. The server writes the note about a cluster. */
-    @Deprecated
-    default List<String> notes() {
-        return List.of();
-    }
+    Optional<Message> currentProblem();
 
     /** What the policy's author may not expect of this way of keeping the state. */
     default List<Message> storageNotes() {

@@ -3,6 +3,7 @@ package dev.ratelab.serve;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Words;
+import dev.ratelab.redis.RedisEdit;
 import dev.ratelab.redis.RedisScript;
 import dev.ratelab.text.Message;
 import java.net.SocketTimeoutException;
@@ -12,9 +13,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -44,9 +47,18 @@ final class RedisConnection implements AutoCloseable {
     /** One run of a script. If it times out while it is in the queue, it is not sent. */
     record ScriptCall(RedisScript script, List<String> keys, List<String> args, CompletableFuture<Object> reply) {}
 
+    /** An edit, and the value of {@link System#nanoTime} from which it applies. */
+    private record TimedEdit(RedisEdit edit, long nanoTime) {}
+
     private final RedisAddress address;
     private final int timeoutMillis;
     private final BlockingQueue<ScriptCall> calls = new LinkedBlockingQueue<>();
+    private final Queue<TimedEdit> edits = new ConcurrentLinkedQueue<>();
+
+    /** The last edit, while some keys may not have been converted to it. */
+    private @Nullable RedisEdit sweeping;
+
+    private String sweepCursor = RedisEdit.SWEEP_START;
     private final Thread thread = new Thread(this::run, "ratelab-redis");
     private @Nullable Connection connection;
     private volatile @Nullable Message trouble;
@@ -78,6 +90,13 @@ final class RedisConnection implements AutoCloseable {
         calls.add(call);
     }
 
+    /** The edit reaches Redis before any call that is submitted later. If Redis is down, the edit waits for it. */
+    void submit(RedisEdit edit, long nanoTime) {
+        edits.add(new TimedEdit(edit, nanoTime));
+        // A call that is already complete only wakes the thread.
+        calls.add(new ScriptCall(edit.after(), List.of(), List.of(), CompletableFuture.completedFuture("")));
+    }
+
     private Connection connected() {
         if (connection == null) {
             // Requests have their own deadline. A handshake may take longer than that without harm.
@@ -99,7 +118,7 @@ final class RedisConnection implements AutoCloseable {
     }
 
     private static void load(Connection redis, RedisScript script) {
-        redis.sendCommand(Protocol.Command.SCRIPT, "LOAD", script.text());
+        redis.sendCommand(Protocol.Command.SCRIPT, "LOAD", script.serverText());
         redis.getOne();
     }
 
@@ -107,7 +126,8 @@ final class RedisConnection implements AutoCloseable {
         List<ScriptCall> batch = new ArrayList<>();
         try {
             while (true) {
-                ScriptCall first = calls.poll(trouble == null ? IDLE_PING_MILLIS : PROBE_MILLIS, TimeUnit.MILLISECONDS);
+                long waitMillis = trouble != null ? PROBE_MILLIS : sweeping != null ? 0 : IDLE_PING_MILLIS;
+                ScriptCall first = calls.poll(waitMillis, TimeUnit.MILLISECONDS);
                 batch.clear();
                 if (first != null) {
                     batch.add(first);
@@ -123,11 +143,13 @@ final class RedisConnection implements AutoCloseable {
     private void attempt(List<ScriptCall> batch) {
         boolean reused = connection != null;
         try {
+            sendEdits(connected());
             if (batch.isEmpty()) {
                 connected().ping();
             } else {
                 exchange(connected(), batch, true);
             }
+            sweepSomeKeys(connected());
             trouble = null;
         } catch (JedisException e) {
             // Redis may have restarted, so try a new connection. At worst, a request is then charged twice.
@@ -138,6 +160,24 @@ final class RedisConnection implements AutoCloseable {
                 fail(e);
                 batch.forEach(call -> call.reply().completeExceptionally(e));
             }
+        }
+    }
+
+    private void sendEdits(Connection redis) {
+        for (TimedEdit next = edits.peek(); next != null; next = edits.peek()) {
+            redis.sendCommand(Protocol.Command.EVAL, next.edit().record(System.nanoTime() - next.nanoTime(), ""));
+            redis.getOne();
+            sweeping = edits.remove().edit();
+            sweepCursor = RedisEdit.SWEEP_START;
+        }
+    }
+
+    /** One short step, so that requests are not held up. */
+    private void sweepSomeKeys(Connection redis) {
+        if (sweeping != null) {
+            redis.sendCommand(Protocol.Command.EVAL, sweeping.sweep(sweepCursor, ""));
+            sweepCursor = redis.getBulkReply();
+            sweeping = sweepCursor.equals(RedisEdit.SWEEP_START) ? null : sweeping;
         }
     }
 

@@ -59,7 +59,7 @@ public final class Service implements AutoCloseable {
         long seed = scenario.settings().get(Scenario.SEED);
         limit = options.settings().has(ServeOptions.REDIS)
                 ? new RedisDecider(policy, options, scenario.startEpochNanos(), journal, timer)
-                : new MemoryLimit(policy, options, seed, journal, timer);
+                : new WallClockDriver(policy, options, seed, journal, timer);
         recorder = extras.contains(Extra.LOG) ? Optional.of(new TrafficRecorder(options)) : Optional.empty();
         monitor = new Monitor(journal, lanes(scenario, policy), options, seed, recorder);
         handler = new RequestHandler(

@@ -90,12 +90,6 @@ final class TrafficRecorder implements AutoCloseable {
         return problem;
     }
 
-    /** @deprecated Delete the caller. The server asks {@link #currentProblem} itself. */
-    @Deprecated
-    Optional<String> problem() {
-        return problem.map(Message::text);
-    }
-
     /** Returns how many bytes of whole rows can be read. */
     long flush() {
         try {

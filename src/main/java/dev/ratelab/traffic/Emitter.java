@@ -48,12 +48,6 @@ public abstract sealed class Emitter permits PatternEmitter, LogEmitter {
         return retries.get(stageAt(nanos));
     }
 
-    /** @deprecated Use {@link #retryAt} with the time of the first attempt. */
-    @Deprecated
-    public final Retry retry() {
-        return retryAt(0);
-    }
-
     final boolean everRetries() {
         return !retries.stream().allMatch(Retry.NEVER::equals);
     }

@@ -165,18 +165,6 @@ public final class PatternEmitter extends Emitter {
         return stages.stream().mapToLong(stage -> stage.sendsUntilNanos).max().orElseThrow();
     }
 
-    /** @deprecated Use {@link #users}, {@link #nextRequestNanos} and {@link Draws#thinkNanos}, which follow changes. */
-    @Deprecated
-    public Arrivals arrivals() {
-        return stages.get(0).arrivals;
-    }
-
-    /** @deprecated {@link #nextRequestNanos} takes and returns times of the run. */
-    @Deprecated
-    public long fromNanos() {
-        return stages.get(0).zeroNanos;
-    }
-
     public Draws draws() {
         return new Draws();
     }
@@ -191,12 +179,6 @@ public final class PatternEmitter extends Emitter {
         private @Nullable DiscreteSampler skewedClient;
         private @Nullable DiscreteSampler operation;
         private @Nullable DiscreteSampler cost;
-
-        /** @deprecated Use {@link #thinkNanos}. */
-        @Deprecated
-        public RandomStream when() {
-            return times;
-        }
 
         /** How long a closed-loop user pauses after a reply at this time. */
         public long thinkNanos(long nowNanos) {

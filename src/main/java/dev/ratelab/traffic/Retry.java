@@ -33,7 +33,8 @@ public record Retry(Backoff backoff, int attempts, long baseNanos, long capNanos
             Param.withDefault("cap", Kinds.LENGTH, 30 * Durations.SECOND, Message.of("traffic.fields.retryCapHelp"));
     public static final Param<Long> TIMEOUT =
             Param.optional("timeout", Kinds.LENGTH, Message.of("traffic.fields.retryTimeoutHelp"));
-    public static final Section SECTION = Section.of("retry", BACKOFF, ATTEMPTS, BASE, CAP, TIMEOUT);
+    public static final Section SECTION =
+            Section.of(Message.of("traffic.fields.retryTitle"), BACKOFF, ATTEMPTS, BASE, CAP, TIMEOUT);
     public static final Retry NEVER = new Retry(Backoff.NONE, 1, 0, 0, Durations.NEVER);
 
     static Retry of(Settings settings) {

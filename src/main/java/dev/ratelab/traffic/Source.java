@@ -89,7 +89,7 @@ public record Source(Settings settings) {
             Message.of("traffic.fields.sourceChangesHelp"));
 
     public static final Section SECTION = new Section(
-            "source",
+            Message.of("traffic.fields.sourceTitle"),
             Stream.<List<? extends Field<?>>>of(
                             List.of(NAME, LOG, PATTERN),
                             PATTERN_ONLY,

@@ -58,11 +58,14 @@ local function read(key)
   return tonumber(a), tonumber(b), tonumber(c)
 end
 
--- From `spent` on, having no key decides exactly as having this one does.
-local function write(key, spent, a, b, c)
-  local state = string.format('%d %d %d', a, b, c)
-  if on_clock and spent < NEVER then
-    redis.call('SET', key, state, 'PXAT', millis(spent))
+-- By key: text that follows the numbers. Only a server whose policy was edited uses it.
+local signatures = {}
+
+-- From the expiry on, a missing key must give the same decisions as this state does.
+local function write(key, expiry, a, b, c)
+  local state = string.format('%d %.17g %d', a, b, c) .. (signatures[key] or '')
+  if on_clock and expiry < NEVER then
+    redis.call('SET', key, state, 'PXAT', millis(expiry))
   else
     redis.call('SET', key, state)
   end

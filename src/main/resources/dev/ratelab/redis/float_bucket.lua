@@ -8,7 +8,7 @@ local function float_bucket(rule, key)
     return math.min(rule.limit, left + math.max(0, ms - last) / 1000 * rule.per_second)
   end
   local function remaining()
-    return math.floor(tokens(now_ms))
+    return math.max(0, math.floor(tokens(now_ms)))
   end
   local function shortfall(cost)
     local lacking, enough = now_ms, last + rule.ttl_ms + 1
@@ -20,8 +20,7 @@ local function float_bucket(rule, key)
   end
   local function charge(cost)
     last, left = now_ms, tokens(now_ms) - cost
-    redis.call('SET', key, string.format('%d %.17g 0', last, left))
-    if on_clock then redis.call('PEXPIREAT', key, string.format('%d', last + rule.ttl_ms + 1)) end
+    write(key, (last + rule.ttl_ms + 1) * 1000, last, left, 0)
   end
   return remaining, shortfall, charge
 end

@@ -11,7 +11,7 @@ local function interval_bucket(rule, key)
   end
 
   local function remaining()
-    return (divide(parts, rule.parts_per_token))
+    return math.max(0, (divide(parts, rule.parts_per_token)))
   end
   local function shortfall(cost)
     return due - now + (round_up(divide(cost * rule.parts_per_token - parts, rule.batch_parts)) - 1) * rule.period

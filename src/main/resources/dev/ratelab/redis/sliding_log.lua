@@ -44,7 +44,7 @@ local function sliding_log(rule, key)
       before, expiry = last.before, last.expiry
     end
     last = {after = (total + cost) % WRAP, expiry = expiry}
-    redis.call('ZADD', key, string.format('%d', expiry), string.format('%d %d', before, last.after))
+    redis.call('ZADD', key, string.format('%d', expiry), string.format('%d %d', before, last.after) .. (signatures[key] or ''))
     if on_clock then redis.call('PEXPIREAT', key, millis(expiry)) end
   end
   return remaining, shortfall, charge, rule.count_rejected and charge

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -49,6 +50,7 @@ class ServeCommandTest {
     }
 
     @Test
+    @Tag("slow")
     void servesWatchesAndStopsCleanlyOnASignal() throws Exception {
         Path file = folder.resolve("policy.json");
         Path log = folder.resolve("live.csv");
@@ -84,6 +86,7 @@ class ServeCommandTest {
     }
 
     @Test
+    @Tag("slow")
     void otherCommandsLoadNeitherJettyNorTheRedisClient() throws Exception {
         assertThat(launch("--help").waitFor()).isZero();
         assertThat(output()).contains("serve");

@@ -5,11 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ratelab.model.Address;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Operation;
+import dev.ratelab.model.Origin;
 import dev.ratelab.model.RequestBlock;
 import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.RuleMatching;
+import dev.ratelab.redis.RedisEdit;
 import dev.ratelab.redis.RedisScript;
 import dev.ratelab.runtime.ActiveRule;
+import dev.ratelab.runtime.LiveRuntime;
+import dev.ratelab.runtime.PolicyRuntime;
 import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Lab;
@@ -18,25 +23,32 @@ import dev.ratelab.testing.Shell;
 import dev.ratelab.testing.Web;
 import dev.ratelab.traffic.Traffic;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.NavigableMap;
 import java.util.Random;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.Protocol;
 
 /** The Lua script in a real Redis against the Java limiters, with the time as an argument. */
+@Tag("slow")
 class RedisScriptTest {
     private static RedisProcess process;
     private static Jedis redis;
@@ -64,50 +76,98 @@ class RedisScriptTest {
         return nanos == Durations.NEVER ? -1 : (nanos + 999) / 1000;
     }
 
-    /** Compares the verdict, the delay, the wait, the room and the reset of every request. */
-    private static void assertAgrees(Policy policy, long startEpochNanos, List<Hit> hits) {
-        RedisScript script = RedisScript.of(policy, startEpochNanos);
-        assertThat(redis.scriptLoad(script.text())).isEqualTo(script.sha());
-        LiveGate gate = new LiveGate(policy, ServeOptions.USUAL, startEpochNanos, 1);
-        for (Hit hit : hits) {
-            long nowMicros = (startEpochNanos + hit.nanos()) / 1000;
+    /** A server's script in Redis and the runtime in memory, which get the same requests and edits. */
+    private static final class BothStores {
+        private final long startEpochNanos;
+        private final LiveRuntime memory;
+        private final List<String> story = new ArrayList<>();
+        private Policy policy;
+        private RedisScript script;
+
+        BothStores(Policy policy, long startEpochNanos) {
+            this.policy = policy;
+            this.startEpochNanos = startEpochNanos;
+            memory = new LiveRuntime(policy, new LiveRuntime.Options(100_000, 0, startEpochNanos, 1));
+            load(RedisScript.of(policy, startEpochNanos));
+        }
+
+        private void load(RedisScript next) {
+            script = next;
+            story.add(script.text()
+                    .lines()
+                    .filter(line -> line.startsWith("  {kind"))
+                    .toList()
+                    .toString());
+            assertThat(redis.scriptLoad(script.serverText())).isEqualTo(script.sha());
+        }
+
+        private String nowMicros(long nanos) {
+            return Long.toString((startEpochNanos + nanos) / 1000);
+        }
+
+        void edit(Policy next, long nanos, boolean sweeps) {
+            story.add("edit at " + nanos);
+            memory.change(next, nanos);
+            RedisScript before = script;
+            load(RedisScript.of(next, startEpochNanos));
+            RedisEdit.between(before, script, RuleMatching.predecessors(policy.rules(), next.rules()), "test")
+                    .ifPresent(edit -> {
+                        redis.sendCommand(Protocol.Command.EVAL, edit.record(0, nowMicros(nanos)));
+                        if (sweeps) {
+                            redis.sendCommand(
+                                    Protocol.Command.EVAL, edit.sweep(RedisEdit.SWEEP_START, nowMicros(nanos)));
+                        }
+                    });
+            policy = next;
+        }
+
+        /** Compares the verdict, the delay, the wait, the room and the reset. */
+        void assertAgreeOn(LiveRequest request, long nowNanos) {
             List<String> keys = new ArrayList<>();
-            List<String> args = new ArrayList<>(List.of("" + hit.visitor().cost(), "" + nowMicros));
+            List<String> args = new ArrayList<>(List.of("" + request.cost(), nowMicros(nowNanos)));
             for (int i = 0; i < policy.rules().size(); i++) {
-                if (gate.key(i, hit.visitor()) != null) {
-                    keys.add(script.keyPrefix("test", i) + gate.key(i, hit.visitor()));
+                if (memory.key(i, request) != null) {
+                    keys.add(script.keyPrefix("test", i) + memory.key(i, request));
                     args.add("" + (i + 1));
                 }
             }
             RedisScript.Reply reply = RedisScript.Reply.of(redis.evalsha(script.sha(), keys, args));
-            gate.offer(hit.visitor(), hit.nanos(), (by, visit, verdict, nanos) -> {
-                ActiveRule tightest = by.gate().tightest(visit, nanos);
+            story.add(request.client() + " x" + request.cost() + " at " + nowNanos + ": " + reply.delayMicros() + ", "
+                    + reply.remaining() + " left");
+            PolicyRuntime runtime = memory.runtime();
+            memory.offer(request, nowNanos, (attempt, verdict, nanos) -> {
+                ActiveRule tightest = runtime.tightest(attempt, nanos);
                 long resetNanos = tightest == null
                         ? 0
                         : tightest.limiter()
                                 .resetNanos(
-                                        tightest.slot(visit),
+                                        tightest.slot(attempt),
                                         nanos,
                                         tightest.rule().gauge().full());
                 assertThat(reply)
-                        .as("%s at %d ns under %s", hit.visitor(), nanos, policy)
+                        .as(() -> String.join("\n", story.subList(Math.max(0, story.size() - 40), story.size())))
                         .isEqualTo(new RedisScript.Reply(
                                 verdict < 0 ? -1 : micros(verdict),
-                                verdict < 0 ? micros(by.gate().waitNanos(visit, nanos)) : 0,
-                                tightest == null ? 0 : by.gate().layers().indexOf(tightest) + 1,
-                                by.gate().remaining(visit, nanos),
+                                verdict < 0 ? micros(runtime.waitNanos(attempt, nanos)) : 0,
+                                tightest == null ? 0 : runtime.rules().indexOf(tightest) + 1,
+                                runtime.remaining(attempt, nanos),
                                 micros(resetNanos),
-                                nowMicros));
+                                Long.parseLong(nowMicros(nanos))));
             });
         }
     }
 
     /** Every case but those of limiters that live in one process, named here so that none is dropped unseen. */
-    static Stream<Path> sharedCases() throws IOException {
-        return LiveGateTest.cases()
-                .filter(file -> !file.getFileName()
-                        .toString()
-                        .matches("(aspnet|guava|nginx|resilience4j|cluster-local|express-rate-limit-skip).*"));
+    static List<Path> sharedCases() throws IOException {
+        try (Stream<Path> files = Files.walk(Path.of("src/test/resources/cases"))) {
+            return files.filter(
+                            file -> file.getFileName()
+                                    .toString()
+                                    .matches(
+                                            "(?!aspnet|guava|nginx|resilience4j|cluster-local|express-rate-limit-skip).*\\.json"))
+                    .sorted()
+                    .toList();
+        }
     }
 
     @ParameterizedTest
@@ -118,12 +178,28 @@ class RedisScriptTest {
         RequestBlock all = new RequestBlock((int) traffic.expected());
         traffic.stream().fill(all);
         assertThat(all.size).isPositive();
-        assertAgrees(
-                scenario.policies().get(0),
-                traffic.startEpochNanos(),
-                IntStream.range(0, all.size)
-                        .mapToObj(row -> new Hit(all.timeNanos[row], LiveGateTest.visitor(traffic, all, row), null))
-                        .toList());
+        NavigableMap<Long, Policy> timeline = scenario.policies().get(0).timeline();
+        BothStores both = new BothStores(timeline.pollFirstEntry().getValue(), traffic.startEpochNanos());
+        for (int row = 0; row < all.size; row++) {
+            while (!timeline.isEmpty() && timeline.firstKey() <= all.timeNanos[row]) {
+                both.edit(
+                        timeline.firstEntry().getValue(),
+                        timeline.pollFirstEntry().getKey(),
+                        false);
+            }
+            Origin origin = traffic.origin(all.caller[row]);
+            Address address =
+                    origin instanceof Address real ? real : Address.v4(Integer.toUnsignedLong(origin.hashCode()));
+            both.assertAgreeOn(
+                    new LiveRequest(
+                            traffic.clientName(all.client[row]),
+                            address,
+                            address.toString(),
+                            traffic.tier(all.caller[row]),
+                            traffic.calls().get(all.call[row]),
+                            all.cost[row]),
+                    all.timeNanos[row]);
+        }
     }
 
     private static String randomRule(Random random, long size, long periodMicros) {
@@ -170,7 +246,7 @@ class RedisScriptTest {
                             .formatted(round, random.nextInt(4) == 0 ? "in-order" : "together", rules))
                     .policies()
                     .get(0);
-            List<Hit> hits = new ArrayList<>();
+            BothStores both = new BothStores(policy, 1_767_225_600_123_456_000L);
             long nanos = 0;
             for (int i = 0; i < 80; i++) {
                 nanos += 1000
@@ -178,12 +254,10 @@ class RedisScriptTest {
                                 ? 0
                                 : random.nextLong(random.nextInt(20) == 0 ? 3 * periodMicros : periodMicros / 6));
                 int cost = (int) (1 + random.nextLong(size / 3 + 2));
-                hits.add(new Hit(
-                        nanos,
+                both.assertAgreeOn(
                         new LiveRequest("c" + random.nextInt(2), Address.v4(1), "", "", Operation.DEFAULT, cost),
-                        null));
+                        nanos);
             }
-            assertAgrees(policy, 1_767_225_600_123_456_000L, hits);
         }
     }
 
@@ -212,7 +286,7 @@ class RedisScriptTest {
     }
 
     @Test
-    void theExportIsTheServersScriptAndItsExampleSharesTheServersKeys(@TempDir Path folder) throws IOException {
+    void theExportsExampleSharesTheServersKeys(@TempDir Path folder) throws IOException {
         String policy = "{'rules': [{'limiter': %s}, {'key': ['ip', 'path', 'method'], 'limiter': %s}]}"
                 .formatted(Lab.bucket(2, "1/h"), Lab.bucket(9, "1/h"));
         Path file = folder.resolve("policy.json");
@@ -236,5 +310,128 @@ class RedisScriptTest {
                     .containsExactly(200, 429);
         }
         assertThat(redis.keys("*")).hasSize(2).containsExactlyInAnyOrderElementsOf(keys);
+    }
+
+    private static String windowOrFullBucket(Random random) {
+        int limit = 1 + random.nextInt(12);
+        String window = (1 + random.nextInt(2)) * 20 + "ms";
+        String counted = "'countRejected': " + random.nextBoolean();
+        return switch (random.nextInt(10)) {
+            case 0 ->
+                Lab.window(
+                        "fixed-window",
+                        limit,
+                        window,
+                        counted,
+                        "'anchor': '" + (random.nextBoolean() ? "clock'" : "first-request'"));
+            case 1 -> Lab.window("sliding-log", limit, window, counted);
+            case 2 -> Lab.window("sliding-counter", limit, window);
+            case 3 -> Lab.window("sliding-segments", limit, window, "'segments': " + (3 + random.nextInt(2)));
+            case 4 -> Lab.window("redis-counter", limit, window);
+            case 5 -> Lab.window("redis-log", limit, window);
+            case 6 -> "{'type': 'leaky-bucket', 'capacity': %d, 'rate': '%s'}".formatted(limit, slowRate(random));
+            case 7 -> "{'type': 'gcra', 'burst': %d, 'rate': '%s'}".formatted(limit, slowRate(random));
+            case 8 ->
+                "{'type': 'redis-token-bucket', 'capacity': %d, 'refillPerSecond': %d}"
+                        .formatted(limit, 125 * (1 + random.nextInt(3)));
+            default -> Lab.bucket(limit, slowRate(random));
+        };
+    }
+
+    /** Requests come at whole milliseconds, so these rates leave no fraction that is too fine for Redis's microseconds. */
+    private static String slowRate(Random random) {
+        return (1 << random.nextInt(3)) + "/" + (8 << random.nextInt(2)) + "ms";
+    }
+
+    private static String blockingWindow(Random random) {
+        return Lab.window(
+                "fixed-window",
+                1 + random.nextInt(12),
+                (1 + random.nextInt(2)) * 20 + "ms",
+                "'countRejected': " + random.nextBoolean(),
+                "'block': '" + (5 + random.nextInt(60)) + "ms'");
+    }
+
+    private static String primedBucket(Random random) {
+        return "{'type': 'token-bucket', 'capacity': %d, 'refill': '%s', 'initial': %d}"
+                .formatted(2 * (1 + random.nextInt(6)), slowRate(random), 1 + 2 * random.nextInt(12));
+    }
+
+    private static String intervalBucket(Random random) {
+        return "{'type': 'token-bucket', 'capacity': %d, 'refill': '%d.5/%dms', 'refillMode': 'interval', 'initial': %d%s}"
+                .formatted(
+                        1 + random.nextInt(12),
+                        random.nextInt(4),
+                        10 << random.nextInt(2),
+                        random.nextInt(16),
+                        random.nextBoolean() ? "" : ", 'firstRefill': '3ms'");
+    }
+
+    /** A key often misses several edits in a row, and is then converted through all of them at once. */
+    @Test
+    void agreesAcrossRandomEdits() {
+        List<Function<Random, String>> families = List.of(
+                RedisScriptTest::windowOrFullBucket,
+                RedisScriptTest::windowOrFullBucket,
+                RedisScriptTest::windowOrFullBucket,
+                RedisScriptTest::blockingWindow,
+                RedisScriptTest::primedBucket,
+                RedisScriptTest::intervalBucket);
+        Random random = new Random(5);
+        for (int round = 0; round < 240; round++) {
+            redis.flushAll();
+            Function<Random, String> limiters = families.get(round % families.size());
+            Supplier<Policy> policies = () ->
+                    Web.policies(Lab.policy(limiters.apply(random))).policies().get(0);
+            BothStores both = new BothStores(policies.get(), 1_767_225_600_123_000_000L);
+            long nanos = 0;
+            for (int step = 0; step < 60; step++) {
+                nanos += random.nextInt(4) * Durations.MILLISECOND;
+                if (random.nextInt(5) == 0) {
+                    both.edit(policies.get(), nanos, random.nextInt(4) == 0);
+                } else {
+                    both.assertAgreeOn(
+                            new LiveRequest(
+                                    "c" + random.nextInt(3),
+                                    Address.v4(1),
+                                    "",
+                                    "",
+                                    Operation.DEFAULT,
+                                    1 + random.nextInt(3)),
+                            nanos);
+                }
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "{'type': 'fixed-window', 'limit': 4, 'window': '30ms', 'block': '1s'}",
+                "{'type': 'token-bucket', 'capacity': 4, 'refill': '3/7ms'}",
+                "{'type': 'token-bucket', 'capacity': 4, 'refill': '1/9ms', 'refillMode': 'interval'}",
+                "{'type': 'token-bucket', 'capacity': 4, 'refill': '1/9ms', 'initial': 30}",
+                "{'type': 'token-bucket', 'capacity': 2000000000, 'refill': '1999999999/30d'}"
+            })
+    void agreesOnOneEditBetweenAnyTwoKinds(String limiter) {
+        Random random = new Random(2);
+        for (int round = 0; round < 40; round++) {
+            redis.flushAll();
+            List<String> pair = new ArrayList<>(List.of(limiter));
+            pair.add(round % 2, windowOrFullBucket(random));
+            BothStores both = new BothStores(
+                    Web.policies(Lab.policy(pair.get(0))).policies().get(0), 1_767_225_600_123_000_000L);
+            for (int step = 0; step < 30; step++) {
+                if (step == 9) {
+                    both.edit(
+                            Web.policies(Lab.policy(pair.get(1))).policies().get(0),
+                            step * Durations.MILLISECOND,
+                            false);
+                }
+                both.assertAgreeOn(
+                        new LiveRequest("c", Address.v4(1), "", "", Operation.DEFAULT, 1),
+                        step * Durations.MILLISECOND);
+            }
+        }
     }
 }

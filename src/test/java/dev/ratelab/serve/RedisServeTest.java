@@ -21,9 +21,13 @@ import java.security.cert.CertificateFactory;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import redis.clients.jedis.Jedis;
@@ -32,6 +36,7 @@ import redis.clients.jedis.args.ClientType;
 import redis.clients.jedis.params.ClientKillParams;
 
 /** Servers that share a real Redis, and what they do when it fails. */
+@Tag("slow")
 class RedisServeTest {
     private static final String THREE = Lab.policy(Lab.bucket(3, "1/h"));
 
@@ -240,6 +245,153 @@ class RedisServeTest {
                     "serve", "boundary-burst", "--port", 0, "--redis", "redis://:hunter2@127.0.0.1:" + redis.port);
             assertThat(wrong.status()).isEqualTo(2);
             assertThat(wrong.err()).contains("WRONGPASS").doesNotContain("hunter2");
+        }
+    }
+
+    private static void edit(Service server, String policy) {
+        Scenario scenario = Web.policies(policy);
+        server.change(scenario, scenario.policies().get(0));
+    }
+
+    private static long admitted(Service server, int requests, String path) {
+        return Collections.frequency(Web.statuses(requests, server.url() + path), 200);
+    }
+
+    /** Runs the steps on a server with its state in memory, and on one with its state in Redis. */
+    private static void inBothStores(String policy, Consumer<Service> steps) {
+        try (RedisProcess redis = new RedisProcess();
+                Service inMemory = Web.serve(policy);
+                Service shared = serve(policy, redis.uri())) {
+            steps.accept(inMemory);
+            steps.accept(shared);
+        }
+    }
+
+    private static String daily(int limit, String... more) {
+        return Lab.window(
+                "fixed-window",
+                limit,
+                "1d",
+                Stream.concat(Stream.of("'anchor': 'first-request'"), Stream.of(more))
+                        .toArray(String[]::new));
+    }
+
+    @Test
+    void loweringALimitAndRaisingItAgainRefillsNobody() {
+        for (IntFunction<String> limiter : List.<IntFunction<String>>of(
+                limit -> daily(limit),
+                limit -> Lab.window("sliding-log", limit, "1d"),
+                limit -> Lab.bucket(limit, "1/d"))) {
+            inBothStores(Lab.policy(limiter.apply(100)), server -> {
+                assertThat(admitted(server, 95, "")).isEqualTo(95);
+                edit(server, Lab.policy(limiter.apply(10)));
+                assertThat(admitted(server, 3, "")).isZero();
+                edit(server, Lab.policy(limiter.apply(100)));
+                assertThat(admitted(server, 10, "")).isEqualTo(5);
+            });
+        }
+    }
+
+    @Test
+    void aBlockOutlastsAnyEditOfTheLimit() {
+        inBothStores(Lab.policy(daily(3, "'block': '2d'")), server -> {
+            assertThat(admitted(server, 4, "")).isEqualTo(3);
+            for (int limit : new int[] {2, 50}) {
+                edit(server, Lab.policy(daily(limit, "'block': '2d'")));
+                assertThat(Web.json(Web.get(server.url())).get("retryAfterMs").asLong())
+                        .isGreaterThan(47 * 3_600_000L);
+            }
+        });
+    }
+
+    @Test
+    void aRuleKeepsItsCountWhenANewRuleTakesItsPosition() {
+        Function<String, String> rule = path -> "{'match': {'path': '" + path + "'}, 'limiter': " + daily(3) + "}";
+        inBothStores("{'rules': [" + rule.apply("/old") + "]}", server -> {
+            assertThat(admitted(server, 2, "old")).isEqualTo(2);
+            edit(server, "{'rules': [" + rule.apply("/new") + "," + rule.apply("/old") + "]}");
+            assertThat(admitted(server, 4, "new")).isEqualTo(3);
+            assertThat(admitted(server, 4, "old")).isEqualTo(1);
+        });
+    }
+
+    @Test
+    void aNewRuleStartsEmptyEvenIfItIsWhatAnEditedRuleOnceWas() {
+        String first = "{'limiter': " + daily(3) + "}";
+        String edited = "{'limiter': " + daily(9) + "}";
+        inBothStores("{'rules': [" + first + "]}", server -> {
+            assertThat(admitted(server, 3, "")).isEqualTo(3);
+            edit(server, "{'rules': [" + edited + "]}");
+            edit(server, "{'rules': [" + first + "," + edited + "]}");
+            assertThat(admitted(server, 5, "")).isEqualTo(3);
+        });
+    }
+
+    @Test
+    void aPolicysOwnChangeComesAfterTheFirstRequest() {
+        inBothStores(
+                "{'rules': [{'limiter': " + daily(1)
+                        + ", 'changes': [{'at': '200ms', 'limiter': {'limit': 3}}, {'at': '1h', 'limiter': {'limit': 9}}]}]}",
+                server -> {
+                    Web.await(() -> Web.get(server.url()).statusCode() == 429
+                            && server.totals().allowed() > 1);
+                    assertThat(server.totals().allowed()).isEqualTo(3);
+                });
+    }
+
+    @Test
+    void aChangeThatRedisCouldNotFollowIsRefusedAtTheStart() {
+        String policy = "{'rules': [{'limiter': " + daily(1) + ", 'changes': [{'at': '1m', 'refund': 'failed'}]}]}";
+        try (RedisProcess redis = new RedisProcess()) {
+            assertThatThrownBy(() -> serve(policy, redis.uri()))
+                    .hasMessageContainingAll("the change at 1 m", "a refund depends");
+        }
+    }
+
+    @Test
+    void serversFromBeforeAndAfterAnEditShareOneCount() {
+        String raised = Lab.policy(Lab.window("sliding-log", 8, "1d"));
+        try (RedisProcess redis = new RedisProcess();
+                Service edited = serve(THREE, redis.uri());
+                Service lagging = serve(THREE, redis.uri())) {
+            assertThat(admitted(edited, 1, "")).isEqualTo(1);
+            edit(edited, raised);
+            assertThat(admitted(edited, 1, "")).isEqualTo(1);
+            assertThat(admitted(lagging, 2, "")).as("its own limit of 3").isEqualTo(1);
+            try (Service late = serve(raised, redis.uri())) {
+                assertThat(admitted(late, 2, "")).isEqualTo(2);
+                edit(lagging, raised);
+                assertThat(admitted(lagging, 9, "")).isEqualTo(3);
+                assertThat(admitted(late, 1, "") + admitted(edited, 1, "")).isZero();
+            }
+        }
+    }
+
+    @Test
+    void aSlowerRatePutsOffTheExpiryOfKeysThatSendNothing() {
+        try (RedisProcess redis = new RedisProcess();
+                Jedis admin = redis.client();
+                Service server = serve(THREE, redis.uri())) {
+            IntStream.range(0, 300).forEach(i -> Web.get(server.url(), "X-API-Key", "client " + i));
+            Set<String> keys = admin.keys("*");
+            edit(server, Lab.policy(Lab.bucket(3, "1/d")));
+            assertThat(keys).hasSize(300);
+            Web.await(() -> keys.stream().allMatch(key -> admin.ttl(key) > 23 * 3600));
+        }
+    }
+
+    @Test
+    void anEditThatRedisMissedIsSentWhenItIsBack() {
+        try (RedisProcess redis = new RedisProcess();
+                Jedis admin = redis.client();
+                Service server = serve(THREE, redis.uri())) {
+            assertThat(admitted(server, 3, "")).isEqualTo(3);
+            admin.configSet("min-replicas-to-write", "1");
+            edit(server, Lab.policy(Lab.bucket(5, "1/h")));
+            Web.await(() -> server.problem().isPresent());
+            admin.configSet("min-replicas-to-write", "0");
+            Web.await(() -> server.problem().isEmpty());
+            assertThat(admitted(server, 5, "")).isEqualTo(2);
         }
     }
 }

@@ -7,6 +7,7 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Web;
+import dev.ratelab.text.Message;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -202,7 +203,7 @@ class ServiceTest {
             assertThat(lanes.get(0).trace().marks().orElseThrow()).hasSize(5);
             assertThat(lanes.get(0).trace().state().max()).isEqualTo(4);
             assertThat(lanes.get(0).trace().served().max()).isEqualTo(4);
-            assertThat(lanes.get(0).whose()).contains("alice");
+            assertThat(lanes.get(0).keyName().map(Message::english)).contains("alice");
         }
     }
 

@@ -2,13 +2,14 @@ package dev.ratelab.serve;
 
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Outcome;
-import dev.ratelab.model.Words;
 import dev.ratelab.policy.Headers;
 import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.runtime.LiveAttempt;
 import dev.ratelab.runtime.LiveRuntime;
 import dev.ratelab.runtime.PolicyRuntime;
+import dev.ratelab.text.Counted;
+import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ScheduledExecutorService;
@@ -16,34 +17,31 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the state in this process. One lock, the journal's, orders all decisions. */
-final class MemoryLimit implements Limit {
+/** Runs the policy's runtime on the wall clock, with the state in memory. The journal's lock orders all decisions. */
+final class WallClockDriver implements Limit {
     private final Journal journal;
     private final ServeOptions options;
     private final long seed;
     private final ScheduledExecutorService timer;
-    private final Answer.Undecided crowded;
+    private final Answer.Undecided keysFull;
     private Policy policy;
 
     /** Made at the first request, which is its time zero. */
     private @Nullable LiveRuntime runtime;
 
     private long wakeNanos = Durations.NEVER;
-    private long crowdedUntilNanos;
+    private long keysFullUntilNanos;
 
-    MemoryLimit(Policy policy, ServeOptions options, long seed, Journal journal, ScheduledExecutorService timer) {
+    WallClockDriver(Policy policy, ServeOptions options, long seed, Journal journal, ScheduledExecutorService timer) {
         this.policy = policy;
         this.options = options;
         this.seed = seed;
         this.journal = journal;
         this.timer = timer;
-        crowded = new Answer.Undecided(
-                "a rule already holds its most of " + Words.count(options.maxKeys(), "key")
-                        + ", and forgetting one now would hand out extra quota",
-                false);
-        // A rehearsal, so that the first real requests do not queue behind the loading of classes.
+        keysFull = new Answer.Undecided(Message.of("serve.http.keysFull", Counted.KEYS.of(options.maxKeys())), false);
+        // Decide one made-up request, so that the first real ones do not wait for classes to load.
         LiveRuntime rehearsal = newRuntime(0);
-        rehearsal.offer(LiveRequest.NOBODY, 0, new Asker(rehearsal, answer -> {}));
+        rehearsal.offer(LiveRequest.NOBODY, 0, new Responder(rehearsal, answer -> {}));
     }
 
     private LiveRuntime newRuntime(long startEpochNanos) {
@@ -51,14 +49,14 @@ final class MemoryLimit implements Limit {
                 policy, new LiveRuntime.Options(options.maxKeys(), options.workNanos(), startEpochNanos, seed));
     }
 
-    /** Keeps an answer until the lock is let go, or passes on one that comes later. */
-    private final class Asker implements LiveRuntime.Listener {
+    /** Turns a verdict into an answer. The answer is sent outside the lock, because writing it may take long. */
+    private final class Responder implements LiveRuntime.Listener {
         private final PolicyRuntime by;
         private final Consumer<Answer> reply;
         private @Nullable Answer answer;
         private boolean queued;
 
-        Asker(LiveRuntime live, Consumer<Answer> reply) {
+        Responder(LiveRuntime live, Consumer<Answer> reply) {
             by = live.runtime();
             this.reply = reply;
         }
@@ -81,7 +79,7 @@ final class MemoryLimit implements Limit {
     }
 
     @Override
-    public void decide(LiveRequest visitor, Consumer<Answer> reply) {
+    public void decide(LiveRequest request, Consumer<Answer> reply) {
 
         Answer answer;
         synchronized (journal) {
@@ -89,16 +87,16 @@ final class MemoryLimit implements Limit {
             if (runtime == null) {
                 runtime = newRuntime(journal.startEpochNanos());
             }
-            Asker asker = new Asker(runtime, reply);
-            boolean taken = runtime.offer(visitor, nowNanos, asker);
+            Responder responder = new Responder(runtime, reply);
+            boolean taken = runtime.offer(request, nowNanos, responder);
             if (taken) {
-                journal.add(new Hit(nowNanos, visitor, null));
+                journal.add(new Hit(nowNanos, request, null));
             } else {
-                crowdedUntilNanos = nowNanos + RECENT_NANOS;
+                keysFullUntilNanos = nowNanos + RECENT_NANOS;
             }
-            answer = taken ? asker.answer : crowded;
-            asker.queued = true;
-            awaitTurn(runtime);
+            answer = taken ? responder.answer : keysFull;
+            responder.queued = true;
+            scheduleWake(runtime);
         }
         if (answer != null) {
             reply.accept(answer);
@@ -106,7 +104,7 @@ final class MemoryLimit implements Limit {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // A wake that is no longer needed finds nothing due.
-    private void awaitTurn(LiveRuntime live) {
+    private void scheduleWake(LiveRuntime live) {
         long nanos = live.nextVerdictNanos();
         if (nanos < wakeNanos) {
             wakeNanos = nanos;
@@ -119,7 +117,7 @@ final class MemoryLimit implements Limit {
             if (runtime != null && dueNanos == wakeNanos) {
                 wakeNanos = Durations.NEVER;
                 runtime.advanceTo(journal.nowNanos());
-                awaitTurn(runtime);
+                scheduleWake(runtime);
             }
         }
     }
@@ -131,26 +129,18 @@ final class MemoryLimit implements Limit {
             policy = policies.get(0);
             if (runtime != null) {
                 runtime.change(policy, nowNanos);
-                awaitTurn(runtime);
+                scheduleWake(runtime);
             }
             journal.add(new Journal.Change(nowNanos, policies));
         }
     }
 
     @Override
-    public Optional<String> problem() {
+    public Optional<Message> currentProblem() {
         synchronized (journal) {
-            return Optional.of(crowded.reason() + "; new keys get 503 until old ones recover, or max-keys is raised")
-                    .filter(unused -> journal.nowNanos() < crowdedUntilNanos);
-        }
-    }
-
-    @Override
-    public List<String> notes() {
-        synchronized (journal) {
-            return policy.settings().has(Policy.CLUSTER)
-                    ? List.of("the policy's cluster is simulated inside this one server")
-                    : List.of();
+            return journal.nowNanos() < keysFullUntilNanos
+                    ? Optional.of(Message.of("serve.server.keysFull", Counted.KEYS.of(options.maxKeys())))
+                    : Optional.empty();
         }
     }
 
