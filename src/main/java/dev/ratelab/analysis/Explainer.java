@@ -29,6 +29,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.WeakHashMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -80,22 +81,28 @@ public final class Explainer implements Observer {
             return attemptNumber == 0 ? ofOrdinal(checkpoints, id, progress) : Optional.empty();
         }
         boolean openLoop = id < checkpoints.setup().firstClosedLoopId();
-        Simulation simulation = checkpoints.from(checkpoint -> openLoop && checkpoint.nextId() <= id);
+        Simulation start = checkpoints.from(checkpoint -> openLoop && checkpoint.nextId() <= id);
         Checkpoints near = checkpoints;
-        if (openLoop && simulation.nextId() < id - LOOK_BACK) {
+        if (openLoop && start.nextId() < id - LOOK_BACK) {
             // Finding the attempt and explaining it are two replays. With one more checkpoint, only the first is long.
-            simulation.runUntil(() -> simulation.nextId() >= id - LOOK_BACK, progress);
-            near = new Checkpoints(checkpoints.setup(), List.of(simulation.copy()));
+            start.runUntil(() -> start.nextId() >= id - LOOK_BACK, progress);
+            near = new Checkpoints(checkpoints.setup(), List.of(start.copy()));
         }
+        return ofNext(near, start, attempt -> attempt.id == id && attempt.attempt == attemptNumber, progress);
+    }
+
+    /** Runs the simulation on to the next attempt that passes a test, and explains that attempt. */
+    public static Optional<Explanation> ofNext(
+            Checkpoints checkpoints, Simulation simulation, Predicate<SimulatedAttempt> test, Progress progress) {
         int[] found = {-1};
         simulation.observe(new Observer() {
             @Override
             public void arriving(SimulatedAttempt attempt) {
-                found[0] = attempt.id == id && attempt.attempt == attemptNumber ? attempt.ordinal : found[0];
+                found[0] = found[0] < 0 && test.test(attempt) ? attempt.ordinal : found[0];
             }
         });
         simulation.runUntil(() -> found[0] >= 0, progress);
-        return found[0] < 0 ? Optional.empty() : ofOrdinal(near, found[0], progress);
+        return found[0] < 0 ? Optional.empty() : ofOrdinal(checkpoints, found[0], progress);
     }
 
     @Override
@@ -186,11 +193,12 @@ public final class Explainer implements Observer {
         return arrivals.keySet().stream()
                 .filter(i ->
                         (attempt.fullMask >>> i & 1) != 0 && !arrival(i).rule().dryRun())
-                .max(Comparator.comparingLong(i -> {
-                    ActiveRule rule = runtime.rule(i);
-                    return rule.limiter().waitNanos(rule.slot(attempt), nowNanos, rule.cost(attempt));
-                }))
+                .max(Comparator.comparingLong(i -> waitNanos(runtime.rule(i), attempt, nowNanos)))
                 .orElseThrow();
+    }
+
+    private static long waitNanos(ActiveRule rule, SimulatedAttempt attempt, long nowNanos) {
+        return rule.limiter().waitNanos(rule.slot(attempt), nowNanos, rule.cost(attempt));
     }
 
     private Message reason(SimulatedAttempt attempt, long verdict, int decider, long nowNanos) {

@@ -70,18 +70,6 @@ public record Explanation(
                                     ? Message.of("analysis.explanation.node", node.getAsInt() + 1)
                                     : Message.NONE));
         }
-
-        /** @deprecated Use {@link #heading}. */
-        @Deprecated
-        public String title() {
-            return heading().text();
-        }
-
-        /** @deprecated Use {@link #description}. */
-        @Deprecated
-        public String details() {
-            return description().text();
-        }
     }
 
     /** The arithmetic of one rule that matches the attempt, on the state just before the attempt. */
@@ -104,24 +92,6 @@ public record Explanation(
             }
             return Message.of(hadRoom ? "analysis.explanation.hasRoom" : "analysis.explanation.noRoom");
         }
-
-        /** @deprecated Use {@link #status}. */
-        @Deprecated
-        public String standing() {
-            return status().text();
-        }
-
-        /** @deprecated Use {@link #name}. */
-        @Deprecated
-        public String title() {
-            return name.text();
-        }
-
-        /** @deprecated Use {@link #keyName}. */
-        @Deprecated
-        public String key() {
-            return keyName.text();
-        }
     }
 
     public Outcome outcome() {
@@ -135,12 +105,6 @@ public record Explanation(
             case DELAYED -> Message.of("analysis.explanation.delayed", Durations.brief(verdict), reason);
             case REJECTED -> Message.of("analysis.explanation.rejected", reason);
         };
-    }
-
-    /** @deprecated Use {@link #conclusion}. */
-    @Deprecated
-    public String headline() {
-        return conclusion().text();
     }
 
     /** For a rejection, when the same request would pass if nothing else arrived. */
@@ -172,11 +136,5 @@ public record Explanation(
         };
         return Stream.concat(Stream.of(status), headers.stream().map(header -> Message.verbatim(header.toString())))
                 .toList();
-    }
-
-    /** @deprecated Use {@link #responseLines}. */
-    @Deprecated
-    public List<String> response() {
-        return responseLines().stream().map(Message::text).toList();
     }
 }

@@ -82,10 +82,4 @@ public interface LaneData {
                 .toList();
         return parts.isEmpty() ? Optional.empty() : Optional.of(Message.joined(" · ", parts));
     }
-
-    /** @deprecated Use {@link #ruleAndKey}. */
-    @Deprecated
-    default Optional<String> subject() {
-        return ruleAndKey().map(Message::text);
-    }
 }

@@ -31,9 +31,6 @@ final class PeakMeter {
     /** The counts are brought up to date at least once in this many requests. */
     private static final int MOST_STALE = 4096;
 
-    /** The counts of this many keys fit the processor's cache. */
-    private static final int CACHED_KEYS = 1 << 16;
-
     private final long spanNanos;
     private final @Nullable Listener listener;
 
@@ -53,9 +50,6 @@ final class PeakMeter {
     private @Nullable TrailingRun trailingRun;
     private long mostRemembered = Long.MAX_VALUE;
     private boolean remembering = true;
-
-    @SuppressWarnings("UnusedVariable") // It keeps the compiler from removing the reads in prefetch.
-    private long prefetched;
 
     PeakMeter(long spanNanos, int keys, @Nullable Listener listener) {
         this.spanNanos = spanNanos;
@@ -164,17 +158,6 @@ final class PeakMeter {
             listener.changed(nanos, key, after - amount, after);
         }
         return after;
-    }
-
-    /** Reads the counts of these keys ahead of their use, so that the processor waits for their memory only once. */
-    void prefetch(int[] keys, int from, int to) {
-        if (counts.length > CACHED_KEYS) {
-            long sum = 0;
-            for (int i = from; i < to; i++) {
-                sum += counts[keys[i]];
-            }
-            prefetched += sum;
-        }
     }
 
     /** Forgets the keys' peak from before this time. */

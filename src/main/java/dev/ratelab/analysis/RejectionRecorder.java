@@ -7,64 +7,56 @@ import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.sim.Simulation;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
-import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.util.BitSet;
 
-/** Notes which attempts were refused, and whose. {@link Recording} describes the fields. */
+/** Notes which attempts were rejected, and whose they were. {@link Recording} describes the fields. */
 final class RejectionRecorder implements Observer.Bulk {
     private final long[] weights;
     private final int firstClosedLoopId;
+    private final BitSet byOrdinal = new BitSet();
 
-    /** Without retries or closed-loop users, ids are ordinals and one set of bits serves for both. */
-    private final boolean reacts;
-
-    private final BitSet atFirst = new BitSet();
-
-    /** A BitSet's words, which can be written without a branch. */
-    private long[] words;
+    /** Without retries or closed-loop users, ids are ordinals, and this is the same object as {@link #byOrdinal}. */
+    private final BitSet byId;
 
     RejectionRecorder(RunSetup setup) {
         weights = new long[setup.traffic().clients()];
         firstClosedLoopId = setup.firstClosedLoopId();
-        reacts = setup.traffic().reacts();
-        long expected = setup.traffic().expected();
-        words = new long[(int) ((expected + expected / 64) / Long.SIZE)];
+        byId = setup.traffic().reacts() ? new BitSet() : byOrdinal;
     }
 
-    /** Runs a policy for nothing but the ids of the open-loop requests whose first attempts it refuses. */
+    /** Runs a policy, and returns the ids of the open-loop requests whose first attempts it rejects. */
     static BitSet atFirst(RunSetup setup, Progress progress) {
+        RejectionRecorder recorder = new RejectionRecorder(setup);
         Simulation simulation = new Simulation(setup);
-        RejectionRecorder rejections = new RejectionRecorder(setup);
-        simulation.observe(rejections);
+        simulation.observe(recorder);
         simulation.run(progress);
-        return rejections.reacts ? rejections.atFirst : BitSet.valueOf(rejections.words);
+        return recorder.byId;
     }
 
     @Override
     public void decided(SimulatedAttempt attempt, long verdict, long nowNanos) {
-        note(attempt.ordinal, attempt.client, verdict >>> 63);
-        if (reacts && verdict < 0 && attempt.attempt == 0 && attempt.id < firstClosedLoopId) {
-            atFirst.set(attempt.id);
+        note(attempt.ordinal, attempt.client, verdict);
+        if (verdict < 0 && attempt.attempt == 0 && attempt.id < firstClosedLoopId) {
+            byId.set(attempt.id);
         }
     }
 
     @Override
     public void decided(Batch batch) {
         for (int row = batch.fromRow; row < batch.toRow; row++) {
-            note(batch.ids[row], batch.requests.client[row], batch.verdicts[row] >>> 63);
+            note(batch.ids[row], batch.requests.client[row], batch.verdicts[row]);
         }
     }
 
-    private void note(int ordinal, int client, long refused) {
-        if (ordinal >>> 6 >= words.length) {
-            words = LongArrays.grow(words, (ordinal >>> 6) + 1);
+    private void note(int ordinal, int client, long verdict) {
+        weights[client]++;
+        if (verdict < 0) {
+            weights[client] += 1L << Integer.SIZE;
+            byOrdinal.set(ordinal);
         }
-        words[ordinal >>> 6] |= refused << ordinal;
-        weights[client] += 1 + (refused << 32);
     }
 
     Recording recording(Summary summary, Checkpoints checkpoints) {
-        BitSet refused = BitSet.valueOf(words);
-        return new Recording(summary, checkpoints, refused, reacts ? atFirst : refused, LongArrayList.wrap(weights));
+        return new Recording(summary, checkpoints, byOrdinal, byId, LongArrayList.wrap(weights));
     }
 }

@@ -53,24 +53,6 @@ public record Results(Scenario scenario, Traffic traffic, List<Summary> lanes) {
         public Message description() {
             return Message.of("analysis.summary.check", policy(), expectation.description(), actualValueOrReason());
         }
-
-        /** @deprecated Use {@link #unmeasuredReason} or {@link #actualValueOrReason}. */
-        @Deprecated
-        public Optional<String> whyUnmeasured() {
-            return unmeasuredReason().map(Message::text);
-        }
-
-        /** @deprecated Use {@link #actualValue}. */
-        @Deprecated
-        public String actual() {
-            return actualValue().text();
-        }
-
-        /** @deprecated Use {@link #description}. */
-        @Deprecated
-        public String describe() {
-            return description().text();
-        }
     }
 
     /** Runs every lane, on all cores. */
@@ -134,11 +116,5 @@ public record Results(Scenario scenario, Traffic traffic, List<Summary> lanes) {
                 .distinct()
                 .forEach(remarks::add);
         return remarks;
-    }
-
-    /** @deprecated Use {@link #remarks}. */
-    @Deprecated
-    public List<String> notes() {
-        return remarks().stream().map(Message::text).toList();
     }
 }

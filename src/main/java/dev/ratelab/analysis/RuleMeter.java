@@ -8,7 +8,6 @@ import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.SimulatedAttempt;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
@@ -24,7 +23,7 @@ final class RuleMeter implements Observer.Bulk {
     private final int rule;
     private final long mostRemembered;
     private final KeyIndex keys;
-    private final List<Operation> operations;
+    private final Operation[] operations;
     private final NavigableMap<Long, ReferenceLimit> allowances;
     private final @Nullable Long2IntOpenHashMap sparseNumbers;
     private final SimulatedAttempt batchRow = new SimulatedAttempt();
@@ -40,7 +39,7 @@ final class RuleMeter implements Observer.Bulk {
         this.rule = rule;
         this.mostRemembered = mostRemembered;
         keys = setup.bound().scopes().get(rule);
-        operations = setup.traffic().calls();
+        operations = setup.traffic().calls().toArray(Operation[]::new);
         sparseNumbers =
                 keys.keys() > Math.max(MOST_DENSE_KEYS, setup.traffic().callers()) ? new Long2IntOpenHashMap() : null;
         allowances = history.allowancesIn(0, Durations.NEVER);
@@ -69,7 +68,7 @@ final class RuleMeter implements Observer.Bulk {
                 target.add(
                         attempt.timeNanos + verdict,
                         numberOf(key),
-                        unit.amount(attempt.cost, operations.get(attempt.call)),
+                        unit.amount(attempt.cost, operations[attempt.call]),
                         nowNanos);
             }
         };

@@ -51,13 +51,7 @@ public record Summary(
      * @param dryRun whether it was a dry run from start to end
      * @param peak empty for a rule that states no rate, and where it was not measured
      */
-    public record RuleCount(Message name, boolean dryRun, long matched, long refused, Optional<RulePeak> peak) {
-        /** @deprecated Use {@link #name}. */
-        @Deprecated
-        public String title() {
-            return name.text();
-        }
-    }
+    public record RuleCount(Message name, boolean dryRun, long matched, long refused, Optional<RulePeak> peak) {}
 
     /** The most that one of a rule's keys was served, in the rule's own unit and span. If the limit changes, it is the peak that was highest in relation to its limit. */
     public record RulePeak(int rule, ReferenceLimit yardstick, long peak) {
@@ -103,13 +97,7 @@ public record Summary(
     }
 
     /** A stretch of consecutive spans in which an alert fired. */
-    public record Firing(Message description, long fromNanos, long untilNanos) {
-        /** @deprecated Use {@link #description}. */
-        @Deprecated
-        public String alert() {
-            return description.text();
-        }
-    }
+    public record Firing(Message description, long fromNanos, long untilNanos) {}
 
     /** The summary of a live run, which measures only its outcomes and the peak of the key that is drawn. */
     public static Summary ofCounts(Policy policy, long spanNanos, long[] outcomes, long peak, List<RuleCount> rules) {
@@ -188,12 +176,6 @@ public record Summary(
         };
     }
 
-    /** @deprecated Use {@link #unmeasuredReason}. */
-    @Deprecated
-    public Optional<String> whyUnmeasured(Metric metric) {
-        return unmeasuredReason(metric).map(Message::text);
-    }
-
     private static Optional<Message> unless(boolean measured, String reasonKey) {
         return measured ? Optional.empty() : Optional.of(Message.of(reasonKey));
     }
@@ -212,14 +194,6 @@ public record Summary(
         if (cohorts.stream().anyMatch(cohort -> !cohort.tier().isEmpty())) {
             cohorts.forEach(cohort -> groups.merge(cohort.tierName(), cohort.fate(), Fate::plus));
         }
-        return groups;
-    }
-
-    /** @deprecated Use {@link #fatesByGroup}. */
-    @Deprecated
-    public Map<String, Fate> groups() {
-        Map<String, Fate> groups = new LinkedHashMap<>();
-        fatesByGroup().forEach((name, fate) -> groups.put(name.text(), fate));
         return groups;
     }
 
@@ -255,5 +229,13 @@ public record Summary(
                         Words.quote(rule.name().english()),
                         Words.quote(name())))
                 .toList();
+    }
+
+    /** @deprecated Use {@link #fatesByGroup}. */
+    @Deprecated
+    public Map<String, Fate> groups() {
+        Map<String, Fate> groups = new LinkedHashMap<>();
+        fatesByGroup().forEach((name, fate) -> groups.put(name.text(), fate));
+        return groups;
     }
 }

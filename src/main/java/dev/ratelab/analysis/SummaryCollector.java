@@ -17,11 +17,11 @@ import dev.ratelab.sim.Simulation;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
 import it.unimi.dsi.fastutil.ints.IntArrays;
-import it.unimi.dsi.fastutil.objects.Object2IntMap;
-import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -49,7 +49,7 @@ public final class SummaryCollector implements Observer.Bulk {
     private final long[] refused;
     private final AlertMeter[] alerts;
     private final List<String> tiers;
-    private final Object2IntMap<String> tierIndex = new Object2IntOpenHashMap<>();
+    private final Map<String, Integer> tierIndex = new HashMap<>();
 
     /** Each caller's cohort plus one, once it is known. Empty if all are in the first. */
     private final int[] cohorts;
@@ -189,7 +189,7 @@ public final class SummaryCollector implements Observer.Bulk {
     /** Adds what a batch serves to the meter, and returns how many requests that is. */
     private int measure(Batch batch) {
         RequestBlock requests = batch.requests;
-        meter.prefetch(requests.client, batch.fromRow, batch.toRow);
+
         int served = listServed(batch);
         for (int i = 0; i < served; i++) {
             int row = servedRows[i];
@@ -229,7 +229,7 @@ public final class SummaryCollector implements Observer.Bulk {
         }
         if (cohorts[caller] == 0) {
             cohorts[caller] = 1
-                    + 2 * tierIndex.getInt(setup.traffic().tier(caller))
+                    + 2 * tierIndex.getOrDefault(setup.traffic().tier(caller), 0)
                     + (setup.traffic().abusive(caller) ? 1 : 0);
         }
         return cohorts[caller] - 1;

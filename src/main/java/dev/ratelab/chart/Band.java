@@ -27,17 +27,22 @@ record Band(Pen pen, Box box, Viewport view, double top) {
         return box.up(top <= 0 ? 0 : Math.min(1, value / top));
     }
 
-    /** The series as a line, held at or above a floor. */
+    /** The series as a line. Where the series is below the floor, the line runs along the floor. */
     Path2D line(Series series, double floor) {
         Path2D path = new Path2D.Float();
         for (int i = 0; i < series.size(); i++) {
             double x = x(series.nanos(i));
-            double y = y(Math.max(floor, series.value(i)));
+            double value = series.value(i);
             if (i == 0) {
-                path.moveTo(x, y);
-            } else {
-                path.lineTo(x, y);
+                path.moveTo(x, y(Math.max(floor, value)));
+                continue;
             }
+            double previous = series.value(i - 1);
+            if ((previous - floor) * (value - floor) < 0) {
+                double previousX = x(series.nanos(i - 1));
+                path.lineTo(previousX + (x - previousX) * (floor - previous) / (value - previous), y(floor));
+            }
+            path.lineTo(x, y(Math.max(floor, value)));
         }
         return path;
     }

@@ -36,26 +36,9 @@ final class BucketPictures {
         if (state.capacity() <= SquareGrid.MOST) {
             SquareGrid grid = SquareGrid.of(inside, (int) state.capacity(), 22);
             for (int i = 0; i < Math.min(state.tokens(), (double) state.capacity()); i++) {
-                Box cell = grid.cell(0, i % grid.columns());
                 int row = i / grid.columns();
-                double y = inside.bottom() - (row + 0.5) * grid.side();
-                double radius = grid.side() * 0.43;
-                double part = Math.min(1, state.tokens() - i);
-                pen.fill(
-                        Pen.circle(cell.centerX(), y, radius),
-                        part == 1 ? palette.allowed() : palette.tint(palette.allowed(), 0.2));
-                if (part < 1) {
-                    pen.fill(
-                            new Arc2D.Double(
-                                    cell.centerX() - radius,
-                                    y - radius,
-                                    2 * radius,
-                                    2 * radius,
-                                    90,
-                                    -360 * part,
-                                    Arc2D.PIE),
-                            palette.tint(palette.allowed(), 0.7));
-                }
+                double x = grid.cell(0, i % grid.columns()).centerX();
+                token(x, inside.bottom() - (row + 0.5) * grid.side(), grid.side() * 0.43, state.tokens() - i);
             }
         } else {
             pen.fill(inside.filledTo(state.tokens() / state.capacity()), palette.tint(palette.allowed(), 0.75));
@@ -63,15 +46,20 @@ final class BucketPictures {
         if (state.tokens() < state.capacity()) {
             double surface = inside.up(Math.max(0, state.tokens()) / state.capacity()) - 3;
             double from = inside.y() - 4;
-            pen.stroke(
-                    Pen.circle(
-                            inside.centerX(),
-                            from + Math.max(0, surface - from) * state.nextRefill() * state.nextRefill(),
-                            2.5),
-                    palette.allowed(),
-                    1.2);
+            double fallen = Math.max(0, surface - from) * state.nextRefill() * state.nextRefill();
+            pen.stroke(Pen.circle(inside.centerX(), from + fallen, 2.5), palette.allowed(), 1.2);
         }
         return MechanismPictures.outOf("chart.mechanism.tokens", state.tokens(), state.capacity());
+    }
+
+    /** A fraction of a token is drawn as a slice of a pie. */
+    private void token(double x, double y, double radius, double fraction) {
+        pen.fill(Pen.circle(x, y, radius), palette.tint(palette.allowed(), fraction < 1 ? 0.2 : 1));
+        if (fraction < 1) {
+            Arc2D slice = new Arc2D.Double();
+            slice.setArcByCenter(x, y, radius, 90, -360 * fraction, Arc2D.PIE);
+            pen.fill(slice, palette.tint(palette.allowed(), 0.7));
+        }
     }
 
     Message level(Mechanism.Level state) {
@@ -107,19 +95,12 @@ final class BucketPictures {
         double x = track.across(share);
         pen.line(x, track.y() - 4, x, track.bottom(), palette.text(), 1.6);
         Pen.Type type = new Pen.Type(9, false, palette.muted());
-        pen.text(
-                Message.of("chart.mechanism.arrivalTime").text(),
-                Math.max(track.x() + 8, Math.min(x, track.right() - 6)),
-                track.y() - 6,
-                new Pen.Type(9, true, palette.text()),
-                Pen.Align.CENTER);
-        pen.text(Message.of("chart.mechanism.now").text(), track.x(), track.bottom() + 10, type, Pen.Align.LEFT);
-        pen.text(
-                "+" + Durations.brief(state.toleranceNanos()),
-                track.right(),
-                track.bottom() + 10,
-                type,
-                Pen.Align.RIGHT);
+        double labelX = Math.max(track.x() + 8, Math.min(x, track.right() - 6));
+        String arrivalTime = Message.of("chart.mechanism.arrivalTime").text();
+        pen.text(arrivalTime, labelX, track.y() - 6, new Pen.Type(9, true, palette.text()), Pen.Align.CENTER);
+        pen.text(Message.of("chart.mechanism.now").text(), track.x(), track.bottom() + 10, type);
+        String tolerance = "+" + Durations.brief(state.toleranceNanos());
+        pen.text(tolerance, track.right(), track.bottom() + 10, type, Pen.Align.RIGHT);
         return state.aheadNanos() == 0
                 ? Message.of("chart.mechanism.onSchedule")
                 : Message.of("chart.mechanism.ahead", Durations.brief(state.aheadNanos()));

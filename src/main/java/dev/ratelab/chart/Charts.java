@@ -109,8 +109,4 @@ public final class Charts {
         chart.setBackgroundPaint(palette.page());
         return chart;
     }
-
-    /** @deprecated Delete the call. */
-    @Deprecated
-    public static void load() {}
 }

@@ -24,30 +24,19 @@ final class CountPictures {
 
     Message counter(Mechanism.Counter counter) {
         Box at = box.atMost(box.width(), 64);
-        cells(
-                at.inset(0, 0, 10, 0),
-                counter.used(),
-                counter.limit(),
-                counter.blocked() ? palette.rejected() : palette.allowed());
+        Color color = counter.blocked() ? palette.rejected() : palette.allowed();
+        cells(at.inset(0, 0, 10, 0), counter.used(), counter.limit(), color);
         Box bar = new Box(at.x(), at.bottom() - 4, at.width(), 4);
         pen.fill(Pen.rounded(bar, 2), palette.border());
-        pen.fill(
-                Pen.rounded(
-                        bar.withWidth(bar.width() * Math.min(1, (double) counter.leftNanos() / counter.lengthNanos())),
-                        2),
-                counter.blocked() ? palette.rejected() : palette.muted());
-        String left = Durations.brief(
-                counter.leftNanos() > Durations.SECOND
-                        ? counter.leftNanos() / 100_000_000 * 100_000_000
-                        : counter.leftNanos());
+        long leftNanos = counter.leftNanos();
+        Box remaining = bar.withWidth(bar.width() * Math.min(1, (double) leftNanos / counter.lengthNanos()));
+        pen.fill(Pen.rounded(remaining, 2), counter.blocked() ? palette.rejected() : palette.muted());
+        String left = Durations.brief(leftNanos > Durations.SECOND ? leftNanos / 100_000_000 * 100_000_000 : leftNanos);
         if (counter.blocked()) {
             return Message.of("chart.mechanism.blocked", left);
         }
-        return MechanismPictures.outOf(
-                counter.leftNanos() == 0 ? "chart.mechanism.noWindow" : "chart.mechanism.resets",
-                (double) counter.used(),
-                counter.limit(),
-                left);
+        String key = leftNanos == 0 ? "chart.mechanism.noWindow" : "chart.mechanism.resets";
+        return MechanismPictures.outOf(key, (double) counter.used(), counter.limit(), left);
     }
 
     /** A square per unit where there are few, and otherwise one bar. */
@@ -56,10 +45,8 @@ final class CountPictures {
         if (limit > SquareGrid.MOST) {
             Box bar = at.atMost(at.width(), 22);
             pen.fill(Pen.rounded(bar, 4), empty);
-            pen.fill(
-                    Pen.rounded(
-                            bar.withWidth(used == 0 ? 0 : Math.max(2, bar.width() * Math.min(used, limit) / limit)), 4),
-                    color);
+            double width = used == 0 ? 0 : Math.max(2, bar.width() * Math.min(used, limit) / limit);
+            pen.fill(Pen.rounded(bar.withWidth(width), 4), color);
             return;
         }
         SquareGrid grid = SquareGrid.of(at, (int) limit, 26);
@@ -81,27 +68,16 @@ final class CountPictures {
         for (int i = 0; i < log.slices().size(); i++) {
             long count = log.slices().get(i);
             if (count > 0) {
-                Box stamp = new Box(inside.x() + i * pitch, inside.y(), 1.4, inside.height())
-                        .filledTo(
-                                log.used() <= SquareGrid.MOST
-                                        ? Math.min(1, 0.6 + 0.04 * count)
-                                        : Math.max(0.15, (double) count / most));
-                pen.fill(stamp, palette.allowed());
+                double height =
+                        log.used() <= SquareGrid.MOST ? 0.6 + 0.04 * count : Math.max(0.15, (double) count / most);
+                Box slice = new Box(inside.x() + i * pitch, inside.y(), 1.4, inside.height());
+                pen.fill(slice.filledTo(height), palette.allowed());
             }
         }
         frame(frame, log.used() >= log.limit() ? palette.rejected() : palette.text());
-        pen.text(
-                Message.of("chart.mechanism.oldest").text(),
-                frame.x(),
-                frame.bottom() + 10,
-                new Pen.Type(9, false, palette.muted()),
-                Pen.Align.LEFT);
-        pen.text(
-                Message.of("chart.mechanism.now").text(),
-                frame.right(),
-                frame.bottom() + 10,
-                new Pen.Type(9, false, palette.muted()),
-                Pen.Align.RIGHT);
+        Pen.Type type = new Pen.Type(9, false, palette.muted());
+        pen.text(Message.of("chart.mechanism.oldest").text(), frame.x(), frame.bottom() + 10, type);
+        pen.text(Message.of("chart.mechanism.now").text(), frame.right(), frame.bottom() + 10, type, Pen.Align.RIGHT);
         return MechanismPictures.outOf("chart.mechanism.inFrame", (double) log.used(), log.limit());
     }
 
@@ -152,8 +128,8 @@ final class CountPictures {
                 .map(each -> Numbers.compact((double) each))
                 .collect(Collectors.joining("+"));
         boolean sumFits = count > 1 && sum.length() <= 12;
-        return MechanismPictures.outOf(
-                sumFits ? "chart.mechanism.sum" : "chart.mechanism.count", (double) state.used(), state.limit(), sum);
+        String key = sumFits ? "chart.mechanism.sum" : "chart.mechanism.count";
+        return MechanismPictures.outOf(key, (double) state.used(), state.limit(), sum);
     }
 
     Message slots(Mechanism.Slots state) {

@@ -31,14 +31,9 @@ public record DemandPlot(Trace trace) implements Drawing {
         @Override
         public void draw(Pen pen, Box box) {
             Box at = box.inset(0, 0, 0, LaneHead.INDENT);
-            pen.text(title.text(), at.x(), at.y() + 19, pen.heading(), Pen.Align.LEFT);
+            pen.text(title.text(), at.x(), at.y() + 19, pen.heading());
             for (int i = 0; i < lines.size(); i++) {
-                pen.text(
-                        pen.small().fit(lines.get(i).text(), at.width()),
-                        at.x(),
-                        at.y() + 33 + 13 * i,
-                        pen.small(),
-                        Pen.Align.LEFT);
+                pen.text(pen.small().fit(lines.get(i).text(), at.width()), at.x(), at.y() + 33 + 13 * i, pen.small());
             }
         }
     }
@@ -72,7 +67,7 @@ public record DemandPlot(Trace trace) implements Drawing {
                     });
             double y = box.centerY() + 14 * (outcome.ordinal() - 1);
             pen.mark(outcome, box.x() + (narrow ? 4 : 7), y, 3.2);
-            pen.text(name.text(), box.x() + (narrow ? 11 : 16), y + 4, type, Pen.Align.LEFT);
+            pen.text(name.text(), box.x() + (narrow ? 11 : 16), y + 4, type);
         }
     }
 }

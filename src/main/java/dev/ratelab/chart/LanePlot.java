@@ -23,7 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.stream.Stream;
+import java.util.function.ToDoubleFunction;
 
 /** One policy over time: its decisions, its state, what it served against its limit, and what the backend made of it. */
 public final class LanePlot implements Drawing {
@@ -153,22 +153,11 @@ public final class LanePlot implements Drawing {
             double left = whole.x(firing.fromNanos());
             double right = whole.x(firing.untilNanos());
             if (right > left && drawn.add(List.of((long) left, (long) right))) {
-                Box box = new Box(
-                        left,
-                        whole.box().y() - 3,
-                        Math.max(1.5, right - left),
-                        whole.box().height() + 6);
+                Box box = whole.box().inset(-3, 0, -3, left - whole.box().x()).withWidth(Math.max(1.5, right - left));
                 pen.fill(box, pen.palette().tint(pen.palette().rejected(), 0.08));
                 pen.fill(box.withHeight(2), pen.palette().rejected());
             }
         }
-    }
-
-    private String withSubject(Pen pen, Message caption) {
-        return caption.text()
-                + lane.ruleAndKey()
-                        .map(subject -> " · " + pen.small().fitName(subject.text(), WIDEST_SUBJECT))
-                        .orElse("");
     }
 
     /** A level for each period in view, or NaN where the period has none. */
@@ -188,17 +177,21 @@ public final class LanePlot implements Drawing {
 
     /** Says what a line shows, and says it again wherever a change gives the line another meaning. */
     private Captions captions(
-            Band band, Box slot, Color color, boolean namesSubject, Function<RuleHistory.Period, Message> meaning) {
+            Band band, Box slot, Color color, boolean namesKey, Function<RuleHistory.Period, Message> meaning) {
         Captions captions = new Captions(band, roomy(slot));
+        Pen.Type type = new Pen.Type(10, false, color);
+        Optional<String> ruleAndKey =
+                lane.ruleAndKey().filter(unused -> namesKey).map(Message::text);
+        String suffix = ruleAndKey
+                .map(name -> " · " + type.fitName(name, WIDEST_SUBJECT))
+                .orElse("");
         Message previous = Message.NONE;
         for (Map.Entry<Long, RuleHistory.Period> period : periods.entrySet()) {
             Message caption = meaning.apply(period.getValue());
             if (!caption.equals(previous) && !caption.equals(Message.NONE)) {
-                String text = namesSubject && previous.equals(Message.NONE)
-                        ? withSubject(band.pen(), caption)
-                        : caption.text();
-                captions.add(text, new Pen.Type(10, false, color), band.x(period.getKey()) + 3);
+                captions.add(caption.text() + suffix, type, band.x(period.getKey()) + 3);
                 previous = caption;
+                suffix = "";
             }
         }
         return captions;
@@ -214,15 +207,12 @@ public final class LanePlot implements Drawing {
         }
         Path2D line = band.line(trace.state(), 0);
         pen.stroke(line, palette.allowed(), 1.4);
-        band.ticks(Stream.concat(fullLevels.values().stream(), roomy(slot) ? Stream.of(0.0) : Stream.empty())
-                .toList());
-        return captions(
-                        band,
-                        slot,
-                        palette.allowed(),
-                        true,
-                        period -> period.gauge().map(Algorithm.Gauge::title).orElse(Message.NONE))
-                .avoid(line);
+        List<Double> ticks = new ArrayList<>(fullLevels.values());
+        ticks.add(roomy(slot) ? 0 : Double.NaN);
+        band.ticks(ticks);
+        Function<RuleHistory.Period, Message> title =
+                period -> period.gauge().map(Algorithm.Gauge::title).orElse(Message.NONE);
+        return captions(band, slot, palette.allowed(), true, title).avoid(line);
     }
 
     private Captions drawServed(Pen pen, Box slot) {
@@ -230,12 +220,9 @@ public final class LanePlot implements Drawing {
         Series served = trace.served();
         NavigableMap<Long, Double> limits = levels(period -> period.reference().limit());
         Band band = band(pen, slot, Math.max(served.max(), 1.25 * highest(limits)));
-        Captions captions = captions(
-                band,
-                slot,
-                palette.muted(),
-                !lane.history().hasGauge(),
-                period -> servedCaption(period.reference(), slot.width() < NARROW_SLOT));
+        Function<RuleHistory.Period, Message> meaning = period -> servedCaption(period.reference(), slot);
+        Captions captions =
+                captions(band, slot, palette.muted(), !lane.history().hasGauge(), meaning);
         LaneData.Peak peak = lane.fullest();
         if (peak.overshoot().orElse(0.0) > 1) {
             fillOverLimit(band);
@@ -262,28 +249,22 @@ public final class LanePlot implements Drawing {
         }));
     }
 
-    private static Message servedCaption(ReferenceLimit reference, boolean brief) {
+    private static Message servedCaption(ReferenceLimit reference, Box slot) {
         String key = switch (reference.refund()) {
-            case SUCCESSFUL -> brief ? "chart.lanes.failuresServedShort" : "chart.lanes.failuresServed";
-            case FAILED -> brief ? "chart.lanes.successesServedShort" : "chart.lanes.successesServed";
-            case NONE -> {
-                if (reference.countsCost()) {
-                    yield brief ? "chart.lanes.servedShort" : "chart.lanes.served";
-                }
-                yield brief ? "chart.lanes.requestsServedShort" : "chart.lanes.requestsServed";
-            }
+            case SUCCESSFUL -> "chart.lanes.failuresServed";
+            case FAILED -> "chart.lanes.successesServed";
+            case NONE -> reference.countsCost() ? "chart.lanes.served" : "chart.lanes.requestsServed";
         };
-        return Message.of(key, Durations.label(reference.spanNanos()));
+        return Message.of(key, Durations.label(reference.spanNanos()), slot.width() < NARROW_SLOT ? 1 : 0);
     }
 
     private Captions drawGoodput(Pen pen, Box slot) {
         double perSecond = (double) Durations.SECOND / trace.binNanos();
         double most = trace.bins().stream().mapToLong(Trace.Bin::goodput).max().orElse(0) * perSecond;
         Band band = band(pen, slot, most);
+        Color color = pen.palette().tint(pen.palette().allowed(), 0.55);
         for (Trace.Bin bin : trace.bins()) {
-            pen.fill(
-                    band.bar(trace, bin, 0, band.y(0) - band.y(bin.goodput() * perSecond)),
-                    pen.palette().tint(pen.palette().allowed(), 0.55));
+            pen.fill(band.bar(trace, bin, 0, band.y(0) - band.y(bin.goodput() * perSecond)), color);
         }
         band.tick(most, Numbers.compact(most));
         return new Captions(band, roomy(slot))
@@ -298,12 +279,8 @@ public final class LanePlot implements Drawing {
                 .max()
                 .orElse(0);
         Band band = band(pen, slot, (double) most);
-        Path2D median = band.steps(
-                trace,
-                bin -> bin.latency().map(times -> (double) times.p50Nanos()).orElse(Double.NaN));
-        Path2D tail = band.steps(
-                trace,
-                bin -> bin.latency().map(times -> (double) times.p99Nanos()).orElse(Double.NaN));
+        Path2D median = band.steps(trace, bin -> latency(bin, Summary.Percentiles::p50Nanos));
+        Path2D tail = band.steps(trace, bin -> latency(bin, Summary.Percentiles::p99Nanos));
         pen.stroke(median, pen.palette().muted(), 1);
         pen.stroke(tail, pen.palette().playhead(), 1.5);
         band.tick((double) most, Durations.brief(most).replace(" ", ""));
@@ -312,5 +289,9 @@ public final class LanePlot implements Drawing {
                 .avoid(tail)
                 .add(Message.of("chart.lanes.latencyP99"), pen.palette().playhead())
                 .add(Message.of("chart.lanes.latencyP50"), pen.palette().muted());
+    }
+
+    private static double latency(Trace.Bin bin, ToDoubleFunction<Summary.Percentiles> percentile) {
+        return bin.latency().map(percentile::applyAsDouble).orElse(Double.NaN);
     }
 }

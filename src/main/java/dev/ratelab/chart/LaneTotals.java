@@ -55,20 +55,10 @@ public record LaneTotals(LaneData lane, Optional<PlayheadState.Still> soFar) imp
                 ? pen.palette().rejected()
                 : pen.palette().text();
         String headline = peak.overshoot().map(Numbers::times).orElse(compact(peak.served()));
-        pen.text(
-                headline,
-                at.x(),
-                at.y() + (roomy ? 22 : 15),
-                new Pen.Type(roomy ? 24 : 17, true, color),
-                Pen.Align.LEFT);
+        pen.text(headline, at.x(), at.y() + (roomy ? 22 : 15), new Pen.Type(roomy ? 24 : 17, true, color));
         double baseline = at.y() + headHeight - (roomy ? 6 : 4);
         Message detail = narrow ? Message.of("chart.lanes.peak", compact(peak.served())) : describe(peak);
-        pen.text(
-                pen.small().fit(detail.text(), at.width()),
-                at.x(),
-                baseline - subjectHeight,
-                pen.small(),
-                Pen.Align.LEFT);
+        pen.text(pen.small().fit(detail.text(), at.width()), at.x(), baseline - subjectHeight, pen.small());
         lane.ruleAndKey()
                 .filter(unused -> !narrow)
                 .ifPresent(subject -> pen.text(
@@ -99,11 +89,11 @@ public record LaneTotals(LaneData lane, Optional<PlayheadState.Still> soFar) imp
         line.icon().draw(pen, row.withWidth(8).atMost(8, 8));
         Box words = row.inset(0, 0, 0, 13);
         String text = type.fit(line.text().text(), words.width());
-        pen.text(text, words.x(), words.centerY() + 4, type, Pen.Align.LEFT);
+        pen.text(text, words.x(), words.centerY() + 4, type);
         String remark = line.remark().text();
         double remarkX = words.x() + type.width(text + " ");
         if (!remark.isEmpty() && remarkX + pen.small().width(remark) < words.right()) {
-            pen.text(remark, remarkX, words.centerY() + 4, pen.small(), Pen.Align.LEFT);
+            pen.text(remark, remarkX, words.centerY() + 4, pen.small());
         }
     }
 

@@ -63,11 +63,6 @@ public final class LanesFigure {
                 Lane.all(scenario, traffic, columns(WIDTH), progress), OptionalLong.empty(), WIDTH, progress);
     }
 
-    /** The same, under the scenario's name. */
-    public static Figure of(Scenario scenario, Traffic traffic, Progress progress) {
-        return run(scenario, traffic, progress).titled(scenario.name());
-    }
-
     public List<Summary> summaries() {
         return lanes.stream().map(Lane::summary).toList();
     }
@@ -106,7 +101,7 @@ public final class LanesFigure {
     private void draw(Pen pen, Box page, String title, int bandHeight) {
         Box box = page.inset(0, SIDE, 0, SIDE);
         Pen.Type type = new Pen.Type(18, true, pen.palette().text());
-        pen.text(type.fit(title, box.width()), box.x() + 2, box.y() + 30, type, Pen.Align.LEFT);
+        pen.text(type.fit(title, box.width()), box.x() + 2, box.y() + 30, type);
 
         Box row = new Box(box.x(), box.y() + TITLE_HEIGHT, box.width(), OFFERED_HEIGHT);
         pen.card(row);
@@ -141,8 +136,8 @@ public final class LanesFigure {
         double left = box.x() + pen.heading().width(name) + 10;
         String settings = LaneNotice.settings(summary.policy());
         Pen.Type caption = PlotFrame.caption(pen);
-        pen.text(name, box.x(), box.y() + 19, pen.heading(), Pen.Align.LEFT);
-        pen.text(caption.fit(settings, box.right() - left), left, box.y() + 19, caption, Pen.Align.LEFT);
+        pen.text(name, box.x(), box.y() + 19, pen.heading());
+        pen.text(caption.fit(settings, box.right() - left), left, box.y() + 19, caption);
     }
 
     private void drawAxis(Pen pen, Box row) {
@@ -154,8 +149,7 @@ public final class LanesFigure {
                         .text(),
                 row.x() + LaneHead.INDENT,
                 row.y() + 16,
-                type,
-                Pen.Align.LEFT);
+                type);
         pen.fill(
                 Pen.circle(LanePlot.timeBox(plotBox(row)).across(view.fraction(nanos)), row.y() - 2, 3.5),
                 type.color());

@@ -52,12 +52,7 @@ final class Legend {
         double top = box.bottom() - lines * LINE_HEIGHT;
         places.forEach((text, at) -> {
             Objects.requireNonNull(entries.get(text)).draw(pen, at.getX() + 8, top + at.getY() - 8);
-            pen.text(
-                    type.fit(text, box.width() - SYMBOL),
-                    at.getX() + SYMBOL,
-                    top + at.getY() - 4,
-                    type,
-                    Pen.Align.LEFT);
+            pen.text(type.fit(text, box.width() - SYMBOL), at.getX() + SYMBOL, top + at.getY() - 4, type);
         });
         return box.withHeight(top - box.y() - 4);
     }

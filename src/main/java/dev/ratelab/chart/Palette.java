@@ -2,9 +2,9 @@ package dev.ratelab.chart;
 
 import dev.ratelab.model.Outcome;
 import java.awt.Color;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.function.IntBinaryOperator;
-import java.util.function.IntFunction;
 
 /**
  * Every colour of a theme. CSS does not reach AWT paints, so the window's style is made from this too. The outcome
@@ -27,18 +27,8 @@ public record Palette(
             of(0x0d1117, 0x161b22, 0x30363d, 0xe6edf3, 0x9198a1, 0x6e7681, 0x56b4e9, 0xf0e442, 0xff7f3f, 0xb392f0);
 
     private static Palette of(int... rgb) {
-        IntFunction<Color> color = i -> new Color(rgb[i]);
-        return new Palette(
-                color.apply(0),
-                color.apply(1),
-                color.apply(2),
-                color.apply(3),
-                color.apply(4),
-                color.apply(5),
-                color.apply(6),
-                color.apply(7),
-                color.apply(8),
-                color.apply(9));
+        Color[] all = Arrays.stream(rgb).mapToObj(Color::new).toArray(Color[]::new);
+        return new Palette(all[0], all[1], all[2], all[3], all[4], all[5], all[6], all[7], all[8], all[9]);
     }
 
     public Color of(Outcome outcome) {

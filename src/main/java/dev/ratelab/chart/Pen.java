@@ -88,6 +88,11 @@ public final class Pen {
         return new Type(13, true, palette.text());
     }
 
+    /** Draws text on a baseline, from its left end. */
+    public void text(String text, double x, double baseline, Type type) {
+        text(text, x, baseline, type, Align.LEFT);
+    }
+
     /** Draws text on a baseline. */
     public void text(String text, double x, double baseline, Type type, Align align) {
 

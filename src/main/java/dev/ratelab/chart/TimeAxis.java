@@ -21,12 +21,8 @@ public record TimeAxis(Viewport view) implements Drawing {
             double x = axis.across(view.fraction(nanos));
             pen.fill(new Box(Math.floor(x), box.y(), 1, 4), pen.palette().muted());
             double half = type.width(text) / 2;
-            pen.text(
-                    text,
-                    Math.max(box.x() + half, Math.min(x, box.right() - half)),
-                    box.y() + 16,
-                    type,
-                    Pen.Align.CENTER);
+            double centerX = Math.max(box.x() + half, Math.min(x, box.right() - half));
+            pen.text(text, centerX, box.y() + 16, type, Pen.Align.CENTER);
         }
     }
 }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.ratelab.analysis.Lane;
+import dev.ratelab.analysis.Series;
+import dev.ratelab.analysis.Viewport;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
@@ -11,6 +13,7 @@ import dev.ratelab.scenario.Presets;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Shell;
+import java.awt.BasicStroke;
 import java.awt.Color;
 import java.awt.image.BufferedImage;
 import java.nio.file.Files;
@@ -79,7 +82,8 @@ class ChartsTest {
     @MethodSource("dev.ratelab.scenario.Presets#ids")
     void everyPresetIsDrawnWithAllItsLanes(String id) {
         Scenario scenario = Presets.load(id);
-        String svg = Charts.svg(LanesFigure.of(scenario, Lab.traffic(scenario), Progress.NONE), Palette.DARK);
+        String svg = Charts.svg(
+                LanesFigure.run(scenario, Lab.traffic(scenario), Progress.NONE).titled(scenario.name()), Palette.DARK);
         assertThat(svg).doesNotContain("NaN", "Infinity");
         List<String> counts = Lab.run(scenario).lanes().stream()
                 .flatMap(lane -> Stream.of(
@@ -88,12 +92,13 @@ class ChartsTest {
                 .toList();
         assertThat(texts(svg))
                 .containsSubsequence(counts)
-                .filteredOn(text -> text.contains("served in the last"))
+                .filteredOn(text -> text.contains("served in the last "))
                 .hasSize(scenario.lanes().size());
     }
 
     private static String svg(Scenario scenario) {
-        return Charts.svg(LanesFigure.of(scenario, Lab.traffic(scenario), Progress.NONE), Palette.LIGHT);
+        return Charts.svg(
+                LanesFigure.run(scenario, Lab.traffic(scenario), Progress.NONE).titled(scenario.name()), Palette.LIGHT);
     }
 
     private static List<String> texts(String svg) {
@@ -217,7 +222,36 @@ class ChartsTest {
     @Test
     void aLaneWithoutRequestsSaysSoOverItsSettings() {
         Scenario scenario = Lab.scenario("", "", Lab.policy(Lab.bucket(5, "1/s")));
-        assertThat(Charts.svg(LanesFigure.of(scenario, Lab.traffic(scenario), Progress.NONE), Palette.LIGHT))
+        assertThat(Charts.svg(
+                        LanesFigure.run(scenario, Lab.traffic(scenario), Progress.NONE)
+                                .titled(scenario.name()),
+                        Palette.LIGHT))
                 .contains(">No requests<", "capacity 5, refill 1/s<");
+    }
+
+    @Test
+    void aBucketInDebtIsDrawnEmptyUntilTheDebtIsPaid() {
+        Series tokens = bucketInDebt();
+        Band band = new Band(
+                new Pen(new BufferedImage(1, 1, BufferedImage.TYPE_INT_RGB).createGraphics(), Palette.LIGHT),
+                new Box(0, 0, 200, 100),
+                new Viewport(0, 20 * Durations.SECOND, 200),
+                10);
+        java.awt.Shape line = new BasicStroke(1).createStrokedShape(band.line(tokens, 0));
+        assertThat(line.contains(70, 100)).as("empty at 7 s").isTrue();
+        assertThat(line.contains(90, 90)).as("one token at 9 s").isTrue();
+    }
+
+    /** Ten tokens are spent at once, and then the capacity drops to 2. So the bucket owes 8, and refills 1 a second. */
+    private static Series bucketInDebt() {
+        Scenario scenario = Lab.scenario(
+                "'duration': '20s'",
+                "{'pattern': {'type': 'bursts', 'size': 10, 'at': '0s'}}",
+                "{'rules': [{'limiter': %s, 'changes': [{'at': '1s', 'limiter': {'capacity': 2}}]}]}"
+                        .formatted(Lab.bucket(10, "1/s")));
+        return Lane.all(scenario, Lab.traffic(scenario), 200, Progress.NONE)
+                .get(0)
+                .trace()
+                .state();
     }
 }

@@ -6,7 +6,6 @@ import dev.ratelab.analysis.Explanation;
 import dev.ratelab.analysis.Recording;
 import dev.ratelab.model.Progress;
 import dev.ratelab.sim.SimulatedAttempt;
-import dev.ratelab.sim.Simulation;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
@@ -61,20 +60,14 @@ public interface AttemptFinder {
         };
     }
 
-    /** The next attempt that passes a test. */
-    static AttemptFinder next(Start start, Predicate<SimulatedAttempt> test) {
-        return (lane, progress) -> {
-            Simulation simulation = lane.after(start.ordinal(lane, progress), progress);
-            int[] found = {-1};
-            simulation.observe(new dev.ratelab.sim.Observer() {
-                @Override
-                public void arriving(SimulatedAttempt attempt) {
-                    found[0] = found[0] < 0 && test.test(attempt) ? attempt.ordinal : found[0];
-                }
-            });
-            simulation.runUntil(() -> found[0] >= 0, progress);
-            return ordinal(found[0]).find(lane, progress);
-        };
+    /** The first attempt at or after a time, of one client or of any. */
+    static AttemptFinder firstFrom(long nanos, OptionalInt client) {
+        return next(Start.after(nanos - 1), attempt -> client.orElse(attempt.client) == attempt.client);
+    }
+
+    private static AttemptFinder next(Start start, Predicate<SimulatedAttempt> test) {
+        return (lane, progress) ->
+                Explainer.ofNext(lane, lane.after(start.ordinal(lane, progress), progress), test, progress);
     }
 
     /** The next refused attempt, of one client or of any. After the last one it starts again from the beginning. */

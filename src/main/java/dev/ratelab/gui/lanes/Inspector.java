@@ -8,6 +8,7 @@ import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Worker;
 import dev.ratelab.model.Words;
 import dev.ratelab.text.Message;
+import dev.ratelab.traffic.Traffic;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -74,10 +75,8 @@ public final class Inspector {
         int lane = laneNamed(old.explanation().policy()).orElse(old.lane());
         explain(lane, run -> AttemptFinder.request(request.id(), request.attempt()), found -> {
             selection.set(found);
-            timeline.pinProperty()
-                    .set(found.map(Inspector::pin)
-                            .filter(pin ->
-                                    pinned && pin.nanos() == session.playback().nanos()));
+            long playheadNanos = session.playback().nanos();
+            timeline.pinProperty().set(found.map(Inspector::pin).filter(pin -> pinned && pin.nanos() == playheadNanos));
         });
     }
 
@@ -101,19 +100,20 @@ public final class Inspector {
 
     /** The client that the user has chosen to follow. */
     private OptionalInt client() {
-        return session.lab()
-                .run()
-                .flatMap(run -> session.clientProperty().get().map(run.traffic()::findClient))
-                .orElse(OptionalInt.empty());
+        Optional<String> name = session.clientProperty().get();
+        Optional<Traffic> traffic = session.lab().run().map(Run::traffic);
+        return name.isPresent() && traffic.isPresent() ? traffic.get().findClient(name.get()) : OptionalInt.empty();
     }
 
     /** The ordinal at the playhead in the selected lane, if the playhead rests on an attempt. */
     private OptionalInt resting() {
-        return worker.busyProperty().get() && asked.isPresent()
-                ? asked
-                : timeline.pinProperty().get().stream()
-                        .mapToInt(TimelineModel.Pin::ordinal)
-                        .findFirst();
+        if (worker.busyProperty().get() && asked.isPresent()) {
+            return asked;
+        }
+        return timeline.pinProperty()
+                .get()
+                .map(pin -> OptionalInt.of(pin.ordinal()))
+                .orElse(OptionalInt.empty());
     }
 
     /** Just past the playhead in a lane. */
@@ -135,11 +135,13 @@ public final class Inspector {
 
     /** Moves one attempt back (-1) or forward (1) from the playhead. */
     public void step(int direction) {
-        AttemptFinder finder = AttemptFinder.beside(ahead(lane()), Math.min(0, direction));
-        resting()
-                .ifPresentOrElse(
-                        from -> select(lane(), Math.max(-1, from + direction)),
-                        () -> go(lane(), run -> finder, noNeighbour(direction < 0)));
+        OptionalInt resting = resting();
+        if (resting.isPresent()) {
+            select(lane(), Math.max(-1, resting.getAsInt() + direction));
+        } else {
+            AttemptFinder finder = AttemptFinder.beside(ahead(lane()), Math.min(0, direction));
+            go(lane(), run -> finder, noNeighbour(direction < 0));
+        }
     }
 
     private static Message noNeighbour(boolean earlier) {
@@ -152,9 +154,9 @@ public final class Inspector {
         Predicate<Recording> refuses = recording -> client.isPresent()
                 ? recording.rejects(client.getAsInt())
                 : !recording.refused().isEmpty();
-        int lane = lane() < recordings().size() && refuses.test(recordings().get(lane()))
-                ? lane()
-                : firstLane(refuses).orElse(0);
+        boolean stays =
+                lane() < recordings().size() && refuses.test(recordings().get(lane()));
+        int lane = stays ? lane() : firstLane(refuses).orElse(0);
         go(lane, rejection(lane, ahead(lane)), noRejection());
     }
 
@@ -168,69 +170,47 @@ public final class Inspector {
 
     /** The first message with the name of the followed client, or the second if no client is followed. */
     private Message aboutClient(String keyWithClient, String keyWithout) {
-        return session.clientProperty()
-                .get()
-                .map(name -> Message.of(keyWithClient, Words.quote(name)))
-                .orElse(Message.of(keyWithout));
+        Optional<String> name = session.clientProperty().get();
+        return name.isPresent() ? Message.of(keyWithClient, Words.quote(name.get())) : Message.of(keyWithout);
     }
 
     public void nextDisagreement() {
         AttemptFinder.Start start = ahead(lane());
-        go(
-                lane(),
-                run -> AttemptFinder.disagreement(run.policies(), start),
-                Message.of(
-                        firstLane(lane -> lane.setup().firstClosedLoopId() == 0).isPresent()
-                                ? "gui.lanes.inspector.closedLoop"
-                                : "gui.lanes.inspector.noDisagreement"));
+        boolean allClosedLoop =
+                firstLane(lane -> lane.setup().firstClosedLoopId() == 0).isPresent();
+        String otherwise = allClosedLoop ? "gui.lanes.inspector.closedLoop" : "gui.lanes.inspector.noDisagreement";
+        go(lane(), run -> AttemptFinder.disagreement(run.policies(), start), Message.of(otherwise));
     }
 
     /** Selects the request with this number, and zooms in on it. */
     void goToRequest(int id) {
-        go(
-                lane(),
-                run -> AttemptFinder.request(id, 0),
-                Message.of("gui.lanes.inspector.noSuchRequest", id),
-                this::zoomIn);
+        Message otherwise = Message.of("gui.lanes.inspector.noSuchRequest", id);
+        go(lane(), run -> AttemptFinder.request(id, 0), otherwise, this::zoomIn);
     }
 
     /** Selects the first request from a time on, of the chosen client if there is one, and zooms in on it. */
     void goToTime(long nanos) {
-        go(
-                lane(),
-                run -> {
-                    OptionalInt client = client();
-                    return AttemptFinder.next(
-                            AttemptFinder.Start.after(nanos - 1),
-                            attempt -> client.orElse(attempt.client) == attempt.client);
-                },
-                aboutClient("gui.lanes.inspector.noneOfClientFromThen", "gui.lanes.inspector.noneFromThen"),
-                this::zoomIn);
+        Message otherwise = aboutClient("gui.lanes.inspector.noneOfClientFromThen", "gui.lanes.inspector.noneFromThen");
+        go(lane(), run -> AttemptFinder.firstFrom(nanos, client()), otherwise, this::zoomIn);
     }
 
     private void answer(Session.Why why) {
         int lane = laneNamed(why.policy()).orElse(0);
-        go(
-                lane,
-                why.request().isPresent()
-                        ? run -> AttemptFinder.request(why.request().getAsInt(), 0)
-                        : rejection(lane, AttemptFinder.Start.at(0)),
-                noRejection(),
-                this::zoomIn);
+        Function<Run, AttemptFinder> finder = why.request().isPresent()
+                ? run -> AttemptFinder.request(why.request().getAsInt(), 0)
+                : rejection(lane, AttemptFinder.Start.at(0));
+        go(lane, finder, noRejection(), this::zoomIn);
     }
 
     private void zoomIn(long nanos) {
-        long lengthNanos = Math.min(
-                timeline.view().lengthNanos(),
-                SPANS_AROUND * session.document().scenario().peakSpanNanos());
+        long aroundNanos = SPANS_AROUND * session.document().scenario().peakSpanNanos();
+        long lengthNanos = Math.min(timeline.view().lengthNanos(), aroundNanos);
         timeline.show(nanos - lengthNanos / 2, lengthNanos);
     }
 
-    private static TimelineModel.Pin pin(SelectedAttempt at) {
-        return new TimelineModel.Pin(
-                at.lane(),
-                at.explanation().request().ordinal(),
-                at.explanation().request().timeNanos());
+    private static TimelineModel.Pin pin(SelectedAttempt selected) {
+        Explanation.Request request = selected.explanation().request();
+        return new TimelineModel.Pin(selected.lane(), request.ordinal(), request.timeNanos());
     }
 
     private void go(int lane, Function<Run, AttemptFinder> finder, Message otherwise) {
@@ -244,20 +224,18 @@ public final class Inspector {
         session.playback().pause();
         pending = Optional.of(() -> go(lane, finder, otherwise, arrived));
         explain(lane, finder, found -> {
-            found.ifPresentOrElse(
-                    at -> {
-                        long nanos = at.explanation().request().timeNanos();
-                        session.playback().seek(nanos);
-                        timeline.pinProperty().set(Optional.of(pin(at)));
-                        selection.set(found);
-                        open.set(true);
-                        arrived.accept(nanos);
-                    },
-                    () -> {
-                        session.tell(otherwise);
-                        // This search may have cancelled the new explanation that an edit had asked for.
-                        selection.get().ifPresent(this::explainAgain);
-                    });
+            if (found.isEmpty()) {
+                session.tell(otherwise);
+                // This search may have cancelled the new explanation that an edit had asked for.
+                selection.get().ifPresent(this::explainAgain);
+                return;
+            }
+            TimelineModel.Pin pin = pin(found.get());
+            session.playback().seek(pin.nanos());
+            timeline.pinProperty().set(Optional.of(pin));
+            selection.set(found);
+            open.set(true);
+            arrived.accept(pin.nanos());
         });
     }
 

@@ -21,7 +21,6 @@ final class TransportView {
     final Region root;
     private final Playback playback;
     private final TransportViewModel model;
-    private final SimulateViewModel simulate;
 
     /** True while the playback moves the scrubber, so that the move is not taken for the user's. */
     private boolean followingPlayback;
@@ -39,7 +38,7 @@ final class TransportView {
     private Slider scrubber;
 
     TransportView(Session session, SimulateViewModel simulate) {
-        this.simulate = simulate;
+
         playback = session.playback();
         model = new TransportViewModel(playback);
         root = Ui.load(this, Region.class);
@@ -49,6 +48,15 @@ final class TransportView {
                     .text());
             play.setGraphic(new FontIcon(playing ? Feather.PAUSE : Feather.PLAY));
         });
+        onClick("rewind", () -> playback.seek(0));
+        onClick("back", () -> simulate.inspector.step(-1));
+        onClick("play", playback::toggle);
+        onClick("step", () -> simulate.inspector.step(1));
+        onClick("zoom-in", () -> simulate.timeline.zoomAtPlayhead(0.5));
+        onClick("zoom-out", () -> simulate.timeline.zoomAtPlayhead(2));
+        onClick("whole-run", simulate.timeline::showAll);
+        onClick("send-request", () -> simulate.send(false));
+        onClick("send-burst", () -> simulate.send(true));
         addSpeeds();
         playback.nanosProperty().subscribe(unused -> showTime());
         playback.endNanosProperty().subscribe(unused -> showTime());
@@ -85,48 +93,7 @@ final class TransportView {
         followingPlayback = false;
     }
 
-    @FXML
-    void rewind() {
-        playback.seek(0);
-    }
-
-    @FXML
-    void back() {
-        simulate.inspector.step(-1);
-    }
-
-    @FXML
-    void toggle() {
-        playback.toggle();
-    }
-
-    @FXML
-    void step() {
-        simulate.inspector.step(1);
-    }
-
-    @FXML
-    void zoomIn() {
-        simulate.timeline.zoomAtPlayhead(0.5);
-    }
-
-    @FXML
-    void zoomOut() {
-        simulate.timeline.zoomAtPlayhead(2);
-    }
-
-    @FXML
-    void showAll() {
-        simulate.timeline.showAll();
-    }
-
-    @FXML
-    void sendRequest() {
-        simulate.send(false);
-    }
-
-    @FXML
-    void sendBurst() {
-        simulate.send(true);
+    private void onClick(String id, Runnable action) {
+        ((Button) root.lookup("#" + id)).setOnAction(event -> action.run());
     }
 }

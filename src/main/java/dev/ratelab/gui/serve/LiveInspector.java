@@ -14,7 +14,7 @@ import javafx.scene.layout.VBox;
 
 /** The inspector beside the live lanes. It takes room only while a request is selected. */
 final class LiveInspector {
-    private final LiveInspectorViewModel model;
+    final LiveInspectorViewModel model;
     private final Node root;
 
     @FXML
@@ -44,14 +44,20 @@ final class LiveInspector {
         return root;
     }
 
+    /** @deprecated Use the model. */
+    @Deprecated
     ReadOnlyObjectProperty<Optional<SelectedAttempt>> selectionProperty() {
         return model.selection;
     }
 
+    /** @deprecated Use the model. */
+    @Deprecated
     void clear() {
         model.clear();
     }
 
+    /** @deprecated Use the model. */
+    @Deprecated
     void explain(Service service, LiveLanes.Click click) {
         model.explain(service, click);
     }

@@ -27,7 +27,7 @@ final class LiveLanes extends StackPane {
     /** A click on the lane of one of these policies. If it was on a mark, it has the outcome that was drawn. */
     record Click(List<Policy> policies, int lane, long nanos, Optional<Outcome> outcome) {}
 
-    private final LiveLanesViewModel model;
+    final LiveLanesViewModel model;
     private final LanesView view;
     private final Deque<Runnable> undrawnRows = new ArrayDeque<>();
     private final AnimationTimer frames = new AnimationTimer() {
@@ -60,27 +60,38 @@ final class LiveLanes extends StackPane {
         model.watch(monitor);
     }
 
+    /** @deprecated Use the model. */
+    @Deprecated
     void setMoving(boolean moving) {
         model.setMoving(moving);
     }
 
+    /** @deprecated Use the model. */
+    @Deprecated
     void refresh() {
         model.refresh();
     }
 
+    /** @deprecated Use the model. */
+    @Deprecated
     void showLast(long nanos) {
         model.showLast(nanos);
     }
 
+    /** @deprecated Use the model. */
+    @Deprecated
     void showAll() {
         model.showAll();
     }
 
+    /** @deprecated Use the model. */
+    @Deprecated
     ReadOnlyObjectProperty<Optional<Viewport>> heldProperty() {
         return model.heldProperty();
     }
 
-    /** The clients that have lately been rejected most. */
+    /** @deprecated Use the model. */
+    @Deprecated
     List<String> clients() {
         return model.picture().map(Monitor.Picture::clients).orElse(List.of());
     }

@@ -67,6 +67,11 @@ final class LiveLanesViewModel implements LanesViewModel {
         return held.getReadOnlyProperty();
     }
 
+    /** The clients that have lately been rejected most. */
+    List<String> clients() {
+        return picture.map(Monitor.Picture::clients).orElse(List.of());
+    }
+
     Optional<Monitor.Picture> picture() {
         return picture;
     }

@@ -1,0 +1,4 @@
+/**
+ * Adds up a whole run: its outcomes, peaks, waits, alerts and expectations.
+ */
+package dev.ratelab.analysis.summary;
