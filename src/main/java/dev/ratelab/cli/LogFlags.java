@@ -15,51 +15,45 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** The options that say how a log is read and replayed. Each sets the source's field of the same name. */
 final class LogFlags {
-    @Option(names = "--key", paramLabel = "KEY")
-    private @Nullable String key;
+    /** The fields that have an option, and what the help calls the option's value. */
+    private static final List<Map.Entry<Param<?>, String>> FIELDS = List.of(
+            Map.entry(LogOptions.KEY, "KEY"),
+            Map.entry(LogOptions.PATHS, "LIST"),
+            Map.entry(LogOptions.STATUSES, "LIST"),
+            Map.entry(LogOptions.SINCE, "TIME"),
+            Map.entry(LogOptions.BEFORE, "TIME"),
+            Map.entry(LogOptions.SCALE, "N"),
+            Map.entry(LogOptions.WHOLE_SECONDS, "HOW"),
+            Map.entry(LogOptions.LOG_FORMAT, "FORMAT"),
+            Map.entry(LogOptions.COLUMNS, "LIST"),
+            Map.entry(LogOptions.ZONE, "ZONE"),
+            Map.entry(LogOptions.DATE_ORDER, "ORDER"),
+            Map.entry(LogOptions.DECIMAL_MARK, "MARK"),
+            Map.entry(LogOptions.ENCODING, "NAME"));
 
-    @Option(names = "--paths", paramLabel = "LIST")
-    private @Nullable String paths;
+    private final Map<Param<?>, OptionSpec> options = new LinkedHashMap<>();
 
-    @Option(names = "--statuses", paramLabel = "LIST")
-    private @Nullable String statuses;
-
-    @Option(names = "--since", paramLabel = "TIME")
-    private @Nullable String since;
-
-    @Option(names = "--before", paramLabel = "TIME")
-    private @Nullable String before;
-
-    @Option(names = "--scale", paramLabel = "N")
-    private @Nullable String scale;
-
-    @Option(names = "--whole-seconds", paramLabel = "HOW")
-    private @Nullable String wholeSeconds;
-
-    @Option(names = "--log-format", paramLabel = "FORMAT")
-    private @Nullable String logFormat;
-
-    @Option(names = "--columns", paramLabel = "LIST")
-    private @Nullable String columns;
-
-    @Option(names = "--zone", paramLabel = "ZONE")
-    private @Nullable String zone;
-
-    @Option(names = "--date-order", paramLabel = "ORDER")
-    private @Nullable String dateOrder;
-
-    @Option(names = "--decimal-mark", paramLabel = "MARK")
-    private @Nullable String decimalMark;
-
-    @Option(names = "--encoding", paramLabel = "NAME")
-    private @Nullable String encoding;
+    @Spec
+    void addOptions(CommandSpec command) {
+        for (Map.Entry<Param<?>, String> field : FIELDS) {
+            String name =
+                    "--" + field.getKey().name().replaceAll("(?=[A-Z])", "-").toLowerCase(Locale.ROOT);
+            OptionSpec option = OptionSpec.builder(name)
+                    .paramLabel(field.getValue())
+                    .type(String.class)
+                    .build();
+            options.put(field.getKey(), option);
+            command.addOption(option);
+        }
+    }
 
     @Option(names = "--trust-proxy", paramLabel = "RANGE")
     private List<String> proxies = new ArrayList<>();
@@ -88,31 +82,15 @@ final class LogFlags {
                 .orElse(source);
     }
 
-    private Map<Param<?>, String> given() {
-        Map<Param<?>, String> given = new LinkedHashMap<>();
-        given.put(LogOptions.KEY, key);
-        given.put(LogOptions.PATHS, paths);
-        given.put(LogOptions.STATUSES, statuses);
-        given.put(LogOptions.SINCE, since);
-        given.put(LogOptions.BEFORE, before);
-        given.put(LogOptions.SCALE, scale);
-        given.put(LogOptions.WHOLE_SECONDS, wholeSeconds);
-        given.put(LogOptions.LOG_FORMAT, logFormat);
-        given.put(LogOptions.COLUMNS, columns);
-        given.put(LogOptions.ENCODING, encoding);
-        given.put(LogOptions.ZONE, zone);
-        given.put(LogOptions.DATE_ORDER, dateOrder);
-        given.put(LogOptions.DECIMAL_MARK, decimalMark);
-        given.values().removeIf(Objects::isNull);
-        return given;
-    }
-
     private Source applyTo(Source source) {
         Settings settings = source.settings();
-        for (Map.Entry<Param<?>, String> option : given().entrySet()) {
-            Settings earlier = settings;
-            settings = InputException.within(
-                    flag(option.getKey()), () -> earlier.withText(option.getKey(), option.getValue()));
+        for (Map.Entry<Param<?>, OptionSpec> option : options.entrySet()) {
+            String text = option.getValue().getValue();
+            if (text != null) {
+                Settings earlier = settings;
+                settings = InputException.within(
+                        option.getValue().longestName(), () -> earlier.withText(option.getKey(), text));
+            }
         }
         return new Source(settings);
     }
@@ -124,20 +102,17 @@ final class LogFlags {
                         .map(policy -> Identify.with(policy, Identify.TRUSTED_PROXIES, ranges))
                         .toList()))
                 .orElse(given);
-        Optional<Param<?>> first = given().keySet().stream().findFirst();
+        Optional<OptionSpec> first = options.values().stream()
+                .filter(option -> option.getValue() != null)
+                .findFirst();
         if (first.isEmpty()) {
             return scenario;
         }
         if (scenario.sources().stream().allMatch(source -> source.logs().isEmpty())) {
-            throw new InputException(
-                    flag(first.get()) + " is for a log, and the scenario has none; give one with --log");
+            throw InputException.of("log.files.optionWithoutLog", first.get().longestName());
         }
         return scenario.withSources(scenario.sources().stream()
                 .map(source -> source.logs().isEmpty() ? source : applyTo(source))
                 .toList());
-    }
-
-    private static String flag(Param<?> param) {
-        return "--" + param.label().toLowerCase(Locale.ROOT).replace(' ', '-');
     }
 }

@@ -4,7 +4,6 @@ import dev.ratelab.log.format.ColumnLayout;
 import dev.ratelab.log.rows.SkippedLine;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Pseudonyms;
-import dev.ratelab.report.Table;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
 import dev.ratelab.traffic.replay.Log;
@@ -161,11 +160,5 @@ public record LogFacts(
                 DATE_AND_TIME.format(first()),
                 (oneDay ? TIME : DATE_AND_TIME).format(last()),
                 length);
-    }
-
-    /** @deprecated Use {@link LogTables#of}. */
-    @Deprecated
-    public List<Table> tables() {
-        return LogTables.of(this);
     }
 }

@@ -17,15 +17,18 @@ import org.jspecify.annotations.Nullable;
 /** Replays a log's rows. */
 public final class LogEmitter extends Emitter {
     private final Log log;
+
+    /** The log's time at the start of the scenario. */
     private final long zeroNanos;
 
-    /** Those who sent a request that passes the filters, and each one's client. */
+    /** The callers who have a request that passes the filters. */
     private final List<LogRows.Caller> callers = new ArrayList<>();
 
+    /** The client of each of those callers. */
     private final int[] clients;
 
-    /** The place in {@link #callers} of each of the log's own. */
-    private final int[] places;
+    /** For each of the log's callers, its index in {@link #callers}. */
+    private final int[] callerIndexes;
 
     /** Parsed when a rule first asks. Threads that race store equal records, so no lock is needed. */
     private final @Nullable Origin[] origins;
@@ -35,14 +38,14 @@ public final class LogEmitter extends Emitter {
         this.log = log;
         zeroNanos = log.realTimes() ? startEpochNanos : 0;
         LogRows rows = log.rows();
-        places = new int[rows.callers().size()];
-        boolean[] sent = new boolean[places.length];
+        callerIndexes = new int[rows.callers().size()];
+        boolean[] sent = new boolean[callerIndexes.length];
         for (int i = 0; log.kept() != null && i < log.size(); i++) {
             sent[rows.caller()[log.row(i)]] = true;
         }
-        for (int caller = 0; caller < places.length; caller++) {
+        for (int caller = 0; caller < callerIndexes.length; caller++) {
             if (log.kept() == null || sent[caller]) {
-                places[caller] = callers.size();
+                callerIndexes[caller] = callers.size();
                 callers.add(rows.callers().get(caller));
             }
         }
@@ -131,33 +134,19 @@ public final class LogEmitter extends Emitter {
 
         @Override
         public void emit(RequestBlock block, long lastNanos) {
-            int count = Math.min(end - index, block.client.length - block.size);
-            if (count > 0 && log.timeNanos(index + count - 1) - zeroNanos > lastNanos) {
-                count = 0;
-                while (log.timeNanos(index + count) - zeroNanos <= lastNanos) {
-                    count++;
-                }
-            }
-            copy(block, count);
-            block.size += count;
-            index += count;
-        }
-
-        /** Makes few calls per row, since most logs are over before Java has compiled calls away. */
-        private void copy(RequestBlock block, int count) {
             LogRows rows = log.rows();
-            int[] kept = log.kept();
-            long[] times = log.asLogged() ? rows.timeNanos() : null;
-            int[] senders = rows.caller();
-            int[] calls = rows.call();
-
-            for (int i = index, at = block.size; i < index + count; i++, at++) {
-                int row = kept == null ? i : kept[i];
-                int caller = places[senders[row]];
-                block.timeNanos[at] = (times == null ? log.timeNanos(i) : times[row]) - zeroNanos;
+            for (; index < end && block.size < block.client.length; index++) {
+                long nanos = log.timeNanos(index) - zeroNanos;
+                if (nanos > lastNanos) {
+                    return;
+                }
+                int row = log.row(index);
+                int caller = callerIndexes[rows.caller()[row]];
+                int at = block.size++;
+                block.timeNanos[at] = nanos;
                 block.client[at] = clients[caller];
                 block.caller[at] = firstCaller + caller;
-                block.call[at] = firstCall + calls[row];
+                block.call[at] = firstCall + rows.call()[row];
                 block.cost[at] = rows.costOf(row);
                 block.durationNanos[at] = rows.durationNanosOf(row);
             }

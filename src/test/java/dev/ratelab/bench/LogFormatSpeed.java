@@ -42,6 +42,6 @@ final class LogFormatSpeed implements Benchmark {
     }
 
     private static Path write(LogStyle style, Path file) throws IOException {
-        return style.write(file, LogStyle.hits(1, LogSpeed.REQUESTS, 20_000, 5000));
+        return style.write(file, LogStyle.requests(1, LogSpeed.REQUESTS, 20_000, 5000));
     }
 }

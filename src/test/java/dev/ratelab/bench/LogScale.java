@@ -34,6 +34,6 @@ final class LogScale implements Benchmark {
     }
 
     private static Path write(Path file, int requests) throws IOException {
-        return LogStyle.COMBINED.write(file, LogStyle.hits(1, requests, 2000, 5000));
+        return LogStyle.COMBINED.write(file, LogStyle.requests(1, requests, 2000, 5000));
     }
 }

@@ -34,7 +34,7 @@ final class LogSpeed implements Benchmark {
         Bench.Task run = bench.ratelab("run", policies, "--log", log);
         Bench.Task awk = awk(bench, log);
         for (int clients : List.of(500_000, 200, 20_000)) {
-            LogStyle.COMBINED.write(log, LogStyle.hits(1, REQUESTS, clients, clients));
+            LogStyle.COMBINED.write(log, LogStyle.requests(1, REQUESTS, clients, clients));
             bench.compare(Numbers.grouped(clients) + " clients and paths", run, "mawk", awk);
         }
         Path zipped = bench.file("access.log.gz");

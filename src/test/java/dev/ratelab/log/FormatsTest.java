@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ratelab.model.Operation;
 import dev.ratelab.testing.LogStyle;
-import dev.ratelab.testing.LogStyle.Hit;
+import dev.ratelab.testing.LogStyle.LoggedRequest;
 import dev.ratelab.testing.Shell;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.replay.LogOptions;
@@ -30,6 +30,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -44,55 +45,57 @@ class FormatsTest {
     @TempDir
     Path folder;
 
+    @Tag("slow")
     @ParameterizedTest
     @EnumSource
     void readsBackWhatWasWritten(LogStyle style) throws IOException {
         // More than a megabyte in most formats, so the head and the buffers are all crossed.
-        List<Hit> hits = LogStyle.hits(7, 9000, 300, 50).toList();
-        Sample sample = new Sample(Source.ofLog(style.write(folder.resolve("log"), hits.stream())))
+        List<LoggedRequest> requests = LogStyle.requests(7, 9000, 300, 50).toList();
+        Sample sample = new Sample(Source.ofLog(style.write(folder.resolve("log"), requests.stream())))
                 .with(LogOptions.LOG_FORMAT, style == LogStyle.NGINX_FORMAT ? LogStyle.LOG_FORMAT : "");
         LogFacts facts = sample.facts();
         assertThat(facts.format()).isEqualTo(style.id);
         assertThat(facts.skipped()).isZero();
-        List<Instant> starts = starts(style, hits);
-        List<Integer> order = IntStream.range(0, hits.size())
+        List<Instant> starts = starts(style, requests);
+        List<Integer> order = IntStream.range(0, requests.size())
                 .boxed()
                 .sorted(Comparator.comparing(starts::get))
                 .toList();
-        List<Hit> sorted = order.stream().map(hits::get).toList();
+        List<LoggedRequest> sorted = order.stream().map(requests::get).toList();
         assertThat(sample.times()).isEqualTo(order.stream().map(starts::get).toList());
         assertThat(sample.calls())
                 .isEqualTo(sorted.stream()
-                        .map(hit -> new Operation(
-                                style == LogStyle.JMETER ? "GET" : hit.method(), hit.path(), hit.status()))
+                        .map(request -> new Operation(
+                                style == LogStyle.JMETER ? "GET" : request.method(), request.path(), request.status()))
                         .toList());
         boolean loadTest = Set.of(LogStyle.K6_CSV, LogStyle.K6_JSON, LogStyle.JMETER, LogStyle.HAR)
                 .contains(style);
         assertThat(sample.clients())
                 .isEqualTo(sorted.stream()
-                        .map(hit -> loadTest ? "client" : hit.address())
+                        .map(request -> loadTest ? "client" : request.address())
                         .toList());
         assertThat(sample.each(LogRows::durationNanosOf))
                 .isEqualTo(sorted.stream()
-                        .map(hit -> style == LogStyle.COMBINED ? 0 : hit.millis() * 1_000_000L)
+                        .map(request -> style == LogStyle.COMBINED ? 0 : request.millis() * 1_000_000L)
                         .toList());
     }
 
     /** Where a log keeps whole seconds, the n lines of a second stand at 0, 1/n and so on, in the file's order. */
-    private static List<Instant> starts(LogStyle style, List<Hit> hits) {
+    private static List<Instant> starts(LogStyle style, List<LoggedRequest> requests) {
         if (style.precision != ChronoUnit.SECONDS) {
-            return hits.stream().map(Hit::start).toList();
+            return requests.stream().map(LoggedRequest::start).toList();
         }
         boolean ends = style == LogStyle.IIS;
-        Function<Hit, Instant> logged = hit -> (ends ? hit.end() : hit.start()).truncatedTo(ChronoUnit.SECONDS);
-        Map<Instant, Long> perSecond = hits.stream().collect(Collectors.groupingBy(logged, Collectors.counting()));
+        Function<LoggedRequest, Instant> logged =
+                request -> (ends ? request.end() : request.start()).truncatedTo(ChronoUnit.SECONDS);
+        Map<Instant, Long> perSecond = requests.stream().collect(Collectors.groupingBy(logged, Collectors.counting()));
         Map<Instant, Integer> seen = new HashMap<>();
         List<Instant> starts = new ArrayList<>();
-        for (Hit hit : hits) {
-            Instant second = logged.apply(hit);
+        for (LoggedRequest request : requests) {
+            Instant second = logged.apply(request);
             long place = seen.merge(second, 1, Integer::sum) - 1L;
             starts.add(second.plusNanos(place * 1_000_000_000L / perSecond.get(second))
-                    .minusMillis(ends ? hit.millis() : 0));
+                    .minusMillis(ends ? request.millis() : 0));
         }
         return starts;
     }
@@ -207,12 +210,12 @@ class FormatsTest {
 
     @Test
     void aHarHeaderCanBeTheKey() throws IOException {
-        List<Hit> hits = LogStyle.hits(1, 50, 20, 5)
-                .sorted(Comparator.comparing(Hit::start))
+        List<LoggedRequest> requests = LogStyle.requests(1, 50, 20, 5)
+                .sorted(Comparator.comparing(LoggedRequest::start))
                 .toList();
-        Sample sample = new Sample(Source.ofLog(LogStyle.HAR.write(folder.resolve("a.har"), hits.stream())));
+        Sample sample = new Sample(Source.ofLog(LogStyle.HAR.write(folder.resolve("a.har"), requests.stream())));
         assertThat(sample.with(LogOptions.KEY, "request.headers.X-Api-Key").clients())
-                .isEqualTo(hits.stream().map(Hit::user).toList());
+                .isEqualTo(requests.stream().map(LoggedRequest::user).toList());
     }
 
     @ParameterizedTest
@@ -260,5 +263,45 @@ class FormatsTest {
                 .isRefused("line 3", "limit of 1 MB");
         Sample.of(folder, "x".repeat(3_000_000)).isRefused("line 1", "limit of 1 MB");
         new Sample(Source.ofLog(folder.resolve("absent"))).isRefused("absent", "no such file");
+    }
+
+    @Test
+    void jsonFromAServersTemplateNeedNotBeValid() {
+        String line =
+                "{\"time\":\"2026-03-01T10:00:00Z\",\"upstream\":%s,\"ip\":\"10.0.0.1\",\"path\":\"%s\",\"status\":%s}\n";
+        String text = line.formatted("0.5", "/caf\\u00e9", "200")
+                + line.formatted("-", "/a\\x22b", "-")
+                + line.formatted("NaN", "/\u00ff", "0404")
+                + line.formatted("", "/lost", "200")
+                + line.formatted("null", "/last", "null");
+        Sample sample = Sample.of(folder, text.getBytes(StandardCharsets.ISO_8859_1));
+        assertThat(sample.calls())
+                .containsExactly(
+                        new Operation("GET", "/café", 200),
+                        new Operation("GET", "/a%22b", 200),
+                        new Operation("GET", "/%FF", 404),
+                        new Operation("GET", "/last", 200));
+        assertThat(sample.facts().firstSkipped())
+                .extracting(skipped -> skipped.withoutText().describe().english())
+                .containsExactly("line 4 is not a JSON object");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "01/Mar/2026:10:00:00 -0530, 2026-03-01T15:30:00Z",
+        "29/Feb/2028:00:00:59 +0100, 2028-02-28T23:00:59Z",
+        "31/Dec/2026:23:59:60 +0000, 2027-01-01T00:00:00Z",
+        "01/MAR/2026:10:00:00 +0000, 2026-03-01T10:00:00Z"
+    })
+    void aCombinedTimeHasItsZone(String time, Instant expected) {
+        assertThat(Sample.of(folder, "a - - [" + time + "] \"GET / HTTP/1.1\" 200 1")
+                        .times())
+                .containsExactly(expected);
+    }
+
+    @Test
+    void aCombinedTimeMustExist() {
+        Sample.of(folder, "a - - [29/Feb/2026:10:00:00 +0000] \"GET /\" 200").isRefused("not a day of the calendar");
+        Sample.of(folder, "a - - [01/Mar/2026:24:00:00 +0000] \"GET /\" 200").isRefused("not a time of day");
     }
 }

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -19,6 +20,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Any bytes give a result or an {@link InputException}. */
+@Tag("slow")
 @Timeout(120)
 class FuzzTest {
     private static final int ROUNDS = Integer.getInteger("fuzz.rounds", 250);
@@ -59,7 +61,7 @@ class FuzzTest {
     @EnumSource
     void damagedLogs(LogStyle style) throws IOException {
         Random random = new Random(style.name().hashCode());
-        byte[] whole = Files.readAllBytes(style.write(folder.resolve("whole"), LogStyle.hits(3, 4, 20, 5)));
+        byte[] whole = Files.readAllBytes(style.write(folder.resolve("whole"), LogStyle.requests(3, 4, 20, 5)));
         int read = 0;
         for (int round = 0; round < ROUNDS; round++) {
             Sample sample = Sample.of(folder, damaged(whole, random))

@@ -149,4 +149,36 @@ class SpreadsheetTest {
         assertThat(Sample.of(folder, "time,client", "2026-03-01 10:00,a").log().notes())
                 .anyMatch(note -> note.english().startsWith("no time has seconds"));
     }
+
+    @Test
+    void theSpellingOfTimesMayChangeWithinAFile() {
+        Sample sample = Sample.of(
+                folder,
+                "time;client",
+                "2026-03-14T10:00:05,25+01:00;a",
+                "2026-03-14T10:00:06+01:00;a",
+                "2026-03-14T10:00:07+00:00;a",
+                "2026-03-14T10:00:08.123456Z;a",
+                "Sun, 15 Mar 2026 1:00:00 PM;a",
+                "Mon, 16 Mar 2026 12:00:00 AM;a",
+                "2026-03-17;a");
+        assertThat(sample.times())
+                .extracting(Instant::toString)
+                .containsExactly(
+                        "2026-03-14T09:00:05.250Z",
+                        "2026-03-14T09:00:06Z",
+                        "2026-03-14T10:00:07Z",
+                        "2026-03-14T10:00:08.123456Z",
+                        "2026-03-15T13:00:00Z",
+                        "2026-03-16T00:00:00Z",
+                        "2026-03-17T00:00:00Z");
+    }
+
+    @Test
+    void aCellMayBeLongPaddedOrHoldALineBreak() {
+        String longName = "x".repeat(20_000);
+        Sample sample =
+                Sample.of(folder, "offset_ms,client", "0, \"a, b\" ", "1,c\rd", "2,\"e\n\nf\"", "3," + longName);
+        assertThat(sample.clients()).containsExactly("a, b", "c\rd", "e\n\nf", longName);
+    }
 }

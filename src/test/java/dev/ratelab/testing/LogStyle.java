@@ -19,57 +19,63 @@ import java.util.stream.Stream;
 public enum LogStyle {
     COMBINED("combined", ChronoUnit.SECONDS) {
         @Override
-        String line(Hit hit) {
-            return hit.address + " - " + hit.user + " [" + COMMON.format(hit.start) + "] \"" + hit.request() + "\" "
-                    + hit.status + " 5120 \"https://shop.example/\" \"" + AGENT + "\"";
+        String line(LoggedRequest request) {
+            return request.address + " - " + request.user + " [" + COMMON.format(request.start) + "] \""
+                    + request.request() + "\" " + request.status + " 5120 \"https://shop.example/\" \"" + AGENT + "\"";
         }
     },
     NGINX_FORMAT("nginx", ChronoUnit.MILLIS) {
         @Override
-        String line(Hit hit) {
-            return hit.address + " " + hit.user + " " + seconds(hit.end().toEpochMilli()) + " \"" + hit.request()
-                    + "\" " + hit.status + " \"" + AGENT + "\" rt=" + seconds(hit.millis);
+        String line(LoggedRequest request) {
+            return request.address + " " + request.user + " "
+                    + seconds(request.end().toEpochMilli()) + " \"" + request.request() + "\" " + request.status + " \""
+                    + AGENT + "\" rt=" + seconds(request.millis);
         }
     },
     NGINX_JSON("nginx-json", ChronoUnit.MILLIS) {
         @Override
-        String line(Hit hit) {
-            return json("{'msec':'" + seconds(hit.end().toEpochMilli()) + "','remote_addr':'" + hit.address
-                    + "','remote_user':'" + hit.user + "','request':'" + hit.request() + "','status':'" + hit.status
-                    + "','request_time':'" + seconds(hit.millis) + "','http_user_agent':'" + AGENT + "'}");
+        String line(LoggedRequest request) {
+            return json("{'msec':'" + seconds(request.end().toEpochMilli()) + "','remote_addr':'" + request.address
+                    + "','remote_user':'" + request.user + "','request':'" + request.request() + "','status':'"
+                    + request.status
+                    + "','request_time':'" + seconds(request.millis) + "','http_user_agent':'" + AGENT + "'}");
         }
     },
     CADDY("caddy", ChronoUnit.MILLIS) {
         @Override
-        String line(Hit hit) {
-            return json("{'level':'info','ts':" + seconds(hit.end().toEpochMilli())
+        String line(LoggedRequest request) {
+            return json("{'level':'info','ts':" + seconds(request.end().toEpochMilli())
                     + ",'logger':'http.log.access.log0','msg':'handled request','request':{'remote_ip':'10.0.0.1',"
-                    + "'remote_port':'41342','client_ip':'" + hit.address + "','proto':'HTTP/2.0','method':'"
-                    + hit.method + "','host':'shop.example','uri':'" + hit.target() + "','headers':{'User-Agent':['"
-                    + AGENT + "'],'Accept':['*/*']}},'bytes_read':0,'user_id':'" + hit.user + "','duration':"
-                    + seconds(hit.millis) + ",'size':5120,'status':" + hit.status
+                    + "'remote_port':'41342','client_ip':'" + request.address + "','proto':'HTTP/2.0','method':'"
+                    + request.method + "','host':'shop.example','uri':'" + request.target()
+                    + "','headers':{'User-Agent':['"
+                    + AGENT + "'],'Accept':['*/*']}},'bytes_read':0,'user_id':'" + request.user + "','duration':"
+                    + seconds(request.millis) + ",'size':5120,'status':" + request.status
                     + ",'resp_headers':{'Server':['Caddy']}}");
         }
     },
     TRAEFIK("traefik", ChronoUnit.MILLIS) {
         @Override
-        String line(Hit hit) {
-            return json("{'ClientAddr':'" + hit.socket() + "','ClientHost':'" + hit.address + "','ClientUsername':'"
-                    + hit.user + "','DownstreamContentSize':5120,'DownstreamStatus':" + hit.status + ",'Duration':"
-                    + hit.millis * 1_000_000L + ",'OriginStatus':0,'RequestHost':'shop.example','RequestMethod':'"
-                    + hit.method + "','RequestPath':'" + hit.target() + "','RetryAttempts':0,'StartUTC':'" + hit.start
+        String line(LoggedRequest request) {
+            return json("{'ClientAddr':'" + request.socket() + "','ClientHost':'" + request.address
+                    + "','ClientUsername':'"
+                    + request.user + "','DownstreamContentSize':5120,'DownstreamStatus':" + request.status
+                    + ",'Duration':"
+                    + request.millis * 1_000_000L + ",'OriginStatus':0,'RequestHost':'shop.example','RequestMethod':'"
+                    + request.method + "','RequestPath':'" + request.target() + "','RetryAttempts':0,'StartUTC':'"
+                    + request.start
                     + "','entryPointName':'web','level':'info','msg':'','time':'"
-                    + hit.end().truncatedTo(ChronoUnit.SECONDS) + "'}");
+                    + request.end().truncatedTo(ChronoUnit.SECONDS) + "'}");
         }
     },
     ALB("aws-alb", ChronoUnit.MILLIS) {
         @Override
-        String line(Hit hit) {
-            return "https " + MICROS.format(hit.end()) + " app/shop/50dc6c495c0c9188 " + hit.address
-                    + ":2817 10.0.0.1:80 0.000 0.000 0.000 " + hit.status + " " + hit.status + " 34 5120 \""
-                    + hit.method + " https://shop.example:443" + hit.target() + " HTTP/1.1\" \"" + AGENT
+        String line(LoggedRequest request) {
+            return "https " + MICROS.format(request.end()) + " app/shop/50dc6c495c0c9188 " + request.address
+                    + ":2817 10.0.0.1:80 0.000 0.000 0.000 " + request.status + " " + request.status + " 34 5120 \""
+                    + request.method + " https://shop.example:443" + request.target() + " HTTP/1.1\" \"" + AGENT
                     + "\" ECDHE-RSA-AES128-GCM-SHA256 TLSv1.2 arn:aws:elasticloadbalancing:eu-west-1:1:targetgroup/shop/1"
-                    + " \"Root=1-58337281-1d84\" \"shop.example\" \"-\" 1 " + MICROS.format(hit.start)
+                    + " \"Root=1-58337281-1d84\" \"shop.example\" \"-\" 1 " + MICROS.format(request.start)
                     + " \"forward\" \"-\" \"-\" \"10.0.0.1:80\" \"200\" \"-\" \"-\"";
         }
     },
@@ -81,9 +87,10 @@ public enum LogStyle {
         }
 
         @Override
-        String line(Hit hit) {
-            return PLAIN.format(hit.end()) + " 10.0.0.1 " + hit.method + " " + hit.path + " q=1 443 " + hit.user + " "
-                    + hit.address + " " + AGENT.replace(' ', '+') + " " + hit.status + " " + hit.millis;
+        String line(LoggedRequest request) {
+            return PLAIN.format(request.end()) + " 10.0.0.1 " + request.method + " " + request.path + " q=1 443 "
+                    + request.user + " " + request.address + " " + AGENT.replace(' ', '+') + " " + request.status + " "
+                    + request.millis;
         }
     },
     K6_CSV("k6-csv", ChronoUnit.MILLIS) {
@@ -93,10 +100,11 @@ public enum LogStyle {
         }
 
         @Override
-        String line(Hit hit) {
-            String time = "," + hit.end().toEpochMilli() + ",";
-            String tags = ".000000,,," + hit.method + ",page,HTTP/1.1," + hit.status + "," + hit.url() + ",";
-            return "http_reqs" + time + 1 + tags + "\nhttp_req_duration" + time + hit.millis + tags
+        String line(LoggedRequest request) {
+            String time = "," + request.end().toEpochMilli() + ",";
+            String tags =
+                    ".000000,,," + request.method + ",page,HTTP/1.1," + request.status + "," + request.url() + ",";
+            return "http_reqs" + time + 1 + tags + "\nhttp_req_duration" + time + request.millis + tags
                     + "\nhttp_req_waiting" + time + 3 + tags;
         }
     },
@@ -107,12 +115,12 @@ public enum LogStyle {
         }
 
         @Override
-        String line(Hit hit) {
-            String time = "','type':'Point','data':{'time':'" + hit.end() + "','value':";
-            String tags =
-                    ",'tags':{'method':'" + hit.method + "','status':'" + hit.status + "','url':'" + hit.url() + "'}}}";
-            return json("{'metric':'http_reqs" + time + 1 + tags + "\n{'metric':'http_req_duration" + time + hit.millis
-                    + tags + "\n{'metric':'http_req_waiting" + time + 3 + tags);
+        String line(LoggedRequest request) {
+            String time = "','type':'Point','data':{'time':'" + request.end() + "','value':";
+            String tags = ",'tags':{'method':'" + request.method + "','status':'" + request.status + "','url':'"
+                    + request.url() + "'}}}";
+            return json("{'metric':'http_reqs" + time + 1 + tags + "\n{'metric':'http_req_duration" + time
+                    + request.millis + tags + "\n{'metric':'http_req_waiting" + time + 3 + tags);
         }
     },
     JMETER("jmeter", ChronoUnit.MILLIS) {
@@ -122,9 +130,9 @@ public enum LogStyle {
         }
 
         @Override
-        String line(Hit hit) {
-            return hit.start.toEpochMilli() + "," + hit.millis + ",Page," + hit.status + ",OK,Users 1-1,true,5120,"
-                    + hit.url() + ",3";
+        String line(LoggedRequest request) {
+            return request.start.toEpochMilli() + "," + request.millis + ",Page," + request.status
+                    + ",OK,Users 1-1,true,5120," + request.url() + ",3";
         }
     },
     HAR("har", ChronoUnit.MILLIS) {
@@ -134,10 +142,12 @@ public enum LogStyle {
         }
 
         @Override
-        String line(Hit hit) {
-            return json("{'startedDateTime': '" + hit.start + "', 'time': " + hit.millis + ", 'request': {'method': '"
-                    + hit.method + "', 'url': '" + hit.url() + "', 'headers': [{'name': 'X-Api-Key', 'value': '"
-                    + hit.user + "'}]}, 'response': {'status': " + hit.status + ", 'content': {'size': 5120}}}");
+        String line(LoggedRequest request) {
+            return json("{'startedDateTime': '" + request.start + "', 'time': " + request.millis
+                    + ", 'request': {'method': '"
+                    + request.method + "', 'url': '" + request.url() + "', 'headers': [{'name': 'X-Api-Key', 'value': '"
+                    + request.user + "'}]}, 'response': {'status': " + request.status
+                    + ", 'content': {'size': 5120}}}");
         }
     },
     CSV("csv", ChronoUnit.MILLIS) {
@@ -147,9 +157,9 @@ public enum LogStyle {
         }
 
         @Override
-        String line(Hit hit) {
-            return hit.start + "," + hit.address + "," + hit.method + "," + hit.path + "," + hit.status + ","
-                    + hit.millis;
+        String line(LoggedRequest request) {
+            return request.start + "," + request.address + "," + request.method + "," + request.path + ","
+                    + request.status + "," + request.millis;
         }
     };
 
@@ -163,7 +173,8 @@ public enum LogStyle {
     private static final DateTimeFormatter PLAIN = utc("uuuu-MM-dd HH:mm:ss");
 
     /** One request, as it really happened. */
-    public record Hit(Instant start, int millis, String address, String user, String method, String path, int status) {
+    public record LoggedRequest(
+            Instant start, int millis, String address, String user, String method, String path, int status) {
         public Instant end() {
             return start.plusMillis(millis);
         }
@@ -195,16 +206,16 @@ public enum LogStyle {
         this.precision = precision;
     }
 
-    abstract String line(Hit hit);
+    abstract String line(LoggedRequest request);
 
     String head() {
         return "";
     }
 
-    public Path write(Path file, Stream<Hit> hits) throws IOException {
+    public Path write(Path file, Stream<LoggedRequest> requests) throws IOException {
         try (Writer out = Files.newBufferedWriter(file)) {
             out.write(head());
-            for (Iterator<Hit> each = hits.iterator(); each.hasNext(); ) {
+            for (Iterator<LoggedRequest> each = requests.iterator(); each.hasNext(); ) {
                 out.write(line(each.next()));
                 out.write(this == HAR && each.hasNext() ? ",\n" : "\n");
             }
@@ -214,13 +225,13 @@ public enum LogStyle {
     }
 
     /** About 100 requests a second, out of order by up to 2 s, from skewed sets of addresses and paths. */
-    public static Stream<Hit> hits(long seed, int count, int clients, int paths) {
+    public static Stream<LoggedRequest> requests(long seed, int count, int clients, int paths) {
         Random random = new Random(seed);
         Instant start = Instant.parse("2026-03-01T10:00:00Z");
         return IntStream.range(0, count).mapToObj(i -> {
             int client = (int) (clients * Math.pow(random.nextDouble(), 3));
             int millis = random.nextInt(20) == 0 ? random.nextInt(2000) : random.nextInt(100);
-            return new Hit(
+            return new LoggedRequest(
                     start.plusMillis(10L * i + random.nextInt(10) - millis),
                     millis,
                     client % 16 == 5

@@ -6,20 +6,22 @@ import dev.ratelab.model.Settings;
 import dev.ratelab.model.SettingsPath;
 import dev.ratelab.scenario.Presets;
 import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import javafx.application.Platform;
 
-/** The ways in which a log comes into the window, each through the preview. */
+/** The ways to bring a log into the window. Each one opens the preview first. */
 public final class LogActions {
     private final Session session;
     private final Worker worker;
 
     public LogActions(Session session) {
         this.session = session;
-        worker = session.worker("Reading the log");
+        worker = session.worker(Message.of("gui.log.preview.readingTheLog"));
     }
 
     /** Previews files that are to take the place of the scenario's traffic. */
@@ -43,11 +45,11 @@ public final class LogActions {
                 (scenario, log) -> withSources(scenario, all -> all.set(index, log.settings())));
     }
 
-    private static Scenario withSources(Scenario scenario, Consumer<List<Settings>> edit) {
+    static Scenario withSources(Scenario scenario, Consumer<List<Settings>> edit) {
         return scenario.change(Scenario.ROOT, root -> SettingsPath.withItems(root, Scenario.TRAFFIC, edit));
     }
 
-    /** The same policies on a log. A preset's title and story, or another log's name, would no longer be true. */
+    /** The same policies on a log. A name that came from a preset or from another log no longer fits, so it is replaced. */
     public static Scenario replace(Scenario scenario, Source log) {
         boolean borrowed = !scenario.settings().has(Scenario.NAME)
                 || scenario.sources().stream().anyMatch(source -> source.name().equals(scenario.name()))
@@ -57,10 +59,10 @@ public final class LogActions {
                 borrowed ? settings.with(Scenario.NAME, log.name()).without(Scenario.DESCRIPTION) : settings);
     }
 
-    private void preview(Source log, LogPreview.Placement placement) {
-        LogDialog dialog = new LogDialog(session.look(), new LogPreview(session, worker, log, placement));
-        // Painting the lanes behind the dialog would slow the reading, and a window that has just opened starts to
-        // play.
+    private void preview(Source log, BiFunction<Scenario, Source, Scenario> placement) {
+        LogDialog dialog = new LogDialog(session.look(), new LogPreviewViewModel(session, worker, log, placement));
+        // Painting the lanes behind the dialog would slow the reading. A window that has just opened starts to play by
+        // itself, so playback is also paused whenever it starts while the dialog is open.
         session.playback().pause();
         session.playback()
                 .playingProperty()

@@ -2,50 +2,51 @@ package dev.ratelab.gui.log;
 
 import dev.ratelab.gui.Look;
 import dev.ratelab.gui.Ui;
+import dev.ratelab.text.Message;
 import javafx.event.ActionEvent;
-import javafx.scene.Node;
-import javafx.scene.control.ButtonBar;
+import javafx.fxml.FXML;
 import javafx.scene.control.ButtonType;
 import javafx.scene.control.Dialog;
 import javafx.scene.control.DialogPane;
-import javafx.scene.layout.HBox;
+import javafx.scene.control.ScrollPane;
 import javafx.stage.Stage;
 
-/** The preview of a log: what it holds on the left, and how to replay it on the right. */
+/** The preview of a log. What it holds is on the left, and the options for replaying it are on the right. */
 final class LogDialog extends Dialog<ButtonType> {
     private static final double WIDTH = 1040;
     private static final double HEIGHT = 680;
 
-    LogDialog(Look look, LogPreview preview) {
-        LogOptionsForm options = new LogOptionsForm(preview);
-        ButtonType replay = new ButtonType("Replay", ButtonBar.ButtonData.OK_DONE);
-        DialogPane pane = Ui.styled(getDialogPane(), "log-preview");
+    @FXML
+    private ScrollPane factsPane;
 
-        pane.getButtonTypes().setAll(replay, ButtonType.CANCEL);
-        pane.setContent(Ui.styled(
-                new HBox(
-                        Ui.growing(Ui.scrolling(new LogFactsView(look, preview))),
-                        Ui.styled(Ui.scrolling(options), "log-options")),
-                "log-body"));
+    @FXML
+    private ScrollPane optionsPane;
+
+    @FXML
+    private ButtonType replay;
+
+    LogDialog(Look look, LogPreviewViewModel model) {
+        DialogPane pane = Ui.load(this, DialogPane.class);
+        setDialogPane(pane);
+        setTitle(Message.of("gui.log.preview.title").text());
+        setResizable(true);
+        LogOptionsView options = new LogOptionsView(model);
+        factsPane.setContent(new LogFactsView(look, model));
+        optionsPane.setContent(options);
         Ui.size(pane, look, WIDTH, HEIGHT);
-        // Without a least size, some window managers open a resizable dialog at 200 by 200.
+        // Without a minimum size, some window managers open a resizable dialog at 200 by 200.
         Stage stage = (Stage) pane.getScene().getWindow();
         stage.setMinWidth(pane.getPrefWidth());
         stage.setMinHeight(pane.getPrefHeight());
-        Node button = pane.lookupButton(replay);
-        button.addEventFilter(ActionEvent.ACTION, event -> {
+
+        // The dialog stays open until the log has been read with the options as they now are.
+        Ui.withId("log-replay", pane.lookupButton(replay)).addEventFilter(ActionEvent.ACTION, event -> {
             event.consume();
             if (options.commit()) {
-                preview.accept();
+                model.accept();
             }
         });
-        preview.finishedProperty().subscribe(finished -> {
-            if (finished) {
-                close();
-            }
-        });
-        setTitle("Replay a log");
-        setResizable(true);
-        setOnHidden(event -> preview.cancel());
+        model.finished().subscribe(this::close);
+        setOnHidden(event -> model.cancel());
     }
 }

@@ -7,125 +7,123 @@ import dev.ratelab.gui.Grids;
 import dev.ratelab.gui.Look;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.log.LogFacts;
-import dev.ratelab.model.InputException;
 import dev.ratelab.model.Numbers;
-import dev.ratelab.model.Words;
 import dev.ratelab.report.Table;
 import dev.ratelab.text.Message;
-import dev.ratelab.traffic.Source;
-import java.util.Collections;
-import java.util.List;
 import java.util.Optional;
 import javafx.animation.AnimationTimer;
-import javafx.beans.value.ObservableValue;
-import javafx.scene.Node;
-import javafx.scene.Scene;
+import javafx.fxml.FXML;
 import javafx.scene.control.Label;
 import javafx.scene.control.ProgressBar;
-import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
-import javafx.stage.Window;
 
-/** What the previewed log holds, or why it cannot be read, under the progress of reading it. */
+/** Shows the progress of reading a log, and then what the log holds or why it cannot be read. */
 final class LogFactsView extends VBox {
     private final ChartPane volume;
-    private final VBox body = Ui.styled(new VBox(), "log-facts");
 
-    LogFactsView(Look look, LogPreview preview) {
+    @FXML
+    private HBox header;
+
+    @FXML
+    private Label state;
+
+    @FXML
+    private ProgressBar progress;
+
+    @FXML
+    private VBox factsBox;
+
+    @FXML
+    private VBox summary;
+
+    @FXML
+    private Label requests;
+
+    @FXML
+    private Label clients;
+
+    @FXML
+    private VBox clientsFigure;
+
+    @FXML
+    private Label skipped;
+
+    @FXML
+    private Label range;
+
+    @FXML
+    private VBox notes;
+
+    @FXML
+    private HBox tops;
+
+    @FXML
+    private VBox problemBox;
+
+    LogFactsView(Look look, LogPreviewViewModel model) {
+        Ui.loadInto(this);
+        header.getChildren().add(0, Ui.withId("log-title", Ui.name(model.title().text(), "card-title")));
         volume = Ui.styled(new ChartPane(look), "log-volume");
-        volume.setAccessibleText("Requests over time");
-        int more = preview.log().logs().size() - 1;
-        Label title = Ui.name(
-                Source.fileName(preview.log().logs().get(0))
-                        + (more > 0 ? " and " + Words.count(more, "more file") : ""),
-                "card-title");
-        Label state = Ui.label("", "muted");
-        ProgressBar bar = new ProgressBar(0);
-        bar.setAccessibleText("Reading the log");
+        volume.setAccessibleText(Message.of("gui.log.preview.volume").text());
+        summary.getChildren().add(1, volume);
+        Ui.bindText(state, model.state());
+        model.problem().subscribe(problem -> {
+            Ui.reveal(problemBox, problem != null);
+            problemBox
+                    .getChildren()
+                    .set(0, Ui.paragraph(problem == null ? Message.NONE : problem.problem(), "problem"));
+        });
+        Ui.showWhile(factsBox, model.facts().map(unused -> true).orElse(false));
+        model.facts()
+                .subscribe(facts ->
+                        Optional.ofNullable(facts).map(LogFactsViewModel::new).ifPresent(this::show));
+
+        // The reading is on another thread, so the bar asks how far it is on every frame.
         AnimationTimer follower = new AnimationTimer() {
             @Override
             public void handle(long now) {
-                bar.setProgress(preview.share());
-                bar.setVisible(preview.share() > 0 || body.getChildren().isEmpty());
-                if (!preview.busyProperty().get()) {
-                    bar.setVisible(false);
+                progress.setProgress(model.shareRead());
+                progress.setVisible(model.showsProgress());
+                if (!model.loading().getValue()) {
                     stop();
                 }
             }
         };
-        // The worker outlives the dialog, so it is listened to only while the dialog is on screen.
-        ObservableValue<Boolean> showing = sceneProperty()
-                .flatMap(Scene::windowProperty)
-                .flatMap(Window::showingProperty)
-                .orElse(false);
-        preview.busyProperty().when(showing).subscribe(busy -> follower.start());
-        Runnable refresh = () -> {
-            Optional<LogFacts> facts = preview.factsProperty().get();
-            Optional<InputException> problem = preview.problemProperty().get();
-            state.setText(
-                    facts.map(LogFacts::formatTitle).map(Message::text).orElse(problem.isPresent() ? "" : "Reading…"));
-            body.getChildren().clear();
-            facts.ifPresent(this::show);
-            problem.ifPresent(bad -> body.getChildren()
-                    .addAll(
-                            Ui.paragraph(bad.describe(), "problem"),
-                            Ui.paragraph("The log is read again whenever an option on the right changes.", "muted")));
-        };
-        preview.factsProperty().subscribe(refresh);
-        preview.problemProperty().subscribe(refresh);
-        refresh.run();
-        getChildren().addAll(Ui.row(title, Ui.rigid(state), Ui.growing(bar)), body);
-        getStyleClass().add("log-facts");
+        model.loading().subscribe(loading -> follower.start());
     }
 
-    private void show(LogFacts facts) {
-        volume.show((pen, box) -> drawVolume(pen, box, facts.volume()));
-        FlowPane figures = new FlowPane(
-                figure(facts.requests(), "requests"),
-                figure(facts.clients(), facts.key().isEmpty() ? "clients" : "clients, by " + facts.key()),
-                figure(facts.skipped(), "skipped"));
-        body.getChildren()
-                .add(Ui.card(
-                        Ui.styled(figures, "log-figures"),
-                        volume,
-                        Ui.paragraph(
-                                Ui.sentence(facts.range().text())
-                                        + (facts.endTimes()
-                                                ? ". Each request starts at its logged end less its duration."
-                                                : ""),
-                                "muted")));
-        facts.notes().forEach(note -> body.getChildren().add(Ui.paragraph(Ui.sentence(note.text()), "note")));
-        HBox tops = Ui.styled(new HBox(), "log-tops");
-        for (Table table : facts.tables().subList(0, 2)) {
+    private void show(LogFactsViewModel model) {
+        LogFacts facts = model.facts();
+        requests.setText(Numbers.grouped(facts.requests()));
+        clients.setText(Numbers.grouped(facts.clients()));
+        skipped.setText(Numbers.grouped(facts.skipped()));
+        clientsFigure.getChildren().setAll(clients, Ui.label(model.clientsCaption(), "muted"));
+        range.setText(Ui.sentence(model.range().text()));
+        volume.show((pen, box) -> drawVolume(pen, box, model.barHeights()));
+        notes.getChildren()
+                .setAll(facts.notes().stream()
+                        .map(note -> Ui.paragraph(Message.verbatim(Ui.sentence(note.text())), "note"))
+                        .toList());
+        Ui.reveal(notes, !facts.notes().isEmpty());
+        tops.getChildren().clear();
+        for (Table table : model.tables()) {
             Region grid = (Region) Grids.grid(table);
             grid.setPrefWidth(1);
-
             tops.getChildren().add(Ui.growing(grid));
         }
-        body.getChildren().add(Ui.card(tops));
     }
 
-    private static Node figure(long count, String noun) {
-        return new VBox(Ui.label(Numbers.grouped(count), "big-figure"), Ui.label(noun, "muted"));
-    }
-
-    private static void drawVolume(Pen pen, Box box, List<Integer> slices) {
-        double most = Collections.max(slices);
-        double width = box.width() / slices.size();
-        for (int i = 0; i < slices.size(); i++) {
-            double height = slices.get(i) == 0 ? 0 : Math.max(1, (box.height() - 1) * slices.get(i) / most);
+    private static void drawVolume(Pen pen, Box box, double[] heights) {
+        double width = box.width() / heights.length;
+        for (int i = 0; i < heights.length; i++) {
+            double height = heights[i] == 0 ? 0 : Math.max(1, (box.height() - 1) * heights[i]);
             pen.fill(
                     new Box(box.x() + i * width, box.bottom() - 1 - height, Math.max(1, width - 1), height),
                     pen.palette().offered());
         }
-        pen.line(
-                box.x(),
-                box.bottom() - 0.5,
-                box.right(),
-                box.bottom() - 0.5,
-                pen.palette().border(),
-                1);
+        double baseline = box.bottom() - 0.5;
+        pen.line(box.x(), baseline, box.right(), baseline, pen.palette().border(), 1);
     }
 }

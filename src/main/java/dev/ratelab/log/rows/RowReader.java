@@ -159,7 +159,7 @@ public final class RowReader {
         int cost = cost();
         int row = nonRequests.rowFor(store.size(), timeNanos, durationNanos);
         if (row < store.size()) {
-            store.replace(row, timeNanos, callers.callerId(), operations.operationId(status));
+            store.set(row, timeNanos, callers.callerId(), operations.operationId(status));
         } else {
             store.add(timeNanos, callers.callerId(), operations.operationId(status), cost);
         }

@@ -72,9 +72,7 @@ public final class RowStore {
     private final Column<int[]> costsAboveOne = new Column<>(int[]::new);
     private final Column<long[]> durations = new Column<>(long[]::new);
     private final List<RowRange> wholeSecondFiles = new ArrayList<>();
-    private long[] timeBlock = {};
-    private int[] callerBlock = {};
-    private int[] operationBlock = {};
+
     private int size;
     private int fileStart;
     private boolean fileHasWholeSeconds = true;
@@ -91,8 +89,8 @@ public final class RowStore {
         fileHasWholeSeconds = true;
     }
 
-    /** Overwrites a row that turned out not to be a request. */
-    void replace(int row, long timeNanos, int caller, int operation) {
+    /** Overwrites a row's time, caller and operation. */
+    void set(int row, long timeNanos, int caller, int operation) {
         times.blockOf(row)[row % BLOCK_ROWS] = timeNanos;
         callerColumn.blockOf(row)[row % BLOCK_ROWS] = caller;
         operationColumn.blockOf(row)[row % BLOCK_ROWS] = operation;
@@ -102,17 +100,9 @@ public final class RowStore {
         if (size == InputLimits.LOGGED_REQUESTS) {
             throw InputException.of("log.files.tooManyRequests", InputLimits.LOGGED_REQUESTS);
         }
-        int at = size % BLOCK_ROWS;
-        if (at == 0) {
-            timeBlock = times.blockOf(size);
-            callerBlock = callerColumn.blockOf(size);
-            operationBlock = operationColumn.blockOf(size);
-        }
-        timeBlock[at] = timeNanos;
-        callerBlock[at] = caller;
-        operationBlock[at] = operation;
+        set(size, timeNanos, caller, operation);
         if (cost != 1) {
-            costsAboveOne.blockOf(size)[at] = cost - 1;
+            costsAboveOne.blockOf(size)[size % BLOCK_ROWS] = cost - 1;
         }
         fileHasWholeSeconds = fileHasWholeSeconds && timeNanos % Durations.SECOND == 0;
         size++;

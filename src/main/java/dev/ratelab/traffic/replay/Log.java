@@ -127,11 +127,6 @@ public record Log(
         return rows.durationNanos() != null;
     }
 
-    /** Whether each request arrives at its row's own time. */
-    public boolean asLogged() {
-        return wholeSeconds != LogOptions.WholeSeconds.AT_ONCE && scale == 1;
-    }
-
     /** When the request with this place in the replay arrives. */
     public long timeNanos(int index) {
         long nanos = unscaledNanos(index);

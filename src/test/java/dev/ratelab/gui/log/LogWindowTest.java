@@ -2,6 +2,7 @@ package dev.ratelab.gui.log;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ratelab.gui.ViewTab;
 import dev.ratelab.testing.Desk;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,7 +35,7 @@ class LogWindowTest {
     }
 
     private void type(String field, String text) {
-        TextField control = desk.find(".log-" + field + " .text-field", TextField.class);
+        TextField control = desk.find("#log-option-" + field + " .text-field", TextField.class);
         desk.act(() -> {
             control.setText(text);
             control.fireEvent(new KeyEvent(KeyEvent.KEY_PRESSED, "", "", KeyCode.ENTER, false, false, false, false));
@@ -52,21 +53,21 @@ class LogWindowTest {
         Path older = Files.writeString(
                 folder.resolve("access.log.1"), "offset_ms,client,path\n0,probe,/health\n" + "9000,ann\n".repeat(12));
         desk.act(() -> desk.main.files().open(List.of(newer, older)));
-        assertThat(label(".log-preview .card-title")).isEqualTo("access.log and 1 more file");
-        assertThat(label(".log-figures .big-figure")).isEqualTo("25");
+        assertThat(label("#log-title")).isEqualTo("access.log and 1 more file");
+        assertThat(label("#log-requests")).isEqualTo("25");
 
         type("paths", "health");
-        press("Replay");
-        assertThat(label(".log-paths .field-problem")).contains("begin it with /");
+        press("#log-replay");
+        assertThat(label("#log-option-paths .field-problem")).contains("begin it with /");
         assertThat(desk.scenario().name()).isEqualTo("Boundary burst");
         type("paths", "!/health");
-        assertThat(label(".log-figures .big-figure")).isEqualTo("24");
-        press("Replay");
+        assertThat(label("#log-requests")).isEqualTo("24");
+        press("#log-replay");
         desk.rest(0);
         assertThat(desk.lanes().get(0).summary().allowed()).isEqualTo(20);
 
-        desk.act(() -> desk.session.viewProperty().set("Compare"));
-        assertThat(desk.texts(".diff"))
+        desk.show(ViewTab.COMPARE);
+        assertThat(desk.texts("#diff"))
                 .contains(
                         "Newly refused: 10 requests (41.7%) of 1 client.",
                         "Newly admitted: none.", "10 requests of ann");

@@ -7,15 +7,19 @@ import dev.ratelab.gui.Prefs;
 import dev.ratelab.gui.Prompts;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Worker;
-import dev.ratelab.log.LogFacts;
+import dev.ratelab.log.Logs;
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.Progress;
 import dev.ratelab.scenario.Presets;
 import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.LogStyle;
+import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
+import dev.ratelab.traffic.pattern.TrafficPattern;
 import dev.ratelab.traffic.replay.LogOptions;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -23,7 +27,7 @@ import java.util.Queue;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class LogPreviewTest {
+class LogPreviewViewModelTest {
     private static final Path LOG = Path.of("src/test/resources/logs/awkward-combined.log");
 
     /** Work waits here until a test lets it run. */
@@ -35,8 +39,8 @@ class LogPreviewTest {
                             Prompts.class.getClassLoader(), new Class<?>[] {Prompts.class}, (proxy, method, args) -> {
                                 throw new AssertionError("the user was asked: " + method.getName());
                             }));
-    private final LogPreview preview =
-            new LogPreview(session, session.worker("Reading"), Source.ofLog(LOG), LogActions::replace);
+    private final LogPreviewViewModel preview =
+            new LogPreviewViewModel(session, session.worker(Message.NONE), Source.ofLog(LOG), LogActions::replace);
 
     private void settle() {
         while (!waiting.isEmpty()) {
@@ -48,18 +52,18 @@ class LogPreviewTest {
     void theOptionsAndTheAttackGoIntoTheScenarioAsOneEdit() {
         Scenario before = session.document().scenario();
         settle();
-        assertThat(preview.factsProperty().get()).map(LogFacts::requests).contains(6);
+        assertThat(preview.facts().getValue().requests()).isEqualTo(6);
         preview.set(LogOptions.STATUSES, "2xx");
-        preview.attacksProperty().set(true);
-        preview.setAttack("rate", "7/s");
+        preview.addsAttack().set(true);
+        preview.set(TrafficPattern.RATE, "7/s");
         preview.accept();
-        assertThat(preview.finishedProperty().get())
+        assertThat(preview.finished().getValue())
                 .as("the filter is still being applied")
                 .isFalse();
         settle();
 
         Scenario scenario = session.document().scenario();
-        assertThat(preview.finishedProperty().get()).isTrue();
+        assertThat(preview.finished().getValue()).isTrue();
         assertThat(scenario.name()).isEqualTo("awkward-combined.log");
         assertThat(ScenarioFile.write(scenario))
                 .contains("\"2xx\"", "\"rate\": \"7/s\"", "\"abusive\": true")
@@ -70,8 +74,8 @@ class LogPreviewTest {
                         .results()
                         .lanes()
                         .get(0)
-                        .groups()
-                        .get("legitimate")
+                        .fatesByGroup()
+                        .get(Message.of("analysis.summary.legitimate"))
                         .requests())
                 .isEqualTo(4);
         session.document().undo();
@@ -83,8 +87,8 @@ class LogPreviewTest {
         preview.set(LogOptions.KEY, "remote_adr");
         preview.accept();
         settle();
-        assertThat(preview.problemProperty().get().orElseThrow()).hasMessageContaining("Did you mean \"remote_addr\"");
-        assertThatThrownBy(() -> preview.setAttack("clients", "0")).isInstanceOf(InputException.class);
+        assertThat(preview.problem().getValue()).hasMessageContaining("Did you mean \"remote_addr\"");
+        assertThatThrownBy(() -> preview.set(Source.CLIENTS, "0")).isInstanceOf(InputException.class);
         preview.set(LogOptions.KEY, "");
         preview.accept();
         preview.cancel();
@@ -95,10 +99,42 @@ class LogPreviewTest {
     @Test
     void aLogInAJsonFileIsNotTakenForAScenario(@TempDir Path folder) throws IOException {
         for (LogStyle style : List.of(LogStyle.K6_JSON, LogStyle.CADDY, LogStyle.HAR)) {
-            assertThat(ScenarioFile.looksLikeOne(style.write(folder.resolve("a.json"), LogStyle.hits(1, 3, 3, 3))))
+            assertThat(ScenarioFile.looksLikeOne(style.write(folder.resolve("a.json"), LogStyle.requests(1, 3, 3, 3))))
                     .isFalse();
         }
         assertThat(ScenarioFile.looksLikeOne(Path.of("presets/access-log.json")))
                 .isTrue();
+    }
+
+    @Test
+    void optionsAppearWhenTheyMatter() {
+        assertThat(preview.state().getValue().english()).isEqualTo("Reading…");
+        assertThat(preview.showsProgress()).isTrue();
+        settle();
+        assertThat(preview.state().getValue().english()).isEqualTo("Apache or nginx access log");
+        assertThat(preview.showsProgress()).isFalse();
+        assertThat(preview.keyIsForwarded().getValue()).isFalse();
+        assertThat(preview.showsReadingOptions().get()).isFalse();
+
+        preview.set(LogOptions.KEY, "forwarded");
+        assertThat(preview.keyIsForwarded().getValue()).isTrue();
+
+        preview.set(LogOptions.COLUMNS, "time=absent");
+        settle();
+        assertThat(preview.facts().getValue()).isNull();
+        assertThat(preview.showsReadingOptions().get()).isTrue();
+    }
+
+    @Test
+    void theFactsHaveABarForEachSecond(@TempDir Path folder) throws IOException {
+        Path log = Files.writeString(
+                folder.resolve("log.csv"),
+                "time,client\n" + "2026-03-01 10:00:00,a\n".repeat(4) + "2026-03-01 10:00:02,b\n");
+        LogFactsViewModel facts =
+                new LogFactsViewModel(new Logs().inspect(Source.ofLog(log), Progress.NONE, share -> {}));
+        assertThat(facts.barHeights()).containsExactly(1, 0, 0.25);
+        assertThat(facts.clientsCaption().english()).isEqualTo("clients, by client");
+        assertThat(facts.range().english()).startsWith("2026-03-01 10:00:00 to 10:00:02 UTC");
+        assertThat(facts.tables().get(0).rows()).containsExactly(List.of("a", "4", "80%"), List.of("b", "1", "20%"));
     }
 }

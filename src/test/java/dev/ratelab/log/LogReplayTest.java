@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What happens between a log's rows and the traffic: spreading, filters, scale, notes and remembering. */
-class ReplayTest {
+class LogReplayTest {
     @TempDir
     Path folder;
 
@@ -131,7 +131,8 @@ class ReplayTest {
 
     @Test
     void loadingReportsProgressAndCanBeCancelled() throws IOException {
-        Source source = Source.ofLog(LogStyle.COMBINED.write(folder.resolve("log"), LogStyle.hits(1, 20_000, 9, 9)));
+        Source source =
+                Source.ofLog(LogStyle.COMBINED.write(folder.resolve("log"), LogStyle.requests(1, 20_000, 9, 9)));
         Logs logs = new Logs();
         Log.Reader cancelling = logs.with(requests -> {
             if (requests > 0) {

@@ -16,8 +16,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Logs long enough to be cut in many chunks at once. */
-class ChunksTest {
+/** Logs long enough to be split in many batches, on several threads. */
+class LongLogsTest {
     private static final int LINES = 40_000;
 
     @TempDir

@@ -1,0 +1,32 @@
+package dev.ratelab.gui.log;
+
+import dev.ratelab.log.LogFacts;
+import dev.ratelab.log.LogTables;
+import dev.ratelab.report.Table;
+import dev.ratelab.text.Message;
+import java.util.Collections;
+import java.util.List;
+
+/** A log's facts as the preview presents them. */
+record LogFactsViewModel(LogFacts facts) {
+    Message clientsCaption() {
+        return facts.key().isEmpty()
+                ? Message.of("gui.log.preview.clients")
+                : Message.of("gui.log.preview.clientsByKey", facts.key());
+    }
+
+    Message range() {
+        return facts.endTimes() ? Message.of("gui.log.preview.rangeOfEnds", facts.range()) : facts.range();
+    }
+
+    /** The requests in each slice of time, as a share of the busiest slice. */
+    double[] barHeights() {
+        double most = Collections.max(facts.volume());
+        return facts.volume().stream().mapToDouble(requests -> requests / most).toArray();
+    }
+
+    /** The top clients and the top paths. */
+    List<Table> tables() {
+        return LogTables.of(facts).subList(0, 2);
+    }
+}

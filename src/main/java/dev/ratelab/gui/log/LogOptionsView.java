@@ -1,0 +1,54 @@
+package dev.ratelab.gui.log;
+
+import dev.ratelab.gui.Ui;
+import dev.ratelab.log.LogFacts;
+import java.util.List;
+import javafx.fxml.FXML;
+import javafx.scene.control.Button;
+import javafx.scene.control.CheckBox;
+import javafx.scene.layout.VBox;
+
+/** The preview's form: who a client is, which requests are kept, and how the log is read. */
+final class LogOptionsView extends VBox {
+    private final List<OptionRow> rows;
+
+    @FXML
+    private OptionRow trustedProxies;
+
+    @FXML
+    private OptionRow wholeSeconds;
+
+    @FXML
+    private CheckBox addAttack;
+
+    @FXML
+    private VBox attackFields;
+
+    @FXML
+    private Button unfold;
+
+    @FXML
+    private VBox readingFields;
+
+    LogOptionsView(LogPreviewViewModel model) {
+        Ui.loadInto(this);
+        rows = lookupAll(".log-option").stream().map(OptionRow.class::cast).toList();
+        rows.forEach(row -> row.connect(model));
+        Ui.showWhile(trustedProxies, model.keyIsForwarded());
+        Ui.showWhile(wholeSeconds, model.facts().map(LogFacts::wholeSeconds).orElse(false));
+        addAttack.selectedProperty().bindBidirectional(model.addsAttack());
+        Ui.showWhile(attackFields, model.addsAttack());
+        Ui.showWhile(readingFields, model.showsReadingOptions());
+        Ui.showWhile(unfold, model.showsReadingOptions().not());
+        unfold.setOnAction(event -> model.showsReadingOptions().set(true));
+    }
+
+    /** Applies every field that is shown, and returns whether all of them are valid. */
+    boolean commit() {
+        boolean valid = true;
+        for (OptionRow row : rows) {
+            valid &= !row.getParent().isVisible() || row.commit();
+        }
+        return valid;
+    }
+}

@@ -1,0 +1,201 @@
+package dev.ratelab.gui.log;
+
+import dev.ratelab.gui.Session;
+import dev.ratelab.gui.Worker;
+import dev.ratelab.log.LogFacts;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Settings;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
+import dev.ratelab.traffic.Attack;
+import dev.ratelab.traffic.Source;
+import dev.ratelab.traffic.pattern.TrafficPattern;
+import dev.ratelab.traffic.replay.LogKey;
+import dev.ratelab.traffic.replay.LogOptions;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+import javafx.beans.binding.Bindings;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.value.ObservableValue;
+import org.jspecify.annotations.Nullable;
+
+/** A log that is about to be replayed: its options, and what it holds when it is read with them. */
+final class LogPreviewViewModel {
+    private static final int PROGRESS_STEPS = 1000;
+    private static final List<Param<?>> ATTACK_FIELDS =
+            List.of(TrafficPattern.RATE, Source.CLIENTS, Source.FROM, Source.UNTIL, Source.ENDPOINTS);
+
+    private final Session session;
+    private final Worker worker;
+    private final BiFunction<Scenario, Source, Scenario> placeLog;
+    private final ObjectProperty<Source> log;
+    private final ObjectProperty<@Nullable LogFacts> facts = new SimpleObjectProperty<>();
+    private final ObjectProperty<@Nullable InputException> problem = new SimpleObjectProperty<>();
+    private final BooleanProperty loading = new SimpleBooleanProperty();
+    private final BooleanProperty finished = new SimpleBooleanProperty();
+    private final BooleanProperty addsAttack = new SimpleBooleanProperty();
+    private final BooleanProperty showsReadingOptions = new SimpleBooleanProperty();
+    private final Map<String, String> attack = new LinkedHashMap<>(Map.of("rate", "50/s"));
+    private boolean acceptsWhenLoaded;
+    private volatile double shareRead;
+
+    /** The function puts the log in a scenario, once the user accepts it. */
+    LogPreviewViewModel(
+            Session session, Worker worker, Source source, BiFunction<Scenario, Source, Scenario> placeLog) {
+        this.session = session;
+        this.worker = worker;
+        this.placeLog = placeLog;
+        log = new SimpleObjectProperty<>(source);
+        showsReadingOptions.set(LogOptions.READING.stream()
+                .filter(option -> !option.equals(LogOptions.KEY) && !option.equals(LogOptions.TRUSTED_PROXIES))
+                .anyMatch(source.settings()::has));
+        log.subscribe(this::load);
+    }
+
+    /** The option of the log, or the field of the attack, that has this name. */
+    static Param<?> param(String name) {
+        return Stream.concat(LogOptions.ALL.stream(), ATTACK_FIELDS.stream())
+                .filter(param -> param.name().equals(name))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private void load(Source source) {
+        shareRead = 0;
+        loading.set(true);
+        worker.submit(
+                PROGRESS_STEPS,
+                progress -> session.lab().logs().inspect(source, requests -> progress.advanced(0), share -> {
+                    progress.advanced((long) (PROGRESS_STEPS * share) - (long) (PROGRESS_STEPS * shareRead));
+                    shareRead = share;
+                }),
+                found -> loaded(source, found, null),
+                failure -> loaded(source, null, failure));
+    }
+
+    private void loaded(Source source, @Nullable LogFacts found, @Nullable InputException failure) {
+        if (source.equals(log.get())) {
+            facts.set(found);
+            problem.set(failure);
+            showsReadingOptions.set(showsReadingOptions.get() || failure != null);
+            loading.set(false);
+            if (acceptsWhenLoaded) {
+                accept();
+            }
+        }
+    }
+
+    Message title() {
+        List<String> files = log.get().logs();
+        String first = Source.fileName(files.get(0));
+        return files.size() == 1
+                ? Message.verbatim(first)
+                : Message.of("gui.log.preview.manyFiles", first, files.size() - 1);
+    }
+
+    /** The log's format, once it is known. */
+    ObservableValue<Message> state() {
+        return Bindings.createObjectBinding(
+                () -> facts.get() != null
+                        ? facts.get().formatTitle()
+                        : problem.get() != null ? Message.NONE : Message.of("gui.log.preview.reading"),
+                facts,
+                problem);
+    }
+
+    /** Null until the log has been read, and while it cannot be. */
+    ObservableValue<@Nullable LogFacts> facts() {
+        return facts;
+    }
+
+    /** Null unless the log cannot be read. */
+    ObservableValue<@Nullable InputException> problem() {
+        return problem;
+    }
+
+    ObservableValue<Boolean> loading() {
+        return loading;
+    }
+
+    /** From 0 to 1. */
+    double shareRead() {
+        return shareRead;
+    }
+
+    /** A new filter reads no bytes and is quick, so it shows no progress. */
+    boolean showsProgress() {
+        return loading.get() && (shareRead > 0 || (facts.get() == null && problem.get() == null));
+    }
+
+    ObservableValue<Boolean> keyIsForwarded() {
+        return log.map(source -> LogKey.of(source.settings()).kind() == LogKey.Kind.FORWARDED);
+    }
+
+    /** Most logs need none of the options for reading. They stay folded until one is set or the log cannot be read. */
+    BooleanProperty showsReadingOptions() {
+        return showsReadingOptions;
+    }
+
+    BooleanProperty addsAttack() {
+        return addsAttack;
+    }
+
+    /** Becomes true when the log is in the scenario. */
+    ObservableValue<Boolean> finished() {
+        return finished;
+    }
+
+    String text(Param<?> param) {
+        return ATTACK_FIELDS.contains(param)
+                ? attack.getOrDefault(param.name(), "")
+                : log.get().settings().text(param);
+    }
+
+    /** Sets an option of the log or a field of the attack. Throws if the text is not a valid value. */
+    void set(Param<?> param, String text) {
+        if (ATTACK_FIELDS.contains(param)) {
+            Map<String, String> changed = new LinkedHashMap<>(attack);
+            changed.put(param.name(), text);
+            Attack.of(changed);
+            attack.put(param.name(), text);
+            return;
+        }
+        Settings changed = log.get().settings().withText(param, text);
+        if (param.usualText().equals(Optional.of(changed.text(param)))) {
+            changed = changed.without(param);
+        }
+        if (!changed.equals(log.get().settings())) {
+            log.set(new Source(changed));
+        }
+    }
+
+    /** Puts the log in the scenario, as soon as it is known to be readable with the current options. */
+    void accept() {
+        acceptsWhenLoaded = loading.get();
+        if (!loading.get() && facts.get() != null) {
+            finished.set(session.attempt(() -> session.document().restart(this::withLog)));
+        }
+    }
+
+    private Scenario withLog(Scenario scenario) {
+        Scenario placed = placeLog.apply(scenario, log.get());
+        return addsAttack.get()
+                ? LogActions.withSources(
+                        placed, sources -> sources.add(Attack.of(attack).settings()))
+                : placed;
+    }
+
+    void cancel() {
+        acceptsWhenLoaded = false;
+        worker.stop();
+        loading.set(false);
+    }
+}
