@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -71,11 +72,9 @@ final class ServeCommand implements Runnable {
             Message usual = param.usualText()
                     .map(text -> Message.of("cli.serve.optionDefault", text))
                     .orElse(Message.NONE);
-            command.addOption(CommandLine.Model.OptionSpec.builder("--" + param.name())
-                    .type(
-                            param.equals(ServeOptions.TRUST_PROXY)
-                                    ? List.class
-                                    : param.kind() instanceof Kind.Flag ? boolean.class : String.class)
+            Class<?> type = param.kind() instanceof Kind.Flag ? boolean.class : String.class;
+            command.addOption(OptionSpec.builder("--" + param.name())
+                    .type(param.equals(ServeOptions.TRUST_PROXY) ? List.class : type)
                     .paramLabel(LABELS.getOrDefault(param, "N"))
                     .description(Message.sentences(List.of(param.help(), usual)).text())
                     .build());
@@ -84,7 +83,7 @@ final class ServeCommand implements Runnable {
 
     @Override
     public void run() {
-        ServeOptions options = options();
+        ServeOptions options = ServeOptions.parse(this::textOf, "--");
         Scenario scenario = ScenarioInput.read(file);
         Set<Service.Extra> extras = EnumSet.noneOf(Service.Extra.class);
         if (shadows) {
@@ -111,25 +110,20 @@ final class ServeCommand implements Runnable {
         }
     }
 
-    private ServeOptions options() {
-        ServeOptions options = ServeOptions.USUAL;
-        for (Param<?> param : ServeOptions.ALL) {
-            CommandLine.Model.OptionSpec option = spec.findOption(param.name());
-            if (Boolean.TRUE.equals(option.getValue())) {
-                options = options.with(param, "true");
-            } else if (!option.originalStringValues().isEmpty()) {
-                String text = String.join(",", option.originalStringValues());
-                if (text.isBlank()) {
-                    throw InputException.of("cli.serve.needsValue").at(option.longestName());
-                }
-                ServeOptions before = options;
-                options = InputException.within(option.longestName(), () -> before.with(param, text));
-                if (param.name().startsWith("redis-") && !options.settings().has(ServeOptions.REDIS)) {
-                    throw InputException.of("cli.serve.needsRedis").at(option.longestName());
-                }
-            }
+    private String textOf(Param<?> param) {
+        OptionSpec option = spec.findOption(param.name());
+        if (param.kind() instanceof Kind.Flag) {
+            return Boolean.TRUE.equals(option.getValue()) ? "true" : "";
         }
-        return options;
+        String text = String.join(",", option.originalStringValues());
+        if (!option.originalStringValues().isEmpty() && text.isBlank()) {
+            throw InputException.of("cli.serve.needsValue");
+        } else if (!text.isEmpty()
+                && param.name().startsWith("redis-")
+                && textOf(ServeOptions.REDIS).isEmpty()) {
+            throw InputException.of("cli.serve.needsRedis");
+        }
+        return text;
     }
 
     private void watchUntilStopped(Service service, Interruption interruption) {

@@ -12,7 +12,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
@@ -52,6 +51,7 @@ final class RedisConnection implements AutoCloseable {
 
     private final RedisAddress address;
     private final int timeoutMillis;
+    private final Thread thread = new Thread(this::run, "ratelab-redis");
     private final BlockingQueue<ScriptCall> calls = new LinkedBlockingQueue<>();
     private final Queue<TimedEdit> edits = new ConcurrentLinkedQueue<>();
 
@@ -59,7 +59,7 @@ final class RedisConnection implements AutoCloseable {
     private @Nullable RedisEdit sweeping;
 
     private String sweepCursor = RedisEdit.SWEEP_START;
-    private final Thread thread = new Thread(this::run, "ratelab-redis");
+
     private @Nullable Connection connection;
     private volatile @Nullable Message trouble;
 
@@ -225,14 +225,10 @@ final class RedisConnection implements AutoCloseable {
             return Message.of("serve.redis.noSuchHost", uri);
         }
         String cause = Words.printable(String.valueOf(root.getMessage()));
-        if (root instanceof JedisDataException) {
-            Optional<String> password = address.password().filter(secret -> !secret.isEmpty());
-            return Message.of(
-                    "serve.redis.answered",
-                    uri,
-                    password.map(secret -> cause.replace(secret, "***")).orElse(cause));
-        }
-        return Message.of("serve.redis.unreachable", uri, cause);
+        String password = address.password().orElse("");
+        return root instanceof JedisDataException
+                ? Message.of("serve.redis.answered", uri, password.isEmpty() ? cause : cause.replace(password, "***"))
+                : Message.of("serve.redis.unreachable", uri, cause);
     }
 
     private static Throwable rootOf(Throwable failure) {

@@ -104,7 +104,7 @@ final class RequestHandler extends Handler.Abstract.NonBlocking {
     private final class Exchange implements Consumer<Answer> {
         private final Response response;
         private final Callback done;
-        private final Thread handling = Thread.currentThread();
+
         private boolean sent;
         private boolean isHeld;
 
@@ -134,16 +134,8 @@ final class RequestHandler extends Handler.Abstract.NonBlocking {
             }
         }
 
-        /** Until a request is held, nothing else can answer it, so its own thread needs no lock. */
-        private boolean claim() {
-            if (Thread.currentThread().equals(handling) && !isHeld) {
-                sent = true;
-                return true;
-            }
-            return claimHeld();
-        }
-
-        private synchronized boolean claimHeld() {
+        /** Whether this is the first attempt to answer. */
+        private synchronized boolean claim() {
             boolean first = !sent;
             sent = true;
             if (isHeld) {
@@ -157,20 +149,12 @@ final class RequestHandler extends Handler.Abstract.NonBlocking {
                 return;
             }
             if (answer instanceof Answer.Passed passed) {
-                send(
-                        HttpStatus.OK_200,
-                        passed.headers(),
-                        passed.delayNanos() == 0
-                                ? HttpServer.ALLOWED
-                                : "{\"outcome\":\"delayed\",\"delayMs\":" + Durations.millis(passed.delayNanos())
-                                        + "}\n");
+                send(HttpStatus.OK_200, passed.headers(), admittedBody(passed.delayNanos()));
             } else if (answer instanceof Answer.Refused refused) {
                 send(HttpStatus.TOO_MANY_REQUESTS_429, refused.headers(), rejectedBody(refused.waitNanos()));
             } else if (answer instanceof Answer.Undecided undecided) {
-                send(
-                        undecided.passes() ? HttpStatus.OK_200 : HttpStatus.SERVICE_UNAVAILABLE_503,
-                        List.of(),
-                        undecidedBody(undecided.reason()));
+                int status = undecided.passes() ? HttpStatus.OK_200 : HttpStatus.SERVICE_UNAVAILABLE_503;
+                send(status, List.of(), undecidedBody(undecided.reason()));
             }
         }
 
@@ -201,14 +185,17 @@ final class RequestHandler extends Handler.Abstract.NonBlocking {
         return encoded;
     }
 
+    private static String admittedBody(long delayNanos) {
+        return delayNanos == 0
+                ? HttpServer.ALLOWED
+                : "{\"outcome\":\"delayed\",\"delayMs\":" + Durations.millis(delayNanos) + "}\n";
+    }
+
     private String rejectedBody(long waitNanos) {
-        if (waitNanos == Durations.NEVER) {
-            return neverFitsStart + "}\n";
+        if (waitNanos == Durations.NEVER || waitNanos == Limiter.UNKNOWN) {
+            return (waitNanos == Durations.NEVER ? neverFitsStart : rejectedStart) + "}\n";
         }
-        return waitNanos == Limiter.UNKNOWN
-                ? rejectedStart + "}\n"
-                : rejectedStart + ",\"retryAfterMs\":" + ExactMath.mulDivUp(waitNanos, 1, Durations.MILLISECOND)
-                        + "}\n";
+        return rejectedStart + ",\"retryAfterMs\":" + ExactMath.mulDivUp(waitNanos, 1, Durations.MILLISECOND) + "}\n";
     }
 
     private String undecidedBody(Message reason) {

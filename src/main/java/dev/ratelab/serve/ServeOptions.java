@@ -15,6 +15,7 @@ import dev.ratelab.policy.Policy;
 import dev.ratelab.redis.RedisScript;
 import dev.ratelab.text.Message;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /** How a server is set up. The command's options and the window's form both follow from these. */
@@ -65,6 +66,16 @@ public record ServeOptions(Settings settings) {
     private static Address host(String text) {
         return Address.parse(text.strip().equalsIgnoreCase("localhost") ? "127.0.0.1" : text)
                 .orElseThrow(() -> InputException.of("serve.server.notAnAddress", Words.quote(text)));
+    }
+
+    /** Reads each option from its text, which is blank for the default. An error names the option after the prefix. */
+    public static ServeOptions parse(Function<Param<?>, String> texts, String prefix) {
+        ServeOptions options = USUAL;
+        for (Param<?> option : ALL) {
+            ServeOptions before = options;
+            options = InputException.within(prefix + option.name(), () -> before.with(option, texts.apply(option)));
+        }
+        return options;
     }
 
     /** These options with one set from what was typed. */

@@ -2,6 +2,7 @@ package dev.ratelab.serve;
 
 import dev.ratelab.model.Address;
 import dev.ratelab.model.AddressRange;
+import dev.ratelab.model.HeaderName;
 import dev.ratelab.model.InputException;
 import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
@@ -16,7 +17,6 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 
 /** A running server. The command line and the window both start, change and stop it through here. */
 public final class Service implements AutoCloseable {
@@ -91,11 +91,10 @@ public final class Service implements AutoCloseable {
     }
 
     private List<Policy> lanes(Scenario scenario, Policy serving) {
-        return Stream.concat(
-                        Stream.of(serving),
-                        scenario.policies().stream()
-                                .filter(other -> shadowed && !other.name().equals(serving.name())))
-                .toList();
+        List<Policy> lanes = new ArrayList<>(shadowed ? scenario.policies() : List.of());
+        lanes.removeIf(other -> other.name().equals(serving.name()));
+        lanes.add(0, serving);
+        return lanes;
     }
 
     public String url() {
@@ -104,12 +103,9 @@ public final class Service implements AutoCloseable {
 
     /** A command that sends this server a request, with a key if it reads one. */
     public String curlCommand() {
+        Optional<HeaderName> key = Identify.atTestServer(policy).clientHeader();
         return "curl -i "
-                + Identify.atTestServer(policy)
-                        .clientHeader()
-                        .map(header -> "-H '" + header.name() + ": alice' ")
-                        .orElse("")
-                + url();
+                + key.map(header -> "-H '" + header.name() + ": alice' ").orElse("") + url();
     }
 
     /** Serves this policy from the next request on. Throws, and changes nothing, if Redis cannot share it. */
@@ -142,10 +138,7 @@ public final class Service implements AutoCloseable {
     public List<Message> notes() {
         List<Message> notes = new ArrayList<>(limit.storageNotes());
         if (policy.settings().has(Policy.CLUSTER)) {
-            notes.add(
-                    shared()
-                            ? Message.of("serve.server.clusterIsReal")
-                            : Message.of("serve.server.clusterIsSimulated"));
+            notes.add(Message.of(shared() ? "serve.server.clusterIsReal" : "serve.server.clusterIsSimulated"));
         }
         Address host = options.settings().get(ServeOptions.HOST);
         if (!AddressRange.parse("127.0.0.0/8").contains(host) && !host.equals(new Address(0, 1))) {
@@ -166,7 +159,7 @@ public final class Service implements AutoCloseable {
             limit.close();
             journal.stop();
             timer.shutdownNow();
-            // Not interrupted, because that would close the log's channel.
+            // An interrupt would close the log's file, so this thread is left to finish.
             watcher.shutdown();
         }
     }

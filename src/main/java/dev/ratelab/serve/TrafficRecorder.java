@@ -1,5 +1,9 @@
 package dev.ratelab.serve;
 
+import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import de.siegmar.fastcsv.writer.CsvWriter;
 import dev.ratelab.io.Csv;
 import dev.ratelab.io.Disk;
@@ -12,14 +16,12 @@ import dev.ratelab.text.Message;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.io.Writer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.channels.WritableByteChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.time.Instant;
 import java.util.Optional;
 
@@ -33,7 +35,7 @@ final class TrafficRecorder implements AutoCloseable {
     private static final Path FOLDER = Path.of(System.getProperty("java.io.tmpdir"));
 
     private final FileChannel spool;
-    private final Writer text;
+
     private final CsvWriter csv;
     private final String durationMillis;
     private long rows;
@@ -43,16 +45,12 @@ final class TrafficRecorder implements AutoCloseable {
     TrafficRecorder(ServeOptions options) {
         try {
             spool = FileChannel.open(
-                    Files.createTempFile(FOLDER, "ratelab-live", ".csv"),
-                    StandardOpenOption.READ,
-                    StandardOpenOption.WRITE,
-                    StandardOpenOption.DELETE_ON_CLOSE);
+                    Files.createTempFile(FOLDER, "ratelab-live", ".csv"), READ, WRITE, DELETE_ON_CLOSE);
         } catch (IOException e) {
             throw InputException.of("serve.server.logCannotStart", Disk.cause(e))
                     .at(FOLDER.toString());
         }
-        text = new BufferedWriter(Channels.newWriter(spool, StandardCharsets.UTF_8), 1 << 16);
-        csv = Csv.writer(text);
+        csv = Csv.writer(new BufferedWriter(Channels.newWriter(spool, StandardCharsets.UTF_8), 1 << 16));
         durationMillis = Durations.millis(options.workNanos());
         csv.writeRecord("time", "client", "ip", "method", "path", "tier", "cost", "duration_ms");
     }

@@ -80,7 +80,6 @@ final class WallClockDriver implements Limit {
 
     @Override
     public void decide(LiveRequest request, Consumer<Answer> reply) {
-
         Answer answer;
         synchronized (journal) {
             long nowNanos = journal.arrivalNanos();

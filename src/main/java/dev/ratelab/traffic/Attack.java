@@ -11,6 +11,7 @@ import dev.ratelab.text.Message;
 import dev.ratelab.traffic.pattern.TrafficPattern;
 import dev.ratelab.traffic.pattern.TrafficPatterns;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -34,9 +35,10 @@ public final class Attack {
     public static Source of(Map<String, String> fields) {
         TrafficPattern type = Declared.find(TrafficPatterns.ALL, fields.getOrDefault(TYPE, "poisson"));
         Map<String, Param<?>> known = new LinkedHashMap<>();
-        Stream.concat(Stream.of(Source.NAME, Source.ABUSIVE), Source.PATTERN_ONLY.stream())
+        Stream.of(List.of(Source.NAME, Source.ABUSIVE), Source.PATTERN_ONLY, type.params())
+                .flatMap(List::stream)
                 .forEach(field -> known.put(field.name(), (Param<?>) field));
-        type.params().forEach(param -> known.put(param.name(), param));
+
         Settings source = Settings.NONE.with(Source.NAME, "Attack").with(Source.ABUSIVE, true);
         Settings pattern = Settings.NONE;
         for (Map.Entry<String, String> field : fields.entrySet()) {

@@ -162,7 +162,7 @@ public final class PatternEmitter extends Emitter {
 
     /** The source sends nothing from this time on. */
     public long untilNanos() {
-        return stages.stream().mapToLong(stage -> stage.sendsUntilNanos).max().orElseThrow();
+        return stages.stream().mapToLong(stage -> stage.sendsUntilNanos).reduce(0, Math::max);
     }
 
     public Draws draws() {
@@ -182,7 +182,7 @@ public final class PatternEmitter extends Emitter {
 
         /** How long a closed-loop user pauses after a reply at this time. */
         public long thinkNanos(long nowNanos) {
-            return usersIn(stageAt(nowNanos)).thinkNanos(times);
+            return usersIn(stageAt(nowNanos)).think().drawNanos(times);
         }
 
         /** Adds a request from the client whose turn it is, unless clients are skewed. */

@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** One source of traffic as a file describes it: a log, or a pattern and the clients who follow it. */
@@ -82,22 +83,18 @@ public record Source(Settings settings) {
     public static final List<Field<?>> LOG_ONLY = List.copyOf(LogOptions.ALL);
 
     public static final Part.Changes CHANGES = new Part.Changes(
-            Stream.concat(
-                            Stream.<Field<?>>of(PATTERN),
-                            Stream.concat(PATTERN_ONLY.stream(), Stream.of(ABUSIVE, RETRY, HIDDEN)))
-                    .toList(),
+            joined(List.of(List.of(PATTERN), PATTERN_ONLY, List.of(ABUSIVE, RETRY, HIDDEN))),
             Message.of("traffic.fields.sourceChangesHelp"));
 
     public static final Section SECTION = new Section(
             Message.of("traffic.fields.sourceTitle"),
-            Stream.<List<? extends Field<?>>>of(
-                            List.of(NAME, LOG, PATTERN),
-                            PATTERN_ONLY,
-                            LOG_ONLY,
-                            List.of(ABUSIVE, RETRY, HIDDEN, CHANGES))
-                    .<Field<?>>flatMap(List::stream)
-                    .toList(),
+            joined(List.of(
+                    List.of(NAME, LOG, PATTERN), PATTERN_ONLY, LOG_ONLY, List.of(ABUSIVE, RETRY, HIDDEN, CHANGES))),
             Source::check);
+
+    private static List<Field<?>> joined(List<List<Field<?>>> lists) {
+        return lists.stream().flatMap(List::stream).toList();
+    }
 
     public static Source of(TrafficPattern pattern, String name) {
         return new Source(Settings.NONE.with(NAME, name).with(PATTERN, Spec.starter(pattern)));
@@ -109,11 +106,10 @@ public record Source(Settings settings) {
 
     /** One log in several files, as rotation leaves it. */
     public static Source ofLogs(List<Path> files) {
+        Function<Path, Path> absolute =
+                file -> isFile(file.toString()) ? file.toAbsolutePath().normalize() : file;
         return new Source(Settings.NONE)
-                .withLogs(files.stream()
-                        .map(file ->
-                                (isFile(file.toString()) ? file.toAbsolutePath().normalize() : file).toString())
-                        .toList());
+                .withLogs(files.stream().map(absolute).map(Path::toString).toList());
     }
 
     /** Whether a log's name is a path. */
@@ -152,14 +148,10 @@ public record Source(Settings settings) {
         if (settings.has(LOG) == settings.has(PATTERN)) {
             throw InputException.of(settings.has(LOG) ? "traffic.source.patternAndLog" : "traffic.source.patternOrLog");
         }
-        for (Field<?> field : PATTERN_ONLY) {
-            if (settings.has(LOG) && settings.has(field)) {
-                throw InputException.of("traffic.source.patternOnly").at(field.name());
-            }
-        }
-        for (Field<?> field : LOG_ONLY) {
-            if (settings.has(PATTERN) && settings.has(field)) {
-                throw InputException.of("traffic.source.logOnly").at(field.name());
+        for (Field<?> field : settings.has(LOG) ? PATTERN_ONLY : LOG_ONLY) {
+            if (settings.has(field)) {
+                String key = settings.has(LOG) ? "traffic.source.patternOnly" : "traffic.source.logOnly";
+                throw InputException.of(key).at(field.name());
             }
         }
         if (settings.find(UNTIL).orElse(Durations.NEVER) <= settings.get(FROM)) {
@@ -168,22 +160,18 @@ public record Source(Settings settings) {
         InputException.within(COST.name(), () -> Weighted.shares(settings.get(COST)));
         InputException.within(ENDPOINTS.name(), () -> Weighted.shares(settings.get(ENDPOINTS)));
         if (settings.has(CHANGES)) {
-            checkChanges(new Source(settings));
+            List<Part.Stage> stages = new Source(settings).timeline();
+            stages.forEach(stage -> checkChange(stages.get(0).settings(), stage.settings()));
         }
     }
 
-    private static void checkChanges(Source source) {
-        List<Settings> stages =
-                source.timeline().stream().map(Part.Stage::settings).toList();
-        Settings start = stages.get(0);
-        for (Settings stage : stages) {
-            if (start.has(LOG) && !stage.get(ABUSIVE).equals(start.get(ABUSIVE))) {
-                throw InputException.of("traffic.source.logChanges").at(CHANGES.name());
-            } else if (start.has(LOG) && start.get(HIDDEN) && !stage.get(HIDDEN)) {
-                throw InputException.of("traffic.source.logShownLater").at(CHANGES.name());
-            } else if (stage.has(PATTERN) && closedLoop(stage) != closedLoop(start)) {
-                throw InputException.of("traffic.source.loopChanges").at(CHANGES.name());
-            }
+    private static void checkChange(Settings start, Settings later) {
+        if (start.has(LOG) && !later.get(ABUSIVE).equals(start.get(ABUSIVE))) {
+            throw InputException.of("traffic.source.logChanges").at(CHANGES.name());
+        } else if (start.has(LOG) && start.get(HIDDEN) && !later.get(HIDDEN)) {
+            throw InputException.of("traffic.source.logShownLater").at(CHANGES.name());
+        } else if (later.has(PATTERN) && closedLoop(later) != closedLoop(start)) {
+            throw InputException.of("traffic.source.loopChanges").at(CHANGES.name());
         }
     }
 

@@ -1,5 +1,7 @@
 package dev.ratelab.traffic;
 
+import static java.util.function.Predicate.not;
+
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
@@ -64,8 +66,12 @@ public final class Traffic extends TrafficDirectory {
      * instant, and let a new stream {@link RequestStream#copyFrom copy} it. It then gives what a whole run would.
      */
     public Traffic edited(List<Source> sources) {
+        return withSources(sources, source -> logOf(recipe.sources().get(sources.indexOf(source))));
+    }
+
+    private Traffic withSources(List<Source> sources, Log.Reader reader) {
         Recipe next = new Recipe(sources, recipe.seed(), recipe.start(), recipe.durationNanos());
-        return new Traffic(next, read(next, source -> logOf(recipe.sources().get(sources.indexOf(source)))), endless);
+        return new Traffic(next, read(next, reader), endless);
     }
 
     private Log logOf(Source source) {
@@ -89,13 +95,12 @@ public final class Traffic extends TrafficDirectory {
 
     private static Map<Source, Log> read(Recipe recipe, Log.Reader reader) {
         Map<Source, Log> logs = new LinkedHashMap<>();
-        recipe.sources().stream()
-                .filter(source -> !source.hidden() && source.settings().has(Source.LOG))
+        List<Source> shown =
+                recipe.sources().stream().filter(not(Source::hidden)).toList();
+        shown.stream()
+                .filter(source -> source.settings().has(Source.LOG))
                 .forEach(source -> logs.put(source, reader.read(source)));
-        if (!logs.isEmpty()
-                && recipe.sources().stream()
-                        .filter(source -> !source.hidden())
-                        .allMatch(source -> isFilteredOut(logs.get(source)))) {
+        if (!logs.isEmpty() && shown.stream().map(logs::get).allMatch(Traffic::isFilteredOut)) {
             Map.Entry<Source, Log> first = logs.entrySet().iterator().next();
             throw Log.nonePasses(first.getValue().rows()).at(first.getKey().name());
         }
@@ -142,8 +147,7 @@ public final class Traffic extends TrafficDirectory {
         List<Source> sources = recipe.sources().stream()
                 .map(source -> source.logs().isEmpty() ? patterns.apply(source) : source)
                 .toList();
-        Recipe next = new Recipe(sources, recipe.seed(), recipe.start(), recipe.durationNanos());
-        return new Traffic(next, read(next, source -> replayed.apply(source, logOf(source))), endless);
+        return withSources(sources, source -> replayed.apply(source, logOf(source)));
     }
 
     /** Each log that is replayed, by its source. */
@@ -285,12 +289,6 @@ public final class Traffic extends TrafficDirectory {
             }
         });
         return notes;
-    }
-
-    /** @deprecated Use {@link #readingNotes}. */
-    @Deprecated
-    public List<String> notes() {
-        return readingNotes().stream().map(Message::text).toList();
     }
 
     private <T extends Emitter> Stream<T> emittersOf(Class<T> type) {

@@ -61,15 +61,11 @@ final class ServeOptionsViewModel {
 
     /** Throws if an option is not valid. */
     ServeOptions parse() {
-        ServeOptions options = ServeOptions.USUAL;
-        for (Param<?> option : ServeOptions.ALL) {
-            ServeOptions before = options;
-            String text = option.equals(ServeOptions.REDIS)
-                    ? uriWithPassword()
-                    : textProperty(option).get();
-            options = InputException.within(option.name(), () -> before.with(option, text));
-        }
-        return options;
+        return ServeOptions.parse(
+                option -> option.equals(ServeOptions.REDIS)
+                        ? uriWithPassword()
+                        : textProperty(option).get(),
+                "");
     }
 
     private String uriWithPassword() {

@@ -7,14 +7,15 @@ import dev.ratelab.gui.View;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Words;
+import dev.ratelab.policy.Policy;
 import dev.ratelab.product.Exports;
 import dev.ratelab.serve.Monitor;
 import dev.ratelab.serve.ServeOptions;
 import dev.ratelab.serve.Service;
+import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import javafx.animation.Animation;
 import javafx.animation.KeyFrame;
 import javafx.animation.Timeline;
@@ -37,6 +38,7 @@ import javafx.util.Duration;
 
 /** The server's controls, above the lanes that show the real requests. */
 public final class ServeView implements View {
+    private static final Message MOST_REJECTED = Message.of("gui.serve.view.mostRejected");
     private static final Duration STATUS_EVERY = Duration.millis(500);
     private static final List<Long> SPANS_NANOS =
             List.of(10 * Durations.SECOND, 30 * Durations.SECOND, 2 * Durations.MINUTE, Monitor.LONGEST_SPAN_NANOS);
@@ -57,7 +59,7 @@ public final class ServeView implements View {
     private GridPane optionsForm;
 
     @FXML
-    private Button toggle, save, replay, backToNow;
+    private Button toggle, save, replay, copy, backToNow;
 
     @FXML
     private ToggleButton optionsToggle;
@@ -81,46 +83,40 @@ public final class ServeView implements View {
         lanes = Ui.growing(new LiveLanes(
                 session.look(),
                 SPANS_NANOS.get(1),
-                click -> model.serverProperty().get().ifPresent(server -> inspector.explain(server, click))));
-        inspector
-                .selectionProperty()
-                .subscribe(selection -> lanes.select(
-                        selection.map(at -> at.explanation().request().timeNanos())));
+                click -> model.server.get().ifPresent(server -> inspector.model.explain(server, click))));
+        inspector.model.selection.subscribe(selection ->
+                lanes.select(selection.map(at -> at.explanation().request().timeNanos())));
         root = Ui.load(this, HBox.class);
         root.getChildren().add(inspector.node());
         page.getChildren().add(lanes);
         statusTimer.setCycleCount(Animation.INDEFINITE);
 
-        bindOptions(model.options());
+        toggle.setOnAction(event -> model.startOrStop());
+        save.setOnAction(event -> model.saveLog());
+        replay.setOnAction(event -> model.replay());
+        copy.setOnAction(event -> model.copyCurlCommand());
+        bindOptions(model.options);
         bindSpan();
         for (LoadTestTarget tool : Exports.LOAD_TESTS) {
             Button button = Ui.button(Message.of("gui.serve.view.loadTest", tool.id()), () -> model.saveLoadTest(tool));
             Ui.named(button, Message.of("gui.serve.view.loadTestTip"));
             loadTests.getChildren().add(Ui.withId("serve-load-test-" + tool.id(), button));
         }
-        policy.textProperty().bind(model.servingProperty());
-        session.document()
-                .scenarioProperty()
-                .subscribe(scenario -> policy.getItems()
-                        .setAll(scenario.allPolicies().stream()
-                                .map(each -> Ui.item(Message.verbatim(each.name()), () -> model.serve(each.name())))
-                                .toList()));
-        model.serverProperty().subscribe(server -> {
+        policy.textProperty().bind(model.serving);
+        session.document().scenarioProperty().subscribe(this::listPolicies);
+        model.server.subscribe(server -> {
             Ui.reveal(intro, server.isEmpty());
             Ui.reveal(statusRow, server.isPresent());
             Ui.reveal(lanes, server.isPresent());
-            client.setText(clientTitle(Optional.empty()).text());
-            inspector.clear();
+            client.setText(MOST_REJECTED.text());
+            inspector.model.clear();
             lanes.watch(server.map(Service::monitor));
         });
-        Ui.bindText(
-                toggle,
-                model.runningProperty()
-                        .map(running -> Message.of(running ? "gui.serve.view.stop" : "gui.serve.view.start")));
-        model.runningProperty().subscribe(running -> updateTimers());
+
+        model.running.subscribe(running -> showRunning());
         // The counts can still change while the server stops.
-        model.busyProperty().subscribe(this::updateTimers);
-        model.refusalProperty().subscribe(this::showStatus);
+        model.worker.busyProperty().subscribe(this::showRunning);
+        model.refusal.subscribe(this::showStatus);
     }
 
     private void bindOptions(ServeOptionsViewModel options) {
@@ -146,8 +142,8 @@ public final class ServeView implements View {
                     }
                 }));
         Ui.showWhile(optionsForm, optionsToggle.selectedProperty());
-        optionsForm.getChildren().forEach(child -> child.disableProperty().bind(model.runningProperty()));
-        port.disableProperty().bind(model.runningProperty());
+        optionsForm.getChildren().forEach(child -> child.disableProperty().bind(model.running));
+        port.disableProperty().bind(model.running);
     }
 
     private void bindSpan() {
@@ -155,19 +151,21 @@ public final class ServeView implements View {
             Message title = Message.of("gui.serve.view.last", Durations.label(nanos));
             span.getItems().add(Ui.item(title, () -> {
                 span.setText(title.text());
-                lanes.showLast(nanos);
+                lanes.model.showLast(nanos);
             }));
         }
         span.setText(span.getItems().get(1).getText());
-        backToNow.setOnAction(event -> lanes.showAll());
-        Ui.showWhile(backToNow, lanes.heldProperty().map(Optional::isPresent));
-        Ui.showWhile(span, lanes.heldProperty().map(Optional::isEmpty));
+        backToNow.setOnAction(event -> lanes.model.showAll());
+        Ui.showWhile(backToNow, lanes.model.heldProperty().map(Optional::isPresent));
+        Ui.showWhile(span, lanes.model.heldProperty().map(Optional::isEmpty));
     }
 
-    /** Timers run only while there is something to watch. */
-    private void updateTimers() {
-        boolean moving = inFront && model.runningProperty().get();
-        lanes.setMoving(moving);
+    /** The timer runs only while there is something to watch. */
+    private void showRunning() {
+        toggle.setText(Message.of(model.running.get() ? "gui.serve.view.stop" : "gui.serve.view.start")
+                .text());
+        boolean moving = inFront && model.running.get();
+        lanes.model.setMoving(moving);
         if (moving) {
             statusTimer.play();
         } else {
@@ -187,44 +185,25 @@ public final class ServeView implements View {
         List.of(save, replay).forEach(button -> button.setDisable(!status.hasLog()));
     }
 
-    @FXML
-    void listClients() {
-        client.getItems()
-                .setAll(Stream.concat(
-                                Stream.of(Optional.<String>empty()),
-                                lanes.clients().stream().map(Optional::of))
-                        .map(name -> Ui.item(clientTitle(name), () -> follow(name)))
-                        .toList());
+    private void listPolicies(Scenario scenario) {
+        policy.getItems().clear();
+        for (Policy each : scenario.allPolicies()) {
+            policy.getItems().add(Ui.item(Message.verbatim(each.name()), () -> model.serve(each.name())));
+        }
     }
 
-    private static Message clientTitle(Optional<String> name) {
-        return name.map(Words::printable).map(Message::verbatim).orElse(Message.of("gui.serve.view.mostRejected"));
+    @FXML
+    void listClients() {
+        client.getItems().setAll(Ui.item(MOST_REJECTED, () -> follow(Optional.empty())));
+        for (String name : lanes.model.clients()) {
+            client.getItems().add(Ui.item(Message.verbatim(Words.printable(name)), () -> follow(Optional.of(name))));
+        }
     }
 
     private void follow(Optional<String> name) {
-        client.setText(clientTitle(name).text());
-        model.serverProperty().get().ifPresent(server -> server.monitor().follow(name));
-        lanes.refresh();
-    }
-
-    @FXML
-    void startOrStop() {
-        model.startOrStop();
-    }
-
-    @FXML
-    void saveLog() {
-        model.saveLog();
-    }
-
-    @FXML
-    void replayLog() {
-        model.replay();
-    }
-
-    @FXML
-    void copyCurlCommand() {
-        model.copyCurlCommand();
+        client.setText(name.map(Words::printable).orElse(MOST_REJECTED.text()));
+        model.server.get().ifPresent(server -> server.monitor().follow(name));
+        lanes.model.refresh();
     }
 
     @Override
@@ -235,7 +214,7 @@ public final class ServeView implements View {
     @Override
     public void shown(boolean now) {
         inFront = now;
-        updateTimers();
+        showRunning();
     }
 
     @Override
@@ -256,6 +235,6 @@ public final class ServeView implements View {
     @Override
     public void close() {
         model.close();
-        inspector.clear();
+        inspector.model.clear();
     }
 }

@@ -22,69 +22,50 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import javafx.beans.property.ReadOnlyBooleanProperty;
-import javafx.beans.property.ReadOnlyBooleanWrapper;
-import javafx.beans.property.ReadOnlyObjectProperty;
-import javafx.beans.property.ReadOnlyObjectWrapper;
-import javafx.beans.property.ReadOnlyStringProperty;
-import javafx.beans.property.ReadOnlyStringWrapper;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.property.SimpleStringProperty;
+import javafx.beans.property.StringProperty;
 
 /** Starts and stops the server, and keeps it serving what the cards say. */
-public final class ServeViewModel {
+final class ServeViewModel {
     /** A rate is averaged over at least this long, so that two looks in quick succession do not show a spike. */
     private static final long SHORTEST_RATE_NANOS = Durations.SECOND / 2;
 
     /** What the view says about the server. A part that has nothing to say is {@link Message#NONE}. */
     record Status(Message problem, Message notes, Message address, Message totals, boolean hasLog) {}
 
-    private final ServeOptionsViewModel options = new ServeOptionsViewModel();
+    final ServeOptionsViewModel options = new ServeOptionsViewModel();
+
+    /** The running server, or the last one, whose lanes and log stay until the next starts. */
+    final ObjectProperty<Optional<Service>> server = new SimpleObjectProperty<>(Optional.empty());
+
+    /** Why the server did not start, or does not serve the last edit. */
+    final ObjectProperty<Optional<Message>> refusal = new SimpleObjectProperty<>(Optional.empty());
+
+    /** The name of the policy that answers. */
+    final StringProperty serving = new SimpleStringProperty("");
+
+    final BooleanProperty running = new SimpleBooleanProperty();
+    final Worker worker;
     private final Session session;
-    private final Worker worker;
-    private final ReadOnlyObjectWrapper<Optional<Service>> server = new ReadOnlyObjectWrapper<>(Optional.empty());
-    private final ReadOnlyBooleanWrapper running = new ReadOnlyBooleanWrapper();
-    private final ReadOnlyObjectWrapper<Optional<Message>> refusal = new ReadOnlyObjectWrapper<>(Optional.empty());
-    private final ReadOnlyStringWrapper serving = new ReadOnlyStringWrapper("");
     private int servingIndex;
     private volatile long savedRequests;
     private long lastStatusNanos;
     private long lastStatusRequests;
 
-    public ServeViewModel(Session session) {
+    ServeViewModel(Session session) {
         this.session = session;
         worker = session.worker(Message.of("gui.serve.view.startingOrStopping"));
         session.document().generationProperty().addListener((unused, before, now) -> servingIndex = 0);
         session.document().scenarioProperty().subscribe(unused -> apply());
     }
 
-    ServeOptionsViewModel options() {
-        return options;
-    }
-
-    /** The running server, or the last one, whose lanes and log stay until the next starts. */
-    public ReadOnlyObjectProperty<Optional<Service>> serverProperty() {
-        return server.getReadOnlyProperty();
-    }
-
-    public ReadOnlyBooleanProperty runningProperty() {
-        return running.getReadOnlyProperty();
-    }
-
-    public ReadOnlyBooleanProperty busyProperty() {
-        return worker.busyProperty();
-    }
-
-    /** Why the server did not start, or does not serve the last edit. */
-    public ReadOnlyObjectProperty<Optional<Message>> refusalProperty() {
-        return refusal.getReadOnlyProperty();
-    }
-
-    /** The name of the policy that answers. */
-    public ReadOnlyStringProperty servingProperty() {
-        return serving.getReadOnlyProperty();
-    }
-
-    public void serve(String policy) {
+    void serve(String policy) {
         serving.set(policy);
         apply();
     }
@@ -114,14 +95,14 @@ public final class ServeViewModel {
     void startOrStop() {
         if (!running.get()) {
             start();
-        } else if (!busyProperty().get()) {
+        } else if (!worker.busyProperty().get()) {
             stop();
         }
     }
 
     /** Starts the server with the options as they were typed. */
     void start() {
-        if (running.get() || busyProperty().get() || !mayDropLog()) {
+        if (running.get() || worker.busyProperty().get() || !mayDropLog()) {
             return;
         }
         Scenario scenario = session.document().scenario();
@@ -210,23 +191,23 @@ public final class ServeViewModel {
     private void stop() {
         running.set(false);
         refusal.set(Optional.empty());
-        server.get()
-                .ifPresent(live -> worker.submit(
-                        0,
-                        progress -> {
-                            live.stop();
-                            return live;
-                        },
-                        stopped -> {},
-                        session::complain));
+        Service live = server.get().orElseThrow();
+        worker.submit(
+                0,
+                progress -> {
+                    live.stop();
+                    return live;
+                },
+                stopped -> {},
+                session::complain);
     }
 
-    public void saveLog() {
+    void saveLog() {
         saveLog(saved -> {});
     }
 
     /** Saves the log, and makes it the scenario's traffic, as an edit that can be undone. */
-    public void replay() {
+    void replay() {
         saveLog(saved -> {
             session.lab().logs().refresh();
             if (session.attempt(
@@ -238,20 +219,17 @@ public final class ServeViewModel {
     }
 
     private void saveLog(Consumer<Path> then) {
-        server.get()
-                .ifPresent(live -> session.saveAs(
-                        Message.of("gui.serve.view.saveLogTitle"),
-                        "-live.csv",
-                        (file, progress) -> {
-                            long requests = live.totals().requests();
-                            live.monitor().save(file);
-                            savedRequests = requests;
-                        },
-                        then));
+        Service live = server.get().orElseThrow();
+        BiConsumer<Path, Progress> write = (file, progress) -> {
+            long requests = live.totals().requests();
+            live.monitor().save(file);
+            savedRequests = requests;
+        };
+        session.saveAs(Message.of("gui.serve.view.saveLogTitle"), "-live.csv", write, then);
     }
 
     /** Whether the log may be lost. If the user chooses to save it, the answer is no, because saving takes a while. */
-    public boolean mayDropLog() {
+    boolean mayDropLog() {
         if (!hasMoreRequestsThan(savedRequests)) {
             return true;
         }
@@ -263,13 +241,13 @@ public final class ServeViewModel {
     }
 
     /** Saves the scenario's traffic as a load test, aimed at the running server if there is one. */
-    public void saveLoadTest(LoadTestTarget tool) {
+    void saveLoadTest(LoadTestTarget tool) {
         ExportActions.saveLoadTest(
                 session, tool, chosen(), runningServer().map(Service::url).orElse(LoadTestTarget.DEFAULT_URL));
     }
 
     /** Stops the server and lets go of its log, as the window closes. */
-    public void close() {
+    void close() {
         running.set(false);
         server.get().ifPresent(Service::close);
     }

@@ -2,6 +2,7 @@ package dev.ratelab.traffic.pattern;
 
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.RandomStream;
+import dev.ratelab.model.Settings;
 
 /** When a pattern's requests come, in nanoseconds after its source begins. It holds no state. */
 public sealed interface Arrivals {
@@ -43,11 +44,23 @@ public sealed interface Arrivals {
         /** The first time from the given one at which this user sends its next request, or never. */
         long activeFrom(int user, long sent, long fromNanos);
 
-        long thinkNanos(RandomStream random);
+        ThinkTime think();
 
         /** About when the last user has sent its last request, if each reply takes this long; never if users go on. */
         default long loopsEndNanos(long replyNanos) {
             return Durations.NEVER;
+        }
+    }
+
+    /** A user's pause between a reply and the next request. */
+    record ThinkTime(long meanNanos, boolean exponential) {
+        static ThinkTime of(Settings settings) {
+            return new ThinkTime(
+                    settings.get(Users.THINK), settings.get(Users.THINKING) == TrafficPattern.Spacing.RANDOM);
+        }
+
+        public long drawNanos(RandomStream random) {
+            return exponential ? (long) (random.exponential() * meanNanos) : meanNanos;
         }
     }
 

@@ -8,30 +8,18 @@ import dev.ratelab.text.Message;
 import java.util.List;
 
 /** One burst centred on a window edge, so that half of it falls in each window. */
-public record Boundary() implements TrafficPattern {
+public final class Boundary extends TrafficPattern {
     public static final Param<Long> EDGE =
             Param.required("edge", Kinds.LENGTH, "20s", Message.of("traffic.pattern.fields.boundaryEdgeHelp"));
     public static final Param<Long> SPREAD =
             Param.required("spread", Kinds.LENGTH, "4s", Message.of("traffic.pattern.fields.boundarySpreadHelp"));
 
-    @Override
-    public String type() {
-        return "boundary";
-    }
-
-    @Override
-    public Message title() {
-        return Message.of("traffic.pattern.fields.boundaryTitle");
-    }
-
-    @Override
-    public Message summary() {
-        return Message.of("traffic.pattern.fields.boundarySummary");
-    }
-
-    @Override
-    public List<Param<?>> params() {
-        return List.of(Bursts.SIZE, EDGE, SPREAD);
+    public Boundary() {
+        super(
+                "boundary",
+                Message.of("traffic.pattern.fields.boundaryTitle"),
+                Message.of("traffic.pattern.fields.boundarySummary"),
+                List.of(Bursts.SIZE, EDGE, SPREAD));
     }
 
     @Override

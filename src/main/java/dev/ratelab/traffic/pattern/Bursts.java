@@ -12,7 +12,7 @@ import dev.ratelab.text.Message;
 import java.util.List;
 
 /** Many requests together, at listed instants or periodically. */
-public record Bursts() implements TrafficPattern {
+public final class Bursts extends TrafficPattern {
     public static final Param<Long> SIZE = Param.required(
             "size",
             new Kind.Count(1, InputLimits.GENERATED_REQUESTS),
@@ -25,29 +25,17 @@ public record Bursts() implements TrafficPattern {
     public static final Param<Long> SPREAD =
             Param.withDefault("spread", Kinds.OFFSET, 0L, Message.of("traffic.pattern.fields.burstsSpreadHelp"));
 
-    @Override
-    public String type() {
-        return "bursts";
-    }
-
-    @Override
-    public Message title() {
-        return Message.of("traffic.pattern.fields.burstsTitle");
-    }
-
-    @Override
-    public Message summary() {
-        return Message.of("traffic.pattern.fields.burstsSummary");
-    }
-
-    @Override
-    public List<Param<?>> params() {
-        return List.of(SIZE, AT, EVERY, SPREAD);
+    public Bursts() {
+        super(
+                "bursts",
+                Message.of("traffic.pattern.fields.burstsTitle"),
+                Message.of("traffic.pattern.fields.burstsSummary"),
+                List.of(SIZE, AT, EVERY, SPREAD));
     }
 
     @Override
     public Settings starter() {
-        return TrafficPattern.super.starter().with(AT, List.of(5 * Durations.SECOND));
+        return super.starter().with(AT, List.of(5 * Durations.SECOND));
     }
 
     @Override

@@ -1,7 +1,6 @@
 package dev.ratelab.traffic.pattern;
 
 import dev.ratelab.model.ExactMath;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.RandomStream;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
@@ -9,25 +8,13 @@ import dev.ratelab.text.Message;
 import java.util.List;
 
 /** Evenly spaced requests, the first at time zero. */
-public record Constant() implements TrafficPattern {
-    @Override
-    public String type() {
-        return "constant";
-    }
-
-    @Override
-    public Message title() {
-        return Message.of("traffic.pattern.fields.constantTitle");
-    }
-
-    @Override
-    public Message summary() {
-        return Message.of("traffic.pattern.fields.constantSummary");
-    }
-
-    @Override
-    public List<Param<?>> params() {
-        return List.of(RATE);
+public final class Constant extends TrafficPattern {
+    public Constant() {
+        super(
+                "constant",
+                Message.of("traffic.pattern.fields.constantTitle"),
+                Message.of("traffic.pattern.fields.constantSummary"),
+                List.of(RATE));
     }
 
     @Override

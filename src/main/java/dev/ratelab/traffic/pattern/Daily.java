@@ -12,7 +12,7 @@ import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 
 /** Random arrivals whose rate follows a cosine. */
-public record Daily() implements TrafficPattern {
+public final class Daily extends TrafficPattern {
     public static final Param<Double> SWING =
             Param.required("swing", Kinds.SHARE, "80%", Message.of("traffic.pattern.fields.dailySwingHelp"));
     public static final Param<Long> PERIOD = Param.withDefault(
@@ -24,29 +24,17 @@ public record Daily() implements TrafficPattern {
             Param.optional("peakAt", Kinds.OFFSET, Message.of("traffic.pattern.fields.dailyPeakAtHelp"));
     private static final int PIECES = 96;
 
-    @Override
-    public String type() {
-        return "daily";
-    }
-
-    @Override
-    public Message title() {
-        return Message.of("traffic.pattern.fields.dailyTitle");
-    }
-
-    @Override
-    public Message summary() {
-        return Message.of("traffic.pattern.fields.dailySummary");
-    }
-
-    @Override
-    public List<Param<?>> params() {
-        return List.of(RATE, SWING, PERIOD, PEAK_AT);
+    public Daily() {
+        super(
+                "daily",
+                Message.of("traffic.pattern.fields.dailyTitle"),
+                Message.of("traffic.pattern.fields.dailySummary"),
+                List.of(RATE, SWING, PERIOD, PEAK_AT));
     }
 
     @Override
     public Settings starter() {
-        return TrafficPattern.super.starter().with(PERIOD, Durations.MINUTE);
+        return super.starter().with(PERIOD, Durations.MINUTE);
     }
 
     @Override

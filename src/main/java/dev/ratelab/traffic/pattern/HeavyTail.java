@@ -7,28 +7,16 @@ import dev.ratelab.text.Message;
 import java.util.List;
 
 /** Lomax (Pareto type II) gaps: clumps of requests between long silences. */
-public record HeavyTail() implements TrafficPattern {
+public final class HeavyTail extends TrafficPattern {
     public static final Param<Double> SHAPE = Param.required(
             "shape", new Kind.Decimal(1.05, 10), "1.5", Message.of("traffic.pattern.fields.heavyTailShapeHelp"));
 
-    @Override
-    public String type() {
-        return "heavy-tail";
-    }
-
-    @Override
-    public Message title() {
-        return Message.of("traffic.pattern.fields.heavyTailTitle");
-    }
-
-    @Override
-    public Message summary() {
-        return Message.of("traffic.pattern.fields.heavyTailSummary");
-    }
-
-    @Override
-    public List<Param<?>> params() {
-        return List.of(RATE, SHAPE);
+    public HeavyTail() {
+        super(
+                "heavy-tail",
+                Message.of("traffic.pattern.fields.heavyTailTitle"),
+                Message.of("traffic.pattern.fields.heavyTailSummary"),
+                List.of(RATE, SHAPE));
     }
 
     @Override

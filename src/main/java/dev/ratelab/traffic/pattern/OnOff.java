@@ -10,7 +10,7 @@ import dev.ratelab.text.Message;
 import java.util.List;
 
 /** Steady traffic whose clock stops during each pause. */
-public record OnOff() implements TrafficPattern {
+public final class OnOff extends TrafficPattern {
     public static final Param<Rate> RATE_WHILE_ON =
             Param.required("rate", Kinds.RATE, "4/s", Message.of("traffic.pattern.fields.onOffRateWhileOnHelp"));
     public static final Param<Long> ON =
@@ -18,24 +18,12 @@ public record OnOff() implements TrafficPattern {
     public static final Param<Long> OFF =
             Param.required("off", Kinds.LENGTH, "10s", Message.of("traffic.pattern.fields.onOffOffHelp"));
 
-    @Override
-    public String type() {
-        return "on-off";
-    }
-
-    @Override
-    public Message title() {
-        return Message.of("traffic.pattern.fields.onOffTitle");
-    }
-
-    @Override
-    public Message summary() {
-        return Message.of("traffic.pattern.fields.onOffSummary");
-    }
-
-    @Override
-    public List<Param<?>> params() {
-        return List.of(RATE_WHILE_ON, ON, OFF, SPACING);
+    public OnOff() {
+        super(
+                "on-off",
+                Message.of("traffic.pattern.fields.onOffTitle"),
+                Message.of("traffic.pattern.fields.onOffSummary"),
+                List.of(RATE_WHILE_ON, ON, OFF, SPACING));
     }
 
     @Override

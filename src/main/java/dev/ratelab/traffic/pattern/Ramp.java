@@ -6,31 +6,19 @@ import dev.ratelab.text.Message;
 import java.util.List;
 
 /** A rate that moves from target to target, like k6's ramping arrival rate. */
-public record Ramp() implements TrafficPattern {
+public final class Ramp extends TrafficPattern {
     public static final Param<List<Stage>> STAGES = Param.required(
             "stages",
             Stage.OF_RATES,
             "20s to 4/s, 10s to 4/s, 10s to 0/s",
             Message.of("traffic.pattern.fields.rampStagesHelp"));
 
-    @Override
-    public String type() {
-        return "ramp";
-    }
-
-    @Override
-    public Message title() {
-        return Message.of("traffic.pattern.fields.rampTitle");
-    }
-
-    @Override
-    public Message summary() {
-        return Message.of("traffic.pattern.fields.rampSummary");
-    }
-
-    @Override
-    public List<Param<?>> params() {
-        return List.of(STAGES, SPACING);
+    public Ramp() {
+        super(
+                "ramp",
+                Message.of("traffic.pattern.fields.rampTitle"),
+                Message.of("traffic.pattern.fields.rampSummary"),
+                List.of(STAGES, SPACING));
     }
 
     @Override

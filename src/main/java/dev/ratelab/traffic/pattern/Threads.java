@@ -6,14 +6,12 @@ import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
-import dev.ratelab.model.RandomStream;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
 import java.util.List;
-import java.util.function.ToLongFunction;
 
 /** A JMeter thread group: threads that start one after another and each send a number of requests. */
-public record Threads() implements TrafficPattern {
+public final class Threads extends TrafficPattern {
     public static final Param<Long> THREADS = Param.required(
             "threads",
             new Kind.Count(1, InputLimits.KEYS),
@@ -26,24 +24,12 @@ public record Threads() implements TrafficPattern {
             new Kind.Count(1, InputLimits.GENERATED_REQUESTS),
             Message.of("traffic.pattern.fields.threadsLoopsHelp"));
 
-    @Override
-    public String type() {
-        return "threads";
-    }
-
-    @Override
-    public Message title() {
-        return Message.of("traffic.pattern.fields.threadsTitle");
-    }
-
-    @Override
-    public Message summary() {
-        return Message.of("traffic.pattern.fields.threadsSummary");
-    }
-
-    @Override
-    public List<Param<?>> params() {
-        return List.of(THREADS, RAMP_UP, Users.THINK, LOOPS, Users.THINKING);
+    public Threads() {
+        super(
+                "threads",
+                Message.of("traffic.pattern.fields.threadsTitle"),
+                Message.of("traffic.pattern.fields.threadsSummary"),
+                List.of(THREADS, RAMP_UP, Users.THINK, LOOPS, Users.THINKING));
     }
 
     @Override
@@ -52,27 +38,19 @@ public record Threads() implements TrafficPattern {
                 settings.get(THREADS).intValue(),
                 settings.get(RAMP_UP),
                 settings.find(LOOPS).orElse(Long.MAX_VALUE),
-                settings.get(Users.THINK),
-                Users.thinking(settings));
+                Arrivals.ThinkTime.of(settings));
     }
 
-    private record Group(
-            int users, long rampUpNanos, long loops, long meanThinkNanos, ToLongFunction<RandomStream> thinking)
-            implements Arrivals.Crowd {
+    private record Group(int users, long rampUpNanos, long loops, Arrivals.ThinkTime think) implements Arrivals.Crowd {
         @Override
         public long loopsEndNanos(long replyNanos) {
-            long loopNanos = Math.max(Durations.MILLISECOND, replyNanos + meanThinkNanos);
+            long loopNanos = Math.max(Durations.MILLISECOND, replyNanos + think.meanNanos());
             return ExactMath.plus(rampUpNanos, ExactMath.mulDiv(loops, loopNanos, 1));
         }
 
         @Override
         public long activeFrom(int user, long sent, long fromNanos) {
             return sent >= loops ? Durations.NEVER : Math.max(fromNanos, ExactMath.mulDiv(user, rampUpNanos, users));
-        }
-
-        @Override
-        public long thinkNanos(RandomStream random) {
-            return thinking.applyAsLong(random);
         }
     }
 }

@@ -4,14 +4,12 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
-import dev.ratelab.model.RandomStream;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
 import java.util.List;
-import java.util.function.ToLongFunction;
 
 /** Virtual users whose number moves from target to target, like k6's ramping VUs. */
-public record Users() implements TrafficPattern {
+public final class Users extends TrafficPattern {
     public static final Param<List<Stage>> STAGES = Param.required(
             "stages",
             Stage.OF_USERS,
@@ -22,24 +20,12 @@ public record Users() implements TrafficPattern {
     public static final Param<Spacing> THINKING =
             Param.choice("spacing", Spacing.EVEN, Message.of("traffic.pattern.fields.usersThinkingHelp"));
 
-    @Override
-    public String type() {
-        return "users";
-    }
-
-    @Override
-    public Message title() {
-        return Message.of("traffic.pattern.fields.usersTitle");
-    }
-
-    @Override
-    public Message summary() {
-        return Message.of("traffic.pattern.fields.usersSummary");
-    }
-
-    @Override
-    public List<Param<?>> params() {
-        return List.of(STAGES, THINK, THINKING);
+    public Users() {
+        super(
+                "users",
+                Message.of("traffic.pattern.fields.usersTitle"),
+                Message.of("traffic.pattern.fields.usersSummary"),
+                List.of(STAGES, THINK, THINKING));
     }
 
     @Override
@@ -47,19 +33,12 @@ public record Users() implements TrafficPattern {
         Stage.checkLength(settings.get(STAGES));
     }
 
-    static ToLongFunction<RandomStream> thinking(Settings settings) {
-        long thinkNanos = settings.get(THINK);
-        return settings.get(THINKING) == Spacing.EVEN
-                ? random -> thinkNanos
-                : random -> (long) (random.exponential() * thinkNanos);
-    }
-
     @Override
     public Arrivals arrivals(Settings settings) {
-        return new Staged(settings.get(STAGES), thinking(settings));
+        return new Staged(settings.get(STAGES), Arrivals.ThinkTime.of(settings));
     }
 
-    private record Staged(List<Stage> stages, ToLongFunction<RandomStream> thinking) implements Arrivals.Crowd {
+    private record Staged(List<Stage> stages, Arrivals.ThinkTime think) implements Arrivals.Crowd {
         @Override
         public int users() {
             return (int) stages.stream().mapToDouble(Stage::target).max().orElse(0);
@@ -87,11 +66,6 @@ public record Users() implements TrafficPattern {
                 before = after;
             }
             return Durations.NEVER;
-        }
-
-        @Override
-        public long thinkNanos(RandomStream random) {
-            return thinking.applyAsLong(random);
         }
 
         @Override

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ServeViewModelTest {
     private final ServeViewModel model = new ServeViewModel(Desk.sessionWithoutWindow(
             Web.policies(Lab.policy(Lab.bucket(2, "1/h")) + "," + Lab.policy(Lab.window("sliding-log", 3, "1h")))));
-    private final ServeOptionsViewModel options = model.options();
+    private final ServeOptionsViewModel options = model.options;
 
     @AfterEach
     void close() {
@@ -48,7 +48,7 @@ class ServeViewModelTest {
     void aBadOptionIsNamedAndNothingStarts() {
         options.textProperty(ServeOptions.PORT).set("70000");
         model.startOrStop();
-        assertThat(model.runningProperty().get()).isFalse();
+        assertThat(model.running.get()).isFalse();
         assertThat(model.status(0).problem().english()).startsWith("The server did not start: port: ");
     }
 
