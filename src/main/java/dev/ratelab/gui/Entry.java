@@ -51,16 +51,4 @@ public final class Entry {
     public TextField field() {
         return field;
     }
-
-    /** @deprecated Pass a Message. */
-    @Deprecated
-    public Entry(String id, String name, Node before, Consumer<String> reader) {
-        this(id, Message.verbatim(name), before, reader);
-    }
-
-    /** @deprecated Pass a Message. */
-    @Deprecated
-    public void show(String text, String prompt) {
-        show(text, Message.verbatim(prompt));
-    }
 }

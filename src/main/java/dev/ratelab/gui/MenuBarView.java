@@ -19,6 +19,7 @@ import javafx.scene.control.Menu;
 import javafx.scene.control.MenuBar;
 import javafx.scene.control.MenuItem;
 import javafx.scene.control.SeparatorMenuItem;
+import javafx.scene.input.KeyCombination;
 
 /** Connects the menu items to their actions. The FXML has their texts and shortcuts, and names each "menu-" and a word. */
 final class MenuBarView extends MenuBar {
@@ -132,8 +133,9 @@ final class MenuBarView extends MenuBar {
 
     private void connectViewMenu(SimulateView simulate) {
         for (ViewTab tab : ViewTab.values()) {
-            viewMenu.getItems()
-                    .add(tab.ordinal(), Ui.item(tab.title(), "Shortcut+" + (tab.ordinal() + 1), () -> model.show(tab)));
+            MenuItem item = Ui.item(tab.title(), () -> model.show(tab));
+            item.setAccelerator(KeyCombination.valueOf("Shortcut+" + (tab.ordinal() + 1)));
+            viewMenu.getItems().add(tab.ordinal(), item);
         }
         on("zoom-in", () -> simulate.timeline().zoomAtPlayhead(0.5));
         on("zoom-out", () -> simulate.timeline().zoomAtPlayhead(2));

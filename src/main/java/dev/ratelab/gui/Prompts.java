@@ -23,24 +23,6 @@ public interface Prompts {
     /** Asks a whole question, such as "Save the changes to this scenario?" */
     Unsaved askAboutUnsaved(Message question);
 
-    /** @deprecated Pass a Message. */
-    @Deprecated
-    default List<Path> openFiles(String title) {
-        return openFiles(Message.verbatim(title));
-    }
-
-    /** @deprecated Pass the whole question as a Message. */
-    @Deprecated
-    default Unsaved askAboutUnsaved(String what) {
-        return askAboutUnsaved(Message.verbatim("Save " + what + "?"));
-    }
-
-    /** @deprecated Pass a Message. */
-    @Deprecated
-    default Optional<Path> saveFile(String title, String name, List<String> extensions) {
-        return saveFile(Message.verbatim(title), name, extensions);
-    }
-
     /** Asks whether to save, though the file will then lack these comments. */
     boolean confirmLosing(List<String> comments);
 

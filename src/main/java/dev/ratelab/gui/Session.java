@@ -49,7 +49,7 @@ public final class Session {
             FXCollections.observableArrayList(worker -> new Observable[] {worker.busyProperty()});
     private final ObjectProperty<Optional<String>> client = new SimpleObjectProperty<>(Optional.empty());
     private final ObjectProperty<Optional<Notice>> notice = new SimpleObjectProperty<>(Optional.empty());
-    private final StringProperty view = new SimpleStringProperty(View.SIMULATE);
+    private final StringProperty view = new SimpleStringProperty();
     private final ObjectProperty<ViewTab> tab = new SimpleObjectProperty<>(ViewTab.SIMULATE);
     private final Set<Worker> fileWriters = new HashSet<>();
     private final BooleanProperty concealed = new SimpleBooleanProperty();
@@ -267,35 +267,5 @@ public final class Session {
                 .replaceAll("[^\\p{L}\\p{N}]+", "-")
                 .replaceAll("^-|-$", "");
         return stem.isEmpty() ? "scenario" : stem.substring(0, Math.min(60, stem.length()));
-    }
-
-    /** @deprecated Pass a Message. */
-    @Deprecated
-    public Worker worker(String activity) {
-        return worker(Message.verbatim(activity));
-    }
-
-    /** @deprecated Pass a Message. */
-    @Deprecated
-    public void tell(String text) {
-        tell(Message.verbatim(text));
-    }
-
-    /** @deprecated Pass a whole sentence as a Message. */
-    @Deprecated
-    public void copy(String text, String what) {
-        copy(text, Message.verbatim("Copied " + what));
-    }
-
-    /** @deprecated Pass a Message. */
-    @Deprecated
-    public void saveAs(String title, String ending, BiConsumer<Path, Progress> write) {
-        saveAs(Message.verbatim(title), ending, write);
-    }
-
-    /** @deprecated Pass a Message. */
-    @Deprecated
-    public void saveAs(String title, String ending, BiConsumer<Path, Progress> write, Consumer<Path> then) {
-        saveAs(Message.verbatim(title), ending, write, then);
     }
 }

@@ -23,11 +23,9 @@ import javafx.scene.control.Dialog;
 import javafx.scene.control.DialogPane;
 import javafx.scene.control.Label;
 import javafx.scene.control.Labeled;
-import javafx.scene.control.MenuButton;
 import javafx.scene.control.MenuItem;
 import javafx.scene.control.ScrollPane;
 import javafx.scene.control.Tooltip;
-import javafx.scene.input.KeyCombination;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Pane;
 import javafx.scene.layout.Priority;
@@ -134,13 +132,6 @@ public final class Ui {
         return label;
     }
 
-    /** A menu button that may show a name that the user gave. Its tooltip says what it is for. */
-    public static MenuButton menuButton(Message purpose) {
-        MenuButton button = named(new MenuButton(), purpose);
-        button.setMnemonicParsing(false);
-        return button;
-    }
-
     /** A small heading in capitals. */
     public static Label heading(Message text) {
         Label label = new Label();
@@ -179,12 +170,6 @@ public final class Ui {
         MenuItem item = new MenuItem(text.text());
         item.setMnemonicParsing(false);
         item.setOnAction(event -> action.run());
-        return item;
-    }
-
-    public static MenuItem item(Message text, String keys, Runnable action) {
-        MenuItem item = item(text, action);
-        item.setAccelerator(KeyCombination.keyCombination(keys));
         return item;
     }
 
@@ -228,16 +213,6 @@ public final class Ui {
         pane.setMinWidth(0);
         content.layoutBoundsProperty().subscribe(bounds -> pane.setMinHeight(bounds.getHeight() + 12));
         pane.prefHeightProperty().bind(pane.minHeightProperty());
-        return pane;
-    }
-
-    /** @deprecated Use {@link VerticalScrollPane}. */
-    @Deprecated
-    public static <T extends ScrollPane> T upright(T pane) {
-        pane.setFitToWidth(true);
-        pane.setHbarPolicy(ScrollPane.ScrollBarPolicy.NEVER);
-        // The skin caches its viewport as one image, so that any change inside would repaint all of it.
-        pane.skinProperty().subscribe(() -> pane.getChildrenUnmodifiable().forEach(part -> part.setCache(false)));
         return pane;
     }
 
@@ -303,65 +278,5 @@ public final class Ui {
     /** The first letter in capitals, for a message that stands by itself. */
     public static String sentence(String text) {
         return text.isEmpty() ? text : Character.toUpperCase(text.charAt(0)) + text.substring(1);
-    }
-
-    /** @deprecated Pass a Message. */
-    @Deprecated
-    public static Label label(String text, String... classes) {
-        return label(Message.verbatim(text), classes);
-    }
-
-    /** @deprecated Pass a Message. */
-    @Deprecated
-    public static Label paragraph(String text, String... classes) {
-        return paragraph(Message.verbatim(text), classes);
-    }
-
-    /** @deprecated Pass a Message. */
-    @Deprecated
-    public static MenuButton menuButton(String text) {
-        return menuButton(Message.verbatim(text));
-    }
-
-    /** @deprecated Pass a Message. */
-    @Deprecated
-    public static Label heading(String text) {
-        return heading(Message.verbatim(text));
-    }
-
-    /** @deprecated Pass a Message. */
-    @Deprecated
-    public static Button button(String text, Runnable action, String... classes) {
-        return button(Message.verbatim(text), action, classes);
-    }
-
-    /** @deprecated Pass a Message. */
-    @Deprecated
-    public static Button iconButton(Ikon icon, String text, Runnable action) {
-        return iconButton(icon, Message.verbatim(text), action);
-    }
-
-    /** @deprecated Pass a Message. */
-    @Deprecated
-    public static <T extends Control> T named(T control, String text) {
-        return named(control, Message.verbatim(text));
-    }
-
-    /** @deprecated Pass a Message. */
-    @Deprecated
-    public static Tooltip tip(String text) {
-        return tip(Message.verbatim(text));
-    }
-
-    /** @deprecated Pass a Message. */
-    @Deprecated
-    public static MenuItem item(String text, Runnable action) {
-        return item(Message.verbatim(text), action);
-    }
-
-    /** @deprecated Pass a Message. */
-    @Deprecated
-    public static MenuItem item(String text, String keys, Runnable action) {
-        return item(Message.verbatim(text), keys, action);
     }
 }

@@ -7,9 +7,6 @@ import javafx.scene.Node;
 
 /** One tab of the window. To add one, add a {@link ViewTab} and make the view in {@link MainView}. */
 public interface View {
-    /** @deprecated Use {@code session.show(ViewTab.SIMULATE)}. */
-    @Deprecated
-    String SIMULATE = "Simulate";
 
     /** What a scenario must have for a view to show anything. */
     enum Need {

@@ -1,6 +1,5 @@
 package dev.ratelab.gui.cards;
 
-import dev.ratelab.gui.Document;
 import dev.ratelab.model.Field;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Part;
@@ -63,15 +62,14 @@ final class CardListViewModel {
     record Item(String name, Message kind, boolean hidden, Settings settings) {}
 
     final BooleanProperty folded = new SimpleBooleanProperty();
-    private final Document document;
+
     private final Edits edits;
     private final Subject subject;
 
-    CardListViewModel(Document document, Edits edits, Subject subject) {
-        this.document = document;
+    CardListViewModel(Edits edits, Subject subject) {
         this.edits = edits;
         this.subject = subject;
-        document.generationProperty().subscribe(() -> folded.set(false));
+        edits.document.generationProperty().subscribe(() -> folded.set(false));
     }
 
     Message title() {
@@ -79,12 +77,12 @@ final class CardListViewModel {
     }
 
     private List<String> names() {
-        return subject.names().apply(document.scenario());
+        return subject.names().apply(edits.document.scenario());
     }
 
     List<Item> items() {
         List<String> names = names();
-        List<Settings> all = document.scenario().settings().all(subject.part());
+        List<Settings> all = edits.document.scenario().settings().all(subject.part());
         return IntStream.range(0, all.size())
                 .mapToObj(i -> new Item(
                         names.get(i),

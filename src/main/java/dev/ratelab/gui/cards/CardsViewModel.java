@@ -29,8 +29,8 @@ public final class CardsViewModel {
         this.session = session;
         this.logs = logs;
         edits = new Edits(session);
-        sources = new CardListViewModel(session.document(), edits, CardListViewModel.Subject.SOURCES);
-        policies = new CardListViewModel(session.document(), edits, CardListViewModel.Subject.POLICIES);
+        sources = new CardListViewModel(edits, CardListViewModel.Subject.SOURCES);
+        policies = new CardListViewModel(edits, CardListViewModel.Subject.POLICIES);
     }
 
     void renameScenario(String name) {

@@ -22,7 +22,7 @@ import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
 /** An object's changes during a run, one line for each. Clicking a line opens a form for that change. */
-final class ChangesEditor extends VBox implements Editor {
+final class ChangesEditor extends Editor {
     /** A recorded live run can have thousands of changes, so the list grows by this many at a time. */
     private static final int LINES_PER_PAGE = 10;
 
@@ -46,12 +46,7 @@ final class ChangesEditor extends VBox implements Editor {
     }
 
     @Override
-    public Node node() {
-        return this;
-    }
-
-    @Override
-    public void show(Settings next, boolean expanded) {
+    void show(Settings next, boolean expanded) {
         settings = next;
         refresh();
     }

@@ -1,12 +1,10 @@
 package dev.ratelab.gui.cards;
 
 import dev.ratelab.model.Settings;
-import javafx.scene.Node;
+import javafx.scene.layout.VBox;
 
-/** The controls for one field of an object. They are made once and then shown each new value. */
-interface Editor {
-    Node node();
-
+/** The controls for one field of an object. They are made once, and then show each new value. */
+abstract class Editor extends VBox {
     /** Shows the field of these settings. An expanded card also shows what has not been set. */
-    void show(Settings settings, boolean expanded);
+    abstract void show(Settings settings, boolean expanded);
 }

@@ -1,5 +1,7 @@
 package dev.ratelab.gui.cards;
 
+import dev.ratelab.gui.Document;
+import dev.ratelab.gui.FieldProblem;
 import dev.ratelab.gui.Playback;
 import dev.ratelab.gui.Session;
 import dev.ratelab.model.Durations;
@@ -7,36 +9,29 @@ import dev.ratelab.model.Settings;
 import dev.ratelab.model.SettingsPath;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
 
 /** Applies the forms' edits to the document. If the next run fails, its problem is shown at the field that was edited last. */
 final class Edits {
+    final Document document;
     private final Session session;
-    private @Nullable ParamEditor<?> last;
-    private @Nullable ParamEditor<?> blamed;
+    private Optional<FieldProblem> last = Optional.empty();
+    private Optional<FieldProblem> blamed = Optional.empty();
 
     Edits(Session session) {
         this.session = session;
-        session.lab().problemProperty().addListener((unused, before, problem) -> {
-            if (blamed != null) {
-                blamed.setProblem(Optional.empty());
-            }
-            blamed = problem.isPresent() ? last : null;
-            if (blamed != null) {
-                blamed.setProblem(problem);
-            }
+        document = session.document();
+        document.generationProperty().subscribe(() -> last = Optional.empty());
+        session.lab().problemProperty().subscribe(problem -> {
+            blamed.ifPresent(field -> field.show(Optional.empty()));
+            blamed = last.filter(field -> problem.isPresent());
+            blamed.ifPresent(field -> field.show(problem));
         });
-        session.document().generationProperty().addListener((unused, before, now) -> last = null);
     }
 
-    /** Throws if the edit is impossible. */
-    void change(ParamEditor<?> by, SettingsPath path, UnaryOperator<Settings> edit, boolean dragging) {
-        last = by;
-        if (dragging) {
-            session.document().drag(scenario -> scenario.change(path, edit));
-        } else {
-            session.document().edit(path, edit);
-        }
+    /** Edits one value. If that is impossible, the reason is shown at its field. */
+    void change(FieldProblem field, SettingsPath path, UnaryOperator<Settings> edit, boolean dragging) {
+        last = Optional.of(field);
+        field.attempt(dragging ? () -> document.drag(now -> now.change(path, edit)) : () -> document.edit(path, edit));
     }
 
     /** Adds, removes or replaces a part. If that is impossible, a notice says why. */
@@ -46,8 +41,8 @@ final class Edits {
 
     /** Throws if the edit is impossible. */
     void edit(SettingsPath path, UnaryOperator<Settings> edit) {
-        last = null;
-        session.document().edit(path, edit);
+        last = Optional.empty();
+        document.edit(path, edit);
     }
 
     /** The playhead's time, or the middle of the run if the playhead is at either end. It is rounded to be easy to read. */
@@ -57,17 +52,5 @@ final class Edits {
         long nanos = playback.nanos() == 0 || playback.atEnd() ? endNanos / 2 : playback.nanos();
         long stepNanos = endNanos >= 10 * Durations.SECOND ? Durations.SECOND : Durations.MILLISECOND;
         return Math.max(1, nanos / stepNanos) * stepNanos;
-    }
-
-    void release() {
-        session.document().release();
-    }
-
-    void undo(boolean redo) {
-        if (redo) {
-            session.document().redo();
-        } else {
-            session.document().undo();
-        }
     }
 }

@@ -49,14 +49,13 @@ final class Form extends VBox {
         for (Field<?> field : fields) {
             Editor made = editors.get(field.name());
             // A field that is dragged back to its default must not vanish from under the pointer.
-            boolean inUse =
-                    made != null && field instanceof Param<?> && made.node().isFocusWithin();
+            boolean inUse = made != null && field instanceof Param<?> && made.isFocusWithin();
             if (inUse
                     || (applies(field, settings)
                             && (expanded || isAlwaysShown(field) || (settings.has(field) && !isDetail(field))))) {
                 Editor editor = editors.computeIfAbsent(field.name(), unused -> editor(field));
                 editor.show(settings, expanded);
-                nodes.add(editor.node());
+                nodes.add(editor);
             }
         }
         Ui.reconcile(this, nodes);
@@ -81,9 +80,9 @@ final class Form extends VBox {
         if (field instanceof Param<?> param) {
             return new ParamEditor<>(edits, path, param);
         } else if (field instanceof Part.Group group) {
-            return new GroupEditor(edits, path, group);
+            return new PartEditor(edits, path, group, group.section());
         } else if (field instanceof Part.Many many) {
-            return new ManyEditor(edits, path, many);
+            return new PartEditor(edits, path, many, many.section());
         } else if (field instanceof Part.Changes changes) {
             return new ChangesEditor(edits, path, changes);
         }

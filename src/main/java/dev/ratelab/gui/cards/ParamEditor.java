@@ -4,7 +4,6 @@ import atlantafx.base.controls.ProgressSliderSkin;
 import atlantafx.base.theme.Styles;
 import dev.ratelab.gui.FieldProblem;
 import dev.ratelab.gui.Ui;
-import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kind;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
@@ -13,14 +12,11 @@ import dev.ratelab.model.Words;
 import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import javafx.scene.Node;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.CheckMenuItem;
 import javafx.scene.control.Control;
@@ -31,11 +27,10 @@ import javafx.scene.control.TextField;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.HBox;
-import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 
 /** One parameter: a slider and a field that takes typed units, or another control that suits its kind. */
-final class ParamEditor<T> extends VBox implements Editor {
+final class ParamEditor<T> extends Editor {
     private static final String GLOBAL = "global";
     private static final int FIELD_CHARACTERS = 24;
     private static final int LONGEST_OVERFLOW = 200;
@@ -46,6 +41,9 @@ final class ParamEditor<T> extends VBox implements Editor {
     private final FieldProblem problem = new FieldProblem();
     private final List<Runnable> refreshers = new ArrayList<>();
     private Settings settings = Settings.NONE;
+    private @Nullable SliderScale scale;
+
+    /** True while the controls are given a value, which must not count as an edit. */
     private boolean showing;
 
     ParamEditor(Edits edits, SettingsPath path, Param<T> param) {
@@ -74,29 +72,23 @@ final class ParamEditor<T> extends VBox implements Editor {
     }
 
     @Override
-    public Node node() {
-        return this;
-    }
-
-    @Override
-    public void show(Settings next, boolean expanded) {
-        if (!refreshers.isEmpty()
-                && (settings.given().isEmpty() || !next.find(param).equals(settings.find(param)))) {
-            settings = next;
+    void show(Settings next, boolean expanded) {
+        boolean differs = settings.given().isEmpty() || !next.find(param).equals(settings.find(param));
+        settings = next;
+        if (differs) {
             refresh();
         }
-        settings = next;
     }
 
     private void refresh() {
+        showValue();
+        problem.show(Optional.empty());
+    }
+
+    private void showValue() {
         showing = true;
         refreshers.forEach(Runnable::run);
         showing = false;
-        setProblem(Optional.empty());
-    }
-
-    void setProblem(Optional<InputException> cause) {
-        problem.show(cause);
     }
 
     private @Nullable T value() {
@@ -114,7 +106,7 @@ final class ParamEditor<T> extends VBox implements Editor {
                     ? own.without(param)
                     : next;
         };
-        problem.attempt(() -> edits.change(this, path, edit, dragging));
+        edits.change(problem, path, edit, dragging);
     }
 
     private <C extends Control> C described(C control) {
@@ -200,7 +192,8 @@ final class ParamEditor<T> extends VBox implements Editor {
                     && event.getCode() == KeyCode.Z
                     && field.getText().equals(settings.text(param))) {
                 // The field has no typing to undo, so the key undoes the last edit of the document.
-                edits.undo(event.isShiftDown());
+                Runnable action = event.isShiftDown() ? edits.document::redo : edits.document::undo;
+                action.run();
                 event.consume();
             }
         });
@@ -210,39 +203,35 @@ final class ParamEditor<T> extends VBox implements Editor {
     private Slider slider() {
         Slider slider = Ui.growing(Ui.styled(described(new Slider(0, 1, 0)), Styles.SMALL));
         slider.setSkin(new ProgressSliderSkin(slider));
-        AtomicReference<SliderScale> scale = new AtomicReference<>();
-        Supplier<SliderScale> current = () -> Objects.requireNonNull(scale.get());
-        Runnable place = () -> {
+        refreshers.add(() -> {
             if (!slider.isPressed()) {
-                scale.updateAndGet(old -> old != null && old.suits(value())
-                        ? old
-                        : SliderScale.around(param.kind(), value()).orElseThrow());
-                slider.setValue(current.get().position(value()));
-            }
-        };
-        refreshers.add(place);
-        slider.valueProperty()
-                .addListener((unused, before, now) -> commit(current.get().text(now.doubleValue()), true));
-        slider.pressedProperty().addListener((unused, before, pressed) -> {
-            if (!pressed) {
-                edits.release();
-                showing = true;
-                place.run();
-                showing = false;
+                scale = scale().suits(value()) ? scale : null;
+                slider.setValue(scale().position(value()));
             }
         });
-        slider.focusedProperty().addListener((unused, before, focused) -> edits.release());
+        slider.valueProperty().subscribe((before, now) -> commit(scale().text(now.doubleValue()), true));
+        slider.pressedProperty().subscribe((before, pressed) -> {
+            if (!pressed) {
+                edits.document.release();
+                showValue();
+            }
+        });
+        slider.focusedProperty().subscribe((before, focused) -> edits.document.release());
         slider.addEventFilter(KeyEvent.KEY_PRESSED, event -> {
             if (event.getCode() == KeyCode.LEFT || event.getCode() == KeyCode.RIGHT) {
-                commit(
-                        current.get()
-                                .nudged(
-                                        value(),
-                                        (event.getCode() == KeyCode.LEFT ? -1 : 1) * (event.isShiftDown() ? 10 : 1)),
-                        true);
+                int steps = event.isShiftDown() ? 10 : 1;
+                commit(scale().nudged(value(), event.getCode() == KeyCode.LEFT ? -steps : steps), true);
                 event.consume();
             }
         });
         return slider;
+    }
+
+    /** The slider keeps its scale for as long as that suits the value, so that its thumb does not jump. */
+    private SliderScale scale() {
+        if (scale == null) {
+            scale = SliderScale.around(param.kind(), value()).orElseThrow();
+        }
+        return scale;
     }
 }

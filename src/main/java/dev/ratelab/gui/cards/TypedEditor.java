@@ -16,10 +16,9 @@ import javafx.scene.Node;
 import javafx.scene.control.Label;
 import javafx.scene.control.MenuButton;
 import javafx.scene.layout.HBox;
-import javafx.scene.layout.VBox;
 
 /** A limiter or a pattern: the choice of its type, and that type's parameters. */
-final class TypedEditor<D extends Declared> extends VBox implements Editor {
+final class TypedEditor<D extends Declared> extends Editor {
     private final Edits edits;
     private final SettingsPath parent;
     private final Part.Typed<D> part;
@@ -47,12 +46,7 @@ final class TypedEditor<D extends Declared> extends VBox implements Editor {
     }
 
     @Override
-    public Node node() {
-        return this;
-    }
-
-    @Override
-    public void show(Settings settings, boolean expanded) {
+    void show(Settings settings, boolean expanded) {
         Spec<D> spec = settings.find(part).orElseThrow();
         chooser.setText(spec.type().title().text());
         Form form = forms.computeIfAbsent(

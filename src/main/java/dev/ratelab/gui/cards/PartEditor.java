@@ -1,0 +1,108 @@
+package dev.ratelab.gui.cards;
+
+import dev.ratelab.gui.Ui;
+import dev.ratelab.limiter.window.FixedWindow;
+import dev.ratelab.model.Part;
+import dev.ratelab.model.Section;
+import dev.ratelab.model.Settings;
+import dev.ratelab.model.SettingsPath;
+import dev.ratelab.model.Spec;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.text.Message;
+import java.util.ArrayList;
+import java.util.List;
+import javafx.css.PseudoClass;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.layout.VBox;
+import org.kordamp.ikonli.feather.Feather;
+
+/** Nested objects, each under a heading: a list such as a policy's rules, or one optional object such as a cluster. */
+final class PartEditor extends Editor {
+    private final Edits edits;
+    private final SettingsPath parent;
+    private final Part<?> part;
+    private final Section section;
+    private final String title;
+    private final Button add;
+    private final List<Subform> subforms = new ArrayList<>();
+
+    PartEditor(Edits edits, SettingsPath parent, Part<?> part, Section section) {
+        this.edits = edits;
+        this.parent = parent;
+        this.part = part;
+        this.section = section;
+        title = part instanceof Part.Group
+                ? part.label()
+                : Ui.sentence(section.title().text());
+        add = Ui.button(Message.of("gui.cards.forms.addPart", title), this::add, "link");
+        add.setTooltip(Ui.tip(part.help()));
+        getStyleClass().add("form");
+    }
+
+    private void add() {
+        edits.restructure(
+                parent,
+                own -> part instanceof Part.Many many
+                        ? SettingsPath.withItems(own, many, items -> items.add(starter()))
+                        : own.with((Part.Group) part, starter()));
+    }
+
+    private void remove(int index) {
+        edits.restructure(
+                parent,
+                own -> part instanceof Part.Many many
+                        ? SettingsPath.withItems(own, many, items -> items.remove(index))
+                        : own.without(part));
+    }
+
+    private Settings starter() {
+        if (part.equals(Policy.RULES)) {
+            return Rule.of(Spec.starter(new FixedWindow())).settings();
+        }
+        return part.equals(Policy.ALERTS) ? dev.ratelab.policy.Alert.starter().settings() : section.starter();
+    }
+
+    @Override
+    void show(Settings settings, boolean expanded) {
+        List<Settings> items = part instanceof Part.Many many
+                ? settings.all(many)
+                : settings.find((Part.Group) part).stream().toList();
+        // The only rule of a policy needs no heading, and cannot be removed.
+        boolean titled = !part.required() || items.size() > 1;
+        for (int i = 0; i < items.size(); i++) {
+            if (i == subforms.size()) {
+                subforms.add(new Subform(i));
+            }
+            Subform subform = subforms.get(i);
+            subform.name.setText(titled && part.equals(Policy.RULES) ? new Rule(items.get(i)).title(i) : title);
+            Ui.reveal(subform.heading, titled);
+            subform.pseudoClassStateChanged(PseudoClass.getPseudoClass("titled"), titled);
+            subform.form.show(items.get(i), expanded);
+        }
+        subforms.subList(items.size(), subforms.size()).clear();
+        List<Node> nodes = new ArrayList<>(subforms);
+        if (expanded && (items.isEmpty() || part instanceof Part.Many)) {
+            nodes.add(add);
+        }
+        Ui.reconcile(this, nodes);
+    }
+
+    private final class Subform extends VBox {
+        final Label name = Ui.label(Message.NONE, "subform-title");
+        final Node heading;
+        final Form form;
+
+        Subform(int index) {
+            Message removal = Message.of("gui.cards.forms.removePart", section.title());
+            heading = Ui.row(name, Ui.spacer(), Ui.iconButton(Feather.X, removal, () -> remove(index)));
+            SettingsPath path =
+                    part instanceof Part.Many many ? parent.item(many, index) : parent.group((Part.Group) part);
+            form = new Form(edits, path, section.fields());
+            getChildren().addAll(heading, form);
+            getStyleClass().add("subform");
+        }
+    }
+}
