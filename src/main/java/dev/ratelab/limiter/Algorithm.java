@@ -15,15 +15,14 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
- * A kind of limiter. A new one implements this and is listed in {@link Algorithms} or by its product. Beside its
+ * A kind of limiter. A new one extends {@link AbstractAlgorithm} and is listed in {@link Algorithms} or by its product. Beside its
  * parameters, only {@link #create} and {@link #shape} have no default.
  */
 public interface Algorithm extends Declared {
-    Param<Long> LIMIT = Param.required("limit", Kinds.AMOUNT, "10", Message.of("limiter.fields.algorithmLimitHelp"));
-    Param<Long> WINDOW =
-            Param.required("window", Kinds.LENGTH, "10s", Message.of("limiter.fields.algorithmWindowHelp"));
-    Param<Boolean> COUNT_REJECTED = Param.withDefault(
-            "countRejected", Kinds.FLAG, false, Message.of("limiter.fields.algorithmCountRejectedHelp"));
+    Param<Long> LIMIT = Param.required("limit", Kinds.AMOUNT, "10", Message.of("limiter.fields.limitHelp"));
+    Param<Long> WINDOW = Param.required("window", Kinds.LENGTH, "10s", Message.of("limiter.fields.windowHelp"));
+    Param<Boolean> COUNT_REJECTED =
+            Param.withDefault("countRejected", Kinds.FLAG, false, Message.of("limiter.fields.countRejectedHelp"));
     Kind<Double> PER_SECOND = new Kind.Decimal(0.000001, 1_000_000);
 
     Limiter create(Settings settings, Limiter.Context context);
@@ -125,19 +124,7 @@ public interface Algorithm extends Declared {
     }
 
     /** A quantity that a lane plots, and its value when full. */
-    record Gauge(Message title, long full) {
-        /** @deprecated Pass a message. */
-        @Deprecated
-        public Gauge(String name, long full) {
-            this(Message.verbatim(name), full);
-        }
-
-        /** @deprecated Use {@link #title}. */
-        @Deprecated
-        public String name() {
-            return title.text();
-        }
-    }
+    record Gauge(Message title, long full) {}
 
     /** The stated rate of an algorithm that is set by a {@link #PER_SECOND} number. */
     static Rate perSecond(double count) {

@@ -58,9 +58,31 @@ public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
 
     // Deciding
 
+    /** What a request of this cost counts for. See {@link Algorithm#weighsCost}. */
+    protected long weight(long cost) {
+        return cost;
+    }
+
+    /** The cost that counts against the key now. Override this if it can be above the capacity. */
+    protected long used(int key, long nowNanos) {
+        return shape.capacity() - remaining(key, nowNanos);
+    }
+
     @Override
     public boolean fits(int key, long nowNanos, long cost) {
-        return cost <= remaining(key, nowNanos);
+        return weight(cost) <= remaining(key, nowNanos);
+    }
+
+    @Override
+    public final boolean countsRejected() {
+        return shape instanceof Shape.Window window && window.countsRejected();
+    }
+
+    @Override
+    public void refuse(int key, long nowNanos, long cost, boolean hadRoom) {
+        if (countsRejected()) {
+            charge(key, nowNanos, cost);
+        }
     }
 
     @Override
@@ -125,8 +147,7 @@ public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
 
     @Override
     public double gauge(int key, long nowNanos) {
-        long room = remaining(key, nowNanos);
-        return (double) (shape instanceof Shape.Bucket ? room : shape.capacity() - room);
+        return (double) (shape instanceof Shape.Bucket ? remaining(key, nowNanos) : used(key, nowNanos));
     }
 
     @Override
@@ -136,30 +157,42 @@ public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
 
     @Override
     public Mechanism mechanism(int key, long nowNanos) {
-        double gauge = gauge(key, nowNanos);
+
         if (shape instanceof Shape.Window window) {
-            long leftNanos = Math.min(window.lengthNanos(), resetNanos(key, nowNanos, window.capacity()));
-            return new Mechanism.Counter((long) gauge, window.capacity(), leftNanos, window.lengthNanos(), false);
+            long edgeNanos = nextEdgeNanos(key, nowNanos);
+            long leftNanos = edgeNanos != Durations.NEVER
+                    ? edgeNanos - nowNanos
+                    : Math.min(window.lengthNanos(), resetNanos(key, nowNanos, window.capacity()));
+            return new Mechanism.Counter(
+                    used(key, nowNanos), window.capacity(), leftNanos, window.lengthNanos(), false);
         }
         if (shape instanceof Shape.Concurrency concurrency) {
             WaitQueue queue = queue();
             int waiting = queue == null ? 0 : queue.waiting(key);
-            return new Mechanism.Slots((long) gauge, shape.capacity(), waiting, concurrency.queueLimit());
+            return new Mechanism.Slots(used(key, nowNanos), shape.capacity(), waiting, concurrency.queueLimit());
         }
-        return Mechanism.Tokens.refillingSmoothly(gauge, shape.capacity());
+        return Mechanism.Tokens.refillingSmoothly(gauge(key, nowNanos), shape.capacity());
     }
 
     @Override
     public void explain(int key, long nowNanos, long cost, Calculation calculation) {
-        long room = remaining(key, nowNanos);
         if (shape instanceof Shape.Bucket) {
-            calculation.addTokens((double) room, cost);
+            calculation.addTokens((double) remaining(key, nowNanos), weight(cost));
         } else {
-            long used = shape.capacity() - room;
-            calculation
-                    .add(Message.of("limiter.step.counted"), used)
-                    .addTotal(used, cost, shape.capacity(), fits(key, nowNanos, cost));
+            explainCount(Message.of("limiter.step.counted"), key, nowNanos, cost, calculation);
         }
+    }
+
+    /** The last steps of a limiter that adds the cost to what is {@link #used} and compares that with its capacity. */
+    protected final void explainCount(Message quantity, int key, long nowNanos, long cost, Calculation calculation) {
+        long used = used(key, nowNanos);
+        calculation
+                .add(quantity, used)
+                .addTotal(used, weight(cost), shape.capacity(), used + weight(cost) <= shape.capacity())
+                .rejectedBecause(
+                        shape instanceof Shape.Window
+                                ? Message.of("limiter.reason.windowFull")
+                                : Message.of("limiter.reason.noPermit"));
     }
 
     /** When the key's last request came. It is empty if that was before a change, since the state then is not known. */
@@ -230,11 +263,10 @@ public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
 
     /** What the key has spent and not yet got back. It may be above the capacity, and is negative for a surplus. */
     protected Spent spent(int key, long nowNanos) {
-        return Spent.of(shape.capacity() - remaining(key, nowNanos));
+        return Spent.of(used(key, nowNanos));
     }
 
-    /**
-     * Makes a new key start as if it had just spent this much. By default it charges as much of that as fits, and
+    /** Makes a new key start as if it had just spent this much. By default it charges as much of that as fits, and
      * {@link Carryover} remembers the rest.
      */
     protected void carry(int key, long nowNanos, Spent spent) {

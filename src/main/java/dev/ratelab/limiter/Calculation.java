@@ -17,12 +17,6 @@ public final class Calculation {
             this(Message.verbatim(label), Message.verbatim(value));
         }
 
-        /** @deprecated Use {@link #quantity}. */
-        @Deprecated
-        public String label() {
-            return quantity.text();
-        }
-
         /** @deprecated Use {@link #amount}. */
         @Deprecated
         public String value() {
@@ -112,18 +106,6 @@ public final class Calculation {
 
     public Message delayReason() {
         return delayReason;
-    }
-
-    /** @deprecated Use {@link #delayReason}. */
-    @Deprecated
-    public String holdUp() {
-        return delayReason.text();
-    }
-
-    /** @deprecated Use {@link #rejectionReason}. */
-    @Deprecated
-    public String shortage() {
-        return rejectionReason.text();
     }
 
     /** Three decimals, or more where three would make a fraction look whole and so contradict the verdict. */

@@ -52,7 +52,7 @@ final class Carryover {
         Spent spent = previous.spent(key, nowNanos);
         // Permits that were set aside are right only until the next response finishes.
         long permits = lendsPermits(previous) ? spent.whole() : nowNanos == carriedNanos ? rest.permits() : 0;
-        if (countsRejected(previous) && !countsRejected(next)) {
+        if (previous.countsRejected() && !next.countsRejected()) {
             // Otherwise one flood of rejections would become a debt of days.
             spent = spent.atMost(mostServed);
         }
@@ -60,7 +60,7 @@ final class Carryover {
             spent = spent.plus(Spent.of(rest.spent()));
         }
 
-        if (!countsRejected(previous)) {
+        if (!previous.countsRejected()) {
             mostServed = Math.max(mostServed, spent.whole());
         }
 
@@ -87,10 +87,6 @@ final class Carryover {
 
     private static boolean lendsPermits(ArrayLimiter limiter) {
         return limiter.shape() instanceof Shape.Concurrency;
-    }
-
-    private static boolean countsRejected(ArrayLimiter limiter) {
-        return limiter.shape() instanceof Shape.Window window && window.countsRejected();
     }
 
     void forget(int key) {

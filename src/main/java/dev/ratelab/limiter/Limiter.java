@@ -16,13 +16,7 @@ public sealed interface Limiter permits ArrayLimiter {
     long UNKNOWN = Long.MAX_VALUE - 1;
 
     /** How many keys there are at first, and the Unix time of time zero. */
-    record Context(int keys, long startEpochNanos) {
-        /** @deprecated Leave out {@code grows}: every limiter can grow. */
-        @Deprecated
-        public Context(int keys, boolean grows, long startEpochNanos) {
-            this(keys, startEpochNanos);
-        }
-    }
+    record Context(int keys, long startEpochNanos) {}
 
     /** Whether a request of this cost has room now. */
     boolean fits(int key, long nowNanos, long cost);
@@ -31,12 +25,10 @@ public sealed interface Limiter permits ArrayLimiter {
     long charge(int key, long nowNanos, long cost);
 
     /** Notes a request that the policy rejected. It had room here if only another rule was full. */
-    default void refuse(int key, long nowNanos, long cost, boolean hadRoom) {}
+    void refuse(int key, long nowNanos, long cost, boolean hadRoom);
 
     /** Whether {@link #refuse} charges. */
-    default boolean countsRejected() {
-        return false;
-    }
+    boolean countsRejected();
 
     /** Gives back what was charged at an earlier time, if that still counts. See {@link Algorithm#canRefund}. */
     default void refund(int key, long nowNanos, long cost, long chargedNanos) {}
@@ -96,20 +88,4 @@ public sealed interface Limiter permits ArrayLimiter {
     /** @deprecated Call it on {@link #view}. */
     @Deprecated
     double gauge(int key, long nowNanos);
-
-    /** @deprecated Call it on {@link #view}. */
-    @Deprecated
-    long nextEdgeNanos(int key, long nowNanos);
-
-    /** @deprecated Call it on {@link #view}. */
-    @Deprecated
-    Mechanism mechanism(int key, long nowNanos);
-
-    /** @deprecated Call it on {@link #view}. */
-    @Deprecated
-    void explain(int key, long nowNanos, long cost, Calculation calculation);
-
-    /** @deprecated Call it on {@link #view}. */
-    @Deprecated
-    long stateBytes(int key);
 }

@@ -168,6 +168,11 @@ abstract class Backlog extends ArrayLimiter {
         cells[2 * key + 1] = goneAt.longValue();
     }
 
+    @Override
+    public double gauge(int key, long nowNanos) {
+        return level(key, nowNanos);
+    }
+
     /** How long the backlog takes to drain, rounded up. */
     final long drainNanos(int key, long nowNanos) {
         return excess(key, nowNanos, 0, ticksPerNano);

@@ -1,7 +1,7 @@
 package dev.ratelab.limiter.bucket;
 
-import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Calculation;
+import dev.ratelab.limiter.ExactAlgorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.limiter.Shape;
@@ -14,36 +14,23 @@ import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * The generic cell rate algorithm. It keeps one time per key: when the next request would be due if all had come evenly.
  * A request passes unless it would push that more than a burst ahead of now. That is a token bucket in one number.
  */
-public record Gcra() implements Algorithm {
+public final class Gcra extends ExactAlgorithm {
     public static final Param<Rate> RATE =
             Param.required("rate", Kinds.RATE, "10/10s", Message.of("limiter.bucket.fields.gcraRateHelp"));
     public static final Param<Long> BURST =
             Param.required("burst", Kinds.AMOUNT, "10", Message.of("limiter.bucket.fields.gcraBurstHelp"));
 
-    @Override
-    public String type() {
-        return "gcra";
-    }
-
-    @Override
-    public Message title() {
-        return Message.of("limiter.bucket.fields.gcraTitle");
-    }
-
-    @Override
-    public Message summary() {
-        return Message.of("limiter.bucket.fields.gcraSummary");
-    }
-
-    @Override
-    public List<Param<?>> params() {
-        return List.of(RATE, BURST);
+    public Gcra() {
+        super(
+                "gcra",
+                Message.of("limiter.bucket.fields.gcraTitle"),
+                Message.of("limiter.bucket.fields.gcraSummary"),
+                List.of(RATE, BURST));
     }
 
     @Override
@@ -57,11 +44,6 @@ public record Gcra() implements Algorithm {
     }
 
     @Override
-    public Optional<Param<Long>> capacityParam() {
-        return Optional.of(BURST);
-    }
-
-    @Override
     public Limiter create(Settings settings, Limiter.Context context) {
         return new Schedule(shape(settings), context);
     }
@@ -69,11 +51,6 @@ public record Gcra() implements Algorithm {
     private static final class Schedule extends Backlog {
         Schedule(Shape.Bucket shape, Context context) {
             super(shape, context);
-        }
-
-        @Override
-        public double gauge(int key, long nowNanos) {
-            return level(key, nowNanos);
         }
 
         @Override

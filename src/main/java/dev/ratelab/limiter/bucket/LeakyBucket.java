@@ -1,7 +1,7 @@
 package dev.ratelab.limiter.bucket;
 
-import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Calculation;
+import dev.ratelab.limiter.ExactAlgorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.limiter.Shape;
@@ -14,13 +14,12 @@ import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * Requests pour into a bucket that drains steadily, and what would overflow is rejected. As a queue it serves each
  * request when those ahead have drained, so its output has no bursts. As a meter it decides as a token bucket does.
  */
-public record LeakyBucket() implements Algorithm {
+public final class LeakyBucket extends ExactAlgorithm {
     /** Whether requests wait for the level to drain. */
     public enum Mode {
         QUEUE,
@@ -28,30 +27,18 @@ public record LeakyBucket() implements Algorithm {
     }
 
     public static final Param<Long> CAPACITY =
-            Param.required("capacity", Kinds.AMOUNT, "10", Message.of("limiter.bucket.fields.leakyBucketCapacityHelp"));
+            Param.required("capacity", Kinds.AMOUNT, "10", Message.of("limiter.bucket.fields.leakyCapacityHelp"));
     public static final Param<Rate> RATE =
-            Param.required("rate", Kinds.RATE, "10/10s", Message.of("limiter.bucket.fields.leakyBucketRateHelp"));
+            Param.required("rate", Kinds.RATE, "10/10s", Message.of("limiter.bucket.fields.leakyRateHelp"));
     public static final Param<Mode> MODE =
-            Param.choice("mode", Mode.QUEUE, Message.of("limiter.bucket.fields.leakyBucketModeHelp"));
+            Param.choice("mode", Mode.QUEUE, Message.of("limiter.bucket.fields.leakyModeHelp"));
 
-    @Override
-    public String type() {
-        return "leaky-bucket";
-    }
-
-    @Override
-    public Message title() {
-        return Message.of("limiter.bucket.fields.leakyBucketTitle");
-    }
-
-    @Override
-    public Message summary() {
-        return Message.of("limiter.bucket.fields.leakyBucketSummary");
-    }
-
-    @Override
-    public List<Param<?>> params() {
-        return List.of(CAPACITY, RATE, MODE);
+    public LeakyBucket() {
+        super(
+                "leaky-bucket",
+                Message.of("limiter.bucket.fields.leakyTitle"),
+                Message.of("limiter.bucket.fields.leakySummary"),
+                List.of(CAPACITY, RATE, MODE));
     }
 
     @Override
@@ -71,11 +58,6 @@ public record LeakyBucket() implements Algorithm {
     public Shape.Bucket shape(Settings settings) {
         return new Shape.Bucket(
                 settings.get(CAPACITY), settings.get(RATE), Shape.Fit.EXACT, settings.get(MODE) == Mode.QUEUE);
-    }
-
-    @Override
-    public Optional<Param<Long>> capacityParam() {
-        return Optional.of(CAPACITY);
     }
 
     @Override
@@ -104,11 +86,6 @@ public record LeakyBucket() implements Algorithm {
             long waitNanos = queues ? drainNanos(key, nowNanos) : 0;
             add(key, nowNanos, cost);
             return waitNanos;
-        }
-
-        @Override
-        public double gauge(int key, long nowNanos) {
-            return level(key, nowNanos);
         }
 
         @Override

@@ -1,6 +1,7 @@
 package dev.ratelab.limiter.bucket;
 
 import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.ExactAlgorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.InputException;
@@ -12,14 +13,13 @@ import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
  * Each request spends tokens from a bucket that refills at a rate. The capacity sets the burst and the refill the
  * long-run rate, and they add up: a full bucket of 100 at 100 a minute passes 199 in its first minute.
  */
-public record TokenBucket() implements Algorithm {
+public final class TokenBucket extends ExactAlgorithm {
     /** How tokens arrive. */
     public enum RefillMode {
         SMOOTH,
@@ -27,36 +27,22 @@ public record TokenBucket() implements Algorithm {
     }
 
     public static final Param<Long> CAPACITY =
-            Param.required("capacity", Kinds.AMOUNT, "10", Message.of("limiter.bucket.fields.tokenBucketCapacityHelp"));
+            Param.required("capacity", Kinds.AMOUNT, "10", Message.of("limiter.bucket.fields.tokenCapacityHelp"));
     public static final Param<Rate> REFILL =
-            Param.required("refill", Kinds.RATE, "10/10s", Message.of("limiter.bucket.fields.tokenBucketRefillHelp"));
+            Param.required("refill", Kinds.RATE, "10/10s", Message.of("limiter.bucket.fields.tokenRefillHelp"));
     public static final Param<Long> INITIAL = Param.optional(
-            "initial",
-            new Kind.Count(0, InputLimits.COUNT),
-            Message.of("limiter.bucket.fields.tokenBucketInitialHelp"));
-    public static final Param<RefillMode> REFILL_MODE = Param.choice(
-            "refillMode", RefillMode.SMOOTH, Message.of("limiter.bucket.fields.tokenBucketRefillModeHelp"));
+            "initial", new Kind.Count(0, InputLimits.COUNT), Message.of("limiter.bucket.fields.tokenInitialHelp"));
+    public static final Param<RefillMode> REFILL_MODE =
+            Param.choice("refillMode", RefillMode.SMOOTH, Message.of("limiter.bucket.fields.tokenRefillModeHelp"));
     public static final Param<Long> FIRST_REFILL =
-            Param.optional("firstRefill", Kinds.OFFSET, Message.of("limiter.bucket.fields.tokenBucketFirstRefillHelp"));
+            Param.optional("firstRefill", Kinds.OFFSET, Message.of("limiter.bucket.fields.tokenFirstRefillHelp"));
 
-    @Override
-    public String type() {
-        return "token-bucket";
-    }
-
-    @Override
-    public Message title() {
-        return Message.of("limiter.bucket.fields.tokenBucketTitle");
-    }
-
-    @Override
-    public Message summary() {
-        return Message.of("limiter.bucket.fields.tokenBucketSummary");
-    }
-
-    @Override
-    public List<Param<?>> params() {
-        return List.of(CAPACITY, REFILL, INITIAL, REFILL_MODE, FIRST_REFILL);
+    public TokenBucket() {
+        super(
+                "token-bucket",
+                Message.of("limiter.bucket.fields.tokenTitle"),
+                Message.of("limiter.bucket.fields.tokenSummary"),
+                List.of(CAPACITY, REFILL, INITIAL, REFILL_MODE, FIRST_REFILL));
     }
 
     @Override
@@ -83,13 +69,8 @@ public record TokenBucket() implements Algorithm {
     }
 
     @Override
-    public Optional<Param<Long>> capacityParam() {
-        return Optional.of(CAPACITY);
-    }
-
-    @Override
     public Settings shareOfNode(Settings settings, int nodes) {
-        return Algorithm.divided(Algorithm.super.shareOfNode(settings, nodes), INITIAL, nodes);
+        return Algorithm.divided(super.shareOfNode(settings, nodes), INITIAL, nodes);
     }
 
     @Override

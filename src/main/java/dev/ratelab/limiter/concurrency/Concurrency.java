@@ -1,6 +1,6 @@
 package dev.ratelab.limiter.concurrency;
 
-import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.AbstractAlgorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.InputLimits;
@@ -15,7 +15,7 @@ import java.util.List;
  * Limits how many requests are in progress, not how many begin. The rate that it allows is the limit divided by the
  * time a request takes, so it tightens by itself when the server slows down.
  */
-public record Concurrency() implements Algorithm {
+public final class Concurrency extends AbstractAlgorithm {
     /** Who is served first from the queue. */
     public enum Order {
         OLDEST,
@@ -23,33 +23,18 @@ public record Concurrency() implements Algorithm {
     }
 
     public static final Param<Long> PERMITS =
-            Param.required("limit", Kinds.AMOUNT, "4", Message.of("limiter.concurrency.fields.concurrencyPermitsHelp"));
+            Param.required("limit", Kinds.AMOUNT, "4", Message.of("limiter.concurrency.fields.permitsHelp"));
     public static final Param<Long> QUEUE = Param.withDefault(
-            "queue",
-            new Kind.Count(0, InputLimits.COST),
-            0L,
-            Message.of("limiter.concurrency.fields.concurrencyQueueHelp"));
+            "queue", new Kind.Count(0, InputLimits.COST), 0L, Message.of("limiter.concurrency.fields.queueHelp"));
     public static final Param<Order> ORDER =
-            Param.choice("order", Order.OLDEST, Message.of("limiter.concurrency.fields.concurrencyOrderHelp"));
+            Param.choice("order", Order.OLDEST, Message.of("limiter.concurrency.fields.orderHelp"));
 
-    @Override
-    public String type() {
-        return "concurrency";
-    }
-
-    @Override
-    public Message title() {
-        return Message.of("limiter.concurrency.fields.concurrencyTitle");
-    }
-
-    @Override
-    public Message summary() {
-        return Message.of("limiter.concurrency.fields.concurrencySummary");
-    }
-
-    @Override
-    public List<Param<?>> params() {
-        return List.of(PERMITS, QUEUE, ORDER);
+    public Concurrency() {
+        super(
+                "concurrency",
+                Message.of("limiter.concurrency.fields.title"),
+                Message.of("limiter.concurrency.fields.summary"),
+                List.of(PERMITS, QUEUE, ORDER));
     }
 
     @Override

@@ -32,6 +32,11 @@ public class ConcurrencyLimiter extends ArrayLimiter implements WaitQueue.Room {
     }
 
     @Override
+    protected long used(int key, long nowNanos) {
+        return inUse(key);
+    }
+
+    @Override
     public WaitQueue queue() {
         return queue;
     }
@@ -79,18 +84,8 @@ public class ConcurrencyLimiter extends ArrayLimiter implements WaitQueue.Room {
     }
 
     @Override
-    protected Spent spent(int key, long nowNanos) {
-        return Spent.of(inUse(key));
-    }
-
-    @Override
     protected void carry(int key, long nowNanos, Spent spent) {
         charge(key, nowNanos, spent.whole());
-    }
-
-    @Override
-    public double gauge(int key, long nowNanos) {
-        return (double) inUse(key);
     }
 
     @Override
@@ -100,9 +95,7 @@ public class ConcurrencyLimiter extends ArrayLimiter implements WaitQueue.Room {
 
     @Override
     public void explain(int key, long nowNanos, long cost, Calculation calculation) {
-        calculation
-                .add(Message.of("limiter.step.inProgress"), inUse(key))
-                .addTotal(inUse(key), cost, limit, inUse(key) + cost <= limit);
+        explainCount(Message.of("limiter.step.inProgress"), key, nowNanos, cost, calculation);
         queue.explain(key, cost, calculation);
     }
 }

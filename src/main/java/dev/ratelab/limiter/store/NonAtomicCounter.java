@@ -26,9 +26,6 @@ abstract class NonAtomicCounter extends NonAtomicLimiter {
         return cells[width * key];
     }
 
-    /** The count that the next request finds. */
-    abstract long used(int key, long nowNanos);
-
     /** Adds the step that makes this recipe differ from an atomic one. */
     abstract void explainFault(int key, long nowNanos, Calculation calculation);
 
@@ -68,21 +65,11 @@ abstract class NonAtomicCounter extends NonAtomicLimiter {
     }
 
     @Override
-    protected Spent spent(int key, long nowNanos) {
-        return Spent.of(used(key, nowNanos));
-    }
-
-    @Override
     protected void carry(int key, long nowNanos, Spent spent) {
         if (spent.whole() > 0) {
             cells[width * key] = currentEndNanos(key, nowNanos);
             cells[width * key + 1] = spent.whole();
         }
-    }
-
-    @Override
-    public final double gauge(int key, long nowNanos) {
-        return (double) used(key, nowNanos);
     }
 
     @Override
@@ -101,12 +88,11 @@ abstract class NonAtomicCounter extends NonAtomicLimiter {
 
     @Override
     public final void explain(int key, long nowNanos, long cost, Calculation calculation) {
-        long used = used(key, nowNanos);
-        calculation.rejectedBecause(Message.of("limiter.reason.windowFull"));
         explainFault(key, nowNanos, calculation);
-        calculation
-                .add(Message.of("limiter.step.countInStore"), used)
-                .addTotal(used, cost, window.capacity(), fits(key, nowNanos, cost));
+        explainCount(Message.of("limiter.step.countInStore"), key, nowNanos, cost, calculation);
+        if (endNanos(key, nowNanos) == Durations.NEVER) {
+            calculation.rejectedBecause(Message.of("limiter.reason.neverExpires"));
+        }
     }
 
     @Override
@@ -126,7 +112,7 @@ abstract class NonAtomicCounter extends NonAtomicLimiter {
         }
 
         @Override
-        long used(int key, long nowNanos) {
+        protected long used(int key, long nowNanos) {
             return countRead(key, nowNanos, nowNanos);
         }
 
@@ -138,13 +124,6 @@ abstract class NonAtomicCounter extends NonAtomicLimiter {
         public long charge(int key, long nowNanos, long cost) {
             send(key, nowNanos, nodes.latencyNanos(), currentEndNanos(key, nowNanos), used(key, nowNanos) + cost);
             return nodes.latencyNanos();
-        }
-
-        @Override
-        public void refuse(int key, long nowNanos, long cost, boolean hadRoom) {
-            if (window.countsRejected()) {
-                charge(key, nowNanos, cost);
-            }
         }
 
         /** The last write counts even if it is still on its way. */
@@ -169,7 +148,7 @@ abstract class NonAtomicCounter extends NonAtomicLimiter {
         }
 
         @Override
-        long used(int key, long nowNanos) {
+        protected long used(int key, long nowNanos) {
             long used = cells[3 * key + 1];
             for (int i = lists.countFirstUpTo(key, nowNanos) - 1; i >= 0; i--) {
                 used -= lists.second(key, i);
@@ -211,7 +190,7 @@ abstract class NonAtomicCounter extends NonAtomicLimiter {
         }
 
         @Override
-        long used(int key, long nowNanos) {
+        protected long used(int key, long nowNanos) {
             return nowNanos < cells[2 * key] ? cells[2 * key + 1] : 0;
         }
 
@@ -234,9 +213,7 @@ abstract class NonAtomicCounter extends NonAtomicLimiter {
         @Override
         void explainFault(int key, long nowNanos, Calculation calculation) {
             if (cells[2 * key] == Durations.NEVER) {
-                calculation
-                        .add(Message.of("limiter.step.keyExpires"), Message.of("limiter.step.neverExpires"))
-                        .rejectedBecause(Message.of("limiter.reason.neverExpires"));
+                calculation.add(Message.of("limiter.step.keyExpires"), Message.of("limiter.step.neverExpires"));
             } else if (nowNanos < cells[2 * key]) {
                 calculation.addTime(Message.of("limiter.step.keyExpiresAt"), cells[2 * key]);
             }
@@ -265,7 +242,7 @@ abstract class NonAtomicCounter extends NonAtomicLimiter {
         }
 
         @Override
-        long used(int key, long nowNanos) {
+        protected long used(int key, long nowNanos) {
             return countUntil(key, endNanos(key, nowNanos));
         }
 

@@ -51,11 +51,6 @@ final class RemoteStoreLimiter extends ArrayLimiter {
     }
 
     @Override
-    public boolean countsRejected() {
-        return inner.countsRejected();
-    }
-
-    @Override
     public void refund(int key, long nowNanos, long cost, long chargedNanos) {
         if (!down(nowNanos) && !down(chargedNanos)) {
             inner.refund(key, nowNanos, cost, chargedNanos);

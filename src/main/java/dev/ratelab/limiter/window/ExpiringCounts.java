@@ -32,12 +32,7 @@ public abstract class ExpiringCounts extends ArrayLimiter {
     /** When a request that comes now stops counting. */
     protected abstract long expiryNanos(int key, long nowNanos);
 
-    /** What a request of this cost counts for. */
-    protected long weight(long cost) {
-        return cost;
-    }
-
-    /** The cost that still counts at this time. */
+    @Override
     protected final long used(int key, long nowNanos) {
         int expired = lists.countFirstUpTo(key, nowNanos);
         return expired == lists.size(key) ? 0 : cells[width * key] - lists.second(key, expired);
@@ -64,11 +59,6 @@ public abstract class ExpiringCounts extends ArrayLimiter {
     }
 
     @Override
-    public final boolean fits(int key, long nowNanos, long cost) {
-        return weight(cost) <= remaining(key, nowNanos);
-    }
-
-    @Override
     public long remaining(int key, long nowNanos) {
         return Math.max(0, limit - used(key, nowNanos));
     }
@@ -77,18 +67,6 @@ public abstract class ExpiringCounts extends ArrayLimiter {
     public final long charge(int key, long nowNanos, long cost) {
         count(key, nowNanos, weight(cost));
         return 0;
-    }
-
-    @Override
-    public final boolean countsRejected() {
-        return window.countsRejected();
-    }
-
-    @Override
-    public void refuse(int key, long nowNanos, long cost, boolean hadRoom) {
-        if (countsRejected()) {
-            charge(key, nowNanos, cost);
-        }
     }
 
     @Override
@@ -107,20 +85,10 @@ public abstract class ExpiringCounts extends ArrayLimiter {
     }
 
     @Override
-    protected final Spent spent(int key, long nowNanos) {
-        return Spent.of(used(key, nowNanos));
-    }
-
-    @Override
     protected final void carry(int key, long nowNanos, Spent spent) {
         if (spent.whole() > 0) {
             count(key, nowNanos, spent.whole());
         }
-    }
-
-    @Override
-    public final double gauge(int key, long nowNanos) {
-        return (double) used(key, nowNanos);
     }
 
     /** The cost that expires in each of so many spans. The function gives the time at which each span starts. */
@@ -143,15 +111,10 @@ public abstract class ExpiringCounts extends ArrayLimiter {
         return new Mechanism.Segments(counts, bars < segments ? 1 : elapsed, used(key, nowNanos), limit);
     }
 
-    final void explainCount(Message quantity, int key, long nowNanos, long cost, Calculation calculation) {
-        long used = used(key, nowNanos);
-        if (used > 0) {
-            calculation.addTime(
-                    Message.of("limiter.step.oldestExpires"), lists.first(key, lists.countFirstUpTo(key, nowNanos)));
+    final void explainOldest(int key, long nowNanos, Calculation calculation) {
+        if (used(key, nowNanos) > 0) {
+            long expiryNanos = lists.first(key, lists.countFirstUpTo(key, nowNanos));
+            calculation.addTime(Message.of("limiter.step.oldestExpires"), expiryNanos);
         }
-        calculation
-                .add(quantity, used)
-                .addTotal(used, weight(cost), limit, fits(key, nowNanos, cost))
-                .rejectedBecause(Message.of("limiter.reason.windowFull"));
     }
 }

@@ -1,5 +1,6 @@
 package dev.ratelab.limiter.window;
 
+import dev.ratelab.limiter.ExactAlgorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Kinds;
@@ -7,13 +8,12 @@ import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * Counts cost in a window and forgets it when the window ends. It is the cheapest limiter, and it lets twice the limit
  * through across an edge: 100 at 59 s and 100 at 61 s all pass a limit of 100 a minute.
  */
-public record FixedWindow() implements Windowed {
+public final class FixedWindow extends ExactAlgorithm {
     /** Where windows begin. */
     public enum Anchor {
         CLOCK,
@@ -21,28 +21,16 @@ public record FixedWindow() implements Windowed {
     }
 
     public static final Param<Anchor> ANCHOR =
-            Param.choice("anchor", Anchor.CLOCK, Message.of("limiter.window.fields.fixedWindowAnchorHelp"));
+            Param.choice("anchor", Anchor.CLOCK, Message.of("limiter.window.fields.fixedAnchorHelp"));
     public static final Param<Long> BLOCK =
-            Param.optional("block", Kinds.LENGTH, Message.of("limiter.window.fields.fixedWindowBlockHelp"));
+            Param.optional("block", Kinds.LENGTH, Message.of("limiter.window.fields.fixedBlockHelp"));
 
-    @Override
-    public String type() {
-        return "fixed-window";
-    }
-
-    @Override
-    public Message title() {
-        return Message.of("limiter.window.fields.fixedWindowTitle");
-    }
-
-    @Override
-    public Message summary() {
-        return Message.of("limiter.window.fields.fixedWindowSummary");
-    }
-
-    @Override
-    public List<Param<?>> params() {
-        return List.of(LIMIT, WINDOW, ANCHOR, COUNT_REJECTED, BLOCK);
+    public FixedWindow() {
+        super(
+                "fixed-window",
+                Message.of("limiter.window.fields.fixedTitle"),
+                Message.of("limiter.window.fields.fixedSummary"),
+                List.of(LIMIT, WINDOW, ANCHOR, COUNT_REJECTED, BLOCK));
     }
 
     @Override
@@ -58,11 +46,6 @@ public record FixedWindow() implements Windowed {
                 settings.get(COUNT_REJECTED),
                 settings.find(BLOCK).orElse(0L),
                 0);
-    }
-
-    @Override
-    public Optional<Param<Long>> capacityParam() {
-        return Optional.of(LIMIT);
     }
 
     @Override

@@ -44,26 +44,17 @@ public class FixedWindowLimiter extends ArrayLimiter {
         return window.lengthNanos();
     }
 
-    /** What a request of this cost counts for. */
-    protected long weight(long cost) {
-        return cost;
-    }
-
     private boolean open(int key, long nowNanos) {
         return nowNanos < cells[WIDTH * key + END];
     }
 
+    @Override
     protected final long used(int key, long nowNanos) {
         return open(key, nowNanos) ? cells[WIDTH * key + COUNT] & ~BLOCKED : 0;
     }
 
     private boolean blocked(int key, long nowNanos) {
         return open(key, nowNanos) && cells[WIDTH * key + COUNT] < 0;
-    }
-
-    @Override
-    public boolean fits(int key, long nowNanos, long cost) {
-        return weight(cost) <= remaining(key, nowNanos);
     }
 
     @Override
@@ -87,15 +78,8 @@ public class FixedWindowLimiter extends ArrayLimiter {
     }
 
     @Override
-    public boolean countsRejected() {
-        return window.countsRejected();
-    }
-
-    @Override
     public void refuse(int key, long nowNanos, long cost, boolean hadRoom) {
-        if (window.countsRejected()) {
-            charge(key, nowNanos, cost);
-        }
+        super.refuse(key, nowNanos, cost, hadRoom);
         if (window.blockNanos() > 0 && !hadRoom && !blocked(key, nowNanos)) {
             block(key, nowNanos, nowNanos + window.blockNanos());
         }
@@ -139,11 +123,6 @@ public class FixedWindowLimiter extends ArrayLimiter {
     }
 
     @Override
-    protected Spent spent(int key, long nowNanos) {
-        return Spent.of(used(key, nowNanos));
-    }
-
-    @Override
     protected void carry(int key, long nowNanos, Spent spent) {
         if (spent.whole() > 0) {
             count(key, nowNanos, spent.whole());
@@ -153,11 +132,6 @@ public class FixedWindowLimiter extends ArrayLimiter {
     @Override
     protected long blockedUntilNanos(int key, long nowNanos) {
         return blocked(key, nowNanos) ? cells[WIDTH * key + END] : 0;
-    }
-
-    @Override
-    public double gauge(int key, long nowNanos) {
-        return (double) used(key, nowNanos);
     }
 
     @Override
@@ -193,15 +167,10 @@ public class FixedWindowLimiter extends ArrayLimiter {
             return;
         }
         explainEnd(end, calculation);
-        long used = used(key, nowNanos);
-        calculation
-                .add(
-                        countsRejected()
-                                ? Message.of("limiter.step.countedWithRejections")
-                                : Message.of("limiter.step.countedInWindow"),
-                        used)
-                .addTotal(used, weight(cost), limit, fits(key, nowNanos, cost))
-                .rejectedBecause(Message.of("limiter.reason.windowFull"));
+        Message counted = countsRejected()
+                ? Message.of("limiter.step.countedWithRejections")
+                : Message.of("limiter.step.countedInWindow");
+        explainCount(counted, key, nowNanos, cost, calculation);
     }
 
     /** Says when the window ends, which is never if none is open. */

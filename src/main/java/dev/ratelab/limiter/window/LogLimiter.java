@@ -39,6 +39,7 @@ public class LogLimiter extends ExpiringCounts {
         Message quantity = countsRejected()
                 ? Message.of("limiter.step.sentInLast", length)
                 : Message.of("limiter.step.countedInLast", length);
+        explainOldest(key, nowNanos, calculation);
         explainCount(quantity, key, nowNanos, cost, calculation);
     }
 }

@@ -2,41 +2,28 @@ package dev.ratelab.limiter.window;
 
 import dev.ratelab.limiter.ArrayLimiter;
 import dev.ratelab.limiter.Calculation;
+import dev.ratelab.limiter.ExactAlgorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.limiter.Spent;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * Estimates the trailing window from two counters, as if the previous window's requests had been evenly spread. With 42
  * in the previous minute and 18 so far, 15 s in, it counts 42 × 0.75 + 18 = 49.5, wherever those 42 really fell.
  */
-public record SlidingCounter() implements Windowed {
-    @Override
-    public String type() {
-        return "sliding-counter";
-    }
-
-    @Override
-    public Message title() {
-        return Message.of("limiter.window.fields.slidingCounterTitle");
-    }
-
-    @Override
-    public Message summary() {
-        return Message.of("limiter.window.fields.slidingCounterSummary");
-    }
-
-    @Override
-    public List<Param<?>> params() {
-        return List.of(LIMIT, WINDOW);
+public final class SlidingCounter extends ExactAlgorithm {
+    public SlidingCounter() {
+        super(
+                "sliding-counter",
+                Message.of("limiter.window.fields.slidingCounterTitle"),
+                Message.of("limiter.window.fields.slidingCounterSummary"),
+                List.of(LIMIT, WINDOW));
     }
 
     @Override
@@ -53,11 +40,6 @@ public record SlidingCounter() implements Windowed {
     public Shape.Window shape(Settings settings) {
         return new Shape.Window(
                 settings.get(LIMIT), settings.get(WINDOW), Shape.Fit.EXACT, Shape.Counting.WEIGHTED, false);
-    }
-
-    @Override
-    public Optional<Param<Long>> capacityParam() {
-        return Optional.of(LIMIT);
     }
 
     @Override
@@ -91,14 +73,16 @@ public record SlidingCounter() implements Windowed {
             return cells[3 * key] == endNanos ? cells[3 * key + 2] : current(key, endNanos - windowNanos);
         }
 
-        private long estimate(int key, long nowNanos) {
+        /** The estimate, rounded down. */
+        @Override
+        protected long used(int key, long nowNanos) {
             long end = nextEdgeNanos(key, nowNanos);
             return ExactMath.mulDiv(previous(key, end), end - nowNanos, windowNanos) + current(key, end);
         }
 
         @Override
         public long remaining(int key, long nowNanos) {
-            return Math.max(0, limit - estimate(key, nowNanos));
+            return Math.max(0, limit - used(key, nowNanos));
         }
 
         @Override
@@ -131,11 +115,6 @@ public record SlidingCounter() implements Windowed {
         }
 
         @Override
-        protected Spent spent(int key, long nowNanos) {
-            return Spent.of(estimate(key, nowNanos));
-        }
-
-        @Override
         protected void carry(int key, long nowNanos, Spent spent) {
             charge(key, nowNanos, Math.max(0, spent.whole()));
         }
@@ -156,17 +135,16 @@ public record SlidingCounter() implements Windowed {
         @Override
         public void explain(int key, long nowNanos, long cost, Calculation calculation) {
             Mechanism.Weighted state = mechanism(key, nowNanos);
-            long estimate = estimate(key, nowNanos);
+
             calculation
                     .add(Message.of("limiter.step.previousWindow"), state.previous())
                     .add(
                             Message.of("limiter.step.stillCovered", Calculation.amount(state.share())),
                             state.previous() * state.share())
                     .add(Message.of("limiter.step.plusThisWindow"), state.current())
-                    .add(Message.of("limiter.step.estimate"), gauge(key, nowNanos))
-                    .add(Message.of("limiter.step.roundedDown"), estimate)
-                    .addTotal(estimate, cost, limit, fits(key, nowNanos, cost))
-                    .rejectedBecause(Message.of("limiter.reason.estimateAtLimit"));
+                    .add(Message.of("limiter.step.estimate"), gauge(key, nowNanos));
+            explainCount(Message.of("limiter.step.roundedDown"), key, nowNanos, cost, calculation);
+            calculation.rejectedBecause(Message.of("limiter.reason.estimateAtLimit"));
         }
     }
 }

@@ -1,37 +1,24 @@
 package dev.ratelab.limiter.window;
 
+import dev.ratelab.limiter.ExactAlgorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Shape;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * Remembers when each request came, and counts those in (now − window, now]. It is the only limiter that keeps "N per
  * period" in every period, and pays for that with a timestamp per request.
  */
-public record SlidingLog() implements Windowed {
+public final class SlidingLog extends ExactAlgorithm {
 
-    @Override
-    public String type() {
-        return "sliding-log";
-    }
-
-    @Override
-    public Message title() {
-        return Message.of("limiter.window.fields.slidingLogTitle");
-    }
-
-    @Override
-    public Message summary() {
-        return Message.of("limiter.window.fields.slidingLogSummary");
-    }
-
-    @Override
-    public List<Param<?>> params() {
-        return List.of(LIMIT, WINDOW, COUNT_REJECTED);
+    public SlidingLog() {
+        super(
+                "sliding-log",
+                Message.of("limiter.window.fields.slidingLogTitle"),
+                Message.of("limiter.window.fields.slidingLogSummary"),
+                List.of(LIMIT, WINDOW, COUNT_REJECTED));
     }
 
     @Override
@@ -42,11 +29,6 @@ public record SlidingLog() implements Windowed {
                 Shape.Fit.EXACT,
                 Shape.Counting.LOG,
                 settings.get(COUNT_REJECTED));
-    }
-
-    @Override
-    public Optional<Param<Long>> capacityParam() {
-        return Optional.of(LIMIT);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.ratelab.limiter.window;
 
 import dev.ratelab.limiter.Calculation;
+import dev.ratelab.limiter.ExactAlgorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.limiter.Shape;
@@ -11,37 +12,21 @@ import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * Cuts the window into clock segments and keeps a count for each. A request is forgotten when its whole segment leaves,
  * which is up to one segment sooner than a sliding log would forget it.
  */
-public record SlidingSegments() implements Windowed {
+public final class SlidingSegments extends ExactAlgorithm {
     public static final Param<Long> SEGMENTS = Param.required(
-            "segments",
-            new Kind.Count(1, 1_000_000),
-            "5",
-            Message.of("limiter.window.fields.slidingSegmentsSegmentsHelp"));
+            "segments", new Kind.Count(1, 1_000_000), "5", Message.of("limiter.window.fields.segmentsHelp"));
 
-    @Override
-    public String type() {
-        return "sliding-segments";
-    }
-
-    @Override
-    public Message title() {
-        return Message.of("limiter.window.fields.slidingSegmentsTitle");
-    }
-
-    @Override
-    public Message summary() {
-        return Message.of("limiter.window.fields.slidingSegmentsSummary");
-    }
-
-    @Override
-    public List<Param<?>> params() {
-        return List.of(LIMIT, WINDOW, SEGMENTS);
+    public SlidingSegments() {
+        super(
+                "sliding-segments",
+                Message.of("limiter.window.fields.slidingSegmentsTitle"),
+                Message.of("limiter.window.fields.slidingSegmentsSummary"),
+                List.of(LIMIT, WINDOW, SEGMENTS));
     }
 
     @Override
@@ -67,11 +52,6 @@ public record SlidingSegments() implements Windowed {
                 false,
                 0,
                 0);
-    }
-
-    @Override
-    public Optional<Param<Long>> capacityParam() {
-        return Optional.of(LIMIT);
     }
 
     @Override
@@ -122,6 +102,7 @@ public record SlidingSegments() implements Windowed {
         @Override
         public void explain(int key, long nowNanos, long cost, Calculation calculation) {
             calculation.addTime(Message.of("limiter.step.segmentEnds"), nextEdgeNanos(key, nowNanos));
+            explainOldest(key, nowNanos, calculation);
             explainCount(Message.of("limiter.step.countedInSegments", segments), key, nowNanos, cost, calculation);
         }
     }

@@ -1,6 +1,6 @@
 package dev.ratelab.product.aspnet;
 
-import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.AbstractAlgorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
@@ -9,12 +9,13 @@ import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
+import java.util.List;
 
 /**
  * What ASP.NET Core's three timed limiters share under its middleware. Requests never trigger a refill: one timer, the
  * heartbeat, updates every limiter each 100 ms and deletes those that have been full for over 10 s.
  */
-public interface AspNet extends Algorithm {
+public abstract class AspNet extends AbstractAlgorithm {
     /** Who is served first from the queue, spelt as .NET does. */
     enum Order {
         OLDEST_FIRST,
@@ -26,42 +27,46 @@ public interface AspNet extends Algorithm {
         }
     }
 
-    long TICK_NANOS = 100;
-    long HEARTBEAT_NANOS = 100 * Durations.MILLISECOND;
+    static final long TICK_NANOS = 100;
+    static final long HEARTBEAT_NANOS = 100 * Durations.MILLISECOND;
 
-    Param<Long> PERMIT_LIMIT = Param.required(
-            "permitLimit", Kinds.AMOUNT, "10", Message.of("product.aspnet.limiter.aspNetPermitLimitHelp"));
-    Param<Long> QUEUE_LIMIT = Param.withDefault(
-            "queueLimit",
-            new Kind.Count(0, InputLimits.COST),
-            0L,
-            Message.of("product.aspnet.limiter.aspNetQueueLimitHelp"));
-    Param<Order> ORDER = Param.choice(
-            "queueProcessingOrder", Order.OLDEST_FIRST, Message.of("product.aspnet.limiter.aspNetOrderHelp"));
+    static final Param<Long> PERMIT_LIMIT =
+            Param.required("permitLimit", Kinds.AMOUNT, "10", Message.of("product.aspnet.limiter.permitLimitHelp"));
+    static final Param<Long> QUEUE_LIMIT = Param.withDefault(
+            "queueLimit", new Kind.Count(0, InputLimits.COST), 0L, Message.of("product.aspnet.limiter.queueLimitHelp"));
+    static final Param<Order> ORDER =
+            Param.choice("queueProcessingOrder", Order.OLDEST_FIRST, Message.of("product.aspnet.limiter.orderHelp"));
 
-    @Override
-    default Message caveat() {
-        return Message.of("product.aspnet.limiter.aspNetCaveat");
+    AspNet(String type, Message title, Message summary, List<Param<?>> params) {
+        super(type, title, summary, params);
     }
 
     @Override
-    default Message shortCaveat() {
-        return Message.of("product.aspnet.limiter.aspNetShortCaveat");
+    public Message caveat() {
+        return Message.of("product.aspnet.limiter.caveat");
     }
 
     @Override
-    default boolean weighsCost() {
+    public Message shortCaveat() {
+        return Message.of("product.aspnet.limiter.shortCaveat");
+    }
+
+    @Override
+    public boolean weighsCost() {
         return false;
     }
 
     @Override
-    default boolean queues(Settings settings) {
+    public boolean queues(Settings settings) {
         return settings.get(QUEUE_LIMIT) > 0;
     }
 
-    static void checkTicks(Settings settings, Param<Long> param) {
-        if (settings.get(param) % TICK_NANOS != 0) {
-            throw InputException.of("product.aspnet.limiter.wholeTicks", param.name());
+    @Override
+    public void check(Settings settings) {
+        for (Param<?> param : params()) {
+            if (param.kind().equals(Kinds.LENGTH) && (Long) settings.get(param) % TICK_NANOS != 0) {
+                throw InputException.of("product.aspnet.limiter.wholeTicks", param.name());
+            }
         }
     }
 }

@@ -9,36 +9,19 @@ import dev.ratelab.text.Message;
 import java.util.List;
 
 /** ASP.NET Core's sliding window. Each segment is rounded up to heartbeats, so 1 s in 3 segments lasts 1.2 s. */
-public record AspNetSlidingWindow() implements AspNet {
+public final class AspNetSlidingWindow extends AspNet {
     public static final Param<Long> SEGMENTS = Param.required(
             "segmentsPerWindow",
             SlidingSegments.SEGMENTS.kind(),
             "5",
-            Message.of("product.aspnet.limiter.aspNetSlidingWindowSegmentsHelp"));
+            Message.of("product.aspnet.limiter.segmentsHelp"));
 
-    @Override
-    public String type() {
-        return "aspnet-sliding-window";
-    }
-
-    @Override
-    public Message title() {
-        return Message.of("product.aspnet.limiter.aspNetSlidingWindowTitle");
-    }
-
-    @Override
-    public Message summary() {
-        return Message.of("product.aspnet.limiter.aspNetSlidingWindowSummary");
-    }
-
-    @Override
-    public List<Param<?>> params() {
-        return List.of(PERMIT_LIMIT, WINDOW, SEGMENTS, QUEUE_LIMIT, ORDER);
-    }
-
-    @Override
-    public void check(Settings settings) {
-        AspNet.checkTicks(settings, WINDOW);
+    public AspNetSlidingWindow() {
+        super(
+                "aspnet-sliding-window",
+                Message.of("product.aspnet.limiter.slidingWindowTitle"),
+                Message.of("product.aspnet.limiter.slidingWindowSummary"),
+                List.of(PERMIT_LIMIT, WINDOW, SEGMENTS, QUEUE_LIMIT, ORDER));
     }
 
     @Override

@@ -13,43 +13,20 @@ import java.util.List;
  * ASP.NET Core's token bucket. Under the middleware tokens trickle in at each heartbeat, and the time that the bucket
  * spent full is credited once it is used, so a rested bucket of 5 can serve 5 and then 5 more a heartbeat later.
  */
-public record AspNetTokenBucket() implements AspNet {
-    public static final Param<Long> TOKEN_LIMIT = Param.required(
-            "tokenLimit", Kinds.AMOUNT, "10", Message.of("product.aspnet.limiter.aspNetTokenBucketTokenLimitHelp"));
+public final class AspNetTokenBucket extends AspNet {
+    public static final Param<Long> TOKEN_LIMIT =
+            Param.required("tokenLimit", Kinds.AMOUNT, "10", Message.of("product.aspnet.limiter.bucketTokenLimitHelp"));
     public static final Param<Long> TOKENS_PER_PERIOD = Param.required(
-            "tokensPerPeriod",
-            Kinds.AMOUNT,
-            "10",
-            Message.of("product.aspnet.limiter.aspNetTokenBucketTokensPerPeriodHelp"));
+            "tokensPerPeriod", Kinds.AMOUNT, "10", Message.of("product.aspnet.limiter.bucketTokensPerPeriodHelp"));
     public static final Param<Long> PERIOD = Param.required(
-            "replenishmentPeriod",
-            Kinds.LENGTH,
-            "10s",
-            Message.of("product.aspnet.limiter.aspNetTokenBucketPeriodHelp"));
+            "replenishmentPeriod", Kinds.LENGTH, "10s", Message.of("product.aspnet.limiter.bucketPeriodHelp"));
 
-    @Override
-    public String type() {
-        return "aspnet-token-bucket";
-    }
-
-    @Override
-    public Message title() {
-        return Message.of("product.aspnet.limiter.aspNetTokenBucketTitle");
-    }
-
-    @Override
-    public Message summary() {
-        return Message.of("product.aspnet.limiter.aspNetTokenBucketSummary");
-    }
-
-    @Override
-    public List<Param<?>> params() {
-        return List.of(TOKEN_LIMIT, TOKENS_PER_PERIOD, PERIOD, QUEUE_LIMIT, ORDER);
-    }
-
-    @Override
-    public void check(Settings settings) {
-        AspNet.checkTicks(settings, PERIOD);
+    public AspNetTokenBucket() {
+        super(
+                "aspnet-token-bucket",
+                Message.of("product.aspnet.limiter.bucketTitle"),
+                Message.of("product.aspnet.limiter.bucketSummary"),
+                List.of(TOKEN_LIMIT, TOKENS_PER_PERIOD, PERIOD, QUEUE_LIMIT, ORDER));
     }
 
     @Override

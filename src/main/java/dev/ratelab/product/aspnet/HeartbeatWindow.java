@@ -131,15 +131,10 @@ final class HeartbeatWindow extends ExpiringCounts implements WaitQueue.Room {
                             ? Message.of("product.aspnet.limiter.newAfterIdle")
                             : Message.of("product.aspnet.limiter.new"));
         }
-        long used = used(key, nowNanos);
-        calculation
-                .addTime(
-                        window.segments() == 1
-                                ? Message.of("limiter.step.windowEnds")
-                                : Message.of("limiter.step.segmentEnds"),
-                        endNanos(key, nowNanos))
-                .add(Message.of("product.aspnet.limiter.permitsInUse"), used)
-                .addTotal(used, 1, limit, used < limit);
-        Heartbeat.explainWait(queue, key, nowNanos, limit - used, calculation);
+        Message ends =
+                window.segments() == 1 ? Message.of("limiter.step.windowEnds") : Message.of("limiter.step.segmentEnds");
+        calculation.addTime(ends, endNanos(key, nowNanos));
+        explainCount(Message.of("product.aspnet.limiter.permitsInUse"), key, nowNanos, cost, calculation);
+        Heartbeat.explainWait(queue, key, nowNanos, limit - used(key, nowNanos), calculation);
     }
 }

@@ -1,5 +1,6 @@
 package dev.ratelab.product.guava;
 
+import dev.ratelab.limiter.AbstractAlgorithm;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Shape;
@@ -16,35 +17,23 @@ import java.util.List;
  * Guava's {@code RateLimiter.tryAcquire}. A request passes whenever the previous one has been paid for, and the next
  * caller pays for it: at 5 a second, a cost of 5,000 passes at once and shuts the limiter for 1,000 s.
  */
-public record Guava() implements Algorithm {
+public final class Guava extends AbstractAlgorithm {
     public static final Param<Double> PERMITS_PER_SECOND = Param.required(
-            "permitsPerSecond", PER_SECOND, "1", Message.of("product.guava.limiter.guavaPermitsPerSecondHelp"));
+            "permitsPerSecond", PER_SECOND, "1", Message.of("product.guava.limiter.permitsPerSecondHelp"));
     public static final Param<Long> WARMUP_PERIOD =
-            Param.optional("warmupPeriod", Kinds.OFFSET, Message.of("product.guava.limiter.guavaWarmupPeriodHelp"));
+            Param.optional("warmupPeriod", Kinds.OFFSET, Message.of("product.guava.limiter.warmupPeriodHelp"));
 
-    @Override
-    public String type() {
-        return "guava";
-    }
-
-    @Override
-    public Message title() {
-        return Message.of("product.guava.limiter.guavaTitle");
-    }
-
-    @Override
-    public Message summary() {
-        return Message.of("product.guava.limiter.guavaSummary");
+    public Guava() {
+        super(
+                "guava",
+                Message.of("product.guava.limiter.title"),
+                Message.of("product.guava.limiter.summary"),
+                List.of(PERMITS_PER_SECOND, WARMUP_PERIOD));
     }
 
     @Override
     public Message caveat() {
-        return Message.of("product.guava.limiter.guavaCaveat");
-    }
-
-    @Override
-    public List<Param<?>> params() {
-        return List.of(PERMITS_PER_SECOND, WARMUP_PERIOD);
+        return Message.of("product.guava.limiter.caveat");
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.ratelab.product.nginx;
 
+import dev.ratelab.limiter.AbstractAlgorithm;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Shape;
@@ -21,44 +22,32 @@ import java.util.OptionalLong;
  * nginx's {@code limit_req}. It is a leaky bucket that does not count the request in hand, so {@code burst=11} takes 12
  * at once, and it works in thousandths of a request a second, so {@code 10r/m} is one per 6,025 ms.
  */
-public record Nginx() implements Algorithm {
+public final class Nginx extends AbstractAlgorithm {
     public static final Param<Rate> RATE =
-            Param.required("rate", new Kind.Speed(true), "1r/s", Message.of("product.nginx.limiter.nginxRateHelp"));
+            Param.required("rate", new Kind.Speed(true), "1r/s", Message.of("product.nginx.limiter.rateHelp"));
     public static final Param<Long> BURST = Param.withDefault(
-            "burst", new Kind.Count(0, InputLimits.COST), 0L, Message.of("product.nginx.limiter.nginxBurstHelp"));
+            "burst", new Kind.Count(0, InputLimits.COST), 0L, Message.of("product.nginx.limiter.burstHelp"));
     public static final Param<Long> DELAY = Param.withDefault(
-            "delay", new Kind.Count(0, InputLimits.COST), 0L, Message.of("product.nginx.limiter.nginxDelayHelp"));
+            "delay", new Kind.Count(0, InputLimits.COST), 0L, Message.of("product.nginx.limiter.delayHelp"));
     public static final Param<Boolean> NODELAY =
-            Param.withDefault("nodelay", Kinds.FLAG, false, Message.of("product.nginx.limiter.nginxNodelayHelp"));
+            Param.withDefault("nodelay", Kinds.FLAG, false, Message.of("product.nginx.limiter.nodelayHelp"));
 
-    @Override
-    public String type() {
-        return "nginx";
-    }
-
-    @Override
-    public Message title() {
-        return Message.of("product.nginx.limiter.nginxTitle");
-    }
-
-    @Override
-    public Message summary() {
-        return Message.of("product.nginx.limiter.nginxSummary");
+    public Nginx() {
+        super(
+                "nginx",
+                Message.of("product.nginx.limiter.title"),
+                Message.of("product.nginx.limiter.summary"),
+                List.of(RATE, BURST, DELAY, NODELAY));
     }
 
     @Override
     public Message caveat() {
-        return Message.of("product.nginx.limiter.nginxCaveat");
-    }
-
-    @Override
-    public List<Param<?>> params() {
-        return List.of(RATE, BURST, DELAY, NODELAY);
+        return Message.of("product.nginx.limiter.caveat");
     }
 
     @Override
     public Settings starter() {
-        return Algorithm.super.starter().with(BURST, 9L);
+        return super.starter().with(BURST, 9L);
     }
 
     @Override
@@ -118,8 +107,6 @@ public record Nginx() implements Algorithm {
 
     @Override
     public Limiter create(Settings settings, Limiter.Context context) {
-        return NginxForgetfulZone.matters(settings)
-                ? new NginxForgetfulZone(shape(settings), settings, context)
-                : new NginxZone(shape(settings), settings, context, 2);
+        return new NginxZone(shape(settings), settings, context);
     }
 }

@@ -11,46 +11,62 @@ import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import it.unimi.dsi.fastutil.ints.IntLinkedOpenHashSet;
 import java.math.BigInteger;
 import java.util.stream.IntStream;
 
 /**
  * The state of {@link Nginx}. A key's first cell is the millisecond of its last accepted request, or 0 if it is not in
  * the zone. The second is its excess then. Like nginx, this counts in thousandths of a request.
+ *
+ * <p>Each new key may make nginx drop the two that it saw least recently. A dropped key loses up to one request of
+ * excess. That shows only where a burst takes over a minute to drain, so other zones do not keep their keys in order.
  */
-class NginxZone extends ArrayLimiter {
+final class NginxZone extends ArrayLimiter {
     /** One request. */
-    static final long ONE = 1000;
+    private static final long ONE = 1000;
 
-    final MillisecondClock clock;
+    /** nginx keeps a key for at least this long after its last accepted request. */
+    private static final long KEPT_MILLIS = 60_000;
+
+    private static final long BYTES_PER_ORDERED_KEY = 24;
+
+    private final MillisecondClock clock;
     private final long perSecond;
     private final long burst;
 
     /** Up to this excess, a request is served without a wait. */
     private final long undelayed;
 
-    NginxZone(Shape shape, Settings settings, Context context, int cellsPerKey) {
-        super(shape, context, cellsPerKey);
+    private final boolean dropsKeys;
+
+    /** If the zone drops keys: those that are in it, with the least recently seen first. */
+    private IntLinkedOpenHashSet order = new IntLinkedOpenHashSet();
+
+    NginxZone(Shape shape, Settings settings, Context context) {
+        super(shape, context, 2);
         clock = MillisecondClock.of(context);
         perSecond = Nginx.thousandthsPerSecond(settings.get(Nginx.RATE));
         burst = ONE * settings.get(Nginx.BURST);
         undelayed = settings.get(Nginx.NODELAY) ? burst : ONE * settings.get(Nginx.DELAY);
+        dropsKeys = burst + ONE > perSecond * (KEPT_MILLIS / 1000);
     }
 
-    final long lastMillis(int key) {
-        return cells[width * key];
+    private long lastMillis(int key) {
+        return cells[2 * key];
     }
 
-    final long stored(int key) {
-        return cells[width * key + 1];
+    private long stored(int key) {
+        return cells[2 * key + 1];
     }
 
-    final void store(int key, long millis, long excess) {
-        cells[width * key] = millis;
-        cells[width * key + 1] = excess;
+    private void store(int key, long millis, long excess) {
+        cells[2 * key] = millis;
+        cells[2 * key + 1] = excess;
     }
 
-    final long drained(int key, long nowMillis) {
+    private long drained(int key, long nowMillis) {
         return ExactMath.mulDiv(perSecond, nowMillis - lastMillis(key), 1000);
     }
 
@@ -64,19 +80,44 @@ class NginxZone extends ArrayLimiter {
     }
 
     @Override
-    public final boolean fits(int key, long nowNanos, long cost) {
+    public boolean fits(int key, long nowNanos, long cost) {
         return excess(key, nowNanos) <= burst;
     }
 
     @Override
     public long charge(int key, long nowNanos, long cost) {
+        long nowMillis = clock.millisAt(nowNanos);
+        if (dropsKeys) {
+            if (lastMillis(key) == 0 && dropOldest(nowMillis)) {
+                dropOldest(nowMillis);
+            }
+            order.addAndMoveToLast(key);
+        }
         long excess = excess(key, nowNanos);
-        store(key, clock.millisAt(nowNanos), excess);
+        store(key, nowMillis, excess);
         return delayNanos(excess);
     }
 
+    private boolean dropOldest(long nowMillis) {
+        int key = order.isEmpty() ? -1 : order.firstInt();
+        if (key < 0 || nowMillis - lastMillis(key) < KEPT_MILLIS || stored(key) > drained(key, nowMillis)) {
+            return false;
+        }
+        // The excess is never read while the time is 0. It is not zero, so that the key still counts as having had
+        // state.
+        store(order.removeFirstInt(), 0, 1);
+        return true;
+    }
+
     @Override
-    public final long remaining(int key, long nowNanos) {
+    public void refuse(int key, long nowNanos, long cost, boolean hadRoom) {
+        if (dropsKeys && lastMillis(key) != 0) {
+            order.addAndMoveToLast(key);
+        }
+    }
+
+    @Override
+    public long remaining(int key, long nowNanos) {
         return Math.max(0, burst + ONE - excess(key, nowNanos)) / ONE;
     }
 
@@ -86,32 +127,61 @@ class NginxZone extends ArrayLimiter {
     }
 
     @Override
-    protected final long shortfallNanos(int key, long nowNanos, long cost) {
+    protected long shortfallNanos(int key, long nowNanos, long cost) {
         return nanosUntilAtMost(key, nowNanos, burst);
     }
 
     @Override
-    public final long resetNanos(int key, long nowNanos, long full) {
+    public long resetNanos(int key, long nowNanos, long full) {
         return excess(key, nowNanos) == 0 ? 0 : nanosUntilAtMost(key, nowNanos, 0);
     }
 
-    /** A new burst may need the other kind of zone, which keeps the same two values. */
+    @Override
+    protected boolean canCopy(ArrayLimiter previous) {
+        return ((NginxZone) previous).perSecond == perSecond;
+    }
+
+    /** The keys keep their order. Where the previous limiter had none, it is that of their last accepted requests. */
     @Override
     protected void takeStateOf(ArrayLimiter previous, long nowNanos) {
-        if (previous instanceof NginxZone old && old.perSecond == perSecond) {
-            IntStream.range(0, old.keys()).forEach(key -> store(key, old.lastMillis(key), old.stored(key)));
-        } else {
-            super.takeStateOf(previous, nowNanos);
+        super.takeStateOf(previous, nowNanos);
+        order.clear();
+        if (dropsKeys) {
+            int[] oldestFirst;
+            if (previous instanceof NginxZone old && old.dropsKeys) {
+                oldestFirst = old.order.toIntArray();
+            } else {
+                oldestFirst = IntStream.range(0, keys()).toArray();
+                IntArrays.stableSort(oldestFirst, (a, b) -> Long.compare(lastMillis(a), lastMillis(b)));
+            }
+            IntStream.of(oldestFirst).filter(key -> lastMillis(key) != 0).forEachOrdered(order::add);
         }
     }
 
     @Override
-    protected final Spent spent(int key, long nowNanos) {
+    protected void copyState(ArrayLimiter other) {
+        super.copyState(other);
+        order = ((NginxZone) other).order.clone();
+    }
+
+    @Override
+    public void forget(int key) {
+        super.forget(key);
+        order.remove(key);
+    }
+
+    @Override
+    public long heapBytes() {
+        return super.heapBytes() + BYTES_PER_ORDERED_KEY * order.size();
+    }
+
+    @Override
+    protected Spent spent(int key, long nowNanos) {
         return Spent.ofParts(BigInteger.valueOf(excess(key, nowNanos)), ONE);
     }
 
     @Override
-    protected final void carry(int key, long nowNanos, Spent spent) {
+    protected void carry(int key, long nowNanos, Spent spent) {
         long excess = spent.inParts(ONE).longValue();
         if (excess > 0) {
             // The stored excess leaves out the last accepted request.
@@ -120,22 +190,17 @@ class NginxZone extends ArrayLimiter {
     }
 
     @Override
-    public final double gauge(int key, long nowNanos) {
+    public double gauge(int key, long nowNanos) {
         return (double) excess(key, nowNanos) / ONE;
     }
 
     @Override
-    protected final long storedNumbers(int key) {
-        return 2;
-    }
-
-    @Override
-    public final Mechanism mechanism(int key, long nowNanos) {
+    public Mechanism mechanism(int key, long nowNanos) {
         return new Mechanism.Level(gauge(key, nowNanos), shape().capacity(), undelayed < burst);
     }
 
     @Override
-    public final void explain(int key, long nowNanos, long cost, Calculation calculation) {
+    public void explain(int key, long nowNanos, long cost, Calculation calculation) {
         long excess = excess(key, nowNanos);
         String rate = Calculation.amount((double) perSecond / ONE) + "/s";
         if (lastMillis(key) == 0) {

@@ -4,55 +4,27 @@ import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.MillisecondClock;
 import dev.ratelab.limiter.Shape;
-import dev.ratelab.limiter.StoreScript;
 import dev.ratelab.limiter.window.FixedWindowLimiter;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
-import java.util.Map;
-import java.util.Optional;
 
 /**
  * {@code INCR}, with {@code EXPIRE} on the first request. Redis keeps a key through the millisecond of its deadline, so the
  * window includes both its ends, which a fixed window's does not.
  */
-public record RedisCounter() implements RedisWindow {
-    @Override
-    public String type() {
-        return "redis-counter";
-    }
-
-    @Override
-    public Message title() {
-        return Message.of("product.redis.limiter.redisCounterTitle");
-    }
-
-    @Override
-    public Message summary() {
-        return Message.of("product.redis.limiter.redisCounterSummary");
+public final class RedisCounter extends RedisWindow {
+    public RedisCounter() {
+        super(
+                "redis-counter",
+                Message.of("product.redis.limiter.counterTitle"),
+                Message.of("product.redis.limiter.counterSummary"));
     }
 
     @Override
     public Shape.Window shape(Settings settings) {
         return new Shape.Window(
                 settings.get(LIMIT), settings.get(WINDOW), Shape.Fit.MILLISECONDS, Shape.Counting.FIRST_REQUEST, true);
-    }
-
-    @Override
-    public Optional<StoreScript> storeScript(Settings settings) {
-        return Optional.of(new StoreScript(
-                "fixed_window",
-                Map.of(
-                        "limit",
-                        settings.get(LIMIT),
-                        "window",
-                        settings.get(WINDOW) / 1000 + TICK_MICROS,
-                        "count_rejected",
-                        true,
-                        "first_request",
-                        true,
-                        "tick",
-                        TICK_MICROS)));
     }
 
     @Override

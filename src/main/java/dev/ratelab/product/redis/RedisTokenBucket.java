@@ -1,5 +1,6 @@
 package dev.ratelab.product.redis;
 
+import dev.ratelab.limiter.AbstractAlgorithm;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.ArrayLimiter;
 import dev.ratelab.limiter.Calculation;
@@ -24,38 +25,23 @@ import java.util.Optional;
  * The usual Lua token bucket, in floats and whole milliseconds. Its key expires and a missing key is a full bucket, so
  * where a refill takes longer than the expiry, pausing beats the rate.
  */
-public record RedisTokenBucket() implements Algorithm {
+public final class RedisTokenBucket extends AbstractAlgorithm {
     public static final Param<Double> REFILL_PER_SECOND = Param.required(
-            "refillPerSecond",
-            PER_SECOND,
-            "1",
-            Message.of("product.redis.limiter.redisTokenBucketRefillPerSecondHelp"));
-    public static final Param<Long> TTL = Param.withDefault(
-            "ttl", Kinds.LENGTH, Durations.MINUTE, Message.of("product.redis.limiter.redisTokenBucketTtlHelp"));
+            "refillPerSecond", PER_SECOND, "1", Message.of("product.redis.limiter.bucketRefillPerSecondHelp"));
+    public static final Param<Long> TTL =
+            Param.withDefault("ttl", Kinds.LENGTH, Durations.MINUTE, Message.of("product.redis.limiter.bucketTtlHelp"));
 
-    @Override
-    public String type() {
-        return "redis-token-bucket";
-    }
-
-    @Override
-    public Message title() {
-        return Message.of("product.redis.limiter.redisTokenBucketTitle");
-    }
-
-    @Override
-    public Message summary() {
-        return Message.of("product.redis.limiter.redisTokenBucketSummary");
+    public RedisTokenBucket() {
+        super(
+                "redis-token-bucket",
+                Message.of("product.redis.limiter.bucketTitle"),
+                Message.of("product.redis.limiter.bucketSummary"),
+                List.of(TokenBucket.CAPACITY, REFILL_PER_SECOND, TTL));
     }
 
     @Override
     public Message caveat() {
-        return Message.of("product.redis.limiter.redisTokenBucketCaveat");
-    }
-
-    @Override
-    public List<Param<?>> params() {
-        return List.of(TokenBucket.CAPACITY, REFILL_PER_SECOND, TTL);
+        return Message.of("product.redis.limiter.bucketCaveat");
     }
 
     @Override

@@ -1,36 +1,51 @@
 package dev.ratelab.product.redis;
 
-import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.AbstractAlgorithm;
+import dev.ratelab.limiter.Shape;
+import dev.ratelab.limiter.StoreScript;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** What the two Redis recipes for a window share: whole milliseconds, and a count of requests and not of cost. */
-interface RedisWindow extends Algorithm {
-    /** Redis keeps time in whole milliseconds. */
-    long TICK_MICROS = 1000;
+abstract class RedisWindow extends AbstractAlgorithm {
+    private static final long MILLISECOND_MICROS = 1000;
 
-    @Override
-    default Message caveat() {
-        return Message.of("product.redis.limiter.redisWindowCaveat");
+    RedisWindow(String type, Message title, Message summary) {
+        super(type, title, summary, List.of(LIMIT, WINDOW));
     }
 
     @Override
-    default List<Param<?>> params() {
-        return List.of(LIMIT, WINDOW);
+    public Message caveat() {
+        return Message.of("product.redis.limiter.windowCaveat");
     }
 
     @Override
-    default void check(Settings settings) {
+    public void check(Settings settings) {
         checkWholeMillis(settings, WINDOW);
     }
 
     @Override
-    default boolean weighsCost() {
+    public boolean weighsCost() {
         return false;
+    }
+
+    @Override
+    public Optional<StoreScript> storeScript(Settings settings) {
+        boolean log = shape(settings) instanceof Shape.Window window && window.slides();
+        long lengthMillis = settings.get(WINDOW) / Durations.MILLISECOND + (log ? 0 : 1);
+        Map<String, Object> arguments = new HashMap<>(log ? Map.of() : Map.of("first_request", true));
+        arguments.put("limit", settings.get(LIMIT));
+        arguments.put("window", lengthMillis * MILLISECOND_MICROS);
+        arguments.put("count_rejected", true);
+        arguments.put("tick", MILLISECOND_MICROS);
+        return Optional.of(new StoreScript(log ? "sliding_log" : "fixed_window", arguments));
     }
 
     static void checkWholeMillis(Settings settings, Param<Long> param) {

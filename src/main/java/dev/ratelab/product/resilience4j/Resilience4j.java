@@ -1,6 +1,6 @@
 package dev.ratelab.product.resilience4j;
 
-import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.AbstractAlgorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Durations;
@@ -14,46 +14,28 @@ import java.util.List;
  * Resilience4j's {@code AtomicRateLimiter}: a fixed window from each key's first request, in which a caller may borrow
  * from the cycles that begin within its timeout, and then waits for them.
  */
-public record Resilience4j() implements Algorithm {
+public final class Resilience4j extends AbstractAlgorithm {
     public static final Param<Long> LIMIT_FOR_PERIOD = Param.required(
-            "limitForPeriod",
-            Kinds.AMOUNT,
-            "10",
-            Message.of("product.resilience4j.limiter.resilience4jLimitForPeriodHelp"));
+            "limitForPeriod", Kinds.AMOUNT, "10", Message.of("product.resilience4j.limiter.limitForPeriodHelp"));
     public static final Param<Long> REFRESH_PERIOD = Param.required(
-            "limitRefreshPeriod",
-            Kinds.LENGTH,
-            "10s",
-            Message.of("product.resilience4j.limiter.resilience4jRefreshPeriodHelp"));
+            "limitRefreshPeriod", Kinds.LENGTH, "10s", Message.of("product.resilience4j.limiter.refreshPeriodHelp"));
     public static final Param<Long> TIMEOUT = Param.withDefault(
             "timeoutDuration",
             Kinds.OFFSET,
             5 * Durations.SECOND,
-            Message.of("product.resilience4j.limiter.resilience4jTimeoutHelp"));
+            Message.of("product.resilience4j.limiter.timeoutHelp"));
 
-    @Override
-    public String type() {
-        return "resilience4j";
-    }
-
-    @Override
-    public Message title() {
-        return Message.of("product.resilience4j.limiter.resilience4jTitle");
-    }
-
-    @Override
-    public Message summary() {
-        return Message.of("product.resilience4j.limiter.resilience4jSummary");
+    public Resilience4j() {
+        super(
+                "resilience4j",
+                Message.of("product.resilience4j.limiter.title"),
+                Message.of("product.resilience4j.limiter.summary"),
+                List.of(LIMIT_FOR_PERIOD, REFRESH_PERIOD, TIMEOUT));
     }
 
     @Override
     public Message caveat() {
-        return Message.of("product.resilience4j.limiter.resilience4jCaveat");
-    }
-
-    @Override
-    public List<Param<?>> params() {
-        return List.of(LIMIT_FOR_PERIOD, REFRESH_PERIOD, TIMEOUT);
+        return Message.of("product.resilience4j.limiter.caveat");
     }
 
     @Override

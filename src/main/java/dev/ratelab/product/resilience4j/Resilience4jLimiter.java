@@ -2,7 +2,6 @@ package dev.ratelab.product.resilience4j;
 
 import dev.ratelab.limiter.ArrayLimiter;
 import dev.ratelab.limiter.Calculation;
-import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.limiter.Spent;
 import dev.ratelab.model.Durations;
@@ -144,18 +143,13 @@ final class Resilience4jLimiter extends ArrayLimiter {
     }
 
     @Override
-    protected Spent spent(int key, long nowNanos) {
-        return Spent.of(taken(key, nowNanos) + borrowed(key, nowNanos));
+    protected long used(int key, long nowNanos) {
+        return taken(key, nowNanos) + borrowed(key, nowNanos);
     }
 
     @Override
     protected void carry(int key, long nowNanos, Spent spent) {
         charge(key, nowNanos, Math.max(0, spent.whole()));
-    }
-
-    @Override
-    public double gauge(int key, long nowNanos) {
-        return (double) (taken(key, nowNanos) + borrowed(key, nowNanos));
     }
 
     @Override
@@ -166,13 +160,6 @@ final class Resilience4jLimiter extends ArrayLimiter {
     @Override
     protected long storedNumbers(int key) {
         return 2;
-    }
-
-    @Override
-    public Mechanism mechanism(int key, long nowNanos) {
-        long leftNanos = isNew(key) ? 0 : endNanos(key, nowNanos) - nowNanos;
-        return new Mechanism.Counter(
-                taken(key, nowNanos) + borrowed(key, nowNanos), limit, leftNanos, periodNanos, false);
     }
 
     @Override

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.KeyModel;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.LimiterContract;
@@ -18,6 +19,8 @@ import dev.ratelab.testing.Pick;
 import java.math.BigInteger;
 import java.util.Collections;
 import java.util.List;
+import java.util.OptionalLong;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -133,5 +136,26 @@ class NginxTest extends LimiterContract {
     void refusesWhatNginxRefuses(String settings) {
         assertThatThrownBy(() -> Lab.scenario("", "", Lab.policy("{'type': 'nginx', " + settings + "}")))
                 .isInstanceOf(InputException.class);
+    }
+
+    /** The second zone has so long a burst that it keeps its keys in order, and the first does not. */
+    @Test
+    void aZoneThatStartsToDropKeysDropsTheOldestFirst() {
+        Settings quick = Settings.NONE.withText(Nginx.RATE, "3r/m").with(Nginx.BURST, 1L);
+        Limiter before = new Nginx().create(quick, new Limiter.Context(5, 0));
+        for (int key = 2; key >= 0; key--) {
+            before.decide(key, (2L - key) * Durations.SECOND, 1);
+        }
+        Limiter after = new Nginx().create(quick.with(Nginx.BURST, 9L), new Limiter.Context(5, 0));
+        after.takeOver(before, 2 * Durations.SECOND);
+
+        after.decide(3, 2 * Durations.MINUTE, 1);
+
+        assertThat(IntStream.range(0, 3).mapToObj(key -> {
+                    Calculation calculation = new Calculation(OptionalLong.empty());
+                    after.view().explain(key, 2 * Durations.MINUTE, 1, calculation);
+                    return calculation.steps().get(0).amount().english();
+                }))
+                .containsExactly("0", "not in the zone", "not in the zone");
     }
 }
