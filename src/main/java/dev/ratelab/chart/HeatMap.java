@@ -106,18 +106,18 @@ public record HeatMap(SettingsGrid grid, Measure colour, Map<Pin, Spec<Algorithm
             drawCells(pen, axes, values, most);
             drawScale(pen, new Box(area.right() + 10, area.y(), 10, area.height()), most);
             drawOutline(pen, axes, meets);
-            legend.add(
-                    Message.of("chart.tune.meetsGoals").text(),
-                    (own, x, y) -> own.stroke(
-                            new Rectangle2D.Double(x - 6, y - 4, 12, 8),
-                            own.palette().allowed(),
-                            2));
+            Color edge = pen.palette().allowed();
+            String meetsGoals = Message.of("chart.tune.meetsGoals").text();
+            legend.add(meetsGoals, (own, x, y) -> own.stroke(new Rectangle2D.Double(x - 6, y - 4, 12, 8), edge, 2));
             drawCurve(pen, axes, legend);
         } else {
             drawBars(pen, axes, values, meets, most, legend);
         }
         axes.draw(pen);
-        pins.forEach((pin, limiter) -> drawPin(pen, axes, pin, limiter));
+        pins.forEach((pin, limiter) -> positionOf(limiter).ifPresent(at -> {
+            double y = grid.up().isPresent() ? axes.y(at.getY() + 0.5) : area.bottom() - 16 * (pin.ordinal() + 1);
+            pin.draw(pen, axes.x(at.getX() + 0.5), y);
+        }));
         legend.drawBelow(pen, box.inset(0, 0, 0, area.x() - box.x()));
     }
 
@@ -181,13 +181,13 @@ public record HeatMap(SettingsGrid grid, Measure colour, Map<Pin, Spec<Algorithm
         Path2D outline = new Path2D.Double();
         for (int row = 0; row <= grid.rows(); row++) {
             for (int column = 0; column <= grid.columns(); column++) {
+                double x = axes.x(column);
+                double y = axes.y(row);
                 if (in.test(column, row) != in.test(column - 1, row)) {
-                    outline.append(
-                            new Line2D.Double(axes.x(column), axes.y(row), axes.x(column), axes.y(row + 1)), false);
+                    outline.append(new Line2D.Double(x, y, x, axes.y(row + 1)), false);
                 }
                 if (in.test(column, row) != in.test(column, row - 1)) {
-                    outline.append(
-                            new Line2D.Double(axes.x(column), axes.y(row), axes.x(column + 1), axes.y(row)), false);
+                    outline.append(new Line2D.Double(x, y, axes.x(column + 1), y), false);
                 }
             }
         }
@@ -258,15 +258,5 @@ public record HeatMap(SettingsGrid grid, Measure colour, Map<Pin, Spec<Algorithm
         return column >= 0 && column < grid.columns() && row >= 0 && row < grid.rows()
                 ? Optional.of(new Point2D.Double(column, row))
                 : Optional.empty();
-    }
-
-    private void drawPin(Pen pen, MapAxes axes, Pin pin, Spec<Algorithm> limiter) {
-        positionOf(limiter)
-                .ifPresent(at -> pin.draw(
-                        pen,
-                        axes.x(at.getX() + 0.5),
-                        grid.up().isPresent()
-                                ? axes.y(at.getY() + 0.5)
-                                : axes.area().bottom() - 16 * (pin.ordinal() + 1)));
     }
 }

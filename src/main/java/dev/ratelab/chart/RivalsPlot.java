@@ -7,6 +7,7 @@ import dev.ratelab.text.Message;
 import java.awt.Color;
 import java.awt.geom.Path2D;
 import java.util.List;
+import java.util.function.IntToDoubleFunction;
 import java.util.function.ToDoubleBiFunction;
 import java.util.stream.Stream;
 
@@ -46,13 +47,9 @@ public record RivalsPlot(List<TunedAlgorithm> algorithms) implements Drawing {
         for (int i = algorithms.size() - 1; i >= 0; i--) {
             TunedAlgorithm tuned = algorithms.get(i);
             List<Trial> points = tuned.frontier();
-            pen.stroke(
-                    frame.line(
-                            points.size(),
-                            at -> tuned.exposure(points.get(at)),
-                            at -> TunedAlgorithm.lost(points.get(at))),
-                    colors.get(i % colors.size()),
-                    1.8);
+            IntToDoubleFunction exposure = at -> tuned.exposure(points.get(at));
+            Path2D line = frame.line(points.size(), exposure, at -> TunedAlgorithm.lost(points.get(at)));
+            pen.stroke(line, colors.get(i % colors.size()), 1.8);
             for (Trial point : points) {
                 symbol(pen, i, frame.x(tuned.exposure(point)), frame.y(TunedAlgorithm.lost(point)), 2.8);
             }

@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -33,28 +34,23 @@ public record WorstCasePlot(Exposure policy, Exposure.Curves curves, double top)
 
     /** The curves cover two and a half spans, so that a window's second step is visible. */
     public static List<WorstCasePlot> of(List<Exposure> policies, Progress progress) {
-        List<Exposure.Curves> all = policies.parallelStream()
-                .map(each -> each.curves(
-                        Math.min(
-                                WorstCaseSearch.LONGEST_SPAN_NANOS,
-                                each.finding().spanNanos() * 5 / 2),
-                        progress))
-                .toList();
-        double[] tops = all.stream()
-                .mapToDouble(each -> 1.12
-                        * LongStream.concat(Arrays.stream(each.worst()), Arrays.stream(each.achieved()))
-                                .max()
-                                .orElse(1))
-                .toArray();
-        return IntStream.range(0, tops.length)
-                .mapToObj(i -> new WorstCasePlot(
-                        policies.get(i),
-                        all.get(i),
-                        Arrays.stream(tops)
-                                .filter(other -> other <= MOST_FLATTENING * tops[i])
-                                .max()
-                                .orElse(1)))
-                .toList();
+        List<WorstCasePlot> alone =
+                policies.parallelStream().map(policy -> alone(policy, progress)).toList();
+        List<WorstCasePlot> plots = new ArrayList<>();
+        for (WorstCasePlot plot : alone) {
+            DoubleStream near =
+                    alone.stream().mapToDouble(WorstCasePlot::top).filter(top -> top <= MOST_FLATTENING * plot.top);
+            plots.add(new WorstCasePlot(plot.policy, plot.curves, near.max().orElseThrow()));
+        }
+        return plots;
+    }
+
+    private static WorstCasePlot alone(Exposure policy, Progress progress) {
+        long longestNanos =
+                Math.min(WorstCaseSearch.LONGEST_SPAN_NANOS, policy.finding().spanNanos() * 5 / 2);
+        Exposure.Curves curves = policy.curves(longestNanos, progress);
+        LongStream values = LongStream.concat(Arrays.stream(curves.worst()), Arrays.stream(curves.achieved()));
+        return new WorstCasePlot(policy, curves, 1.12 * values.max().orElse(1));
     }
 
     public static Message title(long spanNanos) {

@@ -4,82 +4,46 @@ import dev.ratelab.analysis.tune.study.Goals;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
-import picocli.CommandLine;
-import picocli.CommandLine.Option;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 
 /** The options that state the tuner's goals. */
 final class GoalOptions {
-    private Settings given = Settings.NONE;
+    private final Map<OptionSpec, Param<?>> params = new LinkedHashMap<>();
 
-    @CommandLine.Spec(CommandLine.Spec.Target.MIXEE)
-    private CommandLine.Model.CommandSpec spec;
-
-    private void set(String option, Param<?> param, String text) {
-        try {
-            param.kind().parse(text);
-            given = given.withText(param, text);
-        } catch (InputException e) {
-            throw new CommandLine.ParameterException(
-                    spec.commandLine(), e.at(option).problem().text());
-        }
+    @picocli.CommandLine.Spec
+    void declare(CommandSpec spec) {
+        add("--max-rejected", "SHARE", Goals.REJECTED);
+        add("--max-legitimate-rejected", "SHARE", Goals.LEGITIMATE_REJECTED);
+        add("--max-clients-affected", "N", Goals.CLIENTS_AFFECTED);
+        add("--max-abuse", "SHARE", Goals.ABUSE_ADMITTED);
+        add("--protect", "TIERS", Goals.PROTECT);
+        add("--max-peak", "N", Goals.PEAK);
+        add("--max-backend-rate", "RATE", Goals.BACKEND_RATE);
+        add("--max-wait", "DURATION", Goals.WAIT);
+        add("--max-wait-p99", "DURATION", Goals.WAIT_P99);
+        add("--max-backend-p99", "DURATION", Goals.BACKEND_P99);
+        add("--horizon", "DURATION", Goals.HORIZON);
+        params.keySet().forEach(spec::addOption);
     }
 
-    @Option(names = "--max-rejected", paramLabel = "SHARE")
-    void rejected(String text) {
-        set("--max-rejected", Goals.REJECTED, text);
-    }
-
-    @Option(names = "--max-legitimate-rejected", paramLabel = "SHARE")
-    void legitimateRejected(String text) {
-        set("--max-legitimate-rejected", Goals.LEGITIMATE_REJECTED, text);
-    }
-
-    @Option(names = "--max-clients-affected", paramLabel = "N")
-    void clientsAffected(String text) {
-        set("--max-clients-affected", Goals.CLIENTS_AFFECTED, text);
-    }
-
-    @Option(names = "--max-abuse", paramLabel = "SHARE")
-    void abuse(String text) {
-        set("--max-abuse", Goals.ABUSE_ADMITTED, text);
-    }
-
-    @Option(names = "--protect", paramLabel = "TIERS")
-    void protect(String text) {
-        set("--protect", Goals.PROTECT, text);
-    }
-
-    @Option(names = "--max-peak", paramLabel = "N")
-    void peak(String text) {
-        set("--max-peak", Goals.PEAK, text);
-    }
-
-    @Option(names = "--max-backend-rate", paramLabel = "RATE")
-    void backendRate(String text) {
-        set("--max-backend-rate", Goals.BACKEND_RATE, text);
-    }
-
-    @Option(names = "--max-wait", paramLabel = "DURATION")
-    void longestWait(String text) {
-        set("--max-wait", Goals.WAIT, text);
-    }
-
-    @Option(names = "--max-wait-p99", paramLabel = "DURATION")
-    void waitP99(String text) {
-        set("--max-wait-p99", Goals.WAIT_P99, text);
-    }
-
-    @Option(names = "--max-backend-p99", paramLabel = "DURATION")
-    void backendP99(String text) {
-        set("--max-backend-p99", Goals.BACKEND_P99, text);
-    }
-
-    @Option(names = "--horizon", paramLabel = "DURATION")
-    void horizon(String text) {
-        set("--horizon", Goals.HORIZON, text);
+    private void add(String name, String label, Param<?> param) {
+        params.put(OptionSpec.builder(name).paramLabel(label).type(String.class).build(), param);
     }
 
     Goals goals() {
+        Settings given = Settings.NONE;
+        for (Map.Entry<OptionSpec, Param<?>> option : params.entrySet()) {
+            String text = option.getKey().getValue();
+            if (text != null) {
+                InputException.within(
+                        option.getKey().longestName(),
+                        () -> option.getValue().kind().parse(text));
+                given = given.withText(option.getValue(), text);
+            }
+        }
         return new Goals(given);
     }
 }

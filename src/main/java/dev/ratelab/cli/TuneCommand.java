@@ -139,11 +139,6 @@ final class TuneCommand implements Callable<Integer> {
         if (grid != null || chart.file() != null) {
             tuner.fill(() -> {});
         }
-        return tuner.result()
-                .with(
-                        algorithms.stream()
-                                .map(each -> TunedAlgorithm.of(study, each, traffic, progress))
-                                .toList(),
-                        load);
+        return tuner.result().with(TunedAlgorithm.all(study, algorithms, traffic, progress), load);
     }
 }

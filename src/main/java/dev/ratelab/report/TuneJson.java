@@ -87,7 +87,7 @@ public final class TuneJson {
         for (OtherLoss loss : remarks.otherLosses()) {
             root.withArrayProperty("otherLosses")
                     .addObject()
-                    .put("rule", loss.rule().map(Message::english).orElse(null))
+                    .put("rule", loss.rule().orElse(null))
                     .put("lost", Collections.max(loss.lost()))
                     .put("legitimateLost", Collections.max(loss.legitimate()));
         }
@@ -134,9 +134,9 @@ public final class TuneJson {
     private static ObjectNode json(LoadRamp ramp) {
         ObjectNode node = Json.object().put("kneePerSecond", number(ramp.kneePerSecond()));
         SettingsJson.write(ramp.limit().settings(), ramp.limit().type().params(), node.putObject("limit"));
+        ArrayNode steps = node.putArray("steps");
         ramp.steps()
-                .forEach(step -> node.withArrayProperty("steps")
-                        .addObject()
+                .forEach(step -> steps.addObject()
                         .put("perSecond", number(step.perSecond()))
                         .put("p99Ms", Json.millis(step.p99Nanos()))
                         .put("failed", number(step.failedShare()))

@@ -13,7 +13,6 @@ import dev.ratelab.io.Disk;
 import dev.ratelab.io.Json;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Operation;
-import dev.ratelab.policy.Policy;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.replay.LogRows;
 import java.io.OutputStreamWriter;
@@ -22,6 +21,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 
 /** Worst cases as a table and as JSON, and a witness as a native log. */
@@ -41,54 +41,42 @@ public final class WorstCaseReport {
         Message limitTitle = Message.of("report.worst.limit");
         Message multiple = Message.of("report.worst.multiple");
         Message twice = Message.of("report.worst.twice");
-        return Table.of(policies)
-                .text(Message.of("report.worst.policy"), Exposure::name)
-                .phrase(
-                        worstCase,
-                        each -> each.finding().describe(),
-                        sheet -> sheet.number(worstCase, Unit.COUNT, each -> admitted(each.finding())))
-                .phrase(
-                        limitTitle,
-                        each -> each.limit().map(limit -> limitCell(each.policy(), limit)),
-                        sheet -> sheet.figure(
-                                        Message.of("report.worst.rule"),
-                                        each -> each.limit().map(LimitComparison::ruleTitle))
-                                .figure(
-                                        Message.of("report.worst.unit"),
-                                        each -> each.limit().map(WorstCaseReport::unit))
-                                .number(
-                                        Message.of("report.worst.limitSpan"),
-                                        Unit.NANOS,
-                                        number(LimitComparison::spanNanos))
-                                .number(limitTitle, Unit.COUNT, number(LimitComparison::limit))
-                                .number(
-                                        Message.of("report.worst.held"),
-                                        Unit.COUNT,
-                                        number(limit -> orNaN(limit.worst()))))
-                .phrase(
-                        multiple,
-                        each -> each.limit().flatMap(WorstCaseReport::multipleCell),
-                        sheet -> sheet.number(
-                                multiple,
-                                Unit.MULTIPLE,
-                                number(limit -> limit.multiple().orElse(Double.NaN))))
-                .range(Message.of("report.worst.present"), Unit.COUNT, WorstCaseReport::present)
-                .phrase(
-                        twice,
-                        each -> each.limit().flatMap(LimitComparison::describeTwice),
-                        sheet -> sheet.number(twice, Unit.COUNT, number(LimitComparison::twice))
-                                .number(
-                                        Message.of("report.worst.twiceWithin"),
-                                        Unit.NANOS,
-                                        number(limit -> orNaN(limit.twiceNanos()))))
-                .figure(
-                        Message.of("report.worst.certainty"),
-                        each -> each.finding().certainty().label())
-                .build();
+        Table.Builder<Exposure> table = Table.of(policies).text(Message.of("report.worst.policy"), Exposure::name);
+        table.phrase(
+                worstCase,
+                each -> each.finding().describe(),
+                sheet -> sheet.number(worstCase, Unit.COUNT, WorstCaseReport::admitted));
+        table.phrase(limitTitle, WorstCaseReport::limitCell, WorstCaseReport::limitColumns);
+        ToDoubleFunction<Exposure> ratio = number(limit -> limit.multiple().orElse(Double.NaN));
+        table.phrase(
+                multiple, cell(WorstCaseReport::multipleCell), sheet -> sheet.number(multiple, Unit.MULTIPLE, ratio));
+        table.range(Message.of("report.worst.present"), Unit.COUNT, WorstCaseReport::present);
+        ToDoubleFunction<Exposure> within = number(limit -> orNaN(limit.twiceNanos()));
+        table.phrase(
+                twice,
+                cell(LimitComparison::describeTwice),
+                sheet -> sheet.number(twice, Unit.COUNT, number(LimitComparison::twice))
+                        .number(Message.of("report.worst.twiceWithin"), Unit.NANOS, within));
+        table.figure(
+                Message.of("report.worst.certainty"),
+                each -> each.finding().certainty().label());
+        return table.build();
     }
 
-    private static double admitted(Finding finding) {
-        return finding.bounded() ? (double) finding.admitted() : Double.NaN;
+    private static Table.Builder<Exposure> limitColumns(Table.Builder<Exposure> sheet) {
+        return sheet.figure(Message.of("report.worst.rule"), cell(limit -> Optional.of(limit.ruleTitle())))
+                .figure(Message.of("report.worst.unit"), cell(limit -> Optional.of(unit(limit))))
+                .number(Message.of("report.worst.limitSpan"), Unit.NANOS, number(LimitComparison::spanNanos))
+                .number(Message.of("report.worst.limit"), Unit.COUNT, number(LimitComparison::limit))
+                .number(Message.of("report.worst.held"), Unit.COUNT, number(limit -> orNaN(limit.worst())));
+    }
+
+    private static Function<Exposure, Optional<?>> cell(Function<LimitComparison, Optional<?>> value) {
+        return policy -> policy.limit().flatMap(value);
+    }
+
+    private static double admitted(Exposure policy) {
+        return policy.finding().bounded() ? (double) policy.finding().admitted() : Double.NaN;
     }
 
     private static double[] present(Exposure policy) {
@@ -103,10 +91,12 @@ public final class WorstCaseReport {
         return limit.countsCost() ? "cost" : "requests";
     }
 
-    private static Message limitCell(Policy policy, LimitComparison limit) {
-        return policy.rules().size() == 1
-                ? limit.describeLimit()
-                : Message.of("report.worst.withDetail", limit.describeLimit(), limit.ruleTitle());
+    private static Optional<Message> limitCell(Exposure policy) {
+        boolean alone = policy.policy().rules().size() == 1;
+        return policy.limit()
+                .map(limit -> alone
+                        ? limit.describeLimit()
+                        : Message.of("report.worst.withDetail", limit.describeLimit(), limit.ruleTitle()));
     }
 
     /** Adds the figure that was divided, unless that is the one in the worst case's own column. */
@@ -155,7 +145,7 @@ public final class WorstCaseReport {
             policy.put("limit", limit.limit());
         }
         ObjectNode node = policy.putObject("againstLimit")
-                .put("rule", limit.ruleTitle().english())
+                .put("rule", limit.ruleTitle())
                 .put("counts", unit(limit))
                 .put("span", Durations.format(limit.spanNanos()))
                 .put("limit", limit.limit());

@@ -9,11 +9,11 @@ import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Operation;
 import dev.ratelab.model.Origin;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Rate;
+import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.runtime.Attempt;
@@ -35,10 +35,8 @@ import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Looks for a few clients that send far more than the rest, and tunes again without them to see whether they decide the
@@ -79,12 +77,8 @@ final class HeavyClientSearch {
         setup = target.setup(traffic);
         byAddress = target.rule().keyedBy(Rule.Key.IP) && !target.rule().keyedBy(Rule.Key.CLIENT);
         List<Rule.Key> sender = List.of(byAddress ? Rule.Key.IP : Rule.Key.CLIENT);
-        senderRule = new Rule(target.rule()
-                .settings()
-                .without(Rule.CHANGES)
-                .without(Rule.MATCH)
-                .without(Rule.EXCEPT)
-                .with(Rule.KEY, sender));
+        Settings matchAll = target.rule().at(-1).settings().without(Rule.MATCH).without(Rule.EXCEPT);
+        senderRule = new Rule(matchAll.with(Rule.KEY, sender));
         senders = KeyIndex.of(senderRule, traffic, new BitSet());
         ruleKeys = setup.bound().scopes().get(target.ruleIndex());
         if (traffic.hasAbuse() && !study.goals().settings().has(Goals.REJECTED)) {
@@ -94,13 +88,12 @@ final class HeavyClientSearch {
 
     /** The given optimum is for all clients. It is empty if no setting meets the goals. */
     Optional<HeavyClients> find(Optional<Trial> optimum) {
-        return Stream.of(study.goals().settings().get(Goals.HORIZON), Math.max(1, traffic.endNanos()), Durations.SECOND)
-                .parallel()
-                .map(this::outliers)
+        long horizonNanos = study.goals().settings().get(Goals.HORIZON);
+        List<Long> spansNanos = List.of(horizonNanos, Math.max(1, traffic.endNanos()), Durations.SECOND);
+        List<Set<Integer>> groups =
+                spansNanos.parallelStream().map(this::outliers).distinct().toList();
+        return groups.stream()
                 .filter(keys -> !keys.isEmpty())
-                .distinct()
-                .toList()
-                .stream()
                 .flatMap(keys -> tuneWithout(keys, optimum).stream())
                 .findFirst();
     }
@@ -143,16 +136,35 @@ final class HeavyClientSearch {
     }
 
     private Optional<HeavyClients> tuneWithout(Set<Integer> keys, Optional<Trial> optimum) {
-        Evidence evidence = new Evidence(keys);
-        FirstAttempts.forEach(setup, progress, evidence);
+        BitSet callers = new BitSet();
+        Int2ObjectMap<Attempt> examples = new Int2ObjectOpenHashMap<>();
+        Int2ObjectMap<Int2LongOpenHashMap> operationCounts = new Int2ObjectOpenHashMap<>();
+        keys.forEach(key -> operationCounts.put((int) key, new Int2LongOpenHashMap()));
+        long[] counted = {0};
+        FirstAttempts.forEach(setup, progress, attempt -> {
+            counted[0] += counts(attempt) ? 1 : 0;
+            int key = (int) senders.key(attempt);
+            if (operationCounts.containsKey(key) && counts(attempt)) {
+                callers.set(attempt.caller);
+                examples.computeIfAbsent(key, unused -> new Attempt()).copyFrom(attempt);
+                operationCounts.get(key).addTo(attempt.call, 1);
+            }
+        });
+        List<HeavyClients.Client> clients = examples.keySet()
+                .intStream()
+                .mapToObj(key -> client(examples.get(key), operationCounts.get(key), counted[0]))
+                .sorted(Comparator.comparingLong(HeavyClients.Client::requests)
+                        .reversed()
+                        .thenComparing(HeavyClients.Client::name))
+                .toList();
         try {
-            return without(evidence.callers).flatMap(rest -> {
-                Tuner tuner = new Tuner(study, rest, progress);
-                return tuner.optimum()
-                        .filter(other -> optimum.isEmpty()
-                                || isMuchTighter(other.limiter(), optimum.get().limiter()))
-                        .map(other -> new HeavyClients(evidence.clients(), tuner.round(other)));
-            });
+            return without(callers)
+                    .map(rest -> new Tuner(study, rest, progress))
+                    .flatMap(tuner -> tuner.optimum()
+                            .filter(other -> optimum.isEmpty()
+                                    || isMuchTighter(
+                                            other.limiter(), optimum.get().limiter()))
+                            .map(other -> new HeavyClients(clients, tuner.round(other))));
         } catch (InputException unmeasured) {
             // The goals can be measured only on these clients, so there is no answer without them.
             return Optional.empty();
@@ -212,61 +224,21 @@ final class HeavyClientSearch {
         return log.only(row -> !dropped.get(log.rows().caller()[row]));
     }
 
-    /** Counts the operations that the given keys ask for. */
-    private final class Evidence implements Consumer<Attempt> {
-        private final BitSet callers = new BitSet();
-        private final Int2ObjectMap<Int2LongOpenHashMap> operationCountsByKey = new Int2ObjectOpenHashMap<>();
-        private final Int2ObjectMap<String> names = new Int2ObjectOpenHashMap<>();
-        private long matched;
-
-        Evidence(Set<Integer> keys) {
-            for (int key : keys) {
-                operationCountsByKey.put(key, new Int2LongOpenHashMap());
-            }
+    private HeavyClients.Client client(Attempt example, Int2LongOpenHashMap counts, long allRequests) {
+        long requests = counts.values().longStream().sum();
+        long failed = 0;
+        int[] operations = counts.keySet().intStream().sorted().toArray();
+        int commonest = operations[0];
+        for (int operation : operations) {
+            failed += traffic.calls().get(operation).status() >= 400 ? counts.get(operation) : 0;
+            commonest = counts.get(operation) > counts.get(commonest) ? operation : commonest;
         }
-
-        @Override
-        public void accept(Attempt attempt) {
-            if (!counts(attempt)) {
-                return;
-            }
-            int key = (int) senders.key(attempt);
-            matched++;
-            Int2LongOpenHashMap operations = operationCountsByKey.get(key);
-            if (operations != null) {
-                if (operations.isEmpty()) {
-                    names.put(
-                            key, KeyIndex.keyName(senderRule, traffic, attempt).english());
-                }
-                operations.addTo(attempt.call, 1);
-                callers.set(attempt.caller);
-            }
-        }
-
-        /** The busiest comes first. */
-        List<HeavyClients.Client> clients() {
-            return operationCountsByKey.int2ObjectEntrySet().stream()
-                    .map(entry -> client(names.get(entry.getIntKey()), entry.getValue()))
-                    .sorted(Comparator.comparingLong((HeavyClients.Client client) -> -client.requests())
-                            .thenComparing(HeavyClients.Client::name))
-                    .toList();
-        }
-
-        private HeavyClients.Client client(String name, Int2LongOpenHashMap counts) {
-            List<Operation> operations = traffic.calls();
-            long requests = counts.values().longStream().sum();
-            long failed = counts.keySet()
-                    .intStream()
-                    .filter(call -> operations.get(call).status() >= 400)
-                    .mapToLong(counts::get)
-                    .sum();
-            int commonest = counts.keySet()
-                    .intStream()
-                    .sorted()
-                    .reduce((a, b) -> counts.get(b) > counts.get(a) ? b : a)
-                    .orElseThrow();
-            return new HeavyClients.Client(
-                    name, requests, Summary.share(requests, matched), failed, operations.get(commonest));
-        }
+        String name = KeyIndex.keyName(senderRule, traffic, example).english();
+        return new HeavyClients.Client(
+                name,
+                requests,
+                Summary.share(requests, allRequests),
+                failed,
+                traffic.calls().get(commonest));
     }
 }

@@ -14,11 +14,11 @@ import dev.ratelab.sim.Simulation;
 import dev.ratelab.text.Counted;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.LongFunction;
-import java.util.stream.IntStream;
 
 /**
  * Requests that are lost, but not because of the tuned rule.
@@ -28,28 +28,28 @@ import java.util.stream.IntStream;
  * @param legitimate how many of those are not marked abusive
  * @param requests how many requests the traffic has in all
  */
-public record OtherLoss(Optional<Message> rule, List<Long> lost, List<Long> legitimate, long requests) {
+public record OtherLoss(Optional<String> rule, List<Long> lost, List<Long> legitimate, long requests) {
     static List<OtherLoss> of(TunedRule target, Traffic traffic, Progress progress) {
         List<Rule> rules = target.policy().rules();
         if (rules.size() == 1 && !traffic.reacts() && !target.hasBackend()) {
             return List.of();
         }
         List<Counter> ends = traffic.ends().stream()
-                .map(end -> new Counter(target.setup(end), target.ruleIndex()).run(progress))
+                .map(end -> new Counter(target.setup(end), target.ruleIndex(), progress))
                 .toList();
-        return IntStream.rangeClosed(0, rules.size())
-                .filter(cause -> ends.stream().anyMatch(end -> end.lost[cause] > 0))
-                .mapToObj(cause -> new OtherLoss(
-                        cause < rules.size()
-                                ? Optional.of(Message.verbatim(rules.get(cause).title(cause)))
-                                : Optional.empty(),
-                        ends.stream().map(end -> end.lost[cause]).toList(),
-                        ends.stream().map(end -> end.legitimate[cause]).toList(),
-                        ends.get(0).requests))
-                .toList();
+        List<OtherLoss> losses = new ArrayList<>();
+        for (int i = 0; i <= rules.size(); i++) {
+            int cause = i;
+            Optional<String> rule = i < rules.size() ? Optional.of(rules.get(i).title(i)) : Optional.empty();
+            List<Long> lost = ends.stream().map(end -> end.lost[cause]).toList();
+            List<Long> legitimate =
+                    ends.stream().map(end -> end.legitimate[cause]).toList();
+            losses.add(new OtherLoss(rule, lost, legitimate, ends.get(0).requests));
+        }
+        return losses.stream().filter(loss -> Collections.max(loss.lost) > 0).toList();
     }
 
-    /** Counts losses by rule. The last place of each array is for the losses that no rule causes. */
+    /** Counts a run's losses by rule. The last place of each array is for the losses that no rule causes. */
     private static final class Counter implements Observer {
         private final RunSetup setup;
         private final LossAttribution attribution;
@@ -57,18 +57,14 @@ public record OtherLoss(Optional<Message> rule, List<Long> lost, List<Long> legi
         private final long[] legitimate;
         private long requests;
 
-        Counter(RunSetup setup, int ruleIndex) {
+        Counter(RunSetup setup, int ruleIndex, Progress progress) {
             this.setup = setup;
             attribution = new LossAttribution(setup, ruleIndex);
             lost = new long[setup.policy().rules().size() + 1];
             legitimate = new long[lost.length];
-        }
-
-        Counter run(Progress progress) {
             Simulation simulation = new Simulation(setup);
             simulation.observe(this);
             simulation.run(progress);
-            return this;
         }
 
         @Override

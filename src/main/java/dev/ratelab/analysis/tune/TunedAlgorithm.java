@@ -49,7 +49,11 @@ public record TunedAlgorithm(Study study, Optional<Trial> optimum, List<Trial> f
                 .toList();
     }
 
-    public static TunedAlgorithm of(Study asked, Algorithm algorithm, Traffic traffic, Progress progress) {
+    public static List<TunedAlgorithm> all(Study study, List<Algorithm> types, Traffic traffic, Progress progress) {
+        return types.stream().map(type -> of(study, type, traffic, progress)).toList();
+    }
+
+    static TunedAlgorithm of(Study asked, Algorithm algorithm, Traffic traffic, Progress progress) {
         TunedRule old = asked.target();
         boolean own = algorithm.equals(old.limiter().type());
         if (!own && old.limiterChanges()) {

@@ -59,8 +59,7 @@ public final class Exposure {
         limit = LimitComparison.of(search, searched, raised, present);
         boolean costMatters = raised.bounded()
                 && searched.witness().size() <= NodeSearch.MOST_UNITS
-                && !last.activeRules().stream()
-                        .allMatch(rule -> Proofs.shape(rule).forgets() && Proofs.additive(rule));
+                && !last.activeRules().stream().allMatch(rule -> rule.shape().forgets() && Proofs.additive(rule));
         atAnyCost = !costMatters
                 ? Optional.empty()
                 : unlessTooLong(() -> new WorstCaseSearch(last, seed, InputLimits.COST, progress).in(spanNanos))

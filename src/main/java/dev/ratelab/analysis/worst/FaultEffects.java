@@ -94,7 +94,7 @@ record FaultEffects(Settings settings, int nodes, long earliestNanos) {
     private boolean skewed(List<Rule> rules, Predicate<Shape> test) {
         return settings.get(StoreFaults.SKEW) > 0
                 && nodes > 1
-                && rules.stream().map(Proofs::shape).allMatch(test);
+                && rules.stream().map(Rule::shape).allMatch(test);
     }
 
     private long upNanos() {
@@ -143,8 +143,6 @@ record FaultEffects(Settings settings, int nodes, long earliestNanos) {
         return Witness.nextAtPhase(
                 leastNanos,
                 0,
-                rules.stream()
-                        .flatMap(rule -> Proofs.shape(rule).stated().stream())
-                        .map(Rate::periodNanos));
+                rules.stream().flatMap(rule -> rule.shape().stated().stream()).map(Rate::periodNanos));
     }
 }

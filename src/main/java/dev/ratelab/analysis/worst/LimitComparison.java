@@ -102,8 +102,8 @@ public final class LimitComparison {
         return sameUnitAndSpan() && worst.orElse(main.admitted()) == main.admitted();
     }
 
-    public Message ruleTitle() {
-        return Message.verbatim(rule.title(search.policy().rules().indexOf(rule)));
+    public String ruleTitle() {
+        return rule.title(search.policy().rules().indexOf(rule));
     }
 
     public Rate stated() {

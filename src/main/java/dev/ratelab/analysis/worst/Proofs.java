@@ -9,17 +9,13 @@ import java.util.Optional;
 final class Proofs {
     private Proofs() {}
 
-    static Shape shape(Rule rule) {
-        return rule.limiter().type().shape(rule.limiter().settings());
-    }
-
     static boolean textbook(Rule rule) {
         return rule.limiter().type().capacityParam().isPresent();
     }
 
     /** The rate at which the rule serves its queue, if it is a textbook leaky bucket with a queue. */
     static Optional<Rate.Fraction> drain(Rule rule) {
-        boolean paces = textbook(rule) && shape(rule) instanceof Shape.Bucket bucket && bucket.paces();
+        boolean paces = textbook(rule) && rule.shape() instanceof Shape.Bucket bucket && bucket.paces();
         return rule.stated().filter(unused -> paces).map(Rate::fraction);
     }
 
@@ -30,6 +26,6 @@ final class Proofs {
 
     /** How long the rule shuts a key out after a rejection, or 0. */
     static long blockNanos(Rule rule) {
-        return shape(rule) instanceof Shape.Window window ? window.blockNanos() : 0;
+        return rule.shape() instanceof Shape.Window window ? window.blockNanos() : 0;
     }
 }

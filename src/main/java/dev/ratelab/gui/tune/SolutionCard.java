@@ -60,8 +60,8 @@ final class SolutionCard extends VBox {
         return switch (line.tone()) {
             case PLAIN -> Ui.paragraph(text, "step");
             case MUTED -> Ui.paragraph(text, "muted");
-            case GOOD -> Ui.paragraph(text, "verdict", "prediction", "allowed");
-            case WARNING -> Ui.paragraph(text, "verdict", "prediction", "delayed");
+            case GOOD -> Ui.paragraph(text, "verdict", "allowed");
+            case WARNING -> Ui.paragraph(text, "verdict", "delayed");
         };
     }
 }

@@ -12,7 +12,6 @@ import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** What the right column of the Tune view says, as a list of cards. */
 final class SolutionViewModel {
@@ -37,8 +36,8 @@ final class SolutionViewModel {
 
     /** The action is what the card's button does, if its role has one. */
     record Card(String id, Role role, Message heading, Message setting, List<Line> lines, Runnable action) {
-        Card add(Tone tone, Message... texts) {
-            Stream.of(texts).forEach(text -> lines.add(new Line(text, tone)));
+        Card add(Tone tone, Message text) {
+            lines.add(new Line(text, tone));
             return this;
         }
     }
@@ -63,9 +62,8 @@ final class SolutionViewModel {
     }
 
     private Card card(String id, Role role, Message heading, Message setting, Runnable action) {
-        Card card = new Card(id, role, heading, setting, new ArrayList<>(), action);
-        cards.add(card);
-        return card;
+        cards.add(new Card(id, role, heading, setting, new ArrayList<>(), action));
+        return cards.get(cards.size() - 1);
     }
 
     private Card note(String id, Message heading) {
@@ -73,12 +71,8 @@ final class SolutionViewModel {
     }
 
     private Card setting(String id, Role role, Message heading, Study study, Trial trial) {
-        Card card = card(
-                id,
-                role,
-                heading,
-                Message.verbatim(study.describe(trial.limiter())),
-                () -> model.apply(trial.limiter()));
+        Message setting = Message.verbatim(study.describe(trial.limiter()));
+        Card card = card(id, role, heading, setting, () -> model.apply(trial.limiter()));
         Message figures = Message.of(
                 "gui.tune.cards.figures", trial.describe(study.goals().measures()));
         return role == Role.ALTERNATIVE || role == Role.NOTE ? card.add(Tone.PLAIN, figures) : card;
@@ -106,12 +100,10 @@ final class SolutionViewModel {
                 .map(found -> addRecommendation(study, found))
                 .orElseGet(() -> note("infeasible", Message.of("gui.tune.cards.infeasible")));
         remarks.heavyClients().ifPresent(heavy -> {
-            Card without = setting(
-                    "without-heavy-clients",
-                    Role.ALTERNATIVE,
-                    Message.of("gui.tune.cards.without", heavy.clients().size()),
-                    study,
-                    heavy.without().recommended());
+            Message heading =
+                    Message.of("gui.tune.cards.without", heavy.clients().size());
+            Trial trial = heavy.without().recommended();
+            Card without = setting("without-heavy-clients", Role.ALTERNATIVE, heading, study, trial);
             heavy.without().caution().ifPresent(text -> without.add(Tone.WARNING, text));
             heavy.clients().forEach(client -> without.add(Tone.MUTED, client.describe()));
         });
@@ -124,14 +116,10 @@ final class SolutionViewModel {
             setting("optimum", Role.ALTERNATIVE, Message.of("gui.tune.cards.optimum"), study, found.optimum());
         } else if (solution instanceof Solution.Infeasible none) {
             none.conflict().describe(study.goals()).forEach(text -> first.add(Tone.WARNING, text));
-            none.conflict()
-                    .nearest()
-                    .forEach((measure, trial) -> setting(
-                            "nearest",
-                            Role.ALTERNATIVE,
-                            Message.of("gui.tune.cards.nearest", measure.label()),
-                            study,
-                            trial));
+            none.conflict().nearest().forEach((measure, trial) -> {
+                Message heading = Message.of("gui.tune.cards.nearest", measure.label());
+                setting("nearest", Role.ALTERNATIVE, heading, study, trial);
+            });
         }
         remarks.warnings(study).forEach(text -> first.add(Tone.WARNING, text));
         remarks.heavyClients().ifPresent(heavy -> first.add(Tone.WARNING, heavy.headline()));
@@ -150,26 +138,20 @@ final class SolutionViewModel {
 
     private void addAlgorithm(TunedAlgorithm tuned) {
         Algorithm type = tuned.algorithm();
-        tuned.optimum()
-                .ifPresentOrElse(
-                        trial -> setting(type.type(), Role.ALTERNATIVE, type.title(), tuned.study(), trial)
-                                .add(
-                                        Tone.MUTED,
-                                        Message.of(
-                                                "gui.tune.cards.exposure",
-                                                tuned.exposureLabel(),
-                                                tuned.describeExposure(trial))),
-                        () -> note(type.type(), type.title()).add(Tone.MUTED, Message.of("gui.tune.cards.noSetting")));
+        Trial trial = tuned.optimum().orElse(null);
+        if (trial == null) {
+            note(type.type(), type.title()).add(Tone.MUTED, Message.of("gui.tune.cards.noSetting"));
+            return;
+        }
+        Message exposure = Message.of("gui.tune.cards.exposure", tuned.exposureLabel(), tuned.describeExposure(trial));
+        setting(type.type(), Role.ALTERNATIVE, type.title(), tuned.study(), trial)
+                .add(Tone.MUTED, exposure);
     }
 
     private void addRamp(LoadRamp ramp) {
         Message limit = Message.of("gui.tune.cards.forEveryone", ramp.rate().toString());
-        card(
-                        "backend-limit",
-                        Role.BACKEND_LIMIT,
-                        Message.of("gui.tune.cards.proposed"),
-                        limit,
-                        () -> model.addBackendLimit(ramp))
+        Message heading = Message.of("gui.tune.cards.proposed");
+        card("backend-limit", Role.BACKEND_LIMIT, heading, limit, () -> model.addBackendLimit(ramp))
                 .add(Tone.PLAIN, ramp.describe())
                 .add(Tone.MUTED, Message.of("gui.tune.cards.knee"));
     }

@@ -5,6 +5,7 @@ import dev.ratelab.analysis.tune.TunedAlgorithm;
 import dev.ratelab.analysis.tune.Tuner;
 import dev.ratelab.analysis.tune.TuningResult;
 import dev.ratelab.analysis.tune.search.SettingsGrid;
+import dev.ratelab.analysis.tune.search.Solution;
 import dev.ratelab.analysis.tune.study.Measure;
 import dev.ratelab.analysis.tune.study.ParameterRange;
 import dev.ratelab.analysis.tune.study.Study;
@@ -127,19 +128,19 @@ final class TuneViewModel {
 
     /** The picture of the page that is shown, if it has one yet. */
     Optional<Drawing> drawing() {
-        return work.flatMap(now -> switch (page) {
+        Run run = session.lab().run().orElse(null);
+        Work now = work.orElse(null);
+        if (run == null || now == null) {
+            return Optional.empty();
+        }
+        Optional<Solution> solution = now.result.map(TuningResult::solution);
+        return switch (page) {
             case MAP ->
-                grid().flatMap(grid -> session.lab()
-                        .run()
-                        .map(run -> HeatMap.of(
-                                grid,
-                                form.colour(run),
-                                form.target(run.scenario()).limiter(),
-                                now.result.map(TuningResult::solution))));
+                grid().map(grid -> HeatMap.of(grid, form.colour(run), present().orElseThrow(), solution));
             case ALGORITHMS ->
-                now.algorithms.isEmpty() ? Optional.empty() : Optional.of(new RivalsPlot(now.algorithms));
+                Optional.of(now.algorithms).filter(all -> !all.isEmpty()).map(RivalsPlot::new);
             case BACKEND -> now.ramp.map(RampPlot::new);
-        });
+        };
     }
 
     void turnTo(Page next) {
@@ -186,12 +187,11 @@ final class TuneViewModel {
         }
         TuningQuery query = form.query(run);
         Measure colour = form.colour(run);
-        return query.varied().equals(old.query.varied())
-                && query.goals().equals(old.query.goals())
-                && (colour == old.study.colour()
-                        || grid().flatMap(grid -> grid.trials().findFirst())
-                                .filter(trial -> trial.has(colour))
-                                .isPresent());
+        boolean hasColour = colour == old.study.colour()
+                || grid().stream().flatMap(SettingsGrid::trials).anyMatch(trial -> trial.has(colour));
+        return hasColour
+                && query.varied().equals(old.query.varied())
+                && query.goals().equals(old.query.goals());
     }
 
     /** Whether the scenario differs from the study's only in the varied parameters. */
@@ -218,23 +218,16 @@ final class TuneViewModel {
             startSearch(new Work(form.query(run), form.target(run.scenario()), run.traffic()));
         }
         Work now = work.orElseThrow();
-        if (page == Page.ALGORITHMS && now.algorithms.isEmpty() && !now.problems.containsKey(page)) {
+        Consumer<InputException> failed = failed(now, page);
+        if (page == Page.ALGORITHMS && now.algorithms.isEmpty() && problem().isEmpty()) {
             List<Algorithm> types = TunedAlgorithm.defaults(now.study.target());
-            submit(
-                    pageWorker,
-                    page,
-                    (long) types.size() * TunedAlgorithm.WORK,
-                    progress -> types.stream()
-                            .map(type -> TunedAlgorithm.of(now.study, type, now.traffic, progress))
-                            .toList(),
-                    tuned -> now.algorithms = tuned);
-        } else if (page == Page.BACKEND && now.ramp.isEmpty() && !now.problems.containsKey(page)) {
-            submit(
-                    pageWorker,
-                    page,
-                    0,
-                    progress -> LoadRamp.of(run.scenario(), now.traffic, progress),
-                    ramp -> now.ramp = Optional.of(ramp));
+            Function<Progress, List<TunedAlgorithm>> compare =
+                    progress -> TunedAlgorithm.all(now.study, types, now.traffic, progress);
+            pageWorker.submit(
+                    (long) types.size() * TunedAlgorithm.WORK, compare, keep(all -> now.algorithms = all), failed);
+        } else if (page == Page.BACKEND && now.ramp.isEmpty() && problem().isEmpty()) {
+            Function<Progress, LoadRamp> measure = progress -> LoadRamp.of(run.scenario(), now.traffic, progress);
+            pageWorker.submit(0, measure, keep(ramp -> now.ramp = Optional.of(ramp)), failed);
         }
         measurePresent(now);
     }
@@ -247,33 +240,31 @@ final class TuneViewModel {
             tuner.fill(() -> {});
             return tuner.result();
         };
-        submit(searchWorker, Page.MAP, now.study.work(), search, result -> {
+        Consumer<TuningResult> done = keep(result -> {
             now.result = Optional.of(result);
             now.present = Optional.of(result.present());
             work.ifPresent(this::measurePresent);
         });
+        searchWorker.submit(now.study.work(), search, done, failed(now, Page.MAP));
     }
 
     /** Measures the rule's setting again if an edit has changed it. */
     private void measurePresent(Work now) {
         Spec<Algorithm> limiter = present().orElseThrow();
         now.present = now.present.filter(trial -> trial.limiter().equals(limiter));
-        now.tuner
-                .filter(unused -> now.present.isEmpty())
-                .ifPresent(tuner -> submit(
-                        presentWorker,
-                        Page.MAP,
-                        0,
-                        progress -> tuner.trial(limiter, progress),
-                        trial -> now.present = Optional.of(trial)));
+        if (now.present.isEmpty() && now.tuner.isPresent()) {
+            Function<Progress, Trial> measure =
+                    progress -> now.tuner.orElseThrow().trial(limiter, progress);
+            presentWorker.submit(0, measure, keep(trial -> now.present = Optional.of(trial)), failed(now, Page.MAP));
+        }
     }
 
-    private <T> void submit(Worker worker, Page owner, long expected, Function<Progress, T> job, Consumer<T> keep) {
-        Work now = work.orElseThrow();
-        worker.submit(expected, job, keep.andThen(unused -> changed.run()), bad -> {
-            now.problems.put(owner, bad);
-            changed.run();
-        });
+    private <T> Consumer<T> keep(Consumer<T> store) {
+        return store.andThen(unused -> changed.run());
+    }
+
+    private Consumer<InputException> failed(Work now, Page owner) {
+        return keep(bad -> now.problems.put(owner, bad));
     }
 
     /** Gives the rule this limiter, as one edit that can be undone. */

@@ -54,6 +54,6 @@ final class WorstCasePanel extends VBox {
         Ui.reveal(loadTwice, twice.isPresent());
         loadTwice.setOnAction(event -> twice.ifPresent(model::loadTwice));
         load.setOnAction(event -> model.load(policy.finding()));
-        save.setOnAction(event -> model.saveWitness(policy.finding()));
+        save.setOnAction(event -> model.save(policy.finding(), Message.of("gui.worst.view.saveTitle"), saved -> {}));
     }
 }

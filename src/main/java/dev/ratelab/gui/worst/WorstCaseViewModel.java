@@ -16,8 +16,10 @@ import dev.ratelab.report.WorstCaseReport;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
@@ -25,8 +27,6 @@ import java.util.function.UnaryOperator;
 final class WorstCaseViewModel {
     /** What one search found, with a plot for each policy that could be searched. */
     private record Found(WorstCases cases, List<WorstCasePlot> plots) {}
-
-    private static final String WITNESS_ENDING = "-worst-case.csv";
 
     private final Session session;
     private final Worker worker;
@@ -102,11 +102,12 @@ final class WorstCaseViewModel {
         changed.run();
     }
 
-    void saveWitness(Finding finding) {
+    void save(Finding finding, Message title, Consumer<Path> then) {
         session.saveAs(
-                Message.of("gui.worst.view.saveTitle"),
-                WITNESS_ENDING,
-                (file, progress) -> WorstCaseReport.saveWitness(finding.witness(), file));
+                title,
+                "-worst-case.csv",
+                (file, progress) -> WorstCaseReport.saveWitness(finding.witness(), file),
+                then);
     }
 
     void loadTwice(LimitComparison limit) {
@@ -115,15 +116,15 @@ final class WorstCaseViewModel {
 
     /** Puts the witness in place of the scenario's traffic. One that is more than a few bursts is saved as a log first. */
     void load(Finding finding) {
-        WitnessScenario.load(session.document().scenario(), finding)
-                .ifPresentOrElse(
-                        loaded -> play(unused -> loaded),
-                        () -> session.saveAs(
-                                Message.of("gui.worst.view.needsLog"),
-                                WITNESS_ENDING,
-                                (file, progress) -> WorstCaseReport.saveWitness(finding.witness(), file),
-                                saved ->
-                                        play(now -> WitnessScenario.load(now, finding, List.of(Source.ofLog(saved))))));
+        Optional<Scenario> loaded = WitnessScenario.load(session.document().scenario(), finding);
+        if (loaded.isPresent()) {
+            play(unused -> loaded.get());
+        } else {
+            save(
+                    finding,
+                    Message.of("gui.worst.view.needsLog"),
+                    saved -> play(now -> WitnessScenario.load(now, finding, List.of(Source.ofLog(saved)))));
+        }
     }
 
     private void play(UnaryOperator<Scenario> edit) {

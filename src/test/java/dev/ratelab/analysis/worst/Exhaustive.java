@@ -39,7 +39,7 @@ final class Exhaustive {
     long[] most(int longest, int latestStart) {
         long[] most = new long[longest + 1];
         boolean delays = Proofs.drain(Rule.of(spec)).isPresent()
-                || (Proofs.shape(Rule.of(spec)) instanceof Shape.Window window && window.maxWaitNanos() > 0);
+                || (Rule.of(spec).shape() instanceof Shape.Window window && window.maxWaitNanos() > 0);
         for (int from = 0; from < latestStart; from++) {
             // What a queue has served by some time is only known from a walk that ends there.
             for (int span = delays ? 1 : longest; span <= longest; span++) {

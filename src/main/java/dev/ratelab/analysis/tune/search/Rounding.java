@@ -175,15 +175,12 @@ public final class Rounding {
 
     private Message whyNot(Spec<Algorithm> limiter) {
         Trial trial = split.training().atEveryPhase(limiter);
+        String setting = study.describe(limiter);
+        long cost = whole.profile().largestCost();
         return trial.locksOut()
-                ? Message.of(
-                        "analysis.tune.answer.tighterLocksOut",
-                        study.describe(limiter),
-                        whole.profile().largestCost())
+                ? Message.of("analysis.tune.answer.tighterLocksOut", setting, cost)
                 : Message.of(
-                        "analysis.tune.answer.tighterMisses",
-                        study.describe(limiter),
-                        trial.describe(trial.missed(split.goals())));
+                        "analysis.tune.answer.tighterMisses", setting, trial.describe(trial.missed(split.goals())));
     }
 
     /** The nearest tighter setting that differs by one round step in one parameter. */

@@ -7,68 +7,28 @@ import dev.ratelab.text.Message;
 
 /** A figure that is measured for each setting. Less is better. Each measure can colour the map or have a goal. */
 public enum Measure {
-    REJECTED(
-            Metric.LOST,
-            "analysis.tune.measures.rejected",
-            "analysis.tune.measures.rejectedTitle",
-            "analysis.tune.measures.rejectedOf"),
-    LEGITIMATE_REJECTED(
-            Metric.LOST,
-            "analysis.tune.measures.legitimate",
-            "analysis.tune.measures.legitimateTitle",
-            "analysis.tune.measures.legitimateOf"),
-    CLIENTS_AFFECTED(
-            Metric.OFFERED,
-            "analysis.tune.measures.clients",
-            "analysis.tune.measures.clientsTitle",
-            "analysis.tune.measures.clientsOf"),
-    ABUSE_ADMITTED(
-            Metric.LOST,
-            "analysis.tune.measures.abuse",
-            "analysis.tune.measures.abuseTitle",
-            "analysis.tune.measures.abuseOf"),
-    PROTECTED_REJECTED(
-            Metric.OFFERED,
-            "analysis.tune.measures.protected",
-            "analysis.tune.measures.protectedTitle",
-            "analysis.tune.measures.protectedOf"),
-    PEAK(
-            Metric.PEAK,
-            "analysis.tune.measures.peak",
-            "analysis.tune.measures.peakTitle",
-            "analysis.tune.measures.peakOf"),
-    BACKEND_RATE(
-            Metric.PEAK,
-            "analysis.tune.measures.backend",
-            "analysis.tune.measures.backendTitle",
-            "analysis.tune.measures.backendOf"),
-    WAIT_P99(
-            Metric.WAIT_P99,
-            "analysis.tune.measures.waitP99",
-            "analysis.tune.measures.waitP99Title",
-            "analysis.tune.measures.waitP99Of"),
-    WAIT_MAX(
-            Metric.WAIT_P99,
-            "analysis.tune.measures.wait",
-            "analysis.tune.measures.waitTitle",
-            "analysis.tune.measures.waitOf"),
-    BACKEND_P99(
-            Metric.WAIT_P99,
-            "analysis.tune.measures.latency",
-            "analysis.tune.measures.latencyTitle",
-            "analysis.tune.measures.latencyOf");
+    REJECTED(Metric.LOST, "analysis.tune.measures.rejected", "analysis.tune.measures.rejectedOf"),
+    LEGITIMATE_REJECTED(Metric.LOST, "analysis.tune.measures.legitimate", "analysis.tune.measures.legitimateOf"),
+    CLIENTS_AFFECTED(Metric.OFFERED, "analysis.tune.measures.clients", "analysis.tune.measures.clientsOf"),
+    ABUSE_ADMITTED(Metric.LOST, "analysis.tune.measures.abuse", "analysis.tune.measures.abuseOf"),
+    PROTECTED_REJECTED(Metric.OFFERED, "analysis.tune.measures.protected", "analysis.tune.measures.protectedOf"),
+    PEAK(Metric.PEAK, "analysis.tune.measures.peak", "analysis.tune.measures.peakOf"),
+    BACKEND_RATE(Metric.PEAK_OF_ALL, "analysis.tune.measures.backend", "analysis.tune.measures.backendOf"),
+    WAIT_P99(Metric.WAIT_P99, "analysis.tune.measures.waitP99", "analysis.tune.measures.waitP99Of"),
+    WAIT_MAX(Metric.WAIT_MAX, "analysis.tune.measures.wait", "analysis.tune.measures.waitOf"),
+    BACKEND_P99(Metric.LATENCY_P99, "analysis.tune.measures.latency", "analysis.tune.measures.latencyOf");
 
     public static final Kind.Choice<Measure> KIND = new Kind.Choice<>(Measure.class);
 
-    private final Metric writtenAs;
+    /** A timed measure is this metric of a run. The others are only written like it. */
+    public final Metric metric;
+
     private final String labelKey;
-    private final String titleKey;
     private final String amountKey;
 
-    Measure(Metric writtenAs, String labelKey, String titleKey, String amountKey) {
-        this.writtenAs = writtenAs;
+    Measure(Metric metric, String labelKey, String amountKey) {
+        this.metric = metric;
         this.labelKey = labelKey;
-        this.titleKey = titleKey;
         this.amountKey = amountKey;
     }
 
@@ -79,7 +39,19 @@ public enum Measure {
 
     /** The name as a heading or a menu item. */
     public Message title() {
-        return Message.of(titleKey);
+        return Message.of(
+                switch (this) {
+                    case REJECTED -> "analysis.tune.measures.rejectedTitle";
+                    case LEGITIMATE_REJECTED -> "analysis.tune.measures.legitimateTitle";
+                    case CLIENTS_AFFECTED -> "analysis.tune.measures.clientsTitle";
+                    case ABUSE_ADMITTED -> "analysis.tune.measures.abuseTitle";
+                    case PROTECTED_REJECTED -> "analysis.tune.measures.protectedTitle";
+                    case PEAK -> "analysis.tune.measures.peakTitle";
+                    case BACKEND_RATE -> "analysis.tune.measures.backendTitle";
+                    case WAIT_P99 -> "analysis.tune.measures.waitP99Title";
+                    case WAIT_MAX -> "analysis.tune.measures.waitTitle";
+                    case BACKEND_P99 -> "analysis.tune.measures.latencyTitle";
+                });
     }
 
     /** For example, "2% of requests rejected". The value only chooses between singular and plural. */
@@ -89,15 +61,15 @@ public enum Measure {
 
     /** Whether it depends on when requests are served. That takes far longer to measure than whether they are. */
     public boolean timed() {
-        return writtenAs == Metric.PEAK || isTime();
+        return this == PEAK || this == BACKEND_RATE || isTime();
     }
 
     public boolean isShare() {
-        return writtenAs == Metric.LOST;
+        return metric == Metric.LOST;
     }
 
     public boolean isTime() {
-        return writtenAs == Metric.WAIT_P99;
+        return this == WAIT_P99 || this == WAIT_MAX || this == BACKEND_P99;
     }
 
     /** Small shares keep two decimals, because a goal of 1% is decided between 0.98% and 1.02%. */
@@ -105,6 +77,6 @@ public enum Measure {
         if (isShare() && value > 0 && value < 0.1) {
             return value < 0.0001 ? "<0.01%" : Numbers.rounded(100 * value, 2) + "%";
         }
-        return writtenAs.format(value);
+        return metric.format(value);
     }
 }

@@ -13,6 +13,7 @@ import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -30,13 +31,14 @@ public record TunedRule(Scenario scenario, int policyIndex, int ruleIndex) {
 
     /** Every rule of the scenario, hidden policies included. */
     public static List<TunedRule> allIn(Scenario scenario) {
+        List<TunedRule> all = new ArrayList<>();
         List<Policy> policies = scenario.allPolicies();
-        return IntStream.range(0, policies.size())
-                .boxed()
-                .flatMap(policy -> IntStream.range(
-                                0, policies.get(policy).rules().size())
-                        .mapToObj(rule -> new TunedRule(scenario, policy, rule)))
-                .toList();
+        for (int policy = 0; policy < policies.size(); policy++) {
+            for (int rule = 0; rule < policies.get(policy).rules().size(); rule++) {
+                all.add(new TunedRule(scenario, policy, rule));
+            }
+        }
+        return all;
     }
 
     public boolean enforced() {

@@ -31,15 +31,13 @@ public record TuningQuery(List<Varied> varied, int steps, Goals goals, Optional<
 
         public ParameterRange of(Spec<Algorithm> limiter, int steps) {
             List<Param<?>> params = limiter.type().params();
+            List<String> names = params.stream().map(Param::name).toList();
+            Message kind =
+                    Message.of("analysis.tune.study.parameterOf", limiter.type().type());
             Param<?> param = params.stream()
                     .filter(each -> each.name().equalsIgnoreCase(name))
                     .findFirst()
-                    .orElseThrow(() -> Words.unknown(
-                            Message.of(
-                                    "analysis.tune.study.parameterOf",
-                                    limiter.type().type()),
-                            name,
-                            params.stream().map(Param::name).toList()));
+                    .orElseThrow(() -> Words.unknown(kind, name, names));
             return InputException.within(
                     param.name(),
                     () -> range.map(text -> RangeParser.parse(param, text, steps))

@@ -10,14 +10,12 @@ import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Rule;
 import it.unimi.dsi.fastutil.longs.LongLinkedOpenHashSet;
 import it.unimi.dsi.fastutil.longs.LongSet;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -43,7 +41,7 @@ public final class ClockPhases {
     private final long startEpochNanos;
     private final int count;
     private final IntFunction<Optional<RequestsByKey>> requestsOfRule;
-    private final Map<Clock, long[]> shiftsByClock = new ConcurrentHashMap<>();
+    private final Map<Clock, LongSet> shiftsByClock = new ConcurrentHashMap<>();
 
     ClockPhases(
             TunedRule target,
@@ -61,12 +59,14 @@ public final class ClockPhases {
     /** Whether the phase can change what the policy does, because an enforced rule follows the clock at some time. */
     public static boolean matter(TunedRule target) {
         return target.policy().rules().stream()
-                .flatMap(ClockPhases::enforcedShapes)
-                .anyMatch(Shape::followsClock);
+                .anyMatch(rule -> clockShapes(rule).findAny().isPresent());
     }
 
-    private static Stream<Shape> enforcedShapes(Rule rule) {
-        return rule.stages().stream().filter(stage -> !stage.dryRun()).map(stage -> Capacities.shape(stage.limiter()));
+    private static Stream<Shape> clockShapes(Rule rule) {
+        return rule.stages().stream()
+                .filter(stage -> !stage.dryRun())
+                .map(Rule::shape)
+                .filter(Shape::followsClock);
     }
 
     /**
@@ -87,40 +87,34 @@ public final class ClockPhases {
 
     /** Whether the phase can change what the policy does with this setting. */
     boolean matter(Spec<Algorithm> limiter) {
-        return clocks(limiter).findAny().isPresent();
+        return !clocks(limiter).isEmpty();
     }
 
     /** The shift for each run. The first is 0, and the ones that are most likely to be the worst come next. */
     long[] shiftsNanos(Spec<Algorithm> limiter) {
-        return LongStream.concat(
-                        LongStream.of(0),
-                        clocks(limiter)
-                                .flatMapToLong(clock ->
-                                        Arrays.stream(shiftsByClock.computeIfAbsent(clock, this::shiftsNanos))))
-                .distinct()
-                .toArray();
+        LongSet shifts = new LongLinkedOpenHashSet(new long[] {0});
+        clocks(limiter).forEach(clock -> shifts.addAll(shiftsByClock.computeIfAbsent(clock, this::shiftsFor)));
+        return shifts.toLongArray();
     }
 
-    private Stream<Clock> clocks(Spec<Algorithm> tuned) {
-        return IntStream.concat(IntStream.of(target.ruleIndex()), IntStream.range(0, rules.size()))
-                .distinct()
-                .boxed()
-                .flatMap(i -> enforcedShapes(
-                                i == target.ruleIndex() ? rules.get(i).with(tuned) : rules.get(i))
-                        .filter(Shape::followsClock)
-                        .map(shape -> clock(i, shape)))
-                .distinct();
+    /** The tuned rule's clocks come first. */
+    private List<Clock> clocks(Spec<Algorithm> tuned) {
+        List<Clock> clocks = new ArrayList<>();
+        for (int i = 0; i < rules.size(); i++) {
+            int index = i;
+            Rule rule = i == target.ruleIndex() ? rules.get(i).with(tuned) : rules.get(i);
+            List<Clock> own =
+                    clockShapes(rule).map(shape -> clock(index, shape)).toList();
+            clocks.addAll(i == target.ruleIndex() ? 0 : clocks.size(), own);
+        }
+        return clocks;
     }
 
     private Clock clock(int ruleIndex, Shape shape) {
         if (shape instanceof Shape.Bucket bucket) {
             long periodNanos = bucket.rate().periodNanos();
-            return new Clock(
-                    ruleIndex,
-                    periodNanos,
-                    periodNanos,
-                    bucket.firstRefillNanos().orElseThrow(),
-                    false);
+            long edgeNanos = bucket.firstRefillNanos().orElseThrow();
+            return new Clock(ruleIndex, periodNanos, periodNanos, edgeNanos, false);
         }
         Shape.Window window = (Shape.Window) shape;
         long lengthNanos = window.lengthNanos();
@@ -131,27 +125,25 @@ public final class ClockPhases {
     }
 
     /** A count changes only when an edge passes a request, so an edge at each request covers every case. */
-    private long[] shiftsNanos(Clock clock) {
-        Optional<RequestsByKey> requests = requestsOfRule.apply(clock.ruleIndex());
+    private LongSet shiftsFor(Clock clock) {
         LongSet shifts = new LongLinkedOpenHashSet();
-        requests.stream()
-                .flatMap(keyed -> WorstEdge.of(keyed, clock.windowNanos(), clock.weighted(), count / 2).stream())
-                .forEachOrdered(edge -> shifts.add(clock.shiftToPutEdgeAt(edge.nanos())));
-        Optional<LongSet> atEachRequest = requests.flatMap(keyed -> atEachRequest(clock, keyed.timeNanos));
-        atEachRequest.ifPresent(shifts::addAll);
-        int even = atEachRequest.isPresent() ? FEWEST_PHASES : count;
-        for (int i = 0; i < even; i++) {
-            shifts.add(ExactMath.mulDiv(clock.periodNanos(), i, even));
+        int evenlySpaced = count;
+        RequestsByKey requests = requestsOfRule.apply(clock.ruleIndex()).orElse(null);
+        if (requests != null) {
+            WorstEdge.of(requests, clock.windowNanos(), clock.weighted(), count / 2)
+                    .forEach(edge -> shifts.add(clock.shiftToPutEdgeAt(edge.nanos())));
+            LongSet atEachRequest = new LongLinkedOpenHashSet();
+            for (int i = 0; i < requests.timeNanos.length && atEachRequest.size() <= count; i++) {
+                atEachRequest.add(clock.shiftToPutEdgeAt(requests.timeNanos[i]));
+            }
+            if (atEachRequest.size() <= count) {
+                shifts.addAll(atEachRequest);
+                evenlySpaced = FEWEST_PHASES;
+            }
         }
-        return shifts.toLongArray();
-    }
-
-    /** It is empty if there are too many different shifts. */
-    private Optional<LongSet> atEachRequest(Clock clock, long[] timesNanos) {
-        LongSet shifts = new LongLinkedOpenHashSet();
-        for (int i = 0; i < timesNanos.length && shifts.size() <= count; i++) {
-            shifts.add(clock.shiftToPutEdgeAt(timesNanos[i]));
+        for (int i = 0; i < evenlySpaced; i++) {
+            shifts.add(ExactMath.mulDiv(clock.periodNanos(), i, evenlySpaced));
         }
-        return Optional.of(shifts).filter(all -> all.size() <= count);
+        return shifts;
     }
 }

@@ -18,7 +18,10 @@ public final class FirstAttempts {
         if (setup.traffic().crowds().isEmpty()) {
             SimulatedAttempt attempt = new SimulatedAttempt();
             for (RequestBlock block : setup.traffic().blocks()) {
-                visit(block, attempt, visitor);
+                for (int row = 0; row < block.size; row++) {
+                    attempt.load(block, row);
+                    visitor.accept(attempt);
+                }
                 progress.advanced(block.size);
             }
             return;
@@ -33,12 +36,5 @@ public final class FirstAttempts {
             }
         });
         simulation.run(progress);
-    }
-
-    private static void visit(RequestBlock block, SimulatedAttempt attempt, Consumer<Attempt> visitor) {
-        for (int row = 0; row < block.size; row++) {
-            attempt.load(block, row);
-            visitor.accept(attempt);
-        }
     }
 }

@@ -29,11 +29,11 @@ public final class TrialRunner {
      */
     record Purpose(boolean timed, boolean manySettings, long fromNanos) {}
 
-    private final Study study;
+    final Study study;
     private final TrafficProfile profile;
     private final Traffic traffic;
-    private final Purpose purpose;
-    private final Progress progress;
+    final Purpose purpose;
+    final Progress progress;
     private List<WorstPhase> ends = List.of();
 
     /** Whether every node runs the limiter as it is written for the whole run. Only then is there a least capacity. */
@@ -90,8 +90,9 @@ public final class TrialRunner {
     private synchronized List<WorstPhase> ends() {
         if (ends.isEmpty()) {
             boolean canGroup = RequestsByKey.canHold(traffic, traffic.ends().size());
-            ends = traffic.ends().stream()
-                    .map(end -> new WorstPhase(study, end, profile.requests(), purpose, canGroup, progress))
+            List<Traffic> traffics = traffic.ends();
+            ends = traffics.stream()
+                    .map(end -> new WorstPhase(this, end, canGroup))
                     .toList();
         }
         return ends;
@@ -165,13 +166,9 @@ public final class TrialRunner {
         if (unlimited == null) {
             return OptionalLong.empty();
         }
-        long least = remembered(
-                leastCapacities,
-                unlimited,
-                () -> ends().stream()
-                        .mapToLong(end -> end.leastCapacity(unlimited))
-                        .max()
-                        .orElseThrow());
+        Supplier<Long> search =
+                () -> ends().stream().map(end -> end.leastCapacity(unlimited)).reduce(1L, Math::max);
+        long least = remembered(leastCapacities, unlimited, search);
         return least > Capacities.of(unlimited) ? OptionalLong.empty() : OptionalLong.of(least);
     }
 

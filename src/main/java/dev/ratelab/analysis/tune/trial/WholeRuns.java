@@ -14,7 +14,6 @@ import dev.ratelab.policy.Rule;
 import dev.ratelab.runtime.ActiveRule;
 import dev.ratelab.runtime.BoundPolicy;
 import dev.ratelab.sim.Batch;
-import dev.ratelab.sim.Metric;
 import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.Reply;
 import dev.ratelab.sim.RunSetup;
@@ -32,18 +31,6 @@ import org.jspecify.annotations.Nullable;
 final class WholeRuns implements Evaluator {
     /** A run that may stop early looks at its losses after this many attempts. */
     private static final int ATTEMPTS_PER_LOOK = 4096;
-
-    private static final Map<Measure, Metric> TIMED = Map.of(
-            Measure.PEAK,
-            Metric.PEAK,
-            Measure.BACKEND_RATE,
-            Metric.PEAK_OF_ALL,
-            Measure.WAIT_P99,
-            Metric.WAIT_P99,
-            Measure.WAIT_MAX,
-            Metric.WAIT_MAX,
-            Measure.BACKEND_P99,
-            Metric.LATENCY_P99);
 
     private final RunSetup setup;
     private final Goals goals;
@@ -105,12 +92,13 @@ final class WholeRuns implements Evaluator {
         Figures figures = counter.losses.figures(counter.sent);
         bySpan.forEach((spanNanos, collector) -> {
             Summary summary = collector.summary(simulation);
-            TIMED.forEach((measure, metric) -> {
+            for (Measure measure : Measure.values()) {
                 long wantedNanos = measure == Measure.BACKEND_RATE ? goals.backendSpanNanos() : peakSpanNanos;
-                if (spanNanos == wantedNanos && summary.unmeasuredReason(metric).isEmpty()) {
-                    figures.set(measure, summary.value(metric));
+                boolean wanted = measure.timed() && spanNanos == wantedNanos;
+                if (wanted && summary.unmeasuredReason(measure.metric).isEmpty()) {
+                    figures.set(measure, summary.value(measure.metric));
                 }
-            });
+            }
         });
         return figures;
     }

@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 
 /** Measures settings on one end of the traffic. Each figure is taken at the phase of the clock that is worst for it. */
@@ -41,25 +42,18 @@ final class WorstPhase {
     /** By rule. The references are soft, because the checks on other seeds would otherwise hold ten copies. */
     private final Map<Integer, SoftReference<RequestsByKey>> grouped = new HashMap<>();
 
-    WorstPhase(
-            Study study,
-            Traffic traffic,
-            long requests,
-            TrialRunner.Purpose purpose,
-            boolean canGroup,
-            Progress progress) {
-        this.purpose = purpose;
-        this.progress = progress;
+    WorstPhase(TrialRunner runner, Traffic traffic, boolean canGroup) {
+        purpose = runner.purpose;
+        progress = runner.progress;
+        Study study = runner.study;
         target = study.target();
         policy = target.policy();
         goals = study.goals();
         setup = target.setup(traffic);
         keysIndependent = canGroup && KeyRuns.suits(target, traffic);
+        IntFunction<Optional<RequestsByKey>> byRule = rule -> canGroup ? Optional.of(requests(rule)) : Optional.empty();
         phases = new ClockPhases(
-                target,
-                traffic.startEpochNanos(),
-                requests,
-                rule -> canGroup ? Optional.of(requests(rule)) : Optional.empty());
+                target, traffic.startEpochNanos(), runner.profile().requests(), byRule);
         evaluator = keysIndependent && purpose.manySettings() && !purpose.timed()
                 ? new KeyRuns(policy, requests(target.ruleIndex()), traffic.startEpochNanos())
                 : new WholeRuns(study, setup, purpose);
@@ -117,7 +111,7 @@ final class WorstPhase {
     long leastCapacity(Spec<Algorithm> unlimited) {
         if (keysIndependent && Capacities.shape(unlimited) instanceof Shape.Window window && window.followsClock()) {
             boolean weighted = window.counting() == Shape.Counting.WEIGHTED;
-            List<WorstEdge> edges = WorstEdge.of(requests(target.ruleIndex()), window.lengthNanos(), weighted, 1);
+            List<WorstEdge.Edge> edges = WorstEdge.of(requests(target.ruleIndex()), window.lengthNanos(), weighted, 1);
             return edges.isEmpty() ? 1 : edges.get(0).need();
         }
         return Arrays.stream(phases.shiftsNanos(unlimited))
