@@ -10,7 +10,6 @@ import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.sim.RunSetup;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
@@ -40,13 +39,10 @@ public record Approximation(BitSet differing, long wronglyAllowed, long wronglyR
 
     /** Compares with the same policy in which only the sliding counters and segments are replaced by logs. */
     public static Approximation ofEstimates(Recording recording, Progress progress) {
-        RunSetup setup = recording
-                .setup()
-                .with(madeExact(
-                        recording.setup().policy(),
-                        rule -> rule.limiter().type().approximatesLog(),
-                        recording.summary().spanNanos()));
-        BitSet differing = RejectionRecorder.atFirst(setup, progress);
+        Predicate<Rule> estimates = rule -> rule.limiter().type().approximatesLog();
+        Policy exact = madeExact(
+                recording.setup().policy(), estimates, recording.summary().spanNanos());
+        BitSet differing = RejectionRecorder.atFirst(recording.setup().with(exact), progress);
         differing.xor(recording.refusedAtFirst());
         BitSet wronglyRejected = (BitSet) differing.clone();
         wronglyRejected.and(recording.refusedAtFirst());
@@ -56,10 +52,8 @@ public record Approximation(BitSet differing, long wronglyAllowed, long wronglyR
 
     /** The policy with a single store, and with an exact log for every limit that it states. */
     static Policy withExactLogs(Policy policy, long spanNanos) {
-        return madeExact(
-                new Policy(policy.settings().without(Policy.CLUSTER)),
-                rule -> rule.stated().isPresent(),
-                spanNanos);
+        Policy oneStore = new Policy(policy.settings().without(Policy.CLUSTER));
+        return madeExact(oneStore, rule -> rule.stated().isPresent(), spanNanos);
     }
 
     private static Policy madeExact(Policy policy, Predicate<Rule> replaced, long spanNanos) {
@@ -79,7 +73,7 @@ public record Approximation(BitSet differing, long wronglyAllowed, long wronglyR
         return new Rule(Rule.CHANGES.with(stages.get(0), changes));
     }
 
-    /** A window keeps its own length. A bucket has none, so its rate is held over the peak span if that is longer. */
+    /** A window keeps its own length. A bucket has none, so its log covers its rate's period or the peak span, whichever is longer. */
     private static Rule exact(Rule rule, long spanNanos) {
         Algorithm type = rule.limiter().type();
         Rate rate = type.stated(rule.limiter().settings()).orElseThrow();

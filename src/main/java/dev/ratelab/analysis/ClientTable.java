@@ -1,17 +1,14 @@
 package dev.ratelab.analysis;
 
 import dev.ratelab.limiter.Limiter;
-import dev.ratelab.limiter.window.FixedWindow;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.runtime.Attempt;
-import dev.ratelab.runtime.BoundPolicy;
 import dev.ratelab.runtime.KeyIndex;
 import dev.ratelab.runtime.PolicyRuntime;
 import dev.ratelab.sim.Observer;
@@ -22,6 +19,7 @@ import dev.ratelab.traffic.Traffic;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import it.unimi.dsi.fastutil.ints.IntComparator;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -64,9 +62,7 @@ public final class ClientTable implements Ranged<ClientTable> {
         traffic = setup.traffic();
         this.by = by;
         keying = keying(setup.policy(), by);
-        KeyIndex keys = BoundPolicy.of(Policy.of("", List.of(keying)), traffic, 0, 0)
-                .scopes()
-                .get(0);
+        KeyIndex keys = KeyIndex.of(keying, traffic, new BitSet());
         int rows = (int) keys.keys();
         attempts = new int[rows];
         rejected = new int[rows];
@@ -89,15 +85,11 @@ public final class ClientTable implements Ranged<ClientTable> {
 
     /** A rule whose keys are the rows. It applies to every request, and groups IPv6 addresses as the policy does. */
     private static Rule keying(Policy policy, By by) {
-        Settings like = policy.rules().stream()
+        Optional<Rule> byAddress = policy.rules().stream()
                 .filter(rule -> rule.keyedBy(Rule.Key.IP))
-                .map(Rule::settings)
-                .findFirst()
-                .orElse(Settings.NONE);
-        return new Rule(Rule.of(Spec.starter(new FixedWindow()))
-                .settings()
-                .with(Rule.KEY, List.of(by.key))
-                .with(Rule.IPV6_PREFIX, like.get(Rule.IPV6_PREFIX)));
+                .findFirst();
+        long prefix = byAddress.map(Rule::settings).orElse(Settings.NONE).get(Rule.IPV6_PREFIX);
+        return new Rule(Settings.NONE.with(Rule.KEY, List.of(by.key)).with(Rule.IPV6_PREFIX, prefix));
     }
 
     private final class Counter implements Observer {
@@ -133,9 +125,8 @@ public final class ClientTable implements Ranged<ClientTable> {
             rejected[row]++;
             lockedSince[row] = lockedSince[row] < 0 ? nowNanos : lockedSince[row];
             long waitNanos = runtime.retryAfterNanos(attempt, nowNanos);
-            lockOutNanos[row] = Math.max(
-                    lockOutNanos[row],
-                    ExactMath.plus(nowNanos - lockedSince[row], waitNanos < Limiter.UNKNOWN ? waitNanos : 0));
+            long lockOut = ExactMath.plus(nowNanos - lockedSince[row], waitNanos < Limiter.UNKNOWN ? waitNanos : 0);
+            lockOutNanos[row] = Math.max(lockOutNanos[row], lockOut);
         }
     }
 

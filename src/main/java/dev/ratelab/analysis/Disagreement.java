@@ -72,9 +72,9 @@ public record Disagreement(long requests, long refused, long served, long retime
 
         private void compare(long first, long second) {
             requests++;
-            refused += (~first & second) >>> 63;
-            served += (first & ~second) >>> 63;
-            retimed += Math.abs(first - second) > Durations.MILLISECOND && (first | second) >= 0 ? 1 : 0;
+            refused += first >= 0 && second < 0 ? 1 : 0;
+            served += first < 0 && second >= 0 ? 1 : 0;
+            retimed += first >= 0 && second >= 0 && Math.abs(first - second) > Durations.MILLISECOND ? 1 : 0;
         }
     }
 }

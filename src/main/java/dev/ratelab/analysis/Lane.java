@@ -25,33 +25,24 @@ public record Lane(
         implements LaneData {
     public static Lane of(
             Recording recording, Optional<Approximation> error, Focus focus, Viewport view, Progress progress) {
-        return new Lane(
-                recording,
-                error,
-                focus,
-                Trace.of(recording, focus, error.map(Approximation::differing).orElseGet(BitSet::new), view, progress),
-                focus.history(recording.summary()),
-                ChangeMarker.of(recording.setup()),
-                focus.keyName(recording.setup()));
+        Trace trace =
+                Trace.of(recording, focus, error.map(Approximation::differing).orElseGet(BitSet::new), view, progress);
+        RunSetup setup = recording.setup();
+        RuleHistory history = focus.history(recording.summary());
+        return new Lane(recording, error, focus, trace, history, ChangeMarker.of(setup), focus.keyName(setup));
     }
 
     /** Runs the scenario, and traces each of its lanes over the whole run. They draw the client that is rejected most. */
     public static List<Lane> all(Scenario scenario, Traffic traffic, int columns, Progress progress) {
-        List<Recording> recordings = ParallelTasks.map(
-                scenario.lanes(),
-                progress,
-                (policy, taskProgress) -> Recording.of(
-                        RunSetup.of(scenario, traffic, policy), scenario.peakSpanNanos(), 0, taskProgress));
+        List<Recording> recordings = ParallelTasks.map(scenario.lanes(), progress, (policy, task) -> {
+            return Recording.of(RunSetup.of(scenario, traffic, policy), scenario.peakSpanNanos(), 0, task);
+        });
         Focus.Wish wish = Focus.Wish.usual(Recording.mostRejected(recordings));
-        return ParallelTasks.map(
-                recordings,
-                progress,
-                (recording, taskProgress) -> of(
-                        recording,
-                        Approximation.ifEstimated(recording, taskProgress),
-                        Focus.of(recording.setup(), wish, taskProgress),
-                        Viewport.whole(traffic, recordings, columns),
-                        taskProgress));
+        Viewport view = Viewport.whole(traffic, recordings, columns);
+        return ParallelTasks.map(recordings, progress, (recording, task) -> {
+            Focus focus = Focus.of(recording.setup(), wish, task);
+            return of(recording, Approximation.ifEstimated(recording, task), focus, view, task);
+        });
     }
 
     @Override

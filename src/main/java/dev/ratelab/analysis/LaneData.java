@@ -31,12 +31,6 @@ public interface LaneData {
     /** The key whose state is drawn. It is empty where there is only one key that it could be. */
     Optional<Message> keyName();
 
-    /** @deprecated Use {@link #keyName}. */
-    @Deprecated
-    default Optional<String> whose() {
-        return keyName().map(Message::text);
-    }
-
     /** How the policy differs from an exact log, if it has a rule that estimates one. */
     default Optional<Approximation> error() {
         return Optional.empty();

@@ -86,29 +86,25 @@ public final class PolicyDiff implements Ranged<PolicyDiff> {
 
     private record Run(RunSetup setup, BitSet refused) {}
 
-    private final RunSetup before;
-    private final RunSetup after;
-    private final BitSet refusedBefore;
-    private final BitSet refusedAfter;
+    private final Run before;
+    private final Run after;
     private final Row total;
     private final List<Row> clients;
     private final List<Row> paths;
     private final Optional<PolicyDiff> atOnce;
 
-    private PolicyDiff(Run was, Run now, Optional<PolicyDiff> atOnce, Progress progress) {
+    private PolicyDiff(Run before, Run after, Optional<PolicyDiff> atOnce, Progress progress) {
+        this.before = before;
+        this.after = after;
         this.atOnce = atOnce;
-        before = was.setup();
-        after = now.setup();
-        refusedBefore = was.refused();
-        refusedAfter = now.refused();
-        Traffic traffic = before.traffic();
+        Traffic traffic = traffic();
         Counts byClient = new Counts(traffic.clients());
         Counts byCall = new Counts(traffic.calls().size());
         int id = 0;
         for (RequestBlock block : traffic.blocks()) {
             for (int row = 0; row < block.size; row++, id++) {
-                byClient.add(block.client[row], refusedBefore.get(id), refusedAfter.get(id));
-                byCall.add(block.call[row], refusedBefore.get(id), refusedAfter.get(id));
+                byClient.add(block.client[row], before.refused.get(id), after.refused.get(id));
+                byCall.add(block.call[row], before.refused.get(id), after.refused.get(id));
             }
             progress.advanced(block.size);
         }
@@ -122,24 +118,22 @@ public final class PolicyDiff implements Ranged<PolicyDiff> {
         total = byPath.values().stream().reduce(new Row("", 0, 0, 0, 0), Row::plus);
     }
 
-    /** Goes through the traffic three times. */
+    /** Runs both policies, and then goes through the traffic a third time to add up the differences. */
     public static PolicyDiff of(RunSetup before, Policy after, Progress progress) {
         return ofEach(before, List.of(after), progress).get(0);
     }
 
     /** One policy against each of several, on all cores. */
     public static List<PolicyDiff> ofEach(RunSetup before, List<Policy> others, Progress progress) {
-        List<Run> runs = ParallelTasks.map(
-                Stream.concat(Stream.of(before), others.stream().map(before::with))
-                        .toList(),
-                progress,
-                (setup, taskProgress) -> new Run(setup, refusedBy(setup, taskProgress)));
+        List<RunSetup> setups = Stream.concat(Stream.of(before), others.stream().map(before::with))
+                .toList();
+        List<Run> runs = ParallelTasks.map(setups, progress, (setup, task) -> new Run(setup, refusedBy(setup, task)));
         Optional<List<PolicyDiff>> atOnce = before.atOnce().map(other -> ofEach(other, others, progress));
+        List<Integer> indexes = IntStream.range(0, others.size()).boxed().toList();
         return ParallelTasks.map(
-                IntStream.range(0, others.size()).boxed().toList(),
+                indexes,
                 progress,
-                (i, taskProgress) ->
-                        new PolicyDiff(runs.get(0), runs.get(i + 1), atOnce.map(diffs -> diffs.get(i)), taskProgress));
+                (i, task) -> new PolicyDiff(runs.get(0), runs.get(i + 1), atOnce.map(all -> all.get(i)), task));
     }
 
     @Override
@@ -174,15 +168,15 @@ public final class PolicyDiff implements Ranged<PolicyDiff> {
     }
 
     public Policy before() {
-        return before.policy();
+        return before.setup.policy();
     }
 
     public Policy after() {
-        return after.policy();
+        return after.setup.policy();
     }
 
     public Traffic traffic() {
-        return before.traffic();
+        return before.setup.traffic();
     }
 
     public Row total() {
@@ -204,14 +198,13 @@ public final class PolicyDiff implements Ranged<PolicyDiff> {
         int id = 0;
         for (RequestBlock block : traffic.blocks()) {
             for (int row = 0; row < block.size; row++, id++) {
-                if (refusedBefore.get(id) != refusedAfter.get(id)
-                        && client.orElse(block.client[row]) == block.client[row]
-                        && !taker.test(new Change(
-                                id,
-                                block.timeNanos[row],
-                                traffic.clientName(block.client[row]),
-                                traffic.calls().get(block.call[row]),
-                                refusedAfter.get(id)))) {
+                boolean refused = after.refused.get(id);
+                if (before.refused.get(id) == refused || client.orElse(block.client[row]) != block.client[row]) {
+                    continue;
+                }
+                String name = traffic.clientName(block.client[row]);
+                Operation operation = traffic.calls().get(block.call[row]);
+                if (!taker.test(new Change(id, block.timeNanos[row], name, operation, refused))) {
                     return;
                 }
             }

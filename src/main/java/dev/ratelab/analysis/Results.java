@@ -2,6 +2,7 @@ package dev.ratelab.analysis;
 
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
+import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.Expectation;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 
 /** Every lane's summary for one scenario, and how the scenario's expectations fared. */
 public record Results(Scenario scenario, Traffic traffic, List<Summary> lanes) {
@@ -57,16 +59,11 @@ public record Results(Scenario scenario, Traffic traffic, List<Summary> lanes) {
 
     /** Runs every lane, on all cores. */
     public static Results of(Scenario scenario, Traffic traffic, Progress progress) {
-        return new Results(
-                scenario,
-                traffic,
-                OutOfMemoryAdvice.guard(
-                        scenario,
-                        () -> ParallelTasks.map(
-                                scenario.lanes(),
-                                progress,
-                                (policy, own) -> SummaryCollector.report(
-                                        RunSetup.of(scenario, traffic, policy), scenario.peakSpanNanos(), own))));
+        BiFunction<Policy, Progress, Summary> run = (policy, task) ->
+                SummaryCollector.report(RunSetup.of(scenario, traffic, policy), scenario.peakSpanNanos(), task);
+        List<Summary> lanes =
+                OutOfMemoryAdvice.guard(scenario, () -> ParallelTasks.map(scenario.lanes(), progress, run));
+        return new Results(scenario, traffic, lanes);
     }
 
     /** The scenario's own policies, without the lane that has no limiter. */

@@ -8,6 +8,7 @@ import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.SimulatedAttempt;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
@@ -18,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 final class RuleMeter implements Observer.Bulk {
     /** Past this many keys, most of them never occur, so a key gets its number when it first appears. */
     private static final int MOST_DENSE_KEYS = 1 << 16;
+
+    private static final Comparator<Summary.RulePeak> BY_OVERSHOOT =
+            Comparator.comparingDouble(Summary.RulePeak::overshoot).thenComparingLong(Summary.RulePeak::peak);
 
     private final RunSetup setup;
     private final int rule;
@@ -120,9 +124,7 @@ final class RuleMeter implements Observer.Bulk {
 
     private void notePeak() {
         Summary.RulePeak peak = new Summary.RulePeak(rule, allowance, meter.peak());
-        if (allowance.limit().isPresent()
-                && fullest.filter(earlier -> earlier.overshoot() >= peak.overshoot())
-                        .isEmpty()) {
+        if (allowance.limit().isPresent() && (fullest.isEmpty() || BY_OVERSHOOT.compare(peak, fullest.get()) > 0)) {
             fullest = Optional.of(peak);
         }
     }

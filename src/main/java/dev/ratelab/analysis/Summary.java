@@ -230,12 +230,4 @@ public record Summary(
                         Words.quote(name())))
                 .toList();
     }
-
-    /** @deprecated Use {@link #fatesByGroup}. */
-    @Deprecated
-    public Map<String, Fate> groups() {
-        Map<String, Fate> groups = new LinkedHashMap<>();
-        fatesByGroup().forEach((name, fate) -> groups.put(name.text(), fate));
-        return groups;
-    }
 }

@@ -17,6 +17,7 @@ import dev.ratelab.sim.Simulation;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
 import it.unimi.dsi.fastutil.ints.IntArrays;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -44,7 +45,7 @@ public final class SummaryCollector implements Observer.Bulk {
     private final PeakMeter meter;
 
     private final DurationDistribution waits = new DurationDistribution(3);
-    private final @Nullable DurationDistribution latency;
+    private final DurationDistribution latency = new DurationDistribution(3);
     private final long[] matched;
     private final long[] refused;
     private final AlertMeter[] alerts;
@@ -60,7 +61,7 @@ public final class SummaryCollector implements Observer.Bulk {
     private final long[] fates;
 
     /** One for each rule. It is empty if only the policy's own figures are wanted. */
-    private final List<RuleHistory> histories;
+    private final List<RuleHistory> histories = new ArrayList<>();
 
     /** One for each rule. It is null where the policy's own meter counts the same, and where the rule states no rate. */
     private final @Nullable RuleMeter[] ruleMeters;
@@ -85,26 +86,22 @@ public final class SummaryCollector implements Observer.Bulk {
     SummaryCollector(RunSetup setup, long spanNanos, long mostRemembered, boolean measuresRules) {
         this.setup = setup;
         this.spanNanos = spanNanos;
-        meter = new PeakMeter(spanNanos, setup.traffic().clients(), setup, COST_BY_CLIENT, mostRemembered);
-        histories = IntStream.range(
-                        0, measuresRules ? setup.policy().activeRules().size() : 0)
-                .mapToObj(rule -> RuleHistory.of(setup.policy(), rule, spanNanos))
-                .toList();
-        ruleMeters = IntStream.range(0, histories.size())
-                .mapToObj(rule -> needsOwnMeter(rule)
-                        ? new RuleMeter(setup, rule, histories.get(rule), mostRemembered / histories.size())
-                        : null)
-                .toArray(RuleMeter[]::new);
-        latency = setup.backend().isPresent() ? new DurationDistribution(3) : null;
-        matched = new long[setup.policy().activeRules().size()];
-        refused = new long[matched.length];
+        Traffic traffic = setup.traffic();
+        int rules = setup.policy().activeRules().size();
+        meter = new PeakMeter(spanNanos, traffic.clients(), setup, COST_BY_CLIENT, mostRemembered);
+        ruleMeters = new RuleMeter[rules];
+        for (int rule = 0; measuresRules && rule < rules; rule++) {
+            histories.add(RuleHistory.of(setup.policy(), rule, spanNanos));
+            if (needsOwnMeter(rule)) {
+                ruleMeters[rule] = new RuleMeter(setup, rule, histories.get(rule), mostRemembered / rules);
+            }
+        }
+        matched = new long[rules];
+        refused = new long[rules];
         alerts = setup.policy().alerts().stream().map(AlertMeter::new).toArray(AlertMeter[]::new);
-        tiers = setup.traffic().tiers();
+        tiers = traffic.tiers();
         tiers.forEach(tier -> tierIndex.put(tier, tierIndex.size()));
-        cohorts = new int
-                [tiers.size() <= 1 && !setup.traffic().hasAbuse()
-                        ? 0
-                        : setup.traffic().callers()];
+        cohorts = new int[tiers.size() <= 1 && !traffic.hasAbuse() ? 0 : traffic.callers()];
         fates = new long[tiers.size() * 2 * REPLIES];
     }
 
@@ -163,7 +160,7 @@ public final class SummaryCollector implements Observer.Bulk {
     public void decided(Batch batch) {
         RequestBlock requests = batch.requests;
         waits.addAll(batch.verdicts, batch.fromRow, batch.toRow);
-        if (ruleMeters.length > 0 && ruleMeters[0] != null) {
+        if (ruleMeters[0] != null) {
             ruleMeters[0].decided(batch);
         }
         int served = measure(batch);
@@ -188,27 +185,17 @@ public final class SummaryCollector implements Observer.Bulk {
 
     /** Adds what a batch serves to the meter, and returns how many requests that is. */
     private int measure(Batch batch) {
-        RequestBlock requests = batch.requests;
-
-        int served = listServed(batch);
-        for (int i = 0; i < served; i++) {
-            int row = servedRows[i];
-            meter.add(
-                    requests.timeNanos[row] + batch.verdicts[row],
-                    requests.client[row],
-                    requests.cost[row],
-                    requests.timeNanos[row]);
-        }
-        return served;
-    }
-
-    /** Fills {@link #servedRows} and returns their number. It has no branch, because the processor cannot predict verdicts. */
-    private int listServed(Batch batch) {
+        // The served rows are listed first, without a branch, because the processor cannot predict verdicts.
         servedRows = IntArrays.ensureCapacity(servedRows, batch.verdicts.length);
         int served = 0;
         for (int row = batch.fromRow; row < batch.toRow; row++) {
             servedRows[served] = row;
             served += (int) (~batch.verdicts[row] >>> 63);
+        }
+        for (int i = 0; i < served; i++) {
+            int row = servedRows[i];
+            long nowNanos = batch.requests.timeNanos[row];
+            meter.add(nowNanos + batch.verdicts[row], batch.requests.client[row], batch.requests.cost[row], nowNanos);
         }
         return served;
     }
@@ -218,7 +205,7 @@ public final class SummaryCollector implements Observer.Bulk {
         if (last) {
             fates[cohort(attempt.caller) * REPLIES + reply.ordinal()]++;
         }
-        if (latency != null && reply.waitedForBackend()) {
+        if (setup.backend().isPresent() && reply.waitedForBackend()) {
             latency.add(nowNanos - attempt.timeNanos);
         }
     }
@@ -228,9 +215,8 @@ public final class SummaryCollector implements Observer.Bulk {
             return 0;
         }
         if (cohorts[caller] == 0) {
-            cohorts[caller] = 1
-                    + 2 * tierIndex.getOrDefault(setup.traffic().tier(caller), 0)
-                    + (setup.traffic().abusive(caller) ? 1 : 0);
+            int tier = tierIndex.getOrDefault(setup.traffic().tier(caller), 0);
+            cohorts[caller] = 1 + 2 * tier + (setup.traffic().abusive(caller) ? 1 : 0);
         }
         return cohorts[caller] - 1;
     }
@@ -246,7 +232,6 @@ public final class SummaryCollector implements Observer.Bulk {
         long durationNanos = traffic.crowds().stream().anyMatch(crowd -> traffic.stopNanos(crowd) > traffic.endNanos())
                 ? Math.max(traffic.endNanos(), lastArrivalNanos + 1)
                 : traffic.endNanos();
-        List<Rule> rules = setup.policy().activeRules();
         List<Summary.Cohort> present = IntStream.range(0, 2 * tiers.size())
                 .mapToObj(i -> new Summary.Cohort(tiers.get(i / 2), i % 2 == 1, fate(i * REPLIES)))
                 .filter(cohort -> cohort.fate().requests() > 0)
@@ -263,34 +248,29 @@ public final class SummaryCollector implements Observer.Bulk {
                 meter.peakOfAll(),
                 waits.percentiles(),
                 state(simulation.runtime()),
-                IntStream.range(0, rules.size())
-                        .mapToObj(i -> new Summary.RuleCount(
-                                Message.verbatim(rules.get(i).title(i)),
-                                rules.get(i).stages().stream().allMatch(Rule::dryRun),
-                                matched[i],
-                                refused[i],
-                                rulePeak(i)))
-                        .toList(),
+                IntStream.range(0, matched.length).mapToObj(this::ruleCount).toList(),
                 fate,
                 present,
                 Summary.share(fate.served(), durationNanos) * Durations.SECOND,
-                Optional.ofNullable(latency).map(DurationDistribution::percentiles),
+                setup.backend().map(unused -> latency.percentiles()),
                 Arrays.stream(alerts).flatMap(alert -> alert.finish().stream()).toList(),
                 durationNanos,
                 atOnce);
     }
 
-    private Optional<Summary.RulePeak> rulePeak(int rule) {
-        if (histories.isEmpty()) {
-            return Optional.empty();
-        }
-        RuleMeter own = ruleMeters[rule];
+    private Summary.RuleCount ruleCount(int index) {
+        Rule rule = setup.policy().rules().get(index);
+        RuleMeter own = ruleMeters[index];
+        Optional<Summary.RulePeak> peak = Optional.empty();
         if (own != null) {
-            return own.fullest();
+            peak = own.fullest();
+        } else if (!histories.isEmpty()) {
+            ReferenceLimit reference = histories.get(index).allowanceAt(0);
+            long most = rule.global() ? meter.peakOfAll() : meter.peak();
+            peak = reference.limit().map(unused -> new Summary.RulePeak(index, reference, most));
         }
-        ReferenceLimit reference = histories.get(rule).allowanceAt(0);
-        long peak = setup.policy().activeRules().get(rule).global() ? meter.peakOfAll() : meter.peak();
-        return reference.limit().map(unused -> new Summary.RulePeak(rule, reference, peak));
+        boolean dryRun = rule.stages().stream().allMatch(Rule::dryRun);
+        return new Summary.RuleCount(Message.verbatim(rule.title(index)), dryRun, matched[index], refused[index], peak);
     }
 
     private Summary.Fate fate(int at) {

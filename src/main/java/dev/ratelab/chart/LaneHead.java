@@ -31,11 +31,8 @@ public record LaneHead(Optional<Mechanism> mechanism, Message absence) implement
         Message caption = mechanism
                 .map(each -> MechanismPictures.draw(pen, at.inset(0, 4, 17, 0), each))
                 .orElse(absence);
-        pen.text(
-                pen.small().fit(caption.text(), at.width() + 8),
-                at.centerX() - 2,
-                mechanism.isPresent() ? at.bottom() - 2 : at.centerY(),
-                pen.small(),
-                Pen.Align.CENTER);
+        String text = pen.small().fit(caption.text(), at.width() + 8);
+        double baseline = mechanism.isPresent() ? at.bottom() - 2 : at.centerY();
+        pen.text(text, at.centerX() - 2, baseline, pen.small(), Pen.Align.CENTER);
     }
 }

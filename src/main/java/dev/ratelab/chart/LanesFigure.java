@@ -2,6 +2,7 @@ package dev.ratelab.chart;
 
 import dev.ratelab.analysis.Lane;
 import dev.ratelab.analysis.LaneData;
+import dev.ratelab.analysis.ParallelTasks;
 import dev.ratelab.analysis.PlayheadState;
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.analysis.Viewport;
@@ -42,13 +43,12 @@ public final class LanesFigure {
         this.width = width;
         this.lanes = lanes;
         nanos = atNanos.orElse(lanes.get(0).fullest().nanos());
-        heads = lanes.parallelStream()
-                .map(lane -> LaneHead.of(
-                        lane.summary(),
-                        new PlayheadState(lane.recording().checkpoints())
-                                .at(nanos, Simulation.ALL, lane.focus(), progress)
-                                .mechanism()))
-                .toList();
+        heads = ParallelTasks.map(lanes, progress, (lane, task) -> {
+            PlayheadState state = new PlayheadState(lane.recording().checkpoints());
+            return LaneHead.of(
+                    lane.summary(),
+                    state.at(nanos, Simulation.ALL, lane.focus(), task).mechanism());
+        });
     }
 
     /** How many columns the lanes should be traced in, for a figure of this width. */
@@ -113,19 +113,12 @@ public final class LanesFigure {
                 DemandPlot::drawLegend);
         for (int i = 0; i < lanes.size(); i++) {
             Lane lane = lanes.get(i);
-            row = new Box(
-                    row.x(),
-                    row.bottom() + GAP,
-                    row.width(),
-                    NAME_HEIGHT + labelsHeight(lane) + bands(lane) * bandHeight);
+            int height = NAME_HEIGHT + labelsHeight(lane) + bands(lane) * bandHeight;
+            row = new Box(row.x(), row.bottom() + GAP, row.width(), height);
             pen.card(row);
             drawName(pen, row.inset(0, LaneHead.INDENT, 0, LaneHead.INDENT), lane.summary());
-            drawRow(
-                    pen,
-                    row.inset(NAME_HEIGHT, 0, 0, 0),
-                    heads.get(i),
-                    new LanePlot(lane),
-                    new LaneTotals(lane, Optional.empty()));
+            LaneTotals totals = new LaneTotals(lane, Optional.empty());
+            drawRow(pen, row.inset(NAME_HEIGHT, 0, 0, 0), heads.get(i), new LanePlot(lane), totals);
         }
         drawAxis(pen, new Box(row.x(), row.bottom() + 2, row.width(), AXIS_HEIGHT));
     }
@@ -144,15 +137,10 @@ public final class LanesFigure {
         Viewport view = lanes.get(0).trace().view();
         new TimeAxis(view).draw(pen, plotBox(row));
         Pen.Type type = new Pen.Type(11, false, pen.palette().playhead());
-        pen.text(
-                Message.of("chart.lanes.picturedAt", Durations.clock(nanos, Durations.MILLISECOND))
-                        .text(),
-                row.x() + LaneHead.INDENT,
-                row.y() + 16,
-                type);
-        pen.fill(
-                Pen.circle(LanePlot.timeBox(plotBox(row)).across(view.fraction(nanos)), row.y() - 2, 3.5),
-                type.color());
+        Message text = Message.of("chart.lanes.picturedAt", Durations.clock(nanos, Durations.MILLISECOND));
+        pen.text(text.text(), row.x() + LaneHead.INDENT, row.y() + 16, type);
+        double x = LanePlot.timeBox(plotBox(row)).across(view.fraction(nanos));
+        pen.fill(Pen.circle(x, row.y() - 2, 3.5), type.color());
     }
 
     private static Box plotBox(Box row) {

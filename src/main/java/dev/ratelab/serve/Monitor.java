@@ -7,12 +7,11 @@ import dev.ratelab.policy.Policy;
 import dev.ratelab.runtime.LiveRuntime;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 /**
  * Reads the journal on a thread of its own, so that requests never wait for drawing. It runs each policy on the requests that
@@ -95,15 +94,15 @@ public final class Monitor {
             return;
         }
         // The first lane is always what was really served. The others follow their policies by name.
-        List<Shadow> next = new ArrayList<>(List.of(shadows.get(0)));
-        Map<String, Shadow> named = new HashMap<>();
-        shadows.stream().skip(1).forEach(shadow -> named.put(shadow.name(), shadow));
-        policies.stream()
+        Map<String, Shadow> byName = shadows.stream()
                 .skip(1)
-                .forEach(policy -> next.add(Objects.requireNonNullElseGet(
-                        named.get(policy.name()), () -> shadow(policy, startEpochNanos))));
-        for (int i = 0; i < next.size(); i++) {
-            next.get(i).change(policies.get(i), change.nanos());
+                .collect(Collectors.toMap(Shadow::name, each -> each, (first, second) -> first));
+        List<Shadow> next = new ArrayList<>();
+        for (Policy policy : policies) {
+            Shadow old = next.isEmpty() ? shadows.get(0) : byName.get(policy.name());
+            Shadow shadow = old != null ? old : shadow(policy, startEpochNanos);
+            shadow.change(policy, change.nanos());
+            next.add(shadow);
         }
         shadows = next;
     }

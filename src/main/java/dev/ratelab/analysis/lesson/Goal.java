@@ -1,6 +1,7 @@
 package dev.ratelab.analysis.lesson;
 
 import dev.ratelab.analysis.Results;
+import dev.ratelab.model.Declared;
 import dev.ratelab.model.Field;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Kind;
@@ -19,9 +20,10 @@ import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.IntStream;
 
 /** Something for a student to achieve, the conditions that show it, and one way to get there. */
 public record Goal(Settings settings) {
@@ -105,15 +107,14 @@ public record Goal(Settings settings) {
 
     /** Whether the student has left alone what this goal does not let them change. */
     public boolean allows(Scenario scenario, Scenario original) {
-        Freedom freedom = settings.get(CHANGE);
-        boolean sameTraffic = scenario.recipe().equals(original.recipe())
-                && scenario.settings()
-                        .find(Scenario.BACKEND)
-                        .equals(original.settings().find(Scenario.BACKEND));
-        return freedom == Freedom.ANYTHING
-                || (freedom == Freedom.POLICIES
-                        ? sameTraffic
-                        : scenario.allPolicies().containsAll(original.allPolicies()));
+        Optional<Settings> backend = scenario.settings().find(Scenario.BACKEND);
+        return switch (settings.get(CHANGE)) {
+            case ANYTHING -> true;
+            case TRAFFIC -> scenario.allPolicies().containsAll(original.allPolicies());
+            case POLICIES ->
+                scenario.recipe().equals(original.recipe())
+                        && backend.equals(original.settings().find(Scenario.BACKEND));
+        };
     }
 
     private static boolean metricHolds(Settings condition, Results results) {
@@ -170,30 +171,17 @@ public record Goal(Settings settings) {
                 : scenario.sources().stream().map(Source::name).toList();
         String name = reference.find(POLICY).orElseGet(() -> reference.get(SOURCE));
         if (!names.contains(name)) {
-            throw Words.unknown(
-                    Message.of(
-                            reference.has(POLICY)
-                                    ? "analysis.lesson.problems.policy"
-                                    : "analysis.lesson.problems.source"),
-                    name,
-                    names);
+            throw Words.unknown(part.section().title(), name, names);
         }
         List<Located<?>> all = new ArrayList<>();
-        collect(
-                scenario.settings(),
-                Scenario.ROOT.item(part, names.indexOf(name)),
-                part.section().fields(),
-                all);
-        return all.stream()
-                .filter(field -> field.param().name().equals(reference.get(FIELD)))
-                .findFirst()
-                .orElseThrow(() -> Words.unknown(
-                        Message.of("analysis.lesson.problems.field"),
-                        reference.get(FIELD),
-                        all.stream()
-                                .map(field -> field.param().name())
-                                .distinct()
-                                .toList()));
+        SettingsPath path = Scenario.ROOT.item(part, names.indexOf(name));
+        collect(scenario.settings(), path, part.section().fields(), all);
+        List<String> fields = all.stream().map(field -> field.param().name()).toList();
+        String wanted = reference.get(FIELD);
+        if (!fields.contains(wanted)) {
+            throw Words.unknown(Message.of("analysis.lesson.problems.field"), wanted, new LinkedHashSet<>(fields));
+        }
+        return all.get(fields.indexOf(wanted));
     }
 
     /** Every parameter at or below a path, in the order of a file. */
@@ -206,15 +194,12 @@ public record Goal(Settings settings) {
             } else if (field instanceof Part.Group group && own.has(group)) {
                 collect(root, path.group(group), group.section().fields(), into);
             } else if (field instanceof Part.Many many) {
-                IntStream.range(0, own.all(many).size())
-                        .forEach(i ->
-                                collect(root, path.item(many, i), many.section().fields(), into));
+                for (int i = 0; i < own.all(many).size(); i++) {
+                    collect(root, path.item(many, i), many.section().fields(), into);
+                }
             } else if (field instanceof Part.Typed<?> typed && own.has(typed)) {
-                collect(
-                        root,
-                        path.typed(typed),
-                        own.find(typed).orElseThrow().type().params(),
-                        into);
+                Declared type = own.find(typed).orElseThrow().type();
+                collect(root, path.typed(typed), type.params(), into);
             }
         }
     }

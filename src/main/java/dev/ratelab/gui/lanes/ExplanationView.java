@@ -84,6 +84,9 @@ public final class ExplanationView extends VBox {
         getChildren().add(1, actions);
         close.setOnAction(event -> onClose.run());
         selection.subscribe(selected -> {
+            // These refer to the last selection, which would keep its whole run in memory.
+            copy.setOnAction(null);
+            others.getChildren().clear();
             copy.setDisable(selected.isEmpty());
             Ui.reveal(hint, selected.isEmpty());
             Ui.reveal(body, selected.isPresent());

@@ -77,10 +77,8 @@ public final class LaneView extends Track {
         String name = next.summary().name();
         title.setText(name);
         Message figures = new LaneTotals(next, Optional.empty()).describe();
-        setAccessibleText((role.isVisible()
-                        ? Message.of("gui.lanes.lanes.accessibleWithRole", name, roleName, figures)
-                        : Message.of("gui.lanes.lanes.accessible", name, figures))
-                .text());
+        String key = role.isVisible() ? "gui.lanes.lanes.accessibleWithRole" : "gui.lanes.lanes.accessible";
+        setAccessibleText(Message.of(key, name, figures, roleName).text());
         if (head.getLayoutY() != headTop()) {
             requestLayout();
         }
@@ -179,10 +177,8 @@ public final class LaneView extends Track {
     }
 
     private void placeRing() {
-        Optional<MarkLayout.Placed> mark = lane != null
-                        && lane.trace().marks().stream().flatMap(List::stream).anyMatch(selected)
-                ? marks().filter(each -> selected.test(each.mark())).findFirst()
-                : Optional.empty();
+        Optional<MarkLayout.Placed> mark =
+                marks().filter(each -> selected.test(each.mark())).findFirst();
         ring.setVisible(mark.isPresent());
         mark.ifPresent(at -> {
             ring.setCenterX(plot.getLayoutX() + at.x() * look.scale());
@@ -204,14 +200,11 @@ public final class LaneView extends Track {
     protected void layoutChildren() {
         super.layoutChildren();
         double scale = look.scale();
-        title.resizeRelocate(
-                snapSizeX(12 * scale), snapSizeY(4 * scale), head.getWidth() - 6 * scale, snapSizeY(20 * scale));
+        title.relocate(snapSizeX(12 * scale), snapSizeY(4 * scale));
+        title.resize(head.getWidth() - 6 * scale, snapSizeY(20 * scale));
         Region subtitle = role.isVisible() ? role : ruleChooser;
-        subtitle.resizeRelocate(
-                snapSizeX(8 * scale),
-                snapSizeY(LaneHead.TITLE_HEIGHT * scale),
-                Math.min(subtitle.prefWidth(-1), head.getWidth() - 8),
-                snapSizeY(SUBTITLE_HEIGHT * scale));
+        subtitle.relocate(snapSizeX(8 * scale), snapSizeY(LaneHead.TITLE_HEIGHT * scale));
+        subtitle.resize(Math.min(subtitle.prefWidth(-1), head.getWidth() - 8), snapSizeY(SUBTITLE_HEIGHT * scale));
         cover.resizeRelocate(plot.getLayoutX(), 0, plot.getWidth(), plot.getHeight());
         placeRing();
     }

@@ -5,19 +5,17 @@ import dev.ratelab.model.Address;
 import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.Operation;
 import dev.ratelab.model.Settings;
-import dev.ratelab.model.SettingsPath;
 import dev.ratelab.model.Spec;
-import dev.ratelab.model.Words;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.Traffic;
 import dev.ratelab.traffic.pattern.Bursts;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Requests sent by hand. They are kept as a bursts source, so they rewind, save and replay like any others. */
 final class ManualRequests {
@@ -40,30 +38,19 @@ final class ManualRequests {
                     && sources.get(i).name().startsWith(name)
                     && !sources.get(i).hidden()
                     && !settings.has(Source.FROM)
+                    && !settings.has(Source.CHANGES)
                     && settings.find(Source.CLIENT).equals(Optional.of(client))) {
-                return scenario.change(
-                        Scenario.ROOT.item(Scenario.TRAFFIC, i).typed(Source.PATTERN),
-                        pattern -> pattern.with(
-                                Bursts.AT,
-                                Stream.concat(pattern.get(Bursts.AT).stream(), Stream.of(nanos))
-                                        .sorted()
-                                        .toList()));
+                return scenario.change(Scenario.ROOT.item(Scenario.TRAFFIC, i).typed(Source.PATTERN), pattern -> {
+                    List<Long> times = new ArrayList<>(pattern.get(Bursts.AT));
+                    times.add(nanos);
+                    return pattern.with(Bursts.AT, times.stream().sorted().toList());
+                });
             }
         }
-        Settings source = Settings.NONE
-                .with(
-                        Source.NAME,
-                        Words.unique(name, sources.stream().map(Source::name).toList()))
-                .with(Source.CLIENT, client)
-                .with(
-                        Source.PATTERN,
-                        new Spec<>(
-                                new Bursts(),
-                                Settings.NONE
-                                        .with(Bursts.SIZE, burst ? BURST_SIZE : 1)
-                                        .with(Bursts.AT, List.of(nanos))));
-        return scenario.change(
-                Scenario.ROOT, root -> SettingsPath.withItems(root, Scenario.TRAFFIC, items -> items.add(source)));
+        Settings bursts =
+                Settings.NONE.with(Bursts.SIZE, burst ? BURST_SIZE : 1).with(Bursts.AT, List.of(nanos));
+        Settings source = Settings.NONE.with(Source.NAME, name).with(Source.CLIENT, client);
+        return scenario.plus(new Source(source.with(Source.PATTERN, new Spec<>(new Bursts(), bursts))));
     }
 
     /** The same, with the tier, address and endpoint of the key that a lane draws, so that it meets the same rules. */

@@ -2,6 +2,7 @@ package dev.ratelab.gui.lanes;
 
 import dev.ratelab.analysis.Focus;
 import dev.ratelab.analysis.Lane;
+import dev.ratelab.analysis.ParallelTasks;
 import dev.ratelab.analysis.Recording;
 import dev.ratelab.analysis.Summary;
 import dev.ratelab.analysis.Viewport;
@@ -41,10 +42,9 @@ public final class Shown {
     Shown(Run run, Viewport view, Choice choice, List<Lane> before, Progress progress) {
         this.run = run;
         this.view = view;
-        lanes = IntStream.range(0, run.recordings().size())
-                .parallel()
-                .mapToObj(index -> lane(index, choice, before, progress))
-                .toList();
+        List<Integer> indexes =
+                IntStream.range(0, run.recordings().size()).boxed().toList();
+        lanes = ParallelTasks.map(indexes, progress, (index, task) -> lane(index, choice, before, task));
     }
 
     @SuppressWarnings("ReferenceEquality") // A recording that an edit left alone is the same object.

@@ -76,10 +76,8 @@ public final class SimulateView implements View {
         lanes.setVisible(!data.isEmpty());
         for (int i = 0; i < data.size(); i++) {
             Lane lane = data.get(i);
-            lanes.lanes()
-                    .get(i)
-                    .offerRules(
-                            lane, rule -> timeline().chooseRule(lane.summary().name(), rule));
+            String policy = lane.summary().name();
+            lanes.lanes().get(i).offerRules(lane, rule -> timeline().chooseRule(policy, rule));
             lanes.lanes().get(i).show(lane);
         }
         data.stream().findFirst().ifPresent(first -> lanes.showDemand(DemandPlot.Heading.of(first), first.trace()));

@@ -3,10 +3,7 @@ package dev.ratelab.gui.serve;
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Ui;
 import dev.ratelab.gui.lanes.ExplanationView;
-import dev.ratelab.gui.lanes.SelectedAttempt;
-import dev.ratelab.serve.Service;
 import java.util.Optional;
-import javafx.beans.property.ReadOnlyObjectProperty;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.Label;
@@ -42,23 +39,5 @@ final class LiveInspector {
 
     Node node() {
         return root;
-    }
-
-    /** @deprecated Use the model. */
-    @Deprecated
-    ReadOnlyObjectProperty<Optional<SelectedAttempt>> selectionProperty() {
-        return model.selection;
-    }
-
-    /** @deprecated Use the model. */
-    @Deprecated
-    void clear() {
-        model.clear();
-    }
-
-    /** @deprecated Use the model. */
-    @Deprecated
-    void explain(Service service, LiveLanes.Click click) {
-        model.explain(service, click);
     }
 }

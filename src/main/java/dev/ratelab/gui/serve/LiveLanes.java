@@ -1,7 +1,6 @@
 package dev.ratelab.gui.serve;
 
 import dev.ratelab.analysis.Trace;
-import dev.ratelab.analysis.Viewport;
 import dev.ratelab.chart.DemandPlot;
 import dev.ratelab.gui.App;
 import dev.ratelab.gui.Look;
@@ -19,7 +18,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import javafx.animation.AnimationTimer;
-import javafx.beans.property.ReadOnlyObjectProperty;
 import javafx.scene.layout.StackPane;
 
 /** Draws a live run in a {@link LanesView}. Each frame draws only part of a picture, so frames stay short at any rate of requests. */
@@ -58,42 +56,6 @@ final class LiveLanes extends StackPane {
     void watch(Optional<Monitor> monitor) {
         undrawnRows.clear();
         model.watch(monitor);
-    }
-
-    /** @deprecated Use the model. */
-    @Deprecated
-    void setMoving(boolean moving) {
-        model.setMoving(moving);
-    }
-
-    /** @deprecated Use the model. */
-    @Deprecated
-    void refresh() {
-        model.refresh();
-    }
-
-    /** @deprecated Use the model. */
-    @Deprecated
-    void showLast(long nanos) {
-        model.showLast(nanos);
-    }
-
-    /** @deprecated Use the model. */
-    @Deprecated
-    void showAll() {
-        model.showAll();
-    }
-
-    /** @deprecated Use the model. */
-    @Deprecated
-    ReadOnlyObjectProperty<Optional<Viewport>> heldProperty() {
-        return model.heldProperty();
-    }
-
-    /** @deprecated Use the model. */
-    @Deprecated
-    List<String> clients() {
-        return model.picture().map(Monitor.Picture::clients).orElse(List.of());
     }
 
     /** Draws a ring around the request of this instant in every lane. */
