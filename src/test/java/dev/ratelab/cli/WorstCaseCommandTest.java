@@ -246,4 +246,23 @@ class WorstCaseCommandTest {
         assertThat(Shell.run("worst-case", file, "--json").json().get("maxCost").asInt())
                 .isEqualTo(4);
     }
+
+    /** The search gets 5 with one kind of request. The log mixes two kinds, and comes before the limits are raised to 5. */
+    @Test
+    void aRecordedWitnessIsMovedPastTheLastChange() throws IOException {
+        String rule = "{'match': {'path': '%s'}, 'limiter': " + Lab.window("sliding-log", 1, "1s")
+                + ", 'changes': [{'at': '1h', 'limiter': {'limit': 5}}]}";
+        Path file = scenario("", "", "{'rules': [%s, %s]}".formatted(rule.formatted("/a"), rule.formatted("/b")));
+        Path log =
+                Files.writeString(folder.resolve("log.csv"), "offset_ms,client,path\n" + "0,a,/a\n0,a,/b\n".repeat(7));
+        Path witness = folder.resolve("witness.csv");
+        Shell shell = Shell.run("worst-case", file, "--log", log, "--witness", witness, "--json");
+        assertThat(shell.json().at("/policies/0/admitted").asInt()).isEqualTo(10);
+        assertThat(shell.out()).contains("so it is the witness", "run under those settings too");
+        assertThat(Shell.run("run", file, "--log", witness, "--json")
+                        .json()
+                        .at("/policies/0/peak")
+                        .asInt())
+                .isEqualTo(10);
+    }
 }

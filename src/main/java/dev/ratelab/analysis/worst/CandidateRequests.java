@@ -52,8 +52,12 @@ final class CandidateRequests {
         pseudonyms = Policy.pseudonyms(List.of(policy));
     }
 
-    /** One request for each smallest set of rules that some candidate meets. */
-    static List<RepeatedRequest> against(Policy policy, long seed, Predicate<String> isSecret) {
+    /**
+     * One request for each smallest set of the policy's last rules that some candidate meets. A secret name that a rule
+     * matches is sent as its pseudonym, which matches too.
+     */
+    static List<RepeatedRequest> against(Policy given, long seed, Predicate<String> isSecret) {
+        Policy policy = given.last();
         CandidateRequests maker = new CandidateRequests(policy, seed, isSecret);
         List<Rule> rules = policy.activeRules();
         List<RuleKeys> keys = RuleKeys.of(policy);
@@ -106,12 +110,12 @@ final class CandidateRequests {
                 seed);
     }
 
-    private static String example(Settings match, Settings hint, Param<Glob> field, String usual, String star) {
+    private static String example(Settings match, Settings hint, Param<Glob> field, String byDefault, String star) {
         Glob needed = match.find(field).orElse(new Glob("*"));
         Glob wanted = hint.find(field).orElse(new Glob("*"));
         String ofWanted = wanted.text().replace("*", star);
         return Stream.of(
-                        usual,
+                        byDefault,
                         needed.text().replace("*", star),
                         ofWanted,
                         needed.text().replace("*", ofWanted))

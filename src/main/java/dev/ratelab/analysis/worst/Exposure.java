@@ -49,8 +49,9 @@ public final class Exposure {
             long maxCost,
             Progress progress) {
         long seed = scenario.settings().get(Scenario.SEED);
-        search = new WorstCaseSearch(given, seed, maxCost, name -> isSecret(name, traffic), progress);
-        Policy last = search.policy();
+        List<RepeatedRequest> requests = CandidateRequests.against(given, seed, name -> isSecret(name, traffic));
+        search = new WorstCaseSearch(given, requests, maxCost, NodeSearch.MOST_UNITS, progress);
+        Policy last = search.policy;
         searched = search.in(spanNanos);
         present = traffic.map(each -> PresentTraffic.of(scenario, each, given, maxCost, progress))
                 .orElse(PresentTraffic.NONE);
@@ -110,7 +111,7 @@ public final class Exposure {
 
     /** The policy after its last change. */
     public Policy policy() {
-        return search.policy();
+        return search.policy;
     }
 
     /** Whether the given policy changes during a run. */
@@ -153,7 +154,7 @@ public final class Exposure {
         } else if (finding.admitted() > searched.admitted()) {
             notes.add(Message.of("analysis.worst.notes.cannotRepeat", searched.admitted()));
         } else if (finding.bounded() && present().stream().anyMatch(peak -> peak > finding.admitted())) {
-            notes.add(Message.of("analysis.worst.notes.presentCostsMore", search.maxCost()));
+            notes.add(Message.of("analysis.worst.notes.presentCostsMore", search.maxCost));
         }
         if (present.tooLarge()) {
             notes.add(Message.of("analysis.worst.notes.presentTooLarge", Achieved.MOST_REQUESTS));

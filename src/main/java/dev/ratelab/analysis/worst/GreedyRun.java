@@ -174,14 +174,14 @@ final class GreedyRun {
         }
     }
 
-    /** When there would next be room, if this request were sent at this time; never if it would be refused. */
+    /** When there would next be room, if this request were sent at this time; never if it would be rejected. */
     private long roomAfter(PolicyRuntime trial, long nanos, long cost) {
         trial.copyFrom(runtime);
         attempt.timeNanos = nanos;
         attempt.cost = (int) cost;
-        boolean refused = trial.offer(attempt) < 0;
+        boolean rejected = trial.offer(attempt) < 0;
         attempt.cost = 1;
-        return refused ? Durations.NEVER : ExactMath.plus(nanos, trial.waitNanos(attempt, nanos));
+        return rejected ? Durations.NEVER : ExactMath.plus(nanos, trial.waitNanos(attempt, nanos));
     }
 
     private long send(long cost) {

@@ -37,10 +37,10 @@ public final class LimitComparison {
     private LimitComparison(Rule rule, WorstCaseSearch whole, Finding main, PresentTraffic given) {
         this.rule = rule;
         this.main = main;
-        Policy policy = whole.policy();
+        Policy policy = whole.policy;
         reference = ReferenceLimit.atLeast(rule, main.spanNanos());
-        inRequests = !rule.countsCost() && whole.maxCost() > 1;
-        search = whole.only(main.witness().request(), inRequests ? 1 : whole.maxCost());
+        inRequests = !rule.countsCost() && whole.maxCost > 1;
+        search = whole.only(main.witness().request(), inRequests ? 1 : whole.maxCost, whole.progress);
         boolean chargedAll = (rule.matchesAll() || whole.rulesMatchAlike())
                 && rule.refund() == Rule.Refund.NONE
                 && !WorstCaseKey.splits(policy, rule);
@@ -55,7 +55,7 @@ public final class LimitComparison {
      */
     static Optional<LimitComparison> of(WorstCaseSearch whole, Finding searched, Finding main, PresentTraffic present) {
         RepeatedRequest request = searched.witness().request();
-        List<LimitComparison> candidates = request.meets(whole.policy()).stream()
+        List<LimitComparison> candidates = request.meets(whole.policy).stream()
                 .filter(rule -> rule.stated().isPresent() && !(searched.bounded() && request.refundedBy(rule)))
                 .map(rule -> new LimitComparison(rule, whole, main, present))
                 .sorted(Comparator.comparing((LimitComparison each) -> !each.sameUnitAndSpan())
@@ -74,12 +74,13 @@ public final class LimitComparison {
                         : chosen;
             }
         }
-        LimitComparison kept = chosen;
-        kept.twiceNanos = kept.present.quickestNanos(
-                Exposure.unlessTooLong(() -> kept.search.quickestNanos(kept.twice()))
-                        .orElse(OptionalLong.empty()),
-                kept.twice());
-        return Optional.of(kept);
+        return Optional.of(chosen.measureTwice());
+    }
+
+    private LimitComparison measureTwice() {
+        Optional<OptionalLong> searchedNanos = Exposure.unlessTooLong(() -> search.quickestNanos(twice()));
+        twiceNanos = present.quickestNanos(searchedNanos.orElse(OptionalLong.empty()), twice());
+        return this;
     }
 
     private LimitComparison measure(Finding searched) {
@@ -103,7 +104,7 @@ public final class LimitComparison {
     }
 
     public String ruleTitle() {
-        return rule.title(search.policy().rules().indexOf(rule));
+        return rule.title(search.policy.rules().indexOf(rule));
     }
 
     public Rate stated() {
@@ -149,7 +150,8 @@ public final class LimitComparison {
 
     /** The traffic that gets {@link #twice} through in that time. */
     public Finding twiceFinding(Progress progress) {
-        return present.raise(search.with(progress).in(twiceNanos.orElseThrow() + 1), progress);
+        WorstCaseSearch again = search.only(main.witness().request(), search.maxCost, progress);
+        return present.raise(again.in(twiceNanos.orElseThrow() + 1), progress);
     }
 
     private Message amount(long amount) {

@@ -77,11 +77,8 @@ final class NodeSearch {
      */
     private Rule bare(Rule rule) {
         Rule bare = Rule.of(rule.limiter());
-        return rule.settings()
-                .find(Rule.COST)
-                .filter(cost -> cost > 1 || maxCost > 1)
-                .map(cost -> new Rule(bare.settings().with(Rule.COST, cost)))
-                .orElse(bare);
+        boolean keepsCost = rule.settings().find(Rule.COST).orElse(1L) > 1 || maxCost > 1;
+        return keepsCost ? new Rule(bare.settings().withValueFrom(rule.settings(), Rule.COST)) : bare;
     }
 
     private BoundPolicy bound() {
@@ -151,10 +148,9 @@ final class NodeSearch {
             return Arrays.stream(spansNanos).map(span -> best(span).served()).toArray();
         }
         List<GreedyRun> runs = runs(spansNanos, Long.MAX_VALUE).all();
-        return IntStream.range(0, spansNanos.length)
-                .mapToLong(span ->
-                        runs.stream().mapToLong(run -> run.servedIn(span)).max().orElseThrow())
-                .toArray();
+        long[] most = new long[spansNanos.length];
+        runs.forEach(run -> Arrays.setAll(most, span -> Math.max(most[span], run.servedIn(span))));
+        return most;
     }
 
     /** The shortest time from the first to the last of requests that come to this much, or never. */
@@ -186,10 +182,6 @@ final class NodeSearch {
         return passes;
     }
 
-    private static long leastRoom(List<Rule> rules) {
-        return rules.stream().mapToLong(rule -> rule.gauge().full()).min().orElse(Long.MAX_VALUE);
-    }
-
     private record Runs(List<GreedyRun> all, boolean complete) {}
 
     private Runs runs(long[] spansNanos, long target) {
@@ -199,14 +191,18 @@ final class NodeSearch {
         boolean complete = starts.complete();
         boolean large = Math.min(target, expected(spansNanos[spansNanos.length - 1])) > mostUnits;
         boolean batches = additive() || drain().isPresent();
-        long batch = large && batches ? Math.min(InputLimits.COST, leastRoom(met)) : 1;
+        long leastRoom = met.stream().mapToLong(rule -> rule.gauge().full()).reduce(InputLimits.COST, Math::min);
+        long batch = large && batches ? leastRoom : 1;
         List<StartStrategy> tried =
                 new ArrayList<>(large && !batches ? chosenOnSmallCopy(spansNanos, target) : starts.all());
         if (drain().isPresent() && (!large || Arrays.stream(spansNanos).anyMatch(this::roundingPays))) {
-            long units = unitsToBestRounding();
+            // The wait of the request with this number is the one that is rounded up most.
+            Rate.Fraction rate = drain().get();
+            long units = BigInteger.valueOf(rate.nanos())
+                    .modInverse(BigInteger.valueOf(rate.count()))
+                    .longValueExact();
             boolean needed = spansNanos.length == 1 && target == Long.MAX_VALUE && roundingPays(spansNanos[0]);
             if (units <= (needed ? Witness.MOST_ROWS / 2 : MOST_UNITS)) {
-                Rate.Fraction rate = drain().get();
                 tried.add(StartStrategy.underWayAt(ExactMath.mulDivUp(units, rate.nanos(), rate.count())));
             } else {
                 complete &= !roundingPays(spansNanos[0]);
@@ -299,12 +295,5 @@ final class NodeSearch {
         Rate.Fraction rate = drain().orElseThrow();
         return ExactMath.mulDivUp(spanNanos, rate.count(), rate.nanos())
                 > 1 + ExactMath.mulDiv(spanNanos - 1, rate.count(), rate.nanos());
-    }
-
-    private long unitsToBestRounding() {
-        Rate.Fraction rate = drain().orElseThrow();
-        return BigInteger.valueOf(rate.nanos())
-                .modInverse(BigInteger.valueOf(rate.count()))
-                .longValueExact();
     }
 }

@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
@@ -34,24 +33,18 @@ public final class WorstCaseSearch {
     private final Policy given;
 
     /** The policy after its last change, which is the one that is searched. */
-    private final Policy policy;
+    final Policy policy;
 
     private final FaultEffects faults;
     private final List<NodeSearch> searches;
-    private final List<RepeatedRequest> requests;
-    private final long maxCost;
-    private final Progress progress;
+    final long maxCost;
+    final Progress progress;
 
     /** The seed matters to a random balancer. No request of the client costs more than {@code maxCost}. */
     public WorstCaseSearch(Policy policy, long seed, long maxCost, Progress progress) {
-        this(policy, seed, maxCost, Pseudonyms::looksLikeKey, progress);
-    }
-
-    /** A secret name that a rule matches is sent as its pseudonym, which matches too. */
-    WorstCaseSearch(Policy policy, long seed, long maxCost, Predicate<String> isSecret, Progress progress) {
         this(
                 policy,
-                CandidateRequests.against(policy.last(), seed, isSecret),
+                CandidateRequests.against(policy, seed, Pseudonyms::looksLikeKey),
                 maxCost,
                 NodeSearch.MOST_UNITS,
                 progress);
@@ -60,7 +53,7 @@ public final class WorstCaseSearch {
     WorstCaseSearch(Policy given, List<RepeatedRequest> requests, long maxCost, long mostUnits, Progress progress) {
         this.given = given;
         policy = given.last();
-        this.requests = requests;
+
         this.maxCost = maxCost;
         this.progress = progress;
         faults = FaultEffects.of(given);
@@ -73,14 +66,9 @@ public final class WorstCaseSearch {
         searches = List.copyOf(distinct.values());
     }
 
-    /** The same search, reporting to another progress. */
-    public WorstCaseSearch with(Progress other) {
-        return new WorstCaseSearch(given, requests, maxCost, NodeSearch.MOST_UNITS, other);
-    }
-
     /** The search for one kind of request, which may cost this much. */
-    WorstCaseSearch only(RepeatedRequest request, long otherMaxCost) {
-        return new WorstCaseSearch(given, List.of(request), otherMaxCost, NodeSearch.MOST_UNITS, progress);
+    WorstCaseSearch only(RepeatedRequest request, long otherMaxCost, Progress own) {
+        return new WorstCaseSearch(given, List.of(request), otherMaxCost, NodeSearch.MOST_UNITS, own);
     }
 
     static Optional<Long> lastChangeNanos(Policy policy) {
@@ -89,14 +77,6 @@ public final class WorstCaseSearch {
 
     Optional<Long> lastChangeNanos() {
         return lastChangeNanos(given);
-    }
-
-    long maxCost() {
-        return maxCost;
-    }
-
-    public Policy policy() {
-        return policy;
     }
 
     /** How many stores one client can reach. */
@@ -174,7 +154,7 @@ public final class WorstCaseSearch {
     }
 
     /** The figure for each of these ascending spans, from the same runs but without their replay. Empty if unbounded. */
-    public Optional<long[]> curve(long[] spansNanos) {
+    Optional<long[]> curve(long[] spansNanos) {
         if (unlimited().isPresent()) {
             return Optional.empty();
         }
@@ -189,7 +169,7 @@ public final class WorstCaseSearch {
     }
 
     /** The shortest time from the first to the last of requests that come to this much cost, if they ever can. */
-    public OptionalLong quickestNanos(long cost) {
+    OptionalLong quickestNanos(long cost) {
         if (unlimited().isPresent()) {
             return OptionalLong.of(0);
         }

@@ -485,4 +485,18 @@ class TunerTest {
         assertThat(ramp.kneePerSecond()).isBetween(48.0, 57.0);
         assertThat(ramp.describe().english()).endsWith("after its last change.");
     }
+
+    @Test
+    void cellsEqualRunsWhenTheBackendChanges() {
+        Scenario scenario = Lab.scenario(
+                "'duration': '1m', 'backend': {'workers': 9, 'queue': 2, 'time': '100ms', 'changes': [{'at': '30s', 'workers': 1}]}",
+                "{'pattern': {'type': 'poisson', 'rate': '20/s'}}",
+                Lab.policy(Lab.bucket(5, "30/s")));
+        Study study = study(scenario, NONE, Measure.REJECTED, "capacity=2,500,5000");
+        assertThat(tuner(study).fill(() -> {}).trials())
+                .hasSize(3)
+                .allSatisfy(cell -> assertThat(cell.value(Measure.REJECTED))
+                        .isGreaterThan(0.2)
+                        .isEqualTo(run(study, cell.limiter()).get(Measure.REJECTED)));
+    }
 }

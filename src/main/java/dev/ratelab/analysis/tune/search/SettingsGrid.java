@@ -8,7 +8,6 @@ import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Param;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Spec;
-import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -143,11 +142,16 @@ public final class SettingsGrid {
 
     /** Fills a column's cells of one pass, and returns how many those are. */
     private int fill(int column, int stride, TrialRunner runner) {
-        int[] due = IntStream.range(0, rows())
-                .filter(row -> onPass(column, row, stride))
-                .toArray();
+        int due = 0;
         Map<Integer, Spec<Algorithm>> possible = new TreeMap<>();
-        Arrays.stream(due).forEach(row -> setting(column, row).ifPresent(limiter -> possible.put(row, limiter)));
+        for (int row = 0; row < rows(); row += stride) {
+            // A cell whose row and column are both multiples of twice the stride was filled in an earlier pass.
+            if (stride == firstStride() || (column | row) % (2 * stride) != 0) {
+                due++;
+                int index = row * columns() + column;
+                setting(column, row).ifPresent(limiter -> possible.put(index, limiter));
+            }
+        }
         if (!possible.isEmpty()) {
             List<Spec<Algorithm>> limiters = List.copyOf(possible.values());
             Optional<Param<Long>> capacity = study.target().limiter().type().capacityParam();
@@ -155,14 +159,9 @@ public final class SettingsGrid {
                 runner.leastCapacity(limiters.get(0)).ifPresent(least -> leastCapacities.set(column, least));
             }
             Iterator<Trial> made = runner.trials(limiters).iterator();
-            possible.keySet().forEach(row -> cells.set(row * columns() + column, made.next()));
+            possible.keySet().forEach(index -> cells.set(index, made.next()));
         }
-        done.addAndGet(due.length);
-        return due.length;
-    }
-
-    private boolean onPass(int column, int row, int stride) {
-        int both = column | row;
-        return both % stride == 0 && (stride == firstStride() || both % (2 * stride) != 0);
+        done.addAndGet(due);
+        return due;
     }
 }

@@ -14,13 +14,13 @@ public final class FirstAttempts {
     private FirstAttempts() {}
 
     /** The attempt object is reused. Closed-loop users send what they would send under the setup's policy. */
-    public static void forEach(RunSetup setup, Progress progress, Consumer<Attempt> visitor) {
+    public static void forEach(RunSetup setup, Progress progress, Consumer<Attempt> consumer) {
         if (setup.traffic().crowds().isEmpty()) {
             SimulatedAttempt attempt = new SimulatedAttempt();
             for (RequestBlock block : setup.traffic().blocks()) {
                 for (int row = 0; row < block.size; row++) {
                     attempt.load(block, row);
-                    visitor.accept(attempt);
+                    consumer.accept(attempt);
                 }
                 progress.advanced(block.size);
             }
@@ -31,7 +31,7 @@ public final class FirstAttempts {
             @Override
             public void arriving(SimulatedAttempt attempt) {
                 if (attempt.attempt == 0) {
-                    visitor.accept(attempt);
+                    consumer.accept(attempt);
                 }
             }
         });

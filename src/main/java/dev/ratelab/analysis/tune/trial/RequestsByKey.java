@@ -100,17 +100,17 @@ final class RequestsByKey {
         return starts.length - 1;
     }
 
-    private interface Visitor {
-        void visit(int slot, Attempt attempt, int charge);
+    private interface SlotConsumer {
+        void accept(int slot, Attempt attempt, int charge);
     }
 
-    private static void forEach(RunSetup setup, int ruleIndex, Progress progress, Visitor visitor) {
+    private static void forEach(RunSetup setup, int ruleIndex, Progress progress, SlotConsumer consumer) {
         Balancer balancer = new Balancer(setup.policy(), setup.bound().seed());
         ActiveRule rule = new PolicyRuntime(setup.bound()).rule(ruleIndex);
         boolean countsCost = rule.rule().countsCost();
         FirstAttempts.forEach(setup, progress, attempt -> {
             balancer.route(attempt);
-            visitor.visit(rule.slot(attempt), attempt, countsCost ? attempt.cost : (int) rule.cost(attempt));
+            consumer.accept(rule.slot(attempt), attempt, countsCost ? attempt.cost : (int) rule.cost(attempt));
         });
     }
 }
