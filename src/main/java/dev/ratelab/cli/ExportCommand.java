@@ -5,6 +5,7 @@ import dev.ratelab.export.ExportMeasurement;
 import dev.ratelab.export.LoadTestTarget;
 import dev.ratelab.export.Target;
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.Kind;
 import dev.ratelab.model.Param;
 import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
@@ -122,12 +123,10 @@ final class ExportCommand implements Runnable {
     }
 
     private static <T> Policy with(Policy policy, Param<T> field, @Nullable String text) {
-        return text == null
-                ? policy
-                : Identify.with(
-                        policy,
-                        field,
-                        InputException.within(
-                                "--" + field.name(), () -> field.kind().parse(text)));
+        if (text == null) {
+            return policy;
+        }
+        Kind<T> kind = field.kind();
+        return Identify.with(policy, field, InputException.within("--" + field.name(), () -> kind.parse(text)));
     }
 }

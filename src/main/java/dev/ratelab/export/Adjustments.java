@@ -9,7 +9,6 @@ import dev.ratelab.policy.AllowlistEntry;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
@@ -28,7 +27,7 @@ public final class Adjustments {
         if (rule.lendsPermits() || rule.refund() != Rule.Refund.NONE) {
             throw InputException.of("export.refusal.fixedCost", label(rule));
         }
-        context.differs(Message.of("export.difference.fixedCost", label(rule)));
+        context.differs("export.difference.fixedCost", label(rule));
         NearestBucket bucket = new NearestBucket(
                 Math.max(1, rule.gauge().full() / cost), rule.stated().orElseThrow(), false);
         return new Rule(rule.settings().with(Rule.COST, 1L)).with(bucket.spec());
@@ -40,8 +39,7 @@ public final class Adjustments {
         if (!rule.keyedBy(Rule.Key.IP) || bits == WHOLE_IPV6_BITS) {
             return rule;
         }
-        context.differs(
-                Message.of("export.difference.wholeAddresses", context.product(), bits), Difference.When.WITH_IPV6);
+        context.differs(Difference.When.WITH_IPV6, "export.difference.wholeAddresses", context.product(), bits);
         return new Rule(rule.settings().with(Rule.IPV6_PREFIX, WHOLE_IPV6_BITS));
     }
 
@@ -53,7 +51,7 @@ public final class Adjustments {
             loose = loose.with(Rule.MATCH, rule.match().with(Match.LOOSE_PATH, true));
         }
         if (!loose.equals(rule.settings())) {
-            context.differs(Message.of("export.difference.loosePaths"), Difference.When.RARELY);
+            context.differs(Difference.When.RARELY, "export.difference.loosePaths");
         }
         return new Rule(loose);
     }

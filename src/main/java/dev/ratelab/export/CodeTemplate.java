@@ -1,6 +1,6 @@
 package dev.ratelab.export;
 
-import com.samskivert.mustache.BasicCollector;
+import com.samskivert.mustache.DefaultCollector;
 import com.samskivert.mustache.Mustache;
 import com.samskivert.mustache.Template;
 import dev.ratelab.io.Bundled;
@@ -40,7 +40,7 @@ public final class CodeTemplate {
         template = Mustache.compiler()
                 .withEscaper(Escape::comment)
                 .withFormatter(value -> value instanceof Message message ? message.english() : value.toString())
-                .withCollector(new ValuesOnly())
+                .withCollector(new OpaqueStrings())
                 .withLoader(partial -> new StringReader(source(owner, partial)))
                 .compile(source(owner, name));
     }
@@ -66,11 +66,8 @@ public final class CodeTemplate {
             asked.add(function);
             return called.contains(function);
         };
-        TemplateValues all = new TemplateValues()
-                .putAll(values)
-                .put("string", STRING)
-                .put("indented", INDENTED)
-                .put("calls", calls);
+        TemplateValues all = new TemplateValues().putAll(values);
+        all.put("string", STRING).put("indented", INDENTED).put("calls", calls);
         // A helper function can call another, so the template is rendered again until no new call appears.
         while (true) {
             String text = template.execute(all);
@@ -82,18 +79,12 @@ public final class CodeTemplate {
         }
     }
 
-    /** Looks names up without reflection, so that a method of {@code String} can never hide a value of the same name. */
-    private static final class ValuesOnly extends BasicCollector {
+    /** Keeps a field or a method of {@code String} from hiding a value of the same name. */
+    private static final class OpaqueStrings extends DefaultCollector {
         @Override
         public Mustache.@Nullable VariableFetcher createFetcher(Object context, String name) {
-            return context instanceof TemplateValues
-                    ? (values, key) -> ((TemplateValues) values).find(key).orElse(Template.NO_FETCHER_FOUND)
-                    : super.createFetcher(context, name);
-        }
-
-        @Override
-        public <K, V> Map<K, V> createFetcherCache() {
-            return new ConcurrentHashMap<>();
+            boolean isPlain = context instanceof String || context instanceof Number || context instanceof Boolean;
+            return isPlain ? null : super.createFetcher(context, name);
         }
     }
 }

@@ -44,13 +44,15 @@ public record Export(
                 ? Adjustments::withAddressesAsClients
                 : UnaryOperator.identity();
         ExportContext context = new ExportContext(
-                target, target.isGivenTheClient() ? policy : asDeployed.apply(policy), startEpochNanos);
+                target,
+                target.about().has(Target.Feature.GIVEN_THE_CLIENT) ? policy : asDeployed.apply(policy),
+                startEpochNanos);
         if (!policy.equals(given)) {
-            context.note(Message.of("export.note.lastSettings"));
+            context.note("export.note.lastSettings");
         }
         ExportIdentity.report(policy, context);
-        if (!target.about().recorded()) {
-            context.note(Message.of("export.note.notRecorded", context.product()));
+        if (!target.about().has(Target.Feature.RECORDED)) {
+            context.note("export.note.notRecorded", context.product());
         }
         return context.export(policy, asDeployed);
     }
@@ -76,10 +78,8 @@ public record Export(
                 .flatMap(remark -> WordUtils.wrap(Escape.comment(remark.english()), COMMENT_WIDTH, "\n  ", false)
                         .lines())
                 .toList();
-        return CodeTemplate.of(Export.class, "heading")
-                .render(new TemplateValues()
-                        .put("mark", target.about().commentMark())
-                        .put("lines", lines));
+        TemplateValues values = new TemplateValues().put("mark", target.about().commentMark());
+        return CodeTemplate.of(Export.class, "heading").render(values.put("lines", lines));
     }
 
     public boolean isPolicyFile() {
@@ -97,11 +97,8 @@ public record Export(
 
     /** What a user should know before using the config: the differences, and then the notes. */
     public List<Message> remarks() {
-        return Stream.concat(
-                        differences.stream()
-                                .sorted(Comparator.comparing(Difference::when))
-                                .flatMap(difference -> difference.remark().stream()),
-                        notes.stream())
+        Stream<Difference> sorted = differences.stream().sorted(Comparator.comparing(Difference::when));
+        return Stream.concat(sorted.flatMap(each -> each.remark().stream()), notes.stream())
                 .toList();
     }
 

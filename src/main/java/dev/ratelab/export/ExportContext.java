@@ -30,12 +30,6 @@ import java.util.stream.IntStream;
  * each rule will really decide, how that differs from the policy, and what else the user should know.
  */
 public final class ExportContext {
-    /** What a product may be able to do besides limiting a rate. */
-    public enum Feature {
-        DRY_RUN,
-        REFUND,
-        CONCURRENCY
-    }
 
     /** A rule without a name is called "rule 2" in configs and in the model, in every language. */
     private static final String UNNAMED = "rule ";
@@ -56,12 +50,8 @@ public final class ExportContext {
         this.policy = policy;
         this.startEpochNanos = startEpochNanos;
         identity = Identify.of(policy);
-        modelSettings = policy.settings()
-                .without(Policy.HIDDEN)
-                .with(
-                        Policy.NAME,
-                        Message.of("export.note.modelName", policy.name(), product())
-                                .english());
+        Message modelName = Message.of("export.note.modelName", policy.name(), product());
+        modelSettings = policy.settings().without(Policy.HIDDEN).with(Policy.NAME, modelName.english());
     }
 
     /** Has the target write its config, and gathers what it reported. */
@@ -102,6 +92,10 @@ public final class ExportContext {
         return ExportIdentity.allowedRanges(policy);
     }
 
+    private boolean has(Target.Feature feature) {
+        return target.about().has(feature);
+    }
+
     String product() {
         return target.about().title();
     }
@@ -112,23 +106,21 @@ public final class ExportContext {
      *
      * @param charge how the product charges several limits that meet one request
      */
-    public List<Rule> rules(Policy.Charge charge, Feature... features) {
-        List<Feature> has = List.of(features);
+    public List<Rule> rules(Policy.Charge charge) {
+        boolean allDryRuns = policy.rules().stream().allMatch(Rule::dryRun);
+        boolean hasDryRun = has(Target.Feature.DRY_RUN) || (allDryRuns && has(Target.Feature.DRY_RUN_OF_ALL_RULES));
         List<Rule> rules = new ArrayList<>();
-        int number = 0;
-        for (Rule given : policy.rules()) {
-            number++;
-            Rule rule = given.settings().has(Rule.NAME)
-                    ? given
-                    : new Rule(given.settings().with(Rule.NAME, UNNAMED + number));
-            if (rule.dryRun() && !has.contains(Feature.DRY_RUN)) {
-                note(Message.of("export.note.dryRunLeftOut", label(rule)));
-            } else if (rule.refund() != Rule.Refund.NONE && !has.contains(Feature.REFUND)) {
+        for (int i = 0; i < policy.rules().size(); i++) {
+            Settings given = policy.rules().get(i).settings();
+            Rule rule = new Rule(given.with(Rule.NAME, given.find(Rule.NAME).orElse(UNNAMED + (i + 1))));
+            if (rule.dryRun() && !hasDryRun) {
+                note("export.note.dryRunLeftOut", label(rule));
+            } else if (rule.refund() != Rule.Refund.NONE && !has(Target.Feature.REFUND)) {
                 throw InputException.of("export.refusal.refund", label(rule));
-            } else if (rule.lendsPermits() && !has.contains(Feature.CONCURRENCY)) {
+            } else if (rule.lendsPermits() && !has(Target.Feature.CONCURRENCY)) {
                 throw InputException.of("export.refusal.concurrency", label(rule));
             } else {
-                Rule onNode = target.sharesState() ? rule : rule.with(policy.limiterOnNode(rule));
+                Rule onNode = has(Target.Feature.SHARED_STATE) ? rule : rule.with(policy.limiterOnNode(rule));
                 rules.add(Adjustments.withoutFixedCost(onNode, this));
             }
         }
@@ -147,37 +139,34 @@ public final class ExportContext {
 
     private void modelPolicyFields(Policy.Charge charge, List<Rule> rules) {
         boolean inOrder = charge == Policy.Charge.IN_ORDER;
-        boolean layered = IntStream.range(0, rules.size())
-                .anyMatch(i -> rules.subList(0, i).stream()
-                        .anyMatch(earlier ->
-                                !Overlap.disjoint(earlier.match(), rules.get(i).match())));
+        List<Settings> matches = rules.stream().map(Rule::match).toList();
+        boolean layered = IntStream.range(0, matches.size())
+                .anyMatch(i -> !matches.stream().limit(i).allMatch(other -> Overlap.disjoint(other, matches.get(i))));
         modelSettings =
                 inOrder && layered ? modelSettings.with(Policy.CHARGE, charge) : modelSettings.without(Policy.CHARGE);
         if (layered && policy.settings().get(Policy.CHARGE) != charge) {
-            differs(Message.of(
-                    inOrder ? "export.difference.chargesInOrder" : "export.difference.chargesTogether", product()));
+            differs(inOrder ? "export.difference.chargesInOrder" : "export.difference.chargesTogether", product());
         }
         if (!policy.settings().get(Policy.ENABLED)) {
             modelSettings = modelSettings.without(Policy.ENABLED);
-            differs(Message.of("export.difference.switchedOff"));
+            differs("export.difference.switchedOff");
         }
         if (!policy.alerts().isEmpty()) {
-            note(Message.of("export.note.alertsLeftOut"));
+            note("export.note.alertsLeftOut");
         }
         policy.settings().find(Policy.CLUSTER).ifPresent(this::modelCluster);
     }
 
     private void modelCluster(Settings cluster) {
-        Cluster.Store store = target.sharesState() ? Cluster.Store.SHARED : Cluster.Store.LOCAL;
-        modelSettings = modelSettings.with(
-                Policy.CLUSTER,
-                cluster.without(Cluster.DIVIDE).without(Cluster.FAULTS).with(Cluster.STORE, store));
+        boolean shared = has(Target.Feature.SHARED_STATE);
+        Cluster.Store store = shared ? Cluster.Store.SHARED : Cluster.Store.LOCAL;
+        Settings deployed = cluster.without(Cluster.DIVIDE).without(Cluster.FAULTS);
+        modelSettings = modelSettings.with(Policy.CLUSTER, deployed.with(Cluster.STORE, store));
         if (cluster.has(Cluster.FAULTS)) {
-            differs(Message.of("export.difference.storeFaults"));
+            differs("export.difference.storeFaults");
         }
         if (cluster.get(Cluster.STORE) != store && cluster.get(Cluster.NODES) > 1) {
-            differs(Message.of(
-                    target.sharesState() ? "export.difference.sharedStore" : "export.difference.localStores"));
+            differs(shared ? "export.difference.sharedStore" : "export.difference.localStores");
         }
     }
 
@@ -200,10 +189,9 @@ public final class ExportContext {
     /** Records the whole model at once. */
     public void model(Policy model) {
         modelRules.addAll(model.rules());
-        modelSettings = modelSettings
-                .without(Policy.ALLOW)
-                .with(Policy.CHARGE, model.settings().get(Policy.CHARGE));
-        model.settings().find(Policy.ALLOW).ifPresent(allow -> modelSettings = modelSettings.with(Policy.ALLOW, allow));
+        Settings given = model.settings();
+        Settings base = modelSettings.without(Policy.ALLOW).with(Policy.CHARGE, given.get(Policy.CHARGE));
+        modelSettings = given.has(Policy.ALLOW) ? base.with(Policy.ALLOW, given.get(Policy.ALLOW)) : base;
     }
 
     private static Rule countingRequests(Rule rule, Spec<Algorithm> limiter) {
@@ -214,57 +202,54 @@ public final class ExportContext {
     /** Reports that the config counts every request of this rule as one. */
     public void ignoresCost(Rule rule) {
         if (rule.countsCost()) {
-            differs(Message.of("export.difference.ignoresCost", product()), Difference.When.WITH_COSTS);
+            differs(Difference.When.WITH_COSTS, "export.difference.ignoresCost", product());
         }
     }
 
-    /** Reports that the rule's algorithm is replaced by the product's own. The sentence says how that one works. */
-    public void replacesAlgorithm(Rule rule, Message howTheProductWorks) {
-        differences
-                .computeIfAbsent(
-                        new Difference(howTheProductWorks, Difference.When.ALWAYS), unused -> new ArrayList<>())
-                .add(label(rule));
+    /** Reports that the rule's algorithm is replaced by the product's own. The message says how that one works. */
+    public void replacesAlgorithm(Rule rule, String messageKey, Object... arguments) {
+        Difference difference = new Difference(Message.of(messageKey, arguments), Difference.When.ALWAYS);
+        differences.computeIfAbsent(difference, unused -> new ArrayList<>()).add(label(rule));
     }
 
     /** Reports a difference from the policy that can show on any traffic. */
-    public void differs(Message cause) {
-        differs(cause, Difference.When.ALWAYS);
+    public void differs(String messageKey, Object... arguments) {
+        differs(Difference.When.ALWAYS, messageKey, arguments);
     }
 
-    public void differs(Message cause, Difference.When when) {
-        differences.putIfAbsent(new Difference(cause, when), new ArrayList<>());
+    public void differs(Difference.When when, String messageKey, Object... arguments) {
+        differences.putIfAbsent(new Difference(Message.of(messageKey, arguments), when), new ArrayList<>());
     }
 
     /** Tells the user something that the config needs or leaves out. */
+    public void note(String messageKey, Object... arguments) {
+        notes.add(Message.of(messageKey, arguments));
+    }
+
     public void note(Message note) {
         notes.add(note);
     }
 
     /** A note on the headers that the config sends in place of the policy's. It is dropped if the policy wants none. */
-    public void noteHeaders(Message note) {
+    public void noteHeaders(String messageKey) {
         if (headers() != Headers.Style.NONE) {
-            note(note);
+            note(messageKey);
         }
     }
 
     /** Fills a template from the target's resource folder. Besides these values, it can read the ones added here. */
     public String render(String template, TemplateValues values) {
-        List<String> proxies =
-                identity.trustedProxies().stream().map(AddressRange::cidr).toList();
+
         TemplateValues shared = new TemplateValues()
                 .put("clientHeader", identity.clientHeader().map(HeaderName::name))
                 .put("tierHeader", identity.tierHeader().map(HeaderName::name))
                 .put("defaultTier", identity.defaultTier())
-                .put("trustsProxies", !proxies.isEmpty())
-                .put("trustedProxies", proxies)
-                .put("sendsHeaders", headers() != Headers.Style.NONE)
+                .put("trustsProxies", !identity.trustedProxies().isEmpty())
+                .put("trustedProxies", identity.trustedProxies())
+                .put("headerStyle", headers())
                 .put("likeAnAddressRegex", ExportIdentity.LIKE_AN_ADDRESS)
                 .put("decoratedHopRegex", ForwardedFor.DECORATED_HOP.pattern());
-        return template(template).render(shared.putAll(values));
-    }
-
-    CodeTemplate template(String name) {
-        return CodeTemplate.of(target.getClass(), name);
+        return CodeTemplate.of(target.getClass(), template).render(shared.putAll(values));
     }
 
     /** Returns a number of the rule's, or refuses the rule if the number is more than the product can hold. */

@@ -14,7 +14,6 @@ import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
 import dev.ratelab.traffic.replay.LogKey;
 import java.util.List;
@@ -103,16 +102,14 @@ public final class ExportIdentity {
             context.note(identity.description());
         }
         if (identity.clientHeader().isEmpty() && readsClient(policy)) {
-            context.differs(
-                    Message.of("export.difference.clientsByAddress"), Difference.When.WITH_CLIENTS_UNLIKE_ADDRESSES);
+            context.differs(Difference.When.WITH_CLIENTS_UNLIKE_ADDRESSES, "export.difference.clientsByAddress");
         }
         if (identity.clientHeader().isEmpty() && !allowedNames(policy).isEmpty()) {
-            context.differs(Message.of("export.difference.allowedNamesUnknown"));
+            context.differs("export.difference.allowedNamesUnknown");
         }
         if (!identity.defaultTier().isEmpty()) {
             context.differs(
-                    Message.of("export.difference.defaultTier", Words.quote(identity.defaultTier())),
-                    Difference.When.WITHOUT_TIER);
+                    Difference.When.WITHOUT_TIER, "export.difference.defaultTier", Words.quote(identity.defaultTier()));
         }
     }
 

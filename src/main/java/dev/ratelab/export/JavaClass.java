@@ -6,9 +6,6 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Headers;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.text.Message;
-import java.util.ArrayList;
-import java.util.List;
 
 /**
  * What the exports for Java libraries share: a class with a cache of limiters for each rule. A target's template
@@ -18,22 +15,26 @@ public final class JavaClass {
     private static final int MOST_KEYS = 500_000;
 
     private final ExportContext context;
-    private final Expressions expressions;
-    private final List<TemplateValues> rules = new ArrayList<>();
+    private final ExportedProgram program;
+    private final String limiterType;
 
-    public JavaClass(ExportContext context) {
+    /** The limiter type is the library's class, of which each key has one. */
+    public JavaClass(ExportContext context, String limiterType) {
         this.context = context;
-        expressions = new Expressions(context, "java-expressions");
-        context.note(Message.of("export.note.needsCaffeine", MOST_KEYS));
-        context.differs(Message.of("export.difference.pathParameters"), Difference.When.RARELY);
+        this.limiterType = limiterType;
+        program = new ExportedProgram(context, "java-expressions");
+        context.note("export.note.needsCaffeine", MOST_KEYS);
+        context.differs(Difference.When.RARELY, "export.difference.pathParameters");
     }
 
     /** Adds a rule that decides as this limiter. Returns the rule's values, for the target to add its own to. */
     public TemplateValues add(Rule rule, Spec<Algorithm> limiter) {
         context.model(rule, limiter);
-        TemplateValues values = expressions.of(rule).put("idle", duration(idleNanos(rule.with(limiter))));
-        rules.add(values);
-        return values;
+        String idle = duration(idleNanos(rule.with(limiter)));
+        return program.add(rule)
+                .put("limiterType", limiterType)
+                .put("mostKeys", MOST_KEYS)
+                .put("idle", idle);
     }
 
     /** How long a key must be idle before it is forgotten. By then it has all its room back, so it gains nothing. */
@@ -46,15 +47,12 @@ public final class JavaClass {
             return Math.max(Durations.MINUTE, recoveryNanos);
         }
         // In any other limiter, a new key starts with other tokens or in another cycle than a rested key has.
-        context.differs(Message.of("export.difference.idleKeys"), Difference.When.RARELY);
+        context.differs(Difference.When.RARELY, "export.difference.idleKeys");
         return Math.max(Durations.DAY, recoveryNanos);
     }
 
-    /** The whole file. The limiter type is the library's class of which each key has one. */
-    public String render(String template, String limiterType) {
-        TemplateValues values =
-                expressions.headers().put("allowed", expressions.allowed()).put("rules", rules);
-        return context.render(template, values.put("limiterType", limiterType).put("mostKeys", MOST_KEYS));
+    public String render(String template) {
+        return program.render(template);
     }
 
     /** A {@code java.time.Duration} in the largest unit that is exact. */

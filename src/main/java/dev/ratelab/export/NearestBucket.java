@@ -9,7 +9,6 @@ import dev.ratelab.model.Rate;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.text.Message;
 import java.math.BigInteger;
 
 /**
@@ -37,13 +36,11 @@ public record NearestBucket(long capacity, Rate rate, boolean paces) {
     public static NearestBucket inPlaceOf(Rule rule, ExportContext context) {
         NearestBucket bucket = of(rule);
         if (!acceptsTheSame(rule)) {
-            context.replacesAlgorithm(rule, Message.of("export.difference.plainBucket", context.product()));
+            context.replacesAlgorithm(rule, "export.difference.plainBucket", context.product());
         } else if (bucket.paces) {
-            context.replacesAlgorithm(rule, Message.of("export.difference.noQueue", context.product()));
+            context.replacesAlgorithm(rule, "export.difference.noQueue", context.product());
         } else if (rule.shape().fit() == Shape.Fit.MILLISECONDS) {
-            context.differs(
-                    Message.of("export.difference.millisecondClock", ExportContext.label(rule)),
-                    Difference.When.RARELY);
+            context.differs(Difference.When.RARELY, "export.difference.millisecondClock", ExportContext.label(rule));
         }
         return bucket;
     }

@@ -7,7 +7,6 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.text.Message;
 
 /** The window that is nearest to a rule. For a bucket, that is its capacity in the time that it takes to fill. */
 public record NearestWindow(long limit, long lengthNanos) {
@@ -21,8 +20,8 @@ public record NearestWindow(long limit, long lengthNanos) {
     public static long roundUp(long nanos, long unitNanos, ExportContext context) {
         long rounded = ExactMath.mulDivUp(nanos, 1, unitNanos) * unitNanos;
         if (rounded != nanos) {
-            context.differs(Message.of(
-                    "export.difference.roundsUp", context.product(), Durations.label(nanos), Durations.label(rounded)));
+            context.differs(
+                    "export.difference.roundsUp", context.product(), Durations.label(nanos), Durations.label(rounded));
         }
         return rounded;
     }
@@ -36,18 +35,19 @@ public record NearestWindow(long limit, long lengthNanos) {
                 || window.fit() != Shape.Fit.EXACT
                 || window.slides()
                 || window.counting() == Shape.Counting.CYCLES) {
-            context.replacesAlgorithm(rule, Message.of("export.difference.firstRequestWindow", context.product()));
+            context.replacesAlgorithm(rule, "export.difference.firstRequestWindow", context.product());
         } else if (window.followsClock()) {
-            context.differs(Message.of("export.difference.notOnTheClock", context.product()));
+            context.differs("export.difference.notOnTheClock", context.product());
         } else if (!window.countsRejected()) {
             // With equal costs and no refunds, a count above the limit refuses the same requests as a count at the
             // limit.
             context.differs(
-                    Message.of("export.difference.countsRejected", context.product()),
-                    rule.refund() == Rule.Refund.NONE ? Difference.When.WITH_COSTS : Difference.When.ALWAYS);
+                    rule.refund() == Rule.Refund.NONE ? Difference.When.WITH_COSTS : Difference.When.ALWAYS,
+                    "export.difference.countsRejected",
+                    context.product());
         }
         if (blockNanos(rule) > 0 && !canBlock) {
-            context.differs(Message.of("export.difference.cannotBlock", context.product(), ExportContext.label(rule)));
+            context.differs("export.difference.cannotBlock", context.product(), ExportContext.label(rule));
         }
         return of(rule, Durations.MILLISECOND, context);
     }

@@ -6,7 +6,7 @@ import dev.ratelab.scenario.ScenarioFile;
 public final class PolicyFileTarget implements Target {
     @Override
     public About about() {
-        return new About("json", "RateLab JSON", "policy.json", "", true);
+        return new About("json", "RateLab JSON", "policy.json", "", Feature.RECORDED);
     }
 
     @Override

@@ -1,18 +1,42 @@
 package dev.ratelab.export;
 
+import java.util.List;
+
 /**
  * A product that a policy can be exported to. To add one, implement this in the product's package, put a template in
  * that package's resource folder, and return the target from the product's {@code targets()}.
  */
 public interface Target {
+    /** What may be true of a target besides that it limits a rate. */
+    enum Feature {
+        /** Its model is checked against recordings of the real software. */
+        RECORDED,
+        DRY_RUN,
+        /** It has a dry run, but only for all rules together. */
+        DRY_RUN_OF_ALL_RULES,
+        REFUND,
+        CONCURRENCY,
+        /** The nodes of a cluster share one count. */
+        SHARED_STATE,
+        /** The user's own code passes in the client's name, so the config needs no header to know it. */
+        GIVEN_THE_CLIENT
+    }
+
     /**
-     * What menus and the command line say of a target.
+     * What menus, the command line and the context need to know of a target.
      *
      * @param id the word after {@code export --to}
      * @param commentMark what begins a line comment in the config, or empty if its format has no comments
-     * @param recorded whether the model is checked against recordings of the real software
      */
-    record About(String id, String title, String fileName, String commentMark, boolean recorded) {}
+    record About(String id, String title, String fileName, String commentMark, List<Feature> features) {
+        public About(String id, String title, String fileName, String commentMark, Feature... features) {
+            this(id, title, fileName, commentMark, List.of(features));
+        }
+
+        public boolean has(Feature feature) {
+            return features.contains(feature);
+        }
+    }
 
     About about();
 
@@ -23,14 +47,4 @@ public interface Target {
      * @throws InputException if the product cannot express the policy
      */
     String write(ExportContext context);
-
-    /** Whether the nodes of a cluster share one count. */
-    default boolean sharesState() {
-        return false;
-    }
-
-    /** Whether the user's own code passes in the client's name, so that the config needs no header to know it. */
-    default boolean isGivenTheClient() {
-        return false;
-    }
 }

@@ -92,17 +92,13 @@ final class ExportViewModel {
     /** Edits the scenario with what is typed in a field, as the same field on the policy's card does. */
     void enter(Param<?> field) {
         try {
-            Settings edited = identify()
-                    .withText(
-                            field,
-                            Objects.requireNonNull(typedIdentity.get(field)).get());
+            String typed = Objects.requireNonNull(typedIdentity.get(field)).get();
+            Settings edited = identify().withText(field, typed);
             if (!edited.equals(identify())) {
-                session.document()
-                        .edit(
-                                Scenario.ROOT.item(Scenario.POLICIES, policyIndex),
-                                own -> edited.given().isEmpty()
-                                        ? own.without(Policy.IDENTIFY)
-                                        : own.with(Policy.IDENTIFY, edited));
+                Settings own = policy().settings();
+                Settings next =
+                        edited.given().isEmpty() ? own.without(Policy.IDENTIFY) : own.with(Policy.IDENTIFY, edited);
+                session.document().edit(Scenario.ROOT.item(Scenario.POLICIES, policyIndex), unused -> next);
                 refreshFits();
             }
         } catch (InputException notValid) {
@@ -169,7 +165,7 @@ final class ExportViewModel {
             boolean same =
                     Exports.export(each, scenario(), policy(), lastTraffic()).hasSameRule();
             Message fit = Message.of(same ? "gui.export.export.sameRule" : "gui.export.export.nearestRule");
-            return each.about().recorded() ? fit : Message.of("gui.export.export.notRecorded", fit);
+            return each.about().has(Target.Feature.RECORDED) ? fit : Message.of("gui.export.export.notRecorded", fit);
         } catch (InputException refusal) {
             return Message.of(
                     identityIsComplete() ? "gui.export.export.cannotExpress" : "gui.export.export.needsIdentity");

@@ -54,7 +54,7 @@ final class ImportViewModel {
         } catch (InputException problem) {
             worker.stop();
             imported.set(Optional.empty());
-            report.set(ConfigReport.of(problem));
+            complain(problem);
         }
     }
 
@@ -78,25 +78,16 @@ final class ImportViewModel {
             report.set(new ConfigReport(
                     Message.of("gui.export.import.empty", Imports.known()), Outcome.ALLOWED, List.of()));
         } else {
-            worker.submit(
-                    0,
-                    progress -> Imports.parse(config, from),
-                    this::offer,
-                    problem -> report.set(ConfigReport.of(problem)));
+            worker.submit(0, progress -> Imports.parse(config, from), this::offer, this::complain);
         }
     }
 
     private void offer(Imported found) {
         List<Message> notes = found.notes();
         imported.set(Optional.of(found));
-        report.set(
-                notes.isEmpty()
-                        ? new ConfigReport(
-                                Message.of("gui.export.import.understood", found.description()), Outcome.ALLOWED, notes)
-                        : new ConfigReport(
-                                Message.of("gui.export.import.toCheck", found.description(), notes.size()),
-                                Outcome.DELAYED,
-                                notes));
+        String key = notes.isEmpty() ? "gui.export.import.understood" : "gui.export.import.toCheck";
+        Outcome tone = notes.isEmpty() ? Outcome.ALLOWED : Outcome.DELAYED;
+        report.set(new ConfigReport(Message.of(key, found.description(), notes.size()), tone, notes));
     }
 
     /** Adds what was read to the scenario, and says whether that worked. */
@@ -114,7 +105,7 @@ final class ImportViewModel {
         try {
             session.document().edit(scenario -> edit.apply(found, scenario));
         } catch (InputException problem) {
-            report.set(ConfigReport.of(problem));
+            complain(problem);
             return false;
         }
         session.show(ViewTab.SIMULATE);
@@ -126,5 +117,9 @@ final class ImportViewModel {
 
     void close() {
         session.retire(worker);
+    }
+
+    private void complain(InputException problem) {
+        report.set(ConfigReport.of(problem));
     }
 }

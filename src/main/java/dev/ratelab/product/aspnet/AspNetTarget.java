@@ -4,11 +4,10 @@ import static dev.ratelab.export.ExportContext.atMost;
 
 import dev.ratelab.export.Adjustments;
 import dev.ratelab.export.ExportContext;
-import dev.ratelab.export.Expressions;
+import dev.ratelab.export.ExportedProgram;
 import dev.ratelab.export.NearestBucket;
 import dev.ratelab.export.NearestWindow;
 import dev.ratelab.export.Target;
-import dev.ratelab.export.TemplateValues;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Durations;
@@ -20,11 +19,10 @@ import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.text.Message;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.commons.text.WordUtils;
 
 /**
@@ -34,71 +32,52 @@ import org.apache.commons.text.WordUtils;
 public final class AspNetTarget implements Target {
     private static final int MOST_SEGMENTS = 60;
 
+    private record Option(String name, Object value) {}
+
     @Override
     public About about() {
-        return new About("aspnet", "ASP.NET Core", "RateLimits.cs", "//", true);
+        return new About("aspnet", "ASP.NET Core", "RateLimits.cs", "//", Feature.RECORDED, Feature.CONCURRENCY);
     }
 
     @Override
     public String write(ExportContext context) {
-        List<Rule> rules = context.rules(Policy.Charge.IN_ORDER, ExportContext.Feature.CONCURRENCY).stream()
+        List<Rule> rules = context.rules(Policy.Charge.IN_ORDER).stream()
                 .map(rule -> Adjustments.withLoosePaths(rule, context))
                 // A queue goes last, or the middleware after it would meet a request only once that had waited.
                 .sorted(Comparator.comparing(Rule::queues))
                 .toList();
-        context.noteHeaders(Message.of("product.aspnet.export.headers"));
-        context.note(Message.of("product.aspnet.export.version"));
+        context.noteHeaders("product.aspnet.export.headers");
+        context.note("product.aspnet.export.version");
         if (rules.size() > 1) {
-            context.note(Message.of("product.aspnet.export.severalMiddlewares"));
+            context.note("product.aspnet.export.severalMiddlewares");
         }
-        Expressions expressions = new Expressions(context, "csharp-expressions");
-        List<TemplateValues> written = new ArrayList<>();
-        for (Rule rule : rules) {
-            Spec<Algorithm> limiter = limiter(rule, written.size() == rules.size() - 1, context);
+        ExportedProgram program = new ExportedProgram(context, "csharp-expressions");
+        for (int i = 0; i < rules.size(); i++) {
+            Rule rule = rules.get(i);
+            Spec<Algorithm> limiter = limiter(rule, i == rules.size() - 1, context);
             context.modelWithoutCost(rule, limiter);
-            if (limiter.type() instanceof AspNet) {
-                context.note(Message.of(
-                        "product.aspnet.export.caveat", limiter.type().caveat()));
+            if (rule.shape() instanceof Shape.Concurrency shape) {
+                atMost(Integer.MAX_VALUE, Math.max(shape.capacity(), shape.queueLimit()), rule);
+                program.add(rule).put("concurrency", shape);
+            } else {
+                context.note("product.aspnet.export.caveat", limiter.type().caveat());
+                // The names of .NET's limiter and of its options follow from the model's type and parameters.
+                String kind = WordUtils.capitalize(limiter.type().type().replace("aspnet-", ""), '-');
+                Stream<Option> options =
+                        limiter.type().params().stream().map(param -> option(param, limiter.settings(), rule));
+                program.add(rule).put("kind", kind.replace("-", "")).put("options", options.toList());
             }
-            written.add(expressions.of(rule).putAll(options(rule.with(limiter))));
         }
-        return context.render(
-                "aspnet",
-                new TemplateValues().put("allowed", expressions.allowed()).put("rules", written));
+        return program.render("aspnet");
     }
 
-    /** The names of .NET's limiter and of its options follow from the model's type and parameters. */
-    private static TemplateValues options(Rule rule) {
-        if (rule.shape() instanceof Shape.Concurrency shape) {
-            Settings settings = Settings.NONE
-                    .with(AspNet.PERMIT_LIMIT, shape.capacity())
-                    .with(AspNet.QUEUE_LIMIT, shape.queueLimit())
-                    .with(AspNet.ORDER, shape.newestFirst() ? AspNet.Order.NEWEST_FIRST : AspNet.Order.OLDEST_FIRST);
-            return options(
-                    "Concurrency", List.of(AspNet.PERMIT_LIMIT, AspNet.QUEUE_LIMIT, AspNet.ORDER), settings, rule);
+    private static Option option(Param<?> param, Settings settings, Rule rule) {
+        String name = WordUtils.capitalize(param.name());
+        if (!(settings.get(param) instanceof Long number)) {
+            return new Option(name, "QueueProcessingOrder." + settings.get(param));
         }
-        Algorithm type = rule.limiter().type();
-        String kind =
-                WordUtils.capitalize(type.type().replace("aspnet-", ""), '-').replace("-", "");
-        return options(kind, type.params(), rule.limiter().settings(), rule).put("limitsRate", true);
-    }
-
-    private static TemplateValues options(String kind, List<Param<?>> params, Settings settings, Rule rule) {
-        List<TemplateValues> options = params.stream()
-                .map(param -> new TemplateValues()
-                        .put("option", WordUtils.capitalize(param.name()))
-                        .put("value", literal(param, settings.get(param), rule)))
-                .toList();
-        return new TemplateValues().put("kind", kind).put("options", options);
-    }
-
-    private static String literal(Param<?> param, Object value, Rule rule) {
-        if (!(value instanceof Long number)) {
-            return "QueueProcessingOrder." + value;
-        }
-        return param.kind() instanceof Kind.Span
-                ? timeSpan(number)
-                : Long.toString(atMost(Integer.MAX_VALUE, number, rule));
+        return new Option(
+                name, param.kind() instanceof Kind.Span ? timeSpan(number) : atMost(Integer.MAX_VALUE, number, rule));
     }
 
     private static String timeSpan(long nanos) {
@@ -124,10 +103,10 @@ public final class AspNetTarget implements Target {
         Settings settings =
                 Settings.NONE.with(AspNet.PERMIT_LIMIT, window.limit()).with(Algorithm.WINDOW, window.lengthNanos());
         if (!shape.slides()) {
-            context.replacesAlgorithm(rule, Message.of("product.aspnet.export.fixedWindow"));
+            context.replacesAlgorithm(rule, "product.aspnet.export.fixedWindow");
             return new Spec<>(new AspNetFixedWindow(), settings);
         }
-        context.replacesAlgorithm(rule, Message.of("product.aspnet.export.slidingWindow"));
+        context.replacesAlgorithm(rule, "product.aspnet.export.slidingWindow");
         boolean hasSegments =
                 shape.counting() == Shape.Counting.CLOCK_SEGMENTS || shape.counting() == Shape.Counting.CYCLE_SEGMENTS;
         // A window keeps its exact length only if each segment is a whole number of heartbeats.
@@ -141,13 +120,13 @@ public final class AspNetTarget implements Target {
     }
 
     private static Spec<Algorithm> bucket(Rule rule, boolean mayQueue, ExportContext context) {
-        context.replacesAlgorithm(rule, Message.of("product.aspnet.export.bucket"));
+        context.replacesAlgorithm(rule, "product.aspnet.export.bucket");
         NearestBucket bucket = NearestBucket.of(rule);
         Rate rate = bucket.wholeRate(AspNet.TICK_NANOS);
         // A bucket that holds less than one heartbeat's refill loses the rest, which lowers the rate.
         long perHeartbeat = (long) Math.ceil(rate.perNano() * AspNet.HEARTBEAT_NANOS - 1e-9);
         if (perHeartbeat > bucket.capacity()) {
-            context.differs(Message.of("product.aspnet.export.oneBucketPerHeartbeat", ExportContext.label(rule)));
+            context.differs("product.aspnet.export.oneBucketPerHeartbeat", ExportContext.label(rule));
         }
         long tokens =
                 bucket.paces() && mayQueue ? Math.max(1, Math.min(perHeartbeat, bucket.capacity())) : bucket.capacity();

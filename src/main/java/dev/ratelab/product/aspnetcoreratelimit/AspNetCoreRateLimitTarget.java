@@ -5,7 +5,7 @@ import static dev.ratelab.export.ExportContext.label;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ratelab.export.Adjustments;
-import dev.ratelab.export.Difference;
+import dev.ratelab.export.Difference.When;
 import dev.ratelab.export.Escape;
 import dev.ratelab.export.ExportContext;
 import dev.ratelab.export.NearestWindow;
@@ -23,7 +23,6 @@ import dev.ratelab.policy.Headers;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.text.Message;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -43,25 +42,23 @@ public final class AspNetCoreRateLimitTarget implements Target {
 
     @Override
     public About about() {
-        return new About("aspnetcoreratelimit", "AspNetCoreRateLimit", "appsettings.json", "", false);
+        return new About("aspnetcoreratelimit", "AspNetCoreRateLimit", "appsettings.json", "", Feature.DRY_RUN);
     }
 
     @Override
     public String write(ExportContext context) {
-        List<Rule> rules = context.rules(Policy.Charge.IN_ORDER, ExportContext.Feature.DRY_RUN);
+        List<Rule> rules = context.rules(Policy.Charge.IN_ORDER);
         if (!context.identity().trustedProxies().isEmpty()) {
             throw InputException.of("product.aspnetcoreratelimit.export.proxies");
         }
         rules.forEach(AspNetCoreRateLimitTarget::check);
-        context.noteHeaders(Message.of("product.aspnetcoreratelimit.export.headers"));
-        context.note(Message.of("product.aspnetcoreratelimit.export.bothSections"));
+        context.noteHeaders("product.aspnetcoreratelimit.export.headers");
+        context.note("product.aspnetcoreratelimit.export.bothSections");
         Map<Boolean, List<Rule>> byClient =
                 rules.stream().collect(Collectors.partitioningBy(rule -> rule.keyedBy(Rule.Key.CLIENT)));
         if (rules.stream().anyMatch(rule -> rule.keyedBy(Rule.Key.CLIENT))) {
             String header = context.identity().clientHeader().orElseThrow().name();
-            context.differs(
-                    Message.of("product.aspnetcoreratelimit.export.anonymous", header),
-                    Difference.When.WITHOUT_CLIENT_HEADER);
+            context.differs(When.WITHOUT_CLIENT_HEADER, "product.aspnetcoreratelimit.export.anonymous", header);
         }
         ObjectNode root = Json.object();
         addSection(root, "Ip", byClient.getOrDefault(false, List.of()), context);
@@ -117,7 +114,7 @@ public final class AspNetCoreRateLimitTarget implements Target {
             if (owners.isEmpty()) {
                 generalRules.add(written);
             } else {
-                context.note(Message.of("product.aspnetcoreratelimit.export.seedPolicies", kind));
+                context.note("product.aspnetcoreratelimit.export.seedPolicies", kind);
             }
             owners.forEach(owner -> rulesOfOwner
                     .computeIfAbsent(owner, unused -> addOwner(root, kind, owner))
@@ -150,10 +147,10 @@ public final class AspNetCoreRateLimitTarget implements Target {
         boolean onePath = Overlap.isOne(rule.match(), Match.PATH) || rule.keyedBy(Rule.Key.PATH);
         boolean oneMethod = Overlap.isOne(rule.match(), Match.METHOD) || rule.keyedBy(Rule.Key.METHOD);
         if (perEndpoint && !(onePath && oneMethod)) {
-            context.differs(Message.of("product.aspnetcoreratelimit.export.perEndpoint"));
+            context.differs("product.aspnetcoreratelimit.export.perEndpoint");
         }
         if (context.policy().rules().size() > 1) {
-            context.differs(Message.of("product.aspnetcoreratelimit.export.order"), Difference.When.RARELY);
+            context.differs(When.RARELY, "product.aspnetcoreratelimit.export.order");
         }
     }
 

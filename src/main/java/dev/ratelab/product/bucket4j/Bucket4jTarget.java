@@ -1,6 +1,6 @@
 package dev.ratelab.product.bucket4j;
 
-import dev.ratelab.export.Difference;
+import dev.ratelab.export.Difference.When;
 import dev.ratelab.export.ExportContext;
 import dev.ratelab.export.JavaClass;
 import dev.ratelab.export.NearestBucket;
@@ -16,7 +16,6 @@ import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Headers;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.text.Message;
 import java.time.Instant;
 import java.util.Optional;
 
@@ -24,17 +23,12 @@ import java.util.Optional;
 public final class Bucket4jTarget implements Target {
     @Override
     public About about() {
-        return new About("bucket4j", "Bucket4j", "RateLimits.java", "//", true);
-    }
-
-    @Override
-    public boolean isGivenTheClient() {
-        return true;
+        return new About("bucket4j", "Bucket4j", "RateLimits.java", "//", Feature.RECORDED, Feature.GIVEN_THE_CLIENT);
     }
 
     @Override
     public String write(ExportContext context) {
-        JavaClass code = new JavaClass(context);
+        JavaClass code = new JavaClass(context, "Bucket");
         for (Rule rule : context.rules(Policy.Charge.TOGETHER)) {
             Spec<Algorithm> limiter = limiter(rule, context);
             NearestBucket bucket = NearestBucket.of(rule.with(limiter));
@@ -43,20 +37,19 @@ public final class Bucket4jTarget implements Target {
             }
             Rate rate = bucket.wholeRate(1);
             Settings settings = limiter.settings();
-            Optional<Long> firstRefillNanos = settings.find(TokenBucket.FIRST_REFILL);
+            Optional<Instant> firstRefill = settings.find(TokenBucket.FIRST_REFILL)
+                    .flatMap(nanos -> firstRefill(nanos, rate.periodNanos(), context));
             code.add(rule, limiter)
                     .put("capacity", JavaClass.number(bucket.capacity()))
                     .put("fillSeconds", Headers.seconds(bucket.fillNanos()))
                     .put("refill", JavaClass.number(rate.count().longValueExact()))
                     .put("period", JavaClass.duration(rate.periodNanos()))
                     .put("batched", settings.get(TokenBucket.REFILL_MODE) == TokenBucket.RefillMode.INTERVAL)
-                    .put("aligned", firstRefillNanos.isPresent())
-                    .put(
-                            "firstRefill",
-                            firstRefillNanos.flatMap(nanos -> firstRefill(nanos, rate.periodNanos(), context)))
+                    .put("aligned", settings.has(TokenBucket.FIRST_REFILL))
+                    .put("firstRefill", firstRefill.map(Instant::toString))
                     .put("initial", settings.find(TokenBucket.INITIAL).map(JavaClass::number));
         }
-        return code.render("bucket4j", "Bucket");
+        return code.render("bucket4j");
     }
 
     /** The instant of the first refill. It is empty if refills come at multiples of the period since the Unix epoch. */
@@ -83,8 +76,7 @@ public final class Bucket4jTarget implements Target {
                 || own.settings().get(TokenBucket.REFILL_MODE) == TokenBucket.RefillMode.SMOOTH) {
             return own;
         }
-        context.differs(
-                Message.of("product.bucket4j.export.wholeTokens", bucket.rate().toString()));
+        context.differs("product.bucket4j.export.wholeTokens", bucket.rate().toString());
         return own.with(own.settings().with(TokenBucket.REFILL, bucket.wholeRate(1)));
     }
 
@@ -100,11 +92,11 @@ public final class Bucket4jTarget implements Target {
                 || window.counting() == Shape.Counting.FIRST_REQUEST
                 || window.blockNanos() > 0
                 || window.maxWaitNanos() > 0) {
-            context.replacesAlgorithm(rule, Message.of("product.bucket4j.export.fixedGrid"));
+            context.replacesAlgorithm(rule, "product.bucket4j.export.fixedGrid");
         } else if (window.countsRejected()) {
             context.differs(
-                    Message.of("product.bucket4j.export.ignoresRejections"),
-                    context.policy().rules().size() > 1 ? Difference.When.ALWAYS : Difference.When.WITH_COSTS);
+                    context.policy().rules().size() > 1 ? When.ALWAYS : When.WITH_COSTS,
+                    "product.bucket4j.export.ignoresRejections");
         }
         return bucket.with(settings);
     }

@@ -8,6 +8,7 @@ import dev.ratelab.export.ExportContext;
 import dev.ratelab.export.NearestBucket;
 import dev.ratelab.export.Target;
 import dev.ratelab.export.TemplateValues;
+import dev.ratelab.model.CallerIdentity;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.HeaderName;
@@ -19,9 +20,9 @@ import dev.ratelab.policy.Headers;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -38,34 +39,37 @@ public final class EnvoyTarget implements Target {
     /** A longer expression may compile to more than the 100 instructions that Envoy allows by default. */
     private static final int LONGEST_SAFE_REGEX = 45;
 
+    /** A test of a request's headers. The descriptor has an entry for it if its result is the expected one. */
+    private record HeaderTest(String name, boolean expected, List<HeaderMatcher> matchers) {}
+
+    private record HeaderMatcher(String header, String regex, boolean mayBeMissing) {}
+
     @Override
     public About about() {
-        return new About("envoy", "Envoy", "rate-limits.yaml", "#", false);
+        return new About("envoy", "Envoy", "rate-limits.yaml", "#", Feature.DRY_RUN);
     }
 
     @Override
     public String write(ExportContext context) {
-        List<Rule> rules = context.rules(Policy.Charge.IN_ORDER, ExportContext.Feature.DRY_RUN);
+        List<Rule> rules = context.rules(Policy.Charge.IN_ORDER);
         if (!context.allowedRanges().isEmpty()) {
             throw InputException.of("product.envoy.export.allowedAddresses");
         }
-        context.note(Message.of("product.envoy.export.placement"));
+        context.note("product.envoy.export.placement");
         // Each filter adds its own headers. For a request that its rule does not meet, they describe the default
         // bucket.
         boolean headersAreTrue = rules.size() == 1
                 && rules.get(0).matchesAll()
                 && !rules.get(0).dryRun()
                 && context.allowedNames().isEmpty();
-        context.noteHeaders(
-                Message.of(headersAreTrue ? "product.envoy.export.ownHeaders" : "product.envoy.export.noHeaders"));
+        context.noteHeaders(headersAreTrue ? "product.envoy.export.ownHeaders" : "product.envoy.export.noHeaders");
         List<TemplateValues> filters =
                 rules.stream().map(rule -> filter(rule, context)).toList();
-        List<String[]> proxies = context.identity().trustedProxies().stream()
-                .map(range -> range.cidr().split("/", 2))
-                .toList();
+        Stream<String[]> proxies = context.identity().trustedProxies().stream()
+                .map(range -> range.cidr().split("/", 2));
         TemplateValues values = new TemplateValues()
                 .put("rules", filters)
-                .put("proxies", proxies)
+                .put("proxies", proxies.toList())
                 .put("sendsHeaders", headersAreTrue && context.headers() != Headers.Style.NONE)
                 .put("clientHeader", context.identity().clientHeader().map(HeaderName::lowerCase))
                 .put("hasAllowlist", !context.allowedNames().isEmpty())
@@ -81,6 +85,19 @@ public final class EnvoyTarget implements Target {
         Rate rate = bucket.wholeRate(Durations.MILLISECOND);
         long periodsPerFill = ExactMath.mulDivUp(SHORTEST_FILL_NANOS, 1, rate.periodNanos());
         long refill = periodsPerFill * rate.count().longValueExact();
+        if (rule.keyedBy(Rule.Key.PATH)) {
+            throw InputException.of("product.envoy.export.pathKey", label(rule));
+        }
+        List<HeaderTest> tests = tests(rule, context);
+        boolean hasDescriptors =
+                !tests.isEmpty() || !rule.global() || !context.allowedNames().isEmpty();
+        if (hasDescriptors) {
+            context.note("product.envoy.export.keysKept", MOST_KEYS);
+        }
+        // A request without the client's header needs its own descriptor, or it would have no limit.
+        List<Map<String, Boolean>> descriptors = rule.keyedBy(Rule.Key.CLIENT)
+                ? List.of(Map.of("named", true), Map.of("anonymous", true))
+                : List.of(Map.of());
         return new TemplateValues()
                 .put("label", label(rule))
                 .put("statPrefix", Escape.identifier(ExportContext.name(rule)))
@@ -88,24 +105,7 @@ public final class EnvoyTarget implements Target {
                 .put("capacity", atMost(MOST_TOKENS, bucket.capacity(), rule))
                 .put("refill", atMost(MOST_TOKENS, refill, rule))
                 .put("fillSeconds", Escape.seconds(periodsPerFill * rate.periodNanos()))
-                .putAll(descriptors(rule, context));
-    }
-
-    private static TemplateValues descriptors(Rule rule, ExportContext context) {
-        if (rule.keyedBy(Rule.Key.PATH)) {
-            throw InputException.of("product.envoy.export.pathKey", label(rule));
-        }
-        List<TemplateValues> tests = tests(rule, context);
-        if (tests.isEmpty() && rule.global() && context.allowedNames().isEmpty()) {
-            return new TemplateValues();
-        }
-        context.note(Message.of("product.envoy.export.keysKept", MOST_KEYS));
-        // A request without the client's header needs its own descriptor, or it would have no limit.
-        List<TemplateValues> descriptors = rule.keyedBy(Rule.Key.CLIENT)
-                ? List.of(new TemplateValues().put("named", true), new TemplateValues().put("anonymous", true))
-                : List.of(new TemplateValues());
-        return new TemplateValues()
-                .put("hasDescriptors", true)
+                .put("hasDescriptors", hasDescriptors)
                 .put("descriptors", descriptors)
                 .put("tests", tests)
                 .put("byMethod", rule.keyedBy(Rule.Key.METHOD))
@@ -114,40 +114,41 @@ public final class EnvoyTarget implements Target {
     }
 
     /** The test that a request must pass for the rule's match, and one that it must fail for each exception. */
-    private static List<TemplateValues> tests(Rule rule, ExportContext context) {
-        List<TemplateValues> tests = new ArrayList<>();
-        List<TemplateValues> wanted = matchers(rule.match(), rule, context);
+    private static List<HeaderTest> tests(Rule rule, ExportContext context) {
+        List<HeaderTest> tests = new ArrayList<>();
+        List<HeaderMatcher> wanted = matchers(rule.match(), rule, context);
         if (!wanted.isEmpty()) {
-            tests.add(test("match", true, wanted));
+            tests.add(new HeaderTest("match", true, wanted));
         }
         for (Settings exception : rule.exceptions()) {
-            List<TemplateValues> unwanted = matchers(exception, rule, context);
+            List<HeaderMatcher> unwanted = matchers(exception, rule, context);
             if (exception.get(Match.KEEP) || unwanted.isEmpty()) {
                 throw InputException.of("product.envoy.export.keptException", label(rule));
             }
-            tests.add(test("except" + tests.size(), false, unwanted));
+            tests.add(new HeaderTest("except" + tests.size(), false, unwanted));
         }
         return tests;
     }
 
-    private static TemplateValues test(String name, boolean expected, List<TemplateValues> matchers) {
-        return new TemplateValues().put("name", name).put("expected", expected).put("matchers", matchers);
-    }
-
-    private static List<TemplateValues> matchers(Settings match, Rule rule, ExportContext context) {
+    private static List<HeaderMatcher> matchers(Settings match, Rule rule, ExportContext context) {
         if (match.has(Match.IP)) {
             throw InputException.of("product.envoy.export.matchesAddress", label(rule));
         }
-        Optional<String> clientHeader = context.identity().clientHeader().map(HeaderName::lowerCase);
+        CallerIdentity identity = context.identity();
         boolean loose = match.get(Match.LOOSE_PATH);
-        return Stream.of(
-                        match.find(Match.METHOD).map(method -> matcher(":method", Escape.regex(method), context)),
-                        Match.pathPattern(match).map(path -> matcher(":path", pathRegex(path, loose), context)),
-                        match.find(Match.TIER).map(tier -> tierMatcher(tier, context)),
-                        match.find(Match.CLIENT)
-                                .map(name -> matcher(clientHeader.orElseThrow(), Escape.regex(name), context)))
-                .flatMap(Optional::stream)
-                .toList();
+        List<HeaderMatcher> matchers = new ArrayList<>();
+        match.find(Match.METHOD)
+                .ifPresent(method -> matchers.add(new HeaderMatcher(":method", Escape.regex(method), false)));
+        Match.pathPattern(match)
+                .ifPresent(path -> matchers.add(new HeaderMatcher(":path", pathRegex(path, loose), false)));
+        match.find(Match.TIER)
+                .ifPresent(tier ->
+                        matchers.add(matcher(identity.tierHeader(), tier, tier.matches(identity.defaultTier()))));
+        match.find(Match.CLIENT).ifPresent(client -> matchers.add(matcher(identity.clientHeader(), client, false)));
+        if (matchers.stream().anyMatch(matcher -> matcher.regex().length() > LONGEST_SAFE_REGEX)) {
+            context.note("product.envoy.export.longRegex");
+        }
+        return matchers;
     }
 
     /** Envoy's :path includes the query. */
@@ -156,17 +157,8 @@ public final class EnvoyTarget implements Target {
         return (loose ? "(?i)" + path + "/*" : path) + "(\\?.*)?";
     }
 
-    private static TemplateValues tierMatcher(Glob tier, ExportContext context) {
-        boolean isDefault = tier.matches(context.identity().defaultTier());
-        String regex = isDefault ? "(" + Escape.regex(tier) + ")?" : Escape.regex(tier);
-        return matcher(context.identity().tierHeader().orElseThrow().lowerCase(), regex, context)
-                .put("mayBeMissing", isDefault);
-    }
-
-    private static TemplateValues matcher(String header, String regex, ExportContext context) {
-        if (regex.length() > LONGEST_SAFE_REGEX) {
-            context.note(Message.of("product.envoy.export.longRegex"));
-        }
-        return new TemplateValues().put("header", header).put("regex", regex);
+    private static HeaderMatcher matcher(Optional<HeaderName> header, Glob pattern, boolean mayBeMissing) {
+        String regex = mayBeMissing ? "(" + Escape.regex(pattern) + ")?" : Escape.regex(pattern);
+        return new HeaderMatcher(header.orElseThrow().lowerCase(), regex, mayBeMissing);
     }
 }

@@ -18,31 +18,26 @@ import dev.ratelab.text.Message;
 public final class GuavaTarget implements Target {
     @Override
     public About about() {
-        return new About("guava", "Guava", "RateLimits.java", "//", true);
-    }
-
-    @Override
-    public boolean isGivenTheClient() {
-        return true;
+        return new About("guava", "Guava", "RateLimits.java", "//", Feature.RECORDED, Feature.GIVEN_THE_CLIENT);
     }
 
     @Override
     public String write(ExportContext context) {
-        JavaClass code = new JavaClass(context);
-        context.noteHeaders(Message.of("product.guava.export.headers"));
+        JavaClass code = new JavaClass(context, "RateLimiter");
+        context.noteHeaders("product.guava.export.headers");
         for (Rule rule : context.rules(Policy.Charge.IN_ORDER)) {
             Spec<Algorithm> limiter = rule.limiter().type() instanceof Guava ? rule.limiter() : nearest(rule, context);
             code.add(rule, limiter)
                     .put("permitsPerSecond", limiter.settings().get(Guava.PERMITS_PER_SECOND))
                     .put("warmUp", limiter.settings().find(Guava.WARMUP_PERIOD).map(JavaClass::duration));
         }
-        return code.render("guava", "RateLimiter");
+        return code.render("guava");
     }
 
     private static Spec<Algorithm> nearest(Rule rule, ExportContext context) {
         Rate rate = NearestBucket.of(rule).rate();
         double perSecond = rate.count().doubleValue() * Durations.SECOND / rate.periodNanos();
-        context.replacesAlgorithm(rule, Message.of("product.guava.export.noBurstSetting"));
+        context.replacesAlgorithm(rule, "product.guava.export.noBurstSetting");
         return InputException.within(
                 Message.of("product.guava.export.asPermitsPerSecond", ExportContext.label(rule)),
                 () -> new Spec<>(

@@ -166,12 +166,13 @@ public final class K6Target implements LoadTestTarget {
 
     /** The test must start at the same place in this window as the scenario did, or the window's edges fall elsewhere. */
     private static long longestClockWindowNanos(Policy policy) {
-        return policy.activeRules().stream()
-                .mapToLong(rule ->
-                        rule.shape() instanceof Shape.Window window && window.followsClock() ? window.lengthNanos() : 0)
-                .filter(nanos -> nanos > 0)
-                .max()
-                .orElse(Durations.MILLISECOND);
+        long longestNanos = Durations.MILLISECOND;
+        for (Rule rule : policy.activeRules()) {
+            if (rule.shape() instanceof Shape.Window window && window.followsClock()) {
+                longestNanos = Math.max(longestNanos, window.lengthNanos());
+            }
+        }
+        return longestNanos;
     }
 
     private static List<Message> notes(Traffic traffic, Policy policy, boolean aligns) {

@@ -1,17 +1,15 @@
 package dev.ratelab.product.nginx;
 
-import dev.ratelab.export.Difference;
+import dev.ratelab.export.Difference.When;
 import dev.ratelab.export.Escape;
 import dev.ratelab.export.ExportContext;
 import dev.ratelab.export.ExportIdentity;
-import dev.ratelab.export.TemplateValues;
 import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Settings;
 import dev.ratelab.policy.Glob;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -34,22 +32,10 @@ final class NginxMaps {
     /** nginx gives up on a variable that depends on a chain of 100 others. */
     private static final int LONGEST_CHAIN = 90;
 
-    /**
-     * One line of a block.
-     *
-     * @param comment the template's section that explains a pattern which is hard to read, or empty
-     * @param subject what that comment is about
-     */
-    private record Line(String pattern, String value, String comment, String subject) {
+    /** One line of a block. A pattern that is hard to read names the template's section that has a comment on it. */
+    private record Line(String pattern, String value, Map<String, String> comment) {
         Line(String pattern, String value) {
-            this(pattern, value, "", "");
-        }
-
-        TemplateValues values() {
-            return new TemplateValues()
-                    .put("pattern", pattern)
-                    .put("value", value)
-                    .put(comment, subject);
+            this(pattern, value, Map.of());
         }
     }
 
@@ -70,14 +56,10 @@ final class NginxMaps {
     }
 
     /** The blocks, for the template. */
-    List<TemplateValues> blocks() {
-        List<TemplateValues> blocks = new ArrayList<>();
-        variables.forEach((block, variable) -> blocks.add(new TemplateValues()
-                .put("head", block.head())
-                .put("variable", variable)
-                .put("otherwise", block.otherwise())
-                .put("lines", block.lines().stream().map(Line::values).toList())));
-        return blocks;
+    List<?> blocks() {
+        return variables.keySet().stream()
+                .map(block -> Map.of("block", block, "variable", variables.getOrDefault(block, "")))
+                .toList();
     }
 
     /** If a map has a regular expression, tells the user how a location can keep its own captures. */
@@ -89,14 +71,14 @@ final class NginxMaps {
                     .filter(key -> key.contains(prefix))
                     .map(key -> key.replace("\"", ""))
                     .collect(Collectors.joining(" "));
-            context.note(Message.of("product.nginx.export.captures", mappedKeys));
+            context.note("product.nginx.export.captures", mappedKeys);
         }
     }
 
     /** Adds the blocks that the rule needs, and returns the key for its zone. */
     String key(Rule rule) {
         if (rule.keyedBy(Rule.Key.PATH) && rule.match().get(Match.LOOSE_PATH)) {
-            context.differs(Message.of("product.nginx.export.pathCase"), Difference.When.RARELY);
+            context.differs(When.RARELY, "product.nginx.export.pathCase");
         }
         String key = withExceptions(rule.exceptions(), when(rule.match(), keyParts(rule), EMPTY));
         if (!context.allowedNames().isEmpty()) {
@@ -162,8 +144,8 @@ final class NginxMaps {
 
     /** The path as nginx has normalised it. After a rewrite, it is the path as it was sent. */
     private String path() {
-        context.differs(Message.of("product.nginx.export.rewrite"), Difference.When.RARELY);
-        Line rewritten = new Line(quoted("~*", RawPaths.REWRITTEN), "$2", "rewrittenPath", "");
+        context.differs(When.RARELY, "product.nginx.export.rewrite");
+        Line rewritten = new Line(quoted("~*", RawPaths.REWRITTEN), "$2", Map.of("rewrittenPath", ""));
         return map('"' + SENT_PATH + " $uri\"", List.of(rewritten), "$uri");
     }
 
@@ -191,19 +173,19 @@ final class NginxMaps {
 
     /** A variable that takes its value from the first match whose path fits. */
     private String paths(List<Settings> matches, Function<Settings, String> value, String otherwise) {
-        context.differs(Message.of("product.nginx.export.pathSpelling"), Difference.When.RARELY);
+        context.differs(When.RARELY, "product.nginx.export.pathSpelling");
         String strictest = matches.stream()
                 .map(value)
                 .filter(key -> !key.equals(EMPTY))
                 .findFirst()
                 .orElse(otherwise);
-        List<Line> lines =
-                new ArrayList<>(List.of(new Line(quoted("~", RawPaths.HAS_DOTS), strictest, "dotSegments", "")));
+        List<Line> lines = new ArrayList<>(
+                List.of(new Line(quoted("~", RawPaths.HAS_DOTS), strictest, Map.of("dotSegments", ""))));
         for (Settings match : matches) {
             boolean loose = match.get(Match.LOOSE_PATH);
             Glob pattern = Match.pathPattern(match).orElseThrow();
             String regex = quoted(loose ? "~*" : "~", RawPaths.regex(pattern, loose));
-            lines.add(new Line(regex, value.apply(match), "anySpelling", pattern.text()));
+            lines.add(new Line(regex, value.apply(match), Map.of("anySpelling", pattern.text())));
         }
         return map(SENT_PATH, lines, otherwise);
     }
@@ -215,13 +197,8 @@ final class NginxMaps {
 
     /** Escapes an expression for nginx's config. Every pattern that holds a user's text passes through here. */
     private static String quoted(String operator, String regex) {
-        return '"'
-                + operator
-                + regex.replace("\\\\", "\\\\\\\\")
-                        .replace("\"", "\\\"")
-                        .replace("\n", "\\n")
-                        .replace("\r", "\\r")
-                + '"';
+        String escaped = regex.replace("\\\\", "\\\\\\\\").replace("\"", "\\\"");
+        return '"' + operator + escaped.replace("\n", "\\n").replace("\r", "\\r") + '"';
     }
 
     private String within(List<AddressRange> ranges, String then, String otherwise) {

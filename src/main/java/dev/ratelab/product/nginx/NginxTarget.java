@@ -4,7 +4,7 @@ import static dev.ratelab.export.ExportContext.atMost;
 import static dev.ratelab.export.ExportContext.label;
 
 import dev.ratelab.export.Adjustments;
-import dev.ratelab.export.Difference;
+import dev.ratelab.export.Difference.When;
 import dev.ratelab.export.Escape;
 import dev.ratelab.export.ExportContext;
 import dev.ratelab.export.NearestBucket;
@@ -23,7 +23,6 @@ import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.text.Message;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,19 +37,21 @@ public final class NginxTarget implements Target {
 
     @Override
     public About about() {
-        return new About("nginx", "nginx", "rate-limits.conf", "#", true);
+        return new About(
+                "nginx",
+                "nginx",
+                "rate-limits.conf",
+                "#",
+                Feature.RECORDED,
+                Feature.CONCURRENCY,
+                Feature.DRY_RUN_OF_ALL_RULES);
     }
 
     @Override
     public String write(ExportContext context) {
-        // nginx's switch for a dry run holds for all the limits or for none.
-        boolean dryRun = context.policy().rules().stream().allMatch(Rule::dryRun);
-        List<Rule> rules = dryRun
-                ? context.rules(
-                        Policy.Charge.TOGETHER, ExportContext.Feature.CONCURRENCY, ExportContext.Feature.DRY_RUN)
-                : context.rules(Policy.Charge.TOGETHER, ExportContext.Feature.CONCURRENCY);
-        context.note(Message.of("product.nginx.export.placement"));
-        context.noteHeaders(Message.of("product.nginx.export.headers"));
+        List<Rule> rules = context.rules(Policy.Charge.TOGETHER);
+        context.note("product.nginx.export.placement");
+        context.noteHeaders("product.nginx.export.headers");
         String prefix = Escape.identifier(context.policy().name());
         NginxMaps maps = new NginxMaps(prefix, context);
         List<String> zones = new ArrayList<>();
@@ -73,14 +74,13 @@ public final class NginxTarget implements Target {
                 .distinct()
                 .toList();
         if (directives.size() > 1) {
-            context.differs(Message.of("product.nginx.export.chargeOrder"));
+            context.differs("product.nginx.export.chargeOrder");
         }
         maps.noteCaptures();
         TemplateValues values = new TemplateValues()
-                .put("proxies", context.identity().trustedProxies())
                 .put("rules", limits)
                 .put("directives", directives)
-                .put("dryRun", dryRun)
+                .put("dryRun", rules.get(0).dryRun())
                 .put("blocks", maps.blocks());
         return context.render("nginx", values);
     }
@@ -108,9 +108,9 @@ public final class NginxTarget implements Target {
     private static Spec<Algorithm> nearest(Rule rule, ExportContext context) {
         NearestBucket bucket = NearestBucket.of(rule);
         if (!NearestBucket.acceptsTheSame(rule)) {
-            context.replacesAlgorithm(rule, Message.of("product.nginx.export.plainBucket"));
+            context.replacesAlgorithm(rule, "product.nginx.export.plainBucket");
         }
-        context.differs(Message.of("product.nginx.export.precision"), Difference.When.RARELY);
+        context.differs(When.RARELY, "product.nginx.export.precision");
         Settings settings = Settings.NONE
                 .with(Nginx.RATE, rate(bucket.rate(), rule, context))
                 .with(Nginx.BURST, atMost(InputLimits.COST, bucket.capacity() - 1, rule));
@@ -130,14 +130,14 @@ public final class NginxTarget implements Target {
         Rate rate = Rate.of(perMinute, Durations.MINUTE);
         String written = Nginx.RATE.kind().format(rate);
         if (Durations.MINUTE % lowest.nanos() != 0) {
-            context.differs(Message.of("product.nginx.export.wholeRequests", wanted.toString(), written));
+            context.differs("product.nginx.export.wholeRequests", wanted.toString(), written);
         }
         long thousandthsPerMinute = Nginx.thousandthsPerSecond(rate) * 60;
         if (thousandthsPerMinute != perMinute * 1000) {
-            context.differs(Message.of(
+            context.differs(
                     "product.nginx.export.roundsDown",
                     written,
-                    Numbers.plain(BigDecimal.valueOf(thousandthsPerMinute, 3))));
+                    Numbers.plain(BigDecimal.valueOf(thousandthsPerMinute, 3)));
         }
         return rate;
     }

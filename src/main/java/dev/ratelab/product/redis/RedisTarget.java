@@ -14,7 +14,6 @@ import dev.ratelab.policy.Rule;
 import dev.ratelab.policy.RuleKeys;
 import dev.ratelab.redis.RedisScript;
 import dev.ratelab.scenario.SettingsJson;
-import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -25,17 +24,14 @@ public final class RedisTarget implements Target {
 
     @Override
     public About about() {
-        return new About("redis", "Redis Lua script", "limit.lua", "--", true);
-    }
-
-    @Override
-    public boolean sharesState() {
-        return true;
-    }
-
-    @Override
-    public boolean isGivenTheClient() {
-        return true;
+        return new About(
+                "redis",
+                "Redis Lua script",
+                "limit.lua",
+                "--",
+                Feature.RECORDED,
+                Feature.SHARED_STATE,
+                Feature.GIVEN_THE_CLIENT);
     }
 
     @Override
@@ -45,7 +41,7 @@ public final class RedisTarget implements Target {
         context.keepRules();
         script.expiryNotes().forEach(context::note);
         if (policy.settings().has(Policy.ALLOW) || !policy.rules().stream().allMatch(Rule::matchesAll)) {
-            context.note(Message.of("product.redis.export.callerMatches"));
+            context.note("product.redis.export.callerMatches");
         }
         List<TemplateValues> rules = new ArrayList<>();
         for (Rule rule : policy.rules()) {

@@ -9,41 +9,34 @@ import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.text.Message;
 
 /** Writes a class with one of Resilience4j's {@code RateLimiter}s for each rule and key. */
 public final class Resilience4jTarget implements Target {
     @Override
     public About about() {
-        return new About("resilience4j", "Resilience4j", "RateLimits.java", "//", true);
-    }
-
-    @Override
-    public boolean isGivenTheClient() {
-        return true;
+        return new About(
+                "resilience4j", "Resilience4j", "RateLimits.java", "//", Feature.RECORDED, Feature.GIVEN_THE_CLIENT);
     }
 
     @Override
     public String write(ExportContext context) {
-        JavaClass code = new JavaClass(context);
-        context.noteHeaders(Message.of("product.resilience4j.export.headers"));
-        context.note(Message.of("product.resilience4j.export.scopeComments"));
+        JavaClass code = new JavaClass(context, "RateLimiter");
+        context.noteHeaders("product.resilience4j.export.headers");
+        context.note("product.resilience4j.export.scopeComments");
         for (Rule rule : context.rules(Policy.Charge.IN_ORDER)) {
             Settings settings = rule.limiter().type() instanceof Resilience4j
                     ? rule.limiter().settings()
                     : nearest(rule, context);
             Rule scope = rule.countsCost() ? rule : new Rule(rule.settings().with(Rule.COST, 1L));
+            String scopeComment = ScopeComment.write(scope, context.policy()).strip();
+            long limit = settings.get(Resilience4j.LIMIT_FOR_PERIOD);
             code.add(rule, new Spec<>(new Resilience4j(), settings))
-                    .put(
-                            "scopeComment",
-                            ScopeComment.write(scope, context.policy()).strip())
-                    .put(
-                            "limit",
-                            ExportContext.atMost(Integer.MAX_VALUE, settings.get(Resilience4j.LIMIT_FOR_PERIOD), rule))
+                    .put("scopeComment", scopeComment)
+                    .put("limit", ExportContext.atMost(Integer.MAX_VALUE, limit, rule))
                     .put("period", JavaClass.duration(settings.get(Resilience4j.REFRESH_PERIOD)))
                     .put("timeout", JavaClass.duration(settings.get(Resilience4j.TIMEOUT)));
         }
-        return code.render("resilience4j", "RateLimiter");
+        return code.render("resilience4j");
     }
 
     /** A rule that paces becomes one permit in each cycle, and a timeout that lets the rest of a burst wait. */
@@ -57,7 +50,7 @@ public final class Resilience4jTarget implements Target {
                 && !shape.followsClock()
                 && bucket.nanosFor(limit) == bucket.rate().periodNanos();
         if (!eachRefillFillsIt) {
-            context.replacesAlgorithm(rule, Message.of("product.resilience4j.export.cycles"));
+            context.replacesAlgorithm(rule, "product.resilience4j.export.cycles");
         }
         return Settings.NONE
                 .with(Resilience4j.LIMIT_FOR_PERIOD, limit)

@@ -4,17 +4,16 @@ import static dev.ratelab.export.ExportContext.atMost;
 import static dev.ratelab.export.ExportContext.label;
 
 import dev.ratelab.export.Adjustments;
-import dev.ratelab.export.Difference;
+import dev.ratelab.export.Difference.When;
 import dev.ratelab.export.Escape;
 import dev.ratelab.export.ExportContext;
-import dev.ratelab.export.Expressions;
+import dev.ratelab.export.ExportedProgram;
 import dev.ratelab.export.NearestBucket;
 import dev.ratelab.export.Target;
 import dev.ratelab.export.TemplateValues;
 import dev.ratelab.importing.Overlap;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.bucket.TokenBucket;
-import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.CallerIdentity;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
@@ -28,10 +27,10 @@ import dev.ratelab.policy.Glob;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
-import dev.ratelab.text.Message;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -40,12 +39,7 @@ import java.util.stream.Stream;
 public final class GatewayTarget implements Target {
     @Override
     public About about() {
-        return new About("spring-cloud-gateway", "Spring Cloud Gateway", "application.yml", "#", false);
-    }
-
-    @Override
-    public boolean sharesState() {
-        return true;
+        return new About("spring-cloud-gateway", "Spring Cloud Gateway", "application.yml", "#", Feature.SHARED_STATE);
     }
 
     @Override
@@ -56,9 +50,9 @@ public final class GatewayTarget implements Target {
         if (matchesAddresses && !context.identity().trustedProxies().isEmpty()) {
             throw InputException.of("product.springgateway.export.addressesBehindProxy");
         }
-        context.note(Message.of("product.springgateway.export.setup"));
-        context.noteHeaders(Message.of("product.springgateway.export.headers"));
-        Expressions expressions = new Expressions(context, "key-expressions");
+        context.note("product.springgateway.export.setup");
+        context.noteHeaders("product.springgateway.export.headers");
+        ExportedProgram expressions = new ExportedProgram(context, "key-expressions");
         boolean readsPath =
                 rules.stream().anyMatch(rule -> rule.match().has(Match.PATH) || rule.keyedBy(Rule.Key.PATH));
         TemplateValues values = new TemplateValues()
@@ -74,7 +68,8 @@ public final class GatewayTarget implements Target {
         CallerIdentity identity = context.identity();
         List<TemplateValues> routes = new ArrayList<>();
         if (!context.allowedRanges().isEmpty()) {
-            routes.add(route("allowed-addresses", List.of(addresses(context.allowedRanges()))));
+            routes.add(
+                    route("allowed-addresses", List.of(Map.of("hasRanges", true, "ranges", context.allowedRanges()))));
         }
         if (!context.allowedNames().isEmpty()) {
             String names = context.allowedNames().stream().map(Escape::regex).collect(Collectors.joining("|"));
@@ -87,17 +82,16 @@ public final class GatewayTarget implements Target {
             String id = "rule-" + (i + 1);
             Optional<Glob> defaultTier =
                     rule.match().find(Match.TIER).filter(tier -> tier.matches(identity.defaultTier()));
-            List<TemplateValues> predicates = predicates(
+            List<Object> predicates = predicates(
                     defaultTier.isEmpty() ? rule.match() : rule.match().without(Match.TIER), rule, context);
-            TemplateValues route = route(id, predicates)
-                    .put("label", label(rule))
-                    .put("limit", limit(rule, context).put("number", i + 1));
+            TemplateValues route =
+                    route(id, predicates).put("label", label(rule)).put("limit", limit(rule, i + 1, context));
             if (defaultTier.isEmpty()) {
                 routes.add(route);
             } else {
                 // No predicate can test that a header is missing. So all other tiers take a route first, and this one
                 // gets the rest.
-                TemplateValues otherTier =
+                Object otherTier =
                         header(identity.tierHeader(), "(?!(?:" + Escape.regex(defaultTier.get()) + ")\\z).+");
                 defaultTierRoutes.add(route(
                         id + "-other-tiers",
@@ -123,50 +117,45 @@ public final class GatewayTarget implements Target {
         }
     }
 
-    private static TemplateValues route(String id, List<TemplateValues> predicates) {
+    private static TemplateValues route(String id, List<Object> predicates) {
         return new TemplateValues().put("id", id).put("predicates", predicates);
     }
 
-    private static List<TemplateValues> predicates(Settings match, Rule rule, ExportContext context) {
-        List<TemplateValues> predicates = new ArrayList<>();
+    private static List<Object> predicates(Settings match, Rule rule, ExportContext context) {
+        List<Object> predicates = new ArrayList<>();
         match.find(Match.PATH).map(Glob::text).filter(path -> !path.equals("*")).ifPresent(path -> {
             // Braces, commas and dollar signs have a meaning to Spring, and a path pattern cannot escape them.
             if (!path.matches("/[\\w./~@:+=-]*((?<=/)\\*)?") || match.get(Match.LOOSE_PATH)) {
                 throw InputException.of("product.springgateway.export.pathPattern", label(rule), Words.quote(path));
             }
-            context.differs(Message.of("product.springgateway.export.trailingSlash"), Difference.When.RARELY);
-            predicates.add(new TemplateValues().put("path", path.replace("*", "**")));
+            context.differs(When.RARELY, "product.springgateway.export.trailingSlash");
+            predicates.add(Map.of("path", path.replace("*", "**")));
         });
         match.find(Match.METHOD).filter(method -> !method.text().equals("*")).ifPresent(method -> {
             if (!method.exact()) {
                 throw InputException.of("product.springgateway.export.methodPattern", label(rule));
             }
-            predicates.add(new TemplateValues().put("method", method.text()));
+            predicates.add(Map.of("method", method.text()));
         });
         match.find(Match.TIER)
                 .ifPresent(tier -> predicates.add(header(context.identity().tierHeader(), Escape.regex(tier))));
         match.find(Match.CLIENT)
                 .ifPresent(client -> predicates.add(header(context.identity().clientHeader(), Escape.regex(client))));
-        match.find(Match.IP).ifPresent(ranges -> predicates.add(addresses(ranges)));
+        match.find(Match.IP).ifPresent(ranges -> predicates.add(Map.of("hasRanges", true, "ranges", ranges)));
         return predicates;
     }
 
     /** The expression has its braces escaped, so Spring does not take any part of it for a placeholder. */
-    private static TemplateValues header(Optional<HeaderName> header, String regex) {
+    private static Object header(Optional<HeaderName> header, String regex) {
         String name = header.orElseThrow().name();
         if (regex.contains(",")) {
             throw InputException.of("product.springgateway.export.comma", name);
         }
-        return new TemplateValues().put("header", name).put("regex", regex);
-    }
-
-    private static TemplateValues addresses(List<AddressRange> ranges) {
-        return new TemplateValues()
-                .put("ranges", ranges.stream().map(AddressRange::cidr).collect(Collectors.joining(",")));
+        return Map.of("header", name, "regex", regex);
     }
 
     /** All three settings are whole numbers, so a rate such as 10/m is written as 1 token a second at a cost of 6. */
-    private static TemplateValues limit(Rule rule, ExportContext context) {
+    private static Object limit(Rule rule, int number, ExportContext context) {
         NearestBucket bucket = NearestBucket.of(rule);
         Rate rate = bucket.wholeRate(Durations.SECOND);
         long seconds = rate.periodNanos() / Durations.SECOND;
@@ -176,20 +165,17 @@ public final class GatewayTarget implements Target {
         long cost = seconds / divisor;
         long capacity = atMost(Integer.MAX_VALUE, Math.max(refill, ExactMath.mulDiv(bucket.capacity(), cost, 1)), rule);
         if (refill > bucket.capacity() * cost) {
-            context.differs(Message.of("product.springgateway.export.smallCapacity"));
+            context.differs("product.springgateway.export.smallCapacity");
         }
         Spec<Algorithm> smooth = new NearestBucket(capacity, Rate.of(refill, Durations.SECOND), false).spec();
         Spec<Algorithm> limiter = smooth.with(smooth.settings()
                 .with(TokenBucket.REFILL_MODE, TokenBucket.RefillMode.INTERVAL)
                 .with(TokenBucket.FIRST_REFILL, Math.floorMod(-context.startEpochNanos(), Durations.SECOND)));
         if (!limiter.equals(rule.limiter())) {
-            context.replacesAlgorithm(rule, Message.of("product.springgateway.export.refillsEachSecond"));
+            context.replacesAlgorithm(rule, "product.springgateway.export.refillsEachSecond");
         }
         context.ignoresCost(rule);
         context.model(new Rule(rule.settings().with(Rule.COST, cost)).with(limiter));
-        return new TemplateValues()
-                .put("refill", refill)
-                .put("capacity", capacity)
-                .put("cost", cost);
+        return Map.of("number", number, "refill", refill, "capacity", capacity, "cost", cost);
     }
 }

@@ -1,52 +1,41 @@
 package dev.ratelab.export;
 
 import dev.ratelab.model.AddressRange;
-import dev.ratelab.model.HeaderName;
 import dev.ratelab.model.Settings;
 import dev.ratelab.policy.Glob;
 import dev.ratelab.policy.Headers;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Rule;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Writes a rule's match, key and headers as expressions, for a target whose config is a program. The operators are
+ * A config that is a program, in which each rule's match, key and headers are expressions. The operators are
  * those that Java, JavaScript and C# share. Everything else comes from a template with one section for each kind of
  * expression, such as java-expressions.mustache.
  */
-public final class Expressions {
-    /** Stands on both sides of a variable's name in the value of a header. */
-    private static final String VARIABLE_MARK = "\0";
+public final class ExportedProgram {
 
     private final ExportContext context;
-    private final CodeTemplate syntax;
+    private final String syntax;
+    private final List<TemplateValues> rules = new ArrayList<>();
 
-    public Expressions(ExportContext context, String template) {
+    public ExportedProgram(ExportContext context, String syntax) {
         this.context = context;
-        syntax = context.template(template);
-    }
-
-    /** The test of whether a request is on the allowlist. It is empty if there is no allowlist. */
-    public Optional<String> allowed() {
-        Stream<String> names = context.allowedNames().stream().map(name -> compare("equals", write("client"), name));
-        Stream<String> ranges =
-                Stream.of(context.allowedRanges()).filter(all -> !all.isEmpty()).map(this::within);
-        return Stream.concat(names, ranges).reduce((first, second) -> first + " || " + second);
+        this.syntax = syntax;
     }
 
     /**
-     * What a template needs of every rule. {@code applies} tests whether the rule meets a request, and {@code counts}
-     * also tests that the request is not on the allowlist. Each is absent if it is always true.
+     * Adds a rule, and returns its values for the target to add its own to. {@code applies} tests whether the rule meets a
+     * request, and {@code counts} also tests the allowlist. Each is absent if it is always true.
      */
-    public TemplateValues of(Rule rule) {
+    public TemplateValues add(Rule rule) {
         Optional<String> applies = applies(rule);
-        Optional<String> notAllowed =
-                ExportIdentity.allowlist(context.policy()).findAny().map(any -> "!" + write("isAllowed"));
-        return new TemplateValues()
+        Optional<String> notAllowed = allowed().map(test -> "!" + write("isAllowed"));
+        TemplateValues values = new TemplateValues()
                 .put("label", ExportContext.label(rule))
                 .put("name", ExportContext.name(rule))
                 .put("quotedName", Headers.quoted(ExportContext.nameInHeaders(rule)))
@@ -54,6 +43,21 @@ public final class Expressions {
                 .put("applies", applies)
                 .put("counts", allOf(Stream.of(notAllowed, applies)))
                 .put("countsCost", rule.countsCost());
+        rules.add(values);
+        return values;
+    }
+
+    /** The whole file. Its template can read the {@code rules}, the {@code headers} and the test {@code allowed}. */
+    public String render(String template) {
+        TemplateValues values = new TemplateValues().put("rules", rules).put("headers", headers());
+        return context.render(template, values.put("allowed", allowed()));
+    }
+
+    private Optional<String> allowed() {
+        Stream<String> names = context.allowedNames().stream().map(name -> compare("equals", write("client"), name));
+        List<AddressRange> ranges = context.allowedRanges();
+        return Stream.concat(names, ranges.isEmpty() ? Stream.of() : Stream.of(within(ranges)))
+                .reduce((first, second) -> first + " || " + second);
     }
 
     private Optional<String> applies(Rule rule) {
@@ -113,32 +117,18 @@ public final class Expressions {
                 .collect(Collectors.joining(" + " + Escape.string("\n") + " + "));
     }
 
-    /**
-     * The policy's {@code headers}, each with a name and a value. The values read the variables {@code tightest} (the
-     * rule with the least room), {@code remaining}, and either {@code reset} or {@code resetAt}.
-     */
-    public TemplateValues headers() {
-        Headers.Quota quota = new Headers.Quota(
-                context.headers(), variable("tightest.name"), variable("tightest.limit"), variable("tightest.window"));
-        String reset = variable(quota.resetsAtUnixTime() ? "resetAt" : "reset");
-        List<TemplateValues> headers = quota.headers(variable("remaining"), reset).stream()
-                .map(header ->
-                        new TemplateValues().put("name", header.name()).put("value", concatenation(header.value())))
+    /** Each header's value reads variables of the template's: {@code tightest} is the rule with the least room. */
+    private List<Headers.Header> headers() {
+        Headers.Quota quota =
+                new Headers.Quota(context.headers(), "<tightest.name>", "<tightest.limit>", "<tightest.window>");
+        return quota.headers("<remaining>", quota.resetsAtUnixTime() ? "<resetAt>" : "<reset>").stream()
+                .map(header -> new Headers.Header(header.name(), withVariables(header.value())))
                 .toList();
-        return new TemplateValues().put("headers", headers).put("resetsAtUnixTime", quota.resetsAtUnixTime());
     }
 
-    private static String variable(String name) {
-        return VARIABLE_MARK + name + VARIABLE_MARK;
-    }
-
-    /** The first piece is always a string, even an empty one, so that the result is a string and not a number. */
-    private static String concatenation(String textWithVariables) {
-        String[] pieces = textWithVariables.split(VARIABLE_MARK, -1);
-        return IntStream.range(0, pieces.length)
-                .filter(i -> i == 0 || !pieces[i].isEmpty())
-                .mapToObj(i -> i % 2 == 0 ? Escape.string(pieces[i]) : pieces[i])
-                .collect(Collectors.joining(" + "));
+    /** Turns the text {@code q=<limit>} into the expression {@code "q=" + limit}. */
+    private static String withVariables(String text) {
+        return Escape.string(text).replaceAll("<(.*?)>", "\" + $1 + \"").replace(" + \"\"", "");
     }
 
     private String path(String section, Settings match) {
@@ -150,8 +140,7 @@ public final class Expressions {
     }
 
     private String within(List<AddressRange> ranges) {
-        List<String> cidrs = ranges.stream().map(AddressRange::cidr).toList();
-        return write("within", new TemplateValues().put("ranges", cidrs));
+        return write("within", new TemplateValues().put("ranges", ranges));
     }
 
     private String write(String section) {
@@ -159,8 +148,6 @@ public final class Expressions {
     }
 
     private String write(String section, TemplateValues values) {
-        values.put(section, true)
-                .put("clientHeader", context.identity().clientHeader().map(HeaderName::name));
-        return syntax.render(values).strip();
+        return context.render(syntax, values.put(section, true)).strip();
     }
 }
