@@ -2,7 +2,6 @@ package dev.ratelab.gui.export;
 
 import dev.ratelab.gui.Session;
 import dev.ratelab.gui.Ui;
-import dev.ratelab.model.Outcome;
 import dev.ratelab.text.Message;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -36,10 +35,9 @@ abstract class ConfigDialog {
     final void showReport(ConfigReport report) {
         verdict.setText(Ui.sentence(report.headline().text()));
         verdict.getStyleClass()
-                .removeAll(Stream.of(Outcome.values()).map(Outcome::word).toList());
-        verdict.getStyleClass().add(report.tone().word());
-        remarks.setText(
-                report.remarks().stream().map(remark -> "• " + remark.text()).collect(Collectors.joining("\n")));
+                .setAll("label", "verdict", "prediction", report.tone().word());
+        Stream<String> lines = report.remarks().stream().map(remark -> "• " + remark.text());
+        remarks.setText(lines.collect(Collectors.joining("\n")));
         Ui.reveal(remarksPane, !report.remarks().isEmpty());
     }
 }

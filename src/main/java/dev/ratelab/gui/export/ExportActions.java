@@ -47,22 +47,17 @@ public final class ExportActions {
             session.complain(InputException.of("gui.export.files.loadTestNeedsTraffic"));
             return;
         }
-        session.saveAs(
-                Message.of("gui.export.files.saveLoadTest"),
-                "-" + tool.id() + "." + tool.extension(),
-                (file, progress) -> {
-                    Traffic traffic =
-                            new Traffic(scenario.recipe(), session.lab().logs().with(progress));
-                    Disk.save(
-                            file,
-                            tool.write(scenario, traffic, policy, url, progress).text());
-                });
+        String ending = "-" + tool.id() + "." + tool.extension();
+        session.saveAs(Message.of("gui.export.files.saveLoadTest"), ending, (file, progress) -> {
+            Traffic traffic =
+                    new Traffic(scenario.recipe(), session.lab().logs().with(progress));
+            String script = tool.write(scenario, traffic, policy, url, progress).text();
+            Disk.save(file, script);
+        });
     }
 
     public static void saveSchema(Session session) {
-        session.saveAs(
-                Message.of("gui.export.files.saveSchema"),
-                ".schema.json",
-                (file, progress) -> Disk.save(file, Schema.write()));
+        Message title = Message.of("gui.export.files.saveSchema");
+        session.saveAs(title, ".schema.json", (file, progress) -> Disk.save(file, Schema.write()));
     }
 }

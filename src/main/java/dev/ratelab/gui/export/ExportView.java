@@ -50,9 +50,6 @@ public final class ExportView extends ConfigDialog {
     @FXML
     private Button copy;
 
-    @FXML
-    private Button saveConfig;
-
     private ExportView(ExportViewModel model) {
         this.model = model;
     }
@@ -72,9 +69,8 @@ public final class ExportView extends ConfigDialog {
     private void bindPolicy(int policyIndex) {
         policy.getItems().setAll(model.policyNames());
         policy.getSelectionModel().select(policyIndex);
-        policy.getSelectionModel()
-                .selectedIndexProperty()
-                .subscribe((before, index) -> model.choosePolicy(index.intValue()));
+        policy.setOnAction(
+                event -> model.choosePolicy(policy.getSelectionModel().getSelectedIndex()));
         model.headerOfLogs().ifPresent(header -> client.setPromptText(header.toString()));
         bind(Identify.CLIENT, client);
         bind(Identify.TIER, tier);
@@ -108,8 +104,8 @@ public final class ExportView extends ConfigDialog {
 
     private void showExport(Optional<Export> export) {
         preview.setText(export.map(Export::text).orElse(""));
+
         copy.setDisable(export.isEmpty());
-        saveConfig.setDisable(export.isEmpty());
         lane.setDisable(export.map(Export::isPolicyFile).orElse(true));
     }
 

@@ -111,31 +111,28 @@ final class ExportViewModel {
         Export shown = export.get().orElseThrow();
         if (session.attempt(() -> session.document().edit(shown::addLaneTo))) {
             session.show(ViewTab.SIMULATE);
-            session.tell(Message.of(
-                    "gui.export.export.addedLane", Words.quote(shown.model().name())));
+            String name = Words.quote(shown.model().name());
+            session.tell(Message.of("gui.export.export.addedLane", name));
         }
     }
 
     void copy() {
-        session.copy(
-                export.get().orElseThrow().text(),
-                Message.of("gui.export.export.copied", Words.quote(policy().name())));
+        Message copied = Message.of("gui.export.export.copied", Words.quote(policy().name()));
+        session.copy(export.get().orElseThrow().text(), copied);
     }
 
     void save() {
         Export shown = export.get().orElseThrow();
-        session.saveAs(
-                Message.of("gui.export.export.saveTitle"),
-                "-" + shown.target().about().fileName(),
-                (file, progress) -> Disk.save(file, shown.text()));
+        Message title = Message.of("gui.export.export.saveTitle");
+        String ending = "-" + shown.target().about().fileName();
+        session.saveAs(title, ending, (file, progress) -> Disk.save(file, shown.text()));
     }
 
     /** Stops measuring, and remembers the target for the next time. */
     void close() {
         runs.unsubscribe();
-        export.get()
-                .ifPresent(shown ->
-                        session.prefs().put(LAST_TARGET, shown.target().about().title()));
+        String title = target.get().about().title();
+        export.get().ifPresent(shown -> session.prefs().put(LAST_TARGET, title));
         session.retire(worker);
     }
 
@@ -200,20 +197,18 @@ final class ExportViewModel {
         List<Message> remarks = new ArrayList<>(shown.hasHeading() ? List.of() : shown.remarks());
         Exports.betterTargets(shown).ifPresent(remarks::add);
         BiConsumer<Message, Outcome> say = (headline, tone) -> report.set(new ConfigReport(headline, tone, remarks));
-        Optional<Run> run = session.lab()
-                .run()
-                .filter(last -> last.scenario().equals(scenario())
-                        && !scenario().sources().isEmpty());
+        Scenario scenario = scenario();
+        Optional<Run> run = session.lab().run().filter(last -> scenario.equals(last.scenario()));
         if (shown.isPolicyFile()) {
             say.accept(Message.of("gui.export.export.policyFile"), Outcome.ALLOWED);
-        } else if (run.isEmpty()) {
+        } else if (run.isEmpty() || scenario.sources().isEmpty()) {
             say.accept(Message.of("gui.export.export.noRun"), Outcome.DELAYED);
         } else {
             say.accept(Message.of("gui.export.export.running"), Outcome.DELAYED);
             Traffic traffic = run.get().traffic();
             worker.submit(
                     2 * traffic.expected(),
-                    progress -> ExportMeasurement.of(shown, run.get().scenario(), traffic, progress),
+                    progress -> ExportMeasurement.of(shown, scenario, traffic, progress),
                     measured -> say.accept(measured.description(), measured.same() ? Outcome.ALLOWED : Outcome.DELAYED),
                     problem -> say.accept(
                             Message.of("gui.export.export.notMeasured", problem.problem()), Outcome.REJECTED));

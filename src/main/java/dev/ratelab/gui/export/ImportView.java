@@ -25,9 +25,6 @@ public final class ImportView extends ConfigDialog {
     @FXML
     private Button replace;
 
-    @FXML
-    private Button add;
-
     private ImportView(ImportViewModel model) {
         this.model = model;
     }
@@ -46,13 +43,12 @@ public final class ImportView extends ConfigDialog {
         model.file.subscribe(file -> source.setText(file.map(Path::toString).orElse("")));
         model.report.subscribe(this::showReport);
         model.imported.subscribe(imported -> {
-            add.setDisable(imported.isEmpty());
             replace.setDisable(imported.isEmpty());
-            imported.map(found -> Message.of(
-                            found.policies().isEmpty()
-                                    ? "gui.export.import.replaceTraffic"
-                                    : "gui.export.import.replacePolicies"))
-                    .ifPresent(label -> replace.setText(label.text()));
+            if (imported.isPresent()) {
+                boolean isTraffic = imported.get().policies().isEmpty();
+                String key = isTraffic ? "gui.export.import.replaceTraffic" : "gui.export.import.replacePolicies";
+                replace.setText(Message.of(key).text());
+            }
         });
         dialog.setOnHidden(event -> model.close());
         Ui.focusWhenShown(dialog, config);

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import javafx.event.ActionEvent;
 import javafx.scene.control.Button;
+import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
 import javafx.scene.control.TextArea;
@@ -125,5 +126,15 @@ class ExportWindowTest {
         assertThat(desk.find("#preview", TextArea.class).getText()).contains("$http_x_api_key");
         assertThat(Identify.of(desk.scenario().policies().get(0)).clientHeader())
                 .contains(new HeaderName("X-API-Key"));
+    }
+
+    @Test
+    void showsThePolicyThatIsChosen() {
+        desk.act(() -> ExportView.show(desk.session, 0));
+        choose("json");
+        ComboBox<?> policy = desk.find("#policy", ComboBox.class);
+        desk.act(() -> policy.getSelectionModel().select(1));
+        assertThat(desk.find("#preview", TextArea.class).getText()).contains("Exact bucket of 1");
+        assertThat(desk.find("#saveConfig", Button.class).isDisabled()).isFalse();
     }
 }
