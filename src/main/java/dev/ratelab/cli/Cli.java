@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.ResourceBundle;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -165,15 +166,12 @@ public final class Cli implements Callable<Integer> {
                 && firstArgument.matches("[a-z][a-z-]*")
                 && !Files.exists(Path.of(firstArgument))
                 && !Presets.ids().contains(firstArgument);
-        refuse(
-                misspelt
-                        ? Words.unknown(
-                                        Message.of("cli.usage.command"),
-                                        firstArgument,
-                                        command.getSubcommands().keySet())
-                                .problem()
-                        : Message.verbatim(String.valueOf(problem.getMessage())),
-                err);
+        Set<String> commands = command.getSubcommands().keySet();
+        Message reason = misspelt
+                ? Words.unknown(Message.of("cli.usage.command"), firstArgument, commands)
+                        .problem()
+                : Message.verbatim(String.valueOf(problem.getMessage()));
+        refuse(reason, err);
         CommandLine.UnmatchedArgumentException.printSuggestions(problem, err);
         err.println(Message.of("cli.usage.seeHelp", command.getCommandSpec().qualifiedName())
                 .text());

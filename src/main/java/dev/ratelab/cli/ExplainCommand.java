@@ -63,27 +63,22 @@ final class ExplainCommand implements Runnable {
             throw InputException.of("cli.commands.negativeId");
         }
         Scenario scenario = input.scenario();
-        terminal.print(ExplanationText.write(input.withTraffic(scenario, traffic -> {
-            List<RunSetup> setups = policy.of(scenario).stream()
-                    .map(each -> RunSetup.of(scenario, traffic, each))
-                    .toList();
-            Progress progress = terminal.progress(traffic.expected() * setups.size());
-            int id = next == null && client == null ? from : find(traffic, setups, from, progress);
-            List<Explanation> explanations = ParallelTasks.map(
-                            setups,
-                            progress,
-                            (setup, own) -> Explainer.ofRequest(Checkpoints.none(setup), id, attempt, own))
-                    .stream()
-                    .flatMap(Optional::stream)
-                    .toList();
-            if (explanations.isEmpty()) {
-                throw attempt == 0
-                        ? InputException.of("cli.commands.noSuchRequest", Integer.toString(id), traffic.expected())
-                        : InputException.of(
-                                "cli.commands.noSuchAttempt", Integer.toString(id), traffic.expected(), attempt);
-            }
-            return explanations;
-        })));
+        terminal.print(ExplanationText.write(input.withTraffic(scenario, traffic -> explain(scenario, traffic, from))));
+    }
+
+    private List<Explanation> explain(Scenario scenario, Traffic traffic, int from) {
+        List<RunSetup> setups = policy.of(scenario).stream()
+                .map(each -> RunSetup.of(scenario, traffic, each))
+                .toList();
+        Progress progress = terminal.progress(traffic.expected() * setups.size());
+        int id = next == null && client == null ? from : find(traffic, setups, from, progress);
+        List<Optional<Explanation>> found = ParallelTasks.map(
+                setups, progress, (setup, own) -> Explainer.ofRequest(Checkpoints.none(setup), id, attempt, own));
+        if (found.stream().allMatch(Optional::isEmpty)) {
+            String key = attempt == 0 ? "cli.commands.noSuchRequest" : "cli.commands.noSuchAttempt";
+            throw InputException.of(key, Integer.toString(id), traffic.expected(), attempt);
+        }
+        return found.stream().flatMap(Optional::stream).toList();
     }
 
     private int find(Traffic traffic, List<RunSetup> setups, int from, Progress progress) {

@@ -28,11 +28,11 @@ public final class AppSettings {
     }
 
     /** A fixed window that starts at a key's first request. */
-    public static Spec<Algorithm> limiter(long limit, long windowNanos, ConfigLine line, ImportBuilder builder) {
+    public static Spec<Algorithm> limiter(long limit, long windowNanos, ConfigLine line) {
         if (limit > 0) {
             return LimiterAlias.firstRequestWindow(Math.min(limit, InputLimits.COUNT), windowNanos);
         }
-        builder.note(line, "importing.notes.refusesEverything", limit);
+        line.note("importing.notes.refusesEverything", limit);
         return new Spec<>(
                 new TokenBucket(),
                 Settings.NONE

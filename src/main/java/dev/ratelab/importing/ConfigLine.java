@@ -1,18 +1,31 @@
 package dev.ratelab.importing;
 
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.Param;
+import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
 import dev.ratelab.text.Message;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
- * A line of a config, for notes and errors.
+ * A line of a config, where an importer reports notes and errors.
  *
  * @param file the name of an included file; empty for the config itself
+ * @param result collects the notes
  */
-public record ConfigLine(String file, int number) {
-    public static ConfigLine of(int number) {
-        return new ConfigLine("", number);
+public record ConfigLine(String file, int number, ImportBuilder result) {
+    /** Adds a note about this line, from a message's key and arguments. */
+    public void note(String key, Object... arguments) {
+        Object[] printable = Stream.of(arguments)
+                .map(argument -> argument instanceof String text ? Words.printable(text) : argument)
+                .toArray();
+        result.addNote(this, Message.of(key, printable));
+    }
+
+    /** Notes that a setting, named as the config writes it, was not understood. */
+    public void leaveOut(String setting) {
+        note("importing.notes.leftOut", setting);
     }
 
     /** An error at this line, from a message's key and arguments. */
@@ -23,6 +36,11 @@ public record ConfigLine(String file, int number) {
     /** Runs the step, and adds this line and the setting's name to any error. */
     public <T> T within(String setting, Supplier<T> step) {
         return InputException.within(describe(), () -> InputException.within(Words.printable(setting), step));
+    }
+
+    /** Sets a parameter from the text of the setting with this name. */
+    public Settings set(String setting, Settings settings, Param<?> param, String text) {
+        return within(setting, () -> settings.withText(param, text));
     }
 
     public Message describe() {

@@ -8,10 +8,11 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The text of a config that is to be imported. */
+/** A config that is being imported: its text, and the result so far. */
 public final class ConfigText {
     private final String text;
     private final Optional<Path> file;
+    private final ImportBuilder result = new ImportBuilder();
     private @Nullable JsonValue json;
 
     /** The file is empty for text that was pasted. */
@@ -35,6 +36,14 @@ public final class ConfigText {
         return file;
     }
 
+    public ImportBuilder result() {
+        return result;
+    }
+
+    public ConfigLine line(int number) {
+        return new ConfigLine("", number, result);
+    }
+
     /** Whether the text begins as JSON does, which may be with a comment. */
     public boolean isJson() {
         return Stream.of("{", "[", "/").anyMatch(text.stripLeading()::startsWith);
@@ -43,7 +52,7 @@ public final class ConfigText {
     /** The text read as JSON. Throws an {@link InputException} if it is not valid. */
     public JsonValue json() {
         if (json == null) {
-            json = JsonValue.parse(text);
+            json = JsonValue.parse(this);
         }
         return json;
     }

@@ -26,17 +26,8 @@ public final class ImportBuilder {
 
     private record Note(ConfigLine line, Message text) {}
 
-    /** Adds a note about a line, from a message's key and arguments. */
-    public void note(ConfigLine line, String key, Object... arguments) {
-        Object[] printable = Stream.of(arguments)
-                .map(argument -> argument instanceof String text ? Words.printable(text) : argument)
-                .toArray();
-        notes.add(new Note(line, Message.of(key, printable)));
-    }
-
-    /** Notes that a setting, named as the config writes it, was not understood. */
-    public void leaveOut(ConfigLine line, String setting) {
-        note(line, "importing.notes.leftOut", setting);
+    void addNote(ConfigLine line, Message text) {
+        notes.add(new Note(line, text));
     }
 
     /** Adds the policy unless it has no rules. */

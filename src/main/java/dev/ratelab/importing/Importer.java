@@ -41,14 +41,14 @@ public interface Importer {
                         : config.text().contains(keyword));
     }
 
-    /** Adds what the config holds to the result, with a note on everything that was assumed or left out. */
-    void read(ConfigText config, ImportBuilder builder);
+    /** Adds what the config holds to its result, with a note on everything that was assumed or left out. */
+    void read(ConfigText config);
 
     /** Reads a text that is known to be in this format. */
     default Imported read(String text) {
-        ImportBuilder builder = new ImportBuilder();
-        read(new ConfigText(text, Optional.empty()), builder);
-        return builder.build(about().title());
+        ConfigText config = new ConfigText(text, Optional.empty());
+        read(config);
+        return config.result().build(about().title());
     }
 
     /** The other files that importing this file would read. */

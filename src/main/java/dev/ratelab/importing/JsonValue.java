@@ -23,9 +23,9 @@ public final class JsonValue {
     private final List<JsonValue> children = new ArrayList<>();
     private boolean asked;
 
-    private JsonValue(String name, JsonParser parser) throws IOException {
+    private JsonValue(String name, JsonParser parser, ConfigText config) throws IOException {
         this.name = name;
-        line = ConfigLine.of(parser.currentTokenLocation().getLineNr());
+        line = config.line(parser.currentTokenLocation().getLineNr());
         boolean nested = parser.currentToken().isStructStart();
         value = nested ? Optional.empty() : Optional.of(parser.getText());
         while (nested && !parser.nextToken().isStructEnd()) {
@@ -35,17 +35,17 @@ public final class JsonValue {
                 parser.nextToken();
             }
             if (parser.currentToken() != JsonToken.VALUE_NULL) {
-                children.add(new JsonValue(field, parser));
+                children.add(new JsonValue(field, parser, config));
             }
         }
     }
 
-    static JsonValue parse(String text) {
+    static JsonValue parse(ConfigText config) {
         // This first pass reports invalid JSON in the same words as for a scenario.
-        JsonNode unused = Json.parse(text.getBytes(StandardCharsets.UTF_8));
-        try (JsonParser parser = Json.parser(text)) {
+        JsonNode unused = Json.parse(config.text().getBytes(StandardCharsets.UTF_8));
+        try (JsonParser parser = Json.parser(config.text())) {
             parser.nextToken();
-            return new JsonValue("", parser);
+            return new JsonValue("", parser, config);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -96,10 +96,8 @@ public final class JsonValue {
     }
 
     /** Adds a note for each field that was never asked for. The harmless fields change no decision, and get none. */
-    public void noteUnreadFields(ImportBuilder builder, String... harmless) {
+    public void noteUnreadFields(String... harmless) {
         Stream.of(harmless).forEach(this::find);
-        children.stream()
-                .filter(child -> !child.asked)
-                .forEach(child -> builder.leaveOut(child.line, Words.quote(child.name)));
+        children.stream().filter(child -> !child.asked).forEach(child -> child.line.leaveOut(Words.quote(child.name)));
     }
 }

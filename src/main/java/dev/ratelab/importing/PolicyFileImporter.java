@@ -19,12 +19,12 @@ public final class PolicyFileImporter implements Importer {
     }
 
     @Override
-    public void read(ConfigText config, ImportBuilder builder) {
+    public void read(ConfigText config) {
         ScenarioFile.parse(config.text().getBytes(StandardCharsets.UTF_8), Path.of(""))
                 .allPolicies()
-                .forEach(builder::add);
+                .forEach(config.result()::add);
         config.json()
                 .find(Scenario.TRAFFIC.name())
-                .ifPresent(traffic -> builder.note(traffic.line(), "importing.notes.onlyPolicies"));
+                .ifPresent(traffic -> traffic.line().note("importing.notes.onlyPolicies"));
     }
 }

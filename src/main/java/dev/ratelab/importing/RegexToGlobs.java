@@ -145,8 +145,7 @@ public final class RegexToGlobs {
     }
 
     /** The matches for an expression on one field, with notes on how they differ. None if it is too complex. */
-    public static List<Settings> matches(
-            Param<Glob> field, String regex, boolean ignoreCase, ConfigLine line, ImportBuilder builder) {
+    public static List<Settings> matches(Param<Glob> field, String regex, boolean ignoreCase, ConfigLine line) {
         boolean loose = ignoreCase && field.equals(Match.PATH);
         boolean anySlashes = loose && regex.endsWith("/*$");
         Optional<Result> result = of(anySlashes ? regex.substring(0, regex.length() - 3) + "$" : regex);
@@ -156,8 +155,7 @@ public final class RegexToGlobs {
                     .flatMap(match -> loose ? inAnyCase(match, anySlashes) : Stream.of(match))
                     .toList();
             if (result.get().widened()) {
-                builder.note(
-                        line,
+                line.note(
                         "importing.notes.widenedExpression",
                         Words.quote(regex),
                         String.join(", ", result.get().patterns()));
@@ -165,11 +163,11 @@ public final class RegexToGlobs {
             if (loose
                     && !anySlashes
                     && !result.get().patterns().stream().allMatch(text -> text.matches("(.*[^/])?\\*"))) {
-                builder.note(line, "importing.notes.caseIgnoresSlash", Words.quote(regex));
+                line.note("importing.notes.caseIgnoresSlash", Words.quote(regex));
             }
             return matches;
         } catch (Unsupported | InputException e) {
-            builder.note(line, "importing.notes.unknownExpression", Words.quote(regex));
+            line.note("importing.notes.unknownExpression", Words.quote(regex));
             return List.of();
         }
     }

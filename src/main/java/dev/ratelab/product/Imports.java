@@ -1,7 +1,6 @@
 package dev.ratelab.product;
 
 import dev.ratelab.importing.ConfigText;
-import dev.ratelab.importing.ImportBuilder;
 import dev.ratelab.importing.Imported;
 import dev.ratelab.importing.Importer;
 import dev.ratelab.importing.PolicyFileImporter;
@@ -63,9 +62,8 @@ public final class Imports {
                     .filter(importer -> importer.recognises(config))
                     .toList();
             if (!importers.isEmpty()) {
-                ImportBuilder builder = new ImportBuilder();
-                importers.forEach(importer -> importer.read(config, builder));
-                return builder.build(importers.get(0).about().title());
+                importers.forEach(importer -> importer.read(config));
+                return config.result().build(importers.get(0).about().title());
             }
             if (syntax == Importer.Syntax.JSON && config.isJson()) {
                 throw unknownFormat(syntax);

@@ -117,10 +117,6 @@ public final class DiffText {
                 .build();
     }
 
-    public static String word(PolicyDiff.Change change) {
-        return (change.newlyRefused() ? NEWLY_REFUSED : NEWLY_ADMITTED).text();
-    }
-
     /** A row for every request that changes. */
     public static void saveChanges(Path file, PolicyDiff diff, Progress progress) {
         Instant start = Instant.EPOCH.plusNanos(diff.traffic().startEpochNanos());

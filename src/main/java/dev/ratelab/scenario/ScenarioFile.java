@@ -25,6 +25,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -173,13 +174,10 @@ public final class ScenarioFile {
     public static void save(Scenario scenario, Path file, Comments comments) {
         Path folder = folderOf(file);
         Disk.checkNotAnInput(file, logsOf(scenario));
-        String text = write(
-                withLogs(
-                        scenario,
-                        log -> Objects.equals(log.getRoot(), folder.getRoot())
-                                ? folder.relativize(log).toString().replace(File.separatorChar, '/')
-                                : log.toString()),
-                comments);
+        Function<Path, String> relative = log -> Objects.equals(log.getRoot(), folder.getRoot())
+                ? folder.relativize(log).toString().replace(File.separatorChar, '/')
+                : log.toString();
+        String text = write(withLogs(scenario, relative), comments);
         if (text.getBytes(StandardCharsets.UTF_8).length > InputLimits.SCENARIO_BYTES) {
             throw InputException.of("scenario.file.tooLarge", Numbers.bytes(InputLimits.SCENARIO_BYTES))
                     .at(file.toString());
@@ -219,15 +217,21 @@ public final class ScenarioFile {
         return Objects.requireNonNullElse(file.toAbsolutePath().normalize().getParent(), file.toAbsolutePath());
     }
 
-    static Scenario withLogs(Scenario scenario, Function<Path, String> rewrite) {
+    /** The scenario with the path of each log file rewritten. */
+    public static Scenario withLogs(Scenario scenario, Function<Path, String> rewrite) {
+        List<Source> sources = new ArrayList<>();
+        for (Source source : scenario.sources()) {
+            List<String> logs = source.logs().stream()
+                    .map(log -> Source.isFile(log) ? rewrite.apply(path(log)) : log)
+                    .toList();
+            sources.add(logs.isEmpty() ? source : source.withLogs(logs));
+        }
+        return scenario.withSources(sources);
+    }
+
+    private static Path path(String log) {
         try {
-            return scenario.withSources(scenario.sources().stream()
-                    .map(source -> source.logs().isEmpty()
-                            ? source
-                            : source.withLogs(source.logs().stream()
-                                    .map(log -> Source.isFile(log) ? rewrite.apply(Path.of(log)) : log)
-                                    .toList()))
-                    .toList());
+            return Path.of(log);
         } catch (InvalidPathException e) {
             throw InputException.of("scenario.file.notPath", Words.quote(e.getInput()), e.getReason())
                     .at("traffic");

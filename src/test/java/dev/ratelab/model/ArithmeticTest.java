@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.function.ToLongFunction;
+import java.util.stream.LongStream;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.LongRange;
@@ -51,5 +53,12 @@ class ArithmeticTest {
     void readsUsualRates(String text, BigDecimal count, long seconds) {
         Rate rate = Rate.parse(text);
         assertThat(rate).isEqualTo(new Rate(count, seconds * 1_000_000_000)).isEqualTo(Rate.parse(rate.toString()));
+    }
+
+    @Example
+    void millisecondsAreWrittenExactlyAndWithoutTrailingZeros() {
+        assertThat(LongStream.of(0, 1, 50_000, 10_000_000, 1_200_300_000, -500_000)
+                        .mapToObj(Durations::millis))
+                .containsExactly("0", "0.000001", "0.05", "10", "1200.3", "-0.5");
     }
 }

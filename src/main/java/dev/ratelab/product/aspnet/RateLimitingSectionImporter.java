@@ -2,7 +2,6 @@ package dev.ratelab.product.aspnet;
 
 import dev.ratelab.importing.AppSettings;
 import dev.ratelab.importing.ConfigText;
-import dev.ratelab.importing.ImportBuilder;
 import dev.ratelab.importing.Importer;
 import dev.ratelab.importing.JsonValue;
 import dev.ratelab.model.Durations;
@@ -38,12 +37,12 @@ final class RateLimitingSectionImporter implements Importer {
     }
 
     @Override
-    public void read(ConfigText config, ImportBuilder builder) {
-        builder.add(policy(config.json().require(SECTION), builder));
+    public void read(ConfigText config) {
+        config.result().add(policy(config.json().require(SECTION)));
     }
 
-    private static Policy policy(JsonValue section, ImportBuilder builder) {
-        builder.note(section.line(), "product.aspnet.import.assumedAlgorithm");
+    private static Policy policy(JsonValue section) {
+        section.line().note("product.aspnet.import.assumedAlgorithm");
         List<Rule> rules = new ArrayList<>();
         for (JsonValue written : section.all("Rules")) {
             JsonValue endpoint = written.require("Endpoint");
@@ -51,16 +50,15 @@ final class RateLimitingSectionImporter implements Importer {
             Settings rule = rule(
                     endpoint.text(),
                     written.require("Limit"),
-                    written.find("Period").orElseGet(() -> section.require("Period")),
-                    builder);
+                    written.find("Period").orElseGet(() -> section.require("Period")));
             rules.add(new Rule(match.given().isEmpty() ? rule : rule.with(Rule.MATCH, match)));
-            written.noteUnreadFields(builder);
+            written.noteUnreadFields();
         }
         section.find("DefaultLimit").ifPresent(limit -> {
-            Settings rule = rule("default", limit, section.require("Period"), builder);
+            Settings rule = rule("default", limit, section.require("Period"));
             List<Settings> taken = rules.stream().map(Rule::match).distinct().toList();
             if (taken.contains(Settings.NONE)) {
-                builder.note(limit.line(), "product.aspnet.import.unusedDefault");
+                limit.line().note("product.aspnet.import.unusedDefault");
             } else {
                 rules.add(new Rule(taken.isEmpty() ? rule : rule.with(Rule.EXCEPT, taken)));
             }
@@ -75,16 +73,15 @@ final class RateLimitingSectionImporter implements Importer {
                 .map(period -> period.as(RateLimitingSectionImporter::period))
                 .orElse(Durations.MINUTE);
         List<Settings> alerts = section.find("AlertThresholds")
-                .map(node -> alerts(node, spanNanos, builder))
+                .map(node -> alerts(node, spanNanos))
                 .orElse(List.of());
-        section.noteUnreadFields(builder);
+        section.noteUnreadFields();
         return new Policy(alerts.isEmpty() ? policy : policy.with(Policy.ALERTS, alerts)).withRules(rules);
     }
 
-    private static Settings rule(String name, JsonValue limit, JsonValue period, ImportBuilder builder) {
+    private static Settings rule(String name, JsonValue limit, JsonValue period) {
         long count = limit.as(new Kind.Count(0, InputLimits.COUNT)::parse);
-        return Rule.of(AppSettings.limiter(
-                        count, period.as(RateLimitingSectionImporter::period), limit.line(), builder))
+        return Rule.of(AppSettings.limiter(count, period.as(RateLimitingSectionImporter::period), limit.line()))
                 .settings()
                 .with(Rule.NAME, name);
     }
@@ -114,7 +111,7 @@ final class RateLimitingSectionImporter implements Importer {
                         : text.matches("[\\d.]+") ? text + "s" : text);
     }
 
-    private static List<Settings> alerts(JsonValue thresholds, long spanNanos, ImportBuilder builder) {
+    private static List<Settings> alerts(JsonValue thresholds, long spanNanos) {
         Settings span = Settings.NONE.with(Alert.SPAN, spanNanos);
         List<Settings> alerts = Stream.of(
                         thresholds
@@ -125,7 +122,7 @@ final class RateLimitingSectionImporter implements Importer {
                                 .map(count -> span.with(Alert.REQUESTS, count.as(Alert.REQUESTS.kind()::parse))))
                 .flatMap(Optional::stream)
                 .toList();
-        thresholds.noteUnreadFields(builder);
+        thresholds.noteUnreadFields();
         return alerts;
     }
 

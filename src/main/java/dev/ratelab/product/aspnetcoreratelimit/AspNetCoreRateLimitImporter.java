@@ -2,7 +2,6 @@ package dev.ratelab.product.aspnetcoreratelimit;
 
 import dev.ratelab.importing.AppSettings;
 import dev.ratelab.importing.ConfigText;
-import dev.ratelab.importing.ImportBuilder;
 import dev.ratelab.importing.Importer;
 import dev.ratelab.importing.JsonValue;
 import dev.ratelab.model.HeaderName;
@@ -27,11 +26,11 @@ final class AspNetCoreRateLimitImporter implements Importer {
     }
 
     @Override
-    public void read(ConfigText config, ImportBuilder builder) {
+    public void read(ConfigText config) {
         JsonValue root = config.json();
         List<RateLimitSection> sections = Stream.of("Ip", "Client")
                 .filter(kind -> root.find(kind + "RateLimiting").isPresent())
-                .map(kind -> new RateLimitSection(root, kind, builder))
+                .map(kind -> new RateLimitSection(root, kind))
                 .toList();
         List<AllowlistEntry> common =
                 new ArrayList<>(sections.get(0).whitelist().stream().distinct().toList());
@@ -44,10 +43,12 @@ final class AspNetCoreRateLimitImporter implements Importer {
                 new Policy(common.isEmpty() ? policy : policy.with(Policy.ALLOW, List.copyOf(common))).withRules(rules);
         boolean readsClient = sections.stream().anyMatch(RateLimitSection::hasClientWhitelist)
                 || rules.stream().anyMatch(rule -> rule.keyedBy(Rule.Key.CLIENT));
-        builder.add(
-                readsClient
-                        ? Identify.with(read, Identify.CLIENT, new Identify.Client(Optional.of(clientHeader(root))))
-                        : read);
+        config.result()
+                .add(
+                        readsClient
+                                ? Identify.with(
+                                        read, Identify.CLIENT, new Identify.Client(Optional.of(clientHeader(root))))
+                                : read);
     }
 
     /** The library takes the header's name from the client section, even for the other section's whitelist. */

@@ -1,7 +1,6 @@
 package dev.ratelab.product.aspnetcoreratelimit;
 
 import dev.ratelab.importing.AppSettings;
-import dev.ratelab.importing.ImportBuilder;
 import dev.ratelab.importing.JsonValue;
 import dev.ratelab.importing.Overlap;
 import dev.ratelab.importing.RegexToGlobs;
@@ -35,10 +34,20 @@ import java.util.stream.Stream;
 /** Turns the IpRateLimiting or the ClientRateLimiting section into rules that count as the library does. */
 final class RateLimitSection {
 
+    /** The settings that change no decision, or that are read elsewhere. */
+    private static final String[] HARMLESS = {
+        "RealIpHeader",
+        "ClientIdHeader",
+        "HttpStatusCode",
+        "QuotaExceededMessage",
+        "QuotaExceededResponse",
+        "DisableRateLimitHeaders",
+        "RateLimitCounterPrefix"
+    };
+
     private final JsonValue root;
     private final String kind;
     private final JsonValue section;
-    private final ImportBuilder builder;
     private final boolean perEndpoint;
     private final boolean regex;
 
@@ -46,10 +55,9 @@ final class RateLimitSection {
     private record Entry(JsonValue node, Settings match, boolean personal, String period, long nanos, long limit) {}
 
     /** The kind is "Ip" or "Client", which begins the names of the section and its parts. */
-    RateLimitSection(JsonValue root, String kind, ImportBuilder builder) {
+    RateLimitSection(JsonValue root, String kind) {
         this.root = root;
         this.kind = kind;
-        this.builder = builder;
         section = root.require(kind + "RateLimiting");
         perEndpoint = section.flag("EnableEndpointRateLimiting", false);
         regex = section.flag("EnableRegexRuleMatching", false);
@@ -113,7 +121,7 @@ final class RateLimitSection {
                     .distinct()
                     .toList();
             if (except.stream().anyMatch(other -> Overlap.covers(other, entry.match))) {
-                builder.note(entry.node.line(), "product.aspnetcoreratelimit.import.ruleHidden");
+                entry.node.line().note("product.aspnetcoreratelimit.import.ruleHidden");
             } else {
                 rules.add(Map.entry(entry.nanos, rule(entry, except)));
             }
@@ -122,16 +130,8 @@ final class RateLimitSection {
         if (section.flag("StackBlockedRequests", false)) {
             Collections.reverse(rules);
         }
-        section.noteUnreadFields(
-                builder,
-                "RealIpHeader",
-                "ClientIdHeader",
-                "HttpStatusCode",
-                "QuotaExceededMessage",
-                "QuotaExceededResponse",
-                "DisableRateLimitHeaders",
-                "RateLimitCounterPrefix",
-                kind + "PolicyPrefix");
+        section.find(kind + "PolicyPrefix");
+        section.noteUnreadFields(HARMLESS);
         return rules.stream().map(Map.Entry::getValue).toList();
     }
 
@@ -152,9 +152,9 @@ final class RateLimitSection {
                     continue;
                 }
                 owner.all("Rules").forEach(rule -> add(rule, who, entries));
-                owner.noteUnreadFields(builder);
+                owner.noteUnreadFields();
             }
-            policies.noteUnreadFields(builder);
+            policies.noteUnreadFields();
         });
         return entries;
     }
@@ -169,20 +169,14 @@ final class RateLimitSection {
             return Kinds.LENGTH.parse(text);
         });
         long limit = rule.require("Limit").as(text -> (long) Math.floor(new Kind.Decimal(-1e18, 1e18).parse(text)));
-        rule.noteUnreadFields(builder, "MonitorMode", "QuotaExceededResponse");
+        rule.noteUnreadFields("MonitorMode", "QuotaExceededResponse");
         if (!perEndpoint && !endpoint.text().equals("*")) {
-            builder.note(endpoint.line(), "product.aspnetcoreratelimit.import.endpointRulesOff");
+            endpoint.line().note("product.aspnetcoreratelimit.import.endpointRulesOff");
             return;
         }
         for (Settings match : perEndpoint ? matches(endpoint) : List.of(Settings.NONE)) {
-            Entry entry = new Entry(
-                    rule,
-                    Overlap.both(match, who).orElseThrow().matches().get(0),
-                    !who.given().isEmpty(),
-                    period.text(),
-                    nanos,
-                    limit);
-            entries.add(entry);
+            Settings both = Overlap.both(match, who).orElseThrow().matches().get(0);
+            entries.add(new Entry(rule, both, !who.given().isEmpty(), period.text(), nanos, limit));
             Policy.RULES.checkSize(entries.size());
         }
     }
@@ -194,15 +188,9 @@ final class RateLimitSection {
                 ? RegexToGlobs.of("^(?:" + text.replaceAll("^\\^|\\$$", "") + ")$")
                 : Optional.of(new RegexToGlobs.Result(List.of(text.replace('?', '*')), text.contains("?")));
         if (read.isEmpty()) {
-            builder.note(
-                    endpoint.line(),
-                    "product.aspnetcoreratelimit.import.unknownExpression",
-                    Words.quote(endpoint.text()));
+            endpoint.line().note("product.aspnetcoreratelimit.import.unknownExpression", Words.quote(endpoint.text()));
         } else if (read.get().widened()) {
-            builder.note(
-                    endpoint.line(),
-                    "product.aspnetcoreratelimit.import.widenedEndpoint",
-                    Words.quote(endpoint.text()));
+            endpoint.line().note("product.aspnetcoreratelimit.import.widenedEndpoint", Words.quote(endpoint.text()));
         }
         List<Settings> matches = new ArrayList<>();
         for (String pattern : read.map(RegexToGlobs.Result::patterns).orElse(List.of())) {
@@ -211,7 +199,7 @@ final class RateLimitSection {
             if (parts.matches()) {
                 matches.add(AppSettings.match(Objects.requireNonNullElse(parts.group(1), "*"), parts.group(2)));
             } else {
-                builder.note(endpoint.line(), "product.aspnetcoreratelimit.import.neverMatches", Words.quote(pattern));
+                endpoint.line().note("product.aspnetcoreratelimit.import.neverMatches", Words.quote(pattern));
             }
         }
         return matches;
@@ -219,7 +207,7 @@ final class RateLimitSection {
 
     private Rule rule(Entry entry, List<Settings> except) {
         Rule.Key owner = kind.equals("Ip") ? Rule.Key.IP : Rule.Key.CLIENT;
-        Settings rule = Rule.of(AppSettings.limiter(entry.limit, entry.nanos, entry.node.line(), builder))
+        Settings rule = Rule.of(AppSettings.limiter(entry.limit, entry.nanos, entry.node.line()))
                 .settings()
                 .with(Rule.NAME, entry.node.require("Endpoint").text() + " per " + entry.period)
                 .with(Rule.KEY, perEndpoint ? List.of(owner, Rule.Key.METHOD, Rule.Key.PATH) : List.of(owner))

@@ -1,6 +1,7 @@
 package dev.ratelab.product.jmeter;
 
 import dev.ratelab.importing.ConfigLine;
+import dev.ratelab.importing.ConfigText;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Words;
 import java.io.StringReader;
@@ -32,44 +33,46 @@ record JMeterElement(
     private static final int DEEPEST = 100;
 
     /** The elements at the top of a plan. A document type is refused, so no entity is ever declared or fetched. */
-    static List<JMeterElement> parse(String text) {
+    static List<JMeterElement> parse(ConfigText config) {
         XMLInputFactory factory = XMLInputFactory.newDefaultFactory();
         factory.setProperty(XMLInputFactory.SUPPORT_DTD, false);
         factory.setProperty(XMLInputFactory.IS_SUPPORTING_EXTERNAL_ENTITIES, false);
         try {
-            XMLStreamReader xml = factory.createXMLStreamReader(new StringReader(text.stripLeading()));
+            XMLStreamReader xml =
+                    factory.createXMLStreamReader(new StringReader(config.text().stripLeading()));
             while (xml.next() != XMLStreamConstants.START_ELEMENT) {
                 if (xml.getEventType() == XMLStreamConstants.DTD) {
-                    throw line(xml).problem("product.jmeter.import.doctype");
+                    throw line(xml, config).problem("product.jmeter.import.doctype");
                 }
             }
             if (!xml.getLocalName().equals("jmeterTestPlan")) {
-                throw line(xml).problem("product.jmeter.import.otherXml");
+                throw line(xml, config).problem("product.jmeter.import.otherXml");
             }
-            return tree(xml, 0);
+            return tree(xml, config, 0);
         } catch (XMLStreamException e) {
             InputException problem = InputException.of(
                     "product.jmeter.import.notXml",
                     Words.printable(String.valueOf(e.getMessage()).replaceFirst("(?s).*Message: ", "")));
             throw e.getLocation() == null
                     ? problem
-                    : problem.at(ConfigLine.of(e.getLocation().getLineNumber()).describe());
+                    : problem.at(config.line(e.getLocation().getLineNumber()).describe());
         }
     }
 
     /** In the file, an element's children are in a hashTree that follows it. */
-    private static List<JMeterElement> tree(XMLStreamReader xml, int depth) throws XMLStreamException {
+    private static List<JMeterElement> tree(XMLStreamReader xml, ConfigText config, int depth)
+            throws XMLStreamException {
         if (depth > DEEPEST) {
-            throw line(xml).problem("product.jmeter.import.tooDeep", DEEPEST);
+            throw line(xml, config).problem("product.jmeter.import.tooDeep", DEEPEST);
         }
         List<JMeterElement> elements = new ArrayList<>();
         List<JMeterElement> below = elements;
         while (xml.nextTag() == XMLStreamConstants.START_ELEMENT) {
             if (xml.getLocalName().equals("hashTree")) {
-                below.addAll(tree(xml, depth + 1));
+                below.addAll(tree(xml, config, depth + 1));
             } else {
                 boolean enabled = !"false".equals(xml.getAttributeValue(null, "enabled"));
-                JMeterElement element = element(xml);
+                JMeterElement element = element(xml, line(xml, config));
                 below = element.children;
                 if (enabled) {
                     elements.add(element);
@@ -79,11 +82,11 @@ record JMeterElement(
         return elements;
     }
 
-    private static JMeterElement element(XMLStreamReader xml) throws XMLStreamException {
+    private static JMeterElement element(XMLStreamReader xml, ConfigLine line) throws XMLStreamException {
         JMeterElement element = new JMeterElement(
                 xml.getLocalName(),
                 Objects.requireNonNullElse(xml.getAttributeValue(null, "testname"), xml.getLocalName()),
-                line(xml),
+                line,
                 new HashMap<>(),
                 new HashMap<>(),
                 new ArrayList<>());
@@ -107,8 +110,8 @@ record JMeterElement(
         return element;
     }
 
-    private static ConfigLine line(XMLStreamReader xml) {
-        return ConfigLine.of(xml.getLocation().getLineNumber());
+    private static ConfigLine line(XMLStreamReader xml, ConfigText config) {
+        return config.line(xml.getLocation().getLineNumber());
     }
 
     /** This element and all its descendants. */

@@ -1,7 +1,6 @@
 package dev.ratelab.product.jmeter;
 
 import dev.ratelab.importing.ConfigText;
-import dev.ratelab.importing.ImportBuilder;
 import dev.ratelab.importing.Importer;
 import dev.ratelab.text.Message;
 import java.util.List;
@@ -20,7 +19,7 @@ final class JMeterImporter implements Importer {
     }
 
     @Override
-    public void read(ConfigText config, ImportBuilder builder) {
-        JMeterPlan.read(config.text(), builder);
+    public void read(ConfigText config) {
+        new JMeterPlan(config).read();
     }
 }

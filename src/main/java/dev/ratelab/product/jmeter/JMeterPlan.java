@@ -1,6 +1,6 @@
 package dev.ratelab.product.jmeter;
 
-import dev.ratelab.importing.ImportBuilder;
+import dev.ratelab.importing.ConfigText;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.InputLimits;
@@ -21,6 +21,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -30,8 +31,10 @@ final class JMeterPlan {
     private static final Pattern REFERENCE = Pattern.compile("\\$\\{(?:__(?:P|property)\\([^,)]*,+([^)]*)\\)|(\\w+))}");
     private static final long ENDLESS_NANOS = Durations.MINUTE;
 
+    private static final Kind<Double> NUMBER = new Kind.Decimal(-1, (double) InputLimits.GENERATED_REQUESTS);
+
+    private final ConfigText config;
     private final Map<String, String> variables = new HashMap<>();
-    private final ImportBuilder builder;
 
     /** One endpoint of a thread's loop: how often it is asked for in each pass, and the pause before it. */
     private record Sample(Endpoint endpoint, long times, long pauseNanos) {}
@@ -39,25 +42,24 @@ final class JMeterPlan {
     /** What an element inherits from its parents: the timers' pause, and the path of the HTTP Request Defaults. */
     private record Inherited(long pauseNanos, String path) {}
 
-    private JMeterPlan(ImportBuilder builder) {
-        this.builder = builder;
+    JMeterPlan(ConfigText config) {
+        this.config = config;
     }
 
-    static void read(String text, ImportBuilder builder) {
-        JMeterPlan reader = new JMeterPlan(builder);
-        for (JMeterElement plan : JMeterElement.parse(text)) {
+    void read() {
+        for (JMeterElement plan : JMeterElement.parse(config)) {
             plan.flattened()
                     .filter(element -> element.type().matches("TestPlan|Arguments"))
-                    .forEach(element -> reader.variables.putAll(element.variables()));
+                    .forEach(element -> variables.putAll(element.variables()));
             if ("true".equals(plan.properties().get("TestPlan.serialize_threadgroups"))) {
-                builder.note(plan.line(), "product.jmeter.import.serialGroups");
+                plan.line().note("product.jmeter.import.serialGroups");
             }
-            Inherited inherited = reader.inheritedFrom(plan, new Inherited(0, ""));
+            Inherited inherited = inheritedFrom(plan, new Inherited(0, ""));
             for (JMeterElement group : plan.children()) {
                 if (group.type().equals("ThreadGroup")) {
-                    reader.add(group, inherited);
+                    add(group, inherited);
                 } else if (group.type().endsWith("ThreadGroup")) {
-                    reader.leaveOut(group);
+                    leaveOut(group);
                 }
             }
         }
@@ -67,14 +69,14 @@ final class JMeterPlan {
         List<Sample> samples = new ArrayList<>();
         collect(group, 1, inherited, samples);
         if (samples.isEmpty()) {
-            builder.note(group.line(), "product.jmeter.import.noSampler");
+            group.line().note("product.jmeter.import.noSampler");
             samples.add(new Sample(new Endpoint("GET", "/"), 1, inheritedFrom(group, inherited).pauseNanos));
         }
         long perLoop = samples.stream().mapToLong(Sample::times).sum();
         long loops = number(group, "LoopController.loops", -1);
         long threads = number(group, "ThreadGroup.num_threads", 1);
         if (threads == 0 || loops == 0) {
-            builder.note(group.line(), "product.jmeter.import.sendsNothing");
+            group.line().note("product.jmeter.import.sendsNothing");
             return;
         }
         long rampUp = number(group, "ThreadGroup.ramp_time", 0);
@@ -86,17 +88,17 @@ final class JMeterPlan {
         long duration = scheduled ? number(group, "ThreadGroup.duration", 0) : 0;
         if (loops < 0 && duration <= 0) {
             duration = rampUp + ENDLESS_NANOS / Durations.SECOND;
-            builder.note(group.line(), "product.jmeter.import.neverStops");
+            group.line().note("product.jmeter.import.neverStops");
         } else if (duration <= 0) {
             double eachNanos = (double) thinkNanos + 2 * Settings.NONE.get(Source.DURATION);
             duration = rampUp + (long) Math.ceil(eachNanos * loops * perLoop / Durations.SECOND);
-            builder.note(group.line(), "product.jmeter.import.assumedEnd", duration);
+            group.line().note("product.jmeter.import.assumedEnd", duration);
         }
         if (samples.size() > 1) {
-            builder.note(group.line(), "product.jmeter.import.randomOrder");
+            group.line().note("product.jmeter.import.randomOrder");
         }
         String until = (delay + duration) + "s";
-        builder.add(group.line().within(group.name(), () -> {
+        config.result().add(group.line().within(group.name(), () -> {
             Settings pattern = Settings.NONE
                     .withText(Threads.THREADS, Long.toString(threads))
                     .withText(Threads.RAMP_UP, rampUp + "s")
@@ -145,13 +147,10 @@ final class JMeterPlan {
             } else if (element.type().endsWith("Controller")) {
                 long loops = element.type().equals("LoopController") ? number(element, "LoopController.loops", 1) : 1;
                 if (loops < 1 || !element.type().matches("(Loop|Generic|Transaction)Controller")) {
-                    builder.note(element.line(), "product.jmeter.import.unknownController", element.type());
+                    element.line().note("product.jmeter.import.unknownController", element.type());
                 }
-                collect(
-                        element,
-                        Math.min(InputLimits.GENERATED_REQUESTS, ExactMath.mulDiv(times, Math.max(1, loops), 1)),
-                        inherited,
-                        into);
+                long repeats = ExactMath.mulDiv(times, Math.max(1, loops), 1);
+                collect(element, Math.min(InputLimits.GENERATED_REQUESTS, repeats), inherited, into);
             } else if (element.type().matches("TestAction|.*Sampler")) {
                 leaveOut(element);
             }
@@ -168,7 +167,7 @@ final class JMeterPlan {
                                 ? range / 2
                                 : timer.type().startsWith("Poisson") ? range : 0);
                 if (range > 0) {
-                    builder.note(timer.line(), "product.jmeter.import.meanPause");
+                    timer.line().note("product.jmeter.import.meanPause");
                 }
             } else if (timer.type().endsWith("Timer")) {
                 leaveOut(timer);
@@ -188,32 +187,27 @@ final class JMeterPlan {
         String text = element.properties().getOrDefault(property, "");
         // Two passes, because a variable often refers to a property with a default.
         for (int pass = 0; pass < 2 && text.length() < 10_000; pass++) {
-            text = REFERENCE
-                    .matcher(text)
-                    .replaceAll(found -> Matcher.quoteReplacement(
-                            found.group(1) != null
-                                    ? found.group(1).strip()
-                                    : variables.getOrDefault(found.group(2), found.group())));
+            text = REFERENCE.matcher(text).replaceAll(found -> Matcher.quoteReplacement(resolve(found)));
         }
         return text;
+    }
+
+    private String resolve(MatchResult reference) {
+        String byDefault = reference.group(1);
+        return byDefault != null ? byDefault.strip() : variables.getOrDefault(reference.group(2), reference.group());
     }
 
     private long number(JMeterElement element, String property, long byDefault) {
         String text = value(element, property);
         if (text.contains("${")) {
-            builder.note(element.line(), "product.jmeter.import.unsetVariable", property, Words.quote(text), byDefault);
+            element.line().note("product.jmeter.import.unsetVariable", property, Words.quote(text), byDefault);
         }
         return text.isEmpty() || text.contains("${")
                 ? byDefault
-                : element.line()
-                        .within(
-                                property,
-                                () -> new Kind.Decimal(-1, (double) InputLimits.GENERATED_REQUESTS)
-                                        .parse(text)
-                                        .longValue());
+                : element.line().within(property, () -> NUMBER.parse(text).longValue());
     }
 
     private void leaveOut(JMeterElement element) {
-        builder.leaveOut(element.line(), element.type().replaceFirst(".*\\.", "") + " " + Words.quote(element.name()));
+        element.line().leaveOut(element.type().replaceFirst(".*\\.", "") + " " + Words.quote(element.name()));
     }
 }

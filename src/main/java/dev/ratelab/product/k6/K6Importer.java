@@ -1,12 +1,12 @@
 package dev.ratelab.product.k6;
 
 import dev.ratelab.importing.ConfigText;
-import dev.ratelab.importing.ImportBuilder;
 import dev.ratelab.importing.Importer;
 import dev.ratelab.importing.JsonValue;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Kind;
+import dev.ratelab.model.Param;
 import dev.ratelab.model.Settings;
 import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
@@ -15,8 +15,9 @@ import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.pattern.Ramp;
 import dev.ratelab.traffic.pattern.TrafficPattern;
 import dev.ratelab.traffic.pattern.Users;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Reads k6's options, as JSON, into traffic: {@code stages}, or the executors under {@code scenarios}. */
@@ -54,90 +55,71 @@ final class K6Importer implements Importer {
     }
 
     @Override
-    public void read(ConfigText config, ImportBuilder builder) {
+    public void read(ConfigText config) {
         JsonValue root = config.json();
         if (isListOfStages(root)) {
-            builder.add(new Source(
-                    users(root, stages(root.children(), 1, ""), builder).with(Source.NAME, "k6")));
+            config.result().add(new Source(users(root, stages(root, 1, "")).with(Source.NAME, "k6")));
             return;
         }
         JsonValue options = options(config);
         List<JsonValue> scenarios = options.all("scenarios");
         for (JsonValue scenario : scenarios) {
-            if (add(scenario.name(), scenario, scenario.require("executor").text(), "startVUs", builder)) {
+            source(scenario, scenario.require("executor").text(), "startVUs").ifPresent(source -> {
+                config.result().add(new Source(source.with(Source.NAME, scenario.name())));
                 scenario.noteUnreadFields(
-                        builder,
-                        "preAllocatedVUs",
-                        "maxVUs",
-                        "gracefulStop",
-                        "gracefulRampDown",
-                        "exec",
-                        "env",
-                        "tags");
-            }
+                        "preAllocatedVUs", "maxVUs", "gracefulStop", "gracefulRampDown", "exec", "env", "tags");
+            });
         }
         if (scenarios.isEmpty()) {
-            add("k6", options, options.find("stages").isPresent() ? "ramping-vus" : "constant-vus", "vus", builder);
+            source(options, options.find("stages").isPresent() ? "ramping-vus" : "constant-vus", "vus")
+                    .ifPresent(source -> config.result().add(new Source(source.with(Source.NAME, "k6"))));
         }
         Stream.of("rps", "iterations", "minIterationDuration")
                 .flatMap(field -> options.find(field).stream())
-                .forEach(node -> builder.leaveOut(node.line(), Words.quote(node.name())));
+                .forEach(node -> node.line().leaveOut(Words.quote(node.name())));
     }
 
-    /** Adds a source for one of k6's scenarios. Returns false if its executor is not known. */
-    private static boolean add(
-            String name, JsonValue scenario, String executor, String startField, ImportBuilder builder) {
-        Settings source;
-        switch (executor) {
-            case "ramping-vus" ->
-                source = users(
-                        scenario,
-                        stages(scenario.require("stages").children(), count(scenario, startField, 1), ""),
-                        builder);
-            case "constant-vus" -> source = users(scenario, steady(scenario, count(scenario, "vus", 1) + ""), builder);
-            case "ramping-arrival-rate" ->
-                source = ramp(
-                        scenario,
-                        stages(scenario.require("stages").children(), count(scenario, "startRate", 0), per(scenario)));
-            case "constant-arrival-rate" ->
-                source =
-                        ramp(scenario, steady(scenario, scenario.require("rate").as(COUNT::parse) + per(scenario)));
-            default -> {
-                builder.note(scenario.line(), "product.k6.import.unknownExecutor", Words.quote(executor));
-                return false;
-            }
+    /** The source for one of k6's scenarios. Empty if its executor is not known. */
+    private static Optional<Settings> source(JsonValue scenario, String executor, String startField) {
+        if (!executor.matches("(ramping|constant)-(vus|arrival-rate)")) {
+            scenario.line().note("product.k6.import.unknownExecutor", Words.quote(executor));
+            return Optional.empty();
         }
+        Settings source = switch (executor) {
+            case "ramping-vus" ->
+                users(scenario, stages(scenario.require("stages"), count(scenario, startField, 1), ""));
+            case "constant-vus" -> users(scenario, steady(scenario, count(scenario, "vus", 1) + ""));
+            case "ramping-arrival-rate" ->
+                ramp(scenario, stages(scenario.require("stages"), count(scenario, "startRate", 0), per(scenario)));
+            default -> ramp(scenario, steady(scenario, scenario.require("rate").as(COUNT::parse) + per(scenario)));
+        };
         long fromNanos = scenario.find("startTime").map(K6Importer::nanos).orElse(0L);
-        builder.add(
-                new Source((fromNanos == 0 ? source : source.with(Source.FROM, fromNanos)).with(Source.NAME, name)));
-        return true;
+        return Optional.of(fromNanos == 0 ? source : source.with(Source.FROM, fromNanos));
     }
 
-    private static Settings users(JsonValue node, String stages, ImportBuilder builder) {
-        builder.note(node.line(), "product.k6.import.assumedScript");
-        Spec<TrafficPattern> starter = Spec.starter(new Users());
-        return node.line()
-                .within(
-                        "stages",
-                        () -> Settings.NONE.with(
-                                Source.PATTERN, starter.with(starter.settings().withText(Users.STAGES, stages))));
+    private static Settings users(JsonValue node, String stages) {
+        node.line().note("product.k6.import.assumedScript");
+        return withStages(node, new Users(), Users.STAGES, stages);
     }
 
     private static Settings ramp(JsonValue node, String stages) {
-        return node.line()
-                .within(
-                        "stages",
-                        () -> Settings.NONE.with(
-                                Source.PATTERN, new Spec<>(new Ramp(), Settings.NONE.withText(Ramp.STAGES, stages))));
+        return withStages(node, new Ramp(), Ramp.STAGES, stages);
     }
 
-    private static String stages(List<JsonValue> stages, long start, String unit) {
-        return Stream.concat(
-                        start == 0 ? Stream.empty() : Stream.of("0s to " + start + unit),
-                        stages.stream()
-                                .map(stage -> Durations.format(nanos(stage.require("duration"))) + " to "
-                                        + stage.require("target").as(COUNT::parse) + unit))
-                .collect(Collectors.joining(", "));
+    private static Settings withStages(JsonValue node, TrafficPattern type, Param<?> param, String stages) {
+        return Settings.NONE.with(
+                Source.PATTERN,
+                node.line()
+                        .within("stages", () -> new Spec<>(type, type.starter().withText(param, stages))));
+    }
+
+    private static String stages(JsonValue stages, long start, String unit) {
+        List<String> texts = new ArrayList<>(start == 0 ? List.of() : List.of("0s to " + start + unit));
+        for (JsonValue stage : stages.children()) {
+            String duration = Durations.format(nanos(stage.require("duration")));
+            texts.add(duration + " to " + stage.require("target").as(COUNT::parse) + unit);
+        }
+        return String.join(", ", texts);
     }
 
     private static String steady(JsonValue scenario, String target) {

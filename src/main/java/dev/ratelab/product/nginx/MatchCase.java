@@ -1,7 +1,6 @@
 package dev.ratelab.product.nginx;
 
 import dev.ratelab.importing.ConfigLine;
-import dev.ratelab.importing.ImportBuilder;
 import dev.ratelab.importing.Overlap;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Settings;
@@ -25,15 +24,14 @@ record MatchCase(Settings match, String value) {
     }
 
     /** The list that follows {@code then} for requests that fit the match, and {@code otherwise} for the rest. */
-    static List<MatchCase> choose(
-            Settings match, List<MatchCase> then, List<MatchCase> otherwise, ConfigLine line, ImportBuilder builder) {
+    static List<MatchCase> choose(Settings match, List<MatchCase> then, List<MatchCase> otherwise, ConfigLine line) {
         int shared = then.size() - otherwise.size();
         List<MatchCase> own =
                 shared >= 0 && then.subList(shared, then.size()).equals(otherwise) ? then.subList(0, shared) : then;
         List<MatchCase> list = new ArrayList<>(otherwise);
         for (int i = own.size() - 1; i >= 0; i--) {
             MatchCase inner = own.get(i);
-            for (Settings both : narrowed(match, inner.match, line, builder)) {
+            for (Settings both : narrowed(match, inner.match, line)) {
                 MatchCase branch = new MatchCase(both, inner.value);
                 if (branch.changes(list)) {
                     list.removeIf(later -> Overlap.covers(branch.match, later.match));
@@ -48,13 +46,12 @@ record MatchCase(Settings match, String value) {
     }
 
     /** The matches for the requests that fit both of two matches, with a note if they are not exact. */
-    static List<Settings> narrowed(Settings outer, Settings inner, ConfigLine line, ImportBuilder builder) {
+    static List<Settings> narrowed(Settings outer, Settings inner, ConfigLine line) {
         Optional<Overlap.Both> both = Overlap.both(outer, inner);
         if (both.isEmpty()) {
-            builder.note(line, "product.nginx.import.tooManyOverlaps");
+            line.note("product.nginx.import.tooManyOverlaps");
         } else if (!both.get().exact()) {
-            builder.note(
-                    line,
+            line.note(
                     inner.get(Match.LOOSE_PATH)
                             ? "product.nginx.import.bothIgnoreCase"
                             : "product.nginx.import.neitherIgnoresCase",
@@ -65,11 +62,10 @@ record MatchCase(Settings match, String value) {
     }
 
     /** Replaces each case by the cases that its value leads to. */
-    static List<MatchCase> expand(
-            List<MatchCase> list, Function<String, List<MatchCase>> next, ConfigLine line, ImportBuilder builder) {
+    static List<MatchCase> expand(List<MatchCase> list, Function<String, List<MatchCase>> next, ConfigLine line) {
         List<MatchCase> result = next.apply(list.get(list.size() - 1).value);
         for (int i = list.size() - 2; i >= 0; i--) {
-            result = choose(list.get(i).match, next.apply(list.get(i).value), result, line, builder);
+            result = choose(list.get(i).match, next.apply(list.get(i).value), result, line);
         }
         return result;
     }

@@ -1,7 +1,7 @@
 package dev.ratelab.product.nginx;
 
 import dev.ratelab.importing.ConfigLine;
-import dev.ratelab.importing.ImportBuilder;
+import dev.ratelab.importing.ConfigText;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.concurrency.Concurrency;
 import dev.ratelab.model.AddressRange;
@@ -23,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Turns each server of an nginx config that has limits into a policy. A fragment counts as the inside of http. */
@@ -31,18 +30,13 @@ final class NginxConfig {
     private static final String APPLIES = "applies";
     private static final String UNDERSTOOD = "limit_(req|conn)(_zone|_status|_log_level|_dry_run)?";
 
-    private final ImportBuilder builder;
     private final Map<String, Directive> zones = new LinkedHashMap<>();
     private final Map<String, Set<Use>> usesOfZone = new HashMap<>();
 
     /** A limit_req or limit_conn. Those that are written alike are one rule, since they count in one zone. */
     private record Use(String zone, Spec<Algorithm> limiter, boolean dryRun) {}
 
-    NginxConfig(ImportBuilder builder) {
-        this.builder = builder;
-    }
-
-    void read(List<Directive> top) {
+    void read(List<Directive> top, ConfigText config) {
         List<Directive> http = top.stream()
                 .flatMap(directive ->
                         directive.name().equals("http") ? directive.block().stream() : Stream.of(directive))
@@ -54,22 +48,22 @@ final class NginxConfig {
                 .toList();
         List<Directive> servers = new ArrayList<>(Directive.named(http, "server"));
         if (servers.isEmpty() || outer.size() < http.size()) {
-            servers.add(new Directive("server", List.of(), Directive.named(http, "location"), ConfigLine.of(1)));
+            servers.add(new Directive("server", List.of(), Directive.named(http, "location"), config.line(1)));
         }
         Set<Settings> seen = new HashSet<>();
         for (Directive server : servers) {
-            Policy policy = policy(server, outer, new NginxVariables(http, builder));
+            Policy policy = policy(server, outer, new NginxVariables(http));
             if (seen.add(policy.settings().without(Policy.NAME))) {
-                builder.add(policy);
+                config.result().add(policy);
             }
         }
         zones.forEach((name, zone) -> {
             int uses = usesOfZone.getOrDefault(name, Set.of()).size();
             if (uses != 1) {
-                builder.note(
-                        zone.line(),
-                        uses == 0 ? "product.nginx.import.unusedZone" : "product.nginx.import.sharedZone",
-                        Words.quote(name));
+                zone.line()
+                        .note(
+                                uses == 0 ? "product.nginx.import.unusedZone" : "product.nginx.import.sharedZone",
+                                Words.quote(name));
             }
         });
     }
@@ -78,29 +72,30 @@ final class NginxConfig {
         outer.flattened().forEach(directive -> {
             String name = directive.name();
             if (outer.name().equals("stream") && name.equals("limit_conn")) {
-                builder.note(directive.line(), "product.nginx.import.streamLimit");
+                directive.line().note("product.nginx.import.streamLimit");
             } else if (name.matches("limit_(req|conn)_zone") && !outer.name().equals("stream")) {
                 zones.put(zoneName(directive).replaceFirst(":.*", ""), directive);
             } else if (name.startsWith("limit_") && !name.matches(UNDERSTOOD) && !name.equals("limit_except")) {
-                builder.leaveOut(directive.line(), Words.quote(name));
+                directive.line().leaveOut(Words.quote(name));
             } else if (name.endsWith("_lua_block")) {
-                builder.note(directive.line(), "product.nginx.import.lua");
+                directive.line().note("product.nginx.import.lua");
             }
         });
     }
 
     private static String zoneName(Directive directive) {
-        return directive.name().equals("limit_conn")
-                ? directive.argument(0)
-                : directive
-                        .option("zone")
-                        .orElseThrow(
-                                () -> directive.line().problem("product.nginx.import.needsZone", directive.name()));
+        if (directive.name().equals("limit_conn")) {
+            return directive.argument(0);
+        }
+        ConfigLine line = directive.line();
+        return directive
+                .option("zone")
+                .orElseThrow(() -> line.problem("product.nginx.import.needsZone", directive.name()));
     }
 
     private Policy policy(Directive server, List<Directive> http, NginxVariables variables) {
         List<NginxLocations.Location> locations = NginxLocations.of(
-                new NginxLocations.Location(Settings.NONE, List.of(server.block(), http), server.line()), builder);
+                new NginxLocations.Location(Settings.NONE, List.of(server.block(), http), server.line()));
         List<List<Use>> uses = locations.stream().map(this::uses).toList();
         Map<Settings, List<MatchCase>> rules = new LinkedHashMap<>();
         for (Use use : uses.stream().flatMap(List::stream).distinct().toList()) {
@@ -108,12 +103,12 @@ final class NginxConfig {
             Directive zone = Objects.requireNonNull(zones.get(use.zone));
             List<MatchCase> keys = variables.evaluate(zone.argument(0), zone.line());
             List<MatchCase> keyed =
-                    MatchCase.expand(keys, key -> MatchCase.always(key.isEmpty() ? "" : APPLIES), zone.line(), builder);
+                    MatchCase.expand(keys, key -> MatchCase.always(key.isEmpty() ? "" : APPLIES), zone.line());
             // Callers that are exempt in every location stay first in the list, so that they can become the allowlist.
             List<MatchCase> exempt =
                     keyed.stream().takeWhile(step -> step.value().isEmpty()).toList();
             if (exempt.size() == keyed.size()) {
-                builder.note(zone.line(), "product.nginx.import.emptyKey");
+                zone.line().note("product.nginx.import.emptyKey");
                 continue;
             }
             List<MatchCase> list = MatchCase.always("");
@@ -121,7 +116,7 @@ final class NginxConfig {
                 List<MatchCase> here =
                         uses.get(i).contains(use) ? keyed.subList(exempt.size(), keyed.size()) : MatchCase.always("");
                 list = MatchCase.choose(
-                        locations.get(i).match(), here, list, locations.get(i).line(), builder);
+                        locations.get(i).match(), here, list, locations.get(i).line());
             }
             if (list.stream().anyMatch(step -> !step.value().isEmpty())) {
                 rules.put(
@@ -149,11 +144,11 @@ final class NginxConfig {
             try {
                 proxies.add(AddressRange.parse(proxy.argument(0)));
             } catch (InputException e) {
-                builder.note(proxy.line(), "product.nginx.import.unknownProxy", Words.quote(proxy.argument(0)));
+                proxy.line().note("product.nginx.import.unknownProxy", Words.quote(proxy.argument(0)));
             }
             if (inherited(blocks, "real_ip_header").stream()
                     .noneMatch(header -> header.argument(0).equalsIgnoreCase(ForwardedFor.HEADER))) {
-                builder.note(proxy.line(), "product.nginx.import.otherProxyHeader", ForwardedFor.HEADER);
+                proxy.line().note("product.nginx.import.otherProxyHeader", ForwardedFor.HEADER);
             }
         }
         return proxies.isEmpty() ? identify : identify.with(Identify.TRUSTED_PROXIES, proxies);
@@ -163,17 +158,16 @@ final class NginxConfig {
         if (Set.copyOf(uses).size() == 1) {
             return;
         }
-        Stream<Directive> fromUnlimited = IntStream.range(0, locations.size())
-                .filter(i -> uses.get(i).isEmpty())
-                .boxed()
-                .flatMap(i -> Directive.named(locations.get(i).blocks().get(0), "try_files").stream())
-                .filter(directive -> !directive.arguments().stream()
-                        .allMatch(each -> each.startsWith("=") || each.startsWith("$uri")));
-        Stream.concat(
-                        fromUnlimited,
-                        server.flattened().filter(directive -> directive.name().equals("rewrite")))
-                .forEach(
-                        directive -> builder.note(directive.line(), "product.nginx.import.redirect", directive.name()));
+        List<Directive> redirects =
+                new ArrayList<>(Directive.named(server.flattened().toList(), "rewrite"));
+        for (int i = 0; i < locations.size(); i++) {
+            if (uses.get(i).isEmpty()) {
+                Directive.named(locations.get(i).blocks().get(0), "try_files").stream()
+                        .filter(tried -> !tried.arguments().stream().allMatch(each -> each.matches("(=|\\$uri).*")))
+                        .forEach(redirects::add);
+            }
+        }
+        redirects.forEach(each -> each.line().note("product.nginx.import.redirect", each.name()));
     }
 
     private Settings rule(Use use, Directive zone, List<MatchCase> keys, NginxVariables variables) {
@@ -184,10 +178,7 @@ final class NginxConfig {
                 .toList();
         List<Rule.Key> key = options.get(options.size() - 1);
         if (options.size() > 1) {
-            builder.note(
-                    zone.line(),
-                    "product.nginx.import.mixedKeys",
-                    Rule.KEY.kind().format(key));
+            zone.line().note("product.nginx.import.mixedKeys", Rule.KEY.kind().format(key));
         }
         Settings rule =
                 Rule.of(use.limiter).settings().with(Rule.NAME, use.zone).with(Rule.KEY, key);
@@ -202,7 +193,7 @@ final class NginxConfig {
         if (Stream.of(blocks.get(0), blocks.get(blocks.size() - 2))
                 .anyMatch(block -> !Directive.named(block, "return").isEmpty())) {
             Directive.named(blocks.get(0), "limit_req")
-                    .forEach(directive -> builder.note(directive.line(), "product.nginx.import.returnFirst"));
+                    .forEach(directive -> directive.line().note("product.nginx.import.returnFirst"));
             return List.of();
         }
         return Stream.of("limit_req", "limit_conn")
@@ -229,15 +220,12 @@ final class NginxConfig {
             throw use.line().problem("product.nginx.import.undefinedZone", Words.quote(zoneName(use)), use.name());
         }
         if (use.name().equals("limit_conn")) {
-            String limit = use.argument(1);
-            return use.line()
-                    .within(
-                            "limit_conn",
-                            () -> new Spec<>(new Concurrency(), Settings.NONE.withText(Concurrency.PERMITS, limit)));
+            return new Spec<>(
+                    new Concurrency(),
+                    use.line().set("limit_conn", Settings.NONE, Concurrency.PERMITS, use.argument(1)));
         }
         String rate = zone.option("rate").orElseThrow(() -> zone.line().problem("product.nginx.import.needsRate"));
-        Settings timed = zone.line()
-                .within("rate", () -> Settings.NONE.withText(Nginx.RATE, rate.matches("\\d+") ? rate + "r/s" : rate));
+        Settings timed = zone.line().set("rate", Settings.NONE, Nginx.RATE, rate.matches("\\d+") ? rate + "r/s" : rate);
         return use.line().within("limit_req", () -> {
             for (String argument : use.arguments()) {
                 if (!argument.matches("nodelay|(zone|burst|delay)=.+")) {

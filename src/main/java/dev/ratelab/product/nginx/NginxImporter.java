@@ -1,7 +1,6 @@
 package dev.ratelab.product.nginx;
 
 import dev.ratelab.importing.ConfigText;
-import dev.ratelab.importing.ImportBuilder;
 import dev.ratelab.importing.Importer;
 import dev.ratelab.text.Message;
 import java.nio.file.Path;
@@ -19,9 +18,8 @@ final class NginxImporter implements Importer {
     }
 
     @Override
-    public void read(ConfigText config, ImportBuilder builder) {
-        NginxIncludes includes = new NginxIncludes(config.file(), builder);
-        new NginxConfig(builder).read(new NginxSyntax(config.text(), "", includes).block(0, false));
+    public void read(ConfigText config) {
+        new NginxConfig().read(new NginxIncludes(config).readConfig(), config);
     }
 
     @Override

@@ -1,7 +1,7 @@
 package dev.ratelab.product.nginx;
 
+import dev.ratelab.importing.ConfigLine;
 import dev.ratelab.importing.ConfigText;
-import dev.ratelab.importing.ImportBuilder;
 import dev.ratelab.io.Disk;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
@@ -23,27 +23,37 @@ final class NginxIncludes {
     private static final Pattern STOCK =
             Pattern.compile(".*(mime\\.types|_params|fastcgi\\.conf|modules(-enabled)?/\\*\\.conf)");
 
+    private final ConfigText config;
     private final Optional<Path> folder;
-    private final ImportBuilder builder;
     private final List<Path> named = new ArrayList<>();
     private int files;
     private long characters;
 
-    NginxIncludes(Optional<Path> config, ImportBuilder builder) {
-        folder = config.map(file -> file.toAbsolutePath().normalize().getParent());
-        this.builder = builder;
+    NginxIncludes(ConfigText config) {
+        this.config = config;
+        folder = config.file().map(file -> file.toAbsolutePath().normalize().getParent());
+    }
+
+    /** The config's directives, with those of the included files in place of each include. */
+    List<Directive> readConfig() {
+        return new NginxSyntax(config.text(), "", this).block(0, false);
+    }
+
+    ConfigLine line(String file, int number) {
+        return new ConfigLine(file, number, config.result());
     }
 
     /** The files that a config's includes name, as far as it can be read. */
-    static List<Path> namedBy(Path config) {
-        NginxIncludes includes = new NginxIncludes(Optional.of(config), new ImportBuilder());
+    static List<Path> namedBy(Path file) {
+        List<Path> named = List.of();
         try {
-            new NginxSyntax(new ConfigText(Disk.readText(config), Optional.empty()).text(), "", includes)
-                    .block(0, false);
+            NginxIncludes includes = new NginxIncludes(new ConfigText(Disk.readText(file), Optional.of(file)));
+            named = includes.named;
+            includes.readConfig();
         } catch (InputException e) {
             // The import itself will stop at the same place, and report the error.
         }
-        return includes.named;
+        return named;
     }
 
     List<Directive> read(Directive include, int depth) {
@@ -55,7 +65,7 @@ final class NginxIncludes {
             return List.of();
         }
         if (found.isEmpty()) {
-            builder.note(include.line(), "product.nginx.import.includeNotFound", pattern);
+            include.line().note("product.nginx.import.includeNotFound", pattern);
         }
         List<Directive> directives = new ArrayList<>();
         for (Path file : found) {

@@ -1,7 +1,6 @@
 package dev.ratelab.product.nginx;
 
 import dev.ratelab.importing.ConfigLine;
-import dev.ratelab.importing.ImportBuilder;
 import dev.ratelab.importing.Overlap;
 import dev.ratelab.importing.RegexToGlobs;
 import dev.ratelab.model.Numbers;
@@ -44,15 +43,12 @@ final class NginxLocations {
     }
 
     private final List<Location> ordered = new ArrayList<>();
-    private final ImportBuilder builder;
 
-    private NginxLocations(ImportBuilder builder) {
-        this.builder = builder;
-    }
+    private NginxLocations() {}
 
     /** The last in the list is the server itself, for requests that fit no location. */
-    static List<Location> of(Location server, ImportBuilder builder) {
-        NginxLocations locations = new NginxLocations(builder);
+    static List<Location> of(Location server) {
+        NginxLocations locations = new NginxLocations();
         locations.add(server, List.of());
         return locations.ordered;
     }
@@ -84,7 +80,7 @@ final class NginxLocations {
 
     private void add(Written written, Location outer, List<Written> around) {
         Location own = written.location;
-        MatchCase.narrowed(outer.match, own.match, own.line, builder)
+        MatchCase.narrowed(outer.match, own.match, own.line)
                 .forEach(match -> add(new Location(match, own.blocks, own.line), around));
     }
 
@@ -118,11 +114,11 @@ final class NginxLocations {
 
     private List<Settings> matches(Directive directive, String modifier, String path) {
         if (modifier.startsWith("~")) {
-            return RegexToGlobs.matches(Match.PATH, path, modifier.equals("~*"), directive.line(), builder);
+            return RegexToGlobs.matches(Match.PATH, path, modifier.equals("~*"), directive.line());
         }
         if (modifier.equals("@") || !path.startsWith("/") || path.contains("?") || path.contains("*")) {
             if (directive.flattened().anyMatch(each -> each.name().matches("limit_(req|conn)"))) {
-                builder.note(directive.line(), "product.nginx.import.unreachableLocation");
+                directive.line().note("product.nginx.import.unreachableLocation");
             }
             return List.of();
         }

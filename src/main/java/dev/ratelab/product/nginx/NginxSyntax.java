@@ -115,6 +115,6 @@ final class NginxSyntax {
     }
 
     private ConfigLine here() {
-        return new ConfigLine(file, line);
+        return includes.line(file, line);
     }
 }

@@ -1,7 +1,6 @@
 package dev.ratelab.product.nginx;
 
 import dev.ratelab.importing.ConfigLine;
-import dev.ratelab.importing.ImportBuilder;
 import dev.ratelab.importing.RegexToGlobs;
 import dev.ratelab.model.Address;
 import dev.ratelab.model.AddressRange;
@@ -20,6 +19,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,7 +27,6 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Works out a zone's key through the config's {@code map} and {@code geo} blocks. */
 final class NginxVariables {
@@ -37,9 +36,19 @@ final class NginxVariables {
     private static final String ADDRESS =
             "\\$((binary_|realip_)?remote_addr|proxy_protocol_addr|http_(x_forwarded_for|x_real_ip|cf_connecting_ip))";
 
+    private static final String CLIENT =
+            "\\$(remote_user|(http|arg|cookie|jwt)_\\w*(client|key|token|authorization|user_?id|session|sub)\\w*)";
+    private static final List<Map.Entry<String, Rule.Key>> KEY_PARTS = List.of(
+            Map.entry(ADDRESS, Rule.Key.IP),
+            Map.entry("\\$(request_|document_)?uri", Rule.Key.PATH),
+            Map.entry("\\$request_method", Rule.Key.METHOD),
+            Map.entry("\\$(server_(name|addr|port)|(http_)?host(name)?)", Rule.Key.GLOBAL),
+            Map.entry(CLIENT, Rule.Key.CLIENT));
+    private static final Map<Rule.Key, Param<Glob>> MATCH_FIELDS =
+            Map.of(Rule.Key.PATH, Match.PATH, Rule.Key.METHOD, Match.METHOD, Rule.Key.CLIENT, Match.CLIENT);
+
     private final Map<String, Directive> blocks = new HashMap<>();
     private final Map<String, List<MatchCase>> known = new HashMap<>();
-    private final ImportBuilder builder;
     private int depth;
 
     /** The headers that keys and matches have read so far, as a policy's {@code identify}. */
@@ -48,8 +57,7 @@ final class NginxVariables {
     /** Variables that a map replaces by the address where they are empty. */
     private final Set<String> withFallback = new HashSet<>();
 
-    NginxVariables(List<Directive> http, ImportBuilder builder) {
-        this.builder = builder;
+    NginxVariables(List<Directive> http) {
         for (Directive directive : http) {
             if (directive.name().equals("map") || directive.name().equals("geo")) {
                 blocks.put(directive.argument(Math.max(0, directive.arguments().size() - 1)), directive);
@@ -72,7 +80,7 @@ final class NginxVariables {
                 .flatMap(name -> HeaderName.ofColumn(name.substring(1)));
         Optional<HeaderName> earlier = identify.find(Identify.CLIENT).flatMap(Identify.Client::header);
         if (header.isEmpty()) {
-            builder.note(line, "product.nginx.import.clientNotHeader", variable);
+            line.note("product.nginx.import.clientNotHeader", variable);
             return;
         }
         // Of two headers, prefer one whose name suggests an API key to one such as User-Agent.
@@ -81,8 +89,7 @@ final class NginxVariables {
             identify = identify.with(Identify.CLIENT, new Identify.Client(header));
         }
         if (earlier.isPresent() && !earlier.equals(header)) {
-            builder.note(
-                    line,
+            line.note(
                     "product.nginx.import.twoClientHeaders",
                     variable,
                     of(earlier.get()),
@@ -99,10 +106,8 @@ final class NginxVariables {
                 List<MatchCase> after = deeper(line, () -> evaluate(text.substring(variable.end()), line));
                 return MatchCase.expand(
                         valueOf("$" + variable.group(1), block),
-                        value ->
-                                MatchCase.expand(after, rest -> MatchCase.always(before + value + rest), line, builder),
-                        line,
-                        builder);
+                        value -> MatchCase.expand(after, rest -> MatchCase.always(before + value + rest), line),
+                        line);
             }
         }
         return MatchCase.always(text);
@@ -120,15 +125,7 @@ final class NginxVariables {
     private List<MatchCase> valueOf(String name, Directive block) {
         List<MatchCase> value = known.get(name);
         if (value == null) {
-            value = deeper(
-                    block.line(),
-                    () -> block.name().equals("geo")
-                            ? geo(block)
-                            : MatchCase.expand(
-                                    evaluate(block.argument(0), block.line()),
-                                    source -> map(source, block),
-                                    block.line(),
-                                    builder));
+            value = deeper(block.line(), () -> block.name().equals("geo") ? geo(block) : map(block));
             known.put(name, value);
         }
         return value;
@@ -155,7 +152,7 @@ final class NginxVariables {
             try {
                 ranges.add(Map.entry(AddressRange.parse(entry.name()), entry.argument(0)));
             } catch (InputException e) {
-                builder.note(entry.line(), "product.nginx.import.unknownGeoEntry", Words.quote(entry.name()));
+                entry.line().note("product.nginx.import.unknownGeoEntry", Words.quote(entry.name()));
             }
         }
         ranges.sort(Comparator.comparingInt(range -> range.getKey().bits()));
@@ -168,9 +165,13 @@ final class NginxVariables {
             Settings match = Settings.NONE.with(
                     Match.IP,
                     ranges.subList(from, to).stream().map(Map.Entry::getKey).toList());
-            list = MatchCase.choose(match, MatchCase.always(ranges.get(from).getValue()), list, block.line(), builder);
+            list = MatchCase.choose(match, MatchCase.always(ranges.get(from).getValue()), list, block.line());
         }
         return list;
+    }
+
+    private List<MatchCase> map(Directive block) {
+        return MatchCase.expand(evaluate(block.argument(0), block.line()), source -> map(source, block), block.line());
     }
 
     private List<MatchCase> map(String source, Directive block) {
@@ -205,7 +206,7 @@ final class NginxVariables {
         List<MatchCase> list = evaluate(byDefault, block.line());
         for (Directive entry : ordered) {
             for (Settings match : matches(source, entry)) {
-                list = MatchCase.choose(match, evaluate(entry.argument(0), entry.line()), list, entry.line(), builder);
+                list = MatchCase.choose(match, evaluate(entry.argument(0), entry.line()), list, entry.line());
             }
         }
         return list;
@@ -213,6 +214,8 @@ final class NginxVariables {
 
     private List<Settings> matches(String source, Directive entry) {
         String pattern = entry.name();
+        Optional<Rule.Key> part =
+                part(source).or(() -> Optional.of(Rule.Key.CLIENT).filter(unused -> withFallback.contains(source)));
         if (source.matches(TIER)) {
             HeaderName.ofColumn(source.substring(1))
                     .ifPresent(header -> identify = identify.with(Identify.TIER, header));
@@ -223,38 +226,22 @@ final class NginxVariables {
         if (pattern.equals("~" + RawPaths.HAS_DOTS) || (source.matches(TIER) && pattern.isEmpty())) {
             return List.of();
         }
-        Optional<Param<Glob>> field = source.matches(TIER)
-                ? Optional.of(Match.TIER)
-                : part(source)
-                        .or(() -> Optional.of(Rule.Key.CLIENT).filter(unused -> withFallback.contains(source)))
-                        .flatMap(key -> switch (key) {
-                            case PATH -> Optional.of(Match.PATH);
-                            case METHOD -> Optional.of(Match.METHOD);
-                            case CLIENT -> Optional.of(Match.CLIENT);
-                            case IP, GLOBAL -> Optional.empty();
-                        });
+        Optional<Param<Glob>> field = source.matches(TIER) ? Optional.of(Match.TIER) : part.map(MATCH_FIELDS::get);
         if (source.matches(ADDRESS) && Address.parse(pattern).isPresent()) {
             return List.of(Settings.NONE.with(Match.IP, List.of(AddressRange.parse(pattern))));
         }
         if (field.isEmpty() || pattern.isEmpty()) {
-            builder.note(entry.line(), "product.nginx.import.unknownCondition", source, Words.quote(pattern));
+            entry.line().note("product.nginx.import.unknownCondition", source, Words.quote(pattern));
             return List.of();
         }
         String regex = pattern.startsWith("~")
                 ? RawPaths.forNormalPaths(pattern.replaceFirst("^~\\*?", ""))
                 : "^" + pattern.replaceAll("\\p{Punct}", "\\\\$0") + "$";
-        return RegexToGlobs.matches(field.get(), regex, pattern.startsWith("~*"), entry.line(), builder);
+        return RegexToGlobs.matches(field.get(), regex, pattern.startsWith("~*"), entry.line());
     }
 
     private static Optional<Rule.Key> part(String variable) {
-        return Stream.of(
-                        Map.entry(ADDRESS, Rule.Key.IP),
-                        Map.entry("\\$(request_|document_)?uri", Rule.Key.PATH),
-                        Map.entry("\\$request_method", Rule.Key.METHOD),
-                        Map.entry("\\$(server_(name|addr|port)|(http_)?host(name)?)", Rule.Key.GLOBAL),
-                        Map.entry(
-                                "\\$(remote_user|(http|arg|cookie|jwt)_\\w*(client|key|token|authorization|user_?id|session|sub)\\w*)",
-                                Rule.Key.CLIENT))
+        return KEY_PARTS.stream()
                 .filter(known -> variable.matches(known.getKey()))
                 .map(Map.Entry::getValue)
                 .findFirst();
@@ -262,27 +249,24 @@ final class NginxVariables {
 
     /** The key that a text of nginx's own variables stands for. */
     List<Rule.Key> key(String text, ConfigLine line) {
-        List<Rule.Key> parts = VARIABLE.matcher(text)
-                .results()
-                .map(found -> {
-                    String variable = "$" + found.group(1);
-                    Rule.Key part = part(variable).orElse(Rule.Key.CLIENT);
-                    if (part == Rule.Key.CLIENT) {
-                        identifyClient(variable, line);
-                    }
-                    if (part == Rule.Key.CLIENT && !withFallback.contains(variable)) {
-                        builder.note(line, "product.nginx.import.emptyVariable", variable);
-                    } else if (variable.startsWith("$http_") && part == Rule.Key.IP) {
-                        identify = identify.with(Identify.TRUSTED_PROXIES, ForwardedFor.PRIVATE);
-                        builder.note(line, "product.nginx.import.untrustedHeader", variable);
-                    } else if (variable.equals("$request_uri")) {
-                        builder.note(line, "product.nginx.import.requestUri");
-                    }
-                    return part;
-                })
-                .filter(part -> part != Rule.Key.GLOBAL)
-                .distinct()
-                .toList();
-        return parts.isEmpty() ? List.of(Rule.Key.GLOBAL) : parts;
+        Set<Rule.Key> parts = new LinkedHashSet<>();
+        for (Matcher found = VARIABLE.matcher(text); found.find(); ) {
+            String variable = "$" + found.group(1);
+            Rule.Key part = part(variable).orElse(Rule.Key.CLIENT);
+            parts.add(part);
+            if (part == Rule.Key.CLIENT) {
+                identifyClient(variable, line);
+            }
+            if (part == Rule.Key.CLIENT && !withFallback.contains(variable)) {
+                line.note("product.nginx.import.emptyVariable", variable);
+            } else if (variable.startsWith("$http_") && part == Rule.Key.IP) {
+                identify = identify.with(Identify.TRUSTED_PROXIES, ForwardedFor.PRIVATE);
+                line.note("product.nginx.import.untrustedHeader", variable);
+            } else if (variable.equals("$request_uri")) {
+                line.note("product.nginx.import.requestUri");
+            }
+        }
+        parts.remove(Rule.Key.GLOBAL);
+        return parts.isEmpty() ? List.of(Rule.Key.GLOBAL) : List.copyOf(parts);
     }
 }

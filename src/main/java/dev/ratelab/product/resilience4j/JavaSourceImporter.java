@@ -2,7 +2,6 @@ package dev.ratelab.product.resilience4j;
 
 import dev.ratelab.importing.ConfigLine;
 import dev.ratelab.importing.ConfigText;
-import dev.ratelab.importing.ImportBuilder;
 import dev.ratelab.importing.Importer;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Param;
@@ -18,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 
 /** Reads each {@code RateLimiterConfig.custom()} chain in Java source, such as an export's, as a rule of one policy. */
 final class JavaSourceImporter implements Importer {
@@ -34,7 +34,7 @@ final class JavaSourceImporter implements Importer {
     }
 
     @Override
-    public void read(ConfigText config, ImportBuilder builder) {
+    public void read(ConfigText config) {
         String text = config.text();
         List<Rule> rules = new ArrayList<>();
         Settings policy = Settings.NONE.with(Policy.NAME, "Resilience4j").with(Policy.CHARGE, Policy.Charge.IN_ORDER);
@@ -42,31 +42,27 @@ final class JavaSourceImporter implements Importer {
         int number = 1;
         int counted = 0;
         for (Matcher found = LANDMARK.matcher(text); found.find(); counted = found.start()) {
-            number += (int) text.substring(counted, found.start())
-                    .chars()
-                    .filter(c -> c == '\n')
-                    .count();
-            ConfigLine line = ConfigLine.of(number);
+            number += StringUtils.countMatches(text.substring(counted, found.start()), '\n');
+            ConfigLine line = config.line(number);
             String json = found.group(1);
             if (json != null) {
                 scope = Optional.of(line.within("scope", () -> ScopeComment.read(json)));
                 policy = ScopeComment.withPolicyFields(policy, scope.get());
             } else if (found.group().equals(START)) {
                 if (scope.isEmpty()) {
-                    builder.note(line, "product.resilience4j.import.assumedScope");
+                    line.note("product.resilience4j.import.assumedScope");
                 }
                 Settings rule = scope.orElse(Settings.NONE.with(Rule.KEY, List.of(Rule.Key.GLOBAL)))
                         .without(Policy.ALLOW)
                         .without(Policy.IDENTIFY);
-                rules.add(new Rule(rule)
-                        .with(limiter(CALL.matcher(text).region(found.end(), text.length()), line, builder)));
+                rules.add(new Rule(rule).with(limiter(CALL.matcher(text).region(found.end(), text.length()), line)));
                 scope = Optional.empty();
             }
         }
-        builder.add(new Policy(policy).withRules(rules));
+        config.result().add(new Policy(policy).withRules(rules));
     }
 
-    private static Spec<Algorithm> limiter(Matcher calls, ConfigLine line, ImportBuilder builder) {
+    private static Spec<Algorithm> limiter(Matcher calls, ConfigLine line) {
         Map<String, String> given = new LinkedHashMap<>();
         while (calls.find() && !calls.group(1).equals("build")) {
             given.put(calls.group(1), calls.group(2).strip());
@@ -74,17 +70,17 @@ final class JavaSourceImporter implements Importer {
         Settings settings = SpringSettings.DEFAULTS;
         for (Param<?> param : new Resilience4j().params()) {
             String argument = given.remove(param.name());
-            Settings before = settings;
+
             if (argument == null) {
-                SpringSettings.noteDefault(param, line, builder);
+                SpringSettings.noteDefault(param, line);
             } else {
                 String text = argument.equals("Duration.ZERO")
                         ? "0"
                         : DURATION.matcher(argument).replaceFirst("$2 $1");
-                settings = line.within(param.name(), () -> before.withText(param, text));
+                settings = line.set(param.name(), settings, param, text);
             }
         }
-        given.keySet().forEach(name -> builder.leaveOut(line, name));
+        given.keySet().forEach(name -> line.leaveOut(name));
         return new Spec<>(new Resilience4j(), settings);
     }
 }

@@ -1,8 +1,6 @@
 package dev.ratelab.product.resilience4j;
 
-import dev.ratelab.importing.ConfigLine;
 import dev.ratelab.importing.ConfigText;
-import dev.ratelab.importing.ImportBuilder;
 import dev.ratelab.importing.Importer;
 import dev.ratelab.text.Message;
 import java.util.ArrayList;
@@ -31,20 +29,20 @@ final class SpringPropertiesImporter implements Importer {
 
     /** {@link java.util.Properties} gives neither line numbers nor the documents that Spring separates with #---. */
     @Override
-    public void read(ConfigText config, ImportBuilder builder) {
-        SpringSettings reader = new SpringSettings(builder);
+    public void read(ConfigText config) {
+        SpringSettings reader = new SpringSettings();
         List<SpringSettings.Value> document = new ArrayList<>();
         List<String> lines = config.text().lines().toList();
         for (int i = 0; i < lines.size(); i++) {
             Matcher setting = SETTING.matcher(lines.get(i).strip());
             if (setting.matches()) {
-                document.add(new SpringSettings.Value(setting.group(1), setting.group(2), ConfigLine.of(i + 1)));
+                document.add(new SpringSettings.Value(setting.group(1), setting.group(2), config.line(i + 1)));
             } else if (lines.get(i).matches("[#!]---")) {
                 reader.readDocument(document);
                 document.clear();
             }
         }
         reader.readDocument(document);
-        reader.addPolicies();
+        reader.addPolicies(config.result());
     }
 }

@@ -44,17 +44,12 @@ final class SpringSettings {
 
     private final Map<String, Map<String, Value>> instances = new LinkedHashMap<>();
     private final Map<String, Map<String, Value>> configs = new HashMap<>();
-    private final ImportBuilder builder;
 
     record Value(String key, String text, ConfigLine line) {}
 
-    SpringSettings(ImportBuilder builder) {
-        this.builder = builder;
-    }
-
     /** Call this after the last document. */
-    void addPolicies() {
-        instances.forEach(this::add);
+    void addPolicies(ImportBuilder result) {
+        instances.forEach((name, own) -> result.add(policy(name, own)));
     }
 
     /** Spring takes limit-for-period and limitForPeriod as one name. */
@@ -71,8 +66,7 @@ final class SpringSettings {
                 .filter(value -> relaxed(value.key).matches("spring\\.(config\\.activate\\.onprofile|profiles)"))
                 .findFirst();
         if (profile.isPresent() && !own.isEmpty() && !(instances.isEmpty() && configs.isEmpty())) {
-            builder.note(
-                    profile.get().line, "product.resilience4j.import.otherProfile", Words.quote(profile.get().text));
+            profile.get().line.note("product.resilience4j.import.otherProfile", Words.quote(profile.get().text));
             return;
         }
         for (Value value : own) {
@@ -86,12 +80,12 @@ final class SpringSettings {
             if (!parts.matches()
                     || !(HARMLESS.contains(name)
                             || DEFAULTS.given().keySet().stream().anyMatch(name::equalsIgnoreCase))) {
-                builder.leaveOut(value.line, value.key);
+                value.line.leaveOut(value.key);
             }
         }
     }
 
-    private void add(String name, Map<String, Value> own) {
+    private Policy policy(String name, Map<String, Value> own) {
         Map<String, Value> values = new HashMap<>(own);
         Set<String> seen = new HashSet<>();
         for (Value base = own.get("baseconfig"); base != null && seen.add(base.text); ) {
@@ -107,27 +101,27 @@ final class SpringSettings {
         Settings settings = DEFAULTS;
         for (Param<?> param : new Resilience4j().params()) {
             Value value = values.get(relaxed(param.name()));
-            Settings before = settings;
+
             if (value == null) {
-                noteDefault(param, line, builder);
+                noteDefault(param, line);
             } else {
-                settings = value.line.within(param.name(), () -> before.withText(param, text(value, param)));
+                settings = value.line.set(param.name(), settings, param, text(value, param));
             }
         }
         Rule rule = Rule.of(new Spec<>(new Resilience4j(), settings));
-        builder.note(line, "product.resilience4j.import.sharedInstance", Words.quote(name));
-        builder.add(Policy.of(name, List.of(new Rule(rule.settings().with(Rule.KEY, List.of(Rule.Key.GLOBAL))))));
+        line.note("product.resilience4j.import.sharedInstance", Words.quote(name));
+        return Policy.of(name, List.of(new Rule(rule.settings().with(Rule.KEY, List.of(Rule.Key.GLOBAL)))));
     }
 
-    static void noteDefault(Param<?> param, ConfigLine line, ImportBuilder builder) {
-        builder.note(line, "product.resilience4j.import.defaultValue", param.name(), DEFAULTS.text(param));
+    static void noteDefault(Param<?> param, ConfigLine line) {
+        line.note("product.resilience4j.import.defaultValue", param.name(), DEFAULTS.text(param));
     }
 
     private String text(Value value, Param<?> param) {
         Matcher placeholder = PLACEHOLDER.matcher(value.text);
         String text = placeholder.matches() ? placeholder.group(1) : value.text;
         if (placeholder.matches()) {
-            builder.note(value.line, "product.resilience4j.import.placeholder", value.text);
+            value.line.note("product.resilience4j.import.placeholder", value.text);
         }
         if (!(param.kind() instanceof Kind.Span)) {
             return text;

@@ -1,8 +1,6 @@
 package dev.ratelab.product.resilience4j;
 
-import dev.ratelab.importing.ConfigLine;
 import dev.ratelab.importing.ConfigText;
-import dev.ratelab.importing.ImportBuilder;
 import dev.ratelab.importing.Importer;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Words;
@@ -43,31 +41,31 @@ final class SpringYamlImporter implements Importer {
     }
 
     @Override
-    public void read(ConfigText config, ImportBuilder builder) {
-        SpringSettings reader = new SpringSettings(builder);
+    public void read(ConfigText config) {
+        SpringSettings reader = new SpringSettings();
         try {
             // Composing creates no Java objects from tags, so a file cannot run any code.
             for (Node document :
                     new Yaml(new SafeConstructor(new LoaderOptions())).composeAll(new StringReader(config.text()))) {
                 List<SpringSettings.Value> values = new ArrayList<>();
-                flatten("", document, 0, values);
+                flatten("", document, 0, config, values);
                 reader.readDocument(values);
             }
         } catch (MarkedYAMLException e) {
-            throw ConfigLine.of(e.getProblemMark().getLine() + 1)
+            throw config.line(e.getProblemMark().getLine() + 1)
                     .problem("product.resilience4j.import.notYaml", Words.printable(e.getProblem()));
         } catch (YAMLException e) {
             throw InputException.of(
                     "product.resilience4j.import.notYaml", Words.printable(String.valueOf(e.getMessage())));
         }
-        reader.addPolicies();
+        reader.addPolicies(config.result());
     }
 
     /** Turns nested mappings into keys with dots, as a properties file has them. */
-    private static void flatten(String key, Node node, int depth, List<SpringSettings.Value> into) {
+    private static void flatten(String key, Node node, int depth, ConfigText config, List<SpringSettings.Value> into) {
         if (node instanceof ScalarNode scalar) {
             into.add(new SpringSettings.Value(
-                    key, scalar.getValue(), ConfigLine.of(node.getStartMark().getLine() + 1)));
+                    key, scalar.getValue(), config.line(node.getStartMark().getLine() + 1)));
         } else if (node instanceof MappingNode mapping && depth < DEEPEST) {
             List<NodeTuple> fields = new ArrayList<>(mapping.getValue());
             // What is merged in goes first, so that a mapping's own fields win.
@@ -77,7 +75,7 @@ final class SpringYamlImporter implements Importer {
                 if (field.getKeyNode() instanceof ScalarNode name) {
                     String next =
                             name.getTag().equals(Tag.MERGE) ? key : (key.isEmpty() ? "" : key + ".") + name.getValue();
-                    flatten(next, field.getValueNode(), depth + 1, into);
+                    flatten(next, field.getValueNode(), depth + 1, config, into);
                 }
             }
         }

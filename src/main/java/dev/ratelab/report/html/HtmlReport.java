@@ -76,16 +76,10 @@ public final class HtmlReport {
     private void addHead() {
         Instant start = Instant.EPOCH.plusNanos(traffic.startEpochNanos());
         page.text("h1", scenario.name());
-        page.text(
-                "p.muted",
-                Message.sentences(List.of(
-                        Message.of(
-                                "report.html.page.traffic",
-                                Counted.CLIENTS.of(traffic.clients()),
-                                Durations.brief(traffic.endNanos())),
-                        start.equals(Traffic.DEFAULT_START)
-                                ? Message.NONE
-                                : Message.of("report.html.page.timeZero", start.toString()))));
+        Message clients = Counted.CLIENTS.of(traffic.clients());
+        Message size = Message.of("report.html.page.traffic", clients, Durations.brief(traffic.endNanos()));
+        Message timeZero = Message.of("report.html.page.timeZero", start.toString());
+        page.text("p.muted", start.equals(Traffic.DEFAULT_START) ? size : Message.sentences(List.of(size, timeZero)));
         scenario.settings().find(Scenario.DESCRIPTION).ifPresent(text -> page.text("p", text));
         if (!hasRequests()) {
             page.text("p.note", Message.of("report.html.page.noRequests"));
@@ -135,21 +129,17 @@ public final class HtmlReport {
                 ClientTable.of(RunSetup.of(scenario, traffic, policy), scenario.peakSpanNanos(), ownProgress);
         int[] rows = clients.rows("", ClientTable.Column.REJECTED, true);
         long affected = Arrays.stream(rows)
-                .filter(client -> Arrays.stream(clients.range(end -> (double) end.rejected(client)))
-                                .sum()
-                        > 0)
+                .filter(row -> clients.ends().stream().anyMatch(end -> end.rejected(row) > 0))
                 .count();
+        double[] refused = clients.range(end -> (double)
+                Arrays.stream(rows).filter(row -> end.rejected(row) > 0).count());
         Table worst = Tidy.withColumns(
                 ClientsText.table(clients, Arrays.stream(rows).limit(Math.min(affected, MOST_ROWS))),
                 column -> Tidy.tellsApart(ClientTable.Column.values()[column], traffic));
         Message verdict = affected == 0
                 ? Message.of("report.html.page.noneRefused")
                 : Message.of(
-                        "report.html.page.someRefused",
-                        Unit.COUNT.describe(clients.range(end -> (double) Arrays.stream(rows)
-                                .filter(client -> end.rejected(client) > 0)
-                                .count())),
-                        Counted.CLIENTS.of(rows.length));
+                        "report.html.page.someRefused", Unit.COUNT.describe(refused), Counted.CLIENTS.of(rows.length));
         return () -> {
             page.text("h3", policy.name()).text("p", verdict);
             addFirstRows(worst, affected);
@@ -160,44 +150,29 @@ public final class HtmlReport {
         if (clients > 0) {
             page.table(table);
         }
-        if (clients > table.rows().size()) {
-            page.text(
-                    "p.muted",
-                    Message.of("report.html.page.firstRows", table.rows().size(), Counted.CLIENTS.of(clients)));
+        int shown = table.rows().size();
+        if (clients > shown) {
+            page.text("p.muted", Message.of("report.html.page.firstRows", shown, Counted.CLIENTS.of(clients)));
         }
     }
 
     private void addLog(Source source, LogFacts facts) {
         page.text("h2", Message.of("report.html.page.log", source.name()));
-        page.within(
-                "section",
-                () -> page.text(
-                                "p",
-                                Message.of(
-                                        "report.html.page.logFacts",
-                                        facts.formatTitle(),
-                                        Counted.REQUESTS.of(facts.requests()),
-                                        Counted.CLIENTS.of(facts.clients()),
-                                        facts.range()))
-                        .within("div.beside", () -> LogTables.of(facts).forEach(page::table)));
+        Message requests = Counted.REQUESTS.of(facts.requests());
+        Message clients = Counted.CLIENTS.of(facts.clients());
+        Message line = Message.of("report.html.page.logFacts", facts.formatTitle(), requests, clients, facts.range());
+        List<Table> tables = LogTables.of(facts);
+        page.within("section", () -> page.text("p", line).within("div.beside", () -> tables.forEach(page::table)));
     }
 
     private void addSettings(Scenario named) {
         // The page is made to be passed on, so it leaves out the folders of the logs.
-        Scenario shown = named.withSources(named.sources().stream()
-                .map(source -> source.logs().isEmpty()
-                        ? source
-                        : source.withLogs(source.logs().stream()
-                                .map(log -> Source.isFile(log) ? Source.fileName(log) : log)
-                                .toList()))
-                .toList());
+        String json = ScenarioFile.write(ScenarioFile.withLogs(named, log -> Source.fileName(log.toString())));
         page.text("h2", Message.of("report.html.page.settings"));
         page.within("section", () -> page.table(RulesTable.of(named.policies())));
+        Message summary = Message.of("report.html.page.wholeScenario");
         page.within(
                 "section",
-                () -> page.within(
-                        "details",
-                        () -> page.text("summary", Message.of("report.html.page.wholeScenario"))
-                                .text("pre", ScenarioFile.write(shown))));
+                () -> page.within("details", () -> page.text("summary", summary).text("pre", json)));
     }
 }

@@ -1,30 +1,25 @@
 package dev.ratelab.report.html;
 
+import com.samskivert.mustache.Mustache;
 import dev.ratelab.io.Bundled;
 import dev.ratelab.report.Table;
 import dev.ratelab.text.Message;
 import java.util.List;
+import java.util.Map;
 import org.apache.commons.text.StringEscapeUtils;
 
 /** Builds an HTML page. Every text that it is given stays text. */
 final class Page {
+    private static final String FOLDER = "dev/ratelab/report/html/";
+
     private final StringBuilder html = new StringBuilder();
 
-    /** The page may load and run nothing, even if some text were to slip through as markup. */
+    /** The head forbids loading and running anything, in case some text were to slip through as markup. */
     Page(String title) {
-        html.append("""
-                        <!DOCTYPE html>
-                        <html lang="en">
-                        <head>
-                        <meta charset="utf-8">
-                        <meta name="viewport" content="width=device-width, initial-scale=1">
-                        <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-                        """);
-        text("title", title)
-                .html
-                .append("<style>\n")
-                .append(Bundled.text("dev/ratelab/report/html/report.css"))
-                .append("</style>\n</head>\n<body>\n");
+        html.append(Mustache.compiler()
+                .withEscaper(StringEscapeUtils::escapeXml10)
+                .compile(Bundled.text(FOLDER + "head.html"))
+                .execute(Map.of("title", title, "style", Bundled.text(FOLDER + "report.css"))));
     }
 
     /** Adds an element around whatever the content adds. The tag may be followed by a dot and a class, as in "p.note". */
@@ -47,12 +42,11 @@ final class Page {
 
     Page table(Table table) {
         List<String> header = table.header().stream().map(Tidy::title).toList();
-        return within(
-                "div.scrolls",
-                () -> within("table", () -> {
-                    within("thead", () -> row("th", header, table.textColumns()));
-                    table.rows().forEach(row -> row("td", row, table.textColumns()));
-                }));
+        Runnable rows = () -> {
+            within("thead", () -> row("th", header, table.textColumns()));
+            table.rows().forEach(row -> row("td", row, table.textColumns()));
+        };
+        return within("div.scrolls", () -> within("table", rows));
     }
 
     private void row(String tag, List<String> cells, int textColumns) {

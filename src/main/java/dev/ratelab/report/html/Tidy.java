@@ -3,11 +3,11 @@ package dev.ratelab.report.html;
 import dev.ratelab.analysis.ClientTable;
 import dev.ratelab.report.Table;
 import dev.ratelab.traffic.Traffic;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Makes a table easier to read in the report and the window, by leaving out what tells the reader nothing. */
 public final class Tidy {
@@ -15,21 +15,15 @@ public final class Tidy {
 
     /** Names each policy once, on the first of its rows. */
     public static Table withoutRepeats(Table table) {
-        List<List<String>> rows = table.rows();
-        return new Table(
-                table.header(),
-                IntStream.range(0, rows.size())
-                        .mapToObj(row -> row > 0
-                                        && rows.get(row)
-                                                .get(0)
-                                                .equals(rows.get(row - 1).get(0))
-                                ? Stream.concat(
-                                                Stream.of(""),
-                                                rows.get(row).stream().skip(1))
-                                        .toList()
-                                : rows.get(row))
-                        .toList(),
-                table.textColumns());
+        List<List<String>> rows = new ArrayList<>();
+        String previous = null;
+        for (List<String> row : table.rows()) {
+            List<String> cells = new ArrayList<>(row);
+            cells.set(0, row.get(0).equals(previous) ? "" : row.get(0));
+            previous = row.get(0);
+            rows.add(cells);
+        }
+        return new Table(table.header(), rows, table.textColumns());
     }
 
     /** A column's title that may wrap, but not between a number and its unit. */
