@@ -11,24 +11,6 @@ import java.util.function.Consumer;
  * @param check refuses values that are each valid but impossible together
  */
 public record Section(Message title, List<Field<?>> fields, Consumer<Settings> check) {
-    /** @deprecated Pass a message. */
-    @Deprecated
-    public Section(String noun, List<Field<?>> fields, Consumer<Settings> check) {
-        this(Message.verbatim(noun), fields, check);
-    }
-
-    /** @deprecated Pass a message. */
-    @Deprecated
-    public static Section of(String noun, Field<?>... fields) {
-        return of(Message.verbatim(noun), fields);
-    }
-
-    /** @deprecated Use {@link #title}. */
-    @Deprecated
-    public String noun() {
-        return title.text();
-    }
-
     public static Section of(Message title, Field<?>... fields) {
         return new Section(title, List.of(fields), settings -> {});
     }

@@ -50,10 +50,4 @@ public record Alert(Settings settings) {
                 ? Message.of("policy.names.alertOnEither", settings.text(REJECTED), requests, span)
                 : Message.of("policy.names.alertOnRequests", requests, span);
     }
-
-    /** @deprecated Use {@link #description}. */
-    @Deprecated
-    public String describe() {
-        return description().text();
-    }
 }

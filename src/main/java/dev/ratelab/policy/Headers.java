@@ -5,8 +5,6 @@ import dev.ratelab.limiter.Limiter;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Spec;
-import dev.ratelab.runtime.Attempt;
-import dev.ratelab.runtime.PolicyRuntime;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -34,12 +32,6 @@ public final class Headers {
     /** Whole seconds, rounded up so that a client that obeys is not refused again. */
     public static long seconds(long nanos) {
         return ExactMath.mulDivUp(nanos, 1, Durations.SECOND);
-    }
-
-    /** @deprecated Use {@link PolicyRuntime#headers}. */
-    @Deprecated
-    public static List<Header> of(PolicyRuntime runtime, Attempt attempt, long nowNanos, long waitNanos) {
-        return runtime.headers(attempt, nowNanos, waitNanos);
     }
 
     /** Puts {@code Retry-After} first, if the wait is known and ends. */

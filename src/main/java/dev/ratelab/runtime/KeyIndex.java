@@ -43,10 +43,4 @@ public interface KeyIndex {
         return RuleKeys.of(rule.at(attempt.timeNanos))
                 .describe(directory, attempt.caller, directory.calls().get(attempt.call));
     }
-
-    /** @deprecated Use {@link #keyName}. */
-    @Deprecated
-    static String describe(Rule rule, CallerDirectory directory, Attempt attempt) {
-        return keyName(rule, directory, attempt).text();
-    }
 }

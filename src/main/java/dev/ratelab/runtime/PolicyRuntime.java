@@ -35,7 +35,6 @@ public final class PolicyRuntime {
     private @Nullable LoneRule lone;
     private long changedNanos;
     private long nextChangeNanos;
-    private final Balancer balancer;
 
     /** A runtime for probing a policy, with {@link Driver#NONE}. */
     public PolicyRuntime(BoundPolicy bound) {
@@ -46,7 +45,7 @@ public final class PolicyRuntime {
         this.bound = bound;
         this.driver = driver;
         waiting = new WaitingAttempts(driver);
-        balancer = new Balancer(bound.policy(), bound.seed());
+
         Map.Entry<Long, Policy> start = bound.timeline().firstEntry();
         enter(PolicyTerms.of(start.getValue(), bound.scopes()), start.getKey());
     }
@@ -319,7 +318,7 @@ public final class PolicyRuntime {
             rules[i].copyFrom(other.rules[i]);
         }
         waiting.copyFrom(other.waiting);
-        balancer.copyFrom(other.balancer);
+
         use(other.terms, other.changedNanos);
     }
 
@@ -327,23 +326,5 @@ public final class PolicyRuntime {
     public long heapBytes() {
         return waiting.heapBytes()
                 + Arrays.stream(rules).mapToLong(ActiveRule::heapBytes).sum();
-    }
-
-    /** @deprecated Use {@link #rules}. */
-    @Deprecated
-    public List<ActiveRule> layers() {
-        return rules();
-    }
-
-    /** @deprecated Use a {@link Balancer}. */
-    @Deprecated
-    public void route(Attempt attempt) {
-        balancer.route(attempt);
-    }
-
-    /** @deprecated Use {@link #offer}. */
-    @Deprecated
-    public long decide(Attempt attempt) {
-        return offer(attempt);
     }
 }

@@ -106,10 +106,4 @@ public record Expectation(Settings settings) {
     public Message description() {
         return settings.get(IS).about(metric().title());
     }
-
-    /** @deprecated Use {@link #description}. */
-    @Deprecated
-    public String describe() {
-        return description().text();
-    }
 }

@@ -45,12 +45,6 @@ public enum Metric {
         return Message.of(titleKey);
     }
 
-    /** @deprecated Use {@link #title}. */
-    @Deprecated
-    public String meaning() {
-        return title().text();
-    }
-
     public double parse(String text) {
         return switch (unit) {
             case COUNT, NUMBER -> Numbers.parse(text).doubleValue();

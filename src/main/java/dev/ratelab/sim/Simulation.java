@@ -25,7 +25,7 @@ public final class Simulation {
     private final RequestStream stream;
     private final Engine engine;
     private final RequestBlock block = new RequestBlock(BLOCK);
-    private final Batch batch = new Batch(block, block.timeNanos);
+    private final Batch batch = new Batch(block);
     private int row;
     private int nextId;
     private long nowNanos;

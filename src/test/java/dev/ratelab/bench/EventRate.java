@@ -5,7 +5,6 @@ import dev.ratelab.analysis.SummaryCollector;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.Words;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Simulation;
 import dev.ratelab.testing.Lab;
@@ -42,9 +41,7 @@ final class EventRate implements Benchmark {
             Simulation simulation = new Simulation(setup(length, RETRY, BACKEND));
             simulation.runUntil(length * Durations.SECOND, Simulation.ALL, Progress.NONE);
             bench.note(
-                    "state after " + Words.count(simulation.arrivals(), "attempt"),
-                    "%s",
-                    Numbers.bytes(simulation.heapBytes()));
+                    "state after " + simulation.arrivals() + " attempts", "%s", Numbers.bytes(simulation.heapBytes()));
         }
     }
 

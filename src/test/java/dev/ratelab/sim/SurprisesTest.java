@@ -63,7 +63,7 @@ class SurprisesTest {
                 scenario("2m", burst(42, at) + "," + burst(18, "75s"), Lab.window("sliding-counter", 50, "1m")));
         Simulation simulation = new Simulation(setup);
         simulation.run(Progress.NONE);
-        assertThat(simulation.runtime().layers().get(0).limiter().gauge(0, 75 * Durations.SECOND))
+        assertThat(simulation.runtime().rule(0).limiter().view().gauge(0, 75 * Durations.SECOND))
                 .isEqualTo(49.5);
     }
 

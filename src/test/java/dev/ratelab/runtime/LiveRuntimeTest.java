@@ -1,4 +1,4 @@
-package dev.ratelab.serve;
+package dev.ratelab.runtime;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -31,15 +31,21 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The gate for unknown traffic against the simulator, on time that the test gives. */
-class LiveGateTest {
+/** The runtime for unknown traffic against the simulator, on time that the test gives. */
+class LiveRuntimeTest {
+    private static final int MANY_KEYS = 250_000;
+
+    private static LiveRuntime.Options options(int mostKeys) {
+        return new LiveRuntime.Options(mostKeys, 3 * Durations.SECOND, 0, 1);
+    }
+
     static Stream<Path> cases() throws IOException {
         try (Stream<Path> files = Files.walk(Path.of("src/test/resources/cases"))) {
             return files.filter(file -> file.toString().endsWith(".json")).sorted().toList().stream();
         }
     }
 
-    static LiveRequest visitor(Traffic traffic, RequestBlock block, int row) {
+    static LiveRequest request(Traffic traffic, RequestBlock block, int row) {
         Origin origin = traffic.origin(block.caller[row]);
         Address address = origin instanceof Address real ? real : Address.v4(Integer.toUnsignedLong(origin.hashCode()));
         return new LiveRequest(
@@ -51,30 +57,32 @@ class LiveGateTest {
                 block.cost[row]);
     }
 
-    private static LiveRequest visitor(String client) {
+    private static LiveRequest request(String client) {
         return new LiveRequest(client, Address.v4(1), "0.0.0.1", "", Operation.DEFAULT, 1);
     }
 
-    private static void assertDecidesAsSimulated(Scenario scenario, ServeOptions options) {
+    private static void assertDecidesAsSimulated(Scenario scenario, long workNanos) {
         Traffic traffic = Lab.traffic(scenario);
-        LiveGate gate = new LiveGate(
+        LiveRuntime live = new LiveRuntime(
                 scenario.policies().get(0),
-                options,
-                traffic.startEpochNanos(),
-                traffic.recipe().seed());
+                new LiveRuntime.Options(
+                        MANY_KEYS,
+                        workNanos,
+                        traffic.startEpochNanos(),
+                        traffic.recipe().seed()));
         List<Long> verdicts = new ArrayList<>();
         RequestStream stream = traffic.stream();
         RequestBlock block = new RequestBlock(256);
         for (stream.fill(block); block.size > 0; stream.fill(block)) {
             for (int row = 0; row < block.size; row++) {
-                assertThat(gate.offer(
-                                visitor(traffic, block, row),
+                assertThat(live.offer(
+                                request(traffic, block, row),
                                 block.timeNanos[row],
-                                (by, visit, verdict, nanos) -> verdicts.add(verdict)))
+                                (attempt, verdict, nanos) -> verdicts.add(verdict)))
                         .isTrue();
             }
         }
-        gate.advanceTo(InputLimits.SIMULATED_NANOS);
+        live.advanceTo(InputLimits.SIMULATED_NANOS);
         assertThat(verdicts)
                 .isNotEmpty()
                 .isEqualTo(Lab.decisions(scenario).stream()
@@ -91,7 +99,7 @@ class LiveGateTest {
     @ParameterizedTest
     @MethodSource("rateCases")
     void decidesTheRecordedCasesAsTheSimulatorDoes(Path file) {
-        assertDecidesAsSimulated(ScenarioFile.read(file), ServeOptions.USUAL);
+        assertDecidesAsSimulated(ScenarioFile.read(file), 0);
     }
 
     @ParameterizedTest
@@ -105,7 +113,7 @@ class LiveGateTest {
         assertDecidesAsSimulated(
                 Lab.scenario(
                         "'duration': '20s'", "{'clients': 6, 'pattern': {'type': 'poisson', 'rate': '50/s'}}", policy),
-                ServeOptions.USUAL.with(ServeOptions.WORK, "100ms"));
+                100 * Durations.MILLISECOND);
     }
 
     static Stream<String> types() {
@@ -121,19 +129,18 @@ class LiveGateTest {
                 .findFirst()
                 .orElseThrow();
         Policy policy = Policy.of("p", List.of(Rule.of(Spec.starter(algorithm))));
-        ServeOptions options = ServeOptions.USUAL.with(ServeOptions.WORK, "3s");
-        LiveGate pressed = new LiveGate(policy, options.with(ServeOptions.MAX_KEYS, "8"), 0, 1);
-        LiveGate alone = new LiveGate(policy, options, 0, 1);
+        LiveRuntime pressed = new LiveRuntime(policy, options(8));
+        LiveRuntime alone = new LiveRuntime(policy, options(MANY_KEYS));
         long[] served = new long[2];
         int newcomers = 0;
         for (int i = 0; i < 6000; i++) {
             long nanos = i * 50L * Durations.MILLISECOND;
-            pressed.offer(visitor("flood"), nanos, (by, visit, verdict, at) -> served[0] += verdict >= 0 ? 1 : 0);
-            alone.offer(visitor("flood"), nanos, (by, visit, verdict, at) -> served[1] += verdict >= 0 ? 1 : 0);
+            pressed.offer(request("flood"), nanos, (attempt, verdict, at) -> served[0] += verdict >= 0 ? 1 : 0);
+            alone.offer(request("flood"), nanos, (attempt, verdict, at) -> served[1] += verdict >= 0 ? 1 : 0);
             newcomers += pressed.offer(
-                            visitor("new " + i),
+                            request("new " + i),
                             nanos,
-                            (by, visit, verdict, at) -> assertThat(verdict)
+                            (attempt, verdict, at) -> assertThat(verdict)
                                     .as("a new key inherits nothing")
                                     .isZero())
                     ? 1
@@ -150,14 +157,13 @@ class LiveGateTest {
         String policy = "{'cluster': {'nodes': 2, 'store': 'shared', 'faults': {%s}}, 'rules': [{'limiter': "
                 + Lab.window("fixed-window", 2, "1h") + "}]}";
         List<Boolean> refused = new ArrayList<>();
-        LiveGate.Listener note = (by, visit, verdict, at) -> refused.add(verdict < 0);
-        LiveGate before =
-                new LiveGate(Web.policies(policy.formatted("")).policies().get(0), ServeOptions.USUAL, 0, 1);
-        before.offer(visitor("a"), 0, note);
-        LiveGate after = before.changedTo(
-                Web.policies(policy.formatted(fault)).policies().get(0), 1);
-        after.offer(visitor("a"), 2, note);
-        after.offer(visitor("a"), 3, note);
+        LiveRuntime.Listener note = (attempt, verdict, at) -> refused.add(verdict < 0);
+        LiveRuntime live =
+                new LiveRuntime(Web.policies(policy.formatted("")).policies().get(0), options(MANY_KEYS));
+        live.offer(request("a"), 0, note);
+        live.change(Web.policies(policy.formatted(fault)).policies().get(0), 1);
+        live.offer(request("a"), 2, note);
+        live.offer(request("a"), 3, note);
         assertThat(refused).containsExactly(false, false, true);
     }
 
@@ -167,9 +173,9 @@ class LiveGateTest {
                         Lab.policy("{'type': 'token-bucket', 'capacity': 1, 'refill': '1/s', 'initial': 5}"))
                 .policies()
                 .get(0);
-        LiveGate gate = new LiveGate(policy, ServeOptions.USUAL.with(ServeOptions.MAX_KEYS, "1"), 0, 1);
-        assertThat(gate.offer(visitor("a"), 0, (by, visit, verdict, at) -> {})).isTrue();
-        assertThat(gate.offer(visitor("b"), Durations.DAY, (by, visit, verdict, at) -> {}))
+        LiveRuntime live = new LiveRuntime(policy, options(1));
+        assertThat(live.offer(request("a"), 0, (attempt, verdict, at) -> {})).isTrue();
+        assertThat(live.offer(request("b"), Durations.DAY, (attempt, verdict, at) -> {}))
                 .isFalse();
     }
 }
