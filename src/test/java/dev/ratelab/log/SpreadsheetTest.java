@@ -181,4 +181,22 @@ class SpreadsheetTest {
                 Sample.of(folder, "offset_ms,client", "0, \"a, b\" ", "1,c\rd", "2,\"e\n\nf\"", "3," + longName);
         assertThat(sample.clients()).containsExactly("a, b", "c\rd", "e\n\nf", longName);
     }
+
+    @Test
+    void aMinuteThatComesBackKeepsItsOwnOffset() {
+        Sample sample = Sample.of(
+                folder,
+                "time",
+                "2026-03-14T10:00:01+01:00",
+                "2026-03-14T10:01:02+01:00",
+                "2026-03-14T10:00:03.5+01:00",
+                "2026-03-14T10:00:04+00:00");
+        assertThat(sample.times())
+                .extracting(Instant::toString)
+                .containsExactly(
+                        "2026-03-14T09:00:01Z",
+                        "2026-03-14T09:00:03.500Z",
+                        "2026-03-14T09:01:02Z",
+                        "2026-03-14T10:00:04Z");
+    }
 }

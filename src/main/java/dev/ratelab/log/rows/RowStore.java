@@ -73,6 +73,9 @@ public final class RowStore {
     private final Column<long[]> durations = new Column<>(long[]::new);
     private final List<RowRange> wholeSecondFiles = new ArrayList<>();
 
+    private long[] timeBlock = {};
+    private int[] callerBlock = {};
+    private int[] operationBlock = {};
     private int size;
     private int fileStart;
     private boolean fileHasWholeSeconds = true;
@@ -100,9 +103,17 @@ public final class RowStore {
         if (size == InputLimits.LOGGED_REQUESTS) {
             throw InputException.of("log.files.tooManyRequests", InputLimits.LOGGED_REQUESTS);
         }
-        set(size, timeNanos, caller, operation);
+        int at = size % BLOCK_ROWS;
+        if (at == 0) {
+            timeBlock = times.blockOf(size);
+            callerBlock = callerColumn.blockOf(size);
+            operationBlock = operationColumn.blockOf(size);
+        }
+        timeBlock[at] = timeNanos;
+        callerBlock[at] = caller;
+        operationBlock[at] = operation;
         if (cost != 1) {
-            costsAboveOne.blockOf(size)[size % BLOCK_ROWS] = cost - 1;
+            costsAboveOne.blockOf(size)[at] = cost - 1;
         }
         fileHasWholeSeconds = fileHasWholeSeconds && timeNanos % Durations.SECOND == 0;
         size++;

@@ -18,6 +18,8 @@ import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -27,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the times of one file as Unix nanoseconds. They may be Unix times in any unit, or dates in any usual spelling.
- * A formatter is slow, so it is used only when a time differs from the one before in more than its seconds.
+ * A formatter is slow, so it is used once for each minute. For the other times of that minute only the seconds are read.
  */
 public final class TimeParser {
     static final long NONE = -1;
@@ -35,6 +37,7 @@ public final class TimeParser {
     private static final Pattern YEAR_LAST = Pattern.compile("(\\d\\d?)[-/](\\d\\d?)[-/]\\d\\d");
     private static final long YEAR_2200_SECONDS = 7_258_118_400L;
     private static final int LONGEST_BYTES = 100;
+    private static final int MOST_MINUTES = 50_000;
 
     private final ZoneId zone;
     private final Supplier<Stream<String>> samples;
@@ -44,10 +47,14 @@ public final class TimeParser {
     private boolean sawSeconds;
     private long previousNanos;
 
-    // The last minute that a formatter read, and the text on either side of its seconds.
-    private long minuteNanos;
-    private byte[] beforeSeconds = {};
-    private byte[] afterSeconds = {};
+    /** A minute that a formatter has read, and the text on either side of its seconds. */
+    @SuppressWarnings("ArrayRecordComponent") // Nothing compares minutes.
+    private record Minute(long nanos, byte[] beforeSeconds, byte[] afterSeconds) {}
+
+    private @Nullable Minute lastMinute;
+
+    /** Earlier minutes by the text before their seconds, for a log that is not in time order. */
+    private final Map<String, Minute> minutes = new HashMap<>();
 
     /** The samples are other dates of the file. They are read only if a date is ambiguous. */
     public TimeParser(Settings options, Supplier<Stream<String>> samples) {
@@ -64,7 +71,7 @@ public final class TimeParser {
     public long parse(byte[] bytes, int from, int to) {
         long nanos = combined.scan(bytes, from, to);
         if (nanos == NONE) {
-            nanos = inSameMinute(bytes, from, to);
+            nanos = inMinute(lastMinute, bytes, from, to);
         }
         if (nanos == NONE) {
             nanos = unixTime(bytes, from, to);
@@ -74,20 +81,23 @@ public final class TimeParser {
         return previousNanos;
     }
 
-    private long inSameMinute(byte[] bytes, int from, int to) {
-        int secondsFrom = from + beforeSeconds.length;
-        int secondsTo = to - afterSeconds.length;
+    /** The time, or {@link #NONE} if its text differs from the minute's in more than the seconds. */
+    private static long inMinute(@Nullable Minute minute, byte[] bytes, int from, int to) {
+        if (minute == null) {
+            return NONE;
+        }
+        int secondsFrom = from + minute.beforeSeconds.length;
+        int secondsTo = to - minute.afterSeconds.length;
         int length = secondsTo - secondsFrom;
-        if (beforeSeconds.length == 0
-                || length < 2
+        if (length < 2
                 || length > "59.999999999".length()
-                || !Arrays.equals(bytes, from, secondsFrom, beforeSeconds, 0, beforeSeconds.length)
-                || !Bytes.startsWith(bytes, secondsTo, to, afterSeconds)) {
+                || !Arrays.equals(bytes, from, secondsFrom, minute.beforeSeconds, 0, secondsFrom - from)
+                || !Bytes.startsWith(bytes, secondsTo, to, minute.afterSeconds)) {
             return NONE;
         }
         long nanos = NumberParser.plain(
                 bytes, secondsFrom, secondsTo, 9, length > 2 && bytes[secondsFrom + 2] == ',' ? ',' : '.');
-        return nanos < 0 || nanos >= Durations.MINUTE ? NONE : minuteNanos + nanos;
+        return nanos < 0 || nanos >= Durations.MINUTE ? NONE : minute.nanos + nanos;
     }
 
     /** The number of digits tells the unit: seconds, milliseconds, microseconds or nanoseconds. */
@@ -117,6 +127,12 @@ public final class TimeParser {
         }
         // One character for each byte, so that an index means the same in both.
         String text = new String(bytes, from, to - from, StandardCharsets.ISO_8859_1);
+        Minute known = lastMinute == null ? null : minutes.get(beforeSeconds(text, lastMinute.afterSeconds.length));
+        long nanos = inMinute(known, bytes, from, to);
+        if (nanos != NONE) {
+            lastMinute = known;
+            return nanos;
+        }
         TemporalAccessor fields = spelling == null ? null : spelling.parse(text);
         if (spelling == null || fields == null) {
             spelling = TimeSpelling.of(text);
@@ -133,12 +149,21 @@ public final class TimeParser {
         }
         sawSeconds |= fields.isSupported(ChronoField.SECOND_OF_MINUTE);
         if (spelling.afterSeconds() >= 0) {
-            int secondsEnd = text.length() - spelling.afterSeconds();
-            beforeSeconds = Arrays.copyOfRange(bytes, from, from + text.lastIndexOf(':', secondsEnd - 1) + 1);
-            afterSeconds = Arrays.copyOfRange(bytes, from + secondsEnd, to);
-            minuteNanos = minuteSeconds * Durations.SECOND;
+            String start = beforeSeconds(text, spelling.afterSeconds());
+            lastMinute = new Minute(
+                    minuteSeconds * Durations.SECOND,
+                    Arrays.copyOfRange(bytes, from, from + start.length()),
+                    Arrays.copyOfRange(bytes, to - spelling.afterSeconds(), to));
+            // In a zone whose clocks go back, the same text can mean two different minutes.
+            if (zone instanceof ZoneOffset && minutes.size() < MOST_MINUTES) {
+                minutes.put(start, lastMinute);
+            }
         }
         return seconds * Durations.SECOND + get(fields, ChronoField.NANO_OF_SECOND);
+    }
+
+    private static String beforeSeconds(String text, int lengthAfterSeconds) {
+        return text.substring(0, text.lastIndexOf(':', text.length() - lengthAfterSeconds - 1) + 1);
     }
 
     private static int get(TemporalAccessor fields, ChronoField field) {
