@@ -13,8 +13,9 @@ public record RedisEdit(RedisScript before, RedisScript after, List<Integer> pre
     /** A sweep starts at this cursor, and is over when Redis returns it. */
     public static final String SWEEP_START = "0";
 
-    private static final String RECORD = RedisScript.serverFunctions() + RedisScript.part("record_edit");
-    private static final String SWEEP = RedisScript.serverFunctions() + RedisScript.part("sweep");
+    private static final String FUNCTIONS = RedisScript.parts("common") + RedisScript.EDIT_FUNCTIONS;
+    private static final String RECORD = FUNCTIONS + RedisScript.parts("record_edit");
+    private static final String SWEEP = FUNCTIONS + RedisScript.parts("sweep");
 
     /** Empty if the edit changes nothing that Redis knows. The predecessors are those of {@link RuleMatching}. */
     public static Optional<RedisEdit> between(

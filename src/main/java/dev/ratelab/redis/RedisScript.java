@@ -47,26 +47,32 @@ public final class RedisScript {
         }
     }
 
-    /** After an edit, a key may hold the state of any kind of limiter, so a server's script has them all. */
-    private static final String SERVER_FUNCTIONS = Stream.of(
-                    "common",
-                    "fixed_window",
-                    "sliding_log",
-                    "sliding_counter",
-                    "bucket",
-                    "interval_bucket",
-                    "float_bucket",
-                    "carry_over",
-                    "edits")
-            .map(RedisScript::part)
-            .collect(Collectors.joining());
+    /** After an edit, a key may hold the state of any kind of limiter, so these include them all. */
+    static final String EDIT_FUNCTIONS = parts(
+            "fixed_window",
+            "sliding_log",
+            "sliding_counter",
+            "bucket",
+            "interval_bucket",
+            "float_bucket",
+            "carry_over",
+            "edits");
+
+    /** A policy that was never edited pays for one look-up, and does not even define the functions. */
+    private static final String FOLLOW_EDITS = """
+            local namespace = ARGV[#ARGV]
+            if redis.call('EXISTS', namespace .. 'edited:%1$s'%2$s) > 0 then
+            %3$s
+            follow_edits(namespace, '%1$s', {%4$s}, RULES)
+            end
+            """;
 
     private final List<LuaRule> rules = new ArrayList<>();
 
     /** For each rule, the part of its keys that follows the namespace. */
     private final List<String> ruleIds = new ArrayList<>();
 
-    private final String settingsText;
+    private final String definitions;
     private final String serverText;
     private final String sha;
 
@@ -81,13 +87,15 @@ public final class RedisScript {
                     + rule.settings().find(Rule.NAME).orElse("");
             ruleIds.add(fingerprint(policy.name() + keyedBy + scope + lua.table()) + ":" + rules.size() + ":");
         }
-        settingsText = rules.stream()
+        definitions = parts("common")
+                + parts(rules.stream().map(LuaRule::kind).distinct().toArray(String[]::new))
+                + rules.stream()
                         .map(rule -> "  " + rule.table() + ",\n")
                         .collect(Collectors.joining("", "local RULES = {\n", "}\n"))
                 + "local IN_ORDER = " + (policy.settings().get(Policy.CHARGE) == Policy.Charge.IN_ORDER) + "\n\n";
-        String ids = ruleIds.stream().map(id -> "'" + id + "'").collect(Collectors.joining(", "));
-        serverText = SERVER_FUNCTIONS + settingsText + "follow_edits('" + policyId() + "', {" + ids + "}, RULES)\n"
-                + part("decide");
+        String following = FOLLOW_EDITS.formatted(
+                policyId(), eachRuleId(", namespace .. 'history:%s'"), EDIT_FUNCTIONS, eachRuleId("'%s', "));
+        serverText = definitions + following + parts("decide");
         sha = Digest.SHA_1.hex(serverText);
     }
 
@@ -100,27 +108,22 @@ public final class RedisScript {
         return new RedisScript(policy, startEpochNanos);
     }
 
-    static String part(String name) {
-        return Bundled.text("dev/ratelab/redis/" + name + ".lua") + "\n";
+    static String parts(String... names) {
+        return Stream.of(names)
+                .map(name -> Bundled.text("dev/ratelab/redis/" + name + ".lua") + "\n")
+                .collect(Collectors.joining());
     }
 
-    static String serverFunctions() {
-        return SERVER_FUNCTIONS;
+    private String eachRuleId(String format) {
+        return ruleIds.stream().map(format::formatted).collect(Collectors.joining());
     }
 
-    /** The script that an export prints. It has only the functions that the rules need. */
+    /** The script that an export prints. */
     public String text() {
-        return part("common")
-                + rules.stream()
-                        .map(LuaRule::kind)
-                        .distinct()
-                        .map(RedisScript::part)
-                        .collect(Collectors.joining())
-                + settingsText
-                + part("decide").stripTrailing() + "\n";
+        return definitions + parts("decide").stripTrailing() + "\n";
     }
 
-    /** The script that a server runs. It is {@link #text} and the functions that carry counts over an edit. */
+    /** The script that a server runs. It also follows edits, for which its last argument is the namespace and a colon. */
     public String serverText() {
         return serverText;
     }

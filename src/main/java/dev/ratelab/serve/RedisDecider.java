@@ -118,6 +118,7 @@ final class RedisDecider implements Limit {
                 args.add(Integer.toString(i + 1));
             }
         }
+        args.add(namespace + ":");
         Message trouble = connection.trouble();
         if (keys.isEmpty()) {
             record(request, Hit.Shared.unchecked(0));

@@ -63,7 +63,7 @@ local signatures = {}
 
 -- From the expiry on, a missing key must give the same decisions as this state does.
 local function write(key, expiry, a, b, c)
-  local state = string.format('%d %.17g %d', a, b, c) .. (signatures[key] or '')
+  local state = string.format(b % 1 == 0 and '%d %d %d' or '%d %.17g %d', a, b, c) .. (signatures[key] or '')
   if on_clock and expiry < NEVER then
     redis.call('SET', key, state, 'PXAT', millis(expiry))
   else

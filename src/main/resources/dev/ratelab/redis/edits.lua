@@ -75,15 +75,12 @@ local function convert(key, history, version)
 end
 
 -- Makes each rule use the keys at its place, and convert them where it must.
-local function follow_edits(policy_id, rule_ids, rules)
-  local places
+local function follow_edits(namespace, policy_id, rule_ids, rules)
+  local places = places_of(namespace, policy_id, rule_ids)
   for i, rule in ipairs(rules) do
     local kind = rule.kind
     rule.kind = function(_, given)
-      local id_start, id_end = string.find(given, rule_ids[i], 1, true)
-      local namespace = string.sub(given, 1, id_start - 1)
-      places = places or places_of(namespace, policy_id, rule_ids)
-      local key = namespace .. places[i].id .. string.sub(given, id_end + 1)
+      local key = namespace .. places[i].id .. string.sub(given, #namespace + #rule_ids[i] + 1)
       local history = history_of(namespace, places[i])
       if redis.call('EXISTS', history) == 1 then
         convert(key, history, places[i].version)

@@ -131,6 +131,7 @@ class RedisScriptTest {
                     args.add("" + (i + 1));
                 }
             }
+            args.add("test:");
             RedisScript.Reply reply = RedisScript.Reply.of(redis.evalsha(script.sha(), keys, args));
             story.add(request.client() + " x" + request.cost() + " at " + nowNanos + ": " + reply.delayMicros() + ", "
                     + reply.remaining() + " left");

@@ -303,4 +303,17 @@ class SourceChangesTest {
             assertThat(live).isNotEmpty().isEqualTo(pull(saved, saved.stream(), Durations.NEVER));
         }
     }
+
+    @Test
+    void closedLoopUsersFollowChangesOfTheirNumberAndTheirPause() {
+        Scenario scenario = scenario("8s", """
+                {'duration': '0s', 'pattern': {'type': 'threads', 'threads': 1, 'rampUp': '0s', 'think': '1s'}, 'changes': [
+                    {'at': '1.5s', 'pattern': {'threads': 2, 'think': '2s'}},
+                    {'at': '4.5s', 'hidden': true},
+                    {'at': '7s', 'hidden': false, 'pattern': {'threads': 1}}]}""");
+        // The first user sends at 0, 1, 2, 4 and 7 s, and the second at 1.5 and 3.5 s.
+        assertThat(Lab.decisions(scenario))
+                .extracting(decision -> decision.timeNanos() / 1e9)
+                .containsExactly(0.0, 1.0, 1.5, 2.0, 3.5, 4.0, 7.0);
+    }
 }
