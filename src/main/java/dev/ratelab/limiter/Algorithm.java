@@ -15,8 +15,8 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
- * A kind of limiter. A new one extends {@link AbstractAlgorithm} and is listed in {@link Algorithms} or by its product. Beside its
- * parameters, only {@link #create} and {@link #shape} have no default.
+ * A kind of limiter. A new one extends {@link AbstractAlgorithm} and is listed in {@link Algorithms} or by its product.
+ * Beside its parameters, only {@link #create} and {@link #shape} have no default.
  */
 public interface Algorithm extends Declared {
     Param<Long> LIMIT = Param.required("limit", Kinds.AMOUNT, "10", Message.of("limiter.fields.limitHelp"));
@@ -46,8 +46,8 @@ public interface Algorithm extends Declared {
     }
 
     /**
-     * The parameter that sets the shape's capacity. Searches take short cuts for an algorithm that names one, so name it
-     * only if the shape is {@link Shape.Fit#EXACT} for all settings. The others are searched without short cuts.
+     * The parameter that sets the shape's capacity. Searches take short cuts for an algorithm that names one, so name
+     * it only if the shape is {@link Shape.Fit#EXACT} for all settings. The others are searched without short cuts.
      */
     default Optional<Param<Long>> capacityParam() {
         return Optional.empty();

@@ -266,7 +266,8 @@ public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
         return Spent.of(used(key, nowNanos));
     }
 
-    /** Makes a new key start as if it had just spent this much. By default it charges as much of that as fits, and
+    /**
+     * Makes a new key start as if it had just spent this much. By default it charges as much of that as fits, and
      * {@link Carryover} remembers the rest.
      */
     protected void carry(int key, long nowNanos, Spent spent) {

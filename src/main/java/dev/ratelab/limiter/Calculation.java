@@ -10,19 +10,7 @@ import java.util.OptionalLong;
 /** The arithmetic behind one rule's verdict, one step to a line. */
 public final class Calculation {
     /** A quantity and its amount, both as they are shown. */
-    public record Step(Message quantity, Message amount) {
-        /** @deprecated Pass messages. */
-        @Deprecated
-        public Step(String label, String value) {
-            this(Message.verbatim(label), Message.verbatim(value));
-        }
-
-        /** @deprecated Use {@link #amount}. */
-        @Deprecated
-        public String value() {
-            return amount.text();
-        }
-    }
+    public record Step(Message quantity, Message amount) {}
 
     private final List<Step> steps = new ArrayList<>();
     private final OptionalLong previousNanos;

@@ -62,8 +62,8 @@ public sealed interface Limiter permits ArrayLimiter {
     LimiterView view();
 
     /**
-     * Makes this new limiter carry on from the one that it replaces, of any algorithm. What a key has spent stays spent,
-     * and a key that has had no request stays new.
+     * Makes this new limiter carry on from the one that it replaces, of any algorithm. What a key has spent stays
+     * spent, and a key that has had no request stays new.
      *
      * <p>If both have a queue, the waiting requests move here in their order, except those that cost more than this
      * limiter could ever fit. The caller must take whatever is left out of the previous queue, and use that limiter for
@@ -84,8 +84,4 @@ public sealed interface Limiter permits ArrayLimiter {
 
     /** What a copy of this limiter takes on the heap. */
     long heapBytes();
-
-    /** @deprecated Call it on {@link #view}. */
-    @Deprecated
-    double gauge(int key, long nowNanos);
 }

@@ -16,8 +16,9 @@ import dev.ratelab.text.Message;
 import java.util.List;
 
 /**
- * The generic cell rate algorithm. It keeps one time per key: when the next request would be due if all had come evenly.
- * A request passes unless it would push that more than a burst ahead of now. That is a token bucket in one number.
+ * The generic cell rate algorithm. It keeps one time per key: when the next request would be due if all had come
+ * evenly. A request passes unless it would push that more than a burst ahead of now. That is a token bucket in one
+ * number.
  */
 public final class Gcra extends ExactAlgorithm {
     public static final Param<Rate> RATE =

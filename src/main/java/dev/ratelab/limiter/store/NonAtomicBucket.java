@@ -7,8 +7,8 @@ import dev.ratelab.limiter.Spent;
 import dev.ratelab.model.Durations;
 
 /**
- * A token bucket that stores the time of its last request, by the clock of the node that handled it, and its tokens.
- * If a node reads it and then writes it, it forgets all but the last of the requests that overlap. If the clocks differ,
+ * A token bucket that stores the time of its last request, by the clock of the node that handled it, and its tokens. If
+ * a node reads it and then writes it, it forgets all but the last of the requests that overlap. If the clocks differ,
  * each step from a slow clock to a fast one looks like time that has passed, and earns tokens.
  */
 final class NonAtomicBucket extends NonAtomicLimiter {

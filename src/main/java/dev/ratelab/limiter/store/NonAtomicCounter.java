@@ -140,7 +140,8 @@ abstract class NonAtomicCounter extends NonAtomicLimiter {
 
     /**
      * Adds the cost, and takes it off again a round trip later if that went past the limit. A node that crashes never
-     * takes it off. The key's list holds those subtractions, and its third value is what crashes have left in the count.
+     * takes it off. The key's list holds those subtractions, and its third value is what crashes have left in the
+     * count.
      */
     static final class IncrThenDecr extends NonAtomicCounter {
         IncrThenDecr(Shape.Window window, Context context, StoreNodes nodes) {

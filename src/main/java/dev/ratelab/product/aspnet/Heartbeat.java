@@ -8,8 +8,8 @@ import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
 
 /**
- * ASP.NET Core's timer, and what its limiters share. No timer runs here: the beats that a key missed are worked out when
- * it is next looked at, so an idle key costs nothing. Only a key with waiting requests needs to be woken.
+ * ASP.NET Core's timer, and what its limiters share. No timer runs here: the beats that a key missed are worked out
+ * when it is next looked at, so an idle key costs nothing. Only a key with waiting requests needs to be woken.
  */
 final class Heartbeat {
     private static final long IDLE_LIMIT_NANOS = 10 * Durations.SECOND;

@@ -10,7 +10,8 @@ import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
 import java.util.stream.IntStream;
 
-/** The state of {@link Guava}. A key's first cell is one more than the time at which its next request can pass, or 0 for
+/**
+ * The state of {@link Guava}. A key's first cell is one more than the time at which its next request can pass, or 0 for
  * a new key. The second holds its saved permits as a double. Guava truncates doubles to microseconds, and that decides
  * some requests, so the order of operations here matters.
  *

@@ -10,8 +10,8 @@ import dev.ratelab.model.Settings;
 import dev.ratelab.text.Message;
 
 /**
- * {@code INCR}, with {@code EXPIRE} on the first request. Redis keeps a key through the millisecond of its deadline, so the
- * window includes both its ends, which a fixed window's does not.
+ * {@code INCR}, with {@code EXPIRE} on the first request. Redis keeps a key through the millisecond of its deadline, so
+ * the window includes both its ends, which a fixed window's does not.
  */
 public final class RedisCounter extends RedisWindow {
     public RedisCounter() {
