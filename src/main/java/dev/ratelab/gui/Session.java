@@ -49,7 +49,7 @@ public final class Session {
             FXCollections.observableArrayList(worker -> new Observable[] {worker.busyProperty()});
     private final ObjectProperty<Optional<String>> client = new SimpleObjectProperty<>(Optional.empty());
     private final ObjectProperty<Optional<Notice>> notice = new SimpleObjectProperty<>(Optional.empty());
-    private final StringProperty view = new SimpleStringProperty();
+    
     private final ObjectProperty<ViewTab> tab = new SimpleObjectProperty<>(ViewTab.SIMULATE);
     private final Set<Worker> fileWriters = new HashSet<>();
     private final BooleanProperty concealed = new SimpleBooleanProperty();
@@ -69,10 +69,7 @@ public final class Session {
         document = new Document(first);
         look = new Look(prefs);
         Worker simulator = new Worker(Message.of("gui.window.simulating"), threads);
-        tab.subscribe(now -> view.set(now.title().english()));
-        view.subscribe(title -> Stream.of(ViewTab.values())
-                .filter(each -> each.title().english().equals(title))
-                .forEach(tab::set));
+        
         workers.add(simulator);
         lab = new Lab(document, simulator);
         document.generationProperty().addListener((unused, before, now) -> client.set(Optional.empty()));
@@ -152,12 +149,6 @@ public final class Session {
 
     public void show(ViewTab next) {
         tab.set(next);
-    }
-
-    /** @deprecated Use {@link #show} or {@link #tabProperty}. */
-    @Deprecated
-    public StringProperty viewProperty() {
-        return view;
     }
 
     /** Whether results are kept from sight, while a lesson asks for a prediction. */

@@ -15,27 +15,31 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
- * A kind of limiter. A new one extends {@link AbstractAlgorithm} and is listed in {@link Algorithms} or by its product.
+ * A kind of limiter. A new one extends {@link Algorithm} and is listed in {@link Algorithms} or by its product.
  * Beside its parameters, only {@link #create} and {@link #shape} have no default.
  */
-public interface Algorithm extends Declared {
-    Param<Long> LIMIT = Param.required("limit", Kinds.AMOUNT, "10", Message.of("limiter.fields.limitHelp"));
-    Param<Long> WINDOW = Param.required("window", Kinds.LENGTH, "10s", Message.of("limiter.fields.windowHelp"));
-    Param<Boolean> COUNT_REJECTED =
-            Param.withDefault("countRejected", Kinds.FLAG, false, Message.of("limiter.fields.countRejectedHelp"));
-    Kind<Double> PER_SECOND = new Kind.Decimal(0.000001, 1_000_000);
+public abstract class Algorithm extends Declared {
+    public static final Param<Long> LIMIT = Param.required("limit", Kinds.AMOUNT, "10", "limiter.fields.limitHelp");
+    public static final Param<Long> WINDOW = Param.required("window", Kinds.LENGTH, "10s", "limiter.fields.windowHelp");
+    public static final Param<Boolean> COUNT_REJECTED =
+            Param.withDefault("countRejected", Kinds.FLAG, false, "limiter.fields.countRejectedHelp");
+    public static final Kind<Double> PER_SECOND = new Kind.Decimal(0.000001, 1_000_000);
 
-    Limiter create(Settings settings, Limiter.Context context);
+    protected Algorithm(String type, String titleKey, String summaryKey, Param<?>... params) {
+ super(type, titleKey, summaryKey, params);
+}
 
-    Shape shape(Settings settings);
+    public abstract Limiter create(Settings settings, Limiter.Context context);
+
+    public abstract Shape shape(Settings settings);
 
     /** The "N per period" that people take these settings to mean, if they state one. */
-    default Optional<Rate> stated(Settings settings) {
+    public Optional<Rate> stated(Settings settings) {
         return shape(settings).stated();
     }
 
     /** The quantity that a lane plots. By default that is a bucket's tokens, or what the other shapes count. */
-    default Gauge gauge(Settings settings) {
+    public Gauge gauge(Settings settings) {
         Shape shape = shape(settings);
         Message title = shape instanceof Shape.Bucket
                 ? Message.of("limiter.gauge.tokens")
@@ -49,7 +53,7 @@ public interface Algorithm extends Declared {
      * The parameter that sets the shape's capacity. Searches take short cuts for an algorithm that names one, so name
      * it only if the shape is {@link Shape.Fit#EXACT} for all settings. The others are searched without short cuts.
      */
-    default Optional<Param<Long>> capacityParam() {
+    public Optional<Param<Long>> capacityParam() {
         return Optional.empty();
     }
 
@@ -57,37 +61,37 @@ public interface Algorithm extends Declared {
      * For a limiter that rounds its refill down at each request: the shortest gap between requests at which that loses
      * nothing. The worst case tries this gap.
      */
-    default OptionalLong losslessGapNanos(Settings settings) {
+    public OptionalLong losslessGapNanos(Settings settings) {
         return OptionalLong.empty();
     }
 
     /** Whether {@link Limiter#refund} gives anything back. */
-    default boolean canRefund() {
+    public boolean canRefund() {
         return false;
     }
 
     /** For a copy of a real product: what the model leaves out or idealises. It is shown wherever that is chosen. */
-    default Message caveat() {
+    public Message caveat() {
         return Message.NONE;
     }
 
     /** A few words of the caveat, if it matters so much that even a folded card and a run's notes must show it. */
-    default Message shortCaveat() {
+    public Message shortCaveat() {
         return Message.NONE;
     }
 
     /** Whether this copies one real product's rule, quirks included. Menus list such algorithms apart. */
-    default boolean copiesProduct() {
+    public boolean copiesProduct() {
         return !caveat().equals(Message.NONE);
     }
 
     /** How Redis can keep this algorithm's state, if the shape is not exact. */
-    default Optional<StoreScript> storeScript(Settings settings) {
+    public Optional<StoreScript> storeScript(Settings settings) {
         return Optional.empty();
     }
 
     /** The settings of one of several nodes that divide the limit. Amounts are rounded up. */
-    default Settings shareOfNode(Settings settings, int nodes) {
+    public Settings shareOfNode(Settings settings, int nodes) {
         Settings share = settings;
         for (Param<?> param : params()) {
             Object value = settings.find(param).orElse(null);
@@ -104,30 +108,30 @@ public interface Algorithm extends Declared {
     }
 
     /** For {@link #shareOfNode}: divides an amount that may be 0 or absent, and rounds it up. */
-    static Settings divided(Settings settings, Param<Long> param, int nodes) {
+    public static Settings divided(Settings settings, Param<Long> param, int nodes) {
         return settings.has(param) ? settings.with(param, ExactMath.mulDivUp(settings.get(param), 1, nodes)) : settings;
     }
 
     /** Whether this estimates a sliding log with the same {@link #LIMIT} and {@link #WINDOW}. */
-    default boolean approximatesLog() {
+    public boolean approximatesLog() {
         return false;
     }
 
     /** False for a product that counts every request as one, whatever its cost. */
-    default boolean weighsCost() {
+    public boolean weighsCost() {
         return true;
     }
 
     /** Whether the limiter has a {@link WaitQueue} with a limit above 0. */
-    default boolean queues(Settings settings) {
+    public boolean queues(Settings settings) {
         return false;
     }
 
     /** A quantity that a lane plots, and its value when full. */
-    record Gauge(Message title, long full) {}
+    public record Gauge(Message title, long full) {}
 
     /** The stated rate of an algorithm that is set by a {@link #PER_SECOND} number. */
-    static Rate perSecond(double count) {
+    public static Rate perSecond(double count) {
         return new Rate(BigDecimal.valueOf(count).setScale(6, RoundingMode.HALF_EVEN), Durations.SECOND);
     }
 }

@@ -7,9 +7,9 @@ import java.util.List;
 import java.util.Optional;
 
 /** An algorithm whose shape is {@link Shape.Fit#EXACT} for all settings, and whose one amount is its capacity. */
-public abstract class ExactAlgorithm extends AbstractAlgorithm {
-    protected ExactAlgorithm(String type, Message title, Message summary, List<Param<?>> params) {
-        super(type, title, summary, params);
+public abstract class ExactAlgorithm extends Algorithm {
+    protected ExactAlgorithm(String type, String titleKey, String summaryKey, Param<?>... params) {
+        super(type, titleKey, summaryKey, params);
     }
 
     @Override

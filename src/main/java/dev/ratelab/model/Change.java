@@ -10,10 +10,10 @@ import java.util.Optional;
  * of any other field holds for the whole run.
  */
 public record Change(long atNanos, List<Change.Edit> edits) {
-    public static final Param<Long> AT = Param.required("at", Kinds.OFFSET, "10s", Message.of("model.changes.atHelp"));
+    public static final Param<Long> AT = Param.required("at", Kinds.OFFSET, "10s", "model.changes.atHelp");
 
     /** Stands for the type of an algorithm or a pattern, so that an {@link Edit} can set it like any other field. */
-    public static final Param<String> TYPE = Param.optional("type", Kinds.TEXT, Message.NONE);
+    public static final Param<String> TYPE = Param.optional("type", Kinds.TEXT, "");
 
     /**
      * One field's new value.

@@ -1,30 +1,44 @@
 package dev.ratelab.model;
 
+import org.jspecify.annotations.Nullable;
+
 import dev.ratelab.text.Message;
 import java.util.List;
 
 /** Something that a file names by its {@code type} and that declares its parameters: an algorithm or a pattern. */
-public interface Declared {
-    /** The {@code type} in a file. */
-    String type();
+public abstract class Declared {
+private final String type;
+private final String titleKey;
+private final String summaryKey;
+private final List<Param<?>> params;
 
-    Message title();
+protected Declared(String type, String titleKey, String summaryKey, Param<?>... params) {
+    this.type = type;
+    this.titleKey = titleKey;
+    this.summaryKey = summaryKey;
+    this.params = List.of(params);
+}
 
-    /** A sentence for menus and the reference. */
-    Message summary();
+/** The {@code type} in a file. It alone decides equality. */
+public final String type() { return type; }
 
-    List<Param<?>> params();
+public final Message title() { return Message.of(titleKey); }
+
+/** A sentence for menus and the reference. */
+public final Message summary() { return Message.of(summaryKey); }
+
+public final List<Param<?>> params() { return params; }
 
     /** Refuses values that are each valid but impossible together. */
-    default void check(Settings settings) {}
+    public void check(Settings settings) {}
 
     /** The settings that a new card starts with. */
-    default Settings starter() {
+    public Settings starter() {
         return Section.starter(params());
     }
 
     /** The parameter with this name. Throws if there is none. */
-    default Param<?> param(String name) {
+    public Param<?> param(String name) {
         return params().stream()
                 .filter(param -> param.name().equals(name))
                 .findFirst()
@@ -34,7 +48,7 @@ public interface Declared {
                         params().stream().map(Param::name).toList()));
     }
 
-    static <T extends Declared> T find(List<T> all, String type) {
+    public static <T extends Declared> T find(List<T> all, String type) {
         return all.stream()
                 .filter(each -> each.type().equalsIgnoreCase(type.strip()))
                 .findFirst()
@@ -43,4 +57,10 @@ public interface Declared {
                         type,
                         all.stream().map(Declared::type).toList()));
     }
+
+@Override public final boolean equals(@Nullable Object other) { return other instanceof Declared that && that.type.equals(type); }
+
+@Override public final int hashCode() { return type.hashCode(); }
+
+@Override public final String toString() { return type; }
 }

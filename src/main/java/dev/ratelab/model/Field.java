@@ -9,7 +9,10 @@ public sealed interface Field<T> permits Param, Part {
 
     boolean required();
 
-    Message help();
+    /** The key of the sentence that explains the field. */
+String helpKey();
+
+default Message help() { return Message.of(helpKey()); }
 
     /** The field's name as a form shows it: "refillMode" becomes "Refill mode". */
     default String label() {

@@ -19,12 +19,6 @@ public final class InputException extends RuntimeException {
         this(reason, reason);
     }
 
-    /** @deprecated Use {@link #of}. */
-    @Deprecated
-    public InputException(String reason) {
-        this(Message.verbatim(reason));
-    }
-
     private InputException(Message problem, Message reason) {
         this.problem = problem;
         this.reason = reason;
@@ -47,12 +41,6 @@ public final class InputException extends RuntimeException {
     /** The places and the cause. */
     public Message problem() {
         return problem;
-    }
-
-    /** @deprecated Use {@link #problem}. */
-    @Deprecated
-    public String describe() {
-        return problem.text();
     }
 
     @Override

@@ -15,22 +15,22 @@ public record Param<T>(
         Kind<T> kind,
         boolean required,
         @Nullable T usual,
-        Message help) implements Field<T> {
-    public static <T> Param<T> required(String name, Kind<T> kind, String example, Message help) {
-        return new Param<>(name, kind, true, kind.parse(example), help);
+        String helpKey) implements Field<T> {
+    public static <T> Param<T> required(String name, Kind<T> kind, String example, String helpKey) {
+        return new Param<>(name, kind, true, kind.parse(example), helpKey);
     }
 
-    public static <T> Param<T> withDefault(String name, Kind<T> kind, T byDefault, Message help) {
-        return new Param<>(name, kind, false, byDefault, help);
+    public static <T> Param<T> withDefault(String name, Kind<T> kind, T byDefault, String helpKey) {
+        return new Param<>(name, kind, false, byDefault, helpKey);
     }
 
     /** A parameter whose absence has a meaning of its own, which the help states. */
-    public static <T> Param<T> optional(String name, Kind<T> kind, Message help) {
-        return new Param<>(name, kind, false, null, help);
+    public static <T> Param<T> optional(String name, Kind<T> kind, String helpKey) {
+        return new Param<>(name, kind, false, null, helpKey);
     }
 
-    public static <E extends Enum<E>> Param<E> choice(String name, E byDefault, Message help) {
-        return withDefault(name, new Kind.Choice<>(byDefault.getDeclaringClass()), byDefault, help);
+    public static <E extends Enum<E>> Param<E> choice(String name, E byDefault, String helpKey) {
+        return withDefault(name, new Kind.Choice<>(byDefault.getDeclaringClass()), byDefault, helpKey);
     }
 
     /** Java needs a tenth of a short run to set up a record's generated {@code equals}, so this one is written out. */
@@ -39,7 +39,7 @@ public record Param<T>(
         return this == other
                 || (other instanceof Param<?> that
                         && name.equals(that.name)
-                        && help.equals(that.help)
+                        && helpKey.equals(that.helpKey)
                         && required == that.required
                         && kind.equals(that.kind)
                         && Objects.equals(usual, that.usual));

@@ -12,7 +12,7 @@ public sealed interface Part<T> extends Field<T> {
     /** An object's settings from one instant until its next change. They have no changes of their own. */
     record Stage(long fromNanos, Settings settings) {}
     /** One optional object. */
-    record Group(String name, Section section, Message help) implements Part<Settings> {
+    record Group(String name, Section section, String helpKey) implements Part<Settings> {
         @Override
         public boolean required() {
             return false;
@@ -20,7 +20,7 @@ public sealed interface Part<T> extends Field<T> {
     }
 
     /** An array of objects, which if required may not be empty. */
-    record Many(String name, Section section, boolean required, int most, Message help)
+    record Many(String name, Section section, boolean required, int most, String helpKey)
             implements Part<List<Settings>> {
         public void checkSize(int size) {
             if (size > most) {
@@ -33,7 +33,7 @@ public sealed interface Part<T> extends Field<T> {
     }
 
     /** An object whose "type" says which parameters it has. */
-    record Typed<D extends Declared>(String name, List<D> types, boolean required, Message help)
+    record Typed<D extends Declared>(String name, List<D> types, boolean required, String helpKey)
             implements Part<Spec<D>> {}
 
     /**
@@ -41,7 +41,7 @@ public sealed interface Part<T> extends Field<T> {
      *
      * @param fields those of the object's fields that can change
      */
-    record Changes(List<Field<?>> fields, Message help) implements Part<List<Change>> {
+    record Changes(List<Field<?>> fields, String helpKey) implements Part<List<Change>> {
         public static final int MOST = 10_000;
 
         @Override

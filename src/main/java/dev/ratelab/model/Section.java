@@ -7,16 +7,20 @@ import java.util.function.Consumer;
 /**
  * A kind of object in a file, such as a policy or a rule.
  *
- * @param title what one such object is called
+ * @param titleKey names the message that says what one such object is called
  * @param check refuses values that are each valid but impossible together
  */
-public record Section(Message title, List<Field<?>> fields, Consumer<Settings> check) {
-    public static Section of(Message title, Field<?>... fields) {
-        return new Section(title, List.of(fields), settings -> {});
+public record Section(String titleKey, List<Field<?>> fields, Consumer<Settings> check) {
+    public static Section of(String titleKey, Field<?>... fields) {
+        return new Section(titleKey, List.of(fields), settings -> {});
     }
 
+    public Message title() {
+ return Message.of(titleKey);
+}
+
     public Section checkedBy(Consumer<Settings> next) {
-        return new Section(title, fields, next);
+        return new Section(titleKey, fields, next);
     }
 
     /** Returns the settings if they pass the check, at the start and after each of their changes. */

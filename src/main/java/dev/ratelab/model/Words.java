@@ -32,27 +32,9 @@ public final class Words {
         return CONTROL.matcher(text).replaceAll(" ");
     }
 
-    /** @deprecated Use {@link dev.ratelab.text.Counted}, or a choice in the sentence. */
-    @Deprecated
-    public static String count(long count, String noun) {
-        return Numbers.grouped(count) + " " + noun + (count == 1 ? "" : "s");
-    }
-
     /** One spelling for names that look alike: an accent can be part of its letter or follow it. */
     public static String composed(String name) {
         return Normalizer.normalize(name, Normalizer.Form.NFC);
-    }
-
-    /** @deprecated Pass a message. */
-    @Deprecated
-    public static InputException unknown(String what, String given, Collection<String> known) {
-        return unknown(Message.verbatim(what), given, known);
-    }
-
-    /** @deprecated Pass a message. */
-    @Deprecated
-    public static InputException unknownInFile(String what, String given, Collection<String> known) {
-        return unknownInFile(Message.verbatim(what), given, known);
     }
 
     /** Says that a name is not known, and which one was probably meant if any is close to it. */

@@ -14,12 +14,12 @@ import dev.ratelab.text.Message;
 /** A threshold that is checked over each consecutive span of a run, as a monitor would. */
 public record Alert(Settings settings) {
     public static final Param<Long> SPAN =
-            Param.required("span", Kinds.LENGTH, "10s", Message.of("policy.fields.alertSpanHelp"));
+            Param.required("span", Kinds.LENGTH, "10s", "policy.fields.alertSpanHelp");
     public static final Param<Double> REJECTED =
-            Param.optional("rejected", Kinds.SHARE, Message.of("policy.fields.alertRejectedHelp"));
+            Param.optional("rejected", Kinds.SHARE, "policy.fields.alertRejectedHelp");
     public static final Param<Long> REQUESTS = Param.optional(
-            "requests", new Kind.Count(0, InputLimits.COUNT), Message.of("policy.fields.alertRequestsHelp"));
-    public static final Section SECTION = Section.of(Message.of("policy.fields.alertNoun"), SPAN, REJECTED, REQUESTS)
+            "requests", new Kind.Count(0, InputLimits.COUNT), "policy.fields.alertRequestsHelp");
+    public static final Section SECTION = Section.of("policy.fields.alertNoun", SPAN, REJECTED, REQUESTS)
             .checkedBy(settings -> {
                 if (!settings.has(REJECTED) && !settings.has(REQUESTS)) {
                     throw InputException.of("policy.problems.alertNeedsThreshold");

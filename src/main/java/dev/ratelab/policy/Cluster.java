@@ -30,18 +30,18 @@ public final class Cluster {
     }
 
     public static final Param<Long> NODES =
-            Param.required("nodes", new Kind.Count(1, 10_000), "3", Message.of("policy.fields.clusterNodesHelp"));
+            Param.required("nodes", new Kind.Count(1, 10_000), "3", "policy.fields.clusterNodesHelp");
     public static final Param<Balance> BALANCE =
-            Param.choice("balance", Balance.ROUND_ROBIN, Message.of("policy.fields.clusterBalanceHelp"));
+            Param.choice("balance", Balance.ROUND_ROBIN, "policy.fields.clusterBalanceHelp");
     public static final Param<Store> STORE =
-            Param.choice("store", Store.LOCAL, Message.of("policy.fields.clusterStoreHelp"));
+            Param.choice("store", Store.LOCAL, "policy.fields.clusterStoreHelp");
     public static final Param<Boolean> DIVIDE =
-            Param.withDefault("divide", Kinds.FLAG, false, Message.of("policy.fields.clusterDivideHelp"));
+            Param.withDefault("divide", Kinds.FLAG, false, "policy.fields.clusterDivideHelp");
     public static final Part.Group FAULTS =
-            new Part.Group("faults", StoreFaults.SECTION, Message.of("policy.fields.clusterFaultsHelp"));
+            new Part.Group("faults", StoreFaults.SECTION, "policy.fields.clusterFaultsHelp");
 
     public static final Section SECTION =
-            Section.of(Message.of("policy.fields.clusterNoun"), NODES, BALANCE, STORE, DIVIDE, FAULTS);
+            Section.of("policy.fields.clusterNoun", NODES, BALANCE, STORE, DIVIDE, FAULTS);
 
     private Cluster() {}
 

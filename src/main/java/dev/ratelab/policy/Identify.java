@@ -38,14 +38,13 @@ public final class Identify {
 
     public static final Param<Client> CLIENT = Param.optional(
             "client",
-            new Kind.Phrase<>(Message.of("policy.fields.addressOrHeaderNameSyntax"), Client::parse),
-            Message.of("policy.fields.identifyClientHelp"));
+            new Kind.Phrase<>(Message.of("policy.fields.addressOrHeaderNameSyntax"), Client::parse), "policy.fields.identifyClientHelp");
     public static final Param<HeaderName> TIER =
-            Param.optional("tier", HeaderName.KIND, Message.of("policy.fields.identifyTierHelp"));
+            Param.optional("tier", HeaderName.KIND, "policy.fields.identifyTierHelp");
     public static final Param<List<AddressRange>> TRUSTED_PROXIES =
-            Param.optional("trustedProxies", AddressRange.LIST, Message.of("policy.fields.identifyTrustedProxiesHelp"));
+            Param.optional("trustedProxies", AddressRange.LIST, "policy.fields.identifyTrustedProxiesHelp");
     public static final Section SECTION =
-            Section.of(Message.of("policy.fields.identifyNoun"), CLIENT, TIER, TRUSTED_PROXIES);
+            Section.of("policy.fields.identifyNoun", CLIENT, TIER, TRUSTED_PROXIES);
 
     private Identify() {}
 

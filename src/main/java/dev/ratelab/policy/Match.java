@@ -18,31 +18,27 @@ import java.util.Optional;
 public final class Match {
     public static final Param<Glob> PATH = Param.optional(
             "path",
-            new Kind.Phrase<>(Message.of("policy.fields.patternSyntax"), text -> path(text.strip())),
-            Message.of("policy.fields.matchPathHelp"));
+            new Kind.Phrase<>(Message.of("policy.fields.patternSyntax"), text -> path(text.strip())), "policy.fields.matchPathHelp");
     public static final Param<Glob> METHOD = Param.optional(
             "method",
-            new Kind.Phrase<>(Message.of("policy.fields.patternSyntax"), Match::method),
-            Message.of("policy.fields.matchMethodHelp"));
+            new Kind.Phrase<>(Message.of("policy.fields.patternSyntax"), Match::method), "policy.fields.matchMethodHelp");
     public static final Param<Glob> TIER = Param.optional(
             "tier",
-            new Kind.Phrase<>(Message.of("policy.fields.patternSyntax"), Match::name),
-            Message.of("policy.fields.matchTierHelp"));
+            new Kind.Phrase<>(Message.of("policy.fields.patternSyntax"), Match::name), "policy.fields.matchTierHelp");
     public static final Param<Glob> CLIENT = Param.optional(
             "client",
-            new Kind.Phrase<>(Message.of("policy.fields.patternSyntax"), Match::name),
-            Message.of("policy.fields.matchClientHelp"));
+            new Kind.Phrase<>(Message.of("policy.fields.patternSyntax"), Match::name), "policy.fields.matchClientHelp");
     public static final Param<List<AddressRange>> IP =
-            Param.optional("ip", AddressRange.LIST, Message.of("policy.fields.matchIpHelp"));
+            Param.optional("ip", AddressRange.LIST, "policy.fields.matchIpHelp");
     public static final Param<Boolean> LOOSE_PATH =
-            Param.withDefault("loosePath", Kinds.FLAG, false, Message.of("policy.fields.matchLoosePathHelp"));
+            Param.withDefault("loosePath", Kinds.FLAG, false, "policy.fields.matchLoosePathHelp");
     public static final Section SECTION =
-            Section.of(Message.of("policy.fields.matchNoun"), PATH, METHOD, TIER, CLIENT, IP, LOOSE_PATH);
+            Section.of("policy.fields.matchNoun", PATH, METHOD, TIER, CLIENT, IP, LOOSE_PATH);
 
     public static final Param<Boolean> KEEP =
-            Param.withDefault("keep", Kinds.FLAG, false, Message.of("policy.fields.matchKeepHelp"));
+            Param.withDefault("keep", Kinds.FLAG, false, "policy.fields.matchKeepHelp");
     public static final Section EXCEPTION =
-            Section.of(Message.of("policy.fields.exceptionNoun"), PATH, METHOD, TIER, CLIENT, IP, LOOSE_PATH, KEEP);
+            Section.of("policy.fields.exceptionNoun", PATH, METHOD, TIER, CLIENT, IP, LOOSE_PATH, KEEP);
 
     private Match() {}
 

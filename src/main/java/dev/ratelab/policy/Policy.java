@@ -33,30 +33,29 @@ public record Policy(Settings settings) {
     }
 
     public static final Param<String> NAME =
-            Param.optional("name", Kinds.TEXT, Message.of("policy.fields.policyNameHelp"));
+            Param.optional("name", Kinds.TEXT, "policy.fields.policyNameHelp");
     public static final Param<Boolean> ENABLED =
-            Param.withDefault("enabled", Kinds.FLAG, true, Message.of("policy.fields.policyEnabledHelp"));
+            Param.withDefault("enabled", Kinds.FLAG, true, "policy.fields.policyEnabledHelp");
     public static final Param<List<AllowlistEntry>> ALLOW = Param.optional(
             "allow",
             new Kind.Several<>(
-                    new Kind.Phrase<>(Message.of("policy.fields.namesAddressesOrCidrRaSyntax"), AllowlistEntry::parse)),
-            Message.of("policy.fields.policyAllowHelp"));
+                    new Kind.Phrase<>(Message.of("policy.fields.namesAddressesOrCidrRaSyntax"), AllowlistEntry::parse)), "policy.fields.policyAllowHelp");
     public static final Param<Headers.Style> HEADERS =
-            Param.choice("headers", Headers.Style.LEGACY, Message.of("policy.fields.policyHeadersHelp"));
+            Param.choice("headers", Headers.Style.LEGACY, "policy.fields.policyHeadersHelp");
     public static final Param<Charge> CHARGE =
-            Param.choice("charge", Charge.TOGETHER, Message.of("policy.fields.policyChargeHelp"));
+            Param.choice("charge", Charge.TOGETHER, "policy.fields.policyChargeHelp");
     public static final Part.Group IDENTIFY =
-            new Part.Group("identify", Identify.SECTION, Message.of("policy.fields.policyIdentifyHelp"));
+            new Part.Group("identify", Identify.SECTION, "policy.fields.policyIdentifyHelp");
     public static final Part.Group CLUSTER =
-            new Part.Group("cluster", Cluster.SECTION, Message.of("policy.fields.policyClusterHelp"));
+            new Part.Group("cluster", Cluster.SECTION, "policy.fields.policyClusterHelp");
     public static final Part.Many ALERTS =
-            new Part.Many("alerts", Alert.SECTION, false, 16, Message.of("policy.fields.policyAlertsHelp"));
+            new Part.Many("alerts", Alert.SECTION, false, 16, "policy.fields.policyAlertsHelp");
     public static final Part.Many RULES =
-            new Part.Many("rules", Rule.SECTION, true, InputLimits.RULES, Message.of("policy.fields.policyRulesHelp"));
+            new Part.Many("rules", Rule.SECTION, true, InputLimits.RULES, "policy.fields.policyRulesHelp");
     public static final Param<Boolean> HIDDEN =
-            Param.withDefault("hidden", Kinds.FLAG, false, Message.of("policy.fields.policyHiddenHelp"));
+            Param.withDefault("hidden", Kinds.FLAG, false, "policy.fields.policyHiddenHelp");
     public static final Section SECTION = Section.of(
-                    Message.of("policy.fields.policyNoun"),
+                    "policy.fields.policyNoun",
                     NAME,
                     ENABLED,
                     ALLOW,

@@ -37,31 +37,29 @@ public record Rule(Settings settings) {
     }
 
     public static final Param<String> NAME =
-            Param.optional("name", Kinds.TEXT, Message.of("policy.fields.ruleNameHelp"));
+            Param.optional("name", Kinds.TEXT, "policy.fields.ruleNameHelp");
     public static final Part.Group MATCH =
-            new Part.Group("match", Match.SECTION, Message.of("policy.fields.ruleMatchHelp"));
+            new Part.Group("match", Match.SECTION, "policy.fields.ruleMatchHelp");
     public static final Part.Many EXCEPT = new Part.Many(
-            "except", Match.EXCEPTION, false, InputLimits.EXCEPTIONS, Message.of("policy.fields.ruleExceptHelp"));
+            "except", Match.EXCEPTION, false, InputLimits.EXCEPTIONS, "policy.fields.ruleExceptHelp");
     public static final Param<List<Key>> KEY = Param.withDefault(
             "key",
             new Kind.Several<>(new Kind.Choice<>(Key.class)),
-            List.of(Key.CLIENT),
-            Message.of("policy.fields.ruleKeyHelp"));
+            List.of(Key.CLIENT), "policy.fields.ruleKeyHelp");
     public static final Param<Long> IPV6_PREFIX = Param.withDefault(
-            "ipv6Prefix", new Kind.Count(0, 128), 56L, Message.of("policy.fields.ruleIpv6PrefixHelp"));
+            "ipv6Prefix", new Kind.Count(0, 128), 56L, "policy.fields.ruleIpv6PrefixHelp");
     public static final Param<Long> COST =
-            Param.optional("cost", new Kind.Count(1, InputLimits.COST), Message.of("policy.fields.ruleCostHelp"));
+            Param.optional("cost", new Kind.Count(1, InputLimits.COST), "policy.fields.ruleCostHelp");
     public static final Param<Refund> REFUND =
-            Param.choice("refund", Refund.NONE, Message.of("policy.fields.ruleRefundHelp"));
+            Param.choice("refund", Refund.NONE, "policy.fields.ruleRefundHelp");
     public static final Param<Boolean> DRY_RUN =
-            Param.withDefault("dryRun", Kinds.FLAG, false, Message.of("policy.fields.ruleDryRunHelp"));
+            Param.withDefault("dryRun", Kinds.FLAG, false, "policy.fields.ruleDryRunHelp");
     public static final Part.Typed<Algorithm> LIMITER =
-            new Part.Typed<>("limiter", Algorithms.ALL, true, Message.of("policy.fields.ruleLimiterHelp"));
+            new Part.Typed<>("limiter", Algorithms.ALL, true, "policy.fields.ruleLimiterHelp");
     public static final Part.Changes CHANGES = new Part.Changes(
-            List.of(MATCH, EXCEPT, KEY, IPV6_PREFIX, COST, REFUND, DRY_RUN, LIMITER),
-            Message.of("policy.fields.ruleChangesHelp"));
+            List.of(MATCH, EXCEPT, KEY, IPV6_PREFIX, COST, REFUND, DRY_RUN, LIMITER), "policy.fields.ruleChangesHelp");
     public static final Section SECTION = Section.of(
-                    Message.of("policy.fields.ruleNoun"),
+                    "policy.fields.ruleNoun",
                     NAME,
                     MATCH,
                     EXCEPT,

@@ -60,7 +60,7 @@ public final class PolicyRuntime {
         }
         long verdict = lone.limiter().decide(lone.key(attempt.client), attempt.timeNanos, attempt.cost);
         attempt.matchedMask = 1;
-        attempt.fullMask = verdict == Outcome.REFUSED ? 1 : 0;
+        attempt.fullMask = verdict >>> 63; // The sign bit, since a branch would often be mispredicted.
         attempt.chargedMask = 0;
         return verdict;
     }

@@ -29,34 +29,30 @@ public record ServeOptions(Settings settings) {
     public static final Param<Address> HOST = Param.withDefault(
             "host",
             new Kind.Phrase<>(Message.of("serve.fields.addressSyntax"), ServeOptions::host),
-            Address.v4(0x7f000001),
-            Message.of("serve.fields.serveOptionsHostHelp"));
+            Address.v4(0x7f000001), "serve.fields.serveOptionsHostHelp");
     public static final Param<Long> PORT = Param.withDefault(
-            "port", new Kind.Count(0, 65_535), 8080L, Message.of("serve.fields.serveOptionsPortHelp"));
+            "port", new Kind.Count(0, 65_535), 8080L, "serve.fields.serveOptionsPortHelp");
     public static final Param<List<AddressRange>> TRUST_PROXY =
-            Param.optional("trust-proxy", AddressRange.LIST, Message.of("serve.fields.serveOptionsTrustProxyHelp"));
+            Param.optional("trust-proxy", AddressRange.LIST, "serve.fields.serveOptionsTrustProxyHelp");
     public static final Param<Boolean> SHOW_KEYS =
-            Param.withDefault("show-keys", Kinds.FLAG, false, Message.of("serve.fields.serveOptionsShowKeysHelp"));
+            Param.withDefault("show-keys", Kinds.FLAG, false, "serve.fields.serveOptionsShowKeysHelp");
     public static final Param<Long> WORK =
-            Param.withDefault("work", Kinds.OFFSET, 0L, Message.of("serve.fields.serveOptionsWorkHelp"));
+            Param.withDefault("work", Kinds.OFFSET, 0L, "serve.fields.serveOptionsWorkHelp");
     public static final Param<Long> MAX_KEYS = Param.withDefault(
             "max-keys",
             new Kind.Count(1, InputLimits.KEYS),
-            250_000L,
-            Message.of("serve.fields.serveOptionsMaxKeysHelp"));
+            250_000L, "serve.fields.serveOptionsMaxKeysHelp");
     public static final Param<RedisAddress> REDIS = Param.optional(
             "redis",
-            new Kind.Phrase<>(Message.of("serve.fields.uriSyntax"), RedisAddress::parse),
-            Message.of("serve.fields.serveOptionsRedisHelp"));
+            new Kind.Phrase<>(Message.of("serve.fields.uriSyntax"), RedisAddress::parse), "serve.fields.serveOptionsRedisHelp");
     public static final Param<Long> REDIS_TIMEOUT = Param.withDefault(
             "redis-timeout",
             new Kind.Span(Durations.MILLISECOND),
-            250 * Durations.MILLISECOND,
-            Message.of("serve.fields.serveOptionsRedisTimeoutHelp"));
+            250 * Durations.MILLISECOND, "serve.fields.serveOptionsRedisTimeoutHelp");
     public static final Param<Failure> REDIS_FAIL =
-            Param.choice("redis-fail", Failure.CLOSED, Message.of("serve.fields.serveOptionsRedisFailHelp"));
+            Param.choice("redis-fail", Failure.CLOSED, "serve.fields.serveOptionsRedisFailHelp");
     public static final Param<String> REDIS_PREFIX = Param.withDefault(
-            "redis-prefix", Kinds.TEXT, RedisScript.NAMESPACE, Message.of("serve.fields.serveOptionsRedisPrefixHelp"));
+            "redis-prefix", Kinds.TEXT, RedisScript.NAMESPACE, "serve.fields.serveOptionsRedisPrefixHelp");
 
     public static final List<Param<?>> ALL =
             List.of(HOST, PORT, TRUST_PROXY, WORK, MAX_KEYS, SHOW_KEYS, REDIS, REDIS_TIMEOUT, REDIS_FAIL, REDIS_PREFIX);

@@ -34,19 +34,19 @@ public final class Backend {
     }
 
     public static final Param<Long> WORKERS =
-            Param.required("workers", new Kind.Count(1, 1_000_000), "4", Message.of("sim.fields.backendWorkersHelp"));
+            Param.required("workers", new Kind.Count(1, 1_000_000), "4", "sim.fields.backendWorkersHelp");
     public static final Param<Service> SERVICE =
-            Param.choice("service", Service.EXPONENTIAL, Message.of("sim.fields.backendServiceHelp"));
+            Param.choice("service", Service.EXPONENTIAL, "sim.fields.backendServiceHelp");
     public static final Param<Long> TIME =
-            Param.optional("time", Kinds.LENGTH, Message.of("sim.fields.backendTimeHelp"));
+            Param.optional("time", Kinds.LENGTH, "sim.fields.backendTimeHelp");
     public static final Param<Long> QUEUE = Param.withDefault(
-            "queue", new Kind.Count(0, InputLimits.COST), 1000L, Message.of("sim.fields.backendQueueHelp"));
+            "queue", new Kind.Count(0, InputLimits.COST), 1000L, "sim.fields.backendQueueHelp");
     public static final Param<Long> TIMEOUT =
-            Param.optional("timeout", Kinds.LENGTH, Message.of("sim.fields.backendTimeoutHelp"));
+            Param.optional("timeout", Kinds.LENGTH, "sim.fields.backendTimeoutHelp");
     public static final Part.Changes CHANGES = new Part.Changes(
-            List.of(WORKERS, SERVICE, TIME, QUEUE, TIMEOUT), Message.of("sim.fields.backendChangesHelp"));
+            List.of(WORKERS, SERVICE, TIME, QUEUE, TIMEOUT), "sim.fields.backendChangesHelp");
     public static final Section SECTION =
-            Section.of(Message.of("sim.fields.backendNoun"), WORKERS, SERVICE, TIME, QUEUE, TIMEOUT, CHANGES);
+            Section.of("sim.fields.backendNoun", WORKERS, SERVICE, TIME, QUEUE, TIMEOUT, CHANGES);
 
     /** The answer of {@link #enter} when the queue is full. */
     static final long FULL = -1;

@@ -78,15 +78,14 @@ public record Expectation(Settings settings) {
     }
 
     public static final Param<String> POLICY =
-            Param.optional("policy", Kinds.TEXT, Message.of("sim.fields.expectationPolicyHelp"));
+            Param.optional("policy", Kinds.TEXT, "sim.fields.expectationPolicyHelp");
     public static final Param<Metric> METRIC = Param.required(
             "metric",
             new Kind.Choice<>(Metric.class),
-            "legitimate-lost",
-            Message.of("sim.fields.expectationMetricHelp"));
+            "legitimate-lost", "sim.fields.expectationMetricHelp");
     public static final Param<Bound> IS =
-            Param.required("is", Bound.KIND, "under 1%", Message.of("sim.fields.expectationIsHelp"));
-    public static final Section SECTION = Section.of(Message.of("sim.fields.expectationNoun"), POLICY, METRIC, IS)
+            Param.required("is", Bound.KIND, "under 1%", "sim.fields.expectationIsHelp");
+    public static final Section SECTION = Section.of("sim.fields.expectationNoun", POLICY, METRIC, IS)
             .checkedBy(settings -> InputException.within(
                     IS.name(), () -> settings.get(METRIC).parse(settings.get(IS).value())));
 

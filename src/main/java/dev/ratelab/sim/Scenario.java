@@ -34,29 +34,28 @@ import java.util.stream.Stream;
 /** Everything that a file describes: traffic, the policies that meet it, and what stands behind them. Immutable. */
 public record Scenario(Settings settings) {
     public static final Param<String> NAME =
-            Param.optional("name", Kinds.TEXT, Message.of("sim.fields.scenarioNameHelp"));
+            Param.optional("name", Kinds.TEXT, "sim.fields.scenarioNameHelp");
     public static final Param<String> DESCRIPTION =
-            Param.optional("description", Kinds.TEXT, Message.of("sim.fields.scenarioDescriptionHelp"));
+            Param.optional("description", Kinds.TEXT, "sim.fields.scenarioDescriptionHelp");
     public static final Param<Long> SEED = Param.withDefault(
-            "seed", new Kind.Count(Long.MIN_VALUE, Long.MAX_VALUE), 1L, Message.of("sim.fields.scenarioSeedHelp"));
+            "seed", new Kind.Count(Long.MIN_VALUE, Long.MAX_VALUE), 1L, "sim.fields.scenarioSeedHelp");
     public static final Param<Instant> START = Param.optional(
             "start",
-            new Kind.Phrase<>(Message.of("sim.fields.iso8601InstantSyntax"), Instants::parse),
-            Message.of("sim.fields.scenarioStartHelp"));
+            new Kind.Phrase<>(Message.of("sim.fields.iso8601InstantSyntax"), Instants::parse), "sim.fields.scenarioStartHelp");
     public static final Param<Long> DURATION =
-            Param.optional("duration", Kinds.LENGTH, Message.of("sim.fields.scenarioDurationHelp"));
+            Param.optional("duration", Kinds.LENGTH, "sim.fields.scenarioDurationHelp");
     public static final Param<Long> PEAK_SPAN =
-            Param.optional("peakSpan", Kinds.LENGTH, Message.of("sim.fields.scenarioPeakSpanHelp"));
+            Param.optional("peakSpan", Kinds.LENGTH, "sim.fields.scenarioPeakSpanHelp");
     public static final Part.Many TRAFFIC = new Part.Many(
-            "traffic", Source.SECTION, false, InputLimits.SOURCES, Message.of("sim.fields.scenarioTrafficHelp"));
+            "traffic", Source.SECTION, false, InputLimits.SOURCES, "sim.fields.scenarioTrafficHelp");
     public static final Part.Many POLICIES = new Part.Many(
-            "policies", Policy.SECTION, true, InputLimits.POLICIES, Message.of("sim.fields.scenarioPoliciesHelp"));
+            "policies", Policy.SECTION, true, InputLimits.POLICIES, "sim.fields.scenarioPoliciesHelp");
     public static final Part.Group BACKEND =
-            new Part.Group("backend", Backend.SECTION, Message.of("sim.fields.scenarioBackendHelp"));
+            new Part.Group("backend", Backend.SECTION, "sim.fields.scenarioBackendHelp");
     public static final Part.Many EXPECT =
-            new Part.Many("expect", Expectation.SECTION, false, 100, Message.of("sim.fields.scenarioExpectHelp"));
+            new Part.Many("expect", Expectation.SECTION, false, 100, "sim.fields.scenarioExpectHelp");
     public static final Section SECTION = Section.of(
-                    Message.of("sim.fields.scenarioNoun"),
+                    "sim.fields.scenarioNoun",
                     NAME,
                     DESCRIPTION,
                     SEED,

@@ -24,17 +24,17 @@ public record Retry(Backoff backoff, int attempts, long baseNanos, long capNanos
     }
 
     public static final Param<Backoff> BACKOFF = Param.required(
-            "backoff", new Kind.Choice<>(Backoff.class), "full-jitter", Message.of("traffic.fields.retryBackoffHelp"));
+            "backoff", new Kind.Choice<>(Backoff.class), "full-jitter", "traffic.fields.retryBackoffHelp");
     public static final Param<Long> ATTEMPTS =
-            Param.withDefault("attempts", new Kind.Count(1, 1000), 4L, Message.of("traffic.fields.retryAttemptsHelp"));
+            Param.withDefault("attempts", new Kind.Count(1, 1000), 4L, "traffic.fields.retryAttemptsHelp");
     public static final Param<Long> BASE =
-            Param.withDefault("base", Kinds.LENGTH, Durations.SECOND, Message.of("traffic.fields.retryBaseHelp"));
+            Param.withDefault("base", Kinds.LENGTH, Durations.SECOND, "traffic.fields.retryBaseHelp");
     public static final Param<Long> CAP =
-            Param.withDefault("cap", Kinds.LENGTH, 30 * Durations.SECOND, Message.of("traffic.fields.retryCapHelp"));
+            Param.withDefault("cap", Kinds.LENGTH, 30 * Durations.SECOND, "traffic.fields.retryCapHelp");
     public static final Param<Long> TIMEOUT =
-            Param.optional("timeout", Kinds.LENGTH, Message.of("traffic.fields.retryTimeoutHelp"));
+            Param.optional("timeout", Kinds.LENGTH, "traffic.fields.retryTimeoutHelp");
     public static final Section SECTION =
-            Section.of(Message.of("traffic.fields.retryTitle"), BACKOFF, ATTEMPTS, BASE, CAP, TIMEOUT);
+            Section.of("traffic.fields.retryTitle", BACKOFF, ATTEMPTS, BASE, CAP, TIMEOUT);
     public static final Retry NEVER = new Retry(Backoff.NONE, 1, 0, 0, Durations.NEVER);
 
     static Retry of(Settings settings) {

@@ -33,47 +33,44 @@ public record Source(Settings settings) {
     public static final String BUNDLED = "preset:";
 
     public static final Param<String> NAME =
-            Param.optional("name", Kinds.TEXT, Message.of("traffic.fields.sourceNameHelp"));
+            Param.optional("name", Kinds.TEXT, "traffic.fields.sourceNameHelp");
     public static final Param<String> LOG =
-            Param.optional("log", Kinds.TEXT, Message.of("traffic.fields.sourceLogHelp"));
+            Param.optional("log", Kinds.TEXT, "traffic.fields.sourceLogHelp");
     public static final Part.Typed<TrafficPattern> PATTERN =
-            new Part.Typed<>("pattern", TrafficPatterns.ALL, false, Message.of("traffic.fields.sourcePatternHelp"));
+            new Part.Typed<>("pattern", TrafficPatterns.ALL, false, "traffic.fields.sourcePatternHelp");
     public static final Param<Long> CLIENTS = Param.withDefault(
-            "clients", new Kind.Count(1, InputLimits.KEYS), 1L, Message.of("traffic.fields.sourceClientsHelp"));
+            "clients", new Kind.Count(1, InputLimits.KEYS), 1L, "traffic.fields.sourceClientsHelp");
     public static final Param<String> CLIENT =
-            Param.optional("client", Kinds.NAME, Message.of("traffic.fields.sourceClientHelp"));
+            Param.optional("client", Kinds.NAME, "traffic.fields.sourceClientHelp");
     public static final Param<Double> SKEW =
-            Param.withDefault("skew", new Kind.Decimal(0, 4), 0.0, Message.of("traffic.fields.sourceSkewHelp"));
+            Param.withDefault("skew", new Kind.Decimal(0, 4), 0.0, "traffic.fields.sourceSkewHelp");
     public static final Param<List<Weighted<Long>>> COST = Param.withDefault(
             "cost",
             Weighted.mixOf(Message.of("traffic.fields.costsSyntax"), new Kind.Count(1, InputLimits.COST)::parse),
-            Weighted.only(1L),
-            Message.of("traffic.fields.sourceCostHelp"));
+            Weighted.only(1L), "traffic.fields.sourceCostHelp");
     public static final Param<Long> DURATION = Param.withDefault(
-            "duration", Kinds.OFFSET, 100 * Durations.MILLISECOND, Message.of("traffic.fields.sourceDurationHelp"));
+            "duration", Kinds.OFFSET, 100 * Durations.MILLISECOND, "traffic.fields.sourceDurationHelp");
     public static final Param<Long> FROM =
-            Param.withDefault("from", Kinds.OFFSET, 0L, Message.of("traffic.fields.sourceFromHelp"));
+            Param.withDefault("from", Kinds.OFFSET, 0L, "traffic.fields.sourceFromHelp");
     public static final Param<Long> UNTIL =
-            Param.optional("until", Kinds.LENGTH, Message.of("traffic.fields.sourceUntilHelp"));
+            Param.optional("until", Kinds.LENGTH, "traffic.fields.sourceUntilHelp");
     public static final Param<String> TIER =
-            Param.optional("tier", Kinds.NAME, Message.of("traffic.fields.sourceTierHelp"));
+            Param.optional("tier", Kinds.NAME, "traffic.fields.sourceTierHelp");
     public static final Param<AddressRange> ADDRESSES = Param.optional(
             "addresses",
-            new Kind.Phrase<>(Message.of("traffic.fields.cidrRangeSyntax"), AddressRange::parse),
-            Message.of("traffic.fields.sourceAddressesHelp"));
+            new Kind.Phrase<>(Message.of("traffic.fields.cidrRangeSyntax"), AddressRange::parse), "traffic.fields.sourceAddressesHelp");
     public static final Param<List<Weighted<Endpoint>>> ENDPOINTS = Param.withDefault(
             "endpoints",
             Weighted.mixOf(Message.of("traffic.fields.endpointsSyntax"), Endpoint::parse),
-            Weighted.only(new Endpoint("GET", "/")),
-            Message.of("traffic.fields.sourceEndpointsHelp"));
+            Weighted.only(new Endpoint("GET", "/")), "traffic.fields.sourceEndpointsHelp");
     public static final Param<Double> FAILURES =
-            Param.withDefault("failures", Kinds.SHARE, 0.0, Message.of("traffic.fields.sourceFailuresHelp"));
+            Param.withDefault("failures", Kinds.SHARE, 0.0, "traffic.fields.sourceFailuresHelp");
     public static final Param<Boolean> ABUSIVE =
-            Param.withDefault("abusive", Kinds.FLAG, false, Message.of("traffic.fields.sourceAbusiveHelp"));
+            Param.withDefault("abusive", Kinds.FLAG, false, "traffic.fields.sourceAbusiveHelp");
     public static final Part.Group RETRY =
-            new Part.Group("retry", Retry.SECTION, Message.of("traffic.fields.sourceRetryHelp"));
+            new Part.Group("retry", Retry.SECTION, "traffic.fields.sourceRetryHelp");
     public static final Param<Boolean> HIDDEN =
-            Param.withDefault("hidden", Kinds.FLAG, false, Message.of("traffic.fields.sourceHiddenHelp"));
+            Param.withDefault("hidden", Kinds.FLAG, false, "traffic.fields.sourceHiddenHelp");
 
     /** A source with a log may not have these, because its rows say the same things. */
     public static final List<Field<?>> PATTERN_ONLY =
@@ -83,11 +80,10 @@ public record Source(Settings settings) {
     public static final List<Field<?>> LOG_ONLY = List.copyOf(LogOptions.ALL);
 
     public static final Part.Changes CHANGES = new Part.Changes(
-            joined(List.of(List.of(PATTERN), PATTERN_ONLY, List.of(ABUSIVE, RETRY, HIDDEN))),
-            Message.of("traffic.fields.sourceChangesHelp"));
+            joined(List.of(List.of(PATTERN), PATTERN_ONLY, List.of(ABUSIVE, RETRY, HIDDEN))), "traffic.fields.sourceChangesHelp");
 
     public static final Section SECTION = new Section(
-            Message.of("traffic.fields.sourceTitle"),
+            "traffic.fields.sourceTitle",
             joined(List.of(
                     List.of(NAME, LOG, PATTERN), PATTERN_ONLY, LOG_ONLY, List.of(ABUSIVE, RETRY, HIDDEN, CHANGES))),
             Source::check);

@@ -1,5 +1,8 @@
 package dev.ratelab.bench;
 
+import dev.ratelab.gui.ViewTab;
+import java.util.Locale;
+
 import dev.ratelab.gui.App;
 import dev.ratelab.gui.Screenshot;
 import dev.ratelab.gui.lanes.TimelineModel;
@@ -103,8 +106,8 @@ final class Everywhere implements Benchmark {
             time(desk, "edit a limit", () -> desk.session.document().edit(Views::doubleFirstBucket));
             time(desk, "scrub", () -> desk.session.playback().seek(endNanos * 3 / 4));
             time(desk, "zoom to a millionth", () -> timeline.show(endNanos * 3 / 4, endNanos / 1_000_000));
-            for (String view : List.of("Compare", "Clients", "Worst case", "Tune")) {
-                time(desk, view, () -> desk.session.viewProperty().set(view));
+            for (ViewTab view : List.of(ViewTab.COMPARE, ViewTab.CLIENTS, ViewTab.WORST_CASE, ViewTab.TUNE)) {
+time(desk, view.name().toLowerCase(Locale.ROOT), () -> desk.session.show(view));
             }
             System.exit(0);
         }

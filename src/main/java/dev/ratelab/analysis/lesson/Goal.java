@@ -35,35 +35,33 @@ public record Goal(Settings settings) {
     }
 
     public static final Param<String> POLICY =
-            Param.optional("policy", Kinds.TEXT, Message.of("analysis.lesson.fields.goalPolicyHelp"));
+            Param.optional("policy", Kinds.TEXT, "analysis.lesson.fields.goalPolicyHelp");
     public static final Param<String> SOURCE =
-            Param.optional("source", Kinds.TEXT, Message.of("analysis.lesson.fields.goalSourceHelp"));
+            Param.optional("source", Kinds.TEXT, "analysis.lesson.fields.goalSourceHelp");
     public static final Param<String> FIELD =
-            Param.optional("field", Kinds.TEXT, Message.of("analysis.lesson.fields.goalFieldHelp"));
+            Param.optional("field", Kinds.TEXT, "analysis.lesson.fields.goalFieldHelp");
     public static final Param<Metric> METRIC = Param.optional(
-            "metric", new Kind.Choice<>(Metric.class), Message.of("analysis.lesson.fields.goalMetricHelp"));
+            "metric", new Kind.Choice<>(Metric.class), "analysis.lesson.fields.goalMetricHelp");
     public static final Param<String> TO =
-            Param.required("to", Kinds.TEXT, "1", Message.of("analysis.lesson.fields.goalToHelp"));
+            Param.required("to", Kinds.TEXT, "1", "analysis.lesson.fields.goalToHelp");
 
     public static final Param<String> TEXT =
-            Param.required("text", Kinds.TEXT, "…", Message.of("analysis.lesson.fields.goalTextHelp"));
+            Param.required("text", Kinds.TEXT, "…", "analysis.lesson.fields.goalTextHelp");
     public static final Param<Freedom> CHANGE =
-            Param.choice("change", Freedom.POLICIES, Message.of("analysis.lesson.fields.goalChangeHelp"));
+            Param.choice("change", Freedom.POLICIES, "analysis.lesson.fields.goalChangeHelp");
     public static final Part.Many WHEN = new Part.Many(
             "when",
             Section.of(
-                    Message.of("analysis.lesson.fields.conditionNoun"), POLICY, SOURCE, METRIC, FIELD, Expectation.IS),
+                    "analysis.lesson.fields.conditionNoun", POLICY, SOURCE, METRIC, FIELD, Expectation.IS),
             true,
-            20,
-            Message.of("analysis.lesson.fields.goalWhenHelp"));
+            20, "analysis.lesson.fields.goalWhenHelp");
     public static final Part.Many SOLUTION = new Part.Many(
             "solution",
-            Section.of(Message.of("analysis.lesson.fields.changeNoun"), POLICY, SOURCE, FIELD, TO),
+            Section.of("analysis.lesson.fields.changeNoun", POLICY, SOURCE, FIELD, TO),
             false,
-            20,
-            Message.of("analysis.lesson.fields.goalSolutionHelp"));
+            20, "analysis.lesson.fields.goalSolutionHelp");
     public static final Section SECTION =
-            Section.of(Message.of("analysis.lesson.fields.goalNoun"), TEXT, CHANGE, WHEN, SOLUTION);
+            Section.of("analysis.lesson.fields.goalNoun", TEXT, CHANGE, WHEN, SOLUTION);
 
     public String text() {
         return settings.get(TEXT);

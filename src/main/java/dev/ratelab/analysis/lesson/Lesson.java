@@ -16,44 +16,41 @@ import java.util.Optional;
 /** A scenario to teach with: a prediction to make first, steps to read, and goals that the simulation ticks off. */
 public record Lesson(Settings settings) {
     public static final Param<String> TITLE =
-            Param.required("title", Kinds.TEXT, "A lesson", Message.of("analysis.lesson.fields.lessonTitleHelp"));
+            Param.required("title", Kinds.TEXT, "A lesson", "analysis.lesson.fields.lessonTitleHelp");
     public static final Param<String> SUMMARY =
-            Param.optional("summary", Kinds.TEXT, Message.of("analysis.lesson.fields.lessonSummaryHelp"));
+            Param.optional("summary", Kinds.TEXT, "analysis.lesson.fields.lessonSummaryHelp");
 
     public static final Param<String> QUESTION =
-            Param.required("question", Kinds.TEXT, "?", Message.of("analysis.lesson.fields.lessonQuestionHelp"));
+            Param.required("question", Kinds.TEXT, "?", "analysis.lesson.fields.lessonQuestionHelp");
     public static final Param<List<String>> CHOICES = Param.required(
             "choices",
             new Kind.Several<>(Kinds.TEXT),
-            "yes, no",
-            Message.of("analysis.lesson.fields.lessonChoicesHelp"));
+            "yes, no", "analysis.lesson.fields.lessonChoicesHelp");
     public static final Param<String> ANSWER =
-            Param.required("answer", Kinds.TEXT, "yes", Message.of("analysis.lesson.fields.lessonAnswerHelp"));
+            Param.required("answer", Kinds.TEXT, "yes", "analysis.lesson.fields.lessonAnswerHelp");
     public static final Param<String> BECAUSE =
-            Param.required("because", Kinds.TEXT, "…", Message.of("analysis.lesson.fields.lessonBecauseHelp"));
+            Param.required("because", Kinds.TEXT, "…", "analysis.lesson.fields.lessonBecauseHelp");
     public static final Part.Group PREDICT = new Part.Group(
             "predict",
-            Section.of(Message.of("analysis.lesson.fields.predictionNoun"), QUESTION, CHOICES, ANSWER, BECAUSE)
-                    .checkedBy(Lesson::checkPrediction),
-            Message.of("analysis.lesson.fields.lessonPredictHelp"));
+            Section.of("analysis.lesson.fields.predictionNoun", QUESTION, CHOICES, ANSWER, BECAUSE)
+                    .checkedBy(Lesson::checkPrediction), "analysis.lesson.fields.lessonPredictHelp");
 
     public static final Param<String> TEXT =
-            Param.required("text", Kinds.TEXT, "…", Message.of("analysis.lesson.fields.lessonTextHelp"));
+            Param.required("text", Kinds.TEXT, "…", "analysis.lesson.fields.lessonTextHelp");
     public static final Param<Long> AT =
-            Param.optional("at", Kinds.OFFSET, Message.of("analysis.lesson.fields.lessonAtHelp"));
+            Param.optional("at", Kinds.OFFSET, "analysis.lesson.fields.lessonAtHelp");
     public static final Part.Many STEPS = new Part.Many(
             "steps",
-            Section.of(Message.of("analysis.lesson.fields.stepNoun"), TEXT, AT),
+            Section.of("analysis.lesson.fields.stepNoun", TEXT, AT),
             true,
-            50,
-            Message.of("analysis.lesson.fields.lessonStepsHelp"));
+            50, "analysis.lesson.fields.lessonStepsHelp");
 
     public static final Part.Many GOALS =
-            new Part.Many("goals", Goal.SECTION, false, 20, Message.of("analysis.lesson.fields.lessonGoalsHelp"));
+            new Part.Many("goals", Goal.SECTION, false, 20, "analysis.lesson.fields.lessonGoalsHelp");
     public static final Part.Group SCENARIO =
-            new Part.Group("scenario", Scenario.SECTION, Message.of("analysis.lesson.fields.lessonScenarioHelp"));
+            new Part.Group("scenario", Scenario.SECTION, "analysis.lesson.fields.lessonScenarioHelp");
     public static final Section SECTION = Section.of(
-                    Message.of("analysis.lesson.fields.lessonNoun"), TITLE, SUMMARY, PREDICT, STEPS, GOALS, SCENARIO)
+                    "analysis.lesson.fields.lessonNoun", TITLE, SUMMARY, PREDICT, STEPS, GOALS, SCENARIO)
             .checkedBy(settings -> new Lesson(settings).check());
 
     private static void checkPrediction(Settings prediction) {

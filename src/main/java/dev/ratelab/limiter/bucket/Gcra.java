@@ -22,16 +22,12 @@ import java.util.List;
  */
 public final class Gcra extends ExactAlgorithm {
     public static final Param<Rate> RATE =
-            Param.required("rate", Kinds.RATE, "10/10s", Message.of("limiter.bucket.fields.gcraRateHelp"));
+            Param.required("rate", Kinds.RATE, "10/10s", "limiter.bucket.fields.gcraRateHelp");
     public static final Param<Long> BURST =
-            Param.required("burst", Kinds.AMOUNT, "10", Message.of("limiter.bucket.fields.gcraBurstHelp"));
+            Param.required("burst", Kinds.AMOUNT, "10", "limiter.bucket.fields.gcraBurstHelp");
 
     public Gcra() {
-        super(
-                "gcra",
-                Message.of("limiter.bucket.fields.gcraTitle"),
-                Message.of("limiter.bucket.fields.gcraSummary"),
-                List.of(RATE, BURST));
+        super("gcra", "limiter.bucket.fields.gcraTitle", "limiter.bucket.fields.gcraSummary", RATE, BURST);
     }
 
     @Override

@@ -27,18 +27,14 @@ public final class LeakyBucket extends ExactAlgorithm {
     }
 
     public static final Param<Long> CAPACITY =
-            Param.required("capacity", Kinds.AMOUNT, "10", Message.of("limiter.bucket.fields.leakyCapacityHelp"));
+            Param.required("capacity", Kinds.AMOUNT, "10", "limiter.bucket.fields.leakyCapacityHelp");
     public static final Param<Rate> RATE =
-            Param.required("rate", Kinds.RATE, "10/10s", Message.of("limiter.bucket.fields.leakyRateHelp"));
+            Param.required("rate", Kinds.RATE, "10/10s", "limiter.bucket.fields.leakyRateHelp");
     public static final Param<Mode> MODE =
-            Param.choice("mode", Mode.QUEUE, Message.of("limiter.bucket.fields.leakyModeHelp"));
+            Param.choice("mode", Mode.QUEUE, "limiter.bucket.fields.leakyModeHelp");
 
     public LeakyBucket() {
-        super(
-                "leaky-bucket",
-                Message.of("limiter.bucket.fields.leakyTitle"),
-                Message.of("limiter.bucket.fields.leakySummary"),
-                List.of(CAPACITY, RATE, MODE));
+        super("leaky-bucket", "limiter.bucket.fields.leakyTitle", "limiter.bucket.fields.leakySummary", CAPACITY, RATE, MODE);
     }
 
     @Override

@@ -27,22 +27,18 @@ public final class TokenBucket extends ExactAlgorithm {
     }
 
     public static final Param<Long> CAPACITY =
-            Param.required("capacity", Kinds.AMOUNT, "10", Message.of("limiter.bucket.fields.tokenCapacityHelp"));
+            Param.required("capacity", Kinds.AMOUNT, "10", "limiter.bucket.fields.tokenCapacityHelp");
     public static final Param<Rate> REFILL =
-            Param.required("refill", Kinds.RATE, "10/10s", Message.of("limiter.bucket.fields.tokenRefillHelp"));
+            Param.required("refill", Kinds.RATE, "10/10s", "limiter.bucket.fields.tokenRefillHelp");
     public static final Param<Long> INITIAL = Param.optional(
-            "initial", new Kind.Count(0, InputLimits.COUNT), Message.of("limiter.bucket.fields.tokenInitialHelp"));
+            "initial", new Kind.Count(0, InputLimits.COUNT), "limiter.bucket.fields.tokenInitialHelp");
     public static final Param<RefillMode> REFILL_MODE =
-            Param.choice("refillMode", RefillMode.SMOOTH, Message.of("limiter.bucket.fields.tokenRefillModeHelp"));
+            Param.choice("refillMode", RefillMode.SMOOTH, "limiter.bucket.fields.tokenRefillModeHelp");
     public static final Param<Long> FIRST_REFILL =
-            Param.optional("firstRefill", Kinds.OFFSET, Message.of("limiter.bucket.fields.tokenFirstRefillHelp"));
+            Param.optional("firstRefill", Kinds.OFFSET, "limiter.bucket.fields.tokenFirstRefillHelp");
 
     public TokenBucket() {
-        super(
-                "token-bucket",
-                Message.of("limiter.bucket.fields.tokenTitle"),
-                Message.of("limiter.bucket.fields.tokenSummary"),
-                List.of(CAPACITY, REFILL, INITIAL, REFILL_MODE, FIRST_REFILL));
+        super("token-bucket", "limiter.bucket.fields.tokenTitle", "limiter.bucket.fields.tokenSummary", CAPACITY, REFILL, INITIAL, REFILL_MODE, FIRST_REFILL);
     }
 
     @Override

@@ -1,6 +1,6 @@
 package dev.ratelab.limiter.concurrency;
 
-import dev.ratelab.limiter.AbstractAlgorithm;
+import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.InputLimits;
@@ -15,7 +15,7 @@ import java.util.List;
  * Limits how many requests are in progress, not how many begin. The rate that it allows is the limit divided by the
  * time a request takes, so it tightens by itself when the server slows down.
  */
-public final class Concurrency extends AbstractAlgorithm {
+public final class Concurrency extends Algorithm {
     /** Who is served first from the queue. */
     public enum Order {
         OLDEST,
@@ -23,18 +23,14 @@ public final class Concurrency extends AbstractAlgorithm {
     }
 
     public static final Param<Long> PERMITS =
-            Param.required("limit", Kinds.AMOUNT, "4", Message.of("limiter.concurrency.fields.permitsHelp"));
+            Param.required("limit", Kinds.AMOUNT, "4", "limiter.concurrency.fields.permitsHelp");
     public static final Param<Long> QUEUE = Param.withDefault(
-            "queue", new Kind.Count(0, InputLimits.COST), 0L, Message.of("limiter.concurrency.fields.queueHelp"));
+            "queue", new Kind.Count(0, InputLimits.COST), 0L, "limiter.concurrency.fields.queueHelp");
     public static final Param<Order> ORDER =
-            Param.choice("order", Order.OLDEST, Message.of("limiter.concurrency.fields.orderHelp"));
+            Param.choice("order", Order.OLDEST, "limiter.concurrency.fields.orderHelp");
 
     public Concurrency() {
-        super(
-                "concurrency",
-                Message.of("limiter.concurrency.fields.title"),
-                Message.of("limiter.concurrency.fields.summary"),
-                List.of(PERMITS, QUEUE, ORDER));
+        super("concurrency", "limiter.concurrency.fields.title", "limiter.concurrency.fields.summary", PERMITS, QUEUE, ORDER);
     }
 
     @Override

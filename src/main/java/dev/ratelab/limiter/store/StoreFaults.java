@@ -31,22 +31,22 @@ public record StoreFaults(Settings settings) {
     }
 
     public static final Param<Long> LATENCY =
-            Param.withDefault("latency", Kinds.OFFSET, 0L, Message.of("limiter.store.fields.latencyHelp"));
+            Param.withDefault("latency", Kinds.OFFSET, 0L, "limiter.store.fields.latencyHelp");
     public static final Param<Update> UPDATE =
-            Param.choice("update", Update.ATOMIC, Message.of("limiter.store.fields.updateHelp"));
+            Param.choice("update", Update.ATOMIC, "limiter.store.fields.updateHelp");
     public static final Param<Double> CRASHES =
-            Param.withDefault("crashes", Kinds.SHARE, 0.0, Message.of("limiter.store.fields.crashesHelp"));
+            Param.withDefault("crashes", Kinds.SHARE, 0.0, "limiter.store.fields.crashesHelp");
     public static final Param<Long> SKEW =
-            Param.withDefault("skew", Kinds.OFFSET, 0L, Message.of("limiter.store.fields.skewHelp"));
+            Param.withDefault("skew", Kinds.OFFSET, 0L, "limiter.store.fields.skewHelp");
     public static final Param<Long> DOWN_FROM =
-            Param.withDefault("downFrom", Kinds.OFFSET, 0L, Message.of("limiter.store.fields.downFromHelp"));
+            Param.withDefault("downFrom", Kinds.OFFSET, 0L, "limiter.store.fields.downFromHelp");
     public static final Param<Long> DOWN_FOR =
-            Param.withDefault("downFor", Kinds.OFFSET, 0L, Message.of("limiter.store.fields.downForHelp"));
+            Param.withDefault("downFor", Kinds.OFFSET, 0L, "limiter.store.fields.downForHelp");
     public static final Param<Failure> FAIL =
-            Param.choice("fail", Failure.CLOSED, Message.of("limiter.store.fields.failHelp"));
+            Param.choice("fail", Failure.CLOSED, "limiter.store.fields.failHelp");
 
     public static final Section SECTION = Section.of(
-            Message.of("limiter.store.fields.noun"), LATENCY, UPDATE, CRASHES, SKEW, DOWN_FROM, DOWN_FOR, FAIL);
+            "limiter.store.fields.noun", LATENCY, UPDATE, CRASHES, SKEW, DOWN_FROM, DOWN_FOR, FAIL);
 
     /** Refuses a limiter that has no such recipe. */
     public void check(Spec<Algorithm> limiter) {

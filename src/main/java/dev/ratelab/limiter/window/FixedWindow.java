@@ -21,16 +21,12 @@ public final class FixedWindow extends ExactAlgorithm {
     }
 
     public static final Param<Anchor> ANCHOR =
-            Param.choice("anchor", Anchor.CLOCK, Message.of("limiter.window.fields.fixedAnchorHelp"));
+            Param.choice("anchor", Anchor.CLOCK, "limiter.window.fields.fixedAnchorHelp");
     public static final Param<Long> BLOCK =
-            Param.optional("block", Kinds.LENGTH, Message.of("limiter.window.fields.fixedBlockHelp"));
+            Param.optional("block", Kinds.LENGTH, "limiter.window.fields.fixedBlockHelp");
 
     public FixedWindow() {
-        super(
-                "fixed-window",
-                Message.of("limiter.window.fields.fixedTitle"),
-                Message.of("limiter.window.fields.fixedSummary"),
-                List.of(LIMIT, WINDOW, ANCHOR, COUNT_REJECTED, BLOCK));
+        super("fixed-window", "limiter.window.fields.fixedTitle", "limiter.window.fields.fixedSummary", LIMIT, WINDOW, ANCHOR, COUNT_REJECTED, BLOCK);
     }
 
     @Override

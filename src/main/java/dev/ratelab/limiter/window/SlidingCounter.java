@@ -19,11 +19,7 @@ import java.util.List;
  */
 public final class SlidingCounter extends ExactAlgorithm {
     public SlidingCounter() {
-        super(
-                "sliding-counter",
-                Message.of("limiter.window.fields.slidingCounterTitle"),
-                Message.of("limiter.window.fields.slidingCounterSummary"),
-                List.of(LIMIT, WINDOW));
+        super("sliding-counter", "limiter.window.fields.slidingCounterTitle", "limiter.window.fields.slidingCounterSummary", LIMIT, WINDOW);
     }
 
     @Override

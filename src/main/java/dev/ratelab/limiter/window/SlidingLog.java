@@ -14,11 +14,7 @@ import java.util.List;
 public final class SlidingLog extends ExactAlgorithm {
 
     public SlidingLog() {
-        super(
-                "sliding-log",
-                Message.of("limiter.window.fields.slidingLogTitle"),
-                Message.of("limiter.window.fields.slidingLogSummary"),
-                List.of(LIMIT, WINDOW, COUNT_REJECTED));
+        super("sliding-log", "limiter.window.fields.slidingLogTitle", "limiter.window.fields.slidingLogSummary", LIMIT, WINDOW, COUNT_REJECTED);
     }
 
     @Override

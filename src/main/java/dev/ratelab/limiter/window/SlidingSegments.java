@@ -19,14 +19,10 @@ import java.util.List;
  */
 public final class SlidingSegments extends ExactAlgorithm {
     public static final Param<Long> SEGMENTS = Param.required(
-            "segments", new Kind.Count(1, 1_000_000), "5", Message.of("limiter.window.fields.segmentsHelp"));
+            "segments", new Kind.Count(1, 1_000_000), "5", "limiter.window.fields.segmentsHelp");
 
     public SlidingSegments() {
-        super(
-                "sliding-segments",
-                Message.of("limiter.window.fields.slidingSegmentsTitle"),
-                Message.of("limiter.window.fields.slidingSegmentsSummary"),
-                List.of(LIMIT, WINDOW, SEGMENTS));
+        super("sliding-segments", "limiter.window.fields.slidingSegmentsTitle", "limiter.window.fields.slidingSegmentsSummary", LIMIT, WINDOW, SEGMENTS);
     }
 
     @Override

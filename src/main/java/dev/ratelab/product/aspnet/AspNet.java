@@ -1,6 +1,6 @@
 package dev.ratelab.product.aspnet;
 
-import dev.ratelab.limiter.AbstractAlgorithm;
+import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
@@ -15,7 +15,7 @@ import java.util.List;
  * What ASP.NET Core's three timed limiters share under its middleware. Requests never trigger a refill: one timer, the
  * heartbeat, updates every limiter each 100 ms and deletes those that have been full for over 10 s.
  */
-public abstract class AspNet extends AbstractAlgorithm {
+public abstract class AspNet extends Algorithm {
     /** Who is served first from the queue, spelt as .NET does. */
     enum Order {
         OLDEST_FIRST,
@@ -31,14 +31,14 @@ public abstract class AspNet extends AbstractAlgorithm {
     static final long HEARTBEAT_NANOS = 100 * Durations.MILLISECOND;
 
     static final Param<Long> PERMIT_LIMIT =
-            Param.required("permitLimit", Kinds.AMOUNT, "10", Message.of("product.aspnet.limiter.permitLimitHelp"));
+            Param.required("permitLimit", Kinds.AMOUNT, "10", "product.aspnet.limiter.permitLimitHelp");
     static final Param<Long> QUEUE_LIMIT = Param.withDefault(
-            "queueLimit", new Kind.Count(0, InputLimits.COST), 0L, Message.of("product.aspnet.limiter.queueLimitHelp"));
+            "queueLimit", new Kind.Count(0, InputLimits.COST), 0L, "product.aspnet.limiter.queueLimitHelp");
     static final Param<Order> ORDER =
-            Param.choice("queueProcessingOrder", Order.OLDEST_FIRST, Message.of("product.aspnet.limiter.orderHelp"));
+            Param.choice("queueProcessingOrder", Order.OLDEST_FIRST, "product.aspnet.limiter.orderHelp");
 
-    AspNet(String type, Message title, Message summary, List<Param<?>> params) {
-        super(type, title, summary, params);
+    AspNet(String type, String titleKey, String summaryKey, Param<?>... params) {
+        super(type, titleKey, summaryKey, params);
     }
 
     @Override

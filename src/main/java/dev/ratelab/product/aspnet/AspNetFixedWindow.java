@@ -9,11 +9,7 @@ import java.util.List;
 /** ASP.NET Core's fixed window. It starts at a key's first request and ends at the first heartbeat a window later. */
 public final class AspNetFixedWindow extends AspNet {
     public AspNetFixedWindow() {
-        super(
-                "aspnet-fixed-window",
-                Message.of("product.aspnet.limiter.fixedTitle"),
-                Message.of("product.aspnet.limiter.fixedSummary"),
-                List.of(PERMIT_LIMIT, WINDOW, QUEUE_LIMIT, ORDER));
+        super("aspnet-fixed-window", "product.aspnet.limiter.fixedTitle", "product.aspnet.limiter.fixedSummary", PERMIT_LIMIT, WINDOW, QUEUE_LIMIT, ORDER);
     }
 
     @Override

@@ -13,15 +13,10 @@ public final class AspNetSlidingWindow extends AspNet {
     public static final Param<Long> SEGMENTS = Param.required(
             "segmentsPerWindow",
             SlidingSegments.SEGMENTS.kind(),
-            "5",
-            Message.of("product.aspnet.limiter.segmentsHelp"));
+            "5", "product.aspnet.limiter.segmentsHelp");
 
     public AspNetSlidingWindow() {
-        super(
-                "aspnet-sliding-window",
-                Message.of("product.aspnet.limiter.slidingWindowTitle"),
-                Message.of("product.aspnet.limiter.slidingWindowSummary"),
-                List.of(PERMIT_LIMIT, WINDOW, SEGMENTS, QUEUE_LIMIT, ORDER));
+        super("aspnet-sliding-window", "product.aspnet.limiter.slidingWindowTitle", "product.aspnet.limiter.slidingWindowSummary", PERMIT_LIMIT, WINDOW, SEGMENTS, QUEUE_LIMIT, ORDER);
     }
 
     @Override

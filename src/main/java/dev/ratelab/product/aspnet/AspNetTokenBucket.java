@@ -15,18 +15,14 @@ import java.util.List;
  */
 public final class AspNetTokenBucket extends AspNet {
     public static final Param<Long> TOKEN_LIMIT =
-            Param.required("tokenLimit", Kinds.AMOUNT, "10", Message.of("product.aspnet.limiter.bucketTokenLimitHelp"));
+            Param.required("tokenLimit", Kinds.AMOUNT, "10", "product.aspnet.limiter.bucketTokenLimitHelp");
     public static final Param<Long> TOKENS_PER_PERIOD = Param.required(
-            "tokensPerPeriod", Kinds.AMOUNT, "10", Message.of("product.aspnet.limiter.bucketTokensPerPeriodHelp"));
+            "tokensPerPeriod", Kinds.AMOUNT, "10", "product.aspnet.limiter.bucketTokensPerPeriodHelp");
     public static final Param<Long> PERIOD = Param.required(
-            "replenishmentPeriod", Kinds.LENGTH, "10s", Message.of("product.aspnet.limiter.bucketPeriodHelp"));
+            "replenishmentPeriod", Kinds.LENGTH, "10s", "product.aspnet.limiter.bucketPeriodHelp");
 
     public AspNetTokenBucket() {
-        super(
-                "aspnet-token-bucket",
-                Message.of("product.aspnet.limiter.bucketTitle"),
-                Message.of("product.aspnet.limiter.bucketSummary"),
-                List.of(TOKEN_LIMIT, TOKENS_PER_PERIOD, PERIOD, QUEUE_LIMIT, ORDER));
+        super("aspnet-token-bucket", "product.aspnet.limiter.bucketTitle", "product.aspnet.limiter.bucketSummary", TOKEN_LIMIT, TOKENS_PER_PERIOD, PERIOD, QUEUE_LIMIT, ORDER);
     }
 
     @Override

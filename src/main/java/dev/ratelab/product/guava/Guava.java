@@ -1,6 +1,6 @@
 package dev.ratelab.product.guava;
 
-import dev.ratelab.limiter.AbstractAlgorithm;
+import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Shape;
@@ -17,18 +17,14 @@ import java.util.List;
  * Guava's {@code RateLimiter.tryAcquire}. A request passes whenever the previous one has been paid for, and the next
  * caller pays for it: at 5 a second, a cost of 5,000 passes at once and shuts the limiter for 1,000 s.
  */
-public final class Guava extends AbstractAlgorithm {
+public final class Guava extends Algorithm {
     public static final Param<Double> PERMITS_PER_SECOND = Param.required(
-            "permitsPerSecond", PER_SECOND, "1", Message.of("product.guava.limiter.permitsPerSecondHelp"));
+            "permitsPerSecond", PER_SECOND, "1", "product.guava.limiter.permitsPerSecondHelp");
     public static final Param<Long> WARMUP_PERIOD =
-            Param.optional("warmupPeriod", Kinds.OFFSET, Message.of("product.guava.limiter.warmupPeriodHelp"));
+            Param.optional("warmupPeriod", Kinds.OFFSET, "product.guava.limiter.warmupPeriodHelp");
 
     public Guava() {
-        super(
-                "guava",
-                Message.of("product.guava.limiter.title"),
-                Message.of("product.guava.limiter.summary"),
-                List.of(PERMITS_PER_SECOND, WARMUP_PERIOD));
+        super("guava", "product.guava.limiter.title", "product.guava.limiter.summary", PERMITS_PER_SECOND, WARMUP_PERIOD);
     }
 
     @Override

@@ -1,6 +1,6 @@
 package dev.ratelab.product.nginx;
 
-import dev.ratelab.limiter.AbstractAlgorithm;
+import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Shape;
@@ -22,22 +22,18 @@ import java.util.OptionalLong;
  * nginx's {@code limit_req}. It is a leaky bucket that does not count the request in hand, so {@code burst=11} takes 12
  * at once, and it works in thousandths of a request a second, so {@code 10r/m} is one per 6,025 ms.
  */
-public final class Nginx extends AbstractAlgorithm {
+public final class Nginx extends Algorithm {
     public static final Param<Rate> RATE =
-            Param.required("rate", new Kind.Speed(true), "1r/s", Message.of("product.nginx.limiter.rateHelp"));
+            Param.required("rate", new Kind.Speed(true), "1r/s", "product.nginx.limiter.rateHelp");
     public static final Param<Long> BURST = Param.withDefault(
-            "burst", new Kind.Count(0, InputLimits.COST), 0L, Message.of("product.nginx.limiter.burstHelp"));
+            "burst", new Kind.Count(0, InputLimits.COST), 0L, "product.nginx.limiter.burstHelp");
     public static final Param<Long> DELAY = Param.withDefault(
-            "delay", new Kind.Count(0, InputLimits.COST), 0L, Message.of("product.nginx.limiter.delayHelp"));
+            "delay", new Kind.Count(0, InputLimits.COST), 0L, "product.nginx.limiter.delayHelp");
     public static final Param<Boolean> NODELAY =
-            Param.withDefault("nodelay", Kinds.FLAG, false, Message.of("product.nginx.limiter.nodelayHelp"));
+            Param.withDefault("nodelay", Kinds.FLAG, false, "product.nginx.limiter.nodelayHelp");
 
     public Nginx() {
-        super(
-                "nginx",
-                Message.of("product.nginx.limiter.title"),
-                Message.of("product.nginx.limiter.summary"),
-                List.of(RATE, BURST, DELAY, NODELAY));
+        super("nginx", "product.nginx.limiter.title", "product.nginx.limiter.summary", RATE, BURST, DELAY, NODELAY);
     }
 
     @Override

@@ -15,10 +15,7 @@ import dev.ratelab.text.Message;
  */
 public final class RedisCounter extends RedisWindow {
     public RedisCounter() {
-        super(
-                "redis-counter",
-                Message.of("product.redis.limiter.counterTitle"),
-                Message.of("product.redis.limiter.counterSummary"));
+        super("redis-counter", "product.redis.limiter.counterTitle", "product.redis.limiter.counterSummary");
     }
 
     @Override

@@ -13,10 +13,7 @@ import dev.ratelab.text.Message;
  */
 public final class RedisLog extends RedisWindow {
     public RedisLog() {
-        super(
-                "redis-log",
-                Message.of("product.redis.limiter.logTitle"),
-                Message.of("product.redis.limiter.logSummary"));
+        super("redis-log", "product.redis.limiter.logTitle", "product.redis.limiter.logSummary");
     }
 
     @Override

@@ -1,6 +1,6 @@
 package dev.ratelab.product.redis;
 
-import dev.ratelab.limiter.AbstractAlgorithm;
+import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.ArrayLimiter;
 import dev.ratelab.limiter.Calculation;
@@ -25,18 +25,14 @@ import java.util.Optional;
  * The usual Lua token bucket, in floats and whole milliseconds. Its key expires and a missing key is a full bucket, so
  * where a refill takes longer than the expiry, pausing beats the rate.
  */
-public final class RedisTokenBucket extends AbstractAlgorithm {
+public final class RedisTokenBucket extends Algorithm {
     public static final Param<Double> REFILL_PER_SECOND = Param.required(
-            "refillPerSecond", PER_SECOND, "1", Message.of("product.redis.limiter.bucketRefillPerSecondHelp"));
+            "refillPerSecond", PER_SECOND, "1", "product.redis.limiter.bucketRefillPerSecondHelp");
     public static final Param<Long> TTL =
-            Param.withDefault("ttl", Kinds.LENGTH, Durations.MINUTE, Message.of("product.redis.limiter.bucketTtlHelp"));
+            Param.withDefault("ttl", Kinds.LENGTH, Durations.MINUTE, "product.redis.limiter.bucketTtlHelp");
 
     public RedisTokenBucket() {
-        super(
-                "redis-token-bucket",
-                Message.of("product.redis.limiter.bucketTitle"),
-                Message.of("product.redis.limiter.bucketSummary"),
-                List.of(TokenBucket.CAPACITY, REFILL_PER_SECOND, TTL));
+        super("redis-token-bucket", "product.redis.limiter.bucketTitle", "product.redis.limiter.bucketSummary", TokenBucket.CAPACITY, REFILL_PER_SECOND, TTL);
     }
 
     @Override

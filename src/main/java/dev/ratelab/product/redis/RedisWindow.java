@@ -1,6 +1,6 @@
 package dev.ratelab.product.redis;
 
-import dev.ratelab.limiter.AbstractAlgorithm;
+import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.limiter.StoreScript;
 import dev.ratelab.model.Durations;
@@ -14,11 +14,11 @@ import java.util.Map;
 import java.util.Optional;
 
 /** What the two Redis recipes for a window share: whole milliseconds, and a count of requests and not of cost. */
-abstract class RedisWindow extends AbstractAlgorithm {
+abstract class RedisWindow extends Algorithm {
     private static final long MILLISECOND_MICROS = 1000;
 
-    RedisWindow(String type, Message title, Message summary) {
-        super(type, title, summary, List.of(LIMIT, WINDOW));
+    RedisWindow(String type, String titleKey, String summaryKey) {
+        super(type, titleKey, summaryKey, LIMIT, WINDOW);
     }
 
     @Override

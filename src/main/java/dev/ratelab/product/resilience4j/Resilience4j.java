@@ -1,6 +1,6 @@
 package dev.ratelab.product.resilience4j;
 
-import dev.ratelab.limiter.AbstractAlgorithm;
+import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Durations;
@@ -14,23 +14,18 @@ import java.util.List;
  * Resilience4j's {@code AtomicRateLimiter}: a fixed window from each key's first request, in which a caller may borrow
  * from the cycles that begin within its timeout, and then waits for them.
  */
-public final class Resilience4j extends AbstractAlgorithm {
+public final class Resilience4j extends Algorithm {
     public static final Param<Long> LIMIT_FOR_PERIOD = Param.required(
-            "limitForPeriod", Kinds.AMOUNT, "10", Message.of("product.resilience4j.limiter.limitForPeriodHelp"));
+            "limitForPeriod", Kinds.AMOUNT, "10", "product.resilience4j.limiter.limitForPeriodHelp");
     public static final Param<Long> REFRESH_PERIOD = Param.required(
-            "limitRefreshPeriod", Kinds.LENGTH, "10s", Message.of("product.resilience4j.limiter.refreshPeriodHelp"));
+            "limitRefreshPeriod", Kinds.LENGTH, "10s", "product.resilience4j.limiter.refreshPeriodHelp");
     public static final Param<Long> TIMEOUT = Param.withDefault(
             "timeoutDuration",
             Kinds.OFFSET,
-            5 * Durations.SECOND,
-            Message.of("product.resilience4j.limiter.timeoutHelp"));
+            5 * Durations.SECOND, "product.resilience4j.limiter.timeoutHelp");
 
     public Resilience4j() {
-        super(
-                "resilience4j",
-                Message.of("product.resilience4j.limiter.title"),
-                Message.of("product.resilience4j.limiter.summary"),
-                List.of(LIMIT_FOR_PERIOD, REFRESH_PERIOD, TIMEOUT));
+        super("resilience4j", "product.resilience4j.limiter.title", "product.resilience4j.limiter.summary", LIMIT_FOR_PERIOD, REFRESH_PERIOD, TIMEOUT);
     }
 
     @Override

@@ -17,7 +17,7 @@ import org.apache.commons.text.translate.JavaUnicodeEscaper;
 public final class ScopeComment {
     static final String MARK = "// scope: ";
     private static final Section SECTION = Section.of(
-            Message.verbatim("scope"),
+            "policy.fields.ruleNoun",
             Rule.NAME,
             Rule.MATCH,
             Rule.EXCEPT,

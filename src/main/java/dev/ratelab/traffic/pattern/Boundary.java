@@ -10,16 +10,12 @@ import java.util.List;
 /** One burst centred on a window edge, so that half of it falls in each window. */
 public final class Boundary extends TrafficPattern {
     public static final Param<Long> EDGE =
-            Param.required("edge", Kinds.LENGTH, "20s", Message.of("traffic.pattern.fields.boundaryEdgeHelp"));
+            Param.required("edge", Kinds.LENGTH, "20s", "traffic.pattern.fields.boundaryEdgeHelp");
     public static final Param<Long> SPREAD =
-            Param.required("spread", Kinds.LENGTH, "4s", Message.of("traffic.pattern.fields.boundarySpreadHelp"));
+            Param.required("spread", Kinds.LENGTH, "4s", "traffic.pattern.fields.boundarySpreadHelp");
 
     public Boundary() {
-        super(
-                "boundary",
-                Message.of("traffic.pattern.fields.boundaryTitle"),
-                Message.of("traffic.pattern.fields.boundarySummary"),
-                List.of(Bursts.SIZE, EDGE, SPREAD));
+        super("boundary", "traffic.pattern.fields.boundaryTitle", "traffic.pattern.fields.boundarySummary", Bursts.SIZE, EDGE, SPREAD);
     }
 
     @Override

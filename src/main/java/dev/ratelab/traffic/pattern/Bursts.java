@@ -16,21 +16,16 @@ public final class Bursts extends TrafficPattern {
     public static final Param<Long> SIZE = Param.required(
             "size",
             new Kind.Count(1, InputLimits.GENERATED_REQUESTS),
-            "20",
-            Message.of("traffic.pattern.fields.burstsSizeHelp"));
+            "20", "traffic.pattern.fields.burstsSizeHelp");
     public static final Param<List<Long>> AT =
-            Param.optional("at", new Kind.Several<>(Kinds.OFFSET), Message.of("traffic.pattern.fields.burstsAtHelp"));
+            Param.optional("at", new Kind.Several<>(Kinds.OFFSET), "traffic.pattern.fields.burstsAtHelp");
     public static final Param<Long> EVERY =
-            Param.optional("every", Kinds.LENGTH, Message.of("traffic.pattern.fields.burstsEveryHelp"));
+            Param.optional("every", Kinds.LENGTH, "traffic.pattern.fields.burstsEveryHelp");
     public static final Param<Long> SPREAD =
-            Param.withDefault("spread", Kinds.OFFSET, 0L, Message.of("traffic.pattern.fields.burstsSpreadHelp"));
+            Param.withDefault("spread", Kinds.OFFSET, 0L, "traffic.pattern.fields.burstsSpreadHelp");
 
     public Bursts() {
-        super(
-                "bursts",
-                Message.of("traffic.pattern.fields.burstsTitle"),
-                Message.of("traffic.pattern.fields.burstsSummary"),
-                List.of(SIZE, AT, EVERY, SPREAD));
+        super("bursts", "traffic.pattern.fields.burstsTitle", "traffic.pattern.fields.burstsSummary", SIZE, AT, EVERY, SPREAD);
     }
 
     @Override

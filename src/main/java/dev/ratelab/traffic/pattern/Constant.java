@@ -10,11 +10,7 @@ import java.util.List;
 /** Evenly spaced requests, the first at time zero. */
 public final class Constant extends TrafficPattern {
     public Constant() {
-        super(
-                "constant",
-                Message.of("traffic.pattern.fields.constantTitle"),
-                Message.of("traffic.pattern.fields.constantSummary"),
-                List.of(RATE));
+        super("constant", "traffic.pattern.fields.constantTitle", "traffic.pattern.fields.constantSummary", RATE);
     }
 
     @Override

@@ -14,22 +14,17 @@ import java.util.stream.IntStream;
 /** Random arrivals whose rate follows a cosine. */
 public final class Daily extends TrafficPattern {
     public static final Param<Double> SWING =
-            Param.required("swing", Kinds.SHARE, "80%", Message.of("traffic.pattern.fields.dailySwingHelp"));
+            Param.required("swing", Kinds.SHARE, "80%", "traffic.pattern.fields.dailySwingHelp");
     public static final Param<Long> PERIOD = Param.withDefault(
             "period",
             new Kind.Span(Durations.MILLISECOND),
-            Durations.DAY,
-            Message.of("traffic.pattern.fields.dailyPeriodHelp"));
+            Durations.DAY, "traffic.pattern.fields.dailyPeriodHelp");
     public static final Param<Long> PEAK_AT =
-            Param.optional("peakAt", Kinds.OFFSET, Message.of("traffic.pattern.fields.dailyPeakAtHelp"));
+            Param.optional("peakAt", Kinds.OFFSET, "traffic.pattern.fields.dailyPeakAtHelp");
     private static final int PIECES = 96;
 
     public Daily() {
-        super(
-                "daily",
-                Message.of("traffic.pattern.fields.dailyTitle"),
-                Message.of("traffic.pattern.fields.dailySummary"),
-                List.of(RATE, SWING, PERIOD, PEAK_AT));
+        super("daily", "traffic.pattern.fields.dailyTitle", "traffic.pattern.fields.dailySummary", RATE, SWING, PERIOD, PEAK_AT);
     }
 
     @Override

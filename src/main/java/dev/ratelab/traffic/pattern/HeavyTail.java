@@ -9,14 +9,10 @@ import java.util.List;
 /** Lomax (Pareto type II) gaps: clumps of requests between long silences. */
 public final class HeavyTail extends TrafficPattern {
     public static final Param<Double> SHAPE = Param.required(
-            "shape", new Kind.Decimal(1.05, 10), "1.5", Message.of("traffic.pattern.fields.heavyTailShapeHelp"));
+            "shape", new Kind.Decimal(1.05, 10), "1.5", "traffic.pattern.fields.heavyTailShapeHelp");
 
     public HeavyTail() {
-        super(
-                "heavy-tail",
-                Message.of("traffic.pattern.fields.heavyTailTitle"),
-                Message.of("traffic.pattern.fields.heavyTailSummary"),
-                List.of(RATE, SHAPE));
+        super("heavy-tail", "traffic.pattern.fields.heavyTailTitle", "traffic.pattern.fields.heavyTailSummary", RATE, SHAPE);
     }
 
     @Override

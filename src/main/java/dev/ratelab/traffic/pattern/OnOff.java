@@ -12,18 +12,14 @@ import java.util.List;
 /** Steady traffic whose clock stops during each pause. */
 public final class OnOff extends TrafficPattern {
     public static final Param<Rate> RATE_WHILE_ON =
-            Param.required("rate", Kinds.RATE, "4/s", Message.of("traffic.pattern.fields.onOffRateWhileOnHelp"));
+            Param.required("rate", Kinds.RATE, "4/s", "traffic.pattern.fields.onOffRateWhileOnHelp");
     public static final Param<Long> ON =
-            Param.required("on", Kinds.LENGTH, "5s", Message.of("traffic.pattern.fields.onOffOnHelp"));
+            Param.required("on", Kinds.LENGTH, "5s", "traffic.pattern.fields.onOffOnHelp");
     public static final Param<Long> OFF =
-            Param.required("off", Kinds.LENGTH, "10s", Message.of("traffic.pattern.fields.onOffOffHelp"));
+            Param.required("off", Kinds.LENGTH, "10s", "traffic.pattern.fields.onOffOffHelp");
 
     public OnOff() {
-        super(
-                "on-off",
-                Message.of("traffic.pattern.fields.onOffTitle"),
-                Message.of("traffic.pattern.fields.onOffSummary"),
-                List.of(RATE_WHILE_ON, ON, OFF, SPACING));
+        super("on-off", "traffic.pattern.fields.onOffTitle", "traffic.pattern.fields.onOffSummary", RATE_WHILE_ON, ON, OFF, SPACING);
     }
 
     @Override

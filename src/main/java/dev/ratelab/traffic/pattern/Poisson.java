@@ -8,11 +8,7 @@ import java.util.List;
 /** Exponential gaps: many independent callers. */
 public final class Poisson extends TrafficPattern {
     public Poisson() {
-        super(
-                "poisson",
-                Message.of("traffic.pattern.fields.poissonTitle"),
-                Message.of("traffic.pattern.fields.poissonSummary"),
-                List.of(RATE));
+        super("poisson", "traffic.pattern.fields.poissonTitle", "traffic.pattern.fields.poissonSummary", RATE);
     }
 
     @Override

@@ -10,15 +10,10 @@ public final class Ramp extends TrafficPattern {
     public static final Param<List<Stage>> STAGES = Param.required(
             "stages",
             Stage.OF_RATES,
-            "20s to 4/s, 10s to 4/s, 10s to 0/s",
-            Message.of("traffic.pattern.fields.rampStagesHelp"));
+            "20s to 4/s, 10s to 4/s, 10s to 0/s", "traffic.pattern.fields.rampStagesHelp");
 
     public Ramp() {
-        super(
-                "ramp",
-                Message.of("traffic.pattern.fields.rampTitle"),
-                Message.of("traffic.pattern.fields.rampSummary"),
-                List.of(STAGES, SPACING));
+        super("ramp", "traffic.pattern.fields.rampTitle", "traffic.pattern.fields.rampSummary", STAGES, SPACING);
     }
 
     @Override

@@ -15,21 +15,15 @@ public final class Threads extends TrafficPattern {
     public static final Param<Long> THREADS = Param.required(
             "threads",
             new Kind.Count(1, InputLimits.KEYS),
-            "5",
-            Message.of("traffic.pattern.fields.threadsThreadsHelp"));
+            "5", "traffic.pattern.fields.threadsThreadsHelp");
     public static final Param<Long> RAMP_UP =
-            Param.required("rampUp", Kinds.OFFSET, "5s", Message.of("traffic.pattern.fields.threadsRampUpHelp"));
+            Param.required("rampUp", Kinds.OFFSET, "5s", "traffic.pattern.fields.threadsRampUpHelp");
     public static final Param<Long> LOOPS = Param.optional(
             "loops",
-            new Kind.Count(1, InputLimits.GENERATED_REQUESTS),
-            Message.of("traffic.pattern.fields.threadsLoopsHelp"));
+            new Kind.Count(1, InputLimits.GENERATED_REQUESTS), "traffic.pattern.fields.threadsLoopsHelp");
 
     public Threads() {
-        super(
-                "threads",
-                Message.of("traffic.pattern.fields.threadsTitle"),
-                Message.of("traffic.pattern.fields.threadsSummary"),
-                List.of(THREADS, RAMP_UP, Users.THINK, LOOPS, Users.THINKING));
+        super("threads", "traffic.pattern.fields.threadsTitle", "traffic.pattern.fields.threadsSummary", THREADS, RAMP_UP, Users.THINK, LOOPS, Users.THINKING);
     }
 
     @Override

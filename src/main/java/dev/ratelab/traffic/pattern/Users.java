@@ -13,19 +13,14 @@ public final class Users extends TrafficPattern {
     public static final Param<List<Stage>> STAGES = Param.required(
             "stages",
             Stage.OF_USERS,
-            "10s to 5, 30s to 5, 10s to 0",
-            Message.of("traffic.pattern.fields.usersStagesHelp"));
+            "10s to 5, 30s to 5, 10s to 0", "traffic.pattern.fields.usersStagesHelp");
     public static final Param<Long> THINK =
-            Param.required("think", Kinds.OFFSET, "1s", Message.of("traffic.pattern.fields.usersThinkHelp"));
+            Param.required("think", Kinds.OFFSET, "1s", "traffic.pattern.fields.usersThinkHelp");
     public static final Param<Spacing> THINKING =
-            Param.choice("spacing", Spacing.EVEN, Message.of("traffic.pattern.fields.usersThinkingHelp"));
+            Param.choice("spacing", Spacing.EVEN, "traffic.pattern.fields.usersThinkingHelp");
 
     public Users() {
-        super(
-                "users",
-                Message.of("traffic.pattern.fields.usersTitle"),
-                Message.of("traffic.pattern.fields.usersSummary"),
-                List.of(STAGES, THINK, THINKING));
+        super("users", "traffic.pattern.fields.usersTitle", "traffic.pattern.fields.usersSummary", STAGES, THINK, THINKING);
     }
 
     @Override

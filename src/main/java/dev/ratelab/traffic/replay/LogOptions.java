@@ -41,48 +41,42 @@ public final class LogOptions {
     }
 
     public static final Param<List<String>> MORE_LOGS = Param.optional(
-            "moreLogs", new Kind.Several<>(Kinds.TEXT), Message.of("traffic.replay.options.moreLogsHelp"));
+            "moreLogs", new Kind.Several<>(Kinds.TEXT), "traffic.replay.options.moreLogsHelp");
     public static final Param<String> KEY =
-            Param.optional("key", Kinds.TEXT, Message.of("traffic.replay.options.keyHelp"));
+            Param.optional("key", Kinds.TEXT, "traffic.replay.options.keyHelp");
     public static final Param<List<String>> PATHS = Param.optional(
             "paths",
-            new Kind.Several<>(new Kind.Phrase<>(Message.of("traffic.replay.options.pathsSyntax"), LogOptions::path)),
-            Message.of("traffic.replay.options.pathsHelp"));
+            new Kind.Several<>(new Kind.Phrase<>(Message.of("traffic.replay.options.pathsSyntax"), LogOptions::path)), "traffic.replay.options.pathsHelp");
     public static final Param<List<String>> STATUSES = Param.optional(
             "statuses",
             new Kind.Several<>(
-                    new Kind.Phrase<>(Message.of("traffic.replay.options.statusesSyntax"), LogOptions::status)),
-            Message.of("traffic.replay.options.statusesHelp"));
+                    new Kind.Phrase<>(Message.of("traffic.replay.options.statusesSyntax"), LogOptions::status)), "traffic.replay.options.statusesHelp");
     public static final Param<String> SINCE = Param.optional(
             "since",
-            new Kind.Phrase<>(Message.of("traffic.replay.options.momentSyntax"), LogOptions::moment),
-            Message.of("traffic.replay.options.sinceHelp"));
+            new Kind.Phrase<>(Message.of("traffic.replay.options.momentSyntax"), LogOptions::moment), "traffic.replay.options.sinceHelp");
     public static final Param<String> BEFORE =
-            Param.optional("before", SINCE.kind(), Message.of("traffic.replay.options.beforeHelp"));
+            Param.optional("before", SINCE.kind(), "traffic.replay.options.beforeHelp");
     public static final Param<Double> SCALE = Param.withDefault(
-            "scale", new Kind.Decimal(0.001, 1000), 1.0, Message.of("traffic.replay.options.scaleHelp"));
+            "scale", new Kind.Decimal(0.001, 1000), 1.0, "traffic.replay.options.scaleHelp");
     public static final Param<WholeSeconds> WHOLE_SECONDS =
-            Param.choice("wholeSeconds", WholeSeconds.BOTH, Message.of("traffic.replay.options.wholeSecondsHelp"));
+            Param.choice("wholeSeconds", WholeSeconds.BOTH, "traffic.replay.options.wholeSecondsHelp");
     public static final Param<List<AddressRange>> TRUSTED_PROXIES = Param.optional(
-            "trustedProxies", AddressRange.LIST, Message.of("traffic.replay.options.trustedProxiesHelp"));
+            "trustedProxies", AddressRange.LIST, "traffic.replay.options.trustedProxiesHelp");
     public static final Param<Charset> ENCODING = Param.optional(
             "encoding",
-            new Kind.Phrase<>(Message.of("traffic.replay.options.encodingSyntax"), LogOptions::encoding),
-            Message.of("traffic.replay.options.encodingHelp"));
+            new Kind.Phrase<>(Message.of("traffic.replay.options.encodingSyntax"), LogOptions::encoding), "traffic.replay.options.encodingHelp");
     public static final Param<String> LOG_FORMAT =
-            Param.optional("logFormat", Kinds.TEXT, Message.of("traffic.replay.options.logFormatHelp"));
+            Param.optional("logFormat", Kinds.TEXT, "traffic.replay.options.logFormatHelp");
     public static final Param<List<LogColumn>> COLUMNS = Param.optional(
             "columns",
-            new Kind.Several<>(new Kind.Phrase<>(Message.of("traffic.replay.options.columnsSyntax"), LogColumn::parse)),
-            Message.of("traffic.replay.options.columnsHelp"));
+            new Kind.Several<>(new Kind.Phrase<>(Message.of("traffic.replay.options.columnsSyntax"), LogColumn::parse)), "traffic.replay.options.columnsHelp");
     public static final Param<ZoneId> ZONE = Param.optional(
             "zone",
-            new Kind.Phrase<>(Message.of("traffic.replay.options.zoneSyntax"), LogOptions::zone),
-            Message.of("traffic.replay.options.zoneHelp"));
+            new Kind.Phrase<>(Message.of("traffic.replay.options.zoneSyntax"), LogOptions::zone), "traffic.replay.options.zoneHelp");
     public static final Param<DateOrder> DATE_ORDER =
-            Param.choice("dateOrder", DateOrder.AUTO, Message.of("traffic.replay.options.dateOrderHelp"));
+            Param.choice("dateOrder", DateOrder.AUTO, "traffic.replay.options.dateOrderHelp");
     public static final Param<DecimalMark> DECIMAL_MARK =
-            Param.choice("decimalMark", DecimalMark.AUTO, Message.of("traffic.replay.options.decimalMarkHelp"));
+            Param.choice("decimalMark", DecimalMark.AUTO, "traffic.replay.options.decimalMarkHelp");
 
     /** A change to one of these means parsing the log again. */
     public static final List<Param<?>> READING =

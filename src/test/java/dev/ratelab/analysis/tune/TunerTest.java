@@ -329,11 +329,11 @@ class TunerTest {
 
     @Test
     void aParameterOfAnyKindIsVariedOrRefused() {
-        assertThat(RangeParser.parse(Param.optional("share", Kinds.SHARE, Message.NONE), "10%..20%", 64)
+        assertThat(RangeParser.parse(Param.optional("share", Kinds.SHARE, ""), "10%..20%", 64)
                         .all())
                 .hasSize(11)
                 .startsWith("10%", "11%");
-        assertThatThrownBy(() -> RangeParser.parse(Param.optional("text", Kinds.TEXT, Message.NONE), "a,b", 64))
+        assertThatThrownBy(() -> RangeParser.parse(Param.optional("text", Kinds.TEXT, ""), "a,b", 64))
                 .hasMessageContaining("cannot be varied");
     }
 

@@ -469,26 +469,8 @@ class WorstCaseTest {
     }
 
     /** An algorithm that no search has heard of. It declares only the nearest shape of its sliding log. */
-    private record Toy() implements Algorithm {
-        @Override
-        public String type() {
-            return "toy";
-        }
-
-        @Override
-        public Message title() {
-            return Message.verbatim("Toy");
-        }
-
-        @Override
-        public Message summary() {
-            return Message.NONE;
-        }
-
-        @Override
-        public List<Param<?>> params() {
-            return List.of(LIMIT, WINDOW);
-        }
+    private static final class Toy extends Algorithm {
+Toy() { super("toy", "limiter.window.fields.slidingLogTitle", "limiter.window.fields.slidingLogSummary", LIMIT, WINDOW); }
 
         @Override
         public Limiter create(Settings settings, Limiter.Context context) {

@@ -18,29 +18,28 @@ public record Goals(Settings settings) {
     private static final Kind<Long> COUNT = new Kind.Count(0, InputLimits.COUNT);
 
     public static final Param<Double> REJECTED =
-            Param.optional("rejected", Kinds.SHARE, Message.of("analysis.tune.fields.goalsRejectedHelp"));
+            Param.optional("rejected", Kinds.SHARE, "analysis.tune.fields.goalsRejectedHelp");
     public static final Param<Double> LEGITIMATE_REJECTED = Param.optional(
-            "legitimateRejected", Kinds.SHARE, Message.of("analysis.tune.fields.goalsLegitimateRejectedHelp"));
+            "legitimateRejected", Kinds.SHARE, "analysis.tune.fields.goalsLegitimateRejectedHelp");
     public static final Param<Long> CLIENTS_AFFECTED =
-            Param.optional("clientsAffected", COUNT, Message.of("analysis.tune.fields.goalsClientsAffectedHelp"));
+            Param.optional("clientsAffected", COUNT, "analysis.tune.fields.goalsClientsAffectedHelp");
     public static final Param<Double> ABUSE_ADMITTED =
-            Param.optional("abuseAdmitted", Kinds.SHARE, Message.of("analysis.tune.fields.goalsAbuseAdmittedHelp"));
+            Param.optional("abuseAdmitted", Kinds.SHARE, "analysis.tune.fields.goalsAbuseAdmittedHelp");
     public static final Param<List<String>> PROTECT = Param.optional(
             "protect",
-            new Kind.Several<>(new Kind.Phrase<>(Message.of("analysis.tune.fields.tiersSyntax"), String::strip)),
-            Message.of("analysis.tune.fields.goalsProtectHelp"));
+            new Kind.Several<>(new Kind.Phrase<>(Message.of("analysis.tune.fields.tiersSyntax"), String::strip)), "analysis.tune.fields.goalsProtectHelp");
     public static final Param<Long> PEAK =
-            Param.optional("peak", COUNT, Message.of("analysis.tune.fields.goalsPeakHelp"));
+            Param.optional("peak", COUNT, "analysis.tune.fields.goalsPeakHelp");
     public static final Param<Rate> BACKEND_RATE =
-            Param.optional("backendRate", Kinds.RATE, Message.of("analysis.tune.fields.goalsBackendRateHelp"));
+            Param.optional("backendRate", Kinds.RATE, "analysis.tune.fields.goalsBackendRateHelp");
     public static final Param<Long> WAIT_P99 =
-            Param.optional("waitP99", Kinds.OFFSET, Message.of("analysis.tune.fields.goalsWaitP99Help"));
+            Param.optional("waitP99", Kinds.OFFSET, "analysis.tune.fields.goalsWaitP99Help");
     public static final Param<Long> WAIT =
-            Param.optional("wait", Kinds.OFFSET, Message.of("analysis.tune.fields.goalsWaitHelp"));
+            Param.optional("wait", Kinds.OFFSET, "analysis.tune.fields.goalsWaitHelp");
     public static final Param<Long> BACKEND_P99 =
-            Param.optional("backendP99", Kinds.OFFSET, Message.of("analysis.tune.fields.goalsBackendP99Help"));
+            Param.optional("backendP99", Kinds.OFFSET, "analysis.tune.fields.goalsBackendP99Help");
     public static final Param<Long> HORIZON = Param.withDefault(
-            "horizon", Kinds.LENGTH, Durations.MINUTE, Message.of("analysis.tune.fields.goalsHorizonHelp"));
+            "horizon", Kinds.LENGTH, Durations.MINUTE, "analysis.tune.fields.goalsHorizonHelp");
 
     public static final Goals NONE = new Goals(Settings.NONE);
 
