@@ -1,5 +1,6 @@
 package dev.ratelab.analysis;
 
+import dev.ratelab.analysis.replay.Recording;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.traffic.Traffic;

@@ -7,7 +7,7 @@ import dev.ratelab.analysis.tune.study.ParameterRange;
 import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Numbers;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.text.Message;
 import java.awt.Color;
 import java.awt.geom.AffineTransform;

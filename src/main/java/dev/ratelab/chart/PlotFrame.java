@@ -9,7 +9,7 @@ import java.util.function.IntToDoubleFunction;
 import java.util.stream.DoubleStream;
 
 /** The area of a plot of one quantity against another, both from zero, with its grid and labels. */
-record PlotFrame(Box area, double mostX, double mostY) {
+public record PlotFrame(Box area, double mostX, double mostY) {
     private static final double LEFT = 50;
     private static final double BELOW = 34;
 
@@ -61,7 +61,7 @@ record PlotFrame(Box area, double mostX, double mostY) {
         }
     }
 
-    static Pen.Type caption(Pen pen) {
+    public static Pen.Type caption(Pen pen) {
         return new Pen.Type(11, false, pen.palette().muted());
     }
 

@@ -22,7 +22,7 @@ public final class TuneFigure {
         List<Drawing> drawings = new ArrayList<>(List.of(
                 HeatMap.of(tuning.grid(), study.colour(), tuning.present().limiter(), Optional.of(tuning.solution()))));
         if (!tuning.algorithms().isEmpty()) {
-            drawings.add(new RivalsPlot(tuning.algorithms()));
+            drawings.add(new AlgorithmsPlot(tuning.algorithms()));
         }
         tuning.ramp().map(RampPlot::new).ifPresent(drawings::add);
         return of(study, drawings);

@@ -1,9 +1,10 @@
 package dev.ratelab.chart;
 
-import dev.ratelab.analysis.worst.Exposure;
 import dev.ratelab.analysis.worst.Finding;
 import dev.ratelab.analysis.worst.LimitComparison;
+import dev.ratelab.analysis.worst.PolicyWorstCase;
 import dev.ratelab.analysis.worst.WorstCaseSearch;
+import dev.ratelab.chart.lane.LaneNotice;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
@@ -23,7 +24,7 @@ import java.util.stream.LongStream;
  *
  * @param top the top of the scale, which panels share so that they can be compared
  */
-public record WorstCasePlot(Exposure policy, Exposure.Curves curves, double top) implements Drawing {
+public record WorstCasePlot(PolicyWorstCase policy, PolicyWorstCase.Curves curves, double top) implements Drawing {
     private static final int HEAD = 44;
     private static final int PANEL_WIDTH = 620;
     private static final int PANEL_HEIGHT = 310;
@@ -33,7 +34,7 @@ public record WorstCasePlot(Exposure policy, Exposure.Curves curves, double top)
     private static final double MOST_FLATTENING = 5;
 
     /** The curves cover two and a half spans, so that a window's second step is visible. */
-    public static List<WorstCasePlot> of(List<Exposure> policies, Progress progress) {
+    public static List<WorstCasePlot> of(List<PolicyWorstCase> policies, Progress progress) {
         List<WorstCasePlot> alone =
                 policies.parallelStream().map(policy -> alone(policy, progress)).toList();
         List<WorstCasePlot> plots = new ArrayList<>();
@@ -45,10 +46,10 @@ public record WorstCasePlot(Exposure policy, Exposure.Curves curves, double top)
         return plots;
     }
 
-    private static WorstCasePlot alone(Exposure policy, Progress progress) {
+    private static WorstCasePlot alone(PolicyWorstCase policy, Progress progress) {
         long longestNanos =
                 Math.min(WorstCaseSearch.LONGEST_SPAN_NANOS, policy.finding().spanNanos() * 5 / 2);
-        Exposure.Curves curves = policy.curves(longestNanos, progress);
+        PolicyWorstCase.Curves curves = policy.curves(longestNanos, progress);
         LongStream values = LongStream.concat(Arrays.stream(curves.worst()), Arrays.stream(curves.achieved()));
         return new WorstCasePlot(policy, curves, 1.12 * values.max().orElse(1));
     }

@@ -197,14 +197,14 @@ public final class Cli implements Callable<Integer> {
     }
 
     private static List<Path> inputsOf(Path opened) {
-        if (Imports.looksLikeOne(opened)) {
+        if (Imports.looksLikeConfig(opened)) {
             return Imports.inputsOf(opened);
         }
-        if (!ScenarioFile.looksLikeOne(opened)) {
+        if (!ScenarioFile.looksLikeScenario(opened)) {
             return List.of(opened);
         }
         return ScenarioFile.inputsOf(
-                LessonFile.looksLikeOne(opened) ? LessonFile.read(opened).scenario() : ScenarioFile.read(opened),
+                LessonFile.looksLikeLesson(opened) ? LessonFile.read(opened).scenario() : ScenarioFile.read(opened),
                 opened);
     }
 }

@@ -1,8 +1,13 @@
 package dev.ratelab.cli;
 
-import dev.ratelab.analysis.ClientTable;
+import dev.ratelab.analysis.summary.ClientTable;
+import dev.ratelab.cli.option.PolicyOption;
+import dev.ratelab.cli.option.ScenarioInput;
+import dev.ratelab.cli.option.TableStyleOptions;
+import dev.ratelab.cli.option.Terminal;
+import dev.ratelab.cli.option.TopOption;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Kind;
+import dev.ratelab.model.field.Kind;
 import dev.ratelab.report.ClientsText;
 import dev.ratelab.report.Table;
 import dev.ratelab.report.Tables;
@@ -23,7 +28,7 @@ final class ClientsCommand implements Runnable {
     private Terminal terminal;
 
     @Mixin
-    private TableStyle style;
+    private TableStyleOptions style;
 
     @Mixin
     private PolicyOption.One policy;

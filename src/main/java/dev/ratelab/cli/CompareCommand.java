@@ -1,8 +1,11 @@
 package dev.ratelab.cli;
 
-import dev.ratelab.analysis.Comparison;
 import dev.ratelab.analysis.ParallelTasks;
-import dev.ratelab.analysis.Recording;
+import dev.ratelab.analysis.compare.Comparison;
+import dev.ratelab.analysis.replay.Recording;
+import dev.ratelab.cli.option.ScenarioInput;
+import dev.ratelab.cli.option.TableStyleOptions;
+import dev.ratelab.cli.option.Terminal;
 import dev.ratelab.model.Progress;
 import dev.ratelab.report.Tables;
 import dev.ratelab.sim.RunSetup;
@@ -20,7 +23,7 @@ final class CompareCommand implements Runnable {
     private Terminal terminal;
 
     @Mixin
-    private TableStyle style;
+    private TableStyleOptions style;
 
     @Override
     public void run() {

@@ -1,6 +1,10 @@
 package dev.ratelab.cli;
 
-import dev.ratelab.analysis.PolicyDiff;
+import dev.ratelab.analysis.compare.PolicyDiff;
+import dev.ratelab.cli.option.ScenarioInput;
+import dev.ratelab.cli.option.TableStyleOptions;
+import dev.ratelab.cli.option.Terminal;
+import dev.ratelab.cli.option.TopOption;
 import dev.ratelab.io.Disk;
 import dev.ratelab.model.InputException;
 import dev.ratelab.policy.Policy;
@@ -27,7 +31,7 @@ final class DiffCommand implements Runnable {
     private Terminal terminal;
 
     @Mixin
-    private TableStyle style;
+    private TableStyleOptions style;
 
     @Option(names = "--from", paramLabel = "NAME")
     private @Nullable String from;

@@ -1,10 +1,13 @@
 package dev.ratelab.cli;
 
-import dev.ratelab.analysis.Checkpoints;
-import dev.ratelab.analysis.Explainer;
-import dev.ratelab.analysis.Explanation;
 import dev.ratelab.analysis.ParallelTasks;
-import dev.ratelab.analysis.Recording;
+import dev.ratelab.analysis.replay.Checkpoints;
+import dev.ratelab.analysis.replay.Explainer;
+import dev.ratelab.analysis.replay.Explanation;
+import dev.ratelab.analysis.replay.Recording;
+import dev.ratelab.cli.option.PolicyOption;
+import dev.ratelab.cli.option.ScenarioInput;
+import dev.ratelab.cli.option.Terminal;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.RequestBlock;

@@ -1,12 +1,15 @@
 package dev.ratelab.cli;
 
+import dev.ratelab.cli.option.PolicyOption;
+import dev.ratelab.cli.option.ScenarioInput;
+import dev.ratelab.cli.option.Terminal;
 import dev.ratelab.export.Export;
 import dev.ratelab.export.ExportMeasurement;
 import dev.ratelab.export.LoadTestTarget;
 import dev.ratelab.export.Target;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Param;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Param;
 import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.product.Exports;

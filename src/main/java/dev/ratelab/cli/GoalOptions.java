@@ -2,8 +2,8 @@ package dev.ratelab.cli;
 
 import dev.ratelab.analysis.tune.study.Goals;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import picocli.CommandLine.Model.CommandSpec;

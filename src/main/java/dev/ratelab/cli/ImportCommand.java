@@ -1,6 +1,7 @@
 package dev.ratelab.cli;
 
-import dev.ratelab.importing.Imported;
+import dev.ratelab.cli.option.Terminal;
+import dev.ratelab.importing.ImportResult;
 import dev.ratelab.product.Imports;
 import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.text.Message;
@@ -33,7 +34,7 @@ final class ImportCommand implements Runnable {
 
     @Override
     public void run() {
-        Imported imported = Imports.read(file);
+        ImportResult imported = Imports.read(file);
         imported.notes().forEach(note -> terminal.note(Message.of("text.general.placed", file.toString(), note)));
         if (into == null && imported.policies().isEmpty()) {
             terminal.note(Message.of("cli.commands.importedTraffic"));

@@ -2,12 +2,13 @@ package dev.ratelab.cli;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ratelab.cli.option.Terminal;
 import dev.ratelab.io.Json;
 import dev.ratelab.log.LogFacts;
-import dev.ratelab.log.LogTables;
 import dev.ratelab.log.Logs;
 import dev.ratelab.log.rows.SkippedLine;
 import dev.ratelab.model.Numbers;
+import dev.ratelab.report.LogTables;
 import dev.ratelab.report.Table;
 import dev.ratelab.text.Counted;
 import dev.ratelab.text.Message;

@@ -1,8 +1,9 @@
 package dev.ratelab.cli;
 
-import dev.ratelab.analysis.Results;
 import dev.ratelab.analysis.lesson.Goal;
 import dev.ratelab.analysis.lesson.Lesson;
+import dev.ratelab.analysis.summary.Results;
+import dev.ratelab.cli.option.Terminal;
 import dev.ratelab.log.Logs;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;

@@ -1,10 +1,10 @@
 package dev.ratelab.cli;
 
 import dev.ratelab.log.Logs;
-import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.net.AddressRange;
 import dev.ratelab.policy.Identify;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Source;
@@ -22,7 +22,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 /** The options that say how a log is read and replayed. Each sets the source's field of the same name. */
-final class LogFlags {
+public final class LogFlags {
     /** The fields that have an option, and what the help calls the option's value. */
     private static final List<Map.Entry<Param<?>, String>> FIELDS = List.of(
             Map.entry(LogOptions.KEY, "KEY"),
@@ -61,7 +61,7 @@ final class LogFlags {
     @Option(names = "--show-keys")
     private boolean showsKeys;
 
-    Logs reader() {
+    public Logs reader() {
         Logs logs = new Logs();
         logs.showKeys(showsKeys);
         return logs;
@@ -96,7 +96,7 @@ final class LogFlags {
     }
 
     /** Sets the options on every log of the scenario, and the trusted proxies on every policy. */
-    Scenario applyTo(Scenario given) {
+    public Scenario applyTo(Scenario given) {
         Scenario scenario = trustedProxies()
                 .map(ranges -> given.withPolicies(given.allPolicies().stream()
                         .map(policy -> Identify.with(policy, Identify.TRUSTED_PROXIES, ranges))

@@ -1,5 +1,6 @@
 package dev.ratelab.cli;
 
+import dev.ratelab.cli.option.Terminal;
 import dev.ratelab.report.Table;
 import dev.ratelab.scenario.Presets;
 import dev.ratelab.scenario.ScenarioFile;

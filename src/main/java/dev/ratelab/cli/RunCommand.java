@@ -1,7 +1,10 @@
 package dev.ratelab.cli;
 
-import dev.ratelab.analysis.Results;
-import dev.ratelab.chart.LanesFigure;
+import dev.ratelab.analysis.summary.Results;
+import dev.ratelab.chart.lane.LanesFigure;
+import dev.ratelab.cli.option.ChartOptions;
+import dev.ratelab.cli.option.ScenarioInput;
+import dev.ratelab.cli.option.Terminal;
 import dev.ratelab.io.Disk;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
@@ -76,7 +79,7 @@ final class RunCommand implements Callable<Integer> {
             input.save(scenario, saved);
         }
         // The notes about reading the logs have been printed already.
-        results.remarks().stream()
+        results.notes().stream()
                 .filter(note -> !traffic.readingNotes().contains(note))
                 .forEach(terminal::note);
         caveats(scenario).forEach(terminal::note);

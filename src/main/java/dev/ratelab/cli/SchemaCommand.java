@@ -1,5 +1,6 @@
 package dev.ratelab.cli;
 
+import dev.ratelab.cli.option.Terminal;
 import dev.ratelab.scenario.Reference;
 import dev.ratelab.scenario.Schema;
 import picocli.CommandLine.Command;

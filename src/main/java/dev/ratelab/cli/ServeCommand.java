@@ -1,18 +1,21 @@
 package dev.ratelab.cli;
 
-import dev.ratelab.analysis.Summary;
+import dev.ratelab.analysis.summary.Summary;
+import dev.ratelab.cli.option.PolicyOption;
+import dev.ratelab.cli.option.ScenarioInput;
+import dev.ratelab.cli.option.Terminal;
 import dev.ratelab.io.Disk;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Param;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.report.Table;
 import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.serve.LiveLane;
+import dev.ratelab.serve.RateLimitServer;
 import dev.ratelab.serve.ServeOptions;
-import dev.ratelab.serve.Service;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Counted;
 import dev.ratelab.text.Message;
@@ -69,7 +72,7 @@ final class ServeCommand implements Runnable {
     void declare(CommandLine.Model.CommandSpec command) {
         spec = command;
         for (Param<?> param : ServeOptions.ALL) {
-            Message usual = param.usualText()
+            Message usual = param.defaultText()
                     .map(text -> Message.of("cli.serve.optionDefault", text))
                     .orElse(Message.NONE);
             Class<?> type = param.kind() instanceof Kind.Flag ? boolean.class : String.class;
@@ -85,18 +88,18 @@ final class ServeCommand implements Runnable {
     public void run() {
         ServeOptions options = ServeOptions.parse(this::textOf, "--");
         Scenario scenario = ScenarioInput.read(file);
-        Set<Service.Extra> extras = EnumSet.noneOf(Service.Extra.class);
+        Set<RateLimitServer.Extra> extras = EnumSet.noneOf(RateLimitServer.Extra.class);
         if (shadows) {
-            extras.add(Service.Extra.SHADOWS);
+            extras.add(RateLimitServer.Extra.SHADOWS);
         }
         if (log != null) {
             // Check this now. If saving failed at the end, the run would be lost.
             Disk.checkOutputs(List.of(log), ScenarioFile.inputsOf(scenario, file));
-            extras.add(Service.Extra.LOG);
+            extras.add(RateLimitServer.Extra.LOG);
         }
         Policy served = policy.of(scenario);
         try (Interruption interruption = new Interruption(spec.commandLine());
-                Service service = new Service(scenario, served, options, extras)) {
+                RateLimitServer service = new RateLimitServer(scenario, served, options, extras)) {
             String name = Words.quote(served.name());
             terminal.say(options.settings()
                     .find(ServeOptions.REDIS)
@@ -126,7 +129,7 @@ final class ServeCommand implements Runnable {
         return text;
     }
 
-    private void watchUntilStopped(Service service, Interruption interruption) {
+    private void watchUntilStopped(RateLimitServer service, Interruption interruption) {
         Optional<Message> shown = Optional.empty();
         long modified = file.toFile().lastModified();
         do {
@@ -142,7 +145,7 @@ final class ServeCommand implements Runnable {
         } while (!interruption.await(LOOK_EVERY_MILLIS));
     }
 
-    private void reload(Service service) {
+    private void reload(RateLimitServer service) {
         try {
             Scenario scenario = ScenarioInput.read(file);
             service.change(scenario, policy.of(scenario));
@@ -152,8 +155,8 @@ final class ServeCommand implements Runnable {
         }
     }
 
-    private void report(Service service) {
-        Service.Totals totals = service.totals();
+    private void report(RateLimitServer service) {
+        RateLimitServer.Totals totals = service.totals();
         terminal.println(Message.of(
                 totals.undecided() == 0 ? "cli.serve.totals" : "cli.serve.totalsWithUndecided",
                 Counted.REQUESTS.of(totals.requests()),

@@ -1,14 +1,19 @@
 package dev.ratelab.cli;
 
 import dev.ratelab.analysis.OutOfMemoryAdvice;
-import dev.ratelab.analysis.worst.Exposure;
+import dev.ratelab.analysis.worst.PolicyWorstCase;
 import dev.ratelab.analysis.worst.WorstCaseQuery;
 import dev.ratelab.analysis.worst.WorstCases;
 import dev.ratelab.chart.WorstCasePlot;
+import dev.ratelab.cli.option.ChartOptions;
+import dev.ratelab.cli.option.PolicyOption;
+import dev.ratelab.cli.option.ScenarioInput;
+import dev.ratelab.cli.option.TableStyleOptions;
+import dev.ratelab.cli.option.Terminal;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Progress;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.report.WorstCaseReport;
 import dev.ratelab.sim.Scenario;
@@ -31,7 +36,7 @@ final class WorstCaseCommand implements Runnable {
     private Terminal terminal;
 
     @Mixin
-    private TableStyle style;
+    private TableStyleOptions style;
 
     @Option(names = "--span", paramLabel = "DURATION")
     private @Nullable String span;
@@ -54,7 +59,7 @@ final class WorstCaseCommand implements Runnable {
     @Override
     public void run() {
         WorstCaseQuery query = new WorstCaseQuery(
-                parse("--span", span, Kinds.LENGTH), parse("--max-cost", maxCost, WorstCaseQuery.COST));
+                parse("--span", span, Kinds.POSITIVE_DURATION), parse("--max-cost", maxCost, WorstCaseQuery.COST));
         Scenario scenario = input.scenario();
         input.checkOutputs(scenario, witness, chart.file());
         chart.checkName();
@@ -79,7 +84,7 @@ final class WorstCaseCommand implements Runnable {
             terminal.print(WorstCaseReport.title(cases).text() + "\n\n");
         }
         terminal.print(style.write(WorstCaseReport.table(cases.policies())));
-        for (Exposure each : cases.policies()) {
+        for (PolicyWorstCase each : cases.policies()) {
             each.notes().forEach(note -> terminal.note(Message.of("text.general.placed", each.name(), note)));
         }
     }

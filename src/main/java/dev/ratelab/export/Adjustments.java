@@ -2,9 +2,9 @@ package dev.ratelab.export;
 
 import static dev.ratelab.export.ExportContext.label;
 
-import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.net.AddressRange;
 import dev.ratelab.policy.AllowlistEntry;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Policy;

@@ -1,10 +1,10 @@
 package dev.ratelab.export;
 
-import dev.ratelab.model.Address;
-import dev.ratelab.model.AddressRange;
-import dev.ratelab.model.CallerIdentity;
-import dev.ratelab.model.ForwardedFor;
-import dev.ratelab.model.HeaderName;
+import dev.ratelab.model.net.Address;
+import dev.ratelab.model.net.AddressRange;
+import dev.ratelab.model.net.CallerIdentity;
+import dev.ratelab.model.net.ForwardedFor;
+import dev.ratelab.model.net.HeaderName;
 import dev.ratelab.policy.Identify;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
@@ -51,7 +51,7 @@ final class DeployedTraffic {
         if (readsClient && identity.clientHeader().isPresent()) {
             HeaderName header = identity.clientHeader().get();
             boolean logHasNames = key.column().equalsIgnoreCase("client")
-                    && callers.stream().anyMatch(caller -> !Address.looksLikeOne(caller.client()));
+                    && callers.stream().anyMatch(caller -> !Address.looksLikeAddress(caller.client()));
             if (!logHasNames && !key.holds(header)) {
                 return Optional.of(Message.of("export.measurement.logLacksHeader", header.name(), source.name()));
             }
@@ -67,7 +67,7 @@ final class DeployedTraffic {
     }
 
     private static boolean hasNameForAddress(LogRows.Caller caller) {
-        return !Address.looksLikeOne(caller.address()) && !caller.address().equals(LogRows.NOBODY);
+        return !Address.looksLikeAddress(caller.address()) && !caller.address().equals(LogRows.NOBODY);
     }
 
     private Optional<Message> whyAddressIsUnknown(LogRows.Caller caller, LogKey key, String log) {
@@ -79,8 +79,8 @@ final class DeployedTraffic {
                     : Optional.empty();
         }
         return Address.parse(caller.address())
-                .filter(peer ->
-                        key.kind() != LogKey.Kind.FORWARDED && AddressRange.anyHolds(identity.trustedProxies(), peer))
+                .filter(peer -> key.kind() != LogKey.Kind.FORWARDED
+                        && AddressRange.anyContains(identity.trustedProxies(), peer))
                 .map(proxy -> Message.of("export.measurement.simulatedOnProxy", log));
     }
 
@@ -91,7 +91,7 @@ final class DeployedTraffic {
 
     private LogRows.Caller asSeen(LogRows.Caller caller) {
         String address = address(caller);
-        boolean anonymous = caller.client().equals(caller.address()) && Address.looksLikeOne(caller.client());
+        boolean anonymous = caller.client().equals(caller.address()) && Address.looksLikeAddress(caller.client());
         String anonymousClient = anonymousShareOneCount ? ANONYMOUS : address;
         return new LogRows.Caller(
                 anonymous ? anonymousClient : caller.client(),

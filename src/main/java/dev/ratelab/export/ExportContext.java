@@ -1,15 +1,15 @@
 package dev.ratelab.export;
 
-import dev.ratelab.importing.Overlap;
+import dev.ratelab.importing.MatchOverlap;
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.model.AddressRange;
-import dev.ratelab.model.CallerIdentity;
-import dev.ratelab.model.ForwardedFor;
-import dev.ratelab.model.HeaderName;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
+import dev.ratelab.model.net.AddressRange;
+import dev.ratelab.model.net.CallerIdentity;
+import dev.ratelab.model.net.ForwardedFor;
+import dev.ratelab.model.net.HeaderName;
 import dev.ratelab.policy.Cluster;
 import dev.ratelab.policy.Headers;
 import dev.ratelab.policy.Identify;
@@ -141,7 +141,8 @@ public final class ExportContext {
         boolean inOrder = charge == Policy.Charge.IN_ORDER;
         List<Settings> matches = rules.stream().map(Rule::match).toList();
         boolean layered = IntStream.range(0, matches.size())
-                .anyMatch(i -> !matches.stream().limit(i).allMatch(other -> Overlap.disjoint(other, matches.get(i))));
+                .anyMatch(i ->
+                        !matches.stream().limit(i).allMatch(other -> MatchOverlap.disjoint(other, matches.get(i))));
         modelSettings =
                 inOrder && layered ? modelSettings.with(Policy.CHARGE, charge) : modelSettings.without(Policy.CHARGE);
         if (layered && policy.settings().get(Policy.CHARGE) != charge) {

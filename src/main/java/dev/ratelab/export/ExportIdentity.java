@@ -1,12 +1,12 @@
 package dev.ratelab.export;
 
-import dev.ratelab.model.Address;
-import dev.ratelab.model.AddressRange;
-import dev.ratelab.model.CallerIdentity;
-import dev.ratelab.model.HeaderName;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.net.Address;
+import dev.ratelab.model.net.AddressRange;
+import dev.ratelab.model.net.CallerIdentity;
+import dev.ratelab.model.net.HeaderName;
 import dev.ratelab.policy.AllowlistEntry;
 import dev.ratelab.policy.Glob;
 import dev.ratelab.policy.Identify;
@@ -88,7 +88,7 @@ public final class ExportIdentity {
             throw InputException.of("export.refusal.needsClientHeader", name);
         }
         Optional<String> pseudonym = Stream.concat(clients.stream(), allowedNames(policy).stream())
-                .filter(Pseudonyms::isOne)
+                .filter(Pseudonyms::isPseudonym)
                 .findFirst();
         if (pseudonym.isPresent()) {
             throw InputException.of("export.refusal.pseudonym", name, pseudonym.get());

@@ -1,12 +1,12 @@
 package dev.ratelab.export;
 
-import dev.ratelab.analysis.Disagreement;
 import dev.ratelab.analysis.ParallelTasks;
-import dev.ratelab.model.Address;
+import dev.ratelab.analysis.compare.Disagreement;
 import dev.ratelab.model.CallerDirectory;
 import dev.ratelab.model.Numbers;
-import dev.ratelab.model.Origin;
 import dev.ratelab.model.Progress;
+import dev.ratelab.model.net.Address;
+import dev.ratelab.model.net.Origin;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Counted;
@@ -71,7 +71,7 @@ public record ExportMeasurement(boolean same, Message description) {
 
     private static Message range(List<Disagreement> ends, ToLongFunction<Disagreement> figure) {
         double[] counts = ends.stream().mapToDouble(figure::applyAsLong).toArray();
-        return Numbers.valueOrRange(counts, count -> Numbers.grouped((long) count));
+        return Numbers.range(counts, count -> Numbers.grouped((long) count));
     }
 
     /** The known differences that this traffic can show. The rare ones are named only if there are no others. */
@@ -100,7 +100,8 @@ public record ExportMeasurement(boolean same, Message description) {
             case WITH_CLIENTS_UNLIKE_ADDRESSES -> !hasOneAddressPerClient(traffic);
             case WITHOUT_CLIENT_HEADER ->
                 !traffic.logs().isEmpty()
-                        && callers.anyMatch(caller -> Address.looksLikeOne(traffic.clientKey(traffic.client(caller))));
+                        && callers.anyMatch(
+                                caller -> Address.looksLikeAddress(traffic.clientKey(traffic.client(caller))));
             case WITHOUT_TIER -> traffic.tiers().contains("");
             case RARELY -> false;
         };

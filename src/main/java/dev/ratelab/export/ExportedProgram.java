@@ -1,7 +1,7 @@
 package dev.ratelab.export;
 
-import dev.ratelab.model.AddressRange;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.net.AddressRange;
 import dev.ratelab.policy.Glob;
 import dev.ratelab.policy.Headers;
 import dev.ratelab.policy.Match;

@@ -3,7 +3,7 @@ package dev.ratelab.export;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Headers;
 import dev.ratelab.policy.Rule;
 

@@ -6,8 +6,8 @@ import dev.ratelab.limiter.bucket.TokenBucket;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Rule;
 import java.math.BigInteger;
 

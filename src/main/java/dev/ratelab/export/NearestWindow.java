@@ -5,7 +5,7 @@ import dev.ratelab.limiter.LimiterAlias;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Rule;
 
 /** The window that is nearest to a rule. For a bucket, that is its capacity in the time that it takes to fill. */

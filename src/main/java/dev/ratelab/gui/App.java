@@ -1,7 +1,13 @@
 package dev.ratelab.gui;
 
 import dev.ratelab.chart.Pen;
+import dev.ratelab.gui.appearance.UserPreferences;
+import dev.ratelab.gui.files.CrashRecovery;
+import dev.ratelab.gui.files.FileActions;
+import dev.ratelab.gui.files.SystemPrompts;
 import dev.ratelab.gui.log.LogActions;
+import dev.ratelab.gui.session.Session;
+import dev.ratelab.gui.session.Worker;
 import dev.ratelab.io.Disk;
 import dev.ratelab.model.InputException;
 import dev.ratelab.product.Imports;
@@ -64,10 +70,10 @@ public final class App {
             try {
                 Stage stage = new Stage();
                 stage.setOnHidden(event -> closed.complete(null));
-                Prefs prefs = screenshot.isPresent() ? Prefs.inMemory() : Prefs.ofUser();
+                UserPreferences prefs = screenshot.isPresent() ? UserPreferences.inMemory() : UserPreferences.ofUser();
                 Session session = new Session(first.join(), threads(), prefs, new SystemPrompts(stage, prefs));
                 if (dark) {
-                    session.look().darkProperty().set(true);
+                    session.appearance().darkProperty().set(true);
                 }
                 FileActions files = showWindow(stage, session).files();
                 if (screenshot.isPresent()) {
@@ -97,8 +103,8 @@ public final class App {
 
     /** A problem with a file that is named on the command line is reported in the terminal, before any window opens. */
     private static void checkReadable(Path file) {
-        if (ScenarioFile.looksLikeOne(file)) {
-            if (LessonFile.looksLikeOne(file)) {
+        if (ScenarioFile.looksLikeScenario(file)) {
+            if (LessonFile.looksLikeLesson(file)) {
                 LessonFile.read(file);
             } else {
                 ScenarioFile.read(file);
@@ -180,8 +186,8 @@ public final class App {
     /** Brings back work that a crash left unsaved, and keeps a copy of this window's work from now on. */
     private static void recover(Stage stage, Session session, boolean startedOnFile) {
         Path folder = Path.of(System.getProperty("user.home"), ".ratelab", "unsaved");
-        Recovery recovery =
-                new Recovery(session, folder, ProcessHandle.current().pid());
+        CrashRecovery recovery =
+                new CrashRecovery(session, folder, ProcessHandle.current().pid());
         stage.addEventHandler(WindowEvent.WINDOW_HIDDEN, event -> recovery.close());
         if (startedOnFile) {
             recovery.restoreForOpenFile();
@@ -192,7 +198,7 @@ public final class App {
 
     /** While a screenshot is taken, nobody is there to confirm a log's preview. */
     private static void openWithoutPreview(Session session, FileActions files, Path file) {
-        if (ScenarioFile.looksLikeOne(file)) {
+        if (ScenarioFile.looksLikeScenario(file)) {
             open(files, file);
         } else {
             session.document().restart(now -> LogActions.replace(now, Source.ofLog(file)));
@@ -203,7 +209,7 @@ public final class App {
     private static void open(FileActions files, Path file) {
         PauseTransition framed = new PauseTransition(javafx.util.Duration.millis(300));
         framed.setOnFinished(event -> Platform.runLater(() -> files.open(List.of(file))));
-        if (ScenarioFile.looksLikeOne(file) && !Imports.looksLikeOne(file)) {
+        if (ScenarioFile.looksLikeScenario(file) && !Imports.looksLikeConfig(file)) {
             files.open(List.of(file));
         } else {
             framed.play();

@@ -1,6 +1,8 @@
 package dev.ratelab.gui;
 
 import dev.ratelab.gui.cards.CardsViewModel;
+import dev.ratelab.gui.controls.Ui;
+import dev.ratelab.gui.session.Session;
 import dev.ratelab.traffic.pattern.Poisson;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
@@ -36,6 +38,6 @@ final class EmptyStateView extends VBox {
         Ui.reveal(runAgain, state.cause() == MainViewModel.Cause.RUN_FAILED);
         addTraffic.setOnAction(event -> cards.addSource(new Poisson()));
         addLog.setOnAction(event -> cards.addLog());
-        runAgain.setOnAction(event -> session.lab().rerun());
+        runAgain.setOnAction(event -> session.runner().rerun());
     }
 }

@@ -1,5 +1,6 @@
 package dev.ratelab.gui;
 
+import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.io.Bundled;
 import dev.ratelab.text.Message;
 import javafx.fxml.FXML;

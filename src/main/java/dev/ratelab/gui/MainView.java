@@ -4,12 +4,16 @@ import dev.ratelab.gui.cards.CardsView;
 import dev.ratelab.gui.cards.CardsViewModel;
 import dev.ratelab.gui.clients.ClientsView;
 import dev.ratelab.gui.compare.CompareView;
+import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.gui.export.ExportView;
+import dev.ratelab.gui.files.FileActions;
 import dev.ratelab.gui.lanes.SimulateView;
 import dev.ratelab.gui.lessons.LessonPanel;
 import dev.ratelab.gui.lessons.LessonViewModel;
 import dev.ratelab.gui.lessons.LessonsView;
 import dev.ratelab.gui.serve.ServeView;
+import dev.ratelab.gui.session.Session;
+import dev.ratelab.gui.session.ViewTab;
 import dev.ratelab.gui.tune.TuneView;
 import dev.ratelab.gui.worst.WorstCaseView;
 import dev.ratelab.text.Message;
@@ -100,7 +104,7 @@ public final class MainView {
 
     public MainView(Session session, Stage stage) {
         this.session = session;
-        session.look().install();
+        session.appearance().install();
         model = new MainViewModel(session);
         files = new FileActions(session);
         lesson = new LessonViewModel(session, files);
@@ -114,23 +118,23 @@ public final class MainView {
             }
         });
 
-        session.look().applyTo(Ui.load(this, Parent.class));
+        session.appearance().applyTo(Ui.load(this, Parent.class));
         cardsColumn.getChildren().add(0, cards);
-        Ui.showWhile(cards, session.look().cardsFoldedProperty().not());
-        Ui.showWhile(rail, session.look().cardsFoldedProperty());
+        Ui.showWhile(cards, session.appearance().cardsFoldedProperty().not());
+        Ui.showWhile(rail, session.appearance().cardsFoldedProperty());
         ObservableValue<Boolean> wantsRoom = inFront.flatMap(View::wantsRoom).orElse(false);
         cramped = Bindings.createBooleanBinding(
                 () -> wantsRoom.getValue() && model.isNarrow(frame.getWidth()),
                 wantsRoom,
                 frame.widthProperty(),
-                session.look().changes());
+                session.appearance().changes());
         cramped.subscribe(model::setCramped);
         root.getChildren().add(1, new StatusView(new StatusViewModel(session)));
         acceptDroppedFiles();
         fillTopBar(stage);
         session.tabProperty().subscribe(this::show);
-        session.lab().runProperty().subscribe(this::placeView);
-        session.lab().problemProperty().subscribe(this::placeView);
+        session.runner().runProperty().subscribe(this::placeView);
+        session.runner().problemProperty().subscribe(this::placeView);
 
         stage.setScene(new Scene(root));
         stage.getScene().addEventFilter(KeyEvent.KEY_PRESSED, this::playOnSpace);
@@ -174,7 +178,7 @@ public final class MainView {
 
     @FXML
     void unfoldCards() {
-        session.look().cardsFoldedProperty().set(false);
+        session.appearance().cardsFoldedProperty().set(false);
     }
 
     private void focusCards() {
@@ -195,9 +199,9 @@ public final class MainView {
         open.setOnAction(event -> files.open());
         save.setOnAction(event -> files.save());
         BooleanBinding roomy = Bindings.createBooleanBinding(
-                () -> frame.getWidth() / session.look().scale() > FULL_BAR_WIDTH,
+                () -> frame.getWidth() / session.appearance().scale() > FULL_BAR_WIDTH,
                 frame.widthProperty(),
-                session.look().changes());
+                session.appearance().changes());
         presets.textProperty()
                 .bind(Bindings.when(roomy)
                         .then(Bindings.createStringBinding(

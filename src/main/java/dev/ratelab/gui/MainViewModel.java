@@ -1,5 +1,8 @@
 package dev.ratelab.gui;
 
+import dev.ratelab.gui.session.FinishedRun;
+import dev.ratelab.gui.session.Session;
+import dev.ratelab.gui.session.ViewTab;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Words;
 import dev.ratelab.text.Message;
@@ -37,7 +40,7 @@ final class MainViewModel {
                 () -> Message.of(unsaved.get() ? "gui.window.titleUnsaved" : "gui.window.title", scenarioName()),
                 unsaved,
                 session.document().scenarioProperty());
-        session.look().cardsFoldedProperty().subscribe(folded -> foldedForRoom &= folded);
+        session.appearance().cardsFoldedProperty().subscribe(folded -> foldedForRoom &= folded);
     }
 
     ObservableValue<Message> title() {
@@ -66,12 +69,12 @@ final class MainViewModel {
     }
 
     boolean isNarrow(double windowWidth) {
-        return windowWidth > 0 && windowWidth / session.look().scale() < ROOMY_WIDTH;
+        return windowWidth > 0 && windowWidth / session.appearance().scale() < ROOMY_WIDTH;
     }
 
     /** Folds the cards when a view lacks room, and unfolds them afterwards unless the user had folded them. */
     void setCramped(boolean cramped) {
-        BooleanProperty folded = session.look().cardsFoldedProperty();
+        BooleanProperty folded = session.appearance().cardsFoldedProperty();
         if (cramped ? !folded.get() : foldedForRoom) {
             folded.set(cramped);
             foldedForRoom = cramped;
@@ -80,14 +83,14 @@ final class MainViewModel {
 
     /** Empty if a view with these needs can be shown. */
     Optional<EmptyState> emptyState(Set<View.Need> needs) {
-        Optional<InputException> problem = session.lab().problemProperty().get();
+        Optional<InputException> problem = session.runner().problemProperty().get();
         if (problem.isPresent() && !needs.isEmpty()) {
             return Optional.of(new EmptyState(
                     Cause.RUN_FAILED,
                     Message.of("gui.window.notRun"),
                     Message.of("gui.window.notRunAdvice", problem.get().problem())));
         }
-        Optional<Run> run = session.lab().run();
+        Optional<FinishedRun> run = session.runner().run();
         if (needs.contains(View.Need.POLICY)
                 && run.isPresent()
                 && run.get().policies().isEmpty()) {
@@ -97,7 +100,7 @@ final class MainViewModel {
                     Message.of("gui.window.allHiddenAdvice")));
         }
         return run.filter(now ->
-                        needs.contains(View.Need.REQUESTS) && !now.recordings().isEmpty() && now.work() == 0)
+                        needs.contains(View.Need.REQUESTS) && !now.recordings().isEmpty() && now.requestsPerPass() == 0)
                 .map(now -> new EmptyState(
                         Cause.NO_REQUESTS,
                         Message.of("gui.window.noRequests"),

@@ -1,10 +1,14 @@
 package dev.ratelab.gui;
 
 import dev.ratelab.export.LoadTestTarget;
+import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.gui.export.ExportActions;
 import dev.ratelab.gui.export.ExportView;
 import dev.ratelab.gui.export.ImportView;
+import dev.ratelab.gui.files.FileActions;
 import dev.ratelab.gui.lanes.SimulateView;
+import dev.ratelab.gui.session.Session;
+import dev.ratelab.gui.session.ViewTab;
 import dev.ratelab.product.Exports;
 import dev.ratelab.scenario.Presets;
 import dev.ratelab.text.Message;
@@ -141,10 +145,10 @@ final class MenuBarView extends MenuBar {
         on("zoom-out", () -> simulate.timeline().zoomAtPlayhead(2));
         on("whole-run", simulate.timeline()::showAll);
         check("inspector", simulate.inspector().openProperty());
-        check("fold-cards", session.look().cardsFoldedProperty());
-        check("dark", session.look().darkProperty());
-        check("large-text", session.look().largeProperty());
-        check("show-keys", session.lab().showsKeysProperty());
+        check("fold-cards", session.appearance().cardsFoldedProperty());
+        check("dark", session.appearance().darkProperty());
+        check("large-text", session.appearance().largeProperty());
+        check("show-keys", session.runner().showsKeysProperty());
     }
 
     private void check(String name, BooleanProperty property) {

@@ -1,5 +1,6 @@
 package dev.ratelab.gui;
 
+import dev.ratelab.gui.session.Session;
 import dev.ratelab.io.Disk;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
@@ -27,7 +28,7 @@ public final class Screenshot {
             session.playback().seek(Durations.NEVER);
             whenSettled(session, () -> {
                 try {
-                    Optional<InputException> problem = session.lab()
+                    Optional<InputException> problem = session.runner()
                             .problemProperty()
                             .get()
                             .or(() -> session.noticeProperty()

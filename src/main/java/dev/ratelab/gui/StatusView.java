@@ -1,5 +1,7 @@
 package dev.ratelab.gui;
 
+import dev.ratelab.gui.controls.Ui;
+import dev.ratelab.gui.session.Worker;
 import dev.ratelab.text.Message;
 import java.util.Optional;
 import javafx.animation.Animation;

@@ -1,5 +1,7 @@
 package dev.ratelab.gui;
 
+import dev.ratelab.gui.session.Session;
+import dev.ratelab.gui.session.Worker;
 import dev.ratelab.model.Durations;
 import java.util.Optional;
 import javafx.beans.property.BooleanProperty;

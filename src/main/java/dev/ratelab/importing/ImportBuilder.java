@@ -65,7 +65,7 @@ public final class ImportBuilder {
     }
 
     /** Refuses an import that found neither a policy nor a source. */
-    public Imported build(Message format) {
+    public ImportResult build(Message format) {
         List<Message> lines = notes.stream()
                 .sorted(Comparator.comparing((Note remark) -> remark.line.file())
                         .thenComparingInt(remark -> remark.line.number()))
@@ -78,6 +78,6 @@ public final class ImportBuilder {
                     Stream.concat(Stream.of(problem), lines.stream().limit(MOST_NOTES_IN_AN_ERROR))
                             .toList()));
         }
-        return new Imported(format, List.copyOf(policies), List.copyOf(sources), lines);
+        return new ImportResult(format, List.copyOf(policies), List.copyOf(sources), lines);
     }
 }

@@ -45,7 +45,7 @@ public interface Importer {
     void read(ConfigText config);
 
     /** Reads a text that is known to be in this format. */
-    default Imported read(String text) {
+    default ImportResult read(String text) {
         ConfigText config = new ConfigText(text, Optional.empty());
         read(config);
         return config.result().build(about().title());

@@ -1,9 +1,9 @@
 package dev.ratelab.importing;
 
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.policy.Glob;
 import dev.ratelab.policy.Match;
 import java.util.ArrayList;

@@ -1,13 +1,13 @@
 package dev.ratelab.limiter;
 
-import dev.ratelab.model.Declared;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Declared;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.text.Message;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -19,15 +19,17 @@ import java.util.OptionalLong;
  * Beside its parameters, only {@link #create} and {@link #shape} have no default.
  */
 public abstract class Algorithm extends Declared {
-    public static final Param<Long> LIMIT = Param.required("limit", Kinds.AMOUNT, "10", "limiter.fields.limitHelp");
-    public static final Param<Long> WINDOW = Param.required("window", Kinds.LENGTH, "10s", "limiter.fields.windowHelp");
+    public static final Param<Long> LIMIT =
+            Param.required("limit", Kinds.POSITIVE_COUNT, "10", "limiter.fields.limitHelp");
+    public static final Param<Long> WINDOW =
+            Param.required("window", Kinds.POSITIVE_DURATION, "10s", "limiter.fields.windowHelp");
     public static final Param<Boolean> COUNT_REJECTED =
             Param.withDefault("countRejected", Kinds.FLAG, false, "limiter.fields.countRejectedHelp");
     public static final Kind<Double> PER_SECOND = new Kind.Decimal(0.000001, 1_000_000);
 
     protected Algorithm(String type, String titleKey, String summaryKey, Param<?>... params) {
- super(type, titleKey, summaryKey, params);
-}
+        super(type, titleKey, summaryKey, params);
+    }
 
     public abstract Limiter create(Settings settings, Limiter.Context context);
 
@@ -95,7 +97,7 @@ public abstract class Algorithm extends Declared {
         Settings share = settings;
         for (Param<?> param : params()) {
             Object value = settings.find(param).orElse(null);
-            if (value instanceof Long amount && param.kind().equals(Kinds.AMOUNT)) {
+            if (value instanceof Long amount && param.kind().equals(Kinds.POSITIVE_COUNT)) {
                 share = share.withText(param, Long.toString(ExactMath.mulDivUp(amount, 1, nodes)));
             } else if (value instanceof Double perSecond && param.kind().equals(PER_SECOND)) {
                 share = share.withText(param, Double.toString(perSecond / nodes));

@@ -1,9 +1,7 @@
 package dev.ratelab.limiter;
 
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
-import dev.ratelab.text.Message;
-import java.util.List;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
 import java.util.Optional;
 
 /** An algorithm whose shape is {@link Shape.Fit#EXACT} for all settings, and whose one amount is its capacity. */
@@ -16,7 +14,7 @@ public abstract class ExactAlgorithm extends Algorithm {
     @SuppressWarnings("unchecked")
     public final Optional<Param<Long>> capacityParam() {
         return params().stream()
-                .filter(param -> param.kind().equals(Kinds.AMOUNT))
+                .filter(param -> param.kind().equals(Kinds.POSITIVE_COUNT))
                 .findFirst()
                 .map(param -> (Param<Long>) param);
     }

@@ -1,8 +1,8 @@
 package dev.ratelab.limiter;
 
 import dev.ratelab.limiter.window.FixedWindow;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.text.Message;
 
 /** A product that needs no limiter of its own, because it is a textbook one with certain settings. */

@@ -4,14 +4,14 @@ import dev.ratelab.log.format.ColumnLayout;
 import dev.ratelab.log.records.Bytes;
 import dev.ratelab.log.values.BadValueException;
 import dev.ratelab.log.values.TimeParser;
-import dev.ratelab.model.Address;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Operation;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.Pseudonyms;
-import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.net.Address;
 import dev.ratelab.policy.Glob;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.replay.Log;
@@ -50,11 +50,11 @@ final class FilteredLog {
         kept = LogOptions.FILTERS.stream().anyMatch(options::has) ? filter(parsed, options) : null;
         size = kept == null ? rows.size() : kept.length;
         byCaller = new int[rows.callers().size()];
-        byOperation = new int[rows.calls().size()];
+        byOperation = new int[rows.operations().size()];
         for (int i = 0; i < size; i++) {
             int row = kept == null ? i : kept[i];
             byCaller[rows.caller()[row]]++;
-            byOperation[rows.call()[row]]++;
+            byOperation[rows.operation()[row]]++;
         }
         notes = LogNotes.about(this);
     }
@@ -66,8 +66,8 @@ final class FilteredLog {
                 .map(pattern -> pattern.replace('x', '*'))
                 .toList());
         BitSet operations = new BitSet();
-        for (int i = 0; i < rows.calls().size(); i++) {
-            Operation operation = rows.calls().get(i);
+        for (int i = 0; i < rows.operations().size(); i++) {
+            Operation operation = rows.operations().get(i);
             operations.set(i, path.test(operation.path()) && status.test(Integer.toString(operation.status())));
         }
         long sinceNanos = timeNanos(rows, options, LogOptions.SINCE).orElse(Long.MIN_VALUE);
@@ -75,7 +75,7 @@ final class FilteredLog {
         return IntStream.range(0, rows.size())
                 .filter(row -> rows.timeNanos()[row] >= sinceNanos
                         && rows.timeNanos()[row] < beforeNanos
-                        && operations.get(rows.call()[row]))
+                        && operations.get(rows.operation()[row]))
                 .toArray();
     }
 
@@ -144,7 +144,8 @@ final class FilteredLog {
             return name -> false;
         }
         return LogKey.of(options).kind() == LogKey.Kind.CHOSEN
-                ? name -> !Address.looksLikeOne(name) && !name.equals(LogRows.NOBODY) && !Pseudonyms.isOne(name)
+                ? name ->
+                        !Address.looksLikeAddress(name) && !name.equals(LogRows.NOBODY) && !Pseudonyms.isPseudonym(name)
                 : Pseudonyms::looksLikeKey;
     }
 }

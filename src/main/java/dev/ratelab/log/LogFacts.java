@@ -96,10 +96,10 @@ public record LogFacts(
                                 ? new Count(Pseudonyms.of(count.name()), count.requests())
                                 : count)
                         .toList(),
-                top(sums(filtered.byOperation, id -> rows.calls().get(id).path())),
+                top(sums(filtered.byOperation, id -> rows.operations().get(id).path())),
                 top(sums(
                         filtered.byOperation,
-                        id -> Integer.toString(rows.calls().get(id).status()))),
+                        id -> Integer.toString(rows.operations().get(id).status()))),
                 layout.keyName(),
                 layout.possibleKeys(),
                 layout.mapping(),

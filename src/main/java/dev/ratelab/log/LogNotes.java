@@ -2,11 +2,11 @@ package dev.ratelab.log;
 
 import dev.ratelab.log.format.ColumnLayout;
 import dev.ratelab.log.rows.ReadingNotes;
-import dev.ratelab.model.Address;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.net.Address;
 import dev.ratelab.text.Counted;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.replay.LogColumn.Role;
@@ -41,7 +41,7 @@ final class LogNotes {
         proxy(log).ifPresent(notes::add);
         long rejected = 0;
         for (int operation = 0; operation < log.byOperation.length; operation++) {
-            rejected += rows.calls().get(operation).status() == 429 ? log.byOperation[operation] : 0;
+            rejected += rows.operations().get(operation).status() == 429 ? log.byOperation[operation] : 0;
         }
         if (rejected > 0) {
             notes.add(Message.of("log.notes.holds429", Counted.REQUESTS.of(rejected)));
@@ -89,7 +89,7 @@ final class LogNotes {
             sent += callers.get(caller).address().equals(leader) ? log.byCaller[caller] : 0;
         }
         // A row without an address has its client's key in that place, and a key must not be quoted.
-        if (sent < PROXY_SHARE * log.size || (layout.key >= 0 && !Address.looksLikeOne(leader))) {
+        if (sent < PROXY_SHARE * log.size || (layout.key >= 0 && !Address.looksLikeAddress(leader))) {
             return Optional.empty();
         }
         String key = layout.key >= 0 && layout.key != layout.of(Role.IP)

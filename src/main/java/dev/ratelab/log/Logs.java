@@ -2,9 +2,9 @@ package dev.ratelab.log;
 
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Numbers;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.replay.Log;
 import dev.ratelab.traffic.replay.LogOptions;

@@ -1,5 +1,6 @@
 package dev.ratelab.model;
 
+import dev.ratelab.model.net.Origin;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
@@ -41,5 +42,5 @@ public interface CallerDirectory {
 
     boolean abusive(int caller);
 
-    List<Operation> calls();
+    List<Operation> operations();
 }

@@ -77,7 +77,7 @@ public final class Numbers {
     }
 
     /** One value, or the range "3 to 12" that two lie in. Values that are written alike count as one. */
-    public static Message valueOrRange(double[] values, DoubleFunction<String> writer) {
+    public static Message range(double[] values, DoubleFunction<String> writer) {
         if (values.length == 1) {
             return Message.verbatim(writer.apply(values[0]));
         }

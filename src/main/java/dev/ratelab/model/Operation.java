@@ -1,5 +1,6 @@
 package dev.ratelab.model;
 
+import dev.ratelab.model.net.RequestPaths;
 import java.util.Locale;
 
 /** What a request asks for, and the status that the route answers if it is reached. The path is normalised. */

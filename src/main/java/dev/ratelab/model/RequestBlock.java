@@ -5,7 +5,7 @@ public final class RequestBlock {
     public final long[] timeNanos;
     public final int[] client;
     public final int[] caller;
-    public final int[] call;
+    public final int[] operation;
     public final int[] cost;
     public final long[] durationNanos;
     public int size;
@@ -14,7 +14,7 @@ public final class RequestBlock {
         timeNanos = new long[capacity];
         client = new int[capacity];
         caller = new int[capacity];
-        call = new int[capacity];
+        operation = new int[capacity];
         cost = new int[capacity];
         durationNanos = new long[capacity];
     }
@@ -28,7 +28,7 @@ public final class RequestBlock {
         timeNanos[at] = atNanos;
         client[at] = clientId;
         caller[at] = callerId;
-        call[at] = callId;
+        operation[at] = callId;
         cost[at] = requestCost;
         durationNanos[at] = takesNanos;
     }
@@ -37,7 +37,7 @@ public final class RequestBlock {
         timeNanos[row] = from.timeNanos[fromRow];
         client[row] = from.client[fromRow];
         caller[row] = from.caller[fromRow];
-        call[row] = from.call[fromRow];
+        operation[row] = from.operation[fromRow];
         cost[row] = from.cost[fromRow];
         durationNanos[row] = from.durationNanos[fromRow];
     }

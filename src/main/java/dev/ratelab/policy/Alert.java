@@ -3,22 +3,22 @@ package dev.ratelab.policy;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Section;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Section;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.text.Counted;
 import dev.ratelab.text.Message;
 
 /** A threshold that is checked over each consecutive span of a run, as a monitor would. */
 public record Alert(Settings settings) {
     public static final Param<Long> SPAN =
-            Param.required("span", Kinds.LENGTH, "10s", "policy.fields.alertSpanHelp");
+            Param.required("span", Kinds.POSITIVE_DURATION, "10s", "policy.fields.alertSpanHelp");
     public static final Param<Double> REJECTED =
             Param.optional("rejected", Kinds.SHARE, "policy.fields.alertRejectedHelp");
-    public static final Param<Long> REQUESTS = Param.optional(
-            "requests", new Kind.Count(0, InputLimits.COUNT), "policy.fields.alertRequestsHelp");
+    public static final Param<Long> REQUESTS =
+            Param.optional("requests", new Kind.Count(0, InputLimits.COUNT), "policy.fields.alertRequestsHelp");
     public static final Section SECTION = Section.of("policy.fields.alertNoun", SPAN, REJECTED, REQUESTS)
             .checkedBy(settings -> {
                 if (!settings.has(REJECTED) && !settings.has(REQUESTS)) {

@@ -1,9 +1,9 @@
 package dev.ratelab.policy;
 
-import dev.ratelab.model.Address;
-import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.CallerDirectory;
 import dev.ratelab.model.Pseudonyms;
+import dev.ratelab.model.net.Address;
+import dev.ratelab.model.net.AddressRange;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -24,7 +24,7 @@ public final class Allowlist {
         List<AllowlistEntry> entries = policy.settings().find(Policy.ALLOW).orElse(List.of());
         names = entries.stream().map(AllowlistEntry::text).collect(Collectors.toSet());
         pseudonyms = names.stream().map(Pseudonyms::of).collect(Collectors.toSet());
-        namesPseudonyms = names.stream().anyMatch(Pseudonyms::isOne);
+        namesPseudonyms = names.stream().anyMatch(Pseudonyms::isPseudonym);
         ranges = entries.stream().flatMap(entry -> entry.range().stream()).collect(Collectors.toSet());
         lengths = ranges.stream().mapToInt(AddressRange::bits).distinct().toArray();
     }
@@ -36,7 +36,7 @@ public final class Allowlist {
     public boolean has(CallerDirectory directory, int caller) {
         String name = directory.clientKey(directory.client(caller));
         return names.contains(name)
-                || ((namesPseudonyms || Pseudonyms.isOne(name)) && pseudonyms.contains(Pseudonyms.of(name)))
+                || ((namesPseudonyms || Pseudonyms.isPseudonym(name)) && pseudonyms.contains(Pseudonyms.of(name)))
                 || (lengths.length > 0
                         && directory.origin(caller) instanceof Address address
                         && Arrays.stream(lengths)

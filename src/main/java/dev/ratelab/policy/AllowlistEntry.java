@@ -1,8 +1,8 @@
 package dev.ratelab.policy;
 
-import dev.ratelab.model.Address;
-import dev.ratelab.model.AddressRange;
-import dev.ratelab.model.Kinds;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.net.Address;
+import dev.ratelab.model.net.AddressRange;
 import java.util.Optional;
 
 /** An allowlist entry: a client's name, and also a range if it reads as one. */

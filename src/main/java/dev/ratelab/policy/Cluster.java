@@ -4,14 +4,13 @@ import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.store.StoreFaults;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Part;
-import dev.ratelab.model.Section;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
-import dev.ratelab.text.Message;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Part;
+import dev.ratelab.model.field.Section;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
 import java.util.List;
 
 /** Several servers behind a balancer, each with its own limiter state or all sharing one. */
@@ -33,8 +32,7 @@ public final class Cluster {
             Param.required("nodes", new Kind.Count(1, 10_000), "3", "policy.fields.clusterNodesHelp");
     public static final Param<Balance> BALANCE =
             Param.choice("balance", Balance.ROUND_ROBIN, "policy.fields.clusterBalanceHelp");
-    public static final Param<Store> STORE =
-            Param.choice("store", Store.LOCAL, "policy.fields.clusterStoreHelp");
+    public static final Param<Store> STORE = Param.choice("store", Store.LOCAL, "policy.fields.clusterStoreHelp");
     public static final Param<Boolean> DIVIDE =
             Param.withDefault("divide", Kinds.FLAG, false, "policy.fields.clusterDivideHelp");
     public static final Part.Group FAULTS =

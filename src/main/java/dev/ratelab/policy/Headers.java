@@ -4,7 +4,7 @@ import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import java.util.ArrayList;
 import java.util.List;
 

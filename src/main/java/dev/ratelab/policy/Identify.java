@@ -1,14 +1,14 @@
 package dev.ratelab.policy;
 
-import dev.ratelab.model.AddressRange;
-import dev.ratelab.model.CallerIdentity;
-import dev.ratelab.model.HeaderName;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Section;
-import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Section;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.net.AddressRange;
+import dev.ratelab.model.net.CallerIdentity;
+import dev.ratelab.model.net.HeaderName;
 import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
@@ -38,13 +38,13 @@ public final class Identify {
 
     public static final Param<Client> CLIENT = Param.optional(
             "client",
-            new Kind.Phrase<>(Message.of("policy.fields.addressOrHeaderNameSyntax"), Client::parse), "policy.fields.identifyClientHelp");
+            new Kind.Text<>(Message.of("policy.fields.addressOrHeaderNameSyntax"), Client::parse),
+            "policy.fields.identifyClientHelp");
     public static final Param<HeaderName> TIER =
             Param.optional("tier", HeaderName.KIND, "policy.fields.identifyTierHelp");
     public static final Param<List<AddressRange>> TRUSTED_PROXIES =
             Param.optional("trustedProxies", AddressRange.LIST, "policy.fields.identifyTrustedProxiesHelp");
-    public static final Section SECTION =
-            Section.of("policy.fields.identifyNoun", CLIENT, TIER, TRUSTED_PROXIES);
+    public static final Section SECTION = Section.of("policy.fields.identifyNoun", CLIENT, TIER, TRUSTED_PROXIES);
 
     private Identify() {}
 

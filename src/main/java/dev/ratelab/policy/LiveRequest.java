@@ -1,9 +1,9 @@
 package dev.ratelab.policy;
 
-import dev.ratelab.model.Address;
 import dev.ratelab.model.CallerDirectory;
 import dev.ratelab.model.Operation;
-import dev.ratelab.model.Origin;
+import dev.ratelab.model.net.Address;
+import dev.ratelab.model.net.Origin;
 import java.util.List;
 
 /** A request that was not known ahead of time. It is also a directory of one caller and one operation, so that rules match it with the
@@ -11,7 +11,8 @@ import java.util.List;
  *
  * @param addressText the address in its one usual spelling, which is slow to work out
  */
-public record LiveRequest(String client, Address address, String addressText, String tier, Operation call, int cost)
+public record LiveRequest(
+        String client, Address address, String addressText, String tier, Operation operation, int cost)
         implements CallerDirectory {
     public static final LiveRequest NOBODY = new LiveRequest("", Address.v4(0), "", "", Operation.DEFAULT, 1);
 
@@ -51,7 +52,7 @@ public record LiveRequest(String client, Address address, String addressText, St
     }
 
     @Override
-    public List<Operation> calls() {
-        return List.of(call);
+    public List<Operation> operations() {
+        return List.of(operation);
     }
 }

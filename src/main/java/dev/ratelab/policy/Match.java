@@ -1,14 +1,14 @@
 package dev.ratelab.policy;
 
-import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.RequestPaths;
-import dev.ratelab.model.Section;
-import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Section;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.net.AddressRange;
+import dev.ratelab.model.net.RequestPaths;
 import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Locale;
@@ -18,16 +18,20 @@ import java.util.Optional;
 public final class Match {
     public static final Param<Glob> PATH = Param.optional(
             "path",
-            new Kind.Phrase<>(Message.of("policy.fields.patternSyntax"), text -> path(text.strip())), "policy.fields.matchPathHelp");
+            new Kind.Text<>(Message.of("policy.fields.patternSyntax"), text -> path(text.strip())),
+            "policy.fields.matchPathHelp");
     public static final Param<Glob> METHOD = Param.optional(
             "method",
-            new Kind.Phrase<>(Message.of("policy.fields.patternSyntax"), Match::method), "policy.fields.matchMethodHelp");
+            new Kind.Text<>(Message.of("policy.fields.patternSyntax"), Match::method),
+            "policy.fields.matchMethodHelp");
     public static final Param<Glob> TIER = Param.optional(
             "tier",
-            new Kind.Phrase<>(Message.of("policy.fields.patternSyntax"), Match::name), "policy.fields.matchTierHelp");
+            new Kind.Text<>(Message.of("policy.fields.patternSyntax"), Match::name),
+            "policy.fields.matchTierHelp");
     public static final Param<Glob> CLIENT = Param.optional(
             "client",
-            new Kind.Phrase<>(Message.of("policy.fields.patternSyntax"), Match::name), "policy.fields.matchClientHelp");
+            new Kind.Text<>(Message.of("policy.fields.patternSyntax"), Match::name),
+            "policy.fields.matchClientHelp");
     public static final Param<List<AddressRange>> IP =
             Param.optional("ip", AddressRange.LIST, "policy.fields.matchIpHelp");
     public static final Param<Boolean> LOOSE_PATH =

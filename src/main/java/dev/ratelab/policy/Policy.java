@@ -1,18 +1,18 @@
 package dev.ratelab.policy;
 
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.model.Change;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Part;
 import dev.ratelab.model.Pseudonyms;
-import dev.ratelab.model.Section;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Change;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Part;
+import dev.ratelab.model.field.Section;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.text.Message;
 import java.util.Comparator;
 import java.util.List;
@@ -32,14 +32,14 @@ public record Policy(Settings settings) {
         IN_ORDER
     }
 
-    public static final Param<String> NAME =
-            Param.optional("name", Kinds.TEXT, "policy.fields.policyNameHelp");
+    public static final Param<String> NAME = Param.optional("name", Kinds.TEXT, "policy.fields.policyNameHelp");
     public static final Param<Boolean> ENABLED =
             Param.withDefault("enabled", Kinds.FLAG, true, "policy.fields.policyEnabledHelp");
     public static final Param<List<AllowlistEntry>> ALLOW = Param.optional(
             "allow",
-            new Kind.Several<>(
-                    new Kind.Phrase<>(Message.of("policy.fields.namesAddressesOrCidrRaSyntax"), AllowlistEntry::parse)), "policy.fields.policyAllowHelp");
+            new Kind.ListOf<>(
+                    new Kind.Text<>(Message.of("policy.fields.namesAddressesOrCidrRaSyntax"), AllowlistEntry::parse)),
+            "policy.fields.policyAllowHelp");
     public static final Param<Headers.Style> HEADERS =
             Param.choice("headers", Headers.Style.LEGACY, "policy.fields.policyHeadersHelp");
     public static final Param<Charge> CHARGE =

@@ -1,11 +1,11 @@
 package dev.ratelab.policy;
 
-import dev.ratelab.model.Address;
-import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.CallerDirectory;
 import dev.ratelab.model.Operation;
 import dev.ratelab.model.Pseudonyms;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.net.Address;
+import dev.ratelab.model.net.AddressRange;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +27,7 @@ public final class RequestFilter {
         ranges = match.find(Match.IP).orElse(null);
     }
 
-    public boolean looksAtCalls() {
+    public boolean looksAtOperations() {
         return path != null || method != null;
     }
 
@@ -45,7 +45,7 @@ public final class RequestFilter {
                 && (client == null || fitsClient(client, directory.clientKey(directory.client(caller))))
                 && (ranges == null
                         || (directory.origin(caller) instanceof Address address
-                                && AddressRange.anyHolds(ranges, address)));
+                                && AddressRange.anyContains(ranges, address)));
     }
 
     boolean fits(CallerDirectory directory, int caller, Operation operation) {

@@ -3,18 +3,17 @@ package dev.ratelab.policy;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithms;
 import dev.ratelab.limiter.Shape;
-import dev.ratelab.model.Change;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Part;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Section;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
-import dev.ratelab.text.Message;
+import dev.ratelab.model.field.Change;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Part;
+import dev.ratelab.model.field.Section;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
 import java.util.List;
 import java.util.Optional;
 
@@ -36,22 +35,17 @@ public record Rule(Settings settings) {
         FAILED
     }
 
-    public static final Param<String> NAME =
-            Param.optional("name", Kinds.TEXT, "policy.fields.ruleNameHelp");
-    public static final Part.Group MATCH =
-            new Part.Group("match", Match.SECTION, "policy.fields.ruleMatchHelp");
-    public static final Part.Many EXCEPT = new Part.Many(
-            "except", Match.EXCEPTION, false, InputLimits.EXCEPTIONS, "policy.fields.ruleExceptHelp");
+    public static final Param<String> NAME = Param.optional("name", Kinds.TEXT, "policy.fields.ruleNameHelp");
+    public static final Part.Group MATCH = new Part.Group("match", Match.SECTION, "policy.fields.ruleMatchHelp");
+    public static final Part.Many EXCEPT =
+            new Part.Many("except", Match.EXCEPTION, false, InputLimits.EXCEPTIONS, "policy.fields.ruleExceptHelp");
     public static final Param<List<Key>> KEY = Param.withDefault(
-            "key",
-            new Kind.Several<>(new Kind.Choice<>(Key.class)),
-            List.of(Key.CLIENT), "policy.fields.ruleKeyHelp");
-    public static final Param<Long> IPV6_PREFIX = Param.withDefault(
-            "ipv6Prefix", new Kind.Count(0, 128), 56L, "policy.fields.ruleIpv6PrefixHelp");
+            "key", new Kind.ListOf<>(new Kind.Choice<>(Key.class)), List.of(Key.CLIENT), "policy.fields.ruleKeyHelp");
+    public static final Param<Long> IPV6_PREFIX =
+            Param.withDefault("ipv6Prefix", new Kind.Count(0, 128), 56L, "policy.fields.ruleIpv6PrefixHelp");
     public static final Param<Long> COST =
             Param.optional("cost", new Kind.Count(1, InputLimits.COST), "policy.fields.ruleCostHelp");
-    public static final Param<Refund> REFUND =
-            Param.choice("refund", Refund.NONE, "policy.fields.ruleRefundHelp");
+    public static final Param<Refund> REFUND = Param.choice("refund", Refund.NONE, "policy.fields.ruleRefundHelp");
     public static final Param<Boolean> DRY_RUN =
             Param.withDefault("dryRun", Kinds.FLAG, false, "policy.fields.ruleDryRunHelp");
     public static final Part.Typed<Algorithm> LIMITER =

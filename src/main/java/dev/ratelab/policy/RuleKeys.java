@@ -1,11 +1,11 @@
 package dev.ratelab.policy;
 
-import dev.ratelab.model.Address;
-import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.CallerDirectory;
 import dev.ratelab.model.Digest;
 import dev.ratelab.model.Operation;
-import dev.ratelab.model.Origin;
+import dev.ratelab.model.net.Address;
+import dev.ratelab.model.net.AddressRange;
+import dev.ratelab.model.net.Origin;
 import dev.ratelab.text.Message;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -80,7 +80,7 @@ public final class RuleKeys {
     }
 
     public boolean appliesTo(LiveRequest request) {
-        return appliesTo(request, 0, request.call());
+        return appliesTo(request, 0, request.operation());
     }
 
     public boolean appliesTo(CallerDirectory directory, int caller, Operation operation) {
@@ -101,7 +101,7 @@ public final class RuleKeys {
 
     /** The address, method, path and client that the rule keys by, with spaces between them. */
     public String keyIfApplies(LiveRequest request) {
-        String key = join(operationPart(request.call()), byClient ? request.client() : "");
+        String key = join(operationPart(request.operation()), byClient ? request.client() : "");
         if (byAddress) {
             key = join(
                     request.address().isV4()

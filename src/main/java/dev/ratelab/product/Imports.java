@@ -1,7 +1,7 @@
 package dev.ratelab.product;
 
 import dev.ratelab.importing.ConfigText;
-import dev.ratelab.importing.Imported;
+import dev.ratelab.importing.ImportResult;
 import dev.ratelab.importing.Importer;
 import dev.ratelab.importing.PolicyFileImporter;
 import dev.ratelab.io.Disk;
@@ -30,13 +30,13 @@ public final class Imports {
         return Message.anyOf(formats());
     }
 
-    public static Imported read(Path file) {
+    public static ImportResult read(Path file) {
         String text = Disk.readText(file);
         return InputException.within(file.toString(), () -> parse(text, Optional.of(file)));
     }
 
     /** Whether a file that is opened or dropped is meant for importing, judging by its name. */
-    public static boolean looksLikeOne(Path file) {
+    public static boolean looksLikeConfig(Path file) {
         String name = String.valueOf(file.getFileName());
         return !name.isEmpty()
                 && ALL.stream()
@@ -51,7 +51,7 @@ public final class Imports {
     }
 
     /** Reads a config. If it came from a file, the files that it includes are looked for beside that one. */
-    public static Imported parse(String text, Optional<Path> file) {
+    public static ImportResult parse(String text, Optional<Path> file) {
         ConfigText config = new ConfigText(text, file);
         if (config.text().isBlank()) {
             throw InputException.of("io.json.empty");

@@ -6,7 +6,7 @@ import dev.ratelab.limiter.StoreScript;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.policy.Rule;
 import java.math.BigInteger;
 import java.util.LinkedHashMap;

@@ -1,7 +1,7 @@
 package dev.ratelab.report;
 
-import dev.ratelab.analysis.ClientTable;
-import dev.ratelab.analysis.Summary;
+import dev.ratelab.analysis.summary.ClientTable;
+import dev.ratelab.analysis.summary.Summary;
 import dev.ratelab.model.Durations;
 import dev.ratelab.text.Message;
 import java.util.List;
@@ -69,14 +69,18 @@ public final class ClientsText {
                                 ? Table.NONE
                                 : Message.of(
                                         clients.abusive(row) ? "report.tables.abusive" : "report.tables.legitimate"));
-            case REQUESTS -> table.range(title, Unit.COUNT, row -> clients.range(end -> (double) end.attempts(row)));
-            case PEAK_RATE -> table.range(title, Unit.COUNT, row -> clients.range(end -> (double) end.peak(row)));
-            case REJECTED -> table.range(title, Unit.COUNT, row -> clients.range(end -> (double) end.rejected(row)));
-            case SHARE_REJECTED -> table.range(title, Unit.SHARE, row -> clients.range(end -> end.shareRejected(row)));
+            case REQUESTS ->
+                table.range(title, NumberStyle.COUNT, row -> clients.range(end -> (double) end.attempts(row)));
+            case PEAK_RATE ->
+                table.range(title, NumberStyle.COUNT, row -> clients.range(end -> (double) end.peak(row)));
+            case REJECTED ->
+                table.range(title, NumberStyle.COUNT, row -> clients.range(end -> (double) end.rejected(row)));
+            case SHARE_REJECTED ->
+                table.range(title, NumberStyle.SHARE, row -> clients.range(end -> end.shareRejected(row)));
             case LOCK_OUT ->
                 table.range(
                         title,
-                        Unit.NANOS,
+                        NumberStyle.NANOS,
                         row -> clients.range(
                                 end -> end.rejected(row) == 0 ? Double.NaN : (double) end.lockOutNanos(row)));
         };

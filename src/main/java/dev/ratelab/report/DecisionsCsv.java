@@ -77,7 +77,7 @@ public final class DecisionsCsv implements Observer {
                 : runtime.remaining(attempt, nowNanos);
         csv.text(policyName)
                 .number(attempt.id)
-                .number(attempt.attempt)
+                .number(attempt.number)
                 .millis(attempt.timeNanos)
                 .text(clientName(attempt.client))
                 .text(OUTCOMES[Outcome.indexOf(verdict)])

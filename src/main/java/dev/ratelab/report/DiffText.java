@@ -3,7 +3,7 @@ package dev.ratelab.report;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import de.siegmar.fastcsv.writer.CsvWriter;
-import dev.ratelab.analysis.PolicyDiff;
+import dev.ratelab.analysis.compare.PolicyDiff;
 import dev.ratelab.io.Csv;
 import dev.ratelab.io.Disk;
 import dev.ratelab.io.Json;
@@ -56,7 +56,7 @@ public final class DiffText {
                 .map(who -> Message.of(
                         key,
                         counted(diff.range(requests), Counted.REQUESTS, "report.diff.rangeOfRequests"),
-                        Unit.SHARE.describe(diff.range(end -> requests.applyAsDouble(end)
+                        NumberStyle.SHARE.describe(diff.range(end -> requests.applyAsDouble(end)
                                 / (double) end.total().requests())),
                         who));
     }
@@ -71,7 +71,7 @@ public final class DiffText {
     private static Message counted(double[] counts, Counted things, String rangeKey) {
         return counts[0] == counts[counts.length - 1]
                 ? things.of((long) counts[0])
-                : Message.of(rangeKey, Unit.COUNT.describe(counts));
+                : Message.of(rangeKey, NumberStyle.COUNT.describe(counts));
     }
 
     private static long count(PolicyDiff diff, Predicate<PolicyDiff.Row> test) {
@@ -89,7 +89,7 @@ public final class DiffText {
     /** What the diff does not cover. */
     public static List<Message> caveats(PolicyDiff diff) {
         List<Message> notes = new ArrayList<>();
-        if (!diff.traffic().crowds().isEmpty()) {
+        if (!diff.traffic().closedLoopSources().isEmpty()) {
             notes.add(Message.of("report.diff.closedLoop"));
         }
         if (diff.atOnce().isPresent()) {

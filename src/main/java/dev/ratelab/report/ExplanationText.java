@@ -1,6 +1,6 @@
 package dev.ratelab.report;
 
-import dev.ratelab.analysis.Explanation;
+import dev.ratelab.analysis.replay.Explanation;
 import dev.ratelab.limiter.Calculation;
 import dev.ratelab.model.Words;
 import dev.ratelab.text.Message;

@@ -2,8 +2,8 @@ package dev.ratelab.report;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.ratelab.analysis.Results;
-import dev.ratelab.analysis.Summary;
+import dev.ratelab.analysis.summary.Results;
+import dev.ratelab.analysis.summary.Summary;
 import dev.ratelab.io.Json;
 import dev.ratelab.model.Durations;
 import dev.ratelab.sim.Metric;
@@ -75,8 +75,8 @@ public final class ResultsJson {
                 .put("matched", rule.matched())
                 .put("refused", rule.refused());
         rule.peak()
-                .ifPresent(peak -> node.put("unit", peak.yardstick().countsCost() ? "cost" : "requests")
-                        .put("span", Durations.format(peak.yardstick().spanNanos()))
+                .ifPresent(peak -> node.put("unit", peak.reference().countsCost() ? "cost" : "requests")
+                        .put("span", Durations.format(peak.reference().spanNanos()))
                         .put("peak", peak.peak())
                         .put("limit", peak.limit())
                         .put("overshoot", rounded(peak.overshoot())));

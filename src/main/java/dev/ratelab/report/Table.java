@@ -183,11 +183,11 @@ public final class Table {
         }
 
         public Builder<T> count(Message title, ToLongFunction<T> cell) {
-            return number(title, Unit.COUNT, item -> (double) cell.applyAsLong(item));
+            return number(title, NumberStyle.COUNT, item -> (double) cell.applyAsLong(item));
         }
 
         /** A value that is not a number (NaN) leaves its cell empty. */
-        public Builder<T> number(Message title, Unit unit, ToDoubleFunction<T> cell) {
+        public Builder<T> number(Message title, NumberStyle unit, ToDoubleFunction<T> cell) {
             return range(title, unit, item -> new double[] {cell.applyAsDouble(item)});
         }
 
@@ -195,7 +195,7 @@ public final class Table {
          * A number that is uncertain when a log has only whole seconds. The first value assumes that each second's
          * requests were spread over it, and a second value that they came at once. A spreadsheet gets a column for each.
          */
-        public Builder<T> range(Message title, Unit unit, Function<T, double[]> cell) {
+        public Builder<T> range(Message title, NumberStyle unit, Function<T, double[]> cell) {
             columns.put(title, cell.andThen(values -> {
                 double[] known = Arrays.stream(values).filter(Double::isFinite).toArray();
                 return known.length == 0 ? NONE : unit.describe(known);
@@ -214,7 +214,7 @@ public final class Table {
             return phrase(
                     title,
                     item -> Durations.label(nanos.applyAsLong(item)),
-                    sheet -> sheet.number(title, Unit.NANOS, nanos::applyAsLong));
+                    sheet -> sheet.number(title, NumberStyle.NANOS, nanos::applyAsLong));
         }
 
         /** A column that mixes words and numbers. In its place, a spreadsheet gets the columns that forSheet adds. */

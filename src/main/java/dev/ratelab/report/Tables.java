@@ -1,8 +1,8 @@
 package dev.ratelab.report;
 
-import dev.ratelab.analysis.Comparison;
-import dev.ratelab.analysis.Results;
-import dev.ratelab.analysis.Summary;
+import dev.ratelab.analysis.compare.Comparison;
+import dev.ratelab.analysis.summary.Results;
+import dev.ratelab.analysis.summary.Summary;
 import dev.ratelab.model.Durations;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Metric;
@@ -113,26 +113,29 @@ public final class Tables {
     }
 
     private static double limitSpan(Optional<Summary.RulePeak> peak) {
-        return figure(peak, own -> (double) own.yardstick().spanNanos());
+        return figure(peak, own -> (double) own.reference().spanNanos());
     }
 
     private static Table outcomes(List<Summary> lanes, long spanNanos) {
         Table.Builder<Summary> table = Table.of(lanes)
                 .text(POLICY, Summary::name)
-                .range(Message.of("report.columns.offered"), Unit.COUNT, range(Metric.OFFERED))
-                .range(Message.of("report.columns.allowed"), Unit.COUNT, range(Metric.ALLOWED))
-                .range(Message.of("report.columns.delayed"), Unit.COUNT, range(Metric.DELAYED))
-                .range(Message.of("report.columns.rejected"), Unit.COUNT, range(Metric.REJECTED))
-                .range(Message.of("report.columns.rejectedShare"), Unit.SHARE, range(Metric.REJECTION_RATE))
+                .range(Message.of("report.columns.offered"), NumberStyle.COUNT, range(Metric.OFFERED))
+                .range(Message.of("report.columns.allowed"), NumberStyle.COUNT, range(Metric.ALLOWED))
+                .range(Message.of("report.columns.delayed"), NumberStyle.COUNT, range(Metric.DELAYED))
+                .range(Message.of("report.columns.rejected"), NumberStyle.COUNT, range(Metric.REJECTED))
+                .range(Message.of("report.columns.rejectedShare"), NumberStyle.SHARE, range(Metric.REJECTION_RATE))
                 .range(
                         Message.of("report.columns.waitP50"),
-                        Unit.NANOS,
+                        NumberStyle.NANOS,
                         whole(lane -> lane.waits().p50Nanos()))
-                .range(Message.of("report.columns.p99"), Unit.NANOS, range(Metric.WAIT_P99))
-                .range(Message.of("report.columns.peakIn", Durations.label(spanNanos)), Unit.COUNT, range(Metric.PEAK));
+                .range(Message.of("report.columns.p99"), NumberStyle.NANOS, range(Metric.WAIT_P99))
+                .range(
+                        Message.of("report.columns.peakIn", Durations.label(spanNanos)),
+                        NumberStyle.COUNT,
+                        range(Metric.PEAK));
         return againstLimit(table, lane -> lane)
-                .range(Message.of("report.columns.statePerKey"), Unit.BYTES, range(Metric.STATE_PER_KEY))
-                .range(IN_ALL, Unit.BYTES, whole(lane -> lane.state().totalBytes()))
+                .range(Message.of("report.columns.statePerKey"), NumberStyle.BYTES, range(Metric.STATE_PER_KEY))
+                .range(IN_ALL, NumberStyle.BYTES, whole(lane -> lane.state().totalBytes()))
                 .build();
     }
 
@@ -143,19 +146,19 @@ public final class Tables {
         return table.phrase(
                 Message.of("report.columns.againstLimit"),
                 item -> fullest.apply(item).map(peak -> againstLimit(lane.apply(item), peak)),
-                sheet -> sheet.range(Message.of("report.columns.peakOverLimit"), Unit.MULTIPLE, overshoot)
-                        .number(LIMIT, Unit.COUNT, item -> limit(fullest.apply(item)))
+                sheet -> sheet.range(Message.of("report.columns.peakOverLimit"), NumberStyle.MULTIPLE, overshoot)
+                        .number(LIMIT, NumberStyle.COUNT, item -> limit(fullest.apply(item)))
                         .number(
                                 Message.of("report.columns.limitSpan"),
-                                Unit.NANOS,
+                                NumberStyle.NANOS,
                                 item -> limitSpan(fullest.apply(item))));
     }
 
     /** For example, "2.0× of 10". It adds the limit's span, rule or scope where these differ from the peak's beside it. */
     private static Message againstLimit(Summary lane, Summary.RulePeak fullest) {
-        Message multiple = Unit.MULTIPLE.describe(
+        Message multiple = NumberStyle.MULTIPLE.describe(
                 lane.range(end -> figure(end.rules().get(fullest.rule()).peak(), Summary.RulePeak::overshoot)));
-        long spanNanos = fullest.yardstick().spanNanos();
+        long spanNanos = fullest.reference().spanNanos();
         Message text = spanNanos == lane.spanNanos()
                 ? Message.of("report.tables.ofLimit", multiple, fullest.limit())
                 : Message.of("report.tables.ofLimitInSpan", multiple, fullest.limit(), Durations.label(spanNanos));
@@ -175,18 +178,18 @@ public final class Tables {
     private static Table fates(List<Summary> lanes) {
         Table.Builder<Summary> table = Table.of(lanes)
                 .text(POLICY, Summary::name)
-                .range(REQUESTS, Unit.COUNT, ended(Summary.Fate::requests))
-                .range(Message.of("report.columns.attemptsEach"), Unit.NUMBER, range(Metric.AMPLIFICATION))
-                .range(SERVED, Unit.COUNT, ended(Summary.Fate::served))
-                .range(Message.of("report.columns.refused"), Unit.COUNT, ended(Summary.Fate::refused))
-                .range(Message.of("report.columns.overloaded"), Unit.COUNT, ended(Summary.Fate::overloaded))
-                .range(Message.of("report.columns.timedOut"), Unit.COUNT, ended(Summary.Fate::timedOut))
-                .range(Message.of("report.columns.goodput"), Unit.PER_SECOND, range(Metric.GOODPUT));
+                .range(REQUESTS, NumberStyle.COUNT, ended(Summary.Fate::requests))
+                .range(Message.of("report.columns.attemptsEach"), NumberStyle.NUMBER, range(Metric.AMPLIFICATION))
+                .range(SERVED, NumberStyle.COUNT, ended(Summary.Fate::served))
+                .range(Message.of("report.columns.refused"), NumberStyle.COUNT, ended(Summary.Fate::refused))
+                .range(Message.of("report.columns.overloaded"), NumberStyle.COUNT, ended(Summary.Fate::overloaded))
+                .range(Message.of("report.columns.timedOut"), NumberStyle.COUNT, ended(Summary.Fate::timedOut))
+                .range(Message.of("report.columns.goodput"), NumberStyle.PER_SECOND, range(Metric.GOODPUT));
         if (lanes.stream().anyMatch(lane -> lane.latency().isPresent())) {
             Function<Summary, double[]> median =
                     whole(lane -> lane.latency().orElseThrow().p50Nanos());
-            table.range(Message.of("report.columns.latencyP50"), Unit.NANOS, median)
-                    .range(Message.of("report.columns.p99"), Unit.NANOS, range(Metric.LATENCY_P99));
+            table.range(Message.of("report.columns.latencyP50"), NumberStyle.NANOS, median)
+                    .range(Message.of("report.columns.p99"), NumberStyle.NANOS, range(Metric.LATENCY_P99));
         }
         return table.build();
     }
@@ -204,7 +207,7 @@ public final class Tables {
                 .filter(RuleRow::isNeeded)
                 .toList();
         Function<Summary.RulePeak, Message> counted =
-                peak -> peak.yardstick().countsCost() && !unitCosts ? Message.of("report.tables.cost") : REQUESTS;
+                peak -> peak.reference().countsCost() && !unitCosts ? Message.of("report.tables.cost") : REQUESTS;
         ToDoubleFunction<Summary.RuleCount> peak = rule -> figure(rule.peak(), own -> (double) own.peak());
         ToDoubleFunction<Summary.RuleCount> overshoot =
                 rule -> rule.matched() > 0 ? figure(rule.peak(), Summary.RulePeak::overshoot) : Double.NaN;
@@ -215,24 +218,33 @@ public final class Tables {
                 .text(
                         Message.of("report.columns.counts"),
                         row -> row.counts().peak().map(counted))
-                .range(Message.of("report.columns.matched"), Unit.COUNT, row -> row.range(Summary.RuleCount::matched))
-                .range(Message.of("report.columns.hadNoRoom"), Unit.COUNT, row -> row.range(Summary.RuleCount::refused))
-                .range(Message.of("report.columns.peak"), Unit.COUNT, row -> row.range(peak))
-                .number(LIMIT, Unit.COUNT, row -> limit(row.counts().peak()))
+                .range(
+                        Message.of("report.columns.matched"),
+                        NumberStyle.COUNT,
+                        row -> row.range(Summary.RuleCount::matched))
+                .range(
+                        Message.of("report.columns.hadNoRoom"),
+                        NumberStyle.COUNT,
+                        row -> row.range(Summary.RuleCount::refused))
+                .range(Message.of("report.columns.peak"), NumberStyle.COUNT, row -> row.range(peak))
+                .number(LIMIT, NumberStyle.COUNT, row -> limit(row.counts().peak()))
                 .number(
                         Message.of("report.columns.span"),
-                        Unit.NANOS,
+                        NumberStyle.NANOS,
                         row -> limitSpan(row.counts().peak()))
-                .range(Message.of("report.columns.againstLimit"), Unit.MULTIPLE, row -> row.range(overshoot))
+                .range(Message.of("report.columns.againstLimit"), NumberStyle.MULTIPLE, row -> row.range(overshoot))
                 .build();
     }
 
     public static Table groups(List<Summary> lanes) {
         return perLane(lanes, lane -> lane.fatesByGroup().keySet().stream())
                 .text(Message.of("report.columns.group"), Row::item)
-                .range(REQUESTS, Unit.COUNT, row -> ofGroup(row, Summary.Fate::requests))
-                .range(SERVED, Unit.COUNT, row -> ofGroup(row, Summary.Fate::served))
-                .range(Message.of("report.columns.lost"), Unit.SHARE, row -> ofGroup(row, Summary.Fate::lostShare))
+                .range(REQUESTS, NumberStyle.COUNT, row -> ofGroup(row, Summary.Fate::requests))
+                .range(SERVED, NumberStyle.COUNT, row -> ofGroup(row, Summary.Fate::served))
+                .range(
+                        Message.of("report.columns.lost"),
+                        NumberStyle.SHARE,
+                        row -> ofGroup(row, Summary.Fate::lostShare))
                 .build();
     }
 
@@ -269,7 +281,7 @@ public final class Tables {
     public static Table comparison(List<Comparison> rows, long spanNanos) {
         boolean oneSpan = rows.stream()
                 .flatMap(row -> row.summary().fullestRule().stream())
-                .allMatch(rule -> rule.yardstick().spanNanos() == spanNanos);
+                .allMatch(rule -> rule.reference().spanNanos() == spanNanos);
         Message burstTitle = oneSpan
                 ? Message.of("report.columns.burstIn", Durations.label(spanNanos))
                 : Message.of("report.columns.burst");
@@ -278,22 +290,28 @@ public final class Tables {
                 whole(lane -> lane.fullestRule().map(Summary.RulePeak::peak).orElse(lane.peak()));
         Table.Builder<Comparison> table = Table.of(rows)
                 .text(POLICY, summary.andThen(Summary::name))
-                .range(Message.of("report.columns.accuracy"), Unit.SHARE, row -> row.range(Comparison::accuracy))
-                .range(burstTitle, Unit.COUNT, summary.andThen(burst));
+                .range(Message.of("report.columns.accuracy"), NumberStyle.SHARE, row -> row.range(Comparison::accuracy))
+                .range(burstTitle, NumberStyle.COUNT, summary.andThen(burst));
         return againstLimit(table, summary)
                 .range(
                         Message.of("report.columns.servedAgainstExactLog"),
-                        Unit.SHARE,
+                        NumberStyle.SHARE,
                         row -> row.range(Comparison::servedAgainstExact))
-                .range(Message.of("report.columns.smoothness"), Unit.SHARE, row -> row.range(Comparison::smoothness))
-                .range(Message.of("report.columns.addedWaitP99"), Unit.NANOS, summary.andThen(range(Metric.WAIT_P99)))
+                .range(
+                        Message.of("report.columns.smoothness"),
+                        NumberStyle.SHARE,
+                        row -> row.range(Comparison::smoothness))
+                .range(
+                        Message.of("report.columns.addedWaitP99"),
+                        NumberStyle.NANOS,
+                        summary.andThen(range(Metric.WAIT_P99)))
                 .range(
                         Message.of("report.columns.memoryPerKey"),
-                        Unit.BYTES,
+                        NumberStyle.BYTES,
                         summary.andThen(range(Metric.STATE_PER_KEY)))
                 .range(
                         IN_ALL,
-                        Unit.BYTES,
+                        NumberStyle.BYTES,
                         summary.andThen(whole(lane -> lane.state().totalBytes())))
                 .build();
     }

@@ -15,9 +15,9 @@ import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.analysis.tune.study.TunedRule;
 import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Kind;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Kind;
 import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -143,9 +143,9 @@ public final class TuneReport {
     private static Table ramp(LoadRamp ramp) {
         return Table.of(ramp.steps())
                 .figure(Message.of("report.tune.load"), step -> Numbers.compact(step.perSecond()))
-                .number(Message.of("report.tune.p99"), Unit.NANOS, LoadRamp.Step::p99Nanos)
-                .number(Message.of("report.tune.failed"), Unit.SHARE, LoadRamp.Step::failedShare)
-                .number(Message.of("report.tune.limitedP99"), Unit.NANOS, LoadRamp.Step::limitedP99Nanos)
+                .number(Message.of("report.tune.p99"), NumberStyle.NANOS, LoadRamp.Step::p99Nanos)
+                .number(Message.of("report.tune.failed"), NumberStyle.SHARE, LoadRamp.Step::failedShare)
+                .number(Message.of("report.tune.limitedP99"), NumberStyle.NANOS, LoadRamp.Step::limitedP99Nanos)
                 .build();
     }
 
@@ -157,7 +157,9 @@ public final class TuneReport {
         study.ranges().forEach(range -> addColumn(table, range));
         for (Measure measure : Measure.values()) {
             if (trials.stream().anyMatch(trial -> trial.has(measure))) {
-                Unit unit = measure.isShare() ? Unit.SHARE : measure.isTime() ? Unit.NANOS : Unit.COUNT;
+                NumberStyle unit = measure.isShare()
+                        ? NumberStyle.SHARE
+                        : measure.isTime() ? NumberStyle.NANOS : NumberStyle.COUNT;
                 table.range(study.withSpan(measure, measure.label()), unit, trial -> trial.range(measure));
             }
         }
@@ -171,12 +173,14 @@ public final class TuneReport {
         ToDoubleFunction<Trial> size = trial -> ParameterRange.size(range.param(), range.valueIn(trial.limiter()));
         if (!RangeParser.numeric(range.param())) {
             table.text(title, trial -> range.valueIn(trial.limiter()));
-        } else if (kind instanceof Kind.Speed) {
-            table.number(title, Unit.PER_SECOND, trial -> size.applyAsDouble(trial) * Durations.SECOND);
+        } else if (kind instanceof Kind.RequestRate) {
+            table.number(title, NumberStyle.PER_SECOND, trial -> size.applyAsDouble(trial) * Durations.SECOND);
         } else {
             table.number(
                     title,
-                    kind instanceof Kind.Span ? Unit.NANOS : kind instanceof Kind.Share ? Unit.SHARE : Unit.NUMBER,
+                    kind instanceof Kind.Duration
+                            ? NumberStyle.NANOS
+                            : kind instanceof Kind.Share ? NumberStyle.SHARE : NumberStyle.NUMBER,
                     size);
         }
     }

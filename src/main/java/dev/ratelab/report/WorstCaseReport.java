@@ -3,9 +3,9 @@ package dev.ratelab.report;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import de.siegmar.fastcsv.writer.CsvWriter;
-import dev.ratelab.analysis.worst.Exposure;
 import dev.ratelab.analysis.worst.Finding;
 import dev.ratelab.analysis.worst.LimitComparison;
+import dev.ratelab.analysis.worst.PolicyWorstCase;
 import dev.ratelab.analysis.worst.Witness;
 import dev.ratelab.analysis.worst.WorstCases;
 import dev.ratelab.io.Csv;
@@ -36,50 +36,54 @@ public final class WorstCaseReport {
                 : Message.of("report.worst.titleWithCost", span, cases.maxCost());
     }
 
-    public static Table table(List<Exposure> policies) {
+    public static Table table(List<PolicyWorstCase> policies) {
         Message worstCase = Message.of("report.worst.worstCase");
         Message limitTitle = Message.of("report.worst.limit");
         Message multiple = Message.of("report.worst.multiple");
         Message twice = Message.of("report.worst.twice");
-        Table.Builder<Exposure> table = Table.of(policies).text(Message.of("report.worst.policy"), Exposure::name);
+        Table.Builder<PolicyWorstCase> table =
+                Table.of(policies).text(Message.of("report.worst.policy"), PolicyWorstCase::name);
         table.phrase(
                 worstCase,
                 each -> each.finding().describe(),
-                sheet -> sheet.number(worstCase, Unit.COUNT, WorstCaseReport::admitted));
+                sheet -> sheet.number(worstCase, NumberStyle.COUNT, WorstCaseReport::admitted));
         table.phrase(limitTitle, WorstCaseReport::limitCell, WorstCaseReport::limitColumns);
-        ToDoubleFunction<Exposure> ratio = number(limit -> limit.multiple().orElse(Double.NaN));
+        ToDoubleFunction<PolicyWorstCase> ratio =
+                number(limit -> limit.multiple().orElse(Double.NaN));
         table.phrase(
-                multiple, cell(WorstCaseReport::multipleCell), sheet -> sheet.number(multiple, Unit.MULTIPLE, ratio));
-        table.range(Message.of("report.worst.present"), Unit.COUNT, WorstCaseReport::present);
-        ToDoubleFunction<Exposure> within = number(limit -> orNaN(limit.twiceNanos()));
+                multiple,
+                cell(WorstCaseReport::multipleCell),
+                sheet -> sheet.number(multiple, NumberStyle.MULTIPLE, ratio));
+        table.range(Message.of("report.worst.present"), NumberStyle.COUNT, WorstCaseReport::present);
+        ToDoubleFunction<PolicyWorstCase> within = number(limit -> orNaN(limit.twiceNanos()));
         table.phrase(
                 twice,
                 cell(LimitComparison::describeTwice),
-                sheet -> sheet.number(twice, Unit.COUNT, number(LimitComparison::twice))
-                        .number(Message.of("report.worst.twiceWithin"), Unit.NANOS, within));
+                sheet -> sheet.number(twice, NumberStyle.COUNT, number(LimitComparison::twice))
+                        .number(Message.of("report.worst.twiceWithin"), NumberStyle.NANOS, within));
         table.figure(
                 Message.of("report.worst.certainty"),
                 each -> each.finding().certainty().label());
         return table.build();
     }
 
-    private static Table.Builder<Exposure> limitColumns(Table.Builder<Exposure> sheet) {
+    private static Table.Builder<PolicyWorstCase> limitColumns(Table.Builder<PolicyWorstCase> sheet) {
         return sheet.figure(Message.of("report.worst.rule"), cell(limit -> Optional.of(limit.ruleTitle())))
                 .figure(Message.of("report.worst.unit"), cell(limit -> Optional.of(unit(limit))))
-                .number(Message.of("report.worst.limitSpan"), Unit.NANOS, number(LimitComparison::spanNanos))
-                .number(Message.of("report.worst.limit"), Unit.COUNT, number(LimitComparison::limit))
-                .number(Message.of("report.worst.held"), Unit.COUNT, number(limit -> orNaN(limit.worst())));
+                .number(Message.of("report.worst.limitSpan"), NumberStyle.NANOS, number(LimitComparison::spanNanos))
+                .number(Message.of("report.worst.limit"), NumberStyle.COUNT, number(LimitComparison::limit))
+                .number(Message.of("report.worst.held"), NumberStyle.COUNT, number(limit -> orNaN(limit.worst())));
     }
 
-    private static Function<Exposure, Optional<?>> cell(Function<LimitComparison, Optional<?>> value) {
+    private static Function<PolicyWorstCase, Optional<?>> cell(Function<LimitComparison, Optional<?>> value) {
         return policy -> policy.limit().flatMap(value);
     }
 
-    private static double admitted(Exposure policy) {
+    private static double admitted(PolicyWorstCase policy) {
         return policy.finding().bounded() ? (double) policy.finding().admitted() : Double.NaN;
     }
 
-    private static double[] present(Exposure policy) {
+    private static double[] present(PolicyWorstCase policy) {
         List<Long> peaks = policy.present();
         return peaks.isEmpty()
                 ? new double[] {Double.NaN}
@@ -91,7 +95,7 @@ public final class WorstCaseReport {
         return limit.countsCost() ? "cost" : "requests";
     }
 
-    private static Optional<Message> limitCell(Exposure policy) {
+    private static Optional<Message> limitCell(PolicyWorstCase policy) {
         boolean alone = policy.policy().rules().size() == 1;
         return policy.limit()
                 .map(limit -> alone
@@ -108,7 +112,7 @@ public final class WorstCaseReport {
                                 "report.worst.withDetail", text, limit.worst().orElseThrow()));
     }
 
-    private static ToDoubleFunction<Exposure> number(ToDoubleFunction<LimitComparison> value) {
+    private static ToDoubleFunction<PolicyWorstCase> number(ToDoubleFunction<LimitComparison> value) {
         return policy -> policy.limit().map(value::applyAsDouble).orElse(Double.NaN);
     }
 
@@ -120,7 +124,7 @@ public final class WorstCaseReport {
         ObjectNode root =
                 Json.object().put("span", Durations.format(cases.spanNanos())).put("maxCost", cases.maxCost());
         ArrayNode policies = root.putArray("policies");
-        for (Exposure policy : cases.policies()) {
+        for (PolicyWorstCase policy : cases.policies()) {
             Finding finding = policy.finding();
             ObjectNode node = policies.addObject().put("name", policy.name());
             node.put("admitted", finding.bounded() ? Long.valueOf(finding.admitted()) : null);
@@ -166,7 +170,7 @@ public final class WorstCaseReport {
             LogRows rows = witness.rows();
             for (int row = 0; row < witness.size(); row++) {
                 LogRows.Caller caller = rows.callers().get(rows.caller()[row]);
-                Operation call = rows.calls().get(rows.call()[row]);
+                Operation call = rows.operations().get(rows.operation()[row]);
                 csv.writeRecord(
                         Durations.millis(rows.timeNanos()[row]),
                         caller.client(),

@@ -5,7 +5,7 @@ public class Attempt {
     public long timeNanos;
     public int client;
     public int caller;
-    public int call;
+    public int operation;
     public int cost;
 
     /** What the attempt is known by while it waits in a queue. */
@@ -42,7 +42,7 @@ public class Attempt {
         timeNanos = other.timeNanos;
         client = other.client;
         caller = other.caller;
-        call = other.call;
+        operation = other.operation;
         cost = other.cost;
         node = other.node;
         matchedMask = other.matchedMask;

@@ -20,7 +20,7 @@ public record BoundPolicy(
         Policy policy,
         CallerDirectory directory,
         BitSet allowed,
-        List<KeyIndex> scopes,
+        List<KeyIndex> keyIndexes,
         long startEpochNanos,
         long seed,
         NavigableMap<Long, Policy> timeline) {
@@ -56,8 +56,8 @@ public record BoundPolicy(
     public BoundPolicy edited(Policy next, CallerDirectory callers) {
         List<Rule> rules = next.activeRules();
         List<KeyIndex> keys = IntStream.range(0, rules.size())
-                .<KeyIndex>mapToObj(i -> (i < scopes.size()
-                                ? (GrowingKeyIndex) scopes.get(i)
+                .<KeyIndex>mapToObj(i -> (i < keyIndexes.size()
+                                ? (GrowingKeyIndex) keyIndexes.get(i)
                                 : new GrowingKeyIndex(new Allowlist(next)))
                         .follow(rules.get(i), callers))
                 .toList();

@@ -1,9 +1,9 @@
 package dev.ratelab.runtime;
 
 import dev.ratelab.model.CallerDirectory;
-import dev.ratelab.model.Field;
-import dev.ratelab.model.Part;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Field;
+import dev.ratelab.model.field.Part;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.policy.RuleKeys;

@@ -1,7 +1,7 @@
 package dev.ratelab.runtime;
 
 import dev.ratelab.model.CallerDirectory;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.RequestFilter;
 import java.util.BitSet;
@@ -27,9 +27,9 @@ final class ExceptionIndex {
                 (filter, caller) -> filter.fits(directory, caller));
         byCall = masks(
                 filters,
-                RequestFilter::looksAtCalls,
-                directory.calls().size(),
-                (filter, call) -> filter.fits(directory.calls().get(call)));
+                RequestFilter::looksAtOperations,
+                directory.operations().size(),
+                (filter, call) -> filter.fits(directory.operations().get(call)));
         IntStream.range(0, entries.size())
                 .forEach(i -> kept.set(i, entries.get(i).get(Match.KEEP)));
     }
@@ -58,7 +58,7 @@ final class ExceptionIndex {
 
     boolean exempt(Attempt attempt) {
         long[] caller = byCaller[attempt.caller];
-        long[] call = byCall[attempt.call];
+        long[] call = byCall[attempt.operation];
         for (int word = 0; word < Math.min(caller.length, call.length); word++) {
             long both = caller[word] & call[word];
             if (both != 0) {

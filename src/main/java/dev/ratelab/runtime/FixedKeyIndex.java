@@ -1,8 +1,8 @@
 package dev.ratelab.runtime;
 
-import dev.ratelab.model.Address;
 import dev.ratelab.model.CallerDirectory;
-import dev.ratelab.model.Origin;
+import dev.ratelab.model.net.Address;
+import dev.ratelab.model.net.Origin;
 import dev.ratelab.policy.RequestFilter;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.policy.RuleKeys;
@@ -52,8 +52,8 @@ final class FixedKeyIndex implements KeyIndex {
         }
 
         Map<String, Integer> numbers = new HashMap<>();
-        operationPart = rule.keyedBy(Rule.Key.PATH) || rule.keyedBy(Rule.Key.METHOD) || filter.looksAtCalls()
-                ? directory.calls().stream()
+        operationPart = rule.keyedBy(Rule.Key.PATH) || rule.keyedBy(Rule.Key.METHOD) || filter.looksAtOperations()
+                ? directory.operations().stream()
                         .mapToInt(operation -> filter.fits(operation)
                                 ? numbers.computeIfAbsent(keys.operationPart(operation), part -> numbers.size())
                                 : NO_MATCH)
@@ -80,7 +80,7 @@ final class FixedKeyIndex implements KeyIndex {
     @Override
     public long key(Attempt attempt) {
         int who = callerPart != null ? callerPart[attempt.caller] : byClient ? attempt.client : 0;
-        int what = operationPart != null ? operationPart[attempt.call] : 0;
+        int what = operationPart != null ? operationPart[attempt.operation] : 0;
         return (who | what) < 0 || (exceptions != null && exceptions.exempt(attempt))
                 ? OUTSIDE
                 : (long) who * operationKeys + what;

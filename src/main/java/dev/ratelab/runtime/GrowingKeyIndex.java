@@ -2,8 +2,8 @@ package dev.ratelab.runtime;
 
 import dev.ratelab.model.CallerDirectory;
 import dev.ratelab.model.Operation;
-import dev.ratelab.model.Part;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Part;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.policy.Allowlist;
 import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Rule;
@@ -56,10 +56,10 @@ final class GrowingKeyIndex implements KeyIndex {
     @Override
     public long key(Attempt attempt) {
         Period period = (periods.size() == 1 ? periods.firstEntry() : periods.floorEntry(attempt.timeNanos)).getValue();
-        long pair = (long) attempt.caller << Integer.SIZE | attempt.call;
+        long pair = (long) attempt.caller << Integer.SIZE | attempt.operation;
         long key = period.seen().getOrDefault(pair, UNSEEN);
         if (key == UNSEEN) {
-            Operation operation = directory.calls().get(attempt.call);
+            Operation operation = directory.operations().get(attempt.operation);
             key = period.keys().appliesTo(directory, attempt.caller, operation)
                     ? numbers.computeIfAbsent(
                             period.keys().parts(directory, attempt.caller, operation), unused -> numbers.size())

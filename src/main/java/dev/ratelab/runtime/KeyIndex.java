@@ -41,6 +41,6 @@ public interface KeyIndex {
     /** The attempt's key as people read it. */
     static Message keyName(Rule rule, CallerDirectory directory, Attempt attempt) {
         return RuleKeys.of(rule.at(attempt.timeNanos))
-                .describe(directory, attempt.caller, directory.calls().get(attempt.call));
+                .describe(directory, attempt.caller, directory.operations().get(attempt.operation));
     }
 }

@@ -47,7 +47,7 @@ public final class PolicyRuntime {
         waiting = new WaitingAttempts(driver);
 
         Map.Entry<Long, Policy> start = bound.timeline().firstEntry();
-        enter(PolicyTerms.of(start.getValue(), bound.scopes()), start.getKey());
+        enter(PolicyTerms.of(start.getValue(), bound.keyIndexes()), start.getKey());
     }
 
     /**
@@ -164,7 +164,7 @@ public final class PolicyRuntime {
     public void change(BoundPolicy next, long nowNanos) {
         bound = next;
         PolicyTerms nextTerms =
-                PolicyTerms.of(next.timeline().floorEntry(nowNanos).getValue(), next.scopes());
+                PolicyTerms.of(next.timeline().floorEntry(nowNanos).getValue(), next.keyIndexes());
         LongConsumer settleQueues = waiting.beforeChange(nextTerms);
         enter(nextTerms, nowNanos);
         driver.changed(nowNanos);

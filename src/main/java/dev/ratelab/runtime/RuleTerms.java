@@ -1,8 +1,8 @@
 package dev.ratelab.runtime;
 
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Headers;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;

@@ -6,7 +6,7 @@ import dev.ratelab.io.Bundled;
 import dev.ratelab.io.Disk;
 import dev.ratelab.io.Json;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
 import java.nio.charset.StandardCharsets;
@@ -19,7 +19,7 @@ public final class LessonFile {
     private LessonFile() {}
 
     /** Whether a JSON file is meant as a lesson and not as a scenario. */
-    public static boolean looksLikeOne(Path file) {
+    public static boolean looksLikeLesson(Path file) {
         byte[] bytes = Disk.readSmall(file);
         return isOne(InputException.within(file.toString(), () -> Json.parse(bytes)));
     }

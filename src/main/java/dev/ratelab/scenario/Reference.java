@@ -1,8 +1,8 @@
 package dev.ratelab.scenario;
 
-import dev.ratelab.model.Field;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Part;
+import dev.ratelab.model.field.Field;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Part;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
 import java.util.List;
@@ -87,7 +87,7 @@ public final class Reference {
             return Message.of("scenario.reference.required").english();
         }
         return field instanceof Param<?> param
-                ? param.usualText().map(text -> "`" + text + "`").orElse("")
+                ? param.defaultText().map(text -> "`" + text + "`").orElse("")
                 : "";
     }
 }

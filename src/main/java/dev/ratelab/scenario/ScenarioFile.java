@@ -9,10 +9,10 @@ import dev.ratelab.limiter.bucket.TokenBucket;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Numbers;
-import dev.ratelab.model.Section;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Section;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Scenario;
@@ -54,7 +54,7 @@ public final class ScenarioFile {
 
     /** Reads the file once. The scenario and the comments both come from that reading. */
     public static ScenarioFile open(Path file) {
-        if (file.toFile().length() > InputLimits.SCENARIO_BYTES && !looksLikeOne(file)) {
+        if (file.toFile().length() > InputLimits.SCENARIO_BYTES && !looksLikeScenario(file)) {
             throw new InputException(NOT_A_SCENARIO).at(file.toString());
         }
         return new ScenarioFile(file, Disk.readSmall(file));
@@ -111,7 +111,7 @@ public final class ScenarioFile {
         try {
             root = Json.parse(bytes);
         } catch (InputException notJson) {
-            boolean meantAsJson = looksLikeOne(file)
+            boolean meantAsJson = looksLikeScenario(file)
                     || new String(bytes, StandardCharsets.UTF_8).contains("\"" + Scenario.POLICIES.name() + "\"");
             return meantAsJson || bytes.length == 0 ? Optional.empty() : Optional.of(NOT_A_SCENARIO);
         }
@@ -124,7 +124,7 @@ public final class ScenarioFile {
     }
 
     /** Whether a file is meant as a scenario, a policy file or a lesson, and not as a log. */
-    public static boolean looksLikeOne(Path file) {
+    public static boolean looksLikeScenario(Path file) {
         boolean json = file.toString().toLowerCase(Locale.ROOT).endsWith(".json");
         if (!json || !Files.isRegularFile(file)) {
             return json;

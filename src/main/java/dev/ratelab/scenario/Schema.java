@@ -3,13 +3,13 @@ package dev.ratelab.scenario;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.ratelab.io.Json;
-import dev.ratelab.model.Change;
-import dev.ratelab.model.Declared;
-import dev.ratelab.model.Field;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Part;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Change;
+import dev.ratelab.model.field.Declared;
+import dev.ratelab.model.field.Field;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Part;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.sim.Scenario;
 import java.util.List;
 
@@ -40,7 +40,7 @@ public final class Schema {
                     .put("description", field.help().english());
             if (field instanceof Param<?> param) {
                 describe(own, param.kind());
-                if (!param.required() && param.usual() != null) {
+                if (!param.required() && param.defaultValue() != null) {
                     own.set("default", SettingsJson.writeParam(Settings.NONE, param));
                 }
             } else if (field instanceof Part.Group group) {
@@ -84,11 +84,11 @@ public final class Schema {
             node.put("type", "boolean");
         } else if (kind instanceof Kind.Choice<?> choice) {
             choice.names().forEach(node.putArray("enum")::add);
-        } else if (kind instanceof Kind.Several<?> several) {
+        } else if (kind instanceof Kind.ListOf<?> several) {
             ArrayNode either = node.putArray("anyOf");
             describe(either.addObject(), several.item());
             describe(either.addObject().put("type", "array").putObject("items"), several.item());
-        } else if (kind instanceof Kind.Phrase<?>) {
+        } else if (kind instanceof Kind.Text<?>) {
             node.putArray("type").add("string").add("number");
         } else {
             node.put("type", "string").put("pattern", kind instanceof Kind.Share ? "^0$|%\\s*$" : "^\\s*[0-9.]");

@@ -5,18 +5,18 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.DecimalNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.ratelab.model.Change;
-import dev.ratelab.model.Declared;
-import dev.ratelab.model.Field;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Part;
-import dev.ratelab.model.Section;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Change;
+import dev.ratelab.model.field.Declared;
+import dev.ratelab.model.field.Field;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Part;
+import dev.ratelab.model.field.Section;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.text.Message;
 import java.math.BigDecimal;
 import java.util.List;
@@ -125,7 +125,7 @@ public final class SettingsJson {
 
     @SuppressWarnings("unchecked") // A Several's value is the list that it parses.
     private static <T> Settings readParam(Settings settings, Param<T> param, JsonNode value, String path) {
-        if (param.kind() instanceof Kind.Several<?> several) {
+        if (param.kind() instanceof Kind.ListOf<?> several) {
             List<String> texts = (value.isArray() ? value.valueStream() : Stream.of(value))
                     .map(item -> text(item, path))
                     .toList();
@@ -192,10 +192,10 @@ public final class SettingsJson {
     /** A parameter's given or usual value. */
     static <T> JsonNode writeParam(Settings settings, Param<T> param) {
         JsonNodeFactory nodes = JsonNodeFactory.instance;
-        if (param.kind() instanceof Kind.Several<?>) {
+        if (param.kind() instanceof Kind.ListOf<?>) {
             // Lists whose default is one value, such as key and cost, are written as that value when they can be.
             List<String> texts = texts(param.kind(), settings.get(param));
-            if (texts.size() == 1 && !param.required() && param.usual() != null) {
+            if (texts.size() == 1 && !param.required() && param.defaultValue() != null) {
                 return texts.get(0).matches("\\d{1,18}")
                         ? nodes.numberNode(Long.parseLong(texts.get(0)))
                         : nodes.textNode(texts.get(0));
@@ -213,6 +213,6 @@ public final class SettingsJson {
 
     @SuppressWarnings("unchecked") // A Several's value is a list of its items.
     private static <E> List<String> texts(Kind<?> several, Object value) {
-        return ((Kind.Several<E>) several).formatEach((List<E>) value);
+        return ((Kind.ListOf<E>) several).formatEach((List<E>) value);
     }
 }

@@ -1,8 +1,8 @@
 package dev.ratelab.serve;
 
 import com.fasterxml.jackson.databind.node.TextNode;
-import dev.ratelab.model.Address;
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.net.Address;
 import dev.ratelab.text.Message;
 import java.io.IOException;
 import java.nio.ByteBuffer;

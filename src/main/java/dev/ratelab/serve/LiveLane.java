@@ -1,10 +1,10 @@
 package dev.ratelab.serve;
 
-import dev.ratelab.analysis.ChangeMarker;
-import dev.ratelab.analysis.LaneData;
-import dev.ratelab.analysis.RuleHistory;
-import dev.ratelab.analysis.Summary;
-import dev.ratelab.analysis.Trace;
+import dev.ratelab.analysis.summary.RuleHistory;
+import dev.ratelab.analysis.summary.Summary;
+import dev.ratelab.analysis.trace.ChangeMarker;
+import dev.ratelab.analysis.trace.LaneData;
+import dev.ratelab.analysis.trace.Trace;
 import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.text.Message;
 import java.util.List;

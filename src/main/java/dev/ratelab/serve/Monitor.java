@@ -1,7 +1,7 @@
 package dev.ratelab.serve;
 
-import dev.ratelab.analysis.Tracer;
 import dev.ratelab.analysis.Viewport;
+import dev.ratelab.analysis.trace.Tracer;
 import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.runtime.LiveRuntime;
@@ -29,18 +29,18 @@ public final class Monitor {
      */
     public record Picture(List<LiveLane> lanes, List<String> clients, long nowNanos) {}
 
-    private final Journal journal;
+    private final RequestJournal journal;
     private final ServeOptions options;
     private final long seed;
     private final Optional<TrafficRecorder> recorder;
-    private final Spotlight ranking = new Spotlight();
+    private final ClientRanking ranking = new ClientRanking();
     private List<Policy> policies;
     private UnaryOperator<LiveRequest> disguise;
-    private List<Shadow> shadows = List.of();
+    private List<ShadowRun> shadows = List.of();
     private long nowNanos;
 
     Monitor(
-            Journal journal,
+            RequestJournal journal,
             List<Policy> policies,
             ServeOptions options,
             long seed,
@@ -54,17 +54,17 @@ public final class Monitor {
     }
 
     synchronized void catchUp() {
-        Journal.Page page = journal.turn();
-        for (Journal.Entry entry : page.entries()) {
-            if (entry instanceof Hit hit) {
+        RequestJournal.Page page = journal.turn();
+        for (RequestJournal.Entry entry : page.entries()) {
+            if (entry instanceof RecordedRequest hit) {
                 if (shadows.isEmpty()) {
                     shadows = policies.stream()
                             .map(policy -> shadow(policy, page.startEpochNanos()))
                             .toList();
                 }
                 take(hit);
-                recorder.ifPresent(log -> log.add(disguise.apply(hit.visitor()), page.startEpochNanos() + hit.nanos()));
-            } else if (entry instanceof Journal.Change change) {
+                recorder.ifPresent(log -> log.add(disguise.apply(hit.request()), page.startEpochNanos() + hit.nanos()));
+            } else if (entry instanceof RequestJournal.Change change) {
                 change(change, page.startEpochNanos());
             }
         }
@@ -73,34 +73,34 @@ public final class Monitor {
         shadows.forEach(shadow -> shadow.advanceTo(nowNanos));
     }
 
-    private Shadow shadow(Policy policy, long startEpochNanos) {
-        return new Shadow(
+    private ShadowRun shadow(Policy policy, long startEpochNanos) {
+        return new ShadowRun(
                 new LiveRuntime(
                         policy, new LiveRuntime.Options(options.maxKeys(), options.workNanos(), startEpochNanos, seed)),
                 ranking);
     }
 
-    private void take(Hit hit) {
-        ranking.saw(hit.visitor().client());
+    private void take(RecordedRequest hit) {
+        ranking.saw(hit.request().client());
         for (int i = 0; i < shadows.size(); i++) {
-            shadows.get(i).take(hit.visitor(), hit.nanos(), i == 0 ? hit.shared() : null);
+            shadows.get(i).take(hit.request(), hit.nanos(), i == 0 ? hit.shared() : null);
         }
     }
 
-    private void change(Journal.Change change, long startEpochNanos) {
+    private void change(RequestJournal.Change change, long startEpochNanos) {
         policies = change.policies();
         disguise = options.disguise(policies);
         if (shadows.isEmpty()) {
             return;
         }
         // The first lane is always what was really served. The others follow their policies by name.
-        Map<String, Shadow> byName = shadows.stream()
+        Map<String, ShadowRun> byName = shadows.stream()
                 .skip(1)
-                .collect(Collectors.toMap(Shadow::name, each -> each, (first, second) -> first));
-        List<Shadow> next = new ArrayList<>();
+                .collect(Collectors.toMap(ShadowRun::name, each -> each, (first, second) -> first));
+        List<ShadowRun> next = new ArrayList<>();
         for (Policy policy : policies) {
-            Shadow old = next.isEmpty() ? shadows.get(0) : byName.get(policy.name());
-            Shadow shadow = old != null ? old : shadow(policy, startEpochNanos);
+            ShadowRun old = next.isEmpty() ? shadows.get(0) : byName.get(policy.name());
+            ShadowRun shadow = old != null ? old : shadow(policy, startEpochNanos);
             shadow.change(policy, change.nanos());
             next.add(shadow);
         }
@@ -121,7 +121,7 @@ public final class Monitor {
 
     /** Any stretch of the last {@link #LONGEST_SPAN_NANOS}, beside the present state and counts. */
     public synchronized Picture picture(Viewport view) {
-        List<Shadow> shown = shadows.isEmpty()
+        List<ShadowRun> shown = shadows.isEmpty()
                 ? policies.stream().map(policy -> shadow(policy, 0)).toList()
                 : shadows;
         return new Picture(

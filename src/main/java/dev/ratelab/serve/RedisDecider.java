@@ -3,8 +3,8 @@ package dev.ratelab.serve;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Outcome;
-import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.policy.Headers;
 import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
@@ -30,7 +30,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the state in Redis. Rules are matched and keyed here, and one run of the script checks and charges them all. */
-final class RedisDecider implements Limit {
+final class RedisDecider implements Decider {
     private static final long MICROSECOND = 1000;
 
     /** The policy as it is just now, with what each request needs of it. */
@@ -39,7 +39,7 @@ final class RedisDecider implements Limit {
 
     private record Failure(Message reason, long nanoTime) {}
 
-    private final Journal journal;
+    private final RequestJournal journal;
     private final ScheduledExecutorService timer;
     private final RedisConnection connection;
     private final String namespace;
@@ -60,7 +60,7 @@ final class RedisDecider implements Limit {
             Policy policy,
             ServeOptions options,
             long startEpochNanos,
-            Journal journal,
+            RequestJournal journal,
             ScheduledExecutorService timer) {
         this.journal = journal;
         this.timer = timer;
@@ -102,7 +102,7 @@ final class RedisDecider implements Limit {
     }
 
     @Override
-    public void decide(LiveRequest request, Consumer<Answer> reply) {
+    public void decide(LiveRequest request, Consumer<ServerReply> reply) {
         if (hasUpcoming) {
             // The first request starts the clock of the changes, and no request may overtake a late timer.
             journal.arrivalNanos();
@@ -121,8 +121,8 @@ final class RedisDecider implements Limit {
         args.add(namespace + ":");
         Message trouble = connection.trouble();
         if (keys.isEmpty()) {
-            record(request, Hit.Shared.unchecked(0));
-            reply.accept(new Answer.Passed(0, 0, List.of()));
+            record(request, RecordedRequest.Shared.unchecked(0));
+            reply.accept(new ServerReply.Passed(0, 0, List.of()));
         } else if (trouble != null) {
             reply.accept(undecided(request, trouble));
         } else {
@@ -135,7 +135,7 @@ final class RedisDecider implements Limit {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Both outcomes are handled.
-    private void ask(RedisConnection.ScriptCall call, Served now, LiveRequest request, Consumer<Answer> reply) {
+    private void ask(RedisConnection.ScriptCall call, Served now, LiveRequest request, Consumer<ServerReply> reply) {
         Future<?> deadline = timer.schedule(
                 () -> call.reply().completeExceptionally(new TimeoutException()), timeoutNanos, TimeUnit.NANOSECONDS);
         call.reply().whenComplete((result, failure) -> {
@@ -151,7 +151,7 @@ final class RedisDecider implements Limit {
         connection.submit(call);
     }
 
-    private Answer answer(Served now, LiveRequest request, RedisScript.Reply reply) {
+    private ServerReply answer(Served now, LiveRequest request, RedisScript.Reply reply) {
         boolean rejected = reply.delayMicros() < 0;
         long waitNanos = rejected ? nanos(reply.retryAfterMicros()) : Durations.NEVER;
         List<Headers.Header> headers = reply.rule() <= 0
@@ -160,22 +160,26 @@ final class RedisDecider implements Limit {
                         .get(reply.rule() - 1)
                         .headers(reply.remaining(), nanos(reply.resetMicros()), nanos(reply.nowMicros()), waitNanos);
         long verdict = rejected ? Outcome.REFUSED : nanos(reply.delayMicros());
-        record(request, new Hit.Shared(verdict, reply.rule() - 1, reply.remaining(), nanos(reply.resetMicros())));
-        return rejected ? new Answer.Refused(waitNanos, headers) : new Answer.Passed(verdict, verdict, headers);
+        record(
+                request,
+                new RecordedRequest.Shared(verdict, reply.rule() - 1, reply.remaining(), nanos(reply.resetMicros())));
+        return rejected
+                ? new ServerReply.Refused(waitNanos, headers)
+                : new ServerReply.Passed(verdict, verdict, headers);
     }
 
     private static long nanos(long micros) {
         return micros < 0 ? Durations.NEVER : micros * MICROSECOND;
     }
 
-    private Answer undecided(LiveRequest request, Message reason) {
-        record(request, Hit.Shared.unchecked(failsOpen ? 0 : Outcome.REFUSED));
-        return new Answer.Undecided(reason, failsOpen);
+    private ServerReply undecided(LiveRequest request, Message reason) {
+        record(request, RecordedRequest.Shared.unchecked(failsOpen ? 0 : Outcome.REFUSED));
+        return new ServerReply.Undecided(reason, failsOpen);
     }
 
-    private void record(LiveRequest request, Hit.Shared decided) {
+    private void record(LiveRequest request, RecordedRequest.Shared decided) {
         synchronized (journal) {
-            journal.add(new Hit(journal.arrivalNanos(), request, decided));
+            journal.add(new RecordedRequest(journal.arrivalNanos(), request, decided));
         }
     }
 
@@ -193,7 +197,7 @@ final class RedisDecider implements Limit {
                     0);
             nextChange.cancel(false);
             applyDueChanges();
-            journal.add(new Journal.Change(nowNanos, policies));
+            journal.add(new RequestJournal.Change(nowNanos, policies));
         }
     }
 

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Has each request decided, and writes its answer. No thread waits for a request that is delayed. */
 final class RequestHandler extends Handler.Abstract.NonBlocking {
-    private static final Answer STOPPING = new Answer.Undecided(Message.of("serve.http.stopping"), false);
+    private static final ServerReply STOPPING = new ServerReply.Undecided(Message.of("serve.http.stopping"), false);
 
     private static final int MOST_HEADERS = 8;
 
@@ -43,19 +43,19 @@ final class RequestHandler extends Handler.Abstract.NonBlocking {
     private final String neverFitsStart = bodyStart("rejected", Message.of("serve.http.neverFits"));
     private volatile RecentBody lastUndecided = new RecentBody(Message.NONE, "");
 
-    private final Limit limit;
+    private final Decider limit;
     private volatile RequestReader reader;
-    private final Journal journal;
+    private final RequestJournal journal;
     private final ScheduledExecutorService timer;
     private final Runnable catchUp;
     private final long workNanos;
     private final Set<Exchange> held = ConcurrentHashMap.newKeySet();
 
     RequestHandler(
-            Limit limit,
+            Decider limit,
             RequestReader reader,
             ServeOptions options,
-            Journal journal,
+            RequestJournal journal,
             ScheduledExecutorService timer,
             Runnable catchUp) {
         this.limit = limit;
@@ -101,7 +101,7 @@ final class RequestHandler extends Handler.Abstract.NonBlocking {
     }
 
     /** One request that gets exactly one response, from whichever thread is first. */
-    private final class Exchange implements Consumer<Answer> {
+    private final class Exchange implements Consumer<ServerReply> {
         private final Response response;
         private final Callback done;
 
@@ -124,9 +124,9 @@ final class RequestHandler extends Handler.Abstract.NonBlocking {
 
         @Override
         @SuppressWarnings("FutureReturnValueIgnored") // Jetty hears of a failed write through the callback.
-        public void accept(Answer answer) {
+        public void accept(ServerReply answer) {
             journal.count(answer);
-            long holdNanos = answer instanceof Answer.Passed passed ? passed.holdNanos() + workNanos : 0;
+            long holdNanos = answer instanceof ServerReply.Passed passed ? passed.holdNanos() + workNanos : 0;
             if (holdNanos > 0) {
                 timer.schedule(() -> send(answer), holdNanos, TimeUnit.NANOSECONDS);
             } else {
@@ -144,15 +144,15 @@ final class RequestHandler extends Handler.Abstract.NonBlocking {
             return first;
         }
 
-        void send(Answer answer) {
+        void send(ServerReply answer) {
             if (!claim()) {
                 return;
             }
-            if (answer instanceof Answer.Passed passed) {
+            if (answer instanceof ServerReply.Passed passed) {
                 send(HttpStatus.OK_200, passed.headers(), admittedBody(passed.delayNanos()));
-            } else if (answer instanceof Answer.Refused refused) {
+            } else if (answer instanceof ServerReply.Refused refused) {
                 send(HttpStatus.TOO_MANY_REQUESTS_429, refused.headers(), rejectedBody(refused.waitNanos()));
-            } else if (answer instanceof Answer.Undecided undecided) {
+            } else if (answer instanceof ServerReply.Undecided undecided) {
                 int status = undecided.passes() ? HttpStatus.OK_200 : HttpStatus.SERVICE_UNAVAILABLE_503;
                 send(status, List.of(), undecidedBody(undecided.reason()));
             }

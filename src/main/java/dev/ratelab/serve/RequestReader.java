@@ -1,14 +1,14 @@
 package dev.ratelab.serve;
 
-import dev.ratelab.model.Address;
-import dev.ratelab.model.AddressRange;
-import dev.ratelab.model.CallerIdentity;
-import dev.ratelab.model.ForwardedFor;
-import dev.ratelab.model.HeaderName;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Operation;
 import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.net.Address;
+import dev.ratelab.model.net.AddressRange;
+import dev.ratelab.model.net.CallerIdentity;
+import dev.ratelab.model.net.ForwardedFor;
+import dev.ratelab.model.net.HeaderName;
 import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
@@ -72,8 +72,8 @@ final class RequestReader {
         String tier = name(tierHeader, sentTier);
         String key = name(clientHeader, sentKey);
         // Only a trusted proxy, such as a load test, may send a pseudonym in place of its key.
-        key = Pseudonyms.isOne(key)
-                        && !AddressRange.anyHolds(proxies, peer(request).address())
+        key = Pseudonyms.isPseudonym(key)
+                        && !AddressRange.anyContains(proxies, peer(request).address())
                 ? "key:" + key
                 : key;
         return new LiveRequest(

@@ -1,15 +1,15 @@
 package dev.ratelab.serve;
 
-import dev.ratelab.model.Address;
-import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.net.Address;
+import dev.ratelab.model.net.AddressRange;
 import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.redis.RedisScript;
@@ -28,27 +28,28 @@ public record ServeOptions(Settings settings) {
 
     public static final Param<Address> HOST = Param.withDefault(
             "host",
-            new Kind.Phrase<>(Message.of("serve.fields.addressSyntax"), ServeOptions::host),
-            Address.v4(0x7f000001), "serve.fields.serveOptionsHostHelp");
-    public static final Param<Long> PORT = Param.withDefault(
-            "port", new Kind.Count(0, 65_535), 8080L, "serve.fields.serveOptionsPortHelp");
+            new Kind.Text<>(Message.of("serve.fields.addressSyntax"), ServeOptions::host),
+            Address.v4(0x7f000001),
+            "serve.fields.serveOptionsHostHelp");
+    public static final Param<Long> PORT =
+            Param.withDefault("port", new Kind.Count(0, 65_535), 8080L, "serve.fields.serveOptionsPortHelp");
     public static final Param<List<AddressRange>> TRUST_PROXY =
             Param.optional("trust-proxy", AddressRange.LIST, "serve.fields.serveOptionsTrustProxyHelp");
     public static final Param<Boolean> SHOW_KEYS =
             Param.withDefault("show-keys", Kinds.FLAG, false, "serve.fields.serveOptionsShowKeysHelp");
     public static final Param<Long> WORK =
-            Param.withDefault("work", Kinds.OFFSET, 0L, "serve.fields.serveOptionsWorkHelp");
+            Param.withDefault("work", Kinds.DURATION, 0L, "serve.fields.serveOptionsWorkHelp");
     public static final Param<Long> MAX_KEYS = Param.withDefault(
-            "max-keys",
-            new Kind.Count(1, InputLimits.KEYS),
-            250_000L, "serve.fields.serveOptionsMaxKeysHelp");
+            "max-keys", new Kind.Count(1, InputLimits.KEYS), 250_000L, "serve.fields.serveOptionsMaxKeysHelp");
     public static final Param<RedisAddress> REDIS = Param.optional(
             "redis",
-            new Kind.Phrase<>(Message.of("serve.fields.uriSyntax"), RedisAddress::parse), "serve.fields.serveOptionsRedisHelp");
+            new Kind.Text<>(Message.of("serve.fields.uriSyntax"), RedisAddress::parse),
+            "serve.fields.serveOptionsRedisHelp");
     public static final Param<Long> REDIS_TIMEOUT = Param.withDefault(
             "redis-timeout",
-            new Kind.Span(Durations.MILLISECOND),
-            250 * Durations.MILLISECOND, "serve.fields.serveOptionsRedisTimeoutHelp");
+            new Kind.Duration(Durations.MILLISECOND),
+            250 * Durations.MILLISECOND,
+            "serve.fields.serveOptionsRedisTimeoutHelp");
     public static final Param<Failure> REDIS_FAIL =
             Param.choice("redis-fail", Failure.CLOSED, "serve.fields.serveOptionsRedisFailHelp");
     public static final Param<String> REDIS_PREFIX = Param.withDefault(
@@ -101,7 +102,7 @@ public record ServeOptions(Settings settings) {
                         request.address(),
                         request.addressText(),
                         request.tier(),
-                        request.call(),
+                        request.operation(),
                         request.cost());
     }
 }

@@ -65,8 +65,8 @@ final class TrafficRecorder implements AutoCloseable {
                     Instant.ofEpochSecond(0, epochNanos).toString(),
                     Csv.text(request.client()),
                     request.addressText(),
-                    Csv.text(request.call().method()),
-                    request.call().path(),
+                    Csv.text(request.operation().method()),
+                    request.operation().path(),
                     Csv.text(request.tier()),
                     Integer.toString(request.cost()),
                     durationMillis);

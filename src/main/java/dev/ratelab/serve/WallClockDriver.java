@@ -18,12 +18,12 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the policy's runtime on the wall clock, with the state in memory. The journal's lock orders all decisions. */
-final class WallClockDriver implements Limit {
-    private final Journal journal;
+final class WallClockDriver implements Decider {
+    private final RequestJournal journal;
     private final ServeOptions options;
     private final long seed;
     private final ScheduledExecutorService timer;
-    private final Answer.Undecided keysFull;
+    private final ServerReply.Undecided keysFull;
     private Policy policy;
 
     /** Made at the first request, which is its time zero. */
@@ -32,13 +32,15 @@ final class WallClockDriver implements Limit {
     private long wakeNanos = Durations.NEVER;
     private long keysFullUntilNanos;
 
-    WallClockDriver(Policy policy, ServeOptions options, long seed, Journal journal, ScheduledExecutorService timer) {
+    WallClockDriver(
+            Policy policy, ServeOptions options, long seed, RequestJournal journal, ScheduledExecutorService timer) {
         this.policy = policy;
         this.options = options;
         this.seed = seed;
         this.journal = journal;
         this.timer = timer;
-        keysFull = new Answer.Undecided(Message.of("serve.http.keysFull", Counted.KEYS.of(options.maxKeys())), false);
+        keysFull =
+                new ServerReply.Undecided(Message.of("serve.http.keysFull", Counted.KEYS.of(options.maxKeys())), false);
         // Decide one made-up request, so that the first real ones do not wait for classes to load.
         LiveRuntime rehearsal = newRuntime(0);
         rehearsal.offer(LiveRequest.NOBODY, 0, new Responder(rehearsal, answer -> {}));
@@ -52,11 +54,11 @@ final class WallClockDriver implements Limit {
     /** Turns a verdict into an answer. The answer is sent outside the lock, because writing it may take long. */
     private final class Responder implements LiveRuntime.Listener {
         private final PolicyRuntime by;
-        private final Consumer<Answer> reply;
-        private @Nullable Answer answer;
+        private final Consumer<ServerReply> reply;
+        private @Nullable ServerReply answer;
         private boolean queued;
 
-        Responder(LiveRuntime live, Consumer<Answer> reply) {
+        Responder(LiveRuntime live, Consumer<ServerReply> reply) {
             by = live.runtime();
             this.reply = reply;
         }
@@ -67,9 +69,9 @@ final class WallClockDriver implements Limit {
             long waitNanos = refused ? by.retryAfterNanos(attempt, nowNanos) : Durations.NEVER;
             List<Headers.Header> headers = by.headers(attempt, nowNanos, waitNanos);
             long lateNanos = queued ? journal.nowNanos() - attempt.timeNanos : 0;
-            Answer made = refused
-                    ? new Answer.Refused(waitNanos, headers)
-                    : new Answer.Passed(verdict, verdict - lateNanos, headers);
+            ServerReply made = refused
+                    ? new ServerReply.Refused(waitNanos, headers)
+                    : new ServerReply.Passed(verdict, verdict - lateNanos, headers);
             if (queued) {
                 timer.execute(() -> reply.accept(made));
             } else {
@@ -79,8 +81,8 @@ final class WallClockDriver implements Limit {
     }
 
     @Override
-    public void decide(LiveRequest request, Consumer<Answer> reply) {
-        Answer answer;
+    public void decide(LiveRequest request, Consumer<ServerReply> reply) {
+        ServerReply answer;
         synchronized (journal) {
             long nowNanos = journal.arrivalNanos();
             if (runtime == null) {
@@ -89,7 +91,7 @@ final class WallClockDriver implements Limit {
             Responder responder = new Responder(runtime, reply);
             boolean taken = runtime.offer(request, nowNanos, responder);
             if (taken) {
-                journal.add(new Hit(nowNanos, request, null));
+                journal.add(new RecordedRequest(nowNanos, request, null));
             } else {
                 keysFullUntilNanos = nowNanos + RECENT_NANOS;
             }
@@ -130,7 +132,7 @@ final class WallClockDriver implements Limit {
                 runtime.change(policy, nowNanos);
                 scheduleWake(runtime);
             }
-            journal.add(new Journal.Change(nowNanos, policies));
+            journal.add(new RequestJournal.Change(nowNanos, policies));
         }
     }
 

@@ -17,7 +17,7 @@ final class AttemptPool {
             free.add(add().ticket);
         }
         SimulatedAttempt attempt = all.get(free.popInt());
-        attempt.attempt = 0;
+        attempt.number = 0;
         attempt.user = -1;
         attempt.backoffNanos = 0;
         attempt.answered = false;

@@ -4,14 +4,13 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.EventQueue;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.InputLimits;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Part;
 import dev.ratelab.model.RandomStream;
-import dev.ratelab.model.Section;
-import dev.ratelab.model.Settings;
-import dev.ratelab.text.Message;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Part;
+import dev.ratelab.model.field.Section;
+import dev.ratelab.model.field.Settings;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongList;
 import java.util.ArrayDeque;
@@ -38,13 +37,13 @@ public final class Backend {
     public static final Param<Service> SERVICE =
             Param.choice("service", Service.EXPONENTIAL, "sim.fields.backendServiceHelp");
     public static final Param<Long> TIME =
-            Param.optional("time", Kinds.LENGTH, "sim.fields.backendTimeHelp");
-    public static final Param<Long> QUEUE = Param.withDefault(
-            "queue", new Kind.Count(0, InputLimits.COST), 1000L, "sim.fields.backendQueueHelp");
+            Param.optional("time", Kinds.POSITIVE_DURATION, "sim.fields.backendTimeHelp");
+    public static final Param<Long> QUEUE =
+            Param.withDefault("queue", new Kind.Count(0, InputLimits.COST), 1000L, "sim.fields.backendQueueHelp");
     public static final Param<Long> TIMEOUT =
-            Param.optional("timeout", Kinds.LENGTH, "sim.fields.backendTimeoutHelp");
-    public static final Part.Changes CHANGES = new Part.Changes(
-            List.of(WORKERS, SERVICE, TIME, QUEUE, TIMEOUT), "sim.fields.backendChangesHelp");
+            Param.optional("timeout", Kinds.POSITIVE_DURATION, "sim.fields.backendTimeoutHelp");
+    public static final Part.Changes CHANGES =
+            new Part.Changes(List.of(WORKERS, SERVICE, TIME, QUEUE, TIMEOUT), "sim.fields.backendChangesHelp");
     public static final Section SECTION =
             Section.of("sim.fields.backendNoun", WORKERS, SERVICE, TIME, QUEUE, TIMEOUT, CHANGES);
 

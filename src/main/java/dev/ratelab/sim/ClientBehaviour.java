@@ -36,10 +36,13 @@ final class ClientBehaviour {
         jitter = new RandomStream(setup.traffic().recipe().seed(), "/retries");
         traffic = setup.traffic();
         nextClosedLoopId = setup.firstClosedLoopId();
-        if (traffic.crowds().stream().mapToLong(PatternEmitter::users).sum() > InputLimits.KEYS) {
+        if (traffic.closedLoopSources().stream()
+                        .mapToLong(PatternEmitter::users)
+                        .sum()
+                > InputLimits.KEYS) {
             throw InputException.of("sim.problems.tooManyUsers", InputLimits.KEYS);
         }
-        traffic.crowds().forEach(emitter -> sources.add(new ClosedLoopUsers(traffic, emitter)));
+        traffic.closedLoopSources().forEach(emitter -> sources.add(new ClosedLoopUsers(traffic, emitter)));
         if (!sources.isEmpty()) {
             changeNanos.addAll(traffic.changeNanos());
         }
@@ -83,15 +86,15 @@ final class ClientBehaviour {
         }
         attempt.answered = true;
         Retry retry = attempt.retry;
-        boolean last = reply == Reply.SERVED || attempt.attempt + 1 >= retry.attempts();
+        boolean last = reply == Reply.SERVED || attempt.number + 1 >= retry.attempts();
         observer.replied(attempt, reply, last, nowNanos);
         if (!last) {
             SimulatedAttempt again = attempts.take();
             again.copyFrom(attempt);
             again.answered = false;
             again.holds = 0;
-            again.attempt++;
-            again.backoffNanos = retry.waitNanos(attempt.attempt, attempt.backoffNanos, advisedNanos, jitter);
+            again.number++;
+            again.backoffNanos = retry.waitNanos(attempt.number, attempt.backoffNanos, advisedNanos, jitter);
             again.timeNanos = ExactMath.plus(nowNanos, again.backoffNanos);
             again.deadlineNanos = Durations.NEVER;
             events.schedule(Event.RETRY, again, again.timeNanos);
@@ -116,7 +119,7 @@ final class ClientBehaviour {
                             source < other.sources.size()
                                     ? other.sources.get(source)
                                     : new ClosedLoopUsers(
-                                            traffic, traffic.crowds().get(source)));
+                                            traffic, traffic.closedLoopSources().get(source)));
         }
         jitter.copyFrom(other.jitter);
         nextClosedLoopId = other.nextClosedLoopId;

@@ -1,12 +1,12 @@
 package dev.ratelab.sim;
 
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Section;
-import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Section;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.text.Message;
 import java.util.List;
@@ -18,7 +18,7 @@ public record Expectation(Settings settings) {
     /** A comparison with a value in the metric's own unit, written "under 1%" or "&lt;= 200ms". */
     public record Bound(Comparison comparison, String value) {
         public static final Kind<Bound> KIND =
-                new Kind.Phrase<>(Message.of("sim.fields.underAtMostExactlyAtLeSyntax"), Bound::parse);
+                new Kind.Text<>(Message.of("sim.fields.underAtMostExactlyAtLeSyntax"), Bound::parse);
 
         static Bound parse(String typed) {
             String text = typed.strip().toLowerCase(Locale.ROOT);
@@ -77,14 +77,10 @@ public record Expectation(Settings settings) {
         }
     }
 
-    public static final Param<String> POLICY =
-            Param.optional("policy", Kinds.TEXT, "sim.fields.expectationPolicyHelp");
+    public static final Param<String> POLICY = Param.optional("policy", Kinds.TEXT, "sim.fields.expectationPolicyHelp");
     public static final Param<Metric> METRIC = Param.required(
-            "metric",
-            new Kind.Choice<>(Metric.class),
-            "legitimate-lost", "sim.fields.expectationMetricHelp");
-    public static final Param<Bound> IS =
-            Param.required("is", Bound.KIND, "under 1%", "sim.fields.expectationIsHelp");
+            "metric", new Kind.Choice<>(Metric.class), "legitimate-lost", "sim.fields.expectationMetricHelp");
+    public static final Param<Bound> IS = Param.required("is", Bound.KIND, "under 1%", "sim.fields.expectationIsHelp");
     public static final Section SECTION = Section.of("sim.fields.expectationNoun", POLICY, METRIC, IS)
             .checkedBy(settings -> InputException.within(
                     IS.name(), () -> settings.get(METRIC).parse(settings.get(IS).value())));

@@ -1,8 +1,8 @@
 package dev.ratelab.sim;
 
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Numbers;
+import dev.ratelab.model.field.Kinds;
 import dev.ratelab.text.Message;
 
 /** A figure of a policy's run that an expectation or a lesson's goal can bound. */

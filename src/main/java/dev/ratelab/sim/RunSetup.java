@@ -2,8 +2,8 @@ package dev.ratelab.sim;
 
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.RequestBlock;
-import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.runtime.BoundPolicy;
@@ -32,7 +32,10 @@ public record RunSetup(Traffic traffic, BoundPolicy bound, Optional<Settings> ba
         }
         BoundPolicy bound = BoundPolicy.of(policy, traffic, traffic.startEpochNanos(), seed);
         return new RunSetup(
-                traffic, bound, backend, traffic.crowds().isEmpty() ? Integer.MAX_VALUE : countOpenLoop(traffic));
+                traffic,
+                bound,
+                backend,
+                traffic.closedLoopSources().isEmpty() ? Integer.MAX_VALUE : countOpenLoop(traffic));
     }
 
     /**

@@ -26,7 +26,7 @@ final class RunSizeGuard {
         }
         long reactions = attempts - openLoopRequests;
         if (reactions > SAMPLE
-                && (traffic.crowds().isEmpty()
+                && (traffic.closedLoopSources().isEmpty()
                         ? (double) attempts / openLoopRequests * traffic.expected() > FAR_PAST
                         : crowdsGoFarPast(traffic, reactions, nowNanos))) {
             throw InputException.of("sim.problems.tooManyAttemptsAhead", LIMIT);
@@ -34,7 +34,7 @@ final class RunSizeGuard {
     }
 
     private static boolean crowdsGoFarPast(Traffic traffic, long attempts, long nowNanos) {
-        List<PatternEmitter> emitters = traffic.crowds();
+        List<PatternEmitter> emitters = traffic.closedLoopSources();
         long users = emitters.stream().mapToLong(PatternEmitter::users).sum();
         long dueNanos = (long) (FAR_PAST / attempts * nowNanos);
         // Users who start together have no pace until each has asked several times.

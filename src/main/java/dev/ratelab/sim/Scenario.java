@@ -1,19 +1,19 @@
 package dev.ratelab.sim;
 
-import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Instants;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Part;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Section;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.SettingsPath;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Part;
+import dev.ratelab.model.field.Section;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.SettingsPath;
+import dev.ratelab.model.net.AddressRange;
 import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.text.Message;
@@ -33,23 +33,23 @@ import java.util.stream.Stream;
 
 /** Everything that a file describes: traffic, the policies that meet it, and what stands behind them. Immutable. */
 public record Scenario(Settings settings) {
-    public static final Param<String> NAME =
-            Param.optional("name", Kinds.TEXT, "sim.fields.scenarioNameHelp");
+    public static final Param<String> NAME = Param.optional("name", Kinds.TEXT, "sim.fields.scenarioNameHelp");
     public static final Param<String> DESCRIPTION =
             Param.optional("description", Kinds.TEXT, "sim.fields.scenarioDescriptionHelp");
     public static final Param<Long> SEED = Param.withDefault(
             "seed", new Kind.Count(Long.MIN_VALUE, Long.MAX_VALUE), 1L, "sim.fields.scenarioSeedHelp");
     public static final Param<Instant> START = Param.optional(
             "start",
-            new Kind.Phrase<>(Message.of("sim.fields.iso8601InstantSyntax"), Instants::parse), "sim.fields.scenarioStartHelp");
+            new Kind.Text<>(Message.of("sim.fields.iso8601InstantSyntax"), Instants::parse),
+            "sim.fields.scenarioStartHelp");
     public static final Param<Long> DURATION =
-            Param.optional("duration", Kinds.LENGTH, "sim.fields.scenarioDurationHelp");
+            Param.optional("duration", Kinds.POSITIVE_DURATION, "sim.fields.scenarioDurationHelp");
     public static final Param<Long> PEAK_SPAN =
-            Param.optional("peakSpan", Kinds.LENGTH, "sim.fields.scenarioPeakSpanHelp");
-    public static final Part.Many TRAFFIC = new Part.Many(
-            "traffic", Source.SECTION, false, InputLimits.SOURCES, "sim.fields.scenarioTrafficHelp");
-    public static final Part.Many POLICIES = new Part.Many(
-            "policies", Policy.SECTION, true, InputLimits.POLICIES, "sim.fields.scenarioPoliciesHelp");
+            Param.optional("peakSpan", Kinds.POSITIVE_DURATION, "sim.fields.scenarioPeakSpanHelp");
+    public static final Part.Many TRAFFIC =
+            new Part.Many("traffic", Source.SECTION, false, InputLimits.SOURCES, "sim.fields.scenarioTrafficHelp");
+    public static final Part.Many POLICIES =
+            new Part.Many("policies", Policy.SECTION, true, InputLimits.POLICIES, "sim.fields.scenarioPoliciesHelp");
     public static final Part.Group BACKEND =
             new Part.Group("backend", Backend.SECTION, "sim.fields.scenarioBackendHelp");
     public static final Part.Many EXPECT =

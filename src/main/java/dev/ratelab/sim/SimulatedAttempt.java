@@ -10,7 +10,7 @@ public final class SimulatedAttempt extends Attempt {
     public int id;
 
     /** 0 for a request's first attempt. */
-    public int attempt;
+    public int number;
 
     /** This attempt's place among all that the policy has met, from 0. */
     public int ordinal;
@@ -39,7 +39,7 @@ public final class SimulatedAttempt extends Attempt {
     public void copyFrom(SimulatedAttempt other) {
         copyFrom((Attempt) other);
         id = other.id;
-        attempt = other.attempt;
+        number = other.number;
         ordinal = other.ordinal;
         durationNanos = other.durationNanos;
         user = other.user;
@@ -61,7 +61,7 @@ public final class SimulatedAttempt extends Attempt {
         timeNanos = block.timeNanos[row];
         client = block.client[row];
         caller = block.caller[row];
-        call = block.call[row];
+        operation = block.operation[row];
         cost = block.cost[row];
         durationNanos = block.durationNanos[row];
     }

@@ -23,7 +23,7 @@ public final class Simulation {
 
     private final RunSetup setup;
     private final RequestStream stream;
-    private final Engine engine;
+    private final VirtualClockDriver engine;
     private final RequestBlock block = new RequestBlock(BLOCK);
     private final Batch batch = new Batch(block);
     private int row;
@@ -36,7 +36,7 @@ public final class Simulation {
     public Simulation(RunSetup setup) {
         this.setup = setup;
         stream = setup.traffic().stream();
-        engine = new Engine(setup);
+        engine = new VirtualClockDriver(setup);
         readUntilNanos = setup.traffic().isEndless() ? 0 : Durations.NEVER;
         stream.fill(block, readUntilNanos);
     }

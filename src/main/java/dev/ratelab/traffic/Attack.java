@@ -1,12 +1,12 @@
 package dev.ratelab.traffic;
 
-import dev.ratelab.model.Declared;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Section;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Declared;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Section;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.pattern.TrafficPattern;
 import dev.ratelab.traffic.pattern.TrafficPatterns;

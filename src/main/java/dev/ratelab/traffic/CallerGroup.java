@@ -1,11 +1,11 @@
 package dev.ratelab.traffic;
 
-import dev.ratelab.model.Address;
-import dev.ratelab.model.AddressRange;
-import dev.ratelab.model.Origin;
 import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.RequestBlock;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.net.Address;
+import dev.ratelab.model.net.AddressRange;
+import dev.ratelab.model.net.Origin;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -74,7 +74,7 @@ final class CallerGroup {
 
     /** Requests that are sent by hand name a log's client by its pseudonym. */
     private int single(ClientNames names) {
-        OptionalInt logged = Pseudonyms.isOne(traits.name()) ? names.lookUp(traits.name()) : OptionalInt.empty();
+        OptionalInt logged = Pseudonyms.isPseudonym(traits.name()) ? names.lookUp(traits.name()) : OptionalInt.empty();
         return logged.orElseGet(() -> names.single(traits.name()));
     }
 

@@ -90,7 +90,7 @@ public final class ClientNames {
         if (found.isPresent()) {
             return found;
         }
-        return Pseudonyms.isOne(name)
+        return Pseudonyms.isPseudonym(name)
                 ? secret.stream()
                         .filter(client -> shownName(client).equals(name))
                         .findFirst()

@@ -2,8 +2,8 @@ package dev.ratelab.traffic;
 
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Operation;
-import dev.ratelab.model.Origin;
-import dev.ratelab.model.Part;
+import dev.ratelab.model.field.Part;
+import dev.ratelab.model.net.Origin;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -54,7 +54,7 @@ public abstract sealed class Emitter permits PatternEmitter, LogEmitter {
 
     public abstract int callers();
 
-    public abstract List<Operation> calls();
+    public abstract List<Operation> operations();
 
     /** This and the next three methods take a caller's id minus {@link #firstCaller}. */
     public abstract int client(int index);
@@ -80,5 +80,5 @@ public abstract sealed class Emitter permits PatternEmitter, LogEmitter {
     public abstract double expected(long untilNanos);
 
     /** The open-loop requests before this time. Closed-loop users have none. */
-    public abstract Optional<Feed> feed(long untilNanos);
+    public abstract Optional<SourceCursor> feed(long untilNanos);
 }

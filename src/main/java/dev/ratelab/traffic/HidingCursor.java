@@ -3,7 +3,7 @@ package dev.ratelab.traffic;
 import dev.ratelab.model.RequestBlock;
 
 /** Drops the rows of a log that come while a change hides it. */
-record HidingCursor(Emitter emitter, Feed rows) implements Feed {
+record HidingCursor(Emitter emitter, SourceCursor rows) implements SourceCursor {
     @Override
     public long nextNanos() {
         return rows.nextNanos();
@@ -20,7 +20,7 @@ record HidingCursor(Emitter emitter, Feed rows) implements Feed {
     }
 
     @Override
-    public void copyFrom(Feed other) {
+    public void copyFrom(SourceCursor other) {
         rows.copyFrom(((HidingCursor) other).rows);
     }
 }

@@ -2,9 +2,9 @@ package dev.ratelab.traffic;
 
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Operation;
-import dev.ratelab.model.Origin;
 import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.RequestBlock;
+import dev.ratelab.model.net.Origin;
 import dev.ratelab.traffic.replay.Log;
 import dev.ratelab.traffic.replay.LogRows;
 import java.util.ArrayList;
@@ -65,8 +65,8 @@ public final class LogEmitter extends Emitter {
     }
 
     @Override
-    public List<Operation> calls() {
-        return log.rows().calls();
+    public List<Operation> operations() {
+        return log.rows().operations();
     }
 
     @Override
@@ -114,11 +114,11 @@ public final class LogEmitter extends Emitter {
     }
 
     @Override
-    public Optional<Feed> feed(long untilNanos) {
+    public Optional<SourceCursor> feed(long untilNanos) {
         return Optional.of(new Rows(log.countBefore(zeroNanos), log.countBefore(zeroNanos + untilNanos)));
     }
 
-    private final class Rows implements Feed {
+    private final class Rows implements SourceCursor {
         private final int end;
         private int index;
 
@@ -146,14 +146,14 @@ public final class LogEmitter extends Emitter {
                 block.timeNanos[at] = nanos;
                 block.client[at] = clients[caller];
                 block.caller[at] = firstCaller + caller;
-                block.call[at] = firstCall + rows.call()[row];
+                block.operation[at] = firstCall + rows.operation()[row];
                 block.cost[at] = rows.costOf(row);
                 block.durationNanos[at] = rows.durationNanosOf(row);
             }
         }
 
         @Override
-        public void copyFrom(Feed other) {
+        public void copyFrom(SourceCursor other) {
             index = ((Rows) other).index;
         }
     }

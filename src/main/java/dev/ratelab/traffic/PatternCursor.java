@@ -11,7 +11,7 @@ import dev.ratelab.traffic.pattern.Arrivals;
  * <p>It enters a stage only when the stream has reached that stage's time. Its state at an instant therefore does not
  * depend on later changes, and can be copied to a cursor of the same source that has more of them.
  */
-final class PatternCursor implements Feed {
+final class PatternCursor implements SourceCursor {
     private static final int BEFORE_START = -1;
 
     private final PatternEmitter emitter;
@@ -100,7 +100,7 @@ final class PatternCursor implements Feed {
     }
 
     @Override
-    public void copyFrom(Feed cursor) {
+    public void copyFrom(SourceCursor cursor) {
         PatternCursor other = (PatternCursor) cursor;
         position.copyFrom(other.position);
         draws.copyFrom(other.draws);

@@ -3,10 +3,10 @@ package dev.ratelab.traffic;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Operation;
-import dev.ratelab.model.Origin;
 import dev.ratelab.model.RandomStream;
 import dev.ratelab.model.RequestBlock;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.net.Origin;
 import dev.ratelab.traffic.pattern.Arrivals;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -68,7 +68,7 @@ public final class PatternEmitter extends Emitter {
     }
 
     @Override
-    public List<Operation> calls() {
+    public List<Operation> operations() {
         return operations;
     }
 
@@ -117,7 +117,7 @@ public final class PatternEmitter extends Emitter {
     }
 
     @Override
-    public Optional<Feed> feed(long untilNanos) {
+    public Optional<SourceCursor> feed(long untilNanos) {
         return closedLoop() ? Optional.empty() : Optional.of(new PatternCursor(this, untilNanos));
     }
 
@@ -214,7 +214,7 @@ public final class PatternEmitter extends Emitter {
             }
             stage.group.resolveMembers(block, fromRow);
             for (int row = fromRow; row < block.size; row++) {
-                block.call[row] = stage.firstOperation + (operation == null ? 0 : operation.sample());
+                block.operation[row] = stage.firstOperation + (operation == null ? 0 : operation.sample());
                 block.cost[row] = stage.costs[cost == null ? 0 : cost.sample()];
                 block.durationNanos[row] = stage.durationNanos;
             }

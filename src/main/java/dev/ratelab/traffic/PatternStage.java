@@ -3,12 +3,12 @@ package dev.ratelab.traffic;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Operation;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Part;
 import dev.ratelab.model.RandomStream;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Part;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.traffic.pattern.Arrivals;
 import dev.ratelab.traffic.pattern.TrafficPattern;
 import java.util.ArrayList;
@@ -95,7 +95,7 @@ final class PatternStage {
 
         timing.add(pattern.type().type());
         for (Param<?> param : pattern.type().params()) {
-            Object value = pattern.settings().has(param) ? pattern.settings().get(param) : param.usual();
+            Object value = pattern.settings().has(param) ? pattern.settings().get(param) : param.defaultValue();
             timing.add(value instanceof Rate rate ? rate.fraction() : value);
         }
     }

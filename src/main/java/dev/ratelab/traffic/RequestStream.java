@@ -9,17 +9,17 @@ import java.util.Optional;
 
 /** Every source's open-loop requests, merged by time. At one instant, earlier sources come first. */
 public final class RequestStream {
-    private final Map<String, Feed> bySource;
-    private final Feed[] cursors;
+    private final Map<String, SourceCursor> bySource;
+    private final SourceCursor[] cursors;
 
     // A tournament tree. Cursor i is the node leaves + i, and node n holds the earlier of the nodes 2n and 2n + 1.
     private final int leaves;
     private final long[] nextNanos;
     private final int[] winner;
 
-    RequestStream(Map<String, Feed> bySource) {
+    RequestStream(Map<String, SourceCursor> bySource) {
         this.bySource = bySource;
-        cursors = bySource.values().toArray(Feed[]::new);
+        cursors = bySource.values().toArray(SourceCursor[]::new);
         leaves = Integer.highestOneBit(2 * Math.max(1, cursors.length) - 1);
         nextNanos = new long[2 * leaves];
         winner = new int[2 * leaves];

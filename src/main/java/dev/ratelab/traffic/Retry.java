@@ -1,13 +1,12 @@
 package dev.ratelab.traffic;
 
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.RandomStream;
-import dev.ratelab.model.Section;
-import dev.ratelab.model.Settings;
-import dev.ratelab.text.Message;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Section;
+import dev.ratelab.model.field.Settings;
 
 /** What a source's clients do after a 429, a 503 or a timeout. */
 public record Retry(Backoff backoff, int attempts, long baseNanos, long capNanos, long timeoutNanos) {
@@ -28,11 +27,11 @@ public record Retry(Backoff backoff, int attempts, long baseNanos, long capNanos
     public static final Param<Long> ATTEMPTS =
             Param.withDefault("attempts", new Kind.Count(1, 1000), 4L, "traffic.fields.retryAttemptsHelp");
     public static final Param<Long> BASE =
-            Param.withDefault("base", Kinds.LENGTH, Durations.SECOND, "traffic.fields.retryBaseHelp");
+            Param.withDefault("base", Kinds.POSITIVE_DURATION, Durations.SECOND, "traffic.fields.retryBaseHelp");
     public static final Param<Long> CAP =
-            Param.withDefault("cap", Kinds.LENGTH, 30 * Durations.SECOND, "traffic.fields.retryCapHelp");
+            Param.withDefault("cap", Kinds.POSITIVE_DURATION, 30 * Durations.SECOND, "traffic.fields.retryCapHelp");
     public static final Param<Long> TIMEOUT =
-            Param.optional("timeout", Kinds.LENGTH, "traffic.fields.retryTimeoutHelp");
+            Param.optional("timeout", Kinds.POSITIVE_DURATION, "traffic.fields.retryTimeoutHelp");
     public static final Section SECTION =
             Section.of("traffic.fields.retryTitle", BACKOFF, ATTEMPTS, BASE, CAP, TIMEOUT);
     public static final Retry NEVER = new Retry(Backoff.NONE, 1, 0, 0, Durations.NEVER);

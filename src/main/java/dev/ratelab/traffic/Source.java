@@ -1,17 +1,17 @@
 package dev.ratelab.traffic;
 
-import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Field;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Part;
-import dev.ratelab.model.Section;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Field;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Part;
+import dev.ratelab.model.field.Section;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
+import dev.ratelab.model.net.AddressRange;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.pattern.Arrivals;
 import dev.ratelab.traffic.pattern.TrafficPattern;
@@ -32,43 +32,41 @@ public record Source(Settings settings) {
     /** Begins the name of a log that ships with the presets, and so is found wherever the scenario is saved. */
     public static final String BUNDLED = "preset:";
 
-    public static final Param<String> NAME =
-            Param.optional("name", Kinds.TEXT, "traffic.fields.sourceNameHelp");
-    public static final Param<String> LOG =
-            Param.optional("log", Kinds.TEXT, "traffic.fields.sourceLogHelp");
+    public static final Param<String> NAME = Param.optional("name", Kinds.TEXT, "traffic.fields.sourceNameHelp");
+    public static final Param<String> LOG = Param.optional("log", Kinds.TEXT, "traffic.fields.sourceLogHelp");
     public static final Part.Typed<TrafficPattern> PATTERN =
             new Part.Typed<>("pattern", TrafficPatterns.ALL, false, "traffic.fields.sourcePatternHelp");
-    public static final Param<Long> CLIENTS = Param.withDefault(
-            "clients", new Kind.Count(1, InputLimits.KEYS), 1L, "traffic.fields.sourceClientsHelp");
-    public static final Param<String> CLIENT =
-            Param.optional("client", Kinds.NAME, "traffic.fields.sourceClientHelp");
+    public static final Param<Long> CLIENTS =
+            Param.withDefault("clients", new Kind.Count(1, InputLimits.KEYS), 1L, "traffic.fields.sourceClientsHelp");
+    public static final Param<String> CLIENT = Param.optional("client", Kinds.NAME, "traffic.fields.sourceClientHelp");
     public static final Param<Double> SKEW =
             Param.withDefault("skew", new Kind.Decimal(0, 4), 0.0, "traffic.fields.sourceSkewHelp");
     public static final Param<List<Weighted<Long>>> COST = Param.withDefault(
             "cost",
             Weighted.mixOf(Message.of("traffic.fields.costsSyntax"), new Kind.Count(1, InputLimits.COST)::parse),
-            Weighted.only(1L), "traffic.fields.sourceCostHelp");
+            Weighted.only(1L),
+            "traffic.fields.sourceCostHelp");
     public static final Param<Long> DURATION = Param.withDefault(
-            "duration", Kinds.OFFSET, 100 * Durations.MILLISECOND, "traffic.fields.sourceDurationHelp");
+            "duration", Kinds.DURATION, 100 * Durations.MILLISECOND, "traffic.fields.sourceDurationHelp");
     public static final Param<Long> FROM =
-            Param.withDefault("from", Kinds.OFFSET, 0L, "traffic.fields.sourceFromHelp");
+            Param.withDefault("from", Kinds.DURATION, 0L, "traffic.fields.sourceFromHelp");
     public static final Param<Long> UNTIL =
-            Param.optional("until", Kinds.LENGTH, "traffic.fields.sourceUntilHelp");
-    public static final Param<String> TIER =
-            Param.optional("tier", Kinds.NAME, "traffic.fields.sourceTierHelp");
+            Param.optional("until", Kinds.POSITIVE_DURATION, "traffic.fields.sourceUntilHelp");
+    public static final Param<String> TIER = Param.optional("tier", Kinds.NAME, "traffic.fields.sourceTierHelp");
     public static final Param<AddressRange> ADDRESSES = Param.optional(
             "addresses",
-            new Kind.Phrase<>(Message.of("traffic.fields.cidrRangeSyntax"), AddressRange::parse), "traffic.fields.sourceAddressesHelp");
+            new Kind.Text<>(Message.of("traffic.fields.cidrRangeSyntax"), AddressRange::parse),
+            "traffic.fields.sourceAddressesHelp");
     public static final Param<List<Weighted<Endpoint>>> ENDPOINTS = Param.withDefault(
             "endpoints",
             Weighted.mixOf(Message.of("traffic.fields.endpointsSyntax"), Endpoint::parse),
-            Weighted.only(new Endpoint("GET", "/")), "traffic.fields.sourceEndpointsHelp");
+            Weighted.only(new Endpoint("GET", "/")),
+            "traffic.fields.sourceEndpointsHelp");
     public static final Param<Double> FAILURES =
             Param.withDefault("failures", Kinds.SHARE, 0.0, "traffic.fields.sourceFailuresHelp");
     public static final Param<Boolean> ABUSIVE =
             Param.withDefault("abusive", Kinds.FLAG, false, "traffic.fields.sourceAbusiveHelp");
-    public static final Part.Group RETRY =
-            new Part.Group("retry", Retry.SECTION, "traffic.fields.sourceRetryHelp");
+    public static final Part.Group RETRY = new Part.Group("retry", Retry.SECTION, "traffic.fields.sourceRetryHelp");
     public static final Param<Boolean> HIDDEN =
             Param.withDefault("hidden", Kinds.FLAG, false, "traffic.fields.sourceHiddenHelp");
 
@@ -80,7 +78,8 @@ public record Source(Settings settings) {
     public static final List<Field<?>> LOG_ONLY = List.copyOf(LogOptions.ALL);
 
     public static final Part.Changes CHANGES = new Part.Changes(
-            joined(List.of(List.of(PATTERN), PATTERN_ONLY, List.of(ABUSIVE, RETRY, HIDDEN))), "traffic.fields.sourceChangesHelp");
+            joined(List.of(List.of(PATTERN), PATTERN_ONLY, List.of(ABUSIVE, RETRY, HIDDEN))),
+            "traffic.fields.sourceChangesHelp");
 
     public static final Section SECTION = new Section(
             "traffic.fields.sourceTitle",

@@ -5,9 +5,9 @@ import static java.util.function.Predicate.not;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
-import dev.ratelab.model.Part;
 import dev.ratelab.model.RequestBlock;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Part;
 import dev.ratelab.text.Counted;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.replay.Log;
@@ -131,7 +131,7 @@ public final class Traffic extends TrafficDirectory {
      * traffic returned has them all at once. Results are given for both. It is empty if the times are known.
      */
     public synchronized Optional<Traffic> atOnce() {
-        if (atOnce == null && logs.values().stream().anyMatch(Log::unsettled)) {
+        if (atOnce == null && logs.values().stream().anyMatch(Log::givesRange)) {
             atOnce = with(source -> source, (source, log) -> log.atOnce());
         }
         return Optional.ofNullable(atOnce);
@@ -227,7 +227,7 @@ public final class Traffic extends TrafficDirectory {
     }
 
     public RequestStream stream() {
-        Map<String, Feed> cursors = new LinkedHashMap<>();
+        Map<String, SourceCursor> cursors = new LinkedHashMap<>();
         emitters.forEach((name, emitter) -> emitter.feed(endNanos)
                 .ifPresent(cursor ->
                         cursors.put(name, emitter instanceof LogEmitter ? new HidingCursor(emitter, cursor) : cursor)));
@@ -251,11 +251,11 @@ public final class Traffic extends TrafficDirectory {
     public long firstNanos() {
         RequestBlock first = new RequestBlock(1);
         stream().fill(first);
-        return first.size == 0 || !crowds().isEmpty() ? 0 : first.timeNanos[0];
+        return first.size == 0 || !closedLoopSources().isEmpty() ? 0 : first.timeNanos[0];
     }
 
     /** The sources of closed-loop users. */
-    public List<PatternEmitter> crowds() {
+    public List<PatternEmitter> closedLoopSources() {
         return emittersOf(PatternEmitter.class)
                 .filter(PatternEmitter::closedLoop)
                 .toList();
@@ -263,7 +263,7 @@ public final class Traffic extends TrafficDirectory {
 
     /** Whether replies change what is sent, so that each policy meets its own attempts. */
     public boolean reacts() {
-        return !crowds().isEmpty() || emitters.values().stream().anyMatch(Emitter::everRetries);
+        return !closedLoopSources().isEmpty() || emitters.values().stream().anyMatch(Emitter::everRetries);
     }
 
     /** The name of a log that does not say how long its requests took. */

@@ -4,9 +4,9 @@ import dev.ratelab.model.CallerDirectory;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Operation;
-import dev.ratelab.model.Origin;
-import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.net.Origin;
 import dev.ratelab.traffic.replay.Log;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -55,7 +55,7 @@ public abstract sealed class TrafficDirectory implements CallerDirectory permits
                         .forEach(stage -> later.add(new LaterStage(emitter, stage.fromNanos())));
             } else {
                 Emitter emitter = new LogEmitter(source, log, startEpochNanos, names, callers, operations.size());
-                add(emitter, emitter.callers(), emitter.calls());
+                add(emitter, emitter.callers(), emitter.operations());
                 if (emitter.callers() > 0) {
                     emitters.put(name, emitter);
                 }
@@ -81,12 +81,13 @@ public abstract sealed class TrafficDirectory implements CallerDirectory permits
 
     private void addNextStage(PatternEmitter emitter) {
         int callersBefore = emitter.callers();
-        int operationsBefore = emitter.calls().size();
+        int operationsBefore = emitter.operations().size();
         emitter.addStage(names, callers, operations.size());
         add(
                 emitter,
                 emitter.callers() - callersBefore,
-                emitter.calls().subList(operationsBefore, emitter.calls().size()));
+                emitter.operations()
+                        .subList(operationsBefore, emitter.operations().size()));
     }
 
     private void add(Emitter emitter, int newCallers, List<Operation> newOperations) {
@@ -176,7 +177,7 @@ public abstract sealed class TrafficDirectory implements CallerDirectory permits
     }
 
     @Override
-    public List<Operation> calls() {
+    public List<Operation> operations() {
         return operations;
     }
 }

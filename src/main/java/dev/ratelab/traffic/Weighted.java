@@ -1,9 +1,9 @@
 package dev.ratelab.traffic;
 
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Numbers;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
 import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.OptionalDouble;
@@ -16,7 +16,7 @@ public record Weighted<T>(T value, OptionalDouble share) {
     private static final Pattern WITH_SHARE = Pattern.compile("(.*)\\(([^(]*)\\)");
 
     static <T> Kind<List<Weighted<T>>> mixOf(Message syntax, Function<String, T> reader) {
-        return new Kind.Several<>(new Kind.Phrase<>(syntax, text -> {
+        return new Kind.ListOf<>(new Kind.Text<>(syntax, text -> {
             Matcher parts = WITH_SHARE.matcher(text.strip());
             return parts.matches()
                     ? new Weighted<>(

@@ -3,6 +3,10 @@ package dev.ratelab.analysis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.ratelab.analysis.compare.Comparison;
+import dev.ratelab.analysis.summary.Summary;
+import dev.ratelab.analysis.trace.ChangeMarker;
+import dev.ratelab.analysis.trace.Lane;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
 import dev.ratelab.policy.Policy;

@@ -3,6 +3,12 @@ package dev.ratelab.analysis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import dev.ratelab.analysis.compare.Approximation;
+import dev.ratelab.analysis.compare.Comparison;
+import dev.ratelab.analysis.replay.Recording;
+import dev.ratelab.analysis.summary.ClientTable;
+import dev.ratelab.analysis.summary.Summary;
+import dev.ratelab.analysis.trace.Series;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
 import dev.ratelab.sim.Scenario;

@@ -2,6 +2,16 @@ package dev.ratelab.analysis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ratelab.analysis.replay.Checkpoints;
+import dev.ratelab.analysis.replay.Explainer;
+import dev.ratelab.analysis.replay.Explanation;
+import dev.ratelab.analysis.replay.Recording;
+import dev.ratelab.analysis.summary.ClientTable;
+import dev.ratelab.analysis.summary.PeakMeter;
+import dev.ratelab.analysis.summary.SummaryCollector;
+import dev.ratelab.analysis.trace.Focus;
+import dev.ratelab.analysis.trace.PlayheadState;
+import dev.ratelab.analysis.trace.Trace;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Progress;

@@ -1,7 +1,7 @@
 package dev.ratelab.bench;
 
-import dev.ratelab.analysis.Summary;
-import dev.ratelab.analysis.SummaryCollector;
+import dev.ratelab.analysis.summary.Summary;
+import dev.ratelab.analysis.summary.SummaryCollector;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;

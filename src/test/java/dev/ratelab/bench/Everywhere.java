@@ -1,23 +1,22 @@
 package dev.ratelab.bench;
 
-import dev.ratelab.gui.ViewTab;
-import java.util.Locale;
-
 import dev.ratelab.gui.App;
 import dev.ratelab.gui.Screenshot;
-import dev.ratelab.gui.lanes.TimelineModel;
+import dev.ratelab.gui.lanes.ReplayLanesViewModel;
+import dev.ratelab.gui.session.ViewTab;
 import dev.ratelab.limiter.bucket.TokenBucket;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.SettingsPath;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.SettingsPath;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.Lab;
+import dev.ratelab.testing.WindowDriver;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -98,16 +97,16 @@ final class Everywhere implements Benchmark {
         private Views() {}
 
         public static void main(String[] args) {
-            Desk desk = Desk.open(App.FIRST_PRESET).rest(0);
-            TimelineModel timeline = desk.main.simulate().timeline();
+            WindowDriver desk = WindowDriver.open(App.FIRST_PRESET).rest(0);
+            ReplayLanesViewModel timeline = desk.main.simulate().timeline();
             time(desk, "open", () -> desk.main.files().open(List.of(Path.of(args[0]))));
-            long endNanos =
-                    Desk.get(() -> desk.session.playback().endNanosProperty().get());
+            long endNanos = WindowDriver.get(
+                    () -> desk.session.playback().endNanosProperty().get());
             time(desk, "edit a limit", () -> desk.session.document().edit(Views::doubleFirstBucket));
             time(desk, "scrub", () -> desk.session.playback().seek(endNanos * 3 / 4));
             time(desk, "zoom to a millionth", () -> timeline.show(endNanos * 3 / 4, endNanos / 1_000_000));
             for (ViewTab view : List.of(ViewTab.COMPARE, ViewTab.CLIENTS, ViewTab.WORST_CASE, ViewTab.TUNE)) {
-time(desk, view.name().toLowerCase(Locale.ROOT), () -> desk.session.show(view));
+                time(desk, view.name().toLowerCase(Locale.ROOT), () -> desk.session.show(view));
             }
             System.exit(0);
         }
@@ -126,7 +125,7 @@ time(desk, view.name().toLowerCase(Locale.ROOT), () -> desk.session.show(view));
                             all -> all.set(0, first.withRules(List.of(larger)).settings())));
         }
 
-        private static void time(Desk desk, String label, Runnable action) {
+        private static void time(WindowDriver desk, String label, Runnable action) {
             CompletableFuture<Long> settled = new CompletableFuture<>();
             long startNanos = System.nanoTime();
             Platform.runLater(() -> {

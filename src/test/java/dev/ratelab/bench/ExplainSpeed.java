@@ -2,10 +2,10 @@ package dev.ratelab.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.analysis.Checkpoints;
-import dev.ratelab.analysis.Explainer;
-import dev.ratelab.analysis.Recording;
-import dev.ratelab.analysis.SummaryCollector;
+import dev.ratelab.analysis.replay.Checkpoints;
+import dev.ratelab.analysis.replay.Explainer;
+import dev.ratelab.analysis.replay.Recording;
+import dev.ratelab.analysis.summary.SummaryCollector;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
 import dev.ratelab.sim.RunSetup;

@@ -1,10 +1,10 @@
 package dev.ratelab.bench;
 
 import dev.ratelab.gui.App;
-import dev.ratelab.gui.ViewTab;
+import dev.ratelab.gui.session.ViewTab;
 import dev.ratelab.model.Durations;
 import dev.ratelab.scenario.Presets;
-import dev.ratelab.testing.Desk;
+import dev.ratelab.testing.WindowDriver;
 import dev.ratelab.text.Counted;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -63,7 +63,7 @@ public final class LiveSpeed implements Benchmark {
     }
 
     private static void measure() throws IOException {
-        Desk desk = Desk.open(Presets.load(App.FIRST_PRESET), 1600, 960);
+        WindowDriver desk = WindowDriver.open(Presets.load(App.FIRST_PRESET), 1600, 960);
         desk.act(() -> desk.session.show(ViewTab.SERVE));
         TextField port = desk.find("#serve-port", TextField.class);
         desk.act(() -> port.setText("0")).click("#serve-toggle").settle();

@@ -1,8 +1,8 @@
 package dev.ratelab.bench;
 
 import dev.ratelab.serve.HttpServer;
+import dev.ratelab.serve.RateLimitServer;
 import dev.ratelab.serve.ServeOptions;
-import dev.ratelab.serve.Service;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.RedisProcess;
@@ -99,7 +99,8 @@ final class ServeSpeed implements Benchmark {
             };
             try (Bench bench = new Bench();
                     HttpServer bare = new HttpServer(plain, unlimited);
-                    Service limited = new Service(scenario, scenario.policies().get(0), options, Set.of())) {
+                    RateLimitServer limited =
+                            new RateLimitServer(scenario, scenario.policies().get(0), options, Set.of())) {
                 // Short turns side by side, because the machine's own speed drifts by more than the gap.
                 List<double[]> pairs = new ArrayList<>();
                 for (int round = 0; round < WARM_UP_ROUNDS + 4 * Bench.ROUNDS + 1; round++) {

@@ -1,7 +1,7 @@
 package dev.ratelab.bench;
 
-import dev.ratelab.analysis.Results;
-import dev.ratelab.analysis.Summary;
+import dev.ratelab.analysis.summary.Results;
+import dev.ratelab.analysis.summary.Summary;
 import dev.ratelab.analysis.tune.Tuner;
 import dev.ratelab.analysis.tune.search.SettingsGrid;
 import dev.ratelab.analysis.tune.study.Goals;
@@ -15,7 +15,7 @@ import dev.ratelab.limiter.bucket.TokenBucket;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.RequestBlock;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.VirtualClock;

@@ -4,8 +4,8 @@ import dev.ratelab.gui.App;
 import dev.ratelab.model.Durations;
 import dev.ratelab.scenario.Presets;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.Lab;
+import dev.ratelab.testing.WindowDriver;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -61,7 +61,7 @@ public final class WindowProbe {
     private static double stock() throws TimeoutException {
         FxToolkit.registerPrimaryStage();
         List<ValueAxis> axes = new ArrayList<>();
-        Desk.get(() -> {
+        WindowDriver.get(() -> {
             VBox charts = new VBox();
             Random random = new Random(1);
             for (int lane = 0; lane < LANES; lane++) {
@@ -105,7 +105,7 @@ public final class WindowProbe {
                 Lab.policy(Lab.bucket(20, "15/s")),
                 Lab.policy("{\"type\": \"leaky-bucket\", \"capacity\": 20, \"rate\": \"15/s\"}"),
                 Lab.policy("{\"type\": \"gcra\", \"burst\": 20, \"rate\": \"15/s\"}"));
-        Desk desk = Desk.open(scenario, 1600, 960);
+        WindowDriver desk = WindowDriver.open(scenario, 1600, 960);
         desk.act(desk.session.playback()::play);
         Object[] last = {null};
         return framesPerSecond(() -> {
@@ -137,15 +137,15 @@ public final class WindowProbe {
 
     /** Moves the first policy slider and the first traffic slider of every preset. */
     private static void sliders() {
-        Desk desk = Desk.open(App.FIRST_PRESET);
+        WindowDriver desk = WindowDriver.open(App.FIRST_PRESET);
         Map<String, List<double[]>> moves = new LinkedHashMap<>();
         for (String id : Presets.ids()) {
             desk.act(() -> desk.main.files().openPreset(id)).rest(10 * Durations.SECOND);
-            List<Node> lists = Desk.get(
+            List<Node> lists = WindowDriver.get(
                     () -> List.copyOf(((Parent) desk.stage.getScene().lookup(".cards")).getChildrenUnmodifiable()));
             for (int list = 1; list >= 0; list--) {
                 Node cards = lists.get(list);
-                Slider slider = Desk.get(() -> (Slider) cards.lookup(".slider"));
+                Slider slider = WindowDriver.get(() -> (Slider) cards.lookup(".slider"));
                 for (int move = 0; slider != null && move < MOVES; move++) {
                     moves.computeIfAbsent(
                                     list == 1 ? "a policy's slider" : "a source's slider", unused -> new ArrayList<>())
@@ -171,7 +171,7 @@ public final class WindowProbe {
     }
 
     /** The frames up to and including the one that draws the move's lanes and pictures, and the time until that is painted. */
-    private static double[] move(Desk desk, Slider slider, KeyCode key) {
+    private static double[] move(WindowDriver desk, Slider slider, KeyCode key) {
         CompletableFuture<double[]> shown = new CompletableFuture<>();
         Platform.runLater(() -> {
             long startNanos = System.nanoTime();
@@ -189,7 +189,7 @@ public final class WindowProbe {
                         return;
                     }
                     frames++;
-                    drawn = desk.session.lab().problemProperty().get().isPresent()
+                    drawn = desk.session.runner().problemProperty().get().isPresent()
                             || desk.main
                                     .simulate()
                                     .timeline()

@@ -3,9 +3,12 @@ package dev.ratelab.chart;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.ratelab.analysis.Lane;
-import dev.ratelab.analysis.Series;
 import dev.ratelab.analysis.Viewport;
+import dev.ratelab.analysis.trace.Lane;
+import dev.ratelab.analysis.trace.Series;
+import dev.ratelab.chart.lane.Band;
+import dev.ratelab.chart.lane.DecisionStrip;
+import dev.ratelab.chart.lane.LanesFigure;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;

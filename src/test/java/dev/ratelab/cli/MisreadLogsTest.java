@@ -3,7 +3,7 @@ package dev.ratelab.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.ratelab.model.RequestPaths;
+import dev.ratelab.model.net.RequestPaths;
 import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.FaultInputs;

@@ -2,7 +2,7 @@ package dev.ratelab.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.serve.Service;
+import dev.ratelab.serve.RateLimitServer;
 import dev.ratelab.testing.FaultInputs;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Shell;
@@ -104,7 +104,7 @@ class SecretsTest {
         String policy = "{'allow': ['" + KEY + "'], 'rules': [{'except': [{'client': 'bot-*'}], 'limiter': "
                 + Lab.bucket(1, "1/h") + "}]}";
         Path log = folder.resolve("live.csv");
-        try (Service service = Web.serve(policy)) {
+        try (RateLimitServer service = Web.serve(policy)) {
             assertThat(Stream.of(KEY, "bot-hidden", "hidden")
                             .flatMap(key -> Web.statuses(2, service.url(), "X-API-Key", key).stream()))
                     .containsExactly(200, 200, 200, 200, 200, 429);

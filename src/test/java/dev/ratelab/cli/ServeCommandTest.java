@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ratelab.Main;
 import dev.ratelab.io.Disk;
 import dev.ratelab.scenario.ScenarioFile;
-import dev.ratelab.serve.Service;
+import dev.ratelab.serve.RateLimitServer;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.RedisProcess;
 import dev.ratelab.testing.Shell;
@@ -98,7 +98,7 @@ class ServeCommandTest {
 
     @Test
     void aBusyPortIsNamed() {
-        try (Service first = Web.serve(Lab.policy(Lab.bucket(1, "1/s")))) {
+        try (RateLimitServer first = Web.serve(Lab.policy(Lab.bucket(1, "1/s")))) {
             int port = URI.create(first.url()).getPort();
             Shell second = Shell.run("serve", "boundary-burst", "--port", port);
             assertThat(second.status()).isEqualTo(2);

@@ -163,7 +163,7 @@ class TuneAdviceTest {
         assertThat(shell.status()).isEqualTo(Cli.NOT_MET);
         assertThat(shell.json().at("/setBy/clients").findValuesAsText("name"))
                 .hasSize(3)
-                .allMatch(Pseudonyms::isOne);
+                .allMatch(Pseudonyms::isPseudonym);
         assertThat(shell.json().at("/setBy/without/best/capacity").asInt()).isEqualTo(1);
         assertThat(shell.out()).doesNotContain("sk_live");
     }

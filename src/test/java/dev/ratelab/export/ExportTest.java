@@ -3,13 +3,13 @@ package dev.ratelab.export;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.ratelab.importing.Imported;
+import dev.ratelab.importing.ImportResult;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithms;
 import dev.ratelab.limiter.TextbookSettings;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.product.Exports;
@@ -198,7 +198,7 @@ class ExportTest {
     @MethodSource("roundTrips")
     void importingAnExportKeepsEveryDecision(String target, Policy policy) throws IOException {
         Export export = SampleRequests.export(target, policy);
-        Imported imported = Imports.parse(export.text(), Optional.empty());
+        ImportResult imported = Imports.parse(export.text(), Optional.empty());
         SampleRequests requests = SampleRequests.mixed(3000, 60);
         assertThat(imported.notes()).isEmpty();
         assertThat(requests.verdicts(imported.policies().get(0), folder))

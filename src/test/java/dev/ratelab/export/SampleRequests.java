@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
 import dev.ratelab.model.Outcome;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.policy.AllowlistEntry;
 import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;

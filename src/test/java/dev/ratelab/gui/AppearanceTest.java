@@ -3,10 +3,11 @@ package dev.ratelab.gui;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.ratelab.gui.session.ViewTab;
 import dev.ratelab.scenario.Presets;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.Lab;
+import dev.ratelab.testing.WindowDriver;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,8 +31,8 @@ class AppearanceTest {
     private static final String CLIENT = "warehouse-replenishment-robot.eu-central-1.internal.example.com";
     private static final String BUCKET = Lab.bucket(5, "1/s");
 
-    private static Desk small(Scenario scenario) {
-        return Desk.open(scenario, 1280, 720);
+    private static WindowDriver small(Scenario scenario) {
+        return WindowDriver.open(scenario, 1280, 720);
     }
 
     private static Scenario withLongNames() {
@@ -44,12 +45,13 @@ class AppearanceTest {
 
     @Test
     void chineseHasGlyphsAndNotBoxes() {
-        try (Desk desk = Desk.open(App.FIRST_PRESET)) {
+        try (WindowDriver desk = WindowDriver.open(App.FIRST_PRESET)) {
             assumeTrue(Font.getFamilies().contains("Noto Sans CJK SC"), "needs fonts-noto-cjk");
             desk.act(() -> desk.session.document().edit(Scenario.ROOT, root -> root.with(Scenario.NAME, "支付网关")));
             Label name = desk.find("#scenarioCard .resting-name", Label.class);
             // An ideograph is one em wide, and the box of a missing one is narrower.
-            assertThat(Desk.get(() -> name.prefWidth(-1) / name.getFont().getSize()))
+            assertThat(WindowDriver.get(
+                            () -> name.prefWidth(-1) / name.getFont().getSize()))
                     .isBetween(4.0, 4.1);
         }
     }
@@ -58,12 +60,12 @@ class AppearanceTest {
     @ParameterizedTest(name = "large text: {0}")
     @ValueSource(booleans = {false, true})
     void noTableOfAPresetScrollsSideways(boolean large) {
-        try (Desk desk = small(Presets.load(App.FIRST_PRESET))) {
-            desk.act(() -> desk.session.look().largeProperty().set(large)).show(ViewTab.COMPARE);
+        try (WindowDriver desk = small(Presets.load(App.FIRST_PRESET))) {
+            desk.act(() -> desk.session.appearance().largeProperty().set(large)).show(ViewTab.COMPARE);
             for (String preset : Presets.ids()) {
                 desk.act(() -> desk.main.files().openPreset(preset)).rest(0);
                 assertThat(desk.texts("#comparison")).contains("accuracy");
-                assertThat(Desk.get(() ->
+                assertThat(WindowDriver.get(() ->
                                 desk.stage.getScene().getRoot().lookupAll(".panel .scroll-pane > .scroll-bar").stream()
                                         .filter(Node::isVisible)
                                         .map(bar -> ((ScrollBar) bar).getOrientation())
@@ -76,11 +78,12 @@ class AppearanceTest {
 
     @Test
     void aLongKeyIsShownWholeAndALongNameKeepsItsKind() {
-        try (Desk desk = small(withLongNames())) {
+        try (WindowDriver desk = small(withLongNames())) {
             desk.act(() -> desk.main.simulate().inspector().select(0, 0));
             Label key = desk.find("Key", Label.class);
-            assertThat(Desk.get(() -> key.getWidth() - key.prefWidth(-1))).isNotNegative();
-            assertThat(Desk.get(() -> desk.stage.getScene().getRoot().lookupAll(".value .text").stream()
+            assertThat(WindowDriver.get(() -> key.getWidth() - key.prefWidth(-1)))
+                    .isNotNegative();
+            assertThat(WindowDriver.get(() -> desk.stage.getScene().getRoot().lookupAll(".value .text").stream()
                             .map(drawn -> ((Text) drawn).getText())
                             .toList()))
                     .contains(CLIENT);
@@ -91,10 +94,10 @@ class AppearanceTest {
     @Test
     void thePreviewOfALogKeepsItsColumnTitles(@TempDir Path folder) throws IOException {
         Path log = Files.writeString(folder.resolve("log.csv"), "offset_ms,client,path\n0," + CLIENT + ",/" + CLIENT);
-        try (Desk desk = small(withLongNames())) {
+        try (WindowDriver desk = small(withLongNames())) {
             desk.act(() -> desk.main.files().open(List.of(log)));
             Node tops = desk.find(".log-tops", Node.class);
-            assertThat(Desk.get(() -> tops.lookupAll(".column-title.figure .text").stream()
+            assertThat(WindowDriver.get(() -> tops.lookupAll(".column-title.figure .text").stream()
                             .map(drawn -> ((Text) drawn).getText())
                             .toList()))
                     .containsOnly("requests", "share");
@@ -104,12 +107,12 @@ class AppearanceTest {
     @ParameterizedTest
     @EnumSource(names = {"COMPARE", "CLIENTS", "TUNE"})
     void aViewWithoutRequestsOffersToAddSome(ViewTab view) {
-        try (Desk desk = small(Lab.scenario("", "", Lab.policy(BUCKET)))) {
+        try (WindowDriver desk = small(Lab.scenario("", "", Lab.policy(BUCKET)))) {
             assertThat(desk.show(view).texts("#empty-state")).contains("There are no requests");
             assertThat(desk.click("#add-random-traffic").texts("#empty-state")).isEmpty();
             assertThat(desk.scenario().sources()).hasSize(1);
-            assertThat(Desk.get(() ->
-                            desk.session.lab().run().orElseThrow().traffic().endNanos()))
+            assertThat(WindowDriver.get(() ->
+                            desk.session.runner().run().orElseThrow().traffic().endNanos()))
                     .isEqualTo(60_000_000_000L);
         }
     }
@@ -118,9 +121,9 @@ class AppearanceTest {
     void aScenarioThatCannotRunShowsWhyAndTheFieldThatMendsIt() {
         Scenario endless = Lab.scenario(
                 "'name': 'Endless'", "{'pattern': {'type': 'constant', 'rate': '1/s'}}", Lab.policy(BUCKET));
-        try (Desk desk = small(Presets.load(App.FIRST_PRESET))) {
+        try (WindowDriver desk = small(Presets.load(App.FIRST_PRESET))) {
             desk.rest(5_000_000_000L).act(() -> desk.main.files().replace(endless, Optional.empty()));
-            assertThat(Desk.get(desk.session.playback()::nanos)).isZero();
+            assertThat(WindowDriver.get(desk.session.playback()::nanos)).isZero();
             assertThat(desk.show(ViewTab.COMPARE).texts("#empty-state")).anyMatch(text -> text.contains("never ends"));
             assertThat(desk.type("Endless", "duration", "10s").texts("#empty-state"))
                     .isEmpty();
@@ -133,7 +136,7 @@ class AppearanceTest {
     @ParameterizedTest
     @EnumSource(names = {"COMPARE", "CLIENTS", "WORST_CASE"})
     void aViewWithoutPoliciesSaysSo(ViewTab view) {
-        try (Desk desk = small(Lab.scenario(
+        try (WindowDriver desk = small(Lab.scenario(
                 "",
                 "{'pattern': {'type': 'bursts', 'at': '1s', 'size': 1}}",
                 "{'hidden': true, 'rules': [{'limiter': %s}]}".formatted(BUCKET)))) {

@@ -2,11 +2,12 @@ package dev.ratelab.gui;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ratelab.gui.session.ViewTab;
 import dev.ratelab.model.Durations;
 import dev.ratelab.scenario.Presets;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.Lab;
+import dev.ratelab.testing.WindowDriver;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,15 +30,15 @@ class JobsTest {
     @TempDir
     Path folder;
 
-    private Desk open() throws IOException {
+    private WindowDriver open() throws IOException {
         Path log = Files.writeString(folder.resolve("calls.csv"), LOG);
         Scenario policy = Lab.parse("{'policies': [" + Lab.policy(Lab.window("fixed-window", 5, "10s")) + "]}");
-        return Desk.open(policy.onLog(log), 1600, 960);
+        return WindowDriver.open(policy.onLog(log), 1600, 960);
     }
 
     @Test
     void loweringTheOnlyLimitListsWhoIsNewlyRefusedAndExplainsIt() throws IOException {
-        try (Desk desk = open()) {
+        try (WindowDriver desk = open()) {
             assertThat(desk.show(ViewTab.COMPARE).texts("#diff"))
                     .singleElement()
                     .asString()
@@ -52,7 +53,7 @@ class JobsTest {
 
     @Test
     void oneCustomersRejectionIsFoundByKeyboardAlone() throws IOException {
-        try (Desk desk = open()) {
+        try (WindowDriver desk = open()) {
             desk.robot.push(KeyCode.SHORTCUT, KeyCode.DIGIT3);
             desk.settle().robot.write("bob");
             desk.settle().robot.push(KeyCode.ENTER);
@@ -73,7 +74,7 @@ class JobsTest {
 
     @Test
     void aTimeOrANumberFindsARequest() throws IOException {
-        try (Desk desk = open()) {
+        try (WindowDriver desk = open()) {
             Map.of("9:00:10", 10, "2026-03-02T10:00:02+01:00", 6, "09:00", 0, "1s", 6, "#7", 7)
                     .forEach((typed, id) -> {
                         TextField field = desk.menu("#menu-go-to").find("#go-to", TextField.class);
@@ -87,22 +88,22 @@ class JobsTest {
 
     @Test
     void aFigureIsPicturedAtThePlayheadAndFitsASlide() throws IOException {
-        try (Desk desk = Desk.open("boundary-burst")) {
+        try (WindowDriver desk = WindowDriver.open("boundary-burst")) {
             desk.files.add(folder.resolve("slide.svg"));
             desk.rest(8_500 * Durations.MILLISECOND).menu("#menu-export-svg").menu("#menu-copy-chart");
             assertThat(folder.resolve("slide.svg"))
                     .content()
                     .contains("pictured at 8.500 s", "6.5 of 10 tokens", "capacity 10, refill 10/10s");
             javafx.scene.image.Image copied =
-                    Desk.get(() -> Clipboard.getSystemClipboard().getImage());
+                    WindowDriver.get(() -> Clipboard.getSystemClipboard().getImage());
             assertThat(copied.getWidth() / copied.getHeight()).isEqualTo(16.0 / 9);
         }
     }
 
     @Test
     void inLargeTextOnASmallScreenTheCardsMakeRoomForTheInspector() {
-        try (Desk desk = Desk.open(Presets.load("boundary-burst"), 1280, 720)) {
-            desk.act(() -> desk.session.look().largeProperty().set(true)).menu("#menu-next-rejection");
+        try (WindowDriver desk = WindowDriver.open(Presets.load("boundary-burst"), 1280, 720)) {
+            desk.act(() -> desk.session.appearance().largeProperty().set(true)).menu("#menu-next-rejection");
             assertThat(desk.texts(".edit-card")).isEmpty();
             desk.act(() -> desk.main.simulate().inspector().openProperty().set(false));
             assertThat(desk.texts(".edit-card")).contains("Capacity");

@@ -6,8 +6,8 @@ import dev.ratelab.io.Disk;
 import dev.ratelab.scenario.LessonFile;
 import dev.ratelab.scenario.Presets;
 import dev.ratelab.scenario.ScenarioFile;
-import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.Lab;
+import dev.ratelab.testing.WindowDriver;
 import dev.ratelab.text.Message;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -35,17 +35,17 @@ class KeptInputsTest {
                         "limit_req_zone $binary_remote_addr zone=a:1m rate=5r/s; server { limit_req zone=a; }"));
     }
 
-    private static void assertRefused(Desk desk, Path file, Runnable save) {
+    private static void assertRefused(WindowDriver desk, Path file, Runnable save) {
         desk.files.add(file);
         desk.act(() -> desk.session.noticeProperty().set(Optional.empty()))
                 .act(save)
                 .await(() -> desk.session.noticeProperty().get().isPresent());
-        assertThat(Desk.get(() ->
+        assertThat(WindowDriver.get(() ->
                         desk.session.noticeProperty().get().orElseThrow().text().english()))
                 .contains("is an input");
     }
 
-    private static void assertNoOutputReplaces(Desk desk, Path file) {
+    private static void assertNoOutputReplaces(WindowDriver desk, Path file) {
         assertRefused(desk, file, () -> desk.session.saveAs(Message.NONE, ".txt", (to, progress) -> Disk.save(to, "")));
     }
 
@@ -53,7 +53,7 @@ class KeptInputsTest {
     @MethodSource("sources")
     void notOverALessonAPolicyFileOrAConfig(String name, String text) throws IOException {
         Path file = Files.writeString(folder.resolve(name), text);
-        try (Desk desk = Desk.open("normal-load")) {
+        try (WindowDriver desk = WindowDriver.open("normal-load")) {
             desk.act(() -> desk.main.files().open(List.of(file))).settle();
             assertNoOutputReplaces(desk, file);
             assertRefused(desk, file, () -> desk.main.files().saveAs());
@@ -66,7 +66,7 @@ class KeptInputsTest {
         Path log = Files.writeString(folder.resolve("log.csv"), "offset_ms\n0\n");
         Path file = folder.resolve("s.json");
         ScenarioFile.save(Presets.load("sudden-burst").onLog(log), file);
-        try (Desk desk = Desk.open("normal-load")) {
+        try (WindowDriver desk = WindowDriver.open("normal-load")) {
             desk.act(() -> desk.main.files().open(List.of(file))).settle();
             assertNoOutputReplaces(desk, Files.createLink(folder.resolve("link.json"), file));
             assertNoOutputReplaces(desk, log);

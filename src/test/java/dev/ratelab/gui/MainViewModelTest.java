@@ -2,10 +2,14 @@ package dev.ratelab.gui;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ratelab.gui.appearance.UserPreferences;
+import dev.ratelab.gui.session.Session;
+import dev.ratelab.gui.session.ViewTab;
+import dev.ratelab.gui.session.Worker;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.testing.Desk;
-import dev.ratelab.testing.DeskPrompts;
 import dev.ratelab.testing.Lab;
+import dev.ratelab.testing.ScriptedPrompts;
+import dev.ratelab.testing.WindowDriver;
 import dev.ratelab.text.Message;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -16,7 +20,7 @@ import org.junit.jupiter.api.Test;
 
 class MainViewModelTest {
     private final Session session =
-            Desk.sessionWithoutWindow(Lab.scenario("'name': 'Mine'", "", Lab.policy(Lab.bucket(5, "1/s"))));
+            WindowDriver.sessionWithoutWindow(Lab.scenario("'name': 'Mine'", "", Lab.policy(Lab.bucket(5, "1/s"))));
     private final MainViewModel model = new MainViewModel(session);
 
     @Test
@@ -44,7 +48,7 @@ class MainViewModelTest {
 
     @Test
     void cardsUnfoldWhenThereIsRoomAgainUnlessTheUserFoldedThem() {
-        BooleanProperty folded = session.look().cardsFoldedProperty();
+        BooleanProperty folded = session.appearance().cardsFoldedProperty();
         for (boolean byUser : List.of(false, true)) {
             folded.set(byUser);
             model.setCramped(true);
@@ -60,8 +64,8 @@ class MainViewModelTest {
         Session slow = new Session(
                 session.document().scenario(),
                 new Worker.Threads(background::add, Runnable::run),
-                Prefs.inMemory(),
-                new DeskPrompts());
+                UserPreferences.inMemory(),
+                new ScriptedPrompts());
         StatusViewModel status = new StatusViewModel(slow);
         slow.worker(Message.NONE).submit(0, progress -> true, done -> {}, failure -> {});
         background.remove().run();

@@ -2,26 +2,29 @@ package dev.ratelab.gui;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.analysis.Checkpoints;
-import dev.ratelab.analysis.Explainer;
-import dev.ratelab.analysis.Explanation;
-import dev.ratelab.analysis.Lane;
-import dev.ratelab.analysis.Results;
-import dev.ratelab.analysis.Summary;
-import dev.ratelab.analysis.worst.Achieved;
-import dev.ratelab.analysis.worst.Exposure;
+import dev.ratelab.analysis.replay.Checkpoints;
+import dev.ratelab.analysis.replay.Explainer;
+import dev.ratelab.analysis.replay.Explanation;
+import dev.ratelab.analysis.summary.Results;
+import dev.ratelab.analysis.summary.Summary;
+import dev.ratelab.analysis.trace.Lane;
+import dev.ratelab.analysis.worst.PolicyWorstCase;
+import dev.ratelab.analysis.worst.ServedRequests;
 import dev.ratelab.gui.lanes.SimulateView;
+import dev.ratelab.gui.session.FinishedRun;
+import dev.ratelab.gui.session.Session;
+import dev.ratelab.gui.session.ViewTab;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
+import dev.ratelab.report.TableLayout;
 import dev.ratelab.report.Tables;
 import dev.ratelab.report.WorstCaseReport;
-import dev.ratelab.report.html.Tidy;
 import dev.ratelab.scenario.Presets;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.Lab;
+import dev.ratelab.testing.WindowDriver;
 import dev.ratelab.text.Counted;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
@@ -62,15 +65,15 @@ class RandomWalkTest {
 
     @Test
     void nothingIsThrownNothingStaleStaysAndNothingLeaks() {
-        try (Desk desk = Desk.open("boundary-burst")) {
+        try (WindowDriver desk = WindowDriver.open("boundary-burst")) {
             VIEWS.forEach(view -> turnTo(desk, view));
-            int workers = Desk.get(() -> desk.session.workers().size());
-            desk.act(() -> desk.session.lab().runProperty().subscribe(run -> run.ifPresent(this::watch)));
+            int workers = WindowDriver.get(() -> desk.session.workers().size());
+            desk.act(() -> desk.session.runner().runProperty().subscribe(run -> run.ifPresent(this::watch)));
             for (int round = 0; round < ROUNDS; round++) {
                 String preset = pick(Presets.ids());
                 desk.act(() -> desk.main.files().openPreset(preset));
                 for (int action = 0; action < ACTIONS; action++) {
-                    Desk.get(() -> {
+                    WindowDriver.get(() -> {
                         pick(actions(desk)).run();
                         desk.stage.getScene().getRoot().lookupAll(".card-list > .edit-card").stream()
                                 .filter(card -> !card.getParent().getId().equals("scenarioCard"))
@@ -79,29 +82,30 @@ class RandomWalkTest {
                     });
                 }
                 desk.rest(Durations.NEVER).rest(Durations.NEVER);
-                if (Desk.get(() -> desk.session.lab().problemProperty().get().isEmpty())) {
+                if (WindowDriver.get(
+                        () -> desk.session.runner().problemProperty().get().isEmpty())) {
                     // The view that the walk ended in comes first, before turning away can refresh it.
-                    checkView(desk, Desk.get(desk.session.tabProperty()::get));
+                    checkView(desk, WindowDriver.get(desk.session.tabProperty()::get));
                     checkView(desk, ViewTab.SIMULATE);
                     checkView(desk, CHECKED.get(round % CHECKED.size()));
                 }
             }
-            List<WeakReference<Object>> earlier = Desk.get(() -> List.copyOf(made));
+            List<WeakReference<Object>> earlier = WindowDriver.get(() -> List.copyOf(made));
             assertThat(earlier).hasSizeGreaterThan(10 * ROUNDS);
             turnTo(desk, ViewTab.SIMULATE);
             desk.act(() -> desk.main.files().openPreset("normal-load")).rest(0);
             assertThat(survivors(desk, earlier)).isEmpty();
-            assertThat(Desk.get(() -> desk.session.workers().size())).isEqualTo(workers);
+            assertThat(WindowDriver.get(() -> desk.session.workers().size())).isEqualTo(workers);
         }
     }
 
-    private void watch(Run run) {
+    private void watch(FinishedRun run) {
         Stream.concat(Stream.of(run, run.traffic()), run.recordings().stream())
                 .forEach(each -> made.add(new WeakReference<>(each)));
     }
 
     /** The kinds of object that outlive a few collections, each after frames in which JavaFX can let go of them. */
-    private static Set<String> survivors(Desk desk, List<WeakReference<Object>> references) {
+    private static Set<String> survivors(WindowDriver desk, List<WeakReference<Object>> references) {
         Set<String> alive = Set.of();
         for (int collection = 0; collection < 5 && (collection == 0 || !alive.isEmpty()); collection++) {
             desk.act(System::gc);
@@ -114,12 +118,12 @@ class RandomWalkTest {
         return alive;
     }
 
-    private static void turnTo(Desk desk, ViewTab view) {
+    private static void turnTo(WindowDriver desk, ViewTab view) {
         desk.act(() -> desk.session.tabProperty().set(view));
     }
 
     /** Holds what a view shows against the scenario as it stands, worked out afresh without the window. */
-    private static void checkView(Desk desk, ViewTab view) {
+    private static void checkView(WindowDriver desk, ViewTab view) {
         turnTo(desk, view);
         Scenario scenario = desk.scenario();
         Results fresh = Lab.run(scenario);
@@ -132,7 +136,7 @@ class RandomWalkTest {
         switch (view) {
             case SIMULATE -> {
                 assertThat(desk.lanes()).extracting(Lane::summary).containsExactlyElementsOf(fresh.lanes());
-                Desk.get(desk.main.simulate().inspector().selectionProperty()::get)
+                WindowDriver.get(desk.main.simulate().inspector().selectionProperty()::get)
                         .ifPresent(selection -> {
                             Explanation.Request request =
                                     selection.explanation().request();
@@ -147,7 +151,7 @@ class RandomWalkTest {
             }
             case COMPARE ->
                 Tables.of(fresh)
-                        .forEach(titled -> Tidy.withoutRepeats(titled.table())
+                        .forEach(titled -> TableLayout.withoutRepeats(titled.table())
                                 .rows()
                                 .forEach(row ->
                                         assertThat(desk.texts(".results")).containsSequence(row)));
@@ -161,13 +165,14 @@ class RandomWalkTest {
                                         + Counted.REQUESTS.of(fate.requests()).text()));
             }
             case WORST_CASE -> {
-                long cost = Achieved.largestCost(fresh.traffic());
-                List<String> shown = Desk.get(() -> desk.stage.getScene().getRoot().lookupAll(".worst-plot").stream()
-                        .map(Node::getAccessibleText)
-                        .toList());
+                long cost = ServedRequests.largestCost(fresh.traffic());
+                List<String> shown =
+                        WindowDriver.get(() -> desk.stage.getScene().getRoot().lookupAll(".worst-plot").stream()
+                                .map(Node::getAccessibleText)
+                                .toList());
                 assertThat(shown)
                         .containsExactlyInAnyOrderElementsOf(scenario.policies().stream()
-                                .map(policy -> Exposure.of(
+                                .map(policy -> PolicyWorstCase.of(
                                         scenario,
                                         Optional.of(fresh.traffic()),
                                         policy,
@@ -186,7 +191,7 @@ class RandomWalkTest {
         return options.get(random.nextInt(options.size()));
     }
 
-    private <T> void withAny(Desk desk, Class<T> type, Consumer<T> action) {
+    private <T> void withAny(WindowDriver desk, Class<T> type, Consumer<T> action) {
         List<T> found = descendants(desk.stage.getScene().lookup(".cards"))
                 .filter(type::isInstance)
                 .map(type::cast)
@@ -204,7 +209,7 @@ class RandomWalkTest {
                         : Stream.empty());
     }
 
-    private List<Runnable> actions(Desk desk) {
+    private List<Runnable> actions(WindowDriver desk) {
         Session session = desk.session;
         SimulateView simulate = desk.main.simulate();
         return List.of(
@@ -232,7 +237,7 @@ class RandomWalkTest {
                 simulate.inspector()::nextRejection,
                 simulate.inspector()::nextDisagreement,
                 () -> simulate.send(random.nextBoolean()),
-                () -> session.look().largeProperty().set(random.nextBoolean()),
+                () -> session.appearance().largeProperty().set(random.nextBoolean()),
                 () -> session.tabProperty().set(pick(VIEWS)),
                 () -> session.tabProperty().set(pick(VIEWS)));
     }

@@ -2,13 +2,17 @@ package dev.ratelab.gui;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.analysis.Lane;
-import dev.ratelab.analysis.PlayheadState;
 import dev.ratelab.analysis.Viewport;
+import dev.ratelab.analysis.trace.Lane;
+import dev.ratelab.analysis.trace.PlayheadState;
 import dev.ratelab.chart.Box;
-import dev.ratelab.chart.LanePlot;
-import dev.ratelab.chart.LanesFigure;
-import dev.ratelab.chart.MarkLayout;
+import dev.ratelab.chart.lane.LanePlot;
+import dev.ratelab.chart.lane.LanesFigure;
+import dev.ratelab.chart.lane.MarkLayout;
+import dev.ratelab.gui.controls.ChartPane;
+import dev.ratelab.gui.files.FileActions;
+import dev.ratelab.gui.session.Prompts;
+import dev.ratelab.gui.session.ViewTab;
 import dev.ratelab.limiter.Algorithms;
 import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.limiter.bucket.TokenBucket;
@@ -18,10 +22,10 @@ import dev.ratelab.policy.Rule;
 import dev.ratelab.scenario.Presets;
 import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.FaultInputs;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Shell;
+import dev.ratelab.testing.WindowDriver;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.pattern.TrafficPatterns;
 import dev.ratelab.traffic.replay.LogOptions;
@@ -54,7 +58,7 @@ class WindowTest {
         return preset.withSources(preset.sources().subList(0, 1));
     }
 
-    private final Desk desk = Desk.open(burst(), 1600, 960);
+    private final WindowDriver desk = WindowDriver.open(burst(), 1600, 960);
 
     @TempDir
     Path folder;
@@ -69,7 +73,7 @@ class WindowTest {
     }
 
     private List<PlayheadState.Still> stills() {
-        return Desk.get(() -> desk.main
+        return WindowDriver.get(() -> desk.main
                 .simulate()
                 .timeline()
                 .stillsProperty()
@@ -85,7 +89,7 @@ class WindowTest {
                 .type("Token bucket", "capacity", "15")
                 .type("Token bucket", "refill", "2 per second");
         assertThat(allowed(BUCKET)).as("15 saved and 7 refilled").isEqualTo(22);
-        assertThat(Desk.get(() -> desk.session.playback().nanos())).isEqualTo(9 * Durations.SECOND);
+        assertThat(WindowDriver.get(() -> desk.session.playback().nanos())).isEqualTo(9 * Durations.SECOND);
         assertThat(stills().get(BUCKET).allowed()).isEqualTo(7);
 
         desk.act(() -> desk.session.playback().speedProperty().set(100))
@@ -229,7 +233,7 @@ class WindowTest {
         assertThat(desk.texts("#inspector")).as("all four refuse request 11").contains("Request 12 at 10.000 s");
 
         desk.click("#copy-explanation");
-        assertThat(Desk.get(() -> Clipboard.getSystemClipboard().getString()))
+        assertThat(WindowDriver.get(() -> Clipboard.getSystemClipboard().getString()))
                 .isEqualTo(
                         Shell.run("explain", "boundary-burst", "--request", 12).out());
 
@@ -239,17 +243,17 @@ class WindowTest {
 
     @Test
     void clickingAMarkExplainsItAndDraggingZooms() {
-        Node plot = Desk.get(() -> desk.stage.getScene().lookup(".lanes .time-track .plot"));
-        Box box = Desk.get(() -> ((ChartPane) plot).box());
+        Node plot = WindowDriver.get(() -> desk.stage.getScene().lookup(".lanes .time-track .plot"));
+        Box box = WindowDriver.get(() -> ((ChartPane) plot).box());
         MarkLayout.Placed mark = new LanePlot(desk.lanes().get(0)).marks(box).get(10);
-        desk.robot.clickOn(Desk.get(() -> plot.localToScreen(mark.x(), mark.y())), Motion.DIRECT);
+        desk.robot.clickOn(WindowDriver.get(() -> plot.localToScreen(mark.x(), mark.y())), Motion.DIRECT);
         desk.settle();
         assertThat(desk.texts("#inspector")).contains("Request 10 at 9.666 s");
 
-        Box axis = Desk.get(() -> LanePlot.timeBox(((ChartPane) plot).box()));
+        Box axis = WindowDriver.get(() -> LanePlot.timeBox(((ChartPane) plot).box()));
         desk.robot
-                .drag(Desk.get(() -> plot.localToScreen(axis.across(0.2), 80)))
-                .dropTo(Desk.get(() -> plot.localToScreen(axis.across(0.5), 80)));
+                .drag(WindowDriver.get(() -> plot.localToScreen(axis.across(0.2), 80)))
+                .dropTo(WindowDriver.get(() -> plot.localToScreen(axis.across(0.5), 80)));
         Viewport view = desk.settle().lanes().get(0).trace().view();
         assertThat(view.fromNanos() / 1e9).isBetween(5.9, 6.1);
         assertThat(view.toNanos() / 1e9).isBetween(14.9, 15.1);
@@ -313,7 +317,7 @@ class WindowTest {
         desk.act(() -> desk.main.files().openPreset("noisy-neighbour")).rest(0).show(ViewTab.CLIENTS);
         TableView<?> table = desk.find(".table-view", TableView.class);
         desk.act(() -> table.getSelectionModel().selectLast());
-        String name = Desk.get(() ->
+        String name = WindowDriver.get(() ->
                 (String) table.getColumns().get(0).getCellData(table.getItems().size() - 1));
         desk.click("#show-in-lanes");
         Lane lane = desk.lanes().get(0);
@@ -325,7 +329,7 @@ class WindowTest {
     void theComparisonIsCopiedAsTheCommandLinePrintsIt() {
         desk.act(() -> desk.main.files().openPreset("all-algorithms")).rest(0).show(ViewTab.COMPARE);
         desk.act(() -> ((Button) desk.stage.getScene().lookup("#comparison .link")).fire());
-        assertThat(Desk.get(() -> Clipboard.getSystemClipboard().getString()))
+        assertThat(WindowDriver.get(() -> Clipboard.getSystemClipboard().getString()))
                 .isEqualTo(Shell.run("compare", "all-algorithms", "--markdown").out());
     }
 
@@ -339,7 +343,7 @@ class WindowTest {
                                 "{'pattern': {'type': 'constant', 'rate': '1/s'}}",
                                 "{'name': 'A', 'rules': [{'limiter': " + Lab.bucket(1, "1/s") + "}]}",
                                 Lab.policy(Lab.bucket(2, "1/s")).replaceFirst("\\{", "{ /* about B */")));
-        try (Desk own = Desk.open("boundary-burst")) {
+        try (WindowDriver own = WindowDriver.open("boundary-burst")) {
             FileActions files = new FileActions(own.session);
             own.act(() -> files.open(List.of(file))).type("A", "capacity", "7").act(files::save);
             assertThat(file).content().contains("// mine", "/* about B */", "\"capacity\": 7");
@@ -358,9 +362,9 @@ class WindowTest {
         Source log = Source.ofLog(FaultInputs.FOLDER.resolve("keys.jsonl"));
         Scenario scenario = ScenarioFile.read(FaultInputs.FOLDER.resolve("by-client.json"))
                 .onLog(new Source(log.settings().with(LogOptions.KEY, "http_x_api_key")));
-        try (Desk own = Desk.open(scenario, 1600, 960)) {
+        try (WindowDriver own = WindowDriver.open(scenario, 1600, 960)) {
             assertThat(own.lanes().get(0).ruleAndKey().orElseThrow().text()).startsWith("key-");
-            own.act(() -> own.session.lab().showsKeysProperty().set(true));
+            own.act(() -> own.session.runner().showsKeysProperty().set(true));
             assertThat(own.lanes().get(0).ruleAndKey().orElseThrow().text()).startsWith("example-secret-");
         }
     }

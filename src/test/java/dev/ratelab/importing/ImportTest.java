@@ -32,15 +32,15 @@ class ImportTest {
     @TempDir
     Path folder;
 
-    private static Imported parse(String text) {
+    private static ImportResult parse(String text) {
         return Imports.parse(text, Optional.empty());
     }
 
-    private static List<String> notes(Imported imported) {
+    private static List<String> notes(ImportResult imported) {
         return imported.notes().stream().map(Message::english).toList();
     }
 
-    private static Imported json(String text) {
+    private static ImportResult json(String text) {
         return parse(text.replace('\'', '"'));
     }
 
@@ -96,7 +96,7 @@ class ImportTest {
 
     @Test
     void aspNetCoreRateLimitPicksAndCountsRulesAsTheLibraryDoes() throws IOException {
-        Imported imported = Imports.read(CONFIGS.resolve("appsettings.json"));
+        ImportResult imported = Imports.read(CONFIGS.resolve("appsettings.json"));
         Policy policy = imported.policies().get(0);
         assertThat(outcomes(policy, times(4, "0 1.1.1.1 GET /a"))).isEqualTo("+++-");
         assertThat(outcomes(
@@ -144,7 +144,7 @@ class ImportTest {
 
     @Test
     void readsAPlainSection() throws IOException {
-        Imported imported = json("""
+        ImportResult imported = json("""
                 {'RateLimiting': {'Enabled': true, 'DefaultLimit': 1, 'Period': '00:01:00', 'ClientWhitelist': ['ops'],
                   'Rules': [{'Endpoint': 'POST:/api/*', 'Limit': 2, 'Period': '10s'}],
                   'AlertThresholds': {'RejectionRate': 0.25, 'RequestCount': 500}, 'Jitter': 1}}""");
@@ -167,7 +167,7 @@ class ImportTest {
 
     @Test
     void readsResilience4jWithItsDefaults() {
-        Imported imported = Imports.read(CONFIGS.resolve("application.yml"));
+        ImportResult imported = Imports.read(CONFIGS.resolve("application.yml"));
         assertThat(imported.policies().stream()
                         .map(policy -> policy.name() + ": "
                                 + policy.rules().get(0).limiter().describe()))
@@ -214,7 +214,7 @@ class ImportTest {
 
     @Test
     void readsResilience4jFromProperties() {
-        Imported imported = parse("""
+        ImportResult imported = parse("""
                 # Limits
                 resilience4j.ratelimiter.backends.search.limit-for-period = 5
                 resilience4j.ratelimiter.backends.search.limitRefreshPeriod=2s
@@ -234,7 +234,7 @@ class ImportTest {
                   location ~ ^/v[12]/ { limit_req zone=a; }
                   location /v3/ { limit_req zone=a burst=1 nodelay; }
                 }""");
-        Imported imported = Imports.read(Files.writeString(
+        ImportResult imported = Imports.read(Files.writeString(
                 folder.resolve("nginx.conf"),
                 "limit_req_zone $binary_remote_addr zone=a:1m rate=1r/s; include site.conf;"));
         Policy policy = imported.policies().get(0);
@@ -317,7 +317,7 @@ class ImportTest {
 
     @Test
     void oneFileMayHoldTheSectionsOfTwoProducts() {
-        Imported imported = json("""
+        ImportResult imported = json("""
                 {'RateLimiting': {'DefaultLimit': 1, 'Period': '1s'},
                  'IpRateLimiting': {'GeneralRules': [{'Endpoint': '*', 'Period': '1m', 'Limit': 3}]}}""");
         assertThat(imported.policies()).extracting(Policy::name).containsExactly("AspNetCoreRateLimit", "RateLimiting");
@@ -346,6 +346,6 @@ class ImportTest {
         "access.log, false"
     })
     void aFilesNameSaysWhetherTheWindowImportsIt(String name, boolean imported) {
-        assertThat(Imports.looksLikeOne(Path.of(name))).isEqualTo(imported);
+        assertThat(Imports.looksLikeConfig(Path.of(name))).isEqualTo(imported);
     }
 }

@@ -2,12 +2,12 @@ package dev.ratelab.invariants;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.analysis.Results;
-import dev.ratelab.analysis.Summary;
+import dev.ratelab.analysis.summary.Results;
+import dev.ratelab.analysis.summary.Summary;
 import dev.ratelab.limiter.Algorithms;
 import dev.ratelab.log.Logs;
-import dev.ratelab.model.Declared;
 import dev.ratelab.model.Progress;
+import dev.ratelab.model.field.Declared;
 import dev.ratelab.report.DecisionsCsv;
 import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.RunSetup;

@@ -2,7 +2,7 @@ package dev.ratelab.invariants;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.analysis.Summary;
+import dev.ratelab.analysis.summary.Summary;
 import dev.ratelab.invariants.Transcript.Attempt;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.policy.Policy;

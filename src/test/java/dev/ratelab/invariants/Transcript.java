@@ -1,7 +1,7 @@
 package dev.ratelab.invariants;
 
-import dev.ratelab.analysis.Summary;
-import dev.ratelab.analysis.SummaryCollector;
+import dev.ratelab.analysis.summary.Summary;
+import dev.ratelab.analysis.summary.SummaryCollector;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
 import dev.ratelab.sim.Observer;
@@ -64,7 +64,7 @@ record Transcript(RunSetup setup, List<Attempt> attempts, Summary summary) {
                 attempts.add(new Attempt(
                         flight.ordinal,
                         flight.id,
-                        flight.attempt,
+                        flight.number,
                         flight.timeNanos,
                         flight.durationNanos,
                         flight.client,

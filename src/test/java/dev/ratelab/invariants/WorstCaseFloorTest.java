@@ -2,10 +2,10 @@ package dev.ratelab.invariants;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.analysis.SummaryCollector;
-import dev.ratelab.analysis.worst.Achieved;
-import dev.ratelab.analysis.worst.Exposure;
+import dev.ratelab.analysis.summary.SummaryCollector;
 import dev.ratelab.analysis.worst.Finding;
+import dev.ratelab.analysis.worst.PolicyWorstCase;
+import dev.ratelab.analysis.worst.ServedRequests;
 import dev.ratelab.model.Progress;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
@@ -41,8 +41,13 @@ class WorstCaseFloorTest {
             Traffic traffic = Lab.traffic(scenario);
             Policy policy = scenario.allPolicies().get(0);
             long spanNanos = scenario.peakSpanNanos();
-            Exposure exposure = Exposure.of(
-                    scenario, Optional.of(traffic), policy, spanNanos, Achieved.largestCost(traffic), Progress.NONE);
+            PolicyWorstCase exposure = PolicyWorstCase.of(
+                    scenario,
+                    Optional.of(traffic),
+                    policy,
+                    spanNanos,
+                    ServedRequests.largestCost(traffic),
+                    Progress.NONE);
             Finding finding = exposure.finding();
             if (!finding.bounded()) {
                 continue;

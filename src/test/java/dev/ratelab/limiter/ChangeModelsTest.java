@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Outcome;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.testing.Pick;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -10,7 +10,7 @@ import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.RequestBlock;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.scenario.ScenarioFile;

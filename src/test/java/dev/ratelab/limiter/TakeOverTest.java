@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Outcome;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.testing.Lab;
 import java.util.List;
 import java.util.Objects;

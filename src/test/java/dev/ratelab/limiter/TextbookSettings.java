@@ -1,6 +1,6 @@
 package dev.ratelab.limiter;
 
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Pick;
 import java.util.List;

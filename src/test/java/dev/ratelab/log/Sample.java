@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Operation;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.Progress;
+import dev.ratelab.model.field.Param;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.replay.Log;
 import dev.ratelab.traffic.replay.LogRows;
@@ -68,7 +68,7 @@ record Sample(Source source) {
     }
 
     List<Operation> calls() {
-        return each((rows, row) -> rows.calls().get(rows.call()[row]));
+        return each((rows, row) -> rows.operations().get(rows.operation()[row]));
     }
 
     List<Instant> times() {

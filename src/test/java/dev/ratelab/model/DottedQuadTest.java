@@ -2,6 +2,7 @@ package dev.ratelab.model;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ratelab.model.net.Address;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;

@@ -3,7 +3,7 @@ package dev.ratelab.policy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.ratelab.analysis.Summary;
+import dev.ratelab.analysis.summary.Summary;
 import dev.ratelab.runtime.Attempt;
 import dev.ratelab.runtime.Balancer;
 import dev.ratelab.sim.Scenario;

@@ -2,8 +2,8 @@ package dev.ratelab.policy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.analysis.Checkpoints;
-import dev.ratelab.analysis.Explainer;
+import dev.ratelab.analysis.replay.Checkpoints;
+import dev.ratelab.analysis.replay.Explainer;
 import dev.ratelab.model.Progress;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.testing.Lab;

@@ -5,7 +5,7 @@ import dev.ratelab.limiter.KeyModel;
 import dev.ratelab.limiter.TextbookModels;
 import dev.ratelab.limiter.concurrency.Concurrency;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.traffic.Traffic;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -3,8 +3,8 @@ package dev.ratelab.policy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.data.Percentage.withPercentage;
 
-import dev.ratelab.analysis.Results;
-import dev.ratelab.analysis.Summary;
+import dev.ratelab.analysis.summary.Results;
+import dev.ratelab.analysis.summary.Summary;
 import dev.ratelab.limiter.TextbookSettings;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;

@@ -20,7 +20,7 @@ class TableTest {
             .text(Message.of("report.columns.tier"), Row::tier)
             .range(
                     Message.of("report.columns.p99"),
-                    Unit.NANOS,
+                    NumberStyle.NANOS,
                     row -> row.waitNanos().stream().mapToDouble(value -> value).toArray())
             .build();
 

@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithms;
-import dev.ratelab.model.Address;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Operation;
-import dev.ratelab.model.Origin;
 import dev.ratelab.model.RequestBlock;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
+import dev.ratelab.model.net.Address;
+import dev.ratelab.model.net.Origin;
 import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
@@ -53,7 +53,7 @@ class LiveRuntimeTest {
                 address,
                 address.toString(),
                 traffic.tier(block.caller[row]),
-                traffic.calls().get(block.call[row]),
+                traffic.operations().get(block.operation[row]),
                 block.cost[row]);
     }
 

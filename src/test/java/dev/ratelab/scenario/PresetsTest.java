@@ -3,11 +3,11 @@ package dev.ratelab.scenario;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.ratelab.analysis.Recording;
-import dev.ratelab.analysis.Results;
-import dev.ratelab.analysis.Summary;
-import dev.ratelab.analysis.Trace;
 import dev.ratelab.analysis.Viewport;
+import dev.ratelab.analysis.replay.Recording;
+import dev.ratelab.analysis.summary.Results;
+import dev.ratelab.analysis.summary.Summary;
+import dev.ratelab.analysis.trace.Trace;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
 import dev.ratelab.sim.RunSetup;

@@ -11,7 +11,7 @@ import dev.ratelab.io.Disk;
 import dev.ratelab.io.Json;
 import dev.ratelab.limiter.Algorithms;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Scenario;

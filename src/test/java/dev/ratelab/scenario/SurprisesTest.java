@@ -2,10 +2,10 @@ package dev.ratelab.scenario;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.analysis.Checkpoints;
-import dev.ratelab.analysis.Explainer;
-import dev.ratelab.analysis.Explanation;
-import dev.ratelab.analysis.Summary;
+import dev.ratelab.analysis.replay.Checkpoints;
+import dev.ratelab.analysis.replay.Explainer;
+import dev.ratelab.analysis.replay.Explanation;
+import dev.ratelab.analysis.summary.Summary;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Progress;

@@ -6,11 +6,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.ratelab.analysis.lesson.Lesson;
 import dev.ratelab.io.Disk;
 import dev.ratelab.io.Json;
-import dev.ratelab.model.Declared;
-import dev.ratelab.model.Field;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Part;
+import dev.ratelab.model.field.Declared;
+import dev.ratelab.model.field.Field;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Part;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Shell;
@@ -51,7 +51,7 @@ class VersionOneTest {
 
     private static List<Path> scenarios() throws IOException {
         try (Stream<Path> files = Files.list(FIXTURES)) {
-            return files.filter(file -> file.toString().endsWith(".json") && !LessonFile.looksLikeOne(file))
+            return files.filter(file -> file.toString().endsWith(".json") && !LessonFile.looksLikeLesson(file))
                     .toList();
         }
     }
@@ -132,7 +132,7 @@ class VersionOneTest {
     }
 
     private void visitChoice(Kind<?> kind, JsonNode value) {
-        if (kind instanceof Kind.Several<?> several) {
+        if (kind instanceof Kind.ListOf<?> several) {
             (value.isArray() ? value : List.of(value)).forEach(item -> visitChoice(several.item(), item));
         } else if (kind instanceof Kind.Choice<?> choice) {
             String prefix = choice.type().getName() + ".";

@@ -2,11 +2,11 @@ package dev.ratelab.serve;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.model.Address;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Operation;
-import dev.ratelab.model.Origin;
 import dev.ratelab.model.RequestBlock;
+import dev.ratelab.model.net.Address;
+import dev.ratelab.model.net.Origin;
 import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.RuleMatching;
@@ -197,7 +197,7 @@ class RedisScriptTest {
                             address,
                             address.toString(),
                             traffic.tier(all.caller[row]),
-                            traffic.calls().get(all.call[row]),
+                            traffic.operations().get(all.operation[row]),
                             all.cost[row]),
                     all.timeNanos[row]);
         }
@@ -298,7 +298,7 @@ class RedisScriptTest {
                 .results()
                 .map(found -> found.group(1))
                 .toList();
-        try (Service service =
+        try (RateLimitServer service =
                 Web.serve(policy, "redis", process.uri(), "redis-timeout", "20s", "trust-proxy", "127.0.0.1")) {
             assertThat(redis.scriptExists(redis.scriptLoad(exported))).isTrue();
             assertThat(exported)

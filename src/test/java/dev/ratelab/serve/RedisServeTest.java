@@ -41,7 +41,7 @@ class RedisServeTest {
     private static final String THREE = Lab.policy(Lab.bucket(3, "1/h"));
 
     /** A timeout that a busy machine does not reach. */
-    private static Service serve(String policy, String uri, String... options) {
+    private static RateLimitServer serve(String policy, String uri, String... options) {
         return Web.serve(
                 policy,
                 Stream.concat(Stream.of("redis", uri, "redis-timeout", "20s"), Stream.of(options))
@@ -53,8 +53,8 @@ class RedisServeTest {
         String policy = "{'rules': [{'limiter': %s}, {'key': 'global', 'limiter': %s}]}"
                 .formatted(Lab.window("sliding-log", 100, "1h"), Lab.bucket(250, "1/d"));
         try (RedisProcess redis = new RedisProcess();
-                Service first = serve(policy, redis.uri());
-                Service second = serve(policy, redis.uri())) {
+                RateLimitServer first = serve(policy, redis.uri());
+                RateLimitServer second = serve(policy, redis.uri())) {
             List<Integer> statuses = new ArrayList<>();
             for (int wave = 0; wave < 25; wave++) {
                 IntStream.range(0, 32)
@@ -115,7 +115,7 @@ class RedisServeTest {
                 "--tls-auth-clients",
                 "no")) {
             Function<String, List<Integer>> statuses = host -> {
-                try (Service service = serve(THREE, "rediss://" + host + ":" + port)) {
+                try (RateLimitServer service = serve(THREE, "rediss://" + host + ":" + port)) {
                     return Web.statuses(4, service.url());
                 }
             };
@@ -133,9 +133,9 @@ class RedisServeTest {
     @Test
     void aSharedWindowIsDrawnAsACountAndASharedBucketAsTokens() {
         try (RedisProcess redis = new RedisProcess();
-                Service window = serve(Lab.policy(Lab.window("sliding-log", 5, "1h")), redis.uri());
-                Service bucket = serve(Lab.policy(Lab.bucket(5, "1/h")), redis.uri())) {
-            Function<Service, Mechanism> afterTwo = service -> {
+                RateLimitServer window = serve(Lab.policy(Lab.window("sliding-log", 5, "1h")), redis.uri());
+                RateLimitServer bucket = serve(Lab.policy(Lab.bucket(5, "1/h")), redis.uri())) {
+            Function<RateLimitServer, Mechanism> afterTwo = service -> {
                 Web.statuses(2, service.url());
                 return service.monitor()
                         .picture(Durations.MINUTE, 100)
@@ -156,8 +156,8 @@ class RedisServeTest {
     @Test
     void aKilledRedisFailsClosedOrOpenAndARestartIsNoticedUnaided() {
         try (RedisProcess redis = new RedisProcess();
-                Service closed = serve(THREE, redis.uri());
-                Service open = serve(THREE, redis.uri(), "redis-fail", "open")) {
+                RateLimitServer closed = serve(THREE, redis.uri());
+                RateLimitServer open = serve(THREE, redis.uri(), "redis-fail", "open")) {
             assertThat(Web.statuses(4, closed.url())).containsExactly(200, 200, 200, 429);
             redis.kill();
             assertThat(Web.statuses(2, closed.url())).containsExactly(503, 503);
@@ -175,7 +175,7 @@ class RedisServeTest {
     void aFlushedScriptCacheOrADroppedConnectionCostsNoRequest() {
         try (RedisProcess redis = new RedisProcess();
                 Jedis admin = redis.client();
-                Service service = serve(THREE, redis.uri())) {
+                RateLimitServer service = serve(THREE, redis.uri())) {
             assertThat(Web.get(service.url()).statusCode()).isEqualTo(200);
             admin.scriptFlush();
             assertThat(Web.get(service.url()).statusCode()).isEqualTo(200);
@@ -189,7 +189,7 @@ class RedisServeTest {
     void aSlowRedisIsNotWaitedFor() {
         try (RedisProcess redis = new RedisProcess();
                 Jedis admin = redis.client();
-                Service service = Web.serve(THREE, "redis", redis.uri(), "redis-timeout", "100ms")) {
+                RateLimitServer service = Web.serve(THREE, "redis", redis.uri(), "redis-timeout", "100ms")) {
             admin.clientPause(600_000, ClientPauseMode.WRITE);
             HttpResponse<String> response = Web.get(service.url());
             assertThat(response.statusCode()).isEqualTo(503);
@@ -203,7 +203,7 @@ class RedisServeTest {
     void aServerStartsBeforeItsRedisDoes() {
         try (RedisProcess redis = new RedisProcess()) {
             redis.kill();
-            try (Service service = serve(THREE, redis.uri())) {
+            try (RateLimitServer service = serve(THREE, redis.uri())) {
                 assertThat(Web.get(service.url()).statusCode()).isEqualTo(503);
                 redis.start();
                 Web.await(() -> service.problem().isEmpty());
@@ -215,9 +215,9 @@ class RedisServeTest {
     @Test
     void otherPoliciesAndPrefixesKeepTheirOwnCounts() {
         try (RedisProcess redis = new RedisProcess();
-                Service first = serve(THREE, redis.uri());
-                Service other = serve(Lab.policy(Lab.bucket(2, "1/h")), redis.uri());
-                Service staging = serve(THREE, redis.uri(), "redis-prefix", "staging")) {
+                RateLimitServer first = serve(THREE, redis.uri());
+                RateLimitServer other = serve(Lab.policy(Lab.bucket(2, "1/h")), redis.uri());
+                RateLimitServer staging = serve(THREE, redis.uri(), "redis-prefix", "staging")) {
             assertThat(Web.statuses(4, first.url())).containsExactly(200, 200, 200, 429);
             assertThat(Web.statuses(3, other.url())).containsExactly(200, 200, 429);
             assertThat(Web.get(staging.url()).headers().firstValue("X-RateLimit-Remaining"))
@@ -233,7 +233,7 @@ class RedisServeTest {
     @Test
     void aPasswordIsUsedAndNeverShown() {
         try (RedisProcess redis = new RedisProcess("--requirepass", "s3cret/@+")) {
-            try (Service service = serve(THREE, "redis://:s3cret%2F@+@127.0.0.1:" + redis.port + "/2")) {
+            try (RateLimitServer service = serve(THREE, "redis://:s3cret%2F@+@127.0.0.1:" + redis.port + "/2")) {
                 assertThat(Web.get(service.url()).statusCode()).isEqualTo(200);
                 redis.kill();
                 assertThat(Web.get(service.url()).body() + service.problem())
@@ -248,20 +248,20 @@ class RedisServeTest {
         }
     }
 
-    private static void edit(Service server, String policy) {
+    private static void edit(RateLimitServer server, String policy) {
         Scenario scenario = Web.policies(policy);
         server.change(scenario, scenario.policies().get(0));
     }
 
-    private static long admitted(Service server, int requests, String path) {
+    private static long admitted(RateLimitServer server, int requests, String path) {
         return Collections.frequency(Web.statuses(requests, server.url() + path), 200);
     }
 
     /** Runs the steps on a server with its state in memory, and on one with its state in Redis. */
-    private static void inBothStores(String policy, Consumer<Service> steps) {
+    private static void inBothStores(String policy, Consumer<RateLimitServer> steps) {
         try (RedisProcess redis = new RedisProcess();
-                Service inMemory = Web.serve(policy);
-                Service shared = serve(policy, redis.uri())) {
+                RateLimitServer inMemory = Web.serve(policy);
+                RateLimitServer shared = serve(policy, redis.uri())) {
             steps.accept(inMemory);
             steps.accept(shared);
         }
@@ -352,13 +352,13 @@ class RedisServeTest {
     void serversFromBeforeAndAfterAnEditShareOneCount() {
         String raised = Lab.policy(Lab.window("sliding-log", 8, "1d"));
         try (RedisProcess redis = new RedisProcess();
-                Service edited = serve(THREE, redis.uri());
-                Service lagging = serve(THREE, redis.uri())) {
+                RateLimitServer edited = serve(THREE, redis.uri());
+                RateLimitServer lagging = serve(THREE, redis.uri())) {
             assertThat(admitted(edited, 1, "")).isEqualTo(1);
             edit(edited, raised);
             assertThat(admitted(edited, 1, "")).isEqualTo(1);
             assertThat(admitted(lagging, 2, "")).as("its own limit of 3").isEqualTo(1);
-            try (Service late = serve(raised, redis.uri())) {
+            try (RateLimitServer late = serve(raised, redis.uri())) {
                 assertThat(admitted(late, 2, "")).isEqualTo(2);
                 edit(lagging, raised);
                 assertThat(admitted(lagging, 9, "")).isEqualTo(3);
@@ -371,7 +371,7 @@ class RedisServeTest {
     void aSlowerRatePutsOffTheExpiryOfKeysThatSendNothing() {
         try (RedisProcess redis = new RedisProcess();
                 Jedis admin = redis.client();
-                Service server = serve(THREE, redis.uri())) {
+                RateLimitServer server = serve(THREE, redis.uri())) {
             IntStream.range(0, 300).forEach(i -> Web.get(server.url(), "X-API-Key", "client " + i));
             Set<String> keys = admin.keys("*");
             edit(server, Lab.policy(Lab.bucket(3, "1/d")));
@@ -384,7 +384,7 @@ class RedisServeTest {
     void anEditThatRedisMissedIsSentWhenItIsBack() {
         try (RedisProcess redis = new RedisProcess();
                 Jedis admin = redis.client();
-                Service server = serve(THREE, redis.uri())) {
+                RateLimitServer server = serve(THREE, redis.uri())) {
             assertThat(admitted(server, 3, "")).isEqualTo(3);
             admin.configSet("min-replicas-to-write", "1");
             edit(server, Lab.policy(Lab.bucket(5, "1/h")));

@@ -3,8 +3,8 @@ package dev.ratelab.sim;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.data.Percentage.withPercentage;
 
-import dev.ratelab.analysis.Results;
-import dev.ratelab.analysis.Summary;
+import dev.ratelab.analysis.summary.Results;
+import dev.ratelab.analysis.summary.Summary;
 import dev.ratelab.model.Progress;
 import dev.ratelab.testing.Lab;
 import java.util.Arrays;

@@ -1,8 +1,8 @@
 package dev.ratelab.testing;
 
-import dev.ratelab.analysis.Focus;
-import dev.ratelab.analysis.Results;
-import dev.ratelab.analysis.Summary;
+import dev.ratelab.analysis.summary.Results;
+import dev.ratelab.analysis.summary.Summary;
+import dev.ratelab.analysis.trace.Focus;
 import dev.ratelab.log.Logs;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Progress;
@@ -103,7 +103,7 @@ public final class Lab {
             @Override
             public void decided(SimulatedAttempt flight, long verdict, long nowNanos) {
                 String client = simulation.setup().traffic().clientName(flight.client);
-                decisions.add(new Decision(flight.id, flight.attempt, flight.timeNanos, client, flight.cost, verdict));
+                decisions.add(new Decision(flight.id, flight.number, flight.timeNanos, client, flight.cost, verdict));
             }
         });
         simulation.run(Progress.NONE);

@@ -1,7 +1,7 @@
 package dev.ratelab.testing;
 
 import dev.ratelab.gui.App;
-import dev.ratelab.gui.ViewTab;
+import dev.ratelab.gui.session.ViewTab;
 import dev.ratelab.model.Durations;
 import java.io.IOException;
 import java.net.URI;
@@ -20,7 +20,7 @@ import javafx.scene.control.TextField;
 
 /** What {@code scripts/screenshots} runs: it drives the real window and saves the pictures that the docs show. */
 public final class Screenshots {
-    private static final Map<String, Consumer<Desk>> SCENES = new LinkedHashMap<>();
+    private static final Map<String, Consumer<WindowDriver>> SCENES = new LinkedHashMap<>();
 
     static {
         SCENES.put(
@@ -29,9 +29,9 @@ public final class Screenshots {
         SCENES.put(
                 "all-algorithms",
                 desk -> preset(desk, "all-algorithms", 47.3)
-                        .act(() -> desk.session.look().darkProperty().set(true)));
+                        .act(() -> desk.session.appearance().darkProperty().set(true)));
         SCENES.put("lesson", desk -> {
-            desk.act(() -> desk.session.look().largeProperty().set(true)).show(ViewTab.LESSONS);
+            desk.act(() -> desk.session.appearance().largeProperty().set(true)).show(ViewTab.LESSONS);
             desk.act(() -> ((Button) desk.stage.getScene().lookup("#start-exact-against-approximate")).fire())
                     .click("11")
                     .rest(0);
@@ -47,7 +47,7 @@ public final class Screenshots {
     private Screenshots() {}
 
     /** Sends real requests, in bursts, to the window's own server. */
-    private static void serve(Desk desk) {
+    private static void serve(WindowDriver desk) {
         TextField port = desk.show(ViewTab.SERVE).find("#serve-port", TextField.class);
         desk.act(() -> port.setText("0")).click("#serve-toggle");
         URI url = URI.create(desk.texts("#serve-address").get(0));
@@ -62,7 +62,7 @@ public final class Screenshots {
         }
     }
 
-    private static Desk preset(Desk desk, String id, double seconds) {
+    private static WindowDriver preset(WindowDriver desk, String id, double seconds) {
         return desk.act(() -> desk.main.files().openPreset(id)).rest((long) (seconds * Durations.SECOND));
     }
 
@@ -73,7 +73,7 @@ public final class Screenshots {
         try {
             SCENES.forEach((name, scene) -> {
                 if (names.length == 0 || List.of(names).contains(name)) {
-                    try (Desk desk = Desk.open(App.FIRST_PRESET)) {
+                    try (WindowDriver desk = WindowDriver.open(App.FIRST_PRESET)) {
                         scene.accept(desk);
                         desk.robot.moveTo(1, 1);
                         desk.act(() -> desk.stage.getScene().getRoot().requestFocus())

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.ratelab.io.Json;
 import dev.ratelab.model.Durations;
+import dev.ratelab.serve.RateLimitServer;
 import dev.ratelab.serve.ServeOptions;
-import dev.ratelab.serve.Service;
 import dev.ratelab.sim.Scenario;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -37,7 +37,7 @@ public final class Web {
     private Web() {}
 
     /** Serves the first of these policies on a free port. Options are a name and its text in turn. */
-    public static Service serve(String policies, String... options) {
+    public static RateLimitServer serve(String policies, String... options) {
         ServeOptions set = ServeOptions.USUAL.with(ServeOptions.PORT, "0");
         for (int i = 0; i < options.length; i += 2) {
             String name = options[i];
@@ -49,7 +49,8 @@ public final class Web {
                     options[i + 1]);
         }
         Scenario scenario = policies(policies);
-        return new Service(scenario, scenario.policies().get(0), set, EnumSet.allOf(Service.Extra.class));
+        return new RateLimitServer(
+                scenario, scenario.policies().get(0), set, EnumSet.allOf(RateLimitServer.Extra.class));
     }
 
     public static Scenario policies(String policies) {

@@ -42,7 +42,7 @@ class PatternsTest {
                         block.timeNanos[row],
                         traffic.clientName(block.client[row]),
                         requests.size() < 10 ? traffic.origin(block.caller[row]).toString() : "",
-                        traffic.calls().get(block.call[row]),
+                        traffic.operations().get(block.operation[row]),
                         block.cost[row],
                         block.durationNanos[row]));
             }

@@ -8,7 +8,7 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Operation;
 import dev.ratelab.model.RequestBlock;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.traffic.replay.Log;
@@ -82,7 +82,7 @@ class SourceChangesTest {
                         traffic.clientName(block.client[row]),
                         traffic.origin(caller).toString(),
                         traffic.tier(caller),
-                        traffic.calls().get(block.call[row]),
+                        traffic.operations().get(block.operation[row]),
                         block.cost[row],
                         block.durationNanos[row]));
             }

@@ -1,18 +1,18 @@
 package dev.ratelab.analysis.lesson;
 
-import dev.ratelab.analysis.Results;
-import dev.ratelab.model.Declared;
-import dev.ratelab.model.Field;
+import dev.ratelab.analysis.summary.Results;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Part;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Section;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.SettingsPath;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Declared;
+import dev.ratelab.model.field.Field;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Part;
+import dev.ratelab.model.field.Section;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.SettingsPath;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.Expectation;
 import dev.ratelab.sim.Metric;
@@ -40,10 +40,9 @@ public record Goal(Settings settings) {
             Param.optional("source", Kinds.TEXT, "analysis.lesson.fields.goalSourceHelp");
     public static final Param<String> FIELD =
             Param.optional("field", Kinds.TEXT, "analysis.lesson.fields.goalFieldHelp");
-    public static final Param<Metric> METRIC = Param.optional(
-            "metric", new Kind.Choice<>(Metric.class), "analysis.lesson.fields.goalMetricHelp");
-    public static final Param<String> TO =
-            Param.required("to", Kinds.TEXT, "1", "analysis.lesson.fields.goalToHelp");
+    public static final Param<Metric> METRIC =
+            Param.optional("metric", new Kind.Choice<>(Metric.class), "analysis.lesson.fields.goalMetricHelp");
+    public static final Param<String> TO = Param.required("to", Kinds.TEXT, "1", "analysis.lesson.fields.goalToHelp");
 
     public static final Param<String> TEXT =
             Param.required("text", Kinds.TEXT, "…", "analysis.lesson.fields.goalTextHelp");
@@ -51,17 +50,17 @@ public record Goal(Settings settings) {
             Param.choice("change", Freedom.POLICIES, "analysis.lesson.fields.goalChangeHelp");
     public static final Part.Many WHEN = new Part.Many(
             "when",
-            Section.of(
-                    "analysis.lesson.fields.conditionNoun", POLICY, SOURCE, METRIC, FIELD, Expectation.IS),
+            Section.of("analysis.lesson.fields.conditionNoun", POLICY, SOURCE, METRIC, FIELD, Expectation.IS),
             true,
-            20, "analysis.lesson.fields.goalWhenHelp");
+            20,
+            "analysis.lesson.fields.goalWhenHelp");
     public static final Part.Many SOLUTION = new Part.Many(
             "solution",
             Section.of("analysis.lesson.fields.changeNoun", POLICY, SOURCE, FIELD, TO),
             false,
-            20, "analysis.lesson.fields.goalSolutionHelp");
-    public static final Section SECTION =
-            Section.of("analysis.lesson.fields.goalNoun", TEXT, CHANGE, WHEN, SOLUTION);
+            20,
+            "analysis.lesson.fields.goalSolutionHelp");
+    public static final Section SECTION = Section.of("analysis.lesson.fields.goalNoun", TEXT, CHANGE, WHEN, SOLUTION);
 
     public String text() {
         return settings.get(TEXT);

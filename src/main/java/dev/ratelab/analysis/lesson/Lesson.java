@@ -1,13 +1,13 @@
 package dev.ratelab.analysis.lesson;
 
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Part;
-import dev.ratelab.model.Section;
-import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Part;
+import dev.ratelab.model.field.Section;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
 import java.util.List;
@@ -23,9 +23,7 @@ public record Lesson(Settings settings) {
     public static final Param<String> QUESTION =
             Param.required("question", Kinds.TEXT, "?", "analysis.lesson.fields.lessonQuestionHelp");
     public static final Param<List<String>> CHOICES = Param.required(
-            "choices",
-            new Kind.Several<>(Kinds.TEXT),
-            "yes, no", "analysis.lesson.fields.lessonChoicesHelp");
+            "choices", new Kind.ListOf<>(Kinds.TEXT), "yes, no", "analysis.lesson.fields.lessonChoicesHelp");
     public static final Param<String> ANSWER =
             Param.required("answer", Kinds.TEXT, "yes", "analysis.lesson.fields.lessonAnswerHelp");
     public static final Param<String> BECAUSE =
@@ -33,17 +31,18 @@ public record Lesson(Settings settings) {
     public static final Part.Group PREDICT = new Part.Group(
             "predict",
             Section.of("analysis.lesson.fields.predictionNoun", QUESTION, CHOICES, ANSWER, BECAUSE)
-                    .checkedBy(Lesson::checkPrediction), "analysis.lesson.fields.lessonPredictHelp");
+                    .checkedBy(Lesson::checkPrediction),
+            "analysis.lesson.fields.lessonPredictHelp");
 
     public static final Param<String> TEXT =
             Param.required("text", Kinds.TEXT, "…", "analysis.lesson.fields.lessonTextHelp");
-    public static final Param<Long> AT =
-            Param.optional("at", Kinds.OFFSET, "analysis.lesson.fields.lessonAtHelp");
+    public static final Param<Long> AT = Param.optional("at", Kinds.DURATION, "analysis.lesson.fields.lessonAtHelp");
     public static final Part.Many STEPS = new Part.Many(
             "steps",
             Section.of("analysis.lesson.fields.stepNoun", TEXT, AT),
             true,
-            50, "analysis.lesson.fields.lessonStepsHelp");
+            50,
+            "analysis.lesson.fields.lessonStepsHelp");
 
     public static final Part.Many GOALS =
             new Part.Many("goals", Goal.SECTION, false, 20, "analysis.lesson.fields.lessonGoalsHelp");

@@ -1,6 +1,6 @@
 package dev.ratelab.analysis.tune;
 
-import dev.ratelab.analysis.Summary;
+import dev.ratelab.analysis.summary.Summary;
 import dev.ratelab.analysis.tune.study.Goals;
 import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.analysis.tune.study.TunedRule;
@@ -9,12 +9,12 @@ import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Origin;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
+import dev.ratelab.model.net.Origin;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.runtime.Attempt;
 import dev.ratelab.runtime.KeyIndex;
@@ -80,7 +80,7 @@ final class HeavyClientSearch {
         Settings matchAll = target.rule().at(-1).settings().without(Rule.MATCH).without(Rule.EXCEPT);
         senderRule = new Rule(matchAll.with(Rule.KEY, sender));
         senders = KeyIndex.of(senderRule, traffic, new BitSet());
-        ruleKeys = setup.bound().scopes().get(target.ruleIndex());
+        ruleKeys = setup.bound().keyIndexes().get(target.ruleIndex());
         if (traffic.hasAbuse() && !study.goals().settings().has(Goals.REJECTED)) {
             IntStream.range(0, traffic.callers()).filter(traffic::abusive).forEach(ignoredCallers::set);
         }
@@ -147,7 +147,7 @@ final class HeavyClientSearch {
             if (operationCounts.containsKey(key) && counts(attempt)) {
                 callers.set(attempt.caller);
                 examples.computeIfAbsent(key, unused -> new Attempt()).copyFrom(attempt);
-                operationCounts.get(key).addTo(attempt.call, 1);
+                operationCounts.get(key).addTo(attempt.operation, 1);
             }
         });
         List<HeavyClients.Client> clients = examples.keySet()
@@ -230,7 +230,7 @@ final class HeavyClientSearch {
         int[] operations = counts.keySet().intStream().sorted().toArray();
         int commonest = operations[0];
         for (int operation : operations) {
-            failed += traffic.calls().get(operation).status() >= 400 ? counts.get(operation) : 0;
+            failed += traffic.operations().get(operation).status() >= 400 ? counts.get(operation) : 0;
             commonest = counts.get(operation) > counts.get(commonest) ? operation : commonest;
         }
         String name = KeyIndex.keyName(senderRule, traffic, example).english();
@@ -239,6 +239,6 @@ final class HeavyClientSearch {
                 requests,
                 Summary.share(requests, allRequests),
                 failed,
-                traffic.calls().get(commonest));
+                traffic.operations().get(commonest));
     }
 }

@@ -1,6 +1,6 @@
 package dev.ratelab.analysis.tune;
 
-import dev.ratelab.analysis.Summary;
+import dev.ratelab.analysis.summary.Summary;
 import dev.ratelab.analysis.tune.search.Solution;
 import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.model.Numbers;

@@ -1,7 +1,7 @@
 package dev.ratelab.analysis.tune;
 
-import dev.ratelab.analysis.Summary;
-import dev.ratelab.analysis.SummaryCollector;
+import dev.ratelab.analysis.summary.Summary;
+import dev.ratelab.analysis.summary.SummaryCollector;
 import dev.ratelab.analysis.tune.study.RoundNumbers;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.bucket.TokenBucket;
@@ -12,8 +12,8 @@ import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Rate;
 import dev.ratelab.model.RequestBlock;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Backend;
@@ -114,7 +114,7 @@ public record LoadRamp(List<Step> steps, double kneePerSecond, Spec<Algorithm> l
             Arrays.stream(block.durationNanos, 0, block.size).forEach(durations);
         }
         if (durations.getCount() == 0) {
-            traffic.crowds()
+            traffic.closedLoopSources()
                     .forEach(crowd -> durations.accept(crowd.source().settings().get(Source.DURATION)));
         }
         if (durations.getAverage() < 1) {

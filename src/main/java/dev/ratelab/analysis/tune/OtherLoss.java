@@ -1,6 +1,6 @@
 package dev.ratelab.analysis.tune;
 
-import dev.ratelab.analysis.Summary;
+import dev.ratelab.analysis.summary.Summary;
 import dev.ratelab.analysis.tune.study.TunedRule;
 import dev.ratelab.analysis.tune.trial.LossAttribution;
 import dev.ratelab.model.Numbers;
@@ -97,7 +97,7 @@ public record OtherLoss(Optional<String> rule, List<Long> lost, List<Long> legit
     }
 
     private static Message range(List<Long> counts, LongFunction<String> format) {
-        return Numbers.valueOrRange(
+        return Numbers.range(
                 counts.stream().mapToDouble(Long::doubleValue).toArray(), count -> format.apply((long) count));
     }
 }

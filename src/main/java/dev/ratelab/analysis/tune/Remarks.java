@@ -6,7 +6,7 @@ import dev.ratelab.analysis.tune.study.TunedRule;
 import dev.ratelab.analysis.tune.trial.ClockPhases;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;

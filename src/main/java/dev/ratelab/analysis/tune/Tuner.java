@@ -16,7 +16,7 @@ import dev.ratelab.analysis.tune.trial.TrialRunner;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.text.Counted;
 import dev.ratelab.traffic.Traffic;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.ratelab.analysis.worst;
 
-import dev.ratelab.model.Address;
 import dev.ratelab.model.Operation;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.net.Address;
 import dev.ratelab.policy.AllowlistEntry;
 import dev.ratelab.policy.Glob;
 import dev.ratelab.policy.Match;

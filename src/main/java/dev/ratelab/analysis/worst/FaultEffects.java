@@ -4,7 +4,7 @@ import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.limiter.store.StoreFaults;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.policy.Cluster;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;

@@ -1,6 +1,6 @@
 package dev.ratelab.analysis.worst;
 
-import dev.ratelab.analysis.ReferenceLimit;
+import dev.ratelab.analysis.summary.ReferenceLimit;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
@@ -78,14 +78,14 @@ public final class LimitComparison {
     }
 
     private LimitComparison measureTwice() {
-        Optional<OptionalLong> searchedNanos = Exposure.unlessTooLong(() -> search.quickestNanos(twice()));
+        Optional<OptionalLong> searchedNanos = PolicyWorstCase.unlessTooLong(() -> search.quickestNanos(twice()));
         twiceNanos = present.quickestNanos(searchedNanos.orElse(OptionalLong.empty()), twice());
         return this;
     }
 
     private LimitComparison measure(Finding searched) {
         Optional<Finding> found =
-                sameUnitAndSpan() ? Optional.of(searched) : Exposure.unlessTooLong(() -> search.in(spanNanos()));
+                sameUnitAndSpan() ? Optional.of(searched) : PolicyWorstCase.unlessTooLong(() -> search.in(spanNanos()));
         found.filter(Finding::bounded).ifPresent(finding -> {
             long floor = sameUnitAndSpan() && present.withinMaxCost() ? main.admitted() : present.floorIn(spanNanos());
             worst = OptionalLong.of(Math.max(finding.admitted(), floor));

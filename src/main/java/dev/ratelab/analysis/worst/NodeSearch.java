@@ -5,7 +5,7 @@ import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.policy.Cluster;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;

@@ -19,17 +19,17 @@ import java.util.stream.IntStream;
  * @param withinMaxCost false if its requests cost more than the search was asked to assume
  * @param tooLarge whether it has too many requests to keep in memory
  */
-record PresentTraffic(Policy given, List<Achieved> ends, boolean withinMaxCost, boolean tooLarge) {
+record PresentTraffic(Policy given, List<ServedRequests> ends, boolean withinMaxCost, boolean tooLarge) {
     static final PresentTraffic NONE = new PresentTraffic(Policy.NO_LIMITER, List.of(), false, false);
 
     static PresentTraffic of(Scenario scenario, Traffic traffic, Policy policy, long maxCost, Progress progress) {
-        if (traffic.expected() > Achieved.MOST_REQUESTS) {
+        if (traffic.expected() > ServedRequests.MOST_REQUESTS) {
             return new PresentTraffic(policy, List.of(), false, true);
         }
-        List<Achieved> ends = traffic.ends().stream()
-                .map(end -> new Achieved(RunSetup.of(scenario, end, policy.last()), progress))
+        List<ServedRequests> ends = traffic.ends().stream()
+                .map(end -> new ServedRequests(RunSetup.of(scenario, end, policy.last()), progress))
                 .toList();
-        return new PresentTraffic(policy, ends, Achieved.largestCost(traffic) <= maxCost, false);
+        return new PresentTraffic(policy, ends, ServedRequests.largestCost(traffic) <= maxCost, false);
     }
 
     List<Long> in(long spanNanos) {
@@ -62,7 +62,7 @@ record PresentTraffic(Policy given, List<Achieved> ends, boolean withinMaxCost, 
         if (!searched.bounded() || floor <= searched.admitted()) {
             return searched;
         }
-        Achieved highest = Collections.max(ends, Comparator.comparingLong(end -> end.in(spanNanos)));
+        ServedRequests highest = Collections.max(ends, Comparator.comparingLong(end -> end.in(spanNanos)));
         return new WitnessRecorder(given, highest, searched, progress)
                 .finding()
                 .orElseGet(() -> new Finding(spanNanos, floor, Finding.Certainty.BEST_FOUND, searched.witness()));

@@ -1,7 +1,7 @@
 package dev.ratelab.analysis.worst;
 
-import dev.ratelab.model.Address;
 import dev.ratelab.model.Operation;
+import dev.ratelab.model.net.Address;
 import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;

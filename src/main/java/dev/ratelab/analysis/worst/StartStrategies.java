@@ -4,9 +4,9 @@ import dev.ratelab.limiter.Limiter;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.InputLimits;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Param;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.runtime.ActiveRule;
 import dev.ratelab.runtime.Attempt;
@@ -151,7 +151,7 @@ final class StartStrategies {
     private void addTimeScales(long firstRequestCost, Rule rule, long restNanos, long periodNanos) {
         List<Long> scales = new ArrayList<>(List.of(periodNanos, Durations.SECOND, 10 * Durations.SECOND));
         for (Param<?> param : rule.limiter().type().params()) {
-            if (param.kind() instanceof Kind.Span
+            if (param.kind() instanceof Kind.Duration
                     && rule.limiter().settings().find(param).orElse(null) instanceof Long nanos) {
                 scales.add(nanos);
             }

@@ -1,11 +1,11 @@
 package dev.ratelab.analysis.worst;
 
-import dev.ratelab.analysis.SummaryCollector;
+import dev.ratelab.analysis.summary.SummaryCollector;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Operation;
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.runtime.Attempt;
 import dev.ratelab.runtime.Balancer;

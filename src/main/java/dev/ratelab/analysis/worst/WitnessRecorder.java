@@ -21,17 +21,17 @@ import java.util.stream.Stream;
 /** Turns the present traffic into a witness, where it got more through than the search did. */
 final class WitnessRecorder {
     private final Policy given;
-    private final Achieved achieved;
+    private final ServedRequests achieved;
     private final Traffic traffic;
     private final Finding searched;
-    private final Achieved.Peak peak;
+    private final ServedRequests.Peak peak;
     private final Progress progress;
 
     /** Replaces a secret name with a pseudonym that fits the same patterns of the policy. */
     private final UnaryOperator<String> pseudonyms;
 
     /** The traffic ran under the last settings of the given policy. The witness is checked against the policy with its changes. */
-    WitnessRecorder(Policy given, Achieved achieved, Finding searched, Progress progress) {
+    WitnessRecorder(Policy given, ServedRequests achieved, Finding searched, Progress progress) {
         this.given = given;
         this.achieved = achieved;
         this.searched = searched;
@@ -100,7 +100,7 @@ final class WitnessRecorder {
                             attempt.timeNanos + shiftNanos,
                             key == WorstCaseKey.NONE ? 0 : attempt.cost,
                             callers.computeIfAbsent(attempt.caller, WitnessRecorder.this::caller),
-                            traffic.calls().get(attempt.call),
+                            traffic.operations().get(attempt.operation),
                             attempt.durationNanos);
                 }
             }

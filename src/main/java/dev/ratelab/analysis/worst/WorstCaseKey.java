@@ -1,8 +1,8 @@
 package dev.ratelab.analysis.worst;
 
 import dev.ratelab.limiter.bucket.TokenBucket;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
@@ -38,7 +38,7 @@ final class WorstCaseKey {
         List<Rule> rules = policy.activeRules();
         limits = IntStream.range(0, rules.size())
                 .filter(i -> limitsRate(rules.get(i)))
-                .mapToObj(setup.bound().scopes()::get)
+                .mapToObj(setup.bound().keyIndexes()::get)
                 .toArray(KeyIndex[]::new);
         Rule model = keyed(policy).findFirst().orElseGet(() -> Rule.of(Spec.starter(new TokenBucket())));
         Settings matchAll = Settings.NONE.with(Match.LOOSE_PATH, model.match().get(Match.LOOSE_PATH));

@@ -3,9 +3,9 @@ package dev.ratelab.analysis.worst;
 import dev.ratelab.analysis.ParallelTasks;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
-import dev.ratelab.model.Kind;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Kind;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
@@ -40,11 +40,11 @@ public record WorstCaseQuery(Optional<Long> spanNanos, Optional<Long> maxCost) {
     /** A policy that is past the limits of the search becomes a problem in the result, and the others are still searched. */
     public WorstCases answer(Scenario scenario, Optional<Traffic> traffic, List<Policy> policies, Progress progress) {
         long span = spanIn(scenario);
-        long cost = maxCost.or(() -> traffic.map(Achieved::largestCost)).orElse(1L);
+        long cost = maxCost.or(() -> traffic.map(ServedRequests::largestCost)).orElse(1L);
         InputException[] problems = new InputException[policies.size()];
-        List<Optional<Exposure>> found = ParallelTasks.map(policies, progress, (policy, own) -> {
+        List<Optional<PolicyWorstCase>> found = ParallelTasks.map(policies, progress, (policy, own) -> {
             try {
-                return Optional.of(Exposure.of(scenario, traffic, policy, span, cost, own));
+                return Optional.of(PolicyWorstCase.of(scenario, traffic, policy, span, cost, own));
             } catch (InputException e) {
                 problems[policies.indexOf(policy)] =
                         e.at(Message.of("analysis.worst.notes.inPolicy", Words.quote(policy.name())));

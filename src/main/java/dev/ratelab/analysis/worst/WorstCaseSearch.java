@@ -6,7 +6,7 @@ import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Pseudonyms;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.policy.Cluster;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;

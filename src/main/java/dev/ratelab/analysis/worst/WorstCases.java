@@ -4,4 +4,4 @@ import dev.ratelab.model.InputException;
 import java.util.List;
 
 /** The answer to a {@link WorstCaseQuery}: the span and the cost that were used, and a worst case or a problem for each policy. */
-public record WorstCases(long spanNanos, long maxCost, List<Exposure> policies, List<InputException> problems) {}
+public record WorstCases(long spanNanos, long maxCost, List<PolicyWorstCase> policies, List<InputException> problems) {}

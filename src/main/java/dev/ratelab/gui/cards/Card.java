@@ -1,7 +1,7 @@
 package dev.ratelab.gui.cards;
 
-import dev.ratelab.gui.Ui;
-import dev.ratelab.model.Settings;
+import dev.ratelab.gui.controls.Ui;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Locale;

@@ -1,6 +1,6 @@
 package dev.ratelab.gui.cards;
 
-import dev.ratelab.gui.Ui;
+import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.List;

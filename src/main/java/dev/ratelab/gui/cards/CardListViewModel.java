@@ -1,11 +1,11 @@
 package dev.ratelab.gui.cards;
 
-import dev.ratelab.model.Field;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Part;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.SettingsPath;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Field;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Part;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.SettingsPath;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Expectation;

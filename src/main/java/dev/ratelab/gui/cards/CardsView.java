@@ -1,12 +1,12 @@
 package dev.ratelab.gui.cards;
 
-import dev.ratelab.gui.Session;
-import dev.ratelab.gui.Ui;
-import dev.ratelab.gui.VerticalScrollPane;
+import dev.ratelab.gui.controls.Ui;
+import dev.ratelab.gui.controls.VerticalScrollPane;
+import dev.ratelab.gui.session.Session;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithms;
-import dev.ratelab.model.Declared;
-import dev.ratelab.model.Field;
+import dev.ratelab.model.field.Declared;
+import dev.ratelab.model.field.Field;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.pattern.TrafficPatterns;
@@ -105,7 +105,7 @@ public final class CardsView extends VerticalScrollPane {
 
     @FXML
     void foldAway() {
-        session.look().cardsFoldedProperty().set(true);
+        session.appearance().cardsFoldedProperty().set(true);
     }
 
     /** Gives the keyboard's focus to the first number of the policies. */

@@ -1,13 +1,13 @@
 package dev.ratelab.gui.cards;
 
-import dev.ratelab.gui.Run;
-import dev.ratelab.gui.Session;
 import dev.ratelab.gui.log.LogActions;
+import dev.ratelab.gui.session.FinishedRun;
+import dev.ratelab.gui.session.Session;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.LimiterAlias;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Scenario;
@@ -66,9 +66,9 @@ public final class CardsViewModel {
     public void addSource(TrafficPattern pattern) {
         String name = pattern.title().text();
         Settings source = Source.of(pattern, name).settings();
-        Settings joined = session.lab()
+        Settings joined = session.runner()
                 .run()
-                .map(Run::traffic)
+                .map(FinishedRun::traffic)
                 .filter(traffic -> traffic.clients() == 1)
                 .map(traffic -> source.with(Source.CLIENT, traffic.clientName(0)))
                 .orElse(source);
@@ -85,7 +85,8 @@ public final class CardsViewModel {
                 || added.arrivals(added.starter()).endNanos() != Durations.NEVER) {
             return root;
         }
-        long endNanos = session.lab().run().map(run -> run.traffic().endNanos()).orElse(0L);
+        long endNanos =
+                session.runner().run().map(run -> run.traffic().endNanos()).orElse(0L);
         return root.with(Scenario.DURATION, (endNanos / Durations.MINUTE + 1) * Durations.MINUTE);
     }
 }

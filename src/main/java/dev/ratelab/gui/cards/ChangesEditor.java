@@ -1,13 +1,13 @@
 package dev.ratelab.gui.cards;
 
 import atlantafx.base.theme.Styles;
-import dev.ratelab.gui.Entry;
-import dev.ratelab.gui.Ui;
-import dev.ratelab.model.Change;
+import dev.ratelab.gui.controls.CheckedField;
+import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Part;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.SettingsPath;
+import dev.ratelab.model.field.Change;
+import dev.ratelab.model.field.Part;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.SettingsPath;
 import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.List;
@@ -116,14 +116,14 @@ final class ChangesEditor extends Editor {
 
     /** The instant of the open change, and the settings that hold from then on. */
     private final class Details extends VBox {
-        private final Entry instant;
+        private final CheckedField instant;
         private final ToggleButton allSettings =
                 Ui.styled(new ToggleButton("", new FontIcon(Feather.SLIDERS)), "icon", Styles.FLAT);
         private final Form form = new Form(edits, model.openChangePath(), part.fields());
 
         Details() {
             Message name = Message.of("gui.cards.forms.changeInstant");
-            instant = new Entry("change-instant", name, Ui.label(name, "field-name"), model::moveTo);
+            instant = new CheckedField("change-instant", name, Ui.label(name, "field-name"), model::moveTo);
             Ui.named(allSettings, Message.of("gui.cards.forms.changeSettings")).setOnAction(event -> refresh());
             HBox top = Ui.row(Ui.growing(instant.node()), allSettings);
             getChildren().addAll(top, form);

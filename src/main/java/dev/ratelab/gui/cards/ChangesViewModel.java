@@ -1,11 +1,11 @@
 package dev.ratelab.gui.cards;
 
-import dev.ratelab.model.Change;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Part;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.SettingsPath;
+import dev.ratelab.model.field.Change;
+import dev.ratelab.model.field.Part;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.SettingsPath;
 import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.ratelab.gui.cards;
 
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Settings;
 import javafx.scene.layout.VBox;
 
 /** The controls for one field of an object. They are made once, and then show each new value. */

@@ -1,12 +1,12 @@
 package dev.ratelab.gui.cards;
 
-import dev.ratelab.gui.Document;
-import dev.ratelab.gui.FieldProblem;
-import dev.ratelab.gui.Playback;
-import dev.ratelab.gui.Session;
+import dev.ratelab.gui.controls.FieldProblem;
+import dev.ratelab.gui.session.Document;
+import dev.ratelab.gui.session.Playback;
+import dev.ratelab.gui.session.Session;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.SettingsPath;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.SettingsPath;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 
@@ -21,7 +21,7 @@ final class Edits {
         this.session = session;
         document = session.document();
         document.generationProperty().subscribe(() -> last = Optional.empty());
-        session.lab().problemProperty().subscribe(problem -> {
+        session.runner().problemProperty().subscribe(problem -> {
             blamed.ifPresent(field -> field.show(Optional.empty()));
             blamed = last.filter(field -> problem.isPresent());
             blamed.ifPresent(field -> field.show(problem));

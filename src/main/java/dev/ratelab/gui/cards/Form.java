@@ -1,11 +1,11 @@
 package dev.ratelab.gui.cards;
 
-import dev.ratelab.gui.Ui;
-import dev.ratelab.model.Field;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Part;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.SettingsPath;
+import dev.ratelab.gui.controls.Ui;
+import dev.ratelab.model.field.Field;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Part;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.SettingsPath;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Source;

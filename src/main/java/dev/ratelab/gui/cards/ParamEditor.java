@@ -2,13 +2,13 @@ package dev.ratelab.gui.cards;
 
 import atlantafx.base.controls.ProgressSliderSkin;
 import atlantafx.base.theme.Styles;
-import dev.ratelab.gui.FieldProblem;
-import dev.ratelab.gui.Ui;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.SettingsPath;
+import dev.ratelab.gui.controls.FieldProblem;
+import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.SettingsPath;
 import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,9 +58,9 @@ final class ParamEditor<T> extends Editor {
             row.getChildren().setAll(checkBox());
         } else if (param.kind() instanceof Kind.Choice<?> choice) {
             row.getChildren().add(choices(choice));
-        } else if (param.kind() instanceof Kind.Several<?> several && several.item() instanceof Kind.Choice<?> choice) {
+        } else if (param.kind() instanceof Kind.ListOf<?> several && several.item() instanceof Kind.Choice<?> choice) {
             row.getChildren().add(ticks(choice));
-        } else if (SliderScale.around(param.kind(), param.usual()).isPresent()) {
+        } else if (SliderScale.around(param.kind(), param.defaultValue()).isPresent()) {
             row.getChildren().addAll(slider(), Ui.styled(field(), "number"));
         } else {
             row.getChildren().add(Ui.growing(field()));
@@ -92,7 +92,7 @@ final class ParamEditor<T> extends Editor {
     }
 
     private @Nullable T value() {
-        return settings.find(param).orElse(param.usual());
+        return settings.find(param).orElse(param.defaultValue());
     }
 
     private void commit(String text, boolean dragging) {
@@ -102,7 +102,7 @@ final class ParamEditor<T> extends Editor {
         // A default that is typed back in is dropped, so that files keep only what was chosen.
         UnaryOperator<Settings> edit = own -> {
             Settings next = own.withText(param, text);
-            return !param.required() && next.find(param).equals(Optional.ofNullable(param.usual()))
+            return !param.required() && next.find(param).equals(Optional.ofNullable(param.defaultValue()))
                     ? own.without(param)
                     : next;
         };
@@ -212,11 +212,11 @@ final class ParamEditor<T> extends Editor {
         slider.valueProperty().subscribe((before, now) -> commit(scale().text(now.doubleValue()), true));
         slider.pressedProperty().subscribe((before, pressed) -> {
             if (!pressed) {
-                edits.document.release();
+                edits.document.endDrag();
                 showValue();
             }
         });
-        slider.focusedProperty().subscribe((before, focused) -> edits.document.release());
+        slider.focusedProperty().subscribe((before, focused) -> edits.document.endDrag());
         slider.addEventFilter(KeyEvent.KEY_PRESSED, event -> {
             if (event.getCode() == KeyCode.LEFT || event.getCode() == KeyCode.RIGHT) {
                 int steps = event.isShiftDown() ? 10 : 1;

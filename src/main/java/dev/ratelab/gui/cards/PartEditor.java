@@ -1,12 +1,12 @@
 package dev.ratelab.gui.cards;
 
-import dev.ratelab.gui.Ui;
+import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.limiter.window.FixedWindow;
-import dev.ratelab.model.Part;
-import dev.ratelab.model.Section;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.SettingsPath;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Part;
+import dev.ratelab.model.field.Section;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.SettingsPath;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.text.Message;

@@ -1,9 +1,9 @@
 package dev.ratelab.gui.cards;
 
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Kind;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Rate;
+import dev.ratelab.model.field.Kind;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.Optional;
@@ -26,7 +26,7 @@ record SliderScale(double least, double most, double step, double power, String 
             return Optional.of(
                     new SliderScale((double) count.min(), most, Math.max(1, ceiling(most / 2) / STEPS), 2, "", 1));
         }
-        if (kind instanceof Kind.Span span) {
+        if (kind instanceof Kind.Duration span) {
             double nanos = quantity == 0 ? 10.0 * Durations.SECOND : quantity;
             String unit = nanos < Durations.SECOND
                     ? "ms"
@@ -36,7 +36,7 @@ record SliderScale(double least, double most, double step, double power, String 
             double unitNanos = (double) Durations.parse("1" + unit);
             return Optional.of(open(nanos / unitNanos, span.minNanos() == 0, unit, unitNanos));
         }
-        if (kind instanceof Kind.Speed speed) {
+        if (kind instanceof Kind.RequestRate speed) {
             String rate = value == null ? "1/s" : value.toString();
             // In a scale around 50 or more, every step is a whole number.
             double number = Math.max(speed.whole() ? STEPS / 2.0 : 0, value == null ? 1 : quantity);

@@ -1,12 +1,12 @@
 package dev.ratelab.gui.cards;
 
-import dev.ratelab.gui.Ui;
+import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.model.Declared;
-import dev.ratelab.model.Part;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.SettingsPath;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Declared;
+import dev.ratelab.model.field.Part;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.SettingsPath;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.HashMap;

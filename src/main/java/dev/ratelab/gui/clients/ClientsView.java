@@ -1,16 +1,16 @@
 package dev.ratelab.gui.clients;
 
 import atlantafx.base.theme.Tweaks;
-import dev.ratelab.analysis.ClientTable;
-import dev.ratelab.analysis.Summary;
-import dev.ratelab.gui.Grids;
-import dev.ratelab.gui.Session;
-import dev.ratelab.gui.Staleness;
-import dev.ratelab.gui.Ui;
+import dev.ratelab.analysis.summary.ClientTable;
+import dev.ratelab.analysis.summary.Summary;
 import dev.ratelab.gui.View;
-import dev.ratelab.gui.ViewTab;
+import dev.ratelab.gui.controls.StaleFader;
+import dev.ratelab.gui.controls.TableControls;
+import dev.ratelab.gui.controls.Ui;
+import dev.ratelab.gui.session.Session;
+import dev.ratelab.gui.session.ViewTab;
 import dev.ratelab.report.ClientsText;
-import dev.ratelab.report.html.Tidy;
+import dev.ratelab.report.TableLayout;
 import dev.ratelab.text.Counted;
 import dev.ratelab.text.Message;
 import it.unimi.dsi.fastutil.ints.IntList;
@@ -76,10 +76,10 @@ public final class ClientsView implements View {
                 ClientTable.By.values()[grouping.getSelectionModel().getSelectedIndex()]));
         model.search.bind(search.textProperty());
         addColumns();
-        session.look()
+        session.appearance()
                 .changes()
-                .subscribe(style ->
-                        table.setFixedCellSize(Math.ceil(30 * session.look().scale())));
+                .subscribe(style -> table.setFixedCellSize(
+                        Math.ceil(30 * session.appearance().scale())));
         table.getSelectionModel().selectedItemProperty().subscribe(id -> {
             showInLanes.setDisable(id == null);
             whyRefused.setDisable(id == null || !model.wasRefused(id));
@@ -89,10 +89,10 @@ public final class ClientsView implements View {
         });
         Runnable open = () ->
                 Optional.ofNullable(table.getSelectionModel().getSelectedItem()).ifPresent(model::open);
-        Grids.onOpen(table, open);
+        TableControls.onOpen(table, open);
         whyRefused.setOnAction(event -> open.run());
         showInLanes.setOnAction(event -> session.show(ViewTab.SIMULATE));
-        new Staleness(table, totals).follow(model.outOfDate);
+        new StaleFader(table, totals).follow(model.outOfDate);
         model.rows.subscribe(this::show);
     }
 
@@ -105,11 +105,11 @@ public final class ClientsView implements View {
     }
 
     private void addColumns() {
-        Grids.style(table);
+        TableControls.style(table);
         for (ClientTable.Column field : ClientTable.Column.values()) {
             // The title of the rejections is one word that cannot wrap, and the sorting arrow stands beside it.
             double width = field == ClientTable.Column.CLIENT ? 210 : field == ClientTable.Column.REJECTED ? 115 : 100;
-            TableColumn<Integer, String> column = Grids.column(
+            TableColumn<Integer, String> column = TableControls.column(
                     table,
                     Message.NONE,
                     width,
@@ -156,7 +156,7 @@ public final class ClientsView implements View {
         totals.getChildren().clear();
         rows.map(ClientsViewModel.Rows::table).ifPresent(clients -> {
             for (TableColumn<Integer, ?> column : table.getColumns()) {
-                column.setText(Tidy.title(Ui.sentence(ClientsText.title(clients, field(column)))));
+                column.setText(TableLayout.title(Ui.sentence(ClientsText.title(clients, field(column)))));
                 column.setVisible(model.isUseful(field(column)));
             }
             addTotals(clients.summary());

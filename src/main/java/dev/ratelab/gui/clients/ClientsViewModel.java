@@ -1,13 +1,13 @@
 package dev.ratelab.gui.clients;
 
-import dev.ratelab.analysis.ClientTable;
-import dev.ratelab.analysis.Recording;
-import dev.ratelab.analysis.Summary;
-import dev.ratelab.gui.Session;
-import dev.ratelab.gui.ViewTab;
-import dev.ratelab.gui.Worker;
-import dev.ratelab.report.Unit;
-import dev.ratelab.report.html.Tidy;
+import dev.ratelab.analysis.replay.Recording;
+import dev.ratelab.analysis.summary.ClientTable;
+import dev.ratelab.analysis.summary.Summary;
+import dev.ratelab.gui.session.Session;
+import dev.ratelab.gui.session.ViewTab;
+import dev.ratelab.gui.session.Worker;
+import dev.ratelab.report.NumberStyle;
+import dev.ratelab.report.TableLayout;
 import dev.ratelab.text.Counted;
 import dev.ratelab.text.Message;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -55,7 +55,7 @@ final class ClientsViewModel {
         this.session = session;
         counter = session.worker(Message.of("gui.clients.table.counting"));
         sorter = session.worker(Message.of("gui.clients.table.sorting"));
-        session.lab().runProperty().subscribe(this::refresh);
+        session.runner().runProperty().subscribe(this::refresh);
         active.subscribe((before, now) -> refresh());
         policy.subscribe((before, now) -> count());
         grouping.subscribe((before, now) -> count());
@@ -63,7 +63,7 @@ final class ClientsViewModel {
     }
 
     private Stream<Recording> recordings() {
-        return session.lab().run().filter(run -> active.get()).stream().flatMap(run -> run.recordings().stream());
+        return session.runner().run().filter(run -> active.get()).stream().flatMap(run -> run.recordings().stream());
     }
 
     private void refresh() {
@@ -127,9 +127,9 @@ final class ClientsViewModel {
 
     /** Whether a column can tell any two clients of this traffic apart. */
     boolean isUseful(ClientTable.Column column) {
-        return session.lab()
+        return session.runner()
                 .run()
-                .map(run -> Tidy.tellsApart(column, run.traffic()))
+                .map(run -> TableLayout.tellsApart(column, run.traffic()))
                 .orElse(true);
     }
 
@@ -147,8 +147,9 @@ final class ClientsViewModel {
     }
 
     private static Total total(Message name, Summary summary, Function<Summary, Summary.Fate> fate) {
-        Message share = Unit.SHARE.describe(summary.range(end -> fate.apply(end).lostShare()));
-        Message lost = Unit.COUNT.describe(
+        Message share =
+                NumberStyle.SHARE.describe(summary.range(end -> fate.apply(end).lostShare()));
+        Message lost = NumberStyle.COUNT.describe(
                 summary.range(end -> (double) fate.apply(end).lost()));
         Message requests = Counted.REQUESTS.of(fate.apply(summary).requests());
         return new Total(

@@ -1,14 +1,14 @@
 package dev.ratelab.gui.compare;
 
-import dev.ratelab.analysis.Results;
-import dev.ratelab.gui.Grids;
-import dev.ratelab.gui.Session;
-import dev.ratelab.gui.Staleness;
-import dev.ratelab.gui.Ui;
+import dev.ratelab.analysis.summary.Results;
 import dev.ratelab.gui.View;
+import dev.ratelab.gui.controls.StaleFader;
+import dev.ratelab.gui.controls.TableControls;
+import dev.ratelab.gui.controls.Ui;
+import dev.ratelab.gui.session.Session;
 import dev.ratelab.report.Table;
+import dev.ratelab.report.TableLayout;
 import dev.ratelab.report.Tables;
-import dev.ratelab.report.html.Tidy;
 import dev.ratelab.text.Message;
 import java.util.Set;
 import javafx.beans.property.SimpleBooleanProperty;
@@ -39,7 +39,7 @@ public final class CompareView implements View {
         model = new CompareViewModel(session);
         root = Ui.load(this, Node.class);
         page.getChildren().add(1, new DiffView(model.diff));
-        new Staleness(comparison).follow(model.outOfDate);
+        new StaleFader(comparison).follow(model.outOfDate);
         model.comparison.subscribe(table -> comparison
                 .getChildren()
                 .setAll(table.map(this::comparisonCard).stream().toList()));
@@ -58,7 +58,7 @@ public final class CompareView implements View {
     private void addResults(Results shown) {
         Tables.of(shown)
                 .forEach(titled -> results.getChildren().add(card(Message.verbatim(titled.title()), titled.table())));
-        shown.remarks().forEach(note -> results.getChildren().add(Ui.paragraph(note, "note")));
+        shown.notes().forEach(note -> results.getChildren().add(Ui.paragraph(note, "note")));
     }
 
     private VBox card(Message title, Table table) {
@@ -71,7 +71,7 @@ public final class CompareView implements View {
                 () -> session.copy(table.csv(), Message.of("gui.compare.tables.copiedCsv")),
                 "link");
         HBox heading = Ui.styled(Ui.row(Ui.label(title, "card-title"), Ui.spacer(), markdown, csv), "links");
-        return Ui.card(heading, Ui.sideways(Grids.grid(Tidy.withoutRepeats(table))));
+        return Ui.card(heading, Ui.sideways(TableControls.grid(TableLayout.withoutRepeats(table))));
     }
 
     @Override

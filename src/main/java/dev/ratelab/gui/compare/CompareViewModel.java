@@ -1,11 +1,11 @@
 package dev.ratelab.gui.compare;
 
-import dev.ratelab.analysis.Comparison;
 import dev.ratelab.analysis.ParallelTasks;
-import dev.ratelab.analysis.Results;
-import dev.ratelab.gui.Run;
-import dev.ratelab.gui.Session;
-import dev.ratelab.gui.Worker;
+import dev.ratelab.analysis.compare.Comparison;
+import dev.ratelab.analysis.summary.Results;
+import dev.ratelab.gui.session.FinishedRun;
+import dev.ratelab.gui.session.Session;
+import dev.ratelab.gui.session.Worker;
 import dev.ratelab.report.Table;
 import dev.ratelab.report.Tables;
 import dev.ratelab.text.Message;
@@ -29,23 +29,23 @@ final class CompareViewModel {
         this.session = session;
         diff = new DiffViewModel(session);
         worker = session.worker(Message.of("gui.compare.tables.comparing"));
-        session.lab().runProperty().subscribe(this::refresh);
+        session.runner().runProperty().subscribe(this::refresh);
         active.subscribe((before, now) -> refresh());
     }
 
     private void refresh() {
-        Optional<Run> shown = session.lab().run().filter(run -> active.get());
+        Optional<FinishedRun> shown = session.runner().run().filter(run -> active.get());
         diff.follow(shown);
-        results.set(shown.map(Run::results));
+        results.set(shown.map(FinishedRun::results));
         if (shown.isEmpty()) {
             worker.stop();
             comparison.set(Optional.empty());
             return;
         }
-        Run run = shown.get();
+        FinishedRun run = shown.get();
         outOfDate.set(true);
         worker.submit(
-                2 * run.work(),
+                2 * run.requestsPerPass(),
                 progress -> ParallelTasks.map(run.policies(), progress, Comparison::of),
                 rows -> {
                     comparison.set(

@@ -1,10 +1,10 @@
 package dev.ratelab.gui.compare;
 
 import atlantafx.base.theme.Tweaks;
-import dev.ratelab.analysis.PolicyDiff;
-import dev.ratelab.gui.Grids;
-import dev.ratelab.gui.Staleness;
-import dev.ratelab.gui.Ui;
+import dev.ratelab.analysis.compare.PolicyDiff;
+import dev.ratelab.gui.controls.StaleFader;
+import dev.ratelab.gui.controls.TableControls;
+import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Words;
@@ -78,33 +78,34 @@ final class DiffView extends VBox {
         explain.disableProperty()
                 .bind(requests.getSelectionModel().selectedItemProperty().isNull());
         explain.setOnAction(event -> model.explain(requests.getSelectionModel().getSelectedItem()));
-        Grids.onOpen(requests, explain::fire);
-        new Staleness(summary, details).follow(model.outOfDate);
+        TableControls.onOpen(requests, explain::fire);
+        new StaleFader(summary, details).follow(model.outOfDate);
         Ui.reveal(details, false);
         model.diff.subscribe(diff -> diff.ifPresent(this::show));
     }
 
     private void addColumns() {
-        Grids.style(clients);
-        Grids.column(clients, Message.of("gui.compare.diff.columnClient"), 200, PolicyDiff.Row::name, Words::printable);
+        TableControls.style(clients);
+        TableControls.column(
+                clients, Message.of("gui.compare.diff.columnClient"), 200, PolicyDiff.Row::name, Words::printable);
         addCount(Message.of("gui.compare.diff.columnRequests"), PolicyDiff.Row::requests);
         addCount(Message.of("gui.compare.diff.columnRefusedBefore"), PolicyDiff.Row::refusedBefore);
         addCount(Message.of("gui.compare.diff.columnNewlyRefused"), PolicyDiff.Row::newlyRefused);
         addCount(Message.of("gui.compare.diff.columnNewlyAdmitted"), PolicyDiff.Row::newlyAdmitted);
-        Grids.style(requests);
-        Grids.column(
+        TableControls.style(requests);
+        TableControls.column(
                 requests,
                 Message.of("gui.compare.diff.columnAt"),
                 100,
                 PolicyDiff.Change::timeNanos,
                 nanos -> Durations.clock(nanos, Durations.MILLISECOND));
-        Grids.column(
+        TableControls.column(
                 requests,
                 Message.of("gui.compare.diff.columnRequest"),
                 180,
                 change -> change.call().method() + " " + change.call().path(),
                 Words::printable);
-        Grids.column(
+        TableControls.column(
                 requests,
                 Message.of("gui.compare.diff.columnIs"),
                 140,
@@ -117,7 +118,7 @@ final class DiffView extends VBox {
     }
 
     private void addCount(Message title, Function<PolicyDiff.Row, Long> value) {
-        Ui.styled(Grids.column(clients, title, 110, value, Numbers::grouped), Tweaks.ALIGN_RIGHT);
+        Ui.styled(TableControls.column(clients, title, 110, value, Numbers::grouped), Tweaks.ALIGN_RIGHT);
     }
 
     /** The client that was selected stays selected, if it is still in the table. */

@@ -1,10 +1,10 @@
 package dev.ratelab.gui.compare;
 
-import dev.ratelab.analysis.PolicyDiff;
-import dev.ratelab.gui.Document;
-import dev.ratelab.gui.Run;
-import dev.ratelab.gui.Session;
-import dev.ratelab.gui.Worker;
+import dev.ratelab.analysis.compare.PolicyDiff;
+import dev.ratelab.gui.session.Document;
+import dev.ratelab.gui.session.FinishedRun;
+import dev.ratelab.gui.session.Session;
+import dev.ratelab.gui.session.Worker;
 import dev.ratelab.model.Words;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.report.DiffText;
@@ -46,7 +46,7 @@ final class DiffViewModel {
     private final Worker comparer;
     private final Worker lister;
     private final Map<String, Policy> policies = new LinkedHashMap<>();
-    private Optional<Run> run = Optional.empty();
+    private Optional<FinishedRun> run = Optional.empty();
 
     /** Until the user chooses two policies, the pair follows the edits. */
     private boolean chosenByUser;
@@ -68,7 +68,7 @@ final class DiffViewModel {
     }
 
     /** Compares two policies of this run. Without a run, the work stops. */
-    void follow(Optional<Run> next) {
+    void follow(Optional<FinishedRun> next) {
         List<String> suggested =
                 collectPolicies(next.map(each -> each.scenario().policies()).orElse(List.of()));
         run = next.filter(each -> policies.size() > 1);

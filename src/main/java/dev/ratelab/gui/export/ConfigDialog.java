@@ -1,7 +1,7 @@
 package dev.ratelab.gui.export;
 
-import dev.ratelab.gui.Session;
-import dev.ratelab.gui.Ui;
+import dev.ratelab.gui.controls.Ui;
+import dev.ratelab.gui.session.Session;
 import dev.ratelab.text.Message;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -29,7 +29,7 @@ abstract class ConfigDialog {
         dialog.setTitle(title.text());
         dialog.setResizable(true);
         dialog.setDialogPane(Ui.load(this, DialogPane.class));
-        Ui.size(dialog.getDialogPane(), session.look(), width, height);
+        Ui.size(dialog.getDialogPane(), session.appearance(), width, height);
     }
 
     final void showReport(ConfigReport report) {

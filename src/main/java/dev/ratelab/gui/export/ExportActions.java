@@ -1,10 +1,10 @@
 package dev.ratelab.gui.export;
 
-import dev.ratelab.chart.LanesFigure;
+import dev.ratelab.chart.lane.LanesFigure;
 import dev.ratelab.export.LoadTestTarget;
-import dev.ratelab.gui.Run;
-import dev.ratelab.gui.Session;
-import dev.ratelab.gui.lanes.Shown;
+import dev.ratelab.gui.lanes.TracedRun;
+import dev.ratelab.gui.session.FinishedRun;
+import dev.ratelab.gui.session.Session;
 import dev.ratelab.io.Disk;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
@@ -22,20 +22,20 @@ public final class ExportActions {
     private ExportActions() {}
 
     public static void saveReport(Session session) {
-        Function<Progress, Run> current = session.lab().current();
+        Function<Progress, FinishedRun> current = session.runner().current();
         session.saveAs(Message.of("gui.export.files.saveReport"), "-report.html", (file, progress) -> {
-            Run run = current.apply(progress);
-            progress.expect((HtmlReport.PASSES + 1) * run.work());
-            LanesFigure lanes = Shown.wholeFigure(run, progress);
-            Disk.save(file, HtmlReport.write(run.results(), session.lab().logs(), lanes::inReport, progress));
+            FinishedRun run = current.apply(progress);
+            progress.expect((HtmlReport.PASSES + 1) * run.requestsPerPass());
+            LanesFigure lanes = TracedRun.wholeFigure(run, progress);
+            Disk.save(file, HtmlReport.write(run.results(), session.runner().logs(), lanes::inReport, progress));
         });
     }
 
     public static void saveDecisions(Session session) {
-        Function<Progress, Run> current = session.lab().current();
+        Function<Progress, FinishedRun> current = session.runner().current();
         session.saveAs(Message.of("gui.export.files.saveDecisions"), "-decisions.csv", (file, progress) -> {
-            Run run = current.apply(progress);
-            progress.expect(run.work());
+            FinishedRun run = current.apply(progress);
+            progress.expect(run.requestsPerPass());
             DecisionsCsv.save(file, run.scenario(), run.traffic(), progress);
         });
     }
@@ -50,7 +50,7 @@ public final class ExportActions {
         String ending = "-" + tool.id() + "." + tool.extension();
         session.saveAs(Message.of("gui.export.files.saveLoadTest"), ending, (file, progress) -> {
             Traffic traffic =
-                    new Traffic(scenario.recipe(), session.lab().logs().with(progress));
+                    new Traffic(scenario.recipe(), session.runner().logs().with(progress));
             String script = tool.write(scenario, traffic, policy, url, progress).text();
             Disk.save(file, script);
         });

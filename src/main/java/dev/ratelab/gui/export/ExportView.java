@@ -2,9 +2,9 @@ package dev.ratelab.gui.export;
 
 import dev.ratelab.export.Export;
 import dev.ratelab.export.Target;
-import dev.ratelab.gui.Session;
-import dev.ratelab.gui.Ui;
-import dev.ratelab.model.Param;
+import dev.ratelab.gui.controls.Ui;
+import dev.ratelab.gui.session.Session;
+import dev.ratelab.model.field.Param;
 import dev.ratelab.policy.Identify;
 import dev.ratelab.product.Exports;
 import dev.ratelab.text.Message;

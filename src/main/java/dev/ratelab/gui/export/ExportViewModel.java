@@ -4,17 +4,17 @@ import dev.ratelab.export.Export;
 import dev.ratelab.export.ExportIdentity;
 import dev.ratelab.export.ExportMeasurement;
 import dev.ratelab.export.Target;
-import dev.ratelab.gui.Run;
-import dev.ratelab.gui.Session;
-import dev.ratelab.gui.ViewTab;
-import dev.ratelab.gui.Worker;
+import dev.ratelab.gui.session.FinishedRun;
+import dev.ratelab.gui.session.Session;
+import dev.ratelab.gui.session.ViewTab;
+import dev.ratelab.gui.session.Worker;
 import dev.ratelab.io.Disk;
-import dev.ratelab.model.HeaderName;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Outcome;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.net.HeaderName;
 import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.product.Exports;
@@ -63,13 +63,13 @@ final class ExportViewModel {
         worker = session.worker(Message.of("gui.export.export.measuring"));
         Stream.of(Identify.CLIENT, Identify.TIER, Identify.TRUSTED_PROXIES)
                 .forEach(field -> typedIdentity.put(field, new SimpleStringProperty("")));
-        Optional<String> lastTarget = session.prefs().get(LAST_TARGET);
+        Optional<String> lastTarget = session.preferences().get(LAST_TARGET);
         Exports.ALL.stream()
                 .filter(each -> lastTarget.equals(Optional.of(each.about().title())))
                 .forEach(target::set);
         target.subscribe(() -> refresh());
         // The dialog can be opened before a long run has finished.
-        runs = session.lab().runProperty().subscribe(() -> refresh());
+        runs = session.runner().runProperty().subscribe(() -> refresh());
         choosePolicy(policyIndex);
     }
 
@@ -132,7 +132,7 @@ final class ExportViewModel {
     void close() {
         runs.unsubscribe();
         String title = target.get().about().title();
-        export.get().ifPresent(shown -> session.prefs().put(LAST_TARGET, title));
+        export.get().ifPresent(shown -> session.preferences().put(LAST_TARGET, title));
         session.retire(worker);
     }
 
@@ -150,7 +150,7 @@ final class ExportViewModel {
 
     /** An edit to {@code identify} starts a new run. Until that ends, the last run still shows what the logs hold. */
     private Optional<Traffic> lastTraffic() {
-        return session.lab().run().map(Run::traffic);
+        return session.runner().run().map(FinishedRun::traffic);
     }
 
     private void refreshFits() {
@@ -198,7 +198,7 @@ final class ExportViewModel {
         Exports.betterTargets(shown).ifPresent(remarks::add);
         BiConsumer<Message, Outcome> say = (headline, tone) -> report.set(new ConfigReport(headline, tone, remarks));
         Scenario scenario = scenario();
-        Optional<Run> run = session.lab().run().filter(last -> scenario.equals(last.scenario()));
+        Optional<FinishedRun> run = session.runner().run().filter(last -> scenario.equals(last.scenario()));
         if (shown.isPolicyFile()) {
             say.accept(Message.of("gui.export.export.policyFile"), Outcome.ALLOWED);
         } else if (run.isEmpty() || scenario.sources().isEmpty()) {

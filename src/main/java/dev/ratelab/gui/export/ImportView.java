@@ -1,7 +1,7 @@
 package dev.ratelab.gui.export;
 
-import dev.ratelab.gui.Session;
-import dev.ratelab.gui.Ui;
+import dev.ratelab.gui.controls.Ui;
+import dev.ratelab.gui.session.Session;
 import dev.ratelab.text.Message;
 import java.nio.file.Path;
 import java.util.Objects;

@@ -1,9 +1,9 @@
 package dev.ratelab.gui.export;
 
-import dev.ratelab.gui.Session;
-import dev.ratelab.gui.ViewTab;
-import dev.ratelab.gui.Worker;
-import dev.ratelab.importing.Imported;
+import dev.ratelab.gui.session.Session;
+import dev.ratelab.gui.session.ViewTab;
+import dev.ratelab.gui.session.Worker;
+import dev.ratelab.importing.ImportResult;
 import dev.ratelab.io.Disk;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Outcome;
@@ -28,7 +28,7 @@ final class ImportViewModel {
     final ObjectProperty<Optional<Path>> file = new SimpleObjectProperty<>(Optional.empty());
 
     /** Empty while the text is being read, or if it cannot be imported. */
-    final ObjectProperty<Optional<Imported>> imported = new SimpleObjectProperty<>(Optional.empty());
+    final ObjectProperty<Optional<ImportResult>> imported = new SimpleObjectProperty<>(Optional.empty());
 
     final ObjectProperty<ConfigReport> report = new SimpleObjectProperty<>(ConfigReport.NONE);
 
@@ -50,7 +50,7 @@ final class ImportViewModel {
     void open(Path chosen) {
         try {
             take(Disk.readText(chosen), Optional.of(chosen));
-            Imports.inputsOf(chosen).forEach(session.document()::drawOn);
+            Imports.inputsOf(chosen).forEach(session.document()::addSourceFile);
         } catch (InputException problem) {
             worker.stop();
             imported.set(Optional.empty());
@@ -82,7 +82,7 @@ final class ImportViewModel {
         }
     }
 
-    private void offer(Imported found) {
+    private void offer(ImportResult found) {
         List<Message> notes = found.notes();
         imported.set(Optional.of(found));
         String key = notes.isEmpty() ? "gui.export.import.understood" : "gui.export.import.toCheck";
@@ -92,16 +92,16 @@ final class ImportViewModel {
 
     /** Adds what was read to the scenario, and says whether that worked. */
     boolean add() {
-        return apply(Imported::addTo);
+        return apply(ImportResult::addTo);
     }
 
     /** Puts what was read in place of the scenario's policies or traffic, and says whether that worked. */
     boolean replace() {
-        return apply(Imported::replaceIn);
+        return apply(ImportResult::replaceIn);
     }
 
-    private boolean apply(BiFunction<Imported, Scenario, Scenario> edit) {
-        Imported found = imported.get().orElseThrow();
+    private boolean apply(BiFunction<ImportResult, Scenario, Scenario> edit) {
+        ImportResult found = imported.get().orElseThrow();
         try {
             session.document().edit(scenario -> edit.apply(found, scenario));
         } catch (InputException problem) {

@@ -1,9 +1,9 @@
 package dev.ratelab.gui.lanes;
 
-import dev.ratelab.analysis.Checkpoints;
-import dev.ratelab.analysis.Explainer;
-import dev.ratelab.analysis.Explanation;
-import dev.ratelab.analysis.Recording;
+import dev.ratelab.analysis.replay.Checkpoints;
+import dev.ratelab.analysis.replay.Explainer;
+import dev.ratelab.analysis.replay.Explanation;
+import dev.ratelab.analysis.replay.Recording;
 import dev.ratelab.model.Progress;
 import dev.ratelab.sim.SimulatedAttempt;
 import java.util.BitSet;

@@ -1,7 +1,7 @@
 package dev.ratelab.gui.lanes;
 
-import dev.ratelab.gui.Session;
-import dev.ratelab.gui.Ui;
+import dev.ratelab.gui.controls.Ui;
+import dev.ratelab.gui.session.Session;
 import dev.ratelab.model.Words;
 import dev.ratelab.text.Message;
 import java.util.Optional;
@@ -66,7 +66,7 @@ final class BannerView extends VBox {
 
     @FXML
     void runAgain() {
-        session.lab().rerun();
+        session.runner().rerun();
     }
 
     @FXML

@@ -1,8 +1,8 @@
 package dev.ratelab.gui.lanes;
 
-import dev.ratelab.analysis.Results;
-import dev.ratelab.gui.Run;
-import dev.ratelab.gui.Session;
+import dev.ratelab.analysis.summary.Results;
+import dev.ratelab.gui.session.FinishedRun;
+import dev.ratelab.gui.session.Session;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
 import java.util.ArrayList;
@@ -31,13 +31,13 @@ final class BannerViewModel {
                 () -> new Content(
                         problem(),
                         description(),
-                        session.lab().run().map(BannerViewModel::notes).orElse(List.of()),
+                        session.runner().run().map(BannerViewModel::notes).orElse(List.of()),
                         following()),
-                session.lab().runProperty(),
-                session.lab().problemProperty(),
+                session.runner().runProperty(),
+                session.runner().problemProperty(),
                 session.clientProperty(),
                 session.concealedProperty(),
-                session.look().largeProperty(),
+                session.appearance().largeProperty(),
                 inLesson);
     }
 
@@ -47,8 +47,8 @@ final class BannerViewModel {
 
     private Message problem() {
         String key =
-                session.lab().run().isPresent() ? "gui.lanes.banner.problemWithOldRun" : "gui.lanes.banner.problem";
-        return session.lab()
+                session.runner().run().isPresent() ? "gui.lanes.banner.problemWithOldRun" : "gui.lanes.banner.problem";
+        return session.runner()
                 .problemProperty()
                 .get()
                 .map(problem -> Message.of(key, problem.problem()))
@@ -60,20 +60,20 @@ final class BannerViewModel {
         if (session.concealedProperty().get()) {
             return Message.of("gui.lanes.banner.concealed");
         }
-        return session.lab()
+        return session.runner()
                 .run()
                 .flatMap(run -> run.scenario().settings().find(Scenario.DESCRIPTION))
-                .filter(unused ->
-                        !inLesson.getValue() && !session.look().largeProperty().get())
+                .filter(unused -> !inLesson.getValue()
+                        && !session.appearance().largeProperty().get())
                 .map(Message::verbatim)
                 .orElse(Message.NONE);
     }
 
-    private static List<Message> notes(Run run) {
+    private static List<Message> notes(FinishedRun run) {
         List<Message> notes = new ArrayList<>();
         if (run.recordings().isEmpty()) {
             notes.add(Message.of("gui.lanes.banner.allHidden"));
-        } else if (run.work() == 0) {
+        } else if (run.requestsPerPass() == 0) {
             notes.add(Message.of("gui.lanes.banner.noRequests"));
         }
         Results results = run.results();
@@ -81,7 +81,7 @@ final class BannerViewModel {
                         results.checks().stream()
                                 .filter(check -> !check.met())
                                 .map(check -> Message.of("gui.lanes.banner.notMet", check.description())),
-                        results.remarks().stream().map(remark -> Message.of("gui.lanes.banner.note", remark)))
+                        results.notes().stream().map(remark -> Message.of("gui.lanes.banner.note", remark)))
                 .toList();
         findings.stream().limit(MOST_NOTES).forEach(notes::add);
         if (findings.size() > MOST_NOTES) {

@@ -1,8 +1,8 @@
 package dev.ratelab.gui.lanes;
 
-import dev.ratelab.analysis.Explanation;
-import dev.ratelab.gui.Session;
-import dev.ratelab.gui.Ui;
+import dev.ratelab.analysis.replay.Explanation;
+import dev.ratelab.gui.controls.Ui;
+import dev.ratelab.gui.session.Session;
 import dev.ratelab.limiter.Calculation;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.text.Message;

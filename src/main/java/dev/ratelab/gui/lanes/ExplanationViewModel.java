@@ -1,6 +1,6 @@
 package dev.ratelab.gui.lanes;
 
-import dev.ratelab.analysis.Explanation;
+import dev.ratelab.analysis.replay.Explanation;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.report.ExplanationText;

@@ -1,7 +1,7 @@
 package dev.ratelab.gui.lanes;
 
-import dev.ratelab.gui.FieldProblem;
-import dev.ratelab.gui.Ui;
+import dev.ratelab.gui.controls.FieldProblem;
+import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.text.Message;
 import javafx.event.ActionEvent;
 import javafx.fxml.FXML;

@@ -2,8 +2,8 @@ package dev.ratelab.gui.lanes;
 
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Kind;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Kind;
 import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
@@ -13,7 +13,7 @@ import java.util.Optional;
  *
  * @param client the client that the lanes follow
  */
-record GoToViewModel(Optional<CalendarTime> calendar, Optional<String> client, Inspector inspector) {
+record GoToViewModel(Optional<CalendarTime> calendar, Optional<String> client, InspectorViewModel inspector) {
     Message help() {
         return Message.sentences(List.of(
                 Message.of(calendar.isPresent() ? "gui.lanes.goto.helpWithDates" : "gui.lanes.goto.help"),

@@ -1,17 +1,17 @@
 package dev.ratelab.gui.lanes;
 
-import dev.ratelab.analysis.LaneData;
-import dev.ratelab.analysis.PlayheadState;
-import dev.ratelab.analysis.Summary;
-import dev.ratelab.analysis.Trace;
-import dev.ratelab.chart.LaneHead;
-import dev.ratelab.chart.LaneNotice;
-import dev.ratelab.chart.LanePlot;
-import dev.ratelab.chart.LaneTotals;
-import dev.ratelab.chart.MarkLayout;
-import dev.ratelab.gui.ChartPane;
-import dev.ratelab.gui.Look;
-import dev.ratelab.gui.Ui;
+import dev.ratelab.analysis.summary.Summary;
+import dev.ratelab.analysis.trace.LaneData;
+import dev.ratelab.analysis.trace.PlayheadState;
+import dev.ratelab.analysis.trace.Trace;
+import dev.ratelab.chart.lane.LaneHead;
+import dev.ratelab.chart.lane.LaneNotice;
+import dev.ratelab.chart.lane.LanePlot;
+import dev.ratelab.chart.lane.LaneTotals;
+import dev.ratelab.chart.lane.MarkLayout;
+import dev.ratelab.gui.appearance.Appearance;
+import dev.ratelab.gui.controls.ChartPane;
+import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.model.Durations;
 import dev.ratelab.text.Message;
@@ -59,7 +59,7 @@ public final class LaneView extends Track {
     @FXML
     private Circle ring;
 
-    LaneView(Look look) {
+    LaneView(Appearance look) {
         super(look);
         cover = new ChartPane(look);
         Ui.loadInto(this);

@@ -1,13 +1,13 @@
 package dev.ratelab.gui.lanes;
 
-import dev.ratelab.analysis.Trace;
-import dev.ratelab.chart.DemandPlot;
-import dev.ratelab.chart.LanePlot;
-import dev.ratelab.chart.LanesFigure;
+import dev.ratelab.analysis.trace.Trace;
 import dev.ratelab.chart.Pen;
-import dev.ratelab.chart.TimeAxis;
-import dev.ratelab.gui.Look;
-import dev.ratelab.gui.Ui;
+import dev.ratelab.chart.lane.DemandPlot;
+import dev.ratelab.chart.lane.LanePlot;
+import dev.ratelab.chart.lane.LanesFigure;
+import dev.ratelab.chart.lane.TimeAxis;
+import dev.ratelab.gui.appearance.Appearance;
+import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -32,7 +32,7 @@ public final class LanesView extends VBox {
         void clicked(int lane, Optional<Trace.Mark> mark, long nanos);
     }
 
-    private final Look look;
+    private final Appearance look;
     private final LanesViewModel model;
     private final ClickListener listener;
     private final Track demand;
@@ -49,7 +49,7 @@ public final class LanesView extends VBox {
     @FXML
     private VBox stack;
 
-    public LanesView(Look look, LanesViewModel model, ClickListener listener) {
+    public LanesView(Appearance look, LanesViewModel model, ClickListener listener) {
         this.look = look;
         this.model = model;
         this.listener = listener;

@@ -1,11 +1,11 @@
 package dev.ratelab.gui.lanes;
 
-import dev.ratelab.analysis.Focus;
-import dev.ratelab.model.Address;
-import dev.ratelab.model.AddressRange;
+import dev.ratelab.analysis.trace.Focus;
 import dev.ratelab.model.Operation;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
+import dev.ratelab.model.net.Address;
+import dev.ratelab.model.net.AddressRange;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.text.Message;
@@ -70,7 +70,8 @@ final class ManualRequests {
                         .filter(each -> traffic.client(each) == client)
                         .findFirst()
                         .orElseThrow());
-        Operation call = probe.map(attempt -> traffic.calls().get(attempt.call)).orElse(Operation.DEFAULT);
+        Operation call = probe.map(attempt -> traffic.operations().get(attempt.operation))
+                .orElse(Operation.DEFAULT);
         return next.change(
                 Scenario.ROOT.item(Scenario.TRAFFIC, scenario.sources().size()),
                 source -> like(source, traffic, caller, call));

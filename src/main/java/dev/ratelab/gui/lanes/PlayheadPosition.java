@@ -1,8 +1,8 @@
 package dev.ratelab.gui.lanes;
 
-import dev.ratelab.analysis.Checkpoints;
-import dev.ratelab.analysis.Lane;
-import dev.ratelab.analysis.PlayheadState;
+import dev.ratelab.analysis.replay.Checkpoints;
+import dev.ratelab.analysis.trace.Lane;
+import dev.ratelab.analysis.trace.PlayheadState;
 import dev.ratelab.model.Progress;
 import dev.ratelab.sim.Simulation;
 import java.util.ArrayList;
@@ -11,9 +11,9 @@ import java.util.Map;
 import java.util.Optional;
 
 /** A copy of the playhead's state, which a background thread can read. */
-record PlayheadPosition(long nanos, Optional<TimelineModel.Pin> pin, boolean atEnd, boolean playing) {
+record PlayheadPosition(long nanos, Optional<ReplayLanesViewModel.Pin> pin, boolean atEnd, boolean playing) {
     /** Each lane's state at this moment. Each cursor continues from where it was. The cursors of other lanes are dropped. */
-    TimelineModel.Stills stills(Shown shown, Map<Checkpoints, PlayheadState> cursors, Progress progress) {
+    ReplayLanesViewModel.Stills stills(TracedRun shown, Map<Checkpoints, PlayheadState> cursors, Progress progress) {
         cursors.keySet()
                 .retainAll(shown.lanes().stream()
                         .map(lane -> lane.recording().checkpoints())
@@ -28,6 +28,6 @@ record PlayheadPosition(long nanos, Optional<TimelineModel.Pin> pin, boolean atE
             all.add(cursors.computeIfAbsent(lane.recording().checkpoints(), PlayheadState::new)
                     .at(nanos, arrivals, lane.focus(), progress));
         }
-        return new TimelineModel.Stills(shown, all, atEnd, playing);
+        return new ReplayLanesViewModel.Stills(shown, all, atEnd, playing);
     }
 }

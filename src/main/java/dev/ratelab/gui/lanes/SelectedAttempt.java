@@ -1,8 +1,8 @@
 package dev.ratelab.gui.lanes;
 
-import dev.ratelab.analysis.Checkpoints;
-import dev.ratelab.analysis.Explainer;
-import dev.ratelab.analysis.Explanation;
+import dev.ratelab.analysis.replay.Checkpoints;
+import dev.ratelab.analysis.replay.Explainer;
+import dev.ratelab.analysis.replay.Explanation;
 import dev.ratelab.model.Progress;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.traffic.Traffic;

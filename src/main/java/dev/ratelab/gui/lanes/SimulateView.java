@@ -1,11 +1,11 @@
 package dev.ratelab.gui.lanes;
 
-import dev.ratelab.analysis.Lane;
-import dev.ratelab.analysis.PlayheadState;
-import dev.ratelab.chart.DemandPlot;
-import dev.ratelab.gui.Session;
-import dev.ratelab.gui.Ui;
+import dev.ratelab.analysis.trace.Lane;
+import dev.ratelab.analysis.trace.PlayheadState;
+import dev.ratelab.chart.lane.DemandPlot;
 import dev.ratelab.gui.View;
+import dev.ratelab.gui.controls.Ui;
+import dev.ratelab.gui.session.Session;
 import dev.ratelab.model.Durations;
 import dev.ratelab.text.Message;
 import java.util.List;
@@ -52,7 +52,7 @@ public final class SimulateView implements View {
         this.session = session;
         model = new SimulateViewModel(session);
         transport = new TransportView(session, model);
-        lanes = new LanesView(session.look(), model.timeline, model::laneClicked);
+        lanes = new LanesView(session.appearance(), model.timeline, model::laneClicked);
         root = Ui.load(this, Node.class);
         middle.getChildren().addAll(new BannerView(session, lesson.visibleProperty()), lanes);
         rightColumn.getChildren().add(lesson);
@@ -62,7 +62,7 @@ public final class SimulateView implements View {
                 follow, model.clientToFollow.map(name -> Message.of("gui.lanes.inspector.follow", name.orElse(""))));
         timeline()
                 .shownProperty()
-                .subscribe(shown -> showLanes(shown.map(Shown::lanes).orElse(List.of())));
+                .subscribe(shown -> showLanes(shown.map(TracedRun::lanes).orElse(List.of())));
         timeline().stillsProperty().subscribe(stills -> stills.ifPresent(this::showStills));
         session.playback().nanosProperty().subscribe(this::placePlayhead);
         session.concealedProperty().subscribe(this::conceal);
@@ -84,7 +84,7 @@ public final class SimulateView implements View {
         conceal();
     }
 
-    private void showStills(TimelineModel.Stills stills) {
+    private void showStills(ReplayLanesViewModel.Stills stills) {
         if (timeline().shownProperty().get().equals(Optional.of(stills.of()))) {
             for (int i = 0; i < stills.stills().size(); i++) {
                 PlayheadState.Still still = stills.stills().get(i);
@@ -196,11 +196,11 @@ public final class SimulateView implements View {
         return transport.root;
     }
 
-    public TimelineModel timeline() {
+    public ReplayLanesViewModel timeline() {
         return model.timeline;
     }
 
-    public Inspector inspector() {
+    public InspectorViewModel inspector() {
         return model.inspector;
     }
 

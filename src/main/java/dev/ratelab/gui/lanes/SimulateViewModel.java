@@ -1,9 +1,9 @@
 package dev.ratelab.gui.lanes;
 
-import dev.ratelab.analysis.Focus;
-import dev.ratelab.analysis.Lane;
-import dev.ratelab.analysis.Trace;
-import dev.ratelab.gui.Session;
+import dev.ratelab.analysis.trace.Focus;
+import dev.ratelab.analysis.trace.Lane;
+import dev.ratelab.analysis.trace.Trace;
+import dev.ratelab.gui.session.Session;
 import dev.ratelab.model.Durations;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -15,8 +15,8 @@ final class SimulateViewModel {
     /** After a longer pause between two frames, the playhead moves only this far, so that it does not jump. */
     private static final long LONGEST_FRAME_NANOS = 200 * Durations.MILLISECOND;
 
-    final TimelineModel timeline;
-    final Inspector inspector;
+    final ReplayLanesViewModel timeline;
+    final InspectorViewModel inspector;
 
     /** The client of the selected attempt, if it is one of several and the lanes do not follow it yet. */
     final ObservableValue<Optional<String>> clientToFollow;
@@ -26,8 +26,8 @@ final class SimulateViewModel {
 
     SimulateViewModel(Session session) {
         this.session = session;
-        timeline = new TimelineModel(session);
-        inspector = new Inspector(session, timeline);
+        timeline = new ReplayLanesViewModel(session);
+        inspector = new InspectorViewModel(session, timeline);
         clientToFollow = Bindings.createObjectBinding(
                 this::findClientToFollow, inspector.selectionProperty(), session.clientProperty());
         session.playback().playingProperty().subscribe(() -> lastFrameNanos = OptionalLong.empty());
@@ -71,7 +71,7 @@ final class SimulateViewModel {
 
     /** Empty until there is a run. */
     Optional<GoToViewModel> goTo() {
-        return session.lab()
+        return session.runner()
                 .run()
                 .map(run -> new GoToViewModel(
                         CalendarTime.of(run.traffic()), session.clientProperty().get(), inspector));

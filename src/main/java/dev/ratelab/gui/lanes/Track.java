@@ -1,11 +1,11 @@
 package dev.ratelab.gui.lanes;
 
-import dev.ratelab.chart.LaneHead;
-import dev.ratelab.chart.LanePlot;
-import dev.ratelab.chart.LaneTotals;
-import dev.ratelab.gui.ChartPane;
-import dev.ratelab.gui.Look;
-import dev.ratelab.gui.Ui;
+import dev.ratelab.chart.lane.LaneHead;
+import dev.ratelab.chart.lane.LanePlot;
+import dev.ratelab.chart.lane.LaneTotals;
+import dev.ratelab.gui.appearance.Appearance;
+import dev.ratelab.gui.controls.ChartPane;
+import dev.ratelab.gui.controls.Ui;
 import java.util.List;
 import java.util.stream.Stream;
 import javafx.scene.Node;
@@ -23,7 +23,7 @@ class Track extends Pane {
     final ChartPane head;
     final ChartPane plot;
     final ChartPane side;
-    final Look look;
+    final Appearance look;
     private final List<Rectangle> veil = Stream.generate(() -> Ui.styled(new Rectangle(), "veil"))
             .limit(VEIL_STRIPS)
             .toList();
@@ -34,7 +34,7 @@ class Track extends Pane {
     /** Past the end until a playhead is set, so that nothing is veiled. */
     private double playheadFraction = 2;
 
-    Track(Look look) {
+    Track(Appearance look) {
         this.look = look;
         head = new ChartPane(look);
         plot = Ui.styled(new ChartPane(look), "plot");

@@ -1,9 +1,9 @@
 package dev.ratelab.gui.lanes;
 
 import atlantafx.base.controls.ProgressSliderSkin;
-import dev.ratelab.gui.Playback;
-import dev.ratelab.gui.Session;
-import dev.ratelab.gui.Ui;
+import dev.ratelab.gui.controls.Ui;
+import dev.ratelab.gui.session.Playback;
+import dev.ratelab.gui.session.Session;
 import dev.ratelab.text.Message;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;

@@ -1,6 +1,6 @@
 package dev.ratelab.gui.lanes;
 
-import dev.ratelab.gui.Playback;
+import dev.ratelab.gui.session.Playback;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import java.math.BigDecimal;

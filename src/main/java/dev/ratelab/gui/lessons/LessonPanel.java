@@ -2,8 +2,8 @@ package dev.ratelab.gui.lessons;
 
 import dev.ratelab.analysis.lesson.Goal;
 import dev.ratelab.analysis.lesson.Lesson;
-import dev.ratelab.gui.Ui;
-import dev.ratelab.model.Settings;
+import dev.ratelab.gui.controls.Ui;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;

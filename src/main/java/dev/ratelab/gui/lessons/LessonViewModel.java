@@ -2,11 +2,11 @@ package dev.ratelab.gui.lessons;
 
 import dev.ratelab.analysis.lesson.Goal;
 import dev.ratelab.analysis.lesson.Lesson;
-import dev.ratelab.gui.FileActions;
-import dev.ratelab.gui.Run;
-import dev.ratelab.gui.Session;
-import dev.ratelab.gui.ViewTab;
-import dev.ratelab.model.Settings;
+import dev.ratelab.gui.files.FileActions;
+import dev.ratelab.gui.session.FinishedRun;
+import dev.ratelab.gui.session.Session;
+import dev.ratelab.gui.session.ViewTab;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.scenario.LessonFile;
 import dev.ratelab.text.Message;
 import java.nio.file.Path;
@@ -47,7 +47,7 @@ public final class LessonViewModel {
         this.files = files;
         session.document().generationProperty().subscribe((before, now) -> leave());
         session.document().scenarioProperty().subscribe(this::updateGoalStates);
-        session.lab().runProperty().subscribe((before, now) -> {
+        session.runner().runProperty().subscribe((before, now) -> {
             now.ifPresent(this::checkGoals);
             if (before.isEmpty()
                     && lesson.get().filter(open -> open.prediction().isEmpty()).isPresent()) {
@@ -65,7 +65,7 @@ public final class LessonViewModel {
 
     public void open(Path file) {
         start(LessonFile.read(file));
-        session.document().drawOn(file);
+        session.document().addSourceFile(file);
     }
 
     void start(Lesson next) {
@@ -116,7 +116,7 @@ public final class LessonViewModel {
     /** Plays from the start, unless the first step is about one instant. */
     private void begin() {
         session.playback()
-                .playFromJustBefore(session.lab()
+                .playFromJustBefore(session.runner()
                         .run()
                         .map(run -> run.traffic().firstNanos())
                         .orElse(0L));
@@ -143,7 +143,7 @@ public final class LessonViewModel {
         lesson.get().ifPresent(open -> session.document().edit(edited -> goal.solved(open.scenario())));
     }
 
-    private void checkGoals(Run run) {
+    private void checkGoals(FinishedRun run) {
         lesson.get()
                 .ifPresent(open -> open.goals().stream()
                         .filter(goal -> goal.metBy(run.results(), open.scenario()))

@@ -2,8 +2,8 @@ package dev.ratelab.gui.lessons;
 
 import atlantafx.base.theme.Styles;
 import dev.ratelab.analysis.lesson.Lesson;
-import dev.ratelab.gui.Ui;
 import dev.ratelab.gui.View;
+import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.scenario.LessonFile;
 import dev.ratelab.text.Message;
 import javafx.fxml.FXML;

@@ -1,9 +1,9 @@
 package dev.ratelab.gui.log;
 
-import dev.ratelab.gui.Session;
-import dev.ratelab.gui.Worker;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.SettingsPath;
+import dev.ratelab.gui.session.Session;
+import dev.ratelab.gui.session.Worker;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.SettingsPath;
 import dev.ratelab.scenario.Presets;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
@@ -26,14 +26,14 @@ public final class LogActions {
 
     /** Previews files that are to take the place of the scenario's traffic. */
     public void open(List<Path> files) {
-        session.lab().logs().refresh();
+        session.runner().logs().refresh();
         preview(Source.ofLogs(files), LogActions::replace);
     }
 
     /** Previews files that are to join the scenario's traffic. */
     public void add(List<Path> files) {
         if (!files.isEmpty()) {
-            session.lab().logs().refresh();
+            session.runner().logs().refresh();
             preview(Source.ofLogs(files), (scenario, log) -> withSources(scenario, all -> all.add(log.settings())));
         }
     }
@@ -60,7 +60,8 @@ public final class LogActions {
     }
 
     private void preview(Source log, BiFunction<Scenario, Source, Scenario> placement) {
-        LogDialog dialog = new LogDialog(session.look(), new LogPreviewViewModel(session, worker, log, placement));
+        LogDialog dialog =
+                new LogDialog(session.appearance(), new LogPreviewViewModel(session, worker, log, placement));
         // Painting the lanes behind the dialog would slow the reading. A window that has just opened starts to play by
         // itself, so playback is also paused whenever it starts while the dialog is open.
         session.playback().pause();

@@ -1,7 +1,7 @@
 package dev.ratelab.gui.log;
 
-import dev.ratelab.gui.Look;
-import dev.ratelab.gui.Ui;
+import dev.ratelab.gui.appearance.Appearance;
+import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.text.Message;
 import javafx.event.ActionEvent;
 import javafx.fxml.FXML;
@@ -25,7 +25,7 @@ final class LogDialog extends Dialog<ButtonType> {
     @FXML
     private ButtonType replay;
 
-    LogDialog(Look look, LogPreviewViewModel model) {
+    LogDialog(Appearance look, LogPreviewViewModel model) {
         DialogPane pane = Ui.load(this, DialogPane.class);
         setDialogPane(pane);
         setTitle(Message.of("gui.log.preview.title").text());

@@ -2,10 +2,10 @@ package dev.ratelab.gui.log;
 
 import dev.ratelab.chart.Box;
 import dev.ratelab.chart.Pen;
-import dev.ratelab.gui.ChartPane;
-import dev.ratelab.gui.Grids;
-import dev.ratelab.gui.Look;
-import dev.ratelab.gui.Ui;
+import dev.ratelab.gui.appearance.Appearance;
+import dev.ratelab.gui.controls.ChartPane;
+import dev.ratelab.gui.controls.TableControls;
+import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.log.LogFacts;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.report.Table;
@@ -62,7 +62,7 @@ final class LogFactsView extends VBox {
     @FXML
     private VBox problemBox;
 
-    LogFactsView(Look look, LogPreviewViewModel model) {
+    LogFactsView(Appearance look, LogPreviewViewModel model) {
         Ui.loadInto(this);
         header.getChildren().add(0, Ui.withId("log-title", Ui.name(model.title().text(), "card-title")));
         volume = Ui.styled(new ChartPane(look), "log-volume");
@@ -109,7 +109,7 @@ final class LogFactsView extends VBox {
         Ui.reveal(notes, !facts.notes().isEmpty());
         tops.getChildren().clear();
         for (Table table : model.tables()) {
-            Region grid = (Region) Grids.grid(table);
+            Region grid = (Region) TableControls.grid(table);
             grid.setPrefWidth(1);
             tops.getChildren().add(Ui.growing(grid));
         }

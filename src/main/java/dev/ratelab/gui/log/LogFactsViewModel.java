@@ -1,7 +1,7 @@
 package dev.ratelab.gui.log;
 
 import dev.ratelab.log.LogFacts;
-import dev.ratelab.log.LogTables;
+import dev.ratelab.report.LogTables;
 import dev.ratelab.report.Table;
 import dev.ratelab.text.Message;
 import java.util.Collections;

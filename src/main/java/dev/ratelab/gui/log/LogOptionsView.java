@@ -1,6 +1,6 @@
 package dev.ratelab.gui.log;
 
-import dev.ratelab.gui.Ui;
+import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.log.LogFacts;
 import java.util.List;
 import javafx.fxml.FXML;

@@ -1,11 +1,11 @@
 package dev.ratelab.gui.log;
 
-import dev.ratelab.gui.Session;
-import dev.ratelab.gui.Worker;
+import dev.ratelab.gui.session.Session;
+import dev.ratelab.gui.session.Worker;
 import dev.ratelab.log.LogFacts;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Attack;
@@ -73,7 +73,7 @@ final class LogPreviewViewModel {
         loading.set(true);
         worker.submit(
                 PROGRESS_STEPS,
-                progress -> session.lab().logs().inspect(source, requests -> progress.advanced(0), share -> {
+                progress -> session.runner().logs().inspect(source, requests -> progress.advanced(0), share -> {
                     progress.advanced((long) (PROGRESS_STEPS * share) - (long) (PROGRESS_STEPS * shareRead));
                     shareRead = share;
                 }),
@@ -169,7 +169,7 @@ final class LogPreviewViewModel {
             return;
         }
         Settings changed = log.get().settings().withText(param, text);
-        if (param.usualText().equals(Optional.of(changed.text(param)))) {
+        if (param.defaultText().equals(Optional.of(changed.text(param)))) {
             changed = changed.without(param);
         }
         if (!changed.equals(log.get().settings())) {

@@ -1,9 +1,9 @@
 package dev.ratelab.gui.log;
 
-import dev.ratelab.gui.FieldProblem;
-import dev.ratelab.gui.Ui;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Param;
+import dev.ratelab.gui.controls.FieldProblem;
+import dev.ratelab.gui.controls.Ui;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Param;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.replay.LogOptions;
 import java.util.function.Consumer;
@@ -43,7 +43,7 @@ public final class OptionRow extends VBox {
             text = box.getEditor().textProperty();
         } else {
             TextField input = new TextField();
-            input.setPromptText(example != null ? example : param.usualText().orElse(""));
+            input.setPromptText(example != null ? example : param.defaultText().orElse(""));
             control = input;
             text = input.textProperty();
         }

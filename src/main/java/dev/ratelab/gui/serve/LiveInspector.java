@@ -1,8 +1,8 @@
 package dev.ratelab.gui.serve;
 
-import dev.ratelab.gui.Session;
-import dev.ratelab.gui.Ui;
+import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.gui.lanes.ExplanationView;
+import dev.ratelab.gui.session.Session;
 import java.util.Optional;
 import javafx.fxml.FXML;
 import javafx.scene.Node;

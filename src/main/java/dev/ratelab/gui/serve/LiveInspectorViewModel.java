@@ -1,11 +1,11 @@
 package dev.ratelab.gui.serve;
 
-import dev.ratelab.analysis.Checkpoints;
-import dev.ratelab.analysis.Explanation;
-import dev.ratelab.gui.Session;
-import dev.ratelab.gui.Worker;
+import dev.ratelab.analysis.replay.Checkpoints;
+import dev.ratelab.analysis.replay.Explanation;
 import dev.ratelab.gui.lanes.AttemptFinder;
 import dev.ratelab.gui.lanes.SelectedAttempt;
+import dev.ratelab.gui.session.Session;
+import dev.ratelab.gui.session.Worker;
 import dev.ratelab.io.Disk;
 import dev.ratelab.log.Logs;
 import dev.ratelab.model.InputException;
@@ -13,7 +13,7 @@ import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Words;
 import dev.ratelab.serve.Monitor;
-import dev.ratelab.serve.Service;
+import dev.ratelab.serve.RateLimitServer;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
@@ -51,7 +51,7 @@ final class LiveInspectorViewModel {
         selection.set(Optional.empty());
     }
 
-    void explain(Service service, LiveLanes.Click click) {
+    void explain(RateLimitServer service, LiveLanes.Click click) {
         if (service.totals().requests() == 0) {
             return;
         }

@@ -1,9 +1,9 @@
 package dev.ratelab.gui.serve;
 
-import dev.ratelab.analysis.Trace;
-import dev.ratelab.chart.DemandPlot;
+import dev.ratelab.analysis.trace.Trace;
+import dev.ratelab.chart.lane.DemandPlot;
 import dev.ratelab.gui.App;
-import dev.ratelab.gui.Look;
+import dev.ratelab.gui.appearance.Appearance;
 import dev.ratelab.gui.lanes.LaneView;
 import dev.ratelab.gui.lanes.LanesView;
 import dev.ratelab.model.Durations;
@@ -35,7 +35,7 @@ final class LiveLanes extends StackPane {
         }
     };
 
-    LiveLanes(Look look, long spanNanos, Consumer<Click> clicked) {
+    LiveLanes(Appearance look, long spanNanos, Consumer<Click> clicked) {
         model = new LiveLanesViewModel(spanNanos, App.threads().background(), frames::start);
         view = new LanesView(
                 look,

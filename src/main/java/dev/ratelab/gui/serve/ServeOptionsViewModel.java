@@ -1,7 +1,7 @@
 package dev.ratelab.gui.serve;
 
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Param;
+import dev.ratelab.model.field.Param;
 import dev.ratelab.serve.RedisAddress;
 import dev.ratelab.serve.ServeOptions;
 import java.net.URLEncoder;
@@ -21,7 +21,7 @@ final class ServeOptionsViewModel {
 
     ServeOptionsViewModel() {
         for (Param<?> shown : List.of(ServeOptions.PORT, ServeOptions.REDIS_FAIL)) {
-            textProperty(shown).set(shown.usualText().orElseThrow());
+            textProperty(shown).set(shown.defaultText().orElseThrow());
         }
     }
 

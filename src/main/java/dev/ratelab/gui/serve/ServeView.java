@@ -1,17 +1,17 @@
 package dev.ratelab.gui.serve;
 
 import dev.ratelab.export.LoadTestTarget;
-import dev.ratelab.gui.Session;
-import dev.ratelab.gui.Ui;
 import dev.ratelab.gui.View;
+import dev.ratelab.gui.controls.Ui;
+import dev.ratelab.gui.session.Session;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Param;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.product.Exports;
 import dev.ratelab.serve.Monitor;
+import dev.ratelab.serve.RateLimitServer;
 import dev.ratelab.serve.ServeOptions;
-import dev.ratelab.serve.Service;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
 import java.util.List;
@@ -81,7 +81,7 @@ public final class ServeView implements View {
         model = new ServeViewModel(session);
         inspector = new LiveInspector(session);
         lanes = Ui.growing(new LiveLanes(
-                session.look(),
+                session.appearance(),
                 SPANS_NANOS.get(1),
                 click -> model.server.get().ifPresent(server -> inspector.model.explain(server, click))));
         inspector.model.selection.subscribe(selection ->
@@ -110,7 +110,7 @@ public final class ServeView implements View {
             Ui.reveal(lanes, server.isPresent());
             client.setText(MOST_REJECTED.text());
             inspector.model.clear();
-            lanes.watch(server.map(Service::monitor));
+            lanes.watch(server.map(RateLimitServer::monitor));
         });
 
         model.running.subscribe(running -> showRunning());
@@ -124,7 +124,7 @@ public final class ServeView implements View {
             Control control = Ui.named((Control) root.lookup("#serve-" + option.name()), option.help());
             if (control instanceof TextField field) {
                 field.textProperty().bindBidirectional(options.textProperty(option));
-                option.usualText().ifPresent(field::setPromptText);
+                option.defaultText().ifPresent(field::setPromptText);
                 field.setOnAction(event -> model.start());
             }
         }

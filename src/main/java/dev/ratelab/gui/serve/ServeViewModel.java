@@ -1,18 +1,18 @@
 package dev.ratelab.gui.serve;
 
 import dev.ratelab.export.LoadTestTarget;
-import dev.ratelab.gui.Prompts;
-import dev.ratelab.gui.Session;
-import dev.ratelab.gui.ViewTab;
-import dev.ratelab.gui.Worker;
 import dev.ratelab.gui.export.ExportActions;
 import dev.ratelab.gui.log.LogActions;
+import dev.ratelab.gui.session.Prompts;
+import dev.ratelab.gui.session.Session;
+import dev.ratelab.gui.session.ViewTab;
+import dev.ratelab.gui.session.Worker;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
 import dev.ratelab.policy.Policy;
+import dev.ratelab.serve.RateLimitServer;
 import dev.ratelab.serve.ServeOptions;
-import dev.ratelab.serve.Service;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Counted;
 import dev.ratelab.text.Message;
@@ -42,7 +42,7 @@ final class ServeViewModel {
     final ServeOptionsViewModel options = new ServeOptionsViewModel();
 
     /** The running server, or the last one, whose lanes and log stay until the next starts. */
-    final ObjectProperty<Optional<Service>> server = new SimpleObjectProperty<>(Optional.empty());
+    final ObjectProperty<Optional<RateLimitServer>> server = new SimpleObjectProperty<>(Optional.empty());
 
     /** Why the server did not start, or does not serve the last edit. */
     final ObjectProperty<Optional<Message>> refusal = new SimpleObjectProperty<>(Optional.empty());
@@ -112,7 +112,8 @@ final class ServeViewModel {
             worker.submit(
                     0,
                     progress -> unlessCancelled(
-                            new Service(scenario, policy, parsed, EnumSet.allOf(Service.Extra.class)), progress),
+                            new RateLimitServer(scenario, policy, parsed, EnumSet.allOf(RateLimitServer.Extra.class)),
+                            progress),
                     this::onStarted,
                     this::onStartRefused);
         } catch (InputException e) {
@@ -120,8 +121,8 @@ final class ServeViewModel {
         }
     }
 
-    private void onStarted(Service started) {
-        server.get().ifPresent(Service::close);
+    private void onStarted(RateLimitServer started) {
+        server.get().ifPresent(RateLimitServer::close);
         savedRequests = 0;
         lastStatusRequests = 0;
         server.set(Optional.of(started));
@@ -134,7 +135,7 @@ final class ServeViewModel {
     }
 
     /** A start that was cancelled must not leave a server running that nothing can stop. */
-    private static Service unlessCancelled(Service started, Progress progress) {
+    private static RateLimitServer unlessCancelled(RateLimitServer started, Progress progress) {
         try {
             progress.advanced(0);
             return started;
@@ -144,23 +145,23 @@ final class ServeViewModel {
         }
     }
 
-    private Optional<Service> runningServer() {
+    private Optional<RateLimitServer> runningServer() {
         return server.get().filter(unused -> running.get());
     }
 
     /** The status now. Its rate of requests is that since the last call. */
     Status status(long nowNanos) {
-        Optional<Service> live = runningServer();
+        Optional<RateLimitServer> live = runningServer();
         return new Status(
-                refusal.get().or(() -> live.flatMap(Service::problem)).orElse(Message.NONE),
+                refusal.get().or(() -> live.flatMap(RateLimitServer::problem)).orElse(Message.NONE),
                 live.map(each -> Message.sentences(each.notes())).orElse(Message.NONE),
                 live.map(each -> Message.verbatim(each.url())).orElse(Message.of("gui.serve.view.stopped")),
                 server.get().map(each -> totals(each, nowNanos)).orElse(Message.NONE),
                 hasMoreRequestsThan(0));
     }
 
-    private Message totals(Service of, long nowNanos) {
-        Service.Totals totals = of.totals();
+    private Message totals(RateLimitServer of, long nowNanos) {
+        RateLimitServer.Totals totals = of.totals();
         long perSecond = Math.round((totals.requests() - lastStatusRequests)
                 * 1e9
                 / Math.max(SHORTEST_RATE_NANOS, nowNanos - lastStatusNanos));
@@ -191,7 +192,7 @@ final class ServeViewModel {
     private void stop() {
         running.set(false);
         refusal.set(Optional.empty());
-        Service live = server.get().orElseThrow();
+        RateLimitServer live = server.get().orElseThrow();
         worker.submit(
                 0,
                 progress -> {
@@ -209,7 +210,7 @@ final class ServeViewModel {
     /** Saves the log, and makes it the scenario's traffic, as an edit that can be undone. */
     void replay() {
         saveLog(saved -> {
-            session.lab().logs().refresh();
+            session.runner().logs().refresh();
             if (session.attempt(
                     () -> session.document().restart(now -> LogActions.replace(now, Source.ofLog(saved))))) {
                 session.show(ViewTab.SIMULATE);
@@ -219,7 +220,7 @@ final class ServeViewModel {
     }
 
     private void saveLog(Consumer<Path> then) {
-        Service live = server.get().orElseThrow();
+        RateLimitServer live = server.get().orElseThrow();
         BiConsumer<Path, Progress> write = (file, progress) -> {
             long requests = live.totals().requests();
             live.monitor().save(file);
@@ -243,12 +244,15 @@ final class ServeViewModel {
     /** Saves the scenario's traffic as a load test, aimed at the running server if there is one. */
     void saveLoadTest(LoadTestTarget tool) {
         ExportActions.saveLoadTest(
-                session, tool, chosen(), runningServer().map(Service::url).orElse(LoadTestTarget.DEFAULT_URL));
+                session,
+                tool,
+                chosen(),
+                runningServer().map(RateLimitServer::url).orElse(LoadTestTarget.DEFAULT_URL));
     }
 
     /** Stops the server and lets go of its log, as the window closes. */
     void close() {
         running.set(false);
-        server.get().ifPresent(Service::close);
+        server.get().ifPresent(RateLimitServer::close);
     }
 }

@@ -2,11 +2,11 @@ package dev.ratelab.gui.tune;
 
 import dev.ratelab.chart.Box;
 import dev.ratelab.chart.Drawing;
-import dev.ratelab.gui.ChartPane;
-import dev.ratelab.gui.Look;
-import dev.ratelab.gui.Ui;
+import dev.ratelab.gui.appearance.Appearance;
+import dev.ratelab.gui.controls.ChartPane;
+import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import java.util.Optional;
 import java.util.function.Consumer;
 import javafx.fxml.FXML;
@@ -22,7 +22,7 @@ final class MapPane extends StackPane {
     private static final double READING_GAP = 14;
 
     private final MapViewModel model = new MapViewModel();
-    private final Look look;
+    private final Appearance look;
     private final Consumer<Spec<Algorithm>> apply;
     private final ChartPane chart;
 
@@ -32,7 +32,7 @@ final class MapPane extends StackPane {
     @FXML
     private Label reading;
 
-    MapPane(Look look, Consumer<Spec<Algorithm>> apply) {
+    MapPane(Appearance look, Consumer<Spec<Algorithm>> apply) {
         this.look = look;
         this.apply = apply;
         chart = new ChartPane(look);

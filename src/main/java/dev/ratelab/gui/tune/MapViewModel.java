@@ -7,7 +7,7 @@ import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.chart.Drawing;
 import dev.ratelab.chart.HeatMap;
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,14 +4,14 @@ import dev.ratelab.analysis.tune.study.Goals;
 import dev.ratelab.analysis.tune.study.Measure;
 import dev.ratelab.analysis.tune.study.ParameterRange;
 import dev.ratelab.analysis.tune.study.TunedRule;
-import dev.ratelab.gui.Entry;
-import dev.ratelab.gui.Run;
-import dev.ratelab.gui.Ui;
+import dev.ratelab.gui.controls.CheckedField;
+import dev.ratelab.gui.controls.Ui;
+import dev.ratelab.gui.session.FinishedRun;
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -29,9 +29,9 @@ import javafx.scene.layout.VBox;
 /** The left column of the Tune view: the rule, the parameters to vary, the map's colour and the goals. */
 final class QueryForm {
     private final QueryViewModel model;
-    private final List<Entry> ranges = new ArrayList<>();
-    private final Map<Measure, Entry> goals = new EnumMap<>(Measure.class);
-    private final Entry horizon;
+    private final List<CheckedField> ranges = new ArrayList<>();
+    private final Map<Measure, CheckedField> goals = new EnumMap<>(Measure.class);
+    private final CheckedField horizon;
     private final VBox root;
     private Optional<Spec<Algorithm>> limiter = Optional.empty();
 
@@ -55,7 +55,7 @@ final class QueryForm {
         root = Ui.load(this, VBox.class);
         for (MenuButton param : params) {
             int axis = ranges.size();
-            Entry range = new Entry(
+            CheckedField range = new CheckedField(
                     "tune-range-" + (axis + 1),
                     Message.of("gui.tune.form.range"),
                     param,
@@ -83,16 +83,16 @@ final class QueryForm {
         return rule;
     }
 
-    private Entry addGoal(Message name, Param<?> param) {
+    private CheckedField addGoal(Message name, Param<?> param) {
         Label label = Ui.growing(Ui.label(name, "field-name"));
-        Entry entry = new Entry("goal-" + param.name(), name, label, text -> model.typeGoal(param, text));
+        CheckedField entry = new CheckedField("goal-" + param.name(), name, label, text -> model.typeGoal(param, text));
         Ui.styled(entry.field(), "number").setTooltip(Ui.tip(param.help()));
         goalCard.getChildren().add(entry.node());
         return entry;
     }
 
     /** The searched ranges are shown as prompts in the fields where the user has typed none. */
-    void show(Run run, List<ParameterRange> searched) {
+    void show(FinishedRun run, List<ParameterRange> searched) {
         TunedRule target = model.target(run.scenario());
         limiter = Optional.of(target.limiter());
         offer(rule, target, TunedRule.allIn(run.scenario()), QueryForm::name, model::chooseRule);

@@ -5,10 +5,10 @@ import dev.ratelab.analysis.tune.study.Goals;
 import dev.ratelab.analysis.tune.study.Measure;
 import dev.ratelab.analysis.tune.study.TunedRule;
 import dev.ratelab.analysis.tune.study.TuningQuery;
-import dev.ratelab.gui.Run;
+import dev.ratelab.gui.session.FinishedRun;
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.sim.Scenario;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -102,7 +102,7 @@ final class QueryViewModel {
         changed.run();
     }
 
-    Measure colour(Run run) {
+    Measure colour(FinishedRun run) {
         return applies(colour, run) ? colour : Measure.REJECTED;
     }
 
@@ -112,7 +112,7 @@ final class QueryViewModel {
     }
 
     /** Whether a measure means anything for this run. */
-    static boolean applies(Measure measure, Run run) {
+    static boolean applies(Measure measure, FinishedRun run) {
         return switch (measure) {
             case ABUSE_ADMITTED -> run.traffic().hasAbuse();
             case PROTECTED_REJECTED -> run.traffic().tiers().stream().anyMatch(tier -> !tier.isEmpty());
@@ -122,7 +122,7 @@ final class QueryViewModel {
     }
 
     /** Until the user chooses a parameter or types a range, this is the command line's query without {@code --vary}. */
-    TuningQuery query(Run run) {
+    TuningQuery query(FinishedRun run) {
         List<String> names = varied(target(run.scenario()).limiter());
         List<TuningQuery.Varied> varied = names.stream()
                 .map(name -> new TuningQuery.Varied(name, range(name)))

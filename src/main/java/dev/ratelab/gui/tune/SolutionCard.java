@@ -1,6 +1,6 @@
 package dev.ratelab.gui.tune;
 
-import dev.ratelab.gui.Ui;
+import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.gui.tune.SolutionViewModel.Role;
 import dev.ratelab.model.Words;
 import dev.ratelab.text.Message;

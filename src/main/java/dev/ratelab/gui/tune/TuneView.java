@@ -4,11 +4,11 @@ import dev.ratelab.analysis.tune.study.Measure;
 import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.chart.Drawing;
 import dev.ratelab.chart.TuneFigure;
-import dev.ratelab.gui.Run;
-import dev.ratelab.gui.Session;
-import dev.ratelab.gui.Ui;
 import dev.ratelab.gui.View;
+import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.gui.export.ExportView;
+import dev.ratelab.gui.session.FinishedRun;
+import dev.ratelab.gui.session.Session;
 import dev.ratelab.gui.tune.TuneViewModel.Page;
 import dev.ratelab.io.Disk;
 import dev.ratelab.report.TuneReport;
@@ -64,7 +64,7 @@ public final class TuneView implements View {
         root = Ui.load(this, HBox.class);
         form = new QueryForm(model.form);
         formColumn.setContent(form.node());
-        picture = new MapPane(session.look(), model::apply);
+        picture = new MapPane(session.appearance(), model::apply);
         middle.getChildren().add(2, picture);
         for (Page page : Page.values()) {
             tab(page).setOnAction(event -> model.turnTo(page));
@@ -102,7 +102,7 @@ public final class TuneView implements View {
     }
 
     private void update() {
-        Optional<Run> run = session.lab().run();
+        Optional<FinishedRun> run = session.runner().run();
         run.ifPresent(now -> form.show(now, model.ranges()));
         form.node().setDisable(run.isEmpty());
         for (Page page : Page.values()) {

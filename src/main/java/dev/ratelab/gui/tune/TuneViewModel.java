@@ -12,20 +12,20 @@ import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.analysis.tune.study.TunedRule;
 import dev.ratelab.analysis.tune.study.TuningQuery;
 import dev.ratelab.analysis.tune.trial.Trial;
+import dev.ratelab.chart.AlgorithmsPlot;
 import dev.ratelab.chart.Drawing;
 import dev.ratelab.chart.HeatMap;
 import dev.ratelab.chart.RampPlot;
-import dev.ratelab.chart.RivalsPlot;
-import dev.ratelab.gui.Run;
-import dev.ratelab.gui.Session;
-import dev.ratelab.gui.ViewTab;
-import dev.ratelab.gui.Worker;
+import dev.ratelab.gui.session.FinishedRun;
+import dev.ratelab.gui.session.Session;
+import dev.ratelab.gui.session.ViewTab;
+import dev.ratelab.gui.session.Worker;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
@@ -85,7 +85,7 @@ final class TuneViewModel {
         searchWorker = session.worker(Message.of("gui.tune.view.tuning"));
         pageWorker = session.worker(Message.of("gui.tune.view.comparing"));
         presentWorker = session.worker(Message.of("gui.tune.view.measuring"));
-        session.lab().runProperty().subscribe(this::refresh);
+        session.runner().runProperty().subscribe(this::refresh);
         session.document().generationProperty().subscribe(() -> {
             form.reset();
             work = Optional.empty();
@@ -123,12 +123,12 @@ final class TuneViewModel {
 
     /** The tuned rule's limiter in the last run. */
     Optional<Spec<Algorithm>> present() {
-        return session.lab().run().map(run -> form.target(run.scenario()).limiter());
+        return session.runner().run().map(run -> form.target(run.scenario()).limiter());
     }
 
     /** The picture of the page that is shown, if it has one yet. */
     Optional<Drawing> drawing() {
-        Run run = session.lab().run().orElse(null);
+        FinishedRun run = session.runner().run().orElse(null);
         Work now = work.orElse(null);
         if (run == null || now == null) {
             return Optional.empty();
@@ -138,7 +138,7 @@ final class TuneViewModel {
             case MAP ->
                 grid().map(grid -> HeatMap.of(grid, form.colour(run), present().orElseThrow(), solution));
             case ALGORITHMS ->
-                Optional.of(now.algorithms).filter(all -> !all.isEmpty()).map(RivalsPlot::new);
+                Optional.of(now.algorithms).filter(all -> !all.isEmpty()).map(AlgorithmsPlot::new);
             case BACKEND -> now.ramp.map(RampPlot::new);
         };
     }
@@ -163,14 +163,14 @@ final class TuneViewModel {
     }
 
     private void refresh() {
-        Optional<Run> run = session.lab().run();
+        Optional<FinishedRun> run = session.runner().run();
         work = work.filter(old -> run.filter(now -> stillAnswers(old, now)).isPresent());
         if (work.isEmpty()) {
             List.of(searchWorker, pageWorker, presentWorker).forEach(Worker::stop);
         }
         // A hidden view is updated only when another scenario is opened, so that it releases the old one.
         if (inFront || run.isEmpty()) {
-            problem = run.isEmpty() ? session.lab().problemProperty().get() : Optional.empty();
+            problem = run.isEmpty() ? session.runner().problemProperty().get() : Optional.empty();
             try {
                 run.ifPresent(this::startWork);
             } catch (InputException e) {
@@ -181,7 +181,7 @@ final class TuneViewModel {
     }
 
     /** Another colour needs no new study if the map already has that measure. */
-    private boolean stillAnswers(Work old, Run run) {
+    private boolean stillAnswers(Work old, FinishedRun run) {
         if (!run.traffic().equals(old.traffic) || !covers(old.study, run.scenario())) {
             return false;
         }
@@ -210,7 +210,7 @@ final class TuneViewModel {
                         || study.apply(now.limiter()).equals(scenario));
     }
 
-    private void startWork(Run run) {
+    private void startWork(FinishedRun run) {
         if (page == Page.BACKEND && !QueryViewModel.applies(Measure.BACKEND_P99, run)) {
             page = Page.MAP;
         }

@@ -1,11 +1,11 @@
 package dev.ratelab.gui.worst;
 
-import dev.ratelab.analysis.worst.Exposure;
 import dev.ratelab.analysis.worst.LimitComparison;
+import dev.ratelab.analysis.worst.PolicyWorstCase;
 import dev.ratelab.chart.WorstCasePlot;
-import dev.ratelab.gui.ChartPane;
-import dev.ratelab.gui.Look;
-import dev.ratelab.gui.Ui;
+import dev.ratelab.gui.appearance.Appearance;
+import dev.ratelab.gui.controls.ChartPane;
+import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.report.WorstCaseReport;
 import dev.ratelab.text.Message;
 import java.util.List;
@@ -32,9 +32,9 @@ final class WorstCasePanel extends VBox {
     @FXML
     private Button save;
 
-    WorstCasePanel(WorstCasePlot plot, WorstCaseViewModel model, Look look) {
+    WorstCasePanel(WorstCasePlot plot, WorstCaseViewModel model, Appearance look) {
         Ui.loadInto(this);
-        Exposure policy = plot.policy();
+        PolicyWorstCase policy = plot.policy();
         ChartPane chart = Ui.growing(Ui.styled(new ChartPane(look), "worst-plot"));
         chart.setPickOnBounds(true);
         chart.setAccessibleRole(AccessibleRole.IMAGE_VIEW);

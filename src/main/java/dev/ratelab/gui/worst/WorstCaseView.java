@@ -2,14 +2,14 @@ package dev.ratelab.gui.worst;
 
 import dev.ratelab.analysis.worst.WorstCaseQuery;
 import dev.ratelab.chart.WorstCasePlot;
-import dev.ratelab.gui.ChartPane;
-import dev.ratelab.gui.Entry;
-import dev.ratelab.gui.Session;
-import dev.ratelab.gui.Staleness;
-import dev.ratelab.gui.Ui;
 import dev.ratelab.gui.View;
+import dev.ratelab.gui.controls.ChartPane;
+import dev.ratelab.gui.controls.CheckedField;
+import dev.ratelab.gui.controls.StaleFader;
+import dev.ratelab.gui.controls.Ui;
+import dev.ratelab.gui.session.Session;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Kinds;
+import dev.ratelab.model.field.Kinds;
 import dev.ratelab.report.WorstCaseReport;
 import dev.ratelab.text.Message;
 import java.util.Collections;
@@ -33,9 +33,9 @@ public final class WorstCaseView implements View {
     private final Session session;
     private final WorstCaseViewModel model;
     private final ScrollPane root;
-    private final Entry span;
-    private final Entry cost;
-    private final Staleness staleness;
+    private final CheckedField span;
+    private final CheckedField cost;
+    private final StaleFader staleness;
 
     @FXML
     private HBox header;
@@ -56,26 +56,27 @@ public final class WorstCaseView implements View {
         this.session = session;
         model = new WorstCaseViewModel(session, this::update);
         root = Ui.load(this, ScrollPane.class);
-        staleness = new Staleness(panels);
+        staleness = new StaleFader(panels);
         span = addEntry(
                 "span",
                 Message.of("gui.worst.view.span"),
                 Message.of("gui.worst.view.spanTip"),
-                text -> model.query().withSpan(text.map(Kinds.LENGTH::parse)));
+                text -> model.query().withSpan(text.map(Kinds.POSITIVE_DURATION::parse)));
         cost = addEntry(
                 "max-cost",
                 Message.of("gui.worst.view.cost"),
                 Message.of("gui.worst.view.costTip"),
                 text -> model.query().withMaxCost(text.map(WorstCaseQuery.COST::parse)));
-        ChartPane legend = Ui.growing(Ui.styled(new ChartPane(session.look()), "worst-legend"));
+        ChartPane legend = Ui.growing(Ui.styled(new ChartPane(session.appearance()), "worst-legend"));
         legend.show(WorstCasePlot.legend());
         links.getChildren().add(0, legend);
         root.widthProperty().addListener((unused, before, now) -> arrange());
-        session.look().changes().addListener((unused, before, now) -> arrange());
+        session.appearance().changes().addListener((unused, before, now) -> arrange());
     }
 
-    private Entry addEntry(String id, Message name, Message help, Function<Optional<String>, WorstCaseQuery> read) {
-        Entry entry = new Entry(
+    private CheckedField addEntry(
+            String id, Message name, Message help, Function<Optional<String>, WorstCaseQuery> read) {
+        CheckedField entry = new CheckedField(
                 id,
                 name,
                 Ui.rigid(Ui.label(name, "muted")),
@@ -111,10 +112,10 @@ public final class WorstCaseView implements View {
                         .map(cases -> Message.verbatim(Long.toString(cases.maxCost())))
                         .orElse(Message.NONE));
         if (model.searching()) {
-            staleness.outdated();
+            staleness.markStale();
             return;
         }
-        staleness.fresh();
+        staleness.markFresh();
         problem.setText(model.problems().stream()
                 .map(bad -> Ui.sentence(bad.problem().text()))
                 .collect(Collectors.joining("\n")));
@@ -122,7 +123,7 @@ public final class WorstCaseView implements View {
         links.setDisable(model.plots().isEmpty());
         panels.getChildren()
                 .setAll(model.plots().stream()
-                        .map(plot -> new WorstCasePanel(plot, model, session.look()))
+                        .map(plot -> new WorstCasePanel(plot, model, session.appearance()))
                         .toList());
         arrange();
     }
@@ -130,7 +131,7 @@ public final class WorstCaseView implements View {
     /** Lays the panels out as nearly square as the width allows. */
     private void arrange() {
         int count = panels.getChildren().size();
-        int fitting = (int) (root.getWidth() / session.look().scale() / LEAST_PANEL_WIDTH);
+        int fitting = (int) (root.getWidth() / session.appearance().scale() / LEAST_PANEL_WIDTH);
         int columns = Math.max(1, Math.min(fitting, (int) Math.ceil(Math.sqrt(count))));
         ColumnConstraints equal = new ColumnConstraints();
         equal.setPercentWidth(100.0 / columns);

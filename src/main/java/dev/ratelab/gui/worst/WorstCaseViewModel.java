@@ -6,10 +6,10 @@ import dev.ratelab.analysis.worst.WitnessScenario;
 import dev.ratelab.analysis.worst.WorstCaseQuery;
 import dev.ratelab.analysis.worst.WorstCases;
 import dev.ratelab.chart.WorstCasePlot;
-import dev.ratelab.gui.Run;
-import dev.ratelab.gui.Session;
-import dev.ratelab.gui.ViewTab;
-import dev.ratelab.gui.Worker;
+import dev.ratelab.gui.session.FinishedRun;
+import dev.ratelab.gui.session.Session;
+import dev.ratelab.gui.session.ViewTab;
+import dev.ratelab.gui.session.Worker;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
 import dev.ratelab.report.WorstCaseReport;
@@ -41,7 +41,7 @@ final class WorstCaseViewModel {
         this.session = session;
         this.changed = changed;
         worker = session.worker(Message.of("gui.worst.view.searching"));
-        session.lab().runProperty().subscribe(() -> ask(query));
+        session.runner().runProperty().subscribe(() -> ask(query));
         session.document().generationProperty().subscribe(() -> query = WorstCaseQuery.DEFAULT);
     }
 
@@ -73,12 +73,12 @@ final class WorstCaseViewModel {
 
     void ask(WorstCaseQuery next) {
         query = next;
-        Run run = session.lab().run().orElse(null);
+        FinishedRun run = session.runner().run().orElse(null);
         if (run == null || !inFront) {
             worker.stop();
             finish(
                     Optional.empty(),
-                    session.lab().problemProperty().get().stream().toList());
+                    session.runner().problemProperty().get().stream().toList());
             return;
         }
         searching = true;

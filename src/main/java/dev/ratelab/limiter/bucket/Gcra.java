@@ -7,13 +7,12 @@ import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
-import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Numbers;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.text.Message;
-import java.util.List;
 
 /**
  * The generic cell rate algorithm. It keeps one time per key: when the next request would be due if all had come
@@ -24,7 +23,7 @@ public final class Gcra extends ExactAlgorithm {
     public static final Param<Rate> RATE =
             Param.required("rate", Kinds.RATE, "10/10s", "limiter.bucket.fields.gcraRateHelp");
     public static final Param<Long> BURST =
-            Param.required("burst", Kinds.AMOUNT, "10", "limiter.bucket.fields.gcraBurstHelp");
+            Param.required("burst", Kinds.POSITIVE_COUNT, "10", "limiter.bucket.fields.gcraBurstHelp");
 
     public Gcra() {
         super("gcra", "limiter.bucket.fields.gcraTitle", "limiter.bucket.fields.gcraSummary", RATE, BURST);

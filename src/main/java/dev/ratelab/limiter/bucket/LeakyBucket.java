@@ -7,13 +7,12 @@ import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
-import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Numbers;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.text.Message;
-import java.util.List;
 
 /**
  * Requests pour into a bucket that drains steadily, and what would overflow is rejected. As a queue it serves each
@@ -27,14 +26,19 @@ public final class LeakyBucket extends ExactAlgorithm {
     }
 
     public static final Param<Long> CAPACITY =
-            Param.required("capacity", Kinds.AMOUNT, "10", "limiter.bucket.fields.leakyCapacityHelp");
+            Param.required("capacity", Kinds.POSITIVE_COUNT, "10", "limiter.bucket.fields.leakyCapacityHelp");
     public static final Param<Rate> RATE =
             Param.required("rate", Kinds.RATE, "10/10s", "limiter.bucket.fields.leakyRateHelp");
-    public static final Param<Mode> MODE =
-            Param.choice("mode", Mode.QUEUE, "limiter.bucket.fields.leakyModeHelp");
+    public static final Param<Mode> MODE = Param.choice("mode", Mode.QUEUE, "limiter.bucket.fields.leakyModeHelp");
 
     public LeakyBucket() {
-        super("leaky-bucket", "limiter.bucket.fields.leakyTitle", "limiter.bucket.fields.leakySummary", CAPACITY, RATE, MODE);
+        super(
+                "leaky-bucket",
+                "limiter.bucket.fields.leakyTitle",
+                "limiter.bucket.fields.leakySummary",
+                CAPACITY,
+                RATE,
+                MODE);
     }
 
     @Override

@@ -6,13 +6,11 @@ import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Settings;
-import dev.ratelab.text.Message;
-import java.util.List;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
 import java.util.OptionalLong;
 
 /**
@@ -27,18 +25,26 @@ public final class TokenBucket extends ExactAlgorithm {
     }
 
     public static final Param<Long> CAPACITY =
-            Param.required("capacity", Kinds.AMOUNT, "10", "limiter.bucket.fields.tokenCapacityHelp");
+            Param.required("capacity", Kinds.POSITIVE_COUNT, "10", "limiter.bucket.fields.tokenCapacityHelp");
     public static final Param<Rate> REFILL =
             Param.required("refill", Kinds.RATE, "10/10s", "limiter.bucket.fields.tokenRefillHelp");
-    public static final Param<Long> INITIAL = Param.optional(
-            "initial", new Kind.Count(0, InputLimits.COUNT), "limiter.bucket.fields.tokenInitialHelp");
+    public static final Param<Long> INITIAL =
+            Param.optional("initial", new Kind.Count(0, InputLimits.COUNT), "limiter.bucket.fields.tokenInitialHelp");
     public static final Param<RefillMode> REFILL_MODE =
             Param.choice("refillMode", RefillMode.SMOOTH, "limiter.bucket.fields.tokenRefillModeHelp");
     public static final Param<Long> FIRST_REFILL =
-            Param.optional("firstRefill", Kinds.OFFSET, "limiter.bucket.fields.tokenFirstRefillHelp");
+            Param.optional("firstRefill", Kinds.DURATION, "limiter.bucket.fields.tokenFirstRefillHelp");
 
     public TokenBucket() {
-        super("token-bucket", "limiter.bucket.fields.tokenTitle", "limiter.bucket.fields.tokenSummary", CAPACITY, REFILL, INITIAL, REFILL_MODE, FIRST_REFILL);
+        super(
+                "token-bucket",
+                "limiter.bucket.fields.tokenTitle",
+                "limiter.bucket.fields.tokenSummary",
+                CAPACITY,
+                REFILL,
+                INITIAL,
+                REFILL_MODE,
+                FIRST_REFILL);
     }
 
     @Override

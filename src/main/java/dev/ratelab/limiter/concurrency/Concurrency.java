@@ -4,12 +4,10 @@ import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.InputLimits;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Settings;
-import dev.ratelab.text.Message;
-import java.util.List;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
 
 /**
  * Limits how many requests are in progress, not how many begin. The rate that it allows is the limit divided by the
@@ -23,14 +21,20 @@ public final class Concurrency extends Algorithm {
     }
 
     public static final Param<Long> PERMITS =
-            Param.required("limit", Kinds.AMOUNT, "4", "limiter.concurrency.fields.permitsHelp");
-    public static final Param<Long> QUEUE = Param.withDefault(
-            "queue", new Kind.Count(0, InputLimits.COST), 0L, "limiter.concurrency.fields.queueHelp");
+            Param.required("limit", Kinds.POSITIVE_COUNT, "4", "limiter.concurrency.fields.permitsHelp");
+    public static final Param<Long> QUEUE =
+            Param.withDefault("queue", new Kind.Count(0, InputLimits.COST), 0L, "limiter.concurrency.fields.queueHelp");
     public static final Param<Order> ORDER =
             Param.choice("order", Order.OLDEST, "limiter.concurrency.fields.orderHelp");
 
     public Concurrency() {
-        super("concurrency", "limiter.concurrency.fields.title", "limiter.concurrency.fields.summary", PERMITS, QUEUE, ORDER);
+        super(
+                "concurrency",
+                "limiter.concurrency.fields.title",
+                "limiter.concurrency.fields.summary",
+                PERMITS,
+                QUEUE,
+                ORDER);
     }
 
     @Override

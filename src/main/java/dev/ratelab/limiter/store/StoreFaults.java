@@ -7,11 +7,11 @@ import dev.ratelab.limiter.Shape;
 import dev.ratelab.limiter.bucket.TokenBucket;
 import dev.ratelab.limiter.window.FixedWindow;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Section;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Section;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.text.Message;
 
 /** What can go wrong between a cluster's nodes and the store that they share. With none of it, the store is an atomic script. */
@@ -31,22 +31,20 @@ public record StoreFaults(Settings settings) {
     }
 
     public static final Param<Long> LATENCY =
-            Param.withDefault("latency", Kinds.OFFSET, 0L, "limiter.store.fields.latencyHelp");
-    public static final Param<Update> UPDATE =
-            Param.choice("update", Update.ATOMIC, "limiter.store.fields.updateHelp");
+            Param.withDefault("latency", Kinds.DURATION, 0L, "limiter.store.fields.latencyHelp");
+    public static final Param<Update> UPDATE = Param.choice("update", Update.ATOMIC, "limiter.store.fields.updateHelp");
     public static final Param<Double> CRASHES =
             Param.withDefault("crashes", Kinds.SHARE, 0.0, "limiter.store.fields.crashesHelp");
     public static final Param<Long> SKEW =
-            Param.withDefault("skew", Kinds.OFFSET, 0L, "limiter.store.fields.skewHelp");
+            Param.withDefault("skew", Kinds.DURATION, 0L, "limiter.store.fields.skewHelp");
     public static final Param<Long> DOWN_FROM =
-            Param.withDefault("downFrom", Kinds.OFFSET, 0L, "limiter.store.fields.downFromHelp");
+            Param.withDefault("downFrom", Kinds.DURATION, 0L, "limiter.store.fields.downFromHelp");
     public static final Param<Long> DOWN_FOR =
-            Param.withDefault("downFor", Kinds.OFFSET, 0L, "limiter.store.fields.downForHelp");
-    public static final Param<Failure> FAIL =
-            Param.choice("fail", Failure.CLOSED, "limiter.store.fields.failHelp");
+            Param.withDefault("downFor", Kinds.DURATION, 0L, "limiter.store.fields.downForHelp");
+    public static final Param<Failure> FAIL = Param.choice("fail", Failure.CLOSED, "limiter.store.fields.failHelp");
 
-    public static final Section SECTION = Section.of(
-            "limiter.store.fields.noun", LATENCY, UPDATE, CRASHES, SKEW, DOWN_FROM, DOWN_FOR, FAIL);
+    public static final Section SECTION =
+            Section.of("limiter.store.fields.noun", LATENCY, UPDATE, CRASHES, SKEW, DOWN_FROM, DOWN_FOR, FAIL);
 
     /** Refuses a limiter that has no such recipe. */
     public void check(Spec<Algorithm> limiter) {

@@ -3,11 +3,9 @@ package dev.ratelab.limiter.window;
 import dev.ratelab.limiter.ExactAlgorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Shape;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Settings;
-import dev.ratelab.text.Message;
-import java.util.List;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
 
 /**
  * Counts cost in a window and forgets it when the window ends. It is the cheapest limiter, and it lets twice the limit
@@ -23,10 +21,18 @@ public final class FixedWindow extends ExactAlgorithm {
     public static final Param<Anchor> ANCHOR =
             Param.choice("anchor", Anchor.CLOCK, "limiter.window.fields.fixedAnchorHelp");
     public static final Param<Long> BLOCK =
-            Param.optional("block", Kinds.LENGTH, "limiter.window.fields.fixedBlockHelp");
+            Param.optional("block", Kinds.POSITIVE_DURATION, "limiter.window.fields.fixedBlockHelp");
 
     public FixedWindow() {
-        super("fixed-window", "limiter.window.fields.fixedTitle", "limiter.window.fields.fixedSummary", LIMIT, WINDOW, ANCHOR, COUNT_REJECTED, BLOCK);
+        super(
+                "fixed-window",
+                "limiter.window.fields.fixedTitle",
+                "limiter.window.fields.fixedSummary",
+                LIMIT,
+                WINDOW,
+                ANCHOR,
+                COUNT_REJECTED,
+                BLOCK);
     }
 
     @Override

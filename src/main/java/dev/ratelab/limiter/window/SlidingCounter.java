@@ -9,9 +9,8 @@ import dev.ratelab.limiter.Shape;
 import dev.ratelab.limiter.Spent;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.text.Message;
-import java.util.List;
 
 /**
  * Estimates the trailing window from two counters, as if the previous window's requests had been evenly spread. With 42
@@ -19,7 +18,12 @@ import java.util.List;
  */
 public final class SlidingCounter extends ExactAlgorithm {
     public SlidingCounter() {
-        super("sliding-counter", "limiter.window.fields.slidingCounterTitle", "limiter.window.fields.slidingCounterSummary", LIMIT, WINDOW);
+        super(
+                "sliding-counter",
+                "limiter.window.fields.slidingCounterTitle",
+                "limiter.window.fields.slidingCounterSummary",
+                LIMIT,
+                WINDOW);
     }
 
     @Override

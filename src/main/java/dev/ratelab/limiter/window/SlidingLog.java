@@ -3,9 +3,7 @@ package dev.ratelab.limiter.window;
 import dev.ratelab.limiter.ExactAlgorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Shape;
-import dev.ratelab.model.Settings;
-import dev.ratelab.text.Message;
-import java.util.List;
+import dev.ratelab.model.field.Settings;
 
 /**
  * Remembers when each request came, and counts those in (now − window, now]. It is the only limiter that keeps "N per
@@ -14,7 +12,13 @@ import java.util.List;
 public final class SlidingLog extends ExactAlgorithm {
 
     public SlidingLog() {
-        super("sliding-log", "limiter.window.fields.slidingLogTitle", "limiter.window.fields.slidingLogSummary", LIMIT, WINDOW, COUNT_REJECTED);
+        super(
+                "sliding-log",
+                "limiter.window.fields.slidingLogTitle",
+                "limiter.window.fields.slidingLogSummary",
+                LIMIT,
+                WINDOW,
+                COUNT_REJECTED);
     }
 
     @Override

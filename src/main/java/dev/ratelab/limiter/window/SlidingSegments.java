@@ -7,22 +7,27 @@ import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.text.Message;
-import java.util.List;
 
 /**
  * Cuts the window into clock segments and keeps a count for each. A request is forgotten when its whole segment leaves,
  * which is up to one segment sooner than a sliding log would forget it.
  */
 public final class SlidingSegments extends ExactAlgorithm {
-    public static final Param<Long> SEGMENTS = Param.required(
-            "segments", new Kind.Count(1, 1_000_000), "5", "limiter.window.fields.segmentsHelp");
+    public static final Param<Long> SEGMENTS =
+            Param.required("segments", new Kind.Count(1, 1_000_000), "5", "limiter.window.fields.segmentsHelp");
 
     public SlidingSegments() {
-        super("sliding-segments", "limiter.window.fields.slidingSegmentsTitle", "limiter.window.fields.slidingSegmentsSummary", LIMIT, WINDOW, SEGMENTS);
+        super(
+                "sliding-segments",
+                "limiter.window.fields.slidingSegmentsTitle",
+                "limiter.window.fields.slidingSegmentsSummary",
+                LIMIT,
+                WINDOW,
+                SEGMENTS);
     }
 
     @Override

@@ -2,8 +2,8 @@ package dev.ratelab.log.format;
 
 import dev.ratelab.log.records.Records;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.replay.LogColumn;
 import dev.ratelab.traffic.replay.LogColumn.Role;

@@ -1,7 +1,7 @@
 package dev.ratelab.log.format;
 
 import dev.ratelab.log.records.JsonFields;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.traffic.replay.LogColumn;
 import dev.ratelab.traffic.replay.LogColumn.Role;
 import dev.ratelab.traffic.replay.LogOptions;

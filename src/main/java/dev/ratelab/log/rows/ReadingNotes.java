@@ -70,7 +70,8 @@ public final class ReadingNotes {
     /** Counts a request that has a value which cannot be used as it is. */
     void assume(String noteKey, Records records, int column) {
         assumed.computeIfAbsent(
-                        noteKey, unused -> new Occurrences(place(records), Pseudonyms.quoteStray(records.text(column))))
+                        noteKey,
+                        unused -> new Occurrences(place(records), Pseudonyms.quoteMisplaced(records.text(column))))
                 .count++;
     }
 

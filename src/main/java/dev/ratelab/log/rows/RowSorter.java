@@ -84,7 +84,7 @@ final class RowSorter {
             int at = first;
             for (int source = order[at - firstRow]; source != first; source = order[at - firstRow]) {
                 IntArrays.swap(rows.caller(), at, source);
-                IntArrays.swap(rows.call(), at, source);
+                IntArrays.swap(rows.operation(), at, source);
                 if (cost != null) {
                     IntArrays.swap(cost, at, source);
                 }

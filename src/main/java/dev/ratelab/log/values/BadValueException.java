@@ -17,6 +17,6 @@ public final class BadValueException extends RuntimeException {
     }
 
     public Message reason(String column, String value) {
-        return Message.of(messageKey, Words.printable(column), Pseudonyms.quoteStray(value));
+        return Message.of(messageKey, Words.printable(column), Pseudonyms.quoteMisplaced(value));
     }
 }

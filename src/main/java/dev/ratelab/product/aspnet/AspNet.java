@@ -4,12 +4,11 @@ import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.text.Message;
-import java.util.List;
 
 /**
  * What ASP.NET Core's three timed limiters share under its middleware. Requests never trigger a refill: one timer, the
@@ -31,7 +30,7 @@ public abstract class AspNet extends Algorithm {
     static final long HEARTBEAT_NANOS = 100 * Durations.MILLISECOND;
 
     static final Param<Long> PERMIT_LIMIT =
-            Param.required("permitLimit", Kinds.AMOUNT, "10", "product.aspnet.limiter.permitLimitHelp");
+            Param.required("permitLimit", Kinds.POSITIVE_COUNT, "10", "product.aspnet.limiter.permitLimitHelp");
     static final Param<Long> QUEUE_LIMIT = Param.withDefault(
             "queueLimit", new Kind.Count(0, InputLimits.COST), 0L, "product.aspnet.limiter.queueLimitHelp");
     static final Param<Order> ORDER =
@@ -64,7 +63,7 @@ public abstract class AspNet extends Algorithm {
     @Override
     public void check(Settings settings) {
         for (Param<?> param : params()) {
-            if (param.kind().equals(Kinds.LENGTH) && (Long) settings.get(param) % TICK_NANOS != 0) {
+            if (param.kind().equals(Kinds.POSITIVE_DURATION) && (Long) settings.get(param) % TICK_NANOS != 0) {
                 throw InputException.of("product.aspnet.limiter.wholeTicks", param.name());
             }
         }

@@ -2,14 +2,19 @@ package dev.ratelab.product.aspnet;
 
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Shape;
-import dev.ratelab.model.Settings;
-import dev.ratelab.text.Message;
-import java.util.List;
+import dev.ratelab.model.field.Settings;
 
 /** ASP.NET Core's fixed window. It starts at a key's first request and ends at the first heartbeat a window later. */
 public final class AspNetFixedWindow extends AspNet {
     public AspNetFixedWindow() {
-        super("aspnet-fixed-window", "product.aspnet.limiter.fixedTitle", "product.aspnet.limiter.fixedSummary", PERMIT_LIMIT, WINDOW, QUEUE_LIMIT, ORDER);
+        super(
+                "aspnet-fixed-window",
+                "product.aspnet.limiter.fixedTitle",
+                "product.aspnet.limiter.fixedSummary",
+                PERMIT_LIMIT,
+                WINDOW,
+                QUEUE_LIMIT,
+                ORDER);
     }
 
     @Override

@@ -3,20 +3,24 @@ package dev.ratelab.product.aspnet;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.limiter.window.SlidingSegments;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Settings;
-import dev.ratelab.text.Message;
-import java.util.List;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
 
 /** ASP.NET Core's sliding window. Each segment is rounded up to heartbeats, so 1 s in 3 segments lasts 1.2 s. */
 public final class AspNetSlidingWindow extends AspNet {
     public static final Param<Long> SEGMENTS = Param.required(
-            "segmentsPerWindow",
-            SlidingSegments.SEGMENTS.kind(),
-            "5", "product.aspnet.limiter.segmentsHelp");
+            "segmentsPerWindow", SlidingSegments.SEGMENTS.kind(), "5", "product.aspnet.limiter.segmentsHelp");
 
     public AspNetSlidingWindow() {
-        super("aspnet-sliding-window", "product.aspnet.limiter.slidingWindowTitle", "product.aspnet.limiter.slidingWindowSummary", PERMIT_LIMIT, WINDOW, SEGMENTS, QUEUE_LIMIT, ORDER);
+        super(
+                "aspnet-sliding-window",
+                "product.aspnet.limiter.slidingWindowTitle",
+                "product.aspnet.limiter.slidingWindowSummary",
+                PERMIT_LIMIT,
+                WINDOW,
+                SEGMENTS,
+                QUEUE_LIMIT,
+                ORDER);
     }
 
     @Override

@@ -12,11 +12,11 @@ import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputLimits;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import java.util.Comparator;
@@ -77,7 +77,8 @@ public final class AspNetTarget implements Target {
             return new Option(name, "QueueProcessingOrder." + settings.get(param));
         }
         return new Option(
-                name, param.kind() instanceof Kind.Span ? timeSpan(number) : atMost(Integer.MAX_VALUE, number, rule));
+                name,
+                param.kind() instanceof Kind.Duration ? timeSpan(number) : atMost(Integer.MAX_VALUE, number, rule));
     }
 
     private static String timeSpan(long nanos) {

@@ -2,12 +2,10 @@ package dev.ratelab.product.aspnet;
 
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Shape;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Settings;
-import dev.ratelab.text.Message;
-import java.util.List;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
 
 /**
  * ASP.NET Core's token bucket. Under the middleware tokens trickle in at each heartbeat, and the time that the bucket
@@ -15,14 +13,22 @@ import java.util.List;
  */
 public final class AspNetTokenBucket extends AspNet {
     public static final Param<Long> TOKEN_LIMIT =
-            Param.required("tokenLimit", Kinds.AMOUNT, "10", "product.aspnet.limiter.bucketTokenLimitHelp");
+            Param.required("tokenLimit", Kinds.POSITIVE_COUNT, "10", "product.aspnet.limiter.bucketTokenLimitHelp");
     public static final Param<Long> TOKENS_PER_PERIOD = Param.required(
-            "tokensPerPeriod", Kinds.AMOUNT, "10", "product.aspnet.limiter.bucketTokensPerPeriodHelp");
+            "tokensPerPeriod", Kinds.POSITIVE_COUNT, "10", "product.aspnet.limiter.bucketTokensPerPeriodHelp");
     public static final Param<Long> PERIOD = Param.required(
-            "replenishmentPeriod", Kinds.LENGTH, "10s", "product.aspnet.limiter.bucketPeriodHelp");
+            "replenishmentPeriod", Kinds.POSITIVE_DURATION, "10s", "product.aspnet.limiter.bucketPeriodHelp");
 
     public AspNetTokenBucket() {
-        super("aspnet-token-bucket", "product.aspnet.limiter.bucketTitle", "product.aspnet.limiter.bucketSummary", TOKEN_LIMIT, TOKENS_PER_PERIOD, PERIOD, QUEUE_LIMIT, ORDER);
+        super(
+                "aspnet-token-bucket",
+                "product.aspnet.limiter.bucketTitle",
+                "product.aspnet.limiter.bucketSummary",
+                TOKEN_LIMIT,
+                TOKENS_PER_PERIOD,
+                PERIOD,
+                QUEUE_LIMIT,
+                ORDER);
     }
 
     @Override

@@ -4,7 +4,7 @@ import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.WaitQueue;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.text.Message;
 
 /**

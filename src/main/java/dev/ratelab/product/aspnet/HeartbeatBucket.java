@@ -6,7 +6,7 @@ import dev.ratelab.limiter.Shape;
 import dev.ratelab.limiter.Spent;
 import dev.ratelab.limiter.WaitQueue;
 import dev.ratelab.model.InputLimits;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.text.Message;
 import java.util.stream.IntStream;
 

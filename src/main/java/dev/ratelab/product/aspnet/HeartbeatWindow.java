@@ -6,7 +6,7 @@ import dev.ratelab.limiter.Shape;
 import dev.ratelab.limiter.WaitQueue;
 import dev.ratelab.limiter.window.ExpiringCounts;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.text.Message;
 
 /** The state of an {@link AspNetSlidingWindow}. With one segment, it is that of an {@link AspNetFixedWindow}. */

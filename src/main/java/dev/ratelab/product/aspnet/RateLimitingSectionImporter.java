@@ -7,11 +7,11 @@ import dev.ratelab.importing.JsonValue;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Numbers;
-import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.policy.Alert;
 import dev.ratelab.policy.AllowlistEntry;
 import dev.ratelab.policy.Policy;
@@ -100,7 +100,7 @@ final class RateLimitingSectionImporter implements Importer {
     /** Reads 1m, a TimeSpan such as 00:01:00, or a number of seconds. */
     private static long period(String text) {
         Matcher span = TIME_SPAN.matcher(text.strip());
-        return Kinds.LENGTH.parse(
+        return Kinds.POSITIVE_DURATION.parse(
                 span.matches()
                         ? "%sd%sh%sm%ss"
                                 .formatted(

@@ -10,14 +10,14 @@ import dev.ratelab.export.Escape;
 import dev.ratelab.export.ExportContext;
 import dev.ratelab.export.NearestWindow;
 import dev.ratelab.export.Target;
-import dev.ratelab.importing.Overlap;
+import dev.ratelab.importing.MatchOverlap;
 import dev.ratelab.io.Json;
-import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
-import dev.ratelab.model.HeaderName;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.net.AddressRange;
+import dev.ratelab.model.net.HeaderName;
 import dev.ratelab.policy.Glob;
 import dev.ratelab.policy.Headers;
 import dev.ratelab.policy.Match;
@@ -76,7 +76,7 @@ public final class AspNetCoreRateLimitTarget implements Target {
         Settings match = rule.match();
         if (match.has(Match.TIER)
                 || match.has(byClient ? Match.IP : Match.CLIENT)
-                || (match.has(Match.CLIENT) && !Overlap.isOne(match, Match.CLIENT))) {
+                || (match.has(Match.CLIENT) && !MatchOverlap.acceptsOneValue(match, Match.CLIENT))) {
             throw InputException.of("product.aspnetcoreratelimit.export.groupOfClients", label(rule));
         }
         if (!rule.exceptions().isEmpty()) {
@@ -144,8 +144,8 @@ public final class AspNetCoreRateLimitTarget implements Target {
     private static void reportDifferences(Rule rule, boolean perEndpoint, ExportContext context) {
         context.ignoresCost(rule);
         Adjustments.withLoosePaths(Adjustments.withWholeAddresses(rule, context), context);
-        boolean onePath = Overlap.isOne(rule.match(), Match.PATH) || rule.keyedBy(Rule.Key.PATH);
-        boolean oneMethod = Overlap.isOne(rule.match(), Match.METHOD) || rule.keyedBy(Rule.Key.METHOD);
+        boolean onePath = MatchOverlap.acceptsOneValue(rule.match(), Match.PATH) || rule.keyedBy(Rule.Key.PATH);
+        boolean oneMethod = MatchOverlap.acceptsOneValue(rule.match(), Match.METHOD) || rule.keyedBy(Rule.Key.METHOD);
         if (perEndpoint && !(onePath && oneMethod)) {
             context.differs("product.aspnetcoreratelimit.export.perEndpoint");
         }

@@ -2,14 +2,14 @@ package dev.ratelab.product.aspnetcoreratelimit;
 
 import dev.ratelab.importing.AppSettings;
 import dev.ratelab.importing.JsonValue;
-import dev.ratelab.importing.Overlap;
+import dev.ratelab.importing.MatchOverlap;
 import dev.ratelab.importing.RegexToGlobs;
-import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.net.AddressRange;
 import dev.ratelab.policy.AllowlistEntry;
 import dev.ratelab.policy.Glob;
 import dev.ratelab.policy.Match;
@@ -117,10 +117,10 @@ final class RateLimitSection {
                             entries.subList(0, i).stream()
                                     .filter(other -> other.period.equals(entry.period))
                                     .map(Entry::match))
-                    .filter(other -> !Overlap.disjoint(other, entry.match))
+                    .filter(other -> !MatchOverlap.disjoint(other, entry.match))
                     .distinct()
                     .toList();
-            if (except.stream().anyMatch(other -> Overlap.covers(other, entry.match))) {
+            if (except.stream().anyMatch(other -> MatchOverlap.covers(other, entry.match))) {
                 entry.node.line().note("product.aspnetcoreratelimit.import.ruleHidden");
             } else {
                 rules.add(Map.entry(entry.nanos, rule(entry, except)));
@@ -166,7 +166,7 @@ final class RateLimitSection {
             if (!text.matches("[\\d.]+[smhd]")) {
                 throw InputException.of("product.aspnetcoreratelimit.import.notPeriod", Words.quote(text));
             }
-            return Kinds.LENGTH.parse(text);
+            return Kinds.POSITIVE_DURATION.parse(text);
         });
         long limit = rule.require("Limit").as(text -> (long) Math.floor(new Kind.Decimal(-1e18, 1e18).parse(text)));
         rule.noteUnreadFields("MonitorMode", "QuotaExceededResponse");
@@ -175,7 +175,8 @@ final class RateLimitSection {
             return;
         }
         for (Settings match : perEndpoint ? matches(endpoint) : List.of(Settings.NONE)) {
-            Settings both = Overlap.both(match, who).orElseThrow().matches().get(0);
+            Settings both =
+                    MatchOverlap.intersect(match, who).orElseThrow().matches().get(0);
             entries.add(new Entry(rule, both, !who.given().isEmpty(), period.text(), nanos, limit));
             Policy.RULES.checkSize(entries.size());
         }

@@ -3,7 +3,7 @@ package dev.ratelab.product.bucket4j;
 import dev.ratelab.export.Target;
 import dev.ratelab.limiter.LimiterAlias;
 import dev.ratelab.limiter.bucket.TokenBucket;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.product.Product;
 import dev.ratelab.text.Message;
 import java.util.List;

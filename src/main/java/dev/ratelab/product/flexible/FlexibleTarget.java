@@ -9,7 +9,7 @@ import dev.ratelab.export.Target;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.window.FixedWindow;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Headers;
 import dev.ratelab.policy.Rule;
 

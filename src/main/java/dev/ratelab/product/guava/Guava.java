@@ -1,30 +1,33 @@
 package dev.ratelab.product.guava;
 
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.text.Message;
-import java.util.List;
 
 /**
  * Guava's {@code RateLimiter.tryAcquire}. A request passes whenever the previous one has been paid for, and the next
  * caller pays for it: at 5 a second, a cost of 5,000 passes at once and shuts the limiter for 1,000 s.
  */
 public final class Guava extends Algorithm {
-    public static final Param<Double> PERMITS_PER_SECOND = Param.required(
-            "permitsPerSecond", PER_SECOND, "1", "product.guava.limiter.permitsPerSecondHelp");
+    public static final Param<Double> PERMITS_PER_SECOND =
+            Param.required("permitsPerSecond", PER_SECOND, "1", "product.guava.limiter.permitsPerSecondHelp");
     public static final Param<Long> WARMUP_PERIOD =
-            Param.optional("warmupPeriod", Kinds.OFFSET, "product.guava.limiter.warmupPeriodHelp");
+            Param.optional("warmupPeriod", Kinds.DURATION, "product.guava.limiter.warmupPeriodHelp");
 
     public Guava() {
-        super("guava", "product.guava.limiter.title", "product.guava.limiter.summary", PERMITS_PER_SECOND, WARMUP_PERIOD);
+        super(
+                "guava",
+                "product.guava.limiter.title",
+                "product.guava.limiter.summary",
+                PERMITS_PER_SECOND,
+                WARMUP_PERIOD);
     }
 
     @Override

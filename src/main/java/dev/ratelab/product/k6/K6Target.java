@@ -4,13 +4,13 @@ import dev.ratelab.export.CodeTemplate;
 import dev.ratelab.export.LoadTestTarget;
 import dev.ratelab.export.TemplateValues;
 import dev.ratelab.limiter.Shape;
-import dev.ratelab.model.CallerIdentity;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.HeaderName;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.net.CallerIdentity;
+import dev.ratelab.model.net.HeaderName;
 import dev.ratelab.policy.Headers;
 import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
@@ -113,7 +113,12 @@ public final class K6Target implements LoadTestTarget {
             public void decided(SimulatedAttempt attempt, long verdict, long nowNanos) {
                 long durationNanos = RESPONSE_NANOS + Math.max(verdict, nowNanos - attempt.timeNanos);
                 rows.add(new Row(
-                        attempt.timeNanos, attempt.ordinal, attempt.caller, attempt.call, attempt.cost, durationNanos));
+                        attempt.timeNanos,
+                        attempt.ordinal,
+                        attempt.caller,
+                        attempt.operation,
+                        attempt.cost,
+                        durationNanos));
                 checkSize(rows.size());
             }
         });
@@ -142,7 +147,7 @@ public final class K6Target implements LoadTestTarget {
                         headerText(traffic.tier(caller))))
                 .toList();
         List<List<String>> operations = operationIndexes.keySet().stream()
-                .map(traffic.calls()::get)
+                .map(traffic.operations()::get)
                 .map(operation -> List.of(operation.method(), safePath(operation.path())))
                 .toList();
         return new TemplateValues()

@@ -1,9 +1,9 @@
 package dev.ratelab.product.nginx;
 
 import dev.ratelab.importing.ConfigLine;
-import dev.ratelab.importing.Overlap;
+import dev.ratelab.importing.MatchOverlap;
 import dev.ratelab.model.Numbers;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.policy.Glob;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Rule;
@@ -34,7 +34,7 @@ record MatchCase(Settings match, String value) {
             for (Settings both : narrowed(match, inner.match, line)) {
                 MatchCase branch = new MatchCase(both, inner.value);
                 if (branch.changes(list)) {
-                    list.removeIf(later -> Overlap.covers(branch.match, later.match));
+                    list.removeIf(later -> MatchOverlap.covers(branch.match, later.match));
                     list.add(0, branch);
                 }
             }
@@ -47,7 +47,7 @@ record MatchCase(Settings match, String value) {
 
     /** The matches for the requests that fit both of two matches, with a note if they are not exact. */
     static List<Settings> narrowed(Settings outer, Settings inner, ConfigLine line) {
-        Optional<Overlap.Both> both = Overlap.both(outer, inner);
+        Optional<MatchOverlap.Intersection> both = MatchOverlap.intersect(outer, inner);
         if (both.isEmpty()) {
             line.note("product.nginx.import.tooManyOverlaps");
         } else if (!both.get().exact()) {
@@ -58,7 +58,7 @@ record MatchCase(Settings match, String value) {
                     outer.text(Match.PATH),
                     inner.text(Match.PATH));
         }
-        return both.map(Overlap.Both::matches).orElse(List.of());
+        return both.map(MatchOverlap.Intersection::matches).orElse(List.of());
     }
 
     /** Replaces each case by the cases that its value leads to. */
@@ -73,10 +73,10 @@ record MatchCase(Settings match, String value) {
     /** Whether putting this first would give some request another value. */
     private boolean changes(List<MatchCase> list) {
         for (MatchCase later : list) {
-            if (!later.value.equals(value) && !Overlap.disjoint(match, later.match)) {
+            if (!later.value.equals(value) && !MatchOverlap.disjoint(match, later.match)) {
                 return true;
             }
-            if (Overlap.covers(later.match, match)) {
+            if (MatchOverlap.covers(later.match, match)) {
                 break;
             }
         }

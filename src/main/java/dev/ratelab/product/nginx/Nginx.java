@@ -1,21 +1,19 @@
 package dev.ratelab.product.nginx;
 
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.text.Message;
 import java.math.BigInteger;
-import java.util.List;
 import java.util.OptionalLong;
 
 /**
@@ -24,11 +22,11 @@ import java.util.OptionalLong;
  */
 public final class Nginx extends Algorithm {
     public static final Param<Rate> RATE =
-            Param.required("rate", new Kind.Speed(true), "1r/s", "product.nginx.limiter.rateHelp");
-    public static final Param<Long> BURST = Param.withDefault(
-            "burst", new Kind.Count(0, InputLimits.COST), 0L, "product.nginx.limiter.burstHelp");
-    public static final Param<Long> DELAY = Param.withDefault(
-            "delay", new Kind.Count(0, InputLimits.COST), 0L, "product.nginx.limiter.delayHelp");
+            Param.required("rate", new Kind.RequestRate(true), "1r/s", "product.nginx.limiter.rateHelp");
+    public static final Param<Long> BURST =
+            Param.withDefault("burst", new Kind.Count(0, InputLimits.COST), 0L, "product.nginx.limiter.burstHelp");
+    public static final Param<Long> DELAY =
+            Param.withDefault("delay", new Kind.Count(0, InputLimits.COST), 0L, "product.nginx.limiter.delayHelp");
     public static final Param<Boolean> NODELAY =
             Param.withDefault("nodelay", Kinds.FLAG, false, "product.nginx.limiter.nodelayHelp");
 

@@ -1,10 +1,10 @@
 package dev.ratelab.product.nginx;
 
 import dev.ratelab.importing.ConfigLine;
-import dev.ratelab.importing.Overlap;
+import dev.ratelab.importing.MatchOverlap;
 import dev.ratelab.importing.RegexToGlobs;
 import dev.ratelab.model.Numbers;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.policy.Glob;
 import dev.ratelab.policy.Match;
 import java.util.ArrayList;
@@ -65,7 +65,7 @@ final class NginxLocations {
                 prefixes.stream().filter(Written::outranksExpressions).toList();
         Map<Boolean, List<Written>> early = prefixes.stream()
                 .collect(Collectors.partitioningBy(prefix -> outranking.stream()
-                        .anyMatch(each -> Overlap.covers(each.location.match, prefix.location.match))));
+                        .anyMatch(each -> MatchOverlap.covers(each.location.match, prefix.location.match))));
 
         only(inside, Form.EXACT).forEach(exact -> add(exact, outer, List.of()));
         early.getOrDefault(true, List.of())

@@ -1,7 +1,7 @@
 package dev.ratelab.product.nginx;
 
-import dev.ratelab.importing.Overlap;
-import dev.ratelab.model.Settings;
+import dev.ratelab.importing.MatchOverlap;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.policy.AllowlistEntry;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Policy;
@@ -22,8 +22,8 @@ final class SharedExemptions {
         List<Settings> everywhere = rules.values().stream()
                 .flatMap(List::stream)
                 .map(MatchCase::match)
-                .filter(match ->
-                        match.given().size() == 1 && (match.has(Match.IP) || Overlap.isOne(match, Match.CLIENT)))
+                .filter(match -> match.given().size() == 1
+                        && (match.has(Match.IP) || MatchOverlap.acceptsOneValue(match, Match.CLIENT)))
                 .distinct()
                 .filter(who -> rules.values().stream().allMatch(list -> exempts(list, who)))
                 .toList();
@@ -34,7 +34,7 @@ final class SharedExemptions {
                         : Stream.of(new AllowlistEntry(who.get(Match.CLIENT).text(), Optional.empty())))
                 .toList();
         Predicate<MatchCase> stillNeeded =
-                step -> everywhere.stream().noneMatch(who -> Overlap.covers(who, step.match()));
+                step -> everywhere.stream().noneMatch(who -> MatchOverlap.covers(who, step.match()));
         return new Policy(allowed.isEmpty() ? policy : policy.with(Policy.ALLOW, allowed))
                 .withRules(rules.entrySet().stream()
                         .map(rule -> new Rule(MatchCase.scope(
@@ -47,12 +47,12 @@ final class SharedExemptions {
     private static boolean exempts(List<MatchCase> list, Settings who) {
         return IntStream.range(0, list.size())
                 .filter(i -> !list.get(i).value().isEmpty()
-                        && !Overlap.disjoint(list.get(i).match(), who))
-                .allMatch(i -> Overlap.both(list.get(i).match(), who)
+                        && !MatchOverlap.disjoint(list.get(i).match(), who))
+                .allMatch(i -> MatchOverlap.intersect(list.get(i).match(), who)
                         .filter(both -> both.matches().stream()
                                 .allMatch(match -> list.subList(0, i).stream()
-                                        .anyMatch(
-                                                step -> step.value().isEmpty() && Overlap.covers(step.match(), match))))
+                                        .anyMatch(step ->
+                                                step.value().isEmpty() && MatchOverlap.covers(step.match(), match))))
                         .isPresent());
     }
 }

@@ -6,7 +6,7 @@ import dev.ratelab.limiter.MillisecondClock;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.limiter.window.FixedWindowLimiter;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.text.Message;
 
 /**

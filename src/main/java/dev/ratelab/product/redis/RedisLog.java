@@ -4,8 +4,7 @@ import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.MillisecondClock;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.limiter.window.LogLimiter;
-import dev.ratelab.model.Settings;
-import dev.ratelab.text.Message;
+import dev.ratelab.model.field.Settings;
 
 /**
  * A sorted set of timestamps that is trimmed, added to and counted. It is a sliding log in whole milliseconds that

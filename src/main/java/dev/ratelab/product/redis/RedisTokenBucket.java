@@ -1,7 +1,6 @@
 package dev.ratelab.product.redis;
 
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.ArrayLimiter;
 import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Limiter;
@@ -11,13 +10,12 @@ import dev.ratelab.limiter.Spent;
 import dev.ratelab.limiter.StoreScript;
 import dev.ratelab.limiter.bucket.TokenBucket;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Kinds;
 import dev.ratelab.model.Numbers;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.text.Message;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -26,13 +24,19 @@ import java.util.Optional;
  * where a refill takes longer than the expiry, pausing beats the rate.
  */
 public final class RedisTokenBucket extends Algorithm {
-    public static final Param<Double> REFILL_PER_SECOND = Param.required(
-            "refillPerSecond", PER_SECOND, "1", "product.redis.limiter.bucketRefillPerSecondHelp");
+    public static final Param<Double> REFILL_PER_SECOND =
+            Param.required("refillPerSecond", PER_SECOND, "1", "product.redis.limiter.bucketRefillPerSecondHelp");
     public static final Param<Long> TTL =
-            Param.withDefault("ttl", Kinds.LENGTH, Durations.MINUTE, "product.redis.limiter.bucketTtlHelp");
+            Param.withDefault("ttl", Kinds.POSITIVE_DURATION, Durations.MINUTE, "product.redis.limiter.bucketTtlHelp");
 
     public RedisTokenBucket() {
-        super("redis-token-bucket", "product.redis.limiter.bucketTitle", "product.redis.limiter.bucketSummary", TokenBucket.CAPACITY, REFILL_PER_SECOND, TTL);
+        super(
+                "redis-token-bucket",
+                "product.redis.limiter.bucketTitle",
+                "product.redis.limiter.bucketSummary",
+                TokenBucket.CAPACITY,
+                REFILL_PER_SECOND,
+                TTL);
     }
 
     @Override

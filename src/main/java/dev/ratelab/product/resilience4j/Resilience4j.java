@@ -4,11 +4,10 @@ import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.text.Message;
-import java.util.List;
 
 /**
  * Resilience4j's {@code AtomicRateLimiter}: a fixed window from each key's first request, in which a caller may borrow
@@ -16,16 +15,20 @@ import java.util.List;
  */
 public final class Resilience4j extends Algorithm {
     public static final Param<Long> LIMIT_FOR_PERIOD = Param.required(
-            "limitForPeriod", Kinds.AMOUNT, "10", "product.resilience4j.limiter.limitForPeriodHelp");
+            "limitForPeriod", Kinds.POSITIVE_COUNT, "10", "product.resilience4j.limiter.limitForPeriodHelp");
     public static final Param<Long> REFRESH_PERIOD = Param.required(
-            "limitRefreshPeriod", Kinds.LENGTH, "10s", "product.resilience4j.limiter.refreshPeriodHelp");
+            "limitRefreshPeriod", Kinds.POSITIVE_DURATION, "10s", "product.resilience4j.limiter.refreshPeriodHelp");
     public static final Param<Long> TIMEOUT = Param.withDefault(
-            "timeoutDuration",
-            Kinds.OFFSET,
-            5 * Durations.SECOND, "product.resilience4j.limiter.timeoutHelp");
+            "timeoutDuration", Kinds.DURATION, 5 * Durations.SECOND, "product.resilience4j.limiter.timeoutHelp");
 
     public Resilience4j() {
-        super("resilience4j", "product.resilience4j.limiter.title", "product.resilience4j.limiter.summary", LIMIT_FOR_PERIOD, REFRESH_PERIOD, TIMEOUT);
+        super(
+                "resilience4j",
+                "product.resilience4j.limiter.title",
+                "product.resilience4j.limiter.summary",
+                LIMIT_FOR_PERIOD,
+                REFRESH_PERIOD,
+                TIMEOUT);
     }
 
     @Override

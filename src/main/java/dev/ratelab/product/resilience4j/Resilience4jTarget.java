@@ -5,8 +5,8 @@ import dev.ratelab.export.JavaClass;
 import dev.ratelab.export.NearestBucket;
 import dev.ratelab.export.Target;
 import dev.ratelab.limiter.Shape;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 

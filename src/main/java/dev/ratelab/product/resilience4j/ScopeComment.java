@@ -1,12 +1,11 @@
 package dev.ratelab.product.resilience4j;
 
 import dev.ratelab.io.Json;
-import dev.ratelab.model.Section;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Section;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.scenario.SettingsJson;
-import dev.ratelab.text.Message;
 import java.nio.charset.StandardCharsets;
 import org.apache.commons.text.translate.JavaUnicodeEscaper;
 

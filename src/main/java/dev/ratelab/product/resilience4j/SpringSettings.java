@@ -2,11 +2,11 @@ package dev.ratelab.product.resilience4j;
 
 import dev.ratelab.importing.ConfigLine;
 import dev.ratelab.importing.ImportBuilder;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import java.util.HashMap;
@@ -123,7 +123,7 @@ final class SpringSettings {
         if (placeholder.matches()) {
             value.line.note("product.resilience4j.import.placeholder", value.text);
         }
-        if (!(param.kind() instanceof Kind.Span)) {
+        if (!(param.kind() instanceof Kind.Duration)) {
             return text;
         }
         // Spring reads a bare number as milliseconds, and ISO-8601 too.

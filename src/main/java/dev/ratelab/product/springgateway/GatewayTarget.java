@@ -11,18 +11,18 @@ import dev.ratelab.export.ExportedProgram;
 import dev.ratelab.export.NearestBucket;
 import dev.ratelab.export.Target;
 import dev.ratelab.export.TemplateValues;
-import dev.ratelab.importing.Overlap;
+import dev.ratelab.importing.MatchOverlap;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.bucket.TokenBucket;
-import dev.ratelab.model.CallerIdentity;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
-import dev.ratelab.model.HeaderName;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
+import dev.ratelab.model.net.CallerIdentity;
+import dev.ratelab.model.net.HeaderName;
 import dev.ratelab.policy.Glob;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Policy;
@@ -111,7 +111,7 @@ public final class GatewayTarget implements Target {
             throw InputException.of("product.springgateway.export.exceptions", label(rule));
         }
         for (Rule other : earlier) {
-            if (!Overlap.disjoint(rule.match(), other.match())) {
+            if (!MatchOverlap.disjoint(rule.match(), other.match())) {
                 throw InputException.of("product.springgateway.export.overlap", label(rule), label(other));
             }
         }

@@ -1,20 +1,21 @@
 package dev.ratelab.report.html;
 
-import dev.ratelab.analysis.ClientTable;
 import dev.ratelab.analysis.ParallelTasks;
-import dev.ratelab.analysis.PolicyDiff;
-import dev.ratelab.analysis.Results;
+import dev.ratelab.analysis.compare.PolicyDiff;
+import dev.ratelab.analysis.summary.ClientTable;
+import dev.ratelab.analysis.summary.Results;
 import dev.ratelab.log.LogFacts;
-import dev.ratelab.log.LogTables;
 import dev.ratelab.log.Logs;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.report.ClientsText;
 import dev.ratelab.report.DiffText;
+import dev.ratelab.report.LogTables;
+import dev.ratelab.report.NumberStyle;
 import dev.ratelab.report.Table;
+import dev.ratelab.report.TableLayout;
 import dev.ratelab.report.Tables;
-import dev.ratelab.report.Unit;
 import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
@@ -84,7 +85,7 @@ public final class HtmlReport {
         if (!hasRequests()) {
             page.text("p.note", Message.of("report.html.page.noRequests"));
         }
-        results.remarks().forEach(note -> page.text("p.note", note));
+        results.notes().forEach(note -> page.text("p.note", note));
     }
 
     /** The chart follows the first table, since the others can run to pages. */
@@ -97,7 +98,7 @@ public final class HtmlReport {
     }
 
     private void addTable(Tables.Titled titled) {
-        page.within("section", () -> page.text("h3", titled.title()).table(Tidy.withoutRepeats(titled.table())));
+        page.within("section", () -> page.text("h3", titled.title()).table(TableLayout.withoutRepeats(titled.table())));
     }
 
     private void addDiffs() {
@@ -133,13 +134,15 @@ public final class HtmlReport {
                 .count();
         double[] refused = clients.range(end -> (double)
                 Arrays.stream(rows).filter(row -> end.rejected(row) > 0).count());
-        Table worst = Tidy.withColumns(
+        Table worst = TableLayout.withColumns(
                 ClientsText.table(clients, Arrays.stream(rows).limit(Math.min(affected, MOST_ROWS))),
-                column -> Tidy.tellsApart(ClientTable.Column.values()[column], traffic));
+                column -> TableLayout.tellsApart(ClientTable.Column.values()[column], traffic));
         Message verdict = affected == 0
                 ? Message.of("report.html.page.noneRefused")
                 : Message.of(
-                        "report.html.page.someRefused", Unit.COUNT.describe(refused), Counted.CLIENTS.of(rows.length));
+                        "report.html.page.someRefused",
+                        NumberStyle.COUNT.describe(refused),
+                        Counted.CLIENTS.of(rows.length));
         return () -> {
             page.text("h3", policy.name()).text("p", verdict);
             addFirstRows(worst, affected);

@@ -1,8 +1,8 @@
 package dev.ratelab.report.html;
 
-import dev.ratelab.model.Change;
 import dev.ratelab.model.Pseudonyms;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Change;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.policy.AllowlistEntry;
 import dev.ratelab.policy.Glob;
 import dev.ratelab.policy.Match;

@@ -3,6 +3,7 @@ package dev.ratelab.report.html;
 import com.samskivert.mustache.Mustache;
 import dev.ratelab.io.Bundled;
 import dev.ratelab.report.Table;
+import dev.ratelab.report.TableLayout;
 import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +42,7 @@ final class Page {
     }
 
     Page table(Table table) {
-        List<String> header = table.header().stream().map(Tidy::title).toList();
+        List<String> header = table.header().stream().map(TableLayout::title).toList();
         Runnable rows = () -> {
             within("thead", () -> row("th", header, table.textColumns()));
             table.rows().forEach(row -> row("td", row, table.textColumns()));

@@ -1,13 +1,14 @@
 package dev.ratelab.report.html;
 
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Part;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Part;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.report.Table;
+import dev.ratelab.report.TableLayout;
 import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,7 +50,7 @@ final class RulesTable {
                         row -> row.policy().settings().text(Policy.ALLOW))
                 .build();
         List<List<String>> cells = List.copyOf(table.rows());
-        return Tidy.withColumns(
+        return TableLayout.withColumns(
                 table, column -> cells.stream().anyMatch(row -> !row.get(column).isEmpty()));
     }
 

@@ -2,7 +2,7 @@ package dev.ratelab.traffic.pattern;
 
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.RandomStream;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Settings;
 
 /** When a pattern's requests come, in nanoseconds after its source begins. It holds no state. */
 public sealed interface Arrivals {

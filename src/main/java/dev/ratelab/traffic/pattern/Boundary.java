@@ -1,21 +1,26 @@
 package dev.ratelab.traffic.pattern;
 
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Settings;
-import dev.ratelab.text.Message;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
 import java.util.List;
 
 /** One burst centred on a window edge, so that half of it falls in each window. */
 public final class Boundary extends TrafficPattern {
     public static final Param<Long> EDGE =
-            Param.required("edge", Kinds.LENGTH, "20s", "traffic.pattern.fields.boundaryEdgeHelp");
+            Param.required("edge", Kinds.POSITIVE_DURATION, "20s", "traffic.pattern.fields.boundaryEdgeHelp");
     public static final Param<Long> SPREAD =
-            Param.required("spread", Kinds.LENGTH, "4s", "traffic.pattern.fields.boundarySpreadHelp");
+            Param.required("spread", Kinds.POSITIVE_DURATION, "4s", "traffic.pattern.fields.boundarySpreadHelp");
 
     public Boundary() {
-        super("boundary", "traffic.pattern.fields.boundaryTitle", "traffic.pattern.fields.boundarySummary", Bursts.SIZE, EDGE, SPREAD);
+        super(
+                "boundary",
+                "traffic.pattern.fields.boundaryTitle",
+                "traffic.pattern.fields.boundarySummary",
+                Bursts.SIZE,
+                EDGE,
+                SPREAD);
     }
 
     @Override

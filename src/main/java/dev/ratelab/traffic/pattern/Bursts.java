@@ -4,28 +4,32 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Settings;
-import dev.ratelab.text.Message;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
 import java.util.List;
 
 /** Many requests together, at listed instants or periodically. */
 public final class Bursts extends TrafficPattern {
     public static final Param<Long> SIZE = Param.required(
-            "size",
-            new Kind.Count(1, InputLimits.GENERATED_REQUESTS),
-            "20", "traffic.pattern.fields.burstsSizeHelp");
+            "size", new Kind.Count(1, InputLimits.GENERATED_REQUESTS), "20", "traffic.pattern.fields.burstsSizeHelp");
     public static final Param<List<Long>> AT =
-            Param.optional("at", new Kind.Several<>(Kinds.OFFSET), "traffic.pattern.fields.burstsAtHelp");
+            Param.optional("at", new Kind.ListOf<>(Kinds.DURATION), "traffic.pattern.fields.burstsAtHelp");
     public static final Param<Long> EVERY =
-            Param.optional("every", Kinds.LENGTH, "traffic.pattern.fields.burstsEveryHelp");
+            Param.optional("every", Kinds.POSITIVE_DURATION, "traffic.pattern.fields.burstsEveryHelp");
     public static final Param<Long> SPREAD =
-            Param.withDefault("spread", Kinds.OFFSET, 0L, "traffic.pattern.fields.burstsSpreadHelp");
+            Param.withDefault("spread", Kinds.DURATION, 0L, "traffic.pattern.fields.burstsSpreadHelp");
 
     public Bursts() {
-        super("bursts", "traffic.pattern.fields.burstsTitle", "traffic.pattern.fields.burstsSummary", SIZE, AT, EVERY, SPREAD);
+        super(
+                "bursts",
+                "traffic.pattern.fields.burstsTitle",
+                "traffic.pattern.fields.burstsSummary",
+                SIZE,
+                AT,
+                EVERY,
+                SPREAD);
     }
 
     @Override

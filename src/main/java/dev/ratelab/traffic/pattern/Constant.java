@@ -3,9 +3,7 @@ package dev.ratelab.traffic.pattern;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.RandomStream;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Settings;
-import dev.ratelab.text.Message;
-import java.util.List;
+import dev.ratelab.model.field.Settings;
 
 /** Evenly spaced requests, the first at time zero. */
 public final class Constant extends TrafficPattern {

@@ -2,11 +2,10 @@ package dev.ratelab.traffic.pattern;
 
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Settings;
-import dev.ratelab.text.Message;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
 import java.util.List;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
@@ -17,14 +16,22 @@ public final class Daily extends TrafficPattern {
             Param.required("swing", Kinds.SHARE, "80%", "traffic.pattern.fields.dailySwingHelp");
     public static final Param<Long> PERIOD = Param.withDefault(
             "period",
-            new Kind.Span(Durations.MILLISECOND),
-            Durations.DAY, "traffic.pattern.fields.dailyPeriodHelp");
+            new Kind.Duration(Durations.MILLISECOND),
+            Durations.DAY,
+            "traffic.pattern.fields.dailyPeriodHelp");
     public static final Param<Long> PEAK_AT =
-            Param.optional("peakAt", Kinds.OFFSET, "traffic.pattern.fields.dailyPeakAtHelp");
+            Param.optional("peakAt", Kinds.DURATION, "traffic.pattern.fields.dailyPeakAtHelp");
     private static final int PIECES = 96;
 
     public Daily() {
-        super("daily", "traffic.pattern.fields.dailyTitle", "traffic.pattern.fields.dailySummary", RATE, SWING, PERIOD, PEAK_AT);
+        super(
+                "daily",
+                "traffic.pattern.fields.dailyTitle",
+                "traffic.pattern.fields.dailySummary",
+                RATE,
+                SWING,
+                PERIOD,
+                PEAK_AT);
     }
 
     @Override
@@ -38,8 +45,8 @@ public final class Daily extends TrafficPattern {
         double peak = (double) settings.find(PEAK_AT).orElse(periodNanos / 2) / periodNanos;
         IntToDoubleFunction rate = piece -> settings.get(RATE).perNano()
                 * (1 + settings.get(SWING) * StrictMath.cos(2 * Math.PI * ((double) piece / PIECES - peak)));
-        List<Stage> stages = IntStream.rangeClosed(1, PIECES)
-                .mapToObj(piece -> new Stage(
+        List<RampStage> stages = IntStream.rangeClosed(1, PIECES)
+                .mapToObj(piece -> new RampStage(
                         ExactMath.mulDiv(periodNanos, piece, PIECES)
                                 - ExactMath.mulDiv(periodNanos, piece - 1L, PIECES),
                         rate.applyAsDouble(piece),

@@ -1,18 +1,21 @@
 package dev.ratelab.traffic.pattern;
 
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Settings;
-import dev.ratelab.text.Message;
-import java.util.List;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
 
 /** Lomax (Pareto type II) gaps: clumps of requests between long silences. */
 public final class HeavyTail extends TrafficPattern {
-    public static final Param<Double> SHAPE = Param.required(
-            "shape", new Kind.Decimal(1.05, 10), "1.5", "traffic.pattern.fields.heavyTailShapeHelp");
+    public static final Param<Double> SHAPE =
+            Param.required("shape", new Kind.Decimal(1.05, 10), "1.5", "traffic.pattern.fields.heavyTailShapeHelp");
 
     public HeavyTail() {
-        super("heavy-tail", "traffic.pattern.fields.heavyTailTitle", "traffic.pattern.fields.heavyTailSummary", RATE, SHAPE);
+        super(
+                "heavy-tail",
+                "traffic.pattern.fields.heavyTailTitle",
+                "traffic.pattern.fields.heavyTailSummary",
+                RATE,
+                SHAPE);
     }
 
     @Override

@@ -1,25 +1,30 @@
 package dev.ratelab.traffic.pattern;
 
 import dev.ratelab.model.ExactMath;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.RandomStream;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Settings;
-import dev.ratelab.text.Message;
-import java.util.List;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
 
 /** Steady traffic whose clock stops during each pause. */
 public final class OnOff extends TrafficPattern {
     public static final Param<Rate> RATE_WHILE_ON =
             Param.required("rate", Kinds.RATE, "4/s", "traffic.pattern.fields.onOffRateWhileOnHelp");
     public static final Param<Long> ON =
-            Param.required("on", Kinds.LENGTH, "5s", "traffic.pattern.fields.onOffOnHelp");
+            Param.required("on", Kinds.POSITIVE_DURATION, "5s", "traffic.pattern.fields.onOffOnHelp");
     public static final Param<Long> OFF =
-            Param.required("off", Kinds.LENGTH, "10s", "traffic.pattern.fields.onOffOffHelp");
+            Param.required("off", Kinds.POSITIVE_DURATION, "10s", "traffic.pattern.fields.onOffOffHelp");
 
     public OnOff() {
-        super("on-off", "traffic.pattern.fields.onOffTitle", "traffic.pattern.fields.onOffSummary", RATE_WHILE_ON, ON, OFF, SPACING);
+        super(
+                "on-off",
+                "traffic.pattern.fields.onOffTitle",
+                "traffic.pattern.fields.onOffSummary",
+                RATE_WHILE_ON,
+                ON,
+                OFF,
+                SPACING);
     }
 
     @Override

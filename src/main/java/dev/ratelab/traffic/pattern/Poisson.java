@@ -1,9 +1,7 @@
 package dev.ratelab.traffic.pattern;
 
 import dev.ratelab.model.RandomStream;
-import dev.ratelab.model.Settings;
-import dev.ratelab.text.Message;
-import java.util.List;
+import dev.ratelab.model.field.Settings;
 
 /** Exponential gaps: many independent callers. */
 public final class Poisson extends TrafficPattern {

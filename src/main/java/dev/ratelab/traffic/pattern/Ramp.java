@@ -1,16 +1,16 @@
 package dev.ratelab.traffic.pattern;
 
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Settings;
-import dev.ratelab.text.Message;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
 import java.util.List;
 
 /** A rate that moves from target to target, like k6's ramping arrival rate. */
 public final class Ramp extends TrafficPattern {
-    public static final Param<List<Stage>> STAGES = Param.required(
+    public static final Param<List<RampStage>> STAGES = Param.required(
             "stages",
-            Stage.OF_RATES,
-            "20s to 4/s, 10s to 4/s, 10s to 0/s", "traffic.pattern.fields.rampStagesHelp");
+            RampStage.OF_RATES,
+            "20s to 4/s, 10s to 4/s, 10s to 0/s",
+            "traffic.pattern.fields.rampStagesHelp");
 
     public Ramp() {
         super("ramp", "traffic.pattern.fields.rampTitle", "traffic.pattern.fields.rampSummary", STAGES, SPACING);
@@ -18,7 +18,7 @@ public final class Ramp extends TrafficPattern {
 
     @Override
     public void check(Settings settings) {
-        Stage.checkLength(settings.get(STAGES));
+        RampStage.checkLength(settings.get(STAGES));
     }
 
     @Override

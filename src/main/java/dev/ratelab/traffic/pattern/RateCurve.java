@@ -36,10 +36,10 @@ final class RateCurve implements Arrivals.Schedule {
     private final boolean repeats;
     private final boolean spacedRandomly;
 
-    RateCurve(double startRate, List<Stage> stages, boolean repeats, TrafficPattern.Spacing spacing) {
+    RateCurve(double startRate, List<RampStage> stages, boolean repeats, TrafficPattern.Spacing spacing) {
         long nanos = 0;
         double rate = startRate;
-        for (Stage stage : stages) {
+        for (RampStage stage : stages) {
             if (stage.lengthNanos() > 0) {
                 pieces.add(new Piece(nanos, stage.lengthNanos(), rate, stage.target()));
             }

@@ -3,27 +3,30 @@ package dev.ratelab.traffic.pattern;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.InputLimits;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Settings;
-import dev.ratelab.text.Message;
-import java.util.List;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
 
 /** A JMeter thread group: threads that start one after another and each send a number of requests. */
 public final class Threads extends TrafficPattern {
     public static final Param<Long> THREADS = Param.required(
-            "threads",
-            new Kind.Count(1, InputLimits.KEYS),
-            "5", "traffic.pattern.fields.threadsThreadsHelp");
+            "threads", new Kind.Count(1, InputLimits.KEYS), "5", "traffic.pattern.fields.threadsThreadsHelp");
     public static final Param<Long> RAMP_UP =
-            Param.required("rampUp", Kinds.OFFSET, "5s", "traffic.pattern.fields.threadsRampUpHelp");
+            Param.required("rampUp", Kinds.DURATION, "5s", "traffic.pattern.fields.threadsRampUpHelp");
     public static final Param<Long> LOOPS = Param.optional(
-            "loops",
-            new Kind.Count(1, InputLimits.GENERATED_REQUESTS), "traffic.pattern.fields.threadsLoopsHelp");
+            "loops", new Kind.Count(1, InputLimits.GENERATED_REQUESTS), "traffic.pattern.fields.threadsLoopsHelp");
 
     public Threads() {
-        super("threads", "traffic.pattern.fields.threadsTitle", "traffic.pattern.fields.threadsSummary", THREADS, RAMP_UP, Users.THINK, LOOPS, Users.THINKING);
+        super(
+                "threads",
+                "traffic.pattern.fields.threadsTitle",
+                "traffic.pattern.fields.threadsSummary",
+                THREADS,
+                RAMP_UP,
+                Users.THINK,
+                LOOPS,
+                Users.THINKING);
     }
 
     @Override

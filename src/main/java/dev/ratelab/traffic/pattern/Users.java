@@ -2,30 +2,33 @@ package dev.ratelab.traffic.pattern;
 
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Settings;
-import dev.ratelab.text.Message;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
 import java.util.List;
 
 /** Virtual users whose number moves from target to target, like k6's ramping VUs. */
 public final class Users extends TrafficPattern {
-    public static final Param<List<Stage>> STAGES = Param.required(
-            "stages",
-            Stage.OF_USERS,
-            "10s to 5, 30s to 5, 10s to 0", "traffic.pattern.fields.usersStagesHelp");
+    public static final Param<List<RampStage>> STAGES = Param.required(
+            "stages", RampStage.OF_USERS, "10s to 5, 30s to 5, 10s to 0", "traffic.pattern.fields.usersStagesHelp");
     public static final Param<Long> THINK =
-            Param.required("think", Kinds.OFFSET, "1s", "traffic.pattern.fields.usersThinkHelp");
+            Param.required("think", Kinds.DURATION, "1s", "traffic.pattern.fields.usersThinkHelp");
     public static final Param<Spacing> THINKING =
             Param.choice("spacing", Spacing.EVEN, "traffic.pattern.fields.usersThinkingHelp");
 
     public Users() {
-        super("users", "traffic.pattern.fields.usersTitle", "traffic.pattern.fields.usersSummary", STAGES, THINK, THINKING);
+        super(
+                "users",
+                "traffic.pattern.fields.usersTitle",
+                "traffic.pattern.fields.usersSummary",
+                STAGES,
+                THINK,
+                THINKING);
     }
 
     @Override
     public void check(Settings settings) {
-        Stage.checkLength(settings.get(STAGES));
+        RampStage.checkLength(settings.get(STAGES));
     }
 
     @Override
@@ -33,10 +36,10 @@ public final class Users extends TrafficPattern {
         return new Staged(settings.get(STAGES), Arrivals.ThinkTime.of(settings));
     }
 
-    private record Staged(List<Stage> stages, Arrivals.ThinkTime think) implements Arrivals.Crowd {
+    private record Staged(List<RampStage> stages, Arrivals.ThinkTime think) implements Arrivals.Crowd {
         @Override
         public int users() {
-            return (int) stages.stream().mapToDouble(Stage::target).max().orElse(0);
+            return (int) stages.stream().mapToDouble(RampStage::target).max().orElse(0);
         }
 
         /** User n, counted from 0, is active while the stages call for n + 1 users or more. */
@@ -65,7 +68,7 @@ public final class Users extends TrafficPattern {
 
         @Override
         public long endNanos() {
-            return stages.stream().mapToLong(Stage::lengthNanos).sum();
+            return stages.stream().mapToLong(RampStage::lengthNanos).sum();
         }
     }
 }

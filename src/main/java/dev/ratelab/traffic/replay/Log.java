@@ -51,13 +51,13 @@ public record Log(
     }
 
     /** Whether its results are a range: from each second's requests spread evenly, to all of them at once. */
-    public boolean unsettled() {
+    public boolean givesRange() {
         return wholeSeconds == LogOptions.WholeSeconds.BOTH && !coarse.rows().isEmpty();
     }
 
     /** The same log for the end of that range at which the requests come at once. */
     public Log atOnce() {
-        return unsettled()
+        return givesRange()
                 ? new Log(rows, kept, coarse, LogOptions.WholeSeconds.AT_ONCE, scale, isSecret, strayDate, notes)
                         .inTimeOrder()
                 : this;

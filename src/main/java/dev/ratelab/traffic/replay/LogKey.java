@@ -1,7 +1,7 @@
 package dev.ratelab.traffic.replay;
 
-import dev.ratelab.model.HeaderName;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.net.HeaderName;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;

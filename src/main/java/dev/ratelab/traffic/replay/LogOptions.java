@@ -1,15 +1,15 @@
 package dev.ratelab.traffic.replay;
 
-import dev.ratelab.model.AddressRange;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Instants;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.RequestPaths;
-import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.net.AddressRange;
+import dev.ratelab.model.net.RequestPaths;
 import dev.ratelab.text.Message;
 import java.nio.charset.Charset;
 import java.time.DateTimeException;
@@ -40,39 +40,43 @@ public final class LogOptions {
         AT_ONCE
     }
 
-    public static final Param<List<String>> MORE_LOGS = Param.optional(
-            "moreLogs", new Kind.Several<>(Kinds.TEXT), "traffic.replay.options.moreLogsHelp");
-    public static final Param<String> KEY =
-            Param.optional("key", Kinds.TEXT, "traffic.replay.options.keyHelp");
+    public static final Param<List<String>> MORE_LOGS =
+            Param.optional("moreLogs", new Kind.ListOf<>(Kinds.TEXT), "traffic.replay.options.moreLogsHelp");
+    public static final Param<String> KEY = Param.optional("key", Kinds.TEXT, "traffic.replay.options.keyHelp");
     public static final Param<List<String>> PATHS = Param.optional(
             "paths",
-            new Kind.Several<>(new Kind.Phrase<>(Message.of("traffic.replay.options.pathsSyntax"), LogOptions::path)), "traffic.replay.options.pathsHelp");
+            new Kind.ListOf<>(new Kind.Text<>(Message.of("traffic.replay.options.pathsSyntax"), LogOptions::path)),
+            "traffic.replay.options.pathsHelp");
     public static final Param<List<String>> STATUSES = Param.optional(
             "statuses",
-            new Kind.Several<>(
-                    new Kind.Phrase<>(Message.of("traffic.replay.options.statusesSyntax"), LogOptions::status)), "traffic.replay.options.statusesHelp");
+            new Kind.ListOf<>(new Kind.Text<>(Message.of("traffic.replay.options.statusesSyntax"), LogOptions::status)),
+            "traffic.replay.options.statusesHelp");
     public static final Param<String> SINCE = Param.optional(
             "since",
-            new Kind.Phrase<>(Message.of("traffic.replay.options.momentSyntax"), LogOptions::moment), "traffic.replay.options.sinceHelp");
+            new Kind.Text<>(Message.of("traffic.replay.options.momentSyntax"), LogOptions::moment),
+            "traffic.replay.options.sinceHelp");
     public static final Param<String> BEFORE =
             Param.optional("before", SINCE.kind(), "traffic.replay.options.beforeHelp");
-    public static final Param<Double> SCALE = Param.withDefault(
-            "scale", new Kind.Decimal(0.001, 1000), 1.0, "traffic.replay.options.scaleHelp");
+    public static final Param<Double> SCALE =
+            Param.withDefault("scale", new Kind.Decimal(0.001, 1000), 1.0, "traffic.replay.options.scaleHelp");
     public static final Param<WholeSeconds> WHOLE_SECONDS =
             Param.choice("wholeSeconds", WholeSeconds.BOTH, "traffic.replay.options.wholeSecondsHelp");
-    public static final Param<List<AddressRange>> TRUSTED_PROXIES = Param.optional(
-            "trustedProxies", AddressRange.LIST, "traffic.replay.options.trustedProxiesHelp");
+    public static final Param<List<AddressRange>> TRUSTED_PROXIES =
+            Param.optional("trustedProxies", AddressRange.LIST, "traffic.replay.options.trustedProxiesHelp");
     public static final Param<Charset> ENCODING = Param.optional(
             "encoding",
-            new Kind.Phrase<>(Message.of("traffic.replay.options.encodingSyntax"), LogOptions::encoding), "traffic.replay.options.encodingHelp");
+            new Kind.Text<>(Message.of("traffic.replay.options.encodingSyntax"), LogOptions::encoding),
+            "traffic.replay.options.encodingHelp");
     public static final Param<String> LOG_FORMAT =
             Param.optional("logFormat", Kinds.TEXT, "traffic.replay.options.logFormatHelp");
     public static final Param<List<LogColumn>> COLUMNS = Param.optional(
             "columns",
-            new Kind.Several<>(new Kind.Phrase<>(Message.of("traffic.replay.options.columnsSyntax"), LogColumn::parse)), "traffic.replay.options.columnsHelp");
+            new Kind.ListOf<>(new Kind.Text<>(Message.of("traffic.replay.options.columnsSyntax"), LogColumn::parse)),
+            "traffic.replay.options.columnsHelp");
     public static final Param<ZoneId> ZONE = Param.optional(
             "zone",
-            new Kind.Phrase<>(Message.of("traffic.replay.options.zoneSyntax"), LogOptions::zone), "traffic.replay.options.zoneHelp");
+            new Kind.Text<>(Message.of("traffic.replay.options.zoneSyntax"), LogOptions::zone),
+            "traffic.replay.options.zoneHelp");
     public static final Param<DateOrder> DATE_ORDER =
             Param.choice("dateOrder", DateOrder.AUTO, "traffic.replay.options.dateOrderHelp");
     public static final Param<DecimalMark> DECIMAL_MARK =

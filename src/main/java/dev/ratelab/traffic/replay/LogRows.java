@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 public record LogRows(
         long[] timeNanos,
         int[] caller,
-        int[] call,
+        int[] operation,
         int @Nullable [] cost,
         long @Nullable [] durationNanos,
         List<Caller> callers,
-        List<Operation> calls,
+        List<Operation> operations,
         boolean realTimes) {
     /** The client of requests for which the log names none. */
     public static final String NOBODY = "client";
@@ -47,7 +47,7 @@ public record LogRows(
     public record Hops(String forwardedFor, String peer, String column) {}
 
     public LogRows withCallers(List<Caller> others) {
-        return new LogRows(timeNanos, caller, call, cost, durationNanos, others, calls, realTimes);
+        return new LogRows(timeNanos, caller, operation, cost, durationNanos, others, operations, realTimes);
     }
 
     public int size() {

@@ -3,8 +3,8 @@ package dev.ratelab.analysis.tune;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.ratelab.analysis.Summary;
-import dev.ratelab.analysis.SummaryCollector;
+import dev.ratelab.analysis.summary.Summary;
+import dev.ratelab.analysis.summary.SummaryCollector;
 import dev.ratelab.analysis.tune.search.SettingsGrid;
 import dev.ratelab.analysis.tune.study.DefaultRanges;
 import dev.ratelab.analysis.tune.study.Goals;
@@ -16,17 +16,17 @@ import dev.ratelab.analysis.tune.study.TuningQuery;
 import dev.ratelab.analysis.tune.trial.ClockPhases;
 import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.analysis.tune.trial.TrialRunner;
-import dev.ratelab.analysis.worst.Achieved;
+import dev.ratelab.analysis.worst.ServedRequests;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithms;
 import dev.ratelab.limiter.bucket.TokenBucket;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.scenario.Presets;
 import dev.ratelab.scenario.ScenarioFile;
@@ -39,7 +39,6 @@ import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.sim.Simulation;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Pick;
-import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -135,7 +134,7 @@ class TunerTest {
         List<Param<?>> params = DefaultRanges.params(new TunedRule(scenario, 0, 0).limiter());
         return new String[] {
             params.get(0).name() + "=" + amounts,
-            params.get(1).name() + (params.get(1).kind() instanceof Kind.Span ? "=700ms,3s" : "=20/m,3/s")
+            params.get(1).name() + (params.get(1).kind() instanceof Kind.Duration ? "=700ms,3s" : "=20/m,3/s")
         };
     }
 
@@ -319,7 +318,7 @@ class TunerTest {
                 .rule()
                 .settings()
                 .find(Rule.COST)
-                .orElse(Achieved.largestCost(Lab.traffic(study.target().scenario())));
+                .orElse(ServedRequests.largestCost(Lab.traffic(study.target().scenario())));
         boolean fits = !limiter.type().weighsCost()
                 || PhasesTest.capacity(study.target().policy().limiterOnNode(Rule.of(limiter))) >= dearest;
         return fits

@@ -3,7 +3,7 @@ package dev.ratelab.analysis.worst;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Shape;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.traffic.Traffic;
 import java.util.ArrayDeque;

@@ -3,7 +3,7 @@ package dev.ratelab.analysis.worst;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.ratelab.analysis.SummaryCollector;
+import dev.ratelab.analysis.summary.SummaryCollector;
 import dev.ratelab.analysis.tune.Tuner;
 import dev.ratelab.analysis.tune.search.Solution;
 import dev.ratelab.analysis.tune.study.Goals;
@@ -18,11 +18,10 @@ import dev.ratelab.limiter.window.SlidingLog;
 import dev.ratelab.log.Logs;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.report.WorstCaseReport;
@@ -30,7 +29,6 @@ import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.testing.Lab;
-import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -297,7 +295,8 @@ class WorstCaseTest {
                         + "{'pattern': {'type': 'bursts', 'at': '1s', 'size': 3}}",
                 "{'rules': [{'dryRun': true, 'limiter': %1$s}, {'match': {'path': '/'}, 'limiter': %1$s}]}"
                         .formatted(Lab.bucket(5, "1/s")));
-        assertThat(new Achieved(Lab.setup(scenario), Progress.NONE).in(MINUTE)).isEqualTo(3);
+        assertThat(new ServedRequests(Lab.setup(scenario), Progress.NONE).in(MINUTE))
+                .isEqualTo(3);
     }
 
     private static WorstCaseSearch withFaults(String faults, String limiter) {
@@ -412,7 +411,8 @@ class WorstCaseTest {
             Traffic traffic = new Traffic(scenario.recipe(), new Logs());
             Policy policy = scenario.policies().get(0);
             for (long span : new long[] {Durations.SECOND, 10 * Durations.SECOND, MINUTE}) {
-                Exposure exposure = Exposure.of(scenario, Optional.of(traffic), policy, span, 1, Progress.NONE);
+                PolicyWorstCase exposure =
+                        PolicyWorstCase.of(scenario, Optional.of(traffic), policy, span, 1, Progress.NONE);
                 long peak = SummaryCollector.run(RunSetup.of(scenario, traffic, policy), span, Progress.NONE)
                         .peak();
                 assertThat(exposure.present()).contains(peak);
@@ -433,7 +433,7 @@ class WorstCaseTest {
         long[] spans = LongStream.rangeClosed(1, 60)
                 .map(i -> i * i * 20 * Durations.MILLISECOND)
                 .toArray();
-        assertThat(new Achieved(setup, Progress.NONE).in(spans, Progress.NONE))
+        assertThat(new ServedRequests(setup, Progress.NONE).in(spans, Progress.NONE))
                 .containsExactly(Arrays.stream(spans)
                         .map(span ->
                                 SummaryCollector.run(setup, span, Progress.NONE).peak())
@@ -470,7 +470,14 @@ class WorstCaseTest {
 
     /** An algorithm that no search has heard of. It declares only the nearest shape of its sliding log. */
     private static final class Toy extends Algorithm {
-Toy() { super("toy", "limiter.window.fields.slidingLogTitle", "limiter.window.fields.slidingLogSummary", LIMIT, WINDOW); }
+        Toy() {
+            super(
+                    "toy",
+                    "limiter.window.fields.slidingLogTitle",
+                    "limiter.window.fields.slidingLogSummary",
+                    LIMIT,
+                    WINDOW);
+        }
 
         @Override
         public Limiter create(Settings settings, Limiter.Context context) {

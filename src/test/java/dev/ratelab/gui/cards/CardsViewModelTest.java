@@ -3,20 +3,20 @@ package dev.ratelab.gui.cards;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.ratelab.gui.Session;
 import dev.ratelab.gui.log.LogActions;
+import dev.ratelab.gui.session.Session;
 import dev.ratelab.limiter.bucket.TokenBucket;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.SettingsPath;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.SettingsPath;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.Expectation;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.Lab;
+import dev.ratelab.testing.WindowDriver;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -25,7 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
 class CardsViewModelTest {
     private static final long SECOND = Durations.SECOND;
 
-    private final Session session = Desk.sessionWithoutWindow(Lab.scenario(
+    private final Session session = WindowDriver.sessionWithoutWindow(Lab.scenario(
             "'duration': '20s', 'expect': [{'policy': 'A', 'metric': 'peak', 'is': 'under 99'}]",
             "{'pattern': {'type': 'constant', 'rate': '1/s'}}",
             "{'name': 'A', 'rules': [{'limiter': %s}]}".formatted(Lab.bucket(10, "1/s"))));

@@ -2,8 +2,8 @@ package dev.ratelab.gui.cards;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -13,13 +13,13 @@ import org.junit.jupiter.params.provider.MethodSource;
 class SliderScaleTest {
     static Stream<Arguments> values() {
         return Stream.of(
-                Arguments.of(Kinds.AMOUNT, "10", "11"),
-                Arguments.of(Kinds.AMOUNT, "30000", "31000"),
+                Arguments.of(Kinds.POSITIVE_COUNT, "10", "11"),
+                Arguments.of(Kinds.POSITIVE_COUNT, "30000", "31000"),
                 Arguments.of(Kinds.RATE, "10/10s", "11/10s"),
                 Arguments.of(Kinds.RATE, "0.5/s", "0.51/s"),
-                Arguments.of(Kinds.LENGTH, "4s", "4.1s"),
-                Arguments.of(Kinds.LENGTH, "100ms", "110ms"),
-                Arguments.of(Kinds.LENGTH, "1d", "25h"),
+                Arguments.of(Kinds.POSITIVE_DURATION, "4s", "4.1s"),
+                Arguments.of(Kinds.POSITIVE_DURATION, "100ms", "110ms"),
+                Arguments.of(Kinds.POSITIVE_DURATION, "1d", "25h"),
                 Arguments.of(Kinds.SHARE, "80%", "81%"));
     }
 

@@ -2,17 +2,17 @@ package dev.ratelab.gui.clients;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.analysis.ClientTable;
-import dev.ratelab.gui.Session;
-import dev.ratelab.testing.Desk;
+import dev.ratelab.analysis.summary.ClientTable;
+import dev.ratelab.gui.session.Session;
 import dev.ratelab.testing.Lab;
+import dev.ratelab.testing.WindowDriver;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ClientsViewModelTest {
     /** Each client may send 5 requests. Ann sends 4 and Bob sends 6. */
-    private final Session session = Desk.sessionWithoutWindow(Lab.scenario(
+    private final Session session = WindowDriver.sessionWithoutWindow(Lab.scenario(
             "",
             "{'client': 'ann', 'pattern': {'type': 'bursts', 'at': '1s', 'size': 4}}, {'client': 'bob', 'pattern': {'type': 'bursts', 'at': '2s', 'size': 6}}",
             Lab.policy(Lab.window("fixed-window", 5, "10s"))));

@@ -2,22 +2,22 @@ package dev.ratelab.gui.compare;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.analysis.PolicyDiff;
-import dev.ratelab.gui.Session;
+import dev.ratelab.analysis.compare.PolicyDiff;
+import dev.ratelab.gui.session.Session;
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.model.SettingsPath;
+import dev.ratelab.model.field.SettingsPath;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.Lab;
+import dev.ratelab.testing.WindowDriver;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class CompareViewModelTest {
     /** Six requests arrive at once, so a window that allows n of them refuses 6 - n. */
-    private final Session session = Desk.sessionWithoutWindow(Lab.scenario(
+    private final Session session = WindowDriver.sessionWithoutWindow(Lab.scenario(
             "",
             "{'client': 'ann', 'pattern': {'type': 'bursts', 'at': '1s', 'size': 6}}",
             "{'name': 'A', 'rules': [{'limiter': %s}]}".formatted(Lab.window("fixed-window", 5, "10s"))));

@@ -2,19 +2,19 @@ package dev.ratelab.gui.export;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.gui.Session;
+import dev.ratelab.gui.session.Session;
 import dev.ratelab.model.Outcome;
-import dev.ratelab.model.Param;
+import dev.ratelab.model.field.Param;
 import dev.ratelab.policy.Identify;
 import dev.ratelab.product.Exports;
 import dev.ratelab.scenario.Presets;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.testing.Desk;
+import dev.ratelab.testing.WindowDriver;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ExportViewModelTest {
-    private final Session session = Desk.sessionWithoutWindow(Presets.load("nginx-rounding"));
+    private final Session session = WindowDriver.sessionWithoutWindow(Presets.load("nginx-rounding"));
     private final ExportViewModel model = new ExportViewModel(session, 1);
 
     private String headline() {

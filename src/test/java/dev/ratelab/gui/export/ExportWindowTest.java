@@ -2,13 +2,13 @@ package dev.ratelab.gui.export;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.model.HeaderName;
+import dev.ratelab.model.net.HeaderName;
 import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.product.Exports;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.Shell;
+import dev.ratelab.testing.WindowDriver;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Exporting and importing in the real window. */
 class ExportWindowTest {
-    private final Desk desk = Desk.open("nginx-rounding").rest(0);
+    private final WindowDriver desk = WindowDriver.open("nginx-rounding").rest(0);
 
     @TempDir
     Path folder;

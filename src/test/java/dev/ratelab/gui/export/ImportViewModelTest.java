@@ -2,9 +2,9 @@ package dev.ratelab.gui.export;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.gui.Session;
+import dev.ratelab.gui.session.Session;
 import dev.ratelab.scenario.Presets;
-import dev.ratelab.testing.Desk;
+import dev.ratelab.testing.WindowDriver;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -12,7 +12,7 @@ import org.junit.jupiter.api.io.TempDir;
 class ImportViewModelTest {
     private static final String CONFIG = "limit_req_zone $binary_remote_addr zone=a:1m rate=3r/m; limit_req zone=a;";
 
-    private final Session session = Desk.sessionWithoutWindow(Presets.load("nginx-rounding"));
+    private final Session session = WindowDriver.sessionWithoutWindow(Presets.load("nginx-rounding"));
     private final ImportViewModel model = new ImportViewModel(session);
 
     @Test

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ratelab.analysis.Viewport;
-import dev.ratelab.gui.Session;
+import dev.ratelab.gui.session.Session;
 import dev.ratelab.model.Durations;
-import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.Lab;
+import dev.ratelab.testing.WindowDriver;
 import dev.ratelab.text.Message;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 class SimulateViewModelTest {
     private static final long SECOND = Durations.SECOND;
 
-    private final Session session = Desk.sessionWithoutWindow(Lab.scenario(
+    private final Session session = WindowDriver.sessionWithoutWindow(Lab.scenario(
             "'duration': '40s', 'description': 'Two clients', 'expect': [{'policy': 'Strict', 'metric': 'rejected', 'is': 'exactly 0'}]",
             "{'client': 'alice', 'pattern': {'type': 'bursts', 'size': 3, 'at': '10s'}}, {'client': 'bob', 'pattern': {'type': 'bursts', 'size': 1, 'at': '20s'}}",
             "{'name': 'Strict', 'rules': [{'limiter': %s}]}".formatted(Lab.bucket(2, "1/s")),

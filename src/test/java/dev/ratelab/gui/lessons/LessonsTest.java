@@ -2,17 +2,17 @@ package dev.ratelab.gui.lessons;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.analysis.Results;
 import dev.ratelab.analysis.lesson.Lesson;
-import dev.ratelab.gui.FileActions;
-import dev.ratelab.gui.Session;
-import dev.ratelab.gui.ViewTab;
+import dev.ratelab.analysis.summary.Results;
+import dev.ratelab.gui.files.FileActions;
+import dev.ratelab.gui.session.Session;
+import dev.ratelab.gui.session.ViewTab;
 import dev.ratelab.scenario.LessonFile;
 import dev.ratelab.scenario.Presets;
 import dev.ratelab.sim.Metric;
-import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Shell;
+import dev.ratelab.testing.WindowDriver;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -90,7 +90,7 @@ class LessonsTest {
 
     @Test
     void aPredictionRevealsTheResultsAndAMetGoalStaysMet() {
-        Session session = Desk.sessionWithoutWindow(Presets.load("normal-load"));
+        Session session = WindowDriver.sessionWithoutWindow(Presets.load("normal-load"));
         LessonViewModel model = new LessonViewModel(session, new FileActions(session));
         Lesson lesson = LessonFile.load("capacity-and-refill");
         model.start(lesson);
@@ -111,12 +111,12 @@ class LessonsTest {
     @Test
     @Tag("slow")
     void aStudentGoesThroughEveryLessonInTheWindow() {
-        try (Desk desk = Desk.open("boundary-burst")) {
+        try (WindowDriver desk = WindowDriver.open("boundary-burst")) {
             for (String id : ids()) {
                 Lesson lesson = LessonFile.load(id);
                 desk.act(() -> desk.session.show(ViewTab.LESSONS))
                         .act(() -> ((Button) desk.stage.getScene().lookup("#start-" + id)).fire());
-                assertThat(Desk.get(() ->
+                assertThat(WindowDriver.get(() ->
                                 desk.stage.getScene().lookup(".lanes .plot").isVisible()))
                         .as("results before the prediction")
                         .isFalse();
@@ -140,7 +140,7 @@ class LessonsTest {
         }
     }
 
-    private static void press(Desk desk, String selector) {
+    private static void press(WindowDriver desk, String selector) {
         desk.act(() -> ((Button) desk.stage.getScene().lookup(selector)).fire());
     }
 

@@ -3,10 +3,10 @@ package dev.ratelab.gui.log;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.ratelab.gui.Prefs;
-import dev.ratelab.gui.Prompts;
-import dev.ratelab.gui.Session;
-import dev.ratelab.gui.Worker;
+import dev.ratelab.gui.appearance.UserPreferences;
+import dev.ratelab.gui.session.Prompts;
+import dev.ratelab.gui.session.Session;
+import dev.ratelab.gui.session.Worker;
 import dev.ratelab.log.Logs;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
@@ -34,11 +34,13 @@ class LogPreviewViewModelTest {
     private final Queue<Runnable> waiting = new ArrayDeque<>();
 
     private final Session session = new Session(
-            Presets.load("boundary-burst"), new Worker.Threads(waiting::add, Runnable::run), Prefs.inMemory(), (Prompts)
-                    java.lang.reflect.Proxy.newProxyInstance(
-                            Prompts.class.getClassLoader(), new Class<?>[] {Prompts.class}, (proxy, method, args) -> {
-                                throw new AssertionError("the user was asked: " + method.getName());
-                            }));
+            Presets.load("boundary-burst"),
+            new Worker.Threads(waiting::add, Runnable::run),
+            UserPreferences.inMemory(),
+            (Prompts) java.lang.reflect.Proxy.newProxyInstance(
+                    Prompts.class.getClassLoader(), new Class<?>[] {Prompts.class}, (proxy, method, args) -> {
+                        throw new AssertionError("the user was asked: " + method.getName());
+                    }));
     private final LogPreviewViewModel preview =
             new LogPreviewViewModel(session, session.worker(Message.NONE), Source.ofLog(LOG), LogActions::replace);
 
@@ -68,7 +70,7 @@ class LogPreviewViewModelTest {
         assertThat(ScenarioFile.write(scenario))
                 .contains("\"2xx\"", "\"rate\": \"7/s\"", "\"abusive\": true")
                 .doesNotContain("description", "\"duration\"");
-        assertThat(session.lab()
+        assertThat(session.runner()
                         .run()
                         .orElseThrow()
                         .results()
@@ -99,10 +101,11 @@ class LogPreviewViewModelTest {
     @Test
     void aLogInAJsonFileIsNotTakenForAScenario(@TempDir Path folder) throws IOException {
         for (LogStyle style : List.of(LogStyle.K6_JSON, LogStyle.CADDY, LogStyle.HAR)) {
-            assertThat(ScenarioFile.looksLikeOne(style.write(folder.resolve("a.json"), LogStyle.requests(1, 3, 3, 3))))
+            assertThat(ScenarioFile.looksLikeScenario(
+                            style.write(folder.resolve("a.json"), LogStyle.requests(1, 3, 3, 3))))
                     .isFalse();
         }
-        assertThat(ScenarioFile.looksLikeOne(Path.of("presets/access-log.json")))
+        assertThat(ScenarioFile.looksLikeScenario(Path.of("presets/access-log.json")))
                 .isTrue();
     }
 

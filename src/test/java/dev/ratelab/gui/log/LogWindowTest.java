@@ -2,8 +2,8 @@ package dev.ratelab.gui.log;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.gui.ViewTab;
-import dev.ratelab.testing.Desk;
+import dev.ratelab.gui.session.ViewTab;
+import dev.ratelab.testing.WindowDriver;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,7 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** From a log on disk to a report, in the real window. */
 class LogWindowTest {
-    private final Desk desk = Desk.open("boundary-burst");
+    private final WindowDriver desk = WindowDriver.open("boundary-burst");
 
     @TempDir
     Path folder;
@@ -31,7 +31,7 @@ class LogWindowTest {
 
     private String label(String selector) {
         Label label = desk.find(selector, Label.class);
-        return Desk.get(label::getText);
+        return WindowDriver.get(label::getText);
     }
 
     private void type(String field, String text) {

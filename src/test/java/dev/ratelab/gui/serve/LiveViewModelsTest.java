@@ -2,15 +2,15 @@ package dev.ratelab.gui.serve;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.analysis.Trace;
+import dev.ratelab.analysis.trace.Trace;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.serve.LiveLane;
-import dev.ratelab.serve.Service;
+import dev.ratelab.serve.RateLimitServer;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Web;
+import dev.ratelab.testing.WindowDriver;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
@@ -22,7 +22,7 @@ class LiveViewModelsTest {
         return Lab.policy(Lab.window("sliding-log", limit, "1h"));
     }
 
-    private static LiveLane laneOf(Service service) {
+    private static LiveLane laneOf(RateLimitServer service) {
         LiveLanesViewModel model = new LiveLanesViewModel(Durations.MINUTE, Runnable::run, () -> {});
         model.setColumns(600);
         model.watch(Optional.of(service.monitor()));
@@ -32,7 +32,7 @@ class LiveViewModelsTest {
 
     @Test
     void stillLanesAskForOnePictureAfterEachChange() {
-        try (Service service = Web.serve(hourly(2))) {
+        try (RateLimitServer service = Web.serve(hourly(2))) {
             Web.statuses(3, service.url());
             LiveLanesViewModel model = new LiveLanesViewModel(Durations.MINUTE, Runnable::run, () -> {});
             model.watch(Optional.of(service.monitor()));
@@ -55,7 +55,7 @@ class LiveViewModelsTest {
 
     @Test
     void anEditIsMarkedAndTheExplanationWarnsThatItUsesTheNewSettings() {
-        try (Service service = Web.serve(hourly(2))) {
+        try (RateLimitServer service = Web.serve(hourly(2))) {
             Web.statuses(3, service.url());
             Scenario raised = Lab.scenario("", "", hourly(5));
             service.change(raised, raised.policies().get(0));
@@ -68,7 +68,7 @@ class LiveViewModelsTest {
             assertThat(lane.history().at(editNanos).reference().limit()).contains(5L);
 
             Trace.Mark rejected = lane.trace().marks().orElseThrow().get(2);
-            LiveInspectorViewModel inspector = new LiveInspectorViewModel(Desk.sessionWithoutWindow(raised));
+            LiveInspectorViewModel inspector = new LiveInspectorViewModel(WindowDriver.sessionWithoutWindow(raised));
             inspector.explain(
                     service,
                     new LiveLanes.Click(raised.policies(), 0, rejected.nanos(), Optional.of(rejected.outcome())));

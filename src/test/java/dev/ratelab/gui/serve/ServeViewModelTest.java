@@ -4,16 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.model.Durations;
 import dev.ratelab.serve.ServeOptions;
-import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Web;
+import dev.ratelab.testing.WindowDriver;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ServeViewModelTest {
-    private final ServeViewModel model = new ServeViewModel(Desk.sessionWithoutWindow(
+    private final ServeViewModel model = new ServeViewModel(WindowDriver.sessionWithoutWindow(
             Web.policies(Lab.policy(Lab.bucket(2, "1/h")) + "," + Lab.policy(Lab.window("sliding-log", 3, "1h")))));
     private final ServeOptionsViewModel options = model.options;
 

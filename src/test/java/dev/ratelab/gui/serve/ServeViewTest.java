@@ -3,12 +3,12 @@ package dev.ratelab.gui.serve;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.ratelab.gui.Prompts;
-import dev.ratelab.gui.ViewTab;
-import dev.ratelab.serve.Service;
-import dev.ratelab.testing.Desk;
+import dev.ratelab.gui.session.Prompts;
+import dev.ratelab.gui.session.ViewTab;
+import dev.ratelab.serve.RateLimitServer;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Web;
+import dev.ratelab.testing.WindowDriver;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -26,7 +26,7 @@ import org.testfx.robot.Motion;
 /** The Serve view in the real window, with real requests. */
 @Tag("slow")
 class ServeViewTest {
-    private final Desk desk = Desk.open(
+    private final WindowDriver desk = WindowDriver.open(
             Lab.scenario(
                     "'duration': '1s'",
                     "{'pattern': {'type': 'constant', 'rate': '5/s'}}",
@@ -81,14 +81,14 @@ class ServeViewTest {
 
     @Test
     void aBusyPortIsExplainedAndAPastedPasswordIsHidden() {
-        try (Service other = Web.serve(Lab.policy(Lab.bucket(1, "1/s")))) {
+        try (RateLimitServer other = Web.serve(Lab.policy(Lab.bucket(1, "1/s")))) {
             start("" + URI.create(other.url()).getPort());
             assertThat(desk.texts(".problem")).anyMatch(text -> text.contains("the port is in use"));
         }
         desk.click("#serve-options");
         TextField uri = desk.find("#serve-redis", TextField.class);
         desk.act(() -> uri.setText("redis://app:hunter%32@127.0.0.1:0")).settle();
-        assertThat(Desk.<String>get(uri::getText)).isEqualTo("redis://app:@127.0.0.1:0");
+        assertThat(WindowDriver.<String>get(uri::getText)).isEqualTo("redis://app:@127.0.0.1:0");
         assertThat(desk.find(".password-field", PasswordField.class).getText()).isEqualTo("hunter2");
     }
 
@@ -110,7 +110,7 @@ class ServeViewTest {
 
         desk.answers.add(Prompts.Unsaved.CANCEL);
         desk.act(() -> desk.stage.fireEvent(new WindowEvent(desk.stage, WindowEvent.WINDOW_CLOSE_REQUEST)));
-        assertThat(Desk.get(desk.stage::isShowing)).isTrue();
+        assertThat(WindowDriver.get(desk.stage::isShowing)).isTrue();
 
         desk.answers.add(Prompts.Unsaved.SAVE);
         desk.files.add(folder.resolve("kept.csv"));
@@ -129,7 +129,7 @@ class ServeViewTest {
         desk.click("#serve-toggle");
         Node plot = desk.find(".lanes .plot", Node.class);
         // Far to the right of the last request, which is therefore the nearest.
-        desk.robot.clickOn(Desk.get(() -> plot.localToScreen(700, 80)), Motion.DIRECT);
+        desk.robot.clickOn(WindowDriver.get(() -> plot.localToScreen(700, 80)), Motion.DIRECT);
         desk.settle();
         assertThat(desk.texts("#inspector"))
                 .contains("Rejected: not enough tokens")
@@ -137,7 +137,9 @@ class ServeViewTest {
 
         desk.click("#serve-back-to-now");
         assertThat(desk.texts(".page")).doesNotContain("Back to now");
-        desk.robot.drag(Desk.get(() -> plot.localToScreen(20, 80))).dropTo(Desk.get(() -> plot.localToScreen(90, 80)));
+        desk.robot
+                .drag(WindowDriver.get(() -> plot.localToScreen(20, 80)))
+                .dropTo(WindowDriver.get(() -> plot.localToScreen(90, 80)));
         assertThat(desk.settle().texts(".page")).contains("Back to now");
 
         desk.files.add(folder.resolve("live.csv"));

@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.ratelab.analysis.tune.TuningResult;
 import dev.ratelab.analysis.tune.study.Goals;
 import dev.ratelab.analysis.tune.study.Measure;
-import dev.ratelab.gui.Session;
+import dev.ratelab.gui.session.Session;
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.report.TuneJson;
-import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Shell;
+import dev.ratelab.testing.WindowDriver;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,7 +30,7 @@ class TuneViewModelTest {
     @TempDir
     Path folder;
 
-    private final Session session = Desk.sessionWithoutWindow(Lab.parse(BURSTS));
+    private final Session session = WindowDriver.sessionWithoutWindow(Lab.parse(BURSTS));
     private final TuneViewModel model = new TuneViewModel(session, () -> {});
 
     private Spec<Algorithm> limiter() {

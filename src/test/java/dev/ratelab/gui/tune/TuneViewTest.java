@@ -3,16 +3,16 @@ package dev.ratelab.gui.tune;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.analysis.tune.study.TunedRule;
-import dev.ratelab.gui.ViewTab;
+import dev.ratelab.gui.session.ViewTab;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.bucket.TokenBucket;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.FaultInputs;
 import dev.ratelab.testing.Lab;
+import dev.ratelab.testing.WindowDriver;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,8 +28,8 @@ class TuneViewTest {
     @TempDir
     Path folder;
 
-    private static Desk open(Scenario scenario) {
-        return Desk.open(scenario, 1280, 720).show(ViewTab.TUNE);
+    private static WindowDriver open(Scenario scenario) {
+        return WindowDriver.open(scenario, 1280, 720).show(ViewTab.TUNE);
     }
 
     private static Scenario burstOf23() {
@@ -39,13 +39,13 @@ class TuneViewTest {
                 Lab.policy(Lab.bucket(5, "1/s")));
     }
 
-    private static Spec<Algorithm> limiter(Desk desk) {
+    private static Spec<Algorithm> limiter(WindowDriver desk) {
         return new TunedRule(desk.scenario(), 0, 0).limiter();
     }
 
     @Test
     void recommendsAppliesAndUndoes() throws IOException {
-        try (Desk desk = open(burstOf23())) {
+        try (WindowDriver desk = open(burstOf23())) {
             desk.type("#tune-range-2", "1/s,2/s");
             assertThat(desk.texts("#tune-answer"))
                     .contains("capacity 25, refill 1/s", "capacity 23, refill 1/s", "It misses the goals.");
@@ -65,7 +65,7 @@ class TuneViewTest {
 
     @Test
     void aClickAppliesTheCellThatTheReadingNames() {
-        try (Desk desk = open(burstOf23())) {
+        try (WindowDriver desk = open(burstOf23())) {
             desk.click("#heat-map");
             String reading = desk.find(".map-reading", Label.class).getText();
             assertThat(desk.scenario()).isNotEqualTo(burstOf23());
@@ -81,7 +81,7 @@ class TuneViewTest {
 
     @Test
     void showsWhoSetsTheAnswerAndAppliesTheAnswerWithoutThem() {
-        try (Desk desk = open(ScenarioFile.read(FaultInputs.FOLDER.resolve("by-address.json"))
+        try (WindowDriver desk = open(ScenarioFile.read(FaultInputs.FOLDER.resolve("by-address.json"))
                 .onLog(FaultInputs.FOLDER.resolve("with-attack.log")))) {
             assertThat(desk.texts("#without-heavy-clients"))
                     .anyMatch(text -> text.startsWith("203.0.113.9 sends 600 requests (40%)"));
@@ -94,7 +94,7 @@ class TuneViewTest {
     void aGoalThatCanNoLongerBeMeasuredIsNotDropped() {
         String traffic =
                 "{'pattern': {'type': 'bursts', 'at': '0s', 'size': 2}}, {'abusive': %s, 'pattern': {'type': 'bursts', 'at': '0s', 'size': 30}}";
-        try (Desk desk = open(Lab.scenario("", traffic.formatted(true), Lab.policy(Lab.bucket(5, "1/s"))))) {
+        try (WindowDriver desk = open(Lab.scenario("", traffic.formatted(true), Lab.policy(Lab.bucket(5, "1/s"))))) {
             desk.type("#goal-abuseAdmitted", "10%");
             desk.act(() -> desk.session
                     .document()
@@ -107,7 +107,7 @@ class TuneViewTest {
 
     @Test
     void saysWhatIsWrongAndWhatConflicts() {
-        try (Desk desk = open(burstOf23())) {
+        try (WindowDriver desk = open(burstOf23())) {
             desk.type("#tune-range-1", "50..2");
             assertThat(desk.texts(".tune-query")).contains("The range 50..2 is reversed; write 2..50");
             desk.type("#goal-backendRate", "10/s");
@@ -118,7 +118,7 @@ class TuneViewTest {
 
     @Test
     void comparesAlgorithmsAndProposesALimitForTheBackend() {
-        try (Desk desk = open(Lab.scenario(
+        try (WindowDriver desk = open(Lab.scenario(
                 "'duration': '9s', 'backend': {'workers': 4, 'time': '10ms'}",
                 "{'pattern': {'type': 'poisson', 'rate': '2/s'}}",
                 Lab.policy(Lab.bucket(5, "1/s"))))) {

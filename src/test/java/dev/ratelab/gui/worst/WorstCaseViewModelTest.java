@@ -3,12 +3,12 @@ package dev.ratelab.gui.worst;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.analysis.worst.WorstCaseQuery;
-import dev.ratelab.gui.Session;
+import dev.ratelab.gui.session.Session;
 import dev.ratelab.model.Durations;
 import dev.ratelab.report.WorstCaseReport;
-import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Shell;
+import dev.ratelab.testing.WindowDriver;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,7 +36,7 @@ class WorstCaseViewModelTest {
                 Lab.policy("{'type': 'leaky-bucket', 'capacity': 9, 'rate': '1/s'}"),
                 Lab.policy(Lab.bucket(9, "1/s")));
         Path file = Files.writeString(folder.resolve("s.json"), json);
-        WorstCaseViewModel model = shown(Desk.sessionWithoutWindow(Lab.parse(json)));
+        WorstCaseViewModel model = shown(WindowDriver.sessionWithoutWindow(Lab.parse(json)));
         assertThat(WorstCaseReport.json(model.cases().orElseThrow()))
                 .isEqualTo(Shell.run("worst-case", file, "--json").out());
         model.ask(new WorstCaseQuery(Optional.of(7 * Durations.SECOND), Optional.of(5L)));
@@ -49,7 +49,7 @@ class WorstCaseViewModelTest {
     void aLoadedWitnessShowsTheFigureUnderThePolicysChanges() {
         String policy = "{'rules': [{'limiter': %s, 'changes': [{'at': '90s', 'limiter': {'limit': 10}}]}]}"
                 .formatted(Lab.window("fixed-window", 3, "1m"));
-        Session session = Desk.sessionWithoutWindow(Lab.scenario("'duration': '1m'", TRAFFIC, policy));
+        Session session = WindowDriver.sessionWithoutWindow(Lab.scenario("'duration': '1m'", TRAFFIC, policy));
         WorstCaseViewModel model = shown(session);
         model.load(model.plots().get(0).policy().finding());
         assertThat(Lab.summary(session.document().scenario()).peak()).isEqualTo(20);
@@ -62,7 +62,7 @@ class WorstCaseViewModelTest {
         String late =
                 "{'name': 'late', 'rules': [{'limiter': %s, 'changes': [{'at': '3649d', 'limiter': {'limit': 2}}]}]}"
                         .formatted(Lab.window("sliding-log", 3, "1d"));
-        WorstCaseViewModel model = shown(Desk.sessionWithoutWindow(
+        WorstCaseViewModel model = shown(WindowDriver.sessionWithoutWindow(
                 Lab.scenario("'duration': '1m'", TRAFFIC, late, Lab.policy(Lab.bucket(9, "1/h")))));
         model.ask(model.query().withSpan(Optional.of(30 * Durations.DAY)));
         assertThat(model.plots()).hasSize(1);

@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ratelab.analysis.worst.Finding;
 import dev.ratelab.analysis.worst.WitnessScenario;
 import dev.ratelab.analysis.worst.WorstCaseSearch;
-import dev.ratelab.gui.ViewTab;
+import dev.ratelab.gui.session.ViewTab;
 import dev.ratelab.model.Progress;
 import dev.ratelab.scenario.Presets;
 import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.Scenario;
-import dev.ratelab.testing.Desk;
 import dev.ratelab.testing.Lab;
+import dev.ratelab.testing.WindowDriver;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -26,7 +26,7 @@ class WorstCaseViewTest {
 
     @Test
     void oneClickLoadsTheWitnessAndUndoBringsTheTrafficBack() {
-        try (Desk desk = Desk.open(
+        try (WindowDriver desk = WindowDriver.open(
                 Lab.scenario(
                         "'duration': '1m'",
                         "{'pattern': {'type': 'constant', 'rate': '1/s'}}",
@@ -48,7 +48,7 @@ class WorstCaseViewTest {
     void aWitnessThatIsNoFewBurstsIsSavedAsALog() {
         String policy = "{'cluster': {'nodes': 5, 'balance': 'random'}, 'rules': [{'limiter': "
                 + Lab.window("fixed-window", 10, "1m") + "}]}";
-        try (Desk desk = Desk.open(
+        try (WindowDriver desk = WindowDriver.open(
                 Lab.scenario("'duration': '1m'", "{'pattern': {'type': 'constant', 'rate': '1/s'}}", policy),
                 1280,
                 720)) {

@@ -7,7 +7,7 @@ import dev.ratelab.limiter.KeyModel;
 import dev.ratelab.limiter.LimiterContract;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.sim.Simulation;
 import dev.ratelab.testing.Lab;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.KeyModel;
 import dev.ratelab.limiter.LimiterContract;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.testing.Pick;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;

@@ -2,7 +2,7 @@ package dev.ratelab.product.aspnet;
 
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.KeyModel;
-import dev.ratelab.model.Settings;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.testing.Pick;
 import java.util.ArrayDeque;
 import java.util.Collections;

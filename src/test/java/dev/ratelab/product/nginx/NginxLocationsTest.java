@@ -2,9 +2,9 @@ package dev.ratelab.product.nginx;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ratelab.importing.Imported;
-import dev.ratelab.model.Address;
+import dev.ratelab.importing.ImportResult;
 import dev.ratelab.model.Operation;
+import dev.ratelab.model.net.Address;
 import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.RuleKeys;
@@ -90,7 +90,7 @@ class NginxLocationsTest {
     }
 
     /** Whether a remark owns up to a way in which this path may be read differently. */
-    private static boolean warned(Imported imported, String path) {
+    private static boolean warned(ImportResult imported, String path) {
         boolean odd = path.endsWith("/") || !path.equals(path.toLowerCase(Locale.ROOT));
         return imported.notes().stream()
                 .map(Message::english)
@@ -108,7 +108,7 @@ class NginxLocationsTest {
         int compared = 0;
         try (NginxProcess nginx = new NginxProcess(folder, "log_not_found off; " + ZONES + String.join("", servers))) {
             for (int i = 0; i < SERVERS; i++) {
-                Imported imported = Imports.parse(ZONES + servers.get(i), Optional.empty());
+                ImportResult imported = Imports.parse(ZONES + servers.get(i), Optional.empty());
                 Policy policy = imported.policies().get(0);
                 List<RuleKeys> keys = RuleKeys.of(policy);
                 for (String path : PATHS) {
@@ -128,7 +128,7 @@ class NginxLocationsTest {
 
     @Test
     void whatNoPatternCanSayIsListedWithItsLine() {
-        Imported imported = Imports.parse("""
+        ImportResult imported = Imports.parse("""
                 limit_req_zone $uri zone=z:1m rate=1r/s;
                 location ~ ^/api/ {
                     location ~* \\.php$ { limit_req zone=z; }

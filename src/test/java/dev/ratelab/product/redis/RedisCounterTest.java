@@ -4,7 +4,7 @@ import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.KeyModel;
 import dev.ratelab.limiter.LimiterContract;
 import dev.ratelab.limiter.TextbookSettings;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.testing.Pick;
 
 class RedisCounterTest extends LimiterContract {

@@ -8,7 +8,7 @@ import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.LimiterContract;
 import dev.ratelab.limiter.TextbookSettings;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.testing.Pick;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,8 +4,8 @@ import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.KeyModel;
 import dev.ratelab.limiter.LimiterContract;
 import dev.ratelab.limiter.bucket.TokenBucket;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.testing.Pick;
 
 class RedisTokenBucketTest extends LimiterContract {

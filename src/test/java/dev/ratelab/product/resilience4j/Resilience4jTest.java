@@ -3,7 +3,7 @@ package dev.ratelab.product.resilience4j;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.KeyModel;
 import dev.ratelab.limiter.LimiterContract;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.testing.Pick;
 
 class Resilience4jTest extends LimiterContract {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.report.Table;
+import dev.ratelab.report.TableLayout;
 import dev.ratelab.testing.Lab;
 import dev.ratelab.testing.Shell;
 import java.io.ByteArrayInputStream;
@@ -91,7 +92,7 @@ class HtmlReportTest {
     void aTableNamesEachPolicyOnce() {
         Table table = new Table(
                 List.of("policy", "group"), List.of(List.of("a", "x"), List.of("a", "y"), List.of("b", "y")), 2);
-        assertThat(Tidy.withoutRepeats(table).rows())
+        assertThat(TableLayout.withoutRepeats(table).rows())
                 .containsExactly(List.of("a", "x"), List.of("", "y"), List.of("b", "y"));
     }
 

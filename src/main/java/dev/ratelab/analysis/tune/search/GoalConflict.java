@@ -4,7 +4,7 @@ import dev.ratelab.analysis.tune.study.Goals;
 import dev.ratelab.analysis.tune.study.Measure;
 import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.text.Message;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntList;

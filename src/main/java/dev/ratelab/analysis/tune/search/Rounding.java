@@ -9,7 +9,7 @@ import dev.ratelab.analysis.tune.trial.TrialRunner;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.RequestBlock;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
 import java.util.ArrayList;

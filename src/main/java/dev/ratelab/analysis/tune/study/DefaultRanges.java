@@ -4,12 +4,12 @@ import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
-import dev.ratelab.model.Kind;
 import dev.ratelab.model.Numbers;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Rule;
 import java.math.BigDecimal;
 import java.util.List;
@@ -87,12 +87,12 @@ public final class DefaultRanges {
                     present < 100 ? 0 : RoundNumbers.below(present / 50).longValue());
             return most - least < Study.MOST_SETTINGS ? least + ".." + most : listed(least, most);
         }
-        if (param.kind() instanceof Kind.Span) {
+        if (param.kind() instanceof Kind.Duration) {
             double nanos = present == 0 ? Durations.SECOND : present;
             List<String> near = RoundNumbers.durations(nanos / REACH, Math.max(Durations.MINUTE, nanos * REACH));
             return near.size() < 2 ? text : near.get(0) + ".." + near.get(near.size() - 1);
         }
-        if (param.kind() instanceof Kind.Speed speed) {
+        if (param.kind() instanceof Kind.RequestRate speed) {
             long periodNanos = periodNanos(Rate.parse(text), speed.whole());
             String unit = Rate.of(1, periodNanos).toString().substring(1);
             double count = present * periodNanos;
@@ -141,9 +141,9 @@ public final class DefaultRanges {
             String text = settings.text(param);
             if (param.kind() instanceof Kind.Count bounds) {
                 text = Long.toString(Math.min(bounds.max(), capacity));
-            } else if (param.kind() instanceof Kind.Speed speed) {
+            } else if (param.kind() instanceof Kind.RequestRate speed) {
                 text = speed.whole() ? (long) Math.ceil(rate.perNano() * Durations.MINUTE) + "/m" : rate.toString();
-            } else if (param.kind() instanceof Kind.Span) {
+            } else if (param.kind() instanceof Kind.Duration) {
                 text = Durations.format(rate.periodNanos());
             } else if (param.kind() instanceof Kind.Decimal) {
                 text = Numbers.plain(RoundNumbers.above(rate.perNano() * Durations.SECOND));

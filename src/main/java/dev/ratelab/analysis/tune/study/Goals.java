@@ -3,12 +3,12 @@ package dev.ratelab.analysis.tune.study;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputLimits;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Kinds;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Kinds;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.stream.Stream;
@@ -19,27 +19,26 @@ public record Goals(Settings settings) {
 
     public static final Param<Double> REJECTED =
             Param.optional("rejected", Kinds.SHARE, "analysis.tune.fields.goalsRejectedHelp");
-    public static final Param<Double> LEGITIMATE_REJECTED = Param.optional(
-            "legitimateRejected", Kinds.SHARE, "analysis.tune.fields.goalsLegitimateRejectedHelp");
+    public static final Param<Double> LEGITIMATE_REJECTED =
+            Param.optional("legitimateRejected", Kinds.SHARE, "analysis.tune.fields.goalsLegitimateRejectedHelp");
     public static final Param<Long> CLIENTS_AFFECTED =
             Param.optional("clientsAffected", COUNT, "analysis.tune.fields.goalsClientsAffectedHelp");
     public static final Param<Double> ABUSE_ADMITTED =
             Param.optional("abuseAdmitted", Kinds.SHARE, "analysis.tune.fields.goalsAbuseAdmittedHelp");
     public static final Param<List<String>> PROTECT = Param.optional(
             "protect",
-            new Kind.Several<>(new Kind.Phrase<>(Message.of("analysis.tune.fields.tiersSyntax"), String::strip)), "analysis.tune.fields.goalsProtectHelp");
-    public static final Param<Long> PEAK =
-            Param.optional("peak", COUNT, "analysis.tune.fields.goalsPeakHelp");
+            new Kind.ListOf<>(new Kind.Text<>(Message.of("analysis.tune.fields.tiersSyntax"), String::strip)),
+            "analysis.tune.fields.goalsProtectHelp");
+    public static final Param<Long> PEAK = Param.optional("peak", COUNT, "analysis.tune.fields.goalsPeakHelp");
     public static final Param<Rate> BACKEND_RATE =
             Param.optional("backendRate", Kinds.RATE, "analysis.tune.fields.goalsBackendRateHelp");
     public static final Param<Long> WAIT_P99 =
-            Param.optional("waitP99", Kinds.OFFSET, "analysis.tune.fields.goalsWaitP99Help");
-    public static final Param<Long> WAIT =
-            Param.optional("wait", Kinds.OFFSET, "analysis.tune.fields.goalsWaitHelp");
+            Param.optional("waitP99", Kinds.DURATION, "analysis.tune.fields.goalsWaitP99Help");
+    public static final Param<Long> WAIT = Param.optional("wait", Kinds.DURATION, "analysis.tune.fields.goalsWaitHelp");
     public static final Param<Long> BACKEND_P99 =
-            Param.optional("backendP99", Kinds.OFFSET, "analysis.tune.fields.goalsBackendP99Help");
+            Param.optional("backendP99", Kinds.DURATION, "analysis.tune.fields.goalsBackendP99Help");
     public static final Param<Long> HORIZON = Param.withDefault(
-            "horizon", Kinds.LENGTH, Durations.MINUTE, "analysis.tune.fields.goalsHorizonHelp");
+            "horizon", Kinds.POSITIVE_DURATION, Durations.MINUTE, "analysis.tune.fields.goalsHorizonHelp");
 
     public static final Goals NONE = new Goals(Settings.NONE);
 

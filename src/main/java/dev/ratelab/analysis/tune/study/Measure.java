@@ -1,7 +1,7 @@
 package dev.ratelab.analysis.tune.study;
 
-import dev.ratelab.model.Kind;
 import dev.ratelab.model.Numbers;
+import dev.ratelab.model.field.Kind;
 import dev.ratelab.sim.Metric;
 import dev.ratelab.text.Message;
 

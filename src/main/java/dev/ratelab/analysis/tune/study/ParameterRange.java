@@ -1,9 +1,9 @@
 package dev.ratelab.analysis.tune.study;
 
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Spec;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

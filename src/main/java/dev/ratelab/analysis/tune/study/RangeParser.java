@@ -2,12 +2,12 @@ package dev.ratelab.analysis.tune.study;
 
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Kind;
 import dev.ratelab.model.Numbers;
-import dev.ratelab.model.Param;
 import dev.ratelab.model.Rate;
-import dev.ratelab.model.Settings;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.AbstractList;
@@ -40,7 +40,7 @@ public final class RangeParser {
 
     /** Reads a range with two dots, such as "1..500", or a list with commas. */
     public static ParameterRange parse(Param<?> param, String text, int steps) {
-        if (param.kind() instanceof Kind.Phrase || param.kind() instanceof Kind.Several) {
+        if (param.kind() instanceof Kind.Text || param.kind() instanceof Kind.ListOf) {
             throw InputException.of("analysis.tune.study.cannotVary");
         }
         if (!text.contains("..")) {
@@ -80,8 +80,8 @@ public final class RangeParser {
         return kind instanceof Kind.Count
                 || kind instanceof Kind.Decimal
                 || kind instanceof Kind.Share
-                || kind instanceof Kind.Span
-                || kind instanceof Kind.Speed;
+                || kind instanceof Kind.Duration
+                || kind instanceof Kind.RequestRate;
     }
 
     static String choices(Param<?> param) {
@@ -104,7 +104,7 @@ public final class RangeParser {
         if (param.kind() instanceof Kind.Share) {
             return new Scale(low.movePointRight(2), high.movePointRight(2), "%");
         }
-        if (!(param.kind() instanceof Kind.Span)) {
+        if (!(param.kind() instanceof Kind.Duration)) {
             return new Scale(low, high, "");
         }
         String unit = Stream.of("d", "h", "m", "s", "ms", "us")
@@ -136,7 +136,7 @@ public final class RangeParser {
                 .flatMap(number -> ifValid(param, Numbers.plain(number) + scale.unit()));
         List<String> ends = typed.apply(Stream.of(scale.least(), scale.most())).toList();
         Stream<BigDecimal> zero = Stream.of(scale.least()).filter(least -> least.signum() == 0);
-        List<String> round = param.kind() instanceof Kind.Span
+        List<String> round = param.kind() instanceof Kind.Duration
                 ? RoundNumbers.durations(
                         ParameterRange.size(param, ends.get(0)), ParameterRange.size(param, ends.get(1)))
                 : typed.apply(Stream.concat(zero, RoundNumbers.round(floor, scale.most())))

@@ -1,12 +1,12 @@
 package dev.ratelab.analysis.tune.study;
 
 import dev.ratelab.limiter.Algorithm;
-import dev.ratelab.model.Change;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Settings;
-import dev.ratelab.model.SettingsPath;
-import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Change;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.SettingsPath;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.RunSetup;

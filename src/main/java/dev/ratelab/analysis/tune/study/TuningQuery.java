@@ -2,9 +2,9 @@ package dev.ratelab.analysis.tune.study;
 
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Spec;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;

@@ -3,9 +3,9 @@ package dev.ratelab.analysis.tune.trial;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.InputLimits;
-import dev.ratelab.model.Kind;
-import dev.ratelab.model.Param;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Kind;
+import dev.ratelab.model.field.Param;
+import dev.ratelab.model.field.Spec;
 import java.util.Optional;
 
 /** Reads and changes the capacity of a limiter. Only a textbook limiter names its {@link Algorithm#capacityParam}. */

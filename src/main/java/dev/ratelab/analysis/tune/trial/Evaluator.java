@@ -2,7 +2,7 @@ package dev.ratelab.analysis.tune.trial;
 
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 
 /** Measures settings of the tuned rule on one traffic, with the clock shifted to one phase. Threads share it. */
 sealed interface Evaluator permits WholeRuns, KeyRuns {

@@ -15,7 +15,7 @@ public final class FirstAttempts {
 
     /** The attempt object is reused. Closed-loop users send what they would send under the setup's policy. */
     public static void forEach(RunSetup setup, Progress progress, Consumer<Attempt> consumer) {
-        if (setup.traffic().crowds().isEmpty()) {
+        if (setup.traffic().closedLoopSources().isEmpty()) {
             SimulatedAttempt attempt = new SimulatedAttempt();
             for (RequestBlock block : setup.traffic().blocks()) {
                 for (int row = 0; row < block.size; row++) {
@@ -30,7 +30,7 @@ public final class FirstAttempts {
         simulation.observe(new Observer() {
             @Override
             public void arriving(SimulatedAttempt attempt) {
-                if (attempt.attempt == 0) {
+                if (attempt.number == 0) {
                     consumer.accept(attempt);
                 }
             }

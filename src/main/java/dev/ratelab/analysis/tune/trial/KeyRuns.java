@@ -6,7 +6,7 @@ import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Cluster;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;

@@ -25,7 +25,7 @@ public final class LossAttribution {
     private final NavigableMap<Long, Masks> masks = new TreeMap<>();
 
     public LossAttribution(RunSetup setup, int ruleIndex) {
-        keys = setup.bound().scopes().get(ruleIndex);
+        keys = setup.bound().keyIndexes().get(ruleIndex);
         tunedMask = 1L << ruleIndex;
         hasBackend = setup.backend().isPresent();
         setup.bound()

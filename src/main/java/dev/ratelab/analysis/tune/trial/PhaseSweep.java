@@ -2,7 +2,7 @@ package dev.ratelab.analysis.tune.trial;
 
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Shape;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import it.unimi.dsi.fastutil.ints.Int2IntOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongArrays;

@@ -85,7 +85,7 @@ final class RequestsByKey {
     /** Whether the requests are known ahead, and the heap has room for this many copies of them. */
     static boolean canHold(Traffic traffic, int copies) {
         long most = Math.min(InputLimits.LOGGED_REQUESTS, Runtime.getRuntime().maxMemory() / 100 / copies);
-        return traffic.crowds().isEmpty() && traffic.expected() < most;
+        return traffic.closedLoopSources().isEmpty() && traffic.expected() < most;
     }
 
     private boolean differ(int from, int to) {

@@ -4,7 +4,7 @@ import dev.ratelab.analysis.tune.study.Goals;
 import dev.ratelab.analysis.tune.study.Measure;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Numbers;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.text.Message;
 import java.util.List;
 
@@ -63,7 +63,7 @@ public final class Trial {
 
     public Message format(Measure measure) {
         return has(measure)
-                ? Numbers.valueOrRange(range(measure), measure::format)
+                ? Numbers.range(range(measure), measure::format)
                 : Message.of("analysis.tune.measures.notMeasured");
     }
 

@@ -1,14 +1,14 @@
 package dev.ratelab.analysis.tune.trial;
 
-import dev.ratelab.analysis.Summary;
-import dev.ratelab.analysis.SummaryCollector;
+import dev.ratelab.analysis.summary.Summary;
+import dev.ratelab.analysis.summary.SummaryCollector;
 import dev.ratelab.analysis.tune.study.Goals;
 import dev.ratelab.analysis.tune.study.Measure;
 import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.runtime.ActiveRule;
@@ -65,7 +65,7 @@ final class WholeRuns implements Evaluator {
         BoundPolicy old = setup.bound();
         long startEpochNanos = old.startEpochNanos() + shiftNanos;
         BoundPolicy bound = new BoundPolicy(
-                policy, old.directory(), old.allowed(), old.scopes(), startEpochNanos, old.seed(), timeline);
+                policy, old.directory(), old.allowed(), old.keyIndexes(), startEpochNanos, old.seed(), timeline);
         return new RunSetup(setup.traffic(), bound, setup.backend(), setup.firstClosedLoopId());
     }
 
@@ -110,7 +110,7 @@ final class WholeRuns implements Evaluator {
     boolean promising(Spec<Algorithm> limiter, Progress progress) {
         boolean boundsLosses =
                 goals.measures().stream().anyMatch(measure -> !measure.timed() && measure != Measure.ABUSE_ADMITTED);
-        if (!boundsLosses || !setup.traffic().crowds().isEmpty()) {
+        if (!boundsLosses || !setup.traffic().closedLoopSources().isEmpty()) {
             return true;
         }
         RequestCounts sent = sentInAll(progress);

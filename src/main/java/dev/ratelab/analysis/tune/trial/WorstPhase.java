@@ -7,7 +7,7 @@ import dev.ratelab.analysis.tune.study.TunedRule;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.Spec;
+import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.RunSetup;

@@ -1,0 +1,52 @@
+package dev.ratelab.analysis.replay;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Progress;
+import dev.ratelab.sim.RunSetup;
+import dev.ratelab.sim.Simulation;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** Copies of a simulation along its run, so that reaching any point takes only a short replay. */
+public final class Checkpoints {
+    private final RunSetup setup;
+    private final List<Simulation> saved;
+
+    Checkpoints(RunSetup setup, List<Simulation> saved) {
+        this.setup = setup;
+        this.saved = List.copyOf(saved);
+    }
+
+    /** None, so every replay starts at time zero. */
+    public static Checkpoints none(RunSetup setup) {
+        return new Checkpoints(setup, List.of());
+    }
+
+    public RunSetup setup() {
+        return setup;
+    }
+
+    /** A copy of the last checkpoint that is early enough, or a new simulation if none is. */
+    public Simulation from(Predicate<Simulation> early) {
+        return last(early).map(Simulation::copy).orElseGet(() -> new Simulation(setup));
+    }
+
+    /** A simulation that has met exactly this many attempts, if there are that many. */
+    public Simulation after(long arrivals, Progress progress) {
+        Simulation simulation = from(checkpoint -> checkpoint.arrivals() <= arrivals);
+        simulation.runUntil(Durations.NEVER, arrivals, progress);
+        return simulation;
+    }
+
+    /** A simulation in which everything up to and including this time has happened. */
+    public Simulation until(long nanos, Progress progress) {
+        Simulation simulation = from(checkpoint -> checkpoint.nowNanos() <= nanos);
+        simulation.runUntil(nanos, Simulation.ALL, progress);
+        return simulation;
+    }
+
+    public Optional<Simulation> last(Predicate<Simulation> early) {
+        return saved.stream().takeWhile(early).reduce((first, second) -> second);
+    }
+}

@@ -1,0 +1,231 @@
+package dev.ratelab.analysis.replay;
+
+import dev.ratelab.limiter.Calculation;
+import dev.ratelab.limiter.Limiter;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Progress;
+import dev.ratelab.policy.Headers;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.runtime.ActiveRule;
+import dev.ratelab.runtime.KeyIndex;
+import dev.ratelab.runtime.PolicyRuntime;
+import dev.ratelab.sim.Observer;
+import dev.ratelab.sim.Reply;
+import dev.ratelab.sim.RunSetup;
+import dev.ratelab.sim.SimulatedAttempt;
+import dev.ratelab.sim.Simulation;
+import dev.ratelab.text.Message;
+import dev.ratelab.traffic.Traffic;
+import it.unimi.dsi.fastutil.ints.Int2LongMap;
+import it.unimi.dsi.fastutil.ints.Int2LongOpenHashMap;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.WeakHashMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Replays a policy up to one attempt, and asks the real limiters for their arithmetic as it arrives. */
+public final class Explainer implements Observer {
+    /** How many attempts back it looks for the key's last request, to show what has drained or refilled since then. */
+    private static final int LOOK_BACK = 40_000;
+
+    /** What one rule was, and what it worked out, when the attempt arrived. */
+    private record Arrival(Rule rule, Calculation calculation, boolean hadRoom) {}
+
+    private final PolicyRuntime runtime;
+    private final RunSetup setup;
+    private final int ordinal;
+
+    /** For each limiter, the time of each slot's last request. A change replaces the limiter, so it starts with no times. */
+    private final Map<Limiter, Int2LongMap> lastSeen = new WeakHashMap<>();
+
+    /** By the index of each rule that applies to the attempt. */
+    private final SortedMap<Integer, Arrival> arrivals = new TreeMap<>();
+
+    private @Nullable Function<Reply, Explanation> decided;
+    private @Nullable Reply reply;
+    private boolean queued;
+
+    private Explainer(Simulation simulation, int ordinal) {
+        runtime = simulation.runtime();
+        setup = simulation.setup();
+        this.ordinal = ordinal;
+    }
+
+    /** Explains the attempt with this ordinal, if the policy met that many. */
+    public static Optional<Explanation> ofOrdinal(Checkpoints checkpoints, int ordinal, Progress progress) {
+        Simulation simulation = checkpoints.after(Math.max(0, ordinal - LOOK_BACK), progress);
+        Explainer explainer = new Explainer(simulation, ordinal);
+        simulation.observe(explainer);
+        simulation.runUntil(Durations.NEVER, ordinal + 1L, progress);
+        simulation.runUntil(() -> explainer.decided != null && explainer.reply != null, progress);
+        Reply reply = explainer.reply;
+        return reply == null
+                ? Optional.empty()
+                : Optional.ofNullable(explainer.decided).map(rest -> rest.apply(reply));
+    }
+
+    /** Explains one attempt of a request, if the policy met it. */
+    public static Optional<Explanation> ofRequest(
+            Checkpoints checkpoints, int id, int attemptNumber, Progress progress) {
+        if (!checkpoints.setup().traffic().reacts()) {
+            return attemptNumber == 0 ? ofOrdinal(checkpoints, id, progress) : Optional.empty();
+        }
+        boolean openLoop = id < checkpoints.setup().firstClosedLoopId();
+        Simulation start = checkpoints.from(checkpoint -> openLoop && checkpoint.nextId() <= id);
+        Checkpoints near = checkpoints;
+        if (openLoop && start.nextId() < id - LOOK_BACK) {
+            // Finding the attempt and explaining it are two replays. With one more checkpoint, only the first is long.
+            start.runUntil(() -> start.nextId() >= id - LOOK_BACK, progress);
+            near = new Checkpoints(checkpoints.setup(), List.of(start.copy()));
+        }
+        return ofNext(near, start, attempt -> attempt.id == id && attempt.number == attemptNumber, progress);
+    }
+
+    /** Runs the simulation on to the next attempt that passes a test, and explains that attempt. */
+    public static Optional<Explanation> ofNext(
+            Checkpoints checkpoints, Simulation simulation, Predicate<SimulatedAttempt> test, Progress progress) {
+        int[] found = {-1};
+        simulation.observe(new Observer() {
+            @Override
+            public void arriving(SimulatedAttempt attempt) {
+                found[0] = found[0] < 0 && test.test(attempt) ? attempt.ordinal : found[0];
+            }
+        });
+        simulation.runUntil(() -> found[0] >= 0, progress);
+        return found[0] < 0 ? Optional.empty() : ofOrdinal(checkpoints, found[0], progress);
+    }
+
+    @Override
+    public void arriving(SimulatedAttempt attempt) {
+        for (int i = 0; i < runtime.bound().keyIndexes().size() && attempt.ordinal <= ordinal; i++) {
+            ActiveRule rule = runtime.rule(i);
+            Int2LongMap seen = lastSeen.computeIfAbsent(rule.limiter(), unused -> new Int2LongOpenHashMap());
+            int slot = rule.slot(attempt);
+            if (slot != ActiveRule.OUTSIDE && attempt.ordinal == ordinal) {
+                Calculation calculation = new Calculation(
+                        seen.containsKey(slot) ? OptionalLong.of(seen.get(slot)) : OptionalLong.empty());
+                rule.limiter().view().explain(slot, attempt.timeNanos, rule.cost(attempt), calculation);
+                arrivals.put(
+                        i,
+                        new Arrival(
+                                rule.rule(),
+                                calculation,
+                                rule.limiter().fits(slot, attempt.timeNanos, rule.cost(attempt))));
+            }
+            seen.put(slot, attempt.timeNanos);
+        }
+    }
+
+    @Override
+    public void queued(SimulatedAttempt attempt) {
+        queued |= attempt.ordinal == ordinal;
+    }
+
+    @Override
+    public void decided(SimulatedAttempt attempt, long verdict, long nowNanos) {
+        if (attempt.ordinal != ordinal) {
+            return;
+        }
+        boolean refused = verdict < 0;
+        int decider = refused ? longestWait(attempt, nowNanos) : verdict > 0 ? attempt.slowestRule : -1;
+        Traffic traffic = setup.traffic();
+        List<Explanation.RuleWorking> rules = arrivals.keySet().stream()
+                .map(rule -> working(rule, attempt, rule == decider))
+                .toList();
+        Explanation.Request request = new Explanation.Request(
+                attempt.id,
+                attempt.number,
+                ordinal,
+                attempt.timeNanos,
+                attempt.client,
+                traffic.clientName(attempt.client),
+                traffic.operations().get(attempt.operation),
+                attempt.cost,
+                setup.policy().stores() > 1 ? OptionalInt.of(attempt.node) : OptionalInt.empty(),
+                attempt.id < setup.firstClosedLoopId());
+        Message reason = reason(attempt, verdict, decider, nowNanos);
+        long waitNanos = refused ? runtime.retryAfterNanos(attempt, nowNanos) : 0;
+        List<Headers.Header> headers = runtime.headers(attempt, nowNanos, refused ? waitNanos : Durations.NEVER);
+        decided = ending ->
+                new Explanation(setup.policy().name(), request, verdict, reason, rules, waitNanos, headers, ending);
+    }
+
+    private Arrival arrival(int rule) {
+        return Objects.requireNonNull(arrivals.get(rule));
+    }
+
+    /** The rule's steps. If the rule has changed before the attempt, the first step is its latest change. */
+    private Explanation.RuleWorking working(int index, SimulatedAttempt attempt, boolean decider) {
+        Arrival arrival = arrival(index);
+        Optional<Calculation.Step> latestChange = setup.policy().rules().get(index).changes().stream()
+                .filter(change -> change.atNanos() <= attempt.timeNanos)
+                .reduce((earlier, later) -> later)
+                .map(change -> new Calculation.Step(
+                        Message.of("analysis.explanation.changedAt", Durations.label(change.atNanos())),
+                        change.describe()));
+        return new Explanation.RuleWorking(
+                Message.verbatim(arrival.rule().title(index)),
+                KeyIndex.keyName(arrival.rule(), setup.traffic(), attempt),
+                Stream.concat(latestChange.stream(), arrival.calculation().steps().stream())
+                        .toList(),
+                arrival.hadRoom(),
+                arrival.rule().dryRun(),
+                decider);
+    }
+
+    @Override
+    public void replied(SimulatedAttempt attempt, Reply ending, boolean last, long nowNanos) {
+        reply = attempt.ordinal == ordinal ? ending : reply;
+    }
+
+    /** Of the enforced rules that had no room, the one that keeps the request out longest. */
+    private int longestWait(SimulatedAttempt attempt, long nowNanos) {
+        return arrivals.keySet().stream()
+                .filter(i ->
+                        (attempt.fullMask >>> i & 1) != 0 && !arrival(i).rule().dryRun())
+                .max(Comparator.comparingLong(i -> waitNanos(runtime.rule(i), attempt, nowNanos)))
+                .orElseThrow();
+    }
+
+    private static long waitNanos(ActiveRule rule, SimulatedAttempt attempt, long nowNanos) {
+        return rule.limiter().waitNanos(rule.slot(attempt), nowNanos, rule.cost(attempt));
+    }
+
+    private Message reason(SimulatedAttempt attempt, long verdict, int decider, long nowNanos) {
+        if (verdict > 0) {
+            return arrival(decider).calculation().delayReason();
+        }
+        if (verdict < 0) {
+            if (queued) {
+                return Message.of("analysis.explanation.pushedOut", Durations.brief(nowNanos - attempt.timeNanos));
+            }
+            return runtime.waitNanos(attempt, nowNanos) == Durations.NEVER
+                    ? Message.of("analysis.explanation.tooCostly")
+                    : arrival(decider).calculation().rejectionReason();
+        }
+        if (runtime.rules().isEmpty()) {
+            return Message.of("analysis.explanation.switchedOff");
+        }
+        if (arrivals.isEmpty()) {
+            return Message.of(
+                    setup.bound().allowed().get(attempt.caller)
+                            ? "analysis.explanation.allowlisted"
+                            : "analysis.explanation.noRuleMatches");
+        }
+        if (attempt.fullMask != 0) {
+            return Message.of("analysis.explanation.onlyDryRun");
+        }
+        return Message.of(
+                arrivals.size() == 1 ? "analysis.explanation.thereIsRoom" : "analysis.explanation.everyRuleHasRoom");
+    }
+}

@@ -1,0 +1,140 @@
+package dev.ratelab.analysis.replay;
+
+import dev.ratelab.limiter.Calculation;
+import dev.ratelab.limiter.Limiter;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Operation;
+import dev.ratelab.model.Outcome;
+import dev.ratelab.policy.Headers;
+import dev.ratelab.sim.Reply;
+import dev.ratelab.text.Message;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.Stream;
+
+/**
+ * Why one policy decided one attempt as it did.
+ *
+ * @param verdict as {@link Outcome} describes it
+ * @param reason what decided it, in a few words
+ * @param waitNanos for a rejection, how long the client must wait to pass; otherwise 0
+ */
+public record Explanation(
+        String policy,
+        Request request,
+        long verdict,
+        Message reason,
+        List<RuleWorking> rules,
+        long waitNanos,
+        List<Headers.Header> headers,
+        Reply reply) {
+
+    /**
+     * The attempt that is explained.
+     *
+     * @param node empty unless each node of the policy has its own store
+     * @param openLoop whether every policy meets the same request. Users who wait for replies do not send the same ones
+     */
+    public record Request(
+            int id,
+            int attempt,
+            int ordinal,
+            long timeNanos,
+            int client,
+            String clientName,
+            Operation operation,
+            int cost,
+            OptionalInt node,
+            boolean openLoop) {
+
+        /** For example, "Request 16 at 9.500 s". */
+        public Message heading() {
+            String time = Durations.clock(timeNanos, Durations.MILLISECOND);
+            return attempt == 0
+                    ? Message.of("analysis.explanation.request", id, time)
+                    : Message.of("analysis.explanation.retry", id, attempt, time);
+        }
+
+        /** For example, "alice · GET /search · cost 1". */
+        public Message description() {
+            return Message.joined(
+                    " · ",
+                    List.of(
+                            clientName,
+                            operation.equals(Operation.DEFAULT)
+                                    ? Message.NONE
+                                    : operation.method() + " " + operation.path(),
+                            Message.of("analysis.explanation.cost", cost),
+                            node.isPresent()
+                                    ? Message.of("analysis.explanation.node", node.getAsInt() + 1)
+                                    : Message.NONE));
+        }
+    }
+
+    /** The arithmetic of one rule that matches the attempt, on the state just before the attempt. */
+    public record RuleWorking(
+            Message name,
+            Message keyName,
+            List<Calculation.Step> steps,
+            boolean hadRoom,
+            boolean dryRun,
+            boolean decided) {
+
+        /** The rule's part in the verdict, such as "has room". */
+        public Message status() {
+            if (dryRun) {
+                return Message.of(
+                        hadRoom ? "analysis.explanation.dryRunHasRoom" : "analysis.explanation.dryRunWouldRefuse");
+            }
+            if (decided) {
+                return Message.of("analysis.explanation.decidedIt");
+            }
+            return Message.of(hadRoom ? "analysis.explanation.hasRoom" : "analysis.explanation.noRoom");
+        }
+    }
+
+    public Outcome outcome() {
+        return Outcome.of(verdict);
+    }
+
+    /** For example, "Rejected: not enough tokens". */
+    public Message conclusion() {
+        return switch (outcome()) {
+            case ALLOWED -> Message.of("analysis.explanation.allowed", reason);
+            case DELAYED -> Message.of("analysis.explanation.delayed", Durations.brief(verdict), reason);
+            case REJECTED -> Message.of("analysis.explanation.rejected", reason);
+        };
+    }
+
+    /** For a rejection, when the same request would pass if nothing else arrived. */
+    public Optional<Calculation.Step> trueWait() {
+        if (outcome() != Outcome.REJECTED) {
+            return Optional.empty();
+        }
+        if (waitNanos < Limiter.UNKNOWN) {
+            return Optional.of(new Calculation.Step(
+                    Message.of("analysis.explanation.wouldPassIn"), Message.verbatim(Durations.label(waitNanos))));
+        }
+        Message when = Message.of(
+                waitNanos == Durations.NEVER ? "analysis.explanation.never" : "analysis.explanation.whenARequestEnds");
+        return Optional.of(new Calculation.Step(Message.of("analysis.explanation.wouldPass"), when));
+    }
+
+    /** The status line and the headers. */
+    public List<Message> responseLines() {
+        Message status = switch (reply) {
+            case SERVED ->
+                request.operation().status() == 200
+                        ? Message.verbatim("200 OK")
+                        : Message.of(
+                                "analysis.explanation.routeStatus",
+                                request.operation().status());
+            case REFUSED -> Message.verbatim("429 Too Many Requests");
+            case OVERLOADED -> Message.verbatim("503 Service Unavailable");
+            case TIMED_OUT -> Message.of("analysis.explanation.timedOut");
+        };
+        return Stream.concat(Stream.of(status), headers.stream().map(header -> Message.verbatim(header.toString())))
+                .toList();
+    }
+}

@@ -1,0 +1,50 @@
+package dev.ratelab.analysis.summary;
+
+import dev.ratelab.policy.Alert;
+import dev.ratelab.text.Message;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Checks one alert at the end of each of its spans. Consecutive spans in which it fires are joined. */
+final class AlertMeter {
+    private final Alert alert;
+    private final Message description;
+    private final long spanNanos;
+    private final List<Summary.Firing> firings = new ArrayList<>();
+    private long endNanos;
+    private long attempts;
+    private long rejected;
+
+    AlertMeter(Alert alert) {
+        this.alert = alert;
+        description = alert.description();
+        spanNanos = alert.spanNanos();
+    }
+
+    void add(long nowNanos, boolean refused) {
+        if (nowNanos >= endNanos) {
+            closeSpan();
+            endNanos = nowNanos - nowNanos % spanNanos + spanNanos;
+        }
+        attempts++;
+        rejected += refused ? 1 : 0;
+    }
+
+    private void closeSpan() {
+        if (attempts > 0 && alert.fires(attempts, rejected)) {
+            long fromNanos = endNanos - spanNanos;
+            int last = firings.size() - 1;
+            if (last >= 0 && firings.get(last).untilNanos() == fromNanos) {
+                fromNanos = firings.remove(last).fromNanos();
+            }
+            firings.add(new Summary.Firing(description, fromNanos, endNanos));
+        }
+        attempts = 0;
+        rejected = 0;
+    }
+
+    List<Summary.Firing> finish() {
+        closeSpan();
+        return firings;
+    }
+}

@@ -1,0 +1,254 @@
+package dev.ratelab.analysis.summary;
+
+import dev.ratelab.analysis.Ranged;
+import dev.ratelab.limiter.Limiter;
+import dev.ratelab.model.ExactMath;
+import dev.ratelab.model.Progress;
+import dev.ratelab.model.Pseudonyms;
+import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.runtime.Attempt;
+import dev.ratelab.runtime.KeyIndex;
+import dev.ratelab.runtime.PolicyRuntime;
+import dev.ratelab.sim.Observer;
+import dev.ratelab.sim.RunSetup;
+import dev.ratelab.sim.SimulatedAttempt;
+import dev.ratelab.sim.Simulation;
+import dev.ratelab.traffic.Traffic;
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import it.unimi.dsi.fastutil.ints.IntComparator;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** How one policy treated each client, address or path. The table is stored by column, so that a million rows stay small. */
+public final class ClientTable implements Ranged<ClientTable> {
+    /** What a row stands for. */
+    public enum By {
+        CLIENT(Rule.Key.CLIENT),
+        ADDRESS(Rule.Key.IP),
+        PATH(Rule.Key.PATH);
+
+        private final Rule.Key key;
+
+        By(Rule.Key key) {
+            this.key = key;
+        }
+    }
+
+    private final Summary summary;
+    private final Traffic traffic;
+    private final By by;
+    private final Rule keying;
+    private final int[] attempts;
+    private final int[] rejected;
+
+    /** The caller and the operation of each row's last attempt. They are enough to name the row. */
+    private final int[] caller;
+
+    private final int[] call;
+    private final long[] peak;
+    private final long[] lockOutNanos;
+
+    /** The same rows at the other end of the range that a log of whole seconds leaves open. */
+    private final Optional<ClientTable> atOnce;
+
+    private ClientTable(RunSetup setup, By by, long spanNanos, Progress progress) {
+        traffic = setup.traffic();
+        this.by = by;
+        keying = keying(setup.policy(), by);
+        KeyIndex keys = KeyIndex.of(keying, traffic, new BitSet());
+        int rows = (int) keys.keys();
+        attempts = new int[rows];
+        rejected = new int[rows];
+        caller = new int[rows];
+        call = new int[rows];
+        peak = new long[rows];
+        lockOutNanos = new long[rows];
+        Simulation simulation = new Simulation(setup);
+        SummaryCollector collector = new SummaryCollector(setup, spanNanos);
+        simulation.observe(collector.and(new Counter(keys, simulation.runtime(), spanNanos)));
+        simulation.run(progress);
+        atOnce = setup.atOnce().map(other -> new ClientTable(other, by, spanNanos, progress));
+        summary = collector.summary(simulation, atOnce.map(ClientTable::summary));
+    }
+
+    @Override
+    public Optional<ClientTable> atOnce() {
+        return atOnce;
+    }
+
+    /** A rule whose keys are the rows. It applies to every request, and groups IPv6 addresses as the policy does. */
+    private static Rule keying(Policy policy, By by) {
+        Optional<Rule> byAddress = policy.rules().stream()
+                .filter(rule -> rule.keyedBy(Rule.Key.IP))
+                .findFirst();
+        long prefix = byAddress.map(Rule::settings).orElse(Settings.NONE).get(Rule.IPV6_PREFIX);
+        return new Rule(Settings.NONE.with(Rule.KEY, List.of(by.key)).with(Rule.IPV6_PREFIX, prefix));
+    }
+
+    private final class Counter implements Observer {
+        private final KeyIndex keys;
+        private final PolicyRuntime runtime;
+        private final PeakMeter offered;
+        private final long[] lockedSince = new long[attempts.length];
+
+        Counter(KeyIndex keys, PolicyRuntime runtime, long spanNanos) {
+            this.keys = keys;
+            this.runtime = runtime;
+            offered = new PeakMeter(
+                    spanNanos, attempts.length, (nanos, row, before, after) -> peak[row] = Math.max(peak[row], after));
+            Arrays.fill(lockedSince, -1);
+        }
+
+        @Override
+        public void arriving(SimulatedAttempt attempt) {
+            int row = (int) keys.key(attempt);
+            attempts[row]++;
+            caller[row] = attempt.caller;
+            call[row] = attempt.operation;
+            offered.add(attempt.timeNanos, row, 1, attempt.timeNanos);
+        }
+
+        @Override
+        public void decided(SimulatedAttempt attempt, long verdict, long nowNanos) {
+            int row = (int) keys.key(attempt);
+            if (verdict >= 0) {
+                lockedSince[row] = -1;
+                return;
+            }
+            rejected[row]++;
+            lockedSince[row] = lockedSince[row] < 0 ? nowNanos : lockedSince[row];
+            long waitNanos = runtime.retryAfterNanos(attempt, nowNanos);
+            long lockOut = ExactMath.plus(nowNanos - lockedSince[row], waitNanos < Limiter.UNKNOWN ? waitNanos : 0);
+            lockOutNanos[row] = Math.max(lockOutNanos[row], lockOut);
+        }
+    }
+
+    public static ClientTable of(RunSetup setup, long spanNanos, Progress progress) {
+        return of(setup, By.CLIENT, spanNanos, progress);
+    }
+
+    public static ClientTable of(RunSetup setup, By by, long spanNanos, Progress progress) {
+        return new ClientTable(setup, by, spanNanos, progress);
+    }
+
+    public By by() {
+        return by;
+    }
+
+    /** What the table can be sorted by. */
+    public enum Column {
+        CLIENT,
+        TIER,
+        KIND,
+        REQUESTS,
+        PEAK_RATE,
+        REJECTED,
+        SHARE_REJECTED,
+        LOCK_OUT
+    }
+
+    public Summary summary() {
+        return summary;
+    }
+
+    /**
+     * The rows that have any attempts and fit the search, sorted by a column. A row fits if its name or tier contains the text, or if
+     * its name is the pseudonym of the text. Ties keep the order of their ids.
+     */
+    public int[] rows(String search, Column column, boolean descending) {
+        String wanted = search.strip().toLowerCase(Locale.ROOT);
+        String pseudonym = Pseudonyms.of(Words.composed(search.strip()));
+        int[] rows = IntStream.range(0, attempts.length)
+                .filter(client -> attempts[client] > 0)
+                .filter(client -> wanted.isEmpty()
+                        || name(client).toLowerCase(Locale.ROOT).contains(wanted)
+                        || name(client).equals(pseudonym)
+                        || tier(client).toLowerCase(Locale.ROOT).contains(wanted))
+                .toArray();
+        IntComparator spread = order(column, rows);
+        IntComparator order = atOnce.map(other -> spread.thenComparing(other.order(column, rows)))
+                .orElse(spread);
+        IntArrays.stableSort(rows, descending ? order.reversed() : order);
+        return rows;
+    }
+
+    private IntComparator order(Column column, int[] rows) {
+        return switch (column) {
+            case CLIENT -> byText(rows, this::name);
+            case TIER -> byText(rows, this::tier);
+            case KIND -> (a, b) -> Boolean.compare(abusive(a), abusive(b));
+            case REQUESTS -> (a, b) -> Integer.compare(attempts[a], attempts[b]);
+            case PEAK_RATE -> (a, b) -> Long.compare(peak[a], peak[b]);
+            case REJECTED -> (a, b) -> Integer.compare(rejected[a], rejected[b]);
+            case SHARE_REJECTED -> (a, b) -> Double.compare(shareRejected(a), shareRejected(b));
+            case LOCK_OUT -> (a, b) -> Long.compare(lockOutNanos[a], lockOutNanos[b]);
+        };
+    }
+
+    /** Alphabetical, except that a closing number counts as a number: user-9 comes before user-10. */
+    private IntComparator byText(int[] rows, IntFunction<String> text) {
+        String[] keys = new String[attempts.length];
+        for (int client : rows) {
+            String name = text.apply(client).toLowerCase(Locale.ROOT);
+            int stem = name.length();
+            while (stem > 0 && Character.isDigit(name.charAt(stem - 1))) {
+                stem--;
+            }
+            keys[client] = name.substring(0, stem) + (char) (name.length() - stem) + name.substring(stem);
+        }
+        return (a, b) -> keys[a].compareTo(keys[b]);
+    }
+
+    public String name(int row) {
+        if (by == By.CLIENT) {
+            return traffic.clientName(row);
+        }
+        Attempt last = new Attempt();
+        last.caller = caller[row];
+        last.operation = call[row];
+        return KeyIndex.keyName(keying, traffic, last).english();
+    }
+
+    /** The client behind the row's last attempt. */
+    public String clientName(int row) {
+        return traffic.clientName(traffic.client(caller[row]));
+    }
+
+    public String tier(int client) {
+        return traffic.tier(caller[client]);
+    }
+
+    public boolean abusive(int client) {
+        return traffic.abusive(caller[client]);
+    }
+
+    public long attempts(int client) {
+        return attempts[client];
+    }
+
+    public long rejected(int client) {
+        return rejected[client];
+    }
+
+    public double shareRejected(int client) {
+        return Summary.share(rejected[client], attempts[client]);
+    }
+
+    /** The most attempts that the client sent in one peak span. */
+    public long peak(int client) {
+        return peak[client];
+    }
+
+    /** The longest time from the first of an unbroken run of rejections until the last of them would have passed. */
+    public long lockOutNanos(int client) {
+        return lockOutNanos[client];
+    }
+}

@@ -1,0 +1,51 @@
+package dev.ratelab.analysis.summary;
+
+import it.unimi.dsi.fastutil.longs.LongArrays;
+import org.HdrHistogram.Histogram;
+
+/** A distribution of durations, most of which may be zero. */
+public final class DurationDistribution {
+    private final Histogram histogram;
+    private long[] positive = {};
+    private long zeros;
+    private long maxNanos;
+
+    public DurationDistribution(int significantFigures) {
+        histogram = new Histogram(significantFigures);
+    }
+
+    public void add(long nanos) {
+        if (nanos == 0) {
+            zeros++;
+        } else {
+            histogram.recordValue(nanos);
+            maxNanos = Math.max(maxNanos, nanos);
+        }
+    }
+
+    /** Adds those of these values that are not negative. It first collects the positive ones without a branch, because the processor cannot predict their signs. */
+    void addAll(long[] nanos, int from, int to) {
+        positive = LongArrays.ensureCapacity(positive, nanos.length, 0);
+        int count = 0;
+        long negatives = 0;
+        for (int i = from; i < to; i++) {
+            positive[count] = nanos[i];
+            count += (int) (-nanos[i] >>> 63);
+            negatives += nanos[i] >>> 63;
+        }
+        zeros += to - from - count - negatives;
+        for (int i = 0; i < count; i++) {
+            add(positive[i]);
+        }
+    }
+
+    public Summary.Percentiles percentiles() {
+        histogram.recordValueWithCount(0, zeros);
+        zeros = 0;
+        return new Summary.Percentiles(at(50), at(90), at(99), maxNanos);
+    }
+
+    private long at(double percentile) {
+        return Math.min(maxNanos, histogram.getValueAtPercentile(percentile));
+    }
+}

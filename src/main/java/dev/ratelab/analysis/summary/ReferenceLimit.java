@@ -1,0 +1,90 @@
+package dev.ratelab.analysis.summary;
+
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.model.ExactMath;
+import dev.ratelab.model.InputLimits;
+import dev.ratelab.model.Operation;
+import dev.ratelab.model.Rate;
+import dev.ratelab.policy.Rule;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The limit that one rule's served traffic is compared with, in the rule's own unit and over a span that suits the rule.
+ *
+ * @param limit what the rule states for the span; empty for a rule that states no rate
+ * @param countsCost whether the unit is cost. If not, it is requests
+ * @param key what the rule's requests must have in common to be counted together
+ */
+public record ReferenceLimit(
+        long spanNanos, Optional<Long> limit, boolean countsCost, Rule.Refund refund, List<Rule.Key> key) {
+
+    /**
+     * Chooses the span. A window is measured over its own length. A bucket among other rules is measured over the time that it
+     * takes to refill. A policy's only bucket is measured over the peak span, so that it can be compared with a window in the next lane.
+     */
+    public static ReferenceLimit of(Rule rule, boolean onlyRule, long peakSpanNanos) {
+        boolean window = rule.limiter().settings().has(Algorithm.WINDOW);
+        long spanNanos = rule.stated()
+                .map(rate -> window ? rate.periodNanos() : onlyRule ? peakSpanNanos : refillNanos(rule, rate))
+                .orElse(peakSpanNanos);
+        return atLeast(rule, spanNanos);
+    }
+
+    /** Over this span, or over the rule's period if that is longer. A limit per minute says nothing about ten seconds. */
+    public static ReferenceLimit atLeast(Rule rule, long shortestNanos) {
+        long spanNanos =
+                Math.max(shortestNanos, rule.stated().map(Rate::periodNanos).orElse(0L));
+        return new ReferenceLimit(
+                spanNanos,
+                rule.stated().map(rate -> rate.limitIn(spanNanos)),
+                rule.countsCost(),
+                rule.refund(),
+                rule.settings().get(Rule.KEY));
+    }
+
+    /** The time in which an empty bucket fills, rounded up to whole periods. */
+    private static long refillNanos(Rule rule, Rate rate) {
+        long cost = rule.limiter().type().weighsCost()
+                ? rule.settings().find(Rule.COST).orElse(1L)
+                : 1;
+        long nanos =
+                Math.min(InputLimits.SIMULATED_NANOS, rate.nanosFor(rule.gauge().full() / cost));
+        return ExactMath.mulDivUp(nanos, 1, rate.periodNanos()) * rate.periodNanos();
+    }
+
+    /** For a lane that has no rule to draw. */
+    public static ReferenceLimit none(long peakSpanNanos) {
+        return new ReferenceLimit(peakSpanNanos, Optional.empty(), true, Rule.Refund.NONE, List.of());
+    }
+
+    /** What a served request adds to the count. A request whose charge is refunded adds nothing, because the rule does not limit it. */
+    public int amount(int cost, Operation operation) {
+        boolean refunded = refund == (operation.status() < 400 ? Rule.Refund.SUCCESSFUL : Rule.Refund.FAILED);
+        return refunded ? 0 : countsCost ? cost : 1;
+    }
+
+    /** A peak as a multiple of the limit. */
+    public Optional<Double> overshoot(long peak) {
+        return limit.map(stated -> Summary.share(peak, stated));
+    }
+
+    /** Whether both count the same thing over the same span, so that a count can carry on from one to the other. */
+    public boolean countsLike(ReferenceLimit other) {
+        return spanNanos == other.spanNanos
+                && countsCost == other.countsCost
+                && refund == other.refund
+                && key.equals(other.key)
+                && limit.isPresent() == other.limit.isPresent();
+    }
+
+    /** The limit for one of this many equal parts of the span, rounded up. */
+    ReferenceLimit dividedBy(int parts) {
+        return new ReferenceLimit(
+                Math.max(1, spanNanos / parts),
+                limit.map(whole -> ExactMath.mulDivUp(whole, 1, parts)),
+                countsCost,
+                refund,
+                key);
+    }
+}

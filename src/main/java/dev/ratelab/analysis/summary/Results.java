@@ -1,0 +1,119 @@
+package dev.ratelab.analysis.summary;
+
+import dev.ratelab.analysis.OutOfMemoryAdvice;
+import dev.ratelab.analysis.ParallelTasks;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Progress;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.sim.Expectation;
+import dev.ratelab.sim.RunSetup;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
+import dev.ratelab.traffic.Source;
+import dev.ratelab.traffic.Traffic;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+
+/** Every lane's summary for one scenario, and how the scenario's expectations fared. */
+public record Results(Scenario scenario, Traffic traffic, List<Summary> lanes) {
+    /** One expectation, checked for one policy. Where the figures are a range, it must hold at both ends. */
+    public record Check(Summary summary, Expectation expectation) {
+        public String policy() {
+            return summary.name();
+        }
+
+        public Optional<Message> unmeasuredReason() {
+            return summary.ends().stream()
+                    .flatMap(end -> end.unmeasuredReason(expectation.metric()).stream())
+                    .findFirst();
+        }
+
+        public boolean met() {
+            return unmeasuredReason().isEmpty() && Arrays.stream(values()).allMatch(expectation::holds);
+        }
+
+        private double[] values() {
+            return summary.range(end -> end.value(expectation.metric()));
+        }
+
+        /** For example, "3%", "0.4% to 73.5%" or "not measured". */
+        public Message actualValue() {
+            return unmeasuredReason().isPresent()
+                    ? Message.of("analysis.summary.notMeasured")
+                    : Numbers.range(values(), expectation.metric()::format);
+        }
+
+        /** The same, but a value that was not measured says why. */
+        public Message actualValueOrReason() {
+            return unmeasuredReason()
+                    .map(why -> Message.of("analysis.summary.notMeasuredBecause", why))
+                    .orElseGet(this::actualValue);
+        }
+
+        /** The policy, what was expected of it, and what was found. */
+        public Message description() {
+            return Message.of("analysis.summary.check", policy(), expectation.description(), actualValueOrReason());
+        }
+    }
+
+    /** Runs every lane, on all cores. */
+    public static Results of(Scenario scenario, Traffic traffic, Progress progress) {
+        BiFunction<Policy, Progress, Summary> run = (policy, task) ->
+                SummaryCollector.report(RunSetup.of(scenario, traffic, policy), scenario.peakSpanNanos(), task);
+        List<Summary> lanes =
+                OutOfMemoryAdvice.guard(scenario, () -> ParallelTasks.map(scenario.lanes(), progress, run));
+        return new Results(scenario, traffic, lanes);
+    }
+
+    /** The scenario's own policies, without the lane that has no limiter. */
+    public List<Summary> policies() {
+        return lanes.subList(0, scenario.policies().size());
+    }
+
+    public Optional<Summary> noLimiter() {
+        return lanes.stream().skip(scenario.policies().size()).findFirst();
+    }
+
+    public List<Check> checks() {
+        return scenario.expectations().stream()
+                .flatMap(expectation -> policies().stream()
+                        .filter(summary -> expectation.covers(summary.policy()))
+                        .map(summary -> new Check(summary, expectation)))
+                .toList();
+    }
+
+    /** The expectations whose policies are hidden. A check that was never made has not passed. */
+    public List<Expectation> unchecked() {
+        return scenario.expectations().stream()
+                .filter(expectation -> scenario.policies().stream().noneMatch(expectation::covers))
+                .toList();
+    }
+
+    /** What the user should know about the logs and the rules. */
+    public List<Message> notes() {
+        List<Message> remarks = new ArrayList<>(traffic.readingNotes());
+
+        lanes.forEach(lane -> remarks.addAll(lane.warnings()));
+        if (scenario.policies().isEmpty()) {
+            remarks.add(Message.of("analysis.summary.allPoliciesHidden"));
+        }
+        if (scenario.sources().stream().anyMatch(Source::hidden) && traffic.callers() == 0) {
+            remarks.add(Message.of("analysis.summary.allSourcesHidden"));
+        }
+        unchecked()
+                .forEach(expectation ->
+                        remarks.add(Message.of("analysis.summary.notChecked", expectation.description())));
+        checks().stream()
+                .flatMap(check -> check.unmeasuredReason().stream()
+                        .map(why -> Message.of(
+                                "analysis.summary.notMeasuredNote",
+                                why,
+                                check.expectation().description())))
+                .distinct()
+                .forEach(remarks::add);
+        return remarks;
+    }
+}

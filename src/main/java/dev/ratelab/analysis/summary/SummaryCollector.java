@@ -1,0 +1,300 @@
+package dev.ratelab.analysis.summary;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.HeapGuard;
+import dev.ratelab.model.Outcome;
+import dev.ratelab.model.Progress;
+import dev.ratelab.model.RequestBlock;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.runtime.ActiveRule;
+import dev.ratelab.runtime.PolicyRuntime;
+import dev.ratelab.sim.Batch;
+import dev.ratelab.sim.Observer;
+import dev.ratelab.sim.Reply;
+import dev.ratelab.sim.RunSetup;
+import dev.ratelab.sim.SimulatedAttempt;
+import dev.ratelab.sim.Simulation;
+import dev.ratelab.text.Message;
+import dev.ratelab.traffic.Traffic;
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Adds up a whole run into a {@link Summary}. */
+public final class SummaryCollector implements Observer.Bulk {
+    private static final int REPLIES = Reply.values().length;
+
+    /** How many served requests one run may remember. The runs on all cores then take about an eighth of the heap. */
+    public static final long MOST_REMEMBERED = HeapGuard.pairsPerCore(7);
+
+    private static final PeakMeter.Feed COST_BY_CLIENT = (meter, attempt, verdict, nowNanos) -> {
+        if (verdict >= 0) {
+            meter.add(attempt.timeNanos + verdict, attempt.client, attempt.cost, nowNanos);
+        }
+    };
+
+    private final RunSetup setup;
+    private final long spanNanos;
+    private final PeakMeter meter;
+
+    private final DurationDistribution waits = new DurationDistribution(3);
+    private final DurationDistribution latency = new DurationDistribution(3);
+    private final long[] matched;
+    private final long[] refused;
+    private final AlertMeter[] alerts;
+    private final List<String> tiers;
+    private final Map<String, Integer> tierIndex = new HashMap<>();
+
+    /** Each caller's cohort plus one, once it is known. Empty if all are in the first. */
+    private final int[] cohorts;
+
+    private int[] servedRows = {};
+
+    /** By tier, then legitimate or abusive, then reply. */
+    private final long[] fates;
+
+    /** One for each rule. It is empty if only the policy's own figures are wanted. */
+    private final List<RuleHistory> histories = new ArrayList<>();
+
+    /** One for each rule. It is null where the policy's own meter counts the same, and where the rule states no rate. */
+    private final @Nullable RuleMeter[] ruleMeters;
+
+    private long lastArrivalNanos;
+
+    /** Leaves the rules' own peaks unmeasured. */
+    public SummaryCollector(RunSetup setup, long spanNanos) {
+        this(setup, spanNanos, MOST_REMEMBERED, false);
+    }
+
+    /** For watching only part of a run. It remembers every served request, because a {@link TrailingRun} could not repeat that part. */
+    public static SummaryCollector ofPart(RunSetup setup, long spanNanos) {
+        return new SummaryCollector(setup, spanNanos, Long.MAX_VALUE, false);
+    }
+
+    /** Also compares each rule's peak with its own limit. */
+    public static SummaryCollector withRulePeaks(RunSetup setup, long spanNanos) {
+        return new SummaryCollector(setup, spanNanos, MOST_REMEMBERED, true);
+    }
+
+    public SummaryCollector(RunSetup setup, long spanNanos, long mostRemembered, boolean measuresRules) {
+        this.setup = setup;
+        this.spanNanos = spanNanos;
+        Traffic traffic = setup.traffic();
+        int rules = setup.policy().activeRules().size();
+        meter = new PeakMeter(spanNanos, traffic.clients(), setup, COST_BY_CLIENT, mostRemembered);
+        ruleMeters = new RuleMeter[rules];
+        for (int rule = 0; measuresRules && rule < rules; rule++) {
+            histories.add(RuleHistory.of(setup.policy(), rule, spanNanos));
+            if (needsOwnMeter(rule)) {
+                ruleMeters[rule] = new RuleMeter(setup, rule, histories.get(rule), mostRemembered / rules);
+            }
+        }
+        matched = new long[rules];
+        refused = new long[rules];
+        alerts = setup.policy().alerts().stream().map(AlertMeter::new).toArray(AlertMeter[]::new);
+        tiers = traffic.tiers();
+        tiers.forEach(tier -> tierIndex.put(tier, tierIndex.size()));
+        cohorts = new int[tiers.size() <= 1 && !traffic.hasAbuse() ? 0 : traffic.callers()];
+        fates = new long[tiers.size() * 2 * REPLIES];
+    }
+
+    private boolean needsOwnMeter(int rule) {
+        ReferenceLimit reference = histories.get(rule).allowanceAt(0);
+        boolean likePolicyMeter = setup.bound().keyIndexes().get(rule).simple()
+                && reference.spanNanos() == spanNanos
+                && reference.refund() == Rule.Refund.NONE
+                && (reference.countsCost() || setup.traffic().hasUnitCosts());
+        return histories.get(rule).limitChanges() || (reference.limit().isPresent() && !likePolicyMeter);
+    }
+
+    /** Runs one policy from start to end, for a search that needs neither the rules' own peaks nor a range. */
+    public static Summary run(RunSetup setup, long spanNanos, Progress progress) {
+        return new SummaryCollector(setup, spanNanos).run(progress, Optional.empty());
+    }
+
+    /** Runs one policy for every figure that a user is shown. */
+    public static Summary report(RunSetup setup, long spanNanos, Progress progress) {
+        return withRulePeaks(setup, spanNanos).run(progress, reportAtOnce(setup, spanNanos, progress));
+    }
+
+    public static Optional<Summary> reportAtOnce(RunSetup setup, long spanNanos, Progress progress) {
+        return setup.atOnce().map(other -> report(other, spanNanos, progress));
+    }
+
+    private Summary run(Progress progress, Optional<Summary> atOnce) {
+        Simulation simulation = new Simulation(setup);
+        simulation.observe(this);
+        simulation.run(progress);
+        return summary(simulation, atOnce);
+    }
+
+    @Override
+    public void decided(SimulatedAttempt attempt, long verdict, long nowNanos) {
+        if (verdict >= 0) {
+            waits.add(verdict);
+            COST_BY_CLIENT.decided(meter, attempt, verdict, nowNanos);
+        }
+        lastArrivalNanos = Math.max(lastArrivalNanos, attempt.timeNanos);
+        for (RuleMeter ruleMeter : ruleMeters) {
+            if (ruleMeter != null) {
+                ruleMeter.decided(attempt, verdict, nowNanos);
+            }
+        }
+        for (int rule = 0; rule < matched.length; rule++) {
+            matched[rule] += (attempt.matchedMask >>> rule) & 1;
+            refused[rule] += (attempt.fullMask >>> rule) & 1;
+        }
+        for (AlertMeter alert : alerts) {
+            alert.add(nowNanos, verdict < 0);
+        }
+    }
+
+    @Override
+    public void decided(Batch batch) {
+        RequestBlock requests = batch.requests;
+        waits.addAll(batch.verdicts, batch.fromRow, batch.toRow);
+        if (ruleMeters[0] != null) {
+            ruleMeters[0].decided(batch);
+        }
+        int served = measure(batch);
+        int rejected = batch.toRow - batch.fromRow - served;
+        matched[0] += served + rejected;
+        refused[0] += rejected;
+        if (cohorts.length == 0) {
+            fates[Reply.SERVED.ordinal()] += served;
+            fates[Reply.REFUSED.ordinal()] += rejected;
+        } else {
+            for (int row = batch.fromRow; row < batch.toRow; row++) {
+                Reply reply = batch.verdicts[row] < 0 ? Reply.REFUSED : Reply.SERVED;
+                fates[cohort(requests.caller[row]) * REPLIES + reply.ordinal()]++;
+            }
+        }
+        for (AlertMeter alert : alerts) {
+            for (int row = batch.fromRow; row < batch.toRow; row++) {
+                alert.add(requests.timeNanos[row], batch.verdicts[row] < 0);
+            }
+        }
+    }
+
+    /** Adds what a batch serves to the meter, and returns how many requests that is. */
+    private int measure(Batch batch) {
+        // The served rows are listed first, without a branch, because the processor cannot predict verdicts.
+        servedRows = IntArrays.ensureCapacity(servedRows, batch.verdicts.length);
+        int served = 0;
+        for (int row = batch.fromRow; row < batch.toRow; row++) {
+            servedRows[served] = row;
+            served += (int) (~batch.verdicts[row] >>> 63);
+        }
+        for (int i = 0; i < served; i++) {
+            int row = servedRows[i];
+            long nowNanos = batch.requests.timeNanos[row];
+            meter.add(nowNanos + batch.verdicts[row], batch.requests.client[row], batch.requests.cost[row], nowNanos);
+        }
+        return served;
+    }
+
+    @Override
+    public void replied(SimulatedAttempt attempt, Reply reply, boolean last, long nowNanos) {
+        if (last) {
+            fates[cohort(attempt.caller) * REPLIES + reply.ordinal()]++;
+        }
+        if (setup.backend().isPresent() && reply.waitedForBackend()) {
+            latency.add(nowNanos - attempt.timeNanos);
+        }
+    }
+
+    private int cohort(int caller) {
+        if (cohorts.length == 0) {
+            return 0;
+        }
+        if (cohorts[caller] == 0) {
+            int tier = tierIndex.getOrDefault(setup.traffic().tier(caller), 0);
+            cohorts[caller] = 1 + 2 * tier + (setup.traffic().abusive(caller) ? 1 : 0);
+        }
+        return cohorts[caller] - 1;
+    }
+
+    /** The figures of the simulation that this has watched to its end. */
+    public Summary summary(Simulation simulation) {
+        return summary(simulation, Optional.empty());
+    }
+
+    public Summary summary(Simulation simulation, Optional<Summary> atOnce) {
+        Traffic traffic = setup.traffic();
+        // Looping users without a stated duration finish later if the policy delays them.
+        long durationNanos =
+                traffic.closedLoopSources().stream().anyMatch(crowd -> traffic.stopNanos(crowd) > traffic.endNanos())
+                        ? Math.max(traffic.endNanos(), lastArrivalNanos + 1)
+                        : traffic.endNanos();
+        List<Summary.Cohort> present = IntStream.range(0, 2 * tiers.size())
+                .mapToObj(i -> new Summary.Cohort(tiers.get(i / 2), i % 2 == 1, fate(i * REPLIES)))
+                .filter(cohort -> cohort.fate().requests() > 0)
+                .toList();
+        Summary.Fate fate = present.stream().map(Summary.Cohort::fate).reduce(Summary.Fate.NONE, Summary.Fate::plus);
+        meter.drain();
+        return new Summary(
+                setup.policy(),
+                spanNanos,
+                simulation.count(Outcome.ALLOWED),
+                simulation.count(Outcome.DELAYED),
+                simulation.count(Outcome.REJECTED),
+                meter.peak(),
+                meter.peakOfAll(),
+                waits.percentiles(),
+                state(simulation.runtime()),
+                IntStream.range(0, matched.length).mapToObj(this::ruleCount).toList(),
+                fate,
+                present,
+                Summary.share(fate.served(), durationNanos) * Durations.SECOND,
+                setup.backend().map(unused -> latency.percentiles()),
+                Arrays.stream(alerts).flatMap(alert -> alert.finish().stream()).toList(),
+                durationNanos,
+                atOnce);
+    }
+
+    private Summary.RuleCount ruleCount(int index) {
+        Rule rule = setup.policy().rules().get(index);
+        RuleMeter own = ruleMeters[index];
+        Optional<Summary.RulePeak> peak = Optional.empty();
+        if (own != null) {
+            peak = own.fullest();
+        } else if (!histories.isEmpty()) {
+            ReferenceLimit reference = histories.get(index).allowanceAt(0);
+            long most = rule.global() ? meter.peakOfAll() : meter.peak();
+            peak = reference.limit().map(unused -> new Summary.RulePeak(index, reference, most));
+        }
+        boolean dryRun = rule.stages().stream().allMatch(Rule::dryRun);
+        return new Summary.RuleCount(Message.verbatim(rule.title(index)), dryRun, matched[index], refused[index], peak);
+    }
+
+    private Summary.Fate fate(int at) {
+        return new Summary.Fate(
+                fates[at + Reply.SERVED.ordinal()],
+                fates[at + Reply.REFUSED.ordinal()],
+                fates[at + Reply.OVERLOADED.ordinal()],
+                fates[at + Reply.TIMED_OUT.ordinal()]);
+    }
+
+    private static Summary.State state(PolicyRuntime runtime) {
+        long keys = 0;
+        long perKey = 0;
+        long total = 0;
+        for (ActiveRule rule : runtime.rules()) {
+            LongSummaryStatistics bytes = IntStream.range(0, rule.limiter().keys())
+                    .mapToLong(rule.limiter().view()::stateBytes)
+                    .filter(each -> each > 0)
+                    .summaryStatistics();
+            keys += bytes.getCount();
+            perKey += Math.max(0, bytes.getMax());
+            total += bytes.getSum();
+        }
+        return new Summary.State(keys, perKey, total);
+    }
+}

@@ -1,0 +1,148 @@
+package dev.ratelab.analysis.trace;
+
+import dev.ratelab.analysis.summary.RuleHistory;
+import dev.ratelab.analysis.summary.Summary;
+import dev.ratelab.limiter.Mechanism;
+import dev.ratelab.model.Progress;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.runtime.KeyIndex;
+import dev.ratelab.runtime.PolicyRuntime;
+import dev.ratelab.sim.Observer;
+import dev.ratelab.sim.RunSetup;
+import dev.ratelab.sim.SimulatedAttempt;
+import dev.ratelab.sim.Simulation;
+import dev.ratelab.text.Message;
+import dev.ratelab.traffic.Traffic;
+import it.unimi.dsi.fastutil.longs.Long2LongOpenHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
+
+/**
+ * The one key whose state a lane draws, under one rule of the policy.
+ *
+ * @param probe an attempt that has this key; empty if no attempt fits what was asked for
+ */
+public record Focus(Wish wish, int rule, Optional<SimulatedAttempt> probe) {
+    /**
+     * What the user has chosen to see. If the user leaves it open, the lane draws the key and the rule with the most rejections.
+     *
+     * @param usualClient the client that all policies with one plain rule draw, so that their lanes can be compared
+     */
+    public record Wish(OptionalInt client, OptionalInt rule, int usualClient) {
+        public static Wish usual(int client) {
+            return new Wish(OptionalInt.empty(), OptionalInt.empty(), client);
+        }
+    }
+
+    public static Focus of(RunSetup setup, Wish wish, Progress progress) {
+        List<KeyIndex> keys = setup.bound().keyIndexes();
+        if (keys.isEmpty() || setup.traffic().clients() == 0) {
+            return new Focus(wish, 0, Optional.empty());
+        }
+        if (keys.size() == 1 && keys.get(0).simple() && setup.policy().stores() == 1) {
+            SimulatedAttempt probe = new SimulatedAttempt();
+            probe.client = wish.client().orElse(wish.usualClient());
+            probe.caller = IntStream.range(0, setup.traffic().callers())
+                    .filter(caller -> setup.traffic().client(caller) == probe.client)
+                    .findFirst()
+                    .orElse(0);
+            return new Focus(wish, 0, Optional.of(probe));
+        }
+        KeyRanking ranking = new KeyRanking(keys, wish);
+        Simulation simulation = new Simulation(setup);
+        simulation.observe(ranking);
+        simulation.run(progress);
+        return new Focus(
+                wish, ranking.leaderRule, Optional.of(ranking.leader).filter(unused -> ranking.leaderScore > 0));
+    }
+
+    /** Scores each key of each rule by its rejections, and then by its attempts. */
+    private static final class KeyRanking implements Observer {
+        private final List<KeyIndex> keys;
+        private final Wish wish;
+        private final List<Long2LongOpenHashMap> scores;
+        private final SimulatedAttempt leader = new SimulatedAttempt();
+        private long leaderKey = KeyIndex.OUTSIDE;
+        private long leaderScore;
+        private int leaderRule;
+
+        KeyRanking(List<KeyIndex> keys, Wish wish) {
+            this.keys = keys;
+            this.wish = wish;
+            scores = keys.stream().map(unused -> new Long2LongOpenHashMap()).toList();
+            leaderRule = wish.rule().orElse(0);
+        }
+
+        @Override
+        public void decided(SimulatedAttempt attempt, long verdict, long nowNanos) {
+            for (int i = 0; i < keys.size() && wish.client().orElse(attempt.client) == attempt.client; i++) {
+                if (((attempt.matchedMask >>> i) & 1) != 0 && wish.rule().orElse(i) == i) {
+                    long key = keys.get(i).key(attempt);
+                    long points = 1 + (((attempt.fullMask >>> i) & 1) << 32);
+                    long score = scores.get(i).addTo(key, points) + points;
+                    if (score > leaderScore && (i != leaderRule || key != leaderKey)) {
+                        leader.copyFrom(attempt);
+                        leaderKey = key;
+                        leaderRule = i;
+                    }
+                    leaderScore = Math.max(leaderScore, score);
+                }
+            }
+        }
+    }
+
+    /** The client that the drawn key belongs to, or one of them. */
+    public int client() {
+        return wish.client()
+                .orElseGet(() -> probe.map(attempt -> attempt.client).orElse(wish.usualClient()));
+    }
+
+    RuleHistory history(Summary summary) {
+        return probe.isPresent()
+                ? RuleHistory.of(summary.policy(), rule, summary.spanNanos())
+                : RuleHistory.none(summary.spanNanos());
+    }
+
+    /** The probe as if it arrived at this time, because a change can give it another key. While the rule does not apply to it, it keeps its own key. */
+    Optional<SimulatedAttempt> probeAt(PolicyRuntime runtime, long nanos) {
+        return probe.map(original -> {
+            SimulatedAttempt moved = original.copy();
+            moved.timeNanos = nanos;
+            return runtime.bound().keyIndexes().get(rule).key(moved) == KeyIndex.OUTSIDE ? original : moved;
+        });
+    }
+
+    public Optional<Mechanism> mechanism(PolicyRuntime runtime, long nowNanos) {
+        return probeAt(runtime, nowNanos)
+                .map(attempt -> runtime.rule(rule)
+                        .limiter()
+                        .view()
+                        .mechanism(runtime.rule(rule).slot(attempt), nowNanos));
+    }
+
+    /** The drawn key as people read it. It is empty if the run has only one key that it could be. */
+    Optional<Message> keyName(RunSetup setup) {
+        Traffic traffic = setup.traffic();
+        if (probe.isEmpty()) {
+            return traffic.clients() > 1 || setup.policy().stores() > 1
+                    ? Optional.of(Message.of("analysis.lane.everyone"))
+                    : Optional.empty();
+        }
+        SimulatedAttempt attempt = probe.get();
+        List<Rule> stages = setup.policy().rules().get(rule).stages();
+        Message name = Message.joined(
+                " → ",
+                stages.stream()
+                        .map(stage -> KeyIndex.keyName(stage, traffic, attempt))
+                        .distinct()
+                        .toList());
+        if (setup.policy().stores() > 1) {
+            return Optional.of(Message.of("analysis.lane.keyOnNode", name, attempt.node + 1));
+        }
+        boolean byOperation =
+                stages.stream().anyMatch(stage -> stage.keyedBy(Rule.Key.PATH) || stage.keyedBy(Rule.Key.METHOD));
+        return Optional.of(name).filter(unused -> traffic.clients() > 1 || byOperation);
+    }
+}

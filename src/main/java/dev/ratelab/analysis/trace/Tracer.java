@@ -1,0 +1,289 @@
+package dev.ratelab.analysis.trace;
+
+import dev.ratelab.analysis.Viewport;
+import dev.ratelab.analysis.summary.DurationDistribution;
+import dev.ratelab.analysis.summary.PeakMeter;
+import dev.ratelab.analysis.summary.ReferenceLimit;
+import dev.ratelab.limiter.LimiterView;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputLimits;
+import dev.ratelab.model.Operation;
+import dev.ratelab.model.Outcome;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
+import it.unimi.dsi.fastutil.longs.LongList;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Collects what a lane draws while a policy runs. Its size does not grow with the number of requests.
+ *
+ * <p>It has no clock. {@link TraceReplay} feeds it from a simulation, for one viewport. A live lane feeds it from the wall
+ * clock without end, and then it keeps the last {@link #KEPT_NANOS}.
+ */
+public final class Tracer {
+    /** How much of the past an endless tracer keeps. */
+    public static final long KEPT_NANOS = 5 * Durations.MINUTE;
+
+    /** With more attempts than this in view, a lane draws bars in place of marks. */
+    private static final int MOST_MARKS = 400;
+
+    private static final int COLUMNS_PER_BIN = 6;
+    private static final int COLUMNS_PER_LATENCY_BIN = 10;
+    private static final int COLUMNS_PER_EDGE = 14;
+    private static final long ENDLESS_BIN_NANOS = 100 * Durations.MILLISECOND;
+    private static final long ENDLESS_COLUMN_NANOS = 20 * Durations.MILLISECOND;
+
+    /** When a span holds more than this, an endless tracer counts served requests in groups, which bounds its memory. */
+    private static final long MOST_METERED = 200_000;
+
+    private static final class Counts {
+        final long fromNanos;
+        final long[] outcomes = new long[Outcome.values().length];
+        long firstAttempts;
+        long wrong;
+        long goodput;
+
+        @Nullable
+        DurationDistribution latency;
+
+        Counts(long fromNanos) {
+            this.fromNanos = fromNanos;
+        }
+    }
+
+    /** Lines are reduced to the columns of this viewport. Unless the tracer is endless, it ignores what lies outside. */
+    private final Viewport grain;
+
+    private final boolean endless;
+    private final long binNanos;
+    private final NavigableMap<Long, Counts> bins = new TreeMap<>();
+    private final Deque<Trace.Mark> marks = new ArrayDeque<>();
+    private final LongArrayList edges = new LongArrayList();
+
+    /** Nearly every attempt falls in the same bin as the one before it. */
+    private Counts lastBin = new Counts(Long.MIN_VALUE / 2);
+
+    /** The time of the latest mark that there was no room for. */
+    private long droppedMarkNanos = -1;
+
+    private Series state;
+    private Series served;
+    private ReferenceLimit reference;
+    private PeakMeter meter;
+    private long unmetered;
+    private long meteredNanos;
+    private long prunedNanos;
+
+    private Tracer(Viewport grain, boolean endless, long binNanos, ReferenceLimit reference) {
+        this.grain = grain;
+        this.endless = endless;
+        this.binNanos = binNanos;
+        this.reference = reference;
+        state = new Series(grain);
+        served = new Series(grain);
+        meter = newMeter();
+    }
+
+    /** A tracer for one viewport. Latency needs wider bins, so that each has enough replies for a percentile. */
+    static Tracer of(Viewport view, boolean drawsLatency, ReferenceLimit reference) {
+        return new Tracer(
+                view, false, view.roundStepNanos(drawsLatency ? COLUMNS_PER_LATENCY_BIN : COLUMNS_PER_BIN), reference);
+    }
+
+    /** A tracer for a run that has no end and cannot be replayed. */
+    public static Tracer endless(ReferenceLimit reference) {
+        return new Tracer(new Viewport(0, ENDLESS_COLUMN_NANOS, 1), true, ENDLESS_BIN_NANOS, reference);
+    }
+
+    private PeakMeter newMeter() {
+        return new PeakMeter(reference.spanNanos(), 1, (nanos, only, before, after) -> {
+            addServedPoint(nanos, before);
+            addServedPoint(nanos, after);
+        });
+    }
+
+    private void addServedPoint(long nanos, long count) {
+        if (keeps(nanos)) {
+            served.add(nanos, (double) count);
+        }
+    }
+
+    private boolean keeps(long nanos) {
+        return endless || grain.contains(nanos);
+    }
+
+    long binNanos() {
+        return binNanos;
+    }
+
+    /** The drawn rule has changed. If it now counts something else, the served line starts again from zero. */
+    public void ruleChanged(ReferenceLimit next, long nowNanos) {
+        boolean restarts = !next.countsLike(reference);
+        reference = next;
+        // The line needs a point here, because it is compared with another limit from now on.
+        advanceTo(nowNanos);
+        if (restarts) {
+            meter = newMeter();
+            unmetered = 0;
+            addServedPoint(nowNanos, 0);
+        }
+    }
+
+    /** Another key is drawn from now on, so its lines replace the old ones. */
+    public void keyChanged(long nowNanos) {
+        state = new Series(grain);
+        served = new Series(grain);
+        edges.clear();
+        meter = newMeter();
+        unmetered = 0;
+        addServedPoint(nowNanos, 0);
+    }
+
+    /** The most that the drawn key has been served in one span, since its count last started. */
+    public long peak() {
+        return meter.peak();
+    }
+
+    /**
+     * An attempt of any key has its verdict.
+     *
+     * @param wrong whether an exact log decides it differently
+     */
+    public void decided(long arrivedNanos, int ordinal, boolean firstAttempt, boolean wrong, long verdict) {
+        Counts bin = binAt(arrivedNanos);
+        bin.outcomes[Outcome.indexOf(verdict)]++;
+        bin.firstAttempts += firstAttempt ? 1 : 0;
+        bin.wrong += wrong ? 1 : 0;
+        // A single viewport that has lost one mark will draw bars, so it needs no more marks.
+        if ((endless || droppedMarkNanos < 0) && keeps(arrivedNanos)) {
+            marks.addLast(new Trace.Mark(arrivedNanos, ordinal, Outcome.of(verdict), wrong));
+            if (marks.size() > MOST_MARKS) {
+                droppedMarkNanos =
+                        Math.max(droppedMarkNanos, marks.removeFirst().nanos());
+            }
+        }
+    }
+
+    /** The backend has answered an attempt, or has timed out. */
+    void replied(long latencyNanos, boolean successful, long nowNanos) {
+        Counts bin = binAt(nowNanos);
+        if (bin.latency == null) {
+            bin.latency = new DurationDistribution(2);
+        }
+        bin.latency.add(latencyNanos);
+        bin.goodput += successful ? 1 : 0;
+    }
+
+    private Counts binAt(long nanos) {
+        if (nanos < lastBin.fromNanos || nanos - lastBin.fromNanos >= binNanos) {
+            lastBin = bins.computeIfAbsent(nanos - nanos % binNanos, Counts::new);
+        }
+        return lastBin;
+    }
+
+    /** An attempt of the drawn key is served at this time, which is now or later. */
+    public void served(long servedNanos, int cost, Operation operation, long nowNanos) {
+        unmetered += reference.amount(cost, operation);
+        boolean waitsForGroup = endless
+                && meter.trailing(0) >= MOST_METERED
+                && nowNanos - meteredNanos < reference.spanNanos() / MOST_METERED
+                && unmetered < InputLimits.COST;
+        if (!waitsForGroup) {
+            meter.add(servedNanos, 0, (int) unmetered, nowNanos);
+            meteredNanos = nowNanos;
+            unmetered = 0;
+        }
+    }
+
+    /** Reads the state of the drawn key from its limiter. */
+    public void sample(LimiterView limiter, int slot, long nowNanos) {
+        if (keeps(nowNanos)) {
+            sample(limiter.gauge(slot, nowNanos), limiter.nextEdgeNanos(slot, nowNanos), nowNanos);
+        }
+    }
+
+    /** Takes the gauge of the drawn key, and the time of its next window edge or never. */
+    public void sample(double gauge, long edgeNanos, long nowNanos) {
+        state.add(nowNanos, gauge);
+        // An edge that has not come yet is only a forecast. A block or a change can move it.
+        if (!edges.isEmpty() && edges.topLong() > nowNanos) {
+            edges.popLong();
+        }
+        if (edgeNanos != Durations.NEVER && (endless || edges.size() <= grain.columns())) {
+            edges.add(edgeNanos);
+        }
+    }
+
+    /** Draws the served line on to this time, at the level that it has now. */
+    void extendServedLine(long nanos) {
+        addServedPoint(nanos, meter.trailing(0));
+    }
+
+    /** Time has passed, so delayed requests are served and old ones leave the span. */
+    public void advanceTo(long nowNanos) {
+        meter.advanceTo(nowNanos);
+        extendServedLine(nowNanos);
+        if (endless && nowNanos - prunedNanos > KEPT_NANOS / 4) {
+            prunedNanos = nowNanos;
+            long fromNanos = nowNanos - KEPT_NANOS;
+            state = state.between(fromNanos, Durations.NEVER);
+            served = served.between(fromNanos, Durations.NEVER);
+            edges.removeIf((long edge) -> edge < fromNanos);
+            bins.headMap(fromNanos - binNanos).clear();
+        }
+    }
+
+    /** What to draw in a viewport. A tracer that is not endless knows only its own viewport. */
+    public Trace trace(Viewport view) {
+        long barNanos = Math.max(binNanos, view.roundStepNanos(COLUMNS_PER_BIN));
+        List<Trace.Bin> bars = LongStream.iterate(
+                        view.fromNanos() - view.fromNanos() % barNanos,
+                        from -> from < view.toNanos(),
+                        from -> from + barNanos)
+                .mapToObj(from -> sum(from, bins.subMap(from, from + barNanos).values()))
+                .toList();
+        List<Trace.Mark> marksInView = marks.stream()
+                .filter(mark -> view.contains(mark.nanos()))
+                .sorted(Comparator.comparingLong(Trace.Mark::nanos).thenComparingInt(Trace.Mark::ordinal))
+                .toList();
+        LongList edgesInView = LongArrayList.toList(edges.longStream().filter(view::contains));
+        return new Trace(
+                view,
+                barNanos,
+                bars,
+                droppedMarkNanos >= view.fromNanos() ? Optional.empty() : Optional.of(marksInView),
+                endless ? state.in(view) : state,
+                endless ? served.in(view) : served,
+                edgesInView.size() > view.columns() / COLUMNS_PER_EDGE ? LongList.of() : edgesInView);
+    }
+
+    /** Only a tracer for one viewport has latencies, and each of its bars is a single bin. */
+    private static Trace.Bin sum(long fromNanos, Collection<Counts> parts) {
+        Counts sum = new Counts(fromNanos);
+        for (Counts part : parts) {
+            Arrays.setAll(sum.outcomes, outcome -> sum.outcomes[outcome] + part.outcomes[outcome]);
+            sum.firstAttempts += part.firstAttempts;
+            sum.wrong += part.wrong;
+            sum.goodput += part.goodput;
+            sum.latency = part.latency;
+        }
+        return new Trace.Bin(
+                fromNanos,
+                sum.outcomes[0],
+                sum.outcomes[1],
+                sum.outcomes[2],
+                sum.firstAttempts,
+                sum.wrong,
+                sum.goodput,
+                Optional.ofNullable(sum.latency).map(DurationDistribution::percentiles));
+    }
+}

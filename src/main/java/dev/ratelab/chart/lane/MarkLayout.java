@@ -1,0 +1,72 @@
+package dev.ratelab.chart.lane;
+
+import dev.ratelab.analysis.trace.Trace;
+import dev.ratelab.chart.Box;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+
+/** Places each attempt's mark at its time, in the first row where it touches no other. */
+public final class MarkLayout {
+    /** A mark, and where it is drawn. */
+    public record Placed(Trace.Mark mark, double x, double y, double radius) {}
+
+    private static final double[] RADII = {4, 3.3, 2.7, 2.1};
+
+    /** Marks of one instant form a block up to this many columns wide. Any mark may slip by one more. */
+    private static final int MOST_COLUMNS = 6;
+
+    private MarkLayout() {}
+
+    /** The largest marks that fit; empty if bars must stand in for them. */
+    static Optional<List<Placed>> of(Trace trace, Box box) {
+        return trace.marks()
+                .flatMap(marks -> Arrays.stream(RADII)
+                        .mapToObj(radius -> place(marks, trace, box, radius))
+                        .flatMap(Optional::stream)
+                        .findFirst());
+    }
+
+    private static Optional<List<Placed>> place(List<Trace.Mark> marks, Trace trace, Box box, double radius) {
+        double pitch = 2 * radius + 1.1;
+        double[] freeFrom = new double[Math.max(1, (int) ((box.height() + 1) / pitch))];
+        List<Placed> placed = new ArrayList<>();
+        double x = 0;
+        double lastX = 0;
+        for (int i = 0; i < marks.size(); i++) {
+            Trace.Mark mark = marks.get(i);
+            if (i == 0 || marks.get(i - 1).nanos() != mark.nanos()) {
+                long together = marks.stream()
+                        .skip(i)
+                        .takeWhile(other -> other.nanos() == mark.nanos())
+                        .count();
+                long extraColumns = (together - 1) / freeFrom.length;
+                if (extraColumns > MOST_COLUMNS) {
+                    return Optional.empty();
+                }
+                double trueX = box.across(trace.view().fraction(mark.nanos()));
+                // A block of marks stays on its own side of the next window edge.
+                double edgeX = trace.edges()
+                        .longStream()
+                        .filter(edge -> edge > mark.nanos())
+                        .mapToDouble(edge -> box.across(trace.view().fraction(edge)))
+                        .findFirst()
+                        .orElse(box.right());
+                x = trueX + extraColumns * pitch > edgeX ? trueX - extraColumns * pitch : trueX;
+                lastX = Math.max(lastX, x + (extraColumns + 1) * pitch);
+            }
+            int row = 0;
+            for (int other = 1; other < freeFrom.length && freeFrom[row] > x; other++) {
+                row = freeFrom[other] < freeFrom[row] ? other : row;
+            }
+            double at = Math.max(x, freeFrom[row]);
+            if (at > lastX + 0.01 || at < box.x() - radius || at > box.right() + radius) {
+                return Optional.empty();
+            }
+            freeFrom[row] = at + pitch;
+            placed.add(new Placed(mark, at, box.y() + pitch * (row + 0.5), radius));
+        }
+        return Optional.of(placed);
+    }
+}

@@ -1,0 +1,31 @@
+package dev.ratelab.chart.lane;
+
+import dev.ratelab.analysis.Viewport;
+import dev.ratelab.chart.Box;
+import dev.ratelab.chart.Drawing;
+import dev.ratelab.chart.Pen;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.ExactMath;
+
+/** The labels under the lanes. */
+public record TimeAxis(Viewport view) implements Drawing {
+    @Override
+    public void draw(Pen pen, Box box) {
+        Box axis = LanePlot.timeBox(box);
+        Pen.Type type = new Pen.Type(11, false, pen.palette().muted());
+        double columnsPerUnit = view.columns() / axis.width();
+        long stepNanos = view.roundStepNanos(60 * columnsPerUnit);
+        double widest = type.width(Durations.clock(view.toNanos() - view.toNanos() % stepNanos - stepNanos, stepNanos));
+        stepNanos = Math.max(stepNanos, view.roundStepNanos((widest + 28) * columnsPerUnit));
+        for (long nanos = ExactMath.mulDivUp(view.fromNanos(), 1, stepNanos) * stepNanos;
+                nanos <= view.toNanos();
+                nanos += stepNanos) {
+            String text = Durations.clock(nanos, stepNanos);
+            double x = axis.across(view.fraction(nanos));
+            pen.fill(new Box(Math.floor(x), box.y(), 1, 4), pen.palette().muted());
+            double half = type.width(text) / 2;
+            double centerX = Math.max(box.x() + half, Math.min(x, box.right() - half));
+            pen.text(text, centerX, box.y() + 16, type, Pen.Align.CENTER);
+        }
+    }
+}

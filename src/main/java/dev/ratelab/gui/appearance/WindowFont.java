@@ -1,0 +1,85 @@
+package dev.ratelab.gui.appearance;
+
+import dev.ratelab.chart.Typeface;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import javafx.application.Platform;
+import javafx.beans.property.SimpleStringProperty;
+import javafx.beans.property.StringProperty;
+import javafx.scene.text.Font;
+import javafx.scene.text.Text;
+
+/**
+ * The font family of the window. It is the bundled Inter, and JavaFX takes the characters that Inter lacks from the
+ * system's fonts. On Linux, however, JavaFX looks only in TrueType fonts, and most distributions ship Chinese, Japanese
+ * and Korean in OpenType fonts. So when such text would appear as boxes, the window changes to a font that has it.
+ */
+public final class WindowFont {
+    static final StringProperty FAMILY = new SimpleStringProperty(Typeface.FAMILY);
+
+    private static final Pattern EAST_ASIAN =
+            Pattern.compile("[\\p{IsHan}\\p{IsHiragana}\\p{IsKatakana}\\p{IsHangul}]");
+
+    /** Unicode has no character here, so every font draws its box for it. */
+    private static final String UNASSIGNED = "\u0378";
+
+    private static final Map<Character.UnicodeScript, Optional<String>> SUBSTITUTES =
+            new EnumMap<>(Character.UnicodeScript.class);
+    private static boolean loaded;
+
+    private WindowFont() {}
+
+    /** Prepares the font for a new window. */
+    static void load() {
+        if (!loaded) {
+            loaded = true;
+            Typeface.RESOURCES.forEach(resource -> Font.loadFont(
+                    Objects.requireNonNull(WindowFont.class.getResource(resource))
+                            .toExternalForm(),
+                    0));
+        }
+        FAMILY.set(Typeface.FAMILY);
+    }
+
+    /** If the text would appear as boxes, changes the window's font to one that has it, and returns that family. */
+    public static Optional<String> prepareFor(String text) {
+        Matcher character = EAST_ASIAN.matcher(text);
+        if (!character.find()) {
+            return Optional.empty();
+        }
+        Optional<String> substitute = SUBSTITUTES.computeIfAbsent(
+                Character.UnicodeScript.of(character.group().codePointAt(0)),
+                script -> width(character.group()) == width(UNASSIGNED) ? installedFamily() : Optional.empty());
+        // Not at once, because the caller may be in the middle of a layout pass.
+        substitute
+                .filter(family -> !family.equals(FAMILY.get()))
+                .ifPresent(family -> Platform.runLater(() -> FAMILY.set(family)));
+        return substitute;
+    }
+
+    private static double width(String character) {
+        Text sample = new Text(character);
+        sample.setFont(Font.font(Typeface.FAMILY, 100));
+        return sample.getLayoutBounds().getWidth();
+    }
+
+    /** Each region's font has all the characters, in the shapes that are usual in that region. */
+    private static Optional<String> installedFamily() {
+        Locale locale = Locale.getDefault();
+        String region = switch (locale.getLanguage()) {
+            case "ja" -> "JP";
+            case "ko" -> "KR";
+            default -> List.of("TW", "HK").contains(locale.getCountry()) ? "TC" : "SC";
+        };
+        return Stream.of("Noto Sans CJK " + region, "Source Han Sans " + region)
+                .filter(Font.getFamilies()::contains)
+                .findFirst();
+    }
+}

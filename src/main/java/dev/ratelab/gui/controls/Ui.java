@@ -1,0 +1,284 @@
+package dev.ratelab.gui.controls;
+
+import atlantafx.base.theme.Styles;
+import dev.ratelab.gui.appearance.Appearance;
+import dev.ratelab.gui.appearance.WindowFont;
+import dev.ratelab.text.Language;
+import dev.ratelab.text.Message;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URL;
+import java.util.List;
+import java.util.Objects;
+import javafx.application.Platform;
+import javafx.beans.value.ObservableValue;
+import javafx.collections.ObservableList;
+import javafx.css.Styleable;
+import javafx.fxml.FXMLLoader;
+import javafx.geometry.Bounds;
+import javafx.geometry.Rectangle2D;
+import javafx.scene.Node;
+import javafx.scene.Parent;
+import javafx.scene.control.Button;
+import javafx.scene.control.Control;
+import javafx.scene.control.Dialog;
+import javafx.scene.control.DialogPane;
+import javafx.scene.control.Label;
+import javafx.scene.control.Labeled;
+import javafx.scene.control.MenuItem;
+import javafx.scene.control.ScrollPane;
+import javafx.scene.control.Tooltip;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Pane;
+import javafx.scene.layout.Priority;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
+import javafx.stage.Screen;
+import org.kordamp.ikonli.Ikon;
+import org.kordamp.ikonli.javafx.FontIcon;
+
+/** Loads views from FXML, and makes the controls that depend on data. Their styles are in ratelab.css. */
+public final class Ui {
+    private Ui() {}
+
+    public static <T extends Styleable> T styled(T node, String... classes) {
+        node.getStyleClass().addAll(classes);
+        return node;
+    }
+
+    /** Loads XView.fxml for the controller XView, with XView.css if there is one, and returns the root element. */
+    public static <T> T load(Object controller, Class<T> rootType) {
+        return rootType.cast(load(controller, new FXMLLoader()));
+    }
+
+    /** The same for a controller that is itself the root, which its FXML declares with {@code fx:root}. */
+    public static void loadInto(Parent controller) {
+        FXMLLoader loader = new FXMLLoader();
+        loader.setRoot(controller);
+        load(controller, loader);
+    }
+
+    private static Object load(Object controller, FXMLLoader loader) {
+        Class<?> type = controller.getClass();
+        loader.setLocation(type.getResource(type.getSimpleName() + ".fxml"));
+        loader.setResources(Language.bundle());
+        loader.setController(controller);
+        try {
+            Object root = loader.load();
+            URL styles = type.getResource(type.getSimpleName() + ".css");
+            if (styles != null && root instanceof Parent parent) {
+                parent.getStylesheets().add(styles.toExternalForm());
+            }
+            return root;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Gives a control a tooltip and the same name for screen readers. In FXML this is {@code Ui.tip="%key"}. */
+    public static void setTip(Control control, String text) {
+        control.setAccessibleText(text);
+        control.setTooltip(tip(Message.verbatim(text)));
+    }
+
+    /** Makes a label a small heading in capitals. In FXML this is {@code Ui.heading="%key"}. */
+    public static void setHeading(Labeled label, String text) {
+        if (!label.getStyleClass().contains("heading")) {
+            styled(label, "heading");
+        }
+        label.setText(text.toUpperCase(Language.current()));
+    }
+
+    /** Keeps a control's text equal to a message of a view model. */
+    public static void bindText(Labeled control, ObservableValue<Message> message) {
+        control.textProperty().bind(message.map(Message::text));
+    }
+
+    /** Shows a node while the condition holds. Otherwise the node takes no room. */
+    public static void showWhile(Node node, ObservableValue<Boolean> condition) {
+        node.visibleProperty().bind(condition);
+        node.managedProperty().bind(condition);
+    }
+
+    public static <T extends Node> T withId(String id, T node) {
+        node.setId(id);
+        return node;
+    }
+
+    public static MenuItem withId(String id, MenuItem item) {
+        item.setId(id);
+        return item;
+    }
+
+    public static Label label(Message text, String... classes) {
+        return withFontFor(styled(new Label(text.text()), classes));
+    }
+
+    public static Label paragraph(Message text, String... classes) {
+        Label paragraph = styled(new Paragraph(), classes);
+        paragraph.setText(text.text());
+        return paragraph;
+    }
+
+    /** Makes sure that the window's font can show the label's text, now and whenever the text changes. */
+    public static Label withFontFor(Label label) {
+        label.textProperty().subscribe(text -> WindowFont.prepareFor(Objects.toString(text, "")));
+        return label;
+    }
+
+    /** A label for a name that the user gave. A long name loses its middle, because names often differ only at the end. */
+    public static Label name(String text, String... classes) {
+        Label label = styled(label(Message.verbatim(text), classes), "name");
+        label.setTooltip(tip(Message.NONE));
+        label.getTooltip().textProperty().bind(label.textProperty());
+        return label;
+    }
+
+    /** A small heading in capitals. */
+    public static Label heading(Message text) {
+        Label label = new Label();
+        setHeading(label, text.text());
+        return label;
+    }
+
+    public static Button button(Message text, Runnable action, String... classes) {
+        Button button = styled(new Button(text.text()), classes);
+        button.setMnemonicParsing(false);
+        button.setOnAction(event -> action.run());
+        return button;
+    }
+
+    public static Button iconButton(Ikon icon, Message name, Runnable action) {
+        Button button = button(Message.NONE, action, "icon", Styles.FLAT);
+        button.setGraphic(new FontIcon(icon));
+        return named(button, name);
+    }
+
+    /** Gives a control a tooltip and the same name for screen readers. */
+    public static <T extends Control> T named(T control, Message name) {
+        setTip(control, name.text());
+        return control;
+    }
+
+    public static Tooltip tip(Message text) {
+        Tooltip tip = new Tooltip(text.text());
+        tip.setWrapText(true);
+        tip.setMaxWidth(340);
+        tip.setShowDuration(javafx.util.Duration.seconds(20));
+        return tip;
+    }
+
+    public static MenuItem item(Message text, Runnable action) {
+        MenuItem item = new MenuItem(text.text());
+        item.setMnemonicParsing(false);
+        item.setOnAction(event -> action.run());
+        return item;
+    }
+
+    public static Region spacer() {
+        return growing(new Region());
+    }
+
+    /** Lets the node take whatever room is left in its row or column. */
+    public static <T extends Node> T growing(T node) {
+        HBox.setHgrow(node, Priority.ALWAYS);
+        VBox.setVgrow(node, Priority.ALWAYS);
+        return node;
+    }
+
+    /** Keeps the node at least as wide as it prefers to be. */
+    public static <T extends Region> T rigid(T node) {
+        node.setMinWidth(Region.USE_PREF_SIZE);
+        return node;
+    }
+
+    public static HBox row(Node... children) {
+        return styled(new HBox(children), "row");
+    }
+
+    public static VBox card(Node... children) {
+        return styled(new VBox(children), "panel");
+    }
+
+    /** Scrolls up and down only. */
+    public static ScrollPane scrolling(Node content) {
+        ScrollPane pane = new VerticalScrollPane();
+        pane.setContent(content);
+        return pane;
+    }
+
+    /** Fills its width, and scrolls sideways if the content cannot be made that narrow. */
+    public static ScrollPane sideways(Node content) {
+        ScrollPane pane = new ScrollPane(content);
+        pane.setFitToWidth(true);
+        pane.setVbarPolicy(ScrollPane.ScrollBarPolicy.NEVER);
+        pane.setMinWidth(0);
+        content.layoutBoundsProperty().subscribe(bounds -> pane.setMinHeight(bounds.getHeight() + 12));
+        pane.prefHeightProperty().bind(pane.minHeightProperty());
+        return pane;
+    }
+
+    /** Scrolls just far enough to show a node. If the node is too tall, its top is shown. */
+    public static void scrollTo(ScrollPane pane, Node node) {
+        pane.applyCss();
+        pane.layout();
+        Bounds wanted = pane.getContent().sceneToLocal(node.localToScene(node.getLayoutBounds()));
+        double height = pane.getViewportBounds().getHeight();
+        double travel = pane.getContent().getLayoutBounds().getHeight() - height;
+        if (travel > 0) {
+            pane.setVvalue(Math.min(wanted.getMinY(), Math.max(pane.getVvalue() * travel, wanted.getMaxY() - height))
+                    / travel);
+        }
+    }
+
+    /** Focuses a node in a scroll pane. The pane's content joins the scene only when the pane is styled, so that comes first. */
+    public static void focusInside(Parent scrolling, Node node) {
+        scrolling.applyCss();
+        node.requestFocus();
+    }
+
+    /** Gives a dialog a size that grows with the text, as far as the screen allows. */
+    public static void size(DialogPane pane, Appearance look, double width, double height) {
+        Rectangle2D screen = Screen.getPrimary().getVisualBounds();
+        pane.setPrefSize(
+                Math.min(width * look.scale(), screen.getWidth() - 40),
+                Math.min(height * look.scale(), screen.getHeight() - 60));
+    }
+
+    /** A dialog gives the focus to one of its buttons as it opens, so this waits until it has. */
+    public static void focusWhenShown(Dialog<?> dialog, Node node) {
+        dialog.setOnShown(event -> Platform.runLater(node::requestFocus));
+    }
+
+    /** Shows a node, or hides it and gives up its room. */
+    public static void reveal(Node node, boolean shown) {
+        node.setVisible(shown);
+        node.setManaged(shown);
+    }
+
+    /** Replaces children only if they differ, so that a control keeps its focus and its drag. */
+    public static void reconcile(Pane parent, List<? extends Node> children) {
+        ObservableList<Node> present = parent.getChildren();
+        if (!present.equals(children)) {
+            present.retainAll(children);
+            for (int i = 0; i < children.size(); i++) {
+                if (i >= present.size() || !present.get(i).equals(children.get(i))) {
+                    present.remove(children.get(i));
+                    present.add(i, children.get(i));
+                }
+            }
+        }
+    }
+
+    /** About how many Latin letters a text is as wide as. */
+    public static int letters(String text) {
+        return text.codePoints()
+                .map(each -> Character.isIdeographic(each) ? 2 : 1)
+                .sum();
+    }
+
+    /** The first letter in capitals, for a message that stands by itself. */
+    public static String sentence(String text) {
+        return text.isEmpty() ? text : Character.toUpperCase(text.charAt(0)) + text.substring(1);
+    }
+}

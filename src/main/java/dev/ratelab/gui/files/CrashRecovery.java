@@ -1,0 +1,171 @@
+package dev.ratelab.gui.files;
+
+import dev.ratelab.gui.session.Document;
+import dev.ratelab.gui.session.Session;
+import dev.ratelab.gui.session.Worker;
+import dev.ratelab.io.Disk;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Words;
+import dev.ratelab.scenario.ScenarioFile;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import javafx.animation.PauseTransition;
+import javafx.beans.binding.BooleanBinding;
+
+/** Keeps a copy of unsaved work on disk, so that it comes back after a crash. Each running window has its own file. */
+public final class CrashRecovery {
+    private static final String ENDING = ".json";
+
+    /** A file with this ending stands beside a copy, and holds the path of the scenario file that was being edited. */
+    private static final String ORIGIN_ENDING = ".origin";
+
+    /** The system reports the start time of a process only roughly. */
+    private static final long START_SLACK_MILLIS = 5000;
+
+    private final Session session;
+    private final Path folder;
+    private final Path own;
+    private final Worker writer;
+    private final BooleanBinding unsaved;
+    private boolean closed;
+
+    /** The file is named after the process, so that another window can tell whether its owner still runs. */
+    public CrashRecovery(Session session, Path folder, long processId) {
+        this.session = session;
+        this.folder = folder;
+        own = folder.resolve(processId + ENDING);
+        writer = session.worker(Message.of("gui.files.keepingCopy"));
+        unsaved = session.document().unsaved();
+        PauseTransition idleTimer = new PauseTransition(javafx.util.Duration.millis(500));
+        idleTimer.setOnFinished(event -> keep());
+        session.document().scenarioProperty().subscribe(() -> idleTimer.playFromStart());
+        unsaved.addListener((unused, before, now) -> idleTimer.playFromStart());
+    }
+
+    private void keep() {
+        Optional<Scenario> work = Optional.of(session.document().scenario()).filter(unused -> unsaved.get());
+        Optional<Path> origin = session.document().fileProperty().get();
+        writer.submit(
+                0,
+                progress -> write(work, origin),
+                done -> {},
+                problem -> session.tell(Message.of("gui.files.noCopyKept", problem.problem())));
+    }
+
+    private synchronized boolean write(Optional<Scenario> work, Optional<Path> origin) {
+        try {
+            if (work.isEmpty() || closed) {
+                Files.deleteIfExists(originNote(own));
+                return Files.deleteIfExists(own);
+            }
+            Files.createDirectories(folder);
+            // The old path is deleted first, so that a crash cannot leave it beside the work on a different file.
+            Files.deleteIfExists(originNote(own));
+            Disk.save(own, ScenarioFile.write(work.get()));
+            origin.ifPresent(
+                    file -> Disk.save(originNote(own), file.toAbsolutePath().toString()));
+            return true;
+        } catch (IOException e) {
+            throw Disk.cannotSave(own, e);
+        }
+    }
+
+    private static Path originNote(Path copy) {
+        return copy.resolveSibling(copy.getFileName() + ORIGIN_ENDING);
+    }
+
+    private static Optional<Path> originOf(Path copy) {
+        try {
+            return Optional.of(Path.of(Files.readString(originNote(copy))).toRealPath());
+        } catch (IOException | InvalidPathException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** What windows that are no longer running left behind, newest first. */
+    private Stream<Path> abandonedCopies() {
+        return Arrays.stream(Objects.requireNonNullElse(folder.toFile().listFiles(this::abandoned), new File[0]))
+                .sorted(Comparator.comparingLong(File::lastModified).reversed())
+                .map(File::toPath);
+    }
+
+    /** Brings back the latest work that was left behind, as an unsaved edit. */
+    public void restore() {
+        abandonedCopies().findFirst().ifPresent(copy -> session.attempt(() -> restore(copy)));
+    }
+
+    /** For a window that was started on something: brings back the work on the open file, or says that other work waits. */
+    public void restoreForOpenFile() {
+        Optional<Path> open = session.document().fileProperty().get();
+        Optional<Path> found = abandonedCopies()
+                .filter(copy -> open.isPresent()
+                        && originOf(copy)
+                                .filter(origin -> Disk.isSameFile(origin, open.get()))
+                                .isPresent())
+                .findFirst();
+        if (found.isPresent()) {
+            session.attempt(() -> restore(found.get()));
+        } else if (abandonedCopies().findAny().isPresent()) {
+            session.tell(Message.of("gui.files.otherWorkSurvived"));
+        }
+    }
+
+    private void restore(Path copy) {
+        // The copy is renamed first. If it cannot be read, it is then kept, but not tried again at every start.
+        Path aside = move(copy, copy.resolveSibling("unread-" + copy.getFileName()));
+        Scenario work = ScenarioFile.read(aside);
+        // If the file has changed since the copy was made, the recovered work must not be saved over it.
+        Optional<Path> origin = originOf(copy)
+                .filter(file -> file.toFile().lastModified() <= aside.toFile().lastModified());
+        originNote(copy).toFile().delete();
+        move(aside, own);
+        Document document = session.document();
+        session.attempt(() -> document.open(origin.map(ScenarioFile::read).orElse(document.scenario()), origin));
+        document.restart(unused -> work);
+        keep();
+        session.tell(Message.of("gui.files.recovered", Words.quote(work.name())));
+    }
+
+    private static Path move(Path from, Path to) {
+        try {
+            return Files.move(from, to, StandardCopyOption.REPLACE_EXISTING);
+        } catch (IOException e) {
+            throw InputException.of("gui.files.cannotRecover", Disk.cause(e)).at(from.toString());
+        }
+    }
+
+    /** A copy with this process's own id comes from an earlier process. In a container, every run has the same id. */
+    private boolean abandoned(File file) {
+        String name = file.getName();
+        return name.matches("\\d{1,18}\\" + ENDING)
+                && (file.toPath().equals(own)
+                        || ProcessHandle.of(Long.parseLong(name.replace(ENDING, "")))
+                                .filter(process -> mayHaveWritten(process, file))
+                                .isEmpty());
+    }
+
+    /** After a restart of the machine, another program may have the same process id. */
+    private static boolean mayHaveWritten(ProcessHandle process, File file) {
+        return process.info()
+                .startInstant()
+                .map(start -> start.toEpochMilli() <= file.lastModified() + START_SLACK_MILLIS)
+                .orElse(true);
+    }
+
+    /** The window has closed, and the user has saved or given up their changes. */
+    public synchronized void close() {
+        closed = true;
+        session.attempt(() -> write(Optional.empty(), Optional.empty()));
+    }
+}

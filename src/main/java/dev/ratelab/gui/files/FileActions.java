@@ -1,0 +1,175 @@
+package dev.ratelab.gui.files;
+
+import dev.ratelab.gui.export.ImportView;
+import dev.ratelab.gui.log.LogActions;
+import dev.ratelab.gui.session.Document;
+import dev.ratelab.gui.session.Session;
+import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.product.Imports;
+import dev.ratelab.scenario.LessonFile;
+import dev.ratelab.scenario.Presets;
+import dev.ratelab.scenario.ScenarioFile;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Opening and saving the document, without ever losing unsaved work. */
+public final class FileActions {
+    private static final int MOST_RECENT = 8;
+
+    private final Session session;
+    private final Document document;
+    private final LogActions logs;
+    private Runnable finishTyping = () -> {};
+    private Consumer<Path> lessonOpener = file -> {};
+
+    public FileActions(Session session) {
+        this.session = session;
+        document = session.document();
+        logs = new LogActions(session);
+    }
+
+    /** The action enters the value that the user is still typing. Without it, Ctrl+S would leave that value out. */
+    public void beforeSaving(Runnable action) {
+        finishTyping = action;
+    }
+
+    public void onLesson(Consumer<Path> opener) {
+        lessonOpener = opener;
+    }
+
+    /** Whether the document may be replaced, after asking about and saving any changes. */
+    public boolean mayDiscard() {
+        finishTyping.run();
+        if (!document.unsaved().get()) {
+            return true;
+        }
+        return switch (session.prompts()
+                .askAboutUnsaved(Message.of(
+                        "gui.files.saveChanges", Words.quote(document.scenario().name())))) {
+            case SAVE -> save();
+            case DISCARD -> true;
+            case CANCEL -> false;
+        };
+    }
+
+    /** Replaces the document unless the user would rather keep it. */
+    public boolean replace(Scenario scenario, Optional<Path> file) {
+        boolean allowed = mayDiscard();
+        if (allowed) {
+            session.noticeProperty().set(Optional.empty());
+            session.runner().logs().refresh();
+            document.open(scenario, file);
+        }
+        return allowed;
+    }
+
+    public void openPreset(String id) {
+        session.attempt(() -> replace(Presets.load(id), Optional.empty()));
+    }
+
+    public void open() {
+        open(session.prompts().openFiles(Message.of("gui.files.open")));
+    }
+
+    /** Opens what was chosen, dropped or named on the command line. */
+    public void open(List<Path> files) {
+        if (files.isEmpty()) {
+            return;
+        }
+        Path file = files.get(0).toAbsolutePath();
+        session.attempt(() -> {
+            if (Imports.looksLikeConfig(file)) {
+                ImportView.show(session, Optional.of(file));
+            } else if (!ScenarioFile.looksLikeScenario(file)) {
+                logs.open(files.stream().map(Path::toAbsolutePath).toList());
+            } else if (LessonFile.looksLikeLesson(file)) {
+                lessonOpener.accept(file);
+            } else {
+                openScenario(file);
+            }
+            remember(file);
+        });
+    }
+
+    public LogActions logs() {
+        return logs;
+    }
+
+    private void openScenario(Path file) {
+        ScenarioFile.read(file);
+        if (!mayDiscard()) {
+            return;
+        }
+        // Read again, because the answer to that question may have saved this very file.
+        Scenario scenario = ScenarioFile.read(file);
+        Scenario present = document.scenario();
+        session.noticeProperty().set(Optional.empty());
+        if (!scenario.isPolicyFile() || present.sources().isEmpty()) {
+            document.open(scenario, Optional.of(file));
+            return;
+        }
+        // A policy file has no traffic, so its policies meet the present traffic. That must never be saved into it.
+        Settings mixed = present.withPolicies(scenario.allPolicies())
+                .settings()
+                .without(Scenario.EXPECT)
+                .without(Scenario.DESCRIPTION)
+                .without(Scenario.PEAK_SPAN);
+        document.open(
+                new Scenario(mixed.with(
+                        Scenario.NAME,
+                        scenario.settings().find(Scenario.NAME).orElse(String.valueOf(file.getFileName())))),
+                Optional.empty());
+        document.addSourceFile(file);
+        session.tell(Message.of("gui.files.openedPolicies", String.valueOf(file.getFileName())));
+    }
+
+    public boolean save() {
+        finishTyping.run();
+        return document.fileProperty().get().map(this::saveTo).orElseGet(this::saveAs);
+    }
+
+    public boolean saveAs() {
+        finishTyping.run();
+        return session.prompts()
+                .saveFile(Message.of("gui.files.saveScenario"), session.fileStem() + ".json", List.of("json"))
+                .map(this::saveTo)
+                .orElse(false);
+    }
+
+    private boolean saveTo(Path file) {
+        List<String> lost = document.lostComments();
+        if (!lost.isEmpty() && !session.prompts().confirmLosing(lost)) {
+            return false;
+        }
+        return session.attempt(() -> {
+            document.save(file);
+            remember(file);
+            session.tell(Message.of("gui.files.saved", file.toString()));
+        });
+    }
+
+    public List<Path> recent() {
+        return IntStream.range(0, MOST_RECENT)
+                .mapToObj(i -> session.preferences().get("recent" + i))
+                .flatMap(Optional::stream)
+                .map(Path::of)
+                .toList();
+    }
+
+    private void remember(Path file) {
+        List<Path> files = Stream.concat(Stream.of(file), recent().stream())
+                .distinct()
+                .limit(MOST_RECENT)
+                .toList();
+        for (int i = 0; i < files.size(); i++) {
+            session.preferences().put("recent" + i, files.get(i).toString());
+        }
+    }
+}

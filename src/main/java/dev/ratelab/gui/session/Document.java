@@ -1,0 +1,207 @@
+package dev.ratelab.gui.session;
+
+import dev.ratelab.io.Disk;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.model.field.SettingsPath;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.scenario.Comments;
+import dev.ratelab.scenario.ScenarioFile;
+import dev.ratelab.sim.Scenario;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import javafx.beans.binding.Bindings;
+import javafx.beans.binding.BooleanBinding;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.ReadOnlyIntegerProperty;
+import javafx.beans.property.ReadOnlyIntegerWrapper;
+import javafx.beans.property.ReadOnlyObjectProperty;
+import javafx.beans.property.ReadOnlyObjectWrapper;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.collections.FXCollections;
+import javafx.collections.ObservableList;
+
+/** The scenario being edited, its file and its history. */
+public final class Document {
+    private static final int MOST_UNDOS = 500;
+
+    private final ReadOnlyObjectWrapper<Scenario> scenario;
+    private final ObjectProperty<Scenario> saved;
+    private final ReadOnlyObjectWrapper<Optional<Path>> file = new ReadOnlyObjectWrapper<>(Optional.empty());
+    private final ReadOnlyIntegerWrapper generation = new ReadOnlyIntegerWrapper();
+    private final ObservableList<Scenario> undos = FXCollections.observableArrayList();
+    private final ObservableList<Scenario> redos = FXCollections.observableArrayList();
+    private final Set<Path> sourceFiles = new HashSet<>();
+    private boolean merging;
+
+    public Document(Scenario first) {
+        scenario = new ReadOnlyObjectWrapper<>(first);
+        saved = new SimpleObjectProperty<>(first);
+    }
+
+    public Scenario scenario() {
+        return scenario.get();
+    }
+
+    public ReadOnlyObjectProperty<Scenario> scenarioProperty() {
+        return scenario.getReadOnlyProperty();
+    }
+
+    public ReadOnlyObjectProperty<Optional<Path>> fileProperty() {
+        return file.getReadOnlyProperty();
+    }
+
+    /** Goes up when another scenario is opened, just before it takes the place of the last. */
+    public ReadOnlyIntegerProperty generationProperty() {
+        return generation.getReadOnlyProperty();
+    }
+
+    /** Starts over on another scenario. */
+    public void open(Scenario next, Optional<Path> from) {
+        undos.clear();
+        redos.clear();
+        merging = false;
+        sourceFiles.clear();
+        file.set(from);
+        saved.set(next);
+        generation.set(generation.get() + 1);
+        // A new object, so that listeners hear of it even if the same scenario is opened again.
+        scenario.set(new Scenario(next.settings()));
+    }
+
+    /** Makes an edit that can be undone. An edit that throws changes nothing. */
+    public void edit(UnaryOperator<Scenario> edit) {
+        merging = false;
+        drag(edit);
+        merging = false;
+    }
+
+    public void edit(SettingsPath path, UnaryOperator<Settings> edit) {
+        edit(now -> now.change(path, edit));
+    }
+
+    /** Makes an edit that can be undone, after which the run and the timeline start afresh as they do for a new file. */
+    public void restart(UnaryOperator<Scenario> edit) {
+        Scenario next = edit.apply(scenario());
+        generation.set(generation.get() + 1);
+        if (next.equals(scenario())) {
+            scenario.set(new Scenario(next.settings()));
+        } else {
+            edit(now -> next);
+        }
+    }
+
+    /** Makes an edit that is undone together with those since the last {@link #release}. */
+    public void drag(UnaryOperator<Scenario> edit) {
+        Scenario next = edit.apply(scenario());
+        if (next.equals(scenario())) {
+            return;
+        }
+        if (!merging) {
+            undos.add(scenario());
+            undos.remove(0, Math.max(0, undos.size() - MOST_UNDOS));
+        }
+        merging = true;
+        redos.clear();
+        scenario.set(next);
+    }
+
+    /** The index of the policy that was last changed, which is the one that the user is likely to mean. */
+    public int lastEditedPolicy() {
+        List<Scenario> history = new ArrayList<>(undos);
+        history.add(scenario());
+        for (int step = history.size() - 1; step > 0; step--) {
+            List<Settings> before = history.get(step - 1).settings().all(Scenario.POLICIES);
+            List<Settings> after = history.get(step).settings().all(Scenario.POLICIES);
+            for (Settings policy : scenario().settings().all(Scenario.POLICIES)) {
+                if (after.contains(policy) && !before.contains(policy)) {
+                    return scenario().settings().all(Scenario.POLICIES).indexOf(policy);
+                }
+            }
+        }
+        return 0;
+    }
+
+    /** A policy as it was when it was opened, imported or added, if it has been edited since. */
+    public Optional<Policy> beforeEdits(Policy policy) {
+        Optional<Policy> earliest = Optional.empty();
+        for (int step = undos.size() - 1; step >= 0; step--) {
+            Optional<Policy> then = undos.get(step).allPolicies().stream()
+                    .filter(each -> each.name().equals(policy.name()))
+                    .findFirst();
+            if (then.isEmpty()) {
+                break;
+            }
+            earliest = then;
+        }
+        return earliest.filter(then ->
+                !then.settings().without(Policy.HIDDEN).equals(policy.settings().without(Policy.HIDDEN)));
+    }
+
+    public void endDrag() {
+        merging = false;
+    }
+
+    public void undo() {
+        move(undos, redos);
+    }
+
+    public void redo() {
+        move(redos, undos);
+    }
+
+    private void move(List<Scenario> from, List<Scenario> to) {
+        merging = false;
+        if (!from.isEmpty()) {
+            to.add(scenario());
+            scenario.set(from.remove(from.size() - 1));
+        }
+    }
+
+    public BooleanBinding cannotUndo() {
+        return Bindings.isEmpty(undos);
+    }
+
+    public BooleanBinding cannotRedo() {
+        return Bindings.isEmpty(redos);
+    }
+
+    public BooleanBinding unsaved() {
+        return scenario.isNotEqualTo(saved);
+    }
+
+    /** Remembers a config, a policy file or a lesson that the scenario came from, so that nothing is saved over it. */
+    public void addSourceFile(Path source) {
+        sourceFiles.add(source);
+    }
+
+    /** The files that no output may replace. */
+    public List<Path> inputs() {
+        return Stream.of(file.get().stream(), sourceFiles.stream(), ScenarioFile.logsOf(scenario()).stream())
+                .flatMap(paths -> paths)
+                .toList();
+    }
+
+    private Comments comments() {
+        return file.get().map(ScenarioFile::commentsOf).orElse(Comments.NONE);
+    }
+
+    /** The comments in the document's file that belong to settings which have since been removed. */
+    public List<String> lostComments() {
+        return comments().lostIn(scenario());
+    }
+
+    public void save(Path to) {
+        if (!file.get().equals(Optional.of(to))) {
+            Disk.checkNotAnInput(to, sourceFiles);
+        }
+        ScenarioFile.save(scenario(), to, comments());
+        saved.set(scenario());
+        file.set(Optional.of(to));
+    }
+}

@@ -1,0 +1,107 @@
+package dev.ratelab.gui.session;
+
+import dev.ratelab.model.Durations;
+import java.util.List;
+import javafx.beans.property.DoubleProperty;
+import javafx.beans.property.ReadOnlyBooleanProperty;
+import javafx.beans.property.ReadOnlyBooleanWrapper;
+import javafx.beans.property.ReadOnlyLongProperty;
+import javafx.beans.property.ReadOnlyLongWrapper;
+import javafx.beans.property.SimpleDoubleProperty;
+
+/** The playhead. It moves only when told how much real time has passed, so it needs no window to test. */
+public final class Playback {
+    public static final List<Double> SPEEDS =
+            List.of(0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 10.0, 30.0, 60.0, 100.0, 300.0, 1000.0);
+
+    /** A new scenario starts at the slowest usual speed that plays it in about this long. */
+    private static final long LONGEST_PLAY_NANOS = 90 * Durations.SECOND;
+
+    private static final long LEAD_IN_NANOS = 1500 * Durations.MILLISECOND;
+
+    private final ReadOnlyLongWrapper nanos = new ReadOnlyLongWrapper();
+    private final ReadOnlyLongWrapper endNanos = new ReadOnlyLongWrapper(Durations.SECOND);
+    private final ReadOnlyBooleanWrapper playing = new ReadOnlyBooleanWrapper();
+    private final DoubleProperty speed = new SimpleDoubleProperty(1);
+
+    public long nanos() {
+        return nanos.get();
+    }
+
+    public ReadOnlyLongProperty nanosProperty() {
+        return nanos.getReadOnlyProperty();
+    }
+
+    public ReadOnlyLongProperty endNanosProperty() {
+        return endNanos.getReadOnlyProperty();
+    }
+
+    public ReadOnlyBooleanProperty playingProperty() {
+        return playing.getReadOnlyProperty();
+    }
+
+    public DoubleProperty speedProperty() {
+        return speed;
+    }
+
+    public boolean atEnd() {
+        return nanos() >= endNanos.get();
+    }
+
+    /** Sets the timeline's length. A playhead that was resting at the end stays at the end. */
+    public void setEndNanos(long end) {
+        boolean follow = atEnd() && !playing.get();
+        endNanos.set(end);
+        seek(follow ? end : nanos());
+    }
+
+    public void reset() {
+        pause();
+        setEndNanos(Durations.SECOND);
+        seek(0);
+    }
+
+    /** Picks a speed that suits the timeline's length. */
+    public void fitSpeed() {
+        speed.set(SPEEDS.stream()
+                .filter(each -> each >= 1 && endNanos.get() / each <= LONGEST_PLAY_NANOS)
+                .findFirst()
+                .orElse(SPEEDS.get(SPEEDS.size() - 1)));
+    }
+
+    public void seek(long to) {
+        nanos.set(Math.max(0, Math.min(to, endNanos.get())));
+    }
+
+    public void play() {
+        if (atEnd()) {
+            seek(0);
+        }
+        playing.set(true);
+    }
+
+    /** Skips an empty start, so that something happens within moments. */
+    public void playFromJustBefore(long firstNanos) {
+        seek(firstNanos - (long) (LEAD_IN_NANOS * speed.get()));
+        play();
+    }
+
+    public void pause() {
+        playing.set(false);
+    }
+
+    public void toggle() {
+        if (playing.get()) {
+            pause();
+        } else {
+            play();
+        }
+    }
+
+    public void elapse(long realNanos) {
+        if (playing.get()) {
+            seek(nanos() + (long) (realNanos * speed.get()));
+            playing.set(!atEnd());
+        }
+    }
+}

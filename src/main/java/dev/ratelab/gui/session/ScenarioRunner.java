@@ -1,0 +1,94 @@
+package dev.ratelab.gui.session;
+
+import dev.ratelab.analysis.OutOfMemoryAdvice;
+import dev.ratelab.log.Logs;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Progress;
+import dev.ratelab.sim.Scenario;
+import java.util.Optional;
+import java.util.function.Function;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.ReadOnlyObjectProperty;
+import javafx.beans.property.ReadOnlyObjectWrapper;
+import javafx.beans.property.SimpleBooleanProperty;
+
+/** Keeps a run of the document up to date. There is no Run button: every edit comes through here. */
+public final class ScenarioRunner {
+    private final Document document;
+    private final Worker worker;
+    private final Logs logs = new Logs();
+    private final ReadOnlyObjectWrapper<Optional<FinishedRun>> run = new ReadOnlyObjectWrapper<>(Optional.empty());
+    private final ReadOnlyObjectWrapper<Optional<InputException>> problem =
+            new ReadOnlyObjectWrapper<>(Optional.empty());
+
+    private final BooleanProperty showsKeys = new SimpleBooleanProperty();
+
+    ScenarioRunner(Document document, Worker worker) {
+        this.document = document;
+        this.worker = worker;
+        document.generationProperty().subscribe(() -> run.set(Optional.empty()));
+        document.scenarioProperty().subscribe(() -> rerun());
+        showsKeys.subscribe(() -> {
+            logs.showKeys(showsKeys.get());
+            // Nothing of the last run may be reused or saved, since it has the other names.
+            run.set(Optional.empty());
+            rerun();
+        });
+        rerun();
+    }
+
+    public void rerun() {
+        Scenario scenario = document.scenario();
+        int generation = document.generationProperty().get();
+
+        Optional<FinishedRun> previous = run.get();
+        worker.submit(
+                0,
+                progress -> OutOfMemoryAdvice.guard(
+                        scenario, () -> FinishedRun.of(scenario, previous, logs.with(progress), progress)),
+                next -> {
+                    if (generation == document.generationProperty().get()) {
+
+                        problem.set(Optional.empty());
+                        run.set(Optional.of(next));
+                    }
+                },
+                this::fail);
+    }
+
+    /** Reports that the results on screen do not match the document. The next good run clears this. */
+    public void fail(InputException cause) {
+        problem.set(Optional.of(cause));
+    }
+
+    /** For saving: gives the run of the document as it is now. If that run is not finished, the function makes it. */
+    public Function<Progress, FinishedRun> current() {
+        Scenario scenario = document.scenario();
+        Optional<FinishedRun> last = run.get();
+        return progress -> last.filter(done -> done.scenario().equals(scenario))
+                .orElseGet(() -> FinishedRun.of(scenario, last, logs.with(progress), progress));
+    }
+
+    /** Whether a log's keys are shown and saved as they are, and not as pseudonyms. This is off in every new window. */
+    public BooleanProperty showsKeysProperty() {
+        return showsKeys;
+    }
+
+    public Logs logs() {
+        return logs;
+    }
+
+    /** The last good run of the open scenario. It stays through edits, and is empty only from opening until the first run. */
+    public ReadOnlyObjectProperty<Optional<FinishedRun>> runProperty() {
+        return run.getReadOnlyProperty();
+    }
+
+    public Optional<FinishedRun> run() {
+        return run.get();
+    }
+
+    /** Why the document as it stands has no run. */
+    public ReadOnlyObjectProperty<Optional<InputException>> problemProperty() {
+        return problem.getReadOnlyProperty();
+    }
+}

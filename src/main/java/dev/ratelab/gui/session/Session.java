@@ -1,0 +1,261 @@
+package dev.ratelab.gui.session;
+
+import dev.ratelab.chart.Charts;
+import dev.ratelab.chart.Figure;
+import dev.ratelab.chart.Palette;
+import dev.ratelab.gui.appearance.Appearance;
+import dev.ratelab.gui.appearance.UserPreferences;
+import dev.ratelab.io.Disk;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Progress;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import javafx.beans.Observable;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.collections.FXCollections;
+import javafx.collections.ObservableList;
+import javafx.embed.swing.SwingFXUtils;
+import javafx.scene.input.Clipboard;
+import javafx.scene.input.DataFormat;
+
+/** What every view of one window shares. */
+public final class Session {
+
+    private static final List<String> FIGURES = List.of("png", "svg");
+
+    private final Worker.Threads threads;
+    private final UserPreferences preferences;
+    private final Prompts prompts;
+    private final Document document;
+    private final Appearance appearance;
+    private final ScenarioRunner runner;
+    private final Playback playback = new Playback();
+    private final ObservableList<Worker> workers =
+            FXCollections.observableArrayList(worker -> new Observable[] {worker.busyProperty()});
+    private final ObjectProperty<Optional<String>> client = new SimpleObjectProperty<>(Optional.empty());
+    private final ObjectProperty<Optional<Notice>> notice = new SimpleObjectProperty<>(Optional.empty());
+
+    private final ObjectProperty<ViewTab> tab = new SimpleObjectProperty<>(ViewTab.SIMULATE);
+    private final Set<Worker> fileWriters = new HashSet<>();
+    private final BooleanProperty concealed = new SimpleBooleanProperty();
+
+    private Consumer<Why> explainer = why -> {};
+
+    /** Asks why a policy decided a request as it did. Without a request, it asks about the chosen client's first rejection. */
+    public record Why(String policy, OptionalInt request) {}
+
+    /** A message that disappears by itself, unless it is an error. */
+    public record Notice(Message text, boolean error) {}
+
+    public Session(Scenario first, Worker.Threads threads, UserPreferences prefs, Prompts prompts) {
+        this.threads = threads;
+        this.preferences = prefs;
+        this.prompts = prompts;
+        document = new Document(first);
+        appearance = new Appearance(prefs);
+        Worker simulator = new Worker(Message.of("gui.window.simulating"), threads);
+
+        workers.add(simulator);
+        runner = new ScenarioRunner(document, simulator);
+        document.generationProperty().addListener((unused, before, now) -> client.set(Optional.empty()));
+    }
+
+    public Document document() {
+        return document;
+    }
+
+    public ScenarioRunner runner() {
+        return runner;
+    }
+
+    public Appearance appearance() {
+        return appearance;
+    }
+
+    public Playback playback() {
+        return playback;
+    }
+
+    public UserPreferences preferences() {
+        return preferences;
+    }
+
+    public Prompts prompts() {
+        return prompts;
+    }
+
+    /** A new worker. When it takes long, the window shows its progress and offers to cancel it. */
+    public Worker worker(Message activity) {
+        Worker worker = new Worker(activity, threads);
+        workers.add(worker);
+        return worker;
+    }
+
+    /** Stops and forgets the worker of a dialog that has closed. */
+    public void retire(Worker worker) {
+        worker.stop();
+        workers.remove(worker);
+    }
+
+    /** Listeners also hear when a worker becomes busy or idle. */
+    public ObservableList<Worker> workers() {
+        return workers;
+    }
+
+    public boolean saving() {
+        return !fileWriters.isEmpty();
+    }
+
+    /** Whether no work is under way. */
+    public boolean idle() {
+        return workers.stream().noneMatch(worker -> worker.busyProperty().get());
+    }
+
+    /** The name of the client whose state the lanes draw; empty for the most rejected. */
+    public ObjectProperty<Optional<String>> clientProperty() {
+        return client;
+    }
+
+    public void onWhy(Consumer<Why> next) {
+        explainer = next;
+    }
+
+    /** Shows the lanes, follows a client there, and lets the inspector answer the question. */
+    public void ask(String aboutClient, Why why) {
+        client.set(Optional.of(aboutClient));
+        show(ViewTab.SIMULATE);
+        explainer.accept(why);
+    }
+
+    /** The tab whose view is in front. */
+    public ObjectProperty<ViewTab> tabProperty() {
+        return tab;
+    }
+
+    public void show(ViewTab next) {
+        tab.set(next);
+    }
+
+    /** Whether results are kept from sight, while a lesson asks for a prediction. */
+    public BooleanProperty concealedProperty() {
+        return concealed;
+    }
+
+    public ObjectProperty<Optional<Notice>> noticeProperty() {
+        return notice;
+    }
+
+    public void tell(Message text) {
+        notice.set(Optional.empty());
+        notice.set(Optional.of(new Notice(text, false)));
+    }
+
+    public void complain(InputException problem) {
+        notice.set(Optional.of(new Notice(problem.problem(), true)));
+    }
+
+    /** Does something that the user asked for, and shows why if it cannot be done. */
+    public boolean attempt(Runnable action) {
+        try {
+            action.run();
+            return true;
+        } catch (InputException e) {
+            complain(e);
+            return false;
+        }
+    }
+
+    /** Puts text on the clipboard, and confirms it with a whole sentence such as "Copied the table". */
+    public void copy(String text, Message confirmation) {
+        Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.PLAIN_TEXT, text));
+        tell(confirmation);
+    }
+
+    /** Asks where to save, refuses the scenario's own files, and does the writing off the application thread. */
+    public void saveAs(Message title, String suggestedEnding, BiConsumer<Path, Progress> write) {
+        saveAs(title, suggestedEnding, write, saved -> {});
+    }
+
+    /** The same, with something to do once the file is saved. */
+    public void saveAs(Message title, String suggestedEnding, BiConsumer<Path, Progress> write, Consumer<Path> then) {
+        String extension = suggestedEnding.substring(suggestedEnding.lastIndexOf('.') + 1);
+        prompts.saveFile(
+                        title, fileStem() + suggestedEnding, FIGURES.contains(extension) ? FIGURES : List.of(extension))
+                .ifPresent(file -> {
+                    List<Path> inputs = document.inputs();
+                    Worker writer = temporaryWorker(Message.of("gui.files.saving", String.valueOf(file.getFileName())));
+                    fileWriters.add(writer);
+                    writer.submit(
+                            0,
+                            progress -> {
+                                Disk.checkNotAnInput(file, inputs);
+                                write.accept(file, progress);
+                                return file;
+                            },
+                            saved -> {
+                                tell(Message.of("gui.files.saved", saved.toString()));
+                                then.accept(saved);
+                            },
+                            this::complain);
+                });
+    }
+
+    /** A worker for one piece of work. It is forgotten when that work ends. */
+    private Worker temporaryWorker(Message activity) {
+        Worker worker = worker(activity);
+        worker.busyProperty().subscribe((before, busy) -> {
+            if (!busy) {
+                workers.remove(worker);
+                fileWriters.remove(worker);
+            }
+        });
+        return worker;
+    }
+
+    /** Puts a figure on the clipboard as an image, in the present theme. */
+    public void copyFigure(Function<Progress, Figure> figure) {
+        Palette palette = appearance.palette();
+        temporaryWorker(Message.of("gui.files.drawingChart"))
+                .submit(
+                        0,
+                        progress -> SwingFXUtils.toFXImage(Charts.image(figure.apply(progress), palette), null),
+                        image -> {
+                            Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.IMAGE, image));
+                            tell(Message.of("gui.files.copiedChart"));
+                        },
+                        this::complain);
+    }
+
+    /** Saves a figure as PNG or SVG, in the present theme. */
+    public void saveFigure(String suggestedEnding, Function<Progress, Figure> figure) {
+        Palette palette = appearance.palette();
+        saveAs(
+                Message.of("gui.files.saveChart"),
+                suggestedEnding,
+                (file, progress) -> Disk.save(file, Charts.encode(file, figure.apply(progress), palette)));
+    }
+
+    /** The scenario's name in a form that can begin a file name. */
+    public String fileStem() {
+        String stem = document.scenario()
+                .name()
+                .toLowerCase(Locale.ROOT)
+                .replaceAll("[^\\p{L}\\p{N}]+", "-")
+                .replaceAll("^-|-$", "");
+        return stem.isEmpty() ? "scenario" : stem.substring(0, Math.min(60, stem.length()));
+    }
+}

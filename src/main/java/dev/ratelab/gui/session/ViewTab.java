@@ -1,0 +1,30 @@
+package dev.ratelab.gui.session;
+
+import dev.ratelab.text.Message;
+import java.util.Locale;
+
+/** The window's tabs, in the order in which they stand. Each shows one {@link View}. */
+public enum ViewTab {
+    SIMULATE("gui.window.tabSimulate"),
+    COMPARE("gui.window.tabCompare"),
+    CLIENTS("gui.window.tabClients"),
+    WORST_CASE("gui.window.tabWorstCase"),
+    TUNE("gui.window.tabTune"),
+    SERVE("gui.window.tabServe"),
+    LESSONS("gui.window.tabLessons");
+
+    private final String titleKey;
+
+    ViewTab(String titleKey) {
+        this.titleKey = titleKey;
+    }
+
+    public Message title() {
+        return Message.of(titleKey);
+    }
+
+    /** The id of the tab's button, such as "tab-worst-case". */
+    public String id() {
+        return "tab-" + name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+}

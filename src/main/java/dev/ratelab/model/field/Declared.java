@@ -1,0 +1,83 @@
+package dev.ratelab.model.field;
+
+import dev.ratelab.model.Words;
+import dev.ratelab.text.Message;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Something that a file names by its {@code type} and that declares its parameters: an algorithm or a pattern. */
+public abstract class Declared {
+    private final String type;
+    private final String titleKey;
+    private final String summaryKey;
+    private final List<Param<?>> params;
+
+    protected Declared(String type, String titleKey, String summaryKey, Param<?>... params) {
+        this.type = type;
+        this.titleKey = titleKey;
+        this.summaryKey = summaryKey;
+        this.params = List.of(params);
+    }
+
+    /** The {@code type} in a file. It alone decides equality. */
+    public final String type() {
+        return type;
+    }
+
+    public final Message title() {
+        return Message.of(titleKey);
+    }
+
+    /** A sentence for menus and the reference. */
+    public final Message summary() {
+        return Message.of(summaryKey);
+    }
+
+    public final List<Param<?>> params() {
+        return params;
+    }
+
+    /** Refuses values that are each valid but impossible together. */
+    public void check(Settings settings) {}
+
+    /** The settings that a new card starts with. */
+    public Settings starter() {
+        return Section.starter(params());
+    }
+
+    /** The parameter with this name. Throws if there is none. */
+    public Param<?> param(String name) {
+        return params().stream()
+                .filter(param -> param.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> Words.unknownInFile(
+                        Message.of("model.parts.field"),
+                        name,
+                        params().stream().map(Param::name).toList()));
+    }
+
+    public static <T extends Declared> T find(List<T> all, String type) {
+        return all.stream()
+                .filter(each -> each.type().equalsIgnoreCase(type.strip()))
+                .findFirst()
+                .orElseThrow(() -> Words.unknownInFile(
+                        Message.of("model.parts.type"),
+                        type,
+                        all.stream().map(Declared::type).toList()));
+    }
+
+    @Override
+    public final boolean equals(@Nullable Object other) {
+        return other instanceof Declared that && that.type.equals(type);
+    }
+
+    @Override
+    public final int hashCode() {
+        return type.hashCode();
+    }
+
+    @Override
+    public final String toString() {
+        return type;
+    }
+}

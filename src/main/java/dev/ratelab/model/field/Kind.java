@@ -1,0 +1,231 @@
+package dev.ratelab.model.field;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.Numbers;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Words;
+import dev.ratelab.text.Message;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+
+/** A type of parameter value: how it is typed, checked and written. Files and form fields share one syntax. */
+public sealed interface Kind<T> {
+    /** Throws an {@link InputException} that says what is wrong with the text. */
+    T parse(String text);
+
+    default String format(T value) {
+        return String.valueOf(value);
+    }
+
+    /** Describes the syntax, for the reference page. */
+    Message describe();
+
+    /** A whole number. */
+    record Count(long min, long max) implements Kind<Long> {
+        @Override
+        public Long parse(String text) {
+            BigDecimal number = Numbers.parse(text);
+            if (number.stripTrailingZeros().scale() > 0) {
+                throw InputException.of("model.kind.notWhole", text.strip());
+            }
+            return between(number, min, max).longValueExact();
+        }
+
+        @Override
+        public Message describe() {
+            return Message.of("model.kind.wholeNumber");
+        }
+    }
+
+    /** A number that may have decimals. */
+    record Decimal(double min, double max) implements Kind<Double> {
+        @Override
+        public Double parse(String text) {
+            return between(Numbers.parse(text), min, max).doubleValue();
+        }
+
+        @Override
+        public String format(Double value) {
+            return Numbers.plain(BigDecimal.valueOf(value));
+        }
+
+        @Override
+        public Message describe() {
+            return Message.of("model.kind.range", format(min), format(max));
+        }
+    }
+
+    /** A share from 0 to 1, written as a percentage. */
+    record Share() implements Kind<Double> {
+        @Override
+        public Double parse(String text) {
+            String typed = text.strip();
+            if (!typed.endsWith("%") && !typed.equals("0")) {
+                throw InputException.of("model.kind.notPercentage", Words.quote(text));
+            }
+            return between(Numbers.parse(typed.replace("%", "")), 0, 100)
+                    .movePointLeft(2)
+                    .doubleValue();
+        }
+
+        @Override
+        public String format(Double value) {
+            return Numbers.plain(BigDecimal.valueOf(value).movePointRight(2)) + "%";
+        }
+
+        @Override
+        public Message describe() {
+            return Message.of("model.kind.percentage");
+        }
+    }
+
+    /** A duration in nanoseconds. */
+    record Duration(long minNanos) implements Kind<Long> {
+        @Override
+        public Long parse(String text) {
+            long nanos = Durations.parse(text);
+            if (nanos < minNanos) {
+                throw minNanos == 1
+                        ? InputException.of("model.kind.notPositive")
+                        : InputException.of("model.kind.tooShort", format(minNanos));
+            }
+            return nanos;
+        }
+
+        @Override
+        public String format(Long value) {
+            return Durations.format(value);
+        }
+
+        @Override
+        public Message describe() {
+            return Message.of("model.kind.duration");
+        }
+    }
+
+    /**
+     * A rate.
+     *
+     * @param whole whether it must be a whole number of requests a second or a minute, written as nginx does
+     */
+    record RequestRate(boolean whole) implements Kind<Rate> {
+        @Override
+        public Rate parse(String text) {
+            Rate rate = Rate.parse(text);
+            boolean usualPeriod = rate.periodNanos() == Durations.SECOND || rate.periodNanos() == Durations.MINUTE;
+            if (whole && (rate.count().scale() > 0 || !usualPeriod)) {
+                throw InputException.of("model.kind.notWholeRate", Words.quote(text));
+            }
+            return rate;
+        }
+
+        @Override
+        public String format(Rate value) {
+            return whole ? value.toString().replace("/", "r/") : value.toString();
+        }
+
+        @Override
+        public Message describe() {
+            return Message.of("model.kind.rate");
+        }
+    }
+
+    /** True or false. */
+    record Flag() implements Kind<Boolean> {
+        @Override
+        public Boolean parse(String text) {
+            return switch (text.strip().toLowerCase(Locale.ROOT)) {
+                case "true" -> true;
+                case "false" -> false;
+                default -> throw InputException.of("model.kind.notFlag", Words.quote(text));
+            };
+        }
+
+        @Override
+        public Message describe() {
+            return Message.of("model.kind.flag");
+        }
+    }
+
+    /** A constant of an enum, written in lower case with hyphens unless its {@code toString} has a spelling of its own. */
+    record Choice<E extends Enum<E>>(Class<E> type) implements Kind<E> {
+        @Override
+        public E parse(String text) {
+            return Arrays.stream(type.getEnumConstants())
+                    .filter(value -> format(value).equalsIgnoreCase(text.strip()))
+                    .findFirst()
+                    .orElseThrow(() -> Words.unknownInFile(Message.of("model.kind.choice"), text, names()));
+        }
+
+        @Override
+        public String format(E value) {
+            return value.toString().equals(value.name())
+                    ? value.name().toLowerCase(Locale.ROOT).replace('_', '-')
+                    : value.toString();
+        }
+
+        public List<String> names() {
+            return Arrays.stream(type.getEnumConstants()).map(this::format).toList();
+        }
+
+        @Override
+        public Message describe() {
+            return Message.anyOf(names().stream().map(name -> "`" + name + "`").toList());
+        }
+    }
+
+    /** Text with a syntax of its own, which the value's {@code toString} writes. */
+    record Text<T>(Message describe, Function<String, T> reader) implements Kind<T> {
+        @Override
+        public T parse(String text) {
+            return reader.apply(text);
+        }
+    }
+
+    /** One or more values: an array in a file, separated by commas in a field. */
+    record ListOf<T>(Kind<T> item) implements Kind<List<T>> {
+        @Override
+        public List<T> parse(String text) {
+            return parseEach(Arrays.stream(text.split("[,;]", -1))
+                    .filter(part -> !part.isBlank())
+                    .toList());
+        }
+
+        public List<T> parseEach(List<String> texts) {
+            if (texts.isEmpty()) {
+                throw InputException.of("model.kind.emptyList");
+            }
+            return texts.stream().map(item::parse).toList();
+        }
+
+        public List<String> formatEach(List<T> values) {
+            return values.stream().map(item::format).toList();
+        }
+
+        @Override
+        public String format(List<T> value) {
+            return String.join(", ", formatEach(value));
+        }
+
+        @Override
+        public Message describe() {
+            return Message.of("model.kind.list", item.describe());
+        }
+    }
+
+    private static BigDecimal between(BigDecimal number, Number min, Number max) {
+        BigDecimal least = new BigDecimal(min.toString());
+        BigDecimal most = new BigDecimal(max.toString());
+        if (number.compareTo(least) < 0) {
+            throw InputException.of("model.kind.tooSmall", Numbers.plain(least), Numbers.plain(number));
+        }
+        if (number.compareTo(most) > 0) {
+            throw InputException.of("model.kind.tooLarge", Numbers.plain(number), max.longValue());
+        }
+        return number;
+    }
+}

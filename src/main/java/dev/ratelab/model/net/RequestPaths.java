@@ -1,0 +1,84 @@
+package dev.ratelab.model.net;
+
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HexFormat;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** The one spelling of a request's path, which logs, live requests and rules all use. */
+public final class RequestPaths {
+    /** Characters that stay escaped, because they would mean something else if they were decoded. */
+    private static final String RESERVED = "%/?#";
+
+    private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})++|[%\\x00-\\x20\\x7f]");
+    private static final HexFormat ESCAPED = HexFormat.of().withPrefix("%").withUpperCase();
+
+    private RequestPaths() {}
+
+    /** Drops the query, decodes needless escapes, merges repeated slashes and resolves "." and "..". */
+    public static String normalise(String target) {
+        if (isPlain(target)) {
+            return target;
+        }
+        String path = decodeNeedlessEscapes(target.split("[?#]", 2)[0]);
+        // What is not a path, such as the "*" of OPTIONS, has no segments.
+        return path.startsWith("/") ? resolveSegments(path) : path;
+    }
+
+    private static boolean isPlain(String path) {
+        char before = 0;
+        for (int i = 0; i < path.length(); i++) {
+            char letter = path.charAt(i);
+            if ((letter == '/' || letter == '.') ? before == '/' : staysEscaped(letter)) {
+                return false;
+            }
+            before = letter;
+        }
+        return true;
+    }
+
+    private static boolean staysEscaped(int letter) {
+        return letter <= ' ' || letter == 0x7f || (letter <= '?' && RESERVED.indexOf(letter) >= 0);
+    }
+
+    private static String decodeNeedlessEscapes(String path) {
+        return ESCAPES.matcher(path)
+                .replaceAll(found -> Matcher.quoteReplacement(
+                        found.group().length() == 1
+                                ? escaped(found.group().charAt(0))
+                                : decoded(ESCAPED.parseHex(found.group()))));
+    }
+
+    private static String decoded(byte[] bytes) {
+        String text = new String(bytes, StandardCharsets.UTF_8);
+        boolean valid = text.indexOf('\ufffd') < 0;
+        // Bytes that are not UTF-8 stay escaped, or different paths would become one.
+        return (valid ? text : new String(bytes, StandardCharsets.ISO_8859_1))
+                .codePoints()
+                .mapToObj(letter -> staysEscaped(letter) || (!valid && letter > 0x7f)
+                        ? escaped(letter)
+                        : Character.toString(letter))
+                .collect(Collectors.joining());
+    }
+
+    private static String escaped(int oneByte) {
+        return "%" + ESCAPED.toHexDigits((byte) oneByte);
+    }
+
+    private static String resolveSegments(String path) {
+        Deque<String> kept = new ArrayDeque<>();
+        boolean endsInSlash = false;
+        for (String segment : path.split("/", -1)) {
+            endsInSlash = segment.isEmpty() || segment.equals(".") || segment.equals("..");
+            if (segment.equals("..")) {
+                kept.pollLast();
+            } else if (!endsInSlash) {
+                kept.addLast(segment);
+            }
+        }
+        return "/" + String.join("/", kept) + (endsInSlash && !kept.isEmpty() ? "/" : "");
+    }
+}

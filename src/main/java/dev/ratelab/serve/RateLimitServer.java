@@ -1,0 +1,172 @@
+package dev.ratelab.serve;
+
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.net.Address;
+import dev.ratelab.model.net.AddressRange;
+import dev.ratelab.model.net.HeaderName;
+import dev.ratelab.policy.Identify;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.sim.Scenario;
+import dev.ratelab.text.Message;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** A running server. The command line and the window both start, change and stop it through here. */
+public final class RateLimitServer implements AutoCloseable {
+    private static final long MONITOR_EVERY_MILLIS = 40;
+
+    /** What is kept besides the answers. */
+    public enum Extra {
+        /** Runs the scenario's other policies on the same requests. */
+        SHADOWS,
+        LOG
+    }
+
+    /** How the requests so far were answered. A request is undecided if the key table was full or Redis did not answer. */
+    public record Totals(long allowed, long delayed, long rejected, long undecided) {
+        public long requests() {
+            return allowed + delayed + rejected + undecided;
+        }
+    }
+
+    private final ServeOptions options;
+    private final boolean shadowed;
+    private final RequestJournal journal;
+    private final ScheduledExecutorService timer = daemon("ratelab-timer");
+    private final ScheduledExecutorService watcher = daemon("ratelab-monitor");
+    private final Optional<TrafficRecorder> recorder;
+    private final Monitor monitor;
+    private final Decider limit;
+    private final RequestHandler handler;
+    private final HttpServer http;
+    private volatile Policy policy;
+    private volatile boolean stopped;
+
+    /** Starts serving one of the scenario's policies, or says why it cannot. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The monitor runs until its executor stops.
+    public RateLimitServer(Scenario scenario, Policy policy, ServeOptions options, Set<Extra> extras) {
+        this.options = options;
+        this.policy = policy;
+        shadowed = extras.contains(Extra.SHADOWS);
+        journal = new RequestJournal(!extras.isEmpty());
+        long seed = scenario.settings().get(Scenario.SEED);
+        limit = options.settings().has(ServeOptions.REDIS)
+                ? new RedisDecider(policy, options, scenario.startEpochNanos(), journal, timer)
+                : new WallClockDriver(policy, options, seed, journal, timer);
+        recorder = extras.contains(Extra.LOG) ? Optional.of(new TrafficRecorder(options)) : Optional.empty();
+        monitor = new Monitor(journal, lanes(scenario, policy), options, seed, recorder);
+        handler = new RequestHandler(
+                limit, new RequestReader(policy, options), options, journal, timer, monitor::catchUp);
+        try {
+            http = new HttpServer(options, handler);
+        } catch (InputException e) {
+            limit.close();
+            monitor.close();
+            timer.shutdownNow();
+            throw e;
+        }
+        if (!extras.isEmpty()) {
+            watcher.scheduleWithFixedDelay(monitor::catchUp, 0, MONITOR_EVERY_MILLIS, TimeUnit.MILLISECONDS);
+        }
+    }
+
+    private static ScheduledExecutorService daemon(String name) {
+        ScheduledThreadPoolExecutor executor = new ScheduledThreadPoolExecutor(
+                1,
+                work -> {
+                    Thread thread = new Thread(work, name);
+                    thread.setDaemon(true);
+                    return thread;
+                },
+                new ThreadPoolExecutor.DiscardPolicy());
+        executor.setRemoveOnCancelPolicy(true);
+        return executor;
+    }
+
+    private List<Policy> lanes(Scenario scenario, Policy serving) {
+        List<Policy> lanes = new ArrayList<>(shadowed ? scenario.policies() : List.of());
+        lanes.removeIf(other -> other.name().equals(serving.name()));
+        lanes.add(0, serving);
+        return lanes;
+    }
+
+    public String url() {
+        return http.url();
+    }
+
+    /** A command that sends this server a request, with a key if it reads one. */
+    public String curlCommand() {
+        Optional<HeaderName> key = Identify.atTestServer(policy).clientHeader();
+        return "curl -i "
+                + key.map(header -> "-H '" + header.name() + ": alice' ").orElse("") + url();
+    }
+
+    /** Serves this policy from the next request on. Throws, and changes nothing, if Redis cannot share it. */
+    public void change(Scenario scenario, Policy next) {
+        limit.change(lanes(scenario, next));
+        handler.readWith(new RequestReader(next, options));
+        policy = next;
+    }
+
+    /** Whether the state is in Redis. */
+    public boolean shared() {
+        return options.settings().has(ServeOptions.REDIS);
+    }
+
+    public Totals totals() {
+        return journal.totals();
+    }
+
+    /** The lanes and the log, which have requests in them only if an {@link Extra} was asked for. */
+    public Monitor monitor() {
+        return monitor;
+    }
+
+    /** What is going wrong just now. */
+    public Optional<Message> problem() {
+        return limit.currentProblem().or(() -> recorder.flatMap(TrafficRecorder::currentProblem));
+    }
+
+    /** What the user should know about this set-up. */
+    public List<Message> notes() {
+        List<Message> notes = new ArrayList<>(limit.storageNotes());
+        if (policy.settings().has(Policy.CLUSTER)) {
+            notes.add(Message.of(shared() ? "serve.server.clusterIsReal" : "serve.server.clusterIsSimulated"));
+        }
+        Address host = options.settings().get(ServeOptions.HOST);
+        if (!AddressRange.parse("127.0.0.0/8").contains(host) && !host.equals(new Address(0, 1))) {
+            notes.add(Message.of("serve.server.openToOthers"));
+        }
+        if (options.workNanos() == 0 && policy.activeRules().stream().anyMatch(Rule::lendsPermits)) {
+            notes.add(Message.of("serve.server.noWork"));
+        }
+        return notes;
+    }
+
+    /** Stops answering. The lanes and the log stay until {@link #close}. */
+    public synchronized void stop() {
+        if (!stopped) {
+            stopped = true;
+            handler.dismissHeld();
+            http.close();
+            limit.close();
+            journal.stop();
+            timer.shutdownNow();
+            // An interrupt would close the log's file, so this thread is left to finish.
+            watcher.shutdown();
+        }
+    }
+
+    @Override
+    public void close() {
+        stop();
+        monitor.close();
+    }
+}

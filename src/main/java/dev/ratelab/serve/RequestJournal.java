@@ -1,0 +1,99 @@
+package dev.ratelab.serve;
+
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Outcome;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.traffic.Traffic;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+
+/**
+ * The server's clock, and the requests and edits that the monitor has not read yet.
+ *
+ * <p>A thread that holds this object's lock can read the time, decide and add an entry as one step. The entries are
+ * therefore in the order of the decisions. Time zero is the first request, as it is when a log is replayed.
+ */
+final class RequestJournal {
+    /** Past this many unread entries, requests wait for the monitor rather than fill the heap. */
+    private static final int MOST_UNREAD = 100_000;
+
+    /** A request or a change of policy. */
+    sealed interface Entry permits RecordedRequest, Change {}
+
+    /** New policies, the serving one first. */
+    record Change(long nanos, List<Policy> policies) implements Entry {}
+
+    /** The entries up to an instant. No entry that is added afterwards has an earlier time. */
+    record Page(List<Entry> entries, long untilNanos, long startEpochNanos) {}
+
+    private final boolean keepsEntries;
+    private final LongAdder[] outcomes = {new LongAdder(), new LongAdder(), new LongAdder()};
+    private final LongAdder undecided = new LongAdder();
+    private List<Entry> unread = new ArrayList<>();
+    private volatile boolean overfull;
+    private long zeroNanoTime;
+    private long startEpochNanos;
+    private long stoppedNanos = Durations.NEVER;
+
+    /** Entries are kept only if something will read them. */
+    RequestJournal(boolean keepsEntries) {
+        this.keepsEntries = keepsEntries;
+    }
+
+    /** The time of a request that arrives now. The first starts the clock. */
+    synchronized long arrivalNanos() {
+        if (startEpochNanos != 0) {
+            return nowNanos();
+        }
+        startEpochNanos = Traffic.epochNanos(Instant.now());
+        zeroNanoTime = System.nanoTime();
+        return 0;
+    }
+
+    synchronized long nowNanos() {
+        return startEpochNanos == 0 ? 0 : Math.min(stoppedNanos, System.nanoTime() - zeroNanoTime);
+    }
+
+    /** Stops the clock, so that the lanes keep showing the end of the run. */
+    synchronized void stop() {
+        stoppedNanos = nowNanos();
+    }
+
+    /** The Unix time of the first request, or 0 before it. */
+    synchronized long startEpochNanos() {
+        return startEpochNanos;
+    }
+
+    synchronized void add(Entry entry) {
+        if (keepsEntries) {
+            unread.add(entry);
+            overfull = unread.size() > MOST_UNREAD;
+        }
+    }
+
+    boolean overfull() {
+        return overfull;
+    }
+
+    /** Hands over the unread entries, and forgets them. */
+    synchronized Page turn() {
+        Page page = new Page(unread, nowNanos(), startEpochNanos);
+        unread = new ArrayList<>();
+        overfull = false;
+        return page;
+    }
+
+    void count(ServerReply answer) {
+        if (answer instanceof ServerReply.Passed passed) {
+            outcomes[Outcome.indexOf(passed.delayNanos())].increment();
+        } else {
+            (answer instanceof ServerReply.Refused ? outcomes[Outcome.REJECTED.ordinal()] : undecided).increment();
+        }
+    }
+
+    RateLimitServer.Totals totals() {
+        return new RateLimitServer.Totals(outcomes[0].sum(), outcomes[1].sum(), outcomes[2].sum(), undecided.sum());
+    }
+}

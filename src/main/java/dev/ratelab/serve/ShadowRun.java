@@ -1,0 +1,290 @@
+package dev.ratelab.serve;
+
+import dev.ratelab.analysis.Viewport;
+import dev.ratelab.analysis.summary.ReferenceLimit;
+import dev.ratelab.analysis.summary.RuleHistory;
+import dev.ratelab.analysis.summary.Summary;
+import dev.ratelab.analysis.trace.ChangeMarker;
+import dev.ratelab.analysis.trace.Tracer;
+import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.Mechanism;
+import dev.ratelab.model.Durations;
+import dev.ratelab.model.Outcome;
+import dev.ratelab.model.Rate;
+import dev.ratelab.model.Words;
+import dev.ratelab.policy.LiveRequest;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.policy.Rule;
+import dev.ratelab.runtime.LiveAttempt;
+import dev.ratelab.runtime.LiveRuntime;
+import dev.ratelab.text.Message;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one policy on the real requests without answering them, and feeds the {@link Tracer} of its lane. */
+final class ShadowRun {
+    /** No request has this key, so its state is that of a new key. */
+    private static final String NO_KEY = "\n";
+
+    private static final int NO_RULE = -1;
+    private static final int MOST_REMEMBERED = 4096;
+
+    private record Served(LiveRequest request, long nanos, long decidedNanos) {}
+
+    /** A client is followed only after it is rejected. These let its line show the burst that came before that. */
+    private final Deque<Served> latelyServed = new ArrayDeque<>();
+
+    private final LiveRuntime live;
+    private final ClientRanking ranking;
+    private final Tracer tracer = Tracer.endless(ReferenceLimit.none(Durations.SECOND));
+    private final long[] outcomes = new long[Outcome.values().length];
+    private final List<RuleHistory.Period> periods = new ArrayList<>();
+    private final List<ChangeMarker> changes = new ArrayList<>();
+
+    private Policy policy;
+    private int drawnRule = NO_RULE;
+    private boolean drawsEveryone;
+    private long[] refusals = {};
+    private String client = "";
+
+    /** The client's key under the drawn rule. It is null until the rule has applied to one of the client's requests. */
+    private @Nullable String key;
+
+    private int node;
+
+    /** If Redis decides, what it last reported for the key, and when. Otherwise null. */
+    private RecordedRequest.@Nullable Shared report;
+
+    private long reportNanos;
+
+    ShadowRun(LiveRuntime live, ClientRanking ranking) {
+        this.live = live;
+        this.ranking = ranking;
+        policy = live.runtime().policy();
+        live.onChange(this::changed);
+        startPeriod(0);
+    }
+
+    String name() {
+        return policy.name();
+    }
+
+    void change(Policy next, long nowNanos) {
+        live.change(next, nowNanos);
+    }
+
+    private void changed(long nowNanos) {
+        Policy before = policy;
+        policy = live.runtime().policy();
+        if (!policy.equals(before)) {
+            changes.removeIf(change -> change.nanos() < nowNanos - Tracer.KEPT_NANOS);
+            changes.add(ChangeMarker.ofEdit(nowNanos, before, policy));
+        }
+        startPeriod(nowNanos);
+        sample(nowNanos);
+    }
+
+    /** Chooses the rule to draw, and notes what that rule is from now on. */
+    private void startPeriod(long nowNanos) {
+        List<Rule> rules = policy.rules();
+        // The rule that says most about one client is enforced, states a rate, applies to everything and has keys.
+        int chosen = IntStream.range(0, rules.size())
+                .boxed()
+                .min(Comparator.comparing((Integer i) -> rules.get(i).dryRun())
+                        .thenComparing(i -> rules.get(i).stated().isEmpty())
+                        .thenComparing(i -> !rules.get(i).matchesAll())
+                        .thenComparing(i -> rules.get(i).global()))
+                .orElseThrow();
+        Rule rule = rules.get(chosen);
+        drawnRule = policy.activeRules().isEmpty() ? NO_RULE : chosen;
+        drawsEveryone = rule.global();
+        node = Math.min(node, policy.stores() - 1);
+        refusals = new long[policy.activeRules().size()];
+
+        // A live run has no peak span, so the rule's own period is used.
+        long spanNanos = rule.stated().map(Rate::periodNanos).orElse(Durations.SECOND);
+        ReferenceLimit reference = drawnRule == NO_RULE
+                ? ReferenceLimit.none(spanNanos)
+                : ReferenceLimit.of(rule, rules.size() == 1, spanNanos);
+        Algorithm.Gauge gauge = report == null
+                ? rule.with(policy.limiterOnNode(rule)).gauge()
+                : new Algorithm.Gauge(
+                        Message.of("serve.monitor.redisRoom"), rule.gauge().full());
+        if (!periods.isEmpty()
+                && !reference
+                        .key()
+                        .equals(periods.get(periods.size() - 1).reference().key())) {
+            key = null;
+        }
+        while (periods.size() > 1
+                && periods.get(1).fromNanos() < nowNanos - Tracer.KEPT_NANOS - reference.spanNanos()) {
+            periods.remove(0);
+        }
+        periods.add(
+                new RuleHistory.Period(nowNanos, Optional.of(gauge).filter(unused -> drawnRule != NO_RULE), reference));
+        tracer.ruleChanged(reference, nowNanos);
+    }
+
+    /** @param decidedByRedis what Redis decided, if this is the serving policy and Redis keeps its state */
+    void take(LiveRequest request, long nowNanos, RecordedRequest.@Nullable Shared decidedByRedis) {
+        live.advanceTo(nowNanos);
+        followRanking(nowNanos);
+        if (decidedByRedis != null && report == null) {
+            report = RecordedRequest.Shared.unchecked(0);
+            startPeriod(nowNanos);
+        }
+        if (hasDrawnKey(request)) {
+            sample(nowNanos);
+            report = decidedByRedis;
+            reportNanos = nowNanos;
+        }
+        if (decidedByRedis != null) {
+            record(request, nowNanos, decidedByRedis.verdict(), nowNanos);
+        } else if (!live.offer(request, nowNanos, this::decided)) {
+            record(request, nowNanos, Outcome.REFUSED, nowNanos);
+        }
+    }
+
+    void advanceTo(long nowNanos) {
+        live.advanceTo(nowNanos);
+        followRanking(nowNanos);
+        tracer.advanceTo(nowNanos);
+        sample(nowNanos);
+    }
+
+    /** If another client is to be drawn, starts the lines again with that client's recent requests. */
+    private void followRanking(long nowNanos) {
+        boolean switches = !ranking.client().equals(client) && !drawsEveryone;
+        client = ranking.client();
+        if (switches) {
+            key = null;
+            report = report == null ? null : RecordedRequest.Shared.unchecked(0);
+            List<Served> own = latelyServed.stream()
+                    .filter(each -> hasDrawnKey(each.request()))
+                    .toList();
+            tracer.keyChanged(own.isEmpty() ? nowNanos : own.get(0).decidedNanos());
+            own.forEach(this::traceServed);
+        }
+    }
+
+    /** The first request of the followed client that the rule applies to also sets the drawn key. */
+    private boolean hasDrawnKey(LiveRequest request) {
+        boolean followed = drawsEveryone || request.client().equals(client);
+        if (drawnRule == NO_RULE) {
+            return followed;
+        }
+        String requestKey = followed || key != null ? live.key(drawnRule, request) : null;
+        key = key == null ? requestKey : key;
+        return requestKey != null && requestKey.equals(key);
+    }
+
+    private void decided(LiveAttempt attempt, long verdict, long nowNanos) {
+        for (int rule = 0; rule < refusals.length; rule++) {
+            refusals[rule] += (attempt.fullMask >>> rule) & 1;
+        }
+        if (tracer.peak() == 0 && attempt.node < policy.stores() && hasDrawnKey(attempt.request)) {
+            node = attempt.node;
+        }
+        record(attempt.request, attempt.timeNanos, verdict, nowNanos);
+    }
+
+    private void record(LiveRequest request, long arrivedNanos, long verdict, long nowNanos) {
+        outcomes[Outcome.indexOf(verdict)]++;
+        tracer.decided(arrivedNanos, 0, true, false, verdict);
+        boolean drawn = hasDrawnKey(request);
+        if (verdict == Outcome.REFUSED) {
+            ranking.rejected(request.client());
+        } else {
+            if (latelyServed.size() == MOST_REMEMBERED) {
+                latelyServed.removeFirst();
+            }
+            latelyServed.addLast(new Served(request, arrivedNanos + verdict, nowNanos));
+            if (drawn) {
+                traceServed(latelyServed.getLast());
+            }
+        }
+        if (drawn) {
+            sample(nowNanos);
+        }
+    }
+
+    private void traceServed(Served served) {
+        tracer.served(served.nanos(), served.request().cost(), served.request().operation(), served.decidedNanos());
+    }
+
+    private void sample(long nowNanos) {
+        if (report != null && report.remaining() >= 0) {
+            tracer.sample((double) report.remaining(), Durations.NEVER, nowNanos);
+        } else if (report == null && drawnRule != NO_RULE && key != null) {
+            tracer.sample(live.runtime().rule(drawnRule).limiter().view(), live.slot(drawnRule, key, node), nowNanos);
+        }
+    }
+
+    private Mechanism mechanism(int rule, String ofKey, long nowNanos) {
+        return live.runtime().rule(rule).limiter().view().mechanism(live.slot(rule, ofKey, node), nowNanos);
+    }
+
+    /** Redis reports only the room and the reset, so every kind of window is drawn as a count. */
+    private Mechanism mechanismFrom(RecordedRequest.Shared reported, long nowNanos) {
+        boolean known = reported.rule() >= 0 && reported.rule() < refusals.length;
+        int index = known ? reported.rule() : drawnRule;
+        Rule rule = policy.rules().get(index);
+        long full = rule.gauge().full();
+        long leftNanos = Math.max(0, reported.resetNanos() - (nowNanos - reportNanos));
+        long used = known && leftNanos > 0 ? Math.max(0, full - reported.remaining()) : 0;
+        Mechanism kind = mechanism(index, NO_KEY, nowNanos);
+        if (kind instanceof Mechanism.Tokens || kind instanceof Mechanism.Schedule) {
+            return new Mechanism.Tokens((double) (full - used), full, 0);
+        }
+        if (kind instanceof Mechanism.Level level) {
+            return new Mechanism.Level((double) used, full, level.queues());
+        }
+        long windowNanos = rule.stated().map(Rate::periodNanos).orElse(1L);
+        return new Mechanism.Counter(used, full, leftNanos, Math.max(leftNanos, windowNanos), false);
+    }
+
+    LiveLane lane(Viewport view, long nowNanos) {
+        List<Rule> rules = policy.activeRules();
+        long offered = LongStream.of(outcomes).sum();
+        List<Summary.RuleCount> counts = IntStream.range(0, rules.size())
+                .mapToObj(i -> new Summary.RuleCount(
+                        Message.verbatim(rules.get(i).title(i)),
+                        rules.get(i).dryRun(),
+                        offered,
+                        refusals[i],
+                        Optional.empty()))
+                .toList();
+        RuleHistory history = new RuleHistory(periods);
+        Summary summary = Summary.ofCounts(
+                live.runtime().bound().policy(),
+                history.at(nowNanos).reference().spanNanos(),
+                outcomes,
+                tracer.peak(),
+                counts);
+        Optional<Mechanism> mechanism = Optional.of(drawnRule)
+                .filter(rule -> rule != NO_RULE)
+                .map(rule -> report != null
+                        ? mechanismFrom(report, nowNanos)
+                        : mechanism(rule, Objects.requireNonNullElse(key, NO_KEY), nowNanos));
+        return new LiveLane(
+                summary, tracer.trace(view), drawnRule, history, List.copyOf(changes), keyName(), mechanism);
+    }
+
+    private Optional<Message> keyName() {
+        String text = Words.printable(Objects.requireNonNullElse(key, client));
+        Message name = drawsEveryone ? Message.of("analysis.lane.everyone") : Message.verbatim(text);
+        return Optional.of(
+                        policy.stores() > 1 && report == null
+                                ? Message.of("analysis.lane.keyOnNode", name, node + 1)
+                                : name)
+                .filter(unused -> drawsEveryone || !text.isEmpty());
+    }
+}
