@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
  * A policy with the keys of its rules worked out for some traffic. Any number of runtimes can start from it.
  *
  * @param allowed the callers that are on the allowlist
- * @param scopes the keys of each active rule
+ * @param keyIndexes the keys of each active rule
  * @param timeline as {@link Policy#timeline} gives it
  */
 public record BoundPolicy(

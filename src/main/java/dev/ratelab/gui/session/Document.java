@@ -96,7 +96,7 @@ public final class Document {
         }
     }
 
-    /** Makes an edit that is undone together with those since the last {@link #release}. */
+    /** Makes an edit that is undone together with those since the last {@link #endDrag}. */
     public void drag(UnaryOperator<Scenario> edit) {
         Scenario next = edit.apply(scenario());
         if (next.equals(scenario())) {

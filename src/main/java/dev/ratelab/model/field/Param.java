@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A declared parameter. Forms, validation, the JSON Schema and the reference page all follow from these.
  *
- * @param usual the default, or for a required parameter the value that a new card starts with
+ * @param defaultValue the default, or for a required parameter the value that a new card starts with
  */
 public record Param<T>(
         String name,
