@@ -15,6 +15,13 @@ public final class InputException extends RuntimeException {
         return new InputException(Message.of(key, arguments));
     }
 
+    /** Throws the problem with this key unless the condition holds. The arguments are worked out either way, so keep them cheap. */
+    public static void check(boolean condition, String key, Object... arguments) {
+        if (!condition) {
+            throw of(key, arguments);
+        }
+    }
+
     public InputException(Message reason) {
         this(reason, reason);
     }
