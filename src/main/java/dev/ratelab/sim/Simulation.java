@@ -76,6 +76,14 @@ public final class Simulation {
         return block.size == 0 && engine.nextNanos() == Durations.NEVER;
     }
 
+    /** Runs a setup to its end while the observer watches, and returns the finished simulation. */
+    public static Simulation run(RunSetup setup, Observer observer, Progress progress) {
+        Simulation simulation = new Simulation(setup);
+        simulation.observe(observer);
+        simulation.run(progress);
+        return simulation;
+    }
+
     /** Runs to the end, and lets queues drain. */
     public void run(Progress progress) {
         runUntil(Durations.NEVER, ALL, progress);
