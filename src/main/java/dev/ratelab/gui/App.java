@@ -73,7 +73,7 @@ public final class App {
                 UserPreferences prefs = screenshot.isPresent() ? UserPreferences.inMemory() : UserPreferences.ofUser();
                 Session session = new Session(first.join(), threads(), prefs, new SystemPrompts(stage, prefs));
                 if (dark) {
-                    session.appearance().darkProperty().set(true);
+                    session.appearance.dark.set(true);
                 }
                 FileActions files = showWindow(stage, session).files();
                 if (screenshot.isPresent()) {
@@ -201,7 +201,7 @@ public final class App {
         if (ScenarioFile.looksLikeScenario(file)) {
             open(files, file);
         } else {
-            session.document().restart(now -> LogActions.replace(now, Source.ofLog(file)));
+            session.document.restart(now -> LogActions.replace(now, Source.ofLog(file)));
         }
     }
 

@@ -38,6 +38,6 @@ final class EmptyStateView extends VBox {
         Ui.reveal(runAgain, state.cause() == MainViewModel.Cause.RUN_FAILED);
         addTraffic.setOnAction(event -> cards.addSource(new Poisson()));
         addLog.setOnAction(event -> cards.addLog());
-        runAgain.setOnAction(event -> session.runner().rerun());
+        runAgain.setOnAction(event -> session.runner.rerun());
     }
 }

@@ -104,7 +104,7 @@ public final class MainView {
 
     public MainView(Session session, Stage stage) {
         this.session = session;
-        session.appearance().install();
+        session.appearance.install();
         model = new MainViewModel(session);
         files = new FileActions(session);
         lesson = new LessonViewModel(session, files);
@@ -118,23 +118,23 @@ public final class MainView {
             }
         });
 
-        session.appearance().applyTo(Ui.load(this, Parent.class));
+        session.appearance.applyTo(Ui.load(this, Parent.class));
         cardsColumn.getChildren().add(0, cards);
-        Ui.showWhile(cards, session.appearance().cardsFoldedProperty().not());
-        Ui.showWhile(rail, session.appearance().cardsFoldedProperty());
+        Ui.showWhile(cards, session.appearance.cardsFolded.not());
+        Ui.showWhile(rail, session.appearance.cardsFolded);
         ObservableValue<Boolean> wantsRoom = inFront.flatMap(View::wantsRoom).orElse(false);
         cramped = Bindings.createBooleanBinding(
                 () -> wantsRoom.getValue() && model.isNarrow(frame.getWidth()),
                 wantsRoom,
                 frame.widthProperty(),
-                session.appearance().changes());
+                session.appearance.changes());
         cramped.subscribe(model::setCramped);
         root.getChildren().add(1, new StatusView(new StatusViewModel(session)));
         acceptDroppedFiles();
         fillTopBar(stage);
-        session.tabProperty().subscribe(this::show);
-        session.runner().runProperty().subscribe(this::placeView);
-        session.runner().problemProperty().subscribe(this::placeView);
+        session.tab.subscribe(this::show);
+        session.runner.runProperty().subscribe(this::placeView);
+        session.runner.problemProperty().subscribe(this::placeView);
 
         stage.setScene(new Scene(root));
         stage.getScene().addEventFilter(KeyEvent.KEY_PRESSED, this::playOnSpace);
@@ -178,7 +178,7 @@ public final class MainView {
 
     @FXML
     void unfoldCards() {
-        session.appearance().cardsFoldedProperty().set(false);
+        session.appearance.cardsFolded.set(false);
     }
 
     private void focusCards() {
@@ -199,13 +199,12 @@ public final class MainView {
         open.setOnAction(event -> files.open());
         save.setOnAction(event -> files.save());
         BooleanBinding roomy = Bindings.createBooleanBinding(
-                () -> frame.getWidth() / session.appearance().scale() > FULL_BAR_WIDTH,
+                () -> frame.getWidth() / session.appearance.scale() > FULL_BAR_WIDTH,
                 frame.widthProperty(),
-                session.appearance().changes());
+                session.appearance.changes());
         presets.textProperty()
                 .bind(Bindings.when(roomy)
-                        .then(Bindings.createStringBinding(
-                                model::scenarioName, session.document().scenarioProperty()))
+                        .then(Bindings.createStringBinding(model::scenarioName, session.document.scenarioProperty()))
                         .otherwise(Message.of("gui.window.presets").text()));
         Ui.showWhile(open, roomy);
         Ui.showWhile(save, roomy);
@@ -220,8 +219,8 @@ public final class MainView {
                 button.setSelected(true);
                 model.show(tab);
             });
-            session.concealedProperty().subscribe(concealed -> button.setDisable(!model.canShow(tab)));
-            session.tabProperty().subscribe(now -> button.setSelected(now == tab));
+            session.concealed.subscribe(concealed -> button.setDisable(!model.canShow(tab)));
+            session.tab.subscribe(now -> button.setSelected(now == tab));
             tabs.getChildren().add(button);
         }
     }
@@ -275,9 +274,9 @@ public final class MainView {
                 || ((focused instanceof ButtonBase || focused instanceof ComboBoxBase) && focused.isFocusVisible());
         if (event.getCode() == KeyCode.SPACE
                 && !taken
-                && session.tabProperty().get() == ViewTab.SIMULATE
-                && !session.concealedProperty().get()) {
-            session.playback().toggle();
+                && session.tab.get() == ViewTab.SIMULATE
+                && !session.concealed.get()) {
+            session.playback.toggle();
             event.consume();
         }
     }

@@ -35,12 +35,12 @@ final class MainViewModel {
 
     MainViewModel(Session session) {
         this.session = session;
-        BooleanBinding unsaved = session.document().unsaved();
+        BooleanBinding unsaved = session.document.unsaved();
         title = Bindings.createObjectBinding(
                 () -> Message.of(unsaved.get() ? "gui.window.titleUnsaved" : "gui.window.title", scenarioName()),
                 unsaved,
-                session.document().scenarioProperty());
-        session.appearance().cardsFoldedProperty().subscribe(folded -> foldedForRoom &= folded);
+                session.document.scenarioProperty());
+        session.appearance.cardsFolded.subscribe(folded -> foldedForRoom &= folded);
     }
 
     ObservableValue<Message> title() {
@@ -48,12 +48,12 @@ final class MainViewModel {
     }
 
     String scenarioName() {
-        return Words.printable(session.document().scenario().name());
+        return Words.printable(session.scenario().name());
     }
 
     /** While a lesson waits for a prediction, the tabs that would show the answer cannot be chosen. */
     boolean canShow(ViewTab tab) {
-        return !session.concealedProperty().get() || tab == ViewTab.SIMULATE || tab == ViewTab.LESSONS;
+        return !session.concealed.get() || tab == ViewTab.SIMULATE || tab == ViewTab.LESSONS;
     }
 
     void show(ViewTab tab) {
@@ -63,18 +63,18 @@ final class MainViewModel {
     /** Shows the lanes before the action, so that the user sees its effect. A lesson's prediction must come first. */
     void inLanes(Runnable action) {
         session.show(ViewTab.SIMULATE);
-        if (!session.concealedProperty().get()) {
+        if (!session.concealed.get()) {
             action.run();
         }
     }
 
     boolean isNarrow(double windowWidth) {
-        return windowWidth > 0 && windowWidth / session.appearance().scale() < ROOMY_WIDTH;
+        return windowWidth > 0 && windowWidth / session.appearance.scale() < ROOMY_WIDTH;
     }
 
     /** Folds the cards when a view lacks room, and unfolds them afterwards unless the user had folded them. */
     void setCramped(boolean cramped) {
-        BooleanProperty folded = session.appearance().cardsFoldedProperty();
+        BooleanProperty folded = session.appearance.cardsFolded;
         if (cramped ? !folded.get() : foldedForRoom) {
             folded.set(cramped);
             foldedForRoom = cramped;
@@ -83,14 +83,14 @@ final class MainViewModel {
 
     /** Empty if a view with these needs can be shown. */
     Optional<EmptyState> emptyState(Set<View.Need> needs) {
-        Optional<InputException> problem = session.runner().problemProperty().get();
+        Optional<InputException> problem = session.runner.problemProperty().get();
         if (problem.isPresent() && !needs.isEmpty()) {
             return Optional.of(new EmptyState(
                     Cause.RUN_FAILED,
                     Message.of("gui.window.notRun"),
                     Message.of("gui.window.notRunAdvice", problem.get().problem())));
         }
-        Optional<FinishedRun> run = session.runner().run();
+        Optional<FinishedRun> run = session.run();
         if (needs.contains(View.Need.POLICY)
                 && run.isPresent()
                 && run.get().policies().isEmpty()) {

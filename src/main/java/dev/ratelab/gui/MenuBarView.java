@@ -53,15 +53,11 @@ final class MenuBarView extends MenuBar {
         Ui.loadInto(this);
         connectFileMenu();
         connectExportMenu(simulate);
-        on("undo", session.document()::undo)
-                .disableProperty()
-                .bind(session.document().cannotUndo());
-        on("redo", session.document()::redo)
-                .disableProperty()
-                .bind(session.document().cannotRedo());
+        on("undo", session.document::undo).disableProperty().bind(session.document.cannotUndo());
+        on("redo", session.document::redo).disableProperty().bind(session.document.cannotRedo());
         connectViewMenu(simulate);
         connectPlayMenu(simulate);
-        on("how-to", () -> session.prompts().show(new HelpDialog()));
+        on("how-to", () -> session.prompts.show(new HelpDialog()));
     }
 
     MenuItem on(String name, Runnable action) {
@@ -110,7 +106,7 @@ final class MenuBarView extends MenuBar {
     }
 
     private void connectExportMenu(SimulateView simulate) {
-        on("export-policy", () -> ExportView.show(session, session.document().lastEditedPolicy()));
+        on("export-policy", () -> ExportView.show(session, session.document.lastEditedPolicy()));
         on("export-report", () -> ExportActions.saveReport(session));
         on("copy-chart", simulate::copyChart);
         on("export-png", () -> simulate.saveChart(".png"));
@@ -119,7 +115,7 @@ final class MenuBarView extends MenuBar {
         MenuItem schema = on("export-schema", () -> ExportActions.saveSchema(session));
         for (LoadTestTarget tool : Exports.LOAD_TESTS) {
             Runnable save = () -> ExportActions.saveLoadTest(
-                    session, tool, session.document().scenario().policy(Optional.empty()), LoadTestTarget.DEFAULT_URL);
+                    session, tool, session.scenario().policy(Optional.empty()), LoadTestTarget.DEFAULT_URL);
             MenuItem item = Ui.withId(
                     "menu-export-" + tool.id(), Ui.item(Message.of("gui.menus.exportLoadTest", tool.id()), save));
             exportMenu.getItems().add(exportMenu.getItems().indexOf(schema), item);
@@ -145,10 +141,10 @@ final class MenuBarView extends MenuBar {
         on("zoom-out", () -> simulate.timeline().zoomAtPlayhead(2));
         on("whole-run", simulate.timeline()::showAll);
         check("inspector", simulate.inspector().openProperty());
-        check("fold-cards", session.appearance().cardsFoldedProperty());
-        check("dark", session.appearance().darkProperty());
-        check("large-text", session.appearance().largeProperty());
-        check("show-keys", session.runner().showsKeysProperty());
+        check("fold-cards", session.appearance.cardsFolded);
+        check("dark", session.appearance.dark);
+        check("large-text", session.appearance.large);
+        check("show-keys", session.runner.showsKeys);
     }
 
     private void check(String name, BooleanProperty property) {
@@ -156,8 +152,8 @@ final class MenuBarView extends MenuBar {
     }
 
     private void connectPlayMenu(SimulateView simulate) {
-        inLanes("play-or-pause", session.playback()::toggle);
-        inLanes("rewind", () -> session.playback().seek(0));
+        inLanes("play-or-pause", session.playback::toggle);
+        inLanes("rewind", () -> session.playback.seek(0));
         inLanes("step-back", () -> simulate.inspector().step(-1));
         inLanes("step-forward", () -> simulate.inspector().step(1));
         inLanes("next-rejection", simulate.inspector()::nextRejection);

@@ -24,14 +24,14 @@ public final class Screenshot {
     /** Moves to the end of the run, waits for the window to settle, saves it and reports back. */
     static void atEnd(Session session, Stage stage, Path out, CompletableFuture<Void> done) {
         whenSettled(session, () -> {
-            session.playback().pause();
-            session.playback().seek(Durations.NEVER);
+            session.playback.pause();
+            session.playback.seek(Durations.NEVER);
             whenSettled(session, () -> {
                 try {
-                    Optional<InputException> problem = session.runner()
+                    Optional<InputException> problem = session.runner
                             .problemProperty()
                             .get()
-                            .or(() -> session.noticeProperty()
+                            .or(() -> session.notice
                                     .get()
                                     .filter(Session.Notice::error)
                                     .map(notice -> new InputException(notice.text())));
@@ -54,7 +54,7 @@ public final class Screenshot {
 
             @Override
             public void handle(long now) {
-                session.playback().pause();
+                session.playback.pause();
                 quietFrames = session.idle() ? quietFrames + 1 : 0;
                 if (quietFrames == SETTLED_FRAMES) {
                     stop();

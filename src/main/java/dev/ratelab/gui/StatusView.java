@@ -66,7 +66,7 @@ final class StatusView extends VBox {
         Optional<Worker> worker = model.slowWorker();
         Ui.reveal(progressBox, worker.isPresent());
         worker.ifPresent(slow -> {
-            activity.setText(Message.of("gui.window.working", slow.activity()).text());
+            activity.setText(Message.of("gui.window.working", slow.activity).text());
             // Work of unknown length gets no bar, because an endless animation would take a core from the work.
             Ui.reveal(progress, slow.fraction() >= 0);
             progress.setProgress(Math.max(0, slow.fraction()));

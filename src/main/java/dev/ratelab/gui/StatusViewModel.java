@@ -18,13 +18,13 @@ final class StatusViewModel {
 
     StatusViewModel(Session session) {
         this.session = session;
-        notice = session.noticeProperty();
-        session.workers().subscribe(() -> busy.set(!session.idle()));
+        notice = session.notice;
+        session.workers.subscribe(() -> busy.set(!session.idle()));
         busy.set(!session.idle());
     }
 
     Optional<Worker> slowWorker() {
-        return session.workers().stream()
+        return session.workers.stream()
                 .filter(worker -> worker.runningNanos() > WORTH_SHOWING_NANOS)
                 .findFirst();
     }

@@ -47,7 +47,7 @@ class AppearanceTest {
     void chineseHasGlyphsAndNotBoxes() {
         try (WindowDriver desk = WindowDriver.open(App.FIRST_PRESET)) {
             assumeTrue(Font.getFamilies().contains("Noto Sans CJK SC"), "needs fonts-noto-cjk");
-            desk.act(() -> desk.session.document().edit(Scenario.ROOT, root -> root.with(Scenario.NAME, "支付网关")));
+            desk.act(() -> desk.session.document.edit(Scenario.ROOT, root -> root.with(Scenario.NAME, "支付网关")));
             Label name = desk.find("#scenarioCard .resting-name", Label.class);
             // An ideograph is one em wide, and the box of a missing one is narrower.
             assertThat(WindowDriver.get(
@@ -61,7 +61,7 @@ class AppearanceTest {
     @ValueSource(booleans = {false, true})
     void noTableOfAPresetScrollsSideways(boolean large) {
         try (WindowDriver desk = small(Presets.load(App.FIRST_PRESET))) {
-            desk.act(() -> desk.session.appearance().largeProperty().set(large)).show(ViewTab.COMPARE);
+            desk.act(() -> desk.session.appearance.large.set(large)).show(ViewTab.COMPARE);
             for (String preset : Presets.ids()) {
                 desk.act(() -> desk.main.files().openPreset(preset)).rest(0);
                 assertThat(desk.texts("#comparison")).contains("accuracy");
@@ -111,8 +111,8 @@ class AppearanceTest {
             assertThat(desk.show(view).texts("#empty-state")).contains("There are no requests");
             assertThat(desk.click("#add-random-traffic").texts("#empty-state")).isEmpty();
             assertThat(desk.scenario().sources()).hasSize(1);
-            assertThat(WindowDriver.get(() ->
-                            desk.session.runner().run().orElseThrow().traffic().endNanos()))
+            assertThat(WindowDriver.get(
+                            () -> desk.session.run().orElseThrow().traffic().endNanos()))
                     .isEqualTo(60_000_000_000L);
         }
     }
@@ -123,11 +123,11 @@ class AppearanceTest {
                 "'name': 'Endless'", "{'pattern': {'type': 'constant', 'rate': '1/s'}}", Lab.policy(BUCKET));
         try (WindowDriver desk = small(Presets.load(App.FIRST_PRESET))) {
             desk.rest(5_000_000_000L).act(() -> desk.main.files().replace(endless, Optional.empty()));
-            assertThat(WindowDriver.get(desk.session.playback()::nanos)).isZero();
+            assertThat(WindowDriver.get(desk.session.playback::nanos)).isZero();
             assertThat(desk.show(ViewTab.COMPARE).texts("#empty-state")).anyMatch(text -> text.contains("never ends"));
             assertThat(desk.type("Endless", "duration", "10s").texts("#empty-state"))
                     .isEmpty();
-            assertThat(desk.act(desk.session.document()::undo).texts("#empty-state"))
+            assertThat(desk.act(desk.session.document::undo).texts("#empty-state"))
                     .as("in place of the last good run's figures")
                     .anyMatch(text -> text.contains("never ends"));
         }

@@ -103,7 +103,7 @@ class JobsTest {
     @Test
     void inLargeTextOnASmallScreenTheCardsMakeRoomForTheInspector() {
         try (WindowDriver desk = WindowDriver.open(Presets.load("boundary-burst"), 1280, 720)) {
-            desk.act(() -> desk.session.appearance().largeProperty().set(true)).menu("#menu-next-rejection");
+            desk.act(() -> desk.session.appearance.large.set(true)).menu("#menu-next-rejection");
             assertThat(desk.texts(".edit-card")).isEmpty();
             desk.act(() -> desk.main.simulate().inspector().openProperty().set(false));
             assertThat(desk.texts(".edit-card")).contains("Capacity");

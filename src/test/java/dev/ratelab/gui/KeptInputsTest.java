@@ -37,11 +37,11 @@ class KeptInputsTest {
 
     private static void assertRefused(WindowDriver desk, Path file, Runnable save) {
         desk.files.add(file);
-        desk.act(() -> desk.session.noticeProperty().set(Optional.empty()))
+        desk.act(() -> desk.session.notice.set(Optional.empty()))
                 .act(save)
-                .await(() -> desk.session.noticeProperty().get().isPresent());
-        assertThat(WindowDriver.get(() ->
-                        desk.session.noticeProperty().get().orElseThrow().text().english()))
+                .await(() -> desk.session.notice.get().isPresent());
+        assertThat(WindowDriver.get(
+                        () -> desk.session.notice.get().orElseThrow().text().english()))
                 .contains("is an input");
     }
 

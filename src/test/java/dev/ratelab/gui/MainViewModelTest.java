@@ -26,7 +26,7 @@ class MainViewModelTest {
     @Test
     void theTitleMarksUnsavedWork() {
         assertThat(model.title().getValue().english()).isEqualTo("Mine — RateLab");
-        session.document().edit(Scenario.ROOT, root -> root.with(Scenario.NAME, "Yours"));
+        session.document.edit(Scenario.ROOT, root -> root.with(Scenario.NAME, "Yours"));
         assertThat(model.title().getValue().english()).isEqualTo("• Yours — RateLab");
     }
 
@@ -39,16 +39,16 @@ class MainViewModelTest {
 
     @Test
     void noTabGivesAwayThePredictionOfALesson() {
-        session.concealedProperty().set(true);
+        session.concealed.set(true);
         model.show(ViewTab.COMPARE);
-        model.inLanes(session.playback()::play);
-        assertThat(session.tabProperty().get()).isEqualTo(ViewTab.SIMULATE);
-        assertThat(session.playback().playingProperty().get()).isFalse();
+        model.inLanes(session.playback::play);
+        assertThat(session.tab.get()).isEqualTo(ViewTab.SIMULATE);
+        assertThat(session.playback.playing()).isFalse();
     }
 
     @Test
     void cardsUnfoldWhenThereIsRoomAgainUnlessTheUserFoldedThem() {
-        BooleanProperty folded = session.appearance().cardsFoldedProperty();
+        BooleanProperty folded = session.appearance.cardsFolded;
         for (boolean byUser : List.of(false, true)) {
             folded.set(byUser);
             model.setCramped(true);
@@ -62,12 +62,12 @@ class MainViewModelTest {
     void theStatusIsBusyUntilTheLastWorkerEnds() {
         Deque<Runnable> background = new ArrayDeque<>();
         Session slow = new Session(
-                session.document().scenario(),
+                session.scenario(),
                 new Worker.Threads(background::add, Runnable::run),
                 UserPreferences.inMemory(),
                 new ScriptedPrompts());
         StatusViewModel status = new StatusViewModel(slow);
-        slow.worker(Message.NONE).submit(0, progress -> true, done -> {}, failure -> {});
+        slow.worker(Message.NONE).submit(progress -> true, done -> {}, failure -> {});
         background.remove().run();
         assertThat(status.busy.get()).isTrue();
         background.remove().run();

@@ -67,8 +67,8 @@ class RandomWalkTest {
     void nothingIsThrownNothingStaleStaysAndNothingLeaks() {
         try (WindowDriver desk = WindowDriver.open("boundary-burst")) {
             VIEWS.forEach(view -> turnTo(desk, view));
-            int workers = WindowDriver.get(() -> desk.session.workers().size());
-            desk.act(() -> desk.session.runner().runProperty().subscribe(run -> run.ifPresent(this::watch)));
+            int workers = WindowDriver.get(() -> desk.session.workers.size());
+            desk.act(() -> desk.session.runner.runProperty().subscribe(run -> run.ifPresent(this::watch)));
             for (int round = 0; round < ROUNDS; round++) {
                 String preset = pick(Presets.ids());
                 desk.act(() -> desk.main.files().openPreset(preset));
@@ -83,9 +83,9 @@ class RandomWalkTest {
                 }
                 desk.rest(Durations.NEVER).rest(Durations.NEVER);
                 if (WindowDriver.get(
-                        () -> desk.session.runner().problemProperty().get().isEmpty())) {
+                        () -> desk.session.runner.problemProperty().get().isEmpty())) {
                     // The view that the walk ended in comes first, before turning away can refresh it.
-                    checkView(desk, WindowDriver.get(desk.session.tabProperty()::get));
+                    checkView(desk, WindowDriver.get(desk.session.tab::get));
                     checkView(desk, ViewTab.SIMULATE);
                     checkView(desk, CHECKED.get(round % CHECKED.size()));
                 }
@@ -95,7 +95,7 @@ class RandomWalkTest {
             turnTo(desk, ViewTab.SIMULATE);
             desk.act(() -> desk.main.files().openPreset("normal-load")).rest(0);
             assertThat(survivors(desk, earlier)).isEmpty();
-            assertThat(WindowDriver.get(() -> desk.session.workers().size())).isEqualTo(workers);
+            assertThat(WindowDriver.get(() -> desk.session.workers.size())).isEqualTo(workers);
         }
     }
 
@@ -119,7 +119,7 @@ class RandomWalkTest {
     }
 
     private static void turnTo(WindowDriver desk, ViewTab view) {
-        desk.act(() -> desk.session.tabProperty().set(view));
+        desk.act(() -> desk.session.tab.set(view));
     }
 
     /** Holds what a view shows against the scenario as it stands, worked out afresh without the window. */
@@ -228,17 +228,16 @@ class RandomWalkTest {
                                 .ifPresent(MenuItem::fire);
                     }
                 }),
-                session.document()::undo,
-                session.document()::redo,
-                () -> session.playback().seek((long) (random.nextDouble()
-                        * session.playback().endNanosProperty().get())),
+                session.document::undo,
+                session.document::redo,
+                () -> session.playback.seek((long) (random.nextDouble() * session.playback.endNanos())),
                 () -> simulate.timeline().zoomAtPlayhead(pick(List.of(0.001, 0.5, 4.0))),
                 () -> simulate.inspector().step(pick(List.of(-1, 1))),
                 simulate.inspector()::nextRejection,
                 simulate.inspector()::nextDisagreement,
                 () -> simulate.send(random.nextBoolean()),
-                () -> session.appearance().largeProperty().set(random.nextBoolean()),
-                () -> session.tabProperty().set(pick(VIEWS)),
-                () -> session.tabProperty().set(pick(VIEWS)));
+                () -> session.appearance.large.set(random.nextBoolean()),
+                () -> session.tab.set(pick(VIEWS)),
+                () -> session.tab.set(pick(VIEWS)));
     }
 }

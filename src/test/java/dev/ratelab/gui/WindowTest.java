@@ -89,12 +89,12 @@ class WindowTest {
                 .type("Token bucket", "capacity", "15")
                 .type("Token bucket", "refill", "2 per second");
         assertThat(allowed(BUCKET)).as("15 saved and 7 refilled").isEqualTo(22);
-        assertThat(WindowDriver.get(() -> desk.session.playback().nanos())).isEqualTo(9 * Durations.SECOND);
+        assertThat(WindowDriver.get(() -> desk.session.playback.nanos())).isEqualTo(9 * Durations.SECOND);
         assertThat(stills().get(BUCKET).allowed()).isEqualTo(7);
 
-        desk.act(() -> desk.session.playback().speedProperty().set(100))
+        desk.act(() -> desk.session.playback.speed.set(100))
                 .click("#play")
-                .await(() -> desk.session.playback().atEnd())
+                .await(() -> desk.session.playback.atEnd())
                 .settle();
         assertThat(stills().get(BUCKET).allowed()).isEqualTo(22);
 
@@ -348,9 +348,8 @@ class WindowTest {
             own.act(() -> files.open(List.of(file))).type("A", "capacity", "7").act(files::save);
             assertThat(file).content().contains("// mine", "/* about B */", "\"capacity\": 7");
 
-            own.act(() -> own.session
-                            .document()
-                            .edit(now -> now.withPolicies(now.allPolicies().subList(0, 1))))
+            own.act(() -> own.session.document.edit(
+                            now -> now.withPolicies(now.allPolicies().subList(0, 1))))
                     .act(files::save);
             assertThat(own.commentsAskedAbout).containsExactly("/* about B */");
             assertThat(file).content().contains("/* about B */");
@@ -364,7 +363,7 @@ class WindowTest {
                 .onLog(new Source(log.settings().with(LogOptions.KEY, "http_x_api_key")));
         try (WindowDriver own = WindowDriver.open(scenario, 1600, 960)) {
             assertThat(own.lanes().get(0).ruleAndKey().orElseThrow().text()).startsWith("key-");
-            own.act(() -> own.session.runner().showsKeysProperty().set(true));
+            own.act(() -> own.session.runner.showsKeys.set(true));
             assertThat(own.lanes().get(0).ruleAndKey().orElseThrow().text()).startsWith("example-secret-");
         }
     }

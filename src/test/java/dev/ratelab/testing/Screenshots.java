@@ -28,10 +28,9 @@ public final class Screenshots {
                 desk -> desk.act(() -> desk.main.simulate().inspector().select(2, 16)));
         SCENES.put(
                 "all-algorithms",
-                desk -> preset(desk, "all-algorithms", 47.3)
-                        .act(() -> desk.session.appearance().darkProperty().set(true)));
+                desk -> preset(desk, "all-algorithms", 47.3).act(() -> desk.session.appearance.dark.set(true)));
         SCENES.put("lesson", desk -> {
-            desk.act(() -> desk.session.appearance().largeProperty().set(true)).show(ViewTab.LESSONS);
+            desk.act(() -> desk.session.appearance.large.set(true)).show(ViewTab.LESSONS);
             desk.act(() -> ((Button) desk.stage.getScene().lookup("#start-exact-against-approximate")).fire())
                     .click("11")
                     .rest(0);

@@ -103,8 +103,8 @@ public final class WindowDriver implements AutoCloseable {
             throw new IllegalStateException(e);
         }
         WindowDriver desk = get(() -> new WindowDriver(scenario, width, height));
-        desk.await(() -> desk.session.runner().run().isPresent()
-                || desk.session.runner().problemProperty().get().isPresent());
+        desk.await(() -> desk.session.run().isPresent()
+                || desk.session.runner.problemProperty().get().isPresent());
         return desk.rest(0);
     }
 
@@ -158,8 +158,8 @@ public final class WindowDriver implements AutoCloseable {
     /** Pauses at a time. */
     public WindowDriver rest(long nanos) {
         return act(() -> {
-            session.playback().pause();
-            session.playback().seek(nanos);
+            session.playback.pause();
+            session.playback.seek(nanos);
         });
     }
 
@@ -185,11 +185,9 @@ public final class WindowDriver implements AutoCloseable {
     /** Waits until nothing is being worked out, the playhead's own pictures aside while it plays. */
     public WindowDriver settle() {
         return await(() -> session.idle()
-                || (session.playback().playingProperty().get()
-                        && session.runner()
-                                .run()
-                                .filter(run ->
-                                        run.scenario().equals(session.document().scenario()))
+                || (session.playback.playing()
+                        && session.run()
+                                .filter(run -> run.scenario().equals(session.scenario()))
                                 .isPresent()));
     }
 
@@ -267,7 +265,7 @@ public final class WindowDriver implements AutoCloseable {
     }
 
     public Scenario scenario() {
-        return get(() -> session.document().scenario());
+        return get(() -> session.scenario());
     }
 
     /** The lanes that are on screen. */
@@ -284,7 +282,7 @@ public final class WindowDriver implements AutoCloseable {
     @Override
     public void close() {
         act(() -> {
-            session.playback().pause();
+            session.playback.pause();
             List.copyOf(Window.getWindows()).forEach(Window::hide);
         });
         if (!faults.isEmpty()) {

@@ -3,9 +3,7 @@ package dev.ratelab.gui.appearance;
 import atlantafx.base.theme.PrimerDark;
 import atlantafx.base.theme.PrimerLight;
 import dev.ratelab.chart.Palette;
-import java.util.Map;
-import java.util.Objects;
-import java.util.stream.Collectors;
+import java.awt.Color;
 import javafx.application.Application;
 import javafx.beans.binding.Bindings;
 import javafx.beans.binding.StringBinding;
@@ -20,9 +18,12 @@ public final class Appearance {
     private static final int FONT_PIXELS = 13;
     private static final int LARGE_FONT_PIXELS = 17;
 
-    private final BooleanProperty dark;
-    private final BooleanProperty large;
-    private final BooleanProperty cardsFolded = new SimpleBooleanProperty();
+    /** The dark theme, and large text for a projector. */
+    public final BooleanProperty dark, large;
+
+    /** Whether the cards are folded away, which gives the lanes their room. */
+    public final BooleanProperty cardsFolded = new SimpleBooleanProperty();
+
     private final StringBinding style;
 
     public Appearance(UserPreferences prefs) {
@@ -61,9 +62,7 @@ public final class Appearance {
 
     /** Styles the root of a window, and keeps it styled when the theme or the text size changes. */
     public void applyTo(Parent root) {
-        root.getStylesheets()
-                .add(Objects.requireNonNull(Appearance.class.getResource("/dev/ratelab/gui/ratelab.css"))
-                        .toExternalForm());
+        root.getStylesheets().add("/dev/ratelab/gui/ratelab.css");
         root.styleProperty().bind(style);
         large.subscribe(now -> root.pseudoClassStateChanged(PseudoClass.getPseudoClass("large"), now));
     }
@@ -77,28 +76,20 @@ public final class Appearance {
 
     private String rootStyle() {
         Palette palette = palette();
-        return Map.of(
-                                "page",
-                                palette.page(),
-                                "card",
-                                palette.card(),
-                                "border",
-                                palette.border(),
-                                "muted",
-                                palette.muted(),
-                                "allowed",
-                                palette.allowed(),
-                                "delayed",
-                                palette.delayed(),
-                                "rejected",
-                                palette.rejected(),
-                                "playhead",
-                                palette.playhead())
-                        .entrySet()
-                        .stream()
-                        .map(entry -> "-lab-" + entry.getKey() + ":" + Palette.hex(entry.getValue()) + ";")
-                        .collect(Collectors.joining())
-                + "-fx-font-family:'" + WindowFont.FAMILY.get() + "';-fx-font-size:"
-                + (large.get() ? LARGE_FONT_PIXELS : FONT_PIXELS) + "px;";
+        int pixels = large.get() ? LARGE_FONT_PIXELS : FONT_PIXELS;
+        String font = "-fx-font-family:'" + WindowFont.FAMILY.get() + "';-fx-font-size:" + pixels + "px;";
+        return color("page", palette.page())
+                + color("card", palette.card())
+                + color("border", palette.border())
+                + color("muted", palette.muted())
+                + color("allowed", palette.allowed())
+                + color("delayed", palette.delayed())
+                + color("rejected", palette.rejected())
+                + color("playhead", palette.playhead())
+                + font;
+    }
+
+    private static String color(String name, Color color) {
+        return "-lab-" + name + ":" + Palette.hex(color) + ";";
     }
 }

@@ -70,18 +70,18 @@ public final class CardsView extends VerticalScrollPane {
         ownFields.removeAll(List.of(Scenario.NAME, Scenario.TRAFFIC, Scenario.POLICIES));
         Card own = new Card(new Form(model.edits, Scenario.ROOT, ownFields), model::renameScenario, List::of);
         scenarioCard.getChildren().add(own);
-        session.document().generationProperty().subscribe((before, now) -> {
+        session.document.generationProperty().subscribe((before, now) -> {
             sources.reset();
             policies.reset();
             setVvalue(0);
         });
         Runnable refresh = () -> {
-            Scenario scenario = session.document().scenario();
+            Scenario scenario = session.scenario();
             sources.refresh();
             policies.refresh();
             own.show(new CardListViewModel.Item(scenario.name(), Message.NONE, false, scenario.settings()));
         };
-        session.document().scenarioProperty().subscribe(refresh);
+        session.document.scenarioProperty().subscribe(refresh);
         refresh.run();
     }
 
@@ -105,7 +105,7 @@ public final class CardsView extends VerticalScrollPane {
 
     @FXML
     void foldAway() {
-        session.appearance().cardsFoldedProperty().set(true);
+        session.appearance.cardsFolded.set(true);
     }
 
     /** Gives the keyboard's focus to the first number of the policies. */

@@ -51,11 +51,11 @@ public final class CardsViewModel {
     }
 
     public void addLog() {
-        logs.add(session.prompts().openFiles(Message.of("gui.cards.cards.addLogTitle")));
+        logs.add(session.prompts.openFiles(Message.of("gui.cards.cards.addLogTitle")));
     }
 
     boolean isLog(int source) {
-        return !session.document().scenario().sources().get(source).logs().isEmpty();
+        return !session.scenario().sources().get(source).logs().isEmpty();
     }
 
     void previewLog(int source) {
@@ -66,8 +66,7 @@ public final class CardsViewModel {
     public void addSource(TrafficPattern pattern) {
         String name = pattern.title().text();
         Settings source = Source.of(pattern, name).settings();
-        Settings joined = session.runner()
-                .run()
+        Settings joined = session.run()
                 .map(FinishedRun::traffic)
                 .filter(traffic -> traffic.clients() == 1)
                 .map(traffic -> source.with(Source.CLIENT, traffic.clientName(0)))
@@ -85,8 +84,7 @@ public final class CardsViewModel {
                 || added.arrivals(added.starter()).endNanos() != Durations.NEVER) {
             return root;
         }
-        long endNanos =
-                session.runner().run().map(run -> run.traffic().endNanos()).orElse(0L);
+        long endNanos = session.run().map(run -> run.traffic().endNanos()).orElse(0L);
         return root.with(Scenario.DURATION, (endNanos / Durations.MINUTE + 1) * Durations.MINUTE);
     }
 }

@@ -19,9 +19,9 @@ final class Edits {
 
     Edits(Session session) {
         this.session = session;
-        document = session.document();
+        document = session.document;
         document.generationProperty().subscribe(() -> last = Optional.empty());
-        session.runner().problemProperty().subscribe(problem -> {
+        session.runner.problemProperty().subscribe(problem -> {
             blamed.ifPresent(field -> field.show(Optional.empty()));
             blamed = last.filter(field -> problem.isPresent());
             blamed.ifPresent(field -> field.show(problem));
@@ -47,8 +47,8 @@ final class Edits {
 
     /** The playhead's time, or the middle of the run if the playhead is at either end. It is rounded to be easy to read. */
     long instantForNewChange() {
-        Playback playback = session.playback();
-        long endNanos = playback.endNanosProperty().get();
+        Playback playback = session.playback;
+        long endNanos = playback.endNanos();
         long nanos = playback.nanos() == 0 || playback.atEnd() ? endNanos / 2 : playback.nanos();
         long stepNanos = endNanos >= 10 * Durations.SECOND ? Durations.SECOND : Durations.MILLISECOND;
         return Math.max(1, nanos / stepNanos) * stepNanos;

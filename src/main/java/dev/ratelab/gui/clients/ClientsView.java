@@ -76,10 +76,9 @@ public final class ClientsView implements View {
                 ClientTable.By.values()[grouping.getSelectionModel().getSelectedIndex()]));
         model.search.bind(search.textProperty());
         addColumns();
-        session.appearance()
+        session.appearance
                 .changes()
-                .subscribe(style -> table.setFixedCellSize(
-                        Math.ceil(30 * session.appearance().scale())));
+                .subscribe(style -> table.setFixedCellSize(Math.ceil(30 * session.appearance.scale())));
         table.getSelectionModel().selectedItemProperty().subscribe(id -> {
             showInLanes.setDisable(id == null);
             whyRefused.setDisable(id == null || !model.wasRefused(id));

@@ -55,7 +55,7 @@ final class ClientsViewModel {
         this.session = session;
         counter = session.worker(Message.of("gui.clients.table.counting"));
         sorter = session.worker(Message.of("gui.clients.table.sorting"));
-        session.runner().runProperty().subscribe(this::refresh);
+        session.runner.runProperty().subscribe(this::refresh);
         active.subscribe((before, now) -> refresh());
         policy.subscribe((before, now) -> count());
         grouping.subscribe((before, now) -> count());
@@ -63,7 +63,7 @@ final class ClientsViewModel {
     }
 
     private Stream<Recording> recordings() {
-        return session.runner().run().filter(run -> active.get()).stream().flatMap(run -> run.recordings().stream());
+        return session.run().filter(run -> active.get()).stream().flatMap(run -> run.recordings().stream());
     }
 
     private void refresh() {
@@ -116,7 +116,6 @@ final class ClientsViewModel {
         ClientTable.Column column = sortColumn;
         boolean largestFirst = descending;
         counted.ifPresent(table -> sorter.submit(
-                0,
                 progress -> IntArrayList.wrap(table.rows(text, column, largestFirst)),
                 ids -> {
                     rows.set(Optional.of(new Rows(table, ids)));
@@ -127,8 +126,7 @@ final class ClientsViewModel {
 
     /** Whether a column can tell any two clients of this traffic apart. */
     boolean isUseful(ClientTable.Column column) {
-        return session.runner()
-                .run()
+        return session.run()
                 .map(run -> TableLayout.tellsApart(column, run.traffic()))
                 .orElse(true);
     }
@@ -165,8 +163,7 @@ final class ClientsViewModel {
     /** Makes the lanes draw this row's client. */
     void follow(int id) {
         rows.get()
-                .ifPresent(shown ->
-                        session.clientProperty().set(Optional.of(shown.table().clientName(id))));
+                .ifPresent(shown -> session.client.set(Optional.of(shown.table().clientName(id))));
     }
 
     /** Explains a client's first rejection. If it has none, this only shows the lanes. */

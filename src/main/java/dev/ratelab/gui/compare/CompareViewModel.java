@@ -29,12 +29,12 @@ final class CompareViewModel {
         this.session = session;
         diff = new DiffViewModel(session);
         worker = session.worker(Message.of("gui.compare.tables.comparing"));
-        session.runner().runProperty().subscribe(this::refresh);
+        session.runner.runProperty().subscribe(this::refresh);
         active.subscribe((before, now) -> refresh());
     }
 
     private void refresh() {
-        Optional<FinishedRun> shown = session.runner().run().filter(run -> active.get());
+        Optional<FinishedRun> shown = session.run().filter(run -> active.get());
         diff.follow(shown);
         results.set(shown.map(FinishedRun::results));
         if (shown.isEmpty()) {

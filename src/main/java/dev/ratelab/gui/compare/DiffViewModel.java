@@ -64,7 +64,7 @@ final class DiffViewModel {
                         compare();
                     }
                 }));
-        session.document().generationProperty().subscribe((before, now) -> chosenByUser = false);
+        session.document.generationProperty().subscribe((before, now) -> chosenByUser = false);
     }
 
     /** Compares two policies of this run. Without a run, the work stops. */
@@ -81,7 +81,7 @@ final class DiffViewModel {
 
     /** Returns the pair to suggest: an edited policy before and after its edits, or else the first two policies. */
     private List<String> collectPolicies(List<Policy> current) {
-        Document document = session.document();
+        Document document = session.document;
         policies.clear();
         current.forEach(policy -> policies.put(policy.name(), policy));
         List<String> pair = policies.keySet().stream().limit(2).toList();

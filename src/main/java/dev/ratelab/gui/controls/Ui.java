@@ -10,6 +10,10 @@ import java.io.UncheckedIOException;
 import java.net.URL;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
+import javafx.animation.AnimationTimer;
 import javafx.application.Platform;
 import javafx.beans.value.ObservableValue;
 import javafx.collections.ObservableList;
@@ -20,11 +24,13 @@ import javafx.geometry.Rectangle2D;
 import javafx.scene.Node;
 import javafx.scene.Parent;
 import javafx.scene.control.Button;
+import javafx.scene.control.ButtonBase;
 import javafx.scene.control.Control;
 import javafx.scene.control.Dialog;
 import javafx.scene.control.DialogPane;
 import javafx.scene.control.Label;
 import javafx.scene.control.Labeled;
+import javafx.scene.control.MenuButton;
 import javafx.scene.control.MenuItem;
 import javafx.scene.control.ScrollPane;
 import javafx.scene.control.Tooltip;
@@ -200,13 +206,6 @@ public final class Ui {
         return styled(new VBox(children), "panel");
     }
 
-    /** Scrolls up and down only. */
-    public static ScrollPane scrolling(Node content) {
-        ScrollPane pane = new VerticalScrollPane();
-        pane.setContent(content);
-        return pane;
-    }
-
     /** Fills its width, and scrolls sideways if the content cannot be made that narrow. */
     public static ScrollPane sideways(Node content) {
         ScrollPane pane = new ScrollPane(content);
@@ -254,6 +253,48 @@ public final class Ui {
     public static void reveal(Node node, boolean shown) {
         node.setVisible(shown);
         node.setManaged(shown);
+    }
+
+    /** Sets the text. Without any, the control takes no room. */
+    public static void showText(Labeled control, Message text) {
+        control.setText(text.text());
+        reveal(control, !control.getText().isEmpty());
+    }
+
+    /** Gives a pane one child for each item. Without any, the pane takes no room. */
+    public static <T> void fill(Pane pane, List<T> items, Function<T, Node> child) {
+        pane.getChildren().setAll(items.stream().map(child).toList());
+        reveal(pane, !items.isEmpty());
+    }
+
+    /** Gives a menu button one item for each choice. */
+    public static <T> void offer(MenuButton button, List<T> choices, Function<T, Message> name, Consumer<T> choose) {
+        button.getItems().clear();
+        choices.forEach(choice -> button.getItems().add(item(name.apply(choice), () -> choose.accept(choice))));
+    }
+
+    /** Connects the button with this id. A scroll pane hides its content from the search until it is shown. */
+    public static void onClick(Node root, String id, Runnable action) {
+        ((ButtonBase) root.lookup("#" + id)).setOnAction(event -> action.run());
+    }
+
+    /** Runs the action whenever the node loses the keyboard's focus. */
+    public static void onLeave(Node node, Runnable action) {
+        node.focusedProperty().subscribe((before, focused) -> {
+            if (!focused) {
+                action.run();
+            }
+        });
+    }
+
+    /** A timer that, once started, is given the time in nanoseconds at every frame. */
+    public static AnimationTimer frames(LongConsumer onFrame) {
+        return new AnimationTimer() {
+            @Override
+            public void handle(long nowNanos) {
+                onFrame.accept(nowNanos);
+            }
+        };
     }
 
     /** Replaces children only if they differ, so that a control keeps its focus and its drag. */

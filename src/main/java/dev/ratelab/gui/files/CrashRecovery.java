@@ -46,18 +46,17 @@ public final class CrashRecovery {
         this.folder = folder;
         own = folder.resolve(processId + ENDING);
         writer = session.worker(Message.of("gui.files.keepingCopy"));
-        unsaved = session.document().unsaved();
+        unsaved = session.document.unsaved();
         PauseTransition idleTimer = new PauseTransition(javafx.util.Duration.millis(500));
         idleTimer.setOnFinished(event -> keep());
-        session.document().scenarioProperty().subscribe(() -> idleTimer.playFromStart());
+        session.document.scenarioProperty().subscribe(() -> idleTimer.playFromStart());
         unsaved.addListener((unused, before, now) -> idleTimer.playFromStart());
     }
 
     private void keep() {
-        Optional<Scenario> work = Optional.of(session.document().scenario()).filter(unused -> unsaved.get());
-        Optional<Path> origin = session.document().fileProperty().get();
+        Optional<Scenario> work = Optional.of(session.scenario()).filter(unused -> unsaved.get());
+        Optional<Path> origin = session.document.fileProperty().get();
         writer.submit(
-                0,
                 progress -> write(work, origin),
                 done -> {},
                 problem -> session.tell(Message.of("gui.files.noCopyKept", problem.problem())));
@@ -107,7 +106,7 @@ public final class CrashRecovery {
 
     /** For a window that was started on something: brings back the work on the open file, or says that other work waits. */
     public void restoreForOpenFile() {
-        Optional<Path> open = session.document().fileProperty().get();
+        Optional<Path> open = session.document.fileProperty().get();
         Optional<Path> found = abandonedCopies()
                 .filter(copy -> open.isPresent()
                         && originOf(copy)
@@ -130,7 +129,7 @@ public final class CrashRecovery {
                 .filter(file -> file.toFile().lastModified() <= aside.toFile().lastModified());
         originNote(copy).toFile().delete();
         move(aside, own);
-        Document document = session.document();
+        Document document = session.document;
         session.attempt(() -> document.open(origin.map(ScenarioFile::read).orElse(document.scenario()), origin));
         document.restart(unused -> work);
         keep();

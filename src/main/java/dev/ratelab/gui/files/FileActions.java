@@ -31,7 +31,7 @@ public final class FileActions {
 
     public FileActions(Session session) {
         this.session = session;
-        document = session.document();
+        document = session.document;
         logs = new LogActions(session);
     }
 
@@ -50,9 +50,8 @@ public final class FileActions {
         if (!document.unsaved().get()) {
             return true;
         }
-        return switch (session.prompts()
-                .askAboutUnsaved(Message.of(
-                        "gui.files.saveChanges", Words.quote(document.scenario().name())))) {
+        return switch (session.prompts.askAboutUnsaved(Message.of(
+                "gui.files.saveChanges", Words.quote(document.scenario().name())))) {
             case SAVE -> save();
             case DISCARD -> true;
             case CANCEL -> false;
@@ -63,8 +62,8 @@ public final class FileActions {
     public boolean replace(Scenario scenario, Optional<Path> file) {
         boolean allowed = mayDiscard();
         if (allowed) {
-            session.noticeProperty().set(Optional.empty());
-            session.runner().logs().refresh();
+            session.notice.set(Optional.empty());
+            session.runner.logs.refresh();
             document.open(scenario, file);
         }
         return allowed;
@@ -75,7 +74,7 @@ public final class FileActions {
     }
 
     public void open() {
-        open(session.prompts().openFiles(Message.of("gui.files.open")));
+        open(session.prompts.openFiles(Message.of("gui.files.open")));
     }
 
     /** Opens what was chosen, dropped or named on the command line. */
@@ -110,7 +109,7 @@ public final class FileActions {
         // Read again, because the answer to that question may have saved this very file.
         Scenario scenario = ScenarioFile.read(file);
         Scenario present = document.scenario();
-        session.noticeProperty().set(Optional.empty());
+        session.notice.set(Optional.empty());
         if (!scenario.isPolicyFile() || present.sources().isEmpty()) {
             document.open(scenario, Optional.of(file));
             return;
@@ -137,7 +136,7 @@ public final class FileActions {
 
     public boolean saveAs() {
         finishTyping.run();
-        return session.prompts()
+        return session.prompts
                 .saveFile(Message.of("gui.files.saveScenario"), session.fileStem() + ".json", List.of("json"))
                 .map(this::saveTo)
                 .orElse(false);
@@ -145,7 +144,7 @@ public final class FileActions {
 
     private boolean saveTo(Path file) {
         List<String> lost = document.lostComments();
-        if (!lost.isEmpty() && !session.prompts().confirmLosing(lost)) {
+        if (!lost.isEmpty() && !session.prompts.confirmLosing(lost)) {
             return false;
         }
         return session.attempt(() -> {
@@ -157,7 +156,7 @@ public final class FileActions {
 
     public List<Path> recent() {
         return IntStream.range(0, MOST_RECENT)
-                .mapToObj(i -> session.preferences().get("recent" + i))
+                .mapToObj(i -> session.preferences.get("recent" + i))
                 .flatMap(Optional::stream)
                 .map(Path::of)
                 .toList();
@@ -169,7 +168,7 @@ public final class FileActions {
                 .limit(MOST_RECENT)
                 .toList();
         for (int i = 0; i < files.size(); i++) {
-            session.preferences().put("recent" + i, files.get(i).toString());
+            session.preferences.put("recent" + i, files.get(i).toString());
         }
     }
 }

@@ -45,9 +45,9 @@ public final class LessonViewModel {
     public LessonViewModel(Session session, FileActions files) {
         this.session = session;
         this.files = files;
-        session.document().generationProperty().subscribe((before, now) -> leave());
-        session.document().scenarioProperty().subscribe(this::updateGoalStates);
-        session.runner().runProperty().subscribe((before, now) -> {
+        session.document.generationProperty().subscribe((before, now) -> leave());
+        session.document.scenarioProperty().subscribe(this::updateGoalStates);
+        session.runner.runProperty().subscribe((before, now) -> {
             now.ifPresent(this::checkGoals);
             if (before.isEmpty()
                     && lesson.get().filter(open -> open.prediction().isEmpty()).isPresent()) {
@@ -58,21 +58,21 @@ public final class LessonViewModel {
     }
 
     void chooseFile() {
-        session.prompts().openFiles(Message.of("gui.lessons.list.openTitle")).stream()
+        session.prompts.openFiles(Message.of("gui.lessons.list.openTitle")).stream()
                 .findFirst()
                 .ifPresent(file -> session.attempt(() -> open(file)));
     }
 
     public void open(Path file) {
         start(LessonFile.read(file));
-        session.document().addSourceFile(file);
+        session.document.addSourceFile(file);
     }
 
     void start(Lesson next) {
         if (!files.replace(next.scenario(), Optional.empty())) {
             return;
         }
-        session.concealedProperty().set(next.prediction().isPresent());
+        session.concealed.set(next.prediction().isPresent());
         lesson.set(Optional.of(next));
         updateGoalStates();
         session.show(ViewTab.SIMULATE);
@@ -86,12 +86,12 @@ public final class LessonViewModel {
         step.set(0);
         met.clear();
         updateGoalStates();
-        session.concealedProperty().set(false);
+        session.concealed.set(false);
     }
 
     void predict(String choice) {
         predicted.set(Optional.of(choice));
-        session.concealedProperty().set(false);
+        session.concealed.set(false);
         begin();
     }
 
@@ -115,11 +115,8 @@ public final class LessonViewModel {
 
     /** Plays from the start, unless the first step is about one instant. */
     private void begin() {
-        session.playback()
-                .playFromJustBefore(session.runner()
-                        .run()
-                        .map(run -> run.traffic().firstNanos())
-                        .orElse(0L));
+        session.playback.playFromJustBefore(
+                session.run().map(run -> run.traffic().firstNanos()).orElse(0L));
         goTo(0);
     }
 
@@ -130,17 +127,17 @@ public final class LessonViewModel {
     }
 
     private void pauseAt(long nanos) {
-        session.playback().pause();
-        session.playback().seek(nanos);
+        session.playback.pause();
+        session.playback.seek(nanos);
     }
 
     /** Puts the lesson's own scenario back. This can be undone. */
     void reset() {
-        lesson.get().ifPresent(open -> session.document().edit(edited -> open.scenario()));
+        lesson.get().ifPresent(open -> session.document.edit(edited -> open.scenario()));
     }
 
     void solve(Goal goal) {
-        lesson.get().ifPresent(open -> session.document().edit(edited -> goal.solved(open.scenario())));
+        lesson.get().ifPresent(open -> session.document.edit(edited -> goal.solved(open.scenario())));
     }
 
     private void checkGoals(FinishedRun run) {
@@ -161,6 +158,6 @@ public final class LessonViewModel {
         if (met.contains(goal)) {
             return GoalState.MET;
         }
-        return goal.allows(session.document().scenario(), open.scenario()) ? GoalState.OPEN : GoalState.BLOCKED;
+        return goal.allows(session.scenario(), open.scenario()) ? GoalState.OPEN : GoalState.BLOCKED;
     }
 }

@@ -22,7 +22,7 @@ public final class Playback {
     private final ReadOnlyLongWrapper nanos = new ReadOnlyLongWrapper();
     private final ReadOnlyLongWrapper endNanos = new ReadOnlyLongWrapper(Durations.SECOND);
     private final ReadOnlyBooleanWrapper playing = new ReadOnlyBooleanWrapper();
-    private final DoubleProperty speed = new SimpleDoubleProperty(1);
+    public final DoubleProperty speed = new SimpleDoubleProperty(1);
 
     public long nanos() {
         return nanos.get();
@@ -42,6 +42,14 @@ public final class Playback {
 
     public DoubleProperty speedProperty() {
         return speed;
+    }
+
+    public long endNanos() {
+        return endNanos.get();
+    }
+
+    public boolean playing() {
+        return playing.get();
     }
 
     public boolean atEnd() {

@@ -14,14 +14,15 @@ import javafx.beans.property.SimpleBooleanProperty;
 
 /** Keeps a run of the document up to date. There is no Run button: every edit comes through here. */
 public final class ScenarioRunner {
+    /** Whether a log's keys are shown and saved as they are, and not as pseudonyms. This is off in every new window. */
+    public final BooleanProperty showsKeys = new SimpleBooleanProperty();
+
+    public final Logs logs = new Logs();
     private final Document document;
     private final Worker worker;
-    private final Logs logs = new Logs();
     private final ReadOnlyObjectWrapper<Optional<FinishedRun>> run = new ReadOnlyObjectWrapper<>(Optional.empty());
     private final ReadOnlyObjectWrapper<Optional<InputException>> problem =
             new ReadOnlyObjectWrapper<>(Optional.empty());
-
-    private final BooleanProperty showsKeys = new SimpleBooleanProperty();
 
     ScenarioRunner(Document document, Worker worker) {
         this.document = document;
@@ -43,7 +44,6 @@ public final class ScenarioRunner {
 
         Optional<FinishedRun> previous = run.get();
         worker.submit(
-                0,
                 progress -> OutOfMemoryAdvice.guard(
                         scenario, () -> FinishedRun.of(scenario, previous, logs.with(progress), progress)),
                 next -> {

@@ -10,6 +10,7 @@ import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
+import java.awt.image.BufferedImage;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
@@ -21,6 +22,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import javafx.beans.Observable;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
@@ -37,22 +39,27 @@ public final class Session {
 
     private static final List<String> FIGURES = List.of("png", "svg");
 
-    private final Worker.Threads threads;
-    private final UserPreferences preferences;
-    private final Prompts prompts;
-    private final Document document;
-    private final Appearance appearance;
-    private final ScenarioRunner runner;
-    private final Playback playback = new Playback();
-    private final ObservableList<Worker> workers =
+    public final Document document;
+    public final ScenarioRunner runner;
+    public final Appearance appearance;
+    public final Playback playback = new Playback();
+    public final UserPreferences preferences;
+    public final Prompts prompts;
+    public final ObjectProperty<ViewTab> tab = new SimpleObjectProperty<>(ViewTab.SIMULATE);
+    public final ObjectProperty<Optional<Notice>> notice = new SimpleObjectProperty<>(Optional.empty());
+
+    /** The name of the client whose state the lanes draw; empty for the most rejected. */
+    public final ObjectProperty<Optional<String>> client = new SimpleObjectProperty<>(Optional.empty());
+
+    /** Whether results are kept from sight, while a lesson asks for a prediction. */
+    public final BooleanProperty concealed = new SimpleBooleanProperty();
+
+    /** Listeners also hear when a worker becomes busy or idle. */
+    public final ObservableList<Worker> workers =
             FXCollections.observableArrayList(worker -> new Observable[] {worker.busyProperty()});
-    private final ObjectProperty<Optional<String>> client = new SimpleObjectProperty<>(Optional.empty());
-    private final ObjectProperty<Optional<Notice>> notice = new SimpleObjectProperty<>(Optional.empty());
 
-    private final ObjectProperty<ViewTab> tab = new SimpleObjectProperty<>(ViewTab.SIMULATE);
+    private final Worker.Threads threads;
     private final Set<Worker> fileWriters = new HashSet<>();
-    private final BooleanProperty concealed = new SimpleBooleanProperty();
-
     private Consumer<Why> explainer = why -> {};
 
     /** Asks why a policy decided a request as it did. Without a request, it asks about the chosen client's first rejection. */
@@ -67,11 +74,22 @@ public final class Session {
         this.prompts = prompts;
         document = new Document(first);
         appearance = new Appearance(prefs);
-        Worker simulator = new Worker(Message.of("gui.window.simulating"), threads);
+        runner = new ScenarioRunner(document, worker(Message.of("gui.window.simulating")));
+        document.generationProperty().subscribe((before, now) -> client.set(Optional.empty()));
+    }
 
-        workers.add(simulator);
-        runner = new ScenarioRunner(document, simulator);
-        document.generationProperty().addListener((unused, before, now) -> client.set(Optional.empty()));
+    public Scenario scenario() {
+        return document.scenario();
+    }
+
+    /** The last good run of the open scenario. */
+    public Optional<FinishedRun> run() {
+        return runner.runProperty().get();
+    }
+
+    /** Edits the scenario, and shows why if that is impossible. */
+    public boolean edit(UnaryOperator<Scenario> edit) {
+        return attempt(() -> document.edit(edit));
     }
 
     public Document document() {
@@ -122,7 +140,7 @@ public final class Session {
 
     /** Whether no work is under way. */
     public boolean idle() {
-        return workers.stream().noneMatch(worker -> worker.busyProperty().get());
+        return workers.stream().noneMatch(Worker::busy);
     }
 
     /** The name of the client whose state the lanes draw; empty for the most rejected. */
@@ -193,25 +211,21 @@ public final class Session {
     /** The same, with something to do once the file is saved. */
     public void saveAs(Message title, String suggestedEnding, BiConsumer<Path, Progress> write, Consumer<Path> then) {
         String extension = suggestedEnding.substring(suggestedEnding.lastIndexOf('.') + 1);
-        prompts.saveFile(
-                        title, fileStem() + suggestedEnding, FIGURES.contains(extension) ? FIGURES : List.of(extension))
-                .ifPresent(file -> {
-                    List<Path> inputs = document.inputs();
-                    Worker writer = temporaryWorker(Message.of("gui.files.saving", String.valueOf(file.getFileName())));
-                    fileWriters.add(writer);
-                    writer.submit(
-                            0,
-                            progress -> {
-                                Disk.checkNotAnInput(file, inputs);
-                                write.accept(file, progress);
-                                return file;
-                            },
-                            saved -> {
-                                tell(Message.of("gui.files.saved", saved.toString()));
-                                then.accept(saved);
-                            },
-                            this::complain);
-                });
+        List<String> extensions = FIGURES.contains(extension) ? FIGURES : List.of(extension);
+        prompts.saveFile(title, fileStem() + suggestedEnding, extensions).ifPresent(file -> save(file, write, then));
+    }
+
+    private void save(Path file, BiConsumer<Path, Progress> write, Consumer<Path> then) {
+        List<Path> inputs = document.inputs();
+        Worker writer = temporaryWorker(Message.of("gui.files.saving", String.valueOf(file.getFileName())));
+        fileWriters.add(writer);
+        Function<Progress, Path> work = progress -> {
+            Disk.checkNotAnInput(file, inputs);
+            write.accept(file, progress);
+            return file;
+        };
+        Consumer<Path> confirm = saved -> tell(Message.of("gui.files.saved", saved.toString()));
+        writer.submit(work, confirm.andThen(then), this::complain);
     }
 
     /** A worker for one piece of work. It is forgotten when that work ends. */
@@ -229,15 +243,13 @@ public final class Session {
     /** Puts a figure on the clipboard as an image, in the present theme. */
     public void copyFigure(Function<Progress, Figure> figure) {
         Palette palette = appearance.palette();
-        temporaryWorker(Message.of("gui.files.drawingChart"))
-                .submit(
-                        0,
-                        progress -> SwingFXUtils.toFXImage(Charts.image(figure.apply(progress), palette), null),
-                        image -> {
-                            Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.IMAGE, image));
-                            tell(Message.of("gui.files.copiedChart"));
-                        },
-                        this::complain);
+        Worker painter = temporaryWorker(Message.of("gui.files.drawingChart"));
+        painter.submit(progress -> Charts.image(figure.apply(progress), palette), this::copyImage, this::complain);
+    }
+
+    private void copyImage(BufferedImage image) {
+        Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.IMAGE, SwingFXUtils.toFXImage(image, null)));
+        tell(Message.of("gui.files.copiedChart"));
     }
 
     /** Saves a figure as PNG or SVG, in the present theme. */
@@ -251,11 +263,8 @@ public final class Session {
 
     /** The scenario's name in a form that can begin a file name. */
     public String fileStem() {
-        String stem = document.scenario()
-                .name()
-                .toLowerCase(Locale.ROOT)
-                .replaceAll("[^\\p{L}\\p{N}]+", "-")
-                .replaceAll("^-|-$", "");
+        String words = scenario().name().toLowerCase(Locale.ROOT).replaceAll("[^\\p{L}\\p{N}]+", "-");
+        String stem = words.replaceAll("^-|-$", "");
         return stem.isEmpty() ? "scenario" : stem.substring(0, Math.min(60, stem.length()));
     }
 }

@@ -20,26 +20,24 @@ import org.jspecify.annotations.Nullable;
 public final class Worker {
     private static final long QUICK_NANOS = 120 * Durations.MILLISECOND;
 
-    private final Message activity;
+    /** What the status line says meanwhile, such as "Simulating". */
+    public final Message activity;
+
     private final Threads threads;
     private final ReadOnlyBooleanWrapper busy = new ReadOnlyBooleanWrapper();
-    private @Nullable Job running;
-    private @Nullable Job waiting;
+    private @Nullable Job running, waiting;
 
     /** Where work runs, and where its results are handed back. Tests pass executors that run at once. */
     public record Threads(Executor background, Executor application) {}
 
     private static final class Job implements Progress {
-        final AtomicLong done = new AtomicLong();
-        volatile long expected;
         final Function<Progress, Runnable> work;
         final Consumer<InputException> failed;
-        volatile long startedNanos;
-        volatile boolean superseded;
-        volatile boolean cancelled;
+        final AtomicLong done = new AtomicLong();
+        volatile long expected, startedNanos;
+        volatile boolean superseded, cancelled;
 
-        Job(long expected, Function<Progress, Runnable> work, Consumer<InputException> failed) {
-            this.expected = expected;
+        Job(Function<Progress, Runnable> work, Consumer<InputException> failed) {
             this.work = work;
             this.failed = failed;
         }
@@ -60,22 +58,21 @@ public final class Worker {
         }
     }
 
-    /** The activity is what the status line says meanwhile, such as "Simulating". */
     public Worker(Message activity, Threads threads) {
         this.activity = activity;
         this.threads = threads;
     }
 
-    /** Submits work that will handle about {@code expected} requests. Both callbacks come on the application thread. */
+    /** Submits work of unknown length. Both callbacks come on the application thread. */
+    public <T> void submit(Function<Progress, T> work, Consumer<T> done, Consumer<InputException> failed) {
+        submit(0, work, done, failed);
+    }
+
+    /** The same for work that will handle about {@code expected} requests. */
     public <T> void submit(
             long expected, Function<Progress, T> work, Consumer<T> done, Consumer<InputException> failed) {
-        waiting = new Job(
-                expected,
-                progress -> {
-                    T result = work.apply(progress);
-                    return () -> done.accept(result);
-                },
-                failed);
+        waiting = new Job(work.andThen(result -> () -> done.accept(result)), failed);
+        waiting.expect(expected);
         if (running == null) {
             startNext();
         } else {
@@ -89,22 +86,22 @@ public final class Worker {
         running = job;
         if (job == null) {
             busy.set(false);
-        } else {
-            job.startedNanos = System.nanoTime();
-            busy.set(true);
-            threads.background().execute(() -> {
-                Runnable outcome = attempt(job);
-                threads.application().execute(() -> {
-                    try {
-                        if (!job.cancelled) {
-                            outcome.run();
-                        }
-                    } finally {
-                        startNext();
-                    }
-                });
-            });
+            return;
         }
+        job.startedNanos = System.nanoTime();
+        busy.set(true);
+        threads.background().execute(() -> {
+            Runnable outcome = attempt(job);
+            threads.application().execute(() -> {
+                try {
+                    if (!job.cancelled) {
+                        outcome.run();
+                    }
+                } finally {
+                    startNext();
+                }
+            });
+        });
     }
 
     private static Runnable attempt(Job job) {
@@ -136,15 +133,14 @@ public final class Worker {
     /** Drops the work at the user's wish, and tells whoever asked for it. */
     public void cancel() {
         Job newest = waiting != null ? waiting : running;
-        boolean wanted = newest != null && !newest.cancelled;
-        stop();
-        if (newest != null && wanted) {
+        if (newest != null && !newest.cancelled) {
+            stop();
             newest.failed.accept(InputException.of("gui.window.cancelled", activity));
         }
     }
 
-    public Message activity() {
-        return activity;
+    public boolean busy() {
+        return busy.get();
     }
 
     public ReadOnlyBooleanProperty busyProperty() {
@@ -160,6 +156,6 @@ public final class Worker {
     public double fraction() {
         return running == null || running.expected == 0
                 ? -1
-                : Math.min(1, (double) running.done.get() / running.expected);
+                : Math.min(1, running.done.doubleValue() / running.expected);
     }
 }

@@ -34,7 +34,7 @@ class CardsViewModelTest {
     private final ChangesViewModel changes = new ChangesViewModel(cards.edits, rule, Rule.CHANGES);
 
     private Scenario scenario() {
-        return session.document().scenario();
+        return session.scenario();
     }
 
     private List<String> summaries() {
@@ -63,11 +63,11 @@ class CardsViewModelTest {
 
     @Test
     void aChangeHoldsOnlyWhatDiffersAndSurvivesSaving(@TempDir Path folder) {
-        session.playback().setEndNanos(20 * SECOND);
-        session.playback().seek(7_400 * Durations.MILLISECOND);
+        session.playback.setEndNanos(20 * SECOND);
+        session.playback.seek(7_400 * Durations.MILLISECOND);
         changes.add();
         assertThat(summaries()).containsExactly("From 7s: nothing differs yet");
-        session.document().save(folder.resolve("empty.json"));
+        session.document.save(folder.resolve("empty.json"));
         assertThat(ScenarioFile.read(folder.resolve("empty.json"))).isEqualTo(scenario());
 
         set(changes.openChangePath(), TokenBucket.CAPACITY, "20");
@@ -80,7 +80,7 @@ class CardsViewModelTest {
                         .in(scenario().settings())
                         .text(TokenBucket.REFILL))
                 .isEqualTo("3/s");
-        session.document().save(folder.resolve("s.json"));
+        session.document.save(folder.resolve("s.json"));
         assertThat(ScenarioFile.read(folder.resolve("s.json"))).isEqualTo(scenario());
     }
 

@@ -51,6 +51,6 @@ class ClientsViewModelTest {
         model.active.set(true);
         rows().ids().intStream().forEach(model::open);
         assertThat(asked).hasSize(1);
-        assertThat(session.clientProperty().get()).contains("bob");
+        assertThat(session.client.get()).contains("bob");
     }
 }

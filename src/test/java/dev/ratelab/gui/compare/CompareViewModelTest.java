@@ -27,7 +27,7 @@ class CompareViewModelTest {
     private void setLimit(long limit) {
         SettingsPath limiter =
                 Scenario.ROOT.item(Scenario.POLICIES, 0).item(Policy.RULES, 0).typed(Rule.LIMITER);
-        session.document().edit(limiter, settings -> settings.with(Algorithm.LIMIT, limit));
+        session.document.edit(limiter, settings -> settings.with(Algorithm.LIMIT, limit));
     }
 
     @Test

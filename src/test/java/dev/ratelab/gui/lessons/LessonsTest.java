@@ -94,14 +94,14 @@ class LessonsTest {
         LessonViewModel model = new LessonViewModel(session, new FileActions(session));
         Lesson lesson = LessonFile.load("capacity-and-refill");
         model.start(lesson);
-        assertThat(session.concealedProperty().get()).isTrue();
+        assertThat(session.concealed.get()).isTrue();
         assertThat(model.feedback()).isEmpty();
 
         model.predict("a wrong guess");
-        assertThat(session.concealedProperty().get()).isFalse();
+        assertThat(session.concealed.get()).isFalse();
         assertThat(model.feedback().orElseThrow().english()).startsWith("The answer is: 13. ");
 
-        session.document().edit(now -> now.withSources(List.of()));
+        session.document.edit(now -> now.withSources(List.of()));
         assertThat(model.goalStates.get()).first().isEqualTo(LessonViewModel.GoalState.BLOCKED);
         model.solve(lesson.goals().get(0));
         model.reset();

@@ -19,7 +19,7 @@ class WorkerTest {
     private final List<String> heard = new ArrayList<>();
 
     private void submit(Function<Progress, String> work) {
-        worker.submit(0, work, heard::add, problem -> heard.add("problem: " + problem.getMessage()));
+        worker.submit(work, heard::add, problem -> heard.add("problem: " + problem.getMessage()));
     }
 
     private void runAll() {
@@ -33,7 +33,7 @@ class WorkerTest {
         List.of("first", "second", "third").forEach(name -> submit(progress -> name));
         runAll();
         assertThat(heard).containsExactly("first", "third");
-        assertThat(worker.busyProperty().get()).isFalse();
+        assertThat(worker.busy()).isFalse();
     }
 
     @Test
