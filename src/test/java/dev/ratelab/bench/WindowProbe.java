@@ -195,8 +195,7 @@ public final class WindowProbe {
                                     .timeline()
                                     .stillsProperty()
                                     .get()
-                                    .filter(stills ->
-                                            stills.of().run().scenario().equals(edited))
+                                    .filter(stills -> stills.of().run.scenario().equals(edited))
                                     .isPresent();
                 }
             }.start();

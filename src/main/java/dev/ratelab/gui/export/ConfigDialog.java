@@ -3,7 +3,6 @@ package dev.ratelab.gui.export;
 import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.gui.session.Session;
 import dev.ratelab.text.Message;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javafx.fxml.FXML;
 import javafx.scene.control.ButtonType;
@@ -13,23 +12,18 @@ import javafx.scene.control.Label;
 import javafx.scene.control.ScrollPane;
 
 /** What the export and import dialogs share. Each has an FXML file with the three controls that are named here. */
-abstract class ConfigDialog {
-    final Dialog<ButtonType> dialog = new Dialog<>();
-
+abstract class ConfigDialog extends Dialog<ButtonType> {
     @FXML
-    Label verdict;
+    Label verdict, remarks;
 
     @FXML
     ScrollPane remarksPane;
 
-    @FXML
-    Label remarks;
-
     final void load(Message title, Session session, double width, double height) {
-        dialog.setTitle(title.text());
-        dialog.setResizable(true);
-        dialog.setDialogPane(Ui.load(this, DialogPane.class));
-        Ui.size(dialog.getDialogPane(), session.appearance(), width, height);
+        setTitle(title.text());
+        setResizable(true);
+        setDialogPane(Ui.load(this, DialogPane.class));
+        Ui.size(getDialogPane(), session.appearance, width, height);
     }
 
     final void showReport(ConfigReport report) {
@@ -37,7 +31,7 @@ abstract class ConfigDialog {
         verdict.getStyleClass()
                 .setAll("label", "verdict", "prediction", report.tone().word());
         Stream<String> lines = report.remarks().stream().map(remark -> "• " + remark.text());
-        remarks.setText(lines.collect(Collectors.joining("\n")));
+        remarks.setText(String.join("\n", lines.toList()));
         Ui.reveal(remarksPane, !report.remarks().isEmpty());
     }
 }

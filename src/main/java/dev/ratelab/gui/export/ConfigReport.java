@@ -5,11 +5,7 @@ import dev.ratelab.model.Outcome;
 import dev.ratelab.text.Message;
 import java.util.List;
 
-/**
- * What a dialog says about a config: a headline, and the details below it.
- *
- * @param tone the outcome whose colour the headline has: good news, a warning or an error
- */
+/** What a dialog says about a config: a headline in the colour of an outcome, and the details below it. */
 record ConfigReport(Message headline, Outcome tone, List<Message> remarks) {
     static final ConfigReport NONE = new ConfigReport(Message.NONE, Outcome.ALLOWED, List.of());
 

@@ -22,17 +22,17 @@ public final class ExportActions {
     private ExportActions() {}
 
     public static void saveReport(Session session) {
-        Function<Progress, FinishedRun> current = session.runner().current();
+        Function<Progress, FinishedRun> current = session.runner.current();
         session.saveAs(Message.of("gui.export.files.saveReport"), "-report.html", (file, progress) -> {
             FinishedRun run = current.apply(progress);
             progress.expect((HtmlReport.PASSES + 1) * run.requestsPerPass());
             LanesFigure lanes = TracedRun.wholeFigure(run, progress);
-            Disk.save(file, HtmlReport.write(run.results(), session.runner().logs(), lanes::inReport, progress));
+            Disk.save(file, HtmlReport.write(run.results(), session.runner.logs, lanes::inReport, progress));
         });
     }
 
     public static void saveDecisions(Session session) {
-        Function<Progress, FinishedRun> current = session.runner().current();
+        Function<Progress, FinishedRun> current = session.runner.current();
         session.saveAs(Message.of("gui.export.files.saveDecisions"), "-decisions.csv", (file, progress) -> {
             FinishedRun run = current.apply(progress);
             progress.expect(run.requestsPerPass());
@@ -42,15 +42,14 @@ public final class ExportActions {
 
     /** Saves the scenario's traffic as a load test, with a prediction for this policy. */
     public static void saveLoadTest(Session session, LoadTestTarget tool, Policy policy, String url) {
-        Scenario scenario = session.document().scenario();
+        Scenario scenario = session.scenario();
         if (scenario.sources().isEmpty()) {
             session.complain(InputException.of("gui.export.files.loadTestNeedsTraffic"));
             return;
         }
         String ending = "-" + tool.id() + "." + tool.extension();
         session.saveAs(Message.of("gui.export.files.saveLoadTest"), ending, (file, progress) -> {
-            Traffic traffic =
-                    new Traffic(scenario.recipe(), session.runner().logs().with(progress));
+            Traffic traffic = new Traffic(scenario.recipe(), session.runner.logs.with(progress));
             String script = tool.write(scenario, traffic, policy, url, progress).text();
             Disk.save(file, script);
         });

@@ -10,7 +10,6 @@ import dev.ratelab.product.Exports;
 import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.ComboBox;
@@ -30,13 +29,7 @@ public final class ExportView extends ConfigDialog {
     private ComboBox<String> policy;
 
     @FXML
-    private TextField client;
-
-    @FXML
-    private TextField tier;
-
-    @FXML
-    private TextField proxies;
+    private TextField client, tier, proxies;
 
     @FXML
     private ListView<Target> targets;
@@ -45,32 +38,36 @@ public final class ExportView extends ConfigDialog {
     private TextArea preview;
 
     @FXML
-    private Button lane;
+    private Button lane, copy, saveConfig;
 
-    @FXML
-    private Button copy;
-
-    private ExportView(ExportViewModel model) {
-        this.model = model;
+    private ExportView(Session session, int policyIndex) {
+        model = new ExportViewModel(session, policyIndex);
+        load(Message.of("gui.export.export.title"), session, 1040, 660);
+        bindPolicy(policyIndex);
+        bindTargets();
+        closeAndRun(lane, model::addLane);
+        closeAndRun(copy, model::copy);
+        closeAndRun(saveConfig, model::save);
+        model.report.subscribe(this::showReport);
+        model.export.subscribe(export -> {
+            preview.setText(export.map(Export::text).orElse(""));
+            copy.setDisable(export.isEmpty());
+            lane.setDisable(export.map(Export::isPolicyFile).orElse(true));
+        });
+        setOnHidden(event -> model.close());
     }
 
     /** Opens the dialog on the policy with this index. */
     public static void show(Session session, int policyIndex) {
-        ExportView view = new ExportView(new ExportViewModel(session, policyIndex));
-        view.load(Message.of("gui.export.export.title"), session, 1040, 660);
-        view.bindPolicy(policyIndex);
-        view.bindTargets();
-        view.model.report.subscribe(view::showReport);
-        view.model.export.subscribe(view::showExport);
-        view.dialog.setOnHidden(event -> view.model.close());
-        session.prompts().show(view.dialog);
+        session.prompts.show(new ExportView(session, policyIndex));
     }
 
     private void bindPolicy(int policyIndex) {
         policy.getItems().setAll(model.policyNames());
         policy.getSelectionModel().select(policyIndex);
-        policy.setOnAction(
-                event -> model.choosePolicy(policy.getSelectionModel().getSelectedIndex()));
+        policy.getSelectionModel()
+                .selectedIndexProperty()
+                .subscribe((before, now) -> model.choosePolicy(now.intValue()));
         model.headerOfLogs().ifPresent(header -> client.setPromptText(header.toString()));
         bind(Identify.CLIENT, client);
         bind(Identify.TIER, tier);
@@ -96,35 +93,17 @@ public final class ExportView extends ConfigDialog {
         // A list view handles Escape itself, so the dialog would not close.
         targets.setOnKeyPressed(event -> {
             if (event.getCode() == KeyCode.ESCAPE) {
-                dialog.close();
+                close();
             }
         });
-        Ui.focusWhenShown(dialog, targets);
+        Ui.focusWhenShown(this, targets);
     }
 
-    private void showExport(Optional<Export> export) {
-        preview.setText(export.map(Export::text).orElse(""));
-
-        copy.setDisable(export.isEmpty());
-        lane.setDisable(export.map(Export::isPolicyFile).orElse(true));
-    }
-
-    @FXML
-    void addLane() {
-        dialog.close();
-        model.addLane();
-    }
-
-    @FXML
-    void copy() {
-        dialog.close();
-        model.copy();
-    }
-
-    @FXML
-    void save() {
-        dialog.close();
-        model.save();
+    private void closeAndRun(Button button, Runnable action) {
+        button.setOnAction(event -> {
+            close();
+            action.run();
+        });
     }
 
     /** A target's name, above how well it can express the policy. */

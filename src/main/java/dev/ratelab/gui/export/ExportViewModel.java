@@ -63,23 +63,23 @@ final class ExportViewModel {
         worker = session.worker(Message.of("gui.export.export.measuring"));
         Stream.of(Identify.CLIENT, Identify.TIER, Identify.TRUSTED_PROXIES)
                 .forEach(field -> typedIdentity.put(field, new SimpleStringProperty("")));
-        Optional<String> lastTarget = session.preferences().get(LAST_TARGET);
+        String lastTarget = session.preferences.get(LAST_TARGET).orElse("");
         Exports.ALL.stream()
-                .filter(each -> lastTarget.equals(Optional.of(each.about().title())))
+                .filter(each -> each.about().title().equals(lastTarget))
                 .forEach(target::set);
         target.subscribe(() -> refresh());
         // The dialog can be opened before a long run has finished.
-        runs = session.runner().runProperty().subscribe(() -> refresh());
+        runs = session.runner.runProperty().subscribe(() -> refresh());
         choosePolicy(policyIndex);
     }
 
     List<String> policyNames() {
-        return scenario().allPolicies().stream().map(Policy::name).toList();
+        return session.scenario().allPolicies().stream().map(Policy::name).toList();
     }
 
     /** The header that names the client if the user names none: the one that the scenario's logs are keyed by. */
     Optional<HeaderName> headerOfLogs() {
-        return ExportIdentity.logHeaders(scenario()).stream().findFirst();
+        return ExportIdentity.logHeaders(session.scenario()).stream().findFirst();
     }
 
     void choosePolicy(int index) {
@@ -98,7 +98,7 @@ final class ExportViewModel {
                 Settings own = policy().settings();
                 Settings next =
                         edited.given().isEmpty() ? own.without(Policy.IDENTIFY) : own.with(Policy.IDENTIFY, edited);
-                session.document().edit(Scenario.ROOT.item(Scenario.POLICIES, policyIndex), unused -> next);
+                session.document.edit(Scenario.ROOT.item(Scenario.POLICIES, policyIndex), unused -> next);
                 refreshFits();
             }
         } catch (InputException notValid) {
@@ -109,7 +109,7 @@ final class ExportViewModel {
 
     void addLane() {
         Export shown = export.get().orElseThrow();
-        if (session.attempt(() -> session.document().edit(shown::addLaneTo))) {
+        if (session.edit(shown::addLaneTo)) {
             session.show(ViewTab.SIMULATE);
             String name = Words.quote(shown.model().name());
             session.tell(Message.of("gui.export.export.addedLane", name));
@@ -132,16 +132,12 @@ final class ExportViewModel {
     void close() {
         runs.unsubscribe();
         String title = target.get().about().title();
-        export.get().ifPresent(shown -> session.preferences().put(LAST_TARGET, title));
+        export.get().ifPresent(shown -> session.preferences.put(LAST_TARGET, title));
         session.retire(worker);
     }
 
-    private Scenario scenario() {
-        return session.document().scenario();
-    }
-
     private Policy policy() {
-        return scenario().allPolicies().get(policyIndex);
+        return session.scenario().allPolicies().get(policyIndex);
     }
 
     private Settings identify() {
@@ -150,7 +146,11 @@ final class ExportViewModel {
 
     /** An edit to {@code identify} starts a new run. Until that ends, the last run still shows what the logs hold. */
     private Optional<Traffic> lastTraffic() {
-        return session.runner().run().map(FinishedRun::traffic);
+        return session.run().map(FinishedRun::traffic);
+    }
+
+    private Export exportTo(Target chosen) {
+        return Exports.export(chosen, session.scenario(), policy(), lastTraffic());
     }
 
     private void refreshFits() {
@@ -159,8 +159,7 @@ final class ExportViewModel {
 
     private Message fit(Target each) {
         try {
-            boolean same =
-                    Exports.export(each, scenario(), policy(), lastTraffic()).hasSameRule();
+            boolean same = exportTo(each).hasSameRule();
             Message fit = Message.of(same ? "gui.export.export.sameRule" : "gui.export.export.nearestRule");
             return each.about().has(Target.Feature.RECORDED) ? fit : Message.of("gui.export.export.notRecorded", fit);
         } catch (InputException refusal) {
@@ -171,7 +170,7 @@ final class ExportViewModel {
 
     private boolean identityIsComplete() {
         try {
-            ExportIdentity.check(ExportIdentity.complete(policy(), scenario(), lastTraffic()));
+            ExportIdentity.check(ExportIdentity.complete(policy(), session.scenario(), lastTraffic()));
             return true;
         } catch (InputException missing) {
             return false;
@@ -184,7 +183,7 @@ final class ExportViewModel {
             // A config must never be offered beside a field whose text it does not follow.
             typedIdentity.forEach((field, text) ->
                     InputException.within(field.label(), () -> Settings.NONE.withText(field, text.get())));
-            Export next = Exports.export(target.get(), scenario(), policy(), lastTraffic());
+            Export next = exportTo(target.get());
             export.set(Optional.of(next));
             measure(next);
         } catch (InputException refusal) {
@@ -197,8 +196,8 @@ final class ExportViewModel {
         List<Message> remarks = new ArrayList<>(shown.hasHeading() ? List.of() : shown.remarks());
         Exports.betterTargets(shown).ifPresent(remarks::add);
         BiConsumer<Message, Outcome> say = (headline, tone) -> report.set(new ConfigReport(headline, tone, remarks));
-        Scenario scenario = scenario();
-        Optional<FinishedRun> run = session.runner().run().filter(last -> scenario.equals(last.scenario()));
+        Scenario scenario = session.scenario();
+        Optional<FinishedRun> run = session.run().filter(last -> scenario.equals(last.scenario()));
         if (shown.isPolicyFile()) {
             say.accept(Message.of("gui.export.export.policyFile"), Outcome.ALLOWED);
         } else if (run.isEmpty() || scenario.sources().isEmpty()) {

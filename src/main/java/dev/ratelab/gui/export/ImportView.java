@@ -2,6 +2,7 @@ package dev.ratelab.gui.export;
 
 import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.gui.session.Session;
+import dev.ratelab.importing.ImportResult;
 import dev.ratelab.text.Message;
 import java.nio.file.Path;
 import java.util.Objects;
@@ -14,8 +15,6 @@ import javafx.scene.input.Clipboard;
 
 /** The dialog that takes a config, and shows what it holds before that goes into the scenario. */
 public final class ImportView extends ConfigDialog {
-    private final ImportViewModel model;
-
     @FXML
     private Label source;
 
@@ -23,58 +22,34 @@ public final class ImportView extends ConfigDialog {
     private TextArea config;
 
     @FXML
-    private Button replace;
+    private Button open, paste, add, replace;
 
-    private ImportView(ImportViewModel model) {
-        this.model = model;
-    }
-
-    /** Opens the dialog, on a file or empty. */
-    public static void show(Session session, Optional<Path> file) {
-        ImportView view = new ImportView(new ImportViewModel(session));
-        view.load(Message.of("gui.export.import.title"), session, 900, 620);
-        view.bind();
-        file.ifPresent(view.model::open);
-        session.prompts().show(view.dialog);
-    }
-
-    private void bind() {
+    private ImportView(Session session, ImportViewModel model) {
+        load(Message.of("gui.export.import.title"), session, 900, 620);
         config.textProperty().bindBidirectional(model.text);
+        open.setOnAction(event -> model.chooseFile());
+        paste.setOnAction(event ->
+                model.paste(Objects.toString(Clipboard.getSystemClipboard().getString(), "")));
+        add.setOnAction(event -> model.apply(ImportResult::addTo, this::close));
+        replace.setOnAction(event -> model.apply(ImportResult::replaceIn, this::close));
         model.file.subscribe(file -> source.setText(file.map(Path::toString).orElse("")));
         model.report.subscribe(this::showReport);
         model.imported.subscribe(imported -> {
             replace.setDisable(imported.isEmpty());
-            if (imported.isPresent()) {
-                boolean isTraffic = imported.get().policies().isEmpty();
+            imported.map(found -> found.policies().isEmpty()).ifPresent(isTraffic -> {
                 String key = isTraffic ? "gui.export.import.replaceTraffic" : "gui.export.import.replacePolicies";
                 replace.setText(Message.of(key).text());
-            }
+            });
         });
-        dialog.setOnHidden(event -> model.close());
-        Ui.focusWhenShown(dialog, config);
+        setOnHidden(event -> model.close());
+        Ui.focusWhenShown(this, config);
     }
 
-    @FXML
-    void open() {
-        model.chooseFile();
-    }
-
-    @FXML
-    void paste() {
-        model.paste(Objects.requireNonNullElse(Clipboard.getSystemClipboard().getString(), ""));
-    }
-
-    @FXML
-    void add() {
-        if (model.add()) {
-            dialog.close();
-        }
-    }
-
-    @FXML
-    void replace() {
-        if (model.replace()) {
-            dialog.close();
-        }
+    /** Opens the dialog, on a file or empty. */
+    public static void show(Session session, Optional<Path> file) {
+        ImportViewModel model = new ImportViewModel(session);
+        ImportView view = new ImportView(session, model);
+        file.ifPresent(model::open);
+        session.prompts.show(view);
     }
 }

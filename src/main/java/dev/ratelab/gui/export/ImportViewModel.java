@@ -42,15 +42,14 @@ final class ImportViewModel {
     }
 
     void chooseFile() {
-        session.prompts().openFiles(Message.of("gui.export.import.title")).stream()
-                .findFirst()
-                .ifPresent(this::open);
+        List<Path> chosen = session.prompts.openFiles(Message.of("gui.export.import.title"));
+        chosen.stream().findFirst().ifPresent(this::open);
     }
 
     void open(Path chosen) {
         try {
             take(Disk.readText(chosen), Optional.of(chosen));
-            Imports.inputsOf(chosen).forEach(session.document()::addSourceFile);
+            Imports.inputsOf(chosen).forEach(session.document::addSourceFile);
         } catch (InputException problem) {
             worker.stop();
             imported.set(Optional.empty());
@@ -65,8 +64,7 @@ final class ImportViewModel {
     private void take(String config, Optional<Path> from) {
         file.set(from);
         text.set(config);
-        // A text area drops control characters, which are the sign of a file that is not UTF-8. So the original is read
-        // last.
+        // A text area drops control characters, which show that a file is not UTF-8. So the original is read last.
         read(config);
     }
 
@@ -78,7 +76,7 @@ final class ImportViewModel {
             report.set(new ConfigReport(
                     Message.of("gui.export.import.empty", Imports.known()), Outcome.ALLOWED, List.of()));
         } else {
-            worker.submit(0, progress -> Imports.parse(config, from), this::offer, this::complain);
+            worker.submit(progress -> Imports.parse(config, from), this::offer, this::complain);
         }
     }
 
@@ -90,29 +88,19 @@ final class ImportViewModel {
         report.set(new ConfigReport(Message.of(key, found.description(), notes.size()), tone, notes));
     }
 
-    /** Adds what was read to the scenario, and says whether that worked. */
-    boolean add() {
-        return apply(ImportResult::addTo);
-    }
-
-    /** Puts what was read in place of the scenario's policies or traffic, and says whether that worked. */
-    boolean replace() {
-        return apply(ImportResult::replaceIn);
-    }
-
-    private boolean apply(BiFunction<ImportResult, Scenario, Scenario> edit) {
+    /** Puts what was read in the scenario. The last argument is run only if that works. */
+    void apply(BiFunction<ImportResult, Scenario, Scenario> edit, Runnable then) {
         ImportResult found = imported.get().orElseThrow();
         try {
-            session.document().edit(scenario -> edit.apply(found, scenario));
+            session.document.edit(scenario -> edit.apply(found, scenario));
+            session.show(ViewTab.SIMULATE);
+            boolean isTraffic = found.policies().isEmpty();
+            String key = isTraffic ? "gui.export.import.importedTraffic" : "gui.export.import.importedPolicies";
+            session.tell(Message.of(key, found.description()));
+            then.run();
         } catch (InputException problem) {
             complain(problem);
-            return false;
         }
-        session.show(ViewTab.SIMULATE);
-        session.tell(Message.of(
-                found.policies().isEmpty() ? "gui.export.import.importedTraffic" : "gui.export.import.importedPolicies",
-                found.description()));
-        return true;
     }
 
     void close() {

@@ -7,7 +7,6 @@ import dev.ratelab.text.Message;
 import java.util.Optional;
 import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
-import javafx.scene.Node;
 import javafx.scene.control.Label;
 import javafx.scene.layout.VBox;
 
@@ -15,62 +14,32 @@ import javafx.scene.layout.VBox;
 final class BannerView extends VBox {
     private static final int LONGEST_LINE = 420;
 
-    private final Session session;
     private final BannerViewModel model;
 
     @FXML
-    private Node problemRow;
-
-    @FXML
-    private Label problem;
-
-    @FXML
-    private Label description;
+    private Label problem, description, following;
 
     @FXML
     private VBox notes;
 
-    @FXML
-    private Node followingRow;
-
-    @FXML
-    private Label following;
-
     BannerView(Session session, ObservableValue<Boolean> inLesson) {
-        this.session = session;
         model = new BannerViewModel(session, inLesson);
         Ui.loadInto(this);
-        model.content().subscribe(this::show);
+        Ui.onClick(this, "run-again", session.runner::rerun);
+        Ui.onClick(this, "stop-following", () -> session.client.set(Optional.empty()));
+        // Each of these two shares a row with its button.
+        Ui.showWhile(problem.getParent(), problem.textProperty().isNotEmpty());
+        Ui.showWhile(following.getParent(), following.textProperty().isNotEmpty());
+        model.content.subscribe(content -> {
+            Ui.showText(problem, shortened(content.problem()));
+            Ui.showText(description, shortened(content.description()));
+            Ui.showText(following, shortened(content.following()));
+            Ui.fill(notes, content.notes(), note -> Ui.paragraph(shortened(note), "note"));
+            Ui.reveal(this, !content.equals(BannerViewModel.Content.EMPTY));
+        });
     }
 
-    private void show(BannerViewModel.Content content) {
-        show(problemRow, problem, content.problem());
-        show(description, description, content.description());
-        show(followingRow, following, content.following());
-        notes.getChildren()
-                .setAll(content.notes().stream()
-                        .map(note -> Ui.paragraph(Message.verbatim(shortened(note)), "note"))
-                        .toList());
-        Ui.reveal(notes, !content.notes().isEmpty());
-        Ui.reveal(this, !content.equals(BannerViewModel.Content.EMPTY));
-    }
-
-    private static void show(Node row, Label label, Message text) {
-        label.setText(shortened(text));
-        Ui.reveal(row, !text.equals(Message.NONE));
-    }
-
-    private static String shortened(Message text) {
-        return Words.shortened(text.text(), LONGEST_LINE);
-    }
-
-    @FXML
-    void runAgain() {
-        session.runner().rerun();
-    }
-
-    @FXML
-    void stopFollowing() {
-        session.clientProperty().set(Optional.empty());
+    private static Message shortened(Message text) {
+        return Message.verbatim(Words.shortened(text.text(), LONGEST_LINE));
     }
 }

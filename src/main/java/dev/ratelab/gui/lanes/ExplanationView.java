@@ -6,8 +6,6 @@ import dev.ratelab.gui.session.Session;
 import dev.ratelab.limiter.Calculation;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.text.Message;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import javafx.beans.value.ObservableValue;
@@ -23,50 +21,15 @@ public final class ExplanationView extends VBox {
     /** A longer value, such as a key, goes under its label and not beside it. */
     private static final int LONGEST_VALUE_BESIDE = 24;
 
-    private final Session session;
     private final Consumer<SelectedAttempt> switchLane;
 
     @FXML
-    private Label title;
+    private Label title, hint, subject, calendarTime, conclusion, whyHeading, response, othersHeading, closedLoop;
+    @FXML
+    private VBox body, steps, others;
 
     @FXML
     private Button copy;
-
-    @FXML
-    private Button close;
-
-    @FXML
-    private Node hint;
-
-    @FXML
-    private Node body;
-
-    @FXML
-    private Label subject;
-
-    @FXML
-    private Label calendarTime;
-
-    @FXML
-    private Label conclusion;
-
-    @FXML
-    private Node whyHeading;
-
-    @FXML
-    private VBox steps;
-
-    @FXML
-    private Label response;
-
-    @FXML
-    private Node othersHeading;
-
-    @FXML
-    private VBox others;
-
-    @FXML
-    private Node closedLoop;
 
     /**
      * @param actions the caller's own controls, which go under the title
@@ -78,84 +41,63 @@ public final class ExplanationView extends VBox {
             Node actions,
             Consumer<SelectedAttempt> switchLane,
             Runnable onClose) {
-        this.session = session;
         this.switchLane = switchLane;
         Ui.loadInto(this);
         getChildren().add(1, actions);
-        close.setOnAction(event -> onClose.run());
+        Ui.onClick(this, "close-inspector", onClose);
+        Message copied = Message.of("gui.lanes.inspector.copied");
+        copy.setOnAction(event -> selection.getValue().ifPresent(now -> session.copy(now.plainText(), copied)));
         selection.subscribe(selected -> {
-            // These refer to the last selection, which would keep its whole run in memory.
-            copy.setOnAction(null);
+            // These rows refer to the last selection, which would keep its whole run in memory.
             others.getChildren().clear();
+            Ui.showText(title, Message.of("gui.lanes.inspector.title"));
             copy.setDisable(selected.isEmpty());
             Ui.reveal(hint, selected.isEmpty());
             Ui.reveal(body, selected.isPresent());
-            selected.map(ExplanationViewModel::new)
-                    .ifPresentOrElse(
-                            this::show,
-                            () -> title.setText(
-                                    Message.of("gui.lanes.inspector.title").text()));
+            selected.map(ExplanationViewModel::new).ifPresent(this::show);
         });
     }
 
     private void show(ExplanationViewModel model) {
-        Explanation explanation = model.explanation();
-        title.setText(explanation.request().heading().text());
-        copy.setOnAction(event -> session.copy(model.plainText(), Message.of("gui.lanes.inspector.copied")));
-        subject.setText(model.subject().text());
-        calendarTime.setText(model.calendarTime().orElse(""));
-        Ui.reveal(calendarTime, model.calendarTime().isPresent());
-        conclusion.setText(explanation.conclusion().text());
-        conclusion.setGraphic(mark(explanation.outcome()));
-        conclusion
-                .getStyleClass()
-                .setAll("label", "verdict", explanation.outcome().word());
-        steps.getChildren().setAll(stepRows(model));
-        List.of(whyHeading, steps)
-                .forEach(node -> Ui.reveal(node, !explanation.rules().isEmpty()));
-        response.setText(Message.joined("\n", explanation.responseLines()).text());
-        others.getChildren()
-                .setAll(model.otherPolicies().stream()
-                        .map(other -> otherRow(model, other))
-                        .toList());
-        boolean severalLanes = model.selection().answers().size() > 1;
-        Ui.reveal(othersHeading, severalLanes);
-        Ui.reveal(others, !others.getChildren().isEmpty());
-        Ui.reveal(closedLoop, severalLanes && others.getChildren().isEmpty());
-    }
-
-    private static List<Node> stepRows(ExplanationViewModel model) {
-        List<Node> rows = new ArrayList<>();
-        for (Explanation.RuleWorking rule : model.explanation().rules()) {
+        Explanation explanation = model.selection().explanation();
+        Outcome outcome = explanation.outcome();
+        Ui.showText(title, explanation.request().heading());
+        Ui.showText(subject, model.subject());
+        Ui.showText(calendarTime, model.calendarTime());
+        Ui.showText(conclusion, explanation.conclusion());
+        conclusion.setGraphic(mark(outcome));
+        conclusion.getStyleClass().setAll("label", "verdict", outcome.word());
+        steps.getChildren().clear();
+        for (Explanation.RuleWorking rule : explanation.rules()) {
             if (model.namesRules()) {
-                rows.add(Ui.paragraph(
-                        Message.of("gui.lanes.inspector.ruleStatus", rule.name(), rule.status()),
-                        "rule-name",
-                        rule.decided() ? model.explanation().outcome().word() : "plain"));
-                rows.add(stepRow(new Calculation.Step(Message.of("gui.lanes.inspector.key"), rule.keyName())));
+                Message status = Message.of("gui.lanes.inspector.ruleStatus", rule.name(), rule.status());
+                steps.getChildren().add(Ui.paragraph(status, "rule-name", rule.decided() ? outcome.word() : "plain"));
+                addStep(new Calculation.Step(Message.of("gui.lanes.inspector.key"), rule.keyName()));
             }
-            rule.steps().forEach(step -> rows.add(stepRow(step)));
+            rule.steps().forEach(this::addStep);
         }
-        model.explanation().trueWait().ifPresent(step -> rows.add(Ui.styled(stepRow(step), "true-wait")));
-        return rows;
+        explanation.trueWait().ifPresent(step -> addStep(step, "true-wait"));
+        Ui.reveal(whyHeading, !explanation.rules().isEmpty());
+        Ui.reveal(steps, whyHeading.isVisible());
+        response.setText(Message.joined("\n", explanation.responseLines()).text());
+        Ui.fill(others, model.otherPolicies(), this::otherRow);
+        Ui.reveal(othersHeading, model.selection().answers().size() > 1);
+        Ui.reveal(closedLoop, othersHeading.isVisible() && !others.isVisible());
     }
 
-    private static Node stepRow(Calculation.Step step) {
+    private void addStep(Calculation.Step step, String... styleClasses) {
         Label label = Ui.paragraph(step.quantity(), "step");
-        return Ui.letters(step.amount().text()) <= LONGEST_VALUE_BESIDE
+        Node row = Ui.letters(step.amount().text()) <= LONGEST_VALUE_BESIDE
                 ? Ui.row(Ui.growing(label), Ui.rigid(Ui.label(step.amount(), "value")))
                 : new VBox(label, Ui.paragraph(step.amount(), "value"));
+        steps.getChildren().add(Ui.styled(row, styleClasses));
     }
 
-    private Node otherRow(ExplanationViewModel model, ExplanationViewModel.OtherPolicy other) {
-        Button name = Ui.button(
-                Message.verbatim(other.name()),
-                () -> switchLane.accept(model.selection().in(other.lane())),
-                "link",
-                "other-policy",
-                "name");
-        name.setGraphic(other.outcome().map(ExplanationView::mark).orElse(null));
-        name.setDisable(other.outcome().isEmpty());
+    private Node otherRow(ExplanationViewModel.OtherPolicy other) {
+        Runnable choose = () -> switchLane.accept(other.attempt());
+        Button name = Ui.button(Message.verbatim(other.name()), choose, "link", "other-policy", "name");
+        name.setGraphic(other.answer().map(answer -> mark(answer.outcome())).orElse(null));
+        name.setDisable(other.answer().isEmpty());
         return Ui.row(name, Ui.spacer(), Ui.rigid(Ui.label(other.verdict(), "muted")));
     }
 

@@ -5,10 +5,9 @@ import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.text.Message;
 import javafx.event.ActionEvent;
 import javafx.fxml.FXML;
-import javafx.scene.Node;
-import javafx.scene.control.ButtonBar;
 import javafx.scene.control.ButtonType;
 import javafx.scene.control.Dialog;
+import javafx.scene.control.DialogPane;
 import javafx.scene.control.Label;
 import javafx.scene.control.TextField;
 
@@ -23,12 +22,13 @@ final class GoToView extends Dialog<ButtonType> {
     @FXML
     private FieldProblem problem;
 
+    @FXML
+    private ButtonType go;
+
     GoToView(GoToViewModel model) {
-        getDialogPane().setContent(Ui.load(this, Node.class));
+        setDialogPane(Ui.load(this, DialogPane.class));
         setTitle(Message.of("gui.lanes.goto.title").text());
         help.setText(model.help().text());
-        ButtonType go = new ButtonType(Message.of("gui.lanes.goto.go").text(), ButtonBar.ButtonData.OK_DONE);
-        getDialogPane().getButtonTypes().setAll(go, ButtonType.CANCEL);
         getDialogPane().lookupButton(go).addEventFilter(ActionEvent.ACTION, event -> {
             if (!problem.attempt(() -> model.go(field.getText()))) {
                 event.consume();

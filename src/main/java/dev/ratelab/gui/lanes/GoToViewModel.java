@@ -8,29 +8,25 @@ import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
 
-/**
- * Reads a time or a request's number, such as one from a customer's complaint, and has that request explained.
- *
- * @param client the client that the lanes follow
- */
-record GoToViewModel(Optional<CalendarTime> calendar, Optional<String> client, InspectorViewModel inspector) {
+/** Reads a time or a request's number, such as one from a customer's complaint, and has that request explained. */
+record GoToViewModel(Optional<CalendarTime> calendar, Optional<String> followedClient, InspectorViewModel inspector) {
+    private static final Kind.Count REQUEST_NUMBER = new Kind.Count(0, Integer.MAX_VALUE);
+
     Message help() {
-        return Message.sentences(List.of(
-                Message.of(calendar.isPresent() ? "gui.lanes.goto.helpWithDates" : "gui.lanes.goto.help"),
-                client.map(name -> Message.of("gui.lanes.goto.findsClient", Words.quote(name)))
-                        .orElse(Message.NONE)));
+        Message forms = Message.of(calendar.isPresent() ? "gui.lanes.goto.helpWithDates" : "gui.lanes.goto.help");
+        Optional<Message> whose =
+                followedClient.map(name -> Message.of("gui.lanes.goto.findsClient", Words.quote(name)));
+        return Message.sentences(List.of(forms, whose.orElse(Message.NONE)));
     }
 
     /** Throws an {@link InputException} if the text is neither a time nor a number. */
     void go(String typed) {
         String text = typed.strip();
         if (text.matches("#[\\d,]+|\\d+")) {
-            inspector.goToRequest(new Kind.Count(0, Integer.MAX_VALUE)
-                    .parse(text.replaceAll("[#,]", ""))
-                    .intValue());
+            inspector.goToRequest(Math.toIntExact(REQUEST_NUMBER.parse(text.replaceAll("[#,]", ""))));
         } else if (text.contains(":")) {
-            inspector.goToTime(calendar.orElseThrow(() -> InputException.of("gui.lanes.goto.noTimesOfDay"))
-                    .nanosOf(text));
+            InputException.check(calendar.isPresent(), "gui.lanes.goto.noTimesOfDay");
+            inspector.goToTime(calendar.orElseThrow().nanosOf(text));
         } else {
             inspector.goToTime(Durations.parse(text));
         }

@@ -29,7 +29,7 @@ import javafx.scene.layout.Region;
 import javafx.scene.shape.Circle;
 import org.jspecify.annotations.Nullable;
 
-/** One policy's lane. The plot is drawn when the lane changes. While the run plays, only the mechanism and the counts are drawn. */
+/** One policy's lane. While the run plays, only its mechanism and its counts are drawn again, and not its plot. */
 public final class LaneView extends Track {
     private static final double SUBTITLE_HEIGHT = 18;
     private static final double LEAST_BAND_HEIGHT = 26;
@@ -48,13 +48,10 @@ public final class LaneView extends Track {
     private long countsDrawnNanos;
 
     @FXML
-    private Label title;
+    private Label title, role;
 
     @FXML
     private MenuButton ruleChooser;
-
-    @FXML
-    private Label role;
 
     @FXML
     private Circle ring;
@@ -88,11 +85,7 @@ public final class LaneView extends Track {
         placeRing();
     }
 
-    /**
-     * Draws what changes with time.
-     *
-     * @param soFar the counts at the playhead; empty for those of the whole run
-     */
+    /** Draws what changes with time. Without the counts so far, it shows those of the whole run. */
     public void showState(Optional<Mechanism> mechanism, Optional<PlayheadState.Still> soFar, boolean playing) {
         if (lane == null) {
             return;
@@ -101,8 +94,7 @@ public final class LaneView extends Track {
         head.show(picture, picture);
         if (!playing || System.nanoTime() - countsDrawnNanos >= COUNTS_EVERY_NANOS) {
             countsDrawnNanos = System.nanoTime();
-            Optional<List<Long>> counts =
-                    soFar.map(still -> List.of(still.allowed(), still.delayed(), still.rejected()));
+            Object counts = soFar.map(still -> List.of(still.allowed(), still.delayed(), still.rejected()));
             side.show(new LaneTotals(lane, soFar), List.of(lane.summary(), lane.ruleAndKey(), lane.peak(), counts));
         }
     }
@@ -122,20 +114,14 @@ public final class LaneView extends Track {
         ruleChooser.setVisible(rules.size() > 1);
         if (rules.size() > 1) {
             ruleChooser.setText(rules.get(data.drawnRule()).name().text());
-            ruleChooser
-                    .getItems()
-                    .setAll(IntStream.range(0, rules.size())
-                            .mapToObj(i -> Ui.item(describe(rules.get(i)), () -> choose.accept(i)))
-                            .toList());
+            List<Integer> indexes = IntStream.range(0, rules.size()).boxed().toList();
+            Ui.offer(ruleChooser, indexes, index -> describe(rules.get(index)), choose::accept);
         }
     }
 
     private static Message describe(Summary.RuleCount rule) {
-        return Message.of(
-                rule.dryRun() ? "gui.lanes.lanes.ruleWouldRefuse" : "gui.lanes.lanes.ruleRefused",
-                rule.name(),
-                rule.refused(),
-                rule.matched());
+        String key = rule.dryRun() ? "gui.lanes.lanes.ruleWouldRefuse" : "gui.lanes.lanes.ruleRefused";
+        return Message.of(key, rule.name(), rule.refused(), rule.matched());
     }
 
     void conceal(boolean concealed) {
@@ -151,9 +137,8 @@ public final class LaneView extends Track {
         if (lane != null) {
             LanePlot drawing = new LanePlot(lane);
             int bands = Math.max(3, drawing.bands());
-            setHeightInUnits(Math.max(
-                    bands * LEAST_BAND_HEIGHT + subtitleHeight() + drawing.labelsHeight() + 8,
-                    new LaneTotals(lane, Optional.empty()).leastHeight()));
+            double plotHeight = bands * LEAST_BAND_HEIGHT + subtitleHeight() + drawing.labelsHeight() + 8;
+            setHeightInUnits(Math.max(plotHeight, new LaneTotals(lane, Optional.empty()).leastHeight()));
             setMaxHeight(bands * MOST_BAND_HEIGHT * look.scale());
         }
     }
@@ -162,11 +147,10 @@ public final class LaneView extends Track {
         return lane == null ? Stream.empty() : new LanePlot(lane).marks(plot.box()).stream();
     }
 
-    /** The mark that a click at this point of the plot selects. */
+    /** The mark that a click selects. The point is in the units of the plot's drawing. */
     Optional<Trace.Mark> markAt(double x, double y) {
-        return marks().filter(mark -> Math.abs(mark.x() - x / look.scale()) < CLICK_REACH)
-                .min(Comparator.comparingDouble(
-                        mark -> Math.hypot(mark.x() - x / look.scale(), mark.y() - y / look.scale())))
+        return marks().filter(mark -> Math.abs(mark.x() - x) < CLICK_REACH)
+                .min(Comparator.comparingDouble(mark -> Math.hypot(mark.x() - x, mark.y() - y)))
                 .map(MarkLayout.Placed::mark);
     }
 
@@ -177,10 +161,9 @@ public final class LaneView extends Track {
     }
 
     private void placeRing() {
-        Optional<MarkLayout.Placed> mark =
-                marks().filter(each -> selected.test(each.mark())).findFirst();
-        ring.setVisible(mark.isPresent());
-        mark.ifPresent(at -> {
+        ring.setVisible(false);
+        marks().filter(each -> selected.test(each.mark())).findFirst().ifPresent(at -> {
+            ring.setVisible(true);
             ring.setCenterX(plot.getLayoutX() + at.x() * look.scale());
             ring.setCenterY(at.y() * look.scale());
             ring.setRadius((at.radius() + 3) * look.scale());

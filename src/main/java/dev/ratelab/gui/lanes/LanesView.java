@@ -3,7 +3,6 @@ package dev.ratelab.gui.lanes;
 import dev.ratelab.analysis.trace.Trace;
 import dev.ratelab.chart.Pen;
 import dev.ratelab.chart.lane.DemandPlot;
-import dev.ratelab.chart.lane.LanePlot;
 import dev.ratelab.chart.lane.LanesFigure;
 import dev.ratelab.chart.lane.TimeAxis;
 import dev.ratelab.gui.appearance.Appearance;
@@ -21,13 +20,12 @@ import javafx.scene.input.MouseEvent;
 import javafx.scene.input.ScrollEvent;
 import javafx.scene.layout.VBox;
 
-/** The demand, a lane for each policy, and the time axis. They share one cursor and one set of gestures. The run may be a replay or live. */
+/** The demand, a lane for each policy, and the time axis, of a replay or a live run. They share cursor and gestures. */
 public final class LanesView extends VBox {
     /** A press that moves less than this many pixels is a click. */
     private static final double CLICK_PIXELS = 6;
 
     /** Hears a click in a lane. The mark is empty if the click was between marks. */
-    @FunctionalInterface
     public interface ClickListener {
         void clicked(int lane, Optional<Trace.Mark> mark, long nanos);
     }
@@ -60,14 +58,15 @@ public final class LanesView extends VBox {
         getChildren().add(axis);
         axis.addOverlay(cursorTime);
         demand.side.show(DemandPlot::drawLegend);
-        axis.head.show((pen, box) ->
-                pen.text(Message.of("gui.lanes.lanes.gestures").text(), 2, 16, pen.small(), Pen.Align.LEFT));
+        String gestures = Message.of("gui.lanes.lanes.gestures").text();
+        axis.head.show((pen, box) -> pen.text(gestures, 2, 16, pen.small(), Pen.Align.LEFT));
         List.of(demand, axis).forEach(this::addGestures);
-        demand.plot
-                .widthProperty()
-                .subscribe(() -> model.setColumns(
-                        (int) LanePlot.timeBox(demand.plot.box()).width()));
-        look.changes().subscribe(unused -> fitHeights());
+        demand.plot.widthProperty().subscribe(() -> model.setColumns(demand.columns()));
+        look.changes().subscribe(unused -> {
+            demand.setHeightInUnits(LanesFigure.OFFERED_HEIGHT);
+            axis.setHeightInUnits(LanesFigure.AXIS_HEIGHT);
+            lanes.forEach(LaneView::fitHeight);
+        });
     }
 
     public List<LaneView> lanes() {
@@ -87,14 +86,11 @@ public final class LanesView extends VBox {
         keepAxisClose();
     }
 
-    /** Draws the rows above and below the lanes. Most edits are to a policy and do not change them, so they are not drawn again. */
+    /** Draws the rows above and below the lanes, if they have changed. An edit to a policy does not change them. */
     public void showDemand(DemandPlot.Heading heading, Trace trace) {
         demand.head.show(heading, heading);
-        demand.plot.show(
-                new DemandPlot(trace),
-                List.of(
-                        trace.view(),
-                        trace.bins().stream().map(Trace.Bin::firstAttempts).toList()));
+        List<?> bars = trace.bins().stream().map(Trace.Bin::firstAttempts).toList();
+        demand.plot.show(new DemandPlot(trace), List.of(trace.view(), bars));
         axis.plot.show(new TimeAxis(trace.view()), trace.view());
     }
 
@@ -127,17 +123,10 @@ public final class LanesView extends VBox {
         List.of(demand, axis).forEach(track -> track.resize(stack.getWidth(), track.getHeight()));
     }
 
-    private void fitHeights() {
-        demand.setHeightInUnits(LanesFigure.OFFERED_HEIGHT);
-        axis.setHeightInUnits(LanesFigure.AXIS_HEIGHT);
-        lanes.forEach(LaneView::fitHeight);
-    }
-
     /** With few lanes, the axis stays just under them. */
     private void keepAxisClose() {
-        scroll.setMaxHeight(lanes.stream()
-                .mapToDouble(lane -> lane.getMaxHeight() + stack.getSpacing())
-                .sum());
+        double heights = lanes.stream().mapToDouble(LaneView::getMaxHeight).sum();
+        scroll.setMaxHeight(heights + lanes.size() * stack.getSpacing());
     }
 
     private void addGestures(Track track) {
@@ -171,7 +160,8 @@ public final class LanesView extends VBox {
         } else if (event.getClickCount() == 2) {
             model.showAll();
         } else if (track instanceof LaneView lane) {
-            listener.clicked(lanes.indexOf(lane), lane.markAt(event.getX(), event.getY()), fromNanos);
+            Optional<Trace.Mark> mark = lane.markAt(event.getX() / look.scale(), event.getY() / look.scale());
+            listener.clicked(lanes.indexOf(lane), mark, fromNanos);
         } else {
             model.timeClicked(fromNanos);
         }
@@ -196,10 +186,8 @@ public final class LanesView extends VBox {
         if (fraction >= 0) {
             cursorTime.setText(model.timeLabel(model.drawn().nanosAt(fraction)));
             cursorTime.autosize();
-            cursorTime.relocate(
-                    Math.rint(Math.min(
-                            axis.x(fraction) - cursorTime.getWidth() / 2, axis.getWidth() - cursorTime.getWidth())),
-                    2);
+            double centred = axis.x(fraction) - cursorTime.getWidth() / 2;
+            cursorTime.relocate(Math.rint(Math.min(centred, axis.getWidth() - cursorTime.getWidth())), 2);
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.ratelab.gui.lanes;
 
 import dev.ratelab.analysis.Viewport;
 import dev.ratelab.analysis.replay.Checkpoints;
+import dev.ratelab.analysis.replay.Recording;
 import dev.ratelab.analysis.trace.Lane;
 import dev.ratelab.analysis.trace.PlayheadState;
 import dev.ratelab.chart.Figure;
@@ -12,7 +13,9 @@ import dev.ratelab.gui.session.Session;
 import dev.ratelab.gui.session.Worker;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
+import dev.ratelab.sim.Simulation;
 import dev.ratelab.text.Message;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +24,6 @@ import java.util.OptionalLong;
 import java.util.function.Function;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.ReadOnlyObjectProperty;
-import javafx.beans.property.ReadOnlyObjectWrapper;
 import javafx.beans.property.SimpleObjectProperty;
 
 /** Traces the lanes of a finished run for the stretch of time on screen, and finds their state at the playhead. */
@@ -34,15 +36,38 @@ public final class ReplayLanesViewModel implements LanesViewModel {
     public record Stills(TracedRun of, List<PlayheadState.Still> stills, boolean atEnd, boolean playing) {}
 
     /** Stops the playhead just after one attempt of a lane, among several at the same instant. */
-    public record Pin(int lane, int ordinal, long nanos) {}
+    record Pin(int lane, int ordinal, long nanos) {
+        static Pin on(SelectedAttempt at) {
+            return new Pin(at.lane(), at.request().ordinal(), at.request().timeNanos());
+        }
+    }
+
+    /** A copy of the playhead's state, which a background thread can read. */
+    private record Playhead(long nanos, Optional<Pin> pin, boolean atEnd, boolean playing) {
+        /** Each lane's cursor continues from where it was. The cursors of other lanes are dropped. */
+        Stills stills(TracedRun shown, Map<Checkpoints, PlayheadState> cursors, Progress progress) {
+            List<Checkpoints> lanes =
+                    shown.run.recordings().stream().map(Recording::checkpoints).toList();
+            cursors.keySet().retainAll(lanes);
+            List<PlayheadState.Still> all = new ArrayList<>();
+            boolean sameAttempts = !shown.run.traffic().reacts();
+            for (int i = 0; i < lanes.size(); i++) {
+                boolean pinned = pin.isPresent() && (sameAttempts || pin.get().lane() == i);
+                long arrivals = pinned ? pin.get().ordinal() + 1L : Simulation.ALL;
+                PlayheadState cursor = cursors.computeIfAbsent(lanes.get(i), PlayheadState::new);
+                all.add(cursor.at(nanos, arrivals, shown.lanes().get(i).focus(), progress));
+            }
+            return new Stills(shown, all, atEnd, playing);
+        }
+    }
+
+    final ObjectProperty<Optional<Pin>> pin = new SimpleObjectProperty<>(Optional.empty());
 
     private final Session session;
     private final Playback playback;
-    private final Worker tracer;
-    private final Worker follower;
-    private final ReadOnlyObjectWrapper<Optional<TracedRun>> shown = new ReadOnlyObjectWrapper<>(Optional.empty());
-    private final ReadOnlyObjectWrapper<Optional<Stills>> stills = new ReadOnlyObjectWrapper<>(Optional.empty());
-    private final ObjectProperty<Optional<Pin>> pin = new SimpleObjectProperty<>(Optional.empty());
+    private final Worker tracer, follower;
+    private final ObjectProperty<Optional<TracedRun>> shown = new SimpleObjectProperty<>(Optional.empty());
+    private final ObjectProperty<Optional<Stills>> stills = new SimpleObjectProperty<>(Optional.empty());
     private final Map<String, Integer> chosenRules = new HashMap<>();
 
     /** Touched only by the follower's work, which runs one piece at a time. */
@@ -53,35 +78,31 @@ public final class ReplayLanesViewModel implements LanesViewModel {
 
     private boolean active = true;
 
-    public ReplayLanesViewModel(Session session) {
+    ReplayLanesViewModel(Session session) {
         this.session = session;
-        playback = session.playback();
+        playback = session.playback;
         tracer = session.worker(Message.of("gui.lanes.lanes.drawing"));
         follower = session.worker(Message.of("gui.lanes.lanes.movingPlayhead"));
-        runChanged(Optional.empty(), session.runner().run());
-        session.runner().runProperty().subscribe(this::runChanged);
-        session.runner().problemProperty().subscribe(() -> {
+        runChanged(Optional.empty(), session.run());
+        session.runner.runProperty().subscribe(this::runChanged);
+        session.runner.problemProperty().subscribe(() -> {
             // A scenario that cannot run must not keep the clock of the one before it.
-            if (session.runner().run().isEmpty()) {
+            if (session.run().isEmpty()) {
                 playback.reset();
             }
         });
-        session.clientProperty().addListener((unused, before, now) -> retrace());
+        session.client.addListener((unused, before, now) -> retrace());
         playback.nanosProperty().addListener((unused, before, now) -> playheadMoved(before.longValue()));
         pin.addListener((unused, before, now) -> follow());
         playback.playingProperty().addListener((unused, before, now) -> follow());
     }
 
     public ReadOnlyObjectProperty<Optional<TracedRun>> shownProperty() {
-        return shown.getReadOnlyProperty();
+        return shown;
     }
 
     public ReadOnlyObjectProperty<Optional<Stills>> stillsProperty() {
-        return stills.getReadOnlyProperty();
-    }
-
-    public ObjectProperty<Optional<Pin>> pinProperty() {
-        return pin;
+        return stills;
     }
 
     /** While another view is in front, playback stops and nothing is traced. */
@@ -115,7 +136,7 @@ public final class ReplayLanesViewModel implements LanesViewModel {
                 chosenRules.clear();
                 playback.fitSpeed();
                 playback.seek(0);
-                if (!session.concealedProperty().get()) {
+                if (!session.concealed.get()) {
                     playback.playFromJustBefore(now.traffic().firstNanos());
                 }
             }
@@ -125,37 +146,33 @@ public final class ReplayLanesViewModel implements LanesViewModel {
 
     @Override
     public Viewport drawn() {
-        return shown.get().map(TracedRun::view).orElseGet(this::view);
+        return shown.get().map(traced -> traced.view).orElseGet(this::view);
     }
 
     @Override
     public void timeClicked(long nanos) {
-        if (!session.concealedProperty().get()) {
+        if (!session.concealed.get()) {
             playback.seek(nanos);
         }
     }
 
     @Override
     public String timeLabel(long nanos) {
-        return LanesViewModel.super.timeLabel(nanos)
-                + session.runner()
-                        .run()
-                        .flatMap(run -> CalendarTime.of(run.traffic()))
-                        .map(calendar -> " · " + calendar.label(nanos))
-                        .orElse("");
+        String clock = LanesViewModel.super.timeLabel(nanos);
+        Optional<CalendarTime> calendar = session.run().flatMap(run -> CalendarTime.of(run.traffic()));
+        return calendar.map(each -> clock + " · " + each.label(nanos)).orElse(clock);
     }
 
     @Override
     public Viewport view() {
-        long endNanos = playback.endNanosProperty().get();
-        return zoom.filter(part -> part.toNanos() <= endNanos)
+        return zoom.filter(part -> part.toNanos() <= playback.endNanos())
                 .map(part -> new Viewport(part.fromNanos(), part.toNanos(), columns))
-                .orElseGet(() -> new Viewport(0, endNanos, columns));
+                .orElseGet(() -> new Viewport(0, playback.endNanos(), columns));
     }
 
     @Override
     public void show(long fromNanos, long lengthNanos) {
-        long endNanos = playback.endNanosProperty().get();
+        long endNanos = playback.endNanos();
         long length = Math.min(endNanos, Math.max(LEAST_SPAN_NANOS, lengthNanos));
         long from = Math.max(0, Math.min(fromNanos, endNanos - length));
         zoom = length == endNanos ? Optional.empty() : Optional.of(new Viewport(from, from + length, columns));
@@ -168,8 +185,11 @@ public final class ReplayLanesViewModel implements LanesViewModel {
     }
 
     public void zoomAtPlayhead(double factor) {
-        long lengthNanos = (long) (view().lengthNanos() * factor);
-        show(playback.nanos() - lengthNanos / 2, lengthNanos);
+        showAround(playback.nanos(), (long) (view().lengthNanos() * factor));
+    }
+
+    void showAround(long nanos, long lengthNanos) {
+        show(nanos - lengthNanos / 2, lengthNanos);
     }
 
     private void playheadMoved(long beforeNanos) {
@@ -179,53 +199,49 @@ public final class ReplayLanesViewModel implements LanesViewModel {
         // The view jumps to follow the playhead, unless the user was looking elsewhere or it would jump too often.
         boolean left = nanos < view.fromNanos() || nanos > view.toNanos();
         boolean wasInside = beforeNanos >= view.fromNanos() && beforeNanos <= view.toNanos();
-        boolean readable = view.lengthNanos() / playback.speedProperty().get() > Durations.SECOND / 4.0;
-        if (left && (!playback.playingProperty().get() || (wasInside && readable))) {
+        boolean readable = view.lengthNanos() / playback.speed.get() > Durations.SECOND / 4.0;
+        if (left && (!playback.playing() || (wasInside && readable))) {
             show(nanos - view.lengthNanos() / 10, view.lengthNanos());
         }
         follow();
     }
 
     private void retrace() {
-        Optional<FinishedRun> run = session.runner().run();
-        if (run.isEmpty()) {
+        FinishedRun run = session.run().orElse(null);
+        if (run == null) {
             tracer.stop();
             shown.set(Optional.empty());
         } else if (active) {
             Viewport view = view();
             TracedRun.Choice choice = choice();
             List<Lane> before = shown.get().map(TracedRun::lanes).orElse(List.of());
-            Optional<PlayheadPosition> atOnce =
-                    Optional.of(moment()).filter(unused -> run.get().requestsPerPass() <= QUICK_WORK);
-            record Traced(TracedRun lanes, Optional<Stills> pictures) {}
-            tracer.submit(
-                    run.get().requestsPerPass(),
-                    progress -> {
-                        TracedRun lanes = new TracedRun(run.get(), view, choice, before, progress);
-                        return new Traced(lanes, atOnce.map(moment -> moment.stills(lanes, new HashMap<>(), progress)));
-                    },
-                    next -> {
-                        shown.set(Optional.of(next.lanes()));
-                        next.pictures().ifPresent(pictures -> stills.set(Optional.of(pictures)));
-                        follow();
-                    },
-                    session.runner()::fail);
+            Optional<Playhead> atOnce = Optional.of(playhead()).filter(unused -> run.requestsPerPass() <= QUICK_WORK);
+            Function<Progress, Runnable> trace = progress -> {
+                TracedRun lanes = new TracedRun(run, view, choice, before, progress);
+                Optional<Stills> found = atOnce.map(playhead -> playhead.stills(lanes, new HashMap<>(), progress));
+                return () -> {
+                    shown.set(Optional.of(lanes));
+                    stills.set(found.or(stills::get));
+                    follow();
+                };
+            };
+            tracer.submit(run.requestsPerPass(), trace, Runnable::run, session.runner::fail);
         }
     }
 
     private TracedRun.Choice choice() {
-        return new TracedRun.Choice(session.clientProperty().get(), Map.copyOf(chosenRules));
+        return new TracedRun.Choice(session.client.get(), Map.copyOf(chosenRules));
     }
 
     /** The lanes as they are zoomed and focused now. If the playhead is paused in view, the mechanisms are pictured there. */
     Function<Progress, Figure> figure() {
-        Function<Progress, FinishedRun> current = session.runner().current();
+        Function<Progress, FinishedRun> current = session.runner.current();
         Optional<Viewport> part = zoom.map(unused -> view());
         TracedRun.Choice choice = choice();
         long nanos = playback.nanos();
-        boolean resting = !playback.playingProperty().get() && nanos > view().fromNanos() && nanos < view().toNanos();
+        boolean resting = !playback.playing() && nanos > view().fromNanos() && nanos < view().toNanos();
         // A narrower figure on the same slide has larger text.
-        int width = (int) (LanesFigure.WIDTH / session.appearance().scale());
+        int width = (int) (LanesFigure.WIDTH / session.appearance.scale());
         return progress -> {
             FinishedRun run = current.apply(progress);
             Viewport span = part.orElseGet(() -> Viewport.whole(run.traffic(), run.recordings(), 1));
@@ -236,22 +252,17 @@ public final class ReplayLanesViewModel implements LanesViewModel {
         };
     }
 
-    private PlayheadPosition moment() {
-        return new PlayheadPosition(
-                playback.nanos(),
-                pin.get(),
-                playback.atEnd(),
-                playback.playingProperty().get());
+    private Playhead playhead() {
+        return new Playhead(playback.nanos(), pin.get(), playback.atEnd(), playback.playing());
     }
 
     private void follow() {
         if (active && shown.get().isPresent()) {
             TracedRun lanes = shown.get().get();
-            PlayheadPosition moment = moment();
+            Playhead playhead = playhead();
             // During playback a newer frame is always waiting, so work that could be cancelled would never finish.
             follower.submit(
-                    0,
-                    progress -> moment.stills(lanes, cursors, moment.playing() ? Progress.NONE : progress),
+                    progress -> playhead.stills(lanes, cursors, playhead.playing() ? Progress.NONE : progress),
                     next -> stills.set(Optional.of(next)),
                     session::complain);
         }

@@ -1,5 +1,6 @@
 package dev.ratelab.gui.lanes;
 
+import dev.ratelab.analysis.replay.Explanation;
 import dev.ratelab.analysis.trace.Lane;
 import dev.ratelab.analysis.trace.PlayheadState;
 import dev.ratelab.chart.lane.DemandPlot;
@@ -10,6 +11,7 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import javafx.animation.AnimationTimer;
 import javafx.application.Platform;
@@ -33,16 +35,10 @@ public final class SimulateView implements View {
     private @Nullable ExplanationView explanation;
 
     @FXML
-    private VBox middle;
+    private VBox middle, rightColumn, inspectorActions;
 
     @FXML
     private ScrollPane right;
-
-    @FXML
-    private VBox rightColumn;
-
-    @FXML
-    private Node inspectorActions;
 
     @FXML
     private Button follow;
@@ -52,7 +48,7 @@ public final class SimulateView implements View {
         this.session = session;
         model = new SimulateViewModel(session);
         transport = new TransportView(session, model);
-        lanes = new LanesView(session.appearance(), model.timeline, model::laneClicked);
+        lanes = new LanesView(session.appearance, model.timeline, model.inspector::clicked);
         root = Ui.load(this, Node.class);
         middle.getChildren().addAll(new BannerView(session, lesson.visibleProperty()), lanes);
         rightColumn.getChildren().add(lesson);
@@ -60,18 +56,28 @@ public final class SimulateView implements View {
         Ui.showWhile(follow, model.clientToFollow.map(Optional::isPresent));
         Ui.bindText(
                 follow, model.clientToFollow.map(name -> Message.of("gui.lanes.inspector.follow", name.orElse(""))));
-        timeline()
-                .shownProperty()
-                .subscribe(shown -> showLanes(shown.map(TracedRun::lanes).orElse(List.of())));
+        follow.setOnAction(event -> session.client.set(model.clientToFollow.getValue()));
+        Ui.onClick(inspectorActions, "next-rejection", inspector()::nextRejection);
+        Ui.onClick(inspectorActions, "next-disagreement", inspector()::nextDisagreement);
+        timeline().shownProperty().subscribe(this::showLanes);
         timeline().stillsProperty().subscribe(stills -> stills.ifPresent(this::showStills));
-        session.playback().nanosProperty().subscribe(this::placePlayhead);
-        session.concealedProperty().subscribe(this::conceal);
+        session.playback.nanosProperty().subscribe(this::placePlayhead);
+        session.concealed.subscribe(this::conceal);
         inspector().openProperty().subscribe(this::loadExplanation);
         inspector().selectionProperty().subscribe(this::markSelection);
-        playWithFrames();
+        // The timer runs only during playback, so that a paused window is idle.
+        AnimationTimer timer = Ui.frames(model::frame);
+        session.playback.playingProperty().subscribe(playing -> {
+            if (playing) {
+                timer.start();
+            } else {
+                timer.stop();
+            }
+        });
     }
 
-    private void showLanes(List<Lane> data) {
+    private void showLanes(Optional<TracedRun> shown) {
+        List<Lane> data = shown.map(TracedRun::lanes).orElse(List.of());
         lanes.setLaneCount(data.size());
         lanes.setVisible(!data.isEmpty());
         for (int i = 0; i < data.size(); i++) {
@@ -88,38 +94,31 @@ public final class SimulateView implements View {
         if (timeline().shownProperty().get().equals(Optional.of(stills.of()))) {
             for (int i = 0; i < stills.stills().size(); i++) {
                 PlayheadState.Still still = stills.stills().get(i);
-                lanes.lanes()
-                        .get(i)
-                        .showState(
-                                still.mechanism(),
-                                stills.atEnd() ? Optional.empty() : Optional.of(still),
-                                stills.playing());
+                Optional<PlayheadState.Still> soFar = stills.atEnd() ? Optional.empty() : Optional.of(still);
+                lanes.lanes().get(i).showState(still.mechanism(), soFar, stills.playing());
             }
         }
     }
 
     private void conceal() {
-        lanes.conceal(session.concealedProperty().get());
+        lanes.conceal(session.concealed.get());
         placePlayhead();
     }
 
     private void placePlayhead() {
-        lanes.setPlayhead(
-                session.concealedProperty().get()
-                        ? Durations.NEVER
-                        : session.playback().nanos());
+        long nanos = session.playback.nanos();
+        lanes.setPlayhead(session.concealed.get() ? Durations.NEVER : nanos);
     }
 
     private void loadExplanation() {
         if (explanation == null) {
-            explanation = new ExplanationView(
-                    session,
-                    inspector().selectionProperty(),
-                    inspectorActions,
-                    other -> inspector()
-                            .select(other.lane(), other.explanation().request().ordinal()),
-                    () -> inspector().openProperty().set(false));
-            Ui.showWhile(explanation, inspector().openProperty());
+            InspectorViewModel inspector = model.inspector;
+            Consumer<SelectedAttempt> switchLane =
+                    to -> inspector.select(to.lane(), to.request().ordinal());
+            Runnable close = () -> inspector.openProperty().set(false);
+            explanation =
+                    new ExplanationView(session, inspector.selectionProperty(), inspectorActions, switchLane, close);
+            Ui.showWhile(explanation, inspector.openProperty());
             rightColumn.getChildren().add(explanation);
         }
     }
@@ -127,15 +126,13 @@ public final class SimulateView implements View {
     private void markSelection(Optional<SelectedAttempt> before, Optional<SelectedAttempt> selection) {
         for (int i = 0; i < lanes.lanes().size(); i++) {
             int lane = i;
-            int ordinal = selection
-                    .flatMap(at -> at.answerOf(lane))
-                    .map(answer -> answer.request().ordinal())
-                    .orElse(-1);
+            Optional<Explanation> answer = selection.flatMap(at -> at.answerOf(lane));
+            int ordinal = answer.isPresent() ? answer.get().request().ordinal() : -1;
             lanes.lanes().get(lane).select(mark -> mark.ordinal() == ordinal);
         }
         // After an edit the same request is explained again, and that must not scroll the lanes.
         Function<SelectedAttempt, List<Integer>> place =
-                at -> List.of(at.lane(), at.explanation().request().id());
+                at -> List.of(at.lane(), at.request().id());
         if (!selection.map(place).equals(before.map(place))) {
             selection.ifPresent(at -> lanes.scrollTo(at.lane()));
         }
@@ -143,38 +140,6 @@ public final class SimulateView implements View {
         if (before.isEmpty() && selection.isPresent()) {
             Platform.runLater(() -> Optional.ofNullable(explanation).ifPresent(opened -> Ui.scrollTo(right, opened)));
         }
-    }
-
-    /** The timer runs only during playback, so that a paused window is idle. */
-    private void playWithFrames() {
-        AnimationTimer timer = new AnimationTimer() {
-            @Override
-            public void handle(long nowNanos) {
-                model.frame(nowNanos);
-            }
-        };
-        session.playback().playingProperty().subscribe(playing -> {
-            if (playing) {
-                timer.start();
-            } else {
-                timer.stop();
-            }
-        });
-    }
-
-    @FXML
-    void nextRejection() {
-        inspector().nextRejection();
-    }
-
-    @FXML
-    void nextDisagreement() {
-        inspector().nextDisagreement();
-    }
-
-    @FXML
-    void followSelectedClient() {
-        session.clientProperty().set(model.clientToFollow.getValue());
     }
 
     @Override
@@ -218,6 +183,6 @@ public final class SimulateView implements View {
     }
 
     public void askWhereToGo() {
-        model.goTo().ifPresent(goTo -> session.prompts().show(new GoToView(goTo)));
+        model.goTo().ifPresent(goTo -> session.prompts.show(new GoToView(goTo)));
     }
 }

@@ -1,8 +1,5 @@
 package dev.ratelab.gui.lanes;
 
-import dev.ratelab.analysis.trace.Focus;
-import dev.ratelab.analysis.trace.Lane;
-import dev.ratelab.analysis.trace.Trace;
 import dev.ratelab.gui.session.Session;
 import dev.ratelab.model.Durations;
 import java.util.Optional;
@@ -17,7 +14,6 @@ final class SimulateViewModel {
 
     final ReplayLanesViewModel timeline;
     final InspectorViewModel inspector;
-
     /** The client of the selected attempt, if it is one of several and the lanes do not follow it yet. */
     final ObservableValue<Optional<String>> clientToFollow;
 
@@ -28,52 +24,36 @@ final class SimulateViewModel {
         this.session = session;
         timeline = new ReplayLanesViewModel(session);
         inspector = new InspectorViewModel(session, timeline);
+        ObservableValue<Optional<SelectedAttempt>> selection = inspector.selectionProperty();
         clientToFollow = Bindings.createObjectBinding(
-                this::findClientToFollow, inspector.selectionProperty(), session.clientProperty());
-        session.playback().playingProperty().subscribe(() -> lastFrameNanos = OptionalLong.empty());
+                () -> selection.getValue().flatMap(this::otherClient), selection, session.client);
+        session.playback.playingProperty().subscribe(() -> lastFrameNanos = OptionalLong.empty());
     }
 
-    private Optional<String> findClientToFollow() {
-        Optional<String> followed = session.clientProperty().get();
-        return inspector
-                .selectionProperty()
-                .get()
-                .filter(selection -> selection.traffic().clients() > 1)
-                .map(selection -> selection.explanation().request().clientName())
-                .filter(name -> !followed.equals(Optional.of(name)));
+    private Optional<String> otherClient(SelectedAttempt selected) {
+        Optional<String> name = Optional.of(selected.request().clientName());
+        return selected.traffic().clients() > 1 && !name.equals(session.client.get()) ? name : Optional.empty();
     }
 
     /** Moves the playhead by the real time since the last frame. */
     void frame(long nowNanos) {
         long elapsedNanos = nowNanos - lastFrameNanos.orElse(nowNanos);
         lastFrameNanos = OptionalLong.of(nowNanos);
-        session.playback().elapse(Math.min(LONGEST_FRAME_NANOS, elapsedNanos));
-    }
-
-    void laneClicked(int lane, Optional<Trace.Mark> mark, long nanos) {
-        mark.ifPresentOrElse(
-                clicked -> inspector.select(lane, clicked.ordinal()), () -> inspector.selectNear(lane, nanos));
+        session.playback.elapse(Math.min(LONGEST_FRAME_NANOS, elapsedNanos));
     }
 
     /** Sends a request or a burst at the playhead, from the client whose state is drawn. */
     void send(boolean burst) {
-        long lastNanos = Math.max(0, session.playback().endNanosProperty().get() - Durations.MILLISECOND);
-        long nanos = Math.min(lastNanos, session.playback().nanos()) / Durations.MILLISECOND * Durations.MILLISECOND;
-        timeline.shownProperty().get().ifPresent(shown -> {
-            Optional<Focus> focus = shown.lanes().stream()
-                    .map(Lane::focus)
-                    .filter(each -> each.probe().isPresent())
-                    .findFirst();
-            session.attempt(() -> session.document()
-                    .edit(scenario -> ManualRequests.add(scenario, shown.run().traffic(), focus, nanos, burst)));
-        });
+        long lastNanos = Math.max(0, session.playback.endNanos() - Durations.MILLISECOND);
+        long nanos = Math.min(lastNanos, session.playback.nanos()) / Durations.MILLISECOND * Durations.MILLISECOND;
+        timeline.shownProperty()
+                .get()
+                .ifPresent(shown -> session.edit(now -> ManualRequests.add(now, shown, nanos, burst)));
     }
 
     /** Empty until there is a run. */
     Optional<GoToViewModel> goTo() {
-        return session.runner()
-                .run()
-                .map(run -> new GoToViewModel(
-                        CalendarTime.of(run.traffic()), session.clientProperty().get(), inspector));
+        return session.run()
+                .map(run -> new GoToViewModel(CalendarTime.of(run.traffic()), session.client.get(), inspector));
     }
 }

@@ -3,7 +3,6 @@ package dev.ratelab.gui.lanes;
 import dev.ratelab.analysis.ParallelTasks;
 import dev.ratelab.analysis.Viewport;
 import dev.ratelab.analysis.replay.Recording;
-import dev.ratelab.analysis.summary.Summary;
 import dev.ratelab.analysis.trace.Focus;
 import dev.ratelab.analysis.trace.Lane;
 import dev.ratelab.chart.lane.LanesFigure;
@@ -18,25 +17,12 @@ import java.util.stream.IntStream;
 
 /** A run's lanes, traced for one stretch of time. It is equal only to itself, because comparing the contents would be slow. */
 public final class TracedRun {
-    private final FinishedRun run;
-    private final Viewport view;
+    public final FinishedRun run;
+    final Viewport view;
     private final List<Lane> lanes;
 
-    /**
-     * Whose state the lanes draw.
-     *
-     * @param client empty for the most rejected
-     * @param rules by the policy's name, the rule that was chosen for it
-     */
-    record Choice(Optional<String> client, Map<String, Integer> rules) {
-        Focus.Wish wish(FinishedRun run, Summary lane) {
-            int rule = rules.getOrDefault(lane.name(), Integer.MAX_VALUE);
-            return new Focus.Wish(
-                    client.map(run.traffic()::findClient).orElse(OptionalInt.empty()),
-                    rule < lane.rules().size() ? OptionalInt.of(rule) : OptionalInt.empty(),
-                    run.mostRejectedClient());
-        }
-    }
+    /** Whose state the lanes draw: a client's or else the most rejected one's, and a rule's for each policy's name. */
+    record Choice(Optional<String> client, Map<String, Integer> rules) {}
 
     /** Traces the lanes, reusing what it can of those that were shown before. */
     TracedRun(FinishedRun run, Viewport view, Choice choice, List<Lane> before, Progress progress) {
@@ -50,10 +36,14 @@ public final class TracedRun {
     @SuppressWarnings("ReferenceEquality") // A recording that an edit left alone is the same object.
     private Lane lane(int index, Choice choice, List<Lane> before, Progress progress) {
         Recording recording = run.recordings().get(index);
-        Focus.Wish wish = choice.wish(run, recording.summary());
+        int rule = choice.rules().getOrDefault(recording.summary().name(), Integer.MAX_VALUE);
+        Focus.Wish wish = new Focus.Wish(
+                choice.client().map(run.traffic()::findClient).orElse(OptionalInt.empty()),
+                rule < recording.summary().rules().size() ? OptionalInt.of(rule) : OptionalInt.empty(),
+                run.mostRejectedClient());
         Optional<Lane> same = before.stream()
-                .filter(lane ->
-                        lane.recording() == recording && lane.focus().wish().equals(wish))
+                .filter(lane -> lane.recording() == recording
+                        && wish.equals(lane.focus().wish()))
                 .findFirst();
         if (same.isPresent() && same.get().trace().view().equals(view)) {
             return same.get();
@@ -67,14 +57,6 @@ public final class TracedRun {
         Viewport view = Viewport.whole(run.traffic(), run.recordings(), LanesFigure.columns(LanesFigure.WIDTH));
         TracedRun shown = new TracedRun(run, view, new Choice(Optional.empty(), Map.of()), List.of(), progress);
         return new LanesFigure(shown.lanes, OptionalLong.empty(), LanesFigure.WIDTH, progress);
-    }
-
-    public FinishedRun run() {
-        return run;
-    }
-
-    public Viewport view() {
-        return view;
     }
 
     public List<Lane> lanes() {

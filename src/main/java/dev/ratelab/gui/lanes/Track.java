@@ -6,8 +6,8 @@ import dev.ratelab.chart.lane.LaneTotals;
 import dev.ratelab.gui.appearance.Appearance;
 import dev.ratelab.gui.controls.ChartPane;
 import dev.ratelab.gui.controls.Ui;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import javafx.scene.Node;
 import javafx.scene.layout.Pane;
 import javafx.scene.shape.Rectangle;
@@ -20,16 +20,10 @@ class Track extends Pane {
     /** In a narrower track the figures give up their words to leave room for the plot. */
     private static final double ROOMY_WIDTH = 640;
 
-    final ChartPane head;
-    final ChartPane plot;
-    final ChartPane side;
+    final ChartPane head, plot, side;
     final Appearance look;
-    private final List<Rectangle> veil = Stream.generate(() -> Ui.styled(new Rectangle(), "veil"))
-            .limit(VEIL_STRIPS)
-            .toList();
-    private final Rectangle playhead = Ui.styled(new Rectangle(), "playhead");
-    private final Rectangle cursor = Ui.styled(new Rectangle(), "time-cursor");
-    private final Rectangle range = Ui.styled(new Rectangle(), "time-range");
+    private final List<Rectangle> veil = new ArrayList<>();
+    private final Rectangle range, cursor, playhead;
 
     /** Past the end until a playhead is set, so that nothing is veiled. */
     private double playheadFraction = 2;
@@ -40,11 +34,20 @@ class Track extends Pane {
         plot = Ui.styled(new ChartPane(look), "plot");
         side = new ChartPane(look);
         getChildren().addAll(head, plot, side);
-        veil.forEach(this::addOverlay);
-        List.of(range, cursor, playhead).forEach(this::addOverlay);
-        cursor.setVisible(false);
-        range.setVisible(false);
+        for (int i = 0; i < VEIL_STRIPS; i++) {
+            veil.add(addRectangle("veil", 0));
+        }
+        range = addRectangle("time-range", 0);
+        cursor = addRectangle("time-cursor", 1);
+        playhead = addRectangle("playhead", 2);
         getStyleClass().add("time-track");
+    }
+
+    private Rectangle addRectangle(String styleClass, double width) {
+        Rectangle rectangle = Ui.styled(new Rectangle(width, 0), styleClass);
+        rectangle.setVisible(false);
+        addOverlay(rectangle);
+        return rectangle;
     }
 
     final void addOverlay(Node node) {
@@ -56,21 +59,22 @@ class Track extends Pane {
     @Override
     protected void layoutChildren() {
         double left = snapSizeX(LaneHead.WIDTH * look.scale());
-        double right = snapSizeX(
-                (getWidth() / look.scale() < ROOMY_WIDTH ? LaneTotals.NARROW_WIDTH : LaneTotals.WIDTH) * look.scale());
+        boolean narrow = getWidth() / look.scale() < ROOMY_WIDTH;
+        double right = snapSizeX((narrow ? LaneTotals.NARROW_WIDTH : LaneTotals.WIDTH) * look.scale());
         head.resizeRelocate(0, headTop(), left, getHeight() - headTop());
         plot.resizeRelocate(left, 0, Math.max(0, getWidth() - left - right), getHeight());
         side.resizeRelocate(getWidth() - right, 0, right, getHeight());
-        for (Rectangle line : List.of(playhead, cursor, range)) {
-            line.setHeight(getHeight());
-        }
-        playhead.setWidth(2);
-        cursor.setWidth(1);
+        List.of(playhead, cursor, range).forEach(line -> line.setHeight(getHeight()));
         setPlayhead(playheadFraction);
     }
 
     double headTop() {
         return 0;
+    }
+
+    /** How many columns the plot has for time. */
+    final int columns() {
+        return (int) LanePlot.timeBox(plot.box()).width();
     }
 
     /** The x within this track of a point along the viewport, from 0 to 1. */

@@ -39,24 +39,23 @@ final class TransportView {
 
     TransportView(Session session, SimulateViewModel simulate) {
 
-        playback = session.playback();
+        playback = session.playback;
         model = new TransportViewModel(playback);
         root = Ui.load(this, Region.class);
-        root.disableProperty().bind(session.concealedProperty());
+        root.disableProperty().bind(session.concealed);
         playback.playingProperty().subscribe(playing -> {
-            play.setText(Message.of(playing ? "gui.lanes.transport.pause" : "gui.lanes.transport.play")
-                    .text());
+            Ui.showText(play, Message.of(playing ? "gui.lanes.transport.pause" : "gui.lanes.transport.play"));
             play.setGraphic(new FontIcon(playing ? Feather.PAUSE : Feather.PLAY));
         });
-        onClick("rewind", () -> playback.seek(0));
-        onClick("back", () -> simulate.inspector.step(-1));
-        onClick("play", playback::toggle);
-        onClick("step", () -> simulate.inspector.step(1));
-        onClick("zoom-in", () -> simulate.timeline.zoomAtPlayhead(0.5));
-        onClick("zoom-out", () -> simulate.timeline.zoomAtPlayhead(2));
-        onClick("whole-run", simulate.timeline::showAll);
-        onClick("send-request", () -> simulate.send(false));
-        onClick("send-burst", () -> simulate.send(true));
+        Ui.onClick(root, "rewind", () -> playback.seek(0));
+        Ui.onClick(root, "back", () -> simulate.inspector.step(-1));
+        Ui.onClick(root, "play", playback::toggle);
+        Ui.onClick(root, "step", () -> simulate.inspector.step(1));
+        Ui.onClick(root, "zoom-in", () -> simulate.timeline.zoomAtPlayhead(0.5));
+        Ui.onClick(root, "zoom-out", () -> simulate.timeline.zoomAtPlayhead(2));
+        Ui.onClick(root, "whole-run", simulate.timeline::showAll);
+        Ui.onClick(root, "send-request", () -> simulate.send(false));
+        Ui.onClick(root, "send-burst", () -> simulate.send(true));
         addSpeeds();
         playback.nanosProperty().subscribe(unused -> showTime());
         playback.endNanosProperty().subscribe(unused -> showTime());
@@ -82,8 +81,8 @@ final class TransportView {
                 return model.parseSpeed(text);
             }
         });
-        playback.speedProperty().subscribe(now -> speed.setValue(now.doubleValue()));
-        speed.valueProperty().subscribe(now -> playback.speedProperty().set(now));
+        playback.speed.subscribe(now -> speed.setValue(now.doubleValue()));
+        speed.valueProperty().subscribe(now -> playback.speed.set(now));
     }
 
     private void showTime() {
@@ -91,9 +90,5 @@ final class TransportView {
         followingPlayback = true;
         scrubber.setValue(model.position(scrubber.getWidth()));
         followingPlayback = false;
-    }
-
-    private void onClick(String id, Runnable action) {
-        ((Button) root.lookup("#" + id)).setOnAction(event -> action.run());
     }
 }

@@ -11,7 +11,7 @@ record TransportViewModel(Playback playback) {
 
     /** For example, "9.50 s / 30 s". A longer run gets a coarser clock. */
     String clock() {
-        long endNanos = endNanos();
+        long endNanos = playback.endNanos();
         long stepNanos = endNanos < 10 * Durations.MINUTE
                 ? 10 * Durations.MILLISECOND
                 : endNanos < Durations.HOUR ? Durations.SECOND : Durations.MINUTE;
@@ -21,12 +21,12 @@ record TransportViewModel(Playback playback) {
     /** The playhead, from 0 to 1. During playback it moves in whole pixels, so that most frames need not repaint the scrubber. */
     double position(double scrubberPixels) {
         double pixels = Math.max(1, scrubberPixels);
-        double exact = (double) playback.nanos() / endNanos();
-        return playback.playingProperty().get() && !playback.atEnd() ? Math.floor(pixels * exact) / pixels : exact;
+        double exact = (double) playback.nanos() / playback.endNanos();
+        return playback.playing() && !playback.atEnd() ? Math.floor(pixels * exact) / pixels : exact;
     }
 
     void seek(double position) {
-        playback.seek(position >= 1 ? Durations.NEVER : (long) (position * endNanos()));
+        playback.seek(position >= 1 ? Durations.NEVER : (long) (position * playback.endNanos()));
     }
 
     static String formatSpeed(double speed) {
@@ -37,12 +37,6 @@ record TransportViewModel(Playback playback) {
     double parseSpeed(String text) {
         String number = text.replaceAll("[x×\\s]", "");
         double typed = number.matches("\\d*\\.?\\d+") ? Double.parseDouble(number) : 0;
-        return typed > 0
-                ? Math.min(typed, FASTEST_SPEED)
-                : playback.speedProperty().get();
-    }
-
-    private long endNanos() {
-        return playback.endNanosProperty().get();
+        return typed > 0 ? Math.min(typed, FASTEST_SPEED) : playback.speed.get();
     }
 }

@@ -26,23 +26,22 @@ public final class LogActions {
 
     /** Previews files that are to take the place of the scenario's traffic. */
     public void open(List<Path> files) {
-        session.runner().logs().refresh();
+        session.runner.logs.refresh();
         preview(Source.ofLogs(files), LogActions::replace);
     }
 
     /** Previews files that are to join the scenario's traffic. */
     public void add(List<Path> files) {
         if (!files.isEmpty()) {
-            session.runner().logs().refresh();
+            session.runner.logs.refresh();
             preview(Source.ofLogs(files), (scenario, log) -> withSources(scenario, all -> all.add(log.settings())));
         }
     }
 
     /** Previews the log that the source with this index already replays. */
     public void edit(int index) {
-        preview(
-                session.document().scenario().sources().get(index),
-                (scenario, log) -> withSources(scenario, all -> all.set(index, log.settings())));
+        Source source = session.scenario().sources().get(index);
+        preview(source, (scenario, log) -> withSources(scenario, all -> all.set(index, log.settings())));
     }
 
     static Scenario withSources(Scenario scenario, Consumer<List<Settings>> edit) {
@@ -60,19 +59,16 @@ public final class LogActions {
     }
 
     private void preview(Source log, BiFunction<Scenario, Source, Scenario> placement) {
-        LogDialog dialog =
-                new LogDialog(session.appearance(), new LogPreviewViewModel(session, worker, log, placement));
+        LogDialog dialog = new LogDialog(session.appearance, new LogPreviewViewModel(session, worker, log, placement));
         // Painting the lanes behind the dialog would slow the reading. A window that has just opened starts to play by
         // itself, so playback is also paused whenever it starts while the dialog is open.
-        session.playback().pause();
-        session.playback()
-                .playingProperty()
-                .when(dialog.showingProperty())
-                .subscribe(() -> Platform.runLater(() -> {
-                    if (dialog.isShowing()) {
-                        session.playback().pause();
-                    }
-                }));
-        session.prompts().show(dialog);
+        session.playback.pause();
+        Runnable pause = () -> {
+            if (dialog.isShowing()) {
+                session.playback.pause();
+            }
+        };
+        session.playback.playingProperty().when(dialog.showingProperty()).subscribe(() -> Platform.runLater(pause));
+        session.prompts.show(dialog);
     }
 }

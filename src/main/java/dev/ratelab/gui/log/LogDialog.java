@@ -17,10 +17,7 @@ final class LogDialog extends Dialog<ButtonType> {
     private static final double HEIGHT = 680;
 
     @FXML
-    private ScrollPane factsPane;
-
-    @FXML
-    private ScrollPane optionsPane;
+    private ScrollPane factsPane, optionsPane;
 
     @FXML
     private ButtonType replay;
@@ -46,7 +43,7 @@ final class LogDialog extends Dialog<ButtonType> {
                 model.accept();
             }
         });
-        model.finished().subscribe(this::close);
+        model.finished.subscribe(this::close);
         setOnHidden(event -> model.cancel());
     }
 }

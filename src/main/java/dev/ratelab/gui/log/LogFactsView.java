@@ -7,10 +7,9 @@ import dev.ratelab.gui.controls.ChartPane;
 import dev.ratelab.gui.controls.TableControls;
 import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.log.LogFacts;
+import dev.ratelab.model.InputException;
 import dev.ratelab.model.Numbers;
-import dev.ratelab.report.Table;
 import dev.ratelab.text.Message;
-import java.util.Optional;
 import javafx.animation.AnimationTimer;
 import javafx.fxml.FXML;
 import javafx.scene.control.Label;
@@ -22,45 +21,17 @@ import javafx.scene.layout.VBox;
 /** Shows the progress of reading a log, and then what the log holds or why it cannot be read. */
 final class LogFactsView extends VBox {
     private final ChartPane volume;
+    private final AnimationTimer progressTimer;
 
     @FXML
-    private HBox header;
-
+    private HBox header, tops;
     @FXML
-    private Label state;
+    private VBox factsBox, summary, notes, problemBox;
+    @FXML
+    private Label state, requests, clients, clientsCaption, skipped, range, problem;
 
     @FXML
     private ProgressBar progress;
-
-    @FXML
-    private VBox factsBox;
-
-    @FXML
-    private VBox summary;
-
-    @FXML
-    private Label requests;
-
-    @FXML
-    private Label clients;
-
-    @FXML
-    private VBox clientsFigure;
-
-    @FXML
-    private Label skipped;
-
-    @FXML
-    private Label range;
-
-    @FXML
-    private VBox notes;
-
-    @FXML
-    private HBox tops;
-
-    @FXML
-    private VBox problemBox;
 
     LogFactsView(Appearance look, LogPreviewViewModel model) {
         Ui.loadInto(this);
@@ -68,30 +39,22 @@ final class LogFactsView extends VBox {
         volume = Ui.styled(new ChartPane(look), "log-volume");
         volume.setAccessibleText(Message.of("gui.log.preview.volume").text());
         summary.getChildren().add(1, volume);
-        Ui.bindText(state, model.state());
-        model.problem().subscribe(problem -> {
-            Ui.reveal(problemBox, problem != null);
-            problemBox
-                    .getChildren()
-                    .set(0, Ui.paragraph(problem == null ? Message.NONE : problem.problem(), "problem"));
-        });
-        Ui.showWhile(factsBox, model.facts().map(unused -> true).orElse(false));
-        model.facts()
-                .subscribe(facts ->
-                        Optional.ofNullable(facts).map(LogFactsViewModel::new).ifPresent(this::show));
-
+        Ui.bindText(state, model.state);
+        Ui.bindText(problem, model.problem.map(InputException::problem).orElse(Message.NONE));
+        Ui.showWhile(problemBox, model.problem.isNotNull());
+        Ui.showWhile(factsBox, model.facts.isNotNull());
+        model.whenRead(facts -> show(new LogFactsViewModel(facts)));
         // The reading is on another thread, so the bar asks how far it is on every frame.
-        AnimationTimer follower = new AnimationTimer() {
-            @Override
-            public void handle(long now) {
-                progress.setProgress(model.shareRead());
-                progress.setVisible(model.showsProgress());
-                if (!model.loading().getValue()) {
-                    stop();
-                }
-            }
-        };
-        model.loading().subscribe(loading -> follower.start());
+        progressTimer = Ui.frames(nanos -> showProgress(model));
+        model.loading.subscribe(loading -> progressTimer.start());
+    }
+
+    private void showProgress(LogPreviewViewModel model) {
+        progress.setProgress(model.shareRead());
+        progress.setVisible(model.showsProgress());
+        if (!model.loading.get()) {
+            progressTimer.stop();
+        }
     }
 
     private void show(LogFactsViewModel model) {
@@ -99,29 +62,23 @@ final class LogFactsView extends VBox {
         requests.setText(Numbers.grouped(facts.requests()));
         clients.setText(Numbers.grouped(facts.clients()));
         skipped.setText(Numbers.grouped(facts.skipped()));
-        clientsFigure.getChildren().setAll(clients, Ui.label(model.clientsCaption(), "muted"));
+        clientsCaption.setText(model.clientsCaption().text());
         range.setText(Ui.sentence(model.range().text()));
         volume.show((pen, box) -> drawVolume(pen, box, model.barHeights()));
-        notes.getChildren()
-                .setAll(facts.notes().stream()
-                        .map(note -> Ui.paragraph(Message.verbatim(Ui.sentence(note.text())), "note"))
-                        .toList());
-        Ui.reveal(notes, !facts.notes().isEmpty());
-        tops.getChildren().clear();
-        for (Table table : model.tables()) {
+        Ui.fill(notes, facts.notes(), note -> Ui.paragraph(Message.verbatim(Ui.sentence(note.text())), "note"));
+        Ui.fill(tops, model.tables(), table -> {
             Region grid = (Region) TableControls.grid(table);
             grid.setPrefWidth(1);
-            tops.getChildren().add(Ui.growing(grid));
-        }
+            return Ui.growing(grid);
+        });
     }
 
     private static void drawVolume(Pen pen, Box box, double[] heights) {
         double width = box.width() / heights.length;
         for (int i = 0; i < heights.length; i++) {
             double height = heights[i] == 0 ? 0 : Math.max(1, (box.height() - 1) * heights[i]);
-            pen.fill(
-                    new Box(box.x() + i * width, box.bottom() - 1 - height, Math.max(1, width - 1), height),
-                    pen.palette().offered());
+            Box bar = new Box(box.x() + i * width, box.bottom() - 1 - height, Math.max(1, width - 1), height);
+            pen.fill(bar, pen.palette().offered());
         }
         double baseline = box.bottom() - 0.5;
         pen.line(box.x(), baseline, box.right(), baseline, pen.palette().border(), 1);

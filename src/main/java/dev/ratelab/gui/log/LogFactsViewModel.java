@@ -10,9 +10,8 @@ import java.util.List;
 /** A log's facts as the preview presents them. */
 record LogFactsViewModel(LogFacts facts) {
     Message clientsCaption() {
-        return facts.key().isEmpty()
-                ? Message.of("gui.log.preview.clients")
-                : Message.of("gui.log.preview.clientsByKey", facts.key());
+        String key = facts.key().isEmpty() ? "gui.log.preview.clients" : "gui.log.preview.clientsByKey";
+        return Message.of(key, facts.key());
     }
 
     Message range() {

@@ -4,7 +4,7 @@ import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.log.LogFacts;
 import java.util.List;
 import javafx.fxml.FXML;
-import javafx.scene.control.Button;
+import javafx.scene.Node;
 import javafx.scene.control.CheckBox;
 import javafx.scene.layout.VBox;
 
@@ -13,34 +13,22 @@ final class LogOptionsView extends VBox {
     private final List<OptionRow> rows;
 
     @FXML
-    private OptionRow trustedProxies;
-
-    @FXML
-    private OptionRow wholeSeconds;
+    private Node trustedProxies, wholeSeconds, attackFields, readingFields, unfold;
 
     @FXML
     private CheckBox addAttack;
-
-    @FXML
-    private VBox attackFields;
-
-    @FXML
-    private Button unfold;
-
-    @FXML
-    private VBox readingFields;
 
     LogOptionsView(LogPreviewViewModel model) {
         Ui.loadInto(this);
         rows = lookupAll(".log-option").stream().map(OptionRow.class::cast).toList();
         rows.forEach(row -> row.connect(model));
         Ui.showWhile(trustedProxies, model.keyIsForwarded());
-        Ui.showWhile(wholeSeconds, model.facts().map(LogFacts::wholeSeconds).orElse(false));
-        addAttack.selectedProperty().bindBidirectional(model.addsAttack());
-        Ui.showWhile(attackFields, model.addsAttack());
-        Ui.showWhile(readingFields, model.showsReadingOptions());
-        Ui.showWhile(unfold, model.showsReadingOptions().not());
-        unfold.setOnAction(event -> model.showsReadingOptions().set(true));
+        Ui.showWhile(wholeSeconds, model.facts.map(LogFacts::wholeSeconds).orElse(false));
+        addAttack.selectedProperty().bindBidirectional(model.addsAttack);
+        Ui.showWhile(attackFields, model.addsAttack);
+        Ui.showWhile(readingFields, model.showsReadingOptions);
+        Ui.showWhile(unfold, model.showsReadingOptions.not());
+        Ui.onClick(this, "log-unfold", () -> model.showsReadingOptions.set(true));
     }
 
     /** Applies every field that is shown, and returns whether all of them are valid. */

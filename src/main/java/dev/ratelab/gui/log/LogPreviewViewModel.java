@@ -4,6 +4,7 @@ import dev.ratelab.gui.session.Session;
 import dev.ratelab.gui.session.Worker;
 import dev.ratelab.log.LogFacts;
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.Progress;
 import dev.ratelab.model.field.Param;
 import dev.ratelab.model.field.Settings;
 import dev.ratelab.sim.Scenario;
@@ -18,8 +19,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
-import javafx.beans.binding.Bindings;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleBooleanProperty;
@@ -33,16 +34,25 @@ final class LogPreviewViewModel {
     private static final List<Param<?>> ATTACK_FIELDS =
             List.of(TrafficPattern.RATE, Source.CLIENTS, Source.FROM, Source.UNTIL, Source.ENDPOINTS);
 
+    /** Null until the log has been read, and while it cannot be. */
+    final ObjectProperty<@Nullable LogFacts> facts = new SimpleObjectProperty<>();
+    /** Null unless the log cannot be read. */
+    final ObjectProperty<@Nullable InputException> problem = new SimpleObjectProperty<>();
+    /** The log's format, once it is known. */
+    final ObjectProperty<Message> state = new SimpleObjectProperty<>(Message.of("gui.log.preview.reading"));
+    /** Most logs need none of the options for reading. They stay folded until one is set or the log cannot be read. */
+    final BooleanProperty showsReadingOptions = new SimpleBooleanProperty();
+    /** Becomes true when the log is in the scenario. */
+    final BooleanProperty finished = new SimpleBooleanProperty();
+
+    final BooleanProperty loading = new SimpleBooleanProperty();
+    final BooleanProperty addsAttack = new SimpleBooleanProperty();
+
     private final Session session;
     private final Worker worker;
     private final BiFunction<Scenario, Source, Scenario> placeLog;
     private final ObjectProperty<Source> log;
-    private final ObjectProperty<@Nullable LogFacts> facts = new SimpleObjectProperty<>();
-    private final ObjectProperty<@Nullable InputException> problem = new SimpleObjectProperty<>();
-    private final BooleanProperty loading = new SimpleBooleanProperty();
-    private final BooleanProperty finished = new SimpleBooleanProperty();
-    private final BooleanProperty addsAttack = new SimpleBooleanProperty();
-    private final BooleanProperty showsReadingOptions = new SimpleBooleanProperty();
+
     private final Map<String, String> attack = new LinkedHashMap<>(Map.of("rate", "50/s"));
     private boolean acceptsWhenLoaded;
     private volatile double shareRead;
@@ -73,18 +83,23 @@ final class LogPreviewViewModel {
         loading.set(true);
         worker.submit(
                 PROGRESS_STEPS,
-                progress -> session.runner().logs().inspect(source, requests -> progress.advanced(0), share -> {
-                    progress.advanced((long) (PROGRESS_STEPS * share) - (long) (PROGRESS_STEPS * shareRead));
-                    shareRead = share;
-                }),
+                progress -> read(source, progress),
                 found -> loaded(source, found, null),
                 failure -> loaded(source, null, failure));
+    }
+
+    private LogFacts read(Source source, Progress progress) {
+        return session.runner.logs.inspect(source, requests -> progress.advanced(0), share -> {
+            progress.advanced((long) (PROGRESS_STEPS * share) - (long) (PROGRESS_STEPS * shareRead));
+            shareRead = share;
+        });
     }
 
     private void loaded(Source source, @Nullable LogFacts found, @Nullable InputException failure) {
         if (source.equals(log.get())) {
             facts.set(found);
             problem.set(failure);
+            state.set(found == null ? Message.NONE : found.formatTitle());
             showsReadingOptions.set(showsReadingOptions.get() || failure != null);
             loading.set(false);
             if (acceptsWhenLoaded) {
@@ -96,33 +111,13 @@ final class LogPreviewViewModel {
     Message title() {
         List<String> files = log.get().logs();
         String first = Source.fileName(files.get(0));
-        return files.size() == 1
-                ? Message.verbatim(first)
-                : Message.of("gui.log.preview.manyFiles", first, files.size() - 1);
+        int others = files.size() - 1;
+        return others == 0 ? Message.verbatim(first) : Message.of("gui.log.preview.manyFiles", first, others);
     }
 
-    /** The log's format, once it is known. */
-    ObservableValue<Message> state() {
-        return Bindings.createObjectBinding(
-                () -> facts.get() != null
-                        ? facts.get().formatTitle()
-                        : problem.get() != null ? Message.NONE : Message.of("gui.log.preview.reading"),
-                facts,
-                problem);
-    }
-
-    /** Null until the log has been read, and while it cannot be. */
-    ObservableValue<@Nullable LogFacts> facts() {
-        return facts;
-    }
-
-    /** Null unless the log cannot be read. */
-    ObservableValue<@Nullable InputException> problem() {
-        return problem;
-    }
-
-    ObservableValue<Boolean> loading() {
-        return loading;
+    /** Hands over the facts now if they are known, and again whenever the log has been read. */
+    void whenRead(Consumer<LogFacts> listener) {
+        facts.subscribe(found -> Optional.ofNullable(found).ifPresent(listener));
     }
 
     /** From 0 to 1. */
@@ -137,20 +132,6 @@ final class LogPreviewViewModel {
 
     ObservableValue<Boolean> keyIsForwarded() {
         return log.map(source -> LogKey.of(source.settings()).kind() == LogKey.Kind.FORWARDED);
-    }
-
-    /** Most logs need none of the options for reading. They stay folded until one is set or the log cannot be read. */
-    BooleanProperty showsReadingOptions() {
-        return showsReadingOptions;
-    }
-
-    BooleanProperty addsAttack() {
-        return addsAttack;
-    }
-
-    /** Becomes true when the log is in the scenario. */
-    ObservableValue<Boolean> finished() {
-        return finished;
     }
 
     String text(Param<?> param) {
@@ -181,16 +162,14 @@ final class LogPreviewViewModel {
     void accept() {
         acceptsWhenLoaded = loading.get();
         if (!loading.get() && facts.get() != null) {
-            finished.set(session.attempt(() -> session.document().restart(this::withLog)));
+            finished.set(session.attempt(() -> session.document.restart(this::withLog)));
         }
     }
 
     private Scenario withLog(Scenario scenario) {
         Scenario placed = placeLog.apply(scenario, log.get());
-        return addsAttack.get()
-                ? LogActions.withSources(
-                        placed, sources -> sources.add(Attack.of(attack).settings()))
-                : placed;
+        Consumer<List<Settings>> addAttack = all -> all.add(Attack.of(attack).settings());
+        return addsAttack.get() ? LogActions.withSources(placed, addAttack) : placed;
     }
 
     void cancel() {

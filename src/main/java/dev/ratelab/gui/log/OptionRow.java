@@ -26,6 +26,7 @@ public final class OptionRow extends VBox {
     private final Control control;
     private final Property<String> text;
     private Consumer<String> apply = unused -> {};
+    private Consumer<LogPreviewViewModel> fillChoices = model -> {};
 
     /** The example is shown while the field is empty. Without one, the field's default is shown. */
     public OptionRow(@NamedArg("field") String field, @NamedArg("example") @Nullable String example) {
@@ -39,6 +40,7 @@ public final class OptionRow extends VBox {
             ComboBox<String> box = new ComboBox<>();
             box.setEditable(true);
             box.setOnHidden(event -> commit());
+            fillChoices = model -> offerKeys(box, model);
             control = box;
             text = box.getEditor().textProperty();
         } else {
@@ -51,11 +53,7 @@ public final class OptionRow extends VBox {
         label.setTooltip(Ui.tip(param.help()));
         control.setAccessibleText(label.getText());
         control.setAccessibleHelp(param.help().text());
-        control.focusedProperty().subscribe((before, focused) -> {
-            if (!focused) {
-                commit();
-            }
-        });
+        Ui.onLeave(control, this::commit);
         // Enter must not also press Replay, before the user has seen what the new value changes.
         addEventFilter(KeyEvent.KEY_PRESSED, event -> {
             if (event.getCode() == KeyCode.ENTER && !(control instanceof ComboBox<?> box && box.isShowing())) {
@@ -69,28 +67,20 @@ public final class OptionRow extends VBox {
     }
 
     void connect(LogPreviewViewModel model) {
-        if (control instanceof ComboBox<?> box && box.isEditable()) {
-            offerKeys(model);
-        }
+        fillChoices.accept(model);
         text.setValue(model.text(param));
         apply = value -> model.set(param, value);
     }
 
-    @SuppressWarnings("unchecked") // The constructor made it.
-    private void offerKeys(LogPreviewViewModel model) {
-        ComboBox<String> box = (ComboBox<String>) control;
-        box.setValue(model.text(param));
-        model.facts().subscribe(facts -> {
-            if (facts != null) {
-                box.setPromptText(
-                        facts.key().isEmpty()
-                                ? Message.of("gui.log.preview.oneClient").text()
-                                : facts.key());
-                if (!box.getItems().containsAll(facts.keys())) {
-                    String typed = text.getValue();
-                    box.getItems().setAll(facts.keys());
-                    text.setValue(typed);
-                }
+    private static void offerKeys(ComboBox<String> box, LogPreviewViewModel model) {
+        box.setValue(model.text(LogOptions.KEY));
+        String oneClient = Message.of("gui.log.preview.oneClient").text();
+        model.whenRead(facts -> {
+            box.setPromptText(facts.key().isEmpty() ? oneClient : facts.key());
+            if (!box.getItems().containsAll(facts.keys())) {
+                String typed = box.getEditor().getText();
+                box.getItems().setAll(facts.keys());
+                box.getEditor().setText(typed);
             }
         });
     }

@@ -2,7 +2,6 @@ package dev.ratelab.gui.serve;
 
 import dev.ratelab.analysis.replay.Checkpoints;
 import dev.ratelab.analysis.replay.Explanation;
-import dev.ratelab.gui.lanes.AttemptFinder;
 import dev.ratelab.gui.lanes.SelectedAttempt;
 import dev.ratelab.gui.session.Session;
 import dev.ratelab.gui.session.Worker;
@@ -23,16 +22,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
 
 /** Explains a live request by replaying the server's log up to it. The server itself therefore does no work for explanations. */
 final class LiveInspectorViewModel {
-    /**
-     * How the explanation was made.
-     *
-     * @param warns whether the replay decides differently from the live run
-     */
+    /** Says how the explanation was made. It warns if the replay decides differently from the live run. */
     record Caveat(Message text, boolean warns) {}
 
     final ObjectProperty<Optional<SelectedAttempt>> selection = new SimpleObjectProperty<>(Optional.empty());
@@ -55,22 +53,19 @@ final class LiveInspectorViewModel {
         if (service.totals().requests() == 0) {
             return;
         }
-        Scenario scenario = session.document().scenario();
-        worker.submit(
-                0,
-                progress -> {
-                    Traffic traffic = traffic(scenario, service.monitor(), progress);
-                    List<Checkpoints> lanes = click.policies().stream()
-                            .map(policy -> Checkpoints.none(RunSetup.of(traffic, policy, Optional.empty())))
-                            .toList();
-                    return SelectedAttempt.find(lanes, click.lane(), AttemptFinder.nearest(click.nanos()), progress);
-                },
-                found -> {
-                    found.ifPresent(
-                            attempt -> caveat.set(caveat(attempt.explanation(), click.outcome(), service.shared())));
-                    selection.set(found);
-                },
-                session::complain);
+        Scenario scenario = session.scenario();
+        Function<Progress, Optional<SelectedAttempt>> search = progress -> {
+            Traffic traffic = traffic(scenario, service.monitor(), progress);
+            Stream<RunSetup> setups =
+                    click.policies().stream().map(each -> RunSetup.of(traffic, each, Optional.empty()));
+            List<Checkpoints> lanes = setups.map(Checkpoints::none).toList();
+            return SelectedAttempt.find(lanes, click.lane(), finder -> finder.nearest(click.nanos()), progress);
+        };
+        Consumer<Optional<SelectedAttempt>> show = found -> {
+            found.ifPresent(at -> caveat.set(caveat(at.explanation(), click.outcome(), service.shared())));
+            selection.set(found);
+        };
+        worker.submit(search, show, session::complain);
     }
 
     private static Caveat caveat(Explanation replayed, Optional<Outcome> live, boolean throughRedis) {

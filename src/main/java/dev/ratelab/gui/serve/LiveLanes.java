@@ -4,6 +4,7 @@ import dev.ratelab.analysis.trace.Trace;
 import dev.ratelab.chart.lane.DemandPlot;
 import dev.ratelab.gui.App;
 import dev.ratelab.gui.appearance.Appearance;
+import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.gui.lanes.LaneView;
 import dev.ratelab.gui.lanes.LanesView;
 import dev.ratelab.model.Durations;
@@ -27,30 +28,24 @@ final class LiveLanes extends StackPane {
 
     final LiveLanesViewModel model;
     private final LanesView view;
+    private final Consumer<Click> listener;
     private final Deque<Runnable> undrawnRows = new ArrayDeque<>();
-    private final AnimationTimer frames = new AnimationTimer() {
-        @Override
-        public void handle(long pulseNanos) {
-            frame(pulseNanos);
-        }
-    };
+    private final AnimationTimer frames = Ui.frames(this::frame);
 
-    LiveLanes(Appearance look, long spanNanos, Consumer<Click> clicked) {
+    LiveLanes(Appearance look, long spanNanos, Consumer<Click> listener) {
+        this.listener = listener;
         model = new LiveLanesViewModel(spanNanos, App.threads().background(), frames::start);
-        view = new LanesView(
-                look,
-                model,
-                (lane, mark, nanos) -> model.picture().ifPresent(picture -> {
-                    model.timeClicked(nanos);
-                    clicked.accept(new Click(
-                            picture.lanes().stream()
-                                    .map(each -> each.summary().policy())
-                                    .toList(),
-                            lane,
-                            mark.map(Trace.Mark::nanos).orElse(nanos),
-                            mark.map(Trace.Mark::outcome)));
-                }));
+        view = new LanesView(look, model, this::clicked);
         getChildren().add(view);
+    }
+
+    private void clicked(int lane, Optional<Trace.Mark> mark, long nanos) {
+        List<Policy> policies = model.policies();
+        if (!policies.isEmpty()) {
+            model.timeClicked(nanos);
+            long markNanos = mark.map(Trace.Mark::nanos).orElse(nanos);
+            listener.accept(new Click(policies, lane, markNanos, mark.map(Trace.Mark::outcome)));
+        }
     }
 
     void watch(Optional<Monitor> monitor) {
@@ -88,9 +83,8 @@ final class LiveLanes extends StackPane {
         for (int i = 0; i < lanes.size(); i++) {
             LaneView row = view.lanes().get(i);
             LiveLane lane = lanes.get(i);
-            row.showRole(
-                    Message.of(i == 0 ? "gui.serve.live.serving" : "gui.serve.live.shadow"),
-                    i == 0 ? "serving" : "shadow");
+            Message role = Message.of(i == 0 ? "gui.serve.live.serving" : "gui.serve.live.shadow");
+            row.showRole(role, i == 0 ? "serving" : "shadow");
             undrawnRows.add(() -> {
                 row.show(lane);
                 row.showState(lane.mechanism(), Optional.empty(), false);

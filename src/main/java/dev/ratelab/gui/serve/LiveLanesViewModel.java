@@ -3,14 +3,16 @@ package dev.ratelab.gui.serve;
 import dev.ratelab.analysis.Viewport;
 import dev.ratelab.gui.lanes.LanesViewModel;
 import dev.ratelab.model.Durations;
+import dev.ratelab.policy.Policy;
+import dev.ratelab.serve.LiveLane;
 import dev.ratelab.serve.Monitor;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
-import javafx.beans.property.ReadOnlyObjectProperty;
-import javafx.beans.property.ReadOnlyObjectWrapper;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleObjectProperty;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,17 +22,17 @@ import org.jspecify.annotations.Nullable;
 final class LiveLanesViewModel implements LanesViewModel {
     private static final long PICTURE_EVERY_NANOS = Durations.SECOND / 8;
 
+    /** The stretch that the user holds the lanes on. */
+    final ObjectProperty<Optional<Viewport>> held = new SimpleObjectProperty<>(Optional.empty());
+
     private final Executor background;
-    private final ReadOnlyObjectWrapper<Optional<Viewport>> held = new ReadOnlyObjectWrapper<>(Optional.empty());
     private final Runnable wake;
     private Optional<Monitor> monitor = Optional.empty();
     private Optional<Monitor.Picture> picture = Optional.empty();
     private @Nullable CompletableFuture<Monitor.Picture> coming;
-    private long spanNanos;
+    private long spanNanos, askedNanos;
     private int columns = 1;
-    private long askedNanos;
-    private boolean moving;
-    private boolean outdated;
+    private boolean moving, outdated;
 
     /** @param wake is called when the model stops being {@link #idle} */
     LiveLanesViewModel(long spanNanos, Executor background, Runnable wake) {
@@ -62,18 +64,15 @@ final class LiveLanesViewModel implements LanesViewModel {
         showAll();
     }
 
-    /** The stretch that the user holds the lanes on. */
-    ReadOnlyObjectProperty<Optional<Viewport>> heldProperty() {
-        return held.getReadOnlyProperty();
-    }
-
     /** The clients that have lately been rejected most. */
     List<String> clients() {
         return picture.map(Monitor.Picture::clients).orElse(List.of());
     }
 
-    Optional<Monitor.Picture> picture() {
-        return picture;
+    /** The policies of the lanes that are drawn. */
+    List<Policy> policies() {
+        List<LiveLane> lanes = picture.map(Monitor.Picture::lanes).orElse(List.of());
+        return lanes.stream().map(lane -> lane.summary().policy()).toList();
     }
 
     @Override
@@ -90,8 +89,8 @@ final class LiveLanesViewModel implements LanesViewModel {
     public void show(long fromNanos, long lengthNanos) {
         long nowNanos = picture.map(Monitor.Picture::nowNanos).orElse(0L);
         long from = Math.max(Math.max(0, nowNanos - Monitor.LONGEST_SPAN_NANOS), Math.min(fromNanos, nowNanos));
-        hold(Optional.of(new Viewport(
-                from, from + Math.max(LEAST_SPAN_NANOS, Math.min(lengthNanos, Monitor.LONGEST_SPAN_NANOS)), 1)));
+        long length = Math.max(LEAST_SPAN_NANOS, Math.min(lengthNanos, Monitor.LONGEST_SPAN_NANOS));
+        hold(Optional.of(new Viewport(from, from + length, 1)));
     }
 
     @Override
@@ -146,11 +145,10 @@ final class LiveLanesViewModel implements LanesViewModel {
         Optional<Monitor.Picture> next = Optional.of(coming.join());
         coming = null;
         // The clock stands still until the first request, so until then all pictures are the same.
-        Function<Monitor.Picture, List<Object>> content = each -> List.of(
-                each.nowNanos(),
-                each.lanes().stream()
-                        .map(lane -> List.of(lane.summary(), lane.trace().view(), lane.keyName()))
-                        .toList());
+        Function<LiveLane, Object> ofLane =
+                lane -> List.of(lane.summary(), lane.trace().view(), lane.keyName());
+        Function<Monitor.Picture, Object> content = each ->
+                List.of(each.nowNanos(), each.lanes().stream().map(ofLane).toList());
         if (next.map(content).equals(picture.map(content))) {
             return Optional.empty();
         }

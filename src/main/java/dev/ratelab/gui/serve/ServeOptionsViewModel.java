@@ -16,8 +16,8 @@ import javafx.beans.property.StringProperty;
 final class ServeOptionsViewModel {
     private static final String AFTER_SCHEME = "://";
 
+    final StringProperty password = new SimpleStringProperty("");
     private final Map<Param<?>, StringProperty> texts = new HashMap<>();
-    private final StringProperty password = new SimpleStringProperty("");
 
     ServeOptionsViewModel() {
         for (Param<?> shown : List.of(ServeOptions.PORT, ServeOptions.REDIS_FAIL)) {
@@ -28,10 +28,6 @@ final class ServeOptionsViewModel {
     /** A blank text means the option's default. */
     StringProperty textProperty(Param<?> option) {
         return texts.computeIfAbsent(option, unused -> new SimpleStringProperty(""));
-    }
-
-    StringProperty passwordProperty() {
-        return password;
     }
 
     /** Moves a password out of the Redis URI, where a screenshot or a projector would show it. Returns whether it did. */
@@ -52,26 +48,22 @@ final class ServeOptionsViewModel {
             return false;
         }
         boolean hasUser = passwordStart > userStart + 1;
-        uri.set(
-                hasUser
-                        ? text.substring(0, passwordStart) + text.substring(passwordEnd)
-                        : text.substring(0, userStart) + text.substring(passwordEnd + 1));
+        uri.set(text.substring(0, hasUser ? passwordStart : userStart)
+                + text.substring(hasUser ? passwordEnd : passwordEnd + 1));
         return true;
     }
 
     /** Throws if an option is not valid. */
     ServeOptions parse() {
-        return ServeOptions.parse(
-                option -> option.equals(ServeOptions.REDIS)
-                        ? uriWithPassword()
-                        : textProperty(option).get(),
-                "");
+        return ServeOptions.parse(this::textWithPassword, "");
     }
 
-    private String uriWithPassword() {
-        String uri = textProperty(ServeOptions.REDIS).get();
-        String escaped =
-                URLEncoder.encode(password.get(), StandardCharsets.UTF_8).replace("+", "%20");
-        return escaped.isEmpty() ? uri : uri.replaceFirst("://(?:([^:@]*):@)?", "://$1:" + escaped + "@");
+    private String textWithPassword(Param<?> option) {
+        String text = textProperty(option).get();
+        if (!option.equals(ServeOptions.REDIS) || password.get().isEmpty()) {
+            return text;
+        }
+        String escaped = URLEncoder.encode(password.get(), StandardCharsets.UTF_8);
+        return text.replaceFirst("://(?:([^:@]*):@)?", "://$1:" + escaped.replace("+", "%20") + "@");
     }
 }

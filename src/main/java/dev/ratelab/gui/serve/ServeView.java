@@ -7,15 +7,16 @@ import dev.ratelab.gui.session.Session;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Words;
 import dev.ratelab.model.field.Param;
-import dev.ratelab.policy.Policy;
 import dev.ratelab.product.Exports;
 import dev.ratelab.serve.Monitor;
 import dev.ratelab.serve.RateLimitServer;
 import dev.ratelab.serve.ServeOptions;
-import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import javafx.animation.Animation;
 import javafx.animation.KeyFrame;
 import javafx.animation.Timeline;
@@ -31,33 +32,26 @@ import javafx.scene.control.Label;
 import javafx.scene.control.MenuButton;
 import javafx.scene.control.TextField;
 import javafx.scene.control.ToggleButton;
-import javafx.scene.layout.GridPane;
 import javafx.scene.layout.HBox;
-import javafx.scene.layout.VBox;
+import javafx.scene.layout.Pane;
 import javafx.util.Duration;
 
 /** The server's controls, above the lanes that show the real requests. */
 public final class ServeView implements View {
-    private static final Message MOST_REJECTED = Message.of("gui.serve.view.mostRejected");
     private static final Duration STATUS_EVERY = Duration.millis(500);
     private static final List<Long> SPANS_NANOS =
             List.of(10 * Durations.SECOND, 30 * Durations.SECOND, 2 * Durations.MINUTE, Monitor.LONGEST_SPAN_NANOS);
 
     private final ServeViewModel model;
     private final LiveLanes lanes;
-    private final LiveInspector inspector;
+    private final LiveInspectorViewModel inspector;
+    private final Node inspectorPane;
     private final HBox root;
     private final Timeline statusTimer = new Timeline(new KeyFrame(STATUS_EVERY, event -> showStatus()));
     private boolean inFront;
 
     @FXML
-    private VBox page, intro;
-    @FXML
-    private HBox statusRow, loadTests;
-
-    @FXML
-    private GridPane optionsForm;
-
+    private Pane page, intro, statusRow, loadTests, optionsForm;
     @FXML
     private Button toggle, save, replay, copy, backToNow;
 
@@ -79,15 +73,14 @@ public final class ServeView implements View {
 
     public ServeView(Session session) {
         model = new ServeViewModel(session);
-        inspector = new LiveInspector(session);
-        lanes = Ui.growing(new LiveLanes(
-                session.appearance(),
-                SPANS_NANOS.get(1),
-                click -> model.server.get().ifPresent(server -> inspector.model.explain(server, click))));
-        inspector.model.selection.subscribe(selection ->
-                lanes.select(selection.map(at -> at.explanation().request().timeNanos())));
+        inspector = new LiveInspectorViewModel(session);
+        inspectorPane = new LiveInspector(session, inspector);
+        Consumer<LiveLanes.Click> explain = click -> model.server.get().ifPresent(now -> inspector.explain(now, click));
+        lanes = Ui.growing(new LiveLanes(session.appearance, SPANS_NANOS.get(1), explain));
+        inspector.selection.subscribe(
+                selection -> lanes.select(selection.map(at -> at.request().timeNanos())));
         root = Ui.load(this, HBox.class);
-        root.getChildren().add(inspector.node());
+        root.getChildren().add(inspectorPane);
         page.getChildren().add(lanes);
         statusTimer.setCycleCount(Animation.INDEFINITE);
 
@@ -103,13 +96,15 @@ public final class ServeView implements View {
             loadTests.getChildren().add(Ui.withId("serve-load-test-" + tool.id(), button));
         }
         policy.textProperty().bind(model.serving);
-        session.document().scenarioProperty().subscribe(this::listPolicies);
+        session.document
+                .scenarioProperty()
+                .subscribe(now -> Ui.offer(policy, model.policyNames(), Message::verbatim, model::serve));
         model.server.subscribe(server -> {
             Ui.reveal(intro, server.isEmpty());
             Ui.reveal(statusRow, server.isPresent());
             Ui.reveal(lanes, server.isPresent());
-            client.setText(MOST_REJECTED.text());
-            inspector.model.clear();
+            client.setText(clientName(Optional.empty()).text());
+            inspector.clear();
             lanes.watch(server.map(RateLimitServer::monitor));
         });
 
@@ -128,42 +123,39 @@ public final class ServeView implements View {
                 field.setOnAction(event -> model.start());
             }
         }
-        password.textProperty().bindBidirectional(options.passwordProperty());
+        password.textProperty().bindBidirectional(options.password);
         password.setOnAction(event -> model.start());
         options.textProperty(ServeOptions.SHOW_KEYS)
                 .bind(showKeys.selectedProperty().asString());
         redisFail.getItems().setAll("closed", "open");
         redisFail.valueProperty().bindBidirectional(options.textProperty(ServeOptions.REDIS_FAIL));
         // A text field must not be changed while it reports a change.
-        redis.textProperty()
-                .subscribe(() -> Platform.runLater(() -> {
-                    if (options.hidePassword()) {
-                        redis.end();
-                    }
-                }));
+        Runnable hidePassword = () -> {
+            if (options.hidePassword()) {
+                redis.end();
+            }
+        };
+        redis.textProperty().subscribe(() -> Platform.runLater(hidePassword));
         Ui.showWhile(optionsForm, optionsToggle.selectedProperty());
         optionsForm.getChildren().forEach(child -> child.disableProperty().bind(model.running));
         port.disableProperty().bind(model.running);
     }
 
     private void bindSpan() {
-        for (long nanos : SPANS_NANOS) {
-            Message title = Message.of("gui.serve.view.last", Durations.label(nanos));
-            span.getItems().add(Ui.item(title, () -> {
-                span.setText(title.text());
-                lanes.model.showLast(nanos);
-            }));
-        }
+        Function<Long, Message> title = nanos -> Message.of("gui.serve.view.last", Durations.label(nanos));
+        Ui.offer(span, SPANS_NANOS, title, nanos -> {
+            span.setText(title.apply(nanos).text());
+            lanes.model.showLast(nanos);
+        });
         span.setText(span.getItems().get(1).getText());
         backToNow.setOnAction(event -> lanes.model.showAll());
-        Ui.showWhile(backToNow, lanes.model.heldProperty().map(Optional::isPresent));
-        Ui.showWhile(span, lanes.model.heldProperty().map(Optional::isEmpty));
+        Ui.showWhile(backToNow, lanes.model.held.map(Optional::isPresent));
+        Ui.showWhile(span, lanes.model.held.map(Optional::isEmpty));
     }
 
     /** The timer runs only while there is something to watch. */
     private void showRunning() {
-        toggle.setText(Message.of(model.running.get() ? "gui.serve.view.stop" : "gui.serve.view.start")
-                .text());
+        Ui.showText(toggle, Message.of(model.running.get() ? "gui.serve.view.stop" : "gui.serve.view.start"));
         boolean moving = inFront && model.running.get();
         lanes.model.setMoving(moving);
         if (moving) {
@@ -176,34 +168,26 @@ public final class ServeView implements View {
 
     private void showStatus() {
         ServeViewModel.Status status = model.status(System.nanoTime());
-        problem.setText(status.problem().text());
-        notes.setText(status.notes().text());
+        Ui.showText(problem, status.problem());
+        Ui.showText(notes, status.notes());
         address.setText(status.address().text());
         totals.setText(status.totals().text());
-        List.of(problem, notes)
-                .forEach(label -> Ui.reveal(label, !label.getText().isEmpty()));
         List.of(save, replay).forEach(button -> button.setDisable(!status.hasLog()));
-    }
-
-    private void listPolicies(Scenario scenario) {
-        policy.getItems().clear();
-        for (Policy each : scenario.allPolicies()) {
-            policy.getItems().add(Ui.item(Message.verbatim(each.name()), () -> model.serve(each.name())));
-        }
     }
 
     @FXML
     void listClients() {
-        client.getItems().setAll(Ui.item(MOST_REJECTED, () -> follow(Optional.empty())));
-        for (String name : lanes.model.clients()) {
-            client.getItems().add(Ui.item(Message.verbatim(Words.printable(name)), () -> follow(Optional.of(name))));
-        }
+        List<Optional<String>> choices = new ArrayList<>(List.of(Optional.empty()));
+        lanes.model.clients().forEach(name -> choices.add(Optional.of(name)));
+        Ui.offer(client, choices, ServeView::clientName, name -> {
+            client.setText(clientName(name).text());
+            model.server.get().ifPresent(server -> server.monitor().follow(name));
+            lanes.model.refresh();
+        });
     }
 
-    private void follow(Optional<String> name) {
-        client.setText(name.map(Words::printable).orElse(MOST_REJECTED.text()));
-        model.server.get().ifPresent(server -> server.monitor().follow(name));
-        lanes.model.refresh();
+    private static Message clientName(Optional<String> name) {
+        return name.map(Words::printable).map(Message::verbatim).orElse(Message.of("gui.serve.view.mostRejected"));
     }
 
     @Override
@@ -224,7 +208,7 @@ public final class ServeView implements View {
 
     @Override
     public ObservableValue<Boolean> wantsRoom() {
-        return inspector.node().visibleProperty();
+        return inspectorPane.visibleProperty();
     }
 
     @Override
@@ -235,6 +219,6 @@ public final class ServeView implements View {
     @Override
     public void close() {
         model.close();
-        inspector.model.clear();
+        inspector.clear();
     }
 }

@@ -24,6 +24,7 @@ import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleBooleanProperty;
@@ -55,14 +56,17 @@ final class ServeViewModel {
     private final Session session;
     private int servingIndex;
     private volatile long savedRequests;
-    private long lastStatusNanos;
-    private long lastStatusRequests;
+    private long lastStatusNanos, lastStatusRequests;
 
     ServeViewModel(Session session) {
         this.session = session;
         worker = session.worker(Message.of("gui.serve.view.startingOrStopping"));
-        session.document().generationProperty().addListener((unused, before, now) -> servingIndex = 0);
-        session.document().scenarioProperty().subscribe(unused -> apply());
+        session.document.generationProperty().addListener((unused, before, now) -> servingIndex = 0);
+        session.document.scenarioProperty().subscribe(unused -> apply());
+    }
+
+    List<String> policyNames() {
+        return session.scenario().allPolicies().stream().map(Policy::name).toList();
     }
 
     void serve(String policy) {
@@ -72,8 +76,8 @@ final class ServeViewModel {
 
     /** Finds the policy by its name, because cards can move. If it was renamed, finds it by its position. */
     private Policy chosen() {
-        List<Policy> all = session.document().scenario().allPolicies();
-        int named = all.stream().map(Policy::name).toList().indexOf(serving.get());
+        List<Policy> all = session.scenario().allPolicies();
+        int named = policyNames().indexOf(serving.get());
         servingIndex = named >= 0 ? named : Math.min(servingIndex, all.size() - 1);
         serving.set(all.get(servingIndex).name());
         return all.get(servingIndex);
@@ -83,7 +87,7 @@ final class ServeViewModel {
         Policy policy = chosen();
         if (running.get()) {
             try {
-                server.get().orElseThrow().change(session.document().scenario(), policy);
+                server.get().orElseThrow().change(session.scenario(), policy);
                 refusal.set(Optional.empty());
             } catch (InputException e) {
                 refusal.set(Optional.of(Message.of("gui.serve.view.editRefused", e.problem())));
@@ -95,27 +99,22 @@ final class ServeViewModel {
     void startOrStop() {
         if (!running.get()) {
             start();
-        } else if (!worker.busyProperty().get()) {
+        } else if (!worker.busy()) {
             stop();
         }
     }
 
     /** Starts the server with the options as they were typed. */
     void start() {
-        if (running.get() || worker.busyProperty().get() || !mayDropLog()) {
+        if (running.get() || worker.busy() || !mayDropLog()) {
             return;
         }
-        Scenario scenario = session.document().scenario();
+        Scenario scenario = session.scenario();
         Policy policy = chosen();
         try {
             ServeOptions parsed = options.parse();
             worker.submit(
-                    0,
-                    progress -> unlessCancelled(
-                            new RateLimitServer(scenario, policy, parsed, EnumSet.allOf(RateLimitServer.Extra.class)),
-                            progress),
-                    this::onStarted,
-                    this::onStartRefused);
+                    progress -> launch(scenario, policy, parsed, progress), this::onStarted, this::onStartRefused);
         } catch (InputException e) {
             onStartRefused(e);
         }
@@ -134,12 +133,14 @@ final class ServeViewModel {
         refusal.set(Optional.of(Message.of("gui.serve.view.startRefused", e.problem())));
     }
 
-    /** A start that was cancelled must not leave a server running that nothing can stop. */
-    private static RateLimitServer unlessCancelled(RateLimitServer started, Progress progress) {
+    private static RateLimitServer launch(Scenario scenario, Policy policy, ServeOptions options, Progress progress) {
+        RateLimitServer started =
+                new RateLimitServer(scenario, policy, options, EnumSet.allOf(RateLimitServer.Extra.class));
         try {
             progress.advanced(0);
             return started;
         } catch (CancellationException e) {
+            // A start that was cancelled must not leave a server running that nothing can stop.
             started.close();
             throw e;
         }
@@ -162,23 +163,19 @@ final class ServeViewModel {
 
     private Message totals(RateLimitServer of, long nowNanos) {
         RateLimitServer.Totals totals = of.totals();
-        long perSecond = Math.round((totals.requests() - lastStatusRequests)
-                * 1e9
-                / Math.max(SHORTEST_RATE_NANOS, nowNanos - lastStatusNanos));
+        long elapsedNanos = Math.max(SHORTEST_RATE_NANOS, nowNanos - lastStatusNanos);
+        long perSecond = Math.round((totals.requests() - lastStatusRequests) * 1e9 / elapsedNanos);
         lastStatusRequests = totals.requests();
         lastStatusNanos = nowNanos;
         if (totals.requests() == 0) {
             return Message.of(running.get() ? "gui.serve.view.waiting" : "gui.serve.view.noRequestCame");
         }
-        return Message.joined(
-                " · ",
-                List.of(
-                        running.get() ? Message.of("gui.serve.view.perSecond", perSecond) : Message.NONE,
-                        Counted.REQUESTS.of(totals.requests()),
-                        totals.undecided() > 0
-                                ? Message.of("gui.serve.view.undecided", totals.undecided())
-                                : Message.NONE,
-                        of.shared() ? Message.of("gui.serve.view.throughRedis") : Message.NONE));
+        List<Message> parts = List.of(
+                running.get() ? Message.of("gui.serve.view.perSecond", perSecond) : Message.NONE,
+                Counted.REQUESTS.of(totals.requests()),
+                totals.undecided() > 0 ? Message.of("gui.serve.view.undecided", totals.undecided()) : Message.NONE,
+                of.shared() ? Message.of("gui.serve.view.throughRedis") : Message.NONE);
+        return Message.joined(" · ", parts);
     }
 
     private boolean hasMoreRequestsThan(long count) {
@@ -193,14 +190,11 @@ final class ServeViewModel {
         running.set(false);
         refusal.set(Optional.empty());
         RateLimitServer live = server.get().orElseThrow();
-        worker.submit(
-                0,
-                progress -> {
-                    live.stop();
-                    return live;
-                },
-                stopped -> {},
-                session::complain);
+        Function<Progress, RateLimitServer> stop = progress -> {
+            live.stop();
+            return live;
+        };
+        worker.submit(stop, stopped -> {}, session::complain);
     }
 
     void saveLog() {
@@ -210,9 +204,8 @@ final class ServeViewModel {
     /** Saves the log, and makes it the scenario's traffic, as an edit that can be undone. */
     void replay() {
         saveLog(saved -> {
-            session.runner().logs().refresh();
-            if (session.attempt(
-                    () -> session.document().restart(now -> LogActions.replace(now, Source.ofLog(saved))))) {
+            session.runner.logs.refresh();
+            if (session.attempt(() -> session.document.restart(now -> LogActions.replace(now, Source.ofLog(saved))))) {
                 session.show(ViewTab.SIMULATE);
                 session.tell(Message.of("gui.serve.view.replaying", saved.toString()));
             }
@@ -234,7 +227,7 @@ final class ServeViewModel {
         if (!hasMoreRequestsThan(savedRequests)) {
             return true;
         }
-        Prompts.Unsaved answer = session.prompts().askAboutUnsaved(Message.of("gui.serve.view.askToSaveLog"));
+        Prompts.Unsaved answer = session.prompts.askAboutUnsaved(Message.of("gui.serve.view.askToSaveLog"));
         if (answer == Prompts.Unsaved.SAVE) {
             saveLog();
         }
@@ -243,11 +236,8 @@ final class ServeViewModel {
 
     /** Saves the scenario's traffic as a load test, aimed at the running server if there is one. */
     void saveLoadTest(LoadTestTarget tool) {
-        ExportActions.saveLoadTest(
-                session,
-                tool,
-                chosen(),
-                runningServer().map(RateLimitServer::url).orElse(LoadTestTarget.DEFAULT_URL));
+        String url = runningServer().map(RateLimitServer::url).orElse(LoadTestTarget.DEFAULT_URL);
+        ExportActions.saveLoadTest(session, tool, chosen(), url);
     }
 
     /** Stops the server and lets go of its log, as the window closes. */

@@ -38,11 +38,7 @@ final class MapPane extends StackPane {
         chart = new ChartPane(look);
         Ui.loadInto(this);
         getChildren().add(0, chart);
-        focusedProperty().subscribe((before, focused) -> {
-            if (!focused) {
-                leave();
-            }
-        });
+        Ui.onLeave(this, this::leave);
     }
 
     void show(Drawing drawing) {
@@ -53,14 +49,13 @@ final class MapPane extends StackPane {
 
     @FXML
     void point(MouseEvent event) {
-        model.point(model.map()
-                .flatMap(map -> map.placeAt(chart.box(), event.getX() / look.scale(), event.getY() / look.scale())));
+        model.point(chart.box(), event.getX() / look.scale(), event.getY() / look.scale());
         showReading();
     }
 
     @FXML
     void leave() {
-        model.point(Optional.empty());
+        model.leave();
         showReading();
     }
 
@@ -90,7 +85,7 @@ final class MapPane extends StackPane {
     }
 
     private void showReading() {
-        Optional<Box> place = model.place().map(at -> model.map().orElseThrow().boxOf(chart.box(), at));
+        Optional<Box> place = model.cell(chart.box());
         outline.setVisible(place.isPresent());
         reading.setVisible(place.isPresent());
         place.ifPresent(cell -> {

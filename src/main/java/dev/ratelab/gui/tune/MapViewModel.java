@@ -1,9 +1,11 @@
 package dev.ratelab.gui.tune;
 
 import dev.ratelab.analysis.tune.search.SettingsGrid;
+import dev.ratelab.analysis.tune.study.Goals;
 import dev.ratelab.analysis.tune.study.Measure;
 import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.analysis.tune.trial.Trial;
+import dev.ratelab.chart.Box;
 import dev.ratelab.chart.Drawing;
 import dev.ratelab.chart.HeatMap;
 import dev.ratelab.limiter.Algorithm;
@@ -18,73 +20,75 @@ final class MapViewModel {
     private Optional<HeatMap> map = Optional.empty();
     private Optional<HeatMap.Place> place = Optional.empty();
 
-    Optional<HeatMap> map() {
-        return map;
-    }
-
-    /** It is empty if the drawing is not a heat map, or has no such cell. */
-    Optional<HeatMap.Place> place() {
-        return place.filter(at -> map.filter(now -> at.column() < now.grid().columns()
-                        && at.row() < now.grid().rows())
-                .isPresent());
-    }
-
     void show(Drawing drawing) {
         map = drawing instanceof HeatMap next ? Optional.of(next) : Optional.empty();
     }
 
-    void point(Optional<HeatMap.Place> next) {
-        place = next;
+    /** Chooses the cell at a point of a map that is drawn in this area. */
+    void point(Box area, double x, double y) {
+        place = map.flatMap(now -> now.placeAt(area, x, y));
+    }
+
+    void leave() {
+        place = Optional.empty();
     }
 
     /** The first move starts from the present setting. */
     void move(int right, int up) {
         map.ifPresent(now -> {
             HeatMap.Place from = place().or(now::presentPlace).orElse(new HeatMap.Place(0, 0));
-            place = Optional.of(new HeatMap.Place(
-                    Math.max(0, Math.min(now.grid().columns() - 1, from.column() + right)),
-                    Math.max(0, Math.min(now.grid().rows() - 1, from.row() + up))));
+            int column = Math.max(0, Math.min(grid().columns() - 1, from.column() + right));
+            int row = Math.max(0, Math.min(grid().rows() - 1, from.row() + up));
+            place = Optional.of(new HeatMap.Place(column, row));
         });
     }
 
-    Optional<Spec<Algorithm>> setting() {
-        return place().flatMap(at -> map.orElseThrow().grid().setting(at.column(), at.row()));
+    /** Where the chosen cell is in a map that is drawn in this area. */
+    Optional<Box> cell(Box area) {
+        return place().map(at -> map.orElseThrow().boxOf(area, at));
     }
 
-    /** The cell's setting and its figures, one on each line. There must be a {@link #place}. */
+    Optional<Spec<Algorithm>> setting() {
+        return place().flatMap(at -> grid().setting(at.column(), at.row()));
+    }
+
+    /** The cell's setting and its figures, one on each line. There must be a {@link #cell}. */
     Message reading() {
-        HeatMap.Place at = place().orElseThrow();
-        SettingsGrid grid = map.orElseThrow().grid();
-        Study study = grid.study();
         if (setting().isEmpty()) {
             return Message.of("gui.tune.view.impossible");
         }
+        HeatMap.Place at = place().orElseThrow();
+        Study study = grid().study();
         List<Object> lines = new ArrayList<>(List.of(study.describe(setting().orElseThrow())));
-        grid.at(at.column(), at.row())
-                .ifPresentOrElse(
-                        trial -> lines.addAll(figures(study, trial)),
-                        () -> lines.add(Message.of("gui.tune.view.notYet")));
-        grid.leastCapacity(at.column())
-                .ifPresent(least -> lines.add(Message.of(
-                        "gui.tune.view.rejectsNothing",
-                        study.ranges().get(0).param().name(),
-                        least)));
+        Optional<Trial> trial = grid().at(at.column(), at.row());
+        lines.addAll(trial.map(found -> figures(study, found)).orElse(List.of(Message.of("gui.tune.view.notYet"))));
+        String capacity = study.ranges().get(0).param().name();
+        grid().leastCapacity(at.column())
+                .ifPresent(least -> lines.add(Message.of("gui.tune.view.rejectsNothing", capacity, least)));
         return Message.joined("\n", lines);
     }
 
     private List<Message> figures(Study study, Trial trial) {
+        Goals goals = study.goals();
         List<Message> lines = new ArrayList<>();
         for (Measure measure : Measure.values()) {
-            boolean asked = measure == map.orElseThrow().colour()
-                    || study.goals().measures().contains(measure);
+            boolean asked = goals.measures().contains(measure)
+                    || measure == map.orElseThrow().colour();
             if (trial.value(measure) > 0 || (asked && trial.has(measure))) {
-                String key = trial.missed(study.goals()).contains(measure)
-                        ? "gui.tune.view.overGoal"
-                        : "gui.tune.view.figure";
+                String key = trial.missed(goals).contains(measure) ? "gui.tune.view.overGoal" : "gui.tune.view.figure";
                 lines.add(Message.of(key, study.withSpan(measure, measure.title()), trial.format(measure)));
             }
         }
         lines.add(trial.locksOut() ? Message.of("gui.tune.view.locksOut") : Message.NONE);
         return lines;
+    }
+
+    /** It is empty if the drawing is not a heat map, or has no such cell. */
+    private Optional<HeatMap.Place> place() {
+        return place.filter(at -> map.isPresent() && at.column() < grid().columns() && at.row() < grid().rows());
+    }
+
+    private SettingsGrid grid() {
+        return map.orElseThrow().grid();
     }
 }

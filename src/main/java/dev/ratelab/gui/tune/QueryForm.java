@@ -27,39 +27,31 @@ import javafx.scene.control.MenuButton;
 import javafx.scene.layout.VBox;
 
 /** The left column of the Tune view: the rule, the parameters to vary, the map's colour and the goals. */
-final class QueryForm {
+final class QueryForm extends VBox {
     private final QueryViewModel model;
     private final List<CheckedField> ranges = new ArrayList<>();
     private final Map<Measure, CheckedField> goals = new EnumMap<>(Measure.class);
     private final CheckedField horizon;
-    private final VBox root;
+
     private Optional<Spec<Algorithm>> limiter = Optional.empty();
 
     @FXML
-    private MenuButton rule;
+    MenuButton rule, colour;
 
     @FXML
     private List<MenuButton> params;
 
     @FXML
-    private VBox rangeRows;
-
-    @FXML
-    private MenuButton colour;
-
-    @FXML
-    private VBox goalCard;
+    private VBox rangeRows, goalCard;
 
     QueryForm(QueryViewModel model) {
         this.model = model;
-        root = Ui.load(this, VBox.class);
+        Ui.loadInto(this);
         for (MenuButton param : params) {
             int axis = ranges.size();
-            CheckedField range = new CheckedField(
-                    "tune-range-" + (axis + 1),
-                    Message.of("gui.tune.form.range"),
-                    param,
-                    text -> limiter.ifPresent(now -> model.typeRange(now, axis, text)));
+            Consumer<String> read = text -> limiter.ifPresent(now -> model.typeRange(now, axis, text));
+            Message name = Message.of("gui.tune.form.range");
+            CheckedField range = new CheckedField("tune-range-" + (axis + 1), name, param, read);
             range.field().setTooltip(Ui.tip(Message.of("gui.tune.form.rangeTip")));
             ranges.add(range);
             rangeRows.getChildren().add(range.node());
@@ -73,14 +65,6 @@ final class QueryForm {
             goals.put(measure, addGoal(name, Goals.param(measure)));
         }
         horizon = addGoal(Message.of("gui.tune.form.horizon"), Goals.HORIZON);
-    }
-
-    VBox node() {
-        return root;
-    }
-
-    MenuButton firstControl() {
-        return rule;
     }
 
     private CheckedField addGoal(Message name, Param<?> param) {
@@ -106,10 +90,8 @@ final class QueryForm {
         goals.forEach((measure, entry) -> {
             // A goal that no longer applies stays visible, so that it can be cleared.
             Ui.reveal(entry.node(), measures.contains(measure) || typed.has(Goals.param(measure)));
-            entry.show(
-                    typed.text(Goals.param(measure)),
-                    Message.of(
-                            measure == Measure.PROTECTED_REJECTED ? "gui.tune.form.noTiers" : "gui.tune.form.noGoal"));
+            String prompt = measure == Measure.PROTECTED_REJECTED ? "gui.tune.form.noTiers" : "gui.tune.form.noGoal";
+            entry.show(typed.text(Goals.param(measure)), Message.of(prompt));
         });
         horizon.show(typed.text(Goals.HORIZON), Message.NONE);
     }
@@ -121,12 +103,10 @@ final class QueryForm {
         if (axis > 0) {
             choices.add(Optional.empty());
         }
-        offer(
-                params.get(axis),
-                varied,
-                choices,
-                name -> name.map(Message::verbatim).orElse(Message.of("gui.tune.form.noParam")),
-                name -> model.chooseParam(now, axis, name));
+        Message none = Message.of("gui.tune.form.noParam");
+        Function<Optional<String>, Message> title =
+                name -> name.map(Message::verbatim).orElse(none);
+        offer(params.get(axis), varied, choices, title, name -> model.chooseParam(now, axis, name));
         String prompt = axis < searched.size() ? searched.get(axis).describe() : "";
         ranges.get(axis).field().setDisable(varied.isEmpty());
         ranges.get(axis).show(varied.flatMap(model::range).orElse(""), Message.verbatim(prompt));
@@ -134,19 +114,15 @@ final class QueryForm {
 
     private static Message name(TunedRule target) {
         String policy = Words.printable(target.policy().name());
-        return target.policy().rules().size() == 1
-                ? Message.verbatim(policy)
-                : Message.joined(" · ", List.of(policy, target.title()));
+        boolean onlyRule = target.policy().rules().size() == 1;
+        return Message.joined(" · ", List.of(policy, onlyRule ? Message.NONE : target.title()));
     }
 
     private static <T> void offer(
             MenuButton button, T shown, List<T> choices, Function<T, Message> name, Consumer<T> choose) {
         button.setText(name.apply(shown).text());
         if (!button.isShowing()) {
-            button.getItems()
-                    .setAll(choices.stream()
-                            .map(choice -> Ui.item(name.apply(choice), () -> choose.accept(choice)))
-                            .toList());
+            Ui.offer(button, choices, name, choose);
         }
     }
 }

@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The state of the {@link QueryForm}. The user's choices outlive edits of the scenario for as long as they still apply. */
 final class QueryViewModel {
@@ -42,13 +43,10 @@ final class QueryViewModel {
     /** The chosen rule while it exists, or else the first that is shown and enforced. */
     TunedRule target(Scenario scenario) {
         List<TunedRule> all = TunedRule.allIn(scenario);
-        return chosenRule
-                .map(old -> new TunedRule(scenario, old.policyIndex(), old.ruleIndex()))
-                .filter(all::contains)
-                .or(() -> all.stream()
-                        .filter(each -> !each.policy().hidden() && each.enforced())
-                        .findFirst())
-                .orElse(all.get(0));
+        Optional<TunedRule> chosen = chosenRule.map(old -> new TunedRule(scenario, old.policyIndex(), old.ruleIndex()));
+        Stream<TunedRule> usable =
+                all.stream().filter(each -> each.enforced() && !each.policy().hidden());
+        return chosen.filter(all::contains).or(usable::findFirst).orElse(all.get(0));
     }
 
     void chooseRule(TunedRule rule) {
@@ -124,12 +122,10 @@ final class QueryViewModel {
     /** Until the user chooses a parameter or types a range, this is the command line's query without {@code --vary}. */
     TuningQuery query(FinishedRun run) {
         List<String> names = varied(target(run.scenario()).limiter());
-        List<TuningQuery.Varied> varied = names.stream()
-                .map(name -> new TuningQuery.Varied(name, range(name)))
-                .toList();
-        boolean untouched = !names.equals(chosenNames)
-                && varied.stream().allMatch(each -> each.range().isEmpty());
+        boolean untouched =
+                !names.equals(chosenNames) && names.stream().map(this::range).allMatch(Optional::isEmpty);
+        Stream<TuningQuery.Varied> varied = names.stream().map(name -> new TuningQuery.Varied(name, range(name)));
         return new TuningQuery(
-                untouched ? List.of() : varied, TuningQuery.DEFAULT_STEPS, goals, Optional.of(colour(run)));
+                untouched ? List.of() : varied.toList(), TuningQuery.DEFAULT_STEPS, goals, Optional.of(colour(run)));
     }
 }

@@ -7,31 +7,17 @@ import dev.ratelab.text.Message;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
-import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 
 /** One card in the right column of the Tune view. */
 final class SolutionCard extends VBox {
     @FXML
-    private Label heading;
-
+    private Label heading, setting;
     @FXML
-    private Label setting;
-
-    @FXML
-    private Button link;
+    private Button link, apply, export;
 
     @FXML
     private VBox lines;
-
-    @FXML
-    private HBox buttons;
-
-    @FXML
-    private Button apply;
-
-    @FXML
-    private Button export;
 
     SolutionCard(SolutionViewModel.Card card, Runnable onExport) {
         Ui.loadInto(this);
@@ -43,11 +29,11 @@ final class SolutionCard extends VBox {
         Ui.reveal(setting.getParent(), !card.setting().equals(Message.NONE));
         card.lines().forEach(line -> lines.getChildren().add(label(line)));
         Ui.reveal(link, role == Role.ALTERNATIVE);
-        Ui.reveal(buttons, main);
+        Ui.reveal(apply.getParent(), main);
         Ui.reveal(export, role == Role.APPLIED);
         if (role == Role.APPLIED || role == Role.BACKEND_LIMIT) {
-            apply.setText(Message.of(role == Role.APPLIED ? "gui.tune.cards.applied" : "gui.tune.cards.addPolicy")
-                    .text());
+            Ui.showText(
+                    apply, Message.of(role == Role.APPLIED ? "gui.tune.cards.applied" : "gui.tune.cards.addPolicy"));
         }
         apply.setDisable(role == Role.APPLIED);
         apply.setOnAction(event -> card.action().run());

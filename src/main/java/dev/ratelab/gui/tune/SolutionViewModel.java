@@ -43,22 +43,23 @@ final class SolutionViewModel {
     }
 
     private final TuneViewModel model;
+    private final Study study;
     private final List<Card> cards = new ArrayList<>();
 
-    private SolutionViewModel(TuneViewModel model) {
+    private SolutionViewModel(TuneViewModel model, TuneViewModel.Work work) {
         this.model = model;
+        study = work.study;
+        switch (model.page()) {
+            case MAP -> addMapCards(work);
+            case ALGORITHMS -> work.algorithms.forEach(this::addAlgorithm);
+            case BACKEND -> work.ramp.ifPresent(this::addRamp);
+        }
     }
 
     static List<Card> cards(TuneViewModel model) {
-        SolutionViewModel solution = new SolutionViewModel(model);
-        model.work().ifPresent(work -> {
-            switch (model.page()) {
-                case MAP -> solution.addMapCards(work);
-                case ALGORITHMS -> work.algorithms.forEach(solution::addAlgorithm);
-                case BACKEND -> work.ramp.ifPresent(solution::addRamp);
-            }
-        });
-        return solution.cards;
+        return model.work()
+                .map(work -> new SolutionViewModel(model, work).cards)
+                .orElse(List.of());
     }
 
     private Card card(String id, Role role, Message heading, Message setting, Runnable action) {
@@ -70,19 +71,21 @@ final class SolutionViewModel {
         return card(id, Role.NOTE, heading, Message.NONE, () -> {});
     }
 
-    private Card setting(String id, Role role, Message heading, Study study, Trial trial) {
-        Message setting = Message.verbatim(study.describe(trial.limiter()));
+    private Card alternative(String id, Message heading, Trial trial) {
+        return setting(id, Role.ALTERNATIVE, heading, study, trial);
+    }
+
+    private Card setting(String id, Role role, Message heading, Study of, Trial trial) {
+        Message setting = Message.verbatim(of.describe(trial.limiter()));
         Card card = card(id, role, heading, setting, () -> model.apply(trial.limiter()));
-        Message figures = Message.of(
-                "gui.tune.cards.figures", trial.describe(study.goals().measures()));
+        Message figures =
+                Message.of("gui.tune.cards.figures", trial.describe(of.goals().measures()));
         return role == Role.ALTERNATIVE || role == Role.NOTE ? card.add(Tone.PLAIN, figures) : card;
     }
 
     private void addMapCards(TuneViewModel.Work work) {
-        Study study = work.study;
-        if (work.result.isPresent()) {
-            addResult(study, work.result.get().solution(), work.result.get().remarks());
-        } else if (model.problem().isEmpty()) {
+        work.result.ifPresent(result -> addResult(result.solution(), result.remarks()));
+        if (work.result.isEmpty() && model.problem().isEmpty()) {
             note("searching", Message.of("gui.tune.cards.recommended"))
                     .add(Tone.MUTED, Message.of("gui.tune.cards.searching"));
         }
@@ -95,45 +98,44 @@ final class SolutionViewModel {
                 .add(Tone.MUTED, Message.sentences(result.remarks().basis())));
     }
 
-    private void addResult(Study study, Solution solution, Remarks remarks) {
-        Card first = solution.feasible()
-                .map(found -> addRecommendation(study, found))
-                .orElseGet(() -> note("infeasible", Message.of("gui.tune.cards.infeasible")));
+    private void addResult(Solution solution, Remarks remarks) {
+        Card first = solution instanceof Solution.Feasible found
+                ? addRecommendation(found)
+                : note("infeasible", Message.of("gui.tune.cards.infeasible"));
         remarks.heavyClients().ifPresent(heavy -> {
-            Message heading =
-                    Message.of("gui.tune.cards.without", heavy.clients().size());
+            int count = heavy.clients().size();
             Trial trial = heavy.without().recommended();
-            Card without = setting("without-heavy-clients", Role.ALTERNATIVE, heading, study, trial);
+            Card without = alternative("without-heavy-clients", Message.of("gui.tune.cards.without", count), trial);
             heavy.without().caution().ifPresent(text -> without.add(Tone.WARNING, text));
             heavy.clients().forEach(client -> without.add(Tone.MUTED, client.describe()));
         });
         if (solution instanceof Solution.Feasible found) {
             RoundedSetting rounded = found.rounded();
             if (!rounded.holds()) {
-                setting("too-tight", Role.ALTERNATIVE, Message.of("gui.tune.cards.tooTight"), study, rounded.trial())
+                alternative("too-tight", Message.of("gui.tune.cards.tooTight"), rounded.trial())
                         .add(Tone.MUTED, rounded.describeCheck(study.goals()));
             }
-            setting("optimum", Role.ALTERNATIVE, Message.of("gui.tune.cards.optimum"), study, found.optimum());
+            alternative("optimum", Message.of("gui.tune.cards.optimum"), found.optimum());
         } else if (solution instanceof Solution.Infeasible none) {
             none.conflict().describe(study.goals()).forEach(text -> first.add(Tone.WARNING, text));
             none.conflict().nearest().forEach((measure, trial) -> {
-                Message heading = Message.of("gui.tune.cards.nearest", measure.label());
-                setting("nearest", Role.ALTERNATIVE, heading, study, trial);
+                alternative("nearest", Message.of("gui.tune.cards.nearest", measure.label()), trial);
             });
         }
         remarks.warnings(study).forEach(text -> first.add(Tone.WARNING, text));
         remarks.heavyClients().ifPresent(heavy -> first.add(Tone.WARNING, heavy.headline()));
     }
 
-    private Card addRecommendation(Study study, Solution.Feasible found) {
-        Role role =
-                model.present().equals(Optional.of(found.recommended().limiter())) ? Role.APPLIED : Role.RECOMMENDED;
-        Card card = setting("recommended", role, Message.of("gui.tune.cards.recommended"), study, found.recommended());
+    private Card addRecommendation(Solution.Feasible found) {
+        Trial trial = found.recommended();
+        Role role = model.present().equals(Optional.of(trial.limiter())) ? Role.APPLIED : Role.RECOMMENDED;
+        Card card = setting("recommended", role, Message.of("gui.tune.cards.recommended"), study, trial);
+        if (found.caution().isPresent()) {
+            return card.add(Tone.WARNING, found.caution().orElseThrow());
+        }
         RoundedSetting chosen = found.rounded().safer().orElse(found.rounded());
-        return found.caution()
-                .map(text -> card.add(Tone.WARNING, text))
-                .orElseGet(() -> card.add(Tone.PLAIN, chosen.reason())
-                        .add(chosen.holds() ? Tone.GOOD : Tone.WARNING, chosen.describeCheck(study.goals())));
+        Tone tone = chosen.holds() ? Tone.GOOD : Tone.WARNING;
+        return card.add(Tone.PLAIN, chosen.reason()).add(tone, chosen.describeCheck(study.goals()));
     }
 
     private void addAlgorithm(TunedAlgorithm tuned) {
@@ -141,18 +143,18 @@ final class SolutionViewModel {
         Trial trial = tuned.optimum().orElse(null);
         if (trial == null) {
             note(type.type(), type.title()).add(Tone.MUTED, Message.of("gui.tune.cards.noSetting"));
-            return;
+        } else {
+            Card card = setting(type.type(), Role.ALTERNATIVE, type.title(), tuned.study(), trial);
+            card.add(
+                    Tone.MUTED,
+                    Message.of("gui.tune.cards.exposure", tuned.exposureLabel(), tuned.describeExposure(trial)));
         }
-        Message exposure = Message.of("gui.tune.cards.exposure", tuned.exposureLabel(), tuned.describeExposure(trial));
-        setting(type.type(), Role.ALTERNATIVE, type.title(), tuned.study(), trial)
-                .add(Tone.MUTED, exposure);
     }
 
     private void addRamp(LoadRamp ramp) {
         Message limit = Message.of("gui.tune.cards.forEveryone", ramp.rate().toString());
         Message heading = Message.of("gui.tune.cards.proposed");
-        card("backend-limit", Role.BACKEND_LIMIT, heading, limit, () -> model.addBackendLimit(ramp))
-                .add(Tone.PLAIN, ramp.describe())
-                .add(Tone.MUTED, Message.of("gui.tune.cards.knee"));
+        Card card = card("backend-limit", Role.BACKEND_LIMIT, heading, limit, () -> model.addBackendLimit(ramp));
+        card.add(Tone.PLAIN, ramp.describe()).add(Tone.MUTED, Message.of("gui.tune.cards.knee"));
     }
 }

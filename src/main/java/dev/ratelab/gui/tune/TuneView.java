@@ -1,5 +1,6 @@
 package dev.ratelab.gui.tune;
 
+import dev.ratelab.analysis.tune.search.SettingsGrid;
 import dev.ratelab.analysis.tune.study.Measure;
 import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.chart.Drawing;
@@ -24,7 +25,7 @@ import javafx.scene.control.Label;
 import javafx.scene.control.ScrollPane;
 import javafx.scene.control.ToggleButton;
 import javafx.scene.layout.HBox;
-import javafx.scene.layout.VBox;
+import javafx.scene.layout.Pane;
 
 /** Shows every setting of a rule at once, and the tightest one that meets the goals. */
 public final class TuneView implements View {
@@ -41,34 +42,26 @@ public final class TuneView implements View {
     private ScrollPane formColumn;
 
     @FXML
-    private VBox middle;
-
-    @FXML
-    private HBox tabs;
+    private Pane middle, tabs, cards;
 
     @FXML
     private Label problem;
 
     @FXML
-    private Button saveGrid;
-
-    @FXML
-    private Button saveChart;
-
-    @FXML
-    private VBox cards;
+    private Button retry, saveGrid, saveChart;
 
     public TuneView(Session session) {
         this.session = session;
         model = new TuneViewModel(session, this::update);
         root = Ui.load(this, HBox.class);
         form = new QueryForm(model.form);
-        formColumn.setContent(form.node());
-        picture = new MapPane(session.appearance(), model::apply);
+        formColumn.setContent(form);
+        picture = new MapPane(session.appearance, model::apply);
         middle.getChildren().add(2, picture);
         for (Page page : Page.values()) {
             tab(page).setOnAction(event -> model.turnTo(page));
         }
+        retry.setOnAction(event -> model.retry());
         redraw.setOnFinished(event -> draw());
     }
 
@@ -94,7 +87,7 @@ public final class TuneView implements View {
 
     @Override
     public void focus() {
-        Ui.focusInside(root, form.firstControl());
+        Ui.focusInside(root, form.rule);
     }
 
     private ToggleButton tab(Page page) {
@@ -102,23 +95,17 @@ public final class TuneView implements View {
     }
 
     private void update() {
-        Optional<FinishedRun> run = session.runner().run();
+        Optional<FinishedRun> run = session.run();
         run.ifPresent(now -> form.show(now, model.ranges()));
-        form.node().setDisable(run.isEmpty());
+        form.setDisable(run.isEmpty());
         for (Page page : Page.values()) {
             tab(page).setSelected(page == model.page());
         }
-        Ui.reveal(
-                tab(Page.BACKEND),
-                run.filter(now -> QueryViewModel.applies(Measure.BACKEND_P99, now))
-                        .isPresent());
-        problem.setText(
-                model.problem().map(bad -> Ui.sentence(bad.problem().text())).orElse(""));
+        Ui.reveal(tab(Page.BACKEND), run.isPresent() && QueryViewModel.applies(Measure.BACKEND_P99, run.get()));
+        model.problem()
+                .ifPresent(bad -> problem.setText(Ui.sentence(bad.problem().text())));
         Ui.reveal(problem.getParent(), model.problem().isPresent());
-        cards.getChildren()
-                .setAll(SolutionViewModel.cards(model).stream()
-                        .map(card -> new SolutionCard(card, this::export))
-                        .toList());
+        Ui.fill(cards, SolutionViewModel.cards(model), card -> new SolutionCard(card, this::export));
         draw();
     }
 
@@ -126,37 +113,27 @@ public final class TuneView implements View {
         Optional<Drawing> drawing = model.drawing();
         picture.show(drawing.orElse(Drawing.BLANK));
         saveChart.setDisable(drawing.isEmpty());
-        saveGrid.setDisable(
-                model.grid().filter(grid -> grid.done() == grid.size()).isEmpty());
+        saveGrid.setDisable(model.grid().map(grid -> grid.done() < grid.size()).orElse(true));
         if (model.searching() && model.page() == Page.MAP) {
             redraw.playFromStart();
         }
     }
 
     private void export() {
-        model.work()
-                .ifPresent(work -> ExportView.show(session, work.study.target().policyIndex()));
-    }
-
-    @FXML
-    void retry() {
-        model.retry();
+        ExportView.show(session, model.work().orElseThrow().study.target().policyIndex());
     }
 
     @FXML
     void saveChart() {
         Study study = model.work().orElseThrow().study;
-        model.drawing()
-                .ifPresent(
-                        shown -> session.saveFigure("-tuning.png", progress -> TuneFigure.of(study, List.of(shown))));
+        List<Drawing> shown = List.of(model.drawing().orElseThrow());
+        session.saveFigure("-tuning.png", progress -> TuneFigure.of(study, shown));
     }
 
     @FXML
     void saveGrid() {
-        model.grid()
-                .ifPresent(grid -> session.saveAs(
-                        Message.of("gui.tune.view.saveGridTitle"),
-                        "-grid.csv",
-                        (file, progress) -> Disk.save(file, TuneReport.csv(grid))));
+        SettingsGrid grid = model.grid().orElseThrow();
+        Message title = Message.of("gui.tune.view.saveGridTitle");
+        session.saveAs(title, "-grid.csv", (file, progress) -> Disk.save(file, TuneReport.csv(grid)));
     }
 }

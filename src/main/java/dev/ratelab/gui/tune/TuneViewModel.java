@@ -71,9 +71,7 @@ final class TuneViewModel {
 
     private final Session session;
     private final Runnable changed;
-    private final Worker searchWorker;
-    private final Worker pageWorker;
-    private final Worker presentWorker;
+    private final Worker searchWorker, pageWorker, presentWorker;
     private Page page = Page.MAP;
     private boolean inFront;
     private Optional<Work> work = Optional.empty();
@@ -85,8 +83,8 @@ final class TuneViewModel {
         searchWorker = session.worker(Message.of("gui.tune.view.tuning"));
         pageWorker = session.worker(Message.of("gui.tune.view.comparing"));
         presentWorker = session.worker(Message.of("gui.tune.view.measuring"));
-        session.runner().runProperty().subscribe(this::refresh);
-        session.document().generationProperty().subscribe(() -> {
+        session.runner.runProperty().subscribe(this::refresh);
+        session.document.generationProperty().subscribe(() -> {
             form.reset();
             work = Optional.empty();
         });
@@ -105,7 +103,7 @@ final class TuneViewModel {
     }
 
     boolean searching() {
-        return searchWorker.busyProperty().get();
+        return searchWorker.busy();
     }
 
     /** The map, which may still be filling. */
@@ -115,30 +113,28 @@ final class TuneViewModel {
 
     /** The ranges that are searched, which the tuner may have widened. */
     List<ParameterRange> ranges() {
-        return grid().map(SettingsGrid::study)
-                .or(() -> work.map(each -> each.study))
-                .map(Study::ranges)
-                .orElse(List.of());
+        Optional<Study> study = grid().map(SettingsGrid::study).or(() -> work.map(each -> each.study));
+        return study.map(Study::ranges).orElse(List.of());
     }
 
     /** The tuned rule's limiter in the last run. */
     Optional<Spec<Algorithm>> present() {
-        return session.runner().run().map(run -> form.target(run.scenario()).limiter());
+        return session.run().map(run -> form.target(run.scenario()).limiter());
     }
 
     /** The picture of the page that is shown, if it has one yet. */
     Optional<Drawing> drawing() {
-        FinishedRun run = session.runner().run().orElse(null);
+        FinishedRun run = session.run().orElse(null);
         Work now = work.orElse(null);
         if (run == null || now == null) {
             return Optional.empty();
         }
         Optional<Solution> solution = now.result.map(TuningResult::solution);
+        Measure colour = form.colour(run);
         return switch (page) {
-            case MAP ->
-                grid().map(grid -> HeatMap.of(grid, form.colour(run), present().orElseThrow(), solution));
+            case MAP -> grid().map(grid -> HeatMap.of(grid, colour, present().orElseThrow(), solution));
             case ALGORITHMS ->
-                Optional.of(now.algorithms).filter(all -> !all.isEmpty()).map(AlgorithmsPlot::new);
+                now.algorithms.isEmpty() ? Optional.empty() : Optional.of(new AlgorithmsPlot(now.algorithms));
             case BACKEND -> now.ramp.map(RampPlot::new);
         };
     }
@@ -151,8 +147,7 @@ final class TuneViewModel {
     void shown(boolean now) {
         inFront = now;
         // Unfinished work is dropped, and starts again when the view comes back.
-        work = work.filter(
-                unused -> now || (!searching() && !pageWorker.busyProperty().get()));
+        work = work.filter(unused -> now || (!searching() && !pageWorker.busy()));
         refresh();
     }
 
@@ -163,14 +158,14 @@ final class TuneViewModel {
     }
 
     private void refresh() {
-        Optional<FinishedRun> run = session.runner().run();
+        Optional<FinishedRun> run = session.run();
         work = work.filter(old -> run.filter(now -> stillAnswers(old, now)).isPresent());
         if (work.isEmpty()) {
             List.of(searchWorker, pageWorker, presentWorker).forEach(Worker::stop);
         }
         // A hidden view is updated only when another scenario is opened, so that it releases the old one.
         if (inFront || run.isEmpty()) {
-            problem = run.isEmpty() ? session.runner().problemProperty().get() : Optional.empty();
+            problem = run.isEmpty() ? session.runner.problemProperty().get() : Optional.empty();
             try {
                 run.ifPresent(this::startWork);
             } catch (InputException e) {
@@ -197,17 +192,17 @@ final class TuneViewModel {
     /** Whether the scenario differs from the study's only in the varied parameters. */
     private boolean covers(Study study, Scenario scenario) {
         TunedRule now = form.target(scenario);
-        Spec<Algorithm> then = study.target().limiter();
-        Settings expected = then.settings();
+        TunedRule then = study.target();
+        Spec<Algorithm> limiter = now.limiter();
+        Settings expected = then.limiter().settings();
         for (ParameterRange range : study.ranges()) {
-            expected = expected.withValueFrom(now.limiter().settings(), range.param());
+            expected = expected.withValueFrom(limiter.settings(), range.param());
         }
-        return now.policyIndex() == study.target().policyIndex()
-                && now.ruleIndex() == study.target().ruleIndex()
-                && now.limiter().type().equals(then.type())
-                && now.limiter().settings().equals(expected)
-                && (study.target().scenario().equals(scenario)
-                        || study.apply(now.limiter()).equals(scenario));
+        return now.policyIndex() == then.policyIndex()
+                && now.ruleIndex() == then.ruleIndex()
+                && limiter.type().equals(then.limiter().type())
+                && limiter.settings().equals(expected)
+                && (then.scenario().equals(scenario) || study.apply(limiter).equals(scenario));
     }
 
     private void startWork(FinishedRun run) {
@@ -227,7 +222,7 @@ final class TuneViewModel {
                     (long) types.size() * TunedAlgorithm.WORK, compare, keep(all -> now.algorithms = all), failed);
         } else if (page == Page.BACKEND && now.ramp.isEmpty() && problem().isEmpty()) {
             Function<Progress, LoadRamp> measure = progress -> LoadRamp.of(run.scenario(), now.traffic, progress);
-            pageWorker.submit(0, measure, keep(ramp -> now.ramp = Optional.of(ramp)), failed);
+            pageWorker.submit(measure, keep(ramp -> now.ramp = Optional.of(ramp)), failed);
         }
         measurePresent(now);
     }
@@ -252,10 +247,10 @@ final class TuneViewModel {
     private void measurePresent(Work now) {
         Spec<Algorithm> limiter = present().orElseThrow();
         now.present = now.present.filter(trial -> trial.limiter().equals(limiter));
-        if (now.present.isEmpty() && now.tuner.isPresent()) {
-            Function<Progress, Trial> measure =
-                    progress -> now.tuner.orElseThrow().trial(limiter, progress);
-            presentWorker.submit(0, measure, keep(trial -> now.present = Optional.of(trial)), failed(now, Page.MAP));
+        Tuner tuner = now.tuner.orElse(null);
+        if (now.present.isEmpty() && tuner != null) {
+            Function<Progress, Trial> measure = progress -> tuner.trial(limiter, progress);
+            presentWorker.submit(measure, keep(trial -> now.present = Optional.of(trial)), failed(now, Page.MAP));
         }
     }
 
@@ -269,21 +264,16 @@ final class TuneViewModel {
 
     /** Gives the rule this limiter, as one edit that can be undone. */
     void apply(Spec<Algorithm> limiter) {
-        work.map(each -> each.study)
-                .filter(study -> covers(study, session.document().scenario()))
-                .ifPresent(study -> session.attempt(() -> {
-                    session.document().edit(unused -> study.apply(limiter));
-                    session.tell(Message.of(
-                            "gui.tune.view.applied",
-                            Words.printable(study.target().policy().name()),
-                            limiter.describe()));
-                }));
+        Study study = work.map(each -> each.study).orElse(null);
+        if (study != null && covers(study, session.scenario()) && session.edit(unused -> study.apply(limiter))) {
+            String policy = Words.printable(study.target().policy().name());
+            session.tell(Message.of("gui.tune.view.applied", policy, limiter.describe()));
+        }
     }
 
     void addBackendLimit(LoadRamp ramp) {
-        session.attempt(() -> {
-            session.document().edit(ramp::addedTo);
+        if (session.edit(ramp::addedTo)) {
             session.show(ViewTab.SIMULATE);
-        });
+        }
     }
 }

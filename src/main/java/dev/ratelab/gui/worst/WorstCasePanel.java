@@ -24,13 +24,7 @@ final class WorstCasePanel extends VBox {
     private Label notes;
 
     @FXML
-    private Button load;
-
-    @FXML
-    private Button loadTwice;
-
-    @FXML
-    private Button save;
+    private Button load, loadTwice, save;
 
     WorstCasePanel(WorstCasePlot plot, WorstCaseViewModel model, Appearance look) {
         Ui.loadInto(this);
@@ -43,12 +37,12 @@ final class WorstCasePanel extends VBox {
         ToIntFunction<MouseEvent> point = event -> plot.pointAt(chart.box(), event.getX() / look.scale());
         chart.setOnMouseMoved(event -> chart.show(plot.reading(point.applyAsInt(event))));
         chart.setOnMouseExited(event -> chart.show(plot));
-        chart.setOnMouseClicked(event ->
-                model.ask(model.query().withSpan(Optional.of(plot.curves().spansNanos()[point.applyAsInt(event)]))));
+        long[] spansNanos = plot.curves().spansNanos();
+        chart.setOnMouseClicked(
+                event -> model.query.set(model.query.get().withSpan(Optional.of(spansNanos[point.applyAsInt(event)]))));
         getChildren().add(0, chart);
 
-        notes.setText(Message.sentences(policy.notes()).text());
-        Ui.reveal(notes, !notes.getText().isEmpty());
+        Ui.showText(notes, Message.sentences(policy.notes()));
         Optional<LimitComparison> twice =
                 policy.limit().filter(limit -> limit.twiceNanos().isPresent());
         Ui.reveal(loadTwice, twice.isPresent());

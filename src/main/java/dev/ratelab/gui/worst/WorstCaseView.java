@@ -1,6 +1,7 @@
 package dev.ratelab.gui.worst;
 
 import dev.ratelab.analysis.worst.WorstCaseQuery;
+import dev.ratelab.analysis.worst.WorstCases;
 import dev.ratelab.chart.WorstCasePlot;
 import dev.ratelab.gui.View;
 import dev.ratelab.gui.controls.ChartPane;
@@ -16,8 +17,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.Label;
@@ -33,55 +35,51 @@ public final class WorstCaseView implements View {
     private final Session session;
     private final WorstCaseViewModel model;
     private final ScrollPane root;
-    private final CheckedField span;
-    private final CheckedField cost;
-    private final StaleFader staleness;
-
+    private final CheckedField span, cost;
     @FXML
-    private HBox header;
-
+    private HBox header, links;
     @FXML
-    private Label title;
-
-    @FXML
-    private HBox links;
-
-    @FXML
-    private Label problem;
+    private Label title, problem;
 
     @FXML
     private GridPane panels;
 
     public WorstCaseView(Session session) {
         this.session = session;
-        model = new WorstCaseViewModel(session, this::update);
+        model = new WorstCaseViewModel(session);
         root = Ui.load(this, ScrollPane.class);
-        staleness = new StaleFader(panels);
-        span = addEntry(
+        span = addField(
                 "span",
-                Message.of("gui.worst.view.span"),
-                Message.of("gui.worst.view.spanTip"),
-                text -> model.query().withSpan(text.map(Kinds.POSITIVE_DURATION::parse)));
-        cost = addEntry(
+                "gui.worst.view.span",
+                "gui.worst.view.spanTip",
+                (query, text) -> query.withSpan(text.map(Kinds.POSITIVE_DURATION::parse)));
+        cost = addField(
                 "max-cost",
-                Message.of("gui.worst.view.cost"),
-                Message.of("gui.worst.view.costTip"),
-                text -> model.query().withMaxCost(text.map(WorstCaseQuery.COST::parse)));
-        ChartPane legend = Ui.growing(Ui.styled(new ChartPane(session.appearance()), "worst-legend"));
+                "gui.worst.view.cost",
+                "gui.worst.view.costTip",
+                (query, text) -> query.withMaxCost(text.map(WorstCaseQuery.COST::parse)));
+        ChartPane legend = Ui.growing(Ui.styled(new ChartPane(session.appearance), "worst-legend"));
         legend.show(WorstCasePlot.legend());
         links.getChildren().add(0, legend);
-        root.widthProperty().addListener((unused, before, now) -> arrange());
-        session.appearance().changes().addListener((unused, before, now) -> arrange());
+        new StaleFader(panels).follow(model.searching);
+        root.widthProperty().subscribe(unused -> arrange());
+        session.appearance.changes().subscribe(unused -> arrange());
+        session.document.scenarioProperty().subscribe(unused -> showQuery());
+        model.query.subscribe(unused -> showQuery());
+        model.found.subscribe(this::show);
     }
 
-    private CheckedField addEntry(
-            String id, Message name, Message help, Function<Optional<String>, WorstCaseQuery> read) {
-        CheckedField entry = new CheckedField(
-                id,
-                name,
-                Ui.rigid(Ui.label(name, "muted")),
-                text -> model.ask(read.apply(Optional.of(text).filter(typed -> !typed.isBlank()))));
-        Ui.styled(entry.field(), "number").setTooltip(Ui.tip(help));
+    /** The edit is given no text if the field is blank. */
+    private CheckedField addField(
+            String id,
+            String nameKey,
+            String tipKey,
+            BiFunction<WorstCaseQuery, Optional<String>, WorstCaseQuery> edit) {
+        Message name = Message.of(nameKey);
+        Consumer<String> read = text ->
+                model.query.set(edit.apply(model.query.get(), text.isBlank() ? Optional.empty() : Optional.of(text)));
+        CheckedField entry = new CheckedField(id, name, Ui.rigid(Ui.label(name, "muted")), read);
+        Ui.styled(entry.field(), "number").setTooltip(Ui.tip(Message.of(tipKey)));
         header.getChildren().add(Ui.styled(entry.node(), "short"));
         return entry;
     }
@@ -101,37 +99,29 @@ public final class WorstCaseView implements View {
         model.shown(inFront);
     }
 
-    private void update() {
-        WorstCaseQuery query = model.query();
-        long spanNanos = query.spanIn(session.document().scenario());
+    private void showQuery() {
+        WorstCaseQuery query = model.query.get();
+        long spanNanos = query.spanIn(session.scenario());
         title.setText(WorstCasePlot.title(spanNanos).text());
         span.show(query.spanNanos().map(Durations::format).orElse(""), Message.verbatim(Durations.format(spanNanos)));
-        cost.show(
-                query.maxCost().map(String::valueOf).orElse(""),
-                model.cases()
-                        .map(cases -> Message.verbatim(Long.toString(cases.maxCost())))
-                        .orElse(Message.NONE));
-        if (model.searching()) {
-            staleness.markStale();
-            return;
-        }
-        staleness.markFresh();
-        problem.setText(model.problems().stream()
-                .map(bad -> Ui.sentence(bad.problem().text()))
-                .collect(Collectors.joining("\n")));
-        Ui.reveal(problem, !model.problems().isEmpty());
-        links.setDisable(model.plots().isEmpty());
-        panels.getChildren()
-                .setAll(model.plots().stream()
-                        .map(plot -> new WorstCasePanel(plot, model, session.appearance()))
-                        .toList());
+        Optional<String> usedCost = model.found.get().cases().map(cases -> Long.toString(cases.maxCost()));
+        cost.show(query.maxCost().map(String::valueOf).orElse(""), Message.verbatim(usedCost.orElse("")));
+    }
+
+    private void show(WorstCaseViewModel.Found found) {
+        Stream<String> problems =
+                found.problems().stream().map(bad -> Ui.sentence(bad.problem().text()));
+        Ui.showText(problem, Message.joined("\n", problems.toList()));
+        links.setDisable(found.plots().isEmpty());
+        Ui.fill(panels, found.plots(), plot -> new WorstCasePanel(plot, model, session.appearance));
+        showQuery();
         arrange();
     }
 
     /** Lays the panels out as nearly square as the width allows. */
     private void arrange() {
         int count = panels.getChildren().size();
-        int fitting = (int) (root.getWidth() / session.appearance().scale() / LEAST_PANEL_WIDTH);
+        int fitting = (int) (root.getWidth() / session.appearance.scale() / LEAST_PANEL_WIDTH);
         int columns = Math.max(1, Math.min(fitting, (int) Math.ceil(Math.sqrt(count))));
         ColumnConstraints equal = new ColumnConstraints();
         equal.setPercentWidth(100.0 / columns);
@@ -143,14 +133,13 @@ public final class WorstCaseView implements View {
 
     @FXML
     void copyTable() {
-        model.cases()
-                .ifPresent(cases -> session.copy(
-                        WorstCaseReport.table(cases.policies()).markdown(), Message.of("gui.worst.view.copied")));
+        WorstCases cases = model.found.get().cases().orElseThrow();
+        session.copy(WorstCaseReport.table(cases.policies()).markdown(), Message.of("gui.worst.view.copied"));
     }
 
     @FXML
     void saveChart() {
-        List<WorstCasePlot> shown = model.plots();
+        List<WorstCasePlot> shown = model.found.get().plots();
         session.saveFigure("-worst-case.png", progress -> WorstCasePlot.figure(shown));
     }
 }

@@ -19,104 +19,80 @@ import dev.ratelab.traffic.Source;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.property.SimpleObjectProperty;
 
 /** The state of the Worst case view. It searches again after every edit, while the view is in front. */
 final class WorstCaseViewModel {
-    /** What one search found, with a plot for each policy that could be searched. */
-    private record Found(WorstCases cases, List<WorstCasePlot> plots) {}
+    /** What one search found: a plot for each policy that could be searched, and a problem for each other one. */
+    record Found(Optional<WorstCases> cases, List<WorstCasePlot> plots, List<InputException> problems) {
+        static Found nothing(Optional<InputException> why) {
+            return new Found(Optional.empty(), List.of(), why.stream().toList());
+        }
+    }
+
+    final ObjectProperty<WorstCaseQuery> query = new SimpleObjectProperty<>(WorstCaseQuery.DEFAULT);
+    final ObjectProperty<Found> found = new SimpleObjectProperty<>(Found.nothing(Optional.empty()));
+    /** Whether what was found answers an earlier question. */
+    final BooleanProperty searching = new SimpleBooleanProperty();
 
     private final Session session;
     private final Worker worker;
-    private final Runnable changed;
-    private WorstCaseQuery query = WorstCaseQuery.DEFAULT;
-    private Optional<Found> found = Optional.empty();
-    private List<InputException> problems = List.of();
-    private boolean searching;
     private boolean inFront;
 
-    WorstCaseViewModel(Session session, Runnable changed) {
+    WorstCaseViewModel(Session session) {
         this.session = session;
-        this.changed = changed;
         worker = session.worker(Message.of("gui.worst.view.searching"));
-        session.runner().runProperty().subscribe(() -> ask(query));
-        session.document().generationProperty().subscribe(() -> query = WorstCaseQuery.DEFAULT);
-    }
-
-    WorstCaseQuery query() {
-        return query;
-    }
-
-    /** Whether the plots are those of an earlier question. */
-    boolean searching() {
-        return searching;
-    }
-
-    Optional<WorstCases> cases() {
-        return found.map(Found::cases);
-    }
-
-    List<WorstCasePlot> plots() {
-        return found.map(Found::plots).orElse(List.of());
-    }
-
-    List<InputException> problems() {
-        return problems;
+        session.runner.runProperty().subscribe(this::search);
+        session.document.generationProperty().subscribe(() -> query.set(WorstCaseQuery.DEFAULT));
+        query.subscribe((before, now) -> search());
     }
 
     void shown(boolean now) {
         inFront = now;
-        ask(query);
+        search();
     }
 
-    void ask(WorstCaseQuery next) {
-        query = next;
-        FinishedRun run = session.runner().run().orElse(null);
+    private void search() {
+        WorstCaseQuery asked = query.get();
+        FinishedRun run = session.run().orElse(null);
         if (run == null || !inFront) {
             worker.stop();
-            finish(
-                    Optional.empty(),
-                    session.runner().problemProperty().get().stream().toList());
+            finish(Found.nothing(session.runner.problemProperty().get()));
             return;
         }
-        searching = true;
-        changed.run();
+        searching.set(true);
+        Scenario scenario = run.scenario();
         Function<Progress, Found> search = progress -> {
-            WorstCases cases = next.answer(
-                    run.scenario(), Optional.of(run.traffic()), run.scenario().policies(), progress);
-            return new Found(cases, WorstCasePlot.of(cases.policies(), progress));
+            WorstCases cases = asked.answer(scenario, Optional.of(run.traffic()), scenario.policies(), progress);
+            return new Found(Optional.of(cases), WorstCasePlot.of(cases.policies(), progress), cases.problems());
         };
-        worker.submit(
-                0,
-                search,
-                result -> finish(Optional.of(result), result.cases().problems()),
-                bad -> finish(Optional.empty(), List.of(bad)));
+        worker.submit(search, this::finish, problem -> finish(Found.nothing(Optional.of(problem))));
     }
 
-    private void finish(Optional<Found> result, List<InputException> newProblems) {
-        found = result;
-        problems = newProblems;
-        searching = false;
-        changed.run();
+    private void finish(Found result) {
+        found.set(result);
+        searching.set(false);
     }
 
     void save(Finding finding, Message title, Consumer<Path> then) {
-        session.saveAs(
-                title,
-                "-worst-case.csv",
-                (file, progress) -> WorstCaseReport.saveWitness(finding.witness(), file),
-                then);
+        BiConsumer<Path, Progress> write = (file, progress) -> WorstCaseReport.saveWitness(finding.witness(), file);
+        session.saveAs(title, "-worst-case.csv", write, then);
     }
 
     void loadTwice(LimitComparison limit) {
-        worker.submit(0, limit::twiceFinding, this::load, session::complain);
+        worker.submit(limit::twiceFinding, this::load, session::complain);
     }
 
     /** Puts the witness in place of the scenario's traffic. One that is more than a few bursts is saved as a log first. */
     void load(Finding finding) {
-        Optional<Scenario> loaded = WitnessScenario.load(session.document().scenario(), finding);
+        Optional<Scenario> loaded = WitnessScenario.load(session.scenario(), finding);
         if (loaded.isPresent()) {
             play(unused -> loaded.get());
         } else {
@@ -128,8 +104,8 @@ final class WorstCaseViewModel {
     }
 
     private void play(UnaryOperator<Scenario> edit) {
-        if (session.attempt(() -> session.document().edit(edit))) {
-            session.clientProperty().set(Optional.empty());
+        if (session.edit(edit)) {
+            session.client.set(Optional.empty());
             session.show(ViewTab.SIMULATE);
             session.tell(Message.of("gui.worst.view.loaded"));
         }

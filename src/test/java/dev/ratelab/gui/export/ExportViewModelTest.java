@@ -45,16 +45,16 @@ class ExportViewModelTest {
 
     @Test
     void offersNoConfigWhileAFieldIsNotValid() {
-        Scenario before = session.document().scenario();
+        Scenario before = session.scenario();
         model.target.set(Exports.find("nginx"));
         type(Identify.TRUSTED_PROXIES, "nonsense");
         assertThat(model.export.get()).isEmpty();
         assertThat(model.report.get().tone()).isEqualTo(Outcome.REJECTED);
-        assertThat(session.document().scenario()).isEqualTo(before);
+        assertThat(session.scenario()).isEqualTo(before);
         type(Identify.TRUSTED_PROXIES, "10.0.0.0/8");
         assertThat(model.export.get().orElseThrow().text()).contains("set_real_ip_from 10.0.0.0/8;");
         type(Identify.TRUSTED_PROXIES, "");
-        assertThat(session.document().scenario()).isEqualTo(before);
+        assertThat(session.scenario()).isEqualTo(before);
     }
 
     @Test

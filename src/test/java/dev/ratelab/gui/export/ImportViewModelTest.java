@@ -3,9 +3,12 @@ package dev.ratelab.gui.export;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelab.gui.session.Session;
+import dev.ratelab.importing.ImportResult;
 import dev.ratelab.scenario.Presets;
 import dev.ratelab.testing.WindowDriver;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -28,10 +31,12 @@ class ImportViewModelTest {
     @Test
     void addsToThePoliciesOrReplacesThem() {
         model.paste(CONFIG);
-        assertThat(model.add()).isTrue();
-        assertThat(session.document().scenario().policies()).hasSize(3);
-        assertThat(model.replace()).isTrue();
-        assertThat(session.document().scenario().policies()).hasSize(1);
+        List<String> applied = new ArrayList<>();
+        model.apply(ImportResult::addTo, () -> applied.add("add"));
+        assertThat(session.scenario().policies()).hasSize(3);
+        model.apply(ImportResult::replaceIn, () -> applied.add("replace"));
+        assertThat(applied).containsExactly("add", "replace");
+        assertThat(session.scenario().policies()).hasSize(1);
     }
 
     @Test

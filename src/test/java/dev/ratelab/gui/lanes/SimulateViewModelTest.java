@@ -34,7 +34,7 @@ class SimulateViewModelTest {
     void theNextRejectionIsExplainedBesideTheOtherPolicy() {
         model.inspector.nextRejection();
         ExplanationViewModel explanation = new ExplanationViewModel(selection());
-        assertThat(session.playback().nanos()).isEqualTo(10 * SECOND);
+        assertThat(session.playback.nanos()).isEqualTo(10 * SECOND);
         assertThat(explanation.subject().text()).isEqualTo("Strict · alice · cost 1");
         assertThat(explanation.otherPolicies())
                 .extracting(other -> other.name() + " " + other.verdict().text())
@@ -54,7 +54,7 @@ class SimulateViewModelTest {
 
     @Test
     void zoomingKeepsATimeInPlaceAndPanningStopsAtTheEnd() {
-        session.playback().pause();
+        session.playback.pause();
         model.timeline.zoomAround(10 * SECOND, 0.5);
         assertThat(model.timeline.drawn())
                 .extracting(Viewport::fromNanos, Viewport::toNanos)
@@ -67,17 +67,17 @@ class SimulateViewModelTest {
 
     @Test
     void aLateFrameDoesNotMakeThePlayheadJump() {
-        session.playback().seek(0);
+        session.playback.seek(0);
         model.frame(100 * SECOND);
         model.frame(105 * SECOND);
-        assertThat(session.playback().nanos()).isEqualTo(200 * Durations.MILLISECOND);
+        assertThat(session.playback.nanos()).isEqualTo(200 * Durations.MILLISECOND);
     }
 
     @Test
     void aBurstByHandComesFromTheDrawnClientAtThePlayhead() {
-        session.playback().seek(30 * SECOND);
+        session.playback.seek(30 * SECOND);
         model.send(true);
-        assertThat(Lab.decisions(session.document().scenario()))
+        assertThat(Lab.decisions(session.scenario()))
                 .filteredOn(each -> each.timeNanos() == 30 * SECOND)
                 .hasSize(10)
                 .allMatch(each -> each.client().equals("alice"));
@@ -87,19 +87,19 @@ class SimulateViewModelTest {
     void theBannerListsUnmetExpectationsAndTheFollowedClient() {
         BooleanProperty inLesson = new SimpleBooleanProperty();
         BannerViewModel banner = new BannerViewModel(session, inLesson);
-        assertThat(banner.content().getValue().description().text()).isEqualTo("Two clients");
-        assertThat(banner.content().getValue().notes())
+        assertThat(banner.content.getValue().description().text()).isEqualTo("Two clients");
+        assertThat(banner.content.getValue().notes())
                 .extracting(Message::text)
                 .containsExactly("Not met by Strict: attempts rejected is exactly 0 (it is 1)");
         inLesson.set(true);
-        session.clientProperty().set(Optional.of("bob"));
-        assertThat(banner.content().getValue().description()).isEqualTo(Message.NONE);
-        assertThat(banner.content().getValue().following().text()).endsWith("follow bob.");
+        session.client.set(Optional.of("bob"));
+        assertThat(banner.content.getValue().description()).isEqualTo(Message.NONE);
+        assertThat(banner.content.getValue().following().text()).endsWith("follow bob.");
     }
 
     @Test
     void theTransportReadsSpeedsAndShowsTheClock() {
-        TransportViewModel transport = new TransportViewModel(session.playback());
+        TransportViewModel transport = new TransportViewModel(session.playback);
         transport.seek(0.25);
         assertThat(transport.clock()).isEqualTo("10.00 s / 40 s");
         assertThat(Stream.of("2.5×", "3 x", "fast", "0").map(transport::parseSpeed))

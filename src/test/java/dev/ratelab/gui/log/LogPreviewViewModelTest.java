@@ -52,26 +52,25 @@ class LogPreviewViewModelTest {
 
     @Test
     void theOptionsAndTheAttackGoIntoTheScenarioAsOneEdit() {
-        Scenario before = session.document().scenario();
+        Scenario before = session.scenario();
         settle();
-        assertThat(preview.facts().getValue().requests()).isEqualTo(6);
+        assertThat(preview.facts.getValue().requests()).isEqualTo(6);
         preview.set(LogOptions.STATUSES, "2xx");
-        preview.addsAttack().set(true);
+        preview.addsAttack.set(true);
         preview.set(TrafficPattern.RATE, "7/s");
         preview.accept();
-        assertThat(preview.finished().getValue())
+        assertThat(preview.finished.getValue())
                 .as("the filter is still being applied")
                 .isFalse();
         settle();
 
-        Scenario scenario = session.document().scenario();
-        assertThat(preview.finished().getValue()).isTrue();
+        Scenario scenario = session.scenario();
+        assertThat(preview.finished.getValue()).isTrue();
         assertThat(scenario.name()).isEqualTo("awkward-combined.log");
         assertThat(ScenarioFile.write(scenario))
                 .contains("\"2xx\"", "\"rate\": \"7/s\"", "\"abusive\": true")
                 .doesNotContain("description", "\"duration\"");
-        assertThat(session.runner()
-                        .run()
+        assertThat(session.run()
                         .orElseThrow()
                         .results()
                         .lanes()
@@ -80,8 +79,8 @@ class LogPreviewViewModelTest {
                         .get(Message.of("analysis.summary.legitimate"))
                         .requests())
                 .isEqualTo(4);
-        session.document().undo();
-        assertThat(session.document().scenario()).isEqualTo(before);
+        session.document.undo();
+        assertThat(session.scenario()).isEqualTo(before);
     }
 
     @Test
@@ -89,13 +88,13 @@ class LogPreviewViewModelTest {
         preview.set(LogOptions.KEY, "remote_adr");
         preview.accept();
         settle();
-        assertThat(preview.problem().getValue()).hasMessageContaining("Did you mean \"remote_addr\"");
+        assertThat(preview.problem.getValue()).hasMessageContaining("Did you mean \"remote_addr\"");
         assertThatThrownBy(() -> preview.set(Source.CLIENTS, "0")).isInstanceOf(InputException.class);
         preview.set(LogOptions.KEY, "");
         preview.accept();
         preview.cancel();
         settle();
-        assertThat(session.document().unsaved().get()).isFalse();
+        assertThat(session.document.unsaved().get()).isFalse();
     }
 
     @Test
@@ -111,21 +110,21 @@ class LogPreviewViewModelTest {
 
     @Test
     void optionsAppearWhenTheyMatter() {
-        assertThat(preview.state().getValue().english()).isEqualTo("Reading…");
+        assertThat(preview.state.getValue().english()).isEqualTo("Reading…");
         assertThat(preview.showsProgress()).isTrue();
         settle();
-        assertThat(preview.state().getValue().english()).isEqualTo("Apache or nginx access log");
+        assertThat(preview.state.getValue().english()).isEqualTo("Apache or nginx access log");
         assertThat(preview.showsProgress()).isFalse();
         assertThat(preview.keyIsForwarded().getValue()).isFalse();
-        assertThat(preview.showsReadingOptions().get()).isFalse();
+        assertThat(preview.showsReadingOptions.get()).isFalse();
 
         preview.set(LogOptions.KEY, "forwarded");
         assertThat(preview.keyIsForwarded().getValue()).isTrue();
 
         preview.set(LogOptions.COLUMNS, "time=absent");
         settle();
-        assertThat(preview.facts().getValue()).isNull();
-        assertThat(preview.showsReadingOptions().get()).isTrue();
+        assertThat(preview.facts.getValue()).isNull();
+        assertThat(preview.showsReadingOptions.get()).isTrue();
     }
 
     @Test

@@ -96,9 +96,8 @@ class TuneViewTest {
                 "{'pattern': {'type': 'bursts', 'at': '0s', 'size': 2}}, {'abusive': %s, 'pattern': {'type': 'bursts', 'at': '0s', 'size': 30}}";
         try (WindowDriver desk = open(Lab.scenario("", traffic.formatted(true), Lab.policy(Lab.bucket(5, "1/s"))))) {
             desk.type("#goal-abuseAdmitted", "10%");
-            desk.act(() -> desk.session
-                    .document()
-                    .edit(unused -> Lab.scenario("", traffic.formatted(false), Lab.policy(Lab.bucket(5, "1/s")))));
+            desk.act(() -> desk.session.document.edit(
+                    unused -> Lab.scenario("", traffic.formatted(false), Lab.policy(Lab.bucket(5, "1/s")))));
             assertThat(desk.texts(".root"))
                     .anyMatch(text -> text.contains("no source is marked"))
                     .doesNotContain("It meets the goals.");

@@ -23,7 +23,7 @@ class WorstCaseViewModelTest {
     Path folder;
 
     private static WorstCaseViewModel shown(Session session) {
-        WorstCaseViewModel model = new WorstCaseViewModel(session, () -> {});
+        WorstCaseViewModel model = new WorstCaseViewModel(session);
         model.shown(true);
         return model;
     }
@@ -37,10 +37,10 @@ class WorstCaseViewModelTest {
                 Lab.policy(Lab.bucket(9, "1/s")));
         Path file = Files.writeString(folder.resolve("s.json"), json);
         WorstCaseViewModel model = shown(WindowDriver.sessionWithoutWindow(Lab.parse(json)));
-        assertThat(WorstCaseReport.json(model.cases().orElseThrow()))
+        assertThat(WorstCaseReport.json(model.found.get().cases().orElseThrow()))
                 .isEqualTo(Shell.run("worst-case", file, "--json").out());
-        model.ask(new WorstCaseQuery(Optional.of(7 * Durations.SECOND), Optional.of(5L)));
-        assertThat(WorstCaseReport.json(model.cases().orElseThrow()))
+        model.query.set(new WorstCaseQuery(Optional.of(7 * Durations.SECOND), Optional.of(5L)));
+        assertThat(WorstCaseReport.json(model.found.get().cases().orElseThrow()))
                 .isEqualTo(Shell.run("worst-case", file, "--json", "--span", "7s", "--max-cost", 5)
                         .out());
     }
@@ -51,10 +51,9 @@ class WorstCaseViewModelTest {
                 .formatted(Lab.window("fixed-window", 3, "1m"));
         Session session = WindowDriver.sessionWithoutWindow(Lab.scenario("'duration': '1m'", TRAFFIC, policy));
         WorstCaseViewModel model = shown(session);
-        model.load(model.plots().get(0).policy().finding());
-        assertThat(Lab.summary(session.document().scenario()).peak()).isEqualTo(20);
-        assertThat(session.document().scenario().policies().get(0).changeNanos())
-                .hasSize(1);
+        model.load(model.found.get().plots().get(0).policy().finding());
+        assertThat(Lab.summary(session.scenario()).peak()).isEqualTo(20);
+        assertThat(session.scenario().policies().get(0).changeNanos()).hasSize(1);
     }
 
     @Test
@@ -64,8 +63,8 @@ class WorstCaseViewModelTest {
                         .formatted(Lab.window("sliding-log", 3, "1d"));
         WorstCaseViewModel model = shown(WindowDriver.sessionWithoutWindow(
                 Lab.scenario("'duration': '1m'", TRAFFIC, late, Lab.policy(Lab.bucket(9, "1/h")))));
-        model.ask(model.query().withSpan(Optional.of(30 * Durations.DAY)));
-        assertThat(model.plots()).hasSize(1);
-        assertThat(model.problems()).singleElement().asString().contains("\"late\"", "10 years");
+        model.query.set(model.query.get().withSpan(Optional.of(30 * Durations.DAY)));
+        assertThat(model.found.get().plots()).hasSize(1);
+        assertThat(model.found.get().problems()).singleElement().asString().contains("\"late\"", "10 years");
     }
 }
