@@ -11,6 +11,7 @@ import dev.ratelab.model.field.Settings;
 import dev.ratelab.text.Message;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -43,12 +44,9 @@ public abstract class Algorithm extends Declared {
     /** The quantity that a lane plots. By default that is a bucket's tokens, or what the other shapes count. */
     public Gauge gauge(Settings settings) {
         Shape shape = shape(settings);
-        Message title = shape instanceof Shape.Bucket
-                ? Message.of("limiter.gauge.tokens")
-                : shape instanceof Shape.Window
-                        ? Message.of("limiter.gauge.count")
-                        : Message.of("limiter.gauge.inProgress");
-        return new Gauge(title, shape.capacity());
+        String counted = shape instanceof Shape.Window ? "limiter.gauge.count" : "limiter.gauge.inProgress";
+        return new Gauge(
+                Message.of(shape instanceof Shape.Bucket ? "limiter.gauge.tokens" : counted), shape.capacity());
     }
 
     /**
@@ -131,6 +129,9 @@ public abstract class Algorithm extends Declared {
 
     /** A quantity that a lane plots, and its value when full. */
     public record Gauge(Message title, long full) {}
+
+    /** A limiter in the Redis script, and its arguments. Times are in microseconds unless a name says otherwise. */
+    public record StoreScript(String kind, Map<String, Object> arguments) {}
 
     /** The stated rate of an algorithm that is set by a {@link #PER_SECOND} number. */
     public static Rate perSecond(double count) {

@@ -3,7 +3,6 @@ package dev.ratelab.limiter;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.RequestBlock;
-import dev.ratelab.text.Message;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.OptionalLong;
@@ -16,16 +15,15 @@ import java.util.OptionalLong;
  * picture and explanation, and what it carries over a change, then follow from those and from its shape.
  */
 public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
-    /** This many keys' state fits the fastest cache. */
-    private static final int KEYS_PREFETCHED = 64;
 
     /** Up to this many cells stay in the cache without help. */
-    private static final int CACHED_CELLS = 1 << 16;
+    private static final int CACHED_CELLS = 1 << 12;
 
     /** The values of key k start at k × {@link #width}. They are all zero until its first request. */
     protected long[] cells;
 
     protected final int width;
+    protected final long capacity;
 
     /** A list for each key, if the constructor asked for them. */
     protected final PairLists lists;
@@ -47,9 +45,10 @@ public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
         this.shape = shape;
         this.hasLists = hasLists;
         width = cellsPerKey;
+        capacity = shape.capacity();
         cells = new long[Math.multiplyExact(context.keys(), cellsPerKey)];
         lists = new PairLists(hasLists ? context.keys() : 0);
-        carryover = new Carryover(shape.capacity());
+        carryover = new Carryover(capacity);
     }
 
     public final Shape shape() {
@@ -65,7 +64,7 @@ public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
 
     /** The cost that counts against the key now. Override this if it can be above the capacity. */
     protected long used(int key, long nowNanos) {
-        return shape.capacity() - remaining(key, nowNanos);
+        return capacity - remaining(key, nowNanos);
     }
 
     @Override
@@ -111,12 +110,12 @@ public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
         }
     }
 
-    /** Reads the state of several keys, so that the processor waits for their memory once and not once for each. */
-    private void prefetch(int[] keys, int from, int to) {
+    @Override
+    public final void prefetch(int[] keys, int from, int to) {
         if (cells.length > CACHED_CELLS) {
             long sum = 0;
             for (int i = from; i < to; i++) {
-                sum += cells[keys[i] * width];
+                sum += cells[Math.max(0, keys[i]) * width];
             }
             prefetched += sum;
         }
@@ -163,15 +162,15 @@ public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
             long leftNanos = edgeNanos != Durations.NEVER
                     ? edgeNanos - nowNanos
                     : Math.min(window.lengthNanos(), resetNanos(key, nowNanos, window.capacity()));
-            return new Mechanism.Counter(
-                    used(key, nowNanos), window.capacity(), leftNanos, window.lengthNanos(), false);
+            return new Mechanism.Counter(used(key, nowNanos), capacity, leftNanos, window.lengthNanos(), false);
         }
         if (shape instanceof Shape.Concurrency concurrency) {
             WaitQueue queue = queue();
             int waiting = queue == null ? 0 : queue.waiting(key);
             return new Mechanism.Slots(used(key, nowNanos), shape.capacity(), waiting, concurrency.queueLimit());
         }
-        return Mechanism.Tokens.refillingSmoothly(gauge(key, nowNanos), shape.capacity());
+        double tokens = gauge(key, nowNanos);
+        return new Mechanism.Tokens(tokens, capacity, tokens - Math.floor(tokens));
     }
 
     @Override
@@ -179,20 +178,18 @@ public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
         if (shape instanceof Shape.Bucket) {
             calculation.addTokens((double) remaining(key, nowNanos), weight(cost));
         } else {
-            explainCount(Message.of("limiter.step.counted"), key, nowNanos, cost, calculation);
+            explainCount(key, nowNanos, cost, calculation, "limiter.step.counted");
         }
     }
 
     /** The last steps of a limiter that adds the cost to what is {@link #used} and compares that with its capacity. */
-    protected final void explainCount(Message quantity, int key, long nowNanos, long cost, Calculation calculation) {
+    protected final void explainCount(
+            int key, long nowNanos, long cost, Calculation calculation, String countKey, Object... arguments) {
         long used = used(key, nowNanos);
-        calculation
-                .add(quantity, used)
-                .addTotal(used, weight(cost), shape.capacity(), used + weight(cost) <= shape.capacity())
-                .rejectedBecause(
-                        shape instanceof Shape.Window
-                                ? Message.of("limiter.reason.windowFull")
-                                : Message.of("limiter.reason.noPermit"));
+        calculation.add(countKey, used, arguments);
+        calculation.addTotal(used, weight(cost), capacity, used + weight(cost) <= capacity);
+        calculation.rejectedBecause(
+                shape instanceof Shape.Window ? "limiter.reason.windowFull" : "limiter.reason.noPermit");
     }
 
     /** When the key's last request came. It is empty if that was before a change, since the state then is not known. */
@@ -204,13 +201,13 @@ public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
     @Override
     public long stateBytes(int key) {
         WaitQueue queue = queue();
-        long mostWaiting = queue == null ? 0 : queue.mostWaiting(key);
+        long mostWaiting = queue == null ? 0 : queue.waiters.mostHeld(key);
         return hasState(key) ? (storedNumbers(key) + mostWaiting) * Long.BYTES : 0;
     }
 
-    /** The most numbers that a real store would have had to keep for the key, without its queue. */
+    /** The most numbers that a real store would have kept for the key, without its queue. Two are usually enough. */
     protected long storedNumbers(int key) {
-        return width;
+        return Math.min(width, 2);
     }
 
     protected final boolean hasState(int key) {
@@ -232,7 +229,7 @@ public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
         ArrayLimiter from = ((ArrayLimiter) previous).unwrapped();
         ArrayLimiter to = unwrapped();
         to.changedNanos = nowNanos;
-        to.carryover.copyFrom(from.carryover, shape.capacity());
+        to.carryover.copyFrom(from.carryover, capacity);
         to.takeStateOf(from, nowNanos);
 
         WaitQueue queue = queue();
@@ -271,7 +268,7 @@ public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
      * {@link Carryover} remembers the rest.
      */
     protected void carry(int key, long nowNanos, Spent spent) {
-        long wanted = Math.max(0, shape.capacity() - spent.whole());
+        long wanted = Math.max(0, capacity - spent.whole());
         long before = Long.MAX_VALUE;
         // A limiter that ignores cost needs one charge for each request.
         for (long room = remaining(key, nowNanos); room > wanted && room < before; room = remaining(key, nowNanos)) {
@@ -279,6 +276,9 @@ public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
             before = room;
         }
     }
+
+    /** Follows {@link #carry}, for a limiter that can keep more of the previous one's state than what was spent. */
+    protected void keepDetails(ArrayLimiter previous, int key, long nowNanos) {}
 
     /** The end of the key's block, or 0 if it is not blocked. */
     protected long blockedUntilNanos(int key, long nowNanos) {
@@ -323,7 +323,7 @@ public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
             growTo(source.keys());
         }
         copyState(source);
-        carryover.copyFrom(source.carryover, shape.capacity());
+        carryover.copyFrom(source.carryover, capacity);
         changedNanos = source.changedNanos;
         WaitQueue queue = queue();
         if (queue != null) {
@@ -340,9 +340,7 @@ public abstract non-sealed class ArrayLimiter implements Limiter, LimiterView {
     @Override
     public long heapBytes() {
         WaitQueue queue = queue();
-        return (long) cells.length * Long.BYTES
-                + lists.heapBytes()
-                + carryover.heapBytes()
-                + (queue == null ? 0 : queue.waiters.heapBytes());
+        long queueBytes = queue == null ? 0 : queue.waiters.heapBytes();
+        return (long) cells.length * Long.BYTES + lists.heapBytes() + carryover.heapBytes() + queueBytes;
     }
 }

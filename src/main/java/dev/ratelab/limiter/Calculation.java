@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 
-/** The arithmetic behind one rule's verdict, one step to a line. */
+/** The arithmetic behind one rule's verdict. A step is a message key, its amount, and any arguments of the key. */
 public final class Calculation {
     /** A quantity and its amount, both as they are shown. */
     public record Step(Message quantity, Message amount) {}
@@ -26,61 +26,56 @@ public final class Calculation {
         return previousNanos;
     }
 
-    public Calculation add(Message quantity, Message amount) {
-        steps.add(new Step(quantity, amount));
+    public Calculation add(String key, Message amount, Object... arguments) {
+        steps.add(new Step(Message.of(key, arguments), amount));
         return this;
     }
 
-    public Calculation add(Message quantity, long count) {
-        return add(quantity, Message.verbatim(Numbers.grouped(count)));
+    public Calculation add(String key, long count, Object... arguments) {
+        return add(key, Message.verbatim(Numbers.grouped(count)), arguments);
     }
 
-    public Calculation add(Message quantity, double amount) {
-        return add(quantity, Message.verbatim(amount(amount)));
+    public Calculation add(String key, double amount, Object... arguments) {
+        return add(key, Message.verbatim(amount(amount)), arguments);
     }
 
-    public Calculation addTime(Message quantity, long nanos) {
-        return add(quantity, Message.verbatim(Durations.label(nanos)));
+    public Calculation addTime(String key, long nanos, Object... arguments) {
+        return add(key, Message.verbatim(Durations.label(nanos)), arguments);
     }
 
     /** A step such as "11 > 10". */
-    public Calculation addComparison(Message quantity, String amount, boolean fits, String bound) {
-        return add(quantity, Message.verbatim(amount + (fits ? " ≤ " : " > ") + bound));
+    public Calculation addComparison(String key, String amount, boolean fits, String bound) {
+        return add(key, Message.verbatim(amount + (fits ? " ≤ " : " > ") + bound));
     }
 
     /** The last steps of a limiter that adds the cost to a count and compares that with a limit. */
     public Calculation addTotal(long count, long cost, long limit, boolean fits) {
-        return add(Message.of("limiter.step.plusThisRequest"), cost)
-                .addComparison(
-                        Message.of("limiter.step.againstLimit"),
-                        Numbers.grouped(count + cost),
-                        fits,
-                        Numbers.grouped(limit));
+        add("limiter.step.plusThisRequest", cost);
+        return addComparison("limiter.step.againstLimit", Numbers.grouped(count + cost), fits, Numbers.grouped(limit));
     }
 
     /** What a refill has added to a bucket since the key's last request. */
-    public Calculation addRefill(double tokensBefore, Message refill, double tokens) {
-        return add(Message.of("limiter.step.tokensAfterLast"), tokensBefore).add(refill, tokens - tokensBefore);
+    public Calculation addRefill(double tokensBefore, double tokens, String key, Object... arguments) {
+        return add("limiter.step.tokensAfterLast", tokensBefore).add(key, tokens - tokensBefore, arguments);
     }
 
     /** The last steps of every token bucket. */
     public Calculation addTokens(double tokens, long cost) {
         // A sum of doubles can fall short by less than any decimals would show, and must not then look like enough.
         double shown = tokens < cost ? Math.min(tokens, cost - 1e-12) : tokens;
-        return add(Message.of("limiter.step.tokensNow"), shown)
-                .add(Message.of("limiter.step.needed"), cost)
-                .rejectedBecause(Message.of("limiter.reason.noTokens"));
+        add("limiter.step.tokensNow", shown).add("limiter.step.needed", cost);
+        return rejectedBecause("limiter.reason.noTokens");
     }
 
     /** Says what is lacking if the request has no room. */
-    public Calculation rejectedBecause(Message reason) {
-        rejectionReason = reason;
+    public Calculation rejectedBecause(String key) {
+        rejectionReason = Message.of(key);
         return this;
     }
 
     /** Says why the request is not served at once, if it passes with a wait. */
-    public Calculation delayedBecause(Message reason) {
-        delayReason = reason;
+    public Calculation delayedBecause(String key) {
+        delayReason = Message.of(key);
         return this;
     }
 
@@ -99,9 +94,8 @@ public final class Calculation {
     /** Three decimals, or more where three would make a fraction look whole and so contradict the verdict. */
     public static String amount(double amount) {
         int decimals = 3;
-        while (decimals < 12
-                && amount != Math.rint(amount)
-                && Math.abs(amount - Math.rint(amount)) < Math.pow(10, -decimals)) {
+        double offWhole = Math.abs(amount - Math.rint(amount));
+        while (decimals < 12 && offWhole > 0 && offWhole < Math.pow(10, -decimals)) {
             decimals++;
         }
         return Numbers.rounded(amount, decimals);

@@ -43,6 +43,7 @@ final class Carryover {
                 if (!after.equals(EMPTY) || !next.hasState(key)) {
                     rests.put(key, after.equals(EMPTY) ? EMPTY : after);
                 }
+                next.keepDetails(previous, key, nowNanos);
             }
         }
         carriedNanos = nowNanos;
@@ -69,7 +70,7 @@ final class Carryover {
             blockedUntilNanos = 0;
         } else if (previous.blockedUntilNanos(key, nowNanos) > 0) {
             // The nearest thing to a block is to have no room.
-            spent = spent.atLeast(next.shape().capacity());
+            spent = spent.atLeast(next.capacity);
         }
 
         // No response would ever release a permit that stood for a past request.
@@ -81,7 +82,7 @@ final class Carryover {
 
     /** When the key would have had all its room back. It is always after now. */
     private static long allBackNanos(ArrayLimiter limiter, int key, long nowNanos) {
-        long resetNanos = limiter.resetNanos(key, nowNanos, limiter.shape().capacity());
+        long resetNanos = limiter.resetNanos(key, nowNanos, limiter.capacity);
         return ExactMath.plus(nowNanos, resetNanos == Limiter.UNKNOWN ? 1 : Math.max(1, resetNanos));
     }
 

@@ -15,6 +15,9 @@ public sealed interface Limiter permits ArrayLimiter {
     /** A wait that depends on when other requests finish. */
     long UNKNOWN = Long.MAX_VALUE - 1;
 
+    /** This many keys' state fits the fastest cache. */
+    int KEYS_PREFETCHED = 64;
+
     /** How many keys there are at first, and the Unix time of time zero. */
     record Context(int keys, long startEpochNanos) {}
 
@@ -42,8 +45,10 @@ public sealed interface Limiter permits ArrayLimiter {
     /** Decides these rows of a block, and writes each verdict to the same row. A row's key is its client and the mask. */
     void decideAll(RequestBlock block, int fromRow, int toRow, int keyMask, long[] verdicts);
 
-    /**
-     * The cost that fits now, which is never below 0. Where a request's size does not decide whether it fits, this is
+    /** Reads the state of several keys, so that the processor waits for their memory once. Keys below 0 are passed over. */
+    void prefetch(int[] keys, int from, int to);
+
+    /** The cost that fits now, which is never below 0. Where a request's size does not decide whether it fits, this is
      * how many requests of cost 1 would pass.
      */
     long remaining(int key, long nowNanos);

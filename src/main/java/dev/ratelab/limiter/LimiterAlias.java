@@ -9,12 +9,8 @@ import dev.ratelab.text.Message;
 public record LimiterAlias(String title, Message summary, Spec<Algorithm> limiter) {
     /** The window that most middleware counts in. */
     public static Spec<Algorithm> firstRequestWindow(long limit, long windowNanos) {
-        return new Spec<>(
-                new FixedWindow(),
-                Settings.NONE
-                        .with(Algorithm.LIMIT, limit)
-                        .with(Algorithm.WINDOW, windowNanos)
-                        .with(FixedWindow.ANCHOR, FixedWindow.Anchor.FIRST_REQUEST)
-                        .with(Algorithm.COUNT_REJECTED, true));
+        Settings size = Settings.NONE.with(Algorithm.LIMIT, limit).with(Algorithm.WINDOW, windowNanos);
+        Settings anchored = size.with(FixedWindow.ANCHOR, FixedWindow.Anchor.FIRST_REQUEST);
+        return new Spec<>(new FixedWindow(), anchored.with(Algorithm.COUNT_REJECTED, true));
     }
 }

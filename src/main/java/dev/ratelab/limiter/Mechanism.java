@@ -32,10 +32,6 @@ public sealed interface Mechanism {
         public Tokens {
             tokens = Math.max(0, tokens);
         }
-
-        public static Tokens refillingSmoothly(double tokens, long capacity) {
-            return new Tokens(tokens, capacity, tokens - Math.floor(tokens));
-        }
     }
 
     /** A level that drains. */

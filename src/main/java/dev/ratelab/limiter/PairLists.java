@@ -147,10 +147,10 @@ public final class PairLists {
     long prefetch(int[] keys, int from, int to) {
         long sum = 0;
         for (int i = from; i < to; i++) {
-            sum += arrays[keys[i]][END];
+            sum += arrays[Math.max(0, keys[i])][END];
         }
         for (int i = from; i < to; i++) {
-            long[] array = arrays[keys[i]];
+            long[] array = arrays[Math.max(0, keys[i])];
             int start = (int) array[START];
             int end = (int) array[END];
             sum += array[end - 1] + array[start - 1] + array[((start + end) >>> 1) - 1];

@@ -25,7 +25,9 @@ public sealed interface Shape {
     Fit fit();
 
     /** The "N per period" that people take the settings to mean. A limit on concurrency states none. */
-    Optional<Rate> stated();
+    default Optional<Rate> stated() {
+        return Optional.empty();
+    }
 
     /** Whether window edges or refills come at the same instants for every key. */
     default boolean followsClock() {
@@ -129,6 +131,11 @@ public sealed interface Shape {
             this(capacity, lengthNanos, fit, counting, 1, countsRejected, 0, 0);
         }
 
+        /** A window in segments that counts no rejection, never blocks a key, and makes no request wait. */
+        public Window(long capacity, long lengthNanos, Fit fit, Counting counting, long segments) {
+            this(capacity, lengthNanos, fit, counting, segments, false, 0, 0);
+        }
+
         /** Whether the other is a window that differs in neither its length nor its segments. */
         public boolean sameLengthAs(Shape other) {
             return other instanceof Window window && window.lengthNanos == lengthNanos && window.segments == segments;
@@ -165,11 +172,6 @@ public sealed interface Shape {
         @Override
         public Fit fit() {
             return Fit.EXACT;
-        }
-
-        @Override
-        public Optional<Rate> stated() {
-            return Optional.empty();
         }
     }
 }

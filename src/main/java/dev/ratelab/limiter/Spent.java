@@ -78,6 +78,10 @@ public final class Spent {
     }
 
     private BigInteger roundedUp(BigInteger dividend) {
+        // A change divides several times for each key, and nearly always a long will do.
+        if (dividend.bitLength() < Long.SIZE - 1 && denominator.bitLength() < Long.SIZE - 1) {
+            return BigInteger.valueOf(-Math.floorDiv(-dividend.longValue(), denominator.longValue()));
+        }
         BigInteger[] result = dividend.divideAndRemainder(denominator);
         return result[1].signum() > 0 ? result[0].add(BigInteger.ONE) : result[0];
     }

@@ -67,9 +67,8 @@ public final class WaitQueue {
     /** Charges the next in the queue if it fits, and returns its ticket, or {@link #NOBODY}. */
     public int admitNext(int key, long nowNanos) {
         int next = newestFirst ? waiting(key) - 1 : 0;
-        return waiting(key) > 0 && room.tryCharge(key, nowNanos, waiters.second(key, next))
-                ? remove(key, next)
-                : NOBODY;
+        boolean charged = waiting(key) > 0 && room.tryCharge(key, nowNanos, waiters.second(key, next));
+        return charged ? remove(key, next) : NOBODY;
     }
 
     /** When a timer next frees room for a key that has none, or never if only a finished response can. */
@@ -94,10 +93,6 @@ public final class WaitQueue {
         return ticket;
     }
 
-    long mostWaiting(int key) {
-        return waiters.mostHeld(key);
-    }
-
     /** A request that could never fit here stays behind, because it would hold up everyone after it for ever. */
     void takeWaitersOf(WaitQueue previous, int keys) {
         waiters.copyFrom(previous.waiters);
@@ -116,12 +111,10 @@ public final class WaitQueue {
     public void explain(int key, long cost, Calculation calculation) {
         if (limit > 0 || waiting(key) > 0) {
             calculation.add(
-                    Message.of("limiter.step.alreadyWaiting"),
-                    Message.of("limiter.step.countOfLimit", waiting(key), limit));
+                    "limiter.step.alreadyWaiting", Message.of("limiter.step.countOfLimit", waiting(key), limit));
         }
         boolean full = limit > 0 && room.canEverFit(cost) && !canQueue(key, cost);
-        calculation
-                .rejectedBecause(full ? Message.of("limiter.reason.queueFull") : Message.of("limiter.reason.noPermit"))
-                .delayedBecause(Message.of("limiter.reason.waitedForPermit"));
+        calculation.rejectedBecause(full ? "limiter.reason.queueFull" : "limiter.reason.noPermit");
+        calculation.delayedBecause("limiter.reason.waitedForPermit");
     }
 }

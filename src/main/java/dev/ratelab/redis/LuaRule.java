@@ -2,7 +2,6 @@ package dev.ratelab.redis;
 
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Shape;
-import dev.ratelab.limiter.StoreScript;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Rate;
@@ -43,7 +42,7 @@ record LuaRule(String kind, Map<String, Object> fields, boolean neverExpires) {
     }
 
     private static LuaRule limiter(Algorithm type, Settings settings, long startEpochNanos) {
-        Optional<StoreScript> declared = type.storeScript(settings);
+        Optional<Algorithm.StoreScript> declared = type.storeScript(settings);
         Shape shape = type.shape(settings);
         if (declared.isPresent()) {
             LuaRule lua = named(declared.get().kind(), false);

@@ -30,30 +30,27 @@ public record ServeOptions(Settings settings) {
             "host",
             new Kind.Text<>(Message.of("serve.fields.addressSyntax"), ServeOptions::host),
             Address.v4(0x7f000001),
-            "serve.fields.serveOptionsHostHelp");
+            "serve.fields.host");
     public static final Param<Long> PORT =
-            Param.withDefault("port", new Kind.Count(0, 65_535), 8080L, "serve.fields.serveOptionsPortHelp");
+            Param.withDefault("port", new Kind.Count(0, 65_535), 8080L, "serve.fields.port");
     public static final Param<List<AddressRange>> TRUST_PROXY =
-            Param.optional("trust-proxy", AddressRange.LIST, "serve.fields.serveOptionsTrustProxyHelp");
+            Param.optional("trust-proxy", AddressRange.LIST, "serve.fields.trustProxy");
     public static final Param<Boolean> SHOW_KEYS =
-            Param.withDefault("show-keys", Kinds.FLAG, false, "serve.fields.serveOptionsShowKeysHelp");
-    public static final Param<Long> WORK =
-            Param.withDefault("work", Kinds.DURATION, 0L, "serve.fields.serveOptionsWorkHelp");
-    public static final Param<Long> MAX_KEYS = Param.withDefault(
-            "max-keys", new Kind.Count(1, InputLimits.KEYS), 250_000L, "serve.fields.serveOptionsMaxKeysHelp");
+            Param.withDefault("show-keys", Kinds.FLAG, false, "serve.fields.showKeys");
+    public static final Param<Long> WORK = Param.withDefault("work", Kinds.DURATION, 0L, "serve.fields.work");
+    public static final Param<Long> MAX_KEYS =
+            Param.withDefault("max-keys", new Kind.Count(1, InputLimits.KEYS), 250_000L, "serve.fields.maxKeys");
     public static final Param<RedisAddress> REDIS = Param.optional(
-            "redis",
-            new Kind.Text<>(Message.of("serve.fields.uriSyntax"), RedisAddress::parse),
-            "serve.fields.serveOptionsRedisHelp");
+            "redis", new Kind.Text<>(Message.of("serve.fields.uriSyntax"), RedisAddress::parse), "serve.fields.redis");
     public static final Param<Long> REDIS_TIMEOUT = Param.withDefault(
             "redis-timeout",
             new Kind.Duration(Durations.MILLISECOND),
             250 * Durations.MILLISECOND,
-            "serve.fields.serveOptionsRedisTimeoutHelp");
+            "serve.fields.redisTimeout");
     public static final Param<Failure> REDIS_FAIL =
-            Param.choice("redis-fail", Failure.CLOSED, "serve.fields.serveOptionsRedisFailHelp");
-    public static final Param<String> REDIS_PREFIX = Param.withDefault(
-            "redis-prefix", Kinds.TEXT, RedisScript.NAMESPACE, "serve.fields.serveOptionsRedisPrefixHelp");
+            Param.choice("redis-fail", Failure.CLOSED, "serve.fields.redisFail");
+    public static final Param<String> REDIS_PREFIX =
+            Param.withDefault("redis-prefix", Kinds.TEXT, RedisScript.NAMESPACE, "serve.fields.redisPrefix");
 
     public static final List<Param<?>> ALL =
             List.of(HOST, PORT, TRUST_PROXY, WORK, MAX_KEYS, SHOW_KEYS, REDIS, REDIS_TIMEOUT, REDIS_FAIL, REDIS_PREFIX);

@@ -24,7 +24,6 @@ abstract class Backlog extends ArrayLimiter {
     private static final BigInteger LOW_HALF =
             BigInteger.ONE.shiftLeft(Long.SIZE).subtract(BigInteger.ONE);
 
-    final long capacity;
     final Rate rate;
     private final long ticksPerNano;
     private final long ticksPerUnit;
@@ -37,7 +36,7 @@ abstract class Backlog extends ArrayLimiter {
 
     Backlog(Shape.Bucket shape, Context context) {
         super(shape, context, 2);
-        capacity = shape.capacity();
+
         rate = shape.rate();
         Rate.Fraction fraction = rate.fraction();
         ticksPerNano = fraction.count();
@@ -100,6 +99,9 @@ abstract class Backlog extends ArrayLimiter {
     @Override
     public boolean fits(int key, long nowNanos, long cost) {
         long room = capacity - cost;
+        if (narrow(nowNanos)) {
+            return room >= 0 && excessLow(key, nowNanos, room) <= 0;
+        }
         long high = excessHigh(key, nowNanos, room);
         return room >= 0 && (high < 0 || (high | excessLow(key, nowNanos, room)) == 0);
     }
@@ -111,6 +113,9 @@ abstract class Backlog extends ArrayLimiter {
     }
 
     final void add(int key, long nowNanos, long units) {
+        if (narrow(nowNanos) && tryAdd(key, nowNanos, units) >= 0) {
+            return;
+        }
         // All ones unless the backlog is already gone. A branch here would be mispredicted half the time.
         long backlogged = ~(excessHigh(key, nowNanos, 0) >> 63);
         long high = (cells[2 * key] & backlogged) | (Math.multiplyHigh(nowNanos, ticksPerNano) & ~backlogged);

@@ -20,13 +20,12 @@ import dev.ratelab.text.Message;
  * number.
  */
 public final class Gcra extends ExactAlgorithm {
-    public static final Param<Rate> RATE =
-            Param.required("rate", Kinds.RATE, "10/10s", "limiter.bucket.fields.gcraRateHelp");
+    public static final Param<Rate> RATE = Param.required("rate", Kinds.RATE, "10/10s", "limiter.bucket.gcraRate");
     public static final Param<Long> BURST =
-            Param.required("burst", Kinds.POSITIVE_COUNT, "10", "limiter.bucket.fields.gcraBurstHelp");
+            Param.required("burst", Kinds.POSITIVE_COUNT, "10", "limiter.bucket.gcraBurst");
 
     public Gcra() {
-        super("gcra", "limiter.bucket.fields.gcraTitle", "limiter.bucket.fields.gcraSummary", RATE, BURST);
+        super("gcra", "limiter.bucket.gcraTitle", "limiter.bucket.gcraSummary", RATE, BURST);
     }
 
     @Override
@@ -66,18 +65,17 @@ public final class Gcra extends ExactAlgorithm {
             Message arrival = aheadNanos == 0
                     ? Message.of("limiter.step.alreadyPast")
                     : Message.verbatim(Durations.label(ExactMath.plus(nowNanos, aheadNanos)));
+            String bound = seconds((double) capacity) + " s";
             calculation
-                    .add(Message.of("limiter.step.arrivalTime"), arrival)
-                    .add(Message.of("limiter.step.aheadBy"), Message.verbatim(seconds(level) + " s"))
+                    .add("limiter.step.arrivalTime", arrival)
+                    .add("limiter.step.aheadBy", Message.verbatim(seconds(level) + " s"))
                     .add(
-                            Message.verbatim("+ " + Numbers.grouped(cost) + " ÷ " + rate),
-                            Message.verbatim(seconds((double) cost) + " s"))
+                            "limiter.step.plus",
+                            Message.verbatim(seconds((double) cost) + " s"),
+                            Numbers.grouped(cost) + " ÷ " + rate)
                     .addComparison(
-                            Message.of("limiter.step.againstBurstTime"),
-                            seconds(level + cost),
-                            fits(key, nowNanos, cost),
-                            seconds((double) capacity) + " s")
-                    .rejectedBecause(Message.of("limiter.reason.aheadOfSchedule"));
+                            "limiter.step.againstBurstTime", seconds(level + cost), fits(key, nowNanos, cost), bound)
+                    .rejectedBecause("limiter.reason.aheadOfSchedule");
         }
 
         /** The seconds that this much cost takes at the rate. */

@@ -8,9 +8,7 @@ import dev.ratelab.limiter.Spent;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Rate;
-import dev.ratelab.text.Message;
 import java.math.BigInteger;
-import java.util.stream.IntStream;
 
 /** A token bucket whose refills come in batches. It counts tokens in parts so small that a batch such as 0.5 is whole. */
 final class IntervalBucket extends ArrayLimiter {
@@ -115,15 +113,11 @@ final class IntervalBucket extends ArrayLimiter {
 
     /** Under the same period a key keeps the times of its refills. Otherwise they are timed from the change. */
     @Override
-    protected void takeStateOf(ArrayLimiter previous, long nowNanos) {
-        super.takeStateOf(previous, nowNanos);
+    protected void keepDetails(ArrayLimiter previous, int key, long nowNanos) {
         if (previous instanceof IntervalBucket old
                 && old.periodNanos == periodNanos
-                && old.firstRefillNanos == firstRefillNanos
-                && !canCopy(old)) {
-            IntStream.range(0, old.keys())
-                    .filter(key -> !old.isNew(key))
-                    .forEach(key -> cells[WIDTH * key + NEXT_REFILL] = old.nextRefillNanos(key, nowNanos));
+                && old.firstRefillNanos == firstRefillNanos) {
+            cells[WIDTH * key + NEXT_REFILL] = old.nextRefillNanos(key, nowNanos);
         }
     }
 
@@ -156,24 +150,19 @@ final class IntervalBucket extends ArrayLimiter {
     }
 
     @Override
-    protected long storedNumbers(int key) {
-        return 2;
-    }
-
-    @Override
     public Mechanism mechanism(int key, long nowNanos) {
         double near = 1 - (double) (nextRefillNanos(key, nowNanos) - nowNanos) / periodNanos;
-        return new Mechanism.Tokens(gauge(key, nowNanos), shape().capacity(), Math.max(0, near));
+        return new Mechanism.Tokens(gauge(key, nowNanos), capacity, Math.max(0, near));
     }
 
     @Override
     public void explain(int key, long nowNanos, long cost, Calculation calculation) {
         double tokens = gauge(key, nowNanos);
-        calculation.addTime(Message.of("limiter.step.nextRefill"), nextRefillNanos(key, nowNanos));
+        calculation.addTime("limiter.step.nextRefill", nextRefillNanos(key, nowNanos));
         long batches = batchesSince(cells[WIDTH * key + NEXT_REFILL], nowNanos);
         lastRequestNanos(calculation)
-                .ifPresent(last -> calculation.addRefill(
-                        gauge(key, last), Message.of("limiter.step.refillsSince", batches), tokens));
+                .ifPresent(
+                        last -> calculation.addRefill(gauge(key, last), tokens, "limiter.step.refillsSince", batches));
         calculation.addTokens(tokens, cost);
     }
 }

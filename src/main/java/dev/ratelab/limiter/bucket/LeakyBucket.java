@@ -26,27 +26,18 @@ public final class LeakyBucket extends ExactAlgorithm {
     }
 
     public static final Param<Long> CAPACITY =
-            Param.required("capacity", Kinds.POSITIVE_COUNT, "10", "limiter.bucket.fields.leakyCapacityHelp");
-    public static final Param<Rate> RATE =
-            Param.required("rate", Kinds.RATE, "10/10s", "limiter.bucket.fields.leakyRateHelp");
-    public static final Param<Mode> MODE = Param.choice("mode", Mode.QUEUE, "limiter.bucket.fields.leakyModeHelp");
+            Param.required("capacity", Kinds.POSITIVE_COUNT, "10", "limiter.bucket.leakyCapacity");
+    public static final Param<Rate> RATE = Param.required("rate", Kinds.RATE, "10/10s", "limiter.bucket.leakyRate");
+    public static final Param<Mode> MODE = Param.choice("mode", Mode.QUEUE, "limiter.bucket.leakyMode");
 
     public LeakyBucket() {
-        super(
-                "leaky-bucket",
-                "limiter.bucket.fields.leakyTitle",
-                "limiter.bucket.fields.leakySummary",
-                CAPACITY,
-                RATE,
-                MODE);
+        super("leaky-bucket", "limiter.bucket.leakyTitle", "limiter.bucket.leakySummary", CAPACITY, RATE, MODE);
     }
 
     @Override
     public void check(Settings settings) {
-        if (settings.get(MODE) == Mode.QUEUE
-                && settings.get(CAPACITY) / settings.get(RATE).perNano() > InputLimits.SIMULATED_NANOS) {
-            throw InputException.of("limiter.check.queueDrainsTooLong");
-        }
+        boolean drainsInTime = settings.get(CAPACITY) / settings.get(RATE).perNano() <= InputLimits.SIMULATED_NANOS;
+        InputException.check(drainsInTime || settings.get(MODE) == Mode.METER, "limiter.check.queueDrainsTooLong");
     }
 
     @Override
@@ -97,26 +88,17 @@ public final class LeakyBucket extends ExactAlgorithm {
         public void explain(int key, long nowNanos, long cost, Calculation calculation) {
             double level = level(key, nowNanos);
             lastRequestNanos(calculation).ifPresent(last -> {
-                String drain = drainSince(last, nowNanos);
-                Message step =
-                        level == 0 ? Message.of("limiter.step.minusToEmpty", drain) : Message.verbatim("− " + drain);
-                calculation
-                        .add(Message.of("limiter.step.levelAfterLast"), level(key, last))
-                        .add(step, level(key, last) - level);
+                String step = level == 0 ? "limiter.step.minusToEmpty" : "limiter.step.minus";
+                calculation.add("limiter.step.levelAfterLast", level(key, last));
+                calculation.add(step, level(key, last) - level, drainSince(last, nowNanos));
             });
             boolean fits = fits(key, nowNanos, cost);
-            calculation
-                    .add(Message.of("limiter.step.levelNow"), level)
-                    .add(Message.of("limiter.step.plusThisRequest"), cost)
-                    .addComparison(
-                            Message.of("limiter.step.againstCapacity"),
-                            Calculation.amount(level + cost),
-                            fits,
-                            Numbers.grouped(capacity))
-                    .rejectedBecause(Message.of("limiter.reason.overflow"));
+            String total = Calculation.amount(level + cost);
+            calculation.add("limiter.step.levelNow", level).add("limiter.step.plusThisRequest", cost);
+            calculation.addComparison("limiter.step.againstCapacity", total, fits, Numbers.grouped(capacity));
+            calculation.rejectedBecause("limiter.reason.overflow");
             if (fits && queues) {
-                calculation.addTime(
-                        Message.of("limiter.step.waitForLevel", rate.toString()), drainNanos(key, nowNanos));
+                calculation.addTime("limiter.step.waitForLevel", drainNanos(key, nowNanos), rate.toString());
             }
         }
     }

@@ -68,9 +68,8 @@ final class PrimedBucket extends SmoothBucket {
 
     @Override
     protected long shortfallNanos(int key, long nowNanos, long cost) {
-        return held(key) < 0 || cost > capacity
-                ? super.shortfallNanos(key, nowNanos, cost)
-                : nanosFor(cost - held(key));
+        long held = held(key);
+        return held < 0 || cost > capacity ? super.shortfallNanos(key, nowNanos, cost) : nanosFor(cost - held);
     }
 
     @Override

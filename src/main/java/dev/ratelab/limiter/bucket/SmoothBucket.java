@@ -2,7 +2,6 @@ package dev.ratelab.limiter.bucket;
 
 import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Shape;
-import dev.ratelab.text.Message;
 
 /** A token bucket that starts full and refills continuously. Its backlog is the tokens that are missing. */
 class SmoothBucket extends Backlog {
@@ -19,11 +18,8 @@ class SmoothBucket extends Backlog {
     public final void explain(int key, long nowNanos, long cost, Calculation calculation) {
         double tokens = gauge(key, nowNanos);
         lastRequestNanos(calculation).ifPresent(last -> {
-            String refill = drainSince(last, nowNanos);
-            Message step = tokens >= capacity
-                    ? Message.of("limiter.step.plusToFull", refill)
-                    : Message.verbatim("+ " + refill);
-            calculation.addRefill(gauge(key, last), step, tokens);
+            String step = tokens >= capacity ? "limiter.step.plusToFull" : "limiter.step.plus";
+            calculation.addRefill(gauge(key, last), tokens, step, drainSince(last, nowNanos));
         });
         calculation.addTokens(tokens, cost);
     }

@@ -25,21 +25,21 @@ public final class TokenBucket extends ExactAlgorithm {
     }
 
     public static final Param<Long> CAPACITY =
-            Param.required("capacity", Kinds.POSITIVE_COUNT, "10", "limiter.bucket.fields.tokenCapacityHelp");
+            Param.required("capacity", Kinds.POSITIVE_COUNT, "10", "limiter.bucket.tokenCapacity");
     public static final Param<Rate> REFILL =
-            Param.required("refill", Kinds.RATE, "10/10s", "limiter.bucket.fields.tokenRefillHelp");
+            Param.required("refill", Kinds.RATE, "10/10s", "limiter.bucket.tokenRefill");
     public static final Param<Long> INITIAL =
-            Param.optional("initial", new Kind.Count(0, InputLimits.COUNT), "limiter.bucket.fields.tokenInitialHelp");
+            Param.optional("initial", new Kind.Count(0, InputLimits.COUNT), "limiter.bucket.tokenInitial");
     public static final Param<RefillMode> REFILL_MODE =
-            Param.choice("refillMode", RefillMode.SMOOTH, "limiter.bucket.fields.tokenRefillModeHelp");
+            Param.choice("refillMode", RefillMode.SMOOTH, "limiter.bucket.tokenRefillMode");
     public static final Param<Long> FIRST_REFILL =
-            Param.optional("firstRefill", Kinds.DURATION, "limiter.bucket.fields.tokenFirstRefillHelp");
+            Param.optional("firstRefill", Kinds.DURATION, "limiter.bucket.tokenFirstRefill");
 
     public TokenBucket() {
         super(
                 "token-bucket",
-                "limiter.bucket.fields.tokenTitle",
-                "limiter.bucket.fields.tokenSummary",
+                "limiter.bucket.tokenTitle",
+                "limiter.bucket.tokenSummary",
                 CAPACITY,
                 REFILL,
                 INITIAL,
@@ -49,21 +49,17 @@ public final class TokenBucket extends ExactAlgorithm {
 
     @Override
     public void check(Settings settings) {
-        if (settings.has(FIRST_REFILL) && settings.get(REFILL_MODE) != RefillMode.INTERVAL) {
-            throw InputException.of("limiter.check.firstRefill");
-        }
+        boolean batched = settings.get(REFILL_MODE) == RefillMode.INTERVAL;
+        InputException.check(batched || !settings.has(FIRST_REFILL), "limiter.check.firstRefill");
     }
 
     @Override
     public Shape.Bucket shape(Settings settings) {
+        OptionalLong initial = optional(settings, INITIAL);
+        OptionalLong firstRefill = optional(settings, FIRST_REFILL);
+        boolean batched = settings.get(REFILL_MODE) == RefillMode.INTERVAL;
         return new Shape.Bucket(
-                settings.get(CAPACITY),
-                settings.get(REFILL),
-                Shape.Fit.EXACT,
-                false,
-                optional(settings, INITIAL),
-                settings.get(REFILL_MODE) == RefillMode.INTERVAL,
-                optional(settings, FIRST_REFILL));
+                settings.get(CAPACITY), settings.get(REFILL), Shape.Fit.EXACT, false, initial, batched, firstRefill);
     }
 
     private static OptionalLong optional(Settings settings, Param<Long> param) {

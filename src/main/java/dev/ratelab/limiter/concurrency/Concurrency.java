@@ -1,8 +1,13 @@
 package dev.ratelab.limiter.concurrency;
 
 import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.ArrayLimiter;
+import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.Shape;
+import dev.ratelab.limiter.Spent;
+import dev.ratelab.limiter.WaitQueue;
+import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.field.Kind;
 import dev.ratelab.model.field.Kinds;
@@ -21,20 +26,13 @@ public final class Concurrency extends Algorithm {
     }
 
     public static final Param<Long> PERMITS =
-            Param.required("limit", Kinds.POSITIVE_COUNT, "4", "limiter.concurrency.fields.permitsHelp");
+            Param.required("limit", Kinds.POSITIVE_COUNT, "4", "limiter.concurrency.permits");
     public static final Param<Long> QUEUE =
-            Param.withDefault("queue", new Kind.Count(0, InputLimits.COST), 0L, "limiter.concurrency.fields.queueHelp");
-    public static final Param<Order> ORDER =
-            Param.choice("order", Order.OLDEST, "limiter.concurrency.fields.orderHelp");
+            Param.withDefault("queue", new Kind.Count(0, InputLimits.COST), 0L, "limiter.concurrency.queue");
+    public static final Param<Order> ORDER = Param.choice("order", Order.OLDEST, "limiter.concurrency.order");
 
     public Concurrency() {
-        super(
-                "concurrency",
-                "limiter.concurrency.fields.title",
-                "limiter.concurrency.fields.summary",
-                PERMITS,
-                QUEUE,
-                ORDER);
+        super("concurrency", "limiter.concurrency.title", "limiter.concurrency.summary", PERMITS, QUEUE, ORDER);
     }
 
     @Override
@@ -49,6 +47,94 @@ public final class Concurrency extends Algorithm {
 
     @Override
     public Limiter create(Settings settings, Limiter.Context context) {
-        return new ConcurrencyLimiter(shape(settings), context, ConcurrencyLimiter.CELLS);
+        return new Permits(shape(settings), context, Permits.CELLS);
+    }
+
+    /** Lends permits to each request until its response finishes. */
+    public static class Permits extends ArrayLimiter implements WaitQueue.Room {
+        private static final int IN_USE = 0;
+
+        /** Set by the first charge. The key then still counts as having state when every permit is back. */
+        private static final int WAS_USED = 1;
+
+        /** A subclass may keep values of its own from this cell on. */
+        protected static final int CELLS = 2;
+
+        private final WaitQueue queue;
+
+        protected Permits(Shape.Concurrency shape, Context context, int cellsPerKey) {
+            super(shape, context, cellsPerKey);
+
+            queue = new WaitQueue(this, context, shape.queueLimit(), shape.newestFirst());
+        }
+
+        @Override
+        protected long used(int key, long nowNanos) {
+            return cells[width * key + IN_USE];
+        }
+
+        @Override
+        public WaitQueue queue() {
+            return queue;
+        }
+
+        @Override
+        public long remaining(int key, long nowNanos) {
+            return queue.holdsBack(key) ? 0 : Math.max(0, capacity - used(key, nowNanos));
+        }
+
+        @Override
+        public long charge(int key, long nowNanos, long cost) {
+            cells[width * key + IN_USE] += cost;
+            cells[width * key + WAS_USED] = 1;
+            return 0;
+        }
+
+        @Override
+        public boolean tryCharge(int key, long nowNanos, long cost) {
+            boolean fits = used(key, nowNanos) + cost <= capacity;
+            if (fits) {
+                charge(key, nowNanos, cost);
+            }
+            return fits;
+        }
+
+        @Override
+        public boolean canEverFit(long cost) {
+            return cost <= capacity;
+        }
+
+        @Override
+        public void release(int key, long cost) {
+            // The request may have got its permits from an earlier limiter, before a change to another algorithm and
+            // back.
+            cells[width * key + IN_USE] = Math.max(0, cells[width * key + IN_USE] - cost);
+        }
+
+        @Override
+        protected long shortfallNanos(int key, long nowNanos, long cost) {
+            return cost > capacity ? Durations.NEVER : UNKNOWN;
+        }
+
+        @Override
+        protected boolean canCopy(ArrayLimiter previous) {
+            return true;
+        }
+
+        @Override
+        protected void carry(int key, long nowNanos, Spent spent) {
+            charge(key, nowNanos, spent.whole());
+        }
+
+        @Override
+        protected long storedNumbers(int key) {
+            return 1;
+        }
+
+        @Override
+        public void explain(int key, long nowNanos, long cost, Calculation calculation) {
+            explainCount(key, nowNanos, cost, calculation, "limiter.step.inProgress");
+            queue.explain(key, cost, calculation);
+        }
     }
 }

@@ -3,11 +3,10 @@ package dev.ratelab.limiter.store;
 import dev.ratelab.limiter.ArrayLimiter;
 import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Shape;
-import dev.ratelab.limiter.concurrency.ConcurrencyLimiter;
-import dev.ratelab.text.Message;
+import dev.ratelab.limiter.concurrency.Concurrency;
 
 /** Permits counted in a store with INCR and DECR. A node that crashes during a request never returns its permits. */
-final class LeakingPermits extends ConcurrencyLimiter {
+final class LeakingPermits extends Concurrency.Permits {
     /** The cell that counts the permits which have leaked. */
     private static final int LEAKED = CELLS;
 
@@ -37,9 +36,9 @@ final class LeakingPermits extends ConcurrencyLimiter {
 
     @Override
     public void explain(int key, long nowNanos, long cost, Calculation calculation) {
-        calculation.add(Message.of("limiter.step.leftByCrashes"), cells[width * key + LEAKED]);
+        calculation.add("limiter.step.leftByCrashes", cells[width * key + LEAKED]);
         super.explain(key, nowNanos, cost, calculation);
-        calculation.delayedBecause(Message.of("limiter.reason.waitsForStore"));
+        calculation.delayedBecause("limiter.reason.waitsForStore");
     }
 
     @Override

@@ -12,7 +12,7 @@ import dev.ratelab.model.Durations;
  * each step from a slow clock to a fast one looks like time that has passed, and earns tokens.
  */
 final class NonAtomicBucket extends NonAtomicLimiter {
-    private final long capacity;
+
     private final double perNano;
 
     /** How long a write takes to land. It is 0 for nodes whose clocks differ, since they use an atomic script. */
@@ -20,7 +20,7 @@ final class NonAtomicBucket extends NonAtomicLimiter {
 
     NonAtomicBucket(Shape.Bucket shape, Context context, StoreNodes nodes) {
         super(shape, context, 2, nodes);
-        capacity = shape.capacity();
+
         perNano = shape.rate().perNano();
         writeNanos = nodes.skewNanos() > 0 ? 0 : nodes.latencyNanos();
     }

@@ -40,12 +40,12 @@ abstract class NonAtomicCounter extends NonAtomicLimiter {
 
     @Override
     public final long remaining(int key, long nowNanos) {
-        return Math.max(0, window.capacity() - used(key, nowNanos));
+        return Math.max(0, capacity - used(key, nowNanos));
     }
 
     @Override
     protected long shortfallNanos(int key, long nowNanos, long cost) {
-        if (cost > window.capacity()) {
+        if (cost > capacity) {
             return Durations.NEVER;
         }
         // Commands on their way may yet change the count.
@@ -74,30 +74,24 @@ abstract class NonAtomicCounter extends NonAtomicLimiter {
 
     @Override
     public long nextEdgeNanos(int key, long nowNanos) {
-        return window.followsClock() || nowNanos < endNanos(key, nowNanos)
-                ? currentEndNanos(key, nowNanos)
-                : Durations.NEVER;
+        boolean known = window.followsClock() || nowNanos < endNanos(key, nowNanos);
+        return known ? currentEndNanos(key, nowNanos) : Durations.NEVER;
     }
 
     @Override
     public final Mechanism mechanism(int key, long nowNanos) {
         long edgeNanos = nextEdgeNanos(key, nowNanos);
         long leftNanos = edgeNanos == Durations.NEVER ? 0 : edgeNanos - nowNanos;
-        return new Mechanism.Counter(used(key, nowNanos), window.capacity(), leftNanos, grid.lengthNanos(), false);
+        return new Mechanism.Counter(used(key, nowNanos), capacity, leftNanos, grid.lengthNanos(), false);
     }
 
     @Override
     public final void explain(int key, long nowNanos, long cost, Calculation calculation) {
         explainFault(key, nowNanos, calculation);
-        explainCount(Message.of("limiter.step.countInStore"), key, nowNanos, cost, calculation);
+        explainCount(key, nowNanos, cost, calculation, "limiter.step.countInStore");
         if (endNanos(key, nowNanos) == Durations.NEVER) {
-            calculation.rejectedBecause(Message.of("limiter.reason.neverExpires"));
+            calculation.rejectedBecause("limiter.reason.neverExpires");
         }
-    }
-
-    @Override
-    protected final long storedNumbers(int key) {
-        return 2;
     }
 
     /** Reads the count and sets it one round trip later. Requests that overlap read the same count, so only the last counts. */
@@ -179,8 +173,7 @@ abstract class NonAtomicCounter extends NonAtomicLimiter {
 
         @Override
         void explainFault(int key, long nowNanos, Calculation calculation) {
-            calculation.add(
-                    Message.of("limiter.step.leftByCrashes"), nowNanos < cells[3 * key] ? cells[3 * key + 2] : 0);
+            calculation.add("limiter.step.leftByCrashes", nowNanos < cells[3 * key] ? cells[3 * key + 2] : 0);
         }
     }
 
@@ -214,9 +207,9 @@ abstract class NonAtomicCounter extends NonAtomicLimiter {
         @Override
         void explainFault(int key, long nowNanos, Calculation calculation) {
             if (cells[2 * key] == Durations.NEVER) {
-                calculation.add(Message.of("limiter.step.keyExpires"), Message.of("limiter.step.neverExpires"));
+                calculation.add("limiter.step.keyExpires", Message.of("limiter.step.neverExpires"));
             } else if (nowNanos < cells[2 * key]) {
-                calculation.addTime(Message.of("limiter.step.keyExpiresAt"), cells[2 * key]);
+                calculation.addTime("limiter.step.keyExpiresAt", cells[2 * key]);
             }
         }
     }
@@ -271,14 +264,14 @@ abstract class NonAtomicCounter extends NonAtomicLimiter {
 
         @Override
         protected long shortfallNanos(int key, long nowNanos, long cost) {
-            return cost > window.capacity() ? Durations.NEVER : UNKNOWN;
+            return cost > capacity ? Durations.NEVER : UNKNOWN;
         }
 
         /** The higher count of the two windows that may be open. */
         @Override
         protected Spent spent(int key, long nowNanos) {
-            return Spent.of(Math.max(
-                    countUntil(key, grid.endAfter(nowNanos)), countUntil(key, fastestNodesEndNanos(nowNanos))));
+            long slowest = countUntil(key, grid.endAfter(nowNanos));
+            return Spent.of(Math.max(slowest, countUntil(key, fastestNodesEndNanos(nowNanos))));
         }
 
         @Override
@@ -295,7 +288,7 @@ abstract class NonAtomicCounter extends NonAtomicLimiter {
         @Override
         void explainFault(int key, long nowNanos, Calculation calculation) {
             explainClock(calculation);
-            calculation.addTime(Message.of("limiter.step.nodesWindowEnds"), endNanos(key, nowNanos));
+            calculation.addTime("limiter.step.nodesWindowEnds", endNanos(key, nowNanos));
         }
     }
 }

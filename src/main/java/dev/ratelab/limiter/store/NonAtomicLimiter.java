@@ -3,7 +3,6 @@ package dev.ratelab.limiter.store;
 import dev.ratelab.limiter.ArrayLimiter;
 import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Shape;
-import dev.ratelab.text.Message;
 
 /**
  * A limiter that nodes run against a plain store, which holds two values for each key. The key's list holds the writes
@@ -37,11 +36,11 @@ abstract class NonAtomicLimiter extends ArrayLimiter {
 
     final void explainWritesOnTheirWay(int key, long nowNanos, Calculation calculation) {
         int writes = (lists.size(key) - lists.countFirstUpTo(key, nowNanos)) / 2;
-        calculation.add(Message.of("limiter.step.writesOnTheirWay"), writes);
+        calculation.add("limiter.step.writesOnTheirWay", writes);
     }
 
     final void explainClock(Calculation calculation) {
-        calculation.addTime(Message.of("limiter.step.clockAhead"), nodes.clockAheadNanos(handled));
+        calculation.addTime("limiter.step.clockAhead", nodes.clockAheadNanos(handled));
     }
 
     @Override

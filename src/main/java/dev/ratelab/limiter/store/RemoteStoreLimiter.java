@@ -91,18 +91,15 @@ final class RemoteStoreLimiter extends ArrayLimiter {
     @Override
     public void explain(int key, long nowNanos, long cost, Calculation calculation) {
         if (down(nowNanos)) {
-            calculation
-                    .addTime(Message.of("limiter.step.storeDownSince"), downNanos)
-                    .add(
-                            Message.of("limiter.step.failureMode"),
-                            failsOpen ? Message.of("limiter.step.failsOpen") : Message.of("limiter.step.failsClosed"))
-                    .rejectedBecause(Message.of("limiter.reason.storeDown"));
+            Message mode = Message.of(failsOpen ? "limiter.step.failsOpen" : "limiter.step.failsClosed");
+            calculation.addTime("limiter.step.storeDownSince", downNanos).add("limiter.step.failureMode", mode);
+            calculation.rejectedBecause("limiter.reason.storeDown");
             return;
         }
-        calculation.delayedBecause(Message.of("limiter.reason.waitsForStore"));
+        calculation.delayedBecause("limiter.reason.waitsForStore");
         inner.explain(key, nowNanos, cost, calculation);
         if (latencyNanos > 0) {
-            calculation.addTime(Message.of("limiter.step.roundTrip"), latencyNanos);
+            calculation.addTime("limiter.step.roundTrip", latencyNanos);
         }
     }
 

@@ -12,7 +12,6 @@ import dev.ratelab.model.field.Param;
 import dev.ratelab.model.field.Section;
 import dev.ratelab.model.field.Settings;
 import dev.ratelab.model.field.Spec;
-import dev.ratelab.text.Message;
 
 /** What can go wrong between a cluster's nodes and the store that they share. With none of it, the store is an atomic script. */
 public record StoreFaults(Settings settings) {
@@ -30,53 +29,41 @@ public record StoreFaults(Settings settings) {
         OPEN
     }
 
-    public static final Param<Long> LATENCY =
-            Param.withDefault("latency", Kinds.DURATION, 0L, "limiter.store.fields.latencyHelp");
-    public static final Param<Update> UPDATE = Param.choice("update", Update.ATOMIC, "limiter.store.fields.updateHelp");
-    public static final Param<Double> CRASHES =
-            Param.withDefault("crashes", Kinds.SHARE, 0.0, "limiter.store.fields.crashesHelp");
-    public static final Param<Long> SKEW =
-            Param.withDefault("skew", Kinds.DURATION, 0L, "limiter.store.fields.skewHelp");
+    public static final Param<Long> LATENCY = Param.withDefault("latency", Kinds.DURATION, 0L, "limiter.store.latency");
+    public static final Param<Update> UPDATE = Param.choice("update", Update.ATOMIC, "limiter.store.update");
+    public static final Param<Double> CRASHES = Param.withDefault("crashes", Kinds.SHARE, 0.0, "limiter.store.crashes");
+    public static final Param<Long> SKEW = Param.withDefault("skew", Kinds.DURATION, 0L, "limiter.store.skew");
     public static final Param<Long> DOWN_FROM =
-            Param.withDefault("downFrom", Kinds.DURATION, 0L, "limiter.store.fields.downFromHelp");
+            Param.withDefault("downFrom", Kinds.DURATION, 0L, "limiter.store.downFrom");
     public static final Param<Long> DOWN_FOR =
-            Param.withDefault("downFor", Kinds.DURATION, 0L, "limiter.store.fields.downForHelp");
-    public static final Param<Failure> FAIL = Param.choice("fail", Failure.CLOSED, "limiter.store.fields.failHelp");
+            Param.withDefault("downFor", Kinds.DURATION, 0L, "limiter.store.downFor");
+    public static final Param<Failure> FAIL = Param.choice("fail", Failure.CLOSED, "limiter.store.fail");
 
     public static final Section SECTION =
-            Section.of("limiter.store.fields.noun", LATENCY, UPDATE, CRASHES, SKEW, DOWN_FROM, DOWN_FOR, FAIL);
+            Section.of("limiter.store.noun", LATENCY, UPDATE, CRASHES, SKEW, DOWN_FROM, DOWN_FOR, FAIL);
 
     /** Refuses a limiter that has no such recipe. */
     public void check(Spec<Algorithm> limiter) {
         Shape shape = limiter.type().shape(limiter.settings());
-        // The recipes describe what these two algorithms store. Another algorithm of the same shape stores something
-        // else.
+        // The recipes describe what these two algorithms store. Others of the same shape store something else.
         boolean counter =
                 limiter.type().equals(new FixedWindow()) && !limiter.settings().has(FixedWindow.BLOCK);
         boolean bucket = limiter.type().equals(new TokenBucket()) && shape.forgets();
         boolean concurrency = shape instanceof Shape.Concurrency;
         boolean longerThanSkew = shape instanceof Shape.Window window && settings.get(SKEW) < window.lengthNanos();
 
-        need(!limiter.type().queues(limiter.settings()), Message.of("limiter.check.faultsWithQueue"));
-        need(!concurrency || settings.get(DOWN_FOR) == 0, Message.of("limiter.check.outageNeedsRate"));
-        need(!skewed() || update() == Update.ATOMIC, Message.of("limiter.check.skewNeedsAtomic"));
-        need(
-                !skewed() || bucket || (counter && shape.followsClock() && longerThanSkew),
-                Message.of("limiter.check.skewLimiter"));
+        boolean skewable = bucket || (counter && shape.followsClock() && longerThanSkew);
+        boolean undoable = concurrency || (counter && shape.ignoresRejections());
+        InputException.check(!limiter.type().queues(limiter.settings()), "limiter.check.faultsWithQueue");
+        InputException.check(!concurrency || settings.get(DOWN_FOR) == 0, "limiter.check.outageNeedsRate");
+        InputException.check(!skewed() || update() == Update.ATOMIC, "limiter.check.skewNeedsAtomic");
+        InputException.check(!skewed() || skewable, "limiter.check.skewLimiter");
         switch (update()) {
             case ATOMIC -> {}
-            case READ_WRITE -> need(counter || bucket, Message.of("limiter.check.readWriteLimiter"));
-            case INCR_DECR ->
-                need(
-                        (counter && shape.ignoresRejections()) || concurrency,
-                        Message.of("limiter.check.incrDecrLimiter"));
-            case INCR_EXPIRE -> need(counter && !shape.followsClock(), Message.of("limiter.check.incrExpireLimiter"));
-        }
-    }
-
-    private static void need(boolean holds, Message otherwise) {
-        if (!holds) {
-            throw new InputException(otherwise);
+            case READ_WRITE -> InputException.check(counter || bucket, "limiter.check.readWriteLimiter");
+            case INCR_DECR -> InputException.check(undoable, "limiter.check.incrDecrLimiter");
+            case INCR_EXPIRE ->
+                InputException.check(counter && !shape.followsClock(), "limiter.check.incrExpireLimiter");
         }
     }
 

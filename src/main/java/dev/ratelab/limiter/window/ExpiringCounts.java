@@ -1,12 +1,9 @@
 package dev.ratelab.limiter.window;
 
-import dev.ratelab.limiter.ArrayLimiter;
 import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.limiter.Shape;
-import dev.ratelab.limiter.Spent;
 import dev.ratelab.model.Durations;
-import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;
@@ -16,17 +13,12 @@ import java.util.stream.LongStream;
  * key's list is an expiry and the key's running total before it. So a sum or a wait is one search, however large the
  * limit is. The key's first cell holds its running total now.
  */
-public abstract class ExpiringCounts extends ArrayLimiter {
+public abstract class ExpiringCounts extends WindowLimiter {
     /** A picture adds up many segments into at most this many bars. */
     private static final int MOST_BARS = 20;
 
-    protected final Shape.Window window;
-    protected final long limit;
-
     protected ExpiringCounts(Shape.Window window, Context context, int cellsPerKey) {
         super(window, context, cellsPerKey, true);
-        this.window = window;
-        limit = window.capacity();
     }
 
     /** When a request that comes now stops counting. */
@@ -38,6 +30,7 @@ public abstract class ExpiringCounts extends ArrayLimiter {
         return expired == lists.size(key) ? 0 : cells[width * key] - lists.second(key, expired);
     }
 
+    @Override
     protected void count(int key, long nowNanos, long weight) {
         long expiryNanos = expiryNanos(key, nowNanos);
         lists.removeFirst(key, lists.countFirstUpTo(key, nowNanos));
@@ -59,36 +52,13 @@ public abstract class ExpiringCounts extends ArrayLimiter {
     }
 
     @Override
-    public long remaining(int key, long nowNanos) {
-        return Math.max(0, limit - used(key, nowNanos));
-    }
-
-    @Override
-    public final long charge(int key, long nowNanos, long cost) {
-        count(key, nowNanos, weight(cost));
-        return 0;
-    }
-
-    @Override
     protected final long shortfallNanos(int key, long nowNanos, long cost) {
-        return weight(cost) > limit ? Durations.NEVER : nanosUntilAtMost(key, nowNanos, limit - weight(cost));
+        return weight(cost) > capacity ? Durations.NEVER : nanosUntilAtMost(key, nowNanos, capacity - weight(cost));
     }
 
     @Override
     public final long resetNanos(int key, long nowNanos, long full) {
-        return nanosUntilAtMost(key, nowNanos, Math.max(0, limit - full));
-    }
-
-    @Override
-    protected final boolean canCopy(ArrayLimiter previous) {
-        return window.sameLengthAs(previous.shape());
-    }
-
-    @Override
-    protected final void carry(int key, long nowNanos, Spent spent) {
-        if (spent.whole() > 0) {
-            count(key, nowNanos, spent.whole());
-        }
+        return nanosUntilAtMost(key, nowNanos, Math.max(0, capacity - full));
     }
 
     /** The cost that expires in each of so many spans. The function gives the time at which each span starts. */
@@ -108,13 +78,12 @@ public abstract class ExpiringCounts extends ArrayLimiter {
         long segments = window.segments();
         long bars = Math.min(segments, MOST_BARS);
         List<Long> counts = expiringIn(key, bars, bar -> startNanos.applyAsLong(bar * segments / bars));
-        return new Mechanism.Segments(counts, bars < segments ? 1 : elapsed, used(key, nowNanos), limit);
+        return new Mechanism.Segments(counts, bars < segments ? 1 : elapsed, used(key, nowNanos), capacity);
     }
 
     final void explainOldest(int key, long nowNanos, Calculation calculation) {
         if (used(key, nowNanos) > 0) {
-            long expiryNanos = lists.first(key, lists.countFirstUpTo(key, nowNanos));
-            calculation.addTime(Message.of("limiter.step.oldestExpires"), expiryNanos);
+            calculation.addTime("limiter.step.oldestExpires", lists.first(key, lists.countFirstUpTo(key, nowNanos)));
         }
     }
 }

@@ -1,6 +1,5 @@
 package dev.ratelab.limiter.window;
 
-import dev.ratelab.limiter.ArrayLimiter;
 import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.ExactAlgorithm;
 import dev.ratelab.limiter.Limiter;
@@ -18,12 +17,7 @@ import dev.ratelab.text.Message;
  */
 public final class SlidingCounter extends ExactAlgorithm {
     public SlidingCounter() {
-        super(
-                "sliding-counter",
-                "limiter.window.fields.slidingCounterTitle",
-                "limiter.window.fields.slidingCounterSummary",
-                LIMIT,
-                WINDOW);
+        super("sliding-counter", "limiter.window.counterTitle", "limiter.window.counterSummary", LIMIT, WINDOW);
     }
 
     @Override
@@ -48,16 +42,12 @@ public final class SlidingCounter extends ExactAlgorithm {
     }
 
     /** Per key: the end of the last window that was charged, its count, and the count of the one before. */
-    private static final class Counters extends ArrayLimiter {
-        private final long limit;
+    private static final class Counters extends WindowLimiter {
         private final long windowNanos;
-        private final ClockGrid grid;
 
-        Counters(Shape.Window shape, Context context) {
-            super(shape, context, 3);
-            limit = shape.capacity();
-            windowNanos = shape.lengthNanos();
-            grid = ClockGrid.of(windowNanos, context);
+        Counters(Shape.Window window, Context context) {
+            super(window, context, 3, false);
+            windowNanos = window.lengthNanos();
         }
 
         @Override
@@ -80,38 +70,38 @@ public final class SlidingCounter extends ExactAlgorithm {
             return ExactMath.mulDiv(previous(key, end), end - nowNanos, windowNanos) + current(key, end);
         }
 
+        /** The estimate takes a division, which is not needed while both windows together have room. */
         @Override
-        public long remaining(int key, long nowNanos) {
-            return Math.max(0, limit - used(key, nowNanos));
+        public boolean fits(int key, long nowNanos, long cost) {
+            return cells[3 * key + 1] + cells[3 * key + 2] + cost <= capacity || super.fits(key, nowNanos, cost);
         }
 
         @Override
-        public long charge(int key, long nowNanos, long cost) {
+        protected void count(int key, long nowNanos, long cost) {
             long end = nextEdgeNanos(key, nowNanos);
             cells[3 * key + 2] = previous(key, end);
             cells[3 * key + 1] = current(key, end) + cost;
             cells[3 * key] = end;
-            return 0;
         }
 
         @Override
         protected long shortfallNanos(int key, long nowNanos, long cost) {
-            if (cost > limit) {
+            if (cost > capacity) {
                 return Durations.NEVER;
             }
             long end = nextEdgeNanos(key, nowNanos);
-            if (current(key, end) + cost > limit) {
+            if (current(key, end) + cost > capacity) {
                 end += windowNanos;
             }
             // The weighted count must fall below room + 1, since the estimate is rounded down.
-            long room = limit - cost - current(key, end);
+            long room = capacity - cost - current(key, end);
             long mostCoveredNanos = ExactMath.mulDivUp(room + 1, windowNanos, previous(key, end)) - 1;
             return end - mostCoveredNanos - nowNanos;
         }
 
         @Override
-        protected boolean canCopy(ArrayLimiter previous) {
-            return ((Counters) previous).windowNanos == windowNanos;
+        protected long storedNumbers(int key) {
+            return 3;
         }
 
         @Override
@@ -128,23 +118,21 @@ public final class SlidingCounter extends ExactAlgorithm {
         @Override
         public Mechanism.Weighted mechanism(int key, long nowNanos) {
             long end = nextEdgeNanos(key, nowNanos);
-            return new Mechanism.Weighted(
-                    previous(key, end), (double) (end - nowNanos) / windowNanos, current(key, end), limit);
+            double share = (double) (end - nowNanos) / windowNanos;
+            return new Mechanism.Weighted(previous(key, end), share, current(key, end), capacity);
         }
 
         @Override
         public void explain(int key, long nowNanos, long cost, Calculation calculation) {
             Mechanism.Weighted state = mechanism(key, nowNanos);
 
-            calculation
-                    .add(Message.of("limiter.step.previousWindow"), state.previous())
-                    .add(
-                            Message.of("limiter.step.stillCovered", Calculation.amount(state.share())),
-                            state.previous() * state.share())
-                    .add(Message.of("limiter.step.plusThisWindow"), state.current())
-                    .add(Message.of("limiter.step.estimate"), gauge(key, nowNanos));
-            explainCount(Message.of("limiter.step.roundedDown"), key, nowNanos, cost, calculation);
-            calculation.rejectedBecause(Message.of("limiter.reason.estimateAtLimit"));
+            String share = Calculation.amount(state.share());
+            calculation.add("limiter.step.previousWindow", state.previous());
+            calculation.add("limiter.step.stillCovered", state.previous() * state.share(), share);
+            calculation.add("limiter.step.plusThisWindow", state.current());
+            calculation.add("limiter.step.estimate", gauge(key, nowNanos));
+            explainCount(key, nowNanos, cost, calculation, "limiter.step.roundedDown");
+            calculation.rejectedBecause("limiter.reason.estimateAtLimit");
         }
     }
 }

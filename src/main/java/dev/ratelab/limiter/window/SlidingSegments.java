@@ -10,7 +10,6 @@ import dev.ratelab.model.InputException;
 import dev.ratelab.model.field.Kind;
 import dev.ratelab.model.field.Param;
 import dev.ratelab.model.field.Settings;
-import dev.ratelab.text.Message;
 
 /**
  * Cuts the window into clock segments and keeps a count for each. A request is forgotten when its whole segment leaves,
@@ -18,13 +17,13 @@ import dev.ratelab.text.Message;
  */
 public final class SlidingSegments extends ExactAlgorithm {
     public static final Param<Long> SEGMENTS =
-            Param.required("segments", new Kind.Count(1, 1_000_000), "5", "limiter.window.fields.segmentsHelp");
+            Param.required("segments", new Kind.Count(1, 1_000_000), "5", "limiter.window.segmentCount");
 
     public SlidingSegments() {
         super(
                 "sliding-segments",
-                "limiter.window.fields.slidingSegmentsTitle",
-                "limiter.window.fields.slidingSegmentsSummary",
+                "limiter.window.segmentsTitle",
+                "limiter.window.segmentsSummary",
                 LIMIT,
                 WINDOW,
                 SEGMENTS);
@@ -32,9 +31,7 @@ public final class SlidingSegments extends ExactAlgorithm {
 
     @Override
     public void check(Settings settings) {
-        if (settings.get(SEGMENTS) > settings.get(WINDOW)) {
-            throw InputException.of("limiter.check.segmentsTooShort");
-        }
+        InputException.check(settings.get(SEGMENTS) <= settings.get(WINDOW), "limiter.check.segmentsTooShort");
     }
 
     @Override
@@ -44,15 +41,9 @@ public final class SlidingSegments extends ExactAlgorithm {
 
     @Override
     public Shape.Window shape(Settings settings) {
+        long segments = settings.get(SEGMENTS);
         return new Shape.Window(
-                settings.get(LIMIT),
-                settings.get(WINDOW),
-                Shape.Fit.EXACT,
-                Shape.Counting.CLOCK_SEGMENTS,
-                settings.get(SEGMENTS),
-                false,
-                0,
-                0);
+                settings.get(LIMIT), settings.get(WINDOW), Shape.Fit.EXACT, Shape.Counting.CLOCK_SEGMENTS, segments);
     }
 
     @Override
@@ -62,12 +53,10 @@ public final class SlidingSegments extends ExactAlgorithm {
 
     private static final class Segments extends ExpiringCounts {
         private final long segments;
-        private final ClockGrid grid;
 
         Segments(Shape.Window window, Context context) {
             super(window, context, 1);
             segments = window.segments();
-            grid = ClockGrid.of(window.lengthNanos(), context);
         }
 
         /** The start of the segment that is this many after the current one. A segment need not be whole nanoseconds long. */
@@ -102,9 +91,9 @@ public final class SlidingSegments extends ExactAlgorithm {
 
         @Override
         public void explain(int key, long nowNanos, long cost, Calculation calculation) {
-            calculation.addTime(Message.of("limiter.step.segmentEnds"), nextEdgeNanos(key, nowNanos));
+            calculation.addTime("limiter.step.segmentEnds", nextEdgeNanos(key, nowNanos));
             explainOldest(key, nowNanos, calculation);
-            explainCount(Message.of("limiter.step.countedInSegments", segments), key, nowNanos, cost, calculation);
+            explainCount(key, nowNanos, cost, calculation, "limiter.step.countedInSegments", segments);
         }
     }
 }

@@ -1,6 +1,9 @@
 package dev.ratelab.product.aspnet;
 
 import dev.ratelab.limiter.Algorithm;
+import dev.ratelab.limiter.Calculation;
+import dev.ratelab.limiter.Limiter;
+import dev.ratelab.limiter.WaitQueue;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
@@ -13,6 +16,9 @@ import dev.ratelab.text.Message;
 /**
  * What ASP.NET Core's three timed limiters share under its middleware. Requests never trigger a refill: one timer, the
  * heartbeat, updates every limiter each 100 ms and deletes those that have been full for over 10 s.
+ *
+ * <p>No timer runs here: the beats that a key missed are worked out when it is next looked at, so an idle key costs
+ * nothing. Only a key with waiting requests needs to be woken.
  */
 public abstract class AspNet extends Algorithm {
     /** Who is served first from the queue, spelt as .NET does. */
@@ -29,12 +35,14 @@ public abstract class AspNet extends Algorithm {
     static final long TICK_NANOS = 100;
     static final long HEARTBEAT_NANOS = 100 * Durations.MILLISECOND;
 
+    private static final long IDLE_LIMIT_NANOS = 10 * Durations.SECOND;
+
     static final Param<Long> PERMIT_LIMIT =
-            Param.required("permitLimit", Kinds.POSITIVE_COUNT, "10", "product.aspnet.limiter.permitLimitHelp");
+            Param.required("permitLimit", Kinds.POSITIVE_COUNT, "10", "product.aspnet.limiter.permitLimit");
     static final Param<Long> QUEUE_LIMIT = Param.withDefault(
-            "queueLimit", new Kind.Count(0, InputLimits.COST), 0L, "product.aspnet.limiter.queueLimitHelp");
+            "queueLimit", new Kind.Count(0, InputLimits.COST), 0L, "product.aspnet.limiter.queueLimit");
     static final Param<Order> ORDER =
-            Param.choice("queueProcessingOrder", Order.OLDEST_FIRST, "product.aspnet.limiter.orderHelp");
+            Param.choice("queueProcessingOrder", Order.OLDEST_FIRST, "product.aspnet.limiter.order");
 
     AspNet(String type, String titleKey, String summaryKey, Param<?>... params) {
         super(type, titleKey, summaryKey, params);
@@ -63,9 +71,30 @@ public abstract class AspNet extends Algorithm {
     @Override
     public void check(Settings settings) {
         for (Param<?> param : params()) {
-            if (param.kind().equals(Kinds.POSITIVE_DURATION) && (Long) settings.get(param) % TICK_NANOS != 0) {
-                throw InputException.of("product.aspnet.limiter.wholeTicks", param.name());
-            }
+            boolean whole =
+                    !param.kind().equals(Kinds.POSITIVE_DURATION) || (Long) settings.get(param) % TICK_NANOS == 0;
+            InputException.check(whole, "product.aspnet.limiter.wholeTicks", param.name());
         }
+    }
+
+    static long beatAtOrAfter(long nanos) {
+        return (nanos + HEARTBEAT_NANOS - 1) / HEARTBEAT_NANOS * HEARTBEAT_NANOS;
+    }
+
+    /** The beat that deletes a limiter that has been full since this time. */
+    static long deletionNanos(long idleSinceNanos) {
+        return beatAtOrAfter(idleSinceNanos + IDLE_LIMIT_NANOS + TICK_NANOS);
+    }
+
+    static WaitQueue newQueue(WaitQueue.Room room, Settings settings, Limiter.Context context) {
+        return new WaitQueue(room, context, settings.get(QUEUE_LIMIT), settings.get(ORDER) == Order.NEWEST_FIRST);
+    }
+
+    /** Adds the last steps of an explanation. */
+    static void explainWait(WaitQueue queue, int key, long nowNanos, long freePermits, Calculation calculation) {
+        if (freePermits <= 0) {
+            calculation.addTime("product.aspnet.limiter.nextPermit", queue.nextTurnNanos(key, nowNanos));
+        }
+        queue.explain(key, 1, calculation);
     }
 }

@@ -9,13 +9,13 @@ import dev.ratelab.model.field.Settings;
 /** ASP.NET Core's sliding window. Each segment is rounded up to heartbeats, so 1 s in 3 segments lasts 1.2 s. */
 public final class AspNetSlidingWindow extends AspNet {
     public static final Param<Long> SEGMENTS = Param.required(
-            "segmentsPerWindow", SlidingSegments.SEGMENTS.kind(), "5", "product.aspnet.limiter.segmentsHelp");
+            "segmentsPerWindow", SlidingSegments.SEGMENTS.kind(), "5", "product.aspnet.limiter.segments");
 
     public AspNetSlidingWindow() {
         super(
                 "aspnet-sliding-window",
-                "product.aspnet.limiter.slidingWindowTitle",
-                "product.aspnet.limiter.slidingWindowSummary",
+                "product.aspnet.limiter.slidingTitle",
+                "product.aspnet.limiter.slidingSummary",
                 PERMIT_LIMIT,
                 WINDOW,
                 SEGMENTS,
@@ -25,15 +25,9 @@ public final class AspNetSlidingWindow extends AspNet {
 
     @Override
     public Shape.Window shape(Settings settings) {
+        long limit = settings.get(PERMIT_LIMIT);
         return new Shape.Window(
-                settings.get(PERMIT_LIMIT),
-                settings.get(WINDOW),
-                Shape.Fit.ROUGH,
-                Shape.Counting.CYCLE_SEGMENTS,
-                settings.get(SEGMENTS),
-                false,
-                0,
-                0);
+                limit, settings.get(WINDOW), Shape.Fit.ROUGH, Shape.Counting.CYCLE_SEGMENTS, settings.get(SEGMENTS));
     }
 
     @Override

@@ -30,8 +30,8 @@ final class HeartbeatWindow extends ExpiringCounts implements WaitQueue.Room {
         super(window, context, WIDTH);
         long segmentTicks = window.lengthNanos() / window.segments() / AspNet.TICK_NANOS;
         firstSegmentNanos = Math.max(1, segmentTicks * AspNet.TICK_NANOS);
-        segmentNanos = Heartbeat.atOrAfter(firstSegmentNanos);
-        queue = Heartbeat.queue(this, settings, context);
+        segmentNanos = AspNet.beatAtOrAfter(firstSegmentNanos);
+        queue = AspNet.newQueue(this, settings, context);
     }
 
     private boolean exists(int key, long nowNanos) {
@@ -41,7 +41,7 @@ final class HeartbeatWindow extends ExpiringCounts implements WaitQueue.Room {
     /** The end of the current segment. A key without a limiter is taken to begin now. */
     private long endNanos(int key, long nowNanos) {
         if (!exists(key, nowNanos)) {
-            return Heartbeat.atOrAfter(nowNanos + firstSegmentNanos);
+            return AspNet.beatAtOrAfter(nowNanos + firstSegmentNanos);
         }
         long firstEnd = cells[WIDTH * key + FIRST_END];
         return nowNanos < firstEnd ? firstEnd : nowNanos + segmentNanos - (nowNanos - firstEnd) % segmentNanos;
@@ -50,7 +50,7 @@ final class HeartbeatWindow extends ExpiringCounts implements WaitQueue.Room {
     private void makeIfMissing(int key, long nowNanos) {
         if (!exists(key, nowNanos)) {
             cells[WIDTH * key + FIRST_END] = endNanos(key, nowNanos);
-            cells[WIDTH * key + DELETION] = Heartbeat.deletionNanos(nowNanos);
+            cells[WIDTH * key + DELETION] = AspNet.deletionNanos(nowNanos);
         }
     }
 
@@ -73,7 +73,7 @@ final class HeartbeatWindow extends ExpiringCounts implements WaitQueue.Room {
     protected void count(int key, long nowNanos, long weight) {
         makeIfMissing(key, nowNanos);
         super.count(key, nowNanos, weight);
-        cells[WIDTH * key + DELETION] = Heartbeat.deletionNanos(expiryNanos(key, nowNanos));
+        cells[WIDTH * key + DELETION] = AspNet.deletionNanos(expiryNanos(key, nowNanos));
     }
 
     @Override
@@ -83,7 +83,7 @@ final class HeartbeatWindow extends ExpiringCounts implements WaitQueue.Room {
 
     @Override
     public boolean tryCharge(int key, long nowNanos, long cost) {
-        boolean fits = used(key, nowNanos) < limit;
+        boolean fits = used(key, nowNanos) < capacity;
         if (fits) {
             charge(key, nowNanos, cost);
         }
@@ -98,7 +98,7 @@ final class HeartbeatWindow extends ExpiringCounts implements WaitQueue.Room {
 
     @Override
     public long nextTurnNanos(int key, long nowNanos) {
-        return nowNanos + nanosUntilAtMost(key, nowNanos, limit - 1);
+        return nowNanos + nanosUntilAtMost(key, nowNanos, capacity - 1);
     }
 
     @Override
@@ -116,25 +116,21 @@ final class HeartbeatWindow extends ExpiringCounts implements WaitQueue.Room {
     public Mechanism mechanism(int key, long nowNanos) {
         long end = endNanos(key, nowNanos);
         long leftNanos = exists(key, nowNanos) ? Math.min(segmentNanos, end - nowNanos) : 0;
+        double elapsed = 1 - (double) leftNanos / segmentNanos;
         return window.segments() == 1
-                ? new Mechanism.Counter(used(key, nowNanos), limit, leftNanos, segmentNanos, false)
-                : segmentBars(
-                        key, nowNanos, ahead -> end - 1 + ahead * segmentNanos, 1 - (double) leftNanos / segmentNanos);
+                ? new Mechanism.Counter(used(key, nowNanos), capacity, leftNanos, segmentNanos, false)
+                : segmentBars(key, nowNanos, ahead -> end - 1 + ahead * segmentNanos, elapsed);
     }
 
     @Override
     public void explain(int key, long nowNanos, long cost, Calculation calculation) {
         if (!exists(key, nowNanos)) {
-            calculation.add(
-                    Message.of("product.aspnet.limiter.limiter"),
-                    hasState(key)
-                            ? Message.of("product.aspnet.limiter.newAfterIdle")
-                            : Message.of("product.aspnet.limiter.new"));
+            String state = hasState(key) ? "product.aspnet.limiter.newAfterIdle" : "product.aspnet.limiter.new";
+            calculation.add("product.aspnet.limiter.limiter", Message.of(state));
         }
-        Message ends =
-                window.segments() == 1 ? Message.of("limiter.step.windowEnds") : Message.of("limiter.step.segmentEnds");
+        String ends = window.segments() == 1 ? "limiter.step.windowEnds" : "limiter.step.segmentEnds";
         calculation.addTime(ends, endNanos(key, nowNanos));
-        explainCount(Message.of("product.aspnet.limiter.permitsInUse"), key, nowNanos, cost, calculation);
-        Heartbeat.explainWait(queue, key, nowNanos, limit - used(key, nowNanos), calculation);
+        explainCount(key, nowNanos, cost, calculation, "product.aspnet.limiter.permitsInUse");
+        AspNet.explainWait(queue, key, nowNanos, capacity - used(key, nowNanos), calculation);
     }
 }

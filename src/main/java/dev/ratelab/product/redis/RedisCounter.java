@@ -4,7 +4,7 @@ import dev.ratelab.limiter.Calculation;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.MillisecondClock;
 import dev.ratelab.limiter.Shape;
-import dev.ratelab.limiter.window.FixedWindowLimiter;
+import dev.ratelab.limiter.window.FixedWindow;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.field.Settings;
 import dev.ratelab.text.Message;
@@ -29,7 +29,7 @@ public final class RedisCounter extends RedisWindow {
         return new Counter(shape(settings), context);
     }
 
-    private static final class Counter extends FixedWindowLimiter {
+    private static final class Counter extends FixedWindow.Counts {
         private final MillisecondClock clock;
 
         Counter(Shape.Window window, Context context) {
@@ -60,9 +60,9 @@ public final class RedisCounter extends RedisWindow {
         @Override
         protected void explainEnd(long endNanos, Calculation calculation) {
             if (endNanos == Durations.NEVER) {
-                calculation.add(Message.of("limiter.step.key"), Message.of("product.redis.limiter.keyMissing"));
+                calculation.add("limiter.step.key", Message.of("product.redis.limiter.keyMissing"));
             } else {
-                calculation.addTime(Message.of("product.redis.limiter.keyGone"), endNanos);
+                calculation.addTime("product.redis.limiter.keyGone", endNanos);
             }
         }
     }

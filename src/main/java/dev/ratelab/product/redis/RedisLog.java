@@ -3,7 +3,7 @@ package dev.ratelab.product.redis;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.MillisecondClock;
 import dev.ratelab.limiter.Shape;
-import dev.ratelab.limiter.window.LogLimiter;
+import dev.ratelab.limiter.window.SlidingLog;
 import dev.ratelab.model.field.Settings;
 
 /**
@@ -26,7 +26,7 @@ public final class RedisLog extends RedisWindow {
         return new SortedSet(shape(settings), context);
     }
 
-    private static final class SortedSet extends LogLimiter {
+    private static final class SortedSet extends SlidingLog.Log {
         private final MillisecondClock clock;
 
         SortedSet(Shape.Window window, Context context) {

@@ -7,7 +7,6 @@ import dev.ratelab.limiter.Limiter;
 import dev.ratelab.limiter.MillisecondClock;
 import dev.ratelab.limiter.Shape;
 import dev.ratelab.limiter.Spent;
-import dev.ratelab.limiter.StoreScript;
 import dev.ratelab.limiter.bucket.TokenBucket;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
@@ -25,9 +24,9 @@ import java.util.Optional;
  */
 public final class RedisTokenBucket extends Algorithm {
     public static final Param<Double> REFILL_PER_SECOND =
-            Param.required("refillPerSecond", PER_SECOND, "1", "product.redis.limiter.bucketRefillPerSecondHelp");
+            Param.required("refillPerSecond", PER_SECOND, "1", "product.redis.limiter.refillPerSecond");
     public static final Param<Long> TTL =
-            Param.withDefault("ttl", Kinds.POSITIVE_DURATION, Durations.MINUTE, "product.redis.limiter.bucketTtlHelp");
+            Param.withDefault("ttl", Kinds.POSITIVE_DURATION, Durations.MINUTE, "product.redis.limiter.ttl");
 
     public RedisTokenBucket() {
         super(
@@ -51,21 +50,20 @@ public final class RedisTokenBucket extends Algorithm {
 
     @Override
     public Shape shape(Settings settings) {
-        Rate rate = Algorithm.perSecond(settings.get(REFILL_PER_SECOND));
+        Rate rate = perSecond(settings.get(REFILL_PER_SECOND));
         return new Shape.Bucket(settings.get(TokenBucket.CAPACITY), rate, Shape.Fit.ROUGH, false);
     }
 
     @Override
     public Optional<StoreScript> storeScript(Settings settings) {
-        return Optional.of(new StoreScript(
-                "float_bucket",
-                Map.of(
-                        "limit",
-                        settings.get(TokenBucket.CAPACITY),
-                        "per_second",
-                        settings.get(REFILL_PER_SECOND),
-                        "ttl_ms",
-                        settings.get(TTL) / Durations.MILLISECOND)));
+        Map<String, Object> arguments = Map.of(
+                "limit",
+                settings.get(TokenBucket.CAPACITY),
+                "per_second",
+                settings.get(REFILL_PER_SECOND),
+                "ttl_ms",
+                settings.get(TTL) / Durations.MILLISECOND);
+        return Optional.of(new StoreScript("float_bucket", arguments));
     }
 
     @Override
@@ -75,14 +73,14 @@ public final class RedisTokenBucket extends Algorithm {
 
     /** Per key: the millisecond of the last request that passed, or 0, and the tokens that it left, as a double. */
     private static final class Script extends ArrayLimiter {
-        private final long capacity;
+
         private final double perSecond;
         private final long ttlMillis;
         private final MillisecondClock clock;
 
         Script(Shape shape, Settings settings, Context context) {
             super(shape, context, 2);
-            capacity = shape.capacity();
+
             perSecond = settings.get(REFILL_PER_SECOND);
             ttlMillis = settings.get(TTL) / Durations.MILLISECOND;
             clock = MillisecondClock.of(context);
@@ -162,21 +160,15 @@ public final class RedisTokenBucket extends Algorithm {
             long nowMillis = clock.millisAt(nowNanos);
             double tokens = tokens(key, nowMillis);
             if (missing(key, nowMillis)) {
-                calculation.add(
-                        Message.of("limiter.step.key"),
-                        cells[2 * key] == 0
-                                ? Message.of("product.redis.limiter.keyMissingSoFull")
-                                : Message.of("product.redis.limiter.keyExpiredSoFull"));
+                String state =
+                        cells[2 * key] == 0 ? "product.redis.limiter.newSoFull" : "product.redis.limiter.expiredSoFull";
+                calculation.add("limiter.step.key", Message.of(state));
             } else {
                 String refill =
                         Numbers.grouped(nowMillis - cells[2 * key]) + " ms × " + Numbers.rounded(perSecond, 6) + "/s";
-                calculation
-                        .add(Message.of("product.redis.limiter.storedByLast"), stored(key))
-                        .add(
-                                tokens == capacity
-                                        ? Message.of("limiter.step.plusToFull", refill)
-                                        : Message.verbatim("+ " + refill),
-                                tokens - stored(key));
+                String step = tokens == capacity ? "limiter.step.plusToFull" : "limiter.step.plus";
+                calculation.add("product.redis.limiter.storedByLast", stored(key));
+                calculation.add(step, tokens - stored(key), refill);
             }
             calculation.addTokens(tokens, cost);
         }

@@ -2,7 +2,6 @@ package dev.ratelab.product.redis;
 
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Shape;
-import dev.ratelab.limiter.StoreScript;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.field.Param;
@@ -48,8 +47,7 @@ abstract class RedisWindow extends Algorithm {
     }
 
     static void checkWholeMillis(Settings settings, Param<Long> param) {
-        if (settings.get(param) % Durations.MILLISECOND != 0) {
-            throw InputException.of("product.redis.limiter.wholeMilliseconds", param.name());
-        }
+        boolean whole = settings.get(param) % Durations.MILLISECOND == 0;
+        InputException.check(whole, "product.redis.limiter.wholeMilliseconds", param.name());
     }
 }
