@@ -20,16 +20,14 @@ final class ArgumentConverters {
 
     private static Path path(String text) {
         if (text.isEmpty()) {
-            throw problem(Message.of("cli.usage.emptyFileName"));
+            throw problem("cli.usage.emptyFileName");
         }
         try {
             return Path.of(text);
         } catch (InvalidPathException e) {
             // Java has already put U+FFFD in place of each byte that the locale does not know.
-            throw problem(
-                    text.contains("\ufffd")
-                            ? Message.of("cli.usage.fileNameNotInLocale", Words.quote(text))
-                            : Message.of("cli.usage.notFileName", Words.quote(text), e.getReason()));
+            String key = text.contains("\ufffd") ? "cli.usage.fileNameNotInLocale" : "cli.usage.notFileName";
+            throw problem(key, Words.quote(text), e.getReason());
         }
     }
 
@@ -37,12 +35,12 @@ final class ArgumentConverters {
         try {
             return parse.apply(text);
         } catch (NumberFormatException e) {
-            throw problem(Message.of(
-                    text.matches("-?\\d+") ? "cli.usage.tooLarge" : "cli.usage.notWhole", Words.quote(text)));
+            throw problem(text.matches("-?\\d+") ? "cli.usage.tooLarge" : "cli.usage.notWhole", Words.quote(text));
         }
     }
 
-    private static CommandLine.TypeConversionException problem(Message reason) {
-        return new CommandLine.TypeConversionException(reason.text());
+    private static CommandLine.TypeConversionException problem(String key, Object... arguments) {
+        return new CommandLine.TypeConversionException(
+                Message.of(key, arguments).text());
     }
 }

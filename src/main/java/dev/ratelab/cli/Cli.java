@@ -19,8 +19,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.ResourceBundle;
 import java.util.Set;
-import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -33,7 +31,7 @@ import picocli.CommandLine.Parameters;
         versionProvider = Cli.Version.class,
         scope = CommandLine.ScopeType.INHERIT,
         usageHelpAutoWidth = true)
-public final class Cli implements Callable<Integer> {
+public final class Cli implements Runnable {
     public static final int DONE = 0;
     public static final int NOT_MET = 1;
     public static final int BAD_INPUT = 2;
@@ -69,10 +67,10 @@ public final class Cli implements Callable<Integer> {
             SchemaCommand.class);
 
     @Parameters(arity = "0..1", paramLabel = "FILE")
-    private @Nullable Path file;
+    private Optional<Path> file = Optional.empty();
 
     @Option(names = "--screenshot", paramLabel = "OUT.png")
-    private @Nullable Path screenshot;
+    private Optional<Path> screenshot = Optional.empty();
 
     @Option(names = "--dark")
     private boolean dark;
@@ -130,7 +128,6 @@ public final class Cli implements Callable<Integer> {
         // picocli reads a command's annotations slowly, so only the named command is added.
         List<Class<?>> named = COMMANDS.stream()
                 .filter(command -> command.getAnnotation(Command.class).name().equals(args[0]))
-                .limit(1)
                 .toList();
         boolean opensWindow = args.length == 1 && new File(args[0]).isFile();
         (named.isEmpty() && !opensWindow ? COMMANDS : named).forEach(line::addSubcommand);
@@ -153,47 +150,46 @@ public final class Cli implements Callable<Integer> {
     /** Loads the help texts only when they will be shown, because that would slow the start of every command. */
     private static int execute(CommandLine.ParseResult parsed) {
         if (parsed.asCommandLineList().stream().anyMatch(CommandLine::isUsageHelpRequested)) {
-            parsed.commandSpec()
-                    .commandLine()
-                    .setResourceBundle(ResourceBundle.getBundle("dev.ratelab.cli.help", Language.current()));
+            ResourceBundle help = ResourceBundle.getBundle("dev.ratelab.cli.help", Language.current());
+            parsed.commandSpec().commandLine().setResourceBundle(help);
         }
         return new CommandLine.RunLast().execute(parsed);
     }
 
     private static int refuseUsage(CommandLine.ParameterException problem, String firstArgument, PrintWriter err) {
         CommandLine command = problem.getCommandLine();
-        boolean misspelt = command.getParent() == null
-                && firstArgument.matches("[a-z][a-z-]*")
-                && !Files.exists(Path.of(firstArgument))
-                && !Presets.ids().contains(firstArgument);
-        Set<String> commands = command.getSubcommands().keySet();
-        Message reason = misspelt
-                ? Words.unknown(Message.of("cli.usage.command"), firstArgument, commands)
-                        .problem()
-                : Message.verbatim(String.valueOf(problem.getMessage()));
-        refuse(reason, err);
+        if (command.getParent() == null && !firstArgument.startsWith("-") && isUnknownWord(firstArgument)) {
+            Set<String> commands = command.getSubcommands().keySet();
+            refuse(
+                    Words.unknown(Message.of("cli.usage.command"), firstArgument, commands)
+                            .problem(),
+                    err);
+        } else {
+            refuse(Message.verbatim(String.valueOf(problem.getMessage())), err);
+        }
         CommandLine.UnmatchedArgumentException.printSuggestions(problem, err);
-        err.println(Message.of("cli.usage.seeHelp", command.getCommandSpec().qualifiedName())
-                .text());
+        String name = command.getCommandSpec().qualifiedName();
+        err.println(Message.of("cli.usage.seeHelp", name).text());
         return BAD_INPUT;
     }
 
+    /** Whether an argument is a bare word that names neither a file nor a preset. */
+    static boolean isUnknownWord(String argument) {
+        return argument.matches("[a-z-]+")
+                && !Files.exists(Path.of(argument))
+                && !Presets.ids().contains(argument);
+    }
+
     @Override
-    public Integer call() {
-        if (file != null
-                && !Files.exists(file)
-                && file.toString().matches("[a-z-]+")
-                && !Presets.ids().contains(file.toString())) {
-            throw Words.unknown(
-                    Message.of("cli.usage.commandOrFile"),
-                    file.toString(),
-                    spec.subcommands().keySet());
+    public void run() {
+        String name = file.map(Path::toString).orElse("");
+        if (isUnknownWord(name)) {
+            Set<String> commands = spec.subcommands().keySet();
+            throw Words.unknown(Message.of("cli.usage.commandOrFile"), name, commands);
         }
-        if (screenshot != null) {
-            Disk.checkOutputs(List.of(screenshot), file == null ? List.of() : inputsOf(file));
-        }
-        window.open(Optional.ofNullable(file), Optional.ofNullable(screenshot), dark);
-        return DONE;
+        screenshot.ifPresent(
+                to -> Disk.checkOutputs(List.of(to), file.map(Cli::inputsOf).orElse(List.of())));
+        window.open(file, screenshot, dark);
     }
 
     private static List<Path> inputsOf(Path opened) {
@@ -203,8 +199,7 @@ public final class Cli implements Callable<Integer> {
         if (!ScenarioFile.looksLikeScenario(opened)) {
             return List.of(opened);
         }
-        return ScenarioFile.inputsOf(
-                LessonFile.looksLikeLesson(opened) ? LessonFile.read(opened).scenario() : ScenarioFile.read(opened),
-                opened);
+        boolean isLesson = LessonFile.looksLikeLesson(opened);
+        return ScenarioFile.inputsOf(isLesson ? LessonFile.read(opened).scenario() : ScenarioFile.read(opened), opened);
     }
 }

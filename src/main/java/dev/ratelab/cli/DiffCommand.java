@@ -1,10 +1,6 @@
 package dev.ratelab.cli;
 
 import dev.ratelab.analysis.compare.PolicyDiff;
-import dev.ratelab.cli.option.ScenarioInput;
-import dev.ratelab.cli.option.TableStyleOptions;
-import dev.ratelab.cli.option.Terminal;
-import dev.ratelab.cli.option.TopOption;
 import dev.ratelab.io.Disk;
 import dev.ratelab.model.InputException;
 import dev.ratelab.policy.Policy;
@@ -17,33 +13,23 @@ import dev.ratelab.text.Message;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "diff")
-final class DiffCommand implements Runnable {
-    @Mixin
-    private ScenarioInput input;
-
-    @Mixin
-    private Terminal terminal;
-
-    @Mixin
-    private TableStyleOptions style;
-
+final class DiffCommand extends TableCommand {
     @Option(names = "--from", paramLabel = "NAME")
-    private @Nullable String from;
+    private Optional<String> from = Optional.empty();
 
     @Option(names = "--to", paramLabel = "NAME")
-    private @Nullable String to;
+    private Optional<String> to = Optional.empty();
 
     @Option(names = "--against", paramLabel = "FILE")
-    private @Nullable Path against;
+    private Optional<Path> against = Optional.empty();
 
     @Option(names = "--requests", paramLabel = "OUT.csv")
-    private @Nullable Path requests;
+    private Optional<Path> requests = Optional.empty();
 
     @Mixin
     private TopOption top;
@@ -52,52 +38,39 @@ final class DiffCommand implements Runnable {
     private boolean json;
 
     @Override
-    public void run() {
+    void run() {
         int most = top.rows();
-        Scenario scenario = input.scenario();
-        input.checkOutputs(scenario, requests);
-        if (requests != null && against != null) {
-            Disk.checkNotAnInput(requests, List.of(against));
-        }
-        Policy before = InputException.within("--from", () -> scenario.policy(Optional.ofNullable(from)));
-        Policy after = proposed(scenario, before);
-        PolicyDiff diff = input.withTraffic(
-                scenario,
-                traffic -> PolicyDiff.of(
-                        RunSetup.of(scenario, traffic, before), after, terminal.progress(3 * traffic.expected())));
-        DiffText.caveats(diff).forEach(terminal::note);
-        if (requests != null) {
-            DiffText.saveChanges(
-                    requests, diff, terminal.progress(diff.traffic().expected()));
-        }
-        top.noteCut(diff.clients().size(), terminal);
-        terminal.print(json ? DiffText.json(diff, most) : text(diff, most));
+        Scenario scenario = scenario();
+        checkOutputs(List.of(requests));
+        requests.ifPresent(file -> Disk.checkNotAnInput(file, against.stream().toList()));
+        Policy before = InputException.within("--from", () -> scenario.policy(from));
+        Policy after = proposed(before);
+        PolicyDiff diff = withTraffic(traffic ->
+                PolicyDiff.of(RunSetup.of(scenario, traffic, before), after, progress(3 * traffic.expected())));
+        DiffText.caveats(diff).forEach(this::note);
+        requests.ifPresent(
+                file -> DiffText.saveChanges(file, diff, progress(diff.traffic().expected())));
+        top.noteCut(diff.clients().size(), this);
+        print(json ? DiffText.json(diff, most) : isPlain() ? text(diff, most) : styled(DiffText.clients(diff, most)));
     }
 
-    private Policy proposed(Scenario scenario, Policy before) {
-        Scenario holder = against == null ? scenario : ScenarioFile.read(against);
-        if (against != null || to != null) {
-            return InputException.within("--to", () -> holder.policy(Optional.ofNullable(to)));
+    private Policy proposed(Policy before) {
+        if (against.isPresent() || to.isPresent()) {
+            Scenario holder = against.map(ScenarioFile::read).orElse(scenario());
+            return InputException.within("--to", () -> holder.policy(to));
         }
-        return scenario.allPolicies().stream()
+        return scenario().allPolicies().stream()
                 .filter(policy -> !policy.equals(before))
                 .findFirst()
                 .orElseThrow(() -> InputException.of("cli.commands.onePolicy"));
     }
 
-    private String text(PolicyDiff diff, int most) {
-        String clients = style.write(DiffText.clients(diff, most));
-        if (!style.plain()) {
-            return clients;
-        }
-        String verdict = Message.of(
-                                "cli.commands.diffHeading",
-                                DiffText.title(diff),
-                                Counted.REQUESTS.of(diff.total().requests()))
-                        .text()
-                + "\n" + String.join("\n", DiffText.verdict(diff)) + "\n";
-        return diff.clients().isEmpty()
-                ? verdict
-                : String.join("\n", verdict, clients, DiffText.paths(diff, most).plain());
+    private static String text(PolicyDiff diff, int most) {
+        Message requests = Counted.REQUESTS.of(diff.total().requests());
+        Message heading = Message.of("cli.commands.diffHeading", DiffText.title(diff), requests);
+        String verdict = heading.text() + "\n" + String.join("\n", DiffText.verdict(diff)) + "\n";
+        String clients = DiffText.clients(diff, most).plain();
+        String paths = DiffText.paths(diff, most).plain();
+        return diff.clients().isEmpty() ? verdict : String.join("\n", verdict, clients, paths);
     }
 }

@@ -1,6 +1,5 @@
 package dev.ratelab.cli;
 
-import dev.ratelab.cli.option.Terminal;
 import dev.ratelab.importing.ImportResult;
 import dev.ratelab.product.Imports;
 import dev.ratelab.scenario.ScenarioFile;
@@ -9,14 +8,11 @@ import java.nio.file.Path;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "import")
-final class ImportCommand implements Runnable {
-    @Mixin
-    private Terminal terminal;
+final class ImportCommand extends Subcommand {
 
     /** The names of the formats, which the help lists. */
     static final class Formats implements Iterable<String> {
@@ -33,17 +29,17 @@ final class ImportCommand implements Runnable {
     private @Nullable Path into;
 
     @Override
-    public void run() {
+    void run() {
         ImportResult imported = Imports.read(file);
-        imported.notes().forEach(note -> terminal.note(Message.of("text.general.placed", file.toString(), note)));
-        if (into == null && imported.policies().isEmpty()) {
-            terminal.note(Message.of("cli.commands.importedTraffic"));
-        }
-        if (into == null) {
-            terminal.print(ScenarioFile.write(imported.scenario()));
-        } else {
+        imported.notes().forEach(note -> note(Message.of("text.general.placed", file.toString(), note)));
+        if (into != null) {
             ScenarioFile existing = ScenarioFile.open(into);
-            terminal.print(ScenarioFile.write(imported.addTo(existing), existing.comments()));
+            print(ScenarioFile.write(imported.addTo(existing), existing.comments()));
+        } else {
+            if (imported.policies().isEmpty()) {
+                note(Message.of("cli.commands.importedTraffic"));
+            }
+            print(ScenarioFile.write(imported.scenario()));
         }
     }
 }

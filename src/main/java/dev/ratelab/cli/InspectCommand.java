@@ -2,10 +2,8 @@ package dev.ratelab.cli;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.ratelab.cli.option.Terminal;
 import dev.ratelab.io.Json;
 import dev.ratelab.log.LogFacts;
-import dev.ratelab.log.Logs;
 import dev.ratelab.log.rows.SkippedLine;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.report.LogTables;
@@ -14,8 +12,6 @@ import dev.ratelab.text.Counted;
 import dev.ratelab.text.Message;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -23,12 +19,9 @@ import picocli.CommandLine.Parameters;
 
 /** Prints what a log holds. */
 @Command(name = "inspect")
-final class InspectCommand implements Runnable {
+final class InspectCommand extends Subcommand {
     @Parameters(arity = "1..*", paramLabel = "LOG")
     private List<Path> files;
-
-    @Mixin
-    private Terminal terminal;
 
     @Mixin
     private LogFlags flags;
@@ -37,35 +30,35 @@ final class InspectCommand implements Runnable {
     private boolean json;
 
     @Override
-    public void run() {
-        Logs logs = flags.reader();
-        LogFacts facts = logs.inspect(flags.source(files), terminal.progress(0), share -> {});
-        terminal.print(json ? asJson(facts, logs.showsKeys()) : asTables(facts));
-        facts.notes().forEach(terminal::note);
+    void run() {
+        LogFacts facts = flags.reader().inspect(flags.source(files), progress(0), share -> {});
+        if (json) {
+            print(asJson(facts, flags.reader().showsKeys()));
+        } else {
+            printTables(facts);
+        }
+        facts.notes().forEach(this::note);
     }
 
-    private static String asTables(LogFacts facts) {
+    private void printTables(LogFacts facts) {
         Object clients = facts.key().isEmpty()
                 ? Numbers.grouped(facts.clients())
                 : Message.of("log.facts.clientsByKey", facts.clients(), facts.key());
+        Object time = facts.endTimes() ? Message.of("log.facts.rangeOfEnds", facts.range()) : facts.range();
         List<List<Object>> rows = List.of(
                 List.of(Message.of("log.facts.requests"), Numbers.grouped(facts.requests())),
                 List.of(Message.of("log.facts.clients"), clients),
                 List.of(Message.of("log.facts.skipped"), Counted.LINES.of(facts.skipped())),
-                List.of(
-                        Message.of("log.facts.time"),
-                        facts.endTimes() ? Message.of("log.facts.rangeOfEnds", facts.range()) : facts.range()),
+                List.of(Message.of("log.facts.time"), time),
                 List.of(Message.of("log.facts.columns"), Message.list(facts.mapping())),
                 List.of(Message.of("log.facts.keys"), Message.list(facts.keys())));
-        Table summary = new Table(List.of(Message.of("log.facts.format"), facts.formatTitle()), rows, 2);
-        String skipped = facts.firstSkipped().stream()
+        print(new Table(List.of(Message.of("log.facts.format"), facts.formatTitle()), rows, 2).plain());
+        LogTables.of(facts).forEach(table -> print("\n" + table.plain()));
+        List<Message> skipped = facts.firstSkipped().stream()
                 .filter(line -> !line.text().isEmpty())
-                .map(line ->
-                        Message.of("log.facts.skippedLine", line.describe()).text() + "\n")
-                .collect(Collectors.joining());
-        return Stream.concat(Stream.of(summary), LogTables.of(facts).stream())
-                .map(Table::plain)
-                .collect(Collectors.joining("\n", "", skipped.isEmpty() ? "" : "\n" + skipped));
+                .map(line -> Message.of("log.facts.skippedLine", line.describe()))
+                .toList();
+        print(skipped.isEmpty() ? "" : "\n" + Message.joined("\n", skipped).text() + "\n");
     }
 
     /** The text of a skipped line may hold a key, so it is given only if keys are shown. */

@@ -2,9 +2,6 @@ package dev.ratelab.cli;
 
 import dev.ratelab.analysis.summary.Results;
 import dev.ratelab.chart.lane.LanesFigure;
-import dev.ratelab.cli.option.ChartOptions;
-import dev.ratelab.cli.option.ScenarioInput;
-import dev.ratelab.cli.option.Terminal;
 import dev.ratelab.io.Disk;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
@@ -22,74 +19,51 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.StringJoiner;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "run")
-final class RunCommand implements Callable<Integer> {
-    @Mixin
-    private ScenarioInput input;
-
-    @Mixin
-    private Terminal terminal;
-
+final class RunCommand extends ScenarioCommand {
     @Option(names = "--json")
     private boolean json;
 
     @Option(names = "--decisions", paramLabel = "OUT.csv")
-    private @Nullable Path decisions;
+    private Optional<Path> decisions = Optional.empty();
 
     @Mixin
     private ChartOptions chart;
 
     @Option(names = "--report", paramLabel = "OUT.html")
-    private @Nullable Path report;
+    private Optional<Path> report = Optional.empty();
 
     @Option(names = "--save", paramLabel = "OUT.json")
-    private @Nullable Path saved;
+    private Optional<Path> saved = Optional.empty();
 
     @Override
-    public Integer call() {
-        Scenario scenario = input.scenario();
-        input.checkOutputs(scenario, decisions, chart.file(), report, saved);
+    void run() {
+        Scenario scenario = scenario();
+        checkOutputs(List.of(decisions, chart.file, report, saved));
         chart.checkName();
-        Results results = input.withTraffic(
-                scenario,
-                traffic -> chart.file() == null && report == null
-                        ? Results.of(
-                                scenario,
-                                traffic,
-                                terminal.progress(
-                                        traffic.expected() * scenario.lanes().size()))
-                        : runAndDraw(scenario, traffic));
+        Results results = withTraffic(traffic -> runAndDraw(scenario, traffic));
         Traffic traffic = results.traffic();
-        if (decisions != null) {
-            DecisionsCsv.save(
-                    decisions,
-                    scenario,
-                    traffic,
-                    terminal.progress(traffic.expected() * scenario.policies().size()));
-        }
-
-        if (saved != null) {
-            input.save(scenario, saved);
-        }
+        long requests = traffic.expected() * scenario.policies().size();
+        decisions.ifPresent(file -> DecisionsCsv.save(file, scenario, traffic, progress(requests)));
+        saved.ifPresent(file -> save(scenario, file));
         // The notes about reading the logs have been printed already.
         results.notes().stream()
                 .filter(note -> !traffic.readingNotes().contains(note))
-                .forEach(terminal::note);
-        caveats(scenario).forEach(terminal::note);
-        terminal.print(json ? ResultsJson.write(results) : text(results));
+                .forEach(this::note);
+        caveats(scenario).forEach(this::note);
+        print(json ? ResultsJson.write(results) : text(results));
         List<Results.Check> failed =
                 results.checks().stream().filter(check -> !check.met()).toList();
         if (json) {
-            failed.forEach(check -> terminal.note(Message.of("cli.commands.notMet", check.description())));
+            failed.forEach(check -> note(Message.of("cli.commands.notMet", check.description())));
         }
-        return failed.isEmpty() && results.unchecked().isEmpty() ? Cli.DONE : Cli.NOT_MET;
+        exitStatus = failed.isEmpty() && results.unchecked().isEmpty() ? Cli.DONE : Cli.NOT_MET;
     }
 
     /** Where a product's limiter is idealised in a way that changes the figures. Each caveat is given once. */
@@ -106,29 +80,26 @@ final class RunCommand implements Callable<Integer> {
     }
 
     private Results runAndDraw(Scenario scenario, Traffic traffic) {
-        int passes = 2 + (report == null ? 0 : HtmlReport.PASSES);
-        Progress progress =
-                terminal.progress(passes * traffic.expected() * scenario.lanes().size());
+        long requests = traffic.expected() * scenario.lanes().size();
+        if (chart.file.isEmpty() && report.isEmpty()) {
+            return Results.of(scenario, traffic, progress(requests));
+        }
+        Progress progress = progress(requests * (report.isEmpty() ? 2 : 2 + HtmlReport.PASSES));
         LanesFigure lanes = LanesFigure.run(scenario, traffic, progress);
         Results results = new Results(scenario, traffic, lanes.summaries());
         chart.save(() -> lanes.titled(scenario.name()));
-        if (report != null) {
-            Disk.save(report, HtmlReport.write(results, input.logs(), lanes::inReport, progress));
-        }
+        report.ifPresent(to -> Disk.save(to, HtmlReport.write(results, logFlags.reader(), lanes::inReport, progress)));
         return results;
     }
 
     private static String text(Results results) {
-        Traffic traffic = results.traffic();
-        Message heading = Message.of(
-                "cli.commands.runHeading",
-                Words.printable(results.scenario().name()),
-                Counted.CLIENTS.of(traffic.clients()),
-                Durations.brief(traffic.endNanos()));
-        return heading.text() + "\n"
-                + Tables.of(results).stream()
-                        .map(titled ->
-                                "\n" + titled.title() + "\n" + titled.table().plain())
-                        .collect(Collectors.joining());
+        String name = Words.printable(results.scenario().name());
+        Message clients = Counted.CLIENTS.of(results.traffic().clients());
+        String length = Durations.brief(results.traffic().endNanos());
+        StringJoiner text = new StringJoiner("\n");
+        text.add(Message.of("cli.commands.runHeading", name, clients, length).text() + "\n");
+        Tables.of(results)
+                .forEach(each -> text.add(each.title()).add(each.table().plain()));
+        return text.toString();
     }
 }

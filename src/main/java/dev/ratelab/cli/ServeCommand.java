@@ -1,9 +1,5 @@
 package dev.ratelab.cli;
 
-import dev.ratelab.analysis.summary.Summary;
-import dev.ratelab.cli.option.PolicyOption;
-import dev.ratelab.cli.option.ScenarioInput;
-import dev.ratelab.cli.option.Terminal;
 import dev.ratelab.io.Disk;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
@@ -12,6 +8,7 @@ import dev.ratelab.model.field.Kind;
 import dev.ratelab.model.field.Param;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.report.Table;
+import dev.ratelab.scenario.Presets;
 import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.serve.LiveLane;
 import dev.ratelab.serve.RateLimitServer;
@@ -28,13 +25,12 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "serve")
-final class ServeCommand implements Runnable {
+final class ServeCommand extends Subcommand {
     private static final long LOOK_EVERY_MILLIS = 200;
 
     private static final Map<Param<?>, String> LABELS = Map.of(
@@ -49,8 +45,8 @@ final class ServeCommand implements Runnable {
     @Parameters(paramLabel = "SCENARIO")
     private Path file;
 
-    @Mixin
-    private PolicyOption.One policy;
+    @Option(names = "--policy", paramLabel = "NAME")
+    private Optional<String> policy = Optional.empty();
 
     @Option(names = "--shadows")
     private boolean shadows;
@@ -61,16 +57,10 @@ final class ServeCommand implements Runnable {
     @Option(names = "--watch")
     private boolean watch;
 
-    @Mixin
-    private Terminal terminal;
-
-    @SuppressWarnings("NullAway.Init") // picocli sets it, through declare.
-    private CommandLine.Model.CommandSpec spec;
-
     /** Adds an option for each of the server's declared settings. */
     @CommandLine.Spec
     void declare(CommandLine.Model.CommandSpec command) {
-        spec = command;
+
         for (Param<?> param : ServeOptions.ALL) {
             Message usual = param.defaultText()
                     .map(text -> Message.of("cli.serve.optionDefault", text))
@@ -85,9 +75,9 @@ final class ServeCommand implements Runnable {
     }
 
     @Override
-    public void run() {
+    void run() {
         ServeOptions options = ServeOptions.parse(this::textOf, "--");
-        Scenario scenario = ScenarioInput.read(file);
+        Scenario scenario = readScenario();
         Set<RateLimitServer.Extra> extras = EnumSet.noneOf(RateLimitServer.Extra.class);
         if (shadows) {
             extras.add(RateLimitServer.Extra.SHADOWS);
@@ -97,20 +87,23 @@ final class ServeCommand implements Runnable {
             Disk.checkOutputs(List.of(log), ScenarioFile.inputsOf(scenario, file));
             extras.add(RateLimitServer.Extra.LOG);
         }
-        Policy served = policy.of(scenario);
+        Policy served = scenario.policy(policy);
         try (Interruption interruption = new Interruption(spec.commandLine());
                 RateLimitServer service = new RateLimitServer(scenario, served, options, extras)) {
             String name = Words.quote(served.name());
-            terminal.say(options.settings()
-                    .find(ServeOptions.REDIS)
-                    .map(redis -> Message.of("cli.serve.servingFromRedis", name, service.url(), redis.toString()))
-                    .orElse(Message.of("cli.serve.servingFromMemory", name, service.url())));
-            service.notes().forEach(terminal::note);
+            Optional<String> redis = options.settings().find(ServeOptions.REDIS).map(Object::toString);
+            String key = redis.isPresent() ? "cli.serve.servingFromRedis" : "cli.serve.servingFromMemory";
+            say(key, name, service.url(), redis.orElse(""));
+            service.notes().forEach(this::note);
             watchUntilStopped(service, interruption);
             service.stop();
             report(service);
             interruption.finished();
         }
+    }
+
+    private Scenario readScenario() {
+        return ScenarioCommand.isPreset(file) ? Presets.load(file.toString()) : ScenarioFile.read(file);
     }
 
     private String textOf(Param<?> param) {
@@ -119,13 +112,9 @@ final class ServeCommand implements Runnable {
             return Boolean.TRUE.equals(option.getValue()) ? "true" : "";
         }
         String text = String.join(",", option.originalStringValues());
-        if (!option.originalStringValues().isEmpty() && text.isBlank()) {
-            throw InputException.of("cli.serve.needsValue");
-        } else if (!text.isEmpty()
-                && param.name().startsWith("redis-")
-                && textOf(ServeOptions.REDIS).isEmpty()) {
-            throw InputException.of("cli.serve.needsRedis");
-        }
+        InputException.check(option.originalStringValues().isEmpty() || !text.isBlank(), "cli.serve.needsValue");
+        boolean needsRedis = !text.isEmpty() && param.name().startsWith("redis-");
+        InputException.check(!needsRedis || !textOf(ServeOptions.REDIS).isEmpty(), "cli.serve.needsRedis");
         return text;
     }
 
@@ -135,7 +124,7 @@ final class ServeCommand implements Runnable {
         do {
             Optional<Message> problem = service.problem();
             if (!problem.equals(shown)) {
-                problem.ifPresentOrElse(terminal::warn, () -> terminal.say(Message.of("cli.serve.recovered")));
+                problem.ifPresentOrElse(cause -> say("cli.terminal.warning", cause), () -> say("cli.serve.recovered"));
                 shown = problem;
             }
             if (watch && file.toFile().lastModified() != modified) {
@@ -147,42 +136,38 @@ final class ServeCommand implements Runnable {
 
     private void reload(RateLimitServer service) {
         try {
-            Scenario scenario = ScenarioInput.read(file);
-            service.change(scenario, policy.of(scenario));
-            terminal.say(Message.of("cli.serve.applied", file.toString()));
+            Scenario scenario = readScenario();
+            service.change(scenario, scenario.policy(policy));
+            say("cli.serve.applied", file.toString());
         } catch (InputException e) {
-            terminal.warn(Message.of("cli.serve.editRefused", e.problem()));
+            say("cli.terminal.warning", Message.of("cli.serve.editRefused", e.problem()));
         }
     }
 
     private void report(RateLimitServer service) {
         RateLimitServer.Totals totals = service.totals();
-        terminal.println(Message.of(
-                totals.undecided() == 0 ? "cli.serve.totals" : "cli.serve.totalsWithUndecided",
-                Counted.REQUESTS.of(totals.requests()),
-                totals.allowed(),
-                totals.delayed(),
-                totals.rejected(),
-                totals.undecided()));
+        String key = totals.undecided() == 0 ? "cli.serve.totals" : "cli.serve.totalsWithUndecided";
+        Message all = Counted.REQUESTS.of(totals.requests());
+        Message line = Message.of(key, all, totals.allowed(), totals.delayed(), totals.rejected(), totals.undecided());
+        print(line.text() + "\n");
         if (shadows) {
-            List<Summary> lanes = service.monitor().picture(Durations.SECOND, 1).lanes().stream()
-                    .map(LiveLane::summary)
-                    .toList();
-            terminal.print(Table.of(lanes)
-                    .text(Message.of("cli.serve.policy"), Summary::name)
+            List<LiveLane> lanes =
+                    service.monitor().picture(Durations.SECOND, 1).lanes();
+            Message serving = Message.of("cli.serve.roleServing");
+            Table table = Table.of(lanes)
+                    .text("cli.serve.policy", lane -> lane.summary().name())
                     .text(
-                            Message.of("cli.serve.role"),
-                            lane -> Message.of(
-                                    lane.equals(lanes.get(0)) ? "cli.serve.roleServing" : "cli.serve.roleShadow"))
-                    .count(Message.of("cli.serve.allowed"), Summary::allowed)
-                    .count(Message.of("cli.serve.delayed"), Summary::delayed)
-                    .count(Message.of("cli.serve.rejected"), Summary::rejected)
-                    .build()
-                    .plain());
+                            "cli.serve.role",
+                            lane -> lane.equals(lanes.get(0)) ? serving : Message.of("cli.serve.roleShadow"))
+                    .count("cli.serve.allowed", lane -> lane.summary().allowed())
+                    .count("cli.serve.delayed", lane -> lane.summary().delayed())
+                    .count("cli.serve.rejected", lane -> lane.summary().rejected())
+                    .build();
+            print(table.plain());
         }
         if (log != null) {
             service.monitor().save(log);
-            terminal.say(Message.of("cli.serve.saved", log.toString()));
+            say("cli.serve.saved", log.toString());
         }
     }
 }

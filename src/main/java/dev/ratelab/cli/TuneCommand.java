@@ -5,22 +5,20 @@ import dev.ratelab.analysis.tune.TunedAlgorithm;
 import dev.ratelab.analysis.tune.Tuner;
 import dev.ratelab.analysis.tune.TuningResult;
 import dev.ratelab.analysis.tune.search.Solution;
+import dev.ratelab.analysis.tune.study.Goals;
 import dev.ratelab.analysis.tune.study.Measure;
 import dev.ratelab.analysis.tune.study.RangeParser;
 import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.analysis.tune.study.TunedRule;
 import dev.ratelab.analysis.tune.study.TuningQuery;
 import dev.ratelab.chart.TuneFigure;
-import dev.ratelab.cli.option.ChartOptions;
-import dev.ratelab.cli.option.PolicyOption;
-import dev.ratelab.cli.option.ScenarioInput;
-import dev.ratelab.cli.option.Terminal;
 import dev.ratelab.io.Disk;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithms;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.field.Declared;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.report.TuneJson;
 import dev.ratelab.report.TuneReport;
 import dev.ratelab.sim.Scenario;
@@ -30,23 +28,24 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "tune", sortOptions = false)
-final class TuneCommand implements Callable<Integer> {
+final class TuneCommand extends ScenarioCommand {
+
     @Option(names = "--vary", paramLabel = "NAME=RANGE")
     private List<String> varied = new ArrayList<>();
 
-    @Mixin
-    private PolicyOption.One policy;
+    @Option(names = "--policy", paramLabel = "NAME")
+    private Optional<String> policy = Optional.empty();
 
     @Option(names = "--rule", paramLabel = "NAME")
-    private @Nullable String rule;
+    private Optional<String> rule = Optional.empty();
 
     @Mixin
     private GoalOptions goals;
@@ -61,13 +60,13 @@ final class TuneCommand implements Callable<Integer> {
     private boolean json;
 
     @Option(names = "--out", paramLabel = "OUT.json")
-    private @Nullable Path out;
+    private Optional<Path> out = Optional.empty();
 
     @Option(names = "--exact")
     private boolean exact;
 
     @Option(names = "--grid", paramLabel = "OUT.csv")
-    private @Nullable Path grid;
+    private Optional<Path> grid = Optional.empty();
 
     @Mixin
     private ChartOptions chart;
@@ -75,54 +74,65 @@ final class TuneCommand implements Callable<Integer> {
     @Option(
             names = {"--colour", "--color"},
             paramLabel = "MEASURE")
-    private @Nullable String colour;
+    private Optional<String> colour = Optional.empty();
 
     @Option(names = "--steps", paramLabel = "N")
     private int steps = TuningQuery.DEFAULT_STEPS;
 
-    @Mixin
-    private ScenarioInput input;
+    /** Moves the options that every scenario command has to the end of the help. */
+    @CommandLine.Spec
+    void listOwnOptionsFirst(CommandLine.Model.CommandSpec command) {
+        int firstOwn = command.options().indexOf(command.findOption("--vary"));
+        List.copyOf(command.options().subList(0, firstOwn))
+                .forEach(option -> command.remove(option).addOption(option));
+    }
 
-    @Mixin
-    private Terminal terminal;
+    static final class GoalOptions extends FieldOptions {
+        @CommandLine.Spec
+        void declare(CommandLine.Model.CommandSpec command) {
+            add(command, "--max-rejected", "SHARE", Goals.REJECTED);
+            add(command, "--max-legitimate-rejected", "SHARE", Goals.LEGITIMATE_REJECTED);
+            add(command, "--max-clients-affected", "N", Goals.CLIENTS_AFFECTED);
+            add(command, "--max-abuse", "SHARE", Goals.ABUSE_ADMITTED);
+            add(command, "--protect", "TIERS", Goals.PROTECT);
+            add(command, "--max-peak", "N", Goals.PEAK);
+            add(command, "--max-backend-rate", "RATE", Goals.BACKEND_RATE);
+            add(command, "--max-wait", "DURATION", Goals.WAIT);
+            add(command, "--max-wait-p99", "DURATION", Goals.WAIT_P99);
+            add(command, "--max-backend-p99", "DURATION", Goals.BACKEND_P99);
+            add(command, "--horizon", "DURATION", Goals.HORIZON);
+        }
+    }
 
     @Override
-    public Integer call() {
-        Scenario scenario = input.scenario();
-        Study study = study(scenario);
+    void run() {
+        Study study = study(scenario());
         List<Algorithm> algorithms = algorithms(study.target());
-        input.checkOutputs(scenario, out, grid, chart.file());
+        checkOutputs(List.of(out, grid, chart.file));
         chart.checkName();
-        TuningResult tuning = input.withTraffic(scenario, traffic -> tune(study, algorithms, traffic));
+        TuningResult tuning = withTraffic(traffic -> tune(study, algorithms, traffic));
         // The answer comes first, so that a file that cannot be saved does not lose it.
-        terminal.print(json ? TuneJson.write(tuning) : TuneReport.text(tuning));
-        if (grid != null) {
-            Disk.save(grid, TuneReport.csv(tuning.grid()));
-        }
+        print(json ? TuneJson.write(tuning) : TuneReport.text(tuning));
+        grid.ifPresent(file -> Disk.save(file, TuneReport.csv(tuning.grid())));
         chart.save(() -> TuneFigure.of(tuning));
-        if (!(tuning.solution() instanceof Solution.Feasible found)) {
-            terminal.note(
-                    out == null
-                            ? Message.of("report.tune.notMet")
-                            : Message.of("report.tune.notWritten", out.toString()));
-            return Cli.NOT_MET;
+        if (tuning.solution() instanceof Solution.Feasible found) {
+            out.ifPresent(file -> save(study.apply((exact ? found.optimum() : found.recommended()).limiter()), file));
+        } else {
+            Message notMet = Message.of("report.tune.notMet");
+            note(out.map(file -> Message.of("report.tune.notWritten", file.toString()))
+                    .orElse(notMet));
+            exitStatus = Cli.NOT_MET;
         }
-        if (out != null) {
-            input.save(study.apply((exact ? found.optimum() : found.recommended()).limiter()), out);
-        }
-        return Cli.DONE;
     }
 
     private Study study(Scenario scenario) {
-        if (steps < 2 || steps > RangeParser.MOST_STEPS) {
-            throw InputException.of("report.tune.badSteps", RangeParser.MOST_STEPS);
-        }
-        Optional<Measure> shown = InputException.within(
-                "--colour", () -> Optional.ofNullable(colour).map(Measure.KIND::parse));
+        int mostSteps = RangeParser.MOST_STEPS;
+        InputException.check(steps >= 2 && steps <= mostSteps, "report.tune.badSteps", mostSteps);
+        Optional<Measure> shown = parse("--colour", colour, Measure.KIND::parse);
         List<TuningQuery.Varied> parameters =
                 varied.stream().map(TuningQuery.Varied::parse).toList();
-        return new TuningQuery(parameters, steps, goals.goals(), shown)
-                .study(TunedRule.find(scenario, policy.name(), Optional.ofNullable(rule)));
+        return new TuningQuery(parameters, steps, new Goals(goals.applyTo(Settings.NONE, false)), shown)
+                .study(TunedRule.find(scenario, policy, rule));
     }
 
     private List<Algorithm> algorithms(TunedRule target) {
@@ -136,11 +146,11 @@ final class TuneCommand implements Callable<Integer> {
     }
 
     private TuningResult tune(Study study, List<Algorithm> algorithms, Traffic traffic) {
-        Progress progress = terminal.progress(study.work() + (long) algorithms.size() * TunedAlgorithm.WORK);
+        Progress progress = progress(study.work() + (long) algorithms.size() * TunedAlgorithm.WORK);
         Optional<LoadRamp> load =
                 ramp ? Optional.of(LoadRamp.of(study.target().scenario(), traffic, Progress.NONE)) : Optional.empty();
         Tuner tuner = new Tuner(study, traffic, progress);
-        if (grid != null || chart.file() != null) {
+        if (grid.isPresent() || chart.file.isPresent()) {
             tuner.fill(() -> {});
         }
         return tuner.result().with(TunedAlgorithm.all(study, algorithms, traffic, progress), load);

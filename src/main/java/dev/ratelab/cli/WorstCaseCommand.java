@@ -5,14 +5,7 @@ import dev.ratelab.analysis.worst.PolicyWorstCase;
 import dev.ratelab.analysis.worst.WorstCaseQuery;
 import dev.ratelab.analysis.worst.WorstCases;
 import dev.ratelab.chart.WorstCasePlot;
-import dev.ratelab.cli.option.ChartOptions;
-import dev.ratelab.cli.option.PolicyOption;
-import dev.ratelab.cli.option.ScenarioInput;
-import dev.ratelab.cli.option.TableStyleOptions;
-import dev.ratelab.cli.option.Terminal;
-import dev.ratelab.model.InputException;
 import dev.ratelab.model.Progress;
-import dev.ratelab.model.field.Kind;
 import dev.ratelab.model.field.Kinds;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.report.WorstCaseReport;
@@ -22,74 +15,53 @@ import dev.ratelab.traffic.Traffic;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "worst-case")
-final class WorstCaseCommand implements Runnable {
-    @Mixin
-    private ScenarioInput input;
-
-    @Mixin
-    private Terminal terminal;
-
-    @Mixin
-    private TableStyleOptions style;
-
+final class WorstCaseCommand extends TableCommand {
     @Option(names = "--span", paramLabel = "DURATION")
-    private @Nullable String span;
+    private Optional<String> span = Optional.empty();
 
     @Option(names = "--max-cost", paramLabel = "N")
-    private @Nullable String maxCost;
+    private Optional<String> maxCost = Optional.empty();
 
-    @Mixin
-    private PolicyOption.Only policy;
+    @Option(names = "--policy", paramLabel = "NAME")
+    private Optional<String> policy = Optional.empty();
 
     @Option(names = "--json")
     private boolean json;
 
     @Option(names = "--witness", paramLabel = "OUT.csv")
-    private @Nullable Path witness;
+    private Optional<Path> witness = Optional.empty();
 
     @Mixin
     private ChartOptions chart;
 
     @Override
-    public void run() {
-        WorstCaseQuery query = new WorstCaseQuery(
-                parse("--span", span, Kinds.POSITIVE_DURATION), parse("--max-cost", maxCost, WorstCaseQuery.COST));
-        Scenario scenario = input.scenario();
-        input.checkOutputs(scenario, witness, chart.file());
+    void run() {
+        Optional<Long> spanNanos = parse("--span", span, Kinds.POSITIVE_DURATION::parse);
+        WorstCaseQuery query = new WorstCaseQuery(spanNanos, parse("--max-cost", maxCost, WorstCaseQuery.COST::parse));
+        Scenario scenario = scenario();
+        checkOutputs(List.of(witness, chart.file));
         chart.checkName();
-        List<Policy> policies = policy.of(scenario);
-        Optional<Traffic> traffic = scenario.sources().isEmpty()
-                ? Optional.empty()
-                : Optional.of(input.withTraffic(scenario, each -> each));
-        Progress progress = terminal.progress(0);
+        List<Policy> policies = policies(policy);
+        Optional<Traffic> traffic = scenario.sources().isEmpty() ? Optional.empty() : withTraffic(Optional::of);
+        Progress progress = progress(0);
         WorstCases cases = OutOfMemoryAdvice.guard(scenario, () -> query.answer(scenario, traffic, policies, progress));
         if (!cases.problems().isEmpty()) {
             throw cases.problems().get(0);
         }
-        if (witness != null) {
-            WorstCaseReport.saveWitness(cases.policies().get(0).finding().witness(), witness);
-        }
-        chart.save(() -> WorstCasePlot.figure(WorstCasePlot.of(cases.policies(), progress)));
+        List<PolicyWorstCase> rows = cases.policies();
+        witness.ifPresent(
+                file -> WorstCaseReport.saveWitness(rows.get(0).finding().witness(), file));
+        chart.save(() -> WorstCasePlot.figure(WorstCasePlot.of(rows, progress)));
         if (json) {
-            terminal.print(WorstCaseReport.json(cases));
+            print(WorstCaseReport.json(cases));
             return;
         }
-        if (style.plain()) {
-            terminal.print(WorstCaseReport.title(cases).text() + "\n\n");
-        }
-        terminal.print(style.write(WorstCaseReport.table(cases.policies())));
-        for (PolicyWorstCase each : cases.policies()) {
-            each.notes().forEach(note -> terminal.note(Message.of("text.general.placed", each.name(), note)));
-        }
-    }
-
-    private static Optional<Long> parse(String option, @Nullable String text, Kind<Long> kind) {
-        return InputException.within(option, () -> Optional.ofNullable(text).map(kind::parse));
+        print((isPlain() ? WorstCaseReport.title(cases).text() + "\n\n" : "") + styled(WorstCaseReport.table(rows)));
+        rows.forEach(row -> row.notes().forEach(note -> note(Message.of("text.general.placed", row.name(), note))));
     }
 }

@@ -2,8 +2,12 @@ package dev.ratelab.io;
 
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
+import java.io.OutputStreamWriter;
 import java.io.StringWriter;
 import java.io.Writer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /** Writes CSV that a spreadsheet can open safely. */
@@ -12,6 +16,15 @@ public final class Csv {
 
     public static CsvWriter writer(Writer out) {
         return CsvWriter.builder().lineDelimiter(LineDelimiter.LF).build(out);
+    }
+
+    /** Saves a file of the records that the content writes. */
+    public static void save(Path file, Consumer<CsvWriter> content) {
+        Disk.save(file, out -> {
+            CsvWriter csv = writer(new OutputStreamWriter(out, StandardCharsets.UTF_8));
+            content.accept(csv);
+            csv.flush();
+        });
     }
 
     /** Turns users' text into one cell, quoted if it has to be. The result is for one thread. */

@@ -91,16 +91,17 @@ public final class Disk {
 
     /** A rename would replace a file that is marked read-only, so this checks the mark as well as the folder. */
     private static void checkWritable(Path file) throws IOException {
-        if (Files.isDirectory(file)) {
-            throw InputException.of("io.disk.isFolder").at(file.toString());
-        }
+        check(!Files.isDirectory(file), file, "io.disk.isFolder");
         if (!isStream(file)) {
-            if (!Files.isWritable(target(file).resolveSibling("."))) {
-                throw InputException.of("io.disk.folderIsReadOnly").at(file.toString());
-            }
-            if (Files.exists(file) && !Files.isWritable(file)) {
-                throw InputException.of("io.disk.isReadOnly").at(file.toString());
-            }
+            check(Files.isWritable(target(file).resolveSibling(".")), file, "io.disk.folderIsReadOnly");
+            check(!Files.exists(file) || Files.isWritable(file), file, "io.disk.isReadOnly");
+        }
+    }
+
+    /** Throws the problem with this key, under the file's name, unless the condition holds. */
+    private static void check(boolean condition, Path file, String key, Object... arguments) {
+        if (!condition) {
+            throw InputException.of(key, arguments).at(file.toString());
         }
     }
 
@@ -111,9 +112,7 @@ public final class Disk {
             checkNotAnInput(output, inputs);
             try {
                 checkWritable(output);
-                if (!isStream(output) && !targets.add(target(output))) {
-                    throw InputException.of("io.disk.namedTwice").at(output.toString());
-                }
+                check(isStream(output) || targets.add(target(output)), output, "io.disk.namedTwice");
             } catch (IOException e) {
                 throw cannotSave(output, e);
             }
@@ -134,7 +133,7 @@ public final class Disk {
         }
     }
 
-    /** The text of such a file, in the encoding that its byte-order mark names, or else in UTF-8. */
+    /** The text of a file that is no larger than a scenario, in the encoding that its byte-order mark names, or else in UTF-8. */
     public static String readText(Path file) {
         byte[] bytes = readSmall(file);
         return InputException.within(file.toString(), () -> Encodings.text(bytes));
@@ -142,9 +141,7 @@ public final class Disk {
 
     /** Refuses an output that is one of the inputs. */
     public static void checkNotAnInput(Path output, Collection<Path> inputs) {
-        if (inputs.stream().anyMatch(input -> isSameFile(output, input))) {
-            throw InputException.of("io.disk.isInput").at(output.toString());
-        }
+        check(inputs.stream().noneMatch(input -> isSameFile(output, input)), output, "io.disk.isInput");
     }
 
     /** Whether two names, under any spelling or link, lead to one ordinary file. */
@@ -166,13 +163,10 @@ public final class Disk {
 
     /** Why a file operation failed, such as "permission denied". */
     public static Message cause(IOException e) {
-        if (e instanceof NoSuchFileException) {
-            return Message.of("io.disk.noSuchFile");
+        if (e instanceof NoSuchFileException || e instanceof AccessDeniedException) {
+            return Message.of(e instanceof NoSuchFileException ? "io.disk.noSuchFile" : "io.disk.permissionDenied");
         }
-        if (e instanceof AccessDeniedException) {
-            return Message.of("io.disk.permissionDenied");
-        }
-        return Message.verbatim(Objects.requireNonNullElse(
-                e instanceof FileSystemException system ? system.getReason() : e.getMessage(), e.toString()));
+        String reason = e instanceof FileSystemException system ? system.getReason() : e.getMessage();
+        return Message.verbatim(Objects.requireNonNullElse(reason, e.toString()));
     }
 }

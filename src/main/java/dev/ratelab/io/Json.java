@@ -22,6 +22,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 
 /** JSON text to and from Jackson's trees. Comments and trailing commas are read; a repeated field is an error. */
@@ -39,6 +40,11 @@ public final class Json {
         return JsonNodeFactory.instance.objectNode();
     }
 
+    /** Adds an object to the list in this field, and returns it. The field appears with its first item. */
+    public static ObjectNode addItem(ObjectNode owner, String field) {
+        return owner.withArrayProperty(field).addObject();
+    }
+
     public static BigDecimal millis(long nanos) {
         return new BigDecimal(Durations.millis(nanos));
     }
@@ -48,12 +54,14 @@ public final class Json {
         return new BigDecimal(value).setScale(decimals, RoundingMode.HALF_EVEN).stripTrailingZeros();
     }
 
+    public static JsonNode parse(String text) {
+        return parse(text.getBytes(StandardCharsets.UTF_8));
+    }
+
     public static JsonNode parse(byte[] bytes) {
         try (JsonParser parser = MAPPER.createParser(bytes)) {
             JsonNode root = MAPPER.readTree(parser);
-            if (root == null) {
-                throw InputException.of("io.json.empty");
-            }
+            InputException.check(root != null, "io.json.empty");
             if (parser.nextToken() != null) {
                 throw located(InputException.of("io.json.trailingText"), parser.currentLocation());
             }
@@ -72,18 +80,15 @@ public final class Json {
                 .replaceAll("(?s) \\((start marker|for \\w+ starting) at.*|: enable `.*|, from `.*`", "")
                 .replaceAll("(?<=') \\(code [^)]*\\)", "");
         // Jackson has no exception type of its own for a wrong encoding.
-        return located(
-                cause.startsWith("Invalid UTF-8")
-                        ? InputException.of("io.json.notUtf8")
-                        : InputException.of("io.json.invalid", Words.printable(cause)),
-                e.getLocation());
+        String key = cause.startsWith("Invalid UTF-8") ? "io.json.notUtf8" : "io.json.invalid";
+        return located(InputException.of(key, Words.printable(cause)), e.getLocation());
     }
 
     private static InputException located(InputException problem, @Nullable JsonLocation at) {
-        return at == null
-                ? problem
-                : problem.at(Message.of(
-                        "io.json.place", Integer.toString(at.getLineNr()), Integer.toString(at.getColumnNr())));
+        if (at == null) {
+            return problem;
+        }
+        return problem.at(Message.of("io.json.place", "" + at.getLineNr(), "" + at.getColumnNr()));
     }
 
     /** For readers that need each value's line. */
@@ -98,12 +103,9 @@ public final class Json {
                 .withObjectFieldValueSpacing(Separators.Spacing.AFTER)
                 .withArrayEmptySeparator("")
                 .withObjectEmptySeparator("");
+        DefaultPrettyPrinter printer = new DefaultPrettyPrinter(separators).withObjectIndenter(indenter);
         try {
-            return MAPPER.writer(new DefaultPrettyPrinter(separators)
-                                    .withObjectIndenter(indenter)
-                                    .withArrayIndenter(indenter))
-                            .writeValueAsString(node)
-                    + "\n";
+            return MAPPER.writer(printer.withArrayIndenter(indenter)).writeValueAsString(node) + "\n";
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }

@@ -19,18 +19,18 @@ public final class Durations {
     /** Stands for a time that is never reached. */
     public static final long NEVER = Long.MAX_VALUE;
 
-    private record Unit(String symbol, long nanos, String spellings) {}
+    private record Unit(String symbol, long nanos, List<String> longNames) {}
 
     private static final List<Unit> UNITS = List.of(
-            new Unit("d", DAY, "d|days?"),
-            new Unit("h", HOUR, "h|hrs?|hours?"),
-            new Unit("m", MINUTE, "m|mins?|minutes?"),
-            new Unit("s", SECOND, "s|secs?|seconds?"),
-            new Unit("ms", MILLISECOND, "ms|msecs?|millis|milliseconds?"),
-            new Unit("us", 1000, "us|µs|μs|micros|microseconds?"),
-            new Unit("ns", 1, "ns|nanos|nanoseconds?"),
-            new Unit("w", 7 * DAY, "w|wks?|weeks?"),
-            new Unit("y", 365 * DAY, "y|yrs?|years?"));
+            new Unit("d", DAY, List.of("day", "days")),
+            new Unit("h", HOUR, List.of("hr", "hrs", "hour", "hours")),
+            new Unit("m", MINUTE, List.of("min", "mins", "minute", "minutes")),
+            new Unit("s", SECOND, List.of("sec", "secs", "second", "seconds")),
+            new Unit("ms", MILLISECOND, List.of("msec", "msecs", "millis", "millisecond", "milliseconds")),
+            new Unit("us", 1000, List.of("µs", "μs", "micros", "microsecond", "microseconds")),
+            new Unit("ns", 1, List.of("nanos", "nanosecond", "nanoseconds")),
+            new Unit("w", 7 * DAY, List.of("wk", "wks", "week", "weeks")),
+            new Unit("y", 365 * DAY, List.of("yr", "yrs", "year", "years")));
     private static final Pattern TERM = Pattern.compile("\\G\\s*([\\d.][\\d.,_]*)\\s*(\\p{L}+)\\s*");
 
     private Durations() {}
@@ -41,38 +41,26 @@ public final class Durations {
         if (typed.equals("0")) {
             return 0;
         }
-        if (typed.startsWith("-")) {
-            throw InputException.of("model.values.negative", Words.quote(text));
-        }
+        InputException.checkText(!typed.startsWith("-"), "model.values.negative", text);
         BigDecimal nanos = BigDecimal.ZERO;
         int read = 0;
         for (Matcher term = TERM.matcher(typed); term.find(); read = term.end()) {
             nanos = nanos.add(Numbers.parse(term.group(1)).multiply(BigDecimal.valueOf(unitNanos(term.group(2)))));
         }
-        if (read == 0 || read < typed.length()) {
-            throw InputException.of("model.values.notDuration", Words.quote(text));
-        }
-        if (nanos.compareTo(BigDecimal.valueOf(InputLimits.SIMULATED_NANOS)) > 0) {
-            throw InputException.of("model.values.pastTenYears", Words.quote(text));
-        }
-        if (nanos.stripTrailingZeros().scale() > 0) {
-            throw InputException.of("model.values.finerThanNanosecond", Words.quote(text));
-        }
+        InputException.checkText(read > 0 && read == typed.length(), "model.values.notDuration", text);
+        BigDecimal longest = BigDecimal.valueOf(InputLimits.SIMULATED_NANOS);
+        InputException.checkText(nanos.compareTo(longest) <= 0, "model.values.pastTenYears", text);
+        InputException.checkText(nanos.stripTrailingZeros().scale() <= 0, "model.values.finerThanNanosecond", text);
         return nanos.longValueExact();
     }
 
     private static long unitNanos(String word) {
         for (Unit unit : UNITS) {
-            if (word.equals(unit.symbol())) {
+            if (unit.symbol().equals(word) || unit.longNames().contains(word)) {
                 return unit.nanos();
             }
         }
-        return UNITS.stream()
-                .filter(unit -> word.matches(unit.spellings()))
-                .findFirst()
-                .orElseThrow(
-                        () -> Words.unknown(Message.of("model.values.unit"), word, List.of("ms", "s", "m", "h", "d")))
-                .nanos();
+        throw Words.unknown(Message.of("model.values.unit"), word, List.of("ms", "s", "m", "h", "d"));
     }
 
     /** The exact form for files and fields: 90s, 1.5s, 250ms. */
@@ -119,9 +107,8 @@ public final class Durations {
         for (long step = SECOND; step > 1 && resolutionNanos % step != 0; step /= 10) {
             decimals++;
         }
-        String fraction = decimals == 0
-                ? ""
-                : "." + Long.toString(SECOND + nanos % SECOND).substring(1, 1 + decimals);
+        String digits = Long.toString(SECOND + nanos % SECOND).substring(1, 1 + decimals);
+        String fraction = decimals == 0 ? "" : "." + digits;
         long seconds = nanos / SECOND;
         if (nanos < 10 * MINUTE && resolutionNanos < MINUTE) {
             return seconds + fraction + " s";

@@ -7,9 +7,8 @@ import java.util.function.BiPredicate;
 public final class EventQueue {
     private static final int CHILDREN = 4;
 
-    // This is a heap in three arrays, because no library collection holds such entries without boxing them. Unused
-    // places
-    // hold the latest possible time, so all four children of a node can be compared without a bounds check.
+    // This is a heap in three arrays, because no library collection holds such entries without boxing them.
+    // Unused places hold the latest possible time, so a node's four children are compared without a bounds check.
     private long[] due = {Durations.NEVER};
     private long[] order = {Long.MAX_VALUE};
     private long[] content = {0};

@@ -22,6 +22,13 @@ public final class InputException extends RuntimeException {
         }
     }
 
+    /** Like {@link #check}, for a problem whose message quotes what was typed. */
+    public static void checkText(boolean condition, String key, String typed) {
+        if (!condition) {
+            throw of(key, Words.quote(typed));
+        }
+    }
+
     public InputException(Message reason) {
         this(reason, reason);
     }
@@ -31,9 +38,9 @@ public final class InputException extends RuntimeException {
         this.reason = reason;
     }
 
-    /** The same problem inside a file or a field, which has the same name in every language. */
+    /** The same problem inside a file or a field. An empty place, such as the top of a file, adds nothing. */
     public InputException at(String place) {
-        return at(Message.verbatim(place));
+        return place.isEmpty() ? this : at(Message.verbatim(place));
     }
 
     public InputException at(Message place) {
@@ -57,7 +64,7 @@ public final class InputException extends RuntimeException {
 
     /** Runs the step, and adds the place to any problem that it has. */
     public static <T> T within(String place, Supplier<T> step) {
-        return within(Message.verbatim(place), step);
+        return place.isEmpty() ? step.get() : within(Message.verbatim(place), step);
     }
 
     public static <T> T within(Message place, Supplier<T> step) {

@@ -22,7 +22,6 @@ public final class Instants {
             .parseDefaulting(ChronoField.OFFSET_SECONDS, 0)
             .toFormatter(Locale.ROOT)
             .withResolverStyle(ResolverStyle.STRICT);
-    private static final int FIRST_YEAR = 1970;
     private static final int LAST_YEAR = 2199;
 
     private Instants() {}
@@ -30,13 +29,8 @@ public final class Instants {
     public static Instant parse(String text) {
         try {
             OffsetDateTime time = OffsetDateTime.parse(text.strip(), FORMAT);
-            if (time.toEpochSecond() < 0 || time.getYear() > LAST_YEAR) {
-                throw InputException.of(
-                        "model.values.outsideYears",
-                        Words.quote(text),
-                        Integer.toString(FIRST_YEAR),
-                        Integer.toString(LAST_YEAR));
-            }
+            boolean inRange = time.toEpochSecond() >= 0 && time.getYear() <= LAST_YEAR;
+            InputException.check(inRange, "model.values.outsideYears", Words.quote(text), Integer.toString(LAST_YEAR));
             return time.toInstant();
         } catch (DateTimeException e) {
             throw InputException.of("model.values.notInstant", Words.quote(text));

@@ -21,9 +21,7 @@ public final class Numbers {
         if (digits.length() < 60 && GROUPED.matcher(digits).matches()) {
             digits = digits.replaceAll("[,_ ]", "");
         }
-        if (!PLAIN.matcher(digits).matches()) {
-            throw InputException.of("model.values.notNumber", Words.quote(text));
-        }
+        InputException.checkText(PLAIN.matcher(digits).matches(), "model.values.notNumber", text);
         return new BigDecimal(digits);
     }
 

@@ -18,15 +18,11 @@ public record Rate(BigDecimal count, long periodNanos) {
 
     public Rate {
         count = new BigDecimal(Numbers.plain(count));
-        if (count.signum() <= 0 || periodNanos <= 0) {
-            throw InputException.of("model.values.zeroRate");
-        }
-        if (count.compareTo(BigDecimal.valueOf(InputLimits.COUNT)) > 0) {
-            throw InputException.of("model.values.hugeRate", Numbers.grouped(InputLimits.COUNT));
-        }
-        if (count.scale() > MOST_DECIMALS || count.scale() + Math.log10((double) periodNanos) > 18.5) {
-            throw InputException.of("model.values.preciseRate");
-        }
+        InputException.check(count.signum() > 0 && periodNanos > 0, "model.values.zeroRate");
+        long most = InputLimits.COUNT;
+        InputException.check(count.compareTo(BigDecimal.valueOf(most)) <= 0, "model.values.hugeRate", most);
+        boolean fits = count.scale() <= MOST_DECIMALS && count.scale() + Math.log10((double) periodNanos) <= 18.5;
+        InputException.check(fits, "model.values.preciseRate");
     }
 
     public static Rate of(long count, long periodNanos) {
@@ -36,13 +32,9 @@ public record Rate(BigDecimal count, long periodNanos) {
     /** Reads 10/s, 7/3s, 0.5/s, 100/min, 100 per minute or 50 rps. */
     public static Rate parse(String text) {
         Matcher parts = SYNTAX.matcher(text.strip().toLowerCase(Locale.ROOT));
-        if (text.length() > 100 || !parts.matches()) {
-            throw InputException.of("model.values.notRate", Words.quote(text));
-        }
-        String period = parts.group(2);
-        return new Rate(
-                Numbers.parse(parts.group(1)),
-                Durations.parse(Character.isLetter(period.charAt(0)) ? "1" + period : period));
+        InputException.checkText(text.length() <= 100 && parts.matches(), "model.values.notRate", text);
+        String period = (Character.isLetter(parts.group(2).charAt(0)) ? "1" : "") + parts.group(2);
+        return new Rate(Numbers.parse(parts.group(1)), Durations.parse(period));
     }
 
     public Fraction fraction() {

@@ -23,12 +23,12 @@ public final class RequestBlock {
         return size == client.length;
     }
 
-    public void add(long atNanos, int clientId, int callerId, int callId, int requestCost, long takesNanos) {
+    public void add(long atNanos, int clientId, int callerId, int operationId, int requestCost, long takesNanos) {
         int at = size++;
         timeNanos[at] = atNanos;
         client[at] = clientId;
         caller[at] = callerId;
-        operation[at] = callId;
+        operation[at] = operationId;
         cost[at] = requestCost;
         durationNanos[at] = takesNanos;
     }

@@ -7,6 +7,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import java.util.regex.Pattern;
 import org.apache.commons.text.similarity.LevenshteinDistance;
@@ -45,6 +46,15 @@ public final class Words {
     /** For a field, type or choice in a file, where the nearest known name is always suggested. */
     public static InputException unknownInFile(Message what, String given, Collection<String> known) {
         return unknown(what, given, known, Integer.MAX_VALUE);
+    }
+
+    /** The choice with the given name, in any letter case. Throws if there is none. */
+    public static <T> T choose(Message what, String given, List<T> choices, Function<T, String> name) {
+        return choices.stream()
+                .filter(choice -> name.apply(choice).equalsIgnoreCase(given.strip()))
+                .findFirst()
+                .orElseThrow(() ->
+                        unknownInFile(what, given, choices.stream().map(name).toList()));
     }
 
     private static InputException unknown(Message what, String given, Collection<String> known, int mostEdits) {

@@ -6,7 +6,6 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** The table of clients, which the terminal, the report and the window show. */
 public final class ClientsText {
@@ -18,21 +17,17 @@ public final class ClientsText {
 
     private static Message heading(ClientTable clients, ClientTable.Column column) {
         Summary summary = clients.summary();
+        boolean hasRetries = summary.offered() > summary.fate().requests();
         return switch (column) {
             case CLIENT ->
-                Message.of(
-                        switch (clients.by()) {
-                            case CLIENT -> "report.columns.client";
-                            case ADDRESS -> "report.columns.address";
-                            case PATH -> "report.columns.path";
-                        });
+                switch (clients.by()) {
+                    case CLIENT -> Message.of("report.columns.client");
+                    case ADDRESS -> Message.of("report.columns.address");
+                    case PATH -> Message.of("report.columns.path");
+                };
             case TIER -> Message.of("report.columns.tier");
             case KIND -> Message.of("report.columns.kind");
-            case REQUESTS ->
-                Message.of(
-                        summary.offered() > summary.fate().requests()
-                                ? "report.columns.attempts"
-                                : "report.columns.requests");
+            case REQUESTS -> Message.of(hasRetries ? "report.columns.attempts" : "report.columns.requests");
             case PEAK_RATE -> Message.of("report.columns.mostSent", Durations.label(summary.spanNanos()));
             case REJECTED -> Message.of("report.columns.rejected");
             case SHARE_REJECTED -> Message.of("report.columns.shareRejected");
@@ -41,16 +36,15 @@ public final class ClientsText {
     }
 
     public static String cell(ClientTable clients, int client, ClientTable.Column column) {
-        return withColumn(Table.of(List.of(client)), clients, column)
-                .build()
-                .rows()
-                .get(0)
-                .get(0);
+        Table table = withColumn(Table.of(List.of(client)), clients, column).build();
+        return table.rows().get(0).get(0);
     }
 
     public static Table table(ClientTable clients, IntStream rows) {
         Table.Builder<Integer> table = Table.of(rows.boxed().toList());
-        Stream.of(ClientTable.Column.values()).forEach(column -> withColumn(table, clients, column));
+        for (ClientTable.Column column : ClientTable.Column.values()) {
+            withColumn(table, clients, column);
+        }
         return table.build();
     }
 
@@ -61,28 +55,22 @@ public final class ClientsText {
         return switch (column) {
             case CLIENT -> table.text(title, clients::name);
             case TIER ->
-                table.text(title, row -> clients.tier(row).isEmpty() || byPath ? Table.NONE : clients.tier(row));
-            case KIND ->
-                table.text(
-                        title,
-                        row -> byPath
-                                ? Table.NONE
-                                : Message.of(
-                                        clients.abusive(row) ? "report.tables.abusive" : "report.tables.legitimate"));
-            case REQUESTS ->
-                table.range(title, NumberStyle.COUNT, row -> clients.range(end -> (double) end.attempts(row)));
-            case PEAK_RATE ->
-                table.range(title, NumberStyle.COUNT, row -> clients.range(end -> (double) end.peak(row)));
-            case REJECTED ->
-                table.range(title, NumberStyle.COUNT, row -> clients.range(end -> (double) end.rejected(row)));
+                table.text(title, row -> byPath || clients.tier(row).isEmpty() ? Table.NONE : clients.tier(row));
+            case KIND -> table.text(title, row -> byPath ? Table.NONE : kind(clients.abusive(row)));
+            case REQUESTS -> table.range(title, NumberStyle.COUNT, row -> clients.range(end -> end.attempts(row)));
+            case PEAK_RATE -> table.range(title, NumberStyle.COUNT, row -> clients.range(end -> end.peak(row)));
+            case REJECTED -> table.range(title, NumberStyle.COUNT, row -> clients.range(end -> end.rejected(row)));
             case SHARE_REJECTED ->
                 table.range(title, NumberStyle.SHARE, row -> clients.range(end -> end.shareRejected(row)));
-            case LOCK_OUT ->
-                table.range(
-                        title,
-                        NumberStyle.NANOS,
-                        row -> clients.range(
-                                end -> end.rejected(row) == 0 ? Double.NaN : (double) end.lockOutNanos(row)));
+            case LOCK_OUT -> table.range(title, NumberStyle.NANOS, row -> lockOutNanos(clients, row));
         };
+    }
+
+    private static Message kind(boolean abusive) {
+        return Message.of(abusive ? "report.tables.abusive" : "report.tables.legitimate");
+    }
+
+    private static double[] lockOutNanos(ClientTable clients, int row) {
+        return clients.range(end -> end.rejected(row) == 0 ? Double.NaN : (double) end.lockOutNanos(row));
     }
 }

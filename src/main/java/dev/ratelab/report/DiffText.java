@@ -2,18 +2,14 @@ package dev.ratelab.report;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import de.siegmar.fastcsv.writer.CsvWriter;
 import dev.ratelab.analysis.compare.PolicyDiff;
 import dev.ratelab.io.Csv;
-import dev.ratelab.io.Disk;
 import dev.ratelab.io.Json;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Words;
 import dev.ratelab.text.Counted;
 import dev.ratelab.text.Message;
-import java.io.OutputStreamWriter;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -22,43 +18,40 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Predicate;
-import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
 
 /** A policy diff in words, tables and files. The terminal, the window and the report all use these. */
 public final class DiffText {
-    private static final Message NEWLY_REFUSED = Message.of("report.columns.newlyRefused");
-    private static final Message NEWLY_ADMITTED = Message.of("report.columns.newlyAdmitted");
 
     private DiffText() {}
 
     /** Two sentences: who is newly refused, and who is newly admitted. */
     public static List<String> verdict(PolicyDiff diff) {
-        Message refused = Message.sentences(List.of(
-                changed("report.diff.refused", diff, PolicyDiff.Row::newlyRefused)
-                        .orElse(Message.of("report.diff.noneRefused")),
-                countClients(diff, PolicyDiff.Row::newlyHurt)
-                        .map(who -> Message.of("report.diff.neverRefusedBefore", who))
-                        .orElse(Message.NONE)));
-        Message admitted = Message.sentences(List.of(
-                changed("report.diff.admitted", diff, PolicyDiff.Row::newlyAdmitted)
-                        .orElse(Message.of("report.diff.noneAdmitted")),
-                countClients(diff, PolicyDiff.Row::newlyClear)
-                        .map(who -> Message.of("report.diff.neverRefusedAfter", who))
-                        .orElse(Message.NONE)));
-        return List.of(refused.text(), admitted.text());
+        Message refused = changed(diff, PolicyDiff.Row::newlyRefused, "report.diff.refused", "report.diff.noneRefused");
+        Message admitted =
+                changed(diff, PolicyDiff.Row::newlyAdmitted, "report.diff.admitted", "report.diff.noneAdmitted");
+        return List.of(
+                withClients(refused, "report.diff.neverRefusedBefore", countClients(diff, PolicyDiff.Row::newlyHurt)),
+                withClients(admitted, "report.diff.neverRefusedAfter", countClients(diff, PolicyDiff.Row::newlyClear)));
     }
 
-    /** The sentence with this key, given the requests that changed, their share and their clients. Empty if none did. */
-    private static Optional<Message> changed(String key, PolicyDiff diff, ToLongFunction<PolicyDiff.Row> changed) {
-        ToDoubleFunction<PolicyDiff> requests = end -> (double) changed.applyAsLong(end.total());
+    /** Adds a second sentence about these clients, if there are any. */
+    private static String withClients(Message first, String key, Optional<Message> clients) {
+        return Message.sentences(
+                        List.of(first, clients.map(who -> Message.of(key, who)).orElse(Message.NONE)))
+                .text();
+    }
+
+    /** Says how many requests changed, what share they are and whose they are. */
+    private static Message changed(
+            PolicyDiff diff, ToLongFunction<PolicyDiff.Row> changed, String key, String noneKey) {
+        double[] counts = diff.range(end -> (double) changed.applyAsLong(end.total()));
+        double[] shares = diff.range(
+                end -> (double) changed.applyAsLong(end.total()) / end.total().requests());
+        Message requests = counted(counts, Counted.REQUESTS, "report.diff.rangeOfRequests");
         return countClients(diff, row -> changed.applyAsLong(row) > 0)
-                .map(who -> Message.of(
-                        key,
-                        counted(diff.range(requests), Counted.REQUESTS, "report.diff.rangeOfRequests"),
-                        NumberStyle.SHARE.describe(diff.range(end -> requests.applyAsDouble(end)
-                                / (double) end.total().requests())),
-                        who));
+                .map(who -> Message.of(key, requests, NumberStyle.SHARE.describe(shares), who))
+                .orElse(Message.of(noneKey));
     }
 
     /** "3 clients" or "3 to 7 clients"; empty if there are none. */
@@ -79,11 +72,9 @@ public final class DiffText {
     }
 
     public static String title(PolicyDiff diff) {
-        return Message.of(
-                        "report.diff.title",
-                        Words.quote(diff.before().name()),
-                        Words.quote(diff.after().name()))
-                .text();
+        String before = Words.quote(diff.before().name());
+        String after = Words.quote(diff.after().name());
+        return Message.of("report.diff.title", before, after).text();
     }
 
     /** What the diff does not cover. */
@@ -99,31 +90,28 @@ public final class DiffText {
     }
 
     public static Table clients(PolicyDiff diff, int most) {
-        return table(Message.of("report.columns.client"), diff.clients(), most);
+        return table("report.columns.client", diff.clients(), most);
     }
 
     public static Table paths(PolicyDiff diff, int most) {
-        return table(Message.of("report.columns.path"), diff.paths(), most);
+        return table("report.columns.path", diff.paths(), most);
     }
 
-    private static Table table(Message noun, List<PolicyDiff.Row> rows, int most) {
+    private static Table table(String headingKey, List<PolicyDiff.Row> rows, int most) {
         return Table.of(rows.subList(0, Math.min(most, rows.size())))
-                .text(noun, PolicyDiff.Row::name)
-                .count(Message.of("report.columns.requests"), PolicyDiff.Row::requests)
-                .count(Message.of("report.columns.refusedBefore"), PolicyDiff.Row::refusedBefore)
-                .count(Message.of("report.columns.refusedAfter"), PolicyDiff.Row::refusedAfter)
-                .count(NEWLY_REFUSED, PolicyDiff.Row::newlyRefused)
-                .count(NEWLY_ADMITTED, PolicyDiff.Row::newlyAdmitted)
+                .text(headingKey, PolicyDiff.Row::name)
+                .count("report.columns.requests", PolicyDiff.Row::requests)
+                .count("report.columns.refusedBefore", PolicyDiff.Row::refusedBefore)
+                .count("report.columns.refusedAfter", PolicyDiff.Row::refusedAfter)
+                .count("report.columns.newlyRefused", PolicyDiff.Row::newlyRefused)
+                .count("report.columns.newlyAdmitted", PolicyDiff.Row::newlyAdmitted)
                 .build();
     }
 
     /** A row for every request that changes. */
     public static void saveChanges(Path file, PolicyDiff diff, Progress progress) {
         Instant start = Instant.EPOCH.plusNanos(diff.traffic().startEpochNanos());
-        String refused = NEWLY_REFUSED.english();
-        String admitted = NEWLY_ADMITTED.english();
-        Disk.save(file, out -> {
-            CsvWriter csv = Csv.writer(new OutputStreamWriter(out, StandardCharsets.UTF_8));
+        Csv.save(file, csv -> {
             csv.writeRecord("id", "time", "time_ms", "client", "method", "path", "change");
             diff.changes(
                     OptionalInt.empty(),
@@ -135,11 +123,10 @@ public final class DiffText {
                                 Csv.text(change.client()),
                                 Csv.text(change.call().method()),
                                 Csv.text(change.call().path()),
-                                change.newlyRefused() ? refused : admitted);
+                                change.newlyRefused() ? "newly refused" : "newly admitted");
                         return true;
                     },
                     progress);
-            csv.flush();
         });
     }
 
@@ -150,20 +137,18 @@ public final class DiffText {
     }
 
     private static ObjectNode tree(PolicyDiff diff, int most) {
-        ObjectNode root = Json.object()
-                .put("from", diff.before().name())
-                .put("to", diff.after().name());
-        fill(root, diff.total())
+        ObjectNode root = Json.object().put("from", diff.before().name());
+        fill(root.put("to", diff.after().name()), diff.total())
                 .put("clientsChanged", diff.clients().size())
                 .put("clientsNewlyRefused", count(diff, PolicyDiff.Row::newlyHurt))
                 .put("clientsNewlyAdmitted", count(diff, PolicyDiff.Row::newlyClear));
-        ArrayNode clients = root.putArray("clients");
-        diff.clients().stream()
-                .limit(most)
-                .forEach(row -> fill(clients.addObject().put("client", row.name()), row));
-        ArrayNode paths = root.putArray("paths");
-        diff.paths().stream().limit(most).forEach(row -> fill(paths.addObject().put("path", row.name()), row));
+        fill(root.putArray("clients"), "client", diff.clients(), most);
+        fill(root.putArray("paths"), "path", diff.paths(), most);
         return root;
+    }
+
+    private static void fill(ArrayNode list, String nameField, List<PolicyDiff.Row> rows, int most) {
+        rows.stream().limit(most).forEach(row -> fill(list.addObject().put(nameField, row.name()), row));
     }
 
     private static ObjectNode fill(ObjectNode node, PolicyDiff.Row row) {

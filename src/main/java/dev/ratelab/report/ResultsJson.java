@@ -14,18 +14,18 @@ public final class ResultsJson {
     private ResultsJson() {}
 
     public static String write(Results results) {
-        ObjectNode root = Json.object()
-                .put("peakSpan", Durations.format(results.scenario().peakSpanNanos()));
+        ObjectNode root = Json.object();
+        root.put("peakSpan", Durations.format(results.scenario().peakSpanNanos()));
         ArrayNode policies = root.putArray("policies");
         results.policies().forEach(summary -> fill(policies.addObject(), summary));
         results.noLimiter().ifPresent(summary -> fill(root.putObject("noLimiter"), summary));
-        results.checks()
-                .forEach(check -> root.withArrayProperty("expectations")
-                        .addObject()
-                        .put("policy", check.policy())
-                        .put("expected", check.expectation().description().english())
-                        .put("actual", check.actualValueOrReason().english())
-                        .put("met", check.met()));
+        for (Results.Check check : results.checks()) {
+            Json.addItem(root, "expectations")
+                    .put("policy", check.policy())
+                    .put("expected", check.expectation().description().english())
+                    .put("actual", check.actualValueOrReason().english())
+                    .put("met", check.met());
+        }
         return Json.write(root);
     }
 
@@ -38,15 +38,12 @@ public final class ResultsJson {
                 .put("rejectionRate", rounded(summary.value(Metric.REJECTION_RATE)))
                 .put("peak", summary.peak())
                 .put("peakOfAll", summary.peakOfAll());
-        summary.fullestRule()
-                .ifPresent(fullest -> node.put(
-                                "limitRule",
-                                summary.rules().get(fullest.rule()).name().english())
-                        .put("limit", fullest.limit())
-                        .put(
-                                "limitIsGlobal",
-                                Tables.isAlwaysGlobal(summary.policy().rules().get(fullest.rule())))
-                        .put("overshoot", rounded(fullest.overshoot())));
+        summary.fullestRule().ifPresent(fullest -> {
+            node.put("limitRule", summary.rules().get(fullest.rule()).name().english());
+            boolean global = Tables.isAlwaysGlobal(summary.policy().rules().get(fullest.rule()));
+            node.put("limit", fullest.limit()).put("limitIsGlobal", global);
+            node.put("overshoot", rounded(fullest.overshoot()));
+        });
         fill(node.putObject("waitMs"), summary.waits());
         node.putObject("state")
                 .put("keys", summary.state().keys())
@@ -58,11 +55,9 @@ public final class ResultsJson {
         ArrayNode rules = node.putArray("rules");
         summary.rules().forEach(rule -> fill(rules.addObject(), rule));
         summary.fatesByGroup()
-                .forEach((name, fate) ->
-                        fill(node.withArrayProperty("groups").addObject().put("name", name.english()), fate));
+                .forEach((name, fate) -> fill(Json.addItem(node, "groups").put("name", name.english()), fate));
         summary.alerts()
-                .forEach(alert -> node.withArrayProperty("alerts")
-                        .addObject()
+                .forEach(alert -> Json.addItem(node, "alerts")
                         .put("alert", alert.description().english())
                         .put("fromMs", Json.millis(alert.fromNanos()))
                         .put("untilMs", Json.millis(alert.untilNanos())));

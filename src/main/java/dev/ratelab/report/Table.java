@@ -8,7 +8,6 @@ import dev.ratelab.text.Message;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
-import java.util.AbstractList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -17,11 +16,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -35,43 +34,43 @@ public final class Table {
     /** Stands in a cell that has no value. An empty Optional is shown the same way. */
     public static final String NONE = "–";
 
-    private record Cells(List<?> header, List<? extends List<?>> rows) {}
-
-    private final Cells forPeople;
-    private final Cells forSheets;
+    // Each form is the header and then the rows. They are computed when they are read, because an output needs only
+    // one.
+    private final Supplier<Stream<List<?>>> forPeople;
+    private final Supplier<Stream<List<?>>> forSheets;
     private final int textColumns;
 
-    /**
-     * A table that is the same for people and for spreadsheets.
-     *
-     * @param textColumns how many leading columns hold names; the rest hold figures and align right
-     */
+    /** A table without a form of its own for spreadsheets. The first textColumns hold names; the rest align right. */
     public Table(List<?> header, List<? extends List<?>> rows, int textColumns) {
-        this(new Cells(header, rows), new Cells(header, rows), textColumns);
+        forPeople = () -> Stream.concat(Stream.of(header), rows.stream());
+        forSheets = forPeople;
+        this.textColumns = textColumns;
     }
 
-    private Table(Cells forPeople, Cells forSheets, int textColumns) {
-        this.forPeople = forPeople;
-        this.forSheets = forSheets;
-        this.textColumns = textColumns;
+    private Table(Builder<?> builder) {
+        forPeople = () -> builder.lines(false);
+        forSheets = () -> builder.lines(true);
+        textColumns = builder.textColumns;
     }
 
     /** The titles of the columns, in the user's language. */
     public List<String> header() {
-        return render(forPeople.header());
+        return lines().findFirst().orElseThrow();
     }
 
-    /** The rows in the user's language. Each is rendered when it is read. */
     public List<List<String>> rows() {
-        return lazily(forPeople.rows(), Table::render);
+        return lines().skip(1).toList();
     }
 
     public int textColumns() {
         return textColumns;
     }
 
-    private static List<String> render(List<?> row) {
-        return row.stream().map(cell -> render(cell, Message::text)).toList();
+    private Stream<List<String>> lines() {
+        return forPeople
+                .get()
+                .map(row ->
+                        row.stream().map(cell -> render(cell, Message::text)).toList());
     }
 
     private static String render(Object cell, Function<Message, String> language) {
@@ -81,30 +80,11 @@ public final class Table {
         return cell instanceof Message message ? language.apply(message) : (String) cell;
     }
 
-    private static <A, B> List<B> lazily(List<A> items, Function<? super A, B> convert) {
-        return new AbstractList<>() {
-            @Override
-            public B get(int index) {
-                return convert.apply(items.get(index));
-            }
-
-            @Override
-            public int size() {
-                return items.size();
-            }
-        };
-    }
-
     public String plain() {
-        List<List<String>> all = Stream.concat(Stream.of(header()), rows().stream())
-                .map(row -> row.stream().map(Words::printable).toList())
-                .toList();
-        int[] widths = IntStream.range(0, header().size())
-                .map(column -> all.stream()
-                        .mapToInt(row -> width(row.get(column)))
-                        .max()
-                        .orElse(0))
-                .toArray();
+        List<List<String>> all =
+                lines().map(row -> row.stream().map(Words::printable).toList()).toList();
+        int[] widths = new int[all.get(0).size()];
+        all.forEach(row -> Arrays.setAll(widths, column -> Math.max(widths[column], width(row.get(column)))));
         StringBuilder text = new StringBuilder();
         for (List<String> row : all) {
             StringJoiner line = new StringJoiner("  ");
@@ -119,20 +99,18 @@ public final class Table {
 
     /** The width in a terminal, where an ideograph is as wide as two letters. */
     private static int width(String text) {
-        return text.codePoints()
-                .map(point -> Character.isIdeographic(point) ? 2 : 1)
-                .sum();
+        return text.codePoints().map(c -> Character.isIdeographic(c) ? 2 : 1).sum();
     }
 
     public String markdown() {
-        List<String> rule = IntStream.range(0, header().size())
-                .mapToObj(column -> column < textColumns ? "---" : "---:")
-                .toList();
-        return Stream.concat(Stream.of(header(), rule), rows().stream())
-                .map(row -> row.stream()
-                        .map(cell -> Words.printable(cell).replaceAll("[\\\\|`*_\\[\\]<>&~]", "\\\\$0"))
-                        .collect(Collectors.joining(" | ", "| ", " |\n")))
-                .collect(Collectors.joining());
+        String rule = "|" + " --- |".repeat(textColumns) + " ---: |".repeat(header().size() - textColumns) + "\n";
+        return markdown(header()) + rule + rows().stream().map(Table::markdown).collect(Collectors.joining());
+    }
+
+    private static String markdown(List<String> row) {
+        return row.stream()
+                .map(cell -> Words.printable(cell).replaceAll("[\\\\|`*_\\[\\]<>&~]", "\\\\$0"))
+                .collect(Collectors.joining(" | ", "| ", " |\n"));
     }
 
     public String csv() {
@@ -142,11 +120,13 @@ public final class Table {
                 message.arguments().isEmpty() ? words.computeIfAbsent(message, Message::english) : message.english();
         StringWriter text = new StringWriter();
         try (CsvWriter csv = Csv.writer(text)) {
-            Stream.concat(Stream.of(forSheets.header()), forSheets.rows().stream())
-                    .forEach(row -> csv.writeRecord(row.stream()
-                            .map(cell -> render(cell, english))
-                            .map(cell -> cell.equals(NONE) ? "" : Csv.text(cell))
-                            .toList()));
+            Function<Object, String> asCell = cell -> Csv.text(render(cell, english));
+            forSheets
+                    .get()
+                    .map(row -> row.stream()
+                            .map(asCell.andThen(cell -> cell.equals(NONE) ? "" : cell))
+                            .toList())
+                    .forEach(csv::writeRecord);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -158,7 +138,7 @@ public final class Table {
         return new Builder<>(items);
     }
 
-    /** Adds columns from left to right. */
+    /** Adds columns from left to right. A column's title is a {@link Message}, or the key of one. */
     public static final class Builder<T> {
         private final List<T> items;
         private final Map<Message, Function<T, ?>> columns = new LinkedHashMap<>();
@@ -170,24 +150,24 @@ public final class Table {
         }
 
         /** A column of names, which aligns left. These columns come first. */
-        public Builder<T> text(Message title, Function<T, ?> cell) {
+        public Builder<T> text(Object title, Function<T, ?> cell) {
             textColumns++;
             return figure(title, cell);
         }
 
         /** A column that aligns right and holds words, such as "met". */
-        public Builder<T> figure(Message title, Function<T, ?> cell) {
-            columns.put(title, cell);
-            sheetColumns.put(title, cell);
+        public Builder<T> figure(Object title, Function<T, ?> cell) {
+            columns.put(message(title), cell);
+            sheetColumns.put(message(title), cell);
             return this;
         }
 
-        public Builder<T> count(Message title, ToLongFunction<T> cell) {
+        public Builder<T> count(Object title, ToLongFunction<T> cell) {
             return number(title, NumberStyle.COUNT, item -> (double) cell.applyAsLong(item));
         }
 
         /** A value that is not a number (NaN) leaves its cell empty. */
-        public Builder<T> number(Message title, NumberStyle unit, ToDoubleFunction<T> cell) {
+        public Builder<T> number(Object title, NumberStyle unit, ToDoubleFunction<T> cell) {
             return range(title, unit, item -> new double[] {cell.applyAsDouble(item)});
         }
 
@@ -195,47 +175,51 @@ public final class Table {
          * A number that is uncertain when a log has only whole seconds. The first value assumes that each second's
          * requests were spread over it, and a second value that they came at once. A spreadsheet gets a column for each.
          */
-        public Builder<T> range(Message title, NumberStyle unit, Function<T, double[]> cell) {
-            columns.put(title, cell.andThen(values -> {
+        public Builder<T> range(Object title, NumberStyle unit, Function<T, double[]> cell) {
+            columns.put(message(title), cell.andThen(values -> {
                 double[] known = Arrays.stream(values).filter(Double::isFinite).toArray();
                 return known.length == 0 ? NONE : unit.describe(known);
             }));
-            sheetColumns.put(unit.sheetTitle(title), cell.andThen(values -> unit.plain(values[0])));
+            sheetColumns.put(unit.sheetTitle(message(title)), cell.andThen(values -> unit.plain(values[0])));
             if (items.stream().anyMatch(item -> cell.apply(item).length > 1)) {
-                sheetColumns.put(
-                        unit.sheetTitle(Message.of("report.columns.ifAtOnce", title)),
-                        cell.andThen(values -> unit.plain(values[values.length - 1])));
+                Message atOnce = unit.sheetTitle(Message.of("report.columns.ifAtOnce", message(title)));
+                sheetColumns.put(atOnce, cell.andThen(values -> unit.plain(values[values.length - 1])));
             }
             return this;
         }
 
-        /** A time that people also see without rounding. */
-        Builder<T> exactTime(Message title, ToLongFunction<T> nanos) {
-            return phrase(
-                    title,
-                    item -> Durations.label(nanos.applyAsLong(item)),
-                    sheet -> sheet.number(title, NumberStyle.NANOS, nanos::applyAsLong));
-        }
-
-        /** A column that mixes words and numbers. In its place, a spreadsheet gets the columns that forSheet adds. */
-        public Builder<T> phrase(Message title, Function<T, ?> cell, UnaryOperator<Builder<T>> forSheet) {
-            columns.put(title, cell);
-            sheetColumns.putAll(forSheet.apply(new Builder<>(items)).sheetColumns);
+        /** Shows people this cell in place of the columns that forSheets adds, which only a spreadsheet gets. */
+        Builder<T> phrase(String titleKey, Function<T, ?> cell, UnaryOperator<Builder<T>> forSheets) {
+            columns.put(Message.of(titleKey), cell);
+            sheetColumns.putAll(forSheets.apply(new Builder<>(items)).sheetColumns);
             return this;
         }
 
-        public Table build() {
-            return new Table(cells(columns), cells(sheetColumns), textColumns);
+        /** The same, where a spreadsheet gets one number under the same title. */
+        Builder<T> phrase(String titleKey, Function<T, ?> cell, NumberStyle unit, ToDoubleFunction<T> number) {
+            return phrase(titleKey, cell, sheet -> sheet.number(titleKey, unit, number));
         }
 
-        /** A row is computed when it is read, because an output needs only one of the table's two forms. */
-        private Cells cells(Map<Message, Function<T, ?>> byTitle) {
-            List<Function<T, ?>> cells = List.copyOf(byTitle.values());
-            return new Cells(
-                    List.copyOf(byTitle.keySet()),
-                    lazily(
-                            items,
-                            item -> cells.stream().map(cell -> cell.apply(item)).toList()));
+        /** A time that people see without rounding. */
+        Builder<T> exactTime(String titleKey, ToLongFunction<T> nanos) {
+            return phrase(
+                    titleKey, item -> Durations.label(nanos.applyAsLong(item)), NumberStyle.NANOS, nanos::applyAsLong);
+        }
+
+        private static Message message(Object title) {
+            return title instanceof String key ? Message.of(key) : (Message) title;
+        }
+
+        public Table build() {
+            return new Table(this);
+        }
+
+        private Stream<List<?>> lines(boolean forSheets) {
+            Map<Message, Function<T, ?>> cells = forSheets ? sheetColumns : columns;
+            Function<T, List<?>> row = item ->
+                    cells.values().stream().map(cell -> cell.apply(item)).toList();
+            return Stream.concat(
+                    Stream.of(List.copyOf(cells.keySet())), items.stream().map(row));
         }
     }
 }

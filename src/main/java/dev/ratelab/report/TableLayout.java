@@ -42,8 +42,9 @@ public final class TableLayout {
     public static Table withColumns(Table table, IntPredicate kept) {
         UnaryOperator<List<String>> cells = row ->
                 IntStream.range(0, row.size()).filter(kept).mapToObj(row::get).toList();
+        int textColumns =
+                (int) IntStream.range(0, table.textColumns()).filter(kept).count();
         return new Table(
-                cells.apply(table.header()), table.rows().stream().map(cells).toList(), (int)
-                        IntStream.range(0, table.textColumns()).filter(kept).count());
+                cells.apply(table.header()), table.rows().stream().map(cells).toList(), textColumns);
     }
 }

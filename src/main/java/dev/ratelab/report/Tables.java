@@ -7,8 +7,9 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Metric;
 import dev.ratelab.text.Message;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
@@ -20,11 +21,7 @@ import java.util.stream.Stream;
 /** The tables of a run, which the terminal prints and the window shows. On a log of whole seconds, figures are ranges. */
 public final class Tables {
     private static final int MOST_ALERTS = 20;
-    private static final Message POLICY = Message.of("report.columns.policy");
-    private static final Message REQUESTS = Message.of("report.columns.requests");
-    private static final Message SERVED = Message.of("report.columns.served");
-    private static final Message LIMIT = Message.of("report.columns.limit");
-    private static final Message IN_ALL = Message.of("report.columns.inAll");
+    private static final String POLICY = "report.columns.policy";
 
     /** A table and its title in the user's language. */
     public record Titled(String title, Table table) {}
@@ -34,6 +31,10 @@ public final class Tables {
     private record RuleRow(Summary lane, int index) {
         Summary.RuleCount counts() {
             return lane.rules().get(index);
+        }
+
+        Optional<Summary.RulePeak> peak() {
+            return counts().peak();
         }
 
         double[] range(ToDoubleFunction<Summary.RuleCount> figure) {
@@ -67,36 +68,26 @@ public final class Tables {
     public static List<Titled> of(Results results) {
         List<Summary> lanes = results.lanes();
         boolean endsDiffer = results.traffic().reacts() || results.noLimiter().isPresent();
-        List<Titled> tables = new ArrayList<>();
-        tables.add(titled(
-                endsDiffer ? "report.tables.attempts" : "report.tables.outcomes",
-                outcomes(lanes, results.scenario().peakSpanNanos())));
-        if (endsDiffer) {
-            tables.add(titled("report.tables.ends", fates(lanes)));
-        }
-        tables.add(titled("report.tables.rules", rules(lanes, results.traffic().hasUnitCosts())));
-        tables.add(titled("report.tables.groups", groups(lanes)));
-        tables.add(titled("report.tables.alerts", alerts(lanes)));
-        tables.add(titled("report.tables.expectations", expectations(results.checks())));
-        return tables.stream()
-                .filter(titled -> !titled.table().rows().isEmpty())
+        Map<String, Table> tables = new LinkedHashMap<>();
+        long spanNanos = results.scenario().peakSpanNanos();
+        tables.put(endsDiffer ? "report.tables.attempts" : "report.tables.outcomes", outcomes(lanes, spanNanos));
+        tables.put("report.tables.ends", fates(endsDiffer ? lanes : List.of()));
+        tables.put("report.tables.rules", rules(lanes, results.traffic().hasUnitCosts()));
+        tables.put("report.tables.groups", groups(lanes));
+        tables.put("report.tables.alerts", alerts(lanes));
+        tables.put("report.tables.expectations", expectations(results.checks()));
+        return tables.entrySet().stream()
+                .filter(each -> !each.getValue().rows().isEmpty())
+                .map(each -> new Titled(Message.of(each.getKey()).text(), each.getValue()))
                 .toList();
     }
 
-    private static Titled titled(String key, Table table) {
-        return new Titled(Message.of(key).text(), table);
-    }
-
     private static Function<Summary, double[]> range(Metric metric) {
-        return range(lane -> lane.value(metric));
-    }
-
-    private static Function<Summary, double[]> range(ToDoubleFunction<Summary> figure) {
-        return lane -> lane.range(figure);
+        return lane -> lane.range(end -> end.value(metric));
     }
 
     private static Function<Summary, double[]> whole(ToLongFunction<Summary> figure) {
-        return range(lane -> (double) figure.applyAsLong(lane));
+        return lane -> lane.range(figure::applyAsLong);
     }
 
     private static Function<Summary, double[]> ended(ToLongFunction<Summary.Fate> count) {
@@ -108,50 +99,48 @@ public final class Tables {
         return peak.isPresent() ? figure.applyAsDouble(peak.get()) : Double.NaN;
     }
 
-    private static double limit(Optional<Summary.RulePeak> peak) {
-        return figure(peak, own -> (double) own.limit());
-    }
-
     private static double limitSpan(Optional<Summary.RulePeak> peak) {
         return figure(peak, own -> (double) own.reference().spanNanos());
     }
 
     private static Table outcomes(List<Summary> lanes, long spanNanos) {
+        Message peakTitle = Message.of("report.columns.peakIn", Durations.label(spanNanos));
         Table.Builder<Summary> table = Table.of(lanes)
                 .text(POLICY, Summary::name)
-                .range(Message.of("report.columns.offered"), NumberStyle.COUNT, range(Metric.OFFERED))
-                .range(Message.of("report.columns.allowed"), NumberStyle.COUNT, range(Metric.ALLOWED))
-                .range(Message.of("report.columns.delayed"), NumberStyle.COUNT, range(Metric.DELAYED))
-                .range(Message.of("report.columns.rejected"), NumberStyle.COUNT, range(Metric.REJECTED))
-                .range(Message.of("report.columns.rejectedShare"), NumberStyle.SHARE, range(Metric.REJECTION_RATE))
+                .range("report.columns.offered", NumberStyle.COUNT, range(Metric.OFFERED))
+                .range("report.columns.allowed", NumberStyle.COUNT, range(Metric.ALLOWED))
+                .range("report.columns.delayed", NumberStyle.COUNT, range(Metric.DELAYED))
+                .range("report.columns.rejected", NumberStyle.COUNT, range(Metric.REJECTED))
+                .range("report.columns.rejectedShare", NumberStyle.SHARE, range(Metric.REJECTION_RATE))
                 .range(
-                        Message.of("report.columns.waitP50"),
+                        "report.columns.waitP50",
                         NumberStyle.NANOS,
                         whole(lane -> lane.waits().p50Nanos()))
-                .range(Message.of("report.columns.p99"), NumberStyle.NANOS, range(Metric.WAIT_P99))
-                .range(
-                        Message.of("report.columns.peakIn", Durations.label(spanNanos)),
-                        NumberStyle.COUNT,
-                        range(Metric.PEAK));
+                .range("report.columns.p99", NumberStyle.NANOS, range(Metric.WAIT_P99))
+                .range(peakTitle, NumberStyle.COUNT, range(Metric.PEAK));
         return againstLimit(table, lane -> lane)
-                .range(Message.of("report.columns.statePerKey"), NumberStyle.BYTES, range(Metric.STATE_PER_KEY))
-                .range(IN_ALL, NumberStyle.BYTES, whole(lane -> lane.state().totalBytes()))
+                .range("report.columns.statePerKey", NumberStyle.BYTES, range(Metric.STATE_PER_KEY))
+                .range("report.columns.inAll", NumberStyle.BYTES, Tables::totalBytes)
                 .build();
+    }
+
+    private static double[] totalBytes(Summary lane) {
+        return lane.range(end -> (double) end.state().totalBytes());
     }
 
     private static <T> Table.Builder<T> againstLimit(Table.Builder<T> table, Function<T, Summary> lane) {
         Function<T, Optional<Summary.RulePeak>> fullest = lane.andThen(Summary::fullestRule);
         Function<T, double[]> overshoot =
-                lane.andThen(range(end -> end.overshoot().orElse(Double.NaN)));
+                item -> lane.apply(item).range(end -> end.overshoot().orElse(Double.NaN));
         return table.phrase(
-                Message.of("report.columns.againstLimit"),
+                "report.columns.againstLimit",
                 item -> fullest.apply(item).map(peak -> againstLimit(lane.apply(item), peak)),
-                sheet -> sheet.range(Message.of("report.columns.peakOverLimit"), NumberStyle.MULTIPLE, overshoot)
-                        .number(LIMIT, NumberStyle.COUNT, item -> limit(fullest.apply(item)))
+                sheet -> sheet.range("report.columns.peakOverLimit", NumberStyle.MULTIPLE, overshoot)
                         .number(
-                                Message.of("report.columns.limitSpan"),
-                                NumberStyle.NANOS,
-                                item -> limitSpan(fullest.apply(item))));
+                                "report.columns.limit",
+                                NumberStyle.COUNT,
+                                item -> figure(fullest.apply(item), Summary.RulePeak::limit))
+                        .number("report.columns.limitSpan", NumberStyle.NANOS, item -> limitSpan(fullest.apply(item))));
     }
 
     /** For example, "2.0× of 10". It adds the limit's span, rule or scope where these differ from the peak's beside it. */
@@ -163,10 +152,8 @@ public final class Tables {
                 ? Message.of("report.tables.ofLimit", multiple, fullest.limit())
                 : Message.of("report.tables.ofLimitInSpan", multiple, fullest.limit(), Durations.label(spanNanos));
         if (lane.rules().size() > 1) {
-            return Message.of(
-                    "report.tables.ofRule",
-                    text,
-                    lane.rules().get(fullest.rule()).name());
+            Summary.RuleCount rule = lane.rules().get(fullest.rule());
+            return Message.of("report.tables.ofRule", text, rule.name());
         }
         return isAlwaysGlobal(lane.policy().rules().get(0)) ? Message.of("report.tables.forAll", text) : text;
     }
@@ -178,18 +165,18 @@ public final class Tables {
     private static Table fates(List<Summary> lanes) {
         Table.Builder<Summary> table = Table.of(lanes)
                 .text(POLICY, Summary::name)
-                .range(REQUESTS, NumberStyle.COUNT, ended(Summary.Fate::requests))
-                .range(Message.of("report.columns.attemptsEach"), NumberStyle.NUMBER, range(Metric.AMPLIFICATION))
-                .range(SERVED, NumberStyle.COUNT, ended(Summary.Fate::served))
-                .range(Message.of("report.columns.refused"), NumberStyle.COUNT, ended(Summary.Fate::refused))
-                .range(Message.of("report.columns.overloaded"), NumberStyle.COUNT, ended(Summary.Fate::overloaded))
-                .range(Message.of("report.columns.timedOut"), NumberStyle.COUNT, ended(Summary.Fate::timedOut))
-                .range(Message.of("report.columns.goodput"), NumberStyle.PER_SECOND, range(Metric.GOODPUT));
+                .range("report.columns.requests", NumberStyle.COUNT, ended(Summary.Fate::requests))
+                .range("report.columns.attemptsEach", NumberStyle.NUMBER, range(Metric.AMPLIFICATION))
+                .range("report.columns.served", NumberStyle.COUNT, ended(Summary.Fate::served))
+                .range("report.columns.refused", NumberStyle.COUNT, ended(Summary.Fate::refused))
+                .range("report.columns.overloaded", NumberStyle.COUNT, ended(Summary.Fate::overloaded))
+                .range("report.columns.timedOut", NumberStyle.COUNT, ended(Summary.Fate::timedOut))
+                .range("report.columns.goodput", NumberStyle.PER_SECOND, range(Metric.GOODPUT));
         if (lanes.stream().anyMatch(lane -> lane.latency().isPresent())) {
             Function<Summary, double[]> median =
                     whole(lane -> lane.latency().orElseThrow().p50Nanos());
-            table.range(Message.of("report.columns.latencyP50"), NumberStyle.NANOS, median)
-                    .range(Message.of("report.columns.p99"), NumberStyle.NANOS, range(Metric.LATENCY_P99));
+            table.range("report.columns.latencyP50", NumberStyle.NANOS, median)
+                    .range("report.columns.p99", NumberStyle.NANOS, range(Metric.LATENCY_P99));
         }
         return table.build();
     }
@@ -206,45 +193,31 @@ public final class Tables {
                 .flatMap(lane -> IntStream.range(0, lane.rules().size()).mapToObj(i -> new RuleRow(lane, i)))
                 .filter(RuleRow::isNeeded)
                 .toList();
-        Function<Summary.RulePeak, Message> counted =
-                peak -> peak.reference().countsCost() && !unitCosts ? Message.of("report.tables.cost") : REQUESTS;
+        Function<Summary.RulePeak, Message> counted = peak -> Message.of(
+                peak.reference().countsCost() && !unitCosts ? "report.tables.cost" : "report.columns.requests");
         ToDoubleFunction<Summary.RuleCount> peak = rule -> figure(rule.peak(), own -> (double) own.peak());
         ToDoubleFunction<Summary.RuleCount> overshoot =
                 rule -> rule.matched() > 0 ? figure(rule.peak(), Summary.RulePeak::overshoot) : Double.NaN;
         return Table.of(rows)
                 .text(POLICY, row -> row.lane().name())
-                .text(Message.of("report.columns.rule"), RuleRow::name)
-                .text(Message.of("report.columns.key"), RuleRow::keys)
-                .text(
-                        Message.of("report.columns.counts"),
-                        row -> row.counts().peak().map(counted))
-                .range(
-                        Message.of("report.columns.matched"),
-                        NumberStyle.COUNT,
-                        row -> row.range(Summary.RuleCount::matched))
-                .range(
-                        Message.of("report.columns.hadNoRoom"),
-                        NumberStyle.COUNT,
-                        row -> row.range(Summary.RuleCount::refused))
-                .range(Message.of("report.columns.peak"), NumberStyle.COUNT, row -> row.range(peak))
-                .number(LIMIT, NumberStyle.COUNT, row -> limit(row.counts().peak()))
-                .number(
-                        Message.of("report.columns.span"),
-                        NumberStyle.NANOS,
-                        row -> limitSpan(row.counts().peak()))
-                .range(Message.of("report.columns.againstLimit"), NumberStyle.MULTIPLE, row -> row.range(overshoot))
+                .text("report.columns.rule", RuleRow::name)
+                .text("report.columns.key", RuleRow::keys)
+                .text("report.columns.counts", row -> row.peak().map(counted))
+                .range("report.columns.matched", NumberStyle.COUNT, row -> row.range(Summary.RuleCount::matched))
+                .range("report.columns.hadNoRoom", NumberStyle.COUNT, row -> row.range(Summary.RuleCount::refused))
+                .range("report.columns.peak", NumberStyle.COUNT, row -> row.range(peak))
+                .number("report.columns.limit", NumberStyle.COUNT, row -> figure(row.peak(), Summary.RulePeak::limit))
+                .number("report.columns.span", NumberStyle.NANOS, row -> limitSpan(row.peak()))
+                .range("report.columns.againstLimit", NumberStyle.MULTIPLE, row -> row.range(overshoot))
                 .build();
     }
 
     public static Table groups(List<Summary> lanes) {
         return perLane(lanes, lane -> lane.fatesByGroup().keySet().stream())
-                .text(Message.of("report.columns.group"), Row::item)
-                .range(REQUESTS, NumberStyle.COUNT, row -> ofGroup(row, Summary.Fate::requests))
-                .range(SERVED, NumberStyle.COUNT, row -> ofGroup(row, Summary.Fate::served))
-                .range(
-                        Message.of("report.columns.lost"),
-                        NumberStyle.SHARE,
-                        row -> ofGroup(row, Summary.Fate::lostShare))
+                .text("report.columns.group", Row::item)
+                .range("report.columns.requests", NumberStyle.COUNT, row -> ofGroup(row, Summary.Fate::requests))
+                .range("report.columns.served", NumberStyle.COUNT, row -> ofGroup(row, Summary.Fate::served))
+                .range("report.columns.lost", NumberStyle.SHARE, row -> ofGroup(row, Summary.Fate::lostShare))
                 .build();
     }
 
@@ -255,13 +228,13 @@ public final class Tables {
 
     private static Table alerts(List<Summary> lanes) {
         return perLane(lanes, lane -> lane.alerts().stream().limit(MOST_ALERTS))
-                .text(Message.of("report.columns.alert"), row -> {
+                .text("report.columns.alert", row -> {
                     int all = row.lane().alerts().size();
                     Message alert = row.item().description();
                     return all > MOST_ALERTS ? Message.of("report.tables.firstAlerts", alert, MOST_ALERTS, all) : alert;
                 })
-                .exactTime(Message.of("report.columns.from"), row -> row.item().fromNanos())
-                .exactTime(Message.of("report.columns.until"), row -> row.item().untilNanos())
+                .exactTime("report.columns.from", row -> row.item().fromNanos())
+                .exactTime("report.columns.until", row -> row.item().untilNanos())
                 .build();
     }
 
@@ -270,11 +243,9 @@ public final class Tables {
         Message failed = Message.of("report.tables.failed");
         return Table.of(checks)
                 .text(POLICY, Results.Check::policy)
-                .text(
-                        Message.of("report.columns.expected"),
-                        check -> check.expectation().description())
-                .figure(Message.of("report.columns.actual"), Results.Check::actualValue)
-                .figure(Message.of("report.columns.result"), check -> check.met() ? met : failed)
+                .text("report.columns.expected", check -> check.expectation().description())
+                .figure("report.columns.actual", Results.Check::actualValue)
+                .figure("report.columns.result", check -> check.met() ? met : failed)
                 .build();
     }
 
@@ -290,29 +261,17 @@ public final class Tables {
                 whole(lane -> lane.fullestRule().map(Summary.RulePeak::peak).orElse(lane.peak()));
         Table.Builder<Comparison> table = Table.of(rows)
                 .text(POLICY, summary.andThen(Summary::name))
-                .range(Message.of("report.columns.accuracy"), NumberStyle.SHARE, row -> row.range(Comparison::accuracy))
+                .range("report.columns.accuracy", NumberStyle.SHARE, row -> row.range(Comparison::accuracy))
                 .range(burstTitle, NumberStyle.COUNT, summary.andThen(burst));
         return againstLimit(table, summary)
                 .range(
-                        Message.of("report.columns.servedAgainstExactLog"),
+                        "report.columns.againstExact",
                         NumberStyle.SHARE,
                         row -> row.range(Comparison::servedAgainstExact))
-                .range(
-                        Message.of("report.columns.smoothness"),
-                        NumberStyle.SHARE,
-                        row -> row.range(Comparison::smoothness))
-                .range(
-                        Message.of("report.columns.addedWaitP99"),
-                        NumberStyle.NANOS,
-                        summary.andThen(range(Metric.WAIT_P99)))
-                .range(
-                        Message.of("report.columns.memoryPerKey"),
-                        NumberStyle.BYTES,
-                        summary.andThen(range(Metric.STATE_PER_KEY)))
-                .range(
-                        IN_ALL,
-                        NumberStyle.BYTES,
-                        summary.andThen(whole(lane -> lane.state().totalBytes())))
+                .range("report.columns.smoothness", NumberStyle.SHARE, row -> row.range(Comparison::smoothness))
+                .range("report.columns.addedWaitP99", NumberStyle.NANOS, summary.andThen(range(Metric.WAIT_P99)))
+                .range("report.columns.memoryPerKey", NumberStyle.BYTES, summary.andThen(range(Metric.STATE_PER_KEY)))
+                .range("report.columns.inAll", NumberStyle.BYTES, summary.andThen(Tables::totalBytes))
                 .build();
     }
 }

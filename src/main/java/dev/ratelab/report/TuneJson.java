@@ -23,6 +23,8 @@ import dev.ratelab.text.Message;
 import java.math.BigDecimal;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import org.apache.commons.text.CaseUtils;
 
@@ -43,10 +45,9 @@ public final class TuneJson {
                 clash.stream().map(goals::describe).map(Message::english).forEach(conflicts.addArray()::add);
             }
             ArrayNode nearest = root.putArray("nearest");
-            none.conflict()
-                    .nearest()
-                    .forEach((measure, trial) -> nearest.add(
-                            trial(study, trial).put("nearestOn", measure.label().english())));
+            Map<Measure, Trial> trials = none.conflict().nearest();
+            trials.forEach((measure, trial) -> nearest.add(
+                    trial(study, trial).put("nearestOn", measure.label().english())));
         }
         root.set("present", trial(study, tuning.present()));
         goals.measures().stream().map(goals::describe).map(Message::english).forEach(root.putArray("goals")::add);
@@ -55,14 +56,11 @@ public final class TuneJson {
         remarks(study, tuning.remarks(), root);
         curve(tuning.grid(), root);
         for (TunedAlgorithm tuned : tuning.algorithms()) {
-            ObjectNode node = root.withArrayProperty("algorithms").addObject();
-            node.put("type", tuned.algorithm().type());
-            node.set(
-                    "best",
-                    tuned.optimum()
-                            .map(optimum -> trial(tuned.study(), optimum))
-                            .orElse(null));
-            tuned.frontier().stream().map(each -> trial(tuned.study(), each)).forEach(node.putArray("frontier")::add);
+            ObjectNode node = Json.addItem(root, "algorithms")
+                    .put("type", tuned.algorithm().type());
+            Function<Trial, ObjectNode> json = trial -> trial(tuned.study(), trial);
+            node.set("best", tuned.optimum().map(json).orElse(null));
+            tuned.frontier().stream().map(json).forEach(node.putArray("frontier")::add);
         }
         tuning.ramp().ifPresent(ramp -> root.set("ramp", json(ramp)));
         return Json.write(root);
@@ -85,8 +83,7 @@ public final class TuneJson {
                         .put("cost", lockOut.cost())
                         .put("reason", lockOut.describe(study).english()));
         for (OtherLoss loss : remarks.otherLosses()) {
-            root.withArrayProperty("otherLosses")
-                    .addObject()
+            Json.addItem(root, "otherLosses")
                     .put("rule", loss.rule().orElse(null))
                     .put("lost", Collections.max(loss.lost()))
                     .put("legitimateLost", Collections.max(loss.legitimate()));
@@ -94,8 +91,7 @@ public final class TuneJson {
         remarks.heavyClients().ifPresent(heavy -> {
             ObjectNode node = root.putObject("setBy");
             for (HeavyClients.Client client : heavy.clients()) {
-                node.withArrayProperty("clients")
-                        .addObject()
+                Json.addItem(node, "clients")
                         .put("name", client.name())
                         .put("requests", client.requests())
                         .put("share", number(client.share()))
@@ -110,9 +106,9 @@ public final class TuneJson {
     }
 
     private static ObjectNode json(Study study, RoundedSetting rounded) {
-        ObjectNode node =
-                trial(study, rounded.trial()).put("reason", rounded.reason().english());
-        node.putObject("check")
+        ObjectNode node = trial(study, rounded.trial());
+        node.put("reason", rounded.reason().english())
+                .putObject("check")
                 .put("on", rounded.checkedOn().english())
                 .put("holds", rounded.holds())
                 .set("worst", figures(rounded::worst));
@@ -124,8 +120,7 @@ public final class TuneJson {
         for (int column = 0; column < grid.columns(); column++) {
             String across = grid.across().shown().get(column);
             grid.leastCapacity(column)
-                    .ifPresent(least -> root.withArrayProperty("rejectsNothing")
-                            .addObject()
+                    .ifPresent(least -> Json.addItem(root, "rejectsNothing")
                             .put(grid.across().param().name(), across)
                             .put(grid.up().orElseThrow().param().name(), least));
         }
@@ -174,9 +169,8 @@ public final class TuneJson {
             double value = values.applyAsDouble(measure);
             String name = CaseUtils.toCamelCase(measure.name(), false, '_');
             if (!Double.isNaN(value)) {
-                node.put(
-                        measure.isTime() ? name + "Ms" : name,
-                        measure.isTime() ? Json.millis((long) value) : number(value));
+                boolean time = measure.isTime();
+                node.put(time ? name + "Ms" : name, time ? Json.millis((long) value) : number(value));
             }
         }
         return node;

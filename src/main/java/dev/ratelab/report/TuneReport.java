@@ -20,15 +20,17 @@ import dev.ratelab.model.Words;
 import dev.ratelab.model.field.Kind;
 import dev.ratelab.text.Message;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What the tuner found, as text and as a grid for a spreadsheet. */
 public final class TuneReport {
+    private record Row(Message name, Trial trial) {}
+
     private TuneReport() {}
 
     public static String text(TuningResult tuning) {
@@ -37,53 +39,50 @@ public final class TuneReport {
         List<String> ranges = study.ranges().stream()
                 .map(range -> range.param().name() + " " + range.describe())
                 .toList();
-        List<Message> head = new ArrayList<>(List.of(
-                Message.of("report.tune.heading", target.policy().name(), target.title(), Message.list(ranges)),
-                study.goals().describe()));
-        head.addAll(tuning.remarks().basis());
-        List<String> parts =
-                new ArrayList<>(List.of(paragraph(head), settings(tuning).plain(), paragraph(conclusion(tuning))));
+        Message heading =
+                Message.of("report.tune.heading", target.policy().name(), target.title(), Message.list(ranges));
+        StringJoiner parts = new StringJoiner("\n");
+        parts.add(paragraph(List.of(heading, study.goals().describe()))
+                + paragraph(tuning.remarks().basis()));
+        parts.add(settings(tuning).plain()).add(paragraph(conclusion(tuning)));
         tuning.remarks().heavyClients().ifPresent(heavy -> parts.add(paragraph(lines(study, heavy))));
         if (!tuning.algorithms().isEmpty()) {
             parts.add(algorithms(tuning.algorithms()).plain());
         }
-        tuning.ramp().ifPresent(ramp -> parts.addAll(List.of(ramp(ramp).plain(), paragraph(List.of(ramp.describe())))));
-        return String.join("\n", parts);
+        tuning.ramp().ifPresent(ramp -> parts.add(ramp(ramp).plain()).add(paragraph(List.of(ramp.describe()))));
+        return parts.toString();
     }
 
     private static Table settings(TuningResult tuning) {
         Study study = tuning.study();
-        Map<Message, Trial> rows = new LinkedHashMap<>(Map.of(Message.of("report.tune.present"), tuning.present()));
+        List<Row> rows = new ArrayList<>(List.of(new Row(Message.of("report.tune.present"), tuning.present())));
         if (tuning.solution() instanceof Solution.Feasible found) {
-            rows.put(Message.of("report.tune.optimum"), found.optimum());
-            rows.put(Message.of("report.tune.rounded"), found.rounded().trial());
-            found.rounded().safer().ifPresent(safer -> rows.put(Message.of("report.tune.safer"), safer.trial()));
+            RoundedSetting rounded = found.rounded();
+            rows.add(new Row(Message.of("report.tune.optimum"), found.optimum()));
+            rows.add(new Row(Message.of("report.tune.rounded"), rounded.trial()));
+            rounded.safer().ifPresent(safer -> rows.add(new Row(Message.of("report.tune.safer"), safer.trial())));
         } else if (tuning.solution() instanceof Solution.Infeasible none) {
-            none.conflict()
-                    .nearest()
-                    .forEach((measure, trial) -> rows.put(Message.of("report.tune.nearest", measure.label()), trial));
+            Map<Measure, Trial> nearest = none.conflict().nearest();
+            nearest.forEach((on, trial) -> rows.add(new Row(Message.of("report.tune.nearest", on.label()), trial)));
         }
-        Table.Builder<Map.Entry<Message, Trial>> table = Table.of(List.copyOf(rows.entrySet()));
-        table.text(Message.of("report.tune.setting"), Map.Entry::getKey);
+        Table.Builder<Row> table = Table.of(rows).text("report.tune.setting", Row::name);
         for (ParameterRange range : study.ranges()) {
-            table.figure(
-                    Message.verbatim(range.param().name()),
-                    row -> range.valueIn(row.getValue().limiter()));
+            Message title = Message.verbatim(range.param().name());
+            table.figure(title, row -> range.valueIn(row.trial().limiter()));
         }
-        Stream.concat(study.goals().measures().stream(), Stream.of(study.colour()))
-                .distinct()
-                .forEach(measure -> table.figure(
-                        study.withSpan(measure, measure.label()),
-                        row -> row.getValue().format(measure)));
-        return table.figure(Message.of("report.tune.goals"), row -> judgement(row.getValue(), study.goals()))
-                .build();
+        // A measure that is both a goal and the map's colour has one title, and so gets one column.
+        for (Measure measure : Stream.concat(study.goals().measures().stream(), Stream.of(study.colour()))
+                .toList()) {
+            Message title = study.withSpan(measure, measure.label());
+            table.figure(title, row -> row.trial().format(measure));
+        }
+        table.figure("report.tune.goals", row -> judgement(row.trial(), study.goals()));
+        return table.build();
     }
 
     private static Message judgement(Trial trial, Goals goals) {
-        return Message.of(
-                trial.meets(goals)
-                        ? "report.tune.met"
-                        : trial.locksOut() ? "report.tune.locksOut" : "report.tune.missed");
+        String failure = trial.locksOut() ? "report.tune.locksOut" : "report.tune.missed";
+        return Message.of(trial.meets(goals) ? "report.tune.met" : failure);
     }
 
     private static List<Message> conclusion(TuningResult tuning) {
@@ -93,14 +92,13 @@ public final class TuneReport {
             lines.addAll(lines("report.tune.roundedIs", study, found.rounded()));
             found.rounded().safer().ifPresent(safer -> lines.addAll(lines("report.tune.saferIs", study, safer)));
             found.caution().ifPresent(lines::add);
+            lines.addAll(tuning.remarks().warnings(study));
+            lines.add(Message.of(
+                    "report.tune.use", study.describe(found.recommended().limiter())));
         } else if (tuning.solution() instanceof Solution.Infeasible none) {
             lines.addAll(none.conflict().describe(study.goals()));
+            lines.addAll(tuning.remarks().warnings(study));
         }
-        lines.addAll(tuning.remarks().warnings(study));
-        tuning.solution()
-                .feasible()
-                .ifPresent(found -> lines.add(Message.of(
-                        "report.tune.use", study.describe(found.recommended().limiter()))));
         return lines;
     }
 
@@ -124,28 +122,25 @@ public final class TuneReport {
 
     private static Table algorithms(List<TunedAlgorithm> algorithms) {
         Measure lost = Measure.LEGITIMATE_REJECTED;
+        Message exposure = algorithms.get(0).exposureLabel();
         return Table.of(algorithms)
+                .text("report.tune.algorithm", tuned -> tuned.algorithm().title())
                 .text(
-                        Message.of("report.tune.algorithm"),
-                        tuned -> tuned.algorithm().title())
-                .text(
-                        Message.of("report.tune.tightest"),
+                        "report.tune.tightest",
                         tuned -> tuned.optimum()
                                 .<Object>map(trial -> tuned.study().describe(trial.limiter()))
                                 .orElse(Message.of("report.tune.none")))
                 .figure(lost.label(), tuned -> tuned.optimum().map(trial -> trial.format(lost)))
-                .figure(
-                        algorithms.get(0).exposureLabel(),
-                        tuned -> tuned.optimum().map(tuned::describeExposure))
+                .figure(exposure, tuned -> tuned.optimum().map(tuned::describeExposure))
                 .build();
     }
 
     private static Table ramp(LoadRamp ramp) {
         return Table.of(ramp.steps())
-                .figure(Message.of("report.tune.load"), step -> Numbers.compact(step.perSecond()))
-                .number(Message.of("report.tune.p99"), NumberStyle.NANOS, LoadRamp.Step::p99Nanos)
-                .number(Message.of("report.tune.failed"), NumberStyle.SHARE, LoadRamp.Step::failedShare)
-                .number(Message.of("report.tune.limitedP99"), NumberStyle.NANOS, LoadRamp.Step::limitedP99Nanos)
+                .figure("report.tune.load", step -> Numbers.compact(step.perSecond()))
+                .number("report.tune.p99", NumberStyle.NANOS, LoadRamp.Step::p99Nanos)
+                .number("report.tune.failed", NumberStyle.SHARE, LoadRamp.Step::failedShare)
+                .number("report.tune.limitedP99", NumberStyle.NANOS, LoadRamp.Step::limitedP99Nanos)
                 .build();
     }
 
@@ -157,13 +152,12 @@ public final class TuneReport {
         study.ranges().forEach(range -> addColumn(table, range));
         for (Measure measure : Measure.values()) {
             if (trials.stream().anyMatch(trial -> trial.has(measure))) {
-                NumberStyle unit = measure.isShare()
-                        ? NumberStyle.SHARE
-                        : measure.isTime() ? NumberStyle.NANOS : NumberStyle.COUNT;
-                table.range(study.withSpan(measure, measure.label()), unit, trial -> trial.range(measure));
+                NumberStyle unit = measure.isTime() ? NumberStyle.NANOS : NumberStyle.COUNT;
+                Message title = study.withSpan(measure, measure.label());
+                table.range(title, measure.isShare() ? NumberStyle.SHARE : unit, trial -> trial.range(measure));
             }
         }
-        table.figure(Message.of("report.tune.meetsGoals"), trial -> Boolean.toString(trial.meets(study.goals())));
+        table.figure("report.tune.meetsGoals", trial -> Boolean.toString(trial.meets(study.goals())));
         return table.build().csv();
     }
 
@@ -175,13 +169,10 @@ public final class TuneReport {
             table.text(title, trial -> range.valueIn(trial.limiter()));
         } else if (kind instanceof Kind.RequestRate) {
             table.number(title, NumberStyle.PER_SECOND, trial -> size.applyAsDouble(trial) * Durations.SECOND);
+        } else if (kind instanceof Kind.Duration) {
+            table.number(title, NumberStyle.NANOS, size);
         } else {
-            table.number(
-                    title,
-                    kind instanceof Kind.Duration
-                            ? NumberStyle.NANOS
-                            : kind instanceof Kind.Share ? NumberStyle.SHARE : NumberStyle.NUMBER,
-                    size);
+            table.number(title, kind instanceof Kind.Share ? NumberStyle.SHARE : NumberStyle.NUMBER, size);
         }
     }
 }

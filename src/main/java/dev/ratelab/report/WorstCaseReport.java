@@ -2,21 +2,17 @@ package dev.ratelab.report;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import de.siegmar.fastcsv.writer.CsvWriter;
 import dev.ratelab.analysis.worst.Finding;
 import dev.ratelab.analysis.worst.LimitComparison;
 import dev.ratelab.analysis.worst.PolicyWorstCase;
 import dev.ratelab.analysis.worst.Witness;
 import dev.ratelab.analysis.worst.WorstCases;
 import dev.ratelab.io.Csv;
-import dev.ratelab.io.Disk;
 import dev.ratelab.io.Json;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Operation;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.replay.LogRows;
-import java.io.OutputStreamWriter;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -37,42 +33,33 @@ public final class WorstCaseReport {
     }
 
     public static Table table(List<PolicyWorstCase> policies) {
-        Message worstCase = Message.of("report.worst.worstCase");
-        Message limitTitle = Message.of("report.worst.limit");
-        Message multiple = Message.of("report.worst.multiple");
-        Message twice = Message.of("report.worst.twice");
-        Table.Builder<PolicyWorstCase> table =
-                Table.of(policies).text(Message.of("report.worst.policy"), PolicyWorstCase::name);
-        table.phrase(
-                worstCase,
-                each -> each.finding().describe(),
-                sheet -> sheet.number(worstCase, NumberStyle.COUNT, WorstCaseReport::admitted));
-        table.phrase(limitTitle, WorstCaseReport::limitCell, WorstCaseReport::limitColumns);
+        Function<PolicyWorstCase, Message> worst = each -> each.finding().describe();
         ToDoubleFunction<PolicyWorstCase> ratio =
                 number(limit -> limit.multiple().orElse(Double.NaN));
-        table.phrase(
-                multiple,
-                cell(WorstCaseReport::multipleCell),
-                sheet -> sheet.number(multiple, NumberStyle.MULTIPLE, ratio));
-        table.range(Message.of("report.worst.present"), NumberStyle.COUNT, WorstCaseReport::present);
-        ToDoubleFunction<PolicyWorstCase> within = number(limit -> orNaN(limit.twiceNanos()));
-        table.phrase(
-                twice,
-                cell(LimitComparison::describeTwice),
-                sheet -> sheet.number(twice, NumberStyle.COUNT, number(LimitComparison::twice))
-                        .number(Message.of("report.worst.twiceWithin"), NumberStyle.NANOS, within));
-        table.figure(
-                Message.of("report.worst.certainty"),
-                each -> each.finding().certainty().label());
-        return table.build();
+        return Table.of(policies)
+                .text("report.worst.policy", PolicyWorstCase::name)
+                .phrase("report.worst.worstCase", worst, NumberStyle.COUNT, WorstCaseReport::admitted)
+                .phrase("report.worst.limit", WorstCaseReport::limitCell, WorstCaseReport::limitColumns)
+                .phrase("report.worst.multiple", cell(WorstCaseReport::multipleCell), NumberStyle.MULTIPLE, ratio)
+                .range("report.worst.present", NumberStyle.COUNT, WorstCaseReport::present)
+                .phrase("report.worst.twice", cell(LimitComparison::describeTwice), WorstCaseReport::twiceColumns)
+                .figure(
+                        "report.worst.certainty",
+                        each -> each.finding().certainty().label())
+                .build();
+    }
+
+    private static Table.Builder<PolicyWorstCase> twiceColumns(Table.Builder<PolicyWorstCase> sheet) {
+        return sheet.number("report.worst.twice", NumberStyle.COUNT, number(LimitComparison::twice))
+                .number("report.worst.twiceWithin", NumberStyle.NANOS, number(limit -> orNaN(limit.twiceNanos())));
     }
 
     private static Table.Builder<PolicyWorstCase> limitColumns(Table.Builder<PolicyWorstCase> sheet) {
-        return sheet.figure(Message.of("report.worst.rule"), cell(limit -> Optional.of(limit.ruleTitle())))
-                .figure(Message.of("report.worst.unit"), cell(limit -> Optional.of(unit(limit))))
-                .number(Message.of("report.worst.limitSpan"), NumberStyle.NANOS, number(LimitComparison::spanNanos))
-                .number(Message.of("report.worst.limit"), NumberStyle.COUNT, number(LimitComparison::limit))
-                .number(Message.of("report.worst.held"), NumberStyle.COUNT, number(limit -> orNaN(limit.worst())));
+        return sheet.figure("report.worst.rule", cell(limit -> Optional.of(limit.ruleTitle())))
+                .figure("report.worst.unit", cell(limit -> Optional.of(unit(limit))))
+                .number("report.worst.limitSpan", NumberStyle.NANOS, number(LimitComparison::spanNanos))
+                .number("report.worst.limit", NumberStyle.COUNT, number(LimitComparison::limit))
+                .number("report.worst.held", NumberStyle.COUNT, number(limit -> orNaN(limit.worst())));
     }
 
     private static Function<PolicyWorstCase, Optional<?>> cell(Function<LimitComparison, Optional<?>> value) {
@@ -84,10 +71,8 @@ public final class WorstCaseReport {
     }
 
     private static double[] present(PolicyWorstCase policy) {
-        List<Long> peaks = policy.present();
-        return peaks.isEmpty()
-                ? new double[] {Double.NaN}
-                : peaks.stream().mapToDouble(Long::doubleValue).toArray();
+        double[] peaks = policy.present().stream().mapToDouble(peak -> peak).toArray();
+        return peaks.length == 0 ? new double[] {Double.NaN} : peaks;
     }
 
     /** The word that JSON and CSV have for what the limit counts. */
@@ -98,18 +83,17 @@ public final class WorstCaseReport {
     private static Optional<Message> limitCell(PolicyWorstCase policy) {
         boolean alone = policy.policy().rules().size() == 1;
         return policy.limit()
-                .map(limit -> alone
-                        ? limit.describeLimit()
-                        : Message.of("report.worst.withDetail", limit.describeLimit(), limit.ruleTitle()));
+                .map(limit -> alone ? limit.describeLimit() : detailed(limit.describeLimit(), limit.ruleTitle()));
     }
 
     /** Adds the figure that was divided, unless that is the one in the worst case's own column. */
     private static Optional<Message> multipleCell(LimitComparison limit) {
-        return limit.describeMultiple()
-                .map(text -> limit.direct()
-                        ? text
-                        : Message.of(
-                                "report.worst.withDetail", text, limit.worst().orElseThrow()));
+        OptionalLong worst = limit.worst();
+        return limit.describeMultiple().map(text -> limit.direct() ? text : detailed(text, worst.orElseThrow()));
+    }
+
+    private static Message detailed(Object text, Object detail) {
+        return Message.of("report.worst.withDetail", text, detail);
     }
 
     private static ToDoubleFunction<PolicyWorstCase> number(ToDoubleFunction<LimitComparison> value) {
@@ -121,9 +105,8 @@ public final class WorstCaseReport {
     }
 
     public static String json(WorstCases cases) {
-        ObjectNode root =
-                Json.object().put("span", Durations.format(cases.spanNanos())).put("maxCost", cases.maxCost());
-        ArrayNode policies = root.putArray("policies");
+        ObjectNode root = Json.object().put("span", Durations.format(cases.spanNanos()));
+        ArrayNode policies = root.put("maxCost", cases.maxCost()).putArray("policies");
         for (PolicyWorstCase policy : cases.policies()) {
             Finding finding = policy.finding();
             ObjectNode node = policies.addObject().put("name", policy.name());
@@ -164,25 +147,23 @@ public final class WorstCaseReport {
     /** Names are not escaped for a spreadsheet, because the log must match the same rules when it is read back. */
     public static void saveWitness(Witness witness, Path file) {
 
-        Disk.save(file, out -> {
-            CsvWriter csv = Csv.writer(new OutputStreamWriter(out, StandardCharsets.UTF_8));
+        Csv.save(file, csv -> {
             csv.writeRecord("offset_ms", "client", "cost", "method", "path", "tier", "status", "duration_ms", "ip");
             LogRows rows = witness.rows();
             for (int row = 0; row < witness.size(); row++) {
                 LogRows.Caller caller = rows.callers().get(rows.caller()[row]);
-                Operation call = rows.operations().get(rows.operation()[row]);
+                Operation operation = rows.operations().get(rows.operation()[row]);
                 csv.writeRecord(
                         Durations.millis(rows.timeNanos()[row]),
                         caller.client(),
                         Integer.toString(rows.costOf(row)),
-                        call.method(),
-                        call.path(),
+                        operation.method(),
+                        operation.path(),
                         caller.tier(),
-                        Integer.toString(call.status()),
+                        Integer.toString(operation.status()),
                         Durations.millis(rows.durationNanosOf(row)),
                         caller.address());
             }
-            csv.flush();
         });
     }
 }

@@ -3,6 +3,7 @@ package dev.ratelab.scenario;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.field.Change;
 import dev.ratelab.model.field.Declared;
@@ -14,7 +15,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Reads and writes an object's {@code changes}. In a change, {@code null} puts a field back to its default. */
 final class ChangesJson {
@@ -23,13 +23,11 @@ final class ChangesJson {
     /** Adds the changes to the object's other settings, which must have been read already. */
     static Settings read(Settings settings, Part.Changes part, JsonNode list, String path) {
         SettingsJson.expectList(list, path);
-        List<String> names = Stream.concat(Stream.of(Change.AT), part.fields().stream())
-                .map(Field::name)
-                .toList();
         long[] atNanos = new long[list.size()];
         for (int i = 0; i < atNanos.length; i++) {
-            SettingsJson.expectFields(list.get(i), names, path + "[" + i + "]");
-            atNanos[i] = SettingsJson.readFields(list.get(i), List.of(Change.AT), path + "[" + i + "]")
+            String place = path + "[" + i + "]";
+            SettingsJson.expectFields(list.get(i), SettingsJson.joined(Change.AT, part.fields()), place);
+            atNanos[i] = SettingsJson.readFields(list.get(i), List.of(Change.AT), place)
                     .get(Change.AT);
         }
         // A change is read against the type of limiter or pattern that is in force, so earlier changes are read first.
@@ -59,19 +57,15 @@ final class ChangesJson {
             if (value == null) {
                 continue;
             }
-            if (value.isObject()
-                    && field instanceof Part<?> inner
-                    && !(inner instanceof Part.Many)
-                    && before.has(inner)) {
+            boolean editsInside = value.isObject() && !(field instanceof Part.Many) && before.has(field);
+            if (editsInside && field instanceof Part<?> inner) {
                 List<? extends Field<?>> innerFields = fieldsOf(inner, value, before, place);
-                SettingsJson.expectFields(
-                        value, innerFields.stream().map(Field::name).toList(), place);
+                SettingsJson.expectFields(value, innerFields, place);
                 edits.addAll(readEdits(value, Optional.of(inner), innerFields, Settings.NONE, place));
             } else {
-                edits.add(new Change.Edit(
-                        parent,
-                        field,
-                        value.isNull() ? Settings.NONE : SettingsJson.readField(Settings.NONE, field, value, place)));
+                Settings none = Settings.NONE;
+                Settings holder = value.isNull() ? none : SettingsJson.readField(none, field, value, place);
+                edits.add(new Change.Edit(parent, field, holder));
             }
         }
         return List.copyOf(edits);
@@ -82,23 +76,21 @@ final class ChangesJson {
             Declared type = value.has(Change.TYPE.name())
                     ? SettingsJson.readType(typed, value, path)
                     : before.find(typed).orElseThrow().type();
-            return Stream.concat(Stream.of(Change.TYPE), type.params().stream()).toList();
+            return SettingsJson.joined(Change.TYPE, type.params());
         }
         return ((Part.Group) part).section().fields();
     }
 
     static void write(List<Change> changes, ArrayNode into) {
         for (Change change : changes) {
-            ObjectNode item = SettingsJson.write(
-                    Settings.NONE.with(Change.AT, change.atNanos()), List.of(Change.AT), into.addObject());
+            ObjectNode item = into.addObject().put(Change.AT.name(), Durations.format(change.atNanos()));
             for (Change.Edit edit : change.edits()) {
                 ObjectNode owner = edit.parent()
-                        .map(part -> item.withObjectProperty(part.name()))
+                        .map(Part::name)
+                        .map(item::withObjectProperty)
                         .orElse(item);
-                SettingsJson.write(
-                        edit.holder(),
-                        List.of(edit.field()),
-                        owner.putNull(edit.field().name()));
+                Field<?> field = edit.field();
+                SettingsJson.write(edit.holder(), List.of(field), owner.putNull(field.name()));
             }
         }
     }

@@ -9,7 +9,6 @@ import dev.ratelab.io.Json;
 import dev.ratelab.sim.Scenario;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -56,9 +55,9 @@ public final class Comments {
         if (found.isEmpty()) {
             return NONE;
         }
-        JsonNode tree = parse(savedText.get());
+        JsonNode tree = Json.parse(savedText.get());
         NavigableMap<Integer, Place> places = places(text);
-        UnaryOperator<JsonPointer> afterSorting = JsonEdits.sortingOfChanges(parse(text));
+        UnaryOperator<JsonPointer> afterSorting = JsonEdits.sortingOfChanges(Json.parse(text));
         List<Comment> comments = new ArrayList<>();
         for (MatchResult comment : found) {
             Map.Entry<Integer, Place> before = places.lowerEntry(comment.start());
@@ -66,10 +65,8 @@ public final class Comments {
             boolean above =
                     after != null && (before == null || text.lastIndexOf('\n', comment.start()) > before.getKey());
             Place place = Objects.requireNonNull(above ? after : before).getValue();
-            comments.add(new Comment(
-                    comment.group().stripTrailing(),
-                    nearestIn(tree, afterSorting.apply(place.value()), place.closing()),
-                    above));
+            Place saved = nearestIn(tree, afterSorting.apply(place.value()), place.closing());
+            comments.add(new Comment(comment.group().stripTrailing(), saved, above));
         }
         return new Comments(comments, tree);
     }
@@ -87,13 +84,11 @@ public final class Comments {
     private static NavigableMap<Integer, Place> places(String text) {
         NavigableMap<Integer, Place> places = new TreeMap<>();
         try (JsonParser parser = Json.parser(text)) {
-            for (JsonToken token = parser.nextToken(), last = null;
-                    token != null;
-                    last = token, token = parser.nextToken()) {
+            for (JsonToken last = null; parser.nextToken() != null; last = parser.currentToken()) {
                 if (last != JsonToken.FIELD_NAME) {
-                    places.put(
-                            (int) parser.currentTokenLocation().getCharOffset(),
-                            new Place(parser.getParsingContext().pathAsPointer(), token.isStructEnd()));
+                    int offset = (int) parser.currentTokenLocation().getCharOffset();
+                    boolean closing = parser.currentToken().isStructEnd();
+                    places.put(offset, new Place(parser.getParsingContext().pathAsPointer(), closing));
                 }
             }
         } catch (IOException e) {
@@ -102,13 +97,9 @@ public final class Comments {
         return places;
     }
 
-    private static JsonNode parse(String text) {
-        return Json.parse(text.getBytes(StandardCharsets.UTF_8));
-    }
-
     /** The comments whose field or item the edited scenario no longer has. */
     public List<String> lostIn(Scenario edited) {
-        JsonNode editedTree = parse(ScenarioFile.write(edited));
+        JsonNode editedTree = Json.parse(ScenarioFile.write(edited));
         return comments.stream()
                 .filter(comment -> moved(comment.place(), editedTree).isEmpty())
                 .map(Comment::text)
@@ -120,7 +111,7 @@ public final class Comments {
         if (comments.isEmpty()) {
             return text;
         }
-        JsonNode editedTree = parse(text);
+        JsonNode editedTree = Json.parse(text);
         Map<Place, Integer> offsets = new HashMap<>();
         places(text).forEach((offset, place) -> offsets.put(place, offset));
         NavigableMap<Integer, String> insertions = new TreeMap<>();
@@ -128,17 +119,15 @@ public final class Comments {
             moved(comment.place(), editedTree).map(offsets::get).ifPresent(offset -> {
                 int lineStart = text.lastIndexOf('\n', offset) + 1;
                 String start = text.substring(lineStart, offset);
-                String indent = " "
-                        .repeat(start.length()
-                                - start.stripLeading().length()
-                                + (comment.place().closing() ? 2 : 0));
-                // A comment of several lines cannot follow one that runs to the end of its line.
-                insertions.merge(
-                        comment.above() ? lineStart : text.indexOf('\n', offset),
-                        comment.above() ? indent + comment.text() + "\n" : " " + comment.text(),
-                        (first, second) -> comment.above() || !second.contains("\n")
-                                ? first + second
-                                : first + "\n" + indent + second);
+                String indent = " ".repeat(start.length() - start.stripLeading().length())
+                        + (comment.place.closing ? "  " : "");
+                if (comment.above()) {
+                    insertions.merge(lineStart, indent + comment.text() + "\n", String::concat);
+                } else {
+                    // A comment of several lines cannot follow one that runs to the end of its line.
+                    String gap = comment.text().contains("\n") ? "\n" + indent : "";
+                    insertions.merge(text.indexOf('\n', offset), " " + comment.text(), (old, next) -> old + gap + next);
+                }
             });
         }
         StringBuilder commented = new StringBuilder(text);
@@ -147,8 +136,7 @@ public final class Comments {
     }
 
     private Optional<Place> moved(Place place, JsonNode editedTree) {
-        return JsonEdits.follow(place.value(), tree, editedTree)
-                .map(value ->
-                        new Place(value, place.closing() && editedTree.at(value).isContainerNode()));
+        Optional<JsonPointer> found = JsonEdits.follow(place.value(), tree, editedTree);
+        return found.map(value -> nearestIn(editedTree, value, place.closing()));
     }
 }

@@ -79,10 +79,8 @@ final class JsonEdits {
         BitSet taken = new BitSet();
         for (BiPredicate<Integer, Integer> sign : signs) {
             for (int old = 0; old < oldSize; old++) {
-                for (int now = taken.nextClearBit(0);
-                        now < newSize && !pairs.containsKey(old);
-                        now = taken.nextClearBit(now + 1)) {
-                    if (sign.test(old, now)) {
+                for (int now = taken.nextClearBit(0); now < newSize && !pairs.containsKey(old); now++) {
+                    if (!taken.get(now) && sign.test(old, now)) {
                         pairs.put(old, now);
                         taken.set(now);
                     }

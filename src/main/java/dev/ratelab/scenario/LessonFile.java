@@ -9,7 +9,6 @@ import dev.ratelab.model.InputException;
 import dev.ratelab.model.field.Settings;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -30,18 +29,14 @@ public final class LessonFile {
 
     public static Lesson read(Path file) {
         byte[] bytes = Disk.readSmall(file);
-        return InputException.within(file.toString(), () -> parse(bytes, ScenarioFile.folderOf(file)));
+        return InputException.within(file.toString(), () -> parse(Json.parse(bytes), ScenarioFile.folderOf(file)));
     }
 
-    private static Lesson parse(byte[] bytes, Path folder) {
-        JsonNode root = Json.parse(bytes);
-        if (!isOne(root) && root.has(Scenario.POLICIES.name())) {
-            throw InputException.of("scenario.file.isScenario");
-        }
+    private static Lesson parse(JsonNode root, Path folder) {
+        InputException.check(isOne(root) || !root.has(Scenario.POLICIES.name()), "scenario.file.isScenario");
         Settings lesson = ScenarioFile.readVersioned(root, Lesson.SECTION);
-        return new Lesson(lesson.with(
-                Lesson.SCENARIO,
-                ScenarioFile.resolve(new Lesson(lesson).scenario(), folder).settings()));
+        Scenario scenario = ScenarioFile.resolve(new Lesson(lesson).scenario(), folder);
+        return new Lesson(lesson.with(Lesson.SCENARIO, scenario.settings()));
     }
 
     /** The ids of the built-in lessons, under the headings they are listed by. */
@@ -54,7 +49,7 @@ public final class LessonFile {
     }
 
     public static Lesson load(String id) {
-        return parse(source(id).getBytes(StandardCharsets.UTF_8), Path.of(""));
+        return parse(Json.parse(source(id)), Path.of(""));
     }
 
     /** A built-in lesson's own text, to start another from. */

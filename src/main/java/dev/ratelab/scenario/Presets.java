@@ -1,10 +1,11 @@
 package dev.ratelab.scenario;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.ratelab.io.Bundled;
+import dev.ratelab.io.Json;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -24,11 +25,7 @@ public final class Presets {
 
     public static Scenario load(String id) {
 
-        return ScenarioFile.withLogs(
-                ScenarioFile.parse(
-                        Bundled.listed("presets", Message.of("scenario.file.preset"), id)
-                                .getBytes(StandardCharsets.UTF_8),
-                        Path.of("")),
-                log -> Source.BUNDLED + log.getFileName());
+        JsonNode root = Json.parse(Bundled.listed("presets", Message.of("scenario.file.preset"), id));
+        return ScenarioFile.withLogs(ScenarioFile.parse(root, Path.of("")), log -> Source.BUNDLED + log.getFileName());
     }
 }

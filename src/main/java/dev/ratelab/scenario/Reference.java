@@ -1,65 +1,44 @@
 package dev.ratelab.scenario;
 
+import dev.ratelab.model.field.Declared;
 import dev.ratelab.model.field.Field;
 import dev.ratelab.model.field.Param;
 import dev.ratelab.model.field.Part;
+import dev.ratelab.model.field.Settings;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
 import java.util.List;
 
 /** The reference page for every field of a scenario, generated from the declarations. */
 public final class Reference {
+    private final StringBuilder page = new StringBuilder(text("scenario.reference.head"));
+
     private Reference() {}
 
     public static String write() {
-        StringBuilder page =
-                new StringBuilder(Message.of("scenario.reference.head").english());
-        add(page, "##", Message.of("scenario.reference.scenario").english(), "", Scenario.SECTION.fields());
-        return page.toString();
+        Reference reference = new Reference();
+        reference.add("## " + text("scenario.reference.scenario"), Scenario.SECTION.fields());
+        return reference.page.toString();
     }
 
-    private static void add(
-            StringBuilder page, String level, String title, String intro, List<? extends Field<?>> fields) {
-        List<List<String>> rows = fields.stream()
-                .map(field -> List.of(
-                        "`" + field.name() + "`",
-                        kind(field),
-                        usual(field),
-                        field.help().english()))
-                .toList();
-        page.append('\n')
-                .append(level)
-                .append(' ')
-                .append(title)
-                .append("\n\n")
-                .append(intro.isEmpty() ? "" : intro + "\n\n");
-        page.append(Message.of("scenario.reference.columns").english()).append("\n| --- | --- | --- | --- |\n");
-        rows.forEach(row -> page.append("| ")
-                .append(String.join(" | ", row).replace("*", "\\*"))
-                .append(" |\n"));
+    private void add(String heading, List<? extends Field<?>> fields) {
+        page.append("\n" + heading + "\n\n" + text("scenario.reference.columns") + "\n| --- | --- | --- | --- |\n");
+        for (Field<?> field : fields) {
+            String help = field.help().english();
+            String row = String.join(" | ", code(field.name()), kind(field), byDefault(field), help);
+            page.append("| " + row.replace("*", "\\*") + " |\n");
+        }
         for (Field<?> field : fields) {
             if (field instanceof Part.Group group) {
-                add(page, "##", group.label(), "", group.section().fields());
+                add("## " + group.label(), group.section().fields());
             } else if (field instanceof Part.Many many) {
-                add(
-                        page,
-                        "##",
-                        many.label(),
-                        Message.of("scenario.reference.each", many.section().title())
-                                .english(),
-                        many.section().fields());
+                String intro = text("scenario.reference.each", many.section().title());
+                add("## " + many.label() + "\n\n" + intro, many.section().fields());
             } else if (field instanceof Part.Typed<?> typed) {
-                page.append("\n## ")
-                        .append(Message.of("scenario.reference.types", typed.label())
-                                .english())
-                        .append('\n');
-                typed.types()
-                        .forEach(type -> add(
-                                page,
-                                "###",
-                                "`" + type.type() + "`",
-                                type.summary().english(),
-                                type.params()));
+                page.append("\n## " + text("scenario.reference.types", typed.label()) + "\n");
+                for (Declared type : typed.types()) {
+                    add("### " + code(type.type()) + "\n\n" + type.summary().english(), type.params());
+                }
             }
         }
     }
@@ -69,25 +48,25 @@ public final class Reference {
             return param.kind().describe().english();
         }
         if (field instanceof Part.Changes changes) {
-            return Message.of(
-                            "scenario.reference.changes",
-                            Message.list(changes.fields().stream()
-                                    .map(each -> "`" + each.name() + "`")
-                                    .toList()))
-                    .english();
+            List<String> names =
+                    changes.fields().stream().map(each -> code(each.name())).toList();
+            return text("scenario.reference.changes", Message.list(names));
         }
-        return (field instanceof Part.Many many
-                        ? Message.of("scenario.reference.objects", many.most())
-                        : Message.of("scenario.reference.object"))
-                .english();
+        return field instanceof Part.Many many
+                ? text("scenario.reference.objects", many.most())
+                : text("scenario.reference.object");
     }
 
-    private static String usual(Field<?> field) {
-        if (field.required()) {
-            return Message.of("scenario.reference.required").english();
-        }
-        return field instanceof Param<?> param
-                ? param.defaultText().map(text -> "`" + text + "`").orElse("")
-                : "";
+    private static String byDefault(Field<?> field) {
+        String value = field instanceof Param<?> param ? Settings.NONE.text(param) : "";
+        return field.required() ? text("scenario.reference.required") : value.isEmpty() ? "" : code(value);
+    }
+
+    private static String code(String text) {
+        return "`" + text + "`";
+    }
+
+    private static String text(String key, Object... arguments) {
+        return Message.of(key, arguments).english();
     }
 }

@@ -91,9 +91,8 @@ public final class ScenarioFile {
 
     public Comments comments() {
         // A file may have comments and no policies yet. Any policy will do to make it a scenario.
-        return Comments.of(
-                Encodings.text(bytes),
-                () -> write(scenario(List.of(Policy.of("", List.of(Rule.of(Spec.starter(new TokenBucket()))))))));
+        Policy any = Policy.of("", List.of(Rule.of(Spec.starter(new TokenBucket()))));
+        return Comments.of(Encodings.text(bytes), () -> write(scenario(List.of(any))));
     }
 
     /** The comments of a scenario file as it is now. A file that cannot be read has none to keep. */
@@ -142,7 +141,7 @@ public final class ScenarioFile {
         return parse(Json.parse(bytes), folder);
     }
 
-    private static Scenario parse(JsonNode root, Path folder) {
+    static Scenario parse(JsonNode root, Path folder) {
         return resolve(new Scenario(readVersioned(root, Scenario.SECTION)), folder);
     }
 
@@ -161,9 +160,8 @@ public final class ScenarioFile {
 
     /** Makes log paths absolute, from the folder of the file that gave them. */
     static Scenario resolve(Scenario scenario, Path folder) {
-        return withLogs(
-                scenario,
-                log -> folder.resolve(log).toAbsolutePath().normalize().toString());
+        Path base = folder.toAbsolutePath();
+        return withLogs(scenario, log -> base.resolve(log).normalize().toString());
     }
 
     public static void save(Scenario scenario, Path file) {

@@ -35,9 +35,7 @@ public final class Schema {
             if (field.required()) {
                 node.withArrayProperty("required").add(field.name());
             }
-            ObjectNode own = properties
-                    .putObject(field.name())
-                    .put("description", field.help().english());
+            ObjectNode own = withHelp(properties, field);
             if (field instanceof Param<?> param) {
                 describe(own, param.kind());
                 if (!param.required() && param.defaultValue() != null) {
@@ -46,25 +44,18 @@ public final class Schema {
             } else if (field instanceof Part.Group group) {
                 describe(own, group.section().fields());
             } else if (field instanceof Part.Many many) {
-                describe(
-                        own.put("type", "array")
-                                .put("minItems", many.required() ? 1 : 0)
-                                .put("maxItems", many.most())
-                                .putObject("items"),
-                        many.section().fields());
+                own.put("type", "array")
+                        .put("minItems", many.required() ? 1 : 0)
+                        .put("maxItems", many.most());
+                describe(own.putObject("items"), many.section().fields());
             } else if (field instanceof Part.Changes changes) {
-                ObjectNode items = own.put("type", "array")
-                        .put("maxItems", Part.Changes.MOST)
-                        .putObject("items");
-                ObjectNode changed = describe(items, List.of(Change.AT));
+                own.put("type", "array").put("maxItems", Part.Changes.MOST);
+                ObjectNode changed = describe(own.putObject("items"), List.of(Change.AT));
                 // What a field may hold depends on the earlier changes, which a schema cannot follow.
-                changes.fields()
-                        .forEach(each -> changed.putObject(each.name())
-                                .put("description", each.help().english()));
+                changes.fields().forEach(each -> withHelp(changed, each));
             } else if (field instanceof Part.Typed<?> typed) {
                 for (Declared type : typed.types()) {
-                    ObjectNode option = own.withArrayProperty("oneOf")
-                            .addObject()
+                    ObjectNode option = Json.addItem(own, "oneOf")
                             .put("title", type.title().english())
                             .put("description", type.summary().english());
                     describe(option, type.params()).putObject("type").put("const", type.type());
@@ -73,6 +64,11 @@ public final class Schema {
             }
         }
         return properties;
+    }
+
+    private static ObjectNode withHelp(ObjectNode properties, Field<?> field) {
+        String help = field.help().english();
+        return properties.putObject(field.name()).put("description", help);
     }
 
     private static void describe(ObjectNode node, Kind<?> kind) {
@@ -84,10 +80,10 @@ public final class Schema {
             node.put("type", "boolean");
         } else if (kind instanceof Kind.Choice<?> choice) {
             choice.names().forEach(node.putArray("enum")::add);
-        } else if (kind instanceof Kind.ListOf<?> several) {
+        } else if (kind instanceof Kind.ListOf<?> list) {
             ArrayNode either = node.putArray("anyOf");
-            describe(either.addObject(), several.item());
-            describe(either.addObject().put("type", "array").putObject("items"), several.item());
+            describe(either.addObject(), list.item());
+            describe(either.addObject().put("type", "array").putObject("items"), list.item());
         } else if (kind instanceof Kind.Text<?>) {
             node.putArray("type").add("string").add("number");
         } else {

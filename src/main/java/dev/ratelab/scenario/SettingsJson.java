@@ -20,7 +20,6 @@ import dev.ratelab.model.field.Spec;
 import dev.ratelab.text.Message;
 import java.math.BigDecimal;
 import java.util.List;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -31,26 +30,27 @@ public final class SettingsJson {
     private SettingsJson() {}
 
     public static Settings read(JsonNode node, Section section, String path) {
-        expectFields(node, section.fields().stream().map(Field::name).toList(), path);
+        expectFields(node, section.fields(), path);
         Settings settings = readFields(node, section.fields(), path);
-        return at(path, () -> section.checked(settings));
+        return InputException.within(path, () -> section.checked(settings));
     }
 
-    /** Refuses anything but an object whose fields all have one of these names. */
-    static void expectFields(JsonNode node, List<String> names, String path) {
+    /** Refuses anything but an object that has only these fields. */
+    static void expectFields(JsonNode node, List<? extends Field<?>> fields, String path) {
         expect(node.isObject(), node, "scenario.settings.notObject", path);
+        List<String> names = fields.stream().map(Field::name).toList();
         node.fieldNames().forEachRemaining(name -> {
             if (!names.contains(name)) {
-                throw located(
-                        Words.unknownInFile(
-                                Message.of("model.parts.field"),
-                                name,
-                                names.stream()
-                                        .filter(known -> !known.equals(TYPE))
-                                        .toList()),
-                        path);
+                List<String> known =
+                        names.stream().filter(each -> !each.equals(TYPE)).toList();
+                throw Words.unknownInFile(Message.of("model.parts.field"), name, known)
+                        .at(path);
             }
         });
+    }
+
+    static List<Field<?>> joined(Field<?> first, List<? extends Field<?>> others) {
+        return Stream.<Field<?>>concat(Stream.of(first), others.stream()).toList();
     }
 
     static void expectList(JsonNode node, String path) {
@@ -83,18 +83,11 @@ public final class SettingsJson {
         }
         if (field instanceof Part.Many many) {
             expectList(value, path);
-            try {
-                many.checkSize(value.size());
-            } catch (InputException problem) {
-                throw problem.at(path);
-            }
-            return value.isEmpty()
-                    ? settings
-                    : settings.with(
-                            many,
-                            IntStream.range(0, value.size())
-                                    .mapToObj(i -> read(value.get(i), many.section(), path + "[" + i + "]"))
-                                    .toList());
+            int size = InputException.within(path, () -> many.checkSize(value.size()));
+            List<Settings> items = IntStream.range(0, size)
+                    .mapToObj(i -> read(value.get(i), many.section(), path + "[" + i + "]"))
+                    .toList();
+            return items.isEmpty() ? settings : settings.with(many, items);
         }
         return readTyped(settings, (Part.Typed<?>) field, value, path);
     }
@@ -102,41 +95,34 @@ public final class SettingsJson {
     private static <D extends Declared> Settings readTyped(
             Settings settings, Part.Typed<D> part, JsonNode value, String path) {
         D type = readType(part, value, path);
-        expectFields(
-                value,
-                Stream.concat(Stream.of(TYPE), type.params().stream().map(Param::name))
-                        .toList(),
-                path);
+        expectFields(value, joined(Change.TYPE, type.params()), path);
         Settings own = readFields(value, type.params(), path);
-        return settings.with(part, at(path, () -> new Spec<>(type, own)));
+        return settings.with(part, InputException.within(path, () -> new Spec<>(type, own)));
     }
 
     static <D extends Declared> D readType(Part.Typed<D> part, JsonNode value, String path) {
         expect(value.isObject(), value, "scenario.settings.notObject", path);
-        return at(path + "." + TYPE, () -> {
-            if (!value.has(TYPE)) {
-                throw InputException.of(
-                        "scenario.settings.missingType",
-                        Message.list(part.types().stream().map(Declared::type).toList()));
-            }
+        return InputException.within(path + "." + TYPE, () -> {
+            List<String> types = part.types().stream().map(Declared::type).toList();
+            InputException.check(value.has(TYPE), "scenario.settings.missingType", Message.list(types));
             return Declared.find(part.types(), value.get(TYPE).asText());
         });
     }
 
-    @SuppressWarnings("unchecked") // A Several's value is the list that it parses.
+    @SuppressWarnings("unchecked") // A ListOf's value is the list that it parses.
     private static <T> Settings readParam(Settings settings, Param<T> param, JsonNode value, String path) {
-        if (param.kind() instanceof Kind.ListOf<?> several) {
-            List<String> texts = (value.isArray() ? value.valueStream() : Stream.of(value))
-                    .map(item -> text(item, path))
-                    .toList();
+        if (param.kind() instanceof Kind.ListOf<?> list) {
+            Stream<JsonNode> items = value.isArray() ? value.valueStream() : Stream.of(value);
+            List<String> texts = items.map(item -> text(item, path)).toList();
             return texts.isEmpty() && !param.required()
                     ? settings
-                    : settings.with(param, (T) at(path, () -> several.parseEach(texts)));
+                    : settings.with(param, (T) InputException.within(path, () -> list.parseEach(texts)));
         }
         String text = text(value, path);
         return text.isBlank() && List.of(Kinds.TEXT, Kinds.NAME).contains(param.kind()) && !param.required()
                 ? settings
-                : settings.with(param, at(path, () -> param.kind().parse(text)));
+                : settings.with(
+                        param, InputException.within(path, () -> param.kind().parse(text)));
     }
 
     private static String text(JsonNode value, String path) {
@@ -146,21 +132,11 @@ public final class SettingsJson {
 
     private static void expect(boolean met, JsonNode found, String complaintKey, String path) {
         if (!met) {
-            Message what = found.isArray()
-                    ? Message.of("scenario.settings.aList")
-                    : found.isObject()
-                            ? Message.of("scenario.settings.anObject")
-                            : Message.verbatim(found.isTextual() ? Words.quote(found.asText()) : found.asText());
-            throw located(InputException.of(complaintKey, what, "{ }"), path);
+            Message container = Message.of(found.isArray() ? "scenario.settings.aList" : "scenario.settings.anObject");
+            String value = found.isTextual() ? Words.quote(found.asText()) : found.asText();
+            throw InputException.of(complaintKey, found.isContainerNode() ? container : value, "{ }")
+                    .at(path);
         }
-    }
-
-    private static <T> T at(String path, Supplier<T> step) {
-        return path.isEmpty() ? step.get() : InputException.within(path, step);
-    }
-
-    private static InputException located(InputException problem, String path) {
-        return path.isEmpty() ? problem : problem.at(path);
     }
 
     /** Adds the given fields to the object, in their declared order. */
@@ -172,7 +148,7 @@ public final class SettingsJson {
             if (field instanceof Param<?> param) {
                 into.set(param.name(), writeParam(settings, param));
             } else if (field instanceof Part.Group group) {
-                write(settings.find(group).orElseThrow(), group.section().fields(), into.putObject(group.name()));
+                write(settings.group(group), group.section().fields(), into.putObject(group.name()));
             } else if (field instanceof Part.Many many) {
                 ArrayNode items = into.putArray(many.name());
                 settings.all(many).forEach(item -> write(item, many.section().fields(), items.addObject()));
@@ -180,39 +156,33 @@ public final class SettingsJson {
                 ChangesJson.write(changes.of(settings), into.putArray(changes.name()));
             } else if (field instanceof Part.Typed<?> typed) {
                 Spec<?> spec = settings.find(typed).orElseThrow();
+                Declared type = spec.type();
                 write(
                         spec.settings(),
-                        spec.type().params(),
-                        into.putObject(typed.name()).put(TYPE, spec.type().type()));
+                        type.params(),
+                        into.putObject(typed.name()).put(TYPE, type.type()));
             }
         }
         return into;
     }
 
     /** A parameter's given or usual value. */
+    @SuppressWarnings("unchecked") // A ListOf's value is a list of its items.
     static <T> JsonNode writeParam(Settings settings, Param<T> param) {
         JsonNodeFactory nodes = JsonNodeFactory.instance;
-        if (param.kind() instanceof Kind.ListOf<?>) {
+        if (param.kind() instanceof Kind.ListOf<?> list) {
+            List<String> texts = ((Kind.ListOf<Object>) list).formatEach((List<Object>) settings.get(param));
             // Lists whose default is one value, such as key and cost, are written as that value when they can be.
-            List<String> texts = texts(param.kind(), settings.get(param));
             if (texts.size() == 1 && !param.required() && param.defaultValue() != null) {
-                return texts.get(0).matches("\\d{1,18}")
-                        ? nodes.numberNode(Long.parseLong(texts.get(0)))
-                        : nodes.textNode(texts.get(0));
+                String only = texts.get(0);
+                return only.matches("\\d{1,18}") ? nodes.numberNode(Long.parseLong(only)) : nodes.textNode(only);
             }
-            ArrayNode array = nodes.arrayNode();
-            texts.forEach(array::add);
-            return array;
+            return nodes.arrayNode().addAll(texts.stream().map(nodes::textNode).toList());
         }
         String text = settings.text(param);
         if (param.kind() instanceof Kind.Count || param.kind() instanceof Kind.Decimal) {
             return DecimalNode.valueOf(new BigDecimal(text));
         }
         return param.kind() instanceof Kind.Flag ? nodes.booleanNode(Boolean.parseBoolean(text)) : nodes.textNode(text);
-    }
-
-    @SuppressWarnings("unchecked") // A Several's value is a list of its items.
-    private static <E> List<String> texts(Kind<?> several, Object value) {
-        return ((Kind.ListOf<E>) several).formatEach((List<E>) value);
     }
 }

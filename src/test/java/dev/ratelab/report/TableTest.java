@@ -13,13 +13,13 @@ class TableTest {
     private static final Table TABLE = Table.of(List.of(
                     new Row("=cmd", true, Optional.of("free"), List.of(12e6, 3e6)),
                     new Row("a\u001bb", false, Optional.empty(), List.of(Double.NaN))))
-            .text(Message.of("report.columns.client"), Row::name)
+            .text("report.columns.client", Row::name)
             .text(
-                    Message.of("report.columns.kind"),
+                    "report.columns.kind",
                     row -> Message.of(row.abusive() ? "report.tables.abusive" : "report.tables.legitimate"))
-            .text(Message.of("report.columns.tier"), Row::tier)
+            .text("report.columns.tier", Row::tier)
             .range(
-                    Message.of("report.columns.p99"),
+                    "report.columns.p99",
                     NumberStyle.NANOS,
                     row -> row.waitNanos().stream().mapToDouble(value -> value).toArray())
             .build();

@@ -43,19 +43,16 @@ public record Change(long atNanos, List<Change.Edit> edits) {
         List<Edit> edits = new ArrayList<>();
         for (Field<?> field : fields) {
             if (field instanceof Part.Group group && before.has(group) && after.has(group)) {
-                edits.addAll(differences(
-                        Optional.of(group), group.section().fields(), before.group(group), after.group(group)));
+                List<Field<?>> inner = group.section().fields();
+                edits.addAll(differences(Optional.of(group), inner, before.group(group), after.group(group)));
             } else if (field instanceof Part.Typed<?> typed && before.has(typed) && after.has(typed)) {
                 Spec<?> old = before.find(typed).orElseThrow();
                 Spec<?> next = after.find(typed).orElseThrow();
-                if (!old.type().equals(next.type())) {
-                    edits.add(new Edit(
-                            Optional.of(typed),
-                            TYPE,
-                            Settings.NONE.with(TYPE, next.type().type())));
+                Declared type = next.type();
+                if (!old.type().equals(type)) {
+                    edits.add(new Edit(Optional.of(typed), TYPE, Settings.NONE.with(TYPE, type.type())));
                 }
-                edits.addAll(differences(
-                        Optional.of(typed), next.type().params(), old.sharedWith(next.type()), next.settings()));
+                edits.addAll(differences(Optional.of(typed), type.params(), old.sharedWith(type), next.settings()));
             } else {
                 edits.addAll(differences(Optional.empty(), List.of(field), before, after));
             }
@@ -78,10 +75,7 @@ public record Change(long atNanos, List<Change.Edit> edits) {
                 edits.stream().map(Edit::parent).distinct().toList()) {
             List<Edit> own =
                     edits.stream().filter(edit -> edit.parent().equals(parent)).toList();
-            Settings current = after;
-            after = parent.isEmpty()
-                    ? edited(current, own)
-                    : InputException.within(parent.get().name(), () -> editedInside(current, parent.get(), own));
+            after = parent.isEmpty() ? edited(after, own) : editedInside(after, parent.get(), own);
         }
         return after;
     }
@@ -95,28 +89,27 @@ public record Change(long atNanos, List<Change.Edit> edits) {
     }
 
     private static Settings editedInside(Settings settings, Part<?> part, List<Edit> edits) {
-        if (part instanceof Part.Group group) {
-            Settings inner = edited(settings.group(group), edits);
-            Section.checkRequired(inner, group.section().fields());
-            return settings.with(group, group.section().checked(inner));
-        }
-        return editedTyped(settings, (Part.Typed<?>) part, edits);
+        return InputException.within(part.name(), () -> {
+            if (part instanceof Part.Group group) {
+                Settings inner = edited(settings.group(group), edits);
+                Section.checkRequired(inner, group.section().fields());
+                return settings.with(group, group.section().checked(inner));
+            }
+            return editedTyped(settings, (Part.Typed<?>) part, edits);
+        });
     }
 
     private static <D extends Declared> Settings editedTyped(Settings settings, Part.Typed<D> part, List<Edit> edits) {
         Spec<D> old = settings.find(part).orElseThrow(() -> InputException.of("model.changes.nothingToChange"));
-        D type = edited(Settings.NONE, edits)
-                .find(TYPE)
-                .map(name -> Declared.find(part.types(), name))
-                .orElse(old.type());
+        Optional<String> typeName = edited(Settings.NONE, edits).find(TYPE);
+        D type = typeName.map(name -> Declared.find(part.types(), name)).orElse(old.type());
         Settings inner = old.sharedWith(type);
         for (Edit edit : edits) {
             if (edit.field() instanceof Param<?> written && !written.equals(TYPE)) {
                 // The starting type may have been edited since the change was written, so the value is read again.
                 Param<?> param = type.param(written.name());
-                inner = edit.holder().has(written)
-                        ? inner.withText(param, edit.holder().text(written))
-                        : inner.without(param);
+                Settings holder = edit.holder();
+                inner = holder.has(written) ? inner.withText(param, holder.text(written)) : inner.without(param);
             }
         }
         Section.checkRequired(inner, type.params());

@@ -47,23 +47,15 @@ public abstract class Declared {
 
     /** The parameter with this name. Throws if there is none. */
     public Param<?> param(String name) {
-        return params().stream()
-                .filter(param -> param.name().equals(name))
-                .findFirst()
-                .orElseThrow(() -> Words.unknownInFile(
-                        Message.of("model.parts.field"),
-                        name,
-                        params().stream().map(Param::name).toList()));
+        List<String> names = params.stream().map(Param::name).toList();
+        if (!names.contains(name)) {
+            throw Words.unknownInFile(Message.of("model.parts.field"), name, names);
+        }
+        return params.get(names.indexOf(name));
     }
 
     public static <T extends Declared> T find(List<T> all, String type) {
-        return all.stream()
-                .filter(each -> each.type().equalsIgnoreCase(type.strip()))
-                .findFirst()
-                .orElseThrow(() -> Words.unknownInFile(
-                        Message.of("model.parts.type"),
-                        type,
-                        all.stream().map(Declared::type).toList()));
+        return Words.choose(Message.of("model.parts.type"), type, all, Declared::type);
     }
 
     @Override

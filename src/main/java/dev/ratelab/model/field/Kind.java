@@ -7,10 +7,10 @@ import dev.ratelab.model.Rate;
 import dev.ratelab.model.Words;
 import dev.ratelab.text.Message;
 import java.math.BigDecimal;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** A type of parameter value: how it is typed, checked and written. Files and form fields share one syntax. */
 public sealed interface Kind<T> {
@@ -29,9 +29,7 @@ public sealed interface Kind<T> {
         @Override
         public Long parse(String text) {
             BigDecimal number = Numbers.parse(text);
-            if (number.stripTrailingZeros().scale() > 0) {
-                throw InputException.of("model.kind.notWhole", text.strip());
-            }
+            InputException.check(number.stripTrailingZeros().scale() <= 0, "model.kind.notWhole", text.strip());
             return between(number, min, max).longValueExact();
         }
 
@@ -64,12 +62,9 @@ public sealed interface Kind<T> {
         @Override
         public Double parse(String text) {
             String typed = text.strip();
-            if (!typed.endsWith("%") && !typed.equals("0")) {
-                throw InputException.of("model.kind.notPercentage", Words.quote(text));
-            }
-            return between(Numbers.parse(typed.replace("%", "")), 0, 100)
-                    .movePointLeft(2)
-                    .doubleValue();
+            InputException.checkText(typed.endsWith("%") || typed.equals("0"), "model.kind.notPercentage", text);
+            BigDecimal percent = between(Numbers.parse(typed.replace("%", "")), 0, 100);
+            return percent.movePointLeft(2).doubleValue();
         }
 
         @Override
@@ -89,9 +84,8 @@ public sealed interface Kind<T> {
         public Long parse(String text) {
             long nanos = Durations.parse(text);
             if (nanos < minNanos) {
-                throw minNanos == 1
-                        ? InputException.of("model.kind.notPositive")
-                        : InputException.of("model.kind.tooShort", format(minNanos));
+                throw InputException.of(
+                        minNanos == 1 ? "model.kind.notPositive" : "model.kind.tooShort", format(minNanos));
             }
             return nanos;
         }
@@ -117,9 +111,8 @@ public sealed interface Kind<T> {
         public Rate parse(String text) {
             Rate rate = Rate.parse(text);
             boolean usualPeriod = rate.periodNanos() == Durations.SECOND || rate.periodNanos() == Durations.MINUTE;
-            if (whole && (rate.count().scale() > 0 || !usualPeriod)) {
-                throw InputException.of("model.kind.notWholeRate", Words.quote(text));
-            }
+            InputException.checkText(
+                    !whole || (rate.count().scale() <= 0 && usualPeriod), "model.kind.notWholeRate", text);
             return rate;
         }
 
@@ -138,11 +131,9 @@ public sealed interface Kind<T> {
     record Flag() implements Kind<Boolean> {
         @Override
         public Boolean parse(String text) {
-            return switch (text.strip().toLowerCase(Locale.ROOT)) {
-                case "true" -> true;
-                case "false" -> false;
-                default -> throw InputException.of("model.kind.notFlag", Words.quote(text));
-            };
+            String word = text.strip().toLowerCase(Locale.ROOT);
+            InputException.checkText(word.equals("true") || word.equals("false"), "model.kind.notFlag", text);
+            return word.equals("true");
         }
 
         @Override
@@ -155,10 +146,7 @@ public sealed interface Kind<T> {
     record Choice<E extends Enum<E>>(Class<E> type) implements Kind<E> {
         @Override
         public E parse(String text) {
-            return Arrays.stream(type.getEnumConstants())
-                    .filter(value -> format(value).equalsIgnoreCase(text.strip()))
-                    .findFirst()
-                    .orElseThrow(() -> Words.unknownInFile(Message.of("model.kind.choice"), text, names()));
+            return Words.choose(Message.of("model.kind.choice"), text, List.of(type.getEnumConstants()), this::format);
         }
 
         @Override
@@ -169,7 +157,7 @@ public sealed interface Kind<T> {
         }
 
         public List<String> names() {
-            return Arrays.stream(type.getEnumConstants()).map(this::format).toList();
+            return Stream.of(type.getEnumConstants()).map(this::format).toList();
         }
 
         @Override
@@ -190,15 +178,12 @@ public sealed interface Kind<T> {
     record ListOf<T>(Kind<T> item) implements Kind<List<T>> {
         @Override
         public List<T> parse(String text) {
-            return parseEach(Arrays.stream(text.split("[,;]", -1))
-                    .filter(part -> !part.isBlank())
-                    .toList());
+            Stream<String> parts = Stream.of(text.split("[,;]", -1));
+            return parseEach(parts.filter(part -> !part.isBlank()).toList());
         }
 
         public List<T> parseEach(List<String> texts) {
-            if (texts.isEmpty()) {
-                throw InputException.of("model.kind.emptyList");
-            }
+            InputException.check(!texts.isEmpty(), "model.kind.emptyList");
             return texts.stream().map(item::parse).toList();
         }
 

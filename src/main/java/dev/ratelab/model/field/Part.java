@@ -22,13 +22,11 @@ public sealed interface Part<T> extends Field<T> {
     /** An array of objects, which if required may not be empty. */
     record Many(String name, Section section, boolean required, int most, String helpKey)
             implements Part<List<Settings>> {
-        public void checkSize(int size) {
-            if (size > most) {
-                throw InputException.of("model.parts.tooMany", size, name, most);
-            }
-            if (size == 0 && required) {
-                throw InputException.of("model.parts.empty", section.title());
-            }
+        /** Returns the size if the array may have it. */
+        public int checkSize(int size) {
+            InputException.check(size <= most, "model.parts.tooMany", size, name, most);
+            InputException.check(size > 0 || !required, "model.parts.empty", section.title());
+            return size;
         }
     }
 
@@ -87,24 +85,16 @@ public sealed interface Part<T> extends Field<T> {
 
         /** The settings with these changes in place of their own. */
         public Settings with(Settings settings, List<Change> changes) {
-            if (changes.size() > MOST) {
-                throw InputException.of("model.parts.tooMany", changes.size(), name(), MOST);
-            }
-            return changes.isEmpty()
-                    ? settings.without(this)
-                    : settings.with(
-                            this,
-                            changes.stream()
-                                    .sorted(Comparator.comparingLong(Change::atNanos))
-                                    .toList());
+            InputException.check(changes.size() <= MOST, "model.parts.tooMany", changes.size(), name(), MOST);
+            Stream<Change> sorted = changes.stream().sorted(Comparator.comparingLong(Change::atNanos));
+            return changes.isEmpty() ? settings.without(this) : settings.with(this, sorted.toList());
         }
 
         /** The settings with one more change, which makes them equal the wanted ones at this instant. */
         public Settings withChange(Settings settings, long atNanos, Settings wanted) {
-            Change change = Change.between(atNanos, at(settings, atNanos), wanted, fields);
-            return with(
-                    settings,
-                    Stream.concat(of(settings).stream(), Stream.of(change)).toList());
+            List<Change> changes = new ArrayList<>(of(settings));
+            changes.add(Change.between(atNanos, at(settings, atNanos), wanted, fields));
+            return with(settings, changes);
         }
     }
 }

@@ -23,9 +23,8 @@ public record SettingsPath(Function<Settings, Settings> reader, BiFunction<Setti
     }
 
     public SettingsPath group(Part.Group part) {
-        return child(
-                own -> own.group(part),
-                (own, next) -> own.with(part, part.section().checked(next)));
+        Section section = part.section();
+        return child(own -> own.group(part), (own, next) -> own.with(part, section.checked(next)));
     }
 
     public SettingsPath item(Part.Many part, int index) {

@@ -1,5 +1,6 @@
 package dev.ratelab.model.field;
 
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** An algorithm or pattern with settings that it accepts. */
@@ -30,11 +31,9 @@ public record Spec<T extends Declared>(T type, Settings settings) {
     public Settings sharedWith(Declared other) {
         Settings shared = Settings.NONE;
         for (Param<?> param : other.params()) {
-            if (type.params().stream()
-                    .anyMatch(
-                            own -> own.name().equals(param.name()) && own.kind().equals(param.kind()))) {
-                shared = shared.withValueFrom(settings, param);
-            }
+            Predicate<Param<?>> same =
+                    own -> own.name().equals(param.name()) && own.kind().equals(param.kind());
+            shared = type.params().stream().anyMatch(same) ? shared.withValueFrom(settings, param) : shared;
         }
         return shared;
     }

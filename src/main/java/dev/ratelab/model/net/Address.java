@@ -45,17 +45,15 @@ public record Address(long high, long low) implements Origin {
         if (bits32 >= 0) {
             return Optional.of(v4(bits32));
         }
-        IPAddress parsed = text.length() > 100
-                ? null
-                : new IPAddressString(text.strip().replaceFirst("^\\[(.*)]$", "$1"), Syntax.STRICT).getAddress();
+        String bare = text.strip().replaceFirst("^\\[(.*)]$", "$1");
+        IPAddress parsed = text.length() > 100 ? null : new IPAddressString(bare, Syntax.STRICT).getAddress();
         if (parsed == null) {
             return Optional.empty();
         }
         BigInteger bits = parsed.getValue();
+        long low = bits.longValue();
         return Optional.of(
-                parsed.isIPv4()
-                        ? v4(bits.longValue())
-                        : new Address(bits.shiftRight(64).longValue(), bits.longValue()));
+                parsed.isIPv4() ? v4(low) : new Address(bits.shiftRight(64).longValue(), low));
     }
 
     /** Reads the common form of IPv4, or returns -1. The library would need seconds for the addresses of a large log. */

@@ -15,17 +15,8 @@ public final class ForwardedFor {
     public static final Pattern DECORATED_HOP = Pattern.compile("^\\[(.*)\\](:\\d+)?$|^([\\d.]+):\\d+$");
 
     /** Loopback, link-local, RFC 1918 and unique local. */
-    public static final List<AddressRange> PRIVATE = Stream.of(
-                    "127.0.0.0/8",
-                    "169.254.0.0/16",
-                    "10.0.0.0/8",
-                    "172.16.0.0/12",
-                    "192.168.0.0/16",
-                    "::1",
-                    "fe80::/10",
-                    "fc00::/7")
-            .map(AddressRange::parse)
-            .toList();
+    public static final List<AddressRange> PRIVATE = AddressRange.LIST.parse(
+            "127.0.0.0/8, 169.254.0.0/16, 10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16, ::1, fe80::/10, fc00::/7");
 
     private ForwardedFor() {}
 
@@ -58,10 +49,8 @@ public final class ForwardedFor {
     }
 
     public static boolean isProxy(String hop, List<AddressRange> trusted) {
-        return Address.parse(hop)
-                .filter(address ->
-                        AddressRange.anyContains(trusted, address) || AddressRange.anyContains(PRIVATE, address))
-                .isPresent();
+        Address at = Address.parse(hop).orElse(null);
+        return at != null && (AddressRange.anyContains(trusted, at) || AddressRange.anyContains(PRIVATE, at));
     }
 
     /** The hop without its port or brackets. IIS writes a plus for each space. */

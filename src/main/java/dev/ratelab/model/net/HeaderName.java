@@ -1,7 +1,6 @@
 package dev.ratelab.model.net;
 
 import dev.ratelab.model.InputException;
-import dev.ratelab.model.Words;
 import dev.ratelab.model.field.Kind;
 import dev.ratelab.text.Message;
 import java.util.Locale;
@@ -24,13 +23,11 @@ public record HeaderName(String name) {
 
     public static HeaderName parse(String typed) {
         String text = typed.strip();
-        if (!text.regionMatches(true, 0, PREFIX, 0, PREFIX.length())) {
-            throw InputException.of("model.values.notHeader", Words.quote(text));
-        }
+        boolean hasPrefix = text.regionMatches(true, 0, PREFIX, 0, PREFIX.length());
+        InputException.checkText(hasPrefix, "model.values.notHeader", text);
         String name = text.substring(PREFIX.length()).strip();
-        if (!name.matches("[A-Za-z0-9]+(-[A-Za-z0-9]+)*") || name.length() > 100) {
-            throw InputException.of("model.values.badHeaderName", Words.quote(name));
-        }
+        boolean valid = name.length() <= 100 && name.matches("[A-Za-z0-9]+(-[A-Za-z0-9]+)*");
+        InputException.checkText(valid, "model.values.badHeaderName", name);
         return new HeaderName(name);
     }
 

@@ -23,7 +23,7 @@ public final class RequestPaths {
         if (isPlain(target)) {
             return target;
         }
-        String path = decodeNeedlessEscapes(target.split("[?#]", 2)[0]);
+        String path = ESCAPES.matcher(target.split("[?#]", 2)[0]).replaceAll(found -> respelt(found.group()));
         // What is not a path, such as the "*" of OPTIONS, has no segments.
         return path.startsWith("/") ? resolveSegments(path) : path;
     }
@@ -44,12 +44,11 @@ public final class RequestPaths {
         return letter <= ' ' || letter == 0x7f || (letter <= '?' && RESERVED.indexOf(letter) >= 0);
     }
 
-    private static String decodeNeedlessEscapes(String path) {
-        return ESCAPES.matcher(path)
-                .replaceAll(found -> Matcher.quoteReplacement(
-                        found.group().length() == 1
-                                ? escaped(found.group().charAt(0))
-                                : decoded(ESCAPED.parseHex(found.group()))));
+    /** The replacement for one character that must be escaped, or for a run of escapes. */
+    private static String respelt(String found) {
+        return found.length() == 1
+                ? escaped(found.charAt(0))
+                : Matcher.quoteReplacement(decoded(ESCAPED.parseHex(found)));
     }
 
     private static String decoded(byte[] bytes) {

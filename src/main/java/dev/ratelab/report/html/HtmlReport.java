@@ -57,24 +57,22 @@ public final class HtmlReport {
     /** Pass the reader that read the run's traffic, so that no log is parsed again. */
     public static String write(Results results, Logs logs, Chart lanes, Progress progress) {
         HtmlReport report = new HtmlReport(results, progress);
-        report.addHead();
+        boolean hasRequests = results.lanes().stream().anyMatch(lane -> lane.offered() > 0);
+        report.addHead(hasRequests);
         report.addResults(lanes);
-        if (report.hasRequests()) {
+        if (hasRequests) {
             report.addDiffs();
             report.addClients();
         }
         results.scenario().sources().stream()
                 .filter(source -> !source.hidden() && !source.logs().isEmpty())
                 .forEach(source -> report.addLog(source, logs.inspect(source, progress, share -> {})));
-        report.addSettings(logs.showsKeys() ? results.scenario() : KeyHiding.in(results.scenario(), results.traffic()));
+        report.addSettings(
+                logs.showsKeys() ? results.scenario() : new KeyHiding(results.traffic()).in(results.scenario()));
         return report.page.finish();
     }
 
-    private boolean hasRequests() {
-        return results.lanes().stream().anyMatch(lane -> lane.offered() > 0);
-    }
-
-    private void addHead() {
+    private void addHead(boolean hasRequests) {
         Instant start = Instant.EPOCH.plusNanos(traffic.startEpochNanos());
         page.text("h1", scenario.name());
         Message clients = Counted.CLIENTS.of(traffic.clients());
@@ -82,7 +80,7 @@ public final class HtmlReport {
         Message timeZero = Message.of("report.html.page.timeZero", start.toString());
         page.text("p.muted", start.equals(Traffic.DEFAULT_START) ? size : Message.sentences(List.of(size, timeZero)));
         scenario.settings().find(Scenario.DESCRIPTION).ifPresent(text -> page.text("p", text));
-        if (!hasRequests()) {
+        if (!hasRequests) {
             page.text("p.note", Message.of("report.html.page.noRequests"));
         }
         results.notes().forEach(note -> page.text("p.note", note));
@@ -137,12 +135,8 @@ public final class HtmlReport {
         Table worst = TableLayout.withColumns(
                 ClientsText.table(clients, Arrays.stream(rows).limit(Math.min(affected, MOST_ROWS))),
                 column -> TableLayout.tellsApart(ClientTable.Column.values()[column], traffic));
-        Message verdict = affected == 0
-                ? Message.of("report.html.page.noneRefused")
-                : Message.of(
-                        "report.html.page.someRefused",
-                        NumberStyle.COUNT.describe(refused),
-                        Counted.CLIENTS.of(rows.length));
+        String key = affected == 0 ? "report.html.page.noneRefused" : "report.html.page.someRefused";
+        Message verdict = Message.of(key, NumberStyle.COUNT.describe(refused), Counted.CLIENTS.of(rows.length));
         return () -> {
             page.text("h3", policy.name()).text("p", verdict);
             addFirstRows(worst, affected);
@@ -173,9 +167,8 @@ public final class HtmlReport {
         String json = ScenarioFile.write(ScenarioFile.withLogs(named, log -> Source.fileName(log.toString())));
         page.text("h2", Message.of("report.html.page.settings"));
         page.within("section", () -> page.table(RulesTable.of(named.policies())));
-        Message summary = Message.of("report.html.page.wholeScenario");
-        page.within(
-                "section",
-                () -> page.within("details", () -> page.text("summary", summary).text("pre", json)));
+        Runnable details = () -> page.text("summary", Message.of("report.html.page.wholeScenario"))
+                .text("pre", json);
+        page.within("section", () -> page.within("details", details));
     }
 }

@@ -15,15 +15,9 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Puts pseudonyms in place of the keys that a scenario's own settings name, for a page that is passed on. */
-final class KeyHiding {
-    private final Traffic traffic;
-
-    private KeyHiding(Traffic traffic) {
-        this.traffic = traffic;
-    }
-
-    static Scenario in(Scenario scenario, Traffic traffic) {
-        return new Scenario(new KeyHiding(traffic).in(scenario.settings()));
+record KeyHiding(Traffic traffic) {
+    Scenario in(Scenario scenario) {
+        return new Scenario(in(scenario.settings()));
     }
 
     private Settings in(Settings settings) {

@@ -25,31 +25,23 @@ final class RulesTable {
         for (Policy policy : policies) {
             for (Rule rule : policy.rules()) {
                 for (Part.Stage stage : Rule.CHANGES.timeline(rule.settings())) {
-                    rows.add(new Row(
-                            policy,
-                            new Rule(stage.settings()),
-                            rule.changes().isEmpty() ? "" : Durations.label(stage.fromNanos())));
+                    String from = rule.changes().isEmpty() ? "" : Durations.label(stage.fromNanos());
+                    rows.add(new Row(policy, new Rule(stage.settings()), from));
                 }
             }
         }
         Table table = Table.of(rows)
-                .text(Message.of("report.columns.policy"), row -> row.policy().name())
-                .text(Message.of("report.columns.from"), Row::from)
+                .text("report.columns.policy", row -> row.policy().name())
+                .text("report.columns.from", Row::from)
                 .text(
-                        Message.of("report.columns.limiter"),
+                        "report.columns.limiter",
                         row -> row.rule().limiter().type().title())
-                .text(
-                        Message.of("report.columns.parameters"),
-                        row -> row.rule().limiter().describe())
-                .text(
-                        Message.of("report.columns.key"),
-                        row -> row.rule().settings().text(Rule.KEY))
-                .text(Message.of("report.columns.appliesTo"), row -> scope(row.rule()))
-                .text(
-                        Message.of("report.columns.exempt"),
-                        row -> row.policy().settings().text(Policy.ALLOW))
+                .text("report.columns.parameters", row -> row.rule().limiter().describe())
+                .text("report.columns.key", row -> row.rule().settings().text(Rule.KEY))
+                .text("report.columns.appliesTo", row -> scope(row.rule()))
+                .text("report.columns.exempt", row -> row.policy().settings().text(Policy.ALLOW))
                 .build();
-        List<List<String>> cells = List.copyOf(table.rows());
+        List<List<String>> cells = table.rows();
         return TableLayout.withColumns(
                 table, column -> cells.stream().anyMatch(row -> !row.get(column).isEmpty()));
     }

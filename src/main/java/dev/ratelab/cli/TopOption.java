@@ -1,4 +1,4 @@
-package dev.ratelab.cli.option;
+package dev.ratelab.cli;
 
 import dev.ratelab.model.InputException;
 import dev.ratelab.text.Counted;
@@ -6,20 +6,18 @@ import dev.ratelab.text.Message;
 import picocli.CommandLine.Option;
 
 /** The option that cuts a list of clients short. */
-public final class TopOption {
+final class TopOption {
     @Option(names = "--top", paramLabel = "N")
     private int rows = 20;
 
-    public int rows() {
-        if (rows < 1) {
-            throw InputException.of("cli.usage.topTooSmall");
-        }
+    int rows() {
+        InputException.check(rows > 0, "cli.usage.topTooSmall");
         return rows;
     }
 
-    public void noteCut(int clients, Terminal terminal) {
+    void noteCut(int clients, Subcommand command) {
         if (clients > rows) {
-            terminal.note(Message.of("cli.commands.firstRows", rows, Counted.CLIENTS.of(clients)));
+            command.note(Message.of("cli.commands.firstRows", rows, Counted.CLIENTS.of(clients)));
         }
     }
 }

@@ -1,60 +1,62 @@
-package dev.ratelab.cli.option;
+package dev.ratelab.cli;
 
 import dev.ratelab.model.Durations;
+import dev.ratelab.model.InputException;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.Words;
 import dev.ratelab.text.Message;
+import java.io.PrintWriter;
+import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import picocli.CommandLine;
-import picocli.CommandLine.Command;
 
-/** A command's streams: results to standard output; progress and notes to standard error. */
-@Command
-public final class Terminal {
+/** What every command has: standard output for results, standard error for progress and notes, and an exit status. */
+abstract class Subcommand implements Callable<Integer> {
     private static final long FIRST_REPORT_NANOS = Durations.SECOND;
     private static final long REPORT_EVERY_NANOS = Durations.SECOND / 5;
 
-    @CommandLine.Spec(CommandLine.Spec.Target.MIXEE)
-    private CommandLine.Model.CommandSpec spec;
+    @CommandLine.Spec
+    CommandLine.Model.CommandSpec spec;
 
-    /** Whether the terminal shows a line of progress. It is static because a process has one terminal. */
-    private static volatile boolean reporting;
+    int exitStatus = Cli.DONE;
+    private volatile boolean showsProgress;
 
-    Terminal() {}
+    abstract void run();
 
-    Terminal(CommandLine.Model.CommandSpec spec) {
-        this.spec = spec;
+    @Override
+    public final Integer call() {
+        run();
+        return exitStatus;
     }
 
-    public void print(String text) {
+    /** Reads an option's text, if it was given. Any error names the option. */
+    static <T> Optional<T> parse(String option, Optional<String> text, Function<String, T> reader) {
+        return InputException.within(option, () -> text.map(reader));
+    }
+
+    void print(String text) {
         clearProgress();
         spec.commandLine().getOut().print(text);
     }
 
-    /** Prints one line of results. */
-    public void println(Message line) {
-        print(line.text() + "\n");
+    void note(Message text) {
+        say("cli.terminal.note", text);
     }
 
-    public void note(Message text) {
-        say(Message.of("cli.terminal.note", text));
-    }
-
-    public void warn(Message text) {
-        say(Message.of("cli.terminal.warning", text));
-    }
-
-    /** Writes one line to standard error. */
-    public void say(Message line) {
+    /** Writes the message with this key to standard error, as one line. */
+    void say(String key, Object... arguments) {
         clearProgress();
-        spec.commandLine().getErr().println(Words.printable(line.text()));
-        spec.commandLine().getErr().flush();
+        PrintWriter err = spec.commandLine().getErr();
+        err.println(Words.printable(Message.of(key, arguments).text()));
+        err.flush();
     }
 
     /** Shows how far long work has come, when a person is watching. */
     @SuppressWarnings("SystemConsoleNull") // Null is how Java 17 says that there is no terminal.
-    public Progress progress(long expectedRequests) {
+    Progress progress(long expectedRequests) {
         if (System.console() == null) {
             return Progress.NONE;
         }
@@ -64,7 +66,7 @@ public final class Terminal {
             long total = done.addAndGet(requests);
             long due = dueNanos.get();
             if (System.nanoTime() - due > 0 && dueNanos.compareAndSet(due, System.nanoTime() + REPORT_EVERY_NANOS)) {
-                reporting = true;
+                showsProgress = true;
                 Message state = total <= expectedRequests
                         ? Message.of("cli.terminal.percentDone", 100 * total / Math.max(1, expectedRequests))
                         : Message.of("cli.terminal.requestsDone", Numbers.compact((double) total));
@@ -74,8 +76,8 @@ public final class Terminal {
     }
 
     private void clearProgress() {
-        if (reporting) {
-            reporting = false;
+        if (showsProgress) {
+            showsProgress = false;
             spec.commandLine().getErr().format("\r%30s\r", "").flush();
         }
     }

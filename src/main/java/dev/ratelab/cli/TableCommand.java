@@ -1,25 +1,23 @@
-package dev.ratelab.cli.option;
+package dev.ratelab.cli;
 
 import dev.ratelab.model.InputException;
 import dev.ratelab.report.Table;
 import picocli.CommandLine.Option;
 
-/** The options that choose how a table is written. */
-public final class TableStyleOptions {
+/** A command that prints a table about a scenario, in the style that the options choose. */
+abstract class TableCommand extends ScenarioCommand {
     @Option(names = "--markdown")
     private boolean markdown;
 
     @Option(names = "--csv")
     private boolean csv;
 
-    public boolean plain() {
+    boolean isPlain() {
         return !markdown && !csv;
     }
 
-    public String write(Table table) {
-        if (markdown && csv) {
-            throw InputException.of("cli.usage.twoTableStyles");
-        }
+    String styled(Table table) {
+        InputException.check(!markdown || !csv, "cli.usage.twoTableStyles");
         return markdown ? table.markdown() : csv ? table.csv() : table.plain();
     }
 }

@@ -1,4 +1,0 @@
-/**
- * Options that several commands share, as picocli mixins.
- */
-package dev.ratelab.cli.option;
