@@ -95,14 +95,14 @@ final class FilteredLog {
                 return (rows.realTimes() ? rows.timeNanos()[0] : 0) + Durations.parse(text);
             }
             if (!rows.realTimes()) {
-                throw InputException.of("traffic.replay.options.dateForOffsets").at(option.name());
+                throw InputException.of("traffic.replay.dateForOffsets").at(option.name());
             }
             byte[] bytes = Bytes.utf8(text);
             try {
                 return new TimeParser(options, Stream::empty).parse(bytes, 0, bytes.length);
             } catch (BadValueException e) {
                 // The option's spelling has been checked, but its zone can still move it out of range.
-                throw InputException.of("traffic.replay.options.outsideYears", Words.quote(text))
+                throw InputException.of("traffic.replay.outsideYears", Words.quote(text))
                         .at(option.name());
             }
         });

@@ -38,17 +38,16 @@ public final class Attack {
         Stream.of(List.of(Source.NAME, Source.ABUSIVE), Source.PATTERN_ONLY, type.params())
                 .flatMap(List::stream)
                 .forEach(field -> known.put(field.name(), (Param<?>) field));
-
         Settings source = Settings.NONE.with(Source.NAME, "Attack").with(Source.ABUSIVE, true);
         Settings pattern = Settings.NONE;
         for (Map.Entry<String, String> field : fields.entrySet()) {
             Param<?> param = known.get(field.getKey());
-            if (param == null && !field.getKey().equals(TYPE)) {
-                throw Words.unknown(Message.of("traffic.source.field"), field.getKey(), known.keySet());
-            } else if (param != null && type.params().contains(param)) {
+            if (param != null && type.params().contains(param)) {
                 pattern = with(pattern, param, field.getValue());
             } else if (param != null) {
                 source = with(source, param, field.getValue());
+            } else if (!field.getKey().equals(TYPE)) {
+                throw Words.unknown(Message.of("traffic.source.field"), field.getKey(), known.keySet());
             }
         }
         for (Param<?> param : type.params()) {

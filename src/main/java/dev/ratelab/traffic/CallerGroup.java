@@ -2,14 +2,15 @@ package dev.ratelab.traffic;
 
 import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.RequestBlock;
-import dev.ratelab.model.field.Settings;
 import dev.ratelab.model.net.Address;
 import dev.ratelab.model.net.AddressRange;
 import dev.ratelab.model.net.Origin;
+import dev.ratelab.traffic.TrafficDirectory.Callers;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.IntFunction;
 
 /** The callers of a pattern that have one name, tier and range of addresses. A change can add more of them. */
 final class CallerGroup {
@@ -17,59 +18,40 @@ final class CallerGroup {
     private static final long OWN_ADDRESSES = 240L << 24;
 
     /** What the callers have in common. A change of any of these makes new callers. */
-    record Traits(String name, String tier, Optional<AddressRange> addresses, boolean abusive) {
-        static Traits of(Settings source, String sourceName) {
-            return new Traits(
-                    source.find(Source.CLIENT).orElse(sourceName),
-                    source.find(Source.TIER).orElse(""),
-                    source.find(Source.ADDRESSES),
-                    source.get(Source.ABUSIVE));
-        }
-    }
+    record Traits(String name, String tier, Optional<AddressRange> addresses, boolean abusive) {}
 
     /** Members of the group, counted from 0, whose client ids and caller ids are both consecutive. */
-    record Range(Traits traits, int firstMember, int firstClient, int firstCaller) {
-        int client(int caller) {
-            return firstClient + caller - firstCaller;
-        }
-
-        Origin origin(int caller) {
-            return traits.addresses()
-                    .map(range -> range.nth(firstMember + caller - firstCaller))
-                    .orElseGet(() -> Address.v4(OWN_ADDRESSES + client(caller) + 1));
-        }
-    }
+    private record Range(int firstMember, int firstClient, int firstCaller) {}
 
     private final Traits traits;
-    private final boolean numbersFirst;
     private final List<Range> ranges = new ArrayList<>();
     private int size;
 
-    /** If the group starts with one member, that is called "users" and not "users-1", and keeps this name. */
-    CallerGroup(Traits traits, boolean numbersFirst) {
+    CallerGroup(Traits traits) {
         this.traits = traits;
-        this.numbersFirst = numbersFirst;
     }
 
-    int size() {
-        return size;
-    }
-
-    /** Adds members until there are this many, and returns the new ranges. */
-    List<Range> growTo(int members, ClientNames names, int nextCaller) {
-        int oldRanges = ranges.size();
-        int oldSize = size;
-        while (size < members) {
-            int caller = nextCaller + size - oldSize;
-            if (size == 0 && !numbersFirst) {
-                ranges.add(new Range(traits, size++, single(names), caller));
-            } else {
-                ClientNames.Range clients = names.numbered(traits.name(), size + 1, members - size);
-                ranges.add(new Range(traits, size, clients.firstId(), caller));
-                size += clients.count();
-            }
+    /** Adds members until there are this many. Unless it is numbered, the first is "users" and not "users-1". */
+    void growTo(int members, boolean numbersFirst, Emitter emitter, TrafficDirectory directory) {
+        if (size == 0 && !numbersFirst) {
+            add(single(directory.names), 1, emitter, directory);
         }
-        return List.copyOf(ranges.subList(oldRanges, ranges.size()));
+        while (size < members) {
+            ClientNames.Range clients = directory.names.numbered(traits.name(), size + 1, members - size);
+            add(clients.firstId(), clients.count(), emitter, directory);
+        }
+    }
+
+    private void add(int firstClient, int count, Emitter emitter, TrafficDirectory directory) {
+        int firstMember = size;
+        IntFunction<Origin> origin = i -> traits.addresses()
+                .map(range -> range.nth(firstMember + i))
+                .orElseGet(() -> Address.v4(OWN_ADDRESSES + firstClient + i + 1));
+        Callers callers =
+                new Callers(emitter, count, traits.abusive(), i -> firstClient + i, origin, i -> traits.tier());
+        ranges.add(new Range(firstMember, firstClient, directory.addCallers(callers)));
+        emitter.tiers.add(traits.tier());
+        size += count;
     }
 
     /** Requests that are sent by hand name a log's client by its pseudonym. */

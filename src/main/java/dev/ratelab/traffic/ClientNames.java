@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each client name an id, counting from 0. A numbered group, "users-1" to "users-1000000", is held as ranges. */
-public final class ClientNames {
+final class ClientNames {
     private static final Pattern NUMBER = Pattern.compile("[1-9]\\d{0,8}");
     private static final int NOT_NUMBERED = 0;
 
@@ -76,7 +76,7 @@ public final class ClientNames {
     }
 
     /** The id of a log's client. */
-    public int logged(String name, Predicate<String> isSecret) {
+    int logged(String name, Predicate<String> isSecret) {
         int client = single(name);
         if (isSecret.test(name)) {
             secret.set(client);
@@ -87,14 +87,10 @@ public final class ClientNames {
     /** Finds a client by its own name or by its pseudonym, whichever of the two the traffic holds. */
     OptionalInt lookUp(String name) {
         OptionalInt found = find(name);
-        if (found.isPresent()) {
-            return found;
+        if (found.isEmpty() && Pseudonyms.isPseudonym(name)) {
+            return secret.stream().filter(id -> shownName(id).equals(name)).findFirst();
         }
-        return Pseudonyms.isPseudonym(name)
-                ? secret.stream()
-                        .filter(client -> shownName(client).equals(name))
-                        .findFirst()
-                : find(Pseudonyms.of(name));
+        return found.isPresent() ? found : find(Pseudonyms.of(name));
     }
 
     private OptionalInt find(String name) {
@@ -138,9 +134,8 @@ public final class ClientNames {
 
     String name(int client) {
         Range range = Sorted.floor(ranges, Range::firstId, client);
-        return range.firstNumber() == NOT_NUMBERED
-                ? range.name()
-                : range.name() + "-" + (range.firstNumber() + client - range.firstId());
+        int number = range.firstNumber() + client - range.firstId();
+        return number == NOT_NUMBERED ? range.name() : range.name() + "-" + number;
     }
 
     String shownName(int client) {

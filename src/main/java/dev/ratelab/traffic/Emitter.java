@@ -1,32 +1,26 @@
 package dev.ratelab.traffic;
 
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Operation;
 import dev.ratelab.model.field.Part;
-import dev.ratelab.model.net.Origin;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.Set;
 
 /** A source that is ready to run. It does not change once the traffic is built, so all policies share it. */
 public abstract sealed class Emitter permits PatternEmitter, LogEmitter {
-    public final int firstCaller;
-    public final int firstCall;
     final Source source;
     final List<Part.Stage> timeline;
-    private final List<Retry> retries;
-    private final boolean abusive;
+    /** The tiers of its callers, in order of appearance. */
+    final Set<String> tiers = new LinkedHashSet<>();
 
-    public Emitter(Source source, int firstCaller, int firstCall) {
+    private final List<Retry> retries;
+
+    Emitter(Source source) {
         this.source = source;
-        this.firstCaller = firstCaller;
-        this.firstCall = firstCall;
         timeline = source.timeline();
-        retries = timeline.stream()
-                .map(stage -> new Source(stage.settings()).retry())
-                .toList();
-        abusive = timeline.get(0).settings().get(Source.ABUSIVE);
+        retries =
+                timeline.stream().map(Part.Stage::settings).map(Retry::ofSource).toList();
     }
 
     public final Source source() {
@@ -52,27 +46,6 @@ public abstract sealed class Emitter permits PatternEmitter, LogEmitter {
         return !retries.stream().allMatch(Retry.NEVER::equals);
     }
 
-    public abstract int callers();
-
-    public abstract List<Operation> operations();
-
-    /** This and the next three methods take a caller's id minus {@link #firstCaller}. */
-    public abstract int client(int index);
-
-    public abstract Origin origin(int index);
-
-    public abstract String tier(int index);
-
-    boolean abusive(int index) {
-        return abusive;
-    }
-
-    /** Every tier that its callers have. */
-    public abstract Stream<String> tiers();
-
-    /** Every cost that its requests can have. */
-    public abstract IntStream costs();
-
     /** Just after the last request, or never if the source has no end of its own. */
     public abstract long endNanos();
 
@@ -80,5 +53,5 @@ public abstract sealed class Emitter permits PatternEmitter, LogEmitter {
     public abstract double expected(long untilNanos);
 
     /** The open-loop requests before this time. Closed-loop users have none. */
-    public abstract Optional<SourceCursor> feed(long untilNanos);
+    abstract Optional<RequestStream.Cursor> cursor(long untilNanos);
 }

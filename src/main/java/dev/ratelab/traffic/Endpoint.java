@@ -13,9 +13,7 @@ public record Endpoint(String method, String path) {
 
     static Endpoint parse(String text) {
         Matcher parts = SYNTAX.matcher(text);
-        if (!parts.matches()) {
-            throw InputException.of("traffic.source.badEndpoint", Words.quote(text));
-        }
+        InputException.check(parts.matches(), "traffic.source.badEndpoint", Words.quote(text));
         return new Endpoint(Objects.requireNonNullElse(parts.group(1), "GET").toUpperCase(Locale.ROOT), parts.group(2));
     }
 

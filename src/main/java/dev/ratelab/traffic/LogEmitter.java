@@ -1,40 +1,38 @@
 package dev.ratelab.traffic;
 
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Operation;
 import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.RequestBlock;
 import dev.ratelab.model.net.Origin;
+import dev.ratelab.traffic.TrafficDirectory.Callers;
 import dev.ratelab.traffic.replay.Log;
 import dev.ratelab.traffic.replay.LogRows;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Replays a log's rows. */
-public final class LogEmitter extends Emitter {
-    private final Log log;
-
+final class LogEmitter extends Emitter {
+    final Log log;
     /** The log's time at the start of the scenario. */
     private final long zeroNanos;
 
+    private final int firstCaller;
+    private final int firstOperation;
     /** The callers who have a request that passes the filters. */
     private final List<LogRows.Caller> callers = new ArrayList<>();
-
     /** The client of each of those callers. */
     private final int[] clients;
-
     /** For each of the log's callers, its index in {@link #callers}. */
     private final int[] callerIndexes;
-
     /** Parsed when a rule first asks. Threads that race store equal records, so no lock is needed. */
     private final @Nullable Origin[] origins;
 
-    public LogEmitter(Source source, Log log, long startEpochNanos, ClientNames names, int firstCaller, int firstCall) {
-        super(source, firstCaller, firstCall);
+    LogEmitter(Source source, Log log, long startEpochNanos, TrafficDirectory directory) {
+        super(source);
         this.log = log;
         zeroNanos = log.realTimes() ? startEpochNanos : 0;
         LogRows rows = log.rows();
@@ -43,64 +41,41 @@ public final class LogEmitter extends Emitter {
         for (int i = 0; log.kept() != null && i < log.size(); i++) {
             sent[rows.caller()[log.row(i)]] = true;
         }
+        // If the log has no costs, one row speaks for all.
+        int rowsWithOwnCost = rows.cost() == null ? Math.min(1, log.size()) : log.size();
+        IntStream.range(0, rowsWithOwnCost).map(log::row).map(rows::costOf).forEach(directory.costs);
         for (int caller = 0; caller < callerIndexes.length; caller++) {
             if (log.kept() == null || sent[caller]) {
                 callerIndexes[caller] = callers.size();
                 callers.add(rows.callers().get(caller));
             }
         }
+        callers.forEach(caller -> tiers.add(caller.tier()));
         origins = new Origin[callers.size()];
-        clients = callers.stream()
-                .mapToInt(caller -> names.logged(caller.client(), log.isSecret()))
-                .toArray();
+        clients = new int[callers.size()];
+        Arrays.setAll(
+                clients, index -> directory.names.logged(callers.get(index).client(), log.isSecret()));
+        boolean abusive = timeline.get(0).settings().get(Source.ABUSIVE);
+        firstCaller = directory.addCallers(
+                new Callers(this, clients.length, abusive, i -> clients[i], this::origin, this::tier));
+        firstOperation = directory.addOperations(rows.operations());
     }
 
-    public Log log() {
-        return log;
-    }
-
-    @Override
-    public int callers() {
-        return clients.length;
-    }
-
-    @Override
-    public List<Operation> operations() {
-        return log.rows().operations();
-    }
-
-    @Override
-    public int client(int index) {
-        return clients[index];
-    }
-
-    @Override
-    public Origin origin(int index) {
+    private Origin origin(int index) {
         Origin origin = origins[index];
         if (origin == null) {
             // In a log without addresses, the client's name stands in for one.
             String text = callers.get(index).address();
-            origin = Origin.of(
-                    text.equals(callers.get(index).client()) && log.isSecret().test(text) ? Pseudonyms.of(text) : text);
+            boolean secret =
+                    text.equals(callers.get(index).client()) && log.isSecret().test(text);
+            origin = Origin.of(secret ? Pseudonyms.of(text) : text);
             origins[index] = origin;
         }
         return origin;
     }
 
-    @Override
-    public String tier(int index) {
+    private String tier(int index) {
         return callers.get(index).tier();
-    }
-
-    @Override
-    public IntStream costs() {
-        int[] costs = log.rows().cost();
-        return costs == null ? IntStream.of(1) : IntStream.range(0, log.size()).map(i -> costs[log.row(i)]);
-    }
-
-    @Override
-    public Stream<String> tiers() {
-        return callers.stream().map(LogRows.Caller::tier).distinct();
     }
 
     @Override
@@ -114,17 +89,16 @@ public final class LogEmitter extends Emitter {
     }
 
     @Override
-    public Optional<SourceCursor> feed(long untilNanos) {
-        return Optional.of(new Rows(log.countBefore(zeroNanos), log.countBefore(zeroNanos + untilNanos)));
+    Optional<RequestStream.Cursor> cursor(long untilNanos) {
+        return Optional.of(new Rows(untilNanos));
     }
 
-    private final class Rows implements SourceCursor {
+    private final class Rows implements RequestStream.Cursor {
         private final int end;
-        private int index;
+        private int index = log.countBefore(zeroNanos);
 
-        Rows(int first, int end) {
-            index = first;
-            this.end = end;
+        Rows(long untilNanos) {
+            end = log.countBefore(zeroNanos + untilNanos);
         }
 
         @Override
@@ -134,26 +108,28 @@ public final class LogEmitter extends Emitter {
 
         @Override
         public void emit(RequestBlock block, long lastNanos) {
+            int stage = stageAt(nextNanos());
+            long stopNanos = Math.min(lastNanos + 1, stageEndNanos(stage));
+            if (stage > 0 && timeline.get(stage).settings().get(Source.HIDDEN)) {
+                index = Math.min(end, log.countBefore(zeroNanos + Math.min(stopNanos, endNanos())));
+            }
             LogRows rows = log.rows();
-            for (; index < end && block.size < block.client.length; index++) {
-                long nanos = log.timeNanos(index) - zeroNanos;
-                if (nanos > lastNanos) {
-                    return;
-                }
+            for (long nanos = nextNanos(); nanos < stopNanos && !block.full(); index++, nanos = nextNanos()) {
                 int row = log.row(index);
                 int caller = callerIndexes[rows.caller()[row]];
-                int at = block.size++;
-                block.timeNanos[at] = nanos;
-                block.client[at] = clients[caller];
-                block.caller[at] = firstCaller + caller;
-                block.operation[at] = firstCall + rows.operation()[row];
-                block.cost[at] = rows.costOf(row);
-                block.durationNanos[at] = rows.durationNanosOf(row);
+                int operation = firstOperation + rows.operation()[row];
+                block.add(
+                        nanos,
+                        clients[caller],
+                        firstCaller + caller,
+                        operation,
+                        rows.costOf(row),
+                        rows.durationNanosOf(row));
             }
         }
 
         @Override
-        public void copyFrom(SourceCursor other) {
+        public void copyFrom(RequestStream.Cursor other) {
             index = ((Rows) other).index;
         }
     }

@@ -4,6 +4,7 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.RequestBlock;
 import dev.ratelab.traffic.pattern.Arrivals;
+import dev.ratelab.traffic.pattern.Arrivals.Schedule;
 
 /**
  * One run's place in an open-loop pattern.
@@ -11,14 +12,13 @@ import dev.ratelab.traffic.pattern.Arrivals;
  * <p>It enters a stage only when the stream has reached that stage's time. Its state at an instant therefore does not
  * depend on later changes, and can be copied to a cursor of the same source that has more of them.
  */
-final class PatternCursor implements SourceCursor {
-    private static final int BEFORE_START = -1;
-
+final class PatternCursor implements RequestStream.Cursor {
     private final PatternEmitter emitter;
     private final PatternEmitter.Draws draws;
     private final Arrivals.Position position = new Arrivals.Position();
     private final long endNanos;
-    private int stageIndex = BEFORE_START;
+    /** Negative before the start. */
+    private int stageIndex = -1;
 
     /** Which client is next, where they take turns. */
     private long turn;
@@ -41,7 +41,7 @@ final class PatternCursor implements SourceCursor {
     private void findStageEnd() {
         long stageEndNanos = emitter.stageEndNanos(stageIndex);
         changeNanos = stageEndNanos < endNanos ? stageEndNanos : Durations.NEVER;
-        stopNanos = stageIndex == BEFORE_START ? 0 : Math.min(endNanos, emitter.stages.get(stageIndex).sendsUntilNanos);
+        stopNanos = stageIndex < 0 ? 0 : Math.min(endNanos, emitter.stages.get(stageIndex).sendsUntilNanos);
     }
 
     @Override
@@ -56,7 +56,7 @@ final class PatternCursor implements SourceCursor {
             return;
         }
         PatternStage stage = emitter.stages.get(stageIndex);
-        Arrivals.Schedule schedule = (Arrivals.Schedule) stage.arrivals;
+        Schedule schedule = (Schedule) stage.arrivals;
         long untilNanos = Math.min(stopNanos, lastNanos + 1);
         int fromRow = block.size;
         while (!block.full() && dueNanos < untilNanos) {
@@ -68,7 +68,7 @@ final class PatternCursor implements SourceCursor {
         turn += block.size - fromRow;
     }
 
-    private void drawNext(PatternStage stage, Arrivals.Schedule schedule) {
+    private void drawNext(PatternStage stage, Schedule schedule) {
         long nanos = ExactMath.plus(stage.zeroNanos, schedule.next(position, draws.times));
         // Rounding must not put a request before its stage.
         dueNanos = nanos < stage.sendsFromNanos ? stage.sendsFromNanos : nanos;
@@ -86,12 +86,11 @@ final class PatternCursor implements SourceCursor {
                 if (stage.hasSamePattern(before)) {
                     return;
                 } else if (dueNanos != Durations.NEVER) {
-                    shareToWait =
-                            ((Arrivals.Schedule) before.arrivals).shareOfGap(ownNanos, dueNanos - stage.zeroNanos);
+                    shareToWait = ((Schedule) before.arrivals).shareOfGap(ownNanos, dueNanos - stage.zeroNanos);
                 }
             }
         }
-        Arrivals.Schedule schedule = (Arrivals.Schedule) stage.arrivals;
+        Schedule schedule = (Schedule) stage.arrivals;
         position.copyFrom(new Arrivals.Position());
         if (ownNanos > 0) {
             schedule.skipTo(position, ownNanos, Math.max(0, Math.min(1, shareToWait)));
@@ -100,7 +99,7 @@ final class PatternCursor implements SourceCursor {
     }
 
     @Override
-    public void copyFrom(SourceCursor cursor) {
+    public void copyFrom(RequestStream.Cursor cursor) {
         PatternCursor other = (PatternCursor) cursor;
         position.copyFrom(other.position);
         draws.copyFrom(other.draws);

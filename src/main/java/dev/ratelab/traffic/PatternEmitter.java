@@ -6,17 +6,14 @@ import dev.ratelab.model.Operation;
 import dev.ratelab.model.RandomStream;
 import dev.ratelab.model.RequestBlock;
 import dev.ratelab.model.field.Settings;
-import dev.ratelab.model.net.Origin;
 import dev.ratelab.traffic.pattern.Arrivals;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.commons.rng.sampling.distribution.DiscreteSampler;
 import org.jspecify.annotations.Nullable;
 
@@ -26,84 +23,36 @@ public final class PatternEmitter extends Emitter {
 
     private final long seed;
     private final String name;
-    private final Map<CallerGroup.Traits, CallerGroup> groups = new LinkedHashMap<>();
+    private final Map<CallerGroup.Traits, CallerGroup> groups = new HashMap<>();
+    /** A name that starts with one client has no number, and that client keeps its name when more come. */
     private final Map<String, Boolean> numbersFirstClient = new HashMap<>();
-    private final List<CallerGroup.Range> callerRanges = new ArrayList<>();
-    private final Map<List<Operation>, Integer> firstOperations = new HashMap<>();
-    private final List<Operation> operations = new ArrayList<>();
 
-    /** Its callers need not have consecutive ids, so its methods take the ids themselves. */
+    private final Map<List<Operation>, Integer> firstOperations = new HashMap<>();
+
     PatternEmitter(Source source, long seed, String name) {
-        super(source, 0, 0);
+        super(source);
         this.seed = seed;
         this.name = name;
     }
 
-    /** Prepares the next stage of the timeline. Callers and operations that are new get ids from the given ones on. */
-    void addStage(ClientNames names, int nextCaller, int nextOperation) {
+    /** Prepares the next stage of the timeline, and adds its new callers and operations to the directory. */
+    void addNextStage(TrafficDirectory directory) {
         int index = stages.size();
         Settings settings = timeline.get(index).settings();
-        CallerGroup.Traits traits = CallerGroup.Traits.of(settings, name);
-        CallerGroup group = new CallerGroup(traits, false);
+        String client = settings.find(Source.CLIENT).orElse(name);
+        String tier = settings.find(Source.TIER).orElse("");
+        var traits =
+                new CallerGroup.Traits(client, tier, settings.find(Source.ADDRESSES), settings.get(Source.ABUSIVE));
+        CallerGroup group = groups.computeIfAbsent(traits, CallerGroup::new);
+        PatternStage before = index == 0 ? null : stages.get(index - 1);
+        PatternStage stage = new PatternStage(timeline.get(index), stageEndNanos(index), before, group);
         if (!settings.get(Source.HIDDEN)) {
-            int clients = settings.get(Source.CLIENTS).intValue();
-            boolean numbersFirst = numbersFirstClient.computeIfAbsent(traits.name(), unused -> clients > 1);
-            group = groups.computeIfAbsent(traits, unused -> new CallerGroup(traits, numbersFirst));
-            callerRanges.addAll(group.growTo(clients, names, nextCaller));
+            boolean numbersFirst = numbersFirstClient.computeIfAbsent(client, unused -> stage.clients > 1);
+            group.growTo(stage.clients, numbersFirst, this, directory);
+            stage.firstOperation = firstOperations.computeIfAbsent(stage.operations, directory::addOperations);
         }
-        stages.add(new PatternStage(
-                timeline.get(index),
-                stageEndNanos(index),
-                index == 0 ? null : stages.get(index - 1),
-                group,
-                wanted -> firstOperations.computeIfAbsent(wanted, unused -> {
-                    operations.addAll(wanted);
-                    return nextOperation;
-                })));
-    }
-
-    @Override
-    public int callers() {
-        return groups.values().stream().mapToInt(CallerGroup::size).sum();
-    }
-
-    @Override
-    public List<Operation> operations() {
-        return operations;
-    }
-
-    private CallerGroup.Range rangeOf(int caller) {
-        return Sorted.floor(callerRanges, CallerGroup.Range::firstCaller, caller);
-    }
-
-    @Override
-    public int client(int caller) {
-        return rangeOf(caller).client(caller);
-    }
-
-    @Override
-    public Origin origin(int caller) {
-        return rangeOf(caller).origin(caller);
-    }
-
-    @Override
-    public String tier(int caller) {
-        return rangeOf(caller).traits().tier();
-    }
-
-    @Override
-    boolean abusive(int caller) {
-        return rangeOf(caller).traits().abusive();
-    }
-
-    @Override
-    public Stream<String> tiers() {
-        return groups.keySet().stream().map(CallerGroup.Traits::tier);
-    }
-
-    @Override
-    public IntStream costs() {
-        return stages.stream().flatMapToInt(stage -> Arrays.stream(stage.costs));
+        Arrays.stream(stage.costs).forEach(directory.costs);
+        stages.add(stage);
     }
 
     @Override
@@ -117,7 +66,7 @@ public final class PatternEmitter extends Emitter {
     }
 
     @Override
-    public Optional<SourceCursor> feed(long untilNanos) {
+    Optional<RequestStream.Cursor> cursor(long untilNanos) {
         return closedLoop() ? Optional.empty() : Optional.of(new PatternCursor(this, untilNanos));
     }
 
@@ -131,10 +80,7 @@ public final class PatternEmitter extends Emitter {
 
     /** The most closed-loop users that the source ever has. */
     public int users() {
-        return IntStream.range(0, stages.size())
-                .map(stage -> usersIn(stage).users())
-                .max()
-                .orElseThrow();
+        return IntStream.range(0, stages.size()).map(i -> usersIn(i).users()).reduce(0, Math::max);
     }
 
     /** When a closed-loop user who has sent this many requests, and is ready at this time, sends again; or never. */
@@ -206,10 +152,10 @@ public final class PatternEmitter extends Emitter {
                     block.client[row] = skewedClient.sample();
                 } else if (stage.clients == 1) {
                     block.client[row] = 0;
+                } else if (randomClients) {
+                    block.client[row] = clients.below(stage.clients);
                 } else {
-                    block.client[row] = randomClients
-                            ? clients.below(stage.clients)
-                            : (int) ((firstTurn + row - fromRow) % stage.clients);
+                    block.client[row] = (int) ((firstTurn + row - fromRow) % stage.clients);
                 }
             }
             stage.group.resolveMembers(block, fromRow);

@@ -13,7 +13,6 @@ import dev.ratelab.traffic.pattern.Arrivals;
 import dev.ratelab.traffic.pattern.TrafficPattern;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.ToIntFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.apache.commons.rng.core.source64.SplitMix64;
@@ -53,45 +52,36 @@ final class PatternStage {
     final long durationNanos;
     final int[] costs;
     final List<Operation> operations = new ArrayList<>();
-    final int firstOperation;
     final Mix clientMix;
     final Mix costMix;
     final Mix operationMix;
+    /** The id of the first of the operations. The emitter sets it unless the stage is hidden. */
+    int firstOperation;
 
     private final double skew;
     private final List<Object> timing = new ArrayList<>();
 
-    /** The last function gives the id of the first of some operations. */
-    PatternStage(
-            Part.Stage stage,
-            long endNanos,
-            @Nullable PatternStage before,
-            CallerGroup group,
-            ToIntFunction<List<Operation>> operationIds) {
+    PatternStage(Part.Stage stage, long endNanos, @Nullable PatternStage before, CallerGroup group) {
         Settings settings = stage.settings();
         Spec<TrafficPattern> pattern = settings.find(Source.PATTERN).orElseThrow();
         this.group = group;
         arrivals = pattern.type().arrivals(pattern.settings());
         zeroNanos = settings.get(Source.FROM);
         sendsFromNanos = Math.max(stage.fromNanos(), zeroNanos);
-        sendsUntilNanos = settings.get(Source.HIDDEN)
-                ? 0
-                : Math.min(endNanos, settings.find(Source.UNTIL).orElse(Durations.NEVER));
+        long untilNanos = settings.find(Source.UNTIL).orElse(Durations.NEVER);
+        sendsUntilNanos = settings.get(Source.HIDDEN) ? 0 : Math.min(endNanos, untilNanos);
         clients = settings.get(Source.CLIENTS).intValue();
         durationNanos = settings.get(Source.DURATION);
         skew = settings.get(Source.SKEW);
+        DoubleStream zipfShares =
+                IntStream.rangeClosed(1, skew == 0 ? 0 : clients).mapToDouble(n -> StrictMath.pow(n, -skew));
         // This mix has an entry for each client, so it is worth sharing.
-        clientMix = before != null && before.skew == skew && before.clients == clients
-                ? before.clientMix
-                : Mix.of(IntStream.rangeClosed(1, skew == 0 ? 0 : clients)
-                        .mapToDouble(rank -> StrictMath.pow(rank, -skew))
-                        .toArray());
-        costs = settings.get(Source.COST).stream()
-                .mapToInt(entry -> entry.value().intValue())
-                .toArray();
-        costMix = Mix.of(Weighted.shares(settings.get(Source.COST)));
+        boolean sameClients = before != null && before.skew == skew && before.clients == clients;
+        clientMix = before != null && sameClients ? before.clientMix : Mix.of(zipfShares.toArray());
+        List<Weighted<Long>> costEntries = settings.get(Source.COST);
+        costs = costEntries.stream().mapToInt(cost -> cost.value().intValue()).toArray();
+        costMix = Mix.of(Weighted.shares(costEntries));
         operationMix = Mix.of(listOperations(settings.get(Source.ENDPOINTS), settings.get(Source.FAILURES)));
-        firstOperation = settings.get(Source.HIDDEN) ? 0 : operationIds.applyAsInt(operations);
 
         timing.add(pattern.type().type());
         for (Param<?> param : pattern.type().params()) {

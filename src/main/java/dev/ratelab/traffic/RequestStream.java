@@ -9,17 +9,29 @@ import java.util.Optional;
 
 /** Every source's open-loop requests, merged by time. At one instant, earlier sources come first. */
 public final class RequestStream {
-    private final Map<String, SourceCursor> bySource;
-    private final SourceCursor[] cursors;
+    /** How far one run has come through the requests of one source. */
+    interface Cursor {
+        /** When the next request comes or the source changes, or never. */
+        long nextNanos();
+
+        /** Adds requests until the block is full or the next comes after this time. It may add none at a change. */
+        void emit(RequestBlock block, long lastNanos);
+
+        /** Moves to the place of another cursor of the same source. */
+        void copyFrom(Cursor other);
+    }
+
+    private final Map<String, Cursor> bySource;
+    private final Cursor[] cursors;
 
     // A tournament tree. Cursor i is the node leaves + i, and node n holds the earlier of the nodes 2n and 2n + 1.
     private final int leaves;
     private final long[] nextNanos;
     private final int[] winner;
 
-    RequestStream(Map<String, SourceCursor> bySource) {
+    RequestStream(Map<String, Cursor> bySource) {
         this.bySource = bySource;
-        cursors = bySource.values().toArray(SourceCursor[]::new);
+        cursors = bySource.values().toArray(Cursor[]::new);
         leaves = Integer.highestOneBit(2 * Math.max(1, cursors.length) - 1);
         nextNanos = new long[2 * leaves];
         winner = new int[2 * leaves];
@@ -60,10 +72,10 @@ public final class RequestStream {
         }
     }
 
-    /** Moves to the place of another stream, of the same traffic or of the one that this was {@link Traffic#edited} from. */
+    /** Moves to the place of another stream of this traffic, or of the traffic that it was edited from. */
     public void copyFrom(RequestStream other) {
-        bySource.forEach((source, cursor) ->
-                Optional.ofNullable(other.bySource.get(source)).ifPresent(cursor::copyFrom));
+        bySource.forEach(
+                (name, cursor) -> Optional.ofNullable(other.bySource.get(name)).ifPresent(cursor::copyFrom));
         for (int i = 0; i < cursors.length; i++) {
             updateTree(i);
         }

@@ -22,48 +22,41 @@ public record Retry(Backoff backoff, int attempts, long baseNanos, long capNanos
         RETRY_AFTER
     }
 
-    public static final Param<Backoff> BACKOFF = Param.required(
-            "backoff", new Kind.Choice<>(Backoff.class), "full-jitter", "traffic.fields.retryBackoffHelp");
+    public static final Param<Backoff> BACKOFF =
+            Param.required("backoff", new Kind.Choice<>(Backoff.class), "full-jitter", "traffic.retry.backoffHelp");
     public static final Param<Long> ATTEMPTS =
-            Param.withDefault("attempts", new Kind.Count(1, 1000), 4L, "traffic.fields.retryAttemptsHelp");
+            Param.withDefault("attempts", new Kind.Count(1, 1000), 4L, "traffic.retry.attemptsHelp");
     public static final Param<Long> BASE =
-            Param.withDefault("base", Kinds.POSITIVE_DURATION, Durations.SECOND, "traffic.fields.retryBaseHelp");
+            Param.withDefault("base", Kinds.POSITIVE_DURATION, Durations.SECOND, "traffic.retry.baseHelp");
     public static final Param<Long> CAP =
-            Param.withDefault("cap", Kinds.POSITIVE_DURATION, 30 * Durations.SECOND, "traffic.fields.retryCapHelp");
+            Param.withDefault("cap", Kinds.POSITIVE_DURATION, 30 * Durations.SECOND, "traffic.retry.capHelp");
     public static final Param<Long> TIMEOUT =
-            Param.optional("timeout", Kinds.POSITIVE_DURATION, "traffic.fields.retryTimeoutHelp");
-    public static final Section SECTION =
-            Section.of("traffic.fields.retryTitle", BACKOFF, ATTEMPTS, BASE, CAP, TIMEOUT);
+            Param.optional("timeout", Kinds.POSITIVE_DURATION, "traffic.retry.timeoutHelp");
+    public static final Section SECTION = Section.of("traffic.retry.title", BACKOFF, ATTEMPTS, BASE, CAP, TIMEOUT);
     public static final Retry NEVER = new Retry(Backoff.NONE, 1, 0, 0, Durations.NEVER);
 
-    static Retry of(Settings settings) {
-        Backoff backoff = settings.get(BACKOFF);
-        return new Retry(
-                backoff,
-                backoff == Backoff.NONE ? 1 : settings.get(ATTEMPTS).intValue(),
-                settings.get(BASE),
-                settings.get(CAP),
-                settings.find(TIMEOUT).orElse(Durations.NEVER));
+    static Retry ofSource(Settings source) {
+        return source.find(Source.RETRY).map(Retry::of).orElse(NEVER);
     }
 
-    /**
-     * The wait before retry n, counted from 0.
-     *
-     * @param advisedNanos the reply's Retry-After, or never if it had none
-     */
+    private static Retry of(Settings settings) {
+        Backoff backoff = settings.get(BACKOFF);
+        int attempts = backoff == Backoff.NONE ? 1 : settings.get(ATTEMPTS).intValue();
+        long timeoutNanos = settings.find(TIMEOUT).orElse(Durations.NEVER);
+        return new Retry(backoff, attempts, settings.get(BASE), settings.get(CAP), timeoutNanos);
+    }
+
+    /** The wait before retry n, counted from 0. The advised wait is the reply's Retry-After, or never. */
     public long waitNanos(int n, long previousWaitNanos, long advisedNanos, RandomStream random) {
         long grown = n >= Long.numberOfLeadingZeros(baseNanos) ? capNanos : Math.min(capNanos, baseNanos << n);
+        long decorrelatedSpan = 3 * Math.max(baseNanos, previousWaitNanos) - baseNanos;
         return switch (backoff) {
             case NONE, IMMEDIATE -> 0;
             case FIXED -> baseNanos;
             case EXPONENTIAL -> grown;
             case FULL_JITTER -> (long) (random.uniform() * grown);
             case EQUAL_JITTER -> grown / 2 + (long) (random.uniform() * grown / 2);
-            case DECORRELATED_JITTER ->
-                Math.min(
-                        capNanos,
-                        baseNanos
-                                + (long) (random.uniform() * (3 * Math.max(baseNanos, previousWaitNanos) - baseNanos)));
+            case DECORRELATED_JITTER -> Math.min(capNanos, baseNanos + (long) (random.uniform() * decorrelatedSpan));
             case RETRY_AFTER -> advisedNanos == Durations.NEVER ? baseNanos : advisedNanos;
         };
     }

@@ -21,7 +21,6 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** One source of traffic as a file describes it: a log, or a pattern and the clients who follow it. */
@@ -32,43 +31,36 @@ public record Source(Settings settings) {
     /** Begins the name of a log that ships with the presets, and so is found wherever the scenario is saved. */
     public static final String BUNDLED = "preset:";
 
-    public static final Param<String> NAME = Param.optional("name", Kinds.TEXT, "traffic.fields.sourceNameHelp");
-    public static final Param<String> LOG = Param.optional("log", Kinds.TEXT, "traffic.fields.sourceLogHelp");
+    public static final Param<String> NAME = Param.optional("name", Kinds.TEXT, "traffic.source.nameHelp");
+    public static final Param<String> LOG = Param.optional("log", Kinds.TEXT, "traffic.source.logHelp");
     public static final Part.Typed<TrafficPattern> PATTERN =
-            new Part.Typed<>("pattern", TrafficPatterns.ALL, false, "traffic.fields.sourcePatternHelp");
+            new Part.Typed<>("pattern", TrafficPatterns.ALL, false, "traffic.source.patternHelp");
     public static final Param<Long> CLIENTS =
-            Param.withDefault("clients", new Kind.Count(1, InputLimits.KEYS), 1L, "traffic.fields.sourceClientsHelp");
-    public static final Param<String> CLIENT = Param.optional("client", Kinds.NAME, "traffic.fields.sourceClientHelp");
+            Param.withDefault("clients", new Kind.Count(1, InputLimits.KEYS), 1L, "traffic.source.clientsHelp");
+    public static final Param<String> CLIENT = Param.optional("client", Kinds.NAME, "traffic.source.clientHelp");
     public static final Param<Double> SKEW =
-            Param.withDefault("skew", new Kind.Decimal(0, 4), 0.0, "traffic.fields.sourceSkewHelp");
-    public static final Param<List<Weighted<Long>>> COST = Param.withDefault(
-            "cost",
-            Weighted.mixOf(Message.of("traffic.fields.costsSyntax"), new Kind.Count(1, InputLimits.COST)::parse),
-            Weighted.only(1L),
-            "traffic.fields.sourceCostHelp");
-    public static final Param<Long> DURATION = Param.withDefault(
-            "duration", Kinds.DURATION, 100 * Durations.MILLISECOND, "traffic.fields.sourceDurationHelp");
-    public static final Param<Long> FROM =
-            Param.withDefault("from", Kinds.DURATION, 0L, "traffic.fields.sourceFromHelp");
+            Param.withDefault("skew", new Kind.Decimal(0, 4), 0.0, "traffic.source.skewHelp");
+    public static final Param<List<Weighted<Long>>> COST =
+            Param.withDefault("cost", Weighted.COSTS, Weighted.only(1L), "traffic.source.costHelp");
+    public static final Param<Long> DURATION =
+            Param.withDefault("duration", Kinds.DURATION, 100 * Durations.MILLISECOND, "traffic.source.durationHelp");
+    public static final Param<Long> FROM = Param.withDefault("from", Kinds.DURATION, 0L, "traffic.source.fromHelp");
     public static final Param<Long> UNTIL =
-            Param.optional("until", Kinds.POSITIVE_DURATION, "traffic.fields.sourceUntilHelp");
-    public static final Param<String> TIER = Param.optional("tier", Kinds.NAME, "traffic.fields.sourceTierHelp");
+            Param.optional("until", Kinds.POSITIVE_DURATION, "traffic.source.untilHelp");
+    public static final Param<String> TIER = Param.optional("tier", Kinds.NAME, "traffic.source.tierHelp");
     public static final Param<AddressRange> ADDRESSES = Param.optional(
             "addresses",
-            new Kind.Text<>(Message.of("traffic.fields.cidrRangeSyntax"), AddressRange::parse),
-            "traffic.fields.sourceAddressesHelp");
+            new Kind.Text<>(Message.of("traffic.source.cidrRangeSyntax"), AddressRange::parse),
+            "traffic.source.addressesHelp");
     public static final Param<List<Weighted<Endpoint>>> ENDPOINTS = Param.withDefault(
-            "endpoints",
-            Weighted.mixOf(Message.of("traffic.fields.endpointsSyntax"), Endpoint::parse),
-            Weighted.only(new Endpoint("GET", "/")),
-            "traffic.fields.sourceEndpointsHelp");
+            "endpoints", Weighted.ENDPOINTS, Weighted.only(new Endpoint("GET", "/")), "traffic.source.endpointsHelp");
     public static final Param<Double> FAILURES =
-            Param.withDefault("failures", Kinds.SHARE, 0.0, "traffic.fields.sourceFailuresHelp");
+            Param.withDefault("failures", Kinds.SHARE, 0.0, "traffic.source.failuresHelp");
     public static final Param<Boolean> ABUSIVE =
-            Param.withDefault("abusive", Kinds.FLAG, false, "traffic.fields.sourceAbusiveHelp");
-    public static final Part.Group RETRY = new Part.Group("retry", Retry.SECTION, "traffic.fields.sourceRetryHelp");
+            Param.withDefault("abusive", Kinds.FLAG, false, "traffic.source.abusiveHelp");
+    public static final Part.Group RETRY = new Part.Group("retry", Retry.SECTION, "traffic.source.retryHelp");
     public static final Param<Boolean> HIDDEN =
-            Param.withDefault("hidden", Kinds.FLAG, false, "traffic.fields.sourceHiddenHelp");
+            Param.withDefault("hidden", Kinds.FLAG, false, "traffic.source.hiddenHelp");
 
     /** A source with a log may not have these, because its rows say the same things. */
     public static final List<Field<?>> PATTERN_ONLY =
@@ -78,17 +70,16 @@ public record Source(Settings settings) {
     public static final List<Field<?>> LOG_ONLY = List.copyOf(LogOptions.ALL);
 
     public static final Part.Changes CHANGES = new Part.Changes(
-            joined(List.of(List.of(PATTERN), PATTERN_ONLY, List.of(ABUSIVE, RETRY, HIDDEN))),
-            "traffic.fields.sourceChangesHelp");
+            joined(List.of(PATTERN), PATTERN_ONLY, List.of(ABUSIVE, RETRY, HIDDEN)), "traffic.source.changesHelp");
 
-    public static final Section SECTION = new Section(
-            "traffic.fields.sourceTitle",
-            joined(List.of(
-                    List.of(NAME, LOG, PATTERN), PATTERN_ONLY, LOG_ONLY, List.of(ABUSIVE, RETRY, HIDDEN, CHANGES))),
-            Source::check);
+    private static final List<Field<?>> FIELDS =
+            joined(List.of(NAME, LOG, PATTERN), PATTERN_ONLY, LOG_ONLY, List.of(ABUSIVE, RETRY, HIDDEN, CHANGES));
+    public static final Section SECTION = new Section("traffic.source.title", FIELDS, Source::check);
 
-    private static List<Field<?>> joined(List<List<Field<?>>> lists) {
-        return lists.stream().flatMap(List::stream).toList();
+    @SafeVarargs
+    @SuppressWarnings("varargs")
+    private static List<Field<?>> joined(List<Field<?>>... lists) {
+        return Stream.of(lists).flatMap(List::stream).toList();
     }
 
     public static Source of(TrafficPattern pattern, String name) {
@@ -101,10 +92,9 @@ public record Source(Settings settings) {
 
     /** One log in several files, as rotation leaves it. */
     public static Source ofLogs(List<Path> files) {
-        Function<Path, Path> absolute =
-                file -> isFile(file.toString()) ? file.toAbsolutePath().normalize() : file;
-        return new Source(Settings.NONE)
-                .withLogs(files.stream().map(absolute).map(Path::toString).toList());
+        Stream<Path> absolute = files.stream()
+                .map(file -> isFile(file.toString()) ? file.toAbsolutePath().normalize() : file);
+        return new Source(Settings.NONE).withLogs(absolute.map(Path::toString).toList());
     }
 
     /** Whether a log's name is a path. */
@@ -120,16 +110,14 @@ public record Source(Settings settings) {
 
     /** The names of the log's files; none for a pattern. */
     public List<String> logs() {
-        return Stream.concat(
-                        settings.find(LOG).stream(),
-                        settings.find(LogOptions.MORE_LOGS).stream().flatMap(List::stream))
-                .toList();
+        List<String> more = settings.find(LogOptions.MORE_LOGS).orElse(List.of());
+        return Stream.concat(settings.find(LOG).stream(), more.stream()).toList();
     }
 
     public Source withLogs(List<String> logs) {
         Settings first = settings.with(LOG, logs.get(0)).without(LogOptions.MORE_LOGS);
-        return new Source(
-                logs.size() == 1 ? first : first.with(LogOptions.MORE_LOGS, List.copyOf(logs.subList(1, logs.size()))));
+        List<String> more = List.copyOf(logs.subList(1, logs.size()));
+        return new Source(more.isEmpty() ? first : first.with(LogOptions.MORE_LOGS, more));
     }
 
     /** Whether a source with these settings can have the field. That depends on whether it has a log or a pattern. */
@@ -140,18 +128,17 @@ public record Source(Settings settings) {
     }
 
     private static void check(Settings settings) {
-        if (settings.has(LOG) == settings.has(PATTERN)) {
-            throw InputException.of(settings.has(LOG) ? "traffic.source.patternAndLog" : "traffic.source.patternOrLog");
-        }
-        for (Field<?> field : settings.has(LOG) ? PATTERN_ONLY : LOG_ONLY) {
+        boolean log = settings.has(LOG);
+        InputException.check(log || settings.has(PATTERN), "traffic.source.patternOrLog");
+        InputException.check(!log || !settings.has(PATTERN), "traffic.source.patternAndLog");
+        for (Field<?> field : log ? PATTERN_ONLY : LOG_ONLY) {
             if (settings.has(field)) {
-                String key = settings.has(LOG) ? "traffic.source.patternOnly" : "traffic.source.logOnly";
+                String key = log ? "traffic.source.patternOnly" : "traffic.source.logOnly";
                 throw InputException.of(key).at(field.name());
             }
         }
-        if (settings.find(UNTIL).orElse(Durations.NEVER) <= settings.get(FROM)) {
-            throw InputException.of("traffic.source.untilTooEarly");
-        }
+        long untilNanos = settings.find(UNTIL).orElse(Durations.NEVER);
+        InputException.check(untilNanos > settings.get(FROM), "traffic.source.untilTooEarly");
         InputException.within(COST.name(), () -> Weighted.shares(settings.get(COST)));
         InputException.within(ENDPOINTS.name(), () -> Weighted.shares(settings.get(ENDPOINTS)));
         if (settings.has(CHANGES)) {
@@ -171,9 +158,8 @@ public record Source(Settings settings) {
     }
 
     private static boolean closedLoop(Settings settings) {
-        return settings.find(PATTERN)
-                .filter(pattern -> pattern.type().arrivals(pattern.settings()) instanceof Arrivals.Crowd)
-                .isPresent();
+        Spec<TrafficPattern> pattern = settings.find(PATTERN).orElse(null);
+        return pattern != null && pattern.type().arrivals(pattern.settings()) instanceof Arrivals.Crowd;
     }
 
     /** The settings from time zero, and from each later instant at which they change. */
@@ -197,6 +183,6 @@ public record Source(Settings settings) {
 
     /** How requests are retried before any change. */
     public Retry retry() {
-        return settings.find(RETRY).map(Retry::of).orElse(Retry.NEVER);
+        return Retry.ofSource(settings);
     }
 }

@@ -1,5 +1,7 @@
 package dev.ratelab.traffic;
 
+import static dev.ratelab.model.InputLimits.GENERATED_REQUESTS;
+import static dev.ratelab.model.InputLimits.LOGGED_REQUESTS;
 import static java.util.function.Predicate.not;
 
 import dev.ratelab.model.Durations;
@@ -21,6 +23,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +53,11 @@ public final class Traffic extends TrafficDirectory {
         startEpochNanos = startOf(recipe, logs);
         endNanos =
                 endless ? InputLimits.SIMULATED_NANOS : recipe.durationNanos().orElseGet(this::naturalEnd);
-        checkSize();
+        long logged = logs.values().stream().mapToLong(Log::size).sum();
+        InputException.check(logged <= LOGGED_REQUESTS, "traffic.run.tooManyLogged", LOGGED_REQUESTS);
+        long generated = endless ? 0 : expected();
+        InputException.check(
+                generated <= GENERATED_REQUESTS, "traffic.run.tooManyGenerated", generated, GENERATED_REQUESTS);
     }
 
     /** Traffic that ignores the duration and the limit on generated requests. It lasts as long as simulated time can. */
@@ -84,22 +91,15 @@ public final class Traffic extends TrafficDirectory {
 
     /** The instants within the run at which some source changes, in order. */
     public List<Long> changeNanos() {
-        return emitters.values().stream()
-                .flatMap(emitter -> emitter.timeline.stream().skip(1))
-                .map(Part.Stage::fromNanos)
-                .filter(nanos -> nanos < endNanos)
-                .distinct()
-                .sorted()
-                .toList();
+        Stream<Long> instants = stages().map(Part.Stage::fromNanos).filter(nanos -> nanos > 0 && nanos < endNanos);
+        return instants.distinct().sorted().toList();
     }
 
     private static Map<Source, Log> read(Recipe recipe, Log.Reader reader) {
         Map<Source, Log> logs = new LinkedHashMap<>();
         List<Source> shown =
                 recipe.sources().stream().filter(not(Source::hidden)).toList();
-        shown.stream()
-                .filter(source -> source.settings().has(Source.LOG))
-                .forEach(source -> logs.put(source, reader.read(source)));
+        shown.stream().filter(source -> !source.logs().isEmpty()).forEach(log -> logs.put(log, reader.read(log)));
         if (!logs.isEmpty() && shown.stream().map(logs::get).allMatch(Traffic::isFilteredOut)) {
             Map.Entry<Source, Log> first = logs.entrySet().iterator().next();
             throw Log.nonePasses(first.getValue().rows()).at(first.getKey().name());
@@ -107,18 +107,14 @@ public final class Traffic extends TrafficDirectory {
         return logs;
     }
 
-    private static boolean isFilteredOut(@Nullable Log log) {
+    static boolean isFilteredOut(@Nullable Log log) {
         return log != null && log.kept() != null && log.size() == 0;
     }
 
     private static long startOf(Recipe recipe, Map<Source, Log> logs) {
-        return recipe.start()
-                .map(Traffic::epochNanos)
-                .orElseGet(() -> logs.values().stream()
-                        .filter(log -> log.realTimes() && log.size() > 0)
-                        .mapToLong(log -> log.timeNanos(0))
-                        .min()
-                        .orElse(epochNanos(DEFAULT_START)));
+        Stream<Log> dated = logs.values().stream().filter(log -> log.realTimes() && log.size() > 0);
+        long firstLogged = dated.mapToLong(log -> log.timeNanos(0)).min().orElse(epochNanos(DEFAULT_START));
+        return recipe.start().map(Traffic::epochNanos).orElse(firstLogged);
     }
 
     /** The same sources with another seed and end. No log is read again. */
@@ -142,7 +138,7 @@ public final class Traffic extends TrafficDirectory {
         return Stream.concat(Stream.of(this), atOnce().stream()).toList();
     }
 
-    /** The same traffic with one function applied to each pattern's source, and the other to each log. No log is read again. */
+    /** The same traffic with each pattern's source and each log changed. No log is read again. */
     public Traffic with(UnaryOperator<Source> patterns, BiFunction<Source, Log, Log> replayed) {
         List<Source> sources = recipe.sources().stream()
                 .map(source -> source.logs().isEmpty() ? patterns.apply(source) : source)
@@ -157,8 +153,8 @@ public final class Traffic extends TrafficDirectory {
 
     /** Closed-loop users send nothing from this time on. Without a duration, those with loops send them all. */
     public long stopNanos(PatternEmitter users) {
-        boolean runsItsLoops =
-                recipe.durationNanos().isEmpty() && logs.isEmpty() && users.loopsEndNanos() != Durations.NEVER;
+        boolean hasLoops = users.loopsEndNanos() != Durations.NEVER;
+        boolean runsItsLoops = hasLoops && recipe.durationNanos().isEmpty() && logs.isEmpty();
         return Math.min(runsItsLoops ? Durations.NEVER : endNanos, users.untilNanos());
     }
 
@@ -169,17 +165,16 @@ public final class Traffic extends TrafficDirectory {
     private long naturalEnd() {
         long end = 0;
         for (Emitter emitter : emitters.values()) {
+            String name = Words.quote(emitter.source.name());
             if (emitter.endNanos() != Durations.NEVER) {
                 end = Math.max(end, emitter.endNanos());
             } else if (!logs.isEmpty()) {
                 // The pattern lasts as long as the logs do, so one wrong date could make it enormous.
-                refuseStrayDate((log, stray) ->
-                        InputException.of("traffic.run.strayDate", Words.quote(emitter.source.name()), log, stray));
+                refuseStrayDate((log, stray) -> InputException.of("traffic.run.strayDate", name, log, stray));
             } else if (emitter instanceof PatternEmitter pattern && pattern.loopsEndNanos() != Durations.NEVER) {
                 end = Math.max(end, pattern.loopsEndNanos());
             } else {
-                throw InputException.of("traffic.run.durationNeeded", Words.quote(emitter.source.name()))
-                        .at("duration");
+                throw InputException.of("traffic.run.durationNeeded", name).at("duration");
             }
         }
         if (end > InputLimits.SIMULATED_NANOS) {
@@ -191,19 +186,9 @@ public final class Traffic extends TrafficDirectory {
 
     /** Throws if a log has a line whose date lies far from the rest. The refusal gets the log's name and that line. */
     private void refuseStrayDate(BiFunction<String, Message, InputException> refusal) {
-        emittersOf(LogEmitter.class)
-                .forEach(emitter -> emitter.log().strayDate().ifPresent(stray -> {
-                    throw refusal.apply(emitter.source.name(), stray);
-                }));
-    }
-
-    private void checkSize() {
-        if (logs.values().stream().mapToLong(Log::size).sum() > InputLimits.LOGGED_REQUESTS) {
-            throw InputException.of("traffic.run.tooManyLogged", InputLimits.LOGGED_REQUESTS);
-        }
-        if (!endless && expected() > InputLimits.GENERATED_REQUESTS) {
-            throw InputException.of("traffic.run.tooManyGenerated", expected(), InputLimits.GENERATED_REQUESTS);
-        }
+        logs.forEach((source, log) -> log.strayDate().ifPresent(stray -> {
+            throw refusal.apply(source.name(), stray);
+        }));
     }
 
     public Recipe recipe() {
@@ -221,16 +206,13 @@ public final class Traffic extends TrafficDirectory {
 
     /** About how many open-loop requests there are. */
     public long expected() {
-        return Math.round(emitters.values().stream()
-                .mapToDouble(emitter -> emitter.expected(endNanos))
-                .sum());
+        DoubleStream bySource = emitters.values().stream().mapToDouble(emitter -> emitter.expected(endNanos));
+        return Math.round(bySource.sum());
     }
 
     public RequestStream stream() {
-        Map<String, SourceCursor> cursors = new LinkedHashMap<>();
-        emitters.forEach((name, emitter) -> emitter.feed(endNanos)
-                .ifPresent(cursor ->
-                        cursors.put(name, emitter instanceof LogEmitter ? new HidingCursor(emitter, cursor) : cursor)));
+        Map<String, RequestStream.Cursor> cursors = new LinkedHashMap<>();
+        emitters.forEach((name, emitter) -> emitter.cursor(endNanos).ifPresent(cursor -> cursors.put(name, cursor)));
         return new RequestStream(cursors);
     }
 
@@ -242,8 +224,8 @@ public final class Traffic extends TrafficDirectory {
                 stream.fill(block);
                 return block;
             };
-            return Stream.iterate(refill.apply(new RequestBlock(1024)), block -> block.size > 0, refill)
-                    .iterator();
+            RequestBlock first = refill.apply(new RequestBlock(1024));
+            return Stream.iterate(first, block -> block.size > 0, refill).iterator();
         };
     }
 
@@ -268,10 +250,8 @@ public final class Traffic extends TrafficDirectory {
 
     /** The name of a log that does not say how long its requests took. */
     public Optional<String> logWithoutDurations() {
-        return emittersOf(LogEmitter.class)
-                .filter(emitter -> !emitter.log().hasDurations())
-                .map(emitter -> emitter.source.name())
-                .findFirst();
+        Stream<LogEmitter> lacking = emittersOf(LogEmitter.class).filter(emitter -> !emitter.log.hasDurations());
+        return lacking.map(emitter -> emitter.source.name()).findFirst();
     }
 
     /** What the user should know about how the logs were read. */
@@ -282,8 +262,8 @@ public final class Traffic extends TrafficDirectory {
                 .forEach(source -> notes.add(Message.of("traffic.run.filteredOut", source.name())));
         emittersOf(LogEmitter.class).forEach(emitter -> {
             String name = emitter.source.name();
-            emitter.log().notes().forEach(note -> notes.add(Message.of("traffic.run.logNote", name, note)));
-            long outside = emitter.log().size() - (long) emitter.expected(endNanos);
+            emitter.log.notes().forEach(note -> notes.add(Message.of("traffic.run.logNote", name, note)));
+            long outside = emitter.log.size() - (long) emitter.expected(endNanos);
             if (outside > 0) {
                 notes.add(Message.of("traffic.run.rowsOutside", name, Counted.ROWS.of(outside)));
             }

@@ -5,6 +5,7 @@ import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Operation;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Part;
 import dev.ratelab.model.field.Settings;
 import dev.ratelab.model.net.Origin;
 import dev.ratelab.traffic.replay.Log;
@@ -15,6 +16,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.function.IntFunction;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * Numbers the clients, callers and operations of every source, and looks them up.
@@ -23,17 +27,26 @@ import java.util.OptionalInt;
  * never alters an id that was in use before it, or the address that is made from that id.
  */
 public abstract sealed class TrafficDirectory implements CallerDirectory permits Traffic {
-    private record CallerRange(int firstCaller, Emitter emitter) {}
+    /** Callers of one source that get consecutive ids. The functions take a caller's place among them. */
+    record Callers(
+            Emitter emitter,
+            int count,
+            boolean abusive,
+            IntUnaryOperator client,
+            IntFunction<Origin> origin,
+            IntFunction<String> tier) {}
+
+    private record CallerRange(int first, Callers callers) {}
 
     private record LaterStage(PatternEmitter emitter, long fromNanos) {}
 
     /** By the name of the source, which is made unique, and in the order of the sources. */
     final Map<String, Emitter> emitters = new LinkedHashMap<>();
 
-    private final ClientNames names = new ClientNames();
+    final ClientNames names = new ClientNames();
+    final IntSummaryStatistics costs = new IntSummaryStatistics();
     private final List<Operation> operations = new ArrayList<>();
     private final List<CallerRange> callerRanges = new ArrayList<>();
-    private final IntSummaryStatistics costs;
     private int callers;
 
     TrafficDirectory(Traffic.Recipe recipe, Map<Source, Log> logs, long startEpochNanos) {
@@ -49,21 +62,19 @@ public abstract sealed class TrafficDirectory implements CallerDirectory permits
             if (log == null) {
                 PatternEmitter emitter = new PatternEmitter(source, recipe.seed(), name);
                 emitters.put(name, emitter);
-                addNextStage(emitter);
+                emitter.addNextStage(this);
                 emitter.timeline.stream()
                         .skip(1)
                         .forEach(stage -> later.add(new LaterStage(emitter, stage.fromNanos())));
             } else {
-                Emitter emitter = new LogEmitter(source, log, startEpochNanos, names, callers, operations.size());
-                add(emitter, emitter.callers(), emitter.operations());
-                if (emitter.callers() > 0) {
+                Emitter emitter = new LogEmitter(source, log, startEpochNanos, this);
+                if (!Traffic.isFilteredOut(log)) {
                     emitters.put(name, emitter);
                 }
             }
         });
         later.sort(Comparator.comparingLong(LaterStage::fromNanos));
-        later.forEach(stage -> addNextStage(stage.emitter()));
-        costs = emitters.values().stream().flatMapToInt(Emitter::costs).summaryStatistics();
+        later.forEach(stage -> stage.emitter().addNextStage(this));
     }
 
     /** Numbered groups get their ids before single clients do, so that each group is one range of ids. */
@@ -79,26 +90,23 @@ public abstract sealed class TrafficDirectory implements CallerDirectory permits
         sizes.forEach((name, size) -> names.numbered(name, 1, size));
     }
 
-    private void addNextStage(PatternEmitter emitter) {
-        int callersBefore = emitter.callers();
-        int operationsBefore = emitter.operations().size();
-        emitter.addStage(names, callers, operations.size());
-        add(
-                emitter,
-                emitter.callers() - callersBefore,
-                emitter.operations()
-                        .subList(operationsBefore, emitter.operations().size()));
+    /** Returns the id of the first. */
+    final int addCallers(Callers added) {
+        callerRanges.add(new CallerRange(callers, added));
+        callers += added.count();
+        InputException.check(
+                callers <= InputLimits.LOGGED_REQUESTS, "traffic.run.tooManyCallers", InputLimits.LOGGED_REQUESTS);
+        return callers - added.count();
     }
 
-    private void add(Emitter emitter, int newCallers, List<Operation> newOperations) {
-        if (newCallers > 0) {
-            callerRanges.add(new CallerRange(callers, emitter));
-        }
-        callers += newCallers;
-        operations.addAll(newOperations);
-        if (callers > InputLimits.LOGGED_REQUESTS) {
-            throw InputException.of("traffic.run.tooManyCallers", InputLimits.LOGGED_REQUESTS);
-        }
+    /** Returns the id of the first. */
+    final int addOperations(List<Operation> added) {
+        operations.addAll(added);
+        return operations.size() - added.size();
+    }
+
+    private CallerRange rangeOf(int caller) {
+        return Sorted.floor(callerRanges, CallerRange::first, caller);
     }
 
     /** Whether every request costs 1, so that cost and requests are the same unit. */
@@ -113,18 +121,23 @@ public abstract sealed class TrafficDirectory implements CallerDirectory permits
 
     /** The tiers that callers have, in order of appearance. The empty tier stands for callers that have none. */
     public List<String> tiers() {
-        return emitters.values().stream().flatMap(Emitter::tiers).distinct().toList();
+        return emitters.values().stream()
+                .flatMap(each -> each.tiers.stream())
+                .distinct()
+                .toList();
     }
 
     public boolean hasAbuse() {
-        return emitters.values().stream()
-                .anyMatch(emitter -> emitter.timeline.stream()
-                        .anyMatch(stage -> stage.settings().get(Source.ABUSIVE)));
+        return stages().anyMatch(stage -> stage.settings().get(Source.ABUSIVE));
+    }
+
+    final Stream<Part.Stage> stages() {
+        return emitters.values().stream().flatMap(emitter -> emitter.timeline.stream());
     }
 
     /** The source that a caller belongs to. */
     public Emitter emitter(int caller) {
-        return Sorted.floor(callerRanges, CallerRange::firstCaller, caller).emitter();
+        return rangeOf(caller).callers.emitter;
     }
 
     @Override
@@ -154,26 +167,25 @@ public abstract sealed class TrafficDirectory implements CallerDirectory permits
 
     @Override
     public int client(int caller) {
-        Emitter emitter = emitter(caller);
-        return emitter.client(caller - emitter.firstCaller);
+        CallerRange range = rangeOf(caller);
+        return range.callers.client.applyAsInt(caller - range.first);
     }
 
     @Override
     public Origin origin(int caller) {
-        Emitter emitter = emitter(caller);
-        return emitter.origin(caller - emitter.firstCaller);
+        CallerRange range = rangeOf(caller);
+        return range.callers.origin.apply(caller - range.first);
     }
 
     @Override
     public String tier(int caller) {
-        Emitter emitter = emitter(caller);
-        return emitter.tier(caller - emitter.firstCaller);
+        CallerRange range = rangeOf(caller);
+        return range.callers.tier.apply(caller - range.first);
     }
 
     @Override
     public boolean abusive(int caller) {
-        Emitter emitter = emitter(caller);
-        return emitter.abusive(caller - emitter.firstCaller);
+        return rangeOf(caller).callers.abusive;
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.ratelab.traffic;
 
 import dev.ratelab.model.InputException;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.field.Kind;
 import dev.ratelab.model.field.Kinds;
@@ -15,13 +16,17 @@ import java.util.regex.Pattern;
 public record Weighted<T>(T value, OptionalDouble share) {
     private static final Pattern WITH_SHARE = Pattern.compile("(.*)\\(([^(]*)\\)");
 
-    static <T> Kind<List<Weighted<T>>> mixOf(Message syntax, Function<String, T> reader) {
-        return new Kind.ListOf<>(new Kind.Text<>(syntax, text -> {
+    static final Kind<List<Weighted<Long>>> COSTS =
+            mixOf("traffic.source.costsSyntax", new Kind.Count(1, InputLimits.COST)::parse);
+    static final Kind<List<Weighted<Endpoint>>> ENDPOINTS = mixOf("traffic.source.endpointsSyntax", Endpoint::parse);
+
+    private static <T> Kind<List<Weighted<T>>> mixOf(String syntaxKey, Function<String, T> reader) {
+        return new Kind.ListOf<>(new Kind.Text<>(Message.of(syntaxKey), text -> {
             Matcher parts = WITH_SHARE.matcher(text.strip());
-            return parts.matches()
-                    ? new Weighted<>(
-                            reader.apply(parts.group(1).strip()), OptionalDouble.of(Kinds.SHARE.parse(parts.group(2))))
-                    : new Weighted<>(reader.apply(text.strip()), OptionalDouble.empty());
+            boolean hasShare = parts.matches();
+            T value = reader.apply((hasShare ? parts.group(1) : text).strip());
+            return new Weighted<>(
+                    value, hasShare ? OptionalDouble.of(Kinds.SHARE.parse(parts.group(2))) : OptionalDouble.empty());
         }));
     }
 
@@ -37,9 +42,8 @@ public record Weighted<T>(T value, OptionalDouble share) {
         if (given > 1.011 || (open == 0 && given < 0.989)) {
             throw InputException.of("traffic.source.shares", Numbers.percent(given));
         }
-        return mix.stream()
-                .mapToDouble(entry -> entry.share().orElse(Math.max(0, 1 - given) / open))
-                .toArray();
+        double rest = Math.max(0, 1 - given) / open;
+        return mix.stream().mapToDouble(entry -> entry.share().orElse(rest)).toArray();
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.ratelab.traffic.pattern;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.RandomStream;
 import dev.ratelab.model.field.Settings;
+import dev.ratelab.traffic.pattern.TrafficPattern.Spacing;
 
 /** When a pattern's requests come, in nanoseconds after its source begins. It holds no state. */
 public sealed interface Arrivals {
@@ -13,7 +14,7 @@ public sealed interface Arrivals {
 
     /** Open-loop traffic, which comes whatever the replies are. */
     non-sealed interface Schedule extends Arrivals {
-        /** The time of the next request, or never. The caller adds 1 to {@code at.count} after each. Times never go back. */
+        /** When the next request comes, or never. Times never go back. The caller then adds 1 to {@code at.count}. */
         long next(Position at, RandomStream random);
 
         /**
@@ -55,8 +56,7 @@ public sealed interface Arrivals {
     /** A user's pause between a reply and the next request. */
     record ThinkTime(long meanNanos, boolean exponential) {
         static ThinkTime of(Settings settings) {
-            return new ThinkTime(
-                    settings.get(Users.THINK), settings.get(Users.THINKING) == TrafficPattern.Spacing.RANDOM);
+            return new ThinkTime(settings.get(Users.THINK), settings.get(Users.THINKING) == Spacing.RANDOM);
         }
 
         public long drawNanos(RandomStream random) {

@@ -9,15 +9,15 @@ import java.util.List;
 /** One burst centred on a window edge, so that half of it falls in each window. */
 public final class Boundary extends TrafficPattern {
     public static final Param<Long> EDGE =
-            Param.required("edge", Kinds.POSITIVE_DURATION, "20s", "traffic.pattern.fields.boundaryEdgeHelp");
+            Param.required("edge", Kinds.POSITIVE_DURATION, "20s", "traffic.pattern.boundaryEdgeHelp");
     public static final Param<Long> SPREAD =
-            Param.required("spread", Kinds.POSITIVE_DURATION, "4s", "traffic.pattern.fields.boundarySpreadHelp");
+            Param.required("spread", Kinds.POSITIVE_DURATION, "4s", "traffic.pattern.boundarySpreadHelp");
 
     public Boundary() {
         super(
                 "boundary",
-                "traffic.pattern.fields.boundaryTitle",
-                "traffic.pattern.fields.boundarySummary",
+                "traffic.pattern.boundaryTitle",
+                "traffic.pattern.boundarySummary",
                 Bursts.SIZE,
                 EDGE,
                 SPREAD);
@@ -25,15 +25,12 @@ public final class Boundary extends TrafficPattern {
 
     @Override
     public void check(Settings settings) {
-        if (settings.get(SPREAD) / 2 > settings.get(EDGE)) {
-            throw InputException.of("traffic.pattern.checks.burstBeforeZero");
-        }
+        InputException.check(settings.get(SPREAD) / 2 <= settings.get(EDGE), "traffic.pattern.burstBeforeZero");
     }
 
     @Override
     public Arrivals arrivals(Settings settings) {
-        long spreadNanos = settings.get(SPREAD);
-        return BurstSchedule.listed(
-                List.of(settings.get(EDGE) - spreadNanos / 2), settings.get(Bursts.SIZE), spreadNanos);
+        long startNanos = settings.get(EDGE) - settings.get(SPREAD) / 2;
+        return BurstSchedule.listed(List.of(startNanos), settings.get(Bursts.SIZE), settings.get(SPREAD));
     }
 }

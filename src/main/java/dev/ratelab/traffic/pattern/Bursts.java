@@ -13,23 +13,16 @@ import java.util.List;
 /** Many requests together, at listed instants or periodically. */
 public final class Bursts extends TrafficPattern {
     public static final Param<Long> SIZE = Param.required(
-            "size", new Kind.Count(1, InputLimits.GENERATED_REQUESTS), "20", "traffic.pattern.fields.burstsSizeHelp");
+            "size", new Kind.Count(1, InputLimits.GENERATED_REQUESTS), "20", "traffic.pattern.burstsSizeHelp");
     public static final Param<List<Long>> AT =
-            Param.optional("at", new Kind.ListOf<>(Kinds.DURATION), "traffic.pattern.fields.burstsAtHelp");
+            Param.optional("at", new Kind.ListOf<>(Kinds.DURATION), "traffic.pattern.burstsAtHelp");
     public static final Param<Long> EVERY =
-            Param.optional("every", Kinds.POSITIVE_DURATION, "traffic.pattern.fields.burstsEveryHelp");
+            Param.optional("every", Kinds.POSITIVE_DURATION, "traffic.pattern.burstsEveryHelp");
     public static final Param<Long> SPREAD =
-            Param.withDefault("spread", Kinds.DURATION, 0L, "traffic.pattern.fields.burstsSpreadHelp");
+            Param.withDefault("spread", Kinds.DURATION, 0L, "traffic.pattern.burstsSpreadHelp");
 
     public Bursts() {
-        super(
-                "bursts",
-                "traffic.pattern.fields.burstsTitle",
-                "traffic.pattern.fields.burstsSummary",
-                SIZE,
-                AT,
-                EVERY,
-                SPREAD);
+        super("bursts", "traffic.pattern.burstsTitle", "traffic.pattern.burstsSummary", SIZE, AT, EVERY, SPREAD);
     }
 
     @Override
@@ -40,18 +33,14 @@ public final class Bursts extends TrafficPattern {
     @Override
     public void check(Settings settings) {
         List<Long> at = settings.find(AT).orElse(List.of()).stream().sorted().toList();
-        if (at.isEmpty() && !settings.has(EVERY)) {
-            throw InputException.of("traffic.pattern.checks.burstsNeedTimes");
-        }
-        if (at.size() > 1 && settings.has(EVERY)) {
-            throw InputException.of("traffic.pattern.checks.oneFirstBurst");
-        }
+        InputException.check(!at.isEmpty() || settings.has(EVERY), "traffic.pattern.burstsNeedTimes");
+        InputException.check(at.size() <= 1 || !settings.has(EVERY), "traffic.pattern.oneFirstBurst");
         long gapNanos = settings.find(EVERY).orElse(Durations.NEVER);
         for (int i = 1; i < at.size(); i++) {
             gapNanos = Math.min(gapNanos, at.get(i) - at.get(i - 1));
         }
         if (settings.get(SPREAD) > gapNanos) {
-            throw InputException.of("traffic.pattern.checks.burstsOverlap", Durations.label(gapNanos));
+            throw InputException.of("traffic.pattern.burstsOverlap", Durations.label(gapNanos));
         }
     }
 

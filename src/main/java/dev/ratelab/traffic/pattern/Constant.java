@@ -8,7 +8,7 @@ import dev.ratelab.model.field.Settings;
 /** Evenly spaced requests, the first at time zero. */
 public final class Constant extends TrafficPattern {
     public Constant() {
-        super("constant", "traffic.pattern.fields.constantTitle", "traffic.pattern.fields.constantSummary", RATE);
+        super("constant", "traffic.pattern.constantTitle", "traffic.pattern.constantSummary", RATE);
     }
 
     @Override

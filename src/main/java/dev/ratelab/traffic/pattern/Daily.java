@@ -6,32 +6,22 @@ import dev.ratelab.model.field.Kind;
 import dev.ratelab.model.field.Kinds;
 import dev.ratelab.model.field.Param;
 import dev.ratelab.model.field.Settings;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntToDoubleFunction;
-import java.util.stream.IntStream;
 
 /** Random arrivals whose rate follows a cosine. */
 public final class Daily extends TrafficPattern {
     public static final Param<Double> SWING =
-            Param.required("swing", Kinds.SHARE, "80%", "traffic.pattern.fields.dailySwingHelp");
+            Param.required("swing", Kinds.SHARE, "80%", "traffic.pattern.dailySwingHelp");
     public static final Param<Long> PERIOD = Param.withDefault(
-            "period",
-            new Kind.Duration(Durations.MILLISECOND),
-            Durations.DAY,
-            "traffic.pattern.fields.dailyPeriodHelp");
+            "period", new Kind.Duration(Durations.MILLISECOND), Durations.DAY, "traffic.pattern.dailyPeriodHelp");
     public static final Param<Long> PEAK_AT =
-            Param.optional("peakAt", Kinds.DURATION, "traffic.pattern.fields.dailyPeakAtHelp");
+            Param.optional("peakAt", Kinds.DURATION, "traffic.pattern.dailyPeakAtHelp");
     private static final int PIECES = 96;
 
     public Daily() {
-        super(
-                "daily",
-                "traffic.pattern.fields.dailyTitle",
-                "traffic.pattern.fields.dailySummary",
-                RATE,
-                SWING,
-                PERIOD,
-                PEAK_AT);
+        super("daily", "traffic.pattern.dailyTitle", "traffic.pattern.dailySummary", RATE, SWING, PERIOD, PEAK_AT);
     }
 
     @Override
@@ -45,13 +35,12 @@ public final class Daily extends TrafficPattern {
         double peak = (double) settings.find(PEAK_AT).orElse(periodNanos / 2) / periodNanos;
         IntToDoubleFunction rate = piece -> settings.get(RATE).perNano()
                 * (1 + settings.get(SWING) * StrictMath.cos(2 * Math.PI * ((double) piece / PIECES - peak)));
-        List<RampStage> stages = IntStream.rangeClosed(1, PIECES)
-                .mapToObj(piece -> new RampStage(
-                        ExactMath.mulDiv(periodNanos, piece, PIECES)
-                                - ExactMath.mulDiv(periodNanos, piece - 1L, PIECES),
-                        rate.applyAsDouble(piece),
-                        ""))
-                .toList();
+        List<RampStage> stages = new ArrayList<>();
+        for (int piece = 1; piece <= PIECES; piece++) {
+            long startNanos = ExactMath.mulDiv(periodNanos, piece - 1L, PIECES);
+            long endNanos = ExactMath.mulDiv(periodNanos, piece, PIECES);
+            stages.add(new RampStage(endNanos - startNanos, rate.applyAsDouble(piece), ""));
+        }
         return new RateCurve(rate.applyAsDouble(0), stages, true, Spacing.RANDOM);
     }
 }

@@ -9,29 +9,21 @@ import dev.ratelab.model.field.Settings;
 
 /** Steady traffic whose clock stops during each pause. */
 public final class OnOff extends TrafficPattern {
-    public static final Param<Rate> RATE_WHILE_ON =
-            Param.required("rate", Kinds.RATE, "4/s", "traffic.pattern.fields.onOffRateWhileOnHelp");
+    public static final Param<Rate> ON_RATE =
+            Param.required("rate", Kinds.RATE, "4/s", "traffic.pattern.onOffRateHelp");
     public static final Param<Long> ON =
-            Param.required("on", Kinds.POSITIVE_DURATION, "5s", "traffic.pattern.fields.onOffOnHelp");
+            Param.required("on", Kinds.POSITIVE_DURATION, "5s", "traffic.pattern.onOffOnHelp");
     public static final Param<Long> OFF =
-            Param.required("off", Kinds.POSITIVE_DURATION, "10s", "traffic.pattern.fields.onOffOffHelp");
+            Param.required("off", Kinds.POSITIVE_DURATION, "10s", "traffic.pattern.onOffOffHelp");
 
     public OnOff() {
-        super(
-                "on-off",
-                "traffic.pattern.fields.onOffTitle",
-                "traffic.pattern.fields.onOffSummary",
-                RATE_WHILE_ON,
-                ON,
-                OFF,
-                SPACING);
+        super("on-off", "traffic.pattern.onOffTitle", "traffic.pattern.onOffSummary", ON_RATE, ON, OFF, SPACING);
     }
 
     @Override
     public Arrivals arrivals(Settings settings) {
-        Arrivals.Schedule steady = settings.get(SPACING) == Spacing.EVEN
-                ? new Constant().arrivals(settings)
-                : new Poisson().arrivals(settings);
+        boolean even = settings.get(SPACING) == Spacing.EVEN;
+        Arrivals.Schedule steady = even ? new Constant().arrivals(settings) : new Poisson().arrivals(settings);
         long onNanos = settings.get(ON);
         long cycleNanos = onNanos + settings.get(OFF);
         return new Arrivals.Schedule() {

@@ -6,7 +6,7 @@ import dev.ratelab.model.field.Settings;
 /** Exponential gaps: many independent callers. */
 public final class Poisson extends TrafficPattern {
     public Poisson() {
-        super("poisson", "traffic.pattern.fields.poissonTitle", "traffic.pattern.fields.poissonSummary", RATE);
+        super("poisson", "traffic.pattern.poissonTitle", "traffic.pattern.poissonSummary", RATE);
     }
 
     @Override

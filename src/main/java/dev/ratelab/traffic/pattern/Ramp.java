@@ -7,13 +7,10 @@ import java.util.List;
 /** A rate that moves from target to target, like k6's ramping arrival rate. */
 public final class Ramp extends TrafficPattern {
     public static final Param<List<RampStage>> STAGES = Param.required(
-            "stages",
-            RampStage.OF_RATES,
-            "20s to 4/s, 10s to 4/s, 10s to 0/s",
-            "traffic.pattern.fields.rampStagesHelp");
+            "stages", RampStage.OF_RATES, "20s to 4/s, 10s to 4/s, 10s to 0/s", "traffic.pattern.rampStagesHelp");
 
     public Ramp() {
-        super("ramp", "traffic.pattern.fields.rampTitle", "traffic.pattern.fields.rampSummary", STAGES, SPACING);
+        super("ramp", "traffic.pattern.rampTitle", "traffic.pattern.rampSummary", STAGES, SPACING);
     }
 
     @Override

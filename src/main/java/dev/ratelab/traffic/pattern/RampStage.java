@@ -21,20 +21,17 @@ public record RampStage(long lengthNanos, double target, String targetText) {
             kind("20", text -> new Kind.Count(0, InputLimits.KEYS).parse(text).doubleValue());
 
     private static Kind<List<RampStage>> kind(String example, ToDoubleFunction<String> target) {
-        return new Kind.ListOf<>(new Kind.Text<>(Message.of("traffic.pattern.fields.stagesSyntax", example), text -> {
+        return new Kind.ListOf<>(new Kind.Text<>(Message.of("traffic.pattern.stagesSyntax", example), text -> {
             String[] parts = text.strip().split(" to ", 2);
-            if (parts.length < 2) {
-                throw InputException.of("traffic.pattern.checks.badStage", Words.quote(text), example);
-            }
+            InputException.check(parts.length == 2, "traffic.pattern.badStage", Words.quote(text), example);
             return new RampStage(Durations.parse(parts[0]), target.applyAsDouble(parts[1].strip()), parts[1].strip());
         }));
     }
 
     static void checkLength(List<RampStage> stages) {
         double totalNanos = stages.stream().mapToDouble(RampStage::lengthNanos).sum();
-        if (totalNanos == 0 || totalNanos > InputLimits.SIMULATED_NANOS) {
-            throw InputException.of("traffic.pattern.checks.stagesLength");
-        }
+        InputException.check(
+                totalNanos > 0 && totalNanos <= InputLimits.SIMULATED_NANOS, "traffic.pattern.stagesLength");
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.RandomStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.DoubleStream;
 
 /**
  * A rate made of straight pieces. A request comes each time the area under it grows by 1, or for random spacing by an
@@ -13,7 +14,8 @@ import java.util.List;
 final class RateCurve implements Arrivals.Schedule {
     /** A straight piece, with rates per nanosecond. */
     private record Piece(long startNanos, long lengthNanos, double from, double to) {
-        double volumeAt(double nanos) {
+        double volumeAt(long curveNanos) {
+            double nanos = (double) Math.min(lengthNanos, Math.max(0, curveNanos - startNanos));
             return (from + (to - from) * nanos / lengthNanos / 2) * nanos;
         }
 
@@ -88,11 +90,8 @@ final class RateCurve implements Arrivals.Schedule {
     public double expected(long untilNanos) {
         long cycles = repeats ? untilNanos / lengthNanos : 0;
         long restNanos = untilNanos - cycles * lengthNanos;
-        return cycles * volume
-                + pieces.stream()
-                        .mapToDouble(piece -> piece.volumeAt(
-                                (double) Math.min(piece.lengthNanos(), Math.max(0, restNanos - piece.startNanos()))))
-                        .sum();
+        DoubleStream volumes = pieces.stream().mapToDouble(piece -> piece.volumeAt(restNanos));
+        return cycles * volume + volumes.sum();
     }
 
     @Override

@@ -10,18 +10,18 @@ import dev.ratelab.model.field.Settings;
 
 /** A JMeter thread group: threads that start one after another and each send a number of requests. */
 public final class Threads extends TrafficPattern {
-    public static final Param<Long> THREADS = Param.required(
-            "threads", new Kind.Count(1, InputLimits.KEYS), "5", "traffic.pattern.fields.threadsThreadsHelp");
+    public static final Param<Long> THREADS =
+            Param.required("threads", new Kind.Count(1, InputLimits.KEYS), "5", "traffic.pattern.threadsCountHelp");
     public static final Param<Long> RAMP_UP =
-            Param.required("rampUp", Kinds.DURATION, "5s", "traffic.pattern.fields.threadsRampUpHelp");
+            Param.required("rampUp", Kinds.DURATION, "5s", "traffic.pattern.threadsRampUpHelp");
     public static final Param<Long> LOOPS = Param.optional(
-            "loops", new Kind.Count(1, InputLimits.GENERATED_REQUESTS), "traffic.pattern.fields.threadsLoopsHelp");
+            "loops", new Kind.Count(1, InputLimits.GENERATED_REQUESTS), "traffic.pattern.threadsLoopsHelp");
 
     public Threads() {
         super(
                 "threads",
-                "traffic.pattern.fields.threadsTitle",
-                "traffic.pattern.fields.threadsSummary",
+                "traffic.pattern.threadsTitle",
+                "traffic.pattern.threadsSummary",
                 THREADS,
                 RAMP_UP,
                 Users.THINK,
@@ -31,11 +31,9 @@ public final class Threads extends TrafficPattern {
 
     @Override
     public Arrivals arrivals(Settings settings) {
-        return new Group(
-                settings.get(THREADS).intValue(),
-                settings.get(RAMP_UP),
-                settings.find(LOOPS).orElse(Long.MAX_VALUE),
-                Arrivals.ThinkTime.of(settings));
+        int users = settings.get(THREADS).intValue();
+        long loops = settings.find(LOOPS).orElse(Long.MAX_VALUE);
+        return new Group(users, settings.get(RAMP_UP), loops, Arrivals.ThinkTime.of(settings));
     }
 
     private record Group(int users, long rampUpNanos, long loops, Arrivals.ThinkTime think) implements Arrivals.Crowd {

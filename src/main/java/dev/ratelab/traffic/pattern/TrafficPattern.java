@@ -8,9 +8,8 @@ import dev.ratelab.model.field.Settings;
 
 /** A pattern of traffic. A new one is a class that extends this, and a line in {@link TrafficPatterns}. */
 public abstract class TrafficPattern extends Declared {
-    public static final Param<Rate> RATE = Param.required("rate", Kinds.RATE, "2/s", "traffic.pattern.fields.rateHelp");
-    public static final Param<Spacing> SPACING =
-            Param.choice("spacing", Spacing.EVEN, "traffic.pattern.fields.spacingHelp");
+    public static final Param<Rate> RATE = Param.required("rate", Kinds.RATE, "2/s", "traffic.pattern.rateHelp");
+    public static final Param<Spacing> SPACING = Param.choice("spacing", Spacing.EVEN, "traffic.pattern.spacingHelp");
 
     /** The gaps between requests at a given rate. */
     public enum Spacing {

@@ -10,20 +10,14 @@ import java.util.List;
 /** Virtual users whose number moves from target to target, like k6's ramping VUs. */
 public final class Users extends TrafficPattern {
     public static final Param<List<RampStage>> STAGES = Param.required(
-            "stages", RampStage.OF_USERS, "10s to 5, 30s to 5, 10s to 0", "traffic.pattern.fields.usersStagesHelp");
+            "stages", RampStage.OF_USERS, "10s to 5, 30s to 5, 10s to 0", "traffic.pattern.usersStagesHelp");
     public static final Param<Long> THINK =
-            Param.required("think", Kinds.DURATION, "1s", "traffic.pattern.fields.usersThinkHelp");
+            Param.required("think", Kinds.DURATION, "1s", "traffic.pattern.usersThinkHelp");
     public static final Param<Spacing> THINKING =
-            Param.choice("spacing", Spacing.EVEN, "traffic.pattern.fields.usersThinkingHelp");
+            Param.choice("spacing", Spacing.EVEN, "traffic.pattern.usersThinkingHelp");
 
     public Users() {
-        super(
-                "users",
-                "traffic.pattern.fields.usersTitle",
-                "traffic.pattern.fields.usersSummary",
-                STAGES,
-                THINK,
-                THINKING);
+        super("users", "traffic.pattern.usersTitle", "traffic.pattern.usersSummary", STAGES, THINK, THINKING);
     }
 
     @Override
@@ -48,19 +42,17 @@ public final class Users extends TrafficPattern {
             long startNanos = 0;
             long before = 0;
             for (int i = 0; i < stages.size(); i++) {
-                long lengthNanos = stages.get(i).lengthNanos();
+                long nanos = stages.get(i).lengthNanos();
                 long after = (long) stages.get(i).target();
                 if (before > user || after > user) {
-                    long joins = before > user ? 0 : ExactMath.mulDivUp(user + 1 - before, lengthNanos, after - before);
-                    long leaves = after > user
-                            ? lengthNanos
-                            : ExactMath.mulDiv(before - user - 1, lengthNanos, before - after);
+                    long joins = before > user ? 0 : ExactMath.mulDivUp(user + 1 - before, nanos, after - before);
+                    long leaves = after > user ? nanos : ExactMath.mulDiv(before - user - 1, nanos, before - after);
                     long first = Math.max(fromNanos, startNanos + joins);
                     if (first < startNanos + leaves) {
                         return first;
                     }
                 }
-                startNanos += lengthNanos;
+                startNanos += nanos;
                 before = after;
             }
             return Durations.NEVER;

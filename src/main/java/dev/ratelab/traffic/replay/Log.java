@@ -6,6 +6,7 @@ import dev.ratelab.model.InputLimits;
 import dev.ratelab.text.Counted;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
+import dev.ratelab.traffic.replay.LogOptions.WholeSeconds;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.BitSet;
 import java.util.List;
@@ -31,7 +32,7 @@ public record Log(
         LogRows rows,
         int @Nullable [] kept,
         CoarseTimes coarse,
-        LogOptions.WholeSeconds wholeSeconds,
+        WholeSeconds wholeSeconds,
         double scale,
         Predicate<String> isSecret,
         Optional<Message> strayDate,
@@ -39,33 +40,24 @@ public record Log(
 
     /** Rows that are replayed just as they are. */
     public static Log of(LogRows rows) {
-        return new Log(
-                rows,
-                null,
-                new CoarseTimes(new BitSet(), Durations.SECOND),
-                LogOptions.WholeSeconds.SPREAD,
-                1,
-                name -> false,
-                Optional.empty(),
-                List.of());
+        CoarseTimes none = new CoarseTimes(new BitSet(), Durations.SECOND);
+        return new Log(rows, null, none, WholeSeconds.SPREAD, 1, name -> false, Optional.empty(), List.of());
     }
 
     /** Whether its results are a range: from each second's requests spread evenly, to all of them at once. */
     public boolean givesRange() {
-        return wholeSeconds == LogOptions.WholeSeconds.BOTH && !coarse.rows().isEmpty();
+        return wholeSeconds == WholeSeconds.BOTH && !coarse.rows().isEmpty();
     }
 
     /** The same log for the end of that range at which the requests come at once. */
     public Log atOnce() {
-        return givesRange()
-                ? new Log(rows, kept, coarse, LogOptions.WholeSeconds.AT_ONCE, scale, isSecret, strayDate, notes)
-                        .inTimeOrder()
-                : this;
+        Log atOnce = new Log(rows, kept, coarse, WholeSeconds.AT_ONCE, scale, isSecret, strayDate, notes);
+        return givesRange() ? atOnce.inTimeOrder() : this;
     }
 
     /** If only some rows move to the start of their second, they overtake others. This sorts them again. */
     public Log inTimeOrder() {
-        if (wholeSeconds != LogOptions.WholeSeconds.AT_ONCE || coarse.rows().cardinality() == rows.size()) {
+        if (wholeSeconds != WholeSeconds.AT_ONCE || coarse.rows().cardinality() == rows.size()) {
             return this;
         }
         int[] order = IntStream.range(0, size()).map(this::row).toArray();
@@ -81,22 +73,11 @@ public record Log(
 
     /** The same requests, with each caller changed. */
     public Log withCallers(UnaryOperator<LogRows.Caller> change) {
-        return new Log(
-                rows.withCallers(rows.callers().stream().map(change).toList()),
-                kept,
-                coarse,
-                wholeSeconds,
-                scale,
-                isSecret,
-                strayDate,
-                notes);
+        LogRows changed = rows.withCallers(rows.callers().stream().map(change).toList());
+        return new Log(changed, kept, coarse, wholeSeconds, scale, isSecret, strayDate, notes);
     }
 
-    /**
-     * The rows whose logged times were whole seconds or whole minutes, and which have been spread within them.
-     *
-     * @param grainNanos a second or a minute
-     */
+    /** The rows whose logged times were whole seconds or minutes (the grain), and which were spread within them. */
     public record CoarseTimes(BitSet rows, long grainNanos) {
         /** How far spreading moved a row that now has this time. */
         public long spreadNanos(int row, long nanos) {
@@ -134,13 +115,13 @@ public record Log(
             return nanos;
         }
         long originNanos = realTimes() ? unscaledNanos(0) : 0;
+        long scaledNanos = Math.round((double) (nanos - originNanos) / scale);
         // Anything later is past the limit on simulated time anyway, and must not overflow.
-        return originNanos
-                + Math.min(Math.round((double) (nanos - originNanos) / scale), 2 * InputLimits.SIMULATED_NANOS);
+        return originNanos + Math.min(scaledNanos, 2 * InputLimits.SIMULATED_NANOS);
     }
 
     private long unscaledNanos(int index) {
-        return wholeSeconds == LogOptions.WholeSeconds.AT_ONCE ? atOnceNanos(row(index)) : rows.timeNanos()[row(index)];
+        return wholeSeconds == WholeSeconds.AT_ONCE ? atOnceNanos(row(index)) : rows.timeNanos()[row(index)];
     }
 
     private long atOnceNanos(int row) {
@@ -164,6 +145,6 @@ public record Log(
 
     /** The problem of filters that leave no request. */
     public static InputException nonePasses(LogRows rows) {
-        return InputException.of("traffic.replay.options.nonePasses", Counted.REQUESTS.of(rows.size()));
+        return InputException.of("traffic.replay.nonePasses", Counted.REQUESTS.of(rows.size()));
     }
 }

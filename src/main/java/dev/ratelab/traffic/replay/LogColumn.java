@@ -3,10 +3,10 @@ package dev.ratelab.traffic.replay;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Words;
 import dev.ratelab.text.Message;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Says which of a log's columns plays a role, written {@code time=created_at}. */
 public record LogColumn(Role role, String name) {
@@ -43,17 +43,13 @@ public record LogColumn(Role role, String name) {
 
     public static LogColumn parse(String text) {
         String[] sides = text.split("=", 2);
-        if (sides.length < 2 || sides[1].isBlank()) {
-            throw InputException.of("traffic.replay.options.badColumn", Words.quote(text));
-        }
+        InputException.check(sides.length == 2 && !sides[1].isBlank(), "traffic.replay.badColumn", Words.quote(text));
         String role = sides[0].strip();
         try {
             return new LogColumn(Role.valueOf(role.toUpperCase(Locale.ROOT).replace('-', '_')), sides[1].strip());
         } catch (IllegalArgumentException e) {
-            throw Words.unknown(
-                    Message.of("traffic.replay.options.role"),
-                    role,
-                    Arrays.stream(Role.values()).map(Role::word).toList());
+            List<String> known = Stream.of(Role.values()).map(Role::word).toList();
+            throw Words.unknown(Message.of("traffic.replay.role"), role, known);
         }
     }
 

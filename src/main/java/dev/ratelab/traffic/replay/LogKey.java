@@ -2,10 +2,11 @@ package dev.ratelab.traffic.replay;
 
 import dev.ratelab.model.field.Settings;
 import dev.ratelab.model.net.HeaderName;
+import dev.ratelab.traffic.replay.LogColumn.Role;
+import java.util.EnumMap;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
@@ -29,26 +30,22 @@ public record LogKey(String column, Kind kind) {
 
     public static LogKey of(Settings source) {
 
-        Function<LogColumn.Role, Optional<String>> given = role -> LogOptions.columns(source).stream()
-                .filter(column -> column.role() == role)
-                .map(LogColumn::name)
-                .findFirst();
-        String column = source.find(LogOptions.KEY)
-                .map(String::strip)
-                .or(() -> given.apply(LogColumn.Role.CLIENT))
-                .or(() -> given.apply(LogColumn.Role.IP).filter(FORWARDED.asMatchPredicate()))
-                .orElse("client");
-        Predicate<LogColumn.Role> plays =
-                role -> given.apply(role).filter(column::equalsIgnoreCase).isPresent();
-        if (FORWARDED.matcher(column).matches() || plays.test(LogColumn.Role.FORWARDED)) {
+        Map<Role, String> given = new EnumMap<>(Role.class);
+        LogOptions.columns(source).forEach(column -> given.putIfAbsent(column.role(), column.name()));
+        String address = given.getOrDefault(Role.IP, "");
+        String byColumns =
+                given.getOrDefault(Role.CLIENT, FORWARDED.matcher(address).matches() ? address : "client");
+        String column = source.find(LogOptions.KEY).map(String::strip).orElse(byColumns);
+        if (FORWARDED.matcher(column).matches() || column.equalsIgnoreCase(given.get(Role.FORWARDED))) {
             return new LogKey(column, Kind.FORWARDED);
         }
-        if ((ADDRESS.matcher(column).matches() && HeaderName.ofColumn(column).isEmpty())
-                || plays.test(LogColumn.Role.IP)) {
+        boolean namedLikeAddress =
+                ADDRESS.matcher(column).matches() && HeaderName.ofColumn(column).isEmpty();
+        if (namedLikeAddress || column.equalsIgnoreCase(given.get(Role.IP))) {
             return new LogKey(column, Kind.ADDRESS);
         }
-        return new LogKey(
-                column, column.equalsIgnoreCase("client") && !source.has(LogOptions.KEY) ? Kind.USUAL : Kind.CHOSEN);
+        boolean usual = column.equalsIgnoreCase("client") && !source.has(LogOptions.KEY);
+        return new LogKey(column, usual ? Kind.USUAL : Kind.CHOSEN);
     }
 
     /** The request header that the column holds, if it holds one that names clients. */
@@ -59,7 +56,6 @@ public record LogKey(String column, Kind kind) {
     /** Whether the column holds this header, as {@code http_x_api_key} and {@code api_key} both hold X-API-Key. */
     public boolean holds(HeaderName wanted) {
         UnaryOperator<String> letters = name -> name.toLowerCase(Locale.ROOT).replaceAll("^x-|[^a-z0-9]", "");
-        return header().map(wanted::sameAs)
-                .orElseGet(() -> letters.apply(column).equals(letters.apply(wanted.name())));
+        return header().map(wanted::sameAs).orElse(letters.apply(column).equals(letters.apply(wanted.name())));
     }
 }

@@ -16,6 +16,8 @@ import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The fields of a source that say how its log is read, which of its requests are kept, and at what pace. */
 public final class LogOptions {
@@ -41,46 +43,33 @@ public final class LogOptions {
     }
 
     public static final Param<List<String>> MORE_LOGS =
-            Param.optional("moreLogs", new Kind.ListOf<>(Kinds.TEXT), "traffic.replay.options.moreLogsHelp");
-    public static final Param<String> KEY = Param.optional("key", Kinds.TEXT, "traffic.replay.options.keyHelp");
-    public static final Param<List<String>> PATHS = Param.optional(
-            "paths",
-            new Kind.ListOf<>(new Kind.Text<>(Message.of("traffic.replay.options.pathsSyntax"), LogOptions::path)),
-            "traffic.replay.options.pathsHelp");
-    public static final Param<List<String>> STATUSES = Param.optional(
-            "statuses",
-            new Kind.ListOf<>(new Kind.Text<>(Message.of("traffic.replay.options.statusesSyntax"), LogOptions::status)),
-            "traffic.replay.options.statusesHelp");
-    public static final Param<String> SINCE = Param.optional(
-            "since",
-            new Kind.Text<>(Message.of("traffic.replay.options.momentSyntax"), LogOptions::moment),
-            "traffic.replay.options.sinceHelp");
-    public static final Param<String> BEFORE =
-            Param.optional("before", SINCE.kind(), "traffic.replay.options.beforeHelp");
+            Param.optional("moreLogs", new Kind.ListOf<>(Kinds.TEXT), "traffic.replay.moreLogsHelp");
+    public static final Param<String> KEY = Param.optional("key", Kinds.TEXT, "traffic.replay.keyHelp");
+    public static final Param<List<String>> PATHS =
+            list("paths", "traffic.replay.pathsSyntax", LogOptions::path, "traffic.replay.pathsHelp");
+    public static final Param<List<String>> STATUSES =
+            list("statuses", "traffic.replay.statusesSyntax", LogOptions::status, "traffic.replay.statusesHelp");
+    public static final Param<String> SINCE =
+            single("since", "traffic.replay.momentSyntax", LogOptions::moment, "traffic.replay.sinceHelp");
+    public static final Param<String> BEFORE = Param.optional("before", SINCE.kind(), "traffic.replay.beforeHelp");
     public static final Param<Double> SCALE =
-            Param.withDefault("scale", new Kind.Decimal(0.001, 1000), 1.0, "traffic.replay.options.scaleHelp");
+            Param.withDefault("scale", new Kind.Decimal(0.001, 1000), 1.0, "traffic.replay.scaleHelp");
     public static final Param<WholeSeconds> WHOLE_SECONDS =
-            Param.choice("wholeSeconds", WholeSeconds.BOTH, "traffic.replay.options.wholeSecondsHelp");
+            Param.choice("wholeSeconds", WholeSeconds.BOTH, "traffic.replay.wholeSecondsHelp");
     public static final Param<List<AddressRange>> TRUSTED_PROXIES =
-            Param.optional("trustedProxies", AddressRange.LIST, "traffic.replay.options.trustedProxiesHelp");
-    public static final Param<Charset> ENCODING = Param.optional(
-            "encoding",
-            new Kind.Text<>(Message.of("traffic.replay.options.encodingSyntax"), LogOptions::encoding),
-            "traffic.replay.options.encodingHelp");
+            Param.optional("trustedProxies", AddressRange.LIST, "traffic.replay.trustedProxiesHelp");
+    public static final Param<Charset> ENCODING =
+            single("encoding", "traffic.replay.encodingSyntax", LogOptions::encoding, "traffic.replay.encodingHelp");
     public static final Param<String> LOG_FORMAT =
-            Param.optional("logFormat", Kinds.TEXT, "traffic.replay.options.logFormatHelp");
-    public static final Param<List<LogColumn>> COLUMNS = Param.optional(
-            "columns",
-            new Kind.ListOf<>(new Kind.Text<>(Message.of("traffic.replay.options.columnsSyntax"), LogColumn::parse)),
-            "traffic.replay.options.columnsHelp");
-    public static final Param<ZoneId> ZONE = Param.optional(
-            "zone",
-            new Kind.Text<>(Message.of("traffic.replay.options.zoneSyntax"), LogOptions::zone),
-            "traffic.replay.options.zoneHelp");
+            Param.optional("logFormat", Kinds.TEXT, "traffic.replay.logFormatHelp");
+    public static final Param<List<LogColumn>> COLUMNS =
+            list("columns", "traffic.replay.columnsSyntax", LogColumn::parse, "traffic.replay.columnsHelp");
+    public static final Param<ZoneId> ZONE =
+            single("zone", "traffic.replay.zoneSyntax", LogOptions::zone, "traffic.replay.zoneHelp");
     public static final Param<DateOrder> DATE_ORDER =
-            Param.choice("dateOrder", DateOrder.AUTO, "traffic.replay.options.dateOrderHelp");
+            Param.choice("dateOrder", DateOrder.AUTO, "traffic.replay.dateOrderHelp");
     public static final Param<DecimalMark> DECIMAL_MARK =
-            Param.choice("decimalMark", DecimalMark.AUTO, "traffic.replay.options.decimalMarkHelp");
+            Param.choice("decimalMark", DecimalMark.AUTO, "traffic.replay.decimalMarkHelp");
 
     /** A change to one of these means parsing the log again. */
     public static final List<Param<?>> READING =
@@ -88,24 +77,23 @@ public final class LogOptions {
 
     public static final List<Param<?>> FILTERS = List.of(PATHS, STATUSES, SINCE, BEFORE);
 
-    public static final List<Param<?>> ALL = List.of(
-            MORE_LOGS,
-            KEY,
-            TRUSTED_PROXIES,
-            PATHS,
-            STATUSES,
-            SINCE,
-            BEFORE,
-            SCALE,
-            WHOLE_SECONDS,
-            LOG_FORMAT,
-            COLUMNS,
-            ENCODING,
-            ZONE,
-            DATE_ORDER,
-            DECIMAL_MARK);
+    public static final List<Param<?>> ALL = Stream.of(
+                    List.<Param<?>>of(MORE_LOGS, KEY, TRUSTED_PROXIES),
+                    FILTERS,
+                    List.<Param<?>>of(
+                            SCALE, WHOLE_SECONDS, LOG_FORMAT, COLUMNS, ENCODING, ZONE, DATE_ORDER, DECIMAL_MARK))
+            .flatMap(List::stream)
+            .toList();
 
     private LogOptions() {}
+
+    private static <T> Param<T> single(String name, String syntaxKey, Function<String, T> reader, String helpKey) {
+        return Param.optional(name, new Kind.Text<>(Message.of(syntaxKey), reader), helpKey);
+    }
+
+    private static <T> Param<List<T>> list(String name, String syntaxKey, Function<String, T> reader, String helpKey) {
+        return Param.optional(name, new Kind.ListOf<>(new Kind.Text<>(Message.of(syntaxKey), reader)), helpKey);
+    }
 
     /** The columns that the user gave a role. */
     public static List<LogColumn> columns(Settings source) {
@@ -114,19 +102,15 @@ public final class LogOptions {
 
     private static String path(String text) {
         String pattern = text.strip();
-        if (!pattern.matches("!?[/*][^?]*")) {
-            throw InputException.of("traffic.replay.options.badPath", Words.quote(pattern));
-        }
-        return pattern.startsWith("!")
-                ? "!" + RequestPaths.normalise(pattern.substring(1))
-                : RequestPaths.normalise(pattern);
+        InputException.check(pattern.matches("!?[/*][^?]*"), "traffic.replay.badPath", Words.quote(pattern));
+        String negation = pattern.startsWith("!") ? "!" : "";
+        return negation + RequestPaths.normalise(pattern.substring(negation.length()));
     }
 
     private static String status(String text) {
         String status = text.strip().toLowerCase(Locale.ROOT);
-        if (!status.matches("!?[1-9](\\d\\d|\\dx|xx)")) {
-            throw InputException.of("traffic.replay.options.badStatus", Words.quote(status));
-        }
+        InputException.check(
+                status.matches("!?[1-9](\\d\\d|\\dx|xx)"), "traffic.replay.badStatus", Words.quote(status));
         return status;
     }
 
@@ -134,9 +118,8 @@ public final class LogOptions {
         String moment = text.strip();
         if (isDate(moment)) {
             Instants.parse(moment);
-        } else if (moment.contains(":") || moment.contains("/")) {
-            throw InputException.of("traffic.replay.options.badMoment", Words.quote(moment));
         } else {
+            InputException.check(!moment.matches("(?s).*[:/].*"), "traffic.replay.badMoment", Words.quote(moment));
             Durations.parse(moment);
         }
         return moment;
@@ -151,7 +134,7 @@ public final class LogOptions {
         try {
             return ZoneId.of(text.strip());
         } catch (DateTimeException e) {
-            throw InputException.of("traffic.replay.options.badZone", Words.quote(text));
+            throw InputException.of("traffic.replay.badZone", Words.quote(text));
         }
     }
 
@@ -159,7 +142,7 @@ public final class LogOptions {
         try {
             return Charset.forName(text.strip());
         } catch (IllegalArgumentException e) {
-            throw InputException.of("traffic.replay.options.badEncoding", Words.quote(text));
+            throw InputException.of("traffic.replay.badEncoding", Words.quote(text));
         }
     }
 }

@@ -24,10 +24,7 @@ public record LogRows(
     /** The client of requests for which the log names none. */
     public static final String NOBODY = "client";
 
-    /** Who sent a row.
-     *
-     * @param hops how the request arrived, if its address was taken from a forwarding header
-     */
+    /** Who sent a row. It has hops if its address was taken from a forwarding header. */
     public record Caller(
             String client,
             String address,
