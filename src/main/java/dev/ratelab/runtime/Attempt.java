@@ -1,5 +1,7 @@
 package dev.ratelab.runtime;
 
+import dev.ratelab.model.RequestBlock;
+
 /** One try at a request. It is mutable and reused, so that deciding allocates nothing. */
 public class Attempt {
     public long timeNanos;
@@ -51,4 +53,13 @@ public class Attempt {
         slowestRule = other.slowestRule;
         heldNanos = other.heldNanos;
     }
+
+/** Makes this an attempt at the request in this row. */
+public void load(RequestBlock block, int row) {
+    timeNanos = block.timeNanos[row];
+    client = block.client[row];
+    caller = block.caller[row];
+    operation = block.operation[row];
+    cost = block.cost[row];
+}
 }

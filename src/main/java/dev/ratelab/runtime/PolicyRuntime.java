@@ -55,9 +55,7 @@ public final class PolicyRuntime {
      * the driver hears the real one later. Time must have been advanced to the attempt's arrival.
      */
     public long offer(Attempt attempt) {
-        if (lone == null) {
-            return checkThenCharge(attempt);
-        }
+        if (lone == null) { attempt.terms = terms; return checkThenCharge(attempt); }
         long verdict = lone.limiter().decide(lone.key(attempt.client), attempt.timeNanos, attempt.cost);
         attempt.matchedMask = 1;
         attempt.fullMask = verdict >>> 63; // The sign bit, since a branch would often be mispredicted.
@@ -65,7 +63,26 @@ public final class PolicyRuntime {
         return verdict;
     }
 
-    private long checkThenCharge(Attempt attempt) {
+    /** Decides some rows of a block, all on the first node. Call it only while {@link #tracksAttempts} is false. */
+public void offerAll(BlockVerdicts block) {
+    Arrays.fill(block.matched, 0, rules.length, 0);
+    Arrays.fill(block.full, 0, rules.length, 0);
+    if (lone != null) {
+        lone.decideAll(block);
+        return;
+    }
+    Attempt attempt = new Attempt();
+    for (int row = block.fromRow; row < block.toRow; row++) {
+        attempt.load(block.requests, row);
+        block.verdicts[row] = checkThenCharge(attempt);
+        for (int i = 0; i < rules.length; i++) {
+            block.matched[i] += (int) (attempt.matchedMask >>> i) & 1;
+            block.full[i] += (int) (attempt.fullMask >>> i) & 1;
+        }
+    }
+}
+
+private long checkThenCharge(Attempt attempt) {
         long matched = 0;
         long full = 0;
         long queueBit = 0;
@@ -88,7 +105,6 @@ public final class PolicyRuntime {
                 refused |= !rule.terms.dryRun;
             }
         }
-        attempt.terms = terms;
         attempt.matchedMask = matched;
         attempt.fullMask = full;
         long hadRoom = matched & ~full & ~queueBit;
@@ -230,7 +246,7 @@ public final class PolicyRuntime {
         return rules[index];
     }
 
-    /** The rule, if the policy is so plain just now that a whole block of requests can be decided in one call. */
+    /** The rule, if the policy is so plain just now that its limiter can be asked directly. */
     public @Nullable LoneRule lone() {
         return lone;
     }

@@ -1,26 +1,15 @@
 package dev.ratelab.sim;
 
-import dev.ratelab.model.Outcome;
 import dev.ratelab.model.RequestBlock;
+import dev.ratelab.runtime.BlockVerdicts;
 
-/** Some rows of a block of requests that a {@link LoneRule} has decided in one call. Nothing more happens to them. The
- * arrays have the same rows as {@link #requests}.
- */
-public final class Batch {
-    public final RequestBlock requests;
-
-    /** As {@link Outcome} describes them. */
-    public final long[] verdicts;
-
-    /** Each attempt's id, which is also its ordinal. */
+/** First attempts that were decided in one call, and to which nothing more happens. */
+public final class Batch extends BlockVerdicts {
+    /** Each row's id, which is also its ordinal. */
     public final int[] ids;
 
-    public int fromRow;
-    public int toRow;
-
     Batch(RequestBlock requests) {
-        this.requests = requests;
-        verdicts = new long[requests.timeNanos.length];
+        super(requests);
         ids = new int[verdicts.length];
     }
 

@@ -11,7 +11,12 @@ public interface Observer {
 
         void decided(Batch batch);
 
-        /** The client at whose requests it looks at the runtime, and which therefore come one by one. */
+        /** Whether it also takes batches from a policy that is more than a {@link LoneRule}. */
+default boolean takesAnyPolicy() {
+    return false;
+}
+
+/** The client at whose requests it looks at the runtime, and which therefore come one by one. */
         default int singledOut() {
             return NOBODY;
         }

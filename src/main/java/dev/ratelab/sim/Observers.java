@@ -59,8 +59,9 @@ class Observers implements Observer {
             this.other = other;
         }
 
-        @Override
-        public void decided(Batch batch) {
+        @Override public boolean takesAnyPolicy() { return one.takesAnyPolicy() && other.takesAnyPolicy(); }
+
+@Override public void decided(Batch batch) {
             one.decided(batch);
             other.decided(batch);
         }

@@ -57,12 +57,6 @@ public final class SimulatedAttempt extends Attempt {
         return copy;
     }
 
-    public void load(RequestBlock block, int row) {
-        timeNanos = block.timeNanos[row];
-        client = block.client[row];
-        caller = block.caller[row];
-        operation = block.operation[row];
-        cost = block.cost[row];
-        durationNanos = block.durationNanos[row];
-    }
+    @Override
+public void load(RequestBlock block, int row) { super.load(block, row); durationNanos = block.durationNanos[row]; }
 }

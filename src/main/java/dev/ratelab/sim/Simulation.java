@@ -23,7 +23,7 @@ public final class Simulation {
 
     private final RunSetup setup;
     private final RequestStream stream;
-    private final VirtualClockDriver engine;
+    private final VirtualClockDriver driver;
     private final RequestBlock block = new RequestBlock(BLOCK);
     private final Batch batch = new Batch(block);
     private int row;
@@ -36,7 +36,7 @@ public final class Simulation {
     public Simulation(RunSetup setup) {
         this.setup = setup;
         stream = setup.traffic().stream();
-        engine = new VirtualClockDriver(setup);
+        driver = new VirtualClockDriver(setup);
         readUntilNanos = setup.traffic().isEndless() ? 0 : Durations.NEVER;
         stream.fill(block, readUntilNanos);
     }
@@ -46,16 +46,16 @@ public final class Simulation {
     }
 
     public PolicyRuntime runtime() {
-        return engine.runtime;
+        return driver.runtime;
     }
 
     public void observe(Observer observer) {
-        engine.observer = observer;
+        driver.observer = observer;
     }
 
     /** How many attempts have arrived, which is the ordinal of the next. In an endless run it starts again after 2 billion. */
     public int arrivals() {
-        return (int) engine.arrivals & Integer.MAX_VALUE;
+        return (int) driver.arrivals & Integer.MAX_VALUE;
     }
 
     /** How many open-loop requests have arrived, which is the id of the next. */
@@ -69,11 +69,11 @@ public final class Simulation {
     }
 
     public long count(Outcome outcome) {
-        return engine.outcomes[outcome.ordinal()];
+        return driver.outcomes[outcome.ordinal()];
     }
 
     public boolean finished() {
-        return block.size == 0 && engine.nextNanos() == Durations.NEVER;
+        return block.size == 0 && driver.nextNanos() == Durations.NEVER;
     }
 
     /** Runs a setup to its end while the observer watches, and returns the finished simulation. */
@@ -97,13 +97,13 @@ public final class Simulation {
             stream.fill(block, readUntilNanos);
         }
         while (true) {
-            long before = engine.arrivals;
+            long before = driver.arrivals;
             long stop = Math.min(mostArrivals, before + STRIDE);
             runSome(lastNanos, stop);
-            RunSizeGuard.check(setup.traffic(), engine.arrivals, nextId, nowNanos);
+            RunSizeGuard.check(setup.traffic(), driver.arrivals, nextId, nowNanos);
             HeapGuard.checkRoom();
-            progress.advanced(engine.arrivals - before);
-            if (engine.arrivals < stop || engine.arrivals >= mostArrivals) {
+            progress.advanced(driver.arrivals - before);
+            if (driver.arrivals < stop || driver.arrivals >= mostArrivals) {
                 return;
             }
         }
@@ -112,38 +112,37 @@ public final class Simulation {
     /** Runs a little at a time until the condition holds or the run ends. */
     public void runUntil(BooleanSupplier done, Progress progress) {
         while (!done.getAsBoolean() && !finished()) {
-            runUntil(Durations.NEVER, engine.arrivals + 256, progress);
+            runUntil(Durations.NEVER, driver.arrivals + 256, progress);
         }
     }
 
     /** Runs events and arrivals in order of time, up to this time and this many arrivals. */
     private void runSome(long lastNanos, long stop) {
-        int singledOut = engine.observer instanceof Observer.Bulk bulk ? bulk.singledOut() : Observer.Bulk.EVERYONE;
-        long eventNanos = engine.nextNanos();
+        int singledOut = driver.observer instanceof Observer.Bulk bulk ? bulk.singledOut() : Observer.Bulk.EVERYONE;
+        long eventNanos = driver.nextNanos();
         while (true) {
             long requestNanos = block.size == 0 ? Durations.NEVER : block.timeNanos[row];
             boolean eventFirst = eventNanos <= requestNanos;
             long nanos = Math.min(eventNanos, requestNanos);
-            if (nanos > lastNanos || (engine.arrivals >= stop && (!eventFirst || engine.nextIsArrival()))) {
+            if (nanos > lastNanos || (driver.arrivals >= stop && (!eventFirst || driver.nextIsArrival()))) {
                 return;
             }
             nowNanos = nanos;
-            LoneRule rule = singledOut == Observer.Bulk.EVERYONE ? null : engine.blockRule();
+            
             if (eventFirst) {
-                engine.runNext();
-            } else if (rule != null && block.client[row] != singledOut) {
-                offerBatch(rule, batchEnd(Math.min(lastNanos, eventNanos - 1), stop, singledOut));
+                driver.runNext();
+            } else if (singledOut != Observer.Bulk.EVERYONE && block.client[row] != singledOut && driver.takesBatches()) { offerBatch( batchEnd(Math.min(lastNanos, eventNanos - 1), stop, singledOut));
             } else {
-                engine.offer(block, row, nextId++ & Integer.MAX_VALUE);
+                driver.offer(block, row, nextId++ & Integer.MAX_VALUE);
                 moveTo(row + 1);
             }
-            eventNanos = engine.nextNanos();
+            eventNanos = driver.nextNanos();
         }
     }
 
     /** The end of the rows that can be decided together. */
     private int batchEnd(long lastNanos, long stop, int singledOut) {
-        int mostEnd = row + (int) Math.min(block.size - row, stop - engine.arrivals);
+        int mostEnd = row + (int) Math.min(block.size - row, stop - driver.arrivals);
         if (singledOut == Observer.Bulk.NOBODY && block.timeNanos[mostEnd - 1] <= lastNanos) {
             return mostEnd;
         }
@@ -154,15 +153,14 @@ public final class Simulation {
         return end;
     }
 
-    private void offerBatch(LoneRule rule, int toRow) {
+    private void offerBatch(int toRow) {
         batch.fromRow = row;
         batch.toRow = toRow;
         for (int at = row, id = nextId; at < toRow; at++, id++) {
             batch.ids[at] = id;
         }
         nextId += toRow - row;
-        rule.limiter().decideAll(block, row, toRow, rule.keyMask(), batch.verdicts);
-        engine.record(batch);
+        driver.offer(batch);
         nowNanos = block.timeNanos[toRow - 1];
         moveTo(toRow);
     }
@@ -178,7 +176,7 @@ public final class Simulation {
     /** Moves to where another simulation is, of the same setup or of one that this was {@link RunSetup#edited} from. The observer stays. */
     public void copyFrom(Simulation other) {
         stream.copyFrom(other.stream);
-        engine.copyFrom(other.engine, other.readUntilNanos - 1);
+        driver.copyFrom(other.driver, other.readUntilNanos - 1);
         readUntilNanos = other.readUntilNanos;
         block.copyFrom(other.block);
         row = other.row;
@@ -194,6 +192,6 @@ public final class Simulation {
 
     /** About what a copy takes on the heap. */
     public long heapBytes() {
-        return engine.heapBytes() + 32L * BLOCK;
+        return driver.heapBytes() + 32L * BLOCK;
     }
 }

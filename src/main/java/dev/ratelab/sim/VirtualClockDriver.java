@@ -32,6 +32,7 @@ final class VirtualClockDriver implements Driver {
     private final boolean responsesMatter;
 
     private final boolean clientsReact;
+private final boolean oneStore;
 
     /** Serves for every attempt to which nothing can happen after its verdict. */
     private final SimulatedAttempt untracked = new SimulatedAttempt();
@@ -47,16 +48,16 @@ final class VirtualClockDriver implements Driver {
         runtime = new PolicyRuntime(setup.bound(), this);
         balancer = new Balancer(setup.policy(), setup.bound().seed());
         backend = setup.backend().map(settings -> new Backend(settings, seed)).orElse(null);
-        clientsReact = traffic.reacts();
+        clientsReact = traffic.reacts(); oneStore = setup.policy().stores() == 1;
         responsesMatter = clientsReact || backend != null;
         clients = new ClientBehaviour(setup, events, attempts);
     }
 
-    /** The rule that can decide whole blocks just now, if there is one. */
-    @Nullable
-    LoneRule blockRule() {
-        return responsesMatter ? null : runtime.lone();
-    }
+    /** Whether requests can be decided a batch at a time just now. */
+boolean takesBatches() {
+    return !responsesMatter && observer instanceof Observer.Bulk bulk
+        && (runtime.lone() != null || (oneStore && !runtime.tracksAttempts() && bulk.takesAnyPolicy()));
+}
 
     /** When the next event or change falls due, or never. A change after the end of the run does not prolong it. */
     long nextNanos() {
@@ -76,8 +77,9 @@ final class VirtualClockDriver implements Driver {
         return events.comeBefore(nextChangeNanos()) && events.next().isArrival();
     }
 
-    /** Counts a batch's verdicts and passes them on. The observer must take batches. */
-    void record(Batch batch) {
+    /** Lets a batch of open-loop requests arrive. */
+void offer(Batch batch) {
+runtime.offerAll(batch);
         long rejected = 0;
         long delayed = 0;
         // The sign bits count without a branch, which would be mispredicted for every other request.

@@ -16,7 +16,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the span in which one of a rule's keys was served the most in relation to the limit. It counts only requests that the rule applies to. */
-public final class RuleMeter implements Observer.Bulk {
+public final class RuleMeter implements Observer {
     /** Past this many keys, most of them never occur, so a key gets its number when it first appears. */
     private static final int MOST_DENSE_KEYS = 1 << 16;
 
@@ -98,10 +98,13 @@ public final class RuleMeter implements Observer.Bulk {
         feed.decided(meter, attempt, verdict, nowNanos);
     }
 
-    @Override
-    public void decided(Batch batch) {
-        batch.tellOneByOne(this, batchRow);
+    /** Counts the first rows of this list, which are the ones that the batch served. */
+void served(Batch batch, int[] rows, int count) {
+    for (int i = 0; i < count; i++) {
+        batchRow.load(batch.requests, rows[i]);
+        decided(batchRow, batch.verdicts[rows[i]], batchRow.timeNanos);
     }
+}
 
     private void enterNextAllowance() {
         long nanos = nextAllowanceNanos;

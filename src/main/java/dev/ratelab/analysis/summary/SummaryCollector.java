@@ -129,10 +129,7 @@ public final class SummaryCollector implements Observer.Bulk {
     }
 
     private Summary run(Progress progress, Optional<Summary> atOnce) {
-        Simulation simulation = new Simulation(setup);
-        simulation.observe(this);
-        simulation.run(progress);
-        return summary(simulation, atOnce);
+        return summary(Simulation.run(setup, this, progress), atOnce);
     }
 
     @Override
@@ -156,17 +153,21 @@ public final class SummaryCollector implements Observer.Bulk {
         }
     }
 
-    @Override
-    public void decided(Batch batch) {
+    @Override public boolean takesAnyPolicy() { return true; }
+
+@Override public void decided(Batch batch) {
         RequestBlock requests = batch.requests;
         waits.addAll(batch.verdicts, batch.fromRow, batch.toRow);
-        if (ruleMeters[0] != null) {
-            ruleMeters[0].decided(batch);
-        }
         int served = measure(batch);
-        int rejected = batch.toRow - batch.fromRow - served;
-        matched[0] += served + rejected;
-        refused[0] += rejected;
+int rejected = batch.toRow - batch.fromRow - served;
+for (int rule = 0; rule < matched.length; rule++) {
+    matched[rule] += batch.matched[rule];
+    refused[rule] += batch.full[rule];
+    RuleMeter ruleMeter = ruleMeters[rule];
+    if (ruleMeter != null) {
+        ruleMeter.served(batch, servedRows, served);
+    }
+}
         if (cohorts.length == 0) {
             fates[Reply.SERVED.ordinal()] += served;
             fates[Reply.REFUSED.ordinal()] += rejected;
