@@ -3,6 +3,7 @@ package dev.ratelab.runtime;
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
+import dev.ratelab.model.RequestBlock;
 import dev.ratelab.policy.Cluster;
 import dev.ratelab.policy.Rule;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
@@ -88,6 +89,15 @@ public final class ActiveRule {
             limiter.growTo((int) Math.min(InputLimits.KEYS, 2 * slot));
         }
         return (int) slot;
+    }
+
+    /** Lists the slots of some rows through an attempt that the caller lends, and reads their state into the cache. */
+    void findSlots(RequestBlock block, int fromRow, int count, Attempt attempt, int[] slots) {
+        for (int n = 0; n < count; n++) {
+            attempt.load(block, fromRow + n);
+            slots[n] = slot(attempt);
+        }
+        limiter.prefetch(slots, 0, count);
     }
 
     /** The slot under a rule that can refuse. A dry run is {@link #OUTSIDE}. */

@@ -54,12 +54,12 @@ public class Attempt {
         heldNanos = other.heldNanos;
     }
 
-/** Makes this an attempt at the request in this row. */
-public void load(RequestBlock block, int row) {
-    timeNanos = block.timeNanos[row];
-    client = block.client[row];
-    caller = block.caller[row];
-    operation = block.operation[row];
-    cost = block.cost[row];
-}
+    /** Makes this an attempt at the request in this row. */
+    public void load(RequestBlock block, int row) {
+        timeNanos = block.timeNanos[row];
+        client = block.client[row];
+        caller = block.caller[row];
+        operation = block.operation[row];
+        cost = block.cost[row];
+    }
 }

@@ -22,4 +22,14 @@ public class BlockVerdicts {
         this.requests = requests;
         verdicts = new long[requests.timeNanos.length];
     }
+
+    /** Counts start as if every rule applied and had room, since that is the usual case. */
+    void count(Attempt attempt, long allRules) {
+        for (long rest = allRules & ~attempt.matchedMask; rest != 0; rest &= rest - 1) {
+            matched[Long.numberOfTrailingZeros(rest)]--;
+        }
+        for (long rest = attempt.fullMask; rest != 0; rest &= rest - 1) {
+            full[Long.numberOfTrailingZeros(rest)]++;
+        }
+    }
 }

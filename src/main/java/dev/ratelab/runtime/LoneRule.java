@@ -11,13 +11,13 @@ public record LoneRule(Limiter limiter, int keyMask) {
         return client & keyMask;
     }
 
-void decideAll(BlockVerdicts block) {
-    limiter.decideAll(block.requests, block.fromRow, block.toRow, keyMask, block.verdicts);
-    long rejected = 0;
-    for (int row = block.fromRow; row < block.toRow; row++) {
-        rejected += block.verdicts[row] >>> 63;
+    void decideAll(BlockVerdicts block) {
+        limiter.decideAll(block.requests, block.fromRow, block.toRow, keyMask, block.verdicts);
+        long rejected = 0;
+        for (int row = block.fromRow; row < block.toRow; row++) {
+            rejected += block.verdicts[row] >>> 63;
+        }
+
+        block.full[0] = (int) rejected;
     }
-    block.matched[0] = block.toRow - block.fromRow;
-    block.full[0] = (int) rejected;
-}
 }

@@ -2,7 +2,6 @@ package dev.ratelab.runtime;
 
 import dev.ratelab.limiter.Limiter;
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.policy.Headers;
 import dev.ratelab.policy.Policy;
@@ -26,8 +25,8 @@ public final class PolicyRuntime {
     private final Driver driver;
     private final WaitingAttempts waiting;
 
-    /** Each rule's slot for the attempt that is being decided. */
-    private final int[] slots = new int[InputLimits.RULES];
+    /** For each rule, the slots of the attempts that are being decided. */
+    private int[][] slots = {};
 
     private BoundPolicy bound;
     private PolicyTerms terms = PolicyTerms.NONE;
@@ -55,7 +54,13 @@ public final class PolicyRuntime {
      * the driver hears the real one later. Time must have been advanced to the attempt's arrival.
      */
     public long offer(Attempt attempt) {
-        if (lone == null) { attempt.terms = terms; return checkThenCharge(attempt); }
+        if (lone == null) {
+            attempt.terms = terms;
+            for (int i = 0; i < rules.length; i++) {
+                slots[i][0] = rules[i].slot(attempt);
+            }
+            return checkThenCharge(attempt, 0);
+        }
         long verdict = lone.limiter().decide(lone.key(attempt.client), attempt.timeNanos, attempt.cost);
         attempt.matchedMask = 1;
         attempt.fullMask = verdict >>> 63; // The sign bit, since a branch would often be mispredicted.
@@ -64,33 +69,37 @@ public final class PolicyRuntime {
     }
 
     /** Decides some rows of a block, all on the first node. Call it only while {@link #tracksAttempts} is false. */
-public void offerAll(BlockVerdicts block) {
-    Arrays.fill(block.matched, 0, rules.length, 0);
-    Arrays.fill(block.full, 0, rules.length, 0);
-    if (lone != null) {
-        lone.decideAll(block);
-        return;
-    }
-    Attempt attempt = new Attempt();
-    for (int row = block.fromRow; row < block.toRow; row++) {
-        attempt.load(block.requests, row);
-        block.verdicts[row] = checkThenCharge(attempt);
-        for (int i = 0; i < rules.length; i++) {
-            block.matched[i] += (int) (attempt.matchedMask >>> i) & 1;
-            block.full[i] += (int) (attempt.fullMask >>> i) & 1;
+    public void offerAll(BlockVerdicts block) {
+        long allRules = rules.length == 0 ? 0 : -1L >>> -rules.length;
+        Arrays.fill(block.matched, 0, rules.length, block.toRow - block.fromRow);
+        Arrays.fill(block.full, 0, rules.length, 0);
+        if (lone != null) {
+            lone.decideAll(block);
+            return;
+        }
+        Attempt attempt = new Attempt();
+        for (int from = block.fromRow; from < block.toRow; from += Limiter.KEYS_PREFETCHED) {
+            int count = Math.min(Limiter.KEYS_PREFETCHED, block.toRow - from);
+            for (int i = 0; i < rules.length; i++) {
+                rules[i].findSlots(block.requests, from, count, attempt, slots[i]);
+            }
+            for (int n = 0; n < count; n++) {
+                attempt.load(block.requests, from + n);
+                block.verdicts[from + n] = checkThenCharge(attempt, n);
+                block.count(attempt, allRules);
+            }
         }
     }
-}
 
-private long checkThenCharge(Attempt attempt) {
+    /** Decides the attempt whose slots have this index in {@link #slots}. */
+    private long checkThenCharge(Attempt attempt, int index) {
         long matched = 0;
         long full = 0;
         long queueBit = 0;
         boolean refused = false;
         for (int i = 0; i < rules.length && !(refused && terms.chargesInOrder()); i++) {
             ActiveRule rule = rules[i];
-            int slot = rule.slot(attempt);
-            slots[i] = slot;
+            int slot = slots[i][index];
             if (slot == ActiveRule.OUTSIDE) {
                 continue;
             }
@@ -109,33 +118,34 @@ private long checkThenCharge(Attempt attempt) {
         attempt.fullMask = full;
         long hadRoom = matched & ~full & ~queueBit;
         if (refused) {
-            charge(attempt, matched, terms.chargesInOrder() ? hadRoom : 0);
+            charge(attempt, index, matched, terms.chargesInOrder() ? hadRoom : 0);
             return Outcome.REFUSED;
         }
-        charge(attempt, matched & ~queueBit, hadRoom);
+        charge(attempt, index, matched & ~queueBit, hadRoom);
         if (queueBit == 0) {
             return attempt.heldNanos;
         }
-        waiting.join(attempt, slots[terms.queueRule()]);
+        waiting.join(attempt, slots[terms.queueRule()][index]);
         return Outcome.PENDING;
     }
 
     /** Of the rules in the first mask, charges those in the second, and tells the others of a refusal. */
-    private void charge(Attempt attempt, long ruleMask, long chargeMask) {
+    private void charge(Attempt attempt, int index, long ruleMask, long chargeMask) {
         attempt.heldNanos = 0;
         attempt.chargedMask = 0;
         for (long rest = ruleMask; rest != 0; rest &= rest - 1) {
             int i = Long.numberOfTrailingZeros(rest);
             long bit = 1L << i;
             ActiveRule rule = rules[i];
+            int slot = slots[i][index];
             if (rule.terms.free(attempt)) {
                 continue;
             }
             if ((chargeMask & bit) == 0) {
-                rule.limiter.refuse(slots[i], attempt.timeNanos, rule.cost(attempt), (attempt.fullMask & bit) == 0);
+                rule.limiter.refuse(slot, attempt.timeNanos, rule.cost(attempt), (attempt.fullMask & bit) == 0);
                 attempt.chargedMask |= rule.limiter.countsRejected() ? bit : 0;
             } else {
-                long delayNanos = rule.limiter.charge(slots[i], attempt.timeNanos, rule.cost(attempt));
+                long delayNanos = rule.limiter.charge(slot, attempt.timeNanos, rule.cost(attempt));
                 if (delayNanos > attempt.heldNanos && !rule.terms.dryRun) {
                     attempt.heldNanos = delayNanos;
                     attempt.slowestRule = i;
@@ -203,6 +213,7 @@ private long checkThenCharge(Attempt attempt) {
 
     private void use(PolicyTerms next, long sinceNanos) {
         terms = next;
+        slots = new int[rules.length][Limiter.KEYS_PREFETCHED];
         changedNanos = sinceNanos;
         nextChangeNanos = Objects.requireNonNullElse(bound.timeline().higherKey(sinceNanos), Durations.NEVER);
         waiting.attach(queueRule());

@@ -12,12 +12,4 @@ public final class Batch extends BlockVerdicts {
         super(requests);
         ids = new int[verdicts.length];
     }
-
-    /** Tells the observer of each verdict in turn, through an attempt that the caller lends. */
-    public void tellOneByOne(Observer observer, SimulatedAttempt attempt) {
-        for (int row = fromRow; row < toRow; row++) {
-            attempt.load(requests, row);
-            observer.decided(attempt, verdicts[row], attempt.timeNanos);
-        }
-    }
 }

@@ -12,11 +12,11 @@ public interface Observer {
         void decided(Batch batch);
 
         /** Whether it also takes batches from a policy that is more than a {@link LoneRule}. */
-default boolean takesAnyPolicy() {
-    return false;
-}
+        default boolean takesAnyPolicy() {
+            return false;
+        }
 
-/** The client at whose requests it looks at the runtime, and which therefore come one by one. */
+        /** The client at whose requests it looks at the runtime, and which therefore come one by one. */
         default int singledOut() {
             return NOBODY;
         }

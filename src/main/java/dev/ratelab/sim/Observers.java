@@ -59,9 +59,13 @@ class Observers implements Observer {
             this.other = other;
         }
 
-        @Override public boolean takesAnyPolicy() { return one.takesAnyPolicy() && other.takesAnyPolicy(); }
+        @Override
+        public boolean takesAnyPolicy() {
+            return one.takesAnyPolicy() && other.takesAnyPolicy();
+        }
 
-@Override public void decided(Batch batch) {
+        @Override
+        public void decided(Batch batch) {
             one.decided(batch);
             other.decided(batch);
         }

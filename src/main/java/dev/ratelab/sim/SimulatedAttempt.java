@@ -58,5 +58,8 @@ public final class SimulatedAttempt extends Attempt {
     }
 
     @Override
-public void load(RequestBlock block, int row) { super.load(block, row); durationNanos = block.durationNanos[row]; }
+    public void load(RequestBlock block, int row) {
+        super.load(block, row);
+        durationNanos = block.durationNanos[row];
+    }
 }

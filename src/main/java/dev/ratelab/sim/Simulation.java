@@ -5,7 +5,6 @@ import dev.ratelab.model.HeapGuard;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.RequestBlock;
-import dev.ratelab.runtime.LoneRule;
 import dev.ratelab.runtime.PolicyRuntime;
 import dev.ratelab.traffic.RequestStream;
 import java.util.function.BooleanSupplier;
@@ -128,10 +127,13 @@ public final class Simulation {
                 return;
             }
             nowNanos = nanos;
-            
+
             if (eventFirst) {
                 driver.runNext();
-            } else if (singledOut != Observer.Bulk.EVERYONE && block.client[row] != singledOut && driver.takesBatches()) { offerBatch( batchEnd(Math.min(lastNanos, eventNanos - 1), stop, singledOut));
+            } else if (singledOut != Observer.Bulk.EVERYONE
+                    && block.client[row] != singledOut
+                    && driver.takesBatches()) {
+                offerBatch(batchEnd(Math.min(lastNanos, eventNanos - 1), stop, singledOut));
             } else {
                 driver.offer(block, row, nextId++ & Integer.MAX_VALUE);
                 moveTo(row + 1);

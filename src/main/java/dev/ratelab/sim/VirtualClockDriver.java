@@ -9,7 +9,6 @@ import dev.ratelab.policy.Headers;
 import dev.ratelab.runtime.Attempt;
 import dev.ratelab.runtime.Balancer;
 import dev.ratelab.runtime.Driver;
-import dev.ratelab.runtime.LoneRule;
 import dev.ratelab.runtime.PolicyRuntime;
 import dev.ratelab.sim.Events.Event;
 import dev.ratelab.traffic.Retry;
@@ -32,7 +31,7 @@ final class VirtualClockDriver implements Driver {
     private final boolean responsesMatter;
 
     private final boolean clientsReact;
-private final boolean oneStore;
+    private final boolean oneStore;
 
     /** Serves for every attempt to which nothing can happen after its verdict. */
     private final SimulatedAttempt untracked = new SimulatedAttempt();
@@ -48,16 +47,18 @@ private final boolean oneStore;
         runtime = new PolicyRuntime(setup.bound(), this);
         balancer = new Balancer(setup.policy(), setup.bound().seed());
         backend = setup.backend().map(settings -> new Backend(settings, seed)).orElse(null);
-        clientsReact = traffic.reacts(); oneStore = setup.policy().stores() == 1;
+        clientsReact = traffic.reacts();
+        oneStore = setup.policy().stores() == 1;
         responsesMatter = clientsReact || backend != null;
         clients = new ClientBehaviour(setup, events, attempts);
     }
 
     /** Whether requests can be decided a batch at a time just now. */
-boolean takesBatches() {
-    return !responsesMatter && observer instanceof Observer.Bulk bulk
-        && (runtime.lone() != null || (oneStore && !runtime.tracksAttempts() && bulk.takesAnyPolicy()));
-}
+    boolean takesBatches() {
+        return !responsesMatter
+                && observer instanceof Observer.Bulk bulk
+                && (runtime.lone() != null || (oneStore && !runtime.tracksAttempts() && bulk.takesAnyPolicy()));
+    }
 
     /** When the next event or change falls due, or never. A change after the end of the run does not prolong it. */
     long nextNanos() {
@@ -78,8 +79,8 @@ boolean takesBatches() {
     }
 
     /** Lets a batch of open-loop requests arrive. */
-void offer(Batch batch) {
-runtime.offerAll(batch);
+    void offer(Batch batch) {
+        runtime.offerAll(batch);
         long rejected = 0;
         long delayed = 0;
         // The sign bits count without a branch, which would be mispredicted for every other request.

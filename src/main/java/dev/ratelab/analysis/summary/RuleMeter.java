@@ -99,12 +99,12 @@ public final class RuleMeter implements Observer {
     }
 
     /** Counts the first rows of this list, which are the ones that the batch served. */
-void served(Batch batch, int[] rows, int count) {
-    for (int i = 0; i < count; i++) {
-        batchRow.load(batch.requests, rows[i]);
-        decided(batchRow, batch.verdicts[rows[i]], batchRow.timeNanos);
+    void served(Batch batch, int[] rows, int count) {
+        for (int i = 0; i < count; i++) {
+            batchRow.load(batch.requests, rows[i]);
+            decided(batchRow, batch.verdicts[rows[i]], batchRow.timeNanos);
+        }
     }
-}
 
     private void enterNextAllowance() {
         long nanos = nextAllowanceNanos;

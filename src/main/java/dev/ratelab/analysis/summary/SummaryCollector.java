@@ -153,21 +153,25 @@ public final class SummaryCollector implements Observer.Bulk {
         }
     }
 
-    @Override public boolean takesAnyPolicy() { return true; }
+    @Override
+    public boolean takesAnyPolicy() {
+        return true;
+    }
 
-@Override public void decided(Batch batch) {
+    @Override
+    public void decided(Batch batch) {
         RequestBlock requests = batch.requests;
         waits.addAll(batch.verdicts, batch.fromRow, batch.toRow);
         int served = measure(batch);
-int rejected = batch.toRow - batch.fromRow - served;
-for (int rule = 0; rule < matched.length; rule++) {
-    matched[rule] += batch.matched[rule];
-    refused[rule] += batch.full[rule];
-    RuleMeter ruleMeter = ruleMeters[rule];
-    if (ruleMeter != null) {
-        ruleMeter.served(batch, servedRows, served);
-    }
-}
+        int rejected = batch.toRow - batch.fromRow - served;
+        for (int rule = 0; rule < matched.length; rule++) {
+            matched[rule] += batch.matched[rule];
+            refused[rule] += batch.full[rule];
+            RuleMeter ruleMeter = ruleMeters[rule];
+            if (ruleMeter != null) {
+                ruleMeter.served(batch, servedRows, served);
+            }
+        }
         if (cohorts.length == 0) {
             fates[Reply.SERVED.ordinal()] += served;
             fates[Reply.REFUSED.ordinal()] += rejected;
