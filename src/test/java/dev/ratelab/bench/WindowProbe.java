@@ -195,7 +195,8 @@ public final class WindowProbe {
                                     .timeline()
                                     .stillsProperty()
                                     .get()
-                                    .filter(stills -> stills.of().run.scenario().equals(edited))
+                                    .filter(stills ->
+                                            stills.of().run().scenario().equals(edited))
                                     .isPresent();
                 }
             }.start();

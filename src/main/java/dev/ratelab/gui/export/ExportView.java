@@ -1,15 +1,16 @@
 package dev.ratelab.gui.export;
 
 import dev.ratelab.export.Export;
+import dev.ratelab.export.ExportIdentity;
 import dev.ratelab.export.Target;
 import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.gui.session.Session;
 import dev.ratelab.model.field.Param;
 import dev.ratelab.policy.Identify;
 import dev.ratelab.product.Exports;
+import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
 import java.util.List;
-import java.util.Objects;
 import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.ComboBox;
@@ -43,7 +44,7 @@ public final class ExportView extends ConfigDialog {
     private ExportView(Session session, int policyIndex) {
         model = new ExportViewModel(session, policyIndex);
         load(Message.of("gui.export.export.title"), session, 1040, 660);
-        bindPolicy(policyIndex);
+        bindPolicy(session.scenario(), policyIndex);
         bindTargets();
         closeAndRun(lane, model::addLane);
         closeAndRun(copy, model::copy);
@@ -62,20 +63,21 @@ public final class ExportView extends ConfigDialog {
         session.prompts.show(new ExportView(session, policyIndex));
     }
 
-    private void bindPolicy(int policyIndex) {
-        policy.getItems().setAll(model.policyNames());
+    private void bindPolicy(Scenario scenario, int policyIndex) {
+        scenario.allPolicies().forEach(each -> policy.getItems().add(each.name()));
         policy.getSelectionModel().select(policyIndex);
-        policy.getSelectionModel()
-                .selectedIndexProperty()
-                .subscribe((before, now) -> model.choosePolicy(now.intValue()));
-        model.headerOfLogs().ifPresent(header -> client.setPromptText(header.toString()));
+        policy.setOnAction(event -> model.choosePolicy(policy.getItems().indexOf(policy.getValue())));
+        // If the user names no header for the client, it is the one that the scenario's logs are keyed by.
+        ExportIdentity.logHeaders(scenario).stream()
+                .findFirst()
+                .ifPresent(name -> client.setPromptText(name.toString()));
         bind(Identify.CLIENT, client);
         bind(Identify.TIER, tier);
         bind(Identify.TRUSTED_PROXIES, proxies);
     }
 
     private void bind(Param<?> field, TextField entry) {
-        entry.textProperty().bindBidirectional(Objects.requireNonNull(model.typedIdentity.get(field)));
+        entry.textProperty().bindBidirectional(model.typed(field));
         entry.setTooltip(Ui.tip(field.help()));
         entry.setOnAction(event -> {
             model.enter(field);

@@ -14,7 +14,6 @@ import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Words;
 import dev.ratelab.model.field.Param;
 import dev.ratelab.model.field.Settings;
-import dev.ratelab.model.net.HeaderName;
 import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.product.Exports;
@@ -25,11 +24,9 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.property.SimpleStringProperty;
@@ -42,9 +39,6 @@ final class ExportViewModel {
 
     final ObjectProperty<Target> target = new SimpleObjectProperty<>(Exports.JSON);
 
-    /** What is typed for each field of the policy's {@code identify}. It becomes part of the scenario by {@link #enter}. */
-    final Map<Param<?>, StringProperty> typedIdentity = new LinkedHashMap<>();
-
     /** For each target, how well it can express the policy. */
     final ObjectProperty<Map<Target, Message>> fits = new SimpleObjectProperty<>(Map.of());
 
@@ -56,13 +50,13 @@ final class ExportViewModel {
     private final Session session;
     private final Worker worker;
     private final Subscription runs;
+    private final Map<Param<?>, StringProperty> typedIdentity = new LinkedHashMap<>();
     private int policyIndex;
 
     ExportViewModel(Session session, int policyIndex) {
         this.session = session;
         worker = session.worker(Message.of("gui.export.export.measuring"));
-        Stream.of(Identify.CLIENT, Identify.TIER, Identify.TRUSTED_PROXIES)
-                .forEach(field -> typedIdentity.put(field, new SimpleStringProperty("")));
+        List.of(Identify.CLIENT, Identify.TIER, Identify.TRUSTED_PROXIES).forEach(this::typed);
         String lastTarget = session.preferences.get(LAST_TARGET).orElse("");
         Exports.ALL.stream()
                 .filter(each -> each.about().title().equals(lastTarget))
@@ -73,13 +67,9 @@ final class ExportViewModel {
         choosePolicy(policyIndex);
     }
 
-    List<String> policyNames() {
-        return session.scenario().allPolicies().stream().map(Policy::name).toList();
-    }
-
-    /** The header that names the client if the user names none: the one that the scenario's logs are keyed by. */
-    Optional<HeaderName> headerOfLogs() {
-        return ExportIdentity.logHeaders(session.scenario()).stream().findFirst();
+    /** What is typed for a field of the policy's {@code identify}. It becomes part of the scenario by {@link #enter}. */
+    StringProperty typed(Param<?> field) {
+        return typedIdentity.computeIfAbsent(field, unused -> new SimpleStringProperty(""));
     }
 
     void choosePolicy(int index) {
@@ -92,8 +82,7 @@ final class ExportViewModel {
     /** Edits the scenario with what is typed in a field, as the same field on the policy's card does. */
     void enter(Param<?> field) {
         try {
-            String typed = Objects.requireNonNull(typedIdentity.get(field)).get();
-            Settings edited = identify().withText(field, typed);
+            Settings edited = identify().withText(field, typed(field).get());
             if (!edited.equals(identify())) {
                 Settings own = policy().settings();
                 Settings next =
@@ -209,8 +198,7 @@ final class ExportViewModel {
                     2 * traffic.expected(),
                     progress -> ExportMeasurement.of(shown, scenario, traffic, progress),
                     measured -> say.accept(measured.description(), measured.same() ? Outcome.ALLOWED : Outcome.DELAYED),
-                    problem -> say.accept(
-                            Message.of("gui.export.export.notMeasured", problem.problem()), Outcome.REJECTED));
+                    bad -> say.accept(Message.of("gui.export.export.notMeasured", bad.problem()), Outcome.REJECTED));
         }
     }
 }

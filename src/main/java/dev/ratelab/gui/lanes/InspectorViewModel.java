@@ -33,11 +33,12 @@ public final class InspectorViewModel {
         Optional<Explanation> find(FinishedRun run, AttemptFinder finder);
     }
 
+    public final ObjectProperty<Optional<SelectedAttempt>> selection = new SimpleObjectProperty<>(Optional.empty());
+    public final BooleanProperty open = new SimpleBooleanProperty();
+
     private final Session session;
     private final ReplayLanesViewModel timeline;
     private final Worker worker;
-    private final ObjectProperty<Optional<SelectedAttempt>> selection = new SimpleObjectProperty<>(Optional.empty());
-    private final BooleanProperty open = new SimpleBooleanProperty();
     /** The ordinal that is being explained. A step that comes before the answer continues from here. */
     private Optional<Integer> asked = Optional.empty();
     /** Repeats the present search, in case an edit replaces the run before the search ends. */
@@ -76,12 +77,10 @@ public final class InspectorViewModel {
 
     /** Moves one attempt back (-1) or forward (1) from the playhead. */
     public void step(int direction) {
-        ToIntFunction<AttemptFinder> ahead = ahead(lane());
-        Search beside = (run, finder) -> finder.ordinal(ahead.applyAsInt(finder) + Math.min(0, direction));
-        resting()
-                .ifPresentOrElse(
-                        ordinal -> select(lane(), Math.max(-1, ordinal + direction)),
-                        () -> go(lane(), beside, noNeighbour(direction < 0), false));
+        long nanos = session.playback.nanos();
+        Search beside = (run, finder) -> finder.ordinal(finder.ordinalAfter(nanos) + Math.min(0, direction));
+        Runnable fromTime = () -> go(lane(), beside, noNeighbour(direction < 0), false);
+        resting().ifPresentOrElse(ordinal -> select(lane(), Math.max(-1, ordinal + direction)), fromTime);
     }
 
     /** Selects the next rejection of the followed client, or of anyone. It moves to another lane if this has none. */
@@ -90,7 +89,9 @@ public final class InspectorViewModel {
         List<Integer> refusing = lanesWhere(lane -> client.isPresent()
                 ? lane.rejects(client.getAsInt())
                 : !lane.refused().isEmpty());
-        int lane = refusing.contains(lane()) ? lane() : first(refusing, 0);
+        int lane = refusing.contains(lane())
+                ? lane()
+                : refusing.stream().findFirst().orElse(0);
         go(lane, rejection(lane, ahead(lane)), noRejection(), false);
     }
 
@@ -141,11 +142,8 @@ public final class InspectorViewModel {
     }
 
     private int laneNamed(String policy, int otherwise) {
-        return first(lanesWhere(lane -> lane.summary().name().equals(policy)), otherwise);
-    }
-
-    private static int first(List<Integer> lanes, int otherwise) {
-        return lanes.isEmpty() ? otherwise : lanes.get(0);
+        List<Integer> named = lanesWhere(lane -> lane.summary().name().equals(policy));
+        return named.isEmpty() ? otherwise : named.get(0);
     }
 
     private int lane() {
@@ -224,18 +222,16 @@ public final class InspectorViewModel {
         List<Checkpoints> lanes =
                 recordings().stream().map(Recording::checkpoints).toList();
         worker.stop();
-        worker.submit(
-                progress ->
-                        SelectedAttempt.find(lanes, lane, finder -> search.find(run.orElseThrow(), finder), progress),
-                found -> {
-                    pending = Optional.empty();
-                    done.accept(found);
-                },
-                problem -> {
-                    pending = Optional.empty();
-                    selection.set(Optional.empty());
-                    session.complain(problem);
-                });
+        Function<AttemptFinder, Optional<Explanation>> inRun = finder -> search.find(run.orElseThrow(), finder);
+        Consumer<Optional<SelectedAttempt>> finish = found -> {
+            pending = Optional.empty();
+            done.accept(found);
+        };
+        worker.submit(progress -> SelectedAttempt.find(lanes, lane, inRun, progress), finish, problem -> {
+            pending = Optional.empty();
+            selection.set(Optional.empty());
+            session.complain(problem);
+        });
     }
 
     private void clear() {

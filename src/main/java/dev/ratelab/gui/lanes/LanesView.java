@@ -9,7 +9,6 @@ import dev.ratelab.gui.appearance.Appearance;
 import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.text.Message;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -30,12 +29,13 @@ public final class LanesView extends VBox {
         void clicked(int lane, Optional<Trace.Mark> mark, long nanos);
     }
 
+    /** Only {@link #setLaneCount} changes this list. */
+    public final List<LaneView> rows = new ArrayList<>();
+
     private final Appearance look;
     private final LanesViewModel model;
     private final ClickListener listener;
-    private final Track demand;
-    private final Track axis;
-    private final List<LaneView> lanes = new ArrayList<>();
+    private final Track demand, axis;
     private double pressedX;
 
     @FXML
@@ -65,24 +65,20 @@ public final class LanesView extends VBox {
         look.changes().subscribe(unused -> {
             demand.setHeightInUnits(LanesFigure.OFFERED_HEIGHT);
             axis.setHeightInUnits(LanesFigure.AXIS_HEIGHT);
-            lanes.forEach(LaneView::fitHeight);
+            rows.forEach(LaneView::fitHeight);
         });
-    }
-
-    public List<LaneView> lanes() {
-        return Collections.unmodifiableList(lanes);
     }
 
     /** Adds or removes lanes at the end until there are this many. */
     public void setLaneCount(int count) {
-        while (lanes.size() < count) {
+        while (rows.size() < count) {
             LaneView lane = new LaneView(look);
             addGestures(lane);
             lane.maxHeightProperty().subscribe(this::keepAxisClose);
-            lanes.add(lane);
+            rows.add(lane);
         }
-        lanes.subList(count, lanes.size()).clear();
-        Ui.reconcile(stack, lanes);
+        rows.subList(count, rows.size()).clear();
+        Ui.reconcile(stack, rows);
         keepAxisClose();
     }
 
@@ -96,7 +92,7 @@ public final class LanesView extends VBox {
 
     /** Shows each policy's settings in place of its results, or the results again. */
     void conceal(boolean concealed) {
-        lanes.forEach(lane -> lane.conceal(concealed));
+        rows.forEach(lane -> lane.conceal(concealed));
         axis.head.setVisible(!concealed);
     }
 
@@ -106,13 +102,13 @@ public final class LanesView extends VBox {
     }
 
     void scrollTo(int lane) {
-        if (lane < lanes.size()) {
-            Ui.scrollTo(scroll, lanes.get(lane));
+        if (lane < rows.size()) {
+            Ui.scrollTo(scroll, rows.get(lane));
         }
     }
 
     private Stream<Track> tracks() {
-        return Stream.concat(Stream.of(demand, axis), lanes.stream());
+        return Stream.concat(Stream.of(demand, axis), rows.stream());
     }
 
     /** The rows above and below the lanes leave the same room for a scroll bar, so that their times line up. */
@@ -125,8 +121,8 @@ public final class LanesView extends VBox {
 
     /** With few lanes, the axis stays just under them. */
     private void keepAxisClose() {
-        double heights = lanes.stream().mapToDouble(LaneView::getMaxHeight).sum();
-        scroll.setMaxHeight(heights + lanes.size() * stack.getSpacing());
+        double heights = rows.stream().mapToDouble(LaneView::getMaxHeight).sum();
+        scroll.setMaxHeight(heights + rows.size() * stack.getSpacing());
     }
 
     private void addGestures(Track track) {
@@ -161,7 +157,7 @@ public final class LanesView extends VBox {
             model.showAll();
         } else if (track instanceof LaneView lane) {
             Optional<Trace.Mark> mark = lane.markAt(event.getX() / look.scale(), event.getY() / look.scale());
-            listener.clicked(lanes.indexOf(lane), mark, fromNanos);
+            listener.clicked(rows.indexOf(lane), mark, fromNanos);
         } else {
             model.timeClicked(fromNanos);
         }

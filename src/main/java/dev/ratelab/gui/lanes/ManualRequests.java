@@ -27,16 +27,13 @@ final class ManualRequests {
 
     /** The scenario with one more request, or burst, from the client whose state the lanes draw. */
     static Scenario add(Scenario scenario, TracedRun shown, long nanos, boolean burst) {
-        Traffic traffic = shown.run.traffic();
-        Optional<Focus> focus = shown.lanes().stream()
-                .map(Lane::focus)
-                .filter(each -> each.probe().isPresent())
-                .findFirst();
+        Traffic traffic = shown.run().traffic();
+        Stream<Focus> drawn = shown.lanes().stream().map(Lane::focus);
+        Optional<Focus> focus = drawn.filter(each -> each.probe().isPresent()).findFirst();
         int client = focus.map(Focus::client).orElse(0);
         boolean hasClients = traffic.clients() > 0;
-        String sender = hasClients
-                ? traffic.clientName(client)
-                : Message.of("gui.lanes.lanes.you").english();
+        String you = Message.of("gui.lanes.lanes.you").english();
+        String sender = hasClients ? traffic.clientName(client) : you;
         Message title = Message.of(burst ? "gui.lanes.lanes.burstsByHand" : "gui.lanes.lanes.sentByHand");
         List<Source> sources = scenario.sources();
         for (int i = 0; i < sources.size(); i++) {
@@ -49,23 +46,19 @@ final class ManualRequests {
         }
         Settings bursts =
                 Settings.NONE.with(Bursts.SIZE, burst ? BURST_SIZE : 1).with(Bursts.AT, List.of(nanos));
-        Settings source = Settings.NONE
-                .with(Source.NAME, title.english())
-                .with(Source.CLIENT, sender)
-                .with(Source.PATTERN, new Spec<>(new Bursts(), bursts));
+        Settings named = Settings.NONE.with(Source.NAME, title.english()).with(Source.CLIENT, sender);
+        Settings source = named.with(Source.PATTERN, new Spec<>(new Bursts(), bursts));
         return scenario.plus(new Source(hasClients ? like(source, traffic, client, focus) : source));
     }
 
     private static boolean listsBurstsOf(Source source, String client) {
         Settings settings = source.settings();
-        return settings.find(Source.PATTERN)
-                        .filter(pattern -> pattern.type() instanceof Bursts)
-                        .filter(pattern -> !pattern.settings().has(Bursts.EVERY))
-                        .isPresent()
-                && !source.hidden()
-                && !settings.has(Source.FROM)
-                && !settings.has(Source.CHANGES)
-                && settings.find(Source.CLIENT).equals(Optional.of(client));
+        Optional<Settings> bursts = settings.find(Source.PATTERN)
+                .filter(each -> each.type() instanceof Bursts)
+                .map(Spec::settings);
+        boolean plain = !source.hidden() && !settings.has(Source.FROM) && !settings.has(Source.CHANGES);
+        boolean listed = bursts.isPresent() && !bursts.get().has(Bursts.EVERY);
+        return plain && listed && settings.find(Source.CLIENT).equals(Optional.of(client));
     }
 
     /** Gives a source the tier, address and endpoint of the key that a lane draws, so that it meets the same rules. */

@@ -46,11 +46,12 @@ public final class ReplayLanesViewModel implements LanesViewModel {
     private record Playhead(long nanos, Optional<Pin> pin, boolean atEnd, boolean playing) {
         /** Each lane's cursor continues from where it was. The cursors of other lanes are dropped. */
         Stills stills(TracedRun shown, Map<Checkpoints, PlayheadState> cursors, Progress progress) {
-            List<Checkpoints> lanes =
-                    shown.run.recordings().stream().map(Recording::checkpoints).toList();
+            List<Checkpoints> lanes = shown.run().recordings().stream()
+                    .map(Recording::checkpoints)
+                    .toList();
             cursors.keySet().retainAll(lanes);
             List<PlayheadState.Still> all = new ArrayList<>();
-            boolean sameAttempts = !shown.run.traffic().reacts();
+            boolean sameAttempts = !shown.run().traffic().reacts();
             for (int i = 0; i < lanes.size(); i++) {
                 boolean pinned = pin.isPresent() && (sameAttempts || pin.get().lane() == i);
                 long arrivals = pinned ? pin.get().ordinal() + 1L : Simulation.ALL;
@@ -61,13 +62,14 @@ public final class ReplayLanesViewModel implements LanesViewModel {
         }
     }
 
+    public final ObjectProperty<Optional<TracedRun>> shown = new SimpleObjectProperty<>(Optional.empty());
+    public final ObjectProperty<Optional<Stills>> stills = new SimpleObjectProperty<>(Optional.empty());
     final ObjectProperty<Optional<Pin>> pin = new SimpleObjectProperty<>(Optional.empty());
 
     private final Session session;
     private final Playback playback;
     private final Worker tracer, follower;
-    private final ObjectProperty<Optional<TracedRun>> shown = new SimpleObjectProperty<>(Optional.empty());
-    private final ObjectProperty<Optional<Stills>> stills = new SimpleObjectProperty<>(Optional.empty());
+
     private final Map<String, Integer> chosenRules = new HashMap<>();
 
     /** Touched only by the follower's work, which runs one piece at a time. */
@@ -128,25 +130,23 @@ public final class ReplayLanesViewModel implements LanesViewModel {
     }
 
     private void runChanged(Optional<FinishedRun> before, Optional<FinishedRun> run) {
-        run.ifPresent(now -> {
-            playback.setEndNanos(
-                    Viewport.whole(now.traffic(), now.recordings(), 1).toNanos());
-            if (before.isEmpty()) {
-                zoom = Optional.empty();
-                chosenRules.clear();
-                playback.fitSpeed();
-                playback.seek(0);
-                if (!session.concealed.get()) {
-                    playback.playFromJustBefore(now.traffic().firstNanos());
-                }
+        Optional<Viewport> whole = run.map(now -> Viewport.whole(now.traffic(), now.recordings(), 1));
+        whole.map(Viewport::toNanos).ifPresent(playback::setEndNanos);
+        if (before.isEmpty() && run.isPresent()) {
+            zoom = Optional.empty();
+            chosenRules.clear();
+            playback.fitSpeed();
+            playback.seek(0);
+            if (!session.concealed.get()) {
+                playback.playFromJustBefore(run.get().traffic().firstNanos());
             }
-        });
+        }
         retrace();
     }
 
     @Override
     public Viewport drawn() {
-        return shown.get().map(traced -> traced.view).orElseGet(this::view);
+        return shown.get().map(TracedRun::view).orElseGet(this::view);
     }
 
     @Override
@@ -217,7 +217,7 @@ public final class ReplayLanesViewModel implements LanesViewModel {
             List<Lane> before = shown.get().map(TracedRun::lanes).orElse(List.of());
             Optional<Playhead> atOnce = Optional.of(playhead()).filter(unused -> run.requestsPerPass() <= QUICK_WORK);
             Function<Progress, Runnable> trace = progress -> {
-                TracedRun lanes = new TracedRun(run, view, choice, before, progress);
+                TracedRun lanes = TracedRun.of(run, view, choice, before, progress);
                 Optional<Stills> found = atOnce.map(playhead -> playhead.stills(lanes, new HashMap<>(), progress));
                 return () -> {
                     shown.set(Optional.of(lanes));
@@ -246,7 +246,8 @@ public final class ReplayLanesViewModel implements LanesViewModel {
             FinishedRun run = current.apply(progress);
             Viewport span = part.orElseGet(() -> Viewport.whole(run.traffic(), run.recordings(), 1));
             Viewport view = new Viewport(span.fromNanos(), span.toNanos(), LanesFigure.columns(width));
-            List<Lane> lanes = new TracedRun(run, view, choice, List.of(), progress).lanes();
+            List<Lane> lanes =
+                    TracedRun.of(run, view, choice, List.of(), progress).lanes();
             return new LanesFigure(lanes, resting ? OptionalLong.of(nanos) : OptionalLong.empty(), width, progress)
                     .titled(run.scenario().name());
         };
@@ -261,10 +262,9 @@ public final class ReplayLanesViewModel implements LanesViewModel {
             TracedRun lanes = shown.get().get();
             Playhead playhead = playhead();
             // During playback a newer frame is always waiting, so work that could be cancelled would never finish.
-            follower.submit(
-                    progress -> playhead.stills(lanes, cursors, playhead.playing() ? Progress.NONE : progress),
-                    next -> stills.set(Optional.of(next)),
-                    session::complain);
+            Function<Progress, Stills> find =
+                    progress -> playhead.stills(lanes, cursors, playhead.playing() ? Progress.NONE : progress);
+            follower.submit(find, next -> stills.set(Optional.of(next)), session::complain);
         }
     }
 }

@@ -25,11 +25,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The main view: the lanes of a replay, with the lesson and the inspector beside them. */
 public final class SimulateView implements View {
+    public final ReplayLanesViewModel timeline;
+    public final InspectorViewModel inspector;
+    /** The bottom bar, which the window places. */
+    public final Node transport;
+
     private final Session session;
     private final SimulateViewModel model;
     private final Node root;
     private final LanesView lanes;
-    private final TransportView transport;
 
     /** It is loaded when it first opens, so that the window starts sooner. */
     private @Nullable ExplanationView explanation;
@@ -47,24 +51,26 @@ public final class SimulateView implements View {
     public SimulateView(Session session, Node lesson) {
         this.session = session;
         model = new SimulateViewModel(session);
+        timeline = model.timeline;
+        inspector = model.inspector;
         transport = new TransportView(session, model);
-        lanes = new LanesView(session.appearance, model.timeline, model.inspector::clicked);
+        lanes = new LanesView(session.appearance, timeline, inspector::clicked);
         root = Ui.load(this, Node.class);
         middle.getChildren().addAll(new BannerView(session, lesson.visibleProperty()), lanes);
         rightColumn.getChildren().add(lesson);
-        Ui.showWhile(right, lesson.visibleProperty().or(inspector().openProperty()));
+        Ui.showWhile(right, lesson.visibleProperty().or(inspector.open));
         Ui.showWhile(follow, model.clientToFollow.map(Optional::isPresent));
         Ui.bindText(
                 follow, model.clientToFollow.map(name -> Message.of("gui.lanes.inspector.follow", name.orElse(""))));
         follow.setOnAction(event -> session.client.set(model.clientToFollow.getValue()));
-        Ui.onClick(inspectorActions, "next-rejection", inspector()::nextRejection);
-        Ui.onClick(inspectorActions, "next-disagreement", inspector()::nextDisagreement);
-        timeline().shownProperty().subscribe(this::showLanes);
-        timeline().stillsProperty().subscribe(stills -> stills.ifPresent(this::showStills));
+        Ui.onClick(inspectorActions, "next-rejection", inspector::nextRejection);
+        Ui.onClick(inspectorActions, "next-disagreement", inspector::nextDisagreement);
+        timeline.shown.subscribe(this::showLanes);
+        timeline.stills.subscribe(stills -> stills.ifPresent(this::showStills));
         session.playback.nanosProperty().subscribe(this::placePlayhead);
         session.concealed.subscribe(this::conceal);
-        inspector().openProperty().subscribe(this::loadExplanation);
-        inspector().selectionProperty().subscribe(this::markSelection);
+        inspector.open.subscribe(this::loadExplanation);
+        inspector.selection.subscribe(this::markSelection);
         // The timer runs only during playback, so that a paused window is idle.
         AnimationTimer timer = Ui.frames(model::frame);
         session.playback.playingProperty().subscribe(playing -> {
@@ -83,19 +89,19 @@ public final class SimulateView implements View {
         for (int i = 0; i < data.size(); i++) {
             Lane lane = data.get(i);
             String policy = lane.summary().name();
-            lanes.lanes().get(i).offerRules(lane, rule -> timeline().chooseRule(policy, rule));
-            lanes.lanes().get(i).show(lane);
+            lanes.rows.get(i).offerRules(lane, rule -> timeline.chooseRule(policy, rule));
+            lanes.rows.get(i).show(lane);
         }
         data.stream().findFirst().ifPresent(first -> lanes.showDemand(DemandPlot.Heading.of(first), first.trace()));
         conceal();
     }
 
     private void showStills(ReplayLanesViewModel.Stills stills) {
-        if (timeline().shownProperty().get().equals(Optional.of(stills.of()))) {
+        if (timeline.shown.get().equals(Optional.of(stills.of()))) {
             for (int i = 0; i < stills.stills().size(); i++) {
                 PlayheadState.Still still = stills.stills().get(i);
                 Optional<PlayheadState.Still> soFar = stills.atEnd() ? Optional.empty() : Optional.of(still);
-                lanes.lanes().get(i).showState(still.mechanism(), soFar, stills.playing());
+                lanes.rows.get(i).showState(still.mechanism(), soFar, stills.playing());
             }
         }
     }
@@ -112,23 +118,22 @@ public final class SimulateView implements View {
 
     private void loadExplanation() {
         if (explanation == null) {
-            InspectorViewModel inspector = model.inspector;
+
             Consumer<SelectedAttempt> switchLane =
                     to -> inspector.select(to.lane(), to.request().ordinal());
-            Runnable close = () -> inspector.openProperty().set(false);
-            explanation =
-                    new ExplanationView(session, inspector.selectionProperty(), inspectorActions, switchLane, close);
-            Ui.showWhile(explanation, inspector.openProperty());
+            Runnable close = () -> inspector.open.set(false);
+            explanation = new ExplanationView(session, inspector.selection, inspectorActions, switchLane, close);
+            Ui.showWhile(explanation, inspector.open);
             rightColumn.getChildren().add(explanation);
         }
     }
 
     private void markSelection(Optional<SelectedAttempt> before, Optional<SelectedAttempt> selection) {
-        for (int i = 0; i < lanes.lanes().size(); i++) {
-            int lane = i;
-            Optional<Explanation> answer = selection.flatMap(at -> at.answerOf(lane));
+        for (int i = 0; i < lanes.rows.size(); i++) {
+            Optional<Explanation> answer =
+                    selection.isPresent() ? selection.get().answerOf(i) : Optional.empty();
             int ordinal = answer.isPresent() ? answer.get().request().ordinal() : -1;
-            lanes.lanes().get(lane).select(mark -> mark.ordinal() == ordinal);
+            lanes.rows.get(i).select(mark -> mark.ordinal() == ordinal);
         }
         // After an edit the same request is explained again, and that must not scroll the lanes.
         Function<SelectedAttempt, List<Integer>> place =
@@ -149,7 +154,7 @@ public final class SimulateView implements View {
 
     @Override
     public void shown(boolean inFront) {
-        timeline().setActive(inFront);
+        timeline.setActive(inFront);
     }
 
     @Override
@@ -158,7 +163,7 @@ public final class SimulateView implements View {
     }
 
     public Node transport() {
-        return transport.root;
+        return transport;
     }
 
     public ReplayLanesViewModel timeline() {
@@ -175,11 +180,11 @@ public final class SimulateView implements View {
 
     /** Saves the lanes as they are zoomed. */
     public void saveChart(String ending) {
-        session.saveFigure(ending, timeline().figure());
+        session.saveFigure(ending, timeline.figure());
     }
 
     public void copyChart() {
-        session.copyFigure(timeline().figure());
+        session.copyFigure(timeline.figure());
     }
 
     public void askWhereToGo() {

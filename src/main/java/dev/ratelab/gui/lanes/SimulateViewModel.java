@@ -24,15 +24,15 @@ final class SimulateViewModel {
         this.session = session;
         timeline = new ReplayLanesViewModel(session);
         inspector = new InspectorViewModel(session, timeline);
-        ObservableValue<Optional<SelectedAttempt>> selection = inspector.selectionProperty();
-        clientToFollow = Bindings.createObjectBinding(
-                () -> selection.getValue().flatMap(this::otherClient), selection, session.client);
+        clientToFollow = Bindings.createObjectBinding(this::otherClient, inspector.selection, session.client);
         session.playback.playingProperty().subscribe(() -> lastFrameNanos = OptionalLong.empty());
     }
 
-    private Optional<String> otherClient(SelectedAttempt selected) {
-        Optional<String> name = Optional.of(selected.request().clientName());
-        return selected.traffic().clients() > 1 && !name.equals(session.client.get()) ? name : Optional.empty();
+    private Optional<String> otherClient() {
+        Optional<SelectedAttempt> selected = inspector.selection.get();
+        Optional<String> name = selected.filter(at -> at.traffic().clients() > 1)
+                .map(at -> at.request().clientName());
+        return name.equals(session.client.get()) ? Optional.empty() : name;
     }
 
     /** Moves the playhead by the real time since the last frame. */
@@ -46,9 +46,7 @@ final class SimulateViewModel {
     void send(boolean burst) {
         long lastNanos = Math.max(0, session.playback.endNanos() - Durations.MILLISECOND);
         long nanos = Math.min(lastNanos, session.playback.nanos()) / Durations.MILLISECOND * Durations.MILLISECOND;
-        timeline.shownProperty()
-                .get()
-                .ifPresent(shown -> session.edit(now -> ManualRequests.add(now, shown, nanos, burst)));
+        timeline.shown.get().ifPresent(shown -> session.edit(now -> ManualRequests.add(now, shown, nanos, burst)));
     }
 
     /** Empty until there is a run. */

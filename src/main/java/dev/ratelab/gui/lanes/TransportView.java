@@ -9,17 +9,13 @@ import javafx.fxml.FXML;
 import javafx.scene.control.Button;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Slider;
-import javafx.scene.layout.Region;
+import javafx.scene.layout.HBox;
 import javafx.scene.text.Text;
-import javafx.util.StringConverter;
-import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
 import org.kordamp.ikonli.javafx.FontIcon;
 
 /** The bottom bar: playing, stepping, scrubbing, zooming and sending by hand. */
-final class TransportView {
-    final Region root;
-    private final Playback playback;
+final class TransportView extends HBox {
     private final TransportViewModel model;
 
     /** True while the playback moves the scrubber, so that the move is not taken for the user's. */
@@ -39,24 +35,27 @@ final class TransportView {
 
     TransportView(Session session, SimulateViewModel simulate) {
 
-        playback = session.playback;
+        Playback playback = session.playback;
         model = new TransportViewModel(playback);
-        root = Ui.load(this, Region.class);
-        root.disableProperty().bind(session.concealed);
+        Ui.loadInto(this);
+        disableProperty().bind(session.concealed);
         playback.playingProperty().subscribe(playing -> {
             Ui.showText(play, Message.of(playing ? "gui.lanes.transport.pause" : "gui.lanes.transport.play"));
             play.setGraphic(new FontIcon(playing ? Feather.PAUSE : Feather.PLAY));
         });
-        Ui.onClick(root, "rewind", () -> playback.seek(0));
-        Ui.onClick(root, "back", () -> simulate.inspector.step(-1));
-        Ui.onClick(root, "play", playback::toggle);
-        Ui.onClick(root, "step", () -> simulate.inspector.step(1));
-        Ui.onClick(root, "zoom-in", () -> simulate.timeline.zoomAtPlayhead(0.5));
-        Ui.onClick(root, "zoom-out", () -> simulate.timeline.zoomAtPlayhead(2));
-        Ui.onClick(root, "whole-run", simulate.timeline::showAll);
-        Ui.onClick(root, "send-request", () -> simulate.send(false));
-        Ui.onClick(root, "send-burst", () -> simulate.send(true));
-        addSpeeds();
+        Ui.onClick(this, "rewind", () -> playback.seek(0));
+        Ui.onClick(this, "back", () -> simulate.inspector.step(-1));
+        Ui.onClick(this, "play", playback::toggle);
+        Ui.onClick(this, "step", () -> simulate.inspector.step(1));
+        Ui.onClick(this, "zoom-in", () -> simulate.timeline.zoomAtPlayhead(0.5));
+        Ui.onClick(this, "zoom-out", () -> simulate.timeline.zoomAtPlayhead(2));
+        Ui.onClick(this, "whole-run", simulate.timeline::showAll);
+        Ui.onClick(this, "send-request", () -> simulate.send(false));
+        Ui.onClick(this, "send-burst", () -> simulate.send(true));
+        speed.getItems().setAll(Playback.SPEEDS);
+        speed.setConverter(model);
+        playback.speed.subscribe(now -> speed.setValue(now.doubleValue()));
+        speed.valueProperty().subscribe(now -> playback.speed.set(now));
         playback.nanosProperty().subscribe(unused -> showTime());
         playback.endNanosProperty().subscribe(unused -> showTime());
         scrubber.setSkin(new ProgressSliderSkin(scrubber));
@@ -66,23 +65,6 @@ final class TransportView {
             }
         });
         scrubber.pressedProperty().subscribe((before, pressed) -> playback.pause());
-    }
-
-    private void addSpeeds() {
-        speed.getItems().setAll(Playback.SPEEDS);
-        speed.setConverter(new StringConverter<>() {
-            @Override
-            public String toString(@Nullable Double value) {
-                return value == null ? "" : TransportViewModel.formatSpeed(value);
-            }
-
-            @Override
-            public Double fromString(String text) {
-                return model.parseSpeed(text);
-            }
-        });
-        playback.speed.subscribe(now -> speed.setValue(now.doubleValue()));
-        speed.valueProperty().subscribe(now -> playback.speed.set(now));
     }
 
     private void showTime() {

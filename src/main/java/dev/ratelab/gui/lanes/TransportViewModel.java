@@ -4,10 +4,18 @@ import dev.ratelab.gui.session.Playback;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Numbers;
 import java.math.BigDecimal;
+import javafx.util.StringConverter;
+import org.jspecify.annotations.Nullable;
 
 /** Translates between the playback and what the bottom bar shows: the clock, the speed and the scrubber. */
-record TransportViewModel(Playback playback) {
+final class TransportViewModel extends StringConverter<Double> {
     private static final double FASTEST_SPEED = 1e8;
+
+    private final Playback playback;
+
+    TransportViewModel(Playback playback) {
+        this.playback = playback;
+    }
 
     /** For example, "9.50 s / 30 s". A longer run gets a coarser clock. */
     String clock() {
@@ -29,12 +37,14 @@ record TransportViewModel(Playback playback) {
         playback.seek(position >= 1 ? Durations.NEVER : (long) (position * playback.endNanos()));
     }
 
-    static String formatSpeed(double speed) {
-        return Numbers.plain(BigDecimal.valueOf(speed)) + "×";
+    @Override
+    public String toString(@Nullable Double speed) {
+        return speed == null ? "" : Numbers.plain(BigDecimal.valueOf(speed)) + "×";
     }
 
     /** Text that is not a speed gives the present one. */
-    double parseSpeed(String text) {
+    @Override
+    public Double fromString(String text) {
         String number = text.replaceAll("[x×\\s]", "");
         double typed = number.matches("\\d*\\.?\\d+") ? Double.parseDouble(number) : 0;
         return typed > 0 ? Math.min(typed, FASTEST_SPEED) : playback.speed.get();

@@ -13,8 +13,6 @@ import javafx.stage.Stage;
 
 /** The preview of a log. What it holds is on the left, and the options for replaying it are on the right. */
 final class LogDialog extends Dialog<ButtonType> {
-    private static final double WIDTH = 1040;
-    private static final double HEIGHT = 680;
 
     @FXML
     private ScrollPane factsPane, optionsPane;
@@ -30,7 +28,7 @@ final class LogDialog extends Dialog<ButtonType> {
         LogOptionsView options = new LogOptionsView(model);
         factsPane.setContent(new LogFactsView(look, model));
         optionsPane.setContent(options);
-        Ui.size(pane, look, WIDTH, HEIGHT);
+        Ui.size(pane, look, 1040, 680);
         // Without a minimum size, some window managers open a resizable dialog at 200 by 200.
         Stage stage = (Stage) pane.getScene().getWindow();
         stage.setMinWidth(pane.getPrefWidth());

@@ -135,9 +135,8 @@ final class LogPreviewViewModel {
     }
 
     String text(Param<?> param) {
-        return ATTACK_FIELDS.contains(param)
-                ? attack.getOrDefault(param.name(), "")
-                : log.get().settings().text(param);
+        Settings options = log.get().settings();
+        return ATTACK_FIELDS.contains(param) ? attack.getOrDefault(param.name(), "") : options.text(param);
     }
 
     /** Sets an option of the log or a field of the attack. Throws if the text is not a valid value. */

@@ -19,15 +19,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import javafx.animation.AnimationTimer;
-import javafx.scene.layout.StackPane;
 
 /** Draws a live run in a {@link LanesView}. Each frame draws only part of a picture, so frames stay short at any rate of requests. */
-final class LiveLanes extends StackPane {
+final class LiveLanes {
     /** A click on the lane of one of these policies. If it was on a mark, it has the outcome that was drawn. */
     record Click(List<Policy> policies, int lane, long nanos, Optional<Outcome> outcome) {}
 
     final LiveLanesViewModel model;
-    private final LanesView view;
+    final LanesView view;
     private final Consumer<Click> listener;
     private final Deque<Runnable> undrawnRows = new ArrayDeque<>();
     private final AnimationTimer frames = Ui.frames(this::frame);
@@ -36,7 +35,6 @@ final class LiveLanes extends StackPane {
         this.listener = listener;
         model = new LiveLanesViewModel(spanNanos, App.threads().background(), frames::start);
         view = new LanesView(look, model, this::clicked);
-        getChildren().add(view);
     }
 
     private void clicked(int lane, Optional<Trace.Mark> mark, long nanos) {
@@ -55,7 +53,7 @@ final class LiveLanes extends StackPane {
 
     /** Draws a ring around the request of this instant in every lane. */
     void select(Optional<Long> nanos) {
-        view.lanes().forEach(lane -> lane.select(mark -> mark.nanos() == nanos.orElse(-1L)));
+        view.rows.forEach(lane -> lane.select(mark -> mark.nanos() == nanos.orElse(-1L)));
     }
 
     private void frame(long pulseNanos) {
@@ -63,7 +61,7 @@ final class LiveLanes extends StackPane {
             model.takePicture().ifPresent(picture -> queueRows(picture.lanes()));
         }
         // With many lanes a frame draws several, so that the last is not far behind the first.
-        for (int rows = 1 + view.lanes().size() / 8; rows > 0 && !undrawnRows.isEmpty(); rows--) {
+        for (int rows = 1 + view.rows.size() / 8; rows > 0 && !undrawnRows.isEmpty(); rows--) {
             undrawnRows.remove().run();
         }
         if (undrawnRows.size() <= 1) {
@@ -81,7 +79,7 @@ final class LiveLanes extends StackPane {
         undrawnRows.add(() ->
                 view.showDemand(new DemandPlot.Heading(Message.of("gui.serve.live.arriving"), List.of(bars)), first));
         for (int i = 0; i < lanes.size(); i++) {
-            LaneView row = view.lanes().get(i);
+            LaneView row = view.rows.get(i);
             LiveLane lane = lanes.get(i);
             Message role = Message.of(i == 0 ? "gui.serve.live.serving" : "gui.serve.live.shadow");
             row.showRole(role, i == 0 ? "serving" : "shadow");

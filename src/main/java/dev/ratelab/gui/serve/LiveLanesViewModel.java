@@ -6,19 +6,16 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.serve.LiveLane;
 import dev.ratelab.serve.Monitor;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.function.Function;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Keeps a recent picture of a live run. The stretch on screen slides with time, unless the user holds it. Pictures are made on
- * a background thread.
- */
+/** Keeps a recent picture of a live run, made in the background. It slides with time, unless the user holds it. */
 final class LiveLanesViewModel implements LanesViewModel {
     private static final long PICTURE_EVERY_NANOS = Durations.SECOND / 8;
 
@@ -145,14 +142,15 @@ final class LiveLanesViewModel implements LanesViewModel {
         Optional<Monitor.Picture> next = Optional.of(coming.join());
         coming = null;
         // The clock stands still until the first request, so until then all pictures are the same.
-        Function<LiveLane, Object> ofLane =
-                lane -> List.of(lane.summary(), lane.trace().view(), lane.keyName());
-        Function<Monitor.Picture, Object> content = each ->
-                List.of(each.nowNanos(), each.lanes().stream().map(ofLane).toList());
-        if (next.map(content).equals(picture.map(content))) {
-            return Optional.empty();
-        }
-        picture = next;
-        return next;
+        boolean same = next.map(LiveLanesViewModel::content).equals(picture.map(LiveLanesViewModel::content));
+        picture = same ? picture : next;
+        return same ? Optional.empty() : next;
+    }
+
+    private static List<Object> content(Monitor.Picture of) {
+        List<Object> parts = new ArrayList<>(List.of(of.nowNanos()));
+        of.lanes()
+                .forEach(lane -> parts.add(List.of(lane.summary(), lane.trace().view(), lane.keyName())));
+        return parts;
     }
 }

@@ -31,7 +31,6 @@ import javafx.scene.control.Control;
 import javafx.scene.control.Label;
 import javafx.scene.control.MenuButton;
 import javafx.scene.control.TextField;
-import javafx.scene.control.ToggleButton;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Pane;
 import javafx.util.Duration;
@@ -54,19 +53,12 @@ public final class ServeView implements View {
     private Pane page, intro, statusRow, loadTests, optionsForm;
     @FXML
     private Button toggle, save, replay, copy, backToNow;
-
-    @FXML
-    private ToggleButton optionsToggle;
-
     @FXML
     private MenuButton policy, client, span;
     @FXML
     private Label problem, notes, address, totals;
     @FXML
     private TextField port, redis, password;
-
-    @FXML
-    private CheckBox showKeys;
 
     @FXML
     private ChoiceBox<String> redisFail;
@@ -76,12 +68,12 @@ public final class ServeView implements View {
         inspector = new LiveInspectorViewModel(session);
         inspectorPane = new LiveInspector(session, inspector);
         Consumer<LiveLanes.Click> explain = click -> model.server.get().ifPresent(now -> inspector.explain(now, click));
-        lanes = Ui.growing(new LiveLanes(session.appearance, SPANS_NANOS.get(1), explain));
+        lanes = new LiveLanes(session.appearance, SPANS_NANOS.get(1), explain);
         inspector.selection.subscribe(
                 selection -> lanes.select(selection.map(at -> at.request().timeNanos())));
         root = Ui.load(this, HBox.class);
         root.getChildren().add(inspectorPane);
-        page.getChildren().add(lanes);
+        page.getChildren().add(lanes.view);
         statusTimer.setCycleCount(Animation.INDEFINITE);
 
         toggle.setOnAction(event -> model.startOrStop());
@@ -96,13 +88,11 @@ public final class ServeView implements View {
             loadTests.getChildren().add(Ui.withId("serve-load-test-" + tool.id(), button));
         }
         policy.textProperty().bind(model.serving);
-        session.document
-                .scenarioProperty()
-                .subscribe(now -> Ui.offer(policy, model.policyNames(), Message::verbatim, model::serve));
+        model.policyNames.subscribe(names -> Ui.offer(policy, names, Message::verbatim, model::serve));
         model.server.subscribe(server -> {
             Ui.reveal(intro, server.isEmpty());
             Ui.reveal(statusRow, server.isPresent());
-            Ui.reveal(lanes, server.isPresent());
+            Ui.reveal(lanes.view, server.isPresent());
             client.setText(clientName(Optional.empty()).text());
             inspector.clear();
             lanes.watch(server.map(RateLimitServer::monitor));
@@ -121,13 +111,13 @@ public final class ServeView implements View {
                 field.textProperty().bindBidirectional(options.textProperty(option));
                 option.defaultText().ifPresent(field::setPromptText);
                 field.setOnAction(event -> model.start());
+            } else if (control instanceof CheckBox box) {
+                options.textProperty(option).bind(box.selectedProperty().asString());
             }
         }
         password.textProperty().bindBidirectional(options.password);
         password.setOnAction(event -> model.start());
-        options.textProperty(ServeOptions.SHOW_KEYS)
-                .bind(showKeys.selectedProperty().asString());
-        redisFail.getItems().setAll("closed", "open");
+
         redisFail.valueProperty().bindBidirectional(options.textProperty(ServeOptions.REDIS_FAIL));
         // A text field must not be changed while it reports a change.
         Runnable hidePassword = () -> {
@@ -136,7 +126,7 @@ public final class ServeView implements View {
             }
         };
         redis.textProperty().subscribe(() -> Platform.runLater(hidePassword));
-        Ui.showWhile(optionsForm, optionsToggle.selectedProperty());
+
         optionsForm.getChildren().forEach(child -> child.disableProperty().bind(model.running));
         port.disableProperty().bind(model.running);
     }

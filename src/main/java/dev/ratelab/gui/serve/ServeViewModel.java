@@ -31,6 +31,7 @@ import javafx.beans.property.SimpleBooleanProperty;
 import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.property.SimpleStringProperty;
 import javafx.beans.property.StringProperty;
+import javafx.beans.value.ObservableValue;
 
 /** Starts and stops the server, and keeps it serving what the cards say. */
 final class ServeViewModel {
@@ -52,6 +53,7 @@ final class ServeViewModel {
     final StringProperty serving = new SimpleStringProperty("");
 
     final BooleanProperty running = new SimpleBooleanProperty();
+    final ObservableValue<List<String>> policyNames;
     final Worker worker;
     private final Session session;
     private int servingIndex;
@@ -61,12 +63,11 @@ final class ServeViewModel {
     ServeViewModel(Session session) {
         this.session = session;
         worker = session.worker(Message.of("gui.serve.view.startingOrStopping"));
+        policyNames = session.document
+                .scenarioProperty()
+                .map(now -> now.allPolicies().stream().map(Policy::name).toList());
         session.document.generationProperty().addListener((unused, before, now) -> servingIndex = 0);
         session.document.scenarioProperty().subscribe(unused -> apply());
-    }
-
-    List<String> policyNames() {
-        return session.scenario().allPolicies().stream().map(Policy::name).toList();
     }
 
     void serve(String policy) {
@@ -77,7 +78,7 @@ final class ServeViewModel {
     /** Finds the policy by its name, because cards can move. If it was renamed, finds it by its position. */
     private Policy chosen() {
         List<Policy> all = session.scenario().allPolicies();
-        int named = policyNames().indexOf(serving.get());
+        int named = all.stream().map(Policy::name).toList().indexOf(serving.get());
         servingIndex = named >= 0 ? named : Math.min(servingIndex, all.size() - 1);
         serving.set(all.get(servingIndex).name());
         return all.get(servingIndex);

@@ -31,10 +31,8 @@ final class SolutionCard extends VBox {
         Ui.reveal(link, role == Role.ALTERNATIVE);
         Ui.reveal(apply.getParent(), main);
         Ui.reveal(export, role == Role.APPLIED);
-        if (role == Role.APPLIED || role == Role.BACKEND_LIMIT) {
-            Ui.showText(
-                    apply, Message.of(role == Role.APPLIED ? "gui.tune.cards.applied" : "gui.tune.cards.addPolicy"));
-        }
+        String otherwise = role == Role.BACKEND_LIMIT ? "gui.tune.cards.addPolicy" : "gui.tune.cards.apply";
+        Ui.showText(apply, Message.of(role == Role.APPLIED ? "gui.tune.cards.applied" : otherwise));
         apply.setDisable(role == Role.APPLIED);
         apply.setOnAction(event -> card.action().run());
         link.setOnAction(event -> card.action().run());

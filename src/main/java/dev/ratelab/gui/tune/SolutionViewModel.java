@@ -57,9 +57,8 @@ final class SolutionViewModel {
     }
 
     static List<Card> cards(TuneViewModel model) {
-        return model.work()
-                .map(work -> new SolutionViewModel(model, work).cards)
-                .orElse(List.of());
+        TuneViewModel.Work work = model.work().orElse(null);
+        return work == null ? List.of() : new SolutionViewModel(model, work).cards;
     }
 
     private Card card(String id, Role role, Message heading, Message setting, Runnable action) {
@@ -145,9 +144,8 @@ final class SolutionViewModel {
             note(type.type(), type.title()).add(Tone.MUTED, Message.of("gui.tune.cards.noSetting"));
         } else {
             Card card = setting(type.type(), Role.ALTERNATIVE, type.title(), tuned.study(), trial);
-            card.add(
-                    Tone.MUTED,
-                    Message.of("gui.tune.cards.exposure", tuned.exposureLabel(), tuned.describeExposure(trial)));
+            Object exposure = tuned.describeExposure(trial);
+            card.add(Tone.MUTED, Message.of("gui.tune.cards.exposure", tuned.exposureLabel(), exposure));
         }
     }
 

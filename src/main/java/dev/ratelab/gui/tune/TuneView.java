@@ -58,9 +58,7 @@ public final class TuneView implements View {
         formColumn.setContent(form);
         picture = new MapPane(session.appearance, model::apply);
         middle.getChildren().add(2, picture);
-        for (Page page : Page.values()) {
-            tab(page).setOnAction(event -> model.turnTo(page));
-        }
+
         retry.setOnAction(event -> model.retry());
         redraw.setOnFinished(event -> draw());
     }
@@ -90,18 +88,17 @@ public final class TuneView implements View {
         Ui.focusInside(root, form.rule);
     }
 
-    private ToggleButton tab(Page page) {
-        return (ToggleButton) tabs.getChildren().get(page.ordinal());
-    }
-
     private void update() {
         Optional<FinishedRun> run = session.run();
         run.ifPresent(now -> form.show(now, model.ranges()));
         form.setDisable(run.isEmpty());
+        boolean hasBackend = run.isPresent() && QueryViewModel.applies(Measure.BACKEND_P99, run.get());
         for (Page page : Page.values()) {
-            tab(page).setSelected(page == model.page());
+            ToggleButton tab = (ToggleButton) tabs.getChildren().get(page.ordinal());
+            tab.setSelected(page == model.page());
+            tab.setOnAction(event -> model.turnTo(page));
+            Ui.reveal(tab, page != Page.BACKEND || hasBackend);
         }
-        Ui.reveal(tab(Page.BACKEND), run.isPresent() && QueryViewModel.applies(Measure.BACKEND_P99, run.get()));
         model.problem()
                 .ifPresent(bad -> problem.setText(Ui.sentence(bad.problem().text())));
         Ui.reveal(problem.getParent(), model.problem().isPresent());
@@ -114,7 +111,7 @@ public final class TuneView implements View {
         picture.show(drawing.orElse(Drawing.BLANK));
         saveChart.setDisable(drawing.isEmpty());
         saveGrid.setDisable(model.grid().map(grid -> grid.done() < grid.size()).orElse(true));
-        if (model.searching() && model.page() == Page.MAP) {
+        if (model.filling()) {
             redraw.playFromStart();
         }
     }

@@ -102,8 +102,9 @@ final class TuneViewModel {
         return problem.or(() -> work.map(each -> each.problems.get(page)));
     }
 
-    boolean searching() {
-        return searchWorker.busy();
+    /** Whether the map is shown and still fills. */
+    boolean filling() {
+        return page == Page.MAP && searchWorker.busy();
     }
 
     /** The map, which may still be filling. */
@@ -147,7 +148,7 @@ final class TuneViewModel {
     void shown(boolean now) {
         inFront = now;
         // Unfinished work is dropped, and starts again when the view comes back.
-        work = work.filter(unused -> now || (!searching() && !pageWorker.busy()));
+        work = work.filter(unused -> now || (!searchWorker.busy() && !pageWorker.busy()));
         refresh();
     }
 

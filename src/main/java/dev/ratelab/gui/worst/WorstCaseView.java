@@ -32,6 +32,9 @@ import javafx.scene.layout.HBox;
 public final class WorstCaseView implements View {
     private static final double LEAST_PANEL_WIDTH = 380;
 
+    /** Changes the query by a field's text, which is empty if the field is blank. */
+    private interface Edit extends BiFunction<WorstCaseQuery, Optional<String>, WorstCaseQuery> {}
+
     private final Session session;
     private final WorstCaseViewModel model;
     private final ScrollPane root;
@@ -48,16 +51,10 @@ public final class WorstCaseView implements View {
         this.session = session;
         model = new WorstCaseViewModel(session);
         root = Ui.load(this, ScrollPane.class);
-        span = addField(
-                "span",
-                "gui.worst.view.span",
-                "gui.worst.view.spanTip",
-                (query, text) -> query.withSpan(text.map(Kinds.POSITIVE_DURATION::parse)));
-        cost = addField(
-                "max-cost",
-                "gui.worst.view.cost",
-                "gui.worst.view.costTip",
-                (query, text) -> query.withMaxCost(text.map(WorstCaseQuery.COST::parse)));
+        Edit editSpan = (query, text) -> query.withSpan(text.map(Kinds.POSITIVE_DURATION::parse));
+        Edit editCost = (query, text) -> query.withMaxCost(text.map(WorstCaseQuery.COST::parse));
+        span = addField("span", Message.of("gui.worst.view.span"), Message.of("gui.worst.view.spanTip"), editSpan);
+        cost = addField("max-cost", Message.of("gui.worst.view.cost"), Message.of("gui.worst.view.costTip"), editCost);
         ChartPane legend = Ui.growing(Ui.styled(new ChartPane(session.appearance), "worst-legend"));
         legend.show(WorstCasePlot.legend());
         links.getChildren().add(0, legend);
@@ -69,17 +66,11 @@ public final class WorstCaseView implements View {
         model.found.subscribe(this::show);
     }
 
-    /** The edit is given no text if the field is blank. */
-    private CheckedField addField(
-            String id,
-            String nameKey,
-            String tipKey,
-            BiFunction<WorstCaseQuery, Optional<String>, WorstCaseQuery> edit) {
-        Message name = Message.of(nameKey);
+    private CheckedField addField(String id, Message name, Message tip, Edit edit) {
         Consumer<String> read = text ->
                 model.query.set(edit.apply(model.query.get(), text.isBlank() ? Optional.empty() : Optional.of(text)));
         CheckedField entry = new CheckedField(id, name, Ui.rigid(Ui.label(name, "muted")), read);
-        Ui.styled(entry.field(), "number").setTooltip(Ui.tip(Message.of(tipKey)));
+        Ui.styled(entry.field(), "number").setTooltip(Ui.tip(tip));
         header.getChildren().add(Ui.styled(entry.node(), "short"));
         return entry;
     }

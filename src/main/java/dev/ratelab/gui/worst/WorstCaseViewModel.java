@@ -96,10 +96,8 @@ final class WorstCaseViewModel {
         if (loaded.isPresent()) {
             play(unused -> loaded.get());
         } else {
-            save(
-                    finding,
-                    Message.of("gui.worst.view.needsLog"),
-                    saved -> play(now -> WitnessScenario.load(now, finding, List.of(Source.ofLog(saved)))));
+            Consumer<Path> replay = log -> play(now -> WitnessScenario.load(now, finding, List.of(Source.ofLog(log))));
+            save(finding, Message.of("gui.worst.view.needsLog"), replay);
         }
     }
 

@@ -22,7 +22,7 @@ class ExportViewModelTest {
     }
 
     private void type(Param<?> field, String text) {
-        model.typedIdentity.get(field).set(text);
+        model.typed(field).set(text);
         model.enter(field);
     }
 

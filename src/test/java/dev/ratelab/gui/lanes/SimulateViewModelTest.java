@@ -27,7 +27,7 @@ class SimulateViewModelTest {
     private final SimulateViewModel model = new SimulateViewModel(session);
 
     private SelectedAttempt selection() {
-        return model.inspector.selectionProperty().get().orElseThrow();
+        return model.inspector.selection.get().orElseThrow();
     }
 
     @Test
@@ -102,7 +102,7 @@ class SimulateViewModelTest {
         TransportViewModel transport = new TransportViewModel(session.playback);
         transport.seek(0.25);
         assertThat(transport.clock()).isEqualTo("10.00 s / 40 s");
-        assertThat(Stream.of("2.5×", "3 x", "fast", "0").map(transport::parseSpeed))
+        assertThat(Stream.of("2.5×", "3 x", "fast", "0").map(transport::fromString))
                 .containsExactly(2.5, 3.0, 1.0, 1.0);
     }
 }
