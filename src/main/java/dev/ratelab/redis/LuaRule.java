@@ -11,8 +11,8 @@ import java.math.BigInteger;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 
 /**
  * One rule as the table of numbers that the script reads. Lua's numbers are doubles, so the script keeps time in
@@ -28,16 +28,11 @@ record LuaRule(String kind, Map<String, Object> fields, boolean neverExpires) {
     private static final long LONGEST_REFILL_NANOS = 10 * InputLimits.SIMULATED_NANOS;
 
     static LuaRule of(Rule rule, long startEpochNanos) {
-        if (rule.refund() != Rule.Refund.NONE) {
-            throw InputException.of("redis.script.refund");
-        }
+        InputException.check(rule.refund() == Rule.Refund.NONE, "redis.script.refund");
         Algorithm type = rule.limiter().type();
         LuaRule lua = limiter(type, rule.limiter().settings(), startEpochNanos);
-        if (!type.weighsCost()) {
-            lua.with("cost", 1);
-        } else {
-            rule.settings().find(Rule.COST).ifPresent(cost -> lua.with("cost", cost));
-        }
+        Optional<Long> cost = type.weighsCost() ? rule.settings().find(Rule.COST) : Optional.of(1L);
+        cost.ifPresent(fixed -> lua.with("cost", fixed));
         return lua.flag("dry_run", rule.dryRun());
     }
 
@@ -48,14 +43,14 @@ record LuaRule(String kind, Map<String, Object> fields, boolean neverExpires) {
             LuaRule lua = named(declared.get().kind(), false);
             new TreeMap<>(declared.get().arguments()).forEach(lua::with);
             return lua;
-        } else if (shape instanceof Shape.Concurrency) {
-            throw InputException.of("redis.script.concurrency");
-        } else if (shape.fit() != Shape.Fit.EXACT) {
+        }
+        InputException.check(!(shape instanceof Shape.Concurrency), "redis.script.concurrency");
+        if (shape.fit() != Shape.Fit.EXACT) {
             throw inOneProcess(type);
-        } else if (shape instanceof Shape.Bucket bucket) {
-            if (bucket.capacity() / bucket.rate().perNano() > LONGEST_REFILL_NANOS) {
-                throw InputException.of("redis.script.slowRefill");
-            }
+        }
+        if (shape instanceof Shape.Bucket bucket) {
+            double refillNanos = bucket.capacity() / bucket.rate().perNano();
+            InputException.check(refillNanos <= LONGEST_REFILL_NANOS, "redis.script.slowRefill");
             return bucket.batched() ? batchedBucket(bucket, startEpochNanos) : smoothBucket(bucket);
         }
         Shape.Window window = (Shape.Window) shape;
@@ -114,16 +109,12 @@ record LuaRule(String kind, Map<String, Object> fields, boolean neverExpires) {
     }
 
     private static long exact(BigInteger number) {
-        if (number.compareTo(BigInteger.valueOf(LARGEST)) > 0) {
-            throw InputException.of("redis.script.tooManyDigits");
-        }
+        InputException.check(number.compareTo(BigInteger.valueOf(LARGEST)) <= 0, "redis.script.tooManyDigits");
         return number.longValue();
     }
 
     private static long micros(long nanos) {
-        if (nanos % MICROSECOND != 0) {
-            throw InputException.of("redis.script.wholeMicroseconds");
-        }
+        InputException.check(nanos % MICROSECOND == 0, "redis.script.wholeMicroseconds");
         return nanos / MICROSECOND;
     }
 
@@ -137,16 +128,15 @@ record LuaRule(String kind, Map<String, Object> fields, boolean neverExpires) {
     }
 
     String table() {
-        return fields.entrySet().stream()
-                .map(field -> field.getKey() + " = " + field.getValue())
-                .collect(Collectors.joining(", ", "{", "}"));
+        StringJoiner table = new StringJoiner(", ", "{", "}");
+        fields.forEach((name, value) -> table.add(name + " = " + value));
+        return table.toString();
     }
 
     /** The values are numbers and flags, which JSON writes as Lua does, except for the name of the function. */
     String json() {
-        return fields.entrySet().stream()
-                .map(field -> "\"" + field.getKey() + "\":"
-                        + (field.getValue().equals(kind) ? "\"" + kind + "\"" : field.getValue()))
-                .collect(Collectors.joining(",", "{", "}"));
+        StringJoiner json = new StringJoiner(",", "{", "}");
+        fields.forEach((name, value) -> json.add('"' + name + "\":" + (value.equals(kind) ? '"' + kind + '"' : value)));
+        return json.toString();
     }
 }

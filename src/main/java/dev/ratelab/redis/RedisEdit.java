@@ -20,22 +20,16 @@ public record RedisEdit(RedisScript before, RedisScript after, List<Integer> pre
     /** Empty if the edit changes nothing that Redis knows. The predecessors are those of {@link RuleMatching}. */
     public static Optional<RedisEdit> between(
             RedisScript before, RedisScript after, int[] predecessors, String namespace) {
-        return Optional.of(new RedisEdit(
-                        before, after, IntStream.of(predecessors).boxed().toList(), namespace))
-                .filter(unused -> !before.policyId().equals(after.policyId()));
+        RedisEdit edit =
+                new RedisEdit(before, after, IntStream.of(predecessors).boxed().toList(), namespace);
+        return before.policyId().equals(after.policyId()) ? Optional.empty() : Optional.of(edit);
     }
 
     /** Records the edit as made this long ago. It must come before the new policy's first request. */
     public String[] record(long agoNanos, String nowMicros) {
+        String agoMicros = Long.toString(agoNanos / 1000);
         return new String[] {
-            RECORD,
-            "0",
-            Long.toString(agoNanos / 1000),
-            nowMicros,
-            namespace + ":",
-            before.json(),
-            after.json(),
-            predecessors.toString()
+            RECORD, "0", agoMicros, nowMicros, namespace + ":", before.json(), after.json(), predecessors.toString()
         };
     }
 

@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.IntToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -35,28 +34,15 @@ public final class RedisScript {
     public record Reply(
             long delayMicros, long retryAfterMicros, int rule, long remaining, long resetMicros, long nowMicros) {
         public static Reply of(Object result) {
-            List<?> numbers = (List<?>) result;
-            IntToLongFunction at = i -> (Long) numbers.get(i);
-            return new Reply(
-                    at.applyAsLong(0),
-                    at.applyAsLong(1),
-                    (int) at.applyAsLong(2),
-                    at.applyAsLong(3),
-                    at.applyAsLong(4),
-                    at.applyAsLong(5));
+            long[] numbers =
+                    ((List<?>) result).stream().mapToLong(Long.class::cast).toArray();
+            return new Reply(numbers[0], numbers[1], (int) numbers[2], numbers[3], numbers[4], numbers[5]);
         }
     }
 
     /** After an edit, a key may hold the state of any kind of limiter, so these include them all. */
-    static final String EDIT_FUNCTIONS = parts(
-            "fixed_window",
-            "sliding_log",
-            "sliding_counter",
-            "bucket",
-            "interval_bucket",
-            "float_bucket",
-            "carry_over",
-            "edits");
+    static final String EDIT_FUNCTIONS = parts("fixed_window", "sliding_log", "sliding_counter")
+            + parts("bucket", "interval_bucket", "float_bucket", "carry_over", "edits");
 
     /** A policy that was never edited pays for one look-up, and does not even define the functions. */
     private static final String FOLLOW_EDITS = """
@@ -77,9 +63,11 @@ public final class RedisScript {
     private final String sha;
 
     private RedisScript(Policy policy, long startEpochNanos) {
+        StringBuilder tables = new StringBuilder();
         for (Rule rule : policy.activeRules()) {
             LuaRule lua = InputException.within("rules[" + rules.size() + "]", () -> LuaRule.of(rule, startEpochNanos));
             rules.add(lua);
+            tables.append("  ").append(lua.table()).append(",\n");
             // A rule with another name or match counts other requests, even if its numbers are the same.
             Set<Rule.Key> keyedBy = EnumSet.copyOf(rule.settings().get(Rule.KEY));
             Map<String, Object> match = new TreeMap<>(rule.match().given());
@@ -87,12 +75,10 @@ public final class RedisScript {
                     + rule.settings().find(Rule.NAME).orElse("");
             ruleIds.add(fingerprint(policy.name() + keyedBy + scope + lua.table()) + ":" + rules.size() + ":");
         }
-        definitions = parts("common")
-                + parts(rules.stream().map(LuaRule::kind).distinct().toArray(String[]::new))
-                + rules.stream()
-                        .map(rule -> "  " + rule.table() + ",\n")
-                        .collect(Collectors.joining("", "local RULES = {\n", "}\n"))
-                + "local IN_ORDER = " + (policy.settings().get(Policy.CHARGE) == Policy.Charge.IN_ORDER) + "\n\n";
+        String functions = parts(rules.stream().map(LuaRule::kind).distinct().toArray(String[]::new));
+        boolean inOrder = policy.settings().get(Policy.CHARGE) == Policy.Charge.IN_ORDER;
+        definitions =
+                parts("common") + functions + "local RULES = {\n" + tables + "}\nlocal IN_ORDER = " + inOrder + "\n\n";
         String following = FOLLOW_EDITS.formatted(
                 policyId(), eachRuleId(", namespace .. 'history:%s'"), EDIT_FUNCTIONS, eachRuleId("'%s', "));
         serverText = definitions + following + parts("decide");

@@ -59,9 +59,8 @@ public final class HttpServer implements AutoCloseable {
                     String.valueOf(Objects.requireNonNullElse(e.getCause(), e).getMessage());
             String place = hostText + ":" + connector.getPort();
             // Java has no exception type for a busy port, so only the system's words tell it from other failures.
-            throw cause.contains("in use")
-                    ? InputException.of("serve.server.portInUse", place)
-                    : InputException.of("serve.server.cannotListen", place, cause);
+            String key = cause.contains("in use") ? "serve.server.portInUse" : "serve.server.cannotListen";
+            throw InputException.of(key, place, cause);
         }
         LifeCycle.start(server);
         url = "http://" + hostText + ":" + connector.getLocalPort() + "/";
@@ -86,12 +85,9 @@ public final class HttpServer implements AutoCloseable {
         int status = response.getStatus();
         String cause = String.valueOf(request.getAttribute(ErrorHandler.ERROR_MESSAGE));
         boolean tooLarge =
-                (status == HttpStatus.REQUEST_HEADER_FIELDS_TOO_LARGE_431 || status == HttpStatus.URI_TOO_LONG_414)
-                        && cause.equals(HttpStatus.getMessage(status));
-        String message = tooLarge
-                ? Message.of("serve.http.headersTooLarge", Integer.toString(MOST_HEADER_BYTES))
-                        .text()
-                : cause;
+                status == HttpStatus.REQUEST_HEADER_FIELDS_TOO_LARGE_431 || status == HttpStatus.URI_TOO_LONG_414;
+        Message limit = Message.of("serve.http.headersTooLarge", Integer.toString(MOST_HEADER_BYTES));
+        String message = tooLarge && cause.equals(HttpStatus.getMessage(status)) ? limit.text() : cause;
         response.getHeaders().remove(HttpHeader.CACHE_CONTROL);
         send(response, status, "{\"error\":" + quoted(message) + "}\n", done);
         return true;

@@ -4,14 +4,14 @@ import dev.ratelab.analysis.Viewport;
 import dev.ratelab.analysis.trace.Tracer;
 import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
-import dev.ratelab.runtime.LiveRuntime;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Reads the journal on a thread of its own, so that requests never wait for drawing. It runs each policy on the requests that
@@ -29,9 +29,7 @@ public final class Monitor {
      */
     public record Picture(List<LiveLane> lanes, List<String> clients, long nowNanos) {}
 
-    private final RequestJournal journal;
-    private final ServeOptions options;
-    private final long seed;
+    private final RateLimitServer.Context server;
     private final Optional<TrafficRecorder> recorder;
     private final ClientRanking ranking = new ClientRanking();
     private List<Policy> policies;
@@ -39,31 +37,18 @@ public final class Monitor {
     private List<ShadowRun> shadows = List.of();
     private long nowNanos;
 
-    Monitor(
-            RequestJournal journal,
-            List<Policy> policies,
-            ServeOptions options,
-            long seed,
-            Optional<TrafficRecorder> recorder) {
-        this.journal = journal;
+    Monitor(List<Policy> policies, RateLimitServer.Context server, Optional<TrafficRecorder> recorder) {
         this.policies = policies;
-        this.options = options;
-        this.seed = seed;
+        this.server = server;
         this.recorder = recorder;
-        disguise = options.disguise(policies);
+        disguise = server.options().disguise(policies);
     }
 
     synchronized void catchUp() {
-        RequestJournal.Page page = journal.turn();
+        RequestJournal.Page page = server.journal().turn();
         for (RequestJournal.Entry entry : page.entries()) {
-            if (entry instanceof RecordedRequest hit) {
-                if (shadows.isEmpty()) {
-                    shadows = policies.stream()
-                            .map(policy -> shadow(policy, page.startEpochNanos()))
-                            .toList();
-                }
-                take(hit);
-                recorder.ifPresent(log -> log.add(disguise.apply(hit.request()), page.startEpochNanos() + hit.nanos()));
+            if (entry instanceof RequestJournal.Arrival arrival) {
+                take(arrival, page.startEpochNanos());
             } else if (entry instanceof RequestJournal.Change change) {
                 change(change, page.startEpochNanos());
             }
@@ -73,34 +58,40 @@ public final class Monitor {
         shadows.forEach(shadow -> shadow.advanceTo(nowNanos));
     }
 
-    private ShadowRun shadow(Policy policy, long startEpochNanos) {
-        return new ShadowRun(
-                new LiveRuntime(
-                        policy, new LiveRuntime.Options(options.maxKeys(), options.workNanos(), startEpochNanos, seed)),
-                ranking);
+    private ShadowRun newShadow(Policy policy, long startEpochNanos) {
+        return new ShadowRun(server.newRuntime(policy, startEpochNanos), ranking);
     }
 
-    private void take(RecordedRequest hit) {
-        ranking.saw(hit.request().client());
+    private List<ShadowRun> shadowsOrNew(long startEpochNanos) {
+        return shadows.isEmpty()
+                ? policies.stream()
+                        .map(policy -> newShadow(policy, startEpochNanos))
+                        .toList()
+                : shadows;
+    }
+
+    private void take(RequestJournal.Arrival arrival, long startEpochNanos) {
+        shadows = shadowsOrNew(startEpochNanos);
+        ranking.saw(arrival.request().client());
         for (int i = 0; i < shadows.size(); i++) {
-            shadows.get(i).take(hit.request(), hit.nanos(), i == 0 ? hit.shared() : null);
+            shadows.get(i).take(arrival.request(), arrival.nanos(), i == 0 ? arrival.report() : null);
         }
+        recorder.ifPresent(log -> log.add(disguise.apply(arrival.request()), startEpochNanos + arrival.nanos()));
     }
 
     private void change(RequestJournal.Change change, long startEpochNanos) {
         policies = change.policies();
-        disguise = options.disguise(policies);
+        disguise = server.options().disguise(policies);
         if (shadows.isEmpty()) {
             return;
         }
         // The first lane is always what was really served. The others follow their policies by name.
-        Map<String, ShadowRun> byName = shadows.stream()
-                .skip(1)
-                .collect(Collectors.toMap(ShadowRun::name, each -> each, (first, second) -> first));
+        Map<String, ShadowRun> byName = new HashMap<>();
+        shadows.stream().skip(1).forEach(shadow -> byName.putIfAbsent(shadow.name(), shadow));
         List<ShadowRun> next = new ArrayList<>();
         for (Policy policy : policies) {
             ShadowRun old = next.isEmpty() ? shadows.get(0) : byName.get(policy.name());
-            ShadowRun shadow = old != null ? old : shadow(policy, startEpochNanos);
+            ShadowRun shadow = old != null ? old : newShadow(policy, startEpochNanos);
             shadow.change(policy, change.nanos());
             next.add(shadow);
         }
@@ -121,11 +112,8 @@ public final class Monitor {
 
     /** Any stretch of the last {@link #LONGEST_SPAN_NANOS}, beside the present state and counts. */
     public synchronized Picture picture(Viewport view) {
-        List<ShadowRun> shown = shadows.isEmpty()
-                ? policies.stream().map(policy -> shadow(policy, 0)).toList()
-                : shadows;
-        return new Picture(
-                shown.stream().map(shadow -> shadow.lane(view, nowNanos)).toList(), ranking.leaders(), nowNanos);
+        Stream<LiveLane> lanes = shadowsOrNew(0).stream().map(shadow -> shadow.lane(view, nowNanos));
+        return new Picture(lanes.toList(), ranking.leaders(), nowNanos);
     }
 
     /** Saves every request so far as a native log. */

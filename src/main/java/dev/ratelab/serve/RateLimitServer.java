@@ -7,6 +7,7 @@ import dev.ratelab.model.net.HeaderName;
 import dev.ratelab.policy.Identify;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.runtime.LiveRuntime;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
 import java.util.ArrayList;
@@ -15,8 +16,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor.DiscardPolicy;
 import java.util.concurrent.TimeUnit;
+import org.apache.commons.lang3.concurrent.BasicThreadFactory;
 
 /** A running server. The command line and the window both start, change and stop it through here. */
 public final class RateLimitServer implements AutoCloseable {
@@ -36,6 +39,14 @@ public final class RateLimitServer implements AutoCloseable {
         }
     }
 
+    /** What the parts of one server share. */
+    record Context(ServeOptions options, long seed, RequestJournal journal, ScheduledExecutorService timer) {
+        LiveRuntime newRuntime(Policy policy, long startEpochNanos) {
+            return new LiveRuntime(
+                    policy, new LiveRuntime.Options(options.maxKeys(), options.workNanos(), startEpochNanos, seed));
+        }
+    }
+
     private final ServeOptions options;
     private final boolean shadowed;
     private final RequestJournal journal;
@@ -43,11 +54,10 @@ public final class RateLimitServer implements AutoCloseable {
     private final ScheduledExecutorService watcher = daemon("ratelab-monitor");
     private final Optional<TrafficRecorder> recorder;
     private final Monitor monitor;
-    private final Decider limit;
+    private final Decider decider;
     private final RequestHandler handler;
     private final HttpServer http;
     private volatile Policy policy;
-    private volatile boolean stopped;
 
     /** Starts serving one of the scenario's policies, or says why it cannot. */
     @SuppressWarnings("FutureReturnValueIgnored") // The monitor runs until its executor stops.
@@ -56,18 +66,17 @@ public final class RateLimitServer implements AutoCloseable {
         this.policy = policy;
         shadowed = extras.contains(Extra.SHADOWS);
         journal = new RequestJournal(!extras.isEmpty());
-        long seed = scenario.settings().get(Scenario.SEED);
-        limit = options.settings().has(ServeOptions.REDIS)
-                ? new RedisDecider(policy, options, scenario.startEpochNanos(), journal, timer)
-                : new WallClockDriver(policy, options, seed, journal, timer);
+        Context context = new Context(options, scenario.settings().get(Scenario.SEED), journal, timer);
+        decider = shared()
+                ? new RedisDecider(policy, context, scenario.startEpochNanos())
+                : new WallClockDriver(policy, context);
         recorder = extras.contains(Extra.LOG) ? Optional.of(new TrafficRecorder(options)) : Optional.empty();
-        monitor = new Monitor(journal, lanes(scenario, policy), options, seed, recorder);
-        handler = new RequestHandler(
-                limit, new RequestReader(policy, options), options, journal, timer, monitor::catchUp);
+        monitor = new Monitor(lanes(scenario, policy), context, recorder);
+        handler = new RequestHandler(decider, new RequestReader(policy, options), context, monitor);
         try {
             http = new HttpServer(options, handler);
         } catch (InputException e) {
-            limit.close();
+            decider.close();
             monitor.close();
             timer.shutdownNow();
             throw e;
@@ -78,14 +87,9 @@ public final class RateLimitServer implements AutoCloseable {
     }
 
     private static ScheduledExecutorService daemon(String name) {
-        ScheduledThreadPoolExecutor executor = new ScheduledThreadPoolExecutor(
-                1,
-                work -> {
-                    Thread thread = new Thread(work, name);
-                    thread.setDaemon(true);
-                    return thread;
-                },
-                new ThreadPoolExecutor.DiscardPolicy());
+        ThreadFactory threads =
+                BasicThreadFactory.builder().namingPattern(name).daemon(true).build();
+        ScheduledThreadPoolExecutor executor = new ScheduledThreadPoolExecutor(1, threads, new DiscardPolicy());
         executor.setRemoveOnCancelPolicy(true);
         return executor;
     }
@@ -110,7 +114,7 @@ public final class RateLimitServer implements AutoCloseable {
 
     /** Serves this policy from the next request on. Throws, and changes nothing, if Redis cannot share it. */
     public void change(Scenario scenario, Policy next) {
-        limit.change(lanes(scenario, next));
+        decider.change(lanes(scenario, next));
         handler.readWith(new RequestReader(next, options));
         policy = next;
     }
@@ -121,7 +125,7 @@ public final class RateLimitServer implements AutoCloseable {
     }
 
     public Totals totals() {
-        return journal.totals();
+        return handler.totals();
     }
 
     /** The lanes and the log, which have requests in them only if an {@link Extra} was asked for. */
@@ -131,12 +135,12 @@ public final class RateLimitServer implements AutoCloseable {
 
     /** What is going wrong just now. */
     public Optional<Message> problem() {
-        return limit.currentProblem().or(() -> recorder.flatMap(TrafficRecorder::currentProblem));
+        return decider.currentProblem().or(() -> recorder.flatMap(TrafficRecorder::currentProblem));
     }
 
     /** What the user should know about this set-up. */
     public List<Message> notes() {
-        List<Message> notes = new ArrayList<>(limit.storageNotes());
+        List<Message> notes = new ArrayList<>(decider.storageNotes());
         if (policy.settings().has(Policy.CLUSTER)) {
             notes.add(Message.of(shared() ? "serve.server.clusterIsReal" : "serve.server.clusterIsSimulated"));
         }
@@ -152,11 +156,10 @@ public final class RateLimitServer implements AutoCloseable {
 
     /** Stops answering. The lanes and the log stay until {@link #close}. */
     public synchronized void stop() {
-        if (!stopped) {
-            stopped = true;
+        if (!watcher.isShutdown()) {
             handler.dismissHeld();
             http.close();
-            limit.close();
+            decider.close();
             journal.stop();
             timer.shutdownNow();
             // An interrupt would close the log's file, so this thread is left to finish.

@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Where a Redis is, and how to log in. The password never appears in its text or in an error about it. */
@@ -24,20 +25,15 @@ public record RedisAddress(
 
     public static RedisAddress parse(String text) {
         Matcher parts = SYNTAX.matcher(text.strip());
-        if (!parts.matches()) {
-            throw InputException.of("serve.redis.notAUri");
-        }
-        int port = parts.group("port") == null ? USUAL_PORT : Integer.parseInt(parts.group("port"));
-        if (port < 1 || port > 65_535) {
-            throw InputException.of("serve.redis.badPort");
-        }
+        InputException.check(parts.matches(), "serve.redis.notAUri");
+        String host = Objects.requireNonNullElse(parts.group("v6"), parts.group("host"));
+        int port = NumberUtils.toInt(parts.group("port"), USUAL_PORT);
+        InputException.check(port >= 1 && port <= 65_535, "serve.redis.badPort");
+        int database = NumberUtils.toInt(parts.group("database"), 0);
+        Optional<String> password =
+                decoded(parts.group("password")).or(() -> Optional.ofNullable(System.getenv(PASSWORD_VARIABLE)));
         return new RedisAddress(
-                Objects.requireNonNullElse(parts.group("v6"), parts.group("host")),
-                port,
-                parts.group("database") == null ? 0 : Integer.parseInt(parts.group("database")),
-                !parts.group("tls").isEmpty(),
-                decoded(parts.group("user")),
-                decoded(parts.group("password")).or(() -> Optional.ofNullable(System.getenv(PASSWORD_VARIABLE))));
+                host, port, database, !parts.group("tls").isEmpty(), decoded(parts.group("user")), password);
     }
 
     /** A user or password as a URI writes it; empty if there is none. */

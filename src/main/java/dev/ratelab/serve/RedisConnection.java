@@ -20,12 +20,14 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.ClientSetInfoConfig;
 import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.Connection;
 import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.JedisClientConfig;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.SslOptions;
 import redis.clients.jedis.exceptions.JedisConnectionException;
@@ -99,18 +101,16 @@ final class RedisConnection implements AutoCloseable {
 
     private Connection connected() {
         if (connection == null) {
-            // Requests have their own deadline. A handshake may take longer than that without harm.
-            int startMillis = Math.max(LEAST_START_MILLIS, timeoutMillis);
-            connection = new Connection(
-                    new HostAndPort(address.host(), address.port()),
-                    DefaultJedisClientConfig.builder()
-                            .user(address.user().orElse(null))
-                            .password(address.password().orElse(null))
-                            .database(address.database())
-                            .sslOptions(address.tls() ? SslOptions.defaults() : null)
-                            .timeoutMillis(startMillis)
-                            .clientSetInfoConfig(ClientSetInfoConfig.DISABLED)
-                            .build());
+            JedisClientConfig config = DefaultJedisClientConfig.builder()
+                    .user(address.user().orElse(null))
+                    .password(address.password().orElse(null))
+                    .database(address.database())
+                    .sslOptions(address.tls() ? SslOptions.defaults() : null)
+                    // Requests have their own deadline. A handshake may take longer than that without harm.
+                    .timeoutMillis(Math.max(LEAST_START_MILLIS, timeoutMillis))
+                    .clientSetInfoConfig(ClientSetInfoConfig.DISABLED)
+                    .build();
+            connection = new Connection(new HostAndPort(address.host(), address.port()), config);
             connection.connect();
             connection.setSoTimeout(timeoutMillis);
         }
@@ -123,12 +123,11 @@ final class RedisConnection implements AutoCloseable {
     }
 
     private void run() {
-        List<ScriptCall> batch = new ArrayList<>();
         try {
             while (true) {
                 long waitMillis = trouble != null ? PROBE_MILLIS : sweeping != null ? 0 : IDLE_PING_MILLIS;
                 ScriptCall first = calls.poll(waitMillis, TimeUnit.MILLISECONDS);
-                batch.clear();
+                List<ScriptCall> batch = new ArrayList<>();
                 if (first != null) {
                     batch.add(first);
                     calls.drainTo(batch, MOST_IN_BATCH - 1);
@@ -186,11 +185,9 @@ final class RedisConnection implements AutoCloseable {
                 batch.stream().filter(call -> !call.reply().isDone()).toList();
         for (ScriptCall call : sent) {
             CommandArguments command = new CommandArguments(Protocol.Command.EVALSHA)
-                    .add(call.script().sha())
-                    .add(call.keys().size());
-            call.keys().forEach(command::add);
-            call.args().forEach(command::add);
-            redis.sendCommand(command);
+                    .add(call.script().sha());
+            redis.sendCommand(
+                    command.add(call.keys().size()).addObjects(call.keys()).addObjects(call.args()));
         }
         List<Object> replies = redis.getMany(sent.size());
         Set<RedisScript> missing = new HashSet<>();
@@ -238,15 +235,9 @@ final class RedisConnection implements AutoCloseable {
     }
 
     private void disconnect() {
-        Connection old = connection;
+        // Jedis closes the socket even when it throws.
+        IOUtils.closeQuietly(connection);
         connection = null;
-        try {
-            if (old != null) {
-                old.disconnect();
-            }
-        } catch (JedisException broken) {
-            // Jedis closes the socket even when it throws.
-        }
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.ratelab.serve;
 
+import dev.ratelab.limiter.store.StoreFaults;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Outcome;
@@ -13,6 +14,8 @@ import dev.ratelab.policy.RuleKeys;
 import dev.ratelab.policy.RuleMatching;
 import dev.ratelab.redis.RedisEdit;
 import dev.ratelab.redis.RedisScript;
+import dev.ratelab.serve.RequestJournal.RedisReport;
+import dev.ratelab.sim.Reply;
 import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +29,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the state in Redis. Rules are matched and keyed here, and one run of the script checks and charges them all. */
@@ -34,8 +37,7 @@ final class RedisDecider implements Decider {
     private static final long MICROSECOND = 1000;
 
     /** The policy as it is just now, with what each request needs of it. */
-    private record Served(
-            Policy policy, RedisScript script, List<RuleKeys> keys, List<String> prefixes, List<Headers.Terms> terms) {}
+    private record Served(Policy policy, RedisScript script, List<RuleKeys> keys, List<Headers.Terms> terms) {}
 
     private record Failure(Message reason, long nanoTime) {}
 
@@ -56,20 +58,15 @@ final class RedisDecider implements Decider {
     private Future<?> nextChange = CompletableFuture.completedFuture(null);
     private volatile boolean hasUpcoming;
 
-    RedisDecider(
-            Policy policy,
-            ServeOptions options,
-            long startEpochNanos,
-            RequestJournal journal,
-            ScheduledExecutorService timer) {
-        this.journal = journal;
-        this.timer = timer;
+    RedisDecider(Policy policy, RateLimitServer.Context server, long startEpochNanos) {
         this.startEpochNanos = startEpochNanos;
-        disguise = options.disguise(List.of());
-        Settings settings = options.settings();
+        journal = server.journal();
+        timer = server.timer();
+        disguise = server.options().disguise(List.of());
+        Settings settings = server.options().settings();
         namespace = settings.get(ServeOptions.REDIS_PREFIX);
         timeoutNanos = settings.get(ServeOptions.REDIS_TIMEOUT);
-        failsOpen = settings.get(ServeOptions.REDIS_FAIL) == ServeOptions.Failure.OPEN;
+        failsOpen = settings.get(ServeOptions.REDIS_FAIL) == StoreFaults.Failure.OPEN;
         served = prepare(policy.at(0));
         upcoming = checkedChangesAfter(policy, 0);
         hasUpcoming = !upcoming.isEmpty();
@@ -79,18 +76,10 @@ final class RedisDecider implements Decider {
     private Served prepare(Policy given) {
         // The servers that share this Redis are the cluster.
         Policy policy = new Policy(given.settings().without(Policy.CLUSTER));
-        RedisScript script = InputException.within(
-                Message.of("serve.redis.cannotShare", Words.quote(policy.name())),
-                () -> RedisScript.of(policy, startEpochNanos));
-        List<Rule> rules = policy.activeRules();
-        return new Served(
-                policy,
-                script,
-                RuleKeys.of(policy),
-                IntStream.range(0, rules.size())
-                        .mapToObj(i -> script.keyPrefix(namespace, i))
-                        .toList(),
-                rules.stream().map(rule -> new Headers.Terms(policy, rule)).toList());
+        Message place = Message.of("serve.redis.cannotShare", Words.quote(policy.name()));
+        RedisScript script = InputException.within(place, () -> RedisScript.of(policy, startEpochNanos));
+        Stream<Headers.Terms> terms = policy.activeRules().stream().map(rule -> new Headers.Terms(policy, rule));
+        return new Served(policy, script, RuleKeys.of(policy), terms.toList());
     }
 
     /** Refuses now a change that Redis could not follow later. */
@@ -102,7 +91,8 @@ final class RedisDecider implements Decider {
     }
 
     @Override
-    public void decide(LiveRequest request, Consumer<ServerReply> reply) {
+    @SuppressWarnings("FutureReturnValueIgnored") // Both outcomes of a call are handled.
+    public void decide(LiveRequest request, Consumer<Reply> reply) {
         if (hasUpcoming) {
             // The first request starts the clock of the changes, and no request may overtake a late timer.
             journal.arrivalNanos();
@@ -114,72 +104,64 @@ final class RedisDecider implements Decider {
         LiveRequest disguised = disguise.apply(request);
         for (int i = 0; i < now.keys().size(); i++) {
             if (now.keys().get(i).appliesTo(request)) {
-                keys.add(now.prefixes().get(i) + now.keys().get(i).keyIfApplies(disguised));
+                keys.add(
+                        now.script().keyPrefix(namespace, i) + now.keys().get(i).keyIfApplies(disguised));
                 args.add(Integer.toString(i + 1));
             }
         }
         args.add(namespace + ":");
         Message trouble = connection.trouble();
         if (keys.isEmpty()) {
-            record(request, RecordedRequest.Shared.unchecked(0));
-            reply.accept(new ServerReply.Passed(0, 0, List.of()));
+            record(request, RedisReport.unchecked(0));
+            reply.accept(new Passed(0, 0, List.of()));
         } else if (trouble != null) {
             reply.accept(undecided(request, trouble));
         } else {
-            ask(
-                    new RedisConnection.ScriptCall(now.script(), keys, args, new CompletableFuture<>()),
-                    now,
-                    request,
-                    reply);
+            CompletableFuture<Object> result = new CompletableFuture<>();
+            Future<?> deadline = timer.schedule(
+                    () -> result.completeExceptionally(new TimeoutException()), timeoutNanos, TimeUnit.NANOSECONDS);
+            result.whenComplete((numbers, failure) -> {
+                deadline.cancel(false);
+                reply.accept(
+                        failure == null
+                                ? answer(now, request, RedisScript.Reply.of(numbers))
+                                : failed(request, failure));
+            });
+            connection.submit(new RedisConnection.ScriptCall(now.script(), keys, args, result));
         }
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // Both outcomes are handled.
-    private void ask(RedisConnection.ScriptCall call, Served now, LiveRequest request, Consumer<ServerReply> reply) {
-        Future<?> deadline = timer.schedule(
-                () -> call.reply().completeExceptionally(new TimeoutException()), timeoutNanos, TimeUnit.NANOSECONDS);
-        call.reply().whenComplete((result, failure) -> {
-            deadline.cancel(false);
-            if (failure == null) {
-                reply.accept(answer(now, request, RedisScript.Reply.of(result)));
-            } else {
-                Message reason = connection.describe(failure);
-                lastFailure = new Failure(reason, System.nanoTime());
-                reply.accept(undecided(request, reason));
-            }
-        });
-        connection.submit(call);
+    private Reply failed(LiveRequest request, Throwable failure) {
+        Message reason = connection.describe(failure);
+        lastFailure = new Failure(reason, System.nanoTime());
+        return undecided(request, reason);
     }
 
-    private ServerReply answer(Served now, LiveRequest request, RedisScript.Reply reply) {
+    private Reply answer(Served now, LiveRequest request, RedisScript.Reply reply) {
         boolean rejected = reply.delayMicros() < 0;
         long waitNanos = rejected ? nanos(reply.retryAfterMicros()) : Durations.NEVER;
-        List<Headers.Header> headers = reply.rule() <= 0
-                ? Headers.withRetryAfter(waitNanos, List.of())
-                : now.terms()
-                        .get(reply.rule() - 1)
-                        .headers(reply.remaining(), nanos(reply.resetMicros()), nanos(reply.nowMicros()), waitNanos);
         long verdict = rejected ? Outcome.REFUSED : nanos(reply.delayMicros());
-        record(
-                request,
-                new RecordedRequest.Shared(verdict, reply.rule() - 1, reply.remaining(), nanos(reply.resetMicros())));
-        return rejected
-                ? new ServerReply.Refused(waitNanos, headers)
-                : new ServerReply.Passed(verdict, verdict, headers);
+        long resetNanos = nanos(reply.resetMicros());
+        int rule = reply.rule() - 1;
+        record(request, new RedisReport(verdict, rule, reply.remaining(), resetNanos));
+        List<Headers.Header> headers = rule < 0
+                ? Headers.withRetryAfter(waitNanos, List.of())
+                : now.terms().get(rule).headers(reply.remaining(), resetNanos, nanos(reply.nowMicros()), waitNanos);
+        return rejected ? new Refused(waitNanos, headers) : new Passed(verdict, verdict, headers);
     }
 
     private static long nanos(long micros) {
         return micros < 0 ? Durations.NEVER : micros * MICROSECOND;
     }
 
-    private ServerReply undecided(LiveRequest request, Message reason) {
-        record(request, RecordedRequest.Shared.unchecked(failsOpen ? 0 : Outcome.REFUSED));
-        return new ServerReply.Undecided(reason, failsOpen);
+    private Reply undecided(LiveRequest request, Message reason) {
+        record(request, RedisReport.unchecked(failsOpen ? 0 : Outcome.REFUSED));
+        return new Undecided(reason, failsOpen);
     }
 
-    private void record(LiveRequest request, RecordedRequest.Shared decided) {
+    private void record(LiveRequest request, RedisReport decided) {
         synchronized (journal) {
-            journal.add(new RecordedRequest(journal.arrivalNanos(), request, decided));
+            journal.add(new RequestJournal.Arrival(journal.arrivalNanos(), request, decided));
         }
     }
 
@@ -190,12 +172,8 @@ final class RedisDecider implements Decider {
             long nowNanos = journal.nowNanos();
             Served next = prepare(policies.get(0).at(nowNanos));
             upcoming = checkedChangesAfter(policies.get(0), nowNanos);
-            switchTo(
-                    next,
-                    RuleMatching.predecessors(
-                            served.policy().activeRules(), next.policy().activeRules()),
-                    0);
-            nextChange.cancel(false);
+            List<Rule> before = served.policy().activeRules();
+            switchTo(next, RuleMatching.predecessors(before, next.policy().activeRules()), 0);
             applyDueChanges();
             journal.add(new RequestJournal.Change(nowNanos, policies));
         }
@@ -209,16 +187,13 @@ final class RedisDecider implements Decider {
                 Map.Entry<Long, Policy> due = upcoming.pollFirstEntry();
                 Served next = prepare(due.getValue());
                 // A rule goes on with its own counts, unless the change gave it other keys.
-                int[] predecessors = IntStream.range(0, next.keys().size())
-                        .map(i -> next.keys()
-                                        .get(i)
-                                        .scheme()
-                                        .equals(served.keys().get(i).scheme())
-                                ? i
-                                : RuleMatching.NEW)
-                        .toArray();
+                List<RuleKeys> keys = next.keys();
+                int[] predecessors = new int[keys.size()];
+                for (int i = 0; i < predecessors.length; i++) {
+                    predecessors[i] =
+                            keys.get(i).scheme().equals(served.keys().get(i).scheme()) ? i : RuleMatching.NEW;
+                }
                 switchTo(next, predecessors, nowNanos - due.getKey());
-                nextChange.cancel(false);
             }
             hasUpcoming = !upcoming.isEmpty();
             boolean clockRuns = journal.startEpochNanos() != 0;
@@ -233,14 +208,15 @@ final class RedisDecider implements Decider {
         RedisEdit.between(served.script(), next.script(), predecessors, namespace)
                 .ifPresent(edit -> connection.submit(edit, System.nanoTime() - lateNanos));
         served = next;
+        nextChange.cancel(false);
     }
 
     @Override
     public Optional<Message> currentProblem() {
+        Failure last = lastFailure;
+        Message recent = last != null && System.nanoTime() - last.nanoTime() < RECENT_NANOS ? last.reason() : null;
         return Optional.ofNullable(connection.trouble())
-                .or(() -> Optional.ofNullable(lastFailure)
-                        .filter(last -> System.nanoTime() - last.nanoTime() < RECENT_NANOS)
-                        .map(Failure::reason))
+                .or(() -> Optional.ofNullable(recent))
                 .map(reason -> Message.of(failsOpen ? "serve.redis.failsOpen" : "serve.redis.failsClosed", reason));
     }
 

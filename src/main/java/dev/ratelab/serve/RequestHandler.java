@@ -9,8 +9,8 @@ import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import org.eclipse.jetty.http.HttpField;
 import org.eclipse.jetty.http.HttpFields;
@@ -26,12 +26,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Has each request decided, and writes its answer. No thread waits for a request that is delayed. */
 final class RequestHandler extends Handler.Abstract.NonBlocking {
-    private static final ServerReply STOPPING = new ServerReply.Undecided(Message.of("serve.http.stopping"), false);
+    private static final Decider.Reply STOPPING = new Decider.Undecided(Message.of("serve.http.stopping"), false);
 
     private static final int MOST_HEADERS = 8;
 
-    private record RecentHeader(
-            Headers.Header header, @Nullable HttpField encoded) {}
+    private record RecentHeader(Headers.Header header, HttpField field) {}
 
     private record RecentBody(Message reason, String json) {}
 
@@ -43,27 +42,27 @@ final class RequestHandler extends Handler.Abstract.NonBlocking {
     private final String neverFitsStart = bodyStart("rejected", Message.of("serve.http.neverFits"));
     private volatile RecentBody lastUndecided = new RecentBody(Message.NONE, "");
 
-    private final Decider limit;
-    private volatile RequestReader reader;
-    private final RequestJournal journal;
-    private final ScheduledExecutorService timer;
-    private final Runnable catchUp;
+    private final Decider decider;
+    private final RateLimitServer.Context server;
+    private final Monitor monitor;
     private final long workNanos;
     private final Set<Exchange> held = ConcurrentHashMap.newKeySet();
+    private final LongAdder allowed = new LongAdder();
+    private final LongAdder delayed = new LongAdder();
+    private final LongAdder rejected = new LongAdder();
+    private final LongAdder undecided = new LongAdder();
+    private volatile RequestReader reader;
 
-    RequestHandler(
-            Decider limit,
-            RequestReader reader,
-            ServeOptions options,
-            RequestJournal journal,
-            ScheduledExecutorService timer,
-            Runnable catchUp) {
-        this.limit = limit;
-        this.journal = journal;
-        this.timer = timer;
-        this.catchUp = catchUp;
+    RequestHandler(Decider decider, RequestReader reader, RateLimitServer.Context server, Monitor monitor) {
+        this.decider = decider;
         this.reader = reader;
-        workNanos = options.workNanos();
+        this.server = server;
+        this.monitor = monitor;
+        workNanos = server.options().workNanos();
+    }
+
+    RateLimitServer.Totals totals() {
+        return new RateLimitServer.Totals(allowed.sum(), delayed.sum(), rejected.sum(), undecided.sum());
     }
 
     void readWith(RequestReader next) {
@@ -73,25 +72,24 @@ final class RequestHandler extends Handler.Abstract.NonBlocking {
     @Override
     public boolean handle(Request request, Response response, Callback done) {
         LiveRequest live = reader.read(request);
+        Exchange exchange = new Exchange(response, done);
         if (request.getLength() > 0 || request.getHeaders().contains(HttpHeader.TRANSFER_ENCODING)) {
             // Read the body first. Otherwise Jetty would close the connection after the answer.
-            Content.Source.consumeAll(
-                    request, Callback.from(() -> decide(live, request, response, done), done::failed));
+            Content.Source.consumeAll(request, Callback.from(() -> decide(live, request, exchange), done::failed));
         } else {
-            decide(live, request, response, done);
+            decide(live, request, exchange);
         }
         return true;
     }
 
-    private void decide(LiveRequest live, Request request, Response response, Callback done) {
-        Exchange exchange = new Exchange(response, done);
-        limit.decide(live, exchange);
+    private void decide(LiveRequest live, Request request, Exchange exchange) {
+        decider.decide(live, exchange);
         // Usually this same thread has already sent the answer, so the check needs no lock.
         if (!exchange.sent) {
             exchange.holdIfUnanswered(request);
         }
-        if (journal.overfull()) {
-            catchUp.run();
+        if (server.journal().overfull()) {
+            monitor.catchUp();
         }
     }
 
@@ -101,7 +99,7 @@ final class RequestHandler extends Handler.Abstract.NonBlocking {
     }
 
     /** One request that gets exactly one response, from whichever thread is first. */
-    private final class Exchange implements Consumer<ServerReply> {
+    private final class Exchange implements Consumer<Decider.Reply> {
         private final Response response;
         private final Callback done;
 
@@ -124,11 +122,16 @@ final class RequestHandler extends Handler.Abstract.NonBlocking {
 
         @Override
         @SuppressWarnings("FutureReturnValueIgnored") // Jetty hears of a failed write through the callback.
-        public void accept(ServerReply answer) {
-            journal.count(answer);
-            long holdNanos = answer instanceof ServerReply.Passed passed ? passed.holdNanos() + workNanos : 0;
+        public void accept(Decider.Reply answer) {
+            long holdNanos = 0;
+            if (answer instanceof Decider.Passed passed) {
+                (passed.delayNanos() == 0 ? allowed : delayed).increment();
+                holdNanos = passed.holdNanos() + workNanos;
+            } else {
+                (answer instanceof Decider.Refused ? rejected : undecided).increment();
+            }
             if (holdNanos > 0) {
-                timer.schedule(() -> send(answer), holdNanos, TimeUnit.NANOSECONDS);
+                server.timer().schedule(() -> send(answer), holdNanos, TimeUnit.NANOSECONDS);
             } else {
                 send(answer);
             }
@@ -144,17 +147,17 @@ final class RequestHandler extends Handler.Abstract.NonBlocking {
             return first;
         }
 
-        void send(ServerReply answer) {
+        void send(Decider.Reply answer) {
             if (!claim()) {
                 return;
             }
-            if (answer instanceof ServerReply.Passed passed) {
+            if (answer instanceof Decider.Passed passed) {
                 send(HttpStatus.OK_200, passed.headers(), admittedBody(passed.delayNanos()));
-            } else if (answer instanceof ServerReply.Refused refused) {
+            } else if (answer instanceof Decider.Refused refused) {
                 send(HttpStatus.TOO_MANY_REQUESTS_429, refused.headers(), rejectedBody(refused.waitNanos()));
-            } else if (answer instanceof ServerReply.Undecided undecided) {
-                int status = undecided.passes() ? HttpStatus.OK_200 : HttpStatus.SERVICE_UNAVAILABLE_503;
-                send(status, List.of(), undecidedBody(undecided.reason()));
+            } else if (answer instanceof Decider.Undecided failed) {
+                int status = failed.passes() ? HttpStatus.OK_200 : HttpStatus.SERVICE_UNAVAILABLE_503;
+                send(status, List.of(), undecidedBody(failed.reason()));
             }
         }
 
@@ -167,22 +170,17 @@ final class RequestHandler extends Handler.Abstract.NonBlocking {
         }
     }
 
-    /**
-     * Most headers repeat from one response to the next, and are then encoded only once. Threads may race here, which
-     * at worst encodes a header again.
-     */
+    /** Most headers repeat, and are then encoded only once. A race between threads at worst encodes one again. */
     private HttpField field(Headers.Header header, int fromEnd) {
         RecentHeader last = recentHeaders[fromEnd];
         if (last == null || !last.header().equals(header)) {
-            recentHeaders[fromEnd] = new RecentHeader(header, null);
-            return new HttpField(null, header.name(), header.value());
+            last = new RecentHeader(header, new HttpField(null, header.name(), header.value()));
+            recentHeaders[fromEnd] = last;
+        } else if (!(last.field() instanceof PreEncodedHttpField)) {
+            last = new RecentHeader(header, new PreEncodedHttpField(header.name(), header.value()));
+            recentHeaders[fromEnd] = last;
         }
-        HttpField encoded = last.encoded();
-        if (encoded == null) {
-            encoded = new PreEncodedHttpField(header.name(), header.value());
-            recentHeaders[fromEnd] = new RecentHeader(header, encoded);
-        }
-        return encoded;
+        return last.field();
     }
 
     private static String admittedBody(long delayNanos) {

@@ -1,13 +1,13 @@
 package dev.ratelab.serve;
 
 import dev.ratelab.model.Durations;
-import dev.ratelab.model.Outcome;
+import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.traffic.Traffic;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The server's clock, and the requests and edits that the monitor has not read yet.
@@ -20,7 +20,18 @@ final class RequestJournal {
     private static final int MOST_UNREAD = 100_000;
 
     /** A request or a change of policy. */
-    sealed interface Entry permits RecordedRequest, Change {}
+    sealed interface Entry {}
+
+    /** One real request. It has a report only if Redis keeps the state. */
+    record Arrival(
+            long nanos, LiveRequest request, @Nullable RedisReport report) implements Entry {}
+
+    /** A verdict, and the rule that had the least room after it, with that room and its reset. Unknowns are -1. */
+    record RedisReport(long verdict, int rule, long remaining, long resetNanos) {
+        static RedisReport unchecked(long verdict) {
+            return new RedisReport(verdict, -1, -1, -1);
+        }
+    }
 
     /** New policies, the serving one first. */
     record Change(long nanos, List<Policy> policies) implements Entry {}
@@ -29,8 +40,7 @@ final class RequestJournal {
     record Page(List<Entry> entries, long untilNanos, long startEpochNanos) {}
 
     private final boolean keepsEntries;
-    private final LongAdder[] outcomes = {new LongAdder(), new LongAdder(), new LongAdder()};
-    private final LongAdder undecided = new LongAdder();
+
     private List<Entry> unread = new ArrayList<>();
     private volatile boolean overfull;
     private long zeroNanoTime;
@@ -83,17 +93,5 @@ final class RequestJournal {
         unread = new ArrayList<>();
         overfull = false;
         return page;
-    }
-
-    void count(ServerReply answer) {
-        if (answer instanceof ServerReply.Passed passed) {
-            outcomes[Outcome.indexOf(passed.delayNanos())].increment();
-        } else {
-            (answer instanceof ServerReply.Refused ? outcomes[Outcome.REJECTED.ordinal()] : undecided).increment();
-        }
-    }
-
-    RateLimitServer.Totals totals() {
-        return new RateLimitServer.Totals(outcomes[0].sum(), outcomes[1].sum(), outcomes[2].sum(), undecided.sum());
     }
 }

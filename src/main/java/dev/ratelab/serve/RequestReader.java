@@ -58,7 +58,8 @@ final class RequestReader {
 
     LiveRequest read(Request request) {
         HttpFields headers = request.getHeaders();
-        Peer peer = sender(peer(request), headers);
+        Peer connected = peer(request.getConnectionMetaData());
+        Peer peer = sender(connected, headers);
         String sentKey = null;
         String sentTier = null;
         String cost = null;
@@ -72,32 +73,25 @@ final class RequestReader {
         String tier = name(tierHeader, sentTier);
         String key = name(clientHeader, sentKey);
         // Only a trusted proxy, such as a load test, may send a pseudonym in place of its key.
-        key = Pseudonyms.isPseudonym(key)
-                        && !AddressRange.anyContains(proxies, peer(request).address())
-                ? "key:" + key
-                : key;
+        if (Pseudonyms.isPseudonym(key) && !AddressRange.anyContains(proxies, connected.address())) {
+            key = "key:" + key;
+        }
+        String client = CallerIdentity.client(key, peer.text());
+        String path = Objects.requireNonNullElse(request.getHttpURI().getPath(), "/");
+        Operation operation = new Operation(request.getMethod(), path, Operation.DEFAULT.status());
         return new LiveRequest(
-                CallerIdentity.client(key, peer.text()),
-                peer.address(),
-                peer.text(),
-                tier.isEmpty() ? defaultTier : tier,
-                new Operation(
-                        request.getMethod(),
-                        Objects.requireNonNullElse(request.getHttpURI().getPath(), "/"),
-                        Operation.DEFAULT.status()),
-                cost(cost));
+                client, peer.address(), peer.text(), tier.isEmpty() ? defaultTier : tier, operation, cost(cost));
     }
 
-    private static Peer peer(Request request) {
-        ConnectionMetaData connection = request.getConnectionMetaData();
+    private static Peer peer(ConnectionMetaData connection) {
         if (connection.getAttribute(PEER) instanceof Peer known) {
             return known;
         }
-        ByteBuffer bytes = ByteBuffer.wrap(((InetSocketAddress) connection.getRemoteSocketAddress())
-                .getAddress()
-                .getAddress());
+        InetSocketAddress remote = (InetSocketAddress) connection.getRemoteSocketAddress();
+        ByteBuffer bytes = ByteBuffer.wrap(remote.getAddress().getAddress());
+        boolean v4 = bytes.remaining() == Integer.BYTES;
         Peer peer = new Peer(
-                bytes.remaining() == Integer.BYTES
+                v4
                         ? Address.v4(Integer.toUnsignedLong(bytes.getInt()))
                         : new Address(bytes.getLong(), bytes.getLong()));
         connection.setAttribute(PEER, peer);
@@ -119,9 +113,8 @@ final class RequestReader {
             return "";
         }
         if (value.length() > LONGEST_NAME) {
-            throw new HttpException.RuntimeException(
-                    HttpStatus.REQUEST_HEADER_FIELDS_TOO_LARGE_431,
-                    Message.of("serve.http.headerTooLong", header, LONGEST_NAME).text());
+            Message problem = Message.of("serve.http.headerTooLong", header, LONGEST_NAME);
+            throw new HttpException.RuntimeException(HttpStatus.REQUEST_HEADER_FIELDS_TOO_LARGE_431, problem.text());
         }
         String text = new String(value.getBytes(StandardCharsets.ISO_8859_1), StandardCharsets.UTF_8);
         // Bytes that are not UTF-8 stay as they came, or different names would become one.

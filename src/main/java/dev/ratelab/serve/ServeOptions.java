@@ -1,5 +1,6 @@
 package dev.ratelab.serve;
 
+import dev.ratelab.limiter.store.StoreFaults.Failure;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
@@ -14,23 +15,21 @@ import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.redis.RedisScript;
 import dev.ratelab.text.Message;
+import java.net.URI;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /** How a server is set up. The command's options and the window's form both follow from these. */
 public record ServeOptions(Settings settings) {
-    /** What a request gets while Redis does not answer. */
-    public enum Failure {
-        CLOSED,
-        OPEN
-    }
+    private static final Kind<Address> ADDRESS =
+            new Kind.Text<>(Message.of("serve.fields.addressSyntax"), ServeOptions::host);
+    private static final Kind<RedisAddress> URI =
+            new Kind.Text<>(Message.of("serve.fields.uriSyntax"), RedisAddress::parse);
+    private static final Kind<Long> TIMEOUT = new Kind.Duration(Durations.MILLISECOND);
 
-    public static final Param<Address> HOST = Param.withDefault(
-            "host",
-            new Kind.Text<>(Message.of("serve.fields.addressSyntax"), ServeOptions::host),
-            Address.v4(0x7f000001),
-            "serve.fields.host");
+    public static final Param<Address> HOST =
+            Param.withDefault("host", ADDRESS, Address.v4(0x7f000001), "serve.fields.host");
     public static final Param<Long> PORT =
             Param.withDefault("port", new Kind.Count(0, 65_535), 8080L, "serve.fields.port");
     public static final Param<List<AddressRange>> TRUST_PROXY =
@@ -40,13 +39,9 @@ public record ServeOptions(Settings settings) {
     public static final Param<Long> WORK = Param.withDefault("work", Kinds.DURATION, 0L, "serve.fields.work");
     public static final Param<Long> MAX_KEYS =
             Param.withDefault("max-keys", new Kind.Count(1, InputLimits.KEYS), 250_000L, "serve.fields.maxKeys");
-    public static final Param<RedisAddress> REDIS = Param.optional(
-            "redis", new Kind.Text<>(Message.of("serve.fields.uriSyntax"), RedisAddress::parse), "serve.fields.redis");
-    public static final Param<Long> REDIS_TIMEOUT = Param.withDefault(
-            "redis-timeout",
-            new Kind.Duration(Durations.MILLISECOND),
-            250 * Durations.MILLISECOND,
-            "serve.fields.redisTimeout");
+    public static final Param<RedisAddress> REDIS = Param.optional("redis", URI, "serve.fields.redis");
+    public static final Param<Long> REDIS_TIMEOUT =
+            Param.withDefault("redis-timeout", TIMEOUT, 250 * Durations.MILLISECOND, "serve.fields.redisTimeout");
     public static final Param<Failure> REDIS_FAIL =
             Param.choice("redis-fail", Failure.CLOSED, "serve.fields.redisFail");
     public static final Param<String> REDIS_PREFIX =
@@ -92,14 +87,18 @@ public record ServeOptions(Settings settings) {
     UnaryOperator<LiveRequest> disguise(List<Policy> policies) {
         UnaryOperator<String> pseudonyms = Policy.pseudonyms(policies);
         boolean shown = settings.get(SHOW_KEYS);
-        return request -> shown || request.client().equals(request.addressText())
-                ? request
-                : new LiveRequest(
-                        pseudonyms.apply(request.client()),
-                        request.address(),
-                        request.addressText(),
-                        request.tier(),
-                        request.operation(),
-                        request.cost());
+        return request -> {
+            if (shown || request.client().equals(request.addressText())) {
+                return request;
+            }
+            String client = pseudonyms.apply(request.client());
+            return new LiveRequest(
+                    client,
+                    request.address(),
+                    request.addressText(),
+                    request.tier(),
+                    request.operation(),
+                    request.cost());
+        };
     }
 }

@@ -17,6 +17,7 @@ import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.runtime.LiveAttempt;
 import dev.ratelab.runtime.LiveRuntime;
+import dev.ratelab.serve.RequestJournal.RedisReport;
 import dev.ratelab.text.Message;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -25,7 +26,6 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +36,13 @@ final class ShadowRun {
 
     private static final int NO_RULE = -1;
     private static final int MOST_REMEMBERED = 4096;
+    private static final Message REDIS_ROOM = Message.of("serve.monitor.redisRoom");
+
+    /** The rule that says most about one client is enforced, states a rate, applies to everything and has keys. */
+    private static final Comparator<Rule> MOST_TELLING_FIRST = Comparator.comparing(Rule::dryRun)
+            .thenComparing(rule -> rule.stated().isEmpty())
+            .thenComparing(rule -> !rule.matchesAll())
+            .thenComparing(Rule::global);
 
     private record Served(LiveRequest request, long nanos, long decidedNanos) {}
 
@@ -61,7 +68,7 @@ final class ShadowRun {
     private int node;
 
     /** If Redis decides, what it last reported for the key, and when. Otherwise null. */
-    private RecordedRequest.@Nullable Shared report;
+    private @Nullable RedisReport report;
 
     private long reportNanos;
 
@@ -95,16 +102,8 @@ final class ShadowRun {
     /** Chooses the rule to draw, and notes what that rule is from now on. */
     private void startPeriod(long nowNanos) {
         List<Rule> rules = policy.rules();
-        // The rule that says most about one client is enforced, states a rate, applies to everything and has keys.
-        int chosen = IntStream.range(0, rules.size())
-                .boxed()
-                .min(Comparator.comparing((Integer i) -> rules.get(i).dryRun())
-                        .thenComparing(i -> rules.get(i).stated().isEmpty())
-                        .thenComparing(i -> !rules.get(i).matchesAll())
-                        .thenComparing(i -> rules.get(i).global()))
-                .orElseThrow();
-        Rule rule = rules.get(chosen);
-        drawnRule = policy.activeRules().isEmpty() ? NO_RULE : chosen;
+        Rule rule = rules.stream().min(MOST_TELLING_FIRST).orElseThrow();
+        drawnRule = policy.activeRules().isEmpty() ? NO_RULE : rules.indexOf(rule);
         drawsEveryone = rule.global();
         node = Math.min(node, policy.stores() - 1);
         refusals = new long[policy.activeRules().size()];
@@ -116,29 +115,25 @@ final class ShadowRun {
                 : ReferenceLimit.of(rule, rules.size() == 1, spanNanos);
         Algorithm.Gauge gauge = report == null
                 ? rule.with(policy.limiterOnNode(rule)).gauge()
-                : new Algorithm.Gauge(
-                        Message.of("serve.monitor.redisRoom"), rule.gauge().full());
-        if (!periods.isEmpty()
-                && !reference
-                        .key()
-                        .equals(periods.get(periods.size() - 1).reference().key())) {
-            key = null;
-        }
-        while (periods.size() > 1
-                && periods.get(1).fromNanos() < nowNanos - Tracer.KEPT_NANOS - reference.spanNanos()) {
+                : new Algorithm.Gauge(REDIS_ROOM, rule.gauge().full());
+        ReferenceLimit before =
+                periods.isEmpty() ? reference : periods.get(periods.size() - 1).reference();
+        key = reference.key().equals(before.key()) ? key : null;
+        long oldestNeededNanos = nowNanos - Tracer.KEPT_NANOS - reference.spanNanos();
+        while (periods.size() > 1 && periods.get(1).fromNanos() < oldestNeededNanos) {
             periods.remove(0);
         }
         periods.add(
-                new RuleHistory.Period(nowNanos, Optional.of(gauge).filter(unused -> drawnRule != NO_RULE), reference));
+                new RuleHistory.Period(nowNanos, Optional.ofNullable(drawnRule == NO_RULE ? null : gauge), reference));
         tracer.ruleChanged(reference, nowNanos);
     }
 
     /** @param decidedByRedis what Redis decided, if this is the serving policy and Redis keeps its state */
-    void take(LiveRequest request, long nowNanos, RecordedRequest.@Nullable Shared decidedByRedis) {
+    void take(LiveRequest request, long nowNanos, @Nullable RedisReport decidedByRedis) {
         live.advanceTo(nowNanos);
         followRanking(nowNanos);
         if (decidedByRedis != null && report == null) {
-            report = RecordedRequest.Shared.unchecked(0);
+            report = RedisReport.unchecked(0);
             startPeriod(nowNanos);
         }
         if (hasDrawnKey(request)) {
@@ -166,7 +161,7 @@ final class ShadowRun {
         client = ranking.client();
         if (switches) {
             key = null;
-            report = report == null ? null : RecordedRequest.Shared.unchecked(0);
+            report = report == null ? null : RedisReport.unchecked(0);
             List<Served> own = latelyServed.stream()
                     .filter(each -> hasDrawnKey(each.request()))
                     .toList();
@@ -232,8 +227,12 @@ final class ShadowRun {
         return live.runtime().rule(rule).limiter().view().mechanism(live.slot(rule, ofKey, node), nowNanos);
     }
 
-    /** Redis reports only the room and the reset, so every kind of window is drawn as a count. */
-    private Mechanism mechanismFrom(RecordedRequest.Shared reported, long nowNanos) {
+    private Mechanism mechanism(long nowNanos) {
+        RedisReport reported = report;
+        if (reported == null) {
+            return mechanism(drawnRule, Objects.requireNonNullElse(key, NO_KEY), nowNanos);
+        }
+        // Redis reports only the room and the reset, so every kind of window is drawn as a count.
         boolean known = reported.rule() >= 0 && reported.rule() < refusals.length;
         int index = known ? reported.rule() : drawnRule;
         Rule rule = policy.rules().get(index);
@@ -254,26 +253,15 @@ final class ShadowRun {
     LiveLane lane(Viewport view, long nowNanos) {
         List<Rule> rules = policy.activeRules();
         long offered = LongStream.of(outcomes).sum();
-        List<Summary.RuleCount> counts = IntStream.range(0, rules.size())
-                .mapToObj(i -> new Summary.RuleCount(
-                        Message.verbatim(rules.get(i).title(i)),
-                        rules.get(i).dryRun(),
-                        offered,
-                        refusals[i],
-                        Optional.empty()))
-                .toList();
+        List<Summary.RuleCount> counts = new ArrayList<>();
+        for (int i = 0; i < rules.size(); i++) {
+            Message title = Message.verbatim(rules.get(i).title(i));
+            counts.add(new Summary.RuleCount(title, rules.get(i).dryRun(), offered, refusals[i], Optional.empty()));
+        }
         RuleHistory history = new RuleHistory(periods);
-        Summary summary = Summary.ofCounts(
-                live.runtime().bound().policy(),
-                history.at(nowNanos).reference().spanNanos(),
-                outcomes,
-                tracer.peak(),
-                counts);
-        Optional<Mechanism> mechanism = Optional.of(drawnRule)
-                .filter(rule -> rule != NO_RULE)
-                .map(rule -> report != null
-                        ? mechanismFrom(report, nowNanos)
-                        : mechanism(rule, Objects.requireNonNullElse(key, NO_KEY), nowNanos));
+        long spanNanos = history.at(nowNanos).reference().spanNanos();
+        Summary summary = Summary.ofCounts(live.runtime().bound().policy(), spanNanos, outcomes, tracer.peak(), counts);
+        Optional<Mechanism> mechanism = drawnRule == NO_RULE ? Optional.empty() : Optional.of(mechanism(nowNanos));
         return new LiveLane(
                 summary, tracer.trace(view), drawnRule, history, List.copyOf(changes), keyName(), mechanism);
     }
@@ -281,10 +269,8 @@ final class ShadowRun {
     private Optional<Message> keyName() {
         String text = Words.printable(Objects.requireNonNullElse(key, client));
         Message name = drawsEveryone ? Message.of("analysis.lane.everyone") : Message.verbatim(text);
-        return Optional.of(
-                        policy.stores() > 1 && report == null
-                                ? Message.of("analysis.lane.keyOnNode", name, node + 1)
-                                : name)
-                .filter(unused -> drawsEveryone || !text.isEmpty());
+        Message full =
+                policy.stores() > 1 && report == null ? Message.of("analysis.lane.keyOnNode", name, node + 1) : name;
+        return drawsEveryone || !text.isEmpty() ? Optional.of(full) : Optional.empty();
     }
 }

@@ -24,12 +24,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Optional;
+import org.apache.commons.io.function.Uncheck;
 
 /**
  * Records a live run as a native log. The rows go to a temporary file that has no name, so they take no memory and
  * nothing is left behind after a crash.
  */
-final class TrafficRecorder implements AutoCloseable {
+final class TrafficRecorder {
     private static final long MOST_BYTES = 2_000_000_000L;
     private static final int ROWS_PER_SIZE_CHECK = 1024;
     private static final Path FOLDER = Path.of(System.getProperty("java.io.tmpdir"));
@@ -44,8 +45,8 @@ final class TrafficRecorder implements AutoCloseable {
 
     TrafficRecorder(ServeOptions options) {
         try {
-            spool = FileChannel.open(
-                    Files.createTempFile(FOLDER, "ratelab-live", ".csv"), READ, WRITE, DELETE_ON_CLOSE);
+            Path file = Files.createTempFile(FOLDER, "ratelab-live", ".csv");
+            spool = FileChannel.open(file, READ, WRITE, DELETE_ON_CLOSE);
         } catch (IOException e) {
             throw InputException.of("serve.server.logCannotStart", Disk.cause(e))
                     .at(FOLDER.toString());
@@ -111,12 +112,7 @@ final class TrafficRecorder implements AutoCloseable {
         });
     }
 
-    @Override
-    public void close() {
-        try {
-            spool.close();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+    void close() {
+        Uncheck.run(spool::close);
     }
 }

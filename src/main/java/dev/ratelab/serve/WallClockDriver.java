@@ -8,11 +8,11 @@ import dev.ratelab.policy.Policy;
 import dev.ratelab.runtime.LiveAttempt;
 import dev.ratelab.runtime.LiveRuntime;
 import dev.ratelab.runtime.PolicyRuntime;
+import dev.ratelab.sim.Reply;
 import dev.ratelab.text.Counted;
 import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -20,45 +20,34 @@ import org.jspecify.annotations.Nullable;
 /** Runs the policy's runtime on the wall clock, with the state in memory. The journal's lock orders all decisions. */
 final class WallClockDriver implements Decider {
     private final RequestJournal journal;
-    private final ServeOptions options;
-    private final long seed;
-    private final ScheduledExecutorService timer;
-    private final ServerReply.Undecided keysFull;
+    private final RateLimitServer.Context server;
+    private final Message mostKeys;
     private Policy policy;
 
     /** Made at the first request, which is its time zero. */
     private @Nullable LiveRuntime runtime;
 
     private long wakeNanos = Durations.NEVER;
-    private long keysFullUntilNanos;
+    private volatile long keysFullUntilNanos;
 
-    WallClockDriver(
-            Policy policy, ServeOptions options, long seed, RequestJournal journal, ScheduledExecutorService timer) {
+    WallClockDriver(Policy policy, RateLimitServer.Context server) {
         this.policy = policy;
-        this.options = options;
-        this.seed = seed;
-        this.journal = journal;
-        this.timer = timer;
-        keysFull =
-                new ServerReply.Undecided(Message.of("serve.http.keysFull", Counted.KEYS.of(options.maxKeys())), false);
+        this.server = server;
+        journal = server.journal();
+        mostKeys = Counted.KEYS.of(server.options().maxKeys());
         // Decide one made-up request, so that the first real ones do not wait for classes to load.
-        LiveRuntime rehearsal = newRuntime(0);
+        LiveRuntime rehearsal = server.newRuntime(policy, 0);
         rehearsal.offer(LiveRequest.NOBODY, 0, new Responder(rehearsal, answer -> {}));
-    }
-
-    private LiveRuntime newRuntime(long startEpochNanos) {
-        return new LiveRuntime(
-                policy, new LiveRuntime.Options(options.maxKeys(), options.workNanos(), startEpochNanos, seed));
     }
 
     /** Turns a verdict into an answer. The answer is sent outside the lock, because writing it may take long. */
     private final class Responder implements LiveRuntime.Listener {
         private final PolicyRuntime by;
-        private final Consumer<ServerReply> reply;
-        private @Nullable ServerReply answer;
+        private final Consumer<Reply> reply;
+        private @Nullable Reply answer;
         private boolean queued;
 
-        Responder(LiveRuntime live, Consumer<ServerReply> reply) {
+        Responder(LiveRuntime live, Consumer<Reply> reply) {
             by = live.runtime();
             this.reply = reply;
         }
@@ -69,11 +58,9 @@ final class WallClockDriver implements Decider {
             long waitNanos = refused ? by.retryAfterNanos(attempt, nowNanos) : Durations.NEVER;
             List<Headers.Header> headers = by.headers(attempt, nowNanos, waitNanos);
             long lateNanos = queued ? journal.nowNanos() - attempt.timeNanos : 0;
-            ServerReply made = refused
-                    ? new ServerReply.Refused(waitNanos, headers)
-                    : new ServerReply.Passed(verdict, verdict - lateNanos, headers);
+            Reply made = refused ? new Refused(waitNanos, headers) : new Passed(verdict, verdict - lateNanos, headers);
             if (queued) {
-                timer.execute(() -> reply.accept(made));
+                server.timer().execute(() -> reply.accept(made));
             } else {
                 answer = made;
             }
@@ -81,21 +68,21 @@ final class WallClockDriver implements Decider {
     }
 
     @Override
-    public void decide(LiveRequest request, Consumer<ServerReply> reply) {
-        ServerReply answer;
+    public void decide(LiveRequest request, Consumer<Reply> reply) {
+        Reply answer;
         synchronized (journal) {
             long nowNanos = journal.arrivalNanos();
             if (runtime == null) {
-                runtime = newRuntime(journal.startEpochNanos());
+                runtime = server.newRuntime(policy, journal.startEpochNanos());
             }
             Responder responder = new Responder(runtime, reply);
-            boolean taken = runtime.offer(request, nowNanos, responder);
-            if (taken) {
-                journal.add(new RecordedRequest(nowNanos, request, null));
+            if (runtime.offer(request, nowNanos, responder)) {
+                journal.add(new RequestJournal.Arrival(nowNanos, request, null));
+                answer = responder.answer;
             } else {
                 keysFullUntilNanos = nowNanos + RECENT_NANOS;
+                answer = new Undecided(Message.of("serve.http.keysFull", mostKeys), false);
             }
-            answer = taken ? responder.answer : keysFull;
             responder.queued = true;
             scheduleWake(runtime);
         }
@@ -109,7 +96,7 @@ final class WallClockDriver implements Decider {
         long nanos = live.nextVerdictNanos();
         if (nanos < wakeNanos) {
             wakeNanos = nanos;
-            timer.schedule(() -> wake(nanos), nanos - journal.nowNanos(), TimeUnit.NANOSECONDS);
+            server.timer().schedule(() -> wake(nanos), nanos - journal.nowNanos(), TimeUnit.NANOSECONDS);
         }
     }
 
@@ -138,13 +125,7 @@ final class WallClockDriver implements Decider {
 
     @Override
     public Optional<Message> currentProblem() {
-        synchronized (journal) {
-            return journal.nowNanos() < keysFullUntilNanos
-                    ? Optional.of(Message.of("serve.server.keysFull", Counted.KEYS.of(options.maxKeys())))
-                    : Optional.empty();
-        }
+        boolean full = journal.nowNanos() < keysFullUntilNanos;
+        return full ? Optional.of(Message.of("serve.server.keysFull", mostKeys)) : Optional.empty();
     }
-
-    @Override
-    public void close() {}
 }
