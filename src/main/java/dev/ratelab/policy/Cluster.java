@@ -45,20 +45,17 @@ public final class Cluster {
 
     /** Refuses faults that this cluster's store, or one of these rules, cannot have. */
     static void check(Settings cluster, List<Rule> rules) {
-        cluster.find(FAULTS).map(StoreFaults::new).ifPresent(faults -> {
-            if (cluster.get(STORE) != Store.SHARED) {
-                throw InputException.of("policy.problems.faultsNeedSharedStore");
-            }
-            if (faults.skewed() && cluster.get(BALANCE) != Balance.ROUND_ROBIN) {
-                throw InputException.of("policy.problems.skewNeedsRoundRobin");
-            }
+        if (cluster.has(FAULTS)) {
+            StoreFaults faults = new StoreFaults(cluster.group(FAULTS));
+            InputException.check(cluster.get(STORE) == Store.SHARED, "policy.problems.faultsNeedSharedStore");
+            boolean inTurn = cluster.get(BALANCE) == Balance.ROUND_ROBIN;
+            InputException.check(inTurn || !faults.skewed(), "policy.problems.skewNeedsRoundRobin");
             for (Rule rule : rules) {
                 faults.check(rule.limiter());
-                if (rule.refund() != Rule.Refund.NONE && !faults.atomic()) {
-                    throw InputException.of("policy.problems.refundNeedsAtomicStore");
-                }
+                boolean refunds = rule.refund() != Rule.Refund.NONE;
+                InputException.check(faults.atomic() || !refunds, "policy.problems.refundNeedsAtomicStore");
             }
-        });
+        }
     }
 
     /** A rule's limiter as the policy's stores run it. */

@@ -1,5 +1,7 @@
 package dev.ratelab.policy;
 
+import dev.ratelab.model.Pseudonyms;
+
 /** A pattern in which {@code *} matches any run of characters. Matching takes one pass, however many stars there are. */
 public record Glob(String text) {
     /** Whether it matches its own text and nothing else. */
@@ -25,6 +27,11 @@ public record Glob(String text) {
         }
         int tail = text.length() - star - 1;
         return value.length() - at >= tail && value.regionMatches(value.length() - tail, text, star + 1, tail);
+    }
+
+    /** An exact name also matches its pseudonym. */
+    boolean matchesClient(String name) {
+        return exact() ? Pseudonyms.same(text, name) : matches(name);
     }
 
     @Override

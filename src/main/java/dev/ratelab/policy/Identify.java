@@ -24,9 +24,7 @@ public final class Identify {
             if (text.strip().equalsIgnoreCase(ADDRESS)) {
                 return new Client(Optional.empty());
             }
-            if (!text.contains(":")) {
-                throw InputException.of("policy.problems.notAClient", Words.quote(text));
-            }
+            InputException.check(text.contains(":"), "policy.problems.notAClient", Words.quote(text));
             return new Client(Optional.of(HeaderName.parse(text)));
         }
 

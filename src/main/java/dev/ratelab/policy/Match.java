@@ -47,12 +47,8 @@ public final class Match {
     private Match() {}
 
     private static Glob path(String text) {
-        if (!text.startsWith("/") && !text.startsWith("*")) {
-            throw InputException.of("policy.problems.pathWithoutSlash", Words.quote(text));
-        }
-        if (text.contains("?") || text.contains("#")) {
-            throw InputException.of("policy.problems.pathWithQuery", Words.quote(text));
-        }
+        InputException.check(text.matches("(?s)[/*].*"), "policy.problems.pathWithoutSlash", Words.quote(text));
+        InputException.check(text.matches("[^?#]*"), "policy.problems.pathWithQuery", Words.quote(text));
         return new Glob(RequestPaths.normalise(text));
     }
 
@@ -61,9 +57,7 @@ public final class Match {
     }
 
     private static Glob method(String text) {
-        if (!text.strip().matches("[A-Za-z*_-]+")) {
-            throw InputException.of("policy.problems.notOneMethod", Words.quote(text));
-        }
+        InputException.check(text.strip().matches("[A-Za-z*_-]+"), "policy.problems.notOneMethod", Words.quote(text));
         return new Glob(text.strip().toUpperCase(Locale.ROOT));
     }
 

@@ -5,7 +5,6 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Pseudonyms;
-import dev.ratelab.model.field.Change;
 import dev.ratelab.model.field.Kind;
 import dev.ratelab.model.field.Kinds;
 import dev.ratelab.model.field.Param;
@@ -14,14 +13,14 @@ import dev.ratelab.model.field.Section;
 import dev.ratelab.model.field.Settings;
 import dev.ratelab.model.field.Spec;
 import dev.ratelab.text.Message;
-import java.util.Comparator;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A named set of rules that a request must all pass. */
@@ -37,8 +36,7 @@ public record Policy(Settings settings) {
             Param.withDefault("enabled", Kinds.FLAG, true, "policy.fields.policyEnabledHelp");
     public static final Param<List<AllowlistEntry>> ALLOW = Param.optional(
             "allow",
-            new Kind.ListOf<>(
-                    new Kind.Text<>(Message.of("policy.fields.namesAddressesOrCidrRaSyntax"), AllowlistEntry::parse)),
+            new Kind.ListOf<>(new Kind.Text<>(Message.of("policy.fields.allowSyntax"), AllowlistEntry::parse)),
             "policy.fields.policyAllowHelp");
     public static final Param<Headers.Style> HEADERS =
             Param.choice("headers", Headers.Style.LEGACY, "policy.fields.policyHeadersHelp");
@@ -66,7 +64,7 @@ public record Policy(Settings settings) {
                     ALERTS,
                     RULES,
                     HIDDEN)
-            .checkedBy(settings -> new Policy(settings).check());
+            .checkedBy(settings -> new Policy(settings).timeline().values().forEach(Policy::check));
 
     /** What a backend gets with nothing in front of it. */
     public static final Policy NO_LIMITER = new Policy(Settings.NONE
@@ -78,25 +76,16 @@ public record Policy(Settings settings) {
     }
 
     private void check() {
-        timeline().values().forEach(Policy::checkStage);
-    }
-
-    private void checkStage() {
-        if (rules().stream().filter(Rule::queues).count() > 1) {
-            throw InputException.of("policy.problems.severalQueues");
-        }
+        InputException.check(rules().stream().filter(Rule::queues).count() <= 1, "policy.problems.severalQueues");
         rules().forEach(this::limiterOnNode);
         settings.find(CLUSTER).ifPresent(cluster -> Cluster.check(cluster, rules()));
     }
 
     /** The instants at which some rule changes, in order. */
     public List<Long> changeNanos() {
-        return rules().stream()
-                .flatMap(rule -> rule.changes().stream())
-                .map(Change::atNanos)
-                .distinct()
-                .sorted()
-                .toList();
+        Set<Long> instants = new TreeSet<>();
+        rules().forEach(rule -> rule.changes().forEach(change -> instants.add(change.atNanos())));
+        return List.copyOf(instants);
     }
 
     /**
@@ -104,30 +93,28 @@ public record Policy(Settings settings) {
      * zero. No entry has changes of its own.
      */
     public NavigableMap<Long, Policy> timeline() {
-        List<Rule> current = rules().stream().map(rule -> rule.at(-1)).collect(Collectors.toList());
-        NavigableMap<Long, Policy> timeline = new TreeMap<>(Map.of(-1L, withRules(current)));
-        List<Rule> rules = rules();
-        IntStream.range(0, rules.size())
-                .boxed()
-                .flatMap(i -> rules.get(i).changes().stream().map(change -> Map.entry(i, change)))
-                .sorted(Comparator.comparingLong(entry -> entry.getValue().atNanos()))
-                .forEach(entry -> {
-                    int rule = entry.getKey();
-                    current.set(
-                            rule,
-                            new Rule(entry.getValue().applyTo(current.get(rule).settings())));
-                    timeline.put(
-                            entry.getValue().atNanos(), new Policy(settings.with(NAME, name())).withRules(current));
-                });
+        List<Long> instants = new ArrayList<>(changeNanos());
+        if (instants.isEmpty()) {
+            return new TreeMap<>(Map.of(Rule.START_NANOS, this));
+        }
+        instants.add(Rule.START_NANOS);
+        // A policy without a name is called after its first limiter, and keeps that name if the limiter changes type.
+        Policy named = new Policy(settings.with(NAME, name()));
+        List<NavigableMap<Long, Rule>> rules =
+                rules().stream().map(Rule::timeline).toList();
+        NavigableMap<Long, Policy> timeline = new TreeMap<>();
+        for (long nanos : instants) {
+            List<Rule> current = rules.stream()
+                    .map(rule -> rule.floorEntry(nanos).getValue())
+                    .toList();
+            timeline.put(nanos, named.withRules(current));
+        }
         return timeline;
     }
 
-    /** The policy as it is at an instant, without changes. It keeps its name even if its first limiter changes type. */
+    /** The policy as it is at an instant, without changes. */
     public Policy at(long nanos) {
-        return changeNanos().isEmpty()
-                ? this
-                : new Policy(settings.with(NAME, name()))
-                        .withRules(rules().stream().map(rule -> rule.at(nanos)).toList());
+        return timeline().floorEntry(nanos).getValue();
     }
 
     /** The policy after its last change. */
@@ -177,17 +164,12 @@ public record Policy(Settings settings) {
             if (patterns.isEmpty()) {
                 return plain;
             }
-            return Stream.concat(
-                            Stream.of(plain),
-                            patterns.stream()
-                                    .map(pattern -> pattern.text()
-                                            .replaceFirst("\\*", plain)
-                                            .replace("*", "")))
-                    .filter(name -> all.stream()
-                            .allMatch(pattern ->
-                                    RequestFilter.fitsClient(pattern, name) == RequestFilter.fitsClient(pattern, key)))
-                    .findFirst()
-                    .orElse(plain);
+            List<String> names = new ArrayList<>(List.of(plain));
+            patterns.forEach(pattern ->
+                    names.add(pattern.text().replaceFirst("\\*", plain).replace("*", "")));
+            names.removeIf(name ->
+                    all.stream().anyMatch(pattern -> pattern.matchesClient(name) != pattern.matchesClient(key)));
+            return names.isEmpty() ? plain : names.get(0);
         };
     }
 
@@ -201,10 +183,10 @@ public record Policy(Settings settings) {
 
     /** How many separate copies of the limiter state there are. */
     public int stores() {
-        return settings.find(CLUSTER)
-                .filter(cluster -> cluster.get(Cluster.STORE) == Cluster.Store.LOCAL)
-                .map(cluster -> cluster.get(Cluster.NODES).intValue())
-                .orElse(1);
+        Settings cluster = settings.group(CLUSTER);
+        return cluster.has(Cluster.NODES) && cluster.get(Cluster.STORE) == Cluster.Store.LOCAL
+                ? cluster.get(Cluster.NODES).intValue()
+                : 1;
     }
 
     /** The rule's limiter as each store runs it. */

@@ -2,7 +2,6 @@ package dev.ratelab.policy;
 
 import dev.ratelab.model.CallerDirectory;
 import dev.ratelab.model.Operation;
-import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.field.Settings;
 import dev.ratelab.model.net.Address;
 import dev.ratelab.model.net.AddressRange;
@@ -42,7 +41,7 @@ public final class RequestFilter {
 
     public boolean fits(CallerDirectory directory, int caller) {
         return (tier == null || tier.matches(directory.tier(caller)))
-                && (client == null || fitsClient(client, directory.clientKey(directory.client(caller))))
+                && (client == null || client.matchesClient(directory.clientKey(directory.client(caller))))
                 && (ranges == null
                         || (directory.origin(caller) instanceof Address address
                                 && AddressRange.anyContains(ranges, address)));
@@ -50,9 +49,5 @@ public final class RequestFilter {
 
     boolean fits(CallerDirectory directory, int caller, Operation operation) {
         return fits(operation) && fits(directory, caller);
-    }
-
-    static boolean fitsClient(Glob pattern, String name) {
-        return pattern.exact() ? Pseudonyms.same(pattern.text(), name) : pattern.matches(name);
     }
 }

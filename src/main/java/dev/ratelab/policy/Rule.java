@@ -15,7 +15,9 @@ import dev.ratelab.model.field.Section;
 import dev.ratelab.model.field.Settings;
 import dev.ratelab.model.field.Spec;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** One limit of a policy: which requests it meets, how they are keyed, and its limiter. */
 public record Rule(Settings settings) {
@@ -34,6 +36,9 @@ public record Rule(Settings settings) {
         SUCCESSFUL,
         FAILED
     }
+
+    /** The starting settings apply from before time zero, because a change may come at zero itself. */
+    static final long START_NANOS = -1;
 
     public static final Param<String> NAME = Param.optional("name", Kinds.TEXT, "policy.fields.ruleNameHelp");
     public static final Part.Group MATCH = new Part.Group("match", Match.SECTION, "policy.fields.ruleMatchHelp");
@@ -71,9 +76,8 @@ public record Rule(Settings settings) {
     }
 
     private void check() {
-        if (refund() != Refund.NONE && !limiter().type().canRefund()) {
-            throw InputException.of("policy.problems.refundNeedsFixedWindow");
-        }
+        InputException.check(
+                refund() == Refund.NONE || limiter().type().canRefund(), "policy.problems.refundNeedsFixedWindow");
     }
 
     public List<Change> changes() {
@@ -85,6 +89,15 @@ public record Rule(Settings settings) {
         return CHANGES.timeline(settings).stream()
                 .map(stage -> new Rule(stage.settings()))
                 .toList();
+    }
+
+    /** The rule from {@link #START_NANOS}, and from each instant at which it changes. */
+    public NavigableMap<Long, Rule> timeline() {
+        NavigableMap<Long, Rule> timeline = new TreeMap<>();
+        CHANGES.timeline(settings)
+                .forEach(stage ->
+                        timeline.put(timeline.isEmpty() ? START_NANOS : stage.fromNanos(), new Rule(stage.settings())));
+        return timeline;
     }
 
     /** The rule as it is at an instant, without changes. */
@@ -106,6 +119,11 @@ public record Rule(Settings settings) {
 
     public List<Settings> exceptions() {
         return settings.all(EXCEPT);
+    }
+
+    /** A value that is equal for rules which apply to the same requests and key them alike. */
+    public Object scope() {
+        return List.of(match(), exceptions(), settings.get(KEY), settings.get(IPV6_PREFIX));
     }
 
     public boolean matchesAll() {

@@ -1,15 +1,12 @@
 package dev.ratelab.runtime;
 
 import dev.ratelab.model.CallerDirectory;
-import dev.ratelab.model.field.Field;
-import dev.ratelab.model.field.Part;
 import dev.ratelab.model.field.Settings;
 import dev.ratelab.policy.Match;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.policy.RuleKeys;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -28,44 +25,32 @@ final class ChangingKeyIndex implements KeyIndex {
     private long keys;
 
     ChangingKeyIndex(Rule rule, CallerDirectory directory, BitSet allowed) {
-        Map<Settings, KeyIndex> matchings = new HashMap<>();
+        Map<Object, KeyIndex> matchings = new HashMap<>();
         Map<Object, Numbering> numberings = new HashMap<>();
-        for (Part.Stage stage : Rule.CHANGES.timeline(rule.settings())) {
-            Rule current = new Rule(stage.settings());
-            periods.put(
-                    stage.fromNanos(),
-                    new Period(
-                            matchings.computeIfAbsent(
-                                    keySettings(current), unused -> new FixedKeyIndex(current, directory, allowed)),
-                            numberings.computeIfAbsent(
-                                    RuleKeys.of(current).scheme(), unused -> number(current, directory))));
-        }
-    }
-
-    /** Those of a rule's settings that its keys depend on. */
-    static Settings keySettings(Rule rule) {
-        Settings kept = Settings.NONE;
-        for (Field<?> field : List.<Field<?>>of(Rule.MATCH, Rule.EXCEPT, Rule.KEY, Rule.IPV6_PREFIX)) {
-            kept = kept.withValueFrom(rule.settings(), field);
-        }
-        return kept;
+        rule.timeline().forEach((nanos, stage) -> {
+            KeyIndex matching =
+                    matchings.computeIfAbsent(stage.scope(), unused -> new FixedKeyIndex(stage, directory, allowed));
+            Numbering numbering =
+                    numberings.computeIfAbsent(RuleKeys.of(stage).scheme(), unused -> number(stage, directory));
+            periods.put(nanos, new Period(matching, numbering));
+        });
     }
 
     private Numbering number(Rule rule, CallerDirectory directory) {
-        Settings matchingAll = rule.settings()
-                .without(Rule.EXCEPT)
-                .with(Rule.MATCH, Settings.NONE.withValueFrom(rule.match(), Match.LOOSE_PATH));
-        Numbering numbering = new Numbering(new FixedKeyIndex(new Rule(matchingAll), directory, new BitSet()), keys);
+        Settings anyRequest = Settings.NONE.withValueFrom(rule.match(), Match.LOOSE_PATH);
+        Rule matchingAll = new Rule(rule.settings().without(Rule.EXCEPT).with(Rule.MATCH, anyRequest));
+        Numbering numbering = new Numbering(new FixedKeyIndex(matchingAll, directory, new BitSet()), keys);
         keys += numbering.index().keys();
         return numbering;
     }
 
     @Override
     public long key(Attempt attempt) {
-        Period period = periods.floorEntry(Math.max(0, attempt.timeNanos)).getValue();
+        Period period = periods.floorEntry(attempt.timeNanos).getValue();
+        Numbering numbering = period.numbering();
         return period.matching().key(attempt) == OUTSIDE
                 ? OUTSIDE
-                : period.numbering().offset() + period.numbering().index().key(attempt);
+                : numbering.offset() + numbering.index().key(attempt);
     }
 
     @Override

@@ -2,8 +2,6 @@ package dev.ratelab.runtime;
 
 import dev.ratelab.model.CallerDirectory;
 import dev.ratelab.model.Operation;
-import dev.ratelab.model.field.Part;
-import dev.ratelab.model.field.Settings;
 import dev.ratelab.policy.Allowlist;
 import dev.ratelab.policy.LiveRequest;
 import dev.ratelab.policy.Rule;
@@ -26,7 +24,7 @@ final class GrowingKeyIndex implements KeyIndex {
     private record Period(RuleKeys keys, Long2LongMap seen) {}
 
     private final Allowlist allowlist;
-    private final Map<Settings, Period> bySettings = new HashMap<>();
+    private final Map<Object, Period> byScope = new HashMap<>();
     private final NavigableMap<Long, Period> periods = new TreeMap<>();
     private final Map<Object, Integer> numbers = new HashMap<>();
     private CallerDirectory directory = LiveRequest.NOBODY;
@@ -39,23 +37,19 @@ final class GrowingKeyIndex implements KeyIndex {
     GrowingKeyIndex follow(Rule rule, CallerDirectory callers) {
         directory = callers;
         periods.clear();
-        Period previous = null;
-        for (Part.Stage stage : Rule.CHANGES.timeline(rule.settings())) {
-            Rule current = new Rule(stage.settings());
-            Period period = bySettings.computeIfAbsent(
-                    ChangingKeyIndex.keySettings(current),
-                    unused -> new Period(new RuleKeys(current, allowlist), new Long2LongOpenHashMap()));
-            if (previous == null || !previous.keys().equals(period.keys())) {
-                periods.put(stage.fromNanos(), period);
-            }
-            previous = period;
-        }
+        rule.timeline()
+                .forEach((nanos, stage) ->
+                        periods.put(nanos, byScope.computeIfAbsent(stage.scope(), unused -> period(stage))));
         return this;
+    }
+
+    private Period period(Rule stage) {
+        return new Period(new RuleKeys(stage, allowlist), new Long2LongOpenHashMap());
     }
 
     @Override
     public long key(Attempt attempt) {
-        Period period = (periods.size() == 1 ? periods.firstEntry() : periods.floorEntry(attempt.timeNanos)).getValue();
+        Period period = periods.floorEntry(attempt.timeNanos).getValue();
         long pair = (long) attempt.caller << Integer.SIZE | attempt.operation;
         long key = period.seen().getOrDefault(pair, UNSEEN);
         if (key == UNSEEN) {

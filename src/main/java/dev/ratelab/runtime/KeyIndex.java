@@ -29,11 +29,7 @@ public interface KeyIndex {
 
     /** The index of a rule, through all its changes, for callers that are known ahead of time. */
     static KeyIndex of(Rule rule, CallerDirectory directory, BitSet allowed) {
-        return rule.stages().stream()
-                                .map(ChangingKeyIndex::keySettings)
-                                .distinct()
-                                .count()
-                        == 1
+        return rule.stages().stream().map(Rule::scope).distinct().count() == 1
                 ? new FixedKeyIndex(rule, directory, allowed)
                 : new ChangingKeyIndex(rule, directory, allowed);
     }

@@ -4,7 +4,7 @@ import dev.ratelab.model.Outcome;
 
 /** Watches one policy's run. Calls come in the order of simulated time. */
 public interface Observer {
-    /** An observer that can be given a whole batch in place of every other call. */
+    /** An observer that can be given a whole batch in place of the calls about its attempts. */
     interface Bulk extends Observer {
         int NOBODY = -1;
         int EVERYONE = -2;
@@ -42,6 +42,6 @@ public interface Observer {
     default void changed(long nowNanos) {}
 
     default Observer and(Observer second) {
-        return Observers.of(this, second);
+        return new ObserverPair(this, second);
     }
 }

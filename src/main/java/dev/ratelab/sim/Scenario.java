@@ -126,23 +126,19 @@ public record Scenario(Settings settings) {
 
     /** The policies, and with a backend one more that limits nothing. */
     public List<Policy> lanes() {
-        return settings.has(BACKEND)
-                ? Stream.concat(policies().stream(), Stream.of(Policy.NO_LIMITER))
-                        .toList()
-                : policies();
+        Stream<Policy> unlimited = settings.has(BACKEND) ? Stream.of(Policy.NO_LIMITER) : Stream.empty();
+        return Stream.concat(policies().stream(), unlimited).toList();
     }
 
     /** The policy with this name in any letter case, or the first. */
     public Policy policy(Optional<String> name) {
         List<Policy> all = allPolicies();
-        return name.map(wanted -> all.stream()
-                        .filter(policy -> policy.name().equalsIgnoreCase(wanted))
-                        .min(Comparator.comparing(policy -> !policy.name().equals(wanted)))
-                        .orElseThrow(() -> Words.unknown(
-                                Policy.SECTION.title(),
-                                wanted,
-                                all.stream().map(Policy::name).toList())))
-                .orElse(all.get(0));
+        List<String> names = all.stream().map(Policy::name).toList();
+        String wanted = name.orElse(names.get(0));
+        return all.stream()
+                .filter(policy -> policy.name().equalsIgnoreCase(wanted))
+                .min(Comparator.comparing(policy -> !policy.name().equals(wanted)))
+                .orElseThrow(() -> Words.unknown(Policy.SECTION.title(), wanted, names));
     }
 
     public List<Expectation> expectations() {
@@ -189,30 +185,32 @@ public record Scenario(Settings settings) {
 
     /** With one more policy, under a name that no other has. */
     public Scenario plus(Policy policy) {
-        String name = Words.unique(
-                policy.name(), allPolicies().stream().map(Policy::name).toList());
-        return change(
-                ROOT,
-                own -> SettingsPath.withItems(
-                        own, POLICIES, all -> all.add(policy.settings().with(Policy.NAME, name))));
+        return plus(
+                POLICIES,
+                policy.settings(),
+                Policy.NAME,
+                policy.name(),
+                allPolicies().stream().map(Policy::name));
     }
 
     /** With one more source, under a name that no other has. */
     public Scenario plus(Source source) {
-        String name =
-                Words.unique(source.name(), sources().stream().map(Source::name).toList());
-        return change(
-                ROOT,
-                own -> SettingsPath.withItems(
-                        own, TRAFFIC, all -> all.add(source.settings().with(Source.NAME, name))));
+        return plus(
+                TRAFFIC,
+                source.settings(),
+                Source.NAME,
+                source.name(),
+                sources().stream().map(Source::name));
+    }
+
+    private Scenario plus(Part.Many part, Settings item, Param<String> field, String name, Stream<String> taken) {
+        Settings named = item.with(field, Words.unique(name, taken.toList()));
+        return change(ROOT, own -> SettingsPath.withItems(own, part, all -> all.add(named)));
     }
 
     public Scenario withSources(List<Source> sources) {
-        return new Scenario(
-                sources.isEmpty()
-                        ? settings.without(TRAFFIC)
-                        : settings.with(
-                                TRAFFIC, sources.stream().map(Source::settings).toList()));
+        List<Settings> items = sources.stream().map(Source::settings).toList();
+        return new Scenario(items.isEmpty() ? settings.without(TRAFFIC) : settings.with(TRAFFIC, items));
     }
 
     /** The same policies on a log, which replaces the traffic, start and duration. */
