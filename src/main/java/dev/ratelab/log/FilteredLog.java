@@ -2,7 +2,8 @@ package dev.ratelab.log;
 
 import dev.ratelab.log.format.ColumnLayout;
 import dev.ratelab.log.records.Bytes;
-import dev.ratelab.log.values.BadValueException;
+import dev.ratelab.log.records.UnreadableException;
+import dev.ratelab.log.rows.ReadingNotes;
 import dev.ratelab.log.values.TimeParser;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
@@ -18,19 +19,25 @@ import dev.ratelab.traffic.replay.Log;
 import dev.ratelab.traffic.replay.LogColumn.Role;
 import dev.ratelab.traffic.replay.LogKey;
 import dev.ratelab.traffic.replay.LogOptions;
+import dev.ratelab.traffic.replay.LogOptions.WholeSeconds;
 import dev.ratelab.traffic.replay.LogRows;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntPredicate;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a log that pass a source's filters. */
 final class FilteredLog {
-    final ParsedLog parsed;
+    final LogRows rows;
+    final ColumnLayout layout;
+    final ReadingNotes reading;
+    final Log.CoarseTimes coarse;
     final int size;
 
     /** How many of the rows each caller has. */
@@ -44,10 +51,12 @@ final class FilteredLog {
 
     private final List<Message> notes;
 
-    FilteredLog(ParsedLog parsed, Settings options) {
-        this.parsed = parsed;
-        LogRows rows = parsed.rows();
-        kept = LogOptions.FILTERS.stream().anyMatch(options::has) ? filter(parsed, options) : null;
+    FilteredLog(LogParser.Parsed parsed, Settings options) {
+        rows = parsed.rows();
+        layout = parsed.layout();
+        reading = parsed.reading();
+        coarse = parsed.coarse();
+        kept = LogOptions.FILTERS.stream().anyMatch(options::has) ? filter(options) : null;
         size = kept == null ? rows.size() : kept.length;
         byCaller = new int[rows.callers().size()];
         byOperation = new int[rows.operations().size()];
@@ -59,48 +68,43 @@ final class FilteredLog {
         notes = LogNotes.about(this);
     }
 
-    private static int[] filter(ParsedLog parsed, Settings options) {
-        LogRows rows = parsed.rows();
-        Predicate<String> path = matcher(options.find(LogOptions.PATHS).orElse(List.of()));
-        Predicate<String> status = matcher(options.find(LogOptions.STATUSES).orElse(List.of()).stream()
-                .map(pattern -> pattern.replace('x', '*'))
-                .toList());
+    private int[] filter(Settings options) {
+        Predicate<String> path = matcher(options.find(LogOptions.PATHS), pattern -> pattern);
+        Predicate<String> status = matcher(options.find(LogOptions.STATUSES), pattern -> pattern.replace('x', '*'));
         BitSet operations = new BitSet();
         for (int i = 0; i < rows.operations().size(); i++) {
             Operation operation = rows.operations().get(i);
             operations.set(i, path.test(operation.path()) && status.test(Integer.toString(operation.status())));
         }
-        long sinceNanos = timeNanos(rows, options, LogOptions.SINCE).orElse(Long.MIN_VALUE);
-        long beforeNanos = timeNanos(rows, options, LogOptions.BEFORE).orElse(Long.MAX_VALUE);
-        return IntStream.range(0, rows.size())
-                .filter(row -> rows.timeNanos()[row] >= sinceNanos
-                        && rows.timeNanos()[row] < beforeNanos
-                        && operations.get(rows.operation()[row]))
-                .toArray();
+        long sinceNanos = timeNanos(options, LogOptions.SINCE).orElse(Long.MIN_VALUE);
+        long beforeNanos = timeNanos(options, LogOptions.BEFORE).orElse(Long.MAX_VALUE);
+        IntPredicate inTime = row -> rows.timeNanos()[row] >= sinceNanos && rows.timeNanos()[row] < beforeNanos;
+        IntPredicate passes = inTime.and(row -> operations.get(rows.operation()[row]));
+        return IntStream.range(0, rows.size()).filter(passes).toArray();
     }
 
     /** A value must match one of the plain patterns, if there are any, and none of the patterns that begin with "!". */
-    private static Predicate<String> matcher(List<String> patterns) {
+    private static Predicate<String> matcher(Optional<List<String>> patterns, UnaryOperator<String> asGlob) {
         List<Glob> keep = new ArrayList<>();
         List<Glob> drop = new ArrayList<>();
-        patterns.forEach(
-                pattern -> (pattern.startsWith("!") ? drop : keep).add(new Glob(pattern.replaceFirst("^!", ""))));
+        for (String pattern : patterns.orElse(List.of())) {
+            (pattern.startsWith("!") ? drop : keep).add(new Glob(asGlob.apply(pattern.replaceFirst("^!", ""))));
+        }
         return value -> (keep.isEmpty() || keep.stream().anyMatch(glob -> glob.matches(value)))
                 && drop.stream().noneMatch(glob -> glob.matches(value));
     }
 
-    private static Optional<Long> timeNanos(LogRows rows, Settings options, Param<String> option) {
+    private Optional<Long> timeNanos(Settings options, Param<String> option) {
         return options.find(option).map(text -> {
             if (!LogOptions.isDate(text)) {
                 return (rows.realTimes() ? rows.timeNanos()[0] : 0) + Durations.parse(text);
-            }
-            if (!rows.realTimes()) {
+            } else if (!rows.realTimes()) {
                 throw InputException.of("traffic.replay.dateForOffsets").at(option.name());
             }
             byte[] bytes = Bytes.utf8(text);
             try {
                 return new TimeParser(options, Stream::empty).parse(bytes, 0, bytes.length);
-            } catch (BadValueException e) {
+            } catch (UnreadableException e) {
                 // The option's spelling has been checked, but its zone can still move it out of range.
                 throw InputException.of("traffic.replay.outsideYears", Words.quote(text))
                         .at(option.name());
@@ -110,7 +114,17 @@ final class FilteredLog {
 
     /** The time of the row that has this place among those that pass. */
     long timeNanos(int index) {
-        return parsed.rows().timeNanos()[kept == null ? index : kept[index]];
+        return rows.timeNanos()[kept == null ? index : kept[index]];
+    }
+
+    boolean wholeSeconds() {
+        return !coarse.rows().isEmpty();
+    }
+
+    /** When a row's request began according to the log, without spreading. */
+    long loggedNanos(int row) {
+        long nanos = rows.timeNanos()[row];
+        return nanos - coarse.spreadNanos(row, nanos + (layout.endTimes ? rows.durationNanosOf(row) : 0));
     }
 
     /** The log as a source with these options replays it. */
@@ -118,27 +132,17 @@ final class FilteredLog {
         Optional<Message> strayDate = LogNotes.strayDate(this);
         List<Message> allNotes = new ArrayList<>(notes);
         strayDate.ifPresent(allNotes::add);
-        LogOptions.WholeSeconds wholeSeconds = LogOptions.WholeSeconds.SPREAD;
-        if (parsed.wholeSeconds()) {
-            wholeSeconds = options.get(LogOptions.WHOLE_SECONDS);
-            allNotes.add(LogNotes.coarseTimes(wholeSeconds, parsed.reading().sawSeconds));
+        WholeSeconds treatment = wholeSeconds() ? options.get(LogOptions.WHOLE_SECONDS) : WholeSeconds.SPREAD;
+        if (wholeSeconds()) {
+            allNotes.add(LogNotes.coarseTimes(treatment, reading.sawSeconds));
         }
         Predicate<String> isSecret = showsKeys ? name -> false : secrets(options);
-        return new Log(
-                        parsed.rows(),
-                        kept,
-                        parsed.coarse(),
-                        wholeSeconds,
-                        options.get(LogOptions.SCALE),
-                        isSecret,
-                        strayDate,
-                        List.copyOf(allNotes))
-                .inTimeOrder();
+        double scale = options.get(LogOptions.SCALE);
+        return new Log(rows, kept, coarse, treatment, scale, isSecret, strayDate, List.copyOf(allNotes)).inTimeOrder();
     }
 
-    /** A key that the user chose is a secret. A name in a column called "client" is a secret only if it looks like one. */
+    /** A key that the user chose is a secret. A name in a column called "client" is one only if it looks like one. */
     private Predicate<String> secrets(Settings options) {
-        ColumnLayout layout = parsed.layout();
         boolean keyedByThread = layout.format.isClientSide() && layout.key == layout.of(Role.USER);
         if (layout.key < 0 || layout.keyIsForwarded || keyedByThread) {
             return name -> false;

@@ -3,6 +3,7 @@ package dev.ratelab.log;
 import dev.ratelab.log.format.ColumnLayout;
 import dev.ratelab.log.rows.SkippedLine;
 import dev.ratelab.model.Durations;
+import dev.ratelab.model.Operation;
 import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
@@ -14,7 +15,7 @@ import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -56,56 +57,47 @@ public record LogFacts(
 
     private static final int TOP = 10;
     private static final int SLICES = 120;
-    private static final DateTimeFormatter TIME =
-            DateTimeFormatter.ofPattern("HH:mm:ss", Locale.ROOT).withZone(ZoneOffset.UTC);
-    private static final DateTimeFormatter DATE_AND_TIME =
-            DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT).withZone(ZoneOffset.UTC);
+    private static final String DATE_AND_TIME = "uuuu-MM-dd HH:mm:ss";
 
     static LogFacts of(FilteredLog filtered, Log log) {
-        ParsedLog parsed = filtered.parsed;
-        LogRows rows = parsed.rows();
-        ColumnLayout layout = parsed.layout();
-        boolean holdsSecrets =
-                rows.callers().stream().map(LogRows.Caller::client).anyMatch(log.isSecret());
-        LongSummaryStatistics times = IntStream.range(0, log.size())
-                .mapToLong(i -> parsed.loggedNanos(log.row(i)))
-                .summaryStatistics();
-        long grainNanos = parsed.wholeSeconds() ? Durations.SECOND : 1;
+        ColumnLayout layout = filtered.layout;
+        List<LogRows.Caller> callers = log.rows().callers();
+        List<Operation> operations = log.rows().operations();
+        boolean holdsSecrets = callers.stream().map(LogRows.Caller::client).anyMatch(log.isSecret());
+        LongSummaryStatistics times = new LongSummaryStatistics();
+        IntStream.range(0, log.size()).forEach(i -> times.accept(filtered.loggedNanos(log.row(i))));
+        long grainNanos = filtered.wholeSeconds() ? Durations.SECOND : 1;
         long spanNanos = times.getMax() - times.getMin();
         long sliceNanos = (spanNanos / grainNanos / SLICES + 1) * grainNanos;
         int[] volume = new int[(int) (spanNanos / sliceNanos) + 1];
         for (int i = 0; i < log.size(); i++) {
-            volume[(int) ((parsed.loggedNanos(log.row(i)) - times.getMin()) / sliceNanos)]++;
+            volume[(int) ((filtered.loggedNanos(log.row(i)) - times.getMin()) / sliceNanos)]++;
         }
         Object2IntMap<String> clients =
-                sums(filtered.byCaller, caller -> rows.callers().get(caller).client());
+                sums(filtered.byCaller, id -> callers.get(id).client());
+        List<Count> topClients = new ArrayList<>(top(clients));
+        topClients.replaceAll(
+                top -> log.isSecret().test(top.name) ? new Count(Pseudonyms.of(top.name), top.requests) : top);
+        List<SkippedLine> skipped = filtered.reading.firstSkipped;
         return new LogFacts(
                 layout.format.id,
-                layout.format.title(),
+                layout.format.title,
                 log.size(),
                 clients.size(),
-                parsed.reading().skipped,
-                rows.realTimes(),
+                filtered.reading.skipped,
+                log.realTimes(),
                 times.getMin(),
                 times.getMax(),
-                parsed.wholeSeconds(),
+                filtered.wholeSeconds(),
                 layout.endTimes && log.hasDurations(),
                 Arrays.stream(volume).boxed().toList(),
-                top(clients).stream()
-                        .map(count -> log.isSecret().test(count.name())
-                                ? new Count(Pseudonyms.of(count.name()), count.requests())
-                                : count)
-                        .toList(),
-                top(sums(filtered.byOperation, id -> rows.operations().get(id).path())),
-                top(sums(
-                        filtered.byOperation,
-                        id -> Integer.toString(rows.operations().get(id).status()))),
+                topClients,
+                top(sums(filtered.byOperation, id -> operations.get(id).path())),
+                top(sums(filtered.byOperation, id -> "" + operations.get(id).status())),
                 layout.keyName(),
                 layout.possibleKeys(),
                 layout.mapping(),
-                parsed.reading().firstSkipped.stream()
-                        .map(line -> holdsSecrets ? line.withoutText() : line)
-                        .toList(),
+                holdsSecrets ? skipped.stream().map(SkippedLine::withoutText).toList() : List.copyOf(skipped),
                 log.notes());
     }
 
@@ -121,8 +113,8 @@ public record LogFacts(
 
     /** A log may have millions of names, so they are not all sorted. */
     private static List<Count> top(Object2IntMap<String> sums) {
-        TreeSet<Count> top = new TreeSet<>(
-                Comparator.comparingInt(Count::requests).reversed().thenComparing(Count::name));
+        Comparator<Count> mostFirst = Comparator.comparingInt(Count::requests).reversed();
+        TreeSet<Count> top = new TreeSet<>(mostFirst.thenComparing(Count::name));
         sums.forEach((name, requests) -> {
             if (top.size() < TOP || requests >= top.last().requests()) {
                 top.add(new Count(name, requests));
@@ -151,14 +143,15 @@ public record LogFacts(
     public Message range() {
         String length = Durations.brief(lastNanos - firstNanos);
         if (!realTimes) {
-            return Message.of(
-                    "log.facts.offsetRange", Durations.millis(firstNanos), Durations.millis(lastNanos), length);
+            String from = Durations.millis(firstNanos);
+            return Message.of("log.facts.offsetRange", from, Durations.millis(lastNanos), length);
         }
-        boolean oneDay = first().truncatedTo(ChronoUnit.DAYS).equals(last().truncatedTo(ChronoUnit.DAYS));
-        return Message.of(
-                "log.facts.timeRange",
-                DATE_AND_TIME.format(first()),
-                (oneDay ? TIME : DATE_AND_TIME).format(last()),
-                length);
+        boolean oneDay = Math.floorDiv(firstNanos, Durations.DAY) == Math.floorDiv(lastNanos, Durations.DAY);
+        String last = format(oneDay ? "HH:mm:ss" : DATE_AND_TIME, last());
+        return Message.of("log.facts.timeRange", format(DATE_AND_TIME, first()), last, length);
+    }
+
+    private static String format(String pattern, Instant time) {
+        return DateTimeFormatter.ofPattern(pattern, Locale.ROOT).format(time.atOffset(ZoneOffset.UTC));
     }
 }

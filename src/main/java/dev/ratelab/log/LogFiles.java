@@ -1,7 +1,6 @@
 package dev.ratelab.log;
 
 import dev.ratelab.io.Disk;
-import dev.ratelab.log.records.LineTooLongException;
 import dev.ratelab.model.InputException;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
@@ -22,15 +21,12 @@ final class LogFiles {
     static InputStream open(String name) throws IOException {
         if (name.equals(Source.STANDARD_INPUT)) {
             return CloseShieldInputStream.wrap(System.in);
+        } else if (Source.isFile(name)) {
+            return Files.newInputStream(Path.of(name));
         }
-        if (name.startsWith(Source.BUNDLED)) {
-            InputStream in = LogFiles.class.getResourceAsStream("/presets/" + Source.fileName(name));
-            if (in == null) {
-                throw InputException.of("log.files.noSuchPreset");
-            }
-            return in;
-        }
-        return Files.newInputStream(Path.of(name));
+        InputStream bundled = LogFiles.class.getResourceAsStream("/presets/" + Source.fileName(name));
+        InputException.check(bundled != null, "log.files.noSuchPreset");
+        return bundled;
     }
 
     /** Whether it can be read more than once, which a pipe cannot. */
@@ -53,13 +49,9 @@ final class LogFiles {
     }
 
     static InputException problem(String name, IOException e) {
-        if (e instanceof LineTooLongException line) {
-            return line.problem().at(title(name));
-        }
         if (e instanceof CharacterCodingException) {
             return InputException.of("log.files.wrongEncoding").at(title(name));
-        }
-        if (e instanceof EOFException || e instanceof ZipException) {
+        } else if (e instanceof EOFException || e instanceof ZipException) {
             return InputException.of("log.files.damagedGzip").at(title(name));
         }
         return Disk.cannotRead(Path.of(Source.isFile(name) ? name : Source.fileName(name)), e);

@@ -30,9 +30,9 @@ final class LogNotes {
     private LogNotes() {}
 
     static List<Message> about(FilteredLog log) {
-        ReadingNotes reading = log.parsed.reading();
-        ColumnLayout layout = log.parsed.layout();
-        LogRows rows = log.parsed.rows();
+        ReadingNotes reading = log.reading;
+        ColumnLayout layout = log.layout;
+        LogRows rows = log.rows;
         List<Message> notes = reading.notes();
         layout.missingPathNote().ifPresent(notes::add);
         if (log.size < rows.size()) {
@@ -49,8 +49,8 @@ final class LogNotes {
         if (layout.key < 0 && !layout.has(Role.IP) && layout.realTimes()) {
             notes.add(Message.of("log.notes.noClientColumn"));
         } else if (reading.keyless > 0 && !layout.keyName().isEmpty()) {
-            String key =
-                    layout.key >= 0 && layout.has(Role.IP) ? "log.notes.keylessByAddress" : "log.notes.keylessAsOne";
+            boolean byAddress = layout.key >= 0 && layout.has(Role.IP);
+            String key = byAddress ? "log.notes.keylessByAddress" : "log.notes.keylessAsOne";
             notes.add(Message.of(key, layout.keyName(), Counted.REQUESTS.of(reading.keyless)));
         }
         if (layout.realTimes() && !reading.sawSeconds) {
@@ -70,12 +70,12 @@ final class LogNotes {
 
     /** An address that sends nearly all the requests is probably a proxy. */
     private static Optional<Message> proxy(FilteredLog log) {
-        ColumnLayout layout = log.parsed.layout();
+        ColumnLayout layout = log.layout;
         if (log.size < FEWEST_TO_JUDGE || (!layout.has(Role.IP) && !layout.keyIsForwarded)) {
             return Optional.empty();
         }
         // The Boyer-Moore vote finds the only address that can have a majority, without a count for each address.
-        List<LogRows.Caller> callers = log.parsed.rows().callers();
+        List<LogRows.Caller> callers = log.rows.callers();
         String leader = "";
         long lead = 0;
         for (int caller = 0; caller < callers.size(); caller++) {
@@ -92,40 +92,34 @@ final class LogNotes {
         if (sent < PROXY_SHARE * log.size || (layout.key >= 0 && !Address.looksLikeAddress(leader))) {
             return Optional.empty();
         }
-        String key = layout.key >= 0 && layout.key != layout.of(Role.IP)
-                ? "log.notes.proxyAsAddress"
-                : "log.notes.proxyAsClient";
+        boolean hasOwnKey = layout.key >= 0 && layout.key != layout.of(Role.IP);
+        String key = hasOwnKey ? "log.notes.proxyAsAddress" : "log.notes.proxyAsClient";
         return Optional.of(Message.of(key, Words.printable(leader), Numbers.percent((double) sent / log.size)));
     }
 
-    /** Finds a few requests whose dates are far from all the others. A server whose clock is not set writes such dates. */
+    /** Finds a few requests whose dates are far from the rest, as a server writes them before its clock is set. */
     static Optional<Message> strayDate(FilteredLog log) {
-        if (log.size < FEWEST_TO_JUDGE || !log.parsed.rows().realTimes()) {
+        if (log.size < FEWEST_TO_JUDGE || !log.rows.realTimes()) {
             return Optional.empty();
         }
-        long[] allNanos = log.parsed.rows().timeNanos();
-        ReadingNotes reading = log.parsed.reading();
+        long[] allNanos = log.rows.timeNanos();
         // Only the lines of the log's first and last time are known, and the filters may have left those out.
         Message unknown = Message.of("log.notes.someRequest");
         int last = log.size - 1;
         int most = log.size / STRAY_ONE_IN;
+        long firstNanos = log.timeNanos(0);
+        long lastNanos = log.timeNanos(last);
         long restNanos = log.timeNanos(last - most) - log.timeNanos(most);
         long leastGapNanos = Math.max(Durations.DAY, ExactMath.mulDiv(restNanos, STRAY_GAP_FACTOR, 1));
         for (int strays = most; strays > 0; strays--) {
             if (log.timeNanos(strays) - log.timeNanos(strays - 1) > leastGapNanos) {
-                Message place = log.timeNanos(0) == allNanos[0] ? reading.earliestPlace : unknown;
-                return Optional.of(Message.of(
-                        "log.notes.strayEarly",
-                        place,
-                        second(log.timeNanos(0)),
-                        strays - 1,
-                        second(log.timeNanos(strays))));
-            }
-            if (log.timeNanos(last - strays + 1) - log.timeNanos(last - strays) > leastGapNanos) {
-                Message place = log.timeNanos(last) == allNanos[allNanos.length - 1] ? reading.latestPlace : unknown;
+                Message place = firstNanos == allNanos[0] ? log.reading.earliestPlace : unknown;
+                String since = second(log.timeNanos(strays));
+                return Optional.of(Message.of("log.notes.strayEarly", place, second(firstNanos), strays - 1, since));
+            } else if (log.timeNanos(last - strays + 1) - log.timeNanos(last - strays) > leastGapNanos) {
+                Message place = lastNanos == allNanos[allNanos.length - 1] ? log.reading.latestPlace : unknown;
                 String before = second(log.timeNanos(last - strays) + Durations.SECOND);
-                return Optional.of(
-                        Message.of("log.notes.strayLate", place, second(log.timeNanos(last)), strays - 1, before));
+                return Optional.of(Message.of("log.notes.strayLate", place, second(lastNanos), strays - 1, before));
             }
         }
         return Optional.empty();

@@ -1,8 +1,8 @@
 package dev.ratelab.log;
 
 import dev.ratelab.log.format.ColumnLayout;
-import dev.ratelab.log.format.DetectedFormat;
 import dev.ratelab.log.format.FormatDetector;
+import dev.ratelab.log.format.FormatDetector.Detected;
 import dev.ratelab.log.format.LateFields;
 import dev.ratelab.log.format.LogFormat;
 import dev.ratelab.log.records.LogInput;
@@ -23,21 +23,24 @@ import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
 import dev.ratelab.traffic.replay.Log;
 import dev.ratelab.traffic.replay.LogOptions;
+import dev.ratelab.traffic.replay.LogRows;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.DoubleConsumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the files of one log. Every record becomes a row, is known not to be a request, or is counted as skipped. */
 final class LogParser {
+    /** All the rows of a log before any filter, the layout of its first file, and what was noticed on the way. */
+    record Parsed(LogRows rows, ColumnLayout layout, Log.CoarseTimes coarse, ReadingNotes reading) {}
+
     private static final int MOST_SAMPLED_RECORDS = 50_000;
 
     private final List<String> files;
@@ -46,18 +49,14 @@ final class LogParser {
     private final DoubleConsumer shareRead;
     private final long totalBytes;
 
-    /** For each file, the JSON fields that its first objects lack. */
-    private final Map<String, List<String>> lateFields = new HashMap<>();
-
-    private RowStore store = new RowStore();
-    private ReadingNotes notes = new ReadingNotes();
+    private final RowStore store = new RowStore();
+    private final ReadingNotes notes = new ReadingNotes();
     private @Nullable ColumnLayout firstLayout;
     private boolean mustReadAgain;
     private long readBytes;
     private int reportedRows;
 
-    /** The consumer is told what share of the bytes has been read. */
-    LogParser(List<String> files, Settings options, Progress progress, DoubleConsumer shareRead) {
+    private LogParser(List<String> files, Settings options, Progress progress, DoubleConsumer shareRead) {
         this.files = files;
         this.options = options;
         this.progress = progress;
@@ -65,57 +64,52 @@ final class LogParser {
         totalBytes = files.stream().mapToLong(LogFiles::size).sum();
     }
 
-    ParsedLog parse() {
-        for (String file : files) {
-            try (InputStream in = withProgress(LogFiles.open(file))) {
-                LogInput input = LogInput.open(in, options.find(LogOptions.ENCODING));
-                if (!input.isBlank()) {
-                    read(file, input);
-                }
-                store.endFile();
-                reportProgress();
-            } catch (IOException e) {
-                throw LogFiles.problem(file, e);
-            } catch (InputException e) {
-                throw e.at(LogFiles.title(file));
+    /** The consumer is told what share of the bytes has been read. */
+    static Parsed parse(List<String> files, Settings options, Progress progress, DoubleConsumer shareRead) {
+        Map<String, List<String>> lateFields = new HashMap<>();
+        while (true) {
+            LogParser parser = new LogParser(files, options, progress, shareRead);
+            files.forEach(file -> parser.read(file, lateFields.computeIfAbsent(file, unused -> new ArrayList<>())));
+            if (!parser.mustReadAgain) {
+                Message place = files.size() == 1 ? LogFiles.title(files.get(0)) : Message.of("log.files.wholeLog");
+                return InputException.within(place, parser::finish);
             }
         }
-        if (mustReadAgain) {
-            store = new RowStore();
-            notes = new ReadingNotes();
-            firstLayout = null;
-            mustReadAgain = false;
-            readBytes = 0;
-            reportedRows = 0;
-            return parse();
-        }
-        return InputException.within(
-                files.size() == 1 ? LogFiles.title(files.get(0)) : Message.of("log.files.wholeLog"), this::finish);
     }
 
-    private ParsedLog finish() {
+    /** The late fields are the JSON fields that the file's first objects lack. Any that are found are added. */
+    private void read(String file, List<String> lateFields) {
+        notes.file = files.size() > 1 ? Source.fileName(file) : "";
+        try (InputStream in = withProgress(LogFiles.open(file))) {
+            LogInput input = LogInput.open(in, options.find(LogOptions.ENCODING));
+            if (!input.isBlank()) {
+                read(input, lateFields);
+            }
+            store.endFile();
+            reportProgress();
+        } catch (IOException e) {
+            throw LogFiles.problem(file, e);
+        } catch (InputException e) {
+            throw e.at(LogFiles.title(file));
+        }
+    }
+
+    private Parsed finish() {
         if (firstLayout == null) {
             throw InputException.of("log.files.empty");
         }
         if (store.size() == 0) {
-            List<Message> why = notes.notes();
-            throw why.isEmpty()
-                    ? InputException.of("log.files.onlyHeader")
-                    : InputException.of("log.files.noRequests", why.get(0));
+            InputException.check(!notes.notes().isEmpty(), "log.files.onlyHeader");
+            throw InputException.of("log.files.noRequests", notes.notes().get(0));
         }
         if (options.has(LogOptions.KEY) && notes.keyless == store.size()) {
-            throw InputException.of(
-                            "log.files.noKeyValue",
-                            Words.quote(options.get(LogOptions.KEY)),
-                            Message.list(firstLayout.names.listed()))
-                    .at(LogOptions.KEY.name());
+            String key = Words.quote(options.get(LogOptions.KEY));
+            Message columns = Message.list(firstLayout.names.listed());
+            throw InputException.of("log.files.noKeyValue", key, columns).at(LogOptions.KEY.name());
         }
         long grainNanos = notes.sawSeconds ? Durations.SECOND : Durations.MINUTE;
-        return new ParsedLog(
-                store.finish(firstLayout, grainNanos),
-                firstLayout,
-                new Log.CoarseTimes(store.spreadRows, grainNanos),
-                notes);
+        LogRows rows = store.finish(firstLayout, grainNanos);
+        return new Parsed(rows, firstLayout, new Log.CoarseTimes(store.spreadRows, grainNanos), notes);
     }
 
     /** Progress is reported for bytes and not for rows, so that even a file of blank lines can be cancelled. */
@@ -138,39 +132,39 @@ final class LogParser {
         }
     }
 
-    private void read(String file, LogInput input) throws IOException {
-        DetectedFormat format = new FormatDetector(input, options, lateFields.getOrDefault(file, List.of())).detect();
-        notes.file = files.size() > 1 ? Source.fileName(file) : "";
+    private void read(LogInput input, List<String> lateFields) throws IOException {
+        Detected file = new FormatDetector(input, options, lateFields).detect();
         long rowsBefore = store.size();
         long skippedBefore = notes.skipped;
-        SkippedLine firstSkipped = readRows(input, format);
-        List<String> late = format.lateFields().map(LateFields::found).orElse(List.of());
-        if (!late.isEmpty()) {
-            if (!files.stream().allMatch(LogFiles::canReopen)) {
-                throw InputException.of("log.files.lateFieldInPipe", Words.quote(late.get(0)));
-            }
-            lateFields.computeIfAbsent(file, unused -> new ArrayList<>()).addAll(late);
+        SkippedLine firstSkipped = readRows(input, file);
+        LateFields late = file.late();
+        if (late != null && !late.found.isEmpty()) {
+            String field = Words.quote(late.found.iterator().next());
+            InputException.check(files.stream().allMatch(LogFiles::canReopen), "log.files.lateFieldInPipe", field);
+            lateFields.addAll(late.found);
             mustReadAgain = true;
             return;
+        } else if (late != null) {
+            late.checkNoneMissing();
         }
-        format.lateFields().ifPresent(LateFields::checkNoneMissing);
         long bad = notes.skipped - skippedBefore;
         long good = store.size() - rowsBefore;
         if (firstSkipped != null && bad > good) {
+            Message all = Counted.LINES.of(bad + good);
             throw InputException.of(
                     "log.files.mostlyUnreadable",
                     bad,
-                    Counted.LINES.of(bad + good),
-                    format.format().title(),
+                    all,
+                    file.format().title,
                     firstSkipped.describe(),
                     LogFormat.KNOWN);
         }
     }
 
     /** Returns the first line that could not be read, if there is one. */
-    private @Nullable SkippedLine readRows(LogInput input, DetectedFormat format) throws IOException {
+    private @Nullable SkippedLine readRows(LogInput input, Detected format) throws IOException {
         Records records = format.opener().apply(input.whole());
-        List<String> columns = records.columns();
+        List<String> columns = records.columns;
         RowReader reader = newReader(records, input, format);
         SkippedLine firstSkipped = null;
         while (true) {
@@ -178,8 +172,8 @@ final class LogParser {
                 if (!records.next()) {
                     return firstSkipped;
                 }
-                if (!columns.equals(records.columns())) {
-                    columns = records.columns();
+                if (!columns.equals(records.columns)) {
+                    columns = records.columns;
                     reader = InputException.within(records.place(), () -> newReader(records, input, format));
                 }
                 try {
@@ -188,37 +182,35 @@ final class LogParser {
                     throw e.at(records.place());
                 }
             } catch (UnreadableException e) {
-                notes.skip(records, e.reason());
+                notes.skip(records, e.reason);
                 if (firstSkipped == null) {
-                    firstSkipped = new SkippedLine(records.place(), e.reason(), Words.printable(records.excerpt()));
+                    firstSkipped = new SkippedLine(records.place(), e.reason, Words.printable(records.excerpt()));
                 }
             }
         }
     }
 
-    private RowReader newReader(Records records, LogInput input, DetectedFormat format) {
-        RowReader reader =
-                new RowReader(records, format, options, store, notes, columns -> samples(input, format, columns));
+    private RowReader newReader(Records records, LogInput input, Detected format) {
+        RowReader reader = new RowReader(records, format, options, store, notes, used -> samples(input, format, used));
         ColumnLayout layout = reader.layout;
         if (firstLayout == null) {
             firstLayout = layout;
         } else if (firstLayout.realTimes() != layout.realTimes() || firstLayout.endTimes != layout.endTimes) {
-            throw InputException.of("log.files.mixedTimes", layout.format.title(), firstLayout.format.title());
+            throw InputException.of("log.files.mixedTimes", layout.format.title, firstLayout.format.title);
         }
         return reader;
     }
 
     /** The values that the file's sample has in these columns. */
-    private static Stream<String> samples(LogInput input, DetectedFormat format, int[] columns) {
+    private static Stream<String> samples(LogInput input, Detected format, int[] columns) {
         List<String> values = new ArrayList<>();
         Records records = format.opener().apply(input.sample());
-        BitSet wanted = new BitSet();
-        Arrays.stream(columns).filter(column -> column >= 0).forEach(wanted::set);
-        records.want(wanted);
+        records.want(columns);
         try {
             for (int count = 0; count < MOST_SAMPLED_RECORDS && records.nextReadable(); count++) {
-                wanted.stream()
-                        .filter(column -> column < records.columns().size() && records.has(column))
+                IntStream.of(columns)
+                        .sorted()
+                        .filter(column -> column < records.columns.size() && records.has(column))
                         .forEach(column -> values.add(records.text(column)));
             }
         } catch (IOException | InputException e) {

@@ -1,5 +1,6 @@
 package dev.ratelab.log;
 
+import dev.ratelab.log.LogParser.Parsed;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Progress;
@@ -12,9 +13,9 @@ import java.lang.ref.SoftReference;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.DoubleConsumer;
+import java.util.function.Supplier;
 
 /**
  * Reads the logs that sources name, and remembers them so that an edit does not parse them again. A log stays as it was
@@ -23,9 +24,8 @@ import java.util.function.DoubleConsumer;
 public final class Logs implements Log.Reader {
     private record Key(List<String> files, List<String> options) {
         static Key of(Source source, List<Param<?>> params) {
-            return new Key(
-                    source.logs().stream().distinct().toList(),
-                    params.stream().map(source.settings()::text).toList());
+            List<String> options = params.stream().map(source.settings()::text).toList();
+            return new Key(source.logs().stream().distinct().toList(), options);
         }
 
         List<String> versions() {
@@ -34,7 +34,7 @@ public final class Logs implements Log.Reader {
     }
 
     /** A parsed log, and the results of its latest filters. */
-    private record Entry(List<String> versions, ParsedLog parsed, Map<Key, FilteredLog> filtered) {}
+    private record Entry(List<String> versions, Parsed parsed, Map<Key, FilteredLog> filtered) {}
 
     private static final int MOST_FILTERED = 4;
 
@@ -65,7 +65,7 @@ public final class Logs implements Log.Reader {
     public LogFacts inspect(Source source, Progress progress, DoubleConsumer share) {
         FilteredLog log = filtered(source, progress, share);
         if (log.size == 0) {
-            throw Log.nonePasses(log.parsed.rows()).at(source.name());
+            throw Log.nonePasses(log.rows).at(source.name());
         }
         return LogFacts.of(log, log.replayed(source.settings(), showsKeys));
     }
@@ -80,33 +80,27 @@ public final class Logs implements Log.Reader {
 
     private synchronized FilteredLog filtered(Source source, Progress progress, DoubleConsumer share) {
         Key key = Key.of(source, LogOptions.READING);
-        Entry entry =
-                Optional.ofNullable(entries.get(key)).map(SoftReference::get).orElse(null);
+        Entry entry = entries.getOrDefault(key, new SoftReference<>(null)).get();
         if (entry == null) {
             entry = new Entry(key.versions(), parse(key.files(), source.settings(), progress, share), new HashMap<>());
             entries.put(key, new SoftReference<>(entry));
         }
-        ParsedLog parsed = entry.parsed();
+        Parsed parsed = entry.parsed();
         Key filters = Key.of(source, LogOptions.FILTERS);
         if (entry.filtered().size() == MOST_FILTERED && !entry.filtered().containsKey(filters)) {
             entry.filtered().clear();
         }
-        return entry.filtered()
-                .computeIfAbsent(
-                        filters,
-                        unused ->
-                                InputException.within(source.name(), () -> new FilteredLog(parsed, source.settings())));
+        Supplier<FilteredLog> filter = () -> new FilteredLog(parsed, source.settings());
+        return entry.filtered().computeIfAbsent(filters, unused -> InputException.within(source.name(), filter));
     }
 
-    private static ParsedLog parse(List<String> files, Settings options, Progress progress, DoubleConsumer share) {
+    private static Parsed parse(List<String> files, Settings options, Progress progress, DoubleConsumer share) {
         try {
-            return new LogParser(files, options, progress, share).parse();
+            return LogParser.parse(files, options, progress, share);
         } catch (OutOfMemoryError e) {
             // The parser can be collected by now, so there is memory for the message.
-            throw InputException.of(
-                            "log.files.outOfMemory",
-                            Numbers.bytes(Runtime.getRuntime().maxMemory()))
-                    .at(LogFiles.title(files.get(0)));
+            String heap = Numbers.bytes(Runtime.getRuntime().maxMemory());
+            throw InputException.of("log.files.outOfMemory", heap).at(LogFiles.title(files.get(0)));
         }
     }
 }

@@ -10,10 +10,9 @@ import dev.ratelab.traffic.replay.LogColumn.Role;
 import dev.ratelab.traffic.replay.LogKey;
 import dev.ratelab.traffic.replay.LogOptions;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.BitSet;
 import java.util.Collections;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -22,7 +21,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Which of a file's columns plays each role. It follows from the format and the options {@code columns} and {@code key}. */
+/** Which of a file's columns plays each role. It follows from the format and from the user's options. */
 public final class ColumnLayout {
     static final List<String> KEYS = List.of("address", "user", "forwarded");
 
@@ -60,12 +59,14 @@ public final class ColumnLayout {
         this.columns = columns;
         names = new ColumnNames(columns);
         for (LogColumn given : LogOptions.columns(options)) {
-            roles.put(
-                    given.role(), InputException.within(LogOptions.COLUMNS.name(), () -> names.require(given.name())));
+            int column = InputException.within(LogOptions.COLUMNS.name(), () -> names.require(given.name()));
+            roles.put(given.role(), column);
         }
         addRolesOfFormat(Set.copyOf(roles.keySet()));
         if (Collections.disjoint(roles.keySet(), Role.TIMES)) {
-            throw noTime();
+            InputException.check(format != LogFormat.NGINX, "log.format.noTimeVariable");
+            Message listed = columns.isEmpty() ? Message.of("log.format.noColumns") : Message.list(names.listed());
+            throw InputException.of("log.format.noTimeColumn", listed, LogFormat.KNOWN);
         }
         key = options.find(LogOptions.KEY)
                 .map(name -> InputException.within(LogOptions.KEY.name(), () -> findKey(name.strip())))
@@ -83,10 +84,9 @@ public final class ColumnLayout {
         // nginx writes its line when the response ends, whatever the time's column is called.
         boolean nginx = durations.length == 1 && columns.get(durations[0]).equalsIgnoreCase("request_time");
         endTimes = realTimes() && (has(Role.END) || nginx);
-        for (int column : wanted().stream().toArray()) {
-            if (format != LogFormat.NGINX && names.isRepeated(column)) {
-                throw InputException.of("log.format.repeatedColumn", Words.quote(name(column)));
-            }
+        for (int column : wanted().sorted().toArray()) {
+            boolean unique = format == LogFormat.NGINX || Collections.frequency(columns, name(column)) == 1;
+            InputException.check(unique, "log.format.repeatedColumn", Words.quote(name(column)));
         }
     }
 
@@ -96,27 +96,17 @@ public final class ColumnLayout {
             int column = names.find(candidate.name());
             boolean replacedByUser = (Role.TIMES.contains(role) && !Collections.disjoint(given, Role.TIMES))
                     || (Role.DURATIONS.contains(role) && !Collections.disjoint(given, Role.DURATIONS));
+            String name = candidate.name();
             // API Gateway's requestTime is a date, and must not be taken for nginx's request_time, which is a duration.
-            boolean onlyLooksAlike = candidate.name().equals("request_time")
-                    && column >= 0
-                    && !name(column).contains("_");
+            boolean onlyLooksAlike =
+                    name.equals("request_time") && column >= 0 && !name(column).contains("_");
             if (column >= 0 && !replacedByUser && !onlyLooksAlike && !roles.containsValue(column)) {
                 Integer first = roles.putIfAbsent(role, column);
-                if (first != null
-                        && format.isFreeForm()
-                        && !given.contains(role)
-                        && !candidate.name().equals("date")) {
+                if (first != null && format.isFreeForm() && !given.contains(role) && !name.equals("date")) {
                     substitutes.add(new Substitute(first, column));
                 }
             }
         }
-    }
-
-    private InputException noTime() {
-        Message listed = columns.isEmpty() ? Message.of("log.format.noColumns") : Message.list(names.listed());
-        return format == LogFormat.NGINX
-                ? InputException.of("log.format.noTimeVariable")
-                : InputException.of("log.format.noTimeColumn", listed, LogFormat.KNOWN);
     }
 
     private int usualKey(String name) {
@@ -151,17 +141,14 @@ public final class ColumnLayout {
     }
 
     /** The columns that a request is made from. */
-    public BitSet wanted() {
-        BitSet wanted = new BitSet();
-        roles.forEach((role, column) -> {
-            if (role != Role.USER && role != Role.FORWARDED) {
-                wanted.set(column);
-            }
-        });
-        Arrays.stream(durations).forEach(wanted::set);
-        IntStream.of(key, peer).filter(column -> column >= 0).forEach(wanted::set);
-        substitutes.stream().filter(pair -> wanted.get(pair.column())).forEach(pair -> wanted.set(pair.substitute()));
-        return wanted;
+    public IntStream wanted() {
+        Set<Integer> wanted = new HashSet<>(List.of(key, peer));
+        roles.keySet().stream()
+                .filter(role -> role != Role.USER && role != Role.FORWARDED)
+                .forEach(role -> wanted.add(of(role)));
+        IntStream.of(durations).forEach(wanted::add);
+        substitutes.stream().filter(pair -> wanted.contains(pair.column)).forEach(pair -> wanted.add(pair.substitute));
+        return wanted.stream().mapToInt(column -> column).filter(column -> column >= 0);
     }
 
     /** A note for a log that has no column for the path, but has an unused column that might hold it. */
@@ -170,9 +157,9 @@ public final class ColumnLayout {
             return Optional.empty();
         }
         boolean hasUnusedColumns = columns.size() > roles.size() && format != LogFormat.NATIVE;
-        return LogFormat.CSV.candidates().stream()
-                .filter(column -> column.role() == Role.PATH && names.has(column.name()))
-                .map(column -> name(names.find(column.name())))
+        return LogFormat.CSV.candidateNames(Role.PATH::equals).stream()
+                .filter(names::has)
+                .map(usual -> name(names.find(usual)))
                 .findFirst()
                 .or(() -> hasUnusedColumns ? Optional.of("NAME") : Optional.empty())
                 .map(name -> Message.of("log.notes.noPathColumn", Words.printable(name)));
@@ -190,14 +177,13 @@ public final class ColumnLayout {
 
     /** What the option {@code key} can be for this log. */
     public List<String> possibleKeys() {
-        return Stream.concat(KEYS.stream().filter(name -> usualKey(name) >= 0), names.listed().stream())
-                .distinct()
-                .toList();
+        Stream<String> usual = KEYS.stream().filter(name -> usualKey(name) >= 0);
+        return Stream.concat(usual, names.listed().stream()).distinct().toList();
     }
 
     public List<LogColumn> mapping() {
-        return roles.entrySet().stream()
-                .map(entry -> new LogColumn(entry.getKey(), name(entry.getValue())))
+        return roles.keySet().stream()
+                .map(role -> new LogColumn(role, name(of(role))))
                 .toList();
     }
 }

@@ -20,11 +20,10 @@ public final class ColumnNames {
 
     static String fold(String name) {
         StringBuilder letters = new StringBuilder();
-        for (int i = 0; i < name.length(); i++) {
-            if (Character.isLetterOrDigit(name.charAt(i))) {
-                letters.append(Character.toLowerCase(name.charAt(i)));
-            }
-        }
+        name.chars()
+                .filter(Character::isLetterOrDigit)
+                .map(Character::toLowerCase)
+                .forEach(letters::appendCodePoint);
         return letters.isEmpty() ? name : letters.toString();
     }
 
@@ -51,10 +50,6 @@ public final class ColumnNames {
 
     InputException unknown(String name) {
         return Words.unknown(Message.of("log.format.column"), name, listed());
-    }
-
-    boolean isRepeated(int column) {
-        return names.lastIndexOf(names.get(column)) != names.indexOf(names.get(column));
     }
 
     /** As many of the names as fit in a message. */

@@ -18,26 +18,38 @@ import dev.ratelab.model.field.Settings;
 import dev.ratelab.traffic.replay.LogColumn;
 import dev.ratelab.traffic.replay.LogOptions;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.commons.io.function.IOSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Finds out how a file is written by looking at its sample. */
 public final class FormatDetector {
-    /** Chrome and Safari use the first four to mark requests that never reached the network. */
-    private static final List<String> HAR_EXTRA_FIELDS =
-            List.of("_fromCache", "_fetchType", "response._transferSize", "response._error");
+    /**
+     * How one file is written.
+     *
+     * @param separator what stands between cells, which is a hint about the decimal mark
+     * @param opener makes records of the file's whole text or of its sample
+     * @param late null unless the format is JSON
+     */
+    public record Detected(
+            LogFormat format,
+            char separator,
+            Function<InputStream, Records> opener,
+            @Nullable LateFields late) {}
 
-    private static final List<String> JMETER_DEFAULT_COLUMNS =
-            List.of(("timeStamp,elapsed,label,responseCode,responseMessage,threadName,dataType,success,failureMessage,"
-                            + "bytes,sentBytes,grpThreads,allThreads,URL,Latency,IdleTime,Connect")
-                    .split(","));
+    /** These tell whether a request in a HAR file reached the network. Chrome and Safari add the first four. */
+    public static final List<String> HAR_DELIVERY_FIELDS = List.of(
+            "_fromCache", "_fetchType", "response._transferSize", "response._error", "response.status", "request.url");
+
+    private static final String JMETER_COLUMNS = "timeStamp,elapsed,label,responseCode,responseMessage,"
+            + "threadName,dataType,success,failureMessage,bytes,sentBytes,grpThreads,allThreads,URL,Latency,IdleTime,"
+            + "Connect";
     private static final Pattern BALANCER =
             Pattern.compile("(\\w{2,5} )?\\d{4}-\\d\\d-\\d\\dT[\\d:.]{8,20}Z \\S++ \\S+:\\d++ \\S++ -?\\d");
     private static final int SAMPLED_JSON_OBJECTS = 200;
@@ -55,96 +67,81 @@ public final class FormatDetector {
         this.lateFields = lateFields;
     }
 
-    public DetectedFormat detect() throws IOException {
-        Optional<String> template = options.find(LogOptions.LOG_FORMAT);
-        if (template.isPresent()) {
-            return inParallel(LogFormat.NGINX, lines -> new TemplateRecords(lines, template.get()));
+    public Detected detect() throws IOException {
+        if (options.has(LogOptions.LOG_FORMAT)) {
+            return inParallel(LogFormat.NGINX, lines -> new TemplateRecords(lines, options.get(LogOptions.LOG_FORMAT)));
         }
         String start = input.start(START_BYTES).stripLeading();
-        if (start.startsWith("<")) {
-            throw InputException.of("log.format.xml");
-        }
+        InputException.check(!start.startsWith("<"), "log.format.xml");
         boolean har = start.matches("(?s)\\{\\s*\"log\"\\s*:\\s*\\{.*\"(entries|creator|pages)\"\\s*:.*");
         if (har || start.matches("(?s)(\\[\\s*\\{|\\{[ \t]*[\r\n]).*")) {
             return jsonDocument(har);
         }
-        // A log that was cut from a longer one may begin with anything. Even so, a header counts for more than a later
-        // line.
-        List<IOSupplier<Optional<DetectedFormat>>> clues = List.of(
-                () -> byLines(1), () -> byHeader(true), () -> byLines(Integer.MAX_VALUE), () -> byHeader(false));
-        for (IOSupplier<Optional<DetectedFormat>> clue : clues) {
-            Optional<DetectedFormat> found = clue.get();
-            if (found.isPresent()) {
-                return found.get();
-            }
+        // A log that was cut from a longer one may begin with anything, but a header counts for more than a later line.
+        Detected found = byLines(1);
+        found = found != null ? found : byHeader(true);
+        found = found != null ? found : byLines(Integer.MAX_VALUE);
+        found = found != null ? found : byHeader(false);
+        if (found == null) {
+            String firstLine = start.lines().findFirst().orElse("");
+            throw InputException.of("log.format.unknown", Words.quote(firstLine), LogFormat.KNOWN);
         }
-        throw InputException.of(
-                "log.format.unknown", Words.quote(start.lines().findFirst().orElse("")), LogFormat.KNOWN);
+        return found;
     }
 
-    private DetectedFormat inParallel(LogFormat format, Function<Lines, LineRecords> records) {
-        return new DetectedFormat(format, ' ', in -> input.inParallel(in, records));
+    private Detected inParallel(LogFormat format, Function<Lines, LineRecords> records) {
+        return new Detected(format, ' ', in -> input.inParallel(in, records), null);
     }
 
     /** The format of the first line that has a known one. */
-    private Optional<DetectedFormat> byLines(int mostLines) throws IOException {
+    private @Nullable Detected byLines(int mostLines) throws IOException {
         Lines lines = input.lines(input.sample());
         boolean iis = false;
         for (int count = 0; count < mostLines && lines.next(); ) {
             String line = lines.text();
+            Matcher balancer = BALANCER.matcher(line);
             iis |= line.startsWith("#Software: Microsoft");
             count += line.startsWith("#") ? 0 : 1;
             if (line.startsWith(SpacedRecords.FIELDS_DIRECTIVE)) {
                 iis |= line.contains("sc-win32-status") || line.contains("sc-substatus");
-                return Optional.of(new DetectedFormat(
-                        iis ? LogFormat.IIS : LogFormat.W3C, ' ', in -> SpacedRecords.w3c(input.lines(in), line)));
-            }
-            if (line.stripLeading().startsWith("{") && line.stripTrailing().endsWith("}")) {
-                return Optional.of(jsonLines());
-            }
-            if (CombinedRecords.fits(lines)) {
-                return Optional.of(inParallel(LogFormat.COMBINED, CombinedRecords::new));
-            }
-            Matcher balancer = BALANCER.matcher(line);
-            if (balancer.lookingAt()) {
-                return Optional.of(
-                        balancer.group(1) != null
-                                ? inParallel(LogFormat.ALB, SpacedRecords::applicationBalancer)
-                                : inParallel(LogFormat.ELB, SpacedRecords::classicBalancer));
-            }
-            if (lines.number() == 1 && line.matches("\\d{13},\\d+,.*,(true|false),.*")) {
-                return Optional.of(csv(LogFormat.JMETER, ',', 0, JMETER_DEFAULT_COLUMNS));
+                LogFormat format = iis ? LogFormat.IIS : LogFormat.W3C;
+                return new Detected(format, ' ', in -> new SpacedRecords(input.lines(in), line), null);
+            } else if (line.stripLeading().startsWith("{")
+                    && line.stripTrailing().endsWith("}")) {
+                return jsonLines();
+            } else if (CombinedRecords.fits(lines)) {
+                return inParallel(LogFormat.COMBINED, CombinedRecords::new);
+            } else if (balancer.lookingAt()) {
+                boolean classic = balancer.group(1) == null;
+                String header = classic ? SpacedRecords.CLASSIC_BALANCER : SpacedRecords.APPLICATION_BALANCER;
+                return inParallel(classic ? LogFormat.ELB : LogFormat.ALB, batch -> new SpacedRecords(batch, header));
+            } else if (lines.number == 1 && line.matches("\\d{13},\\d+,.*,(true|false),.*")) {
+                return csv(LogFormat.JMETER, ',', 0, List.of(JMETER_COLUMNS.split(",")));
             }
         }
-        return Optional.empty();
+        return null;
     }
 
-    private DetectedFormat jsonDocument(boolean har) throws IOException {
-        List<String> names =
-                fieldsOfSample(watcher -> new JsonDocumentRecords(input.sample(), har, List.of(), watcher));
+    private Detected jsonDocument(boolean har) throws IOException {
+        List<String> names = sampleFields(watcher -> new JsonDocumentRecords(input.sample(), har, List.of(), watcher));
         if (har) {
-            LogFormat.HAR.candidates().forEach(column -> names.add(column.name()));
-            names.addAll(HAR_EXTRA_FIELDS);
+            names.addAll(LogFormat.HAR.candidateNames(role -> true));
+            names.addAll(HAR_DELIVERY_FIELDS);
         }
         LogFormat format = har ? LogFormat.HAR : jsonFormat(names);
         LateFields late = new LateFields(format, names, lateFields, options);
-        return new DetectedFormat(
-                format, ',', in -> new JsonDocumentRecords(in, har, late.columns(), late), Optional.of(late));
+        return new Detected(format, ',', in -> new JsonDocumentRecords(in, har, late.columns, late), late);
     }
 
-    private DetectedFormat jsonLines() throws IOException {
-        List<String> names =
-                fieldsOfSample(watcher -> new JsonLineRecords(input.lines(input.sample()), List.of(), watcher));
-        LogFormat format = jsonFormat(names);
-        LateFields late = new LateFields(format, names, lateFields, options);
-        return new DetectedFormat(
-                format,
-                ',',
-                in -> input.inParallel(in, lines -> new JsonLineRecords(lines, late.columns(), late)),
-                Optional.of(late));
+    private Detected jsonLines() throws IOException {
+        Lines sample = input.lines(input.sample());
+        List<String> names = sampleFields(watcher -> new JsonLineRecords(sample, List.of(), watcher));
+        LateFields late = new LateFields(jsonFormat(names), names, lateFields, options);
+        Function<Lines, LineRecords> records = lines -> new JsonLineRecords(lines, late.columns, late);
+        return new Detected(jsonFormat(names), ',', in -> input.inParallel(in, records), late);
     }
 
-    private static List<String> fieldsOfSample(Function<JsonFields.Watcher, Records> opener) throws IOException {
+    private static List<String> sampleFields(Function<JsonFields.Watcher, Records> opener) throws IOException {
         Set<String> paths = new LinkedHashSet<>();
         Records sample = opener.apply((path, hasValue) -> paths.add(path));
         for (int count = 0; count < SAMPLED_JSON_OBJECTS; count++) {
@@ -157,42 +154,38 @@ public final class FormatDetector {
         ColumnNames names = new ColumnNames(fields);
         if (names.hasAny("StartUTC", "StartLocal", "DownstreamStatus")) {
             return LogFormat.TRAEFIK;
-        }
-        if (names.hasAny("ts", "logger") && fields.contains("request.uri")) {
+        } else if (names.hasAny("ts", "logger") && fields.contains("request.uri")) {
             return LogFormat.CADDY;
-        }
-        if (fields.contains("metric") && fields.contains("data.time")) {
+        } else if (fields.contains("metric") && fields.contains("data.time")) {
             return LogFormat.K6_JSON;
         }
-        return names.hasAny("time_iso8601", "time_local", "msec", "remote_addr")
-                ? LogFormat.NGINX_JSON
-                : LogFormat.JSON;
+        boolean nginx = names.hasAny("time_iso8601", "time_local", "msec", "remote_addr");
+        return nginx ? LogFormat.NGINX_JSON : LogFormat.JSON;
     }
 
     /** Tries each separator on each of the first lines, and takes the line that looks most like a CSV header. */
-    private Optional<DetectedFormat> byHeader(boolean needsTime) throws IOException {
+    private @Nullable Detected byHeader(boolean needsTime) throws IOException {
         List<LogColumn> known = new ArrayList<>(LogOptions.columns(options));
         known.addAll(LogFormat.CSV.candidates());
-        DetectedFormat best = null;
+        Detected best = null;
         long bestScore = needsTime ? 0 : 1;
         for (char separator : ",;\t|".toCharArray()) {
             Lines lines = input.lines(input.sample());
             CsvSplitter splitter = new CsvSplitter(lines, separator);
-            while (lines.next() && lines.number() <= MOST_TITLE_LINES) {
+            while (lines.next() && lines.number <= MOST_TITLE_LINES) {
                 List<String> cells = lines.text().startsWith("{") ? List.of() : splitter.texts();
                 long score = needsTime ? scoreByKnownNames(cells, known) : scoreByWidth(cells);
                 if (score > bestScore) {
                     bestScore = score;
-                    best = csv(csvFormat(new ColumnNames(cells)), separator, lines.number(), cells);
+                    best = csv(csvFormat(new ColumnNames(cells)), separator, lines.number, cells);
                 }
             }
         }
-        return Optional.ofNullable(best);
+        return best;
     }
 
-    private DetectedFormat csv(LogFormat format, char separator, long headerLine, List<String> names) {
-        return new DetectedFormat(
-                format, separator, in -> new CsvRecords(input.lines(in), separator, headerLine, names));
+    private Detected csv(LogFormat format, char separator, long line, List<String> names) {
+        return new Detected(format, separator, in -> new CsvRecords(input.lines(in), separator, line, names), null);
     }
 
     /** Zero unless a time is among the names. Known names count first, and the number of filled cells breaks a tie. */
@@ -216,8 +209,7 @@ public final class FormatDetector {
     private static LogFormat csvFormat(ColumnNames names) {
         if (names.has("metric_name") && names.has("metric_value")) {
             return LogFormat.K6_CSV;
-        }
-        if (names.has("timeStamp") && names.has("elapsed") && names.hasAny("label", "responseCode")) {
+        } else if (names.has("timeStamp") && names.has("elapsed") && names.hasAny("label", "responseCode")) {
             return LogFormat.JMETER;
         }
         boolean own = names.has("offset_ms") || (names.hasAny("time", "timestamp") && names.hasAny("client", "ip"));

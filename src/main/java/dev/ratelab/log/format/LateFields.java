@@ -5,6 +5,7 @@ import dev.ratelab.model.field.Settings;
 import dev.ratelab.traffic.replay.LogColumn;
 import dev.ratelab.traffic.replay.LogColumn.Role;
 import dev.ratelab.traffic.replay.LogOptions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListSet;
@@ -18,52 +19,41 @@ import java.util.stream.Stream;
  */
 public final class LateFields implements JsonFields.Watcher {
 
-    private final List<String> columns;
+    /** The known fields, and those that the user named, in case they come later. */
+    final List<String> columns;
+
     private final Set<String> awaited;
-    private final Set<String> found = new ConcurrentSkipListSet<>();
+    /** The useful fields that have appeared and are not columns. */
+    public final Set<String> found = new ConcurrentSkipListSet<>();
 
     /** The fields that the user named in {@code columns}, and that no object has had so far. */
     private final Set<String> missing = new ConcurrentSkipListSet<>();
 
     LateFields(LogFormat format, List<String> sampled, List<String> foundEarlier, Settings options) {
-        List<String> known =
-                Stream.concat(sampled.stream(), foundEarlier.stream()).toList();
+        List<String> known = new ArrayList<>(sampled);
+        known.addAll(foundEarlier);
         Predicate<String> absent = Predicate.not(new ColumnNames(known)::has);
-        List<String> keyFields = options.find(LogOptions.KEY)
+        List<String> named = new ArrayList<>();
+        options.find(LogOptions.KEY)
                 .map(String::strip)
-                .map(key -> key.equals("ip") || ColumnLayout.KEYS.contains(key)
-                        ? fields(format, role -> role.word().equals(key))
-                        : List.of(key))
+                .map(key -> fieldsOfKey(format, key))
                 .filter(names -> names.stream().allMatch(absent))
-                .orElse(List.of());
-        List<String> named = LogOptions.columns(options).stream()
-                .map(LogColumn::name)
-                .filter(absent)
-                .toList();
+                .ifPresent(named::addAll);
+        for (LogColumn column : LogOptions.columns(options)) {
+            if (absent.test(column.name())) {
+                named.add(column.name());
+                missing.add(column.name());
+            }
+        }
+        columns = Stream.concat(known.stream(), named.stream()).distinct().toList();
         // The user and the forwarded addresses are read only if they are the key.
-        List<String> usual = fields(format, role -> role != Role.USER && role != Role.FORWARDED);
-        columns = Stream.of(known, keyFields, named)
-                .flatMap(List::stream)
-                .distinct()
-                .toList();
-        awaited = Stream.of(usual, keyFields, named)
-                .flatMap(List::stream)
-                .filter(absent)
-                .map(ColumnNames::fold)
-                .collect(Collectors.toSet());
-        missing.addAll(named);
+        named.addAll(format.candidateNames(role -> role != Role.USER && role != Role.FORWARDED));
+        awaited = named.stream().filter(absent).map(ColumnNames::fold).collect(Collectors.toSet());
     }
 
-    private static List<String> fields(LogFormat format, Predicate<Role> roles) {
-        return format.candidates().stream()
-                .filter(column -> roles.test(column.role()))
-                .map(LogColumn::name)
-                .toList();
-    }
-
-    /** The known fields, and those that the user named, in case they come later. */
-    List<String> columns() {
-        return columns;
+    private static List<String> fieldsOfKey(LogFormat format, String key) {
+        boolean isRole = key.equals("ip") || ColumnLayout.KEYS.contains(key);
+        return isRole ? format.candidateNames(role -> role.word().equals(key)) : List.of(key);
     }
 
     @Override
@@ -82,15 +72,11 @@ public final class LateFields implements JsonFields.Watcher {
         }
     }
 
-    public List<String> found() {
-        return List.copyOf(found);
-    }
-
     /** Refuses a field that the user named and that no object has had. */
     public void checkNoneMissing() {
         if (!missing.isEmpty()) {
-            List<String> present =
-                    columns.stream().filter(column -> !missing.contains(column)).toList();
+            List<String> present = new ArrayList<>(columns);
+            present.removeAll(missing);
             throw new ColumnNames(present).unknown(missing.iterator().next()).at(LogOptions.COLUMNS.name());
         }
     }

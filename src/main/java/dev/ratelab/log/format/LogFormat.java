@@ -8,8 +8,11 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
-/** A kind of log: its names, and the sets of columns in {@code columns.txt} that say which column plays which role. */
+/** A kind of log: its names, and the sets in {@code columns.txt} that say which column plays which role. */
+@SuppressWarnings("ImmutableEnumChecker") // Nothing changes the title or the array.
 public enum LogFormat {
     NATIVE("csv", "log.format.native", "native", "optional"),
     CSV("csv", "log.format.csv", "usual", "optional"),
@@ -44,19 +47,13 @@ public enum LogFormat {
     /** The format's name in JSON. */
     public final String id;
 
-    private final String titleKey;
-
-    @SuppressWarnings("ImmutableEnumChecker") // List.of gives a list that cannot change.
-    private final List<String> columnSets;
+    public final Message title;
+    private final String[] columnSets;
 
     LogFormat(String id, String titleKey, String... columnSets) {
         this.id = id;
-        this.titleKey = titleKey;
-        this.columnSets = List.of(columnSets);
-    }
-
-    public Message title() {
-        return Message.of(titleKey);
+        this.columnSets = columnSets;
+        title = Message.of(titleKey);
     }
 
     /** The columns that may play each role. For one role, the preferred column comes first. */
@@ -71,6 +68,11 @@ public enum LogFormat {
             }
         }
         return candidates;
+    }
+
+    List<String> candidateNames(Predicate<LogColumn.Role> roles) {
+        Stream<LogColumn> matching = candidates().stream().filter(column -> roles.test(column.role()));
+        return matching.map(LogColumn::name).toList();
     }
 
     /** Whether two records of one file may use different names for the same thing. */

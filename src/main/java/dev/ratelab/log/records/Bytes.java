@@ -44,6 +44,15 @@ public final class Bytes {
         return Math.min(at, to);
     }
 
+    /** The index after the last such byte before {@code to}, or 0 if there is none. */
+    public static int afterLast(byte[] bytes, int to, char wanted) {
+        int at = to;
+        while (at > 0 && bytes[at - 1] != wanted) {
+            at--;
+        }
+        return at;
+    }
+
     /** The index of the first quote that is not escaped by a backslash, or {@code to} if there is none. */
     static int findQuote(byte[] bytes, int from, int to) {
         for (int at = find(bytes, from, to, '"'); at < to; at = find(bytes, at + 1, to, '"')) {
@@ -85,11 +94,8 @@ public final class Bytes {
 
     /** A plain loop is faster here than a library call, because prefixes are short and most differ at once. */
     public static boolean startsWith(byte[] bytes, int from, int to, byte[] prefix) {
-        if (to - from < prefix.length) {
-            return false;
-        }
         int i = 0;
-        while (i < prefix.length && bytes[from + i] == prefix[i]) {
+        while (i < prefix.length && from + i < to && bytes[from + i] == prefix[i]) {
             i++;
         }
         return i == prefix.length;

@@ -1,6 +1,5 @@
 package dev.ratelab.log.records;
 
-import dev.ratelab.text.Message;
 import java.util.List;
 
 /**
@@ -8,6 +7,9 @@ import java.util.List;
  * follow. A line that is cut off after its status still counts.
  */
 public final class CombinedRecords extends LineRecords {
+    private static final String COLUMNS = "remote_addr remote_user time_local request status host body_bytes_sent"
+            + " http_referer http_user_agent http_x_forwarded_for";
+
     private static final int ADDRESS = 0;
     private static final int USER = 1;
     private static final int TIME = 2;
@@ -20,17 +22,7 @@ public final class CombinedRecords extends LineRecords {
 
     public CombinedRecords(Lines lines) {
         super(lines);
-        setColumns(List.of(
-                "remote_addr",
-                "remote_user",
-                "time_local",
-                "request",
-                "status",
-                "host",
-                "body_bytes_sent",
-                "http_referer",
-                "http_user_agent",
-                "http_x_forwarded_for"));
+        setColumns(List.of(COLUMNS.split(" ")));
     }
 
     /** Whether the current line is in this format. */
@@ -56,7 +48,7 @@ public final class CombinedRecords extends LineRecords {
         int firstGap = findGap(start, end);
         int open = Bytes.find(bytes, firstGap, quote, '[');
         if (quote == end || open > quote - 3 || bytes[quote - 2] != ']') {
-            throw new UnreadableException(Message.of("log.records.notCombined"));
+            throw new UnreadableException("log.records.notCombined");
         }
         splitCaller(start, firstGap, open - 1);
         set(TIME, open + 1, quote - 2);
@@ -66,7 +58,7 @@ public final class CombinedRecords extends LineRecords {
             close = Bytes.findQuote(bytes, close + 1, end);
         }
         if (close == end) {
-            throw new UnreadableException(Message.of("log.records.noStatus"));
+            throw new UnreadableException("log.records.noStatus");
         }
         set(REQUEST, quote + 1, close);
         set(STATUS, close + 2, close + 5);

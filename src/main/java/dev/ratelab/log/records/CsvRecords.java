@@ -1,6 +1,5 @@
 package dev.ratelab.log.records;
 
-import dev.ratelab.text.Message;
 import java.io.IOException;
 import java.util.List;
 
@@ -30,7 +29,7 @@ public final class CsvRecords extends LineRecords {
             cells--;
         }
         if (cells > header.length) {
-            throw new UnreadableException(Message.of("log.records.tooManyCells", cells, header.length));
+            throw new UnreadableException("log.records.tooManyCells", cells, header.length);
         }
         boolean isHeader = true;
         for (int column = 0; column < cells; column++) {

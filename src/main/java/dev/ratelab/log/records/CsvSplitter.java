@@ -3,7 +3,6 @@ package dev.ratelab.log.records;
 import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
-import dev.ratelab.text.Message;
 import it.unimi.dsi.fastutil.bytes.ByteArrays;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.io.IOException;
@@ -55,8 +54,8 @@ public final class CsvSplitter extends AbstractBaseCsvCallbackHandler<CsvSplitte
     /** The cells of the current line as text, or none if it has a stray quote. */
     public List<String> texts() throws IOException {
         try {
-            return IntStream.range(0, split())
-                    .mapToObj(cell -> Bytes.text(bytes, from(cell), to(cell)))
+            IntStream cells = IntStream.range(0, split());
+            return cells.mapToObj(cell -> Bytes.text(bytes, from(cell), to(cell)))
                     .toList();
         } catch (UnreadableException e) {
             return List.of();
@@ -76,7 +75,7 @@ public final class CsvSplitter extends AbstractBaseCsvCallbackHandler<CsvSplitte
             }
             lines.unjoin();
             rows = newParser();
-            throw new UnreadableException(Message.of("log.records.strayQuote"));
+            throw new UnreadableException("log.records.strayQuote");
         }
     }
 
@@ -113,7 +112,7 @@ public final class CsvSplitter extends AbstractBaseCsvCallbackHandler<CsvSplitte
         public int read(char[] buffer, int offset, int room) throws IOException {
             if (given > lines.to - lines.from) {
                 // The library reads past a line break only inside quotes.
-                if (lines.joined() == MOST_LINES_IN_A_ROW || !lines.join()) {
+                if (lines.joined == MOST_LINES_IN_A_ROW || !lines.join()) {
                     throw new CsvParseException("unclosed quote");
                 }
                 given = lines.lastPartOffset;

@@ -6,7 +6,6 @@ import dev.ratelab.text.Message;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.List;
 import org.apache.commons.io.function.IOIntSupplier;
 
@@ -29,11 +28,6 @@ public final class JsonDocumentRecords extends Records {
         fields = new JsonFields(this, watcher);
         bytes = new byte[1 << 18];
         setColumns(names);
-    }
-
-    @Override
-    public void want(BitSet wanted) {
-        fields.want(wanted);
     }
 
     @Override
@@ -61,7 +55,7 @@ public final class JsonDocumentRecords extends Records {
         for (; end == JsonFields.CUT_OFF; end = step.getAsInt()) {
             if (!refill()) {
                 ended = true;
-                throw new UnreadableException(Message.of("log.records.jsonCutOff"));
+                throw new UnreadableException("log.records.jsonCutOff");
             }
         }
         if (end == JsonFields.MALFORMED) {
@@ -75,12 +69,10 @@ public final class JsonDocumentRecords extends Records {
         filled -= at;
         at = 0;
         if (filled == MOST_ENTRY_BYTES) {
-            throw InputException.of("log.files.entryTooLarge", Numbers.bytes(MOST_ENTRY_BYTES))
+            throw InputException.of("log.files.entryTooLarge", Numbers.bytes(filled))
                     .at(place());
         }
-        if (filled == bytes.length) {
-            bytes = Arrays.copyOf(bytes, Math.min(2 * filled, MOST_ENTRY_BYTES));
-        }
+        bytes = filled < bytes.length ? bytes : Arrays.copyOf(bytes, Math.min(2 * filled, MOST_ENTRY_BYTES));
         int count = in.readNBytes(bytes, filled, bytes.length - filled);
         filled += count;
         fields.setText(0, filled);

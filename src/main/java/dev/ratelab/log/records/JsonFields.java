@@ -17,13 +17,13 @@ import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -54,14 +54,13 @@ public final class JsonFields {
 
     private static final int MOST_WATCHED_FIELDS = 500;
     private static final int MOST_LEVELS = 8;
+    private static final StreamReadConstraints ANY_LENGTH =
+            StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build();
     private static final JsonFactory JSON = JsonFactory.builder()
-            .enable(
-                    JsonReadFeature.ALLOW_BACKSLASH_ESCAPING_ANY_CHARACTER,
-                    JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS)
+            .enable(JsonReadFeature.ALLOW_BACKSLASH_ESCAPING_ANY_CHARACTER)
+            .enable(JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS)
             .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
-            .streamReadConstraints(StreamReadConstraints.builder()
-                    .maxStringLength(Integer.MAX_VALUE)
-                    .build())
+            .streamReadConstraints(ANY_LENGTH)
             .build();
 
     /** A string, or else a value without quotes, which is then group 1. */
@@ -82,9 +81,11 @@ public final class JsonFields {
         Field(String path, int level) {
             this.path = path;
             this.level = level;
-            column = wantedPaths.getOrDefault(path, Records.NO_COLUMN);
+            int[] wanted = records.wanted;
+            column = IntStream.of(wanted).filter(i -> nameOf(i).equals(path)).reduce(Records.NO_COLUMN, Math::max);
             watched = column >= 0 || (knownFields <= MOST_WATCHED_FIELDS && watcher.watches(path));
-            matters = level <= MOST_LEVELS && (watched || wantedPaths.containsKey(path));
+            boolean holdsWanted = IntStream.of(wanted).anyMatch(i -> nameOf(i).startsWith(path + "."));
+            matters = level <= MOST_LEVELS && (watched || holdsWanted);
         }
 
         Field child(String name) {
@@ -92,8 +93,7 @@ public final class JsonFields {
             if (child == null) {
                 // The name's characters are the bytes of UTF-8, unless it was written with escapes.
                 byte[] bytes = name.getBytes(StandardCharsets.ISO_8859_1);
-                boolean isBytes =
-                        name.chars().allMatch(letter -> letter <= 0xff) && Bytes.isUtf8(bytes, 0, bytes.length);
+                boolean isBytes = name.chars().allMatch(c -> c <= 0xff) && Bytes.isUtf8(bytes, 0, bytes.length);
                 String text = isBytes ? Bytes.text(bytes, 0, bytes.length) : name;
                 knownFields += knownFields <= MOST_WATCHED_FIELDS ? 1 : 0;
                 child = new Field(level == 0 ? text : path + "." + text, level + 1);
@@ -109,11 +109,7 @@ public final class JsonFields {
     private final Watcher watcher;
     private final CharsetDecoder byteToCharacter = StandardCharsets.ISO_8859_1.newDecoder();
 
-    /** The column of each wanted field, and {@link Records#NO_COLUMN} for each field that holds a wanted one. */
-    private final Map<String, Integer> wantedPaths = new HashMap<>();
-
     private final Field root;
-    private int[] wanted = {};
     private int knownFields;
     private char[] characters = {};
     private int textFrom;
@@ -121,7 +117,7 @@ public final class JsonFields {
     private int given;
     private boolean ranOut;
 
-    /** Making a parser costs as much as reading a short line, so one is kept for as long as it ends where its text does. */
+    /** Making a parser costs as much as reading a short line, so one that ends where its text does is kept. */
     private @Nullable JsonParser idleParser;
 
     /** Turns the parser's count of characters into an index of the bytes. */
@@ -148,15 +144,8 @@ public final class JsonFields {
         root = new Field("", 0);
     }
 
-    void want(BitSet columns) {
-        wanted = columns.stream().toArray();
-        for (int column : wanted) {
-            String path = records.columns.get(column);
-            wantedPaths.put(path, column);
-            for (int dot = path.indexOf('.'); dot >= 0; dot = path.indexOf('.', dot + 1)) {
-                wantedPaths.putIfAbsent(path.substring(0, dot), Records.NO_COLUMN);
-            }
-        }
+    private String nameOf(int column) {
+        return records.columns.get(column);
     }
 
     /** Chooses the range of the record's bytes that objects are read from. */
@@ -167,7 +156,7 @@ public final class JsonFields {
         byteToCharacter.decode(ByteBuffer.wrap(records.bytes, from, to - from), CharBuffer.wrap(characters), false);
     }
 
-    /** Fills the cells from the object that begins here. Returns where it ends, {@link #CUT_OFF} or {@link #MALFORMED}. */
+    /** Fills the cells from the object that begins here. Returns its end, {@link #CUT_OFF} or {@link #MALFORMED}. */
     int read(int from) throws IOException {
         if (records.bytes[from] != '{') {
             return MALFORMED;
@@ -218,10 +207,9 @@ public final class JsonFields {
      * 000}. This makes a number of each in Jackson's copy. The cells still get the original bytes.
      */
     private boolean maskBareValues(int from) {
-        Matcher value =
-                STRING_OR_BARE_VALUE.matcher(CharBuffer.wrap(characters)).region(from - textFrom, textTo - textFrom);
+        Matcher value = STRING_OR_BARE_VALUE.matcher(CharBuffer.wrap(characters));
         boolean masked = false;
-        while (value.find()) {
+        for (value.region(from - textFrom, textTo - textFrom); value.find(); ) {
             if (value.start(1) >= 0) {
                 Arrays.fill(characters, value.start(1), value.end(1), '1');
                 masked = true;
@@ -231,11 +219,11 @@ public final class JsonFields {
     }
 
     private void readCells(JsonParser parser) throws IOException {
-        for (int column : wanted) {
+        for (int column : records.wanted) {
             records.set(column, 0, 0);
         }
         readObject(parser, root);
-        for (int column : wanted) {
+        for (int column : records.wanted) {
             if (Bytes.find(records.bytes, records.from[column], records.to[column], '\\') < records.to[column]) {
                 unescape(column);
             }
@@ -296,9 +284,8 @@ public final class JsonFields {
 
     private int valueTo(JsonParser parser) throws IOException {
         parser.finishToken();
-        return parser.hasToken(JsonToken.VALUE_NULL)
-                ? valueFrom(parser)
-                : position(parser) - (parser.hasToken(JsonToken.VALUE_STRING) ? 1 : 0);
+        int quote = parser.hasToken(JsonToken.VALUE_STRING) ? 1 : 0;
+        return parser.hasToken(JsonToken.VALUE_NULL) ? valueFrom(parser) : position(parser) - quote;
     }
 
     private int position(JsonParser parser) {
@@ -319,8 +306,8 @@ public final class JsonFields {
     private void unescape(int column) {
         int from = records.from[column];
         try {
-            byte[] plain = Bytes.utf8(
-                    Json.parse(Bytes.utf8('"' + records.text(column) + '"')).asText());
+            byte[] quoted = Bytes.utf8('"' + records.text(column) + '"');
+            byte[] plain = Bytes.utf8(Json.parse(quoted).asText());
             int length = Math.min(plain.length, records.to[column] - from);
             System.arraycopy(plain, 0, records.bytes, from, length);
             records.set(column, from, from + length);

@@ -1,8 +1,6 @@
 package dev.ratelab.log.records;
 
-import dev.ratelab.text.Message;
 import java.io.IOException;
-import java.util.BitSet;
 import java.util.List;
 
 /** A JSON object on each line. */
@@ -16,22 +14,14 @@ public final class JsonLineRecords extends LineRecords {
     }
 
     @Override
-    public void want(BitSet wanted) {
-        fields.want(wanted);
-    }
-
-    @Override
     boolean split() throws IOException {
         fields.setText(lines.from, Bytes.trimEnd(bytes, lines.from, lines.to));
         int end = fields.read(Bytes.skipBlanks(bytes, lines.from, lines.to));
         if (end < 0) {
-            throw new UnreadableException(
-                    end == JsonFields.CUT_OFF
-                            ? Message.of("log.records.jsonCutOff")
-                            : Message.of("log.records.notJson"));
+            throw new UnreadableException(end == JsonFields.CUT_OFF ? "log.records.jsonCutOff" : "log.records.notJson");
         }
         if (Bytes.skipBlanks(bytes, end, lines.to) < lines.to) {
-            throw new UnreadableException(Message.of("log.records.moreAfterJson"));
+            throw new UnreadableException("log.records.moreAfterJson");
         }
         return true;
     }

@@ -5,7 +5,6 @@ import java.io.IOException;
 
 /** The records of a format that writes each on its own line. */
 public abstract class LineRecords extends Records {
-    private static final int EXCERPT_BYTES = 240;
 
     private static final byte[] K6_JSON_START = Bytes.utf8("{\"metric\":\"");
     private static final byte[] K6_TIMING = Bytes.utf8("http_req_");
@@ -32,8 +31,8 @@ public abstract class LineRecords extends Records {
 
     /** Of k6's timings, only {@code http_req_duration} is used. */
     private boolean isUnusedK6Timing() {
-        int name =
-                lines.from + (Bytes.startsWith(bytes, lines.from, lines.to, K6_JSON_START) ? K6_JSON_START.length : 0);
+        boolean json = Bytes.startsWith(bytes, lines.from, lines.to, K6_JSON_START);
+        int name = lines.from + (json ? K6_JSON_START.length : 0);
         return Bytes.startsWith(bytes, name, lines.to - 1, K6_TIMING) && bytes[name + K6_TIMING.length] != 'd';
     }
 
@@ -45,9 +44,5 @@ public abstract class LineRecords extends Records {
     @Override
     public final String excerpt() {
         return excerpt(lines.bytes, lines.from, lines.to);
-    }
-
-    static String excerpt(byte[] bytes, int from, int to) {
-        return Bytes.text(bytes, from, Math.min(to, from + EXCERPT_BYTES));
     }
 }

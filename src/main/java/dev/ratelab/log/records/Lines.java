@@ -1,15 +1,14 @@
 package dev.ratelab.log.records;
 
+import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
+import dev.ratelab.model.Numbers;
 import dev.ratelab.text.Message;
+import it.unimi.dsi.fastutil.bytes.ByteArrays;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.Arrays;
 
-/**
- * A cursor over the lines of a stream. A line is a range of a reused buffer, so nothing is copied. Every format that has
- * a record on each line sees only that range.
- */
+/** A cursor over the lines of a stream. A line is a range of a reused buffer, so nothing is copied. */
 public final class Lines {
     private static final int BUFFER_BYTES = 1 << 17;
 
@@ -23,32 +22,32 @@ public final class Lines {
 
     /** Where the line that was joined last begins, counted from {@link #from}. */
     int lastPartOffset;
+    /** How many lines have been joined to the current one. */
+    int joined;
 
-    long number;
+    /** The current line's number, from 1. */
+    public long number;
 
     private final InputStream in;
     private final char lineEnd;
     private int next;
     private int filled;
-    private int joined;
 
     Lines(InputStream in, char lineEnd) {
+        this(in, lineEnd, new byte[BUFFER_BYTES], 0);
+    }
+
+    /** The buffer may already hold some lines. */
+    Lines(InputStream in, char lineEnd, byte[] buffer, int filled) {
         this.in = in;
         this.lineEnd = lineEnd;
-        bytes = new byte[BUFFER_BYTES];
+        this.filled = filled;
+        bytes = buffer;
     }
 
-    /** For lines that are already in memory. The last one must have its line break. */
-    Lines(byte[] bytes, int length, char lineEnd) {
-        in = InputStream.nullInputStream();
-        this.lineEnd = lineEnd;
-        this.bytes = bytes;
-        filled = length;
-    }
-
-    /** The current line's number, from 1. */
-    public long number() {
-        return number;
+    static InputException tooLong(long lineNumber) {
+        String limit = Numbers.bytes(InputLimits.LOG_LINE_BYTES);
+        return InputException.of("log.files.lineTooLong", limit).at(place(lineNumber));
     }
 
     static Message place(long lineNumber) {
@@ -72,7 +71,7 @@ public final class Lines {
         return true;
     }
 
-    /** Adds the following line to this one, for a quoted cell that holds a line break. The line may move in the buffer. */
+    /** Adds the next line to this one, for a quoted cell with a line break. The line may move in the buffer. */
     boolean join() throws IOException {
         joined++;
         return takeLine();
@@ -85,24 +84,17 @@ public final class Lines {
         joined = 0;
     }
 
-    int joined() {
-        return joined;
-    }
-
     private boolean takeLine() throws IOException {
         lastPartOffset = next - from;
         int end = Bytes.find(bytes, next, filled, lineEnd);
-        while (end == filled) {
+        for (boolean more = true; more && end == filled; ) {
             int searched = end - from;
             checkLength(searched - 1);
-            boolean more = refill();
+            more = refill();
             end = Bytes.find(bytes, searched, filled, lineEnd);
-            if (!more) {
-                if (next == filled) {
-                    return false;
-                }
-                break;
-            }
+        }
+        if (next == filled) {
+            return false;
         }
         next = Math.min(end + 1, filled);
         to = end > from && bytes[end - 1] == '\r' ? end - 1 : end;
@@ -110,9 +102,9 @@ public final class Lines {
         return true;
     }
 
-    private void checkLength(int length) throws LineTooLongException {
+    private void checkLength(int length) {
         if (length > InputLimits.LOG_LINE_BYTES) {
-            throw new LineTooLongException(number);
+            throw tooLong(number);
         }
     }
 
@@ -121,9 +113,7 @@ public final class Lines {
         filled -= from;
         next -= from;
         from = 0;
-        if (filled == bytes.length) {
-            bytes = Arrays.copyOf(bytes, 2 * bytes.length);
-        }
+        bytes = ByteArrays.grow(bytes, filled + 1);
         int count = in.read(bytes, filled, bytes.length - filled);
         filled += Math.max(0, count);
         return count >= 0;

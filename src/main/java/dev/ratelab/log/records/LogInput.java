@@ -41,12 +41,8 @@ public final class LogInput {
             rest = new GZIPInputStream(joined(start, file), GZIP_BUFFER_BYTES);
             start = rest.readNBytes(SAMPLE_BYTES);
         }
-        if (hasSignature(start, "PK\3\4", "\u00d0\u00cf\u0011\u00e0")) {
-            throw InputException.of("log.files.workbook");
-        }
-        if (hasSignature(start, "BZh9", "\u00fd7zXZ", "(\u00b5/\u00fd")) {
-            throw InputException.of("log.files.notGzip");
-        }
+        InputException.check(!hasSignature(start, "PK\3\4", "\u00d0\u00cf\u0011\u00e0"), "log.files.workbook");
+        InputException.check(!hasSignature(start, "BZh9", "\u00fd7zXZ", "(\u00b5/\u00fd"), "log.files.notGzip");
         InputStream text = Encodings.asUtf8(joined(start, rest), encoding);
         return new LogInput(text.readNBytes(SAMPLE_BYTES), text);
     }
@@ -76,10 +72,7 @@ public final class LogInput {
 
     /** The sample, without a last line that it holds only a part of. */
     public InputStream sample() {
-        int end = sample.length;
-        while (sample.length == SAMPLE_BYTES && end > 0 && sample[end - 1] != lineEnd) {
-            end--;
-        }
+        int end = sample.length < SAMPLE_BYTES ? 0 : Bytes.afterLast(sample, sample.length, lineEnd);
         return new ByteArrayInputStream(sample, 0, end > 0 ? end : sample.length);
     }
 

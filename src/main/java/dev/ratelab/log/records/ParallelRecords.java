@@ -1,11 +1,16 @@
 package dev.ratelab.log.records;
 
 import dev.ratelab.analysis.ParallelTasks;
+import dev.ratelab.model.InputException;
+import dev.ratelab.model.InputLimits;
 import dev.ratelab.text.Message;
+import it.unimi.dsi.fastutil.bytes.ByteArrays;
+import it.unimi.dsi.fastutil.ints.Int2ObjectMap;
+import it.unimi.dsi.fastutil.ints.Int2ObjectOpenHashMap;
+import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayDeque;
-import java.util.BitSet;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.concurrent.ForkJoinPool;
@@ -18,89 +23,155 @@ import java.util.function.Function;
  */
 final class ParallelRecords extends Records {
     private static final int MOST_PENDING = 2 * Math.min(8, Runtime.getRuntime().availableProcessors());
+    private static final int BATCH_BYTES = 400_000;
 
-    private record Pending(LineBatch batch, FutureTask<?> splitting) {}
+    // For each record, a batch's table holds these three numbers and then the start and end of each wanted cell.
+    private static final int LINE_NUMBER = 0;
+    private static final int LINE_FROM = 1;
+    private static final int LINE_TO = 2;
+    private static final int CELLS = 3;
 
     private final InputStream in;
     private final char lineEnd;
     private final Function<Lines, LineRecords> format;
-    private final Deque<Pending> pending = new ArrayDeque<>();
-    private BitSet wanted = new BitSet();
-    private int[] wantedColumns = {};
-    private LineBatch batch = new LineBatch();
-    private LineBatch lastRead = batch;
-    private int record = -1;
+    private final Deque<Batch> pending = new ArrayDeque<>();
+    private Batch batch = new Batch();
+    private Batch lastRead = batch;
+    /** Where the current record begins in the batch's table. */
+    private int record;
+
     private long linesBefore;
 
     ParallelRecords(InputStream in, char lineEnd, Function<Lines, LineRecords> format) {
         this.in = in;
         this.lineEnd = lineEnd;
         this.format = format;
-        setColumns(format.apply(batch.asLines(lineEnd)).columns);
-    }
-
-    @Override
-    public void want(BitSet columns) {
-        wanted = columns;
-        wantedColumns = columns.stream().toArray();
+        setColumns(batch.newRecords().columns);
     }
 
     @Override
     public boolean next() throws IOException {
-        while (++record >= batch.records) {
+        for (record += CELLS + 2 * wanted.length; record >= batch.tableSize; record = 0) {
             if (!nextBatch()) {
                 return false;
             }
         }
-        batch.load(record, wantedColumns, this);
+        if (!batch.unreadable.isEmpty() && batch.unreadable.containsKey(record)) {
+            throw batch.unreadable.get(record);
+        }
+        int[] table = batch.table;
+        for (int i = 0, at = record + CELLS; i < wanted.length; i++, at += 2) {
+            set(wanted[i], table[at], table[at + 1]);
+        }
         return true;
     }
 
     private boolean nextBatch() throws IOException {
-        linesBefore += batch.lines;
+        linesBefore += batch.lineCount;
         if (batch.endsAtLongLine) {
-            throw new LineTooLongException(linesBefore + 1);
+            throw Lines.tooLong(linesBefore + 1);
         }
-        for (LineBatch spare = batch; pending.size() < MOST_PENDING && !lastRead.endsInput; spare = new LineBatch()) {
-            spare.readAfter(lastRead, in, lineEnd);
+        for (Batch spare = batch; pending.size() < MOST_PENDING && !lastRead.endsInput; spare = new Batch()) {
+            spare.readAfter(lastRead);
             lastRead = spare;
-            pending.add(startSplitting(spare));
+            spare.splitting = new FutureTask<>(spare::split, null);
+            ForkJoinPool.commonPool().execute(spare.splitting);
+            pending.add(spare);
         }
-        Pending first = pending.poll();
-        if (first == null) {
+        if (pending.isEmpty()) {
             return false;
         }
         // This thread does not wait idle. It splits any batch that no other thread has begun.
-        first.splitting().run();
-        for (Iterator<Pending> later = pending.iterator(); !first.splitting().isDone() && later.hasNext(); ) {
-            later.next().splitting().run();
+        for (Iterator<Batch> each = pending.iterator();
+                !pending.getFirst().splitting.isDone() && each.hasNext(); ) {
+            each.next().splitting.run();
         }
-        ParallelTasks.await(first.splitting());
-        batch = first.batch();
-        record = -1;
+        batch = pending.remove();
+        ParallelTasks.await(batch.splitting);
+        bytes = batch.text;
         return true;
-    }
-
-    private Pending startSplitting(LineBatch lines) {
-        FutureTask<?> splitting = new FutureTask<>(() -> split(lines), null);
-        ForkJoinPool.commonPool().execute(splitting);
-        return new Pending(lines, splitting);
-    }
-
-    private void split(LineBatch lines) {
-        LineRecords records = format.apply(lines.asLines(lineEnd));
-        records.want(wanted);
-        records.skipsK6Timings = skipsK6Timings;
-        lines.split(records, wantedColumns);
     }
 
     @Override
     public Message place() {
-        return Lines.place(linesBefore + batch.lineNumber(record));
+        return Lines.place(linesBefore + batch.table[record + LINE_NUMBER]);
     }
 
     @Override
     public String excerpt() {
-        return batch.excerpt(record);
+        return excerpt(bytes, batch.table[record + LINE_FROM], batch.table[record + LINE_TO]);
+    }
+
+    /** A few thousand whole lines that one thread splits, and the cells that it found. It is filled again and again. */
+    private final class Batch {
+        final Int2ObjectMap<UnreadableException> unreadable = new Int2ObjectOpenHashMap<>();
+        FutureTask<?> splitting = new FutureTask<>(this::split, null);
+        byte[] text = {};
+        int wholeLinesEnd;
+        int filled;
+        int[] table = {};
+        int tableSize;
+        long lineCount;
+        boolean endsAtLongLine;
+        boolean endsInput;
+
+        /** Takes over the unfinished last line of the previous batch, and then reads until this batch is full. */
+        void readAfter(Batch previous) throws IOException {
+            int carried = previous.filled - previous.wholeLinesEnd;
+            text = ByteArrays.ensureCapacity(text, Math.max(BATCH_BYTES, 2 * carried));
+            System.arraycopy(previous.text, previous.wholeLinesEnd, text, 0, carried);
+            filled = carried + in.readNBytes(text, carried, text.length - 1 - carried);
+            wholeLinesEnd = Bytes.afterLast(text, filled, lineEnd);
+            endsInput = filled < text.length - 1 || filled - wholeLinesEnd > InputLimits.LOG_LINE_BYTES + 1;
+            if (endsInput) {
+                text[filled++] = (byte) lineEnd;
+                wholeLinesEnd = filled;
+            }
+        }
+
+        LineRecords newRecords() {
+            return format.apply(new Lines(InputStream.nullInputStream(), lineEnd, text, wholeLinesEnd));
+        }
+
+        void split() {
+            LineRecords records = newRecords();
+            records.want(wanted);
+            records.skipsK6Timings = skipsK6Timings;
+            unreadable.clear();
+            tableSize = 0;
+            while (splitNext(records)) {
+                keep(records);
+            }
+            lineCount = records.lines.number - 1;
+        }
+
+        /** A line that is unreadable becomes a record too, and its problem is thrown when its turn comes. */
+        private boolean splitNext(LineRecords records) {
+            try {
+                return records.next();
+            } catch (UnreadableException e) {
+                unreadable.put(tableSize, e);
+                return true;
+            } catch (IOException | InputException e) {
+                // The lines are in memory, so nothing but their length can fail.
+                endsAtLongLine = true;
+                return false;
+            }
+        }
+
+        private void keep(LineRecords records) {
+            int at = tableSize;
+            tableSize += CELLS + 2 * records.wanted.length;
+            if (tableSize > table.length) {
+                table = IntArrays.grow(table, tableSize);
+            }
+            table[at + LINE_NUMBER] = (int) records.lines.number;
+            table[at + LINE_FROM] = records.lines.from;
+            table[at + LINE_TO] = records.lines.to;
+            for (int i = 0; i < records.wanted.length; i++) {
+                table[at + CELLS + 2 * i] = records.from[records.wanted[i]];
+                table[at + CELLS + 2 * i + 1] = records.to[records.wanted[i]];
+            }
+        }
     }
 }

@@ -2,22 +2,26 @@ package dev.ratelab.log.records;
 
 import dev.ratelab.text.Message;
 import java.io.IOException;
-import java.util.BitSet;
 import java.util.List;
+import java.util.stream.IntStream;
 
-/** A cursor over the records of one file. A record has a cell for each column, and a cell is a range of {@link #bytes}. */
+/** A cursor over the records of one file. A record has a cell for each column, which is a range of its bytes. */
 public abstract class Records {
     public static final int NO_COLUMN = -1;
 
-    byte[] bytes = {};
-    int[] from = {};
-    int[] to = {};
-    List<String> columns = List.of();
+    private static final int EXCERPT_BYTES = 240;
 
+    public byte[] bytes = {};
+    public int[] from = {};
+    public int[] to = {};
+    /** The names of the columns. A W3C log can change them between two records. */
+    public List<String> columns = List.of();
+    /** Most of k6's lines are timings that RateLab has no use for. If this is set, they are not even split. */
+    public boolean skipsK6Timings;
+
+    int[] wanted = {};
     /** No cell after this one is used, so splitting may stop there. */
     int lastWanted = Integer.MAX_VALUE;
-
-    boolean skipsK6Timings;
 
     /** Moves to the next record. It can be called again after an {@link UnreadableException}. */
     public abstract boolean next() throws IOException;
@@ -27,6 +31,10 @@ public abstract class Records {
 
     /** How the current record begins, or nothing if its text is not kept. */
     public abstract String excerpt();
+
+    static String excerpt(byte[] bytes, int from, int to) {
+        return Bytes.text(bytes, from, Math.min(to, from + EXCERPT_BYTES));
+    }
 
     /** Moves to the next record that can be read. This is for samples, in which the others need not be counted. */
     public final boolean nextReadable() throws IOException {
@@ -40,18 +48,9 @@ public abstract class Records {
     }
 
     /** Says which columns will be used. The cells of the others may be left unfilled. */
-    public void want(BitSet wanted) {
-        lastWanted = wanted.length() - 1;
-    }
-
-    /** Most of k6's lines are timings that RateLab has no use for. After this call they are not even split. */
-    public final void skipK6Timings() {
-        skipsK6Timings = true;
-    }
-
-    /** The names of the columns. A W3C log can change them between two records. */
-    public final List<String> columns() {
-        return columns;
+    public void want(int[] used) {
+        wanted = IntStream.of(used).filter(column -> column >= 0).distinct().toArray();
+        lastWanted = IntStream.of(used).max().orElse(NO_COLUMN);
     }
 
     final void setColumns(List<String> names) {
@@ -59,18 +58,6 @@ public abstract class Records {
         from = new int[names.size()];
         to = new int[names.size()];
         lastWanted = Integer.MAX_VALUE;
-    }
-
-    public final byte[] bytes() {
-        return bytes;
-    }
-
-    public final int from(int column) {
-        return from[column];
-    }
-
-    public final int to(int column) {
-        return to[column];
     }
 
     public final void set(int column, int cellFrom, int cellTo) {
@@ -87,9 +74,8 @@ public abstract class Records {
 
     /** Whether the column exists and its cell has a value. Logs write a dash where there is none. */
     public final boolean has(int column) {
-        return column >= 0
-                && to[column] > from[column]
-                && (to[column] - from[column] > 1 || bytes[from[column]] != '-');
+        int length = column < 0 ? 0 : to[column] - from[column];
+        return length > 1 || (length == 1 && bytes[from[column]] != '-');
     }
 
     public final boolean startsWith(int column, byte[] prefix) {

@@ -1,6 +1,5 @@
 package dev.ratelab.log.records;
 
-import dev.ratelab.text.Message;
 import java.util.List;
 
 /**
@@ -10,35 +9,25 @@ import java.util.List;
 public final class SpacedRecords extends LineRecords {
     public static final String FIELDS_DIRECTIVE = "#Fields:";
 
-    private static final List<String> BALANCER = List.of(("type time elb client target request_processing_time"
-                    + " target_processing_time response_processing_time elb_status_code target_status_code"
-                    + " received_bytes sent_bytes request user_agent ssl_cipher ssl_protocol target_group_arn trace_id"
-                    + " domain_name chosen_cert_arn matched_rule_priority request_creation_time actions_executed")
-            .split(" "));
+    public static final String CLASSIC_BALANCER = "time elb client target request_processing_time"
+            + " target_processing_time response_processing_time elb_status_code target_status_code received_bytes"
+            + " sent_bytes request user_agent ssl_cipher ssl_protocol";
+    public static final String APPLICATION_BALANCER = "type " + CLASSIC_BALANCER + " target_group_arn trace_id"
+            + " domain_name chosen_cert_arn matched_rule_priority request_creation_time actions_executed";
 
     /** A W3C log names its own columns, and does so again each time that the server restarts. */
     private final boolean w3c;
 
-    private SpacedRecords(Lines lines, List<String> names, boolean w3c) {
+    /** The header is a W3C log's first {@link #FIELDS_DIRECTIVE}, or the columns of a balancer. */
+    public SpacedRecords(Lines lines, String header) {
         super(lines);
-        this.w3c = w3c;
-        setColumns(names);
+        w3c = header.startsWith(FIELDS_DIRECTIVE);
+        declare(header);
     }
 
-    public static SpacedRecords applicationBalancer(Lines lines) {
-        return new SpacedRecords(lines, BALANCER, false);
-    }
-
-    public static SpacedRecords classicBalancer(Lines lines) {
-        return new SpacedRecords(lines, BALANCER.subList(1, BALANCER.indexOf("target_group_arn")), false);
-    }
-
-    public static SpacedRecords w3c(Lines lines, String firstDirective) {
-        return new SpacedRecords(lines, declared(firstDirective), true);
-    }
-
-    private static List<String> declared(String directive) {
-        return List.of(directive.substring(FIELDS_DIRECTIVE.length()).strip().split("\\s+"));
+    private void declare(String header) {
+        String names = header.substring(w3c ? FIELDS_DIRECTIVE.length() : 0);
+        setColumns(List.of(names.strip().split("\\s+")));
     }
 
     @Override
@@ -48,7 +37,7 @@ public final class SpacedRecords extends LineRecords {
         if (w3c && bytes[at] == '#') {
             String directive = Bytes.text(bytes, at, end);
             if (directive.startsWith(FIELDS_DIRECTIVE)) {
-                setColumns(declared(directive));
+                declare(directive);
             }
             return false;
         }
@@ -63,7 +52,7 @@ public final class SpacedRecords extends LineRecords {
         }
         // Balancers have gained columns over the years, so their lines need only reach the request.
         if (column < from.length && column <= lastWanted && (w3c || column <= columns.indexOf("request"))) {
-            throw new UnreadableException(Message.of("log.records.endsEarly", columns.get(column)));
+            throw new UnreadableException("log.records.endsEarly", columns.get(column));
         }
         clearFrom(column);
         return true;

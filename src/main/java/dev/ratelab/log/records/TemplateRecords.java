@@ -1,10 +1,10 @@
 package dev.ratelab.log.records;
 
 import dev.ratelab.model.InputException;
-import dev.ratelab.text.Message;
 import dev.ratelab.traffic.replay.LogOptions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -15,6 +15,8 @@ public final class TemplateRecords extends LineRecords {
     private static final Pattern DIRECTIVE = Pattern.compile("^log_format\\s+\\S+\\s+(escape=\\w+\\s+)?");
     private static final Pattern QUOTED =
             Pattern.compile("\\G\\s*(?:'((?:[^'\\\\]|\\\\.)*+)'|\"((?:[^\"\\\\]|\\\\.)*+)\")");
+
+    private static final Map<String, Integer> SPACES = Map.of("time_local", 1, "request", 2);
 
     /** The text before each variable, and then the text after the last. */
     private final byte[][] literals;
@@ -37,9 +39,7 @@ public final class TemplateRecords extends LineRecords {
         }
         between.add(Bytes.utf8(template.substring(read)));
         literals = between.toArray(byte[][]::new);
-        spaces = names.stream()
-                .mapToInt(name -> name.equals("time_local") ? 1 : name.equals("request") ? 2 : 0)
-                .toArray();
+        spaces = names.stream().mapToInt(name -> SPACES.getOrDefault(name, 0)).toArray();
         setColumns(names);
     }
 
@@ -49,8 +49,8 @@ public final class TemplateRecords extends LineRecords {
         boolean quoted = pieces.length() < text.length() || pieces.startsWith("'");
         StringBuilder joined = new StringBuilder();
         for (Matcher piece = QUOTED.matcher(pieces); quoted && piece.find(); ) {
-            joined.append(
-                    Objects.requireNonNullElse(piece.group(1), piece.group(2)).replaceAll("\\\\(['\"])", "$1"));
+            String escaped = Objects.requireNonNullElse(piece.group(1), piece.group(2));
+            joined.append(escaped.replaceAll("\\\\(['\"])", "$1"));
         }
         return (joined.isEmpty() ? pieces : joined.toString()).replace("\\t", "\t");
     }
@@ -61,7 +61,7 @@ public final class TemplateRecords extends LineRecords {
         int at = lines.from;
         for (int column = 0; column < from.length && column <= lastWanted; column++) {
             if (!Bytes.startsWith(bytes, at, end, literals[column])) {
-                throw new UnreadableException(Message.of("log.records.notTemplate", columns.get(column)));
+                throw new UnreadableException("log.records.notTemplate", columns.get(column));
             }
             at += literals[column].length;
             set(column, at, valueEnd(column, at, end));

@@ -15,6 +15,8 @@ import dev.ratelab.model.net.ForwardedFor;
 import dev.ratelab.traffic.replay.LogColumn.Role;
 import dev.ratelab.traffic.replay.LogOptions;
 import dev.ratelab.traffic.replay.LogRows;
+import dev.ratelab.traffic.replay.LogRows.Caller;
+import dev.ratelab.traffic.replay.LogRows.Hops;
 import java.util.List;
 
 /** Finds each record's caller, and numbers the callers in the order in which they first appear. */
@@ -70,7 +72,7 @@ final class CallerReader {
         return id;
     }
 
-    private LogRows.Caller caller(int clientColumn, int loggedColumn, boolean keyedByForwarded) {
+    private Caller caller(int clientColumn, int loggedColumn, boolean keyedByForwarded) {
         String name = text(clientColumn, LogRows.NOBODY);
         String tier = text(tierColumn, "");
         String logged = loggedColumn == clientColumn ? name : text(loggedColumn, name);
@@ -82,8 +84,7 @@ final class CallerReader {
                     && Address.parse(knownPeer).isPresent()
                     && !ForwardedFor.isProxy(knownPeer, trustedProxies);
             String sender = direct ? knownPeer : ForwardedFor.loggedSender(name, trustedProxies);
-            return new LogRows.Caller(
-                    sender, sender, tier, new LogRows.Hops(name, knownPeer, layout.name(clientColumn)));
+            return new Caller(sender, sender, tier, new Hops(name, knownPeer, layout.name(clientColumn)));
         }
         // A balancer logs the address that it forwards, and some servers log a forwarded one in place of their peer's.
         boolean forwarded = loggedColumn == addressColumn
@@ -92,26 +93,22 @@ final class CallerReader {
                         || !peer.equals(logged)
                         || (layout.format != LogFormat.NATIVE && logged.indexOf(',') >= 0));
         if (!forwarded) {
-            return new LogRows.Caller(name, logged, tier);
+            return new Caller(name, logged, tier);
         }
         String sender = logged.indexOf(',') < 0 ? logged : ForwardedFor.loggedSender(logged, trustedProxies);
-        return new LogRows.Caller(
-                loggedColumn == clientColumn ? sender : name,
-                sender,
-                tier,
-                new LogRows.Hops(logged, peer.equals(logged) ? "" : peer, ForwardedFor.HEADER));
+        Hops hops = new Hops(logged, peer.equals(logged) ? "" : peer, ForwardedFor.HEADER);
+        return new Caller(loggedColumn == clientColumn ? sender : name, sender, tier, hops);
     }
 
     private void add(int column) {
         boolean has = records.has(column);
-        store.callerIds.add(records.bytes(), has ? records.from(column) : 0, has ? records.to(column) : 0);
+        store.callerIds.add(records.bytes, has ? records.from[column] : 0, has ? records.to[column] : 0);
     }
 
     private String text(int column, String otherwise) {
         if (!records.has(column)) {
             return otherwise;
-        }
-        if (!Bytes.isUtf8(records.bytes(), records.from(column), records.to(column))) {
+        } else if (!Bytes.isUtf8(records.bytes, records.from[column], records.to[column])) {
             throw InputException.of("log.values.notUtf8", Words.printable(layout.name(column)));
         }
         String text = Words.composed(records.text(column));
@@ -120,25 +117,20 @@ final class CallerReader {
 
     /** Removes the port and the brackets from a single address. Returns whether there were any. */
     private boolean dropPort(int column) {
-        byte[] bytes = records.bytes();
-        int from = records.from(column);
-        int to = records.to(column);
-        if (Bytes.find(bytes, from, to, ',') < to) {
-            return false;
-        }
+        byte[] bytes = records.bytes;
+        int from = records.from[column];
+        int to = records.to[column];
         int colon = Bytes.find(bytes, from, to, ':');
-        if (colon < to && bytes[from] == '[') {
+        if (colon == to || Bytes.find(bytes, from, to, ',') < to) {
+            return false;
+        } else if (bytes[from] == '[') {
             to = Bytes.find(bytes, ++from, to, ']');
-        } else if (colon < to && layout.format.isBalancer()) {
-            do {
-                to--;
-            } while (bytes[to] != ':');
-        } else if (colon < to
-                && Bytes.find(bytes, colon + 1, to, ':') == to
-                && Bytes.find(bytes, from, colon, '.') < colon) {
+        } else if (layout.format.isBalancer()) {
+            to = Bytes.afterLast(bytes, to, ':') - 1;
+        } else if (Bytes.find(bytes, colon + 1, to, ':') == to && Bytes.find(bytes, from, colon, '.') < colon) {
             to = colon;
         }
-        boolean changed = to != records.to(column);
+        boolean changed = to != records.to[column];
         records.set(column, from, to);
         return changed;
     }

@@ -1,6 +1,7 @@
 package dev.ratelab.log.rows;
 
 import dev.ratelab.log.format.ColumnLayout;
+import dev.ratelab.log.format.FormatDetector;
 import dev.ratelab.log.format.LogFormat;
 import dev.ratelab.log.records.Bytes;
 import dev.ratelab.log.records.Records;
@@ -37,14 +38,7 @@ final class NonRequests {
         List<String> names = switch (format) {
             case CADDY -> List.of("logger");
             case JMETER -> List.of("responseMessage", "URL", "label", "threadName");
-            case HAR ->
-                List.of(
-                        "_fromCache",
-                        "_fetchType",
-                        "response._transferSize",
-                        "response._error",
-                        "response.status",
-                        "request.url");
+            case HAR -> FormatDetector.HAR_DELIVERY_FIELDS;
             default -> List.of();
         };
         names.forEach(name -> columns.put(name, layout.names.find(name)));
@@ -57,7 +51,7 @@ final class NonRequests {
     /** Whether the current record is not a request. If so, it is counted as left out. */
     boolean leavesOutRecord() {
         if (format == LogFormat.CADDY && !records.startsWith(columns.getInt("logger"), CADDY_ACCESS)) {
-            throw new UnreadableException(Message.of("log.records.notCaddyAccess"));
+            throw new UnreadableException("log.records.notCaddyAccess");
         }
         String noteKey = format == LogFormat.JMETER ? jmeterNote() : format == LogFormat.HAR ? harNote() : null;
         if (noteKey != null) {
@@ -79,8 +73,7 @@ final class NonRequests {
     private @Nullable String harNote() {
         if (text("response._error").contains("BLOCKED_BY_CLIENT")) {
             return "log.notes.leftOutBlocked";
-        }
-        if (List.of("memory", "disk", "true").contains(text("_fromCache"))
+        } else if (List.of("memory", "disk", "true").contains(text("_fromCache"))
                 || text("_fetchType").endsWith("Cache")
                 || (text("response._transferSize").equals("0")
                         && text("response.status").equals("200"))) {

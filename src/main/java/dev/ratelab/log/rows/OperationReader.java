@@ -8,9 +8,6 @@ import dev.ratelab.traffic.replay.LogColumn.Role;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
-import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** Finds each record's operation, in a request line or in columns for the method and the path, and numbers them. */
 final class OperationReader {
@@ -34,14 +31,14 @@ final class OperationReader {
     }
 
     int operationId(int status) {
-        byte[] bytes = records.bytes();
+        byte[] bytes = records.bytes;
         int methodFrom = 0;
         int methodTo = 0;
         int pathFrom = 0;
         int pathTo = 0;
         if (requestColumn >= 0) {
-            int from = records.from(requestColumn);
-            int to = records.to(requestColumn);
+            int from = records.from[requestColumn];
+            int to = records.to[requestColumn];
             int gap = Bytes.find(bytes, from, to, ' ');
             // Text that is not a request line, such as "-", becomes the path. Then no rule for a real path matches it.
             methodFrom = from;
@@ -50,12 +47,12 @@ final class OperationReader {
             pathTo = Bytes.find(bytes, pathFrom, to, ' ');
         }
         if (records.has(methodColumn)) {
-            methodFrom = records.from(methodColumn);
-            methodTo = records.to(methodColumn);
+            methodFrom = records.from[methodColumn];
+            methodTo = records.to[methodColumn];
         }
         if (records.has(pathColumn)) {
-            pathFrom = records.from(pathColumn);
-            pathTo = records.to(pathColumn);
+            pathFrom = records.from[pathColumn];
+            pathTo = records.to[pathColumn];
         }
         pathTo = Bytes.find(bytes, pathFrom, pathTo, '?');
         if (pathFrom < pathTo && bytes[pathFrom] != '/') {
@@ -68,25 +65,23 @@ final class OperationReader {
         store.operationIds.add(bytes, pathFrom, pathTo);
         int id = store.operationIds.finish(status);
         if (id == store.operations.size()) {
-            store.operations.add(new Operation(
-                    methodFrom == methodTo
-                            ? Operation.DEFAULT.method()
-                            : methods.computeIfAbsent(Bytes.text(bytes, methodFrom, methodTo), Function.identity()),
-                    pathFrom == pathTo ? Operation.DEFAULT.path() : path(bytes, pathFrom, pathTo),
-                    status));
+            String method =
+                    methodFrom == methodTo ? Operation.DEFAULT.method() : Bytes.text(bytes, methodFrom, methodTo);
+            String path = pathFrom == pathTo ? Operation.DEFAULT.path() : path(bytes, pathFrom, pathTo);
+            store.operations.add(new Operation(methods.computeIfAbsent(method, unused -> method), path, status));
         }
         return id;
     }
 
     /** Servers log an unusual byte as \xHH. That becomes %HH, and so does a byte that is not UTF-8. */
     private static String path(byte[] bytes, int from, int to) {
-        String text = Bytes.isUtf8(bytes, from, to)
-                ? Bytes.text(bytes, from, to)
-                : IntStream.range(from, to)
-                        .mapToObj(at -> bytes[at] < 0
-                                ? "%" + HexFormat.of().toHexDigits(bytes[at])
-                                : Character.toString(bytes[at]))
-                        .collect(Collectors.joining());
-        return text.replace("\\x", "%");
+        if (Bytes.isUtf8(bytes, from, to)) {
+            return Bytes.text(bytes, from, to).replace("\\x", "%");
+        }
+        StringBuilder path = new StringBuilder();
+        for (int at = from; at < to; at++) {
+            path.append(bytes[at] < 0 ? "%" + HexFormat.of().toHexDigits(bytes[at]) : Character.toString(bytes[at]));
+        }
+        return path.toString().replace("\\x", "%");
     }
 }

@@ -5,6 +5,7 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Words;
 import dev.ratelab.text.Message;
+import it.unimi.dsi.fastutil.objects.Object2LongOpenHashMap;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -16,17 +17,8 @@ import java.util.Set;
 public final class ReadingNotes {
     private static final int MOST_SHOWN = 5;
 
-    /** How often something happened, and where and with which value it first did. */
-    private static final class Occurrences {
-        final Message firstPlace;
-        final String firstValue;
-        long count;
-
-        Occurrences(Message firstPlace, String firstValue) {
-            this.firstPlace = firstPlace;
-            this.firstValue = firstValue;
-        }
-    }
+    /** Where something first happened, and with which value. */
+    private record First(Message place, String value) {}
 
     public final List<SkippedLine> firstSkipped = new ArrayList<>();
     public long skipped;
@@ -44,11 +36,11 @@ public final class ReadingNotes {
     /** The name of the file that is being read; empty if the log has only one. */
     public String file = "";
 
-    private final Set<Message> remarks = new LinkedHashSet<>();
-
-    // The keys of these two are the keys of their notes.
-    private final Map<String, Occurrences> leftOut = new LinkedHashMap<>();
-    private final Map<String, Occurrences> assumed = new LinkedHashMap<>();
+    final Set<Message> remarks = new LinkedHashSet<>();
+    // The keys of these three are the keys of their notes.
+    private final Map<String, First> leftOut = new LinkedHashMap<>();
+    private final Map<String, First> assumed = new LinkedHashMap<>();
+    private final Object2LongOpenHashMap<String> counts = new Object2LongOpenHashMap<>();
     private long earliestNanos = Long.MAX_VALUE;
     private long latestNanos = Long.MIN_VALUE;
 
@@ -64,19 +56,15 @@ public final class ReadingNotes {
 
     /** Counts a record that is not a request to a server. */
     void leaveOut(String noteKey, Message place) {
-        leftOut.computeIfAbsent(noteKey, unused -> new Occurrences(place, "")).count++;
+        leftOut.putIfAbsent(noteKey, new First(place, ""));
+        counts.addTo(noteKey, 1);
     }
 
     /** Counts a request that has a value which cannot be used as it is. */
     void assume(String noteKey, Records records, int column) {
-        assumed.computeIfAbsent(
-                        noteKey,
-                        unused -> new Occurrences(place(records), Pseudonyms.quoteMisplaced(records.text(column))))
-                .count++;
-    }
-
-    void remark(Message note) {
-        remarks.add(note);
+        if (counts.addTo(noteKey, 1) == 0) {
+            assumed.put(noteKey, new First(place(records), Pseudonyms.quoteMisplaced(records.text(column))));
+        }
     }
 
     void sawTime(Records records, long timeNanos) {
@@ -95,16 +83,14 @@ public final class ReadingNotes {
     public List<Message> notes() {
         List<Message> notes = new ArrayList<>(remarks);
         if (skipped > 0) {
-            List<Message> lines = firstSkipped.stream()
-                    .map(line -> line.withoutText().describe())
-                    .toList();
-            notes.add(Message.of(
-                    skipped > MOST_SHOWN ? "log.notes.skippedMany" : "log.notes.skipped",
-                    skipped,
-                    Message.joined(Message.of("log.notes.betweenSkipped"), lines)));
+            List<Message> lines = new ArrayList<>();
+            firstSkipped.forEach(line -> lines.add(line.withoutText().describe()));
+            Message listed = Message.joined(Message.of("log.notes.betweenSkipped"), lines);
+            notes.add(
+                    Message.of(skipped > MOST_SHOWN ? "log.notes.skippedMany" : "log.notes.skipped", skipped, listed));
         }
-        leftOut.forEach((key, found) -> notes.add(Message.of(key, found.count, found.firstPlace)));
-        assumed.forEach((key, found) -> notes.add(Message.of(key, found.count, found.firstPlace, found.firstValue)));
+        leftOut.forEach((key, first) -> notes.add(Message.of(key, counts.getLong(key), first.place)));
+        assumed.forEach((key, first) -> notes.add(Message.of(key, counts.getLong(key), first.place, first.value)));
         return notes;
     }
 }

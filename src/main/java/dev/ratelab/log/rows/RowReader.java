@@ -1,12 +1,11 @@
 package dev.ratelab.log.rows;
 
 import dev.ratelab.log.format.ColumnLayout;
-import dev.ratelab.log.format.DetectedFormat;
+import dev.ratelab.log.format.FormatDetector;
 import dev.ratelab.log.format.LogFormat;
 import dev.ratelab.log.records.Bytes;
 import dev.ratelab.log.records.Records;
 import dev.ratelab.log.records.UnreadableException;
-import dev.ratelab.log.values.BadValueException;
 import dev.ratelab.log.values.NumberParser;
 import dev.ratelab.log.values.TimeParser;
 import dev.ratelab.model.Durations;
@@ -14,17 +13,18 @@ import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Operation;
+import dev.ratelab.model.Pseudonyms;
 import dev.ratelab.model.Words;
 import dev.ratelab.model.field.Settings;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.replay.LogColumn.Role;
 import dev.ratelab.traffic.replay.LogOptions;
 import it.unimi.dsi.fastutil.bytes.ByteArrays;
-import java.util.BitSet;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
 
 /** Stores a row for each record that is a request. A new reader is needed if the file's columns change. */
 public final class RowReader {
@@ -72,7 +72,7 @@ public final class RowReader {
     /** The function gives the values that the file's sample has in some columns. */
     public RowReader(
             Records records,
-            DetectedFormat file,
+            FormatDetector.Detected file,
             Settings options,
             RowStore store,
             ReadingNotes notes,
@@ -80,7 +80,7 @@ public final class RowReader {
         this.records = records;
         this.store = store;
         this.notes = notes;
-        layout = new ColumnLayout(file.format(), records.columns(), options);
+        layout = new ColumnLayout(file.format(), records.columns, options);
         nonRequests = new NonRequests(records, layout, notes);
         callers = new CallerReader(records, layout, store, notes, options);
         operations = new OperationReader(records, layout, store);
@@ -100,30 +100,23 @@ public final class RowReader {
                 && LogOptions.columns(options).stream().noneMatch(column -> Role.DURATIONS.contains(column.role()));
         durationPower =
                 unitIsUnknown ? caddyPower(samples.apply(layout.durations).toList()) : layout.durationPower;
-        int[] numberColumns = IntStream.concat(IntStream.of(offsetColumn, costColumn), IntStream.of(layout.durations))
-                .toArray();
+        int[] numberColumns = ArrayUtils.addAll(layout.durations, offsetColumn, costColumn);
         times = new TimeParser(options, () -> samples.apply(new int[] {dateColumn, timeColumn, endColumn}));
-        numbers = new NumberParser(
-                options.get(LogOptions.DECIMAL_MARK), file.separator(), () -> samples.apply(numberColumns));
-
-        BitSet wanted = layout.wanted();
-        IntStream.concat(IntStream.of(k6TypeColumn, k6MetricColumn, k6ValueColumn), nonRequests.columns())
-                .filter(column -> column >= 0)
-                .forEach(wanted::set);
-        records.want(wanted);
-        if (k6) {
-            records.skipK6Timings();
-        }
+        numbers = new NumberParser(options, file.separator(), () -> samples.apply(numberColumns));
+        IntStream special =
+                IntStream.concat(IntStream.of(k6TypeColumn, k6MetricColumn, k6ValueColumn), nonRequests.columns());
+        records.want(IntStream.concat(layout.wanted(), special).toArray());
+        records.skipsK6Timings = k6;
     }
 
-    /** Caddy writes seconds with decimals. Its setting duration_format changes that to whole milliseconds or nanoseconds. */
+    /** Caddy writes seconds with decimals, unless its duration_format asks for whole milliseconds or nanoseconds. */
     private int caddyPower(List<String> durations) {
         if (durations.isEmpty() || !durations.stream().allMatch(text -> text.matches("\\d{1,18}"))) {
             return layout.durationPower;
         }
         long[] sorted = durations.stream().mapToLong(Long::parseLong).sorted().toArray();
         boolean nanos = sorted[sorted.length / 2] >= LONGEST_TYPICAL_MILLIS;
-        notes.remark(Message.of(nanos ? "log.notes.caddyNanoseconds" : "log.notes.caddyMilliseconds"));
+        notes.remarks.add(Message.of(nanos ? "log.notes.caddyNanoseconds" : "log.notes.caddyMilliseconds"));
         return nanos ? 0 : MILLIS_POWER;
     }
 
@@ -132,7 +125,7 @@ public final class RowReader {
         for (int i = 0; i < layout.substitutes.size(); i++) {
             ColumnLayout.Substitute pair = layout.substitutes.get(i);
             if (!records.has(pair.column()) && records.has(pair.substitute())) {
-                records.set(pair.column(), records.from(pair.substitute()), records.to(pair.substitute()));
+                records.set(pair.column(), records.from[pair.substitute()], records.to[pair.substitute()]);
             }
         }
         if (k6MetricColumn >= 0 ? !isK6Request() : nonRequests.leavesOutRecord()) {
@@ -158,33 +151,24 @@ public final class RowReader {
         int status = status();
         int cost = cost();
         int row = nonRequests.rowFor(store.size(), timeNanos, durationNanos);
-        if (row < store.size()) {
-            store.set(row, timeNanos, callers.callerId(), operations.operationId(status));
-        } else {
-            store.add(timeNanos, callers.callerId(), operations.operationId(status), cost);
-        }
+        store.put(row, timeNanos, callers.callerId(), operations.operationId(status), cost);
         if (durationNanos != NONE) {
             store.setDuration(row, durationNanos);
         }
         notes.sawTime(records, timeNanos);
-        notes.sawSeconds |= times.sawSeconds();
+        notes.sawSeconds |= times.sawSeconds;
         awaitsK6Duration = true;
     }
 
     private boolean isK6Request() {
         if (!records.has(k6MetricColumn) || !(records.has(k6ValueColumn) || records.is(k6TypeColumn, K6_DECLARATION))) {
-            throw new UnreadableException(Message.of("log.records.notK6"));
-        }
-        if (!records.has(k6ValueColumn)) {
+            throw new UnreadableException("log.records.notK6");
+        } else if (!records.has(k6ValueColumn)) {
             return false;
         }
         // k6 writes a request's duration as a metric of its own, straight after the request.
         if (awaitsK6Duration && records.is(k6MetricColumn, K6_DURATION)) {
-            try {
-                store.setDuration(store.size() - 1, Math.max(0, durationNanos(k6ValueColumn, MILLIS_POWER)));
-            } catch (BadValueException e) {
-                throw unreadable(k6ValueColumn, e);
-            }
+            store.setDuration(store.size() - 1, Math.max(0, durationNanos(k6ValueColumn, MILLIS_POWER)));
             awaitsK6Duration = false;
         }
         boolean request = records.is(k6MetricColumn, K6_REQUEST);
@@ -194,90 +178,86 @@ public final class RowReader {
 
     private long offsetNanos() {
         require(offsetColumn);
-        try {
-            long nanos = nanos(offsetColumn, MILLIS_POWER);
-            if (Math.abs(nanos) > InputLimits.SIMULATED_NANOS) {
-                throw InputException.of("log.values.offsetTooLarge", Words.quote(records.text(offsetColumn)));
-            }
-            return nanos;
-        } catch (BadValueException e) {
-            throw unreadable(offsetColumn, e);
+        long nanos = nanos(offsetColumn, MILLIS_POWER);
+        if (Math.abs(nanos) > InputLimits.SIMULATED_NANOS) {
+            throw InputException.of("log.values.offsetTooLarge", Words.quote(records.text(offsetColumn)));
         }
+        return nanos;
     }
 
     private long timeNanos(int column) {
         require(column);
-        byte[] bytes = records.bytes();
-        int from = records.from(column);
-        int to = records.to(column);
+        byte[] bytes = records.bytes;
+        int from = records.from[column];
+        int to = records.to[column];
         try {
             // A cell that holds only a time of day gets its date from the date column.
             if (records.has(dateColumn) && to - from > 2 && (bytes[from + 1] == ':' || bytes[from + 2] == ':')) {
-                int dateLength = records.to(dateColumn) - records.from(dateColumn);
+                int dateLength = records.to[dateColumn] - records.from[dateColumn];
                 int length = dateLength + 1 + to - from;
                 dateAndTime = ByteArrays.grow(dateAndTime, length);
-                System.arraycopy(bytes, records.from(dateColumn), dateAndTime, 0, dateLength);
+                System.arraycopy(bytes, records.from[dateColumn], dateAndTime, 0, dateLength);
                 dateAndTime[dateLength] = ' ';
                 System.arraycopy(bytes, from, dateAndTime, dateLength + 1, to - from);
                 return times.parse(dateAndTime, 0, length);
             }
             return times.parse(bytes, from, to);
-        } catch (BadValueException e) {
-            throw unreadable(column, e);
+        } catch (UnreadableException e) {
+            throw unreadable(column, e.reason.key());
         }
     }
 
     private void require(int column) {
         if (!records.has(column)) {
-            throw new UnreadableException(Message.of("log.records.noValue", layout.name(column)));
+            throw new UnreadableException("log.records.noValue", layout.name(column));
         }
-    }
-
-    private UnreadableException unreadable(int column, BadValueException problem) {
-        return new UnreadableException(problem.reason(layout.name(column), records.text(column)));
     }
 
     private long durationNanos() {
         long total = NONE;
         unusableDuration = Records.NO_COLUMN;
         for (int column : layout.durations) {
+            if (!records.has(column)) {
+                continue;
+            }
             try {
-                if (records.has(column)) {
-                    long nanos = durationNanos(column, durationPower);
-                    // Balancers and browsers write -1 for a step that never happened. In RateLab's own log it is a
-                    // mistake.
-                    if (nanos < 0 && layout.format == LogFormat.NATIVE) {
-                        unusableDuration = column;
-                    } else {
-                        total = Math.max(0, total) + Math.max(0, nanos);
-                    }
+                long nanos = durationNanos(column, durationPower);
+                // Balancers and browsers write -1 for a step that never happened. In RateLab's log it is a mistake.
+                if (nanos >= 0 || layout.format != LogFormat.NATIVE) {
+                    total = Math.max(0, total) + Math.max(0, nanos);
+                } else {
+                    unusableDuration = column;
                 }
-            } catch (BadValueException e) {
+            } catch (UnreadableException e) {
                 unusableDuration = column;
             }
         }
-
         return total;
     }
 
     private long durationNanos(int column, int power) {
         long nanos = nanos(column, power);
         if (nanos > InputLimits.SIMULATED_NANOS) {
-            throw new BadValueException("log.values.durationTooLong");
+            throw unreadable(column, "log.values.durationTooLong");
         }
         return nanos;
     }
 
     /** The cell is a number in the column's unit, or has a unit of its own, as 12ms does. */
     private long nanos(int column, int power) {
-        if (records.bytes()[records.to(column) - 1] != 's') {
+        if (records.bytes[records.to[column] - 1] != 's') {
             return number(column, power);
         }
         try {
             return Durations.parse(records.text(column));
         } catch (InputException e) {
-            throw new BadValueException("log.values.notDuration");
+            throw unreadable(column, "log.values.notDuration");
         }
+    }
+
+    private UnreadableException unreadable(int column, String reasonKey) {
+        String name = Words.printable(layout.name(column));
+        return new UnreadableException(reasonKey, name, Pseudonyms.quoteMisplaced(records.text(column)));
     }
 
     /** Text may follow the digits, as in "404 Not Found". */
@@ -285,16 +265,15 @@ public final class RowReader {
         if (!records.has(statusColumn)) {
             return layout.format.isBalancer() ? NO_RESPONSE : Operation.DEFAULT.status();
         }
-        byte[] bytes = records.bytes();
+        byte[] bytes = records.bytes;
         int status = 0;
-        int at = records.from(statusColumn);
-        for (; at < records.to(statusColumn) && status < 1000 && Bytes.isDigit(bytes[at]); at++) {
+        int at = records.from[statusColumn];
+        for (; at < records.to[statusColumn] && status < 1000 && Bytes.isDigit(bytes[at]); at++) {
             status = 10 * status + bytes[at] - '0';
         }
         if (layout.format.isClientSide() && (status < 100 || status > 999)) {
             return NO_RESPONSE;
-        }
-        if (at == records.from(statusColumn) || status > 999) {
+        } else if (at == records.from[statusColumn] || status > 999) {
             notes.assume("log.notes.assumedStatus", records, statusColumn);
             return Operation.DEFAULT.status();
         }
@@ -308,23 +287,25 @@ public final class RowReader {
         long millionths;
         try {
             millionths = number(costColumn, 6);
-        } catch (BadValueException e) {
+        } catch (UnreadableException e) {
             millionths = NONE;
         }
         if (millionths < 0) {
             notes.assume("log.notes.assumedCost", records, costColumn);
             return 1;
-        }
-        if (millionths > InputLimits.COST * 1_000_000L) {
+        } else if (millionths > InputLimits.COST * 1_000_000L) {
             throw InputException.of("log.values.costTooLarge", Words.quote(records.text(costColumn)), InputLimits.COST);
-        }
-        if (millionths % 1_000_000 != 0) {
+        } else if (millionths % 1_000_000 != 0) {
             notes.assume("log.notes.roundedCost", records, costColumn);
         }
         return (int) ExactMath.mulDivUp(millionths, 1, 1_000_000);
     }
 
     private long number(int column, int power) {
-        return numbers.parse(records.bytes(), records.from(column), records.to(column), power);
+        try {
+            return numbers.parse(records.bytes, records.from[column], records.to[column], power);
+        } catch (UnreadableException e) {
+            throw unreadable(column, e.reason.key());
+        }
     }
 }

@@ -58,21 +58,14 @@ final class RowSorter {
 
     private void merge(int from, int middle, int to) {
         int count = middle - from;
-        if (spareTimes.length < count) {
-            int room = Math.min(2 * count, times.length / 2);
-            spareTimes = new long[room];
-            spareOrder = new int[room];
-        }
+        spareTimes = LongArrays.grow(spareTimes, count, 0);
+        spareOrder = IntArrays.grow(spareOrder, count, 0);
         System.arraycopy(times, from, spareTimes, 0, count);
         System.arraycopy(order, from - firstRow, spareOrder, 0, count);
         for (int left = 0, right = middle, at = from; left < count; at++) {
-            if (right < to && times[right] < spareTimes[left]) {
-                times[at] = times[right];
-                order[at - firstRow] = order[right++ - firstRow];
-            } else {
-                times[at] = spareTimes[left];
-                order[at - firstRow] = spareOrder[left++];
-            }
+            boolean takesRight = right < to && times[right] < spareTimes[left];
+            times[at] = takesRight ? times[right] : spareTimes[left];
+            order[at - firstRow] = takesRight ? order[right++ - firstRow] : spareOrder[left++];
         }
     }
 

@@ -6,12 +6,10 @@ import dev.ratelab.model.InputException;
 import dev.ratelab.model.InputLimits;
 import dev.ratelab.model.Operation;
 import dev.ratelab.traffic.replay.LogRows;
-import it.unimi.dsi.fastutil.objects.ObjectArrayList;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntFunction;
-import org.jspecify.annotations.Nullable;
 
 /** Collects a log's rows, and at the end puts them in time order. */
 public final class RowStore {
@@ -24,34 +22,24 @@ public final class RowStore {
     private static final class Column<A> {
         private final IntFunction<A> newArray;
 
-        /** A block that nothing was written to is null. */
-        private final ObjectArrayList<@Nullable A> blocks = new ObjectArrayList<>();
+        private final List<A> blocks = new ArrayList<>();
 
         Column(IntFunction<A> newArray) {
             this.newArray = newArray;
         }
 
         A blockOf(int row) {
-            int index = row / BLOCK_ROWS;
-            if (index >= blocks.size()) {
-                blocks.size(index + 1);
+            while (blocks.size() <= row / BLOCK_ROWS) {
+                blocks.add(newArray.apply(BLOCK_ROWS));
             }
-            A block = blocks.get(index);
-            if (block == null) {
-                block = newArray.apply(BLOCK_ROWS);
-                blocks.set(index, block);
-            }
-            return block;
+            return blocks.get(row / BLOCK_ROWS);
         }
 
         /** Joins the blocks into one array, and frees them. */
         A drain(int size) {
             A all = newArray.apply(size);
             for (int i = 0; i < blocks.size(); i++) {
-                A block = blocks.get(i);
-                if (block != null) {
-                    System.arraycopy(block, 0, all, i * BLOCK_ROWS, Math.min(BLOCK_ROWS, size - i * BLOCK_ROWS));
-                }
+                System.arraycopy(blocks.get(i), 0, all, i * BLOCK_ROWS, Math.min(BLOCK_ROWS, size - i * BLOCK_ROWS));
             }
             blocks.clear();
             return all;
@@ -73,9 +61,6 @@ public final class RowStore {
     private final Column<long[]> durations = new Column<>(long[]::new);
     private final List<RowRange> wholeSecondFiles = new ArrayList<>();
 
-    private long[] timeBlock = {};
-    private int[] callerBlock = {};
-    private int[] operationBlock = {};
     private int size;
     private int fileStart;
     private boolean fileHasWholeSeconds = true;
@@ -92,42 +77,29 @@ public final class RowStore {
         fileHasWholeSeconds = true;
     }
 
-    /** Overwrites a row's time, caller and operation. */
-    void set(int row, long timeNanos, int caller, int operation) {
-        times.blockOf(row)[row % BLOCK_ROWS] = timeNanos;
-        callerColumn.blockOf(row)[row % BLOCK_ROWS] = caller;
-        operationColumn.blockOf(row)[row % BLOCK_ROWS] = operation;
-    }
-
-    void add(long timeNanos, int caller, int operation, int cost) {
-        if (size == InputLimits.LOGGED_REQUESTS) {
+    /** Adds the next row, or overwrites the time, caller and operation of an earlier one. */
+    void put(int row, long timeNanos, int caller, int operation, int cost) {
+        if (row == InputLimits.LOGGED_REQUESTS) {
             throw InputException.of("log.files.tooManyRequests", InputLimits.LOGGED_REQUESTS);
         }
-        int at = size % BLOCK_ROWS;
-        if (at == 0) {
-            timeBlock = times.blockOf(size);
-            callerBlock = callerColumn.blockOf(size);
-            operationBlock = operationColumn.blockOf(size);
+        int at = row % BLOCK_ROWS;
+        times.blockOf(row)[at] = timeNanos;
+        callerColumn.blockOf(row)[at] = caller;
+        operationColumn.blockOf(row)[at] = operation;
+        if (row == size) {
+            if (cost != 1) {
+                costsAboveOne.blockOf(row)[at] = cost - 1;
+            }
+            fileHasWholeSeconds = fileHasWholeSeconds && timeNanos % Durations.SECOND == 0;
+            size++;
         }
-        timeBlock[at] = timeNanos;
-        callerBlock[at] = caller;
-        operationBlock[at] = operation;
-        if (cost != 1) {
-            costsAboveOne.blockOf(size)[at] = cost - 1;
-        }
-        fileHasWholeSeconds = fileHasWholeSeconds && timeNanos % Durations.SECOND == 0;
-        size++;
     }
 
     void setDuration(int row, long nanos) {
         durations.blockOf(row)[row % BLOCK_ROWS] = nanos;
     }
 
-    /**
-     * Spreads the rows of files that have only whole seconds, moves each end back to its request's start, and sorts.
-     *
-     * @param grainNanos a second, or a minute for a log whose times have no seconds
-     */
+    /** Spreads whole seconds or minutes (the grain), moves each end back to its request's start, and sorts. */
     public LogRows finish(ColumnLayout layout, long grainNanos) {
         // The largest arrays are made first, while the heap still has large free areas.
         long[] timeNanos = times.drain(size);
@@ -136,15 +108,10 @@ public final class RowStore {
         for (int row = 0; cost != null && row < size; row++) {
             cost[row]++;
         }
-        LogRows rows = new LogRows(
-                timeNanos,
-                callerColumn.drain(size),
-                operationColumn.drain(size),
-                cost,
-                durationNanos,
-                List.copyOf(callers),
-                List.copyOf(operations),
-                layout.realTimes());
+        int[] caller = callerColumn.drain(size);
+        int[] operation = operationColumn.drain(size);
+        LogRows rows =
+                new LogRows(timeNanos, caller, operation, cost, durationNanos, callers, operations, layout.realTimes());
         if (layout.realTimes()) {
             for (RowRange file : wholeSecondFiles) {
                 RowSorter.sort(rows, file.from(), file.to(), null);

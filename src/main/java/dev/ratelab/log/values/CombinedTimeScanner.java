@@ -7,12 +7,14 @@ import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Reads {@code 01/Mar/2026:10:00:00 +0100} straight from its bytes, because the largest logs have such times. */
 final class CombinedTimeScanner {
     private static final int LENGTH = "01/Mar/2026:10:00:00 +0100".length();
-    private static final List<String> MONTHS =
-            List.of("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec");
+    private static final Pattern DATE_AND_ZONE = Pattern.compile("(\\d\\d)/(\\w{3})/(\\d{4}):.{8} ([-+]\\d{4})");
+    private static final List<String> MONTHS = List.of("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" "));
     private static final int NOT_DIGITS = 10_000;
 
     // The bytes of the last date and zone, and when that day began.
@@ -32,7 +34,7 @@ final class CombinedTimeScanner {
             dateStart = Bytes.word(bytes, from);
             dateEnd = Bytes.word(bytes, from + 4);
             zone = Bytes.word(bytes, from + 18) >>> 16;
-            midnightSeconds = midnightSeconds(bytes, from);
+            midnightSeconds = midnightSeconds(Bytes.text(bytes, from, to));
         }
         int hour = twoDigits(bytes, from + 12);
         int minute = twoDigits(bytes, from + 15);
@@ -42,22 +44,15 @@ final class CombinedTimeScanner {
                 : (midnightSeconds + hour * 3600L + minute * 60L + second) * Durations.SECOND;
     }
 
-    private static long midnightSeconds(byte[] bytes, int from) {
-        int year = 100 * twoDigits(bytes, from + 7) + twoDigits(bytes, from + 9);
-        int sign = bytes[from + 21] == '+' ? 1 : bytes[from + 21] == '-' ? -1 : 0;
-        if (year > 2198
-                || sign == 0
-                || bytes[from + 2] != '/'
-                || bytes[from + 6] != '/'
-                || bytes[from + 11] != ':'
-                || bytes[from + 20] != ' ') {
+    private static long midnightSeconds(String time) {
+        Matcher parts = DATE_AND_ZONE.matcher(time);
+        if (!parts.matches() || Integer.parseInt(parts.group(3)) > 2198) {
             return TimeParser.NONE;
         }
         try {
-            int month = MONTHS.indexOf(Bytes.text(bytes, from + 3, from + 6)) + 1;
-            ZoneOffset offset =
-                    ZoneOffset.ofHoursMinutes(sign * twoDigits(bytes, from + 22), sign * twoDigits(bytes, from + 24));
-            return LocalDate.of(year, month, twoDigits(bytes, from)).toEpochSecond(LocalTime.MIDNIGHT, offset);
+            int month = MONTHS.indexOf(parts.group(2)) + 1;
+            LocalDate date = LocalDate.of(Integer.parseInt(parts.group(3)), month, Integer.parseInt(parts.group(1)));
+            return date.toEpochSecond(LocalTime.MIDNIGHT, ZoneOffset.of(parts.group(4)));
         } catch (DateTimeException e) {
             return TimeParser.NONE;
         }

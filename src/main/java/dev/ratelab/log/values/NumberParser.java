@@ -1,9 +1,12 @@
 package dev.ratelab.log.values;
 
 import dev.ratelab.log.records.Bytes;
+import dev.ratelab.log.records.UnreadableException;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Words;
+import dev.ratelab.model.field.Settings;
+import dev.ratelab.traffic.replay.LogOptions;
 import dev.ratelab.traffic.replay.LogOptions.DecimalMark;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -30,8 +33,8 @@ public final class NumberParser {
     private DecimalMark mark;
 
     /** The samples are other numbers of the file. They are read only if a number is ambiguous. */
-    public NumberParser(DecimalMark mark, char cellSeparator, Supplier<Stream<String>> samples) {
-        this.mark = mark;
+    public NumberParser(Settings options, char cellSeparator, Supplier<Stream<String>> samples) {
+        mark = options.get(LogOptions.DECIMAL_MARK);
         this.samples = samples;
         betweenSemicolons = cellSeparator == ';';
     }
@@ -62,25 +65,23 @@ public final class NumberParser {
 
     /** The number times ten to the power, rounded. */
     public long parse(byte[] bytes, int from, int to, int power) {
-        boolean pointMayGroup =
-                betweenSemicolons && mark == DecimalMark.AUTO && to - from > 4 && to - from < 8 && bytes[to - 4] == '.';
+        boolean mayBeThousands = to - from > 4 && to - from < 8 && bytes[to - 4] == '.';
+        boolean pointMayGroup = mayBeThousands && betweenSemicolons && mark == DecimalMark.AUTO;
         long value = pointMayGroup ? NOT_PLAIN : plain(bytes, from, to, power, mark == DecimalMark.COMMA ? ',' : '.');
         if (value != NOT_PLAIN) {
             return value;
         }
         try {
-            return parseAnySpelling(Bytes.text(bytes, from, to))
-                    .movePointRight(power)
-                    .setScale(0, RoundingMode.HALF_UP)
-                    .longValueExact();
+            BigDecimal scaled = parseAnySpelling(Bytes.text(bytes, from, to)).movePointRight(power);
+            return scaled.setScale(0, RoundingMode.HALF_UP).longValueExact();
         } catch (ArithmeticException e) {
-            throw new BadValueException("log.values.tooLarge");
+            throw new UnreadableException("log.values.tooLarge");
         }
     }
 
     private BigDecimal parseAnySpelling(String text) {
         if (text.length() > LONGEST_NUMBER) {
-            throw new BadValueException("log.values.notNumber");
+            throw new UnreadableException("log.values.notNumber");
         }
         DecimalMark own = markShownBy(text);
         if (AMBIGUOUS.matcher(text).matches()) {
@@ -88,13 +89,12 @@ public final class NumberParser {
         } else if (mark == DecimalMark.AUTO && betweenSemicolons) {
             mark = own;
         }
-        String digits = text.replaceAll(own == DecimalMark.COMMA ? "[.'’\\h]" : "[,'’\\h]", "_")
-                .replace(',', '.')
-                .replace('−', '-');
+        String marked = text.replaceAll(own == DecimalMark.COMMA ? "[.'’\\h]" : "[,'’\\h]", "_");
+        String digits = marked.replace(',', '.').replace('−', '-');
         try {
             return Numbers.parse(GROUPED.matcher(digits).matches() ? digits.replace("_", "") : digits);
         } catch (InputException e) {
-            throw new BadValueException("log.values.notNumber");
+            throw new UnreadableException("log.values.notNumber");
         }
     }
 
@@ -121,9 +121,7 @@ public final class NumberParser {
         if (mark == DecimalMark.AUTO && betweenSemicolons == ambiguous.contains(",")) {
             mark = betweenSemicolons ? DecimalMark.COMMA : DecimalMark.POINT;
         }
-        if (mark == DecimalMark.AUTO) {
-            throw InputException.of("log.values.ambiguousNumber", Words.quote(ambiguous));
-        }
+        InputException.check(mark != DecimalMark.AUTO, "log.values.ambiguousNumber", Words.quote(ambiguous));
         return mark;
     }
 }

@@ -1,6 +1,7 @@
 package dev.ratelab.log.values;
 
 import dev.ratelab.log.records.Bytes;
+import dev.ratelab.log.records.UnreadableException;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Words;
@@ -20,7 +21,6 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -39,12 +39,14 @@ public final class TimeParser {
     private static final int LONGEST_BYTES = 100;
     private static final int MOST_MINUTES = 50_000;
 
+    /** Whether any time so far has had seconds. Spreadsheets often drop them. */
+    public boolean sawSeconds;
+
     private final ZoneId zone;
     private final Supplier<Stream<String>> samples;
     private final CombinedTimeScanner combined = new CombinedTimeScanner();
     private DateOrder order;
     private @Nullable TimeSpelling spelling;
-    private boolean sawSeconds;
     private long previousNanos;
 
     /** A minute that a formatter has read, and the text on either side of its seconds. */
@@ -63,19 +65,10 @@ public final class TimeParser {
         this.samples = samples;
     }
 
-    /** Whether any time so far has had seconds. Spreadsheets often drop them. */
-    public boolean sawSeconds() {
-        return sawSeconds;
-    }
-
     public long parse(byte[] bytes, int from, int to) {
         long nanos = combined.scan(bytes, from, to);
-        if (nanos == NONE) {
-            nanos = inMinute(lastMinute, bytes, from, to);
-        }
-        if (nanos == NONE) {
-            nanos = unixTime(bytes, from, to);
-        }
+        nanos = nanos != NONE ? nanos : inMinute(lastMinute, bytes, from, to);
+        nanos = nanos != NONE ? nanos : unixTime(bytes, from, to);
         sawSeconds |= nanos != NONE;
         previousNanos = nanos != NONE ? nanos : dateAndTime(bytes, from, to);
         return previousNanos;
@@ -95,8 +88,8 @@ public final class TimeParser {
                 || !Bytes.startsWith(bytes, secondsTo, to, minute.afterSeconds)) {
             return NONE;
         }
-        long nanos = NumberParser.plain(
-                bytes, secondsFrom, secondsTo, 9, length > 2 && bytes[secondsFrom + 2] == ',' ? ',' : '.');
+        char decimalMark = length > 2 && bytes[secondsFrom + 2] == ',' ? ',' : '.';
+        long nanos = NumberParser.plain(bytes, secondsFrom, secondsTo, 9, decimalMark);
         return nanos < 0 || nanos >= Durations.MINUTE ? NONE : minute.nanos + nanos;
     }
 
@@ -108,23 +101,17 @@ public final class TimeParser {
         }
         int digits = end - from;
         if (digits < 9) {
-            if (end == to) {
-                throw new BadValueException("log.values.smallUnixTime");
-            }
+            require(end < to, "log.values.smallUnixTime");
             return NONE;
         }
         int power = digits <= 11 ? 9 : digits <= 14 ? 6 : digits <= 17 ? 3 : 0;
         long nanos = NumberParser.plain(bytes, from, to, power, end < to && bytes[end] == ',' ? ',' : '.');
-        if (nanos < 0 || nanos / Durations.SECOND >= YEAR_2200_SECONDS) {
-            throw new BadValueException("log.values.notTime");
-        }
+        require(nanos >= 0 && nanos / Durations.SECOND < YEAR_2200_SECONDS, "log.values.notTime");
         return nanos;
     }
 
     private long dateAndTime(byte[] bytes, int from, int to) {
-        if (to - from > LONGEST_BYTES) {
-            throw new BadValueException("log.values.notTime");
-        }
+        require(to - from <= LONGEST_BYTES, "log.values.notTime");
         // One character for each byte, so that an index means the same in both.
         String text = new String(bytes, from, to - from, StandardCharsets.ISO_8859_1);
         Minute known = lastMinute == null ? null : minutes.get(beforeSeconds(text, lastMinute.afterSeconds.length));
@@ -139,21 +126,18 @@ public final class TimeParser {
             fields = spelling.parse(text);
         }
         if (fields == null) {
-            throw new BadValueException("log.values.notTime");
+            throw new UnreadableException("log.values.notTime");
         }
         LocalDateTime minute = date(fields, spelling, text).atTime(hourAndMinute(fields));
         long minuteSeconds = minute.toEpochSecond(spelling.isUtc() ? ZoneOffset.UTC : offset(fields, minute));
         long seconds = minuteSeconds + get(fields, ChronoField.SECOND_OF_MINUTE);
-        if (seconds < 0 || seconds >= YEAR_2200_SECONDS) {
-            throw new BadValueException("log.values.outsideYears");
-        }
+        require(seconds >= 0 && seconds < YEAR_2200_SECONDS, "log.values.outsideYears");
         sawSeconds |= fields.isSupported(ChronoField.SECOND_OF_MINUTE);
         if (spelling.afterSeconds() >= 0) {
             String start = beforeSeconds(text, spelling.afterSeconds());
-            lastMinute = new Minute(
-                    minuteSeconds * Durations.SECOND,
-                    Arrays.copyOfRange(bytes, from, from + start.length()),
-                    Arrays.copyOfRange(bytes, to - spelling.afterSeconds(), to));
+            byte[] after = Arrays.copyOfRange(bytes, to - spelling.afterSeconds(), to);
+            lastMinute =
+                    new Minute(minuteSeconds * Durations.SECOND, start.getBytes(StandardCharsets.ISO_8859_1), after);
             // In a zone whose clocks go back, the same text can mean two different minutes.
             if (zone instanceof ZoneOffset && minutes.size() < MOST_MINUTES) {
                 minutes.put(start, lastMinute);
@@ -166,6 +150,12 @@ public final class TimeParser {
         return text.substring(0, text.lastIndexOf(':', text.length() - lengthAfterSeconds - 1) + 1);
     }
 
+    private static void require(boolean condition, String reasonKey) {
+        if (!condition) {
+            throw new UnreadableException(reasonKey);
+        }
+    }
+
     private static int get(TemporalAccessor fields, ChronoField field) {
         return fields.isSupported(field) ? (int) fields.getLong(field) : 0;
     }
@@ -174,61 +164,55 @@ public final class TimeParser {
         int day = get(fields, ChronoField.DAY_OF_MONTH);
         int month = get(fields, ChronoField.MONTH_OF_YEAR);
         if (order == DateOrder.AUTO && spelling.mayBeMonthFirst() && !spelling.dotted() && day != month) {
-            order = orderShownBy(day, month)
-                    .or(this::orderOfSamples)
-                    .orElseThrow(() -> InputException.of("log.values.ambiguousDate", Words.quote(text)));
+            order = Math.max(day, month) > 12 ? orderShownBy(day, month) : orderOfSamples();
+            InputException.check(order != DateOrder.AUTO, "log.values.ambiguousDate", Words.quote(text));
         }
         boolean swapped = spelling.mayBeMonthFirst() && order == DateOrder.MONTH_FIRST;
         try {
             return LocalDate.of(get(fields, ChronoField.YEAR), swapped ? day : month, swapped ? month : day);
         } catch (DateTimeException e) {
-            throw new BadValueException("log.values.notDay");
+            throw new UnreadableException("log.values.notDay");
         }
     }
 
-    private Optional<DateOrder> orderOfSamples() {
+    private DateOrder orderOfSamples() {
         return samples.get()
                 .map(YEAR_LAST::matcher)
                 .filter(Matcher::lookingAt)
-                .flatMap(
-                        date -> orderShownBy(Integer.parseInt(date.group(1)), Integer.parseInt(date.group(2))).stream())
-                .findFirst();
+                .map(date -> orderShownBy(Integer.parseInt(date.group(1)), Integer.parseInt(date.group(2))))
+                .filter(shown -> shown != DateOrder.AUTO)
+                .findFirst()
+                .orElse(DateOrder.AUTO);
     }
 
-    private static Optional<DateOrder> orderShownBy(int first, int second) {
-        return Optional.ofNullable(first > 12 ? DateOrder.DAY_FIRST : second > 12 ? DateOrder.MONTH_FIRST : null);
+    private static DateOrder orderShownBy(int first, int second) {
+        return first > 12 ? DateOrder.DAY_FIRST : second > 12 ? DateOrder.MONTH_FIRST : DateOrder.AUTO;
     }
 
     private static LocalTime hourAndMinute(TemporalAccessor fields) {
         int hour = get(fields, ChronoField.HOUR_OF_DAY);
         int minute = get(fields, ChronoField.MINUTE_OF_HOUR);
         if (fields.isSupported(ChronoField.AMPM_OF_DAY)) {
-            if (hour > 12) {
-                throw new BadValueException("log.values.notTime");
-            }
+            require(hour <= 12, "log.values.notTime");
             hour = hour % 12 + 12 * get(fields, ChronoField.AMPM_OF_DAY);
         }
         // Second 60 is a leap second.
-        if (hour > 23 || minute > 59 || get(fields, ChronoField.SECOND_OF_MINUTE) > 60) {
-            throw new BadValueException("log.values.notTimeOfDay");
-        }
+        require(
+                hour <= 23 && minute <= 59 && get(fields, ChronoField.SECOND_OF_MINUTE) <= 60,
+                "log.values.notTimeOfDay");
         return LocalTime.of(hour, minute);
     }
 
     private ZoneOffset offset(TemporalAccessor fields, LocalDateTime time) {
         if (fields.isSupported(ChronoField.OFFSET_SECONDS)) {
             int seconds = get(fields, ChronoField.OFFSET_SECONDS);
-            if (Math.abs(seconds) > ZoneOffset.MAX.getTotalSeconds()) {
-                throw new BadValueException("log.values.notTime");
-            }
+            require(Math.abs(seconds) <= ZoneOffset.MAX.getTotalSeconds(), "log.values.notTime");
             return ZoneOffset.ofTotalSeconds(seconds);
         }
         // When the clocks go back, an hour comes twice. The one that is nearer to the previous time is meant.
         long previousSeconds = previousNanos / Durations.SECOND;
-        return zone instanceof ZoneOffset fixed
-                ? fixed
-                : zone.getRules().getValidOffsets(time).stream()
-                        .min(Comparator.comparingLong(offset -> Math.abs(time.toEpochSecond(offset) - previousSeconds)))
-                        .orElseGet(() -> zone.getRules().getOffset(time));
+        return zone.getRules().getValidOffsets(time).stream()
+                .min(Comparator.comparingLong(offset -> Math.abs(time.toEpochSecond(offset) - previousSeconds)))
+                .orElseGet(() -> zone.getRules().getOffset(time));
     }
 }

@@ -9,6 +9,7 @@ import static java.time.temporal.ChronoField.NANO_OF_SECOND;
 import static java.time.temporal.ChronoField.SECOND_OF_MINUTE;
 import static java.time.temporal.ChronoField.YEAR;
 
+import dev.ratelab.log.records.UnreadableException;
 import java.text.ParsePosition;
 import java.time.DateTimeException;
 import java.time.Month;
@@ -38,8 +39,7 @@ import org.jspecify.annotations.Nullable;
 record TimeSpelling(
         DateTimeFormatter formatter, boolean mayBeMonthFirst, boolean dotted, boolean isUtc, int afterSeconds) {
     private static final Map<Long, String> MONTHS = Stream.of(Month.values())
-            .collect(Collectors.toMap(
-                    month -> (long) month.getValue(), month -> month.name().substring(0, 3)));
+            .collect(Collectors.toMap(m -> (long) m.getValue(), m -> m.name().substring(0, 3)));
 
     /** Punctuation, weekdays, and the small words of "March 14th, 2026 at 3:04". */
     private static final String FILLER =
@@ -73,13 +73,13 @@ record TimeSpelling(
     static TimeSpelling of(String example) {
         Matcher parts = ANY_SPELLING.matcher(example);
         if (!parts.matches()) {
-            throw whyNoTime(example);
+            throw new UnreadableException(whyNoTime(example));
         }
         boolean yearFirst = parts.group(1).length() == 4;
         boolean monthFirst = isName(parts.group(1));
-        List<ChronoField> date = yearFirst
-                ? List.of(YEAR, MONTH_OF_YEAR, DAY_OF_MONTH)
-                : monthFirst ? List.of(MONTH_OF_YEAR, DAY_OF_MONTH, YEAR) : List.of(DAY_OF_MONTH, MONTH_OF_YEAR, YEAR);
+        List<ChronoField> yearLast =
+                monthFirst ? List.of(MONTH_OF_YEAR, DAY_OF_MONTH, YEAR) : List.of(DAY_OF_MONTH, MONTH_OF_YEAR, YEAR);
+        List<ChronoField> date = yearFirst ? List.of(YEAR, MONTH_OF_YEAR, DAY_OF_MONTH) : yearLast;
         DateTimeFormatterBuilder builder = new DateTimeFormatterBuilder().parseCaseInsensitive();
         int end = 0;
         for (int group = 1; group <= OFFSET; group++) {
@@ -114,11 +114,10 @@ record TimeSpelling(
             case HALF_OF_DAY -> builder.appendText(AMPM_OF_DAY, Map.of(0L, "a", 1L, "p"));
             case UTC -> builder.appendLiteral(text);
             case OFFSET -> {
-                String pattern = "+"
-                        + text.substring(1)
-                                .replaceFirst("(?<=[\\d:])\\d\\d$", "MM")
-                                .replaceAll("\\d", "H");
-                builder.appendOffset(pattern, "+" + pattern.substring(1).replaceAll("[HM]", "0"));
+                String pattern = text.substring(1)
+                        .replaceFirst("(?<=[\\d:])\\d\\d$", "MM")
+                        .replaceAll("\\d", "H");
+                builder.appendOffset("+" + pattern, "+" + pattern.replaceAll("[HM]", "0"));
             }
             default -> appendDatePart(builder, date.get(group - 1), text);
         }
@@ -141,13 +140,12 @@ record TimeSpelling(
     }
 
     /** A spreadsheet saves a date in a column of numbers as 46082.41667, and a Unix time as 1.77236E+12. */
-    private static BadValueException whyNoTime(String text) {
+    private static String whyNoTime(String text) {
         Matcher number = LONG_NUMBER.matcher(text);
         if (!number.lookingAt()) {
-            return new BadValueException("log.values.notTime");
+            return "log.values.notTime";
         }
-        return new BadValueException(
-                text.indexOf('E', number.end()) >= 0 ? "log.values.roundedTime" : "log.values.serialDate");
+        return text.indexOf('E', number.end()) >= 0 ? "log.values.roundedTime" : "log.values.serialDate";
     }
 
     /** The text's fields, which are not yet checked for their range. Null if the text has another spelling. */
