@@ -4,6 +4,7 @@ import dev.ratelab.limiter.Shape;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Numbers;
+import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
@@ -21,28 +22,27 @@ public final class OutOfMemoryAdvice {
             return work.get();
         } catch (OutOfMemoryError e) {
             // The arrays of the run are garbage by now, so there is room to build the message.
-            throw InputException.of(
-                    "analysis.memory.outgrown",
-                    Numbers.bytes(Runtime.getRuntime().maxMemory()),
-                    Message.joined(Message.of("analysis.memory.or"), suspects(scenario)));
+            Message advice = Message.joined(Message.of("analysis.memory.or"), suspects(scenario));
+            long heapBytes = Runtime.getRuntime().maxMemory();
+            throw InputException.of("analysis.memory.outgrown", Numbers.bytes(heapBytes), advice);
         }
     }
 
     private static List<Message> suspects(Scenario scenario) {
-        List<Rule> rules = scenario.policies().stream()
-                .flatMap(policy -> policy.activeRules().stream())
-                .toList();
+        boolean logs = false;
+        boolean queues = scenario.settings().has(Scenario.BACKEND);
+        for (Policy policy : scenario.policies()) {
+            for (Rule rule : policy.activeRules()) {
+                Shape shape = rule.limiter().type().shape(rule.limiter().settings());
+                logs |= shape instanceof Shape.Window window && window.counting() == Shape.Counting.LOG;
+                queues |= rule.lendsPermits() || rule.queues() || (shape instanceof Shape.Bucket kind && kind.paces());
+            }
+        }
         List<Message> suspects = new ArrayList<>();
-        if (rules.stream()
-                .anyMatch(rule ->
-                        shape(rule) instanceof Shape.Window window && window.counting() == Shape.Counting.LOG)) {
+        if (logs) {
             suspects.add(Message.of("analysis.memory.slidingLog"));
         }
-        if (rules.stream()
-                        .anyMatch(rule -> rule.lendsPermits()
-                                || rule.queues()
-                                || (shape(rule) instanceof Shape.Bucket bucket && bucket.paces()))
-                || scenario.settings().has(Scenario.BACKEND)) {
+        if (queues) {
             suspects.add(Message.of("analysis.memory.queues"));
         }
         if (scenario.sources().stream().anyMatch(source -> source.settings().has(Source.RETRY))) {
@@ -51,9 +51,5 @@ public final class OutOfMemoryAdvice {
         suspects.add(Message.of("analysis.memory.peakSpan", Durations.label(scenario.peakSpanNanos())));
         suspects.add(Message.of("analysis.memory.clients"));
         return suspects;
-    }
-
-    private static Shape shape(Rule rule) {
-        return rule.limiter().type().shape(rule.limiter().settings());
     }
 }

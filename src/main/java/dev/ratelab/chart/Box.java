@@ -1,5 +1,7 @@
 package dev.ratelab.chart;
 
+import java.awt.geom.Rectangle2D;
+
 /** A rectangle, with methods that layouts use to divide it. */
 public record Box(double x, double y, double width, double height) {
     public double right() {
@@ -56,5 +58,14 @@ public record Box(double x, double y, double width, double height) {
         double dx = Math.max(0, width - mostWidth) / 2;
         double dy = Math.max(0, height - mostHeight) / 2;
         return inset(dy, dx, dy, dx);
+    }
+
+    /** The box of this height that lies under this one, after a gap. */
+    public Box below(double gap, double nextHeight) {
+        return new Box(x, bottom() + gap, width, nextHeight);
+    }
+
+    Rectangle2D shape() {
+        return new Rectangle2D.Double(x, y, width, height);
     }
 }

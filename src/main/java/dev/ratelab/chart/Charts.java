@@ -1,7 +1,6 @@
 package dev.ratelab.chart;
 
 import dev.ratelab.model.InputException;
-import java.awt.Color;
 import java.awt.Graphics2D;
 import java.awt.RenderingHints;
 import java.awt.geom.Point2D;
@@ -54,7 +53,7 @@ public final class Charts {
         return chart;
     }
 
-    /** Refuses a file name that ends in neither .png nor .svg. Call it before long work, so that the user is told at once. */
+    /** Refuses a name that ends in neither .png nor .svg. Call it before long work, to tell the user at once. */
     public static void checkName(Path file) {
         if (!file.toString().matches("(?is).*\\.(png|svg)")) {
             throw InputException.of("chart.problems.fileName").at(file.toString());
@@ -64,23 +63,20 @@ public final class Charts {
     /** The bytes of a PNG or an SVG, whichever the file's name asks for. */
     public static byte[] encode(Path file, Figure figure, Palette palette) {
         checkName(file);
-        return file.toString().matches("(?is).*\\.svg")
-                ? svg(figure, palette).getBytes(StandardCharsets.UTF_8)
-                : png(figure, palette);
+        if (file.toString().matches("(?is).*\\.svg")) {
+            return svg(figure, palette).getBytes(StandardCharsets.UTF_8);
+        }
+        try {
+            return ChartUtils.encodeAsPNG(image(figure, palette));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     public static BufferedImage image(Figure figure, Palette palette) {
         int width = figure.width();
         int height = figure.height();
         return onPage(figure, palette).createBufferedImage(PNG_SCALE * width, PNG_SCALE * height, width, height, null);
-    }
-
-    private static byte[] png(Figure figure, Palette palette) {
-        try {
-            return ChartUtils.encodeAsPNG(image(figure, palette));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 
     /** An svg element, which is a whole file and can also stand in a page. */
@@ -95,12 +91,11 @@ public final class Charts {
         return SVG_TEXT.matcher(svg).replaceAll(Charts::withLength) + "\n";
     }
 
-    /** Fixes the width of a text. A viewer without the Inter font uses another one, and the text must not overlap its neighbours. */
+    /** Fixes the width of a text, so that it does not overlap its neighbours in a viewer that lacks the Inter font. */
     private static String withLength(MatchResult element) {
-        Pen.Type type = new Pen.Type(
-                Integer.parseInt(element.group(2)), element.group(1).contains("bold"), Color.BLACK);
-        double width =
-                type.width(StringEscapeUtils.unescapeXml(element.group(3)).strip());
+        boolean bold = element.group(1).contains("bold");
+        String text = StringEscapeUtils.unescapeXml(element.group(3)).strip();
+        double width = Typeface.width(text, Integer.parseInt(element.group(2)), bold);
         return "$1 textLength='" + Math.round(width * 10) / 10.0 + "' lengthAdjust='spacingAndGlyphs'>$3</text>";
     }
 

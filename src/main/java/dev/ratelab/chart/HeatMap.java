@@ -10,27 +10,30 @@ import dev.ratelab.model.Numbers;
 import dev.ratelab.model.field.Spec;
 import dev.ratelab.text.Message;
 import java.awt.Color;
+import java.awt.Shape;
 import java.awt.geom.AffineTransform;
 import java.awt.geom.Line2D;
 import java.awt.geom.Path2D;
 import java.awt.geom.Point2D;
-import java.awt.geom.Rectangle2D;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.BiPredicate;
+import java.util.function.Function;
 import java.util.function.IntFunction;
-import java.util.function.ToDoubleFunction;
 import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/**
- * Draws a study's map: a colour for each setting, an outline around those that meet the goals, and marks on a few. With
- * one parameter it is a row of bars.
- */
+/** A study's map: a colour for each setting, an outline around those that meet the goals, and marks on a few. */
 public record HeatMap(SettingsGrid grid, Measure colour, Map<Pin, Spec<Algorithm>> pins) implements Drawing {
     private static final int SHADES = 48;
+    private static final Message MEETS_GOALS = Message.of("chart.tune.meetsGoals");
 
     /** Shares are shaded on a logarithmic scale, because most goals lie within the lowest percent. */
     private static final double STRETCH = 100;
@@ -49,19 +52,16 @@ public record HeatMap(SettingsGrid grid, Measure colour, Map<Pin, Spec<Algorithm
 
         void draw(Pen pen, double x, double y) {
             Palette palette = pen.palette();
-            java.awt.Shape shape = switch (this) {
-                case PRESENT -> Pen.circle(x, y, 6.5);
-                case RECOMMENDED -> Pen.circle(x, y, 4.5);
-                case OPTIMUM ->
-                    AffineTransform.getRotateInstance(Math.PI / 4, x, y)
-                            .createTransformedShape(new Rectangle2D.Double(x - 3.5, y - 3.5, 7, 7));
-            };
-            pen.stroke(shape, palette.card(), this == PRESENT ? 4.5 : 3);
             if (this == PRESENT) {
-                pen.stroke(shape, palette.playhead(), 2.4);
-            } else {
-                pen.fill(shape, this == RECOMMENDED ? palette.allowed() : palette.text());
+                pen.stroke(Pen.circle(x, y, 6.5), palette.card(), 4.5);
+                pen.stroke(Pen.circle(x, y, 6.5), palette.playhead(), 2.4);
+                return;
             }
+            AffineTransform turn = AffineTransform.getRotateInstance(Math.PI / 4, x, y);
+            Shape diamond = turn.createTransformedShape(new Box(x - 3.5, y - 3.5, 7, 7).shape());
+            Shape shape = this == OPTIMUM ? diamond : Pen.circle(x, y, 4.5);
+            pen.stroke(shape, palette.card(), 3);
+            pen.fill(shape, this == OPTIMUM ? palette.text() : palette.allowed());
         }
     }
 
@@ -78,17 +78,24 @@ public record HeatMap(SettingsGrid grid, Measure colour, Map<Pin, Spec<Algorithm
     }
 
     public Optional<Place> placeAt(Box box, double x, double y) {
-        return MapAxes.in(box, grid).placeAt(x, y);
+        Axes axes = Axes.in(box, grid);
+        int column = (int) Math.floor((x - axes.area.x()) / axes.area.width() * grid.columns());
+        int row = (int) Math.floor((axes.area.bottom() - y) / axes.area.height() * grid.rows());
+        return holds(column, row) ? Optional.of(new Place(column, row)) : Optional.empty();
+    }
+
+    private boolean holds(double column, double row) {
+        return column >= 0 && column < grid.columns() && row >= 0 && row < grid.rows();
     }
 
     /** Where a cell is in a drawing of this size. */
     public Box boxOf(Box box, Place place) {
-        return MapAxes.in(box, grid).cell(place.column(), place.row());
+        return Axes.in(box, grid).cell(place.column(), place.row());
     }
 
     @Override
     public void draw(Pen pen, Box box) {
-        MapAxes axes = MapAxes.in(box, grid);
+        Axes axes = Axes.in(box, grid);
         Box area = axes.area();
         int columns = grid.columns();
         double[] values = new double[grid.size()];
@@ -99,21 +106,21 @@ public record HeatMap(SettingsGrid grid, Measure colour, Map<Pin, Spec<Algorithm
             meets[i] = trial.filter(each -> each.meets(grid.study().goals())).isPresent();
         }
         double most = Arrays.stream(values).filter(value -> value > 0).max().orElse(1);
-        TuneFigure.drawTitle(pen, box, grid.study().withSpan(colour, colour.title()));
+        PlotFrame.drawTitle(pen, box, grid.study().withSpan(colour, colour.title()));
         Legend legend = new Legend();
-        pins.keySet().forEach(pin -> legend.add(Message.of(pin.labelKey).text(), pin::draw));
+        pins.keySet().forEach(pin -> legend.add(Message.of(pin.labelKey), pin::draw));
         if (grid.up().isPresent()) {
             drawCells(pen, axes, values, most);
             drawScale(pen, new Box(area.right() + 10, area.y(), 10, area.height()), most);
             drawOutline(pen, axes, meets);
             Color edge = pen.palette().allowed();
-            String meetsGoals = Message.of("chart.tune.meetsGoals").text();
-            legend.add(meetsGoals, (own, x, y) -> own.stroke(new Rectangle2D.Double(x - 6, y - 4, 12, 8), edge, 2));
+            legend.add(MEETS_GOALS, (own, x, y) -> own.stroke(new Box(x - 6, y - 4, 12, 8).shape(), edge, 2));
             drawCurve(pen, axes, legend);
         } else {
             drawBars(pen, axes, values, meets, most, legend);
         }
-        axes.draw(pen);
+        axes.drawColumns(pen, grid.across());
+        grid.up().ifPresent(range -> axes.drawRows(pen, range));
         pins.forEach((pin, limiter) -> positionOf(limiter).ifPresent(at -> {
             double y = grid.up().isPresent() ? axes.y(at.getY() + 0.5) : area.bottom() - 16 * (pin.ordinal() + 1);
             pin.draw(pen, axes.x(at.getX() + 0.5), y);
@@ -133,8 +140,7 @@ public record HeatMap(SettingsGrid grid, Measure colour, Map<Pin, Spec<Algorithm
         return palette.tint(palette.rejected(), depth == 0 ? 0.02 : 0.1 + 0.9 * Math.ceil(depth * SHADES) / SHADES);
     }
 
-    private void drawCells(Pen pen, MapAxes axes, double[] values, double most) {
-        Box area = axes.area();
+    private void drawCells(Pen pen, Axes axes, double[] values, double most) {
         for (int row = 0; row < grid.rows(); row++) {
             int first = row * grid.columns();
             IntFunction<Color> shade = column -> shade(pen.palette(), Math.min(1, depth(values[first + column], most)));
@@ -147,10 +153,7 @@ public record HeatMap(SettingsGrid grid, Measure colour, Map<Pin, Spec<Algorithm
                 }
             }
         }
-        pen.stroke(
-                new Rectangle2D.Double(area.x(), area.y(), area.width(), area.height()),
-                pen.palette().border(),
-                1);
+        pen.stroke(axes.area.shape(), pen.palette().border(), 1);
     }
 
     private void drawScale(Pen pen, Box bar, double most) {
@@ -165,7 +168,7 @@ public record HeatMap(SettingsGrid grid, Measure colour, Map<Pin, Spec<Algorithm
         for (double value : DoubleStream.concat(ticks, DoubleStream.of(most)).toArray()) {
             double y = bar.up(depth(value, most));
             if (value == most ? lastY > y : value < most && lastY - y > 14 && y - bar.y() > 14) {
-                pen.text(format(value), bar.right() + 5, y + 4, pen.small(), Pen.Align.LEFT);
+                pen.text(format(value), bar.right() + 5, y + 4, pen.small());
                 lastY = y;
             }
         }
@@ -175,9 +178,8 @@ public record HeatMap(SettingsGrid grid, Measure colour, Map<Pin, Spec<Algorithm
         return colour.isShare() || colour.isTime() ? colour.format(value) : Numbers.compact(value);
     }
 
-    private void drawOutline(Pen pen, MapAxes axes, boolean[] meets) {
-        BiPredicate<Integer, Integer> in =
-                (column, row) -> axes.holds(column, row) && meets[row * grid.columns() + column];
+    private void drawOutline(Pen pen, Axes axes, boolean[] meets) {
+        BiPredicate<Integer, Integer> in = (column, row) -> holds(column, row) && meets[row * grid.columns() + column];
         Path2D outline = new Path2D.Double();
         for (int row = 0; row <= grid.rows(); row++) {
             for (int column = 0; column <= grid.columns(); column++) {
@@ -194,7 +196,7 @@ public record HeatMap(SettingsGrid grid, Measure colour, Map<Pin, Spec<Algorithm
         pen.stroke(outline, pen.palette().allowed(), 2.2);
     }
 
-    private void drawCurve(Pen pen, MapAxes axes, Legend legend) {
+    private void drawCurve(Pen pen, Axes axes, Legend legend) {
         ParameterRange up = grid.up().orElseThrow();
         Path2D curve = new Path2D.Double();
         boolean joined = false;
@@ -213,32 +215,29 @@ public record HeatMap(SettingsGrid grid, Measure colour, Map<Pin, Spec<Algorithm
             joined = inside;
         }
         if (curve.getCurrentPoint() != null) {
-            PlotFrame.dashed(pen, curve, pen.palette().text(), 1.5);
-            legend.dashes(
-                    Message.of("chart.tune.rejectsNothing", up.param().name()).text(),
-                    pen.palette().text());
+            Color color = pen.palette().text();
+            pen.dashed(curve, color);
+            legend.dashes(Message.of("chart.tune.rejectsNothing", up.param().name()), color);
         }
     }
 
-    private void drawBars(Pen pen, MapAxes axes, double[] values, boolean[] meets, double most, Legend legend) {
+    /** With only one parameter, the map is a row of bars. */
+    private void drawBars(Pen pen, Axes axes, double[] values, boolean[] meets, double most, Legend legend) {
         Palette palette = pen.palette();
         PlotFrame frame = new PlotFrame(axes.area(), 1, most);
         frame.drawY(pen, PlotFrame.roundStep(Math.max(colour.isShare() ? 0 : 1, most / 6)), this::format);
         for (int column = 0; column < values.length; column++) {
             if (!Double.isNaN(values[column])) {
                 Box bar = axes.cell(column, 0).inset(0, 1, 0, 0);
-                pen.fill(
-                        bar.filledTo(Math.max(3 / bar.height(), values[column] / most)),
-                        meets[column] ? palette.allowed() : palette.tint(palette.rejected(), 0.7));
+                Color color = meets[column] ? palette.allowed() : palette.tint(palette.rejected(), 0.7);
+                pen.fill(bar.filledTo(Math.max(3 / bar.height(), values[column] / most)), color);
             }
         }
-        legend.add(
-                Message.of("chart.tune.meetsGoals").text(),
-                (own, x, y) -> own.fill(new Box(x - 5, y - 5, 10, 10), palette.allowed()));
+        legend.add(MEETS_GOALS, (own, x, y) -> own.fill(new Box(x - 5, y - 5, 10, 10), palette.allowed()));
         double goal = grid.study().goals().most(colour);
         if (goal <= most) {
-            PlotFrame.dashed(pen, frame.line(2, i -> i, i -> goal), palette.text(), 1.5);
-            legend.dashes(Message.of("chart.tune.goal").text(), palette.text());
+            pen.dashed(frame.line(2, i -> i, i -> goal), palette.text());
+            legend.dashes(Message.of("chart.tune.goal"), palette.text());
         }
     }
 
@@ -251,12 +250,77 @@ public record HeatMap(SettingsGrid grid, Measure colour, Map<Pin, Spec<Algorithm
 
     /** Where a setting lies on the map, in cells with fractions, unless it lies outside. */
     private Optional<Point2D> positionOf(Spec<Algorithm> limiter) {
-        ToDoubleFunction<ParameterRange> position =
+        Function<ParameterRange, Double> position =
                 range -> range.valueIn(limiter).isEmpty() ? -1 : range.position(range.valueIn(limiter));
-        double column = position.applyAsDouble(grid.across());
-        double row = grid.up().map(position::applyAsDouble).orElse(0.0);
-        return column >= 0 && column < grid.columns() && row >= 0 && row < grid.rows()
-                ? Optional.of(new Point2D.Double(column, row))
-                : Optional.empty();
+        double column = position.apply(grid.across());
+        double row = grid.up().map(position).orElse(0.0);
+        return holds(column, row) ? Optional.of(new Point2D.Double(column, row)) : Optional.empty();
+    }
+
+    /** Where each cell lies in the plot's area, and the labels along its edges. */
+    private record Axes(SettingsGrid grid, Box area) {
+        static Axes in(Box box, SettingsGrid grid) {
+            return new Axes(grid, box.inset(28, 66, 36 + 2 * Legend.LINE_HEIGHT, 58));
+        }
+
+        /** The left edge of a column. A fraction gives a point inside it. */
+        double x(double column) {
+            return Math.rint(area.across(column / grid.columns()));
+        }
+
+        /** The lower edge of a row. A fraction gives a point inside it. */
+        double y(double row) {
+            return Math.rint(area.up(row / grid.rows()));
+        }
+
+        Box cell(int column, int row) {
+            return new Box(x(column), y(row + 1), x(column + 1) - x(column), y(row) - y(row + 1));
+        }
+
+        /** The lowest rank is labelled first: powers of ten, then twos and fives, then the fewest digits. */
+        private static int labelRank(String value) {
+            String digits = value.replaceAll("/.*|[^1-9]", "");
+            return digits.equals("1") ? 0 : digits.matches("[25]") ? 1 : 1 + digits.length();
+        }
+
+        /** Chooses the values that get a label, so that the labels are at least {@code gap} cells apart. */
+        private static List<Integer> labelled(ParameterRange range, double gap) {
+            List<String> values = range.shown();
+            List<Integer> chosen = new ArrayList<>();
+            Stream<Integer> indexes = IntStream.range(0, values.size()).boxed();
+            indexes.sorted(Comparator.comparingInt(i -> labelRank(values.get(i))))
+                    .forEachOrdered(i -> {
+                        boolean round =
+                                range.round().size() < 4 || range.round().contains(values.get(i));
+                        if (round && chosen.stream().allMatch(other -> Math.abs(other - i) >= gap)) {
+                            chosen.add(i);
+                        }
+                    });
+            return chosen;
+        }
+
+        void drawColumns(Pen pen, ParameterRange range) {
+            List<String> values = range.shown();
+            double widest =
+                    values.stream().mapToDouble(pen.small()::width).max().orElseThrow();
+            for (int column : labelled(range, (widest + 12) * grid.columns() / area.width())) {
+                PlotFrame.tickBelow(pen, area, x(column + 0.5), values.get(column));
+            }
+            pen.text(range.param().name(), area.centerX(), area.bottom() + 30, pen.body(), Pen.Align.CENTER);
+        }
+
+        void drawRows(Pen pen, ParameterRange range) {
+            for (int row : labelled(range, 30 * grid.rows() / area.height())) {
+                pen.fill(
+                        new Box(area.x() - 4, y(row + 0.5), 4, 1), pen.palette().muted());
+                String value = range.shown().get(row);
+                String text = value.matches("\\d{5,}") ? Numbers.compact(Double.parseDouble(value)) : value;
+                pen.text(text, area.x() - 7, y(row + 0.5) + 4, pen.small(), Pen.Align.RIGHT);
+            }
+            AffineTransform upright = pen.graphics().getTransform();
+            pen.graphics().rotate(-Math.PI / 2, area.x() - 47, area.centerY());
+            pen.text(range.param().name(), area.x() - 47, area.centerY(), pen.body(), Pen.Align.CENTER);
+            pen.graphics().setTransform(upright);
+        }
     }
 }

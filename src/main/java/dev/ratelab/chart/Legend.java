@@ -1,5 +1,6 @@
 package dev.ratelab.chart;
 
+import dev.ratelab.text.Message;
 import java.awt.Color;
 import java.awt.geom.Line2D;
 import java.awt.geom.Point2D;
@@ -14,24 +15,23 @@ final class Legend {
     private static final int SYMBOL = 22;
 
     /** Draws a symbol around a point. */
-    @FunctionalInterface
     interface Symbol {
         void draw(Pen pen, double x, double y);
     }
 
     private final Map<String, Symbol> entries = new LinkedHashMap<>();
 
-    Legend add(String text, Symbol symbol) {
-        entries.put(text, symbol);
+    Legend add(Message text, Symbol symbol) {
+        entries.put(text.text(), symbol);
         return this;
     }
 
-    Legend line(String text, Color color) {
+    Legend line(Message text, Color color) {
         return add(text, (pen, x, y) -> pen.line(x - 7, y, x + 7, y, color, 2.2));
     }
 
-    Legend dashes(String text, Color color) {
-        return add(text, (pen, x, y) -> PlotFrame.dashed(pen, new Line2D.Double(x - 7, y, x + 7, y), color, 1.5));
+    Legend dashes(Message text, Color color) {
+        return add(text, (pen, x, y) -> pen.dashed(new Line2D.Double(x - 7, y, x + 7, y), color));
     }
 
     /** Draws along the bottom of the box, and returns what is left above. */

@@ -2,18 +2,24 @@ package dev.ratelab.chart;
 
 import dev.ratelab.model.Outcome;
 import dev.ratelab.model.Words;
+import dev.ratelab.text.Message;
 import java.awt.BasicStroke;
 import java.awt.Color;
 import java.awt.Graphics2D;
+import java.awt.Shape;
 import java.awt.geom.Ellipse2D;
 import java.awt.geom.Line2D;
 import java.awt.geom.Path2D;
-import java.awt.geom.Rectangle2D;
 import java.awt.geom.RoundRectangle2D;
 import java.util.List;
 
-/** The few shapes and styles of text that figures are made of. It never clips, because clipping makes a canvas slow. */
-public final class Pen {
+/** The few shapes and styles of text that figures are made of. It never clips, which would make a canvas slow. */
+public record Pen(Graphics2D graphics, Palette palette) {
+    private static final BasicStroke THIN_DASHES =
+            new BasicStroke(1, BasicStroke.CAP_BUTT, BasicStroke.JOIN_MITER, 10, new float[] {3, 3}, 0);
+    private static final BasicStroke HEAVY_DASHES =
+            new BasicStroke(1.5f, BasicStroke.CAP_BUTT, BasicStroke.JOIN_ROUND, 10, new float[] {5, 4}, 0);
+
     /** Which part of a text sits at its x. */
     public enum Align {
         LEFT,
@@ -24,9 +30,7 @@ public final class Pen {
     /** A style of text. Sizes are whole, because the JavaFX bridge rounds them. */
     public record Type(int size, boolean bold, Color color) {
         public double width(String text) {
-            return Typeface.runs(text, size, bold).stream()
-                    .mapToDouble(Typeface.Run::width)
-                    .sum();
+            return Typeface.width(text, size, bold);
         }
 
         /** The text, cut short with an ellipsis if it is wider than this. */
@@ -58,34 +62,36 @@ public final class Pen {
         }
     }
 
-    private final Graphics2D graphics;
-    private final Palette palette;
-
-    public Pen(Graphics2D graphics, Palette palette) {
-        this.graphics = graphics;
-        this.palette = palette;
+    /** A message in the user's language. */
+    public static String words(String key, Object... arguments) {
+        return Message.of(key, arguments).text();
     }
 
-    public Palette palette() {
-        return palette;
+    public Type muted(int size) {
+        return new Type(size, false, palette.muted());
     }
 
-    /** For drawing that the pen has no method for, such as rotated text. */
-    public Graphics2D graphics() {
-        return graphics;
+    public Type bold(int size) {
+        return new Type(size, true, palette.text());
     }
 
     /** Axis labels and captions. */
     public Type small() {
-        return new Type(10, false, palette.muted());
+        return muted(10);
     }
 
     public Type body() {
         return new Type(12, false, palette.text());
     }
 
-    public Type heading() {
-        return new Type(13, true, palette.text());
+    /** Draws text from its left end, cut short if it is wider than this. */
+    public void textWithin(double mostWidth, String text, double x, double baseline, Type type) {
+        text(type.fit(text, mostWidth), x, baseline, type);
+    }
+
+    /** The title at the top of a page of this width. */
+    public void pageTitle(String title, double pageWidth) {
+        textWithin(pageWidth - 32, title, 18, 30, bold(18));
     }
 
     /** Draws text on a baseline, from its left end. */
@@ -93,7 +99,6 @@ public final class Pen {
         text(text, x, baseline, type, Align.LEFT);
     }
 
-    /** Draws text on a baseline. */
     public void text(String text, double x, double baseline, Type type, Align align) {
 
         graphics.setColor(type.color());
@@ -109,21 +114,30 @@ public final class Pen {
     /** Draws text from its left end on a patch of the card, so that it stays readable over lines. */
     public void label(String text, double x, double baseline, Type type) {
         fill(new Box(x - 2, baseline - type.size() + 1, type.width(text) + 4, type.size() + 1.5), palette.card());
-        text(text, x, baseline, type, Align.LEFT);
+        text(text, x, baseline, type);
     }
 
     public void fill(Box box, Color color) {
-        fill(new Rectangle2D.Double(box.x(), box.y(), box.width(), box.height()), color);
+        fill(box.shape(), color);
     }
 
-    public void fill(java.awt.Shape shape, Color color) {
+    /** A grey upright line that covers exactly one column of pixels. */
+    public void upright(double x, double top, double height) {
+        fill(new Box(Math.floor(x), top, 1, height), palette.muted());
+    }
+
+    public void fill(Shape shape, Color color) {
         graphics.setColor(color);
         graphics.fill(shape);
     }
 
-    public void stroke(java.awt.Shape shape, Color color, double width) {
+    public void stroke(Shape shape, Color color, double width) {
+        draw(shape, color, new BasicStroke((float) width, BasicStroke.CAP_ROUND, BasicStroke.JOIN_ROUND));
+    }
+
+    private void draw(Shape shape, Color color, BasicStroke stroke) {
         graphics.setColor(color);
-        graphics.setStroke(new BasicStroke((float) width, BasicStroke.CAP_ROUND, BasicStroke.JOIN_ROUND));
+        graphics.setStroke(stroke);
         graphics.draw(shape);
     }
 
@@ -133,43 +147,56 @@ public final class Pen {
 
     /** A one-pixel dashed line that is level or upright. */
     public void dashes(double x1, double y1, double x2, double y2, Color color) {
-        graphics.setColor(color);
-        graphics.setStroke(new BasicStroke(1, BasicStroke.CAP_BUTT, BasicStroke.JOIN_MITER, 10, new float[] {3, 3}, 0));
-        graphics.draw(new Line2D.Double(
-                Math.floor(x1) + 0.5, Math.floor(y1) + 0.5, Math.floor(x2) + 0.5, Math.floor(y2) + 0.5));
+        Line2D line = new Line2D.Double(
+                Math.floor(x1) + 0.5, Math.floor(y1) + 0.5, Math.floor(x2) + 0.5, Math.floor(y2) + 0.5);
+        draw(line, color, THIN_DASHES);
     }
 
-    public static java.awt.Shape rounded(Box box, double radius) {
+    /** A heavier dashed line of any shape. */
+    void dashed(Shape shape, Color color) {
+        draw(shape, color, HEAVY_DASHES);
+    }
+
+    /** A line through points, each given as x and then y. */
+    public static Path2D path(double... points) {
+        Path2D path = new Path2D.Double();
+        path.moveTo(points[0], points[1]);
+        for (int i = 2; i < points.length; i += 2) {
+            path.lineTo(points[i], points[i + 1]);
+        }
+        return path;
+    }
+
+    public static Shape rounded(Box box, double radius) {
         return new RoundRectangle2D.Double(box.x(), box.y(), box.width(), box.height(), 2 * radius, 2 * radius);
     }
 
-    public static java.awt.Shape circle(double x, double y, double radius) {
+    public static Shape circle(double x, double y, double radius) {
         return new Ellipse2D.Double(x - radius, y - radius, 2 * radius, 2 * radius);
     }
 
-    /** A card with its border. */
-    public void card(Box box) {
+    /** Draws a card with its border, and returns its box. */
+    public Box card(Box box) {
         fill(rounded(box, 8), palette.card());
         stroke(rounded(box, 8), palette.border(), 1);
+        return box;
     }
 
     /** An outcome's mark: a dot, a triangle or a cross, so that shape tells them apart as well as colour. */
     public void mark(Outcome outcome, double x, double y, double radius) {
-        Path2D path = new Path2D.Double();
         switch (outcome) {
             case ALLOWED -> fill(circle(x, y, radius), palette.allowed());
             case DELAYED -> {
-                path.moveTo(x, y - 1.1 * radius);
-                path.lineTo(x + 1.1 * radius, y + radius);
-                path.lineTo(x - 1.1 * radius, y + radius);
-                path.closePath();
-                fill(path, palette.delayed());
+                double reach = 1.1 * radius;
+                Path2D triangle = path(x, y - reach, x + reach, y + radius, x - reach, y + radius);
+                triangle.closePath();
+                fill(triangle, palette.delayed());
             }
             case REJECTED -> {
                 double arm = 0.8 * radius;
-                path.append(new Line2D.Double(x - arm, y - arm, x + arm, y + arm), false);
-                path.append(new Line2D.Double(x - arm, y + arm, x + arm, y - arm), false);
-                stroke(path, palette.rejected(), 0.55 * radius);
+                Path2D cross = path(x - arm, y - arm, x + arm, y + arm);
+                cross.append(path(x - arm, y + arm, x + arm, y - arm), false);
+                stroke(cross, palette.rejected(), 0.55 * radius);
             }
         }
     }

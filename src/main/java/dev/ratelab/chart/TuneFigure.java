@@ -3,7 +3,6 @@ package dev.ratelab.chart;
 import dev.ratelab.analysis.tune.TuningResult;
 import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.analysis.tune.study.TunedRule;
-import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -33,20 +32,13 @@ public final class TuneFigure {
         TunedRule target = study.target();
         String name = target.scenario().name() + ": " + target.policy().name();
         Drawing all = (pen, box) -> {
-            Pen.Type title = new Pen.Type(18, true, pen.palette().text());
-            pen.text(title.fit(name, WIDTH - 36), 18, 30, title, Pen.Align.LEFT);
-            pen.text(pen.body().fit(study.goals().describe().text(), WIDTH - 36), 18, 50, pen.body(), Pen.Align.LEFT);
+            pen.pageTitle(name, WIDTH);
+            pen.textWithin(WIDTH - 36, study.goals().describe().text(), 18, 50, pen.body());
             for (int i = 0; i < drawings.size(); i++) {
-                Box card = new Box(16, HEAD + i * (CARD_HEIGHT + 12), WIDTH - 32, CARD_HEIGHT);
-                pen.card(card);
+                Box card = pen.card(new Box(16, HEAD + i * (CARD_HEIGHT + 12), WIDTH - 32, CARD_HEIGHT));
                 drawings.get(i).draw(pen, card.inset(16));
             }
         };
         return new Figure(all, WIDTH, HEAD + drawings.size() * (CARD_HEIGHT + 12) + 4);
-    }
-
-    static void drawTitle(Pen pen, Box box, Message title) {
-        Pen.Type type = new Pen.Type(14, true, pen.palette().text());
-        pen.text(type.fit(title.text(), box.width()), box.x(), box.y() + 14, type, Pen.Align.LEFT);
     }
 }

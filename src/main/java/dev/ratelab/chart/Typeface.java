@@ -29,8 +29,11 @@ public final class Typeface {
         }
     }
 
-    /**
-     * The text in fonts that can show it, since a bundled font has no fallback of its own. Everything from the first
+    static double width(String text, int size, boolean bold) {
+        return runs(text, size, bold).stream().mapToDouble(Run::width).sum();
+    }
+
+    /** The text in fonts that can show it, since a bundled font has no fallback of its own. Everything from the first
      * character of another script to the last stays together, so that a right-to-left name keeps its order.
      */
     static List<Run> runs(String text, int size, boolean bold) {

@@ -1,5 +1,6 @@
 package dev.ratelab.chart;
 
+import dev.ratelab.analysis.ParallelTasks;
 import dev.ratelab.analysis.worst.Finding;
 import dev.ratelab.analysis.worst.LimitComparison;
 import dev.ratelab.analysis.worst.PolicyWorstCase;
@@ -11,7 +12,6 @@ import dev.ratelab.model.Progress;
 import dev.ratelab.text.Message;
 import java.awt.geom.Path2D;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -35,23 +35,21 @@ public record WorstCasePlot(PolicyWorstCase policy, PolicyWorstCase.Curves curve
 
     /** The curves cover two and a half spans, so that a window's second step is visible. */
     public static List<WorstCasePlot> of(List<PolicyWorstCase> policies, Progress progress) {
-        List<WorstCasePlot> alone =
-                policies.parallelStream().map(policy -> alone(policy, progress)).toList();
-        List<WorstCasePlot> plots = new ArrayList<>();
-        for (WorstCasePlot plot : alone) {
-            DoubleStream near =
-                    alone.stream().mapToDouble(WorstCasePlot::top).filter(top -> top <= MOST_FLATTENING * plot.top);
-            plots.add(new WorstCasePlot(plot.policy, plot.curves, near.max().orElseThrow()));
-        }
-        return plots;
+        List<WorstCasePlot> alone = ParallelTasks.map(policies, progress, WorstCasePlot::alone);
+        return alone.stream().map(plot -> plot.sharingScale(alone)).toList();
     }
 
     private static WorstCasePlot alone(PolicyWorstCase policy, Progress progress) {
-        long longestNanos =
-                Math.min(WorstCaseSearch.LONGEST_SPAN_NANOS, policy.finding().spanNanos() * 5 / 2);
+        long spanNanos = policy.finding().spanNanos();
+        long longestNanos = Math.min(WorstCaseSearch.LONGEST_SPAN_NANOS, spanNanos * 5 / 2);
         PolicyWorstCase.Curves curves = policy.curves(longestNanos, progress);
-        LongStream values = LongStream.concat(Arrays.stream(curves.worst()), Arrays.stream(curves.achieved()));
+        LongStream values = LongStream.concat(LongStream.of(curves.worst()), LongStream.of(curves.achieved()));
         return new WorstCasePlot(policy, curves, 1.12 * values.max().orElse(1));
+    }
+
+    private WorstCasePlot sharingScale(List<WorstCasePlot> all) {
+        DoubleStream near = all.stream().mapToDouble(WorstCasePlot::top).filter(each -> each <= MOST_FLATTENING * top);
+        return new WorstCasePlot(policy, curves, near.max().orElseThrow());
     }
 
     public static Message title(long spanNanos) {
@@ -64,11 +62,10 @@ public record WorstCasePlot(PolicyWorstCase policy, PolicyWorstCase.Curves curve
         int rows = (plots.size() + 1) / 2;
         String title = title(plots.get(0).policy.finding().spanNanos()).text();
         Drawing all = (pen, box) -> {
-            pen.text(title, 18, 30, new Pen.Type(18, true, pen.palette().text()), Pen.Align.LEFT);
+            pen.pageTitle(title, box.width());
             for (int i = 0; i < plots.size(); i++) {
                 int top = TITLE_HEIGHT + i / columns * (PANEL_HEIGHT + 8);
-                Box card = new Box(16 + i % columns * (PANEL_WIDTH + 8), top, PANEL_WIDTH, PANEL_HEIGHT);
-                pen.card(card);
+                Box card = pen.card(new Box(16 + i % columns * (PANEL_WIDTH + 8), top, PANEL_WIDTH, PANEL_HEIGHT));
                 plots.get(i).draw(pen, card.inset(12));
             }
             legend().draw(pen, box.inset(0, 16, 8, 18));
@@ -78,10 +75,10 @@ public record WorstCasePlot(PolicyWorstCase policy, PolicyWorstCase.Curves curve
 
     public static Drawing legend() {
         return (pen, box) -> new Legend()
-                .line(Message.of("chart.worst.worstCase").text(), pen.palette().rejected())
-                .line(Message.of("chart.worst.present").text(), pen.palette().allowed())
-                .dashes(Message.of("chart.worst.nominal").text(), pen.palette().muted())
-                .add(Message.of("chart.worst.twice").text(), WorstCasePlot::ring)
+                .line(Message.of("chart.worst.worstCase"), pen.palette().rejected())
+                .line(Message.of("chart.worst.present"), pen.palette().allowed())
+                .dashes(Message.of("chart.worst.nominal"), pen.palette().muted())
+                .add(Message.of("chart.worst.twice"), WorstCasePlot::ring)
                 .drawBelow(pen, box);
     }
 
@@ -110,16 +107,12 @@ public record WorstCasePlot(PolicyWorstCase policy, PolicyWorstCase.Curves curve
             draw(pen, box);
             PlotFrame frame = frame(box);
             double x = frame.x((double) curves.spansNanos()[point]);
-            pen.fill(
-                    new Box(Math.floor(x), frame.area().y(), 1, frame.area().height()),
-                    pen.palette().muted());
+            pen.upright(x, frame.area().y(), frame.area().height());
             List<Message> parts = new ArrayList<>();
             parts.add(Message.of("chart.worst.readSpan", Durations.brief(curves.spansNanos()[point])));
             if (curves.worst().length > 0) {
-                parts.add(Message.of(
-                        "chart.worst.readWorst",
-                        Finding.qualified(
-                                curves.worst()[point], policy.finding().exact())));
+                boolean exact = policy.finding().exact();
+                parts.add(Message.of("chart.worst.readWorst", Finding.qualified(curves.worst()[point], exact)));
             }
             if (curves.achieved().length > 0) {
                 parts.add(Message.of("chart.worst.readPresent", curves.achieved()[point]));
@@ -132,89 +125,72 @@ public record WorstCasePlot(PolicyWorstCase policy, PolicyWorstCase.Curves curve
     public void draw(Pen pen, Box box) {
         Palette palette = pen.palette();
         PlotFrame frame = frame(box);
+        Box area = frame.area();
+        Finding finding = policy.finding();
         drawHead(pen, box);
         if (curves.worst().length > 0) {
             Path2D under = steps(frame, curves.worst());
-            under.lineTo(frame.area().right(), frame.area().bottom());
-            under.lineTo(frame.area().x(), frame.area().bottom());
+            under.append(Pen.path(area.right(), area.bottom(), area.x(), area.bottom()), true);
             pen.fill(under, palette.tint(palette.rejected(), 0.12));
         }
-        Box area = frame.area();
         frame.drawY(pen, PlotFrame.roundStep(Math.max(1, top * 30 / Math.max(30, area.height()))), Numbers::compact);
         double stepX = PlotFrame.timeStep(frame.mostX(), area.width() / 60);
-        frame.drawX(
-                pen,
-                stepX,
-                nanos -> Durations.brief((long) nanos),
-                Message.of("chart.worst.span").text());
-        double spanX = frame.x((double) policy.finding().spanNanos());
-        pen.dashes(spanX, frame.area().y(), spanX, frame.area().bottom(), palette.offered());
-        drawnLimit().map(LimitComparison::stated).ifPresent(rate -> {
+        frame.drawX(pen, stepX, nanos -> Durations.brief((long) nanos), Message.of("chart.worst.span"));
+        double span = (double) finding.spanNanos();
+        frame.dashesAt(pen, span, palette.offered());
+        // The vertical axis is cost, so a limit that counts requests is not drawn.
+        Optional<LimitComparison> drawnLimit = policy.limit().filter(limit -> !limit.inRequests());
+        drawnLimit.map(LimitComparison::stated).ifPresent(rate -> {
             double endNanos = Math.min(frame.mostX(), frame.mostY() / rate.perNano());
-            PlotFrame.dashed(
-                    pen, frame.line(2, i -> i * endNanos, i -> i * endNanos * rate.perNano()), palette.muted(), 1.5);
+            pen.dashed(frame.line(2, i -> i * endNanos, i -> i * endNanos * rate.perNano()), palette.muted());
         });
         pen.stroke(steps(frame, curves.worst()), palette.rejected(), 2.6);
         pen.stroke(steps(frame, curves.achieved()), palette.allowed(), 1.6);
-        if (policy.finding().bounded()) {
-            pen.fill(Pen.circle(spanX, frame.y((double) policy.finding().admitted()), 4), palette.rejected());
+        if (finding.bounded()) {
+            pen.fill(Pen.circle(frame.x(span), frame.y((double) finding.admitted()), 4), palette.rejected());
         }
-        drawnLimit()
-                .ifPresent(limit -> limit.describeTwice().ifPresent(text -> drawTwice(pen, frame, limit, text.text())));
-    }
-
-    /** The vertical axis is cost, so a limit that counts requests is not drawn. */
-    private Optional<LimitComparison> drawnLimit() {
-        return policy.limit().filter(limit -> !limit.inRequests());
+        drawnLimit.ifPresent(limit -> limit.describeTwice().ifPresent(text -> drawTwice(pen, frame, limit, text)));
     }
 
     private Path2D steps(PlotFrame frame, long[] values) {
-        return frame.line(Math.max(0, 2 * values.length - 1), i -> (double) curves.spansNanos()[(i + 1) / 2], i ->
-                (double) values[i / 2]);
+        long[] spans = curves.spansNanos();
+        int corners = Math.max(0, 2 * values.length - 1);
+        return frame.line(corners, i -> (double) spans[(i + 1) / 2], i -> (double) values[i / 2]);
     }
 
     private void drawHead(Pen pen, Box box) {
         Palette palette = pen.palette();
         Finding finding = policy.finding();
-        boolean over = policy.limit().flatMap(LimitComparison::multiple).orElse(finding.bounded() ? 0.0 : 2) > 1;
+        boolean bounded = finding.bounded();
+        boolean over = policy.limit().flatMap(LimitComparison::multiple).orElse(bounded ? 0.0 : 2) > 1;
         Pen.Type big = new Pen.Type(24, true, over ? palette.rejected() : palette.text());
-        String figure = finding.bounded()
-                ? Numbers.grouped(finding.admitted())
-                : Message.of("chart.worst.noBound").text();
+        String figure = bounded ? Numbers.grouped(finding.admitted()) : Pen.words("chart.worst.noBound");
         pen.text(figure, box.right(), box.y() + 20, big, Pen.Align.RIGHT);
-        String qualifier = finding.exact() || !finding.bounded()
-                ? ""
-                : Message.of("chart.worst.atLeast").text() + " ";
+        String qualifier = finding.exact() || !bounded ? "" : Pen.words("chart.worst.atLeast") + " ";
         pen.text(qualifier, box.right() - big.width(figure) - 2, box.y() + 20, pen.body(), Pen.Align.RIGHT);
-        Message multiple =
-                policy.limit().flatMap(WorstCasePlot::describeMultiple).orElse(Message.NONE);
+        Message multiple = policy.limit().flatMap(WorstCasePlot::multiple).orElse(Message.NONE);
         Message certainty = finding.exact() ? finding.certainty().label() : Message.NONE;
         String summary = Message.joined(" · ", List.of(multiple, certainty)).text();
-        Pen.Type caption = PlotFrame.caption(pen);
+        Pen.Type caption = pen.muted(11);
         pen.text(summary, box.right(), box.y() + 35, caption, Pen.Align.RIGHT);
-        Pen.Type name = new Pen.Type(14, true, palette.text());
         double nameWidth = box.width() - big.width(figure) - pen.body().width(qualifier) - 12;
-        pen.text(name.fitName(policy.name(), nameWidth), box.x(), box.y() + 16, name, Pen.Align.LEFT);
+        pen.text(pen.bold(14).fitName(policy.name(), nameWidth), box.x(), box.y() + 16, pen.bold(14));
         String settings = LaneNotice.settings(policy.policy());
-        settings = policy.changes()
-                ? Message.of("chart.worst.lastSettings", settings).text()
-                : settings;
-        settings = caption.fit(settings, box.width() - caption.width(summary) - 12);
-        pen.text(settings, box.x(), box.y() + 35, caption, Pen.Align.LEFT);
+        settings = policy.changes() ? Pen.words("chart.worst.lastSettings", settings) : settings;
+        pen.textWithin(box.width() - caption.width(summary) - 12, settings, box.x(), box.y() + 35, caption);
     }
 
-    private static Optional<Message> describeMultiple(LimitComparison limit) {
+    private static Optional<Message> multiple(LimitComparison limit) {
+        if (limit.direct()) {
+            return limit.describeMultiple().map(times -> Message.of("chart.worst.timesLimit", times));
+        }
         return limit.describeMultiple()
-                .map(times -> limit.direct()
-                        ? Message.of("chart.worst.timesLimit", times)
-                        : Message.of(
-                                "chart.worst.timesOtherLimit",
-                                times,
-                                limit.worst().orElseThrow(),
-                                limit.describeLimit()));
+                .map(times -> Message.of(
+                        "chart.worst.timesOtherLimit", times, limit.worst().orElseThrow(), limit.describeLimit()));
     }
 
-    private static void drawTwice(Pen pen, PlotFrame frame, LimitComparison limit, String text) {
+    private static void drawTwice(Pen pen, PlotFrame frame, LimitComparison limit, Message label) {
+        String text = label.text();
         double nanos = (double) limit.twiceNanos().orElseThrow();
         Pen.Type type = new Pen.Type(11, true, pen.palette().playhead());
         if (nanos > frame.mostX() || limit.twice() > frame.mostY()) {

@@ -39,10 +39,12 @@ class MeasuresTest {
     void aCounterWronglyAllowsAfterLateRequestsAndWronglyRejectsAfterEarlyOnes() {
         // At 15 s it takes half of the previous ten to count, where the log counts all or none.
         String counter = Lab.window("sliding-counter", 10, "10s");
-        Approximation late = Approximation.ofEstimates(record(bursts("a", 10, "'9s', '15s'"), counter), Progress.NONE);
+        Approximation late = Approximation.ifEstimated(record(bursts("a", 10, "'9s', '15s'"), counter), Progress.NONE)
+                .orElseThrow();
         assertThat(List.of(late.wronglyAllowed(), late.wronglyRejected())).containsExactly(5L, 0L);
         assertThat(late.differing().stream()).containsExactly(10, 11, 12, 13, 14);
-        Approximation early = Approximation.ofEstimates(record(bursts("a", 10, "'1s', '15s'"), counter), Progress.NONE);
+        Approximation early = Approximation.ifEstimated(record(bursts("a", 10, "'1s', '15s'"), counter), Progress.NONE)
+                .orElseThrow();
         assertThat(List.of(early.wronglyAllowed(), early.wronglyRejected())).containsExactly(0L, 5L);
         assertThat(early.differing().stream()).containsExactly(15, 16, 17, 18, 19);
     }
@@ -51,7 +53,9 @@ class MeasuresTest {
     void segmentsForgetUpToASegmentEarly() {
         Recording recording =
                 record(bursts("a", 10, "'1s', '10s'"), Lab.window("sliding-segments", 10, "10s", "'segments': 5"));
-        assertThat(Approximation.ofEstimates(recording, Progress.NONE).wronglyAllowed())
+        assertThat(Approximation.ifEstimated(recording, Progress.NONE)
+                        .orElseThrow()
+                        .wronglyAllowed())
                 .isEqualTo(10);
     }
 

@@ -1,7 +1,6 @@
 package dev.ratelab.analysis.compare;
 
 import dev.ratelab.analysis.replay.Recording;
-import dev.ratelab.analysis.replay.RejectionRecorder;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.window.SlidingLog;
 import dev.ratelab.model.InputLimits;
@@ -12,12 +11,13 @@ import dev.ratelab.model.field.Settings;
 import dev.ratelab.model.field.Spec;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.sim.RunSetup;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 
 /**
  * The requests that a policy decides differently from an exact sliding log on the same traffic.
@@ -29,27 +29,27 @@ public record Approximation(BitSet differing, long wronglyAllowed, long wronglyR
     public static boolean applies(Policy policy) {
         return policy.activeRules().stream()
                 .flatMap(rule -> rule.stages().stream())
-                .anyMatch(rule -> rule.limiter().type().approximatesLog());
+                .anyMatch(Approximation::estimates);
     }
 
-    /** Empty unless it {@link #applies} and some requests are open-loop. Only those are the same under both policies. */
+    private static boolean estimates(Rule rule) {
+        return rule.limiter().type().approximatesLog();
+    }
+
+    /** Compares with the same policy in which logs replace the estimates. Empty if there is nothing to compare. */
     public static Optional<Approximation> ifEstimated(Recording recording, Progress progress) {
-        return applies(recording.setup().policy()) && recording.setup().firstClosedLoopId() > 0
-                ? Optional.of(ofEstimates(recording, progress))
-                : Optional.empty();
-    }
-
-    /** Compares with the same policy in which only the sliding counters and segments are replaced by logs. */
-    public static Approximation ofEstimates(Recording recording, Progress progress) {
-        Predicate<Rule> estimates = rule -> rule.limiter().type().approximatesLog();
+        RunSetup setup = recording.setup();
+        // Only open-loop requests are the same under both policies.
+        if (!applies(setup.policy()) || setup.firstClosedLoopId() == 0) {
+            return Optional.empty();
+        }
         Policy exact = madeExact(
-                recording.setup().policy(), estimates, recording.summary().spanNanos());
-        BitSet differing = RejectionRecorder.atFirst(recording.setup().with(exact), progress);
+                setup.policy(), Approximation::estimates, recording.summary().spanNanos());
+        BitSet differing = Recording.refusedAtFirst(setup.with(exact), progress);
         differing.xor(recording.refusedAtFirst());
-        BitSet wronglyRejected = (BitSet) differing.clone();
-        wronglyRejected.and(recording.refusedAtFirst());
-        return new Approximation(
-                differing, differing.cardinality() - wronglyRejected.cardinality(), wronglyRejected.cardinality());
+        long rejected =
+                differing.stream().filter(recording.refusedAtFirst()::get).count();
+        return Optional.of(new Approximation(differing, differing.cardinality() - rejected, rejected));
     }
 
     /** The policy with a single store, and with an exact log for every limit that it states. */
@@ -64,23 +64,24 @@ public record Approximation(BitSet differing, long wronglyAllowed, long wronglyR
                 policy.rules().stream().map(rule -> inEveryStage(rule, replace)).toList());
     }
 
-    /** Edits the rule as it is at the start and after each change, so that the result changes at the same instants. */
+    /** Edits the rule at the start and after each change, so that the result changes at the same instants. */
     private static Rule inEveryStage(Rule rule, UnaryOperator<Rule> edit) {
-        List<Settings> stages =
-                rule.stages().stream().map(edit).map(Rule::settings).toList();
-        List<Change> changes = IntStream.range(0, rule.changes().size())
-                .mapToObj(i -> Change.between(
-                        rule.changes().get(i).atNanos(), stages.get(i), stages.get(i + 1), Rule.CHANGES.fields()))
-                .toList();
-        return new Rule(Rule.CHANGES.with(stages.get(0), changes));
+        List<Rule> stages = rule.stages().stream().map(edit).toList();
+        List<Change> changes = new ArrayList<>();
+        for (Change change : rule.changes()) {
+            Settings before = stages.get(changes.size()).settings();
+            Settings after = stages.get(changes.size() + 1).settings();
+            changes.add(Change.between(change.atNanos(), before, after, Rule.CHANGES.fields()));
+        }
+        return new Rule(Rule.CHANGES.with(stages.get(0).settings(), changes));
     }
 
-    /** A window keeps its own length. A bucket has none, so its log covers its rate's period or the peak span, whichever is longer. */
+    /** A window keeps its length. A bucket's log covers its rate's period or the peak span, whichever is longer. */
     private static Rule exact(Rule rule, long spanNanos) {
         Algorithm type = rule.limiter().type();
-        Rate rate = type.stated(rule.limiter().settings()).orElseThrow();
-        long windowNanos =
-                rule.limiter().settings().find(Algorithm.WINDOW).orElse(Math.max(spanNanos, rate.periodNanos()));
+        Settings own = rule.limiter().settings();
+        Rate rate = type.stated(own).orElseThrow();
+        long windowNanos = own.find(Algorithm.WINDOW).orElse(Math.max(spanNanos, rate.periodNanos()));
         Settings log = Settings.NONE
                 .with(Algorithm.LIMIT, Math.min(InputLimits.COUNT, rate.limitIn(windowNanos)))
                 .with(Algorithm.WINDOW, windowNanos);

@@ -29,14 +29,13 @@ public record Comparison(Summary summary, double servedAgainstExact, double smoo
 
     private static Comparison of(RunSetup setup, Summary summary, Progress progress) {
         Optional<Comparison> atOnce =
-                summary.atOnce().map(other -> of(setup.atOnce().orElseThrow(), other, progress));
-        return summary.fullestRule()
-                .map(fullest -> new Comparison(
-                        summary,
-                        servedAgainstExact(setup, summary, progress),
-                        smoothness(setup, fullest.rule(), summary.spanNanos(), progress),
-                        atOnce))
-                .orElseGet(() -> new Comparison(summary, Double.NaN, Double.NaN, atOnce));
+                summary.atOnce().map(end -> of(setup.atOnce().orElseThrow(), end, progress));
+        Optional<Summary.RulePeak> fullest = summary.fullestRule();
+        if (fullest.isEmpty()) {
+            return new Comparison(summary, Double.NaN, Double.NaN, atOnce);
+        }
+        double smoothness = smoothness(setup, fullest.get().rule(), summary.spanNanos(), progress);
+        return new Comparison(summary, servedAgainstExact(setup, summary, progress), smoothness, atOnce);
     }
 
     private static double servedAgainstExact(RunSetup setup, Summary summary, Progress progress) {
@@ -49,9 +48,7 @@ public record Comparison(Summary summary, double servedAgainstExact, double smoo
     private static double smoothness(RunSetup setup, int rule, long peakSpanNanos, Progress progress) {
         RuleHistory slices = RuleHistory.of(setup.policy(), rule, peakSpanNanos).dividedBy(SLICES);
         RuleMeter meter = new RuleMeter(setup, rule, slices, SummaryCollector.MOST_REMEMBERED);
-        Simulation simulation = new Simulation(setup);
-        simulation.observe(meter);
-        simulation.run(progress);
+        Simulation.run(setup, meter, progress);
         Summary.RulePeak spike = meter.fullest().orElseThrow();
         return spike.peak() <= spike.limit() ? 1 : Summary.share(spike.limit(), spike.peak());
     }

@@ -7,6 +7,7 @@ import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.sim.Simulation;
 import it.unimi.dsi.fastutil.ints.Int2LongOpenHashMap;
+import java.util.Comparator;
 
 /**
  * How two policies' verdicts on the same requests differ, by first attempts.
@@ -17,6 +18,9 @@ import it.unimi.dsi.fastutil.ints.Int2LongOpenHashMap;
  */
 public record Disagreement(long requests, long refused, long served, long retimed) {
     private static final int STEP = 512;
+    private static final Comparator<Simulation> BY_PROGRESS = Comparator.comparing(Simulation::finished)
+            .thenComparingInt(Simulation::nextId)
+            .thenComparingLong(Simulation::nowNanos);
 
     public long differing() {
         return refused + served + retimed;
@@ -30,17 +34,13 @@ public record Disagreement(long requests, long refused, long served, long retime
         one.observe(matcher.side(true));
         other.observe(matcher.side(false));
         while (!one.finished() || !other.finished()) {
-            boolean oneIsBehind = other.finished()
-                    || (!one.finished() && one.nextId() < other.nextId())
-                    || (!one.finished() && one.nextId() == other.nextId() && one.nowNanos() <= other.nowNanos());
-            Simulation behind = oneIsBehind ? one : other;
+            Simulation behind = BY_PROGRESS.compare(one, other) <= 0 ? one : other;
             behind.runUntil(Durations.NEVER, (long) behind.arrivals() + STEP, progress);
         }
         return new Disagreement(matcher.requests, matcher.refused, matcher.served, matcher.retimed);
     }
 
     private static final class Matcher {
-        private static final long ABSENT = Long.MIN_VALUE;
 
         private final Int2LongOpenHashMap ahead = new Int2LongOpenHashMap(4 * STEP);
         private long requests;
@@ -48,23 +48,15 @@ public record Disagreement(long requests, long refused, long served, long retime
         private long served;
         private long retimed;
 
-        Matcher() {
-            ahead.defaultReturnValue(ABSENT);
-        }
-
         Observer side(boolean isFirst) {
             return new Observer() {
                 @Override
                 public void decided(SimulatedAttempt attempt, long verdict, long nowNanos) {
-                    if (attempt.number > 0) {
-                        return;
-                    }
-                    long waiting = ahead.remove(attempt.id);
-                    if (waiting == ABSENT) {
-                        ahead.put(attempt.id, verdict);
-                    } else {
-
+                    if (attempt.number == 0 && ahead.containsKey(attempt.id)) {
+                        long waiting = ahead.remove(attempt.id);
                         compare(isFirst ? verdict : waiting, isFirst ? waiting : verdict);
+                    } else if (attempt.number == 0) {
+                        ahead.put(attempt.id, verdict);
                     }
                 }
             };

@@ -2,7 +2,7 @@ package dev.ratelab.analysis.compare;
 
 import dev.ratelab.analysis.ParallelTasks;
 import dev.ratelab.analysis.Ranged;
-import dev.ratelab.analysis.replay.RejectionRecorder;
+import dev.ratelab.analysis.replay.Recording;
 import dev.ratelab.model.Operation;
 import dev.ratelab.model.Progress;
 import dev.ratelab.model.RequestBlock;
@@ -28,8 +28,11 @@ import java.util.stream.Stream;
 /**
  * What changes when one policy replaces another on the same traffic. A request is refused if its last attempt is.
  * Closed-loop users are left out, because they send different requests under each policy.
+ *
+ * @param clients those for whom anything changes, with the most newly refused first; the same holds for the paths
  */
-public final class PolicyDiff implements Ranged<PolicyDiff> {
+public record PolicyDiff(Run was, Run now, Row total, List<Row> clients, List<Row> paths, Optional<PolicyDiff> atOnce)
+        implements Ranged<PolicyDiff> {
     /** A request that one policy refuses and the other does not. */
     public record Change(int id, long timeNanos, String client, Operation call, boolean newlyRefused) {}
 
@@ -59,26 +62,23 @@ public final class PolicyDiff implements Ranged<PolicyDiff> {
         }
     }
 
-    /** For each id, a count of its requests by whether each policy refuses them. */
-    private static final class Counts {
-        private static final int BEFORE = 1;
-        private static final int AFTER = 2;
-
-        private final int[] counts;
-
-        Counts(int ids) {
-            counts = new int[4 * ids];
-        }
-
-        void add(int id, boolean before, boolean after) {
-            counts[4 * id + (before ? BEFORE : 0) + (after ? AFTER : 0)]++;
-        }
-
-        Row row(int id, String name) {
-            long admitted = counts[4 * id + BEFORE];
-            long refused = counts[4 * id + AFTER];
-            long always = counts[4 * id + BEFORE + AFTER];
-            return new Row(name, counts[4 * id] + admitted + refused + always, admitted + always, refused, admitted);
+    /** One policy's run, and the ids of the requests that it refused. */
+    record Run(RunSetup setup, BitSet refused) {
+        static Run of(RunSetup setup, Progress progress) {
+            if (!setup.traffic().reacts()) {
+                return new Run(setup, Recording.refusedAtFirst(setup, progress));
+            }
+            BitSet refused = new BitSet();
+            Observer lastReplies = new Observer() {
+                @Override
+                public void replied(SimulatedAttempt attempt, Reply reply, boolean last, long nowNanos) {
+                    if (last && reply == Reply.REFUSED && attempt.id < setup.firstClosedLoopId()) {
+                        refused.set(attempt.id);
+                    }
+                }
+            };
+            Simulation.run(setup, lastReplies, progress);
+            return new Run(setup, refused);
         }
     }
 
@@ -87,39 +87,36 @@ public final class PolicyDiff implements Ranged<PolicyDiff> {
             .reversed()
             .thenComparing(Row::name);
 
-    private record Run(RunSetup setup, BitSet refused) {}
-
-    private final Run before;
-    private final Run after;
-    private final Row total;
-    private final List<Row> clients;
-    private final List<Row> paths;
-    private final Optional<PolicyDiff> atOnce;
-
-    private PolicyDiff(Run before, Run after, Optional<PolicyDiff> atOnce, Progress progress) {
-        this.before = before;
-        this.after = after;
-        this.atOnce = atOnce;
-        Traffic traffic = traffic();
-        Counts byClient = new Counts(traffic.clients());
-        Counts byCall = new Counts(traffic.operations().size());
+    private static PolicyDiff between(Run was, Run now, Optional<PolicyDiff> atOnce, Progress progress) {
+        Traffic traffic = was.setup.traffic();
+        List<Operation> operations = traffic.operations();
+        // Each id has four counts: the requests refused by neither policy, by the old one, by the new one and by both.
+        int[] byClient = new int[4 * traffic.clients()];
+        int[] byOperation = new int[4 * operations.size()];
         int id = 0;
         for (RequestBlock block : traffic.blocks()) {
             for (int row = 0; row < block.size; row++, id++) {
-                byClient.add(block.client[row], before.refused.get(id), after.refused.get(id));
-                byCall.add(block.operation[row], before.refused.get(id), after.refused.get(id));
+                int refusedBy = (was.refused.get(id) ? 1 : 0) + (now.refused.get(id) ? 2 : 0);
+                byClient[4 * block.client[row] + refusedBy]++;
+                byOperation[4 * block.operation[row] + refusedBy]++;
             }
             progress.advanced(block.size);
         }
-        clients = changed(IntStream.range(0, traffic.clients())
-                .filter(client -> differs(byClient.row(client, "")))
-                .mapToObj(client -> byClient.row(client, traffic.clientName(client))));
-        Map<String, Row> byPath = IntStream.range(0, traffic.operations().size())
-                .mapToObj(
-                        call -> byCall.row(call, traffic.operations().get(call).path()))
+        List<Row> clients = changed(IntStream.range(0, traffic.clients())
+                .filter(client -> differs(row(byClient, client, "")))
+                .mapToObj(client -> row(byClient, client, traffic.clientName(client))));
+        Map<String, Row> byPath = IntStream.range(0, operations.size())
+                .mapToObj(i -> row(byOperation, i, operations.get(i).path()))
                 .collect(Collectors.toMap(Row::name, row -> row, Row::plus));
-        paths = changed(byPath.values().stream());
-        total = byPath.values().stream().reduce(new Row("", 0, 0, 0, 0), Row::plus);
+        Row total = byPath.values().stream().reduce(new Row("", 0, 0, 0, 0), Row::plus);
+        return new PolicyDiff(was, now, total, clients, changed(byPath.values().stream()), atOnce);
+    }
+
+    private static Row row(int[] counts, int id, String name) {
+        long admitted = counts[4 * id + 1];
+        long refused = counts[4 * id + 2];
+        long always = counts[4 * id + 3];
+        return new Row(name, counts[4 * id] + admitted + refused + always, admitted + always, refused, admitted);
     }
 
     /** Runs both policies, and then goes through the traffic a third time to add up the differences. */
@@ -129,38 +126,15 @@ public final class PolicyDiff implements Ranged<PolicyDiff> {
 
     /** One policy against each of several, on all cores. */
     public static List<PolicyDiff> ofEach(RunSetup before, List<Policy> others, Progress progress) {
-        List<RunSetup> setups = Stream.concat(Stream.of(before), others.stream().map(before::with))
-                .toList();
-        List<Run> runs = ParallelTasks.map(setups, progress, (setup, task) -> new Run(setup, refusedBy(setup, task)));
+        Stream<RunSetup> setups =
+                Stream.concat(Stream.of(before), others.stream().map(before::with));
+        List<Run> runs = ParallelTasks.map(setups.toList(), progress, Run::of);
         Optional<List<PolicyDiff>> atOnce = before.atOnce().map(other -> ofEach(other, others, progress));
         List<Integer> indexes = IntStream.range(0, others.size()).boxed().toList();
         return ParallelTasks.map(
                 indexes,
                 progress,
-                (i, task) -> new PolicyDiff(runs.get(0), runs.get(i + 1), atOnce.map(all -> all.get(i)), task));
-    }
-
-    @Override
-    public Optional<PolicyDiff> atOnce() {
-        return atOnce;
-    }
-
-    private static BitSet refusedBy(RunSetup setup, Progress progress) {
-        if (!setup.traffic().reacts()) {
-            return RejectionRecorder.atFirst(setup, progress);
-        }
-        BitSet refused = new BitSet();
-        Simulation simulation = new Simulation(setup);
-        simulation.observe(new Observer() {
-            @Override
-            public void replied(SimulatedAttempt attempt, Reply reply, boolean last, long nowNanos) {
-                if (last && reply == Reply.REFUSED && attempt.id < setup.firstClosedLoopId()) {
-                    refused.set(attempt.id);
-                }
-            }
-        });
-        simulation.run(progress);
-        return refused;
+                (i, task) -> between(runs.get(0), runs.get(i + 1), atOnce.map(all -> all.get(i)), task));
     }
 
     private static boolean differs(Row row) {
@@ -172,38 +146,25 @@ public final class PolicyDiff implements Ranged<PolicyDiff> {
     }
 
     public Policy before() {
-        return before.setup.policy();
+        return was.setup.policy();
     }
 
     public Policy after() {
-        return after.setup.policy();
+        return now.setup.policy();
     }
 
     public Traffic traffic() {
-        return before.setup.traffic();
+        return was.setup.traffic();
     }
 
-    public Row total() {
-        return total;
-    }
-
-    /** The clients for whom anything changes, those with most newly refused first. */
-    public List<Row> clients() {
-        return clients;
-    }
-
-    public List<Row> paths() {
-        return paths;
-    }
-
-    /** Passes the changed requests of one client, or of all, to the taker in order of time. It stops when the taker returns false. */
+    /** Gives the taker the changed requests of one client, or of all, in order of time, until it returns false. */
     public void changes(OptionalInt client, Predicate<Change> taker, Progress progress) {
         Traffic traffic = traffic();
         int id = 0;
         for (RequestBlock block : traffic.blocks()) {
             for (int row = 0; row < block.size; row++, id++) {
-                boolean refused = after.refused.get(id);
-                if (before.refused.get(id) == refused || client.orElse(block.client[row]) != block.client[row]) {
+                boolean refused = now.refused.get(id);
+                if (was.refused.get(id) == refused || client.orElse(block.client[row]) != block.client[row]) {
                     continue;
                 }
                 String name = traffic.clientName(block.client[row]);

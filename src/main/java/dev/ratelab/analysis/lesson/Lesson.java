@@ -16,58 +16,49 @@ import java.util.Optional;
 /** A scenario to teach with: a prediction to make first, steps to read, and goals that the simulation ticks off. */
 public record Lesson(Settings settings) {
     public static final Param<String> TITLE =
-            Param.required("title", Kinds.TEXT, "A lesson", "analysis.lesson.fields.lessonTitleHelp");
-    public static final Param<String> SUMMARY =
-            Param.optional("summary", Kinds.TEXT, "analysis.lesson.fields.lessonSummaryHelp");
+            Param.required("title", Kinds.TEXT, "A lesson", "analysis.lesson.titleHelp");
+    public static final Param<String> SUMMARY = Param.optional("summary", Kinds.TEXT, "analysis.lesson.summaryHelp");
 
     public static final Param<String> QUESTION =
-            Param.required("question", Kinds.TEXT, "?", "analysis.lesson.fields.lessonQuestionHelp");
-    public static final Param<List<String>> CHOICES = Param.required(
-            "choices", new Kind.ListOf<>(Kinds.TEXT), "yes, no", "analysis.lesson.fields.lessonChoicesHelp");
+            Param.required("question", Kinds.TEXT, "?", "analysis.lesson.questionHelp");
+    public static final Param<List<String>> CHOICES =
+            Param.required("choices", new Kind.ListOf<>(Kinds.TEXT), "yes, no", "analysis.lesson.choicesHelp");
     public static final Param<String> ANSWER =
-            Param.required("answer", Kinds.TEXT, "yes", "analysis.lesson.fields.lessonAnswerHelp");
+            Param.required("answer", Kinds.TEXT, "yes", "analysis.lesson.answerHelp");
     public static final Param<String> BECAUSE =
-            Param.required("because", Kinds.TEXT, "…", "analysis.lesson.fields.lessonBecauseHelp");
-    public static final Part.Group PREDICT = new Part.Group(
-            "predict",
-            Section.of("analysis.lesson.fields.predictionNoun", QUESTION, CHOICES, ANSWER, BECAUSE)
-                    .checkedBy(Lesson::checkPrediction),
-            "analysis.lesson.fields.lessonPredictHelp");
+            Param.required("because", Kinds.TEXT, "…", "analysis.lesson.becauseHelp");
+    private static final Section PREDICTION = Section.of(
+                    "analysis.lesson.predictionNoun", QUESTION, CHOICES, ANSWER, BECAUSE)
+            .checkedBy(Lesson::checkPrediction);
+    public static final Part.Group PREDICT = new Part.Group("predict", PREDICTION, "analysis.lesson.predictHelp");
 
-    public static final Param<String> TEXT =
-            Param.required("text", Kinds.TEXT, "…", "analysis.lesson.fields.lessonTextHelp");
-    public static final Param<Long> AT = Param.optional("at", Kinds.DURATION, "analysis.lesson.fields.lessonAtHelp");
-    public static final Part.Many STEPS = new Part.Many(
-            "steps",
-            Section.of("analysis.lesson.fields.stepNoun", TEXT, AT),
-            true,
-            50,
-            "analysis.lesson.fields.lessonStepsHelp");
+    public static final Param<String> TEXT = Param.required("text", Kinds.TEXT, "…", "analysis.lesson.textHelp");
+    public static final Param<Long> AT = Param.optional("at", Kinds.DURATION, "analysis.lesson.atHelp");
+    private static final Section STEP = Section.of("analysis.lesson.stepNoun", TEXT, AT);
+    public static final Part.Many STEPS = new Part.Many("steps", STEP, true, 50, "analysis.lesson.stepsHelp");
 
-    public static final Part.Many GOALS =
-            new Part.Many("goals", Goal.SECTION, false, 20, "analysis.lesson.fields.lessonGoalsHelp");
+    public static final Part.Many GOALS = new Part.Many("goals", Goal.SECTION, false, 20, "analysis.lesson.goalsHelp");
     public static final Part.Group SCENARIO =
-            new Part.Group("scenario", Scenario.SECTION, "analysis.lesson.fields.lessonScenarioHelp");
+            new Part.Group("scenario", Scenario.SECTION, "analysis.lesson.scenarioHelp");
     public static final Section SECTION = Section.of(
-                    "analysis.lesson.fields.lessonNoun", TITLE, SUMMARY, PREDICT, STEPS, GOALS, SCENARIO)
+                    "analysis.lesson.noun", TITLE, SUMMARY, PREDICT, STEPS, GOALS, SCENARIO)
             .checkedBy(settings -> new Lesson(settings).check());
 
     private static void checkPrediction(Settings prediction) {
-        if (prediction.get(CHOICES).size() < 2) {
-            throw InputException.of("analysis.lesson.problems.tooFewChoices").at(CHOICES.name());
+        List<String> choices = prediction.get(CHOICES);
+        String answer = prediction.get(ANSWER);
+        if (choices.size() < 2) {
+            throw InputException.of("analysis.lesson.tooFewChoices").at(CHOICES.name());
         }
-        if (!prediction.get(CHOICES).contains(prediction.get(ANSWER))) {
-            throw Words.unknown(
-                            Message.of("analysis.lesson.problems.choice"),
-                            prediction.get(ANSWER),
-                            prediction.get(CHOICES))
+        if (!choices.contains(answer)) {
+            throw Words.unknown(Message.of("analysis.lesson.choice"), answer, choices)
                     .at(ANSWER.name());
         }
     }
 
     private void check() {
         if (!settings.has(SCENARIO) || scenario().sources().isEmpty()) {
-            throw InputException.of("analysis.lesson.problems.noScenario", SCENARIO.help())
+            throw InputException.of("analysis.lesson.noScenario", SCENARIO.help())
                     .at(SCENARIO.name());
         }
         for (int i = 0; i < goals().size(); i++) {

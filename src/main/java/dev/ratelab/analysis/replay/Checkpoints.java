@@ -9,22 +9,10 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /** Copies of a simulation along its run, so that reaching any point takes only a short replay. */
-public final class Checkpoints {
-    private final RunSetup setup;
-    private final List<Simulation> saved;
-
-    Checkpoints(RunSetup setup, List<Simulation> saved) {
-        this.setup = setup;
-        this.saved = List.copyOf(saved);
-    }
-
+public record Checkpoints(RunSetup setup, List<Simulation> saved) {
     /** None, so every replay starts at time zero. */
     public static Checkpoints none(RunSetup setup) {
         return new Checkpoints(setup, List.of());
-    }
-
-    public RunSetup setup() {
-        return setup;
     }
 
     /** A copy of the last checkpoint that is early enough, or a new simulation if none is. */

@@ -18,6 +18,7 @@ import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Traffic;
 import it.unimi.dsi.fastutil.ints.Int2LongMap;
 import it.unimi.dsi.fastutil.ints.Int2LongOpenHashMap;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -30,12 +31,10 @@ import java.util.TreeMap;
 import java.util.WeakHashMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Replays a policy up to one attempt, and asks the real limiters for their arithmetic as it arrives. */
 public final class Explainer implements Observer {
-    /** How many attempts back it looks for the key's last request, to show what has drained or refilled since then. */
+    /** How many attempts back it looks for the key's last request, to show what has refilled since then. */
     private static final int LOOK_BACK = 40_000;
 
     /** What one rule was, and what it worked out, when the attempt arrived. */
@@ -45,14 +44,14 @@ public final class Explainer implements Observer {
     private final RunSetup setup;
     private final int ordinal;
 
-    /** For each limiter, the time of each slot's last request. A change replaces the limiter, so it starts with no times. */
+    /** By limiter, the time of each slot's last request. A change replaces the limiter, so the times start again. */
     private final Map<Limiter, Int2LongMap> lastSeen = new WeakHashMap<>();
 
     /** By the index of each rule that applies to the attempt. */
     private final SortedMap<Integer, Arrival> arrivals = new TreeMap<>();
 
-    private @Nullable Function<Reply, Explanation> decided;
-    private @Nullable Reply reply;
+    private Optional<Function<Reply, Explanation>> decided = Optional.empty();
+    private Optional<Reply> reply = Optional.empty();
     private boolean queued;
 
     private Explainer(Simulation simulation, int ordinal) {
@@ -67,11 +66,8 @@ public final class Explainer implements Observer {
         Explainer explainer = new Explainer(simulation, ordinal);
         simulation.observe(explainer);
         simulation.runUntil(Durations.NEVER, ordinal + 1L, progress);
-        simulation.runUntil(() -> explainer.decided != null && explainer.reply != null, progress);
-        Reply reply = explainer.reply;
-        return reply == null
-                ? Optional.empty()
-                : Optional.ofNullable(explainer.decided).map(rest -> rest.apply(reply));
+        simulation.runUntil(() -> explainer.decided.isPresent() && explainer.reply.isPresent(), progress);
+        return explainer.decided.flatMap(explainer.reply::map);
     }
 
     /** Explains one attempt of a request, if the policy met it. */
@@ -112,15 +108,12 @@ public final class Explainer implements Observer {
             Int2LongMap seen = lastSeen.computeIfAbsent(rule.limiter(), unused -> new Int2LongOpenHashMap());
             int slot = rule.slot(attempt);
             if (slot != ActiveRule.OUTSIDE && attempt.ordinal == ordinal) {
-                Calculation calculation = new Calculation(
-                        seen.containsKey(slot) ? OptionalLong.of(seen.get(slot)) : OptionalLong.empty());
+                OptionalLong lastNanos =
+                        seen.containsKey(slot) ? OptionalLong.of(seen.get(slot)) : OptionalLong.empty();
+                Calculation calculation = new Calculation(lastNanos);
                 rule.limiter().view().explain(slot, attempt.timeNanos, rule.cost(attempt), calculation);
-                arrivals.put(
-                        i,
-                        new Arrival(
-                                rule.rule(),
-                                calculation,
-                                rule.limiter().fits(slot, attempt.timeNanos, rule.cost(attempt))));
+                boolean hadRoom = rule.limiter().fits(slot, attempt.timeNanos, rule.cost(attempt));
+                arrivals.put(i, new Arrival(rule.rule(), calculation, hadRoom));
             }
             seen.put(slot, attempt.timeNanos);
         }
@@ -139,9 +132,8 @@ public final class Explainer implements Observer {
         boolean refused = verdict < 0;
         int decider = refused ? longestWait(attempt, nowNanos) : verdict > 0 ? attempt.slowestRule : -1;
         Traffic traffic = setup.traffic();
-        List<Explanation.RuleWorking> rules = arrivals.keySet().stream()
-                .map(rule -> working(rule, attempt, rule == decider))
-                .toList();
+        List<Explanation.RuleWorking> rules = new ArrayList<>();
+        arrivals.forEach((index, arrival) -> rules.add(working(index, arrival, attempt, index == decider)));
         Explanation.Request request = new Explanation.Request(
                 attempt.id,
                 attempt.number,
@@ -156,8 +148,8 @@ public final class Explainer implements Observer {
         Message reason = reason(attempt, verdict, decider, nowNanos);
         long waitNanos = refused ? runtime.retryAfterNanos(attempt, nowNanos) : 0;
         List<Headers.Header> headers = runtime.headers(attempt, nowNanos, refused ? waitNanos : Durations.NEVER);
-        decided = ending ->
-                new Explanation(setup.policy().name(), request, verdict, reason, rules, waitNanos, headers, ending);
+        String name = setup.policy().name();
+        decided = Optional.of(end -> new Explanation(name, request, verdict, reason, rules, waitNanos, headers, end));
     }
 
     private Arrival arrival(int rule) {
@@ -165,34 +157,30 @@ public final class Explainer implements Observer {
     }
 
     /** The rule's steps. If the rule has changed before the attempt, the first step is its latest change. */
-    private Explanation.RuleWorking working(int index, SimulatedAttempt attempt, boolean decider) {
-        Arrival arrival = arrival(index);
-        Optional<Calculation.Step> latestChange = setup.policy().rules().get(index).changes().stream()
+    private Explanation.RuleWorking working(int index, Arrival arrival, SimulatedAttempt attempt, boolean decider) {
+        List<Calculation.Step> steps = new ArrayList<>(arrival.calculation.steps());
+        setup.policy().rules().get(index).changes().stream()
                 .filter(change -> change.atNanos() <= attempt.timeNanos)
                 .reduce((earlier, later) -> later)
-                .map(change -> new Calculation.Step(
-                        Message.of("analysis.explanation.changedAt", Durations.label(change.atNanos())),
-                        change.describe()));
-        return new Explanation.RuleWorking(
-                Message.verbatim(arrival.rule().title(index)),
-                KeyIndex.keyName(arrival.rule(), setup.traffic(), attempt),
-                Stream.concat(latestChange.stream(), arrival.calculation().steps().stream())
-                        .toList(),
-                arrival.hadRoom(),
-                arrival.rule().dryRun(),
-                decider);
+                .ifPresent(change -> {
+                    Message when = Message.of("analysis.explain.changedAt", Durations.label(change.atNanos()));
+                    steps.add(0, new Calculation.Step(when, change.describe()));
+                });
+        Message name = Message.verbatim(arrival.rule.title(index));
+        Message key = KeyIndex.keyName(arrival.rule, setup.traffic(), attempt);
+        return new Explanation.RuleWorking(name, key, steps, arrival.hadRoom, arrival.rule.dryRun(), decider);
     }
 
     @Override
     public void replied(SimulatedAttempt attempt, Reply ending, boolean last, long nowNanos) {
-        reply = attempt.ordinal == ordinal ? ending : reply;
+        reply = attempt.ordinal == ordinal ? Optional.of(ending) : reply;
     }
 
     /** Of the enforced rules that had no room, the one that keeps the request out longest. */
     private int longestWait(SimulatedAttempt attempt, long nowNanos) {
         return arrivals.keySet().stream()
                 .filter(i ->
-                        (attempt.fullMask >>> i & 1) != 0 && !arrival(i).rule().dryRun())
+                        (attempt.fullMask >>> i & 1) != 0 && !arrival(i).rule.dryRun())
                 .max(Comparator.comparingLong(i -> waitNanos(runtime.rule(i), attempt, nowNanos)))
                 .orElseThrow();
     }
@@ -205,27 +193,24 @@ public final class Explainer implements Observer {
         if (verdict > 0) {
             return arrival(decider).calculation().delayReason();
         }
+        if (verdict < 0 && queued) {
+            return Message.of("analysis.explain.pushedOut", Durations.brief(nowNanos - attempt.timeNanos));
+        }
         if (verdict < 0) {
-            if (queued) {
-                return Message.of("analysis.explanation.pushedOut", Durations.brief(nowNanos - attempt.timeNanos));
-            }
             return runtime.waitNanos(attempt, nowNanos) == Durations.NEVER
-                    ? Message.of("analysis.explanation.tooCostly")
+                    ? Message.of("analysis.explain.tooCostly")
                     : arrival(decider).calculation().rejectionReason();
         }
         if (runtime.rules().isEmpty()) {
-            return Message.of("analysis.explanation.switchedOff");
+            return Message.of("analysis.explain.switchedOff");
         }
         if (arrivals.isEmpty()) {
-            return Message.of(
-                    setup.bound().allowed().get(attempt.caller)
-                            ? "analysis.explanation.allowlisted"
-                            : "analysis.explanation.noRuleMatches");
+            boolean allowlisted = setup.bound().allowed().get(attempt.caller);
+            return Message.of(allowlisted ? "analysis.explain.allowlisted" : "analysis.explain.noRuleMatches");
         }
         if (attempt.fullMask != 0) {
-            return Message.of("analysis.explanation.onlyDryRun");
+            return Message.of("analysis.explain.onlyDryRun");
         }
-        return Message.of(
-                arrivals.size() == 1 ? "analysis.explanation.thereIsRoom" : "analysis.explanation.everyRuleHasRoom");
+        return Message.of(arrivals.size() == 1 ? "analysis.explain.thereIsRoom" : "analysis.explain.everyRuleHasRoom");
     }
 }

@@ -52,23 +52,16 @@ public record Explanation(
         public Message heading() {
             String time = Durations.clock(timeNanos, Durations.MILLISECOND);
             return attempt == 0
-                    ? Message.of("analysis.explanation.request", id, time)
-                    : Message.of("analysis.explanation.retry", id, attempt, time);
+                    ? Message.of("analysis.explain.request", id, time)
+                    : Message.of("analysis.explain.retry", id, attempt, time);
         }
 
         /** For example, "alice · GET /search · cost 1". */
         public Message description() {
-            return Message.joined(
-                    " · ",
-                    List.of(
-                            clientName,
-                            operation.equals(Operation.DEFAULT)
-                                    ? Message.NONE
-                                    : operation.method() + " " + operation.path(),
-                            Message.of("analysis.explanation.cost", cost),
-                            node.isPresent()
-                                    ? Message.of("analysis.explanation.node", node.getAsInt() + 1)
-                                    : Message.NONE));
+            Object route =
+                    operation.equals(Operation.DEFAULT) ? Message.NONE : operation.method() + " " + operation.path();
+            Message store = node.isEmpty() ? Message.NONE : Message.of("analysis.explain.node", node.getAsInt() + 1);
+            return Message.joined(" · ", List.of(clientName, route, Message.of("analysis.explain.cost", cost), store));
         }
     }
 
@@ -84,13 +77,10 @@ public record Explanation(
         /** The rule's part in the verdict, such as "has room". */
         public Message status() {
             if (dryRun) {
-                return Message.of(
-                        hadRoom ? "analysis.explanation.dryRunHasRoom" : "analysis.explanation.dryRunWouldRefuse");
+                return Message.of(hadRoom ? "analysis.explain.dryRunHasRoom" : "analysis.explain.dryRunWouldRefuse");
             }
-            if (decided) {
-                return Message.of("analysis.explanation.decidedIt");
-            }
-            return Message.of(hadRoom ? "analysis.explanation.hasRoom" : "analysis.explanation.noRoom");
+            String room = hadRoom ? "analysis.explain.hasRoom" : "analysis.explain.noRoom";
+            return Message.of(decided ? "analysis.explain.decidedIt" : room);
         }
     }
 
@@ -101,9 +91,9 @@ public record Explanation(
     /** For example, "Rejected: not enough tokens". */
     public Message conclusion() {
         return switch (outcome()) {
-            case ALLOWED -> Message.of("analysis.explanation.allowed", reason);
-            case DELAYED -> Message.of("analysis.explanation.delayed", Durations.brief(verdict), reason);
-            case REJECTED -> Message.of("analysis.explanation.rejected", reason);
+            case ALLOWED -> Message.of("analysis.explain.allowed", reason);
+            case DELAYED -> Message.of("analysis.explain.delayed", Durations.brief(verdict), reason);
+            case REJECTED -> Message.of("analysis.explain.rejected", reason);
         };
     }
 
@@ -114,25 +104,21 @@ public record Explanation(
         }
         if (waitNanos < Limiter.UNKNOWN) {
             return Optional.of(new Calculation.Step(
-                    Message.of("analysis.explanation.wouldPassIn"), Message.verbatim(Durations.label(waitNanos))));
+                    Message.of("analysis.explain.wouldPassIn"), Message.verbatim(Durations.label(waitNanos))));
         }
         Message when = Message.of(
-                waitNanos == Durations.NEVER ? "analysis.explanation.never" : "analysis.explanation.whenARequestEnds");
-        return Optional.of(new Calculation.Step(Message.of("analysis.explanation.wouldPass"), when));
+                waitNanos == Durations.NEVER ? "analysis.explain.never" : "analysis.explain.whenARequestEnds");
+        return Optional.of(new Calculation.Step(Message.of("analysis.explain.wouldPass"), when));
     }
 
     /** The status line and the headers. */
     public List<Message> responseLines() {
+        int code = request.operation().status();
         Message status = switch (reply) {
-            case SERVED ->
-                request.operation().status() == 200
-                        ? Message.verbatim("200 OK")
-                        : Message.of(
-                                "analysis.explanation.routeStatus",
-                                request.operation().status());
+            case SERVED -> code == 200 ? Message.verbatim("200 OK") : Message.of("analysis.explain.routeStatus", code);
             case REFUSED -> Message.verbatim("429 Too Many Requests");
             case OVERLOADED -> Message.verbatim("503 Service Unavailable");
-            case TIMED_OUT -> Message.of("analysis.explanation.timedOut");
+            case TIMED_OUT -> Message.of("analysis.explain.timedOut");
         };
         return Stream.concat(Stream.of(status), headers.stream().map(header -> Message.verbatim(header.toString())))
                 .toList();

@@ -5,13 +5,18 @@ import dev.ratelab.analysis.summary.SummaryCollector;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.ExactMath;
 import dev.ratelab.model.Progress;
+import dev.ratelab.sim.Batch;
+import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.RunSetup;
+import dev.ratelab.sim.SimulatedAttempt;
 import dev.ratelab.sim.Simulation;
+import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongList;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.stream.IntStream;
 
 /**
  * What the window keeps of one policy's run: its summary, a bit per attempt, and checkpoints to replay the rest from.
@@ -32,9 +37,16 @@ public record Recording(
         RejectionRecorder rejections = new RejectionRecorder(setup);
         simulation.observe(collector.and(rejections));
         List<Simulation> saved = runSaving(simulation, setup.traffic().expected(), budgetBytes, progress);
-        return rejections.recording(
-                collector.summary(simulation, SummaryCollector.reportAtOnce(setup, spanNanos, progress)),
-                new Checkpoints(setup, saved));
+        Summary summary = collector.summary(simulation, SummaryCollector.reportAtOnce(setup, spanNanos, progress));
+        LongList weights = LongArrayList.wrap(rejections.weights);
+        return new Recording(summary, new Checkpoints(setup, saved), rejections.byOrdinal, rejections.byId, weights);
+    }
+
+    /** Runs a policy, and returns the ids of the open-loop requests whose first attempts it rejects. */
+    public static BitSet refusedAtFirst(RunSetup setup, Progress progress) {
+        RejectionRecorder rejections = new RejectionRecorder(setup);
+        Simulation.run(setup, rejections, progress);
+        return rejections.byId;
     }
 
     private static List<Simulation> runSaving(
@@ -96,18 +108,54 @@ public record Recording(
 
     /** The first id from this one whose first attempt some of the policies refused and others did not. */
     public static OptionalInt nextDisagreement(List<Recording> recordings, int fromId) {
-        int id = fromId;
-        while (true) {
-            OptionalInt refusal = nextRejection(recordings, id);
-            if (refusal.isEmpty()) {
-                return refusal;
+        OptionalInt refusal = nextRejection(recordings, fromId);
+        while (refusal.isPresent()) {
+            int id = refusal.getAsInt();
+            IntStream passes = recordings.stream().mapToInt(each -> each.refusedAtFirst.nextClearBit(id));
+            int passed = passes.min().orElseThrow();
+            if (passed == id) {
+                break;
             }
-            id = recordings.stream()
-                    .mapToInt(each -> each.refusedAtFirst.nextClearBit(refusal.getAsInt()))
-                    .min()
-                    .orElseThrow();
-            if (id == refusal.getAsInt()) {
-                return refusal;
+            refusal = nextRejection(recordings, passed);
+        }
+        return refusal;
+    }
+
+    /** Notes which attempts were rejected, and whose they were.  */
+    private static final class RejectionRecorder implements Observer.Bulk {
+        private final long[] weights;
+        private final int firstClosedLoopId;
+        private final BitSet byOrdinal = new BitSet();
+
+        /** Without retries or closed-loop users, ids are ordinals, and this is the same object as {@link #byOrdinal}. */
+        private final BitSet byId;
+
+        RejectionRecorder(RunSetup setup) {
+            weights = new long[setup.traffic().clients()];
+            firstClosedLoopId = setup.firstClosedLoopId();
+            byId = setup.traffic().reacts() ? new BitSet() : byOrdinal;
+        }
+
+        @Override
+        public void decided(SimulatedAttempt attempt, long verdict, long nowNanos) {
+            note(attempt.ordinal, attempt.client, verdict);
+            if (verdict < 0 && attempt.number == 0 && attempt.id < firstClosedLoopId) {
+                byId.set(attempt.id);
+            }
+        }
+
+        @Override
+        public void decided(Batch batch) {
+            for (int row = batch.fromRow; row < batch.toRow; row++) {
+                note(batch.ids[row], batch.requests.client[row], batch.verdicts[row]);
+            }
+        }
+
+        private void note(int ordinal, int client, long verdict) {
+            weights[client]++;
+            if (verdict < 0) {
+                weights[client] += 1L << Integer.SIZE;
+                byOrdinal.set(ordinal);
             }
         }
     }

@@ -1,14 +1,13 @@
 package dev.ratelab.analysis.summary;
 
 import dev.ratelab.policy.Alert;
-import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Checks one alert at the end of each of its spans. Consecutive spans in which it fires are joined. */
 final class AlertMeter {
     private final Alert alert;
-    private final Message description;
+
     private final long spanNanos;
     private final List<Summary.Firing> firings = new ArrayList<>();
     private long endNanos;
@@ -17,7 +16,7 @@ final class AlertMeter {
 
     AlertMeter(Alert alert) {
         this.alert = alert;
-        description = alert.description();
+
         spanNanos = alert.spanNanos();
     }
 
@@ -37,7 +36,7 @@ final class AlertMeter {
             if (last >= 0 && firings.get(last).untilNanos() == fromNanos) {
                 fromNanos = firings.remove(last).fromNanos();
             }
-            firings.add(new Summary.Firing(description, fromNanos, endNanos));
+            firings.add(new Summary.Firing(alert.description(), fromNanos, endNanos));
         }
         attempts = 0;
         rejected = 0;

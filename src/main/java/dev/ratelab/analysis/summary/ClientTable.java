@@ -11,7 +11,6 @@ import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.runtime.Attempt;
 import dev.ratelab.runtime.KeyIndex;
-import dev.ratelab.runtime.PolicyRuntime;
 import dev.ratelab.sim.Observer;
 import dev.ratelab.sim.RunSetup;
 import dev.ratelab.sim.SimulatedAttempt;
@@ -26,121 +25,15 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** How one policy treated each client, address or path. The table is stored by column, so that a million rows stay small. */
+/** How one policy treated each client, address or path. It is stored by column, so that a million rows stay small. */
 public final class ClientTable implements Ranged<ClientTable> {
     /** What a row stands for. */
     public enum By {
-        CLIENT(Rule.Key.CLIENT),
-        ADDRESS(Rule.Key.IP),
-        PATH(Rule.Key.PATH);
-
-        private final Rule.Key key;
-
-        By(Rule.Key key) {
-            this.key = key;
-        }
-    }
-
-    private final Summary summary;
-    private final Traffic traffic;
-    private final By by;
-    private final Rule keying;
-    private final int[] attempts;
-    private final int[] rejected;
-
-    /** The caller and the operation of each row's last attempt. They are enough to name the row. */
-    private final int[] caller;
-
-    private final int[] call;
-    private final long[] peak;
-    private final long[] lockOutNanos;
-
-    /** The same rows at the other end of the range that a log of whole seconds leaves open. */
-    private final Optional<ClientTable> atOnce;
-
-    private ClientTable(RunSetup setup, By by, long spanNanos, Progress progress) {
-        traffic = setup.traffic();
-        this.by = by;
-        keying = keying(setup.policy(), by);
-        KeyIndex keys = KeyIndex.of(keying, traffic, new BitSet());
-        int rows = (int) keys.keys();
-        attempts = new int[rows];
-        rejected = new int[rows];
-        caller = new int[rows];
-        call = new int[rows];
-        peak = new long[rows];
-        lockOutNanos = new long[rows];
-        Simulation simulation = new Simulation(setup);
-        SummaryCollector collector = new SummaryCollector(setup, spanNanos);
-        simulation.observe(collector.and(new Counter(keys, simulation.runtime(), spanNanos)));
-        simulation.run(progress);
-        atOnce = setup.atOnce().map(other -> new ClientTable(other, by, spanNanos, progress));
-        summary = collector.summary(simulation, atOnce.map(ClientTable::summary));
-    }
-
-    @Override
-    public Optional<ClientTable> atOnce() {
-        return atOnce;
-    }
-
-    /** A rule whose keys are the rows. It applies to every request, and groups IPv6 addresses as the policy does. */
-    private static Rule keying(Policy policy, By by) {
-        Optional<Rule> byAddress = policy.rules().stream()
-                .filter(rule -> rule.keyedBy(Rule.Key.IP))
-                .findFirst();
-        long prefix = byAddress.map(Rule::settings).orElse(Settings.NONE).get(Rule.IPV6_PREFIX);
-        return new Rule(Settings.NONE.with(Rule.KEY, List.of(by.key)).with(Rule.IPV6_PREFIX, prefix));
-    }
-
-    private final class Counter implements Observer {
-        private final KeyIndex keys;
-        private final PolicyRuntime runtime;
-        private final PeakMeter offered;
-        private final long[] lockedSince = new long[attempts.length];
-
-        Counter(KeyIndex keys, PolicyRuntime runtime, long spanNanos) {
-            this.keys = keys;
-            this.runtime = runtime;
-            offered = new PeakMeter(
-                    spanNanos, attempts.length, (nanos, row, before, after) -> peak[row] = Math.max(peak[row], after));
-            Arrays.fill(lockedSince, -1);
-        }
-
-        @Override
-        public void arriving(SimulatedAttempt attempt) {
-            int row = (int) keys.key(attempt);
-            attempts[row]++;
-            caller[row] = attempt.caller;
-            call[row] = attempt.operation;
-            offered.add(attempt.timeNanos, row, 1, attempt.timeNanos);
-        }
-
-        @Override
-        public void decided(SimulatedAttempt attempt, long verdict, long nowNanos) {
-            int row = (int) keys.key(attempt);
-            if (verdict >= 0) {
-                lockedSince[row] = -1;
-                return;
-            }
-            rejected[row]++;
-            lockedSince[row] = lockedSince[row] < 0 ? nowNanos : lockedSince[row];
-            long waitNanos = runtime.retryAfterNanos(attempt, nowNanos);
-            long lockOut = ExactMath.plus(nowNanos - lockedSince[row], waitNanos < Limiter.UNKNOWN ? waitNanos : 0);
-            lockOutNanos[row] = Math.max(lockOutNanos[row], lockOut);
-        }
-    }
-
-    public static ClientTable of(RunSetup setup, long spanNanos, Progress progress) {
-        return of(setup, By.CLIENT, spanNanos, progress);
-    }
-
-    public static ClientTable of(RunSetup setup, By by, long spanNanos, Progress progress) {
-        return new ClientTable(setup, by, spanNanos, progress);
-    }
-
-    public By by() {
-        return by;
+        CLIENT,
+        ADDRESS,
+        PATH
     }
 
     /** What the table can be sorted by. */
@@ -155,6 +48,95 @@ public final class ClientTable implements Ranged<ClientTable> {
         LOCK_OUT
     }
 
+    private final Summary summary;
+    private final Traffic traffic;
+    private final By by;
+    private final Rule keying;
+    private final Optional<ClientTable> atOnce;
+    private final int[] attempts;
+    private final int[] rejected;
+    private final long[] peak;
+    private final long[] lockOutNanos;
+    private final int[] lastCaller;
+    private final int[] lastOperation;
+
+    private ClientTable(RunSetup setup, By by, long spanNanos, Progress progress) {
+        traffic = setup.traffic();
+        this.by = by;
+        keying = keying(setup.policy(), by);
+        KeyIndex keys = KeyIndex.of(keying, traffic, new BitSet());
+        int rows = (int) keys.keys();
+        attempts = new int[rows];
+        rejected = new int[rows];
+        peak = new long[rows];
+        lockOutNanos = new long[rows];
+        lastCaller = new int[rows];
+        lastOperation = new int[rows];
+        Simulation simulation = new Simulation(setup);
+        SummaryCollector collector = new SummaryCollector(setup, spanNanos);
+        simulation.observe(collector.and(counter(keys, simulation, spanNanos)));
+        simulation.run(progress);
+        atOnce = setup.atOnce().map(other -> new ClientTable(other, by, spanNanos, progress));
+        summary = collector.summary(simulation, atOnce.map(ClientTable::summary));
+    }
+
+    public static ClientTable of(RunSetup setup, long spanNanos, Progress progress) {
+        return of(setup, By.CLIENT, spanNanos, progress);
+    }
+
+    public static ClientTable of(RunSetup setup, By by, long spanNanos, Progress progress) {
+        return new ClientTable(setup, by, spanNanos, progress);
+    }
+
+    /** A rule whose keys are the rows. It applies to every request, and groups IPv6 addresses as the policy does. */
+    private static Rule keying(Policy policy, By by) {
+        Stream<Rule> byAddress = policy.rules().stream().filter(rule -> rule.keyedBy(Rule.Key.IP));
+        Settings grouping = byAddress.findFirst().map(Rule::settings).orElse(Settings.NONE);
+        Rule.Key key = by == By.CLIENT ? Rule.Key.CLIENT : by == By.ADDRESS ? Rule.Key.IP : Rule.Key.PATH;
+        Settings settings = Settings.NONE.with(Rule.KEY, List.of(key));
+        return new Rule(settings.with(Rule.IPV6_PREFIX, grouping.get(Rule.IPV6_PREFIX)));
+    }
+
+    private Observer counter(KeyIndex keys, Simulation simulation, long spanNanos) {
+        PeakMeter offered = new PeakMeter(
+                spanNanos, peak.length, (nanos, row, before, after) -> peak[row] = Math.max(peak[row], after));
+        long[] lockedSince = new long[attempts.length];
+        Arrays.fill(lockedSince, -1);
+        return new Observer() {
+            @Override
+            public void arriving(SimulatedAttempt attempt) {
+                int row = (int) keys.key(attempt);
+                attempts[row]++;
+                lastCaller[row] = attempt.caller;
+                lastOperation[row] = attempt.operation;
+                offered.add(attempt.timeNanos, row, 1, attempt.timeNanos);
+            }
+
+            @Override
+            public void decided(SimulatedAttempt attempt, long verdict, long nowNanos) {
+                int row = (int) keys.key(attempt);
+                if (verdict >= 0) {
+                    lockedSince[row] = -1;
+                    return;
+                }
+                rejected[row]++;
+                lockedSince[row] = lockedSince[row] < 0 ? nowNanos : lockedSince[row];
+                long waitNanos = simulation.runtime().retryAfterNanos(attempt, nowNanos);
+                long lockOut = ExactMath.plus(nowNanos - lockedSince[row], waitNanos < Limiter.UNKNOWN ? waitNanos : 0);
+                lockOutNanos[row] = Math.max(lockOutNanos[row], lockOut);
+            }
+        };
+    }
+
+    @Override
+    public Optional<ClientTable> atOnce() {
+        return atOnce;
+    }
+
+    public By by() {
+        return by;
+    }
+
     public Summary summary() {
         return summary;
     }
@@ -167,15 +149,15 @@ public final class ClientTable implements Ranged<ClientTable> {
         String wanted = search.strip().toLowerCase(Locale.ROOT);
         String pseudonym = Pseudonyms.of(Words.composed(search.strip()));
         int[] rows = IntStream.range(0, attempts.length)
-                .filter(client -> attempts[client] > 0)
-                .filter(client -> wanted.isEmpty()
-                        || name(client).toLowerCase(Locale.ROOT).contains(wanted)
-                        || name(client).equals(pseudonym)
-                        || tier(client).toLowerCase(Locale.ROOT).contains(wanted))
+                .filter(row -> attempts[row] > 0)
+                .filter(row -> wanted.isEmpty()
+                        || name(row).toLowerCase(Locale.ROOT).contains(wanted)
+                        || name(row).equals(pseudonym)
+                        || tier(row).toLowerCase(Locale.ROOT).contains(wanted))
                 .toArray();
         IntComparator spread = order(column, rows);
-        IntComparator order = atOnce.map(other -> spread.thenComparing(other.order(column, rows)))
-                .orElse(spread);
+        IntComparator order =
+                atOnce.isEmpty() ? spread : spread.thenComparing(atOnce.get().order(column, rows));
         IntArrays.stableSort(rows, descending ? order.reversed() : order);
         return rows;
     }
@@ -196,13 +178,13 @@ public final class ClientTable implements Ranged<ClientTable> {
     /** Alphabetical, except that a closing number counts as a number: user-9 comes before user-10. */
     private IntComparator byText(int[] rows, IntFunction<String> text) {
         String[] keys = new String[attempts.length];
-        for (int client : rows) {
-            String name = text.apply(client).toLowerCase(Locale.ROOT);
+        for (int row : rows) {
+            String name = text.apply(row).toLowerCase(Locale.ROOT);
             int stem = name.length();
             while (stem > 0 && Character.isDigit(name.charAt(stem - 1))) {
                 stem--;
             }
-            keys[client] = name.substring(0, stem) + (char) (name.length() - stem) + name.substring(stem);
+            keys[row] = name.substring(0, stem) + (char) (name.length() - stem) + name.substring(stem);
         }
         return (a, b) -> keys[a].compareTo(keys[b]);
     }
@@ -212,43 +194,43 @@ public final class ClientTable implements Ranged<ClientTable> {
             return traffic.clientName(row);
         }
         Attempt last = new Attempt();
-        last.caller = caller[row];
-        last.operation = call[row];
+        last.caller = lastCaller[row];
+        last.operation = lastOperation[row];
         return KeyIndex.keyName(keying, traffic, last).english();
     }
 
     /** The client behind the row's last attempt. */
     public String clientName(int row) {
-        return traffic.clientName(traffic.client(caller[row]));
+        return traffic.clientName(traffic.client(lastCaller[row]));
     }
 
-    public String tier(int client) {
-        return traffic.tier(caller[client]);
+    public String tier(int row) {
+        return traffic.tier(lastCaller[row]);
     }
 
-    public boolean abusive(int client) {
-        return traffic.abusive(caller[client]);
+    public boolean abusive(int row) {
+        return traffic.abusive(lastCaller[row]);
     }
 
-    public long attempts(int client) {
-        return attempts[client];
+    public long attempts(int row) {
+        return attempts[row];
     }
 
-    public long rejected(int client) {
-        return rejected[client];
+    public long rejected(int row) {
+        return rejected[row];
     }
 
-    public double shareRejected(int client) {
-        return Summary.share(rejected[client], attempts[client]);
+    public double shareRejected(int row) {
+        return Summary.share(rejected[row], attempts[row]);
     }
 
     /** The most attempts that the client sent in one peak span. */
-    public long peak(int client) {
-        return peak[client];
+    public long peak(int row) {
+        return peak[row];
     }
 
     /** The longest time from the first of an unbroken run of rejections until the last of them would have passed. */
-    public long lockOutNanos(int client) {
-        return lockOutNanos[client];
+    public long lockOutNanos(int row) {
+        return lockOutNanos[row];
     }
 }

@@ -31,25 +31,21 @@ public record ReferenceLimit(
         return atLeast(rule, spanNanos);
     }
 
-    /** Over this span, or over the rule's period if that is longer. A limit per minute says nothing about ten seconds. */
+    /** Over this span or the rule's period, whichever is longer: a limit per minute says nothing about a second. */
     public static ReferenceLimit atLeast(Rule rule, long shortestNanos) {
-        long spanNanos =
-                Math.max(shortestNanos, rule.stated().map(Rate::periodNanos).orElse(0L));
-        return new ReferenceLimit(
-                spanNanos,
-                rule.stated().map(rate -> rate.limitIn(spanNanos)),
-                rule.countsCost(),
-                rule.refund(),
-                rule.settings().get(Rule.KEY));
+        Optional<Rate> stated = rule.stated();
+        long spanNanos = Math.max(shortestNanos, stated.map(Rate::periodNanos).orElse(0L));
+        Optional<Long> limit = stated.map(rate -> rate.limitIn(spanNanos));
+        List<Rule.Key> key = rule.settings().get(Rule.KEY);
+        return new ReferenceLimit(spanNanos, limit, rule.countsCost(), rule.refund(), key);
     }
 
     /** The time in which an empty bucket fills, rounded up to whole periods. */
     private static long refillNanos(Rule rule, Rate rate) {
-        long cost = rule.limiter().type().weighsCost()
-                ? rule.settings().find(Rule.COST).orElse(1L)
-                : 1;
-        long nanos =
-                Math.min(InputLimits.SIMULATED_NANOS, rate.nanosFor(rule.gauge().full() / cost));
+        boolean weighsCost = rule.limiter().type().weighsCost();
+        long requests = rule.gauge().full()
+                / (weighsCost ? rule.settings().find(Rule.COST).orElse(1L) : 1);
+        long nanos = Math.min(InputLimits.SIMULATED_NANOS, rate.nanosFor(requests));
         return ExactMath.mulDivUp(nanos, 1, rate.periodNanos()) * rate.periodNanos();
     }
 
@@ -58,7 +54,7 @@ public record ReferenceLimit(
         return new ReferenceLimit(peakSpanNanos, Optional.empty(), true, Rule.Refund.NONE, List.of());
     }
 
-    /** What a served request adds to the count. A request whose charge is refunded adds nothing, because the rule does not limit it. */
+    /** What a served request adds to the count. A refunded one adds nothing, because the rule does not limit it. */
     public int amount(int cost, Operation operation) {
         boolean refunded = refund == (operation.status() < 400 ? Rule.Refund.SUCCESSFUL : Rule.Refund.FAILED);
         return refunded ? 0 : countsCost ? cost : 1;
@@ -80,11 +76,7 @@ public record ReferenceLimit(
 
     /** The limit for one of this many equal parts of the span, rounded up. */
     ReferenceLimit dividedBy(int parts) {
-        return new ReferenceLimit(
-                Math.max(1, spanNanos / parts),
-                limit.map(whole -> ExactMath.mulDivUp(whole, 1, parts)),
-                countsCost,
-                refund,
-                key);
+        Optional<Long> part = limit.map(whole -> ExactMath.mulDivUp(whole, 1, parts));
+        return new ReferenceLimit(Math.max(1, spanNanos / parts), part, countsCost, refund, key);
     }
 }

@@ -53,6 +53,11 @@ public record Results(Scenario scenario, Traffic traffic, List<Summary> lanes) {
                     .orElseGet(this::actualValue);
         }
 
+        private Optional<Message> note() {
+            Message expected = expectation.description();
+            return unmeasuredReason().map(why -> Message.of("analysis.summary.notMeasuredNote", why, expected));
+        }
+
         /** The policy, what was expected of it, and what was found. */
         public Message description() {
             return Message.of("analysis.summary.check", policy(), expectation.description(), actualValueOrReason());
@@ -103,17 +108,8 @@ public record Results(Scenario scenario, Traffic traffic, List<Summary> lanes) {
         if (scenario.sources().stream().anyMatch(Source::hidden) && traffic.callers() == 0) {
             remarks.add(Message.of("analysis.summary.allSourcesHidden"));
         }
-        unchecked()
-                .forEach(expectation ->
-                        remarks.add(Message.of("analysis.summary.notChecked", expectation.description())));
-        checks().stream()
-                .flatMap(check -> check.unmeasuredReason().stream()
-                        .map(why -> Message.of(
-                                "analysis.summary.notMeasuredNote",
-                                why,
-                                check.expectation().description())))
-                .distinct()
-                .forEach(remarks::add);
+        unchecked().forEach(each -> remarks.add(Message.of("analysis.summary.notChecked", each.description())));
+        checks().stream().flatMap(check -> check.note().stream()).distinct().forEach(remarks::add);
         return remarks;
     }
 }

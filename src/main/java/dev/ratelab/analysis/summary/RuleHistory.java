@@ -4,6 +4,7 @@ import dev.ratelab.analysis.Viewport;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Objects;
@@ -26,11 +27,7 @@ public final class RuleHistory {
      *
      * @param gauge what one store of the rule measures; empty while there is no rule to draw
      */
-    public record Period(long fromNanos, Optional<Algorithm.Gauge> gauge, ReferenceLimit reference) {
-        private boolean sameAs(Period other) {
-            return gauge.equals(other.gauge) && reference.equals(other.reference);
-        }
-    }
+    public record Period(long fromNanos, Optional<Algorithm.Gauge> gauge, ReferenceLimit reference) {}
 
     private final NavigableMap<Long, Period> periods = new TreeMap<>();
     private final NavigableMap<Long, ReferenceLimit> allowances = new TreeMap<>();
@@ -38,14 +35,14 @@ public final class RuleHistory {
     /** The periods are in order of time, and the first also covers all earlier times. */
     public RuleHistory(List<Period> inOrder) {
         for (Period period : inOrder) {
-            if (periods.isEmpty() || !period.sameAs(periods.lastEntry().getValue())) {
+            Period last = periods.isEmpty() ? null : periods.lastEntry().getValue();
+            if (last == null || !last.gauge.equals(period.gauge) || !last.reference.equals(period.reference)) {
                 periods.put(period.fromNanos(), period);
             }
         }
         // An allowance can only change with the rule, or when the last request from before a change leaves the span.
         SortedSet<Long> instants = new TreeSet<>(periods.keySet());
-        periods.forEach((fromNanos, period) ->
-                instants.add(fromNanos + period.reference().spanNanos() - 1));
+        periods.forEach((fromNanos, period) -> instants.add(fromNanos + period.reference.spanNanos() - 1));
         for (long nanos : instants) {
             ReferenceLimit allowance = highestInSpanUntil(nanos);
             if (allowances.isEmpty() || !allowance.equals(allowances.lastEntry().getValue())) {
@@ -57,15 +54,14 @@ public final class RuleHistory {
     /** One rule of a policy, through all its changes. */
     public static RuleHistory of(Policy policy, int index, long peakSpanNanos) {
         boolean onlyRule = policy.rules().size() == 1;
-        return new RuleHistory(Rule.CHANGES.timeline(policy.rules().get(index).settings()).stream()
-                .map(stage -> {
-                    Rule rule = new Rule(stage.settings());
-                    return new Period(
-                            stage.fromNanos(),
-                            Optional.of(rule.with(policy.limiterOnNode(rule)).gauge()),
-                            ReferenceLimit.of(rule, onlyRule, peakSpanNanos));
-                })
-                .toList());
+        List<Period> periods = new ArrayList<>();
+        Rule.CHANGES.timeline(policy.rules().get(index).settings()).forEach(stage -> {
+            Rule rule = new Rule(stage.settings());
+            Algorithm.Gauge gauge = rule.with(policy.limiterOnNode(rule)).gauge();
+            ReferenceLimit reference = ReferenceLimit.of(rule, onlyRule, peakSpanNanos);
+            periods.add(new Period(stage.fromNanos(), Optional.of(gauge), reference));
+        });
+        return new RuleHistory(periods);
     }
 
     /** For a lane that has no rule to draw. */
@@ -76,8 +72,7 @@ public final class RuleHistory {
     /** The same history with each span and each limit divided into this many parts. */
     public RuleHistory dividedBy(int parts) {
         return new RuleHistory(periods.values().stream()
-                .map(period -> new Period(
-                        period.fromNanos(), period.gauge(), period.reference().dividedBy(parts)))
+                .map(period -> new Period(period.fromNanos, period.gauge, period.reference.dividedBy(parts)))
                 .toList());
     }
 

@@ -54,7 +54,7 @@ public record Summary(
      */
     public record RuleCount(Message name, boolean dryRun, long matched, long refused, Optional<RulePeak> peak) {}
 
-    /** The most that one of a rule's keys was served, in the rule's own unit and span. If the limit changes, it is the peak that was highest in relation to its limit. */
+    /** The most that one of a rule's keys was served, in the rule's own unit and span, in relation to its limit. */
     public record RulePeak(int rule, ReferenceLimit reference, long peak) {
         public long limit() {
             return reference.limit().orElseThrow();
@@ -91,11 +91,7 @@ public record Summary(
     }
 
     /** The requests of one tier that are legitimate, or abusive. */
-    public record Cohort(String tier, boolean abusive, Fate fate) {
-        private Message tierName() {
-            return tier.isEmpty() ? Message.of("analysis.summary.noTier") : Message.of("analysis.summary.tier", tier);
-        }
-    }
+    public record Cohort(String tier, boolean abusive, Fate fate) {}
 
     /** A stretch of consecutive spans in which an alert fired. */
     public record Firing(Message description, long fromNanos, long untilNanos) {}
@@ -145,7 +141,7 @@ public record Summary(
         };
     }
 
-    /** Of the rules that met any request, the one that came nearest to its limit or went furthest past it. Dry runs come last. */
+    /** Of the rules that met any request, the one with the highest peak for its limit. Dry runs come last. */
     public Optional<RulePeak> fullestRule() {
         return rules.stream()
                 .filter(rule -> rule.matched() > 0 && rule.peak().isPresent())
@@ -167,7 +163,7 @@ public record Summary(
         return switch (metric) {
             case ABUSE_SERVED -> unless(fateOf(Cohort::abusive).requests() > 0, "analysis.summary.noAbuse");
             case LEGITIMATE_LOST ->
-                unless(fateOf(cohort -> !cohort.abusive()).requests() > 0, "analysis.summary.allAbusive");
+                unless(fateOf(cohort -> !cohort.abusive).requests() > 0, "analysis.summary.allAbusive");
             case LATENCY_P99 ->
                 unless(latency.isPresent(), "analysis.summary.noBackend")
                         .or(() -> unless(fate.served() + fate.timedOut() > 0, "analysis.summary.noneReachedBackend"));
@@ -189,11 +185,14 @@ public record Summary(
     public Map<Message, Fate> fatesByGroup() {
         Map<Message, Fate> groups = new LinkedHashMap<>();
         if (cohorts.stream().anyMatch(Cohort::abusive)) {
-            groups.put(Message.of("analysis.summary.legitimate"), fateOf(cohort -> !cohort.abusive()));
+            groups.put(Message.of("analysis.summary.legitimate"), fateOf(cohort -> !cohort.abusive));
             groups.put(Message.of("analysis.summary.abusive"), fateOf(Cohort::abusive));
         }
         if (cohorts.stream().anyMatch(cohort -> !cohort.tier().isEmpty())) {
-            cohorts.forEach(cohort -> groups.merge(cohort.tierName(), cohort.fate(), Fate::plus));
+            for (Cohort cohort : cohorts) {
+                String key = cohort.tier.isEmpty() ? "analysis.summary.noTier" : "analysis.summary.tier";
+                groups.merge(Message.of(key, cohort.tier), cohort.fate, Fate::plus);
+            }
         }
         return groups;
     }
@@ -206,7 +205,7 @@ public record Summary(
             case REJECTED -> (double) rejected;
             case REJECTION_RATE -> share(rejected, offered());
             case LOST -> fate.lostShare();
-            case LEGITIMATE_LOST -> fateOf(cohort -> !cohort.abusive()).lostShare();
+            case LEGITIMATE_LOST -> fateOf(cohort -> !cohort.abusive).lostShare();
             case ABUSE_SERVED ->
                 share(fateOf(Cohort::abusive).served(), fateOf(Cohort::abusive).requests());
             case AMPLIFICATION -> share(offered(), fate.requests());
@@ -225,10 +224,8 @@ public record Summary(
     List<Message> warnings() {
         return rules.stream()
                 .filter(rule -> rule.matched() == 0 && offered() > 0)
-                .map(rule -> Message.of(
-                        "analysis.summary.ruleMatchesNothing",
-                        Words.quote(rule.name().english()),
-                        Words.quote(name())))
+                .map(rule -> Words.quote(rule.name.english()))
+                .map(rule -> Message.of("analysis.summary.ruleMatchesNothing", rule, Words.quote(name())))
                 .toList();
     }
 }

@@ -1,4 +1,2 @@
-/**
- * Adds up a whole run: its outcomes, peaks, waits, alerts and expectations.
- */
+/** Adds up a whole run: its outcomes, peaks, waits, alerts and expectations. */
 package dev.ratelab.analysis.summary;

@@ -5,6 +5,7 @@ import dev.ratelab.analysis.summary.Summary;
 import dev.ratelab.limiter.Mechanism;
 import dev.ratelab.model.Progress;
 import dev.ratelab.policy.Rule;
+import dev.ratelab.runtime.ActiveRule;
 import dev.ratelab.runtime.KeyIndex;
 import dev.ratelab.runtime.PolicyRuntime;
 import dev.ratelab.sim.Observer;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The one key whose state a lane draws, under one rule of the policy.
@@ -26,7 +28,7 @@ import java.util.stream.IntStream;
  */
 public record Focus(Wish wish, int rule, Optional<SimulatedAttempt> probe) {
     /**
-     * What the user has chosen to see. If the user leaves it open, the lane draws the key and the rule with the most rejections.
+     * What the user has chosen to see. Where it is open, the lane draws the key and rule with the most rejections.
      *
      * @param usualClient the client that all policies with one plain rule draw, so that their lanes can be compared
      */
@@ -51,11 +53,8 @@ public record Focus(Wish wish, int rule, Optional<SimulatedAttempt> probe) {
             return new Focus(wish, 0, Optional.of(probe));
         }
         KeyRanking ranking = new KeyRanking(keys, wish);
-        Simulation simulation = new Simulation(setup);
-        simulation.observe(ranking);
-        simulation.run(progress);
-        return new Focus(
-                wish, ranking.leaderRule, Optional.of(ranking.leader).filter(unused -> ranking.leaderScore > 0));
+        Simulation.run(setup, ranking, progress);
+        return new Focus(wish, ranking.rule, ranking.best > 0 ? Optional.of(ranking.leader) : Optional.empty());
     }
 
     /** Scores each key of each rule by its rejections, and then by its attempts. */
@@ -65,14 +64,14 @@ public record Focus(Wish wish, int rule, Optional<SimulatedAttempt> probe) {
         private final List<Long2LongOpenHashMap> scores;
         private final SimulatedAttempt leader = new SimulatedAttempt();
         private long leaderKey = KeyIndex.OUTSIDE;
-        private long leaderScore;
-        private int leaderRule;
+        private long best;
+        private int rule;
 
         KeyRanking(List<KeyIndex> keys, Wish wish) {
             this.keys = keys;
             this.wish = wish;
             scores = keys.stream().map(unused -> new Long2LongOpenHashMap()).toList();
-            leaderRule = wish.rule().orElse(0);
+            rule = wish.rule().orElse(0);
         }
 
         @Override
@@ -82,12 +81,12 @@ public record Focus(Wish wish, int rule, Optional<SimulatedAttempt> probe) {
                     long key = keys.get(i).key(attempt);
                     long points = 1 + (((attempt.fullMask >>> i) & 1) << 32);
                     long score = scores.get(i).addTo(key, points) + points;
-                    if (score > leaderScore && (i != leaderRule || key != leaderKey)) {
+                    if (score > best && (i != rule || key != leaderKey)) {
                         leader.copyFrom(attempt);
                         leaderKey = key;
-                        leaderRule = i;
+                        rule = i;
                     }
-                    leaderScore = Math.max(leaderScore, score);
+                    best = Math.max(best, score);
                 }
             }
         }
@@ -95,8 +94,7 @@ public record Focus(Wish wish, int rule, Optional<SimulatedAttempt> probe) {
 
     /** The client that the drawn key belongs to, or one of them. */
     public int client() {
-        return wish.client()
-                .orElseGet(() -> probe.map(attempt -> attempt.client).orElse(wish.usualClient()));
+        return wish.client.orElse(probe.isPresent() ? probe.get().client : wish.usualClient);
     }
 
     RuleHistory history(Summary summary) {
@@ -105,7 +103,7 @@ public record Focus(Wish wish, int rule, Optional<SimulatedAttempt> probe) {
                 : RuleHistory.none(summary.spanNanos());
     }
 
-    /** The probe as if it arrived at this time, because a change can give it another key. While the rule does not apply to it, it keeps its own key. */
+    /** The probe at this time, because a change can give it another key. Outside the rule, it keeps its own. */
     Optional<SimulatedAttempt> probeAt(PolicyRuntime runtime, long nanos) {
         return probe.map(original -> {
             SimulatedAttempt moved = original.copy();
@@ -115,30 +113,25 @@ public record Focus(Wish wish, int rule, Optional<SimulatedAttempt> probe) {
     }
 
     public Optional<Mechanism> mechanism(PolicyRuntime runtime, long nowNanos) {
-        return probeAt(runtime, nowNanos)
-                .map(attempt -> runtime.rule(rule)
-                        .limiter()
-                        .view()
-                        .mechanism(runtime.rule(rule).slot(attempt), nowNanos));
+        return probeAt(runtime, nowNanos).map(attempt -> {
+            ActiveRule drawn = runtime.rule(rule);
+            return drawn.limiter().view().mechanism(drawn.slot(attempt), nowNanos);
+        });
     }
 
     /** The drawn key as people read it. It is empty if the run has only one key that it could be. */
     Optional<Message> keyName(RunSetup setup) {
         Traffic traffic = setup.traffic();
+        boolean severalStores = setup.policy().stores() > 1;
         if (probe.isEmpty()) {
-            return traffic.clients() > 1 || setup.policy().stores() > 1
-                    ? Optional.of(Message.of("analysis.lane.everyone"))
-                    : Optional.empty();
+            boolean several = traffic.clients() > 1 || severalStores;
+            return several ? Optional.of(Message.of("analysis.lane.everyone")) : Optional.empty();
         }
         SimulatedAttempt attempt = probe.get();
         List<Rule> stages = setup.policy().rules().get(rule).stages();
-        Message name = Message.joined(
-                " → ",
-                stages.stream()
-                        .map(stage -> KeyIndex.keyName(stage, traffic, attempt))
-                        .distinct()
-                        .toList());
-        if (setup.policy().stores() > 1) {
+        Stream<Message> names = stages.stream().map(stage -> KeyIndex.keyName(stage, traffic, attempt));
+        Message name = Message.joined(" → ", names.distinct().toList());
+        if (severalStores) {
             return Optional.of(Message.of("analysis.lane.keyOnNode", name, attempt.node + 1));
         }
         boolean byOperation =

@@ -31,14 +31,14 @@ public record Lane(
         implements LaneData {
     public static Lane of(
             Recording recording, Optional<Approximation> error, Focus focus, Viewport view, Progress progress) {
-        Trace trace =
-                Trace.of(recording, focus, error.map(Approximation::differing).orElseGet(BitSet::new), view, progress);
+        BitSet wrong = error.map(Approximation::differing).orElseGet(BitSet::new);
+        Trace trace = Trace.of(recording, focus, wrong, view, progress);
         RunSetup setup = recording.setup();
         RuleHistory history = focus.history(recording.summary());
         return new Lane(recording, error, focus, trace, history, ChangeMarker.of(setup), focus.keyName(setup));
     }
 
-    /** Runs the scenario, and traces each of its lanes over the whole run. They draw the client that is rejected most. */
+    /** Runs the scenario, and traces each lane over the whole run. They draw the client that is rejected most. */
     public static List<Lane> all(Scenario scenario, Traffic traffic, int columns, Progress progress) {
         List<Recording> recordings = ParallelTasks.map(scenario.lanes(), progress, (policy, task) -> {
             return Recording.of(RunSetup.of(scenario, traffic, policy), scenario.peakSpanNanos(), 0, task);

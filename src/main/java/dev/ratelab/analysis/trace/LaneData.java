@@ -5,11 +5,11 @@ import dev.ratelab.analysis.summary.ReferenceLimit;
 import dev.ratelab.analysis.summary.RuleHistory;
 import dev.ratelab.analysis.summary.Summary;
 import dev.ratelab.text.Message;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** What the drawings of a lane read, whether its run is simulated or live. */
 public interface LaneData {
@@ -40,30 +40,24 @@ public interface LaneData {
         return Optional.empty();
     }
 
-    /** The point of the served line that is highest in relation to its limit. If there is no limit, it is the highest point. */
+    /** The point of the served line that is highest in relation to its limit, or just highest if there is none. */
     default Peak fullest() {
         Series served = trace().served();
-        if (!history().limitChanges() || served.size() == 0) {
-            return new Peak(
-                    served.maxNanos(), Math.round(served.max()), history().allowanceAt(served.maxNanos()));
+        RuleHistory history = history();
+        if (!history.limitChanges() || served.size() == 0) {
+            return new Peak(served.maxNanos(), Math.round(served.max()), history.allowanceAt(served.maxNanos()));
+        }
+        List<Peak> points = new ArrayList<>();
+        for (int i = 0; i < served.size(); i++) {
+            // Where the allowance steps, the line has a point on each side of the step, both at the same time.
+            long nanos = served.nanos(i);
+            boolean drops =
+                    i + 1 < served.size() && served.nanos(i + 1) == nanos && served.value(i + 1) < served.value(i);
+            points.add(new Peak(nanos, Math.round(served.value(i)), history.allowanceAt(drops ? nanos - 1 : nanos)));
         }
         Comparator<Peak> byOvershoot =
                 Comparator.comparing(peak -> peak.overshoot().orElse(0.0));
-        return IntStream.range(0, served.size())
-                .mapToObj(point -> {
-                    // Where the allowance steps, the line has a point on each side of the step, and both have the same
-                    // time.
-                    long nanos = served.nanos(point);
-                    boolean beforeStep = point + 1 < served.size()
-                            && served.nanos(point + 1) == nanos
-                            && served.value(point + 1) < served.value(point);
-                    return new Peak(
-                            nanos,
-                            Math.round(served.value(point)),
-                            history().allowanceAt(beforeStep ? nanos - 1 : nanos));
-                })
-                .max(byOvershoot.thenComparingLong(Peak::served))
-                .orElseThrow();
+        return Collections.max(points, byOvershoot.thenComparingLong(Peak::served));
     }
 
     /** What was served at the {@link #fullest} point. */
@@ -74,10 +68,10 @@ public interface LaneData {
     /** The rule and the key that the lane draws, each only if there are several. */
     default Optional<Message> ruleAndKey() {
         List<Summary.RuleCount> rules = summary().rules();
-        List<Message> parts = Stream.concat(
-                        rules.size() > 1 ? Stream.of(rules.get(drawnRule()).name()) : Stream.empty(),
-                        keyName().stream())
-                .toList();
-        return parts.isEmpty() ? Optional.empty() : Optional.of(Message.joined(" · ", parts));
+        if (rules.size() <= 1) {
+            return keyName();
+        }
+        Message rule = rules.get(drawnRule()).name();
+        return Optional.of(Message.joined(" · ", List.of(rule, keyName().orElse(Message.NONE))));
     }
 }

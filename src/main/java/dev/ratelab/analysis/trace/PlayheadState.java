@@ -8,7 +8,7 @@ import dev.ratelab.sim.Simulation;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** A policy's real state at the playhead. A move forward continues the replay, and a move back starts from a checkpoint. */
+/** A policy's real state at the playhead. A move forward continues the replay, and a move back restarts it. */
 public final class PlayheadState {
     /** A lane at one instant. */
     public record Still(Optional<Mechanism> mechanism, int arrivals, long allowed, long delayed, long rejected) {
@@ -33,10 +33,9 @@ public final class PlayheadState {
     public Still at(long nanos, long mostArrivals, Focus focus, Progress progress) {
         Predicate<Simulation> early = each -> each.nowNanos() <= nanos && each.arrivals() <= mostArrivals;
         Optional<Simulation> checkpoint = checkpoints.last(early);
-        if (checkpoint.isPresent()
-                && (!early.test(simulation)
-                        || checkpoint.get().arrivals() - simulation.arrivals()
-                                > checkpoint.get().heapBytes() / 64)) {
+        // Copying a checkpoint pays only if it saves enough of the replay.
+        Predicate<Simulation> saves = copy -> copy.arrivals() - simulation.arrivals() > copy.heapBytes() / 64;
+        if (checkpoint.isPresent() && (!early.test(simulation) || saves.test(checkpoint.get()))) {
             simulation.copyFrom(checkpoint.get());
         } else if (!early.test(simulation)) {
             simulation = new Simulation(checkpoints.setup());

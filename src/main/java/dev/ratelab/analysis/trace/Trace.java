@@ -9,6 +9,7 @@ import it.unimi.dsi.fastutil.longs.LongList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.ToDoubleFunction;
 
 /**
  * All that a lane draws for one viewport. Its size follows the viewport's columns, not the number of requests.
@@ -42,6 +43,11 @@ public record Trace(
         public long offered() {
             return allowed + delayed + rejected;
         }
+    }
+
+    /** The highest figure of any bin, or 0. */
+    public double most(ToDoubleFunction<Bin> figure) {
+        return bins.stream().mapToDouble(figure).max().orElse(0);
     }
 
     /** Replays the viewport's stretch of a recording. The bits mark wrongly decided requests by id. */

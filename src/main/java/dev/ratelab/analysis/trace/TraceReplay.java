@@ -4,6 +4,7 @@ import dev.ratelab.analysis.Viewport;
 import dev.ratelab.analysis.replay.Recording;
 import dev.ratelab.analysis.summary.RuleHistory;
 import dev.ratelab.model.ExactMath;
+import dev.ratelab.model.Operation;
 import dev.ratelab.model.Progress;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.runtime.ActiveRule;
@@ -16,7 +17,7 @@ import dev.ratelab.sim.Simulation;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
-/** Feeds a {@link Tracer} from a replay of one viewport. It also reads the limiter at the end of each column, so that refills show. */
+/** Feeds a {@link Tracer} from a replay of one viewport. It reads the limiter in each column, so that refills show. */
 final class TraceReplay implements Observer.Bulk {
     private final Focus focus;
     private final BitSet wrong;
@@ -48,10 +49,8 @@ final class TraceReplay implements Observer.Bulk {
         hasBackend = recording.setup().backend().isPresent();
         tracer = Tracer.of(view, hasBackend, history.at(simulation.nowNanos()).reference());
         long binNanos = tracer.binNanos();
-        bins = new Viewport(
-                view.fromNanos() - view.fromNanos() % binNanos,
-                ExactMath.mulDivUp(view.toNanos(), 1, binNanos) * binNanos,
-                1);
+        long endNanos = ExactMath.mulDivUp(view.toNanos(), 1, binNanos) * binNanos;
+        bins = new Viewport(view.fromNanos() - view.fromNanos() % binNanos, endNanos, 1);
         probe = focus.probeAt(simulation.runtime(), simulation.nowNanos()).orElse(null);
     }
 
@@ -111,11 +110,8 @@ final class TraceReplay implements Observer.Bulk {
         if (hasDrawnKey(attempt)) {
             sample(nowNanos);
             if (verdict >= 0) {
-                tracer.served(
-                        attempt.timeNanos + verdict,
-                        attempt.cost,
-                        simulation.setup().traffic().operations().get(attempt.operation),
-                        nowNanos);
+                Operation operation = simulation.setup().traffic().operations().get(attempt.operation);
+                tracer.served(attempt.timeNanos + verdict, attempt.cost, operation, nowNanos);
             }
         }
         if (bins.contains(attempt.timeNanos)) {
@@ -125,7 +121,7 @@ final class TraceReplay implements Observer.Bulk {
         }
     }
 
-    /** Under a rule that is keyed by client, the other clients cannot affect the drawn key, so they can come in batches. */
+    /** Under a rule keyed by client, other clients cannot affect the drawn key, so they can come in batches. */
     @Override
     public int singledOut() {
         return probe != null && simulation.runtime().rule(focus.rule()).rule().keyedBy(Rule.Key.CLIENT)
@@ -136,13 +132,9 @@ final class TraceReplay implements Observer.Bulk {
     @Override
     public void decided(Batch batch) {
         for (int row = batch.fromRow; row < batch.toRow; row++) {
-            if (bins.contains(batch.requests.timeNanos[row])) {
-                tracer.decided(
-                        batch.requests.timeNanos[row],
-                        batch.ids[row],
-                        true,
-                        wrong.get(batch.ids[row]),
-                        batch.verdicts[row]);
+            long nanos = batch.requests.timeNanos[row];
+            if (bins.contains(nanos)) {
+                tracer.decided(nanos, batch.ids[row], true, wrong.get(batch.ids[row]), batch.verdicts[row]);
             }
         }
     }

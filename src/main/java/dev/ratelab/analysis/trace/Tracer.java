@@ -4,6 +4,7 @@ import dev.ratelab.analysis.Viewport;
 import dev.ratelab.analysis.summary.DurationDistribution;
 import dev.ratelab.analysis.summary.PeakMeter;
 import dev.ratelab.analysis.summary.ReferenceLimit;
+import dev.ratelab.analysis.summary.Summary;
 import dev.ratelab.limiter.LimiterView;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputLimits;
@@ -12,6 +13,7 @@ import dev.ratelab.model.Outcome;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import it.unimi.dsi.fastutil.longs.LongList;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
@@ -20,7 +22,6 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +43,7 @@ public final class Tracer {
     private static final long ENDLESS_BIN_NANOS = 100 * Durations.MILLISECOND;
     private static final long ENDLESS_COLUMN_NANOS = 20 * Durations.MILLISECOND;
 
-    /** When a span holds more than this, an endless tracer counts served requests in groups, which bounds its memory. */
+    /** When a span holds more than this, an endless tracer counts served requests in groups, to bound its memory. */
     private static final long MOST_METERED = 200_000;
 
     private static final class Counts {
@@ -60,7 +61,7 @@ public final class Tracer {
         }
     }
 
-    /** Lines are reduced to the columns of this viewport. Unless the tracer is endless, it ignores what lies outside. */
+    /** Lines are reduced to this viewport's columns. Unless the tracer is endless, it ignores what lies outside. */
     private final Viewport grain;
 
     private final boolean endless;
@@ -132,9 +133,7 @@ public final class Tracer {
         // The line needs a point here, because it is compared with another limit from now on.
         advanceTo(nowNanos);
         if (restarts) {
-            meter = newMeter();
-            unmetered = 0;
-            addServedPoint(nowNanos, 0);
+            restartCount(nowNanos);
         }
     }
 
@@ -143,6 +142,10 @@ public final class Tracer {
         state = new Series(grain);
         served = new Series(grain);
         edges.clear();
+        restartCount(nowNanos);
+    }
+
+    private void restartCount(long nowNanos) {
         meter = newMeter();
         unmetered = 0;
         addServedPoint(nowNanos, 0);
@@ -153,11 +156,7 @@ public final class Tracer {
         return meter.peak();
     }
 
-    /**
-     * An attempt of any key has its verdict.
-     *
-     * @param wrong whether an exact log decides it differently
-     */
+    /** An attempt of any key has its verdict. It is called wrong if an exact log decides it differently. */
     public void decided(long arrivedNanos, int ordinal, boolean firstAttempt, boolean wrong, long verdict) {
         Counts bin = binAt(arrivedNanos);
         bin.outcomes[Outcome.indexOf(verdict)]++;
@@ -167,8 +166,7 @@ public final class Tracer {
         if ((endless || droppedMarkNanos < 0) && keeps(arrivedNanos)) {
             marks.addLast(new Trace.Mark(arrivedNanos, ordinal, Outcome.of(verdict), wrong));
             if (marks.size() > MOST_MARKS) {
-                droppedMarkNanos =
-                        Math.max(droppedMarkNanos, marks.removeFirst().nanos());
+                droppedMarkNanos = Math.max(marks.removeFirst().nanos(), droppedMarkNanos);
             }
         }
     }
@@ -245,12 +243,10 @@ public final class Tracer {
     /** What to draw in a viewport. A tracer that is not endless knows only its own viewport. */
     public Trace trace(Viewport view) {
         long barNanos = Math.max(binNanos, view.roundStepNanos(COLUMNS_PER_BIN));
-        List<Trace.Bin> bars = LongStream.iterate(
-                        view.fromNanos() - view.fromNanos() % barNanos,
-                        from -> from < view.toNanos(),
-                        from -> from + barNanos)
-                .mapToObj(from -> sum(from, bins.subMap(from, from + barNanos).values()))
-                .toList();
+        List<Trace.Bin> bars = new ArrayList<>();
+        for (long from = view.fromNanos() - view.fromNanos() % barNanos; from < view.toNanos(); from += barNanos) {
+            bars.add(sum(from, bins.subMap(from, from + barNanos).values()));
+        }
         List<Trace.Mark> marksInView = marks.stream()
                 .filter(mark -> view.contains(mark.nanos()))
                 .sorted(Comparator.comparingLong(Trace.Mark::nanos).thenComparingInt(Trace.Mark::ordinal))
@@ -276,14 +272,8 @@ public final class Tracer {
             sum.goodput += part.goodput;
             sum.latency = part.latency;
         }
-        return new Trace.Bin(
-                fromNanos,
-                sum.outcomes[0],
-                sum.outcomes[1],
-                sum.outcomes[2],
-                sum.firstAttempts,
-                sum.wrong,
-                sum.goodput,
-                Optional.ofNullable(sum.latency).map(DurationDistribution::percentiles));
+        long[] all = sum.outcomes;
+        Optional<Summary.Percentiles> latency = Optional.ofNullable(sum.latency).map(DurationDistribution::percentiles);
+        return new Trace.Bin(fromNanos, all[0], all[1], all[2], sum.firstAttempts, sum.wrong, sum.goodput, latency);
     }
 }

@@ -1,4 +1,2 @@
-/**
- * Collects what a lane draws, from a replay or from a live run.
- */
+/** Collects what a lane draws, from a replay or from a live run. */
 package dev.ratelab.analysis.trace;

@@ -7,7 +7,6 @@ import dev.ratelab.chart.Box;
 import dev.ratelab.chart.Pen;
 import dev.ratelab.model.Numbers;
 import java.awt.Color;
-import java.awt.geom.Line2D;
 import java.awt.geom.Path2D;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -69,10 +68,8 @@ public record Band(Pen pen, Box box, Viewport view, double top) {
         for (Trace.Bin bin : trace.bins()) {
             double level = value.applyAsDouble(bin);
             if (!Double.isNaN(level)) {
-                path.append(
-                        new Line2D.Double(
-                                x(bin.fromNanos()), y(level), x(bin.fromNanos() + trace.binNanos()), y(level)),
-                        joined);
+                double right = x(bin.fromNanos() + trace.binNanos());
+                path.append(Pen.path(x(bin.fromNanos()), y(level), right, y(level)), joined);
             }
             joined = !Double.isNaN(level);
         }
@@ -86,19 +83,15 @@ public record Band(Pen pen, Box box, Viewport view, double top) {
         return new Box(left, box.bottom() - fromHeight - height, Math.max(1, width - 1), height);
     }
 
-    /** A dashed line at a level that changes in steps. Each level is given with the time from which it holds, and NaN is a gap. */
+    /** A dashed line in steps. Each level is given with the time from which it holds, and NaN is a gap. */
     void dashedSteps(NavigableMap<Long, Double> levels, Color color) {
         double previous = Double.NaN;
         for (Map.Entry<Long, Double> step : levels.entrySet()) {
             double level = step.getValue();
             double left = x(step.getKey());
             if (!Double.isNaN(level)) {
-                pen.dashes(
-                        left,
-                        y(level),
-                        x(Objects.requireNonNullElse(levels.higherKey(step.getKey()), view.toNanos())),
-                        y(level),
-                        color);
+                long untilNanos = Objects.requireNonNullElse(levels.higherKey(step.getKey()), view.toNanos());
+                pen.dashes(left, y(level), x(untilNanos), y(level), color);
             }
             if (!Double.isNaN(level + previous) && level != previous) {
                 pen.dashes(left, y(previous), left, y(level), color);
@@ -111,8 +104,8 @@ public record Band(Pen pen, Box box, Viewport view, double top) {
     void ticks(Collection<Double> levels) {
         List<Double> drawn = new ArrayList<>();
         for (double level : levels) {
-            if (!Double.isNaN(level)
-                    && drawn.stream().allMatch(other -> Math.abs(y(other) - y(level)) >= LEAST_TICK_GAP)) {
+            boolean clear = drawn.stream().allMatch(other -> Math.abs(y(other) - y(level)) >= LEAST_TICK_GAP);
+            if (clear && !Double.isNaN(level)) {
                 tick(level, Numbers.compact(level));
                 drawn.add(level);
             }
@@ -120,13 +113,16 @@ public record Band(Pen pen, Box box, Viewport view, double top) {
     }
 
     void baseline() {
-        pen.fill(
-                new Box(box.x(), Math.round(box.bottom()), box.width(), 1),
-                pen.palette().border());
+        Box line = new Box(box.x(), Math.round(box.bottom()), box.width(), 1);
+        pen.fill(line, pen.palette().border());
     }
 
     /** A value's label in the gutter. */
     void tick(double value, String text) {
         pen.text(text, box.x() - 5, y(value) + 3.5, pen.small(), Pen.Align.RIGHT);
+    }
+
+    void tickTop() {
+        tick(top, Numbers.compact(top));
     }
 }

@@ -3,10 +3,9 @@ package dev.ratelab.chart.lane;
 import dev.ratelab.analysis.trace.LaneData;
 import dev.ratelab.analysis.trace.Trace;
 import dev.ratelab.chart.Box;
+import dev.ratelab.chart.Palette;
 import dev.ratelab.chart.Pen;
-import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Outcome;
-import dev.ratelab.text.Message;
 import java.awt.Color;
 
 /** A lane's decisions: a mark for each attempt where they fit, and otherwise stacked bars. */
@@ -22,10 +21,8 @@ public record DecisionStrip(Pen pen, LaneData lane, Box box) {
 
     private void drawMark(MarkLayout.Placed placed) {
         if (placed.mark().wrong()) {
-            double side = 2 * placed.radius() + 1.5;
-            pen.fill(
-                    Pen.rounded(new Box(placed.x() - side / 2, placed.y() - side / 2, side, side), 1.5),
-                    wrongColor(pen));
+            Box around = new Box(placed.x(), placed.y(), 0, 0).inset(-placed.radius() - 0.75);
+            pen.fill(Pen.rounded(around, 1.5), wrongColor(pen));
         }
         pen.mark(placed.mark().outcome(), placed.x(), placed.y(), placed.radius());
     }
@@ -37,26 +34,24 @@ public record DecisionStrip(Pen pen, LaneData lane, Box box) {
 
     /** Rejections are striped, so that they differ by more than colour. */
     private void drawBar(Box bar, Outcome outcome) {
-        pen.fill(bar, pen.palette().of(outcome));
+        Palette palette = pen.palette();
+        pen.fill(bar, palette.of(outcome));
         for (double y = box.bottom() - STRIPE; outcome == Outcome.REJECTED && y > bar.y() + LEAST_BAR; y -= STRIPE) {
             if (y < bar.bottom() - 1) {
-                pen.fill(
-                        new Box(bar.x(), Math.floor(y), bar.width(), 1),
-                        pen.palette().tint(pen.palette().rejected(), 0.45));
+                pen.fill(new Box(bar.x(), Math.floor(y), bar.width(), 1), palette.tint(palette.rejected(), 0.45));
             }
         }
     }
 
     private void drawBars() {
         Trace trace = lane.trace();
-        long most = trace.bins().stream().mapToLong(Trace.Bin::offered).max().orElse(0);
-        Band band = new Band(pen, box, trace.view(), (double) most);
+        Band band = new Band(pen, box, trace.view(), trace.most(Trace.Bin::offered));
         for (Trace.Bin bin : trace.bins()) {
             long[] counts = {bin.allowed(), bin.delayed(), bin.rejected()};
             double stacked = 0;
             for (Outcome outcome : Outcome.values()) {
                 long count = counts[outcome.ordinal()];
-                double height = count == 0 ? 0 : Math.max(LEAST_BAR, box.height() * count / most);
+                double height = count == 0 ? 0 : Math.max(LEAST_BAR, box.height() * count / band.top());
                 if (height > 0) {
                     drawBar(band.bar(trace, bin, stacked, height), outcome);
                 }
@@ -66,13 +61,11 @@ public record DecisionStrip(Pen pen, LaneData lane, Box box) {
                 pen.fill(band.bar(trace, bin, -3.5, 2.5), wrongColor(pen));
             }
         }
-        band.tick((double) most, Numbers.compact((double) most));
+        band.tickTop();
         if (trace.bins().stream().anyMatch(bin -> bin.firstAttempts() < bin.offered())) {
             pen.stroke(
-                    band.steps(trace, bin -> (double) bin.firstAttempts()),
-                    pen.palette().text(),
-                    1.3);
-            String legend = Message.of("chart.lanes.demandLine").text();
+                    band.steps(trace, Trace.Bin::firstAttempts), pen.palette().text(), 1.3);
+            String legend = Pen.words("chart.lanes.demandLine");
             pen.label(legend, box.right() - pen.small().width(legend), box.y() + 7, pen.small());
         }
     }

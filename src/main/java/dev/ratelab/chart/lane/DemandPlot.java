@@ -34,43 +34,36 @@ public record DemandPlot(Trace trace) implements Drawing {
         @Override
         public void draw(Pen pen, Box box) {
             Box at = box.inset(0, 0, 0, LaneHead.INDENT);
-            pen.text(title.text(), at.x(), at.y() + 19, pen.heading());
+            pen.text(title.text(), at.x(), at.y() + 19, pen.bold(13));
             for (int i = 0; i < lines.size(); i++) {
-                pen.text(pen.small().fit(lines.get(i).text(), at.width()), at.x(), at.y() + 33 + 13 * i, pen.small());
+                pen.textWithin(at.width(), lines.get(i).text(), at.x(), at.y() + 33 + 13 * i, pen.small());
             }
         }
     }
 
     @Override
     public void draw(Pen pen, Box box) {
-        long most =
-                trace.bins().stream().mapToLong(Trace.Bin::firstAttempts).max().orElse(0);
-        Band band = new Band(pen, LanePlot.timeBox(box).inset(10, 0, 8, 0), trace.view(), (double) most);
+        Box plot = LanePlot.timeBox(box).inset(10, 0, 8, 0);
+        Band band = new Band(pen, plot, trace.view(), trace.most(Trace.Bin::firstAttempts));
         band.baseline();
         for (Trace.Bin bin : trace.bins()) {
             if (bin.firstAttempts() > 0) {
-                pen.fill(
-                        band.bar(trace, bin, 0, Math.max(1, band.box().height() * bin.firstAttempts() / most)),
-                        pen.palette().offered());
+                double height = Math.max(1, plot.height() * bin.firstAttempts() / band.top());
+                pen.fill(band.bar(trace, bin, 0, height), pen.palette().offered());
             }
         }
-        band.tick((double) most, Numbers.compact((double) most));
+        band.tickTop();
     }
 
     /** Draws what stands to the right of the plot: the mark of each outcome, with its name. */
     public static void drawLegend(Pen pen, Box box) {
         boolean narrow = LaneTotals.isNarrow(box);
-        Pen.Type type = new Pen.Type(narrow ? 10 : 11, false, pen.palette().muted());
+        List<String> keys = List.of("chart.lanes.allowed", "chart.lanes.delayed", "chart.lanes.rejected");
         for (Outcome outcome : Outcome.values()) {
-            Message name = Message.of(
-                    switch (outcome) {
-                        case ALLOWED -> "chart.lanes.allowed";
-                        case DELAYED -> "chart.lanes.delayed";
-                        case REJECTED -> "chart.lanes.rejected";
-                    });
             double y = box.centerY() + 14 * (outcome.ordinal() - 1);
             pen.mark(outcome, box.x() + (narrow ? 4 : 7), y, 3.2);
-            pen.text(name.text(), box.x() + (narrow ? 11 : 16), y + 4, type);
+            String name = Pen.words(keys.get(outcome.ordinal()));
+            pen.text(name, box.x() + (narrow ? 11 : 16), y + 4, pen.muted(narrow ? 10 : 11));
         }
     }
 }

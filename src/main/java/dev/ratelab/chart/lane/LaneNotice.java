@@ -6,7 +6,7 @@ import dev.ratelab.chart.Pen;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.text.Message;
-import java.util.stream.Collectors;
+import java.util.StringJoiner;
 
 /** Fills a lane that has nothing to plot. It gives the reason, and below that the policy's settings. */
 public record LaneNotice(Message reason, Policy policy) implements Drawing {
@@ -14,19 +14,19 @@ public record LaneNotice(Message reason, Policy policy) implements Drawing {
     public void draw(Pen pen, Box box) {
         Box at = LanePlot.timeBox(box);
         Pen.Type type = new Pen.Type(14, true, pen.palette().muted());
-        Pen.Type small = new Pen.Type(12, false, pen.palette().muted());
+        Pen.Type small = pen.muted(12);
         pen.text(type.fit(reason.text(), at.width()), at.centerX(), at.centerY() - 3, type, Pen.Align.CENTER);
         pen.text(small.fit(settings(policy), at.width()), at.centerX(), at.centerY() + 16, small, Pen.Align.CENTER);
     }
 
     /** The parameters of each rule at the start. The algorithm is named too, unless the policy's name already has it. */
     public static String settings(Policy policy) {
-        return policy.activeRules().stream()
-                .map(Rule::limiter)
-                .map(limiter -> (policy.name().contains(limiter.type().title().english())
-                                ? ""
-                                : limiter.type().title() + ": ")
-                        + limiter.describe())
-                .collect(Collectors.joining(" + "));
+        StringJoiner text = new StringJoiner(" + ");
+        for (Rule rule : policy.activeRules()) {
+            Message title = rule.limiter().type().title();
+            String prefix = policy.name().contains(title.english()) ? "" : title + ": ";
+            text.add(prefix + rule.limiter().describe());
+        }
+        return text.toString();
     }
 }

@@ -4,6 +4,7 @@ import dev.ratelab.analysis.Viewport;
 import dev.ratelab.analysis.summary.ReferenceLimit;
 import dev.ratelab.analysis.summary.RuleHistory;
 import dev.ratelab.analysis.summary.Summary;
+import dev.ratelab.analysis.trace.ChangeMarker;
 import dev.ratelab.analysis.trace.LaneData;
 import dev.ratelab.analysis.trace.Series;
 import dev.ratelab.analysis.trace.Trace;
@@ -31,11 +32,10 @@ import java.util.function.ToDoubleFunction;
 
 /** One policy over time: its decisions, its state, what it served against its limit, and what the backend made of it. */
 public final class LanePlot implements Drawing {
-    /** Room for value labels on the left, and for a last mark on the right. Everything on the time axis shares these. */
-    public static final double GUTTER = 38;
+    /** Room for value labels on the left, and for a last mark on the right. The whole time axis shares these. */
+    private static final double GUTTER = 38;
 
-    public static final double MARGIN = 10;
-
+    private static final double MARGIN = 10;
     private static final double CAPTION = 14;
     private static final double USUAL_DECISIONS = 40;
 
@@ -48,18 +48,26 @@ public final class LanePlot implements Drawing {
     /** In a narrower band, captions have fewer words. */
     private static final double NARROW_SLOT = 420;
 
+    private static final double FLAG_WIDTH = 6;
+
     private final LaneData lane;
     private final Trace trace;
     private final Viewport view;
     private final NavigableMap<Long, RuleHistory.Period> periods;
-    private final ChangeMarks changeMarks;
+    private final List<ChangeMarker> changes;
+    private final boolean hasGauge;
+    private final boolean hasBackend;
 
     public LanePlot(LaneData lane) {
         this.lane = lane;
         trace = lane.trace();
         view = trace.view();
         periods = lane.history().periodsIn(view);
-        changeMarks = ChangeMarks.of(lane);
+        changes = lane.changes().stream()
+                .filter(each -> view.contains(each.nanos()))
+                .toList();
+        hasGauge = lane.history().hasGauge();
+        hasBackend = lane.summary().latency().isPresent();
     }
 
     /** The part of a plot's box that time runs across. */
@@ -69,22 +77,16 @@ public final class LanePlot implements Drawing {
 
     /** How many bands are stacked in the lane. */
     public int bands() {
-        return 2
-                + (lane.history().hasGauge() ? 1 : 0)
-                + (lane.summary().latency().isPresent() ? 2 : 0);
+        return 2 + (hasGauge ? 1 : 0) + (hasBackend ? 2 : 0);
     }
 
     /** The height that the labels of changes take from the bands. */
     public double labelsHeight() {
-        return changeMarks.height();
+        return changes.isEmpty() ? 0 : 13;
     }
 
     private Box belowLabels(Box box) {
         return box.inset(labelsHeight(), 0, 0, 0);
-    }
-
-    private double bandHeight(Box box) {
-        return (box.height() - 10 - decisionsHeight(box)) / (bands() - 1);
     }
 
     private double decisionsHeight(Box box) {
@@ -103,40 +105,54 @@ public final class LanePlot implements Drawing {
 
     @Override
     public void draw(Pen pen, Box outer) {
-        if (lane.summary().offered() == 0 && !lane.history().hasGauge()) {
+        if (lane.summary().offered() == 0 && !hasGauge) {
             new LaneNotice(Message.of("chart.lanes.noRequests"), lane.summary().policy()).draw(pen, outer);
             return;
         }
         Box box = belowLabels(outer);
-        Band whole = new Band(pen, timeBox(box).inset(4, 0, 4, 0), view, 1);
-        drawAlerts(whole);
-        List<Function<Box, Captions>> bands = new ArrayList<>();
-        if (lane.history().hasGauge()) {
-            bands.add(slot -> drawState(pen, slot));
-        }
-        bands.add(slot -> drawServed(pen, slot));
-        if (lane.summary().latency().isPresent()) {
-            bands.add(slot -> drawGoodput(pen, slot));
-            bands.add(slot -> drawLatency(pen, slot));
-        }
+        Box plot = timeBox(box).inset(4, 0, 4, 0);
+        Band whole = new Band(pen, plot, view, 1);
+        drawAlerts(pen, whole);
+        double height = (box.height() - 10 - decisionsHeight(box)) / (bands() - 1);
+        Box slot = plot.withHeight(decisionsHeight(box)).below(0, height);
+        // The captions are drawn last, so that no line crosses them.
         List<Captions> captions = new ArrayList<>();
-        Box slot = new Box(
-                whole.box().x(), box.y() + 4 + decisionsHeight(box), whole.box().width(), bandHeight(box));
-        for (Function<Box, Captions> band : bands) {
-            captions.add(band.apply(slot));
-            slot = new Box(slot.x(), slot.bottom(), slot.width(), slot.height());
+        if (hasGauge) {
+            captions.add(drawState(pen, slot));
+            slot = slot.below(0, height);
+        }
+        captions.add(drawServed(pen, slot));
+        if (hasBackend) {
+            slot = slot.below(0, height);
+            captions.add(drawGoodput(pen, slot));
+            captions.add(drawLatency(pen, slot.below(0, height)));
         }
         Color edgeColor = pen.palette().tint(pen.palette().muted(), 0.6);
-        trace.edges()
-                .forEach(edge -> pen.dashes(
-                        whole.x(edge),
-                        whole.box().y(),
-                        whole.x(edge),
-                        whole.box().bottom(),
-                        edgeColor));
-        changeMarks.draw(new Band(pen, timeBox(outer).inset(4, 0, 4, 0), view, 1));
+        trace.edges().forEach(edge -> pen.dashes(whole.x(edge), plot.y(), whole.x(edge), plot.bottom(), edgeColor));
+        drawChanges(pen, whole, timeBox(outer).inset(4, 0, 4, 0));
         new DecisionStrip(pen, lane, decisionsBox(box)).draw();
         captions.forEach(Captions::draw);
+    }
+
+    /** Marks each change with a flag, a label in the top row of the box, and a line down through the box. */
+    private void drawChanges(Pen pen, Band time, Box box) {
+        Pen.Type type = pen.bold(10);
+        double freeFromX = box.x();
+        for (int i = 0; i < changes.size(); i++) {
+            double x = Math.floor(time.x(changes.get(i).nanos()));
+            pen.upright(x, box.y(), box.height());
+            pen.fill(Pen.path(x, box.y(), x + FLAG_WIDTH, box.y() + 4, x, box.y() + 8), type.color());
+            // A label stands to the right of its flag, unless it does not fit there and the left has more room.
+            String label = changes.get(i).label().text();
+            double nextX = i + 1 < changes.size() ? time.x(changes.get(i + 1).nanos()) : box.right();
+            double right = nextX - x - 2 * FLAG_WIDTH;
+            double left = x - freeFromX - FLAG_WIDTH;
+            boolean onRight = type.width(label) <= right || right >= left;
+            // A label that is cut very short would say nothing.
+            String text = Math.max(left, right) < 24 ? "" : type.fit(label, onRight ? right : left);
+            pen.text(text, onRight ? x + FLAG_WIDTH + 3 : x - 3 - type.width(text), box.y() + 8, type);
+            freeFromX = x + 2 * FLAG_WIDTH + (onRight ? type.width(text) : 0);
+        }
     }
 
     private static boolean roomy(Box slot) {
@@ -144,14 +160,13 @@ public final class LanePlot implements Drawing {
     }
 
     private Band band(Pen pen, Box slot, double top) {
-        Band band = new Band(
-                pen, slot.inset(roomy(slot) ? CAPTION + Math.min(7, slot.height() / 10 - 2) : 5, 0, 0, 0), view, top);
+        double above = roomy(slot) ? CAPTION + Math.min(7, slot.height() / 10 - 2) : 5;
+        Band band = new Band(pen, slot.inset(above, 0, 0, 0), view, top);
         band.baseline();
         return band;
     }
 
-    private void drawAlerts(Band whole) {
-        Pen pen = whole.pen();
+    private void drawAlerts(Pen pen, Band whole) {
         Set<List<Long>> drawn = new HashSet<>();
         for (Summary.Firing firing : lane.summary().alerts()) {
             double left = whole.x(firing.fromNanos());
@@ -167,28 +182,26 @@ public final class LanePlot implements Drawing {
     /** A level for each period in view, or NaN where the period has none. */
     private NavigableMap<Long, Double> levels(Function<RuleHistory.Period, Optional<Long>> level) {
         NavigableMap<Long, Double> levels = new TreeMap<>();
-        periods.forEach((fromNanos, period) ->
-                levels.put(fromNanos, level.apply(period).map(Long::doubleValue).orElse(Double.NaN)));
+        periods.forEach((from, period) ->
+                levels.put(from, level.apply(period).map(Long::doubleValue).orElse(Double.NaN)));
         return levels;
     }
 
     private static double highest(NavigableMap<Long, Double> levels) {
-        return levels.values().stream()
-                .filter(level -> !level.isNaN())
-                .max(Double::compare)
-                .orElse(0.0);
+        return levels.values().stream().filter(level -> !level.isNaN()).reduce(0.0, Math::max);
     }
 
     /** Says what a line shows, and says it again wherever a change gives the line another meaning. */
-    private Captions captions(
-            Band band, Box slot, Color color, boolean namesKey, Function<RuleHistory.Period, Message> meaning) {
-        Captions captions = new Captions(band, roomy(slot));
+    private void explain(
+            Captions captions,
+            Band band,
+            Color color,
+            boolean namesKey,
+            Function<RuleHistory.Period, Message> meaning) {
         Pen.Type type = new Pen.Type(10, false, color);
-        Optional<String> ruleAndKey =
-                lane.ruleAndKey().filter(unused -> namesKey).map(Message::text);
-        String suffix = ruleAndKey
-                .map(name -> " · " + type.fitName(name, WIDEST_SUBJECT))
-                .orElse("");
+        Optional<Message> subject = namesKey ? lane.ruleAndKey() : Optional.empty();
+        String suffix =
+                subject.isEmpty() ? "" : " · " + type.fitName(subject.get().text(), WIDEST_SUBJECT);
         Message previous = Message.NONE;
         for (Map.Entry<Long, RuleHistory.Period> period : periods.entrySet()) {
             Message caption = meaning.apply(period.getValue());
@@ -198,7 +211,6 @@ public final class LanePlot implements Drawing {
                 suffix = "";
             }
         }
-        return captions;
     }
 
     private Captions drawState(Pen pen, Box slot) {
@@ -214,9 +226,13 @@ public final class LanePlot implements Drawing {
         List<Double> ticks = new ArrayList<>(fullLevels.values());
         ticks.add(roomy(slot) ? 0 : Double.NaN);
         band.ticks(ticks);
-        Function<RuleHistory.Period, Message> title =
-                period -> period.gauge().map(Algorithm.Gauge::title).orElse(Message.NONE);
-        return captions(band, slot, palette.allowed(), true, title).avoid(line);
+        Captions captions = new Captions(band, roomy(slot), line);
+        explain(captions, band, palette.allowed(), true, LanePlot::stateCaption);
+        return captions;
+    }
+
+    private static Message stateCaption(RuleHistory.Period period) {
+        return period.gauge().map(Algorithm.Gauge::title).orElse(Message.NONE);
     }
 
     private Captions drawServed(Pen pen, Box slot) {
@@ -224,32 +240,29 @@ public final class LanePlot implements Drawing {
         Series served = trace.served();
         NavigableMap<Long, Double> limits = levels(period -> period.reference().limit());
         Band band = band(pen, slot, Math.max(served.max(), 1.25 * highest(limits)));
-        Function<RuleHistory.Period, Message> meaning = period -> servedCaption(period.reference(), slot);
-        Captions captions =
-                captions(band, slot, palette.muted(), !lane.history().hasGauge(), meaning);
+        Path2D line = band.line(served, 0);
+        Captions captions = new Captions(band, roomy(slot), line);
+        explain(captions, band, palette.muted(), !hasGauge, period -> servedCaption(period.reference(), slot));
         LaneData.Peak peak = lane.fullest();
         if (peak.overshoot().orElse(0.0) > 1) {
-            fillOverLimit(band);
-            long excess = peak.served() - peak.reference().limit().orElseThrow();
-            Message text = Message.of(
-                    "chart.lanes.over", Numbers.compact((double) peak.served()), Numbers.compact((double) excess));
-            captions.add(text.text(), new Pen.Type(10, true, palette.rejected()), band.x(peak.nanos()));
+            fillOverLimit(band, palette.tint(palette.rejected(), 0.3));
+            double most = (double) peak.served();
+            double excess = most - peak.reference().limit().orElseThrow();
+            String text = Pen.words("chart.lanes.over", Numbers.compact(most), Numbers.compact(excess));
+            captions.add(text, new Pen.Type(10, true, palette.rejected()), band.x(peak.nanos()));
         }
         band.dashedSteps(limits, palette.rejected());
-        Path2D line = band.line(served, 0);
         pen.stroke(line, palette.text(), 1.3);
         band.ticks(highest(limits) > 0 ? limits.values() : List.of(served.max()));
-        return captions.avoid(line);
+        return captions;
     }
 
     /** For one span after a limit drops, the line may rightly be above it. {@link RuleHistory} explains why. */
-    private void fillOverLimit(Band band) {
-        Palette palette = band.pen().palette();
+    private void fillOverLimit(Band band, Color color) {
         NavigableMap<Long, ReferenceLimit> allowances = lane.history().allowancesIn(view.fromNanos(), view.toNanos());
         allowances.forEach((fromNanos, allowance) -> allowance.limit().ifPresent(limit -> {
             long toNanos = Objects.requireNonNullElse(allowances.higherKey(fromNanos), view.toNanos());
-            band.fillAbove(
-                    trace.served().between(fromNanos, toNanos), (double) limit, palette.tint(palette.rejected(), 0.3));
+            band.fillAbove(trace.served().between(fromNanos, toNanos), (double) limit, color);
         }));
     }
 
@@ -264,38 +277,31 @@ public final class LanePlot implements Drawing {
 
     private Captions drawGoodput(Pen pen, Box slot) {
         double perSecond = (double) Durations.SECOND / trace.binNanos();
-        double most = trace.bins().stream().mapToLong(Trace.Bin::goodput).max().orElse(0) * perSecond;
-        Band band = band(pen, slot, most);
-        Color color = pen.palette().tint(pen.palette().allowed(), 0.55);
+        Palette palette = pen.palette();
+        Band band = band(pen, slot, trace.most(Trace.Bin::goodput) * perSecond);
         for (Trace.Bin bin : trace.bins()) {
-            pen.fill(band.bar(trace, bin, 0, band.y(0) - band.y(bin.goodput() * perSecond)), color);
+            double height = band.y(0) - band.y(bin.goodput() * perSecond);
+            pen.fill(band.bar(trace, bin, 0, height), palette.tint(palette.allowed(), 0.55));
         }
-        band.tick(most, Numbers.compact(most));
-        return new Captions(band, roomy(slot))
-                .avoid(band.steps(trace, bin -> bin.goodput() * perSecond))
-                .add(Message.of("chart.lanes.goodputPerSecond"), pen.palette().muted());
+        band.tickTop();
+        return new Captions(band, roomy(slot), band.steps(trace, bin -> bin.goodput() * perSecond))
+                .add(Pen.words("chart.lanes.goodputPerSecond"), palette.muted());
     }
 
     private Captions drawLatency(Pen pen, Box slot) {
-        long most = trace.bins().stream()
-                .flatMap(bin -> bin.latency().stream())
-                .mapToLong(Summary.Percentiles::p99Nanos)
-                .max()
-                .orElse(0);
-        Band band = band(pen, slot, (double) most);
-        Path2D median = band.steps(trace, bin -> latency(bin, Summary.Percentiles::p50Nanos));
-        Path2D tail = band.steps(trace, bin -> latency(bin, Summary.Percentiles::p99Nanos));
+        double most = trace.most(bin -> latency(bin, Summary.Percentiles::p99Nanos, 0));
+        Band band = band(pen, slot, most);
+        Path2D median = band.steps(trace, bin -> latency(bin, Summary.Percentiles::p50Nanos, Double.NaN));
+        Path2D tail = band.steps(trace, bin -> latency(bin, Summary.Percentiles::p99Nanos, Double.NaN));
         pen.stroke(median, pen.palette().muted(), 1);
         pen.stroke(tail, pen.palette().playhead(), 1.5);
-        band.tick((double) most, Durations.brief(most).replace(" ", ""));
-        return new Captions(band, roomy(slot))
-                .avoid(median)
-                .avoid(tail)
-                .add(Message.of("chart.lanes.latencyP99"), pen.palette().playhead())
-                .add(Message.of("chart.lanes.latencyP50"), pen.palette().muted());
+        band.tick(most, Durations.brief((long) most).replace(" ", ""));
+        return new Captions(band, roomy(slot), median, tail)
+                .add(Pen.words("chart.lanes.latencyP99"), pen.palette().playhead())
+                .add(Pen.words("chart.lanes.latencyP50"), pen.palette().muted());
     }
 
-    private static double latency(Trace.Bin bin, ToDoubleFunction<Summary.Percentiles> percentile) {
-        return bin.latency().map(percentile::applyAsDouble).orElse(Double.NaN);
+    private static double latency(Trace.Bin bin, ToDoubleFunction<Summary.Percentiles> percentile, double ifNone) {
+        return bin.latency().map(percentile::applyAsDouble).orElse(ifNone);
     }
 }

@@ -30,13 +30,18 @@ public record LaneTotals(LaneData lane, Optional<PlayheadState.Still> soFar) imp
     /** The width at which the figures are shown without their words. */
     public static final double NARROW_WIDTH = 58;
 
-    private static final double SUBJECT_HEIGHT = 11;
-    private static final Drawing NO_ICON = Drawing.BLANK;
+    private static final Drawing WRONG = (pen, at) -> pen.fill(Pen.rounded(at, 1.5), DecisionStrip.wrongColor(pen));
+    private static final Drawing ALERT =
+            (pen, at) -> pen.fill(at.atMost(8, 2.5), pen.palette().rejected());
 
     /** An icon, a figure with its words, and a grey remark after them. */
     private record Line(Drawing icon, Message text, Function<Palette, Color> color, Message remark) {
         Line(Drawing icon, String key, Object figure) {
             this(icon, Message.of(key, figure), Palette::text, Message.NONE);
+        }
+
+        Line(String key, Object figure) {
+            this(Drawing.BLANK, key, figure);
         }
     }
 
@@ -55,22 +60,17 @@ public record LaneTotals(LaneData lane, Optional<PlayheadState.Still> soFar) imp
         Box at = box.inset(0, 6, 0, 3).atMost(WIDTH, headHeight + step * lines.size() + 2);
 
         LaneData.Peak peak = lane.fullest();
-        Color color = peak.overshoot().orElse(0.0) > 1
-                ? pen.palette().rejected()
-                : pen.palette().text();
+        Palette palette = pen.palette();
+        Color color = peak.overshoot().orElse(0.0) > 1 ? palette.rejected() : palette.text();
         String headline = peak.overshoot().map(Numbers::times).orElse(compact(peak.served()));
         pen.text(headline, at.x(), at.y() + (roomy ? 22 : 15), new Pen.Type(roomy ? 24 : 17, true, color));
         double baseline = at.y() + headHeight - (roomy ? 6 : 4);
         Message detail = narrow ? Message.of("chart.lanes.peak", compact(peak.served())) : describe(peak);
-        pen.text(pen.small().fit(detail.text(), at.width()), at.x(), baseline - subjectHeight, pen.small());
-        lane.ruleAndKey()
-                .filter(unused -> !narrow)
-                .ifPresent(subject -> pen.text(
-                        pen.small().fitName(subject.text(), at.width()),
-                        at.x(),
-                        baseline,
-                        pen.small(),
-                        Pen.Align.LEFT));
+        pen.textWithin(at.width(), detail.text(), at.x(), baseline - subjectHeight, pen.small());
+        if (subjectHeight > 0) {
+            String subject = lane.ruleAndKey().orElseThrow().text();
+            pen.text(pen.small().fitName(subject, at.width()), at.x(), baseline, pen.small());
+        }
         for (int i = 0; i < lines.size(); i++) {
             drawLine(pen, lines.get(i), new Box(at.x(), at.y() + headHeight + i * step, at.width(), step));
         }
@@ -79,17 +79,17 @@ public record LaneTotals(LaneData lane, Optional<PlayheadState.Still> soFar) imp
     /** Where the limit changes, the text says which limit the peak is compared with. */
     private Message describe(LaneData.Peak peak) {
         String span = Durations.label(peak.reference().spanNanos());
-        return peak.reference()
-                .limit()
-                .map(limit -> lane.history().limitChanges()
-                        ? Message.of("chart.lanes.peakOfLimit", compact(peak.served()), compact(limit), span)
-                        : Message.of("chart.lanes.peakValueIn", compact(peak.served()), span))
-                .orElse(Message.of("chart.lanes.peakIn", span));
+        Optional<Long> limit = peak.reference().limit();
+        if (limit.isPresent() && lane.history().limitChanges()) {
+            return Message.of("chart.lanes.peakOfLimit", compact(peak.served()), compact(limit.get()), span);
+        }
+        return limit.isPresent()
+                ? Message.of("chart.lanes.peakValueIn", compact(peak.served()), span)
+                : Message.of("chart.lanes.peakIn", span);
     }
 
     private static void drawLine(Pen pen, Line line, Box row) {
-        Pen.Type type =
-                new Pen.Type(row.height() < 13 ? 10 : 11, false, line.color().apply(pen.palette()));
+        Pen.Type type = new Pen.Type(row.height() < 13 ? 10 : 11, false, line.color.apply(pen.palette()));
         line.icon().draw(pen, row.withWidth(8).atMost(8, 8));
         Box words = row.inset(0, 0, 0, 13);
         String text = type.fit(line.text().text(), words.width());
@@ -123,41 +123,36 @@ public record LaneTotals(LaneData lane, Optional<PlayheadState.Still> soFar) imp
     private List<Line> lines() {
         Summary summary = lane.summary();
         List<Line> lines = outcomeLines(false);
-        summary.atOnce()
-                .filter(other -> other.rejected() != summary.rejected())
-                .ifPresent(other ->
-                        lines.add(new Line(mark(Outcome.REJECTED), "chart.lanes.ifAtOnce", compact(other.rejected()))));
-        Drawing square = (pen, icon) -> pen.fill(Pen.rounded(icon, 1.5), DecisionStrip.wrongColor(pen));
-        lane.error().ifPresent(error -> lines.add(new Line(square, "chart.lanes.unlikeLog", compact(error.count()))));
+        long atOnce = summary.atOnce().orElse(summary).rejected();
+        if (atOnce != summary.rejected()) {
+            lines.add(new Line(mark(Outcome.REJECTED), "chart.lanes.ifAtOnce", compact(atOnce)));
+        }
+        lane.error().ifPresent(error -> lines.add(new Line(WRONG, "chart.lanes.unlikeLog", compact(error.count()))));
         boolean retries = summary.offered() > summary.fate().requests();
         if (retries) {
-            lines.add(new Line(
-                    NO_ICON, "chart.lanes.attemptsEach", Numbers.rounded(summary.value(Metric.AMPLIFICATION), 1)));
+            lines.add(new Line("chart.lanes.attemptsEach", Numbers.rounded(summary.value(Metric.AMPLIFICATION), 1)));
         }
         if (retries || summary.latency().isPresent()) {
-            lines.add(new Line(
-                    NO_ICON,
-                    "chart.lanes.neverServed",
-                    Numbers.percent(summary.fate().lostShare())));
+            lines.add(new Line("chart.lanes.neverServed", Numbers.percent(summary.value(Metric.LOST))));
         }
         summary.latency().ifPresent(latency -> {
-            lines.add(new Line(NO_ICON, "chart.lanes.goodput", Numbers.compact(summary.goodputPerSecond())));
-            lines.add(new Line(NO_ICON, "chart.lanes.p99", Durations.brief(latency.p99Nanos())));
+            lines.add(new Line("chart.lanes.goodput", Numbers.compact(summary.goodputPerSecond())));
+            lines.add(new Line("chart.lanes.p99", Durations.brief(latency.p99Nanos())));
         });
-        Drawing ring = (pen, icon) -> pen.stroke(
-                Pen.circle(icon.centerX(), icon.centerY(), 3), pen.palette().rejected(), 1.2);
         summary.rules().stream()
                 .filter(Summary.RuleCount::dryRun)
                 .mapToLong(Summary.RuleCount::refused)
                 .reduce(Long::sum)
-                .ifPresent(refused -> lines.add(new Line(ring, "chart.lanes.inDryRun", compact(refused))));
-        if (!summary.alerts().isEmpty()) {
-            Drawing dash =
-                    (pen, icon) -> pen.fill(icon.atMost(8, 2.5), pen.palette().rejected());
-            lines.add(new Line(
-                    dash, Message.of("chart.lanes.alerts", summary.alerts().size()), Palette::rejected, Message.NONE));
+                .ifPresent(refused -> lines.add(new Line(LaneTotals::ring, "chart.lanes.inDryRun", compact(refused))));
+        int alerts = summary.alerts().size();
+        if (alerts > 0) {
+            lines.add(new Line(ALERT, Message.of("chart.lanes.alerts", alerts), Palette::rejected, Message.NONE));
         }
         return lines;
+    }
+
+    private static void ring(Pen pen, Box at) {
+        pen.stroke(Pen.circle(at.centerX(), at.centerY(), 3), pen.palette().rejected(), 1.2);
     }
 
     private static Drawing mark(Outcome outcome) {
@@ -174,13 +169,13 @@ public record LaneTotals(LaneData lane, Optional<PlayheadState.Still> soFar) imp
     }
 
     private double subjectHeight() {
-        return lane.ruleAndKey().isPresent() ? SUBJECT_HEIGHT : 0;
+        return lane.ruleAndKey().isPresent() ? 11 : 0;
     }
 
     /** The figures as a list, for a screen reader. */
     public Message describe() {
+        Message peak = Message.of("chart.lanes.peak", lane.peak());
         return Message.list(
-                Stream.concat(lines().stream().map(Line::text), Stream.of(Message.of("chart.lanes.peak", lane.peak())))
-                        .toList());
+                Stream.concat(lines().stream().map(Line::text), Stream.of(peak)).toList());
     }
 }

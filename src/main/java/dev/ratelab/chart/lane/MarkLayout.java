@@ -3,9 +3,9 @@ package dev.ratelab.chart.lane;
 import dev.ratelab.analysis.trace.Trace;
 import dev.ratelab.chart.Box;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /** Places each attempt's mark at its time, in the first row where it touches no other. */
 public final class MarkLayout {
@@ -21,11 +21,11 @@ public final class MarkLayout {
 
     /** The largest marks that fit; empty if bars must stand in for them. */
     static Optional<List<Placed>> of(Trace trace, Box box) {
-        return trace.marks()
-                .flatMap(marks -> Arrays.stream(RADII)
-                        .mapToObj(radius -> place(marks, trace, box, radius))
-                        .flatMap(Optional::stream)
-                        .findFirst());
+        Optional<List<Placed>> placed = Optional.empty();
+        for (int i = 0; i < RADII.length && placed.isEmpty() && trace.marks().isPresent(); i++) {
+            placed = place(trace.marks().get(), trace, box, RADII[i]);
+        }
+        return placed;
     }
 
     private static Optional<List<Placed>> place(List<Trace.Mark> marks, Trace trace, Box box, double radius) {
@@ -37,22 +37,21 @@ public final class MarkLayout {
         for (int i = 0; i < marks.size(); i++) {
             Trace.Mark mark = marks.get(i);
             if (i == 0 || marks.get(i - 1).nanos() != mark.nanos()) {
-                long together = marks.stream()
-                        .skip(i)
-                        .takeWhile(other -> other.nanos() == mark.nanos())
-                        .count();
+                int together = 1;
+                while (i + together < marks.size() && marks.get(i + together).nanos() == mark.nanos()) {
+                    together++;
+                }
                 long extraColumns = (together - 1) / freeFrom.length;
                 if (extraColumns > MOST_COLUMNS) {
                     return Optional.empty();
                 }
                 double trueX = box.across(trace.view().fraction(mark.nanos()));
                 // A block of marks stays on its own side of the next window edge.
-                double edgeX = trace.edges()
+                OptionalLong edge = trace.edges()
                         .longStream()
-                        .filter(edge -> edge > mark.nanos())
-                        .mapToDouble(edge -> box.across(trace.view().fraction(edge)))
-                        .findFirst()
-                        .orElse(box.right());
+                        .filter(at -> at > mark.nanos())
+                        .findFirst();
+                double edgeX = box.across(edge.isPresent() ? trace.view().fraction(edge.getAsLong()) : 1);
                 x = trueX + extraColumns * pitch > edgeX ? trueX - extraColumns * pitch : trueX;
                 lastX = Math.max(lastX, x + (extraColumns + 1) * pitch);
             }

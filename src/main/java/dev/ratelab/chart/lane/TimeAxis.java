@@ -12,17 +12,16 @@ public record TimeAxis(Viewport view) implements Drawing {
     @Override
     public void draw(Pen pen, Box box) {
         Box axis = LanePlot.timeBox(box);
-        Pen.Type type = new Pen.Type(11, false, pen.palette().muted());
+        Pen.Type type = pen.muted(11);
         double columnsPerUnit = view.columns() / axis.width();
         long stepNanos = view.roundStepNanos(60 * columnsPerUnit);
         double widest = type.width(Durations.clock(view.toNanos() - view.toNanos() % stepNanos - stepNanos, stepNanos));
         stepNanos = Math.max(stepNanos, view.roundStepNanos((widest + 28) * columnsPerUnit));
-        for (long nanos = ExactMath.mulDivUp(view.fromNanos(), 1, stepNanos) * stepNanos;
-                nanos <= view.toNanos();
-                nanos += stepNanos) {
+        long firstNanos = ExactMath.mulDivUp(view.fromNanos(), 1, stepNanos) * stepNanos;
+        for (long nanos = firstNanos; nanos <= view.toNanos(); nanos += stepNanos) {
             String text = Durations.clock(nanos, stepNanos);
             double x = axis.across(view.fraction(nanos));
-            pen.fill(new Box(Math.floor(x), box.y(), 1, 4), pen.palette().muted());
+            pen.upright(x, box.y(), 4);
             double half = type.width(text) / 2;
             double centerX = Math.max(box.x() + half, Math.min(x, box.right() - half));
             pen.text(text, centerX, box.y() + 16, type, Pen.Align.CENTER);

@@ -1,4 +1,2 @@
-/**
- * Draws the lanes: decisions, state, limits, changes, totals and the time axis.
- */
+/** Draws the lanes: decisions, state, limits, changes, totals and the time axis. */
 package dev.ratelab.chart.lane;
