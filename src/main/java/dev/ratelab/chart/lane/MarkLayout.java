@@ -41,7 +41,7 @@ public final class MarkLayout {
                 while (i + together < marks.size() && marks.get(i + together).nanos() == mark.nanos()) {
                     together++;
                 }
-                long extraColumns = (together - 1) / freeFrom.length;
+                int extraColumns = (together - 1) / freeFrom.length;
                 if (extraColumns > MOST_COLUMNS) {
                     return Optional.empty();
                 }
