@@ -113,14 +113,13 @@ public final class ExportView extends ConfigDialog {
         @Override
         protected void updateItem(@Nullable Target target, boolean empty) {
             super.updateItem(target, empty);
-            if (target == null || empty) {
-                setGraphic(null);
-                return;
+            setGraphic(null);
+            if (target != null && !empty) {
+                Message title = Message.verbatim(target.about().title());
+                Message fit = model.fits.get().getOrDefault(target, Message.NONE);
+                setGraphic(Ui.styled(new VBox(Ui.label(title), Ui.label(fit, "muted")), "target"));
+                setAccessibleText(Message.list(List.of(title, fit)).text());
             }
-            Message title = Message.verbatim(target.about().title());
-            Message fit = model.fits.get().getOrDefault(target, Message.NONE);
-            setGraphic(Ui.styled(new VBox(Ui.label(title), Ui.label(fit, "muted")), "target"));
-            setAccessibleText(Message.list(List.of(title, fit)).text());
         }
     }
 }

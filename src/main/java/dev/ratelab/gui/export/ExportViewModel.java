@@ -152,17 +152,16 @@ final class ExportViewModel {
             Message fit = Message.of(same ? "gui.export.export.sameRule" : "gui.export.export.nearestRule");
             return each.about().has(Target.Feature.RECORDED) ? fit : Message.of("gui.export.export.notRecorded", fit);
         } catch (InputException refusal) {
-            return Message.of(
-                    identityIsComplete() ? "gui.export.export.cannotExpress" : "gui.export.export.needsIdentity");
+            return whyNoFit();
         }
     }
 
-    private boolean identityIsComplete() {
+    private Message whyNoFit() {
         try {
             ExportIdentity.check(ExportIdentity.complete(policy(), session.scenario(), lastTraffic()));
-            return true;
+            return Message.of("gui.export.export.cannotExpress");
         } catch (InputException missing) {
-            return false;
+            return Message.of("gui.export.export.needsIdentity");
         }
     }
 

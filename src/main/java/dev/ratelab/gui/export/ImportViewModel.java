@@ -73,8 +73,8 @@ final class ImportViewModel {
         worker.stop();
         imported.set(Optional.empty());
         if (config.isBlank() && from.isEmpty()) {
-            report.set(new ConfigReport(
-                    Message.of("gui.export.import.empty", Imports.known()), Outcome.ALLOWED, List.of()));
+            Message hint = Message.of("gui.export.import.empty", Imports.known());
+            report.set(new ConfigReport(hint, Outcome.ALLOWED, List.of()));
         } else {
             worker.submit(progress -> Imports.parse(config, from), this::offer, this::complain);
         }

@@ -7,6 +7,7 @@ import dev.ratelab.text.Message;
 import java.util.Optional;
 import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
+import javafx.scene.Node;
 import javafx.scene.control.Label;
 import javafx.scene.layout.VBox;
 
@@ -35,7 +36,7 @@ final class BannerView extends VBox {
             Ui.showText(description, shortened(content.description()));
             Ui.showText(following, shortened(content.following()));
             Ui.fill(notes, content.notes(), note -> Ui.paragraph(shortened(note), "note"));
-            Ui.reveal(this, !content.equals(BannerViewModel.Content.EMPTY));
+            Ui.reveal(this, getChildren().stream().anyMatch(Node::isVisible));
         });
     }
 

@@ -17,9 +17,7 @@ final class BannerViewModel {
     private static final int MOST_NOTES = 3;
 
     /** Each text is {@link Message#NONE} if there is nothing to say. */
-    record Content(Message problem, Message description, List<Message> notes, Message following) {
-        static final Content EMPTY = new Content(Message.NONE, Message.NONE, List.of(), Message.NONE);
-    }
+    record Content(Message problem, Message description, List<Message> notes, Message following) {}
 
     final ObservableValue<Content> content;
 

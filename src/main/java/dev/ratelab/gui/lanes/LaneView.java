@@ -61,8 +61,7 @@ public final class LaneView extends Track {
         cover = new ChartPane(look);
         Ui.loadInto(this);
         addOverlay(cover);
-        title.getTooltip().textProperty().bind(title.textProperty());
-        title.setAccessibleText(null);
+        title.setOnMouseEntered(event -> title.setTooltip(Ui.tip(Message.verbatim(title.getText()))));
     }
 
     @SuppressWarnings("ReferenceEquality") // A lane that has not changed is the same object.

@@ -60,7 +60,7 @@ public final class LanesView extends VBox {
         demand.side.show(DemandPlot::drawLegend);
         String gestures = Message.of("gui.lanes.lanes.gestures").text();
         axis.head.show((pen, box) -> pen.text(gestures, 2, 16, pen.small(), Pen.Align.LEFT));
-        List.of(demand, axis).forEach(this::addGestures);
+        tracks().forEach(this::addGestures);
         demand.plot.widthProperty().subscribe(() -> model.setColumns(demand.columns()));
         look.changes().subscribe(unused -> {
             demand.setHeightInUnits(LanesFigure.OFFERED_HEIGHT);

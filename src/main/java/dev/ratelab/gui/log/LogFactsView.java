@@ -50,7 +50,7 @@ final class LogFactsView extends VBox {
     }
 
     private void showProgress(LogPreviewViewModel model) {
-        progress.setProgress(model.shareRead());
+        progress.setProgress(model.shareRead);
         progress.setVisible(model.showsProgress());
         if (!model.loading.get()) {
             progressTimer.stop();

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
@@ -55,7 +56,8 @@ final class LogPreviewViewModel {
 
     private final Map<String, String> attack = new LinkedHashMap<>(Map.of("rate", "50/s"));
     private boolean acceptsWhenLoaded;
-    private volatile double shareRead;
+    /** From 0 to 1. */
+    volatile double shareRead;
 
     /** The function puts the log in a scenario, once the user accepts it. */
     LogPreviewViewModel(
@@ -81,18 +83,12 @@ final class LogPreviewViewModel {
     private void load(Source source) {
         shareRead = 0;
         loading.set(true);
-        worker.submit(
-                PROGRESS_STEPS,
-                progress -> read(source, progress),
-                found -> loaded(source, found, null),
-                failure -> loaded(source, null, failure));
-    }
-
-    private LogFacts read(Source source, Progress progress) {
-        return session.runner.logs.inspect(source, requests -> progress.advanced(0), share -> {
-            progress.advanced((long) (PROGRESS_STEPS * share) - (long) (PROGRESS_STEPS * shareRead));
-            shareRead = share;
-        });
+        Function<Progress, LogFacts> read =
+                progress -> session.runner.logs.inspect(source, requests -> progress.advanced(0), share -> {
+                    progress.advanced((long) (PROGRESS_STEPS * share) - (long) (PROGRESS_STEPS * shareRead));
+                    shareRead = share;
+                });
+        worker.submit(PROGRESS_STEPS, read, found -> loaded(source, found, null), bad -> loaded(source, null, bad));
     }
 
     private void loaded(Source source, @Nullable LogFacts found, @Nullable InputException failure) {
@@ -118,11 +114,6 @@ final class LogPreviewViewModel {
     /** Hands over the facts now if they are known, and again whenever the log has been read. */
     void whenRead(Consumer<LogFacts> listener) {
         facts.subscribe(found -> Optional.ofNullable(found).ifPresent(listener));
-    }
-
-    /** From 0 to 1. */
-    double shareRead() {
-        return shareRead;
     }
 
     /** A new filter reads no bytes and is quick, so it shows no progress. */

@@ -7,6 +7,7 @@ import dev.ratelab.gui.appearance.Appearance;
 import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.gui.lanes.LaneView;
 import dev.ratelab.gui.lanes.LanesView;
+import dev.ratelab.gui.lanes.SelectedAttempt;
 import dev.ratelab.model.Durations;
 import dev.ratelab.model.Outcome;
 import dev.ratelab.policy.Policy;
@@ -51,9 +52,10 @@ final class LiveLanes {
         model.watch(monitor);
     }
 
-    /** Draws a ring around the request of this instant in every lane. */
-    void select(Optional<Long> nanos) {
-        view.rows.forEach(lane -> lane.select(mark -> mark.nanos() == nanos.orElse(-1L)));
+    /** Draws a ring around the request of the same instant in every lane. */
+    void select(Optional<SelectedAttempt> selection) {
+        long nanos = selection.map(at -> at.request().timeNanos()).orElse(-1L);
+        view.rows.forEach(lane -> lane.select(mark -> mark.nanos() == nanos));
     }
 
     private void frame(long pulseNanos) {

@@ -69,22 +69,21 @@ public final class ServeView implements View {
         inspectorPane = new LiveInspector(session, inspector);
         Consumer<LiveLanes.Click> explain = click -> model.server.get().ifPresent(now -> inspector.explain(now, click));
         lanes = new LiveLanes(session.appearance, SPANS_NANOS.get(1), explain);
-        inspector.selection.subscribe(
-                selection -> lanes.select(selection.map(at -> at.request().timeNanos())));
+        inspector.selection.subscribe(lanes::select);
         root = Ui.load(this, HBox.class);
         root.getChildren().add(inspectorPane);
         page.getChildren().add(lanes.view);
         statusTimer.setCycleCount(Animation.INDEFINITE);
 
         toggle.setOnAction(event -> model.startOrStop());
-        save.setOnAction(event -> model.saveLog());
+        save.setOnAction(event -> model.saveLog(saved -> {}));
         replay.setOnAction(event -> model.replay());
         copy.setOnAction(event -> model.copyCurlCommand());
         bindOptions(model.options);
         bindSpan();
         for (LoadTestTarget tool : Exports.LOAD_TESTS) {
             Button button = Ui.button(Message.of("gui.serve.view.loadTest", tool.id()), () -> model.saveLoadTest(tool));
-            Ui.named(button, Message.of("gui.serve.view.loadTestTip"));
+            Ui.setTip(button, Message.of("gui.serve.view.loadTestTip").text());
             loadTests.getChildren().add(Ui.withId("serve-load-test-" + tool.id(), button));
         }
         policy.textProperty().bind(model.serving);
@@ -106,7 +105,8 @@ public final class ServeView implements View {
 
     private void bindOptions(ServeOptionsViewModel options) {
         for (Param<?> option : ServeOptions.ALL) {
-            Control control = Ui.named((Control) root.lookup("#serve-" + option.name()), option.help());
+            Control control = (Control) root.lookup("#serve-" + option.name());
+            Ui.setTip(control, option.help().text());
             if (control instanceof TextField field) {
                 field.textProperty().bindBidirectional(options.textProperty(option));
                 option.defaultText().ifPresent(field::setPromptText);

@@ -101,7 +101,14 @@ final class ServeViewModel {
         if (!running.get()) {
             start();
         } else if (!worker.busy()) {
-            stop();
+            running.set(false);
+            refusal.set(Optional.empty());
+            RateLimitServer live = server.get().orElseThrow();
+            Function<Progress, RateLimitServer> stop = progress -> {
+                live.stop();
+                return live;
+            };
+            worker.submit(stop, stopped -> {}, session::complain);
         }
     }
 
@@ -187,21 +194,6 @@ final class ServeViewModel {
         server.get().ifPresent(each -> session.copy(each.curlCommand(), Message.of("gui.serve.view.copiedCurl")));
     }
 
-    private void stop() {
-        running.set(false);
-        refusal.set(Optional.empty());
-        RateLimitServer live = server.get().orElseThrow();
-        Function<Progress, RateLimitServer> stop = progress -> {
-            live.stop();
-            return live;
-        };
-        worker.submit(stop, stopped -> {}, session::complain);
-    }
-
-    void saveLog() {
-        saveLog(saved -> {});
-    }
-
     /** Saves the log, and makes it the scenario's traffic, as an edit that can be undone. */
     void replay() {
         saveLog(saved -> {
@@ -213,7 +205,7 @@ final class ServeViewModel {
         });
     }
 
-    private void saveLog(Consumer<Path> then) {
+    void saveLog(Consumer<Path> then) {
         RateLimitServer live = server.get().orElseThrow();
         BiConsumer<Path, Progress> write = (file, progress) -> {
             long requests = live.totals().requests();
@@ -230,7 +222,7 @@ final class ServeViewModel {
         }
         Prompts.Unsaved answer = session.prompts.askAboutUnsaved(Message.of("gui.serve.view.askToSaveLog"));
         if (answer == Prompts.Unsaved.SAVE) {
-            saveLog();
+            saveLog(saved -> {});
         }
         return answer == Prompts.Unsaved.DISCARD;
     }
