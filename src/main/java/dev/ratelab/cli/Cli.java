@@ -23,14 +23,10 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ScopeType;
 
 /** The command line. It reaches the window only through {@link Window}, so no command loads JavaFX. */
-@Command(
-        name = "ratelab",
-        mixinStandardHelpOptions = true,
-        versionProvider = Cli.Version.class,
-        scope = CommandLine.ScopeType.INHERIT,
-        usageHelpAutoWidth = true)
+@Command(name = "ratelab", mixinStandardHelpOptions = true, scope = ScopeType.INHERIT, usageHelpAutoWidth = true)
 public final class Cli implements Runnable {
     public static final int DONE = 0;
     public static final int NOT_MET = 1;
@@ -40,14 +36,6 @@ public final class Cli implements Runnable {
     @FunctionalInterface
     public interface Window {
         void open(Optional<Path> file, Optional<Path> screenshot, boolean dark);
-    }
-
-    /** Reads the version that the build wrote into the jar. */
-    static final class Version implements CommandLine.IVersionProvider {
-        @Override
-        public String[] getVersion() {
-            return new String[] {Bundled.release()};
-        }
     }
 
     static final List<Class<?>> COMMANDS = List.of(
@@ -147,11 +135,15 @@ public final class Cli implements Runnable {
                 .execute(args);
     }
 
-    /** Loads the help texts only when they will be shown, because that would slow the start of every command. */
+    /** Loads the help and the version only when they will be shown, because that would slow every command. */
     private static int execute(CommandLine.ParseResult parsed) {
-        if (parsed.asCommandLineList().stream().anyMatch(CommandLine::isUsageHelpRequested)) {
-            ResourceBundle help = ResourceBundle.getBundle("dev.ratelab.cli.help", Language.current());
-            parsed.commandSpec().commandLine().setResourceBundle(help);
+        for (CommandLine command : parsed.asCommandLineList()) {
+            if (command.isUsageHelpRequested()) {
+                ResourceBundle help = ResourceBundle.getBundle("dev.ratelab.cli.help", Language.current());
+                parsed.commandSpec().commandLine().setResourceBundle(help);
+            } else if (command.isVersionHelpRequested()) {
+                command.getCommandSpec().version(Bundled.release());
+            }
         }
         return new CommandLine.RunLast().execute(parsed);
     }
@@ -160,10 +152,8 @@ public final class Cli implements Runnable {
         CommandLine command = problem.getCommandLine();
         if (command.getParent() == null && !firstArgument.startsWith("-") && isUnknownWord(firstArgument)) {
             Set<String> commands = command.getSubcommands().keySet();
-            refuse(
-                    Words.unknown(Message.of("cli.usage.command"), firstArgument, commands)
-                            .problem(),
-                    err);
+            InputException unknown = Words.unknown(Message.of("cli.usage.command"), firstArgument, commands);
+            refuse(unknown.problem(), err);
         } else {
             refuse(Message.verbatim(String.valueOf(problem.getMessage())), err);
         }

@@ -32,9 +32,11 @@ final class LessonCommand extends Subcommand {
     @Override
     void run() {
         if (file == null) {
-            Table.Builder<String> table = Table.of(LessonFile.ids()).text("cli.lesson.column", id -> id);
-            table.text("cli.commands.titleColumn", id -> LessonFile.load(id).title());
-            print(table.build().plain());
+            Table.OfItems<String> list = Table.of(LessonFile.ids()).text("cli.lesson.column", id -> id);
+            print(list.text(
+                            "cli.commands.titleColumn",
+                            id -> LessonFile.load(id).title())
+                    .plain());
         } else if (source) {
             print(LessonFile.source(file.toString()));
         } else {

@@ -16,8 +16,7 @@ final class PresetsCommand extends Subcommand {
     void run() {
         Table list = Table.of(Presets.ids())
                 .text("cli.commands.presetColumn", id -> id)
-                .text("cli.commands.titleColumn", id -> Presets.load(id).name())
-                .build();
+                .text("cli.commands.titleColumn", id -> Presets.load(id).name());
         print(name == null ? list.plain() : ScenarioFile.write(Presets.load(name)));
     }
 }

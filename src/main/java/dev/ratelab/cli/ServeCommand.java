@@ -161,8 +161,7 @@ final class ServeCommand extends Subcommand {
                             lane -> lane.equals(lanes.get(0)) ? serving : Message.of("cli.serve.roleShadow"))
                     .count("cli.serve.allowed", lane -> lane.summary().allowed())
                     .count("cli.serve.delayed", lane -> lane.summary().delayed())
-                    .count("cli.serve.rejected", lane -> lane.summary().rejected())
-                    .build();
+                    .count("cli.serve.rejected", lane -> lane.summary().rejected());
             print(table.plain());
         }
         if (log != null) {

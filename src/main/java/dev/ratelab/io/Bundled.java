@@ -16,16 +16,12 @@ import java.util.Objects;
 public final class Bundled {
     private Bundled() {}
 
-    public static byte[] read(String name) {
+    public static String text(String name) {
         try (InputStream in = Objects.requireNonNull(Bundled.class.getResourceAsStream("/" + name), name)) {
-            return in.readAllBytes();
+            return new String(in.readAllBytes(), StandardCharsets.UTF_8);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    public static String text(String name) {
-        return new String(read(name), StandardCharsets.UTF_8);
     }
 
     /** The product's name and version. */

@@ -30,14 +30,11 @@ public final class Csv {
     /** Turns users' text into one cell, quoted if it has to be. The result is for one thread. */
     public static UnaryOperator<String> cells() {
         StringWriter line = new StringWriter();
-        CsvWriter csv = CsvWriter.builder()
-                .lineDelimiter(LineDelimiter.LF)
-                .bufferSize(0)
-                .build(line);
+        CsvWriter csv = CsvWriter.builder().bufferSize(0).build(line);
         return cell -> {
             line.getBuffer().setLength(0);
             csv.writeRecord(text(cell));
-            return line.getBuffer().substring(0, line.getBuffer().length() - 1);
+            return line.getBuffer().substring(0, line.getBuffer().length() - "\r\n".length());
         };
     }
 

@@ -79,12 +79,7 @@ final class PendingFile implements Closeable {
     }
 
     private static void deleteAbandonedIn(Path folder) {
-        // Merely opening and closing one of this process's own drafts would release its lock.
-        DirectoryStream.Filter<Path> others = file -> {
-            String name = String.valueOf(file.getFileName());
-            return name.startsWith(PREFIX) && name.endsWith(ENDING) && !name.startsWith(OWN_PREFIX);
-        };
-        try (DirectoryStream<Path> drafts = Files.newDirectoryStream(folder, others)) {
+        try (DirectoryStream<Path> drafts = Files.newDirectoryStream(folder, PREFIX + "*" + ENDING)) {
             drafts.forEach(PendingFile::deleteIfAbandoned);
         } catch (IOException | DirectoryIteratorException e) {
             // A folder that cannot be listed may still take a file.
@@ -92,7 +87,8 @@ final class PendingFile implements Closeable {
     }
 
     private static void deleteIfAbandoned(Path draft) {
-        if (!Files.isRegularFile(draft, LinkOption.NOFOLLOW_LINKS)) {
+        // Merely opening and closing one of this process's own drafts would release its lock.
+        if (draft.toFile().getName().startsWith(OWN_PREFIX) || !Files.isRegularFile(draft, LinkOption.NOFOLLOW_LINKS)) {
             return;
         }
         try (FileChannel other = FileChannel.open(draft, StandardOpenOption.WRITE)) {

@@ -50,11 +50,12 @@ public final class Words {
 
     /** The choice with the given name, in any letter case. Throws if there is none. */
     public static <T> T choose(Message what, String given, List<T> choices, Function<T, String> name) {
-        return choices.stream()
-                .filter(choice -> name.apply(choice).equalsIgnoreCase(given.strip()))
-                .findFirst()
-                .orElseThrow(() ->
-                        unknownInFile(what, given, choices.stream().map(name).toList()));
+        for (T choice : choices) {
+            if (name.apply(choice).equalsIgnoreCase(given.strip())) {
+                return choice;
+            }
+        }
+        throw unknownInFile(what, given, choices.stream().map(name).toList());
     }
 
     private static InputException unknown(Message what, String given, Collection<String> known, int mostEdits) {
@@ -69,9 +70,8 @@ public final class Words {
         if (known.size() > advice.size()) {
             advice.add(Message.of("model.words.known", printable(String.join(", ", known))));
         }
-        return advice.isEmpty()
-                ? InputException.of("model.words.unknown", what, quote(given))
-                : InputException.of("model.words.unknownWithAdvice", what, quote(given), Message.sentences(advice));
+        String key = advice.isEmpty() ? "model.words.unknown" : "model.words.unknownWithAdvice";
+        return InputException.of(key, what, quote(given), Message.sentences(advice));
     }
 
     /** The name, or the name with the first number that makes it new. */

@@ -36,20 +36,20 @@ public final class ClientsText {
     }
 
     public static String cell(ClientTable clients, int client, ClientTable.Column column) {
-        Table table = withColumn(Table.of(List.of(client)), clients, column).build();
-        return table.rows().get(0).get(0);
+        List<List<String>> rows =
+                withColumn(Table.of(List.of(client)), clients, column).rows();
+        return rows.get(0).get(0);
     }
 
     public static Table table(ClientTable clients, IntStream rows) {
-        Table.Builder<Integer> table = Table.of(rows.boxed().toList());
+        Table.OfItems<Integer> table = Table.of(rows.boxed().toList());
         for (ClientTable.Column column : ClientTable.Column.values()) {
             withColumn(table, clients, column);
         }
-        return table.build();
+        return table;
     }
 
-    private static Table.Builder<Integer> withColumn(
-            Table.Builder<Integer> table, ClientTable clients, ClientTable.Column column) {
+    private static Table withColumn(Table.OfItems<Integer> table, ClientTable clients, ClientTable.Column column) {
         Message title = heading(clients, column);
         boolean byPath = clients.by() == ClientTable.By.PATH;
         return switch (column) {

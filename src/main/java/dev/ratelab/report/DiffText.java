@@ -37,9 +37,8 @@ public final class DiffText {
 
     /** Adds a second sentence about these clients, if there are any. */
     private static String withClients(Message first, String key, Optional<Message> clients) {
-        return Message.sentences(
-                        List.of(first, clients.map(who -> Message.of(key, who)).orElse(Message.NONE)))
-                .text();
+        Message second = clients.map(who -> Message.of(key, who)).orElse(Message.NONE);
+        return Message.sentences(List.of(first, second)).text();
     }
 
     /** Says how many requests changed, what share they are and whose they are. */
@@ -56,9 +55,9 @@ public final class DiffText {
 
     /** "3 clients" or "3 to 7 clients"; empty if there are none. */
     private static Optional<Message> countClients(PolicyDiff diff, Predicate<PolicyDiff.Row> test) {
-        return Optional.of(diff.range(end -> (double) count(end, test)))
-                .filter(counts -> Arrays.stream(counts).sum() > 0)
-                .map(counts -> counted(counts, Counted.CLIENTS, "report.diff.rangeOfClients"));
+        double[] counts = diff.range(end -> (double) count(end, test));
+        Message clients = counted(counts, Counted.CLIENTS, "report.diff.rangeOfClients");
+        return Arrays.stream(counts).sum() > 0 ? Optional.of(clients) : Optional.empty();
     }
 
     private static Message counted(double[] counts, Counted things, String rangeKey) {
@@ -104,8 +103,7 @@ public final class DiffText {
                 .count("report.columns.refusedBefore", PolicyDiff.Row::refusedBefore)
                 .count("report.columns.refusedAfter", PolicyDiff.Row::refusedAfter)
                 .count("report.columns.newlyRefused", PolicyDiff.Row::newlyRefused)
-                .count("report.columns.newlyAdmitted", PolicyDiff.Row::newlyAdmitted)
-                .build();
+                .count("report.columns.newlyAdmitted", PolicyDiff.Row::newlyAdmitted);
     }
 
     /** A row for every request that changes. */

@@ -21,9 +21,8 @@ public final class ExplanationText {
                 text.append(text.isEmpty() ? "" : "\n").append(heading);
                 lastHeading = heading;
             }
-            text.append("\n"
-                    + line(explanation.policy() + " — "
-                            + explanation.conclusion().text()));
+            String conclusion = explanation.conclusion().text();
+            text.append("\n" + line(explanation.policy() + " — " + conclusion));
             for (Explanation.RuleWorking rule : explanation.rules()) {
                 if (explanation.rules().size() > 1 || rule.dryRun()) {
                     Message status = Message.of("report.tables.ruleStatus", rule.name(), rule.keyName(), rule.status());

@@ -19,7 +19,6 @@ public final class LogTables {
         return Table.of(counts)
                 .text(headingKey, LogFacts.Count::name)
                 .count("log.facts.requests", LogFacts.Count::requests)
-                .number("log.facts.share", NumberStyle.SHARE, count -> (double) count.requests() / facts.requests())
-                .build();
+                .number("log.facts.share", NumberStyle.SHARE, count -> (double) count.requests() / facts.requests());
     }
 }

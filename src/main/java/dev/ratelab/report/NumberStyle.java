@@ -15,7 +15,6 @@ public enum NumberStyle {
     /** From 0 to 1, written as a percentage. */
     SHARE(" (%)", Numbers::percent),
     MULTIPLE("", Numbers::times),
-    /** Written in milliseconds for a spreadsheet. */
     NANOS(" (ms)", value -> Durations.brief((long) value)),
     BYTES(" (bytes)", value -> Numbers.bytes((long) value));
 
@@ -42,10 +41,7 @@ public enum NumberStyle {
     }
 
     String plain(double value) {
-        if (!Double.isFinite(value)) {
-            return "";
-        }
         double scaled = this == SHARE ? value * 100 : this == NANOS ? value / Durations.MILLISECOND : value;
-        return Json.rounded(scaled, PLAIN_DECIMALS).toPlainString();
+        return Double.isFinite(value) ? Json.rounded(scaled, PLAIN_DECIMALS).toPlainString() : "";
     }
 }

@@ -8,19 +8,20 @@ import dev.ratelab.text.Message;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.Function;
-import java.util.function.Supplier;
+import java.util.function.IntFunction;
 import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -30,47 +31,51 @@ import java.util.stream.Stream;
  * Optional} of one of these. People read the table in their own language. The form for spreadsheets is always in
  * English, with plain numbers and with the units in its header.
  */
-public final class Table {
+public sealed class Table {
     /** Stands in a cell that has no value. An empty Optional is shown the same way. */
     public static final String NONE = "–";
 
-    // Each form is the header and then the rows. They are computed when they are read, because an output needs only
-    // one.
-    private final Supplier<Stream<List<?>>> forPeople;
-    private final Supplier<Stream<List<?>>> forSheets;
-    private final int textColumns;
+    /** Cells are computed when they are read, because an output needs only one of the table's two forms. */
+    private record Column(Object title, IntFunction<?> cell) {}
 
-    /** A table without a form of its own for spreadsheets. The first textColumns hold names; the rest align right. */
-    public Table(List<?> header, List<? extends List<?>> rows, int textColumns) {
-        forPeople = () -> Stream.concat(Stream.of(header), rows.stream());
-        forSheets = forPeople;
-        this.textColumns = textColumns;
+    private final int rowCount;
+    final List<Column> forPeople = new ArrayList<>();
+    final List<Column> forSheets = new ArrayList<>();
+    int textColumns;
+
+    private Table(int rowCount) {
+        this.rowCount = rowCount;
     }
 
-    private Table(Builder<?> builder) {
-        forPeople = () -> builder.lines(false);
-        forSheets = () -> builder.lines(true);
-        textColumns = builder.textColumns;
+    /** A table of ready cells. Its first textColumns hold names, and the rest align right. */
+    public Table(List<?> header, List<? extends List<?>> rows, int textColumns) {
+        this(rows.size());
+        this.textColumns = textColumns;
+        IntStream.range(0, header.size())
+                .forEach(i -> forPeople.add(
+                        new Column(header.get(i), row -> rows.get(row).get(i))));
+        forSheets.addAll(forPeople);
     }
 
     /** The titles of the columns, in the user's language. */
     public List<String> header() {
-        return lines().findFirst().orElseThrow();
+        return lines(forPeople, Message::text).findFirst().orElseThrow();
     }
 
     public List<List<String>> rows() {
-        return lines().skip(1).toList();
+        return lines(forPeople, Message::text).skip(1).toList();
     }
 
     public int textColumns() {
         return textColumns;
     }
 
-    private Stream<List<String>> lines() {
-        return forPeople
-                .get()
-                .map(row ->
-                        row.stream().map(cell -> render(cell, Message::text)).toList());
+    /** The header, and then each row. */
+    private Stream<List<String>> lines(List<Column> columns, Function<Message, String> language) {
+        return IntStream.range(-1, rowCount)
+                .mapToObj(row -> columns.stream()
+                        .map(column -> render(row < 0 ? column.title : column.cell.apply(row), language))
+                        .toList());
     }
 
     private static String render(Object cell, Function<Message, String> language) {
@@ -81,9 +86,10 @@ public final class Table {
     }
 
     public String plain() {
-        List<List<String>> all =
-                lines().map(row -> row.stream().map(Words::printable).toList()).toList();
-        int[] widths = new int[all.get(0).size()];
+        List<List<String>> all = lines(forPeople, Message::text)
+                .map(row -> row.stream().map(Words::printable).toList())
+                .toList();
+        int[] widths = new int[forPeople.size()];
         all.forEach(row -> Arrays.setAll(widths, column -> Math.max(widths[column], width(row.get(column)))));
         StringBuilder text = new StringBuilder();
         for (List<String> row : all) {
@@ -103,7 +109,7 @@ public final class Table {
     }
 
     public String markdown() {
-        String rule = "|" + " --- |".repeat(textColumns) + " ---: |".repeat(header().size() - textColumns) + "\n";
+        String rule = "|" + " --- |".repeat(textColumns) + " ---: |".repeat(forPeople.size() - textColumns) + "\n";
         return markdown(header()) + rule + rows().stream().map(Table::markdown).collect(Collectors.joining());
     }
 
@@ -120,13 +126,9 @@ public final class Table {
                 message.arguments().isEmpty() ? words.computeIfAbsent(message, Message::english) : message.english();
         StringWriter text = new StringWriter();
         try (CsvWriter csv = Csv.writer(text)) {
-            Function<Object, String> asCell = cell -> Csv.text(render(cell, english));
-            forSheets
-                    .get()
-                    .map(row -> row.stream()
-                            .map(asCell.andThen(cell -> cell.equals(NONE) ? "" : cell))
-                            .toList())
-                    .forEach(csv::writeRecord);
+            UnaryOperator<String> safe = cell -> cell.equals(NONE) ? "" : Csv.text(cell);
+            lines(forSheets, english)
+                    .forEach(row -> csv.writeRecord(row.stream().map(safe).toList()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -134,40 +136,42 @@ public final class Table {
     }
 
     /** Starts a table with a row for each item. */
-    public static <T> Builder<T> of(List<T> items) {
-        return new Builder<>(items);
+    public static <T> OfItems<T> of(List<T> items) {
+        return new OfItems<>(items);
     }
 
-    /** Adds columns from left to right. A column's title is a {@link Message}, or the key of one. */
-    public static final class Builder<T> {
+    /** A table that takes its columns from left to right. A column's title is a {@link Message}, or the key of one. */
+    public static final class OfItems<T> extends Table {
         private final List<T> items;
-        private final Map<Message, Function<T, ?>> columns = new LinkedHashMap<>();
-        private final Map<Message, Function<T, ?>> sheetColumns = new LinkedHashMap<>();
-        private int textColumns;
 
-        private Builder(List<T> items) {
+        private OfItems(List<T> items) {
+            super(items.size());
             this.items = items;
         }
 
+        private Column column(Object title, Function<T, ?> cell) {
+            return new Column(message(title), row -> cell.apply(items.get(row)));
+        }
+
         /** A column of names, which aligns left. These columns come first. */
-        public Builder<T> text(Object title, Function<T, ?> cell) {
+        public OfItems<T> text(Object title, Function<T, ?> cell) {
             textColumns++;
             return figure(title, cell);
         }
 
         /** A column that aligns right and holds words, such as "met". */
-        public Builder<T> figure(Object title, Function<T, ?> cell) {
-            columns.put(message(title), cell);
-            sheetColumns.put(message(title), cell);
+        public OfItems<T> figure(Object title, Function<T, ?> cell) {
+            forPeople.add(column(title, cell));
+            forSheets.add(column(title, cell));
             return this;
         }
 
-        public Builder<T> count(Object title, ToLongFunction<T> cell) {
+        public OfItems<T> count(Object title, ToLongFunction<T> cell) {
             return number(title, NumberStyle.COUNT, item -> (double) cell.applyAsLong(item));
         }
 
         /** A value that is not a number (NaN) leaves its cell empty. */
-        public Builder<T> number(Object title, NumberStyle unit, ToDoubleFunction<T> cell) {
+        public OfItems<T> number(Object title, NumberStyle unit, ToDoubleFunction<T> cell) {
             return range(title, unit, item -> new double[] {cell.applyAsDouble(item)});
         }
 
@@ -175,51 +179,39 @@ public final class Table {
          * A number that is uncertain when a log has only whole seconds. The first value assumes that each second's
          * requests were spread over it, and a second value that they came at once. A spreadsheet gets a column for each.
          */
-        public Builder<T> range(Object title, NumberStyle unit, Function<T, double[]> cell) {
-            columns.put(message(title), cell.andThen(values -> {
-                double[] known = Arrays.stream(values).filter(Double::isFinite).toArray();
+        public OfItems<T> range(Object title, NumberStyle unit, Function<T, double[]> cell) {
+            forPeople.add(column(title, item -> {
+                double[] known =
+                        Arrays.stream(cell.apply(item)).filter(Double::isFinite).toArray();
                 return known.length == 0 ? NONE : unit.describe(known);
             }));
-            sheetColumns.put(unit.sheetTitle(message(title)), cell.andThen(values -> unit.plain(values[0])));
+            forSheets.add(column(unit.sheetTitle(message(title)), cell.andThen(values -> unit.plain(values[0]))));
             if (items.stream().anyMatch(item -> cell.apply(item).length > 1)) {
                 Message atOnce = unit.sheetTitle(Message.of("report.columns.ifAtOnce", message(title)));
-                sheetColumns.put(atOnce, cell.andThen(values -> unit.plain(values[values.length - 1])));
+                forSheets.add(column(atOnce, cell.andThen(values -> unit.plain(values[values.length - 1]))));
             }
             return this;
         }
 
-        /** Shows people this cell in place of the columns that forSheets adds, which only a spreadsheet gets. */
-        Builder<T> phrase(String titleKey, Function<T, ?> cell, UnaryOperator<Builder<T>> forSheets) {
-            columns.put(Message.of(titleKey), cell);
-            sheetColumns.putAll(forSheets.apply(new Builder<>(items)).sheetColumns);
+        /** Shows people this cell in place of the columns that the last argument adds for a spreadsheet. */
+        OfItems<T> phrase(String titleKey, Function<T, ?> cell, UnaryOperator<OfItems<T>> sheet) {
+            forPeople.add(column(titleKey, cell));
+            forSheets.addAll(sheet.apply(new OfItems<>(items)).forSheets);
             return this;
         }
 
         /** The same, where a spreadsheet gets one number under the same title. */
-        Builder<T> phrase(String titleKey, Function<T, ?> cell, NumberStyle unit, ToDoubleFunction<T> number) {
+        OfItems<T> phrase(String titleKey, Function<T, ?> cell, NumberStyle unit, ToDoubleFunction<T> number) {
             return phrase(titleKey, cell, sheet -> sheet.number(titleKey, unit, number));
         }
 
         /** A time that people see without rounding. */
-        Builder<T> exactTime(String titleKey, ToLongFunction<T> nanos) {
-            return phrase(
-                    titleKey, item -> Durations.label(nanos.applyAsLong(item)), NumberStyle.NANOS, nanos::applyAsLong);
+        OfItems<T> exactTime(String key, ToLongFunction<T> nanos) {
+            return phrase(key, item -> Durations.label(nanos.applyAsLong(item)), NumberStyle.NANOS, nanos::applyAsLong);
         }
 
         private static Message message(Object title) {
             return title instanceof String key ? Message.of(key) : (Message) title;
-        }
-
-        public Table build() {
-            return new Table(this);
-        }
-
-        private Stream<List<?>> lines(boolean forSheets) {
-            Map<Message, Function<T, ?>> cells = forSheets ? sheetColumns : columns;
-            Function<T, List<?>> row = item ->
-                    cells.values().stream().map(cell -> cell.apply(item)).toList();
-            return Stream.concat(
-                    Stream.of(List.copyOf(cells.keySet())), items.stream().map(row));
         }
     }
 }

@@ -7,6 +7,7 @@ import dev.ratelab.model.Durations;
 import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Metric;
 import dev.ratelab.text.Message;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -105,41 +106,36 @@ public final class Tables {
 
     private static Table outcomes(List<Summary> lanes, long spanNanos) {
         Message peakTitle = Message.of("report.columns.peakIn", Durations.label(spanNanos));
-        Table.Builder<Summary> table = Table.of(lanes)
+        Function<Summary, double[]> medianWait = whole(lane -> lane.waits().p50Nanos());
+        Table.OfItems<Summary> table = Table.of(lanes)
                 .text(POLICY, Summary::name)
                 .range("report.columns.offered", NumberStyle.COUNT, range(Metric.OFFERED))
                 .range("report.columns.allowed", NumberStyle.COUNT, range(Metric.ALLOWED))
                 .range("report.columns.delayed", NumberStyle.COUNT, range(Metric.DELAYED))
                 .range("report.columns.rejected", NumberStyle.COUNT, range(Metric.REJECTED))
                 .range("report.columns.rejectedShare", NumberStyle.SHARE, range(Metric.REJECTION_RATE))
-                .range(
-                        "report.columns.waitP50",
-                        NumberStyle.NANOS,
-                        whole(lane -> lane.waits().p50Nanos()))
+                .range("report.columns.waitP50", NumberStyle.NANOS, medianWait)
                 .range("report.columns.p99", NumberStyle.NANOS, range(Metric.WAIT_P99))
                 .range(peakTitle, NumberStyle.COUNT, range(Metric.PEAK));
         return againstLimit(table, lane -> lane)
                 .range("report.columns.statePerKey", NumberStyle.BYTES, range(Metric.STATE_PER_KEY))
-                .range("report.columns.inAll", NumberStyle.BYTES, Tables::totalBytes)
-                .build();
+                .range("report.columns.inAll", NumberStyle.BYTES, Tables::totalBytes);
     }
 
     private static double[] totalBytes(Summary lane) {
         return lane.range(end -> (double) end.state().totalBytes());
     }
 
-    private static <T> Table.Builder<T> againstLimit(Table.Builder<T> table, Function<T, Summary> lane) {
+    private static <T> Table.OfItems<T> againstLimit(Table.OfItems<T> table, Function<T, Summary> lane) {
         Function<T, Optional<Summary.RulePeak>> fullest = lane.andThen(Summary::fullestRule);
         Function<T, double[]> overshoot =
                 item -> lane.apply(item).range(end -> end.overshoot().orElse(Double.NaN));
+        ToDoubleFunction<T> limit = item -> figure(fullest.apply(item), Summary.RulePeak::limit);
         return table.phrase(
                 "report.columns.againstLimit",
                 item -> fullest.apply(item).map(peak -> againstLimit(lane.apply(item), peak)),
                 sheet -> sheet.range("report.columns.peakOverLimit", NumberStyle.MULTIPLE, overshoot)
-                        .number(
-                                "report.columns.limit",
-                                NumberStyle.COUNT,
-                                item -> figure(fullest.apply(item), Summary.RulePeak::limit))
+                        .number("report.columns.limit", NumberStyle.COUNT, limit)
                         .number("report.columns.limitSpan", NumberStyle.NANOS, item -> limitSpan(fullest.apply(item))));
     }
 
@@ -163,7 +159,7 @@ public final class Tables {
     }
 
     private static Table fates(List<Summary> lanes) {
-        Table.Builder<Summary> table = Table.of(lanes)
+        Table.OfItems<Summary> table = Table.of(lanes)
                 .text(POLICY, Summary::name)
                 .range("report.columns.requests", NumberStyle.COUNT, ended(Summary.Fate::requests))
                 .range("report.columns.attemptsEach", NumberStyle.NUMBER, range(Metric.AMPLIFICATION))
@@ -178,14 +174,13 @@ public final class Tables {
             table.range("report.columns.latencyP50", NumberStyle.NANOS, median)
                     .range("report.columns.p99", NumberStyle.NANOS, range(Metric.LATENCY_P99));
         }
-        return table.build();
+        return table;
     }
 
-    private static <T> Table.Builder<Row<T>> perLane(List<Summary> lanes, Function<Summary, Stream<T>> items) {
-        return Table.of(lanes.stream()
-                        .flatMap(lane -> items.apply(lane).map(item -> new Row<>(lane, item)))
-                        .toList())
-                .text(POLICY, row -> row.lane().name());
+    private static <T> Table.OfItems<Row<T>> perLane(List<Summary> lanes, Function<Summary, Stream<T>> items) {
+        List<Row<T>> rows = new ArrayList<>();
+        lanes.forEach(lane -> items.apply(lane).forEach(item -> rows.add(new Row<>(lane, item))));
+        return Table.of(rows).text(POLICY, row -> row.lane().name());
     }
 
     private static Table rules(List<Summary> lanes, boolean unitCosts) {
@@ -208,8 +203,7 @@ public final class Tables {
                 .range("report.columns.peak", NumberStyle.COUNT, row -> row.range(peak))
                 .number("report.columns.limit", NumberStyle.COUNT, row -> figure(row.peak(), Summary.RulePeak::limit))
                 .number("report.columns.span", NumberStyle.NANOS, row -> limitSpan(row.peak()))
-                .range("report.columns.againstLimit", NumberStyle.MULTIPLE, row -> row.range(overshoot))
-                .build();
+                .range("report.columns.againstLimit", NumberStyle.MULTIPLE, row -> row.range(overshoot));
     }
 
     public static Table groups(List<Summary> lanes) {
@@ -217,8 +211,7 @@ public final class Tables {
                 .text("report.columns.group", Row::item)
                 .range("report.columns.requests", NumberStyle.COUNT, row -> ofGroup(row, Summary.Fate::requests))
                 .range("report.columns.served", NumberStyle.COUNT, row -> ofGroup(row, Summary.Fate::served))
-                .range("report.columns.lost", NumberStyle.SHARE, row -> ofGroup(row, Summary.Fate::lostShare))
-                .build();
+                .range("report.columns.lost", NumberStyle.SHARE, row -> ofGroup(row, Summary.Fate::lostShare));
     }
 
     private static double[] ofGroup(Row<Message> row, ToDoubleFunction<Summary.Fate> figure) {
@@ -234,8 +227,7 @@ public final class Tables {
                     return all > MOST_ALERTS ? Message.of("report.tables.firstAlerts", alert, MOST_ALERTS, all) : alert;
                 })
                 .exactTime("report.columns.from", row -> row.item().fromNanos())
-                .exactTime("report.columns.until", row -> row.item().untilNanos())
-                .build();
+                .exactTime("report.columns.until", row -> row.item().untilNanos());
     }
 
     private static Table expectations(List<Results.Check> checks) {
@@ -245,33 +237,26 @@ public final class Tables {
                 .text(POLICY, Results.Check::policy)
                 .text("report.columns.expected", check -> check.expectation().description())
                 .figure("report.columns.actual", Results.Check::actualValue)
-                .figure("report.columns.result", check -> check.met() ? met : failed)
-                .build();
+                .figure("report.columns.result", check -> check.met() ? met : failed);
     }
 
     public static Table comparison(List<Comparison> rows, long spanNanos) {
         boolean oneSpan = rows.stream()
                 .flatMap(row -> row.summary().fullestRule().stream())
                 .allMatch(rule -> rule.reference().spanNanos() == spanNanos);
-        Message burstTitle = oneSpan
-                ? Message.of("report.columns.burstIn", Durations.label(spanNanos))
-                : Message.of("report.columns.burst");
+        String burstKey = oneSpan ? "report.columns.burstIn" : "report.columns.burst";
         Function<Comparison, Summary> summary = Comparison::summary;
         Function<Summary, double[]> burst =
                 whole(lane -> lane.fullestRule().map(Summary.RulePeak::peak).orElse(lane.peak()));
-        Table.Builder<Comparison> table = Table.of(rows)
+        Table.OfItems<Comparison> table = Table.of(rows)
                 .text(POLICY, summary.andThen(Summary::name))
                 .range("report.columns.accuracy", NumberStyle.SHARE, row -> row.range(Comparison::accuracy))
-                .range(burstTitle, NumberStyle.COUNT, summary.andThen(burst));
+                .range(Message.of(burstKey, Durations.label(spanNanos)), NumberStyle.COUNT, summary.andThen(burst));
         return againstLimit(table, summary)
-                .range(
-                        "report.columns.againstExact",
-                        NumberStyle.SHARE,
-                        row -> row.range(Comparison::servedAgainstExact))
+                .range("report.columns.ofExact", NumberStyle.SHARE, row -> row.range(Comparison::servedAgainstExact))
                 .range("report.columns.smoothness", NumberStyle.SHARE, row -> row.range(Comparison::smoothness))
                 .range("report.columns.addedWaitP99", NumberStyle.NANOS, summary.andThen(range(Metric.WAIT_P99)))
                 .range("report.columns.memoryPerKey", NumberStyle.BYTES, summary.andThen(range(Metric.STATE_PER_KEY)))
-                .range("report.columns.inAll", NumberStyle.BYTES, summary.andThen(Tables::totalBytes))
-                .build();
+                .range("report.columns.inAll", NumberStyle.BYTES, summary.andThen(Tables::totalBytes));
     }
 }

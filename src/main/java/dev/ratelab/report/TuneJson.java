@@ -18,6 +18,7 @@ import dev.ratelab.analysis.tune.study.Study;
 import dev.ratelab.analysis.tune.trial.Trial;
 import dev.ratelab.io.Json;
 import dev.ratelab.model.Durations;
+import dev.ratelab.model.field.Param;
 import dev.ratelab.scenario.SettingsJson;
 import dev.ratelab.text.Message;
 import java.math.BigDecimal;
@@ -147,10 +148,9 @@ public final class TuneJson {
     }
 
     private static ObjectNode setting(Study study, Trial trial) {
-        return SettingsJson.write(
-                trial.limiter().settings(),
-                study.ranges().stream().map(ParameterRange::param).toList(),
-                Json.object());
+        List<Param<?>> varied =
+                study.ranges().stream().<Param<?>>map(ParameterRange::param).toList();
+        return SettingsJson.write(trial.limiter().settings(), varied, Json.object());
     }
 
     /** The worse end of each figure, and then both ends if the figures are ranges. */

@@ -20,12 +20,14 @@ import dev.ratelab.model.Words;
 import dev.ratelab.model.field.Kind;
 import dev.ratelab.text.Message;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** What the tuner found, as text and as a grid for a spreadsheet. */
 public final class TuneReport {
@@ -65,19 +67,18 @@ public final class TuneReport {
             Map<Measure, Trial> nearest = none.conflict().nearest();
             nearest.forEach((on, trial) -> rows.add(new Row(Message.of("report.tune.nearest", on.label()), trial)));
         }
-        Table.Builder<Row> table = Table.of(rows).text("report.tune.setting", Row::name);
+        Table.OfItems<Row> table = Table.of(rows).text("report.tune.setting", Row::name);
         for (ParameterRange range : study.ranges()) {
             Message title = Message.verbatim(range.param().name());
             table.figure(title, row -> range.valueIn(row.trial().limiter()));
         }
-        // A measure that is both a goal and the map's colour has one title, and so gets one column.
-        for (Measure measure : Stream.concat(study.goals().measures().stream(), Stream.of(study.colour()))
-                .toList()) {
+        Set<Measure> measures = new LinkedHashSet<>(study.goals().measures());
+        measures.add(study.colour());
+        for (Measure measure : measures) {
             Message title = study.withSpan(measure, measure.label());
             table.figure(title, row -> row.trial().format(measure));
         }
-        table.figure("report.tune.goals", row -> judgement(row.trial(), study.goals()));
-        return table.build();
+        return table.figure("report.tune.goals", row -> judgement(row.trial(), study.goals()));
     }
 
     private static Message judgement(Trial trial, Goals goals) {
@@ -123,16 +124,14 @@ public final class TuneReport {
     private static Table algorithms(List<TunedAlgorithm> algorithms) {
         Measure lost = Measure.LEGITIMATE_REJECTED;
         Message exposure = algorithms.get(0).exposureLabel();
+        Function<TunedAlgorithm, Object> tightest = tuned -> tuned.optimum().isEmpty()
+                ? Message.of("report.tune.none")
+                : tuned.study().describe(tuned.optimum().get().limiter());
         return Table.of(algorithms)
                 .text("report.tune.algorithm", tuned -> tuned.algorithm().title())
-                .text(
-                        "report.tune.tightest",
-                        tuned -> tuned.optimum()
-                                .<Object>map(trial -> tuned.study().describe(trial.limiter()))
-                                .orElse(Message.of("report.tune.none")))
+                .text("report.tune.tightest", tightest)
                 .figure(lost.label(), tuned -> tuned.optimum().map(trial -> trial.format(lost)))
-                .figure(exposure, tuned -> tuned.optimum().map(tuned::describeExposure))
-                .build();
+                .figure(exposure, tuned -> tuned.optimum().map(tuned::describeExposure));
     }
 
     private static Table ramp(LoadRamp ramp) {
@@ -140,15 +139,14 @@ public final class TuneReport {
                 .figure("report.tune.load", step -> Numbers.compact(step.perSecond()))
                 .number("report.tune.p99", NumberStyle.NANOS, LoadRamp.Step::p99Nanos)
                 .number("report.tune.failed", NumberStyle.SHARE, LoadRamp.Step::failedShare)
-                .number("report.tune.limitedP99", NumberStyle.NANOS, LoadRamp.Step::limitedP99Nanos)
-                .build();
+                .number("report.tune.limitedP99", NumberStyle.NANOS, LoadRamp.Step::limitedP99Nanos);
     }
 
     /** A row for each possible setting on the map. */
     public static String csv(SettingsGrid map) {
         Study study = map.study();
         List<Trial> trials = map.trials().toList();
-        Table.Builder<Trial> table = Table.of(trials);
+        Table.OfItems<Trial> table = Table.of(trials);
         study.ranges().forEach(range -> addColumn(table, range));
         for (Measure measure : Measure.values()) {
             if (trials.stream().anyMatch(trial -> trial.has(measure))) {
@@ -158,10 +156,10 @@ public final class TuneReport {
             }
         }
         table.figure("report.tune.meetsGoals", trial -> Boolean.toString(trial.meets(study.goals())));
-        return table.build().csv();
+        return table.csv();
     }
 
-    private static void addColumn(Table.Builder<Trial> table, ParameterRange range) {
+    private static void addColumn(Table.OfItems<Trial> table, ParameterRange range) {
         Kind<?> kind = range.param().kind();
         Message title = Message.verbatim(range.param().name());
         ToDoubleFunction<Trial> size = trial -> ParameterRange.size(range.param(), range.valueIn(trial.limiter()));

@@ -45,16 +45,15 @@ public final class WorstCaseReport {
                 .phrase("report.worst.twice", cell(LimitComparison::describeTwice), WorstCaseReport::twiceColumns)
                 .figure(
                         "report.worst.certainty",
-                        each -> each.finding().certainty().label())
-                .build();
+                        each -> each.finding().certainty().label());
     }
 
-    private static Table.Builder<PolicyWorstCase> twiceColumns(Table.Builder<PolicyWorstCase> sheet) {
+    private static Table.OfItems<PolicyWorstCase> twiceColumns(Table.OfItems<PolicyWorstCase> sheet) {
         return sheet.number("report.worst.twice", NumberStyle.COUNT, number(LimitComparison::twice))
                 .number("report.worst.twiceWithin", NumberStyle.NANOS, number(limit -> orNaN(limit.twiceNanos())));
     }
 
-    private static Table.Builder<PolicyWorstCase> limitColumns(Table.Builder<PolicyWorstCase> sheet) {
+    private static Table.OfItems<PolicyWorstCase> limitColumns(Table.OfItems<PolicyWorstCase> sheet) {
         return sheet.figure("report.worst.rule", cell(limit -> Optional.of(limit.ruleTitle())))
                 .figure("report.worst.unit", cell(limit -> Optional.of(unit(limit))))
                 .number("report.worst.limitSpan", NumberStyle.NANOS, number(LimitComparison::spanNanos))

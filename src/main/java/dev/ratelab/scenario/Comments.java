@@ -21,6 +21,7 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The comments of a scenario file, each tied to the field or item next to it, so that a save can put it back. */
 public final class Comments {
@@ -47,11 +48,9 @@ public final class Comments {
 
     /** Takes a file's text, and the same scenario as RateLab writes it, which is asked for only if there are comments. */
     static Comments of(String text, Supplier<String> savedText) {
-        List<MatchResult> found = STRING_OR_COMMENT
-                .matcher(text)
-                .results()
-                .filter(each -> !each.group().startsWith("\""))
-                .toList();
+        Stream<MatchResult> matches = STRING_OR_COMMENT.matcher(text).results();
+        List<MatchResult> found =
+                matches.filter(each -> each.group().startsWith("/")).toList();
         if (found.isEmpty()) {
             return NONE;
         }

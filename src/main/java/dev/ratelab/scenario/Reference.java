@@ -2,15 +2,30 @@ package dev.ratelab.scenario;
 
 import dev.ratelab.model.field.Declared;
 import dev.ratelab.model.field.Field;
+import dev.ratelab.model.field.Kind;
 import dev.ratelab.model.field.Param;
 import dev.ratelab.model.field.Part;
 import dev.ratelab.model.field.Settings;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 
 /** The reference page for every field of a scenario, generated from the declarations. */
 public final class Reference {
+    private static final Map<Class<?>, String> SYNTAX_KEYS = Map.of(
+            Kind.Count.class,
+            "model.kind.wholeNumber",
+            Kind.Share.class,
+            "model.kind.percentage",
+            Kind.Duration.class,
+            "model.kind.duration",
+            Kind.RequestRate.class,
+            "model.kind.rate",
+            Kind.Flag.class,
+            "model.kind.flag");
+
     private final StringBuilder page = new StringBuilder(text("scenario.reference.head"));
 
     private Reference() {}
@@ -45,7 +60,7 @@ public final class Reference {
 
     private static String kind(Field<?> field) {
         if (field instanceof Param<?> param) {
-            return param.kind().describe().english();
+            return syntax(param.kind());
         }
         if (field instanceof Part.Changes changes) {
             List<String> names =
@@ -55,6 +70,20 @@ public final class Reference {
         return field instanceof Part.Many many
                 ? text("scenario.reference.objects", many.most())
                 : text("scenario.reference.object");
+    }
+
+    private static String syntax(Kind<?> kind) {
+        if (kind instanceof Kind.Decimal decimal) {
+            return text("model.kind.range", decimal.format(decimal.min()), decimal.format(decimal.max()));
+        } else if (kind instanceof Kind.Choice<?> choice) {
+            return Message.anyOf(choice.names().stream().map(Reference::code).toList())
+                    .english();
+        } else if (kind instanceof Kind.ListOf<?> list) {
+            return text("model.kind.list", syntax(list.item()));
+        }
+        return kind instanceof Kind.Text<?> own
+                ? own.syntax().english()
+                : text(Objects.requireNonNull(SYNTAX_KEYS.get(kind.getClass())));
     }
 
     private static String byDefault(Field<?> field) {

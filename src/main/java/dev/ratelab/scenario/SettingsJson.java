@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.DecimalNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.ratelab.model.Durations;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Words;
 import dev.ratelab.model.field.Change;
@@ -19,7 +20,10 @@ import dev.ratelab.model.field.Settings;
 import dev.ratelab.model.field.Spec;
 import dev.ratelab.text.Message;
 import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -36,7 +40,7 @@ public final class SettingsJson {
     }
 
     /** Refuses anything but an object that has only these fields. */
-    static void expectFields(JsonNode node, List<? extends Field<?>> fields, String path) {
+    private static void expectFields(JsonNode node, List<? extends Field<?>> fields, String path) {
         expect(node.isObject(), node, "scenario.settings.notObject", path);
         List<String> names = fields.stream().map(Field::name).toList();
         node.fieldNames().forEachRemaining(name -> {
@@ -49,15 +53,11 @@ public final class SettingsJson {
         });
     }
 
-    static List<Field<?>> joined(Field<?> first, List<? extends Field<?>> others) {
+    private static List<Field<?>> joined(Field<?> first, List<? extends Field<?>> others) {
         return Stream.<Field<?>>concat(Stream.of(first), others.stream()).toList();
     }
 
-    static void expectList(JsonNode node, String path) {
-        expect(node.isArray(), node, "scenario.settings.notList", path);
-    }
-
-    static Settings readFields(JsonNode node, List<? extends Field<?>> fields, String path) {
+    private static Settings readFields(JsonNode node, List<? extends Field<?>> fields, String path) {
         Settings settings = Settings.NONE;
         for (Field<?> field : fields) {
             JsonNode value = node.get(field.name());
@@ -71,18 +71,15 @@ public final class SettingsJson {
         return settings;
     }
 
-    static Settings readField(Settings settings, Field<?> field, JsonNode value, String path) {
+    private static Settings readField(Settings settings, Field<?> field, JsonNode value, String path) {
         if (field instanceof Param<?> param) {
             return readParam(settings, param, value, path);
-        }
-        if (field instanceof Part.Group group) {
+        } else if (field instanceof Part.Group group) {
             return settings.with(group, read(value, group.section(), path));
-        }
-        if (field instanceof Part.Changes changes) {
-            return ChangesJson.read(settings, changes, value, path);
-        }
-        if (field instanceof Part.Many many) {
-            expectList(value, path);
+        } else if (field instanceof Part.Changes changes) {
+            return readChanges(settings, changes, value, path);
+        } else if (field instanceof Part.Many many) {
+            expect(value.isArray(), value, "scenario.settings.notList", path);
             int size = InputException.within(path, () -> many.checkSize(value.size()));
             List<Settings> items = IntStream.range(0, size)
                     .mapToObj(i -> read(value.get(i), many.section(), path + "[" + i + "]"))
@@ -100,7 +97,7 @@ public final class SettingsJson {
         return settings.with(part, InputException.within(path, () -> new Spec<>(type, own)));
     }
 
-    static <D extends Declared> D readType(Part.Typed<D> part, JsonNode value, String path) {
+    private static <D extends Declared> D readType(Part.Typed<D> part, JsonNode value, String path) {
         expect(value.isObject(), value, "scenario.settings.notObject", path);
         return InputException.within(path + "." + TYPE, () -> {
             List<String> types = part.types().stream().map(Declared::type).toList();
@@ -111,18 +108,79 @@ public final class SettingsJson {
 
     @SuppressWarnings("unchecked") // A ListOf's value is the list that it parses.
     private static <T> Settings readParam(Settings settings, Param<T> param, JsonNode value, String path) {
-        if (param.kind() instanceof Kind.ListOf<?> list) {
+        Kind<T> kind = param.kind();
+        if (kind instanceof Kind.ListOf<?> list) {
             Stream<JsonNode> items = value.isArray() ? value.valueStream() : Stream.of(value);
             List<String> texts = items.map(item -> text(item, path)).toList();
-            return texts.isEmpty() && !param.required()
+            boolean unset = texts.isEmpty() && !param.required();
+            return unset
                     ? settings
                     : settings.with(param, (T) InputException.within(path, () -> list.parseEach(texts)));
         }
         String text = text(value, path);
-        return text.isBlank() && List.of(Kinds.TEXT, Kinds.NAME).contains(param.kind()) && !param.required()
-                ? settings
-                : settings.with(
-                        param, InputException.within(path, () -> param.kind().parse(text)));
+        boolean unset = text.isBlank() && List.of(Kinds.TEXT, Kinds.NAME).contains(kind) && !param.required();
+        return unset ? settings : settings.with(param, InputException.within(path, () -> kind.parse(text)));
+    }
+
+    /** Adds the changes to the object's other settings, which must have been read already. */
+    private static Settings readChanges(Settings settings, Part.Changes part, JsonNode list, String path) {
+        expect(list.isArray(), list, "scenario.settings.notList", path);
+        long[] atNanos = new long[list.size()];
+        for (int i = 0; i < atNanos.length; i++) {
+            String place = path + "[" + i + "]";
+            expectFields(list.get(i), joined(Change.AT, part.fields()), place);
+            atNanos[i] = readFields(list.get(i), List.of(Change.AT), place).get(Change.AT);
+        }
+        // A change is read against the type of limiter or pattern that is in force, so earlier changes are read first.
+        List<Integer> inOrder = IntStream.range(0, atNanos.length)
+                .boxed()
+                .sorted(Comparator.comparingLong(i -> atNanos[i]))
+                .toList();
+        List<Change> changes = new ArrayList<>();
+        Settings current = settings;
+        for (int i : inOrder) {
+            String place = path + "[" + i + "]";
+            Settings before = current;
+            Change change =
+                    new Change(atNanos[i], readEdits(list.get(i), Optional.empty(), part.fields(), before, place));
+            current = InputException.within(place, () -> change.applyTo(before));
+            changes.add(change);
+        }
+        return InputException.within(path, () -> part.with(settings, changes));
+    }
+
+    /** In a change, {@code null} puts a field back to its default. */
+    private static List<Change.Edit> readEdits(
+            JsonNode node, Optional<Part<?>> parent, List<? extends Field<?>> fields, Settings before, String path) {
+        List<Change.Edit> edits = new ArrayList<>();
+        for (Field<?> field : fields) {
+            JsonNode value = node.get(field.name());
+            String place = path + "." + field.name();
+            if (value == null) {
+                continue;
+            }
+            boolean editsInside = value.isObject() && !(field instanceof Part.Many) && before.has(field);
+            if (editsInside && field instanceof Part<?> inner) {
+                List<? extends Field<?>> innerFields = fieldsOf(inner, value, before, place);
+                expectFields(value, innerFields, place);
+                edits.addAll(readEdits(value, Optional.of(inner), innerFields, Settings.NONE, place));
+            } else {
+                Settings none = Settings.NONE;
+                Settings holder = value.isNull() ? none : readField(none, field, value, place);
+                edits.add(new Change.Edit(parent, field, holder));
+            }
+        }
+        return List.copyOf(edits);
+    }
+
+    private static List<? extends Field<?>> fieldsOf(Part<?> part, JsonNode value, Settings before, String path) {
+        if (part instanceof Part.Typed<?> typed) {
+            Declared type = value.has(TYPE)
+                    ? readType(typed, value, path)
+                    : before.find(typed).orElseThrow().type();
+            return joined(Change.TYPE, type.params());
+        }
+        return ((Part.Group) part).section().fields();
     }
 
     private static String text(JsonNode value, String path) {
@@ -153,17 +211,27 @@ public final class SettingsJson {
                 ArrayNode items = into.putArray(many.name());
                 settings.all(many).forEach(item -> write(item, many.section().fields(), items.addObject()));
             } else if (field instanceof Part.Changes changes) {
-                ChangesJson.write(changes.of(settings), into.putArray(changes.name()));
+                writeChanges(changes.of(settings), into.putArray(changes.name()));
             } else if (field instanceof Part.Typed<?> typed) {
                 Spec<?> spec = settings.find(typed).orElseThrow();
-                Declared type = spec.type();
-                write(
-                        spec.settings(),
-                        type.params(),
-                        into.putObject(typed.name()).put(TYPE, type.type()));
+                ObjectNode node =
+                        into.putObject(typed.name()).put(TYPE, spec.type().type());
+                write(spec.settings(), spec.type().params(), node);
             }
         }
         return into;
+    }
+
+    private static void writeChanges(List<Change> changes, ArrayNode into) {
+        for (Change change : changes) {
+            ObjectNode item = into.addObject().put(Change.AT.name(), Durations.format(change.atNanos()));
+            for (Change.Edit edit : change.edits()) {
+                Optional<String> parent = edit.parent().map(Part::name);
+                ObjectNode owner = parent.map(item::withObjectProperty).orElse(item);
+                Field<?> field = edit.field();
+                write(edit.holder(), List.of(field), owner.putNull(field.name()));
+            }
+        }
     }
 
     /** A parameter's given or usual value. */

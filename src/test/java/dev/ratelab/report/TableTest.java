@@ -21,8 +21,7 @@ class TableTest {
             .range(
                     "report.columns.p99",
                     NumberStyle.NANOS,
-                    row -> row.waitNanos().stream().mapToDouble(value -> value).toArray())
-            .build();
+                    row -> row.waitNanos().stream().mapToDouble(value -> value).toArray());
 
     @Test
     void peopleGetUnitsRangesAndDashes() {

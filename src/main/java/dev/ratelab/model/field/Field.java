@@ -7,7 +7,9 @@ import java.util.Locale;
 public sealed interface Field<T> permits Param, Part {
     String name();
 
-    boolean required();
+    default boolean required() {
+        return false;
+    }
 
     /** The key of the sentence that explains the field. */
     String helpKey();

@@ -21,9 +21,6 @@ public sealed interface Kind<T> {
         return String.valueOf(value);
     }
 
-    /** Describes the syntax, for the reference page. */
-    Message describe();
-
     /** A whole number. */
     record Count(long min, long max) implements Kind<Long> {
         @Override
@@ -31,11 +28,6 @@ public sealed interface Kind<T> {
             BigDecimal number = Numbers.parse(text);
             InputException.check(number.stripTrailingZeros().scale() <= 0, "model.kind.notWhole", text.strip());
             return between(number, min, max).longValueExact();
-        }
-
-        @Override
-        public Message describe() {
-            return Message.of("model.kind.wholeNumber");
         }
     }
 
@@ -49,11 +41,6 @@ public sealed interface Kind<T> {
         @Override
         public String format(Double value) {
             return Numbers.plain(BigDecimal.valueOf(value));
-        }
-
-        @Override
-        public Message describe() {
-            return Message.of("model.kind.range", format(min), format(max));
         }
     }
 
@@ -70,11 +57,6 @@ public sealed interface Kind<T> {
         @Override
         public String format(Double value) {
             return Numbers.plain(BigDecimal.valueOf(value).movePointRight(2)) + "%";
-        }
-
-        @Override
-        public Message describe() {
-            return Message.of("model.kind.percentage");
         }
     }
 
@@ -94,18 +76,9 @@ public sealed interface Kind<T> {
         public String format(Long value) {
             return Durations.format(value);
         }
-
-        @Override
-        public Message describe() {
-            return Message.of("model.kind.duration");
-        }
     }
 
-    /**
-     * A rate.
-     *
-     * @param whole whether it must be a whole number of requests a second or a minute, written as nginx does
-     */
+    /** A rate. A whole one is a whole number of requests a second or a minute, and is written as nginx does. */
     record RequestRate(boolean whole) implements Kind<Rate> {
         @Override
         public Rate parse(String text) {
@@ -120,11 +93,6 @@ public sealed interface Kind<T> {
         public String format(Rate value) {
             return whole ? value.toString().replace("/", "r/") : value.toString();
         }
-
-        @Override
-        public Message describe() {
-            return Message.of("model.kind.rate");
-        }
     }
 
     /** True or false. */
@@ -134,11 +102,6 @@ public sealed interface Kind<T> {
             String word = text.strip().toLowerCase(Locale.ROOT);
             InputException.checkText(word.equals("true") || word.equals("false"), "model.kind.notFlag", text);
             return word.equals("true");
-        }
-
-        @Override
-        public Message describe() {
-            return Message.of("model.kind.flag");
         }
     }
 
@@ -151,23 +114,17 @@ public sealed interface Kind<T> {
 
         @Override
         public String format(E value) {
-            return value.toString().equals(value.name())
-                    ? value.name().toLowerCase(Locale.ROOT).replace('_', '-')
-                    : value.toString();
+            String own = value.toString();
+            return own.equals(value.name()) ? own.toLowerCase(Locale.ROOT).replace('_', '-') : own;
         }
 
         public List<String> names() {
             return Stream.of(type.getEnumConstants()).map(this::format).toList();
         }
-
-        @Override
-        public Message describe() {
-            return Message.anyOf(names().stream().map(name -> "`" + name + "`").toList());
-        }
     }
 
     /** Text with a syntax of its own, which the value's {@code toString} writes. */
-    record Text<T>(Message describe, Function<String, T> reader) implements Kind<T> {
+    record Text<T>(Message syntax, Function<String, T> reader) implements Kind<T> {
         @Override
         public T parse(String text) {
             return reader.apply(text);
@@ -194,11 +151,6 @@ public sealed interface Kind<T> {
         @Override
         public String format(List<T> value) {
             return String.join(", ", formatEach(value));
-        }
-
-        @Override
-        public Message describe() {
-            return Message.of("model.kind.list", item.describe());
         }
     }
 

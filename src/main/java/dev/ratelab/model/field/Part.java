@@ -12,12 +12,7 @@ public sealed interface Part<T> extends Field<T> {
     /** An object's settings from one instant until its next change. They have no changes of their own. */
     record Stage(long fromNanos, Settings settings) {}
     /** One optional object. */
-    record Group(String name, Section section, String helpKey) implements Part<Settings> {
-        @Override
-        public boolean required() {
-            return false;
-        }
-    }
+    record Group(String name, Section section, String helpKey) implements Part<Settings> {}
 
     /** An array of objects, which if required may not be empty. */
     record Many(String name, Section section, boolean required, int most, String helpKey)
@@ -34,22 +29,13 @@ public sealed interface Part<T> extends Field<T> {
     record Typed<D extends Declared>(String name, List<D> types, boolean required, String helpKey)
             implements Part<Spec<D>> {}
 
-    /**
-     * The changes of an object during a run, in order of time.
-     *
-     * @param fields those of the object's fields that can change
-     */
+    /** The changes of an object during a run, in order of time. Only the given fields can change. */
     record Changes(List<Field<?>> fields, String helpKey) implements Part<List<Change>> {
         public static final int MOST = 10_000;
 
         @Override
         public String name() {
             return "changes";
-        }
-
-        @Override
-        public boolean required() {
-            return false;
         }
 
         public List<Change> of(Settings settings) {

@@ -5,12 +5,7 @@ import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.function.Consumer;
 
-/**
- * A kind of object in a file, such as a policy or a rule.
- *
- * @param titleKey names the message that says what one such object is called
- * @param check refuses values that are each valid but impossible together
- */
+/** A kind of object in a file, such as a rule. Its check refuses values that are each valid but impossible together. */
 public record Section(String titleKey, List<Field<?>> fields, Consumer<Settings> check) {
     public static Section of(String titleKey, Field<?>... fields) {
         return new Section(titleKey, List.of(fields), settings -> {});

@@ -28,10 +28,10 @@ public record SettingsPath(Function<Settings, Settings> reader, BiFunction<Setti
     }
 
     public SettingsPath item(Part.Many part, int index) {
-        return child(
-                own -> own.all(part).get(index),
-                (own, next) -> withItems(
-                        own, part, items -> items.set(index, part.section().checked(next))));
+        Section section = part.section();
+        BinaryOperator<Settings> set =
+                (own, next) -> withItems(own, part, all -> all.set(index, section.checked(next)));
+        return child(own -> own.all(part).get(index), set);
     }
 
     public <D extends Declared> SettingsPath typed(Part.Typed<D> part) {

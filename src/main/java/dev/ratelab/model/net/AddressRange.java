@@ -6,11 +6,7 @@ import dev.ratelab.model.field.Kind;
 import dev.ratelab.text.Message;
 import java.util.List;
 
-/**
- * A CIDR range, or a single address.
- *
- * @param bits the prefix length over all 128 bits of an {@link Address}
- */
+/** A CIDR range, or a single address. The prefix length is counted over all 128 bits of an {@link Address}. */
 public record AddressRange(Address first, int bits) {
     /** The kind of a field that holds one or more ranges. */
     public static final Kind<List<AddressRange>> LIST = new Kind.ListOf<>(
@@ -25,9 +21,8 @@ public record AddressRange(Address first, int bits) {
         Address address = Address.parse(parts[0])
                 .orElseThrow(() -> InputException.of("model.values.notAddress", Words.quote(text)));
         int width = parts[0].contains(":") ? 128 : 32;
-        if (parts.length == 2 && (!parts[1].matches("\\d{1,3}") || Integer.parseInt(parts[1]) > width)) {
-            throw InputException.of("model.values.badPrefix", Words.quote(text), width);
-        }
+        boolean valid = parts.length == 1 || (parts[1].matches("\\d{1,3}") && Integer.parseInt(parts[1]) <= width);
+        InputException.check(valid, "model.values.badPrefix", Words.quote(text), width);
         int bits = parts.length == 1 ? 128 : 128 - width + Integer.parseInt(parts[1]);
         return new AddressRange(address.prefix(bits), bits);
     }

@@ -20,9 +20,8 @@ public record CallerIdentity(
 
     /** The client of a request. A key that looks like an address gets a prefix, so that it cannot use that address's count or exemption. */
     public static String client(String headerValue, String address) {
-        return headerValue.isEmpty()
-                ? address
-                : Address.looksLikeAddress(headerValue) ? "key:" + headerValue : headerValue;
+        String key = Address.looksLikeAddress(headerValue) ? "key:" + headerValue : headerValue;
+        return key.isEmpty() ? address : key;
     }
 
     /** For example, "The client is the caller's address. No proxy is trusted." */
@@ -30,14 +29,11 @@ public record CallerIdentity(
         Message client = clientHeader
                 .map(header -> Message.of("model.identity.clientIsHeader", header.name()))
                 .orElse(Message.of("model.identity.clientIsAddress"));
-        Message tier = tierHeader
-                .map(header -> defaultTier.isEmpty()
-                        ? Message.of("model.identity.tier", header.name())
-                        : Message.of("model.identity.tierWithDefault", header.name(), Words.quote(defaultTier)))
-                .orElse(Message.NONE);
+        String tierKey = defaultTier.isEmpty() ? "model.identity.tier" : "model.identity.tierWithDefault";
+        Optional<Message> tier = tierHeader.map(header -> Message.of(tierKey, header.name(), Words.quote(defaultTier)));
         Message proxies = trustedProxies.isEmpty()
                 ? Message.of("model.identity.noProxies")
                 : Message.of("model.identity.proxies", ForwardedFor.HEADER, AddressRange.LIST.format(trustedProxies));
-        return Message.sentences(List.of(client, tier, proxies));
+        return Message.sentences(List.of(client, tier.orElse(Message.NONE), proxies));
     }
 }

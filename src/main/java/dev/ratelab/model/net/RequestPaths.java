@@ -4,9 +4,12 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HexFormat;
+import java.util.function.IntFunction;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** The one spelling of a request's path, which logs, live requests and rules all use. */
 public final class RequestPaths {
@@ -23,7 +26,7 @@ public final class RequestPaths {
         if (isPlain(target)) {
             return target;
         }
-        String path = ESCAPES.matcher(target.split("[?#]", 2)[0]).replaceAll(found -> respelt(found.group()));
+        String path = ESCAPES.matcher(target.split("[?#]", 2)[0]).replaceAll(RequestPaths::respelt);
         // What is not a path, such as the "*" of OPTIONS, has no segments.
         return path.startsWith("/") ? resolveSegments(path) : path;
     }
@@ -45,22 +48,18 @@ public final class RequestPaths {
     }
 
     /** The replacement for one character that must be escaped, or for a run of escapes. */
-    private static String respelt(String found) {
-        return found.length() == 1
-                ? escaped(found.charAt(0))
-                : Matcher.quoteReplacement(decoded(ESCAPED.parseHex(found)));
-    }
-
-    private static String decoded(byte[] bytes) {
+    private static String respelt(MatchResult found) {
+        if (found.group().length() == 1) {
+            return escaped(found.group().charAt(0));
+        }
+        byte[] bytes = ESCAPED.parseHex(found.group());
         String text = new String(bytes, StandardCharsets.UTF_8);
         boolean valid = text.indexOf('\ufffd') < 0;
         // Bytes that are not UTF-8 stay escaped, or different paths would become one.
-        return (valid ? text : new String(bytes, StandardCharsets.ISO_8859_1))
-                .codePoints()
-                .mapToObj(letter -> staysEscaped(letter) || (!valid && letter > 0x7f)
-                        ? escaped(letter)
-                        : Character.toString(letter))
-                .collect(Collectors.joining());
+        IntStream letters = (valid ? text : new String(bytes, StandardCharsets.ISO_8859_1)).codePoints();
+        IntFunction<String> spelling =
+                c -> staysEscaped(c) || (!valid && c > 0x7f) ? escaped(c) : Character.toString(c);
+        return Matcher.quoteReplacement(letters.mapToObj(spelling).collect(Collectors.joining()));
     }
 
     private static String escaped(int oneByte) {

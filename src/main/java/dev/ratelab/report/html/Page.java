@@ -1,12 +1,10 @@
 package dev.ratelab.report.html;
 
-import com.samskivert.mustache.Mustache;
 import dev.ratelab.io.Bundled;
 import dev.ratelab.report.Table;
 import dev.ratelab.report.TableLayout;
 import dev.ratelab.text.Message;
 import java.util.List;
-import java.util.Map;
 import org.apache.commons.text.StringEscapeUtils;
 
 /** Builds an HTML page. Every text that it is given stays text. */
@@ -17,10 +15,8 @@ final class Page {
 
     /** The head forbids loading and running anything, in case some text were to slip through as markup. */
     Page(String title) {
-        html.append(Mustache.compiler()
-                .withEscaper(StringEscapeUtils::escapeXml10)
-                .compile(Bundled.text(FOLDER + "head.html"))
-                .execute(Map.of("title", title, "style", Bundled.text(FOLDER + "report.css"))));
+        String head = Bundled.text(FOLDER + "head.html");
+        html.append(head.formatted(StringEscapeUtils.escapeXml10(title), Bundled.text(FOLDER + "report.css")));
     }
 
     /** Adds an element around whatever the content adds. The tag may be followed by a dot and a class, as in "p.note". */

@@ -39,8 +39,7 @@ final class RulesTable {
                 .text("report.columns.parameters", row -> row.rule().limiter().describe())
                 .text("report.columns.key", row -> row.rule().settings().text(Rule.KEY))
                 .text("report.columns.appliesTo", row -> scope(row.rule()))
-                .text("report.columns.exempt", row -> row.policy().settings().text(Policy.ALLOW))
-                .build();
+                .text("report.columns.exempt", row -> row.policy().settings().text(Policy.ALLOW));
         List<List<String>> cells = table.rows();
         return TableLayout.withColumns(
                 table, column -> cells.stream().anyMatch(row -> !row.get(column).isEmpty()));
