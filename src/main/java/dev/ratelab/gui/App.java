@@ -2,6 +2,7 @@ package dev.ratelab.gui;
 
 import dev.ratelab.chart.Pen;
 import dev.ratelab.gui.appearance.UserPreferences;
+import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.gui.files.CrashRecovery;
 import dev.ratelab.gui.files.FileActions;
 import dev.ratelab.gui.files.SystemPrompts;
@@ -16,6 +17,7 @@ import dev.ratelab.scenario.Presets;
 import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.traffic.Source;
+import java.awt.Color;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
@@ -23,17 +25,16 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.logging.Level;
 import java.util.logging.Logger;
-import javafx.animation.PauseTransition;
 import javafx.application.Platform;
+import javafx.geometry.Rectangle2D;
 import javafx.scene.image.Image;
 import javafx.stage.Screen;
 import javafx.stage.Stage;
@@ -43,10 +44,8 @@ import javafx.stage.WindowEvent;
 public final class App {
     public static final String FIRST_PRESET = "boundary-burst";
 
-    private static final double WIDTH = 1600;
-    private static final double HEIGHT = 960;
-    private static final double LEAST_WIDTH = 1100;
-    private static final double LEAST_HEIGHT = 620;
+    private static final double WIDTH = 1600, HEIGHT = 960;
+    private static final double LEAST_WIDTH = 1100, LEAST_HEIGHT = 620;
 
     // Kept in a field, because a logger that is garbage-collected loses its level.
     private static final List<Logger> QUIET = List.of(Logger.getLogger("javafx"), Logger.getLogger("java.util.prefs"));
@@ -57,14 +56,12 @@ public final class App {
     public static void open(Optional<Path> file, Optional<Path> screenshot, boolean dark) {
         Optional<Path> onDisk =
                 file.filter(path -> Files.exists(path) || !Presets.ids().contains(path.toString()));
-        if (onDisk.isPresent()) {
-            checkReadable(onDisk.get());
-        }
+        onDisk.ifPresent(App::checkReadable);
         String preset =
-                file.filter(path -> onDisk.isEmpty()).map(Path::toString).orElse(FIRST_PRESET);
+                file.isEmpty() || onDisk.isPresent() ? FIRST_PRESET : file.get().toString();
         CompletableFuture<Scenario> first = CompletableFuture.supplyAsync(() -> Presets.load(preset));
         // The charts' fonts load on another core while JavaFX starts.
-        Future<?> unused = first.thenRunAsync(App::loadChartFonts);
+        Future<?> unused = first.thenRunAsync(() -> new Pen.Type(10, false, Color.BLACK).width("0"));
         CompletableFuture<Void> closed = new CompletableFuture<>();
         startToolkit(() -> {
             try {
@@ -72,9 +69,7 @@ public final class App {
                 stage.setOnHidden(event -> closed.complete(null));
                 UserPreferences prefs = screenshot.isPresent() ? UserPreferences.inMemory() : UserPreferences.ofUser();
                 Session session = new Session(first.join(), threads(), prefs, new SystemPrompts(stage, prefs));
-                if (dark) {
-                    session.appearance.dark.set(true);
-                }
+                session.appearance.dark.set(dark || session.appearance.dark.get());
                 FileActions files = showWindow(stage, session).files();
                 if (screenshot.isPresent()) {
                     onDisk.ifPresent(path -> openWithoutPreview(session, files, path));
@@ -97,18 +92,13 @@ public final class App {
         }
     }
 
-    private static void loadChartFonts() {
-        new Pen.Type(10, false, java.awt.Color.BLACK).width("0");
-    }
-
     /** A problem with a file that is named on the command line is reported in the terminal, before any window opens. */
     private static void checkReadable(Path file) {
-        if (ScenarioFile.looksLikeScenario(file)) {
-            if (LessonFile.looksLikeLesson(file)) {
-                LessonFile.read(file);
-            } else {
-                ScenarioFile.read(file);
-            }
+        boolean isScenario = ScenarioFile.looksLikeScenario(file);
+        if (isScenario && LessonFile.looksLikeLesson(file)) {
+            LessonFile.read(file);
+        } else if (isScenario) {
+            ScenarioFile.read(file);
         } else if (!Files.exists(file)) {
             throw Disk.cannotRead(file, new NoSuchFileException(file.toString()));
         }
@@ -120,35 +110,28 @@ public final class App {
         // LCD smoothing gives text coloured edges, which look bad in screenshots and on projectors.
         System.setProperty("prism.lcdtext", "false");
         // After Ctrl-C, JavaFX stops its renderer first, and every frame that is still waiting prints a stack trace.
-        Runtime.getRuntime()
-                .addShutdownHook(new Thread(() -> System.setErr(
-                        new PrintStream(OutputStream.nullOutputStream(), false, StandardCharsets.UTF_8))));
+        PrintStream silence = new PrintStream(OutputStream.nullOutputStream(), false, StandardCharsets.UTF_8);
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> System.setErr(silence)));
         try {
             Platform.startup(then);
         } catch (RuntimeException | UnsatisfiedLinkError e) {
             String cause = String.valueOf(e.getMessage());
-            if (cause.contains("DISPLAY")) {
-                String display = System.getenv("DISPLAY");
-                throw display == null
-                        ? InputException.of("gui.window.displayNotSet")
-                        : InputException.of("gui.window.noDisplay", display);
-            }
-            boolean gtk = cause.toLowerCase(Locale.ROOT).contains("gtk")
-                    || cause.contains("libX")
-                    || cause.contains("libglass");
-            throw gtk ? InputException.of("gui.window.needsGtk") : InputException.of("gui.window.cannotStart", cause);
+            String display = System.getenv("DISPLAY");
+            InputException.check(!cause.contains("DISPLAY") || display != null, "gui.window.displayNotSet");
+            InputException.check(!cause.contains("DISPLAY"), "gui.window.noDisplay", String.valueOf(display));
+            InputException.check(!cause.matches("(?s).*((?i:gtk)|libX|libglass).*"), "gui.window.needsGtk");
+            throw InputException.of("gui.window.cannotStart", cause);
         }
     }
 
     /** Background threads that do not keep the program alive, and the application thread. */
     public static Worker.Threads threads() {
-        return new Worker.Threads(
-                Executors.newCachedThreadPool(work -> {
-                    Thread thread = new Thread(work, "ratelab-worker");
-                    thread.setDaemon(true);
-                    return thread;
-                }),
-                Platform::runLater);
+        ExecutorService background = Executors.newCachedThreadPool(work -> {
+            Thread thread = new Thread(work, "ratelab-worker");
+            thread.setDaemon(true);
+            return thread;
+        });
+        return new Worker.Threads(background, Platform::runLater);
     }
 
     /** Some Linux window managers shrink a new window to its minimum size, so at first the minimum is the full size. */
@@ -158,12 +141,8 @@ public final class App {
         stage.setMinWidth(width);
         stage.setMinHeight(height);
         stage.show();
-        PauseTransition settle = new PauseTransition(javafx.util.Duration.seconds(2));
-        settle.setOnFinished(event -> {
-            stage.setMinWidth(Math.min(LEAST_WIDTH, width));
-            stage.setMinHeight(Math.min(LEAST_HEIGHT, height));
-        });
-        settle.play();
+        Ui.delay(2000, () -> stage.setMinWidth(Math.min(LEAST_WIDTH, width))).play();
+        Ui.delay(2000, () -> stage.setMinHeight(Math.min(LEAST_HEIGHT, height))).play();
     }
 
     private static MainView showWindow(Stage stage, Session session) {
@@ -172,10 +151,8 @@ public final class App {
             session.complain(InputException.of("gui.window.fault", fault.toString()));
         });
         MainView main = new MainView(session, stage);
-        stage.getIcons()
-                .add(new Image(Objects.requireNonNull(App.class.getResource("icon.png"))
-                        .toExternalForm()));
-        javafx.geometry.Rectangle2D screen = Screen.getPrimary().getVisualBounds();
+        stage.getIcons().add(new Image("/dev/ratelab/gui/icon.png"));
+        Rectangle2D screen = Screen.getPrimary().getVisualBounds();
         stage.setX(screen.getMinX() + Math.max(0, screen.getWidth() - WIDTH) / 2);
         stage.setY(screen.getMinY() + Math.max(0, screen.getHeight() - HEIGHT) / 2);
         showAt(stage, Math.min(WIDTH, screen.getWidth()), Math.min(HEIGHT, screen.getHeight()));
@@ -207,12 +184,12 @@ public final class App {
 
     /** A log or a config opens a dialog. That waits a moment, because it would stop the new window from taking its size. */
     private static void open(FileActions files, Path file) {
-        PauseTransition framed = new PauseTransition(javafx.util.Duration.millis(300));
-        framed.setOnFinished(event -> Platform.runLater(() -> files.open(List.of(file))));
+
         if (ScenarioFile.looksLikeScenario(file) && !Imports.looksLikeConfig(file)) {
             files.open(List.of(file));
         } else {
-            framed.play();
+            Ui.delay(300, () -> Platform.runLater(() -> files.open(List.of(file))))
+                    .play();
         }
     }
 }

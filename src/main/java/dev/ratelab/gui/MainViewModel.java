@@ -6,20 +6,31 @@ import dev.ratelab.gui.session.ViewTab;
 import dev.ratelab.model.InputException;
 import dev.ratelab.model.Words;
 import dev.ratelab.text.Message;
+import java.util.Collection;
 import java.util.Optional;
 import java.util.Set;
-import javafx.beans.binding.Bindings;
-import javafx.beans.binding.BooleanBinding;
+import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
-import javafx.beans.value.ObservableValue;
+import javafx.beans.property.DoubleProperty;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.property.SimpleDoubleProperty;
+import javafx.beans.property.SimpleObjectProperty;
 
 /** What the frame around the views decides: its title, which tabs can be chosen, and when a view has nothing to show. */
 final class MainViewModel {
     /** In a narrower window, the cards would leave too little room for a wide view. */
     private static final double ROOMY_WIDTH = 1080;
 
+    /** The width that the top bar needs to show the scenario's name and the Open and Save buttons. */
+    private static final double FULL_BAR_WIDTH = 600 + 95 * ViewTab.values().length;
+
+    final DoubleProperty windowWidth = new SimpleDoubleProperty();
+    final BooleanProperty viewWantsRoom = new SimpleBooleanProperty();
+    final BooleanProperty showsFullBar = new SimpleBooleanProperty();
+    final ObjectProperty<Message> title = new SimpleObjectProperty<>(), presetsTitle = new SimpleObjectProperty<>();
+    private final BooleanProperty cramped = new SimpleBooleanProperty();
     private final Session session;
-    private final ObservableValue<Message> title;
 
     /** Whether the cards were folded for lack of room, and not by the user. */
     private boolean foldedForRoom;
@@ -35,20 +46,28 @@ final class MainViewModel {
 
     MainViewModel(Session session) {
         this.session = session;
-        BooleanBinding unsaved = session.document.unsaved();
-        title = Bindings.createObjectBinding(
-                () -> Message.of(unsaved.get() ? "gui.window.titleUnsaved" : "gui.window.title", scenarioName()),
-                unsaved,
-                session.document.scenarioProperty());
         session.appearance.cardsFolded.subscribe(folded -> foldedForRoom &= folded);
+        cramped.subscribe(this::setCramped);
+        Stream.of(windowWidth, viewWantsRoom, session.document.unsaved())
+                .forEach(input -> input.subscribe(now -> refresh()));
+        session.appearance.changes().subscribe(style -> refresh());
+        session.document.scenarioProperty().subscribe(this::refresh);
     }
 
-    ObservableValue<Message> title() {
-        return title;
+    private void refresh() {
+        double width = windowWidth.get() / session.appearance.scale();
+        String name = Words.printable(session.scenario().name());
+        cramped.set(viewWantsRoom.get() && width > 0 && width < ROOMY_WIDTH);
+        showsFullBar.set(width > FULL_BAR_WIDTH);
+        presetsTitle.set(showsFullBar.get() ? Message.verbatim(name) : Message.of("gui.window.presets"));
+        title.set(Message.of(session.document.unsaved().get() ? "gui.window.titleUnsaved" : "gui.window.title", name));
     }
 
-    String scenarioName() {
-        return Words.printable(session.scenario().name());
+    boolean mayClose(Collection<View> views) {
+        if (session.saving()) {
+            session.tell(Message.of("gui.files.stillSaving"));
+        }
+        return !session.saving() && views.stream().allMatch(View::mayClose);
     }
 
     /** While a lesson waits for a prediction, the tabs that would show the answer cannot be chosen. */
@@ -68,10 +87,6 @@ final class MainViewModel {
         }
     }
 
-    boolean isNarrow(double windowWidth) {
-        return windowWidth > 0 && windowWidth / session.appearance.scale() < ROOMY_WIDTH;
-    }
-
     /** Folds the cards when a view lacks room, and unfolds them afterwards unless the user had folded them. */
     void setCramped(boolean cramped) {
         BooleanProperty folded = session.appearance.cardsFolded;
@@ -84,26 +99,22 @@ final class MainViewModel {
     /** Empty if a view with these needs can be shown. */
     Optional<EmptyState> emptyState(Set<View.Need> needs) {
         Optional<InputException> problem = session.runner.problemProperty().get();
+        FinishedRun run = session.run().orElse(null);
         if (problem.isPresent() && !needs.isEmpty()) {
-            return Optional.of(new EmptyState(
-                    Cause.RUN_FAILED,
-                    Message.of("gui.window.notRun"),
-                    Message.of("gui.window.notRunAdvice", problem.get().problem())));
+            Message advice = Message.of("gui.window.notRunAdvice", problem.get().problem());
+            return Optional.of(new EmptyState(Cause.RUN_FAILED, Message.of("gui.window.notRun"), advice));
+        } else if (run != null
+                && needs.contains(View.Need.POLICY)
+                && run.policies().isEmpty()) {
+            Message advice = Message.of("gui.window.allHiddenAdvice");
+            return Optional.of(new EmptyState(Cause.POLICIES_HIDDEN, Message.of("gui.window.allHidden"), advice));
+        } else if (run != null
+                && needs.contains(View.Need.REQUESTS)
+                && !run.recordings().isEmpty()
+                && run.requestsPerPass() == 0) {
+            Message advice = Message.of("gui.window.noRequestsAdvice");
+            return Optional.of(new EmptyState(Cause.NO_REQUESTS, Message.of("gui.window.noRequests"), advice));
         }
-        Optional<FinishedRun> run = session.run();
-        if (needs.contains(View.Need.POLICY)
-                && run.isPresent()
-                && run.get().policies().isEmpty()) {
-            return Optional.of(new EmptyState(
-                    Cause.POLICIES_HIDDEN,
-                    Message.of("gui.window.allHidden"),
-                    Message.of("gui.window.allHiddenAdvice")));
-        }
-        return run.filter(now ->
-                        needs.contains(View.Need.REQUESTS) && !now.recordings().isEmpty() && now.requestsPerPass() == 0)
-                .map(now -> new EmptyState(
-                        Cause.NO_REQUESTS,
-                        Message.of("gui.window.noRequests"),
-                        Message.of("gui.window.noRequestsAdvice")));
+        return Optional.empty();
     }
 }

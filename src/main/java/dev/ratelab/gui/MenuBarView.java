@@ -12,6 +12,7 @@ import dev.ratelab.gui.session.ViewTab;
 import dev.ratelab.product.Exports;
 import dev.ratelab.scenario.Presets;
 import dev.ratelab.text.Message;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -32,19 +33,7 @@ final class MenuBarView extends MenuBar {
     private final FileActions files;
 
     @FXML
-    private Menu fileMenu;
-
-    @FXML
-    private Menu recentMenu;
-
-    @FXML
-    private Menu presetsMenu;
-
-    @FXML
-    private Menu exportMenu;
-
-    @FXML
-    private Menu viewMenu;
+    private Menu fileMenu, recentMenu, presetsMenu, exportMenu, viewMenu;
 
     MenuBarView(Session session, MainViewModel model, FileActions files, SimulateView simulate) {
         this.session = session;
@@ -53,8 +42,8 @@ final class MenuBarView extends MenuBar {
         Ui.loadInto(this);
         connectFileMenu();
         connectExportMenu(simulate);
-        on("undo", session.document::undo).disableProperty().bind(session.document.cannotUndo());
-        on("redo", session.document::redo).disableProperty().bind(session.document.cannotRedo());
+        on("undo", session.document::undo).disableProperty().bind(session.document.cannotUndo);
+        on("redo", session.document::redo).disableProperty().bind(session.document.cannotRedo);
         connectViewMenu(simulate);
         connectPlayMenu(simulate);
         on("how-to", () -> session.prompts.show(new HelpDialog()));
@@ -67,10 +56,9 @@ final class MenuBarView extends MenuBar {
     }
 
     private MenuItem item(String name) {
-        String id = "menu-" + name;
         return Stream.concat(getMenus().stream(), Stream.of(exportMenu))
                 .flatMap(menu -> menu.getItems().stream())
-                .filter(item -> id.equals(item.getId()))
+                .filter(item -> ("menu-" + name).equals(item.getId()))
                 .findFirst()
                 .orElseThrow();
     }
@@ -80,29 +68,40 @@ final class MenuBarView extends MenuBar {
         on("import", () -> ImportView.show(session, Optional.empty()));
         on("save", files::save);
         on("save-as", files::saveAs);
-        fileMenu.setOnShowing(event -> {
-            recentMenu
-                    .getItems()
-                    .setAll(files.recent().stream()
-                            .map(file -> Ui.item(Message.verbatim(file.toString()), () -> files.open(List.of(file))))
-                            .toList());
-            recentMenu.setDisable(recentMenu.getItems().isEmpty());
-            if (presetsMenu.getItems().isEmpty()) {
-                presetsMenu.getItems().setAll(presets());
-            }
-        });
+        fileMenu.setOnShowing(event -> fillFileMenu());
     }
 
-    /** This reads every preset, so it is called only when a menu opens. */
+    /** These items are slow to make and have no shortcuts, so they wait until the menu opens. */
+    private void fillFileMenu() {
+        recentMenu.getItems().clear();
+        for (Path file : files.recent()) {
+            recentMenu.getItems().add(Ui.item(Message.verbatim(file.toString()), () -> files.open(List.of(file))));
+        }
+        recentMenu.setDisable(recentMenu.getItems().isEmpty());
+        if (presetsMenu.getItems().isEmpty()) {
+            presetsMenu.getItems().setAll(presets());
+            List<MenuItem> loadTests =
+                    Exports.LOAD_TESTS.stream().map(this::loadTestItem).toList();
+            exportMenu.getItems().addAll(exportMenu.getItems().indexOf(item("export-schema")), loadTests);
+        }
+    }
+
+    private MenuItem loadTestItem(LoadTestTarget tool) {
+        Runnable save = () -> ExportActions.saveLoadTest(
+                session, tool, session.scenario().policy(Optional.empty()), LoadTestTarget.DEFAULT_URL);
+        return Ui.item("menu-export-" + tool.id(), Message.of("gui.menus.exportLoadTest", tool.id()), save);
+    }
+
     List<Menu> presets() {
         List<Menu> groups = new ArrayList<>();
-        Presets.index().forEach((heading, ids) -> {
-            Menu group = new Menu(heading);
-            ids.forEach(id -> group.getItems()
-                    .add(Ui.item(Message.verbatim(Presets.load(id).name()), () -> files.openPreset(id))));
-            groups.add(group);
-        });
+        Presets.index()
+                .forEach((heading, ids) -> groups.add(new Menu(
+                        heading, null, ids.stream().map(this::presetItem).toArray(MenuItem[]::new))));
         return groups;
+    }
+
+    private MenuItem presetItem(String id) {
+        return Ui.item(Message.verbatim(Presets.load(id).name()), () -> files.openPreset(id));
     }
 
     private void connectExportMenu(SimulateView simulate) {
@@ -112,18 +111,12 @@ final class MenuBarView extends MenuBar {
         on("export-png", () -> simulate.saveChart(".png"));
         on("export-svg", () -> simulate.saveChart(".svg"));
         on("export-decisions", () -> ExportActions.saveDecisions(session));
-        MenuItem schema = on("export-schema", () -> ExportActions.saveSchema(session));
-        for (LoadTestTarget tool : Exports.LOAD_TESTS) {
-            Runnable save = () -> ExportActions.saveLoadTest(
-                    session, tool, session.scenario().policy(Optional.empty()), LoadTestTarget.DEFAULT_URL);
-            MenuItem item = Ui.withId(
-                    "menu-export-" + tool.id(), Ui.item(Message.of("gui.menus.exportLoadTest", tool.id()), save));
-            exportMenu.getItems().add(exportMenu.getItems().indexOf(schema), item);
-        }
+        on("export-schema", () -> ExportActions.saveSchema(session));
     }
 
     /** The Export button offers the same items, but an item can stand in only one menu. */
     List<MenuItem> copyOfExports() {
+        fillFileMenu();
         return exportMenu.getItems().stream()
                 .map(item -> item instanceof SeparatorMenuItem
                         ? new SeparatorMenuItem()
@@ -137,10 +130,10 @@ final class MenuBarView extends MenuBar {
             item.setAccelerator(KeyCombination.valueOf("Shortcut+" + (tab.ordinal() + 1)));
             viewMenu.getItems().add(tab.ordinal(), item);
         }
-        on("zoom-in", () -> simulate.timeline().zoomAtPlayhead(0.5));
-        on("zoom-out", () -> simulate.timeline().zoomAtPlayhead(2));
-        on("whole-run", simulate.timeline()::showAll);
-        check("inspector", simulate.inspector().openProperty());
+        on("zoom-in", () -> simulate.timeline.zoomAtPlayhead(0.5));
+        on("zoom-out", () -> simulate.timeline.zoomAtPlayhead(2));
+        on("whole-run", simulate.timeline::showAll);
+        check("inspector", simulate.inspector.open);
         check("fold-cards", session.appearance.cardsFolded);
         check("dark", session.appearance.dark);
         check("large-text", session.appearance.large);
@@ -154,10 +147,10 @@ final class MenuBarView extends MenuBar {
     private void connectPlayMenu(SimulateView simulate) {
         inLanes("play-or-pause", session.playback::toggle);
         inLanes("rewind", () -> session.playback.seek(0));
-        inLanes("step-back", () -> simulate.inspector().step(-1));
-        inLanes("step-forward", () -> simulate.inspector().step(1));
-        inLanes("next-rejection", simulate.inspector()::nextRejection);
-        inLanes("next-disagreement", simulate.inspector()::nextDisagreement);
+        inLanes("step-back", () -> simulate.inspector.step(-1));
+        inLanes("step-forward", () -> simulate.inspector.step(1));
+        inLanes("next-rejection", simulate.inspector::nextRejection);
+        inLanes("next-disagreement", simulate.inspector::nextDisagreement);
         inLanes("go-to", simulate::askWhereToGo);
         inLanes("send-request", () -> simulate.send(false));
         inLanes("send-burst", () -> simulate.send(true));

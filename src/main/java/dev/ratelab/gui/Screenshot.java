@@ -24,20 +24,10 @@ public final class Screenshot {
     /** Moves to the end of the run, waits for the window to settle, saves it and reports back. */
     static void atEnd(Session session, Stage stage, Path out, CompletableFuture<Void> done) {
         whenSettled(session, () -> {
-            session.playback.pause();
             session.playback.seek(Durations.NEVER);
             whenSettled(session, () -> {
                 try {
-                    Optional<InputException> problem = session.runner
-                            .problemProperty()
-                            .get()
-                            .or(() -> session.notice
-                                    .get()
-                                    .filter(Session.Notice::error)
-                                    .map(notice -> new InputException(notice.text())));
-                    if (problem.isPresent()) {
-                        throw problem.get();
-                    }
+                    checkNoProblem(session);
                     save(stage.getScene(), out);
                     done.complete(null);
                 } catch (RuntimeException e) {
@@ -45,6 +35,14 @@ public final class Screenshot {
                 }
             });
         });
+    }
+
+    private static void checkNoProblem(Session session) {
+        Optional<InputException> problem = session.runner.problemProperty().get();
+        Optional<Session.Notice> error = session.notice.get().filter(Session.Notice::error);
+        if (problem.isPresent() || error.isPresent()) {
+            throw problem.orElseGet(() -> new InputException(error.orElseThrow().text()));
+        }
     }
 
     /** Pauses playback, and runs the action once nothing has been at work for a few frames. */

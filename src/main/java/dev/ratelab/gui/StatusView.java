@@ -20,37 +20,23 @@ final class StatusView extends VBox {
     private final StatusViewModel model;
 
     @FXML
-    private Node noticeBox;
-
+    private Node noticeBox, progressBox;
     @FXML
-    private Label notice;
-
-    @FXML
-    private Node progressBox;
-
-    @FXML
-    private Label activity;
+    private Label notice, activity;
 
     @FXML
     private ProgressBar progress;
 
     StatusView(StatusViewModel model) {
         this.model = model;
-        Ui.loadInto(this);
-        PauseTransition expiry = new PauseTransition(javafx.util.Duration.seconds(5));
-        expiry.setOnFinished(event -> dismiss());
+        setPickOnBounds(false);
+        PauseTransition expiry = Ui.delay(5000, () -> model.notice.set(Optional.empty()));
         model.notice.subscribe(now -> {
             expiry.stop();
-            Ui.reveal(noticeBox, now.isPresent());
-            now.ifPresent(shown -> {
-                notice.setText(shown.text().text());
-                noticeBox.pseudoClassStateChanged(PseudoClass.getPseudoClass("error"), shown.error());
-                if (!shown.error()) {
-                    expiry.playFromStart();
-                }
-            });
+            now.filter(shown -> !shown.error()).ifPresent(shown -> expiry.playFromStart());
+            refresh();
         });
-        Timeline poll = new Timeline(new KeyFrame(javafx.util.Duration.millis(200), event -> showProgress()));
+        Timeline poll = new Timeline(new KeyFrame(javafx.util.Duration.millis(200), event -> refresh()));
         poll.setCycleCount(Animation.INDEFINITE);
         model.busy.subscribe(busy -> {
             if (busy) {
@@ -58,12 +44,26 @@ final class StatusView extends VBox {
             } else {
                 poll.stop();
             }
-            showProgress();
+            refresh();
         });
     }
 
-    private void showProgress() {
+    /** The FXML is loaded when there is first something to show, so that it does not slow the start of the window. */
+    private void refresh() {
         Optional<Worker> worker = model.slowWorker();
+        if (getChildren().isEmpty()) {
+            if (worker.isEmpty() && model.notice.get().isEmpty()) {
+                return;
+            }
+            Ui.loadInto(this);
+            Ui.onClick(this, "dismiss", () -> model.notice.set(Optional.empty()));
+            Ui.onClick(this, "cancel-work", () -> model.slowWorker().ifPresent(Worker::cancel));
+        }
+        Ui.reveal(noticeBox, model.notice.get().isPresent());
+        model.notice.get().ifPresent(shown -> {
+            notice.setText(shown.text().text());
+            noticeBox.pseudoClassStateChanged(PseudoClass.getPseudoClass("error"), shown.error());
+        });
         Ui.reveal(progressBox, worker.isPresent());
         worker.ifPresent(slow -> {
             activity.setText(Message.of("gui.window.working", slow.activity).text());
@@ -71,15 +71,5 @@ final class StatusView extends VBox {
             Ui.reveal(progress, slow.fraction() >= 0);
             progress.setProgress(Math.max(0, slow.fraction()));
         });
-    }
-
-    @FXML
-    void dismiss() {
-        model.notice.set(Optional.empty());
-    }
-
-    @FXML
-    void cancel() {
-        model.slowWorker().ifPresent(Worker::cancel);
     }
 }

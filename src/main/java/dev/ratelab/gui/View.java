@@ -14,7 +14,10 @@ public interface View {
         POLICY
     }
 
-    Node node();
+    /** A view is the root of its own FXML. */
+    default Node node() {
+        return (Node) this;
+    }
 
     /** While one of these is missing, the window explains that in the view's place. */
     default Set<Need> needs() {

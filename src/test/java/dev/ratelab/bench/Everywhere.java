@@ -101,9 +101,9 @@ final class Everywhere implements Benchmark {
             ReplayLanesViewModel timeline = desk.main.simulate().timeline();
             time(desk, "open", () -> desk.main.files().open(List.of(Path.of(args[0]))));
             long endNanos = WindowDriver.get(
-                    () -> desk.session.playback().endNanosProperty().get());
-            time(desk, "edit a limit", () -> desk.session.document().edit(Views::doubleFirstBucket));
-            time(desk, "scrub", () -> desk.session.playback().seek(endNanos * 3 / 4));
+                    () -> desk.session.playback.endNanosProperty().get());
+            time(desk, "edit a limit", () -> desk.session.document.edit(Views::doubleFirstBucket));
+            time(desk, "scrub", () -> desk.session.playback.seek(endNanos * 3 / 4));
             time(desk, "zoom to a millionth", () -> timeline.show(endNanos * 3 / 4, endNanos / 1_000_000));
             for (ViewTab view : List.of(ViewTab.COMPARE, ViewTab.CLIENTS, ViewTab.WORST_CASE, ViewTab.TUNE)) {
                 time(desk, view.name().toLowerCase(Locale.ROOT), () -> desk.session.show(view));

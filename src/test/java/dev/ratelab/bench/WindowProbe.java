@@ -106,7 +106,7 @@ public final class WindowProbe {
                 Lab.policy("{\"type\": \"leaky-bucket\", \"capacity\": 20, \"rate\": \"15/s\"}"),
                 Lab.policy("{\"type\": \"gcra\", \"burst\": 20, \"rate\": \"15/s\"}"));
         WindowDriver desk = WindowDriver.open(scenario, 1600, 960);
-        desk.act(desk.session.playback()::play);
+        desk.act(desk.session.playback::play);
         Object[] last = {null};
         return framesPerSecond(() -> {
             Object now = desk.main.simulate().timeline().stillsProperty().get();
@@ -176,7 +176,7 @@ public final class WindowProbe {
         Platform.runLater(() -> {
             long startNanos = System.nanoTime();
             slider.fireEvent(new KeyEvent(KeyEvent.KEY_PRESSED, "", "", key, false, false, false, false));
-            Scenario edited = desk.session.document().scenario();
+            Scenario edited = desk.session.document.scenario();
             new AnimationTimer() {
                 private int frames;
                 private boolean drawn;
@@ -189,7 +189,7 @@ public final class WindowProbe {
                         return;
                     }
                     frames++;
-                    drawn = desk.session.runner().problemProperty().get().isPresent()
+                    drawn = desk.session.runner.problemProperty().get().isPresent()
                             || desk.main
                                     .simulate()
                                     .timeline()

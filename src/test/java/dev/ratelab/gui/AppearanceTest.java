@@ -79,7 +79,7 @@ class AppearanceTest {
     @Test
     void aLongKeyIsShownWholeAndALongNameKeepsItsKind() {
         try (WindowDriver desk = small(withLongNames())) {
-            desk.act(() -> desk.main.simulate().inspector().select(0, 0));
+            desk.act(() -> desk.main.simulate().inspector.select(0, 0));
             Label key = desk.find("Key", Label.class);
             assertThat(WindowDriver.get(() -> key.getWidth() - key.prefWidth(-1)))
                     .isNotNegative();

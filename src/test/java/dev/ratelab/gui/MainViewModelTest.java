@@ -25,9 +25,9 @@ class MainViewModelTest {
 
     @Test
     void theTitleMarksUnsavedWork() {
-        assertThat(model.title().getValue().english()).isEqualTo("Mine — RateLab");
+        assertThat(model.title.get().english()).isEqualTo("Mine — RateLab");
         session.document.edit(Scenario.ROOT, root -> root.with(Scenario.NAME, "Yours"));
-        assertThat(model.title().getValue().english()).isEqualTo("• Yours — RateLab");
+        assertThat(model.title.get().english()).isEqualTo("• Yours — RateLab");
     }
 
     @Test

@@ -36,7 +36,6 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import javafx.event.Event;
 import javafx.scene.Node;
 import javafx.scene.Parent;
 import javafx.scene.control.Button;
@@ -136,18 +135,15 @@ class RandomWalkTest {
         switch (view) {
             case SIMULATE -> {
                 assertThat(desk.lanes()).extracting(Lane::summary).containsExactlyElementsOf(fresh.lanes());
-                WindowDriver.get(desk.main.simulate().inspector().selectionProperty()::get)
-                        .ifPresent(selection -> {
-                            Explanation.Request request =
-                                    selection.explanation().request();
-                            Checkpoints lane = Checkpoints.none(RunSetup.of(
-                                    scenario, fresh.traffic(), scenario.lanes().get(selection.lane())));
-                            assertThat(Explainer.ofRequest(lane, request.id(), request.attempt(), Progress.NONE))
-                                    .contains(selection.explanation());
-                            assertThat(desk.texts("#inspector"))
-                                    .contains(
-                                            selection.explanation().conclusion().text());
-                        });
+                WindowDriver.get(desk.main.simulate().inspector.selection::get).ifPresent(selection -> {
+                    Explanation.Request request = selection.explanation().request();
+                    Checkpoints lane = Checkpoints.none(RunSetup.of(
+                            scenario, fresh.traffic(), scenario.lanes().get(selection.lane())));
+                    assertThat(Explainer.ofRequest(lane, request.id(), request.attempt(), Progress.NONE))
+                            .contains(selection.explanation());
+                    assertThat(desk.texts("#inspector"))
+                            .contains(selection.explanation().conclusion().text());
+                });
             }
             case COMPARE ->
                 Tables.of(fresh)
@@ -220,9 +216,8 @@ class RandomWalkTest {
                 () -> withAny(desk, Button.class, Button::fire),
                 () -> withAny(desk, MenuButton.class, menu -> {
                     if (menu.isVisible() && (menu.getStyleClass().contains("choice") || menu.getOnShowing() != null)) {
-                        Optional.ofNullable(menu.getOnShowing())
-                                .ifPresent(filler -> filler.handle(new Event(MenuButton.ON_SHOWING)));
-                        Optional.of(pick(menu.getItems()))
+                        Optional.of(pick(WindowDriver.itemsOf(menu)))
+                                .filter(item -> item.getText() != null)
                                 .filter(item ->
                                         !item.isDisable() && !item.getText().endsWith("…"))
                                 .ifPresent(MenuItem::fire);
@@ -231,10 +226,10 @@ class RandomWalkTest {
                 session.document::undo,
                 session.document::redo,
                 () -> session.playback.seek((long) (random.nextDouble() * session.playback.endNanos())),
-                () -> simulate.timeline().zoomAtPlayhead(pick(List.of(0.001, 0.5, 4.0))),
-                () -> simulate.inspector().step(pick(List.of(-1, 1))),
-                simulate.inspector()::nextRejection,
-                simulate.inspector()::nextDisagreement,
+                () -> simulate.timeline.zoomAtPlayhead(pick(List.of(0.001, 0.5, 4.0))),
+                () -> simulate.inspector.step(pick(List.of(-1, 1))),
+                simulate.inspector::nextRejection,
+                simulate.inspector::nextDisagreement,
                 () -> simulate.send(random.nextBoolean()),
                 () -> session.appearance.large.set(random.nextBoolean()),
                 () -> session.tab.set(pick(VIEWS)),

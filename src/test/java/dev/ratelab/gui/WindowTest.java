@@ -73,13 +73,8 @@ class WindowTest {
     }
 
     private List<PlayheadState.Still> stills() {
-        return WindowDriver.get(() -> desk.main
-                .simulate()
-                .timeline()
-                .stillsProperty()
-                .get()
-                .orElseThrow()
-                .stills());
+        return WindowDriver.get(
+                () -> desk.main.simulate().timeline.stills.get().orElseThrow().stills());
     }
 
     @Test

@@ -25,7 +25,7 @@ public final class Screenshots {
     static {
         SCENES.put(
                 "boundary-burst",
-                desk -> desk.act(() -> desk.main.simulate().inspector().select(2, 16)));
+                desk -> desk.act(() -> desk.main.simulate().inspector.select(2, 16)));
         SCENES.put(
                 "all-algorithms",
                 desk -> preset(desk, "all-algorithms", 47.3).act(() -> desk.session.appearance.dark.set(true)));

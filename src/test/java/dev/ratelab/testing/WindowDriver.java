@@ -29,6 +29,7 @@ import java.util.stream.Stream;
 import javafx.animation.AnimationTimer;
 import javafx.application.Platform;
 import javafx.event.ActionEvent;
+import javafx.event.Event;
 import javafx.scene.Node;
 import javafx.scene.Parent;
 import javafx.scene.control.Labeled;
@@ -234,12 +235,18 @@ public final class WindowDriver implements AutoCloseable {
     /** Fires the menu item with this "#id" or this text, from the menu bar or from a menu button. */
     public WindowDriver menu(String text) {
         return act(() -> stage.getScene().getRoot().lookupAll(".menu-button").stream()
-                .flatMap(button -> ((MenuButton) button).getItems().stream())
+                .flatMap(button -> itemsOf((MenuButton) button).stream())
                 .flatMap(WindowDriver::withChildren)
                 .filter(item -> text.equals("#" + item.getId()) || text.equals(item.getText()))
                 .findFirst()
                 .orElseThrow(() -> new AssertionError("no menu has " + text))
                 .fire());
+    }
+
+    /** Many menus make their items only as they open. */
+    public static List<MenuItem> itemsOf(MenuButton button) {
+        Optional.ofNullable(button.getOnShowing()).ifPresent(filler -> filler.handle(new Event(MenuButton.ON_SHOWING)));
+        return button.getItems();
     }
 
     private static Stream<MenuItem> withChildren(MenuItem item) {
@@ -270,8 +277,7 @@ public final class WindowDriver implements AutoCloseable {
 
     /** The lanes that are on screen. */
     public List<Lane> lanes() {
-        return get(() ->
-                main.simulate().timeline().shownProperty().get().orElseThrow().lanes());
+        return get(() -> main.simulate().timeline.shown.get().orElseThrow().lanes());
     }
 
     public void save(Path png) {

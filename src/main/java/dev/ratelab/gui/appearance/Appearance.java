@@ -32,23 +32,9 @@ public final class Appearance {
         style = Bindings.createStringBinding(this::rootStyle, dark, large, WindowFont.FAMILY);
     }
 
-    public BooleanProperty darkProperty() {
-        return dark;
-    }
-
-    /** Presentation mode: everything larger, for a projector. */
-    public BooleanProperty largeProperty() {
-        return large;
-    }
-
     /** Changes whenever the theme, the font or the text size changes. */
     public ObservableValue<String> changes() {
         return style;
-    }
-
-    /** Whether the cards are folded away, which gives the lanes their room. */
-    public BooleanProperty cardsFoldedProperty() {
-        return cardsFolded;
     }
 
     public Palette palette() {

@@ -1,11 +1,11 @@
 package dev.ratelab.gui.appearance;
 
 import dev.ratelab.chart.Typeface;
+import java.lang.Character.UnicodeScript;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -30,8 +30,8 @@ public final class WindowFont {
     /** Unicode has no character here, so every font draws its box for it. */
     private static final String UNASSIGNED = "\u0378";
 
-    private static final Map<Character.UnicodeScript, Optional<String>> SUBSTITUTES =
-            new EnumMap<>(Character.UnicodeScript.class);
+    private static final Map<UnicodeScript, Optional<String>> SUBSTITUTES = new EnumMap<>(UnicodeScript.class);
+
     private static boolean loaded;
 
     private WindowFont() {}
@@ -40,10 +40,7 @@ public final class WindowFont {
     static void load() {
         if (!loaded) {
             loaded = true;
-            Typeface.RESOURCES.forEach(resource -> Font.loadFont(
-                    Objects.requireNonNull(WindowFont.class.getResource(resource))
-                            .toExternalForm(),
-                    0));
+            Typeface.RESOURCES.forEach(name -> Font.loadFont(String.valueOf(WindowFont.class.getResource(name)), 0));
         }
         FAMILY.set(Typeface.FAMILY);
     }
@@ -55,12 +52,12 @@ public final class WindowFont {
             return Optional.empty();
         }
         Optional<String> substitute = SUBSTITUTES.computeIfAbsent(
-                Character.UnicodeScript.of(character.group().codePointAt(0)),
+                UnicodeScript.of(character.group().codePointAt(0)),
                 script -> width(character.group()) == width(UNASSIGNED) ? installedFamily() : Optional.empty());
         // Not at once, because the caller may be in the middle of a layout pass.
-        substitute
-                .filter(family -> !family.equals(FAMILY.get()))
-                .ifPresent(family -> Platform.runLater(() -> FAMILY.set(family)));
+        if (substitute.isPresent() && !substitute.get().equals(FAMILY.get())) {
+            Platform.runLater(() -> FAMILY.set(substitute.get()));
+        }
         return substitute;
     }
 

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import javafx.beans.binding.Bindings;
 import javafx.css.PseudoClass;
 import javafx.fxml.FXML;
 import javafx.scene.control.Label;
@@ -29,13 +28,7 @@ final class Card extends VBox {
     private TextField name;
 
     @FXML
-    private Label restingName;
-
-    @FXML
-    private Label kindBeside;
-
-    @FXML
-    private Label kindBelow;
+    private Label restingName, kindBeside, kindBelow;
 
     @FXML
     private ToggleButton allSettings;
@@ -43,15 +36,14 @@ final class Card extends VBox {
     @FXML
     private MenuButton actions;
 
-    Card(Form form, Consumer<String> rename, Supplier<List<MenuItem>> menuItems) {
+    Card(Form form, Consumer<String> rename) {
         this.form = form;
         Ui.loadInto(this);
         getChildren().add(form);
         // A text field cannot shorten a long name with an ellipsis, so a label covers it until it has the focus.
         Ui.withFontFor(restingName).textProperty().bind(name.textProperty());
         restingName.visibleProperty().bind(name.focusedProperty().not());
-        name.opacityProperty()
-                .bind(Bindings.when(name.focusedProperty()).then(1).otherwise(0));
+        name.focusedProperty().subscribe(focused -> name.setOpacity(focused ? 1 : 0));
         Runnable enterName = () -> {
             if (!name.getText().isBlank() && !name.getText().equals(shown.name())) {
                 rename.accept(name.getText().strip());
@@ -60,9 +52,13 @@ final class Card extends VBox {
         };
         name.setOnAction(event -> enterName.run());
         name.focusedProperty().subscribe((before, focused) -> enterName.run());
-        Ui.reveal(actions, !menuItems.get().isEmpty());
-        actions.setOnShowing(event -> actions.getItems().setAll(menuItems.get()));
         allSettings.selectedProperty().subscribe((before, now) -> showForm());
+    }
+
+    /** Gives the card a menu. */
+    void offer(Supplier<List<? extends MenuItem>> items) {
+        Ui.reveal(actions, true);
+        Ui.fillOnOpening(actions, items);
     }
 
     /** The kind stands beside the name, or under a long name. It is left out if the name repeats it. */

@@ -12,51 +12,18 @@ import dev.ratelab.sim.Expectation;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.SimpleBooleanProperty;
 
 /** The scenario's sources or its policies as a list of cards, and the edits that a card's menu offers. */
 final class CardListViewModel {
-    /** What differs between a list of sources and a list of policies. */
-    record Subject(
-            Message title,
-            Part.Many part,
-            Param<String> name,
-            Param<Boolean> hidden,
-            Function<Scenario, List<String>> names,
-            Function<Settings, Message> kind) {
-        static final Subject SOURCES = new Subject(
-                Message.of("gui.cards.cards.traffic"),
-                Scenario.TRAFFIC,
-                Source.NAME,
-                Source.HIDDEN,
-                scenario -> scenario.sources().stream().map(Source::name).toList(),
-                source -> source.find(Source.PATTERN)
-                        .map(pattern -> pattern.type().title())
-                        .orElse(Message.of("gui.cards.cards.log")));
-        static final Subject POLICIES = new Subject(
-                Message.of("gui.cards.cards.policies"),
-                Scenario.POLICIES,
-                Policy.NAME,
-                Policy.HIDDEN,
-                scenario -> scenario.allPolicies().stream().map(Policy::name).toList(),
-                Subject::kindOfPolicy);
-
-        private static Message kindOfPolicy(Settings policy) {
-            List<Rule> rules = new Policy(policy).rules();
-            return rules.size() == 1
-                    ? rules.get(0).limiter().type().title()
-                    : Message.of("gui.cards.cards.rules", rules.size());
-        }
-    }
 
     /** What one card shows. Its kind is a word or two, such as "Token bucket" or "3 rules". */
     record Item(String name, Message kind, boolean hidden, Settings settings) {}
@@ -64,43 +31,58 @@ final class CardListViewModel {
     final BooleanProperty folded = new SimpleBooleanProperty();
 
     private final Edits edits;
-    private final Subject subject;
+    private final Part.Many part;
+    private final boolean ofPolicies;
+    private final Param<String> nameField;
+    private final Param<Boolean> hiddenField;
 
-    CardListViewModel(Edits edits, Subject subject) {
+    /** The part is the scenario's traffic or its policies. */
+    CardListViewModel(Edits edits, Part.Many part) {
         this.edits = edits;
-        this.subject = subject;
+        this.part = part;
+        ofPolicies = part.equals(Scenario.POLICIES);
+        nameField = ofPolicies ? Policy.NAME : Source.NAME;
+        hiddenField = ofPolicies ? Policy.HIDDEN : Source.HIDDEN;
         edits.document.generationProperty().subscribe(() -> folded.set(false));
     }
 
     Message title() {
-        return folded.get() ? Message.of("gui.cards.cards.folded", subject.title(), names().size()) : subject.title();
-    }
-
-    private List<String> names() {
-        return subject.names().apply(edits.document.scenario());
+        Message title = Message.of(ofPolicies ? "gui.cards.cards.policies" : "gui.cards.cards.traffic");
+        return folded.get() ? Message.of("gui.cards.cards.folded", title, items().size()) : title;
     }
 
     List<Item> items() {
-        List<String> names = names();
-        List<Settings> all = edits.document.scenario().settings().all(subject.part());
-        return IntStream.range(0, all.size())
-                .mapToObj(i -> new Item(
-                        names.get(i),
-                        subject.kind().apply(all.get(i)),
-                        all.get(i).get(subject.hidden()),
-                        all.get(i)))
-                .toList();
+        Scenario scenario = edits.document.scenario();
+        return ofPolicies
+                ? scenario.allPolicies().stream().map(this::item).toList()
+                : scenario.sources().stream().map(this::item).toList();
+    }
+
+    private Item item(Policy policy) {
+        List<Rule> rules = policy.rules();
+        Message kind = rules.size() == 1
+                ? rules.get(0).limiter().type().title()
+                : Message.of("gui.cards.cards.rules", rules.size());
+        return new Item(policy.name(), kind, policy.settings().get(hiddenField), policy.settings());
+    }
+
+    private Item item(Source source) {
+        Optional<Message> kind = source.settings()
+                .find(Source.PATTERN)
+                .map(pattern -> pattern.type().title());
+        return new Item(
+                source.name(), kind.orElse(Message.of("gui.cards.cards.log")), source.hidden(), source.settings());
     }
 
     SettingsPath path(int index) {
-        return Scenario.ROOT.item(subject.part(), index);
+        return Scenario.ROOT.item(part, index);
     }
 
     /** The fields of a card's form. The name is in its heading, and "hidden" in its menu. */
     List<Field<?>> formFields() {
-        return subject.part().section().fields().stream()
-                .filter(field -> !field.equals(subject.name()) && !field.equals(subject.hidden()))
-                .toList();
+        List<Field<?>> fields = new ArrayList<>(part.section().fields());
+        fields.removeAll(List.of(nameField, hiddenField));
+        return fields;
     }
 
     /** Adds an item at the end. The edit of the scenario's own fields is undone together with it. */
@@ -110,59 +92,50 @@ final class CardListViewModel {
     }
 
     void duplicate(int index) {
-        edit(list -> list.add(index + 1, withUniqueName(list.get(index), names().get(index))));
+        Item item = items().get(index);
+        edit(list -> list.add(index + 1, withUniqueName(item.settings(), item.name())), root -> root);
     }
 
     private Settings withUniqueName(Settings settings, String name) {
-        return settings.with(subject.name(), Words.unique(name, names()));
+        return settings.with(
+                nameField, Words.unique(name, items().stream().map(Item::name).toList()));
     }
 
+    /** The expectations about a policy take its new name. */
     void rename(int index, String name) {
+        Predicate<Settings> isAbout = expectationAbout(index);
+        UnaryOperator<Settings> follow = each -> isAbout.test(each) ? each.with(Expectation.POLICY, name) : each;
         edit(
-                list -> list.set(index, list.get(index).with(subject.name(), name)),
-                expectationsFollow(index, Optional.of(name)));
+                list -> list.set(index, list.get(index).with(nameField, name)),
+                root -> SettingsPath.withItems(root, Scenario.EXPECT, list -> list.replaceAll(follow)));
     }
 
     void setHidden(int index, boolean hidden) {
-        edits.restructure(
-                path(index), own -> hidden ? own.with(subject.hidden(), true) : own.without(subject.hidden()));
+        edits.restructure(path(index), own -> hidden ? own.with(hiddenField, true) : own.without(hiddenField));
     }
 
     void moveUp(int index) {
-        edit(list -> Collections.swap(list, index, index - 1));
+        edit(list -> Collections.swap(list, index, index - 1), root -> root);
     }
 
     boolean canRemove() {
-        return !subject.part().required() || names().size() > 1;
+        return !part.required() || items().size() > 1;
     }
 
+    /** The expectations about a policy are removed with it. */
     void remove(int index) {
-        edit(list -> list.remove(index), expectationsFollow(index, Optional.empty()));
-    }
-
-    private void edit(Consumer<List<Settings>> listEdit) {
-        edit(listEdit, UnaryOperator.identity());
+        Predicate<Settings> isAbout = expectationAbout(index);
+        edit(
+                list -> list.remove(index),
+                root -> SettingsPath.withItems(root, Scenario.EXPECT, list -> list.removeIf(isAbout)));
     }
 
     private void edit(Consumer<List<Settings>> listEdit, UnaryOperator<Settings> scenarioEdit) {
-        edits.restructure(
-                Scenario.ROOT, root -> scenarioEdit.apply(SettingsPath.withItems(root, subject.part(), listEdit)));
+        edits.restructure(Scenario.ROOT, root -> scenarioEdit.apply(SettingsPath.withItems(root, part, listEdit)));
     }
 
-    /** The expectations about a policy take its new name. Without a new name the policy is removed, and so are they. */
-    private UnaryOperator<Settings> expectationsFollow(int index, Optional<String> newName) {
-        if (!subject.equals(Subject.POLICIES)) {
-            return UnaryOperator.identity();
-        }
-        Optional<String> oldName = Optional.of(names().get(index));
-        Predicate<Settings> isAbout =
-                expectation -> expectation.find(Expectation.POLICY).equals(oldName);
-        return root -> SettingsPath.withItems(
-                root,
-                Scenario.EXPECT,
-                list -> newName.ifPresentOrElse(
-                        name -> list.replaceAll(
-                                each -> isAbout.test(each) ? each.with(Expectation.POLICY, name) : each),
-                        () -> list.removeIf(isAbout)));
+    private Predicate<Settings> expectationAbout(int index) {
+        Optional<String> name = Optional.of(items().get(index).name());
+        return expectation -> ofPolicies && expectation.find(Expectation.POLICY).equals(name);
     }
 }

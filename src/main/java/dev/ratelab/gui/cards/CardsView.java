@@ -1,10 +1,13 @@
 package dev.ratelab.gui.cards;
 
+import dev.ratelab.gui.cards.CardListViewModel.Item;
 import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.gui.controls.VerticalScrollPane;
+import dev.ratelab.gui.export.ExportView;
 import dev.ratelab.gui.session.Session;
 import dev.ratelab.limiter.Algorithm;
 import dev.ratelab.limiter.Algorithms;
+import dev.ratelab.limiter.LimiterAlias;
 import dev.ratelab.model.field.Declared;
 import dev.ratelab.model.field.Field;
 import dev.ratelab.sim.Scenario;
@@ -13,7 +16,6 @@ import dev.ratelab.traffic.pattern.TrafficPatterns;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.IntConsumer;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
 import javafx.scene.control.Menu;
@@ -25,87 +27,108 @@ import javafx.scene.layout.VBox;
 /** The left column, which has a card for each source, for each policy and for the scenario itself. */
 public final class CardsView extends VerticalScrollPane {
     private final Session session;
+    private final CardsViewModel model;
 
     @FXML
-    private ToggleButton foldSources;
-
+    private ToggleButton foldSources, foldPolicies;
     @FXML
-    private ToggleButton foldPolicies;
-
+    private MenuButton addSource, addPolicy;
     @FXML
-    private MenuButton addSource;
+    private VBox sourceCards, policyCards, scenarioCard;
 
-    @FXML
-    private MenuButton addPolicy;
-
-    @FXML
-    private VBox sourceCards;
-
-    @FXML
-    private VBox policyCards;
-
-    @FXML
-    private VBox scenarioCard;
-
-    /** The exporter is given the index of a policy. */
-    public CardsView(Session session, CardsViewModel model, IntConsumer exporter) {
+    public CardsView(Session session, CardsViewModel model) {
         this.session = session;
+        this.model = model;
         Ui.loadInto(this);
-        fillAddMenus(model);
-        CardList sources = new CardList(
-                model.sources,
-                model.edits,
-                foldSources,
-                sourceCards,
-                index -> model.isLog(index)
-                        ? List.of(Ui.item(Message.of("gui.cards.cards.previewLog"), () -> model.previewLog(index)))
-                        : List.of());
-        CardList policies = new CardList(
-                model.policies,
-                model.edits,
-                foldPolicies,
-                policyCards,
-                index -> List.of(Ui.item(Message.of("gui.cards.cards.export"), () -> exporter.accept(index))));
+        Ui.onClick(getContent(), "fold-cards", () -> session.appearance.cardsFolded.set(true));
+        Ui.fillOnOpening(addSource, this::newSources);
+        Ui.fillOnOpening(addPolicy, this::newPolicies);
+        showList(model.sources, foldSources, sourceCards);
+        showList(model.policies, foldPolicies, policyCards);
+
         List<Field<?>> ownFields = new ArrayList<>(Scenario.SECTION.fields());
         ownFields.removeAll(List.of(Scenario.NAME, Scenario.TRAFFIC, Scenario.POLICIES));
-        Card own = new Card(new Form(model.edits, Scenario.ROOT, ownFields), model::renameScenario, List::of);
+        Card own = new Card(new Form(model.edits, Scenario.ROOT, ownFields), model::renameScenario);
         scenarioCard.getChildren().add(own);
-        session.document.generationProperty().subscribe((before, now) -> {
-            sources.reset();
-            policies.reset();
-            setVvalue(0);
-        });
+        session.document
+                .scenarioProperty()
+                .subscribe(now -> own.show(new Item(now.name(), Message.NONE, false, now.settings())));
+        session.document.generationProperty().subscribe((before, now) -> setVvalue(0));
+    }
+
+    /** Keeps one card for each item of the list, under a heading that folds them. */
+    private void showList(CardListViewModel list, ToggleButton heading, VBox container) {
+        List<Card> cards = new ArrayList<>();
         Runnable refresh = () -> {
-            Scenario scenario = session.scenario();
-            sources.refresh();
-            policies.refresh();
-            own.show(new CardListViewModel.Item(scenario.name(), Message.NONE, false, scenario.settings()));
+            List<Item> items = list.items();
+            for (int i = 0; i < items.size(); i++) {
+                if (i == cards.size()) {
+                    cards.add(card(list, i));
+                }
+                cards.get(i).show(items.get(i));
+            }
+            cards.subList(items.size(), cards.size()).clear();
+            Ui.setHeading(heading, list.title().text());
+            heading.getGraphic().setRotate(list.folded.get() ? -90 : 0);
+            Ui.reconcile(container, list.folded.get() ? List.of() : cards);
+            Ui.reveal(container, !container.getChildren().isEmpty());
         };
+        heading.selectedProperty().bindBidirectional(list.folded);
+        heading.setOnAction(event -> refresh.run());
+        // Another scenario gets new cards, so that none of them starts expanded.
+        session.document.generationProperty().subscribe((before, now) -> cards.clear());
         session.document.scenarioProperty().subscribe(refresh);
         refresh.run();
     }
 
-    private void fillAddMenus(CardsViewModel model) {
-        TrafficPatterns.ALL.forEach(pattern -> addSource.getItems().add(item(pattern, () -> model.addSource(pattern))));
-        addSource.getItems().add(Ui.item(Message.of("gui.cards.cards.addLog"), model::addLog));
+    private Card card(CardListViewModel list, int index) {
+        Card card =
+                new Card(new Form(model.edits, list.path(index), list.formFields()), name -> list.rename(index, name));
+        card.offer(() -> actions(list, index));
+        return card;
+    }
+
+    private List<MenuItem> actions(CardListViewModel list, int index) {
+        List<MenuItem> actions = new ArrayList<>();
+        if (list.equals(model.policies)) {
+            actions.add(Ui.item(Message.of("gui.cards.cards.export"), () -> ExportView.show(session, index)));
+        } else if (model.isLog(index)) {
+            actions.add(Ui.item(Message.of("gui.cards.cards.previewLog"), () -> model.logs.edit(index)));
+        }
+        actions.add(Ui.item(Message.of("gui.cards.cards.duplicate"), () -> list.duplicate(index)));
+        boolean hidden = list.items().get(index).hidden();
+        Message hideOrShow = Message.of(hidden ? "gui.cards.cards.show" : "gui.cards.cards.hide");
+        MenuItem moveUp = Ui.item(Message.of("gui.cards.cards.moveUp"), () -> list.moveUp(index));
+        moveUp.setDisable(index == 0);
+        MenuItem remove = Ui.item(Message.of("gui.cards.cards.remove"), () -> list.remove(index));
+        remove.setDisable(!list.canRemove());
+        actions.addAll(List.of(Ui.item(hideOrShow, () -> list.setHidden(index, !hidden)), moveUp, remove));
+        return actions;
+    }
+
+    private List<MenuItem> newSources() {
+        List<MenuItem> items = new ArrayList<>();
+        TrafficPatterns.ALL.forEach(pattern -> items.add(item(pattern, () -> model.addSource(pattern))));
+        items.add(Ui.item(Message.of("gui.cards.cards.addLog"), model::addLog));
+        return items;
+    }
+
+    private List<MenuItem> newPolicies() {
+        List<MenuItem> items = new ArrayList<>();
         Menu products = new Menu(Message.of("gui.cards.cards.products").text());
         for (Algorithm algorithm : Algorithms.ALL) {
-            List<MenuItem> menu = algorithm.copiesProduct() ? products.getItems() : addPolicy.getItems();
+            List<MenuItem> menu = algorithm.copiesProduct() ? products.getItems() : items;
             menu.add(item(algorithm, () -> model.addPolicy(algorithm)));
         }
-        Algorithms.aliases()
-                .forEach(alias -> products.getItems()
-                        .add(Ui.item(Message.verbatim(alias.title()), () -> model.addPolicy(alias))));
-        addPolicy.getItems().add(products);
+        for (LimiterAlias alias : Algorithms.aliases()) {
+            products.getItems().add(Ui.item(Message.verbatim(alias.title()), () -> model.addPolicy(alias)));
+        }
+        items.add(products);
+        return items;
     }
 
     private static MenuItem item(Declared type, Runnable add) {
-        return Ui.withId("add-" + type.type(), Ui.item(type.title(), add));
-    }
-
-    @FXML
-    void foldAway() {
-        session.appearance.cardsFolded.set(true);
+        return Ui.item("add-" + type.type(), type.title(), add);
     }
 
     /** Gives the keyboard's focus to the first number of the policies. */

@@ -13,24 +13,24 @@ import dev.ratelab.policy.Rule;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
 import dev.ratelab.traffic.Source;
+import dev.ratelab.traffic.Traffic;
 import dev.ratelab.traffic.pattern.TrafficPattern;
 import java.util.List;
-import java.util.function.UnaryOperator;
+import java.util.Optional;
 
 /** The cards of the open scenario, and the actions that add one. */
 public final class CardsViewModel {
     private final Session session;
-    private final LogActions logs;
+    final LogActions logs;
     final Edits edits;
-    final CardListViewModel sources;
-    final CardListViewModel policies;
+    final CardListViewModel sources, policies;
 
     public CardsViewModel(Session session, LogActions logs) {
         this.session = session;
         this.logs = logs;
         edits = new Edits(session);
-        sources = new CardListViewModel(edits, CardListViewModel.Subject.SOURCES);
-        policies = new CardListViewModel(edits, CardListViewModel.Subject.POLICIES);
+        sources = new CardListViewModel(edits, Scenario.TRAFFIC);
+        policies = new CardListViewModel(edits, Scenario.POLICIES);
     }
 
     void renameScenario(String name) {
@@ -47,7 +47,7 @@ public final class CardsViewModel {
     }
 
     private void addPolicy(String name, Spec<Algorithm> limiter) {
-        policies.add(name, Policy.of(name, List.of(Rule.of(limiter))).settings(), UnaryOperator.identity());
+        policies.add(name, Policy.of(name, List.of(Rule.of(limiter))).settings(), root -> root);
     }
 
     public void addLog() {
@@ -58,27 +58,21 @@ public final class CardsViewModel {
         return !session.scenario().sources().get(source).logs().isEmpty();
     }
 
-    void previewLog(int source) {
-        logs.edit(source);
-    }
-
     /** If the traffic has only one client, the new source sends as that client, so that it meets the same limit. */
     public void addSource(TrafficPattern pattern) {
         String name = pattern.title().text();
         Settings source = Source.of(pattern, name).settings();
-        Settings joined = session.run()
-                .map(FinishedRun::traffic)
-                .filter(traffic -> traffic.clients() == 1)
-                .map(traffic -> source.with(Source.CLIENT, traffic.clientName(0)))
-                .orElse(source);
+        Optional<Traffic> single = session.run().map(FinishedRun::traffic).filter(traffic -> traffic.clients() == 1);
+        Settings joined =
+                single.isPresent() ? source.with(Source.CLIENT, single.get().clientName(0)) : source;
         sources.add(name, joined, root -> withEnd(root, pattern));
     }
 
     /** A pattern that never ends needs a duration or a log to end the run. This adds a duration if there is neither. */
     private Settings withEnd(Settings root, TrafficPattern added) {
-        boolean hasLog = new Scenario(root)
-                .sources().stream()
-                        .anyMatch(source -> !source.hidden() && !source.logs().isEmpty());
+        List<Source> all = new Scenario(root).sources();
+        boolean hasLog = all.stream()
+                .anyMatch(source -> !source.hidden() && !source.logs().isEmpty());
         if (hasLog
                 || root.has(Scenario.DURATION)
                 || added.arrivals(added.starter()).endNanos() != Durations.NEVER) {

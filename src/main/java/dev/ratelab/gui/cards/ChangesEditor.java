@@ -1,6 +1,5 @@
 package dev.ratelab.gui.cards;
 
-import atlantafx.base.theme.Styles;
 import dev.ratelab.gui.controls.CheckedField;
 import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.model.Durations;
@@ -11,7 +10,6 @@ import dev.ratelab.model.field.SettingsPath;
 import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.ToggleButton;
@@ -26,7 +24,6 @@ final class ChangesEditor extends Editor {
     /** A recorded live run can have thousands of changes, so the list grows by this many at a time. */
     private static final int LINES_PER_PAGE = 10;
 
-    private final Edits edits;
     private final Part.Changes part;
     private final ChangesViewModel model;
     private final Button add;
@@ -37,12 +34,11 @@ final class ChangesEditor extends Editor {
     private int mostLines = LINES_PER_PAGE;
 
     ChangesEditor(Edits edits, SettingsPath owner, Part.Changes part) {
-        this.edits = edits;
+        super(edits, owner, "form");
         this.part = part;
         model = new ChangesViewModel(edits, owner, part);
         add = Ui.button(Message.of("gui.cards.forms.addChange"), model::add, "link", "add-change");
-        add.setTooltip(Ui.tip(part.help()));
-        getStyleClass().add("form");
+        Ui.tipOnHover(add, part.help());
     }
 
     @Override
@@ -60,7 +56,7 @@ final class ChangesEditor extends Editor {
         List<Change> changes = part.of(settings);
         List<Node> nodes = new ArrayList<>();
         for (int i = 0; i < changes.size(); i++) {
-            if (i < mostLines || i == model.openIndex()) {
+            if (i < mostLines || i == model.openIndex) {
                 if (nodes.size() == lines.size()) {
                     lines.add(new Line());
                 }
@@ -71,8 +67,7 @@ final class ChangesEditor extends Editor {
         }
         lines.subList(nodes.size(), lines.size()).clear();
         if (nodes.size() < changes.size()) {
-            more.setText(
-                    Message.of("gui.cards.forms.moreChanges", changes.size()).text());
+            Ui.showText(more, Message.of("gui.cards.forms.moreChanges", changes.size()));
             nodes.add(more);
         }
         nodes.add(add);
@@ -86,10 +81,10 @@ final class ChangesEditor extends Editor {
         private int index;
 
         Line() {
-            summary.setTooltip(Ui.tip(Message.of("gui.cards.forms.editChange")));
+            Ui.tipOnHover(summary, Message.of("gui.cards.forms.editChange"));
             summary.setMinHeight(USE_PREF_SIZE);
-            Button remove =
-                    Ui.iconButton(Feather.X, Message.of("gui.cards.forms.removeChange"), () -> model.remove(index));
+            Message removal = Message.of("gui.cards.forms.removeChange");
+            Button remove = Ui.iconButton(Feather.X, removal, () -> model.remove(index));
             heading = Ui.row(Ui.growing(summary), Ui.styled(remove, "remove-change"));
             getStyleClass().add("change");
         }
@@ -103,30 +98,28 @@ final class ChangesEditor extends Editor {
         void show(int changeIndex, Change change) {
             index = changeIndex;
             summary.setText(ChangesViewModel.summary(change).text());
-            if (index != model.openIndex()) {
+            if (index != model.openIndex) {
                 Ui.reconcile(this, List.of(heading));
                 return;
             }
-            Details open = Objects.requireNonNullElseGet(details, Details::new);
-            details = open;
-            open.show(change);
-            Ui.reconcile(this, List.of(heading, open));
+            details = details == null ? new Details() : details;
+            details.show(change);
+            Ui.reconcile(this, List.of(heading, details));
         }
     }
 
     /** The instant of the open change, and the settings that hold from then on. */
     private final class Details extends VBox {
         private final CheckedField instant;
-        private final ToggleButton allSettings =
-                Ui.styled(new ToggleButton("", new FontIcon(Feather.SLIDERS)), "icon", Styles.FLAT);
+        private final ToggleButton allSettings = new ToggleButton("", new FontIcon(Feather.SLIDERS));
         private final Form form = new Form(edits, model.openChangePath(), part.fields());
 
         Details() {
             Message name = Message.of("gui.cards.forms.changeInstant");
             instant = new CheckedField("change-instant", name, Ui.label(name, "field-name"), model::moveTo);
-            Ui.named(allSettings, Message.of("gui.cards.forms.changeSettings")).setOnAction(event -> refresh());
-            HBox top = Ui.row(Ui.growing(instant.node()), allSettings);
-            getChildren().addAll(top, form);
+            Ui.setTip(allSettings, Message.of("gui.cards.forms.changeSettings").text());
+            Ui.styled(allSettings, "icon", "flat").setOnAction(event -> refresh());
+            getChildren().addAll(Ui.row(Ui.growing(instant.node()), allSettings), form);
             getStyleClass().add("form");
         }
 

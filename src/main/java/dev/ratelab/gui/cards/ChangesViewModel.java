@@ -18,7 +18,7 @@ final class ChangesViewModel {
     private final Edits edits;
     private final SettingsPath owner;
     private final Part.Changes part;
-    private int openIndex = NONE_OPEN;
+    int openIndex = NONE_OPEN;
 
     ChangesViewModel(Edits edits, SettingsPath owner, Part.Changes part) {
         this.edits = edits;
@@ -31,10 +31,6 @@ final class ChangesViewModel {
         return change.edits().isEmpty()
                 ? Message.of("gui.cards.forms.emptyChange", instant)
                 : Message.of("gui.cards.forms.change", instant, change.describe());
-    }
-
-    int openIndex() {
-        return openIndex;
     }
 
     void toggle(int index) {
@@ -57,12 +53,9 @@ final class ChangesViewModel {
         long atNanos = Settings.NONE.withText(Change.AT, instant).get(Change.AT);
         int index = openIndex;
         try {
-            edits.edit(
-                    owner,
-                    own -> withOpenChange(
-                            own,
-                            allBut(own, index),
-                            new Change(atNanos, part.of(own).get(index).edits())));
+            Settings own = owner.in(edits.document.scenario().settings());
+            Change moved = new Change(atNanos, part.of(own).get(index).edits());
+            edits.edit(owner, same -> withOpenChange(own, allBut(own, index), moved));
         } catch (InputException e) {
             openIndex = index;
             throw e;
@@ -92,12 +85,13 @@ final class ChangesViewModel {
     SettingsPath openChangePath() {
         return new SettingsPath(
                 root -> settingsAfterOpenChange(owner.in(root)),
-                (root, wanted) -> owner.change(root, own -> {
-                    List<Change> changes = new ArrayList<>(part.of(own));
-                    Settings before = part.timeline(own).get(openIndex).settings();
-                    changes.set(
-                            openIndex, Change.between(changes.get(openIndex).atNanos(), before, wanted, part.fields()));
-                    return part.with(own, changes);
-                }));
+                (root, wanted) -> owner.change(root, own -> withOpenChangeTo(own, wanted)));
+    }
+
+    private Settings withOpenChangeTo(Settings own, Settings wanted) {
+        List<Change> changes = new ArrayList<>(part.of(own));
+        Settings before = part.timeline(own).get(openIndex).settings();
+        changes.set(openIndex, Change.between(changes.get(openIndex).atNanos(), before, wanted, part.fields()));
+        return part.with(own, changes);
     }
 }

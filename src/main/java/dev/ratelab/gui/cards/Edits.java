@@ -14,8 +14,7 @@ import java.util.function.UnaryOperator;
 final class Edits {
     final Document document;
     private final Session session;
-    private Optional<FieldProblem> last = Optional.empty();
-    private Optional<FieldProblem> blamed = Optional.empty();
+    private Optional<FieldProblem> last = Optional.empty(), blamed = Optional.empty();
 
     Edits(Session session) {
         this.session = session;
@@ -29,7 +28,7 @@ final class Edits {
     }
 
     /** Edits one value. If that is impossible, the reason is shown at its field. */
-    void change(FieldProblem field, SettingsPath path, UnaryOperator<Settings> edit, boolean dragging) {
+    void change(FieldProblem field, SettingsPath path, boolean dragging, UnaryOperator<Settings> edit) {
         last = Optional.of(field);
         field.attempt(dragging ? () -> document.drag(now -> now.change(path, edit)) : () -> document.edit(path, edit));
     }

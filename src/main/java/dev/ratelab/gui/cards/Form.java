@@ -15,65 +15,47 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import javafx.scene.Node;
-import javafx.scene.layout.VBox;
 
 /** The editors of an object's declared fields. Each is made when it is first shown. */
-final class Form extends VBox {
-    private final Edits edits;
-    private final SettingsPath path;
+final class Form extends Editor {
+    /** A card shows these only when it is expanded, even if they are set. */
+    private static final List<Field<?>> DETAILS =
+            List.of(Source.CLIENT, Scenario.NAME, Scenario.DESCRIPTION, Rule.NAME);
+
     private final List<Field<?>> fields;
     private final Map<String, Editor> editors = new HashMap<>();
 
     Form(Edits edits, SettingsPath path, List<? extends Field<?>> fields) {
-        this.edits = edits;
-        this.path = path;
-        this.fields = fields.stream()
-                .sorted(Comparator.comparingInt(Form::rank))
-                .<Field<?>>map(field -> field)
-                .toList();
-        getStyleClass().add("form");
+        super(edits, path, "form");
+        this.fields = new ArrayList<>(fields);
+        this.fields.sort(Comparator.comparingInt(Form::rank));
     }
 
     /** The limiter or pattern comes first, because its sliders are used most. Optional parts follow, and then changes. */
     private static int rank(Field<?> field) {
-        if (field instanceof Param<?>) {
-            return 1;
-        } else if (field instanceof Part.Changes) {
-            return 3;
-        }
-        return field instanceof Part.Typed<?> || field.required() ? 0 : 2;
+        boolean main = field instanceof Part.Typed<?> || field.required();
+        return field instanceof Param<?> ? 1 : field instanceof Part.Changes ? 3 : main ? 0 : 2;
     }
 
+    @Override
     void show(Settings settings, boolean expanded) {
         List<Node> nodes = new ArrayList<>();
         for (Field<?> field : fields) {
             Editor made = editors.get(field.name());
             // A field that is dragged back to its default must not vanish from under the pointer.
             boolean inUse = made != null && field instanceof Param<?> && made.isFocusWithin();
-            if (inUse
-                    || (applies(field, settings)
-                            && (expanded || isAlwaysShown(field) || (settings.has(field) && !isDetail(field))))) {
+            // The duration is shown even when it is not set, because a run can fail without it.
+            boolean wanted = expanded || field.required() || field.equals(Scenario.DURATION);
+            boolean shown = settings.has(field)
+                    ? wanted || !DETAILS.contains(field)
+                    : wanted && Source.accepts(settings, field);
+            if (inUse || shown) {
                 Editor editor = editors.computeIfAbsent(field.name(), unused -> editor(field));
                 editor.show(settings, expanded);
                 nodes.add(editor);
             }
         }
         Ui.reconcile(this, nodes);
-    }
-
-    private static boolean applies(Field<?> field, Settings settings) {
-        return settings.has(field) || Source.accepts(settings, field);
-    }
-
-    /** The duration is shown even when it is not set, because a run can fail without it. */
-    private static boolean isAlwaysShown(Field<?> field) {
-        return field.required() || field.equals(Scenario.DURATION);
-    }
-
-    /** Fields that a card shows only when expanded, even if they are set. */
-    private static boolean isDetail(Field<?> field) {
-        return List.of(Source.CLIENT, Scenario.NAME, Scenario.DESCRIPTION, Rule.NAME)
-                .contains(field);
     }
 
     private Editor editor(Field<?> field) {

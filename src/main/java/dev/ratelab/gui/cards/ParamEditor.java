@@ -13,15 +13,14 @@ import dev.ratelab.text.Message;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.CheckMenuItem;
 import javafx.scene.control.Control;
 import javafx.scene.control.Label;
 import javafx.scene.control.MenuButton;
+import javafx.scene.control.MenuItem;
 import javafx.scene.control.Slider;
 import javafx.scene.control.TextField;
 import javafx.scene.input.KeyCode;
@@ -35,8 +34,6 @@ final class ParamEditor<T> extends Editor {
     private static final int FIELD_CHARACTERS = 24;
     private static final int LONGEST_OVERFLOW = 200;
 
-    private final Edits edits;
-    private final SettingsPath path;
     private final Param<T> param;
     private final FieldProblem problem = new FieldProblem();
     private final List<Runnable> refreshers = new ArrayList<>();
@@ -47,19 +44,17 @@ final class ParamEditor<T> extends Editor {
     private boolean showing;
 
     ParamEditor(Edits edits, SettingsPath path, Param<T> param) {
-        this.edits = edits;
-        this.path = path;
+        super(edits, path, "param", "param-" + param.name());
         this.param = param;
         Label label = Ui.paragraph(Message.verbatim(param.label()), "field-name");
-        // A tooltip is a small window, and a card has many labels, so each gets its tooltip only when it is needed.
-        label.setOnMouseEntered(event -> label.setTooltip(Ui.tip(param.help())));
+        Ui.tipOnHover(label, param.help());
         HBox row = Ui.row(label);
         if (param.kind() instanceof Kind.Flag) {
             row.getChildren().setAll(checkBox());
         } else if (param.kind() instanceof Kind.Choice<?> choice) {
-            row.getChildren().add(choices(choice));
+            row.getChildren().add(menu(choice, name -> Ui.item(Message.verbatim(name), () -> commit(name, false))));
         } else if (param.kind() instanceof Kind.ListOf<?> several && several.item() instanceof Kind.Choice<?> choice) {
-            row.getChildren().add(ticks(choice));
+            row.getChildren().add(menu(choice, this::tick));
         } else if (SliderScale.around(param.kind(), param.defaultValue()).isPresent()) {
             row.getChildren().addAll(slider(), Ui.styled(field(), "number"));
         } else {
@@ -68,7 +63,6 @@ final class ParamEditor<T> extends Editor {
         }
         getChildren().add(0, row);
         getChildren().add(problem);
-        getStyleClass().addAll("param", "param-" + param.name());
     }
 
     @Override
@@ -91,6 +85,10 @@ final class ParamEditor<T> extends Editor {
         showing = false;
     }
 
+    private String text() {
+        return settings.text(param);
+    }
+
     private @Nullable T value() {
         return settings.find(param).orElse(param.defaultValue());
     }
@@ -100,13 +98,11 @@ final class ParamEditor<T> extends Editor {
             return;
         }
         // A default that is typed back in is dropped, so that files keep only what was chosen.
-        UnaryOperator<Settings> edit = own -> {
+        Optional<T> byDefault = Optional.ofNullable(param.defaultValue());
+        edits.change(problem, path, dragging, own -> {
             Settings next = own.withText(param, text);
-            return !param.required() && next.find(param).equals(Optional.ofNullable(param.defaultValue()))
-                    ? own.without(param)
-                    : next;
-        };
-        edits.change(problem, path, edit, dragging);
+            return !param.required() && next.find(param).equals(byDefault) ? own.without(param) : next;
+        });
     }
 
     private <C extends Control> C described(C control) {
@@ -117,50 +113,41 @@ final class ParamEditor<T> extends Editor {
 
     private CheckBox checkBox() {
         CheckBox box = described(new CheckBox(param.label()));
-        box.setTooltip(Ui.tip(param.help()));
-        refreshers.add(() -> box.setSelected(Boolean.parseBoolean(settings.text(param))));
+        Ui.tipOnHover(box, param.help());
+        refreshers.add(() -> box.setSelected(Boolean.parseBoolean(text())));
         box.setOnAction(event -> {
             commit(Boolean.toString(box.isSelected()), false);
-            box.setSelected(Boolean.parseBoolean(settings.text(param)));
+            showValue();
         });
         return box;
     }
 
-    private MenuButton choices(Kind.Choice<?> choice) {
+    private MenuButton menu(Kind.Choice<?> choice, Function<String, MenuItem> item) {
         MenuButton button = Ui.growing(Ui.styled(described(new MenuButton()), "choice"));
-        choice.names()
-                .forEach(name -> button.getItems().add(Ui.item(Message.verbatim(name), () -> commit(name, false))));
-        refreshers.add(() -> button.setText(settings.text(param)));
+        Ui.fillOnOpening(button, () -> choice.names().stream().map(item).toList());
+        refreshers.add(() -> button.setText(text()));
         return button;
     }
 
-    private MenuButton ticks(Kind.Choice<?> choice) {
-        MenuButton button = Ui.growing(Ui.styled(described(new MenuButton()), "choice"));
-        for (String name : choice.names()) {
-            CheckMenuItem item = new CheckMenuItem(name);
-            Supplier<List<String>> ticked = () -> List.of(settings.text(param).split(", ", -1));
-            item.setOnAction(event -> {
-                // "global" means that there is no key, so it cannot be combined with other parts of a key.
-                Stream<String> kept = ticked.get().stream()
-                        .filter(other -> !other.equals(name) && !other.equals(GLOBAL) && !name.equals(GLOBAL));
-                commit(
-                        Stream.concat(kept, Stream.of(name).filter(unused -> item.isSelected()))
-                                .collect(Collectors.joining(", ")),
-                        false);
-                item.setSelected(ticked.get().contains(name));
-            });
-            refreshers.add(() -> item.setSelected(ticked.get().contains(name)));
-            button.getItems().add(item);
+    /** An item that adds a name to the list, or takes it out. */
+    private MenuItem tick(String name) {
+        List<String> names = new ArrayList<>(List.of(text().split(", ", -1)));
+        CheckMenuItem item = new CheckMenuItem(name);
+        item.setSelected(names.contains(name));
+        // "global" means that there is no key, so it cannot be combined with other parts of a key.
+        names.removeIf(other -> other.equals(name) || other.equals(GLOBAL) || name.equals(GLOBAL));
+        if (!item.isSelected()) {
+            names.add(name);
         }
-        refreshers.add(() -> button.setText(settings.text(param)));
-        return button;
+        item.setOnAction(event -> commit(String.join(", ", names), false));
+        return item;
     }
 
     /** Shows the whole value under the field, if it is too long to fit in it. */
     private Label overflow() {
         Label whole = Ui.paragraph(Message.NONE, "overflow");
         refreshers.add(() -> {
-            whole.setText(Words.shortened(settings.text(param), LONGEST_OVERFLOW));
+            whole.setText(Words.shortened(text(), LONGEST_OVERFLOW));
             Ui.reveal(whole, Ui.letters(whole.getText()) > FIELD_CHARACTERS);
         });
         return whole;
@@ -170,27 +157,26 @@ final class ParamEditor<T> extends Editor {
         TextField field = described(new TextField());
         field.setPromptText(
                 param.required() ? "" : Message.of("gui.cards.forms.notSet").text());
-        refreshers.add(() -> field.setText(settings.text(param)));
+        refreshers.add(() -> field.setText(text()));
+        BooleanSupplier typedIn = () -> !field.getText().equals(text());
         Runnable enter = () -> {
-            if (!field.getText().equals(settings.text(param))) {
+            if (typedIn.getAsBoolean()) {
                 commit(field.getText(), false);
             }
-            if (!problem.isVisible() || field.getText().equals(settings.text(param))) {
+            if (!problem.isVisible() || !typedIn.getAsBoolean()) {
                 refresh();
             }
         };
         field.setOnAction(event -> enter.run());
-        field.focusedProperty().addListener((unused, before, focused) -> {
-            if (!focused && getScene() != null && !field.getText().equals(settings.text(param))) {
+        Ui.onLeave(field, () -> {
+            if (getScene() != null && typedIn.getAsBoolean()) {
                 enter.run();
             }
         });
         field.addEventFilter(KeyEvent.KEY_PRESSED, event -> {
             if (event.getCode() == KeyCode.ESCAPE) {
                 refresh();
-            } else if (event.isShortcutDown()
-                    && event.getCode() == KeyCode.Z
-                    && field.getText().equals(settings.text(param))) {
+            } else if (event.isShortcutDown() && event.getCode() == KeyCode.Z && !typedIn.getAsBoolean()) {
                 // The field has no typing to undo, so the key undoes the last edit of the document.
                 Runnable action = event.isShiftDown() ? edits.document::redo : edits.document::undo;
                 action.run();

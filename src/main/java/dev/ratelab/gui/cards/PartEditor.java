@@ -21,41 +21,35 @@ import org.kordamp.ikonli.feather.Feather;
 
 /** Nested objects, each under a heading: a list such as a policy's rules, or one optional object such as a cluster. */
 final class PartEditor extends Editor {
-    private final Edits edits;
-    private final SettingsPath parent;
+
     private final Part<?> part;
     private final Section section;
     private final String title;
     private final Button add;
     private final List<Subform> subforms = new ArrayList<>();
 
-    PartEditor(Edits edits, SettingsPath parent, Part<?> part, Section section) {
-        this.edits = edits;
-        this.parent = parent;
+    PartEditor(Edits edits, SettingsPath path, Part<?> part, Section section) {
+        super(edits, path, "form");
         this.part = part;
         this.section = section;
         title = part instanceof Part.Group
                 ? part.label()
                 : Ui.sentence(section.title().text());
-        add = Ui.button(Message.of("gui.cards.forms.addPart", title), this::add, "link");
-        add.setTooltip(Ui.tip(part.help()));
-        getStyleClass().add("form");
+        add = Ui.button(
+                Message.of("gui.cards.forms.addPart", title), () -> edits.restructure(path, this::added), "link");
+        Ui.tipOnHover(add, part.help());
     }
 
-    private void add() {
-        edits.restructure(
-                parent,
-                own -> part instanceof Part.Many many
-                        ? SettingsPath.withItems(own, many, items -> items.add(starter()))
-                        : own.with((Part.Group) part, starter()));
+    private Settings added(Settings own) {
+        return part instanceof Part.Many many
+                ? SettingsPath.withItems(own, many, items -> items.add(starter()))
+                : own.with((Part.Group) part, starter());
     }
 
-    private void remove(int index) {
-        edits.restructure(
-                parent,
-                own -> part instanceof Part.Many many
-                        ? SettingsPath.withItems(own, many, items -> items.remove(index))
-                        : own.without(part));
+    private Settings removed(Settings own, int index) {
+        return part instanceof Part.Many many
+                ? SettingsPath.withItems(own, many, items -> items.remove(index))
+                : own.without(part);
     }
 
     private Settings starter() {
@@ -97,10 +91,10 @@ final class PartEditor extends Editor {
 
         Subform(int index) {
             Message removal = Message.of("gui.cards.forms.removePart", section.title());
-            heading = Ui.row(name, Ui.spacer(), Ui.iconButton(Feather.X, removal, () -> remove(index)));
-            SettingsPath path =
-                    part instanceof Part.Many many ? parent.item(many, index) : parent.group((Part.Group) part);
-            form = new Form(edits, path, section.fields());
+            Runnable remove = () -> edits.restructure(path, own -> removed(own, index));
+            heading = Ui.row(name, Ui.spacer(), Ui.iconButton(Feather.X, removal, remove));
+            SettingsPath own = part instanceof Part.Many many ? path.item(many, index) : path.group((Part.Group) part);
+            form = new Form(edits, own, section.fields());
             getChildren().addAll(heading, form);
             getStyleClass().add("subform");
         }

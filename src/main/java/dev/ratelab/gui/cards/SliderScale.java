@@ -23,16 +23,13 @@ record SliderScale(double least, double most, double step, double power, String 
         double quantity = quantity(value);
         if (kind instanceof Kind.Count count && count.min() >= 0) {
             double most = Math.min((double) count.max(), Math.max(STEPS, ceiling(quantity)));
-            return Optional.of(
-                    new SliderScale((double) count.min(), most, Math.max(1, ceiling(most / 2) / STEPS), 2, "", 1));
+            double step = Math.max(1, ceiling(most / 2) / STEPS);
+            return Optional.of(new SliderScale((double) count.min(), most, step, 2, "", 1));
         }
         if (kind instanceof Kind.Duration span) {
             double nanos = quantity == 0 ? 10.0 * Durations.SECOND : quantity;
-            String unit = nanos < Durations.SECOND
-                    ? "ms"
-                    : nanos <= 5 * Durations.MINUTE
-                            ? "s"
-                            : nanos <= 5 * Durations.HOUR ? "m" : nanos <= 2 * Durations.DAY ? "h" : "d";
+            String longUnit = nanos <= 5 * Durations.HOUR ? "m" : nanos <= 2 * Durations.DAY ? "h" : "d";
+            String unit = nanos < Durations.SECOND ? "ms" : nanos <= 5 * Durations.MINUTE ? "s" : longUnit;
             double unitNanos = (double) Durations.parse("1" + unit);
             return Optional.of(open(nanos / unitNanos, span.minNanos() == 0, unit, unitNanos));
         }
@@ -43,10 +40,9 @@ record SliderScale(double least, double most, double step, double power, String 
             return Optional.of(open(number, false, rate.substring(rate.indexOf('/')), 1));
         }
         if (kind instanceof Kind.Decimal decimal) {
+            SliderScale bounded = new SliderScale(decimal.min(), decimal.max(), 0.05, 1, "", 1);
             return Optional.of(
-                    decimal.max() > STEPS
-                            ? open(Math.max(quantity, 0.1), decimal.min() == 0, "", 1)
-                            : new SliderScale(decimal.min(), decimal.max(), 0.05, 1, "", 1));
+                    decimal.max() > STEPS ? open(Math.max(quantity, 0.1), decimal.min() == 0, "", 1) : bounded);
         }
         return kind instanceof Kind.Share ? Optional.of(new SliderScale(0, 100, 1, 1, "%", 0.01)) : Optional.empty();
     }

@@ -1,9 +1,11 @@
 package dev.ratelab.gui.clients;
 
 import atlantafx.base.theme.Tweaks;
-import dev.ratelab.analysis.summary.ClientTable;
+import dev.ratelab.analysis.summary.ClientTable.By;
+import dev.ratelab.analysis.summary.ClientTable.Column;
 import dev.ratelab.analysis.summary.Summary;
 import dev.ratelab.gui.View;
+import dev.ratelab.gui.appearance.Appearance;
 import dev.ratelab.gui.controls.StaleFader;
 import dev.ratelab.gui.controls.TableControls;
 import dev.ratelab.gui.controls.Ui;
@@ -25,11 +27,11 @@ import javafx.scene.control.Button;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.TableColumn;
+import javafx.scene.control.TableColumn.SortType;
 import javafx.scene.control.TableView;
 import javafx.scene.control.TextField;
 import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.FlowPane;
-import javafx.scene.layout.VBox;
 
 /** The table of clients, under the totals of each group. */
 public final class ClientsView implements View {
@@ -45,10 +47,7 @@ public final class ClientsView implements View {
     private FlowPane totals;
 
     @FXML
-    private ComboBox<String> policy;
-
-    @FXML
-    private ComboBox<Message> grouping;
+    private ComboBox<String> policy, grouping;
 
     @FXML
     private TextField search;
@@ -60,25 +59,22 @@ public final class ClientsView implements View {
     private Label count;
 
     @FXML
-    private Button showInLanes;
-
-    @FXML
-    private Button whyRefused;
+    private Button showInLanes, whyRefused;
 
     public ClientsView(Session session) {
         model = new ClientsViewModel(session);
         root = Ui.load(this, Node.class);
         policy.setItems(model.policyNames);
         policy.valueProperty().bindBidirectional(model.policy);
-        Stream.of(ClientTable.By.values()).forEach(by -> grouping.getItems().add(title(by)));
+        Stream.of(By.values()).forEach(by -> grouping.getItems().add(title(by).text()));
         grouping.getSelectionModel().selectFirst();
-        grouping.setOnAction(event -> model.grouping.set(
-                ClientTable.By.values()[grouping.getSelectionModel().getSelectedIndex()]));
+        grouping.getSelectionModel()
+                .selectedIndexProperty()
+                .subscribe(i -> model.grouping.set(By.values()[i.intValue()]));
         model.search.bind(search.textProperty());
         addColumns();
-        session.appearance
-                .changes()
-                .subscribe(style -> table.setFixedCellSize(Math.ceil(30 * session.appearance.scale())));
+        Appearance look = session.appearance;
+        look.changes().subscribe(style -> table.setFixedCellSize(Math.ceil(30 * look.scale())));
         table.getSelectionModel().selectedItemProperty().subscribe(id -> {
             showInLanes.setDisable(id == null);
             whyRefused.setDisable(id == null || !model.wasRefused(id));
@@ -86,8 +82,9 @@ public final class ClientsView implements View {
                 model.follow(id);
             }
         });
-        Runnable open = () ->
-                Optional.ofNullable(table.getSelectionModel().getSelectedItem()).ifPresent(model::open);
+        Runnable open = () -> table.getSelectionModel().getSelectedItems().stream()
+                .findFirst()
+                .ifPresent(model::open);
         TableControls.onOpen(table, open);
         whyRefused.setOnAction(event -> open.run());
         showInLanes.setOnAction(event -> session.show(ViewTab.SIMULATE));
@@ -95,7 +92,7 @@ public final class ClientsView implements View {
         model.rows.subscribe(this::show);
     }
 
-    private static Message title(ClientTable.By by) {
+    private static Message title(By by) {
         return switch (by) {
             case CLIENT -> Message.of("gui.clients.table.byClient");
             case ADDRESS -> Message.of("gui.clients.table.byAddress");
@@ -104,40 +101,30 @@ public final class ClientsView implements View {
     }
 
     private void addColumns() {
-        TableControls.style(table);
-        for (ClientTable.Column field : ClientTable.Column.values()) {
+        for (Column field : Column.values()) {
+            TableColumn<Integer, String> column = new TableColumn<>();
             // The title of the rejections is one word that cannot wrap, and the sorting arrow stands beside it.
-            double width = field == ClientTable.Column.CLIENT ? 210 : field == ClientTable.Column.REJECTED ? 115 : 100;
-            TableColumn<Integer, String> column = TableControls.column(
-                    table,
-                    Message.NONE,
-                    width,
-                    id -> model.rows
-                            .get()
-                            .map(rows -> ClientsText.cell(rows.table(), id, field))
-                            .orElse(""),
-                    text -> text);
-            if (field.compareTo(ClientTable.Column.REQUESTS) >= 0) {
-                column.getStyleClass().add(Tweaks.ALIGN_RIGHT);
-                column.setSortType(TableColumn.SortType.DESCENDING);
+            column.setPrefWidth(field == Column.CLIENT ? 210 : field == Column.REJECTED ? 115 : 100);
+            if (field.compareTo(Column.REQUESTS) >= 0) {
+                Ui.styled(column, Tweaks.ALIGN_RIGHT).setSortType(SortType.DESCENDING);
             }
+            table.getColumns().add(column);
+            TableControls.column(table, field.ordinal(), id -> model.cell(id, field), text -> text);
         }
-        table.getSortOrder().add(table.getColumns().get(ClientTable.Column.REJECTED.ordinal()));
+        table.getSortOrder().add(table.getColumns().get(Column.REJECTED.ordinal()));
         table.setSortPolicy(sorted -> {
-            if (!filling) {
-                table.getSortOrder().stream()
-                        .findFirst()
-                        .ifPresentOrElse(
-                                column -> model.sortBy(
-                                        field(column), column.getSortType() == TableColumn.SortType.DESCENDING),
-                                () -> model.sortBy(ClientTable.Column.CLIENT, false));
+            if (!filling && table.getSortOrder().isEmpty()) {
+                model.sortBy(Column.CLIENT, false);
+            } else if (!filling) {
+                TableColumn<Integer, ?> column = table.getSortOrder().get(0);
+                model.sortBy(field(column), column.getSortType() == SortType.DESCENDING);
             }
             return true;
         });
     }
 
-    private ClientTable.Column field(TableColumn<Integer, ?> column) {
-        return ClientTable.Column.values()[table.getColumns().indexOf(column)];
+    private Column field(TableColumn<Integer, ?> column) {
+        return Column.values()[table.getColumns().indexOf(column)];
     }
 
     private void show(Optional<ClientsViewModel.Rows> rows) {
@@ -145,13 +132,12 @@ public final class ClientsView implements View {
         // New items clear the table's sort order, so it is put back.
         List<TableColumn<Integer, ?>> order = List.copyOf(table.getSortOrder());
         table.getSelectionModel().clearSelection();
-        table.setItems(FXCollections.observableList(
-                rows.map(ClientsViewModel.Rows::ids).orElse(IntList.of())));
+        IntList ids = rows.isPresent() ? rows.get().ids() : IntList.of();
+        table.setItems(FXCollections.observableList(ids));
         table.getSortOrder().setAll(order);
         table.refresh();
         filling = false;
-        count.setText(
-                rows.map(shown -> Counted.ROWS.of(shown.ids().size()).text()).orElse(""));
+        count.setText(rows.isPresent() ? Counted.ROWS.of(ids.size()).text() : "");
         totals.getChildren().clear();
         rows.map(ClientsViewModel.Rows::table).ifPresent(clients -> {
             for (TableColumn<Integer, ?> column : table.getColumns()) {
@@ -164,17 +150,13 @@ public final class ClientsView implements View {
 
     private void addTotals(Summary summary) {
         for (ClientsViewModel.Total total : ClientsViewModel.totals(summary, MOST_GROUPS)) {
-            VBox card = Ui.card(
-                    Ui.heading(total.name()), Ui.label(total.share(), "big-figure"), Ui.label(total.count(), "muted"));
+            Node share = Ui.label(total.share(), "big-figure");
+            Node card = Ui.card(Ui.heading(total.name()), share, Ui.label(total.count(), "muted"));
             totals.getChildren().add(Ui.styled(card, "total"));
         }
-        if (summary.fatesByGroup().size() > MOST_GROUPS) {
-            totals.getChildren()
-                    .add(Ui.label(
-                            Message.of(
-                                    "gui.clients.table.moreGroups",
-                                    summary.fatesByGroup().size()),
-                            "muted"));
+        int groups = summary.fatesByGroup().size();
+        if (groups > MOST_GROUPS) {
+            totals.getChildren().add(Ui.label(Message.of("gui.clients.table.moreGroups", groups), "muted"));
         }
     }
 
@@ -193,10 +175,10 @@ public final class ClientsView implements View {
     /** Typing anywhere in the view starts a search. */
     @FXML
     void typeToSearch(KeyEvent event) {
-        if (!search.isFocused()
-                && !event.isShortcutDown()
+        boolean isText = !event.isShortcutDown()
                 && !event.isAltDown()
-                && event.getCharacter().matches("[^\\p{Cc}\\s]+")) {
+                && event.getCharacter().matches("[^\\p{Cc}\\s]+");
+        if (isText && !search.isFocused()) {
             search.requestFocus();
             search.setText(event.getCharacter());
             search.end();

@@ -3,20 +3,23 @@ package dev.ratelab.gui.clients;
 import dev.ratelab.analysis.replay.Recording;
 import dev.ratelab.analysis.summary.ClientTable;
 import dev.ratelab.analysis.summary.Summary;
+import dev.ratelab.gui.session.FinishedRun;
 import dev.ratelab.gui.session.Session;
 import dev.ratelab.gui.session.ViewTab;
 import dev.ratelab.gui.session.Worker;
+import dev.ratelab.report.ClientsText;
 import dev.ratelab.report.NumberStyle;
 import dev.ratelab.report.TableLayout;
+import dev.ratelab.sim.RunSetup;
 import dev.ratelab.text.Counted;
 import dev.ratelab.text.Message;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import it.unimi.dsi.fastutil.ints.IntList;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleBooleanProperty;
@@ -43,8 +46,7 @@ final class ClientsViewModel {
     final BooleanProperty outOfDate = new SimpleBooleanProperty();
 
     private final Session session;
-    private final Worker counter;
-    private final Worker sorter;
+    private final Worker counter, sorter;
     private ClientTable.Column sortColumn = ClientTable.Column.REJECTED;
     private boolean descending = true;
 
@@ -62,13 +64,16 @@ final class ClientsViewModel {
         search.subscribe((before, now) -> sort());
     }
 
-    private Stream<Recording> recordings() {
-        return session.run().filter(run -> active.get()).stream().flatMap(run -> run.recordings().stream());
+    private List<Recording> recordings() {
+        return session.run()
+                .filter(run -> active.get())
+                .map(FinishedRun::recordings)
+                .orElse(List.of());
     }
 
     private void refresh() {
         List<String> names =
-                recordings().map(recording -> recording.summary().name()).toList();
+                recordings().stream().map(each -> each.summary().name()).toList();
         if (!names.isEmpty() && !policyNames.equals(names)) {
             String chosen = policy.get();
             policyNames.setAll(names);
@@ -81,7 +86,7 @@ final class ClientsViewModel {
         outOfDate.set(true);
         counted = Optional.empty();
         sorter.stop();
-        Optional<Recording> chosen = recordings()
+        Optional<Recording> chosen = recordings().stream()
                 .filter(each -> each.summary().name().equals(policy.get()))
                 .findFirst();
         if (chosen.isEmpty()) {
@@ -90,12 +95,12 @@ final class ClientsViewModel {
             rows.set(Optional.empty());
             return;
         }
-        Recording recording = chosen.get();
+        RunSetup setup = chosen.get().setup();
+        Summary summary = chosen.get().summary();
         ClientTable.By by = grouping.get();
         counter.submit(
-                recording.summary().offered(),
-                progress -> ClientTable.of(
-                        recording.setup(), by, recording.summary().spanNanos(), progress),
+                summary.offered(),
+                progress -> ClientTable.of(setup, by, summary.spanNanos(), progress),
                 table -> {
                     counted = Optional.of(table);
                     sort();
@@ -126,22 +131,24 @@ final class ClientsViewModel {
 
     /** Whether a column can tell any two clients of this traffic apart. */
     boolean isUseful(ClientTable.Column column) {
-        return session.run()
-                .map(run -> TableLayout.tellsApart(column, run.traffic()))
-                .orElse(true);
+        return session.run().stream().allMatch(run -> TableLayout.tellsApart(column, run.traffic()));
+    }
+
+    String cell(int id, ClientTable.Column column) {
+        return rows.get()
+                .map(shown -> ClientsText.cell(shown.table(), id, column))
+                .orElse("");
     }
 
     /** The total of everyone, and then those of the first groups. */
     static List<Total> totals(Summary summary, int mostGroups) {
-        return Stream.concat(
-                        Stream.of(total(Message.of("gui.clients.table.everyone"), summary, Summary::fate)),
-                        summary.fatesByGroup().keySet().stream()
-                                .limit(mostGroups)
-                                .map(group -> total(
-                                        group,
-                                        summary,
-                                        end -> end.fatesByGroup().getOrDefault(group, Summary.Fate.NONE))))
-                .toList();
+        List<Total> totals = new ArrayList<>();
+        totals.add(total(Message.of("gui.clients.table.everyone"), summary, Summary::fate));
+        for (Message group :
+                summary.fatesByGroup().keySet().stream().limit(mostGroups).toList()) {
+            totals.add(total(group, summary, end -> end.fatesByGroup().getOrDefault(group, Summary.Fate.NONE)));
+        }
+        return totals;
     }
 
     private static Total total(Message name, Summary summary, Function<Summary, Summary.Fate> fate) {
@@ -150,10 +157,8 @@ final class ClientsViewModel {
         Message lost = NumberStyle.COUNT.describe(
                 summary.range(end -> (double) fate.apply(end).lost()));
         Message requests = Counted.REQUESTS.of(fate.apply(summary).requests());
-        return new Total(
-                name,
-                Message.of("gui.clients.table.lost", share),
-                Message.of("gui.clients.table.lostOf", lost, requests));
+        Message count = Message.of("gui.clients.table.lostOf", lost, requests);
+        return new Total(name, Message.of("gui.clients.table.lost", share), count);
     }
 
     boolean wasRefused(int id) {

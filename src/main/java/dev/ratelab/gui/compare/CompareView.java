@@ -15,8 +15,7 @@ import javafx.beans.property.SimpleBooleanProperty;
 import javafx.beans.value.ObservableValue;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
-import javafx.scene.control.Button;
-import javafx.scene.layout.HBox;
+import javafx.scene.control.ScrollPane;
 import javafx.scene.layout.VBox;
 
 /** Shows the policies side by side: the comparison table, what changes between two, and the tables of {@code ratelab run}. */
@@ -26,13 +25,7 @@ public final class CompareView implements View {
     private final Node root;
 
     @FXML
-    private VBox page;
-
-    @FXML
-    private VBox comparison;
-
-    @FXML
-    private VBox results;
+    private VBox page, comparison, results;
 
     public CompareView(Session session) {
         this.session = session;
@@ -40,9 +33,7 @@ public final class CompareView implements View {
         root = Ui.load(this, Node.class);
         page.getChildren().add(1, new DiffView(model.diff));
         new StaleFader(comparison).follow(model.outOfDate);
-        model.comparison.subscribe(table -> comparison
-                .getChildren()
-                .setAll(table.map(this::comparisonCard).stream().toList()));
+        model.comparison.subscribe(table -> Ui.fill(comparison, table.stream().toList(), this::comparisonCard));
         model.results.subscribe(now -> {
             results.getChildren().clear();
             now.ifPresent(this::addResults);
@@ -62,16 +53,16 @@ public final class CompareView implements View {
     }
 
     private VBox card(Message title, Table table) {
-        Button markdown = Ui.button(
-                Message.of("gui.compare.tables.copyMarkdown"),
-                () -> session.copy(table.markdown(), Message.of("gui.compare.tables.copiedMarkdown")),
-                "link");
-        Button csv = Ui.button(
-                Message.of("gui.compare.tables.copyCsv"),
-                () -> session.copy(table.csv(), Message.of("gui.compare.tables.copiedCsv")),
-                "link");
-        HBox heading = Ui.styled(Ui.row(Ui.label(title, "card-title"), Ui.spacer(), markdown, csv), "links");
-        return Ui.card(heading, Ui.sideways(TableControls.grid(TableLayout.withoutRepeats(table))));
+        Runnable copyMarkdown = () -> session.copy(table.markdown(), Message.of("gui.compare.tables.copiedMarkdown"));
+        Runnable copyCsv = () -> session.copy(table.csv(), Message.of("gui.compare.tables.copiedCsv"));
+        Node markdown = Ui.button(Message.of("gui.compare.tables.copyMarkdown"), copyMarkdown, "link");
+        Node csv = Ui.button(Message.of("gui.compare.tables.copyCsv"), copyCsv, "link");
+        Node heading = Ui.styled(Ui.row(Ui.label(title, "card-title"), Ui.spacer(), markdown, csv), "links");
+        // The table fills the card, and scrolls sideways if it cannot be made that narrow.
+        ScrollPane pane = Ui.styled(new ScrollPane(TableControls.grid(TableLayout.withoutRepeats(table))), "sideways");
+        pane.getContent().layoutBoundsProperty().subscribe(bounds -> pane.setMinHeight(bounds.getHeight() + 12));
+        pane.prefHeightProperty().bind(pane.minHeightProperty());
+        return Ui.card(heading, pane);
     }
 
     @Override

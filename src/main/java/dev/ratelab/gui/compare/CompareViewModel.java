@@ -43,13 +43,13 @@ final class CompareViewModel {
             return;
         }
         FinishedRun run = shown.get();
+        long spanNanos = run.scenario().peakSpanNanos();
         outOfDate.set(true);
         worker.submit(
                 2 * run.requestsPerPass(),
                 progress -> ParallelTasks.map(run.policies(), progress, Comparison::of),
                 rows -> {
-                    comparison.set(
-                            Optional.of(Tables.comparison(rows, run.scenario().peakSpanNanos())));
+                    comparison.set(Optional.of(Tables.comparison(rows, spanNanos)));
                     outOfDate.set(false);
                 },
                 session::complain);

@@ -1,6 +1,5 @@
 package dev.ratelab.gui.compare;
 
-import atlantafx.base.theme.Tweaks;
 import dev.ratelab.analysis.compare.PolicyDiff;
 import dev.ratelab.gui.controls.StaleFader;
 import dev.ratelab.gui.controls.TableControls;
@@ -10,9 +9,8 @@ import dev.ratelab.model.Numbers;
 import dev.ratelab.model.Words;
 import dev.ratelab.report.DiffText;
 import dev.ratelab.text.Message;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Function;
 import javafx.beans.binding.Bindings;
 import javafx.beans.binding.BooleanBinding;
 import javafx.fxml.FXML;
@@ -20,6 +18,7 @@ import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
+import javafx.scene.control.SelectionModel;
 import javafx.scene.control.TableView;
 import javafx.scene.layout.VBox;
 
@@ -31,19 +30,9 @@ final class DiffView extends VBox {
     private Node hint;
 
     @FXML
-    private Node body;
-
+    private VBox body, summary, details;
     @FXML
-    private ComboBox<String> from;
-
-    @FXML
-    private ComboBox<String> to;
-
-    @FXML
-    private VBox summary;
-
-    @FXML
-    private Node details;
+    private ComboBox<String> from, to;
 
     @FXML
     private TableView<PolicyDiff.Row> clients;
@@ -67,7 +56,8 @@ final class DiffView extends VBox {
         to.setItems(model.policyNames);
         from.valueProperty().bindBidirectional(model.from);
         to.valueProperty().bindBidirectional(model.to);
-        addColumns();
+        connectColumns();
+        Ui.onClick(this, "diff-save", model::save);
         clients.getSelectionModel().selectedItemProperty().subscribe(model::listRequests);
         model.requests.subscribe(() -> {
             requests.getItems().setAll(model.requests);
@@ -75,8 +65,7 @@ final class DiffView extends VBox {
             requests.getSelectionModel().selectFirst();
         });
         Ui.bindText(listed, model.requestsCaption);
-        explain.disableProperty()
-                .bind(requests.getSelectionModel().selectedItemProperty().isNull());
+        requests.getSelectionModel().selectedItemProperty().subscribe(request -> explain.setDisable(request == null));
         explain.setOnAction(event -> model.explain(requests.getSelectionModel().getSelectedItem()));
         TableControls.onOpen(requests, explain::fire);
         new StaleFader(summary, details).follow(model.outOfDate);
@@ -84,65 +73,36 @@ final class DiffView extends VBox {
         model.diff.subscribe(diff -> diff.ifPresent(this::show));
     }
 
-    private void addColumns() {
-        TableControls.style(clients);
+    private void connectColumns() {
+        TableControls.column(clients, 0, PolicyDiff.Row::name, Words::printable);
+        TableControls.column(clients, 1, PolicyDiff.Row::requests, Numbers::grouped);
+        TableControls.column(clients, 2, PolicyDiff.Row::refusedBefore, Numbers::grouped);
+        TableControls.column(clients, 3, PolicyDiff.Row::newlyRefused, Numbers::grouped);
+        TableControls.column(clients, 4, PolicyDiff.Row::newlyAdmitted, Numbers::grouped);
+        String refused = Message.of("gui.compare.diff.columnNewlyRefused").text();
+        String admitted = Message.of("gui.compare.diff.columnNewlyAdmitted").text();
         TableControls.column(
-                clients, Message.of("gui.compare.diff.columnClient"), 200, PolicyDiff.Row::name, Words::printable);
-        addCount(Message.of("gui.compare.diff.columnRequests"), PolicyDiff.Row::requests);
-        addCount(Message.of("gui.compare.diff.columnRefusedBefore"), PolicyDiff.Row::refusedBefore);
-        addCount(Message.of("gui.compare.diff.columnNewlyRefused"), PolicyDiff.Row::newlyRefused);
-        addCount(Message.of("gui.compare.diff.columnNewlyAdmitted"), PolicyDiff.Row::newlyAdmitted);
-        TableControls.style(requests);
+                requests, 0, PolicyDiff.Change::timeNanos, at -> Durations.clock(at, Durations.MILLISECOND));
         TableControls.column(
-                requests,
-                Message.of("gui.compare.diff.columnAt"),
-                100,
-                PolicyDiff.Change::timeNanos,
-                nanos -> Durations.clock(nanos, Durations.MILLISECOND));
-        TableControls.column(
-                requests,
-                Message.of("gui.compare.diff.columnRequest"),
-                180,
-                change -> change.call().method() + " " + change.call().path(),
-                Words::printable);
-        TableControls.column(
-                requests,
-                Message.of("gui.compare.diff.columnIs"),
-                140,
-                PolicyDiff.Change::newlyRefused,
-                refused -> Message.of(
-                                refused
-                                        ? "gui.compare.diff.columnNewlyRefused"
-                                        : "gui.compare.diff.columnNewlyAdmitted")
-                        .text());
-    }
-
-    private void addCount(Message title, Function<PolicyDiff.Row, Long> value) {
-        Ui.styled(TableControls.column(clients, title, 110, value, Numbers::grouped), Tweaks.ALIGN_RIGHT);
+                requests, 1, row -> row.call().method() + " " + row.call().path(), Words::printable);
+        TableControls.column(requests, 2, PolicyDiff.Change::newlyRefused, isRefused -> isRefused ? refused : admitted);
     }
 
     /** The client that was selected stays selected, if it is still in the table. */
     private void show(PolicyDiff diff) {
-        summary.getChildren().clear();
-        DiffText.verdict(diff).forEach(sentence -> summary.getChildren().add(Ui.paragraph(Message.verbatim(sentence))));
-        DiffText.caveats(diff)
-                .forEach(note ->
-                        summary.getChildren().add(Ui.paragraph(Message.verbatim(Ui.sentence(note.text())), "muted")));
-        Optional<String> selected = Optional.ofNullable(
-                        clients.getSelectionModel().getSelectedItem())
-                .map(PolicyDiff.Row::name);
+        Ui.fill(summary, DiffText.verdict(diff), sentence -> Ui.paragraph(Message.verbatim(sentence)));
+        for (Message note : DiffText.caveats(diff)) {
+            summary.getChildren().add(Ui.paragraph(Message.verbatim(Ui.sentence(note.text())), "muted"));
+        }
+        SelectionModel<PolicyDiff.Row> selection = clients.getSelectionModel();
+        String selected =
+                selection.isEmpty() ? null : selection.getSelectedItem().name();
         clients.getItems().setAll(diff.clients());
         clients.sort();
         Ui.reveal(details, !diff.clients().isEmpty());
-        List<String> names =
-                clients.getItems().stream().map(PolicyDiff.Row::name).toList();
-        clients.getSelectionModel()
-                .select(Math.max(0, selected.map(names::indexOf).orElse(0)));
-        model.listRequests(clients.getSelectionModel().getSelectedItem());
-    }
-
-    @FXML
-    void save() {
-        model.save();
+        List<String> names = new ArrayList<>();
+        clients.getItems().forEach(row -> names.add(row.name()));
+        selection.select(Math.max(0, names.indexOf(selected)));
+        model.listRequests(selection.getSelectedItem());
     }
 }

@@ -1,7 +1,6 @@
 package dev.ratelab.gui.compare;
 
 import dev.ratelab.analysis.compare.PolicyDiff;
-import dev.ratelab.gui.session.Document;
 import dev.ratelab.gui.session.FinishedRun;
 import dev.ratelab.gui.session.Session;
 import dev.ratelab.gui.session.Worker;
@@ -17,7 +16,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleBooleanProperty;
@@ -35,16 +33,14 @@ final class DiffViewModel {
     /** The run's policies, and the earlier version of each one that has been edited. */
     final ObservableList<String> policyNames = FXCollections.observableArrayList();
 
-    final StringProperty from = new SimpleStringProperty();
-    final StringProperty to = new SimpleStringProperty();
+    final StringProperty from = new SimpleStringProperty(), to = new SimpleStringProperty();
     final ObjectProperty<Optional<PolicyDiff>> diff = new SimpleObjectProperty<>(Optional.empty());
     final BooleanProperty outOfDate = new SimpleBooleanProperty();
     final ObservableList<PolicyDiff.Change> requests = FXCollections.observableArrayList();
     final ObjectProperty<Message> requestsCaption = new SimpleObjectProperty<>(Message.NONE);
 
     private final Session session;
-    private final Worker comparer;
-    private final Worker lister;
+    private final Worker comparer, lister;
     private final Map<String, Policy> policies = new LinkedHashMap<>();
     private Optional<FinishedRun> run = Optional.empty();
 
@@ -57,13 +53,14 @@ final class DiffViewModel {
         this.session = session;
         comparer = session.worker(Message.of("gui.compare.diff.comparing"));
         lister = session.worker(Message.of("gui.compare.diff.listing"));
-        Stream.of(from, to)
-                .forEach(side -> side.subscribe((before, now) -> {
-                    if (!offering) {
-                        chosenByUser = true;
-                        compare();
-                    }
-                }));
+        for (StringProperty side : List.of(from, to)) {
+            side.subscribe((before, now) -> {
+                if (!offering) {
+                    chosenByUser = true;
+                    compare();
+                }
+            });
+        }
         session.document.generationProperty().subscribe((before, now) -> chosenByUser = false);
     }
 
@@ -81,21 +78,17 @@ final class DiffViewModel {
 
     /** Returns the pair to suggest: an edited policy before and after its edits, or else the first two policies. */
     private List<String> collectPolicies(List<Policy> current) {
-        Document document = session.document;
         policies.clear();
         current.forEach(policy -> policies.put(policy.name(), policy));
         List<String> pair = policies.keySet().stream().limit(2).toList();
-        String lastEdited = document.scenario()
-                .allPolicies()
-                .get(document.lastEditedPolicy())
-                .name();
+        Policy lastEdited = session.scenario().allPolicies().get(session.document.lastEditedPolicy());
         for (Policy policy : current) {
-            Optional<Policy> before = document.beforeEdits(policy);
+            Optional<Policy> before = session.document.beforeEdits(policy);
             if (before.isPresent()) {
-                String name = Words.unique(
-                        Message.of("gui.compare.diff.asItWas", policy.name()).text(), policies.keySet());
+                Message asItWas = Message.of("gui.compare.diff.asItWas", policy.name());
+                String name = Words.unique(asItWas.text(), policies.keySet());
                 policies.put(name, new Policy(before.get().settings().with(Policy.NAME, name)));
-                if (policy.name().equals(lastEdited) || pair.size() < 2) {
+                if (policy.name().equals(lastEdited.name()) || pair.size() < 2) {
                     pair = List.of(name, policy.name());
                 }
             }
@@ -142,23 +135,19 @@ final class DiffViewModel {
             return;
         }
         PolicyDiff found = diff.get().get();
-        long changed = client.newlyRefused() + client.newlyAdmitted();
-        String name = Words.printable(client.name());
         lister.submit(
                 found.traffic().expected(),
                 progress -> found.firstChanges(found.traffic().findClient(client.name()), MOST_REQUESTS, progress),
-                first -> {
-                    requests.setAll(first);
-                    requestsCaption.set(
-                            first.size() < changed
-                                    ? Message.of(
-                                            "gui.compare.diff.listedFirst",
-                                            first.size(),
-                                            Counted.REQUESTS.of(changed),
-                                            name)
-                                    : Message.of("gui.compare.diff.listedAll", Counted.REQUESTS.of(changed), name));
-                },
+                first -> showRequests(client, first),
                 session::complain);
+    }
+
+    private void showRequests(PolicyDiff.Row client, List<PolicyDiff.Change> first) {
+        long changed = client.newlyRefused() + client.newlyAdmitted();
+        String key = first.size() < changed ? "gui.compare.diff.listedFirst" : "gui.compare.diff.listedAll";
+        requests.setAll(first);
+        requestsCaption.set(
+                Message.of(key, Counted.REQUESTS.of(changed), Words.printable(client.name()), first.size()));
     }
 
     void explain(PolicyDiff.Change request) {
@@ -166,11 +155,11 @@ final class DiffViewModel {
     }
 
     void save() {
+        Message title = Message.of("gui.compare.diff.saveTitle");
         diff.get()
-                .ifPresent(found ->
-                        session.saveAs(Message.of("gui.compare.diff.saveTitle"), "-changes.csv", (file, progress) -> {
-                            progress.expect(found.traffic().expected());
-                            DiffText.saveChanges(file, found, progress);
-                        }));
+                .ifPresent(found -> session.saveAs(title, "-changes.csv", (file, progress) -> {
+                    progress.expect(found.traffic().expected());
+                    DiffText.saveChanges(file, found, progress);
+                }));
     }
 }

@@ -15,6 +15,7 @@ import javafx.beans.value.ChangeListener;
 import javafx.beans.value.WeakChangeListener;
 import javafx.scene.canvas.GraphicsContext;
 import javafx.scene.layout.Region;
+import javafx.scene.text.Font;
 import javafx.scene.text.FontWeight;
 import org.jfree.chart.fx.ChartCanvas;
 import org.jfree.fx.FXGraphics2D;
@@ -33,11 +34,13 @@ public final class ChartPane extends Region {
     private final ChartCanvas canvas;
     private Drawing drawing = Drawing.BLANK;
     private @Nullable Object content;
-    private boolean stale;
-    private boolean resizing;
+    private boolean stale, resizing;
 
     // The listener is weak so that a pane can be collected. This field keeps it alive until then.
-    private final ChangeListener<String> restyled = (unused, before, now) -> invalidate();
+    private final ChangeListener<String> restyled = (unused, before, now) -> {
+        stale = true;
+        requestLayout();
+    };
 
     public ChartPane(Appearance look) {
         this.look = look;
@@ -78,10 +81,10 @@ public final class ChartPane extends Region {
 
         @Override
         public void drawString(String text, float x, float y) {
-            javafx.scene.text.Font usual = context.getFont();
+            Font usual = context.getFont();
+            FontWeight weight = getFont().isBold() ? FontWeight.BOLD : FontWeight.NORMAL;
             WindowFont.prepareFor(text)
-                    .ifPresent(family -> context.setFont(javafx.scene.text.Font.font(
-                            family, getFont().isBold() ? FontWeight.BOLD : FontWeight.NORMAL, usual.getSize())));
+                    .ifPresent(family -> context.setFont(Font.font(family, weight, usual.getSize())));
             super.drawString(text, x, y);
             context.setFont(usual);
         }
@@ -108,11 +111,6 @@ public final class ChartPane extends Region {
     /** The pane in the drawing's own units, which are pixels divided by {@link Appearance#scale}. */
     public Box box() {
         return new Box(0, 0, getWidth() / look.scale(), getHeight() / look.scale());
-    }
-
-    private void invalidate() {
-        stale = true;
-        requestLayout();
     }
 
     @Override

@@ -27,11 +27,7 @@ public final class CheckedField {
             }
         });
         field.setOnAction(event -> read.run());
-        field.focusedProperty().addListener((unused, was, focused) -> {
-            if (!focused) {
-                read.run();
-            }
-        });
+        Ui.onLeave(field, read);
     }
 
     /** Shows the present value. If that has not changed, whatever the user is typing stays in the field. */

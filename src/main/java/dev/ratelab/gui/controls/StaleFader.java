@@ -10,32 +10,23 @@ public final class StaleFader {
     /** The results are not disabled, because that would move the keyboard's focus elsewhere. */
     private static final double FADED = 0.4;
 
-    private final PauseTransition grace = new PauseTransition(javafx.util.Duration.millis(150));
+    private final PauseTransition grace = Ui.delay(150, () -> fade(true));
     private final List<Node> results;
 
     public StaleFader(Node... results) {
         this.results = List.of(results);
-        grace.setOnFinished(event -> fade(true));
     }
 
     /** Fades the results whenever a view model says that they are out of date. */
     public void follow(ObservableValue<Boolean> outOfDate) {
         outOfDate.subscribe(now -> {
             if (now) {
-                markStale();
+                grace.play();
             } else {
-                markFresh();
+                grace.stop();
+                fade(false);
             }
         });
-    }
-
-    public void markStale() {
-        grace.play();
-    }
-
-    public void markFresh() {
-        grace.stop();
-        fade(false);
     }
 
     private void fade(boolean stale) {

@@ -1,13 +1,9 @@
 package dev.ratelab.gui.controls;
 
-import atlantafx.base.theme.Styles;
-import atlantafx.base.theme.Tweaks;
 import dev.ratelab.gui.appearance.WindowFont;
 import dev.ratelab.report.Table;
 import dev.ratelab.text.Message;
-import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import javafx.beans.property.ReadOnlyObjectWrapper;
 import javafx.css.PseudoClass;
 import javafx.scene.Node;
@@ -31,46 +27,36 @@ public final class TableControls {
     /** A table as a grid of labels, for the few rows that results have. */
     public static Node grid(Table table) {
         GridPane grid = Ui.styled(new GridPane(), "results");
-        List<List<String>> rows =
-                Stream.concat(Stream.of(table.header()), table.rows().stream()).toList();
-        for (int row = 0; row < rows.size(); row++) {
-            for (int column = 0; column < table.header().size(); column++) {
-                String whole = rows.get(row).get(column);
-                String text = row == 0 && column >= table.textColumns() && whole.length() > 10
-                        ? whole.replaceFirst(" ", "\n")
-                        : whole;
-                String[] classes = {
-                    row == 0 ? "column-title" : "result", column < table.textColumns() ? "words" : "figure"
-                };
-                // The first column holds names. A long one is shortened, because wrapping would make its row very tall.
-                Label cell = column == 0 && row > 0 && !text.isEmpty()
-                        ? Ui.name(text, classes)
-                        : Ui.label(Message.verbatim(text), classes);
-                cell.pseudoClassStateChanged(PseudoClass.getPseudoClass("blank"), column == 0 && text.isEmpty());
-                cell.setMaxSize(Double.MAX_VALUE, Double.MAX_VALUE);
-                cell.setWrapText(column > 0 && column < table.textColumns());
-                cell.setMinHeight(Region.USE_PREF_SIZE);
-                GridPane.setHgrow(cell, Priority.ALWAYS);
-                grid.add(column >= table.textColumns() ? Ui.rigid(cell) : cell, column, row);
+        for (int column = 0; column < table.header().size(); column++) {
+            boolean words = column < table.textColumns();
+            String title = table.header().get(column);
+            grid.add(
+                    cell(!words && title.length() > 10 ? title.replaceFirst(" ", "\n") : title, 0, column, words),
+                    column,
+                    0);
+            for (int row = 1; row <= table.rows().size(); row++) {
+                grid.add(cell(table.rows().get(row - 1).get(column), row, column, words), column, row);
             }
         }
         return grid;
     }
 
-    /** Gives a table the window's compact style, with columns that fill its width. */
-    public static void style(TableView<?> table) {
-        Ui.styled(table, Styles.DENSE, Tweaks.EDGE_TO_EDGE);
-        table.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
-        if (table.getPlaceholder() == null) {
-            table.setPlaceholder(new Label());
-        }
+    private static Label cell(String text, int row, int column, boolean words) {
+        // The first column holds names. A long one is shortened, because wrapping would make its row very tall.
+        Label cell = column == 0 && row > 0 && !text.isEmpty() ? Ui.name(text) : Ui.label(Message.verbatim(text));
+        Ui.styled(cell, row == 0 ? "column-title" : "result", words ? "words" : "figure");
+        cell.pseudoClassStateChanged(PseudoClass.getPseudoClass("blank"), column == 0 && text.isEmpty());
+        cell.setWrapText(column > 0 && words);
+        cell.setMaxSize(Double.MAX_VALUE, Double.MAX_VALUE);
+        cell.setMinHeight(Region.USE_PREF_SIZE);
+        GridPane.setHgrow(cell, Priority.ALWAYS);
+        return words ? cell : Ui.rigid(cell);
     }
 
-    /** A column that sorts by its values and shows their text. */
-    public static <R, V> TableColumn<R, V> column(
-            TableView<R> table, Message title, double width, Function<R, V> value, Function<V, String> text) {
-        TableColumn<R, V> column = new TableColumn<>(title.text());
-        column.setPrefWidth(width);
+    /** Makes the column at this index sort by its values and show their text. Its title and width are in the FXML. */
+    @SuppressWarnings("unchecked")
+    public static <R, V> void column(TableView<R> table, int index, Function<R, V> value, Function<V, String> text) {
+        TableColumn<R, V> column = (TableColumn<R, V>) table.getColumns().get(index);
         column.setReorderable(false);
         column.setCellValueFactory(cell -> new ReadOnlyObjectWrapper<>(value.apply(cell.getValue())));
         column.setCellFactory(unused -> new TableCell<>() {
@@ -82,8 +68,6 @@ public final class TableControls {
                 setTooltip(Ui.letters(getText()) > SURE_TO_FIT ? Ui.tip(Message.verbatim(getText())) : null);
             }
         });
-        table.getColumns().add(column);
-        return column;
     }
 
     /** What Enter, or a double click on a row, does. */

@@ -13,7 +13,9 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import javafx.animation.AnimationTimer;
+import javafx.animation.PauseTransition;
 import javafx.application.Platform;
 import javafx.beans.value.ObservableValue;
 import javafx.collections.ObservableList;
@@ -40,6 +42,8 @@ import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import javafx.stage.Screen;
+import javafx.util.Duration;
+import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.Ikon;
 import org.kordamp.ikonli.javafx.FontIcon;
 
@@ -54,26 +58,24 @@ public final class Ui {
 
     /** Loads XView.fxml for the controller XView, with XView.css if there is one, and returns the root element. */
     public static <T> T load(Object controller, Class<T> rootType) {
-        return rootType.cast(load(controller, new FXMLLoader()));
+        return rootType.cast(loadWithRoot(controller, null));
     }
 
     /** The same for a controller that is itself the root, which its FXML declares with {@code fx:root}. */
     public static void loadInto(Parent controller) {
-        FXMLLoader loader = new FXMLLoader();
-        loader.setRoot(controller);
-        load(controller, loader);
+        loadWithRoot(controller, controller);
     }
 
-    private static Object load(Object controller, FXMLLoader loader) {
+    private static Parent loadWithRoot(Object controller, @Nullable Parent givenRoot) {
         Class<?> type = controller.getClass();
-        loader.setLocation(type.getResource(type.getSimpleName() + ".fxml"));
-        loader.setResources(Language.bundle());
+        FXMLLoader loader = new FXMLLoader(type.getResource(type.getSimpleName() + ".fxml"), Language.bundle());
+        loader.setRoot(givenRoot);
         loader.setController(controller);
         try {
-            Object root = loader.load();
+            Parent root = loader.load();
             URL styles = type.getResource(type.getSimpleName() + ".css");
-            if (styles != null && root instanceof Parent parent) {
-                parent.getStylesheets().add(styles.toExternalForm());
+            if (styles != null) {
+                root.getStylesheets().add(styles.toExternalForm());
             }
             return root;
         } catch (IOException e) {
@@ -85,6 +87,12 @@ public final class Ui {
     public static void setTip(Control control, String text) {
         control.setAccessibleText(text);
         control.setTooltip(tip(Message.verbatim(text)));
+    }
+
+    /** A tooltip is a small window and is slow to make, so the control gets it only when the pointer arrives. */
+    public static void tipOnHover(Control control, Message text) {
+        control.setAccessibleHelp(text.text());
+        control.setOnMouseEntered(event -> control.setTooltip(tip(text)));
     }
 
     /** Makes a label a small heading in capitals. In FXML this is {@code Ui.heading="%key"}. */
@@ -111,11 +119,6 @@ public final class Ui {
         return node;
     }
 
-    public static MenuItem withId(String id, MenuItem item) {
-        item.setId(id);
-        return item;
-    }
-
     public static Label label(Message text, String... classes) {
         return withFontFor(styled(new Label(text.text()), classes));
     }
@@ -135,8 +138,7 @@ public final class Ui {
     /** A label for a name that the user gave. A long name loses its middle, because names often differ only at the end. */
     public static Label name(String text, String... classes) {
         Label label = styled(label(Message.verbatim(text), classes), "name");
-        label.setTooltip(tip(Message.NONE));
-        label.getTooltip().textProperty().bind(label.textProperty());
+        label.setOnMouseEntered(event -> label.setTooltip(tip(Message.verbatim(label.getText()))));
         return label;
     }
 
@@ -157,7 +159,8 @@ public final class Ui {
     public static Button iconButton(Ikon icon, Message name, Runnable action) {
         Button button = button(Message.NONE, action, "icon", Styles.FLAT);
         button.setGraphic(new FontIcon(icon));
-        return named(button, name);
+        setTip(button, name.text());
+        return button;
     }
 
     /** Gives a control a tooltip and the same name for screen readers. */
@@ -170,7 +173,7 @@ public final class Ui {
         Tooltip tip = new Tooltip(text.text());
         tip.setWrapText(true);
         tip.setMaxWidth(340);
-        tip.setShowDuration(javafx.util.Duration.seconds(20));
+        tip.setShowDuration(Duration.seconds(20));
         return tip;
     }
 
@@ -179,6 +182,25 @@ public final class Ui {
         item.setMnemonicParsing(false);
         item.setOnAction(event -> action.run());
         return item;
+    }
+
+    public static MenuItem item(String id, Message text, Runnable action) {
+        MenuItem item = item(text, action);
+        item.setId(id);
+        return item;
+    }
+
+    /** Makes a button's menu anew each time that it opens. An empty menu would not open, so it starts with a blank. */
+    public static void fillOnOpening(MenuButton button, Supplier<List<? extends MenuItem>> items) {
+        button.getItems().add(new MenuItem());
+        button.setOnShowing(event -> button.getItems().setAll(items.get()));
+    }
+
+    /** A timer that, once played, runs the action after this long. */
+    public static PauseTransition delay(int millis, Runnable action) {
+        PauseTransition timer = new PauseTransition(Duration.millis(millis));
+        timer.setOnFinished(event -> action.run());
+        return timer;
     }
 
     public static Region spacer() {
@@ -206,17 +228,6 @@ public final class Ui {
         return styled(new VBox(children), "panel");
     }
 
-    /** Fills its width, and scrolls sideways if the content cannot be made that narrow. */
-    public static ScrollPane sideways(Node content) {
-        ScrollPane pane = new ScrollPane(content);
-        pane.setFitToWidth(true);
-        pane.setVbarPolicy(ScrollPane.ScrollBarPolicy.NEVER);
-        pane.setMinWidth(0);
-        content.layoutBoundsProperty().subscribe(bounds -> pane.setMinHeight(bounds.getHeight() + 12));
-        pane.prefHeightProperty().bind(pane.minHeightProperty());
-        return pane;
-    }
-
     /** Scrolls just far enough to show a node. If the node is too tall, its top is shown. */
     public static void scrollTo(ScrollPane pane, Node node) {
         pane.applyCss();
@@ -224,9 +235,9 @@ public final class Ui {
         Bounds wanted = pane.getContent().sceneToLocal(node.localToScene(node.getLayoutBounds()));
         double height = pane.getViewportBounds().getHeight();
         double travel = pane.getContent().getLayoutBounds().getHeight() - height;
+        double top = Math.min(wanted.getMinY(), Math.max(pane.getVvalue() * travel, wanted.getMaxY() - height));
         if (travel > 0) {
-            pane.setVvalue(Math.min(wanted.getMinY(), Math.max(pane.getVvalue() * travel, wanted.getMaxY() - height))
-                    / travel);
+            pane.setVvalue(top / travel);
         }
     }
 
@@ -239,9 +250,8 @@ public final class Ui {
     /** Gives a dialog a size that grows with the text, as far as the screen allows. */
     public static void size(DialogPane pane, Appearance look, double width, double height) {
         Rectangle2D screen = Screen.getPrimary().getVisualBounds();
-        pane.setPrefSize(
-                Math.min(width * look.scale(), screen.getWidth() - 40),
-                Math.min(height * look.scale(), screen.getHeight() - 60));
+        pane.setPrefWidth(Math.min(width * look.scale(), screen.getWidth() - 40));
+        pane.setPrefHeight(Math.min(height * look.scale(), screen.getHeight() - 60));
     }
 
     /** A dialog gives the focus to one of its buttons as it opens, so this waits until it has. */
@@ -300,22 +310,18 @@ public final class Ui {
     /** Replaces children only if they differ, so that a control keeps its focus and its drag. */
     public static void reconcile(Pane parent, List<? extends Node> children) {
         ObservableList<Node> present = parent.getChildren();
-        if (!present.equals(children)) {
-            present.retainAll(children);
-            for (int i = 0; i < children.size(); i++) {
-                if (i >= present.size() || !present.get(i).equals(children.get(i))) {
-                    present.remove(children.get(i));
-                    present.add(i, children.get(i));
-                }
+        present.retainAll(children);
+        for (int i = 0; i < children.size(); i++) {
+            if (i >= present.size() || !present.get(i).equals(children.get(i))) {
+                present.remove(children.get(i));
+                present.add(i, children.get(i));
             }
         }
     }
 
     /** About how many Latin letters a text is as wide as. */
     public static int letters(String text) {
-        return text.codePoints()
-                .map(each -> Character.isIdeographic(each) ? 2 : 1)
-                .sum();
+        return text.codePoints().reduce(0, (letters, each) -> letters + (Character.isIdeographic(each) ? 2 : 1));
     }
 
     /** The first letter in capitals, for a message that stands by itself. */

@@ -1,6 +1,6 @@
 package dev.ratelab.gui.files;
 
-import dev.ratelab.gui.session.Document;
+import dev.ratelab.gui.controls.Ui;
 import dev.ratelab.gui.session.Session;
 import dev.ratelab.gui.session.Worker;
 import dev.ratelab.io.Disk;
@@ -15,29 +15,25 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import javafx.animation.PauseTransition;
-import javafx.beans.binding.BooleanBinding;
 
 /** Keeps a copy of unsaved work on disk, so that it comes back after a crash. Each running window has its own file. */
 public final class CrashRecovery {
     private static final String ENDING = ".json";
 
-    /** A file with this ending stands beside a copy, and holds the path of the scenario file that was being edited. */
-    private static final String ORIGIN_ENDING = ".origin";
-
     /** The system reports the start time of a process only roughly. */
     private static final long START_SLACK_MILLIS = 5000;
 
     private final Session session;
-    private final Path folder;
-    private final Path own;
+    private final Path folder, own;
     private final Worker writer;
-    private final BooleanBinding unsaved;
+
     private boolean closed;
 
     /** The file is named after the process, so that another window can tell whether its owner still runs. */
@@ -46,16 +42,14 @@ public final class CrashRecovery {
         this.folder = folder;
         own = folder.resolve(processId + ENDING);
         writer = session.worker(Message.of("gui.files.keepingCopy"));
-        unsaved = session.document.unsaved();
-        PauseTransition idleTimer = new PauseTransition(javafx.util.Duration.millis(500));
-        idleTimer.setOnFinished(event -> keep());
+        PauseTransition idleTimer = Ui.delay(500, this::keep);
         session.document.scenarioProperty().subscribe(() -> idleTimer.playFromStart());
-        unsaved.addListener((unused, before, now) -> idleTimer.playFromStart());
+        session.document.unsaved().subscribe((before, now) -> idleTimer.playFromStart());
     }
 
     private void keep() {
-        Optional<Scenario> work = Optional.of(session.scenario()).filter(unused -> unsaved.get());
-        Optional<Path> origin = session.document.fileProperty().get();
+        Optional<Scenario> work = session.document.unsaved().get() ? Optional.of(session.scenario()) : Optional.empty();
+        Optional<Path> origin = session.document.file().map(Path::toAbsolutePath);
         writer.submit(
                 progress -> write(work, origin),
                 done -> {},
@@ -64,24 +58,23 @@ public final class CrashRecovery {
 
     private synchronized boolean write(Optional<Scenario> work, Optional<Path> origin) {
         try {
+            // The old path is deleted first, so that a crash cannot leave it beside the work on a different file.
+            Files.deleteIfExists(originNote(own));
             if (work.isEmpty() || closed) {
-                Files.deleteIfExists(originNote(own));
                 return Files.deleteIfExists(own);
             }
             Files.createDirectories(folder);
-            // The old path is deleted first, so that a crash cannot leave it beside the work on a different file.
-            Files.deleteIfExists(originNote(own));
             Disk.save(own, ScenarioFile.write(work.get()));
-            origin.ifPresent(
-                    file -> Disk.save(originNote(own), file.toAbsolutePath().toString()));
+            origin.ifPresent(file -> Disk.save(originNote(own), file.toString()));
             return true;
         } catch (IOException e) {
             throw Disk.cannotSave(own, e);
         }
     }
 
+    /** This file stands beside a copy, and holds the path of the scenario file that was being edited. */
     private static Path originNote(Path copy) {
-        return copy.resolveSibling(copy.getFileName() + ORIGIN_ENDING);
+        return Path.of(copy + ".origin");
     }
 
     private static Optional<Path> originOf(Path copy) {
@@ -106,13 +99,11 @@ public final class CrashRecovery {
 
     /** For a window that was started on something: brings back the work on the open file, or says that other work waits. */
     public void restoreForOpenFile() {
-        Optional<Path> open = session.document.fileProperty().get();
-        Optional<Path> found = abandonedCopies()
-                .filter(copy -> open.isPresent()
-                        && originOf(copy)
-                                .filter(origin -> Disk.isSameFile(origin, open.get()))
-                                .isPresent())
-                .findFirst();
+        Optional<Path> found = session.document
+                .file()
+                .flatMap(open -> abandonedCopies()
+                        .filter(copy -> originOf(copy).stream().anyMatch(origin -> Disk.isSameFile(origin, open)))
+                        .findFirst());
         if (found.isPresent()) {
             session.attempt(() -> restore(found.get()));
         } else if (abandonedCopies().findAny().isPresent()) {
@@ -125,13 +116,13 @@ public final class CrashRecovery {
         Path aside = move(copy, copy.resolveSibling("unread-" + copy.getFileName()));
         Scenario work = ScenarioFile.read(aside);
         // If the file has changed since the copy was made, the recovered work must not be saved over it.
-        Optional<Path> origin = originOf(copy)
-                .filter(file -> file.toFile().lastModified() <= aside.toFile().lastModified());
+        long copiedMillis = aside.toFile().lastModified();
+        Optional<Path> origin = originOf(copy).filter(file -> file.toFile().lastModified() <= copiedMillis);
         originNote(copy).toFile().delete();
         move(aside, own);
-        Document document = session.document;
-        session.attempt(() -> document.open(origin.map(ScenarioFile::read).orElse(document.scenario()), origin));
-        document.restart(unused -> work);
+        session.attempt(
+                () -> session.document.open(origin.map(ScenarioFile::read).orElse(session.scenario()), origin));
+        session.document.restart(unused -> work);
         keep();
         session.tell(Message.of("gui.files.recovered", Words.quote(work.name())));
     }
@@ -146,20 +137,17 @@ public final class CrashRecovery {
 
     /** A copy with this process's own id comes from an earlier process. In a container, every run has the same id. */
     private boolean abandoned(File file) {
-        String name = file.getName();
-        return name.matches("\\d{1,18}\\" + ENDING)
-                && (file.toPath().equals(own)
-                        || ProcessHandle.of(Long.parseLong(name.replace(ENDING, "")))
-                                .filter(process -> mayHaveWritten(process, file))
-                                .isEmpty());
+        return file.getName().matches("\\d{1,18}\\" + ENDING) && (file.toPath().equals(own) || !writerMayRun(file));
     }
 
-    /** After a restart of the machine, another program may have the same process id. */
-    private static boolean mayHaveWritten(ProcessHandle process, File file) {
-        return process.info()
-                .startInstant()
-                .map(start -> start.toEpochMilli() <= file.lastModified() + START_SLACK_MILLIS)
-                .orElse(true);
+    /** After a restart of the machine, a program that started after the file was written may have the same id. */
+    private static boolean writerMayRun(File file) {
+        Optional<ProcessHandle> process =
+                ProcessHandle.of(Long.parseLong(file.getName().replace(ENDING, "")));
+        long startMillis = process.flatMap(found -> found.info().startInstant())
+                .map(Instant::toEpochMilli)
+                .orElse(0L);
+        return process.isPresent() && startMillis <= file.lastModified() + START_SLACK_MILLIS;
     }
 
     /** The window has closed, and the user has saved or given up their changes. */

@@ -13,19 +13,19 @@ import dev.ratelab.scenario.ScenarioFile;
 import dev.ratelab.sim.Scenario;
 import dev.ratelab.text.Message;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Opening and saving the document, without ever losing unsaved work. */
 public final class FileActions {
     private static final int MOST_RECENT = 8;
 
+    public final LogActions logs;
     private final Session session;
     private final Document document;
-    private final LogActions logs;
     private Runnable finishTyping = () -> {};
     private Consumer<Path> lessonOpener = file -> {};
 
@@ -50,8 +50,9 @@ public final class FileActions {
         if (!document.unsaved().get()) {
             return true;
         }
-        return switch (session.prompts.askAboutUnsaved(Message.of(
-                "gui.files.saveChanges", Words.quote(document.scenario().name())))) {
+        Message question = Message.of(
+                "gui.files.saveChanges", Words.quote(session.scenario().name()));
+        return switch (session.prompts.askAboutUnsaved(question)) {
             case SAVE -> save();
             case DISCARD -> true;
             case CANCEL -> false;
@@ -97,10 +98,6 @@ public final class FileActions {
         });
     }
 
-    public LogActions logs() {
-        return logs;
-    }
-
     private void openScenario(Path file) {
         ScenarioFile.read(file);
         if (!mayDiscard()) {
@@ -120,26 +117,23 @@ public final class FileActions {
                 .without(Scenario.EXPECT)
                 .without(Scenario.DESCRIPTION)
                 .without(Scenario.PEAK_SPAN);
-        document.open(
-                new Scenario(mixed.with(
-                        Scenario.NAME,
-                        scenario.settings().find(Scenario.NAME).orElse(String.valueOf(file.getFileName())))),
-                Optional.empty());
+        String fileName = String.valueOf(file.getFileName());
+        String name = scenario.settings().find(Scenario.NAME).orElse(fileName);
+        document.open(new Scenario(mixed.with(Scenario.NAME, name)), Optional.empty());
         document.addSourceFile(file);
-        session.tell(Message.of("gui.files.openedPolicies", String.valueOf(file.getFileName())));
+        session.tell(Message.of("gui.files.openedPolicies", fileName));
     }
 
     public boolean save() {
         finishTyping.run();
-        return document.fileProperty().get().map(this::saveTo).orElseGet(this::saveAs);
+        return document.file().map(this::saveTo).orElseGet(this::saveAs);
     }
 
     public boolean saveAs() {
         finishTyping.run();
-        return session.prompts
-                .saveFile(Message.of("gui.files.saveScenario"), session.fileStem() + ".json", List.of("json"))
-                .map(this::saveTo)
-                .orElse(false);
+        Message title = Message.of("gui.files.saveScenario");
+        Optional<Path> file = session.prompts.saveFile(title, session.fileStem() + ".json", List.of("json"));
+        return file.isPresent() && saveTo(file.get());
     }
 
     private boolean saveTo(Path file) {
@@ -163,11 +157,10 @@ public final class FileActions {
     }
 
     private void remember(Path file) {
-        List<Path> files = Stream.concat(Stream.of(file), recent().stream())
-                .distinct()
-                .limit(MOST_RECENT)
-                .toList();
-        for (int i = 0; i < files.size(); i++) {
+        List<Path> files = new ArrayList<>(recent());
+        files.remove(file);
+        files.add(0, file);
+        for (int i = 0; i < Math.min(files.size(), MOST_RECENT); i++) {
             session.preferences.put("recent" + i, files.get(i).toString());
         }
     }

@@ -6,18 +6,19 @@ import dev.ratelab.model.Words;
 import dev.ratelab.text.Message;
 import java.io.File;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import javafx.scene.Parent;
+import javafx.scene.control.Alert;
 import javafx.scene.control.ButtonBar;
 import javafx.scene.control.ButtonType;
 import javafx.scene.control.Dialog;
 import javafx.scene.control.DialogPane;
 import javafx.stage.FileChooser;
+import javafx.stage.FileChooser.ExtensionFilter;
 import javafx.stage.Stage;
 
 /** {@link Prompts} through real file choosers and dialogs. */
@@ -37,10 +38,8 @@ public class SystemPrompts implements Prompts {
     private FileChooser chooser(Message title) {
         FileChooser chooser = new FileChooser();
         chooser.setTitle(title.text());
-        chooser.setInitialDirectory(prefs.get(FOLDER)
-                .map(File::new)
-                .filter(File::isDirectory)
-                .orElseGet(() -> new File("").getAbsoluteFile()));
+        Optional<File> last = prefs.get(FOLDER).map(File::new).filter(File::isDirectory);
+        chooser.setInitialDirectory(last.orElse(new File("").getAbsoluteFile()));
         return chooser;
     }
 
@@ -59,10 +58,11 @@ public class SystemPrompts implements Prompts {
     public Optional<Path> saveFile(Message title, String suggestedName, List<String> extensions) {
         FileChooser chooser = chooser(title);
         chooser.setInitialFileName(suggestedName);
-        extensions.stream()
-                .sorted(Comparator.comparing(extension -> !suggestedName.endsWith(extension)))
-                .forEach(extension -> chooser.getExtensionFilters()
-                        .add(new FileChooser.ExtensionFilter(extension.toUpperCase(Locale.ROOT), "*." + extension)));
+        List<ExtensionFilter> filters = chooser.getExtensionFilters();
+        for (String extension : extensions) {
+            ExtensionFilter filter = new ExtensionFilter(extension.toUpperCase(Locale.ROOT), "*." + extension);
+            filters.add(suggestedName.endsWith(extension) ? 0 : filters.size(), filter);
+        }
         return Optional.ofNullable(chooser.showSaveDialog(stage)).map(this::remember);
     }
 
@@ -76,8 +76,8 @@ public class SystemPrompts implements Prompts {
 
     @Override
     public boolean confirmLosing(List<String> comments) {
-        ButtonType save = new ButtonType(
-                Message.of("gui.files.saveWithoutComments", comments.size()).text(), ButtonBar.ButtonData.OTHER);
+        Message saveAnyway = Message.of("gui.files.saveWithoutComments", comments.size());
+        ButtonType save = new ButtonType(saveAnyway.text(), ButtonBar.ButtonData.OTHER);
         String listed = comments.stream()
                 .limit(MOST_COMMENTS_LISTED)
                 .map(comment -> Words.shortened(Words.printable(comment), 100))
@@ -87,8 +87,7 @@ public class SystemPrompts implements Prompts {
     }
 
     private ButtonType ask(Message title, Message question, ButtonType... answers) {
-        Dialog<ButtonType> dialog =
-                new javafx.scene.control.Alert(javafx.scene.control.Alert.AlertType.NONE, question.text(), answers);
+        Dialog<ButtonType> dialog = new Alert(Alert.AlertType.NONE, question.text(), answers);
         dialog.getDialogPane().getButtonTypes().add(ButtonType.CANCEL);
         dialog.setTitle(title.text());
         attachToWindow(dialog);
@@ -104,8 +103,8 @@ public class SystemPrompts implements Prompts {
     private void attachToWindow(Dialog<?> dialog) {
         Parent root = stage.getScene().getRoot();
         dialog.initOwner(stage);
-        dialog.getDialogPane().getStylesheets().addAll(root.getStylesheets());
         DialogPane pane = dialog.getDialogPane();
+        pane.getStylesheets().addAll(root.getStylesheets());
         pane.setStyle(root.getStyle());
         // Without a minimum, some Linux window managers shrink a new window to 200 pixels square.
         pane.applyCss();

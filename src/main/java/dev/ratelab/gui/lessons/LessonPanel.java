@@ -7,7 +7,6 @@ import dev.ratelab.model.field.Settings;
 import dev.ratelab.text.Message;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import javafx.application.Platform;
 import javafx.fxml.FXML;
 import javafx.scene.Node;
@@ -23,46 +22,11 @@ public final class LessonPanel extends VBox {
     private final LessonViewModel model;
 
     @FXML
-    private Label title;
-
+    private Label title, question, feedback, stepNumber, stepText, goalsHeading;
     @FXML
-    private Button reset;
-
+    private Button reset, leave, back, next;
     @FXML
-    private Button leave;
-
-    @FXML
-    private Node prediction;
-
-    @FXML
-    private Label question;
-
-    @FXML
-    private VBox choices;
-
-    @FXML
-    private Label feedback;
-
-    @FXML
-    private Node steps;
-
-    @FXML
-    private Label stepNumber;
-
-    @FXML
-    private Button back;
-
-    @FXML
-    private Button next;
-
-    @FXML
-    private Label stepText;
-
-    @FXML
-    private Node goalsHeading;
-
-    @FXML
-    private VBox goals;
+    private VBox prediction, choices, steps, goals;
 
     public LessonPanel(LessonViewModel model) {
         this.model = model;
@@ -70,7 +34,7 @@ public final class LessonPanel extends VBox {
         model.lesson.subscribe(lesson -> lesson.ifPresent(this::show));
         model.predicted.subscribe(choice -> model.lesson.get().ifPresent(this::show));
         model.step.subscribe(index -> model.lesson.get().ifPresent(this::showStep));
-        model.goalStates.subscribe(states -> model.lesson.get().ifPresent(lesson -> showGoals(lesson.goals(), states)));
+        model.goalStates.subscribe(states -> model.lesson.get().ifPresent(this::showGoals));
     }
 
     /** The FXML is loaded for the first lesson, so that it does not slow the start of the window. */
@@ -87,20 +51,17 @@ public final class LessonPanel extends VBox {
             load();
         }
         title.setText(lesson.title());
-        Optional<Settings> unanswered =
-                lesson.prediction().filter(asked -> model.predicted.get().isEmpty());
+        Optional<Settings> unanswered = model.predicted.get().isEmpty() ? lesson.prediction() : Optional.empty();
         Ui.reveal(prediction, unanswered.isPresent());
         Ui.reveal(steps, unanswered.isEmpty());
         unanswered.ifPresent(asked -> {
             question.setText(asked.get(Lesson.QUESTION));
-            choices.getChildren()
-                    .setAll(asked.get(Lesson.CHOICES).stream().map(this::choice).toList());
+            Ui.fill(choices, asked.get(Lesson.CHOICES), this::choice);
         });
-        Ui.reveal(feedback, model.feedback().isPresent());
-        feedback.setText(model.feedback().orElse(Message.NONE).text());
+        Ui.showText(feedback, model.feedback().orElse(Message.NONE));
         feedback.getStyleClass().setAll("label", "lesson-feedback", model.predictedRight() ? "right" : "wrong");
         showStep(lesson);
-        showGoals(lesson.goals(), model.goalStates.get());
+        showGoals(lesson);
         // The focus lets Enter go on. It is asked for later, because the lanes take it when a lesson starts.
         Platform.runLater((unanswered.isPresent() ? choices.getChildren().get(0) : next)::requestFocus);
     }
@@ -114,44 +75,40 @@ public final class LessonPanel extends VBox {
 
     private void showStep(Lesson lesson) {
         int index = model.step.get();
+        int count = lesson.steps().size();
         Ui.setHeading(
                 stepNumber,
-                Message.of("gui.lessons.panel.step", index + 1, lesson.steps().size())
-                        .text());
+                Message.of("gui.lessons.panel.step", index + 1, count).text());
         stepText.setText(lesson.steps().get(index).get(Lesson.TEXT));
         back.setDisable(index == 0);
-        next.setDisable(index == lesson.steps().size() - 1);
+        next.setDisable(index == count - 1);
     }
 
-    private void showGoals(List<Goal> all, List<LessonViewModel.GoalState> states) {
-        Ui.reveal(goalsHeading, !all.isEmpty());
-        goals.getChildren()
-                .setAll(IntStream.range(0, states.size())
-                        .mapToObj(i -> goal(all.get(i), states.get(i)))
-                        .toList());
+    private void showGoals(Lesson lesson) {
+        Ui.reveal(goalsHeading, !lesson.goals().isEmpty());
+        goals.getChildren().clear();
+        for (int i = 0; i < model.goalStates.get().size(); i++) {
+            goals.getChildren()
+                    .add(goal(lesson.goals().get(i), model.goalStates.get().get(i)));
+        }
     }
 
     private Node goal(Goal goal, LessonViewModel.GoalState state) {
         boolean met = state == LessonViewModel.GoalState.MET;
+        Message spoken = Message.of(met ? "gui.lessons.panel.met" : "gui.lessons.panel.notMet", goal.text());
         Label text = Ui.paragraph(Message.verbatim(goal.text()));
-        text.setAccessibleText(Message.of(met ? "gui.lessons.panel.met" : "gui.lessons.panel.notMet", goal.text())
-                .text());
+        text.setAccessibleText(spoken.text());
         VBox words = Ui.growing(new VBox(text));
+        List<Node> lines = words.getChildren();
         if (state == LessonViewModel.GoalState.BLOCKED) {
             boolean aboutPolicies = goal.settings().get(Goal.CHANGE) == Goal.Freedom.POLICIES;
-            Message reason =
-                    Message.of(aboutPolicies ? "gui.lessons.panel.needsTraffic" : "gui.lessons.panel.needsPolicies");
-            words.getChildren()
-                    .addAll(
-                            Ui.paragraph(reason, "muted"),
-                            Ui.button(Message.of("gui.lessons.panel.putBack"), model::reset, "link", "put-back"));
+            String reason = aboutPolicies ? "gui.lessons.panel.needsTraffic" : "gui.lessons.panel.needsPolicies";
+            lines.add(Ui.paragraph(Message.of(reason), "muted"));
+            lines.add(Ui.button(Message.of("gui.lessons.panel.putBack"), model::reset, "link", "put-back"));
         } else if (!met && goal.hasSolution()) {
-            words.getChildren()
-                    .add(Ui.button(Message.of("gui.lessons.panel.showMe"), () -> model.solve(goal), "link", "show-me"));
+            lines.add(Ui.button(Message.of("gui.lessons.panel.showMe"), () -> model.solve(goal), "link", "show-me"));
         }
-        return Ui.styled(
-                new HBox(new FontIcon(met ? Feather.CHECK_CIRCLE : Feather.CIRCLE), words),
-                "goal",
-                met ? "met" : "unmet");
+        Node icon = new FontIcon(met ? Feather.CHECK_CIRCLE : Feather.CIRCLE);
+        return Ui.styled(new HBox(icon, words), "goal", met ? "met" : "unmet");
     }
 }

@@ -45,12 +45,12 @@ public final class LessonViewModel {
     public LessonViewModel(Session session, FileActions files) {
         this.session = session;
         this.files = files;
+        files.onLesson(this::open);
         session.document.generationProperty().subscribe((before, now) -> leave());
         session.document.scenarioProperty().subscribe(this::updateGoalStates);
         session.runner.runProperty().subscribe((before, now) -> {
             now.ifPresent(this::checkGoals);
-            if (before.isEmpty()
-                    && lesson.get().filter(open -> open.prediction().isEmpty()).isPresent()) {
+            if (before.isEmpty() && lesson.get().isPresent() && prediction().isEmpty()) {
                 // The lanes start playing every new scenario, and the lesson must move the playhead after that.
                 Platform.runLater(this::begin);
             }
@@ -63,7 +63,7 @@ public final class LessonViewModel {
                 .ifPresent(file -> session.attempt(() -> open(file)));
     }
 
-    public void open(Path file) {
+    void open(Path file) {
         start(LessonFile.read(file));
         session.document.addSourceFile(file);
     }
@@ -101,12 +101,9 @@ public final class LessonViewModel {
 
     /** The right answer and its reason, once the student has predicted. */
     Optional<Message> feedback() {
-        return prediction()
-                .filter(prediction -> predicted.get().isPresent())
-                .map(prediction -> Message.of(
-                        predictedRight() ? "gui.lessons.panel.right" : "gui.lessons.panel.wrong",
-                        prediction.get(Lesson.ANSWER),
-                        prediction.get(Lesson.BECAUSE)));
+        String key = predictedRight() ? "gui.lessons.panel.right" : "gui.lessons.panel.wrong";
+        Optional<Settings> answered = predicted.get().flatMap(choice -> prediction());
+        return answered.map(asked -> Message.of(key, asked.get(Lesson.ANSWER), asked.get(Lesson.BECAUSE)));
     }
 
     private Optional<Settings> prediction() {
@@ -115,8 +112,8 @@ public final class LessonViewModel {
 
     /** Plays from the start, unless the first step is about one instant. */
     private void begin() {
-        session.playback.playFromJustBefore(
-                session.run().map(run -> run.traffic().firstNanos()).orElse(0L));
+        long firstNanos = session.run().map(run -> run.traffic().firstNanos()).orElse(0L);
+        session.playback.playFromJustBefore(firstNanos);
         goTo(0);
     }
 

@@ -21,13 +21,10 @@ public final class LessonsView implements View {
     @FXML
     private VBox page;
 
-    @FXML
-    private Button openFile;
-
     public LessonsView(LessonViewModel model) {
         this.model = model;
         root = Ui.load(this, ScrollPane.class);
-        openFile.setOnAction(event -> model.chooseFile());
+        Ui.onClick(page, "open-lesson", model::chooseFile);
         LessonFile.index().forEach((heading, ids) -> {
             FlowPane tiles = Ui.styled(new FlowPane(), "flow", "tiles");
             ids.forEach(id -> tiles.getChildren().add(tile(id)));
@@ -37,21 +34,16 @@ public final class LessonsView implements View {
 
     private Node tile(String id) {
         Lesson lesson = LessonFile.load(id);
-        Button start = Ui.button(
-                Message.of("gui.lessons.list.start"),
-                () -> model.start(lesson),
-                Styles.SMALL,
-                Styles.ACCENT,
-                Styles.BUTTON_OUTLINED);
-        start.setId("start-" + id);
+        Button start = Ui.button(Message.of("gui.lessons.list.start"), () -> model.start(lesson), "small", "accent");
+        Ui.styled(start, Styles.BUTTON_OUTLINED).setId("start-" + id);
         start.setAccessibleText(
                 Message.of("gui.lessons.list.startNamed", lesson.title()).text());
         Message size = Message.of(
                 "gui.lessons.list.size", lesson.steps().size(), lesson.goals().size());
-        VBox tile = Ui.card(
+        String summary = lesson.settings().find(Lesson.SUMMARY).orElse("");
+        Node tile = Ui.card(
                 Ui.paragraph(Message.verbatim(lesson.title()), "card-title"),
-                Ui.paragraph(
-                        Message.verbatim(lesson.settings().find(Lesson.SUMMARY).orElse("")), "muted"),
+                Ui.paragraph(Message.verbatim(summary), "muted"),
                 Ui.spacer(),
                 Ui.row(Ui.label(size, "muted"), Ui.spacer(), start));
         tile.setOnMouseClicked(event -> start.fire());

@@ -14,14 +14,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import javafx.beans.binding.Bindings;
 import javafx.beans.binding.BooleanBinding;
+import javafx.beans.property.IntegerProperty;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.ReadOnlyIntegerProperty;
-import javafx.beans.property.ReadOnlyIntegerWrapper;
 import javafx.beans.property.ReadOnlyObjectProperty;
-import javafx.beans.property.ReadOnlyObjectWrapper;
+import javafx.beans.property.SimpleIntegerProperty;
 import javafx.beans.property.SimpleObjectProperty;
 import javafx.collections.FXCollections;
 import javafx.collections.ObservableList;
@@ -30,18 +29,21 @@ import javafx.collections.ObservableList;
 public final class Document {
     private static final int MOST_UNDOS = 500;
 
-    private final ReadOnlyObjectWrapper<Scenario> scenario;
-    private final ObjectProperty<Scenario> saved;
-    private final ReadOnlyObjectWrapper<Optional<Path>> file = new ReadOnlyObjectWrapper<>(Optional.empty());
-    private final ReadOnlyIntegerWrapper generation = new ReadOnlyIntegerWrapper();
+    private final ObjectProperty<Scenario> scenario = new SimpleObjectProperty<>();
+    private final ObjectProperty<Scenario> saved = new SimpleObjectProperty<>();
+    private final IntegerProperty generation = new SimpleIntegerProperty();
     private final ObservableList<Scenario> undos = FXCollections.observableArrayList();
     private final ObservableList<Scenario> redos = FXCollections.observableArrayList();
     private final Set<Path> sourceFiles = new HashSet<>();
+    private Optional<Path> file = Optional.empty();
     private boolean merging;
 
+    public final BooleanBinding cannotUndo = Bindings.isEmpty(undos), cannotRedo = Bindings.isEmpty(redos);
+    private final BooleanBinding unsaved = scenario.isNotEqualTo(saved);
+
     public Document(Scenario first) {
-        scenario = new ReadOnlyObjectWrapper<>(first);
-        saved = new SimpleObjectProperty<>(first);
+        scenario.set(first);
+        saved.set(first);
     }
 
     public Scenario scenario() {
@@ -49,16 +51,16 @@ public final class Document {
     }
 
     public ReadOnlyObjectProperty<Scenario> scenarioProperty() {
-        return scenario.getReadOnlyProperty();
+        return scenario;
     }
 
-    public ReadOnlyObjectProperty<Optional<Path>> fileProperty() {
-        return file.getReadOnlyProperty();
+    public Optional<Path> file() {
+        return file;
     }
 
     /** Goes up when another scenario is opened, just before it takes the place of the last. */
     public ReadOnlyIntegerProperty generationProperty() {
-        return generation.getReadOnlyProperty();
+        return generation;
     }
 
     /** Starts over on another scenario. */
@@ -67,7 +69,7 @@ public final class Document {
         redos.clear();
         merging = false;
         sourceFiles.clear();
-        file.set(from);
+        file = from;
         saved.set(next);
         generation.set(generation.get() + 1);
         // A new object, so that listeners hear of it even if the same scenario is opened again.
@@ -113,16 +115,15 @@ public final class Document {
 
     /** The index of the policy that was last changed, which is the one that the user is likely to mean. */
     public int lastEditedPolicy() {
-        List<Scenario> history = new ArrayList<>(undos);
-        history.add(scenario());
-        for (int step = history.size() - 1; step > 0; step--) {
-            List<Settings> before = history.get(step - 1).settings().all(Scenario.POLICIES);
-            List<Settings> after = history.get(step).settings().all(Scenario.POLICIES);
-            for (Settings policy : scenario().settings().all(Scenario.POLICIES)) {
+        List<Settings> present = scenario().settings().all(Scenario.POLICIES), after = present;
+        for (int step = undos.size() - 1; step >= 0; step--) {
+            List<Settings> before = undos.get(step).settings().all(Scenario.POLICIES);
+            for (Settings policy : present) {
                 if (after.contains(policy) && !before.contains(policy)) {
-                    return scenario().settings().all(Scenario.POLICIES).indexOf(policy);
+                    return present.indexOf(policy);
                 }
             }
+            after = before;
         }
         return 0;
     }
@@ -139,8 +140,8 @@ public final class Document {
             }
             earliest = then;
         }
-        return earliest.filter(then ->
-                !then.settings().without(Policy.HIDDEN).equals(policy.settings().without(Policy.HIDDEN)));
+        Settings present = policy.settings().without(Policy.HIDDEN);
+        return earliest.filter(then -> !then.settings().without(Policy.HIDDEN).equals(present));
     }
 
     public void endDrag() {
@@ -163,16 +164,8 @@ public final class Document {
         }
     }
 
-    public BooleanBinding cannotUndo() {
-        return Bindings.isEmpty(undos);
-    }
-
-    public BooleanBinding cannotRedo() {
-        return Bindings.isEmpty(redos);
-    }
-
     public BooleanBinding unsaved() {
-        return scenario.isNotEqualTo(saved);
+        return unsaved;
     }
 
     /** Remembers a config, a policy file or a lesson that the scenario came from, so that nothing is saved over it. */
@@ -182,13 +175,14 @@ public final class Document {
 
     /** The files that no output may replace. */
     public List<Path> inputs() {
-        return Stream.of(file.get().stream(), sourceFiles.stream(), ScenarioFile.logsOf(scenario()).stream())
-                .flatMap(paths -> paths)
-                .toList();
+        List<Path> inputs = new ArrayList<>(file.stream().toList());
+        inputs.addAll(sourceFiles);
+        inputs.addAll(ScenarioFile.logsOf(scenario()));
+        return inputs;
     }
 
     private Comments comments() {
-        return file.get().map(ScenarioFile::commentsOf).orElse(Comments.NONE);
+        return file.map(ScenarioFile::commentsOf).orElse(Comments.NONE);
     }
 
     /** The comments in the document's file that belong to settings which have since been removed. */
@@ -197,11 +191,11 @@ public final class Document {
     }
 
     public void save(Path to) {
-        if (!file.get().equals(Optional.of(to))) {
+        if (!file.equals(Optional.of(to))) {
             Disk.checkNotAnInput(to, sourceFiles);
         }
         ScenarioFile.save(scenario(), to, comments());
         saved.set(scenario());
-        file.set(Optional.of(to));
+        file = Optional.of(to);
     }
 }

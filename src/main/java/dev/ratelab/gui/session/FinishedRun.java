@@ -4,6 +4,7 @@ import dev.ratelab.analysis.ParallelTasks;
 import dev.ratelab.analysis.compare.Approximation;
 import dev.ratelab.analysis.replay.Recording;
 import dev.ratelab.analysis.summary.Results;
+import dev.ratelab.analysis.summary.Summary;
 import dev.ratelab.model.Progress;
 import dev.ratelab.policy.Policy;
 import dev.ratelab.sim.RunSetup;
@@ -28,43 +29,41 @@ public record FinishedRun(
                 previous.filter(run -> run.traffic.recipe().equals(recipe));
         Traffic traffic = sameTraffic.map(FinishedRun::traffic).orElseGet(() -> new Traffic(recipe, logs));
         Optional<FinishedRun> reusable =
-                sameTraffic.filter(run -> run.scenario.peakSpanNanos() == scenario.peakSpanNanos()
-                        && run.scenario
-                                .settings()
-                                .find(Scenario.BACKEND)
-                                .equals(scenario.settings().find(Scenario.BACKEND)));
+                sameTraffic.filter(run -> measuring(run.scenario).equals(measuring(scenario)));
         List<Policy> before = reusable.map(run -> run.scenario.lanes()).orElse(List.of());
         List<Policy> lanes = scenario.lanes();
         long budgetBytes = Runtime.getRuntime().maxMemory() / 8 / Math.max(1, lanes.size());
-        progress.expect(traffic.expected()
-                * lanes.stream()
-                        .filter(policy -> !before.contains(policy))
-                        .mapToInt(policy -> Approximation.applies(policy) ? 2 : 1)
-                        .sum());
+        int passes = 0;
+        for (Policy policy : lanes) {
+            passes += before.contains(policy) ? 0 : Approximation.applies(policy) ? 2 : 1;
+        }
+        progress.expect(passes * traffic.expected());
+
         record Recorded(Recording recording, Optional<Approximation> error) {}
-        List<Recorded> recorded = ParallelTasks.map(lanes, progress, (policy, watchful) -> {
+        List<Recorded> recorded = ParallelTasks.map(lanes, progress, (policy, share) -> {
             int index = before.indexOf(policy);
             if (index >= 0) {
-                return new Recorded(
-                        reusable.orElseThrow().recordings.get(index),
-                        reusable.orElseThrow().errors.get(index));
+                FinishedRun old = reusable.orElseThrow();
+                return new Recorded(old.recordings.get(index), old.errors.get(index));
             }
-            Recording recording = Recording.of(
-                    RunSetup.of(scenario, traffic, policy), scenario.peakSpanNanos(), budgetBytes, watchful);
-            return new Recorded(recording, Approximation.ifEstimated(recording, watchful));
+            RunSetup setup = RunSetup.of(scenario, traffic, policy);
+            Recording recording = Recording.of(setup, scenario.peakSpanNanos(), budgetBytes, share);
+            return new Recorded(recording, Approximation.ifEstimated(recording, share));
         });
         List<Recording> recordings = recorded.stream().map(Recorded::recording).toList();
-        return new FinishedRun(
-                scenario,
-                traffic,
-                recordings,
-                recorded.stream().map(Recorded::error).toList(),
-                Recording.mostRejected(recordings));
+        List<Optional<Approximation>> errors =
+                recorded.stream().map(Recorded::error).toList();
+        return new FinishedRun(scenario, traffic, recordings, errors, Recording.mostRejected(recordings));
+    }
+
+    /** What a recording depends on, besides its traffic and its policy. */
+    private static List<Object> measuring(Scenario scenario) {
+        return List.of(scenario.peakSpanNanos(), scenario.settings().find(Scenario.BACKEND));
     }
 
     public Results results() {
-        return new Results(
-                scenario, traffic, recordings.stream().map(Recording::summary).toList());
+        List<Summary> summaries = recordings.stream().map(Recording::summary).toList();
+        return new Results(scenario, traffic, summaries);
     }
 
     /** The recordings of the scenario's own policies, without the lane that has no limiter. */

@@ -40,10 +40,6 @@ public final class Playback {
         return playing.getReadOnlyProperty();
     }
 
-    public DoubleProperty speedProperty() {
-        return speed;
-    }
-
     public long endNanos() {
         return endNanos.get();
     }

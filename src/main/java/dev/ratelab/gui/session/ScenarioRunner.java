@@ -8,9 +8,10 @@ import dev.ratelab.sim.Scenario;
 import java.util.Optional;
 import java.util.function.Function;
 import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.ReadOnlyObjectProperty;
-import javafx.beans.property.ReadOnlyObjectWrapper;
 import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.property.SimpleObjectProperty;
 
 /** Keeps a run of the document up to date. There is no Run button: every edit comes through here. */
 public final class ScenarioRunner {
@@ -20,9 +21,8 @@ public final class ScenarioRunner {
     public final Logs logs = new Logs();
     private final Document document;
     private final Worker worker;
-    private final ReadOnlyObjectWrapper<Optional<FinishedRun>> run = new ReadOnlyObjectWrapper<>(Optional.empty());
-    private final ReadOnlyObjectWrapper<Optional<InputException>> problem =
-            new ReadOnlyObjectWrapper<>(Optional.empty());
+    private final ObjectProperty<Optional<FinishedRun>> run = new SimpleObjectProperty<>(Optional.empty());
+    private final ObjectProperty<Optional<InputException>> problem = new SimpleObjectProperty<>(Optional.empty());
 
     ScenarioRunner(Document document, Worker worker) {
         this.document = document;
@@ -69,18 +69,9 @@ public final class ScenarioRunner {
                 .orElseGet(() -> FinishedRun.of(scenario, last, logs.with(progress), progress));
     }
 
-    /** Whether a log's keys are shown and saved as they are, and not as pseudonyms. This is off in every new window. */
-    public BooleanProperty showsKeysProperty() {
-        return showsKeys;
-    }
-
-    public Logs logs() {
-        return logs;
-    }
-
     /** The last good run of the open scenario. It stays through edits, and is empty only from opening until the first run. */
     public ReadOnlyObjectProperty<Optional<FinishedRun>> runProperty() {
-        return run.getReadOnlyProperty();
+        return run;
     }
 
     public Optional<FinishedRun> run() {
@@ -89,6 +80,6 @@ public final class ScenarioRunner {
 
     /** Why the document as it stands has no run. */
     public ReadOnlyObjectProperty<Optional<InputException>> problemProperty() {
-        return problem.getReadOnlyProperty();
+        return problem;
     }
 }

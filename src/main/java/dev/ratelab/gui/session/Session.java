@@ -92,30 +92,6 @@ public final class Session {
         return attempt(() -> document.edit(edit));
     }
 
-    public Document document() {
-        return document;
-    }
-
-    public ScenarioRunner runner() {
-        return runner;
-    }
-
-    public Appearance appearance() {
-        return appearance;
-    }
-
-    public Playback playback() {
-        return playback;
-    }
-
-    public UserPreferences preferences() {
-        return preferences;
-    }
-
-    public Prompts prompts() {
-        return prompts;
-    }
-
     /** A new worker. When it takes long, the window shows its progress and offers to cancel it. */
     public Worker worker(Message activity) {
         Worker worker = new Worker(activity, threads);
@@ -129,11 +105,6 @@ public final class Session {
         workers.remove(worker);
     }
 
-    /** Listeners also hear when a worker becomes busy or idle. */
-    public ObservableList<Worker> workers() {
-        return workers;
-    }
-
     public boolean saving() {
         return !fileWriters.isEmpty();
     }
@@ -141,11 +112,6 @@ public final class Session {
     /** Whether no work is under way. */
     public boolean idle() {
         return workers.stream().noneMatch(Worker::busy);
-    }
-
-    /** The name of the client whose state the lanes draw; empty for the most rejected. */
-    public ObjectProperty<Optional<String>> clientProperty() {
-        return client;
     }
 
     public void onWhy(Consumer<Why> next) {
@@ -159,22 +125,8 @@ public final class Session {
         explainer.accept(why);
     }
 
-    /** The tab whose view is in front. */
-    public ObjectProperty<ViewTab> tabProperty() {
-        return tab;
-    }
-
     public void show(ViewTab next) {
         tab.set(next);
-    }
-
-    /** Whether results are kept from sight, while a lesson asks for a prediction. */
-    public BooleanProperty concealedProperty() {
-        return concealed;
-    }
-
-    public ObjectProperty<Optional<Notice>> noticeProperty() {
-        return notice;
     }
 
     public void tell(Message text) {
